@@ -1,0 +1,5 @@
+/** Values that appear in the public API of more than one module. */
+@NullMarked
+package dev.propolis.protocol;
+
+import org.jspecify.annotations.NullMarked;
