@@ -17,5 +17,17 @@
       <groupId>org.bouncycastle</groupId>
       <artifactId>bctls-jdk18on</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.bouncycastle</groupId>
+      <artifactId>bcpkix-jdk18on</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-handler</artifactId>
+      <!-- The version in the HiveMQ release that the parent names. -->
+      <version>4.1.128.Final</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>
