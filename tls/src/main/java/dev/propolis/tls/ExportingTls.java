@@ -28,6 +28,7 @@ public final class ExportingTls {
       return this;
     }
 
+    @SuppressWarnings("DoNotCallSuggester")
     public SSLContext build() {
       throw new IllegalStateException("This build has no TLS engine");
     }

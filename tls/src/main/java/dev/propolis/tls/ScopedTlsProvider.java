@@ -4,6 +4,7 @@ package dev.propolis.tls;
 public final class ScopedTlsProvider implements AutoCloseable {
   private ScopedTlsProvider() {}
 
+  @SuppressWarnings("DoNotCallSuggester")
   public static ScopedTlsProvider install(String callerClassName, Exporter... exporters) {
     throw new IllegalStateException("This build has no TLS engine");
   }
