@@ -52,13 +52,6 @@
       </dependency>
       <dependency>
         <groupId>dev.propolis</groupId>
-        <artifactId>propolis-protocol</artifactId>
-        <version>${project.version}</version>
-        <type>test-jar</type>
-        <scope>test</scope>
-      </dependency>
-      <dependency>
-        <groupId>dev.propolis</groupId>
         <artifactId>propolis-tls</artifactId>
         <version>${project.version}</version>
       </dependency>

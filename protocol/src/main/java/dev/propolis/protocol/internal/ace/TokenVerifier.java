@@ -1,0 +1,132 @@
+package dev.propolis.protocol.internal.ace;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.nimbusds.jose.JWSAlgorithm;
+import com.nimbusds.jwt.JWTClaimsSet;
+import com.nimbusds.jwt.JWTParser;
+import com.nimbusds.jwt.SignedJWT;
+import dev.propolis.protocol.internal.ace.TokenException.Reason;
+import dev.propolis.protocol.internal.crypto.Secret;
+import dev.propolis.protocol.internal.crypto.VerifyingKey;
+import dev.propolis.protocol.internal.policy.Names;
+import dev.propolis.protocol.internal.wire.Base64Url;
+import dev.propolis.protocol.internal.wire.FormatException;
+import java.text.ParseException;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Date;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Validates tokens for one broker, in the order of RFC 9200 section 5.10.1.1. */
+public final class TokenVerifier {
+  /** How far the issuer's clock may run ahead of ours. Expiry has no leeway. */
+  public static final Duration ISSUER_CLOCK_LEEWAY = Duration.ofSeconds(60);
+
+  private final String issuer;
+  private final String audience;
+  private final Secret brokerKey;
+  private final Function<String, Optional<VerifyingKey>> signingKeys;
+  private final Clock clock;
+
+  /** {@code signingKeys} looks up the issuer's keys by id. No key is ever taken from a token. */
+  public TokenVerifier(
+      String issuer,
+      String audience,
+      Secret brokerKey,
+      Function<String, Optional<VerifyingKey>> signingKeys,
+      Clock clock) {
+    this.issuer = issuer;
+    this.audience = audience;
+    this.brokerKey = brokerKey;
+    this.signingKeys = signingKeys;
+    this.clock = clock;
+  }
+
+  public VerifiedToken verify(String token) throws TokenException {
+    JWTClaimsSet claims = signedClaims(parse(token));
+    if (!issuer.equals(claims.getIssuer())) {
+      throw new TokenException(Reason.WRONG_ISSUER, "the token is from another issuer");
+    }
+    Instant expiresAt = checkTimes(claims);
+    if (!claims.getAudience().contains(audience)) {
+      throw new TokenException(Reason.WRONG_AUDIENCE, "the token is for another audience");
+    }
+    try {
+      return new VerifiedToken(
+          new TokenClaims(
+              issuer,
+              audience,
+              Names.check(requireNonNullElse(claims.getSubject(), "")),
+              requireNonNullElse(claims.getJWTID(), ""),
+              instantOrEpoch(claims.getIssueTime()),
+              expiresAt,
+              ConfirmationClaim.read(claims, brokerKey),
+              PolicyClaims.read(claims)));
+    } catch (FormatException e) {
+      throw new TokenException(Reason.BAD_CLAIMS, "the token is not usable: " + e.getMessage());
+    }
+  }
+
+  private static SignedJWT parse(String token) throws TokenException {
+    if (token.length() > TokenSigner.MAX_TOKEN_LENGTH) {
+      throw new TokenException(
+          Reason.MALFORMED,
+          "malformed token: it is longer than " + TokenSigner.MAX_TOKEN_LENGTH + " characters");
+    }
+    try {
+      if (JWTParser.parse(token) instanceof SignedJWT jwt
+          && JWSAlgorithm.EdDSA.equals(jwt.getHeader().getAlgorithm())) {
+        return jwt;
+      }
+    } catch (ParseException | RuntimeException e) {
+      // Nimbus lets unchecked exceptions out for some malformed headers.
+      throw new TokenException(Reason.MALFORMED, "malformed token: it is not a JWT");
+    }
+    throw new TokenException(Reason.WRONG_ALGORITHM, "the token is not signed with EdDSA");
+  }
+
+  private JWTClaimsSet signedClaims(SignedJWT jwt) throws TokenException {
+    // RFC 7515 section 4.1.11: we understand no critical header parameter.
+    if (jwt.getHeader().getCriticalParams() != null) {
+      throw new TokenException(
+          Reason.MALFORMED, "malformed token: it has a critical header parameter");
+    }
+    VerifyingKey key =
+        Optional.ofNullable(jwt.getHeader().getKeyID())
+            .flatMap(signingKeys)
+            .orElseThrow(
+                () -> new TokenException(Reason.UNKNOWN_KEY, "the token's signing key is unknown"));
+    try {
+      if (!key.verifies(
+          jwt.getSigningInput(), Base64Url.decode(jwt.getSignature().toString(), "signature"))) {
+        throw new TokenException(Reason.BAD_SIGNATURE, "the token's signature does not verify");
+      }
+      return jwt.getJWTClaimsSet();
+    } catch (ParseException | FormatException e) {
+      throw new TokenException(Reason.MALFORMED, "malformed token: a part of it does not parse");
+    }
+  }
+
+  private Instant checkTimes(JWTClaimsSet claims) throws TokenException {
+    Instant now = clock.instant();
+    Instant expiresAt = instantOrEpoch(claims.getExpirationTime());
+    if (!now.isBefore(expiresAt)) {
+      throw new TokenException(Reason.EXPIRED, "the token has expired");
+    }
+    Duration ahead = Duration.between(now, instantOrEpoch(claims.getNotBeforeTime()));
+    if (ahead.compareTo(ISSUER_CLOCK_LEEWAY) > 0) {
+      throw new TokenException(
+          Reason.NOT_YET_VALID,
+          "the token is not valid for another " + ahead.toSeconds() + " s; check the clocks");
+    }
+    return expiresAt;
+  }
+
+  private static Instant instantOrEpoch(@Nullable Date date) {
+    return date == null ? Instant.EPOCH : date.toInstant();
+  }
+}

@@ -1,0 +1,30 @@
+package dev.propolis.protocol.internal.crypto;
+
+import dev.propolis.protocol.internal.wire.FormatException;
+import dev.propolis.protocol.internal.wire.WireReader;
+
+/** The signature that ends an object, with the bytes that it covers. */
+public final class TrailingSignature {
+  private final byte[] covered;
+  private final byte[] signature;
+
+  private TrailingSignature(byte[] covered, byte[] signature) {
+    this.covered = covered;
+    this.signature = signature;
+  }
+
+  /** Reads the signature, which must be all that is left. */
+  public static TrailingSignature read(WireReader reader) throws FormatException {
+    TrailingSignature result =
+        new TrailingSignature(reader.consumed(), reader.bytes(VerifyingKey.SIGNATURE_SIZE));
+    reader.end();
+    return result;
+  }
+
+  /** Checks the signature. {@code failure} is the message if {@code key} did not make it. */
+  public void verify(VerifyingKey key, String failure) throws NotAuthenticException {
+    if (!key.verifies(covered, signature)) {
+      throw new NotAuthenticException(failure);
+    }
+  }
+}

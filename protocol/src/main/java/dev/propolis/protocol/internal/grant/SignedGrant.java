@@ -1,0 +1,162 @@
+package dev.propolis.protocol.internal.grant;
+
+import dev.propolis.protocol.ProtectionLevel;
+import dev.propolis.protocol.internal.crypto.NotAuthenticException;
+import dev.propolis.protocol.internal.crypto.TrailingSignature;
+import dev.propolis.protocol.internal.crypto.VerifyingKey;
+import dev.propolis.protocol.internal.policy.Action;
+import dev.propolis.protocol.internal.policy.Names;
+import dev.propolis.protocol.internal.policy.Policy;
+import dev.propolis.protocol.internal.policy.Protection;
+import dev.propolis.protocol.internal.policy.Rule;
+import dev.propolis.protocol.internal.policy.TopicFilter;
+import dev.propolis.protocol.internal.wire.Bytes;
+import dev.propolis.protocol.internal.wire.FormatException;
+import dev.propolis.protocol.internal.wire.ObjectType;
+import dev.propolis.protocol.internal.wire.WireReader;
+import dev.propolis.protocol.internal.wire.WireWriter;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A well-formed grant whose signature has not been checked. */
+public final class SignedGrant {
+  public static final int MAX_SIZE = 48_000;
+
+  private static final int ALLOW_PUBLISH = 1;
+  private static final int ALLOW_SUBSCRIBE = 2;
+  private static final int DENY_PUBLISH = 3;
+  private static final int DENY_SUBSCRIBE = 4;
+  private static final int NO_RELAY = 0;
+  private static final int SEALED = 1;
+  private static final int E2E = 2;
+
+  private final byte[] encoded;
+  private final KeyCertificate certificate;
+  private final Grant content;
+  private final TrailingSignature signature;
+
+  private SignedGrant(byte[] encoded) throws FormatException {
+    this.encoded = encoded;
+    WireReader reader = WireReader.object(ObjectType.GRANT, encoded);
+    certificate = KeyCertificate.read(reader);
+    content =
+        new Grant(
+            Names.check(reader.text8()),
+            Names.check(reader.text8()),
+            VerifyingKey.read(reader),
+            reader.time(),
+            reader.time(),
+            readRelay(reader),
+            readPolicy(reader));
+    signature = TrailingSignature.read(reader);
+  }
+
+  public static SignedGrant parse(byte[] encoded) throws FormatException {
+    if (encoded.length > MAX_SIZE) {
+      throw new FormatException("a grant cannot be larger than " + MAX_SIZE + " bytes");
+    }
+    return new SignedGrant(encoded.clone());
+  }
+
+  /**
+   * Signs a grant.
+   *
+   * @throws FormatException if it is too large, or a name in it is not valid
+   */
+  public static SignedGrant sign(CertifiedSigner signer, Grant grant) throws FormatException {
+    WireWriter writer =
+        signer
+            .start(ObjectType.GRANT)
+            .text8(Names.check(grant.principal()))
+            .text8(Names.check(grant.audience()))
+            .bytes(grant.publicKey().toByteArray())
+            .time(grant.issuedAt())
+            .time(grant.expiresAt());
+    writeRelay(writer, grant.relay());
+    writePolicy(writer, grant.policy());
+    return parse(signer.finish(writer));
+  }
+
+  /**
+   * Returns what the grant says, if {@code root} stands behind it. Expiry is the caller's check.
+   */
+  public Grant verify(VerifyingKey root) throws NotAuthenticException {
+    VerifyingKey signingKey = certificate.verify(root, content.expiresAt());
+    signature.verify(signingKey, "the grant is not signed by its certified key");
+    return content;
+  }
+
+  public byte[] toByteArray() {
+    return encoded.clone();
+  }
+
+  private static void writeRelay(WireWriter writer, @Nullable EnrolledRelay relay) {
+    if (relay == null) {
+      writer.u8(NO_RELAY).bytes(new byte[EnrolledRelay.KEY_SIZE]);
+    } else {
+      writer.u8(relay.kind().code).bytes(relay.publicKey().toByteArray());
+    }
+  }
+
+  private static @Nullable EnrolledRelay readRelay(WireReader reader) throws FormatException {
+    int code = reader.u8();
+    byte[] key = reader.bytes(EnrolledRelay.KEY_SIZE);
+    if (code == NO_RELAY && Arrays.equals(key, new byte[EnrolledRelay.KEY_SIZE])) {
+      return null;
+    }
+    TeeKind kind = TeeKind.ofCode(code).orElseThrow(() -> reader.malformed("unknown TEE kind"));
+    return new EnrolledRelay(kind, Bytes.copyOf(key));
+  }
+
+  private static void writePolicy(WireWriter writer, Policy policy) {
+    writer.u16(policy.allowed().size() + policy.denied().size());
+    writeRules(writer, policy.allowed(), ALLOW_PUBLISH, ALLOW_SUBSCRIBE);
+    writeRules(writer, policy.denied(), DENY_PUBLISH, DENY_SUBSCRIBE);
+    writer.u16(policy.protections().size());
+    for (Protection protection : policy.protections()) {
+      writer
+          .u8(protection.level() == ProtectionLevel.SEALED ? SEALED : E2E)
+          .text16(protection.filter().toString());
+    }
+  }
+
+  private static void writeRules(WireWriter writer, List<Rule> rules, int publish, int subscribe) {
+    for (Rule rule : rules) {
+      writer
+          .u8(rule.action() == Action.PUBLISH ? publish : subscribe)
+          .time(rule.since())
+          .text16(rule.filter().toString());
+    }
+  }
+
+  private static Policy readPolicy(WireReader reader) throws FormatException {
+    List<Rule> allowed = new ArrayList<>();
+    List<Rule> denied = new ArrayList<>();
+    for (int left = reader.u16(); left > 0; left--) {
+      int kind = reader.u8();
+      Instant since = reader.time();
+      TopicFilter filter = TopicFilter.of(reader.text16());
+      switch (kind) {
+        case ALLOW_PUBLISH -> allowed.add(new Rule(Action.PUBLISH, filter, since));
+        case ALLOW_SUBSCRIBE -> allowed.add(new Rule(Action.SUBSCRIBE, filter, since));
+        case DENY_PUBLISH -> denied.add(new Rule(Action.PUBLISH, filter, since));
+        case DENY_SUBSCRIBE -> denied.add(new Rule(Action.SUBSCRIBE, filter, since));
+        default -> throw reader.malformed("unknown rule kind");
+      }
+    }
+    List<Protection> protections = new ArrayList<>();
+    for (int left = reader.u16(); left > 0; left--) {
+      ProtectionLevel level =
+          switch (reader.u8()) {
+            case SEALED -> ProtectionLevel.SEALED;
+            case E2E -> ProtectionLevel.E2E;
+            default -> throw reader.malformed("unknown protection level");
+          };
+      protections.add(new Protection(TopicFilter.of(reader.text16()), level));
+    }
+    return new Policy(allowed, denied, protections);
+  }
+}

@@ -1,0 +1,58 @@
+package dev.propolis.protocol.internal.policy;
+
+import dev.propolis.protocol.ProtectionLevel;
+import java.util.List;
+import java.util.function.Predicate;
+
+/** One principal's rights, and the protections on them. Anything unlisted is denied. */
+public record Policy(List<Rule> allowed, List<Rule> denied, List<Protection> protections) {
+  public Policy {
+    allowed = List.copyOf(allowed);
+    denied = List.copyOf(denied);
+    protections = List.copyOf(protections);
+  }
+
+  /** Whether the principal may publish to, or be sent messages from, this topic. */
+  public boolean allows(Action action, String topic) {
+    return anyMatches(allowed, action, topic) && !anyMatches(denied, action, topic);
+  }
+
+  /**
+   * Whether one allow rule covers the whole filter (RFC 9431 section 3.3). A deny rule on a part of
+   * it does not refuse the subscription; it skips those deliveries.
+   */
+  public boolean allowsSubscription(TopicFilter filter) {
+    Predicate<Rule> covers =
+        rule -> rule.action() == Action.SUBSCRIBE && rule.filter().covers(filter);
+    return allowed.stream().anyMatch(covers) && denied.stream().noneMatch(covers);
+  }
+
+  /** Whether a deny rule, rather than the lack of an allow rule, stands against the action. */
+  public boolean denies(Action action, String topic) {
+    return anyMatches(denied, action, topic);
+  }
+
+  public ProtectionLevel levelOf(String topic) {
+    ProtectionLevel highest = ProtectionLevel.PLAIN;
+    for (Protection protection : protections) {
+      if (protection.level().compareTo(highest) > 0 && protection.filter().matches(topic)) {
+        highest = protection.level();
+      }
+    }
+    return highest;
+  }
+
+  /** Whether some topic of the filter has this level. */
+  public boolean touches(TopicFilter filter, ProtectionLevel level) {
+    return protections.stream().anyMatch(p -> p.level() == level && p.filter().overlaps(filter));
+  }
+
+  private static boolean anyMatches(List<Rule> rules, Action action, String topic) {
+    for (Rule rule : rules) {
+      if (rule.action() == action && rule.filter().matches(topic)) {
+        return true;
+      }
+    }
+    return false;
+  }
+}

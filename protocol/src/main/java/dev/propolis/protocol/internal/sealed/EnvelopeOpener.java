@@ -1,0 +1,26 @@
+package dev.propolis.protocol.internal.sealed;
+
+import dev.propolis.protocol.internal.crypto.NotAuthenticException;
+import dev.propolis.protocol.internal.crypto.Secret;
+import org.jspecify.annotations.Nullable;
+
+/** Opens envelopes that were sealed under one secret. */
+public final class EnvelopeOpener {
+  private final Secret secret;
+  private @Nullable TrafficKey lastKey;
+
+  public EnvelopeOpener(Secret secret) {
+    this.secret = secret;
+  }
+
+  /** Returns the content. Once it has, the envelope's provenance is authentic too. */
+  public synchronized byte[] open(String topic, Envelope envelope) throws NotAuthenticException {
+    TrafficKey key =
+        lastKey != null && lastKey.fits(envelope)
+            ? lastKey
+            : new TrafficKey(secret, envelope.leg(), envelope.salt());
+    byte[] content = envelope.decrypt(key, topic);
+    lastKey = key;
+    return content;
+  }
+}

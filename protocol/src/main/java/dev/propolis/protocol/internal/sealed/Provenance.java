@@ -1,0 +1,65 @@
+package dev.propolis.protocol.internal.sealed;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.propolis.protocol.internal.policy.Names;
+import dev.propolis.protocol.internal.wire.Bytes;
+import dev.propolis.protocol.internal.wire.FormatException;
+import dev.propolis.protocol.internal.wire.WireReader;
+import dev.propolis.protocol.internal.wire.WireWriter;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a publisher says about a message. It is authenticated and visible on every leg.
+ *
+ * @param empty whether the payload has no bytes, so that the broker can clear a retained message
+ * @param run tells one start of the publisher from another
+ * @param sequence counts from 1 for each origin, run and topic; 0 in a Will
+ */
+public record Provenance(
+    boolean retain,
+    boolean will,
+    boolean empty,
+    String origin,
+    Bytes run,
+    long sequence,
+    Instant sentAt,
+    @Nullable Instant expiresAt) {
+  public static final int RUN_SIZE = 16;
+
+  private static final int RETAIN = 1;
+  private static final int WILL = 2;
+  private static final int EMPTY = 4;
+
+  void write(WireWriter writer) {
+    writer
+        .u8((retain ? RETAIN : 0) | (will ? WILL : 0) | (empty ? EMPTY : 0))
+        .text8(origin)
+        .bytes(run.toByteArray())
+        .u64(sequence)
+        .time(sentAt)
+        .time(requireNonNullElse(expiresAt, Instant.EPOCH));
+  }
+
+  static Provenance read(WireReader reader) throws FormatException {
+    int flags = reader.u8();
+    if ((flags & ~(RETAIN | WILL | EMPTY)) != 0) {
+      throw reader.malformed("unknown flag");
+    }
+    String origin = Names.check(reader.text8());
+    Bytes run = Bytes.copyOf(reader.bytes(RUN_SIZE));
+    long sequence = reader.u64();
+    Instant sentAt = reader.time();
+    Instant expiresAt = reader.time();
+    return new Provenance(
+        (flags & RETAIN) != 0,
+        (flags & WILL) != 0,
+        (flags & EMPTY) != 0,
+        origin,
+        run,
+        sequence,
+        sentAt,
+        expiresAt.equals(Instant.EPOCH) ? null : expiresAt);
+  }
+}

@@ -1,0 +1,50 @@
+package dev.propolis.protocol.internal.sealed;
+
+import dev.propolis.protocol.internal.wire.FormatException;
+import dev.propolis.protocol.internal.wire.WireReader;
+import dev.propolis.protocol.internal.wire.WireWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+
+/** The framing of the relay's one command, as in {@code ta/include/relay_ta.h}. */
+public final class RelayBatch {
+  public static final UUID TA_UUID = UUID.fromString("70726f70-6f6c-4973-8001-72656c617931");
+  public static final int COMMAND = 1;
+  public static final int MAX_SIZE = 1 << 20;
+  public static final int MAX_OPERATIONS = 256;
+
+  private static final int VERSION = 1;
+
+  private RelayBatch() {}
+
+  public static byte[] encodeRequest(List<RelayOperation> operations) {
+    WireWriter writer = new WireWriter().u8(VERSION).u16(operations.size());
+    operations.forEach(operation -> writer.u8(operation.code).bytes32(operation.body));
+    return writer.toByteArray();
+  }
+
+  public static List<RelayAnswer> parseResponse(byte[] response, int operationCount)
+      throws FormatException {
+    WireReader reader = new WireReader(response, "relay response");
+    if (reader.u16() != operationCount) {
+      throw reader.malformed("it answers another number of operations");
+    }
+    List<RelayAnswer> answers = new ArrayList<>(operationCount);
+    while (answers.size() < operationCount) {
+      answers.add(new RelayAnswer(readStatus(reader), reader.bytes32()));
+    }
+    reader.end();
+    return answers;
+  }
+
+  private static RelayStatus readStatus(WireReader reader) throws FormatException {
+    int code = reader.u8();
+    for (RelayStatus status : RelayStatus.values()) {
+      if (status.code == code) {
+        return status;
+      }
+    }
+    throw reader.malformed("unknown status");
+  }
+}

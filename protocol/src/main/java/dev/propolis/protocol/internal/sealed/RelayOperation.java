@@ -1,0 +1,54 @@
+package dev.propolis.protocol.internal.sealed;
+
+import dev.propolis.protocol.internal.wire.Bytes;
+import dev.propolis.protocol.internal.wire.WireWriter;
+
+/** One operation in a call to the relay. */
+public final class RelayOperation {
+  final int code;
+  final byte[] body;
+
+  private RelayOperation(int code, byte[] body) {
+    this.code = code;
+    this.body = body;
+  }
+
+  public static RelayOperation identity() {
+    return new RelayOperation(1, new byte[0]);
+  }
+
+  public static RelayOperation timeNonce() {
+    return new RelayOperation(2, new byte[0]);
+  }
+
+  public static RelayOperation timeSet(byte[] timeAnswer) {
+    return new RelayOperation(3, timeAnswer);
+  }
+
+  public static RelayOperation hello(byte[] hello) {
+    return new RelayOperation(4, hello);
+  }
+
+  public static RelayOperation in(String topic, byte[] upEnvelope) {
+    return new RelayOperation(5, new WireWriter().text16(topic).bytes(upEnvelope).toByteArray());
+  }
+
+  public static RelayOperation out(Bytes subscriberKeyId, String topic, byte[] storedEnvelope) {
+    return new RelayOperation(
+        6,
+        new WireWriter()
+            .bytes(subscriberKeyId.toByteArray())
+            .text16(topic)
+            .bytes(storedEnvelope)
+            .toByteArray());
+  }
+
+  public static RelayOperation forget(Bytes keyId) {
+    return new RelayOperation(7, keyId.toByteArray());
+  }
+
+  /** Returns the bytes that this takes in a request: its code, its length and its body. */
+  public int size() {
+    return 1 + 4 + body.length;
+  }
+}

@@ -1,0 +1,17 @@
+package dev.propolis.protocol.internal.sealed;
+
+/** Where sealed topics show in MQTT itself. */
+public final class SealedMqtt {
+  /** The CONNECT User Property that carries the first hello. */
+  public static final String HELLO_PROPERTY = "propolis-hello";
+
+  /** The write-only topic that carries later hellos. */
+  public static final String HELLO_TOPIC = "$propolis/hello";
+
+  /** The User Property with which the broker marks a payload as an envelope. */
+  public static final String MARK_PROPERTY = "propolis-sealed";
+
+  public static final String MARK_VERSION = "1";
+
+  private SealedMqtt() {}
+}

@@ -1,0 +1,68 @@
+package dev.propolis.protocol.internal.wire;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.ByteArrayOutputStream;
+import java.time.Instant;
+
+/** Writes what {@link WireReader} reads. A value that does not fit its field is an error. */
+public final class WireWriter {
+  private final ByteArrayOutputStream output = new ByteArrayOutputStream(128);
+
+  /** Returns a writer that has written the object's header. */
+  public static WireWriter object(ObjectType type) {
+    return new WireWriter().u8('P').u8('R').u8(type.letter).u8(ObjectType.VERSION);
+  }
+
+  public WireWriter u8(int value) {
+    return integer(value, 1);
+  }
+
+  public WireWriter u16(int value) {
+    return integer(value, 2);
+  }
+
+  public WireWriter u64(long value) {
+    return integer(value, 8);
+  }
+
+  public WireWriter time(Instant time) {
+    return u64(time.toEpochMilli());
+  }
+
+  public WireWriter bytes(byte[] value) {
+    output.writeBytes(value);
+    return this;
+  }
+
+  public WireWriter bytes16(byte[] value) {
+    return u16(value.length).bytes(value);
+  }
+
+  public WireWriter bytes32(byte[] value) {
+    return integer(value.length, 4).bytes(value);
+  }
+
+  public WireWriter text8(String text) {
+    byte[] utf8 = text.getBytes(UTF_8);
+    return u8(utf8.length).bytes(utf8);
+  }
+
+  public WireWriter text16(String text) {
+    return bytes16(text.getBytes(UTF_8));
+  }
+
+  public byte[] toByteArray() {
+    return output.toByteArray();
+  }
+
+  private WireWriter integer(long value, int size) {
+    if (value < 0 || (size < Long.BYTES && value >>> (8 * size) != 0)) {
+      throw new IllegalArgumentException("a value does not fit its " + size + "-byte field");
+    }
+    for (int shift = 8 * (size - 1); shift >= 0; shift -= 8) {
+      output.write((int) (value >>> shift));
+    }
+    return this;
+  }
+}
