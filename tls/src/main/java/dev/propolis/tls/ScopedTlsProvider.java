@@ -1,14 +1,57 @@
 package dev.propolis.tls;
 
-/** Gives one class's TLS contexts the exporting engine. */
-public final class ScopedTlsProvider implements AutoCloseable {
-  private ScopedTlsProvider() {}
+import dev.propolis.tls.internal.CallerScopedProvider;
+import java.security.Provider;
+import java.security.Security;
+import java.util.List;
 
-  @SuppressWarnings("DoNotCallSuggester")
-  public static ScopedTlsProvider install(String callerClassName, Exporter... exporters) {
-    throw new IllegalStateException("This build has no TLS engine");
+/**
+ * Gives the engines of {@link ExportingTls} to code that offers no way to pass it a context, such
+ * as a broker's listeners, and to no other code in the JVM.
+ *
+ * <p>The scope chooses an implementation and is not an access control. A context made before {@link
+ * #install} keeps its own engines, so code that depends on an exporter must check that its session
+ * is an {@link ExportingSession}, and deny if it is not.
+ */
+public final class ScopedTlsProvider implements AutoCloseable {
+  /** The JDK's own lock for the list, which copies of this class in other loaders share too. */
+  private static final Object PROVIDER_LIST_LOCK = Security.class;
+
+  private final Provider provider;
+
+  private ScopedTlsProvider(Provider provider) {
+    this.provider = provider;
   }
 
+  /**
+   * Makes {@code SSLContext.getInstance} answer "TLS", "TLSv1.3" and "TLSv1.2" with an exporting
+   * context while the named class is on the call stack. Replaces any earlier installation, even one
+   * from another class loader.
+   *
+   * @param callerClassName the binary name of the class, as from {@link Class#getName}
+   * @param exporters what the sessions of those contexts can export
+   */
+  public static ScopedTlsProvider install(String callerClassName, Exporter... exporters) {
+    if (callerClassName.isBlank()) {
+      throw new IllegalArgumentException("The caller's class name is blank");
+    }
+    Provider provider =
+        new CallerScopedProvider(callerClassName, Exporter.derivations(List.of(exporters)));
+    synchronized (PROVIDER_LIST_LOCK) {
+      Security.removeProvider(provider.getName());
+      Security.insertProviderAt(provider, 1);
+    }
+    return new ScopedTlsProvider(provider);
+  }
+
+  /** Uninstalls this, unless it has been replaced. Contexts that it made keep working. */
   @Override
-  public void close() {}
+  @SuppressWarnings("ReferenceEquality") // Providers with the same name and version are equal.
+  public void close() {
+    synchronized (PROVIDER_LIST_LOCK) {
+      if (Security.getProvider(provider.getName()) == provider) {
+        Security.removeProvider(provider.getName());
+      }
+    }
+  }
 }

@@ -1,0 +1,104 @@
+package dev.propolis.tls.internal;
+
+import dev.propolis.tls.Exporter;
+import java.security.KeyManagementException;
+import java.security.Provider;
+import java.security.SecureRandom;
+import java.util.List;
+import java.util.Map;
+import javax.net.ssl.KeyManager;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLContextSpi;
+import javax.net.ssl.SSLEngine;
+import javax.net.ssl.SSLParameters;
+import javax.net.ssl.SSLServerSocketFactory;
+import javax.net.ssl.SSLSessionContext;
+import javax.net.ssl.SSLSocketFactory;
+import javax.net.ssl.TrustManager;
+import org.jspecify.annotations.Nullable;
+
+/** The {@link SSLContext} behind the exporting engines. */
+public final class ContextSpi extends SSLContextSpi {
+  /** Names the implementation in {@link SSLContext#getProvider}. It is never registered. */
+  private static final Provider PROVIDER =
+      new Provider("PropolisTLS", "1", "Exporting TLS engines") {
+        private static final long serialVersionUID = 1L;
+      };
+
+  private final Map<Exporter, Derivation> exporters;
+  private final List<Version> defaultVersions;
+  private final SSLSessionContext serverSessions = new EmptySessionContext();
+  private final SSLSessionContext clientSessions = new EmptySessionContext();
+  private volatile @Nullable Shared shared;
+
+  ContextSpi(Map<Exporter, Derivation> exporters, List<Version> defaultVersions) {
+    this.exporters = exporters;
+    this.defaultVersions = defaultVersions;
+  }
+
+  /** Returns a context that is not yet initialised. */
+  public static SSLContext newContext(Map<Exporter, Derivation> exporters) {
+    return new SSLContext(new ContextSpi(exporters, Version.ALL), PROVIDER, "TLS") {};
+  }
+
+  @Override
+  protected void engineInit(
+      KeyManager @Nullable [] keyManagers,
+      TrustManager @Nullable [] trustManagers,
+      @Nullable SecureRandom random)
+      throws KeyManagementException {
+    shared = null;
+    Crypto crypto = new Crypto(random == null ? new SecureRandom() : random);
+    shared =
+        new Shared(
+            crypto, LocalKeys.from(keyManagers, crypto), PeerTrust.from(trustManagers), exporters);
+  }
+
+  @Override
+  protected SSLEngine engineCreateSSLEngine() {
+    return engineCreateSSLEngine(null, -1);
+  }
+
+  @Override
+  protected SSLEngine engineCreateSSLEngine(@Nullable String host, int port) {
+    Shared initialised = shared;
+    if (initialised == null) {
+      throw new IllegalStateException("The SSLContext is not initialised");
+    }
+    return new Engine(initialised, Settings.defaults(defaultVersions), host, port);
+  }
+
+  @Override
+  protected SSLParameters engineGetDefaultSSLParameters() {
+    return Settings.defaults(defaultVersions).toParameters();
+  }
+
+  @Override
+  protected SSLParameters engineGetSupportedSSLParameters() {
+    return Settings.defaults(Version.ALL).toParameters();
+  }
+
+  @Override
+  protected SSLSessionContext engineGetServerSessionContext() {
+    return serverSessions;
+  }
+
+  @Override
+  protected SSLSessionContext engineGetClientSessionContext() {
+    return clientSessions;
+  }
+
+  @Override
+  protected SSLSocketFactory engineGetSocketFactory() {
+    throw noSockets();
+  }
+
+  @Override
+  protected SSLServerSocketFactory engineGetServerSocketFactory() {
+    throw noSockets();
+  }
+
+  private static UnsupportedOperationException noSockets() {
+    return new UnsupportedOperationException("This SSLContext makes engines, not sockets");
+  }
+}

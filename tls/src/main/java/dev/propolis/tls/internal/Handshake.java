@@ -1,0 +1,92 @@
+package dev.propolis.tls.internal;
+
+import dev.propolis.tls.Exporter;
+import java.io.IOException;
+import java.security.Principal;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Predicate;
+import javax.net.ssl.SSLEngine;
+import javax.net.ssl.SSLHandshakeException;
+import org.bouncycastle.tls.AlertDescription;
+import org.bouncycastle.tls.Certificate;
+import org.bouncycastle.tls.TlsContext;
+import org.bouncycastle.tls.TlsCredentialedSigner;
+import org.bouncycastle.tls.TlsFatalAlert;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The steps that {@link ClientPeer} and {@link ServerPeer} have in common: presenting a credential,
+ * judging the peer's, and making the session.
+ */
+final class Handshake {
+  final SSLEngine engine;
+  final Shared shared;
+  final Settings settings;
+  final Negotiated negotiated = new Negotiated();
+  final Session session;
+  private @Nullable EstablishedSession established;
+
+  Handshake(SSLEngine engine, Shared shared, Settings settings) throws SSLHandshakeException {
+    if (!settings.sessionCreation) {
+      throw new SSLHandshakeException("Session creation is disabled, and none can be resumed");
+    }
+    if (settings.usableSuites().length == 0) {
+      throw new SSLHandshakeException("No enabled cipher suite belongs to an enabled protocol");
+    }
+    String host = engine.getPeerHost();
+    if (settings.client && (host == null || host.isBlank())) {
+      throw new SSLHandshakeException(
+          "A client engine needs the peer's host, to check it against the certificate");
+    }
+    this.engine = engine;
+    this.shared = shared;
+    this.settings = settings;
+    session = new Session(negotiated, host, engine.getPeerPort());
+  }
+
+  /** Null until both Finished messages have been made or verified. */
+  @Nullable EstablishedSession established() {
+    return established;
+  }
+
+  /** Chooses a credential that the peer can verify, and records its chain as ours. */
+  Optional<TlsCredentialedSigner> chooseSigner(
+      TlsContext context, Predicate<KeyKind> acceptable, Principal @Nullable [] issuers)
+      throws IOException {
+    List<Scheme> schemes = negotiated.peerSchemes;
+    List<String> keyTypes = schemes.stream().map(scheme -> scheme.key.keyType).distinct().toList();
+    for (String keyType : keyTypes) {
+      Credential credential = shared.keys().choose(keyType, issuers, engine).orElse(null);
+      if (credential != null && acceptable.test(credential.kind())) {
+        Optional<TlsCredentialedSigner> signer = credential.signer(context, schemes);
+        if (signer.isPresent()) {
+          negotiated.localChain = credential.chain();
+          return signer;
+        }
+      }
+    }
+    return Optional.empty();
+  }
+
+  void verifyPeer(Certificate presented) throws IOException {
+    negotiated.peerChain =
+        shared.trust().verify(presented, Objects.requireNonNull(negotiated.suite), engine);
+  }
+
+  /** Must run inside {@code notifyHandshakeComplete}: BouncyCastle erases the secrets after it. */
+  void complete(TlsContext context) throws IOException {
+    // BouncyCastle's state machine should not get here unauthenticated. This does not rely on it.
+    boolean peerMustAuthenticate =
+        settings.client || settings.clientAuth == Settings.ClientAuth.NEED;
+    if (peerMustAuthenticate && negotiated.peerChain.isEmpty()) {
+      throw new TlsFatalAlert(AlertDescription.handshake_failure, "The peer is not authenticated");
+    }
+    Map<Exporter, byte[]> exported = new HashMap<>();
+    shared.exporters().forEach((exporter, how) -> exported.put(exporter, how.derive(context)));
+    established = new EstablishedSession(session, exported);
+  }
+}
