@@ -75,9 +75,10 @@ final class PeerTrust {
     String authType = engine.getUseClientMode() ? suite.authType() : key.keyType;
     try {
       List<X509Certificate> chain = toJdk(presented);
-      check(manager, chain, authType, engine);
+      checkPath(chain, authType, engine);
       if (engine.getSSLParameters().getEndpointIdentificationAlgorithm() != null) {
-        checkName(chain.get(0), authType, engine);
+        // The caller's manager may not look at names, whichever interface it implements.
+        HostNameCheck.verify(chain.get(0), authType, engine);
       }
       return chain;
     } catch (GeneralSecurityException e) {
@@ -85,35 +86,19 @@ final class PeerTrust {
     }
   }
 
-  /**
-   * The caller's manager may not look at names, and the JDK offers its RFC 2818 matcher only inside
-   * a trust manager. One whose sole anchor is the leaf has no path to judge, only the name.
-   */
-  private static void checkName(X509Certificate leaf, String authType, SSLEngine engine)
-      throws GeneralSecurityException, IOException {
-    KeyStore onlyLeaf = KeyStore.getInstance("PKCS12");
-    onlyLeaf.load(null, null);
-    onlyLeaf.setCertificateEntry("leaf", leaf);
-    TrustManagerFactory factory = TrustManagerFactory.getInstance("SunX509", "SunJSSE");
-    factory.init(onlyLeaf);
-    check(
-        (X509ExtendedTrustManager) factory.getTrustManagers()[0], List.of(leaf), authType, engine);
-  }
-
-  private static void check(
-      X509TrustManager judge, List<X509Certificate> certificates, String authType, SSLEngine engine)
+  private void checkPath(List<X509Certificate> certificates, String authType, SSLEngine engine)
       throws CertificateException {
     X509Certificate[] chain = certificates.toArray(X509Certificate[]::new);
-    if (judge instanceof X509ExtendedTrustManager extended) {
+    if (manager instanceof X509ExtendedTrustManager extended) {
       if (engine.getUseClientMode()) {
         extended.checkServerTrusted(chain, authType, engine);
       } else {
         extended.checkClientTrusted(chain, authType, engine);
       }
     } else if (engine.getUseClientMode()) {
-      judge.checkServerTrusted(chain, authType);
+      manager.checkServerTrusted(chain, authType);
     } else {
-      judge.checkClientTrusted(chain, authType);
+      manager.checkClientTrusted(chain, authType);
     }
   }
 

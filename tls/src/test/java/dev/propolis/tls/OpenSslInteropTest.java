@@ -1,0 +1,162 @@
+package dev.propolis.tls;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.HexFormat;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+import javax.net.ssl.SSLEngine;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Needs the {@code openssl} command. Its {@code -keymatexport} passes no context. */
+@Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+class OpenSslInteropTest {
+  private static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
+
+  @TempDir Path directory;
+  private Process openssl;
+  private BufferedReader output;
+
+  static Stream<Arguments> cases() {
+    return Stream.of(
+        Arguments.of("TLSv1.3", "secp256r1", ""),
+        Arguments.of("TLSv1.3", "RSA:2048", ""),
+        Arguments.of("TLSv1.3", "Ed25519", "-ciphersuites TLS_CHACHA20_POLY1305_SHA256"),
+        // In both roles the first key share is of no use, which forces a HelloRetryRequest.
+        Arguments.of("TLSv1.3", "secp384r1", "-groups X448:P-521"),
+        Arguments.of("TLSv1.2", "secp256r1", ""),
+        Arguments.of("TLSv1.2", "RSA:2048", "-sigalgs rsa_pss_rsae_sha256:ECDSA+SHA256"),
+        Arguments.of("TLSv1.2", "RSA:2048", "-sigalgs RSA+SHA256:ECDSA+SHA256"),
+        Arguments.of("TLSv1.2", "Ed25519", "-cipher ECDHE-ECDSA-CHACHA20-POLY1305"));
+  }
+
+  @AfterEach
+  void stop() throws InterruptedException {
+    if (openssl != null) {
+      openssl.destroyForcibly().waitFor();
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource("cases")
+  void serverExportsWhatOpenSslsClientDoes(String protocol, String key, String options)
+      throws Exception {
+    SSLEngine engine = Stack.OURS.server(Identity.of(key));
+    engine.setNeedClientAuth(true);
+    try (ServerSocket listener = new ServerSocket(0, 1, LOOPBACK)) {
+      start(
+          "s_client -verify_ip 127.0.0.1 -connect 127.0.0.1:" + listener.getLocalPort(),
+          protocol,
+          key,
+          options);
+      try (Socket socket = listener.accept()) {
+        converse(engine, socket, protocol, key);
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource("cases")
+  void clientExportsWhatOpenSslsServerDoes(String protocol, String key, String options)
+      throws Exception {
+    start("s_server -Verify 2 -naccept 1 -accept 127.0.0.1:0", protocol, key, options);
+    try (Socket socket = new Socket(LOOPBACK, Integer.parseInt(awaitOutput("ACCEPT 127.0.0.1:")))) {
+      converse(Stack.OURS.client(protocol, Identity.of(key)), socket, protocol, key);
+    }
+  }
+
+  private void converse(SSLEngine engine, Socket socket, String protocol, String key)
+      throws Exception {
+    End end = new End(engine);
+    socket.setTcpNoDelay(true);
+    pumpUntil(end, socket, () -> end.timesFinished > 0);
+
+    assertThat(HexFormat.of().parseHex(awaitOutput("Keying material: ")))
+        .isEqualTo(Stack.export(engine, Stack.NO_CONTEXT));
+    assertThat(engine.getSession().getProtocol()).isEqualTo(protocol);
+    assertThat(engine.getSession().getPeerCertificates()).startsWith(Identity.of(key).chainArray());
+
+    // On TLS 1.3 the server's session tickets arrive ahead of this line.
+    openssl.getOutputStream().write("from openssl\n".getBytes(US_ASCII));
+    openssl.getOutputStream().flush();
+    pumpUntil(end, socket, () -> end.received().length > 0);
+    assertThat(end.received()).asString(US_ASCII).isEqualTo("from openssl\n");
+
+    if (protocol.equals("TLSv1.3")) {
+      engine.beginHandshake();
+    }
+    socket.getOutputStream().write(end.write("from the engine\n".getBytes(US_ASCII)));
+    assertThat(awaitOutput("from the ")).isEqualTo("engine");
+  }
+
+  private static void pumpUntil(End end, Socket socket, BooleanSupplier done) throws IOException {
+    byte[] buffer = new byte[4096];
+    socket.getOutputStream().write(end.flush());
+    while (!done.getAsBoolean()) {
+      int count = socket.getInputStream().read(buffer);
+      assertThat(count).as("bytes from openssl").isPositive();
+      end.read(Arrays.copyOf(buffer, count));
+      assertThat(end.failure).isNull();
+      socket.getOutputStream().write(end.flush());
+    }
+  }
+
+  private void start(String command, String protocol, String key, String options) throws Exception {
+    Identity identity = Identity.of(key);
+    writePem("key.pem", "PRIVATE KEY", identity.key().getEncoded());
+    writePem("leaf.pem", "CERTIFICATE", identity.leaf().getEncoded());
+    writePem("chain.pem", "CERTIFICATE", Identity.INTERMEDIATE.leaf().getEncoded());
+    writePem("root.pem", "CERTIFICATE", Identity.ROOT.leaf().getEncoded());
+    String line =
+        String.join(
+            " ",
+            "openssl",
+            command,
+            protocol.equals("TLSv1.3") ? "-tls1_3" : "-tls1_2",
+            "-key key.pem -cert leaf.pem -cert_chain chain.pem -CAfile root.pem",
+            "-verify_return_error -keymatexportlen 32 -keymatexport",
+            Stack.LABEL,
+            options);
+    openssl =
+        new ProcessBuilder(line.split(" ", 0))
+            .directory(directory.toFile())
+            .redirectErrorStream(true)
+            .start();
+    output = openssl.inputReader(ISO_8859_1);
+  }
+
+  private void writePem(String file, String type, byte[] der) throws IOException {
+    String body = Base64.getMimeEncoder(64, new byte[] {'\n'}).encodeToString(der);
+    Files.writeString(
+        directory.resolve(file),
+        "-----BEGIN " + type + "-----\n" + body + "\n-----END " + type + "-----\n");
+  }
+
+  /** Returns the rest of the next line that has the marker. */
+  private String awaitOutput(String marker) throws IOException {
+    StringBuilder skipped = new StringBuilder();
+    for (String line = output.readLine(); line != null; line = output.readLine()) {
+      if (line.contains(marker)) {
+        return line.substring(line.indexOf(marker) + marker.length()).strip();
+      }
+      skipped.append(line).append('\n');
+    }
+    throw new AssertionError("openssl ended without \"" + marker + "\":\n" + skipped);
+  }
+}
