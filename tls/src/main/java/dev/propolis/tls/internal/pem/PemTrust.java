@@ -1,0 +1,79 @@
+package dev.propolis.tls.internal.pem;
+
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.net.http.HttpClient;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.security.cert.CertificateFactory;
+import java.time.Duration;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManager;
+import javax.net.ssl.TrustManagerFactory;
+import org.jspecify.annotations.Nullable;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.security.cert.Certificate;
+import java.security.cert.CertificateException;
+
+/** Builds trust from a file of CA certificates. */
+public final class PemTrust {
+  private static final Pattern CERTIFICATE = Pattern.compile("-----BEGIN CERTIFICATE-----[^-]*-----END CERTIFICATE-----");
+  private static final int MAX_FILE_SIZE = 4 << 20;
+
+  private PemTrust() {}
+
+  /**
+   * Returns trust managers for the certificates in {@code caFile}, or the JVM's own if it is null.
+   *
+   * @throws IOException with a message that names the file and the cause
+   */
+  public static TrustManager[] trustManagers(@Nullable Path caFile) throws IOException {
+    try {
+      TrustManagerFactory factory = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
+      factory.init(caFile == null ? null : anchors(caFile));
+      return factory.getTrustManagers();
+    } catch (CertificateException e) {
+      throw new IOException("the CA file " + caFile + " holds a damaged certificate", e);
+    } catch (GeneralSecurityException e) {
+      throw new IOException("this JVM cannot validate certificates", e);
+    }
+  }
+
+  /** Returns an HTTPS client that trusts only these managers, and follows no redirect. */
+  public static HttpClient httpsClient(TrustManager[] trust, Duration connectTimeout) throws IOException {
+    try {
+      SSLContext context = SSLContext.getInstance("TLS");
+      context.init(null, trust, null);
+      return HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).sslContext(context).connectTimeout(connectTimeout).build();
+    } catch (GeneralSecurityException e) {
+      throw new IOException("this JVM has no TLS", e);
+    }
+  }
+
+  private static KeyStore anchors(Path caFile) throws IOException, GeneralSecurityException {
+    if (!Files.isRegularFile(caFile) || !Files.isReadable(caFile)) {
+      throw new IOException("the CA file " + caFile + " is missing or cannot be read");
+    }
+    if (Files.size(caFile) > MAX_FILE_SIZE) {
+      throw new IOException("the CA file " + caFile + " is larger than 4 MiB");
+    }
+    KeyStore anchors = KeyStore.getInstance(KeyStore.getDefaultType());
+    anchors.load(null, null);
+    CertificateFactory factory = CertificateFactory.getInstance("X.509");
+    // Picking out the blocks lets a byte order mark, comments and other PEM objects pass.
+    Matcher blocks = CERTIFICATE.matcher(Files.readString(caFile, ISO_8859_1));
+    while (blocks.find()) {
+      Certificate certificate = factory.generateCertificate(new ByteArrayInputStream(blocks.group().getBytes(ISO_8859_1)));
+      anchors.setCertificateEntry("ca" + anchors.size(), certificate);
+    }
+    if (anchors.size() == 0) {
+      throw new IOException("the CA file " + caFile + " holds no PEM certificate");
+    }
+    return anchors;
+  }
+}

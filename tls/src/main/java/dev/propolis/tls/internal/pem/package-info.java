@@ -1,0 +1,5 @@
+/** Trust anchors from PEM files. */
+@NullMarked
+package dev.propolis.tls.internal.pem;
+
+import org.jspecify.annotations.NullMarked;
