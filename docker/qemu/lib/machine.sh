@@ -8,6 +8,8 @@ source "$QEMU_DIR/recipe/memory-map.sh"
 
 readonly EXIT_TIMED_OUT=124 EXIT_GUEST_FAILED=125
 readonly PAYLOAD_SPARE_MIB=512
+# An emulated CPU does not speculate, so the mitigations would only slow each system call.
+readonly KERNEL_OPTIONS='console=ttyAMA0 quiet panic=-1 mitigations=off'
 
 qemu_options=()
 qemu_pid='' deadline='' control='' status_file='' linux_log=''
@@ -108,7 +110,7 @@ start_machine() {
     -bios "$flash" -kernel "$kernel" \
     -device "loader,file=$kernel,addr=$KERNEL_ADDRESS,force-raw=on" \
     -device "loader,file=$initramfs,addr=$INITRAMFS_ADDRESS,force-raw=on" \
-    -append "initrd=$INITRAMFS_ADDRESS,$(stat -L -c %s "$initramfs") console=ttyAMA0 quiet panic=-1" \
+    -append "initrd=$INITRAMFS_ADDRESS,$(stat -L -c %s "$initramfs") $KERNEL_OPTIONS" \
     -serial "file:$linux_log" -serial "file:$optee_log" \
     "${qemu_options[@]}" >&2
   qemu_pid=$!
