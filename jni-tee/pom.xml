@@ -11,4 +11,80 @@
   <artifactId>propolis-jni-tee</artifactId>
   <name>Propolis TEE bridge</name>
   <description>Java API and JNI over the GlobalPlatform TEE client API</description>
+
+  <properties>
+    <!-- Where Debian's arm64 OP-TEE packages are unpacked. Empty builds for the host alone. -->
+    <optee.sdk/>
+  </properties>
+
+  <build>
+    <plugins>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <configuration>
+          <executable>make</executable>
+          <arguments>
+            <argument>--silent</argument>
+            <argument>--jobs=4</argument>
+            <argument>OPTEE_SDK=${optee.sdk}</argument>
+            <argument>JDK=${java.home}</argument>
+          </arguments>
+        </configuration>
+        <executions>
+          <execution>
+            <id>native-dist</id>
+            <phase>compile</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <arguments combine.children="append">
+                <argument>dist</argument>
+              </arguments>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <argLine>-Xcheck:jni --enable-native-access=ALL-UNNAMED</argLine>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
+
+  <profiles>
+    <profile>
+      <id>native-checks</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>native-lint</id>
+                <phase>verify</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <arguments combine.children="append">
+                    <argument>lint</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -12,4 +12,99 @@
   <packaging>pom</packaging>
   <name>Propolis trusted applications</name>
   <description>The trusted applications and the TEE simulator</description>
+
+  <properties>
+    <!-- Where Debian's arm64 OP-TEE packages are unpacked. Empty builds for the host alone. -->
+    <optee.sdk/>
+    <skipTests>false</skipTests>
+  </properties>
+
+  <build>
+    <plugins>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <configuration>
+          <executable>make</executable>
+          <arguments>
+            <argument>--silent</argument>
+            <argument>--jobs=4</argument>
+            <argument>OPTEE_SDK=${optee.sdk}</argument>
+          </arguments>
+        </configuration>
+        <executions>
+          <execution>
+            <id>native-dist</id>
+            <phase>compile</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <arguments combine.children="append">
+                <argument>dist</argument>
+              </arguments>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+
+  <profiles>
+    <profile>
+      <id>native-checks</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>native-test-tas</id>
+                <phase>test-compile</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <arguments combine.children="append">
+                    <argument>test-tas</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+              <execution>
+                <id>native-unit-tests</id>
+                <phase>test</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <skip>${skipTests}</skip>
+                  <arguments combine.children="append">
+                    <argument>check</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+              <execution>
+                <id>native-lint</id>
+                <phase>verify</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <arguments combine.children="append">
+                    <argument>lint</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

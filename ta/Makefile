@@ -1,0 +1,103 @@
+# Maven runs this; see ../docs/tee.md.
+#
+#   dist       the simulator and its TAs; with OPTEE_SDK, the signed TAs too    target/dist/
+#   test-tas   the TAs that only the contract suite loads                       target/test/
+#   check      the unit tests, under AddressSanitizer and UBSan
+#   lint       clang-format and clang-tidy
+#   format     rewrites the sources with clang-format
+
+.DEFAULT_GOAL := dist
+include toolchain.mk
+
+RELAY_UUID := 70726f70-6f6c-4973-8001-72656c617931
+PROBE_UUID := 70726f70-6f6c-4973-8001-70726f626531
+
+OPTEE_SDK ?=
+TA_DEV_KIT_DIR ?= $(if $(OPTEE_SDK),$(OPTEE_SDK)/usr/lib/optee-os-dev/vexpress-qemu_armv8a)
+# The signing script needs the distribution's python3-cryptography.
+PYTHON3 ?= /usr/bin/python3
+
+NATIVE := target/dist/native/linux-$(HOST_ARCH)
+SIMULATOR := libpropolis-tee-simulator.so
+
+COMMON := $(wildcard common/*.c)
+CLIENT := $(wildcard simulator/client/*.c) simulator/channel.c
+RUNTIME := $(filter-out %/main.c %/properties.c,$(wildcard simulator/runtime/*.c))
+INSTANCE := $(RUNTIME) simulator/runtime/main.c simulator/channel.c
+
+# A TA sees the GlobalPlatform API and common/, and nothing of the simulator's inside.
+INCLUDES := -Iinclude -Isimulator/include
+TA_INCLUDES := $(INCLUDES) -Icommon
+includes_for = $(if $(filter simulator/%,$1),$(INCLUDES) -Isimulator,$(TA_INCLUDES)) \
+  $(if $(filter test/unit/%,$1),-Irelay -Isimulator -Itest/probe)
+
+# Two builds for the host. The simulator cannot limit a TA's stack, so its frames are limited here.
+plain_COMPILE := $(call hardened,$(HOST_ARCH))
+plain_LINK := $(HARDENED_LINK)
+sanitized_COMPILE := $(SANITIZED)
+sanitized_LINK := $(SANITIZED)
+target/obj/plain/common/%.o target/obj/plain/relay/%.o: WARNINGS += -Wstack-usage=1024
+
+objects = $(patsubst %.c,target/obj/$1/%.o,$2)
+
+# $(call host_build,BUILD)
+define host_build
+target/obj/$1/%.o: %.c Makefile toolchain.mk
+	@mkdir -p $$(@D)
+	$(CC) $(LANGUAGE) $$(WARNINGS) $($1_COMPILE) $$(call includes_for,$$<) -MMD -MP -c $$< -o $$@
+target/obj/$1/%/ta_properties.o: simulator/runtime/properties.c Makefile toolchain.mk
+	@mkdir -p $$(@D)
+	$(CC) $(LANGUAGE) $(WARNINGS) $($1_COMPILE) $(INCLUDES) -Isimulator -I$$* -MMD -MP -c $$< -o $$@
+endef
+$(foreach build,plain sanitized,$(eval $(call host_build,$(build))))
+
+# $(call simulated_ta,GOAL,BUILD,TA_DIR,FILE,MORE_SOURCES)
+define simulated_ta
+$1: $4
+$4: $(call objects,$2,$(wildcard $3/*.c) $(COMMON) $(INSTANCE) $5 $3/ta_properties.c)
+	@mkdir -p $$(@D)
+	$(CC) -pie -pthread $($2_LINK) $$^ -lcrypto -o $$@
+endef
+
+# $(call optee_ta,GOAL,TA_DIR,UUID,FOLDER). The dev kit knows what is out of date.
+define optee_ta
+$1: $4/$3.ta
+$4/$3.ta: FORCE
+	$$(MAKE) -C optee -f '$(TA_DEV_KIT_DIR)/mk/ta_dev_kit.mk' TA_DIR=$2 BINARY=$3 \
+	  O=../target/obj/optee/$3 CROSS_COMPILE=$(CROSS_COMPILE) PYTHON3=$(PYTHON3)
+	install -C -D -m 644 target/obj/optee/$3/$3.ta $$@
+endef
+
+.PHONY: dist test-tas check FORCE
+
+dist: $(NATIVE)/$(SIMULATOR)
+$(NATIVE)/$(SIMULATOR): $(call objects,plain,$(CLIENT))
+	@mkdir -p $(@D)
+	$(CC) -shared -pthread $(plain_LINK) $^ -o $@
+
+REPORTS := test/report_to_file.c
+$(eval $(call simulated_ta,dist,plain,relay,$(NATIVE)/$(RELAY_UUID).sim))
+$(eval $(call simulated_ta,test-tas,plain,test/probe,target/test/plain/$(PROBE_UUID).sim))
+$(eval $(call simulated_ta,test-tas,sanitized,relay,target/test/sanitized/$(RELAY_UUID).sim,$(REPORTS)))
+$(eval $(call simulated_ta,test-tas,sanitized,test/probe,target/test/sanitized/$(PROBE_UUID).sim,$(REPORTS)))
+
+ifneq ($(TA_DEV_KIT_DIR),)
+$(eval $(call optee_ta,dist,relay,$(RELAY_UUID),target/dist/ta))
+$(eval $(call optee_ta,test-tas,test/probe,$(PROBE_UUID),target/test/optee))
+endif
+
+# The tests link the simulator's client library, which looks for TAs beside the program.
+UNIT_TESTS := target/test/sanitized/unit-tests
+$(UNIT_TESTS): $(call objects,sanitized,$(wildcard test/unit/*.c relay/*.c) $(COMMON) $(RUNTIME) \
+    $(CLIENT) relay/ta_properties.c)
+	@mkdir -p $(@D)
+	$(CC) -pie -pthread $(sanitized_LINK) $^ -lcrypto -o $@
+
+check: $(UNIT_TESTS) target/test/sanitized/$(PROBE_UUID).sim
+	$(UNIT_TESTS) ../protocol/vectors/formats.txt
+
+LINT_FLAGS = $(call includes_for,$<) $(if $(filter %/properties.c,$<),-Irelay)
+$(eval $(call lint_rules,$(shell find common include relay simulator test -name '*.[ch]')))
+
+-include $(shell find target/obj/plain target/obj/sanitized -name '*.d' 2> /dev/null)
+%.d: ;

@@ -1,0 +1,81 @@
+#include "policy.h"
+
+#include "topic.h"
+
+enum rule_kind { ALLOW_PUBLISH = 1, ALLOW_SUBSCRIBE = 2, DENY_PUBLISH = 3, DENY_SUBSCRIBE = 4 };
+
+struct rule {
+  uint8_t kind;
+  uint64_t start;
+  struct bytes filter;
+};
+
+struct protection {
+  uint8_t level;
+  struct bytes filter;
+};
+
+static bool read_rule(struct reader *reader, struct rule *rule) {
+  rule->kind = read_u8(reader);
+  rule->start = read_u63(reader);
+  rule->filter = read_bytes16(reader);
+  reader_require(reader, rule->kind >= ALLOW_PUBLISH && rule->kind <= DENY_SUBSCRIBE);
+  return !reader->failed;
+}
+
+static bool read_protection(struct reader *reader, struct protection *protection) {
+  protection->level = read_u8(reader);
+  protection->filter = read_bytes16(reader);
+  reader_require(reader, protection->level == LEVEL_SEALED || protection->level == LEVEL_E2E);
+  return !reader->failed;
+}
+
+struct policy read_policy(struct reader *reader) {
+  struct policy policy;
+  struct rule rule;
+  size_t count = read_u16(reader);
+  size_t start = reader->position;
+  for (size_t i = 0; i < count && read_rule(reader, &rule); i++) {
+    reader_require(reader, filter_is_valid(rule.filter));
+  }
+  policy.rules = reader_since(reader, start);
+
+  struct protection protection;
+  count = read_u16(reader);
+  start = reader->position;
+  for (size_t i = 0; i < count && read_protection(reader, &protection); i++) {
+    reader_require(reader, filter_is_valid(protection.filter));
+  }
+  policy.protections = reader_since(reader, start);
+  return policy;
+}
+
+bool policy_allows(const struct policy *policy, enum action action, struct bytes topic,
+                   uint64_t *since) {
+  uint8_t allow = action == ACTION_PUBLISH ? ALLOW_PUBLISH : ALLOW_SUBSCRIBE;
+  uint8_t deny = action == ACTION_PUBLISH ? DENY_PUBLISH : DENY_SUBSCRIBE;
+  *since = UINT64_MAX;
+  struct reader reader = reader_of(policy->rules);
+  while (!reader_finish(&reader)) {
+    struct rule rule;
+    if (!read_rule(&reader, &rule) || (rule.kind == deny && filter_matches(rule.filter, topic))) {
+      return false;
+    }
+    if (rule.kind == allow && rule.start < *since && filter_matches(rule.filter, topic)) {
+      *since = rule.start;
+    }
+  }
+  return *since != UINT64_MAX;
+}
+
+enum protection_level policy_level(const struct policy *policy, struct bytes topic) {
+  uint8_t highest = LEVEL_PLAIN;
+  struct reader reader = reader_of(policy->protections);
+  struct protection protection;
+  while (read_protection(&reader, &protection)) {
+    if (protection.level > highest && filter_matches(protection.filter, topic)) {
+      highest = protection.level;
+    }
+  }
+  return (enum protection_level)highest;
+}

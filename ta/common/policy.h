@@ -1,0 +1,23 @@
+/* The rules and protections of a grant, evaluated in their wire form. */
+#pragma once
+
+#include "reader.h"
+
+enum action { ACTION_PUBLISH, ACTION_SUBSCRIBE };
+
+enum protection_level { LEVEL_PLAIN = 0, LEVEL_SEALED = 1, LEVEL_E2E = 2 };
+
+/* Views of the two lists, without their counts. */
+struct policy {
+  struct bytes rules;
+  struct bytes protections;
+};
+
+/* Reads both lists, and checks each code and filter in them. */
+struct policy read_policy(struct reader *reader);
+
+/* The topic must be valid. If the action is allowed, `since` is when that right began. */
+MUST_CHECK bool policy_allows(const struct policy *policy, enum action action, struct bytes topic,
+                              uint64_t *since);
+
+MUST_CHECK enum protection_level policy_level(const struct policy *policy, struct bytes topic);

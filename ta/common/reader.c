@@ -1,0 +1,87 @@
+#include "reader.h"
+
+#define FORMAT_VERSION 1
+
+struct reader reader_of(struct bytes input) {
+  return (struct reader){.input = input};
+}
+
+struct reader reader_of_object(struct bytes input, char type) {
+  const uint8_t header[] = {'P', 'R', (uint8_t)type, FORMAT_VERSION};
+  struct reader reader = reader_of(input);
+  reader_require(&reader, bytes_equal(read_bytes(&reader, sizeof(header)), ARRAY_BYTES(header)));
+  return reader;
+}
+
+void reader_require(struct reader *reader, bool condition) {
+  if (!condition) {
+    reader->failed = true;
+  }
+}
+
+bool reader_finish(const struct reader *reader) {
+  return !reader->failed && reader->position == reader->input.size;
+}
+
+struct bytes reader_since(const struct reader *reader, size_t position) {
+  if (reader->failed || position >= reader->position) {
+    return NO_BYTES;
+  }
+  return BYTES(reader->input.data + position, reader->position - position);
+}
+
+struct bytes read_bytes(struct reader *reader, size_t size) {
+  size_t start = reader->position;
+  reader_require(reader, size <= reader->input.size - start);
+  if (!reader->failed) {
+    reader->position += size;
+  }
+  return reader_since(reader, start);
+}
+
+/* Loads each byte exactly once, so a length in shared memory cannot change after its check. */
+static uint64_t read_integer(struct reader *reader, size_t size) {
+  struct bytes field = read_bytes(reader, size);
+  const volatile uint8_t *data = field.data;
+  uint64_t value = 0;
+  for (size_t i = 0; i < field.size; i++) {
+    value = value << 8U | data[i];
+  }
+  return value;
+}
+
+uint8_t read_u8(struct reader *reader) {
+  return (uint8_t)read_integer(reader, sizeof(uint8_t));
+}
+
+uint16_t read_u16(struct reader *reader) {
+  return (uint16_t)read_integer(reader, sizeof(uint16_t));
+}
+
+uint32_t read_u32(struct reader *reader) {
+  return (uint32_t)read_integer(reader, sizeof(uint32_t));
+}
+
+uint64_t read_u63(struct reader *reader) {
+  uint64_t value = read_integer(reader, sizeof(uint64_t));
+  reader_require(reader, value >> 63U == 0);
+  return reader->failed ? 0 : value;
+}
+
+struct bytes read_bytes16(struct reader *reader) {
+  return read_bytes(reader, read_u16(reader));
+}
+
+struct bytes read_bytes32(struct reader *reader) {
+  return read_bytes(reader, read_u32(reader));
+}
+
+struct bytes read_rest(struct reader *reader) {
+  return read_bytes(reader, reader->input.size - reader->position);
+}
+
+struct bytes read_name(struct reader *reader) {
+  uint8_t size = read_u8(reader);
+  reader_require(reader, size >= 1 && size <= NAME_MAX_SIZE);
+  return read_bytes(reader, size);
+}

@@ -1,0 +1,44 @@
+/*
+ * A bounded reader for the conventions of docs/formats.md.
+ *
+ * Failure is sticky: after a read past the end or an unmet requirement, every read gives zero or
+ * an empty view. A parser reads all its fields, and uses none unless reader_finish() is true.
+ */
+#pragma once
+
+#include "bytes.h"
+
+struct reader {
+  struct bytes input;
+  size_t position;
+  bool failed;
+};
+
+struct reader reader_of(struct bytes input);
+
+/* Starts after the four-byte header, which must carry this type letter and version 1. */
+struct reader reader_of_object(struct bytes input, char type);
+
+void reader_require(struct reader *reader, bool condition);
+
+/* Whether every read succeeded and no byte is left over. */
+MUST_CHECK bool reader_finish(const struct reader *reader);
+
+/* What has been read since the reader was at `position`. */
+struct bytes reader_since(const struct reader *reader, size_t position);
+
+uint8_t read_u8(struct reader *reader);
+uint16_t read_u16(struct reader *reader);
+uint32_t read_u32(struct reader *reader);
+
+/* A u64 below 2^63, such as a time. Adding two of them cannot overflow. */
+uint64_t read_u63(struct reader *reader);
+
+struct bytes read_bytes(struct reader *reader, size_t size);
+struct bytes read_bytes16(struct reader *reader);
+struct bytes read_bytes32(struct reader *reader);
+struct bytes read_rest(struct reader *reader);
+
+/* A principal or an audience. Only its length is checked. */
+#define NAME_MAX_SIZE 64
+struct bytes read_name(struct reader *reader);

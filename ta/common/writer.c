@@ -1,0 +1,49 @@
+#include "writer.h"
+
+struct writer writer_of(uint8_t *buffer, size_t capacity) {
+  return (struct writer){.buffer = buffer, .capacity = capacity};
+}
+
+bool writer_has_room(const struct writer *writer, size_t size) {
+  return !writer->failed && size <= writer->capacity - writer->size;
+}
+
+uint8_t *writer_reserve(struct writer *writer, size_t size) {
+  if (!writer_has_room(writer, size)) {
+    writer->failed = true;
+    return NULL;
+  }
+  uint8_t *reserved = writer->buffer + writer->size;
+  writer->size += size;
+  return reserved;
+}
+
+static void write_integer(struct writer *writer, uint64_t value, size_t size) {
+  uint8_t *field = writer_reserve(writer, size);
+  for (size_t i = 0; field != NULL && i < size; i++) {
+    field[i] = (uint8_t)(value >> (8 * (size - 1 - i)));
+  }
+}
+
+void write_u8(struct writer *writer, uint8_t value) {
+  write_integer(writer, value, sizeof(value));
+}
+
+void write_u16(struct writer *writer, uint16_t value) {
+  write_integer(writer, value, sizeof(value));
+}
+
+void write_u32(struct writer *writer, uint32_t value) {
+  write_integer(writer, value, sizeof(value));
+}
+
+void write_u64(struct writer *writer, uint64_t value) {
+  write_integer(writer, value, sizeof(value));
+}
+
+void write_bytes(struct writer *writer, struct bytes value) {
+  uint8_t *field = value.size > 0 ? writer_reserve(writer, value.size) : NULL;
+  if (field != NULL) {
+    TEE_MemMove(field, value.data, value.size);
+  }
+}

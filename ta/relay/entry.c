@@ -1,0 +1,54 @@
+/* The relay's GlobalPlatform entry points. */
+#include "batch.h"
+
+/* A client may pass a null reference with any size. */
+static bool is_backed(const TEE_Param *param) {
+  return param->memref.buffer != NULL || param->memref.size == 0;
+}
+
+TEE_Result TA_CreateEntryPoint(void) {
+  return TEE_SUCCESS;
+}
+
+void TA_DestroyEntryPoint(void) {
+}
+
+TEE_Result TA_OpenSessionEntryPoint(uint32_t types, TEE_Param params[TEE_NUM_PARAMS],
+                                    void **session) {
+  if (types != TEE_PARAM_TYPES(TEE_PARAM_TYPE_MEMREF_INPUT, TEE_PARAM_TYPE_NONE,
+                               TEE_PARAM_TYPE_NONE, TEE_PARAM_TYPE_NONE) ||
+      !is_backed(&params[0]) || params[0].memref.size != ED25519_KEY_SIZE) {
+    return TEE_ERROR_BAD_PARAMETERS;
+  }
+  /* One copy, so that the root that the keys derive from is the root that is trusted. */
+  uint8_t root_key[ED25519_KEY_SIZE];
+  TEE_MemMove(root_key, params[0].memref.buffer, sizeof(root_key));
+
+  uint8_t device_secret[DEVICE_SECRET_SIZE];
+  struct relay *relay = NULL;
+  TEE_Result result = device_secret_derive(TEXT_BYTES("propolis relay v1"), device_secret);
+  if (result == TEE_SUCCESS) {
+    result = relay_create(device_secret, root_key, &relay);
+  }
+  wipe(device_secret, sizeof(device_secret));
+  *session = relay;
+  return result;
+}
+
+void TA_CloseSessionEntryPoint(void *session) {
+  relay_destroy(session);
+}
+
+TEE_Result TA_InvokeCommandEntryPoint(void *session, uint32_t command, uint32_t types,
+                                      TEE_Param params[TEE_NUM_PARAMS]) {
+  if (command != RELAY_COMMAND_BATCH) {
+    return TEE_ERROR_NOT_SUPPORTED;
+  }
+  if (types != TEE_PARAM_TYPES(TEE_PARAM_TYPE_MEMREF_INPUT, TEE_PARAM_TYPE_MEMREF_OUTPUT,
+                               TEE_PARAM_TYPE_NONE, TEE_PARAM_TYPE_NONE) ||
+      !is_backed(&params[0]) || !is_backed(&params[1])) {
+    return TEE_ERROR_BAD_PARAMETERS;
+  }
+  return batch_run(session, BYTES(params[0].memref.buffer, params[0].memref.size),
+                   params[1].memref.buffer, &params[1].memref.size);
+}

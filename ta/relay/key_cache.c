@@ -1,0 +1,104 @@
+#include "key_cache.h"
+
+#include "relay_ta.h"
+
+/* The link that points to the key, or the null link at the end of the list. */
+static struct client_key **find(struct key_cache *cache, const uint8_t id[KEY_ID_SIZE]) {
+  struct client_key **link = &cache->newest;
+  /* Ids are public, so the first byte may cut the comparison short. */
+  while (*link != NULL && !((*link)->id[0] == id[0] && same_bytes((*link)->id, id, KEY_ID_SIZE))) {
+    link = &(*link)->older;
+  }
+  return link;
+}
+
+static void discard(struct key_cache *cache, struct client_key **link) {
+  struct client_key *key = *link;
+  *link = key->older;
+  cache->count--;
+  cache->total_size -= key->allocated_size;
+  wipe(key, key->allocated_size);
+  TEE_Free(key);
+}
+
+static bool evict_oldest(struct key_cache *cache) {
+  struct client_key **link = &cache->newest;
+  if (*link == NULL) {
+    return false;
+  }
+  while ((*link)->older != NULL) {
+    link = &(*link)->older;
+  }
+  discard(cache, link);
+  return true;
+}
+
+/* A fragmented heap can refuse what the budget allows; evicting more mends that too. */
+static struct client_key *allocate(struct key_cache *cache, size_t size) {
+  do {
+    if (cache->count < RELAY_MAX_KEYS && size <= RELAY_MAX_KEY_BYTES - cache->total_size) {
+      struct client_key *key = TEE_Malloc(size, TEE_MALLOC_FILL_ZERO);
+      if (key != NULL) {
+        return key;
+      }
+    }
+  } while (evict_oldest(cache));
+  return NULL;
+}
+
+static struct bytes copy_to(uint8_t **next, struct bytes original) {
+  struct bytes copy = {*next, original.size};
+  TEE_MemMove(*next, original.data, original.size);
+  *next += original.size;
+  return copy;
+}
+
+TEE_Result key_cache_put(struct key_cache *cache, const uint8_t id[KEY_ID_SIZE],
+                         const uint8_t secret[SECRET_SIZE], const struct grant *grant) {
+  key_cache_remove(cache, id);
+  size_t size = sizeof(struct client_key) + grant->principal.size + grant->policy.rules.size +
+                grant->policy.protections.size;
+  struct client_key *key = allocate(cache, size);
+  if (key == NULL) {
+    return TEE_ERROR_OUT_OF_MEMORY;
+  }
+  /* `down` stays zeroed, so it takes a fresh salt before it seals anything. */
+  key->allocated_size = size;
+  TEE_MemMove(key->id, id, KEY_ID_SIZE);
+  TEE_MemMove(key->secret, secret, SECRET_SIZE);
+  key->expires_at = grant->expires_at;
+  uint8_t *next = key->grant_bytes;
+  key->principal = copy_to(&next, grant->principal);
+  key->policy.rules = copy_to(&next, grant->policy.rules);
+  key->policy.protections = copy_to(&next, grant->policy.protections);
+
+  key->older = cache->newest;
+  cache->newest = key;
+  cache->count++;
+  cache->total_size += size;
+  return TEE_SUCCESS;
+}
+
+struct client_key *key_cache_get(struct key_cache *cache, const uint8_t id[KEY_ID_SIZE]) {
+  struct client_key **link = find(cache, id);
+  struct client_key *key = *link;
+  if (key != NULL) {
+    *link = key->older;
+    key->older = cache->newest;
+    cache->newest = key;
+  }
+  return key;
+}
+
+void key_cache_remove(struct key_cache *cache, const uint8_t id[KEY_ID_SIZE]) {
+  struct client_key **link = find(cache, id);
+  if (*link != NULL) {
+    discard(cache, link);
+  }
+}
+
+void key_cache_clear(struct key_cache *cache) {
+  while (cache->newest != NULL) {
+    discard(cache, &cache->newest);
+  }
+}

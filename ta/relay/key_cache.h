@@ -1,0 +1,38 @@
+/* The loaded client keys, each with its grant. The host replays the hello of one that is evicted.
+ */
+#pragma once
+
+#include "envelope.h"
+#include "grant.h"
+
+struct client_key {
+  struct client_key *older;
+  size_t allocated_size;
+
+  uint8_t id[KEY_ID_SIZE];
+  uint8_t secret[SECRET_SIZE];
+  struct opening_key up;
+  struct sealing_key down;
+
+  uint64_t expires_at;
+  struct bytes principal;
+  struct policy policy;
+  uint8_t grant_bytes[]; /* What the two views above point into. */
+};
+
+/* A list from the most to the least recently used. Starts zeroed. */
+struct key_cache {
+  struct client_key *newest;
+  size_t count;
+  size_t total_size;
+};
+
+/* Loads a key afresh, evicting others as needed. Fails only with TEE_ERROR_OUT_OF_MEMORY. */
+MUST_CHECK TEE_Result key_cache_put(struct key_cache *cache, const uint8_t id[KEY_ID_SIZE],
+                                    const uint8_t secret[SECRET_SIZE], const struct grant *grant);
+
+/* Counts as a use. NULL if the key is not loaded; otherwise valid until the next put or removal. */
+MUST_CHECK struct client_key *key_cache_get(struct key_cache *cache, const uint8_t id[KEY_ID_SIZE]);
+
+void key_cache_remove(struct key_cache *cache, const uint8_t id[KEY_ID_SIZE]);
+void key_cache_clear(struct key_cache *cache);

@@ -1,0 +1,44 @@
+/*
+ * The socket between the simulator's client library and one TA instance.
+ *
+ *   library  the hardware key
+ *   instance its heap size, as a uint32_t
+ *   library  a frame and its input buffers; the first opens the session, the rest are commands
+ *   instance a frame and its output buffers
+ *   library  shuts down its sending side, which closes the session
+ *
+ * Both ends come from one build, so integers are in the machine's order.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* The descriptor at which an instance finds its end. */
+#define CHANNEL_FD 3
+#define CHANNEL_PARAMS 4
+#define HARDWARE_KEY_SIZE 32
+
+/* The bits of a parameter's type, as the Internal Core API numbers them. */
+#define PARAM_INPUT 1U
+#define PARAM_OUTPUT 2U
+#define PARAM_MEMREF 4U
+
+struct frame_param {
+  uint32_t type;
+  uint32_t a;
+  uint32_t b;
+  uint32_t size;    /* Of the memory reference, as the TA sees or reports it. */
+  uint32_t carried; /* How many of its bytes follow the frame. */
+};
+
+struct frame {
+  uint32_t code; /* The command on the way in, the result on the way out. */
+  struct frame_param params[CHANNEL_PARAMS];
+};
+
+/* Each returns false once the other end is gone. None raises SIGPIPE. */
+bool channel_send(int fd, void *data, size_t size);
+bool channel_send_frame(int fd, struct frame *frame, void *const buffers[CHANNEL_PARAMS]);
+bool channel_receive(int fd, void *data, size_t size);

@@ -1,0 +1,18 @@
+/* One call to a TA instance: a TEEC_Operation turned into a frame, and the answer turned back. */
+#pragma once
+
+#include "channel.h"
+#include "tee_client_api.h"
+
+struct call {
+  struct frame frame;
+  void *buffers[CHANNEL_PARAMS];
+  size_t *sizes[CHANNEL_PARAMS]; /* Where the caller looks for each output's size. */
+  TEEC_Operation *operation;
+};
+
+/* Checks the operation, which may be NULL, as libteec and the TEE do before a TA runs. */
+TEEC_Result call_prepare(struct call *call, uint32_t command, TEEC_Operation *operation);
+
+/* False if the instance is gone or breaks the protocol. Otherwise `result` is the TA's. */
+bool call_exchange(struct call *call, int channel, TEEC_Result *result);

@@ -1,0 +1,82 @@
+#include "device.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "hardware_key.h"
+#include "optee_limits.h"
+
+/* A context has room for a pointer, but not its alignment. */
+_Static_assert(sizeof(TEEC_Context) == sizeof(void *), "a context holds one pointer");
+
+struct device *device_of(const TEEC_Context *context) {
+  struct device *device = NULL;
+  if (context != NULL) {
+    memcpy(&device, context, sizeof(*context));
+  }
+  return device;
+}
+
+bool device_reserve_memory(struct device *device, size_t size) {
+  size_t in_use = atomic_load(&device->ta_memory_in_use);
+  while (size <= OPTEE_TA_MEMORY - in_use) {
+    if (atomic_compare_exchange_weak(&device->ta_memory_in_use, &in_use, in_use + size)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+void device_release_memory(struct device *device, size_t size) {
+  atomic_fetch_sub(&device->ta_memory_in_use, size);
+}
+
+static void free_device(struct device *device) {
+  explicit_bzero(device->hardware_key, sizeof(device->hardware_key));
+  free(device);
+}
+
+/* The name is the state folder. There is no default, so nobody gets the simulator by accident. */
+TEEC_Result TEEC_InitializeContext(const char *name, TEEC_Context *context) {
+  if (name == NULL || context == NULL) {
+    return TEEC_ERROR_BAD_PARAMETERS;
+  }
+  struct device *device = calloc(1, sizeof(*device));
+  if (device == NULL) {
+    return TEEC_ERROR_OUT_OF_MEMORY;
+  }
+  TEEC_Result result = hardware_key_load(name, device->hardware_key);
+  if (result != TEEC_SUCCESS) {
+    free_device(device);
+    return result;
+  }
+  (void)fputs("TEE simulator: no hardware protection; this machine can read every key\n", stderr);
+  memcpy(context, &device, sizeof(*context));
+  return TEEC_SUCCESS;
+}
+
+void TEEC_FinalizeContext(TEEC_Context *context) {
+  struct device *device = device_of(context);
+  if (device != NULL) {
+    free_device(device);
+    *context = (TEEC_Context){0};
+  }
+}
+
+TEEC_Result TEEC_AllocateSharedMemory(TEEC_Context *context, TEEC_SharedMemory *memory) {
+  if (device_of(context) == NULL || memory == NULL || memory->flags == 0 ||
+      (memory->flags & ~(TEEC_MEM_INPUT | TEEC_MEM_OUTPUT)) != 0) {
+    return TEEC_ERROR_BAD_PARAMETERS;
+  }
+  memory->buffer = calloc(1, memory->size > 0 ? memory->size : 1);
+  return memory->buffer != NULL ? TEEC_SUCCESS : TEEC_ERROR_OUT_OF_MEMORY;
+}
+
+void TEEC_ReleaseSharedMemory(TEEC_SharedMemory *memory) {
+  if (memory != NULL) {
+    free(memory->buffer);
+    memory->buffer = NULL;
+    memory->size = 0;
+  }
+}

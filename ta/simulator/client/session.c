@@ -1,0 +1,118 @@
+/* Sessions. Each has a TA instance of its own, as with a multi-instance TA on OP-TEE. */
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "call.h"
+#include "device.h"
+#include "process.h"
+
+struct instance {
+  pthread_mutex_t busy;
+  struct device *device;
+  struct process process;
+  size_t reserved_memory;
+};
+
+static TEEC_Result from(uint32_t *origin, uint32_t source, TEEC_Result result) {
+  if (origin != NULL) {
+    *origin = source;
+  }
+  return result;
+}
+
+static void release_memory(struct instance *instance) {
+  device_release_memory(instance->device, instance->reserved_memory);
+  instance->reserved_memory = 0;
+}
+
+static void destroy(struct instance *instance) {
+  process_stop(&instance->process);
+  release_memory(instance);
+  pthread_mutex_destroy(&instance->busy);
+  free(instance);
+}
+
+static TEEC_Result load(struct instance *instance, const TEEC_UUID *ta) {
+  TEEC_Result result = process_start(&instance->process, ta);
+  if (result != TEEC_SUCCESS) {
+    return result;
+  }
+  int channel = instance->process.channel;
+  uint32_t heap_size = 0;
+  if (!channel_send(channel, instance->device->hardware_key, HARDWARE_KEY_SIZE) ||
+      !channel_receive(channel, &heap_size, sizeof(heap_size))) {
+    return TEEC_ERROR_BAD_FORMAT; /* The loader has said why on standard error. */
+  }
+  if (!device_reserve_memory(instance->device, heap_size)) {
+    return TEEC_ERROR_OUT_OF_MEMORY;
+  }
+  instance->reserved_memory = heap_size;
+  return TEEC_SUCCESS;
+}
+
+/* A dead instance answers every later call with TEEC_ERROR_TARGET_DEAD. */
+static TEEC_Result run(struct instance *instance, struct call *call, uint32_t *origin) {
+  TEEC_Result result = TEEC_ERROR_GENERIC;
+  pthread_mutex_lock(&instance->busy);
+  bool alive =
+      instance->process.pid != 0 && call_exchange(call, instance->process.channel, &result);
+  if (!alive) {
+    process_kill(&instance->process);
+    release_memory(instance);
+  }
+  pthread_mutex_unlock(&instance->busy);
+  return alive ? from(origin, TEEC_ORIGIN_TRUSTED_APP, result)
+               : from(origin, TEEC_ORIGIN_TEE, TEEC_ERROR_TARGET_DEAD);
+}
+
+TEEC_Result TEEC_OpenSession(TEEC_Context *context, TEEC_Session *session, const TEEC_UUID *ta,
+                             uint32_t login, const void *login_data, TEEC_Operation *operation,
+                             uint32_t *origin) {
+  struct device *device = device_of(context);
+  if (device == NULL || session == NULL || ta == NULL) {
+    return from(origin, TEEC_ORIGIN_API, TEEC_ERROR_BAD_PARAMETERS);
+  }
+  if (login != TEEC_LOGIN_PUBLIC || login_data != NULL) {
+    return from(origin, TEEC_ORIGIN_API, TEEC_ERROR_NOT_SUPPORTED);
+  }
+  struct call call;
+  TEEC_Result result = call_prepare(&call, 0, operation);
+  if (result != TEEC_SUCCESS) {
+    return from(origin, TEEC_ORIGIN_API, result);
+  }
+  struct instance *instance = malloc(sizeof(*instance));
+  if (instance == NULL) {
+    return from(origin, TEEC_ORIGIN_API, TEEC_ERROR_OUT_OF_MEMORY);
+  }
+  *instance = (struct instance){.busy = PTHREAD_MUTEX_INITIALIZER, .device = device};
+  result = from(origin, TEEC_ORIGIN_TEE, load(instance, ta));
+  if (result == TEEC_SUCCESS) {
+    result = run(instance, &call, origin);
+  }
+  if (result != TEEC_SUCCESS) {
+    destroy(instance);
+    return result;
+  }
+  *session = (TEEC_Session){.imp = {instance}};
+  return TEEC_SUCCESS;
+}
+
+TEEC_Result TEEC_InvokeCommand(TEEC_Session *session, uint32_t command, TEEC_Operation *operation,
+                               uint32_t *origin) {
+  if (session == NULL || session->imp[0] == NULL) {
+    return from(origin, TEEC_ORIGIN_API, TEEC_ERROR_BAD_PARAMETERS);
+  }
+  struct call call;
+  TEEC_Result result = call_prepare(&call, command, operation);
+  if (result != TEEC_SUCCESS) {
+    return from(origin, TEEC_ORIGIN_API, result);
+  }
+  return run(session->imp[0], &call, origin);
+}
+
+void TEEC_CloseSession(TEEC_Session *session) {
+  if (session != NULL && session->imp[0] != NULL) {
+    destroy(session->imp[0]);
+    session->imp[0] = NULL;
+  }
+}

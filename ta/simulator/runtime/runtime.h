@@ -1,0 +1,43 @@
+/* What the files of the simulator's runtime share. A TA sees none of it. */
+#pragma once
+
+#include <openssl/evp.h>
+#include <tee_internal_api.h>
+
+#include "channel.h"
+
+/* Panics where OP-TEE does, and if libcrypto fails. The message names the check, never data. */
+#define REQUIRE(condition) ((condition) ? (void)0 : runtime_panic(__func__, #condition))
+_Noreturn void runtime_panic(const char *function, const char *condition);
+
+/* From the TA's user_ta_header_defines.h. */
+struct ta_properties {
+  TEE_UUID uuid;
+  uint32_t heap_size;
+};
+extern const struct ta_properties ta_properties;
+
+extern uint8_t runtime_hardware_key[HARDWARE_KEY_SIZE];
+
+#define CURVE25519_SIZE 32
+#define SHA256_SIZE 32
+
+struct tee_object {
+  uint32_t type;
+  uint32_t max_bits;
+  size_t size;        /* 0 until it is populated. */
+  uint8_t value[512]; /* The secret, the X25519 private key or the Ed25519 public key. */
+};
+
+struct tee_operation {
+  uint32_t algorithm;
+  uint32_t mode;
+  struct tee_object key;
+  bool started; /* Between a MAC's or a cipher's Init and its Final. */
+  size_t tag_size;
+  EVP_MAC_CTX *mac;
+  EVP_CIPHER_CTX *cipher;
+};
+
+/* Whether an object of this type can have this size (Internal Core API, table 5-9). */
+bool object_size_is_valid(uint32_t type, size_t bits);
