@@ -1,28 +1,27 @@
 package dev.propolis.tls.internal.pem;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.net.http.HttpClient;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
+import java.security.cert.Certificate;
+import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
-import java.time.Duration;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManager;
 import javax.net.ssl.TrustManagerFactory;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
-import java.security.cert.Certificate;
-import java.security.cert.CertificateException;
 
 /** Builds trust from a file of CA certificates. */
 public final class PemTrust {
-  private static final Pattern CERTIFICATE = Pattern.compile("-----BEGIN CERTIFICATE-----[^-]*-----END CERTIFICATE-----");
+  private static final Pattern CERTIFICATE =
+      Pattern.compile("-----BEGIN CERTIFICATE-----[^-]*-----END CERTIFICATE-----");
   private static final int MAX_FILE_SIZE = 4 << 20;
 
   private PemTrust() {}
@@ -34,7 +33,8 @@ public final class PemTrust {
    */
   public static TrustManager[] trustManagers(@Nullable Path caFile) throws IOException {
     try {
-      TrustManagerFactory factory = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
+      TrustManagerFactory factory =
+          TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
       factory.init(caFile == null ? null : anchors(caFile));
       return factory.getTrustManagers();
     } catch (CertificateException e) {
@@ -44,12 +44,12 @@ public final class PemTrust {
     }
   }
 
-  /** Returns an HTTPS client that trusts only these managers, and follows no redirect. */
-  public static HttpClient httpsClient(TrustManager[] trust, Duration connectTimeout) throws IOException {
+  /** Returns the JDK's own TLS, for HTTPS, trusting only these managers. */
+  public static SSLContext context(TrustManager[] trust) throws IOException {
     try {
       SSLContext context = SSLContext.getInstance("TLS");
       context.init(null, trust, null);
-      return HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).sslContext(context).connectTimeout(connectTimeout).build();
+      return context;
     } catch (GeneralSecurityException e) {
       throw new IOException("this JVM has no TLS", e);
     }
@@ -68,7 +68,9 @@ public final class PemTrust {
     // Picking out the blocks lets a byte order mark, comments and other PEM objects pass.
     Matcher blocks = CERTIFICATE.matcher(Files.readString(caFile, ISO_8859_1));
     while (blocks.find()) {
-      Certificate certificate = factory.generateCertificate(new ByteArrayInputStream(blocks.group().getBytes(ISO_8859_1)));
+      Certificate certificate =
+          factory.generateCertificate(
+              new ByteArrayInputStream(blocks.group().getBytes(ISO_8859_1)));
       anchors.setCertificateEntry("ca" + anchors.size(), certificate);
     }
     if (anchors.size() == 0) {
