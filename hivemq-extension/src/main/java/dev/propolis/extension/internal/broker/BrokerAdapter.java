@@ -1,0 +1,543 @@
+package dev.propolis.extension.internal.broker;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.collect.ImmutableList;
+import com.hivemq.bootstrap.ClientConnectionContext;
+import com.hivemq.bootstrap.netty.ChannelHandlerNames;
+import com.hivemq.extension.sdk.api.client.parameter.ConnectionInformation;
+import com.hivemq.extensions.client.parameter.ConnectionAttributeStoreImpl;
+import com.hivemq.mqtt.event.PublishDroppedEvent;
+import com.hivemq.mqtt.message.PINGREQ;
+import com.hivemq.mqtt.message.QoS;
+import com.hivemq.mqtt.message.connect.MqttWillPublish;
+import com.hivemq.mqtt.message.disconnect.DISCONNECT;
+import com.hivemq.mqtt.message.mqtt5.Mqtt5UserProperties;
+import com.hivemq.mqtt.message.mqtt5.MqttUserProperty;
+import com.hivemq.mqtt.message.puback.PUBACK;
+import com.hivemq.mqtt.message.pubcomp.PUBCOMP;
+import com.hivemq.mqtt.message.publish.PUBLISH;
+import com.hivemq.mqtt.message.publish.PUBLISHFactory;
+import com.hivemq.mqtt.message.publish.PublishWithFuture;
+import com.hivemq.mqtt.message.pubrec.PUBREC;
+import com.hivemq.mqtt.message.pubrel.PUBREL;
+import com.hivemq.mqtt.message.reason.Mqtt5DisconnectReasonCode;
+import com.hivemq.mqtt.message.reason.Mqtt5PubAckReasonCode;
+import com.hivemq.mqtt.message.reason.Mqtt5PubRecReasonCode;
+import com.hivemq.mqtt.message.reason.Mqtt5SubAckReasonCode;
+import com.hivemq.mqtt.message.suback.SUBACK;
+import com.hivemq.mqtt.message.subscribe.SUBSCRIBE;
+import com.hivemq.mqtt.message.subscribe.Topic;
+import dev.propolis.extension.internal.StartException;
+import dev.propolis.protocol.internal.sealed.SealedMqtt;
+import dev.propolis.protocol.internal.wire.Printable;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelDuplexHandler;
+import io.netty.channel.ChannelFutureListener;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.ChannelOutboundBuffer;
+import io.netty.channel.ChannelPromise;
+import io.netty.channel.socket.ChannelInputShutdownEvent;
+import io.netty.handler.ssl.SslHandler;
+import java.lang.reflect.Field;
+import java.nio.channels.ClosedChannelException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import javax.net.ssl.SSLSession;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The only class that touches HiveMQ's internals.
+ *
+ * <p>The SDK gives no TLS exporter. Its interceptors lose a QoS 1 or 2 message whenever they fail,
+ * acknowledge what they drop, have no back-pressure and halve the throughput. So packets are
+ * decided in a Netty handler, on the client's side of the broker's own flow handling.
+ */
+@SuppressWarnings(
+    "FutureReturnValueIgnored") // A failed write closes the channel, which we hear of.
+public final class BrokerAdapter implements Connection {
+  /** The class on whose behalf the broker's TLS listeners make their contexts. */
+  public static final String TLS_CONTEXT_FACTORY = "com.hivemq.security.ssl.SslContextFactory";
+
+  private static final Logger LOG = LoggerFactory.getLogger(BrokerAdapter.class);
+  // Netty's traffic shaping uses 1 to 3.
+  private static final int WRITABILITY_FLAG = 7;
+  private static final Duration DISCONNECT_GRACE = Duration.ofSeconds(1);
+
+  private final Channel channel;
+  private final String clientId;
+  private boolean closing;
+
+  /** Holds the two private fields, so that looking them up fails inside {@link #checkFit}. */
+  private static final class Fields {
+    static final Field CHANNEL = open(ConnectionAttributeStoreImpl.class, "channel", Channel.class);
+    static final Field WILL_PROPERTIES =
+        open(MqttWillPublish.class, "userProperties", Mqtt5UserProperties.class);
+
+    private static Field open(Class<?> owner, String name, Class<?> type) {
+      for (Field field : owner.getDeclaredFields()) {
+        if (field.getName().equals(name) && field.getType() == type) {
+          field.setAccessible(true);
+          return field;
+        }
+      }
+      throw new NoSuchFieldError(owner.getName() + "." + name);
+    }
+  }
+
+  private BrokerAdapter(Channel channel, String clientId) {
+    this.channel = channel;
+    this.clientId = clientId;
+  }
+
+  /** Checks that this broker has the internals that are used here. */
+  public static void checkFit() throws StartException {
+    try {
+      Class.forName(TLS_CONTEXT_FACTORY, false, BrokerAdapter.class.getClassLoader());
+      if (!ChannelHandlerNames.INTERCEPTOR_HANDLER.equals(
+          ChannelHandlerNames.class.getField("INTERCEPTOR_HANDLER").get(null))) {
+        throw new NoSuchFieldException("the interceptor handler has another name");
+      }
+      requireNonNull(ClientConnectionContext.class.getMethod("getAuthConnect"));
+      requireNonNull(Fields.CHANNEL);
+      PUBLISH sample =
+          new PUBLISHFactory.Mqtt5Builder()
+              .withHivemqId("")
+              .withTopic("t")
+              .withQoS(QoS.AT_MOST_ONCE)
+              .build();
+      requireNonNull(new PublishDroppedEvent(sealedCopy(sample, new byte[0], "")).getMessage());
+      requireNonNull(
+          new SUBSCRIBE(sample.getUserProperties(), ImmutableList.of(), 1, -1).getTopics());
+    } catch (ReflectiveOperationException | LinkageError | RuntimeException e) {
+      throw new StartException(
+          "this HiveMQ is not supported; Propolis is built for HiveMQ CE 2025.5 (" + e + ")");
+    }
+  }
+
+  public static Connection of(ConnectionInformation information, String clientId) {
+    try {
+      return new BrokerAdapter(
+          (Channel) Fields.CHANNEL.get(information.getConnectionAttributeStore()), clientId);
+    } catch (IllegalAccessException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  @Override
+  public String clientId() {
+    return clientId;
+  }
+
+  @Override
+  public @Nullable SSLSession tlsSession() {
+    SslHandler tls = channel.pipeline().get(SslHandler.class);
+    return tls == null ? null : tls.engine().getSession();
+  }
+
+  @Override
+  public Message.@Nullable Will will() {
+    MqttWillPublish will = ClientConnectionContext.of(channel).getAuthConnect().getWillPublish();
+    return will == null ? null : new WillPacket(will);
+  }
+
+  @Override
+  public void guard(PacketGuard guard) {
+    // Otherwise the client's FIN takes the pipeline down while its last publishes are in the TEE.
+    channel.config().setOption(ChannelOption.ALLOW_HALF_CLOSURE, true);
+    channel
+        .pipeline()
+        .addBefore(ChannelHandlerNames.INTERCEPTOR_HANDLER, "propolis", new Handler(guard));
+    channel.closeFuture().addListener(closed -> guard.onClosed());
+  }
+
+  @Override
+  public void execute(Runnable task) {
+    try {
+      channel.eventLoop().execute(() -> runOrClose(task));
+    } catch (RejectedExecutionException e) {
+      LOG.debug("The broker is shutting down, and has closed this connection", e);
+    }
+  }
+
+  @Override
+  public void schedule(Runnable task, Duration delay) {
+    channel.eventLoop().schedule(() -> runOrClose(task), delay.toMillis(), TimeUnit.MILLISECONDS);
+  }
+
+  @Override
+  public void pauseReading(boolean paused) {
+    channel.config().setAutoRead(!paused);
+  }
+
+  @Override
+  public void pauseDeliveries(boolean paused) {
+    ChannelOutboundBuffer buffer = channel.unsafe().outboundBuffer();
+    if (buffer != null) {
+      buffer.setUserDefinedWritability(WRITABILITY_FLAG, !paused);
+    }
+  }
+
+  @Override
+  public void disconnect(Refusal refusal) {
+    if (!closing) {
+      closing = true;
+      channel
+          .writeAndFlush(
+              new DISCONNECT(
+                  Mqtt5DisconnectReasonCode.valueOf(refusal.code().name()),
+                  refusal.cause(),
+                  Mqtt5UserProperties.NO_USER_PROPERTIES,
+                  null,
+                  DISCONNECT.SESSION_EXPIRY_NOT_SET))
+          .addListener(ChannelFutureListener.CLOSE);
+      // A client that has stopped reading would hold that write for ever.
+      schedule(channel::close, DISCONNECT_GRACE);
+    }
+  }
+
+  private boolean isOpen() {
+    return !closing && channel.isActive();
+  }
+
+  private void runOrClose(Runnable task) {
+    try {
+      task.run();
+    } catch (Throwable e) {
+      LOG.error(
+          "Propolis failed on a packet of '{}', and closes that connection",
+          Printable.of(clientId),
+          e);
+      closing = true;
+      channel.close();
+    }
+  }
+
+  private static PUBLISH sealedCopy(PUBLISH publish, byte[] payload, String mark) {
+    return new PUBLISHFactory.Mqtt5Builder()
+        .fromPublish(publish)
+        .withPayload(payload)
+        .withUserProperties(onlyMark(mark))
+        .withPayloadFormatIndicator(null)
+        .withContentType(null)
+        .withResponseTopic(null)
+        .withCorrelationData(null)
+        .build();
+  }
+
+  private static Mqtt5UserProperties onlyMark(String mark) {
+    return Mqtt5UserProperties.of(MqttUserProperty.of(SealedMqtt.MARK_PROPERTY, mark));
+  }
+
+  private static @Nullable String markIn(Mqtt5UserProperties properties) {
+    for (MqttUserProperty property : properties.asList()) {
+      if (property.getName().equals(SealedMqtt.MARK_PROPERTY)) {
+        return property.getValue();
+      }
+    }
+    return null;
+  }
+
+  private static Mqtt5UserProperties withoutMarks(Mqtt5UserProperties properties) {
+    return Mqtt5UserProperties.of(
+        properties.asList().stream()
+            .filter(property -> !property.getName().equals(SealedMqtt.MARK_PROPERTY))
+            .toArray(MqttUserProperty[]::new));
+  }
+
+  private final class Handler extends ChannelDuplexHandler {
+    private final PacketGuard guard;
+
+    /** By packet id: for each filter of a SUBSCRIBE that went on in part, why it did not. */
+    private final Map<Integer, List<@Nullable String>> refusedFilters = new HashMap<>();
+
+    /** Packet ids that we released on the client's behalf, whose PUBCOMP it must not get. */
+    private final Set<Integer> released = new HashSet<>();
+
+    Handler(PacketGuard guard) {
+      this.guard = guard;
+    }
+
+    @Override
+    public void channelRead(ChannelHandlerContext context, Object packet) {
+      if (!closing) {
+        runOrClose(() -> read(context, packet));
+      }
+    }
+
+    private void read(ChannelHandlerContext context, Object packet) {
+      if (packet instanceof PUBLISH publish) {
+        guard.onPublish(new InboundPacket(context, publish, released));
+      } else if (packet instanceof SUBSCRIBE subscribe) {
+        readSubscribe(context, subscribe);
+      } else if (packet instanceof DISCONNECT) {
+        guard.onLeaving(() -> context.fireChannelRead(packet));
+      } else {
+        if (packet instanceof PINGREQ) {
+          guard.onPing();
+        }
+        if (!closing) {
+          context.fireChannelRead(packet);
+        }
+      }
+    }
+
+    private void readSubscribe(ChannelHandlerContext context, SUBSCRIBE subscribe) {
+      List<@Nullable String> refusals = new ArrayList<>();
+      List<Topic> allowed = new ArrayList<>();
+      for (Topic topic : subscribe.getTopics()) {
+        String refusal = guard.refuseSubscription(topic.getTopic());
+        refusals.add(refusal);
+        if (refusal == null) {
+          allowed.add(topic);
+        }
+      }
+      int id = subscribe.getPacketIdentifier();
+      if (allowed.isEmpty()) {
+        context.writeAndFlush(withRefusals(new SUBACK(id, List.of()), refusals));
+        return;
+      }
+      if (allowed.size() < refusals.size()) {
+        refusedFilters.put(id, refusals);
+      }
+      context.fireChannelRead(
+          new SUBSCRIBE(
+              subscribe.getUserProperties(),
+              ImmutableList.copyOf(allowed),
+              id,
+              subscribe.getSubscriptionIdentifier()));
+    }
+
+    private static SUBACK withRefusals(SUBACK answer, List<@Nullable String> refusals) {
+      Iterator<Mqtt5SubAckReasonCode> granted = answer.getReasonCodes().iterator();
+      List<Mqtt5SubAckReasonCode> codes =
+          refusals.stream()
+              .map(
+                  refusal ->
+                      refusal == null ? granted.next() : Mqtt5SubAckReasonCode.NOT_AUTHORIZED)
+              .toList();
+      String causes =
+          refusals.stream().filter(Objects::nonNull).distinct().collect(Collectors.joining("; "));
+      return new SUBACK(answer.getPacketIdentifier(), codes, causes, answer.getUserProperties());
+    }
+
+    @Override
+    public void write(ChannelHandlerContext context, Object packet, ChannelPromise promise) {
+      if (packet instanceof PUBLISH publish) {
+        DeliveryPacket delivery = new DeliveryPacket(context, publish, promise);
+        runOrClose(isOpen() ? () -> guard.onDelivery(delivery) : delivery::keepQueued);
+      } else if (packet instanceof SUBACK answer) {
+        List<@Nullable String> refusals = refusedFilters.remove(answer.getPacketIdentifier());
+        runOrClose(
+            () ->
+                context.write(refusals == null ? answer : withRefusals(answer, refusals), promise));
+      } else if (packet instanceof PUBCOMP complete
+          && released.remove(complete.getPacketIdentifier())) {
+        promise.trySuccess();
+      } else {
+        context.write(packet, promise);
+      }
+    }
+
+    @Override
+    public void userEventTriggered(ChannelHandlerContext context, Object event) {
+      if (event instanceof ChannelInputShutdownEvent) {
+        runOrClose(() -> guard.onLeaving(channel::close));
+      } else {
+        context.fireUserEventTriggered(event);
+      }
+    }
+  }
+
+  private abstract static class PublishPacket implements Message {
+    final ChannelHandlerContext context;
+    final PUBLISH publish;
+
+    PublishPacket(ChannelHandlerContext context, PUBLISH publish) {
+      this.context = context;
+      this.publish = publish;
+    }
+
+    @Override
+    public String topic() {
+      return publish.getTopic();
+    }
+
+    @Override
+    public byte[] payload() {
+      return requireNonNullElse(publish.getPayload(), new byte[0]);
+    }
+
+    @Override
+    public boolean retain() {
+      return publish.isRetain();
+    }
+  }
+
+  private final class InboundPacket extends PublishPacket implements Message.Inbound {
+    private final Set<Integer> released;
+
+    InboundPacket(ChannelHandlerContext context, PUBLISH publish, Set<Integer> released) {
+      super(context, publish);
+      this.released = released;
+    }
+
+    @Override
+    public void acceptPlain() {
+      Mqtt5UserProperties properties = publish.getUserProperties();
+      context.fireChannelRead(
+          markIn(properties) == null
+              ? publish
+              : new PUBLISHFactory.Mqtt5Builder()
+                  .fromPublish(publish)
+                  .withUserProperties(withoutMarks(properties))
+                  .build());
+    }
+
+    @Override
+    public void acceptAs(byte[] payload, String mark) {
+      if (isOpen()) {
+        context.fireChannelRead(sealedCopy(publish, payload, mark));
+      }
+    }
+
+    @Override
+    public void consume() {
+      int id = publish.getPacketIdentifier();
+      switch (publish.getQoS()) {
+        case AT_MOST_ONCE -> {}
+        case AT_LEAST_ONCE -> context.writeAndFlush(new PUBACK(id));
+        case EXACTLY_ONCE -> context.writeAndFlush(new PUBREC(id));
+      }
+    }
+
+    @Override
+    public void refuse(Refusal refusal) {
+      int id = publish.getPacketIdentifier();
+      String code = refusal.code().name();
+      switch (publish.getQoS()) {
+        case AT_MOST_ONCE -> disconnect(refusal);
+        case AT_LEAST_ONCE ->
+            context.writeAndFlush(
+                new PUBACK(
+                    id,
+                    Mqtt5PubAckReasonCode.valueOf(code),
+                    refusal.cause(),
+                    Mqtt5UserProperties.NO_USER_PROPERTIES));
+        case EXACTLY_ONCE -> {
+          // The broker may have taken the first copy. No PUBREL follows a refusal, so it would keep
+          // the packet id, and acknowledge and drop the next message that has it.
+          if (publish.isDuplicateDelivery() && released.add(id)) {
+            context.fireChannelRead(new PUBREL(id));
+          }
+          context.writeAndFlush(
+              new PUBREC(
+                  id,
+                  Mqtt5PubRecReasonCode.valueOf(code),
+                  refusal.cause(),
+                  Mqtt5UserProperties.NO_USER_PROPERTIES));
+        }
+      }
+    }
+  }
+
+  private final class DeliveryPacket extends PublishPacket implements Message.Delivery {
+    private final ChannelPromise promise;
+
+    DeliveryPacket(ChannelHandlerContext context, PUBLISH publish, ChannelPromise promise) {
+      super(context, publish);
+      this.promise = promise;
+    }
+
+    @Override
+    public @Nullable String mark() {
+      return markIn(publish.getUserProperties());
+    }
+
+    @Override
+    public boolean isShared() {
+      return publish instanceof PublishWithFuture queued && queued.isShared();
+    }
+
+    @Override
+    public void send() {
+      context.write(publish, promise);
+    }
+
+    @Override
+    public void sendAs(byte[] payload, String mark) {
+      if (isOpen()) {
+        context.writeAndFlush(sealedCopy(publish, payload, mark), promise);
+      } else {
+        keepQueued();
+      }
+    }
+
+    @Override
+    public void skip() {
+      promise.trySuccess();
+      context.fireUserEventTriggered(new PublishDroppedEvent(publish));
+    }
+
+    @Override
+    public void keepQueued() {
+      promise.tryFailure(new ClosedChannelException());
+    }
+  }
+
+  private static final class WillPacket implements Message.Will {
+    private final MqttWillPublish will;
+
+    WillPacket(MqttWillPublish will) {
+      this.will = will;
+    }
+
+    @Override
+    public String topic() {
+      return will.getTopic();
+    }
+
+    @Override
+    public byte[] payload() {
+      return requireNonNullElse(will.getPayload(), new byte[0]);
+    }
+
+    @Override
+    public boolean retain() {
+      return will.isRetain();
+    }
+
+    @Override
+    public void keepPlain() {
+      setProperties(withoutMarks(will.getUserProperties()));
+    }
+
+    @Override
+    public void replace(byte[] payload, String mark) {
+      will.setPayload(payload);
+      setProperties(onlyMark(mark));
+    }
+
+    private void setProperties(Mqtt5UserProperties properties) {
+      try {
+        Fields.WILL_PROPERTIES.set(will, properties);
+      } catch (IllegalAccessException e) {
+        throw new IllegalStateException(e);
+      }
+    }
+  }
+}

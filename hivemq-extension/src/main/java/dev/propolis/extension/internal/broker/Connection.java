@@ -1,0 +1,34 @@
+package dev.propolis.extension.internal.broker;
+
+import java.time.Duration;
+import javax.net.ssl.SSLSession;
+import org.jspecify.annotations.Nullable;
+
+/** One client's connection. */
+public interface Connection {
+  String clientId();
+
+  /** Returns the TLS session, or null on a listener without TLS. */
+  @Nullable SSLSession tlsSession();
+
+  /** Returns the Will of the CONNECT that is being authenticated. */
+  Message.@Nullable Will will();
+
+  /** Puts {@code guard} between the client and the broker. Call it before admitting the client. */
+  void guard(PacketGuard guard);
+
+  /** Runs {@code task} on the connection's thread. If it throws, the connection closes. */
+  void execute(Runnable task);
+
+  /** Like {@link #execute}, after a delay. */
+  void schedule(Runnable task, Duration delay);
+
+  /** Stops or resumes reading from the client. */
+  void pauseReading(boolean paused);
+
+  /** Stops or resumes taking messages from the client's queue. */
+  void pauseDeliveries(boolean paused);
+
+  /** Sends DISCONNECT and closes. From then on nothing passes, and deliveries stay queued. */
+  void disconnect(Refusal refusal);
+}

@@ -1,0 +1,54 @@
+package dev.propolis.extension.internal.broker;
+
+import org.jspecify.annotations.Nullable;
+
+/** A PUBLISH or a Will. Unless a method says otherwise, use it on its connection's thread. */
+public interface Message {
+  String topic();
+
+  /** Returns the payload itself, not a copy. */
+  byte[] payload();
+
+  boolean retain();
+
+  /** A Will, which may be changed from any thread until CONNECT is answered. */
+  interface Will extends Message {
+    /** Removes any mark that the client set. */
+    void keepPlain();
+
+    void replace(byte[] payload, String mark);
+  }
+
+  /** A PUBLISH from the client. Exactly one of these methods ends it. */
+  interface Inbound extends Message {
+    /** Hands it to the broker, without any mark that the client set. */
+    void acceptPlain();
+
+    /** Hands it to the broker with this payload, and the mark as its only application property. */
+    void acceptAs(byte[] payload, String mark);
+
+    /** Acknowledges it without handing it to the broker. */
+    void consume();
+
+    /** Answers with a negative acknowledgement, or at QoS 0 disconnects (RFC 9431 section 3.1). */
+    void refuse(Refusal refusal);
+  }
+
+  /** A PUBLISH for the client. Exactly one of these methods ends it. */
+  interface Delivery extends Message {
+    /** Returns the mark that the message was accepted with, if it is sealed. */
+    @Nullable String mark();
+
+    boolean isShared();
+
+    void send();
+
+    void sendAs(byte[] payload, String mark);
+
+    /** Takes it off the client's queue unsent. */
+    void skip();
+
+    /** Leaves it in the client's queue. The connection must be closing. */
+    void keepQueued();
+  }
+}

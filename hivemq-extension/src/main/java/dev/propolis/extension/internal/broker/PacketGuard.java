@@ -1,0 +1,22 @@
+package dev.propolis.extension.internal.broker;
+
+import org.jspecify.annotations.Nullable;
+
+/** Decides on a connection's packets, on its thread, before the broker or the client sees them. */
+public interface PacketGuard {
+  void onPublish(Message.Inbound publish);
+
+  void onDelivery(Message.Delivery delivery);
+
+  /** Returns why the subscription is refused, or null to let it through. */
+  @Nullable String refuseSubscription(String subscription);
+
+  void onPing();
+
+  /**
+   * The client has said goodbye. Run {@code proceed} once its held publishes have been handed on.
+   */
+  void onLeaving(Runnable proceed);
+
+  void onClosed();
+}

@@ -1,0 +1,26 @@
+package dev.propolis.extension.internal.broker;
+
+/**
+ * Why a packet is refused, as the client is told.
+ *
+ * @param cause becomes the Reason String and a log line, so it quotes nothing from the client
+ */
+public record Refusal(Code code, String cause) {
+  /** The reason codes that the extension uses (MQTT 5 section 2.4). */
+  public enum Code {
+    /** In an acknowledgement: the client should seal the message anew and send it again. */
+    IMPLEMENTATION_SPECIFIC_ERROR,
+    UNSUPPORTED_PROTOCOL_VERSION,
+    CLIENT_IDENTIFIER_NOT_VALID,
+    NOT_AUTHORIZED,
+    SERVER_UNAVAILABLE,
+    SERVER_BUSY,
+    SERVER_SHUTTING_DOWN,
+    BAD_AUTHENTICATION_METHOD,
+    PAYLOAD_FORMAT_INVALID
+  }
+
+  public static Refusal notAuthorized(String cause) {
+    return new Refusal(Code.NOT_AUTHORIZED, cause);
+  }
+}

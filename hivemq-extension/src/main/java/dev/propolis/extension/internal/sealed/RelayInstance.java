@@ -1,0 +1,142 @@
+package dev.propolis.extension.internal.sealed;
+
+import dev.propolis.protocol.internal.sealed.RelayBatch;
+import dev.propolis.protocol.internal.wire.Causes;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One instance of the relay TA, with the thread that batches its jobs. While the instance is dead
+ * or has no time, jobs wait; connections bound how many they submit.
+ */
+final class RelayInstance implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(RelayInstance.class);
+  private static final Duration IDLE_WAIT = Duration.ofMillis(250);
+  private static final Duration TIME_WAIT = Duration.ofMillis(20);
+  private static final Duration REOPEN_WAIT = Duration.ofMillis(250);
+  private static final Duration STOP_WAIT = Duration.ofSeconds(5);
+
+  private final RelayChannel.Opener opener;
+  private final Function<byte[], CompletableFuture<byte[]>> timeSource;
+  private final Thread thread;
+  private final BlockingQueue<RelayJob> submitted = new LinkedBlockingQueue<>();
+  private final Deque<RelayJob> running = new ArrayDeque<>();
+  private final CompletableFuture<Void> firstReady = new CompletableFuture<>();
+  private @Nullable RelayChannel channel;
+  private volatile boolean ready;
+  private volatile boolean closed;
+  private boolean failing;
+
+  RelayInstance(
+      String name,
+      RelayChannel channel,
+      RelayChannel.Opener opener,
+      Function<byte[], CompletableFuture<byte[]>> timeSource) {
+    this.channel = channel;
+    this.opener = opener;
+    this.timeSource = timeSource;
+    thread = new Thread(this::runUntilClosed, name);
+    thread.setDaemon(true);
+    thread.start();
+  }
+
+  void submit(RelayJob job) {
+    submitted.add(job);
+  }
+
+  boolean isReady() {
+    return ready;
+  }
+
+  CompletableFuture<Void> firstReady() {
+    return firstReady;
+  }
+
+  @Override
+  public void close() {
+    closed = true;
+    thread.interrupt();
+    try {
+      thread.join(STOP_WAIT.toMillis());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private void runUntilClosed() {
+    try {
+      while (!closed) {
+        serveOneLife();
+        dropAbandoned();
+        Thread.sleep(REOPEN_WAIT.toMillis());
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private void serveOneLife() throws InterruptedException {
+    try (RelayChannel open = channel == null ? opener.open() : channel) {
+      RelayClock clock = new RelayClock(timeSource);
+      while (!closed) {
+        if (clock.advance(open)) {
+          markReady();
+          runNextCall(open);
+        } else {
+          dropAbandoned();
+          Thread.sleep(TIME_WAIT.toMillis());
+        }
+      }
+    } catch (IOException | RuntimeException | Error e) {
+      if (!failing) {
+        LOG.error(
+            "Propolis lost an instance of the relay, and reopens it while sealed traffic waits: {}",
+            Causes.describe(e));
+      }
+      failing = true;
+    } finally {
+      ready = false;
+      channel = null;
+    }
+  }
+
+  private void markReady() {
+    if (failing) {
+      LOG.info("Propolis has reopened an instance of the relay");
+      failing = false;
+    }
+    ready = true;
+    firstReady.complete(null);
+  }
+
+  private void runNextCall(RelayChannel open) throws IOException, InterruptedException {
+    if (running.isEmpty()) {
+      RelayJob first = submitted.poll(IDLE_WAIT.toMillis(), TimeUnit.MILLISECONDS);
+      if (first == null) {
+        return;
+      }
+      running.add(first);
+      submitted.drainTo(running, RelayBatch.MAX_OPERATIONS - 1);
+    }
+    RelayRound.call(open, running);
+    // A job that must be sent again holds back the results behind it, which keeps their order.
+    while (!running.isEmpty() && running.getFirst().result != null) {
+      running.removeFirst().deliverResult();
+    }
+  }
+
+  private void dropAbandoned() {
+    running.removeIf(job -> job.abandoned.getAsBoolean());
+    submitted.removeIf(job -> job.abandoned.getAsBoolean());
+  }
+}

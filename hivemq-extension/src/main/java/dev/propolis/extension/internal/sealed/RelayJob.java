@@ -1,0 +1,62 @@
+package dev.propolis.extension.internal.sealed;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.propolis.protocol.internal.sealed.RelayOperation;
+import dev.propolis.protocol.internal.sealed.RelayStatus;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** One operation on its way through a relay instance. */
+final class RelayJob {
+  /** How a job ended. */
+  static final class Result {
+    final RelayStatus status;
+    final byte[] body;
+
+    /** Whether the status is that of the key's hello, and not of the operation. */
+    final boolean helloRefused;
+
+    Result(RelayStatus status, byte[] body, boolean helloRefused) {
+      this.status = status;
+      this.body = body;
+      this.helloRefused = helloRefused;
+    }
+  }
+
+  final RelayOperation operation;
+  final @Nullable ClientKey key;
+  final BooleanSupplier abandoned;
+  private final Consumer<Result> callback;
+
+  // The rest belongs to the instance's thread.
+  @Nullable Result result;
+  boolean needsHello;
+  int failures;
+
+  /**
+   * Makes a job that runs {@code operation} with {@code key} loaded.
+   *
+   * @param abandoned tells that the connection is gone, so that the job need wait no longer
+   * @param callback runs on the instance's thread, in the order in which jobs were submitted
+   */
+  RelayJob(
+      RelayOperation operation,
+      @Nullable ClientKey key,
+      BooleanSupplier abandoned,
+      Consumer<Result> callback) {
+    this.operation = operation;
+    this.key = key;
+    this.abandoned = abandoned;
+    this.callback = callback;
+  }
+
+  void giveUp() {
+    result = new Result(RelayStatus.INTERNAL, new byte[0], false);
+  }
+
+  void deliverResult() {
+    callback.accept(requireNonNull(result));
+  }
+}

@@ -1,0 +1,333 @@
+package dev.propolis.extension.internal.sealed;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.propolis.extension.internal.Decisions;
+import dev.propolis.extension.internal.Decisions.Kind;
+import dev.propolis.extension.internal.broker.Connection;
+import dev.propolis.extension.internal.broker.Message;
+import dev.propolis.extension.internal.broker.Refusal;
+import dev.propolis.extension.internal.broker.RefusedException;
+import dev.propolis.protocol.internal.sealed.Envelope;
+import dev.propolis.protocol.internal.sealed.Leg;
+import dev.propolis.protocol.internal.sealed.Provenance;
+import dev.propolis.protocol.internal.sealed.RelayOperation;
+import dev.propolis.protocol.internal.sealed.RelayStatus;
+import dev.propolis.protocol.internal.sealed.SealedMqtt;
+import dev.propolis.protocol.internal.wire.Base64Url;
+import dev.propolis.protocol.internal.wire.Bytes;
+import dev.propolis.protocol.internal.wire.FormatException;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes one connection's sealed messages through the relay, in order. The token has been checked by
+ * then. Apart from {@link #settle}, everything runs on the connection's thread.
+ */
+public final class SealedTraffic {
+  private static final Duration LEAVING_GRACE = Duration.ofSeconds(10);
+  private static final Refusal RELAY_FAILED =
+      new Refusal(Refusal.Code.SERVER_BUSY, "the TEE failed; try again");
+
+  private final Connection connection;
+  private final String principal;
+  private final @Nullable Relay relay;
+  private final Decisions decisions;
+  private final Clock clock;
+  private final Backlog publishes;
+  private final Backlog deliveries;
+  private final Deque<Runnable> leavingSteps = new ArrayDeque<>(0);
+  private volatile @Nullable ClientKey currentKey;
+  // What the client sent before its last hello was answered is still under this key.
+  private volatile @Nullable ClientKey previousKey;
+  private volatile boolean closed;
+
+  public SealedTraffic(
+      Connection connection,
+      String principal,
+      @Nullable Relay relay,
+      Decisions decisions,
+      Clock clock) {
+    this.connection = connection;
+    this.principal = principal;
+    this.relay = relay;
+    this.decisions = decisions;
+    this.clock = clock;
+    publishes = new Backlog(connection::pauseReading);
+    deliveries = new Backlog(connection::pauseDeliveries);
+  }
+
+  public boolean hasKey() {
+    return currentKey != null;
+  }
+
+  /** Takes CONNECT's hello, and converts its Will if that is on a sealed topic. */
+  public CompletableFuture<Optional<Refusal>> settle(
+      @Nullable String hello, Message.@Nullable Will sealedWill) throws RefusedException {
+    ClientKey key = hello == null ? null : check(decode(hello));
+    currentKey = key;
+    CompletableFuture<Optional<Refusal>> settled = new CompletableFuture<>();
+    if (sealedWill != null) {
+      submitIn(
+          sealedWill,
+          true,
+          sealedWill::replace,
+          refusal -> settled.complete(refusal),
+          Runnable::run);
+    } else if (key != null && instance().isReady()) {
+      submit(
+          RelayOperation.hello(key.hello().toByteArray()),
+          null,
+          result -> settled.complete(helloRefusal(result)));
+    } else {
+      // Plain topics must work while the relay waits. Its first job will load the key.
+      settled.complete(Optional.empty());
+    }
+    return settled;
+  }
+
+  /** Takes a later hello. Its acknowledgement is the answer. */
+  public void onHello(Message.Inbound publish) throws RefusedException {
+    ClientKey key = check(publish.payload());
+    int size = publish.payload().length;
+    publishes.add(size);
+    submit(
+        RelayOperation.hello(publish.payload()),
+        null,
+        result ->
+            connection.execute(
+                () -> {
+                  Optional<Refusal> refusal = helloRefusal(result);
+                  if (refusal.isEmpty()) {
+                    adopt(key);
+                    publish.consume();
+                  }
+                  finishPublish(publish, size, refusal);
+                }));
+  }
+
+  public void onPublish(Message.Inbound publish) throws RefusedException {
+    int size = publish.payload().length + publish.topic().length();
+    submitIn(
+        publish,
+        false,
+        publish::acceptAs,
+        refusal -> finishPublish(publish, size, refusal),
+        connection::execute);
+    publishes.add(size);
+  }
+
+  public void onDelivery(Message.Delivery delivery) {
+    ClientKey key = currentKey;
+    if (key == null) {
+      skip(delivery, "it is sealed, and the connection has sent no hello");
+      return;
+    }
+    try {
+      RelayOperation operation =
+          RelayOperation.out(
+              key.id(),
+              delivery.topic(),
+              StoredForm.read(delivery.payload(), requireNonNull(delivery.mark())));
+      deliveries.add(operation.size());
+      submit(
+          operation,
+          key,
+          result ->
+              connection.execute(
+                  () -> {
+                    finishDelivery(delivery, result);
+                    deliveries.remove(operation.size());
+                  }));
+    } catch (FormatException e) {
+      skip(delivery, String.valueOf(e.getMessage()));
+    }
+  }
+
+  /** Runs {@code step} once the publishes that the client sent before it have left the relay. */
+  public void afterHeldPublishes(Runnable step) {
+    leavingSteps.add(step);
+    if (publishes.isEmpty()) {
+      leave();
+    } else if (leavingSteps.size() == 1) {
+      connection.pauseReading(true);
+      connection.schedule(this::leave, LEAVING_GRACE);
+    }
+  }
+
+  public void close() {
+    closed = true;
+    forget(currentKey);
+    forget(previousKey);
+  }
+
+  /** Checks what the host can of an up envelope, and has the relay convert it. */
+  private void submitIn(
+      Message message,
+      boolean will,
+      BiConsumer<byte[], String> store,
+      Consumer<Optional<Refusal>> done,
+      Executor executor)
+      throws RefusedException {
+    Envelope envelope;
+    try {
+      envelope = Envelope.parse(message.payload(), Leg.UP);
+    } catch (FormatException e) {
+      throw new RefusedException(
+          Refusal.Code.PAYLOAD_FORMAT_INVALID, "the topic is sealed: " + e.getMessage());
+    }
+    Provenance claimed = envelope.provenance();
+    if (claimed.retain() != message.retain() || claimed.will() != will) {
+      throw new RefusedException(
+          Refusal.Code.PAYLOAD_FORMAT_INVALID,
+          "the envelope's retain or Will flag differs from the packet's");
+    }
+    ClientKey key = keyWithId(envelope.keyId());
+    submit(
+        RelayOperation.in(message.topic(), message.payload()),
+        key,
+        result ->
+            executor.execute(
+                () -> {
+                  if (result.status == RelayStatus.OK) {
+                    StoredForm.write(result.body, claimed.empty(), store);
+                  }
+                  done.accept(publishRefusal(result));
+                }));
+  }
+
+  private void finishPublish(Message.Inbound publish, int size, Optional<Refusal> refusal) {
+    refusal.ifPresent(
+        cause -> {
+          decisions.record(
+              Kind.PUBLISH_REFUSED, connection.clientId(), publish.topic(), cause.cause());
+          if (cause.equals(RELAY_FAILED)) {
+            // Unacknowledged, the message stays with the client, and none overtakes it.
+            connection.disconnect(cause);
+          } else {
+            publish.refuse(cause);
+          }
+        });
+    publishes.remove(size);
+    if (publishes.isEmpty() && !leavingSteps.isEmpty()) {
+      // The broker takes a publish in a task of its own, which must run first.
+      connection.execute(this::leave);
+    }
+  }
+
+  private void finishDelivery(Message.Delivery delivery, RelayJob.Result result) {
+    if (result.status == RelayStatus.OK) {
+      delivery.sendAs(result.body, SealedMqtt.MARK_VERSION);
+    } else if (result.helloRefused
+        || result.status == RelayStatus.GRANT_EXPIRED
+        || result.status == RelayStatus.INTERNAL) {
+      // The fault is not the message's, so it stays queued for the next connection.
+      Refusal refusal = helloRefusal(result).orElseThrow();
+      decisions.record(Kind.DISCONNECTED, connection.clientId(), delivery.topic(), refusal.cause());
+      connection.disconnect(refusal);
+      delivery.keepQueued();
+    } else {
+      skip(delivery, "the relay refuses the message: " + result.status.description());
+    }
+  }
+
+  private static Optional<Refusal> helloRefusal(RelayJob.Result result) {
+    return switch (result.status) {
+      case OK -> Optional.empty();
+      case INTERNAL -> Optional.of(RELAY_FAILED);
+      default ->
+          Optional.of(
+              Refusal.notAuthorized("the relay refuses the hello: " + result.status.description()));
+    };
+  }
+
+  private static Optional<Refusal> publishRefusal(RelayJob.Result result) {
+    if (result.status == RelayStatus.OK
+        || result.status == RelayStatus.INTERNAL
+        || (result.helloRefused && result.status != RelayStatus.GRANT_EXPIRED)) {
+      return helloRefusal(result);
+    }
+    Refusal.Code code =
+        switch (result.status) {
+          case GRANT_EXPIRED -> Refusal.Code.IMPLEMENTATION_SPECIFIC_ERROR;
+          case NOT_AUTHORIZED -> Refusal.Code.NOT_AUTHORIZED;
+          default -> Refusal.Code.PAYLOAD_FORMAT_INVALID;
+        };
+    return Optional.of(
+        new Refusal(code, "the relay refuses the envelope: " + result.status.description()));
+  }
+
+  private ClientKey keyWithId(Bytes id) throws RefusedException {
+    for (ClientKey key : new ClientKey[] {currentKey, previousKey}) {
+      if (key != null && key.id().equals(id)) {
+        return key;
+      }
+    }
+    throw new RefusedException(
+        Refusal.Code.IMPLEMENTATION_SPECIFIC_ERROR,
+        "the envelope's key has had no hello on this connection");
+  }
+
+  private void adopt(ClientKey key) {
+    ClientKey current = currentKey;
+    if (closed) {
+      forget(key);
+    } else if (current == null || !current.id().equals(key.id())) {
+      forget(previousKey);
+      // A hello that is sent again after a reconnect can be older than CONNECT's.
+      boolean newest = current == null || !key.issuedAt().isBefore(current.issuedAt());
+      previousKey = newest ? current : key;
+      currentKey = newest ? key : current;
+    }
+  }
+
+  private void forget(@Nullable ClientKey key) {
+    if (key != null) {
+      submit(RelayOperation.forget(key.id()), null, result -> {});
+    }
+  }
+
+  private void leave() {
+    while (!leavingSteps.isEmpty()) {
+      leavingSteps.remove().run();
+    }
+  }
+
+  private void skip(Message.Delivery delivery, String cause) {
+    decisions.record(Kind.DELIVERY_SKIPPED, connection.clientId(), delivery.topic(), cause);
+    delivery.skip();
+  }
+
+  private ClientKey check(byte[] hello) throws RefusedException {
+    if (relay == null) {
+      throw RefusedException.notAuthorized("this broker has no TEE, and carries no sealed topics");
+    }
+    return relay.check(hello, principal, clock.instant());
+  }
+
+  private static byte[] decode(String hello) throws RefusedException {
+    try {
+      return Base64Url.decode(hello, "hello");
+    } catch (FormatException e) {
+      throw RefusedException.notAuthorized(e.getMessage());
+    }
+  }
+
+  private void submit(
+      RelayOperation operation, @Nullable ClientKey key, Consumer<RelayJob.Result> callback) {
+    instance().submit(new RelayJob(operation, key, () -> closed, callback));
+  }
+
+  private RelayInstance instance() {
+    return requireNonNull(relay, "a key exists only where a relay does")
+        .instanceFor(connection.clientId());
+  }
+}

@@ -1,0 +1,78 @@
+package dev.propolis.extension.internal.config;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.propolis.extension.internal.StartException;
+import dev.propolis.protocol.internal.crypto.Entropy;
+import dev.propolis.protocol.internal.crypto.SigningKey;
+import dev.propolis.protocol.internal.wire.Base64Url;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ConfigFileTest {
+  private static final String SECRET = "the-brokers-secret";
+  private static final String TOKEN_KEY = Base64Url.encode(Entropy.bytes(32));
+
+  @TempDir Path home;
+
+  /** The shipped example, filled in. */
+  private static String example() throws IOException {
+    return Files.readString(Path.of("src/dist/conf/examples/config.xml"))
+        .replace("<root-key>", "<root-key>" + SigningKey.generate().verifyingKey())
+        .replace("<secret>", "<secret>" + SECRET)
+        .replace("<token-key>", "<token-key>\n  " + TOKEN_KEY);
+  }
+
+  private ExtensionConfig read(String text) throws Exception {
+    Files.writeString(Files.createDirectories(home.resolve("conf")).resolve("config.xml"), text);
+    return ConfigFile.read(home);
+  }
+
+  @Test
+  void readsTheExampleAsWindowsSavesIt() throws Exception {
+    ExtensionConfig config = read("\uFEFF" + example().replace("\n", "\r\n"));
+    assertThat(config.issuer()).isEqualTo("https://as.example.org:8443");
+    assertThat(config.caFile()).isEqualTo(home.resolve("conf/ca.pem"));
+    assertThat(config.brokerSecret()).isEqualTo(SECRET);
+    assertThat(Base64Url.encode(config.tokenKey().reveal())).isEqualTo(TOKEN_KEY);
+    assertThat(config.bindClientId()).isTrue();
+    assertThat(config.tee()).isEqualTo(new ExtensionConfig.Tee(false, "libteec.so.2", 2));
+    assertThat(config.toString()).doesNotContain(SECRET, TOKEN_KEY);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "https://as | http://as | <url> is not valid",
+        "https://as | https://user:the-brokers-secret@as | <url> is not valid",
+        "<root-key> | <root-key>AA | <root-key> is not valid",
+        "<token-key> | <token-key>! | <token-key> is not valid",
+        "the-brokers-secret | '' | <secret> is not valid: it is empty",
+        "ward-3 | ward:3 | <audience> is not valid",
+        ">optee< | >opt< | line 20",
+        "<tee> | <tee><typo/> | line 19",
+        "</broker> | '' | line 19",
+        "version=\"1\"> | version=\"2\"> | line 3",
+        "<propolis | <!DOCTYPE p SYSTEM \"p.dtd\"><propolis | DOCTYPE"
+      })
+  void namesTheFileAndTheFault(String good, String bad, String message) throws Exception {
+    String text = example().replace(good, bad);
+    assertThatThrownBy(() -> read(text))
+        .isInstanceOf(StartException.class)
+        .hasMessageContainingAll("config.xml", message)
+        .hasMessageNotContainingAny(SECRET, TOKEN_KEY);
+  }
+
+  @Test
+  void saysWhereToStartWithoutAFile() {
+    assertThatThrownBy(() -> ConfigFile.read(home))
+        .hasMessageContaining("conf/examples/config.xml");
+  }
+}
