@@ -14,8 +14,22 @@
 
   <dependencies>
     <dependency>
+      <groupId>dev.propolis</groupId>
+      <artifactId>propolis-protocol</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.propolis</groupId>
+      <artifactId>propolis-tls</artifactId>
+    </dependency>
+    <dependency>
       <groupId>com.hivemq</groupId>
       <artifactId>hivemq-mqtt-client</artifactId>
+    </dependency>
+    <!-- The version that the MQTT client brings; our TLS engine is handed to it through this API. -->
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-handler</artifactId>
+      <version>4.1.140.Final</version>
     </dependency>
   </dependencies>
 </project>

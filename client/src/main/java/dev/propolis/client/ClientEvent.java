@@ -1,0 +1,67 @@
+package dev.propolis.client;
+
+import dev.propolis.protocol.internal.wire.Printable;
+import java.util.Locale;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Something that the application should know of, but that no call of its own has caused. */
+public final class ClientEvent {
+  /** What happened. Later releases can add kinds. */
+  public enum Kind {
+    /** Messages of one publisher on one topic are missing before the one that has just arrived. */
+    GAP,
+    /** A message arrived after a later one. It is delivered. */
+    REORDERED,
+    /** A message arrived again, by redelivery or replay. It is dropped. */
+    DUPLICATE,
+    /** A message has expired, or is beyond the maximum age. It is dropped. */
+    TOO_OLD,
+    /**
+     * A message was altered or misdirected, or is plaintext on a protected topic. It is dropped.
+     */
+    FORGED,
+    /** A message is malformed, or under a key that this client does not have. It is dropped. */
+    UNREADABLE,
+    /** A handler threw. The message counts as delivered. */
+    HANDLER_FAILED,
+    /** The token could not be renewed. The client keeps trying. */
+    RENEWAL_FAILED,
+    /** The connection ended, or an attempt to restore it failed. The client keeps trying. */
+    CONNECTION_LOST,
+    /** The connection is back. */
+    RECONNECTED,
+    /** The client has given up for good. */
+    STOPPED
+  }
+
+  private final Kind kind;
+  private final @Nullable String topic;
+  private final String detail;
+
+  /** Makes an event, for instance to test a listener with. */
+  public ClientEvent(Kind kind, @Nullable String topic, String detail) {
+    this.kind = kind;
+    this.topic = topic;
+    this.detail = detail;
+  }
+
+  /** Returns what happened. */
+  public Kind kind() {
+    return kind;
+  }
+
+  /** Returns the topic, if the event is about a message. */
+  public Optional<String> topic() {
+    return Optional.ofNullable(topic);
+  }
+
+  /** Returns one line for a person to read. It holds no payload. */
+  @Override
+  public String toString() {
+    return kind.name().toLowerCase(Locale.ROOT).replace('_', ' ')
+        + (topic == null ? "" : " on " + Printable.of(topic))
+        + ": "
+        + detail;
+  }
+}

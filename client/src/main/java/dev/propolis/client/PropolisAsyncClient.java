@@ -1,0 +1,63 @@
+package dev.propolis.client;
+
+import dev.propolis.client.internal.Session;
+import dev.propolis.tls.Exporter;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+
+/**
+ * The asynchronous form of {@link PropolisClient}. Its futures fail with {@link PropolisException},
+ * and never complete on a network thread.
+ */
+public final class PropolisAsyncClient {
+  private final Session session;
+
+  PropolisAsyncClient(Session session) {
+    this.session = session;
+  }
+
+  /**
+   * Gets a token and connects. A first attempt that fails is not repeated. From then on the client
+   * renews its token and, unless told otherwise, reconnects by itself.
+   */
+  public CompletableFuture<Void> connect() {
+    return session.connect();
+  }
+
+  /**
+   * Publishes, in the order of the calls. The future completes once the broker has acknowledged the
+   * message, or at QoS 0 once it is written. Messages wait while the client reconnects.
+   */
+  public CompletableFuture<Void> publish(Message message) {
+    return session.publish(message);
+  }
+
+  /**
+   * Subscribes, replacing any handler for the same filter. Handlers run one at a time, in the order
+   * of arrival, and may block. A message is acknowledged when they have returned.
+   */
+  public CompletableFuture<Void> subscribe(
+      String filter, Qos qos, Consumer<ReceivedMessage> handler) {
+    return session.subscribe(filter, qos, handler);
+  }
+
+  /** Ends a subscription. */
+  public CompletableFuture<Void> unsubscribe(String filter) {
+    return session.unsubscribe(filter);
+  }
+
+  /**
+   * Returns the current connection's value of a TLS exporter (RFC 8446 section 7.5). The broker can
+   * compute it too, and it changes with each reconnect.
+   *
+   * @param declared one that was given to {@link PropolisClientBuilder#export}
+   */
+  public byte[] export(Exporter declared) {
+    return session.export(declared);
+  }
+
+  /** Disconnects for good, without the Will. Publishes that have not completed fail. */
+  public CompletableFuture<Void> disconnect() {
+    return session.disconnect();
+  }
+}

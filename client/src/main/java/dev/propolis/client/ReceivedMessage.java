@@ -1,0 +1,38 @@
+package dev.propolis.client;
+
+import dev.propolis.protocol.ProtectionLevel;
+import java.time.Instant;
+import java.util.Optional;
+
+/**
+ * A message that has passed the checks of its topic's protection level. Not for others to
+ * implement.
+ */
+public interface ReceivedMessage {
+  /** Returns the message as its publisher wrote it. */
+  Message message();
+
+  /** Returns the message's topic. */
+  default String topic() {
+    return message().topic();
+  }
+
+  /** Returns a copy of the message's payload. */
+  default byte[] payload() {
+    return message().payload();
+  }
+
+  /** Returns the protection under which it travelled. */
+  ProtectionLevel protection();
+
+  /** Returns the publisher's name, which the TEE vouches for. A plain message has none. */
+  Optional<String> origin();
+
+  /** Returns when it was sent, by the authorization server's time. A plain message does not say. */
+  Optional<Instant> sentAt();
+
+  /**
+   * Returns a copy of the payload as the broker had it, which on a sealed topic is the envelope.
+   */
+  byte[] payloadAtBroker();
+}

@@ -1,0 +1,22 @@
+package dev.propolis.client.internal;
+
+import java.time.Duration;
+import java.util.concurrent.ThreadLocalRandom;
+
+/** Growing delays with jitter, so that a fleet does not come back all at once. */
+final class Backoff {
+  private static final long FIRST_MILLIS = 250;
+  private static final long LONGEST_MILLIS = 30_000;
+
+  private long ceilingMillis = FIRST_MILLIS;
+
+  synchronized Duration next() {
+    long delay = ThreadLocalRandom.current().nextLong(ceilingMillis / 2, ceilingMillis);
+    ceilingMillis = Math.min(2 * ceilingMillis, LONGEST_MILLIS);
+    return Duration.ofMillis(delay);
+  }
+
+  synchronized void reset() {
+    ceilingMillis = FIRST_MILLIS;
+  }
+}

@@ -1,0 +1,121 @@
+package dev.propolis.client.internal;
+
+import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
+import dev.propolis.client.Message;
+import dev.propolis.client.PropolisException;
+import dev.propolis.protocol.internal.crypto.Entropy;
+import dev.propolis.protocol.internal.policy.Action;
+import dev.propolis.protocol.internal.policy.Policy;
+import dev.propolis.protocol.internal.sealed.Content;
+import dev.propolis.protocol.internal.sealed.Provenance;
+import dev.propolis.protocol.internal.wire.Bytes;
+import dev.propolis.protocol.internal.wire.Printable;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Turns messages into packets at their topic's protection level. */
+final class Composer {
+  private static final int MAX_TOPICS_PER_RUN = 100_000;
+
+  private final Map<String, Long> lastSequences = new HashMap<>();
+  private Bytes run = newRun();
+
+  /** A packet, and the provenance to give it again if it must be sent again. */
+  record Composed(Mqtt5Publish packet, @Nullable Provenance provenance) {}
+
+  /**
+   * Composes a message.
+   *
+   * @param earlier what an earlier attempt gave it, so that subscribers know it for the same one
+   */
+  Composed publish(Message message, Credentials credentials, @Nullable Provenance earlier) {
+    if (earlier == null && !isSealed(message, credentials)) {
+      return new Composed(MqttMessages.plain(message), null);
+    }
+    SealingKey key = credentials.requireSealingKey();
+    byte[] payload = message.payload();
+    byte[] content = contentOf(message, payload);
+    Provenance provenance =
+        earlier == null ? nextProvenance(message, payload.length == 0, credentials) : earlier;
+    return new Composed(
+        MqttMessages.sealed(message, key.sealer().seal(message.topic(), provenance, content)),
+        provenance);
+  }
+
+  Mqtt5Publish will(Message will, Credentials credentials) {
+    if (!isSealed(will, credentials)) {
+      return MqttMessages.plain(will);
+    }
+    byte[] payload = will.payload();
+    // A Will's expiry runs from a publication that lies in the future, so the envelope has none.
+    Provenance provenance =
+        new Provenance(
+            will.retain(),
+            true,
+            payload.length == 0,
+            credentials.grant().principal(),
+            newRun(),
+            0,
+            credentials.time().earliest(),
+            null);
+    return MqttMessages.sealed(
+        will,
+        credentials
+            .requireSealingKey()
+            .sealer()
+            .seal(will.topic(), provenance, contentOf(will, payload)));
+  }
+
+  private static boolean isSealed(Message message, Credentials credentials) {
+    Policy policy = credentials.grant().policy();
+    // The grant gives levels only for the topics that it allows. Any other could be protected, so
+    // the message must not leave for the broker to refuse.
+    if (!policy.allows(Action.PUBLISH, message.topic())) {
+      throw new PropolisException(
+          PropolisException.Kind.REFUSED,
+          credentials.grant().principal()
+              + " is not authorized to publish to "
+              + Printable.of(message.topic()),
+          Failures.NOT_AUTHORIZED);
+    }
+    return switch (policy.levelOf(message.topic())) {
+      case PLAIN -> false;
+      case SEALED -> true;
+      case E2E ->
+          throw new PropolisException(
+              PropolisException.Kind.PROTECTION_UNAVAILABLE,
+              "the topic is e2e, which this client does not support",
+              null);
+    };
+  }
+
+  private static byte[] contentOf(Message message, byte[] payload) {
+    return Failures.checked(
+        "the message", () -> Content.encode(MqttMessages.propertiesOf(message), payload));
+  }
+
+  private synchronized Provenance nextProvenance(
+      Message message, boolean empty, Credentials credentials) {
+    if (lastSequences.size() == MAX_TOPICS_PER_RUN && !lastSequences.containsKey(message.topic())) {
+      lastSequences.clear();
+      run = newRun();
+    }
+    Instant now = credentials.time().earliest();
+    long sequence = lastSequences.merge(message.topic(), 1L, Long::sum);
+    return new Provenance(
+        message.retain(),
+        false,
+        empty,
+        credentials.grant().principal(),
+        run,
+        sequence,
+        now,
+        message.expiry().map(now::plus).orElse(null));
+  }
+
+  private static Bytes newRun() {
+    return Bytes.copyOf(Entropy.bytes(Provenance.RUN_SIZE));
+  }
+}

@@ -1,0 +1,41 @@
+package dev.propolis.client.internal;
+
+import dev.propolis.client.ClientEvent;
+import dev.propolis.client.PropolisClient;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Tells the application of events. */
+public final class Events {
+  private final Consumer<ClientEvent> listener;
+  private final Executor executor = new SerialExecutor();
+
+  Events(Consumer<ClientEvent> listener) {
+    this.listener = listener;
+  }
+
+  /** The listener of an application that has set none. */
+  public static void log(ClientEvent event) {
+    System.getLogger(PropolisClient.class.getName())
+        .log(System.Logger.Level.WARNING, event::toString);
+  }
+
+  /** Reports on a message from the handlers' thread, so that it comes just before that message. */
+  void aboutMessage(ClientEvent.Kind kind, String topic, String detail) {
+    tell(new ClientEvent(kind, topic, detail));
+  }
+
+  /** Reports on the connection from any thread, without blocking it. */
+  void aboutConnection(ClientEvent.Kind kind, @Nullable String detail) {
+    executor.execute(() -> tell(new ClientEvent(kind, null, String.valueOf(detail))));
+  }
+
+  private synchronized void tell(ClientEvent event) {
+    try {
+      listener.accept(event);
+    } catch (RuntimeException e) {
+      log(event);
+    }
+  }
+}

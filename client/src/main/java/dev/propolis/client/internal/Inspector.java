@@ -1,0 +1,159 @@
+package dev.propolis.client.internal;
+
+import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
+import dev.propolis.client.ClientEvent.Kind;
+import dev.propolis.client.Message;
+import dev.propolis.client.PropolisException;
+import dev.propolis.client.ReceivedMessage;
+import dev.propolis.protocol.ProtectionLevel;
+import dev.propolis.protocol.internal.crypto.NotAuthenticException;
+import dev.propolis.protocol.internal.policy.Action;
+import dev.propolis.protocol.internal.policy.Policy;
+import dev.propolis.protocol.internal.sealed.Content;
+import dev.propolis.protocol.internal.sealed.Envelope;
+import dev.propolis.protocol.internal.sealed.EnvelopeOpener;
+import dev.propolis.protocol.internal.sealed.Leg;
+import dev.propolis.protocol.internal.sealed.Provenance;
+import dev.propolis.protocol.internal.wire.Bytes;
+import dev.propolis.protocol.internal.wire.FormatException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.Function;
+
+/** Decides whether a packet from the broker, which is not trusted, may reach the application. */
+final class Inspector {
+  private static final int MAX_SOURCES = 100_000;
+
+  private final Function<Bytes, Optional<EnvelopeOpener>> keys;
+  private final Duration maxAge;
+  private final Events events;
+  private final SequenceMarks marks = new SequenceMarks(MAX_SOURCES);
+
+  private static final class Dropped extends Exception {
+    private static final long serialVersionUID = 1;
+
+    final Kind kind;
+
+    Dropped(Kind kind, String detail) {
+      super(detail, null, false, false);
+      this.kind = kind;
+    }
+  }
+
+  Inspector(Function<Bytes, Optional<EnvelopeOpener>> keys, Duration maxAge, Events events) {
+    this.keys = keys;
+    this.maxAge = maxAge;
+    this.events = events;
+  }
+
+  /**
+   * Returns the message, or reports why not.
+   *
+   * @param shared whether it may have come by a shared subscription, which has gaps by design
+   */
+  Optional<ReceivedMessage> inspect(Mqtt5Publish packet, Credentials credentials, boolean shared) {
+    String topic = packet.getTopic().toString();
+    Policy policy = credentials.grant().policy();
+    try {
+      // The grant gives levels only for the topics that it allows.
+      if (!policy.allows(Action.SUBSCRIBE, topic)) {
+        throw new Dropped(Kind.FORGED, "the grant does not cover the topic");
+      }
+      ProtectionLevel level = policy.levelOf(topic);
+      // A message that was queued before its topic became plain is still sealed.
+      if (MqttMessages.isMarkedSealed(packet) && level != ProtectionLevel.E2E) {
+        return Optional.of(open(packet, topic, credentials.time().earliest(), shared));
+      }
+      if (level != ProtectionLevel.PLAIN) {
+        throw new Dropped(
+            Kind.FORGED, "the topic is " + level.label() + ", and the message is not");
+      }
+      return Optional.of(plain(packet));
+    } catch (Dropped e) {
+      events.aboutMessage(e.kind, topic, String.valueOf(e.getMessage()));
+    } catch (NotAuthenticException e) {
+      events.aboutMessage(Kind.FORGED, topic, String.valueOf(e.getMessage()));
+    } catch (FormatException | PropolisException e) {
+      events.aboutMessage(Kind.UNREADABLE, topic, String.valueOf(e.getMessage()));
+    }
+    return Optional.empty();
+  }
+
+  private static ReceivedMessage plain(Mqtt5Publish packet) {
+    OptionalLong expiry = packet.getMessageExpiryInterval();
+    Message message =
+        MqttMessages.received(
+            packet,
+            packet.getPayloadAsBytes(),
+            MqttMessages.propertiesOf(packet),
+            expiry.isPresent() ? Duration.ofSeconds(expiry.getAsLong()) : null);
+    return new Received(message, null, packet::getPayloadAsBytes);
+  }
+
+  private ReceivedMessage open(Mqtt5Publish packet, String topic, Instant now, boolean shared)
+      throws Dropped, FormatException, NotAuthenticException {
+    Envelope envelope = Envelope.parse(packet.getPayloadAsBytes(), Leg.DOWN);
+    EnvelopeOpener opener =
+        keys.apply(envelope.keyId())
+            .orElseThrow(
+                () ->
+                    new Dropped(
+                        Kind.UNREADABLE,
+                        "it is sealed under a key that this client does not have"));
+    Content content = Content.parse(opener.open(topic, envelope));
+    Provenance provenance = envelope.provenance();
+    if (packet.isRetain() && !provenance.retain()) {
+      throw new Dropped(Kind.FORGED, "it is passed off as retained");
+    }
+    Instant expiresAt = provenance.expiresAt();
+    if (expiresAt != null && !now.isBefore(expiresAt)) {
+      throw new Dropped(Kind.TOO_OLD, "it has expired");
+    }
+    // A retained copy is old and repeated by design, and the application sees that it is one.
+    if (!packet.isRetain()) {
+      if (!provenance.will() && provenance.sentAt().plus(maxAge).isBefore(now)) {
+        throw new Dropped(Kind.TOO_OLD, "it was sent at " + provenance.sentAt());
+      }
+      checkOrder(topic, provenance, shared);
+    }
+    Message message =
+        MqttMessages.received(
+            packet,
+            content.payload(),
+            content.properties(),
+            expiresAt == null ? null : Duration.between(now, expiresAt));
+    return new Received(message, provenance, packet::getPayloadAsBytes);
+  }
+
+  private void checkOrder(String topic, Provenance provenance, boolean shared) throws Dropped {
+    SequenceMarks.Verdict verdict = marks.record(topic, provenance);
+    switch (verdict.order()) {
+      case NEXT -> {}
+      case SEEN -> throw new Dropped(Kind.DUPLICATE, describe(provenance));
+      case FORGOTTEN ->
+          throw new Dropped(
+              Kind.TOO_OLD, describe(provenance) + " is older than the marks that are kept");
+      case AFTER_GAP ->
+          report(
+              shared,
+              Kind.GAP,
+              topic,
+              verdict.missing() + " missing before " + describe(provenance));
+      case LATE -> report(shared, Kind.REORDERED, topic, describe(provenance));
+    }
+  }
+
+  private void report(boolean shared, Kind kind, String topic, String detail) {
+    if (!shared) {
+      events.aboutMessage(kind, topic, detail);
+    }
+  }
+
+  private static String describe(Provenance provenance) {
+    return (provenance.will() ? "the Will" : "message " + provenance.sequence())
+        + " of "
+        + provenance.origin();
+  }
+}

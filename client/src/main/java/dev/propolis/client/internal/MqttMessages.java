@@ -1,0 +1,113 @@
+package dev.propolis.client.internal;
+
+import com.hivemq.client.mqtt.datatypes.MqttQos;
+import com.hivemq.client.mqtt.mqtt5.datatypes.Mqtt5UserProperties;
+import com.hivemq.client.mqtt.mqtt5.datatypes.Mqtt5UserProperty;
+import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
+import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5PublishBuilder;
+import dev.propolis.client.Message;
+import dev.propolis.client.Qos;
+import dev.propolis.protocol.internal.sealed.MessageProperties;
+import dev.propolis.protocol.internal.sealed.SealedMqtt;
+import dev.propolis.protocol.internal.wire.Bytes;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Converts between our messages and the MQTT client's. */
+final class MqttMessages {
+  private MqttMessages() {}
+
+  static MqttQos toMqtt(Qos qos) {
+    return MqttQos.valueOf(qos.name());
+  }
+
+  static Mqtt5Publish plain(Message message) {
+    return start(message)
+        .payload(message.payload())
+        .contentType(message.contentType().orElse(null))
+        .responseTopic(message.responseTopic().orElse(null))
+        .correlationData(message.correlationData().orElse(null))
+        .userProperties(
+            Mqtt5UserProperties.of(
+                message.userProperties().stream()
+                    .map(entry -> Mqtt5UserProperty.of(entry.getKey(), entry.getValue()))
+                    .toList()))
+        .build();
+  }
+
+  /** Returns a packet that shows only what the broker needs in order to route the envelope. */
+  static Mqtt5Publish sealed(Message message, byte[] envelope) {
+    return start(message).payload(envelope).build();
+  }
+
+  static MessageProperties propertiesOf(Message message) {
+    return new MessageProperties(
+        message.contentType().orElse(null),
+        message.responseTopic().orElse(null),
+        message.correlationData().map(Bytes::copyOf).orElse(null),
+        message.userProperties());
+  }
+
+  static MessageProperties propertiesOf(Mqtt5Publish packet) {
+    return new MessageProperties(
+        packet.getContentType().map(Object::toString).orElse(null),
+        packet.getResponseTopic().map(Object::toString).orElse(null),
+        packet.getCorrelationData().map(MqttMessages::toBytes).map(Bytes::copyOf).orElse(null),
+        packet.getUserProperties().asList().stream()
+            .map(
+                property ->
+                    Map.entry(property.getName().toString(), property.getValue().toString()))
+            .toList());
+  }
+
+  static boolean isMarkedSealed(Mqtt5Publish packet) {
+    return packet.getUserProperties().asList().stream()
+        .anyMatch(property -> property.getName().toString().equals(SealedMqtt.MARK_PROPERTY));
+  }
+
+  /** Returns the application's view of a packet, with the given content in place of its own. */
+  static Message received(
+      Mqtt5Publish packet,
+      byte[] payload,
+      MessageProperties properties,
+      @Nullable Duration expiry) {
+    Message.Builder builder =
+        Message.builder(packet.getTopic().toString())
+            .payload(payload)
+            .qos(Qos.valueOf(packet.getQos().name()))
+            .retain(packet.isRetain());
+    Optional.ofNullable(expiry)
+        .map(left -> Duration.ofSeconds(Math.max(1, left.toSeconds())))
+        .ifPresent(builder::expiry);
+    Optional.ofNullable(properties.contentType()).ifPresent(builder::contentType);
+    Optional.ofNullable(properties.responseTopic()).ifPresent(builder::responseTopic);
+    Optional.ofNullable(properties.correlationData())
+        .map(Bytes::toByteArray)
+        .ifPresent(builder::correlationData);
+    properties
+        .userProperties()
+        .forEach(entry -> builder.userProperty(entry.getKey(), entry.getValue()));
+    return builder.build();
+  }
+
+  static byte[] toBytes(ByteBuffer buffer) {
+    byte[] bytes = new byte[buffer.remaining()];
+    buffer.duplicate().get(bytes);
+    return bytes;
+  }
+
+  private static Mqtt5PublishBuilder.Complete start(Message message) {
+    Mqtt5PublishBuilder.Complete builder =
+        Mqtt5Publish.builder()
+            .topic(message.topic())
+            .qos(toMqtt(message.qos()))
+            .retain(message.retain());
+    return message
+        .expiry()
+        .map(expiry -> builder.messageExpiryInterval(expiry.toSeconds()))
+        .orElse(builder);
+  }
+}

@@ -1,0 +1,39 @@
+package dev.propolis.client.internal;
+
+import dev.propolis.client.Message;
+import dev.propolis.client.ReceivedMessage;
+import dev.propolis.protocol.ProtectionLevel;
+import dev.propolis.protocol.internal.sealed.Provenance;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** A {@link ReceivedMessage}. It is sealed if it has a provenance. */
+record Received(Message message, @Nullable Provenance provenance, Supplier<byte[]> packetPayload)
+    implements ReceivedMessage {
+  @Override
+  public ProtectionLevel protection() {
+    return provenance == null ? ProtectionLevel.PLAIN : ProtectionLevel.SEALED;
+  }
+
+  @Override
+  public Optional<String> origin() {
+    return Optional.ofNullable(provenance).map(Provenance::origin);
+  }
+
+  @Override
+  public Optional<Instant> sentAt() {
+    return Optional.ofNullable(provenance).map(Provenance::sentAt);
+  }
+
+  @Override
+  public byte[] payloadAtBroker() {
+    return packetPayload.get();
+  }
+
+  @Override
+  public String toString() {
+    return message.toString();
+  }
+}

@@ -1,0 +1,105 @@
+package dev.propolis.client.internal;
+
+import dev.propolis.protocol.internal.sealed.Provenance;
+import dev.propolis.protocol.internal.wire.Bytes;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** Remembers which messages have come from each publisher's run on each topic. Not thread-safe. */
+final class SequenceMarks {
+  private static final int MAX_OPEN_GAPS = 64;
+
+  /** How a message stands to those before it. */
+  enum Order {
+    NEXT,
+    AFTER_GAP,
+    LATE,
+    SEEN,
+    /** From a time whose marks have been given up, so it could be a replay. */
+    FORGOTTEN
+  }
+
+  /** The verdict, and with a gap the number of messages in it. */
+  record Verdict(Order order, long missing) {}
+
+  private record Source(String origin, Bytes run, String topic) {}
+
+  private static final class Marks {
+    long highest = -1;
+    Instant lastSentAt = Instant.EPOCH;
+
+    /** From the first to the last sequence number of each gap. */
+    final TreeMap<Long, Long> gaps = new TreeMap<>();
+  }
+
+  private final int capacity;
+  private final Map<Source, Marks> bySource = new LinkedHashMap<>(16, 0.75f, true);
+  private Instant forgottenUpTo = Instant.MIN;
+
+  SequenceMarks(int capacity) {
+    this.capacity = capacity;
+  }
+
+  Verdict record(String topic, Provenance message) {
+    Source source = new Source(message.origin(), message.run(), topic);
+    Marks marks = bySource.get(source);
+    if (marks == null) {
+      if (!message.sentAt().isAfter(forgottenUpTo)) {
+        return new Verdict(Order.FORGOTTEN, 0);
+      }
+      marks = start(source);
+    }
+    if (message.sequence() > marks.highest) {
+      return advance(marks, message);
+    }
+    if (!message.sentAt().isAfter(forgottenUpTo)) {
+      return new Verdict(Order.FORGOTTEN, 0);
+    }
+    return new Verdict(fill(marks, message.sequence()) ? Order.LATE : Order.SEEN, 0);
+  }
+
+  private Marks start(Source source) {
+    if (bySource.size() == capacity) {
+      Iterator<Marks> eldest = bySource.values().iterator();
+      forgottenUpTo = Collections.max(List.of(forgottenUpTo, eldest.next().lastSentAt));
+      eldest.remove();
+    }
+    Marks marks = new Marks();
+    bySource.put(source, marks);
+    return marks;
+  }
+
+  private static Verdict advance(Marks marks, Provenance message) {
+    // What came before the first message that we see may predate the subscription, and is no gap.
+    long missing = marks.highest < 0 ? 0 : message.sequence() - marks.highest - 1;
+    addGap(marks, Math.max(1, marks.highest + 1), message.sequence() - 1);
+    marks.highest = message.sequence();
+    marks.lastSentAt = Collections.max(List.of(marks.lastSentAt, message.sentAt()));
+    return new Verdict(missing == 0 ? Order.NEXT : Order.AFTER_GAP, missing);
+  }
+
+  private static boolean fill(Marks marks, long sequence) {
+    Map.Entry<Long, Long> gap = marks.gaps.floorEntry(sequence);
+    if (gap == null || gap.getValue() < sequence) {
+      return false;
+    }
+    marks.gaps.remove(gap.getKey());
+    addGap(marks, gap.getKey(), sequence - 1);
+    addGap(marks, sequence + 1, gap.getValue());
+    return true;
+  }
+
+  private static void addGap(Marks marks, long first, long last) {
+    if (first <= last) {
+      marks.gaps.put(first, last);
+      if (marks.gaps.size() > MAX_OPEN_GAPS) {
+        marks.gaps.pollFirstEntry();
+      }
+    }
+  }
+}

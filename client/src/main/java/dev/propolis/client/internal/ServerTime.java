@@ -1,0 +1,46 @@
+package dev.propolis.client.internal;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * The authorization server's time, counted on from one of its answers. The device's own date plays
+ * no part.
+ */
+public final class ServerTime {
+  private final Instant issuedAt;
+  private final Receipt receipt;
+
+  /** The device's clocks when an answer came, and how long it had been awaited. */
+  record Receipt(long nanos, long wallMillis, Duration roundTrip) {
+    static Receipt now(long sentAtNanos) {
+      long nanos = System.nanoTime();
+      return new Receipt(nanos, System.currentTimeMillis(), Duration.ofNanos(nanos - sentAtNanos));
+    }
+  }
+
+  ServerTime(Instant issuedAt, Receipt receipt) {
+    this.issuedAt = issuedAt;
+    this.receipt = receipt;
+  }
+
+  /**
+   * Returns a time that is not ahead of the server's: what a message may claim as its send time.
+   */
+  Instant earliest() {
+    return issuedAt.plusNanos(System.nanoTime() - receipt.nanos());
+  }
+
+  /** Returns a time that is not behind the server's: what a grant's expiry is held against. */
+  Instant latest() {
+    return earliest().plus(receipt.roundTrip()).plus(timeAsleep());
+  }
+
+  /** The monotonic clock stands still while a device sleeps, but its wall clock does not. */
+  Duration timeAsleep() {
+    long monotonicMillis = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - receipt.nanos());
+    return Duration.ofMillis(
+        Math.max(0, System.currentTimeMillis() - receipt.wallMillis() - monotonicMillis));
+  }
+}

@@ -1,0 +1,5 @@
+/** The client's implementation. Nothing here is API. */
+@NullMarked
+package dev.propolis.client.internal;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** The Propolis client: start at {@link dev.propolis.client.PropolisClient}. */
+@NullMarked
+package dev.propolis.client;
+
+import org.jspecify.annotations.NullMarked;

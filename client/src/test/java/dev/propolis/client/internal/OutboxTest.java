@@ -1,0 +1,109 @@
+package dev.propolis.client.internal;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
+import dev.propolis.client.Message;
+import dev.propolis.client.PropolisException;
+import dev.propolis.client.PropolisException.Kind;
+import dev.propolis.protocol.internal.sealed.Envelope;
+import dev.propolis.protocol.internal.sealed.Leg;
+import dev.propolis.protocol.internal.wire.FormatException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class OutboxTest {
+  private final List<Mqtt5Publish> sent = new ArrayList<>();
+  private final List<CompletableFuture<Void>> answers = new ArrayList<>();
+  private final Outbox outbox =
+      new Outbox(
+          new Composer(),
+          packet -> {
+            sent.add(packet);
+            answers.add(new CompletableFuture<>());
+            return answers.get(answers.size() - 1);
+          });
+  private final TestCredentials first = new TestCredentials();
+
+  private CompletableFuture<Void> add(String topic) {
+    return outbox.add(
+        Message.builder(topic)
+            .payload("private".getBytes(UTF_8))
+            .userProperty("patient", "private")
+            .build());
+  }
+
+  private Envelope envelope(int index) throws FormatException {
+    return Envelope.parse(sent.get(index).getPayloadAsBytes(), Leg.UP);
+  }
+
+  private static Kind failureOf(CompletableFuture<Void> future) {
+    return Failures.translate(catchThrowable(future::join)).kind();
+  }
+
+  @Test
+  void sealedPacketShowsNeitherPayloadNorProperties() {
+    outbox.resume(first.credentials, 10);
+    var unused = add("sealed/a");
+    assertThat(sent.get(0).getPayloadAsBytes()).asString(ISO_8859_1).doesNotContain("private");
+    assertThat(sent.get(0).getUserProperties().asList()).isEmpty();
+    assertThat(first.credentials.toString()).doesNotContain("the-token");
+  }
+
+  @Test
+  void nothingLeavesWithoutItsProtection() {
+    outbox.resume(new TestCredentials(Duration.ofHours(1), false).credentials, 10);
+    assertThat(failureOf(add("sealed/a"))).isEqualTo(Kind.PROTECTION_UNAVAILABLE);
+    assertThat(failureOf(add("e2e/a"))).isEqualTo(Kind.PROTECTION_UNAVAILABLE);
+    assertThat(failureOf(add("unknown/a"))).isEqualTo(Kind.REFUSED);
+    outbox.resume(new TestCredentials(Duration.ZERO, true).credentials, 10);
+    assertThat(add("plain/a")).as("waits for a live grant").isNotDone();
+    assertThat(sent).isEmpty();
+  }
+
+  @Test
+  void messagesUnderALostKeyAreSealedAnewInTheirOrder() throws Exception {
+    outbox.resume(first.credentials, 10);
+    List<CompletableFuture<Void>> done = new ArrayList<>(List.of(add("sealed/a"), add("sealed/a")));
+    TestCredentials second = new TestCredentials();
+    outbox.resume(second.credentials, 10);
+    done.add(add("sealed/a"));
+    assertThat(sent).hasSize(2);
+    for (int index : new int[] {1, 0}) {
+      answers.get(index).completeExceptionally(new PropolisException(Kind.REFUSED, "", 0x83));
+    }
+    for (int index = 2; index < 5; index++) {
+      assertThat(envelope(index).keyId()).isEqualTo(second.keyId());
+      assertThat(envelope(index).provenance().sequence()).isEqualTo(index - 1);
+      answers.get(index).complete(null);
+    }
+    assertThat(done)
+        .allSatisfy(future -> assertThat(future).succeedsWithin(Duration.ofSeconds(30)));
+  }
+
+  @Test
+  void refusedMessageIsNotSentForEver() {
+    outbox.resume(first.credentials, 10);
+    CompletableFuture<Void> done = add("sealed/a");
+    for (int attempt = 0; attempt < 4; attempt++) {
+      answers.get(attempt).completeExceptionally(new PropolisException(Kind.REFUSED, "", 0x83));
+    }
+    assertThat(failureOf(done)).isEqualTo(Kind.REFUSED);
+    assertThat(sent).hasSize(4);
+  }
+
+  @Test
+  void queueIsBounded() {
+    List<CompletableFuture<Void>> waiting =
+        Stream.generate(() -> add("plain/a")).limit(10_000).toList();
+    assertThat(waiting).noneMatch(CompletableFuture::isDone);
+    assertThat(failureOf(add("plain/a"))).isEqualTo(Kind.QUEUE_FULL);
+  }
+}

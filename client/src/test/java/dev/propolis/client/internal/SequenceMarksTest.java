@@ -1,0 +1,59 @@
+package dev.propolis.client.internal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.propolis.client.internal.SequenceMarks.Order;
+import dev.propolis.protocol.internal.sealed.Provenance;
+import dev.propolis.protocol.internal.wire.Bytes;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class SequenceMarksTest {
+  private static Provenance message(String origin, long sequence, long sentAt) {
+    return new Provenance(
+        false,
+        false,
+        false,
+        origin,
+        Bytes.copyOf(new byte[16]),
+        sequence,
+        Instant.ofEpochMilli(sentAt),
+        null);
+  }
+
+  @Test
+  void noMessageIsEverTakenTwice() {
+    Random random = new Random(3);
+    for (int round = 0; round < 50; round++) {
+      SequenceMarks marks = new SequenceMarks(1 + random.nextInt(4));
+      Set<String> taken = new HashSet<>();
+      for (int i = 0; i < 1000; i++) {
+        String origin = "bed" + random.nextInt(4);
+        long sequence = 1L + random.nextInt(i / 2 + 1);
+        Order order = marks.record("t", message(origin, sequence, sequence)).order();
+        if (order != Order.SEEN && order != Order.FORGOTTEN) {
+          assertThat(taken.add(origin + " " + sequence)).isTrue();
+        }
+      }
+      assertThat(taken).isNotEmpty();
+    }
+  }
+
+  @Test
+  void everyMessageOfAShuffledRunIsTaken() {
+    List<Integer> order = new ArrayList<>(IntStream.rangeClosed(1, 100).boxed().toList());
+    Collections.shuffle(order, new Random(4));
+    SequenceMarks marks = new SequenceMarks(1);
+    assertThat(
+            order.stream()
+                .map(sequence -> marks.record("t", message("bed", sequence, sequence)).order()))
+        .doesNotContain(Order.SEEN, Order.FORGOTTEN);
+  }
+}

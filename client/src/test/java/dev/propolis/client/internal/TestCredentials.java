@@ -1,0 +1,84 @@
+package dev.propolis.client.internal;
+
+import dev.propolis.protocol.ProtectionLevel;
+import dev.propolis.protocol.internal.crypto.Entropy;
+import dev.propolis.protocol.internal.crypto.Secret;
+import dev.propolis.protocol.internal.crypto.SigningKey;
+import dev.propolis.protocol.internal.grant.CertifiedSigner;
+import dev.propolis.protocol.internal.grant.EnrolledRelay;
+import dev.propolis.protocol.internal.grant.Grant;
+import dev.propolis.protocol.internal.grant.SignedGrant;
+import dev.propolis.protocol.internal.grant.TeeKind;
+import dev.propolis.protocol.internal.policy.Action;
+import dev.propolis.protocol.internal.policy.Policy;
+import dev.propolis.protocol.internal.policy.Protection;
+import dev.propolis.protocol.internal.policy.Rule;
+import dev.propolis.protocol.internal.policy.TopicFilter;
+import dev.propolis.protocol.internal.sealed.EnvelopeOpener;
+import dev.propolis.protocol.internal.sealed.EnvelopeSealer;
+import dev.propolis.protocol.internal.sealed.Hello;
+import dev.propolis.protocol.internal.sealed.Leg;
+import dev.propolis.protocol.internal.wire.Bytes;
+import dev.propolis.protocol.internal.wire.FormatException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Credentials that allow {@code sealed/#}, {@code plain/#} and {@code e2e/#}, with a known secret.
+ */
+final class TestCredentials {
+  static final Instant NOW = Instant.parse("2030-01-01T00:00:00Z");
+
+  final Secret secret = Secret.generate();
+  final Credentials credentials;
+
+  TestCredentials() {
+    this(Duration.ofHours(1), true);
+  }
+
+  TestCredentials(Duration lifetime, boolean withKey) {
+    try {
+      List<Rule> rules = new ArrayList<>();
+      for (String filter : List.of("sealed/#", "plain/#", "e2e/#")) {
+        for (Action action : Action.values()) {
+          rules.add(new Rule(action, TopicFilter.of(filter)));
+        }
+      }
+      Policy policy =
+          new Policy(
+              rules,
+              List.of(),
+              List.of(
+                  new Protection(TopicFilter.of("sealed/#"), ProtectionLevel.SEALED),
+                  new Protection(TopicFilter.of("e2e/#"), ProtectionLevel.E2E)));
+      SigningKey key = SigningKey.generate();
+      EnrolledRelay relay = new EnrolledRelay(TeeKind.SIMULATOR, Bytes.copyOf(Entropy.bytes(32)));
+      Grant grant =
+          new Grant("me", "broker", key.verifyingKey(), NOW, NOW.plus(lifetime), relay, policy);
+      Hello hello =
+          Hello.create(
+              SignedGrant.sign(CertifiedSigner.certify(key, key, NOW), grant),
+              key,
+              relay.publicKey(),
+              secret);
+      SealingKey sealingKey =
+          new SealingKey(
+              hello, new EnvelopeSealer(hello.keyId(), secret, Leg.UP), new EnvelopeOpener(secret));
+      credentials =
+          new Credentials(
+              "the-token",
+              key::sign,
+              grant,
+              new ServerTime(NOW, ServerTime.Receipt.now(System.nanoTime())),
+              withKey ? sealingKey : null);
+    } catch (FormatException e) {
+      throw new AssertionError(e);
+    }
+  }
+
+  Bytes keyId() {
+    return credentials.sealingKey().hello().keyId();
+  }
+}
