@@ -25,6 +25,7 @@
     <module>as-server</module>
     <module>client</module>
     <module>hivemq-extension</module>
+    <module>cli/stock-broker</module>
     <module>cli</module>
     <module>it-tests</module>
   </modules>
@@ -250,7 +251,7 @@
                 <id>default-compile</id>
                 <configuration>
                   <compilerArgs combine.children="append">
-                    <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.propolis</arg>
+                    <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.propolis -XepOpt:NullAway:ExcludedFieldAnnotations=picocli.CommandLine</arg>
                   </compilerArgs>
                 </configuration>
               </execution>

@@ -1,0 +1,59 @@
+package dev.propolis.cli;
+
+import dev.propolis.cli.internal.CommandException;
+import dev.propolis.cli.internal.admin.AdminCommand;
+import dev.propolis.cli.internal.demo.DemoCommand;
+import dev.propolis.cli.internal.messaging.PubCommand;
+import dev.propolis.cli.internal.messaging.SubCommand;
+import dev.propolis.cli.internal.stack.UpCommand;
+import dev.propolis.client.PropolisException;
+import java.io.IOException;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** The {@code propolis} command. Results go to stdout, and all else to stderr. */
+@Command(
+    name = "propolis",
+    description = "MQTT on HiveMQ without trusting the broker's host.",
+    subcommands = {
+      DemoCommand.class,
+      UpCommand.class,
+      AdminCommand.class,
+      PubCommand.class,
+      SubCommand.class
+    })
+public final class Main {
+  @Option(
+      names = "--help",
+      usageHelp = true,
+      scope = CommandLine.ScopeType.INHERIT,
+      description = "Show this help.")
+  boolean help;
+
+  private Main() {}
+
+  /** Runs the command, and exits with 0 on success, 1 on failure and 2 on a usage error. */
+  public static void main(String[] args) {
+    // A payload is data, even if it starts with @ or looks like an option.
+    System.exit(
+        new CommandLine(new Main())
+            .setExpandAtFiles(false)
+            .setAllowOptionsAsOptionParameters(true)
+            .setAllowSubcommandsAsOptionParameters(true)
+            .setCaseInsensitiveEnumValuesAllowed(true)
+            .setExecutionExceptionHandler((failure, command, parsed) -> report(failure))
+            .execute(args));
+  }
+
+  private static int report(Exception failure) throws Exception {
+    if (failure instanceof CommandException || failure instanceof PropolisException) {
+      System.err.println("propolis: " + failure.getMessage());
+    } else if (failure instanceof IOException io) {
+      System.err.println("propolis: " + CommandException.describe(io));
+    } else {
+      throw failure;
+    }
+    return 1;
+  }
+}

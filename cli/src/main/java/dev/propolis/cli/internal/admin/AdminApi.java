@@ -1,0 +1,123 @@
+package dev.propolis.cli.internal.admin;
+
+import dev.propolis.cli.internal.CommandException;
+import dev.propolis.cli.internal.Json;
+import dev.propolis.cli.internal.stack.StackFolder;
+import dev.propolis.protocol.ProtectionLevel;
+import dev.propolis.protocol.internal.grant.TeeKind;
+import dev.propolis.protocol.internal.wire.Causes;
+import dev.propolis.protocol.internal.wire.FormatException;
+import dev.propolis.protocol.internal.wire.HttpsUrl;
+import dev.propolis.protocol.internal.wire.Printable;
+import dev.propolis.tls.internal.pem.PemTrust;
+import java.io.IOException;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The authorization server's admin API. A refusal becomes an exception with the server's words. */
+public final class AdminApi {
+  private static final Duration TIMEOUT = Duration.ofSeconds(30);
+
+  private final HttpsUrl url;
+  private final HttpClient http;
+  private final String authorization;
+
+  private AdminApi(HttpsUrl url, StackFolder folder) throws IOException {
+    this.url = url;
+    http =
+        HttpClient.newBuilder()
+            .version(HttpClient.Version.HTTP_1_1)
+            .sslContext(PemTrust.context(PemTrust.trustManagers(folder.caFile())))
+            .connectTimeout(TIMEOUT)
+            .build();
+    authorization = "Bearer " + Files.readString(folder.adminToken()).strip();
+  }
+
+  public static AdminApi at(String url, StackFolder folder) throws IOException, CommandException {
+    try {
+      return new AdminApi(HttpsUrl.parse(url), folder);
+    } catch (FormatException e) {
+      throw new CommandException("the authorization server's URL is not valid: " + e.getMessage());
+    }
+  }
+
+  public boolean isUp() {
+    try {
+      return !rootKey().isEmpty();
+    } catch (CommandException e) {
+      return false;
+    }
+  }
+
+  public String rootKey() throws CommandException {
+    return call("GET", "/root", null).text("root_key");
+  }
+
+  public Json registerBroker(String audience) throws CommandException {
+    return call("POST", "/brokers", Map.of("audience", audience));
+  }
+
+  public void enrolRelay(String audience, String publicKey, TeeKind kind) throws CommandException {
+    call(
+        "PUT",
+        "/brokers/" + audience + "/tee",
+        Map.of("public_key", publicKey, "back_end", kind.label()));
+  }
+
+  /** Returns the new client's secret, which the server does not keep. */
+  String addClient(String name, List<String> publish, List<String> subscribe)
+      throws CommandException {
+    return call(
+            "POST", "/clients", Map.of("name", name, "publish", publish, "subscribe", subscribe))
+        .text("secret");
+  }
+
+  Json revokeClient(String name) throws CommandException {
+    return call("POST", "/clients/" + name + "/revoke", null);
+  }
+
+  Json protect(String filter, ProtectionLevel level) throws CommandException {
+    return call("PUT", "/protections", Map.of("filter", filter, "level", level.label()));
+  }
+
+  private Json call(String method, String path, @Nullable Map<String, ?> body)
+      throws CommandException {
+    HttpRequest.Builder request =
+        HttpRequest.newBuilder(url.endpoint("/admin/v1" + path))
+            .timeout(TIMEOUT)
+            .header("Authorization", authorization);
+    if (body == null) {
+      request.method(method, HttpRequest.BodyPublishers.noBody());
+    } else {
+      request
+          .header("Content-Type", "application/json")
+          .method(method, HttpRequest.BodyPublishers.ofString(Json.write(body)));
+    }
+    try {
+      HttpResponse<String> response =
+          http.send(request.build(), HttpResponse.BodyHandlers.ofString());
+      Json answer =
+          Json.parse(
+              response.body(),
+              "the authorization server's answer (HTTP " + response.statusCode() + ")");
+      if (response.statusCode() / 100 != 2) {
+        throw new CommandException(
+            Printable.of(
+                answer.optionalText("error_description").orElse("HTTP " + response.statusCode())));
+      }
+      return answer;
+    } catch (IOException e) {
+      throw new CommandException(
+          "cannot reach " + url + " (" + Causes.describe(e) + "); is `propolis up` running?");
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new CommandException("interrupted");
+    }
+  }
+}

@@ -1,0 +1,69 @@
+package dev.propolis.cli.internal.admin;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.propolis.cli.internal.CommandException;
+import dev.propolis.cli.internal.stack.StackFolder;
+import dev.propolis.protocol.ProtectionLevel;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.ParentCommand;
+
+/** {@code propolis admin}. */
+@Command(
+    name = "admin",
+    description = "Manage the clients and topics of a running stack.",
+    subcommands = {AdminCommand.Clients.class, AdminCommand.TopicLevels.class})
+public final class AdminCommand {
+  @Option(names = "--dir", required = true, paramLabel = "D", description = "The stack's folder.")
+  Path dir;
+
+  private Administrator administrator() throws IOException, CommandException {
+    return new Administrator(new StackFolder(dir));
+  }
+
+  @Command(name = "client", description = "Add and revoke clients.")
+  static final class Clients {
+    @ParentCommand AdminCommand admin;
+
+    @Command(name = "add", description = "Add a client, and print the path of its properties file.")
+    void add(
+        @Parameters(paramLabel = "NAME") String name,
+        @Option(names = "--pub", paramLabel = "FILTER", description = "It may publish here.")
+            @Nullable List<String> publish,
+        @Option(names = "--sub", paramLabel = "FILTER", description = "It may subscribe here.")
+            @Nullable List<String> subscribe)
+        throws IOException, CommandException {
+      System.out.println(
+          admin
+              .administrator()
+              .addClient(
+                  name,
+                  requireNonNullElse(publish, List.of()),
+                  requireNonNullElse(subscribe, List.of())));
+    }
+
+    @Command(name = "revoke", description = "Give a client no more tokens or grants.")
+    void revoke(@Parameters(paramLabel = "NAME") String name) throws IOException, CommandException {
+      System.out.println(admin.administrator().revokeClient(name));
+    }
+  }
+
+  @Command(name = "topic", description = "Set protection levels.")
+  static final class TopicLevels {
+    @ParentCommand AdminCommand admin;
+
+    @Command(name = "protect", description = "Set who can read the payloads of a filter's topics.")
+    void protect(
+        @Parameters(paramLabel = "FILTER") String filter,
+        @Parameters(paramLabel = "plain|sealed|e2e") ProtectionLevel level)
+        throws IOException, CommandException {
+      System.out.println(admin.administrator().protect(filter, level));
+    }
+  }
+}

@@ -1,0 +1,5 @@
+/** Administration of a running stack. */
+@NullMarked
+package dev.propolis.cli.internal.admin;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,106 @@
+package dev.propolis.cli.internal.demo;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.propolis.cli.internal.CommandException;
+import dev.propolis.cli.internal.PrivateFiles;
+import dev.propolis.cli.internal.admin.Administrator;
+import dev.propolis.cli.internal.stack.Stack;
+import dev.propolis.cli.internal.stack.StackFolder;
+import dev.propolis.cli.internal.stack.Tee;
+import dev.propolis.protocol.ProtectionLevel;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** {@code propolis demo}. */
+@Command(
+    name = "demo",
+    description =
+        "Stream sealed ECG through a throwaway stack. Exits with 0 only if every check held.")
+public final class DemoCommand implements Callable<Integer> {
+  private static final int DEFAULT_GENERATED_SECONDS = 5;
+  private static final int MAX_SECONDS = 86_400;
+
+  @Option(
+      names = "--record",
+      paramLabel = "FILE.hea",
+      description =
+          "Play this WFDB record (format 212), one bed for each signal. Default: a generated signal.")
+  @Nullable Path record;
+
+  @Option(
+      names = "--seconds",
+      paramLabel = "N",
+      description =
+          "Seconds of signal. Default: 5, or all of a record. Up to 10 play in real time.")
+  @Nullable Integer seconds;
+
+  @Option(
+      names = "--tee",
+      paramLabel = "simulator|qemu",
+      description = "Where the relay runs. Default: simulator.")
+  Tee tee = Tee.SIMULATOR;
+
+  @Override
+  public Integer call() throws IOException, CommandException, InterruptedException {
+    Recording recording = recording();
+    StackFolder folder = new StackFolder(Files.createTempDirectory("propolis-demo-"));
+    Stack stack = new Stack(folder);
+    // A hook also covers Ctrl-C.
+    Runtime.getRuntime().addShutdownHook(new Thread(() -> cleanUp(stack, folder)));
+    stack.start(tee, Duration.ofHours(1));
+
+    System.out.printf(
+        Locale.ROOT,
+        "Signal: %s; %.1f s at %.5g Hz%n",
+        recording.description(),
+        recording.seconds(),
+        recording.hertz());
+    System.out.println(
+        "TEE:    " + tee.description() + " (for development: no hardware protection)");
+    boolean held = run(folder, recording);
+    System.out.println(held ? "\nEvery check held." : "\nA check FAILED.");
+    return held ? 0 : 1;
+  }
+
+  private Recording recording() throws IOException, CommandException {
+    if (seconds != null && (seconds < 1 || seconds > MAX_SECONDS)) {
+      throw new CommandException("--seconds must be from 1 to " + MAX_SECONDS);
+    }
+    if (record == null) {
+      return GeneratedEcg.of(requireNonNullElse(seconds, DEFAULT_GENERATED_SECONDS));
+    }
+    Recording whole = WfdbRecord.read(record);
+    return seconds == null ? whole : whole.firstSeconds(seconds);
+  }
+
+  private static boolean run(StackFolder folder, Recording recording)
+      throws IOException, CommandException, InterruptedException {
+    Administrator admin = new Administrator(folder);
+    System.out.println("Policy: " + admin.protect(Ward.FILTER, ProtectionLevel.SEALED));
+    Path nurse = admin.addClient("nurse", List.of(), List.of(Ward.FILTER));
+    Path visitor = admin.addClient("visitor", List.of(), List.of("lobby/#"));
+    boolean intact = new Ward(recording).stream(admin, nurse);
+    boolean visitorRefused = Intruders.visitorIsRefused(visitor);
+    boolean thiefRefused = Intruders.thiefIsRefused(folder, nurse);
+    return intact && visitorRefused && thiefRefused;
+  }
+
+  private static void cleanUp(Stack stack, StackFolder folder) {
+    stack.close();
+    try {
+      PrivateFiles.deleteTree(folder.root());
+    } catch (IOException e) {
+      System.err.println(
+          "propolis: cannot remove " + folder.root() + ": " + CommandException.describe(e));
+    }
+  }
+}

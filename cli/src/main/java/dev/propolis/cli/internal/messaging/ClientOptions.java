@@ -1,0 +1,60 @@
+package dev.propolis.cli.internal.messaging;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.propolis.cli.internal.CommandException;
+import dev.propolis.client.ClientEvent;
+import dev.propolis.client.PropolisClient;
+import dev.propolis.client.PropolisClientBuilder;
+import dev.propolis.client.Qos;
+import java.nio.file.Path;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import picocli.CommandLine.Option;
+
+/** The options that {@code pub} and {@code sub} share. */
+final class ClientOptions {
+  @Option(
+      names = "--config",
+      required = true,
+      paramLabel = "FILE",
+      description = "The client's properties file.")
+  Path config;
+
+  @Option(
+      names = {"-q", "--qos"},
+      paramLabel = "QOS",
+      description = "0, 1 or 2. Default: 0.")
+  int qos;
+
+  Qos qos() throws CommandException {
+    return switch (qos) {
+      case 0 -> Qos.AT_MOST_ONCE;
+      case 1 -> Qos.AT_LEAST_ONCE;
+      case 2 -> Qos.EXACTLY_ONCE;
+      default -> throw new CommandException("-q must be 0, 1 or 2");
+    };
+  }
+
+  /** Returns a builder for a client that prints its events, and fails {@code ended} if it stops. */
+  PropolisClientBuilder builder(CompletableFuture<?> ended) {
+    return PropolisClient.builder(config)
+        .onEvent(
+            event -> {
+              if (event.kind() == ClientEvent.Kind.STOPPED) {
+                ended.completeExceptionally(new CommandException(event.toString()));
+              } else {
+                System.err.println("propolis: " + event);
+              }
+            });
+  }
+
+  /** Waits for a future, and throws what it failed with. */
+  static <T> T await(CompletableFuture<T> future) throws CommandException, InterruptedException {
+    try {
+      return future.get();
+    } catch (ExecutionException e) {
+      throw new CommandException(String.valueOf(requireNonNullElse(e.getCause(), e).getMessage()));
+    }
+  }
+}

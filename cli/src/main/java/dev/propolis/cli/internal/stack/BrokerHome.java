@@ -1,0 +1,151 @@
+package dev.propolis.cli.internal.stack;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.propolis.cli.internal.CommandException;
+import dev.propolis.cli.internal.Json;
+import dev.propolis.cli.internal.PrivateFiles;
+import dev.propolis.cli.internal.admin.AdminApi;
+import dev.propolis.protocol.internal.crypto.Entropy;
+import dev.propolis.protocol.internal.wire.Base64Url;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.security.cert.Certificate;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** A stock HiveMQ's home folder, with the packaged extension in it, and its command line. */
+final class BrokerHome {
+  private static final String GUEST_ADDRESS = "10.0.2.15";
+  private static final int GUEST_PORT = 8883;
+  private static final Set<String> KEPT_ON_UPGRADE = Set.of("conf", "state");
+
+  private final StackFolder folder;
+  private final StackSettings settings;
+  private final Path home;
+  private final Path extension;
+
+  BrokerHome(StackFolder folder, StackSettings settings) {
+    this.folder = folder;
+    this.settings = settings;
+    home = folder.brokerHome();
+    extension = home.resolve("extensions/propolis");
+  }
+
+  void create(DevelopmentCa ca) throws IOException, GeneralSecurityException {
+    DevelopmentCa.Server tls = ca.issue("Propolis broker");
+    String password = Base64Url.encode(Entropy.bytes(24));
+    KeyStore store = KeyStore.getInstance("JKS");
+    store.load(null, null);
+    store.setKeyEntry(
+        "broker",
+        tls.keys().getPrivate(),
+        password.toCharArray(),
+        new Certificate[] {tls.certificate()});
+    ByteArrayOutputStream encoded = new ByteArrayOutputStream();
+    store.store(encoded, password.toCharArray());
+    PrivateFiles.write(home.resolve("conf/broker.jks"), encoded.toByteArray());
+    PrivateFiles.write(
+        home.resolve("conf/config.xml"),
+        template("broker.xml")
+            .formatted(
+                inGuest() ? GUEST_PORT : settings.brokerPort(),
+                inGuest() ? GUEST_ADDRESS : StackFolder.HOST,
+                password));
+    PrivateFiles.write(home.resolve("conf/logback.xml"), template("broker-logback.xml"));
+  }
+
+  /** Installs the extension as it is built now, and keeps its configuration and state. */
+  void installExtension() throws IOException, CommandException {
+    Path source = Distribution.extension();
+    try (Stream<Path> installed = Files.list(PrivateFiles.createFolder(extension))) {
+      for (Path old :
+          installed
+              .filter(path -> !KEPT_ON_UPGRADE.contains(String.valueOf(path.getFileName())))
+              .toList()) {
+        PrivateFiles.deleteTree(old);
+      }
+    }
+    try (Stream<Path> paths = Files.walk(source)) {
+      for (Path file : paths.filter(Files::isRegularFile).toList()) {
+        Path target = extension.resolve(source.relativize(file));
+        PrivateFiles.createFolder(requireNonNull(target.getParent()));
+        Files.copy(file, target, StandardCopyOption.REPLACE_EXISTING);
+      }
+    }
+  }
+
+  /**
+   * Registers the broker with the server and configures the extension, unless that has been done.
+   */
+  void configureExtension(AdminApi admin) throws IOException, CommandException {
+    Path config = extension.resolve("conf/config.xml");
+    if (Files.exists(config)) {
+      return;
+    }
+    String rootKey = admin.rootKey();
+    PrivateFiles.write(config.resolveSibling("ca.pem"), Files.readAllBytes(folder.caFile()));
+    Json broker = admin.registerBroker(StackFolder.AUDIENCE);
+    String url =
+        inGuest()
+            ? "https://" + ServerHome.NAME_IN_GUEST + ":" + settings.serverPort()
+            : settings.serverUrl();
+    PrivateFiles.write(
+        config,
+        template("extension.xml")
+            .formatted(
+                url,
+                settings.serverUrl(),
+                rootKey,
+                StackFolder.AUDIENCE,
+                broker.text("secret"),
+                broker.text("token_key"),
+                inGuest() ? "optee" : "simulator"));
+  }
+
+  ProcessBuilder command() throws CommandException {
+    String jars = Distribution.brokerJars().toString();
+    List<String> command =
+        inGuest()
+            ? List.of(
+                Distribution.guestBrokerScript().toString(),
+                "--home",
+                home.toString(),
+                "--lib",
+                jars,
+                "--state",
+                folder.root().resolve("guest").toString(),
+                "--port",
+                String.valueOf(settings.brokerPort()),
+                "--as-port",
+                String.valueOf(settings.serverPort()))
+            : List.of(
+                Distribution.java(),
+                "-Xmx1g",
+                "--enable-native-access=ALL-UNNAMED",
+                "-Djava.net.preferIPv4Stack=true",
+                "-Dhivemq.home=" + home,
+                "-cp",
+                jars + "/*",
+                "com.hivemq.HiveMQServer");
+    return new ProcessBuilder(command).directory(home.toFile());
+  }
+
+  private boolean inGuest() {
+    return settings.tee() == Tee.QEMU;
+  }
+
+  private static String template(String name) throws IOException {
+    try (InputStream resource = requireNonNull(BrokerHome.class.getResourceAsStream(name))) {
+      return new String(resource.readAllBytes(), UTF_8);
+    }
+  }
+}

@@ -1,0 +1,39 @@
+package dev.propolis.cli.internal.stack;
+
+import dev.propolis.cli.internal.CommandException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** Where the packaged artifacts are, as the launcher tells it. */
+final class Distribution {
+  private Distribution() {}
+
+  static Path serverJar() throws CommandException {
+    return find("propolis.dist", "as-server.jar");
+  }
+
+  static Path brokerJars() throws CommandException {
+    return find("propolis.dist", "broker");
+  }
+
+  static Path extension() throws CommandException {
+    return find("propolis.dist", "extension/propolis");
+  }
+
+  static Path guestBrokerScript() throws CommandException {
+    return find("propolis.guest", "broker");
+  }
+
+  static String java() {
+    return Path.of(System.getProperty("java.home"), "bin", "java").toString();
+  }
+
+  private static Path find(String property, String name) throws CommandException {
+    Path path = Path.of(System.getProperty(property, ""), name).toAbsolutePath();
+    if (System.getProperty(property) == null || !Files.exists(path)) {
+      throw new CommandException(
+          path + " is missing; run this through ./propolis, which builds it");
+    }
+    return path;
+  }
+}

@@ -1,0 +1,58 @@
+package dev.propolis.cli.internal.stack;
+
+import dev.propolis.cli.internal.CommandException;
+import dev.propolis.cli.internal.PrivateFiles;
+import dev.propolis.protocol.internal.crypto.Entropy;
+import dev.propolis.protocol.internal.wire.Base64Url;
+import java.io.IOException;
+import java.security.GeneralSecurityException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+
+/** The authorization server's folder and its command line. */
+final class ServerHome {
+  /** The name by which the QEMU guest reaches the server. */
+  static final String NAME_IN_GUEST = "as.propolis.internal";
+
+  private ServerHome() {}
+
+  static void create(StackFolder folder, DevelopmentCa ca)
+      throws IOException, GeneralSecurityException {
+    DevelopmentCa.Server tls = ca.issue("Propolis authorization server", NAME_IN_GUEST);
+    PrivateFiles.write(
+        folder.server().resolve("tls.pem"),
+        DevelopmentCa.pem("CERTIFICATE", tls.certificate().getEncoded()));
+    PrivateFiles.write(
+        folder.server().resolve("tls-key.pem"),
+        DevelopmentCa.pem("PRIVATE KEY", tls.keys().getPrivate().getEncoded()));
+    PrivateFiles.write(folder.adminToken(), Base64Url.encode(Entropy.bytes(32)) + "\n");
+  }
+
+  static ProcessBuilder command(StackFolder folder, StackSettings settings, Duration tokenLifetime)
+      throws IOException, CommandException {
+    // Paths are relative to the working directory, so that no character in the folder's name
+    // matters.
+    PrivateFiles.write(
+        folder.server().resolve("server.properties"),
+        PrivateFiles.properties(
+            List.of(
+                Map.entry("server.address", StackFolder.HOST),
+                Map.entry("server.port", settings.serverPort()),
+                Map.entry("server.ssl.certificate", "tls.pem"),
+                Map.entry("server.ssl.certificate-private-key", "tls-key.pem"),
+                Map.entry("propolis.issuer", settings.serverUrl()),
+                Map.entry("propolis.data-dir", "data"),
+                Map.entry("propolis.admin-token-file", "admin-token"),
+                Map.entry("propolis.token-lifetime", tokenLifetime))));
+    return new ProcessBuilder(
+            Distribution.java(),
+            "-XX:TieredStopAtLevel=1",
+            "-XX:+UseSerialGC",
+            "-Xmx512m",
+            "-jar",
+            Distribution.serverJar().toString(),
+            "--spring.config.additional-location=file:server.properties")
+        .directory(folder.server().toFile());
+  }
+}

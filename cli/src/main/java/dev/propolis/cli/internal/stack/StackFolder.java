@@ -1,0 +1,46 @@
+package dev.propolis.cli.internal.stack;
+
+import java.nio.file.Path;
+
+/** The layout of a stack's folder. */
+public record StackFolder(Path root) {
+  public static final String HOST = "127.0.0.1";
+  public static final String AUDIENCE = "broker";
+
+  public StackFolder {
+    root = root.toAbsolutePath().normalize();
+  }
+
+  /** Says where the running stack is, for scripts and for {@code admin}. */
+  public Path description() {
+    return root.resolve("stack.json");
+  }
+
+  public Path caFile() {
+    return root.resolve("ca.pem");
+  }
+
+  public Path adminToken() {
+    return server().resolve("admin-token");
+  }
+
+  public Path clients() {
+    return root.resolve("clients");
+  }
+
+  Path settings() {
+    return root.resolve("settings.json");
+  }
+
+  Path server() {
+    return root.resolve("as");
+  }
+
+  Path brokerHome() {
+    return root.resolve("broker");
+  }
+
+  Path log(String name) {
+    return root.resolve("logs").resolve(name + ".log");
+  }
+}
