@@ -1,0 +1,51 @@
+package dev.propolis.as.internal.access;
+
+import dev.propolis.as.internal.http.RefusalHandler;
+import jakarta.servlet.FilterChain;
+import jakarta.servlet.ServletException;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.util.Collections;
+import java.util.List;
+import org.springframework.http.HttpHeaders;
+import org.springframework.security.authentication.UsernamePasswordAuthenticationToken;
+import org.springframework.security.core.context.SecurityContext;
+import org.springframework.security.core.context.SecurityContextHolder;
+import org.springframework.web.filter.OncePerRequestFilter;
+
+/** Tells Spring Security who the caller is. The credentials themselves go no further. */
+final class AuthenticatorFilter extends OncePerRequestFilter {
+  private final Authenticator authenticator;
+  private final RefusalHandler failures;
+
+  AuthenticatorFilter(Authenticator authenticator, RefusalHandler failures) {
+    this.authenticator = authenticator;
+    this.failures = failures;
+  }
+
+  @Override
+  protected void doFilterInternal(
+      HttpServletRequest request, HttpServletResponse response, FilterChain chain)
+      throws ServletException, IOException {
+    List<String> headers = Collections.list(request.getHeaders(HttpHeaders.AUTHORIZATION));
+    try {
+      // Of two headers, a proxy might have gone by the other.
+      if (headers.size() == 1) {
+        authenticator.authenticate(headers.get(0)).ifPresent(AuthenticatorFilter::admit);
+      }
+    } catch (RuntimeException e) {
+      // Not a 401, which would tell a good client that it has been revoked.
+      failures.answer(e, response);
+      return;
+    }
+    chain.doFilter(request, response);
+  }
+
+  private static void admit(String name) {
+    SecurityContext context = SecurityContextHolder.createEmptyContext();
+    context.setAuthentication(
+        UsernamePasswordAuthenticationToken.authenticated(name, null, List.of()));
+    SecurityContextHolder.setContext(context);
+  }
+}

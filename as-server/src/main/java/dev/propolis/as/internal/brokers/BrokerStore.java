@@ -1,0 +1,88 @@
+package dev.propolis.as.internal.brokers;
+
+import dev.propolis.as.internal.secrets.SecretHash;
+import dev.propolis.as.internal.store.Columns;
+import dev.propolis.as.internal.store.Ledger;
+import dev.propolis.protocol.internal.crypto.Secret;
+import dev.propolis.protocol.internal.grant.EnrolledRelay;
+import dev.propolis.protocol.internal.grant.TeeKind;
+import dev.propolis.protocol.internal.wire.Bytes;
+import dev.propolis.protocol.internal.wire.FormatException;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Repository;
+
+/** The tables of brokers and relays. Writes belong inside {@link Ledger#commit}. */
+@Repository
+public class BrokerStore {
+  private static final String SELECT_BROKERS =
+      "SELECT broker.audience, key_format, key_material, back_end, public_key FROM broker LEFT JOIN relay ON relay.audience = broker.audience";
+
+  private final JdbcClient jdbc;
+
+  BrokerStore(JdbcClient jdbc) {
+    this.jdbc = jdbc;
+  }
+
+  public Optional<SecretHash> secret(String audience) {
+    return jdbc.sql("SELECT secret_format, secret_hash FROM broker WHERE audience = ?")
+        .param(audience)
+        .query((row, index) -> Columns.secretHash(row))
+        .optional();
+  }
+
+  public Optional<Broker> find(String audience) {
+    return jdbc.sql(SELECT_BROKERS + " WHERE broker.audience = ?")
+        .param(audience)
+        .query((row, index) -> read(row))
+        .optional();
+  }
+
+  /** Returns the broker, if exactly one is registered. */
+  public Optional<Broker> findSole() {
+    List<Broker> brokers =
+        jdbc.sql(SELECT_BROKERS + " FETCH FIRST 2 ROWS ONLY")
+            .query((row, index) -> read(row))
+            .list();
+    return brokers.size() == 1 ? Optional.of(brokers.get(0)) : Optional.empty();
+  }
+
+  void insert(String audience, SecretHash secret, Secret tokenKey, Instant now) {
+    jdbc.sql(
+            "INSERT INTO broker (audience, secret_format, secret_hash, key_format, key_material, created_at) VALUES (?, ?, ?, ?, ?, ?)")
+        .params(
+            audience,
+            SecretHash.FORMAT,
+            secret.toByteArray(),
+            Columns.RAW_KEY_FORMAT,
+            tokenKey.reveal(),
+            Columns.timestamp(now))
+        .update();
+  }
+
+  void setRelay(String audience, EnrolledRelay relay, Instant now) {
+    jdbc.sql("DELETE FROM relay WHERE audience = ?").param(audience).update();
+    jdbc.sql("INSERT INTO relay (audience, back_end, public_key, enrolled_at) VALUES (?, ?, ?, ?)")
+        .params(
+            audience, relay.kind().label(), relay.publicKey().toByteArray(), Columns.timestamp(now))
+        .update();
+  }
+
+  private static Broker read(ResultSet row) throws SQLException {
+    String backEnd = row.getString("back_end");
+    EnrolledRelay relay =
+        backEnd == null
+            ? null
+            : new EnrolledRelay(
+                TeeKind.ofLabel(backEnd).orElseThrow(), Bytes.copyOf(row.getBytes("public_key")));
+    try {
+      return new Broker(row.getString("audience"), Secret.of(Columns.keyMaterial(row)), relay);
+    } catch (FormatException e) {
+      throw new IllegalStateException("a broker's stored token key is damaged", e);
+    }
+  }
+}

@@ -1,0 +1,68 @@
+package dev.propolis.as.internal.http;
+
+import org.springframework.http.HttpStatus;
+import org.springframework.http.MediaType;
+import org.springframework.http.ResponseEntity;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.StreamReadConstraints;
+import tools.jackson.core.StreamReadFeature;
+import tools.jackson.core.json.JsonFactory;
+import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Reads and writes JSON as trees. Nothing from a request is ever bound to a class. */
+public final class Json {
+  private static final int MAX_DEPTH = 8;
+  private static final JsonMapper MAPPER =
+      JsonMapper.builder(
+              JsonFactory.builder()
+                  .streamReadConstraints(
+                      StreamReadConstraints.builder().maxNestingDepth(MAX_DEPTH).build())
+                  .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+                  .build())
+          .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+          .build();
+
+  private Json() {}
+
+  /** Parses an object. {@code subject} starts the sentence that refuses anything else. */
+  public static Members parse(String text, String subject) {
+    try {
+      if (MAPPER.readTree(text) instanceof ObjectNode object) {
+        return new Members(object);
+      }
+    } catch (JacksonException e) {
+      // Reported below, without the parser's quotation of the input.
+    }
+    throw Refusal.invalidRequest(
+        subject
+            + " must be one JSON object, with no repeated member and at most "
+            + MAX_DEPTH
+            + " levels.");
+  }
+
+  public static ObjectNode object() {
+    return MAPPER.createObjectNode();
+  }
+
+  public static ResponseEntity<byte[]> ok(ObjectNode body) {
+    return answer(HttpStatus.OK, MediaType.APPLICATION_JSON, body);
+  }
+
+  public static ResponseEntity<byte[]> created(ObjectNode body) {
+    return answer(HttpStatus.CREATED, MediaType.APPLICATION_JSON, body);
+  }
+
+  /**
+   * Returns the answer as bytes of a fixed type. Spring's debug log then cannot print it, and no
+   * Accept header can fail a request whose change has been made.
+   */
+  public static ResponseEntity<byte[]> answer(HttpStatus status, MediaType type, ObjectNode body) {
+    return ResponseEntity.status(status).contentType(type).body(toBytes(body));
+  }
+
+  static byte[] toBytes(ObjectNode body) {
+    return MAPPER.writeValueAsBytes(body);
+  }
+}

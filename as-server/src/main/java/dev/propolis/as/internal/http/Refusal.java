@@ -1,0 +1,74 @@
+package dev.propolis.as.internal.http;
+
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpStatus;
+import org.springframework.http.HttpStatusCode;
+import org.springframework.http.MediaType;
+
+/** Ends a request with an error (RFC 6749 section 5.2). The caller reads the description. */
+public final class Refusal extends RuntimeException {
+  private static final long serialVersionUID = 1;
+
+  private final int status;
+  private final String code;
+  private final @Nullable String challenge;
+
+  private Refusal(int status, String code, String description, @Nullable String challenge) {
+    super(description, null, false, false);
+    this.status = status;
+    this.code = code;
+    this.challenge = challenge;
+  }
+
+  public static Refusal of(HttpStatusCode status, String code, String description) {
+    return new Refusal(status.value(), code, description, null);
+  }
+
+  public static Refusal badRequest(String code, String description) {
+    return of(HttpStatus.BAD_REQUEST, code, description);
+  }
+
+  public static Refusal invalidRequest(String description) {
+    return badRequest("invalid_request", description);
+  }
+
+  public static Refusal notFound(String description) {
+    return of(HttpStatus.NOT_FOUND, "not_found", description);
+  }
+
+  public static Refusal conflict(String description) {
+    return of(HttpStatus.CONFLICT, "conflict", description);
+  }
+
+  /** The one answer to an unknown name, a wrong secret and a revoked client. */
+  public static Refusal invalidClient() {
+    return new Refusal(
+        HttpStatus.UNAUTHORIZED.value(),
+        "invalid_client",
+        "The name and secret are not accepted.",
+        "Basic realm=\"propolis\"");
+  }
+
+  public static Refusal invalidAdminToken() {
+    return new Refusal(
+        HttpStatus.UNAUTHORIZED.value(),
+        "invalid_token",
+        "The admin token is missing or wrong.",
+        "Bearer realm=\"propolis\"");
+  }
+
+  public void writeTo(HttpServletResponse response) throws IOException {
+    byte[] body =
+        Json.toBytes(Json.object().put("error", code).put("error_description", getMessage()));
+    response.setStatus(status);
+    if (challenge != null) {
+      response.setHeader(HttpHeaders.WWW_AUTHENTICATE, challenge);
+    }
+    response.setContentType(MediaType.APPLICATION_JSON_VALUE);
+    response.setContentLength(body.length);
+    response.getOutputStream().write(body);
+  }
+}

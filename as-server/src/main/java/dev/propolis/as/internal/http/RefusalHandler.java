@@ -1,0 +1,50 @@
+package dev.propolis.as.internal.http;
+
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.http.HttpStatus;
+import org.springframework.http.HttpStatusCode;
+import org.springframework.web.ErrorResponse;
+import org.springframework.web.bind.annotation.ExceptionHandler;
+import org.springframework.web.bind.annotation.RestControllerAdvice;
+
+/** Answers every failed request with a JSON error that reveals nothing of the server's inside. */
+@RestControllerAdvice
+public final class RefusalHandler {
+  private static final Logger LOG = LoggerFactory.getLogger(RefusalHandler.class);
+
+  @ExceptionHandler
+  public void answer(Exception failure, HttpServletResponse response) throws IOException {
+    if (failure instanceof Refusal refusal) {
+      refusal.writeTo(response);
+    } else if (failure instanceof ErrorResponse error && error.getStatusCode().is4xxClientError()) {
+      error
+          .getHeaders()
+          .forEach((name, values) -> response.setHeader(name, String.join(", ", values)));
+      fromFramework(error.getStatusCode()).writeTo(response);
+    } else if (failure instanceof IOException) {
+      LOG.debug("A caller left before its answer was written", failure);
+    } else {
+      LOG.error("A request failed", failure);
+      Refusal.of(
+              HttpStatus.INTERNAL_SERVER_ERROR,
+              "server_error",
+              "The server failed; its log has the cause.")
+          .writeTo(response);
+    }
+  }
+
+  private static Refusal fromFramework(HttpStatusCode status) {
+    if (status == HttpStatus.NOT_FOUND) {
+      return Refusal.notFound("There is no such route.");
+    }
+    return Refusal.of(
+        status,
+        "invalid_request",
+        status == HttpStatus.METHOD_NOT_ALLOWED
+            ? "This route does not take that method."
+            : "The request is malformed.");
+  }
+}

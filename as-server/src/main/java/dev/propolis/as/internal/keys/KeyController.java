@@ -1,0 +1,32 @@
+package dev.propolis.as.internal.keys;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.propolis.as.internal.http.Json;
+import dev.propolis.protocol.internal.wire.Base64Url;
+import org.springframework.http.MediaType;
+import org.springframework.http.ResponseEntity;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.RestController;
+
+/** Publishes the public keys. */
+@RestController
+class KeyController {
+  private final KeyRing keys;
+
+  KeyController(KeyRing keys) {
+    this.keys = keys;
+  }
+
+  @GetMapping("/jwks")
+  ResponseEntity<byte[]> jwks() {
+    return ResponseEntity.ok()
+        .contentType(MediaType.APPLICATION_JSON)
+        .body(keys.tokenVerifyingKeys().toString().getBytes(UTF_8));
+  }
+
+  @GetMapping("/admin/v1/root")
+  ResponseEntity<byte[]> root() {
+    return Json.ok(Json.object().put("root_key", Base64Url.encode(keys.root().toByteArray())));
+  }
+}

@@ -1,0 +1,96 @@
+package dev.propolis.as.internal.policy;
+
+import dev.propolis.as.internal.http.Body;
+import dev.propolis.as.internal.http.Json;
+import dev.propolis.as.internal.http.Members;
+import dev.propolis.as.internal.http.Refusal;
+import dev.propolis.as.internal.secrets.IssuedSecret;
+import dev.propolis.protocol.internal.policy.Action;
+import dev.propolis.protocol.internal.policy.Rule;
+import dev.propolis.protocol.internal.policy.TopicFilter;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.springframework.http.ResponseEntity;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestAttribute;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.RestController;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** The admin routes for clients. */
+@RestController
+@RequestMapping("/admin/v1/clients")
+class ClientController {
+  private static final int MAX_PAGE_SIZE = 1000;
+
+  private final Clients clients;
+  private final ClientStore store;
+
+  ClientController(Clients clients, ClientStore store) {
+    this.clients = clients;
+    this.store = store;
+  }
+
+  @PostMapping
+  ResponseEntity<byte[]> register(@RequestAttribute Body body) {
+    Members request = body.json().only("name", "publish", "subscribe");
+    String name = request.validName("name");
+    IssuedSecret secret =
+        clients.register(name, filters(request, "publish"), filters(request, "subscribe"));
+    return Json.created(Json.object().put("name", name).put("secret", secret.reveal()));
+  }
+
+  @GetMapping
+  ResponseEntity<byte[]> list(
+      @RequestParam(defaultValue = "") String after,
+      @RequestParam(defaultValue = "" + MAX_PAGE_SIZE) String limit) {
+    int size = pageSize(limit);
+    List<Client> found = store.page(after, size + 1);
+    ObjectNode answer = Json.object();
+    answer
+        .putArray("clients")
+        .addAll(found.stream().limit(size).map(ClientController::toJson).toList());
+    if (found.size() > size) {
+      answer.put("next_after", found.get(size - 1).name());
+    }
+    return Json.ok(answer);
+  }
+
+  @PostMapping("/{name}/revoke")
+  ResponseEntity<byte[]> revoke(@PathVariable String name, @RequestAttribute Body body) {
+    if (!body.isEmpty() && body.json().size() > 0) {
+      throw Refusal.invalidRequest("This request takes no members.");
+    }
+    Optional<Instant> lastExpiry = clients.revoke(name);
+    return Json.ok(
+        Json.object()
+            .put("name", name)
+            .put("credentials_expire_at", lastExpiry.map(Instant::toString).orElse(null)));
+  }
+
+  private static List<TopicFilter> filters(Members request, String member) {
+    return request.texts(member).stream().map(Filters::fromRequest).toList();
+  }
+
+  private static int pageSize(String limit) {
+    if (!limit.matches("[1-9][0-9]{0,8}") || Integer.parseInt(limit) > MAX_PAGE_SIZE) {
+      throw Refusal.invalidRequest("The limit must be from 1 to " + MAX_PAGE_SIZE + ".");
+    }
+    return Integer.parseInt(limit);
+  }
+
+  private static ObjectNode toJson(Client client) {
+    ObjectNode json = Json.object().put("name", client.name()).put("revoked", client.revoked());
+    ArrayNode publish = json.putArray("publish");
+    ArrayNode subscribe = json.putArray("subscribe");
+    for (Rule rule : client.rules()) {
+      (rule.action() == Action.PUBLISH ? publish : subscribe).add(rule.filter().toString());
+    }
+    return json;
+  }
+}

@@ -1,0 +1,123 @@
+package dev.propolis.as.internal.policy;
+
+import dev.propolis.as.internal.secrets.SecretHash;
+import dev.propolis.as.internal.store.Columns;
+import dev.propolis.as.internal.store.Ledger;
+import dev.propolis.protocol.internal.policy.Action;
+import dev.propolis.protocol.internal.policy.Rule;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Repository;
+
+/** The tables of clients and their rules. Writes belong inside {@link Ledger#commit}. */
+@Repository
+public class ClientStore {
+  private final JdbcClient jdbc;
+
+  ClientStore(JdbcClient jdbc) {
+    this.jdbc = jdbc;
+  }
+
+  public Optional<SecretHash> secretUnlessRevoked(String name) {
+    return jdbc.sql(
+            "SELECT secret_format, secret_hash FROM client WHERE name = ? AND revoked_at IS NULL")
+        .param(name)
+        .query((row, index) -> Columns.secretHash(row))
+        .optional();
+  }
+
+  public Optional<Client> find(String name) {
+    return withRules(jdbc.sql("SELECT name, revoked_at FROM client WHERE name = ?").param(name))
+        .stream()
+        .findFirst();
+  }
+
+  /** Notes that the client holds credentials until {@code expiry}. The note never moves back. */
+  public void recordIssue(String name, Instant expiry) {
+    jdbc.sql(
+            "UPDATE client SET credentials_expire_at = :expiry WHERE name = :name AND (credentials_expire_at IS NULL OR credentials_expire_at < :expiry)")
+        .param("name", name)
+        .param("expiry", Columns.timestamp(expiry))
+        .update();
+  }
+
+  /** Returns up to {@code limit} clients in the order of their names, from after {@code after}. */
+  List<Client> page(String after, int limit) {
+    return withRules(
+        jdbc.sql(
+                "SELECT name, revoked_at FROM client WHERE name > ? ORDER BY name FETCH FIRST ? ROWS ONLY")
+            .params(after, limit));
+  }
+
+  void insert(String name, SecretHash secret, List<Rule> rules, Instant now) {
+    jdbc.sql(
+            "INSERT INTO client (name, secret_format, secret_hash, created_at) VALUES (?, ?, ?, ?)")
+        .params(name, SecretHash.FORMAT, secret.toByteArray(), Columns.timestamp(now))
+        .update();
+    for (int ordinal = 0; ordinal < rules.size(); ordinal++) {
+      Rule rule = rules.get(ordinal);
+      jdbc.sql(
+              "INSERT INTO client_rule (client_name, ordinal, permission, topic_filter, created_at) VALUES (?, ?, ?, ?, ?)")
+          .params(
+              name,
+              ordinal,
+              rule.action().label(),
+              rule.filter().toString(),
+              Columns.timestamp(rule.since()))
+          .update();
+    }
+  }
+
+  void revoke(String name, Instant now) {
+    jdbc.sql("UPDATE client SET revoked_at = ? WHERE name = ? AND revoked_at IS NULL")
+        .params(Columns.timestamp(now), name)
+        .update();
+  }
+
+  /** Returns when this client's last token or grant ends, if one is live at {@code now}. */
+  Optional<Instant> lastExpiryOf(String name, Instant now) {
+    return expiry(
+        jdbc.sql(
+                "SELECT credentials_expire_at FROM client WHERE name = ? AND credentials_expire_at > ?")
+            .params(name, Columns.timestamp(now)));
+  }
+
+  /** Returns when the last token or grant of any client, revoked or not, ends, if one is live. */
+  Optional<Instant> lastExpiry(Instant now) {
+    return expiry(
+        jdbc.sql(
+                "SELECT credentials_expire_at FROM client WHERE credentials_expire_at > ? ORDER BY credentials_expire_at DESC FETCH FIRST 1 ROW ONLY")
+            .param(Columns.timestamp(now)));
+  }
+
+  private static Optional<Instant> expiry(JdbcClient.StatementSpec select) {
+    return select
+        .query((row, index) -> Columns.instant(row, "credentials_expire_at").orElseThrow())
+        .optional();
+  }
+
+  private List<Client> withRules(JdbcClient.StatementSpec select) {
+    record Row(String name, boolean revoked) {}
+    return select
+        .query((row, index) -> new Row(row.getString("name"), row.getObject("revoked_at") != null))
+        .list()
+        .stream()
+        .map(row -> new Client(row.name(), row.revoked(), rulesOf(row.name())))
+        .toList();
+  }
+
+  private List<Rule> rulesOf(String name) {
+    return jdbc.sql(
+            "SELECT permission, topic_filter, created_at FROM client_rule WHERE client_name = ? ORDER BY ordinal")
+        .param(name)
+        .query(
+            (row, index) ->
+                new Rule(
+                    Action.ofLabel(row.getString("permission")).orElseThrow(),
+                    Filters.fromStored(row.getString("topic_filter")),
+                    Columns.instant(row, "created_at").orElseThrow()))
+        .list();
+  }
+}

@@ -1,0 +1,63 @@
+package dev.propolis.as.internal.policy;
+
+import dev.propolis.as.internal.settings.Settings;
+import dev.propolis.protocol.internal.ace.ConfirmationKey;
+import dev.propolis.protocol.internal.ace.TokenClaims;
+import dev.propolis.protocol.internal.ace.TokenSigner;
+import dev.propolis.protocol.internal.crypto.Secret;
+import dev.propolis.protocol.internal.crypto.SigningKey;
+import dev.propolis.protocol.internal.grant.CertifiedSigner;
+import dev.propolis.protocol.internal.grant.Grant;
+import dev.propolis.protocol.internal.grant.SignedGrant;
+import dev.propolis.protocol.internal.policy.Policy;
+import dev.propolis.protocol.internal.wire.FormatException;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.Optional;
+import org.springframework.stereotype.Component;
+
+/**
+ * Tells whether a policy fits a token and a grant, by making both under throwaway keys. A formula
+ * would drift from the formats.
+ */
+@Component
+final class PolicySize {
+  private static final String LONGEST_NAME = "n".repeat(64);
+
+  private final SigningKey key = SigningKey.generate();
+  private final Secret secret = Secret.generate();
+  private final TokenSigner tokenSigner = new TokenSigner(key);
+  private final CertifiedSigner grantSigner = CertifiedSigner.certify(key, key, Instant.EPOCH);
+  private final String issuer;
+  private final Clock clock;
+
+  PolicySize(Settings settings, Clock clock) {
+    this.issuer = settings.issuer();
+    this.clock = clock;
+  }
+
+  /** Returns the limit that the policy exceeds for some client and broker, if there is one. */
+  Optional<String> exceededLimit(Policy policy) {
+    Instant now = clock.instant();
+    try {
+      // A symmetric key makes the longer token.
+      tokenSigner.sign(
+          new TokenClaims(
+              issuer,
+              LONGEST_NAME,
+              LONGEST_NAME,
+              LONGEST_NAME,
+              now,
+              now,
+              new ConfirmationKey.Symmetric(secret),
+              policy),
+          secret);
+      SignedGrant.sign(
+          grantSigner,
+          new Grant(LONGEST_NAME, LONGEST_NAME, key.verifyingKey(), now, now, null, policy));
+      return Optional.empty();
+    } catch (FormatException e) {
+      return Optional.of(String.valueOf(e.getMessage()));
+    }
+  }
+}

@@ -1,0 +1,63 @@
+package dev.propolis.as.internal.policy;
+
+import dev.propolis.as.internal.http.Body;
+import dev.propolis.as.internal.http.Json;
+import dev.propolis.as.internal.http.Members;
+import dev.propolis.as.internal.http.Refusal;
+import dev.propolis.protocol.ProtectionLevel;
+import dev.propolis.protocol.internal.policy.Protection;
+import dev.propolis.protocol.internal.policy.TopicFilter;
+import java.time.Instant;
+import java.util.List;
+import org.springframework.http.ResponseEntity;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PutMapping;
+import org.springframework.web.bind.annotation.RequestAttribute;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RestController;
+import tools.jackson.databind.node.ObjectNode;
+
+/** The admin routes for protection levels. */
+@RestController
+@RequestMapping("/admin/v1/protections")
+class ProtectionController {
+  private final Protections protections;
+  private final ProtectionStore store;
+
+  ProtectionController(Protections protections, ProtectionStore store) {
+    this.protections = protections;
+    this.store = store;
+  }
+
+  @PutMapping
+  ResponseEntity<byte[]> set(@RequestAttribute Body body) {
+    Members request = body.json().only("filter", "level");
+    TopicFilter filter = Filters.fromRequest(request.text("filter"));
+    ProtectionLevel level =
+        ProtectionLevel.ofLabel(request.text("level"))
+            .orElseThrow(() -> Refusal.invalidRequest("The level must be plain, sealed or e2e."));
+    Protections.Outcome outcome = protections.set(filter, level);
+    ObjectNode answer =
+        toJson(filter, level)
+            .put(
+                "older_grants_expire_at",
+                outcome.olderGrantsExpireAt().map(Instant::toString).orElse(null));
+    answer.putArray("still_protected_by").addAll(toJson(outcome.stillProtectedBy()));
+    return Json.ok(answer);
+  }
+
+  @GetMapping
+  ResponseEntity<byte[]> list() {
+    ObjectNode answer = Json.object();
+    answer.putArray("protections").addAll(toJson(store.all()));
+    return Json.ok(answer);
+  }
+
+  private static List<ObjectNode> toJson(List<Protection> protections) {
+    return protections.stream().map(each -> toJson(each.filter(), each.level())).toList();
+  }
+
+  private static ObjectNode toJson(TopicFilter filter, ProtectionLevel level) {
+    return Json.object().put("filter", filter.toString()).put("level", level.label());
+  }
+}

@@ -1,0 +1,104 @@
+package dev.propolis.as.internal.policy;
+
+import dev.propolis.as.internal.http.Refusal;
+import dev.propolis.as.internal.store.Ledger;
+import dev.propolis.protocol.ProtectionLevel;
+import dev.propolis.protocol.internal.policy.Protection;
+import dev.propolis.protocol.internal.policy.TopicFilter;
+import dev.propolis.protocol.internal.wire.Printable;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.stereotype.Service;
+
+/** Changes the protection levels of topics. */
+@Service
+class Protections {
+  private static final Logger LOG = LoggerFactory.getLogger(Protections.class);
+  private static final int CLIENTS_AT_A_TIME = 500;
+
+  /**
+   * What a change leaves in force.
+   *
+   * @param olderGrantsExpireAt empty if no token or grant from before the change is live
+   * @param stillProtectedBy what keeps topics of a filter from becoming plain
+   */
+  record Outcome(Optional<Instant> olderGrantsExpireAt, List<Protection> stillProtectedBy) {}
+
+  private final ProtectionStore store;
+  private final ClientStore clients;
+  private final PolicySize size;
+  private final Ledger ledger;
+  private final Clock clock;
+
+  Protections(
+      ProtectionStore store, ClientStore clients, PolicySize size, Ledger ledger, Clock clock) {
+    this.store = store;
+    this.clients = clients;
+    this.size = size;
+    this.ledger = ledger;
+    this.clock = clock;
+  }
+
+  /** Replaces the filter's own level in one step, so that its topics are never plain in between. */
+  Outcome set(TopicFilter filter, ProtectionLevel level) {
+    Outcome outcome = ledger.commit(() -> apply(filter, level));
+    LOG.info("Set the filter {} to {}", Printable.of(filter.toString()), level.label());
+    return outcome;
+  }
+
+  private Outcome apply(TopicFilter filter, ProtectionLevel level) {
+    List<Protection> overlapping =
+        store.all().stream()
+            .filter(other -> !other.filter().equals(filter) && other.filter().overlaps(filter))
+            .toList();
+    Instant now = clock.instant();
+    store.set(filter, level, now);
+    if (level == ProtectionLevel.PLAIN) {
+      return new Outcome(clients.lastExpiry(now), overlapping);
+    }
+    refuseMixedLevels(filter, level, overlapping);
+    refuseOversizedPolicies(filter);
+    return new Outcome(clients.lastExpiry(now), List.of());
+  }
+
+  private static void refuseMixedLevels(
+      TopicFilter filter, ProtectionLevel level, List<Protection> overlapping) {
+    for (Protection other : overlapping) {
+      if (other.level() != level) {
+        throw Refusal.conflict(
+            "The filter '%s' cannot be %s, since it overlaps '%s', which is %s."
+                .formatted(
+                    Printable.of(filter.toString()),
+                    level.label(),
+                    Printable.of(other.filter().toString()),
+                    other.level().label()));
+      }
+    }
+  }
+
+  /** Protections ride in tokens and grants, so one more could lock a client out. */
+  private void refuseOversizedPolicies(TopicFilter filter) {
+    List<Protection> protections = store.all();
+    List<Client> page = clients.page("", CLIENTS_AT_A_TIME);
+    while (!page.isEmpty()) {
+      for (Client client : page) {
+        if (!client.revoked() && Policies.overlaps(client.rules(), filter)) {
+          Optional<String> limit = size.exceededLimit(Policies.of(client.rules(), protections));
+          if (limit.isPresent()) {
+            throw Refusal.conflict(
+                "The policy of the client '"
+                    + client.name()
+                    + "' would become too large: "
+                    + limit.get()
+                    + ".");
+          }
+        }
+      }
+      page = clients.page(page.get(page.size() - 1).name(), CLIENTS_AT_A_TIME);
+    }
+  }
+}

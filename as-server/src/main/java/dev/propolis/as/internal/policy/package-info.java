@@ -1,0 +1,5 @@
+/** Clients, their rights, and the protection levels of topics. */
+@NullMarked
+package dev.propolis.as.internal.policy;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,29 @@
+package dev.propolis.as.internal.secrets;
+
+import dev.propolis.protocol.internal.crypto.Entropy;
+import dev.propolis.protocol.internal.crypto.Secret;
+import dev.propolis.protocol.internal.wire.Base64Url;
+
+/** A client's or broker's new secret of 256 random bits. It is shown once and never stored. */
+public final class IssuedSecret {
+  private final String text = Base64Url.encode(Entropy.bytes(Secret.SIZE));
+
+  private IssuedSecret() {}
+
+  public static IssuedSecret generate() {
+    return new IssuedSecret();
+  }
+
+  public String reveal() {
+    return text;
+  }
+
+  public SecretHash hash() {
+    return SecretHash.of(text);
+  }
+
+  @Override
+  public String toString() {
+    return "IssuedSecret[redacted]";
+  }
+}

@@ -1,0 +1,103 @@
+package dev.propolis.as.internal.settings;
+
+import static java.util.Objects.requireNonNull;
+
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.security.GeneralSecurityException;
+import java.security.PrivateKey;
+import java.security.Signature;
+import java.security.cert.X509Certificate;
+import java.time.Clock;
+import java.time.Instant;
+import org.springframework.boot.ssl.pem.PemSslStore;
+import org.springframework.boot.ssl.pem.PemSslStoreDetails;
+import org.springframework.core.env.Environment;
+
+/** Checks the {@code server.*} settings, which Spring Boot would let default to plain HTTP. */
+public final class ListenerSettings {
+  private static final String ADDRESS = "server.address";
+  private static final String PORT = "server.port";
+  private static final String TLS_ENABLED = "server.ssl.enabled";
+  private static final String CERTIFICATE = "server.ssl.certificate";
+  private static final String PRIVATE_KEY = "server.ssl.certificate-private-key";
+  private static final int MAX_PORT = 65_535;
+
+  private ListenerSettings() {}
+
+  public static void check(Environment environment, Clock clock) {
+    checkAddress(Settings.required(environment, ADDRESS).strip());
+    checkPort(Settings.required(environment, PORT).strip());
+    if (!environment.getProperty(TLS_ENABLED, "true").equalsIgnoreCase("true")) {
+      throw new BadSettingException(TLS_ENABLED, "must be true: this server speaks only HTTPS");
+    }
+    X509Certificate certificate = certificate(Settings.required(environment, CERTIFICATE));
+    checkValidity(certificate, clock);
+    checkPair(certificate, privateKey(Settings.required(environment, PRIVATE_KEY)));
+  }
+
+  private static void checkAddress(String address) {
+    try {
+      InetAddress.getAllByName(address);
+    } catch (UnknownHostException e) {
+      throw new BadSettingException(ADDRESS, "is neither an IP address nor a known host");
+    }
+  }
+
+  private static void checkPort(String port) {
+    if (!port.matches("[0-9]{1,5}") || Integer.parseInt(port) > MAX_PORT) {
+      throw new BadSettingException(PORT, "must be a number from 0 to " + MAX_PORT);
+    }
+  }
+
+  private static X509Certificate certificate(String location) {
+    try {
+      PemSslStore store =
+          requireNonNull(PemSslStore.load(PemSslStoreDetails.forCertificate(location)));
+      return requireNonNull(store.certificates()).get(0);
+    } catch (RuntimeException e) {
+      throw new BadSettingException(CERTIFICATE, "does not name a readable PEM certificate");
+    }
+  }
+
+  private static PrivateKey privateKey(String location) {
+    try {
+      PemSslStore store =
+          requireNonNull(PemSslStore.load(new PemSslStoreDetails(null, null, location)));
+      return requireNonNull(store.privateKey());
+    } catch (RuntimeException e) {
+      // The cause is left out: it quotes the location, which may be the PEM text itself.
+      throw new BadSettingException(
+          PRIVATE_KEY, "does not name a readable, unencrypted PEM private key");
+    }
+  }
+
+  private static void checkValidity(X509Certificate certificate, Clock clock) {
+    Instant notAfter = certificate.getNotAfter().toInstant();
+    if (clock.instant().isAfter(notAfter)) {
+      throw new BadSettingException(CERTIFICATE, "names a certificate that expired at " + notAfter);
+    }
+  }
+
+  /** With the wrong key the server would start, and then fail every handshake. */
+  private static void checkPair(X509Certificate certificate, PrivateKey key) {
+    String algorithm =
+        switch (key.getAlgorithm()) {
+          case "EC" -> "SHA256withECDSA";
+          case "RSA" -> "SHA256withRSA";
+          default -> throw new BadSettingException(PRIVATE_KEY, "must name an EC or RSA key");
+        };
+    try {
+      Signature signature = Signature.getInstance(algorithm);
+      signature.initSign(key);
+      byte[] overNothing = signature.sign();
+      signature.initVerify(certificate.getPublicKey());
+      if (signature.verify(overNothing)) {
+        return;
+      }
+    } catch (GeneralSecurityException e) {
+      // Reported below.
+    }
+    throw new BadSettingException(PRIVATE_KEY, "names a key that is not the certificate's");
+  }
+}

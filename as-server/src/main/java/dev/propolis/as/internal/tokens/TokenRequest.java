@@ -1,0 +1,110 @@
+package dev.propolis.as.internal.tokens;
+
+import com.nimbusds.jose.jwk.JWK;
+import dev.propolis.as.internal.http.Body;
+import dev.propolis.as.internal.http.Json;
+import dev.propolis.as.internal.http.Members;
+import dev.propolis.as.internal.http.Refusal;
+import dev.propolis.protocol.internal.ace.Jwks;
+import dev.propolis.protocol.internal.ace.Scope;
+import dev.propolis.protocol.internal.crypto.NotAuthenticException;
+import dev.propolis.protocol.internal.crypto.VerifyingKey;
+import dev.propolis.protocol.internal.grant.KeyClaim;
+import dev.propolis.protocol.internal.policy.Rule;
+import dev.propolis.protocol.internal.wire.Base64Url;
+import dev.propolis.protocol.internal.wire.FormatException;
+import java.text.ParseException;
+import java.util.List;
+import java.util.Optional;
+import org.springframework.http.MediaType;
+
+/**
+ * A token request that is well-formed, and whose key claim holds.
+ *
+ * @param scope empty if the client asks for all that it may have
+ * @param claimedKey the key that the client has shown that it holds, which gets a grant
+ * @param bindsClaimedKey whether the token too is bound to that key, rather than a symmetric one
+ */
+record TokenRequest(
+    String client,
+    Optional<String> audience,
+    Optional<List<Rule>> scope,
+    Optional<VerifyingKey> claimedKey,
+    boolean bindsClaimedKey) {
+  static final MediaType ACE_JSON = new MediaType("application", "ace+json");
+  static final String PROFILE = "mqtt_tls";
+
+  private static final String CLIENT_CREDENTIALS = "client_credentials";
+
+  /** Reads a request. Unknown parameters are ignored (RFC 6749 section 3.2). */
+  static TokenRequest read(String client, Body body) {
+    boolean isForm = body.hasType(MediaType.APPLICATION_FORM_URLENCODED);
+    Members parameters = isForm ? body.form() : json(body);
+    if (!parameters
+        .optionalText("grant_type")
+        .orElse(CLIENT_CREDENTIALS)
+        .equals(CLIENT_CREDENTIALS)) {
+      throw Refusal.badRequest(
+          "unsupported_grant_type", "The only grant type is " + CLIENT_CREDENTIALS + ".");
+    }
+    // An empty value asks which profile to use (RFC 9200 section 5.8.1).
+    String profile = parameters.optionalText("ace_profile").orElse("");
+    if (!profile.isEmpty() && !profile.equals(PROFILE)) {
+      throw Refusal.badRequest("incompatible_ace_profiles", "The only profile is " + PROFILE + ".");
+    }
+    Optional<VerifyingKey> requestedKey =
+        (isForm
+                ? parameters.optionalText("req_cnf").map(text -> Json.parse(text, "The req_cnf"))
+                : parameters.optionalObject("req_cnf"))
+            .map(TokenRequest::requestedKey);
+    Optional<VerifyingKey> claimedKey =
+        parameters.optionalText("propolis_key_claim").map(claim -> claimedKey(claim, client));
+    // RFC 9201 section 3.1: the server must verify that the client holds the key.
+    if (requestedKey.isPresent() && !requestedKey.equals(claimedKey)) {
+      throw Refusal.invalidRequest("A req_cnf needs a propolis_key_claim for the same key.");
+    }
+    return new TokenRequest(
+        client,
+        parameters.optionalText("audience"),
+        parameters.optionalText("scope").map(TokenRequest::scope),
+        claimedKey,
+        requestedKey.isPresent());
+  }
+
+  private static Members json(Body body) {
+    if (body.isEmpty()) {
+      return Members.none();
+    }
+    return body.hasType(MediaType.APPLICATION_JSON) ? body.json() : body.json(ACE_JSON);
+  }
+
+  private static VerifyingKey requestedKey(Members confirmation) {
+    Optional<Members> jwk = confirmation.optionalObject("jwk");
+    // RFC 7800 section 3.1: a confirmation holds one key.
+    if (jwk.isPresent() && confirmation.size() == 1) {
+      try {
+        return Jwks.toVerifyingKey(JWK.parse(jwk.get().toJson()));
+      } catch (ParseException | FormatException | RuntimeException e) {
+        // Reported below. Nimbus lets unchecked exceptions out for some malformed keys.
+      }
+    }
+    throw Refusal.badRequest(
+        "unsupported_pop_key", "The req_cnf must hold only a jwk, with an Ed25519 public key.");
+  }
+
+  private static VerifyingKey claimedKey(String claim, String client) {
+    try {
+      return KeyClaim.verify(Base64Url.decode(claim, "key claim"), client);
+    } catch (FormatException | NotAuthenticException e) {
+      throw Refusal.invalidRequest("The propolis_key_claim is refused: " + e.getMessage() + ".");
+    }
+  }
+
+  private static List<Rule> scope(String text) {
+    try {
+      return Scope.parse(text);
+    } catch (FormatException e) {
+      throw Refusal.badRequest("invalid_scope", "The scope is refused: " + e.getMessage() + ".");
+    }
+  }
+}

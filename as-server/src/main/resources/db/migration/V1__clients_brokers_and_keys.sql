@@ -1,0 +1,64 @@
+-- H2 commits each DDL statement by itself. Every statement here can run twice, so that a first
+-- start that is killed half way is finished by the next.
+
+-- Every change locks this one row first.
+CREATE TABLE IF NOT EXISTS ledger_lock (
+    id INTEGER PRIMARY KEY
+);
+INSERT INTO ledger_lock (id) SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM ledger_lock);
+
+-- key_format 1: the raw key, unencrypted. secret_format 1: SHA-256 of the secret's text.
+
+CREATE TABLE IF NOT EXISTS signing_key (
+    purpose      VARCHAR(16) NOT NULL,
+    generation   INTEGER NOT NULL,
+    key_format   INTEGER NOT NULL,
+    key_material BYTEA NOT NULL,
+    created_at   TIMESTAMP(3) WITH TIME ZONE NOT NULL,
+    PRIMARY KEY (purpose, generation)
+);
+
+CREATE TABLE IF NOT EXISTS broker (
+    audience      VARCHAR(64) PRIMARY KEY,
+    secret_format INTEGER NOT NULL,
+    secret_hash   BYTEA NOT NULL,
+    -- The token key, which encrypts symmetric confirmation keys for this broker.
+    key_format    INTEGER NOT NULL,
+    key_material  BYTEA NOT NULL,
+    created_at    TIMESTAMP(3) WITH TIME ZONE NOT NULL
+);
+
+CREATE TABLE IF NOT EXISTS relay (
+    audience    VARCHAR(64) PRIMARY KEY REFERENCES broker (audience),
+    back_end    VARCHAR(32) NOT NULL,
+    public_key  BYTEA NOT NULL,
+    enrolled_at TIMESTAMP(3) WITH TIME ZONE NOT NULL
+);
+
+-- Rows are never deleted, so that a name is never reused.
+CREATE TABLE IF NOT EXISTS client (
+    name                  VARCHAR(64) PRIMARY KEY,
+    secret_format         INTEGER NOT NULL,
+    secret_hash           BYTEA NOT NULL,
+    created_at            TIMESTAMP(3) WITH TIME ZONE NOT NULL,
+    revoked_at            TIMESTAMP(3) WITH TIME ZONE,
+    -- The latest expiry of any token or grant, written before that one is signed.
+    credentials_expire_at TIMESTAMP(3) WITH TIME ZONE
+);
+
+CREATE TABLE IF NOT EXISTS client_rule (
+    client_name  VARCHAR(64) NOT NULL REFERENCES client (name),
+    ordinal      INTEGER NOT NULL,
+    permission   VARCHAR(8) NOT NULL,
+    topic_filter VARCHAR(1024) NOT NULL,
+    -- The right's start time in every grant.
+    created_at   TIMESTAMP(3) WITH TIME ZONE NOT NULL,
+    PRIMARY KEY (client_name, ordinal)
+);
+
+-- A filter without a row is plain.
+CREATE TABLE IF NOT EXISTS protection (
+    topic_filter     VARCHAR(1024) PRIMARY KEY,
+    protection_level VARCHAR(16) NOT NULL,
+    set_at           TIMESTAMP(3) WITH TIME ZONE NOT NULL
+);
