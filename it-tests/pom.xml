@@ -11,4 +11,55 @@
   <artifactId>propolis-it-tests</artifactId>
   <name>Propolis integration tests</name>
   <description>Black-box tests of the packaged artifacts</description>
+
+  <properties>
+    <!-- Where Debian's arm64 OP-TEE packages are unpacked. Empty skips the tests in QEMU. -->
+    <optee.sdk/>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.propolis</groupId>
+      <artifactId>propolis-protocol</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.propolis</groupId>
+      <artifactId>propolis-jni-tee</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <!-- Orders the build: the tests load what that module leaves in its target folder. -->
+    <dependency>
+      <groupId>dev.propolis</groupId>
+      <artifactId>propolis-ta</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.junit.platform</groupId>
+      <artifactId>junit-platform-launcher</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.junit.platform</groupId>
+      <artifactId>junit-platform-suite</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <argLine>--enable-native-access=ALL-UNNAMED</argLine>
+          <systemPropertyVariables>
+            <propolis.root>${project.basedir}/..</propolis.root>
+            <optee.sdk>${optee.sdk}</optee.sdk>
+          </systemPropertyVariables>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

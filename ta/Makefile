@@ -91,10 +91,14 @@ UNIT_TESTS := target/test/sanitized/unit-tests
 $(UNIT_TESTS): $(call objects,sanitized,$(wildcard test/unit/*.c relay/*.c) $(COMMON) $(RUNTIME) \
     $(CLIENT) relay/ta_properties.c)
 	@mkdir -p $(@D)
-	$(CC) -pie -pthread $(sanitized_LINK) $^ -lcrypto -o $@
+	$(CC) -pie -pthread $(sanitized_LINK) -Wl,--wrap=TEE_GetSystemTime,--wrap=TEE_AllocateOperation \
+	  $^ -lcrypto -o $@
 
-check: $(UNIT_TESTS) target/test/sanitized/$(PROBE_UUID).sim
+SANITIZED_PROBE := target/test/sanitized/$(PROBE_UUID).sim
+check: $(UNIT_TESTS) $(SANITIZED_PROBE)
+	rm -f $(SANITIZED_PROBE).log
 	$(UNIT_TESTS) ../protocol/vectors/formats.txt
+	! grep . $(SANITIZED_PROBE).log
 
 LINT_FLAGS = $(call includes_for,$<) $(if $(filter %/properties.c,$<),-Irelay)
 $(eval $(call lint_rules,$(shell find common include relay simulator test -name '*.[ch]')))

@@ -1,0 +1,13 @@
+package dev.propolis.it.ta;
+
+import org.junit.platform.suite.api.ConfigurationParameter;
+import org.junit.platform.suite.api.IncludeClassNamePatterns;
+import org.junit.platform.suite.api.SelectPackages;
+import org.junit.platform.suite.api.Suite;
+
+/** The contract suite on the simulator as it is shipped. */
+@Suite
+@SelectPackages(Backend.CONTRACT_PACKAGE)
+@IncludeClassNamePatterns(Backend.CONTRACT_CLASSES)
+@ConfigurationParameter(key = Backend.PARAMETER, value = "SIMULATOR")
+class SimulatorContractIT {}

@@ -1,0 +1,66 @@
+package dev.propolis.it.ta;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.propolis.tee.TeeContext;
+import dev.propolis.tee.TeeException;
+import dev.propolis.tee.TeeSession;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.UUID;
+import java.util.stream.Stream;
+
+/** The TEE under test. It lasts for one run of the suite, and its sessions for one test. */
+final class Tee implements AutoCloseable {
+  private final Backend backend;
+  private final Path folder;
+  private final Path nativeDir;
+  private final TeeContext context;
+  private final List<TeeSession> sessions = new ArrayList<>();
+
+  Tee(Backend backend) throws IOException, TeeException {
+    this.backend = backend;
+    folder = Files.createTempDirectory("propolis tee ");
+    nativeDir =
+        backend == Backend.OPTEE
+            ? Path.of(GuestLauncher.NATIVE_DIR)
+            : BuildOutputs.installSimulator(folder, backend);
+    context = newContext();
+  }
+
+  /** Another connection to the same device, which the caller closes. */
+  TeeContext newContext() throws TeeException {
+    return backend == Backend.OPTEE
+        ? TeeContext.optee(nativeDir, "libteec.so.2")
+        : TeeContext.simulator(nativeDir, folder.resolve("state"));
+  }
+
+  TeeSession open(UUID ta, byte[] parameter, int bufferBytes) throws TeeException {
+    TeeSession session = context.openSession(ta, parameter, bufferBytes);
+    sessions.add(session);
+    return session;
+  }
+
+  /** Sessions close first, since a leak is reported only when the TA ends. */
+  void endTest() throws IOException {
+    sessions.forEach(TeeSession::close);
+    sessions.clear();
+    if (backend == Backend.SANITIZED_SIMULATOR) {
+      assertThat(String.join("\n", BuildOutputs.takeSanitizerReports(nativeDir))).isEmpty();
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    context.close();
+    try (Stream<Path> files = Files.walk(folder)) {
+      for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+        Files.delete(file);
+      }
+    }
+  }
+}

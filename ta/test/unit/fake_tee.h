@@ -1,0 +1,13 @@
+/* The calls that the linker's --wrap puts under a test's control. */
+#pragma once
+
+#include <tee_internal_api.h>
+
+struct fake_tee {
+  uint64_t monotonic_ms;
+  unsigned operations_allocated;
+  unsigned failing_allocation; /* Counted from 1, like the field above; 0 for none. */
+  TEE_Result failure;
+};
+
+extern struct fake_tee fake_tee;

@@ -1,0 +1,205 @@
+/* What the contract suite cannot reach from outside: exact times, counters, memory and failures. */
+#include <string.h>
+
+#include "fake_tee.h"
+#include "fixture.h"
+#include "harness.h"
+#include "vectors.h"
+
+static struct envelope parsed(struct bytes encoded, enum leg leg) {
+  struct envelope envelope;
+  CHECK(envelope_parse(with_topic(VECTOR_TOPIC, encoded), leg, &envelope));
+  return envelope;
+}
+
+static bool is_zero(const uint8_t *data, size_t size) {
+  return same_bytes(data, test_alloc(size), size);
+}
+
+TEST(a_grant_is_live_until_the_millisecond_before_it_expires) {
+  struct relay *relay = ready_relay();
+  uint64_t expiry = relay->keys.newest->expires_at;
+  move_time_to(relay, expiry - 1);
+  CHECK(operate(relay, RELAY_OP_HELLO, vector("hello", "valid")).status == RELAY_OK);
+  CHECK(operate(relay, RELAY_OP_IN, in_body()).status == RELAY_OK);
+  move_time_to(relay, expiry);
+  CHECK(operate(relay, RELAY_OP_HELLO, vector("hello", "valid")).status == RELAY_GRANT_EXPIRED);
+  CHECK(operate(relay, RELAY_OP_IN, in_body()).status == RELAY_GRANT_EXPIRED);
+  CHECK(operate(relay, RELAY_OP_OUT, out_body()).status == RELAY_GRANT_EXPIRED);
+  relay_destroy(relay);
+}
+
+TEST(a_message_is_delivered_until_the_millisecond_before_it_expires) {
+  struct relay *relay = ready_relay();
+  uint64_t expiry = parsed(vector("envelope", "stored"), LEG_STORED).expires_at;
+  move_time_to(relay, expiry - 1);
+  CHECK(operate(relay, RELAY_OP_OUT, out_body()).status == RELAY_OK);
+  move_time_to(relay, expiry);
+  CHECK(operate(relay, RELAY_OP_OUT, out_body()).status == RELAY_MESSAGE_EXPIRED);
+  relay_destroy(relay);
+}
+
+TEST(a_message_may_be_sixty_seconds_ahead_and_no_more) {
+  struct relay *relay = ready_relay();
+  relay->clock.signed_time = parsed(vector("envelope", "up"), LEG_UP).sent_at - 60001;
+  CHECK(operate(relay, RELAY_OP_IN, in_body()).status == RELAY_FROM_FUTURE);
+  fake_tee.monotonic_ms++;
+  CHECK(operate(relay, RELAY_OP_IN, in_body()).status == RELAY_OK);
+  relay_destroy(relay);
+}
+
+TEST(time_counts_from_the_nonce_and_a_new_nonce_leaves_it_alone) {
+  struct relay *relay = new_relay();
+  expect_vector_nonce(&relay->clock);
+  fake_tee.monotonic_ms += 7000;
+  CHECK(operate(relay, RELAY_OP_TIME_SET, vector("time", "valid")).status == RELAY_OK);
+  fake_tee.monotonic_ms += 500;
+  CHECK(operate(relay, RELAY_OP_TIME_NONCE, NO_BYTES).status == RELAY_OK);
+  uint64_t now = 0;
+  CHECK(trusted_clock_now(&relay->clock, &now) && now == VECTOR_TIME + 7500);
+  relay_destroy(relay);
+}
+
+TEST(a_monotonic_clock_that_has_run_backwards_gives_no_time) {
+  struct relay *relay = ready_relay();
+  fake_tee.monotonic_ms--;
+  CHECK(operate(relay, RELAY_OP_IN, in_body()).status == RELAY_NO_TIME);
+  relay_destroy(relay);
+}
+
+TEST(the_last_counter_is_followed_by_a_fresh_salt_and_key) {
+  struct relay *relay = ready_relay();
+  struct envelope first = parsed(operate(relay, RELAY_OP_IN, in_body()).answer, LEG_STORED);
+  relay->storage_sealing.next_counter = COUNTER_LIMIT - 1;
+  struct envelope last = parsed(operate(relay, RELAY_OP_IN, in_body()).answer, LEG_STORED);
+  struct bytes renewed = operate(relay, RELAY_OP_IN, in_body()).answer;
+  struct envelope next = parsed(renewed, LEG_STORED);
+  CHECK(last.counter == COUNTER_LIMIT - 1 && same_bytes(first.salt, last.salt, SALT_SIZE));
+  CHECK(next.counter == 0 && !same_bytes(first.salt, next.salt, SALT_SIZE));
+  struct bytes delivery = join(vector("value", "key_id"), with_topic(VECTOR_TOPIC, renewed));
+  CHECK(operate(relay, RELAY_OP_OUT, delivery).status == RELAY_OK);
+  relay_destroy(relay);
+}
+
+TEST(a_steady_stream_derives_no_keys) {
+  struct relay *relay = ready_relay();
+  for (int round = 0; round < 2; round++) {
+    fake_tee.operations_allocated = 0;
+    CHECK(operate(relay, RELAY_OP_IN, in_body()).status == RELAY_OK);
+    CHECK(operate(relay, RELAY_OP_OUT, out_body()).status == RELAY_OK);
+    CHECK((fake_tee.operations_allocated == 0) == (round == 1));
+  }
+  relay_destroy(relay);
+}
+
+static void check_nothing_lingers(struct relay *relay, enum relay_operation code, struct bytes body,
+                                  enum relay_status expected) {
+  struct outcome outcome = operate(relay, code, body);
+  CHECK(outcome.status == expected);
+  size_t written = 7 + outcome.answer.size;
+  CHECK(is_zero(outcome.shared.data + written, outcome.shared.size - written));
+  CHECK(memmem(outcome.shared.data, outcome.shared.size, "72 bpm", 6) == NULL);
+  CHECK(is_zero(relay->content, CONTENT_MAX_SIZE));
+}
+
+TEST(plaintext_reaches_no_shared_memory_and_outlasts_no_operation) {
+  struct relay *relay = ready_relay();
+  struct bytes altered = with_topic(VECTOR_TOPIC, vector("envelope", "altered-tag"));
+  check_nothing_lingers(relay, RELAY_OP_IN, in_body(), RELAY_OK);
+  check_nothing_lingers(relay, RELAY_OP_OUT, out_body(), RELAY_OK);
+  check_nothing_lingers(relay, RELAY_OP_IN, altered, RELAY_NOT_AUTHENTIC);
+  relay->keys.newest->policy.rules = NO_BYTES;
+  check_nothing_lingers(relay, RELAY_OP_IN, in_body(), RELAY_NOT_AUTHORIZED);
+  check_nothing_lingers(relay, RELAY_OP_OUT, out_body(), RELAY_NOT_AUTHORIZED);
+  relay_destroy(relay);
+}
+
+TEST(forgetting_a_key_clears_the_cipher_too) {
+  struct relay *relay = ready_relay();
+  CHECK(operate(relay, RELAY_OP_OUT, out_body()).status == RELAY_OK);
+  CHECK(!is_zero(relay->aead.sealing.key, AEAD_KEY_SIZE));
+  CHECK(operate(relay, RELAY_OP_FORGET, vector("value", "key_id")).status == RELAY_OK);
+  CHECK(is_zero(relay->aead.sealing.key, AEAD_KEY_SIZE));
+  relay_destroy(relay);
+}
+
+/* Fails each of the operation's allocations in turn. */
+static void check_failures(enum relay_operation code, struct bytes body, TEE_Result failure,
+                           enum relay_status expected) {
+  for (unsigned failing = 1;; failing++) {
+    struct relay *relay = ready_relay();
+    fake_tee.failure = failure;
+    fake_tee.failing_allocation = fake_tee.operations_allocated + failing;
+    enum relay_status status = operate(relay, code, body).status;
+    bool failed = fake_tee.operations_allocated >= fake_tee.failing_allocation;
+    fake_tee.failing_allocation = 0;
+    CHECK(status == (failed ? expected : RELAY_OK));
+    CHECK(operate(relay, code, body).status == RELAY_OK);
+    relay_destroy(relay);
+    if (!failed) {
+      CHECK(failing > 1);
+      return;
+    }
+  }
+}
+
+TEST(a_failure_in_the_tee_denies_and_a_retry_succeeds) {
+  check_failures(RELAY_OP_HELLO, vector("hello", "valid"), TEE_ERROR_GENERIC, RELAY_INTERNAL);
+  check_failures(RELAY_OP_IN, in_body(), TEE_ERROR_GENERIC, RELAY_INTERNAL);
+  check_failures(RELAY_OP_OUT, out_body(), TEE_ERROR_OUT_OF_MEMORY, RELAY_NO_SPACE);
+}
+
+TEST(a_relay_that_cannot_start_frees_what_it_took) {
+  const uint8_t *zeros = test_alloc(32);
+  struct relay *relay = NULL;
+  unsigned failing = 0;
+  while (relay == NULL) {
+    fake_tee = (struct fake_tee){.failing_allocation = ++failing, .failure = TEE_ERROR_GENERIC};
+    TEE_Result result = relay_create(zeros, zeros, &relay);
+    CHECK(result == (relay == NULL ? TEE_ERROR_GENERIC : TEE_SUCCESS));
+  }
+  CHECK(failing > 2);
+  relay_destroy(relay);
+}
+
+TEST(the_entry_points_refuse_other_types_and_null_references) {
+  const uint32_t input = TEE_PARAM_TYPE_MEMREF_INPUT;
+  const uint32_t both = input | TEE_PARAM_TYPE_MEMREF_OUTPUT << 4U;
+  uint8_t *buffer = test_alloc(32);
+  TEE_Param backed[TEE_NUM_PARAMS] = {{.memref = {buffer, 32}}, {.memref = {buffer, 32}}};
+  TEE_Param no_input[TEE_NUM_PARAMS] = {{.memref = {NULL, 32}}, {.memref = {buffer, 32}}};
+  TEE_Param no_output[TEE_NUM_PARAMS] = {{.memref = {buffer, 32}}, {.memref = {NULL, 32}}};
+  const TEE_Result refused = TEE_ERROR_BAD_PARAMETERS;
+  void *session = NULL;
+  CHECK(TA_OpenSessionEntryPoint(TEE_PARAM_TYPE_VALUE_INPUT, backed, &session) == refused);
+  CHECK(TA_OpenSessionEntryPoint(input, no_input, &session) == refused);
+  CHECK(TA_OpenSessionEntryPoint(input, backed, &session) == TEE_SUCCESS);
+  CHECK(TA_InvokeCommandEntryPoint(session, RELAY_COMMAND_BATCH, input, backed) == refused);
+  CHECK(TA_InvokeCommandEntryPoint(session, RELAY_COMMAND_BATCH, both, no_input) == refused);
+  CHECK(TA_InvokeCommandEntryPoint(session, RELAY_COMMAND_BATCH, both, no_output) == refused);
+  TA_CloseSessionEntryPoint(session);
+}
+
+static void check_every_change_is_refused(struct relay *relay, enum relay_operation code,
+                                          struct bytes body) {
+  uint8_t *changed = test_copy(body);
+  for (size_t at = 0; at < body.size; at++) {
+    CHECK(operate(relay, code, BYTES(body.data, at)).status != RELAY_OK);
+    for (unsigned bit = 0; bit < 8; bit++) {
+      changed[at] = (uint8_t)(body.data[at] ^ 1U << bit);
+      CHECK(operate(relay, code, BYTES(changed, body.size)).status != RELAY_OK);
+    }
+    changed[at] = body.data[at];
+  }
+  CHECK(operate(relay, code, body).status == RELAY_OK);
+}
+
+TEST(every_truncation_and_every_flipped_bit_is_refused) {
+  struct relay *relay = ready_relay();
+  expect_vector_nonce(&relay->clock);
+  check_every_change_is_refused(relay, RELAY_OP_TIME_SET, vector("time", "valid"));
+  check_every_change_is_refused(relay, RELAY_OP_HELLO, vector("hello", "valid"));
+  check_every_change_is_refused(relay, RELAY_OP_IN, in_body());
+  check_every_change_is_refused(relay, RELAY_OP_OUT, out_body());
+  relay_destroy(relay);
+}
