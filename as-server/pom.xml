@@ -12,6 +12,11 @@
   <name>Propolis authorization server</name>
   <description>Issues proof-of-possession tokens and grants</description>
 
+  <properties>
+    <!-- The tests start many short-lived servers, which the optimizing compiler only slows down. -->
+    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+  </properties>
+
   <dependencyManagement>
     <dependencies>
       <!-- Versions that the parent manages, such as BouncyCastle's and Nimbus's, win over an import. -->
@@ -102,6 +107,16 @@
             </configuration>
           </execution>
         </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <redirectTestOutputToFile>true</redirectTestOutputToFile>
+          <environmentVariables>
+            <!-- A test names a folder beyond ASCII. -->
+            <LC_ALL>C.UTF-8</LC_ALL>
+          </environmentVariables>
+        </configuration>
       </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>

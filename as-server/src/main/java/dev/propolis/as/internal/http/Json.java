@@ -1,5 +1,6 @@
 package dev.propolis.as.internal.http;
 
+import org.springframework.http.CacheControl;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.MediaType;
 import org.springframework.http.ResponseEntity;
@@ -59,7 +60,10 @@ public final class Json {
    * Accept header can fail a request whose change has been made.
    */
   public static ResponseEntity<byte[]> answer(HttpStatus status, MediaType type, ObjectNode body) {
-    return ResponseEntity.status(status).contentType(type).body(toBytes(body));
+    return ResponseEntity.status(status)
+        .cacheControl(CacheControl.noStore())
+        .contentType(type)
+        .body(toBytes(body));
   }
 
   static byte[] toBytes(ObjectNode body) {

@@ -1,0 +1,48 @@
+package dev.propolis.as;
+
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
+import java.util.concurrent.atomic.AtomicReference;
+
+/** A clock that moves only when told to, and can act on the request that reads it. */
+final class TestClock extends Clock {
+  // Off the whole second, so that rounding shows.
+  private final AtomicReference<Instant> now =
+      new AtomicReference<>(Instant.now().truncatedTo(ChronoUnit.SECONDS).plusMillis(678));
+  private final AtomicReference<Runnable> afterNextReading = new AtomicReference<>(() -> {});
+
+  void advance(Duration duration) {
+    now.updateAndGet(time -> time.plus(duration));
+  }
+
+  /** Runs {@code action} once, on the thread that next reads the clock. */
+  void afterNextReading(Runnable action) {
+    afterNextReading.set(action);
+  }
+
+  /** Returns the time without counting as a reading. */
+  Instant peek() {
+    return now.get();
+  }
+
+  @Override
+  public Instant instant() {
+    Instant reading = now.get();
+    afterNextReading.getAndSet(() -> {}).run();
+    return reading;
+  }
+
+  @Override
+  public ZoneId getZone() {
+    return ZoneOffset.UTC;
+  }
+
+  @Override
+  public Clock withZone(ZoneId zone) {
+    throw new UnsupportedOperationException("the server works in UTC");
+  }
+}

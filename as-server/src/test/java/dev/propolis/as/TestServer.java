@@ -1,0 +1,37 @@
+package dev.propolis.as;
+
+import java.nio.file.Path;
+import org.springframework.boot.SpringApplication;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.jdbc.core.simple.JdbcClient;
+
+/** The real server, in this JVM, with a clock that the test controls. */
+final class TestServer implements AutoCloseable {
+  final Api api;
+  final TestClock clock;
+  private final ConfigurableApplicationContext context;
+
+  TestServer(Path folder) throws Exception {
+    this(new Installation(folder), new TestClock());
+  }
+
+  TestServer(Installation installation, TestClock clock) throws Exception {
+    this.clock = clock;
+    SpringApplication application = AuthorizationServer.application(clock);
+    application.setRegisterShutdownHook(false);
+    context = application.run(installation.argument());
+    api =
+        new Api(
+            installation,
+            context.getEnvironment().getRequiredProperty("local.server.port", Integer.class));
+  }
+
+  JdbcClient database() {
+    return context.getBean(JdbcClient.class);
+  }
+
+  @Override
+  public void close() {
+    context.close();
+  }
+}
