@@ -30,6 +30,7 @@ final class Outbox {
   private @Nullable Credentials credentials;
   private @Nullable Credentials credentialsInFlight;
   private @Nullable PropolisException closedBy;
+  private long resumptions;
   private int window;
   private int inFlight;
   private boolean draining;
@@ -73,6 +74,7 @@ final class Outbox {
   /** Lets messages leave under credentials that the broker has accepted. */
   synchronized void resume(Credentials accepted, int receiveMaximum) {
     credentials = accepted;
+    resumptions++;
     window = Math.min(receiveMaximum, MAX_WINDOW);
     pump();
   }
@@ -132,19 +134,21 @@ final class Outbox {
     }
     inFlight++;
     credentialsInFlight = current;
+    long sentAfter = resumptions;
     var unused =
         sent.whenComplete(
             (result, failure) ->
-                onAnswer(entry, failure == null ? null : Failures.translate(failure)));
+                onAnswer(entry, sentAfter, failure == null ? null : Failures.translate(failure)));
   }
 
-  private synchronized void onAnswer(Entry entry, @Nullable PropolisException failure) {
+  private synchronized void onAnswer(
+      Entry entry, long sentAfter, @Nullable PropolisException failure) {
     inFlight--;
     if (failure != null && closedBy == null && maySendAgain(entry, failure)) {
       waiting.put(entry.id, entry);
       draining = true;
-      if (failure.kind() == PropolisException.Kind.CONNECTION) {
-        // The session resumes us once it has a connection again.
+      // This news can come before the session's pause, or after it has resumed us.
+      if (failure.kind() == PropolisException.Kind.CONNECTION && sentAfter == resumptions) {
         credentials = null;
       }
     } else {

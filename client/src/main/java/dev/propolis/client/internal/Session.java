@@ -99,7 +99,6 @@ public final class Session implements Renewal.Listener {
             builder ->
                 builder
                     .identifier(settings.clientId())
-                    .enhancedAuth(transport.mechanism(() -> requireNonNull(offered)))
                     .addConnectedListener(
                         context ->
                             onConnected(
@@ -220,6 +219,7 @@ public final class Session implements Renewal.Listener {
     offered = credentials;
     Mqtt5ConnectBuilder connect =
         Mqtt5Connect.builder()
+            .enhancedAuth(transport.mechanism(() -> requireNonNull(offered)))
             .cleanStart(settings.expiry().isZero())
             .sessionExpiryInterval(settings.expiry().toSeconds());
     SealingKey key = credentials.sealingKey();

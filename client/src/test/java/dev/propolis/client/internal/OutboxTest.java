@@ -12,6 +12,7 @@ import dev.propolis.client.PropolisException.Kind;
 import dev.propolis.protocol.internal.sealed.Envelope;
 import dev.propolis.protocol.internal.sealed.Leg;
 import dev.propolis.protocol.internal.wire.FormatException;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -86,6 +87,17 @@ class OutboxTest {
     }
     assertThat(done)
         .allSatisfy(future -> assertThat(future).succeedsWithin(Duration.ofSeconds(30)));
+  }
+
+  @Test
+  void lateNewsOfALostConnectionDoesNotStallTheNextOne() {
+    outbox.resume(first.credentials, 10);
+    CompletableFuture<Void> done = add("plain/a");
+    outbox.pause();
+    outbox.resume(first.credentials, 10);
+    answers.get(0).completeExceptionally(new IOException("closed"));
+    assertThat(sent).hasSize(2);
+    assertThat(done).isNotDone();
   }
 
   @Test
