@@ -121,6 +121,7 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
+          <redirectTestOutputToFile>true</redirectTestOutputToFile>
           <systemPropertyVariables>
             <server.jar>${project.build.directory}/${project.build.finalName}-exec.jar</server.jar>
           </systemPropertyVariables>
