@@ -107,14 +107,30 @@ class StorageTest {
           """
           DELETE FROM signing_key WHERE purpose = 'ROOT' | ROOT key is missing
           UPDATE signing_key SET key_format = 2 | unknown format 2
-          UPDATE "flyway_schema_history" SET "version" = '999' WHERE "version" = '1' | schema
           """)
-  void aDamagedOrNewerDatabaseStopsTheStart(String damage, String message) throws Exception {
+  void aKeyThatIsMissingOrUnreadableStopsTheStart(String damage, String message) throws Exception {
     try (TestServer server = new TestServer(installation, clock)) {
       server.database().sql(damage).update();
     }
 
     assertStartFails(message);
+  }
+
+  @Test
+  void aNewerSchemaStopsTheStart() throws Exception {
+    try (TestServer server = new TestServer(installation, clock)) {
+      server
+          .database()
+          .sql(
+              """
+          INSERT INTO "flyway_schema_history" ("installed_rank", "version", "description", "type",
+              "script", "installed_by", "execution_time", "success")
+          VALUES (999, '999', 'future', 'SQL', 'V999__future.sql', 'test', 0, TRUE)
+          """)
+          .update();
+    }
+
+    assertStartFails("schema");
   }
 
   @Test
