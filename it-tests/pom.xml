@@ -12,11 +12,6 @@
   <name>Propolis integration tests</name>
   <description>Black-box tests of the packaged artifacts</description>
 
-  <properties>
-    <!-- Where Debian's arm64 OP-TEE packages are unpacked. Empty skips the tests in QEMU. -->
-    <optee.sdk/>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>dev.propolis</groupId>
@@ -56,7 +51,6 @@
           <argLine>--enable-native-access=ALL-UNNAMED</argLine>
           <systemPropertyVariables>
             <propolis.root>${project.basedir}/..</propolis.root>
-            <optee.sdk>${optee.sdk}</optee.sdk>
           </systemPropertyVariables>
         </configuration>
       </plugin>

@@ -1,6 +1,7 @@
 /* What the contract suite cannot reach from outside: exact times, counters, memory and failures. */
 #include <string.h>
 
+#include "batch.h"
 #include "fake_tee.h"
 #include "fixture.h"
 #include "harness.h"
@@ -178,6 +179,17 @@ TEST(the_entry_points_refuse_other_types_and_null_references) {
   CHECK(TA_InvokeCommandEntryPoint(session, RELAY_COMMAND_BATCH, both, no_input) == refused);
   CHECK(TA_InvokeCommandEntryPoint(session, RELAY_COMMAND_BATCH, both, no_output) == refused);
   TA_CloseSessionEntryPoint(session);
+}
+
+TEST(nothing_runs_unless_the_response_can_hold_every_status) {
+  struct relay *relay = ready_relay();
+  struct bytes forget = join(from_hex("0100010700000010"), vector("value", "key_id"));
+  size_t size = 6;
+  CHECK(batch_run(relay, forget, test_alloc(size), &size) == TEE_ERROR_SHORT_BUFFER);
+  CHECK(size == 7 && relay->keys.count == 1);
+  CHECK(batch_run(relay, forget, test_alloc(size), &size) == TEE_SUCCESS);
+  CHECK(size == 7 && relay->keys.count == 0);
+  relay_destroy(relay);
 }
 
 static void check_every_change_is_refused(struct relay *relay, enum relay_operation code,

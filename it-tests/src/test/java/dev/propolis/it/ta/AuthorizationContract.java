@@ -121,8 +121,10 @@ class AuthorizationContract extends RelayFixture {
                 .subscribing("ward/+/ecg", NOW)
                 .subscribing("ward/4/#", Instant.EPOCH));
 
-    byte[] early = relay.store(bed, TOPIC, bed.provenance(before));
-    relay.refuses(BEFORE_RIGHT, out(doctor.keyId(), TOPIC, early));
+    Provenance plain = bed.provenance(before);
+    Provenance empty = new Provenance(false, false, true, "bed", plain.run(), 1, before, null);
+    relay.refuses(BEFORE_RIGHT, out(doctor.keyId(), TOPIC, relay.store(bed, TOPIC, plain)));
+    relay.refuses(BEFORE_RIGHT, out(doctor.keyId(), TOPIC, relay.store(bed, TOPIC, empty)));
     for (Provenance allowed :
         List.of(
             bed.provenance(start),

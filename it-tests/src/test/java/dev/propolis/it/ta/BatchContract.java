@@ -72,6 +72,17 @@ class BatchContract extends RelayFixture {
   }
 
   @Test
+  void aResponseHasAtMostOneMebibyte() throws Exception {
+    Relay roomy = new Relay(tee, authority, RelayBatch.MAX_SIZE + 8192);
+    roomy.setTime(NOW);
+    roomy.admit(bed);
+    byte[] quarter = bed.seal(TOPIC, bed.provenance(NOW), new byte[261_000]);
+    List<RelayOperation> batch = new ArrayList<>(Collections.nCopies(250, identity()));
+    batch.addAll(Collections.nCopies(4, in(TOPIC, quarter)));
+    assertThat(roomy.statuses(batch)).endsWith(OK, OK, OK, NO_SPACE);
+  }
+
+  @Test
   void operationsRunInOrderAndEachHasItsOwnStatus() throws Exception {
     RelayOperation publish = in(TOPIC, bed.seal(TOPIC));
     assertThat(

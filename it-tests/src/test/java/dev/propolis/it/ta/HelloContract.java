@@ -13,6 +13,7 @@ import static dev.propolis.protocol.internal.sealed.RelayStatus.BAD_SIGNATURE;
 import static dev.propolis.protocol.internal.sealed.RelayStatus.GRANT_EXPIRED;
 import static dev.propolis.protocol.internal.sealed.RelayStatus.MALFORMED;
 import static dev.propolis.protocol.internal.sealed.RelayStatus.NOT_AUTHENTIC;
+import static dev.propolis.protocol.internal.sealed.RelayStatus.OK;
 import static dev.propolis.protocol.internal.sealed.RelayStatus.UNKNOWN_KEY;
 import static dev.propolis.protocol.internal.sealed.RelayStatus.WRONG_RELAY;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -27,7 +28,9 @@ import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.protocol.internal.wire.ObjectType;
 import dev.propolis.protocol.internal.wire.WireWriter;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.Callable;
 import org.junit.jupiter.api.Test;
 
 /** Which hellos load a key. */
@@ -151,5 +154,19 @@ class HelloContract extends RelayFixture {
             Arrays.copyOf(grant, 112), hex("0461"), Arrays.copyOfRange(grant, 113, grant.length));
     relay.refuses(
         MALFORMED, hello(assemble(resign(longerName, authority.signingKey()), large, large.key)));
+  }
+
+  /**
+   * OP-TEE copies a signed message to its small core heap, and panics the TA if that fails. Larger
+   * hellos than these must go one at a time; see docs/tee.md.
+   */
+  @Test
+  void twoInstancesVerifyGrantsOf16000BytesAtOnce() throws Exception {
+    Client large = relay.applicant("large").paddedTo(16_000).build();
+    List<RelayOperation> hellos = Collections.nCopies(3, hello(large.hello()));
+    Relay second = Relay.start(tee, authority);
+    Callable<List<RelayStatus>> onFirst = () -> relay.statuses(hellos);
+    Callable<List<RelayStatus>> onSecond = () -> second.statuses(hellos);
+    assertThat(Threads.runAll(List.of(onFirst, onSecond))).containsOnly(List.of(OK, OK, OK));
   }
 }

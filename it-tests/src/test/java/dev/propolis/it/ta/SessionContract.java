@@ -50,7 +50,7 @@ class SessionContract {
   }
 
   @Test
-  void secureMemoryHoldsFiveOrSixRelaysAndComesBackOnClose(Tee tee) throws Exception {
+  void secureMemoryHoldsSixRelaysAndComesBackOnClose(Tee tee) throws Exception {
     List<TeeSession> relays = new ArrayList<>();
     Executable openAnother = () -> relays.add(tee.open(RelayBatch.TA_UUID, new byte[32], 1 << 20));
     assertFails(
@@ -60,7 +60,7 @@ class SessionContract {
             openAnother.execute();
           }
         });
-    assertThat(relays).hasSizeBetween(5, 6);
+    assertThat(relays).hasSize(6);
     relays.get(0).close();
     Probe.assertAlive(Probe.open(tee));
   }
