@@ -268,5 +268,15 @@
         </plugins>
       </build>
     </profile>
+    <!-- The formatter uses the compiler's internals, so this JDK needs a release that Java 17 cannot run. -->
+    <profile>
+      <id>java-25</id>
+      <activation>
+        <jdk>[25,)</jdk>
+      </activation>
+      <properties>
+        <google-java-format.version>1.30.0</google-java-format.version>
+      </properties>
+    </profile>
   </profiles>
 </project>

@@ -148,6 +148,9 @@ public final class PropertiesFile {
               ? "unknown setting " + key
               : "a line is neither KEY=VALUE with a known key nor a # comment");
     }
+    if (value.startsWith("\"") && value.endsWith("\"")) {
+      throw Failures.invalid(key + " is in quotes, which a properties file does not take");
+    }
     if (values.put(key, value) != null) {
       throw Failures.invalid(key + " is given twice");
     }

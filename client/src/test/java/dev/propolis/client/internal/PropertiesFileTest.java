@@ -48,6 +48,7 @@ class PropertiesFileTest {
       value = {
         "https | http | must look like https://",
         "port=2 | port=x | broker.port is not a number",
+        "port=2 | port=\"2\" | broker.port is in quotes",
         "port=2 | port=70000 | a port from 1 to 65535",
         "client.id=bed1 | '' | client.id is missing",
         "bed1 | bed:1 | name is not valid",
