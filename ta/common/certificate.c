@@ -16,9 +16,9 @@ TEE_Result trust_root_verify(struct trust_root *root, const struct certificate *
     return TEE_ERROR_SIGNATURE_INVALID;
   }
   if (!root->has_verified || !bytes_equal(certificate->encoded, ARRAY_BYTES(root->last_verified))) {
-    TRY(ed25519_verify(root->public_key, &certificate->signature));
+    TRY(signature_verify(root->public_key, &certificate->signature));
     TEE_MemMove(root->last_verified, certificate->encoded.data, CERTIFICATE_SIZE);
     root->has_verified = true;
   }
-  return ed25519_verify(certificate->signing_key, signature);
+  return signature_verify(certificate->signing_key, signature);
 }

@@ -1,7 +1,7 @@
 /* Key certificates: how the root key vouches for the keys that sign grants and time answers. */
 #pragma once
 
-#include "ed25519.h"
+#include "signature.h"
 
 #define CERTIFICATE_SIZE 108
 

@@ -17,14 +17,14 @@ TEE_Result hello_verify(const struct hello *hello, struct trust_root *root,
                         struct grant *verified) {
   struct grant grant;
   TRY(grant_verify(&hello->grant, root, &grant));
-  TRY(ed25519_verify(grant.public_key, &hello->signature));
+  TRY(signature_verify(grant.public_key, &hello->signature));
   *verified = grant;
   return TEE_SUCCESS;
 }
 
 TEE_Result hello_key_id(const struct hello *hello, uint8_t key_id[KEY_ID_SIZE]) {
   uint8_t digest[SHA256_SIZE];
-  TRY(sha256(hello->signature.message, digest));
+  TRY(sha256(hello->signature.covered, digest));
   TEE_MemMove(key_id, digest, KEY_ID_SIZE);
   return TEE_SUCCESS;
 }

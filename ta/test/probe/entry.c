@@ -5,6 +5,7 @@
 #include "hkdf.h"
 #include "hpke.h"
 #include "probe_ta.h"
+#include "reader.h"
 #include "writer.h"
 
 #define MAX_FIELDS 5
@@ -52,7 +53,7 @@ static TEE_Result run_verify(const struct bytes *fields) {
   if (fields[0].size != ED25519_KEY_SIZE || fields[1].size != ED25519_SIGNATURE_SIZE) {
     return TEE_ERROR_BAD_PARAMETERS;
   }
-  return ed25519_verify(fields[0].data, &(struct signature){fields[2], fields[1].data});
+  return ed25519_verify(fields[0].data, fields[2], fields[1].data);
 }
 
 static TEE_Result run_allocate(uint32_t size) {

@@ -156,13 +156,10 @@ class HelloContract extends RelayFixture {
         MALFORMED, hello(assemble(resign(longerName, authority.signingKey()), large, large.key)));
   }
 
-  /**
-   * OP-TEE copies a signed message to its small core heap, and panics the TA if that fails. Larger
-   * hellos than these must go one at a time; see docs/tee.md.
-   */
+  /** OP-TEE's core heap is small, and is shared by all instances. */
   @Test
-  void twoInstancesVerifyGrantsOf16000BytesAtOnce() throws Exception {
-    Client large = relay.applicant("large").paddedTo(16_000).build();
+  void twoInstancesVerifyTheLargestGrantsAtOnce() throws Exception {
+    Client large = relay.applicant("large").paddedTo(SignedGrant.MAX_SIZE).build();
     List<RelayOperation> hellos = Collections.nCopies(3, hello(large.hello()));
     Relay second = Relay.start(tee, authority);
     Callable<List<RelayStatus>> onFirst = () -> relay.statuses(hellos);

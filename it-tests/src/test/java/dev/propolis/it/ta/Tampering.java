@@ -52,6 +52,6 @@ final class Tampering {
   /** Replaces the signature that ends an object. */
   static byte[] resign(byte[] object, SigningKey key) {
     byte[] unsigned = Arrays.copyOf(object, object.length - VerifyingKey.SIGNATURE_SIZE);
-    return concat(unsigned, key.sign(unsigned));
+    return key.finish(new WireWriter().bytes(unsigned));
   }
 }

@@ -43,7 +43,7 @@ public final class SigningKey {
 
   /** Ends an object with a signature over all that {@code object} holds, and returns its bytes. */
   public byte[] finish(WireWriter object) {
-    return object.bytes(sign(object.toByteArray())).toByteArray();
+    return object.bytes(sign(TrailingSignature.signedForm(object.toByteArray()))).toByteArray();
   }
 
   @Override

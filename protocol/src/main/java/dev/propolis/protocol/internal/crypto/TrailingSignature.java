@@ -2,9 +2,13 @@ package dev.propolis.protocol.internal.crypto;
 
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.WireReader;
+import dev.propolis.protocol.internal.wire.WireWriter;
+import java.util.Arrays;
 
 /** The signature that ends an object, with the bytes that it covers. */
 public final class TrailingSignature {
+  private static final int HEADER_SIZE = 4;
+
   private final byte[] covered;
   private final byte[] signature;
 
@@ -21,9 +25,17 @@ public final class TrailingSignature {
     return result;
   }
 
+  /** Returns what Ed25519 is given. It is short because OP-TEE panics a TA on long messages. */
+  static byte[] signedForm(byte[] covered) {
+    return new WireWriter()
+        .bytes(Arrays.copyOf(covered, HEADER_SIZE))
+        .bytes(Sha256.of(covered))
+        .toByteArray();
+  }
+
   /** Checks the signature. {@code failure} is the message if {@code key} did not make it. */
   public void verify(VerifyingKey key, String failure) throws NotAuthenticException {
-    if (!key.verifies(covered, signature)) {
+    if (!key.verifies(signedForm(covered), signature)) {
       throw new NotAuthenticException(failure);
     }
   }
