@@ -1,0 +1,54 @@
+package dev.propolis.it.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.propolis.it.support.Program;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+class DemoIT {
+  private static final Path RECORD = Program.ROOT.resolve("../shared/data/100.hea");
+
+  private static String demo(Object... options) throws Exception {
+    try (Program demo =
+        new Program(
+            Program.launcher(Stream.concat(Stream.of("demo"), Stream.of(options)).toArray()))) {
+      String report = demo.finish(Duration.ofMinutes(12)).succeeded().stdout();
+      assertThat(report)
+          .contains(
+              "as the broker sees it",
+              "as the subscriber sees it",
+              "refuses the subscription (0x87",
+              "refuses the connection (0x87");
+      return report;
+    }
+  }
+
+  @Test
+  void generatedSignalIsLabelled() throws Exception {
+    assertThat(demo("--seconds", 2))
+        .contains("a generated signal", "the TEE simulator", "all 2160 samples arrived intact");
+  }
+
+  @Test
+  void wholeRecordArrivesIntact() throws Exception {
+    assumeTrue(Files.exists(RECORD), "MIT-BIH record 100 is not beside the checkout");
+    assertThat(demo("--record", RECORD))
+        .contains(
+            "(MLII): 650000 samples sent, 650000 received, 0 differ",
+            "all 1300000 samples arrived intact");
+  }
+
+  @Test
+  @Tag("qemu")
+  void packagedExtensionCallsTheSignedTaOnOptee() throws Exception {
+    assumeTrue(!System.getProperty("optee.sdk", "").isEmpty(), "optee.sdk is not set");
+    assertThat(demo("--tee", "qemu", "--seconds", 30))
+        .contains("OP-TEE in QEMU", "all 32400 samples arrived intact");
+  }
+}

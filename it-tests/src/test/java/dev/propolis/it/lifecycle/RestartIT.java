@@ -1,0 +1,86 @@
+package dev.propolis.it.lifecycle;
+
+import static dev.propolis.it.support.Collector.text;
+import static dev.propolis.it.support.Collector.utf8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.propolis.client.ClientEvent;
+import dev.propolis.client.Message;
+import dev.propolis.client.PropolisClient;
+import dev.propolis.client.ReceivedMessage;
+import dev.propolis.it.support.Collector;
+import dev.propolis.it.support.Principal;
+import dev.propolis.it.support.Program;
+import dev.propolis.it.support.TestStack;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class RestartIT {
+  @TempDir Path dir;
+
+  @Test
+  void secondUpKeepsPortsAndDataAndClientsComeBackByThemselves() throws Exception {
+    Collector<ClientEvent> events = new Collector<>();
+    try (TestStack first = new TestStack(dir)) {
+      first.seal("sealed/#");
+      Principal user = first.add("user", "sealed/#");
+      Program.propolis("up", "--dir", dir).failedWith("already running");
+      try (PropolisClient client = Principal.connect(user.builder().onEvent(events))) {
+        Collector<ReceivedMessage> live = Collector.subscribe(client, "sealed/live");
+        client.publish(Message.builder("sealed/kept").payload(utf8("kept")).retain(true).build());
+        List<ProcessHandle> processes =
+            first.process("broker_pid").parent().orElseThrow().descendants().toList();
+        assertThat(first.terminate().succeeded().stdout()).isEqualTo("ready\n");
+        assertThat(processes).hasSizeGreaterThan(2).noneMatch(ProcessHandle::isAlive);
+        assertThat(events.next().kind()).isEqualTo(ClientEvent.Kind.CONNECTION_LOST);
+        CompletableFuture<Void> waiting =
+            client.async().publish(Message.builder("sealed/live").payload(utf8("waited")).build());
+
+        try (TestStack second = new TestStack(dir)) {
+          assertThat(List.of(second.get("as_url"), second.port()))
+              .containsExactly(first.get("as_url"), first.port());
+          assertThat(waiting).succeedsWithin(Program.PATIENCE);
+          assertThat(text(Collector.subscribe(client, "sealed/kept").next())).isEqualTo("kept");
+          client.publish("sealed/live", utf8("again"));
+          assertThat(live.next(message -> text(message).equals("again")).origin()).contains("user");
+        }
+      }
+    }
+  }
+
+  @Test
+  void stackRunsOnJava25() throws Exception {
+    Optional<Path> jdk;
+    try (Stream<Path> installed =
+        Files.isDirectory(Path.of("/usr/lib/jvm"))
+            ? Files.list(Path.of("/usr/lib/jvm"))
+            : Stream.empty()) {
+      jdk =
+          installed
+              .filter(
+                  home ->
+                      home.getFileName().toString().contains("-25-")
+                          && Files.exists(home.resolve("bin/javac")))
+              .findFirst();
+    }
+    assumeTrue(jdk.isPresent(), "no JDK 25 is installed");
+    try (TestStack stack = new TestStack(dir, Map.of("JAVA_HOME", jdk.get().toString()))) {
+      assertThat(stack.process("broker_pid").info().command())
+          .contains(jdk.get().toRealPath().resolve("bin/java").toString());
+      stack.seal("sealed/#");
+      try (PropolisClient client = stack.add("user", "sealed/#").connect()) {
+        Collector<ReceivedMessage> messages = Collector.subscribe(client, "sealed/#");
+        client.publish("sealed/a", utf8("25"));
+        assertThat(text(messages.next())).isEqualTo("25");
+      }
+    }
+  }
+}

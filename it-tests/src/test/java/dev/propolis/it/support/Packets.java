@@ -1,0 +1,124 @@
+package dev.propolis.it.support;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.propolis.protocol.internal.wire.WireWriter;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** MQTT 5 packets, byte by byte, for what no client library would send. */
+public final class Packets {
+  public static final int CONNACK = 2;
+  public static final int PUBLISH = 3;
+  public static final int PUBACK = 4;
+  public static final int PUBREC = 5;
+  public static final int PUBCOMP = 7;
+  public static final int SUBACK = 9;
+  public static final int PINGRESP = 13;
+  public static final int DISCONNECT = 14;
+  public static final int AUTH = 15;
+  public static final int NOT_AUTHORIZED = 0x87;
+
+  /** A packet from the broker. {@code body} has one character for each byte. */
+  public record Packet(int type, String body) {
+    public int reasonCode() {
+      int index =
+          switch (type) {
+            case CONNACK -> 1;
+            case PUBACK, PUBREC, PUBCOMP -> 2;
+            default -> 0;
+          };
+      return body.length() > index ? body.charAt(index) : 0;
+    }
+
+    public void is(int expectedType, int expectedCode, String... contents) {
+      assertThat(List.of(type, reasonCode())).as(body).containsExactly(expectedType, expectedCode);
+      Stream.of(contents).forEach(content -> assertThat(body).contains(content));
+    }
+
+    /** Returns the last bytes: a SUBACK's reason codes, or a challenge's nonce. */
+    public byte[] tail(int length) {
+      return body.substring(body.length() - length).getBytes(ISO_8859_1);
+    }
+  }
+
+  /** A Will at QoS 1. */
+  public record Will(String topic, ByteBuffer payload, ByteBuffer properties) {
+    public Will(String topic, byte[] payload, byte[] properties) {
+      this(topic, ByteBuffer.wrap(payload), ByteBuffer.wrap(properties));
+    }
+  }
+
+  private Packets() {}
+
+  public static byte[] authentication(String method, byte[] data) {
+    return new WireWriter().u8(0x15).text16(method).u8(0x16).bytes16(data).toByteArray();
+  }
+
+  public static byte[] userProperty(String name, String value) {
+    return new WireWriter().u8(0x26).text16(name).text16(value).toByteArray();
+  }
+
+  public static byte[] connect(String clientId, byte[] properties, Will will) {
+    WireWriter body =
+        new WireWriter()
+            .text16("MQTT")
+            .u8(5)
+            .u8(will == null ? 0x02 : 0x0E)
+            .u16(0)
+            .bytes(sized(properties))
+            .text16(clientId);
+    if (will != null) {
+      body.bytes(sized(bytesOf(will.properties())))
+          .text16(will.topic())
+          .bytes16(bytesOf(will.payload()));
+    }
+    return packet(0x10, body);
+  }
+
+  public static byte[] auth(int reasonCode, byte[] data) {
+    return packet(0xF0, new WireWriter().u8(reasonCode).bytes(sized(authentication("ace", data))));
+  }
+
+  /** {@code flags} are the fixed header's: 8 for a duplicate, twice the QoS, and 1 to retain. */
+  public static byte[] publish(int flags, String topic, byte[] properties, byte[] payload) {
+    WireWriter body = new WireWriter().text16(topic);
+    if ((flags & 6) != 0) {
+      body.u16(1);
+    }
+    return packet(0x30 | flags, body.bytes(sized(properties)).bytes(payload));
+  }
+
+  public static byte[] subscribe(String... filters) {
+    WireWriter body = new WireWriter().u16(1).u8(0);
+    Stream.of(filters).forEach(filter -> body.text16(filter).u8(1));
+    return packet(0x82, body);
+  }
+
+  public static byte[] packet(int firstByte, WireWriter body) {
+    return new WireWriter().u8(firstByte).bytes(sized(body.toByteArray())).toByteArray();
+  }
+
+  public static byte[] concat(byte[]... parts) {
+    WireWriter all = new WireWriter();
+    Stream.of(parts).forEach(all::bytes);
+    return all.toByteArray();
+  }
+
+  private static byte[] bytesOf(ByteBuffer buffer) {
+    byte[] bytes = new byte[buffer.remaining()];
+    buffer.duplicate().get(bytes);
+    return bytes;
+  }
+
+  private static byte[] sized(byte[] content) {
+    WireWriter writer = new WireWriter();
+    int left = content.length;
+    for (; left > 0x7F; left >>= 7) {
+      writer.u8((left & 0x7F) | 0x80);
+    }
+    return writer.u8(left).bytes(content).toByteArray();
+  }
+}

@@ -1,0 +1,101 @@
+package dev.propolis.it.support;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.nimbusds.jose.jwk.JWK;
+import com.nimbusds.jose.util.JSONObjectUtils;
+import dev.propolis.client.ProofKey;
+import dev.propolis.client.PropolisClient;
+import dev.propolis.client.PropolisClientBuilder;
+import dev.propolis.client.internal.Credentials;
+import dev.propolis.client.internal.TokenEndpoint;
+import dev.propolis.protocol.internal.ace.Jwks;
+import dev.propolis.protocol.internal.wire.FormatException;
+import dev.propolis.protocol.internal.wire.HttpsUrl;
+import dev.propolis.tls.internal.pem.PemTrust;
+import java.io.IOException;
+import java.io.StringReader;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Properties;
+import java.util.function.UnaryOperator;
+
+/** A client that {@code client add} has made. */
+public record Principal(TestStack stack, String name) {
+  /** A token, and what proves possession of it. */
+  public record Token(String jwt, UnaryOperator<byte[]> prover) {}
+
+  public Path config() {
+    return stack.dir.resolve("clients/" + name + ".properties");
+  }
+
+  public PropolisClientBuilder builder() {
+    return PropolisClient.builder(config());
+  }
+
+  public PropolisClient connect() {
+    return connect(builder());
+  }
+
+  public static PropolisClient connect(PropolisClientBuilder builder) {
+    PropolisClient client = builder.build();
+    client.connect();
+    return client;
+  }
+
+  public String secret() throws IOException {
+    Properties properties = new Properties();
+    properties.load(new StringReader(Files.readString(config())));
+    return properties.getProperty("client.secret");
+  }
+
+  /** Returns a token with its grant and hello. */
+  public Credentials credentials() throws IOException, FormatException {
+    return new TokenEndpoint(
+            HttpsUrl.parse(stack.get("as_url")),
+            name,
+            secret(),
+            null,
+            ProofKey.HS256,
+            true,
+            stack.trust())
+        .fetch();
+  }
+
+  /** Asks for a token as any HTTP client would. */
+  public Token token(String form) throws Exception {
+    HttpRequest request =
+        HttpRequest.newBuilder(URI.create(stack.get("as_url") + "/token"))
+            .header("Authorization", HttpsUrl.basicAuthorization(name, secret()))
+            .header("Content-Type", "application/x-www-form-urlencoded")
+            .POST(HttpRequest.BodyPublishers.ofString(form))
+            .build();
+    HttpResponse<String> response =
+        HttpClient.newBuilder()
+            .sslContext(PemTrust.context(stack.trust()))
+            .build()
+            .send(request, HttpResponse.BodyHandlers.ofString());
+    assertThat(response.statusCode()).as(response.body()).isEqualTo(200);
+    Map<String, Object> answer = JSONObjectUtils.parse(response.body());
+    JWK key =
+        JWK.parse(
+            JSONObjectUtils.getJSONObject(JSONObjectUtils.getJSONObject(answer, "cnf"), "jwk"));
+    return new Token((String) answer.get("access_token"), Jwks.toSecret(key)::hmacSha256);
+  }
+
+  public Token token() throws Exception {
+    return token("");
+  }
+
+  /** Connects a raw client with a token and no hello. */
+  public RawClient connectRaw() throws Exception {
+    RawClient raw = new RawClient(stack);
+    assertThat(raw.connect(name + ":raw", token(), new byte[0], null).reasonCode()).isZero();
+    return raw;
+  }
+}

@@ -1,0 +1,101 @@
+package dev.propolis.it.support;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+
+/** A process under test, with its output in files. */
+public final class Program implements AutoCloseable {
+  public static final Path ROOT =
+      Path.of(System.getProperty("propolis.root", "..")).toAbsolutePath().normalize();
+
+  /** Only a hang reaches this; no test measures time. */
+  public static final Duration PATIENCE = Duration.ofMinutes(2);
+
+  private final Process process;
+  private final Path stdout = Files.createTempFile("propolis-it-", ".out");
+  private final Path stderr = Files.createTempFile("propolis-it-", ".err");
+
+  /** How a program ended. */
+  public record Result(int status, String stdout, String stderr) {
+    public Result succeeded() {
+      assertThat(status).as("%s%s", stdout, stderr).isZero();
+      return this;
+    }
+
+    public void failedWith(String... causes) {
+      assertThat(status).as(stderr).isNotZero();
+      assertThat(stdout).isEmpty();
+      assertThat(stderr).contains(causes).doesNotContain("\tat ");
+    }
+  }
+
+  public Program(ProcessBuilder builder) throws IOException {
+    process = builder.redirectOutput(stdout.toFile()).redirectError(stderr.toFile()).start();
+  }
+
+  public static ProcessBuilder launcher(Object... arguments) {
+    return new ProcessBuilder(
+        Stream.concat(Stream.of(ROOT.resolve("propolis")), Stream.of(arguments))
+            .map(Object::toString)
+            .toList());
+  }
+
+  public static Result propolis(Object... arguments) throws IOException, InterruptedException {
+    try (Program program = new Program(launcher(arguments))) {
+      return program.finish(PATIENCE);
+    }
+  }
+
+  public static String jdkTool(String name) {
+    return Path.of(System.getProperty("java.home"), "bin", name).toString();
+  }
+
+  public OutputStream stdin() {
+    return process.getOutputStream();
+  }
+
+  /** Returns stdout with one character for each byte. */
+  public String stdout() throws IOException {
+    return Files.readString(stdout, ISO_8859_1);
+  }
+
+  public String output() throws IOException {
+    return stdout() + Files.readString(stderr, ISO_8859_1);
+  }
+
+  public Program awaitOutput(String text) throws IOException {
+    await().atMost(PATIENCE).until(() -> output().contains(text) || !process.isAlive());
+    assertThat(output()).contains(text);
+    return this;
+  }
+
+  public Result finish(Duration patience) throws IOException, InterruptedException {
+    stdin().close();
+    assertThat(process.waitFor(patience.toSeconds(), TimeUnit.SECONDS))
+        .as("ends; so far: %s", output())
+        .isTrue();
+    return new Result(process.exitValue(), stdout(), Files.readString(stderr));
+  }
+
+  public Result terminate() throws IOException, InterruptedException {
+    process.destroy();
+    return finish(PATIENCE);
+  }
+
+  @Override
+  public void close() throws IOException {
+    process.destroy();
+    process.onExit().orTimeout(PATIENCE.toSeconds(), TimeUnit.SECONDS).join();
+    Files.deleteIfExists(stdout);
+    Files.deleteIfExists(stderr);
+  }
+}

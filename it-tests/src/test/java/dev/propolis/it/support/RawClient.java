@@ -1,0 +1,105 @@
+package dev.propolis.it.support;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.propolis.client.internal.Credentials;
+import dev.propolis.it.support.Packets.Packet;
+import dev.propolis.protocol.internal.ace.AuthenticationData;
+import dev.propolis.protocol.internal.crypto.Entropy;
+import dev.propolis.protocol.internal.sealed.SealedMqtt;
+import dev.propolis.protocol.internal.wire.FormatException;
+import dev.propolis.protocol.internal.wire.WireWriter;
+import dev.propolis.tls.internal.pem.PemTrust;
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
+
+/** A connection that sends whatever it is told to, over the JDK's own TLS. */
+public final class RawClient implements AutoCloseable {
+  private final Socket socket;
+  private final DataInputStream input;
+
+  public RawClient(TestStack stack) throws IOException {
+    this(
+        PemTrust.context(stack.trust())
+            .getSocketFactory()
+            .createSocket(InetAddress.getLoopbackAddress(), stack.port()));
+  }
+
+  public RawClient(Socket socket) throws IOException {
+    this.socket = socket;
+    socket.setSoTimeout((int) Program.PATIENCE.toMillis());
+    input = new DataInputStream(socket.getInputStream());
+  }
+
+  public void send(byte[] packets) throws IOException {
+    socket.getOutputStream().write(packets);
+  }
+
+  public Packet read() throws IOException {
+    int type = input.readUnsignedByte() >> 4;
+    int length = 0;
+    for (int shift = 0, next = 0x80; next >= 0x80; shift += 7) {
+      next = input.readUnsignedByte();
+      length |= (next & 0x7F) << shift;
+    }
+    return new Packet(type, new String(input.readNBytes(length), ISO_8859_1));
+  }
+
+  public Packet exchange(byte[] packets) throws IOException {
+    send(packets);
+    return read();
+  }
+
+  public Packet publish(String topic, byte[] payload) throws IOException {
+    return exchange(Packets.publish(2, topic, new byte[0], payload));
+  }
+
+  public Packet ping() throws IOException {
+    return exchange(Packets.packet(0xC0, new WireWriter()));
+  }
+
+  /** Connects by the challenge, and returns the CONNACK. */
+  public Packet connect(
+      String clientId, Principal.Token token, byte[] properties, Packets.Will will)
+      throws IOException, FormatException {
+    byte[] authentication =
+        Packets.authentication("ace", AuthenticationData.askingForChallenge(token.jwt()));
+    return answer(
+        exchange(Packets.connect(clientId, Packets.concat(authentication, properties), will)),
+        token);
+  }
+
+  public Packet connect(Credentials credentials, String hello, Packets.Will will)
+      throws IOException, FormatException {
+    return connect(
+        credentials.grant().principal() + ":raw",
+        new Principal.Token(credentials.token(), credentials.prover()),
+        Packets.userProperty(SealedMqtt.HELLO_PROPERTY, hello),
+        will);
+  }
+
+  public Packet reauthenticate(Principal.Token token) throws IOException, FormatException {
+    return answer(
+        exchange(Packets.auth(0x19, AuthenticationData.askingForChallenge(token.jwt()))), token);
+  }
+
+  private Packet answer(Packet challenge, Principal.Token token)
+      throws IOException, FormatException {
+    if (challenge.type() != Packets.AUTH) {
+      return challenge;
+    }
+    // Authentication Data is the property 0x16, with eight bytes.
+    int start = challenge.body().indexOf("\u0016\0\b") + 3;
+    byte[] nonce = challenge.body().substring(start, start + 8).getBytes(ISO_8859_1);
+    return exchange(
+        Packets.auth(
+            0x18, AuthenticationData.answerChallenge(nonce, Entropy.bytes(8), token.prover())));
+  }
+
+  @Override
+  public void close() throws IOException {
+    socket.close();
+  }
+}
