@@ -12,6 +12,8 @@ include toolchain.mk
 RELAY_UUID := 70726f70-6f6c-4973-8001-72656c617931
 PROBE_UUID := 70726f70-6f6c-4973-8001-70726f626531
 
+# OP-TEE refuses a TA older than one that it has run. Raise this with every security fix.
+TA_VERSION := 1
 OPTEE_SDK ?=
 TA_DEV_KIT_DIR ?= $(if $(OPTEE_SDK),$(OPTEE_SDK)/usr/lib/optee-os-dev/vexpress-qemu_armv8a)
 # The signing script needs the distribution's python3-cryptography.
@@ -60,10 +62,13 @@ $4: $(call objects,$2,$(wildcard $3/*.c) $(COMMON) $(INSTANCE) $5 $3/ta_properti
 endef
 
 # $(call optee_ta,GOAL,TA_DIR,UUID,FOLDER). The dev kit knows what is out of date.
+# It is reached through a link, because its makefiles cannot take a path with a space.
 define optee_ta
 $1: $4/$3.ta
 $4/$3.ta: FORCE
-	$$(MAKE) -C optee -f '$(TA_DEV_KIT_DIR)/mk/ta_dev_kit.mk' TA_DIR=$2 BINARY=$3 \
+	@mkdir -p target/obj/optee && ln -sfnr '$(TA_DEV_KIT_DIR)' target/obj/optee/$3.kit
+	$$(MAKE) -C optee -f ../target/obj/optee/$3.kit/mk/ta_dev_kit.mk TA_DIR=$2 BINARY=$3 \
+	  TA_DEV_KIT_DIR=../target/obj/optee/$3.kit CFG_TA_VERSION=$(TA_VERSION) \
 	  O=../target/obj/optee/$3 CROSS_COMPILE=$(CROSS_COMPILE) PYTHON3=$(PYTHON3)
 	install -C -D -m 644 target/obj/optee/$3/$3.ta $$@
 endef

@@ -58,7 +58,7 @@ static TEE_Result decap(const struct x25519_key_pair *recipient, const uint8_t e
 
 /* Section 5.1. The first message's nonce is the base nonce itself (section 5.2). */
 static TEE_Result key_schedule(struct bytes info, struct secrets *secrets) {
-  uint8_t context[1 + 2 * SHA256_SIZE] = {MODE_BASE};
+  uint8_t context[1 + (2 * SHA256_SIZE)] = {MODE_BASE};
   TRY(labeled_extract(HPKE_SUITE, NO_BYTES, TEXT_BYTES("psk_id_hash"), NO_BYTES, context + 1));
   TRY(labeled_extract(HPKE_SUITE, NO_BYTES, TEXT_BYTES("info_hash"), info,
                       context + 1 + SHA256_SIZE));

@@ -69,13 +69,13 @@ bool policy_allows(const struct policy *policy, enum action action, struct bytes
 }
 
 enum protection_level policy_level(const struct policy *policy, struct bytes topic) {
-  uint8_t highest = LEVEL_PLAIN;
+  enum protection_level highest = LEVEL_PLAIN;
   struct reader reader = reader_of(policy->protections);
   struct protection protection;
   while (read_protection(&reader, &protection)) {
     if (protection.level > highest && filter_matches(protection.filter, topic)) {
-      highest = protection.level;
+      highest = protection.level == LEVEL_SEALED ? LEVEL_SEALED : LEVEL_E2E;
     }
   }
-  return (enum protection_level)highest;
+  return highest;
 }

@@ -3,7 +3,7 @@
 static uint64_t monotonic_ms(void) {
   TEE_Time time;
   TEE_GetSystemTime(&time);
-  return (uint64_t)time.seconds * 1000 + time.millis;
+  return ((uint64_t)time.seconds * 1000) + time.millis;
 }
 
 void trusted_clock_challenge(struct trusted_clock *clock) {
@@ -23,7 +23,8 @@ TEE_Result trusted_clock_set(struct trusted_clock *clock, struct trust_root *roo
     return TEE_ERROR_BAD_FORMAT;
   }
   TRY(trust_root_verify(root, &certificate, time, &signature));
-  if (!clock->nonce_is_pending || !bytes_equal(nonce, ARRAY_BYTES(clock->nonce))) {
+  if (!clock->nonce_is_pending || !bytes_equal(nonce, ARRAY_BYTES(clock->nonce)) ||
+      monotonic_ms() - clock->nonce_made_at > TIME_NONCE_LIFETIME_MS) {
     return TEE_ERROR_BAD_STATE;
   }
   /* Counting from the question, not the answer, means that a delay can only put the clock ahead. */

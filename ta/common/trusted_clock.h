@@ -4,6 +4,8 @@
 #include "certificate.h"
 
 #define TIME_NONCE_SIZE 32
+/* Bounds how far ahead the host can put the clock by delaying an answer. */
+#define TIME_NONCE_LIFETIME_MS 60000
 
 /* Zeroed, it has no time and no pending nonce. */
 struct trusted_clock {
@@ -24,7 +26,7 @@ void trusted_clock_challenge(struct trusted_clock *clock);
  *
  * TEE_ERROR_BAD_FORMAT         it is malformed
  * TEE_ERROR_SIGNATURE_INVALID  the root does not stand behind it
- * TEE_ERROR_BAD_STATE          it is not for the pending nonce
+ * TEE_ERROR_BAD_STATE          it is not for the pending nonce, or comes too late
  */
 MUST_CHECK TEE_Result trusted_clock_set(struct trusted_clock *clock, struct trust_root *root,
                                         struct bytes answer);

@@ -9,12 +9,10 @@
  */
 #pragma once
 
-#define RELAY_TA_UUID                                \
-  {                                                  \
-    0x70726f70, 0x6f6c, 0x4973, {                    \
-      0x80, 0x01, 0x72, 0x65, 0x6c, 0x61, 0x79, 0x31 \
-    }                                                \
-  }
+/* clang-format off */
+#define RELAY_TA_UUID \
+  {0x70726f70, 0x6f6c, 0x4973, {0x80, 0x01, 0x72, 0x65, 0x6c, 0x61, 0x79, 0x31}}
+/* clang-format on */
 
 /*
  * Runs a batch of operations, in order.

@@ -44,7 +44,7 @@
 
 #define TEEC_CONFIG_PAYLOAD_REF_COUNT 4
 #define TEEC_PARAM_TYPES(p0, p1, p2, p3) ((p0) | (p1) << 4U | (p2) << 8U | (p3) << 12U)
-#define TEEC_PARAM_TYPE_GET(types, index) ((types) >> ((index)*4U) & 0xFU)
+#define TEEC_PARAM_TYPE_GET(types, index) ((types) >> (4U * (index)) & 0xFU)
 
 typedef uint32_t TEEC_Result;
 

@@ -57,7 +57,7 @@ TEE_Result batch_run(struct relay *relay, struct bytes request, uint8_t *respons
   if (count == 0) {
     return TEE_ERROR_BAD_FORMAT;
   }
-  size_t framing_size = COUNT_SIZE + (size_t)count * ANSWER_HEADER_SIZE;
+  size_t framing_size = COUNT_SIZE + ((size_t)count * ANSWER_HEADER_SIZE);
   if (capacity < framing_size) {
     *response_size = framing_size;
     return TEE_ERROR_SHORT_BUFFER;

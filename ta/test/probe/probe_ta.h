@@ -5,12 +5,10 @@
  */
 #pragma once
 
-#define PROBE_TA_UUID                                \
-  {                                                  \
-    0x70726f70, 0x6f6c, 0x4973, {                    \
-      0x80, 0x01, 0x70, 0x72, 0x6f, 0x62, 0x65, 0x31 \
-    }                                                \
-  }
+/* clang-format off */
+#define PROBE_TA_UUID \
+  {0x70726f70, 0x6f6c, 0x4973, {0x80, 0x01, 0x70, 0x72, 0x6f, 0x62, 0x65, 0x31}}
+/* clang-format on */
 
 enum probe_command {
   PROBE_ECHO = 1,          /* bytes -> the same */

@@ -30,6 +30,17 @@ TEST(a_grant_is_live_until_the_millisecond_before_it_expires) {
   relay_destroy(relay);
 }
 
+TEST(a_time_answer_must_come_within_a_minute) {
+  struct relay *relay = new_relay();
+  expect_vector_nonce(&relay->clock);
+  fake_tee.monotonic_ms += 60001;
+  CHECK(operate(relay, RELAY_OP_TIME_SET, vector("time", "valid")).status == RELAY_STALE_NONCE);
+  expect_vector_nonce(&relay->clock);
+  fake_tee.monotonic_ms += 60000;
+  CHECK(operate(relay, RELAY_OP_TIME_SET, vector("time", "valid")).status == RELAY_OK);
+  relay_destroy(relay);
+}
+
 TEST(a_message_is_delivered_until_the_millisecond_before_it_expires) {
   struct relay *relay = ready_relay();
   uint64_t expiry = parsed(vector("envelope", "stored"), LEG_STORED).expires_at;

@@ -60,7 +60,7 @@ struct bytes from_hex(const char *hex) {
   CHECK(strspn(hex, "0123456789abcdef") == 2 * size);
   uint8_t *data = test_alloc(size);
   for (size_t i = 0; i < size; i++) {
-    data[i] = (uint8_t)strtoul((char[]){hex[2 * i], hex[2 * i + 1], '\0'}, NULL, 16);
+    data[i] = (uint8_t)strtoul((char[]){hex[2 * i], hex[(2 * i) + 1], '\0'}, NULL, 16);
   }
   return BYTES(data, size);
 }

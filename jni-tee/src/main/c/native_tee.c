@@ -241,8 +241,10 @@ static jbyteArray invoke(JNIEnv *env, jclass type, jlong handle, jint command, j
 }
 
 /* JNI takes functions as void *, which POSIX allows and ISO C does not. */
+/* clang-format off */
 #define METHOD(name, signature, function) \
   { name, signature, __extension__(void *)(function) }
+/* clang-format on */
 
 JNIEXPORT jint JNI_OnLoad(JavaVM *vm, void *reserved) {
   (void)reserved;

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.propolis.as.Api.Login;
 import dev.propolis.as.Api.RegisteredBroker;
 import dev.propolis.protocol.internal.crypto.Entropy;
+import dev.propolis.protocol.internal.crypto.Sha256;
 import dev.propolis.protocol.internal.crypto.SigningKey;
 import dev.propolis.protocol.internal.crypto.VerifyingKey;
 import dev.propolis.protocol.internal.grant.EnrolledRelay;
@@ -132,6 +133,16 @@ class BrokerTest {
     enrol("west", RELAY_KEY, "optee").expectError(404, "not_found");
   }
 
+  private static boolean isSignedBy(VerifyingKey key, byte[] object) {
+    int end = object.length - 64;
+    byte[] message =
+        ByteBuffer.allocate(36)
+            .put(object, 0, 4)
+            .put(Sha256.of(Arrays.copyOf(object, end)))
+            .array();
+    return key.verifies(message, Arrays.copyOfRange(object, end, object.length));
+  }
+
   @Test
   void theTimeIsSignedForTheNonceUnderTheRoot() throws Exception {
     byte[] nonce = Entropy.bytes(32);
@@ -142,14 +153,8 @@ class BrokerTest {
     byte[] signed = answer.response().body();
     assertThat(answer.header("Content-Type")).isEqualTo(Api.OCTETS);
     assertThat(signed).hasSize(216).startsWith('P', 'R', 'T', 1);
-    assertThat(
-            api.root()
-                .verifies(Arrays.copyOfRange(signed, 4, 48), Arrays.copyOfRange(signed, 48, 112)))
-        .isTrue();
-    assertThat(
-            VerifyingKey.of(Arrays.copyOfRange(signed, 8, 40))
-                .verifies(Arrays.copyOf(signed, 152), Arrays.copyOfRange(signed, 152, 216)))
-        .isTrue();
+    assertThat(isSignedBy(api.root(), Arrays.copyOfRange(signed, 4, 112))).isTrue();
+    assertThat(isSignedBy(VerifyingKey.of(Arrays.copyOfRange(signed, 8, 40)), signed)).isTrue();
     assertThat(Arrays.copyOfRange(signed, 112, 144)).isEqualTo(nonce);
     assertThat(ByteBuffer.wrap(signed).getLong(144))
         .isEqualTo(server.clock.peek().toEpochMilli())
