@@ -43,6 +43,7 @@ public final class AceAuthenticator implements EnhancedAuthenticator {
 
   private final Admission admission;
   private volatile @Nullable String hello;
+  private volatile boolean resumesSession;
   private volatile @Nullable Challenge challenge;
   private volatile @Nullable ClientGuard guard;
 
@@ -73,6 +74,7 @@ public final class AceAuthenticator implements EnhancedAuthenticator {
           AuthenticationData data = parse(connect.getAuthenticationData());
           VerifiedToken token = admission.verify(data.token(), clientId);
           hello = connect.getUserProperties().getFirst(SealedMqtt.HELLO_PROPERTY).orElse(null);
+          resumesSession = !connect.getCleanStart();
           Optional<byte[]> proof = data.exporterProof();
           if (proof.isEmpty()) {
             sendChallenge(token, output);
@@ -138,8 +140,8 @@ public final class AceAuthenticator implements EnhancedAuthenticator {
                 token,
                 output);
           } else {
-            current.replaceToken(token);
-            output.authenticateSuccessfully();
+            answerWhen(
+                current.adopt(token).thenApply(adopted -> Optional.empty()), clientId, output);
           }
         });
   }
@@ -160,9 +162,17 @@ public final class AceAuthenticator implements EnhancedAuthenticator {
     guard = newGuard;
     CompletableFuture<Optional<Refusal>> settled = newGuard.settle(hello, connection.will());
     hello = null;
+    if (resumesSession) {
+      settled = settled.thenCombine(newGuard.adopt(token), (refusal, adopted) -> refusal);
+    }
     // The guard decides on every packet from here on.
     output.getDefaultPermissions().setDefaultBehaviour(DefaultAuthorizationBehaviour.ALLOW);
     StrangerCheck.markAdmitted(information);
+    answerWhen(settled, connection.clientId(), output);
+  }
+
+  private void answerWhen(
+      CompletableFuture<Optional<Refusal>> settled, String clientId, EnhancedAuthOutput output) {
     Async<EnhancedAuthOutput> async =
         output.async(
             RELAY_TIMEOUT,
@@ -170,13 +180,14 @@ public final class AceAuthenticator implements EnhancedAuthenticator {
             DisconnectedReasonCode.SERVER_UNAVAILABLE,
             "the TEE is not ready");
     var unused =
-        settled.thenAccept(
-            refusal -> {
-              refusal.ifPresentOrElse(
-                  cause -> refuse(connection.clientId(), output, cause),
-                  output::authenticateSuccessfully);
-              async.resume();
-            });
+        settled
+            .exceptionally(failure -> Optional.of(internalError(clientId, failure)))
+            .thenAccept(
+                refusal -> {
+                  refusal.ifPresentOrElse(
+                      cause -> refuse(clientId, output, cause), output::authenticateSuccessfully);
+                  async.resume();
+                });
   }
 
   private void decide(String clientId, EnhancedAuthOutput output, Step step) {
@@ -186,9 +197,13 @@ public final class AceAuthenticator implements EnhancedAuthenticator {
       refuse(clientId, output, e.refusal());
     } catch (Throwable e) {
       // An Error that reaches the broker stalls other clients' authentication.
-      LOG.error("Propolis failed while authenticating '{}'", Printable.of(clientId), e);
-      refuse(clientId, output, new Refusal(Refusal.Code.SERVER_UNAVAILABLE, "internal error"));
+      refuse(clientId, output, internalError(clientId, e));
     }
+  }
+
+  private static Refusal internalError(String clientId, Throwable failure) {
+    LOG.error("Propolis failed while authenticating '{}'", Printable.of(clientId), failure);
+    return new Refusal(Refusal.Code.SERVER_UNAVAILABLE, "internal error");
   }
 
   private void refuse(String clientId, EnhancedAuthOutput output, Refusal refusal) {

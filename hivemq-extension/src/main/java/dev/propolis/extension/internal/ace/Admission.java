@@ -93,7 +93,9 @@ public final class Admission {
     if (stopped) {
       throw new RefusedException(Refusal.Code.SERVER_UNAVAILABLE, STOPPING.cause());
     }
-    connection.guard(guard);
+    if (!connection.guard(guard)) {
+      throw RefusedException.notAuthorized("the connection has closed");
+    }
     return guard;
   }
 

@@ -58,8 +58,11 @@ final class ClientGuard implements PacketGuard {
     return token.claims().subject();
   }
 
-  void replaceToken(VerifiedToken renewed) {
-    token = renewed;
+  /** Moves the connection to a token whose possession has been proved. */
+  CompletableFuture<Void> adopt(VerifiedToken proved) {
+    return SharedSubscriptions.leave(
+            connection.clientId(), subscription -> refuse(subscription, proved) != null)
+        .thenRun(() -> token = proved);
   }
 
   /**
@@ -119,9 +122,11 @@ final class ClientGuard implements PacketGuard {
       decisions.count(Kind.DELIVERY_SKIPPED);
       delivery.skip();
     } else if (!policy.allows(Action.SUBSCRIBE, topic)) {
-      onSubscriptionOutlivedItsRight(delivery);
+      // RFC 9431 section 3.2. Left queued, the message would end every later connection too.
+      disconnect(topic, Refusal.notAuthorized(OUT_OF_SCOPE));
+      delivery.skip();
     } else if (delivery.mark() != null) {
-      sealed.onDelivery(delivery);
+      sealed.onDelivery(delivery, token.claims().issuedAt());
     } else if (policy.levelOf(topic) == ProtectionLevel.PLAIN) {
       delivery.send();
     } else {
@@ -134,28 +139,21 @@ final class ClientGuard implements PacketGuard {
     }
   }
 
-  /** RFC 9431 section 3.2 has the connection closed. */
-  private void onSubscriptionOutlivedItsRight(Message.Delivery delivery) {
-    disconnect(delivery.topic(), Refusal.notAuthorized(OUT_OF_SCOPE));
-    // Left in the client's own queue, it would end every later connection too.
-    if (delivery.isShared()) {
-      delivery.keepQueued();
-    } else {
-      delivery.skip();
-    }
-  }
-
   @Override
   public @Nullable String refuseSubscription(String subscription) {
-    String cause = causeToRefuse(subscription);
+    return refuse(subscription, token);
+  }
+
+  private @Nullable String refuse(String subscription, VerifiedToken under) {
+    String cause = causeToRefuse(subscription, under);
     if (cause != null) {
       decisions.record(Kind.SUBSCRIBE_REFUSED, connection.clientId(), subscription, cause);
     }
     return cause;
   }
 
-  private @Nullable String causeToRefuse(String subscription) {
-    if (hasExpired(token, clock)) {
+  private @Nullable String causeToRefuse(String subscription, VerifiedToken under) {
+    if (hasExpired(under, clock)) {
       return EXPIRED.cause();
     }
     TopicFilter filter;
@@ -164,9 +162,12 @@ final class ClientGuard implements PacketGuard {
     } catch (FormatException e) {
       return e.getMessage();
     }
-    Policy policy = policy();
+    Policy policy = under.claims().policy();
     if (!policy.allowsSubscription(filter)) {
       return "the token's scope does not cover the filter";
+    }
+    if (TopicFilter.isShared(subscription) && wouldSkipSome(policy, filter)) {
+      return "a member of a share group must be able to read every topic of its filter";
     }
     // A subscription that could only ever stay silent is not acknowledged as granted.
     for (Protection protection : policy.protections()) {
@@ -180,6 +181,12 @@ final class ClientGuard implements PacketGuard {
       }
     }
     return null;
+  }
+
+  private boolean wouldSkipSome(Policy policy, TopicFilter filter) {
+    return policy.denied().stream()
+            .anyMatch(rule -> rule.action() == Action.SUBSCRIBE && rule.filter().overlaps(filter))
+        || (!sealed.hasKey() && policy.touches(filter, ProtectionLevel.SEALED));
   }
 
   @Override

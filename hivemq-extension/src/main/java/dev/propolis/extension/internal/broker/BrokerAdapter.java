@@ -19,7 +19,6 @@ import com.hivemq.mqtt.message.puback.PUBACK;
 import com.hivemq.mqtt.message.pubcomp.PUBCOMP;
 import com.hivemq.mqtt.message.publish.PUBLISH;
 import com.hivemq.mqtt.message.publish.PUBLISHFactory;
-import com.hivemq.mqtt.message.publish.PublishWithFuture;
 import com.hivemq.mqtt.message.pubrec.PUBREC;
 import com.hivemq.mqtt.message.pubrel.PUBREL;
 import com.hivemq.mqtt.message.reason.Mqtt5DisconnectReasonCode;
@@ -50,6 +49,7 @@ import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.NoSuchElementException;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.RejectedExecutionException;
@@ -76,11 +76,14 @@ public final class BrokerAdapter implements Connection {
   private static final Logger LOG = LoggerFactory.getLogger(BrokerAdapter.class);
   // Netty's traffic shaping uses 1 to 3.
   private static final int WRITABILITY_FLAG = 7;
+  private static final int MAX_UNWRITTEN_ANSWERS = 1024;
   private static final Duration DISCONNECT_GRACE = Duration.ofSeconds(1);
 
   private final Channel channel;
   private final String clientId;
   private boolean closing;
+  private boolean readingPaused;
+  private int unwrittenAnswers;
 
   /** Holds the two private fields, so that looking them up fails inside {@link #checkFit}. */
   private static final class Fields {
@@ -156,13 +159,21 @@ public final class BrokerAdapter implements Connection {
   }
 
   @Override
-  public void guard(PacketGuard guard) {
+  public boolean guard(PacketGuard guard) {
+    channel.closeFuture().addListener(closed -> guard.onClosed());
     // Otherwise the client's FIN takes the pipeline down while its last publishes are in the TEE.
     channel.config().setOption(ChannelOption.ALLOW_HALF_CLOSURE, true);
-    channel
-        .pipeline()
-        .addBefore(ChannelHandlerNames.INTERCEPTOR_HANDLER, "propolis", new Handler(guard));
-    channel.closeFuture().addListener(closed -> guard.onClosed());
+    try {
+      channel
+          .pipeline()
+          .addBefore(ChannelHandlerNames.INTERCEPTOR_HANDLER, "propolis", new Handler(guard));
+      return true;
+    } catch (NoSuchElementException e) {
+      if (channel.isActive()) {
+        throw e;
+      }
+      return false;
+    }
   }
 
   @Override
@@ -181,6 +192,7 @@ public final class BrokerAdapter implements Connection {
 
   @Override
   public void pauseReading(boolean paused) {
+    readingPaused = paused;
     channel.config().setAutoRead(!paused);
   }
 
@@ -207,6 +219,16 @@ public final class BrokerAdapter implements Connection {
           .addListener(ChannelFutureListener.CLOSE);
       // A client that has stopped reading would hold that write for ever.
       schedule(channel::close, DISCONNECT_GRACE);
+    }
+  }
+
+  /** Writes an answer of our own. A client that reads none cannot make them pile up. */
+  private void answer(ChannelHandlerContext context, Object packet) {
+    if (++unwrittenAnswers > MAX_UNWRITTEN_ANSWERS) {
+      disconnect(
+          new Refusal(Refusal.Code.MESSAGE_RATE_TOO_HIGH, "the client does not read its answers"));
+    } else {
+      context.writeAndFlush(packet).addListener(written -> unwrittenAnswers--);
     }
   }
 
@@ -275,11 +297,21 @@ public final class BrokerAdapter implements Connection {
     @Override
     public void channelRead(ChannelHandlerContext context, Object packet) {
       if (!closing) {
-        runOrClose(() -> read(context, packet));
+        runOrClose(() -> decide(context, packet));
       }
     }
 
-    private void read(ChannelHandlerContext context, Object packet) {
+    @Override
+    public void read(ChannelHandlerContext context) {
+      // The broker resumes reading after each SUBACK, whoever had paused it.
+      if (readingPaused) {
+        channel.config().setAutoRead(false);
+      } else {
+        context.read();
+      }
+    }
+
+    private void decide(ChannelHandlerContext context, Object packet) {
       if (packet instanceof PUBLISH publish) {
         guard.onPublish(new InboundPacket(context, publish, released));
       } else if (packet instanceof SUBSCRIBE subscribe) {
@@ -308,7 +340,7 @@ public final class BrokerAdapter implements Connection {
       }
       int id = subscribe.getPacketIdentifier();
       if (allowed.isEmpty()) {
-        context.writeAndFlush(withRefusals(new SUBACK(id, List.of()), refusals));
+        answer(context, withRefusals(new SUBACK(id, List.of()), refusals));
         return;
       }
       if (allowed.size() < refusals.size()) {
@@ -420,8 +452,8 @@ public final class BrokerAdapter implements Connection {
       int id = publish.getPacketIdentifier();
       switch (publish.getQoS()) {
         case AT_MOST_ONCE -> {}
-        case AT_LEAST_ONCE -> context.writeAndFlush(new PUBACK(id));
-        case EXACTLY_ONCE -> context.writeAndFlush(new PUBREC(id));
+        case AT_LEAST_ONCE -> answer(context, new PUBACK(id));
+        case EXACTLY_ONCE -> answer(context, new PUBREC(id));
       }
     }
 
@@ -432,7 +464,8 @@ public final class BrokerAdapter implements Connection {
       switch (publish.getQoS()) {
         case AT_MOST_ONCE -> disconnect(refusal);
         case AT_LEAST_ONCE ->
-            context.writeAndFlush(
+            answer(
+                context,
                 new PUBACK(
                     id,
                     Mqtt5PubAckReasonCode.valueOf(code),
@@ -444,7 +477,8 @@ public final class BrokerAdapter implements Connection {
           if (publish.isDuplicateDelivery() && released.add(id)) {
             context.fireChannelRead(new PUBREL(id));
           }
-          context.writeAndFlush(
+          answer(
+              context,
               new PUBREC(
                   id,
                   Mqtt5PubRecReasonCode.valueOf(code),
@@ -466,11 +500,6 @@ public final class BrokerAdapter implements Connection {
     @Override
     public @Nullable String mark() {
       return markIn(publish.getUserProperties());
-    }
-
-    @Override
-    public boolean isShared() {
-      return publish instanceof PublishWithFuture queued && queued.isShared();
     }
 
     @Override

@@ -14,8 +14,11 @@ public interface Connection {
   /** Returns the Will of the CONNECT that is being authenticated. */
   Message.@Nullable Will will();
 
-  /** Puts {@code guard} between the client and the broker. Call it before admitting the client. */
-  void guard(PacketGuard guard);
+  /**
+   * Puts {@code guard} between the client and the broker. Call it before admitting the client.
+   * Returns false if the connection has closed.
+   */
+  boolean guard(PacketGuard guard);
 
   /** Runs {@code task} on the connection's thread. If it throws, the connection closes. */
   void execute(Runnable task);

@@ -39,8 +39,6 @@ public interface Message {
     /** Returns the mark that the message was accepted with, if it is sealed. */
     @Nullable String mark();
 
-    boolean isShared();
-
     void send();
 
     void sendAs(byte[] payload, String mark);

@@ -17,6 +17,7 @@ public record Refusal(Code code, String cause) {
     SERVER_BUSY,
     SERVER_SHUTTING_DOWN,
     BAD_AUTHENTICATION_METHOD,
+    MESSAGE_RATE_TOO_HIGH,
     PAYLOAD_FORMAT_INVALID
   }
 

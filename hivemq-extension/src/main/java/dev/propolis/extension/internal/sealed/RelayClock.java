@@ -58,7 +58,9 @@ final class RelayClock {
             : REFRESH_INTERVAL;
       }
       failure =
-          "the relay refuses the answer, since " + status.description() + "; check <root-key>";
+          "the relay refuses the answer, since "
+              + status.description()
+              + (status == RelayStatus.BAD_SIGNATURE ? "; check <root-key>" : "");
     } catch (CompletionException e) {
       failure = Causes.describe(e);
     }

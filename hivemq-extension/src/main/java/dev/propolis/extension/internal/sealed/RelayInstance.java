@@ -5,7 +5,10 @@ import dev.propolis.protocol.internal.wire.Causes;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.Collection;
 import java.util.Deque;
+import java.util.Iterator;
+import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -136,7 +139,15 @@ final class RelayInstance implements AutoCloseable {
   }
 
   private void dropAbandoned() {
-    running.removeIf(job -> job.abandoned.getAsBoolean());
-    submitted.removeIf(job -> job.abandoned.getAsBoolean());
+    for (Collection<RelayJob> jobs : List.of(running, submitted)) {
+      for (Iterator<RelayJob> waiting = jobs.iterator(); waiting.hasNext(); ) {
+        RelayJob job = waiting.next();
+        if (job.abandoned.getAsBoolean()) {
+          waiting.remove();
+          job.giveUp();
+          job.deliverResult();
+        }
+      }
+    }
   }
 }

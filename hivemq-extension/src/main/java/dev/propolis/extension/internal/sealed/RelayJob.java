@@ -7,9 +7,13 @@ import dev.propolis.protocol.internal.sealed.RelayStatus;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** One operation on its way through a relay instance. */
 final class RelayJob {
+  private static final Logger LOG = LoggerFactory.getLogger(RelayJob.class);
+
   /** How a job ended. */
   static final class Result {
     final RelayStatus status;
@@ -56,7 +60,12 @@ final class RelayJob {
     result = new Result(RelayStatus.INTERNAL, new byte[0], false);
   }
 
+  /** A fault in one connection's callback must not take the shared instance down. */
   void deliverResult() {
-    callback.accept(requireNonNull(result));
+    try {
+      callback.accept(requireNonNull(result));
+    } catch (RuntimeException e) {
+      LOG.error("Propolis failed on an answer of the relay", e);
+    }
   }
 }

@@ -19,6 +19,7 @@ import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.protocol.internal.wire.FormatException;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Optional;
@@ -42,6 +43,7 @@ public final class SealedTraffic {
   private final @Nullable Relay relay;
   private final Decisions decisions;
   private final Clock clock;
+  private final HelloAllowance helloAllowance;
   private final Backlog publishes;
   private final Backlog deliveries;
   private final Deque<Runnable> leavingSteps = new ArrayDeque<>(0);
@@ -61,6 +63,7 @@ public final class SealedTraffic {
     this.relay = relay;
     this.decisions = decisions;
     this.clock = clock;
+    helloAllowance = new HelloAllowance(clock);
     publishes = new Backlog(connection::pauseReading);
     deliveries = new Backlog(connection::pauseDeliveries);
   }
@@ -96,6 +99,12 @@ public final class SealedTraffic {
 
   /** Takes a later hello. Its acknowledgement is the answer. */
   public void onHello(Message.Inbound publish) throws RefusedException {
+    if (!helloAllowance.take()) {
+      disconnect(
+          publish.topic(),
+          new Refusal(Refusal.Code.MESSAGE_RATE_TOO_HIGH, "more than one hello a second"));
+      return;
+    }
     ClientKey key = check(publish.payload());
     int size = publish.payload().length;
     publishes.add(size);
@@ -125,7 +134,8 @@ public final class SealedTraffic {
     publishes.add(size);
   }
 
-  public void onDelivery(Message.Delivery delivery) {
+  /** Seals a message for the client, whose token of {@code tokenIssuedAt} covers its topic. */
+  public void onDelivery(Message.Delivery delivery, Instant tokenIssuedAt) {
     ClientKey key = currentKey;
     if (key == null) {
       skip(delivery, "it is sealed, and the connection has sent no hello");
@@ -144,7 +154,7 @@ public final class SealedTraffic {
           result ->
               connection.execute(
                   () -> {
-                    finishDelivery(delivery, result);
+                    finishDelivery(delivery, result, key.issuedAt().isBefore(tokenIssuedAt));
                     deliveries.remove(operation.size());
                   }));
     } catch (FormatException e) {
@@ -223,16 +233,18 @@ public final class SealedTraffic {
     }
   }
 
-  private void finishDelivery(Message.Delivery delivery, RelayJob.Result result) {
-    if (result.status == RelayStatus.OK) {
+  private void finishDelivery(
+      Message.Delivery delivery, RelayJob.Result result, boolean grantIsOlderThanToken) {
+    if (closed) {
+      delivery.keepQueued();
+    } else if (result.status == RelayStatus.OK) {
       delivery.sendAs(result.body, SealedMqtt.MARK_VERSION);
     } else if (result.helloRefused
         || result.status == RelayStatus.GRANT_EXPIRED
-        || result.status == RelayStatus.INTERNAL) {
+        || result.status == RelayStatus.INTERNAL
+        || (result.status == RelayStatus.NOT_AUTHORIZED && grantIsOlderThanToken)) {
       // The fault is not the message's, so it stays queued for the next connection.
-      Refusal refusal = helloRefusal(result).orElseThrow();
-      decisions.record(Kind.DISCONNECTED, connection.clientId(), delivery.topic(), refusal.cause());
-      connection.disconnect(refusal);
+      disconnect(delivery.topic(), helloRefusal(result).orElseThrow());
       delivery.keepQueued();
     } else {
       skip(delivery, "the relay refuses the message: " + result.status.description());
@@ -299,6 +311,11 @@ public final class SealedTraffic {
     while (!leavingSteps.isEmpty()) {
       leavingSteps.remove().run();
     }
+  }
+
+  private void disconnect(String topic, Refusal refusal) {
+    decisions.record(Kind.DISCONNECTED, connection.clientId(), topic, refusal.cause());
+    connection.disconnect(refusal);
   }
 
   private void skip(Message.Delivery delivery, String cause) {

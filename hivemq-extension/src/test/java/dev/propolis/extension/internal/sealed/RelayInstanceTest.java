@@ -154,6 +154,26 @@ class RelayInstanceTest {
   }
 
   @Test
+  void jobOfAClosedConnectionIsAnsweredWithoutWaitingForTheRelay() {
+    instance.submit(
+        new RelayJob(
+            RelayOperation.identity(),
+            null,
+            () -> true,
+            result -> {
+              throw new IllegalStateException("a faulty callback");
+            }));
+    instance.submit(
+        new RelayJob(
+            RelayOperation.identity(),
+            null,
+            () -> true,
+            result -> results.add(result.status.name())));
+    await().until(() -> results.equals(List.of("INTERNAL")));
+    assertThat(opened).hasValue(0);
+  }
+
+  @Test
   void backlogPausesItsSourceByCountAndBySize() {
     List<Boolean> pauses = new ArrayList<>();
     Backlog backlog = new Backlog(pauses::add);

@@ -44,6 +44,9 @@ public final class Envelope {
     if (contentSize < Content.MIN_SIZE) {
       throw reader.malformed("it is cut short");
     }
+    if (provenance.empty() && contentSize > Content.MIN_SIZE + Content.MAX_PROPERTIES_SIZE) {
+      throw reader.malformed("it is too large to have an empty payload");
+    }
     if (contentSize > Content.MAX_SIZE) {
       throw reader.malformed("its content is larger than " + Content.MAX_SIZE + " bytes");
     }

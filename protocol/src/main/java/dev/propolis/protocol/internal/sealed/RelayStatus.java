@@ -6,7 +6,7 @@ public enum RelayStatus {
   MALFORMED(1, "it is malformed or too large"),
   NO_TIME(2, "the relay has not had the time from the authorization server yet"),
   BAD_SIGNATURE(3, "a signature does not verify"),
-  STALE_NONCE(4, "the time answer is not for the pending nonce"),
+  STALE_NONCE(4, "the time answer is late, or not for the pending nonce"),
   WRONG_RELAY(5, "it belongs to another relay"),
   GRANT_EXPIRED(6, "the grant has expired"),
   UNKNOWN_KEY(7, "the relay does not know the key"),
