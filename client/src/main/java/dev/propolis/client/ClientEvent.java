@@ -31,6 +31,8 @@ public final class ClientEvent {
     CONNECTION_LOST,
     /** The connection is back. */
     RECONNECTED,
+    /** The broker refuses a subscription after a reconnect. It is tried again at the next one. */
+    SUBSCRIPTION_LOST,
     /** The client has given up for good. */
     STOPPED
   }

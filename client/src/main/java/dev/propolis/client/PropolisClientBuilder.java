@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Builds a client. The server, the credentials and the broker must be set. */
 public final class PropolisClientBuilder {
+  private static final int LARGEST_MQTT_PACKET = 268_435_460;
   private static final Duration DEFAULT_MAX_MESSAGE_AGE = Duration.ofDays(1);
 
   private @Nullable HttpsUrl serverUrl;
@@ -42,6 +43,7 @@ public final class PropolisClientBuilder {
   private @Nullable Duration maxMessageAge;
   private @Nullable Message will;
   private boolean reconnect = true;
+  private int maxPacketSize = LARGEST_MQTT_PACKET;
   private Consumer<ClientEvent> eventListener = Events::log;
   private final List<Exporter> exporters = new ArrayList<>();
 
@@ -134,6 +136,18 @@ public final class PropolisClientBuilder {
     return this;
   }
 
+  /**
+   * Limits the packets that this client takes. The broker drops a larger message without telling
+   * it, so by default there is only MQTT's own limit.
+   */
+  public PropolisClientBuilder maxPacketSize(int bytes) {
+    if (bytes < 1 || bytes > LARGEST_MQTT_PACKET) {
+      throw Failures.invalid("the packet size must be from 1 to " + LARGEST_MQTT_PACKET + " bytes");
+    }
+    maxPacketSize = bytes;
+    return this;
+  }
+
   /** Sets the message that the broker publishes if the connection ends without a goodbye. */
   public PropolisClientBuilder will(Message will) {
     this.will = will;
@@ -178,6 +192,7 @@ public final class PropolisClientBuilder {
             sessionExpiry,
             resumedHandler,
             requireNonNullElse(maxMessageAge, defaultAge),
+            maxPacketSize,
             will,
             reconnect,
             eventListener);

@@ -21,6 +21,8 @@ public final class PropolisException extends RuntimeException {
     REFUSED,
     /** The topic's protection cannot be had, so nothing was sent. */
     PROTECTION_UNAVAILABLE,
+    /** The message expired while it waited to be sent. */
+    EXPIRED,
     /** Too many publishes are waiting. */
     QUEUE_FULL,
     /** The client has not connected yet, or has stopped. */

@@ -28,6 +28,12 @@ public interface ReceivedMessage {
   /** Returns the publisher's name, which the TEE vouches for. A plain message has none. */
   Optional<String> origin();
 
+  /**
+   * Whether it is a sealed Will, which the broker can publish at any time. A plain one does not
+   * say.
+   */
+  boolean isWill();
+
   /** Returns when it was sent, by the authorization server's time. A plain message does not say. */
   Optional<Instant> sentAt();
 

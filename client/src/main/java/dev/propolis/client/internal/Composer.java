@@ -10,6 +10,7 @@ import dev.propolis.protocol.internal.sealed.Content;
 import dev.propolis.protocol.internal.sealed.Provenance;
 import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.protocol.internal.wire.Printable;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
@@ -28,25 +29,34 @@ final class Composer {
   /**
    * Composes a message.
    *
+   * @param waited the time since the application published it, which counts towards its age
    * @param earlier what an earlier attempt gave it, so that subscribers know it for the same one
    */
-  Composed publish(Message message, Credentials credentials, @Nullable Provenance earlier) {
+  Composed publish(
+      Message message, Duration waited, Credentials credentials, @Nullable Provenance earlier) {
+    if (message.expiry().filter(expiry -> waited.compareTo(expiry) >= 0).isPresent()) {
+      throw new PropolisException(
+          PropolisException.Kind.EXPIRED, "the message expired before it could be sent", null);
+    }
     if (earlier == null && !isSealed(message, credentials)) {
-      return new Composed(MqttMessages.plain(message), null);
+      return new Composed(MqttMessages.plain(message, waited), null);
     }
     SealingKey key = credentials.requireSealingKey();
     byte[] payload = message.payload();
     byte[] content = contentOf(message, payload);
     Provenance provenance =
-        earlier == null ? nextProvenance(message, payload.length == 0, credentials) : earlier;
+        earlier == null
+            ? nextProvenance(message, waited, payload.length == 0, credentials)
+            : earlier;
     return new Composed(
-        MqttMessages.sealed(message, key.sealer().seal(message.topic(), provenance, content)),
+        MqttMessages.sealed(
+            message, waited, key.sealer().seal(message.topic(), provenance, content)),
         provenance);
   }
 
   Mqtt5Publish will(Message will, Credentials credentials) {
     if (!isSealed(will, credentials)) {
-      return MqttMessages.plain(will);
+      return MqttMessages.plain(will, Duration.ZERO);
     }
     byte[] payload = will.payload();
     // A Will's expiry runs from a publication that lies in the future, so the envelope has none.
@@ -62,6 +72,7 @@ final class Composer {
             null);
     return MqttMessages.sealed(
         will,
+        Duration.ZERO,
         credentials
             .requireSealingKey()
             .sealer()
@@ -97,12 +108,12 @@ final class Composer {
   }
 
   private synchronized Provenance nextProvenance(
-      Message message, boolean empty, Credentials credentials) {
+      Message message, Duration waited, boolean empty, Credentials credentials) {
     if (lastSequences.size() == MAX_TOPICS_PER_RUN && !lastSequences.containsKey(message.topic())) {
       lastSequences.clear();
       run = newRun();
     }
-    Instant now = credentials.time().earliest();
+    Instant sentAt = credentials.time().earliest().minus(waited);
     long sequence = lastSequences.merge(message.topic(), 1L, Long::sum);
     return new Provenance(
         message.retain(),
@@ -111,8 +122,8 @@ final class Composer {
         credentials.grant().principal(),
         run,
         sequence,
-        now,
-        message.expiry().map(now::plus).orElse(null));
+        sentAt,
+        message.expiry().map(sentAt::plus).orElse(null));
   }
 
   private static Bytes newRun() {

@@ -1,8 +1,11 @@
 package dev.propolis.client.internal;
 
 import dev.propolis.client.PropolisException;
+import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.grant.EnrolledRelay;
 import dev.propolis.protocol.internal.grant.Grant;
+import dev.propolis.protocol.internal.policy.Action;
+import dev.propolis.protocol.internal.policy.Policy;
 import java.time.Duration;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +33,15 @@ public record Credentials(
     long lifetime = Duration.between(grant.issuedAt(), grant.expiresAt()).toMillis();
     return time.latest().isAfter(grant.issuedAt().plusMillis((long) (shareOfLifetime * lifetime)))
         || time.timeAsleep().compareTo(LONGEST_UNNOTICED_SLEEP) > 0;
+  }
+
+  boolean mayReceiveSealed() {
+    Policy policy = grant.policy();
+    return policy.allowed().stream()
+        .anyMatch(
+            rule ->
+                rule.action() == Action.SUBSCRIBE
+                    && policy.touches(rule.filter(), ProtectionLevel.SEALED));
   }
 
   /** Returns the key for sealed topics, or throws an exception that says why there is none. */

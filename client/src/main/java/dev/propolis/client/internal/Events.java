@@ -34,7 +34,7 @@ public final class Events {
   private synchronized void tell(ClientEvent event) {
     try {
       listener.accept(event);
-    } catch (RuntimeException e) {
+    } catch (Throwable e) {
       log(event);
     }
   }

@@ -2,11 +2,13 @@ package dev.propolis.client.internal;
 
 import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
 import dev.propolis.client.ClientEvent;
+import dev.propolis.client.Qos;
 import dev.propolis.client.ReceivedMessage;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -18,7 +20,7 @@ final class Inbox {
   private final Map<String, Subscription> subscriptions = new ConcurrentHashMap<>();
 
   private record Subscription(
-      TopicFilter filter, boolean shared, Consumer<ReceivedMessage> handler) {}
+      TopicFilter filter, boolean shared, Qos qos, Consumer<ReceivedMessage> handler) {}
 
   Inbox(Inspector inspector, Events events, @Nullable Consumer<ReceivedMessage> resumedHandler) {
     this.inspector = inspector;
@@ -27,12 +29,17 @@ final class Inbox {
   }
 
   /** Adds a handler, and returns what undoes that. */
-  Runnable add(String subscription, TopicFilter filter, Consumer<ReceivedMessage> handler) {
-    Subscription added = new Subscription(filter, TopicFilter.isShared(subscription), handler);
+  Runnable add(
+      String subscription, TopicFilter filter, Qos qos, Consumer<ReceivedMessage> handler) {
+    Subscription added = new Subscription(filter, TopicFilter.isShared(subscription), qos, handler);
     Subscription replaced = subscriptions.put(subscription, added);
     return () ->
         subscriptions.compute(
             subscription, (key, current) -> added.equals(current) ? replaced : current);
+  }
+
+  void forEachSubscription(BiConsumer<String, Qos> action) {
+    subscriptions.forEach((text, subscription) -> action.accept(text, subscription.qos()));
   }
 
   void remove(String subscription) {
@@ -60,7 +67,7 @@ final class Inbox {
   private void run(Consumer<ReceivedMessage> handler, ReceivedMessage message) {
     try {
       handler.accept(message);
-    } catch (RuntimeException | AssertionError e) {
+    } catch (Throwable e) {
       // A parser's exception often quotes the payload, so only its type and place are passed on.
       StackTraceElement[] stack = e.getStackTrace();
       events.aboutMessage(

@@ -24,12 +24,12 @@ import java.util.function.Function;
 
 /** Decides whether a packet from the broker, which is not trusted, may reach the application. */
 final class Inspector {
-  private static final int MAX_SOURCES = 100_000;
+  private static final int MAX_SOURCES_PER_ORIGIN = 10_000;
 
   private final Function<Bytes, Optional<EnvelopeOpener>> keys;
   private final Duration maxAge;
   private final Events events;
-  private final SequenceMarks marks = new SequenceMarks(MAX_SOURCES);
+  private final SequenceMarks marks = new SequenceMarks(MAX_SOURCES_PER_ORIGIN);
 
   private static final class Dropped extends Exception {
     private static final long serialVersionUID = 1;

@@ -24,8 +24,8 @@ final class MqttMessages {
     return MqttQos.valueOf(qos.name());
   }
 
-  static Mqtt5Publish plain(Message message) {
-    return start(message)
+  static Mqtt5Publish plain(Message message, Duration waited) {
+    return start(message, waited)
         .payload(message.payload())
         .contentType(message.contentType().orElse(null))
         .responseTopic(message.responseTopic().orElse(null))
@@ -39,8 +39,8 @@ final class MqttMessages {
   }
 
   /** Returns a packet that shows only what the broker needs in order to route the envelope. */
-  static Mqtt5Publish sealed(Message message, byte[] envelope) {
-    return start(message).payload(envelope).build();
+  static Mqtt5Publish sealed(Message message, Duration waited, byte[] envelope) {
+    return start(message, waited).payload(envelope).build();
   }
 
   static MessageProperties propertiesOf(Message message) {
@@ -99,7 +99,7 @@ final class MqttMessages {
     return bytes;
   }
 
-  private static Mqtt5PublishBuilder.Complete start(Message message) {
+  private static Mqtt5PublishBuilder.Complete start(Message message, Duration waited) {
     Mqtt5PublishBuilder.Complete builder =
         Mqtt5Publish.builder()
             .topic(message.topic())
@@ -107,7 +107,9 @@ final class MqttMessages {
             .retain(message.retain());
     return message
         .expiry()
-        .map(expiry -> builder.messageExpiryInterval(expiry.toSeconds()))
+        .map(
+            expiry ->
+                builder.messageExpiryInterval(Math.max(1, expiry.toSeconds() - waited.toSeconds())))
         .orElse(builder);
   }
 }

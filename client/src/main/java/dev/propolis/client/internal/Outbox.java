@@ -4,10 +4,15 @@ import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
 import dev.propolis.client.Message;
 import dev.propolis.client.PropolisException;
 import dev.propolis.client.Qos;
+import dev.propolis.protocol.ProtectionLevel;
+import dev.propolis.protocol.internal.policy.Action;
+import dev.propolis.protocol.internal.policy.Policy;
 import dev.propolis.protocol.internal.sealed.Provenance;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -24,7 +29,7 @@ final class Outbox {
   private final Composer composer;
   private final Function<Mqtt5Publish, CompletableFuture<?>> sender;
 
-  private final Executor completions = new SerialExecutor();
+  private final Set<Entry> inFlight = new HashSet<>();
   private final TreeMap<Long, Entry> waiting = new TreeMap<>();
   private long lastId;
   private @Nullable Credentials credentials;
@@ -32,7 +37,7 @@ final class Outbox {
   private @Nullable PropolisException closedBy;
   private long resumptions;
   private int window;
-  private int inFlight;
+
   private boolean draining;
   private boolean pumping;
 
@@ -40,6 +45,7 @@ final class Outbox {
     final long id;
     final Message message;
     final CompletableFuture<Void> done = new CompletableFuture<>();
+    final long addedAtNanos = System.nanoTime();
     @Nullable Provenance provenance;
     int reseals;
 
@@ -81,15 +87,28 @@ final class Outbox {
 
   synchronized void pause() {
     credentials = null;
+    draining = true;
+  }
+
+  /** Whether plaintext is in flight that {@code policy} would no longer let leave. */
+  synchronized boolean hasPlaintextAgainst(Policy policy) {
+    return inFlight.stream()
+        .filter(entry -> entry.provenance == null)
+        .map(entry -> entry.message.topic())
+        .anyMatch(
+            topic ->
+                !policy.allows(Action.PUBLISH, topic)
+                    || policy.levelOf(topic) != ProtectionLevel.PLAIN);
   }
 
   synchronized void failWaiting(PropolisException cause) {
-    waiting.values().forEach(entry -> finish(entry, cause));
+    waiting.values().forEach(entry -> Threads.complete(entry.done, cause));
     waiting.clear();
   }
 
   synchronized void close(PropolisException cause) {
     closedBy = cause;
+    inFlight.forEach(entry -> Threads.complete(entry.done, cause));
     failWaiting(cause);
   }
 
@@ -111,11 +130,11 @@ final class Outbox {
   @SuppressWarnings("ReferenceEquality") // Each answer of the server is its own instance.
   private @Nullable Credentials readyToSend() {
     Credentials current = credentials;
-    if (current == null || waiting.isEmpty() || inFlight >= window || !current.isLive()) {
+    if (current == null || waiting.isEmpty() || inFlight.size() >= window || !current.isLive()) {
       return null;
     }
     // What is in flight under an older key may yet come back, and must not be overtaken.
-    if (inFlight > 0 && (draining || current != credentialsInFlight)) {
+    if (!inFlight.isEmpty() && (draining || current != credentialsInFlight)) {
       return null;
     }
     draining = false;
@@ -125,14 +144,19 @@ final class Outbox {
   private void send(Entry entry, Credentials current) {
     CompletableFuture<?> sent;
     try {
-      Composer.Composed composed = composer.publish(entry.message, current, entry.provenance);
+      Composer.Composed composed =
+          composer.publish(
+              entry.message,
+              Duration.ofNanos(System.nanoTime() - entry.addedAtNanos),
+              current,
+              entry.provenance);
       entry.provenance = composed.provenance();
       sent = sender.apply(composed.packet());
     } catch (RuntimeException e) {
-      finish(entry, Failures.translate(e));
+      Threads.complete(entry.done, Failures.translate(e));
       return;
     }
-    inFlight++;
+    inFlight.add(entry);
     credentialsInFlight = current;
     long sentAfter = resumptions;
     var unused =
@@ -143,7 +167,7 @@ final class Outbox {
 
   private synchronized void onAnswer(
       Entry entry, long sentAfter, @Nullable PropolisException failure) {
-    inFlight--;
+    inFlight.remove(entry);
     if (failure != null && closedBy == null && maySendAgain(entry, failure)) {
       waiting.put(entry.id, entry);
       draining = true;
@@ -152,7 +176,7 @@ final class Outbox {
         credentials = null;
       }
     } else {
-      finish(entry, failure);
+      Threads.complete(entry.done, failure);
     }
     pump();
   }
@@ -168,12 +192,5 @@ final class Outbox {
     return sealed
         && failure.reasonCode().orElse(0) == Failures.IMPLEMENTATION_SPECIFIC_ERROR
         && ++entry.reseals <= MAX_RESEALS;
-  }
-
-  private void finish(Entry entry, @Nullable PropolisException failure) {
-    completions.execute(
-        failure == null
-            ? () -> entry.done.complete(null)
-            : () -> entry.done.completeExceptionally(failure));
   }
 }

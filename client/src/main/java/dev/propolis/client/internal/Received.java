@@ -23,6 +23,11 @@ record Received(Message message, @Nullable Provenance provenance, Supplier<byte[
   }
 
   @Override
+  public boolean isWill() {
+    return provenance != null && provenance.will();
+  }
+
+  @Override
   public Optional<Instant> sentAt() {
     return Optional.ofNullable(provenance).map(Provenance::sentAt);
   }

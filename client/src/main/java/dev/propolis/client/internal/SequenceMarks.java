@@ -4,6 +4,7 @@ import dev.propolis.protocol.internal.sealed.Provenance;
 import dev.propolis.protocol.internal.wire.Bytes;
 import java.time.Instant;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -27,7 +28,13 @@ final class SequenceMarks {
   /** The verdict, and with a gap the number of messages in it. */
   record Verdict(Order order, long missing) {}
 
-  private record Source(String origin, Bytes run, String topic) {}
+  private record Source(Bytes run, String topic) {}
+
+  /** Each publisher has its own budget, so that none can crowd out another's marks. */
+  private static final class Origin {
+    final Map<Source, Marks> bySource = new LinkedHashMap<>(2, 0.75f, true);
+    Instant forgottenUpTo = Instant.MIN;
+  }
 
   private static final class Marks {
     long highest = -1;
@@ -37,40 +44,37 @@ final class SequenceMarks {
     final TreeMap<Long, Long> gaps = new TreeMap<>();
   }
 
-  private final int capacity;
-  private final Map<Source, Marks> bySource = new LinkedHashMap<>(16, 0.75f, true);
-  private Instant forgottenUpTo = Instant.MIN;
+  private final int sourcesPerOrigin;
+  private final Map<String, Origin> origins = new HashMap<>();
 
-  SequenceMarks(int capacity) {
-    this.capacity = capacity;
+  SequenceMarks(int sourcesPerOrigin) {
+    this.sourcesPerOrigin = sourcesPerOrigin;
   }
 
   Verdict record(String topic, Provenance message) {
-    Source source = new Source(message.origin(), message.run(), topic);
-    Marks marks = bySource.get(source);
-    if (marks == null) {
-      if (!message.sentAt().isAfter(forgottenUpTo)) {
-        return new Verdict(Order.FORGOTTEN, 0);
-      }
-      marks = start(source);
-    }
-    if (message.sequence() > marks.highest) {
+    Origin origin = origins.computeIfAbsent(message.origin(), name -> new Origin());
+    Source source = new Source(message.run(), topic);
+    Marks marks = origin.bySource.get(source);
+    if (marks != null && message.sequence() > marks.highest) {
       return advance(marks, message);
     }
-    if (!message.sentAt().isAfter(forgottenUpTo)) {
+    if (!message.sentAt().isAfter(origin.forgottenUpTo)) {
       return new Verdict(Order.FORGOTTEN, 0);
     }
-    return new Verdict(fill(marks, message.sequence()) ? Order.LATE : Order.SEEN, 0);
+    return marks == null
+        ? advance(start(origin, source), message)
+        : new Verdict(fill(marks, message.sequence()) ? Order.LATE : Order.SEEN, 0);
   }
 
-  private Marks start(Source source) {
-    if (bySource.size() == capacity) {
-      Iterator<Marks> eldest = bySource.values().iterator();
-      forgottenUpTo = Collections.max(List.of(forgottenUpTo, eldest.next().lastSentAt));
+  private Marks start(Origin origin, Source source) {
+    if (origin.bySource.size() == sourcesPerOrigin) {
+      Iterator<Marks> eldest = origin.bySource.values().iterator();
+      origin.forgottenUpTo =
+          Collections.max(List.of(origin.forgottenUpTo, eldest.next().lastSentAt));
       eldest.remove();
     }
     Marks marks = new Marks();
-    bySource.put(source, marks);
+    origin.bySource.put(source, marks);
     return marks;
   }
 

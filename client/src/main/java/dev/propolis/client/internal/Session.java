@@ -11,6 +11,7 @@ import com.hivemq.client.mqtt.mqtt5.lifecycle.Mqtt5ClientDisconnectedContext;
 import com.hivemq.client.mqtt.mqtt5.lifecycle.Mqtt5ClientReconnector;
 import com.hivemq.client.mqtt.mqtt5.message.connect.Mqtt5Connect;
 import com.hivemq.client.mqtt.mqtt5.message.connect.Mqtt5ConnectBuilder;
+import com.hivemq.client.mqtt.mqtt5.message.connect.connack.Mqtt5ConnAck;
 import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
 import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5PublishResult;
 import dev.propolis.client.ClientEvent;
@@ -19,11 +20,11 @@ import dev.propolis.client.Message;
 import dev.propolis.client.PropolisException;
 import dev.propolis.client.Qos;
 import dev.propolis.client.ReceivedMessage;
-import dev.propolis.protocol.ProtectionLevel;
-import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.protocol.internal.sealed.SealedMqtt;
 import dev.propolis.protocol.internal.wire.Base64Url;
 import dev.propolis.tls.Exporter;
+import io.reactivex.disposables.Disposable;
+import io.reactivex.schedulers.Schedulers;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -47,6 +48,7 @@ public final class Session implements Renewal.Listener {
       Duration expiry,
       @Nullable Consumer<ReceivedMessage> resumedHandler,
       Duration maxMessageAge,
+      int maxPacketSize,
       @Nullable Message will,
       boolean reconnect,
       Consumer<ClientEvent> eventListener) {}
@@ -70,6 +72,9 @@ public final class Session implements Renewal.Listener {
   private final Outbox outbox;
   private final Renewal renewal;
   private final Mqtt5AsyncClient mqtt;
+  private final Disposable incoming;
+  private final Subscriber subscriber;
+  private final Calls calls = new Calls();
 
   private volatile State state = State.NEW;
 
@@ -101,13 +106,15 @@ public final class Session implements Renewal.Listener {
                     .identifier(settings.clientId())
                     .addConnectedListener(
                         context ->
-                            onConnected(
-                                ((Mqtt5ClientConnectedContext) context)
-                                    .getConnAck()
-                                    .getRestrictions()
-                                    .getReceiveMaximum()))
+                            onConnected(((Mqtt5ClientConnectedContext) context).getConnAck()))
                     .addDisconnectedListener(this::onDisconnected));
-    mqtt.publishes(MqttGlobalPublishFilter.ALL, this::onPacket, new SerialExecutor(), true);
+    subscriber = new Subscriber(mqtt, inbox, events);
+    // The flow fails only when the session ends for good, which onDisconnected has reported.
+    incoming =
+        mqtt.toRx()
+            .publishes(MqttGlobalPublishFilter.ALL, true)
+            .observeOn(Schedulers.from(Threads.POOL), true)
+            .subscribe(this::onPacket, ended -> {});
   }
 
   public synchronized CompletableFuture<Void> connect() {
@@ -117,7 +124,7 @@ public final class Session implements Renewal.Listener {
               "connect was called before; a client that has stopped cannot start again"));
     }
     state = State.CONNECTING;
-    return Threads.forCaller(
+    return calls.start(
         () ->
             CompletableFuture.supplyAsync(server, Threads.POOL)
                 .thenCompose(this::connectFirst)
@@ -132,38 +139,18 @@ public final class Session implements Renewal.Listener {
 
   public CompletableFuture<Void> subscribe(
       String subscription, Qos qos, Consumer<ReceivedMessage> handler) {
-    return Threads.forCaller(
+    return calls.start(
         () -> {
-          TopicFilter filter =
-              Failures.checked("the filter", () -> TopicFilter.ofSubscription(subscription));
           requireStarted();
-          Credentials credentials = keyring.latest();
-          if (credentials.grant().policy().touches(filter, ProtectionLevel.SEALED)) {
-            credentials.requireSealingKey();
-          }
-          // Retained messages follow SUBACK at once, so the handler must be there before it.
-          Runnable undo = inbox.add(subscription, filter, handler);
-          return mqtt.subscribeWith()
-              .topicFilter(subscription)
-              .qos(MqttMessages.toMqtt(qos))
-              .send()
-              .whenComplete(
-                  (subAck, failure) -> {
-                    if (failure != null) {
-                      undo.run();
-                    }
-                  });
+          return subscriber.subscribe(subscription, qos, handler, keyring.latest());
         });
   }
 
   public CompletableFuture<Void> unsubscribe(String subscription) {
-    return Threads.forCaller(
+    return calls.start(
         () -> {
           requireStarted();
-          return mqtt.unsubscribeWith()
-              .topicFilter(subscription)
-              .send()
-              .thenRun(() -> inbox.remove(subscription));
+          return subscriber.unsubscribe(subscription);
         });
   }
 
@@ -175,7 +162,7 @@ public final class Session implements Renewal.Listener {
   }
 
   public CompletableFuture<Void> disconnect() {
-    return Threads.forCaller(() -> stop(Failures.notConnected("the client has been disconnected")));
+    return stop(Failures.notConnected("the client has been disconnected"));
   }
 
   @Override
@@ -221,8 +208,15 @@ public final class Session implements Renewal.Listener {
         Mqtt5Connect.builder()
             .enhancedAuth(transport.mechanism(() -> requireNonNull(offered)))
             .cleanStart(settings.expiry().isZero())
-            .sessionExpiryInterval(settings.expiry().toSeconds());
-    SealingKey key = credentials.sealingKey();
+            .sessionExpiryInterval(settings.expiry().toSeconds())
+            .restrictions()
+            .maximumPacketSize(settings.maxPacketSize())
+            .applyRestrictions();
+    // Without a hello, the broker would skip whatever sealed messages it has queued for us.
+    SealingKey key =
+        !settings.expiry().isZero() && credentials.mayReceiveSealed()
+            ? credentials.requireSealingKey()
+            : credentials.sealingKey();
     if (key != null) {
       connect =
           connect
@@ -234,10 +228,13 @@ public final class Session implements Renewal.Listener {
     return (will == null ? connect : connect.willPublish(composer.will(will, credentials))).build();
   }
 
-  private synchronized void onConnected(int brokerReceiveMaximum) {
+  private synchronized void onConnected(Mqtt5ConnAck connAck) {
     switch (state) {
       case CONNECTING -> renewal.start();
-      case RECONNECTING -> events.aboutConnection(Kind.RECONNECTED, "the connection is back");
+      case RECONNECTING -> {
+        events.aboutConnection(Kind.RECONNECTED, "the connection is back");
+        subscriber.confirmAll();
+      }
       default -> {
         var unused = mqtt.disconnect();
         return;
@@ -245,7 +242,7 @@ public final class Session implements Renewal.Listener {
     }
     state = State.CONNECTED;
     connectedAtNanos = System.nanoTime();
-    receiveMaximum = brokerReceiveMaximum;
+    receiveMaximum = connAck.getRestrictions().getReceiveMaximum();
     switchToLatest();
   }
 
@@ -334,6 +331,7 @@ public final class Session implements Renewal.Listener {
   private synchronized void prepareReconnect(Mqtt5ClientReconnector reconnector) {
     try {
       if (state == State.RECONNECTING) {
+        requireSafeResend();
         reconnector.connect(offerLatest());
         return;
       }
@@ -341,6 +339,17 @@ public final class Session implements Renewal.Listener {
       giveUp(e);
     }
     reconnector.reconnect(false);
+  }
+
+  /** In a resumed session the MQTT client sends its unacknowledged packets again, as they were. */
+  private void requireSafeResend() {
+    if (!settings.expiry().isZero()
+        && outbox.hasPlaintextAgainst(keyring.latest().grant().policy())) {
+      throw new PropolisException(
+          PropolisException.Kind.PROTECTION_UNAVAILABLE,
+          "resuming would send plaintext again to a topic that is no longer plain; build a new client",
+          null);
+    }
   }
 
   private void onPacket(Mqtt5Publish packet) {
@@ -371,20 +380,25 @@ public final class Session implements Renewal.Listener {
     }
   }
 
-  private synchronized CompletableFuture<?> stop(PropolisException cause) {
-    boolean connected = state == State.CONNECTED && mqtt.getState().isConnected();
+  private synchronized CompletableFuture<Void> stop(PropolisException cause) {
+    if (state == State.STOPPED) {
+      return CompletableFuture.completedFuture(null);
+    }
+    boolean connected = mqtt.getState().isConnected();
     state = State.STOPPED;
     renewal.stop();
     keyring.close();
     outbox.close(cause);
+    calls.failAll(cause);
     nextAttempt.complete(null);
-    if (!connected) {
-      return CompletableFuture.completedFuture(null);
-    }
-    // The connection is being given up either way, so a failure to say goodbye is no error.
-    return mqtt.disconnect()
+    CompletableFuture<Void> goodbye =
+        connected ? mqtt.disconnect() : CompletableFuture.completedFuture(null);
+    // A failure to say goodbye is no error. Ending the flow any sooner would acknowledge what it
+    // holds.
+    return goodbye
         .orTimeout(DISCONNECT_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)
-        .exceptionally(failure -> null);
+        .exceptionally(failure -> null)
+        .thenRunAsync(incoming::dispose, Threads.POOL);
   }
 
   private void requireStarted() {

@@ -1,12 +1,13 @@
 package dev.propolis.client.internal;
 
+import dev.propolis.client.PropolisException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Threads that all clients in the JVM share, so that an idle client costs none. */
 final class Threads {
@@ -24,25 +25,11 @@ final class Threads {
     return CompletableFuture.delayedExecutor(delay.toNanos(), TimeUnit.NANOSECONDS, POOL);
   }
 
-  /** Starts an operation, and returns its outcome off the network thread and as our exception. */
-  static CompletableFuture<Void> forCaller(Supplier<CompletableFuture<?>> operation) {
-    CompletableFuture<Void> result = new CompletableFuture<>();
-    try {
-      var unused =
-          operation
-              .get()
-              .whenCompleteAsync(
-                  (value, failure) -> {
-                    if (failure == null) {
-                      result.complete(null);
-                    } else {
-                      result.completeExceptionally(Failures.translate(failure));
-                    }
-                  },
-                  POOL);
-    } catch (RuntimeException e) {
-      result.completeExceptionally(Failures.translate(e));
-    }
-    return result;
+  /** Completes a caller's future on a thread of its own, since what follows it may block. */
+  static void complete(CompletableFuture<Void> future, @Nullable PropolisException failure) {
+    POOL.execute(
+        failure == null
+            ? () -> future.complete(null)
+            : () -> future.completeExceptionally(failure));
   }
 }

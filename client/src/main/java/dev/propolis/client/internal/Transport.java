@@ -16,8 +16,11 @@ import dev.propolis.tls.ExportingTls;
 import io.netty.handler.ssl.ClientAuth;
 import io.netty.handler.ssl.JdkSslContext;
 import io.netty.handler.ssl.SupportedCipherSuiteFilter;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import io.netty.util.concurrent.ThreadPerTaskExecutor;
 import java.net.InetSocketAddress;
 import java.util.List;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -35,6 +38,9 @@ public final class Transport {
       Exporter.of(AuthenticationData.EXPORTER_LABEL, new byte[0], AuthenticationData.EXPORTER_SIZE);
 
   private static final long TIMEOUT_SECONDS = 30;
+  // The MQTT client keeps its threads until a session expires, which must not keep the JVM alive.
+  private static final Executor NETWORK_THREADS =
+      new ThreadPerTaskExecutor(new DefaultThreadFactory("propolis-network", true));
 
   private final InetSocketAddress broker;
   private final SSLContext context;
@@ -66,7 +72,10 @@ public final class Transport {
                 Mqtt5Client.builder()
                     .serverHost(broker.getHostString())
                     .serverPort(broker.getPort())
-                    .sslConfig(ssl))
+                    .sslConfig(ssl)
+                    .executorConfig()
+                    .nettyExecutor(NETWORK_THREADS)
+                    .applyExecutorConfig())
             .buildAsync();
     try {
       ((MqttClientConfig) client.getConfig())

@@ -3,12 +3,17 @@ package dev.propolis.client.internal;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
 import dev.propolis.client.Message;
 import dev.propolis.client.PropolisException;
 import dev.propolis.client.PropolisException.Kind;
+import dev.propolis.protocol.ProtectionLevel;
+import dev.propolis.protocol.internal.policy.Policy;
+import dev.propolis.protocol.internal.policy.Protection;
+import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.protocol.internal.sealed.Envelope;
 import dev.propolis.protocol.internal.sealed.Leg;
 import dev.propolis.protocol.internal.wire.FormatException;
@@ -109,6 +114,48 @@ class OutboxTest {
     }
     assertThat(failureOf(done)).isEqualTo(Kind.REFUSED);
     assertThat(sent).hasSize(4);
+  }
+
+  @Test
+  void timeInTheOutboxCountsTowardsAgeAndExpiry() {
+    Composer composer = new Composer();
+    Message message = Message.builder("sealed/a").expiry(Duration.ofHours(1)).build();
+    Composer.Composed late =
+        composer.publish(message, Duration.ofMinutes(59), first.credentials, null);
+    assertThat(late.provenance().sentAt()).isBefore(TestCredentials.NOW);
+    assertThat(late.packet().getMessageExpiryInterval()).hasValue(60);
+    assertThatThrownBy(
+            () -> composer.publish(message, Duration.ofHours(1), first.credentials, null))
+        .hasMessageContaining("expired");
+  }
+
+  @Test
+  void continuationMayWaitForAnotherPublishAndClosingFailsWhatIsInFlight() {
+    outbox.resume(first.credentials, 10);
+    CompletableFuture<Void> one = add("plain/a");
+    CompletableFuture<Void> two = add("plain/a");
+    CompletableFuture<Void> three = add("plain/a");
+    CompletableFuture<Void> both = one.thenRun(two::join);
+    answers.get(0).complete(null);
+    answers.get(1).complete(null);
+    assertThat(both).succeedsWithin(Duration.ofSeconds(30));
+    outbox.close(Failures.notConnected("closed"));
+    assertThat(failureOf(three)).isEqualTo(Kind.NOT_CONNECTED);
+  }
+
+  @Test
+  void knowsWhenPlaintextInFlightMayNotBeSentAgain() throws Exception {
+    outbox.resume(first.credentials, 10);
+    var unused = List.of(add("plain/a"), add("sealed/a"));
+    Policy policy = first.credentials.grant().policy();
+    assertThat(outbox.hasPlaintextAgainst(policy)).isFalse();
+    assertThat(
+            outbox.hasPlaintextAgainst(
+                new Policy(
+                    policy.allowed(),
+                    List.of(),
+                    List.of(new Protection(TopicFilter.of("#"), ProtectionLevel.SEALED)))))
+        .isTrue();
   }
 
   @Test

@@ -35,15 +35,24 @@ class SequenceMarksTest {
       SequenceMarks marks = new SequenceMarks(1 + random.nextInt(4));
       Set<String> taken = new HashSet<>();
       for (int i = 0; i < 1000; i++) {
-        String origin = "bed" + random.nextInt(4);
+        String topic = "t" + random.nextInt(4);
         long sequence = 1L + random.nextInt(i / 2 + 1);
-        Order order = marks.record("t", message(origin, sequence, sequence)).order();
+        Order order = marks.record(topic, message("bed", sequence, sequence)).order();
         if (order != Order.SEEN && order != Order.FORGOTTEN) {
-          assertThat(taken.add(origin + " " + sequence)).isTrue();
+          assertThat(taken.add(topic + " " + sequence)).isTrue();
         }
       }
       assertThat(taken).isNotEmpty();
     }
+  }
+
+  @Test
+  void onePublisherCannotCrowdOutAnother() {
+    SequenceMarks marks = new SequenceMarks(2);
+    IntStream.range(0, 10)
+        .forEach(topic -> marks.record("t" + topic, message("flooder", 1, 1000 + topic)));
+    assertThat(marks.record("t", message("flooder", 1, 5)).order()).isEqualTo(Order.FORGOTTEN);
+    assertThat(marks.record("t", message("bed", 1, 5)).order()).isEqualTo(Order.NEXT);
   }
 
   @Test

@@ -121,6 +121,23 @@ class AuthorizationIT {
   }
 
   @Test
+  void memberThatLosesItsRightLeavesTheShareGroupAndCostsItNothing() throws Exception {
+    try (PropolisClient other = watcher.connect();
+        RawClient raw = cat.connectRaw()) {
+      Collector<ReceivedMessage> messages =
+          Collector.subscribe(other, "$share/keepers/zoo/cat/food");
+      assertThat(raw.exchange(Packets.subscribe("$share/keepers/zoo/cat/food")).tail(1))
+          .containsExactly(1);
+      raw.reauthenticate(cat.token(onlyPublish("zoo/cat/food"))).is(AUTH, 0);
+      for (int i = 0; i < 20; i++) {
+        other.publish("zoo/cat/food", utf8(i));
+        assertThat(text(messages.next())).isEqualTo(String.valueOf(i));
+      }
+      raw.ping().is(Packets.PINGRESP, 0);
+    }
+  }
+
+  @Test
   void willNeedsTheRightToPublish() throws Exception {
     try (RawClient raw = new RawClient(stack)) {
       raw.connect("cat", cat.token(), NONE, new Packets.Will("zoo/dog/will", NONE, NONE))

@@ -8,6 +8,7 @@ import static dev.propolis.it.support.Packets.DISCONNECT;
 import static dev.propolis.it.support.Packets.NOT_AUTHORIZED;
 import static dev.propolis.it.support.Packets.PUBACK;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import static org.awaitility.Awaitility.await;
 
@@ -107,6 +108,24 @@ class RenewalIT {
       publisher.reauthenticate(user.token()).is(AUTH, 0);
       publisher.publish("lapse", utf8("yes")).is(PUBACK, 0);
       subscriber.read().is(DISCONNECT, NOT_AUTHORIZED, "expired");
+    }
+  }
+
+  @Test
+  void subscriptionThatIsRefusedAfterAReconnectIsReported() throws Exception {
+    Principal user = stack.add("closing", "closing/#");
+    Collector<ClientEvent> events = new Collector<>();
+    try (PropolisClient client =
+        Principal.connect(user.builder().clientIdSuffix("raw").onEvent(events))) {
+      Collector.subscribe(client, "closing/a");
+      stack.admin("topic", "protect", "closing/#", "e2e").succeeded();
+      await("the renewed grant")
+          .atMost(Program.PATIENCE)
+          .until(() -> catchThrowable(() -> client.publish("closing/b", new byte[0])) != null);
+      user.connectRaw().close();
+      assertThat(
+              events.next(event -> event.kind() == ClientEvent.Kind.SUBSCRIPTION_LOST).toString())
+          .contains("closing/a", "0x87");
     }
   }
 

@@ -188,6 +188,7 @@ class SealedMessagesIT {
       ReceivedMessage received = messages.next();
       assertThat(List.of(text(received), received.protection()))
           .containsExactly("offline", ProtectionLevel.SEALED);
+      assertThat(received.isWill()).isTrue();
       assertThat(events.next().kind()).isEqualTo(ClientEvent.Kind.STOPPED);
       assertThatThrownBy(() -> bedside.publish("open/a", new byte[0]))
           .hasMessageContaining("session taken over");
@@ -213,6 +214,25 @@ class SealedMessagesIT {
   }
 
   @Test
+  void handlerThatThrowsAnErrorGetsTheNextMessage() throws Exception {
+    Collector<ReceivedMessage> messages = new Collector<>();
+    try (PropolisClient station = station()) {
+      station.subscribe(
+          "sealed/error",
+          Qos.AT_LEAST_ONCE,
+          message -> {
+            messages.accept(message);
+            throw new StackOverflowError(text(message));
+          });
+      for (String payload : List.of("private 1", "private 2")) {
+        station.publish("sealed/error", utf8(payload));
+        assertThat(text(messages.next())).isEqualTo(payload);
+        assertThat(events.next().toString()).startsWith("handler failed").doesNotContain(payload);
+      }
+    }
+  }
+
+  @Test
   void developmentTeeIsRefusedUnlessAccepted() {
     try (PropolisClient careful = Principal.connect(bed.builder().acceptDevelopmentTee(false))) {
       assertThatThrownBy(() -> careful.publish("sealed/a", utf8("x")))
@@ -221,6 +241,14 @@ class SealedMessagesIT {
           .hasMessageContaining("development one (simulator)");
       careful.publish("open/a", utf8("x"));
     }
+    assertThatThrownBy(
+            () ->
+                Principal.connect(
+                    nurse
+                        .builder()
+                        .acceptDevelopmentTee(false)
+                        .persistentSession(Duration.ofMinutes(1), message -> {})))
+        .hasMessageContaining("development one");
   }
 
   @Test

@@ -27,6 +27,7 @@ import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.protocol.internal.wire.FormatException;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.Collections;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -118,6 +119,34 @@ class SealedRefusalsIT {
           .is(PUBACK, 0x83, "no hello");
       raw.publish(TOPIC, envelope(mine, "eve", "honest")).is(PUBACK, 0);
       assertThat(text(messages.next())).isEqualTo("honest");
+    }
+  }
+
+  @Test
+  void willThatOnlyClaimsToBeEmptyIsRefused() throws Exception {
+    Credentials mine = eve.credentials();
+    Provenance empty =
+        new Provenance(
+            false, true, true, "eve", Bytes.copyOf(new byte[16]), 0, Instant.now(), null);
+    byte[] will = mine.sealingKey().sealer().seal(TOPIC, empty, new byte[60_000]);
+    connect(mine, Base64Url.encode(hello(mine)), new Packets.Will(TOPIC, will, NONE))
+        .is(CONNACK, PAYLOAD_FORMAT_INVALID, "empty payload");
+  }
+
+  @Test
+  void floodOfHellosEndsTheConnection() throws Exception {
+    try (RawClient raw = eve.connectRaw()) {
+      byte[] hello = Packets.publish(0, SealedMqtt.HELLO_TOPIC, NONE, hello(eve.credentials()));
+      raw.exchange(Packets.concat(Collections.nCopies(20, hello).toArray(byte[][]::new)))
+          .is(Packets.DISCONNECT, 0x96, "hello");
+    }
+  }
+
+  @Test
+  void clientWithoutAHelloCannotJoinAShareGroupOfSealedTopics() throws Exception {
+    try (RawClient raw = stack.add("keyless", "+/keyless").connectRaw()) {
+      assertThat(raw.exchange(Packets.subscribe("+/keyless", "$share/g/+/keyless")).tail(2))
+          .containsExactly(1, NOT_AUTHORIZED);
     }
   }
 
