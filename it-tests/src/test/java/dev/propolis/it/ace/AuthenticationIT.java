@@ -158,12 +158,19 @@ class AuthenticationIT {
 
   @Test
   void clientsWithoutAceAreRefused() throws Exception {
-    connect("ann", NONE).is(CONNACK, NOT_AUTHORIZED, "no token");
+    connect("ann", NONE)
+        .is(CONNACK, NOT_AUTHORIZED, "no token", "ace_as_hint", stack.get("as_url") + "/token");
     connect("ann", Packets.authentication("other", NONE)).is(CONNACK, 0x8C);
     try (RawClient raw = new RawClient(stack)) {
       raw.exchange(
               Packets.packet(
                   0x10, new WireWriter().text16("MQTT").u8(4).u8(2).u16(0).text16("ann")))
+          .is(CONNACK, 5);
+    }
+    try (RawClient raw = new RawClient(stack)) {
+      raw.exchange(
+              Packets.packet(
+                  0x10, new WireWriter().text16("MQIsdp").u8(3).u8(2).u16(0).text16("ann")))
           .is(CONNACK, 1);
     }
   }

@@ -10,7 +10,6 @@ import com.hivemq.extension.sdk.api.client.parameter.ConnectionInformation;
 import com.hivemq.extension.sdk.api.packets.auth.DefaultAuthorizationBehaviour;
 import com.hivemq.extension.sdk.api.packets.connect.ConnectPacket;
 import com.hivemq.extension.sdk.api.packets.general.DisconnectedReasonCode;
-import com.hivemq.extension.sdk.api.packets.general.MqttVersion;
 import dev.propolis.extension.internal.Decisions;
 import dev.propolis.extension.internal.broker.BrokerAdapter;
 import dev.propolis.extension.internal.broker.Connection;
@@ -21,10 +20,8 @@ import dev.propolis.protocol.internal.ace.VerifiedToken;
 import dev.propolis.protocol.internal.crypto.Entropy;
 import dev.propolis.protocol.internal.sealed.SealedMqtt;
 import dev.propolis.protocol.internal.wire.Bytes;
-import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.Printable;
 import dev.propolis.tls.ExportingSession;
-import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -65,13 +62,13 @@ public final class AceAuthenticator implements EnhancedAuthenticator {
         output,
         () -> {
           ConnectPacket connect = input.getConnectPacket();
-          checkMethod(connect);
+          AuthenticationData data = PacketCredentials.of(connect);
           Connection connection = BrokerAdapter.of(input.getConnectionInformation(), clientId);
           SSLSession tls = connection.tlsSession();
           if (tls == null) {
             throw RefusedException.notAuthorized("ACE needs a TLS listener");
           }
-          AuthenticationData data = parse(connect.getAuthenticationData());
+
           VerifiedToken token = admission.verify(data.token(), clientId);
           hello = connect.getUserProperties().getFirst(SealedMqtt.HELLO_PROPERTY).orElse(null);
           resumesSession = !connect.getCleanStart();
@@ -100,7 +97,8 @@ public final class AceAuthenticator implements EnhancedAuthenticator {
         clientId,
         output,
         () -> {
-          AuthenticationData data = parse(input.getAuthPacket().getAuthenticationData());
+          AuthenticationData data =
+              PacketCredentials.of(input.getAuthPacket().getAuthenticationData());
           if (data.exporterProof().isPresent()) {
             throw RefusedException.notAuthorized("re-authentication must use the challenge");
           }
@@ -128,7 +126,7 @@ public final class AceAuthenticator implements EnhancedAuthenticator {
           VerifiedToken token = pending.token();
           requireProof(
               AuthenticationData.answersChallenge(
-                  bytesOf(input.getAuthPacket().getAuthenticationData()),
+                  PacketCredentials.bytesOf(input.getAuthPacket().getAuthenticationData()),
                   pending.nonce().toByteArray(),
                   token.claims().confirmation()));
           admission.requireLive(token);
@@ -177,7 +175,7 @@ public final class AceAuthenticator implements EnhancedAuthenticator {
         output.async(
             RELAY_TIMEOUT,
             TimeoutFallback.FAILURE,
-            DisconnectedReasonCode.SERVER_UNAVAILABLE,
+            DisconnectedReasonCode.SERVER_BUSY,
             "the TEE is not ready");
     var unused =
         settled
@@ -203,28 +201,16 @@ public final class AceAuthenticator implements EnhancedAuthenticator {
 
   private static Refusal internalError(String clientId, Throwable failure) {
     LOG.error("Propolis failed while authenticating '{}'", Printable.of(clientId), failure);
-    return new Refusal(Refusal.Code.SERVER_UNAVAILABLE, "internal error");
+    return new Refusal(Refusal.Code.SERVER_BUSY, "internal error");
   }
 
   private void refuse(String clientId, EnhancedAuthOutput output, Refusal refusal) {
     admission.decisions().record(Decisions.Kind.CONNECT_REFUSED, clientId, null, refusal.cause());
+    if (refusal.code() == Refusal.Code.NOT_AUTHORIZED) {
+      output.getOutboundUserProperties().addUserProperty("ace_as_hint", admission.serverHint());
+    }
     output.failAuthentication(
         DisconnectedReasonCode.valueOf(refusal.code().name()), refusal.cause());
-  }
-
-  private static void checkMethod(ConnectPacket connect) throws RefusedException {
-    if (connect.getMqttVersion() != MqttVersion.V_5) {
-      throw new RefusedException(
-          Refusal.Code.UNSUPPORTED_PROTOCOL_VERSION, "Propolis needs MQTT 5");
-    }
-    String method =
-        connect
-            .getAuthenticationMethod()
-            .orElseThrow(() -> RefusedException.notAuthorized("CONNECT has no token"));
-    if (!method.equals(AuthenticationData.METHOD)) {
-      throw new RefusedException(
-          Refusal.Code.BAD_AUTHENTICATION_METHOD, "the authentication method must be ace");
-    }
   }
 
   private static void requireProof(boolean verified) throws RefusedException {
@@ -232,19 +218,5 @@ public final class AceAuthenticator implements EnhancedAuthenticator {
       throw RefusedException.notAuthorized(
           "the proof of possession does not match the token's key");
     }
-  }
-
-  private static AuthenticationData parse(Optional<ByteBuffer> data) throws RefusedException {
-    try {
-      return AuthenticationData.parse(bytesOf(data));
-    } catch (FormatException e) {
-      throw RefusedException.notAuthorized(e.getMessage());
-    }
-  }
-
-  private static byte[] bytesOf(Optional<ByteBuffer> data) {
-    byte[] bytes = new byte[data.map(ByteBuffer::remaining).orElse(0)];
-    data.ifPresent(buffer -> buffer.duplicate().get(bytes));
-    return bytes;
   }
 }

@@ -1,5 +1,6 @@
 package dev.propolis.extension.internal.ace;
 
+import com.nimbusds.jose.util.JSONObjectUtils;
 import dev.propolis.extension.internal.Decisions;
 import dev.propolis.extension.internal.as.SigningKeys;
 import dev.propolis.extension.internal.broker.Connection;
@@ -15,6 +16,7 @@ import dev.propolis.protocol.internal.ace.VerifiedToken;
 import dev.propolis.protocol.internal.policy.Names;
 import dev.propolis.tls.Exporter;
 import java.time.Clock;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -97,6 +99,12 @@ public final class Admission {
       throw RefusedException.notAuthorized("the connection has closed");
     }
     return guard;
+  }
+
+  /** Returns where a refused client can get a token (RFC 9431 section 2.4.1). */
+  String serverHint() {
+    return JSONObjectUtils.toJSONString(
+        Map.of("AS", config.issuer().replaceFirst("/?$", "/token"), "audience", config.audience()));
   }
 
   Decisions decisions() {

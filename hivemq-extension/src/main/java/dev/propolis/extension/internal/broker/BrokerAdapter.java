@@ -10,6 +10,7 @@ import com.hivemq.extension.sdk.api.client.parameter.ConnectionInformation;
 import com.hivemq.extensions.client.parameter.ConnectionAttributeStoreImpl;
 import com.hivemq.mqtt.event.PublishDroppedEvent;
 import com.hivemq.mqtt.message.PINGREQ;
+import com.hivemq.mqtt.message.ProtocolVersion;
 import com.hivemq.mqtt.message.QoS;
 import com.hivemq.mqtt.message.connect.MqttWillPublish;
 import com.hivemq.mqtt.message.disconnect.DISCONNECT;
@@ -147,6 +148,11 @@ public final class BrokerAdapter implements Connection {
   }
 
   @Override
+  public boolean isMqtt5() {
+    return ClientConnectionContext.of(channel).getProtocolVersion() == ProtocolVersion.MQTTv5;
+  }
+
+  @Override
   public @Nullable SSLSession tlsSession() {
     SslHandler tls = channel.pipeline().get(SslHandler.class);
     return tls == null ? null : tls.engine().getSession();
@@ -206,7 +212,10 @@ public final class BrokerAdapter implements Connection {
 
   @Override
   public void disconnect(Refusal refusal) {
-    if (!closing) {
+    if (!isMqtt5()) {
+      closing = true;
+      channel.close();
+    } else if (!closing) {
       closing = true;
       channel
           .writeAndFlush(
@@ -461,7 +470,7 @@ public final class BrokerAdapter implements Connection {
     public void refuse(Refusal refusal) {
       int id = publish.getPacketIdentifier();
       String code = refusal.code().name();
-      switch (publish.getQoS()) {
+      switch (isMqtt5() ? publish.getQoS() : QoS.AT_MOST_ONCE) {
         case AT_MOST_ONCE -> disconnect(refusal);
         case AT_LEAST_ONCE ->
             answer(

@@ -8,6 +8,8 @@ import org.jspecify.annotations.Nullable;
 public interface Connection {
   String clientId();
 
+  boolean isMqtt5();
+
   /** Returns the TLS session, or null on a listener without TLS. */
   @Nullable SSLSession tlsSession();
 
@@ -32,6 +34,8 @@ public interface Connection {
   /** Stops or resumes taking messages from the client's queue. */
   void pauseDeliveries(boolean paused);
 
-  /** Sends DISCONNECT and closes. From then on nothing passes, and deliveries stay queued. */
+  /**
+   * Closes, in MQTT 5 after a DISCONNECT. From then on nothing passes, and deliveries stay queued.
+   */
   void disconnect(Refusal refusal);
 }

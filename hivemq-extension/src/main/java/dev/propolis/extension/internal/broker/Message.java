@@ -30,7 +30,10 @@ public interface Message {
     /** Acknowledges it without handing it to the broker. */
     void consume();
 
-    /** Answers with a negative acknowledgement, or at QoS 0 disconnects (RFC 9431 section 3.1). */
+    /**
+     * Answers with a negative acknowledgement, or where MQTT has none, disconnects (RFC 9431
+     * sections 3.1 and 6.2).
+     */
     void refuse(Refusal refusal);
   }
 

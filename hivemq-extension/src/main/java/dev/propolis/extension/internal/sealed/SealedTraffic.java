@@ -324,6 +324,9 @@ public final class SealedTraffic {
   }
 
   private ClientKey check(byte[] hello) throws RefusedException {
+    if (!connection.isMqtt5()) {
+      throw RefusedException.notAuthorized("sealed topics need MQTT 5");
+    }
     if (relay == null) {
       throw RefusedException.notAuthorized("this broker has no TEE, and carries no sealed topics");
     }

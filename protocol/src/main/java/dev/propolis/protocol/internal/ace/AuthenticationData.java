@@ -40,6 +40,17 @@ public final class AuthenticationData {
     return METHOD + Base64Url.encode(token.getBytes(US_ASCII));
   }
 
+  /** Reads the User Name form. Its Password must be the exporter proof: there is no challenge. */
+  public static AuthenticationData fromUserName(String userName, byte[] password)
+      throws FormatException {
+    if (!userName.startsWith(METHOD) || password.length == 0) {
+      throw new FormatException("the User Name must be ace and a token, and the Password a proof");
+    }
+    return new AuthenticationData(
+        new String(Base64Url.decode(userName.substring(METHOD.length()), "token"), US_ASCII),
+        password.clone());
+  }
+
   public static AuthenticationData parse(byte[] encoded) throws FormatException {
     WireReader reader = new WireReader(encoded, "authentication data");
     return new AuthenticationData(reader.text16(), reader.rest());

@@ -91,6 +91,11 @@ class AceVectorsTest {
                 new WireWriter().u8(0x15).text16(AuthenticationData.METHOD).toByteArray()))
         .isEqualTo("150003616365");
     assertThat(AuthenticationData.userName("a.b.c")).isEqualTo("aceYS5iLmM");
+    assertThat(AuthenticationData.fromUserName("aceYS5iLmM", COUNTING).token()).isEqualTo("a.b.c");
+    assertThatThrownBy(() -> AuthenticationData.fromUserName("aceYS5iLmM", new byte[0]))
+        .isInstanceOf(FormatException.class);
+    assertThatThrownBy(() -> AuthenticationData.fromUserName("ac", COUNTING))
+        .isInstanceOf(FormatException.class);
   }
 
   @Test
