@@ -21,6 +21,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.propolis.protocol.internal.crypto.SigningKey;
 import dev.propolis.protocol.internal.grant.EnrolledRelay;
+import dev.propolis.protocol.internal.grant.SignedGrant;
 import dev.propolis.protocol.internal.grant.TeeKind;
 import dev.propolis.protocol.internal.sealed.RelayOperation;
 import dev.propolis.protocol.internal.sealed.RelayStatus;
