@@ -7,7 +7,7 @@ PATH=$PATH:/usr/sbin:/sbin
 packages_for() {
   case $1 in
     build) echo maven gcc libc6-dev make libssl-dev ;;
-    test) echo git clang-format clang-tidy shellcheck openssl libasan8 libubsan1 ;;
+    test) echo git clang-format clang-tidy shellcheck openssl libasan8 libubsan1 python3-venv ;;
     sdk) echo debian-archive-keyring ;;
     guest)
       echo debian-archive-keyring qemu-system-arm socat cpio e2fsprogs xz-utils util-linux \
@@ -32,6 +32,7 @@ is_provided() {
     libubsan1) compgen -G '/usr/lib/*/libubsan.so.*' ;;
     maven) command -v mvn ;;
     python3-cryptography) [[ -d /usr/lib/python3/dist-packages/cryptography ]] ;;
+    python3-venv) python3 -c 'import ensurepip, venv' 2> /dev/null ;;
     qemu-system-arm) command -v qemu-system-aarch64 ;;
     util-linux) command -v setpriv ;;
     xz-utils) command -v xz ;;
