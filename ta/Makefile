@@ -62,13 +62,12 @@ $4: $(call objects,$2,$(wildcard $3/*.c) $(COMMON) $(INSTANCE) $5 $3/ta_properti
 endef
 
 # $(call optee_ta,GOAL,TA_DIR,UUID,FOLDER). The dev kit knows what is out of date.
-# It is reached through a link, because its makefiles cannot take a path with a space.
+# It is reached through a descriptor, because its makefiles cannot take a path with a space.
 define optee_ta
 $1: $4/$3.ta
 $4/$3.ta: FORCE
-	@mkdir -p target/obj/optee && ln -sfnr '$(TA_DEV_KIT_DIR)' target/obj/optee/$3.kit
-	$$(MAKE) -C optee -f ../target/obj/optee/$3.kit/mk/ta_dev_kit.mk TA_DIR=$2 BINARY=$3 \
-	  TA_DEV_KIT_DIR=../target/obj/optee/$3.kit CFG_TA_VERSION=$(TA_VERSION) \
+	$$(MAKE) -C optee -f /dev/fd/9/mk/ta_dev_kit.mk 9< '$(TA_DEV_KIT_DIR)' TA_DIR=$2 BINARY=$3 \
+	  TA_DEV_KIT_DIR=/dev/fd/9 CFG_TA_VERSION=$(TA_VERSION) \
 	  O=../target/obj/optee/$3 CROSS_COMPILE=$(CROSS_COMPILE) PYTHON3=$(PYTHON3)
 	install -C -D -m 644 target/obj/optee/$3/$3.ta $$@
 endef
