@@ -6,6 +6,8 @@ import static dev.propolis.it.support.Packets.NOT_AUTHORIZED;
 import static dev.propolis.it.support.Packets.PUBACK;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.awaitility.Awaitility.await;
 
 import dev.propolis.client.ProofMethod;
 import dev.propolis.client.internal.Credentials;
@@ -28,10 +30,14 @@ import java.net.Socket;
 import java.net.SocketTimeoutException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 import javax.net.ssl.SSLSocket;
@@ -47,12 +53,14 @@ import org.junit.jupiter.api.io.TempDir;
  */
 class FailClosedIT {
   private static final int SERVER_UNAVAILABLE = 0x88;
+  private static final int FLOOD_SIZE = 20_000;
   private static final byte[] NONE = new byte[0];
 
   @TempDir static Path dir;
   private static TestStack stack;
   private static Credentials credentials;
   private static Principal.Token token;
+  private static Principal.Token othersToken;
   private static Path extension;
   private static Path config;
   private static String goodConfig;
@@ -64,6 +72,7 @@ class FailClosedIT {
     try (TestStack running = stack) {
       running.seal("sealed/#");
       credentials = running.add("user", "sealed/#", "plain/#").credentials();
+      othersToken = running.add("other", "plain/#").token();
     }
     token = new Principal.Token(credentials.token(), credentials.prover());
     extension = dir.resolve("broker/extensions/propolis");
@@ -176,6 +185,93 @@ class FailClosedIT {
       // 0x10 says that it was taken, and that nobody subscribes.
       raw.publish("plain/a", NONE).is(PUBACK, 0x10);
       raw.ping().is(Packets.PINGRESP, 0);
+    }
+  }
+
+  @Test
+  void floodsAreHeldBackOrCutOffWhileOthersAreServed() throws Exception {
+    Provenance provenance =
+        new Provenance(
+            false, false, false, "user", Bytes.copyOf(new byte[16]), 1, Instant.now(), null);
+    byte[] envelope =
+        credentials.sealingKey().sealer().seal("sealed/a", provenance, new byte[10_000]);
+    // The broker resumes reading after each SUBACK.
+    byte[] sealed =
+        Packets.concat(
+            Packets.publish(0, "sealed/a", NONE, envelope), Packets.subscribe("plain/quiet"));
+    byte[] refused =
+        Packets.concat(
+            Collections.nCopies(100, Packets.publish(2, "forbidden", NONE, NONE))
+                .toArray(byte[][]::new));
+    try (Program broker = startBroker();
+        RawClient held = new RawClient(stack);
+        RawClient deaf = new RawClient(stack)) {
+      held.connect(
+              credentials, Base64Url.encode(credentials.sealingKey().hello().toByteArray()), null)
+          .is(CONNACK, 0);
+      AtomicInteger sent = new AtomicInteger();
+      CompletableFuture<Throwable> flood =
+          CompletableFuture.supplyAsync(
+              () ->
+                  catchThrowable(
+                      () -> {
+                        while (sent.incrementAndGet() < FLOOD_SIZE) {
+                          held.send(sealed);
+                        }
+                      }));
+      await("the flood stalls")
+          .pollInterval(Duration.ofSeconds(2))
+          .atMost(Program.PATIENCE)
+          .until(
+              new Callable<Boolean>() {
+                private int last = -1;
+
+                @Override
+                public Boolean call() {
+                  int before = last;
+                  last = sent.get();
+                  return last == before;
+                }
+              });
+      assertThat(flood).as("after %s messages", sent).isNotDone();
+
+      deaf.connect("user:deaf", token, NONE, null).is(CONNACK, 0);
+      assertThatThrownBy(
+              () -> {
+                for (int i = 0; i < FLOOD_SIZE; i++) {
+                  deaf.send(refused);
+                }
+              })
+          .isInstanceOf(IOException.class);
+      try (RawClient other = new RawClient(stack)) {
+        other.connect("other", othersToken, NONE, null).is(CONNACK, 0);
+        other.publish("plain/a", NONE).is(PUBACK, 0x10);
+      }
+      broker.terminate();
+    }
+  }
+
+  @Test
+  void helloForAnotherRelayIsRefusedAndUnboundClientIdsStillKeepTheirPrincipal() throws Exception {
+    Path simulator = extension.resolve("state/simulator");
+    Path enrolled = Files.move(simulator, simulator.resolveSibling("enrolled"));
+    Files.writeString(
+        config, goodConfig.replace("<broker>", "<broker><bind-client-id>false</bind-client-id>"));
+    try (Program broker = startBroker();
+        RawClient sealed = new RawClient(stack);
+        RawClient unbound = new RawClient(stack)) {
+      sealed
+          .connect(
+              credentials, Base64Url.encode(credentials.sealingKey().hello().toByteArray()), null)
+          .is(CONNACK, NOT_AUTHORIZED, "another relay");
+      unbound.connect("any id", token, NONE, null).is(CONNACK, 0);
+      unbound
+          .reauthenticate(othersToken)
+          .is(Packets.DISCONNECT, NOT_AUTHORIZED, "another principal");
+      broker.awaitOutput("another principal");
+    } finally {
+      Files.move(simulator, simulator.resolveSibling("replacement"));
+      Files.move(enrolled, simulator);
     }
   }
 
