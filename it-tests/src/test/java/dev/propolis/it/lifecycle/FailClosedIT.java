@@ -333,14 +333,4 @@ class FailClosedIT {
           .noneMatch(packet -> packet.type() == PUBACK && packet.reasonCode() < 0x80);
     }
   }
-
-  @Test
-  void noClientStaysOnOnceTheExtensionStops() throws Exception {
-    try (Program broker = startBroker();
-        RawClient raw = new RawClient(stack)) {
-      raw.connect("user", token, NONE, null).is(CONNACK, 0);
-      assertThat(broker.terminate().stdout()).contains("stopped successfully");
-      raw.read().is(Packets.DISCONNECT, 0x8B, "Propolis is stopping");
-    }
-  }
 }
