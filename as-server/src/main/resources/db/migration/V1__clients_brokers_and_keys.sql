@@ -46,13 +46,61 @@ CREATE TABLE IF NOT EXISTS client (
     credentials_expire_at TIMESTAMP(3) WITH TIME ZONE
 );
 
-CREATE TABLE IF NOT EXISTS client_rule (
-    client_name  VARCHAR(64) NOT NULL REFERENCES client (name),
-    ordinal      INTEGER NOT NULL,
+CREATE TABLE IF NOT EXISTS client_attribute (
+    client_name VARCHAR(64) NOT NULL REFERENCES client (name),
+    name        VARCHAR(64) NOT NULL,
+    level_text  VARCHAR(128) NOT NULL,
+    PRIMARY KEY (client_name, name)
+);
+
+CREATE TABLE IF NOT EXISTS policy_role (
+    name VARCHAR(64) PRIMARY KEY
+);
+
+CREATE TABLE IF NOT EXISTS policy_group (
+    name VARCHAR(64) PRIMARY KEY
+);
+
+CREATE TABLE IF NOT EXISTS role_client (
+    holder_name VARCHAR(64) NOT NULL REFERENCES policy_role (name),
+    member_name VARCHAR(64) NOT NULL REFERENCES client (name),
+    PRIMARY KEY (holder_name, member_name)
+);
+
+CREATE TABLE IF NOT EXISTS group_client (
+    holder_name VARCHAR(64) NOT NULL REFERENCES policy_group (name),
+    member_name VARCHAR(64) NOT NULL REFERENCES client (name),
+    PRIMARY KEY (holder_name, member_name)
+);
+
+CREATE TABLE IF NOT EXISTS group_role (
+    holder_name VARCHAR(64) NOT NULL REFERENCES policy_group (name),
+    member_name VARCHAR(64) NOT NULL REFERENCES policy_role (name),
+    PRIMARY KEY (holder_name, member_name)
+);
+
+-- Rules as the operator writes them, placeholders included.
+CREATE TABLE IF NOT EXISTS policy_rule (
+    id           BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    client_name  VARCHAR(64) REFERENCES client (name),
+    role_name    VARCHAR(64) REFERENCES policy_role (name) ON DELETE CASCADE,
+    effect       VARCHAR(8) NOT NULL,
     permission   VARCHAR(8) NOT NULL,
     topic_filter VARCHAR(1024) NOT NULL,
-    -- The right's start time in every grant.
-    created_at   TIMESTAMP(3) WITH TIME ZONE NOT NULL,
+    expires_at   TIMESTAMP(3) WITH TIME ZONE,
+    CHECK ((client_name IS NULL) <> (role_name IS NULL))
+);
+
+-- What each client held after the last change that reached it, with placeholders filled.
+-- Only start times are taken from it.
+CREATE TABLE IF NOT EXISTS held_rule (
+    client_name  VARCHAR(64) NOT NULL REFERENCES client (name),
+    ordinal      INTEGER NOT NULL,
+    effect       VARCHAR(8) NOT NULL,
+    permission   VARCHAR(8) NOT NULL,
+    topic_filter VARCHAR(65535) NOT NULL,
+    starts_at    TIMESTAMP(3) WITH TIME ZONE NOT NULL,
+    expires_at   TIMESTAMP(3) WITH TIME ZONE,
     PRIMARY KEY (client_name, ordinal)
 );
 

@@ -65,7 +65,12 @@ class AccessConfiguration {
             () -> Refusal.of(HttpStatus.FORBIDDEN, "access_denied", "Nobody may use this route."))
         .authorizeHttpRequests(
             routes ->
-                routes.requestMatchers(HttpMethod.GET, "/jwks").permitAll().anyRequest().denyAll())
+                routes
+                    .requestMatchers(
+                        HttpMethod.GET, "/jwks", "/.well-known/oauth-authorization-server")
+                    .permitAll()
+                    .anyRequest()
+                    .denyAll())
         .build();
   }
 

@@ -60,6 +60,13 @@ public final class Body {
     return content.clone();
   }
 
+  /** Refuses a body that says anything, since its sender expects that to count. */
+  public void requireNoMembers() {
+    if (!isEmpty() && json().size() > 0) {
+      throw Refusal.invalidRequest("This request takes no members.");
+    }
+  }
+
   public Members json() {
     return json(MediaType.APPLICATION_JSON);
   }

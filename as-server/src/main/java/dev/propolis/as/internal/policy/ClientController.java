@@ -6,11 +6,11 @@ import dev.propolis.as.internal.http.Members;
 import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.as.internal.secrets.IssuedSecret;
 import dev.propolis.protocol.internal.policy.Action;
-import dev.propolis.protocol.internal.policy.Rule;
-import dev.propolis.protocol.internal.policy.TopicFilter;
+import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
@@ -30,10 +30,14 @@ class ClientController {
 
   private final Clients clients;
   private final ClientStore store;
+  private final RuleStore rules;
+  private final Clock clock;
 
-  ClientController(Clients clients, ClientStore store) {
+  ClientController(Clients clients, ClientStore store, RuleStore rules, Clock clock) {
     this.clients = clients;
     this.store = store;
+    this.rules = rules;
+    this.clock = clock;
   }
 
   @PostMapping
@@ -41,7 +45,13 @@ class ClientController {
     Members request = body.json().only("name", "publish", "subscribe");
     String name = request.validName("name");
     IssuedSecret secret =
-        clients.register(name, filters(request, "publish"), filters(request, "subscribe"));
+        clients.register(
+            name,
+            Stream.concat(
+                    allows(request, "publish", Action.PUBLISH),
+                    allows(request, "subscribe", Action.SUBSCRIBE))
+                .distinct()
+                .toList());
     return Json.created(Json.object().put("name", name).put("secret", secret.reveal()));
   }
 
@@ -52,9 +62,7 @@ class ClientController {
     int size = pageSize(limit);
     List<Client> found = store.page(after, size + 1);
     ObjectNode answer = Json.object();
-    answer
-        .putArray("clients")
-        .addAll(found.stream().limit(size).map(ClientController::toJson).toList());
+    answer.putArray("clients").addAll(found.stream().limit(size).map(this::toJson).toList());
     if (found.size() > size) {
       answer.put("next_after", found.get(size - 1).name());
     }
@@ -63,9 +71,7 @@ class ClientController {
 
   @PostMapping("/{name}/revoke")
   ResponseEntity<byte[]> revoke(@PathVariable String name, @RequestAttribute Body body) {
-    if (!body.isEmpty() && body.json().size() > 0) {
-      throw Refusal.invalidRequest("This request takes no members.");
-    }
+    body.requireNoMembers();
     Optional<Instant> lastExpiry = clients.revoke(name);
     return Json.ok(
         Json.object()
@@ -73,8 +79,9 @@ class ClientController {
             .put("credentials_expire_at", lastExpiry.map(Instant::toString).orElse(null)));
   }
 
-  private static List<TopicFilter> filters(Members request, String member) {
-    return request.texts(member).stream().map(Filters::fromRequest).toList();
+  private static Stream<RuleTerms> allows(Members request, String member, Action action) {
+    return request.texts(member).stream()
+        .map(text -> RuleTerms.allow(action, FilterTemplate.fromRequest(text)));
   }
 
   private static int pageSize(String limit) {
@@ -84,12 +91,16 @@ class ClientController {
     return Integer.parseInt(limit);
   }
 
-  private static ObjectNode toJson(Client client) {
+  private ObjectNode toJson(Client client) {
     ObjectNode json = Json.object().put("name", client.name()).put("revoked", client.revoked());
     ArrayNode publish = json.putArray("publish");
     ArrayNode subscribe = json.putArray("subscribe");
-    for (Rule rule : client.rules()) {
-      (rule.action() == Action.PUBLISH ? publish : subscribe).add(rule.filter().toString());
+    Instant now = clock.instant();
+    for (StoredRule rule : rules.ownedBy(Subject.client(client.name()))) {
+      RuleTerms terms = rule.terms();
+      if (terms.effect() == Effect.ALLOW && terms.isLiveAt(now)) {
+        (terms.action() == Action.PUBLISH ? publish : subscribe).add(terms.filter().text());
+      }
     }
     return json;
   }

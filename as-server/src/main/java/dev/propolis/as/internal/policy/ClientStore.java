@@ -3,15 +3,13 @@ package dev.propolis.as.internal.policy;
 import dev.propolis.as.internal.secrets.SecretHash;
 import dev.propolis.as.internal.store.Columns;
 import dev.propolis.as.internal.store.Ledger;
-import dev.propolis.protocol.internal.policy.Action;
-import dev.propolis.protocol.internal.policy.Rule;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Repository;
 
-/** The tables of clients and their rules. Writes belong inside {@link Ledger#commit}. */
+/** The table of clients. Writes belong inside {@link Ledger#commit}. */
 @Repository
 public class ClientStore {
   private final JdbcClient jdbc;
@@ -29,7 +27,7 @@ public class ClientStore {
   }
 
   public Optional<Client> find(String name) {
-    return withRules(jdbc.sql("SELECT name, revoked_at FROM client WHERE name = ?").param(name))
+    return clients(jdbc.sql("SELECT name, revoked_at FROM client WHERE name = ?").param(name))
         .stream()
         .findFirst();
   }
@@ -45,29 +43,17 @@ public class ClientStore {
 
   /** Returns up to {@code limit} clients in the order of their names, from after {@code after}. */
   List<Client> page(String after, int limit) {
-    return withRules(
+    return clients(
         jdbc.sql(
                 "SELECT name, revoked_at FROM client WHERE name > ? ORDER BY name FETCH FIRST ? ROWS ONLY")
             .params(after, limit));
   }
 
-  void insert(String name, SecretHash secret, List<Rule> rules, Instant now) {
+  void insert(String name, SecretHash secret, Instant now) {
     jdbc.sql(
             "INSERT INTO client (name, secret_format, secret_hash, created_at) VALUES (?, ?, ?, ?)")
         .params(name, SecretHash.FORMAT, secret.toByteArray(), Columns.timestamp(now))
         .update();
-    for (int ordinal = 0; ordinal < rules.size(); ordinal++) {
-      Rule rule = rules.get(ordinal);
-      jdbc.sql(
-              "INSERT INTO client_rule (client_name, ordinal, permission, topic_filter, created_at) VALUES (?, ?, ?, ?, ?)")
-          .params(
-              name,
-              ordinal,
-              rule.action().label(),
-              rule.filter().toString(),
-              Columns.timestamp(rule.since()))
-          .update();
-    }
   }
 
   void revoke(String name, Instant now) {
@@ -98,26 +84,10 @@ public class ClientStore {
         .optional();
   }
 
-  private List<Client> withRules(JdbcClient.StatementSpec select) {
-    record Row(String name, boolean revoked) {}
+  private static List<Client> clients(JdbcClient.StatementSpec select) {
     return select
-        .query((row, index) -> new Row(row.getString("name"), row.getObject("revoked_at") != null))
-        .list()
-        .stream()
-        .map(row -> new Client(row.name(), row.revoked(), rulesOf(row.name())))
-        .toList();
-  }
-
-  private List<Rule> rulesOf(String name) {
-    return jdbc.sql(
-            "SELECT permission, topic_filter, created_at FROM client_rule WHERE client_name = ? ORDER BY ordinal")
-        .param(name)
         .query(
-            (row, index) ->
-                new Rule(
-                    Action.ofLabel(row.getString("permission")).orElseThrow(),
-                    Filters.fromStored(row.getString("topic_filter")),
-                    Columns.instant(row, "created_at").orElseThrow()))
+            (row, index) -> new Client(row.getString("name"), row.getObject("revoked_at") != null))
         .list();
   }
 }

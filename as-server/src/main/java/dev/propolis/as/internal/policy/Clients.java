@@ -3,15 +3,11 @@ package dev.propolis.as.internal.policy;
 import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.as.internal.secrets.IssuedSecret;
 import dev.propolis.as.internal.store.Ledger;
-import dev.propolis.protocol.internal.policy.Action;
-import dev.propolis.protocol.internal.policy.Rule;
-import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.protocol.internal.wire.Printable;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.stereotype.Service;
@@ -23,21 +19,28 @@ class Clients {
 
   private final ClientStore store;
   private final ProtectionStore protections;
-  private final PolicySize size;
+  private final RuleStore rules;
+  private final PolicyChanges changes;
   private final Ledger ledger;
   private final Clock clock;
 
   Clients(
-      ClientStore store, ProtectionStore protections, PolicySize size, Ledger ledger, Clock clock) {
+      ClientStore store,
+      ProtectionStore protections,
+      RuleStore rules,
+      PolicyChanges changes,
+      Ledger ledger,
+      Clock clock) {
     this.store = store;
     this.protections = protections;
-    this.size = size;
+    this.rules = rules;
+    this.changes = changes;
     this.ledger = ledger;
     this.clock = clock;
   }
 
-  IssuedSecret register(String name, List<TopicFilter> publish, List<TopicFilter> subscribe) {
-    IssuedSecret secret = ledger.commit(() -> insert(name, publish, subscribe));
+  IssuedSecret register(String name, List<RuleTerms> ownRules) {
+    IssuedSecret secret = ledger.commit(() -> insert(name, ownRules));
     LOG.info("Registered the client {}", name);
     return secret;
   }
@@ -58,7 +61,7 @@ class Clients {
     return lastExpiry;
   }
 
-  private IssuedSecret insert(String name, List<TopicFilter> publish, List<TopicFilter> subscribe) {
+  private IssuedSecret insert(String name, List<RuleTerms> ownRules) {
     Optional<Client> existing = store.find(name);
     if (existing.isPresent()) {
       // A new holder of the name would inherit its MQTT sessions and pass for its messages' origin.
@@ -68,18 +71,13 @@ class Clients {
               : "The client '" + name + "' already exists.");
     }
     Instant now = clock.instant();
-    List<Rule> rules =
-        Stream.concat(
-                publish.stream().map(filter -> new Rule(Action.PUBLISH, filter, now)),
-                subscribe.stream().map(filter -> new Rule(Action.SUBSCRIBE, filter, now)))
-            .distinct()
-            .toList();
-    Optional<String> limit = size.exceededLimit(Policies.of(rules, protections.all()));
+    IssuedSecret secret = IssuedSecret.generate();
+    store.insert(name, secret.hash(), now);
+    ownRules.forEach(terms -> rules.insert(Subject.client(name), terms));
+    Optional<String> limit = changes.recordUnlessTooLarge(name, protections.all(), now);
     if (limit.isPresent()) {
       throw Refusal.invalidRequest("The policy is too large: " + limit.get() + ".");
     }
-    IssuedSecret secret = IssuedSecret.generate();
-    store.insert(name, secret.hash(), rules, now);
     return secret;
   }
 }

@@ -16,20 +16,33 @@ final class Filters {
 
   private Filters() {}
 
+  /** Reads a filter that is the same for every client. */
   static TopicFilter fromRequest(String text) {
+    // Taken literally, it would leave the topics that were meant unprotected.
+    if (FilterTemplate.resemblesPlaceholder(text)) {
+      throw refuse(text, "only a rule can have a placeholder, so use +");
+    }
+    return checked(text);
+  }
+
+  static TopicFilter checked(String text) {
     if (text.getBytes(UTF_8).length > MAX_BYTES) {
       throw refuse(text, "it is too large; a filter can have " + MAX_BYTES + " bytes");
     }
     if (TopicFilter.isShared(text)) {
       throw refuse(text, "a shared subscription goes by its inner filter, so name that");
     }
-    if (text.startsWith(CONTROL_PREFIX)) {
-      throw refuse(text, "the topics under " + CONTROL_PREFIX + " are reserved");
-    }
+    refuseReserved(text);
     try {
       return TopicFilter.of(text);
     } catch (FormatException e) {
       throw refuse(text, String.valueOf(e.getMessage()));
+    }
+  }
+
+  static void refuseReserved(String text) {
+    if (text.startsWith(CONTROL_PREFIX)) {
+      throw refuse(text, "the topics under " + CONTROL_PREFIX + " are reserved");
     }
   }
 
@@ -41,7 +54,7 @@ final class Filters {
     }
   }
 
-  private static Refusal refuse(String filter, String reason) {
+  static Refusal refuse(String filter, String reason) {
     return Refusal.invalidRequest(
         "The filter '" + Printable.of(filter) + "' is refused: " + reason + ".");
   }

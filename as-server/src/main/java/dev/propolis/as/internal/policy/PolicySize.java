@@ -1,5 +1,6 @@
 package dev.propolis.as.internal.policy;
 
+import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.as.internal.settings.Settings;
 import dev.propolis.protocol.internal.ace.ConfirmationKey;
 import dev.propolis.protocol.internal.ace.TokenClaims;
@@ -34,6 +35,11 @@ final class PolicySize {
   PolicySize(Settings settings, Clock clock) {
     this.issuer = settings.issuer();
     this.clock = clock;
+  }
+
+  static Refusal refusal(String client, String limit) {
+    return Refusal.conflict(
+        "The policy of the client '" + client + "' would become too large: " + limit + ".");
   }
 
   /** Returns the limit that the policy exceeds for some client and broker, if there is one. */

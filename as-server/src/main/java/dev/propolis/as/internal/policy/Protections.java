@@ -3,6 +3,7 @@ package dev.propolis.as.internal.policy;
 import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.as.internal.store.Ledger;
 import dev.propolis.protocol.ProtectionLevel;
+import dev.propolis.protocol.internal.policy.Policy;
 import dev.propolis.protocol.internal.policy.Protection;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.protocol.internal.wire.Printable;
@@ -30,14 +31,21 @@ class Protections {
 
   private final ProtectionStore store;
   private final ClientStore clients;
+  private final Evaluator evaluator;
   private final PolicySize size;
   private final Ledger ledger;
   private final Clock clock;
 
   Protections(
-      ProtectionStore store, ClientStore clients, PolicySize size, Ledger ledger, Clock clock) {
+      ProtectionStore store,
+      ClientStore clients,
+      Evaluator evaluator,
+      PolicySize size,
+      Ledger ledger,
+      Clock clock) {
     this.store = store;
     this.clients = clients;
+    this.evaluator = evaluator;
     this.size = size;
     this.ledger = ledger;
     this.clock = clock;
@@ -61,7 +69,7 @@ class Protections {
       return new Outcome(clients.lastExpiry(now), overlapping);
     }
     refuseMixedLevels(filter, level, overlapping);
-    refuseOversizedPolicies(filter);
+    refuseOversizedPolicies(new Protection(filter, level), now);
     return new Outcome(clients.lastExpiry(now), List.of());
   }
 
@@ -81,20 +89,19 @@ class Protections {
   }
 
   /** Protections ride in tokens and grants, so one more could lock a client out. */
-  private void refuseOversizedPolicies(TopicFilter filter) {
+  private void refuseOversizedPolicies(Protection added, Instant now) {
     List<Protection> protections = store.all();
     List<Client> page = clients.page("", CLIENTS_AT_A_TIME);
     while (!page.isEmpty()) {
       for (Client client : page) {
-        if (!client.revoked() && Policies.overlaps(client.rules(), filter)) {
-          Optional<String> limit = size.exceededLimit(Policies.of(client.rules(), protections));
+        if (client.revoked()) {
+          continue;
+        }
+        Policy policy = evaluator.evaluate(client.name(), protections, now).largestPolicy();
+        if (policy.protections().contains(added)) {
+          Optional<String> limit = size.exceededLimit(policy);
           if (limit.isPresent()) {
-            throw Refusal.conflict(
-                "The policy of the client '"
-                    + client.name()
-                    + "' would become too large: "
-                    + limit.get()
-                    + ".");
+            throw PolicySize.refusal(client.name(), limit.get());
           }
         }
       }

@@ -1,4 +1,4 @@
-/** Clients, their rights, and the protection levels of topics. */
+/** Clients, roles, groups, their rules, and the protection levels of topics. */
 @NullMarked
 package dev.propolis.as.internal.policy;
 

@@ -6,7 +6,8 @@ import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.as.internal.keys.KeyRing;
 import dev.propolis.as.internal.policy.Client;
 import dev.propolis.as.internal.policy.ClientStore;
-import dev.propolis.as.internal.policy.Policies;
+import dev.propolis.as.internal.policy.Entitlement;
+import dev.propolis.as.internal.policy.Evaluator;
 import dev.propolis.as.internal.policy.ProtectionStore;
 import dev.propolis.as.internal.settings.Settings;
 import dev.propolis.as.internal.store.Ledger;
@@ -39,6 +40,7 @@ class TokenIssuer {
   private final ClientStore clients;
   private final BrokerStore brokers;
   private final ProtectionStore protections;
+  private final Evaluator evaluator;
   private final KeyRing keys;
   private final Ledger ledger;
   private final Settings settings;
@@ -48,6 +50,7 @@ class TokenIssuer {
       ClientStore clients,
       BrokerStore brokers,
       ProtectionStore protections,
+      Evaluator evaluator,
       KeyRing keys,
       Ledger ledger,
       Settings settings,
@@ -55,6 +58,7 @@ class TokenIssuer {
     this.clients = clients;
     this.brokers = brokers;
     this.protections = protections;
+    this.evaluator = evaluator;
     this.keys = keys;
     this.ledger = ledger;
     this.settings = settings;
@@ -115,12 +119,12 @@ class TokenIssuer {
             .filter(found -> !found.revoked())
             .orElseThrow(Refusal::invalidClient);
     Broker broker = broker(request.audience());
-    Policy policy = Policies.of(grantedRules(client, request.scope()), protections.all());
     Instant now = clock.instant();
-    // A JWT's times are whole seconds. Rounding down keeps revocation within one lifetime.
-    Instant expiresAt = now.plus(settings.tokenLifetime()).truncatedTo(ChronoUnit.SECONDS);
-    clients.recordIssue(client.name(), expiresAt);
-    return new Decision(broker, policy, now.truncatedTo(ChronoUnit.SECONDS), expiresAt);
+    Entitlement.Offer offer =
+        offer(evaluator.evaluate(client.name(), protections.all(), now), request.scope());
+    clients.recordIssue(client.name(), offer.expiresAt());
+    return new Decision(
+        broker, offer.policy(), now.truncatedTo(ChronoUnit.SECONDS), offer.expiresAt());
   }
 
   private Broker broker(Optional<String> audience) {
@@ -137,16 +141,16 @@ class TokenIssuer {
                     "The audience is needed unless exactly one broker is registered."));
   }
 
-  private static List<Rule> grantedRules(Client client, Optional<List<Rule>> scope) {
+  private static Entitlement.Offer offer(Entitlement entitlement, Optional<List<Rule>> scope) {
     if (scope.isEmpty()) {
-      return client.rules();
+      return entitlement.offer();
     }
-    List<Rule> granted = Policies.narrow(client.rules(), scope.get());
-    if (granted.isEmpty() && !scope.get().isEmpty()) {
+    Entitlement.Offer offer = entitlement.offer(scope.get());
+    if (offer.policy().allowed().isEmpty() && !scope.get().isEmpty()) {
       throw Refusal.badRequest(
           "invalid_scope", "The policy allows nothing of the requested scope.");
     }
-    return granted;
+    return offer;
   }
 
   private TokenClaims claims(TokenRequest request, Decision decision) {

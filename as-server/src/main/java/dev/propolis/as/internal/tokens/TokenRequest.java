@@ -6,7 +6,6 @@ import dev.propolis.as.internal.http.Json;
 import dev.propolis.as.internal.http.Members;
 import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.protocol.internal.ace.Jwks;
-import dev.propolis.protocol.internal.ace.Scope;
 import dev.propolis.protocol.internal.crypto.NotAuthenticException;
 import dev.propolis.protocol.internal.crypto.VerifyingKey;
 import dev.propolis.protocol.internal.grant.KeyClaim;
@@ -33,8 +32,7 @@ record TokenRequest(
     boolean bindsClaimedKey) {
   static final MediaType ACE_JSON = new MediaType("application", "ace+json");
   static final String PROFILE = "mqtt_tls";
-
-  private static final String CLIENT_CREDENTIALS = "client_credentials";
+  static final String CLIENT_CREDENTIALS = "client_credentials";
 
   /** Reads a request. Unknown parameters are ignored (RFC 6749 section 3.2). */
   static TokenRequest read(String client, Body body) {
@@ -102,7 +100,7 @@ record TokenRequest(
 
   private static List<Rule> scope(String text) {
     try {
-      return Scope.parse(text);
+      return RequestedScope.parse(text);
     } catch (FormatException e) {
       throw Refusal.badRequest("invalid_scope", "The scope is refused: " + e.getMessage() + ".");
     }

@@ -1,0 +1,117 @@
+package dev.propolis.as.internal.policy;
+
+import dev.propolis.as.internal.http.Refusal;
+import dev.propolis.as.internal.store.Ledger;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.stereotype.Service;
+
+/** Changes roles, groups, their members, and clients' attributes. */
+@Service
+class Directory {
+  private static final Logger LOG = LoggerFactory.getLogger(Directory.class);
+
+  private final DirectoryStore store;
+  private final AttributeStore attributes;
+  private final PolicyChanges changes;
+  private final Ledger ledger;
+
+  Directory(DirectoryStore store, AttributeStore attributes, PolicyChanges changes, Ledger ledger) {
+    this.store = store;
+    this.attributes = attributes;
+    this.changes = changes;
+    this.ledger = ledger;
+  }
+
+  void create(Subject holder) {
+    ledger.commit(
+        () -> {
+          if (store.exists(holder)) {
+            throw Refusal.conflict("The " + holder + " already exists.");
+          }
+          store.insert(holder);
+          return holder;
+        });
+    LOG.info("Added the {}", holder);
+  }
+
+  /** Refuses a role or group that is in use, whose removal could lift deny rules unnoticed. */
+  PolicyChanges.Outcome<?> delete(Subject holder) {
+    return commit(
+        holder,
+        "Removed the " + holder,
+        () -> {
+          Optional<Subject> user =
+              Stream.concat(store.membersOf(holder).stream(), store.holdersOf(holder).stream())
+                  .findFirst();
+          if (user.isPresent()) {
+            throw Refusal.conflict(
+                "The " + holder + " is still in use with the " + user.get() + ".");
+          }
+          store.delete(holder);
+        });
+  }
+
+  PolicyChanges.Outcome<?> addMember(Subject holder, Subject member) {
+    return commit(
+        concernedBy(holder, member),
+        "Added the " + member + " to the " + holder,
+        () -> {
+          store.require(holder);
+          store.require(member);
+          store.addMember(holder, member);
+        });
+  }
+
+  PolicyChanges.Outcome<?> removeMember(Subject holder, Subject member) {
+    return commit(
+        concernedBy(holder, member),
+        "Removed the " + member + " from the " + holder,
+        () -> {
+          if (!store.removeMember(holder, member)) {
+            throw Refusal.notFound("The " + member + " is not in the " + holder + ".");
+          }
+        });
+  }
+
+  PolicyChanges.Outcome<?> setAttribute(Subject client, String name, String value) {
+    Attributes.checkName(name);
+    Attributes.checkValue(value);
+    // A value can identify a patient, so the log leaves it out.
+    return commit(
+        client,
+        "Set the attribute " + name + " of the " + client,
+        () -> attributes.set(client.name(), name, value));
+  }
+
+  PolicyChanges.Outcome<?> removeAttribute(Subject client, String name) {
+    Attributes.checkName(name);
+    return commit(
+        client,
+        "Removed the attribute " + name + " of the " + client,
+        () -> {
+          if (!attributes.delete(client.name(), name)) {
+            throw Refusal.notFound("The " + client + " has no attribute '" + name + "'.");
+          }
+        });
+  }
+
+  /** A role that joins or leaves a group changes the rights of the group's clients. */
+  private static Subject concernedBy(Subject holder, Subject member) {
+    return Membership.between(holder, member) == Membership.GROUP_ROLE ? holder : member;
+  }
+
+  private PolicyChanges.Outcome<?> commit(Subject concerned, String logLine, Runnable change) {
+    PolicyChanges.Outcome<?> outcome =
+        changes.commit(
+            concerned,
+            now -> {
+              change.run();
+              return concerned;
+            });
+    LOG.info("{}", logLine);
+    return outcome;
+  }
+}

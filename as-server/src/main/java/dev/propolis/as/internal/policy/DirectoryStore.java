@@ -1,0 +1,123 @@
+package dev.propolis.as.internal.policy;
+
+import dev.propolis.as.internal.http.Refusal;
+import dev.propolis.as.internal.store.Ledger;
+import java.util.ArrayList;
+import java.util.List;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Repository;
+
+/**
+ * The tables of roles, groups and their members. Table names come from enums, never from a request.
+ * Writes belong inside {@link Ledger#commit}.
+ */
+@Repository
+class DirectoryStore {
+  private final JdbcClient jdbc;
+
+  DirectoryStore(JdbcClient jdbc) {
+    this.jdbc = jdbc;
+  }
+
+  boolean exists(Subject subject) {
+    return !names("SELECT name FROM " + subject.kind().table + " WHERE name = :name", subject)
+        .isEmpty();
+  }
+
+  void require(Subject subject) {
+    if (!exists(subject)) {
+      throw Refusal.notFound("There is no " + subject + ".");
+    }
+  }
+
+  List<Subject> all(Subject.Kind kind) {
+    return jdbc.sql("SELECT name FROM " + kind.table + " ORDER BY name")
+        .query((row, index) -> new Subject(kind, row.getString(1)))
+        .list();
+  }
+
+  void insert(Subject holder) {
+    jdbc.sql("INSERT INTO " + holder.kind().table + " (name) VALUES (?)")
+        .param(holder.name())
+        .update();
+  }
+
+  /** Deletes a group, or a role with its rules. */
+  void delete(Subject holder) {
+    jdbc.sql("DELETE FROM " + holder.kind().table + " WHERE name = ?")
+        .param(holder.name())
+        .update();
+  }
+
+  List<Subject> membersOf(Subject holder) {
+    List<Subject> members = new ArrayList<>();
+    for (Membership each : Membership.values()) {
+      if (each.holder == holder.kind()) {
+        names(
+                "SELECT member_name FROM " + each.table + " WHERE holder_name = :name ORDER BY 1",
+                holder)
+            .forEach(name -> members.add(new Subject(each.member, name)));
+      }
+    }
+    return members;
+  }
+
+  List<Subject> holdersOf(Subject member) {
+    List<Subject> holders = new ArrayList<>();
+    for (Membership each : Membership.values()) {
+      if (each.member == member.kind()) {
+        names(
+                "SELECT holder_name FROM " + each.table + " WHERE member_name = :name ORDER BY 1",
+                member)
+            .forEach(name -> holders.add(new Subject(each.holder, name)));
+      }
+    }
+    return holders;
+  }
+
+  /** Returns the clients whose policy depends on the subject. */
+  List<String> clientsOf(Subject subject) {
+    return switch (subject.kind()) {
+      case CLIENT -> List.of(subject.name());
+      case GROUP ->
+          names("SELECT member_name FROM group_client WHERE holder_name = :name", subject);
+      case ROLE ->
+          names(
+              """
+              SELECT member_name FROM role_client WHERE holder_name = :name
+              UNION
+              SELECT gc.member_name FROM group_role gr
+              JOIN group_client gc ON gc.holder_name = gr.holder_name WHERE gr.member_name = :name
+              """,
+              subject);
+    };
+  }
+
+  void addMember(Subject holder, Subject member) {
+    removeMember(holder, member);
+    jdbc.sql(
+            "INSERT INTO "
+                + Membership.between(holder, member).table
+                + " (holder_name, member_name) VALUES (?, ?)")
+        .params(holder.name(), member.name())
+        .update();
+  }
+
+  /** Returns whether it was a member. */
+  boolean removeMember(Subject holder, Subject member) {
+    return jdbc.sql(
+                "DELETE FROM "
+                    + Membership.between(holder, member).table
+                    + " WHERE holder_name = ? AND member_name = ?")
+            .params(holder.name(), member.name())
+            .update()
+        > 0;
+  }
+
+  private List<String> names(String select, Subject subject) {
+    return jdbc.sql(select)
+        .param("name", subject.name())
+        .query((row, index) -> row.getString(1))
+        .list();
+  }
+}

@@ -1,0 +1,20 @@
+package dev.propolis.as.internal.policy;
+
+import java.util.Arrays;
+import java.util.Optional;
+
+/** What a rule does to its action. Deny wins. */
+enum Effect {
+  ALLOW("allow"),
+  DENY("deny");
+
+  final String label;
+
+  Effect(String label) {
+    this.label = label;
+  }
+
+  static Optional<Effect> ofLabel(String label) {
+    return Arrays.stream(values()).filter(effect -> effect.label.equals(label)).findFirst();
+  }
+}

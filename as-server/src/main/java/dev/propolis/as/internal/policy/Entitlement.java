@@ -1,0 +1,108 @@
+package dev.propolis.as.internal.policy;
+
+import dev.propolis.protocol.internal.policy.Policy;
+import dev.propolis.protocol.internal.policy.Protection;
+import dev.propolis.protocol.internal.policy.Rule;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** All that one client may do at one moment. Tokens, explanations and size checks start here. */
+public final class Entitlement {
+  /** What a token and its grant say. */
+  public record Offer(Policy policy, Instant expiresAt) {}
+
+  /** A rule in force, and what it comes to for this client. */
+  record Applied(StoredRule source, HeldRule held) {}
+
+  private final List<Applied> applied;
+  private final List<String> missingAttributes;
+  private final List<HeldRule> allows;
+  private final List<HeldRule> denies;
+  private final List<Protection> protections;
+  private final TokenLifetime lifetime;
+  private final Instant now;
+
+  Entitlement(
+      List<Applied> applied,
+      List<String> missingAttributes,
+      List<Protection> protections,
+      TokenLifetime lifetime,
+      Instant now) {
+    this.applied = List.copyOf(applied);
+    this.missingAttributes = List.copyOf(missingAttributes);
+    this.protections = List.copyOf(protections);
+    this.lifetime = lifetime;
+    this.now = now;
+    List<HeldRule> held = applied.stream().map(Applied::held).distinct().toList();
+    allows = HeldRule.only(Effect.ALLOW, held);
+    denies = HeldRule.only(Effect.DENY, held);
+  }
+
+  /** Returns the offer for a request without a scope. */
+  public Offer offer() {
+    return offerCovered(rules(allows));
+  }
+
+  /** Offers each requested rule that one allow rule covers (RFC 9431 section 2.3) and no deny. */
+  public Offer offer(List<Rule> scope) {
+    return offerCovered(
+        scope.stream().distinct().filter(rule -> covering(denies, rule).isEmpty()).toList());
+  }
+
+  /** Returns the most that an offer without a scope holds, now or later: time only takes away. */
+  Policy largestPolicy() {
+    return policy(rules(allows));
+  }
+
+  List<Applied> applied() {
+    return applied;
+  }
+
+  List<HeldRule> held() {
+    return Stream.concat(allows.stream(), denies.stream()).toList();
+  }
+
+  /** Returns the attributes that the client's rules name and it lacks. */
+  List<String> missingAttributes() {
+    return missingAttributes;
+  }
+
+  private Offer offerCovered(List<Rule> wanted) {
+    List<Rule> granted = new ArrayList<>();
+    Instant firstEnd = Instant.MAX;
+    for (Rule rule : wanted) {
+      List<HeldRule> covers = covering(allows, rule);
+      // A right lasts while any rule gives the whole of it.
+      Instant end = covers.stream().map(HeldRule::end).max(Comparator.naturalOrder()).orElse(now);
+      if (lifetime.canCarry(end, now)) {
+        Instant since =
+            covers.stream().map(HeldRule::since).min(Comparator.naturalOrder()).orElseThrow();
+        granted.add(new Rule(rule.action(), rule.filter(), since));
+        firstEnd = end.isBefore(firstEnd) ? end : firstEnd;
+      }
+    }
+    // A deny rule's expiry shortens nothing: a token that outlasts it errs on the safe side.
+    return new Offer(policy(granted), lifetime.end(firstEnd, now));
+  }
+
+  private Policy policy(List<Rule> allowed) {
+    return new Policy(
+        allowed,
+        rules(denies),
+        protections.stream()
+            .filter(
+                each -> allowed.stream().anyMatch(rule -> rule.filter().overlaps(each.filter())))
+            .toList());
+  }
+
+  private static List<HeldRule> covering(List<HeldRule> held, Rule rule) {
+    return held.stream().filter(each -> each.covers(rule.action(), rule.filter())).toList();
+  }
+
+  private static List<Rule> rules(List<HeldRule> held) {
+    return held.stream().map(HeldRule::toRule).distinct().toList();
+  }
+}

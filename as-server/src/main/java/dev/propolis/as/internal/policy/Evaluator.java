@@ -1,0 +1,67 @@
+package dev.propolis.as.internal.policy;
+
+import dev.propolis.as.internal.settings.Settings;
+import dev.propolis.as.internal.store.Ledger;
+import dev.propolis.protocol.internal.policy.Protection;
+import dev.propolis.protocol.internal.policy.TopicFilter;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.springframework.stereotype.Service;
+
+/** Turns rules, memberships and attributes into what a client may do. It writes nothing. */
+@Service
+public class Evaluator {
+  private final RuleStore rules;
+  private final AttributeStore attributes;
+  private final HeldRuleStore records;
+  private final TokenLifetime lifetime;
+
+  Evaluator(RuleStore rules, AttributeStore attributes, HeldRuleStore records, Settings settings) {
+    this.rules = rules;
+    this.attributes = attributes;
+    this.records = records;
+    lifetime = new TokenLifetime(settings.tokenLifetime());
+  }
+
+  /** Belongs inside {@link Ledger#commit}, so that it never sees half of a change. */
+  public Entitlement evaluate(String client, List<Protection> protections, Instant now) {
+    Map<String, String> values = attributes.of(client);
+    List<Entitlement.Applied> inForce = new ArrayList<>();
+    List<String> missing = new ArrayList<>();
+    for (StoredRule rule : rules.reaching(client)) {
+      RuleTerms terms = rule.terms();
+      if (!terms.isLiveAt(now)) {
+        continue;
+      }
+      List<String> lacks = terms.filter().missingFrom(values);
+      missing.addAll(lacks);
+      // Without its attribute an allow rule grants nothing, and a deny rule denies every value.
+      if (lacks.isEmpty() || terms.effect() == Effect.DENY) {
+        TopicFilter filter = terms.filter().fill(client, values);
+        inForce.add(
+            new Entitlement.Applied(
+                rule,
+                new HeldRule(
+                    terms.effect(), terms.action(), filter, Instant.EPOCH, terms.expiresAt())));
+      }
+    }
+    StartTimes starts =
+        new StartTimes(
+            records.of(client), inForce.stream().map(Entitlement.Applied::held).toList(), now);
+    return new Entitlement(
+        inForce.stream().map(each -> withStart(each, starts)).toList(),
+        missing.stream().distinct().sorted().toList(),
+        protections,
+        lifetime,
+        now);
+  }
+
+  private static Entitlement.Applied withStart(Entitlement.Applied rule, StartTimes starts) {
+    HeldRule held = rule.held();
+    return held.effect() == Effect.DENY
+        ? rule
+        : new Entitlement.Applied(rule.source(), held.startingAt(starts.of(held)));
+  }
+}

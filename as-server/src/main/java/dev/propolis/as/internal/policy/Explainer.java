@@ -1,0 +1,111 @@
+package dev.propolis.as.internal.policy;
+
+import dev.propolis.as.internal.store.Ledger;
+import dev.propolis.protocol.ProtectionLevel;
+import dev.propolis.protocol.internal.policy.Action;
+import dev.propolis.protocol.internal.policy.Policy;
+import dev.propolis.protocol.internal.policy.Protection;
+import dev.propolis.protocol.internal.policy.TopicFilter;
+import java.time.Clock;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Predicate;
+import org.springframework.stereotype.Service;
+
+/** Says what a token issued now would let a client do, and why. */
+@Service
+class Explainer {
+  enum Reason {
+    ALLOW_RULE,
+    DENY_RULE,
+    /** An allow rule matches, but has too little time left for a token to carry it. */
+    EXPIRING_RULE,
+    NO_RULE,
+    REVOKED
+  }
+
+  /**
+   * A decision with its grounds.
+   *
+   * @param decidedBy every rule that would decide so by itself
+   * @param exceptions the deny rules that take a part out of an allowed subscription
+   */
+  record Explanation(
+      Reason reason,
+      List<Entitlement.Applied> decidedBy,
+      List<Entitlement.Applied> exceptions,
+      List<String> missingAttributes,
+      ProtectionLevel level) {}
+
+  private final ClientStore clients;
+  private final DirectoryStore directory;
+  private final ProtectionStore protections;
+  private final Evaluator evaluator;
+  private final Ledger ledger;
+  private final Clock clock;
+
+  Explainer(
+      ClientStore clients,
+      DirectoryStore directory,
+      ProtectionStore protections,
+      Evaluator evaluator,
+      Ledger ledger,
+      Clock clock) {
+    this.clients = clients;
+    this.directory = directory;
+    this.protections = protections;
+    this.evaluator = evaluator;
+    this.ledger = ledger;
+    this.clock = clock;
+  }
+
+  /** Explains a publication to one topic, or a subscription to a filter. */
+  Explanation explain(String client, Action action, TopicFilter topics) {
+    return ledger.commit(() -> decide(client, action, topics));
+  }
+
+  private Explanation decide(String client, Action action, TopicFilter topics) {
+    directory.require(Subject.client(client));
+    List<Protection> levels = protections.all();
+    ProtectionLevel level =
+        levels.stream()
+            .filter(each -> each.filter().overlaps(topics))
+            .map(Protection::level)
+            .max(Comparator.naturalOrder())
+            .orElse(ProtectionLevel.PLAIN);
+    if (clients.find(client).orElseThrow().revoked()) {
+      return new Explanation(Reason.REVOKED, List.of(), List.of(), List.of(), level);
+    }
+    Entitlement entitlement = evaluator.evaluate(client, levels, clock.instant());
+    List<String> missing = entitlement.missingAttributes();
+    List<Entitlement.Applied> allows =
+        select(entitlement, Effect.ALLOW, rule -> rule.covers(action, topics));
+    // The verdict is the broker's own check of the token's policy. The rules only account for it.
+    Policy policy = entitlement.offer().policy();
+    if (action == Action.PUBLISH
+        ? policy.allows(action, topics.toString())
+        : policy.allowsSubscription(topics)) {
+      List<Entitlement.Applied> exceptions =
+          select(entitlement, Effect.DENY, rule -> rule.overlaps(action, topics));
+      return new Explanation(Reason.ALLOW_RULE, allows, exceptions, missing, level);
+    }
+    List<Entitlement.Applied> denies =
+        select(entitlement, Effect.DENY, rule -> rule.covers(action, topics));
+    if (!denies.isEmpty()) {
+      return new Explanation(Reason.DENY_RULE, denies, List.of(), missing, level);
+    }
+    return new Explanation(
+        allows.isEmpty() ? Reason.NO_RULE : Reason.EXPIRING_RULE,
+        allows,
+        List.of(),
+        missing,
+        level);
+  }
+
+  private static List<Entitlement.Applied> select(
+      Entitlement entitlement, Effect effect, Predicate<HeldRule> test) {
+    return entitlement.applied().stream()
+        .filter(each -> each.held().effect() == effect && test.test(each.held()))
+        .toList();
+  }
+}

@@ -1,0 +1,53 @@
+package dev.propolis.as.internal.policy;
+
+import dev.propolis.as.internal.store.Columns;
+import dev.propolis.as.internal.store.Ledger;
+import dev.propolis.protocol.internal.policy.Action;
+import java.util.List;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Repository;
+
+/**
+ * What each client held after the last change that reached it, from which {@link StartTimes} goes
+ * on. It grants nothing by itself. Writes belong inside {@link Ledger#commit}.
+ */
+@Repository
+class HeldRuleStore {
+  private final JdbcClient jdbc;
+
+  HeldRuleStore(JdbcClient jdbc) {
+    this.jdbc = jdbc;
+  }
+
+  List<HeldRule> of(String client) {
+    return jdbc.sql("SELECT * FROM held_rule WHERE client_name = ? ORDER BY ordinal")
+        .param(client)
+        .query(
+            (row, index) ->
+                new HeldRule(
+                    Effect.ofLabel(row.getString("effect")).orElseThrow(),
+                    Action.ofLabel(row.getString("permission")).orElseThrow(),
+                    Filters.fromStored(row.getString("topic_filter")),
+                    Columns.instant(row, "starts_at").orElseThrow(),
+                    Columns.instant(row, "expires_at")))
+        .list();
+  }
+
+  void replace(String client, List<HeldRule> rules) {
+    jdbc.sql("DELETE FROM held_rule WHERE client_name = ?").param(client).update();
+    for (int ordinal = 0; ordinal < rules.size(); ordinal++) {
+      HeldRule rule = rules.get(ordinal);
+      jdbc.sql(
+              "INSERT INTO held_rule (client_name, ordinal, effect, permission, topic_filter, starts_at, expires_at) VALUES (?, ?, ?, ?, ?, ?, ?)")
+          .params(
+              client,
+              ordinal,
+              rule.effect().label,
+              rule.action().label(),
+              rule.filter().toString(),
+              Columns.timestamp(rule.since()))
+          .param(rule.expiresAt().map(Columns::timestamp).orElse(null))
+          .update();
+    }
+  }
+}

@@ -1,0 +1,92 @@
+package dev.propolis.as.internal.policy;
+
+import dev.propolis.as.internal.store.Ledger;
+import dev.propolis.protocol.internal.policy.Protection;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import org.springframework.stereotype.Service;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * The one way to change rules, members or attributes, so that no change skips a check or a record.
+ */
+@Service
+class PolicyChanges {
+  /**
+   * What a change made.
+   *
+   * @param olderGrantsExpireAt empty if no token or grant that the change concerns is live
+   */
+  record Outcome<T>(T result, Optional<Instant> olderGrantsExpireAt) {
+    ObjectNode addTo(ObjectNode answer) {
+      return answer.put(
+          "older_grants_expire_at", olderGrantsExpireAt.map(Instant::toString).orElse(null));
+    }
+  }
+
+  private final DirectoryStore directory;
+  private final ClientStore clients;
+  private final ProtectionStore protections;
+  private final HeldRuleStore records;
+  private final Evaluator evaluator;
+  private final PolicySize size;
+  private final Ledger ledger;
+  private final Clock clock;
+
+  PolicyChanges(
+      DirectoryStore directory,
+      ClientStore clients,
+      ProtectionStore protections,
+      HeldRuleStore records,
+      Evaluator evaluator,
+      PolicySize size,
+      Ledger ledger,
+      Clock clock) {
+    this.directory = directory;
+    this.clients = clients;
+    this.protections = protections;
+    this.records = records;
+    this.evaluator = evaluator;
+    this.size = size;
+    this.ledger = ledger;
+    this.clock = clock;
+  }
+
+  /** Makes a change that concerns the clients of {@code subject}: for all of them, or for none. */
+  <T> Outcome<T> commit(Subject subject, Function<Instant, T> change) {
+    return ledger.commit(
+        () -> {
+          directory.require(subject);
+          Instant now = clock.instant();
+          T result = change.apply(now);
+          List<Protection> levels = protections.all();
+          for (String client : directory.clientsOf(subject)) {
+            if (!clients.find(client).orElseThrow().revoked()) {
+              Optional<String> limit = recordUnlessTooLarge(client, levels, now);
+              if (limit.isPresent()) {
+                throw PolicySize.refusal(client, limit.get());
+              }
+            }
+          }
+          // A former member of a role or group can still hold its rules, so every client counts.
+          return new Outcome<>(
+              result,
+              subject.kind() == Subject.Kind.CLIENT
+                  ? clients.lastExpiryOf(subject.name(), now)
+                  : clients.lastExpiry(now));
+        });
+  }
+
+  /** Records what the client now holds, or returns the limit that its policy exceeds. */
+  Optional<String> recordUnlessTooLarge(String client, List<Protection> levels, Instant now) {
+    Entitlement entitlement = evaluator.evaluate(client, levels, now);
+    Optional<String> limit = size.exceededLimit(entitlement.largestPolicy());
+    if (limit.isEmpty() && !entitlement.held().equals(records.of(client))) {
+      records.replace(client, entitlement.held());
+    }
+    return limit;
+  }
+}

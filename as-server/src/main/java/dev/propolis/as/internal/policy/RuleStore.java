@@ -1,0 +1,91 @@
+package dev.propolis.as.internal.policy;
+
+import dev.propolis.as.internal.store.Columns;
+import dev.propolis.as.internal.store.Ledger;
+import dev.propolis.protocol.internal.policy.Action;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Repository;
+
+/** The table of rules. Writes belong inside {@link Ledger#commit}. */
+@Repository
+class RuleStore {
+  private static final String SELECT_WITHOUT_GROUP =
+      "SELECT r.*, CAST(NULL AS VARCHAR) AS group_name FROM policy_rule r ";
+
+  private final JdbcClient jdbc;
+
+  RuleStore(JdbcClient jdbc) {
+    this.jdbc = jdbc;
+  }
+
+  List<StoredRule> ownedBy(Subject owner) {
+    return jdbc.sql(SELECT_WITHOUT_GROUP + "WHERE " + ownerColumn(owner) + " = ? ORDER BY id")
+        .param(owner.name())
+        .query((row, index) -> read(row))
+        .list();
+  }
+
+  /** Returns the client's own rules and those of its roles, once for each way that it has them. */
+  List<StoredRule> reaching(String client) {
+    return jdbc.sql(
+            SELECT_WITHOUT_GROUP
+                + "WHERE r.client_name = :client UNION ALL "
+                + SELECT_WITHOUT_GROUP
+                + """
+                JOIN role_client rc ON rc.holder_name = r.role_name WHERE rc.member_name = :client
+                UNION ALL
+                SELECT r.*, gc.holder_name FROM group_client gc
+                JOIN group_role gr ON gr.holder_name = gc.holder_name
+                JOIN policy_rule r ON r.role_name = gr.member_name WHERE gc.member_name = :client
+                ORDER BY id, group_name NULLS FIRST
+                """)
+        .param("client", client)
+        .query((row, index) -> read(row))
+        .list();
+  }
+
+  StoredRule insert(Subject owner, RuleTerms terms) {
+    long id =
+        jdbc.sql(
+                "SELECT id FROM FINAL TABLE (INSERT INTO policy_rule ("
+                    + ownerColumn(owner)
+                    + ", effect, permission, topic_filter, expires_at) VALUES (?, ?, ?, ?, ?))")
+            .params(
+                owner.name(), terms.effect().label, terms.action().label(), terms.filter().text())
+            .param(terms.expiresAt().map(Columns::timestamp).orElse(null))
+            .query(Long.class)
+            .single();
+    return new StoredRule(id, owner, Optional.empty(), terms);
+  }
+
+  void delete(StoredRule rule) {
+    jdbc.sql("DELETE FROM policy_rule WHERE id = ?").param(rule.id()).update();
+  }
+
+  private static String ownerColumn(Subject owner) {
+    return switch (owner.kind()) {
+      case CLIENT -> "client_name";
+      case ROLE -> "role_name";
+      case GROUP -> throw new IllegalArgumentException("a group has no rules of its own");
+    };
+  }
+
+  private static StoredRule read(ResultSet row) throws SQLException {
+    String client = row.getString("client_name");
+    return new StoredRule(
+        row.getLong("id"),
+        client != null
+            ? Subject.client(client)
+            : new Subject(Subject.Kind.ROLE, row.getString("role_name")),
+        Optional.ofNullable(row.getString("group_name")),
+        new RuleTerms(
+            Effect.ofLabel(row.getString("effect")).orElseThrow(),
+            Action.ofLabel(row.getString("permission")).orElseThrow(),
+            new FilterTemplate(row.getString("topic_filter")),
+            Columns.instant(row, "expires_at")));
+  }
+}

@@ -1,0 +1,11 @@
+package dev.propolis.as.internal.policy;
+
+import java.util.Optional;
+
+/**
+ * A rule of a client or a role.
+ *
+ * @param id never reused
+ * @param group the group that gives a client the owning role, when the rule is read for a client
+ */
+record StoredRule(long id, Subject owner, Optional<String> group, RuleTerms terms) {}
