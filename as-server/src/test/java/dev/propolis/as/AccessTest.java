@@ -51,6 +51,11 @@ class AccessTest {
     "GET, /clients",
     "POST, /clients",
     "POST, /clients/twin/revoke",
+    "POST, /clients/twin/rules",
+    "POST, /clients/twin/explain",
+    "PUT, /clients/twin/attributes/ward",
+    "POST, /roles",
+    "PUT, /groups/staff/clients/twin",
     "GET, /protections",
     "PUT, /protections",
     "GET, /unknown"
