@@ -86,8 +86,8 @@ public final class AdminApi {
     return call("PUT", "/protections", Map.of("filter", filter, "level", level.label()));
   }
 
-  private Json call(String method, String path, @Nullable Map<String, ?> body)
-      throws CommandException {
+  /** Calls a route under {@code /admin/v1}. The caller has checked every name in the path. */
+  Json call(String method, String path, @Nullable Map<String, ?> body) throws CommandException {
     HttpRequest.Builder request =
         HttpRequest.newBuilder(url.endpoint("/admin/v1" + path))
             .timeout(TIMEOUT)

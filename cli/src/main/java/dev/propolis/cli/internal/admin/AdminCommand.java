@@ -17,8 +17,16 @@ import picocli.CommandLine.ParentCommand;
 /** {@code propolis admin}. */
 @Command(
     name = "admin",
-    description = "Manage the clients and topics of a running stack.",
-    subcommands = {AdminCommand.Clients.class, AdminCommand.TopicLevels.class})
+    description = "Manage the clients, policies and topics of a running stack.",
+    subcommands = {
+      AdminCommand.Clients.class,
+      RuleCommands.class,
+      HolderCommands.Roles.class,
+      HolderCommands.Groups.class,
+      AttributeCommands.class,
+      AdminCommand.TopicLevels.class,
+      ExplainCommand.class
+    })
 public final class AdminCommand {
   @Option(names = "--dir", required = true, paramLabel = "D", description = "The stack's folder.")
   Path dir;
@@ -27,7 +35,11 @@ public final class AdminCommand {
     return new Administrator(new StackFolder(dir));
   }
 
-  @Command(name = "client", description = "Add and revoke clients.")
+  AdminApi api() throws IOException, CommandException {
+    return administrator().api();
+  }
+
+  @Command(name = "client", description = "Add, show and revoke clients.")
   static final class Clients {
     @ParentCommand AdminCommand admin;
 
@@ -46,6 +58,11 @@ public final class AdminCommand {
                   name,
                   requireNonNullElse(publish, List.of()),
                   requireNonNullElse(subscribe, List.of())));
+    }
+
+    @Command(name = "show", description = "List the roles and groups that a client is in.")
+    void show(@Parameters(paramLabel = "NAME") String name) throws IOException, CommandException {
+      HolderCommands.printMemberships(admin.api(), Subject.client(name));
     }
 
     @Command(name = "revoke", description = "Give a client no more tokens or grants.")

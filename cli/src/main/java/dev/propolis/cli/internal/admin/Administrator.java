@@ -32,6 +32,10 @@ public final class Administrator {
     api = AdminApi.at(stack.text("as_url"), folder);
   }
 
+  AdminApi api() {
+    return api;
+  }
+
   /** Adds a client, and returns its properties file. */
   public Path addClient(String name, List<String> publish, List<String> subscribe)
       throws IOException, CommandException {
@@ -80,17 +84,10 @@ public final class Administrator {
       System.err.println(
           "propolis: this release carries no e2e messages, so these topics are closed to everyone");
     }
-    return Printable.of(filter)
-        + " is "
-        + level.label()
-        + "; "
-        + answer
-            .optionalText("older_grants_expire_at")
-            .map(time -> "the last older grant expires at " + time)
-            .orElse("no older grant is live");
+    return Wording.change(Printable.of(filter) + " is " + level.label(), answer);
   }
 
-  private static String checkName(String name) throws CommandException {
+  static String checkName(String name) throws CommandException {
     try {
       return Names.check(name);
     } catch (FormatException e) {

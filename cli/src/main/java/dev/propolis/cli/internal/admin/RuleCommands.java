@@ -1,0 +1,71 @@
+package dev.propolis.cli.internal.admin;
+
+import dev.propolis.cli.internal.CommandException;
+import dev.propolis.cli.internal.Json;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ArgGroup;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.ParentCommand;
+
+/** {@code propolis admin rule}. */
+@Command(name = "rule", description = "Manage the rules of clients and roles.")
+final class RuleCommands {
+  enum Effect {
+    ALLOW,
+    DENY
+  }
+
+  enum Permission {
+    PUB,
+    SUB
+  }
+
+  @ParentCommand AdminCommand admin;
+
+  static String label(Enum<?> value) {
+    return value.name().toLowerCase(Locale.ROOT);
+  }
+
+  @Command(name = "add", description = "Add a rule. Deny wins.")
+  void add(
+      @ArgGroup(multiplicity = "1") Subject.ClientOrRole owner,
+      @Parameters(paramLabel = "allow|deny") Effect effect,
+      @Parameters(paramLabel = "pub|sub") Permission action,
+      @Parameters(paramLabel = "FILTER") String filter,
+      @Option(names = "--expires", paramLabel = "TIME", description = "As in 2030-01-31T18:00:00Z.")
+          @Nullable String expiresAt)
+      throws IOException, CommandException {
+    Map<String, String> rule =
+        new HashMap<>(Map.of("effect", label(effect), "action", label(action), "filter", filter));
+    if (expiresAt != null) {
+      rule.put("expires_at", expiresAt);
+    }
+    Json answer = admin.api().call("POST", owner.subject().path() + "/rules", rule);
+    System.out.println(Wording.change("added " + Wording.rule(answer), answer));
+  }
+
+  @Command(name = "list", description = "List a client's or a role's own rules.")
+  void list(@ArgGroup(multiplicity = "1") Subject.ClientOrRole owner)
+      throws IOException, CommandException {
+    for (Json rule :
+        admin.api().call("GET", owner.subject().path() + "/rules", null).objects("rules")) {
+      System.out.println(
+          Wording.rule(rule) + (Wording.isTrue(rule, "expired") ? " (expired)" : ""));
+    }
+  }
+
+  @Command(name = "remove", description = "Remove a rule by its number.")
+  void remove(
+      @ArgGroup(multiplicity = "1") Subject.ClientOrRole owner,
+      @Parameters(paramLabel = "NUMBER") long id)
+      throws IOException, CommandException {
+    Json answer = admin.api().call("DELETE", owner.subject().path() + "/rules/" + id, null);
+    System.out.println(Wording.change("removed " + Wording.rule(answer), answer));
+  }
+}
