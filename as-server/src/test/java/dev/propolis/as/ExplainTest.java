@@ -32,9 +32,14 @@ class ExplainTest extends PolicyFixture {
                'role': 'day', 'group': 'staff', 'since': null}]}
             """
                 .formatted(id));
+    JsonNode partly = policy.explain(client, "sub", "ward/3/#").json();
+    assertThat(partly.at("/decided_by/0/filter").stringValue()).isEqualTo("ward/#");
+    assertThat(partly.at("/exceptions/0/id")).isEqualTo(id);
     JsonNode shared = policy.explain(client, "sub", "$share/g/ward/3/#").json();
-    assertThat(shared.at("/decided_by/0/filter").stringValue()).isEqualTo("ward/#");
-    assertThat(shared.at("/exceptions/0/id")).isEqualTo(id);
+    assertThat(shared.at("/reason").stringValue()).isEqualTo("deny_rule");
+    assertThat(shared.at("/decided_by/0/id")).isEqualTo(id);
+    assertThat(policy.explain(client, "sub", "$share/g/ward/3/ecg").text("reason"))
+        .isEqualTo("allow_rule");
     assertThat(policy.explain(client, "sub", "#").text("reason")).isEqualTo("no_rule");
   }
 

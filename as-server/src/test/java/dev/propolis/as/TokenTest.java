@@ -210,6 +210,14 @@ class TokenTest {
   }
 
   @Test
+  void takesAScopeOfUpTo2000Rights() {
+    Login client = api.addClient("many", List.of("a"), List.of());
+    String most = "publish_a" + " publish_a".repeat(1999);
+    api.token(client, Map.of("scope", most)).expect(200);
+    api.token(client, Map.of("scope", most + " publish_a")).expectError(400, "invalid_scope");
+  }
+
+  @Test
   void bindsNoKeyThatTheClientHasNotShownItHolds() {
     Map<String, Object> wanted = confirmation(KEY);
     byte[] forged = KeyClaim.sign(nurse.name(), KEY);

@@ -33,12 +33,14 @@ public final class Entitlement {
       Instant now) {
     this.applied = List.copyOf(applied);
     this.missingAttributes = List.copyOf(missingAttributes);
-    this.protections = List.copyOf(protections);
+
     this.lifetime = lifetime;
     this.now = now;
     List<HeldRule> held = applied.stream().map(Applied::held).distinct().toList();
     allows = HeldRule.only(Effect.ALLOW, held);
     denies = HeldRule.only(Effect.DENY, held);
+    // Narrowed once, so that a long requested scope is not held against every protection there is.
+    this.protections = overlapping(protections, rules(allows));
   }
 
   /** Returns the offer for a request without a scope. */
@@ -89,13 +91,13 @@ public final class Entitlement {
   }
 
   private Policy policy(List<Rule> allowed) {
-    return new Policy(
-        allowed,
-        rules(denies),
-        protections.stream()
-            .filter(
-                each -> allowed.stream().anyMatch(rule -> rule.filter().overlaps(each.filter())))
-            .toList());
+    return new Policy(allowed, rules(denies), overlapping(protections, allowed));
+  }
+
+  private static List<Protection> overlapping(List<Protection> protections, List<Rule> rules) {
+    return protections.stream()
+        .filter(each -> rules.stream().anyMatch(rule -> rule.filter().overlaps(each.filter())))
+        .toList();
   }
 
   private static List<HeldRule> covering(List<HeldRule> held, Rule rule) {

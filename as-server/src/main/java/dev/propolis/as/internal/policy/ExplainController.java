@@ -31,8 +31,9 @@ class ExplainController {
   ResponseEntity<byte[]> explain(@PathVariable String client, @RequestAttribute Body body) {
     Members request = body.json().only("action", "topic");
     Action action = RuleJson.action(request);
+    String topic = request.text("topic");
     Explainer.Explanation explanation =
-        explainer.explain(client, action, topics(action, request.text("topic")));
+        explainer.explain(client, action, topics(action, topic), TopicFilter.isShared(topic));
     ObjectNode answer =
         Json.object()
             .put("allowed", explanation.reason() == Explainer.Reason.ALLOW_RULE)

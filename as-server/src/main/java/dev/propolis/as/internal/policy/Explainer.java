@@ -60,11 +60,11 @@ class Explainer {
   }
 
   /** Explains a publication to one topic, or a subscription to a filter. */
-  Explanation explain(String client, Action action, TopicFilter topics) {
-    return ledger.commit(() -> decide(client, action, topics));
+  Explanation explain(String client, Action action, TopicFilter topics, boolean shared) {
+    return ledger.commit(() -> decide(client, action, topics, shared));
   }
 
-  private Explanation decide(String client, Action action, TopicFilter topics) {
+  private Explanation decide(String client, Action action, TopicFilter topics, boolean shared) {
     directory.require(Subject.client(client));
     List<Protection> levels = protections.all();
     ProtectionLevel level =
@@ -87,6 +87,9 @@ class Explainer {
         : policy.allowsSubscription(topics)) {
       List<Entitlement.Applied> exceptions =
           select(entitlement, Effect.DENY, rule -> rule.overlaps(action, topics));
+      if (shared && !policy.allowsSharedSubscription(topics)) {
+        return new Explanation(Reason.DENY_RULE, exceptions, List.of(), missing, level);
+      }
       return new Explanation(Reason.ALLOW_RULE, allows, exceptions, missing, level);
     }
     List<Entitlement.Applied> denies =

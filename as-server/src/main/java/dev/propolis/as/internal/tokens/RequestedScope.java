@@ -16,12 +16,23 @@ final class RequestedScope {
   private static final String PUBLISH = "publish_";
   private static final String SUBSCRIBE = "subscribe_";
 
+  // Each rule is evaluated while other requests wait.
+  private static final int MAX_RULES = 2000;
+
   private RequestedScope() {}
 
   static List<Rule> parse(String scope) throws FormatException {
-    if (!scope.startsWith(PUBLISH) && !scope.startsWith(SUBSCRIBE)) {
-      return Scope.parse(scope);
+    List<Rule> rules =
+        scope.startsWith(PUBLISH) || scope.startsWith(SUBSCRIBE)
+            ? parsePermissions(scope)
+            : Scope.parse(scope);
+    if (rules.size() > MAX_RULES) {
+      throw new FormatException("it asks for more than " + MAX_RULES + " rights");
     }
+    return rules;
+  }
+
+  private static List<Rule> parsePermissions(String scope) throws FormatException {
     List<Rule> rules = new ArrayList<>();
     for (String permission : scope.split(" ", -1)) {
       rules.add(parsePermission(permission));

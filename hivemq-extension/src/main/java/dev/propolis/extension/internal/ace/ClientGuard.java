@@ -184,8 +184,7 @@ final class ClientGuard implements PacketGuard {
   }
 
   private boolean wouldSkipSome(Policy policy, TopicFilter filter) {
-    return policy.denied().stream()
-            .anyMatch(rule -> rule.action() == Action.SUBSCRIBE && rule.filter().overlaps(filter))
+    return !policy.allowsSharedSubscription(filter)
         || (!sealed.hasKey() && policy.touches(filter, ProtectionLevel.SEALED));
   }
 

@@ -27,6 +27,16 @@ public record Policy(List<Rule> allowed, List<Rule> denied, List<Protection> pro
     return allowed.stream().anyMatch(covers) && denied.stream().noneMatch(covers);
   }
 
+  /**
+   * A delivery that is skipped for one member of a share group is lost to all, so no deny may touch
+   * it.
+   */
+  public boolean allowsSharedSubscription(TopicFilter filter) {
+    return allowsSubscription(filter)
+        && denied.stream()
+            .noneMatch(rule -> rule.action() == Action.SUBSCRIBE && rule.filter().overlaps(filter));
+  }
+
   /** Whether a deny rule, rather than the lack of an allow rule, stands against the action. */
   public boolean denies(Action action, String topic) {
     return anyMatches(denied, action, topic);

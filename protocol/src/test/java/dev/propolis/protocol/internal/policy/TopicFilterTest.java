@@ -78,6 +78,8 @@ class TopicFilterTest {
     assertThat(policy.allowsSubscription(TopicFilter.of("plant/#"))).isTrue();
     assertThat(policy.allowsSubscription(TopicFilter.of("plant/hr/+"))).isFalse();
     assertThat(policy.allows(Action.SUBSCRIBE, "plant/hr/pay")).isFalse();
+    assertThat(policy.allowsSharedSubscription(TopicFilter.of("plant/#"))).isFalse();
+    assertThat(policy.allowsSharedSubscription(TopicFilter.of("plant/plc/#"))).isTrue();
   }
 
   @ParameterizedTest
