@@ -14,6 +14,8 @@ import dev.propolis.it.support.SharedStack;
 import dev.propolis.it.support.TestStack;
 import dev.propolis.protocol.ProtectionLevel;
 import java.io.IOException;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -84,6 +86,32 @@ class PolicyIT {
   void aRuleIsListedWithItsExpiry() throws Exception {
     assertThat(admin("rule list --client plant-operator"))
         .endsWith("rule N: deny pub +/plant/plc/# until 2999-01-01T00:00:00Z\n");
+  }
+
+  @Test
+  void whatTheCommandsAddTheyShowAndRemove() throws Exception {
+    assertThat(admin("role list")).contains("operators");
+    assertThat(admin("group show shift")).contains("operators", "plant-operator");
+    admin("attr set plant-source line 7");
+    assertThat(admin("attr list plant-source")).contains("line", "7");
+    admin("attr remove plant-source line");
+    admin("role add guests");
+    admin("role join guests --client plant-source");
+    assertThat(admin("client show plant-source")).contains("guests").doesNotContain("line");
+    stack.admin("role", "remove", "guests").failedWith("guests");
+    admin("role leave guests --client plant-source");
+    Matcher added =
+        Pattern.compile("rule (\\d+)")
+            .matcher(
+                stack
+                    .admin("rule", "add", "--role", "guests", "allow", "sub", "lobby")
+                    .succeeded()
+                    .stdout());
+    assertThat(added.find()).isTrue();
+    admin("rule remove --role guests " + added.group(1));
+    assertThat(admin("role show guests")).doesNotContain("lobby", "plant-source");
+    admin("role remove guests");
+    assertThat(admin("role list")).doesNotContain("guests");
   }
 
   @Test

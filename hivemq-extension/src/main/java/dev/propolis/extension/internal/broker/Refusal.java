@@ -11,7 +11,7 @@ public record Refusal(Code code, String cause) {
     /** In an acknowledgement: the client should seal the message anew and send it again. */
     IMPLEMENTATION_SPECIFIC_ERROR,
     UNSUPPORTED_PROTOCOL_VERSION,
-    CLIENT_IDENTIFIER_NOT_VALID,
+
     NOT_AUTHORIZED,
     SERVER_UNAVAILABLE,
     SERVER_BUSY,
