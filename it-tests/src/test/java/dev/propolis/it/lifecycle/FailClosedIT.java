@@ -26,7 +26,6 @@ import java.io.InputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
-import java.net.Socket;
 import java.net.SocketTimeoutException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -238,7 +237,8 @@ class FailClosedIT {
       deaf.connect("user:deaf", token, NONE, null).is(CONNACK, 0);
       assertThatThrownBy(
               () -> {
-                for (int i = 0; i < FLOOD_SIZE; i++) {
+                // A broker that is closing discards millions of packets before it has closed.
+                for (int i = 0; i < 50 * FLOOD_SIZE; i++) {
                   deaf.send(refused);
                 }
               })
@@ -278,8 +278,7 @@ class FailClosedIT {
   @Test
   void listenersKeepTheirSettingsAndOneWithoutTlsAdmitsNoOne() throws Exception {
     try (Program broker = startBroker();
-        RawClient unencrypted =
-            new RawClient(new Socket(InetAddress.getLoopbackAddress(), plainPort))) {
+        RawClient unencrypted = new RawClient(plainPort, null)) {
       unencrypted.connect("user", token, NONE, null).is(CONNACK, NOT_AUTHORIZED, "TLS listener");
       broker.awaitOutput("ACE needs a TLS listener");
       try (SSLSocket socket =

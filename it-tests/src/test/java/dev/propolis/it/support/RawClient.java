@@ -14,21 +14,22 @@ import java.io.DataInputStream;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
+import javax.net.ssl.SSLContext;
 
 /** A connection that sends whatever it is told to, over the JDK's own TLS. */
 public final class RawClient implements AutoCloseable {
+  private final Socket tcp;
   private final Socket socket;
   private final DataInputStream input;
 
   public RawClient(TestStack stack) throws IOException {
-    this(
-        PemTrust.context(stack.trust())
-            .getSocketFactory()
-            .createSocket(InetAddress.getLoopbackAddress(), stack.port()));
+    this(stack.port(), PemTrust.context(stack.trust()));
   }
 
-  public RawClient(Socket socket) throws IOException {
-    this.socket = socket;
+  /** Connects without TLS if {@code tls} is null. */
+  public RawClient(int port, SSLContext tls) throws IOException {
+    tcp = new Socket(InetAddress.getLoopbackAddress(), port);
+    socket = tls == null ? tcp : tls.getSocketFactory().createSocket(tcp, "127.0.0.1", port, true);
     socket.setSoTimeout((int) Program.PATIENCE.toMillis());
     input = new DataInputStream(socket.getInputStream());
   }
@@ -100,6 +101,7 @@ public final class RawClient implements AutoCloseable {
 
   @Override
   public void close() throws IOException {
-    socket.close();
+    // Closing the TLS layer would wait for a write that the broker is holding back.
+    tcp.close();
   }
 }
