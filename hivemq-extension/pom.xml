@@ -25,6 +25,10 @@
       <groupId>dev.propolis</groupId>
       <artifactId>propolis-jni-tee</artifactId>
     </dependency>
+    <dependency>
+      <groupId>com.github.ben-manes.caffeine</groupId>
+      <artifactId>caffeine</artifactId>
+    </dependency>
     <!-- Orders the build: the zip takes the TAs and the simulator from that module. -->
     <dependency>
       <groupId>dev.propolis</groupId>

@@ -142,7 +142,7 @@ class AuthenticationIT {
             "a.b.c",
             "malformed token",
             Base64Url.encode(utf8("{\"alg\":\"none\"}")) + "." + parts[1] + ".",
-            "not signed with EdDSA",
+            "not signed",
             parts[0] + "." + bobsClaims + "." + parts[2],
             "signature does not verify");
     for (Map.Entry<String, String> forged : causes.entrySet()) {

@@ -1,5 +1,6 @@
 package dev.propolis.protocol.internal.ace;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.nimbusds.jose.EncryptionMethod;
@@ -14,9 +15,13 @@ import com.nimbusds.jose.jwk.JWK;
 import com.nimbusds.jose.util.JSONObjectUtils;
 import com.nimbusds.jwt.JWTClaimsSet;
 import dev.propolis.protocol.internal.crypto.Secret;
+import dev.propolis.protocol.internal.wire.Base64Url;
+import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.protocol.internal.wire.FormatException;
 import java.text.ParseException;
 import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
 
 /**
  * The {@code cnf} claim. A symmetric key in it is encrypted for the broker (RFC 7800 section 3.3).
@@ -26,11 +31,15 @@ final class ConfirmationClaim {
   private static final String PUBLIC_KEY = "jwk";
   private static final String ENCRYPTED_KEY = "jwe";
 
+  private static final String CERTIFICATE = "x5t#S256";
+
   private ConfirmationClaim() {}
 
   static void write(JWTClaimsSet.Builder claims, ConfirmationKey key, Secret brokerKey) {
     if (key instanceof ConfirmationKey.Symmetric symmetric) {
       claims.claim(NAME, Map.of(ENCRYPTED_KEY, encrypt(symmetric.secret(), brokerKey)));
+    } else if (key instanceof ConfirmationKey.Certificate certificate) {
+      claims.claim(NAME, Map.of(CERTIFICATE, certificate.thumbprint().toString()));
     } else {
       claims.claim(
           NAME,
@@ -44,13 +53,18 @@ final class ConfirmationClaim {
       Map<String, Object> members = requireNonNullElse(claims.getJSONObjectClaim(NAME), Map.of());
       Map<String, Object> publicKey = JSONObjectUtils.getJSONObject(members, PUBLIC_KEY);
       String encryptedKey = JSONObjectUtils.getString(members, ENCRYPTED_KEY);
-      if (publicKey != null && encryptedKey == null) {
+      String thumbprint = JSONObjectUtils.getString(members, CERTIFICATE);
+      if (Stream.of(publicKey, encryptedKey, thumbprint).filter(Objects::nonNull).count() != 1) {
+        throw new FormatException("cnf must hold exactly one of jwk, jwe and " + CERTIFICATE);
+      }
+      if (publicKey != null) {
         return new ConfirmationKey.Asymmetric(Jwks.toVerifyingKey(JWK.parse(publicKey)));
       }
-      if (encryptedKey != null && publicKey == null) {
+      if (encryptedKey != null) {
         return new ConfirmationKey.Symmetric(decrypt(encryptedKey, brokerKey));
       }
-      throw new FormatException("cnf must hold exactly one of jwk and jwe");
+      return new ConfirmationKey.Certificate(
+          Bytes.copyOf(Base64Url.decode(requireNonNull(thumbprint), CERTIFICATE)));
     } catch (ParseException e) {
       throw new FormatException("cnf is malformed");
     }

@@ -27,7 +27,10 @@ public final class Jwks {
   }
 
   public static OctetSequenceKey toJwk(Secret secret) {
-    return new OctetSequenceKey.Builder(secret.reveal()).algorithm(JWSAlgorithm.HS256).build();
+    return new OctetSequenceKey.Builder(secret.reveal())
+        .algorithm(JWSAlgorithm.HS256)
+        .keyID(new ConfirmationKey.Symmetric(secret).id())
+        .build();
   }
 
   public static VerifyingKey toVerifyingKey(JWK jwk) throws FormatException {

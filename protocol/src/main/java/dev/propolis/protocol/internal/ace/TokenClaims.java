@@ -1,9 +1,18 @@
 package dev.propolis.protocol.internal.ace;
 
+import com.nimbusds.jwt.JWTClaimsSet;
+import dev.propolis.protocol.internal.crypto.Secret;
 import dev.propolis.protocol.internal.policy.Policy;
 import java.time.Instant;
+import java.util.Date;
+import java.util.Optional;
 
-/** What a token says. One that comes from a peer is had only from a {@link VerifiedToken}. */
+/**
+ * What a token says. One that comes from a peer is had only from a {@link VerifiedToken}.
+ *
+ * @param revision orders the token among the changes of the feed
+ * @param cnonce the broker's nonce from the token request (RFC 9200 section 5.3.1)
+ */
 public record TokenClaims(
     String issuer,
     String audience,
@@ -12,4 +21,47 @@ public record TokenClaims(
     Instant issuedAt,
     Instant expiresAt,
     ConfirmationKey confirmation,
-    Policy policy) {}
+    Policy policy,
+    long revision,
+    Optional<String> cnonce) {
+
+  /** Makes claims that come before every change, without a nonce. */
+  public TokenClaims(
+      String issuer,
+      String audience,
+      String subject,
+      String id,
+      Instant issuedAt,
+      Instant expiresAt,
+      ConfirmationKey confirmation,
+      Policy policy) {
+    this(
+        issuer,
+        audience,
+        subject,
+        id,
+        issuedAt,
+        expiresAt,
+        confirmation,
+        policy,
+        0,
+        Optional.empty());
+  }
+
+  JWTClaimsSet toJwt(Secret brokerKey) {
+    JWTClaimsSet.Builder builder =
+        new JWTClaimsSet.Builder()
+            .issuer(issuer)
+            .audience(audience)
+            .subject(subject)
+            .jwtID(id)
+            .issueTime(Date.from(issuedAt))
+            .notBeforeTime(Date.from(issuedAt))
+            .expirationTime(Date.from(expiresAt))
+            .claim("scope", Scope.encode(policy.allowed()))
+            .claim(PrivateClaim.NAME, PrivateClaim.of(policy, revision).toJson());
+    cnonce.ifPresent(nonce -> builder.claim("cnonce", nonce));
+    ConfirmationClaim.write(builder, confirmation, brokerKey);
+    return builder.build();
+  }
+}

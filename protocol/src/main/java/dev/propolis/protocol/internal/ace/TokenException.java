@@ -7,6 +7,8 @@ public final class TokenException extends Exception {
   /** Why a token is refused, in the order of the checks. */
   public enum Reason {
     MALFORMED,
+    INACTIVE,
+    UNSIGNED,
     WRONG_ALGORITHM,
     UNKNOWN_KEY,
     BAD_SIGNATURE,
@@ -14,7 +16,12 @@ public final class TokenException extends Exception {
     EXPIRED,
     NOT_YET_VALID,
     WRONG_AUDIENCE,
-    BAD_CLAIMS
+    BAD_CLAIMS;
+
+    /** Returns the name that clients and the audit log know it by. */
+    public RefusalReason asRefusal() {
+      return RefusalReason.valueOf("TOKEN_" + name());
+    }
   }
 
   private final Reason reason;

@@ -6,12 +6,10 @@ import com.nimbusds.jose.JOSEObjectType;
 import com.nimbusds.jose.JWSAlgorithm;
 import com.nimbusds.jose.JWSHeader;
 import com.nimbusds.jose.JWSObject;
-import com.nimbusds.jwt.JWTClaimsSet;
 import dev.propolis.protocol.internal.crypto.Secret;
 import dev.propolis.protocol.internal.crypto.SigningKey;
 import dev.propolis.protocol.internal.wire.Base64Url;
 import dev.propolis.protocol.internal.wire.FormatException;
-import java.util.Date;
 
 /** Issues access tokens. */
 public final class TokenSigner {
@@ -37,19 +35,9 @@ public final class TokenSigner {
    * @throws FormatException if the token would be too long
    */
   public String sign(TokenClaims claims, Secret brokerKey) throws FormatException {
-    JWTClaimsSet.Builder builder =
-        new JWTClaimsSet.Builder()
-            .issuer(claims.issuer())
-            .audience(claims.audience())
-            .subject(claims.subject())
-            .jwtID(claims.id())
-            .issueTime(Date.from(claims.issuedAt()))
-            .notBeforeTime(Date.from(claims.issuedAt()))
-            .expirationTime(Date.from(claims.expiresAt()));
-    ConfirmationClaim.write(builder, claims.confirmation(), brokerKey);
-    PolicyClaims.write(builder, claims.policy());
+
     // Nimbus's own Ed25519 signer needs Tink, so it only builds the signing input here.
-    byte[] input = new JWSObject(header, builder.build().toPayload()).getSigningInput();
+    byte[] input = new JWSObject(header, claims.toJwt(brokerKey).toPayload()).getSigningInput();
     String token = new String(input, US_ASCII) + "." + Base64Url.encode(key.sign(input));
     if (token.length() > MAX_TOKEN_LENGTH) {
       throw new FormatException(

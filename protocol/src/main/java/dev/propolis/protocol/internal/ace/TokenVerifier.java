@@ -3,8 +3,10 @@ package dev.propolis.protocol.internal.ace;
 import static java.util.Objects.requireNonNullElse;
 
 import com.nimbusds.jose.JWSAlgorithm;
+import com.nimbusds.jwt.JWT;
 import com.nimbusds.jwt.JWTClaimsSet;
 import com.nimbusds.jwt.JWTParser;
+import com.nimbusds.jwt.PlainJWT;
 import com.nimbusds.jwt.SignedJWT;
 import dev.propolis.protocol.internal.ace.TokenException.Reason;
 import dev.propolis.protocol.internal.crypto.Secret;
@@ -47,7 +49,24 @@ public final class TokenVerifier {
   }
 
   public VerifiedToken verify(String token) throws TokenException {
-    JWTClaimsSet claims = signedClaims(parse(token));
+    return check(signedClaims(parse(token)));
+  }
+
+  /** Validates what the issuer, over an authenticated channel, has answered about a token. */
+  public VerifiedToken verifyIntrospected(String answer) throws TokenException {
+    try {
+      JWTClaimsSet claims = JWTClaimsSet.parse(answer);
+      if (!Boolean.TRUE.equals(claims.getClaim("active"))) {
+        throw new TokenException(
+            Reason.INACTIVE, "the AS does not know the token, or it has ended");
+      }
+      return check(claims);
+    } catch (ParseException e) {
+      throw new TokenException(Reason.BAD_CLAIMS, "the AS's answer about the token is malformed");
+    }
+  }
+
+  private VerifiedToken check(JWTClaimsSet claims) throws TokenException {
     if (!issuer.equals(claims.getIssuer())) {
       throw new TokenException(Reason.WRONG_ISSUER, "the token is from another issuer");
     }
@@ -56,6 +75,10 @@ public final class TokenVerifier {
       throw new TokenException(Reason.WRONG_AUDIENCE, "the token is for another audience");
     }
     try {
+      if (!(claims.getClaim("scope") instanceof String scope)) {
+        throw new FormatException("it has no scope");
+      }
+      PrivateClaim extra = PrivateClaim.read(claims.getClaim(PrivateClaim.NAME));
       return new VerifiedToken(
           new TokenClaims(
               issuer,
@@ -65,7 +88,11 @@ public final class TokenVerifier {
               instantOrEpoch(claims.getIssueTime()),
               expiresAt,
               ConfirmationClaim.read(claims, brokerKey),
-              PolicyClaims.read(claims)));
+              extra.applyTo(Scope.parse(scope)),
+              extra.revision(),
+              claims.getClaim("cnonce") instanceof String cnonce
+                  ? Optional.of(cnonce)
+                  : Optional.empty()));
     } catch (FormatException e) {
       throw new TokenException(Reason.BAD_CLAIMS, "the token is not usable: " + e.getMessage());
     }
@@ -77,14 +104,19 @@ public final class TokenVerifier {
           Reason.MALFORMED,
           "malformed token: it is longer than " + TokenSigner.MAX_TOKEN_LENGTH + " characters");
     }
+    JWT parsed;
     try {
-      if (JWTParser.parse(token) instanceof SignedJWT jwt
-          && JWSAlgorithm.EdDSA.equals(jwt.getHeader().getAlgorithm())) {
-        return jwt;
-      }
+      parsed = JWTParser.parse(token);
     } catch (ParseException | RuntimeException e) {
       // Nimbus lets unchecked exceptions out for some malformed headers.
       throw new TokenException(Reason.MALFORMED, "malformed token: it is not a JWT");
+    }
+    if (parsed instanceof PlainJWT) {
+      throw new TokenException(Reason.UNSIGNED, "the token is not signed: its algorithm is none");
+    }
+    if (parsed instanceof SignedJWT jwt
+        && JWSAlgorithm.EdDSA.equals(jwt.getHeader().getAlgorithm())) {
+      return jwt;
     }
     throw new TokenException(Reason.WRONG_ALGORITHM, "the token is not signed with EdDSA");
   }

@@ -18,6 +18,37 @@ public record Policy(List<Rule> allowed, List<Rule> denied, List<Protection> pro
   }
 
   /**
+   * Whether one allow rule permits the topic, the QoS and the retain flag, and no rule denies it.
+   */
+  public boolean allowsPublish(String topic, int qos, boolean retain) {
+    for (Rule rule : allowed) {
+      if (rule.action() == Action.PUBLISH
+          && rule.limits().permitsPublish(qos, retain)
+          && rule.filter().matches(topic)) {
+        return !denies(Action.PUBLISH, topic);
+      }
+    }
+    return false;
+  }
+
+  /**
+   * Whether the filter is allowed, and one of the rules that cover it permits its QoS and share
+   * group.
+   */
+  public boolean allowsSubscription(Subscription subscription) {
+    TopicFilter filter = subscription.filter();
+    return (subscription.shareGroup().isPresent()
+            ? allowsSharedSubscription(filter)
+            : allowsSubscription(filter))
+        && allowed.stream()
+            .anyMatch(
+                rule ->
+                    rule.action() == Action.SUBSCRIBE
+                        && rule.limits().permits(subscription)
+                        && rule.filter().covers(filter));
+  }
+
+  /**
    * Whether one allow rule covers the whole filter (RFC 9431 section 3.3). A deny rule on a part of
    * it does not refuse the subscription; it skips those deliveries.
    */
@@ -43,6 +74,11 @@ public record Policy(List<Rule> allowed, List<Rule> denied, List<Protection> pro
   }
 
   public ProtectionLevel levelOf(String topic) {
+    return levelOf(topic, protections);
+  }
+
+  /** Returns the highest of the levels that match the topic. */
+  public static ProtectionLevel levelOf(String topic, List<Protection> protections) {
     ProtectionLevel highest = ProtectionLevel.PLAIN;
     for (Protection protection : protections) {
       if (protection.level().compareTo(highest) > 0 && protection.filter().matches(topic)) {

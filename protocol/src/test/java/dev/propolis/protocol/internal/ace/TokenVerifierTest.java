@@ -13,6 +13,7 @@ import dev.propolis.protocol.internal.ace.TokenException.Reason;
 import dev.propolis.protocol.internal.crypto.Secret;
 import dev.propolis.protocol.internal.crypto.SigningKey;
 import dev.propolis.protocol.internal.policy.Action;
+import dev.propolis.protocol.internal.policy.Limits;
 import dev.propolis.protocol.internal.policy.Policy;
 import dev.propolis.protocol.internal.policy.Protection;
 import dev.propolis.protocol.internal.policy.Rule;
@@ -26,8 +27,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class TokenVerifierTest {
   private static final Instant NOW = Instant.ofEpochSecond(1_800_000_000);
@@ -102,6 +106,72 @@ class TokenVerifierTest {
   }
 
   @Test
+  void aJwtAndAnIntrospectionAnswerCarryTheSameClaims() throws Exception {
+    Limits limits = new Limits(1, false, Optional.of(Set.of("g", "h")));
+    Policy limited =
+        new Policy(
+            List.of(new Rule(Action.SUBSCRIBE, TopicFilter.of("a/#"), Instant.EPOCH, limits)),
+            List.of(),
+            List.of());
+    TokenClaims claims =
+        new TokenClaims(
+            "as",
+            "broker",
+            "bed1",
+            "id",
+            NOW,
+            NOW.plusSeconds(1),
+            ConfirmationKey.Certificate.ofDer(new byte[3]),
+            limited,
+            1_800_000_000_123L,
+            Optional.of("bm9uY2U"));
+
+    assertThat(verifier.verify(new TokenSigner(issuerKey).sign(claims, brokerKey)).claims())
+        .isEqualTo(claims);
+    String answer = Introspection.active(claims, brokerKey);
+    assertThat(verifier.verifyIntrospected(answer).claims()).isEqualTo(claims);
+    assertThatThrownBy(
+            () ->
+                verifier.verifyIntrospected(answer.replace("\"active\":true", "\"active\":false")))
+        .hasMessageContaining("does not know");
+    assertThatThrownBy(() -> verifier.verifyIntrospected(answer.replace("broker", "other")))
+        .hasMessageContaining("audience");
+  }
+
+  @Test
+  void limitsNeverWidenTheScope() throws Exception {
+    String token =
+        with(
+            "propolis",
+            Map.of(
+                "v",
+                1,
+                "deny",
+                "W10",
+                "protect",
+                List.of(),
+                "limits",
+                List.of(Map.of("action", "pub", "filter", "#"))));
+
+    assertThat(verifier.verify(token).claims().policy().allowed()).isEqualTo(policy().allowed());
+  }
+
+  @Test
+  void aConfirmationHoldsOneKeyBesideUnknownMembers() throws Exception {
+    Map<String, Object> jwk = Jwks.toJwk(issuerKey.verifyingKey()).toJSONObject();
+
+    assertThat(verifier.verify(with("cnf", Map.of("jwk", jwk, "later", 1))).claims().confirmation())
+        .isEqualTo(new ConfirmationKey.Asymmetric(issuerKey.verifyingKey()));
+    assertRefused(with("cnf", Map.of("jwk", jwk, "x5t#S256", "AAAA")), Reason.BAD_CLAIMS);
+  }
+
+  @ParameterizedTest
+  @EnumSource(Reason.class)
+  void eachReasonHasItsOwnLabel(Reason reason) {
+    assertThat(reason.asRefusal().label()).isEqualToIgnoringCase("token_" + reason);
+  }
+
+  @Test
   void symmetricKeyIsOnlyForItsBroker() throws Exception {
     assertThat(claims().toString()).doesNotContain(Base64Url.encode(clientKey.reveal()));
     assertRefused(
@@ -112,8 +182,7 @@ class TokenVerifierTest {
 
   @Test
   void refusesOtherAlgorithmsAndKeys() throws Exception {
-    assertRefused(
-        assemble("{\"alg\":\"none\"}", claims(), input -> new byte[0]), Reason.WRONG_ALGORITHM);
+    assertRefused(assemble("{\"alg\":\"none\"}", claims(), input -> new byte[0]), Reason.UNSIGNED);
     assertRefused(
         assemble(
             header.replace("EdDSA", "HS256"),

@@ -1,0 +1,50 @@
+package dev.propolis.protocol.internal.feed;
+
+import dev.propolis.protocol.internal.policy.Policy;
+import dev.propolis.protocol.internal.policy.Rule;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * All that one client may do since the change with {@code revision}. It narrows the client's older
+ * tokens, and never widens one.
+ *
+ * @param tokensFrom tokens with a lower revision are dead
+ */
+public record Standing(
+    String client,
+    long revision,
+    boolean revoked,
+    long tokensFrom,
+    List<Right> allowed,
+    List<Rule> denied) {
+
+  /** An allow rule, and its expiry if it has one. */
+  public record Right(Rule rule, Optional<Instant> until) {}
+
+  public Standing {
+    allowed = List.copyOf(allowed);
+    denied = List.copyOf(denied);
+  }
+
+  /** Returns the rules in force at {@code time}, without protections. */
+  public Policy policyAt(Instant time) {
+    return new Policy(
+        allowed.stream()
+            .filter(right -> right.until().map(time::isBefore).orElse(true))
+            .map(Right::rule)
+            .toList(),
+        denied,
+        List.of());
+  }
+
+  /** Returns when {@link #policyAt} next changes. */
+  public Optional<Instant> nextChangeAfter(Instant time) {
+    return allowed.stream()
+        .flatMap(right -> right.until().stream())
+        .filter(time::isBefore)
+        .min(Comparator.naturalOrder());
+  }
+}
