@@ -1,5 +1,7 @@
 package dev.propolis.tls;
 
+import java.security.PublicKey;
+import java.util.Optional;
 import javax.net.ssl.SSLSession;
 
 /**
@@ -13,4 +15,10 @@ public interface ExportingSession extends SSLSession {
    * @throws IllegalArgumentException if the exporter was not declared before the handshake
    */
   byte[] export(Exporter declared);
+
+  /** The identity of the pre-shared key by which both ends authenticated, if they did. */
+  Optional<byte[]> pskIdentity();
+
+  /** The raw public key (RFC 7250) with which the peer signed the handshake, if it did. */
+  Optional<PublicKey> peerRawKey();
 }

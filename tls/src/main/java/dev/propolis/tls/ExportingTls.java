@@ -1,7 +1,13 @@
 package dev.propolis.tls;
 
+import dev.propolis.tls.internal.ClientOffer;
 import dev.propolis.tls.internal.ContextSpi;
+import dev.propolis.tls.internal.Features;
+import dev.propolis.tls.internal.KeyPin;
+import dev.propolis.tls.internal.PreSharedKey;
 import java.security.KeyManagementException;
+import java.security.KeyPair;
+import java.security.PublicKey;
 import java.util.HashSet;
 import java.util.Objects;
 import java.util.Set;
@@ -29,6 +35,10 @@ public final class ExportingTls {
     private KeyManager @Nullable [] keyManagers;
     private TrustManager @Nullable [] trustManagers;
     private final Set<Exporter> exporters = new HashSet<>();
+    private ServerOptions serverOptions = ServerOptions.NONE;
+    private @Nullable PreSharedKey preSharedKey;
+    private @Nullable KeyPair rawKey;
+    private @Nullable KeyPin serverKey;
 
     private Builder() {}
 
@@ -56,14 +66,67 @@ public final class ExportingTls {
       return this;
     }
 
+    /** Sets what the context's server engines accept besides certificates. */
+    public Builder serverOptions(ServerOptions options) {
+      serverOptions = Objects.requireNonNull(options, "options");
+      return this;
+    }
+
+    /**
+     * Makes client engines authenticate both ends by this key alone. The handshake fails with a
+     * server that does not take it, whatever its certificate. The identity travels in the clear.
+     *
+     * @throws IllegalArgumentException if the identity is empty or over 16 KiB, or the key is
+     *     shorter than 16 bytes
+     */
+    public Builder preSharedKey(byte[] identity, byte[] key) {
+      preSharedKey = new PreSharedKey(identity, key);
+      return this;
+    }
+
+    /**
+     * Makes client engines present this Ed25519 key raw (RFC 7250), instead of any certificate. The
+     * handshake fails with a server that does not ask for it.
+     */
+    public Builder rawKey(KeyPair ed25519) {
+      rawKey = Objects.requireNonNull(ed25519, "ed25519");
+      return this;
+    }
+
+    /**
+     * Makes client engines require this key in the server's certificate, whose chain and name are
+     * checked as ever. Replaces {@link #rawServerKey}.
+     *
+     * @throws IllegalArgumentException if the key is weak or of an unsupported kind
+     */
+    public Builder pinnedServerKey(PublicKey key) {
+      serverKey = new KeyPin(key, false);
+      return this;
+    }
+
+    /**
+     * Makes client engines ask for the server's key raw (RFC 7250), and accept only this one. There
+     * is then no chain or name to check. Replaces {@link #pinnedServerKey}.
+     *
+     * @throws IllegalArgumentException if the key is weak or of an unsupported kind
+     */
+    public Builder rawServerKey(PublicKey key) {
+      serverKey = new KeyPin(key, true);
+      return this;
+    }
+
     /**
      * Returns an initialised, thread-safe context.
      *
-     * @throws IllegalArgumentException if the managers given include none for X.509, or the JDK's
-     *     default trust is needed and cannot be loaded
+     * @throws IllegalArgumentException if the managers given include none for X.509, the JDK's
+     *     default trust is needed and cannot be loaded, the raw key is not Ed25519, or a pre-shared
+     *     key is combined with a raw or pinned key
      */
     public SSLContext build() {
-      SSLContext context = ContextSpi.newContext(Exporter.derivations(exporters));
+      ClientOffer client = new ClientOffer(preSharedKey, rawKey, serverKey);
+      SSLContext context =
+          ContextSpi.newContext(
+              new Features(Exporter.derivations(exporters), serverOptions.offer, client));
       try {
         context.init(keyManagers, trustManagers, null);
       } catch (KeyManagementException e) {

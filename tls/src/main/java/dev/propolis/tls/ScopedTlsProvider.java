@@ -1,6 +1,7 @@
 package dev.propolis.tls;
 
 import dev.propolis.tls.internal.CallerScopedProvider;
+import dev.propolis.tls.internal.Features;
 import java.security.Provider;
 import java.security.Security;
 import java.util.List;
@@ -32,11 +33,18 @@ public final class ScopedTlsProvider implements AutoCloseable {
    * @param exporters what the sessions of those contexts can export
    */
   public static ScopedTlsProvider install(String callerClassName, Exporter... exporters) {
+    return install(callerClassName, ServerOptions.NONE, exporters);
+  }
+
+  /** As {@link #install(String, Exporter...)}, with options for the server engines. */
+  public static ScopedTlsProvider install(
+      String callerClassName, ServerOptions options, Exporter... exporters) {
     if (callerClassName.isBlank()) {
       throw new IllegalArgumentException("The caller's class name is blank");
     }
     Provider provider =
-        new CallerScopedProvider(callerClassName, Exporter.derivations(List.of(exporters)));
+        new CallerScopedProvider(
+            callerClassName, new Features(Exporter.derivations(List.of(exporters)), options.offer));
     synchronized (PROVIDER_LIST_LOCK) {
       Security.removeProvider(provider.getName());
       Security.insertProviderAt(provider, 1);

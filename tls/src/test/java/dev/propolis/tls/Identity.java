@@ -64,7 +64,7 @@ record Identity(PrivateKey key, List<X509Certificate> chain) {
     return certify(keys, host, this, remainingLife, false);
   }
 
-  private static KeyPair generate(String keySpec) {
+  static KeyPair generate(String keySpec) {
     try {
       int colon = keySpec.indexOf(':');
       if (colon > 0) {

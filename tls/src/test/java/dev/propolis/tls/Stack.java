@@ -46,6 +46,32 @@ enum Stack {
     return serverOf(context(identities));
   }
 
+  /** Our builder, trusting the test root, for what the JDK has no counterpart of. */
+  static ExportingTls.Builder builder() throws Exception {
+    return ExportingTls.builder()
+        .trustManagers(Identity.trustManager())
+        .export(NO_CONTEXT)
+        .export(EMPTY_CONTEXT);
+  }
+
+  static SSLEngine client(String protocol, ExportingTls.Builder builder) {
+    SSLEngine engine = clientOf(builder.build(), "localhost");
+    engine.setEnabledProtocols(new String[] {protocol});
+    return engine;
+  }
+
+  static SSLEngine server(ServerOptions options) throws Exception {
+    return serverOf(
+        builder()
+            .keyManagers(Identity.keyManagers(Identity.SERVER))
+            .serverOptions(options)
+            .build());
+  }
+
+  static ExportingSession session(SSLEngine engine) {
+    return (ExportingSession) engine.getSession();
+  }
+
   static SSLEngine clientOf(SSLContext context, String host) {
     SSLEngine engine = context.createSSLEngine(host, 8883);
     engine.setUseClientMode(true);
@@ -65,6 +91,6 @@ enum Stack {
   }
 
   static byte[] export(SSLEngine engine, Exporter exporter) {
-    return ((ExportingSession) engine.getSession()).export(exporter);
+    return session(engine).export(exporter);
   }
 }

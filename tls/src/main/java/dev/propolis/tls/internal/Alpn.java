@@ -24,15 +24,20 @@ final class Alpn {
     return new String(((ProtocolName) name).getBytes(), ISO_8859_1);
   }
 
-  /** The server's choice: by its selector if it has one, or else by its own order. */
-  static String select(List<?> clientNames, Settings settings, SSLEngine engine)
+  /**
+   * The server's choice: by its selector if it has one, or else by its own order.
+   *
+   * @param optional the name to take, if it is offered, when the engine has no ALPN settings
+   */
+  static String select(
+      List<?> clientNames, Settings settings, @Nullable String optional, SSLEngine engine)
       throws TlsFatalAlert {
     List<String> offered = clientNames.stream().map(Alpn::decode).toList();
     String choice;
     if (settings.applicationProtocolSelector != null) {
       choice = settings.applicationProtocolSelector.apply(engine, offered);
     } else if (settings.applicationProtocols.isEmpty()) {
-      choice = NONE;
+      choice = optional != null && offered.contains(optional) ? optional : NONE;
     } else {
       choice =
           settings.applicationProtocols.stream().filter(offered::contains).findFirst().orElse(null);

@@ -1,9 +1,7 @@
 package dev.propolis.tls.internal;
 
-import dev.propolis.tls.Exporter;
 import java.security.Provider;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,12 +13,12 @@ public final class CallerScopedProvider extends Provider {
   private static final String SERVICE_TYPE = "SSLContext";
 
   private final String callerClassName;
-  private final transient Map<Exporter, Derivation> exporters;
+  private final transient Features features;
 
-  public CallerScopedProvider(String callerClassName, Map<Exporter, Derivation> exporters) {
+  public CallerScopedProvider(String callerClassName, Features features) {
     super("PropolisScopedTLS", "1", "Exporting TLS engines for " + callerClassName);
     this.callerClassName = callerClassName;
-    this.exporters = exporters;
+    this.features = features;
   }
 
   @Override
@@ -36,7 +34,7 @@ public final class CallerScopedProvider extends Provider {
     return new Service(this, SERVICE_TYPE, algorithm, ContextSpi.class.getName(), null, null) {
       @Override
       public Object newInstance(@Nullable Object unused) {
-        return new ContextSpi(exporters, defaults);
+        return new ContextSpi(features, defaults);
       }
     };
   }

@@ -1,21 +1,32 @@
 package dev.propolis.tls.internal;
 
 import java.io.IOException;
+import java.security.KeyPair;
 import java.security.Principal;
+import java.security.PublicKey;
 import java.util.Hashtable;
 import java.util.List;
 import java.util.Vector;
 import java.util.stream.IntStream;
+import javax.net.ssl.SSLHandshakeException;
 import javax.security.auth.x500.X500Principal;
 import org.bouncycastle.asn1.x500.X500Name;
 import org.bouncycastle.tls.AbstractTlsClient;
+import org.bouncycastle.tls.AlertDescription;
+import org.bouncycastle.tls.Certificate;
 import org.bouncycastle.tls.CertificateRequest;
 import org.bouncycastle.tls.CertificateStatusRequest;
+import org.bouncycastle.tls.CertificateType;
 import org.bouncycastle.tls.ClientCertificateType;
 import org.bouncycastle.tls.ProtocolVersion;
+import org.bouncycastle.tls.PskKeyExchangeMode;
 import org.bouncycastle.tls.TlsAuthentication;
 import org.bouncycastle.tls.TlsCredentials;
+import org.bouncycastle.tls.TlsFatalAlert;
+import org.bouncycastle.tls.TlsPSK;
+import org.bouncycastle.tls.TlsPSKIdentity;
 import org.bouncycastle.tls.TlsServerCertificate;
+import org.bouncycastle.tls.TlsUtils;
 import org.jspecify.annotations.Nullable;
 
 /** The client's answers to BouncyCastle's handshake. */
@@ -25,12 +36,23 @@ final class ClientPeer extends AbstractTlsClient {
   private final Handshake handshake;
   private final Settings settings;
   private final Negotiated negotiated;
+  private final ClientOffer offer;
+  private final List<Suite> suites;
+  private boolean presentedRawKey;
 
-  ClientPeer(Handshake handshake) {
+  ClientPeer(Handshake handshake) throws SSLHandshakeException {
     super(handshake.shared.crypto());
     this.handshake = handshake;
     settings = handshake.settings;
     negotiated = handshake.negotiated;
+    offer = handshake.shared.features().client();
+    suites =
+        offer.preSharedKey() == null
+            ? settings.usableSuites()
+            : settings.usableSuitesWithPsk().stream().filter(Suite::worksWithPsk).toList();
+    if (suites.isEmpty()) {
+      throw new SSLHandshakeException("No enabled cipher suite works with a pre-shared key");
+    }
     negotiated.serverNames =
         settings.serverNames == null
             ? Sni.forHost(handshake.engine.getPeerHost())
@@ -39,12 +61,12 @@ final class ClientPeer extends AbstractTlsClient {
 
   @Override
   protected ProtocolVersion[] getSupportedVersions() {
-    return settings.usableVersions();
+    return Version.codesFor(suites);
   }
 
   @Override
   protected int[] getSupportedCipherSuites() {
-    return settings.usableSuites();
+    return Suite.codes(suites);
   }
 
   @Override
@@ -84,6 +106,43 @@ final class ClientPeer extends AbstractTlsClient {
   }
 
   @Override
+  public @Nullable Vector getExternalPSKs() {
+    PreSharedKey key = offer.preSharedKey();
+    return key == null ? null : TlsUtils.vectorOfOne(key.forTls13(handshake.shared.crypto()));
+  }
+
+  /** Never the key alone, which has no forward secrecy. */
+  @Override
+  public short[] getPskKeyExchangeModes() {
+    return new short[] {PskKeyExchangeMode.psk_dhe_ke};
+  }
+
+  @Override
+  public @Nullable TlsPSKIdentity getPSKIdentity() {
+    return offer.preSharedKey() == null ? null : offer.preSharedKey().forTls12();
+  }
+
+  /** TLS 1.3 only. On TLS 1.2 a client with a key offers no suite that works without it. */
+  @Override
+  public void notifySelectedPSK(@Nullable TlsPSK selected) throws IOException {
+    if (selected == null && offer.preSharedKey() != null) {
+      throw new TlsFatalAlert(
+          AlertDescription.handshake_failure, "The server does not know the pre-shared key");
+    }
+  }
+
+  @Override
+  protected short @Nullable [] getAllowedClientCertificateTypes() {
+    return offer.rawKey() == null ? null : new short[] {CertificateType.RawPublicKey};
+  }
+
+  @Override
+  protected short @Nullable [] getAllowedServerCertificateTypes() {
+    KeyPin pin = offer.serverKey();
+    return pin != null && pin.raw() ? new short[] {CertificateType.RawPublicKey} : null;
+  }
+
+  @Override
   public void notifySelectedCipherSuite(int suite) {
     negotiated.version = Version.negotiatedIn(context);
     negotiated.suite = Suite.withCode(suite);
@@ -101,18 +160,53 @@ final class ClientPeer extends AbstractTlsClient {
     return new TlsAuthentication() {
       @Override
       public void notifyServerCertificate(TlsServerCertificate presented) throws IOException {
-        handshake.verifyPeer(presented.getCertificate());
+        verifyServer(presented.getCertificate());
       }
 
       @Override
       public @Nullable TlsCredentials getClientCredentials(CertificateRequest request)
           throws IOException {
         negotiated.peerSchemes = Scheme.among(request.getSupportedSignatureAlgorithms());
+        if (offer.rawKey() != null) {
+          return rawKeySigner(offer.rawKey());
+        }
         return handshake
-            .chooseSigner(context, key -> allows(request, key), issuers(request))
+            .chooseSigner(context, key -> allows(request, key), issuers(request), false)
             .orElse(null);
       }
     };
+  }
+
+  private void verifyServer(Certificate presented) throws IOException {
+    KeyPin pin = offer.serverKey();
+    if (pin != null && pin.raw()) {
+      PublicKey key = RawKey.onlyEntryOf(presented).toJdk();
+      pin.check(key);
+      negotiated.peerRawKey = key;
+      return;
+    }
+    handshake.verifyPeer(presented);
+    if (pin != null) {
+      pin.check(negotiated.peerChain.get(0).getPublicKey());
+    }
+  }
+
+  private TlsCredentials rawKeySigner(KeyPair pair) throws IOException {
+    if (context.getSecurityParametersHandshake().getClientCertificateType()
+        != CertificateType.RawPublicKey) {
+      throw rawKeyUnwanted();
+    }
+    TlsCredentials signer =
+        Credential.raw(handshake.shared.crypto(), pair)
+            .signer(context, negotiated.peerSchemes)
+            .orElseThrow(ClientPeer::rawKeyUnwanted);
+    presentedRawKey = true;
+    return signer;
+  }
+
+  private static TlsFatalAlert rawKeyUnwanted() {
+    return new TlsFatalAlert(
+        AlertDescription.handshake_failure, "The server does not take a raw Ed25519 key");
   }
 
   /** Only a TLS 1.2 request lists certificate types (RFC 8422 section 5.5). */
@@ -136,7 +230,10 @@ final class ClientPeer extends AbstractTlsClient {
 
   @Override
   public void notifyHandshakeComplete() throws IOException {
-    handshake.complete(context);
+    if (offer.rawKey() != null && !presentedRawKey) {
+      throw rawKeyUnwanted();
+    }
+    handshake.complete(context, offer.preSharedKey());
     // The peer lives as long as the connection.
     supportedGroups = null;
     supportedSignatureAlgorithms = null;

@@ -1,11 +1,9 @@
 package dev.propolis.tls.internal;
 
-import dev.propolis.tls.Exporter;
 import java.security.KeyManagementException;
 import java.security.Provider;
 import java.security.SecureRandom;
 import java.util.List;
-import java.util.Map;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLContextSpi;
@@ -25,20 +23,20 @@ public final class ContextSpi extends SSLContextSpi {
         private static final long serialVersionUID = 1L;
       };
 
-  private final Map<Exporter, Derivation> exporters;
+  private final Features features;
   private final List<Version> defaultVersions;
   private final SSLSessionContext serverSessions = new EmptySessionContext();
   private final SSLSessionContext clientSessions = new EmptySessionContext();
   private volatile @Nullable Shared shared;
 
-  ContextSpi(Map<Exporter, Derivation> exporters, List<Version> defaultVersions) {
-    this.exporters = exporters;
+  ContextSpi(Features features, List<Version> defaultVersions) {
+    this.features = features;
     this.defaultVersions = defaultVersions;
   }
 
   /** Returns a context that is not yet initialised. */
-  public static SSLContext newContext(Map<Exporter, Derivation> exporters) {
-    return new SSLContext(new ContextSpi(exporters, Version.ALL), PROVIDER, "TLS") {};
+  public static SSLContext newContext(Features features) {
+    return new SSLContext(new ContextSpi(features, Version.ALL), PROVIDER, "TLS") {};
   }
 
   @Override
@@ -51,7 +49,7 @@ public final class ContextSpi extends SSLContextSpi {
     Crypto crypto = new Crypto(random == null ? new SecureRandom() : random);
     shared =
         new Shared(
-            crypto, LocalKeys.from(keyManagers, crypto), PeerTrust.from(trustManagers), exporters);
+            crypto, LocalKeys.from(keyManagers, crypto), PeerTrust.from(trustManagers), features);
   }
 
   @Override

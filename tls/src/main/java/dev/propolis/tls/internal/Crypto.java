@@ -36,9 +36,10 @@ final class Crypto extends BcTlsCrypto {
 
   @Override
   public TlsCertificate createCertificate(short type, byte[] encoding) throws IOException {
-    if (type != CertificateType.X509) {
-      throw new TlsFatalAlert(AlertDescription.unsupported_certificate);
-    }
-    return new StrictCertificate(this, encoding);
+    return switch (type) {
+      case CertificateType.X509 -> new StrictCertificate(this, encoding);
+      case CertificateType.RawPublicKey -> RawKey.parse(this, encoding);
+      default -> throw new TlsFatalAlert(AlertDescription.unsupported_certificate);
+    };
   }
 }

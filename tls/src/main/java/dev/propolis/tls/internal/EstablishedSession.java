@@ -2,16 +2,27 @@ package dev.propolis.tls.internal;
 
 import dev.propolis.tls.Exporter;
 import dev.propolis.tls.ExportingSession;
+import java.security.PublicKey;
 import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The session of a completed handshake, with the values of the declared exporters. */
 final class EstablishedSession extends Session implements ExportingSession {
   private final Map<Exporter, byte[]> exported;
+  private final byte @Nullable [] pskIdentity;
+  private final @Nullable PublicKey peerRawKey;
   private volatile boolean valid = true;
 
-  EstablishedSession(Session handshake, Map<Exporter, byte[]> exported) {
+  EstablishedSession(
+      Session handshake,
+      Map<Exporter, byte[]> exported,
+      byte @Nullable [] pskIdentity,
+      @Nullable PublicKey peerRawKey) {
     super(handshake);
     this.exported = Map.copyOf(exported);
+    this.pskIdentity = pskIdentity;
+    this.peerRawKey = peerRawKey;
   }
 
   @Override
@@ -21,6 +32,16 @@ final class EstablishedSession extends Session implements ExportingSession {
       throw new IllegalArgumentException(declared + " was not declared before the handshake");
     }
     return value.clone();
+  }
+
+  @Override
+  public Optional<byte[]> pskIdentity() {
+    return Optional.ofNullable(pskIdentity).map(byte[]::clone);
+  }
+
+  @Override
+  public Optional<PublicKey> peerRawKey() {
+    return Optional.ofNullable(peerRawKey);
   }
 
   @Override

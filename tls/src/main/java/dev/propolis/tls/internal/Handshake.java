@@ -34,7 +34,7 @@ final class Handshake {
     if (!settings.sessionCreation) {
       throw new SSLHandshakeException("Session creation is disabled, and none can be resumed");
     }
-    if (settings.usableSuites().length == 0) {
+    if (settings.usableSuites().isEmpty()) {
       throw new SSLHandshakeException("No enabled cipher suite belongs to an enabled protocol");
     }
     String host = engine.getPeerHost();
@@ -53,18 +53,26 @@ final class Handshake {
     return established;
   }
 
-  /** Chooses a credential that the peer can verify, and records its chain as ours. */
+  /**
+   * Chooses a credential that the peer can verify, and records its chain as ours.
+   *
+   * @param raw whether to present only the certificate's key
+   */
   Optional<TlsCredentialedSigner> chooseSigner(
-      TlsContext context, Predicate<KeyKind> acceptable, Principal @Nullable [] issuers)
+      TlsContext context,
+      Predicate<KeyKind> acceptable,
+      Principal @Nullable [] issuers,
+      boolean raw)
       throws IOException {
     List<Scheme> schemes = negotiated.peerSchemes;
     List<String> keyTypes = schemes.stream().map(scheme -> scheme.key.keyType).distinct().toList();
     for (String keyType : keyTypes) {
       Credential credential = shared.keys().choose(keyType, issuers, engine).orElse(null);
       if (credential != null && acceptable.test(credential.kind())) {
-        Optional<TlsCredentialedSigner> signer = credential.signer(context, schemes);
+        Credential presented = raw ? credential.asRawKey() : credential;
+        Optional<TlsCredentialedSigner> signer = presented.signer(context, schemes);
         if (signer.isPresent()) {
-          negotiated.localChain = credential.chain();
+          negotiated.localChain = presented.chain();
           return signer;
         }
       }
@@ -77,16 +85,27 @@ final class Handshake {
         shared.trust().verify(presented, Objects.requireNonNull(negotiated.suite), engine);
   }
 
-  /** Must run inside {@code notifyHandshakeComplete}: BouncyCastle erases the secrets after it. */
-  void complete(TlsContext context) throws IOException {
+  /**
+   * Must run inside {@code notifyHandshakeComplete}: BouncyCastle erases the secrets after it.
+   *
+   * @param psk the key that went into the handshake's secrets, if one did
+   */
+  void complete(TlsContext context, @Nullable PreSharedKey psk) throws IOException {
     // BouncyCastle's state machine should not get here unauthenticated. This does not rely on it.
     boolean peerMustAuthenticate =
         settings.client || settings.clientAuth == Settings.ClientAuth.NEED;
-    if (peerMustAuthenticate && negotiated.peerChain.isEmpty()) {
+    boolean authenticated =
+        psk != null || negotiated.peerRawKey != null || !negotiated.peerChain.isEmpty();
+    if (peerMustAuthenticate && !authenticated) {
       throw new TlsFatalAlert(AlertDescription.handshake_failure, "The peer is not authenticated");
     }
     Map<Exporter, byte[]> exported = new HashMap<>();
-    shared.exporters().forEach((exporter, how) -> exported.put(exporter, how.derive(context)));
-    established = new EstablishedSession(session, exported);
+    shared
+        .features()
+        .exporters()
+        .forEach((exporter, how) -> exported.put(exporter, how.derive(context)));
+    established =
+        new EstablishedSession(
+            session, exported, psk == null ? null : psk.identity(), negotiated.peerRawKey);
   }
 }

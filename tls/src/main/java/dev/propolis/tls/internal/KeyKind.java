@@ -1,6 +1,7 @@
 package dev.propolis.tls.internal;
 
 import java.io.IOException;
+import java.security.PublicKey;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -10,10 +11,12 @@ import org.bouncycastle.asn1.pkcs.RSAPublicKey;
 import org.bouncycastle.asn1.sec.SECObjectIdentifiers;
 import org.bouncycastle.asn1.x509.SubjectPublicKeyInfo;
 import org.bouncycastle.asn1.x9.X9ObjectIdentifiers;
+import org.bouncycastle.tls.AlertDescription;
 import org.bouncycastle.tls.NamedGroup;
+import org.bouncycastle.tls.TlsFatalAlert;
 import org.jspecify.annotations.Nullable;
 
-/** The kinds of key that an end-entity certificate may hold, at either end. */
+/** The kinds of key that may sign a handshake, at either end. */
 enum KeyKind {
   P256("EC", NamedGroup.secp256r1),
   P384("EC", NamedGroup.secp384r1),
@@ -21,6 +24,8 @@ enum KeyKind {
   ED25519("EdDSA", -1),
   RSA("RSA", -1),
   RSA_PSS("RSASSA-PSS", -1);
+
+  static final String SUPPORTED = "RSA of 2048 bits or more, P-256, P-384, P-521 or Ed25519";
 
   private static final int MIN_RSA_BITS = 2048;
 
@@ -37,8 +42,25 @@ enum KeyKind {
     this.curve = curve;
   }
 
+  static KeyKind require(SubjectPublicKeyInfo key) throws IOException {
+    return of(key)
+        .orElseThrow(
+            () ->
+                new TlsFatalAlert(
+                    AlertDescription.unsupported_certificate,
+                    "The certificate's key must be " + SUPPORTED));
+  }
+
   /** Returns empty for a key that is weak or of another kind. */
-  static Optional<KeyKind> of(SubjectPublicKeyInfo key) throws IOException {
+  static Optional<KeyKind> of(PublicKey key) {
+    try {
+      return of(SubjectPublicKeyInfo.getInstance(key.getEncoded()));
+    } catch (IOException e) {
+      throw new IllegalArgumentException("The public key's encoding is unreadable", e);
+    }
+  }
+
+  private static Optional<KeyKind> of(SubjectPublicKeyInfo key) throws IOException {
     ASN1ObjectIdentifier algorithm = key.getAlgorithm().getAlgorithm();
     if (algorithm.equals(ID_ED25519)) {
       return Optional.of(ED25519);

@@ -63,7 +63,7 @@ final class LocalKeys {
       if (key == null) {
         return Optional.empty();
       }
-      credential = new Credential(crypto, chain, key);
+      credential = Credential.certified(crypto, chain, key);
       // A rotation between the two look-ups pairs the chain with another's key, for good if cached.
       if (Arrays.equals(certificates, manager.getCertificateChain(alias))) {
         remember(credential);

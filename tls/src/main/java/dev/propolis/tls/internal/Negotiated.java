@@ -1,5 +1,6 @@
 package dev.propolis.tls.internal;
 
+import java.security.PublicKey;
 import java.security.cert.X509Certificate;
 import java.util.List;
 import javax.net.ssl.SNIServerName;
@@ -18,6 +19,9 @@ final class Negotiated {
 
   /** Empty until the trust manager has accepted it. */
   volatile List<X509Certificate> peerChain = List.of();
+
+  /** Accepted, but proved only once the handshake is complete. */
+  volatile @Nullable PublicKey peerRawKey;
 
   /** Null while undecided, and empty if ALPN is not in use. */
   volatile @Nullable String applicationProtocol;

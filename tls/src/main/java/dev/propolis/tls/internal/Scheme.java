@@ -1,8 +1,10 @@
 package dev.propolis.tls.internal;
 
 import java.util.List;
+import org.bouncycastle.tls.AlertDescription;
 import org.bouncycastle.tls.SignatureAndHashAlgorithm;
 import org.bouncycastle.tls.SignatureScheme;
+import org.bouncycastle.tls.TlsFatalAlert;
 import org.jspecify.annotations.Nullable;
 
 /** The supported signature schemes, in order of preference. None uses SHA-1 or SHA-224. */
@@ -38,6 +40,18 @@ enum Scheme {
     return offered == null
         ? List.of()
         : ALL.stream().filter(scheme -> offered.contains(scheme.algorithm())).toList();
+  }
+
+  /**
+   * BouncyCastle accepts any scheme that we offered, but the offer also serves TLS 1.2 and
+   * certificates. RFC 8446 section 4.4.3 is narrower for CertificateVerify.
+   */
+  static void requireFitForTls13(int code, KeyKind signer) throws TlsFatalAlert {
+    if (ALL.stream().noneMatch(s -> s.code == code && s.fits(signer, Version.TLS_1_3))) {
+      throw new TlsFatalAlert(
+          AlertDescription.illegal_parameter,
+          "TLS 1.3 forbids " + SignatureScheme.getName(code) + " with this key");
+    }
   }
 
   static List<SignatureAndHashAlgorithm> algorithms() {

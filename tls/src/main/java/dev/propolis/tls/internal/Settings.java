@@ -8,7 +8,6 @@ import javax.net.ssl.SNIMatcher;
 import javax.net.ssl.SNIServerName;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLParameters;
-import org.bouncycastle.tls.ProtocolVersion;
 import org.jspecify.annotations.Nullable;
 
 /** An engine's configuration. A handshake works on a copy, taken when it starts. */
@@ -78,21 +77,17 @@ final class Settings {
     return Stream.of(names).map(parser).distinct().toList();
   }
 
-  /** The enabled versions that have an enabled suite, newest first. */
-  ProtocolVersion[] usableVersions() {
-    return Version.ALL.stream()
-        .filter(versions::contains)
-        .filter(version -> suites.stream().anyMatch(suite -> suite.version() == version))
-        .map(Version::code)
-        .toArray(ProtocolVersion[]::new);
+  /** The enabled suites that belong to an enabled version, in the caller's order. */
+  List<Suite> usableSuites() {
+    return suites.stream().filter(suite -> versions.contains(suite.version())).toList();
   }
 
-  /** The enabled suites that belong to an enabled version, in the caller's order. */
-  int[] usableSuites() {
-    return suites.stream()
-        .filter(suite -> versions.contains(suite.version()))
-        .mapToInt(suite -> suite.code)
-        .toArray();
+  /** The usable suites, and those for pre-shared keys if TLS 1.2 is usable. */
+  List<Suite> usableSuitesWithPsk() {
+    List<Suite> usable = usableSuites();
+    return usable.stream().anyMatch(suite -> suite.version() == Version.TLS_1_2)
+        ? Stream.concat(usable.stream(), Suite.PSK.stream()).toList()
+        : usable;
   }
 
   SSLParameters toParameters() {

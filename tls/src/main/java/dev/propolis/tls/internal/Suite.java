@@ -1,6 +1,7 @@
 package dev.propolis.tls.internal;
 
 import java.util.List;
+import java.util.stream.Stream;
 import org.bouncycastle.tls.CipherSuite;
 
 /** The supported cipher suites, by their standard names, in the default order of preference. */
@@ -19,15 +20,29 @@ enum Suite {
   TLS_ECDHE_RSA_WITH_AES_256_GCM_SHA384(
       CipherSuite.TLS_ECDHE_RSA_WITH_AES_256_GCM_SHA384, Kind.ECDHE_RSA),
   TLS_ECDHE_RSA_WITH_CHACHA20_POLY1305_SHA256(
-      CipherSuite.TLS_ECDHE_RSA_WITH_CHACHA20_POLY1305_SHA256, Kind.ECDHE_RSA);
+      CipherSuite.TLS_ECDHE_RSA_WITH_CHACHA20_POLY1305_SHA256, Kind.ECDHE_RSA),
+  TLS_ECDHE_PSK_WITH_AES_128_GCM_SHA256(
+      CipherSuite.TLS_ECDHE_PSK_WITH_AES_128_GCM_SHA256, Kind.ECDHE_PSK),
+  TLS_ECDHE_PSK_WITH_AES_256_GCM_SHA384(
+      CipherSuite.TLS_ECDHE_PSK_WITH_AES_256_GCM_SHA384, Kind.ECDHE_PSK),
+  TLS_ECDHE_PSK_WITH_CHACHA20_POLY1305_SHA256(
+      CipherSuite.TLS_ECDHE_PSK_WITH_CHACHA20_POLY1305_SHA256, Kind.ECDHE_PSK);
 
   private enum Kind {
     ANY_KEY,
     ECDHE_ECDSA,
-    ECDHE_RSA
+    ECDHE_RSA,
+    ECDHE_PSK
   }
 
-  static final List<Suite> ALL = List.of(values());
+  /** The suites that an engine's settings can name. */
+  static final List<Suite> ALL = Stream.of(values()).filter(suite -> !suite.needsPsk()).toList();
+
+  /**
+   * These come with a pre-shared key and TLS 1.2, and not by name: Netty enables only names that
+   * the JDK knows, and the JDK has no PSK suite.
+   */
+  static final List<Suite> PSK = Stream.of(values()).filter(Suite::needsPsk).toList();
 
   final int code;
   private final Kind kind;
@@ -47,11 +62,24 @@ enum Suite {
   }
 
   static Suite withCode(int code) {
-    return ALL.stream().filter(suite -> suite.code == code).findFirst().orElseThrow();
+    return Stream.of(values()).filter(suite -> suite.code == code).findFirst().orElseThrow();
   }
 
   static String[] names(List<Suite> suites) {
     return suites.stream().map(Suite::name).toArray(String[]::new);
+  }
+
+  static int[] codes(List<Suite> suites) {
+    return suites.stream().mapToInt(suite -> suite.code).toArray();
+  }
+
+  boolean needsPsk() {
+    return kind == Kind.ECDHE_PSK;
+  }
+
+  /** On TLS 1.3 a key is tied to one hash, which for ours is SHA-256. */
+  boolean worksWithPsk() {
+    return needsPsk() || (kind == Kind.ANY_KEY && this != TLS_AES_256_GCM_SHA384);
   }
 
   Version version() {

@@ -185,7 +185,7 @@ final class Transport {
   private final class ServerProtocol extends TlsServerProtocol implements Hooks {
     @Override
     public void start() throws IOException {
-      accept(new ServerPeer(handshake));
+      accept(new ServerPeer(handshake, () -> selectedPSK13));
     }
 
     @Override

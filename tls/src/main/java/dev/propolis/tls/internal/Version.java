@@ -33,6 +33,14 @@ enum Version {
     return TlsUtils.isTLSv13(context) ? TLS_1_3 : TLS_1_2;
   }
 
+  /** The versions that have one of these suites, newest first. */
+  static ProtocolVersion[] codesFor(List<Suite> suites) {
+    return ALL.stream()
+        .filter(version -> suites.stream().anyMatch(suite -> suite.version() == version))
+        .map(Version::code)
+        .toArray(ProtocolVersion[]::new);
+  }
+
   static String[] names(List<Version> versions) {
     return versions.stream().map(version -> version.standardName).toArray(String[]::new);
   }

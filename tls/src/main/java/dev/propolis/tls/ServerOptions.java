@@ -1,0 +1,60 @@
+package dev.propolis.tls;
+
+import dev.propolis.tls.internal.ServerOffer;
+import java.security.PublicKey;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Predicate;
+
+/**
+ * What server engines accept beyond the settings that JSSE has names for. Immutable.
+ *
+ * <p>The callbacks run inside {@code unwrap}, for clients that have proved nothing yet, so they
+ * must be thread-safe and quick. One that throws fails the handshake. An engine that is set to need
+ * client authentication takes certificates only, and calls neither.
+ */
+public final class ServerOptions {
+  public static final ServerOptions NONE = new ServerOptions(new ServerOffer(null, null, null));
+
+  final ServerOffer offer;
+
+  private ServerOptions(ServerOffer offer) {
+    this.offer = offer;
+  }
+
+  /**
+   * Accepts external pre-shared keys, always together with an ephemeral key exchange. An unknown
+   * identity fails a TLS 1.2 handshake. On TLS 1.3 it may be another server's ticket, so the
+   * handshake goes on with certificates.
+   *
+   * @param keyOfIdentity gives the key, of at least 16 bytes, for an identity that a client claims
+   * @see ExportingSession#pskIdentity
+   */
+  public ServerOptions withPreSharedKeys(Function<byte[], Optional<byte[]>> keyOfIdentity) {
+    Objects.requireNonNull(keyOfIdentity, "keyOfIdentity");
+    return new ServerOptions(
+        new ServerOffer(keyOfIdentity, offer.rawClientKeys(), offer.applicationProtocol()));
+  }
+
+  /**
+   * Asks for the raw Ed25519 key (RFC 7250) of each client that offers one, and fails the handshake
+   * unless the predicate accepts it.
+   *
+   * @see ExportingSession#peerRawKey
+   */
+  public ServerOptions withRawClientKeys(Predicate<PublicKey> accepted) {
+    Objects.requireNonNull(accepted, "accepted");
+    return new ServerOptions(
+        new ServerOffer(offer.preSharedKeys(), accepted, offer.applicationProtocol()));
+  }
+
+  /**
+   * Selects this ALPN name for clients that offer it, and goes on without ALPN for the others. An
+   * engine's own names or selector take precedence.
+   */
+  public ServerOptions withApplicationProtocol(String name) {
+    Objects.requireNonNull(name, "name");
+    return new ServerOptions(new ServerOffer(offer.preSharedKeys(), offer.rawClientKeys(), name));
+  }
+}

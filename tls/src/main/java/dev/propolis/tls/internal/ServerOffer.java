@@ -1,0 +1,19 @@
+package dev.propolis.tls.internal;
+
+import java.security.PublicKey;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** The contents of a {@code ServerOptions}. Null turns a feature off. */
+public record ServerOffer(
+    @Nullable Function<byte[], Optional<byte[]>> preSharedKeys,
+    @Nullable Predicate<PublicKey> rawClientKeys,
+    @Nullable String applicationProtocol) {
+
+  /** What remains for an engine that needs a certificate from every client. */
+  ServerOffer certificatesOnly() {
+    return new ServerOffer(null, null, applicationProtocol);
+  }
+}
