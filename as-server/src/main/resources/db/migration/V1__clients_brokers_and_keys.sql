@@ -3,7 +3,11 @@
 
 -- Every change locks this one row first.
 CREATE TABLE IF NOT EXISTS ledger_lock (
-    id INTEGER PRIMARY KEY
+    id              INTEGER PRIMARY KEY,
+    -- The latest revision. No two changes or tokens have the same one. 0 means "from the start".
+    revision        BIGINT NOT NULL DEFAULT 1,
+    -- Of the latest change to the tables protection and kept_retained.
+    topics_revision BIGINT NOT NULL DEFAULT 0
 );
 INSERT INTO ledger_lock (id) SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM ledger_lock);
 
@@ -43,7 +47,11 @@ CREATE TABLE IF NOT EXISTS client (
     created_at            TIMESTAMP(3) WITH TIME ZONE NOT NULL,
     revoked_at            TIMESTAMP(3) WITH TIME ZONE,
     -- The latest expiry of any token or grant, written before that one is signed.
-    credentials_expire_at TIMESTAMP(3) WITH TIME ZONE
+    credentials_expire_at TIMESTAMP(3) WITH TIME ZONE,
+    -- Of the latest change to what the feed says of this client.
+    revision              BIGINT NOT NULL UNIQUE,
+    -- Tokens of a lower revision are dead.
+    tokens_from           BIGINT NOT NULL DEFAULT 0
 );
 
 CREATE TABLE IF NOT EXISTS client_attribute (
@@ -88,11 +96,15 @@ CREATE TABLE IF NOT EXISTS policy_rule (
     permission   VARCHAR(8) NOT NULL,
     topic_filter VARCHAR(1024) NOT NULL,
     expires_at   TIMESTAMP(3) WITH TIME ZONE,
+    max_qos      INTEGER NOT NULL,
+    may_retain   BOOLEAN NOT NULL,
+    -- NULL means any group.
+    share_groups VARCHAR(256) ARRAY,
     CHECK ((client_name IS NULL) <> (role_name IS NULL))
 );
 
 -- What each client held after the last change that reached it, with placeholders filled.
--- Only start times are taken from it.
+-- It gives start times, and shows whether a change has altered anything for the client.
 CREATE TABLE IF NOT EXISTS held_rule (
     client_name  VARCHAR(64) NOT NULL REFERENCES client (name),
     ordinal      INTEGER NOT NULL,
@@ -101,6 +113,9 @@ CREATE TABLE IF NOT EXISTS held_rule (
     topic_filter VARCHAR(65535) NOT NULL,
     starts_at    TIMESTAMP(3) WITH TIME ZONE NOT NULL,
     expires_at   TIMESTAMP(3) WITH TIME ZONE,
+    max_qos      INTEGER NOT NULL,
+    may_retain   BOOLEAN NOT NULL,
+    share_groups VARCHAR(256) ARRAY,
     PRIMARY KEY (client_name, ordinal)
 );
 
@@ -110,3 +125,18 @@ CREATE TABLE IF NOT EXISTS protection (
     protection_level VARCHAR(16) NOT NULL,
     set_at           TIMESTAMP(3) WITH TIME ZONE NOT NULL
 );
+
+-- Where a retained message outlives its publisher's token.
+CREATE TABLE IF NOT EXISTS kept_retained (
+    topic_filter VARCHAR(1024) PRIMARY KEY
+);
+
+-- A row is of no use once its token has expired.
+CREATE TABLE IF NOT EXISTS revoked_token (
+    token_id    VARCHAR(64) PRIMARY KEY,
+    client_name VARCHAR(64) NOT NULL REFERENCES client (name),
+    audience    VARCHAR(64) NOT NULL REFERENCES broker (audience),
+    expires_at  TIMESTAMP(3) WITH TIME ZONE NOT NULL,
+    revision    BIGINT NOT NULL UNIQUE
+);
+CREATE INDEX IF NOT EXISTS revoked_token_expiry ON revoked_token (expires_at);

@@ -11,6 +11,8 @@ import dev.propolis.protocol.internal.crypto.NotAuthenticException;
 import dev.propolis.protocol.internal.crypto.Secret;
 import dev.propolis.protocol.internal.crypto.SigningKey;
 import dev.propolis.protocol.internal.crypto.VerifyingKey;
+import dev.propolis.protocol.internal.feed.FeedJson;
+import dev.propolis.protocol.internal.feed.FeedPage;
 import dev.propolis.protocol.internal.grant.Grant;
 import dev.propolis.protocol.internal.grant.KeyClaim;
 import dev.propolis.protocol.internal.grant.SignedGrant;
@@ -165,6 +167,11 @@ final class Api {
 
   Answer time(Login broker, byte[] nonce) {
     return send("POST", "/time", broker.header(), OCTETS, nonce);
+  }
+
+  FeedPage feed(Login broker, long after, int wait) throws FormatException {
+    return FeedJson.parse(
+        send("GET", "/feed?after=" + after + "&wait=" + wait, broker.header()).expect(200).body());
   }
 
   static String keyClaim(Login client, SigningKey key) {

@@ -148,7 +148,7 @@ class ClientTest {
 
   @Test
   void aLargePolicyThatIsAcceptedCanBeIssued() throws Exception {
-    Login client = api.addClient("large", filters(32, 1024), List.of());
+    Login client = api.addClient("large", filters(32, 1000), List.of());
 
     assertThat(api.verifyGrant(api.tokenAndGrant(client)).policy().allowed()).hasSize(32);
   }

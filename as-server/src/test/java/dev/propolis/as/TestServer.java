@@ -1,6 +1,9 @@
 package dev.propolis.as;
 
 import java.nio.file.Path;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.springframework.boot.SpringApplication;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -28,6 +31,15 @@ final class TestServer implements AutoCloseable {
 
   JdbcClient database() {
     return context.getBean(JdbcClient.class);
+  }
+
+  /** Sends a request for the feed, and returns once the server is reading the feed for it. */
+  <T> T awaitFeedReading(Supplier<T> request) throws Exception {
+    CompletableFuture<Void> read = new CompletableFuture<>();
+    clock.afterNextReading(() -> read.complete(null));
+    T pending = request.get();
+    read.get(1, TimeUnit.MINUTES);
+    return pending;
   }
 
   @Override

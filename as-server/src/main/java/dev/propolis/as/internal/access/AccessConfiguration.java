@@ -38,13 +38,14 @@ class AccessConfiguration {
   @Order(1)
   SecurityFilterChain clientRoutes(HttpSecurity http, ClientStore clients) {
     return guard(
-        http, "/token", Authenticator.basic(clients::secretUnlessRevoked), Refusal::invalidClient);
+        http, Authenticator.basic(clients::secretUnlessRevoked), Refusal::invalidClient, "/token");
   }
 
   @Bean
   @Order(2)
   SecurityFilterChain brokerRoutes(HttpSecurity http, BrokerStore brokers) {
-    return guard(http, "/time", Authenticator.basic(brokers::secret), Refusal::invalidClient);
+    return guard(
+        http, Authenticator.basic(brokers::secret), Refusal::invalidClient, "/time", "/feed");
   }
 
   @Bean
@@ -52,9 +53,9 @@ class AccessConfiguration {
   SecurityFilterChain adminRoutes(HttpSecurity http, Settings settings) {
     return guard(
         http,
-        "/admin/v1/**",
         Authenticator.bearer("admin", settings.adminToken()),
-        Refusal::invalidAdminToken);
+        Refusal::invalidAdminToken,
+        "/admin/v1/**");
   }
 
   @Bean
@@ -82,9 +83,12 @@ class AccessConfiguration {
   }
 
   private SecurityFilterChain guard(
-      HttpSecurity http, String pattern, Authenticator authenticator, Supplier<Refusal> refusal) {
+      HttpSecurity http,
+      Authenticator authenticator,
+      Supplier<Refusal> refusal,
+      String... patterns) {
     return stateless(http, refusal)
-        .securityMatcher(pattern)
+        .securityMatcher(patterns)
         .addFilterBefore(
             new AuthenticatorFilter(authenticator, failures), AnonymousAuthenticationFilter.class)
         .authorizeHttpRequests(routes -> routes.anyRequest().authenticated())

@@ -1,5 +1,7 @@
 package dev.propolis.as.internal.http;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import org.springframework.http.CacheControl;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.MediaType;
@@ -55,15 +57,24 @@ public final class Json {
     return answer(HttpStatus.CREATED, MediaType.APPLICATION_JSON, body);
   }
 
+  /** Answers with JSON that another module has written. */
+  public static ResponseEntity<byte[]> ok(MediaType type, String body) {
+    return answer(HttpStatus.OK, type, body.getBytes(UTF_8));
+  }
+
+  public static ResponseEntity<byte[]> answer(HttpStatus status, MediaType type, ObjectNode body) {
+    return answer(status, type, toBytes(body));
+  }
+
   /**
    * Returns the answer as bytes of a fixed type. Spring's debug log then cannot print it, and no
    * Accept header can fail a request whose change has been made.
    */
-  public static ResponseEntity<byte[]> answer(HttpStatus status, MediaType type, ObjectNode body) {
+  private static ResponseEntity<byte[]> answer(HttpStatus status, MediaType type, byte[] body) {
     return ResponseEntity.status(status)
         .cacheControl(CacheControl.noStore())
         .contentType(type)
-        .body(toBytes(body));
+        .body(body);
   }
 
   static byte[] toBytes(ObjectNode body) {

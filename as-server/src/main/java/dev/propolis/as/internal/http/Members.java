@@ -40,9 +40,12 @@ public final class Members {
     return object.size();
   }
 
+  public boolean has(String name) {
+    return object.hasNonNull(name);
+  }
+
   public String text(String name) {
-    return optionalText(name)
-        .orElseThrow(() -> Refusal.invalidRequest("The member '" + name + "' is missing."));
+    return optionalText(name).orElseThrow(() -> missing(name));
   }
 
   public Optional<String> optionalText(String name) {
@@ -75,6 +78,21 @@ public final class Members {
         .orElse(false);
   }
 
+  public boolean requiredFlag(String name) {
+    if (!has(name)) {
+      throw missing(name);
+    }
+    return flag(name);
+  }
+
+  public Optional<Integer> optionalNumber(String name, int min, int max) {
+    return member(
+            name,
+            node -> node.isInt() && node.intValue() >= min && node.intValue() <= max,
+            "a whole number from " + min + " to " + max)
+        .map(JsonNode::intValue);
+  }
+
   public Optional<Members> optionalObject(String name) {
     return member(name, JsonNode::isObject, "an object")
         .map(node -> new Members((ObjectNode) node));
@@ -86,7 +104,7 @@ public final class Members {
   }
 
   private Optional<JsonNode> member(String name, Predicate<JsonNode> hasType, String type) {
-    if (!object.hasNonNull(name)) {
+    if (!has(name)) {
       return Optional.empty();
     }
     JsonNode value = object.get(name);
@@ -94,5 +112,9 @@ public final class Members {
       throw Refusal.invalidRequest("The member '" + name + "' must be " + type + ".");
     }
     return Optional.of(value);
+  }
+
+  private static Refusal missing(String name) {
+    return Refusal.invalidRequest("The member '" + name + "' is missing.");
   }
 }

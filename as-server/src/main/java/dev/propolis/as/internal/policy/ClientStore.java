@@ -12,10 +12,15 @@ import org.springframework.stereotype.Repository;
 /** The table of clients. Writes belong inside {@link Ledger#commit}. */
 @Repository
 public class ClientStore {
-  private final JdbcClient jdbc;
+  private static final String SELECT_CLIENTS =
+      "SELECT name, revoked_at, revision, tokens_from FROM client ";
 
-  ClientStore(JdbcClient jdbc) {
+  private final JdbcClient jdbc;
+  private final Ledger ledger;
+
+  ClientStore(JdbcClient jdbc, Ledger ledger) {
     this.jdbc = jdbc;
+    this.ledger = ledger;
   }
 
   public Optional<SecretHash> secretUnlessRevoked(String name) {
@@ -27,9 +32,14 @@ public class ClientStore {
   }
 
   public Optional<Client> find(String name) {
-    return clients(jdbc.sql("SELECT name, revoked_at FROM client WHERE name = ?").param(name))
-        .stream()
-        .findFirst();
+    return clients(jdbc.sql(SELECT_CLIENTS + "WHERE name = ?").param(name)).stream().findFirst();
+  }
+
+  /** Returns the first {@code limit} clients whose standing changed after {@code revision}. */
+  public List<Client> changedAfter(long revision, int limit) {
+    return clients(
+        jdbc.sql(SELECT_CLIENTS + "WHERE revision > ? ORDER BY revision FETCH FIRST ? ROWS ONLY")
+            .params(revision, limit));
   }
 
   /** Notes that the client holds credentials until {@code expiry}. The note never moves back. */
@@ -44,21 +54,32 @@ public class ClientStore {
   /** Returns up to {@code limit} clients in the order of their names, from after {@code after}. */
   List<Client> page(String after, int limit) {
     return clients(
-        jdbc.sql(
-                "SELECT name, revoked_at FROM client WHERE name > ? ORDER BY name FETCH FIRST ? ROWS ONLY")
+        jdbc.sql(SELECT_CLIENTS + "WHERE name > ? ORDER BY name FETCH FIRST ? ROWS ONLY")
             .params(after, limit));
   }
 
   void insert(String name, SecretHash secret, Instant now) {
     jdbc.sql(
-            "INSERT INTO client (name, secret_format, secret_hash, created_at) VALUES (?, ?, ?, ?)")
-        .params(name, SecretHash.FORMAT, secret.toByteArray(), Columns.timestamp(now))
+            "INSERT INTO client (name, secret_format, secret_hash, created_at, revision) VALUES (?, ?, ?, ?, ?)")
+        .params(
+            name,
+            SecretHash.FORMAT,
+            secret.toByteArray(),
+            Columns.timestamp(now),
+            ledger.announce(now))
         .update();
   }
 
   void revoke(String name, Instant now) {
-    jdbc.sql("UPDATE client SET revoked_at = ? WHERE name = ? AND revoked_at IS NULL")
-        .params(Columns.timestamp(now), name)
+    jdbc.sql("UPDATE client SET revoked_at = ?, revision = ? WHERE name = ? AND revoked_at IS NULL")
+        .params(Columns.timestamp(now), ledger.announce(now), name)
+        .update();
+  }
+
+  /** Puts the client in the feed again. With a revision of its own, a page can end at it. */
+  void announce(String name, Instant now) {
+    jdbc.sql("UPDATE client SET revision = ? WHERE name = ?")
+        .params(ledger.announce(now), name)
         .update();
   }
 
@@ -87,7 +108,12 @@ public class ClientStore {
   private static List<Client> clients(JdbcClient.StatementSpec select) {
     return select
         .query(
-            (row, index) -> new Client(row.getString("name"), row.getObject("revoked_at") != null))
+            (row, index) ->
+                new Client(
+                    row.getString("name"),
+                    row.getObject("revoked_at") != null,
+                    row.getLong("revision"),
+                    row.getLong("tokens_from")))
         .list();
   }
 }

@@ -48,10 +48,24 @@ public final class Entitlement {
     return offerCovered(rules(allows));
   }
 
-  /** Offers each requested rule that one allow rule covers (RFC 9431 section 2.3) and no deny. */
+  /**
+   * Offers each requested rule that one allow rule covers (RFC 9431 section 2.3) and no deny. It
+   * comes once with each covering rule's limits: merged, they would permit what no rule does.
+   */
   public Offer offer(List<Rule> scope) {
     return offerCovered(
-        scope.stream().distinct().filter(rule -> covering(denies, rule).isEmpty()).toList());
+        scope.stream()
+            .distinct()
+            .filter(rule -> covering(denies, rule).isEmpty())
+            .flatMap(
+                rule ->
+                    covering(allows, rule).stream()
+                        .map(
+                            cover ->
+                                new Rule(
+                                    rule.action(), rule.filter(), rule.since(), cover.limits()))
+                        .distinct())
+            .toList());
   }
 
   /** Returns the most that an offer without a scope holds, now or later: time only takes away. */
@@ -78,11 +92,16 @@ public final class Entitlement {
     for (Rule rule : wanted) {
       List<HeldRule> covers = covering(allows, rule);
       // A right lasts while any rule gives the whole of it.
-      Instant end = covers.stream().map(HeldRule::end).max(Comparator.naturalOrder()).orElse(now);
+      Instant end =
+          covers.stream()
+              .filter(cover -> cover.permitsAllOf(rule.limits()))
+              .map(HeldRule::end)
+              .max(Comparator.naturalOrder())
+              .orElse(now);
       if (lifetime.canCarry(end, now)) {
         Instant since =
             covers.stream().map(HeldRule::since).min(Comparator.naturalOrder()).orElseThrow();
-        granted.add(new Rule(rule.action(), rule.filter(), since));
+        granted.add(new Rule(rule.action(), rule.filter(), since, rule.limits()));
         firstEnd = end.isBefore(firstEnd) ? end : firstEnd;
       }
     }

@@ -2,6 +2,7 @@ package dev.propolis.as.internal.policy;
 
 import dev.propolis.as.internal.settings.Settings;
 import dev.propolis.as.internal.store.Ledger;
+import dev.propolis.protocol.internal.feed.Standing;
 import dev.propolis.protocol.internal.policy.Protection;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import java.time.Instant;
@@ -44,7 +45,12 @@ public class Evaluator {
             new Entitlement.Applied(
                 rule,
                 new HeldRule(
-                    terms.effect(), terms.action(), filter, Instant.EPOCH, terms.expiresAt())));
+                    terms.effect(),
+                    terms.action(),
+                    filter,
+                    Instant.EPOCH,
+                    terms.expiresAt(),
+                    terms.limits())));
       }
     }
     StartTimes starts =
@@ -56,6 +62,21 @@ public class Evaluator {
         protections,
         lifetime,
         now);
+  }
+
+  /** Returns what the feed says of a client. Belongs inside {@link Ledger#commit}. */
+  public Standing standing(Client client, Instant now) {
+    List<HeldRule> held =
+        client.revoked() ? List.of() : evaluate(client.name(), List.of(), now).held();
+    return new Standing(
+        client.name(),
+        client.revision(),
+        client.revoked(),
+        client.tokensFrom(),
+        HeldRule.only(Effect.ALLOW, held).stream()
+            .map(rule -> new Standing.Right(rule.toRule(), rule.expiresAt()))
+            .toList(),
+        HeldRule.only(Effect.DENY, held).stream().map(HeldRule::toRule).toList());
   }
 
   private static Entitlement.Applied withStart(Entitlement.Applied rule, StartTimes starts) {

@@ -5,6 +5,8 @@ import dev.propolis.as.internal.http.Json;
 import dev.propolis.as.internal.http.Members;
 import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.protocol.internal.policy.Action;
+import dev.propolis.protocol.internal.policy.Limits;
+import dev.propolis.protocol.internal.policy.Subscription;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.protocol.internal.policy.Topics;
 import dev.propolis.protocol.internal.wire.FormatException;
@@ -29,46 +31,56 @@ class ExplainController {
 
   @PostMapping("/admin/v1/clients/{client}/explain")
   ResponseEntity<byte[]> explain(@PathVariable String client, @RequestAttribute Body body) {
-    Members request = body.json().only("action", "topic");
-    Action action = RuleJson.action(request);
-    String topic = request.text("topic");
-    Explainer.Explanation explanation =
-        explainer.explain(client, action, topics(action, topic), TopicFilter.isShared(topic));
+    Attempt attempt = attempt(body.json().only("action", "topic", "qos", "retain"));
+    Explainer.Explanation explanation = explainer.explain(client, attempt);
     ObjectNode answer =
         Json.object()
             .put("allowed", explanation.reason() == Explainer.Reason.ALLOW_RULE)
             .put("reason", explanation.reason().name().toLowerCase(Locale.ROOT))
             .put("level", explanation.level().label());
-    answer.putArray("decided_by").addAll(toJson(explanation.decidedBy()));
-    answer.putArray("exceptions").addAll(toJson(explanation.exceptions()));
+    answer.putArray("decided_by").addAll(toJson(explanation.decidedBy(), attempt));
+    answer.putArray("exceptions").addAll(toJson(explanation.exceptions(), attempt));
     ArrayNode missing = answer.putArray("missing_attributes");
     explanation.missingAttributes().forEach(name -> missing.addObject().put("name", name));
     return Json.ok(answer);
   }
 
-  private static TopicFilter topics(Action action, String text) {
+  private static Attempt attempt(Members request) {
+    Action action = RuleJson.action(request);
+    String topic = request.text("topic");
+    int qos = request.optionalNumber("qos", 0, Limits.HIGHEST_QOS).orElse(0);
+    boolean retain = request.flag("retain");
+    if (retain && action != Action.PUBLISH) {
+      throw Refusal.invalidRequest("Only a publication has the retain flag.");
+    }
     try {
-      TopicFilter topics =
+      Attempt attempt =
           action == Action.PUBLISH
-              ? TopicFilter.of(Topics.check(text))
-              : TopicFilter.ofSubscription(text);
-      Filters.refuseReserved(topics.toString());
-      return topics;
+              ? new Attempt.Publish(TopicFilter.of(Topics.check(topic)), qos, retain)
+              : new Attempt.Subscribe(Subscription.of(topic, qos));
+      Filters.refuseReserved(attempt.topics().toString());
+      return attempt;
     } catch (FormatException e) {
       throw Refusal.invalidRequest("The topic is refused: " + e.getMessage() + ".");
     }
   }
 
-  private static List<ObjectNode> toJson(List<Entitlement.Applied> rules) {
-    return rules.stream().map(rule -> toJson(rule.source(), rule.held())).toList();
+  private static List<ObjectNode> toJson(List<Entitlement.Applied> rules, Attempt attempt) {
+    return rules.stream().map(rule -> toJson(rule.source(), rule.held(), attempt)).toList();
   }
 
-  private static ObjectNode toJson(StoredRule source, HeldRule held) {
+  private static ObjectNode toJson(StoredRule source, HeldRule held, Attempt attempt) {
     Subject owner = source.owner();
-    return RuleJson.write(source)
-        .put("filled_filter", held.filter().toString())
-        .put("role", owner.kind() == Subject.Kind.ROLE ? owner.name() : null)
-        .put("group", source.group().orElse(null))
-        .put("since", held.effect() == Effect.ALLOW ? held.since().toString() : null);
+    ObjectNode json =
+        RuleJson.write(source)
+            .put("filled_filter", held.filter().toString())
+            .put("role", owner.kind() == Subject.Kind.ROLE ? owner.name() : null)
+            .put("group", source.group().orElse(null))
+            .put("since", held.effect() == Effect.ALLOW ? held.since().toString() : null);
+    List<String> beyond = attempt.beyond(held.limits());
+    if (!beyond.isEmpty()) {
+      beyond.forEach(json.putArray("refused_by")::add);
+    }
+    return json;
   }
 }

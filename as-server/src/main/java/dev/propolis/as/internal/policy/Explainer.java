@@ -3,7 +3,6 @@ package dev.propolis.as.internal.policy;
 import dev.propolis.as.internal.store.Ledger;
 import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.policy.Action;
-import dev.propolis.protocol.internal.policy.Policy;
 import dev.propolis.protocol.internal.policy.Protection;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import java.time.Clock;
@@ -20,6 +19,8 @@ class Explainer {
     DENY_RULE,
     /** An allow rule matches, but has too little time left for a token to carry it. */
     EXPIRING_RULE,
+    /** Allow rules match, but each has a limit that stands against the attempt. */
+    LIMIT,
     NO_RULE,
     REVOKED
   }
@@ -59,13 +60,14 @@ class Explainer {
     this.clock = clock;
   }
 
-  /** Explains a publication to one topic, or a subscription to a filter. */
-  Explanation explain(String client, Action action, TopicFilter topics, boolean shared) {
-    return ledger.commit(() -> decide(client, action, topics, shared));
+  Explanation explain(String client, Attempt attempt) {
+    return ledger.commit(() -> decide(client, attempt));
   }
 
-  private Explanation decide(String client, Action action, TopicFilter topics, boolean shared) {
+  private Explanation decide(String client, Attempt attempt) {
     directory.require(Subject.client(client));
+    Action action = attempt.action();
+    TopicFilter topics = attempt.topics();
     List<Protection> levels = protections.all();
     ProtectionLevel level =
         levels.stream()
@@ -78,31 +80,32 @@ class Explainer {
     }
     Entitlement entitlement = evaluator.evaluate(client, levels, clock.instant());
     List<String> missing = entitlement.missingAttributes();
-    List<Entitlement.Applied> allows =
+    List<Entitlement.Applied> covering =
         select(entitlement, Effect.ALLOW, rule -> rule.covers(action, topics));
+    List<Entitlement.Applied> allows =
+        covering.stream().filter(each -> attempt.beyond(each.held().limits()).isEmpty()).toList();
+    List<Entitlement.Applied> overlapping =
+        select(entitlement, Effect.DENY, rule -> rule.overlaps(action, topics));
+
     // The verdict is the broker's own check of the token's policy. The rules only account for it.
-    Policy policy = entitlement.offer().policy();
-    if (action == Action.PUBLISH
-        ? policy.allows(action, topics.toString())
-        : policy.allowsSubscription(topics)) {
-      List<Entitlement.Applied> exceptions =
-          select(entitlement, Effect.DENY, rule -> rule.overlaps(action, topics));
-      if (shared && !policy.allowsSharedSubscription(topics)) {
-        return new Explanation(Reason.DENY_RULE, exceptions, List.of(), missing, level);
-      }
-      return new Explanation(Reason.ALLOW_RULE, allows, exceptions, missing, level);
+    if (attempt.isAllowedBy(entitlement.offer().policy())) {
+      return new Explanation(Reason.ALLOW_RULE, allows, overlapping, missing, level);
     }
+    boolean shared =
+        attempt instanceof Attempt.Subscribe subscribe
+            && subscribe.subscription().shareGroup().isPresent();
     List<Entitlement.Applied> denies =
-        select(entitlement, Effect.DENY, rule -> rule.covers(action, topics));
+        shared && !covering.isEmpty()
+            ? overlapping
+            : select(entitlement, Effect.DENY, rule -> rule.covers(action, topics));
     if (!denies.isEmpty()) {
       return new Explanation(Reason.DENY_RULE, denies, List.of(), missing, level);
     }
+    if (!allows.isEmpty()) {
+      return new Explanation(Reason.EXPIRING_RULE, allows, List.of(), missing, level);
+    }
     return new Explanation(
-        allows.isEmpty() ? Reason.NO_RULE : Reason.EXPIRING_RULE,
-        allows,
-        List.of(),
-        missing,
-        level);
+        covering.isEmpty() ? Reason.NO_RULE : Reason.LIMIT, covering, List.of(), missing, level);
   }
 
   private static List<Entitlement.Applied> select(

@@ -1,6 +1,7 @@
 package dev.propolis.as.internal.policy;
 
 import dev.propolis.protocol.internal.policy.Action;
+import dev.propolis.protocol.internal.policy.Limits;
 import dev.propolis.protocol.internal.policy.Rule;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import java.time.Instant;
@@ -13,7 +14,12 @@ import java.util.Optional;
  * @param since an allow rule's start time; the epoch for a deny rule, which has none
  */
 record HeldRule(
-    Effect effect, Action action, TopicFilter filter, Instant since, Optional<Instant> expiresAt) {
+    Effect effect,
+    Action action,
+    TopicFilter filter,
+    Instant since,
+    Optional<Instant> expiresAt,
+    Limits limits) {
   boolean covers(Action wanted, TopicFilter topics) {
     return action == wanted && filter.covers(topics);
   }
@@ -22,17 +28,27 @@ record HeldRule(
     return action == wanted && filter.overlaps(topics);
   }
 
+  /** Whether this rule's limits let through all that {@code other} does. */
+  boolean permitsAllOf(Limits other) {
+    return limits.maxQos() >= other.maxQos()
+        && (limits.retain() || !other.retain())
+        && limits
+            .shareGroups()
+            .map(mine -> other.shareGroups().map(mine::containsAll).orElse(false))
+            .orElse(true);
+  }
+
   /** Returns the expiry, or the end of time. */
   Instant end() {
     return expiresAt.orElse(Instant.MAX);
   }
 
   HeldRule startingAt(Instant start) {
-    return new HeldRule(effect, action, filter, start, expiresAt);
+    return new HeldRule(effect, action, filter, start, expiresAt, limits);
   }
 
   Rule toRule() {
-    return new Rule(action, filter, since);
+    return new Rule(action, filter, since, limits);
   }
 
   static List<HeldRule> only(Effect effect, List<HeldRule> rules) {

@@ -29,7 +29,8 @@ class HeldRuleStore {
                     Action.ofLabel(row.getString("permission")).orElseThrow(),
                     Filters.fromStored(row.getString("topic_filter")),
                     Columns.instant(row, "starts_at").orElseThrow(),
-                    Columns.instant(row, "expires_at")))
+                    Columns.instant(row, "expires_at"),
+                    LimitColumns.read(row)))
         .list();
   }
 
@@ -37,17 +38,20 @@ class HeldRuleStore {
     jdbc.sql("DELETE FROM held_rule WHERE client_name = ?").param(client).update();
     for (int ordinal = 0; ordinal < rules.size(); ordinal++) {
       HeldRule rule = rules.get(ordinal);
-      jdbc.sql(
-              "INSERT INTO held_rule (client_name, ordinal, effect, permission, topic_filter, starts_at, expires_at) VALUES (?, ?, ?, ?, ?, ?, ?)")
-          .params(
-              client,
-              ordinal,
-              rule.effect().label,
-              rule.action().label(),
-              rule.filter().toString(),
-              Columns.timestamp(rule.since()))
-          .param(rule.expiresAt().map(Columns::timestamp).orElse(null))
-          .update();
+      JdbcClient.StatementSpec insert =
+          jdbc.sql(
+                  "INSERT INTO held_rule (client_name, ordinal, effect, permission, topic_filter, starts_at, expires_at, "
+                      + LimitColumns.NAMES
+                      + ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")
+              .params(
+                  client,
+                  ordinal,
+                  rule.effect().label,
+                  rule.action().label(),
+                  rule.filter().toString(),
+                  Columns.timestamp(rule.since()))
+              .param(rule.expiresAt().map(Columns::timestamp).orElse(null));
+      LimitColumns.bind(insert, rule.limits()).update();
     }
   }
 }

@@ -80,12 +80,15 @@ class PolicyChanges {
         });
   }
 
-  /** Records what the client now holds, or returns the limit that its policy exceeds. */
+  /**
+   * Records and announces what the client now holds, or returns the limit that its policy exceeds.
+   */
   Optional<String> recordUnlessTooLarge(String client, List<Protection> levels, Instant now) {
     Entitlement entitlement = evaluator.evaluate(client, levels, now);
     Optional<String> limit = size.exceededLimit(entitlement.largestPolicy());
     if (limit.isEmpty() && !entitlement.held().equals(records.of(client))) {
       records.replace(client, entitlement.held());
+      clients.announce(client, now);
     }
     return limit;
   }

@@ -22,8 +22,12 @@ import org.springframework.stereotype.Component;
  * would drift from the formats.
  */
 @Component
-final class PolicySize {
+public final class PolicySize {
+  /** Every policy leaves room for a {@code cnonce} of this many characters. */
+  public static final int MAX_CNONCE_LENGTH = 128;
+
   private static final String LONGEST_NAME = "n".repeat(64);
+  private static final String LONGEST_CNONCE = "n".repeat(MAX_CNONCE_LENGTH);
 
   private final SigningKey key = SigningKey.generate();
   private final Secret secret = Secret.generate();
@@ -56,7 +60,9 @@ final class PolicySize {
               now,
               now,
               new ConfirmationKey.Symmetric(secret),
-              policy),
+              policy,
+              Long.MAX_VALUE,
+              Optional.of(LONGEST_CNONCE)),
           secret);
       SignedGrant.sign(
           grantSigner,

@@ -30,6 +30,7 @@ class Protections {
   record Outcome(Optional<Instant> olderGrantsExpireAt, List<Protection> stillProtectedBy) {}
 
   private final ProtectionStore store;
+  private final TopicSettingsStore topics;
   private final ClientStore clients;
   private final Evaluator evaluator;
   private final PolicySize size;
@@ -38,12 +39,14 @@ class Protections {
 
   Protections(
       ProtectionStore store,
+      TopicSettingsStore topics,
       ClientStore clients,
       Evaluator evaluator,
       PolicySize size,
       Ledger ledger,
       Clock clock) {
     this.store = store;
+    this.topics = topics;
     this.clients = clients;
     this.evaluator = evaluator;
     this.size = size;
@@ -64,7 +67,7 @@ class Protections {
             .filter(other -> !other.filter().equals(filter) && other.filter().overlaps(filter))
             .toList();
     Instant now = clock.instant();
-    store.set(filter, level, now);
+    topics.protect(filter, level, now);
     if (level == ProtectionLevel.PLAIN) {
       return new Outcome(clients.lastExpiry(now), overlapping);
     }

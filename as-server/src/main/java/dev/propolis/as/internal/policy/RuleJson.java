@@ -17,13 +17,17 @@ final class RuleJson {
   private RuleJson() {}
 
   static RuleTerms read(Members request) {
-    request.only("effect", "action", "filter", "expires_at");
-    return new RuleTerms(
+    request.only("effect", "action", "filter", "expires_at", "max_qos", "retain", "share_groups");
+    Effect effect =
         Effect.ofLabel(request.text("effect"))
-            .orElseThrow(() -> Refusal.invalidRequest("The effect must be allow or deny.")),
-        action(request),
+            .orElseThrow(() -> Refusal.invalidRequest("The effect must be allow or deny."));
+    Action action = action(request);
+    return new RuleTerms(
+        effect,
+        action,
         FilterTemplate.fromRequest(request.text("filter")),
-        request.optionalText("expires_at").map(RuleJson::expiry));
+        request.optionalText("expires_at").map(RuleJson::expiry),
+        LimitsJson.read(request, effect, action));
   }
 
   static Action action(Members request) {
@@ -38,7 +42,8 @@ final class RuleJson {
         .put("effect", terms.effect().label)
         .put("action", terms.action().label())
         .put("filter", terms.filter().text())
-        .put("expires_at", terms.expiresAt().map(Instant::toString).orElse(null));
+        .put("expires_at", terms.expiresAt().map(Instant::toString).orElse(null))
+        .setAll(LimitsJson.write(terms.limits()));
   }
 
   private static Instant expiry(String text) {

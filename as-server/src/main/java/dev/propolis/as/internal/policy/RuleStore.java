@@ -49,16 +49,17 @@ class RuleStore {
   }
 
   StoredRule insert(Subject owner, RuleTerms terms) {
-    long id =
+    JdbcClient.StatementSpec insert =
         jdbc.sql(
                 "SELECT id FROM FINAL TABLE (INSERT INTO policy_rule ("
                     + ownerColumn(owner)
-                    + ", effect, permission, topic_filter, expires_at) VALUES (?, ?, ?, ?, ?))")
+                    + ", effect, permission, topic_filter, expires_at, "
+                    + LimitColumns.NAMES
+                    + ") VALUES (?, ?, ?, ?, ?, ?, ?, ?))")
             .params(
                 owner.name(), terms.effect().label, terms.action().label(), terms.filter().text())
-            .param(terms.expiresAt().map(Columns::timestamp).orElse(null))
-            .query(Long.class)
-            .single();
+            .param(terms.expiresAt().map(Columns::timestamp).orElse(null));
+    long id = LimitColumns.bind(insert, terms.limits()).query(Long.class).single();
     return new StoredRule(id, owner, Optional.empty(), terms);
   }
 
@@ -86,6 +87,7 @@ class RuleStore {
             Effect.ofLabel(row.getString("effect")).orElseThrow(),
             Action.ofLabel(row.getString("permission")).orElseThrow(),
             new FilterTemplate(row.getString("topic_filter")),
-            Columns.instant(row, "expires_at")));
+            Columns.instant(row, "expires_at"),
+            LimitColumns.read(row)));
   }
 }

@@ -1,14 +1,20 @@
 package dev.propolis.as.internal.policy;
 
 import dev.propolis.protocol.internal.policy.Action;
+import dev.propolis.protocol.internal.policy.Limits;
 import dev.propolis.protocol.internal.wire.Printable;
 import java.time.Instant;
 import java.util.Optional;
 
 /** What a rule says, whoever has it. */
-record RuleTerms(Effect effect, Action action, FilterTemplate filter, Optional<Instant> expiresAt) {
+record RuleTerms(
+    Effect effect,
+    Action action,
+    FilterTemplate filter,
+    Optional<Instant> expiresAt,
+    Limits limits) {
   static RuleTerms allow(Action action, FilterTemplate filter) {
-    return new RuleTerms(Effect.ALLOW, action, filter, Optional.empty());
+    return new RuleTerms(Effect.ALLOW, action, filter, Optional.empty(), Limits.NONE);
   }
 
   boolean isLiveAt(Instant time) {
@@ -19,6 +25,7 @@ record RuleTerms(Effect effect, Action action, FilterTemplate filter, Optional<I
   @Override
   public String toString() {
     return String.join(" ", effect.label, action.label(), Printable.of(filter.text()))
-        + expiresAt.map(time -> " until " + time).orElse("");
+        + expiresAt.map(time -> " until " + time).orElse("")
+        + (limits.equals(Limits.NONE) ? "" : " " + LimitsJson.write(limits));
   }
 }

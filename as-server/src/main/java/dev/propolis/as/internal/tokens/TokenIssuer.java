@@ -35,7 +35,8 @@ import org.springframework.stereotype.Service;
 class TokenIssuer {
   private static final int TOKEN_ID_SIZE = 16;
 
-  private record Decision(Broker broker, Policy policy, Instant decidedAt, Instant expiresAt) {}
+  private record Decision(
+      Broker broker, Policy policy, Instant decidedAt, Instant expiresAt, long revision) {}
 
   private final ClientStore clients;
   private final BrokerStore brokers;
@@ -124,7 +125,11 @@ class TokenIssuer {
         offer(evaluator.evaluate(client.name(), protections.all(), now), request.scope());
     clients.recordIssue(client.name(), offer.expiresAt());
     return new Decision(
-        broker, offer.policy(), now.truncatedTo(ChronoUnit.SECONDS), offer.expiresAt());
+        broker,
+        offer.policy(),
+        now.truncatedTo(ChronoUnit.SECONDS),
+        offer.expiresAt(),
+        ledger.nextRevision(now));
   }
 
   private Broker broker(Optional<String> audience) {
@@ -166,6 +171,8 @@ class TokenIssuer {
         decision.decidedAt(),
         decision.expiresAt(),
         confirmation,
-        decision.policy());
+        decision.policy(),
+        decision.revision(),
+        Optional.empty());
   }
 }

@@ -1,0 +1,115 @@
+package dev.propolis.as.internal.feed;
+
+import dev.propolis.as.internal.policy.Client;
+import dev.propolis.as.internal.policy.ClientStore;
+import dev.propolis.as.internal.policy.Evaluator;
+import dev.propolis.as.internal.policy.TopicSettingsStore;
+import dev.propolis.as.internal.store.Ledger;
+import dev.propolis.as.internal.tokens.RevokedTokenStore;
+import dev.propolis.protocol.internal.feed.FeedPage;
+import dev.propolis.protocol.internal.feed.Standing;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.springframework.stereotype.Service;
+
+/**
+ * Reads the changes after a revision.
+ *
+ * <p>There is no log of changes. Each client, revoked token and the topic settings bear the
+ * revision of their latest change. What changes again while a broker is paging moves to a later
+ * page, so nothing is skipped.
+ */
+@Service
+class Feed {
+  private static final int MAX_ENTRIES = 200;
+
+  /** A page takes no further client once its rules come to this many characters. */
+  private static final int FULL_PAGE = 256 * 1024;
+
+  /** What JSON adds to a rule's filter and share groups, roughly. */
+  private static final int RULE_OVERHEAD = 64;
+
+  private final ClientStore clients;
+  private final Evaluator evaluator;
+  private final RevokedTokenStore revoked;
+  private final TopicSettingsStore topics;
+  private final Ledger ledger;
+  private final Clock clock;
+
+  Feed(
+      ClientStore clients,
+      Evaluator evaluator,
+      RevokedTokenStore revoked,
+      TopicSettingsStore topics,
+      Ledger ledger,
+      Clock clock) {
+    this.clients = clients;
+    this.evaluator = evaluator;
+    this.revoked = revoked;
+    this.topics = topics;
+    this.ledger = ledger;
+    this.clock = clock;
+  }
+
+  /** Under the ledger a page holds no half of a change, and nothing that a crash could undo. */
+  FeedPage page(String audience, long after) {
+    return ledger.commit(
+        () -> {
+          long latest = ledger.revision();
+          // A reader that is ahead has followed another database, and must start again.
+          return read(audience, after > latest ? 0 : after, latest);
+        });
+  }
+
+  private FeedPage read(String audience, long after, long latest) {
+    Instant now = clock.instant();
+    List<RevokedTokenStore.Entry> tokens = revoked.after(after, audience, now, MAX_ENTRIES);
+    long tokensEnd = tokens.size() == MAX_ENTRIES ? tokens.get(MAX_ENTRIES - 1).revision() : latest;
+    List<Standing> standings = new ArrayList<>();
+    long end = addStandings(standings, after, tokensEnd, now);
+    return new FeedPage(
+        end,
+        end < latest,
+        standings,
+        tokens.stream()
+            .filter(entry -> entry.revision() <= end)
+            .map(RevokedTokenStore.Entry::token)
+            .toList(),
+        after == 0 || topics.revision() > after ? Optional.of(topics.current()) : Optional.empty());
+  }
+
+  /** Adds the clients that changed up to {@code end}, and returns the revision that it got to. */
+  private long addStandings(List<Standing> page, long after, long end, Instant now) {
+    int size = 0;
+    for (Client client : clients.changedAfter(after, MAX_ENTRIES)) {
+      if (client.revision() > end) {
+        break;
+      }
+      Standing standing = evaluator.standing(client, now);
+      page.add(standing);
+      size += sizeOf(standing);
+      if (page.size() == MAX_ENTRIES || size >= FULL_PAGE) {
+        return client.revision();
+      }
+    }
+    return end;
+  }
+
+  private static int sizeOf(Standing standing) {
+    return Stream.concat(
+            standing.allowed().stream().map(Standing.Right::rule), standing.denied().stream())
+        .mapToInt(
+            rule ->
+                RULE_OVERHEAD
+                    + rule.filter().toString().length()
+                    + rule.limits()
+                        .shareGroups()
+                        .map(groups -> String.join(",", groups).length())
+                        .orElse(0))
+        .sum();
+  }
+}

@@ -1,0 +1,77 @@
+package dev.propolis.as.internal.policy;
+
+import dev.propolis.as.internal.http.Body;
+import dev.propolis.as.internal.http.Json;
+import dev.propolis.as.internal.http.Members;
+import dev.propolis.as.internal.store.Ledger;
+import dev.propolis.protocol.internal.policy.TopicFilter;
+import dev.propolis.protocol.internal.wire.Printable;
+import java.time.Clock;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.http.ResponseEntity;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PutMapping;
+import org.springframework.web.bind.annotation.RequestAttribute;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RestController;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * The admin routes that exempt topics from RFC 9431 section 5, which ends a retained message with
+ * its token.
+ */
+@RestController
+@RequestMapping("/admin/v1/retention")
+class RetentionController {
+  private static final Logger LOG = LoggerFactory.getLogger(RetentionController.class);
+
+  private final TopicSettingsStore store;
+  private final Ledger ledger;
+  private final Clock clock;
+
+  RetentionController(TopicSettingsStore store, Ledger ledger, Clock clock) {
+    this.store = store;
+    this.ledger = ledger;
+    this.clock = clock;
+  }
+
+  @PutMapping
+  ResponseEntity<byte[]> set(@RequestAttribute Body body) {
+    Members request = body.json().only("filter", "outlives_token");
+    TopicFilter filter = Filters.fromRequest(request.text("filter"));
+    boolean keep = request.requiredFlag("outlives_token");
+    List<TopicFilter> kept =
+        ledger.commit(
+            () -> {
+              store.keepRetained(filter, keep, clock.instant());
+              return store.keptRetained();
+            });
+    LOG.info(
+        "Retained messages under {} {} their token",
+        Printable.of(filter.toString()),
+        keep ? "outlive" : "end with");
+
+    ObjectNode answer = toJson(filter, keep);
+    answer
+        .putArray("still_kept_by")
+        .addAll(toJson(kept.stream().filter(other -> !keep && other.overlaps(filter)).toList()));
+    return Json.ok(answer);
+  }
+
+  @GetMapping
+  ResponseEntity<byte[]> list() {
+    ObjectNode answer = Json.object();
+    answer.putArray("retention").addAll(toJson(store.keptRetained()));
+    return Json.ok(answer);
+  }
+
+  private static List<ObjectNode> toJson(List<TopicFilter> kept) {
+    return kept.stream().map(filter -> toJson(filter, /* keep= */ true)).toList();
+  }
+
+  private static ObjectNode toJson(TopicFilter filter, boolean keep) {
+    return Json.object().put("filter", filter.toString()).put("outlives_token", keep);
+  }
+}
