@@ -195,7 +195,7 @@ class DeviantPeerTest {
     return pump(client, protocol);
   }
 
-  private static End pump(SSLEngine engine, TlsProtocol peer) throws IOException {
+  static End pump(SSLEngine engine, TlsProtocol peer) throws IOException {
     End end = new End(engine);
     for (int round = 0; round < 4; round++) {
       end.read(output(peer));
@@ -213,7 +213,7 @@ class DeviantPeerTest {
     return wire;
   }
 
-  private static class Client extends DefaultTlsClient {
+  static class Client extends DefaultTlsClient {
     private final String protocol;
 
     Client(String protocol) {

@@ -104,6 +104,18 @@ class NegotiationTest {
 
   @ParameterizedTest
   @BothProtocols
+  void anOptionalAlpnNameIsChosenWhenOfferedAndFailsNobody(String protocol) throws Exception {
+    for (String offered : new String[] {"mqtt", "x-other"}) {
+      SSLEngine client = Stack.JDK.client(protocol);
+      Stack.configure(client, p -> p.setApplicationProtocols(new String[] {"h2", offered}));
+      Link.connect(client, Stack.server(ServerOptions.NONE.withApplicationProtocol("mqtt")));
+
+      assertThat(client.getApplicationProtocol()).isEqualTo(offered.equals("mqtt") ? "mqtt" : "");
+    }
+  }
+
+  @ParameterizedTest
+  @BothProtocols
   void serverWithoutACertificateRefuses(String protocol) throws Exception {
     Link link = Link.attempt(Stack.OURS.client(protocol), Stack.OURS.server());
 

@@ -141,6 +141,29 @@ class NettyTest {
     assertThat(server.applicationProtocol()).isEqualTo("mqtt");
   }
 
+  /** Netty enables a list of suites that has none for pre-shared keys. */
+  @ParameterizedTest
+  @BothProtocols
+  void listenerBuiltInScopeTakesAPreSharedKey(String protocol) throws Exception {
+    SslContext servers;
+    ScopedTlsProvider scope =
+        ScopedTlsProvider.install(ListenerFactory.class.getName(), PreSharedKeyTest.KNOWS_KEY);
+    try (scope) {
+      servers = ListenerFactory.create();
+    }
+    SSLContext keyed =
+        Stack.builder().preSharedKey(PreSharedKeyTest.IDENTITY, PreSharedKeyTest.KEY).build();
+    SslHandler client =
+        clients(keyed, protocol).newHandler(ByteBufAllocator.DEFAULT, "localhost", 0);
+    connect(listen(servers, 65_536), client);
+    client.handshakeFuture().sync();
+    SslHandler server = accepted.get();
+    server.handshakeFuture().sync();
+
+    assertThat(Stack.session(server.engine()).pskIdentity().orElseThrow())
+        .isEqualTo(PreSharedKeyTest.IDENTITY);
+  }
+
   private static SslContext clients(SSLContext context, String protocol) {
     return new JdkSslContext(
         context,

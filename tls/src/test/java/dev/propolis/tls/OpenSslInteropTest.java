@@ -18,10 +18,12 @@ import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLEngine;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Needs the {@code openssl} command. Its {@code -keymatexport} passes no context. */
@@ -81,8 +83,63 @@ class OpenSslInteropTest {
     }
   }
 
+  /** OpenSSL lists SHA-384 and certificate suites first, and neither works with the key. */
+  @ParameterizedTest
+  @CsvSource({"TLSv1.3,''", "TLSv1.3,-groups X448:P-521", "TLSv1.2,''"})
+  void serverTakesOpenSslsPreSharedKeyEvenInTheClientsSuiteOrder(String protocol, String options)
+      throws Exception {
+    SSLEngine engine = Stack.server(PreSharedKeyTest.KNOWS_KEY);
+    Stack.configure(engine, parameters -> parameters.setUseCipherSuitesOrder(false));
+    serve(engine, protocol, psk("sensor") + " " + options);
+
+    assertThat(Stack.session(engine).pskIdentity().orElseThrow())
+        .isEqualTo(PreSharedKeyTest.IDENTITY);
+  }
+
+  @Test
+  void serverGoesOnWithCertificatesAfterAnUnknownIdentityOnTls13() throws Exception {
+    SSLEngine engine = Stack.server(PreSharedKeyTest.KNOWS_KEY);
+    serve(engine, "TLSv1.3", psk("stranger"));
+
+    assertThat(Stack.session(engine).pskIdentity()).isEmpty();
+    assertThat(engine.getSession().getLocalCertificates()).isNotEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"TLSv1.3,''", "TLSv1.3,-groups X448:P-521", "TLSv1.2,''"})
+  void clientProvesAPreSharedKeyToOpenSsl(String protocol, String options) throws Exception {
+    String command = "s_server -naccept 1 -accept 127.0.0.1:0";
+    start(command, protocol, "secp256r1", psk("sensor") + " " + options);
+    SSLEngine engine =
+        PreSharedKeyTest.client(protocol, PreSharedKeyTest.IDENTITY, PreSharedKeyTest.KEY);
+    try (Socket socket = new Socket(LOOPBACK, Integer.parseInt(awaitOutput("ACCEPT 127.0.0.1:")))) {
+      converse(engine, socket, protocol);
+    }
+
+    assertThat(Stack.session(engine).pskIdentity()).isPresent();
+  }
+
+  private static String psk(String identity) {
+    return "-psk_identity " + identity + " -psk " + HexFormat.of().formatHex(PreSharedKeyTest.KEY);
+  }
+
+  private void serve(SSLEngine engine, String protocol, String options) throws Exception {
+    try (ServerSocket listener = new ServerSocket(0, 1, LOOPBACK)) {
+      String command = "s_client -connect 127.0.0.1:" + listener.getLocalPort();
+      start(command, protocol, "secp256r1", options);
+      try (Socket socket = listener.accept()) {
+        converse(engine, socket, protocol);
+      }
+    }
+  }
+
   private void converse(SSLEngine engine, Socket socket, String protocol, String key)
       throws Exception {
+    converse(engine, socket, protocol);
+    assertThat(engine.getSession().getPeerCertificates()).startsWith(Identity.of(key).chainArray());
+  }
+
+  private void converse(SSLEngine engine, Socket socket, String protocol) throws Exception {
     End end = new End(engine);
     socket.setTcpNoDelay(true);
     pumpUntil(end, socket, () -> end.timesFinished > 0);
@@ -90,7 +147,6 @@ class OpenSslInteropTest {
     assertThat(HexFormat.of().parseHex(awaitOutput("Keying material: ")))
         .isEqualTo(Stack.export(engine, Stack.NO_CONTEXT));
     assertThat(engine.getSession().getProtocol()).isEqualTo(protocol);
-    assertThat(engine.getSession().getPeerCertificates()).startsWith(Identity.of(key).chainArray());
 
     // On TLS 1.3 the server's session tickets arrive ahead of this line.
     openssl.getOutputStream().write("from openssl\n".getBytes(US_ASCII));

@@ -149,12 +149,20 @@ final class ServerPeer extends AbstractTlsServer {
     return suite != null && suite.needsPsk();
   }
 
+  @Override
+  public int getSelectedCipherSuite() throws IOException {
+    if (expectsPsk()) {
+      cipherSuites = Suite.codes(suites.stream().filter(Suite::worksWithPsk).toList());
+    }
+    return super.getSelectedCipherSuite();
+  }
+
   /** A TLS 1.2 suite names the kind of key, so it can be chosen only along with a credential. */
   @Override
   protected boolean selectCipherSuite(int code) throws IOException {
     Suite suite = Suite.withCode(code);
     boolean tls12 = suite.version() == Version.TLS_1_2;
-    if ((expectsPsk() && !suite.worksWithPsk()) || (tls12 && selectECDH(0) < 0)) {
+    if (tls12 && selectECDH(0) < 0) {
       return false;
     }
     if (tls12 && !suite.needsPsk()) {
