@@ -1,16 +1,30 @@
 package dev.propolis.extension.internal;
 
 import com.codahale.metrics.MetricRegistry;
+
+import static java.util.Objects.requireNonNull;
+
+import com.codahale.metrics.Counter;
+import com.nimbusds.jose.util.JSONObjectUtils;
+import dev.propolis.extension.internal.broker.Refusal;
+import dev.propolis.protocol.internal.ace.RefusalReason;
+import dev.propolis.protocol.internal.ace.TokenClaims;
 import dev.propolis.protocol.internal.wire.Printable;
 import java.time.Clock;
+import java.util.EnumMap;
+import java.util.LinkedHashMap;
 import java.util.Locale;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Counts every refusal, and logs as many as a flood of them leaves room for. */
+/** The audit log: one JSON object for each decision, under a logger of its own. All are counted. */
 public final class Decisions {
-  private static final Logger LOG = LoggerFactory.getLogger("dev.propolis.decisions");
+  private static final Logger AUDIT = LoggerFactory.getLogger("dev.propolis.audit");
+  private static final int VERSION = 1;
   private static final int MAX_LINES_PER_SECOND = 50;
 
   /** What was refused. */
@@ -19,46 +33,94 @@ public final class Decisions {
     PUBLISH_REFUSED,
     SUBSCRIBE_REFUSED,
     DELIVERY_SKIPPED,
-    DISCONNECTED;
+    DISCONNECTED,
+    WILL_WITHHELD,
+    RETAINED_REMOVED,
+    SESSION_REMOVED;
 
-    String words() {
-      return name().toLowerCase(Locale.ROOT).replace('_', ' ');
+    String label() {
+      return name().toLowerCase(Locale.ROOT);
     }
   }
 
-  private final MetricRegistry metrics;
+  /** Each kind and reason has its own allowance, so that a flood of one hides no other. */
+  private static final class Allowance {
+    private long second;
+    private int lines;
+    private long unlogged;
+
+    /** Returns how many were left out before this one, or nothing if it is left out too. */
+    synchronized OptionalLong take(long now) {
+      if (now != second) {
+        second = now;
+        lines = 0;
+      }
+      if (lines == MAX_LINES_PER_SECOND) {
+        unlogged++;
+        return OptionalLong.empty();
+      }
+      lines++;
+      long before = unlogged;
+      unlogged = 0;
+      return OptionalLong.of(before);
+    }
+  }
+
+  private record Heading(Kind kind, RefusalReason reason) {}
+
+  private final Map<Kind, Counter> counters = new EnumMap<>(Kind.class);
+  private final Map<Heading, Allowance> allowances = new ConcurrentHashMap<>();
   private final Clock clock;
-  private long second;
-  private long linesThisSecond;
 
   public Decisions(MetricRegistry metrics, Clock clock) {
-    this.metrics = metrics;
     this.clock = clock;
+    for (Kind kind : Kind.values()) {
+      counters.put(kind, metrics.counter("propolis." + kind.label().replace('_', '.')));
+    }
   }
 
-  /** Records a decision about a client, and about {@code topic} if there is one. */
-  public void record(Kind kind, String clientId, @Nullable String topic, String cause) {
+  /** Records a refusal that concerns a client, and {@code topic} if there is one. */
+  public void record(Kind kind, String clientId, @Nullable String topic, Refusal refusal) {
     count(kind);
-    if (mayLog()) {
-      String where = topic == null ? "" : " on '" + Printable.of(topic) + "'";
-      LOG.warn("Propolis: {} for '{}'{}: {}", kind.words(), Printable.of(clientId), where, cause);
+    OptionalLong unlogged =
+        allowances
+            .computeIfAbsent(new Heading(kind, refusal.reason()), heading -> new Allowance())
+            .take(clock.instant().getEpochSecond());
+    if (unlogged.isEmpty()) {
+      return;
     }
+    Map<String, Object> line = line(kind.label(), clientId);
+    if (topic != null) {
+      line.put("topic", Printable.of(topic));
+    }
+    line.put("reason", refusal.reason().label());
+    line.put("cause", refusal.cause());
+    if (unlogged.getAsLong() > 0) {
+      line.put("unlogged_before", unlogged.getAsLong());
+    }
+    AUDIT.warn("{}", JSONObjectUtils.toJSONString(line));
+  }
+
+  /** Records that a connection now has a token's rights, and how it proved possession. */
+  public void authenticated(String clientId, TokenClaims token, String proof) {
+    Map<String, Object> line = line("authenticated", clientId);
+    line.put("principal", token.subject());
+    line.put("token_id", Printable.of(token.id()));
+    line.put("proof", proof);
+    AUDIT.info("{}", JSONObjectUtils.toJSONString(line));
   }
 
   /** Counts a decision that is routine and needs no line. */
   public void count(Kind kind) {
-    metrics.counter("propolis." + kind.words().replace(' ', '.')).inc();
+    requireNonNull(counters.get(kind)).inc();
   }
 
-  private synchronized boolean mayLog() {
-    long now = clock.instant().getEpochSecond();
-    if (now != second) {
-      second = now;
-      linesThisSecond = 0;
-    }
-    if (++linesThisSecond == MAX_LINES_PER_SECOND + 1) {
-      LOG.warn("Propolis: further decisions in this second are counted but not logged");
-    }
-    return linesThisSecond <= MAX_LINES_PER_SECOND;
+  private Map<String, Object> line(String event, String clientId) {
+    Map<String, Object> line = new LinkedHashMap<>();
+    line.put("v", VERSION);
+    line.put("time", clock.instant().toString());
+    line.put("event", event);
+    line.put("client_id", Printable.of(clientId));
+    return line;
   }
 }

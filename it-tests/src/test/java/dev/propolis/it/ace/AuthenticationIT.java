@@ -152,7 +152,7 @@ class AuthenticationIT {
     connect("ann", Packets.authentication("ace", new byte[] {0, 9, 1}))
         .is(CONNACK, NOT_AUTHORIZED, "malformed authentication data");
     assertThat(stack.brokerLog())
-        .contains("connect refused for 'ann': malformed token")
+        .contains("\"client_id\":\"ann\",\"reason\":\"token_malformed\"")
         .doesNotContain(parts[1], parts[2]);
   }
 

@@ -1,222 +1,239 @@
 package dev.propolis.extension.internal.ace;
 
-import com.hivemq.extension.sdk.api.async.Async;
-import com.hivemq.extension.sdk.api.async.TimeoutFallback;
 import com.hivemq.extension.sdk.api.auth.EnhancedAuthenticator;
 import com.hivemq.extension.sdk.api.auth.parameter.EnhancedAuthConnectInput;
 import com.hivemq.extension.sdk.api.auth.parameter.EnhancedAuthInput;
 import com.hivemq.extension.sdk.api.auth.parameter.EnhancedAuthOutput;
 import com.hivemq.extension.sdk.api.client.parameter.ConnectionInformation;
-import com.hivemq.extension.sdk.api.packets.auth.DefaultAuthorizationBehaviour;
 import com.hivemq.extension.sdk.api.packets.connect.ConnectPacket;
-import com.hivemq.extension.sdk.api.packets.general.DisconnectedReasonCode;
-import dev.propolis.extension.internal.Decisions;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import dev.propolis.extension.internal.broker.BrokerAdapter;
+import dev.propolis.extension.internal.broker.Check;
 import dev.propolis.extension.internal.broker.Connection;
 import dev.propolis.extension.internal.broker.Refusal;
 import dev.propolis.extension.internal.broker.RefusedException;
+import dev.propolis.extension.internal.config.ExtensionConfig;
 import dev.propolis.protocol.internal.ace.AuthenticationData;
-import dev.propolis.protocol.internal.ace.VerifiedToken;
+import dev.propolis.protocol.internal.ace.ConfirmationKey;
+import dev.propolis.protocol.internal.ace.RefusalReason;
+import dev.propolis.protocol.internal.ace.TokenClaims;
 import dev.propolis.protocol.internal.crypto.Entropy;
 import dev.propolis.protocol.internal.sealed.SealedMqtt;
 import dev.propolis.protocol.internal.wire.Bytes;
-import dev.propolis.protocol.internal.wire.Printable;
-import dev.propolis.tls.ExportingSession;
-import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import javax.net.ssl.SSLSession;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
- * One connection's CONNECT and AUTH exchange (RFC 9431 sections 2.2.4.2 and 4). The broker calls it
- * for one packet at a time.
+ * One connection's CONNECT and AUTH exchange (RFC 9431 sections 2.2 and 4). The broker calls it for
+ * one packet at a time.
  */
 public final class AceAuthenticator implements EnhancedAuthenticator {
-  private static final Logger LOG = LoggerFactory.getLogger(AceAuthenticator.class);
-  private static final Duration RELAY_TIMEOUT = Duration.ofSeconds(20);
+  private static final Refusal NO_TOKEN =
+      Refusal.notAuthorized(RefusalReason.NO_TOKEN, "CONNECT has no token");
 
   private final Admission admission;
+  private final TlsKeys tlsKeys;
+  private final AuthAnswers answers;
   private volatile @Nullable String hello;
   private volatile boolean resumesSession;
+  private volatile boolean sessionLasts;
   private volatile @Nullable Challenge challenge;
   private volatile @Nullable ClientGuard guard;
 
-  private record Challenge(VerifiedToken token, Bytes nonce) {}
+  private record Challenge(TokenClaims token, Bytes nonce) {}
 
-  private interface Step {
-    void run() throws RefusedException;
-  }
-
-  public AceAuthenticator(Admission admission) {
+  public AceAuthenticator(Admission admission, TlsKeys tlsKeys) {
     this.admission = admission;
+    this.tlsKeys = tlsKeys;
+    answers = new AuthAnswers(admission);
   }
 
   @Override
   public void onConnect(EnhancedAuthConnectInput input, EnhancedAuthOutput output) {
     String clientId = input.getClientInformation().getClientId();
-    decide(
+    answers.decide(
         clientId,
         output,
-        () -> {
-          ConnectPacket connect = input.getConnectPacket();
-          AuthenticationData data = PacketCredentials.of(connect);
-          Connection connection = BrokerAdapter.of(input.getConnectionInformation(), clientId);
-          SSLSession tls = connection.tlsSession();
-          if (tls == null) {
-            throw RefusedException.notAuthorized("ACE needs a TLS listener");
-          }
-
-          VerifiedToken token = admission.verify(data.token(), clientId);
-          hello = connect.getUserProperties().getFirst(SealedMqtt.HELLO_PROPERTY).orElse(null);
-          resumesSession = !connect.getCleanStart();
-          Optional<byte[]> proof = data.exporterProof();
-          if (proof.isEmpty()) {
-            sendChallenge(token, output);
-            return;
-          }
-          if (!(tls instanceof ExportingSession session)) {
-            throw RefusedException.notAuthorized(
-                "this listener started before Propolis and has no TLS exporter; use the challenge");
-          }
-          requireProof(
-              token
-                  .claims()
-                  .confirmation()
-                  .verifies(session.export(Admission.EXPORTER), proof.get()));
-          admit(input.getConnectionInformation(), connection, token, output);
-        });
+        () -> connect(input.getConnectPacket(), input.getConnectionInformation(), clientId));
   }
 
   @Override
   public void onReAuth(EnhancedAuthInput input, EnhancedAuthOutput output) {
     String clientId = input.getClientInformation().getClientId();
-    decide(
+    answers.decide(
         clientId,
         output,
         () -> {
           AuthenticationData data =
               PacketCredentials.of(input.getAuthPacket().getAuthenticationData());
           if (data.exporterProof().isPresent()) {
-            throw RefusedException.notAuthorized("re-authentication must use the challenge");
+            throw RefusedException.notAuthorized(
+                RefusalReason.WRONG_PROOF_METHOD, "re-authentication must use the challenge");
           }
-          VerifiedToken token = admission.verify(data.token(), clientId);
-          ClientGuard current = guard;
-          if (current == null || !current.principal().equals(token.claims().subject())) {
-            throw RefusedException.notAuthorized("the new token is for another principal");
-          }
-          sendChallenge(token, output);
+          return Check.after(
+              admission.tokens().verify(data.token()),
+              token -> {
+                ClientGuard current = guard;
+                if (current == null || !current.principal().equals(token.subject())) {
+                  throw RefusedException.notAuthorized(
+                      RefusalReason.OTHER_PRINCIPAL, "the new token is for another principal");
+                }
+                return challenge(token);
+              });
         });
   }
 
   @Override
   public void onAuth(EnhancedAuthInput input, EnhancedAuthOutput output) {
     String clientId = input.getClientInformation().getClientId();
-    decide(
+    answers.decide(
         clientId,
         output,
         () -> {
           Challenge pending = challenge;
           challenge = null;
           if (pending == null) {
-            throw RefusedException.notAuthorized("no challenge is pending");
+            throw RefusedException.notAuthorized(
+                RefusalReason.BAD_PROOF, "no challenge is pending");
           }
-          VerifiedToken token = pending.token();
+          TokenClaims token = pending.token();
           requireProof(
               AuthenticationData.answersChallenge(
                   PacketCredentials.bytesOf(input.getAuthPacket().getAuthenticationData()),
                   pending.nonce().toByteArray(),
-                  token.claims().confirmation()));
-          admission.requireLive(token);
+                  token.confirmation()));
           ClientGuard current = guard;
           if (current == null) {
-            admit(
-                input.getConnectionInformation(),
-                BrokerAdapter.of(input.getConnectionInformation(), clientId),
-                token,
-                output);
-          } else {
-            answerWhen(
-                current.adopt(token).thenApply(adopted -> Optional.empty()), clientId, output);
+            return admit(input.getConnectionInformation(), clientId, token, "challenge");
           }
+          admission.tokens().requireLive(token);
+          return current.adopt(token).thenApply(adopted -> accept(clientId, token, "challenge"));
         });
   }
 
-  private void sendChallenge(VerifiedToken token, EnhancedAuthOutput output) {
+  private CompletableFuture<AuthAnswers.Answer> connect(
+      ConnectPacket connect, ConnectionInformation information, String clientId)
+      throws RefusedException {
+    Connection connection = BrokerAdapter.of(information, clientId);
+    TlsEvidence tls = TlsEvidence.of(connection);
+    if (admission.tokenless(information) == ExtensionConfig.Tokenless.NEXT_EXTENSION
+        && !PacketCredentials.speaksAce(connect)
+        && !tls.namesToken()) {
+      return passOn(information, connection);
+    }
+    Optional<AuthenticationData> data = PacketCredentials.of(connect);
+    if (!tls.isPresent()) {
+      throw RefusedException.notAuthorized(RefusalReason.NO_TLS, "ACE needs a TLS listener");
+    }
+    hello = connect.getUserProperties().getFirst(SealedMqtt.HELLO_PROPERTY).orElse(null);
+    resumesSession = !connect.getCleanStart();
+    sessionLasts = connect.getSessionExpiryInterval() > 0;
+    boolean canAnswer = connect.getAuthenticationMethod().isPresent();
+
+    // Section 2.2.1: a token in CONNECT wins over one that TLS names.
+    if (data.isPresent()) {
+      return Check.after(
+          admission.tokens().verify(data.get().token()),
+          token -> {
+            admission.clientIds().requireOwner(token, clientId);
+            Optional<byte[]> proof = data.get().exporterProof();
+            if (token.confirmation() instanceof ConfirmationKey.Certificate bound) {
+              requireProof(tls.certificate().equals(Optional.of(bound)));
+              return admit(information, clientId, token, "certificate");
+            }
+            if (proof.isPresent()) {
+              requireProof(token.confirmation().verifies(tls.exporterValue(), proof.get()));
+              return admit(information, clientId, token, "exporter");
+            }
+            if (!canAnswer) {
+              throw RefusedException.notAuthorized(
+                  RefusalReason.WRONG_PROOF_METHOD,
+                  "a token in the Password must be bound to a client certificate");
+            }
+            return challenge(token);
+          });
+    }
+    if (tls.namesToken()) {
+      return admit(
+          information,
+          clientId,
+          tlsKeys.tokenOf(tls),
+          tls.pskIdentity().isPresent() ? "psk" : "rpk");
+    }
+    if (canAnswer) {
+      // Whoever asks has proved nothing, and is told nothing of a held token's fate.
+      return challenge(
+          admission
+              .heldTokens()
+              .byClientId(clientId)
+              .filter(this::canBeProved)
+              .orElseThrow(() -> new RefusedException(NO_TOKEN)));
+    }
+    if (UploaderIds.wasIssued(information, clientId) && connect.getWillPublish().isEmpty()) {
+      admission.connections().add(new UploaderGuard(connection, admission));
+      StrangerCheck.markAdmitted(information);
+      return completedFuture(answers.admitting());
+    }
+    throw new RefusedException(NO_TOKEN);
+  }
+
+  private boolean canBeProved(TokenClaims held) {
+    return admission.feed().state().refuse(held) == null
+        && !(held.confirmation() instanceof ConfirmationKey.Certificate);
+  }
+
+  private CompletableFuture<AuthAnswers.Answer> passOn(
+      ConnectionInformation information, Connection connection) throws RefusedException {
+    admission.tokens().requireReady();
+    TokenlessGuard tokenless = new TokenlessGuard(connection, admission);
+    admission.connections().add(tokenless);
+    StrangerCheck.markAdmitted(information);
+    return tokenless.settle().thenApply(settled -> EnhancedAuthOutput::nextExtensionOrDefault);
+  }
+
+  private CompletableFuture<AuthAnswers.Answer> challenge(TokenClaims token) {
     byte[] nonce = Entropy.bytes(AuthenticationData.NONCE_SIZE);
     challenge = new Challenge(token, Bytes.copyOf(nonce));
-    output.continueAuthentication(nonce);
+    return completedFuture(output -> output.continueAuthentication(nonce));
   }
 
-  private void admit(
-      ConnectionInformation information,
-      Connection connection,
-      VerifiedToken token,
-      EnhancedAuthOutput output)
+  /** Admits a client that has proved possession of the token's key. */
+  private CompletableFuture<AuthAnswers.Answer> admit(
+      ConnectionInformation information, String clientId, TokenClaims token, String proof)
       throws RefusedException {
-    ClientGuard newGuard = admission.guard(connection, token);
+    admission.clientIds().requireOwner(token, clientId);
+    ClientGuard newGuard =
+        new ClientGuard(BrokerAdapter.of(information, clientId), token, admission);
+    admission.connections().add(newGuard);
+    admission.tokens().requireLive(token);
     guard = newGuard;
-    CompletableFuture<Optional<Refusal>> settled = newGuard.settle(hello, connection.will());
+    CompletableFuture<Optional<Refusal>> settled = newGuard.settle(hello);
     hello = null;
-    if (resumesSession) {
-      settled = settled.thenCombine(newGuard.adopt(token), (refusal, adopted) -> refusal);
-    }
-    // The guard decides on every packet from here on.
-    output.getDefaultPermissions().setDefaultBehaviour(DefaultAuthorizationBehaviour.ALLOW);
     StrangerCheck.markAdmitted(information);
-    answerWhen(settled, connection.clientId(), output);
+    return Check.after(
+        settled,
+        refusal -> {
+          RefusedException.raise(refusal.orElse(null));
+          CompletableFuture<Void> resumed =
+              resumesSession ? newGuard.adopt(token) : completedFuture(null);
+          return resumed.thenApply(adopted -> accept(clientId, token, proof));
+        });
   }
 
-  private void answerWhen(
-      CompletableFuture<Optional<Refusal>> settled, String clientId, EnhancedAuthOutput output) {
-    Async<EnhancedAuthOutput> async =
-        output.async(
-            RELAY_TIMEOUT,
-            TimeoutFallback.FAILURE,
-            DisconnectedReasonCode.SERVER_BUSY,
-            "the TEE is not ready");
-    var unused =
-        settled
-            .exceptionally(failure -> Optional.of(internalError(clientId, failure)))
-            .thenAccept(
-                refusal -> {
-                  refusal.ifPresentOrElse(
-                      cause -> refuse(clientId, output, cause), output::authenticateSuccessfully);
-                  async.resume();
-                });
-  }
-
-  private void decide(String clientId, EnhancedAuthOutput output, Step step) {
-    try {
-      step.run();
-    } catch (RefusedException e) {
-      refuse(clientId, output, e.refusal());
-    } catch (Throwable e) {
-      // An Error that reaches the broker stalls other clients' authentication.
-      refuse(clientId, output, internalError(clientId, e));
+  private AuthAnswers.Answer accept(String clientId, TokenClaims token, String proof) {
+    if (sessionLasts) {
+      admission.heldTokens().keepFor(clientId, token);
     }
-  }
-
-  private static Refusal internalError(String clientId, Throwable failure) {
-    LOG.error("Propolis failed while authenticating '{}'", Printable.of(clientId), failure);
-    return new Refusal(Refusal.Code.SERVER_BUSY, "internal error");
-  }
-
-  private void refuse(String clientId, EnhancedAuthOutput output, Refusal refusal) {
-    admission.decisions().record(Decisions.Kind.CONNECT_REFUSED, clientId, null, refusal.cause());
-    if (refusal.code() == Refusal.Code.NOT_AUTHORIZED) {
-      output.getOutboundUserProperties().addUserProperty("ace_as_hint", admission.serverHint());
-    }
-    output.failAuthentication(
-        DisconnectedReasonCode.valueOf(refusal.code().name()), refusal.cause());
+    admission.decisions().authenticated(clientId, token, proof);
+    return answers.admitting();
   }
 
   private static void requireProof(boolean verified) throws RefusedException {
     if (!verified) {
       throw RefusedException.notAuthorized(
-          "the proof of possession does not match the token's key");
+          RefusalReason.BAD_PROOF, "the proof of possession does not match the token's key");
     }
   }
 }

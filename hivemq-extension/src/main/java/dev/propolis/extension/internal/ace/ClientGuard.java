@@ -1,217 +1,383 @@
 package dev.propolis.extension.internal.ace;
 
 import dev.propolis.extension.internal.Decisions;
-import dev.propolis.extension.internal.Decisions.Kind;
 import dev.propolis.extension.internal.broker.Connection;
 import dev.propolis.extension.internal.broker.Message;
-import dev.propolis.extension.internal.broker.PacketGuard;
 import dev.propolis.extension.internal.broker.Refusal;
 import dev.propolis.extension.internal.broker.RefusedException;
+import dev.propolis.extension.internal.feed.Author;
 import dev.propolis.extension.internal.sealed.SealedTraffic;
 import dev.propolis.protocol.ProtectionLevel;
-import dev.propolis.protocol.internal.ace.VerifiedToken;
-import dev.propolis.protocol.internal.policy.Action;
+import dev.propolis.protocol.internal.ace.RefusalReason;
+import dev.propolis.protocol.internal.ace.TokenClaims;
 import dev.propolis.protocol.internal.policy.Policy;
 import dev.propolis.protocol.internal.policy.Protection;
+import dev.propolis.protocol.internal.policy.Subscription;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.protocol.internal.sealed.SealedMqtt;
-import dev.propolis.protocol.internal.wire.FormatException;
 import java.time.Clock;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
-/** Holds every packet of one connection to its token (RFC 9431 sections 3 and 4). */
-final class ClientGuard implements PacketGuard {
-  static final Refusal EXPIRED = Refusal.notAuthorized("the token has expired");
+/**
+ * Holds every packet of one connection to its token (RFC 9431 sections 3 and 4) and to the feed.
+ */
+final class ClientGuard extends Guard {
+  // Section 4 lets a client re-authenticate with an expired token. One that does not must go, or
+  // its Will would never be published.
+  private static final Duration TIME_TO_REAUTHENTICATE = Duration.ofSeconds(10);
+  private static final Refusal NO_E2E =
+      Refusal.notAuthorized(RefusalReason.PROTECTED_TOPIC, "this broker does not carry e2e topics");
+  private static final Refusal PLAINTEXT =
+      Refusal.notAuthorized(RefusalReason.PROTECTED_TOPIC, "it is plaintext on a protected topic");
 
-  private static final String OUT_OF_SCOPE = "the token's scope does not cover the topic";
-  private static final String NO_E2E = "this broker does not carry e2e topics";
-
-  private final Connection connection;
   private final SealedTraffic sealed;
-  private final Decisions decisions;
+  private final Uploads uploads = new Uploads(this, this::onUpload);
   private final Clock clock;
-  private final Runnable onClosed;
-  private volatile VerifiedToken token;
+  private volatile TokenClaims token;
+  private volatile @Nullable Will will;
+  private volatile boolean retainsAsPublished;
 
-  ClientGuard(
-      Connection connection,
-      VerifiedToken token,
-      SealedTraffic sealed,
-      Decisions decisions,
-      Clock clock,
-      Runnable onClosed) {
-    this.connection = connection;
+  // The connection's thread alone uses these.
+  private Rights rights;
+  private List<Protection> reviewedProtections;
+  private @Nullable Future<?> nextReview;
+  private boolean pruning;
+  private boolean pruneAgain;
+
+  private record Will(String topic, Author author) {}
+
+  ClientGuard(Connection connection, TokenClaims token, Admission admission) {
+    super(connection, admission);
     this.token = token;
-    this.sealed = sealed;
-    this.decisions = decisions;
-    this.clock = clock;
-    this.onClosed = onClosed;
-  }
-
-  static boolean hasExpired(VerifiedToken token, Clock clock) {
-    return clock.millis() >= token.claims().expiresAt().toEpochMilli();
+    clock = admission.clock();
+    sealed =
+        new SealedTraffic(
+            connection, token.subject(), admission.relay(), admission.decisions(), clock);
+    rights = rightsOf(token);
+    reviewedProtections = rights.newProtections();
   }
 
   String principal() {
-    return token.claims().subject();
+    return token.subject();
   }
 
-  /** Moves the connection to a token whose possession has been proved. */
-  CompletableFuture<Void> adopt(VerifiedToken proved) {
-    return SharedSubscriptions.leave(
-            connection.clientId(), subscription -> refuse(subscription, proved) != null)
-        .thenRun(() -> token = proved);
+  /**
+   * Moves the connection, or the session that it resumes, to a token whose possession is proved.
+   */
+  CompletableFuture<Void> adopt(TokenClaims proved) {
+    Rights next = rightsOf(proved);
+    return Subscriptions.of(connection.clientId())
+        .thenCompose(
+            all -> {
+              if (all.stream().anyMatch(Requested::retainAsPublished)) {
+                retainsAsPublished = true;
+              }
+              // Share groups first, since a delivery that is skipped for this member is lost to
+              // all.
+              List<Requested> stale =
+                  all.stream()
+                      .filter(each -> TopicFilter.isShared(each.filter()) && isRefused(each, next))
+                      .toList();
+              return Subscriptions.remove(connection.clientId(), stale);
+            })
+        .thenRun(
+            () -> {
+              token = proved;
+              connection.execute(this::watchToken);
+            });
   }
 
   /**
    * Settles CONNECT's hello and Will. Queued messages follow CONNACK at once, so it must wait for
    * the result.
    */
-  CompletableFuture<Optional<Refusal>> settle(@Nullable String hello, Message.@Nullable Will will)
-      throws RefusedException {
-    if (will == null) {
+  CompletableFuture<Optional<Refusal>> settle(@Nullable String hello) throws RefusedException {
+    connection.execute(this::watchToken);
+    Message.Will packet = connection.will();
+    if (packet == null) {
       return sealed.settle(hello, null);
     }
-    if (!policy().allows(Action.PUBLISH, will.topic())) {
-      throw RefusedException.notAuthorized("the token's scope does not cover the Will Topic");
+    Rights now = rightsOf(token);
+    Refusal refusal =
+        packet.topic().equals(Uploads.TOPIC) ? Rights.OUT_OF_SCOPE : now.refusePublish(packet);
+    if (refusal != null) {
+      throw RefusedException.notAuthorized(
+          refusal.reason(), "the Will Topic is refused: " + refusal.cause());
     }
-    will.keepPlain();
-    return switch (policy().levelOf(will.topic())) {
+    Author author = Author.of(token, true);
+    will = new Will(packet.topic(), author);
+    packet.setAuthor(author.stamp());
+    packet.keepPlain();
+    return switch (now.levelOf(packet.topic())) {
       case PLAIN -> sealed.settle(hello, null);
-      case SEALED -> sealed.settle(hello, will);
-      case E2E -> throw RefusedException.notAuthorized(NO_E2E);
+      case SEALED -> sealed.settle(hello, packet);
+      case E2E -> throw new RefusedException(NO_E2E);
     };
   }
 
   @Override
-  public void onPublish(Message.Inbound publish) {
+  void publish(Message.Inbound publish) throws RefusedException {
     String topic = publish.topic();
-    Policy policy = policy();
-    try {
-      if (hasExpired(token, clock)) {
-        throw RefusedException.notAuthorized(EXPIRED.cause());
-      }
-      if (topic.equals(SealedMqtt.HELLO_TOPIC)) {
-        sealed.onHello(publish);
-        return;
-      }
-      if (!policy.allows(Action.PUBLISH, topic)) {
-        throw RefusedException.notAuthorized(OUT_OF_SCOPE);
-      }
-      switch (policy.levelOf(topic)) {
-        case PLAIN -> publish.acceptPlain();
-        case SEALED -> sealed.onPublish(publish);
-        case E2E -> throw RefusedException.notAuthorized(NO_E2E);
-      }
-    } catch (RefusedException e) {
-      decisions.record(Kind.PUBLISH_REFUSED, connection.clientId(), topic, e.refusal().cause());
-      publish.refuse(e.refusal());
+    if (topic.equals(Uploads.TOPIC)) {
+      uploads.take(publish);
+      return;
+    }
+    long now = clock.millis();
+    Rights current = rights(now);
+    RefusedException.raise(current.ended(now));
+    if (topic.equals(SealedMqtt.HELLO_TOPIC)) {
+      sealed.onHello(publish);
+      return;
+    }
+    RefusedException.raise(current.refusePublish(publish));
+    // The broker puts no other message on its disk.
+    if (publish.qos() > 0 || publish.retain()) {
+      publish.setAuthor(current.authorStamp);
+      admission.sweeper().notice(publish);
+    }
+    switch (current.levelOf(topic)) {
+      case PLAIN -> publish.acceptPlain();
+      case SEALED -> sealed.onPublish(publish);
+      case E2E -> throw new RefusedException(NO_E2E);
     }
   }
 
   @Override
   public void onDelivery(Message.Delivery delivery) {
     String topic = delivery.topic();
-    Policy policy = policy();
-    if (hasExpired(token, clock)) {
-      disconnect(null, EXPIRED);
+    long now = clock.millis();
+    Rights current = rights(now);
+    Refusal ended = current.ended(now);
+    if (ended != null) {
+      disconnect(null, ended);
       delivery.keepQueued();
-    } else if (policy.denies(Action.SUBSCRIBE, topic)) {
-      decisions.count(Kind.DELIVERY_SKIPPED);
+      return;
+    }
+    if (current.deniesDelivery(topic)) {
+      admission.decisions().count(Decisions.Kind.DELIVERY_SKIPPED);
       delivery.skip();
-    } else if (!policy.allows(Action.SUBSCRIBE, topic)) {
+      return;
+    }
+    Refusal refusal = current.refuseDelivery(topic);
+    if (refusal != null) {
       // RFC 9431 section 3.2. Left queued, the message would end every later connection too.
-      disconnect(topic, Refusal.notAuthorized(OUT_OF_SCOPE));
-      delivery.skip();
+      skip(delivery, refusal);
+      prune();
+      return;
+    }
+    Refusal withheld = Author.refuse(delivery, retainsAsPublished, admission.feed().state(), clock);
+    if (withheld != null) {
+      skip(delivery, withheld);
     } else if (delivery.mark() != null) {
-      sealed.onDelivery(delivery, token.claims().issuedAt());
-    } else if (policy.levelOf(topic) == ProtectionLevel.PLAIN) {
+      boolean grantIsOutdated = current.levelOf(topic) != current.token.policy().levelOf(topic);
+      if (grantIsOutdated && sealed.hasKey()) {
+        disconnect(topic, Rights.POLICY_CHANGED);
+        delivery.keepQueued();
+      } else {
+        sealed.onDelivery(delivery, current.token.issuedAt());
+      }
+    } else if (current.levelOf(topic) == ProtectionLevel.PLAIN) {
       delivery.send();
     } else {
-      decisions.record(
-          Kind.DELIVERY_SKIPPED,
-          connection.clientId(),
-          topic,
-          "it is plaintext on a protected topic");
-      delivery.skip();
+      skip(delivery, PLAINTEXT);
     }
   }
 
   @Override
-  public @Nullable String refuseSubscription(String subscription) {
-    return refuse(subscription, token);
-  }
-
-  private @Nullable String refuse(String subscription, VerifiedToken under) {
-    String cause = causeToRefuse(subscription, under);
-    if (cause != null) {
-      decisions.record(Kind.SUBSCRIBE_REFUSED, connection.clientId(), subscription, cause);
+  void checkSubscription(Requested requested) throws RefusedException {
+    long now = clock.millis();
+    Rights current = rights(now);
+    RefusedException.raise(current.ended(now));
+    check(requested, current);
+    if (requested.retainAsPublished()) {
+      retainsAsPublished = true;
     }
-    return cause;
-  }
-
-  private @Nullable String causeToRefuse(String subscription, VerifiedToken under) {
-    if (hasExpired(under, clock)) {
-      return EXPIRED.cause();
-    }
-    TopicFilter filter;
-    try {
-      filter = TopicFilter.ofSubscription(subscription);
-    } catch (FormatException e) {
-      return e.getMessage();
-    }
-    Policy policy = under.claims().policy();
-    if (!policy.allowsSubscription(filter)) {
-      return "the token's scope does not cover the filter";
-    }
-    if (TopicFilter.isShared(subscription) && wouldSkipSome(policy, filter)) {
-      return "a member of a share group must be able to read every topic of its filter";
-    }
-    // A subscription that could only ever stay silent is not acknowledged as granted.
-    for (Protection protection : policy.protections()) {
-      if (protection.filter().covers(filter)) {
-        if (protection.level() == ProtectionLevel.E2E) {
-          return NO_E2E;
-        }
-        return sealed.hasKey()
-            ? null
-            : "these topics are sealed, and the connection has sent no hello";
-      }
-    }
-    return null;
-  }
-
-  private boolean wouldSkipSome(Policy policy, TopicFilter filter) {
-    return !policy.allowsSharedSubscription(filter)
-        || (!sealed.hasKey() && policy.touches(filter, ProtectionLevel.SEALED));
   }
 
   @Override
   public void onPing() {
-    if (hasExpired(token, clock)) {
-      disconnect(null, EXPIRED);
+    long now = clock.millis();
+    Refusal ended = rights(now).ended(now);
+    if (ended != null) {
+      disconnect(null, ended);
+    }
+  }
+
+  @Override
+  boolean isConcerned(Connections.Change change) {
+    TokenClaims current = token;
+    return change.topics()
+        || change.principals().contains(current.subject())
+        || change.tokenIds().contains(current.id());
+  }
+
+  @Override
+  void review() {
+    watchToken();
+    if (connection.isOpen() && !rights.isWhole()) {
+      prune();
     }
   }
 
   @Override
   public void onLeaving(Runnable proceed) {
-    sealed.afterHeldPublishes(proceed);
+    uploads.afterAll(() -> sealed.afterHeldPublishes(proceed));
   }
 
   @Override
   public void onClosed() {
-    onClosed.run();
+    super.onClosed();
     sealed.close();
+    cancelReview();
+    Will last = will;
+    Refusal refusal =
+        last == null
+            ? null
+            : last.author().refuseWill(last.topic(), admission.feed().state(), clock);
+    if (last != null && refusal != null) {
+      connection.withholdWill();
+      record(Decisions.Kind.WILL_WITHHELD, last.topic(), refusal);
+    }
   }
 
-  private Policy policy() {
-    return token.claims().policy();
+  private void check(Requested requested, Rights under) throws RefusedException {
+    Subscription subscription = Subscriptions.parse(requested);
+    RefusedException.raise(under.refuse(subscription));
+    TopicFilter filter = subscription.filter();
+    boolean shared = subscription.shareGroup().isPresent();
+    for (Protection added : under.newProtections()) {
+      if (added.filter().covers(filter) || (shared && added.filter().overlaps(filter))) {
+        throw new RefusedException(Rights.POLICY_CHANGED);
+      }
+    }
+    Policy policy = under.token.policy();
+    if (shared && !sealed.hasKey() && policy.touches(filter, ProtectionLevel.SEALED)) {
+      throw new RefusedException(Subscriptions.WOULD_SKIP);
+    }
+    // A subscription that could only ever stay silent is not acknowledged as granted.
+    for (Protection protection : policy.protections()) {
+      if (protection.filter().covers(filter)) {
+        if (protection.level() == ProtectionLevel.E2E) {
+          throw new RefusedException(NO_E2E);
+        }
+        if (!sealed.hasKey()) {
+          throw RefusedException.notAuthorized(
+              RefusalReason.PROTECTED_TOPIC,
+              "these topics are sealed, and the connection has sent no hello");
+        }
+      }
+    }
   }
 
-  private void disconnect(@Nullable String topic, Refusal refusal) {
-    decisions.record(Kind.DISCONNECTED, connection.clientId(), topic, refusal.cause());
-    connection.disconnect(refusal);
+  private boolean isRefused(Requested subscription, Rights under) {
+    try {
+      check(subscription, under);
+      return false;
+    } catch (RefusedException e) {
+      return true;
+    }
+  }
+
+  /** Disconnects the client if its token is dead, and otherwise sets when to look again. */
+  private void watchToken() {
+    cancelReview();
+    long now = clock.millis();
+    Rights current = rights(now);
+    long deadline = current.token.expiresAt().plus(TIME_TO_REAUTHENTICATE).toEpochMilli();
+    Refusal ended = now >= deadline ? current.ended(now) : current.revoked();
+    if (ended != null) {
+      disconnect(null, ended);
+    } else if (connection.isOpen()) {
+      nextReview =
+          connection.schedule(
+              this::review, Duration.ofMillis(Math.min(deadline, current.changesAtMillis()) - now));
+    }
+  }
+
+  /**
+   * Ends the connection if its session has a subscription that it has no right to. That one is
+   * removed, so that the next connection can stay, and work off what is still queued for it.
+   */
+  private void prune() {
+    pruneAgain = pruning;
+    if (!pruning) {
+      pruning = true;
+      whenStored(Subscriptions.of(connection.clientId()), this::prune);
+    }
+  }
+
+  private void prune(List<Requested> subscriptions) {
+    if (!connection.isOpen()) {
+      // The session may be a newer connection's by now.
+      return;
+    }
+    Rights current = rights(clock.millis());
+    List<Requested> stale = new ArrayList<>();
+    Refusal cause = null;
+    for (Requested each : subscriptions) {
+      try {
+        Subscription subscription = Subscriptions.parse(each);
+        RefusedException.raise(current.refuse(subscription));
+        if (cause == null && isNewlyProtected(subscription.filter(), current)) {
+          // The subscription and its queue stay: with a new grant the client can read them.
+          cause = Rights.POLICY_CHANGED;
+        }
+      } catch (RefusedException e) {
+        stale.add(each);
+        cause = e.refusal();
+      }
+    }
+    reviewedProtections = current.newProtections();
+    Refusal refusal = cause;
+    if (refusal != null) {
+      whenStored(
+          Subscriptions.remove(connection.clientId(), stale),
+          removed -> disconnect(stale.isEmpty() ? null : stale.get(0).filter(), refusal));
+      return;
+    }
+    pruning = false;
+    if (pruneAgain) {
+      prune();
+    }
+  }
+
+  private boolean isNewlyProtected(TopicFilter filter, Rights current) {
+    return current.newProtections().stream()
+        .anyMatch(each -> !reviewedProtections.contains(each) && each.filter().overlaps(filter));
+  }
+
+  /** A client that TLS has authenticated renews by uploading a newer token for the same key. */
+  private void onUpload(TokenClaims uploaded) {
+    TokenClaims current = token;
+    if (uploaded.subject().equals(current.subject())
+        && uploaded.confirmation().id().equals(current.confirmation().id())) {
+      token = uploaded;
+      admission.decisions().authenticated(connection.clientId(), uploaded, Uploads.TOPIC);
+      watchToken();
+      prune();
+    }
+  }
+
+  private Rights rights(long nowMillis) {
+    if (rights.token != token || !rights.isCurrent(admission.feed().state(), nowMillis)) {
+      rights = rightsOf(token);
+    }
+    return rights;
+  }
+
+  private Rights rightsOf(TokenClaims claims) {
+    return new Rights(claims, admission.feed().state(), clock.instant());
+  }
+
+  private void cancelReview() {
+    if (nextReview != null) {
+      nextReview.cancel(false);
+    }
   }
 }

@@ -1,14 +1,18 @@
 package dev.propolis.extension.internal.as;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.propolis.extension.internal.StartException;
 import dev.propolis.extension.internal.config.ExtensionConfig;
 import dev.propolis.protocol.internal.wire.HttpsUrl;
 import dev.propolis.tls.internal.pem.PemTrust;
 import java.io.IOException;
+import java.net.URLEncoder;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
@@ -43,29 +47,56 @@ public final class AuthorizationServer {
     }
   }
 
-  public CompletableFuture<byte[]> fetchJwks() {
-    return send(HttpRequest.newBuilder(url.endpoint("/jwks")));
+  public CompletableFuture<String> fetchJwks() {
+    return send(HttpRequest.newBuilder(url.endpoint("/jwks")))
+        .thenApply(AuthorizationServer::textOf);
+  }
+
+  /** Returns the changes after a revision, as soon as there is one or {@code wait} has passed. */
+  public CompletableFuture<String> fetchFeed(long after, Duration wait) {
+    return send(authorized("/feed?after=" + after + "&wait=" + wait.toSeconds()))
+        .thenApply(AuthorizationServer::textOf);
+  }
+
+  /**
+   * Returns what the AS says of a token, or nothing if it is another broker's (RFC 9200 section
+   * 5.9.3).
+   */
+  public CompletableFuture<Optional<String>> introspect(String token) {
+    return send(authorized("/introspect")
+            .header("Content-Type", "application/x-www-form-urlencoded")
+            .POST(HttpRequest.BodyPublishers.ofString("token=" + URLEncoder.encode(token, UTF_8))))
+        .thenApply(
+            response ->
+                response.statusCode() == 403 ? Optional.empty() : Optional.of(textOf(response)));
   }
 
   /** Returns the AS's signed answer to a relay's nonce. */
   public CompletableFuture<byte[]> fetchTime(byte[] nonce) {
-    return send(
-        HttpRequest.newBuilder(url.endpoint("/time"))
-            .header("Authorization", authorization)
+    return send(authorized("/time")
             .header("Content-Type", "application/octet-stream")
-            .POST(HttpRequest.BodyPublishers.ofByteArray(nonce)));
+            .POST(HttpRequest.BodyPublishers.ofByteArray(nonce)))
+        .thenApply(AuthorizationServer::bodyOf);
   }
 
-  private CompletableFuture<byte[]> send(HttpRequest.Builder request) {
+  private HttpRequest.Builder authorized(String path) {
+    return HttpRequest.newBuilder(url.endpoint(path)).header("Authorization", authorization);
+  }
+
+  private CompletableFuture<HttpResponse<byte[]>> send(HttpRequest.Builder request) {
     return http.sendAsync(request.timeout(TIMEOUT).build(), HttpResponse.BodyHandlers.ofByteArray())
-        .orTimeout(2 * TIMEOUT.toSeconds(), TimeUnit.SECONDS)
-        .thenApply(
-            response -> {
-              if (response.statusCode() != 200) {
-                throw new CompletionException(
-                    new IOException(response.uri() + " answered " + response.statusCode()));
-              }
-              return response.body();
-            });
+        .orTimeout(2 * TIMEOUT.toSeconds(), TimeUnit.SECONDS);
+  }
+
+  private static String textOf(HttpResponse<byte[]> response) {
+    return new String(bodyOf(response), UTF_8);
+  }
+
+  private static byte[] bodyOf(HttpResponse<byte[]> response) {
+    if (response.statusCode() != 200) {
+      throw new CompletionException(
+          new IOException(response.uri() + " answered " + response.statusCode()));
+    }
+    return response.body();
   }
 }

@@ -1,6 +1,5 @@
 package dev.propolis.extension.internal.as;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.nimbusds.jose.jwk.Curve;
@@ -12,11 +11,6 @@ import dev.propolis.protocol.internal.crypto.VerifyingKey;
 import dev.propolis.protocol.internal.wire.Causes;
 import dev.propolis.protocol.internal.wire.FormatException;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
-import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
 import java.text.ParseException;
 import java.time.Duration;
 import java.util.HashMap;
@@ -26,6 +20,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -37,34 +33,43 @@ public final class SigningKeys implements AutoCloseable {
   private static final Duration REFRESH_INTERVAL = Duration.ofMinutes(5);
   private static final Duration COOL_DOWN = Duration.ofSeconds(5);
 
-  private final AuthorizationServer server;
-  private final Path cacheFile;
+  private final Supplier<CompletableFuture<String>> source;
+  private final StateFile file;
   private final Thread refresher = new Thread(this::refreshUntilClosed, "propolis-signing-keys");
   private final Semaphore refreshWanted = new Semaphore(0);
   private final CompletableFuture<Void> loaded = new CompletableFuture<>();
   private volatile Map<String, VerifyingKey> keys = Map.of();
+  private final AtomicReference<CompletableFuture<Boolean>> nextRefresh =
+      new AtomicReference<>(new CompletableFuture<>());
   private boolean failing;
 
-  private SigningKeys(AuthorizationServer server, Path cacheFile) {
-    this.server = server;
-    this.cacheFile = cacheFile;
+  private SigningKeys(Supplier<CompletableFuture<String>> source, StateFile file) {
+    this.source = source;
+    this.file = file;
   }
 
-  public static SigningKeys start(AuthorizationServer server, Path cacheFile) {
-    SigningKeys keys = new SigningKeys(server, cacheFile);
+  public static SigningKeys start(Supplier<CompletableFuture<String>> source, StateFile file) {
+    SigningKeys keys = new SigningKeys(source, file);
     keys.loadCache();
     keys.refresher.setDaemon(true);
     keys.refresher.start();
     return keys;
   }
 
-  /** Looks a key up. A miss asks for a refresh, of which there is at most one per cool-down. */
   public Optional<VerifyingKey> find(String keyId) {
-    VerifyingKey key = keys.get(keyId);
-    if (key == null && refreshWanted.availablePermits() == 0) {
+    return Optional.ofNullable(keys.get(keyId));
+  }
+
+  /**
+   * Asks for a refresh, of which there is at most one per cool-down, however many ask. The result
+   * says whether the AS answered.
+   */
+  public CompletableFuture<Boolean> refresh() {
+    CompletableFuture<Boolean> next = requireNonNull(nextRefresh.get());
+    if (refreshWanted.availablePermits() == 0) {
       refreshWanted.release();
     }
-    return Optional.ofNullable(key);
+    return next;
   }
 
   /** Completes once there are keys, from the disk or from the AS. */
@@ -79,21 +84,27 @@ public final class SigningKeys implements AutoCloseable {
 
   private void loadCache() {
     try {
-      use(Files.readAllBytes(cacheFile));
-    } catch (NoSuchFileException e) {
-      LOG.info("Propolis has no signing keys yet, and refuses clients until the AS gives them");
+      Optional<String> saved = file.read();
+      if (saved.isPresent()) {
+        use(saved.get());
+      } else {
+        LOG.info("Propolis has no signing keys yet, and refuses clients until the AS gives them");
+      }
     } catch (IOException | FormatException e) {
-      LOG.warn("Propolis ignores {}: {}", cacheFile, Causes.describe(e));
+      LOG.warn("Propolis ignores {}: {}", file.path(), Causes.describe(e));
     }
   }
 
   private void refreshUntilClosed() {
     try {
       while (true) {
-        refresh();
+        refreshWanted.drainPermits();
+        CompletableFuture<Boolean> current =
+            requireNonNull(nextRefresh.getAndSet(new CompletableFuture<>()));
+        current.complete(fetch());
         Thread.sleep(COOL_DOWN.toMillis());
-        if (!failing && refreshWanted.tryAcquire(REFRESH_INTERVAL.toSeconds(), TimeUnit.SECONDS)) {
-          refreshWanted.drainPermits();
+        if (!failing) {
+          var unused = refreshWanted.tryAcquire(REFRESH_INTERVAL.toSeconds(), TimeUnit.SECONDS);
         }
       }
     } catch (InterruptedException closed) {
@@ -101,11 +112,13 @@ public final class SigningKeys implements AutoCloseable {
     }
   }
 
-  private void refresh() throws InterruptedException {
+  private boolean fetch() throws InterruptedException {
+    boolean answered = false;
     try {
-      byte[] jwks = server.fetchJwks().get();
+      String jwks = source.get().get();
       use(jwks);
-      save(jwks);
+      answered = true;
+      file.replace(jwks);
       failing = false;
     } catch (ExecutionException | FormatException | IOException | RuntimeException e) {
       if (!failing) {
@@ -115,12 +128,13 @@ public final class SigningKeys implements AutoCloseable {
       }
       failing = true;
     }
+    return answered;
   }
 
-  private void use(byte[] jwks) throws FormatException {
+  private void use(String jwks) throws FormatException {
     Map<String, VerifyingKey> parsed = new HashMap<>();
     try {
-      for (JWK jwk : JWKSet.parse(new String(jwks, UTF_8)).getKeys()) {
+      for (JWK jwk : JWKSet.parse(jwks).getKeys()) {
         if (jwk instanceof OctetKeyPair pair
             && Curve.Ed25519.equals(pair.getCurve())
             && jwk.getKeyID() != null) {
@@ -132,18 +146,5 @@ public final class SigningKeys implements AutoCloseable {
     }
     keys = Map.copyOf(parsed);
     loaded.complete(null);
-  }
-
-  private void save(byte[] jwks) throws IOException {
-    Path temporary = cacheFile.resolveSibling(cacheFile.getFileName() + ".new");
-    Files.createDirectories(requireNonNull(cacheFile.getParent()));
-    Files.write(
-        temporary,
-        jwks,
-        StandardOpenOption.CREATE,
-        StandardOpenOption.TRUNCATE_EXISTING,
-        StandardOpenOption.WRITE,
-        StandardOpenOption.SYNC);
-    Files.move(temporary, cacheFile, StandardCopyOption.ATOMIC_MOVE);
   }
 }

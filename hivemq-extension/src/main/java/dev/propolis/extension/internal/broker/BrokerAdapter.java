@@ -12,6 +12,7 @@ import com.hivemq.mqtt.event.PublishDroppedEvent;
 import com.hivemq.mqtt.message.PINGREQ;
 import com.hivemq.mqtt.message.ProtocolVersion;
 import com.hivemq.mqtt.message.QoS;
+import com.hivemq.mqtt.message.connect.CONNECT;
 import com.hivemq.mqtt.message.connect.MqttWillPublish;
 import com.hivemq.mqtt.message.disconnect.DISCONNECT;
 import com.hivemq.mqtt.message.mqtt5.Mqtt5UserProperties;
@@ -30,6 +31,7 @@ import com.hivemq.mqtt.message.suback.SUBACK;
 import com.hivemq.mqtt.message.subscribe.SUBSCRIBE;
 import com.hivemq.mqtt.message.subscribe.Topic;
 import dev.propolis.extension.internal.StartException;
+import dev.propolis.protocol.internal.ace.RefusalReason;
 import dev.propolis.protocol.internal.sealed.SealedMqtt;
 import dev.propolis.protocol.internal.wire.Printable;
 import io.netty.channel.Channel;
@@ -51,11 +53,12 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
-import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import javax.net.ssl.SSLSession;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -117,6 +120,7 @@ public final class BrokerAdapter implements Connection {
         throw new NoSuchFieldException("the interceptor handler has another name");
       }
       requireNonNull(ClientConnectionContext.class.getMethod("getAuthConnect"));
+      requireNonNull(ClientConnectionContext.class.getMethod("setPreventLwt", boolean.class));
       requireNonNull(Fields.CHANNEL);
       PUBLISH sample =
           new PUBLISHFactory.Mqtt5Builder()
@@ -124,7 +128,8 @@ public final class BrokerAdapter implements Connection {
               .withTopic("t")
               .withQoS(QoS.AT_MOST_ONCE)
               .build();
-      requireNonNull(new PublishDroppedEvent(sealedCopy(sample, new byte[0], "")).getMessage());
+      requireNonNull(
+          new PublishDroppedEvent(sealedCopy(sample, new byte[0], "", null)).getMessage());
       requireNonNull(
           new SUBSCRIBE(sample.getUserProperties(), ImmutableList.of(), 1, -1).getTopics());
     } catch (ReflectiveOperationException | LinkageError | RuntimeException e) {
@@ -160,7 +165,8 @@ public final class BrokerAdapter implements Connection {
 
   @Override
   public Message.@Nullable Will will() {
-    MqttWillPublish will = ClientConnectionContext.of(channel).getAuthConnect().getWillPublish();
+    CONNECT connect = ClientConnectionContext.of(channel).getAuthConnect();
+    MqttWillPublish will = connect == null ? null : connect.getWillPublish();
     return will == null ? null : new WillPacket(will);
   }
 
@@ -192,8 +198,15 @@ public final class BrokerAdapter implements Connection {
   }
 
   @Override
-  public void schedule(Runnable task, Duration delay) {
-    channel.eventLoop().schedule(() -> runOrClose(task), delay.toMillis(), TimeUnit.MILLISECONDS);
+  public Future<?> schedule(Runnable task, Duration delay) {
+    return channel
+        .eventLoop()
+        .schedule(() -> runOrClose(task), delay.toMillis(), TimeUnit.MILLISECONDS);
+  }
+
+  @Override
+  public void withholdWill() {
+    ClientConnectionContext.of(channel).setPreventLwt(true);
   }
 
   @Override
@@ -222,7 +235,7 @@ public final class BrokerAdapter implements Connection {
               new DISCONNECT(
                   Mqtt5DisconnectReasonCode.valueOf(refusal.code().name()),
                   refusal.cause(),
-                  Mqtt5UserProperties.NO_USER_PROPERTIES,
+                  reasonsOf(Stream.of(refusal)),
                   null,
                   DISCONNECT.SESSION_EXPIRY_NOT_SET))
           .addListener(ChannelFutureListener.CLOSE);
@@ -235,13 +248,17 @@ public final class BrokerAdapter implements Connection {
   private void answer(ChannelHandlerContext context, Object packet) {
     if (++unwrittenAnswers > MAX_UNWRITTEN_ANSWERS) {
       disconnect(
-          new Refusal(Refusal.Code.MESSAGE_RATE_TOO_HIGH, "the client does not read its answers"));
+          new Refusal(
+              Refusal.Code.MESSAGE_RATE_TOO_HIGH,
+              RefusalReason.TOO_FAST,
+              "the client does not read its answers"));
     } else {
       context.writeAndFlush(packet).addListener(written -> unwrittenAnswers--);
     }
   }
 
-  private boolean isOpen() {
+  @Override
+  public boolean isOpen() {
     return !closing && channel.isActive();
   }
 
@@ -258,11 +275,12 @@ public final class BrokerAdapter implements Connection {
     }
   }
 
-  private static PUBLISH sealedCopy(PUBLISH publish, byte[] payload, String mark) {
+  private static PUBLISH sealedCopy(
+      PUBLISH publish, byte[] payload, String mark, @Nullable String author) {
     return new PUBLISHFactory.Mqtt5Builder()
         .fromPublish(publish)
         .withPayload(payload)
-        .withUserProperties(onlyMark(mark))
+        .withUserProperties(sealedProperties(mark, author))
         .withPayloadFormatIndicator(null)
         .withContentType(null)
         .withResponseTopic(null)
@@ -270,23 +288,56 @@ public final class BrokerAdapter implements Connection {
         .build();
   }
 
-  private static Mqtt5UserProperties onlyMark(String mark) {
-    return Mqtt5UserProperties.of(MqttUserProperty.of(SealedMqtt.MARK_PROPERTY, mark));
+  private static Mqtt5UserProperties sealedProperties(String mark, @Nullable String author) {
+    MqttUserProperty marked = MqttUserProperty.of(SealedMqtt.MARK_PROPERTY, mark);
+    return author == null
+        ? Mqtt5UserProperties.of(marked)
+        : Mqtt5UserProperties.of(marked, MqttUserProperty.of(Message.AUTHOR_PROPERTY, author));
   }
 
-  private static @Nullable String markIn(Mqtt5UserProperties properties) {
+  /** Returns the client's own properties, and the author if there is one. */
+  private static Mqtt5UserProperties plainProperties(
+      Mqtt5UserProperties given, @Nullable String author) {
+    ImmutableList.Builder<MqttUserProperty> kept = ImmutableList.builder();
+    for (MqttUserProperty property : given.asList()) {
+      String name = property.getName();
+      if (!name.equals(SealedMqtt.MARK_PROPERTY) && !name.equals(Message.AUTHOR_PROPERTY)) {
+        kept.add(property);
+      }
+    }
+    if (author != null) {
+      kept.add(MqttUserProperty.of(Message.AUTHOR_PROPERTY, author));
+    }
+    return Mqtt5UserProperties.of(kept.build());
+  }
+
+  private static PUBLISH plainCopy(PUBLISH publish, @Nullable String author) {
+    Mqtt5UserProperties given = publish.getUserProperties();
+    return author == null
+            && valueIn(given, SealedMqtt.MARK_PROPERTY) == null
+            && valueIn(given, Message.AUTHOR_PROPERTY) == null
+        ? publish
+        : new PUBLISHFactory.Mqtt5Builder()
+            .fromPublish(publish)
+            .withUserProperties(plainProperties(given, author))
+            .build();
+  }
+
+  private static @Nullable String valueIn(Mqtt5UserProperties properties, String name) {
     for (MqttUserProperty property : properties.asList()) {
-      if (property.getName().equals(SealedMqtt.MARK_PROPERTY)) {
+      if (property.getName().equals(name)) {
         return property.getValue();
       }
     }
     return null;
   }
 
-  private static Mqtt5UserProperties withoutMarks(Mqtt5UserProperties properties) {
+  private static Mqtt5UserProperties reasonsOf(Stream<Refusal> refusals) {
     return Mqtt5UserProperties.of(
-        properties.asList().stream()
-            .filter(property -> !property.getName().equals(SealedMqtt.MARK_PROPERTY))
+        refusals
+            .map(Refusal::reason)
+            .distinct()
+            .map(reason -> MqttUserProperty.of(RefusalReason.PROPERTY, reason.label()))
             .toArray(MqttUserProperty[]::new));
   }
 
@@ -294,7 +345,7 @@ public final class BrokerAdapter implements Connection {
     private final PacketGuard guard;
 
     /** By packet id: for each filter of a SUBSCRIBE that went on in part, why it did not. */
-    private final Map<Integer, List<@Nullable String>> refusedFilters = new HashMap<>();
+    private final Map<Integer, List<@Nullable Refusal>> refusedFilters = new HashMap<>();
 
     /** Packet ids that we released on the client's behalf, whose PUBCOMP it must not get. */
     private final Set<Integer> released = new HashSet<>();
@@ -338,10 +389,13 @@ public final class BrokerAdapter implements Connection {
     }
 
     private void readSubscribe(ChannelHandlerContext context, SUBSCRIBE subscribe) {
-      List<@Nullable String> refusals = new ArrayList<>();
+      List<@Nullable Refusal> refusals = new ArrayList<>();
       List<Topic> allowed = new ArrayList<>();
       for (Topic topic : subscribe.getTopics()) {
-        String refusal = guard.refuseSubscription(topic.getTopic());
+        Refusal refusal =
+            guard.refuseSubscription(
+                new PacketGuard.Requested(
+                    topic.getTopic(), topic.getQoS().getQosNumber(), topic.isRetainAsPublished()));
         refusals.add(refusal);
         if (refusal == null) {
           allowed.add(topic);
@@ -363,7 +417,7 @@ public final class BrokerAdapter implements Connection {
               subscribe.getSubscriptionIdentifier()));
     }
 
-    private static SUBACK withRefusals(SUBACK answer, List<@Nullable String> refusals) {
+    private static SUBACK withRefusals(SUBACK answer, List<@Nullable Refusal> refusals) {
       Iterator<Mqtt5SubAckReasonCode> granted = answer.getReasonCodes().iterator();
       List<Mqtt5SubAckReasonCode> codes =
           refusals.stream()
@@ -371,9 +425,9 @@ public final class BrokerAdapter implements Connection {
                   refusal ->
                       refusal == null ? granted.next() : Mqtt5SubAckReasonCode.NOT_AUTHORIZED)
               .toList();
-      String causes =
-          refusals.stream().filter(Objects::nonNull).distinct().collect(Collectors.joining("; "));
-      return new SUBACK(answer.getPacketIdentifier(), codes, causes, answer.getUserProperties());
+      List<Refusal> distinct = refusals.stream().flatMap(Stream::ofNullable).distinct().toList();
+      String causes = distinct.stream().map(Refusal::cause).collect(Collectors.joining("; "));
+      return new SUBACK(answer.getPacketIdentifier(), codes, causes, reasonsOf(distinct.stream()));
     }
 
     @Override
@@ -382,7 +436,7 @@ public final class BrokerAdapter implements Connection {
         DeliveryPacket delivery = new DeliveryPacket(context, publish, promise);
         runOrClose(isOpen() ? () -> guard.onDelivery(delivery) : delivery::keepQueued);
       } else if (packet instanceof SUBACK answer) {
-        List<@Nullable String> refusals = refusedFilters.remove(answer.getPacketIdentifier());
+        List<@Nullable Refusal> refusals = refusedFilters.remove(answer.getPacketIdentifier());
         runOrClose(
             () ->
                 context.write(refusals == null ? answer : withRefusals(answer, refusals), promise));
@@ -419,6 +473,11 @@ public final class BrokerAdapter implements Connection {
     }
 
     @Override
+    public int qos() {
+      return publish.getQoS().getQosNumber();
+    }
+
+    @Override
     public byte[] payload() {
       return requireNonNullElse(publish.getPayload(), new byte[0]);
     }
@@ -431,6 +490,7 @@ public final class BrokerAdapter implements Connection {
 
   private final class InboundPacket extends PublishPacket implements Message.Inbound {
     private final Set<Integer> released;
+    private @Nullable String author;
 
     InboundPacket(ChannelHandlerContext context, PUBLISH publish, Set<Integer> released) {
       super(context, publish);
@@ -438,21 +498,19 @@ public final class BrokerAdapter implements Connection {
     }
 
     @Override
+    public void setAuthor(String stamp) {
+      author = stamp;
+    }
+
+    @Override
     public void acceptPlain() {
-      Mqtt5UserProperties properties = publish.getUserProperties();
-      context.fireChannelRead(
-          markIn(properties) == null
-              ? publish
-              : new PUBLISHFactory.Mqtt5Builder()
-                  .fromPublish(publish)
-                  .withUserProperties(withoutMarks(properties))
-                  .build());
+      context.fireChannelRead(plainCopy(publish, author));
     }
 
     @Override
     public void acceptAs(byte[] payload, String mark) {
       if (isOpen()) {
-        context.fireChannelRead(sealedCopy(publish, payload, mark));
+        context.fireChannelRead(sealedCopy(publish, payload, mark, author));
       }
     }
 
@@ -479,7 +537,7 @@ public final class BrokerAdapter implements Connection {
                     id,
                     Mqtt5PubAckReasonCode.valueOf(code),
                     refusal.cause(),
-                    Mqtt5UserProperties.NO_USER_PROPERTIES));
+                    reasonsOf(Stream.of(refusal))));
         case EXACTLY_ONCE -> {
           // The broker may have taken the first copy. No PUBREL follows a refusal, so it would keep
           // the packet id, and acknowledge and drop the next message that has it.
@@ -492,7 +550,7 @@ public final class BrokerAdapter implements Connection {
                   id,
                   Mqtt5PubRecReasonCode.valueOf(code),
                   refusal.cause(),
-                  Mqtt5UserProperties.NO_USER_PROPERTIES));
+                  reasonsOf(Stream.of(refusal))));
         }
       }
     }
@@ -508,18 +566,28 @@ public final class BrokerAdapter implements Connection {
 
     @Override
     public @Nullable String mark() {
-      return markIn(publish.getUserProperties());
+      return valueIn(publish.getUserProperties(), SealedMqtt.MARK_PROPERTY);
+    }
+
+    @Override
+    public @Nullable String author() {
+      return valueIn(publish.getUserProperties(), AUTHOR_PROPERTY);
+    }
+
+    @Override
+    public long createdAtMillis() {
+      return publish.getTimestamp();
     }
 
     @Override
     public void send() {
-      context.write(publish, promise);
+      context.write(plainCopy(publish, null), promise);
     }
 
     @Override
     public void sendAs(byte[] payload, String mark) {
       if (isOpen()) {
-        context.writeAndFlush(sealedCopy(publish, payload, mark), promise);
+        context.writeAndFlush(sealedCopy(publish, payload, mark, null), promise);
       } else {
         keepQueued();
       }
@@ -539,6 +607,7 @@ public final class BrokerAdapter implements Connection {
 
   private static final class WillPacket implements Message.Will {
     private final MqttWillPublish will;
+    private volatile @Nullable String author;
 
     WillPacket(MqttWillPublish will) {
       this.will = will;
@@ -547,6 +616,16 @@ public final class BrokerAdapter implements Connection {
     @Override
     public String topic() {
       return will.getTopic();
+    }
+
+    @Override
+    public int qos() {
+      return will.getQos().getQosNumber();
+    }
+
+    @Override
+    public void setAuthor(String stamp) {
+      author = stamp;
     }
 
     @Override
@@ -561,13 +640,13 @@ public final class BrokerAdapter implements Connection {
 
     @Override
     public void keepPlain() {
-      setProperties(withoutMarks(will.getUserProperties()));
+      setProperties(plainProperties(will.getUserProperties(), author));
     }
 
     @Override
     public void replace(byte[] payload, String mark) {
       will.setPayload(payload);
-      setProperties(onlyMark(mark));
+      setProperties(sealedProperties(mark, author));
     }
 
     private void setProperties(Mqtt5UserProperties properties) {

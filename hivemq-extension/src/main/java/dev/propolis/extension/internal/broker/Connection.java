@@ -1,6 +1,7 @@
 package dev.propolis.extension.internal.broker;
 
 import java.time.Duration;
+import java.util.concurrent.Future;
 import javax.net.ssl.SSLSession;
 import org.jspecify.annotations.Nullable;
 
@@ -9,6 +10,9 @@ public interface Connection {
   String clientId();
 
   boolean isMqtt5();
+
+  /** Whether packets still pass. Use it on the connection's thread. */
+  boolean isOpen();
 
   /** Returns the TLS session, or null on a listener without TLS. */
   @Nullable SSLSession tlsSession();
@@ -26,7 +30,10 @@ public interface Connection {
   void execute(Runnable task);
 
   /** Like {@link #execute}, after a delay. */
-  void schedule(Runnable task, Duration delay);
+  Future<?> schedule(Runnable task, Duration delay);
+
+  /** Keeps the broker from publishing the Will. */
+  void withholdWill();
 
   /** Stops or resumes reading from the client. */
   void pauseReading(boolean paused);

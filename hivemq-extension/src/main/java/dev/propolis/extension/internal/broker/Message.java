@@ -4,7 +4,12 @@ import org.jspecify.annotations.Nullable;
 
 /** A PUBLISH or a Will. Unless a method says otherwise, use it on its connection's thread. */
 public interface Message {
+  /** The User Property under which the broker stores who published a message. */
+  String AUTHOR_PROPERTY = "propolis-author";
+
   String topic();
+
+  int qos();
 
   /** Returns the payload itself, not a copy. */
   byte[] payload();
@@ -13,15 +18,21 @@ public interface Message {
 
   /** A Will, which may be changed from any thread until CONNECT is answered. */
   interface Will extends Message {
-    /** Removes any mark that the client set. */
+    /** Sets the author that the other methods store. */
+    void setAuthor(String stamp);
+
+    /** Removes any mark or author that the client set. */
     void keepPlain();
 
     void replace(byte[] payload, String mark);
   }
 
-  /** A PUBLISH from the client. Exactly one of these methods ends it. */
+  /** A PUBLISH from the client. Exactly one of these methods, other than the first, ends it. */
   interface Inbound extends Message {
-    /** Hands it to the broker, without any mark that the client set. */
+    /** Sets the author that it is stored with. */
+    void setAuthor(String stamp);
+
+    /** Hands it to the broker, without any mark or author that the client set. */
     void acceptPlain();
 
     /** Hands it to the broker with this payload, and the mark as its only application property. */
@@ -41,6 +52,12 @@ public interface Message {
   interface Delivery extends Message {
     /** Returns the mark that the message was accepted with, if it is sealed. */
     @Nullable String mark();
+
+    /** Returns the author that it was stored with. The client is never sent that. */
+    @Nullable String author();
+
+    /** Returns when it was published or, for a copy of a retained message, when that was made. */
+    long createdAtMillis();
 
     void send();
 

@@ -9,14 +9,20 @@ public interface PacketGuard {
   void onDelivery(Message.Delivery delivery);
 
   /** Returns why the subscription is refused, or null to let it through. */
-  @Nullable String refuseSubscription(String subscription);
+  @Nullable Refusal refuseSubscription(Requested subscription);
 
-  void onPing();
+  /** One filter of a SUBSCRIBE, or of a session. */
+  record Requested(String filter, int qos, boolean retainAsPublished) {}
+
+  default void onPing() {}
 
   /**
    * The client has said goodbye. Run {@code proceed} once its held publishes have been handed on.
    */
-  void onLeaving(Runnable proceed);
+  default void onLeaving(Runnable proceed) {
+    proceed.run();
+  }
 
-  void onClosed();
+  /** The connection has closed, and the broker has yet to publish its Will. */
+  default void onClosed() {}
 }

@@ -1,17 +1,21 @@
 package dev.propolis.extension.internal.broker;
 
+import dev.propolis.protocol.internal.ace.RefusalReason;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Why a packet is refused, as the client is told.
  *
- * @param cause becomes the Reason String and a log line, so it quotes nothing from the client
+ * @param cause becomes the Reason String and part of the audit log, so it quotes nothing from the
+ *     client
  */
-public record Refusal(Code code, String cause) {
+public record Refusal(Code code, RefusalReason reason, String cause) {
+
   /** The reason codes that the extension uses (MQTT 5 section 2.4). */
   public enum Code {
     /** In an acknowledgement: the client should seal the message anew and send it again. */
     IMPLEMENTATION_SPECIFIC_ERROR,
     UNSUPPORTED_PROTOCOL_VERSION,
-
     NOT_AUTHORIZED,
     SERVER_UNAVAILABLE,
     SERVER_BUSY,
@@ -21,7 +25,12 @@ public record Refusal(Code code, String cause) {
     PAYLOAD_FORMAT_INVALID
   }
 
-  public static Refusal notAuthorized(String cause) {
-    return new Refusal(Code.NOT_AUTHORIZED, cause);
+  public static Refusal notAuthorized(RefusalReason reason, @Nullable String cause) {
+    return new Refusal(Code.NOT_AUTHORIZED, reason, String.valueOf(cause));
+  }
+
+  /** Returns a refusal that is not the client's fault, and that passes. */
+  public static Refusal busy(String cause) {
+    return new Refusal(Code.SERVER_BUSY, RefusalReason.BUSY, cause);
   }
 }

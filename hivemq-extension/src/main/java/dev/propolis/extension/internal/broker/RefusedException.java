@@ -1,5 +1,8 @@
 package dev.propolis.extension.internal.broker;
 
+import dev.propolis.protocol.internal.ace.RefusalReason;
+import java.util.Optional;
+import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
 
 /** Carries a {@link Refusal} out of a chain of checks. */
@@ -7,17 +10,38 @@ public final class RefusedException extends Exception {
   private static final long serialVersionUID = 1;
 
   private final Refusal.Code code;
+  private final RefusalReason reason;
 
-  public RefusedException(Refusal.Code code, String cause) {
-    super(cause, null, false, false);
-    this.code = code;
+  public RefusedException(Refusal refusal) {
+    this(refusal.code(), refusal.reason(), refusal.cause());
   }
 
-  public static RefusedException notAuthorized(@Nullable String cause) {
-    return new RefusedException(Refusal.Code.NOT_AUTHORIZED, String.valueOf(cause));
+  public RefusedException(Refusal.Code code, RefusalReason reason, String cause) {
+    super(cause, null, false, false);
+    this.code = code;
+    this.reason = reason;
+  }
+
+  public static RefusedException notAuthorized(RefusalReason reason, @Nullable String cause) {
+    return new RefusedException(Refusal.notAuthorized(reason, cause));
+  }
+
+  /** Throws {@code refusal}, if there is one. */
+  public static void raise(@Nullable Refusal refusal) throws RefusedException {
+    if (refusal != null) {
+      throw new RefusedException(refusal);
+    }
+  }
+
+  /** Returns the refusal that a future failed with, unless something else failed it. */
+  public static Optional<Refusal> within(Throwable failure) {
+    Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
+    return cause instanceof RefusedException refused
+        ? Optional.of(refused.refusal())
+        : Optional.empty();
   }
 
   public Refusal refusal() {
-    return new Refusal(code, String.valueOf(getMessage()));
+    return new Refusal(code, reason, String.valueOf(getMessage()));
   }
 }

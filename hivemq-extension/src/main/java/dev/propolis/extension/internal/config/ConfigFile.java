@@ -12,6 +12,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
 import javax.xml.XMLConstants;
 import javax.xml.parsers.DocumentBuilder;
@@ -19,7 +22,9 @@ import javax.xml.parsers.DocumentBuilderFactory;
 import javax.xml.parsers.ParserConfigurationException;
 import javax.xml.validation.SchemaFactory;
 import org.w3c.dom.Document;
+import org.w3c.dom.Element;
 import org.w3c.dom.Node;
+import org.w3c.dom.NodeList;
 import org.xml.sax.SAXException;
 import org.xml.sax.SAXParseException;
 import org.xml.sax.helpers.DefaultHandler;
@@ -47,6 +52,13 @@ public final class ConfigFile {
 
   private ExtensionConfig toConfig() throws StartException {
     HttpsUrl url = required("url", HttpsUrl::parse);
+    boolean bindClientId = optional("bind-client-id").map(text -> text.equals("true")).orElse(true);
+    Map<String, ExtensionConfig.Tokenless> listeners = listeners();
+    if (!bindClientId && listeners.containsValue(ExtensionConfig.Tokenless.NEXT_EXTENSION)) {
+      throw new StartException(
+          file
+              + ": a next-extension listener needs <bind-client-id>, or its clients could take principals' sessions");
+    }
     return new ExtensionConfig(
         url,
         optional("issuer").orElse(url.toString()),
@@ -55,8 +67,27 @@ public final class ConfigFile {
         required("audience", Names::check),
         required("secret", text -> text),
         required("token-key", ConfigFile::parseTokenKey),
-        optional("bind-client-id").map(text -> text.equals("true")).orElse(true),
+        bindClientId,
+        optional("tls-engine").equals(Optional.of("jdk")),
+        optional("cnonce-lifetime")
+            .map(text -> Duration.ofSeconds(Integer.parseInt(text)))
+            .orElse(null),
+        listeners,
         optional("back-end").map(this::toTee).orElse(null));
+  }
+
+  private Map<String, ExtensionConfig.Tokenless> listeners() {
+    Map<String, ExtensionConfig.Tokenless> listeners = new HashMap<>();
+    NodeList elements = document.getElementsByTagName("listener");
+    for (int i = 0; i < elements.getLength(); i++) {
+      Element listener = (Element) elements.item(i);
+      listeners.put(
+          listener.getAttribute("name").strip(),
+          listener.getAttribute("tokenless").strip().equals("authz-info")
+              ? ExtensionConfig.Tokenless.AUTHZ_INFO
+              : ExtensionConfig.Tokenless.NEXT_EXTENSION);
+    }
+    return Map.copyOf(listeners);
   }
 
   private ExtensionConfig.Tee toTee(String backEnd) {

@@ -4,12 +4,17 @@ import dev.propolis.protocol.internal.crypto.Secret;
 import dev.propolis.protocol.internal.crypto.VerifyingKey;
 import dev.propolis.protocol.internal.wire.HttpsUrl;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What {@code conf/config.xml} says.
  *
  * @param caFile vouches for the AS's certificate; null means the JVM's trust store
+ * @param jdkTls whether the broker keeps its own TLS stack
+ * @param cnonceLifetime null if tokens need no nonce
+ * @param listeners by their names in HiveMQ; those left out refuse clients without a token
  * @param tee null on a broker without sealed topics
  */
 public record ExtensionConfig(
@@ -21,7 +26,17 @@ public record ExtensionConfig(
     String brokerSecret,
     Secret tokenKey,
     boolean bindClientId,
+    boolean jdkTls,
+    @Nullable Duration cnonceLifetime,
+    Map<String, Tokenless> listeners,
     @Nullable Tee tee) {
+
+  /** What a listener does with a client that has no token. */
+  public enum Tokenless {
+    REFUSE,
+    AUTHZ_INFO,
+    NEXT_EXTENSION
+  }
 
   /** Which TEE runs the relay, and in how many instances. */
   public record Tee(boolean simulator, String clientLibrary, int instances) {}

@@ -4,6 +4,7 @@ import dev.propolis.extension.internal.StartException;
 import dev.propolis.extension.internal.as.AuthorizationServer;
 import dev.propolis.extension.internal.broker.RefusedException;
 import dev.propolis.extension.internal.config.ExtensionConfig;
+import dev.propolis.protocol.internal.ace.RefusalReason;
 import dev.propolis.protocol.internal.crypto.NotAuthenticException;
 import dev.propolis.protocol.internal.crypto.VerifyingKey;
 import dev.propolis.protocol.internal.grant.Grant;
@@ -120,18 +121,22 @@ public final class Relay implements AutoCloseable {
       Hello hello = Hello.parse(encoded);
       Grant grant = hello.verify(rootKey);
       if (!grant.principal().equals(principal)) {
-        throw RefusedException.notAuthorized("the hello is another principal's");
+        throw RefusedException.notAuthorized(
+            RefusalReason.BAD_HELLO, "the hello is another principal's");
       }
       if (grant.relay() == null || !grant.relay().publicKey().equals(publicKey)) {
         throw RefusedException.notAuthorized(
+            RefusalReason.BAD_HELLO,
             "the hello is for another relay; this broker's is not the enrolled one");
       }
       if (!now.isBefore(grant.expiresAt())) {
-        throw RefusedException.notAuthorized("the hello's grant has expired");
+        throw RefusedException.notAuthorized(
+            RefusalReason.BAD_HELLO, "the hello's grant has expired");
       }
       return new ClientKey(hello, grant.issuedAt());
     } catch (FormatException | NotAuthenticException e) {
-      throw RefusedException.notAuthorized("the hello is refused: " + e.getMessage());
+      throw RefusedException.notAuthorized(
+          RefusalReason.BAD_HELLO, "the hello is refused: " + e.getMessage());
     }
   }
 }

@@ -8,6 +8,7 @@ import dev.propolis.extension.internal.broker.Connection;
 import dev.propolis.extension.internal.broker.Message;
 import dev.propolis.extension.internal.broker.Refusal;
 import dev.propolis.extension.internal.broker.RefusedException;
+import dev.propolis.protocol.internal.ace.RefusalReason;
 import dev.propolis.protocol.internal.sealed.Envelope;
 import dev.propolis.protocol.internal.sealed.Leg;
 import dev.propolis.protocol.internal.sealed.Provenance;
@@ -35,8 +36,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SealedTraffic {
   private static final Duration LEAVING_GRACE = Duration.ofSeconds(10);
-  private static final Refusal RELAY_FAILED =
-      new Refusal(Refusal.Code.SERVER_BUSY, "the TEE failed; try again");
+  private static final Refusal RELAY_FAILED = Refusal.busy("the TEE failed; try again");
 
   private final Connection connection;
   private final String principal;
@@ -102,7 +102,10 @@ public final class SealedTraffic {
     if (!helloAllowance.take()) {
       disconnect(
           publish.topic(),
-          new Refusal(Refusal.Code.MESSAGE_RATE_TOO_HIGH, "more than one hello a second"));
+          new Refusal(
+              Refusal.Code.MESSAGE_RATE_TOO_HIGH,
+              RefusalReason.TOO_FAST,
+              "more than one hello a second"));
       return;
     }
     ClientKey key = check(publish.payload());
@@ -138,7 +141,10 @@ public final class SealedTraffic {
   public void onDelivery(Message.Delivery delivery, Instant tokenIssuedAt) {
     ClientKey key = currentKey;
     if (key == null) {
-      skip(delivery, "it is sealed, and the connection has sent no hello");
+      skip(
+          delivery,
+          RefusalReason.PROTECTED_TOPIC,
+          "it is sealed, and the connection has sent no hello");
       return;
     }
     try {
@@ -158,7 +164,7 @@ public final class SealedTraffic {
                     deliveries.remove(operation.size());
                   }));
     } catch (FormatException e) {
-      skip(delivery, String.valueOf(e.getMessage()));
+      skip(delivery, RefusalReason.BAD_ENVELOPE, String.valueOf(e.getMessage()));
     }
   }
 
@@ -169,7 +175,7 @@ public final class SealedTraffic {
       leave();
     } else if (leavingSteps.size() == 1) {
       connection.pauseReading(true);
-      connection.schedule(this::leave, LEAVING_GRACE);
+      var unused = connection.schedule(this::leave, LEAVING_GRACE);
     }
   }
 
@@ -192,12 +198,15 @@ public final class SealedTraffic {
       envelope = Envelope.parse(message.payload(), Leg.UP);
     } catch (FormatException e) {
       throw new RefusedException(
-          Refusal.Code.PAYLOAD_FORMAT_INVALID, "the topic is sealed: " + e.getMessage());
+          Refusal.Code.PAYLOAD_FORMAT_INVALID,
+          RefusalReason.BAD_ENVELOPE,
+          "the topic is sealed: " + e.getMessage());
     }
     Provenance claimed = envelope.provenance();
     if (claimed.retain() != message.retain() || claimed.will() != will) {
       throw new RefusedException(
           Refusal.Code.PAYLOAD_FORMAT_INVALID,
+          RefusalReason.BAD_ENVELOPE,
           "the envelope's retain or Will flag differs from the packet's");
     }
     ClientKey key = keyWithId(envelope.keyId());
@@ -217,8 +226,7 @@ public final class SealedTraffic {
   private void finishPublish(Message.Inbound publish, int size, Optional<Refusal> refusal) {
     refusal.ifPresent(
         cause -> {
-          decisions.record(
-              Kind.PUBLISH_REFUSED, connection.clientId(), publish.topic(), cause.cause());
+          decisions.record(Kind.PUBLISH_REFUSED, connection.clientId(), publish.topic(), cause);
           if (cause.equals(RELAY_FAILED)) {
             // Unacknowledged, the message stays with the client, and none overtakes it.
             connection.disconnect(cause);
@@ -247,7 +255,12 @@ public final class SealedTraffic {
       disconnect(delivery.topic(), helloRefusal(result).orElseThrow());
       delivery.keepQueued();
     } else {
-      skip(delivery, "the relay refuses the message: " + result.status.description());
+      skip(
+          delivery,
+          result.status == RelayStatus.NOT_AUTHORIZED
+              ? RefusalReason.OUT_OF_SCOPE
+              : RefusalReason.BAD_ENVELOPE,
+          "the relay refuses the message: " + result.status.description());
     }
   }
 
@@ -257,7 +270,9 @@ public final class SealedTraffic {
       case INTERNAL -> Optional.of(RELAY_FAILED);
       default ->
           Optional.of(
-              Refusal.notAuthorized("the relay refuses the hello: " + result.status.description()));
+              Refusal.notAuthorized(
+                  RefusalReason.BAD_HELLO,
+                  "the relay refuses the hello: " + result.status.description()));
     };
   }
 
@@ -267,14 +282,16 @@ public final class SealedTraffic {
         || (result.helloRefused && result.status != RelayStatus.GRANT_EXPIRED)) {
       return helloRefusal(result);
     }
-    Refusal.Code code =
-        switch (result.status) {
-          case GRANT_EXPIRED -> Refusal.Code.IMPLEMENTATION_SPECIFIC_ERROR;
-          case NOT_AUTHORIZED -> Refusal.Code.NOT_AUTHORIZED;
-          default -> Refusal.Code.PAYLOAD_FORMAT_INVALID;
-        };
+    String cause = "the relay refuses the envelope: " + result.status.description();
     return Optional.of(
-        new Refusal(code, "the relay refuses the envelope: " + result.status.description()));
+        switch (result.status) {
+          case GRANT_EXPIRED ->
+              new Refusal(
+                  Refusal.Code.IMPLEMENTATION_SPECIFIC_ERROR, RefusalReason.STALE_KEY, cause);
+          case NOT_AUTHORIZED -> Refusal.notAuthorized(RefusalReason.OUT_OF_SCOPE, cause);
+          default ->
+              new Refusal(Refusal.Code.PAYLOAD_FORMAT_INVALID, RefusalReason.BAD_ENVELOPE, cause);
+        });
   }
 
   private ClientKey keyWithId(Bytes id) throws RefusedException {
@@ -285,6 +302,7 @@ public final class SealedTraffic {
     }
     throw new RefusedException(
         Refusal.Code.IMPLEMENTATION_SPECIFIC_ERROR,
+        RefusalReason.STALE_KEY,
         "the envelope's key has had no hello on this connection");
   }
 
@@ -314,21 +332,26 @@ public final class SealedTraffic {
   }
 
   private void disconnect(String topic, Refusal refusal) {
-    decisions.record(Kind.DISCONNECTED, connection.clientId(), topic, refusal.cause());
+    decisions.record(Kind.DISCONNECTED, connection.clientId(), topic, refusal);
     connection.disconnect(refusal);
   }
 
-  private void skip(Message.Delivery delivery, String cause) {
-    decisions.record(Kind.DELIVERY_SKIPPED, connection.clientId(), delivery.topic(), cause);
+  private void skip(Message.Delivery delivery, RefusalReason reason, String cause) {
+    decisions.record(
+        Kind.DELIVERY_SKIPPED,
+        connection.clientId(),
+        delivery.topic(),
+        Refusal.notAuthorized(reason, cause));
     delivery.skip();
   }
 
   private ClientKey check(byte[] hello) throws RefusedException {
     if (!connection.isMqtt5()) {
-      throw RefusedException.notAuthorized("sealed topics need MQTT 5");
+      throw RefusedException.notAuthorized(RefusalReason.BAD_HELLO, "sealed topics need MQTT 5");
     }
     if (relay == null) {
-      throw RefusedException.notAuthorized("this broker has no TEE, and carries no sealed topics");
+      throw RefusedException.notAuthorized(
+          RefusalReason.BAD_HELLO, "this broker has no TEE, and carries no sealed topics");
     }
     return relay.check(hello, principal, clock.instant());
   }
@@ -337,7 +360,7 @@ public final class SealedTraffic {
     try {
       return Base64Url.decode(hello, "hello");
     } catch (FormatException e) {
-      throw RefusedException.notAuthorized(e.getMessage());
+      throw RefusedException.notAuthorized(RefusalReason.BAD_HELLO, e.getMessage());
     }
   }
 

@@ -40,9 +40,15 @@ public final class AuthenticationData {
     return METHOD + Base64Url.encode(token.getBytes(US_ASCII));
   }
 
-  /** Reads the User Name form. Its Password must be the exporter proof: there is no challenge. */
+  /**
+   * Reads the User Name form, whose Password must be the exporter proof: there is no challenge.
+   * After the User Name {@code ace} alone, the Password is a token that TLS must prove (RFC 8705).
+   */
   public static AuthenticationData fromUserName(String userName, byte[] password)
       throws FormatException {
+    if (userName.equals(METHOD) && password.length > 0) {
+      return new AuthenticationData(new String(password, US_ASCII).strip(), new byte[0]);
+    }
     if (!userName.startsWith(METHOD) || password.length == 0) {
       throw new FormatException("the User Name must be ace and a token, and the Password a proof");
     }

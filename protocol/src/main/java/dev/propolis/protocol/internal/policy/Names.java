@@ -18,8 +18,14 @@ public final class Names {
     return name;
   }
 
+  /** Returns the only name that could own the MQTT Client Identifier. */
+  public static String principalOf(String clientId) {
+    int colon = clientId.indexOf(':');
+    return colon < 0 ? clientId : clientId.substring(0, colon);
+  }
+
   /** Whether the MQTT Client Identifier is the principal's name, alone or with ':' and a suffix. */
   public static boolean ownsClientId(String principal, String clientId) {
-    return clientId.equals(principal) || clientId.startsWith(principal + ":");
+    return principalOf(clientId).equals(principal);
   }
 }

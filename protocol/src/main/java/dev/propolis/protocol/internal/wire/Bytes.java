@@ -1,5 +1,6 @@
 package dev.propolis.protocol.internal.wire;
 
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -13,6 +14,13 @@ public final class Bytes {
 
   public static Bytes copyOf(byte[] value) {
     return new Bytes(value.clone());
+  }
+
+  /** Copies what is left to read in {@code buffer}, without moving it. */
+  public static byte[] remainingIn(ByteBuffer buffer) {
+    byte[] bytes = new byte[buffer.remaining()];
+    buffer.duplicate().get(bytes);
+    return bytes;
   }
 
   public byte[] toByteArray() {

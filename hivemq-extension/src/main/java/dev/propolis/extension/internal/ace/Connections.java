@@ -1,0 +1,60 @@
+package dev.propolis.extension.internal.ace;
+
+import dev.propolis.extension.internal.broker.Refusal;
+import dev.propolis.extension.internal.broker.RefusedException;
+import dev.propolis.protocol.internal.ace.RefusalReason;
+import dev.propolis.protocol.internal.feed.FeedPage;
+import dev.propolis.protocol.internal.feed.RevokedToken;
+import dev.propolis.protocol.internal.feed.Standing;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+
+/**
+ * Who is connected. It passes the feed's changes on, and lets nobody stay once the extension stops.
+ */
+public final class Connections {
+  private static final Refusal STOPPING =
+      new Refusal(
+          Refusal.Code.SERVER_SHUTTING_DOWN, RefusalReason.UNAVAILABLE, "Propolis is stopping");
+
+  /** What a page of the feed is about. */
+  record Change(Set<String> principals, Set<String> tokenIds, boolean topics) {}
+
+  private final Set<Guard> guards = ConcurrentHashMap.newKeySet();
+  private volatile boolean stopped;
+
+  public void onChange(FeedPage page) {
+    Change change =
+        new Change(
+            page.clients().stream().map(Standing::client).collect(Collectors.toSet()),
+            page.tokens().stream().map(RevokedToken::id).collect(Collectors.toSet()),
+            page.topics().isPresent());
+    for (Guard guard : guards) {
+      if (guard.isConcerned(change)) {
+        guard.connection.execute(guard::review);
+      }
+    }
+  }
+
+  public void disconnectEveryone() {
+    stopped = true;
+    guards.forEach(guard -> guard.connection.execute(() -> guard.connection.disconnect(STOPPING)));
+  }
+
+  /** Puts the guard on its connection. Check the feed after this, or a change could be missed. */
+  void add(Guard guard) throws RefusedException {
+    guards.add(guard);
+    if (!guard.connection.guard(guard)) {
+      throw new RefusedException(Refusal.busy("the connection has closed"));
+    }
+    if (stopped) {
+      throw new RefusedException(
+          Refusal.Code.SERVER_UNAVAILABLE, STOPPING.reason(), STOPPING.cause());
+    }
+  }
+
+  void forget(Guard guard) {
+    guards.remove(guard);
+  }
+}

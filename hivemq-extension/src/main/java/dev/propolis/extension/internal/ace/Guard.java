@@ -1,0 +1,97 @@
+package dev.propolis.extension.internal.ace;
+
+import dev.propolis.extension.internal.Decisions;
+import dev.propolis.extension.internal.broker.Connection;
+import dev.propolis.extension.internal.broker.Message;
+import dev.propolis.extension.internal.broker.PacketGuard;
+import dev.propolis.extension.internal.broker.Refusal;
+import dev.propolis.extension.internal.broker.RefusedException;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A {@link PacketGuard} that follows the feed, and that is forgotten when its connection closes.
+ */
+abstract class Guard implements PacketGuard {
+  final Connection connection;
+  final Admission admission;
+
+  Guard(Connection connection, Admission admission) {
+    this.connection = connection;
+    this.admission = admission;
+  }
+
+  /** Whether the page can concern this connection. It is called on the feed's thread. */
+  abstract boolean isConcerned(Connections.Change change);
+
+  /** Holds the connection to the feed's latest state, even if it is idle. */
+  abstract void review();
+
+  /** Hands the publish on, or throws. */
+  abstract void publish(Message.Inbound publish) throws RefusedException;
+
+  abstract void checkSubscription(Requested subscription) throws RefusedException;
+
+  @Override
+  public final void onPublish(Message.Inbound publish) {
+    try {
+      publish(publish);
+    } catch (RefusedException e) {
+      refuse(publish, e.refusal());
+    }
+  }
+
+  @Override
+  public final @Nullable Refusal refuseSubscription(Requested subscription) {
+    try {
+      checkSubscription(subscription);
+      return null;
+    } catch (RefusedException e) {
+      record(Decisions.Kind.SUBSCRIBE_REFUSED, subscription.filter(), e.refusal());
+      return e.refusal();
+    }
+  }
+
+  @Override
+  public void onClosed() {
+    admission.connections().forget(this);
+  }
+
+  final void refuse(Message.Inbound publish, Refusal refusal) {
+    record(Decisions.Kind.PUBLISH_REFUSED, publish.topic(), refusal);
+    publish.refuse(refusal);
+  }
+
+  final void skip(Message.Delivery delivery, Refusal refusal) {
+    record(Decisions.Kind.DELIVERY_SKIPPED, delivery.topic(), refusal);
+    delivery.skip();
+  }
+
+  final void disconnect(@Nullable String topic, Refusal refusal) {
+    if (connection.isOpen()) {
+      record(Decisions.Kind.DISCONNECTED, topic, refusal);
+      connection.disconnect(refusal);
+    }
+  }
+
+  final void record(Decisions.Kind kind, @Nullable String topic, Refusal refusal) {
+    admission.decisions().record(kind, connection.clientId(), topic, refusal);
+  }
+
+  /** Runs {@code next} on the connection's thread. A failure of the broker's store closes it. */
+  final <T> void whenStored(CompletableFuture<T> pending, Consumer<T> next) {
+    var unused =
+        pending.whenComplete(
+            (value, failure) ->
+                connection.execute(
+                    () -> {
+                      if (failure == null) {
+                        next.accept(value);
+                      } else {
+                        disconnect(
+                            null, Refusal.busy("the session's subscriptions cannot be checked"));
+                      }
+                    }));
+  }
+}

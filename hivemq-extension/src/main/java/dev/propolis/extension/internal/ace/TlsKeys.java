@@ -1,0 +1,85 @@
+package dev.propolis.extension.internal.ace;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.propolis.extension.internal.broker.RefusedException;
+import dev.propolis.extension.internal.tokens.HeldTokens;
+import dev.propolis.extension.internal.tokens.Tokens;
+import dev.propolis.protocol.internal.ace.ConfirmationKey;
+import dev.propolis.protocol.internal.ace.PskIdentity;
+import dev.propolis.protocol.internal.ace.RefusalReason;
+import dev.propolis.protocol.internal.ace.TokenClaims;
+import dev.propolis.protocol.internal.crypto.VerifyingKey;
+import dev.propolis.protocol.internal.wire.FormatException;
+import java.util.Optional;
+
+/** Finds the token behind a TLS pre-shared key or raw public key (RFC 9431 section 2.2.3). */
+public final class TlsKeys {
+  private final Tokens tokens;
+  private final HeldTokens held;
+
+  public TlsKeys(Tokens tokens, HeldTokens held) {
+    this.tokens = tokens;
+    this.held = held;
+  }
+
+  /** Returns the key for a handshake. It runs on a network thread, so it never waits for the AS. */
+  public Optional<byte[]> preSharedKey(byte[] identity) {
+    try {
+      return byPskIdentity(identity).confirmation() instanceof ConfirmationKey.Symmetric key
+          ? Optional.of(key.secret().reveal())
+          : Optional.empty();
+    } catch (RefusedException e) {
+      return Optional.empty();
+    }
+  }
+
+  public boolean acceptsRawKey(byte[] publicKey) {
+    try {
+      byRawKey(publicKey);
+      return true;
+    } catch (RefusedException e) {
+      return false;
+    }
+  }
+
+  /**
+   * Returns the live token whose key authenticated the handshake. A key's id follows from the key.
+   */
+  TokenClaims tokenOf(TlsEvidence tls) throws RefusedException {
+    Optional<byte[]> identity = tls.pskIdentity();
+    return identity.isPresent()
+        ? byPskIdentity(identity.get())
+        : byRawKey(tls.rawPublicKey().orElseThrow());
+  }
+
+  private TokenClaims byPskIdentity(byte[] identity) throws RefusedException {
+    tokens.requireReady();
+    String text = new String(identity, UTF_8);
+    try {
+      return text.startsWith("{") ? uploaded(PskIdentity.keyId(text)) : tokens.verifyJwt(text);
+    } catch (FormatException e) {
+      throw RefusedException.notAuthorized(RefusalReason.MALFORMED_CREDENTIALS, e.getMessage());
+    }
+  }
+
+  private TokenClaims byRawKey(byte[] publicKey) throws RefusedException {
+    try {
+      return uploaded(new ConfirmationKey.Asymmetric(VerifyingKey.of(publicKey)).id());
+    } catch (FormatException e) {
+      throw RefusedException.notAuthorized(RefusalReason.MALFORMED_CREDENTIALS, e.getMessage());
+    }
+  }
+
+  private TokenClaims uploaded(String keyId) throws RefusedException {
+    TokenClaims token =
+        held.byKeyId(keyId)
+            .orElseThrow(
+                () ->
+                    RefusedException.notAuthorized(
+                        RefusalReason.NO_TOKEN,
+                        "no live token for this key was uploaded to " + Uploads.TOPIC));
+    tokens.requireLive(token);
+    return token;
+  }
+}

@@ -1,0 +1,151 @@
+package dev.propolis.extension.internal.ace;
+
+import dev.propolis.extension.internal.Decisions;
+import dev.propolis.extension.internal.broker.Connection;
+import dev.propolis.extension.internal.broker.Message;
+import dev.propolis.extension.internal.broker.Refusal;
+import dev.propolis.extension.internal.broker.RefusedException;
+import dev.propolis.extension.internal.feed.Author;
+import dev.propolis.protocol.ProtectionLevel;
+import dev.propolis.protocol.internal.ace.RefusalReason;
+import dev.propolis.protocol.internal.policy.Names;
+import dev.propolis.protocol.internal.policy.Policy;
+import dev.propolis.protocol.internal.policy.Protection;
+import dev.propolis.protocol.internal.policy.Subscription;
+import dev.propolis.protocol.internal.policy.TopicFilter;
+import dev.propolis.protocol.internal.sealed.SealedMqtt;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * Keeps a client that another extension answers for away from protected topics and principals'
+ * sessions.
+ */
+final class TokenlessGuard extends Guard {
+  private static final Refusal PROTECTED =
+      Refusal.notAuthorized(
+          RefusalReason.PROTECTED_TOPIC, "the topic is protected, and needs a token");
+
+  private boolean retainsAsPublished;
+
+  TokenlessGuard(Connection connection, Admission admission) {
+    super(connection, admission);
+  }
+
+  /**
+   * Checks CONNECT. The result completes when a resumed session has left the groups that it must.
+   */
+  CompletableFuture<Void> settle() throws RefusedException {
+    RefusedException.raise(admission.clientIds().refuseTokenless(connection.clientId()));
+    Message.Will will = connection.will();
+    if (will != null) {
+      requireOpen(will.topic());
+      will.keepPlain();
+    }
+    return Subscriptions.of(connection.clientId())
+        .thenCompose(
+            all -> {
+              connection.execute(
+                  () -> retainsAsPublished |= all.stream().anyMatch(Requested::retainAsPublished));
+              return Subscriptions.remove(
+                  connection.clientId(),
+                  refused(all).stream()
+                      .filter(each -> TopicFilter.isShared(each.filter()))
+                      .toList());
+            });
+  }
+
+  @Override
+  void publish(Message.Inbound publish) throws RefusedException {
+    requireOpen(publish.topic());
+    admission.sweeper().notice(publish);
+    publish.acceptPlain();
+  }
+
+  @Override
+  void checkSubscription(Requested requested) throws RefusedException {
+    requireOpen(requested);
+    retainsAsPublished |= requested.retainAsPublished();
+  }
+
+  @Override
+  public void onDelivery(Message.Delivery delivery) {
+    Refusal refusal = admission.clientIds().refuseTokenless(connection.clientId());
+    if (refusal != null) {
+      disconnect(null, refusal);
+      delivery.keepQueued();
+    } else if (delivery.mark() != null || isProtected(delivery.topic())) {
+      admission.decisions().count(Decisions.Kind.DELIVERY_SKIPPED);
+      delivery.skip();
+    } else {
+      Refusal withheld =
+          Author.refuse(delivery, retainsAsPublished, admission.feed().state(), admission.clock());
+      if (withheld == null) {
+        delivery.send();
+      } else {
+        skip(delivery, withheld);
+      }
+    }
+  }
+
+  @Override
+  boolean isConcerned(Connections.Change change) {
+    return change.topics()
+        || change.principals().contains(Names.principalOf(connection.clientId()));
+  }
+
+  @Override
+  void review() {
+    Refusal refusal = admission.clientIds().refuseTokenless(connection.clientId());
+    if (refusal != null) {
+      disconnect(null, refusal);
+      return;
+    }
+    whenStored(
+        Subscriptions.of(connection.clientId()),
+        all -> {
+          List<Requested> stale = refused(all);
+          if (!stale.isEmpty()) {
+            whenStored(
+                Subscriptions.remove(connection.clientId(), stale),
+                removed -> disconnect(stale.get(0).filter(), PROTECTED));
+          }
+        });
+  }
+
+  private List<Requested> refused(List<Requested> subscriptions) {
+    List<Requested> refused = new ArrayList<>();
+    for (Requested subscription : subscriptions) {
+      try {
+        requireOpen(subscription);
+      } catch (RefusedException e) {
+        refused.add(subscription);
+      }
+    }
+    return refused;
+  }
+
+  private void requireOpen(Requested requested) throws RefusedException {
+    Subscription subscription = Subscriptions.parse(requested);
+    for (Protection protection : admission.feed().state().protections()) {
+      if (protection.filter().covers(subscription.filter())) {
+        throw new RefusedException(PROTECTED);
+      }
+      if (subscription.shareGroup().isPresent()
+          && protection.filter().overlaps(subscription.filter())) {
+        throw new RefusedException(Subscriptions.WOULD_SKIP);
+      }
+    }
+  }
+
+  private void requireOpen(String topic) throws RefusedException {
+    if (isProtected(topic) || topic.equals(Uploads.TOPIC) || topic.equals(SealedMqtt.HELLO_TOPIC)) {
+      throw new RefusedException(PROTECTED);
+    }
+  }
+
+  private boolean isProtected(String topic) {
+    return Policy.levelOf(topic, admission.feed().state().protections()) != ProtectionLevel.PLAIN;
+  }
+}

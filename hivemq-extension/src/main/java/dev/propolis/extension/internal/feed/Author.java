@@ -1,0 +1,117 @@
+package dev.propolis.extension.internal.feed;
+
+import dev.propolis.extension.internal.broker.Message;
+import dev.propolis.extension.internal.broker.Refusal;
+import dev.propolis.protocol.internal.ace.RefusalReason;
+import dev.propolis.protocol.internal.ace.TokenClaims;
+import dev.propolis.protocol.internal.feed.Standing;
+import java.time.Clock;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Who published a message, and under which token. The broker stores it with the message, and no
+ * client sees or sets it.
+ */
+public record Author(
+    String principal, long revision, long expiresAtMillis, boolean will, String tokenId) {
+  private static final String VERSION = "1";
+  private static final Refusal UNREADABLE =
+      Refusal.notAuthorized(
+          RefusalReason.AUTHOR_LOST_RIGHT, "its author is stored in an unknown form");
+  private static final Refusal REVOKED =
+      Refusal.notAuthorized(RefusalReason.AUTHOR_REVOKED, "its author is revoked");
+  private static final Refusal LOST_RIGHT =
+      Refusal.notAuthorized(
+          RefusalReason.AUTHOR_LOST_RIGHT, "its author may no longer publish there");
+  private static final Refusal TOKEN_ENDED =
+      Refusal.notAuthorized(
+          RefusalReason.RETAINED_EXPIRED, "it was retained under a token that has ended");
+
+  public static Author of(TokenClaims token, boolean will) {
+    return new Author(
+        token.subject(), token.revision(), token.expiresAt().toEpochMilli(), will, token.id());
+  }
+
+  /** Returns the stored form. */
+  public String stamp() {
+    return String.join(
+        " ",
+        VERSION,
+        principal,
+        Long.toString(revision),
+        Long.toString(expiresAtMillis),
+        will ? "w" : "p",
+        tokenId);
+  }
+
+  /**
+   * Returns why a stamped message must not go out, or null.
+   *
+   * @param retainsAsPublished whether a live message can reach this subscriber with the retain flag
+   */
+  public static @Nullable Refusal refuse(
+      Message.Delivery delivery, boolean retainsAsPublished, FeedState feed, Clock clock) {
+    String stamp = delivery.author();
+    if (stamp == null) {
+      return null;
+    }
+    Author author = parse(stamp);
+    if (author == null) {
+      return UNREADABLE;
+    }
+    // The broker dates a retained copy when it fetches it, and a live message when it is published.
+    // A Will alone can be published after its token, and must then still arrive (RFC 9431 section
+    // 5).
+    boolean retained = delivery.retain() && !(author.will && retainsAsPublished);
+    return author.refuse(delivery.topic(), retained, delivery.createdAtMillis(), feed, clock);
+  }
+
+  /**
+   * Returns why a message must leave the retained store, or null. One that cannot be read stays.
+   */
+  static @Nullable Refusal refuseRetained(String stamp, String topic, FeedState feed, Clock clock) {
+    Author author = parse(stamp);
+    return author == null ? null : author.refuse(topic, true, clock.millis(), feed, clock);
+  }
+
+  /** Returns why this author's Will must not be published, or null. */
+  public @Nullable Refusal refuseWill(String topic, FeedState feed, Clock clock) {
+    return refuse(topic, false, clock.millis(), feed, clock);
+  }
+
+  private @Nullable Refusal refuse(
+      String topic, boolean retained, long atMillis, FeedState feed, Clock clock) {
+    if (feed.isRevoked(principal)) {
+      return REVOKED;
+    }
+    // A queued message was acknowledged while its author had the right, and stays owed.
+    if (!retained && !will) {
+      return null;
+    }
+    Optional<Standing> standing = feed.standingAfter(principal, revision);
+    if (standing.isPresent()
+        && !standing.get().policyAt(clock.instant()).allowsPublish(topic, 0, retained)) {
+      return LOST_RIGHT;
+    }
+    boolean tokenEnded =
+        atMillis >= expiresAtMillis || feed.isTokenRevoked(principal, tokenId, revision);
+    return retained && tokenEnded && !feed.keepsRetained(topic) ? TOKEN_ENDED : null;
+  }
+
+  private static @Nullable Author parse(String stamp) {
+    String[] fields = stamp.split(" ", 6);
+    try {
+      return fields.length == 6 && fields[0].equals(VERSION)
+          ? new Author(
+              fields[1],
+              Long.parseLong(fields[2]),
+              Long.parseLong(fields[3]),
+              fields[4].equals("w"),
+              fields[5])
+          : null;
+    } catch (NumberFormatException e) {
+      return null;
+    }
+  }
+}

@@ -1,0 +1,139 @@
+package dev.propolis.extension.internal.tokens;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.propolis.extension.internal.as.SigningKeys;
+import dev.propolis.extension.internal.broker.Check;
+import dev.propolis.extension.internal.broker.Refusal;
+import dev.propolis.extension.internal.broker.RefusedException;
+import dev.propolis.extension.internal.config.ExtensionConfig;
+import dev.propolis.extension.internal.feed.Feed;
+import dev.propolis.protocol.internal.ace.OpaqueToken;
+import dev.propolis.protocol.internal.ace.RefusalReason;
+import dev.propolis.protocol.internal.ace.ServerHint;
+import dev.propolis.protocol.internal.ace.TokenClaims;
+import dev.propolis.protocol.internal.ace.TokenException;
+import dev.propolis.protocol.internal.ace.TokenVerifier;
+import dev.propolis.protocol.internal.ace.VerifiedToken;
+import java.time.Clock;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns what a client presents into a token that is valid now, by signature or by introspection.
+ */
+public final class Tokens {
+  public static final Refusal EXPIRED =
+      Refusal.notAuthorized(RefusalReason.TOKEN_EXPIRED, "the token has expired");
+
+  private final SigningKeys keys;
+  private final Feed feed;
+  private final Introspector introspector;
+  private final @Nullable Cnonces cnonces;
+  private final TokenVerifier verifier;
+  private final ExtensionConfig config;
+  private final Clock clock;
+
+  public Tokens(
+      ExtensionConfig config, SigningKeys keys, Feed feed, Introspector introspector, Clock clock) {
+    this.config = config;
+    this.keys = keys;
+    this.feed = feed;
+    this.introspector = introspector;
+    this.clock = clock;
+    cnonces =
+        config.cnonceLifetime() == null
+            ? null
+            : new Cnonces(config.cnonceLifetime(), System::nanoTime);
+    verifier =
+        new TokenVerifier(config.issuer(), config.audience(), config.tokenKey(), keys::find, clock);
+  }
+
+  /** Completes once there is all that a decision needs, from the disk or from the AS. */
+  public CompletableFuture<Void> ready() {
+    return CompletableFuture.allOf(keys.loaded(), feed.loaded());
+  }
+
+  public void requireReady() throws RefusedException {
+    if (!keys.loaded().isDone() || !feed.loaded().isDone()) {
+      throw new RefusedException(
+          Refusal.Code.SERVER_UNAVAILABLE,
+          RefusalReason.UNAVAILABLE,
+          "the broker has not had the AS's signing keys and feed yet");
+    }
+  }
+
+  /** Validates a token. Only an opaque one, or one under a new key, waits for the AS. */
+  public CompletableFuture<TokenClaims> verify(String token) throws RefusedException {
+    requireReady();
+    if (OpaqueToken.hasShape(token)) {
+      return Check.after(
+          introspector.lookUp(token), answer -> completedFuture(verifyIntrospected(answer)));
+    }
+    try {
+      return completedFuture(verifyJwt(token));
+    } catch (RefusedException e) {
+      if (e.refusal().reason() != RefusalReason.TOKEN_UNKNOWN_KEY) {
+        throw e;
+      }
+    }
+    return Check.after(
+        keys.refresh(),
+        refreshed -> {
+          if (!refreshed) {
+            throw new RefusedException(
+                Refusal.busy("the token's signing key is unknown, and the AS does not answer"));
+          }
+          return completedFuture(verifyJwt(token));
+        });
+  }
+
+  /** Validates a JWT with the keys at hand. */
+  public TokenClaims verifyJwt(String token) throws RefusedException {
+    try {
+      return accept(verifier.verify(token));
+    } catch (TokenException e) {
+      throw RefusedException.notAuthorized(e.reason().asRefusal(), e.getMessage());
+    }
+  }
+
+  /** Checks that a token which was valid has not ended since. */
+  public void requireLive(TokenClaims token) throws RefusedException {
+    RefusedException.raise(feed.state().refuse(token));
+    if (!clock.instant().isBefore(token.expiresAt())) {
+      throw new RefusedException(EXPIRED);
+    }
+  }
+
+  /** Whether each token request needs a nonce from {@link #hint}. */
+  public boolean issuesCnonces() {
+    return cnonces != null;
+  }
+
+  /** Returns where a client can get a token (RFC 9431 section 2.4.1). */
+  public ServerHint hint() {
+    return new ServerHint(
+        config.issuer().replaceFirst("/?$", "/token"),
+        Optional.of(config.audience()),
+        Optional.ofNullable(cnonces).map(Cnonces::issue));
+  }
+
+  private TokenClaims verifyIntrospected(String answer) throws RefusedException {
+    try {
+      return accept(verifier.verifyIntrospected(answer));
+    } catch (TokenException e) {
+      throw RefusedException.notAuthorized(e.reason().asRefusal(), e.getMessage());
+    }
+  }
+
+  private TokenClaims accept(VerifiedToken verified) throws RefusedException {
+    TokenClaims token = verified.claims();
+    requireLive(token);
+    if (cnonces != null && token.cnonce().filter(cnonces::isFresh).isEmpty()) {
+      throw RefusedException.notAuthorized(
+          RefusalReason.CNONCE_STALE, "the token has no fresh cnonce; ask for one with the hint's");
+    }
+    return token;
+  }
+}
