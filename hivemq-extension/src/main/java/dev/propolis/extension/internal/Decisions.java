@@ -1,10 +1,9 @@
 package dev.propolis.extension.internal;
 
-import com.codahale.metrics.MetricRegistry;
-
 import static java.util.Objects.requireNonNull;
 
 import com.codahale.metrics.Counter;
+import com.codahale.metrics.MetricRegistry;
 import com.nimbusds.jose.util.JSONObjectUtils;
 import dev.propolis.extension.internal.broker.Refusal;
 import dev.propolis.protocol.internal.ace.RefusalReason;

@@ -3,7 +3,6 @@ package dev.propolis.extension.internal;
 import com.codahale.metrics.MetricRegistry;
 import com.hivemq.extension.sdk.api.auth.EnhancedAuthenticator;
 import com.hivemq.extension.sdk.api.services.Services;
-
 import dev.propolis.extension.internal.ace.AceAuthenticator;
 import dev.propolis.extension.internal.ace.Admission;
 import dev.propolis.extension.internal.ace.ClientIds;
@@ -107,7 +106,8 @@ public final class RunningExtension implements AutoCloseable {
     ExtensionConfig config = admission.config();
     if (!config.jdkTls()) {
       ScopedTlsProvider tls =
-          ScopedTlsProvider.install(BrokerAdapter.TLS_CONTEXT_FACTORY, TlsEvidence.EXPORTER);
+          ScopedTlsProvider.install(
+              BrokerAdapter.TLS_CONTEXT_FACTORY, tlsKeys.serverOptions(), TlsEvidence.EXPORTER);
       stopSteps.push(tls::close);
     }
     if (config.listeners().containsValue(ExtensionConfig.Tokenless.AUTHZ_INFO)) {

@@ -1,13 +1,13 @@
 package dev.propolis.extension.internal.ace;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import com.hivemq.extension.sdk.api.auth.EnhancedAuthenticator;
 import com.hivemq.extension.sdk.api.auth.parameter.EnhancedAuthConnectInput;
 import com.hivemq.extension.sdk.api.auth.parameter.EnhancedAuthInput;
 import com.hivemq.extension.sdk.api.auth.parameter.EnhancedAuthOutput;
 import com.hivemq.extension.sdk.api.client.parameter.ConnectionInformation;
 import com.hivemq.extension.sdk.api.packets.connect.ConnectPacket;
-import static java.util.concurrent.CompletableFuture.completedFuture;
-
 import dev.propolis.extension.internal.broker.BrokerAdapter;
 import dev.propolis.extension.internal.broker.Check;
 import dev.propolis.extension.internal.broker.Connection;

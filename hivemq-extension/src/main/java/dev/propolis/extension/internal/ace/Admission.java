@@ -1,7 +1,6 @@
 package dev.propolis.extension.internal.ace;
 
 import com.hivemq.extension.sdk.api.client.parameter.ConnectionInformation;
-
 import com.hivemq.extension.sdk.api.client.parameter.Listener;
 import dev.propolis.extension.internal.Decisions;
 import dev.propolis.extension.internal.config.ExtensionConfig;

@@ -1,12 +1,12 @@
 package dev.propolis.extension.internal.ace;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import com.hivemq.extension.sdk.api.async.Async;
 import com.hivemq.extension.sdk.api.async.TimeoutFallback;
 import com.hivemq.extension.sdk.api.auth.parameter.EnhancedAuthOutput;
 import com.hivemq.extension.sdk.api.packets.auth.DefaultAuthorizationBehaviour;
 import com.hivemq.extension.sdk.api.packets.general.DisconnectedReasonCode;
-import static java.util.concurrent.CompletableFuture.completedFuture;
-
 import dev.propolis.extension.internal.Decisions;
 import dev.propolis.extension.internal.broker.Check;
 import dev.propolis.extension.internal.broker.Refusal;

@@ -365,7 +365,7 @@ final class ClientGuard extends Guard {
   }
 
   private Rights rights(long nowMillis) {
-    if (rights.token != token || !rights.isCurrent(admission.feed().state(), nowMillis)) {
+    if (!rights.isCurrent(token, admission.feed().state(), nowMillis)) {
       rights = rightsOf(token);
     }
     return rights;

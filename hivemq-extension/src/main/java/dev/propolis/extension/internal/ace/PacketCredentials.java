@@ -1,7 +1,6 @@
 package dev.propolis.extension.internal.ace;
 
 import com.hivemq.extension.sdk.api.packets.connect.ConnectPacket;
-
 import com.hivemq.extension.sdk.api.packets.general.MqttVersion;
 import dev.propolis.extension.internal.broker.Refusal;
 import dev.propolis.extension.internal.broker.RefusedException;

@@ -53,8 +53,9 @@ final class Rights {
             : List.of();
   }
 
-  boolean isCurrent(FeedState latest, long nowMillis) {
-    return feed == latest && nowMillis < changesAtMillis;
+  @SuppressWarnings("ReferenceEquality") // It runs for each packet, and neither ever changes.
+  boolean isCurrent(TokenClaims held, FeedState latest, long nowMillis) {
+    return token == held && feed == latest && nowMillis < changesAtMillis;
   }
 
   /** Returns when a right in the feed next runs out, or {@code Long.MAX_VALUE}. */

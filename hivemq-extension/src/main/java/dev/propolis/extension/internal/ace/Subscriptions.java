@@ -1,8 +1,8 @@
 package dev.propolis.extension.internal.ace;
 
-import com.hivemq.extension.sdk.api.services.Services;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import com.hivemq.extension.sdk.api.services.Services;
 import dev.propolis.extension.internal.broker.PacketGuard;
 import dev.propolis.extension.internal.broker.Refusal;
 import dev.propolis.extension.internal.broker.RefusedException;

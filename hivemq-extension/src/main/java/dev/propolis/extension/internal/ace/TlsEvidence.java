@@ -7,6 +7,7 @@ import dev.propolis.protocol.internal.ace.ConfirmationKey;
 import dev.propolis.protocol.internal.ace.RefusalReason;
 import dev.propolis.tls.Exporter;
 import dev.propolis.tls.ExportingSession;
+import java.security.PublicKey;
 import java.security.cert.CertificateEncodingException;
 import java.util.Optional;
 import javax.net.ssl.ExtendedSSLSession;
@@ -40,11 +41,11 @@ public final class TlsEvidence {
   }
 
   Optional<byte[]> pskIdentity() {
-    return Optional.empty(); // PSK
+    return session instanceof ExportingSession ours ? ours.pskIdentity() : Optional.empty();
   }
 
-  Optional<byte[]> rawPublicKey() {
-    return Optional.empty(); // RPK
+  Optional<PublicKey> rawPublicKey() {
+    return session instanceof ExportingSession ours ? ours.peerRawKey() : Optional.empty();
   }
 
   Optional<ConfirmationKey.Certificate> certificate() {

@@ -11,7 +11,10 @@ import dev.propolis.protocol.internal.ace.RefusalReason;
 import dev.propolis.protocol.internal.ace.TokenClaims;
 import dev.propolis.protocol.internal.crypto.VerifyingKey;
 import dev.propolis.protocol.internal.wire.FormatException;
+import dev.propolis.tls.ServerOptions;
+import java.security.PublicKey;
 import java.util.Optional;
+import org.bouncycastle.asn1.x509.SubjectPublicKeyInfo;
 
 /** Finds the token behind a TLS pre-shared key or raw public key (RFC 9431 section 2.2.3). */
 public final class TlsKeys {
@@ -23,8 +26,16 @@ public final class TlsKeys {
     this.held = held;
   }
 
+  /** Returns what the broker's TLS listeners accept besides certificates. */
+  public ServerOptions serverOptions() {
+    return ServerOptions.NONE
+        .withPreSharedKeys(this::preSharedKey)
+        .withRawClientKeys(this::acceptsRawKey)
+        .withApplicationProtocol("mqtt");
+  }
+
   /** Returns the key for a handshake. It runs on a network thread, so it never waits for the AS. */
-  public Optional<byte[]> preSharedKey(byte[] identity) {
+  private Optional<byte[]> preSharedKey(byte[] identity) {
     try {
       return byPskIdentity(identity).confirmation() instanceof ConfirmationKey.Symmetric key
           ? Optional.of(key.secret().reveal())
@@ -34,7 +45,7 @@ public final class TlsKeys {
     }
   }
 
-  public boolean acceptsRawKey(byte[] publicKey) {
+  private boolean acceptsRawKey(PublicKey publicKey) {
     try {
       byRawKey(publicKey);
       return true;
@@ -63,9 +74,11 @@ public final class TlsKeys {
     }
   }
 
-  private TokenClaims byRawKey(byte[] publicKey) throws RefusedException {
+  private TokenClaims byRawKey(PublicKey publicKey) throws RefusedException {
     try {
-      return uploaded(new ConfirmationKey.Asymmetric(VerifyingKey.of(publicKey)).id());
+      byte[] point =
+          SubjectPublicKeyInfo.getInstance(publicKey.getEncoded()).getPublicKeyData().getBytes();
+      return uploaded(new ConfirmationKey.Asymmetric(VerifyingKey.of(point)).id());
     } catch (FormatException e) {
       throw RefusedException.notAuthorized(RefusalReason.MALFORMED_CREDENTIALS, e.getMessage());
     }

@@ -1,7 +1,6 @@
 package dev.propolis.extension.internal.ace;
 
 import com.hivemq.extension.sdk.api.client.parameter.ConnectionInformation;
-
 import com.hivemq.extension.sdk.api.interceptor.connect.ConnectInboundInterceptor;
 import com.hivemq.extension.sdk.api.interceptor.connect.parameter.ConnectInboundInput;
 import com.hivemq.extension.sdk.api.interceptor.connect.parameter.ConnectInboundOutput;

@@ -1,9 +1,8 @@
 package dev.propolis.extension.internal.ace;
 
-import static java.util.concurrent.CompletableFuture.completedFuture;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.propolis.extension.internal.broker.Check;
 import dev.propolis.extension.internal.broker.Message;

@@ -1,10 +1,9 @@
 package dev.propolis.extension.internal.as;
 
-import java.nio.channels.FileChannel;
-
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;

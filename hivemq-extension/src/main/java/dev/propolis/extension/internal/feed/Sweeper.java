@@ -1,9 +1,8 @@
 package dev.propolis.extension.internal.feed;
 
-import com.hivemq.extension.sdk.api.services.Services;
-
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import com.hivemq.extension.sdk.api.services.Services;
 import com.hivemq.extension.sdk.api.services.publish.RetainedMessageStore;
 import com.hivemq.extension.sdk.api.services.publish.RetainedPublish;
 import dev.propolis.extension.internal.Decisions;
