@@ -7,7 +7,10 @@ PATH=$PATH:/usr/sbin:/sbin
 packages_for() {
   case $1 in
     build) echo maven gcc libc6-dev make libssl-dev ;;
-    test) echo git clang-format clang-tidy shellcheck openssl libasan8 libubsan1 python3-venv ;;
+    test)
+      echo git clang-format clang-tidy shellcheck openssl libasan8 libubsan1 python3-venv \
+        mosquitto-clients curl jq
+      ;;
     sdk) echo debian-archive-keyring ;;
     guest)
       echo debian-archive-keyring qemu-system-arm socat cpio e2fsprogs xz-utils util-linux \
@@ -31,6 +34,7 @@ is_provided() {
     libssl-dev) [[ -r /usr/include/openssl/evp.h ]] ;;
     libubsan1) compgen -G '/usr/lib/*/libubsan.so.*' ;;
     maven) command -v mvn ;;
+    mosquitto-clients) command -v mosquitto_pub ;;
     python3-cryptography) [[ -d /usr/lib/python3/dist-packages/cryptography ]] ;;
     python3-venv) python3 -c 'import ensurepip, venv' 2> /dev/null ;;
     qemu-system-arm) command -v qemu-system-aarch64 ;;

@@ -18,6 +18,7 @@ import java.nio.file.StandardCopyOption;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.cert.Certificate;
+import java.security.cert.X509Certificate;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -40,27 +41,58 @@ final class BrokerHome {
     extension = home.resolve("extensions/propolis");
   }
 
-  void create(DevelopmentCa ca) throws IOException, GeneralSecurityException {
+  void create(DevelopmentCa ca, X509Certificate deviceRoot)
+      throws IOException, GeneralSecurityException {
     DevelopmentCa.Server tls = ca.issue("Propolis broker");
     String password = Base64Url.encode(Entropy.bytes(24));
-    KeyStore store = KeyStore.getInstance("JKS");
-    store.load(null, null);
+    KeyStore store = emptyStore();
     store.setKeyEntry(
         "broker",
         tls.keys().getPrivate(),
         password.toCharArray(),
         new Certificate[] {tls.certificate()});
-    ByteArrayOutputStream encoded = new ByteArrayOutputStream();
-    store.store(encoded, password.toCharArray());
-    PrivateFiles.write(home.resolve("conf/broker.jks"), encoded.toByteArray());
+    write(store, "conf/broker.jks", password);
+    PrivateFiles.write(
+        certificateFile(), DevelopmentCa.pem("CERTIFICATE", tls.certificate().getEncoded()));
+    String stockListener = "";
+    if (settings.hasStockListener()) {
+      KeyStore devices = emptyStore();
+      devices.setCertificateEntry("devices", deviceRoot);
+      write(devices, "conf/devices.jks", password);
+      stockListener =
+          template("broker-stock-listener.xml")
+              .formatted(settings.stockPort(), StackFolder.HOST, password);
+    }
     PrivateFiles.write(
         home.resolve("conf/config.xml"),
         template("broker.xml")
             .formatted(
                 inGuest() ? GUEST_PORT : settings.brokerPort(),
                 inGuest() ? GUEST_ADDRESS : StackFolder.HOST,
-                password));
-    PrivateFiles.write(home.resolve("conf/logback.xml"), template("broker-logback.xml"));
+                password,
+                stockListener));
+    // The guest cannot reach the stack's folder, so its audit events are only in the broker's log.
+    PrivateFiles.write(
+        home.resolve("conf/logback.xml"),
+        template("broker-logback.xml")
+            .formatted(inGuest() ? "" : template("broker-audit-log.xml")));
+  }
+
+  private Path certificateFile() {
+    return home.resolve("conf/broker.pem");
+  }
+
+  private static KeyStore emptyStore() throws IOException, GeneralSecurityException {
+    KeyStore store = KeyStore.getInstance("JKS");
+    store.load(null, null);
+    return store;
+  }
+
+  private void write(KeyStore store, String file, String password)
+      throws IOException, GeneralSecurityException {
+    ByteArrayOutputStream encoded = new ByteArrayOutputStream();
+    store.store(encoded, password.toCharArray());
+    PrivateFiles.write(home.resolve(file), encoded.toByteArray());
   }
 
   /** Installs the extension as it is built now, and keeps its configuration and state. */
@@ -108,6 +140,7 @@ final class BrokerHome {
                 StackFolder.AUDIENCE,
                 broker.text("secret"),
                 broker.text("token_key"),
+                settings.hasStockListener() ? template("extension-stock-listener.xml") : "",
                 inGuest() ? "optee" : "simulator"));
   }
 

@@ -10,10 +10,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.TimeUnit;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** A server process whose output goes to a log file. */
@@ -76,12 +73,6 @@ final class Child {
     }
   }
 
-  /** Returns the first group of the pattern's first match in the log. */
-  Optional<String> findInLog(Pattern pattern) throws IOException {
-    Matcher matcher = pattern.matcher(readLog());
-    return matcher.find() ? Optional.of(matcher.group(1)) : Optional.empty();
-  }
-
   CommandException failure(String what) throws IOException {
     List<String> lines = readLog().lines().toList();
     return new CommandException(
@@ -111,7 +102,7 @@ final class Child {
     }
   }
 
-  private String readLog() throws IOException {
+  String readLog() throws IOException {
     return new String(Files.readAllBytes(log), UTF_8);
   }
 }

@@ -6,6 +6,7 @@ import java.math.BigInteger;
 import java.security.GeneralSecurityException;
 import java.security.KeyPair;
 import java.security.KeyPairGenerator;
+import java.security.PrivateKey;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.time.Instant;
@@ -27,24 +28,28 @@ import org.bouncycastle.cert.jcajce.JcaX509v3CertificateBuilder;
 import org.bouncycastle.operator.OperatorCreationException;
 import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
 
-/**
- * A CA for one stack's loopback names. Its private key is never stored, so it can issue no more.
- */
+/** A CA of one stack. The key of the one for servers is never stored, so it can issue no more. */
 final class DevelopmentCa {
-  private static final X500Name NAME = new X500Name("CN=Propolis development CA");
   private static final Duration VALIDITY = Duration.ofDays(3650);
 
+  private final X500Name name;
   private final KeyPair keys = newKeyPair();
   private final JcaX509ExtensionUtils keyIds = new JcaX509ExtensionUtils();
 
   /** A server's key and certificate. */
   record Server(KeyPair keys, X509Certificate certificate) {}
 
-  DevelopmentCa() throws GeneralSecurityException {}
+  DevelopmentCa(String commonName) throws GeneralSecurityException {
+    name = new X500Name("CN=" + commonName);
+  }
+
+  PrivateKey privateKey() {
+    return keys.getPrivate();
+  }
 
   X509Certificate certificate() throws GeneralSecurityException, IOException {
     return sign(
-        start(NAME, keys)
+        start(name, keys)
             .addExtension(Extension.basicConstraints, true, new BasicConstraints(0))
             .addExtension(Extension.keyUsage, true, new KeyUsage(KeyUsage.keyCertSign)));
   }
@@ -86,7 +91,7 @@ final class DevelopmentCa {
   private X509v3CertificateBuilder start(X500Name subject, KeyPair subjectKeys) throws IOException {
     Instant from = Instant.now().minus(Duration.ofDays(1));
     return new JcaX509v3CertificateBuilder(
-            NAME,
+            name,
             new BigInteger(1, Entropy.bytes(16)),
             Date.from(from),
             Date.from(from.plus(VALIDITY)),

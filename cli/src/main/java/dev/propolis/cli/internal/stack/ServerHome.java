@@ -5,6 +5,7 @@ import dev.propolis.cli.internal.PrivateFiles;
 import dev.propolis.protocol.internal.crypto.Entropy;
 import dev.propolis.protocol.internal.wire.Base64Url;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.security.GeneralSecurityException;
 import java.time.Duration;
 import java.util.List;
@@ -26,6 +27,8 @@ final class ServerHome {
     PrivateFiles.write(
         folder.server().resolve("tls-key.pem"),
         DevelopmentCa.pem("PRIVATE KEY", tls.keys().getPrivate().getEncoded()));
+    PrivateFiles.write(
+        folder.server().resolve("device-ca.pem"), Files.readAllBytes(folder.deviceCaFile()));
     PrivateFiles.write(folder.adminToken(), Base64Url.encode(Entropy.bytes(32)) + "\n");
   }
 
@@ -41,6 +44,8 @@ final class ServerHome {
                 Map.entry("server.port", settings.serverPort()),
                 Map.entry("server.ssl.certificate", "tls.pem"),
                 Map.entry("server.ssl.certificate-private-key", "tls-key.pem"),
+                Map.entry("server.ssl.client-auth", "want"),
+                Map.entry("server.ssl.trust-certificate", "device-ca.pem"),
                 Map.entry("propolis.issuer", settings.serverUrl()),
                 Map.entry("propolis.data-dir", "data"),
                 Map.entry("propolis.admin-token-file", "admin-token"),

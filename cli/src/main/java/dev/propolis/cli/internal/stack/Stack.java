@@ -11,6 +11,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.StandardOpenOption;
 import java.security.GeneralSecurityException;
+import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -27,8 +28,8 @@ public final class Stack implements AutoCloseable {
   private static final Duration GUEST_START_TIMEOUT = Duration.ofMinutes(10);
   private static final Pattern EXTENSION_FAILED =
       Pattern.compile("(Propolis refuses every client.*)\n");
-  private static final Pattern EXTENSION_READY = Pattern.compile("(Propolis is ready)");
-  private static final Pattern BROKER_READY = Pattern.compile("(Started HiveMQ in)");
+  private static final String EXTENSION_READY = "Propolis is ready";
+  private static final String BROKER_READY = "Started HiveMQ in";
   private static final Pattern RELAY_KEY =
       Pattern.compile("Propolis relay on .* has the public key (\\S+)");
 
@@ -73,8 +74,10 @@ public final class Stack implements AutoCloseable {
     System.err.println(
         "starting HiveMQ with " + tee.description() + ", which gives no hardware protection");
     Child broker = launch("the broker", home.command(), "broker");
-    broker.await(() -> isReady(broker), tee == Tee.QEMU ? GUEST_START_TIMEOUT : HOST_START_TIMEOUT);
-    Optional<String> relayKey = broker.findInLog(RELAY_KEY);
+    broker.await(
+        () -> isReady(broker.readLog()),
+        tee == Tee.QEMU ? GUEST_START_TIMEOUT : HOST_START_TIMEOUT);
+    Optional<String> relayKey = find(RELAY_KEY, broker.readLog());
     if (relayKey.isPresent()) {
       admin.enrolRelay(StackFolder.AUDIENCE, relayKey.get(), tee.kind);
     }
@@ -140,11 +143,18 @@ public final class Stack implements AutoCloseable {
     }
     StackSettings settings = StackSettings.choose(tee);
     try {
-      DevelopmentCa ca = new DevelopmentCa();
+      DevelopmentCa ca = new DevelopmentCa("Propolis development CA");
       PrivateFiles.write(
           folder.caFile(), DevelopmentCa.pem("CERTIFICATE", ca.certificate().getEncoded()));
+      DevelopmentCa deviceCa = new DevelopmentCa("Propolis development device CA");
+      X509Certificate deviceRoot = deviceCa.certificate();
+      PrivateFiles.write(
+          folder.deviceCaFile(), DevelopmentCa.pem("CERTIFICATE", deviceRoot.getEncoded()));
+      PrivateFiles.write(
+          folder.deviceCaKeyFile(),
+          DevelopmentCa.pem("PRIVATE KEY", deviceCa.privateKey().getEncoded()));
       ServerHome.create(folder, ca);
-      new BrokerHome(folder, settings).create(ca);
+      new BrokerHome(folder, settings).create(ca, deviceRoot);
     } catch (GeneralSecurityException e) {
       throw new CommandException("cannot make the stack's certificates: " + Causes.describe(e));
     }
@@ -162,13 +172,17 @@ public final class Stack implements AutoCloseable {
     return child;
   }
 
-  private static boolean isReady(Child broker) throws IOException, CommandException {
-    Optional<String> failure = broker.findInLog(EXTENSION_FAILED);
+  private static boolean isReady(String brokerLog) throws CommandException {
+    Optional<String> failure = find(EXTENSION_FAILED, brokerLog);
     if (failure.isPresent()) {
       throw new CommandException(failure.get());
     }
-    return broker.findInLog(BROKER_READY).isPresent()
-        && broker.findInLog(EXTENSION_READY).isPresent();
+    return brokerLog.contains(BROKER_READY) && brokerLog.contains(EXTENSION_READY);
+  }
+
+  /** Returns the first group of the pattern's first match. */
+  private static Optional<String> find(Pattern pattern, String log) {
+    return pattern.matcher(log).results().findFirst().map(match -> match.group(1));
   }
 
   private void describe(StackSettings settings, Child server, Child broker) throws IOException {
@@ -180,6 +194,11 @@ public final class Stack implements AutoCloseable {
     description.put("broker_port", settings.brokerPort());
     description.put("broker_pid", broker.process().pid());
     description.put("ca_file", folder.caFile().toString());
+    if (settings.hasStockListener()) {
+      description.put("stock_port", settings.stockPort());
+    }
+    description.put("device_ca_file", folder.deviceCaFile().toString());
+    description.put("device_ca_key_file", folder.deviceCaKeyFile().toString());
     description.put("tee", settings.tee().toString());
     PrivateFiles.write(folder.description(), Json.write(description) + "\n");
   }

@@ -20,6 +20,15 @@ public record StackFolder(Path root) {
     return root.resolve("ca.pem");
   }
 
+  /** The CA whose client certificates the server and the stock listener accept. */
+  Path deviceCaFile() {
+    return root.resolve("device-ca.pem");
+  }
+
+  Path deviceCaKeyFile() {
+    return root.resolve("device-ca-key.pem");
+  }
+
   public Path adminToken() {
     return server().resolve("admin-token");
   }

@@ -10,27 +10,34 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 
-/** What a stack keeps from one start to the next. */
-record StackSettings(Tee tee, int serverPort, int brokerPort) {
-  private static final int VERSION = 1;
+/**
+ * What a stack keeps from one start to the next.
+ *
+ * @param stockPort the port of the listener for stock clients, if {@link #hasStockListener}
+ */
+record StackSettings(Tee tee, int serverPort, int brokerPort, int stockPort) {
+  private static final int VERSION = 2;
 
   /** Picks free ports. */
   static StackSettings choose(Tee tee) throws IOException {
     try (ServerSocket server = listen(0);
-        ServerSocket broker = listen(0)) {
-      return new StackSettings(tee, server.getLocalPort(), broker.getLocalPort());
+        ServerSocket broker = listen(0);
+        ServerSocket stock = listen(0)) {
+      return new StackSettings(
+          tee, server.getLocalPort(), broker.getLocalPort(), stock.getLocalPort());
     }
   }
 
   static StackSettings read(Path file) throws IOException, CommandException {
     Json json = Json.read(file);
     if (json.number("version") != VERSION) {
-      throw new CommandException(file + " is from a later release");
+      throw new CommandException(file + " is from another release; use a new folder");
     }
     return new StackSettings(
         json.text("tee").equals(Tee.QEMU.toString()) ? Tee.QEMU : Tee.SIMULATOR,
         json.number("as_port"),
-        json.number("broker_port"));
+        json.number("broker_port"),
+        json.number("stock_port"));
   }
 
   void write(Path file) throws IOException {
@@ -45,7 +52,14 @@ record StackSettings(Tee tee, int serverPort, int brokerPort) {
                 "as_port",
                 serverPort,
                 "broker_port",
-                brokerPort)));
+                brokerPort,
+                "stock_port",
+                stockPort)));
+  }
+
+  /** Only one port is forwarded into the QEMU guest. */
+  boolean hasStockListener() {
+    return tee != Tee.QEMU;
   }
 
   String serverUrl() {
@@ -53,7 +67,11 @@ record StackSettings(Tee tee, int serverPort, int brokerPort) {
   }
 
   void requireFreePorts() throws CommandException {
-    for (int port : List.of(serverPort, brokerPort)) {
+    List<Integer> ports =
+        hasStockListener()
+            ? List.of(serverPort, brokerPort, stockPort)
+            : List.of(serverPort, brokerPort);
+    for (int port : ports) {
       try {
         listen(port).close();
       } catch (IOException e) {

@@ -2,10 +2,10 @@
 <configuration>
   <appender name="CONSOLE" class="ch.qos.logback.core.ConsoleAppender">
     <encoder>
-      <pattern>%d %-5level %msg%n%ex</pattern>
+      <pattern>%%d %%-5level %%msg%%n%%ex</pattern>
     </encoder>
   </appender>
-  <logger name="jetbrains.exodus" level="WARN"/>
+%s  <logger name="jetbrains.exodus" level="WARN"/>
   <root level="INFO">
     <appender-ref ref="CONSOLE"/>
   </root>

@@ -13,7 +13,7 @@
         <handshake-timeout>30000</handshake-timeout>
       </tls>
     </tls-tcp-listener>
-  </listeners>
+%4$s  </listeners>
   <mqtt>
     <!-- Beyond this, HiveMQ discards messages that it has acknowledged. Its default is 1000. -->
     <queued-messages>

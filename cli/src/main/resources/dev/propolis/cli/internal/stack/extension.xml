@@ -11,7 +11,7 @@
     <secret>%s</secret>
     <token-key>%s</token-key>
   </broker>
-  <tee>
+%s  <tee>
     <back-end>%s</back-end>
   </tee>
 </propolis>

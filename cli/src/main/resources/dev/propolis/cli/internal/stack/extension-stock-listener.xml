@@ -1,0 +1,3 @@
+  <listeners>
+    <listener name="stock" tokenless="authz-info"/>
+  </listeners>
