@@ -9,7 +9,7 @@ packages_for() {
     build) echo maven gcc libc6-dev make libssl-dev ;;
     test)
       echo git clang-format clang-tidy shellcheck openssl libasan8 libubsan1 python3-venv \
-        mosquitto-clients curl jq
+        gnutls-bin mosquitto-clients curl jq
       ;;
     sdk) echo debian-archive-keyring ;;
     guest)
@@ -28,6 +28,7 @@ is_provided() {
     debian-archive-keyring) [[ -r /usr/share/keyrings/debian-archive-keyring.gpg ]] ;;
     e2fsprogs) command -v mke2fs ;;
     gcc-aarch64-linux-gnu) command -v aarch64-linux-gnu-gcc ;;
+    gnutls-bin) command -v gnutls-cli ;;
     libasan8) compgen -G '/usr/lib/*/libasan.so.*' ;;
     libc6-dev) [[ -r /usr/include/stdio.h ]] ;;
     libc6-dev-arm64-cross) [[ -r /usr/aarch64-linux-gnu/include/stdio.h ]] ;;

@@ -1,7 +1,13 @@
 package dev.propolis.tls;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.net.Socket;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.function.BooleanSupplier;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLEngineResult;
 import javax.net.ssl.SSLEngineResult.HandshakeStatus;
@@ -58,6 +64,19 @@ final class End {
       }
     } catch (SSLException e) {
       failure = e;
+    }
+  }
+
+  /** Exchanges records with another program until the condition holds. */
+  void pumpUntil(Socket socket, BooleanSupplier done) throws IOException {
+    byte[] buffer = new byte[4096];
+    socket.getOutputStream().write(flush());
+    while (!done.getAsBoolean()) {
+      int count = socket.getInputStream().read(buffer);
+      assertThat(count).as("bytes from the peer").isPositive();
+      read(Arrays.copyOf(buffer, count));
+      assertThat(failure).isNull();
+      socket.getOutputStream().write(flush());
     }
   }
 

@@ -9,12 +9,8 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
-import java.util.Base64;
 import java.util.HexFormat;
-import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLEngine;
 import org.junit.jupiter.api.AfterEach;
@@ -142,7 +138,7 @@ class OpenSslInteropTest {
   private void converse(SSLEngine engine, Socket socket, String protocol) throws Exception {
     End end = new End(engine);
     socket.setTcpNoDelay(true);
-    pumpUntil(end, socket, () -> end.timesFinished > 0);
+    end.pumpUntil(socket, () -> end.timesFinished > 0);
 
     assertThat(HexFormat.of().parseHex(awaitOutput("Keying material: ")))
         .isEqualTo(Stack.export(engine, Stack.NO_CONTEXT));
@@ -151,7 +147,7 @@ class OpenSslInteropTest {
     // On TLS 1.3 the server's session tickets arrive ahead of this line.
     openssl.getOutputStream().write("from openssl\n".getBytes(US_ASCII));
     openssl.getOutputStream().flush();
-    pumpUntil(end, socket, () -> end.received().length > 0);
+    end.pumpUntil(socket, () -> end.received().length > 0);
     assertThat(end.received()).asString(US_ASCII).isEqualTo("from openssl\n");
 
     if (protocol.equals("TLSv1.3")) {
@@ -161,24 +157,13 @@ class OpenSslInteropTest {
     assertThat(awaitOutput("from the ")).isEqualTo("engine");
   }
 
-  private static void pumpUntil(End end, Socket socket, BooleanSupplier done) throws IOException {
-    byte[] buffer = new byte[4096];
-    socket.getOutputStream().write(end.flush());
-    while (!done.getAsBoolean()) {
-      int count = socket.getInputStream().read(buffer);
-      assertThat(count).as("bytes from openssl").isPositive();
-      end.read(Arrays.copyOf(buffer, count));
-      assertThat(end.failure).isNull();
-      socket.getOutputStream().write(end.flush());
-    }
-  }
-
   private void start(String command, String protocol, String key, String options) throws Exception {
     Identity identity = Identity.of(key);
-    writePem("key.pem", "PRIVATE KEY", identity.key().getEncoded());
-    writePem("leaf.pem", "CERTIFICATE", identity.leaf().getEncoded());
-    writePem("chain.pem", "CERTIFICATE", Identity.INTERMEDIATE.leaf().getEncoded());
-    writePem("root.pem", "CERTIFICATE", Identity.ROOT.leaf().getEncoded());
+    Pem.write(directory.resolve("key.pem"), "PRIVATE KEY", identity.key().getEncoded());
+    Pem.write(directory.resolve("leaf.pem"), "CERTIFICATE", identity.leaf().getEncoded());
+    Pem.write(
+        directory.resolve("chain.pem"), "CERTIFICATE", Identity.INTERMEDIATE.leaf().getEncoded());
+    Pem.write(directory.resolve("root.pem"), "CERTIFICATE", Identity.ROOT.leaf().getEncoded());
     String line =
         String.join(
             " ",
@@ -195,13 +180,6 @@ class OpenSslInteropTest {
             .redirectErrorStream(true)
             .start();
     output = openssl.inputReader(ISO_8859_1);
-  }
-
-  private void writePem(String file, String type, byte[] der) throws IOException {
-    String body = Base64.getMimeEncoder(64, new byte[] {'\n'}).encodeToString(der);
-    Files.writeString(
-        directory.resolve(file),
-        "-----BEGIN " + type + "-----\n" + body + "\n-----END " + type + "-----\n");
   }
 
   /** Returns the rest of the next line that has the marker. */
