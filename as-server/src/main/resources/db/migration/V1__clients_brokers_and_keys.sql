@@ -16,9 +16,14 @@ INSERT INTO ledger_lock (id) SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM ledger_loc
 CREATE TABLE IF NOT EXISTS signing_key (
     purpose      VARCHAR(16) NOT NULL,
     generation   INTEGER NOT NULL,
+    key_state    VARCHAR(16) NOT NULL,
+    public_key   BYTEA NOT NULL,
     key_format   INTEGER NOT NULL,
-    key_material BYTEA NOT NULL,
+    -- NULL once the key is retired.
+    key_material BYTEA,
     created_at   TIMESTAMP(3) WITH TIME ZONE NOT NULL,
+    -- The latest expiry of a token that the key has signed.
+    needed_until TIMESTAMP(3) WITH TIME ZONE,
     PRIMARY KEY (purpose, generation)
 );
 
@@ -29,7 +34,9 @@ CREATE TABLE IF NOT EXISTS broker (
     -- The token key, which encrypts symmetric confirmation keys for this broker.
     key_format    INTEGER NOT NULL,
     key_material  BYTEA NOT NULL,
-    created_at    TIMESTAMP(3) WITH TIME ZONE NOT NULL
+    created_at    TIMESTAMP(3) WITH TIME ZONE NOT NULL,
+    -- The public key of the broker's TLS certificate, as a JWK.
+    tls_key       VARCHAR(8192)
 );
 
 CREATE TABLE IF NOT EXISTS relay (
@@ -42,11 +49,18 @@ CREATE TABLE IF NOT EXISTS relay (
 -- Rows are never deleted, so that a name is never reused.
 CREATE TABLE IF NOT EXISTS client (
     name                  VARCHAR(64) PRIMARY KEY,
-    secret_format         INTEGER NOT NULL,
-    secret_hash           BYTEA NOT NULL,
+    -- A client has a secret, or an Ed25519 key for private_key_jwt.
+    secret_format         INTEGER,
+    secret_hash           BYTEA,
+    secret_expires_at     TIMESTAMP(3) WITH TIME ZONE,
+    public_key            BYTEA,
+    -- A secret that the client has asked for. Its first use makes it the only one.
+    next_format           INTEGER,
+    next_hash             BYTEA,
+    next_expires_at       TIMESTAMP(3) WITH TIME ZONE,
     created_at            TIMESTAMP(3) WITH TIME ZONE NOT NULL,
     revoked_at            TIMESTAMP(3) WITH TIME ZONE,
-    -- The latest expiry of any token or grant, written before that one is signed.
+    -- The latest expiry of any token or grant, written before that one is handed out.
     credentials_expire_at TIMESTAMP(3) WITH TIME ZONE,
     -- Of the latest change to what the feed says of this client.
     revision              BIGINT NOT NULL UNIQUE,
@@ -87,6 +101,13 @@ CREATE TABLE IF NOT EXISTS group_role (
     PRIMARY KEY (holder_name, member_name)
 );
 
+CREATE TABLE IF NOT EXISTS resource_owner (
+    name          VARCHAR(64) PRIMARY KEY,
+    secret_format INTEGER NOT NULL,
+    secret_hash   BYTEA NOT NULL UNIQUE,
+    subtrees      VARCHAR(1024) ARRAY NOT NULL
+);
+
 -- Rules as the operator writes them, placeholders included.
 CREATE TABLE IF NOT EXISTS policy_rule (
     id           BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
@@ -100,6 +121,8 @@ CREATE TABLE IF NOT EXISTS policy_rule (
     may_retain   BOOLEAN NOT NULL,
     -- NULL means any group.
     share_groups VARCHAR(256) ARRAY,
+    -- NULL means the administrator, who also inherits a removed owner's rules.
+    added_by     VARCHAR(64) REFERENCES resource_owner (name) ON DELETE SET NULL,
     CHECK ((client_name IS NULL) <> (role_name IS NULL))
 );
 
@@ -140,3 +163,37 @@ CREATE TABLE IF NOT EXISTS revoked_token (
     revision    BIGINT NOT NULL UNIQUE
 );
 CREATE INDEX IF NOT EXISTS revoked_token_expiry ON revoked_token (expires_at);
+
+-- What each opaque token stands for: a JWT that is never handed out.
+CREATE TABLE IF NOT EXISTS opaque_token (
+    secret_hash   BYTEA PRIMARY KEY,
+    secret_format INTEGER NOT NULL,
+    client_name   VARCHAR(64) NOT NULL REFERENCES client (name),
+    expires_at    TIMESTAMP(3) WITH TIME ZONE NOT NULL,
+    jwt           VARCHAR(65535) NOT NULL
+);
+CREATE INDEX IF NOT EXISTS opaque_token_expiry ON opaque_token (expires_at);
+
+-- The SHA-256 of the jti of each client assertion that is spent and has not expired.
+CREATE TABLE IF NOT EXISTS spent_assertion (
+    client_name VARCHAR(64) NOT NULL REFERENCES client (name),
+    id_hash     BYTEA NOT NULL,
+    expires_at  TIMESTAMP(3) WITH TIME ZONE NOT NULL,
+    PRIMARY KEY (client_name, id_hash)
+);
+CREATE INDEX IF NOT EXISTS spent_assertion_expiry ON spent_assertion (expires_at);
+
+-- Enrolment codes that are not yet used.
+CREATE TABLE IF NOT EXISTS enrolment (
+    id            BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    secret_format INTEGER NOT NULL,
+    secret_hash   BYTEA NOT NULL UNIQUE,
+    client_name   VARCHAR(64),
+    role_names    VARCHAR(64) ARRAY NOT NULL,
+    expires_at    TIMESTAMP(3) WITH TIME ZONE NOT NULL
+);
+
+-- The clients that registered without a code.
+CREATE TABLE IF NOT EXISTS open_registration (
+    client_name VARCHAR(64) PRIMARY KEY REFERENCES client (name)
+);

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.nimbusds.jose.jwk.JWK;
 import com.nimbusds.jose.jwk.JWKSet;
 import dev.propolis.as.Api.Login;
 import dev.propolis.protocol.internal.ace.Jwks;
@@ -58,6 +59,12 @@ class AccessTest {
     "PUT, /groups/staff/clients/twin",
     "GET, /protections",
     "PUT, /protections",
+    "POST, /clients/twin/secret",
+    "PUT, /brokers/twin/tls-key",
+    "PUT, /retention",
+    "POST, /keys/rotate",
+    "POST, /enrolments",
+    "POST, /owners",
     "GET, /unknown"
   })
   void onlyTheAdminTokenOpensAnAdminRoute(String method, String path) {
@@ -171,7 +178,7 @@ class AccessTest {
   void theKeySetIsPublicAndHoldsNoPrivateKey() throws Exception {
     JWKSet keys = JWKSet.parse(api.send("GET", "/jwks", null).expect(200).body());
 
-    assertThat(keys.getKeys()).singleElement().matches(key -> !key.isPrivate());
+    assertThat(keys.getKeys()).hasSize(2).noneMatch(JWK::isPrivate);
     assertThat(Jwks.toVerifyingKey(keys.getKeys().get(0))).isNotEqualTo(api.root());
   }
 

@@ -3,6 +3,7 @@ package dev.propolis.as;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.propolis.as.Api.Login;
 import java.net.http.HttpResponse;
 import java.time.Instant;
 import java.util.Base64;
@@ -29,6 +30,11 @@ record Answer(HttpResponse<byte[]> response) {
 
   String text(String member) {
     return json().required(member).stringValue();
+  }
+
+  /** Returns the credentials in an answer of {@code /register} or {@code /secret}. */
+  Login login() {
+    return new Login(expect(201).text("client_id"), text("client_secret"));
   }
 
   byte[] bytes(String member) {

@@ -21,6 +21,7 @@ import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.HttpsUrl;
 import java.io.IOException;
 import java.net.URI;
+import java.net.URLEncoder;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpRequest.BodyPublishers;
@@ -31,6 +32,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLSocket;
 import tools.jackson.databind.json.JsonMapper;
@@ -56,10 +58,10 @@ final class Api {
   private final SSLContext trust;
   private final HttpClient http;
 
-  Api(Installation installation, int port) throws Exception {
+  Api(Installation installation, int port, KeyManager... identity) throws Exception {
     this.port = port;
     adminHeader = "Bearer " + installation.adminToken;
-    trust = installation.trust();
+    trust = installation.trust(identity);
     http =
         HttpClient.newBuilder()
             .sslContext(trust)
@@ -163,6 +165,43 @@ final class Api {
 
   Answer tokenAndGrant(Login client) {
     return token(client, Map.of("propolis_key_claim", keyClaim(client, SigningKey.generate())));
+  }
+
+  Answer introspect(Login caller, String token) {
+    return send("POST", "/introspect", caller.header(), FORM, form(token));
+  }
+
+  boolean isActive(RegisteredBroker broker, String token) {
+    return introspect(broker.login(), token).expect(200).json().required("active").booleanValue();
+  }
+
+  Answer revokeToken(Login caller, String token) {
+    return send("POST", "/revoke", caller.header(), FORM, form(token));
+  }
+
+  /** Returns a new token in the format {@code jwt} or {@code opaque}. */
+  String accessToken(Login client, String audience, String format) {
+    return token(client, Map.of("audience", audience, "propolis_token_format", format))
+        .expect(200)
+        .text("access_token");
+  }
+
+  String enrolmentCode(Map<String, ?> terms) {
+    return admin("POST", "/enrolments", terms).expect(201).text("code");
+  }
+
+  /** A null code leaves the header out. */
+  Answer register(String code, Map<String, ?> metadata) {
+    return send(
+        "POST",
+        "/register",
+        code == null ? null : "Bearer " + code,
+        JSON,
+        json(metadata).getBytes(UTF_8));
+  }
+
+  private static byte[] form(String token) {
+    return ("token=" + URLEncoder.encode(token, UTF_8)).getBytes(UTF_8);
   }
 
   Answer time(Login broker, byte[] nonce) {

@@ -4,29 +4,15 @@ import dev.propolis.protocol.internal.crypto.Entropy;
 import dev.propolis.protocol.internal.wire.Base64Url;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.math.BigInteger;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
-import java.security.KeyPair;
-import java.security.KeyPairGenerator;
 import java.security.KeyStore;
 import java.security.cert.X509Certificate;
-import java.security.spec.ECGenParameterSpec;
-import java.time.Duration;
-import java.time.Instant;
-import java.util.Base64;
-import java.util.Date;
 import java.util.Properties;
+import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
-import org.bouncycastle.asn1.x500.X500Name;
-import org.bouncycastle.asn1.x509.Extension;
-import org.bouncycastle.asn1.x509.GeneralName;
-import org.bouncycastle.asn1.x509.GeneralNames;
-import org.bouncycastle.cert.jcajce.JcaX509CertificateConverter;
-import org.bouncycastle.cert.jcajce.JcaX509v3CertificateBuilder;
-import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
 
 /** The files that an operator prepares: a fresh certificate, an admin token and the settings. */
 final class Installation {
@@ -40,15 +26,12 @@ final class Installation {
 
   Installation(Path folder) throws Exception {
     this.folder = Files.createDirectories(folder);
-    KeyPairGenerator generator = KeyPairGenerator.getInstance("EC");
-    generator.initialize(new ECGenParameterSpec("secp256r1"));
-    KeyPair pair = generator.generateKeyPair();
-    certificate = selfSigned(pair);
+    SelfSigned own = SelfSigned.ec();
+    certificate = own.certificate();
     set("server.address", LOOPBACK);
     set("server.port", "0");
-    setFile("server.ssl.certificate", pem("CERTIFICATE", certificate.getEncoded()));
-    setFile(
-        "server.ssl.certificate-private-key", pem("PRIVATE KEY", pair.getPrivate().getEncoded()));
+    setFile("server.ssl.certificate", own.certificatePem());
+    setFile("server.ssl.certificate-private-key", own.privateKeyPem());
     set("propolis.issuer", ISSUER);
     set("propolis.data-dir", folder.resolve("data").toString());
     setFile("propolis.admin-token-file", adminToken + "\n");
@@ -85,38 +68,14 @@ final class Installation {
   }
 
   /** Returns a context that trusts this installation's certificate alone. */
-  SSLContext trust() throws GeneralSecurityException, IOException {
+  SSLContext trust(KeyManager... identity) throws GeneralSecurityException, IOException {
     KeyStore anchors = KeyStore.getInstance("PKCS12");
     anchors.load(null, null);
     anchors.setCertificateEntry("as", certificate);
     TrustManagerFactory factory = TrustManagerFactory.getInstance("PKIX");
     factory.init(anchors);
     SSLContext context = SSLContext.getInstance("TLS");
-    context.init(null, factory.getTrustManagers(), null);
+    context.init(identity, factory.getTrustManagers(), null);
     return context;
-  }
-
-  private static X509Certificate selfSigned(KeyPair pair) throws Exception {
-    X500Name name = new X500Name("CN=test");
-    Instant now = Instant.now();
-    return new JcaX509CertificateConverter()
-        .getCertificate(
-            new JcaX509v3CertificateBuilder(
-                    name,
-                    BigInteger.ONE,
-                    Date.from(now.minusSeconds(60)),
-                    Date.from(now.plus(Duration.ofDays(30))),
-                    name,
-                    pair.getPublic())
-                .addExtension(
-                    Extension.subjectAlternativeName,
-                    false,
-                    new GeneralNames(new GeneralName(GeneralName.iPAddress, LOOPBACK)))
-                .build(new JcaContentSignerBuilder("SHA256withECDSA").build(pair.getPrivate())));
-  }
-
-  private static String pem(String type, byte[] der) {
-    return "-----BEGIN %s-----\n%s\n-----END %s-----\n"
-        .formatted(type, Base64.getMimeEncoder().encodeToString(der), type);
   }
 }

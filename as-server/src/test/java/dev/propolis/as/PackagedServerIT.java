@@ -8,6 +8,7 @@ import dev.propolis.as.Api.Login;
 import dev.propolis.as.Api.RegisteredBroker;
 import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.crypto.SigningKey;
+import dev.propolis.protocol.internal.feed.FeedPage;
 import dev.propolis.protocol.internal.wire.Base64Url;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -15,6 +16,7 @@ import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -53,12 +55,19 @@ class PackagedServerIT {
     Login revoked = api.addClient("revoked");
     api.protect("ward/#", "sealed").expect(200);
     Answer issued = api.tokenAndGrant(revoked);
+    String token = api.accessToken(kept, "edge", "opaque");
+    api.revokeToken(kept, token).expect(200);
+    String live = api.accessToken(kept, "edge", "opaque");
     api.revoke(revoked).expect(200);
+    FeedPage feed = api.feed(broker.login(), 0, 0);
     kill();
     assertThat(process.exitValue()).isEqualTo(128 + 9);
 
     api = start();
 
+    assertThat(api.feed(broker.login(), 0, 0)).isEqualTo(feed);
+    assertThat(api.isActive(broker, token)).isFalse();
+    assertThat(api.isActive(broker, live)).isTrue();
     api.token(revoked).expectError(401, "invalid_client");
     assertThat(api.revoke(revoked).instant("credentials_expire_at"))
         .isEqualTo(api.verifyGrant(issued).expiresAt());
@@ -67,6 +76,35 @@ class PackagedServerIT {
                 .policy()
                 .levelOf("ward/kept"))
         .isEqualTo(ProtectionLevel.SEALED);
+  }
+
+  @Test
+  void aRevocationThatCannotBeStoredFailsLoudly() throws Exception {
+    Api api = start();
+    RegisteredBroker broker = api.addBroker("edge");
+    Login earlier = api.addClient("earlier");
+    Login client = api.addClient("later");
+    api.revoke(earlier).expect(200);
+    Follower follower = new Follower(api, broker).catchUp();
+
+    // The kernel now fails each write past this offset, where the database's data begins.
+    assertThat(
+            new ProcessBuilder("prlimit", "--pid", Long.toString(process.pid()), "--fsize=8192")
+                .inheritIO()
+                .start()
+                .waitFor())
+        .isZero();
+
+    api.revoke(client).expectError(500, "server_error");
+    assertThat(log()).contains("A request failed").doesNotContain("Revoked the client later");
+    kill();
+
+    api = start();
+    api.token(earlier).expectError(401, "invalid_client");
+    api.revoke(client).expect(200);
+    assertThat(api.feed(broker.login(), follower.revision, 0).clients())
+        .singleElement()
+        .matches(standing -> standing.client().equals("later") && standing.revoked());
   }
 
   @Test
@@ -79,6 +117,14 @@ class PackagedServerIT {
         api.token(
             client, Api.FORM, "propolis_key_claim=" + Api.keyClaim(client, SigningKey.generate()));
     api.time(broker.login(), new byte[32]).expect(200);
+    String code = api.enrolmentCode(Map.of());
+    Login registered = api.register(code, Map.of()).login();
+    Login renewed = api.send("POST", "/secret", registered.header()).login();
+    String opaque = api.accessToken(renewed, "edge", "opaque");
+    api.introspect(broker.login(), opaque).expect(200);
+    api.revokeToken(client, issued.text("access_token")).expect(200);
+    String owner = api.admin("POST", "/owners", "{'name': 'o', 'subtrees': ['a']}").text("token");
+    api.send("GET", "/admin/v1/clients/findable/rules", "Bearer " + owner).expect(200);
     api.token(new Login(/* name= */ client.secret(), /* secret= */ client.name())).expect(401);
     api.send("POST", "/token?client_secret=" + client.secret(), client.header()).expect(400);
     assertThat(api.token(client, Api.JSON, "{\"a\": x" + client.secret()).expect(400).body())
@@ -94,7 +140,15 @@ class PackagedServerIT {
     kill();
 
     List<String> passwords =
-        List.of(installation.adminToken, client.secret(), broker.login().secret());
+        List.of(
+            installation.adminToken,
+            client.secret(),
+            broker.login().secret(),
+            code,
+            registered.secret(),
+            renewed.secret(),
+            opaque,
+            owner);
     String token = issued.text("access_token");
     assertThat(log()).contains("DEBUG", "Registered the client findable");
     assertThat(log().lines())

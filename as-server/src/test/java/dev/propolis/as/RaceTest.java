@@ -8,6 +8,8 @@ import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.grant.Grant;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
@@ -101,6 +103,38 @@ class RaceTest {
 
     answers.first().expect(201);
     answers.second().expectError(409, "conflict");
+  }
+
+  @Test
+  void aResetStopsARequestThatTheOldSecretHasAuthenticated() throws Exception {
+    Login client = api.addClient("f");
+
+    Answers answers = race(() -> api.admin("POST", "/clients/f/secret"), () -> api.token(client));
+
+    answers.first().expect(200);
+    answers.second().expectError(401, "invalid_client");
+  }
+
+  @Test
+  void aRotationKeepsTheKeyOfTheTokenThatIsBeingIssued() throws Exception {
+    Login client = api.addClient("g");
+
+    Answers answers =
+        race(() -> api.tokenAndGrant(client), () -> api.admin("POST", "/keys/rotate"));
+
+    assertThat(answers.second().instant("retired_keys_published_until"))
+        .isEqualTo(api.verifyGrant(answers.first()).expiresAt());
+  }
+
+  @Test
+  void ofTwoUsesOfOneEnrolmentCodeOneLoses() throws Exception {
+    String code = api.enrolmentCode(Map.of());
+    Callable<Answer> register = () -> api.register(code, Map.of());
+
+    Answers answers = race(register, register);
+
+    assertThat(List.of(answers.first().status(), answers.second().status()))
+        .containsExactlyInAnyOrder(201, 401);
   }
 
   /** Holds the first request until the second has finished or waits for a database lock. */

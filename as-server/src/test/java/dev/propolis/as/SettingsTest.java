@@ -59,7 +59,11 @@ class SettingsTest {
     "propolis.token-lifetime, 1999ms",
     "propolis.token-lifetime, 86401s",
     "propolis.token-lifetime, -1h",
-    "propolis.token-lifetime, soon"
+    "propolis.token-lifetime, soon",
+    "propolis.secret-lifetime, soon",
+    "propolis.secret-lifetime, 3651d",
+    "propolis.open-registration-limit, true",
+    "server.ssl.client-auth, need"
   })
   void aBadSettingStopsTheStartAndIsNotQuoted(String name, String value) {
     installation.set(name, value);
@@ -72,6 +76,13 @@ class SettingsTest {
     installation.set(PRIVATE_KEY, new Installation(folder.resolve("other")).get(PRIVATE_KEY));
 
     assertThat(failure()).contains("not the certificate's");
+  }
+
+  @Test
+  void askingForCertificatesWithoutAnAnchorStopsTheStart() {
+    installation.set("server.ssl.client-auth", "want");
+
+    assertThat(failure()).isEqualTo("The setting server.ssl.trust-certificate is missing.");
   }
 
   @Test

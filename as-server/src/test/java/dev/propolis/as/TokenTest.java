@@ -294,6 +294,22 @@ class TokenTest {
   }
 
   @Test
+  void aCnonceIsEchoedAndBounded() throws Exception {
+    String longest = "n".repeat(128);
+
+    assertThat(verify(api.token(nurse, Map.of("cnonce", longest))).cnonce()).contains(longest);
+    assertThat(verify(api.token(nurse)).cnonce()).isEmpty();
+    for (String cnonce : List.of("", "AA==", "a b", longest + "n")) {
+      api.token(nurse, Map.of("cnonce", cnonce)).expectError(400, "invalid_request");
+    }
+  }
+
+  @Test
+  void refusesAnUnknownTokenFormat() {
+    api.token(nurse, Map.of("propolis_token_format", "cwt")).expectError(400, "invalid_request");
+  }
+
+  @Test
   void anEmptyProfileAsksWhichToUse() {
     assertThat(api.token(nurse, Api.JSON, "{\"ace_profile\":null}").text("ace_profile"))
         .isEqualTo("mqtt_tls");

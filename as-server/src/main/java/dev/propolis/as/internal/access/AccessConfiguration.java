@@ -1,69 +1,122 @@
 package dev.propolis.as.internal.access;
 
-import dev.propolis.as.internal.brokers.BrokerStore;
+import dev.propolis.as.internal.credentials.ClientLogin;
 import dev.propolis.as.internal.http.BodyFilter;
 import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.as.internal.http.RefusalHandler;
-import dev.propolis.as.internal.policy.ClientStore;
-import dev.propolis.as.internal.settings.Settings;
+import dev.propolis.as.internal.policy.Authority;
+import dev.propolis.as.internal.registration.Registrant;
+import java.security.Principal;
 import java.util.function.Supplier;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.annotation.Order;
 import org.springframework.http.HttpMethod;
 import org.springframework.http.HttpStatus;
+import org.springframework.security.authorization.AuthorizationDecision;
+import org.springframework.security.authorization.AuthorizationManager;
 import org.springframework.security.config.annotation.web.builders.HttpSecurity;
 import org.springframework.security.config.annotation.web.configuration.EnableWebSecurity;
 import org.springframework.security.config.annotation.web.configurers.AbstractHttpConfigurer;
 import org.springframework.security.config.http.SessionCreationPolicy;
+import org.springframework.security.core.Authentication;
 import org.springframework.security.web.SecurityFilterChain;
 import org.springframework.security.web.access.intercept.AuthorizationFilter;
+import org.springframework.security.web.access.intercept.RequestAuthorizationContext;
 import org.springframework.security.web.authentication.AnonymousAuthenticationFilter;
 import org.springframework.security.web.firewall.RequestRejectedHandler;
 
 /**
- * Gives each role its own routes and its own authenticator, so that one role's credentials are
- * never even looked up on another's route. A route that is not named here is denied.
+ * Gives each role its own routes and its own authenticator, so that one role's credentials open
+ * nothing on another's route. A route that is not named here is denied.
  */
 @Configuration(proxyBeanMethods = false)
 @EnableWebSecurity
 class AccessConfiguration {
-  private final RefusalHandler failures;
+  private static final String[] RULES = {"/admin/v1/clients/*/rules", "/admin/v1/roles/*/rules"};
+  private static final String[] RULE = {"/admin/v1/clients/*/rules/*", "/admin/v1/roles/*/rules/*"};
 
-  AccessConfiguration(RefusalHandler failures) {
+  private final RefusalHandler failures;
+  private final Callers callers;
+
+  AccessConfiguration(RefusalHandler failures, Callers callers) {
     this.failures = failures;
+    this.callers = callers;
   }
 
   @Bean
   @Order(1)
-  SecurityFilterChain clientRoutes(HttpSecurity http, ClientStore clients) {
-    return guard(
-        http, Authenticator.basic(clients::secretUnlessRevoked), Refusal::invalidClient, "/token");
+  SecurityFilterChain clientRoutes(HttpSecurity http) {
+    return allow(
+        ClientLogin.class,
+        guard(http, callers::client, Refusal::invalidClient, "/token", "/revoke"));
   }
 
   @Bean
   @Order(2)
-  SecurityFilterChain brokerRoutes(HttpSecurity http, BrokerStore brokers) {
-    return guard(
-        http, Authenticator.basic(brokers::secret), Refusal::invalidClient, "/time", "/feed");
+  SecurityFilterChain secretRoute(HttpSecurity http) {
+    return allow(
+        ClientLogin.class,
+        guard(http, callers::clientWithSecret, Refusal::invalidClient, "/secret"));
   }
 
   @Bean
   @Order(3)
-  SecurityFilterChain adminRoutes(HttpSecurity http, Settings settings) {
-    return guard(
-        http,
-        Authenticator.bearer("admin", settings.adminToken()),
-        Refusal::invalidAdminToken,
-        "/admin/v1/**");
+  SecurityFilterChain brokerRoutes(HttpSecurity http) {
+    return allow(
+        Callers.BrokerLogin.class,
+        guard(http, callers::broker, Refusal::invalidClient, "/time", "/feed"));
+  }
+
+  /** RFC 9200 section 5.9.3 wants an empty 403 for a caller who is known and not entitled. */
+  @Bean
+  @Order(4)
+  SecurityFilterChain introspectionRoute(HttpSecurity http) {
+    return allow(
+        Callers.BrokerLogin.class,
+        guard(http, callers::brokerOrClient, Refusal::invalidClient, "/introspect")
+            .exceptionHandling(
+                errors ->
+                    errors.accessDeniedHandler(
+                        (request, response, cause) ->
+                            response.setStatus(HttpStatus.FORBIDDEN.value()))));
   }
 
   @Bean
-  @Order(4)
+  @Order(5)
+  SecurityFilterChain registrationRoute(HttpSecurity http) {
+    return allow(
+        Registrant.class,
+        guard(http, callers::registrant, Refusal::invalidEnrolmentCode, "/register"));
+  }
+
+  @Bean
+  @Order(6)
+  SecurityFilterChain adminRoutes(HttpSecurity http) {
+    return allow(
+        Authority.Administrator.class,
+        guard(http, callers::authority, Refusal::invalidAdminToken, "/admin/v1/**")
+            .exceptionHandling(
+                errors ->
+                    errors.accessDeniedHandler(
+                        (request, response, cause) ->
+                            Refusal.forbidden("An owner can only add, list and remove rules.")
+                                .writeTo(response)))
+            .authorizeHttpRequests(
+                routes ->
+                    routes
+                        .requestMatchers(HttpMethod.GET, RULES)
+                        .access(callerIs(Authority.class))
+                        .requestMatchers(HttpMethod.POST, RULES)
+                        .access(callerIs(Authority.class))
+                        .requestMatchers(HttpMethod.DELETE, RULE)
+                        .access(callerIs(Authority.class))));
+  }
+
+  @Bean
+  @Order(7)
   SecurityFilterChain otherRoutes(HttpSecurity http) {
-    return stateless(
-            http,
-            () -> Refusal.of(HttpStatus.FORBIDDEN, "access_denied", "Nobody may use this route."))
+    return stateless(http, () -> Refusal.forbidden("Nobody may use this route."))
         .authorizeHttpRequests(
             routes ->
                 routes
@@ -82,7 +135,7 @@ class AccessConfiguration {
             .writeTo(response);
   }
 
-  private SecurityFilterChain guard(
+  private HttpSecurity guard(
       HttpSecurity http,
       Authenticator authenticator,
       Supplier<Refusal> refusal,
@@ -91,10 +144,22 @@ class AccessConfiguration {
         .securityMatcher(patterns)
         .addFilterBefore(
             new AuthenticatorFilter(authenticator, failures), AnonymousAuthenticationFilter.class)
-        .authorizeHttpRequests(routes -> routes.anyRequest().authenticated())
+
         // Last, so that no stranger's body is buffered.
-        .addFilterAfter(new BodyFilter(), AuthorizationFilter.class)
-        .build();
+        .addFilterAfter(new BodyFilter(), AuthorizationFilter.class);
+  }
+
+  /** Gives one kind of caller all of the chain's routes that have no rule yet. */
+  private static SecurityFilterChain allow(Class<? extends Principal> kind, HttpSecurity http) {
+    return http.authorizeHttpRequests(routes -> routes.anyRequest().access(callerIs(kind))).build();
+  }
+
+  private static AuthorizationManager<RequestAuthorizationContext> callerIs(
+      Class<? extends Principal> kind) {
+    return (caller, request) -> {
+      Authentication known = caller.get();
+      return new AuthorizationDecision(known != null && kind.isInstance(known.getPrincipal()));
+    };
   }
 
   /** Keeps Spring Security's default headers, {@code Cache-Control: no-store} among them. */

@@ -6,9 +6,8 @@ import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
-import java.util.Collections;
+import java.security.Principal;
 import java.util.List;
-import org.springframework.http.HttpHeaders;
 import org.springframework.security.authentication.UsernamePasswordAuthenticationToken;
 import org.springframework.security.core.context.SecurityContext;
 import org.springframework.security.core.context.SecurityContextHolder;
@@ -28,12 +27,8 @@ final class AuthenticatorFilter extends OncePerRequestFilter {
   protected void doFilterInternal(
       HttpServletRequest request, HttpServletResponse response, FilterChain chain)
       throws ServletException, IOException {
-    List<String> headers = Collections.list(request.getHeaders(HttpHeaders.AUTHORIZATION));
     try {
-      // Of two headers, a proxy might have gone by the other.
-      if (headers.size() == 1) {
-        authenticator.authenticate(headers.get(0)).ifPresent(AuthenticatorFilter::admit);
-      }
+      authenticator.authenticate(request).ifPresent(AuthenticatorFilter::admit);
     } catch (RuntimeException e) {
       // Not a 401, which would tell a good client that it has been revoked.
       failures.answer(e, response);
@@ -42,10 +37,10 @@ final class AuthenticatorFilter extends OncePerRequestFilter {
     chain.doFilter(request, response);
   }
 
-  private static void admit(String name) {
+  private static void admit(Principal caller) {
     SecurityContext context = SecurityContextHolder.createEmptyContext();
     context.setAuthentication(
-        UsernamePasswordAuthenticationToken.authenticated(name, null, List.of()));
+        UsernamePasswordAuthenticationToken.authenticated(caller, null, List.of()));
     SecurityContextHolder.setContext(context);
   }
 }

@@ -1,5 +1,6 @@
 package dev.propolis.as.internal.brokers;
 
+import com.nimbusds.jose.jwk.JWK;
 import dev.propolis.as.internal.http.Body;
 import dev.propolis.as.internal.http.Json;
 import dev.propolis.as.internal.http.Members;
@@ -57,6 +58,12 @@ class BrokerController {
     return Json.ok(toJson(brokers.enrol(audience, relay, request.flag("replace"))));
   }
 
+  @PutMapping("/{audience}/tls-key")
+  ResponseEntity<byte[]> setTlsKey(@PathVariable String audience, @RequestAttribute Body body) {
+    JWK key = TlsKeys.ofCertificate(body.json().only("certificate").text("certificate"));
+    return Json.ok(toJson(brokers.setTlsKey(audience, key)));
+  }
+
   private static TeeKind backEnd(String label) {
     return TeeKind.ofLabel(label)
         .orElseThrow(
@@ -96,6 +103,7 @@ class BrokerController {
           .put("public_key", Base64Url.encode(relay.publicKey().toByteArray()))
           .put("back_end", relay.kind().label());
     }
+    broker.tlsKey().ifPresent(key -> json.putPOJO("tls_key", key.toJSONObject()));
     return json;
   }
 }

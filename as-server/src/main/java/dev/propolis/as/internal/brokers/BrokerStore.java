@@ -1,5 +1,6 @@
 package dev.propolis.as.internal.brokers;
 
+import com.nimbusds.jose.jwk.JWK;
 import dev.propolis.as.internal.secrets.SecretHash;
 import dev.propolis.as.internal.store.Columns;
 import dev.propolis.as.internal.store.Ledger;
@@ -10,6 +11,7 @@ import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.protocol.internal.wire.FormatException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.text.ParseException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -20,7 +22,7 @@ import org.springframework.stereotype.Repository;
 @Repository
 public class BrokerStore {
   private static final String SELECT_BROKERS =
-      "SELECT broker.audience, key_format, key_material, back_end, public_key FROM broker LEFT JOIN relay ON relay.audience = broker.audience";
+      "SELECT broker.audience, key_format, key_material, tls_key, back_end, public_key FROM broker LEFT JOIN relay ON relay.audience = broker.audience";
 
   private final JdbcClient jdbc;
 
@@ -72,6 +74,12 @@ public class BrokerStore {
         .update();
   }
 
+  void setTlsKey(String audience, JWK key) {
+    jdbc.sql("UPDATE broker SET tls_key = ? WHERE audience = ?")
+        .params(key.toJSONString(), audience)
+        .update();
+  }
+
   private static Broker read(ResultSet row) throws SQLException {
     String backEnd = row.getString("back_end");
     EnrolledRelay relay =
@@ -79,10 +87,15 @@ public class BrokerStore {
             ? null
             : new EnrolledRelay(
                 TeeKind.ofLabel(backEnd).orElseThrow(), Bytes.copyOf(row.getBytes("public_key")));
+    String tlsKey = row.getString("tls_key");
     try {
-      return new Broker(row.getString("audience"), Secret.of(Columns.keyMaterial(row)), relay);
-    } catch (FormatException e) {
-      throw new IllegalStateException("a broker's stored token key is damaged", e);
+      return new Broker(
+          row.getString("audience"),
+          Secret.of(Columns.keyMaterial(row)),
+          relay,
+          tlsKey == null ? Optional.empty() : Optional.of(JWK.parse(tlsKey)));
+    } catch (FormatException | ParseException e) {
+      throw new IllegalStateException("a broker's stored key is damaged", e);
     }
   }
 }

@@ -1,5 +1,6 @@
 package dev.propolis.as.internal.brokers;
 
+import com.nimbusds.jose.jwk.JWK;
 import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.as.internal.secrets.IssuedSecret;
 import dev.propolis.as.internal.store.Ledger;
@@ -75,6 +76,17 @@ class Brokers {
         broker.audience(),
         relay.kind().label(),
         relay.publicKey());
+    return broker;
+  }
+
+  Broker setTlsKey(String audience, JWK key) {
+    Broker broker =
+        ledger.commit(
+            () -> {
+              store.setTlsKey(audience, key);
+              return get(audience);
+            });
+    LOG.info("Set the TLS key of the broker {}", broker.audience());
     return broker;
   }
 }

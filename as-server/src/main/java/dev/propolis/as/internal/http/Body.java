@@ -15,7 +15,9 @@ import tools.jackson.databind.node.ObjectNode;
 /** A request's body, read in full and within its bound. Controllers take it as an attribute. */
 public final class Body {
   /** The request attribute's name, and so that of a controller's parameter. */
-  static final String ATTRIBUTE = "body";
+  private static final String ATTRIBUTE = "body";
+
+  public static final MediaType ACE_JSON = new MediaType("application", "ace+json");
 
   private static final int MAX_SIZE = 128 * 1024;
 
@@ -27,7 +29,14 @@ public final class Body {
     this.contentType = contentType;
   }
 
-  static Body read(HttpServletRequest request) {
+  /** Reads the body, unless that has been done, and leaves it as the request's attribute. */
+  public static Body of(HttpServletRequest request) {
+    Body body = request.getAttribute(ATTRIBUTE) instanceof Body known ? known : read(request);
+    request.setAttribute(ATTRIBUTE, body);
+    return body;
+  }
+
+  private static Body read(HttpServletRequest request) {
     byte[] content;
     try {
       // A chunked body declares no length, so the bound is on what is read.
@@ -71,13 +80,24 @@ public final class Body {
     return json(MediaType.APPLICATION_JSON);
   }
 
-  public Members json(MediaType type) {
+  private Members json(MediaType type) {
     require(type);
     return Json.parse(text(), "The body");
   }
 
+  /** Reads the parameters of an OAuth request: a form, either type of JSON, or nothing. */
+  public Members parameters() {
+    if (hasType(MediaType.APPLICATION_FORM_URLENCODED)) {
+      return form();
+    }
+    if (isEmpty()) {
+      return Members.none();
+    }
+    return hasType(MediaType.APPLICATION_JSON) ? json() : json(ACE_JSON);
+  }
+
   /** Reads a form by RFC 6749 section 3.2: no parameter repeats, and an empty one is absent. */
-  public Members form() {
+  private Members form() {
     require(MediaType.APPLICATION_FORM_URLENCODED);
     ObjectNode parameters = Json.object();
     for (String pair : text().split("&", -1)) {

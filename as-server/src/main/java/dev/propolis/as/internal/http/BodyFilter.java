@@ -14,7 +14,7 @@ public final class BodyFilter extends OncePerRequestFilter {
       HttpServletRequest request, HttpServletResponse response, FilterChain chain)
       throws ServletException, IOException {
     try {
-      request.setAttribute(Body.ATTRIBUTE, Body.read(request));
+      Body.of(request);
     } catch (Refusal refusal) {
       refusal.writeTo(response);
       return;

@@ -98,6 +98,16 @@ public final class Members {
         .map(node -> new Members((ObjectNode) node));
   }
 
+  /** Returns an array of objects, which is empty if the member is absent. */
+  public List<Members> objects(String name) {
+    return member(
+            name,
+            node -> node.isArray() && node.valueStream().allMatch(JsonNode::isObject),
+            "an array of objects")
+        .map(array -> array.valueStream().map(node -> new Members((ObjectNode) node)).toList())
+        .orElse(List.of());
+  }
+
   /** Returns the members as JSON text, for another parser. */
   public String toJson() {
     return object.toString();

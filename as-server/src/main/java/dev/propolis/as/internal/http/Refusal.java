@@ -39,25 +39,36 @@ public final class Refusal extends RuntimeException {
     return of(HttpStatus.NOT_FOUND, "not_found", description);
   }
 
+  public static Refusal forbidden(String description) {
+    return of(HttpStatus.FORBIDDEN, "access_denied", description);
+  }
+
   public static Refusal conflict(String description) {
     return of(HttpStatus.CONFLICT, "conflict", description);
   }
 
   /** The one answer to an unknown name, a wrong secret and a revoked client. */
   public static Refusal invalidClient() {
+    return invalidClient("The name and secret are not accepted.");
+  }
+
+  /** Says more, and so is only for a caller who has shown the client's secret or key. */
+  public static Refusal invalidClient(String description) {
     return new Refusal(
-        HttpStatus.UNAUTHORIZED.value(),
-        "invalid_client",
-        "The name and secret are not accepted.",
-        "Basic realm=\"propolis\"");
+        HttpStatus.UNAUTHORIZED.value(), "invalid_client", description, "Basic realm=\"propolis\"");
   }
 
   public static Refusal invalidAdminToken() {
+    return invalidToken("The admin token is missing or wrong.");
+  }
+
+  public static Refusal invalidEnrolmentCode() {
+    return invalidToken("The enrolment code is missing, wrong, used or expired.");
+  }
+
+  private static Refusal invalidToken(String description) {
     return new Refusal(
-        HttpStatus.UNAUTHORIZED.value(),
-        "invalid_token",
-        "The admin token is missing or wrong.",
-        "Bearer realm=\"propolis\"");
+        HttpStatus.UNAUTHORIZED.value(), "invalid_token", description, "Bearer realm=\"propolis\"");
   }
 
   public void writeTo(HttpServletResponse response) throws IOException {

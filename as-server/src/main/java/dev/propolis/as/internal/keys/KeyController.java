@@ -2,14 +2,18 @@ package dev.propolis.as.internal.keys;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.propolis.as.internal.http.Body;
 import dev.propolis.as.internal.http.Json;
 import dev.propolis.protocol.internal.wire.Base64Url;
+import java.time.Instant;
 import org.springframework.http.MediaType;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestAttribute;
 import org.springframework.web.bind.annotation.RestController;
 
-/** Publishes the public keys. */
+/** Publishes the public keys, and rotates the signing keys. */
 @RestController
 class KeyController {
   private final KeyRing keys;
@@ -28,5 +32,14 @@ class KeyController {
   @GetMapping("/admin/v1/root")
   ResponseEntity<byte[]> root() {
     return Json.ok(Json.object().put("root_key", Base64Url.encode(keys.root().toByteArray())));
+  }
+
+  @PostMapping("/admin/v1/keys/rotate")
+  ResponseEntity<byte[]> rotate(@RequestAttribute Body body) {
+    body.requireNoMembers();
+    return Json.ok(
+        Json.object()
+            .put(
+                "retired_keys_published_until", keys.rotate().map(Instant::toString).orElse(null)));
   }
 }

@@ -1,15 +1,22 @@
 package dev.propolis.as.internal.keys;
 
+import com.nimbusds.jose.jwk.JWK;
 import com.nimbusds.jose.jwk.JWKSet;
 import dev.propolis.as.internal.keys.SigningKeyStore.Purpose;
 import dev.propolis.as.internal.settings.Settings;
+import dev.propolis.as.internal.store.Ledger;
 import dev.propolis.protocol.internal.ace.Jwks;
+import dev.propolis.protocol.internal.ace.TokenClaims;
 import dev.propolis.protocol.internal.ace.TokenSigner;
+import dev.propolis.protocol.internal.crypto.Secret;
 import dev.propolis.protocol.internal.crypto.SigningKey;
 import dev.propolis.protocol.internal.crypto.VerifyingKey;
 import dev.propolis.protocol.internal.grant.CertifiedSigner;
+import dev.propolis.protocol.internal.wire.FormatException;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.stereotype.Component;
@@ -21,22 +28,21 @@ public final class KeyRing {
   private static final Duration RENEWAL_MARGIN = Settings.MAX_TOKEN_LIFETIME.multipliedBy(3);
   private static final Duration CERTIFICATE_LIFETIME = Settings.MAX_TOKEN_LIFETIME.multipliedBy(7);
 
+  private record Signers(int generation, TokenSigner token, CertifiedSigner grant) {}
+
+  private final SigningKeyStore store;
+  private final Ledger ledger;
   private final Clock clock;
   private final SigningKey rootKey;
-  private final SigningKey grantKey;
-  private final VerifyingKey tokenVerifyingKey;
-  private final TokenSigner tokenSigner;
-  private CertifiedSigner grantSigner;
+  private volatile Signers signers;
 
-  KeyRing(SigningKeyStore store, Clock clock) {
+  KeyRing(SigningKeyStore store, Ledger ledger, Clock clock) {
+    this.store = store;
+    this.ledger = ledger;
     this.clock = clock;
     boolean generated = store.generateOnce();
-    rootKey = store.newest(Purpose.ROOT);
-    grantKey = store.newest(Purpose.GRANT);
-    SigningKey tokenKey = store.newest(Purpose.TOKEN);
-    tokenVerifyingKey = tokenKey.verifyingKey();
-    tokenSigner = new TokenSigner(tokenKey);
-    grantSigner = certify();
+    rootKey = store.active(Purpose.ROOT);
+    signers = load(store.activeGeneration(Purpose.TOKEN));
     LOG.info(
         "{} the keys; the public root key is {}",
         generated ? "Generated" : "Loaded",
@@ -47,23 +53,56 @@ public final class KeyRing {
     return rootKey.verifyingKey();
   }
 
-  public TokenSigner tokenSigner() {
-    return tokenSigner;
+  /** Belongs inside {@link Ledger#commit}, so that no rotation can miss this token's expiry. */
+  public String signToken(TokenClaims claims, Secret brokerKey) throws FormatException {
+    store.recordToken(claims.expiresAt());
+    return signers().token().sign(claims, brokerKey);
   }
 
   /** Returns a signer whose certificate outlasts, by days, any grant that is issued now. */
-  public synchronized CertifiedSigner grantSigner() {
-    if (clock.instant().plus(RENEWAL_MARGIN).isAfter(grantSigner.notAfter())) {
-      grantSigner = certify();
-    }
-    return grantSigner;
+  public CertifiedSigner grantSigner() {
+    return signers().grant();
+  }
+
+  /** Finds one of the keys that {@code /jwks} lists. */
+  public Optional<VerifyingKey> tokenKey(String id) {
+    return store.publishedTokenKeys(clock.instant()).stream()
+        .filter(key -> Jwks.toJwk(key).getKeyID().equals(id))
+        .findFirst();
   }
 
   JWKSet tokenVerifyingKeys() {
-    return new JWKSet(Jwks.toJwk(tokenVerifyingKey));
+    return new JWKSet(
+        store.publishedTokenKeys(clock.instant()).stream().<JWK>map(Jwks::toJwk).toList());
   }
 
-  private CertifiedSigner certify() {
-    return CertifiedSigner.certify(rootKey, grantKey, clock.instant().plus(CERTIFICATE_LIFETIME));
+  /** Returns until when a retired token key stays published, if one does. */
+  Optional<Instant> rotate() {
+    Optional<Instant> overlapEnd = ledger.commit(() -> store.rotate(clock.instant()));
+    LOG.info("Rotated the token and grant keys");
+    return overlapEnd;
+  }
+
+  /**
+   * Follows the database, so that a rotation counts exactly when it is committed. It takes no lock:
+   * one thread could hold that while it waits for a connection, and another the ledger.
+   */
+  private Signers signers() {
+    Signers known = signers;
+    int generation = store.activeGeneration(Purpose.TOKEN);
+    if (generation != known.generation()
+        || clock.instant().plus(RENEWAL_MARGIN).isAfter(known.grant().notAfter())) {
+      known = load(generation);
+      signers = known;
+    }
+    return known;
+  }
+
+  private Signers load(int generation) {
+    return new Signers(
+        generation,
+        new TokenSigner(store.active(Purpose.TOKEN)),
+        CertifiedSigner.certify(
+            rootKey, store.active(Purpose.GRANT), clock.instant().plus(CERTIFICATE_LIFETIME)));
   }
 }

@@ -5,14 +5,21 @@ import dev.propolis.as.internal.settings.Settings;
 import dev.propolis.as.internal.store.Columns;
 import dev.propolis.as.internal.store.Ledger;
 import dev.propolis.protocol.internal.crypto.SigningKey;
+import dev.propolis.protocol.internal.crypto.VerifyingKey;
 import dev.propolis.protocol.internal.wire.FormatException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Clock;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Repository;
 
-/** Generates the signing keys at the first start, and reads them at every other. */
+/**
+ * The table of signing keys. Each purpose has one ACTIVE key. Tokens also have a NEXT one, and
+ * RETIRED ones that only verify. Writes belong inside {@link Ledger#commit}.
+ */
 @Repository
 class SigningKeyStore {
   /** What a key signs. The constants' names are stored. */
@@ -43,26 +50,84 @@ class SigningKeyStore {
             return false;
           }
           for (Purpose purpose : Purpose.values()) {
-            jdbc.sql(
-                    "INSERT INTO signing_key (purpose, generation, key_format, key_material, created_at) VALUES (?, 1, ?, ?, ?)")
-                .params(
-                    purpose.name(),
-                    Columns.RAW_KEY_FORMAT,
-                    SigningKey.generate().revealSeed(),
-                    Columns.timestamp(clock.instant()))
-                .update();
+            insert(purpose, "ACTIVE", clock.instant());
           }
+          insert(Purpose.TOKEN, "NEXT", clock.instant());
           return true;
         });
   }
 
-  SigningKey newest(Purpose purpose) {
+  SigningKey active(Purpose purpose) {
     return jdbc.sql(
-            "SELECT key_format, key_material FROM signing_key WHERE purpose = ? ORDER BY generation DESC FETCH FIRST 1 ROW ONLY")
+            "SELECT key_format, key_material FROM signing_key WHERE purpose = ? AND key_state = 'ACTIVE'")
         .param(purpose.name())
         .query((row, index) -> read(row))
         .optional()
         .orElseThrow(() -> unusable("its " + purpose + " key is missing"));
+  }
+
+  /** Costs less than {@link #active}, and so tells whether that needs to be read again. */
+  int activeGeneration(Purpose purpose) {
+    return jdbc.sql("SELECT generation FROM signing_key WHERE purpose = ? AND key_state = 'ACTIVE'")
+        .param(purpose.name())
+        .query(Integer.class)
+        .single();
+  }
+
+  /** Returns the active token key, the next one, and the retired ones that a live token needs. */
+  List<VerifyingKey> publishedTokenKeys(Instant now) {
+    return jdbc.sql(
+            "SELECT public_key FROM signing_key WHERE purpose = 'TOKEN' AND (key_state <> 'RETIRED' OR needed_until > ?) ORDER BY key_state, generation")
+        .param(Columns.timestamp(now))
+        .query((row, index) -> Columns.publicKey(row))
+        .list();
+  }
+
+  /** Notes that the active token key has signed a token with this expiry. */
+  void recordToken(Instant expiry) {
+    jdbc.sql(
+            "UPDATE signing_key SET needed_until = :expiry WHERE purpose = 'TOKEN' AND key_state = 'ACTIVE' AND (needed_until IS NULL OR needed_until < :expiry)")
+        .param("expiry", Columns.timestamp(expiry))
+        .update();
+  }
+
+  /** Retires the token and grant keys, and returns until when a live token needs a retired key. */
+  Optional<Instant> rotate(Instant now) {
+    jdbc.sql(
+            "UPDATE signing_key SET key_state = 'RETIRED', key_material = NULL WHERE purpose <> 'ROOT' AND key_state = 'ACTIVE'")
+        .update();
+    jdbc.sql("UPDATE signing_key SET key_state = 'ACTIVE' WHERE key_state = 'NEXT'").update();
+    insert(Purpose.TOKEN, "NEXT", now);
+    // A grant carries its key's certificate, so nobody needs to know that key in advance.
+    insert(Purpose.GRANT, "ACTIVE", now);
+    jdbc.sql(
+            "DELETE FROM signing_key WHERE key_state = 'RETIRED' AND (needed_until IS NULL OR needed_until <= ?)")
+        .param(Columns.timestamp(now))
+        .update();
+    return jdbc.sql(
+            "SELECT needed_until FROM signing_key WHERE key_state = 'RETIRED' ORDER BY needed_until DESC FETCH FIRST 1 ROW ONLY")
+        .query((row, index) -> Columns.instant(row, "needed_until").orElseThrow())
+        .optional();
+  }
+
+  private void insert(Purpose purpose, String state, Instant now) {
+    int generation =
+        jdbc.sql("SELECT COALESCE(MAX(generation), 0) + 1 FROM signing_key WHERE purpose = ?")
+            .param(purpose.name())
+            .query(Integer.class)
+            .single();
+    SigningKey key = SigningKey.generate();
+    jdbc.sql(
+            "INSERT INTO signing_key (purpose, generation, key_state, public_key, key_format, key_material, created_at) VALUES (?, ?, ?, ?, ?, ?, ?)")
+        .params(
+            purpose.name(),
+            generation,
+            state,
+            key.verifyingKey().toByteArray(),
+            Columns.RAW_KEY_FORMAT,
+            key.revealSeed(),
+            Columns.timestamp(now))
+        .update();
   }
 
   private static SigningKey read(ResultSet row) throws SQLException {

@@ -79,6 +79,17 @@ class ClientController {
             .put("credentials_expire_at", lastExpiry.map(Instant::toString).orElse(null)));
   }
 
+  @PostMapping("/{name}/secret")
+  ResponseEntity<byte[]> resetSecret(@PathVariable String name, @RequestAttribute Body body) {
+    body.requireNoMembers();
+    Clients.Reset reset = clients.resetSecret(name);
+    return Json.ok(
+        Json.object()
+            .put("name", name)
+            .put("secret", reset.secret().reveal())
+            .put("older_grants_expire_at", reset.lastExpiry().map(Instant::toString).orElse(null)));
+  }
+
   private static Stream<RuleTerms> allows(Members request, String member, Action action) {
     return request.texts(member).stream()
         .map(text -> RuleTerms.allow(action, FilterTemplate.fromRequest(text)));

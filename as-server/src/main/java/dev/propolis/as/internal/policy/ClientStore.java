@@ -1,6 +1,5 @@
 package dev.propolis.as.internal.policy;
 
-import dev.propolis.as.internal.secrets.SecretHash;
 import dev.propolis.as.internal.store.Columns;
 import dev.propolis.as.internal.store.Ledger;
 import java.time.Instant;
@@ -21,14 +20,6 @@ public class ClientStore {
   ClientStore(JdbcClient jdbc, Ledger ledger) {
     this.jdbc = jdbc;
     this.ledger = ledger;
-  }
-
-  public Optional<SecretHash> secretUnlessRevoked(String name) {
-    return jdbc.sql(
-            "SELECT secret_format, secret_hash FROM client WHERE name = ? AND revoked_at IS NULL")
-        .param(name)
-        .query((row, index) -> Columns.secretHash(row))
-        .optional();
   }
 
   public Optional<Client> find(String name) {
@@ -58,15 +49,18 @@ public class ClientStore {
             .params(after, limit));
   }
 
-  void insert(String name, SecretHash secret, Instant now) {
-    jdbc.sql(
-            "INSERT INTO client (name, secret_format, secret_hash, created_at, revision) VALUES (?, ?, ?, ?, ?)")
-        .params(
-            name,
-            SecretHash.FORMAT,
-            secret.toByteArray(),
-            Columns.timestamp(now),
-            ledger.announce(now))
+  /** Adds a client that nothing lets in yet. */
+  void insert(String name, Instant now) {
+    jdbc.sql("INSERT INTO client (name, created_at, revision) VALUES (?, ?, ?)")
+        .params(name, Columns.timestamp(now), ledger.announce(now))
+        .update();
+  }
+
+  /** Ends every token that the client has been issued so far. */
+  void endTokens(String name, Instant now) {
+    jdbc.sql("UPDATE client SET revision = :revision, tokens_from = :revision WHERE name = :name")
+        .param("revision", ledger.announce(now))
+        .param("name", name)
         .update();
   }
 

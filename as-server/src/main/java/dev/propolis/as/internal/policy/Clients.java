@@ -1,5 +1,6 @@
 package dev.propolis.as.internal.policy;
 
+import dev.propolis.as.internal.credentials.CredentialStore;
 import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.as.internal.secrets.IssuedSecret;
 import dev.propolis.as.internal.store.Ledger;
@@ -12,56 +13,44 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.stereotype.Service;
 
-/** Registers and revokes clients. */
+/** Registers clients, resets their secrets, and revokes them. */
 @Service
-class Clients {
+public class Clients {
   private static final Logger LOG = LoggerFactory.getLogger(Clients.class);
 
+  /** A new secret, and when the last grant from before it ends, if one is live. */
+  record Reset(IssuedSecret secret, Optional<Instant> lastExpiry) {}
+
   private final ClientStore store;
+  private final CredentialStore credentials;
   private final ProtectionStore protections;
   private final RuleStore rules;
+  private final DirectoryStore directory;
   private final PolicyChanges changes;
   private final Ledger ledger;
   private final Clock clock;
 
   Clients(
       ClientStore store,
+      CredentialStore credentials,
       ProtectionStore protections,
       RuleStore rules,
+      DirectoryStore directory,
       PolicyChanges changes,
       Ledger ledger,
       Clock clock) {
     this.store = store;
+    this.credentials = credentials;
     this.protections = protections;
     this.rules = rules;
+    this.directory = directory;
     this.changes = changes;
     this.ledger = ledger;
     this.clock = clock;
   }
 
-  IssuedSecret register(String name, List<RuleTerms> ownRules) {
-    IssuedSecret secret = ledger.commit(() -> insert(name, ownRules));
-    LOG.info("Registered the client {}", name);
-    return secret;
-  }
-
-  /** Returns when the last token or grant of the client ends, if one is live. */
-  Optional<Instant> revoke(String name) {
-    Optional<Instant> lastExpiry =
-        ledger.commit(
-            () -> {
-              if (store.find(name).isEmpty()) {
-                throw Refusal.notFound("There is no client '" + Printable.of(name) + "'.");
-              }
-              Instant now = clock.instant();
-              store.revoke(name, now);
-              return store.lastExpiryOf(name, now);
-            });
-    LOG.info("Revoked the client {}", name);
-    return lastExpiry;
-  }
-
-  private IssuedSecret insert(String name, List<RuleTerms> ownRules) {
+  /** Refuses a name that is or was in use. Belongs inside {@link Ledger#commit}. */
+  public void requireUnused(String name) {
     Optional<Client> existing = store.find(name);
     if (existing.isPresent()) {
       // A new holder of the name would inherit its MQTT sessions and pass for its messages' origin.
@@ -70,14 +59,75 @@ class Clients {
               ? "The name '" + name + "' belongs to a revoked client, and names are never reused."
               : "The client '" + name + "' already exists.");
     }
-    Instant now = clock.instant();
-    IssuedSecret secret = IssuedSecret.generate();
-    store.insert(name, secret.hash(), now);
-    ownRules.forEach(terms -> rules.insert(Subject.client(name), terms));
+  }
+
+  /** Belongs inside {@link Ledger#commit}. */
+  public void requireRole(String role) {
+    directory.require(new Subject(Subject.Kind.ROLE, role));
+  }
+
+  /** Adds a client with roles, and as yet no credentials. Belongs inside {@link Ledger#commit}. */
+  public void addWithRoles(String name, List<String> roles, Instant now) {
+    insert(name, List.of(), roles, now);
+  }
+
+  IssuedSecret register(String name, List<RuleTerms> ownRules) {
+    IssuedSecret secret =
+        ledger.commit(
+            () -> {
+              Instant now = clock.instant();
+              insert(name, ownRules, List.of(), now);
+              return credentials.replaceWithSecret(name, now).secret();
+            });
+    LOG.info("Registered the client {}", name);
+    return secret;
+  }
+
+  /** Shuts out whoever has the client's secret or key, or a token that was had with it. */
+  Reset resetSecret(String name) {
+    Reset reset =
+        ledger.commit(
+            () -> {
+              if (get(name).revoked()) {
+                throw Refusal.conflict("The client '" + name + "' is revoked for good.");
+              }
+              Instant now = clock.instant();
+              store.endTokens(name, now);
+              return new Reset(
+                  credentials.replaceWithSecret(name, now).secret(), store.lastExpiryOf(name, now));
+            });
+    LOG.info("Reset the secret of the client {}", name);
+    return reset;
+  }
+
+  /** Returns when the last token or grant of the client ends, if one is live. */
+  Optional<Instant> revoke(String name) {
+    Optional<Instant> lastExpiry =
+        ledger.commit(
+            () -> {
+              Instant now = clock.instant();
+              store.revoke(get(name).name(), now);
+              return store.lastExpiryOf(name, now);
+            });
+    LOG.info("Revoked the client {}", name);
+    return lastExpiry;
+  }
+
+  private Client get(String name) {
+    return store
+        .find(name)
+        .orElseThrow(() -> Refusal.notFound("There is no client '" + Printable.of(name) + "'."));
+  }
+
+  private void insert(String name, List<RuleTerms> ownRules, List<String> roles, Instant now) {
+    requireUnused(name);
+    store.insert(name, now);
+    Subject client = Subject.client(name);
+    ownRules.forEach(terms -> rules.insert(client, terms, Optional.empty()));
+    roles.forEach(role -> directory.addMember(new Subject(Subject.Kind.ROLE, role), client));
     Optional<String> limit = changes.recordUnlessTooLarge(name, protections.all(), now);
     if (limit.isPresent()) {
       throw Refusal.invalidRequest("The policy is too large: " + limit.get() + ".");
     }
-    return secret;
   }
 }

@@ -42,8 +42,14 @@ class DirectoryStore {
         .update();
   }
 
-  /** Deletes a group, or a role with its rules. */
+  /** Deletes a group, or a role with its rules and the enrolment codes that would give it. */
   void delete(Subject holder) {
+    if (holder.kind() == Subject.Kind.ROLE) {
+      // Such a code would otherwise give a later role of the same name.
+      jdbc.sql("DELETE FROM enrolment WHERE ARRAY_CONTAINS(role_names, ?)")
+          .param(holder.name())
+          .update();
+    }
     jdbc.sql("DELETE FROM " + holder.kind().table + " WHERE name = ?")
         .param(holder.name())
         .update();

@@ -46,6 +46,11 @@ record FilterTemplate(String text) {
             .collect(Collectors.joining("/")));
   }
 
+  /** Returns the filter that covers this for every client, whatever its name and attributes. */
+  TopicFilter widest() {
+    return fill("+", Map.of());
+  }
+
   private static String fillAttribute(String level, Map<String, String> attributes) {
     return attributeIn(level).map(name -> attributes.getOrDefault(name, "+")).orElse(level);
   }

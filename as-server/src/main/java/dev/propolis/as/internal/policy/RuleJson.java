@@ -37,13 +37,15 @@ final class RuleJson {
 
   static ObjectNode write(StoredRule rule) {
     RuleTerms terms = rule.terms();
-    return Json.object()
-        .put("id", rule.id())
-        .put("effect", terms.effect().label)
-        .put("action", terms.action().label())
-        .put("filter", terms.filter().text())
-        .put("expires_at", terms.expiresAt().map(Instant::toString).orElse(null))
-        .setAll(LimitsJson.write(terms.limits()));
+    ObjectNode json =
+        Json.object()
+            .put("id", rule.id())
+            .put("effect", terms.effect().label)
+            .put("action", terms.action().label())
+            .put("filter", terms.filter().text())
+            .put("expires_at", terms.expiresAt().map(Instant::toString).orElse(null));
+    rule.addedBy().ifPresent(name -> json.put("added_by", name));
+    return json.setAll(LimitsJson.write(terms.limits()));
   }
 
   private static Instant expiry(String text) {

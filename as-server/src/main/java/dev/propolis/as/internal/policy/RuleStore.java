@@ -48,19 +48,20 @@ class RuleStore {
         .list();
   }
 
-  StoredRule insert(Subject owner, RuleTerms terms) {
+  StoredRule insert(Subject owner, RuleTerms terms, Optional<String> addedBy) {
     JdbcClient.StatementSpec insert =
         jdbc.sql(
                 "SELECT id FROM FINAL TABLE (INSERT INTO policy_rule ("
                     + ownerColumn(owner)
-                    + ", effect, permission, topic_filter, expires_at, "
+                    + ", effect, permission, topic_filter, expires_at, added_by, "
                     + LimitColumns.NAMES
-                    + ") VALUES (?, ?, ?, ?, ?, ?, ?, ?))")
+                    + ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?))")
             .params(
                 owner.name(), terms.effect().label, terms.action().label(), terms.filter().text())
-            .param(terms.expiresAt().map(Columns::timestamp).orElse(null));
+            .param(terms.expiresAt().map(Columns::timestamp).orElse(null))
+            .param(addedBy.orElse(null));
     long id = LimitColumns.bind(insert, terms.limits()).query(Long.class).single();
-    return new StoredRule(id, owner, Optional.empty(), terms);
+    return new StoredRule(id, owner, Optional.empty(), terms, addedBy);
   }
 
   void delete(StoredRule rule) {
@@ -88,6 +89,7 @@ class RuleStore {
             Action.ofLabel(row.getString("permission")).orElseThrow(),
             new FilterTemplate(row.getString("topic_filter")),
             Columns.instant(row, "expires_at"),
-            LimitColumns.read(row)));
+            LimitColumns.read(row)),
+        Optional.ofNullable(row.getString("added_by")));
   }
 }

@@ -4,6 +4,8 @@ import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.as.internal.settings.Settings;
 import dev.propolis.protocol.internal.wire.Printable;
 import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.stereotype.Service;
@@ -14,47 +16,95 @@ class Rules {
   private static final Logger LOG = LoggerFactory.getLogger(Rules.class);
 
   private final RuleStore store;
+  private final ResourceOwnerStore resourceOwners;
   private final PolicyChanges changes;
   private final TokenLifetime lifetime;
 
-  Rules(RuleStore store, PolicyChanges changes, Settings settings) {
+  Rules(
+      RuleStore store,
+      ResourceOwnerStore resourceOwners,
+      PolicyChanges changes,
+      Settings settings) {
     this.store = store;
+    this.resourceOwners = resourceOwners;
     this.changes = changes;
     lifetime = new TokenLifetime(settings.tokenLifetime());
   }
 
-  PolicyChanges.Outcome<StoredRule> add(Subject owner, RuleTerms terms) {
+  /** Returns those of the owner's rules that the caller may see. */
+  List<StoredRule> list(Authority caller, Subject owner) {
+    return store.ownedBy(owner).stream().filter(rule -> governs(caller, rule.terms())).toList();
+  }
+
+  PolicyChanges.Outcome<StoredRule> add(Authority caller, Subject owner, RuleTerms terms) {
+    if (!governs(caller, terms)) {
+      throw Refusal.forbidden(
+          "The filter must lie within one of your subtrees, with each placeholder read as +.");
+    }
     PolicyChanges.Outcome<StoredRule> outcome =
         changes.commit(
             owner,
             now -> {
+              confirm(caller);
               refuseFutile(terms, now);
-              refuseDuplicate(owner, terms);
-              return store.insert(owner, terms);
+              refuseDuplicate(caller, owner, terms);
+              return store.insert(owner, terms, caller.ownerName());
             });
-    LOG.info("Added rule {} to the {}: {}", outcome.result().id(), owner, terms);
+    LOG.info(
+        "Added rule {} to the {} for {}: {}",
+        outcome.result().id(),
+        owner,
+        caller.getName(),
+        terms);
     return outcome;
   }
 
-  PolicyChanges.Outcome<StoredRule> remove(Subject owner, String id) {
+  PolicyChanges.Outcome<StoredRule> remove(Authority caller, Subject owner, String id) {
     PolicyChanges.Outcome<StoredRule> outcome =
         changes.commit(
             owner,
             now -> {
-              StoredRule rule =
-                  store.ownedBy(owner).stream()
-                      .filter(each -> Long.toString(each.id()).equals(id))
-                      .findFirst()
-                      .orElseThrow(
-                          () ->
-                              Refusal.notFound(
-                                  "The " + owner + " has no rule '" + Printable.of(id) + "'."));
+              confirm(caller);
+              StoredRule rule = removable(caller, owner, id);
               store.delete(rule);
               return rule;
             });
     LOG.info(
-        "Removed rule {} from the {}: {}", outcome.result().id(), owner, outcome.result().terms());
+        "Removed rule {} from the {} for {}: {}",
+        outcome.result().id(),
+        owner,
+        caller.getName(),
+        outcome.result().terms());
     return outcome;
+  }
+
+  private static boolean governs(Authority caller, RuleTerms terms) {
+    return caller.governs(terms.filter().widest());
+  }
+
+  /** A resource owner may have been removed since its request was authenticated. */
+  private void confirm(Authority caller) {
+    if (caller instanceof Authority.ResourceOwner known
+        && !resourceOwners.find(known.name()).equals(Optional.of(known))) {
+      throw Refusal.invalidAdminToken();
+    }
+  }
+
+  private StoredRule removable(Authority caller, Subject owner, String id) {
+    Optional<StoredRule> found =
+        list(caller, owner).stream()
+            .filter(each -> Long.toString(each.id()).equals(id))
+            .findFirst();
+    String absent = "The " + owner + " has no rule '" + Printable.of(id) + "'";
+    if (caller instanceof Authority.Administrator) {
+      return found.orElseThrow(() -> Refusal.notFound(absent + "."));
+    }
+    // The same answer whether or not there is such a rule elsewhere.
+    StoredRule rule = found.orElseThrow(() -> Refusal.forbidden(absent + " within your subtrees."));
+    if (rule.terms().effect() == Effect.DENY && !rule.addedBy().equals(caller.ownerName())) {
+      throw Refusal.forbidden("You can remove only the deny rules that you have added.");
+    }
+    return rule;
   }
 
   private void refuseFutile(RuleTerms terms, Instant now) {
@@ -70,10 +120,17 @@ class Rules {
     }
   }
 
-  /** A twin would stay in force when the operator removes the rule. */
-  private void refuseDuplicate(Subject owner, RuleTerms terms) {
+  /**
+   * A twin would stay in force when the operator removes the rule. That is wanted of a deny rule
+   * whose twin another resource owner can remove.
+   */
+  private void refuseDuplicate(Authority caller, Subject owner, RuleTerms terms) {
     for (StoredRule other : store.ownedBy(owner)) {
-      if (other.terms().equals(terms)) {
+      boolean othersCanLiftIt =
+          terms.effect() == Effect.DENY
+              && other.addedBy().isPresent()
+              && !other.addedBy().equals(caller.ownerName());
+      if (other.terms().equals(terms) && !othersCanLiftIt) {
         throw Refusal.conflict("The " + owner + " already has this as rule " + other.id() + ".");
       }
     }

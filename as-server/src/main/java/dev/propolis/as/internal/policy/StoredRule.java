@@ -7,5 +7,7 @@ import java.util.Optional;
  *
  * @param id never reused
  * @param group the group that gives a client the owning role, when the rule is read for a client
+ * @param addedBy the resource owner that added it; empty for the administrator
  */
-record StoredRule(long id, Subject owner, Optional<String> group, RuleTerms terms) {}
+record StoredRule(
+    long id, Subject owner, Optional<String> group, RuleTerms terms, Optional<String> addedBy) {}

@@ -4,7 +4,7 @@ import dev.propolis.protocol.internal.crypto.Entropy;
 import dev.propolis.protocol.internal.crypto.Secret;
 import dev.propolis.protocol.internal.wire.Base64Url;
 
-/** A client's or broker's new secret of 256 random bits. It is shown once and never stored. */
+/** A new secret, token or code of 256 random bits. It is shown once and never stored. */
 public final class IssuedSecret {
   private final String text = Base64Url.encode(Entropy.bytes(Secret.SIZE));
 

@@ -38,9 +38,13 @@ public final class SecretHash {
     return stored.orElse(OF_NO_KNOWN_SECRET).matches(secret);
   }
 
-  /** Compares in constant time. */
   public boolean matches(String secret) {
-    return MessageDigest.isEqual(digest, of(secret).digest);
+    return matches(of(secret));
+  }
+
+  /** Compares in constant time. */
+  public boolean matches(SecretHash other) {
+    return MessageDigest.isEqual(digest, other.digest);
   }
 
   public byte[] toByteArray() {

@@ -10,6 +10,7 @@ import java.security.Signature;
 import java.security.cert.X509Certificate;
 import java.time.Clock;
 import java.time.Instant;
+import java.util.Locale;
 import org.springframework.boot.ssl.pem.PemSslStore;
 import org.springframework.boot.ssl.pem.PemSslStoreDetails;
 import org.springframework.core.env.Environment;
@@ -21,6 +22,8 @@ public final class ListenerSettings {
   private static final String TLS_ENABLED = "server.ssl.enabled";
   private static final String CERTIFICATE = "server.ssl.certificate";
   private static final String PRIVATE_KEY = "server.ssl.certificate-private-key";
+  private static final String CLIENT_AUTH = "server.ssl.client-auth";
+  private static final String TRUSTED = "server.ssl.trust-certificate";
   private static final int MAX_PORT = 65_535;
 
   private ListenerSettings() {}
@@ -31,9 +34,22 @@ public final class ListenerSettings {
     if (!environment.getProperty(TLS_ENABLED, "true").equalsIgnoreCase("true")) {
       throw new BadSettingException(TLS_ENABLED, "must be true: this server speaks only HTTPS");
     }
-    X509Certificate certificate = certificate(Settings.required(environment, CERTIFICATE));
+    X509Certificate certificate = certificate(environment, CERTIFICATE);
     checkValidity(certificate, clock);
     checkPair(certificate, privateKey(Settings.required(environment, PRIVATE_KEY)));
+    if (asksForCertificates(environment)) {
+      // Without its own anchors, the server would take any certificate of a public CA.
+      certificate(environment, TRUSTED);
+    }
+  }
+
+  /** Whether callers are asked for a certificate. Brokers and the administrator show none. */
+  public static boolean asksForCertificates(Environment environment) {
+    return switch (environment.getProperty(CLIENT_AUTH, "none").strip().toLowerCase(Locale.ROOT)) {
+      case "none" -> false;
+      case "want" -> true;
+      default -> throw new BadSettingException(CLIENT_AUTH, "must be none or want");
+    };
   }
 
   private static void checkAddress(String address) {
@@ -50,13 +66,14 @@ public final class ListenerSettings {
     }
   }
 
-  private static X509Certificate certificate(String location) {
+  private static X509Certificate certificate(Environment environment, String setting) {
+    String location = Settings.required(environment, setting);
     try {
       PemSslStore store =
           requireNonNull(PemSslStore.load(PemSslStoreDetails.forCertificate(location)));
       return requireNonNull(store.certificates()).get(0);
     } catch (RuntimeException e) {
-      throw new BadSettingException(CERTIFICATE, "does not name a readable PEM certificate");
+      throw new BadSettingException(setting, "does not name a readable PEM certificate");
     }
   }
 

@@ -12,19 +12,33 @@ import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
+import java.util.Optional;
 import org.springframework.boot.convert.DurationStyle;
 import org.springframework.core.env.Environment;
 
-/** The {@code propolis.*} settings. */
+/**
+ * The {@code propolis.*} settings.
+ *
+ * @param secretLifetime of clients' secrets; empty if they never expire
+ * @param openRegistrationLimit how many clients may ever register without an enrolment code
+ */
 public record Settings(
-    String issuer, Path dataFolder, SecretHash adminToken, Duration tokenLifetime) {
+    String issuer,
+    Path dataFolder,
+    SecretHash adminToken,
+    Duration tokenLifetime,
+    Optional<Duration> secretLifetime,
+    int openRegistrationLimit) {
   public static final String DATA_DIR = "propolis.data-dir";
   public static final Duration MAX_TOKEN_LIFETIME = Duration.ofHours(24);
 
   private static final String ISSUER = "propolis.issuer";
   private static final String ADMIN_TOKEN_FILE = "propolis.admin-token-file";
   private static final String TOKEN_LIFETIME = "propolis.token-lifetime";
-  private static final Duration MIN_TOKEN_LIFETIME = Duration.ofSeconds(2);
+  private static final String SECRET_LIFETIME = "propolis.secret-lifetime";
+  private static final String OPEN_REGISTRATION_LIMIT = "propolis.open-registration-limit";
+  private static final Duration MIN_LIFETIME = Duration.ofSeconds(2);
+  private static final Duration MAX_SECRET_LIFETIME = Duration.ofDays(3650);
   private static final int MIN_ADMIN_TOKEN_LENGTH = 32;
   private static final int MAX_ADMIN_TOKEN_FILE_SIZE = 4096;
   private static final String BYTE_ORDER_MARK = "\uFEFF";
@@ -34,7 +48,9 @@ public record Settings(
         issuer(required(environment, ISSUER)),
         path(environment, DATA_DIR),
         adminToken(path(environment, ADMIN_TOKEN_FILE)),
-        tokenLifetime(environment.getProperty(TOKEN_LIFETIME, "1h")));
+        tokenLifetime(environment.getProperty(TOKEN_LIFETIME, "1h")),
+        secretLifetime(environment.getProperty(SECRET_LIFETIME, "never")),
+        openRegistrationLimit(environment.getProperty(OPEN_REGISTRATION_LIMIT, "0").strip()));
   }
 
   static String required(Environment environment, String name) {
@@ -93,15 +109,35 @@ public record Settings(
   }
 
   private static Duration tokenLifetime(String text) {
-    try {
-      Duration lifetime = DurationStyle.detectAndParse(text.strip(), ChronoUnit.SECONDS);
-      if (lifetime.compareTo(MIN_TOKEN_LIFETIME) >= 0
-          && lifetime.compareTo(MAX_TOKEN_LIFETIME) <= 0) {
-        return lifetime;
-      }
-    } catch (IllegalArgumentException e) {
-      // Reported below.
+    return lifetime(text, MAX_TOKEN_LIFETIME)
+        .orElseThrow(
+            () ->
+                new BadSettingException(
+                    TOKEN_LIFETIME, "must be a duration from 2s to 24h, such as 30m"));
+  }
+
+  private static Optional<Duration> secretLifetime(String text) {
+    Optional<Duration> lifetime = lifetime(text, MAX_SECRET_LIFETIME);
+    if (lifetime.isEmpty() && !text.strip().equals("never")) {
+      throw new BadSettingException(
+          SECRET_LIFETIME, "must be never, or a duration from 2s to 3650d, such as 90d");
     }
-    throw new BadSettingException(TOKEN_LIFETIME, "must be a duration from 2s to 24h, such as 30m");
+    return lifetime;
+  }
+
+  private static Optional<Duration> lifetime(String text, Duration longest) {
+    try {
+      return Optional.of(DurationStyle.detectAndParse(text.strip(), ChronoUnit.SECONDS))
+          .filter(each -> each.compareTo(MIN_LIFETIME) >= 0 && each.compareTo(longest) <= 0);
+    } catch (IllegalArgumentException e) {
+      return Optional.empty();
+    }
+  }
+
+  private static int openRegistrationLimit(String text) {
+    if (!text.matches("[0-9]{1,9}")) {
+      throw new BadSettingException(OPEN_REGISTRATION_LIMIT, "must be a number of clients");
+    }
+    return Integer.parseInt(text);
   }
 }

@@ -1,12 +1,15 @@
 package dev.propolis.as.internal.store;
 
 import dev.propolis.as.internal.secrets.SecretHash;
+import dev.propolis.protocol.internal.crypto.VerifyingKey;
+import dev.propolis.protocol.internal.wire.FormatException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.Optional;
 
 /** Conversions for the column types that several tables share. */
@@ -29,6 +32,19 @@ public final class Columns {
   /** Reads the columns {@code secret_format} and {@code secret_hash}. */
   public static SecretHash secretHash(ResultSet row) throws SQLException {
     return SecretHash.fromStored(row.getInt("secret_format"), row.getBytes("secret_hash"));
+  }
+
+  public static List<String> texts(ResultSet row, String column) throws SQLException {
+    return List.of(row.getObject(column, String[].class));
+  }
+
+  /** Reads the column {@code public_key}, which holds an Ed25519 key. */
+  public static VerifyingKey publicKey(ResultSet row) throws SQLException {
+    try {
+      return VerifyingKey.of(row.getBytes("public_key"));
+    } catch (FormatException e) {
+      throw new IllegalStateException("a stored public key is damaged", e);
+    }
   }
 
   /** Reads the columns {@code key_format} and {@code key_material}. */

@@ -1,11 +1,26 @@
 package dev.propolis.as.internal.tokens;
 
+import dev.propolis.as.internal.brokers.Broker;
 import dev.propolis.protocol.internal.ace.TokenClaims;
 import dev.propolis.protocol.internal.grant.SignedGrant;
+import java.time.Instant;
 import java.util.Optional;
 
-/** A token, what it says, and the grant that goes with it if the client claimed a key. */
-record Credentials(String token, TokenClaims claims, Optional<SignedGrant> grant) {
+/**
+ * A token, what it says, and the grant that goes with it if the client claimed a key.
+ *
+ * @param secretExpiresAt of the secret that the request was made with
+ */
+record Credentials(
+    String token,
+    TokenClaims claims,
+    Broker broker,
+    Optional<Instant> secretExpiresAt,
+    Optional<SignedGrant> grant) {
+  Credentials with(SignedGrant signed) {
+    return new Credentials(token, claims, broker, secretExpiresAt, Optional.of(signed));
+  }
+
   @Override
   public String toString() {
     return "Credentials[redacted]";

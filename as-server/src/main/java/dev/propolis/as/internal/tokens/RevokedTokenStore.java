@@ -2,6 +2,7 @@ package dev.propolis.as.internal.tokens;
 
 import dev.propolis.as.internal.store.Columns;
 import dev.propolis.as.internal.store.Ledger;
+import dev.propolis.protocol.internal.ace.TokenClaims;
 import dev.propolis.protocol.internal.feed.RevokedToken;
 import java.time.Instant;
 import java.util.List;
@@ -15,9 +16,11 @@ public class RevokedTokenStore {
   public record Entry(RevokedToken token, long revision) {}
 
   private final JdbcClient jdbc;
+  private final Ledger ledger;
 
-  RevokedTokenStore(JdbcClient jdbc) {
+  RevokedTokenStore(JdbcClient jdbc, Ledger ledger) {
     this.jdbc = jdbc;
+    this.ledger = ledger;
   }
 
   /**
@@ -36,5 +39,37 @@ public class RevokedTokenStore {
                         Columns.instant(row, "expires_at").orElseThrow()),
                     row.getLong("revision")))
         .list();
+  }
+
+  boolean contains(String id) {
+    return jdbc.sql("SELECT COUNT(*) > 0 FROM revoked_token WHERE token_id = ?")
+        .param(id)
+        .query(Boolean.class)
+        .single();
+  }
+
+  long countOf(String client) {
+    return jdbc.sql("SELECT COUNT(*) FROM revoked_token WHERE client_name = ?")
+        .param(client)
+        .query(Long.class)
+        .single();
+  }
+
+  void insert(TokenClaims token, Instant now) {
+    jdbc.sql(
+            "INSERT INTO revoked_token (token_id, client_name, audience, expires_at, revision) VALUES (?, ?, ?, ?, ?)")
+        .params(
+            token.id(),
+            token.subject(),
+            token.audience(),
+            Columns.timestamp(token.expiresAt()),
+            ledger.announce(now))
+        .update();
+  }
+
+  void deleteExpired(Instant now) {
+    jdbc.sql("DELETE FROM revoked_token WHERE expires_at <= ?")
+        .param(Columns.timestamp(now))
+        .update();
   }
 }

@@ -1,5 +1,6 @@
 package dev.propolis.as.internal.tokens;
 
+import dev.propolis.as.internal.credentials.ClientLogin;
 import dev.propolis.as.internal.http.Body;
 import dev.propolis.as.internal.http.Json;
 import dev.propolis.as.internal.http.Refusal;
@@ -10,10 +11,13 @@ import dev.propolis.protocol.internal.ace.Scope;
 import dev.propolis.protocol.internal.ace.TokenClaims;
 import dev.propolis.protocol.internal.wire.Base64Url;
 import jakarta.servlet.http.HttpServletRequest;
-import java.security.Principal;
+import java.security.cert.CertificateEncodingException;
+import java.security.cert.X509Certificate;
 import java.time.Duration;
+import java.util.Optional;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.ResponseEntity;
+import org.springframework.security.core.annotation.AuthenticationPrincipal;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestAttribute;
 import org.springframework.web.bind.annotation.RestController;
@@ -32,13 +36,28 @@ class TokenController {
 
   @PostMapping("/token")
   ResponseEntity<byte[]> token(
-      Principal client, @RequestAttribute Body body, HttpServletRequest request) {
+      @AuthenticationPrincipal ClientLogin client,
+      @RequestAttribute Body body,
+      HttpServletRequest request) {
     // Ignoring a scope there would grant more than the client asked for.
     if (request.getQueryString() != null) {
       throw Refusal.invalidRequest("Parameters belong in the body, not in the URL.");
     }
-    Credentials credentials = issuer.issue(TokenRequest.read(client.getName(), body));
-    return Json.answer(HttpStatus.OK, TokenRequest.ACE_JSON, toJson(credentials));
+    Credentials credentials = issuer.issue(TokenRequest.read(client, body, certificate(request)));
+    return Json.answer(HttpStatus.OK, Body.ACE_JSON, toJson(credentials));
+  }
+
+  /** Returns the certificate that TLS has authenticated the caller with (RFC 8705 section 3). */
+  private static Optional<ConfirmationKey> certificate(HttpServletRequest request) {
+    if (!(request.getAttribute("jakarta.servlet.request.X509Certificate")
+        instanceof X509Certificate[] chain)) {
+      return Optional.empty();
+    }
+    try {
+      return Optional.of(ConfirmationKey.Certificate.ofDer(chain[0].getEncoded()));
+    } catch (CertificateEncodingException e) {
+      throw new IllegalStateException("a verified certificate has no encoding", e);
+    }
   }
 
   private ObjectNode toJson(Credentials credentials) {
@@ -53,6 +72,20 @@ class TokenController {
     if (claims.confirmation() instanceof ConfirmationKey.Symmetric symmetric) {
       json.putObject("cnf").putPOJO("jwk", Jwks.toJwk(symmetric.secret()).toJSONObject());
     }
+    if (claims.confirmation() instanceof ConfirmationKey.Asymmetric) {
+      // RFC 9201 section 3.2 forbids it beside a symmetric key.
+      credentials
+          .broker()
+          .tlsKey()
+          .ifPresent(key -> json.putObject("rs_cnf").putPOJO("jwk", key.toJSONObject()));
+    }
+    credentials
+        .secretExpiresAt()
+        .ifPresent(
+            time ->
+                json.put(
+                    "propolis_secret_expires_in",
+                    Duration.between(claims.issuedAt(), time).toSeconds()));
     credentials
         .grant()
         .ifPresent(

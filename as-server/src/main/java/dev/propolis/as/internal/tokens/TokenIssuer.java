@@ -2,9 +2,9 @@ package dev.propolis.as.internal.tokens;
 
 import dev.propolis.as.internal.brokers.Broker;
 import dev.propolis.as.internal.brokers.BrokerStore;
+import dev.propolis.as.internal.credentials.ClientLogins;
 import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.as.internal.keys.KeyRing;
-import dev.propolis.as.internal.policy.Client;
 import dev.propolis.as.internal.policy.ClientStore;
 import dev.propolis.as.internal.policy.Entitlement;
 import dev.propolis.as.internal.policy.Evaluator;
@@ -18,7 +18,6 @@ import dev.propolis.protocol.internal.crypto.Secret;
 import dev.propolis.protocol.internal.grant.CertifiedSigner;
 import dev.propolis.protocol.internal.grant.Grant;
 import dev.propolis.protocol.internal.grant.SignedGrant;
-import dev.propolis.protocol.internal.policy.Policy;
 import dev.propolis.protocol.internal.policy.Rule;
 import dev.propolis.protocol.internal.wire.Base64Url;
 import dev.propolis.protocol.internal.wire.FormatException;
@@ -30,15 +29,14 @@ import java.util.Optional;
 import org.springframework.http.HttpStatus;
 import org.springframework.stereotype.Service;
 
-/** Decides a token request, records the decision, and only then signs it. */
+/** Decides a token request, and records the decision before anything is handed out. */
 @Service
 class TokenIssuer {
   private static final int TOKEN_ID_SIZE = 16;
 
-  private record Decision(
-      Broker broker, Policy policy, Instant decidedAt, Instant expiresAt, long revision) {}
-
+  private final ClientLogins logins;
   private final ClientStore clients;
+  private final AccessTokens tokens;
   private final BrokerStore brokers;
   private final ProtectionStore protections;
   private final Evaluator evaluator;
@@ -48,7 +46,9 @@ class TokenIssuer {
   private final Clock clock;
 
   TokenIssuer(
+      ClientLogins logins,
       ClientStore clients,
+      AccessTokens tokens,
       BrokerStore brokers,
       ProtectionStore protections,
       Evaluator evaluator,
@@ -56,7 +56,9 @@ class TokenIssuer {
       Ledger ledger,
       Settings settings,
       Clock clock) {
+    this.logins = logins;
     this.clients = clients;
+    this.tokens = tokens;
     this.brokers = brokers;
     this.protections = protections;
     this.evaluator = evaluator;
@@ -80,56 +82,64 @@ class TokenIssuer {
   }
 
   private Optional<Credentials> attempt(TokenRequest request) {
-    Decision decision = ledger.commit(() -> decide(request));
+    Credentials credentials = ledger.commit(() -> decide(request));
+    TokenClaims claims = credentials.claims();
+    CertifiedSigner signer = keys.grantSigner();
+    // Clients set their clock by this, so it is read after all the slow work.
+    Instant issuedAt = clock.instant();
+    if (!issuedAt.isBefore(claims.expiresAt())) {
+      return Optional.empty();
+    }
+    if (request.claimedKey().isEmpty()) {
+      return Optional.of(credentials);
+    }
     try {
-      TokenClaims claims = claims(request, decision);
-      String token = keys.tokenSigner().sign(claims, decision.broker().tokenKey());
-      CertifiedSigner signer = keys.grantSigner();
-      // Clients set their clock by this, so it is read after all the slow work.
-      Instant issuedAt = clock.instant();
-      if (!issuedAt.isBefore(decision.expiresAt())) {
-        return Optional.empty();
-      }
-      Optional<SignedGrant> grant = Optional.empty();
-      if (request.claimedKey().isPresent()) {
-        Broker broker = decision.broker();
-        grant =
-            Optional.of(
-                SignedGrant.sign(
-                    signer,
-                    new Grant(
-                        request.client(),
-                        broker.audience(),
-                        request.claimedKey().get(),
-                        issuedAt,
-                        decision.expiresAt(),
-                        broker.relay(),
-                        decision.policy())));
-      }
-      return Optional.of(new Credentials(token, claims, grant));
+      return Optional.of(
+          credentials.with(
+              SignedGrant.sign(
+                  signer,
+                  new Grant(
+                      claims.subject(),
+                      claims.audience(),
+                      request.claimedKey().get(),
+                      issuedAt,
+                      claims.expiresAt(),
+                      credentials.broker().relay(),
+                      claims.policy()))));
     } catch (FormatException e) {
-      throw Refusal.badRequest("invalid_scope", "The scope is too large: " + e.getMessage() + ".");
+      throw tooLarge(e);
     }
   }
 
-  private Decision decide(TokenRequest request) {
-    // The client may have been revoked since this request was authenticated.
-    Client client =
-        clients
-            .find(request.client())
-            .filter(found -> !found.revoked())
-            .orElseThrow(Refusal::invalidClient);
+  private Credentials decide(TokenRequest request) {
+    Optional<Instant> secretExpiresAt = logins.confirm(request.login());
     Broker broker = broker(request.audience());
     Instant now = clock.instant();
     Entitlement.Offer offer =
-        offer(evaluator.evaluate(client.name(), protections.all(), now), request.scope());
-    clients.recordIssue(client.name(), offer.expiresAt());
-    return new Decision(
-        broker,
-        offer.policy(),
-        now.truncatedTo(ChronoUnit.SECONDS),
-        offer.expiresAt(),
-        ledger.nextRevision(now));
+        offer(evaluator.evaluate(request.client(), protections.all(), now), request.scope());
+    clients.recordIssue(request.client(), offer.expiresAt());
+    TokenClaims claims =
+        new TokenClaims(
+            settings.issuer(),
+            broker.audience(),
+            request.client(),
+            Base64Url.encode(Entropy.bytes(TOKEN_ID_SIZE)),
+            now.truncatedTo(ChronoUnit.SECONDS),
+            offer.expiresAt(),
+            request.boundTo().orElseGet(() -> new ConfirmationKey.Symmetric(Secret.generate())),
+            offer.policy(),
+            ledger.nextRevision(now),
+            request.cnonce());
+    try {
+      return new Credentials(
+          tokens.write(claims, broker, request.opaque(), now),
+          claims,
+          broker,
+          secretExpiresAt,
+          Optional.empty());
+    } catch (FormatException e) {
+      throw tooLarge(e);
+    }
   }
 
   private Broker broker(Optional<String> audience) {
@@ -158,21 +168,8 @@ class TokenIssuer {
     return offer;
   }
 
-  private TokenClaims claims(TokenRequest request, Decision decision) {
-    ConfirmationKey confirmation =
-        request.bindsClaimedKey()
-            ? new ConfirmationKey.Asymmetric(request.claimedKey().orElseThrow())
-            : new ConfirmationKey.Symmetric(Secret.generate());
-    return new TokenClaims(
-        settings.issuer(),
-        decision.broker().audience(),
-        request.client(),
-        Base64Url.encode(Entropy.bytes(TOKEN_ID_SIZE)),
-        decision.decidedAt(),
-        decision.expiresAt(),
-        confirmation,
-        decision.policy(),
-        decision.revision(),
-        Optional.empty());
+  private static Refusal tooLarge(FormatException cause) {
+    return Refusal.badRequest(
+        "invalid_scope", "The scope is too large: " + cause.getMessage() + ".");
   }
 }

@@ -1,10 +1,13 @@
 package dev.propolis.as.internal.tokens;
 
 import com.nimbusds.jose.jwk.JWK;
+import dev.propolis.as.internal.credentials.ClientLogin;
 import dev.propolis.as.internal.http.Body;
 import dev.propolis.as.internal.http.Json;
 import dev.propolis.as.internal.http.Members;
 import dev.propolis.as.internal.http.Refusal;
+import dev.propolis.as.internal.policy.PolicySize;
+import dev.propolis.protocol.internal.ace.ConfirmationKey;
 import dev.propolis.protocol.internal.ace.Jwks;
 import dev.propolis.protocol.internal.crypto.NotAuthenticException;
 import dev.propolis.protocol.internal.crypto.VerifyingKey;
@@ -22,22 +25,24 @@ import org.springframework.http.MediaType;
  *
  * @param scope empty if the client asks for all that it may have
  * @param claimedKey the key that the client has shown that it holds, which gets a grant
- * @param bindsClaimedKey whether the token too is bound to that key, rather than a symmetric one
+ * @param boundTo what the token is to be bound to; empty for a fresh symmetric key
  */
 record TokenRequest(
-    String client,
+    ClientLogin login,
     Optional<String> audience,
     Optional<List<Rule>> scope,
     Optional<VerifyingKey> claimedKey,
-    boolean bindsClaimedKey) {
-  static final MediaType ACE_JSON = new MediaType("application", "ace+json");
+    Optional<ConfirmationKey> boundTo,
+    Optional<String> cnonce,
+    boolean opaque) {
+
   static final String PROFILE = "mqtt_tls";
   static final String CLIENT_CREDENTIALS = "client_credentials";
 
   /** Reads a request. Unknown parameters are ignored (RFC 6749 section 3.2). */
-  static TokenRequest read(String client, Body body) {
+  static TokenRequest read(ClientLogin login, Body body, Optional<ConfirmationKey> tlsCertificate) {
     boolean isForm = body.hasType(MediaType.APPLICATION_FORM_URLENCODED);
-    Members parameters = isForm ? body.form() : json(body);
+    Members parameters = body.parameters();
     if (!parameters
         .optionalText("grant_type")
         .orElse(CLIENT_CREDENTIALS)
@@ -56,24 +61,51 @@ record TokenRequest(
                 : parameters.optionalObject("req_cnf"))
             .map(TokenRequest::requestedKey);
     Optional<VerifyingKey> claimedKey =
-        parameters.optionalText("propolis_key_claim").map(claim -> claimedKey(claim, client));
+        parameters
+            .optionalText("propolis_key_claim")
+            .map(claim -> claimedKey(claim, login.getName()));
     // RFC 9201 section 3.1: the server must verify that the client holds the key.
-    if (requestedKey.isPresent() && !requestedKey.equals(claimedKey)) {
-      throw Refusal.invalidRequest("A req_cnf needs a propolis_key_claim for the same key.");
+    if (requestedKey.isPresent()
+        && !requestedKey.equals(claimedKey)
+        && !(login instanceof ClientLogin.ByKey byKey && byKey.key().equals(requestedKey.get()))) {
+      throw Refusal.invalidRequest(
+          "A req_cnf needs a propolis_key_claim for the same key, unless that key signs the client assertion.");
     }
+    // A client that names a key can prove one in MQTT, whatever its HTTP library has presented.
+    Optional<ConfirmationKey> boundTo =
+        requestedKey.isEmpty() && claimedKey.isEmpty()
+            ? tlsCertificate
+            : requestedKey.map(ConfirmationKey.Asymmetric::new);
     return new TokenRequest(
-        client,
+        login,
         parameters.optionalText("audience"),
         parameters.optionalText("scope").map(TokenRequest::scope),
         claimedKey,
-        requestedKey.isPresent());
+        boundTo,
+        parameters.optionalText("cnonce").map(TokenRequest::checkCnonce),
+        isOpaque(parameters.optionalText("propolis_token_format").orElse("jwt")));
   }
 
-  private static Members json(Body body) {
-    if (body.isEmpty()) {
-      return Members.none();
+  String client() {
+    return login.getName();
+  }
+
+  private static String checkCnonce(String text) {
+    if (text.length() > PolicySize.MAX_CNONCE_LENGTH || !text.matches("[A-Za-z0-9_-]+")) {
+      throw Refusal.invalidRequest(
+          "The cnonce must be 1 to "
+              + PolicySize.MAX_CNONCE_LENGTH
+              + " characters of base64url without padding.");
     }
-    return body.hasType(MediaType.APPLICATION_JSON) ? body.json() : body.json(ACE_JSON);
+    return text;
+  }
+
+  private static boolean isOpaque(String format) {
+    return switch (format) {
+      case "jwt" -> false;
+      case "opaque" -> true;
+      default -> throw Refusal.invalidRequest("The propolis_token_format must be jwt or opaque.");
+    };
   }
 
   private static VerifyingKey requestedKey(Members confirmation) {

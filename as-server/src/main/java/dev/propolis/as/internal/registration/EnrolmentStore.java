@@ -1,0 +1,76 @@
+package dev.propolis.as.internal.registration;
+
+import dev.propolis.as.internal.secrets.SecretHash;
+import dev.propolis.as.internal.store.Columns;
+import dev.propolis.as.internal.store.Ledger;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Repository;
+
+/**
+ * The tables of enrolment codes and open registrations. Writes belong inside {@link Ledger#commit}.
+ */
+@Repository
+class EnrolmentStore {
+  private final JdbcClient jdbc;
+
+  EnrolmentStore(JdbcClient jdbc) {
+    this.jdbc = jdbc;
+  }
+
+  Optional<Enrolment> findLive(SecretHash code, Instant now) {
+    return enrolments(
+            jdbc.sql(
+                    "SELECT * FROM enrolment WHERE secret_format = ? AND secret_hash = ? AND expires_at > ?")
+                .params(SecretHash.FORMAT, code.toByteArray(), Columns.timestamp(now)))
+        .stream()
+        .findFirst();
+  }
+
+  List<Enrolment> allLive(Instant now) {
+    return enrolments(
+        jdbc.sql("SELECT * FROM enrolment WHERE expires_at > ? ORDER BY id")
+            .param(Columns.timestamp(now)));
+  }
+
+  Enrolment insert(SecretHash code, Optional<String> name, List<String> roles, Instant expiresAt) {
+    return enrolments(
+            jdbc.sql(
+                    "SELECT * FROM FINAL TABLE (INSERT INTO enrolment (secret_format, secret_hash, expires_at, client_name, role_names) VALUES (?, ?, ?, ?, ?))")
+                .params(SecretHash.FORMAT, code.toByteArray(), Columns.timestamp(expiresAt))
+                .param(name.orElse(null))
+                .param(roles.toArray(String[]::new)))
+        .get(0);
+  }
+
+  /** Returns whether there was such a code. */
+  boolean delete(long id) {
+    return jdbc.sql("DELETE FROM enrolment WHERE id = ?").param(id).update() > 0;
+  }
+
+  void deleteExpired(Instant now) {
+    jdbc.sql("DELETE FROM enrolment WHERE expires_at <= ?").param(Columns.timestamp(now)).update();
+  }
+
+  long openRegistrations() {
+    return jdbc.sql("SELECT COUNT(*) FROM open_registration").query(Long.class).single();
+  }
+
+  void recordOpenRegistration(String client) {
+    jdbc.sql("INSERT INTO open_registration (client_name) VALUES (?)").param(client).update();
+  }
+
+  private static List<Enrolment> enrolments(JdbcClient.StatementSpec select) {
+    return select
+        .query(
+            (row, index) ->
+                new Enrolment(
+                    row.getLong("id"),
+                    Optional.ofNullable(row.getString("client_name")),
+                    Columns.texts(row, "role_names"),
+                    Columns.instant(row, "expires_at").orElseThrow()))
+        .list();
+  }
+}

@@ -1,0 +1,119 @@
+package dev.propolis.as.internal.tokens;
+
+import com.nimbusds.jwt.JWTClaimsSet;
+import com.nimbusds.jwt.SignedJWT;
+import dev.propolis.as.internal.brokers.Broker;
+import dev.propolis.as.internal.brokers.BrokerStore;
+import dev.propolis.as.internal.http.Refusal;
+import dev.propolis.as.internal.keys.KeyRing;
+import dev.propolis.as.internal.settings.Settings;
+import dev.propolis.as.internal.store.Ledger;
+import dev.propolis.protocol.internal.ace.OpaqueToken;
+import dev.propolis.protocol.internal.ace.TokenClaims;
+import dev.propolis.protocol.internal.ace.TokenException;
+import dev.propolis.protocol.internal.ace.TokenVerifier;
+import dev.propolis.protocol.internal.policy.Names;
+import dev.propolis.protocol.internal.wire.FormatException;
+import java.text.ParseException;
+import java.time.Clock;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import org.springframework.http.HttpStatus;
+import org.springframework.stereotype.Service;
+
+/**
+ * Turns claims into a token of either format, and back. An opaque token stands for a stored JWT.
+ */
+@Service
+class AccessTokens {
+  /** Of unexpired tokens that are opaque or revoked. Each takes room here, or in every broker. */
+  private static final int MAX_RECORDS_PER_CLIENT = 1000;
+
+  /** A token that this server has issued and that has not expired. It may be revoked. */
+  record Genuine(TokenClaims claims, Broker broker) {}
+
+  private final OpaqueTokenStore opaqueTokens;
+  private final RevokedTokenStore revokedTokens;
+  private final BrokerStore brokers;
+  private final KeyRing keys;
+  private final String issuer;
+  private final Clock clock;
+
+  AccessTokens(
+      OpaqueTokenStore opaqueTokens,
+      RevokedTokenStore revokedTokens,
+      BrokerStore brokers,
+      KeyRing keys,
+      Settings settings,
+      Clock clock) {
+    this.opaqueTokens = opaqueTokens;
+    this.revokedTokens = revokedTokens;
+    this.brokers = brokers;
+    this.keys = keys;
+    issuer = settings.issuer();
+    this.clock = clock;
+  }
+
+  /** Belongs inside {@link Ledger#commit}. */
+  String write(TokenClaims claims, Broker broker, boolean opaque, Instant now)
+      throws FormatException {
+    opaqueTokens.deleteExpired(now);
+    revokedTokens.deleteExpired(now);
+    // A revocation is never refused, so the bound is kept here.
+    if (opaqueTokens.countOf(claims.subject()) + revokedTokens.countOf(claims.subject())
+        >= MAX_RECORDS_PER_CLIENT) {
+      throw Refusal.of(
+          HttpStatus.TOO_MANY_REQUESTS,
+          "temporarily_unavailable",
+          "The client has "
+              + MAX_RECORDS_PER_CLIENT
+              + " opaque or revoked tokens; some must expire first.");
+    }
+    String jwt = keys.signToken(claims, broker.tokenKey());
+    if (!opaque) {
+      return jwt;
+    }
+    String token = OpaqueToken.generate();
+    opaqueTokens.insert(token, jwt, claims);
+    return token;
+  }
+
+  Optional<Genuine> read(String token) {
+    return OpaqueToken.hasShape(token)
+        ? opaqueTokens.jwtOf(token).flatMap(this::verify)
+        : verify(token);
+  }
+
+  private Optional<Genuine> verify(String jwt) {
+    String audience;
+    Instant notBefore;
+    try {
+      // Unverified as yet. They only choose how the token is verified.
+      JWTClaimsSet claims = SignedJWT.parse(jwt).getJWTClaimsSet();
+      audience = Names.check(claims.getAudience().get(0));
+      notBefore = claims.getNotBeforeTime().toInstant();
+    } catch (ParseException | FormatException | RuntimeException e) {
+      return Optional.empty();
+    }
+    // If this clock has been set back, a token from its future is still live at the brokers.
+    Clock time = Clock.fixed(Collections.max(List.of(clock.instant(), notBefore)), ZoneOffset.UTC);
+    return brokers
+        .find(audience)
+        .flatMap(
+            broker -> {
+              try {
+                return Optional.of(
+                    new Genuine(
+                        new TokenVerifier(issuer, audience, broker.tokenKey(), keys::tokenKey, time)
+                            .verify(jwt)
+                            .claims(),
+                        broker));
+              } catch (TokenException e) {
+                return Optional.empty();
+              }
+            });
+  }
+}
