@@ -27,7 +27,7 @@ public final class ScopedTlsProvider implements AutoCloseable {
   /**
    * Makes {@code SSLContext.getInstance} answer "TLS", "TLSv1.3" and "TLSv1.2" with an exporting
    * context while the named class is on the call stack. Replaces any earlier installation, even one
-   * from another class loader.
+   * from another class loader, whose contexts then make their new engines through this one.
    *
    * @param callerClassName the binary name of the class, as from {@link Class#getName}
    * @param exporters what the sessions of those contexts can export

@@ -11,9 +11,13 @@ import java.security.GeneralSecurityException;
 import java.security.Provider;
 import java.security.Security;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.TrustManager;
+import org.bouncycastle.asn1.ASN1Primitive;
+import org.bouncycastle.asn1.eac.EACTags;
+import org.bouncycastle.tls.TlsProtocol;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -84,8 +88,32 @@ class ScopedTlsProviderTest {
   }
 
   @Test
+  void anEarlierContextFollowsEachReplacementWithItsOwnKeysAndProtocols() throws Exception {
+    SSLContext listener = Caller.run(() -> SSLContext.getInstance("TLSv1.2"));
+    serverFrom(listener);
+    scope.close();
+
+    for (Exporter exporter : new Exporter[] {Stack.WITH_CONTEXT, Stack.EMPTY_CONTEXT}) {
+      ScopedTlsProvider later = ScopedTlsProvider.install(Caller.class.getName(), exporter);
+      try (later) {
+        SSLEngine client = Stack.clientOf(Stack.OURS.context(), "localhost");
+        SSLEngine server = Stack.serverOf(listener);
+        Link.connect(client, server);
+
+        assertThat(Stack.export(server, exporter)).isEqualTo(Stack.export(client, exporter));
+        assertThat(server.getSession().getProtocol()).isEqualTo("TLSv1.2");
+      }
+    }
+  }
+
+  @Test
   void installationFromAnotherClassLoaderReplacesThisOne() throws Exception {
-    URL[] classes = {ScopedTlsProvider.class.getProtectionDomain().getCodeSource().getLocation()};
+    SSLContext listener = Caller.context();
+    serverFrom(listener);
+    URL[] classes =
+        Stream.of(ScopedTlsProvider.class, TlsProtocol.class, ASN1Primitive.class, EACTags.class)
+            .map(type -> type.getProtectionDomain().getCodeSource().getLocation())
+            .toArray(URL[]::new);
     try (URLClassLoader loader =
         new URLClassLoader(classes, ClassLoader.getPlatformClassLoader())) {
       Class<?> exporter = loader.loadClass(Exporter.class.getName());
@@ -98,6 +126,11 @@ class ScopedTlsProviderTest {
         assertThat(Security.getProviders()).hasSize(providersBefore.length + 1);
         assertThat(Security.getProviders()[0].getClass().getClassLoader()).isSameAs(loader);
         assertThat(Caller.context().getProvider()).isSameAs(jdk);
+
+        SSLEngine server = Stack.serverOf(listener);
+        Link.connect(Stack.JDK.client("TLSv1.3"), server);
+        assertThat(server.getSession())
+            .isInstanceOf(loader.loadClass(ExportingSession.class.getName()));
       } finally {
         ((AutoCloseable) later).close();
       }

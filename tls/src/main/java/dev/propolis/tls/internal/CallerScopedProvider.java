@@ -12,6 +12,9 @@ public final class CallerScopedProvider extends Provider {
   private static final long serialVersionUID = 1L;
   private static final String SERVICE_TYPE = "SSLContext";
 
+  /** Prefixes the algorithm for {@link Succession}. Other releases rely on this text. */
+  static final String UNSCOPED = "PropolisSuccessor/";
+
   private final String callerClassName;
   private final transient Features features;
 
@@ -27,14 +30,16 @@ public final class CallerScopedProvider extends Provider {
     if (!SERVICE_TYPE.equalsIgnoreCase(type)) {
       return null;
     }
-    List<Version> defaults = defaultVersions(algorithm);
-    if (defaults.isEmpty() || !isCallerOnStack()) {
+    boolean unscoped = algorithm.startsWith(UNSCOPED);
+    String protocol = unscoped ? algorithm.substring(UNSCOPED.length()) : algorithm;
+    List<Version> defaults = defaultVersions(protocol);
+    if (defaults.isEmpty() || !(unscoped || isCallerOnStack())) {
       return null;
     }
     return new Service(this, SERVICE_TYPE, algorithm, ContextSpi.class.getName(), null, null) {
       @Override
       public Object newInstance(@Nullable Object unused) {
-        return new ContextSpi(features, defaults);
+        return new ContextSpi(features, defaults, new Succession.Origin(getProvider(), protocol));
       }
     };
   }

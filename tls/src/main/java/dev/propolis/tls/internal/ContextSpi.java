@@ -27,16 +27,19 @@ public final class ContextSpi extends SSLContextSpi {
   private final List<Version> defaultVersions;
   private final SSLSessionContext serverSessions = new EmptySessionContext();
   private final SSLSessionContext clientSessions = new EmptySessionContext();
+  private final Succession.@Nullable Origin origin;
   private volatile @Nullable Shared shared;
+  private volatile @Nullable Succession succession;
 
-  ContextSpi(Features features, List<Version> defaultVersions) {
+  ContextSpi(Features features, List<Version> defaultVersions, Succession.@Nullable Origin origin) {
+    this.origin = origin;
     this.features = features;
     this.defaultVersions = defaultVersions;
   }
 
   /** Returns a context that is not yet initialised. */
   public static SSLContext newContext(Features features) {
-    return new SSLContext(new ContextSpi(features, Version.ALL), PROVIDER, "TLS") {};
+    return new SSLContext(new ContextSpi(features, Version.ALL, null), PROVIDER, "TLS") {};
   }
 
   @Override
@@ -46,6 +49,7 @@ public final class ContextSpi extends SSLContextSpi {
       @Nullable SecureRandom random)
       throws KeyManagementException {
     shared = null;
+    succession = origin == null ? null : new Succession(origin, keyManagers, trustManagers, random);
     Crypto crypto = new Crypto(random == null ? new SecureRandom() : random);
     shared =
         new Shared(
@@ -62,6 +66,11 @@ public final class ContextSpi extends SSLContextSpi {
     Shared initialised = shared;
     if (initialised == null) {
       throw new IllegalStateException("The SSLContext is not initialised");
+    }
+    Succession following = succession;
+    SSLContext successor = following == null ? null : following.successor();
+    if (successor != null) {
+      return successor.createSSLEngine(host, port);
     }
     return new Engine(initialised, Settings.defaults(defaultVersions), host, port);
   }
