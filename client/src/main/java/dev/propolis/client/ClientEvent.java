@@ -31,8 +31,12 @@ public final class ClientEvent {
     CONNECTION_LOST,
     /** The connection is back. */
     RECONNECTED,
-    /** The broker refuses a subscription after a reconnect. It is tried again at the next one. */
+    /** A subscription is refused after a reconnect. It is tried again after each renewal. */
     SUBSCRIPTION_LOST,
+    /** A subscription that was lost is back. */
+    SUBSCRIPTION_RESTORED,
+    /** The client's secret is going to expire, and could not be replaced. */
+    SECRET_EXPIRING,
     /** The client has given up for good. */
     STOPPED
   }
@@ -40,12 +44,22 @@ public final class ClientEvent {
   private final Kind kind;
   private final @Nullable String topic;
   private final String detail;
+  private final @Nullable PropolisException cause;
 
   /** Makes an event, for instance to test a listener with. */
   public ClientEvent(Kind kind, @Nullable String topic, String detail) {
     this.kind = kind;
     this.topic = topic;
     this.detail = detail;
+    cause = null;
+  }
+
+  /** Makes an event that reports a failure. */
+  public ClientEvent(Kind kind, @Nullable String topic, PropolisException cause) {
+    this.kind = kind;
+    this.topic = topic;
+    this.cause = cause;
+    detail = String.valueOf(cause.getMessage());
   }
 
   /** Returns what happened. */
@@ -53,9 +67,14 @@ public final class ClientEvent {
     return kind;
   }
 
-  /** Returns the topic, if the event is about a message. */
+  /** Returns the topic of the message, or the filter of the subscription, that it is about. */
   public Optional<String> topic() {
     return Optional.ofNullable(topic);
+  }
+
+  /** Returns the failure, with its kind and reason, behind a loss, a failed renewal or a stop. */
+  public Optional<PropolisException> cause() {
+    return Optional.ofNullable(cause);
   }
 
   /** Returns one line for a person to read. It holds no payload. */

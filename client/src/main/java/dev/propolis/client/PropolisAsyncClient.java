@@ -17,8 +17,9 @@ public final class PropolisAsyncClient {
   }
 
   /**
-   * Gets a token and connects. A first attempt that fails is not repeated. From then on the client
-   * renews its token and, unless told otherwise, reconnects by itself.
+   * Gets a token and connects, having found the authorization server and registered there if its
+   * properties file asks for that. A first attempt that fails is not repeated. From then on the
+   * client renews its token and, unless told otherwise, reconnects by itself.
    */
   public CompletableFuture<Void> connect() {
     return session.connect();
@@ -26,7 +27,9 @@ public final class PropolisAsyncClient {
 
   /**
    * Publishes, in the order of the calls. The future completes once the broker has acknowledged the
-   * message, or at QoS 0 once it is written. Messages wait while the client reconnects.
+   * message, or at QoS 0 once it is written. Messages wait while the client reconnects. One that is
+   * refused for want of a right is tried once more under a new token; those on other topics can
+   * pass it meanwhile.
    */
   public CompletableFuture<Void> publish(Message message) {
     return session.publish(message);
@@ -44,6 +47,14 @@ public final class PropolisAsyncClient {
   /** Ends a subscription. */
   public CompletableFuture<Void> unsubscribe(String filter) {
     return session.unsubscribe(filter);
+  }
+
+  /**
+   * Gets a new token now, for instance after a change of policy. The future completes once the
+   * broker has taken it. The client renews in time without this call.
+   */
+  public CompletableFuture<Void> renew() {
+    return session.renew();
   }
 
   /**

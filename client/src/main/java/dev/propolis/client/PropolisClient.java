@@ -1,7 +1,8 @@
 package dev.propolis.client;
 
 import dev.propolis.client.internal.Failures;
-import dev.propolis.client.internal.PropertiesFile;
+import dev.propolis.client.internal.bootstrap.FileSettings;
+import dev.propolis.client.internal.bootstrap.PropertiesFile;
 import dev.propolis.tls.Exporter;
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
@@ -9,8 +10,8 @@ import java.util.concurrent.ExecutionException;
 import java.util.function.Consumer;
 
 /**
- * An MQTT 5 client that gets its own token, proves possession of it, and seals or opens each
- * message as the authorization server's policy says. It is thread-safe.
+ * An MQTT client that gets its own token, proves possession of it, and seals or opens each message
+ * as the authorization server's policy says. It is thread-safe.
  *
  * <p>It never sends plaintext to a protected topic or accepts plaintext from one, whatever the
  * broker does. It cannot hide topics, sizes or timing from the broker, or make it deliver.
@@ -27,12 +28,16 @@ public final class PropolisClient implements AutoCloseable {
 
   /** Returns a builder with nothing set. */
   public static PropolisClientBuilder builder() {
-    return new PropolisClientBuilder();
+    return new PropolisClientBuilder(null);
   }
 
-  /** Returns a builder with the settings of a properties file, as {@code client add} writes it. */
+  /**
+   * Returns a builder with the settings of a properties file. The client saves there what it learns
+   * by discovery and registration, and each new secret.
+   */
   public static PropolisClientBuilder builder(Path propertiesFile) {
-    return PropertiesFile.read(propertiesFile);
+    PropertiesFile file = PropertiesFile.read(propertiesFile);
+    return FileSettings.apply(file, new PropolisClientBuilder(file));
   }
 
   /** See {@link PropolisAsyncClient#connect}. */
@@ -58,6 +63,11 @@ public final class PropolisClient implements AutoCloseable {
   /** See {@link PropolisAsyncClient#unsubscribe}. */
   public void unsubscribe(String filter) {
     await(async.unsubscribe(filter));
+  }
+
+  /** See {@link PropolisAsyncClient#renew}. */
+  public void renew() {
+    await(async.renew());
   }
 
   /** See {@link PropolisAsyncClient#export}. */

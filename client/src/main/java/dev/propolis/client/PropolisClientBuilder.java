@@ -2,17 +2,23 @@ package dev.propolis.client;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.propolis.client.internal.Account;
 import dev.propolis.client.internal.Events;
 import dev.propolis.client.internal.Failures;
+import dev.propolis.client.internal.Route;
+import dev.propolis.client.internal.ScopeText;
+import dev.propolis.client.internal.Sealing;
 import dev.propolis.client.internal.Session;
 import dev.propolis.client.internal.TokenEndpoint;
-import dev.propolis.client.internal.Transport;
+import dev.propolis.client.internal.bootstrap.Bootstrap;
+import dev.propolis.client.internal.bootstrap.PropertiesFile;
+import dev.propolis.client.internal.bootstrap.SecretAccount;
+import dev.propolis.client.internal.bootstrap.TlsSettings;
 import dev.propolis.protocol.internal.crypto.Entropy;
 import dev.propolis.protocol.internal.policy.Names;
 import dev.propolis.protocol.internal.wire.Base64Url;
 import dev.propolis.protocol.internal.wire.HttpsUrl;
 import dev.propolis.tls.Exporter;
-import dev.propolis.tls.internal.pem.PemTrust;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -20,23 +26,27 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.Consumer;
-import javax.net.ssl.TrustManager;
 import org.jspecify.annotations.Nullable;
 
-/** Builds a client. The server, the credentials and the broker must be set. */
+/** Builds a client. The server, the credentials and the broker must be set, or come from a file. */
 public final class PropolisClientBuilder {
   private static final int LARGEST_MQTT_PACKET = 268_435_460;
   private static final Duration DEFAULT_MAX_MESSAGE_AGE = Duration.ofDays(1);
 
+  private final @Nullable PropertiesFile file;
   private @Nullable HttpsUrl serverUrl;
   private @Nullable String name;
   private @Nullable String secret;
   private @Nullable String audience;
   private @Nullable InetSocketAddress broker;
+  private @Nullable String scope;
+  private boolean opaqueTokens;
   private @Nullable Path caFile;
+  private boolean certificateTimeFromServer;
+  private boolean mqtt311;
   private boolean acceptDevelopmentTee;
   private ProofMethod proofMethod = ProofMethod.EXPORTER;
-  private ProofKey proofKey = ProofKey.HS256;
+  private @Nullable ProofKey proofKey;
   private @Nullable String clientIdSuffix;
   private Duration sessionExpiry = Duration.ZERO;
   private @Nullable Consumer<ReceivedMessage> resumedHandler;
@@ -47,7 +57,9 @@ public final class PropolisClientBuilder {
   private Consumer<ClientEvent> eventListener = Events::log;
   private final List<Exporter> exporters = new ArrayList<>();
 
-  PropolisClientBuilder() {}
+  PropolisClientBuilder(@Nullable PropertiesFile file) {
+    this.file = file;
+  }
 
   /** Sets the authorization server's URL, which must be HTTPS. */
   public PropolisClientBuilder authorizationServer(String url) {
@@ -77,6 +89,39 @@ public final class PropolisClientBuilder {
     return this;
   }
 
+  /**
+   * Asks for no more than this: {@code publish_FILTER subscribe_FILTER ...}, or RFC 9431's JSON
+   * array, as it is or in base64url. By default a token has all that the policy allows.
+   */
+  public PropolisClientBuilder scope(String scope) {
+    this.scope = Failures.checked("the scope", () -> ScopeText.normalize(scope));
+    return this;
+  }
+
+  /**
+   * Asks for tokens that say nothing by themselves. The broker then needs the server to admit it.
+   */
+  public PropolisClientBuilder opaqueTokens(boolean opaque) {
+    opaqueTokens = opaque;
+    return this;
+  }
+
+  /** Speaks MQTT 3.1.1, which has no sealed topics, message properties or re-authentication. */
+  public PropolisClientBuilder mqtt311(boolean use) {
+    mqtt311 = use;
+    return this;
+  }
+
+  /**
+   * Holds certificates against the authorization server's time, for a device without a clock. Chain
+   * and host name are checked as ever, but whoever has the key of an expired certificate for that
+   * server can pass for it until the client has heard the real one.
+   */
+  public PropolisClientBuilder certificateTimeFromServer(boolean use) {
+    certificateTimeFromServer = use;
+    return this;
+  }
+
   /** Trusts this PEM file's certificates, and not the JVM's, for the server and the broker. */
   public PropolisClientBuilder caFile(Path caFile) {
     this.caFile = caFile;
@@ -92,13 +137,16 @@ public final class PropolisClientBuilder {
     return this;
   }
 
-  /** Chooses what the proof of possession covers. The default is the TLS exporter. */
+  /** Chooses how possession is proved. The default is the TLS exporter. */
   public PropolisClientBuilder proofMethod(ProofMethod method) {
     proofMethod = method;
     return this;
   }
 
-  /** Chooses the kind of key that the token is bound to. The default is HS256. */
+  /**
+   * Chooses the kind of key that the token is bound to. The default is HS256, except with a raw
+   * public key.
+   */
   public PropolisClientBuilder proofKey(ProofKey key) {
     proofKey = key;
     return this;
@@ -179,31 +227,58 @@ public final class PropolisClientBuilder {
 
   /** Returns an asynchronous client that has not connected yet. */
   public PropolisAsyncClient buildAsync() {
-    if (serverUrl == null || name == null || secret == null || broker == null) {
+    if (broker == null || (file == null && (serverUrl == null || name == null))) {
       throw Failures.invalid("a client needs an authorization server, credentials and a broker");
     }
-    TrustManager[] trust = Failures.checked("trust", () -> PemTrust.trustManagers(caFile));
-    TokenEndpoint tokens =
-        new TokenEndpoint(serverUrl, name, secret, audience, proofKey, acceptDevelopmentTee, trust);
+    if (mqtt311 && (proofMethod == ProofMethod.CHALLENGE || maxPacketSize != LARGEST_MQTT_PACKET)) {
+      throw Failures.invalid("MQTT 3.1.1 has neither a challenge nor a maximum packet size");
+    }
+    Events events = new Events(eventListener);
+    TlsSettings tls = TlsSettings.load(caFile, file, certificateTimeFromServer);
+    Route route =
+        new Route(
+            broker, tls.brokerTrust(), tls.keys(), List.copyOf(exporters), proofMethod, mqtt311);
+    TokenEndpoint.Wishes wishes =
+        new TokenEndpoint.Wishes(
+            audience,
+            scope,
+            opaqueTokens,
+            checkedProofKey(),
+            Sealing.of(mqtt311, acceptDevelopmentTee));
+    Account account =
+        name == null || secret == null ? null : new SecretAccount(name, secret, null, events);
     Duration defaultAge = Collections.max(List.of(DEFAULT_MAX_MESSAGE_AGE, sessionExpiry));
     Session.Settings settings =
         new Session.Settings(
-            clientId(name),
+            suffix(),
             sessionExpiry,
             resumedHandler,
             requireNonNullElse(maxMessageAge, defaultAge),
             maxPacketSize,
             will,
-            reconnect,
-            eventListener);
+            reconnect);
     return new PropolisAsyncClient(
-        new Session(settings, tokens::fetch, new Transport(broker, trust, exporters, proofMethod)));
+        new Session(
+            settings,
+            new Bootstrap(file, serverUrl, account, route, tls, wishes, events),
+            route,
+            events));
   }
 
-  private String clientId(String name) {
-    if (clientIdSuffix != null) {
-      return name + ":" + clientIdSuffix;
+  private ProofKey checkedProofKey() {
+    ProofKey usual = proofMethod == ProofMethod.RAW_PUBLIC_KEY ? ProofKey.ED25519 : ProofKey.HS256;
+    boolean inHandshake =
+        proofMethod == ProofMethod.PSK || proofMethod == ProofMethod.RAW_PUBLIC_KEY;
+    if (inHandshake && proofKey != null && proofKey != usual) {
+      throw Failures.invalid("the proof method " + proofMethod + " needs the proof key " + usual);
     }
-    return sessionExpiry.isZero() ? name + ":" + Base64Url.encode(Entropy.bytes(9)) : name;
+    return requireNonNullElse(proofKey, usual);
+  }
+
+  private String suffix() {
+    if (clientIdSuffix != null) {
+      return ":" + clientIdSuffix;
+    }
+    return sessionExpiry.isZero() ? ":" + Base64Url.encode(Entropy.bytes(9)) : "";
   }
 }

@@ -1,8 +1,11 @@
 package dev.propolis.client.internal;
 
+import static java.util.Objects.requireNonNull;
+
 import com.hivemq.client.mqtt.datatypes.MqttUtf8String;
 import com.hivemq.client.mqtt.mqtt5.Mqtt5ClientConfig;
 import com.hivemq.client.mqtt.mqtt5.auth.Mqtt5EnhancedAuthMechanism;
+import com.hivemq.client.mqtt.mqtt5.datatypes.Mqtt5UserProperties;
 import com.hivemq.client.mqtt.mqtt5.message.auth.Mqtt5Auth;
 import com.hivemq.client.mqtt.mqtt5.message.auth.Mqtt5AuthBuilder;
 import com.hivemq.client.mqtt.mqtt5.message.auth.Mqtt5EnhancedAuthBuilder;
@@ -13,6 +16,7 @@ import dev.propolis.protocol.internal.ace.AuthenticationData;
 import dev.propolis.protocol.internal.crypto.Entropy;
 import dev.propolis.protocol.internal.wire.FormatException;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -20,13 +24,19 @@ import org.jspecify.annotations.Nullable;
 public final class AceMechanism implements Mqtt5EnhancedAuthMechanism {
   private static final int TIMEOUT_SECONDS = 30;
 
-  private final Supplier<Credentials> credentials;
+  private final @Nullable Supplier<Credentials> credentials;
   private final @Nullable Supplier<byte[]> exporterValue;
+  private final Consumer<Mqtt5UserProperties> hints;
   // A challenge is bound to no connection, so only one that we have asked for is answered.
   private @Nullable Credentials awaitingChallenge;
 
-  AceMechanism(Supplier<Credentials> credentials, @Nullable Supplier<byte[]> exporterValue) {
+  /** Without credentials it sends the method alone, which asks the broker for its hint. */
+  AceMechanism(
+      @Nullable Supplier<Credentials> credentials,
+      @Nullable Supplier<byte[]> exporterValue,
+      Consumer<Mqtt5UserProperties> hints) {
     this.credentials = credentials;
+    this.hints = hints;
     this.exporterValue = exporterValue;
   }
 
@@ -43,6 +53,9 @@ public final class AceMechanism implements Mqtt5EnhancedAuthMechanism {
   @Override
   public CompletableFuture<Void> onAuth(
       Mqtt5ClientConfig config, Mqtt5Connect connect, Mqtt5EnhancedAuthBuilder auth) {
+    if (credentials == null) {
+      return CompletableFuture.completedFuture(null);
+    }
     if (exporterValue == null) {
       auth.data(askForChallenge());
     } else {
@@ -82,19 +95,25 @@ public final class AceMechanism implements Mqtt5EnhancedAuthMechanism {
 
   @Override
   public CompletableFuture<Boolean> onAuthSuccess(Mqtt5ClientConfig config, Mqtt5ConnAck connAck) {
+    hints.accept(connAck.getUserProperties());
     return CompletableFuture.completedFuture(true);
   }
 
   @Override
   public CompletableFuture<Boolean> onReAuthSuccess(Mqtt5ClientConfig config, Mqtt5Auth auth) {
+    hints.accept(auth.getUserProperties());
     return CompletableFuture.completedFuture(true);
   }
 
   @Override
-  public void onAuthRejected(Mqtt5ClientConfig config, Mqtt5ConnAck connAck) {}
+  public void onAuthRejected(Mqtt5ClientConfig config, Mqtt5ConnAck connAck) {
+    hints.accept(connAck.getUserProperties());
+  }
 
   @Override
-  public void onReAuthRejected(Mqtt5ClientConfig config, Mqtt5Disconnect disconnect) {}
+  public void onReAuthRejected(Mqtt5ClientConfig config, Mqtt5Disconnect disconnect) {
+    hints.accept(disconnect.getUserProperties());
+  }
 
   @Override
   public void onAuthError(Mqtt5ClientConfig config, Throwable cause) {}
@@ -103,7 +122,7 @@ public final class AceMechanism implements Mqtt5EnhancedAuthMechanism {
   public void onReAuthError(Mqtt5ClientConfig config, Throwable cause) {}
 
   private byte[] askForChallenge() {
-    Credentials current = credentials.get();
+    Credentials current = requireNonNull(credentials).get();
     awaitingChallenge = current;
     return AuthenticationData.askingForChallenge(current.token());
   }

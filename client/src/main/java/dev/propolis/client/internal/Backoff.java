@@ -5,14 +5,15 @@ import java.util.concurrent.ThreadLocalRandom;
 
 /** Growing delays with jitter, so that a fleet does not come back all at once. */
 final class Backoff {
+  static final Duration LONGEST = Duration.ofSeconds(30);
+
   private static final long FIRST_MILLIS = 250;
-  private static final long LONGEST_MILLIS = 30_000;
 
   private long ceilingMillis = FIRST_MILLIS;
 
   synchronized Duration next() {
     long delay = ThreadLocalRandom.current().nextLong(ceilingMillis / 2, ceilingMillis);
-    ceilingMillis = Math.min(2 * ceilingMillis, LONGEST_MILLIS);
+    ceilingMillis = Math.min(2 * ceilingMillis, LONGEST.toMillis());
     return Duration.ofMillis(delay);
   }
 

@@ -3,6 +3,7 @@ package dev.propolis.client.internal;
 import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
 import dev.propolis.client.Message;
 import dev.propolis.client.PropolisException;
+import dev.propolis.protocol.internal.ace.RefusalReason;
 import dev.propolis.protocol.internal.crypto.Entropy;
 import dev.propolis.protocol.internal.policy.Action;
 import dev.propolis.protocol.internal.policy.Policy;
@@ -21,7 +22,12 @@ final class Composer {
   private static final int MAX_TOPICS_PER_RUN = 100_000;
 
   private final Map<String, Long> lastSequences = new HashMap<>();
+  private final boolean mqtt311;
   private Bytes run = newRun();
+
+  Composer(boolean mqtt311) {
+    this.mqtt311 = mqtt311;
+  }
 
   /** A packet, and the provenance to give it again if it must be sent again. */
   record Composed(Mqtt5Publish packet, @Nullable Provenance provenance) {}
@@ -39,7 +45,7 @@ final class Composer {
           PropolisException.Kind.EXPIRED, "the message expired before it could be sent", null);
     }
     if (earlier == null && !isSealed(message, credentials)) {
-      return new Composed(MqttMessages.plain(message, waited), null);
+      return new Composed(plain(message, waited), null);
     }
     SealingKey key = credentials.requireSealingKey();
     byte[] payload = message.payload();
@@ -56,7 +62,7 @@ final class Composer {
 
   Mqtt5Publish will(Message will, Credentials credentials) {
     if (!isSealed(will, credentials)) {
-      return MqttMessages.plain(will, Duration.ZERO);
+      return plain(will, Duration.ZERO);
     }
     byte[] payload = will.payload();
     // A Will's expiry runs from a publication that lies in the future, so the envelope has none.
@@ -79,17 +85,27 @@ final class Composer {
             .seal(will.topic(), provenance, contentOf(will, payload)));
   }
 
+  private Mqtt5Publish plain(Message message, Duration waited) {
+    if (mqtt311 && MqttMessages.needsMqtt5(message)) {
+      throw Failures.invalid("MQTT 3.1.1 cannot carry a message's expiry or properties");
+    }
+    return MqttMessages.plain(message, waited);
+  }
+
   private static boolean isSealed(Message message, Credentials credentials) {
     Policy policy = credentials.grant().policy();
     // The grant gives levels only for the topics that it allows. Any other could be protected, so
     // the message must not leave for the broker to refuse.
     if (!policy.allows(Action.PUBLISH, message.topic())) {
-      throw new PropolisException(
-          PropolisException.Kind.REFUSED,
-          credentials.grant().principal()
-              + " is not authorized to publish to "
-              + Printable.of(message.topic()),
-          Failures.NOT_AUTHORIZED);
+      throw refusal(message, credentials, "", RefusalReason.OUT_OF_SCOPE);
+    }
+    // The broker refuses this too, but at QoS 0 and in MQTT 3.1.1 no answer would tell the caller.
+    if (!credentials.access().limits().permit(message, policy)) {
+      String how =
+          " at QoS "
+              + MqttMessages.toMqtt(message.qos()).getCode()
+              + (message.retain() ? ", retained" : "");
+      throw refusal(message, credentials, how, RefusalReason.OVER_LIMIT);
     }
     return switch (policy.levelOf(message.topic())) {
       case PLAIN -> false;
@@ -100,6 +116,18 @@ final class Composer {
               "the topic is e2e, which this client does not support",
               null);
     };
+  }
+
+  private static PropolisException refusal(
+      Message message, Credentials credentials, String how, RefusalReason reason) {
+    return new PropolisException(
+        PropolisException.Kind.REFUSED,
+        credentials.grant().principal()
+            + " is not authorized to publish to "
+            + Printable.of(message.topic())
+            + how,
+        Failures.NOT_AUTHORIZED,
+        reason.label());
   }
 
   private static byte[] contentOf(Message message, byte[] payload) {

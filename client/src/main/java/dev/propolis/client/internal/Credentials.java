@@ -2,37 +2,51 @@ package dev.propolis.client.internal;
 
 import dev.propolis.client.PropolisException;
 import dev.propolis.protocol.ProtectionLevel;
-import dev.propolis.protocol.internal.grant.EnrolledRelay;
 import dev.propolis.protocol.internal.grant.Grant;
 import dev.propolis.protocol.internal.policy.Action;
 import dev.propolis.protocol.internal.policy.Policy;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One answer of the authorization server.
  *
- * @param prover makes a proof of possession of the token's key
- * @param sealingKey null if the grant has no sealed topics, or no relay that this client accepts
+ * @param sealingKey null if the grant has no sealed topics, or {@code sealing} rules them out
  */
 public record Credentials(
-    String token,
-    UnaryOperator<byte[]> prover,
+    AccessToken access,
     Grant grant,
     ServerTime time,
+    Sealing sealing,
     @Nullable SealingKey sealingKey) {
-  private static final Duration LONGEST_UNNOTICED_SLEEP = Duration.ofSeconds(5);
-
-  boolean isLive() {
-    return time.latest().isBefore(grant.expiresAt());
+  public String token() {
+    return access.value();
   }
 
-  /** Whether this share of the lifetime has passed, or a sleep has put the time in doubt. */
-  boolean isDueForRenewal(double shareOfLifetime) {
-    long lifetime = Duration.between(grant.issuedAt(), grant.expiresAt()).toMillis();
-    return time.latest().isAfter(grant.issuedAt().plusMillis((long) (shareOfLifetime * lifetime)))
-        || time.timeAsleep().compareTo(LONGEST_UNNOTICED_SLEEP) > 0;
+  /** Returns what makes a proof of possession of the token's key. */
+  public UnaryOperator<byte[]> prover() {
+    return access.key()::prove;
+  }
+
+  boolean isLive() {
+    return time.latest().isBefore(expiresAt());
+  }
+
+  /** Returns when this share of the lifetime has passed. */
+  Instant after(double shareOfLifetime) {
+    long lifetime = Duration.between(grant.issuedAt(), expiresAt()).toMillis();
+    return grant.issuedAt().plusMillis((long) (shareOfLifetime * lifetime));
+  }
+
+  private Instant expiresAt() {
+    Instant tokenEnd = grant.issuedAt().plus(access.lifetime());
+    return tokenEnd.isBefore(grant.expiresAt()) ? tokenEnd : grant.expiresAt();
+  }
+
+  boolean maySubscribe() {
+    return grant.policy().allowed().stream().anyMatch(rule -> rule.action() == Action.SUBSCRIBE);
   }
 
   boolean mayReceiveSealed() {
@@ -49,13 +63,7 @@ public record Credentials(
     if (sealingKey != null) {
       return sealingKey;
     }
-    EnrolledRelay relay = grant.relay();
-    String cause =
-        relay == null
-            ? "the broker's TEE is not enrolled with the authorization server"
-            : "the broker's TEE is a development one ("
-                + relay.kind().label()
-                + "), which this client is not set to accept";
+    String cause = sealing.obstacle(grant.relay()).orElse("the grant does not say so");
     throw new PropolisException(
         PropolisException.Kind.PROTECTION_UNAVAILABLE, "the topic is sealed, but " + cause, null);
   }

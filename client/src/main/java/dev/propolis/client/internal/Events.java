@@ -2,16 +2,16 @@ package dev.propolis.client.internal;
 
 import dev.propolis.client.ClientEvent;
 import dev.propolis.client.PropolisClient;
+import dev.propolis.client.PropolisException;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /** Tells the application of events. */
 public final class Events {
   private final Consumer<ClientEvent> listener;
   private final Executor executor = new SerialExecutor();
 
-  Events(Consumer<ClientEvent> listener) {
+  public Events(Consumer<ClientEvent> listener) {
     this.listener = listener;
   }
 
@@ -27,8 +27,12 @@ public final class Events {
   }
 
   /** Reports on the connection from any thread, without blocking it. */
-  void aboutConnection(ClientEvent.Kind kind, @Nullable String detail) {
-    executor.execute(() -> tell(new ClientEvent(kind, null, String.valueOf(detail))));
+  void report(ClientEvent event) {
+    executor.execute(() -> tell(event));
+  }
+
+  public void report(ClientEvent.Kind kind, PropolisException cause) {
+    report(new ClientEvent(kind, null, cause));
   }
 
   private synchronized void tell(ClientEvent event) {

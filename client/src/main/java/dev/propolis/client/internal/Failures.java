@@ -1,6 +1,7 @@
 package dev.propolis.client.internal;
 
 import com.hivemq.client.mqtt.exceptions.MqttEncodeException;
+import com.hivemq.client.mqtt.mqtt5.datatypes.Mqtt5UserProperties;
 import com.hivemq.client.mqtt.mqtt5.exceptions.Mqtt5ConnAckException;
 import com.hivemq.client.mqtt.mqtt5.exceptions.Mqtt5DisconnectException;
 import com.hivemq.client.mqtt.mqtt5.exceptions.Mqtt5PubAckException;
@@ -9,22 +10,34 @@ import com.hivemq.client.mqtt.mqtt5.exceptions.Mqtt5SubAckException;
 import com.hivemq.client.mqtt.mqtt5.message.Mqtt5ReasonCode;
 import dev.propolis.client.PropolisException;
 import dev.propolis.client.PropolisException.Kind;
+import dev.propolis.protocol.internal.ace.RefusalReason;
 import dev.propolis.protocol.internal.wire.Causes;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.Printable;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
+import java.util.regex.Pattern;
+import javax.net.ssl.SSLException;
 
 /** Makes the exceptions that callers see. */
 public final class Failures {
+  static final int UNSPECIFIED_ERROR = 0x80;
   static final int IMPLEMENTATION_SPECIFIC_ERROR = 0x83;
   static final int NOT_AUTHORIZED = 0x87;
 
   private static final long MAX_INTERVAL_SECONDS = 0xFFFF_FFFFL;
+  private static final Pattern LABEL = Pattern.compile("[a-z0-9_]{1,64}");
+  private static final Map<RefusalReason, Kind> KINDS =
+      Map.of(
+          RefusalReason.TOKEN_EXPIRED, Kind.TOKEN_EXPIRED,
+          RefusalReason.TOKEN_REVOKED, Kind.REVOKED,
+          RefusalReason.CLIENT_REVOKED, Kind.REVOKED);
 
   /** A check on a value from the caller. */
   public interface Check<T> {
@@ -61,44 +74,50 @@ public final class Failures {
 
   /** Turns whatever a future failed with into our exception. */
   public static PropolisException translate(Throwable failure) {
-    Throwable cause = failure;
-    while ((cause instanceof CompletionException || cause instanceof ExecutionException)
-        && cause.getCause() != null) {
-      cause = cause.getCause();
-    }
+    Throwable cause = unwrap(failure);
     if (cause instanceof PropolisException ours) {
       return ours;
     } else if (cause instanceof Mqtt5ConnAckException e
         && e.getMqttMessage().getReasonCode().isError()) {
-      return withCode(
+      var packet = e.getMqttMessage();
+      return fromBroker(
           Kind.REFUSED,
           "refuses the connection",
-          e.getMqttMessage().getReasonCode(),
-          e.getMqttMessage().getReasonString());
+          packet.getReasonCode(),
+          packet.getReasonString(),
+          packet.getUserProperties());
     } else if (cause instanceof Mqtt5PubAckException e) {
-      return withCode(
+      var packet = e.getMqttMessage();
+      return fromBroker(
           Kind.REFUSED,
           "refuses the message",
-          e.getMqttMessage().getReasonCode(),
-          e.getMqttMessage().getReasonString());
+          packet.getReasonCode(),
+          packet.getReasonString(),
+          packet.getUserProperties());
     } else if (cause instanceof Mqtt5PubRecException e) {
-      return withCode(
+      var packet = e.getMqttMessage();
+      return fromBroker(
           Kind.REFUSED,
           "refuses the message",
-          e.getMqttMessage().getReasonCode(),
-          e.getMqttMessage().getReasonString());
+          packet.getReasonCode(),
+          packet.getReasonString(),
+          packet.getUserProperties());
     } else if (cause instanceof Mqtt5SubAckException e) {
-      return withCode(
+      var packet = e.getMqttMessage();
+      return fromBroker(
           Kind.REFUSED,
           "refuses the subscription",
-          e.getMqttMessage().getReasonCodes().get(0),
-          e.getMqttMessage().getReasonString());
+          packet.getReasonCodes().get(0),
+          packet.getReasonString(),
+          packet.getUserProperties());
     } else if (cause instanceof Mqtt5DisconnectException e) {
-      return withCode(
+      var packet = e.getMqttMessage();
+      return fromBroker(
           Kind.CONNECTION,
           "connection was ended",
-          e.getMqttMessage().getReasonCode(),
-          e.getMqttMessage().getReasonString());
+          packet.getReasonCode(),
+          packet.getReasonString(),
+          packet.getUserProperties());
     } else if (cause instanceof MqttEncodeException || cause instanceof IllegalArgumentException) {
       return new PropolisException(Kind.INVALID, Causes.describe(cause), cause);
     }
@@ -106,13 +125,55 @@ public final class Failures {
         Kind.CONNECTION, "the connection to the broker failed: " + Causes.describe(cause), cause);
   }
 
-  private static PropolisException withCode(
-      Kind kind, String what, Mqtt5ReasonCode code, Optional<?> reasonString) {
+  static Throwable unwrap(Throwable failure) {
+    Throwable cause = failure;
+    while ((cause instanceof CompletionException || cause instanceof ExecutionException)
+        && cause.getCause() != null) {
+      cause = cause.getCause();
+    }
+    return cause;
+  }
+
+  /** Returns the same failure under another kind and message. */
+  static PropolisException reworded(PropolisException failure, Kind kind, String message) {
+    return failure.reasonCode().isPresent()
+        ? new PropolisException(
+            kind, message, failure.reasonCode().getAsInt(), failure.reason().orElse(null))
+        : new PropolisException(kind, message, failure.getCause());
+  }
+
+  /** Returns the same failure, with what was being done at the start of its message. */
+  public static PropolisException during(String action, PropolisException failure) {
+    return reworded(failure, failure.kind(), action + ": " + failure.getMessage());
+  }
+
+  static boolean isFor(PropolisException failure, Set<RefusalReason> reasons) {
+    return failure.reason().flatMap(RefusalReason::ofLabel).filter(reasons::contains).isPresent();
+  }
+
+  /** Whether a handshake has failed, which an unknown PSK or raw key, or an old pin, can cause. */
+  static boolean isRefusalInTls(Throwable failure) {
+    return failure instanceof SSLException
+        || (failure.getCause() != null && isRefusalInTls(failure.getCause()));
+  }
+
+  private static PropolisException fromBroker(
+      Kind otherwise,
+      String what,
+      Mqtt5ReasonCode code,
+      Optional<?> reasonString,
+      Mqtt5UserProperties properties) {
+    Optional<String> label =
+        MqttMessages.property(properties, RefusalReason.PROPERTY).filter(LABEL.asMatchPredicate());
+    Kind kind = label.flatMap(RefusalReason::ofLabel).map(KINDS::get).orElse(otherwise);
     String name = code.toString().toLowerCase(Locale.ROOT).replace('_', ' ');
-    String reason = reasonString.map(text -> ": " + Printable.of(text.toString())).orElse("");
+    String words = reasonString.map(text -> ": " + Printable.of(text.toString())).orElse("");
     return new PropolisException(
         kind,
-        String.format("the broker %s (0x%02X, %s)%s", what, code.getCode(), name, reason),
-        code.getCode());
+        String.format(
+            "the broker %s (0x%02X, %s)%s%s",
+            what, code.getCode(), name, words, label.map(text -> " [" + text + "]").orElse("")),
+        code.getCode(),
+        label.orElse(null));
   }
 }

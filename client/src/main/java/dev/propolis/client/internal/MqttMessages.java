@@ -1,10 +1,12 @@
 package dev.propolis.client.internal;
 
 import com.hivemq.client.mqtt.datatypes.MqttQos;
+import com.hivemq.client.mqtt.mqtt5.Mqtt5AsyncClient;
 import com.hivemq.client.mqtt.mqtt5.datatypes.Mqtt5UserProperties;
 import com.hivemq.client.mqtt.mqtt5.datatypes.Mqtt5UserProperty;
 import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
 import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5PublishBuilder;
+import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5PublishResult;
 import dev.propolis.client.Message;
 import dev.propolis.client.Qos;
 import dev.propolis.protocol.internal.sealed.MessageProperties;
@@ -14,6 +16,7 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** Converts between our messages and the MQTT client's. */
@@ -22,6 +25,18 @@ final class MqttMessages {
 
   static MqttQos toMqtt(Qos qos) {
     return MqttQos.valueOf(qos.name());
+  }
+
+  /** Publishes. The MQTT client reports some failures as results; here all fail the future. */
+  static CompletableFuture<?> send(Mqtt5AsyncClient client, Mqtt5Publish packet) {
+    return client
+        .publish(packet)
+        .thenCompose(
+            (Mqtt5PublishResult result) ->
+                result
+                    .getError()
+                    .map(CompletableFuture::failedFuture)
+                    .orElseGet(() -> CompletableFuture.completedFuture(result)));
   }
 
   static Mqtt5Publish plain(Message message, Duration waited) {
@@ -64,8 +79,22 @@ final class MqttMessages {
   }
 
   static boolean isMarkedSealed(Mqtt5Publish packet) {
-    return packet.getUserProperties().asList().stream()
-        .anyMatch(property -> property.getName().toString().equals(SealedMqtt.MARK_PROPERTY));
+    return property(packet.getUserProperties(), SealedMqtt.MARK_PROPERTY).isPresent();
+  }
+
+  static Optional<String> property(Mqtt5UserProperties properties, String name) {
+    return properties.asList().stream()
+        .filter(property -> property.getName().toString().equals(name))
+        .map(property -> property.getValue().toString())
+        .findFirst();
+  }
+
+  static boolean needsMqtt5(Message message) {
+    return message.expiry().isPresent()
+        || message.contentType().isPresent()
+        || message.responseTopic().isPresent()
+        || message.correlationData().isPresent()
+        || !message.userProperties().isEmpty();
   }
 
   /** Returns the application's view of a packet, with the given content in place of its own. */

@@ -1,15 +1,17 @@
 package dev.propolis.client.internal;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
 import dev.propolis.client.Message;
 import dev.propolis.client.PropolisException;
 import dev.propolis.client.Qos;
-import dev.propolis.protocol.ProtectionLevel;
-import dev.propolis.protocol.internal.policy.Action;
 import dev.propolis.protocol.internal.policy.Policy;
-import dev.propolis.protocol.internal.sealed.Provenance;
-import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
@@ -24,54 +26,55 @@ final class Outbox {
   private static final int MAX_WAITING = 10_000;
   // The MQTT client blocks its caller beyond 64 open publishes.
   private static final int MAX_WINDOW = 32;
-  private static final int MAX_RESEALS = 3;
 
   private final Composer composer;
   private final Function<Mqtt5Publish, CompletableFuture<?>> sender;
+  private final Function<Credentials, CompletableFuture<?>> renewal;
 
-  private final Set<Entry> inFlight = new HashSet<>();
-  private final TreeMap<Long, Entry> waiting = new TreeMap<>();
+  private final Set<PendingPublish> inFlight = new HashSet<>();
+  private final TreeMap<Long, PendingPublish> waiting = new TreeMap<>();
+
+  /** By topic, refused messages that wait for a new token, and those that must not pass them. */
+  private final Map<String, List<PendingPublish>> parked = new HashMap<>();
+
+  private int parkedCount;
   private long lastId;
   private @Nullable Credentials credentials;
   private @Nullable Credentials credentialsInFlight;
   private @Nullable PropolisException closedBy;
+  private CompletableFuture<Void> drained = new CompletableFuture<>();
   private long resumptions;
   private int window;
 
   private boolean draining;
   private boolean pumping;
+  private boolean usedQos2;
 
-  private static final class Entry {
-    final long id;
-    final Message message;
-    final CompletableFuture<Void> done = new CompletableFuture<>();
-    final long addedAtNanos = System.nanoTime();
-    @Nullable Provenance provenance;
-    int reseals;
-
-    Entry(long id, Message message) {
-      this.id = id;
-      this.message = message;
-    }
-  }
-
-  Outbox(Composer composer, Function<Mqtt5Publish, CompletableFuture<?>> sender) {
+  /**
+   * {@code renewal} gets newer credentials than the given ones, and pauses us until they are in
+   * use.
+   */
+  Outbox(
+      Composer composer,
+      Function<Mqtt5Publish, CompletableFuture<?>> sender,
+      Function<Credentials, CompletableFuture<?>> renewal) {
     this.composer = composer;
     this.sender = sender;
+    this.renewal = renewal;
   }
 
   synchronized CompletableFuture<Void> add(Message message) {
     if (closedBy != null) {
       return CompletableFuture.failedFuture(closedBy);
     }
-    if (waiting.size() >= MAX_WAITING) {
+    if (waiting.size() + parkedCount >= MAX_WAITING) {
       return CompletableFuture.failedFuture(
           new PropolisException(
               PropolisException.Kind.QUEUE_FULL,
               MAX_WAITING + " publishes are already waiting",
               null));
     }
-    Entry entry = new Entry(++lastId, message);
+    PendingPublish entry = new PendingPublish(++lastId, message);
     waiting.put(entry.id, entry);
     pump();
     return entry.done;
@@ -90,18 +93,29 @@ final class Outbox {
     draining = true;
   }
 
-  /** Whether plaintext is in flight that {@code policy} would no longer let leave. */
-  synchronized boolean hasPlaintextAgainst(Policy policy) {
-    return inFlight.stream()
-        .filter(entry -> entry.provenance == null)
-        .map(entry -> entry.message.topic())
-        .anyMatch(
-            topic ->
-                !policy.allows(Action.PUBLISH, topic)
-                    || policy.levelOf(topic) != ProtectionLevel.PLAIN);
+  /** Returns a future that completes, under our lock, once nothing is in flight. */
+  synchronized CompletableFuture<Void> drained() {
+    drained =
+        inFlight.isEmpty() ? CompletableFuture.completedFuture(null) : new CompletableFuture<>();
+    return drained;
+  }
+
+  synchronized void onUnexplainedLoss() {
+    inFlight.forEach(entry -> entry.onUnexplainedLoss(inFlight.size() == 1));
+  }
+
+  /** Whether the packets in flight may be sent again, as they are, under {@code policy}. */
+  synchronized boolean mayResend(Policy policy) {
+    return inFlight.stream().allMatch(entry -> entry.mayBeResent(policy));
+  }
+
+  synchronized boolean hasUsedQos2() {
+    return usedQos2;
   }
 
   synchronized void failWaiting(PropolisException cause) {
+    List.copyOf(parked.keySet())
+        .forEach(topic -> unpark(topic).forEach(entry -> waiting.put(entry.id, entry)));
     waiting.values().forEach(entry -> Threads.complete(entry.done, cause));
     waiting.clear();
   }
@@ -137,60 +151,100 @@ final class Outbox {
     if (!inFlight.isEmpty() && (draining || current != credentialsInFlight)) {
       return null;
     }
-    draining = false;
+    draining = waiting.firstEntry().getValue().isSuspect();
     return current;
   }
 
-  private void send(Entry entry, Credentials current) {
+  private void send(PendingPublish entry, Credentials current) {
+    if (parked.containsKey(entry.message.topic())) {
+      park(entry, current);
+      return;
+    }
     CompletableFuture<?> sent;
     try {
-      Composer.Composed composed =
-          composer.publish(
-              entry.message,
-              Duration.ofNanos(System.nanoTime() - entry.addedAtNanos),
-              current,
-              entry.provenance);
-      entry.provenance = composed.provenance();
-      sent = sender.apply(composed.packet());
+      sent = sender.apply(entry.compose(composer, current));
     } catch (RuntimeException e) {
-      Threads.complete(entry.done, Failures.translate(e));
+      PropolisException failure = Failures.translate(e);
+      if (failure.kind() == PropolisException.Kind.REFUSED
+          && entry.after(failure) == PendingPublish.Next.RENEW_FIRST) {
+        entry.refusal = failure;
+        park(entry, current);
+      } else {
+        Threads.complete(entry.done, failure);
+      }
       return;
     }
     inFlight.add(entry);
     credentialsInFlight = current;
+    usedQos2 |= entry.message.qos() == Qos.EXACTLY_ONCE;
     long sentAfter = resumptions;
     var unused =
-        sent.whenComplete(
-            (result, failure) ->
-                onAnswer(entry, sentAfter, failure == null ? null : Failures.translate(failure)));
+        sent.whenComplete((result, failure) -> onAnswer(entry, current, sentAfter, failure));
   }
 
   private synchronized void onAnswer(
-      Entry entry, long sentAfter, @Nullable PropolisException failure) {
+      PendingPublish entry, Credentials sentUnder, long sentAfter, @Nullable Throwable thrown) {
     inFlight.remove(entry);
-    if (failure != null && closedBy == null && maySendAgain(entry, failure)) {
-      waiting.put(entry.id, entry);
-      draining = true;
+    if (thrown == null) {
+      Threads.complete(entry.done, null);
+    } else if (closedBy == null) {
+      PropolisException failure = Failures.translate(thrown);
       // This news can come before the session's pause, or after it has resumed us.
       if (failure.kind() == PropolisException.Kind.CONNECTION && sentAfter == resumptions) {
         credentials = null;
       }
-    } else {
-      Threads.complete(entry.done, failure);
+      onFailure(entry, sentUnder, failure);
+    }
+    if (inFlight.isEmpty()) {
+      drained.complete(null);
     }
     pump();
   }
 
-  private static boolean maySendAgain(Entry entry, PropolisException failure) {
-    boolean sealed = entry.provenance != null;
-    if (failure.kind() == PropolisException.Kind.CONNECTION) {
-      // The broker may have it. Subscribers drop a second copy of a sealed message, and QoS 1
-      // allows one.
-      return entry.message.qos() == Qos.AT_LEAST_ONCE
-          || (sealed && entry.message.qos() == Qos.EXACTLY_ONCE);
+  private void onFailure(PendingPublish entry, Credentials sentUnder, PropolisException failure) {
+    switch (entry.after(failure)) {
+      case SEND_AGAIN -> {
+        waiting.put(entry.id, entry);
+        draining = true;
+      }
+      case RENEW_FIRST -> {
+        entry.refusal = entry.explain(failure);
+        park(entry, sentUnder);
+        draining = true;
+      }
+      case FAIL -> Threads.complete(entry.done, entry.explain(failure));
     }
-    return sealed
-        && failure.reasonCode().orElse(0) == Failures.IMPLEMENTATION_SPECIFIC_ERROR
-        && ++entry.reseals <= MAX_RESEALS;
+  }
+
+  private void park(PendingPublish entry, Credentials refused) {
+    String topic = entry.message.topic();
+    List<PendingPublish> line = parked.computeIfAbsent(topic, first -> new ArrayList<>());
+    line.add(entry);
+    parkedCount++;
+    if (line.size() == 1) {
+      var unused =
+          renewal
+              .apply(refused)
+              .whenComplete((done, failure) -> onRenewalEnded(topic, failure == null));
+    }
+  }
+
+  private synchronized void onRenewalEnded(String topic, boolean renewed) {
+    for (PendingPublish entry : unpark(topic)) {
+      if (renewed || entry.refusal == null) {
+        entry.refusal = null;
+        entry.renewed |= renewed;
+        waiting.put(entry.id, entry);
+      } else {
+        Threads.complete(entry.done, entry.refusal);
+      }
+    }
+    pump();
+  }
+
+  private List<PendingPublish> unpark(String topic) {
+    List<PendingPublish> line = requireNonNullElse(parked.remove(topic), List.of());
+    parkedCount -= line.size();
+    return line;
   }
 }

@@ -9,6 +9,8 @@ import java.util.concurrent.TimeUnit;
  * no part.
  */
 public final class ServerTime {
+  private static final Duration LONGEST_UNNOTICED_SLEEP = Duration.ofSeconds(5);
+
   private final Instant issuedAt;
   private final Receipt receipt;
 
@@ -37,8 +39,15 @@ public final class ServerTime {
     return earliest().plus(receipt.roundTrip()).plus(timeAsleep());
   }
 
+  /**
+   * Whether the device has slept, or its clock was set, for long enough that we should ask again.
+   */
+  boolean isInDoubt() {
+    return timeAsleep().compareTo(LONGEST_UNNOTICED_SLEEP) > 0;
+  }
+
   /** The monotonic clock stands still while a device sleeps, but its wall clock does not. */
-  Duration timeAsleep() {
+  private Duration timeAsleep() {
     long monotonicMillis = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - receipt.nanos());
     return Duration.ofMillis(
         Math.max(0, System.currentTimeMillis() - receipt.wallMillis() - monotonicMillis));

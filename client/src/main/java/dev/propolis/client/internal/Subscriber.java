@@ -1,6 +1,5 @@
 package dev.propolis.client.internal;
 
-import com.hivemq.client.mqtt.mqtt5.Mqtt5AsyncClient;
 import com.hivemq.client.mqtt.mqtt5.message.subscribe.Mqtt5RetainHandling;
 import dev.propolis.client.ClientEvent;
 import dev.propolis.client.PropolisException;
@@ -9,72 +8,134 @@ import dev.propolis.client.ReceivedMessage;
 import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.protocol.internal.wire.Printable;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps the broker's subscriptions and the inbox's handlers in step. */
 final class Subscriber {
-  private final Mqtt5AsyncClient mqtt;
+  private final Link link;
+  private final Renewal renewal;
   private final Inbox inbox;
   private final Events events;
+  private final Set<String> established = ConcurrentHashMap.newKeySet();
+  private final Set<String> lost = ConcurrentHashMap.newKeySet();
 
-  Subscriber(Mqtt5AsyncClient mqtt, Inbox inbox, Events events) {
-    this.mqtt = mqtt;
+  Subscriber(Link link, Renewal renewal, Inbox inbox, Events events) {
+    this.link = link;
+    this.renewal = renewal;
     this.inbox = inbox;
     this.events = events;
   }
 
-  CompletableFuture<?> subscribe(
-      String subscription, Qos qos, Consumer<ReceivedMessage> handler, Credentials credentials) {
-    TopicFilter filter =
-        Failures.checked("the filter", () -> TopicFilter.ofSubscription(subscription));
-    if (credentials.grant().policy().touches(filter, ProtectionLevel.SEALED)) {
-      credentials.requireSealingKey();
-    }
+  CompletableFuture<?> subscribe(String subscription, Qos qos, Consumer<ReceivedMessage> handler) {
+    TopicFilter filter = filterOf(subscription);
     // Retained messages follow SUBACK at once, so the handler must be there before it.
     Runnable undo = inbox.add(subscription, filter, qos, handler);
-    return send(subscription, qos, Mqtt5RetainHandling.SEND)
+    return link.settled()
+        .thenCompose(credentials -> sendOrRenew(subscription, qos, credentials))
         .whenComplete(
-            (subAck, failure) -> {
-              if (failure != null) {
+            (done, failure) -> {
+              if (failure == null) {
+                established.add(subscription);
+                lost.remove(subscription);
+              } else {
                 undo.run();
               }
             });
   }
 
   CompletableFuture<?> unsubscribe(String subscription) {
-    return mqtt.unsubscribeWith()
-        .topicFilter(subscription)
-        .send()
+    established.remove(subscription);
+    lost.remove(subscription);
+    return link.settled()
+        .thenCompose(credentials -> link.mqtt().unsubscribeWith().topicFilter(subscription).send())
         .thenRun(() -> inbox.remove(subscription));
   }
 
-  /**
-   * After a reconnect the MQTT client subscribes again by itself, but keeps a refusal to itself.
-   */
-  void confirmAll() {
+  /** Tries lost subscriptions again, and confirms those that {@code inDoubt} picks. */
+  void restore(Credentials credentials, Predicate<TopicFilter> inDoubt) {
     inbox.forEachSubscription(
         (subscription, qos) -> {
-          var unused =
-              send(subscription, qos, Mqtt5RetainHandling.SEND_IF_SUBSCRIPTION_DOES_NOT_EXIST)
-                  .whenComplete(
-                      (subAck, failure) -> {
-                        PropolisException cause =
-                            failure == null ? null : Failures.translate(failure);
-                        if (cause != null && cause.kind() == PropolisException.Kind.REFUSED) {
-                          events.aboutConnection(
-                              ClientEvent.Kind.SUBSCRIPTION_LOST,
-                              Printable.of(subscription) + ": " + cause.getMessage());
-                        }
-                      });
+          if (lost.contains(subscription)
+              || (established.contains(subscription) && inDoubt.test(filterOf(subscription)))) {
+            var unused =
+                send(
+                        subscription,
+                        qos,
+                        Mqtt5RetainHandling.SEND_IF_SUBSCRIPTION_DOES_NOT_EXIST,
+                        credentials)
+                    .whenComplete((done, failure) -> onRestored(subscription, failure));
+          }
         });
   }
 
-  private CompletableFuture<?> send(String subscription, Qos qos, Mqtt5RetainHandling retained) {
-    return mqtt.subscribeWith()
+  private void onRestored(String subscription, @Nullable Throwable failure) {
+    if (failure == null) {
+      if (lost.remove(subscription)) {
+        events.report(
+            new ClientEvent(
+                ClientEvent.Kind.SUBSCRIPTION_RESTORED, subscription, "it is allowed again"));
+      }
+      return;
+    }
+    PropolisException cause = Failures.translate(failure);
+    if (cause.kind() != PropolisException.Kind.CONNECTION
+        && established.contains(subscription)
+        && lost.add(subscription)) {
+      events.report(new ClientEvent(ClientEvent.Kind.SUBSCRIPTION_LOST, subscription, cause));
+    }
+  }
+
+  private CompletableFuture<Void> sendOrRenew(
+      String subscription, Qos qos, Credentials credentials) {
+    return send(subscription, qos, Mqtt5RetainHandling.SEND, credentials)
+        .exceptionallyCompose(
+            refusal ->
+                !isForWantOfARight(Failures.translate(refusal))
+                    ? CompletableFuture.failedFuture(refusal)
+                    : renewal
+                        .afterRefusal(credentials)
+                        .exceptionallyCompose(noToken -> CompletableFuture.failedFuture(refusal))
+                        .thenCompose(renewed -> link.settled())
+                        .thenCompose(
+                            newer -> send(subscription, qos, Mqtt5RetainHandling.SEND, newer)))
+        .exceptionallyCompose(
+            failure ->
+                CompletableFuture.failedFuture(
+                    Failures.during(
+                        "cannot subscribe to " + Printable.of(subscription),
+                        Failures.translate(failure))));
+  }
+
+  private CompletableFuture<Void> send(
+      String subscription, Qos qos, Mqtt5RetainHandling retained, Credentials credentials) {
+    try {
+      if (credentials.grant().policy().touches(filterOf(subscription), ProtectionLevel.SEALED)) {
+        credentials.requireSealingKey();
+      }
+    } catch (PropolisException e) {
+      return CompletableFuture.failedFuture(e);
+    }
+    return link.mqtt()
+        .subscribeWith()
         .topicFilter(subscription)
         .qos(MqttMessages.toMqtt(qos))
         .retainHandling(retained)
-        .send();
+        .send()
+        .thenAccept(subAck -> {});
+  }
+
+  /** MQTT 3.1.1 has one code for every refusal. */
+  private static boolean isForWantOfARight(PropolisException refusal) {
+    int code = refusal.reasonCode().orElse(0);
+    return code == Failures.NOT_AUTHORIZED || code == Failures.UNSPECIFIED_ERROR;
+  }
+
+  private static TopicFilter filterOf(String subscription) {
+    return Failures.checked("the filter", () -> TopicFilter.ofSubscription(subscription));
   }
 }

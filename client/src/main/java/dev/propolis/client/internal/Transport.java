@@ -3,35 +3,57 @@ package dev.propolis.client.internal;
 import static java.util.Objects.requireNonNull;
 
 import com.hivemq.client.internal.mqtt.MqttClientConfig;
+import com.hivemq.client.internal.mqtt.MqttRxClient;
+import com.hivemq.client.internal.mqtt.datatypes.MqttClientIdentifierImpl;
+import com.hivemq.client.internal.mqtt.message.connect.MqttConnect;
+import com.hivemq.client.internal.mqtt.message.connect.connack.mqtt3.Mqtt3ConnAckView;
+import com.hivemq.client.internal.mqtt.message.connect.mqtt3.Mqtt3ConnectView;
 import com.hivemq.client.mqtt.MqttClientSslConfig;
+import com.hivemq.client.mqtt.MqttVersion;
+import com.hivemq.client.mqtt.exceptions.ConnectionClosedException;
+import com.hivemq.client.mqtt.lifecycle.MqttClientConnectedContext;
+import com.hivemq.client.mqtt.lifecycle.MqttClientDisconnectedContext;
+import com.hivemq.client.mqtt.lifecycle.MqttClientReconnector;
+import com.hivemq.client.mqtt.mqtt3.exceptions.Mqtt3ConnAckException;
+import com.hivemq.client.mqtt.mqtt3.lifecycle.Mqtt3ClientConnectedContext;
+import com.hivemq.client.mqtt.mqtt3.lifecycle.Mqtt3ClientReconnector;
 import com.hivemq.client.mqtt.mqtt5.Mqtt5AsyncClient;
 import com.hivemq.client.mqtt.mqtt5.Mqtt5Client;
 import com.hivemq.client.mqtt.mqtt5.Mqtt5ClientBuilder;
+import com.hivemq.client.mqtt.mqtt5.datatypes.Mqtt5UserProperties;
+import com.hivemq.client.mqtt.mqtt5.exceptions.Mqtt5ConnAckException;
+import com.hivemq.client.mqtt.mqtt5.lifecycle.Mqtt5ClientConnectedContext;
+import com.hivemq.client.mqtt.mqtt5.lifecycle.Mqtt5ClientReconnector;
+import com.hivemq.client.mqtt.mqtt5.message.auth.Mqtt5SimpleAuth;
+import com.hivemq.client.mqtt.mqtt5.message.connect.Mqtt5Connect;
+import com.hivemq.client.mqtt.mqtt5.message.connect.Mqtt5ConnectBuilder;
+import com.hivemq.client.mqtt.mqtt5.message.connect.connack.Mqtt5ConnAck;
 import dev.propolis.client.ProofMethod;
 import dev.propolis.client.PropolisException;
 import dev.propolis.protocol.internal.ace.AuthenticationData;
 import dev.propolis.tls.Exporter;
 import dev.propolis.tls.ExportingSession;
-import dev.propolis.tls.ExportingTls;
-import io.netty.handler.ssl.ClientAuth;
-import io.netty.handler.ssl.JdkSslContext;
-import io.netty.handler.ssl.SupportedCipherSuiteFilter;
+import io.netty.handler.ssl.SslContext;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.netty.util.concurrent.ThreadPerTaskExecutor;
 import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import java.security.cert.X509Certificate;
 import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
-import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLPeerUnverifiedException;
 import javax.net.ssl.SSLSession;
 import javax.net.ssl.TrustManager;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Puts our TLS engine under the HiveMQ MQTT client, which has no public hook for that. This is the
- * only class that touches that client's internals.
+ * Gets from the HiveMQ MQTT client what it has no public hook for: our TLS engine, and MQTT 3.1.1
+ * behind its MQTT 5 interface. This is the only class that touches that client's internals. An
+ * instance serves one MQTT client.
  */
 public final class Transport {
   static final Exporter ACE_EXPORTER =
@@ -42,21 +64,21 @@ public final class Transport {
   private static final Executor NETWORK_THREADS =
       new ThreadPerTaskExecutor(new DefaultThreadFactory("propolis-network", true));
 
-  private final InetSocketAddress broker;
-  private final SSLContext context;
-  private final ProofMethod proofMethod;
+  private final Route route;
   private volatile @Nullable ExportingSession session;
+  private volatile Runnable afterHandshake = () -> {};
 
+  Transport(Route route) {
+    this.route = route;
+  }
+
+  /** For a caller that speaks MQTT 5, and makes its own CONNECT. */
   public Transport(
       InetSocketAddress broker,
       TrustManager[] trust,
       List<Exporter> exporters,
       ProofMethod proofMethod) {
-    this.broker = broker;
-    this.proofMethod = proofMethod;
-    ExportingTls.Builder tls = ExportingTls.builder().trustManagers(trust).export(ACE_EXPORTER);
-    exporters.forEach(tls::export);
-    context = tls.build();
+    this(new Route(broker, ServerTrust.of(trust), List.of(), exporters, proofMethod, false));
   }
 
   /** Returns an MQTT client for the broker, with whatever {@code options} sets. */
@@ -66,46 +88,88 @@ public final class Transport {
             .handshakeTimeout(TIMEOUT_SECONDS, TimeUnit.SECONDS)
             .hostnameVerifier((host, established) -> adopt(established))
             .build();
-    Mqtt5AsyncClient client =
+    Mqtt5AsyncClient built =
         options
             .apply(
                 Mqtt5Client.builder()
-                    .serverHost(broker.getHostString())
-                    .serverPort(broker.getPort())
+                    .serverHost(route.broker().getHostString())
+                    .serverPort(route.broker().getPort())
                     .sslConfig(ssl)
                     .executorConfig()
                     .nettyExecutor(NETWORK_THREADS)
                     .applyExecutorConfig())
             .buildAsync();
     try {
-      ((MqttClientConfig) client.getConfig())
-          .setCurrentSslContext(
-              new JdkSslContext(
-                  context,
-                  true,
-                  null,
-                  SupportedCipherSuiteFilter.INSTANCE,
-                  null,
-                  ClientAuth.NONE,
-                  null,
-                  false));
+      Mqtt5AsyncClient client = route.mqtt311() ? asMqtt311(configOf(built)) : built;
+      secure(client, Handshakes.anonymous(route, null));
+      return client;
     } catch (ClassCastException | LinkageError e) {
       throw new PropolisException(
           PropolisException.Kind.INVALID,
           "this version of the HiveMQ MQTT client is not supported; use 1.4.2",
           e);
     }
-    return client;
   }
 
   /** Returns the exchange that proves possession of whatever token {@code credentials} gives. */
   public AceMechanism mechanism(Supplier<Credentials> credentials) {
+    return mechanism(credentials, hints -> {});
+  }
+
+  private AceMechanism mechanism(
+      Supplier<Credentials> credentials, Consumer<Mqtt5UserProperties> hints) {
     return new AceMechanism(
-        credentials, proofMethod == ProofMethod.EXPORTER ? () -> export(ACE_EXPORTER) : null);
+        credentials,
+        route.proofMethod() == ProofMethod.EXPORTER ? () -> export(ACE_EXPORTER) : null,
+        hints);
+  }
+
+  /**
+   * Readies the client's next connection to prove possession, and starts its CONNECT.
+   *
+   * @param offered gives the credentials for this CONNECT, and later for each re-authentication
+   * @param hints gets the User Properties of the broker's answers to those
+   */
+  Mqtt5ConnectBuilder authenticate(
+      Mqtt5AsyncClient client,
+      String clientId,
+      Supplier<Credentials> offered,
+      Consumer<Mqtt5UserProperties> hints) {
+    AccessToken token = offered.get().access();
+    configOf(client).setClientIdentifier(MqttClientIdentifierImpl.of(clientId));
+    secure(client, Handshakes.proving(route, token));
+    if (route.provesInHandshake()) {
+      return Mqtt5Connect.builder();
+    } else if (!route.mqtt311()) {
+      return Mqtt5Connect.builder().enhancedAuth(mechanism(offered, hints));
+    }
+    // The packet is made before there is an exporter value, but it shares this array.
+    byte[] proof = new byte[token.key().proofSize()];
+    afterHandshake =
+        () -> System.arraycopy(token.key().prove(export(ACE_EXPORTER)), 0, proof, 0, proof.length);
+    return Mqtt5Connect.builder()
+        .simpleAuth(
+            Mqtt5SimpleAuth.builder()
+                .username(AuthenticationData.userName(token.value()))
+                .password(ByteBuffer.wrap(proof))
+                .build());
   }
 
   byte[] export(Exporter exporter) {
-    return requireNonNull(session, "no TLS handshake has completed").export(exporter);
+    return established().export(exporter);
+  }
+
+  /** Returns the certificate that the broker has shown in the last handshake. */
+  X509Certificate brokerCertificate() {
+    try {
+      return (X509Certificate) established().getPeerCertificates()[0];
+    } catch (SSLPeerUnverifiedException e) {
+      throw Failures.translate(e);
+    }
+  }
+
+  private ExportingSession established() {
+    return requireNonNull(session, "no TLS handshake has completed");
   }
 
   /**
@@ -114,6 +178,66 @@ public final class Transport {
    */
   private boolean adopt(SSLSession established) {
     session = established instanceof ExportingSession ours ? ours : null;
+    if (session != null) {
+      afterHandshake.run();
+    }
     return session != null;
+  }
+
+  /** Sets the TLS of the client's next connection. */
+  static void secure(Mqtt5AsyncClient client, SslContext tls) {
+    configOf(client).setCurrentSslContext(tls);
+  }
+
+  /**
+   * Fails the publishes that the client would send again, as they were, in a resumed session. Only
+   * for its network thread, between connections.
+   */
+  static void withdrawPublishes(Mqtt5AsyncClient client) {
+    configOf(client)
+        .getClientComponent()
+        .outgoingQosHandler()
+        .onSessionEnd(
+            new ConnectionClosedException("it ended before the message was acknowledged"));
+  }
+
+  static Mqtt5ConnAck connAckOf(MqttClientConnectedContext context) {
+    return context instanceof Mqtt3ClientConnectedContext old
+        ? ((Mqtt3ConnAckView) old.getConnAck()).getDelegate()
+        : ((Mqtt5ClientConnectedContext) context).getConnAck();
+  }
+
+  static Throwable causeOf(MqttClientDisconnectedContext context) {
+    return context.getCause() instanceof Mqtt3ConnAckException old
+        ? new Mqtt5ConnAckException(
+            ((Mqtt3ConnAckView) old.getMqttMessage()).getDelegate(), "refused")
+        : context.getCause();
+  }
+
+  static void reconnectWith(MqttClientReconnector reconnector, Mqtt5Connect connect) {
+    if (reconnector instanceof Mqtt3ClientReconnector old) {
+      old.connect(Mqtt3ConnectView.of((MqttConnect) connect));
+    } else {
+      ((Mqtt5ClientReconnector) reconnector).connect(connect);
+    }
+  }
+
+  /** The client's own MQTT 3 interface is a view of just this. */
+  private static Mqtt5AsyncClient asMqtt311(MqttClientConfig config) {
+    return new MqttRxClient(
+            new MqttClientConfig(
+                MqttVersion.MQTT_3_1_1,
+                config.getRawClientIdentifier(),
+                config.getTransportConfig(),
+                config.getExecutorConfig(),
+                config.getAdvancedConfig(),
+                config.getConnectDefaults(),
+                config.getConnectedListeners(),
+                config.getDisconnectedListeners()))
+        .toAsync();
+  }
+
+  private static MqttClientConfig configOf(Mqtt5AsyncClient client) {
+    return (MqttClientConfig) client.getConfig();
   }
 }

@@ -26,15 +26,24 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class OutboxTest {
+  private final PropolisException policyChanged =
+      new PropolisException(Kind.REFUSED, "", 0x87, "policy_changed");
+
   private final List<Mqtt5Publish> sent = new ArrayList<>();
   private final List<CompletableFuture<Void>> answers = new ArrayList<>();
+  private final CompletableFuture<Void> renewal = new CompletableFuture<>();
+  private int renewalsAsked;
   private final Outbox outbox =
       new Outbox(
-          new Composer(),
+          new Composer(false),
           packet -> {
             sent.add(packet);
             answers.add(new CompletableFuture<>());
             return answers.get(answers.size() - 1);
+          },
+          refused -> {
+            renewalsAsked++;
+            return renewal;
           });
   private final TestCredentials first = new TestCredentials();
 
@@ -68,6 +77,7 @@ class OutboxTest {
     outbox.resume(new TestCredentials(Duration.ofHours(1), false).credentials, 10);
     assertThat(failureOf(add("sealed/a"))).isEqualTo(Kind.PROTECTION_UNAVAILABLE);
     assertThat(failureOf(add("e2e/a"))).isEqualTo(Kind.PROTECTION_UNAVAILABLE);
+    renewal.complete(null);
     assertThat(failureOf(add("unknown/a"))).isEqualTo(Kind.REFUSED);
     outbox.resume(new TestCredentials(Duration.ZERO, true).credentials, 10);
     assertThat(add("plain/a")).as("waits for a live grant").isNotDone();
@@ -83,7 +93,7 @@ class OutboxTest {
     done.add(add("sealed/a"));
     assertThat(sent).hasSize(2);
     for (int index : new int[] {1, 0}) {
-      answers.get(index).completeExceptionally(new PropolisException(Kind.REFUSED, "", 0x83));
+      answers.get(index).completeExceptionally(new PropolisException(Kind.REFUSED, "", 0x83, null));
     }
     for (int index = 2; index < 5; index++) {
       assertThat(envelope(index).keyId()).isEqualTo(second.keyId());
@@ -110,7 +120,9 @@ class OutboxTest {
     outbox.resume(first.credentials, 10);
     CompletableFuture<Void> done = add("sealed/a");
     for (int attempt = 0; attempt < 4; attempt++) {
-      answers.get(attempt).completeExceptionally(new PropolisException(Kind.REFUSED, "", 0x83));
+      answers
+          .get(attempt)
+          .completeExceptionally(new PropolisException(Kind.REFUSED, "", 0x83, null));
     }
     assertThat(failureOf(done)).isEqualTo(Kind.REFUSED);
     assertThat(sent).hasSize(4);
@@ -118,7 +130,7 @@ class OutboxTest {
 
   @Test
   void timeInTheOutboxCountsTowardsAgeAndExpiry() {
-    Composer composer = new Composer();
+    Composer composer = new Composer(false);
     Message message = Message.builder("sealed/a").expiry(Duration.ofHours(1)).build();
     Composer.Composed late =
         composer.publish(message, Duration.ofMinutes(59), first.credentials, null);
@@ -148,14 +160,80 @@ class OutboxTest {
     outbox.resume(first.credentials, 10);
     var unused = List.of(add("plain/a"), add("sealed/a"));
     Policy policy = first.credentials.grant().policy();
-    assertThat(outbox.hasPlaintextAgainst(policy)).isFalse();
+    assertThat(outbox.mayResend(policy)).isTrue();
     assertThat(
-            outbox.hasPlaintextAgainst(
+            outbox.mayResend(
                 new Policy(
                     policy.allowed(),
                     List.of(),
                     List.of(new Protection(TopicFilter.of("#"), ProtectionLevel.SEALED)))))
-        .isTrue();
+        .isFalse();
+  }
+
+  @Test
+  void messagesThatWaitForANewRightKeepTheirOrderAndHoldUpNoOtherTopic() throws Exception {
+    outbox.resume(
+        new TestCredentials(Duration.ofHours(1), true, List.of("plain/#")).credentials, 10);
+    var unused = List.of(add("sealed/a"), add("sealed/a"), add("plain/a"));
+    assertThat(sent).extracting(packet -> packet.getTopic().toString()).containsExactly("plain/a");
+    answers.get(0).complete(null);
+
+    outbox.resume(first.credentials, 10);
+    renewal.complete(null);
+    assertThat(renewalsAsked).isOne();
+    assertThat(List.of(envelope(1), envelope(2)))
+        .extracting(each -> each.provenance().sequence())
+        .containsExactly(1L, 2L);
+  }
+
+  @Test
+  void messageThatTheBrokerRefusesIsTriedUnderOneNewTokenAndNoMore() {
+    outbox.resume(first.credentials, 10);
+    CompletableFuture<Void> done = add("plain/a");
+    answers.get(0).completeExceptionally(policyChanged);
+    assertThat(sent).hasSize(1);
+    renewal.complete(null);
+    answers.get(1).completeExceptionally(policyChanged);
+
+    PropolisException failure = Failures.translate(catchThrowable(done::join));
+    assertThat(failure).hasMessageContaining("plain/a");
+    assertThat(failure.reason()).contains("policy_changed");
+    assertThat(sent).hasSize(2);
+  }
+
+  @Test
+  void refusedPlaintextIsNotSentAgainIfNoNewTokenComes() {
+    outbox.resume(first.credentials, 10);
+    CompletableFuture<Void> done = add("plain/a");
+    answers.get(0).completeExceptionally(policyChanged);
+    renewal.completeExceptionally(new IOException("the server is down"));
+    assertThat(failureOf(done)).isEqualTo(Kind.REFUSED);
+    assertThat(sent).hasSize(1);
+  }
+
+  @Test
+  void messageThatKeepsEndingTheConnectionFailsAndItsNeighbourDoesNot() {
+    outbox.resume(first.credentials, 10);
+    CompletableFuture<Void> culprit = add("plain/culprit");
+    CompletableFuture<Void> neighbour = add("plain/neighbour");
+    for (int loss = 0; loss < 4; loss++) {
+      outbox.pause();
+      outbox.onUnexplainedLoss();
+      List.copyOf(answers)
+          .forEach(answer -> answer.completeExceptionally(new IOException("closed")));
+      outbox.resume(first.credentials, 10);
+    }
+    answers.get(answers.size() - 1).complete(null);
+    assertThat(failureOf(culprit)).isEqualTo(Kind.REFUSED);
+    assertThat(neighbour).succeedsWithin(Duration.ofSeconds(30));
+  }
+
+  @Test
+  void mqtt311DoesNotDropPropertiesSilently() {
+    Message message = Message.builder("plain/a").expiry(Duration.ofHours(1)).build();
+    assertThatThrownBy(
+            () -> new Composer(true).publish(message, Duration.ZERO, first.credentials, null))
+        .hasMessageContaining("MQTT 3.1.1 cannot carry");
   }
 
   @Test

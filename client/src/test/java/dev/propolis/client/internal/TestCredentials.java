@@ -39,9 +39,13 @@ final class TestCredentials {
   }
 
   TestCredentials(Duration lifetime, boolean withKey) {
+    this(lifetime, withKey, List.of("sealed/#", "plain/#", "e2e/#"));
+  }
+
+  TestCredentials(Duration lifetime, boolean withKey, List<String> allowed) {
     try {
       List<Rule> rules = new ArrayList<>();
-      for (String filter : List.of("sealed/#", "plain/#", "e2e/#")) {
+      for (String filter : allowed) {
         for (Action action : Action.values()) {
           rules.add(new Rule(action, TopicFilter.of(filter)));
         }
@@ -68,10 +72,15 @@ final class TestCredentials {
               hello, new EnvelopeSealer(hello.keyId(), secret, Leg.UP), new EnvelopeOpener(secret));
       credentials =
           new Credentials(
-              "the-token",
-              key::sign,
+              new AccessToken(
+                  "the-token",
+                  new TokenKey.Asymmetric(key),
+                  Duration.ofDays(1),
+                  null,
+                  new TokenLimits(List.of())),
               grant,
               new ServerTime(NOW, ServerTime.Receipt.now(System.nanoTime())),
+              Sealing.PRODUCTION_TEE,
               withKey ? sealingKey : null);
     } catch (FormatException e) {
       throw new AssertionError(e);

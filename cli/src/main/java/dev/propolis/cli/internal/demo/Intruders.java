@@ -1,5 +1,8 @@
 package dev.propolis.cli.internal.demo;
 
+import dev.propolis.client.internal.AccessToken;
+import dev.propolis.client.internal.TokenKey;
+
 import com.hivemq.client.mqtt.mqtt5.Mqtt5AsyncClient;
 import dev.propolis.cli.internal.CommandException;
 import dev.propolis.cli.internal.Json;
@@ -56,9 +59,11 @@ final class Intruders {
         new TokenEndpoint(
                 server, name, nurse.getProperty("client.secret"), null, ProofKey.HS256, true, trust)
             .fetch();
-    Credentials stolen =
-        new Credentials(
-            real.token(), Secret.generate()::hmacSha256, real.grant(), real.time(), null);
+    AccessToken token = real.access();
+    AccessToken withOwnKey =
+        new AccessToken(
+            token.value(), new TokenKey.Symmetric(Secret.generate()), token.lifetime(), null, token.limits());
+    Credentials stolen = new Credentials(withOwnKey, real.grant(), real.time(), real.sealing(), null);
 
     Transport transport =
         new Transport(

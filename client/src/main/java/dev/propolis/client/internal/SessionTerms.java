@@ -1,0 +1,102 @@
+package dev.propolis.client.internal;
+
+import com.hivemq.client.mqtt.mqtt5.Mqtt5AsyncClient;
+import com.hivemq.client.mqtt.mqtt5.message.connect.Mqtt5Connect;
+import com.hivemq.client.mqtt.mqtt5.message.connect.Mqtt5ConnectBuilder;
+import dev.propolis.client.Message;
+import dev.propolis.protocol.internal.sealed.SealedMqtt;
+import dev.propolis.protocol.internal.wire.Base64Url;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * What a client asks of the broker when it connects: the session, the hello and the Will.
+ *
+ * <p>A client that cannot re-authenticate takes up a new token by reconnecting. So that no message
+ * is lost in between, it has the broker keep its session even if the application did not ask for
+ * that, and ends the session itself.
+ */
+final class SessionTerms {
+  private static final Duration HANDOVER_EXPIRY = Duration.ofSeconds(60);
+
+  private final Session.Settings settings;
+  private final Route route;
+  private final Composer composer;
+  private final Errands errands;
+
+  SessionTerms(Session.Settings settings, Route route, Composer composer) {
+    this.settings = settings;
+    this.route = route;
+    this.composer = composer;
+    errands = new Errands(route);
+  }
+
+  String clientId(Credentials credentials) {
+    return credentials.grant().principal() + settings.clientIdSuffix();
+  }
+
+  boolean isPersistent() {
+    return !settings.expiry().isZero();
+  }
+
+  /** Blocks for what must be done at the broker before the CONNECT. */
+  void prepare(Credentials credentials, boolean resume) {
+    errands.uploadIfNeeded(credentials.access());
+    if (!resume) {
+      endHandoverSession(credentials);
+    }
+  }
+
+  Mqtt5Connect complete(
+      Mqtt5ConnectBuilder authenticated, Credentials credentials, boolean resume) {
+    long expiry = expirySeconds(credentials);
+    Mqtt5ConnectBuilder connect =
+        authenticated
+            // MQTT 3.1.1 has one flag for both: a session that starts clean ends with its
+            // connection.
+            .cleanStart(route.mqtt311() ? expiry == 0 : !resume)
+            .sessionExpiryInterval(expiry)
+            .restrictions()
+            .maximumPacketSize(settings.maxPacketSize())
+            .applyRestrictions();
+    // Without a hello, the broker would skip whatever sealed messages it has queued for us.
+    SealingKey key =
+        isPersistent() && credentials.mayReceiveSealed()
+            ? credentials.requireSealingKey()
+            : credentials.sealingKey();
+    if (key != null) {
+      connect =
+          connect
+              .userProperties()
+              .add(SealedMqtt.HELLO_PROPERTY, Base64Url.encode(key.hello().toByteArray()))
+              .applyUserProperties();
+    }
+    Message will = settings.will();
+    return (will == null ? connect : connect.willPublish(composer.will(will, credentials))).build();
+  }
+
+  /** Disconnects for good. The future fails if the broker did not hear it. */
+  CompletableFuture<Void> leave(Mqtt5AsyncClient mqtt, Credentials credentials) {
+    CompletableFuture<Void> goodbye =
+        isPersistent() || route.canReauthenticate()
+            ? mqtt.disconnect()
+            : mqtt.disconnectWith().sessionExpiryInterval(0).send();
+    return goodbye.whenCompleteAsync(
+        (done, failure) -> endHandoverSession(credentials), Threads.POOL);
+  }
+
+  private void endHandoverSession(Credentials credentials) {
+    if (route.mqtt311() && !isPersistent() && credentials.maySubscribe()) {
+      errands.endSession(clientId(credentials), credentials);
+    }
+  }
+
+  private long expirySeconds(Credentials credentials) {
+    if (!isPersistent() && (route.canReauthenticate() || !credentials.maySubscribe())) {
+      return 0;
+    } else if (route.mqtt311()) {
+      return Mqtt5Connect.NO_SESSION_EXPIRY;
+    }
+    return (isPersistent() ? settings.expiry() : HANDOVER_EXPIRY).toSeconds();
+  }
+}

@@ -1,0 +1,89 @@
+package dev.propolis.client.internal.bootstrap;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.propolis.client.internal.Account;
+import dev.propolis.client.internal.AuthorizationServer;
+import dev.propolis.client.internal.Credentials;
+import dev.propolis.client.internal.Events;
+import dev.propolis.client.internal.Route;
+import dev.propolis.client.internal.TokenEndpoint;
+import dev.propolis.client.internal.TokenSource;
+import dev.propolis.protocol.internal.wire.HttpsUrl;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Gets tokens, having first discovered the server and registered there if that is still to do. */
+public final class Bootstrap implements TokenSource {
+  private final @Nullable PropertiesFile file;
+  private final Route route;
+  private final TlsSettings tls;
+  private final TokenEndpoint.Wishes wishes;
+  private final Events events;
+  private @Nullable AuthorizationServer server;
+  private @Nullable Account account;
+  private @Nullable TokenEndpoint endpoint;
+
+  /** Without a file, both {@code url} and {@code account} are needed. */
+  public Bootstrap(
+      @Nullable PropertiesFile file,
+      @Nullable HttpsUrl url,
+      @Nullable Account account,
+      Route route,
+      TlsSettings tls,
+      TokenEndpoint.Wishes wishes,
+      Events events) {
+    // Anyone can get a certificate from a public root, for any server that the broker cares to
+    // name.
+    if (url == null && tls.serverTrustSource() == TlsSettings.TrustSource.JVM_ROOTS) {
+      throw requireNonNull(file)
+          .invalid("as.url is missing, and to discover it takes as.ca.file or ca.file");
+    }
+    this.file = file;
+    this.route = route;
+    this.tls = tls;
+    this.wishes = wishes;
+    this.events = events;
+    this.server = url == null ? null : serverAt(url, tls);
+    this.account =
+        account != null ? account : Accounts.saved(requireNonNull(file), events).orElse(null);
+  }
+
+  @Override
+  public synchronized Credentials fetch(@Nullable String cnonce) {
+    if (endpoint == null) {
+      endpoint =
+          server != null && account != null
+              ? new TokenEndpoint(server, account, wishes)
+              : LockedFile.with(requireNonNull(file).path(), this::complete);
+    }
+    return endpoint.fetch(cnonce);
+  }
+
+  /** Does what no other process has done while we waited for the lock. */
+  private TokenEndpoint complete(LockedFile locked) {
+    PropertiesFile current = locked.read();
+    if (server == null) {
+      server =
+          FileSettings.serverUrl(current)
+              .map(url -> serverAt(url, tls))
+              .orElseGet(() -> discover(locked, current));
+    }
+    AuthorizationServer found = server;
+    if (account == null) {
+      account =
+          Accounts.saved(current, events).orElseGet(() -> Accounts.register(locked, found, events));
+    }
+    return new TokenEndpoint(found, account, wishes);
+  }
+
+  private AuthorizationServer discover(LockedFile locked, PropertiesFile current) {
+    AuthorizationServer found = Discovery.find(route, tls, current);
+    locked.save(Map.of(Setting.AS_URL, found.url().toString()));
+    return found;
+  }
+
+  private static AuthorizationServer serverAt(HttpsUrl url, TlsSettings tls) {
+    return new AuthorizationServer(url, tls.serverTrust(), tls.keys(), tls.clock());
+  }
+}

@@ -1,0 +1,81 @@
+package dev.propolis.client.internal.bootstrap;
+
+import dev.propolis.client.ProofKey;
+import dev.propolis.client.ProofMethod;
+import dev.propolis.client.PropolisClientBuilder;
+import dev.propolis.client.PropolisException;
+import dev.propolis.protocol.internal.wire.FormatException;
+import dev.propolis.protocol.internal.wire.HttpsUrl;
+import java.util.List;
+import java.util.Optional;
+
+/** Hands a properties file's settings to a builder, and checks those that are used only later. */
+public final class FileSettings {
+  private static final int MQTT_TLS_PORT = 8883;
+  private static final int HTTPS_PORT = 443;
+
+  private FileSettings() {}
+
+  public static PropolisClientBuilder apply(PropertiesFile file, PropolisClientBuilder builder) {
+    if (!file.optional(Setting.FORMAT_VERSION).orElse("1").equals("1")) {
+      throw file.invalid("format.version is not 1; the file is for a later release");
+    }
+    if (!file.optional(Setting.TRANSPORT).orElse("tls").equalsIgnoreCase("tls")) {
+      throw file.invalid(
+          "transport must be tls: without TLS nothing authenticates the broker or ties a proof to its connection (RFC 9431 section 2.2.1)");
+    }
+    Accounts.check(file);
+    String host = file.required(Setting.BROKER_HOST);
+    int port = file.number(Setting.BROKER_PORT).orElse(MQTT_TLS_PORT);
+    Optional<HttpsUrl> server = serverUrl(file);
+    try {
+      builder.broker(host, port);
+      server.map(HttpsUrl::toString).ifPresent(builder::authorizationServer);
+      file.optional(Setting.AUDIENCE).ifPresent(builder::audience);
+      file.optional(Setting.SCOPE).ifPresent(builder::scope);
+    } catch (PropolisException e) {
+      throw file.invalid(e.getMessage());
+    }
+    file.file(Setting.CA_FILE).ifPresent(builder::caFile);
+    file.oneOf(Setting.PROOF_METHOD, List.of(ProofMethod.values())).ifPresent(builder::proofMethod);
+    file.oneOf(Setting.PROOF_KEY, List.of(ProofKey.values())).ifPresent(builder::proofKey);
+    file.oneOf(Setting.ACCEPT_DEVELOPMENT_TEE, List.of(true, false))
+        .ifPresent(builder::acceptDevelopmentTee);
+    return builder
+        .mqtt311(file.chooses(Setting.MQTT_VERSION, "5", "3.1.1"))
+        .opaqueTokens(file.chooses(Setting.TOKEN_FORMAT, "jwt", "opaque"))
+        .certificateTimeFromServer(file.chooses(Setting.TLS_TIME, "device", "as"));
+  }
+
+  /** Returns the authorization server's URL, or nothing if it is to be discovered. */
+  static Optional<HttpsUrl> serverUrl(PropertiesFile file) {
+    Optional<Integer> port = file.number(Setting.AS_PORT);
+    if (port.filter(number -> number < 1 || number > 65_535).isPresent()) {
+      throw file.invalid("as.port must be from 1 to 65535");
+    }
+    if (file.has(Setting.AS_URL) && file.has(Setting.AS_HOST)) {
+      throw file.invalid("as.url and as.host are both given");
+    }
+    Optional<String> text =
+        file.optional(Setting.AS_HOST)
+            .map(host -> host.contains(":") && !host.startsWith("[") ? "[" + host + "]" : host)
+            .map(host -> "https://" + host + port.map(number -> ":" + number).orElse(""))
+            .or(() -> file.optional(Setting.AS_URL));
+    try {
+      Optional<HttpsUrl> url =
+          text.isEmpty() ? Optional.empty() : Optional.of(HttpsUrl.parse(text.get()));
+      if (url.isPresent() && !isOnConfiguredPort(url.get(), file)) {
+        throw file.invalid("as.url is not on as.port");
+      }
+      return url;
+    } catch (FormatException e) {
+      throw file.invalid("the authorization server's URL is not valid: " + e.getMessage());
+    }
+  }
+
+  static boolean isOnConfiguredPort(HttpsUrl url, PropertiesFile file) {
+    int stated = url.endpoint("/").getPort();
+    int port = stated == -1 ? HTTPS_PORT : stated;
+    return file.number(Setting.AS_PORT).orElse(port) == port;
+  }
+}

@@ -1,0 +1,52 @@
+package dev.propolis.client.internal.bootstrap;
+
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The keys of a client's properties file. */
+enum Setting {
+  FORMAT_VERSION("format.version"),
+  BROKER_HOST("broker.host"),
+  BROKER_PORT("broker.port"),
+  TRANSPORT("transport"),
+  MQTT_VERSION("mqtt.version"),
+  AS_URL("as.url"),
+  AS_HOST("as.host"),
+  AS_PORT("as.port"),
+  CA_FILE("ca.file"),
+  CA_PASSWORD("ca.password"),
+  AS_CA_FILE("as.ca.file"),
+  AS_CA_PASSWORD("as.ca.password"),
+  KEY_FILE("key.file"),
+  KEY_PASSWORD("key.password"),
+  TLS_TIME("tls.time"),
+  CLIENT_NAME("client.name"),
+  CLIENT_URI("client.uri"),
+  CLIENT_AUTH("client.auth"),
+  ENROLMENT_CODE("enrolment.code"),
+  CLIENT_ID("client.id"),
+  CLIENT_SECRET("client.secret"),
+  CLIENT_SECRET_LIFETIME("client.secret-lifetime"),
+  CLIENT_KEY("client.key"),
+  AUDIENCE("audience"),
+  SCOPE("scope"),
+  TOKEN_FORMAT("token.format"),
+  PROOF_METHOD("proof.method"),
+  PROOF_KEY("proof.key"),
+  ACCEPT_DEVELOPMENT_TEE("tee.accept-development");
+
+  private final String key;
+
+  Setting(String key) {
+    this.key = key;
+  }
+
+  static Optional<Setting> ofKey(String key) {
+    return Stream.of(values()).filter(setting -> setting.key.equals(key)).findFirst();
+  }
+
+  @Override
+  public String toString() {
+    return key;
+  }
+}

@@ -1,0 +1,141 @@
+package dev.propolis.client.internal.bootstrap;
+
+import dev.propolis.client.PropolisException;
+import dev.propolis.client.internal.Failures;
+import dev.propolis.client.internal.ServerClock;
+import dev.propolis.client.internal.ServerTrust;
+import dev.propolis.protocol.internal.wire.Causes;
+import dev.propolis.tls.internal.pem.PemTrust;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.security.UnrecoverableKeyException;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import javax.net.ssl.KeyManager;
+import javax.net.ssl.KeyManagerFactory;
+import javax.net.ssl.TrustManagerFactory;
+import org.jspecify.annotations.Nullable;
+
+/** Whom a client trusts, and its own certificate if it has one. */
+public record TlsSettings(
+    ServerTrust brokerTrust,
+    ServerTrust serverTrust,
+    TrustSource serverTrustSource,
+    List<KeyManager> keys,
+    ServerClock clock) {
+  private static final int DER_SEQUENCE = 0x30;
+  private static final int JKS_MAGIC = 0xFEEDFEED;
+
+  /** What vouches for the authorization server. */
+  public enum TrustSource {
+    JVM_ROOTS,
+    SHARED_WITH_BROKER,
+    ITS_OWN_FILE
+  }
+
+  public static TlsSettings load(
+      @Nullable Path caFile, @Nullable PropertiesFile file, boolean timeFromServer) {
+    Optional<PropertiesFile> settings = Optional.ofNullable(file);
+    Function<Setting, Optional<String>> password =
+        key -> settings.flatMap(read -> read.optional(key));
+    Optional<Path> serverCaFile = settings.flatMap(read -> read.file(Setting.AS_CA_FILE));
+    ServerTrust broker = trust(caFile, password.apply(Setting.CA_PASSWORD));
+    ServerTrust server =
+        serverCaFile
+            .map(path -> trust(path, password.apply(Setting.AS_CA_PASSWORD)))
+            .orElse(broker);
+    TrustSource shared = caFile == null ? TrustSource.JVM_ROOTS : TrustSource.SHARED_WITH_BROKER;
+    ServerClock clock = new ServerClock();
+    return new TlsSettings(
+        timeFromServer ? broker.datedBy(clock) : broker,
+        timeFromServer ? server.datedBy(clock) : server,
+        serverCaFile.isPresent() ? TrustSource.ITS_OWN_FILE : shared,
+        settings
+            .flatMap(read -> read.file(Setting.KEY_FILE))
+            .map(path -> keys(path, password.apply(Setting.KEY_PASSWORD)))
+            .orElse(List.of()),
+        clock);
+  }
+
+  private static ServerTrust trust(@Nullable Path path, Optional<String> password) {
+    if (path == null || !Failures.checked("trust", () -> isKeyStore(path))) {
+      return ServerTrust.of(Failures.checked("trust", () -> PemTrust.trustManagers(path)));
+    }
+    try {
+      TrustManagerFactory factory =
+          TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
+      factory.init(open(path, password));
+      ServerTrust trust = ServerTrust.of(factory.getTrustManagers());
+      if (trust.getAcceptedIssuers().length == 0) {
+        throw Failures.invalid(
+            path
+                + " holds no trusted certificate"
+                + (password.isEmpty() ? ", or needs its password" : ""));
+      }
+      return trust;
+    } catch (GeneralSecurityException e) {
+      throw unreadable(path, e);
+    }
+  }
+
+  private static List<KeyManager> keys(Path path, Optional<String> password) {
+    try {
+      KeyStore store = open(path, password);
+      for (String alias : Collections.list(store.aliases())) {
+        if (store.entryInstanceOf(alias, KeyStore.PrivateKeyEntry.class)) {
+          KeyManagerFactory factory =
+              KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
+          factory.init(store, password.orElse("").toCharArray());
+          return List.of(factory.getKeyManagers());
+        }
+      }
+      throw Failures.invalid(path + " holds no private key");
+    } catch (GeneralSecurityException e) {
+      throw unreadable(path, e);
+    }
+  }
+
+  private static KeyStore open(Path path, Optional<String> password)
+      throws GeneralSecurityException {
+    if (!Files.isRegularFile(path)) {
+      throw Failures.invalid(path + " is missing");
+    }
+    try {
+      return KeyStore.getInstance(path.toFile(), password.map(String::toCharArray).orElse(null));
+    } catch (IOException e) {
+      throw unreadable(path, e);
+    }
+  }
+
+  private static boolean isKeyStore(Path path) throws IOException {
+    if (!Files.isRegularFile(path) || !Files.isReadable(path)) {
+      return false;
+    }
+    try (InputStream input = Files.newInputStream(path)) {
+      byte[] start = input.readNBytes(Integer.BYTES);
+      // In text, no byte with its high bit set follows the digit that is also DER's SEQUENCE.
+      return start.length == Integer.BYTES
+          && ((start[0] == DER_SEQUENCE && start[1] < 0)
+              || ByteBuffer.wrap(start).getInt() == JKS_MAGIC);
+    }
+  }
+
+  private static PropolisException unreadable(Path path, Exception e) {
+    boolean locked =
+        e instanceof UnrecoverableKeyException || e.getCause() instanceof UnrecoverableKeyException;
+    return new PropolisException(
+        PropolisException.Kind.INVALID,
+        path
+            + (locked
+                ? " does not open with that password"
+                : " cannot be read as PKCS#12 or JKS: " + Causes.describe(e)),
+        e);
+  }
+}
