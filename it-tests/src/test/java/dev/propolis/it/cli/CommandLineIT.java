@@ -33,7 +33,13 @@ class CommandLineIT {
   @BeforeAll
   static void addClient(TestStack shared) throws Exception {
     stack = shared;
-    user = stack.add("cli", "sealed/cli/#", "cli/#");
+    stack
+        .admin(
+            (Object[])
+                "client add cli --pub sealed/cli/# --sub sealed/cli/# --pub cli/# --sub cli/#"
+                    .split(" ", -1))
+        .succeeded();
+    user = new Principal(stack, "cli");
   }
 
   private static Object[] command(String name, Object... arguments) {

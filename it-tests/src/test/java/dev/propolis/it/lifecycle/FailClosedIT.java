@@ -1,6 +1,5 @@
 package dev.propolis.it.lifecycle;
 
-import static dev.propolis.it.support.Collector.utf8;
 import static dev.propolis.it.support.Packets.CONNACK;
 import static dev.propolis.it.support.Packets.NOT_AUTHORIZED;
 import static dev.propolis.it.support.Packets.PUBACK;
@@ -12,6 +11,7 @@ import static org.awaitility.Awaitility.await;
 import dev.propolis.client.ProofMethod;
 import dev.propolis.client.internal.Credentials;
 import dev.propolis.client.internal.Transport;
+import dev.propolis.it.support.BrokerCopy;
 import dev.propolis.it.support.Packets;
 import dev.propolis.it.support.Principal;
 import dev.propolis.it.support.Program;
@@ -22,7 +22,6 @@ import dev.propolis.protocol.internal.wire.Base64Url;
 import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.tls.internal.pem.PemTrust;
 import java.io.IOException;
-import java.io.InputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
@@ -37,8 +36,6 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.zip.ZipEntry;
-import java.util.zip.ZipOutputStream;
 import javax.net.ssl.SSLSocket;
 import javax.net.ssl.TrustManager;
 import org.junit.jupiter.api.BeforeAll;
@@ -100,22 +97,7 @@ class FailClosedIT {
   }
 
   private static void installAllowAll(int priority) throws IOException {
-    Path folder = Files.createDirectories(extension.resolveSibling("allow-all"));
-    Files.writeString(
-        folder.resolve("hivemq-extension.xml"),
-        "<hivemq-extension><id>allow-all</id><name>Allow all</name><version>1</version><priority>"
-            + priority
-            + "</priority></hivemq-extension>");
-    String classFile = AllowAllExtension.class.getName().replace('.', '/') + ".class";
-    try (ZipOutputStream jar =
-            new ZipOutputStream(Files.newOutputStream(folder.resolve("allow-all.jar")));
-        InputStream code = AllowAllExtension.class.getResourceAsStream("/" + classFile)) {
-      jar.putNextEntry(new ZipEntry(classFile));
-      code.transferTo(jar);
-      jar.putNextEntry(
-          new ZipEntry("META-INF/services/com.hivemq.extension.sdk.api.ExtensionMain"));
-      jar.write(utf8(AllowAllExtension.class.getName()));
-    }
+    BrokerCopy.install(extension.resolveSibling("allow-all"), AllowAllExtension.class, priority);
   }
 
   private static Program startBroker() throws IOException {
@@ -129,7 +111,7 @@ class FailClosedIT {
                 Program.ROOT.resolve("cli/target/dist/broker") + "/*",
                 "com.hivemq.HiveMQServer"));
     try {
-      return broker.awaitOutput("Started HiveMQ in").awaitOutput("\"Allow all\" version 1 started");
+      return broker.awaitOutput("Started HiveMQ in").awaitOutput("\"allow-all\" version 1 started");
     } catch (RuntimeException | AssertionError e) {
       broker.close();
       throw e;

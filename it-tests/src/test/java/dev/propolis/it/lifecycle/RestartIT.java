@@ -3,7 +3,6 @@ package dev.propolis.it.lifecycle;
 import static dev.propolis.it.support.Collector.text;
 import static dev.propolis.it.support.Collector.utf8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.propolis.client.ClientEvent;
 import dev.propolis.client.Message;
@@ -13,13 +12,10 @@ import dev.propolis.it.support.Collector;
 import dev.propolis.it.support.Principal;
 import dev.propolis.it.support.Program;
 import dev.propolis.it.support.TestStack;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -58,23 +54,10 @@ class RestartIT {
 
   @Test
   void stackRunsOnJava25() throws Exception {
-    Optional<Path> jdk;
-    try (Stream<Path> installed =
-        Files.isDirectory(Path.of("/usr/lib/jvm"))
-            ? Files.list(Path.of("/usr/lib/jvm"))
-            : Stream.empty()) {
-      jdk =
-          installed
-              .filter(
-                  home ->
-                      home.getFileName().toString().contains("-25-")
-                          && Files.exists(home.resolve("bin/javac")))
-              .findFirst();
-    }
-    assumeTrue(jdk.isPresent(), "no JDK 25 is installed");
-    try (TestStack stack = new TestStack(dir, Map.of("JAVA_HOME", jdk.get().toString()))) {
+    Path jdk = Program.jdk25();
+    try (TestStack stack = new TestStack(dir, Map.of("JAVA_HOME", jdk.toString()))) {
       assertThat(stack.process("broker_pid").info().command())
-          .contains(jdk.get().toRealPath().resolve("bin/java").toString());
+          .contains(jdk.toRealPath().resolve("bin/java").toString());
       stack.seal("sealed/#");
       try (PropolisClient client = stack.add("user", "sealed/#").connect()) {
         Collector<ReceivedMessage> messages = Collector.subscribe(client, "sealed/#");

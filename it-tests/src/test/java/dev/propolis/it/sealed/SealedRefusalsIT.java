@@ -6,6 +6,7 @@ import static dev.propolis.it.support.Packets.CONNACK;
 import static dev.propolis.it.support.Packets.NOT_AUTHORIZED;
 import static dev.propolis.it.support.Packets.PUBACK;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.propolis.client.ClientEvent;
 import dev.propolis.client.PropolisClient;
@@ -14,6 +15,7 @@ import dev.propolis.client.internal.Credentials;
 import dev.propolis.it.support.Collector;
 import dev.propolis.it.support.Packets;
 import dev.propolis.it.support.Principal;
+import dev.propolis.it.support.Program;
 import dev.propolis.it.support.RawClient;
 import dev.propolis.it.support.SharedStack;
 import dev.propolis.it.support.TestStack;
@@ -167,14 +169,19 @@ class SealedRefusalsIT {
   @Test
   void aroundAChangeOfLevelNeitherSideGetsTheOthersForm() throws Exception {
     Principal changing = stack.add("changing", "change/#");
-    try (RawClient before = changing.connectRaw()) {
-      before.exchange(Packets.subscribe("change/in/sealed", "change/in/end"));
+    Principal.Token older = changing.token();
+    try (RawClient before = new RawClient(stack).admitted("changing:before", older)) {
+      before.publishes("change/out/sealed", "plaintext", true);
       stack.seal("change/+/sealed");
+      stack.awaitFeed();
+      before.subscribed("change/in/+");
       Collector<ClientEvent> events = new Collector<>();
       try (PropolisClient after = Principal.connect(changing.builder().onEvent(events))) {
         Collector<ReceivedMessage> messages = Collector.subscribe(after, "change/out/+");
-        before.publish("change/out/sealed", utf8("plaintext")).is(PUBACK, 0);
-        before.publish("change/out/end", utf8("end")).is(PUBACK, 0);
+        await()
+            .atMost(Program.PATIENCE)
+            .until(() -> stack.brokerLog().contains("change/out/sealed"));
+        before.publishes("change/out/end", "end", false);
         assertThat(text(messages.next())).isEqualTo("end");
         assertThat(events.rest())
             .as("the broker withheld it, so the client had nothing to drop")
@@ -182,7 +189,7 @@ class SealedRefusalsIT {
 
         after.publish("change/in/sealed", utf8("secret"));
         after.publish("change/in/end", utf8("end"));
-        assertThat(before.read().body()).contains("change/in/end");
+        assertThat(before.receive()).isEqualTo("end");
       }
     }
     assertThat(stack.brokerLog())

@@ -3,6 +3,8 @@ package dev.propolis.it.support;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.propolis.protocol.internal.ace.RefusalReason;
+import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.protocol.internal.wire.WireWriter;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -38,6 +40,16 @@ public final class Packets {
       Stream.of(contents).forEach(content -> assertThat(body).contains(content));
     }
 
+    /** Asserts a 0x87 of this type, with the reason for programs. */
+    public void refuses(int expectedType, RefusalReason reason) {
+      assertThat(type).as(body).isEqualTo(expectedType);
+      assertThat(expectedType == SUBACK ? tail(1)[0] & 0xFF : reasonCode())
+          .as(body)
+          .isEqualTo(NOT_AUTHORIZED);
+      assertThat(body)
+          .contains(new String(userProperty(RefusalReason.PROPERTY, reason.label()), ISO_8859_1));
+    }
+
     /** Returns the last bytes: a SUBACK's reason codes, or a challenge's nonce. */
     public byte[] tail(int length) {
       return body.substring(body.length() - length).getBytes(ISO_8859_1);
@@ -45,9 +57,13 @@ public final class Packets {
   }
 
   /** A Will at QoS 1. */
-  public record Will(String topic, ByteBuffer payload, ByteBuffer properties) {
+  public record Will(String topic, ByteBuffer payload, ByteBuffer properties, boolean retain) {
     public Will(String topic, byte[] payload, byte[] properties) {
-      this(topic, ByteBuffer.wrap(payload), ByteBuffer.wrap(properties));
+      this(topic, ByteBuffer.wrap(payload), ByteBuffer.wrap(properties), false);
+    }
+
+    public Will retained() {
+      return new Will(topic, payload, properties, true);
     }
   }
 
@@ -62,19 +78,31 @@ public final class Packets {
   }
 
   public static byte[] connect(String clientId, byte[] properties, Will will) {
+    return connect(clientId, false, properties, will);
+  }
+
+  /**
+   * With {@code resume} the session is continued, and lasts for an hour. {@code login} is a User
+   * Name and a Password.
+   */
+  public static byte[] connect(
+      String clientId, boolean resume, byte[] properties, Will will, String... login) {
+    int willFlags = will == null ? 0 : will.retain() ? 0x2C : 0x0C;
+    byte[] expiry = resume ? new byte[] {0x11, 0, 0, 0x0E, 0x10} : new byte[0];
     WireWriter body =
         new WireWriter()
             .text16("MQTT")
             .u8(5)
-            .u8(will == null ? 0x02 : 0x0E)
+            .u8((resume ? 0 : 0x02) | willFlags | (login.length == 0 ? 0 : 0xC0))
             .u16(0)
-            .bytes(sized(properties))
+            .bytes(sized(concat(expiry, properties)))
             .text16(clientId);
     if (will != null) {
-      body.bytes(sized(bytesOf(will.properties())))
+      body.bytes(sized(Bytes.remainingIn(will.properties())))
           .text16(will.topic())
-          .bytes16(bytesOf(will.payload()));
+          .bytes16(Bytes.remainingIn(will.payload()));
     }
+    Stream.of(login).forEach(body::text16);
     return packet(0x10, body);
   }
 
@@ -92,8 +120,13 @@ public final class Packets {
   }
 
   public static byte[] subscribe(String... filters) {
+    return subscribe(1, filters);
+  }
+
+  /** {@code options} are the QoS, and 8 to retain as published. */
+  public static byte[] subscribe(int options, String... filters) {
     WireWriter body = new WireWriter().u16(1).u8(0);
-    Stream.of(filters).forEach(filter -> body.text16(filter).u8(1));
+    Stream.of(filters).forEach(filter -> body.text16(filter).u8(options));
     return packet(0x82, body);
   }
 
@@ -105,12 +138,6 @@ public final class Packets {
     WireWriter all = new WireWriter();
     Stream.of(parts).forEach(all::bytes);
     return all.toByteArray();
-  }
-
-  private static byte[] bytesOf(ByteBuffer buffer) {
-    byte[] bytes = new byte[buffer.remaining()];
-    buffer.duplicate().get(bytes);
-    return bytes;
   }
 
   private static byte[] sized(byte[] content) {

@@ -12,18 +12,16 @@ import dev.propolis.client.internal.TokenEndpoint;
 import dev.propolis.protocol.internal.ace.Jwks;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.HttpsUrl;
-import dev.propolis.tls.internal.pem.PemTrust;
 import java.io.IOException;
 import java.io.StringReader;
 import java.net.URI;
-import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Properties;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** A client that {@code client add} has made. */
 public record Principal(TestStack stack, String name) {
@@ -69,23 +67,35 @@ public record Principal(TestStack stack, String name) {
 
   /** Asks for a token as any HTTP client would. */
   public Token token(String form) throws Exception {
-    HttpRequest request =
-        HttpRequest.newBuilder(URI.create(stack.get("as_url") + "/token"))
-            .header("Authorization", HttpsUrl.basicAuthorization(name, secret()))
-            .header("Content-Type", "application/x-www-form-urlencoded")
-            .POST(HttpRequest.BodyPublishers.ofString(form))
-            .build();
-    HttpResponse<String> response =
-        HttpClient.newBuilder()
-            .sslContext(PemTrust.context(stack.trust()))
-            .build()
-            .send(request, HttpResponse.BodyHandlers.ofString());
-    assertThat(response.statusCode()).as(response.body()).isEqualTo(200);
-    Map<String, Object> answer = JSONObjectUtils.parse(response.body());
+    Map<String, Object> answer = JSONObjectUtils.parse(post("/token", form));
     JWK key =
         JWK.parse(
             JSONObjectUtils.getJSONObject(JSONObjectUtils.getJSONObject(answer, "cnf"), "jwk"));
     return new Token((String) answer.get("access_token"), Jwks.toSecret(key)::hmacSha256);
+  }
+
+  /** Posts a form to the authorization server, with this client's secret. */
+  public String post(String path, String form) throws IOException, InterruptedException {
+    return stack.send(
+        HttpRequest.newBuilder(URI.create(stack.get("as_url") + path))
+            .header("Authorization", HttpsUrl.basicAuthorization(name, secret()))
+            .header("Content-Type", "application/x-www-form-urlencoded")
+            .POST(HttpRequest.BodyPublishers.ofString(form)));
+  }
+
+  public void revoke() throws IOException, InterruptedException {
+    stack.api("POST", "/clients/" + name + "/revoke");
+  }
+
+  /** Adds a rule, and returns its route. {@code limits} has names and values in turn. */
+  public String rule(String effect, String action, String filter, Object... limits)
+      throws IOException, InterruptedException {
+    String rules = "/clients/" + name + "/rules";
+    Object[] body =
+        Stream.concat(
+                Stream.of("effect", effect, "action", action, "filter", filter), Stream.of(limits))
+            .toArray();
+    return rules + "/" + stack.api("POST", rules, body).get("id");
   }
 
   public Token token() throws Exception {

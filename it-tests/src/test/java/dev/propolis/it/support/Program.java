@@ -3,12 +3,14 @@ package dev.propolis.it.support;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
@@ -55,8 +57,28 @@ public final class Program implements AutoCloseable {
     }
   }
 
+  /** Returns the home of a JDK 25, or skips the test. */
+  public static Path jdk25() throws IOException {
+    Path jvms = Path.of("/usr/lib/jvm");
+    try (Stream<Path> installed = Files.isDirectory(jvms) ? Files.list(jvms) : Stream.empty()) {
+      Optional<Path> jdk =
+          installed
+              .filter(
+                  home ->
+                      home.getFileName().toString().contains("-25-")
+                          && Files.exists(home.resolve("bin/javac")))
+              .findFirst();
+      assumeTrue(jdk.isPresent(), "no JDK 25 is installed");
+      return jdk.get();
+    }
+  }
+
   public static String jdkTool(String name) {
     return Path.of(System.getProperty("java.home"), "bin", name).toString();
+  }
+
+  public ProcessHandle handle() {
+    return process.toHandle();
   }
 
   public OutputStream stdin() {

@@ -1,6 +1,8 @@
 package dev.propolis.it.support;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.propolis.client.internal.Credentials;
 import dev.propolis.it.support.Packets.Packet;
@@ -21,6 +23,7 @@ public final class RawClient implements AutoCloseable {
   private final Socket tcp;
   private final Socket socket;
   private final DataInputStream input;
+  private boolean resume;
 
   public RawClient(TestStack stack) throws IOException {
     this(stack.port(), PemTrust.context(stack.trust()));
@@ -32,6 +35,52 @@ public final class RawClient implements AutoCloseable {
     socket = tls == null ? tcp : tls.getSocketFactory().createSocket(tcp, "127.0.0.1", port, true);
     socket.setSoTimeout((int) Program.PATIENCE.toMillis());
     input = new DataInputStream(socket.getInputStream());
+  }
+
+  /** Makes the next CONNECT continue a lasting session. */
+  public RawClient resuming() {
+    resume = true;
+    return this;
+  }
+
+  /** Connects by the challenge, and expects to be admitted. */
+  public RawClient admitted(String clientId, Principal.Token token)
+      throws IOException, FormatException {
+    connect(clientId, token, new byte[0], null).is(Packets.CONNACK, 0);
+    return this;
+  }
+
+  /** Subscribes at QoS 1, and expects that to be granted. */
+  public RawClient subscribed(String filter) throws IOException {
+    Packet answer = exchange(Packets.subscribe(filter));
+    assertThat(answer.tail(1)).as(answer.body()).containsExactly(1);
+    return this;
+  }
+
+  /** Publishes at QoS 1, and expects that to be taken. */
+  public void publishes(String topic, String text, boolean retain) throws IOException {
+    Packet answer =
+        exchange(Packets.publish(retain ? 3 : 2, topic, new byte[0], Collector.utf8(text)));
+    assertThat(answer.type()).as(answer.body()).isEqualTo(Packets.PUBACK);
+    assertThat(answer.reasonCode()).as(answer.body()).isLessThan(0x80);
+  }
+
+  /** Takes and acknowledges a message at QoS 1 that has no properties, and returns its payload. */
+  public String receive() throws IOException {
+    Packet packet = read();
+    assertThat(packet.type()).as(packet.body()).isEqualTo(Packets.PUBLISH);
+    String body = packet.body();
+    int id = 2 + (body.charAt(0) << 8) + body.charAt(1);
+    send(Packets.packet(0x40, new WireWriter().u8(body.charAt(id)).u8(body.charAt(id + 1))));
+    assertThat(body.charAt(id + 2)).as("the length of the properties in %s", body).isEqualTo('\0');
+    return body.substring(id + 3);
+  }
+
+  /** Leaves, and waits until the broker has closed the connection. */
+  public void disconnect() throws IOException {
+    send(Packets.packet(0xE0, new WireWriter()));
+    assertThatThrownBy(this::read).isInstanceOf(IOException.class);
+    close();
   }
 
   public void send(byte[] packets) throws IOException {
@@ -68,7 +117,8 @@ public final class RawClient implements AutoCloseable {
     byte[] authentication =
         Packets.authentication("ace", AuthenticationData.askingForChallenge(token.jwt()));
     return answer(
-        exchange(Packets.connect(clientId, Packets.concat(authentication, properties), will)),
+        exchange(
+            Packets.connect(clientId, resume, Packets.concat(authentication, properties), will)),
         token);
   }
 
@@ -86,17 +136,19 @@ public final class RawClient implements AutoCloseable {
         exchange(Packets.auth(0x19, AuthenticationData.askingForChallenge(token.jwt()))), token);
   }
 
-  private Packet answer(Packet challenge, Principal.Token token)
+  /** Answers a challenge. Any other packet is returned as it is. */
+  public Packet answer(Packet challenge, Principal.Token token)
       throws IOException, FormatException {
-    if (challenge.type() != Packets.AUTH) {
-      return challenge;
-    }
+    return challenge.type() == Packets.AUTH ? exchange(answerTo(challenge, token)) : challenge;
+  }
+
+  /** Returns the AUTH packet that answers a challenge. */
+  public static byte[] answerTo(Packet challenge, Principal.Token token) throws FormatException {
     // Authentication Data is the property 0x16, with eight bytes.
     int start = challenge.body().indexOf("\u0016\0\b") + 3;
     byte[] nonce = challenge.body().substring(start, start + 8).getBytes(ISO_8859_1);
-    return exchange(
-        Packets.auth(
-            0x18, AuthenticationData.answerChallenge(nonce, Entropy.bytes(8), token.prover())));
+    return Packets.auth(
+        0x18, AuthenticationData.answerChallenge(nonce, Entropy.bytes(8), token.prover()));
   }
 
   @Override

@@ -1,12 +1,24 @@
 package dev.propolis.it.support;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.nimbusds.jose.util.JSONObjectUtils;
+import dev.propolis.protocol.internal.ace.RefusalReason;
 import dev.propolis.tls.internal.pem.PemTrust;
 import java.io.IOException;
+import java.io.Writer;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.text.ParseException;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Properties;
+import java.util.UUID;
 import java.util.stream.Stream;
 import javax.net.ssl.TrustManager;
 
@@ -16,6 +28,7 @@ public final class TestStack implements AutoCloseable {
 
   private final Program up;
   private final Map<String, Object> description;
+  private final HttpClient http;
 
   public TestStack(Path dir, Object... options) throws IOException, ParseException {
     this(dir, Map.of(), options);
@@ -36,6 +49,7 @@ public final class TestStack implements AutoCloseable {
       throw e;
     }
     description = JSONObjectUtils.parse(Files.readString(dir.resolve("stack.json")));
+    http = HttpClient.newBuilder().sslContext(PemTrust.context(trust())).build();
   }
 
   public String get(String member) {
@@ -63,20 +77,102 @@ public final class TestStack implements AutoCloseable {
         Stream.concat(Stream.of("admin", "--dir", dir), Stream.of(arguments)).toArray());
   }
 
+  /**
+   * Calls a route under {@code /admin/v1}, which is quicker than a command. {@code body} has names
+   * and values in turn.
+   */
+  public Map<String, Object> api(String method, String path, Object... body)
+      throws IOException, InterruptedException {
+    Map<String, Object> members = new HashMap<>();
+    for (int i = 0; i < body.length; i += 2) {
+      members.put((String) body[i], body[i + 1]);
+    }
+    String answer =
+        send(
+            HttpRequest.newBuilder(URI.create(get("as_url") + "/admin/v1" + path))
+                .header(
+                    "Authorization",
+                    "Bearer " + Files.readString(dir.resolve("as/admin-token")).strip())
+                .header("Content-Type", "application/json")
+                .method(
+                    method,
+                    HttpRequest.BodyPublishers.ofString(
+                        body.length == 0 ? "" : JSONObjectUtils.toJSONString(members))));
+    try {
+      return JSONObjectUtils.parse(answer);
+    } catch (ParseException e) {
+      throw new IOException(e);
+    }
+  }
+
+  /** Sends a request to the authorization server, and expects it to succeed. */
+  String send(HttpRequest.Builder request) throws IOException, InterruptedException {
+    HttpResponse<String> response =
+        http.send(request.build(), HttpResponse.BodyHandlers.ofString());
+    assertThat(response.statusCode()).as(response.body()).isBetween(200, 204);
+    return response.body();
+  }
+
+  /**
+   * Returns once the broker has every change so far. The feed keeps their order, so one more shows
+   * it.
+   */
+  public void awaitFeed() throws Exception {
+    awaitFeed(port());
+  }
+
+  void awaitFeed(int brokerPort) throws Exception {
+    Principal canary = add("canary-" + UUID.randomUUID());
+    try (RawClient raw =
+        new RawClient(brokerPort, PemTrust.context(trust()))
+            .admitted(canary.name(), canary.token())) {
+      canary.revoke();
+      raw.read().refuses(Packets.DISCONNECT, RefusalReason.CLIENT_REVOKED);
+    }
+  }
+
   public void seal(String filter) throws IOException, InterruptedException {
-    admin("topic", "protect", filter, "sealed").succeeded();
+    api("PUT", "/protections", "filter", filter, "level", "sealed");
   }
 
   /** Adds a client that may publish and subscribe under the filters. */
   public Principal add(String name, String... filters) throws IOException, InterruptedException {
-    admin(
-            Stream.concat(
-                    Stream.of("client", "add", name),
-                    Stream.of(filters)
-                        .flatMap(filter -> Stream.of("--pub", filter, "--sub", filter)))
-                .toArray())
-        .succeeded();
-    return new Principal(this, name);
+    Object secret =
+        api(
+                "POST",
+                "/clients",
+                "name",
+                name,
+                "publish",
+                List.of(filters),
+                "subscribe",
+                List.of(filters))
+            .get("secret");
+    Properties settings = new Properties();
+    settings.putAll(
+        Map.of(
+            "as.url",
+            get("as_url"),
+            "audience",
+            get("audience"),
+            "broker.host",
+            get("broker_host"),
+            "broker.port",
+            get("broker_port"),
+            "ca.file",
+            get("ca_file"),
+            "tee.accept-development",
+            "true",
+            "client.id",
+            name,
+            "client.secret",
+            secret));
+    Principal principal = new Principal(this, name);
+    Files.createDirectories(principal.config().getParent());
+    try (Writer file = Files.newBufferedWriter(principal.config())) {
+      settings.store(file, null);
+    }
+    return principal;
   }
 
   public Program.Result terminate() throws IOException, InterruptedException {

@@ -10,6 +10,7 @@ import dev.propolis.protocol.internal.wire.Base64Url;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -68,6 +69,29 @@ class ConfigFileTest {
         .isInstanceOf(StartException.class)
         .hasMessageContainingAll("config.xml", message)
         .hasMessageNotContainingAny(SECRET, TOKEN_KEY);
+  }
+
+  @Test
+  void listenersAreClosedUnlessNamedAndPassingOnNeedsBoundClientIds() throws Exception {
+    String text =
+        example()
+            .replace(
+                "<tee>",
+                "<listeners><listener name=' old ' tokenless='next-extension'/></listeners><tee>");
+
+    assertThat(read(example()).listeners()).isEmpty();
+    assertThat(read(text).listeners())
+        .containsExactly(Map.entry("old", ExtensionConfig.Tokenless.NEXT_EXTENSION));
+    assertThatThrownBy(
+            () -> read(text.replace("<broker>", "<broker><bind-client-id>false</bind-client-id>")))
+        .hasMessageContaining("needs <bind-client-id>");
+    assertThatThrownBy(
+            () ->
+                read(
+                    text.replace(
+                        "</listeners>",
+                        "<listener name='old' tokenless='authz-info'/></listeners>")))
+        .hasMessageContaining("old");
   }
 
   @Test

@@ -1,0 +1,220 @@
+package dev.propolis.it.ace;
+
+import static dev.propolis.it.support.Collector.utf8;
+import static dev.propolis.it.support.Packets.CONNACK;
+import static dev.propolis.it.support.Packets.DISCONNECT;
+import static dev.propolis.it.support.Packets.NOT_AUTHORIZED;
+import static dev.propolis.it.support.Packets.PUBACK;
+import static dev.propolis.it.support.Packets.SUBACK;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.propolis.client.PropolisClient;
+import dev.propolis.client.ReceivedMessage;
+import dev.propolis.it.support.BrokerCopy;
+import dev.propolis.it.support.Collector;
+import dev.propolis.it.support.Packets;
+import dev.propolis.it.support.Principal;
+import dev.propolis.it.support.Program;
+import dev.propolis.it.support.RawClient;
+import dev.propolis.it.support.SharedStack;
+import dev.propolis.it.support.TestStack;
+import dev.propolis.protocol.internal.ace.AuthenticationData;
+import dev.propolis.protocol.internal.ace.RefusalReason;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A listener whose clients without a token are another extension's to admit. */
+@ExtendWith(SharedStack.class)
+class PassThroughIT {
+  private static final byte[] NONE = new byte[0];
+
+  @TempDir static Path home;
+  private static TestStack stack;
+  private static BrokerCopy broker;
+  private static Principal owner;
+
+  @BeforeAll
+  static void start(TestStack shared) throws Exception {
+    stack = shared;
+    owner = stack.add("pt-owner", "legacy/#", "sealed/legacy/#");
+    broker = new BrokerCopy(stack, home).secondListener("next-extension");
+    BrokerCopy.install(broker.extension.resolveSibling("passwords"), PasswordExtension.class, 1000);
+    broker.start().awaitFeed();
+  }
+
+  @AfterAll
+  static void stop() throws IOException {
+    broker.close();
+  }
+
+  private static byte[] login(String clientId, boolean resume, Packets.Will will) {
+    return Packets.connect(clientId, resume, NONE, will, "acetylene-3", "sesame");
+  }
+
+  private static RawClient legacy(String clientId) throws IOException {
+    RawClient raw = broker.rawOnSecond();
+    raw.exchange(login(clientId, false, null)).is(CONNACK, 0);
+    return raw;
+  }
+
+  @Test
+  void nextExtensionDecidesOnTheNamedListenerAlone() throws Exception {
+    try (RawClient wrong = broker.rawOnSecond();
+        RawClient elsewhere = broker.raw();
+        RawClient badToken = broker.rawOnSecond();
+        RawClient principal =
+            broker.rawOnSecond().admitted("pt-owner", owner.token()).subscribed("legacy/#");
+        RawClient right = legacy("old-plc")) {
+      wrong
+          .exchange(Packets.connect("old-plc", false, NONE, null, "plc", "guess"))
+          .is(CONNACK, NOT_AUTHORIZED, "wrong password");
+      elsewhere.exchange(login("old-plc", false, null)).is(CONNACK, NOT_AUTHORIZED, "ace_as_hint");
+      badToken
+          .exchange(
+              Packets.connect(
+                  "old-plc",
+                  false,
+                  Packets.authentication("ace", AuthenticationData.askingForChallenge("a.b.c")),
+                  null,
+                  "plc",
+                  "sesame"))
+          .refuses(CONNACK, RefusalReason.TOKEN_MALFORMED);
+
+      right.publishes("legacy/rpm", "900", false);
+      assertThat(principal.receive()).isEqualTo("900");
+      assertThat(right.publish("legacy/closed", NONE).reasonCode()).isEqualTo(NOT_AUTHORIZED);
+    }
+  }
+
+  @Test
+  void noProtectedTopicIsWithinReachAndAWillThereIsSealedForPrincipals() throws Exception {
+    try (RawClient reader = legacy("old-reader").subscribed("+/legacy/#");
+        RawClient writer = legacy("old-writer");
+        RawClient withWill = broker.rawOnSecond();
+        PropolisClient client =
+            Principal.connect(owner.builder().broker("127.0.0.1", broker.port))) {
+      writer.publish("sealed/legacy/a", NONE).refuses(PUBACK, RefusalReason.PROTECTED_TOPIC);
+      writer.publish("authz-info", NONE).refuses(PUBACK, RefusalReason.PROTECTED_TOPIC);
+      writer
+          .exchange(Packets.subscribe("sealed/legacy/#"))
+          .refuses(SUBACK, RefusalReason.PROTECTED_TOPIC);
+      writer.exchange(Packets.subscribe("$share/g/#")).refuses(SUBACK, RefusalReason.OUT_OF_SCOPE);
+      withWill
+          .exchange(login("old-will", false, new Packets.Will("sealed/legacy/a", NONE, NONE)))
+          .refuses(CONNACK, RefusalReason.PROTECTED_TOPIC);
+
+      Collector<ReceivedMessage> messages = Collector.subscribe(client, "sealed/legacy/#");
+      client.publish("sealed/legacy/ecg", utf8("secret"));
+      messages.next();
+      writer.publishes("open/legacy/end", "sentinel", false);
+      assertThat(reader.receive()).isEqualTo("sentinel");
+    }
+  }
+
+  @Test
+  void topicThatIsProtectedLaterLeavesItsReachWithWhatWasRetainedThere() throws Exception {
+    try (RawClient writer = legacy("old-later-writer");
+        RawClient reader = legacy("old-later").subscribed("later/ecg")) {
+      writer.publishes("later/ecg", "plaintext", true);
+      reader.receive();
+      stack.seal("later/ecg");
+
+      reader.read().refuses(DISCONNECT, RefusalReason.PROTECTED_TOPIC);
+      try (RawClient again = legacy("old-later").subscribed("later/#")) {
+        writer.publishes("later/end", "sentinel", false);
+        assertThat(again.receive()).isEqualTo("sentinel");
+      }
+    }
+  }
+
+  @Test
+  void whatARevokedPrincipalRetainedIsWithheldHereToo() throws Exception {
+    Principal author = stack.add("pt-author", "gone/#");
+    try (RawClient raw = broker.raw().admitted("pt-author", author.token());
+        RawClient writer = legacy("old-gone-writer")) {
+      raw.publishes("gone/command", "open the valve", true);
+      author.revoke();
+      raw.read().refuses(DISCONNECT, RefusalReason.CLIENT_REVOKED);
+      try (RawClient reader = legacy("old-gone").subscribed("gone/#")) {
+        broker.process().awaitOutput("\"topic\":\"gone/command\",\"reason\":\"author_revoked\"");
+        writer.publishes("gone/end", "sentinel", false);
+        assertThat(reader.receive()).isEqualTo("sentinel");
+      }
+    }
+  }
+
+  @Test
+  void nameThatIsRegisteredLaterIsTakenFromItsHolder() throws Exception {
+    try (RawClient squatter = legacy("pt-new:1")) {
+      stack.add("pt-new");
+
+      squatter.read().refuses(DISCONNECT, RefusalReason.FOREIGN_CLIENT_ID);
+    }
+  }
+
+  @Test
+  void nobodyTakesAPrincipalsSessionEvenAfterARestart() throws Exception {
+    Principal.Token token = owner.token();
+    Principal.Token others = stack.add("pt-other", "legacy/#").token();
+    broker.raw().resuming().admitted("pt-owner:q", token).subscribed("legacy/queue").disconnect();
+    try (RawClient writer = legacy("old-queue-writer")) {
+      writer.publishes("legacy/queue", "waiting", false);
+    }
+    broker.close();
+    broker.start();
+
+    for (boolean resume : List.of(false, true)) {
+      try (RawClient tokenless = broker.rawOnSecond();
+          RawClient other = resume ? broker.raw().resuming() : broker.raw()) {
+        tokenless
+            .exchange(login("pt-owner:q", resume, null))
+            .refuses(CONNACK, RefusalReason.FOREIGN_CLIENT_ID);
+        other
+            .connect("pt-owner:q", others, NONE, null)
+            .refuses(CONNACK, RefusalReason.FOREIGN_CLIENT_ID);
+      }
+    }
+    try (RawClient back = broker.raw().resuming().admitted("pt-owner:q", token);
+        RawClient takeover = broker.raw().resuming()) {
+      assertThat(back.receive()).isEqualTo("waiting");
+      takeover.admitted("pt-owner:q", token);
+      back.read().is(DISCONNECT, 0x8E);
+    }
+  }
+
+  @Test
+  void mosquittoLogsInByPasswordAndStaysOutOfProtectedTopics() throws Exception {
+    try (RawClient principal =
+        broker.raw().admitted("pt-owner:m", owner.token()).subscribed("legacy/mosquitto")) {
+      assertThat(mosquittoPub("sealed/legacy/m").stderr()).contains("Not authorized");
+      mosquittoPub("legacy/mosquitto").succeeded();
+
+      assertThat(principal.receive()).isEqualTo("hello");
+    }
+  }
+
+  private static Program.Result mosquittoPub(String topic) throws Exception {
+    List<String> command =
+        new ArrayList<>(
+            List.of(
+                "mosquitto_pub -V 5 -h 127.0.0.1 -u plc -P sesame -q 1 -m hello".split(" ", -1)));
+    command.addAll(
+        List.of(
+            "-p",
+            String.valueOf(broker.secondPort),
+            "--cafile",
+            stack.get("ca_file"),
+            "-t",
+            topic));
+    try (Program program = new Program(new ProcessBuilder(command))) {
+      return program.finish(Program.PATIENCE);
+    }
+  }
+}

@@ -1,0 +1,83 @@
+package dev.propolis.it.feed;
+
+import static dev.propolis.it.support.Packets.CONNACK;
+import static dev.propolis.it.support.Packets.DISCONNECT;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.propolis.it.support.BrokerCopy;
+import dev.propolis.it.support.Packets;
+import dev.propolis.it.support.Principal;
+import dev.propolis.it.support.RawClient;
+import dev.propolis.it.support.SharedStack;
+import dev.propolis.it.support.TestStack;
+import dev.propolis.protocol.internal.ace.RefusalReason;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
+
+@ExtendWith(SharedStack.class)
+class OutageIT {
+  private static final byte[] NONE = new byte[0];
+
+  @Test
+  void revocationOutlastsAKillAndWhatWasMissedIsCaughtUp(TestStack stack, @TempDir Path home)
+      throws Exception {
+    Principal early = stack.add("out-early", "out/#");
+    Principal late = stack.add("out-late", "out/#");
+    Principal.Token earlyToken = early.token();
+    Principal.Token lateToken = late.token();
+    Principal.Token opaque = late.token("propolis_token_format=opaque");
+    try (BrokerCopy broker = new BrokerCopy(stack, home).start()) {
+      try (RawClient raw = broker.raw().admitted("out-early", earlyToken)) {
+        raw.publishes("out/command", "open the valve", true);
+        early.revoke();
+        raw.read().refuses(DISCONNECT, RefusalReason.CLIENT_REVOKED);
+      }
+      broker.awaitFeed();
+      broker.kill();
+      late.revoke();
+
+      broker.cutOff().start();
+      try (RawClient revoked = broker.raw();
+          RawClient unknown = broker.raw();
+          RawClient reader = broker.raw().admitted("out-late", lateToken).subscribed("out/#");
+          RawClient publisher = broker.raw().admitted("out-late:pub", lateToken)) {
+        revoked
+            .connect("out-early", earlyToken, NONE, null)
+            .refuses(CONNACK, RefusalReason.CLIENT_REVOKED);
+        unknown.connect("out-late:opaque", opaque, NONE, null).is(CONNACK, 0x89, "does not answer");
+        broker
+            .process()
+            .awaitOutput("\"retained_removed\",\"client_id\":\"\",\"topic\":\"out/command\"");
+        publisher.publishes("out/sentinel", "sentinel", false);
+        assertThat(reader.receive()).isEqualTo("sentinel");
+      }
+      broker.kill();
+
+      broker.reconnect().start().awaitFeed();
+      try (RawClient raw = broker.raw()) {
+        raw.connect("out-late", lateToken, NONE, null)
+            .refuses(CONNACK, RefusalReason.CLIENT_REVOKED);
+      }
+    }
+  }
+
+  @Test
+  void brokerThatHasLostWhatItKnewOfRevocationsAdmitsNoOne(TestStack stack, @TempDir Path home)
+      throws Exception {
+    Principal.Token token = stack.add("out-blind", "out/#").token();
+    try (BrokerCopy broker =
+        new BrokerCopy(stack, home).cutOff().secondListener("next-extension")) {
+      Files.writeString(broker.extension.resolve("state/feed.json"), "{\"version\":1,");
+      broker.start();
+      try (RawClient raw = broker.raw();
+          RawClient tokenless = broker.rawOnSecond()) {
+        raw.connect("out-blind", token, NONE, null).is(CONNACK, 0x88, "feed");
+        tokenless.exchange(Packets.connect("anyone", NONE, null)).is(CONNACK, 0x88, "feed");
+        assertThat(broker.process().output()).contains("ignores", "feed.json");
+      }
+    }
+  }
+}

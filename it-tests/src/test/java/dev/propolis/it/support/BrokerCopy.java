@@ -1,0 +1,258 @@
+package dev.propolis.it.support;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.hivemq.extension.sdk.api.ExtensionMain;
+import com.nimbusds.jose.jwk.JWKSet;
+import com.nimbusds.jose.util.JSONObjectUtils;
+import dev.propolis.protocol.internal.ace.ConfirmationKey;
+import dev.propolis.protocol.internal.ace.Jwks;
+import dev.propolis.protocol.internal.ace.TokenClaims;
+import dev.propolis.protocol.internal.ace.TokenSigner;
+import dev.propolis.protocol.internal.crypto.Secret;
+import dev.propolis.protocol.internal.crypto.SigningKey;
+import dev.propolis.protocol.internal.crypto.VerifyingKey;
+import dev.propolis.protocol.internal.policy.Action;
+import dev.propolis.protocol.internal.policy.Policy;
+import dev.propolis.protocol.internal.policy.Rule;
+import dev.propolis.protocol.internal.policy.TopicFilter;
+import dev.propolis.protocol.internal.wire.Base64Url;
+import dev.propolis.protocol.internal.wire.FormatException;
+import dev.propolis.tls.internal.pem.PemTrust;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.text.ParseException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipOutputStream;
+import javax.net.ssl.SSLContext;
+
+/**
+ * A second stock broker with a stack's extension, keys and state, that a test configures, starts
+ * and kills. It has two TLS listeners, {@code main} and {@code second}.
+ */
+public final class BrokerCopy implements AutoCloseable {
+  private static final String LISTENER =
+      "<tls-tcp-listener><name>%s</name><port>%d</port><bind-address>127.0.0.1</bind-address><tls>%s<handshake-timeout>120000</handshake-timeout></tls></tls-tcp-listener>";
+
+  public final Path extension;
+  public final int port = freePort();
+  public final int secondPort = freePort();
+  private final TestStack stack;
+  private final Path home;
+  private final SSLContext tls;
+  private final SigningKey mintKey = SigningKey.generate();
+  private final String reachableUrl;
+  private final String deadUrl = "<url>https://127.0.0.1:" + freePort() + "</url>";
+  private Program process;
+
+  public BrokerCopy(TestStack stack, Path home) throws IOException {
+    this.stack = stack;
+    this.home = home;
+    tls = PemTrust.context(stack.trust());
+    extension = home.resolve("extensions/propolis");
+    reachableUrl = "<url>" + stack.get("as_url") + "</url>";
+    copy(stack.dir.resolve("broker/extensions/propolis"), extension);
+    Files.copy(
+        stack.dir.resolve("broker/conf/broker.jks"),
+        Files.createDirectories(home.resolve("conf")).resolve("broker.jks"));
+    String keystore =
+        element(Files.readString(stack.dir.resolve("broker/conf/config.xml")), "keystore");
+    Files.writeString(
+        home.resolve("conf/config.xml"),
+        "<hivemq><listeners>%s%s</listeners><restrictions><no-connect-idle-timeout>120000</no-connect-idle-timeout></restrictions><anonymous-usage-statistics><enabled>false</enabled></anonymous-usage-statistics></hivemq>"
+            .formatted(
+                LISTENER.formatted("main", port, keystore),
+                LISTENER.formatted("second", secondPort, keystore)));
+    Files.writeString(
+        home.resolve("conf/logback.xml"),
+        "<configuration><appender name='OUT' class='ch.qos.logback.core.ConsoleAppender'><encoder><pattern>%msg%n%ex</pattern></encoder></appender><root level='INFO'><appender-ref ref='OUT'/></root></configuration>");
+    Files.writeString(
+        config(), Files.readString(config()).replaceAll("(?s)<listeners>.*</listeners>", ""));
+  }
+
+  /** Installs a test's extension, whose code is one class, in {@code folder}. */
+  public static void install(Path folder, Class<? extends ExtensionMain> main, int priority)
+      throws IOException {
+    Files.writeString(
+        Files.createDirectories(folder).resolve("hivemq-extension.xml"),
+        "<hivemq-extension><id>%1$s</id><name>%1$s</name><version>1</version><priority>%2$d</priority></hivemq-extension>"
+            .formatted(folder.getFileName(), priority));
+    String classFile = main.getName().replace('.', '/') + ".class";
+    try (ZipOutputStream jar =
+            new ZipOutputStream(Files.newOutputStream(folder.resolve("extension.jar")));
+        InputStream code = main.getResourceAsStream("/" + classFile)) {
+      jar.putNextEntry(new ZipEntry(classFile));
+      code.transferTo(jar);
+      jar.putNextEntry(new ZipEntry("META-INF/services/" + ExtensionMain.class.getName()));
+      jar.write(Collector.utf8(main.getName()));
+    }
+  }
+
+  /** Replaces text in the extension's configuration. */
+  public BrokerCopy configure(String text, String replacement) throws IOException {
+    String before = Files.readString(config());
+    assertThat(before.contains(text)).as("the configuration has %s", text).isTrue();
+    Files.writeString(config(), before.replace(text, replacement));
+    return this;
+  }
+
+  public BrokerCopy secondListener(String tokenless) throws IOException {
+    return configure(
+        "</broker>",
+        "</broker><listeners><listener name='second' tokenless='" + tokenless + "'/></listeners>");
+  }
+
+  /** Points the extension at a port where no authorization server runs. */
+  public BrokerCopy cutOff() throws IOException {
+    return configure(reachableUrl, deadUrl);
+  }
+
+  public BrokerCopy reconnect() throws IOException {
+    return configure(deadUrl, reachableUrl);
+  }
+
+  /** Cuts the broker off, and has it trust the key of {@link #mint} in place of the server's. */
+  public BrokerCopy trustMint() throws IOException {
+    Files.writeString(
+        extension.resolve("state/jwks.json"),
+        new JWKSet(Jwks.toJwk(mintKey.verifyingKey())).toString());
+    return cutOff();
+  }
+
+  public VerifyingKey mintKey() {
+    return mintKey.verifyingKey();
+  }
+
+  /** Signs a token that may publish and subscribe under {@code filter}, with any times. */
+  public Principal.Token mint(
+      String audience, String name, String filter, Instant from, Instant until)
+      throws IOException, FormatException {
+    Secret key = Secret.generate();
+    List<Rule> rules =
+        List.of(
+            new Rule(Action.PUBLISH, TopicFilter.of(filter)),
+            new Rule(Action.SUBSCRIBE, TopicFilter.of(filter)));
+    TokenClaims claims =
+        new TokenClaims(
+            stack.get("as_url"),
+            audience,
+            name,
+            "minted",
+            from,
+            until,
+            new ConfirmationKey.Symmetric(key),
+            new Policy(rules, List.of(), List.of()));
+    String tokenKey = element(Files.readString(config()), "token-key").replaceAll("<.*?>", "");
+    return new Principal.Token(
+        new TokenSigner(mintKey).sign(claims, Secret.of(Base64Url.decode(tokenKey, "key"))),
+        key::hmacSha256);
+  }
+
+  public BrokerCopy start() throws IOException {
+    return start(Program.jdkTool("java"), "com.hivemq.HiveMQServer");
+  }
+
+  /** Starts the broker from {@code mainClass}, which may be a test's. */
+  public BrokerCopy start(String java, String mainClass) throws IOException {
+    String classPath =
+        Program.ROOT.resolve("cli/target/dist/broker")
+            + "/*:"
+            + Program.ROOT.resolve("it-tests/target/test-classes");
+    process =
+        new Program(
+            new ProcessBuilder(
+                java,
+                "-XX:TieredStopAtLevel=1",
+                "-Xmx1g",
+                "-Dhivemq.home=" + home,
+                "-cp",
+                classPath,
+                mainClass));
+    process.awaitOutput("Started HiveMQ in");
+    return this;
+  }
+
+  public Program process() {
+    return process;
+  }
+
+  public RawClient raw() throws IOException {
+    return new RawClient(port, tls);
+  }
+
+  public RawClient rawOnSecond() throws IOException {
+    return new RawClient(secondPort, tls);
+  }
+
+  public void awaitFeed() throws Exception {
+    stack.awaitFeed(port);
+  }
+
+  /** Returns the audit log's entries for one Client Identifier, each as its event and reason. */
+  public List<String> audit(String clientId) throws IOException, ParseException {
+    List<String> entries = new ArrayList<>();
+    for (String line :
+        process
+            .stdout()
+            .lines()
+            .filter(text -> text.startsWith("{") && text.endsWith("}"))
+            .toList()) {
+      Map<String, Object> entry = JSONObjectUtils.parse(line);
+      if (clientId.equals(entry.get("client_id"))) {
+        entries.add(entry.get("event") + " " + entry.getOrDefault("reason", entry.get("proof")));
+      }
+    }
+    return entries;
+  }
+
+  /** Ends the broker as {@code kill -9} does. */
+  public void kill() throws IOException {
+    process.handle().destroyForcibly();
+    close();
+  }
+
+  @Override
+  public void close() throws IOException {
+    if (process != null) {
+      process.close();
+      process = null;
+    }
+  }
+
+  private Path config() {
+    return extension.resolve("conf/config.xml");
+  }
+
+  private static String element(String xml, String name) {
+    return xml.substring(xml.indexOf("<" + name + ">"), xml.indexOf("</" + name + ">"))
+        + "</"
+        + name
+        + ">";
+  }
+
+  private static int freePort() throws IOException {
+    try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      return socket.getLocalPort();
+    }
+  }
+
+  private static void copy(Path from, Path to) throws IOException {
+    Files.createDirectories(to.getParent());
+    try (Stream<Path> paths = Files.walk(from)) {
+      // The stack's broker may be replacing one of its state files.
+      for (Path path : paths.filter(each -> !each.toString().endsWith(".new")).toList()) {
+        Files.copy(path, to.resolve(from.relativize(path)), StandardCopyOption.COPY_ATTRIBUTES);
+      }
+    }
+  }
+}
