@@ -273,6 +273,12 @@
         </plugins>
       </build>
     </profile>
+    <profile>
+      <id>bench</id>
+      <modules>
+        <module>bench</module>
+      </modules>
+    </profile>
     <!-- The formatter uses the compiler's internals, so this JDK needs a release that Java 17 cannot run. -->
     <profile>
       <id>java-25</id>
