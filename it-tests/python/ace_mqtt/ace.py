@@ -15,6 +15,7 @@ METHOD = "ace"
 EXPORTER_LABEL = b"EXPORTER-ACE-MQTT-Sign-Challenge"
 EXPORTER_SIZE = 32
 NONCE_SIZE = 8
+AUTHZ_INFO = "authz-info"
 HINT_PROPERTY = "ace_as_hint"
 
 Scope = Sequence[tuple[str, Sequence[Literal["pub", "sub"]]]]
@@ -42,6 +43,13 @@ class Key(Protocol):
 @dataclass(frozen=True)
 class Hs256Key:
     secret: bytes = field(repr=False)
+    kid: str | None = None
+
+    def psk_identity(self) -> bytes:
+        """Names the uploaded token that is bound to this key (section 2.2.3.2)."""
+        if self.kid is None:
+            raise ProtocolError("the key has no kid")
+        return json.dumps({"cnf": {"jwk": {"kty": "oct", "kid": self.kid}}}).encode()
 
     def prove(self, message: bytes) -> bytes:
         return hmac.digest(self.secret, message, "sha256")

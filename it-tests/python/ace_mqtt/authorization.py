@@ -21,15 +21,17 @@ class HttpError(Exception):
     """The server answered with a status other than 200 and 201."""
 
 
-def post_json(url: str, ca_file: Path, headers: Mapping[str, str], body: object) -> dict[str, Any]:
-    """Posts JSON and returns the answer. It follows no redirect and uses no proxy."""
+def send_json(
+    url: str, ca_file: Path, headers: Mapping[str, str], body: object, method: str = "POST"
+) -> dict[str, Any]:
+    """Sends JSON and returns the answer. It follows no redirect and uses no proxy."""
     parts = urlsplit(url)
     if parts.scheme != "https" or not parts.hostname:
         raise ValueError(f"not an https URL: {url}")
     context = ssl.create_default_context(cafile=ca_file)
     target = (parts.path or "/") + (f"?{parts.query}" if parts.query else "")
     with closing(http.client.HTTPSConnection(parts.netloc, timeout=30, context=context)) as https:
-        https.request("POST", target, json.dumps(body).encode(), dict(headers))
+        https.request(method, target, json.dumps(body).encode(), dict(headers))
         response = https.getresponse()
         content = response.read()
     if response.status not in (200, 201):
@@ -57,6 +59,7 @@ class TokenSource:
     secret: str = field(repr=False)
     audience: str | None = None
     cnonce: str | None = None
+    token_format: str | None = None
 
     def following(self, hint: Hint, trusted_origins: Collection[str]) -> Self:
         """The same account at the hinted endpoint.
@@ -77,6 +80,8 @@ class TokenSource:
             body["audience"] = self.audience
         if self.cnonce is not None:
             body["cnonce"] = self.cnonce
+        if self.token_format is not None:
+            body["propolis_token_format"] = self.token_format
         if scope is not None:
             body["scope"] = ace.encode_scope(scope)
         if key is not None:
@@ -84,7 +89,7 @@ class TokenSource:
             body["propolis_key_claim"] = ace.to_base64url(key_claim(self.name, key))
         basic = base64.b64encode(f"{self.name}:{self.secret}".encode()).decode()
         headers = {"Authorization": f"Basic {basic}", "Content-Type": "application/ace+json"}
-        answer = post_json(self.token_endpoint, self.ca_file, headers, body)
+        answer = send_json(self.token_endpoint, self.ca_file, headers, body)
 
         if str(answer.get("token_type", "PoP")).lower() != "pop":
             raise ProtocolError("the token is not a proof-of-possession token")
@@ -98,6 +103,6 @@ class TokenSource:
 
 def _symmetric_key(answer: dict[str, Any]) -> Hs256Key:
     match answer:
-        case {"cnf": {"jwk": {"kty": "oct", "k": str(secret)}}}:
-            return Hs256Key(ace.from_base64url(secret))
+        case {"cnf": {"jwk": {"kty": "oct", "k": str(secret)} as jwk}}:
+            return Hs256Key(ace.from_base64url(secret), jwk.get("kid"))
     raise ProtocolError("the answer has no symmetric key")

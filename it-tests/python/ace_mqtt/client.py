@@ -1,4 +1,4 @@
-"""An MQTT client that authenticates as RFC 9431 says. It uses QoS 0 and 1."""
+"""An MQTT client that authenticates as RFC 9431 says."""
 
 import secrets
 from collections import deque
@@ -17,7 +17,7 @@ class Proof(Enum):
 
 
 class RefusedError(Exception):
-    """The broker sent a DISCONNECT, or a CONNACK or PUBACK that reports a failure."""
+    """The broker sent a DISCONNECT, or an acknowledgement that reports a failure."""
 
     def __init__(self, packet: Packet) -> None:
         super().__init__(f"{packet.kind.name} {packet.reason:#04x} {packet.reason_string}".strip())
@@ -72,6 +72,20 @@ class Client:
             raise ProtocolError("the CONNACK does not repeat the Authentication Method")
         return connack.session_present
 
+    def connect_without_credentials(self, client_id: str) -> None:
+        """Connects to upload a token, or after TLS has proved a token's key (section 2.2.3)."""
+        self.connection.send(packets.connect(self._version, client_id))
+        self.expect(Kind.CONNACK)
+
+    def connect_after_upload(self, client_id: str, token: Token) -> None:
+        """Leaves the token out, and answers the challenge for it (section 2.2.4.2.2)."""
+        if self._version is not Version.V5:
+            raise ValueError("MQTT 3.1.1 has no challenge")
+        properties = packets.authentication(ace.METHOD)
+        self.connection.send(packets.connect(self._version, client_id, properties=properties))
+        self._answer_challenge(token)
+        self.expect(Kind.CONNACK)
+
     def discover(self, client_id: str) -> Hint | None:
         """Sends a CONNECT without a token, and returns the hint in its refusal (section 2.4.1)."""
         if self._version is not Version.V5:
@@ -98,12 +112,20 @@ class Client:
         self.connection.send(packets.subscribe(self._version, packet_id, filters))
         return list(self._expect_acknowledgement(Kind.SUBACK, packet_id).payload)
 
-    def publish(self, topic: str, payload: bytes, *, acknowledged: bool = True) -> None:
-        """Publishes at QoS 1 and waits for the answer, or else at QoS 0."""
-        packet_id = self._next_packet_id() if acknowledged else 0
-        self.connection.send(packets.publish(self._version, packet_id, topic, payload))
-        if acknowledged:
+    def publish(self, topic: str, payload: bytes, *, qos: int = 1) -> None:
+        """Publishes, and waits for the answers that the QoS has."""
+        packet_id = self._next_packet_id()
+        self.connection.send(packets.publish(self._version, packet_id, topic, payload, qos))
+        if qos == 1:
             self._expect_acknowledgement(Kind.PUBACK, packet_id)
+        elif qos == 2:
+            self._expect_acknowledgement(Kind.PUBREC, packet_id)
+            self.connection.send(packets.pubrel(packet_id))
+            self._expect_acknowledgement(Kind.PUBCOMP, packet_id)
+
+    def upload(self, token: Token, *, qos: int = 1) -> None:
+        """Leaves a token with the broker for a later connection (section 2.2.2)."""
+        self.publish(ace.AUTHZ_INFO, token.text.encode(), qos=qos)
 
     def receive(self) -> tuple[str, bytes]:
         """Returns the topic and payload of the next message."""

@@ -19,6 +19,9 @@ class Kind(IntEnum):
     CONNACK = 2
     PUBLISH = 3
     PUBACK = 4
+    PUBREC = 5
+    PUBREL = 6
+    PUBCOMP = 7
     SUBSCRIBE = 8
     SUBACK = 9
     DISCONNECT = 14
@@ -29,6 +32,9 @@ SUCCESS = 0x00
 CONTINUE_AUTHENTICATION = 0x18
 REAUTHENTICATE = 0x19
 NOT_AUTHORIZED = 0x87
+PAYLOAD_FORMAT_INVALID = 0x99
+
+_PUBLISH_ANSWERS = (Kind.PUBACK, Kind.PUBREC, Kind.PUBCOMP)
 
 _METHOD = 0x15
 _DATA = 0x16
@@ -92,10 +98,13 @@ def auth(reason: int, properties: bytes) -> bytes:
     return _frame(Kind.AUTH, bytes([reason]) + _properties(Version.V5, properties))
 
 
-def publish(version: Version, packet_id: int, topic: str, payload: bytes) -> bytes:
-    """A PUBLISH at QoS 1, or at QoS 0 if the packet id is 0."""
-    header = prefixed(topic.encode()) + (packet_id.to_bytes(2) if packet_id else b"")
-    return _frame(Kind.PUBLISH, header + _properties(version) + payload, 0x02 if packet_id else 0)
+def publish(version: Version, packet_id: int, topic: str, payload: bytes, qos: int) -> bytes:
+    header = prefixed(topic.encode()) + (packet_id.to_bytes(2) if qos else b"")
+    return _frame(Kind.PUBLISH, header + _properties(version) + payload, qos << 1)
+
+
+def pubrel(packet_id: int) -> bytes:
+    return _frame(Kind.PUBREL, packet_id.to_bytes(2), 0x02)
 
 
 def puback(packet_id: int) -> bytes:
@@ -123,7 +132,7 @@ def read(version: Version, take: Callable[[int], bytes]) -> Packet:
     elif kind == Kind.PUBLISH:
         packet = Packet(Kind.PUBLISH, topic=body.text())
         packet.packet_id = body.number(2) if first & 0x06 else 0
-    elif kind in (Kind.PUBACK, Kind.SUBACK):
+    elif kind in (*_PUBLISH_ANSWERS, Kind.SUBACK):
         packet = Packet(Kind(kind), packet_id=body.number(2))
     elif kind in (Kind.DISCONNECT, Kind.AUTH) and version is Version.V5:
         packet = Packet(Kind(kind))
@@ -131,7 +140,7 @@ def read(version: Version, take: Callable[[int], bytes]) -> Packet:
         raise ProtocolError(f"unexpected packet type {kind}")
 
     if version is Version.V5:
-        if kind in (Kind.PUBACK, Kind.DISCONNECT, Kind.AUTH) and body.rest:
+        if kind in (*_PUBLISH_ANSWERS, Kind.DISCONNECT, Kind.AUTH) and body.rest:
             packet.reason = body.number(1)
         if body.rest:
             _read_properties(_Reader(body.take(_read_varint(body.take))), packet)

@@ -5,6 +5,7 @@ import ipaddress
 import select
 import socket
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from enum import IntEnum
 from pathlib import Path
 from typing import Any, TypeVar
@@ -22,6 +23,12 @@ class TlsVersion(IntEnum):
     V1_3 = SSL.TLS1_3_VERSION
 
 
+@dataclass(frozen=True)
+class PreSharedKey:
+    identity: bytes = field(repr=False)
+    key: bytes = field(repr=False)
+
+
 class ClosedError(ConnectionError):
     """The peer has closed the connection."""
 
@@ -29,6 +36,7 @@ class ClosedError(ConnectionError):
 class Connection:
     """A connection to a server whose certificate chains to `ca_file` and names `host`.
 
+    With a `psk`, that key alone must vouch for the server, and `ca_file` is not read.
     Without a `version`, either is accepted. The `timeout` bounds each silence, in seconds.
     """
 
@@ -39,11 +47,15 @@ class Connection:
         ca_file: Path,
         version: TlsVersion | None = None,
         timeout: float = 30,
+        psk: PreSharedKey | None = None,
     ) -> None:
         context = SSL.Context(SSL.TLS_CLIENT_METHOD)
         context.set_min_proto_version(version or TlsVersion.V1_2)
         context.set_max_proto_version(version or TlsVersion.V1_3)
-        context.load_verify_locations(ca_file)
+        self._psk_callback = None if psk is None else _offer(context, psk)
+        if psk is None:
+            context.load_verify_locations(ca_file)
+        # With a key nothing is trusted, so a server that answers with a certificate fails.
         context.set_verify(SSL.VERIFY_PEER)
         context.set_alpn_protos([b"mqtt"])
         self._timeout = timeout
@@ -86,7 +98,8 @@ class Connection:
             self._tls.set_tlsext_host_name(host.encode("idna"))
         self._tls.set_connect_state()
         self._retry(self._tls.do_handshake)
-        (verify_ip_address if is_address else verify_hostname)(self._tls, host)
+        if self._psk_callback is None:
+            (verify_ip_address if is_address else verify_hostname)(self._tls, host)
         if self.version is TlsVersion.V1_2 and not _has_extended_master_secret(self._tls):
             raise ProtocolError("TLS 1.2 needs the extended master secret (RFC 9431 section 2.2.3)")
 
@@ -110,6 +123,28 @@ def _is_address(host: str) -> bool:
     except ValueError:
         return False
     return True
+
+
+def _offer(context: SSL.Context, psk: PreSharedKey) -> object:
+    """Sets the key, for which pyOpenSSL has no public call. Keep the result while it is in use."""
+    ffi: Any = vars(SSL)["_ffi"]
+    binding: Any = vars(SSL)["_lib"]
+
+    def supply(
+        _ssl: Any, _hint: Any, identity: Any, identity_room: int, key: Any, key_room: int
+    ) -> int:
+        if len(psk.identity) >= identity_room or len(psk.key) > key_room:
+            return 0
+        ffi.memmove(identity, psk.identity + b"\0", len(psk.identity) + 1)
+        ffi.memmove(key, psk.key, len(psk.key))
+        return len(psk.key)
+
+    callback = ffi.callback(
+        "unsigned int(SSL *, char *, char *, unsigned int, unsigned char *, unsigned int)", supply
+    )
+    binding.SSL_CTX_set_psk_client_callback(context._context, callback)
+    context.set_cipher_list(b"kECDHEPSK+CHACHA20:kECDHEPSK+AESGCM")
+    return callback
 
 
 def _has_extended_master_secret(connection: SSL.Connection) -> bool:

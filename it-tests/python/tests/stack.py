@@ -6,14 +6,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 import pytest
 
 from ace_mqtt.ace import Ed25519Key, Scope, Token
-from ace_mqtt.authorization import TokenSource, post_json
+from ace_mqtt.authorization import TokenSource, send_json
 from ace_mqtt.client import Client, RefusedError
 from ace_mqtt.packets import NOT_AUTHORIZED, Kind, Version
-from ace_mqtt.tls import ClosedError, Connection, TlsVersion
+from ace_mqtt.tls import ClosedError, Connection, PreSharedKey, TlsVersion
 
 
 @dataclass(frozen=True)
@@ -52,9 +53,19 @@ class Stack:
         self.audience: str = description["audience"]
         self.host: str = description["broker_host"]
         self.port: int = description["broker_port"]
+        self.stock_port: int = description["stock_port"]
+        self.folder = folder
         self.ca_file = Path(description["ca_file"])
         self._admin_token_file = folder / "as" / "admin-token"
         self._cleanup = cleanup
+
+    def admin(self, method: str, route: str, body: object) -> dict[str, Any]:
+        admin_token = self._admin_token_file.read_text(encoding="utf-8").strip()
+        headers = {"Authorization": f"Bearer {admin_token}", "Content-Type": "application/json"}
+        return send_json(f"{self.as_url}/admin/v1{route}", self.ca_file, headers, body, method)
+
+    def revoke(self, account: Account) -> None:
+        self.admin("POST", f"/clients/{account.name}/revoke", {})
 
     def register(
         self, publish: Sequence[str] | None = None, subscribe: Sequence[str] | None = None
@@ -62,20 +73,27 @@ class Stack:
         """Adds a client, by default with both rights to the topics under its own name."""
         name = f"py{secrets.token_hex(8)}"
         own = [f"{name}/#"]
-        admin_token = self._admin_token_file.read_text(encoding="utf-8").strip()
-        answer = post_json(
-            f"{self.as_url}/admin/v1/clients",
-            self.ca_file,
-            {"Authorization": f"Bearer {admin_token}", "Content-Type": "application/json"},
-            {"name": name, "publish": publish or own, "subscribe": subscribe or own},
-        )
+        rights = {"name": name, "publish": publish or own, "subscribe": subscribe or own}
+        answer = self.admin("POST", "/clients", rights)
         endpoint = f"{self.as_url}/token"
         return Account(TokenSource(endpoint, self.ca_file, name, answer["secret"], self.audience))
 
-    def open(self, version: Version = Version.V5, tls: TlsVersion = TlsVersion.V1_3) -> Client:
-        connection = Connection(self.host, self.port, self.ca_file, tls)
+    def open(
+        self,
+        version: Version = Version.V5,
+        tls: TlsVersion = TlsVersion.V1_3,
+        psk: PreSharedKey | None = None,
+    ) -> Client:
+        connection = Connection(self.host, self.port, self.ca_file, tls, psk=psk)
         client = self._cleanup.enter_context(Client(connection, version))
         assert connection.version is tls
+        return client
+
+    def uploader(self, version: Version = Version.V5) -> Client:
+        """A connection without credentials, on the listener that admits those."""
+        connection = Connection(self.host, self.stock_port, self.ca_file)
+        client = self._cleanup.enter_context(Client(connection, version))
+        client.connect_without_credentials(f"anyone{secrets.token_hex(4)}")
         return client
 
     def helper(self, account: Account) -> Client:

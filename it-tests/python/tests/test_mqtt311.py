@@ -67,7 +67,7 @@ def test_refused_publish_is_dropped_and_closes(
     client = stack.open(V3)
     client.connect(account.name, account.token(scope=[(topic, ["sub"])]))
 
-    client.connection.send(packets.publish(V3, int(acknowledged), topic, b"denied"))
+    client.connection.send(packets.publish(V3, 1, topic, b"denied", int(acknowledged)))
 
     assert_closed(client)
     watcher.publish(topic, b"marker")
