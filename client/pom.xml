@@ -31,5 +31,10 @@
       <artifactId>netty-handler</artifactId>
       <version>4.1.140.Final</version>
     </dependency>
+    <dependency>
+      <groupId>org.bouncycastle</groupId>
+      <artifactId>bcpkix-jdk18on</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -5,13 +5,13 @@ import static java.util.Objects.requireNonNullElseGet;
 import com.hivemq.client.mqtt.mqtt5.datatypes.Mqtt5UserProperties;
 import dev.propolis.client.PropolisException;
 import dev.propolis.protocol.internal.ace.ServerHint;
-import dev.propolis.protocol.internal.wire.Base64Url;
 import dev.propolis.protocol.internal.wire.FormatException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("ReferenceEquality") // Each answer of the server is its own Credentials instance.
 final class Renewal {
   private static final Duration CHECK_INTERVAL = Duration.ofSeconds(1);
-  private static final int MAX_CNONCE_LENGTH = 128;
+  private static final Pattern CNONCE = Pattern.compile("[A-Za-z0-9_-]{1,128}");
 
   /** Hears how renewals end, before whoever has asked for them does. */
   interface Listener {
@@ -68,10 +68,8 @@ final class Renewal {
     Optional<String> hint = MqttMessages.property(properties, ServerHint.PROPERTY);
     try {
       if (hint.isPresent()) {
-        String hinted = ServerHint.parse(hint.get()).cnonce().orElse("");
-        boolean usable =
-            hinted.length() <= MAX_CNONCE_LENGTH && Base64Url.decode(hinted, "cnonce").length > 0;
-        cnonce = usable ? hinted : null;
+        cnonce =
+            ServerHint.parse(hint.get()).cnonce().filter(CNONCE.asMatchPredicate()).orElse(null);
       }
     } catch (FormatException e) {
       // A broker that needs a cnonce says so when it refuses the next token.

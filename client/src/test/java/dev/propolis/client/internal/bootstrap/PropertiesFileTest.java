@@ -1,10 +1,12 @@
-package dev.propolis.client.internal;
+package dev.propolis.client.internal.bootstrap;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.propolis.client.PropolisClient;
 import dev.propolis.client.PropolisException;
+import dev.propolis.client.internal.ScopeText;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -14,6 +16,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class PropertiesFileTest {
   private static final String SECRET = "Zm9vYmFyLXNlY3JldC12YWx1ZQ";
@@ -43,6 +46,12 @@ class PropertiesFileTest {
   }
 
   @ParameterizedTest
+  @ValueSource(strings = {"[[\"a/#\", [\"pub\", \"sub\"]]]", " W1siYS8jIixbInB1YiIsInN1YiJdXV0"})
+  void takesTheProfilesScopeAsJsonOrEncoded(String scope) throws Exception {
+    assertThat(ScopeText.normalize(scope)).isEqualTo("W1siYS8jIixbInB1YiIsInN1YiJdXV0");
+  }
+
+  @ParameterizedTest
   @CsvSource(
       delimiter = '|',
       value = {
@@ -57,6 +66,15 @@ class PropertiesFileTest {
         "broker.host | broker.port | broker.port is given twice",
         "client.id | 'format.version=2\nclient.id' | a later release",
         "client.id | 'tee.accept-development=yes\nclient.id' | must be one of [true, false]",
+        "client.id | 'transport=tcp\nclient.id' | transport must be tls: without TLS",
+        "client.id | 'as.host=as.example\nclient.id' | as.url and as.host are both given",
+        "client.id | 'as.port=2\nclient.id' | as.url is not on as.port",
+        "as.url=https://127.0.0.1:1 | '' | to discover it takes as.ca.file or ca.file",
+        "client.id | 'scope=read_a\nclient.id' | each word must be publish_FILTER",
+        "client.id | 'client.auth=private_key_jwt\nclient.id' | client.key is missing",
+        "client.id | 'enrolment.code=two words\nclient.id' | enrolment.code has a character",
+        "client.id | 'mqtt.version=3.1.1\nproof.method=challenge\nclient.id' | neither a challenge",
+        "client.id | 'proof.method=raw-public-key\nproof.key=hs256\nclient.id' | needs the proof key ED25519",
         "client.id | 'ca.file=none.pem\nclient.id' | none.pem is missing",
         "client.id | 'ca.file=bed1.properties\nclient.id' | holds no PEM certificate"
       })

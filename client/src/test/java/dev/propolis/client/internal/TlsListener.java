@@ -1,0 +1,71 @@
+package dev.propolis.client.internal;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.security.cert.Certificate;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import javax.net.ssl.KeyManagerFactory;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLParameters;
+import javax.net.ssl.SSLPeerUnverifiedException;
+import javax.net.ssl.SSLServerSocket;
+import javax.net.ssl.SSLSession;
+import javax.net.ssl.SSLSocket;
+import javax.net.ssl.TrustManager;
+
+/** The JDK's TLS on a loopback port, for peers that say what no real one of ours would. */
+public abstract class TlsListener implements AutoCloseable {
+  private final SSLServerSocket listener;
+
+  /** The certificates of the clients that have shown one. */
+  public final List<Certificate> clientCertificates = new CopyOnWriteArrayList<>();
+
+  TlsListener(TestCa.Identity identity, TrustManager[] clientTrust) throws Exception {
+    KeyManagerFactory keys = KeyManagerFactory.getInstance("PKIX");
+    keys.init(identity.keyStore(), TestCa.PASSWORD.toCharArray());
+    SSLContext context = SSLContext.getInstance("TLS");
+    context.init(keys.getKeyManagers(), clientTrust, null);
+    listener =
+        (SSLServerSocket)
+            context
+                .getServerSocketFactory()
+                .createServerSocket(0, 10, InetAddress.getLoopbackAddress());
+    SSLParameters parameters = listener.getSSLParameters();
+    parameters.setApplicationProtocols(new String[] {"mqtt"});
+    parameters.setWantClientAuth(clientTrust != null);
+    listener.setSSLParameters(parameters);
+    Threads.POOL.execute(this::accept);
+  }
+
+  abstract void serve(SSLSocket socket) throws Exception;
+
+  public int port() {
+    return listener.getLocalPort();
+  }
+
+  @Override
+  public void close() throws IOException {
+    listener.close();
+  }
+
+  private void accept() {
+    while (!listener.isClosed()) {
+      try (SSLSocket socket = (SSLSocket) listener.accept()) {
+        socket.startHandshake();
+        noteCertificate(socket.getSession());
+        serve(socket);
+      } catch (Exception e) {
+        // A client that refuses this peer is what many tests expect.
+      }
+    }
+  }
+
+  private void noteCertificate(SSLSession session) {
+    try {
+      clientCertificates.add(session.getPeerCertificates()[0]);
+    } catch (SSLPeerUnverifiedException e) {
+      // It has none.
+    }
+  }
+}

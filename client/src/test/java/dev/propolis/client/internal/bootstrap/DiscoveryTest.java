@@ -1,0 +1,110 @@
+package dev.propolis.client.internal.bootstrap;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.propolis.client.internal.ScriptedBroker;
+import dev.propolis.client.internal.ScriptedPeers;
+import dev.propolis.client.internal.TestCa;
+import dev.propolis.protocol.internal.ace.ServerHint;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.cert.X509Certificate;
+import java.util.Map;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The broker's hint names whatever server the broker likes. */
+class DiscoveryTest extends ScriptedPeers {
+  private static final String NEW_DEVICE = "ca.file=ca.pem\nenrolment.code=the-code\n";
+
+  @Test
+  void serverIsDiscoveredOnceAndSaved() throws Exception {
+    Path file = file(NEW_DEVICE);
+    hintAt(server.url());
+    assertThat(failureOf(file)).hasMessageContaining(REACHED_THE_BROKER);
+    assertThat(file).content().contains("as.url=" + server.url() + "\n");
+
+    hintAt("https://127.0.0.1:1");
+    assertThat(failureOf(file)).hasMessageContaining(REACHED_THE_BROKER);
+    assertThat(server.posts)
+        .extracting(Map.Entry::getKey)
+        .containsExactly("/register", "/token", "/token");
+  }
+
+  @Test
+  void serverWithTheBrokersKeyIsRefused() throws Exception {
+    TestCa.Identity shared = ca.issue("localhost", TestCa.LOOPBACK);
+    replaceBroker(new ScriptedBroker(shared));
+    replaceServer(shared);
+    assertRefused(NEW_DEVICE + "as.ca.file=ca.pem", server.url(), "the broker's own key");
+  }
+
+  @Test
+  void serverFromTheBrokersCaIsRefusedWhenServersHaveTheirOwn() throws Exception {
+    TestCa servers = new TestCa();
+    Files.writeString(dir.resolve("servers.pem"), servers.pem());
+    assertRefused(NEW_DEVICE + "as.ca.file=servers.pem", server.url(), "certification path");
+
+    replaceServer(servers.issue(TestCa.LOOPBACK));
+    hintAt(server.url());
+    assertThat(failureOf(file(NEW_DEVICE + "as.ca.file=servers.pem")))
+        .hasMessageContaining(REACHED_THE_BROKER);
+  }
+
+  @Test
+  void serverThatIsUntrustedOrNotWhatWasHintedIsRefused() throws Exception {
+    assertRefused(NEW_DEVICE, server.url().replace("https", "http"), "must look like https");
+    assertRefused(NEW_DEVICE + "as.port=1", server.url(), "is not on as.port");
+    server.issuer = "https://as.example";
+    assertRefused(NEW_DEVICE, server.url(), "goes by another URL");
+    replaceServer(new TestCa().issue(TestCa.LOOPBACK));
+    assertRefused(NEW_DEVICE, server.url(), "certification path");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "mqtt.example, mqtt.example, mqtt.example, mqtt.example",
+    "mqtt.example, mqtt.example, as.example, MQTT.example",
+    "mqtt.example, host7.example, host7.example, host7.example",
+    "mqtt.example, *.ward.example, as.ward.example, as.ward.example",
+    "mqtt.ward.example, mqtt.ward.example, as.ward.example, *.ward.example",
+    "2001:db8::7, 2001:db8::7, [2001:db8:0::7], as.example",
+    "mqtt.example, localhost, localhost, localhost"
+  })
+  void secondCertificateForOneOfTheBrokersNamesIsRefusedUnlessServersHaveTheirOwnTrust(
+      String brokerHost, String brokerName, String serverHost, String serverName) throws Exception {
+    X509Certificate brokers = ca.issue(brokerName).certificate();
+    X509Certificate servers = ca.issue(serverName).certificate();
+    assertThatThrownBy(() -> new NotTheBroker(brokerHost, brokers, serverHost, true).check(servers))
+        .hasMessageContaining("shares the name");
+    assertThatCode(() -> new NotTheBroker(brokerHost, brokers, serverHost, false).check(servers))
+        .doesNotThrowAnyException();
+  }
+
+  @Test
+  void serverUnderANameOfItsOwnIsAccepted() throws Exception {
+    NotTheBroker rule =
+        new NotTheBroker(
+            "mqtt.example", ca.issue("mqtt.example").certificate(), "as.example", true);
+    assertThatCode(() -> rule.check(ca.issue("as.example").certificate()))
+        .doesNotThrowAnyException();
+  }
+
+  private void assertRefused(String lines, String hinted, String cause) throws IOException {
+    Path file = file(lines);
+    String before = Files.readString(file);
+    hintAt(hinted);
+    assertThat(failureOf(file)).hasMessageContainingAll("cannot discover", cause);
+    assertThat(server.posts).isEmpty();
+    assertThat(file).hasContent(before);
+  }
+
+  private void hintAt(String url) {
+    broker.hint = new ServerHint(url + "/token", Optional.empty(), Optional.empty());
+  }
+}
