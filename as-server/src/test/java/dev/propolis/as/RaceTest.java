@@ -8,7 +8,6 @@ import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.grant.Grant;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -131,17 +130,24 @@ class RaceTest {
     String code = api.enrolmentCode(Map.of());
     Callable<Answer> register = () -> api.register(code, Map.of());
 
-    Answers answers = race(register, register);
+    // The first reading is for authentication. Past that, only the ledger can tell them apart.
+    Answers answers = race(1, register, register);
 
-    assertThat(List.of(answers.first().status(), answers.second().status()))
-        .containsExactlyInAnyOrder(201, 401);
+    answers.first().expect(201);
+    answers.second().expectError(401, "invalid_token");
+  }
+
+  private static Answers race(Callable<Answer> first, Callable<Answer> second) throws Exception {
+    return race(0, first, second);
   }
 
   /** Holds the first request until the second has finished or waits for a database lock. */
-  private static Answers race(Callable<Answer> first, Callable<Answer> second) throws Exception {
+  private static Answers race(int readingsToSkip, Callable<Answer> first, Callable<Answer> second)
+      throws Exception {
     CompletableFuture<Void> held = new CompletableFuture<>();
     CompletableFuture<Void> released = new CompletableFuture<>();
-    server.clock.afterNextReading(
+    afterReadings(
+        readingsToSkip,
         () -> {
           held.complete(null);
           released.join();
@@ -159,6 +165,10 @@ class RaceTest {
       released.complete(null);
     }
     return new Answers(firstAnswer.get(), secondAnswer.get());
+  }
+
+  private static void afterReadings(int skipped, Runnable action) {
+    server.clock.afterNextReading(skipped == 0 ? action : () -> afterReadings(skipped - 1, action));
   }
 
   private static boolean someoneWaitsForALock() {

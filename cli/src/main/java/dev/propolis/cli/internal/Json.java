@@ -56,6 +56,11 @@ public final class Json {
         .toList();
   }
 
+  public List<String> texts(String name) throws CommandException {
+    List<?> items = member(name, List.class);
+    return items.stream().map(String::valueOf).toList();
+  }
+
   private <T> T member(String name, Class<T> type) throws CommandException {
     Object value = members.get(name);
     if (!type.isInstance(value)) {

@@ -14,7 +14,7 @@ import java.io.IOException;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
-import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -23,12 +23,14 @@ import org.jspecify.annotations.Nullable;
 /** The authorization server's admin API. A refusal becomes an exception with the server's words. */
 public final class AdminApi {
   private static final Duration TIMEOUT = Duration.ofSeconds(30);
+  private static final int MAX_TOKEN_FILE_SIZE = 4096;
 
   private final HttpsUrl url;
   private final HttpClient http;
   private final String authorization;
 
-  private AdminApi(HttpsUrl url, StackFolder folder) throws IOException {
+  private AdminApi(HttpsUrl url, StackFolder folder, Path tokenFile)
+      throws IOException, CommandException {
     this.url = url;
     http =
         HttpClient.newBuilder()
@@ -36,12 +38,17 @@ public final class AdminApi {
             .sslContext(PemTrust.context(PemTrust.trustManagers(folder.caFile())))
             .connectTimeout(TIMEOUT)
             .build();
-    authorization = "Bearer " + Files.readString(folder.adminToken()).strip();
+    authorization = "Bearer " + readToken(tokenFile);
   }
 
   public static AdminApi at(String url, StackFolder folder) throws IOException, CommandException {
+    return at(url, folder, folder.adminToken());
+  }
+
+  static AdminApi at(String url, StackFolder folder, Path tokenFile)
+      throws IOException, CommandException {
     try {
-      return new AdminApi(HttpsUrl.parse(url), folder);
+      return new AdminApi(HttpsUrl.parse(url), folder, tokenFile);
     } catch (FormatException e) {
       throw new CommandException("the authorization server's URL is not valid: " + e.getMessage());
     }
@@ -68,6 +75,10 @@ public final class AdminApi {
         "PUT",
         "/brokers/" + audience + "/tee",
         Map.of("public_key", publicKey, "back_end", kind.label()));
+  }
+
+  public void registerTlsKey(String audience, String certificatePem) throws CommandException {
+    call("PUT", "/brokers/" + audience + "/tls-key", Map.of("certificate", certificatePem));
   }
 
   /** Returns the new client's secret, which the server does not keep. */
@@ -119,5 +130,14 @@ public final class AdminApi {
       Thread.currentThread().interrupt();
       throw new CommandException("interrupted");
     }
+  }
+
+  private static String readToken(Path file) throws IOException, CommandException {
+    String token = SmallFiles.read(file, MAX_TOKEN_FILE_SIZE).strip();
+    // The HTTP client would quote a header that it refuses.
+    if (!token.matches("[ -~]+")) {
+      throw new CommandException(file + " must hold a token: one line of printable ASCII");
+    }
+    return token;
   }
 }

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.propolis.cli.internal.CommandException;
 import dev.propolis.cli.internal.stack.StackFolder;
-import dev.propolis.protocol.ProtectionLevel;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -24,22 +23,37 @@ import picocli.CommandLine.ParentCommand;
       HolderCommands.Roles.class,
       HolderCommands.Groups.class,
       AttributeCommands.class,
-      AdminCommand.TopicLevels.class,
-      ExplainCommand.class
+      TopicCommands.class,
+      ExplainCommand.class,
+      EnrolCommand.class,
+      EnrolmentCommands.class,
+      OwnerCommands.class,
+      BrokerCommands.class,
+      KeyCommands.class
     })
 public final class AdminCommand {
   @Option(names = "--dir", required = true, paramLabel = "D", description = "The stack's folder.")
   Path dir;
 
-  private Administrator administrator() throws IOException, CommandException {
-    return new Administrator(new StackFolder(dir));
+  @Option(
+      names = "--token-file",
+      paramLabel = "FILE",
+      description = "Act as the resource owner whose token this is.")
+  @Nullable Path tokenFile;
+
+  StackFolder folder() {
+    return new StackFolder(dir);
+  }
+
+  Administrator administrator() throws IOException, CommandException {
+    return new Administrator(folder(), requireNonNullElse(tokenFile, folder().adminToken()));
   }
 
   AdminApi api() throws IOException, CommandException {
     return administrator().api();
   }
 
-  @Command(name = "client", description = "Add, show and revoke clients.")
+  @Command(name = "client", description = "Add, show, reset and revoke clients.")
   static final class Clients {
     @ParentCommand AdminCommand admin;
 
@@ -65,22 +79,18 @@ public final class AdminCommand {
       HolderCommands.printMemberships(admin.api(), Subject.client(name));
     }
 
-    @Command(name = "revoke", description = "Give a client no more tokens or grants.")
+    @Command(
+        name = "reset-secret",
+        description =
+            "End a client's secret or key and its tokens, and print the path of its new properties file.")
+    void resetSecret(@Parameters(paramLabel = "NAME") String name)
+        throws IOException, CommandException {
+      System.out.println(admin.administrator().resetSecret(name));
+    }
+
+    @Command(name = "revoke", description = "End a client and its tokens for good.")
     void revoke(@Parameters(paramLabel = "NAME") String name) throws IOException, CommandException {
       System.out.println(admin.administrator().revokeClient(name));
-    }
-  }
-
-  @Command(name = "topic", description = "Set protection levels.")
-  static final class TopicLevels {
-    @ParentCommand AdminCommand admin;
-
-    @Command(name = "protect", description = "Set who can read the payloads of a filter's topics.")
-    void protect(
-        @Parameters(paramLabel = "FILTER") String filter,
-        @Parameters(paramLabel = "plain|sealed|e2e") ProtectionLevel level)
-        throws IOException, CommandException {
-      System.out.println(admin.administrator().protect(filter, level));
     }
   }
 }

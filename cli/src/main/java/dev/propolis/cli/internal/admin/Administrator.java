@@ -9,27 +9,33 @@ import dev.propolis.protocol.internal.policy.Names;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.Printable;
 import java.io.IOException;
-import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** Changes the policy of the stack that is running in a folder. */
 public final class Administrator {
+  private static final Pattern SECRET_LINE = Pattern.compile("\\s*client\\.secret([\\s=:].*)?");
+
   private final StackFolder folder;
   private final Json stack;
   private final AdminApi api;
 
   public Administrator(StackFolder folder) throws IOException, CommandException {
+    this(folder, folder.adminToken());
+  }
+
+  Administrator(StackFolder folder, Path tokenFile) throws IOException, CommandException {
     if (!Files.exists(folder.description())) {
       throw new CommandException(
           folder.root() + " holds no stack; start one with `propolis up --dir`");
     }
     this.folder = folder;
     stack = Json.read(folder.description());
-    api = AdminApi.at(stack.text("as_url"), folder);
+    api = AdminApi.at(stack.text("as_url"), folder, tokenFile);
   }
 
   AdminApi api() {
@@ -39,25 +45,28 @@ public final class Administrator {
   /** Adds a client, and returns its properties file. */
   public Path addClient(String name, List<String> publish, List<String> subscribe)
       throws IOException, CommandException {
-    Path clients = PrivateFiles.createFolder(folder.clients());
-    Path file = clients.resolve(checkName(name) + ".properties");
-    // The secret is shown once, so all that could keep it from the disk is checked first.
-    if (!Files.isWritable(clients)) {
-      throw new AccessDeniedException(clients.toString());
-    }
-    List<Map.Entry<String, Object>> settings =
-        new ArrayList<>(
-            List.of(
-                Map.entry("format.version", 1),
-                Map.entry("as.url", stack.text("as_url")),
-                Map.entry("audience", stack.text("audience")),
-                Map.entry("broker.host", stack.text("broker_host")),
-                Map.entry("broker.port", stack.number("broker_port")),
-                Map.entry("ca.file", folder.caFile()),
-                Map.entry("tee.accept-development", true),
-                Map.entry("client.id", name)));
-    settings.add(Map.entry("client.secret", api.addClient(name, publish, subscribe)));
-    PrivateFiles.write(file, PrivateFiles.properties(settings));
+    Path file = SmallFiles.prepare(folder.clients(), name, ".properties");
+    String settings = settingsFor(name);
+    PrivateFiles.write(file, settings + secretLine(api.addClient(name, publish, subscribe)));
+    return file;
+  }
+
+  /** Resets a client's secret, and returns its properties file, in which all else stays. */
+  Path resetSecret(String name) throws IOException, CommandException {
+    Path file = SmallFiles.prepare(folder.clients(), name, ".properties");
+    String settings =
+        Files.exists(file)
+            ? SmallFiles.read(file, SmallFiles.MAX_SIZE)
+                .lines()
+                .filter(line -> !SECRET_LINE.matcher(line).matches())
+                .map(line -> line + "\n")
+                .collect(Collectors.joining())
+            : settingsFor(name);
+    Json answer = api.call("POST", Subject.client(name).path() + "/secret", null);
+    PrivateFiles.write(file, settings + secretLine(answer.text("secret")));
+    answer
+        .optionalText("older_grants_expire_at")
+        .ifPresent(time -> System.err.println("propolis: " + Wording.tokensEnded(time)));
     return file;
   }
 
@@ -65,7 +74,7 @@ public final class Administrator {
   String revokeClient(String name) throws CommandException {
     return api.revokeClient(checkName(name))
         .optionalText("credentials_expire_at")
-        .map(time -> name + " is revoked; its last token and grant expire at " + time)
+        .map(time -> name + " is revoked; " + Wording.tokensEnded(time))
         .orElse(name + " is revoked, and holds no live token or grant");
   }
 
@@ -84,7 +93,25 @@ public final class Administrator {
       System.err.println(
           "propolis: this release carries no e2e messages, so these topics are closed to everyone");
     }
+    Wording.noteOlderGrants(answer);
     return Wording.change(Printable.of(filter) + " is " + level.label(), answer);
+  }
+
+  private String settingsFor(String name) throws CommandException {
+    return PrivateFiles.properties(
+        List.of(
+            Map.entry("format.version", 1),
+            Map.entry("as.url", stack.text("as_url")),
+            Map.entry("audience", stack.text("audience")),
+            Map.entry("broker.host", stack.text("broker_host")),
+            Map.entry("broker.port", stack.number("broker_port")),
+            Map.entry("ca.file", folder.caFile()),
+            Map.entry("tee.accept-development", true),
+            Map.entry("client.id", name)));
+  }
+
+  private static String secretLine(String secret) {
+    return PrivateFiles.properties(List.of(Map.entry("client.secret", secret)));
   }
 
   static String checkName(String name) throws CommandException {

@@ -20,7 +20,7 @@ final class AttributeCommands {
       @Parameters(paramLabel = "VALUE") String value)
       throws IOException, CommandException {
     Json answer = admin.api().call("PUT", path(client, name), Map.of("value", value));
-    System.out.println(Wording.change("set " + name + " of " + client, answer));
+    Wording.printChange("set " + name + " of " + client, answer);
   }
 
   @Command(name = "list", description = "List a client's attributes.")
@@ -36,7 +36,7 @@ final class AttributeCommands {
       @Parameters(paramLabel = "NAME") String name)
       throws IOException, CommandException {
     Json answer = admin.api().call("DELETE", path(client, name), null);
-    System.out.println(Wording.change("removed " + name + " of " + client, answer));
+    Wording.printChange("removed " + name + " of " + client, answer);
   }
 
   private static String path(String client) throws CommandException {

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParentCommand;
 
@@ -21,8 +22,17 @@ final class ExplainCommand implements Callable<Integer> {
   @Parameters(index = "1", paramLabel = "pub|sub")
   RuleCommands.Permission action;
 
-  @Parameters(index = "2", paramLabel = "TOPIC", description = "For sub, also a filter.")
+  @Parameters(
+      index = "2",
+      paramLabel = "TOPIC",
+      description = "For sub, also a filter or $share/GROUP/FILTER.")
   String topic;
+
+  @Option(names = "--qos", paramLabel = "0|1|2", description = "With this QoS; 0 by default.")
+  int qos;
+
+  @Option(names = "--retain", description = "For pub: with the retain flag.")
+  boolean retain;
 
   @Override
   public Integer call() throws IOException, CommandException {
@@ -32,10 +42,23 @@ final class ExplainCommand implements Callable<Integer> {
             .call(
                 "POST",
                 Subject.client(client).path() + "/explain",
-                Map.of("action", RuleCommands.label(action), "topic", topic));
+                Map.of(
+                    "action",
+                    RuleCommands.label(action),
+                    "topic",
+                    topic,
+                    "qos",
+                    qos,
+                    "retain",
+                    retain));
     System.out.println(verdict(answer.text("reason")));
     for (Json rule : answer.objects("decided_by")) {
       System.out.println("by " + withSource(rule));
+      if (rule.optionalText("refused_by").isPresent()) {
+        for (String limit : rule.texts("refused_by")) {
+          System.out.println("  which does not allow " + beyond(limit));
+        }
+      }
     }
     for (Json rule : answer.objects("exceptions")) {
       System.out.println("except by " + withSource(rule));
@@ -51,11 +74,21 @@ final class ExplainCommand implements Callable<Integer> {
     return switch (reason) {
       case "allow_rule" -> "allowed";
       case "deny_rule" -> "denied";
+      case "limit" -> "denied: each rule for these topics has a limit against it";
       case "no_rule" -> "denied: no rule allows it";
       case "expiring_rule" -> "denied: the rule expires too soon for a new token";
       case "revoked" -> "denied: the client is revoked";
       default ->
           throw new CommandException("the server gave the unknown reason " + Printable.of(reason));
+    };
+  }
+
+  private String beyond(String limit) {
+    return switch (limit) {
+      case "max_qos" -> "QoS " + qos;
+      case "retain" -> "the retain flag";
+      case "share_groups" -> "this share group";
+      default -> Printable.of(limit);
     };
   }
 

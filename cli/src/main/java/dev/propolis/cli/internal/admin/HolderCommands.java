@@ -64,8 +64,7 @@ abstract class HolderCommands {
   @Command(name = "remove", description = "Remove one that is not in use.")
   void remove(@Parameters(paramLabel = "NAME") String name) throws IOException, CommandException {
     Subject holder = new Subject(kind, name);
-    System.out.println(
-        Wording.change("removed " + holder, admin.api().call("DELETE", holder.path(), null)));
+    Wording.printChange("removed " + holder, admin.api().call("DELETE", holder.path(), null));
   }
 
   @Command(name = "join", description = "Add a member: a client, or to a group also a role.")
@@ -87,6 +86,6 @@ abstract class HolderCommands {
   private void changeMember(String method, Subject holder, Subject member, String relation)
       throws IOException, CommandException {
     Json answer = admin.api().call(method, holder.path() + member.path(), null);
-    System.out.println(Wording.change(member + relation + holder, answer));
+    Wording.printChange(member + relation + holder, answer);
   }
 }

@@ -3,6 +3,7 @@ package dev.propolis.cli.internal.admin;
 import dev.propolis.cli.internal.CommandException;
 import dev.propolis.cli.internal.Json;
 import dev.propolis.protocol.internal.wire.Printable;
+import java.util.List;
 
 /** Puts the server's answers into lines that are safe on a terminal. */
 final class Wording {
@@ -19,14 +20,46 @@ final class Wording {
             .orElse("no older grant is live");
   }
 
+  /** Prints a change, and to stderr what it does to the tokens and grants from before it. */
+  static void printChange(String what, Json answer) {
+    System.out.println(change(what, answer));
+    noteOlderGrants(answer);
+  }
+
+  static void noteOlderGrants(Json answer) {
+    if (answer.optionalText("older_grants_expire_at").isPresent()) {
+      System.err.println(
+          "propolis: brokers narrow older tokens at once, and a new right needs a new token; only a hostile host's relay goes by older grants until they expire");
+    }
+  }
+
+  static String tokensEnded(String grantsExpireAt) {
+    return "brokers end its tokens at once; a hostile host's relay takes its grants until they expire at "
+        + grantsExpireAt;
+  }
+
   static String rule(Json rule) throws CommandException {
-    return "rule %s: %s %s %s%s"
+    return "rule %s: %s %s %s%s%s%s"
         .formatted(
             rule.optionalText("id").orElseThrow(),
             rule.text("effect"),
             rule.text("action"),
             whole(rule.text("filter")),
-            rule.optionalText("expires_at").map(time -> " until " + time).orElse(""));
+            rule.optionalText("expires_at").map(time -> " until " + time).orElse(""),
+            limits(rule),
+            rule.optionalText("added_by").map(owner -> ", added by " + owner).orElse(""));
+  }
+
+  private static String limits(Json rule) throws CommandException {
+    String limits =
+        rule.optionalText("max_qos").map(qos -> ", QoS up to " + qos).orElse("")
+            + (rule.optionalText("retain").isPresent() ? ", no retain" : "");
+    if (rule.optionalText("share_groups").isEmpty()) {
+      return limits;
+    }
+    List<String> groups = rule.texts("share_groups");
+    return limits
+        + (groups.isEmpty() ? ", no sharing" : ", share groups " + whole(String.join(" ", groups)));
   }
 
   static boolean isTrue(Json object, String member) {

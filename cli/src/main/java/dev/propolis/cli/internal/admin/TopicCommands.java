@@ -1,0 +1,64 @@
+package dev.propolis.cli.internal.admin;
+
+import dev.propolis.cli.internal.CommandException;
+import dev.propolis.cli.internal.Json;
+import dev.propolis.protocol.ProtectionLevel;
+import java.io.IOException;
+import java.util.Map;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.ParentCommand;
+
+/** {@code propolis admin topic}. */
+@Command(name = "topic", description = "Set what holds for topics, whoever uses them.")
+final class TopicCommands {
+  enum Retention {
+    KEEP,
+    TOKEN
+  }
+
+  @ParentCommand AdminCommand admin;
+
+  @Command(name = "protect", description = "Set who can read the payloads of a filter's topics.")
+  void protect(
+      @Parameters(paramLabel = "FILTER") String filter,
+      @Parameters(paramLabel = "plain|sealed|e2e") ProtectionLevel level)
+      throws IOException, CommandException {
+    System.out.println(admin.administrator().protect(filter, level));
+  }
+
+  @Command(
+      name = "retain",
+      description = "Keep retained messages, or end them with their publisher's token.")
+  void retain(
+      @Parameters(paramLabel = "FILTER") String filter,
+      @Parameters(paramLabel = "keep|token") Retention retention)
+      throws IOException, CommandException {
+    boolean keep = retention == Retention.KEEP;
+    Json answer =
+        admin.api().call("PUT", "/retention", Map.of("filter", filter, "outlives_token", keep));
+    for (Json other : answer.objects("still_kept_by")) {
+      System.err.println(
+          "propolis: those under " + Wording.whole(other.text("filter")) + " are still kept");
+    }
+    System.out.println(
+        "retained messages under "
+            + Wording.whole(filter)
+            + (keep ? " outlive" : " end with")
+            + " their publisher's token");
+  }
+
+  @Command(
+      name = "list",
+      description = "List the filters that are protected, or keep retained messages.")
+  void list() throws IOException, CommandException {
+    AdminApi api = admin.api();
+    for (Json each : api.call("GET", "/protections", null).objects("protections")) {
+      System.out.println(
+          "protect " + Wording.whole(each.text("filter")) + " " + each.text("level"));
+    }
+    for (Json each : api.call("GET", "/retention", null).objects("retention")) {
+      System.out.println("retain " + Wording.whole(each.text("filter")) + " keep");
+    }
+  }
+}
