@@ -42,7 +42,7 @@ class ReloadIT {
         try (RawClient meanwhile = broker.raw()) {
           meanwhile
               .connect("reloaded", user.token(), new byte[0], null)
-              .is(Packets.CONNACK, Packets.NOT_AUTHORIZED);
+              .is(Packets.CONNACK, 0x88);
         }
 
         command(process, '+', 2 * round);
