@@ -21,6 +21,9 @@ import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -153,6 +156,24 @@ class IntrospectionTest extends PolicyFixture {
     assertThat(new Follower(api, other).catchUp().revokedTokens).doesNotContain(id);
     pass(3600);
     assertThat(new Follower(api, broker).catchUp().revokedTokens).isEmpty();
+  }
+
+  @Test
+  void aRevokedTokenAnswersAWaitingBroker() throws Exception {
+    Login client = api.addClient("awaited");
+    String token = api.accessToken(client, "edge", "jwt");
+    Follower follower = new Follower(api, broker).catchUp();
+    FutureTask<FeedPage> waiting = new FutureTask<>(() -> follower.next(25));
+    Future<FeedPage> page =
+        server.awaitFeedReading(
+            () -> {
+              new Thread(waiting).start();
+              return waiting;
+            });
+
+    api.revokeToken(client, token).expect(200);
+
+    assertThat(page.get(20, TimeUnit.SECONDS).tokens()).hasSize(1);
   }
 
   @Test

@@ -177,6 +177,21 @@ class ResourceOwnerTest extends PolicyFixture {
     assertThat(policy.rulesOf(client)).containsExactly("deny pub b");
   }
 
+  @Test
+  void aRemovalStopsARequestThatIsAlreadyAuthenticated() throws Exception {
+    Owner owner = Owner.add("overtaken", "c/#");
+    Login client = policy.client("kept");
+    String rule = policy.rule(at(client), "allow pub c");
+    // The request first reads the clock when it has the ledger.
+    server.clock.afterNextReading(
+        () ->
+            server.database().sql("DELETE FROM resource_owner WHERE name = 'overtaken'").update());
+
+    owner.send("DELETE", rule).expectError(401, "invalid_token");
+
+    assertThat(policy.rulesOf(client)).containsExactly("allow pub c");
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"[]", "['a/#/b']", "['a/${{clientid}}']", "'a'"})
   void refusesBadSubtrees(String subtrees) {
