@@ -144,6 +144,11 @@ final class BrokerHome {
                 inGuest() ? "optee" : "simulator"));
   }
 
+  /** Lets the server tell clients which key to expect of the broker. */
+  void registerTlsKey(AdminApi admin) throws IOException, CommandException {
+    admin.registerTlsKey(StackFolder.AUDIENCE, Files.readString(certificateFile()));
+  }
+
   ProcessBuilder command() throws CommandException {
     String jars = Distribution.brokerJars().toString();
     List<String> command =

@@ -70,6 +70,7 @@ public final class Stack implements AutoCloseable {
     AdminApi admin = AdminApi.at(settings.serverUrl(), folder);
     server.await(admin::isUp, HOST_START_TIMEOUT);
     home.configureExtension(admin);
+    home.registerTlsKey(admin);
 
     System.err.println(
         "starting HiveMQ with " + tee.description() + ", which gives no hardware protection");
