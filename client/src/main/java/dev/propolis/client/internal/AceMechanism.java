@@ -14,6 +14,7 @@ import com.hivemq.client.mqtt.mqtt5.message.connect.connack.Mqtt5ConnAck;
 import com.hivemq.client.mqtt.mqtt5.message.disconnect.Mqtt5Disconnect;
 import dev.propolis.protocol.internal.ace.AuthenticationData;
 import dev.propolis.protocol.internal.crypto.Entropy;
+import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.protocol.internal.wire.FormatException;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -82,7 +83,7 @@ public final class AceMechanism implements Mqtt5EnhancedAuthMechanism {
     if (asked == null) {
       return CompletableFuture.completedFuture(false);
     }
-    byte[] brokerNonce = challenge.getData().map(MqttMessages::toBytes).orElse(new byte[0]);
+    byte[] brokerNonce = challenge.getData().map(Bytes::remainingIn).orElse(new byte[0]);
     try {
       auth.data(
           AuthenticationData.answerChallenge(

@@ -12,7 +12,6 @@ import dev.propolis.client.Qos;
 import dev.propolis.protocol.internal.sealed.MessageProperties;
 import dev.propolis.protocol.internal.sealed.SealedMqtt;
 import dev.propolis.protocol.internal.wire.Bytes;
-import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
@@ -70,7 +69,7 @@ final class MqttMessages {
     return new MessageProperties(
         packet.getContentType().map(Object::toString).orElse(null),
         packet.getResponseTopic().map(Object::toString).orElse(null),
-        packet.getCorrelationData().map(MqttMessages::toBytes).map(Bytes::copyOf).orElse(null),
+        packet.getCorrelationData().map(Bytes::remainingIn).map(Bytes::copyOf).orElse(null),
         packet.getUserProperties().asList().stream()
             .map(
                 property ->
@@ -120,12 +119,6 @@ final class MqttMessages {
         .userProperties()
         .forEach(entry -> builder.userProperty(entry.getKey(), entry.getValue()));
     return builder.build();
-  }
-
-  static byte[] toBytes(ByteBuffer buffer) {
-    byte[] bytes = new byte[buffer.remaining()];
-    buffer.duplicate().get(bytes);
-    return bytes;
   }
 
   private static Mqtt5PublishBuilder.Complete start(Message message, Duration waited) {

@@ -35,6 +35,9 @@ final class Renewal {
   private final Listener listener;
   private final Backoff backoff = new Backoff();
   private final Ration afterRefusals = new Ration(3, Duration.ofSeconds(10), System::nanoTime);
+  // Each renewal brings a hello, and the broker closes a connection that sends more than one a
+  // second after a burst of four.
+  private final Ration pace = new Ration(3, Duration.ofSeconds(1), System::nanoTime);
   // A little before half-life, and not the same for any two clients.
   private final double shareOfLifetime = ThreadLocalRandom.current().nextDouble(0.4, 0.5);
   private volatile @Nullable String cnonce;
@@ -154,7 +157,7 @@ final class Renewal {
             : wanted != null
                 || latest.time().isInDoubt()
                 || latest.time().latest().isAfter(dueAt(latest));
-    if (stopped || running != null || !due) {
+    if (stopped || running != null || !due || !pace.take()) {
       return null;
     }
     running = requireNonNullElseGet(wanted, CompletableFuture::new);
