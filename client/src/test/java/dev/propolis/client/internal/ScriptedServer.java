@@ -32,6 +32,7 @@ public final class ScriptedServer extends TlsListener {
   public final List<Map.Entry<String, Map<String, Object>>> posts = new CopyOnWriteArrayList<>();
 
   public volatile Instant now = Instant.now().truncatedTo(ChronoUnit.SECONDS);
+  public volatile Policy policy = new Policy(List.of(), List.of(), List.of());
   public volatile String issuer = url();
 
   /** Edits each answer to a POST. */
@@ -90,15 +91,7 @@ public final class ScriptedServer extends TlsListener {
         KeyClaim.verify(
             Base64Url.decode((String) request.get("propolis_key_claim"), "claim"), "me");
     SigningKey root = SigningKey.generate();
-    Grant grant =
-        new Grant(
-            "me",
-            "broker",
-            holder,
-            now,
-            now.plusSeconds(3600),
-            null,
-            new Policy(List.of(), List.of(), List.of()));
+    Grant grant = new Grant("me", "broker", holder, now, now.plusSeconds(3600), null, policy);
     return Map.of(
         "access_token", "the-token",
         "expires_in", 3600,

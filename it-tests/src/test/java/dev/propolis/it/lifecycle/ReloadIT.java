@@ -40,9 +40,7 @@ class ReloadIT {
             .atMost(Program.PATIENCE)
             .until(() -> process.handle().descendants().findAny().isEmpty());
         try (RawClient meanwhile = broker.raw()) {
-          meanwhile
-              .connect("reloaded", user.token(), new byte[0], null)
-              .is(Packets.CONNACK, 0x88);
+          meanwhile.connect("reloaded", user.token(), new byte[0], null).is(Packets.CONNACK, 0x88);
         }
 
         command(process, '+', 2 * round);

@@ -1,4 +1,4 @@
-package dev.propolis.it.lifecycle;
+package dev.propolis.it.client;
 
 import static dev.propolis.it.support.Collector.text;
 import static dev.propolis.it.support.Collector.utf8;
@@ -27,34 +27,24 @@ import dev.propolis.it.support.TestStack;
 import dev.propolis.protocol.internal.sealed.Envelope;
 import dev.propolis.protocol.internal.sealed.Leg;
 import dev.propolis.protocol.internal.wire.Bytes;
-import java.nio.file.Path;
 import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.extension.ExtendWith;
 
-/** A stack whose tokens and grants last only seconds. */
+/** Tokens and grants that run out. */
+@ExtendWith(ShortTokenStack.class)
 class RenewalIT {
-  private static final int LIFETIME_SECONDS = 10;
-
-  @TempDir static Path dir;
   private static TestStack stack;
 
   @BeforeAll
-  static void start() throws Exception {
-    stack = new TestStack(dir, "--token-lifetime", LIFETIME_SECONDS);
-    stack.seal("sealed/#");
-  }
-
-  @AfterAll
-  static void stop() throws Exception {
-    stack.close();
+  static void use(TestStack shared) {
+    stack = shared;
   }
 
   @Test
@@ -130,11 +120,15 @@ class RenewalIT {
   }
 
   @Test
-  void revokedClientStopsWithItsLastGrant() throws Exception {
-    Principal user = stack.add("revoked", "sealed/revoked");
+  void revokedClientThatTheBrokerDoesNotTellStopsWithItsLastGrant() throws Exception {
+    Principal user = stack.add("untold", "sealed/revoked");
     Collector<ClientEvent> events = new Collector<>();
-    try (PropolisClient client = Principal.connect(user.builder().onEvent(events))) {
-      assertThat(stack.admin("client", "revoke", "revoked").succeeded().stdout())
+    try (Forwarder broker = new Forwarder(stack.port());
+        PropolisClient client =
+            Principal.connect(
+                user.builder().broker(stack.get("broker_host"), broker.port()).onEvent(events))) {
+      broker.cut();
+      assertThat(stack.admin("client", "revoke", "untold").succeeded().stdout())
           .contains("expire at");
       assertThat(events.next(event -> event.kind() == ClientEvent.Kind.STOPPED).toString())
           .contains("invalid_client");
