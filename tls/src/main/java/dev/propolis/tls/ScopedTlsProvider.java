@@ -2,6 +2,7 @@ package dev.propolis.tls;
 
 import dev.propolis.tls.internal.CallerScopedProvider;
 import dev.propolis.tls.internal.Features;
+import dev.propolis.tls.internal.WithdrawableOffer;
 import java.security.Provider;
 import java.security.Security;
 import java.util.List;
@@ -19,9 +20,11 @@ public final class ScopedTlsProvider implements AutoCloseable {
   private static final Object PROVIDER_LIST_LOCK = Security.class;
 
   private final Provider provider;
+  private final WithdrawableOffer offer;
 
-  private ScopedTlsProvider(Provider provider) {
+  private ScopedTlsProvider(Provider provider, WithdrawableOffer offer) {
     this.provider = provider;
+    this.offer = offer;
   }
 
   /**
@@ -42,20 +45,25 @@ public final class ScopedTlsProvider implements AutoCloseable {
     if (callerClassName.isBlank()) {
       throw new IllegalArgumentException("The caller's class name is blank");
     }
+    WithdrawableOffer offer = new WithdrawableOffer(options.offer);
     Provider provider =
         new CallerScopedProvider(
-            callerClassName, new Features(Exporter.derivations(List.of(exporters)), options.offer));
+            callerClassName, new Features(Exporter.derivations(List.of(exporters)), offer.view()));
     synchronized (PROVIDER_LIST_LOCK) {
       Security.removeProvider(provider.getName());
       Security.insertProviderAt(provider, 1);
     }
-    return new ScopedTlsProvider(provider);
+    return new ScopedTlsProvider(provider, offer);
   }
 
-  /** Uninstalls this, unless it has been replaced. Contexts that it made keep working. */
+  /**
+   * Uninstalls this, unless it has been replaced. Contexts that it made keep working, but accept no
+   * more pre-shared or raw keys on its word.
+   */
   @Override
   @SuppressWarnings("ReferenceEquality") // Providers with the same name and version are equal.
   public void close() {
+    offer.withdraw();
     synchronized (PROVIDER_LIST_LOCK) {
       if (Security.getProvider(provider.getName()) == provider) {
         Security.removeProvider(provider.getName());

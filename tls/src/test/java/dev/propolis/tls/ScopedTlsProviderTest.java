@@ -8,8 +8,10 @@ import java.lang.reflect.Array;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.security.GeneralSecurityException;
+import java.security.KeyPair;
 import java.security.Provider;
 import java.security.Security;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
@@ -72,6 +74,29 @@ class ScopedTlsProviderTest {
     scope.close();
 
     assertThat(Caller.context().getProvider()).isSameAs(jdk);
+  }
+
+  @Test
+  void contextAcceptsNoKeyOnTheWordOfAClosedInstallation() throws Exception {
+    byte[] key = Link.randomBytes(1, 32);
+    KeyPair device = Identity.generate("Ed25519");
+    Callable<SSLEngine> byPsk = () -> PreSharedKeyTest.client("TLSv1.2", new byte[] {1}, key);
+    Callable<SSLEngine> byRawKey = () -> Stack.client("TLSv1.3", Stack.builder().rawKey(device));
+    ServerOptions anyone =
+        ServerOptions.NONE.withPreSharedKeys(id -> Optional.of(key)).withRawClientKeys(raw -> true);
+    SSLContext listener;
+    ScopedTlsProvider open = ScopedTlsProvider.install(Caller.class.getName(), anyone);
+    try (open) {
+      listener = Caller.context();
+      Link.connect(byPsk.call(), serverFrom(listener));
+      Link.connect(byRawKey.call(), Stack.serverOf(listener));
+    }
+
+    Link.assertRefused(
+        Link.attempt(byPsk.call(), Stack.serverOf(listener)).server(), "unknown_psk_identity");
+    Link.assertRefused(
+        Link.attempt(byRawKey.call(), Stack.serverOf(listener)).server(), "certificate_unknown");
+    Link.connect(Stack.JDK.client("TLSv1.3"), Stack.serverOf(listener));
   }
 
   @Test
