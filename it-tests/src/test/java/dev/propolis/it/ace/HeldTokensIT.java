@@ -14,6 +14,7 @@ import dev.propolis.it.support.RawClient;
 import dev.propolis.it.support.SharedStack;
 import dev.propolis.it.support.TestStack;
 import dev.propolis.protocol.internal.ace.RefusalReason;
+import dev.propolis.protocol.internal.wire.Base64Url;
 import dev.propolis.protocol.internal.wire.WireWriter;
 import dev.propolis.tls.internal.pem.PemTrust;
 import java.io.IOException;
@@ -100,6 +101,31 @@ class HeldTokensIT {
     try (RawClient raw = stock(stack)) {
       raw.exchange(Packets.connect("held-bearer", false, NONE, null, "ace", token))
           .refuses(CONNACK, RefusalReason.WRONG_PROOF_METHOD);
+    }
+  }
+
+  @Test
+  void payloadTooLongForATokenDoesNotWaitInMemory(TestStack stack) throws Exception {
+    // The second of these waits five seconds for the signing keys.
+    String header = Base64Url.encode(utf8("{\"alg\":\"EdDSA\",\"kid\":\"unknown\"}"));
+    byte[] slow = Packets.publish(2, "authz-info", NONE, utf8(header + ".e30.AAAA"));
+    try (RawClient uploader = stock(stack)) {
+      uploader.exchange(Packets.connect("", NONE, null)).is(CONNACK, 0);
+
+      Packets.Packet answer =
+          uploader.exchange(
+              Packets.concat(slow, slow, Packets.publish(2, "authz-info", NONE, new byte[60_001])));
+
+      (answer.type() == PUBACK ? uploader.read() : answer).is(DISCONNECT, 0x99, "longer than");
+    }
+  }
+
+  @Test
+  void willCannotPutAMessageOnTheUploadTopic(TestStack stack) throws Exception {
+    Principal.Token token = stack.add("held-will", "authz-info").token();
+    try (RawClient raw = new RawClient(stack)) {
+      raw.connect("held-will", token, NONE, new Packets.Will("authz-info", NONE, NONE))
+          .refuses(CONNACK, RefusalReason.OUT_OF_SCOPE);
     }
   }
 }

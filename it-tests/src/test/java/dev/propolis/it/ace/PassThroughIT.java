@@ -7,7 +7,9 @@ import static dev.propolis.it.support.Packets.NOT_AUTHORIZED;
 import static dev.propolis.it.support.Packets.PUBACK;
 import static dev.propolis.it.support.Packets.SUBACK;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.propolis.client.Message;
 import dev.propolis.client.PropolisClient;
 import dev.propolis.client.ReceivedMessage;
 import dev.propolis.it.support.BrokerCopy;
@@ -24,6 +26,8 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -44,7 +48,11 @@ class PassThroughIT {
   static void start(TestStack shared) throws Exception {
     stack = shared;
     owner = stack.add("pt-owner", "legacy/#", "sealed/legacy/#");
-    broker = new BrokerCopy(stack, home).secondListener("next-extension");
+    broker =
+        new BrokerCopy(stack, home)
+            .secondListener("next-extension")
+            .configure(
+                "</listeners>", "<listener name='main' tokenless='authz-info'/></listeners>");
     BrokerCopy.install(broker.extension.resolveSibling("passwords"), PasswordExtension.class, 1000);
     broker.start().awaitFeed();
   }
@@ -131,6 +139,54 @@ class PassThroughIT {
         writer.publishes("later/end", "sentinel", false);
         assertThat(again.receive()).isEqualTo("sentinel");
       }
+    }
+  }
+
+  @Test
+  void willOnATopicThatIsProtectedLaterDisplacesNoSealedMessage() throws Exception {
+    Principal user = stack.add("pt-willing", "willed/#");
+    Packets.Will erasing = new Packets.Will("willed/state", NONE, NONE).retained();
+    try (RawClient tokenless = broker.rawOnSecond();
+        RawClient principal = broker.raw()) {
+      tokenless.exchange(login("old-willing", false, erasing)).is(CONNACK, 0);
+      principal.connect("pt-willing:raw", user.token(), NONE, erasing).is(CONNACK, 0);
+      stack.seal("willed/state");
+      broker.awaitFeed();
+      try (PropolisClient client =
+          Principal.connect(user.builder().broker("127.0.0.1", broker.port))) {
+        client.publish(Message.builder("willed/state").payload(utf8("kept")).retain(true).build());
+        for (RawClient leaving : List.of(tokenless, principal)) {
+          leaving
+              .exchange(Packets.publish(0, "willed/state", NONE, NONE))
+              .is(DISCONNECT, NOT_AUTHORIZED);
+        }
+        broker.process().awaitOutput("\"will_withheld\",\"client_id\":\"old-willing\"");
+        broker.process().awaitOutput("\"will_withheld\",\"client_id\":\"pt-willing:raw\"");
+
+        assertThat(Collector.text(Collector.subscribe(client, "willed/state").next()))
+            .isEqualTo("kept");
+      }
+    }
+  }
+
+  /** It is here because only a client of another extension can name such a session. */
+  @Test
+  void uploaderLeavesNoSessionWhateverItsDisconnectAsksFor() throws Exception {
+    byte[] keepForAnHour = {(byte) 0xE0, 7, 0, 5, 0x11, 0, 0, 0x0E, 0x10};
+    try (RawClient uploader = broker.raw();
+        RawClient next = broker.rawOnSecond()) {
+      String connack =
+          uploader
+              .exchange(Packets.concat(Packets.connect("", true, NONE, null), keepForAnHour))
+              .body();
+      Matcher assigned = Pattern.compile("\\$upload:[\\w-]{22}").matcher(connack);
+      assertThat(assigned.find()).as(connack).isTrue();
+      assertThatThrownBy(uploader::read).isInstanceOf(IOException.class);
+
+      Packets.Packet resumed = next.exchange(login(assigned.group(), true, null));
+
+      resumed.is(CONNACK, 0);
+      assertThat((int) resumed.body().charAt(0)).as("Session Present").isZero();
     }
   }
 

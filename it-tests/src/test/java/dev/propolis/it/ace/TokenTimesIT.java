@@ -41,6 +41,8 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /**
  * A broker whose authorization server is down, with tokens of any times from a key that it trusts.
@@ -233,6 +235,49 @@ class TokenTimesIT {
     }
     try (RawClient back = broker.raw().resuming().admitted("away", away)) {
       assertThat(back.receive()).isEqualTo("ends");
+    }
+  }
+
+  @Test
+  void expiredTokenAnswersNoChallengeSubscribesToNothingAndGetsNoPong() throws Exception {
+    Principal.Token token = token("late", 0, 5);
+    try (RawClient connected = broker.raw().admitted("late", token);
+        RawClient slow = broker.raw()) {
+      Packets.Packet challenge =
+          slow.exchange(
+              Packets.connect(
+                  "late:slow",
+                  Packets.authentication("ace", AuthenticationData.askingForChallenge(token.jwt())),
+                  null));
+      await().atMost(Program.PATIENCE).until(() -> Instant.now().isAfter(expiryOf(token)));
+
+      slow.answer(challenge, token).refuses(CONNACK, RefusalReason.TOKEN_EXPIRED);
+      connected
+          .exchange(Packets.subscribe("times/late"))
+          .refuses(Packets.SUBACK, RefusalReason.TOKEN_EXPIRED);
+      connected.ping().refuses(DISCONNECT, RefusalReason.TOKEN_EXPIRED);
+    }
+  }
+
+  private static Principal.Token tokenFor(String name, String topic, Secret key) throws Exception {
+    Instant now = Instant.now();
+    return broker.mint(stack.get("audience"), name, topic, now, now.plusSeconds(3600), key);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"mover, true, true", "mover, false, false", "other, true, false"})
+  void uploadMovesAConnectionOnlyToATokenForItsOwnPrincipalAndKey(
+      String name, boolean sameKey, boolean moves) throws Exception {
+    Secret key = Secret.generate();
+    try (RawClient raw = broker.raw().admitted("mover", tokenFor("mover", "times/old", key))) {
+      raw.publishes(
+          "authz-info",
+          tokenFor(name, "times/new", sameKey ? key : Secret.generate()).jwt(),
+          false);
+
+      raw.publishes(moves ? "times/new" : "times/old", "", false);
+      raw.publish(moves ? "times/old" : "times/new", NONE)
+          .refuses(PUBACK, RefusalReason.OUT_OF_SCOPE);
     }
   }
 

@@ -88,6 +88,19 @@ class MosquittoIT {
   }
 
   @Test
+  void aPreSharedKeyGivesNoOtherClientsIdentifierAndNoHandshakeOnceRevoked() throws Exception {
+    Principal owner = stack.add("stock-keyed", "stock/#");
+    StockDevice device = new StockDevice(owner, Route.PSK, folder);
+
+    assertThat(publish(device, "5", LOGIN + " -i stock-sensor", device.topic()))
+        .containsPattern(CONNECT_REFUSED);
+
+    owner.revoke();
+    stack.awaitFeed();
+    assertThat(publish(device, "5", LOGIN, device.topic())).contains("TLS error");
+  }
+
+  @Test
   void theManualsOptionsRefuseAServerWithoutTheKey() throws Exception {
     StockDevice device = new StockDevice(sensor, Route.PSK, folder);
     device.paste(StockDevice.NEW_CERTIFICATE);

@@ -137,7 +137,12 @@ public final class BrokerCopy implements AutoCloseable {
   public Principal.Token mint(
       String audience, String name, String filter, Instant from, Instant until)
       throws IOException, FormatException {
-    Secret key = Secret.generate();
+    return mint(audience, name, filter, from, until, Secret.generate());
+  }
+
+  public Principal.Token mint(
+      String audience, String name, String filter, Instant from, Instant until, Secret key)
+      throws IOException, FormatException {
     List<Rule> rules =
         List.of(
             new Rule(Action.PUBLISH, TopicFilter.of(filter)),

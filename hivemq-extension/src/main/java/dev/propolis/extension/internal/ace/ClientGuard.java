@@ -50,7 +50,7 @@ final class ClientGuard extends Guard {
   private boolean pruning;
   private boolean pruneAgain;
 
-  private record Will(String topic, Author author) {}
+  private record Will(String topic, Author author, boolean plain) {}
 
   ClientGuard(Connection connection, TokenClaims token, Admission admission) {
     super(connection, admission);
@@ -111,10 +111,11 @@ final class ClientGuard extends Guard {
           refusal.reason(), "the Will Topic is refused: " + refusal.cause());
     }
     Author author = Author.of(token, true);
-    will = new Will(packet.topic(), author);
+    ProtectionLevel level = now.levelOf(packet.topic());
+    will = new Will(packet.topic(), author, level == ProtectionLevel.PLAIN);
     packet.setAuthor(author.stamp());
     packet.keepPlain();
-    return switch (now.levelOf(packet.topic())) {
+    return switch (level) {
       case PLAIN -> sealed.settle(hello, null);
       case SEALED -> sealed.settle(hello, packet);
       case E2E -> throw new RefusedException(NO_E2E);
@@ -236,13 +237,14 @@ final class ClientGuard extends Guard {
     sealed.close();
     cancelReview();
     Will last = will;
-    Refusal refusal =
-        last == null
-            ? null
-            : last.author().refuseWill(last.topic(), admission.feed().state(), clock);
-    if (last != null && refusal != null) {
-      connection.withholdWill();
-      record(Decisions.Kind.WILL_WITHHELD, last.topic(), refusal);
+    if (last == null) {
+      return;
+    }
+    Refusal refusal = last.author().refuseWill(last.topic(), admission.feed().state(), clock);
+    if (refusal != null) {
+      withholdWill(last.topic(), refusal);
+    } else if (last.plain() && isProtected(last.topic())) {
+      withholdWill(last.topic(), PLAINTEXT);
     }
   }
 

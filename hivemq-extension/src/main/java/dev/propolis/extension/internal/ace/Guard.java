@@ -6,6 +6,8 @@ import dev.propolis.extension.internal.broker.Message;
 import dev.propolis.extension.internal.broker.PacketGuard;
 import dev.propolis.extension.internal.broker.Refusal;
 import dev.propolis.extension.internal.broker.RefusedException;
+import dev.propolis.protocol.ProtectionLevel;
+import dev.propolis.protocol.internal.policy.Policy;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -73,6 +75,16 @@ abstract class Guard implements PacketGuard {
       record(Decisions.Kind.DISCONNECTED, topic, refusal);
       connection.disconnect(refusal);
     }
+  }
+
+  /** Call it from {@link #onClosed}. */
+  final void withholdWill(String topic, Refusal refusal) {
+    connection.withholdWill();
+    record(Decisions.Kind.WILL_WITHHELD, topic, refusal);
+  }
+
+  final boolean isProtected(String topic) {
+    return Policy.levelOf(topic, admission.feed().state().protections()) != ProtectionLevel.PLAIN;
   }
 
   final void record(Decisions.Kind kind, @Nullable String topic, Refusal refusal) {

@@ -6,10 +6,8 @@ import dev.propolis.extension.internal.broker.Message;
 import dev.propolis.extension.internal.broker.Refusal;
 import dev.propolis.extension.internal.broker.RefusedException;
 import dev.propolis.extension.internal.feed.Author;
-import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.ace.RefusalReason;
 import dev.propolis.protocol.internal.policy.Names;
-import dev.propolis.protocol.internal.policy.Policy;
 import dev.propolis.protocol.internal.policy.Protection;
 import dev.propolis.protocol.internal.policy.Subscription;
 import dev.propolis.protocol.internal.policy.TopicFilter;
@@ -17,6 +15,7 @@ import dev.propolis.protocol.internal.sealed.SealedMqtt;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps a client that another extension answers for away from protected topics and principals'
@@ -27,6 +26,7 @@ final class TokenlessGuard extends Guard {
       Refusal.notAuthorized(
           RefusalReason.PROTECTED_TOPIC, "the topic is protected, and needs a token");
 
+  private volatile @Nullable String willTopic;
   private boolean retainsAsPublished;
 
   TokenlessGuard(Connection connection, Admission admission) {
@@ -42,6 +42,7 @@ final class TokenlessGuard extends Guard {
     if (will != null) {
       requireOpen(will.topic());
       will.keepPlain();
+      willTopic = will.topic();
     }
     return Subscriptions.of(connection.clientId())
         .thenCompose(
@@ -114,6 +115,16 @@ final class TokenlessGuard extends Guard {
         });
   }
 
+  @Override
+  public void onClosed() {
+    super.onClosed();
+    // Nobody would be sent it, but with the retain flag it would displace a sealed message.
+    String topic = willTopic;
+    if (topic != null && isProtected(topic)) {
+      withholdWill(topic, PROTECTED);
+    }
+  }
+
   private List<Requested> refused(List<Requested> subscriptions) {
     List<Requested> refused = new ArrayList<>();
     for (Requested subscription : subscriptions) {
@@ -143,9 +154,5 @@ final class TokenlessGuard extends Guard {
     if (isProtected(topic) || topic.equals(Uploads.TOPIC) || topic.equals(SealedMqtt.HELLO_TOPIC)) {
       throw new RefusedException(PROTECTED);
     }
-  }
-
-  private boolean isProtected(String topic) {
-    return Policy.levelOf(topic, admission.feed().state().protections()) != ProtectionLevel.PLAIN;
   }
 }

@@ -63,5 +63,8 @@ final class UploaderGuard extends Guard {
   public void onClosed() {
     super.onClosed();
     deadline.cancel(false);
+    // Until CONNACK the broker goes by the expiry that the client sent, so a DISCONNECT right
+    // behind CONNECT could set any.
+    connection.discardSession();
   }
 }

@@ -21,6 +21,8 @@ final class Uploads {
 
   // Each costs a signature check, and anyone may send one.
   private static final int MAX_PER_MINUTE = 20;
+  private static final String TOO_LONG =
+      "malformed token: it is longer than " + TokenSigner.MAX_TOKEN_LENGTH + " characters";
 
   private final Guard guard;
   private final Consumer<TokenClaims> onUpload;
@@ -44,6 +46,14 @@ final class Uploads {
               Refusal.Code.MESSAGE_RATE_TOO_HIGH,
               RefusalReason.TOO_FAST,
               "more than " + MAX_PER_MINUTE + " tokens in a minute"));
+      return;
+    }
+    if (!previous.isDone() && isTooLong(publish)) {
+      // Its turn could be minutes away, and it would stay in memory even if its sender left.
+      guard.disconnect(
+          TOPIC,
+          new Refusal(
+              Refusal.Code.PAYLOAD_FORMAT_INVALID, RefusalReason.TOKEN_MALFORMED, TOO_LONG));
       return;
     }
     // The newest upload wins, even if an older one takes longer to look up.
@@ -84,11 +94,13 @@ final class Uploads {
     }
   }
 
+  private static boolean isTooLong(Message publish) {
+    return publish.payload().length > TokenSigner.MAX_TOKEN_LENGTH;
+  }
+
   private static String textOf(Message publish) throws RefusedException {
-    if (publish.payload().length > TokenSigner.MAX_TOKEN_LENGTH) {
-      throw RefusedException.notAuthorized(
-          RefusalReason.TOKEN_MALFORMED,
-          "malformed token: it is longer than " + TokenSigner.MAX_TOKEN_LENGTH + " characters");
+    if (isTooLong(publish)) {
+      throw RefusedException.notAuthorized(RefusalReason.TOKEN_MALFORMED, TOO_LONG);
     }
     // A token that is sent from a file ends with a line break, and may start with a byte order
     // mark.

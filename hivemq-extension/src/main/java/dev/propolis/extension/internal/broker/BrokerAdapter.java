@@ -121,6 +121,8 @@ public final class BrokerAdapter implements Connection {
       }
       requireNonNull(ClientConnectionContext.class.getMethod("getAuthConnect"));
       requireNonNull(ClientConnectionContext.class.getMethod("setPreventLwt", boolean.class));
+      requireNonNull(
+          ClientConnectionContext.class.getMethod("setClientSessionExpiryInterval", Long.class));
       requireNonNull(Fields.CHANNEL);
       PUBLISH sample =
           new PUBLISHFactory.Mqtt5Builder()
@@ -207,6 +209,11 @@ public final class BrokerAdapter implements Connection {
   @Override
   public void withholdWill() {
     ClientConnectionContext.of(channel).setPreventLwt(true);
+  }
+
+  @Override
+  public void discardSession() {
+    ClientConnectionContext.of(channel).setClientSessionExpiryInterval(0L);
   }
 
   @Override

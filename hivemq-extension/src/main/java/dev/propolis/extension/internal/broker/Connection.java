@@ -35,6 +35,9 @@ public interface Connection {
   /** Keeps the broker from publishing the Will. */
   void withholdWill();
 
+  /** Has the session end with the connection. Call it from {@link PacketGuard#onClosed}. */
+  void discardSession();
+
   /** Stops or resumes reading from the client. */
   void pauseReading(boolean paused);
 
