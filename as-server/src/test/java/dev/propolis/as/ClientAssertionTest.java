@@ -113,6 +113,10 @@ class ClientAssertionTest extends PolicyFixture {
         List.of(
             "",
             "a.b.c",
+            sign(
+                key,
+                "{\"alg\":\"EdDSA\",\"x\":" + "[".repeat(9000) + "]".repeat(9000) + "}",
+                Map.of()),
             sign(SigningKey.generate(), EDDSA, Map.of()),
             sign(key, "{\"alg\":\"none\"}", Map.of()),
             sign(key, "{\"alg\":\"HS256\"}", Map.of()),
@@ -137,6 +141,21 @@ class ClientAssertionTest extends PolicyFixture {
     api.token(reset).expect(200);
     api.token(reset, Map.of("client_assertion_type", TYPE, "client_assertion", assertion(Map.of())))
         .expectError(400, "invalid_request");
+  }
+
+  @Test
+  void aKeyThatEndsInMidRequestGetsNoToken() {
+    String assertion = assertion(Map.of());
+    // The request first reads the clock when the signature has been checked.
+    server.clock.afterNextReading(
+        () ->
+            server
+                .database()
+                .sql("UPDATE client SET public_key = NULL WHERE name = ?")
+                .param(name)
+                .update());
+
+    token(assertion, Map.of()).expectError(401, "invalid_client");
   }
 
   private String assertion(Map<String, ?> changes) {

@@ -15,6 +15,7 @@ import dev.propolis.protocol.internal.policy.Rule;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -145,6 +146,30 @@ class FeedTest extends PolicyFixture {
     api.admin("PUT", "/retention", "{'filter': 'status/#', 'outlives_token': false}").expect(200);
     api.protect("ecg/#", "plain").expect(200);
     assertThat(follower.next(0).topics()).contains(new TopicSettings(List.of(), List.of()));
+  }
+
+  @Test
+  void rulesThatDifferOnlyInTheirExpiryCannotSwellTheFeed() {
+    String role = policy.role("swollen");
+    String member = PolicyApi.at(policy.client("swollen"));
+    // A token has these as one rule.
+    server
+        .database()
+        .sql(
+            """
+        INSERT INTO policy_rule (role_name, effect, permission, topic_filter, max_qos, may_retain, expires_at)
+        SELECT 'swollen', 'allow', 'pub', REPEAT('x', 960), 2, TRUE, DATEADD(DAY, X, CAST(? AS TIMESTAMP WITH TIME ZONE))
+        FROM SYSTEM_RANGE(1, 256)
+        """)
+        .param(in(3600).atOffset(ZoneOffset.UTC))
+        .update();
+    policy.join(role, member);
+
+    assertThat(
+            policy
+                .tryRule(role, "allow pub " + "x".repeat(960), in(3600))
+                .expectError(409, "conflict"))
+        .contains("of the feed");
   }
 
   @Test

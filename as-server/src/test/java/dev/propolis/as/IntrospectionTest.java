@@ -222,6 +222,54 @@ class IntrospectionTest extends PolicyFixture {
   }
 
   @Test
+  void tokensThatWereGatheredFirstCannotBeRevokedPastTheBound() throws Exception {
+    Login client = api.addClient("gatherer");
+    String first = api.accessToken(client, "edge", "jwt");
+    String second = api.accessToken(client, "edge", "jwt");
+    Follower follower = new Follower(api, broker).catchUp();
+    useUpQuota(client);
+
+    api.revokeToken(client, first).expect(200);
+
+    assertThat(api.isActive(broker, first)).isFalse();
+    assertThat(api.isActive(broker, second)).isFalse();
+    FeedPage news = follower.next(0);
+    assertThat(news.tokens()).isEmpty();
+    assertThat(follower.clients.get("gatherer").tokensFrom()).isEqualTo(news.revision());
+    api.revokeToken(client, second).expect(200);
+    assertThat(follower.next(0).revision()).isEqualTo(news.revision());
+    api.token(client, Map.of("audience", "edge")).expectError(429, "temporarily_unavailable");
+    pass(3600);
+  }
+
+  @Test
+  void aResetFreesTheQuotaThatAThiefHasUsedUp() {
+    Login robbed = api.addClient("locked-out");
+    String revoked = api.accessToken(robbed, "edge", "jwt");
+    api.revokeToken(robbed, revoked).expect(200);
+    useUpQuota(robbed);
+
+    Answer reset = api.admin("POST", "/clients/locked-out/secret");
+
+    api.accessToken(new Login(robbed.name(), reset.text("secret")), "edge", "jwt");
+    assertThat(api.isActive(broker, revoked)).isFalse();
+  }
+
+  /** The rows' revisions are below 1, so that no follower is sent them. */
+  private static void useUpQuota(Login client) {
+    server
+        .database()
+        .sql(
+            """
+        INSERT INTO revoked_token SELECT CONCAT(:name, X), :name, 'edge', :expiry,
+        -X - (SELECT revision * 1000 FROM client WHERE name = :name) FROM SYSTEM_RANGE(1, 1000)
+        """)
+        .param("name", client.name())
+        .param("expiry", in(3600).atOffset(ZoneOffset.UTC))
+        .update();
+  }
+
+  @Test
   void noBrokerCanReadTheKeyInAnothersToken() throws Exception {
     Answer issued = api.token(api.addClient("roamer"), Map.of("audience", "edge"));
 

@@ -34,7 +34,9 @@ class RaceTest {
 
   @BeforeAll
   static void start(@TempDir Path folder) throws Exception {
-    server = new TestServer(folder);
+    Installation installation = new Installation(folder);
+    installation.set("propolis.open-registration-limit", "1");
+    server = new TestServer(installation, new TestClock());
     api = server.api;
     api.addBroker("edge");
   }
@@ -112,6 +114,53 @@ class RaceTest {
 
     answers.first().expect(200);
     answers.second().expectError(401, "invalid_client");
+  }
+
+  @Test
+  void aResetStopsARenewalThatTheOldSecretHasAuthenticated() throws Exception {
+    Login client = api.addClient("renewing");
+
+    Answers answers =
+        race(
+            () -> api.admin("POST", "/clients/renewing/secret"),
+            () -> api.send("POST", "/secret", client.header()));
+
+    answers.second().expectError(401, "invalid_client");
+  }
+
+  @Test
+  void aResetStopsARevocationThatTheOldSecretHasAuthenticated() throws Exception {
+    Login client = api.addClient("revoking");
+    String token = api.accessToken(client, "edge", "jwt");
+
+    // The reset takes the ledger before it reads the clock.
+    Answers answers =
+        race(
+            () -> api.admin("POST", "/clients/revoking/secret"),
+            () -> api.revokeToken(client, token));
+
+    answers.second().expectError(401, "invalid_client");
+  }
+
+  @Test
+  void theFirstUseOfARenewedSecretDoesNotUndoAReset() throws Exception {
+    Login renewed = api.send("POST", "/secret", api.addClient("changing").header()).login();
+
+    Answers answers =
+        race(() -> api.admin("POST", "/clients/changing/secret"), () -> api.token(renewed));
+
+    answers.second().expectError(401, "invalid_client");
+    api.token(new Login("changing", answers.first().text("secret"))).expect(200);
+  }
+
+  @Test
+  void ofTwoRegistrationsForTheLastOpenPlaceOneLoses() throws Exception {
+    Callable<Answer> register = () -> api.register(null, Map.of());
+
+    Answers answers = race(register, register);
+
+    answers.first().expect(201);
+    answers.second().expectError(401, "invalid_token");
   }
 
   @Test

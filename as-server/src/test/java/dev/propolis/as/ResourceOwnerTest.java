@@ -193,6 +193,52 @@ class ResourceOwnerTest extends PolicyFixture {
   }
 
   @ParameterizedTest
+  @ValueSource(strings = {"GET", "POST", "DELETE"})
+  void aTokenThatIsReplacedInMidRequestOpensNothing(String method) throws Exception {
+    String name = "replaced-" + method;
+    Owner owner = Owner.add(name, "d/#");
+    Login client = policy.client(name);
+    String rule = policy.rule(at(client), "allow pub d");
+    // What is left once an owner has been removed, and added again with the same subtrees.
+    server.clock.afterNextReading(
+        () ->
+            server
+                .database()
+                .sql("UPDATE resource_owner SET secret_hash = SECURE_RAND(32) WHERE name = ?")
+                .param(name)
+                .update());
+
+    Answer answer =
+        switch (method) {
+          case "GET" -> owner.send(method, at(client) + "/rules");
+          case "POST" -> owner.tryRule(at(client), "allow sub d");
+          default -> owner.send(method, rule);
+        };
+
+    answer.expectError(401, "invalid_token");
+    assertThat(policy.rulesOf(client)).containsExactly("allow pub d");
+  }
+
+  @Test
+  void anOwnerCannotPileUpRulesThatFillNoToken() {
+    Owner owner = Owner.add("piler", "e/#");
+    String client = at(policy.client("buried"));
+    server
+        .database()
+        .sql(
+            """
+        INSERT INTO policy_rule (client_name, effect, permission, topic_filter, max_qos, may_retain, added_by)
+        SELECT 'buried', 'allow', 'pub', 'e/${{attr.absent}}/' || X, 2, TRUE, 'piler' FROM SYSTEM_RANGE(1, 999)
+        """)
+        .update();
+    owner.rule(client, "allow pub e/last");
+
+    assertThat(owner.tryRule(client, "allow pub e/more").expectError(409, "conflict"))
+        .contains("1000 rules");
+    policy.rule(client, "deny pub e/more");
+  }
+
+  @ParameterizedTest
   @ValueSource(strings = {"[]", "['a/#/b']", "['a/${{clientid}}']", "'a'"})
   void refusesBadSubtrees(String subtrees) {
     api.admin("POST", "/owners", "{'name': 'bad', 'subtrees': " + subtrees + "}")

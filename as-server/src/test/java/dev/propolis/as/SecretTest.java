@@ -45,6 +45,18 @@ class SecretTest {
   }
 
   @Test
+  void aSecretThatExpiresInMidRequestGetsNeitherASuccessorNorAToken() {
+    Login renewing = api.addClient("slow-renewal");
+    // The first reading is for authentication, which comes before the body.
+    server.clock.afterNextReading(() -> passDays(10));
+    assertThat(renew(renewing).expectError(401, "invalid_client")).contains("expired");
+
+    Login asking = api.addClient("slow-request");
+    server.clock.afterNextReading(() -> passDays(10));
+    assertThat(api.token(asking).expectError(401, "invalid_client")).contains("expired");
+  }
+
+  @Test
   void theOldSecretWorksUntilTheNewOneIsUsed() {
     Login old = api.addClient("renewer");
     String token = api.accessToken(old, "edge", "jwt");

@@ -43,19 +43,22 @@ public class ClientLogins {
   }
 
   /**
-   * Refuses a login that a revocation or a reset has overtaken. Belongs inside {@link
-   * Ledger#commit}.
+   * Refuses a login that a revocation, a reset or its expiry has overtaken. A caller can delay its
+   * body, and so this moment, at will. Belongs inside {@link Ledger#commit}.
    *
    * @return when the login's secret expires, if it does
    */
   public Optional<Instant> confirm(ClientLogin login) {
     CredentialStore.Stored stored = store.of(login.getName());
     if (login instanceof ClientLogin.BySecret bySecret) {
-      return stored
-          .secret()
-          .filter(secret -> secret.hash().matches(bySecret.secret()))
-          .orElseThrow(Refusal::invalidClient)
-          .expiresAt();
+      Optional<Instant> expiry =
+          stored
+              .secret()
+              .filter(secret -> secret.hash().matches(bySecret.secret()))
+              .orElseThrow(Refusal::invalidClient)
+              .expiresAt();
+      expiry.ifPresent(this::refuseIfPassed);
+      return expiry;
     }
     if (login instanceof ClientLogin.ByKey byKey && stored.key().equals(Optional.of(byKey.key()))) {
       return Optional.empty();

@@ -3,6 +3,7 @@ package dev.propolis.as.internal.feed;
 import dev.propolis.as.internal.policy.Client;
 import dev.propolis.as.internal.policy.ClientStore;
 import dev.propolis.as.internal.policy.Evaluator;
+import dev.propolis.as.internal.policy.PolicySize;
 import dev.propolis.as.internal.policy.TopicSettingsStore;
 import dev.propolis.as.internal.store.Ledger;
 import dev.propolis.as.internal.tokens.RevokedTokenStore;
@@ -29,9 +30,6 @@ class Feed {
 
   /** A page takes no further client once its rules come to this many characters. */
   private static final int FULL_PAGE = 256 * 1024;
-
-  /** What JSON adds to a rule's filter and share groups, roughly. */
-  private static final int RULE_OVERHEAD = 64;
 
   private final ClientStore clients;
   private final Evaluator evaluator;
@@ -102,14 +100,7 @@ class Feed {
   private static int sizeOf(Standing standing) {
     return Stream.concat(
             standing.allowed().stream().map(Standing.Right::rule), standing.denied().stream())
-        .mapToInt(
-            rule ->
-                RULE_OVERHEAD
-                    + rule.filter().toString().length()
-                    + rule.limits()
-                        .shareGroups()
-                        .map(groups -> String.join(",", groups).length())
-                        .orElse(0))
+        .mapToInt(PolicySize::inFeed)
         .sum();
   }
 }

@@ -1,5 +1,6 @@
 package dev.propolis.as.internal.policy;
 
+import dev.propolis.as.internal.secrets.SecretHash;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import java.security.Principal;
 import java.util.List;
@@ -32,7 +33,8 @@ public sealed interface Authority extends Principal {
   }
 
   /** Someone who manages the rules for some topics, and nothing else. */
-  record ResourceOwner(String name, List<TopicFilter> subtrees) implements Authority {
+  record ResourceOwner(String name, List<TopicFilter> subtrees, SecretHash token)
+      implements Authority {
     @Override
     public boolean governs(TopicFilter filter) {
       return subtrees.stream().anyMatch(subtree -> subtree.covers(filter));

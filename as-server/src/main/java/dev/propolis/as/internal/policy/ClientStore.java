@@ -57,11 +57,19 @@ public class ClientStore {
   }
 
   /** Ends every token that the client has been issued so far. */
-  void endTokens(String name, Instant now) {
+  public void endTokens(String name, Instant now) {
     jdbc.sql("UPDATE client SET revision = :revision, tokens_from = :revision WHERE name = :name")
         .param("revision", ledger.announce(now))
         .param("name", name)
         .update();
+  }
+
+  /**
+   * After {@link #endTokens}, these records say nothing more, and only use up the client's quota.
+   */
+  void forgetTokens(String name) {
+    jdbc.sql("DELETE FROM opaque_token WHERE client_name = ?").param(name).update();
+    jdbc.sql("DELETE FROM revoked_token WHERE client_name = ?").param(name).update();
   }
 
   void revoke(String name, Instant now) {

@@ -93,6 +93,7 @@ public class Clients {
               }
               Instant now = clock.instant();
               store.endTokens(name, now);
+              store.forgetTokens(name);
               return new Reset(
                   credentials.replaceWithSecret(name, now).secret(), store.lastExpiryOf(name, now));
             });

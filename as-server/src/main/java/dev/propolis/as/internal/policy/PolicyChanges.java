@@ -85,7 +85,7 @@ class PolicyChanges {
    */
   Optional<String> recordUnlessTooLarge(String client, List<Protection> levels, Instant now) {
     Entitlement entitlement = evaluator.evaluate(client, levels, now);
-    Optional<String> limit = size.exceededLimit(entitlement.largestPolicy());
+    Optional<String> limit = size.exceededLimit(entitlement);
     if (limit.isEmpty() && !entitlement.held().equals(records.of(client))) {
       records.replace(client, entitlement.held());
       clients.announce(client, now);

@@ -11,6 +11,7 @@ import dev.propolis.protocol.internal.grant.CertifiedSigner;
 import dev.propolis.protocol.internal.grant.Grant;
 import dev.propolis.protocol.internal.grant.SignedGrant;
 import dev.propolis.protocol.internal.policy.Policy;
+import dev.propolis.protocol.internal.policy.Rule;
 import dev.propolis.protocol.internal.wire.FormatException;
 import java.time.Clock;
 import java.time.Instant;
@@ -25,6 +26,12 @@ import org.springframework.stereotype.Component;
 public final class PolicySize {
   /** Every policy leaves room for a {@code cnonce} of this many characters. */
   public static final int MAX_CNONCE_LENGTH = 128;
+
+  /** Of one client's rules in the feed, which every broker keeps. */
+  private static final int MAX_STANDING_SIZE = 256 * 1024;
+
+  /** What JSON adds to a rule's filter and share groups, roughly. */
+  private static final int RULE_OVERHEAD = 64;
 
   private static final String LONGEST_NAME = "n".repeat(64);
   private static final String LONGEST_CNONCE = "n".repeat(MAX_CNONCE_LENGTH);
@@ -44,6 +51,22 @@ public final class PolicySize {
   static Refusal refusal(String client, String limit) {
     return Refusal.conflict(
         "The policy of the client '" + client + "' would become too large: " + limit + ".");
+  }
+
+  /** Returns about how many characters a rule takes in the feed. */
+  public static int inFeed(Rule rule) {
+    return RULE_OVERHEAD
+        + rule.filter().toString().length()
+        + rule.limits().shareGroups().map(groups -> String.join(",", groups).length()).orElse(0);
+  }
+
+  /** A token merges rules that differ only in their expiry, and the feed lists each of them. */
+  Optional<String> exceededLimit(Entitlement entitlement) {
+    return entitlement.held().stream().mapToLong(rule -> inFeed(rule.toRule())).sum()
+            > MAX_STANDING_SIZE
+        ? Optional.of(
+            "its rules would take more than " + MAX_STANDING_SIZE + " characters of the feed")
+        : exceededLimit(entitlement.largestPolicy());
   }
 
   /** Returns the limit that the policy exceeds for some client and broker, if there is one. */

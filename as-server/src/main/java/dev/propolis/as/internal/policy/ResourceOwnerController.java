@@ -39,18 +39,18 @@ class ResourceOwnerController {
   @PostMapping
   ResponseEntity<byte[]> add(@RequestAttribute Body body) {
     Members request = body.json().only("name", "subtrees");
+    IssuedSecret token = IssuedSecret.generate();
     Authority.ResourceOwner owner =
-        new Authority.ResourceOwner(request.validName("name"), subtrees(request.texts("subtrees")));
-    IssuedSecret token =
-        ledger.commit(
-            () -> {
-              if (store.find(owner.name()).isPresent()) {
-                throw Refusal.conflict("The owner '" + owner.name() + "' already exists.");
-              }
-              IssuedSecret fresh = IssuedSecret.generate();
-              store.insert(owner, fresh.hash());
-              return fresh;
-            });
+        new Authority.ResourceOwner(
+            request.validName("name"), subtrees(request.texts("subtrees")), token.hash());
+    ledger.commit(
+        () -> {
+          if (store.find(owner.name()).isPresent()) {
+            throw Refusal.conflict("The owner '" + owner.name() + "' already exists.");
+          }
+          store.insert(owner);
+          return owner;
+        });
     LOG.info("Added the owner {} of {}", owner.name(), Printable.of(owner.subtrees().toString()));
     return Json.created(toJson(owner).put("token", token.reveal()));
   }

@@ -36,10 +36,10 @@ public class ResourceOwnerStore {
     return owners(jdbc.sql("SELECT * FROM resource_owner ORDER BY name"));
   }
 
-  void insert(Authority.ResourceOwner owner, SecretHash token) {
+  void insert(Authority.ResourceOwner owner) {
     jdbc.sql(
             "INSERT INTO resource_owner (name, secret_format, secret_hash, subtrees) VALUES (?, ?, ?, ?)")
-        .params(owner.name(), SecretHash.FORMAT, token.toByteArray())
+        .params(owner.name(), SecretHash.FORMAT, owner.token().toByteArray())
         .param(owner.subtrees().stream().map(TopicFilter::toString).toArray(String[]::new))
         .update();
   }
@@ -55,7 +55,8 @@ public class ResourceOwnerStore {
             (row, index) ->
                 new Authority.ResourceOwner(
                     row.getString("name"),
-                    Columns.texts(row, "subtrees").stream().map(Filters::fromStored).toList()))
+                    Columns.texts(row, "subtrees").stream().map(Filters::fromStored).toList(),
+                    Columns.secretHash(row)))
         .list();
   }
 }

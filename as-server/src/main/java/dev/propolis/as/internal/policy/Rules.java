@@ -15,6 +15,11 @@ import org.springframework.stereotype.Service;
 class Rules {
   private static final Logger LOG = LoggerFactory.getLogger(Rules.class);
 
+  /**
+   * Rules that are expired or lack an attribute fill no token, yet each token request reads them.
+   */
+  private static final int MAX_ADDED_BY_ONE_OWNER = 1000;
+
   private final RuleStore store;
   private final ResourceOwnerStore resourceOwners;
   private final PolicyChanges changes;
@@ -33,6 +38,7 @@ class Rules {
 
   /** Returns those of the owner's rules that the caller may see. */
   List<StoredRule> list(Authority caller, Subject owner) {
+    confirm(caller);
     return store.ownedBy(owner).stream().filter(rule -> governs(caller, rule.terms())).toList();
   }
 
@@ -48,6 +54,7 @@ class Rules {
               confirm(caller);
               refuseFutile(terms, now);
               refuseDuplicate(caller, owner, terms);
+              refuseTooMany(caller, owner);
               return store.insert(owner, terms, caller.ownerName());
             });
     LOG.info(
@@ -64,7 +71,6 @@ class Rules {
         changes.commit(
             owner,
             now -> {
-              confirm(caller);
               StoredRule rule = removable(caller, owner, id);
               store.delete(rule);
               return rule;
@@ -82,11 +88,32 @@ class Rules {
     return caller.governs(terms.filter().widest());
   }
 
-  /** A resource owner may have been removed since its request was authenticated. */
+  /**
+   * Since its request was authenticated, a resource owner may have been removed, or added anew with
+   * another token.
+   */
   private void confirm(Authority caller) {
     if (caller instanceof Authority.ResourceOwner known
-        && !resourceOwners.find(known.name()).equals(Optional.of(known))) {
+        && resourceOwners
+            .find(known.name())
+            .filter(now -> now.token().matches(known.token()))
+            .isEmpty()) {
       throw Refusal.invalidAdminToken();
+    }
+  }
+
+  private void refuseTooMany(Authority caller, Subject owner) {
+    if (caller instanceof Authority.ResourceOwner
+        && store.ownedBy(owner).stream()
+                .filter(rule -> rule.addedBy().equals(caller.ownerName()))
+                .count()
+            >= MAX_ADDED_BY_ONE_OWNER) {
+      throw Refusal.conflict(
+          "You have added "
+              + MAX_ADDED_BY_ONE_OWNER
+              + " rules to the "
+              + owner
+              + ", expired ones included; remove some first.");
     }
   }
 

@@ -30,7 +30,7 @@ import org.springframework.stereotype.Service;
 @Service
 class AccessTokens {
   /** Of unexpired tokens that are opaque or revoked. Each takes room here, or in every broker. */
-  private static final int MAX_RECORDS_PER_CLIENT = 1000;
+  static final int MAX_RECORDS_PER_CLIENT = 1000;
 
   /** A token that this server has issued and that has not expired. It may be revoked. */
   record Genuine(TokenClaims claims, Broker broker) {}
@@ -62,7 +62,7 @@ class AccessTokens {
       throws FormatException {
     opaqueTokens.deleteExpired(now);
     revokedTokens.deleteExpired(now);
-    // A revocation is never refused, so the bound is kept here.
+
     if (opaqueTokens.countOf(claims.subject()) + revokedTokens.countOf(claims.subject())
         >= MAX_RECORDS_PER_CLIENT) {
       throw Refusal.of(

@@ -1,15 +1,19 @@
 package dev.propolis.as.internal.tokens;
 
+import dev.propolis.as.internal.credentials.ClientLogin;
+import dev.propolis.as.internal.credentials.ClientLogins;
 import dev.propolis.as.internal.http.Body;
 import dev.propolis.as.internal.http.Json;
 import dev.propolis.as.internal.http.Refusal;
+import dev.propolis.as.internal.policy.ClientStore;
 import dev.propolis.as.internal.store.Ledger;
 import dev.propolis.protocol.internal.ace.TokenClaims;
-import java.security.Principal;
 import java.time.Clock;
+import java.time.Instant;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.http.ResponseEntity;
+import org.springframework.security.core.annotation.AuthenticationPrincipal;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestAttribute;
 import org.springframework.web.bind.annotation.RestController;
@@ -19,42 +23,70 @@ import org.springframework.web.bind.annotation.RestController;
 class RevocationController {
   private static final Logger LOG = LoggerFactory.getLogger(RevocationController.class);
 
+  private enum Outcome {
+    ALREADY_DEAD,
+    REVOKED,
+    ALL_ENDED
+  }
+
   private final AccessTokens tokens;
   private final RevokedTokenStore revoked;
+  private final ClientLogins logins;
+  private final ClientStore clients;
   private final Ledger ledger;
   private final Clock clock;
 
-  RevocationController(AccessTokens tokens, RevokedTokenStore revoked, Ledger ledger, Clock clock) {
+  RevocationController(
+      AccessTokens tokens,
+      RevokedTokenStore revoked,
+      ClientLogins logins,
+      ClientStore clients,
+      Ledger ledger,
+      Clock clock) {
     this.tokens = tokens;
     this.revoked = revoked;
+    this.logins = logins;
+    this.clients = clients;
     this.ledger = ledger;
     this.clock = clock;
   }
 
   /** A token that is unknown or has expired needs no revoking, and gets 200 too (section 2.2). */
   @PostMapping("/revoke")
-  ResponseEntity<byte[]> revoke(Principal client, @RequestAttribute Body body) {
-    tokens
-        .read(body.parameters().text("token"))
-        .ifPresent(token -> revoke(client.getName(), token.claims()));
+  ResponseEntity<byte[]> revoke(
+      @AuthenticationPrincipal ClientLogin client, @RequestAttribute Body body) {
+    tokens.read(body.parameters().text("token")).ifPresent(token -> revoke(client, token.claims()));
     return Json.ok(Json.object());
   }
 
-  private void revoke(String client, TokenClaims token) {
-    if (!token.subject().equals(client)) {
+  private void revoke(ClientLogin client, TokenClaims token) {
+    if (!token.subject().equals(client.getName())) {
       throw Refusal.badRequest("invalid_grant", "The token was issued to another client.");
     }
-    boolean isNews =
-        ledger.commit(
-            () -> {
-              if (revoked.contains(token.id())) {
-                return false;
-              }
-              revoked.insert(token, clock.instant());
-              return true;
-            });
-    if (isNews) {
-      LOG.info("The client {} revoked its token {}", client, token.id());
+    Outcome outcome = ledger.commit(() -> end(client, token));
+    if (outcome == Outcome.REVOKED) {
+      LOG.info("The client {} revoked its token {}", client.getName(), token.id());
+    } else if (outcome == Outcome.ALL_ENDED) {
+      LOG.warn("The client {} revoked too many tokens, so all of its tokens end", client.getName());
     }
+  }
+
+  private Outcome end(ClientLogin client, TokenClaims token) {
+    logins.confirm(client);
+    String name = client.getName();
+    if (revoked.contains(token.id())
+        || token.revision() < clients.find(name).orElseThrow().tokensFrom()) {
+      return Outcome.ALREADY_DEAD;
+    }
+    Instant now = clock.instant();
+    revoked.deleteExpired(now);
+    // JWTs are not counted, so a client can gather any number first. A revocation must not fail,
+    // and section 2.1 lets it take related tokens with it.
+    if (revoked.countOf(name) >= AccessTokens.MAX_RECORDS_PER_CLIENT) {
+      clients.endTokens(name, now);
+      return Outcome.ALL_ENDED;
+    }
+    revoked.insert(token, now);
+    return Outcome.REVOKED;
   }
 }
