@@ -2,6 +2,7 @@ package dev.propolis.cli;
 
 import dev.propolis.cli.internal.CommandException;
 import dev.propolis.cli.internal.admin.AdminCommand;
+import dev.propolis.cli.internal.admin.TeeCommand;
 import dev.propolis.cli.internal.demo.DemoCommand;
 import dev.propolis.cli.internal.messaging.PubCommand;
 import dev.propolis.cli.internal.messaging.SubCommand;
@@ -20,6 +21,7 @@ import picocli.CommandLine.Option;
       DemoCommand.class,
       UpCommand.class,
       AdminCommand.class,
+      TeeCommand.class,
       PubCommand.class,
       SubCommand.class
     })

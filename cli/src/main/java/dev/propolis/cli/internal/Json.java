@@ -49,6 +49,12 @@ public final class Json {
     return member(name, Number.class).intValue();
   }
 
+  public Optional<Json> optionalObject(String name) {
+    return members.get(name) instanceof Map<?, ?> object
+        ? Optional.of(new Json(object, source))
+        : Optional.empty();
+  }
+
   public List<Json> objects(String name) throws CommandException {
     List<?> items = member(name, List.class);
     return items.stream()

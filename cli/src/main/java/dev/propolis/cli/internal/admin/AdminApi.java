@@ -18,6 +18,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The authorization server's admin API. A refusal becomes an exception with the server's words. */
@@ -70,11 +71,38 @@ public final class AdminApi {
     return call("POST", "/brokers", Map.of("audience", audience));
   }
 
-  public void enrolRelay(String audience, String publicKey, TeeKind kind) throws CommandException {
+  public Optional<RelayIdentity> enrolledRelay(String audience) throws CommandException {
+    Optional<Json> tee = call("GET", "/brokers/" + audience, null).optionalObject("tee");
+    if (tee.isEmpty()) {
+      return Optional.empty();
+    }
+    TeeKind backEnd =
+        TeeKind.ofLabel(tee.get().text("back_end"))
+            .orElseThrow(() -> new CommandException("the enrolled back end is not known"));
+    return Optional.of(new RelayIdentity(Printable.of(tee.get().text("public_key")), backEnd));
+  }
+
+  /** The server refuses this if another relay is enrolled. */
+  public void enrolRelay(String audience, RelayIdentity relay) throws CommandException {
+    putRelay(audience, relay, /* replace= */ false);
+  }
+
+  void replaceRelay(String audience, RelayIdentity relay) throws CommandException {
+    putRelay(audience, relay, /* replace= */ true);
+  }
+
+  private void putRelay(String audience, RelayIdentity relay, boolean replace)
+      throws CommandException {
     call(
         "PUT",
         "/brokers/" + audience + "/tee",
-        Map.of("public_key", publicKey, "back_end", kind.label()));
+        Map.of(
+            "public_key",
+            relay.publicKey(),
+            "back_end",
+            relay.backEnd().label(),
+            "replace",
+            replace));
   }
 
   public void registerTlsKey(String audience, String certificatePem) throws CommandException {

@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
@@ -40,6 +41,12 @@ public final class Administrator {
 
   AdminApi api() {
     return api;
+  }
+
+  /** Returns the key that the relay of the stack's broker gave at its start, while that runs. */
+  Optional<String> runningRelayKey() throws CommandException {
+    return ProcessHandle.of(stack.number("broker_pid"))
+        .flatMap(broker -> stack.optionalText("relay_key"));
   }
 
   /** Adds a client, and returns its properties file. */

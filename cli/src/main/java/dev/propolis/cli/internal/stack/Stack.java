@@ -4,6 +4,7 @@ import dev.propolis.cli.internal.CommandException;
 import dev.propolis.cli.internal.Json;
 import dev.propolis.cli.internal.PrivateFiles;
 import dev.propolis.cli.internal.admin.AdminApi;
+import dev.propolis.cli.internal.admin.RelayIdentity;
 import dev.propolis.protocol.internal.wire.Causes;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -44,8 +45,8 @@ public final class Stack implements AutoCloseable {
   }
 
   /**
-   * Sets the folder up if it is new, starts both servers, and enrols the relay. The calling thread
-   * must outlive the stack.
+   * Sets the folder up if it is new, starts both servers, and enrols the first relay. The calling
+   * thread must outlive the stack.
    */
   public Running start(Tee tee, Duration tokenLifetime)
       throws IOException, CommandException, InterruptedException {
@@ -80,9 +81,9 @@ public final class Stack implements AutoCloseable {
         tee == Tee.QEMU ? GUEST_START_TIMEOUT : HOST_START_TIMEOUT);
     Optional<String> relayKey = find(RELAY_KEY, broker.readLog());
     if (relayKey.isPresent()) {
-      admin.enrolRelay(StackFolder.AUDIENCE, relayKey.get(), tee.kind);
+      FirstEnrolment.enrolOrWarn(admin, folder, new RelayIdentity(relayKey.get(), tee.kind));
     }
-    describe(settings, server, broker);
+    describe(settings, server, broker, relayKey);
     return new Running(server, broker);
   }
 
@@ -186,7 +187,9 @@ public final class Stack implements AutoCloseable {
     return pattern.matcher(log).results().findFirst().map(match -> match.group(1));
   }
 
-  private void describe(StackSettings settings, Child server, Child broker) throws IOException {
+  private void describe(
+      StackSettings settings, Child server, Child broker, Optional<String> relayKey)
+      throws IOException {
     Map<String, Object> description = new LinkedHashMap<>();
     description.put("as_url", settings.serverUrl());
     description.put("as_pid", server.process().pid());
@@ -200,6 +203,7 @@ public final class Stack implements AutoCloseable {
     }
     description.put("device_ca_file", folder.deviceCaFile().toString());
     description.put("device_ca_key_file", folder.deviceCaKeyFile().toString());
+    relayKey.ifPresent(key -> description.put("relay_key", key));
     description.put("tee", settings.tee().toString());
     PrivateFiles.write(folder.description(), Json.write(description) + "\n");
   }

@@ -31,7 +31,13 @@ record StackSettings(Tee tee, int serverPort, int brokerPort, int stockPort) {
   static StackSettings read(Path file) throws IOException, CommandException {
     Json json = Json.read(file);
     if (json.number("version") != VERSION) {
-      throw new CommandException(file + " is from another release; use a new folder");
+      throw new CommandException(
+          file
+              + " has version "
+              + json.number("version")
+              + ", and this release needs "
+              + VERSION
+              + ". The stack must be remade: name a new folder, or delete this one with its clients, keys and messages");
     }
     return new StackSettings(
         json.text("tee").equals(Tee.QEMU.toString()) ? Tee.QEMU : Tee.SIMULATOR,

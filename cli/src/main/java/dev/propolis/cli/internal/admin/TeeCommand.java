@@ -1,0 +1,134 @@
+package dev.propolis.cli.internal.admin;
+
+import dev.propolis.cli.internal.CommandException;
+import dev.propolis.cli.internal.stack.StackFolder;
+import dev.propolis.protocol.internal.grant.TeeKind;
+import dev.propolis.protocol.internal.wire.Printable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Optional;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code propolis tee}. */
+@Command(name = "tee", description = "Show, enrol and replace the identity of a broker's TEE.")
+public final class TeeCommand {
+  @Option(names = "--dir", required = true, paramLabel = "D", description = "The stack's folder.")
+  Path dir;
+
+  @Option(
+      names = "--audience",
+      paramLabel = "AUDIENCE",
+      scope = CommandLine.ScopeType.INHERIT,
+      description = "The broker. Default: the stack's own.")
+  String audience = StackFolder.AUDIENCE;
+
+  /** The relay that a command names. */
+  static final class Named {
+    @Parameters(paramLabel = "KEY", description = "The relay's public key, as its broker logs it.")
+    String key;
+
+    @Option(
+        names = "--back-end",
+        required = true,
+        converter = BackEnd.class,
+        paramLabel = "simulator|optee-development|optee",
+        description = "Where the relay runs. Nothing checks this, and clients go by it.")
+    TeeKind backEnd;
+
+    RelayIdentity identity() {
+      return new RelayIdentity(key, backEnd);
+    }
+  }
+
+  static final class BackEnd implements CommandLine.ITypeConverter<TeeKind> {
+    @Override
+    public TeeKind convert(String label) {
+      return TeeKind.ofLabel(label)
+          .orElseThrow(
+              () ->
+                  new CommandLine.TypeConversionException(
+                      "it must be simulator, optee-development or optee"));
+    }
+  }
+
+  /** One key in 64 starts with a hyphen, and must not pass for an option. */
+  static final class HyphenStartsAKey implements CommandLine.IModelTransformer {
+    @Override
+    public CommandSpec transform(CommandSpec command) {
+      command.parser().unmatchedOptionsArePositionalParams(true);
+      return command;
+    }
+  }
+
+  @Command(
+      name = "show",
+      description = "Print the enrolled relay, and whether it is the one that runs.")
+  void show() throws IOException, CommandException {
+    Administrator administrator = administrator();
+    Optional<RelayIdentity> enrolled = administrator.api().enrolledRelay(audience);
+    System.out.println("enrolled: " + enrolled.map(RelayIdentity::toString).orElse("none"));
+    if (!audience.equals(StackFolder.AUDIENCE)) {
+      return;
+    }
+    Optional<String> running = administrator.runningRelayKey();
+    System.out.println("running: " + running.map(Printable::of).orElse("none"));
+    if (running.isPresent()) {
+      System.out.println(
+          running.equals(enrolled.map(RelayIdentity::publicKey))
+              ? "the keys match"
+              : "the keys do not match, so sealed topics do not work");
+    }
+  }
+
+  @Command(
+      name = "enrol",
+      description = "Enrol a relay, unless another one is enrolled.",
+      modelTransformer = HyphenStartsAKey.class)
+  void enrol(@Mixin Named named) throws IOException, CommandException {
+    AdminApi api = administrator().api();
+    RelayIdentity relay = named.identity();
+    Optional<RelayIdentity> other = api.enrolledRelay(audience).filter(old -> !old.equals(relay));
+    if (other.isPresent()) {
+      throw new CommandException(
+          "broker "
+              + audience
+              + " already has the relay "
+              + other.get()
+              + "; only `tee replace` overwrites it");
+    }
+    api.enrolRelay(audience, relay);
+    System.out.println("enrolled: " + relay);
+  }
+
+  @Command(
+      name = "replace",
+      description = "Enrol a relay in place of another, whose stored sealed messages are lost.",
+      modelTransformer = HyphenStartsAKey.class)
+  void replace(@Mixin Named named) throws IOException, CommandException {
+    AdminApi api = administrator().api();
+    RelayIdentity relay = named.identity();
+    RelayIdentity old =
+        api.enrolledRelay(audience)
+            .orElseThrow(
+                () ->
+                    new CommandException(
+                        "broker " + audience + " has no relay to replace; use `tee enrol`"));
+    api.replaceRelay(audience, relay);
+    System.out.println("enrolled: " + relay);
+    System.out.println("replaced: " + old);
+    System.err.println(
+        old.publicKey().equals(relay.publicKey())
+            ? "propolis: the key is the same, so stored sealed messages still open"
+            : "propolis: sealed messages stored under the old relay can never open again under this one; clients re-key by themselves, with their next token");
+  }
+
+  private Administrator administrator() throws IOException, CommandException {
+    Administrator.checkName(audience);
+    return new Administrator(new StackFolder(dir));
+  }
+}

@@ -1,0 +1,174 @@
+package dev.propolis.cli.internal.stack;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpsConfigurator;
+import com.sun.net.httpserver.HttpsServer;
+import dev.propolis.cli.internal.Json;
+import dev.propolis.cli.internal.PrivateFiles;
+import dev.propolis.cli.internal.admin.AdminApi;
+import dev.propolis.cli.internal.admin.RelayIdentity;
+import dev.propolis.cli.internal.admin.TeeCommand;
+import dev.propolis.protocol.internal.grant.TeeKind;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.security.KeyStore;
+import java.security.cert.Certificate;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
+import javax.net.ssl.KeyManagerFactory;
+import javax.net.ssl.SSLContext;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import picocli.CommandLine;
+
+/** What {@code tee} and {@code up} ask of a scripted authorization server, and what they say. */
+class RelayEnrolmentTest {
+  private static final String OLD = "o".repeat(42) + "A";
+  private static final String NEW = "-" + "n".repeat(41) + "A";
+
+  private final PrintStream stdout = System.out;
+  private final PrintStream stderr = System.err;
+  private final ByteArrayOutputStream printed = new ByteArrayOutputStream();
+  private final List<String> changes = new CopyOnWriteArrayList<>();
+  private volatile String enrolled = Json.write(Map.of("public_key", OLD, "back_end", "simulator"));
+  private HttpsServer server;
+  private StackFolder folder;
+  private String url;
+
+  @BeforeEach
+  void start(@TempDir Path dir) throws Exception {
+    DevelopmentCa ca = new DevelopmentCa("Test CA");
+    DevelopmentCa.Server tls = ca.issue("Test server");
+    KeyStore store = KeyStore.getInstance("JKS");
+    store.load(null, null);
+    store.setKeyEntry(
+        "server", tls.keys().getPrivate(), new char[0], new Certificate[] {tls.certificate()});
+    KeyManagerFactory keys = KeyManagerFactory.getInstance("PKIX");
+    keys.init(store, new char[0]);
+    SSLContext context = SSLContext.getInstance("TLS");
+    context.init(keys.getKeyManagers(), null, null);
+    server = HttpsServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    server.setHttpsConfigurator(new HttpsConfigurator(context));
+    server.createContext("/admin/v1/brokers/", this::answer);
+    server.start();
+
+    url = "https://" + StackFolder.HOST + ":" + server.getAddress().getPort();
+    folder = new StackFolder(dir.resolve("it's"));
+    PrivateFiles.write(
+        folder.caFile(), DevelopmentCa.pem("CERTIFICATE", ca.certificate().getEncoded()));
+    PrivateFiles.write(folder.adminToken(), "token");
+    PrivateFiles.write(
+        folder.description(),
+        Json.write(
+            Map.of("as_url", url, "broker_pid", ProcessHandle.current().pid(), "relay_key", NEW)));
+    System.setOut(new PrintStream(printed, true, UTF_8));
+    System.setErr(System.out);
+  }
+
+  @AfterEach
+  void stop() {
+    System.setOut(stdout);
+    System.setErr(stderr);
+    server.stop(0);
+  }
+
+  @Test
+  void showSaysWhenAnotherRelayRuns() {
+    assertThat(tee(0, "show"))
+        .contains("enrolled: " + OLD + " (simulator)", "running: " + NEW, "do not match");
+    assertThat(tee(0, "show", "--audience", "other"))
+        .isEqualTo("enrolled: " + OLD + " (simulator)\n");
+  }
+
+  @Test
+  void replaceTakesAKeyWithAHyphenAndSaysWhatIsLost() {
+    assertThat(tee(0, "--audience", "other", "replace", NEW, "--back-end", "optee-development"))
+        .contains("replaced: " + OLD, "can never open again", "re-key by themselves");
+
+    assertThat(changes)
+        .singleElement()
+        .asString()
+        .contains("/brokers/other/tee", NEW, "optee-development", "\"replace\":true");
+  }
+
+  @Test
+  void aNewBackEndForTheSameKeyLosesNothing() {
+    assertThat(tee(0, "replace", OLD, "--back-end", "optee"))
+        .contains("still open")
+        .doesNotContain("never");
+  }
+
+  @Test
+  void aFirstRelayIsEnrolledAndNotReplaced() {
+    enrolled = "null";
+
+    assertThat(tee(1, "replace", NEW, "--back-end", "optee")).contains("use `tee enrol`");
+    assertThat(tee(0, "enrol", NEW, "--back-end", "optee"))
+        .isEqualTo("enrolled: " + NEW + " (optee)\n");
+
+    assertThat(changes)
+        .singleElement()
+        .asString()
+        .contains("/brokers/broker/tee", NEW, "\"replace\":false");
+  }
+
+  @Test
+  void badArgumentsChangeNothing() {
+    assertThat(tee(2, "replace", NEW, "--back-end", "sgx")).contains("must be simulator");
+    assertThat(tee(2, "replace", NEW)).contains("--back-end");
+    tee(1, "replace", NEW, "--back-end", "optee", "--audience", "other/tee?");
+
+    assertThat(changes).isEmpty();
+  }
+
+  @Test
+  void upLeavesAnotherRelayEnrolledAndNamesTheCommand() throws Exception {
+    FirstEnrolment.enrolOrWarn(
+        AdminApi.at(url, folder), folder, new RelayIdentity(NEW, TeeKind.SIMULATOR));
+
+    assertThat(changes).isEmpty();
+    assertThat(printed.toString(UTF_8))
+        .contains(
+            "./propolis tee --dir '"
+                + folder.root().getParent()
+                + "/it'\\''s' replace "
+                + NEW
+                + " --back-end simulator\n");
+  }
+
+  private String tee(int status, String... arguments) {
+    printed.reset();
+    int actual =
+        new CommandLine(new TeeCommand())
+            .execute(
+                Stream.concat(Stream.of("--dir", folder.root().toString()), Stream.of(arguments))
+                    .toArray(String[]::new));
+    assertThat(actual).as(printed.toString(UTF_8)).isEqualTo(status);
+    return printed.toString(UTF_8);
+  }
+
+  private void answer(HttpExchange exchange) throws IOException {
+    try (exchange) {
+      if (exchange.getRequestMethod().equals("PUT")) {
+        changes.add(
+            exchange.getRequestURI()
+                + " "
+                + new String(exchange.getRequestBody().readAllBytes(), UTF_8));
+      }
+      byte[] body = ("{\"tee\":" + enrolled + "}").getBytes(UTF_8);
+      exchange.sendResponseHeaders(200, body.length);
+      exchange.getResponseBody().write(body);
+    }
+  }
+}

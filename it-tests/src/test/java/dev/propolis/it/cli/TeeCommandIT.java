@@ -1,0 +1,26 @@
+package dev.propolis.it.cli;
+
+import static dev.propolis.it.support.Program.propolis;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.propolis.it.support.SharedStack;
+import dev.propolis.it.support.TestStack;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+@ExtendWith(SharedStack.class)
+class TeeCommandIT {
+  @Test
+  void refusedChangesLeaveTheRunningRelayEnrolled(TestStack stack) throws Exception {
+    String key = stack.get("relay_key");
+    assertThat(stack.brokerLog()).contains("has the public key " + key);
+
+    propolis("tee", "--dir", stack.dir, "enrol", "-" + "A".repeat(42), "--back-end", "simulator")
+        .failedWith("already has the relay " + key, "tee replace");
+    propolis("tee", "--dir", stack.dir, "replace", "short", "--back-end", "simulator")
+        .failedWith("X25519 key of 32 bytes");
+
+    assertThat(propolis("tee", "--dir", stack.dir, "show").succeeded().stdout())
+        .isEqualTo("enrolled: " + key + " (simulator)\nrunning: " + key + "\nthe keys match\n");
+  }
+}
