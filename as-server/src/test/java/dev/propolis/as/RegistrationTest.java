@@ -66,6 +66,8 @@ class RegistrationTest extends PolicyFixture {
   void isClosedWithoutALiveCode() {
     String expired = api.enrolmentCode(Map.of("expires_in", 60));
     pass(60);
+    // Before the next code is issued, which deletes the expired ones.
+    api.register(expired, Map.of()).expectError(401, "invalid_token");
     Answer withdrawn = api.admin("POST", "/enrolments").expect(201);
     assertThat(withdrawn.instant("expires_at"))
         .isEqualTo(server.clock.peek().plus(Duration.ofDays(1)));
