@@ -1,10 +1,13 @@
 package dev.propolis.it.client;
 
 import java.io.IOException;
+import java.net.ConnectException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.URI;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 
@@ -15,6 +18,7 @@ final class Forwarder implements AutoCloseable {
   private final ServerSocket listener = new ServerSocket(0, 10, InetAddress.getLoopbackAddress());
   private final List<Socket> sockets = new CopyOnWriteArrayList<>();
   private final int target;
+  private volatile Instant shutUntil = Instant.MIN;
 
   Forwarder(String url) throws IOException {
     this(URI.create(url).getPort());
@@ -33,6 +37,11 @@ final class Forwarder implements AutoCloseable {
     return listener.getLocalPort();
   }
 
+  /** Turns new connections away for a while, whether or not the server is there. */
+  void shutFor(Duration time) {
+    shutUntil = Instant.now().plus(time);
+  }
+
   void cut() throws IOException {
     listener.close();
     for (Socket socket : sockets) {
@@ -48,15 +57,26 @@ final class Forwarder implements AutoCloseable {
   private void accept() {
     try {
       while (true) {
-        Socket near = listener.accept();
-        Socket far = new Socket(InetAddress.getLoopbackAddress(), target);
-        sockets.addAll(List.of(near, far));
-        inBackground(() -> copy(near, far));
-        inBackground(() -> copy(far, near));
+        forward(listener.accept());
       }
     } catch (IOException e) {
       // It has been cut.
     }
+  }
+
+  private void forward(Socket near) throws IOException {
+    try {
+      if (Instant.now().isAfter(shutUntil)) {
+        Socket far = new Socket(InetAddress.getLoopbackAddress(), target);
+        sockets.addAll(List.of(near, far));
+        inBackground(() -> copy(near, far));
+        inBackground(() -> copy(far, near));
+        return;
+      }
+    } catch (ConnectException e) {
+      // The server is away.
+    }
+    near.close();
   }
 
   private static void copy(Socket from, Socket to) {

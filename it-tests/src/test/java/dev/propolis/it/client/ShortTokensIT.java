@@ -61,7 +61,10 @@ class ShortTokensIT {
         PropolisClient first = Principal.connect(at(broker, revoked).onEvent(revocation));
         PropolisClient second =
             Principal.connect(at(broker, user).authorizationServer(server.url()).onEvent(expiry));
-        PropolisClient third = Principal.connect(at(broker, user).onEvent(events))) {
+        Forwarder door = new Forwarder(broker.port);
+        PropolisClient third =
+            Principal.connect(
+                user.builder().broker(stack.get("broker_host"), door.port()).onEvent(events))) {
       Collector.subscribe(second, "outage");
       Collector<ReceivedMessage> messages = Collector.subscribe(third, "outage");
       server.cut();
@@ -93,11 +96,12 @@ class ShortTokensIT {
           "token_expired");
       assertThat(events.rest()).as("renewals with a cnonce").isEmpty();
 
+      // The broker's start can then fall within the outage.
+      door.shutFor(ShortTokenStack.LIFETIME.multipliedBy(2));
       broker.kill();
       PropolisException stopped = Clients.nextCause(events, Kind.CONNECTION_LOST);
       assertThat(stopped.kind()).isEqualTo(PropolisException.Kind.CONNECTION);
       assertThat(stopped.reason()).isEmpty();
-      letPass(ShortTokenStack.LIFETIME.multipliedBy(2));
       broker.start();
       Clients.next(events, Kind.RECONNECTED);
       third.publish("outage", utf8("after"));

@@ -1,8 +1,5 @@
 package dev.propolis.cli.internal.demo;
 
-import dev.propolis.client.internal.AccessToken;
-import dev.propolis.client.internal.TokenKey;
-
 import com.hivemq.client.mqtt.mqtt5.Mqtt5AsyncClient;
 import dev.propolis.cli.internal.CommandException;
 import dev.propolis.cli.internal.Json;
@@ -12,9 +9,11 @@ import dev.propolis.client.ProofMethod;
 import dev.propolis.client.PropolisClient;
 import dev.propolis.client.PropolisException;
 import dev.propolis.client.Qos;
+import dev.propolis.client.internal.AccessToken;
 import dev.propolis.client.internal.Credentials;
 import dev.propolis.client.internal.Failures;
 import dev.propolis.client.internal.TokenEndpoint;
+import dev.propolis.client.internal.TokenKey;
 import dev.propolis.client.internal.Transport;
 import dev.propolis.protocol.internal.crypto.Secret;
 import dev.propolis.protocol.internal.wire.HttpsUrl;
@@ -62,8 +61,13 @@ final class Intruders {
     AccessToken token = real.access();
     AccessToken withOwnKey =
         new AccessToken(
-            token.value(), new TokenKey.Symmetric(Secret.generate()), token.lifetime(), null, token.limits());
-    Credentials stolen = new Credentials(withOwnKey, real.grant(), real.time(), real.sealing(), null);
+            token.value(),
+            new TokenKey.Symmetric(Secret.generate()),
+            token.lifetime(),
+            null,
+            token.limits());
+    Credentials stolen =
+        new Credentials(withOwnKey, real.grant(), real.time(), real.sealing(), null);
 
     Transport transport =
         new Transport(
