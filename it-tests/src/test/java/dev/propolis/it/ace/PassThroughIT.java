@@ -143,6 +143,24 @@ class PassThroughIT {
   }
 
   @Test
+  void plaintextThatWasQueuedBeforeItsTopicWasProtectedIsSkipped() throws Exception {
+    RawClient away = broker.rawOnSecond();
+    away.exchange(login("old-away", true, null)).is(CONNACK, 0);
+    away.subscribed("queued/#").disconnect();
+    try (RawClient writer = legacy("old-away-writer");
+        RawClient back = broker.rawOnSecond()) {
+      writer.publishes("queued/ecg", "plaintext", false);
+      writer.publishes("queued/end", "sentinel", false);
+      stack.seal("queued/ecg");
+      broker.awaitFeed();
+
+      back.exchange(login("old-away", true, null)).is(CONNACK, 0);
+
+      assertThat(back.receive()).isEqualTo("sentinel");
+    }
+  }
+
+  @Test
   void willOnATopicThatIsProtectedLaterDisplacesNoSealedMessage() throws Exception {
     Principal user = stack.add("pt-willing", "willed/#");
     Packets.Will erasing = new Packets.Will("willed/state", NONE, NONE).retained();

@@ -313,6 +313,7 @@ class RevocationIT {
           .exchange(Packets.subscribe("rv-late/ecg/#"))
           .refuses(SUBACK, RefusalReason.POLICY_CHANGED);
       again.subscribed("rv-late/#");
+      awaitLog("\"topic\":\"rv-late/ecg/last\",\"reason\":\"protected_topic\"");
       publisher.publishes("rv-late/other", "sentinel", false);
       assertThat(again.receive()).isEqualTo("sentinel");
     }
