@@ -1,7 +1,6 @@
 """Token requests over HTTPS (RFC 9200 section 5.8)."""
 
 import base64
-import hashlib
 import http.client
 import json
 import ssl
@@ -14,6 +13,7 @@ from urllib.parse import urlsplit
 
 from ace_mqtt import ace
 from ace_mqtt.ace import Ed25519Key, Hint, Hs256Key, Scope, Token
+from ace_mqtt.grant import Grant, key_claim
 from ace_mqtt.packets import ProtocolError
 
 
@@ -30,8 +30,9 @@ def send_json(
         raise ValueError(f"not an https URL: {url}")
     context = ssl.create_default_context(cafile=ca_file)
     target = (parts.path or "/") + (f"?{parts.query}" if parts.query else "")
+    request = None if body is None else json.dumps(body).encode()
     with closing(http.client.HTTPSConnection(parts.netloc, timeout=30, context=context)) as https:
-        https.request(method, target, json.dumps(body).encode(), dict(headers))
+        https.request(method, target, request, dict(headers))
         response = https.getresponse()
         content = response.read()
     if response.status not in (200, 201):
@@ -40,13 +41,6 @@ def send_json(
     if not isinstance(answer, dict):
         raise ProtocolError(f"{url} did not answer with a JSON object")
     return answer
-
-
-def key_claim(principal: str, key: Ed25519Key) -> bytes:
-    """Shows Propolis that the client holds the key. See "Key claim" in docs/formats.md."""
-    header, name = b"PRC\x01", principal.encode()
-    signed = header + bytes([len(name)]) + name + key.public_bytes()
-    return signed + key.prove(header + hashlib.sha256(signed).digest())
 
 
 @dataclass(frozen=True)
@@ -75,7 +69,34 @@ class TokenSource:
 
     def request(self, key: Ed25519Key | None = None, scope: Scope | None = None) -> Token:
         """Gets a token for `key`, or without one for a symmetric key that the server makes."""
-        body: dict[str, object] = {"grant_type": "client_credentials", "ace_profile": ""}
+        body: dict[str, object] = {}
+        if key is not None:
+            body["req_cnf"] = {"jwk": key.jwk()}
+            body["propolis_key_claim"] = ace.to_base64url(key_claim(self.name, key))
+        return _token(self._ask(body, scope), key)
+
+    def request_with_grant(
+        self, key: Ed25519Key, root_key: bytes | None = None, scope: Scope | None = None
+    ) -> tuple[Token, Grant]:
+        """Gets a token for a symmetric key, and Propolis's grant for `key`.
+
+        Without `root_key`, the grant is verified against the one in the server's answer.
+        """
+        claim = ace.to_base64url(key_claim(self.name, key))
+        answer = self._ask({"propolis_key_claim": claim}, scope)
+        encoded, offered = answer.get("propolis_grant"), answer.get("propolis_root_key")
+        if not isinstance(encoded, str) or not isinstance(offered, str):
+            raise ProtocolError("the answer lacks the grant or the root key")
+        if root_key is None:
+            root_key = ace.from_base64url(offered)
+        grant = Grant.verify(ace.from_base64url(encoded), root_key)
+        wanted = (self.name, key.public_bytes(), self.audience or grant.audience)
+        if (grant.principal, grant.public_key, grant.audience) != wanted:
+            raise ProtocolError("the grant is for another client, key or broker")
+        return _token(answer, None), grant
+
+    def _ask(self, parameters: Mapping[str, object], scope: Scope | None) -> dict[str, Any]:
+        body = {"grant_type": "client_credentials", "ace_profile": "", **parameters}
         if self.audience is not None:
             body["audience"] = self.audience
         if self.cnonce is not None:
@@ -84,21 +105,20 @@ class TokenSource:
             body["propolis_token_format"] = self.token_format
         if scope is not None:
             body["scope"] = ace.encode_scope(scope)
-        if key is not None:
-            body["req_cnf"] = {"jwk": key.jwk()}
-            body["propolis_key_claim"] = ace.to_base64url(key_claim(self.name, key))
         basic = base64.b64encode(f"{self.name}:{self.secret}".encode()).decode()
         headers = {"Authorization": f"Basic {basic}", "Content-Type": "application/ace+json"}
-        answer = send_json(self.token_endpoint, self.ca_file, headers, body)
+        return send_json(self.token_endpoint, self.ca_file, headers, body)
 
-        if str(answer.get("token_type", "PoP")).lower() != "pop":
-            raise ProtocolError("the token is not a proof-of-possession token")
-        if answer.get("ace_profile") != "mqtt_tls":
-            raise ProtocolError("the token is not for the profile mqtt_tls")
-        text, expires_in = answer.get("access_token"), answer.get("expires_in")
-        if not isinstance(text, str) or not isinstance(expires_in, int):
-            raise ProtocolError("the answer lacks the token or its lifetime")
-        return Token(text, key or _symmetric_key(answer), expires_in)
+
+def _token(answer: dict[str, Any], key: Ed25519Key | None) -> Token:
+    if str(answer.get("token_type", "PoP")).lower() != "pop":
+        raise ProtocolError("the token is not a proof-of-possession token")
+    if answer.get("ace_profile") != "mqtt_tls":
+        raise ProtocolError("the token is not for the profile mqtt_tls")
+    text, expires_in = answer.get("access_token"), answer.get("expires_in")
+    if not isinstance(text, str) or not isinstance(expires_in, int):
+        raise ProtocolError("the answer lacks the token or its lifetime")
+    return Token(text, key or _symmetric_key(answer), expires_in)
 
 
 def _symmetric_key(answer: dict[str, Any]) -> Hs256Key:

@@ -2,6 +2,7 @@
 
 import secrets
 from collections import deque
+from collections.abc import Sequence
 from enum import Enum
 from typing import Self
 
@@ -48,18 +49,27 @@ class Client:
         return self.connection.export(ace.EXPORTER_LABEL, ace.EXPORTER_SIZE, b"")
 
     def connect(
-        self, client_id: str, token: Token, proof: Proof = Proof.EXPORTER, *, clean: bool = True
+        self,
+        client_id: str,
+        token: Token,
+        proof: Proof = Proof.EXPORTER,
+        *,
+        clean: bool = True,
+        user_properties: Sequence[tuple[str, str]] = (),
     ) -> bool:
         """Connects, and returns whether the broker has resumed a session."""
         login, properties = None, b""
         if self._version is Version.V3_1_1:
             if proof is Proof.CHALLENGE:
                 raise ValueError("MQTT 3.1.1 has no challenge")
+            if user_properties:
+                raise ValueError("MQTT 3.1.1 has no User Properties")
             login = (token.user_name(), token.key.prove(self.exported()))
         elif proof is Proof.EXPORTER:
             properties = packets.authentication(ace.METHOD, token.exporter_data(self.exported()))
         else:
             properties = packets.authentication(ace.METHOD, token.challenge_request())
+        properties += b"".join(packets.user_property(*each) for each in user_properties)
         self.connection.send(
             packets.connect(
                 self._version, client_id, clean=clean, properties=properties, login=login
@@ -112,10 +122,12 @@ class Client:
         self.connection.send(packets.subscribe(self._version, packet_id, filters))
         return list(self._expect_acknowledgement(Kind.SUBACK, packet_id).payload)
 
-    def publish(self, topic: str, payload: bytes, *, qos: int = 1) -> None:
+    def publish(self, topic: str, payload: bytes, *, qos: int = 1, retain: bool = False) -> None:
         """Publishes, and waits for the answers that the QoS has."""
         packet_id = self._next_packet_id()
-        self.connection.send(packets.publish(self._version, packet_id, topic, payload, qos))
+        self.connection.send(
+            packets.publish(self._version, packet_id, topic, payload, qos, retain=retain)
+        )
         if qos == 1:
             self._expect_acknowledgement(Kind.PUBACK, packet_id)
         elif qos == 2:

@@ -77,6 +77,10 @@ def authentication(method: str, data: bytes | None = None) -> bytes:
     return properties if data is None else properties + bytes([_DATA]) + prefixed(data)
 
 
+def user_property(name: str, value: str) -> bytes:
+    return bytes([_USER_PROPERTY]) + prefixed(name.encode()) + prefixed(value.encode())
+
+
 def connect(
     version: Version,
     client_id: str,
@@ -98,9 +102,11 @@ def auth(reason: int, properties: bytes) -> bytes:
     return _frame(Kind.AUTH, bytes([reason]) + _properties(Version.V5, properties))
 
 
-def publish(version: Version, packet_id: int, topic: str, payload: bytes, qos: int) -> bytes:
+def publish(
+    version: Version, packet_id: int, topic: str, payload: bytes, qos: int, *, retain: bool = False
+) -> bytes:
     header = prefixed(topic.encode()) + (packet_id.to_bytes(2) if qos else b"")
-    return _frame(Kind.PUBLISH, header + _properties(version) + payload, qos << 1)
+    return _frame(Kind.PUBLISH, header + _properties(version) + payload, qos << 1 | retain)
 
 
 def pubrel(packet_id: int) -> bytes:

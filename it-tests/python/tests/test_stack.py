@@ -8,7 +8,8 @@ from cryptography import x509
 from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 
 from ace_mqtt.ace import Ed25519Key, from_base64url, to_base64url
-from ace_mqtt.authorization import key_claim, send_json
+from ace_mqtt.authorization import send_json
+from ace_mqtt.grant import key_claim
 from ace_mqtt.packets import Kind
 from stack import Account, Stack, refused
 

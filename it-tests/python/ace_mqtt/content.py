@@ -1,0 +1,60 @@
+"""What an envelope hides: MQTT properties and a payload. See "Envelope" in docs/formats.md."""
+
+from dataclasses import dataclass, field
+from typing import Self
+
+from ace_mqtt.binary import Reader
+from ace_mqtt.packets import prefixed, user_property
+
+MAX_PROPERTIES = 16_384
+MAX_PAYLOAD = 262_144
+
+_CONTENT_TYPE = 0x03
+_RESPONSE_TOPIC = 0x08
+_CORRELATION_DATA = 0x09
+_USER_PROPERTY = 0x26
+
+
+@dataclass(frozen=True, repr=False)
+class Content:
+    payload: bytes
+    content_type: str | None = None
+    response_topic: str | None = None
+    correlation_data: bytes | None = None
+    user_properties: list[tuple[str, str]] = field(default_factory=list)
+
+    def encode(self) -> bytes:
+        properties = b""
+        if self.content_type is not None:
+            properties += bytes([_CONTENT_TYPE]) + prefixed(self.content_type.encode())
+        if self.response_topic is not None:
+            properties += bytes([_RESPONSE_TOPIC]) + prefixed(self.response_topic.encode())
+        if self.correlation_data is not None:
+            properties += bytes([_CORRELATION_DATA]) + prefixed(self.correlation_data)
+        properties += b"".join(user_property(*each) for each in self.user_properties)
+        if len(properties) > MAX_PROPERTIES:
+            raise ValueError(f"sealed properties have at most {MAX_PROPERTIES} bytes")
+        if len(self.payload) > MAX_PAYLOAD:
+            raise ValueError(f"a sealed payload has at most {MAX_PAYLOAD} bytes")
+        return prefixed(properties) + self.payload
+
+    @classmethod
+    def decode(cls, data: bytes) -> Self:
+        whole = Reader(data, "content")
+        reader = Reader(whole.bytes16(), "content")
+        whole.require(len(reader.rest) <= MAX_PROPERTIES, "has too many bytes of properties")
+        whole.require(len(whole.rest) <= MAX_PAYLOAD, "has too long a payload")
+        content_type = response_topic = correlation_data = None
+        user_properties = []
+        while reader.rest:
+            identifier = reader.number(1)
+            if identifier == _CONTENT_TYPE and content_type is None:
+                content_type = reader.text()
+            elif identifier == _RESPONSE_TOPIC and response_topic is None:
+                response_topic = reader.text()
+            elif identifier == _CORRELATION_DATA and correlation_data is None:
+                correlation_data = reader.bytes16()
+            else:
+                reader.require(identifier == _USER_PROPERTY, "has an unknown or repeated property")
+                user_properties.append((reader.text(), reader.text()))
+        return cls(whole.rest, content_type, response_topic, correlation_data, user_properties)
