@@ -2,7 +2,7 @@
 #
 #   dist       the simulator and its TAs; with OPTEE_SDK, the signed TAs too    target/dist/
 #   test-tas   the TAs that only the contract suite loads                       target/test/
-#   check      the unit tests, under AddressSanitizer and UBSan
+#   check      the unit tests and the fuzzers' corpora, under AddressSanitizer and UBSan
 #   lint       clang-format and clang-tidy
 #   format     rewrites the sources with clang-format
 
@@ -31,7 +31,7 @@ INSTANCE := $(RUNTIME) simulator/runtime/main.c simulator/channel.c
 INCLUDES := -Iinclude -Isimulator/include
 TA_INCLUDES := $(INCLUDES) -Icommon
 includes_for = $(if $(filter simulator/%,$1),$(INCLUDES) -Isimulator,$(TA_INCLUDES)) \
-  $(if $(filter test/unit/%,$1),-Irelay -Isimulator -Itest/probe)
+  $(if $(filter test/unit/% test/fuzz/%,$1),-Irelay -Isimulator -Itest/probe)
 
 # Two builds for the host. The simulator cannot limit a TA's stack, so its frames are limited here.
 plain_COMPILE := $(call hardened,$(HOST_ARCH))
@@ -97,6 +97,28 @@ $(UNIT_TESTS): $(call objects,sanitized,$(wildcard test/unit/*.c relay/*.c) $(CO
 	@mkdir -p $(@D)
 	$(CC) -pie -pthread $(sanitized_LINK) -Wl,--wrap=TEE_GetSystemTime,--wrap=TEE_AllocateOperation \
 	  $^ -lcrypto -o $@
+
+# test/fuzz/run builds the fuzzers, with clang. `check` replays their corpora, with gcc.
+CLANG ?= clang
+FUZZ_TARGETS := open_session invoke_command stored_key
+FUZZED := test/fuzz/device.c $(wildcard relay/*.c) $(COMMON) $(filter-out %/storage.c,$(RUNTIME))
+FUZZ_WRAPS := $(patsubst %,-Xlinker --wrap=%,device_secret_derive TEE_GenerateRandom \
+  TEE_GetSystemTime TEE_AsymmetricVerifyDigest EVP_CipherFinal_ex _exit)
+
+$(FUZZ_TARGETS:%=target/fuzz/%): target/fuzz/%: test/fuzz/%.c $(FUZZED) \
+    simulator/runtime/properties.c $(shell find common include relay simulator test/fuzz -name '*.h')
+	@mkdir -p $(@D)
+	$(CLANG) $(LANGUAGE) $(SANITIZED) -fsanitize=fuzzer $(call includes_for,$<) $(FUZZ_WRAPS) \
+	  $(filter %.c,$^) -lcrypto -o $@
+
+target/test/sanitized/replay-%: $(call objects,sanitized,test/fuzz/replay.c $(FUZZED) \
+    relay/ta_properties.c) target/obj/sanitized/test/fuzz/%.o
+	@mkdir -p $(@D)
+	$(CC) -pie $(sanitized_LINK) $(FUZZ_WRAPS) $^ -lcrypto -o $@
+
+check: $(FUZZ_TARGETS:%=replay-%)
+replay-%: target/test/sanitized/replay-% FORCE
+	$< test/fuzz/corpus/$*.hex
 
 SANITIZED_PROBE := target/test/sanitized/$(PROBE_UUID).sim
 check: $(UNIT_TESTS) $(SANITIZED_PROBE)

@@ -5,7 +5,8 @@
  * It trusts its caller for nothing. Each session is an instance of its own, with its own clock and
  * its own loaded keys; instances that share a device and a root key share an identity.
  *
- * Open session   [in]  memref 0  the authorization server's root public key
+ * Open session   [in]  memref 0  the authorization server's root public key, and then perhaps a
+ * u16: how many keys to cache, from 1 to RELAY_MAX_KEYS
  */
 #pragma once
 
@@ -38,6 +39,9 @@
 #define RELAY_MAX_KEYS 256
 #define RELAY_MAX_KEY_BYTES 0x100000
 
+/* The storage secret changes at each multiple of a week. */
+#define RELAY_EPOCH_MS 604800000U
+
 /* How far ahead of the relay's time a message may be sent. */
 #define RELAY_MAX_CLOCK_LEAD_MS 60000
 
@@ -49,6 +53,8 @@ enum relay_operation {
   RELAY_OP_IN = 5,         /* topic bytes16, up envelope -> stored envelope */
   RELAY_OP_OUT = 6,        /* key id, topic bytes16, stored envelope -> down envelope */
   RELAY_OP_FORGET = 7,     /* key id -> nothing */
+  RELAY_OP_SAVE = 8,       /* slot u16, hello -> nothing */
+  RELAY_OP_LOAD = 9,       /* slot u16, key id -> nothing */
 };
 
 /* An operation that does not end in RELAY_OK has an empty answer. */

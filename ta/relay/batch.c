@@ -13,6 +13,8 @@ static relay_handler *const HANDLERS[] = {
     [RELAY_OP_IN] = relay_in,
     [RELAY_OP_OUT] = relay_out,
     [RELAY_OP_FORGET] = relay_forget,
+    [RELAY_OP_SAVE] = relay_save,
+    [RELAY_OP_LOAD] = relay_load,
 };
 
 /*

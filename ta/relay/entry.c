@@ -1,6 +1,8 @@
 /* The relay's GlobalPlatform entry points. */
 #include "batch.h"
 
+#define OPEN_PARAMETER_MAX_SIZE (ED25519_KEY_SIZE + 2)
+
 /* A client may pass a null reference with any size. */
 static bool is_backed(const TEE_Param *param) {
   return param->memref.buffer != NULL || param->memref.size == 0;
@@ -17,18 +19,24 @@ TEE_Result TA_OpenSessionEntryPoint(uint32_t types, TEE_Param params[TEE_NUM_PAR
                                     void **session) {
   if (types != TEE_PARAM_TYPES(TEE_PARAM_TYPE_MEMREF_INPUT, TEE_PARAM_TYPE_NONE,
                                TEE_PARAM_TYPE_NONE, TEE_PARAM_TYPE_NONE) ||
-      !is_backed(&params[0]) || params[0].memref.size != ED25519_KEY_SIZE) {
+      !is_backed(&params[0]) || params[0].memref.size > OPEN_PARAMETER_MAX_SIZE) {
     return TEE_ERROR_BAD_PARAMETERS;
   }
   /* One copy, so that the root that the keys derive from is the root that is trusted. */
-  uint8_t root_key[ED25519_KEY_SIZE];
-  TEE_MemMove(root_key, params[0].memref.buffer, sizeof(root_key));
+  uint8_t copy[OPEN_PARAMETER_MAX_SIZE];
+  struct reader reader = reader_of(BYTES(copy, params[0].memref.size));
+  TEE_MemMove(copy, params[0].memref.buffer, reader.input.size);
+  const uint8_t *root_key = read_bytes(&reader, ED25519_KEY_SIZE).data;
+  uint16_t cached_keys = reader.input.size > ED25519_KEY_SIZE ? read_u16(&reader) : RELAY_MAX_KEYS;
+  if (!reader_finish(&reader) || cached_keys == 0 || cached_keys > RELAY_MAX_KEYS) {
+    return TEE_ERROR_BAD_PARAMETERS;
+  }
 
   uint8_t device_secret[DEVICE_SECRET_SIZE];
   struct relay *relay = NULL;
   TEE_Result result = device_secret_derive(TEXT_BYTES("propolis relay v1"), device_secret);
   if (result == TEE_SUCCESS) {
-    result = relay_create(device_secret, root_key, &relay);
+    result = relay_create(device_secret, root_key, cached_keys, &relay);
   }
   wipe(device_secret, sizeof(device_secret));
   *session = relay;

@@ -36,7 +36,7 @@ static bool evict_oldest(struct key_cache *cache) {
 /* A fragmented heap can refuse what the budget allows; evicting more mends that too. */
 static struct client_key *allocate(struct key_cache *cache, size_t size) {
   do {
-    if (cache->count < RELAY_MAX_KEYS && size <= RELAY_MAX_KEY_BYTES - cache->total_size) {
+    if (cache->count < cache->capacity && size <= RELAY_MAX_KEY_BYTES - cache->total_size) {
       struct client_key *key = TEE_Malloc(size, TEE_MALLOC_FILL_ZERO);
       if (key != NULL) {
         return key;

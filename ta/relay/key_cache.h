@@ -1,5 +1,4 @@
-/* The loaded client keys, each with its grant. The host replays the hello of one that is evicted.
- */
+/* The loaded client keys, each with its grant. One that is evicted comes back by LOAD or HELLO. */
 #pragma once
 
 #include "envelope.h"
@@ -20,8 +19,9 @@ struct client_key {
   uint8_t grant_bytes[]; /* What the two views above point into. */
 };
 
-/* A list from the most to the least recently used. Starts zeroed. */
+/* A list from the most to the least recently used. Starts zeroed, but for its capacity. */
 struct key_cache {
+  size_t capacity;
   struct client_key *newest;
   size_t count;
   size_t total_size;

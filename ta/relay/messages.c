@@ -71,10 +71,11 @@ enum relay_status relay_in(struct relay *relay, struct bytes body, struct writer
   if (status == RELAY_OK) {
     status = judge_publication(publisher, &envelope, now);
   }
+  struct envelope_destination storage;
   if (status == RELAY_OK) {
-    const struct envelope_destination storage = {LEG_STORED, relay->identity.storage_key_id,
-                                                 relay->identity.storage_secret,
-                                                 &relay->storage_sealing};
+    status = status_of(storage_destination(&relay->storage, &relay->identity, now, &storage));
+  }
+  if (status == RELAY_OK) {
     status = forward(relay, &envelope, &storage, answer);
   }
   wipe(relay->content, envelope.content_size);
@@ -100,10 +101,8 @@ enum relay_status relay_out(struct relay *relay, struct bytes body, struct write
   if (status != RELAY_OK) {
     return status;
   }
-  /* Nothing is sealed under a later epoch, so an envelope that names one fails its tag. */
-  struct opening_key *key = &relay->storage_opening[envelope.salt[0] % STORAGE_OPENING_KEYS];
   status = status_of(
-      envelope_open(&envelope, &relay->aead, relay->identity.storage_secret, key, relay->content));
+      storage_open(&relay->storage, &relay->identity, &envelope, &relay->aead, relay->content));
   if (status == RELAY_OK) {
     status = judge_delivery(subscriber, &envelope, now);
   }

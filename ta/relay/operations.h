@@ -16,6 +16,8 @@ relay_handler relay_time_nonce;
 relay_handler relay_time_set;
 relay_handler relay_hello;
 relay_handler relay_forget;
+relay_handler relay_save;
+relay_handler relay_load;
 
 /* messages.c */
 relay_handler relay_in;

@@ -15,11 +15,13 @@ static TEE_Result initialize(struct relay *relay, const uint8_t device_secret[DE
 }
 
 TEE_Result relay_create(const uint8_t device_secret[DEVICE_SECRET_SIZE],
-                        const uint8_t root_key[ED25519_KEY_SIZE], struct relay **relay) {
+                        const uint8_t root_key[ED25519_KEY_SIZE], uint16_t cached_keys,
+                        struct relay **relay) {
   struct relay *created = TEE_Malloc(sizeof(*created), TEE_MALLOC_FILL_ZERO);
   if (created == NULL) {
     return TEE_ERROR_OUT_OF_MEMORY;
   }
+  created->keys.capacity = cached_keys;
   TEE_Result result = initialize(created, device_secret, root_key);
   if (result != TEE_SUCCESS) {
     relay_destroy(created);

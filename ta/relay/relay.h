@@ -1,16 +1,13 @@
 /* The state of one relay instance. */
 #pragma once
 
-#include "identity.h"
 #include "key_cache.h"
 #include "relay_ta.h"
+#include "storage_keys.h"
 #include "trusted_clock.h"
 
 /* OUT has the largest body: a key id, a topic and an envelope. */
 #define BODY_MAX_SIZE (KEY_ID_SIZE + 2 + TOPIC_MAX_SIZE + ENVELOPE_MAX_SIZE)
-
-/* Stored envelopes come from every instance, past and present, and each has a salt of its own. */
-#define STORAGE_OPENING_KEYS 64
 
 struct pending_operation {
   uint8_t code;
@@ -23,8 +20,7 @@ struct relay {
   struct trusted_clock clock;
   struct key_cache keys;
   struct aead aead;
-  struct sealing_key storage_sealing;
-  struct opening_key storage_opening[STORAGE_OPENING_KEYS];
+  struct storage_keys storage;
 
   /* Allocated once, so that relaying a message needs no heap. */
   struct pending_operation *batch; /* RELAY_MAX_OPERATIONS */
@@ -34,6 +30,7 @@ struct relay {
 };
 
 MUST_CHECK TEE_Result relay_create(const uint8_t device_secret[DEVICE_SECRET_SIZE],
-                                   const uint8_t root_key[ED25519_KEY_SIZE], struct relay **relay);
+                                   const uint8_t root_key[ED25519_KEY_SIZE], uint16_t cached_keys,
+                                   struct relay **relay);
 
 void relay_destroy(struct relay *relay);

@@ -17,6 +17,8 @@
 
 /* The descriptor at which an instance finds its end. */
 #define CHANNEL_FD 3
+/* And the one for the device's state folder. */
+#define STATE_FOLDER_FD 4
 #define CHANNEL_PARAMS 4
 #define HARDWARE_KEY_SIZE 32
 

@@ -11,3 +11,6 @@
 
 /* CFG_CORE_HEAP_SIZE. Ed25519 copies the whole message there. */
 #define OPTEE_CORE_HEAP ((size_t)192 * 1024)
+
+/* Each open persistent object takes about 500 bytes of that heap. */
+#define OPTEE_OPEN_OBJECTS (OPTEE_CORE_HEAP / 500)

@@ -7,7 +7,7 @@ source "$QEMU_DIR/lib/images.sh"
 source "$QEMU_DIR/recipe/memory-map.sh"
 
 readonly EXIT_TIMED_OUT=124 EXIT_GUEST_FAILED=125
-readonly PAYLOAD_SPARE_MIB=512
+readonly PAYLOAD_SPARE_MIB=512 STATE_DISK_SIZE=4G
 # An emulated CPU does not speculate, so the mitigations would only slow each system call.
 readonly KERNEL_OPTIONS='console=ttyAMA0 quiet panic=-1 mitigations=off'
 
@@ -61,6 +61,23 @@ attach_disk() {
     -drive "if=none,id=$1,format=raw,file=$image,readonly=$readonly${4:+,$4}"
     -device "virtio-blk-pci,drive=$1,serial=$1"
   )
+}
+
+# attach_state_disk FOLDER
+# The guest mounts it at /state, and keeps secure storage there.
+attach_state_disk() {
+  local state=$1 image=$1/state.img lock
+  mkdir -p "$state"
+  # QEMU inherits the lock. The wait covers a guest that is just going down.
+  exec {lock}< "$state"
+  flock --wait 5 "$lock" || die "another guest is using $state"
+  if [[ ! -e $image ]]; then
+    rm -f "$image.partial"
+    truncate --size="$STATE_DISK_SIZE" "$image.partial"
+    mke2fs -q -t ext4 -m 0 -E lazy_journal_init=1 "$image.partial"
+    mv "$image.partial" "$image"
+  fi
+  attach_disk state "$image" rw discard=unmap
 }
 
 # attach_port NAME (file|pipe) PATH

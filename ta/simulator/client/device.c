@@ -1,8 +1,10 @@
 #include "device.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "hardware_key.h"
 #include "optee_limits.h"
@@ -34,7 +36,21 @@ void device_release_memory(struct device *device, size_t size) {
 
 static void free_device(struct device *device) {
   explicit_bzero(device->hardware_key, sizeof(device->hardware_key));
+  if (device->state_folder >= 0) {
+    close(device->state_folder);
+  }
   free(device);
+}
+
+/* Above the numbers that a child's descriptors are moved to, so that no move overwrites it. */
+static int open_folder(const char *name) {
+  int opened = open(name, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (opened < 0) {
+    return -1;
+  }
+  int moved = fcntl(opened, F_DUPFD_CLOEXEC, STATE_FOLDER_FD + 1);
+  close(opened);
+  return moved;
 }
 
 /* The name is the state folder. There is no default, so nobody gets the simulator by accident. */
@@ -46,7 +62,9 @@ TEEC_Result TEEC_InitializeContext(const char *name, TEEC_Context *context) {
   if (device == NULL) {
     return TEEC_ERROR_OUT_OF_MEMORY;
   }
-  TEEC_Result result = hardware_key_load(name, device->hardware_key);
+  device->state_folder = open_folder(name);
+  TEEC_Result result = device->state_folder < 0 ? TEEC_ERROR_STORAGE_NOT_AVAILABLE
+                                                : hardware_key_load(name, device->hardware_key);
   if (result != TEEC_SUCCESS) {
     free_device(device);
     return result;

@@ -8,6 +8,7 @@
 
 struct device {
   uint8_t hardware_key[HARDWARE_KEY_SIZE];
+  int state_folder;
   atomic_size_t ta_memory_in_use;
 };
 

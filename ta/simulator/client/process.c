@@ -44,12 +44,14 @@ static bool find_loader(char path[PATH_MAX]) {
   return length > 0 && length < PATH_MAX;
 }
 
-/* The child gets its channel and, to report a panic, standard error. Nothing else. */
-static bool limit_descriptors(posix_spawn_file_actions_t *actions, int channel) {
+/* The child gets its channel, the state folder and, to report a panic, standard error. Nothing
+ * else. */
+static bool limit_descriptors(posix_spawn_file_actions_t *actions, int channel, int state_folder) {
   return posix_spawn_file_actions_adddup2(actions, channel, CHANNEL_FD) == 0 &&
+         posix_spawn_file_actions_adddup2(actions, state_folder, STATE_FOLDER_FD) == 0 &&
          posix_spawn_file_actions_addopen(actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0) == 0 &&
          posix_spawn_file_actions_addopen(actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0) == 0 &&
-         posix_spawn_file_actions_addclosefrom_np(actions, CHANNEL_FD + 1) == 0;
+         posix_spawn_file_actions_addclosefrom_np(actions, STATE_FOLDER_FD + 1) == 0;
 }
 
 /* A session of its own keeps Ctrl-C from killing a TA while its caller is still shutting down. */
@@ -63,7 +65,7 @@ static bool reset_signals(posix_spawnattr_t *attributes) {
              attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSID) == 0;
 }
 
-static bool spawn(pid_t *pid, char *const arguments[], int channel) {
+static bool spawn(pid_t *pid, char *const arguments[], int channel, int state_folder) {
   posix_spawn_file_actions_t actions;
   if (posix_spawn_file_actions_init(&actions) != 0) {
     return false;
@@ -72,7 +74,7 @@ static bool spawn(pid_t *pid, char *const arguments[], int channel) {
   posix_spawnattr_t attributes;
   if (posix_spawnattr_init(&attributes) == 0) {
     char *const no_environment[] = {NULL};
-    spawned = limit_descriptors(&actions, channel) && reset_signals(&attributes) &&
+    spawned = limit_descriptors(&actions, channel, state_folder) && reset_signals(&attributes) &&
               posix_spawn(pid, arguments[0], &actions, &attributes, arguments, no_environment) == 0;
     posix_spawnattr_destroy(&attributes);
   }
@@ -80,7 +82,7 @@ static bool spawn(pid_t *pid, char *const arguments[], int channel) {
   return spawned;
 }
 
-TEEC_Result process_start(struct process *process, const TEEC_UUID *ta) {
+TEEC_Result process_start(struct process *process, const TEEC_UUID *ta, int state_folder) {
   char program[PATH_MAX];
   if (!find_program(ta, program)) {
     return TEEC_ERROR_ITEM_NOT_FOUND;
@@ -91,7 +93,7 @@ TEEC_Result process_start(struct process *process, const TEEC_UUID *ta) {
     return TEEC_ERROR_GENERIC;
   }
   pid_t pid = 0;
-  bool spawned = spawn(&pid, (char *const[]){loader, program, NULL}, ends[1]);
+  bool spawned = spawn(&pid, (char *const[]){loader, program, NULL}, ends[1], state_folder);
   close(ends[1]);
   if (!spawned) {
     close(ends[0]);

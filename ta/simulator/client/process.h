@@ -11,7 +11,7 @@ struct process {
 };
 
 /* Runs `<uuid>.sim` from the folder that holds this library. */
-TEEC_Result process_start(struct process *process, const TEEC_UUID *ta);
+TEEC_Result process_start(struct process *process, const TEEC_UUID *ta, int state_folder);
 
 /* Lets the TA close its session, and waits for it. Like process_kill(), it is idempotent. */
 void process_stop(struct process *process);

@@ -33,7 +33,7 @@ static void destroy(struct instance *instance) {
 }
 
 static TEEC_Result load(struct instance *instance, const TEEC_UUID *ta) {
-  TEEC_Result result = process_start(&instance->process, ta);
+  TEEC_Result result = process_start(&instance->process, ta, instance->device->state_folder);
   if (result != TEEC_SUCCESS) {
     return result;
   }

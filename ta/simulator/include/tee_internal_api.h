@@ -9,6 +9,8 @@
 #include <stdint.h>
 
 #define TEE_SUCCESS 0x00000000U
+#define TEE_ERROR_CORRUPT_OBJECT 0xF0100001U
+#define TEE_ERROR_STORAGE_NOT_AVAILABLE 0xF0100003U
 #define TEE_ERROR_GENERIC 0xFFFF0000U
 #define TEE_ERROR_EXCESS_DATA 0xFFFF0004U
 #define TEE_ERROR_BAD_FORMAT 0xFFFF0005U
@@ -20,6 +22,7 @@
 #define TEE_ERROR_OUT_OF_MEMORY 0xFFFF000CU
 #define TEE_ERROR_SECURITY 0xFFFF000FU
 #define TEE_ERROR_SHORT_BUFFER 0xFFFF0010U
+#define TEE_ERROR_STORAGE_NO_SPACE 0xFFFF3041U
 #define TEE_ERROR_MAC_INVALID 0xFFFF3071U
 #define TEE_ERROR_SIGNATURE_INVALID 0xFFFF3072U
 
@@ -37,6 +40,12 @@
 #define TEE_TIMEOUT_INFINITE 0xFFFFFFFFU
 #define TEE_MALLOC_FILL_ZERO 0U
 
+#define TEE_STORAGE_PRIVATE 1U
+#define TEE_DATA_FLAG_ACCESS_READ 0x001U
+#define TEE_DATA_FLAG_ACCESS_WRITE 0x002U
+#define TEE_DATA_FLAG_SHARE_READ 0x010U
+#define TEE_DATA_FLAG_OVERWRITE 0x400U
+
 #define TEE_MODE_ENCRYPT 0U
 #define TEE_MODE_DECRYPT 1U
 #define TEE_MODE_VERIFY 3U
@@ -50,6 +59,7 @@
 #define TEE_ALG_ED25519 0x70006043U
 #define TEE_ALG_X25519 0x80000044U
 
+#define TEE_TYPE_DATA 0xA00000BFU
 #define TEE_TYPE_AES 0xA0000010U
 #define TEE_TYPE_HMAC_SHA256 0xA0000004U
 #define TEE_TYPE_GENERIC_SECRET 0xA0000000U
@@ -132,6 +142,15 @@ TEE_Result TEE_PopulateTransientObject(TEE_ObjectHandle object, const TEE_Attrib
                                        uint32_t count);
 TEE_Result TEE_GetObjectBufferAttribute(TEE_ObjectHandle object, uint32_t id, void *buffer,
                                         size_t *size);
+
+/* With the flags to read and share, or to write and overwrite. Objects hold only data. */
+TEE_Result TEE_OpenPersistentObject(uint32_t storage, const void *id, size_t id_size,
+                                    uint32_t flags, TEE_ObjectHandle *object);
+TEE_Result TEE_CreatePersistentObject(uint32_t storage, const void *id, size_t id_size,
+                                      uint32_t flags, TEE_ObjectHandle attributes, const void *data,
+                                      size_t size, TEE_ObjectHandle *object);
+TEE_Result TEE_ReadObjectData(TEE_ObjectHandle object, void *buffer, size_t size, size_t *count);
+void TEE_CloseObject(TEE_ObjectHandle object);
 
 TEE_Result TEE_AllocateOperation(TEE_OperationHandle *operation, uint32_t algorithm, uint32_t mode,
                                  uint32_t max_key_bits);

@@ -99,6 +99,7 @@ static void serve_session(struct request *request) {
 
 int main(void) {
   confine();
+  runtime_state_folder = STATE_FOLDER_FD;
   uint32_t heap_size = ta_properties.heap_size;
   struct request request;
   if (channel_receive(CHANNEL_FD, runtime_hardware_key, HARDWARE_KEY_SIZE) &&

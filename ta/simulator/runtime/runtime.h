@@ -19,12 +19,16 @@ extern const struct ta_properties ta_properties;
 
 extern uint8_t runtime_hardware_key[HARDWARE_KEY_SIZE];
 
+/* A descriptor of the folder under which persistent objects are kept. */
+extern int runtime_state_folder;
+
 #define CURVE25519_SIZE 32
 #define SHA256_SIZE 32
 
 struct tee_object {
   uint32_t type;
   uint32_t max_bits;
+  int file;           /* Of a persistent object. */
   size_t size;        /* 0 until it is populated. */
   uint8_t value[512]; /* The secret, the X25519 private key or the Ed25519 public key. */
 };

@@ -30,7 +30,7 @@ struct bytes with_topic(const char *topic, struct bytes envelope) {
 struct relay *new_relay(void) {
   struct relay *relay = NULL;
   CHECK(relay_create(vector("value", "device_secret").data, vector("value", "root_public").data,
-                     &relay) == TEE_SUCCESS);
+                     RELAY_MAX_KEYS, &relay) == TEE_SUCCESS);
   return relay;
 }
 

@@ -146,7 +146,9 @@ TEST(the_relays_keys_agree_with_the_vectors) {
   struct relay *relay = new_relay();
   const struct identity *identity = &relay->identity;
   CHECK(bytes_equal(ARRAY_BYTES(identity->key_pair.public_key), vector("value", "relay_public")));
-  CHECK(bytes_equal(ARRAY_BYTES(identity->storage_secret), vector("value", "storage_secret")));
-  CHECK(bytes_equal(ARRAY_BYTES(identity->storage_key_id), vector("value", "storage_key_id")));
+  struct envelope_destination first_epoch;
+  CHECK(storage_destination(&relay->storage, identity, 0, &first_epoch) == TEE_SUCCESS);
+  CHECK(bytes_equal(BYTES(first_epoch.secret, SECRET_SIZE), vector("value", "storage_secret")));
+  CHECK(bytes_equal(BYTES(first_epoch.key_id, KEY_ID_SIZE), vector("value", "storage_key_id")));
   relay_destroy(relay);
 }

@@ -18,7 +18,7 @@ static TEE_Result put(struct key_cache *cache, unsigned number, size_t rule_byte
 }
 
 TEST(the_cache_keeps_the_newest_256_of_10000_keys) {
-  struct key_cache cache = {0};
+  struct key_cache cache = {.capacity = RELAY_MAX_KEYS};
   for (unsigned i = 0; i < 10000; i++) {
     CHECK(put(&cache, i, 100) == TEE_SUCCESS);
   }
@@ -30,7 +30,7 @@ TEST(the_cache_keeps_the_newest_256_of_10000_keys) {
 }
 
 TEST(large_grants_stay_within_the_byte_budget) {
-  struct key_cache cache = {0};
+  struct key_cache cache = {.capacity = RELAY_MAX_KEYS};
   for (unsigned i = 0; i < 30; i++) {
     CHECK(put(&cache, i, GRANT_MAX_SIZE) == TEE_SUCCESS);
     CHECK(cache.total_size <= RELAY_MAX_KEY_BYTES);
@@ -40,7 +40,7 @@ TEST(large_grants_stay_within_the_byte_budget) {
 }
 
 TEST(loading_a_key_again_replaces_it) {
-  struct key_cache cache = {0};
+  struct key_cache cache = {.capacity = RELAY_MAX_KEYS};
   CHECK(put(&cache, 1, 0) == TEE_SUCCESS && put(&cache, 1, 0) == TEE_SUCCESS);
   key_cache_remove(&cache, id(1));
   CHECK(key_cache_get(&cache, id(1)) == NULL);
@@ -49,7 +49,7 @@ TEST(loading_a_key_again_replaces_it) {
 TEST(a_full_heap_evicts_and_then_refuses) {
   void *ballast = TEE_Malloc(0x200000 - 40000, TEE_MALLOC_FILL_ZERO);
   CHECK(ballast != NULL);
-  struct key_cache cache = {0};
+  struct key_cache cache = {.capacity = RELAY_MAX_KEYS};
   CHECK(put(&cache, 1, 30000) == TEE_SUCCESS && put(&cache, 2, 30000) == TEE_SUCCESS);
   CHECK(cache.count == 1 && key_cache_get(&cache, id(2)) != NULL);
   CHECK(put(&cache, 3, GRANT_MAX_SIZE) == TEE_ERROR_OUT_OF_MEMORY);

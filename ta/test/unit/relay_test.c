@@ -82,7 +82,7 @@ TEST(a_monotonic_clock_that_has_run_backwards_gives_no_time) {
 TEST(the_last_counter_is_followed_by_a_fresh_salt_and_key) {
   struct relay *relay = ready_relay();
   struct envelope first = parsed(operate(relay, RELAY_OP_IN, in_body()).answer, LEG_STORED);
-  relay->storage_sealing.next_counter = COUNTER_LIMIT - 1;
+  relay->storage.sealing.next_counter = COUNTER_LIMIT - 1;
   struct envelope last = parsed(operate(relay, RELAY_OP_IN, in_body()).answer, LEG_STORED);
   struct bytes renewed = operate(relay, RELAY_OP_IN, in_body()).answer;
   struct envelope next = parsed(renewed, LEG_STORED);
@@ -90,6 +90,27 @@ TEST(the_last_counter_is_followed_by_a_fresh_salt_and_key) {
   CHECK(next.counter == 0 && !same_bytes(first.salt, next.salt, SALT_SIZE));
   struct bytes delivery = join(vector("value", "key_id"), with_topic(VECTOR_TOPIC, renewed));
   CHECK(operate(relay, RELAY_OP_OUT, delivery).status == RELAY_OK);
+  relay_destroy(relay);
+}
+
+TEST(the_storage_key_changes_with_the_week_and_older_messages_still_open) {
+  struct relay *relay = ready_relay();
+  uint64_t next_week = ((VECTOR_TIME / RELAY_EPOCH_MS) + 1) * RELAY_EPOCH_MS;
+  relay->keys.newest->expires_at = UINT64_MAX;
+  move_time_to(relay, next_week - 1);
+  struct envelope before = parsed(operate(relay, RELAY_OP_IN, in_body()).answer, LEG_STORED);
+  struct storage_secret old = relay->storage.current;
+  move_time_to(relay, next_week);
+  struct envelope after = parsed(operate(relay, RELAY_OP_IN, in_body()).answer, LEG_STORED);
+
+  CHECK(!same_bytes(old.value, relay->storage.current.value, SECRET_SIZE));
+  CHECK(!same_bytes(before.key_id, after.key_id, KEY_ID_SIZE));
+  CHECK(after.counter == 0 && !same_bytes(before.salt, after.salt, SALT_SIZE));
+  uint8_t *content = test_alloc(after.content_size);
+  struct opening_key key = {0};
+  CHECK(envelope_open(&after, &relay->aead, old.value, &key, content) == TEE_ERROR_MAC_INVALID);
+  CHECK(storage_open(&relay->storage, &relay->identity, &before, &relay->aead, content) ==
+        TEE_SUCCESS);
   relay_destroy(relay);
 }
 
@@ -167,7 +188,7 @@ TEST(a_relay_that_cannot_start_frees_what_it_took) {
   unsigned failing = 0;
   while (relay == NULL) {
     fake_tee = (struct fake_tee){.failing_allocation = ++failing, .failure = TEE_ERROR_GENERIC};
-    TEE_Result result = relay_create(zeros, zeros, &relay);
+    TEE_Result result = relay_create(zeros, zeros, RELAY_MAX_KEYS, &relay);
     CHECK(result == (relay == NULL ? TEE_ERROR_GENERIC : TEE_SUCCESS));
   }
   CHECK(failing > 2);

@@ -22,7 +22,7 @@
 
 static const TEEC_UUID PROBE = PROBE_TA_UUID;
 
-/* The folder goes at once: the library reads it only when a context starts. */
+/* The folder goes at once: the probe stores nothing. */
 static void open_probe(TEEC_Context *context, TEEC_Session *session) {
   char folder[] = "target/test/state-XXXXXX";
   CHECK(mkdtemp(folder) != NULL);
@@ -36,7 +36,10 @@ static void open_probe(TEEC_Context *context, TEEC_Session *session) {
 
 static struct process start_probe(void) {
   struct process process;
-  CHECK(process_start(&process, &PROBE) == TEEC_SUCCESS);
+  int folder = open("target/test", O_DIRECTORY | O_CLOEXEC);
+  int state_folder = fcntl(folder, F_DUPFD_CLOEXEC, STATE_FOLDER_FD + 1);
+  CHECK(process_start(&process, &PROBE, state_folder) == TEEC_SUCCESS);
+  CHECK(close(folder) == 0 && close(state_folder) == 0);
   uint32_t heap_size = 0;
   CHECK(channel_send(process.channel, test_alloc(HARDWARE_KEY_SIZE), HARDWARE_KEY_SIZE));
   CHECK(channel_receive(process.channel, &heap_size, sizeof(heap_size)));

@@ -39,9 +39,15 @@ class BatchContract extends RelayFixture {
 
   @Test
   void aSessionNeedsARootKeyOf32Bytes() {
-    for (int size : new int[] {0, 31, 33}) {
+    for (int size : new int[] {0, 31, 33, 34, 35}) {
       assertFails(Result.BAD_PARAMETERS, () -> tee.open(RelayBatch.TA_UUID, new byte[size], 64));
     }
+  }
+
+  @Test
+  void aSessionCachesAtMost256Keys() {
+    byte[] parameter = RelayBatch.sessionParameter(authority.root().verifyingKey(), 257);
+    assertFails(Result.BAD_PARAMETERS, () -> tee.open(RelayBatch.TA_UUID, parameter, 64));
   }
 
   @Test
@@ -94,10 +100,10 @@ class BatchContract extends RelayFixture {
 
   @Test
   void unknownOperationsAndWrongBodySizesAreMalformed() throws Exception {
-    for (int code : new int[] {0, 8, 255}) {
+    for (int code : new int[] {0, 10, 255}) {
       assertThat(relay.runRaw(code, List.of(new byte[0]))).containsExactly(MALFORMED);
     }
-    for (int code = 1; code <= 7; code++) {
+    for (int code = 1; code <= 9; code++) {
       assertThat(relay.runRaw(code, List.of(new byte[1], new byte[15], new byte[17])))
           .containsOnly(MALFORMED);
     }

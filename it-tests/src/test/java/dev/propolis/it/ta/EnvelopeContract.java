@@ -26,6 +26,8 @@ import dev.propolis.protocol.internal.sealed.Leg;
 import dev.propolis.protocol.internal.sealed.Provenance;
 import dev.propolis.protocol.internal.sealed.RelayOperation;
 import dev.propolis.protocol.internal.wire.Bytes;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
@@ -52,7 +54,10 @@ class EnvelopeContract extends RelayFixture {
 
     byte[] fingerprint = Arrays.copyOf(Sha256.of(relay.publicKey.toByteArray()), 12);
     assertThat(Envelope.parse(stored, Leg.STORED).keyId().toByteArray())
-        .isEqualTo(concat(fingerprint, new byte[4]));
+        .isEqualTo(
+            concat(
+                fingerprint,
+                Probe.number((int) Duration.between(Instant.EPOCH, NOW).toDays() / 7)));
     assertThat(Envelope.parse(stored, Leg.STORED).provenance()).isEqualTo(provenance);
     assertThat(Envelope.parse(down, Leg.DOWN).keyId()).isEqualTo(nurse.keyId());
     assertThat(Envelope.parse(down, Leg.DOWN).provenance()).isEqualTo(provenance);

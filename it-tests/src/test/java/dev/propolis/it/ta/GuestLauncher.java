@@ -19,7 +19,7 @@ public final class GuestLauncher implements TestExecutionListener {
 
   private GuestLauncher() {}
 
-  public static void main(String[] arguments) {
+  public static void main(String[] arguments) throws Exception {
     LauncherDiscoveryRequest request =
         LauncherDiscoveryRequestBuilder.request()
             .selectors(DiscoverySelectors.selectPackage(Backend.CONTRACT_PACKAGE))
@@ -28,6 +28,7 @@ public final class GuestLauncher implements TestExecutionListener {
             .build();
     GuestLauncher results = new GuestLauncher();
     LauncherFactory.create().execute(request, results);
+    AcrossReboot.prepare();
     System.exit(results.passed > 0 && results.notPassed == 0 ? 0 : 1);
   }
 

@@ -29,8 +29,12 @@ final class Relay {
   final Bytes publicKey;
 
   Relay(Tee tee, Authority authority, int bufferBytes) throws Exception {
+    this(tee, authority, authority.rootKey(), bufferBytes);
+  }
+
+  Relay(Tee tee, Authority authority, byte[] parameter, int bufferBytes) throws Exception {
     this.authority = authority;
-    session = tee.open(RelayBatch.TA_UUID, authority.rootKey(), bufferBytes);
+    session = tee.open(RelayBatch.TA_UUID, parameter, bufferBytes);
     publicKey = Bytes.copyOf(ok(identity()));
   }
 

@@ -10,13 +10,15 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Stream;
 
 /** The TEE under test. It lasts for one run of the suite, and its sessions for one test. */
 final class Tee implements AutoCloseable {
-  private final Backend backend;
+  final Backend backend;
   private final Path folder;
   private final Path nativeDir;
   private final TeeContext context;
@@ -43,6 +45,27 @@ final class Tee implements AutoCloseable {
     TeeSession session = context.openSession(ta, parameter, bufferBytes);
     sessions.add(session);
     return session;
+  }
+
+  /** Returns the files of secure storage, as the host has them. */
+  Map<Path, byte[]> storage() throws IOException {
+    Path root = backend == Backend.OPTEE ? Path.of("/state/tee") : folder.resolve("state/storage");
+    Map<Path, byte[]> files = new HashMap<>();
+    try (Stream<Path> paths = Files.exists(root) ? Files.walk(root) : Stream.empty()) {
+      for (Path file : paths.filter(Files::isRegularFile).toList()) {
+        files.put(file, Files.readAllBytes(file));
+      }
+    }
+    return files;
+  }
+
+  void restoreStorage(Map<Path, byte[]> files) throws IOException {
+    for (Path file : storage().keySet()) {
+      Files.delete(file);
+    }
+    for (Map.Entry<Path, byte[]> file : files.entrySet()) {
+      Files.write(file.getKey(), file.getValue());
+    }
   }
 
   /** Sessions close first, since a leak is reported only when the TA ends. */

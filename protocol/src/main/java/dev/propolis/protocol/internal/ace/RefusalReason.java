@@ -42,6 +42,7 @@ public enum RefusalReason {
   BAD_HELLO,
   BAD_ENVELOPE,
   STALE_KEY,
+  OTHER_RELAY,
   TOO_FAST,
   BUSY,
   UNAVAILABLE;

@@ -1,5 +1,6 @@
 package dev.propolis.protocol.internal.sealed;
 
+import dev.propolis.protocol.internal.crypto.VerifyingKey;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.WireReader;
 import dev.propolis.protocol.internal.wire.WireWriter;
@@ -14,9 +15,17 @@ public final class RelayBatch {
   public static final int MAX_SIZE = 1 << 20;
   public static final int MAX_OPERATIONS = 256;
 
+  public static final int MAX_CACHED_KEYS = 256;
+  public static final int STORAGE_SLOTS = 1 << 16;
+
   private static final int VERSION = 1;
 
   private RelayBatch() {}
+
+  /** Returns the input that opens a session. */
+  public static byte[] sessionParameter(VerifyingKey rootKey, int cachedKeys) {
+    return new WireWriter().bytes(rootKey.toByteArray()).u16(cachedKeys).toByteArray();
+  }
 
   public static byte[] encodeRequest(List<RelayOperation> operations) {
     WireWriter writer = new WireWriter().u8(VERSION).u16(operations.size());

@@ -47,6 +47,16 @@ public final class RelayOperation {
     return new RelayOperation(7, keyId.toByteArray());
   }
 
+  /** Writes the hello's key to one of secure storage's slots. */
+  public static RelayOperation save(int slot, byte[] hello) {
+    return new RelayOperation(8, new WireWriter().u16(slot).bytes(hello).toByteArray());
+  }
+
+  public static RelayOperation load(int slot, Bytes keyId) {
+    return new RelayOperation(
+        9, new WireWriter().u16(slot).bytes(keyId.toByteArray()).toByteArray());
+  }
+
   /** Returns the bytes that this takes in a request: its code, its length and its body. */
   public int size() {
     return 1 + 4 + body.length;

@@ -1,0 +1,80 @@
+package dev.propolis.it.ta;
+
+import dev.propolis.protocol.internal.sealed.RelayBatch;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Runs a test's Java program on OP-TEE, in one boot of the QEMU guest. */
+final class Guest {
+  static final Path LOGS = BuildOutputs.ROOT.resolve("it-tests/target/qemu-logs");
+
+  /** One class from each jar that the programs need; the rest of the class path stays outside. */
+  private static final List<String> NEEDED_CLASSES =
+      List.of(
+          "dev.propolis.it.ta.GuestLauncher",
+          "dev.propolis.protocol.ProtectionLevel",
+          "dev.propolis.tee.TeeContext",
+          "org.assertj.core.api.Assertions",
+          "org.bouncycastle.crypto.hpke.HPKE",
+          "org.junit.jupiter.api.Test",
+          "org.junit.jupiter.engine.JupiterTestEngine",
+          "org.junit.jupiter.params.ParameterizedTest",
+          "org.junit.platform.commons.JUnitException",
+          "org.junit.platform.engine.TestEngine",
+          "org.junit.platform.launcher.Launcher",
+          "org.opentest4j.AssertionFailedError");
+
+  record Outcome(int exitStatus, Path log) {}
+
+  private Guest() {}
+
+  /** {@code folder} takes what is staged, and the disk that a later boot with it finds again. */
+  static Outcome run(Path folder, Class<?> main, String argument) throws Exception {
+    Path payload = folder.resolve("payload");
+    BuildOutputs.copy(BuildOutputs.JNI_DIST, payload.resolve(GuestLauncher.NATIVE_DIR));
+    Path logs = Files.createDirectories(LOGS.resolve(main.getSimpleName() + argument));
+    List<String> command =
+        new ArrayList<>(List.of(BuildOutputs.ROOT.resolve("docker/qemu/run").toString()));
+    for (String ta : List.of("dist/ta/" + RelayBatch.TA_UUID, "test/optee/" + Probe.TA_UUID)) {
+      command.addAll(List.of("--ta", BuildOutputs.TA_TARGET.resolve(ta + ".ta").toString()));
+    }
+    command.addAll(
+        List.of(
+            "--payload",
+            payload.toString(),
+            "--state",
+            folder.toString(),
+            "--logs",
+            logs.toString(),
+            "--timeout",
+            "1200",
+            "--"));
+    // Under emulation, the optimizing compiler costs more time than it saves.
+    command.add(
+        "java -XX:TieredStopAtLevel=1 -XX:+UseSerialGC --enable-native-access=ALL-UNNAMED -cp");
+    command.addAll(List.of(copyClassPath(payload, main), main.getName(), argument));
+    Path log = logs.resolve("output.log");
+    return new Outcome(
+        new ProcessBuilder(command)
+            .redirectErrorStream(true)
+            .redirectOutput(log.toFile())
+            .start()
+            .waitFor(),
+        log);
+  }
+
+  private static String copyClassPath(Path payload, Class<?> main) throws Exception {
+    List<String> entries = new ArrayList<>();
+    for (String name : Stream.concat(NEEDED_CLASSES.stream(), Stream.of(main.getName())).toList()) {
+      Path source =
+          Path.of(Class.forName(name).getProtectionDomain().getCodeSource().getLocation().toURI());
+      String entry = entries.size() + "-" + source.getFileName();
+      BuildOutputs.copy(source, payload.resolve(entry));
+      entries.add(entry);
+    }
+    return String.join(":", entries);
+  }
+}
