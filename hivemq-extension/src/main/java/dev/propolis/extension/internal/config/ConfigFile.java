@@ -4,6 +4,7 @@ import dev.propolis.extension.internal.StartException;
 import dev.propolis.protocol.internal.crypto.Secret;
 import dev.propolis.protocol.internal.crypto.VerifyingKey;
 import dev.propolis.protocol.internal.policy.Names;
+import dev.propolis.protocol.internal.sealed.RelayBatch;
 import dev.propolis.protocol.internal.wire.Base64Url;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.HttpsUrl;
@@ -94,7 +95,9 @@ public final class ConfigFile {
     return new ExtensionConfig.Tee(
         backEnd.equals("simulator"),
         optional("client-library").orElse("libteec.so.2"),
-        optional("instances").map(Integer::parseInt).orElse(2));
+        optional("instances").map(Integer::parseInt).orElse(2),
+        optional("cached-keys").map(Integer::parseInt).orElse(RelayBatch.MAX_CACHED_KEYS),
+        optional("store-keys").map(text -> text.equals("true")).orElse(true));
   }
 
   private static Secret parseTokenKey(String text) throws FormatException {

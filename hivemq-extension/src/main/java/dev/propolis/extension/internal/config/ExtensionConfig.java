@@ -38,8 +38,14 @@ public record ExtensionConfig(
     NEXT_EXTENSION
   }
 
-  /** Which TEE runs the relay, and in how many instances. */
-  public record Tee(boolean simulator, String clientLibrary, int instances) {}
+  /**
+   * Which TEE runs the relay, and in how many instances.
+   *
+   * @param cachedKeys for each instance
+   * @param storesKeys whether keys beyond the cache go to secure storage
+   */
+  public record Tee(
+      boolean simulator, String clientLibrary, int instances, int cachedKeys, boolean storesKeys) {}
 
   @Override
   public String toString() {

@@ -52,7 +52,7 @@ public final class Relay implements AutoCloseable {
       AuthorizationServer server)
       throws StartException {
     TeeContext tee = openTee(config, home.resolve("native"), state);
-    RelayChannel.Opener opener = () -> new TeeRelayChannel(tee, rootKey);
+    RelayChannel.Opener opener = () -> new TeeRelayChannel(tee, rootKey, config.cachedKeys());
     List<RelayChannel> channels = new ArrayList<>();
     try {
       while (channels.size() < config.instances()) {
@@ -72,7 +72,11 @@ public final class Relay implements AutoCloseable {
               .mapToObj(
                   i ->
                       new RelayInstance(
-                          "propolis-relay-" + i, channels.get(i), opener, server::fetchTime))
+                          "propolis-relay-" + i,
+                          channels.get(i),
+                          opener,
+                          server::fetchTime,
+                          KeyShelf.forInstance(i, config)))
               .toList();
       return new Relay(tee, rootKey, publicKey, instances);
     } catch (IOException e) {

@@ -14,23 +14,27 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * One instance of the relay TA, with the thread that batches its jobs. While the instance is dead
- * or has no time, jobs wait; connections bound how many they submit.
+ * or has no time, jobs wait; connections bound how many they submit. Only when it does not reopen
+ * at once are publishers refused.
  */
 final class RelayInstance implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(RelayInstance.class);
   private static final Duration IDLE_WAIT = Duration.ofMillis(250);
   private static final Duration TIME_WAIT = Duration.ofMillis(20);
   private static final Duration REOPEN_WAIT = Duration.ofMillis(250);
+  private static final Duration PUBLISHERS_WAIT = Duration.ofSeconds(2);
   private static final Duration STOP_WAIT = Duration.ofSeconds(5);
 
   private final RelayChannel.Opener opener;
   private final Function<byte[], CompletableFuture<byte[]>> timeSource;
+  private final KeyShelf shelf;
   private final Thread thread;
   private final BlockingQueue<RelayJob> submitted = new LinkedBlockingQueue<>();
   private final Deque<RelayJob> running = new ArrayDeque<>();
@@ -39,12 +43,15 @@ final class RelayInstance implements AutoCloseable {
   private volatile boolean ready;
   private volatile boolean closed;
   private boolean failing;
+  private long aliveAtNanos = System.nanoTime();
 
   RelayInstance(
       String name,
       RelayChannel channel,
       RelayChannel.Opener opener,
-      Function<byte[], CompletableFuture<byte[]>> timeSource) {
+      Function<byte[], CompletableFuture<byte[]>> timeSource,
+      KeyShelf shelf) {
+    this.shelf = shelf;
     this.channel = channel;
     this.opener = opener;
     this.timeSource = timeSource;
@@ -55,6 +62,10 @@ final class RelayInstance implements AutoCloseable {
 
   void submit(RelayJob job) {
     submitted.add(job);
+  }
+
+  KeyShelf shelf() {
+    return shelf;
   }
 
   boolean isReady() {
@@ -80,7 +91,8 @@ final class RelayInstance implements AutoCloseable {
     try {
       while (!closed) {
         serveOneLife();
-        dropAbandoned();
+        boolean down = System.nanoTime() - aliveAtNanos > PUBLISHERS_WAIT.toNanos();
+        giveUp(job -> job.abandoned.getAsBoolean() || (down && job.refusable));
         Thread.sleep(REOPEN_WAIT.toMillis());
       }
     } catch (InterruptedException e) {
@@ -92,11 +104,13 @@ final class RelayInstance implements AutoCloseable {
     try (RelayChannel open = channel == null ? opener.open() : channel) {
       RelayClock clock = new RelayClock(timeSource);
       while (!closed) {
-        if (clock.advance(open)) {
+        boolean hasTime = clock.advance(open);
+        aliveAtNanos = System.nanoTime();
+        if (hasTime) {
           markReady();
           runNextCall(open);
         } else {
-          dropAbandoned();
+          giveUp(job -> job.abandoned.getAsBoolean());
           Thread.sleep(TIME_WAIT.toMillis());
         }
       }
@@ -124,25 +138,28 @@ final class RelayInstance implements AutoCloseable {
 
   private void runNextCall(RelayChannel open) throws IOException, InterruptedException {
     if (running.isEmpty()) {
-      RelayJob first = submitted.poll(IDLE_WAIT.toMillis(), TimeUnit.MILLISECONDS);
+      Duration wait =
+          shelf.untilNextSave().filter(due -> due.compareTo(IDLE_WAIT) < 0).orElse(IDLE_WAIT);
+      RelayJob first = submitted.poll(wait.toNanos(), TimeUnit.NANOSECONDS);
       if (first == null) {
+        shelf.saveNext(open);
         return;
       }
       running.add(first);
       submitted.drainTo(running, RelayBatch.MAX_OPERATIONS - 1);
     }
-    RelayRound.call(open, running);
+    RelayRound.call(open, running, shelf);
     // A job that must be sent again holds back the results behind it, which keeps their order.
     while (!running.isEmpty() && running.getFirst().result != null) {
       running.removeFirst().deliverResult();
     }
   }
 
-  private void dropAbandoned() {
+  private void giveUp(Predicate<RelayJob> hopeless) {
     for (Collection<RelayJob> jobs : List.of(running, submitted)) {
       for (Iterator<RelayJob> waiting = jobs.iterator(); waiting.hasNext(); ) {
         RelayJob job = waiting.next();
-        if (job.abandoned.getAsBoolean()) {
+        if (hopeless.test(job)) {
           waiting.remove();
           job.giveUp();
           job.deliverResult();

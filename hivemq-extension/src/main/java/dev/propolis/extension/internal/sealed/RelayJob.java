@@ -32,27 +32,32 @@ final class RelayJob {
   final RelayOperation operation;
   final @Nullable ClientKey key;
   final BooleanSupplier abandoned;
+  final boolean refusable;
   private final Consumer<Result> callback;
 
   // The rest belongs to the instance's thread.
   @Nullable Result result;
-  boolean needsHello;
+  boolean needsKey;
   int failures;
 
   /**
    * Makes a job that runs {@code operation} with {@code key} loaded.
    *
    * @param abandoned tells that the connection is gone, so that the job need wait no longer
+   * @param refusable whether it may fail while the relay is down, since no stored message hangs on
+   *     it
    * @param callback runs on the instance's thread, in the order in which jobs were submitted
    */
   RelayJob(
       RelayOperation operation,
       @Nullable ClientKey key,
       BooleanSupplier abandoned,
+      boolean refusable,
       Consumer<Result> callback) {
     this.operation = operation;
     this.key = key;
     this.abandoned = abandoned;
+    this.refusable = refusable;
     this.callback = callback;
   }
 

@@ -5,68 +5,89 @@ import dev.propolis.protocol.internal.sealed.RelayBatch;
 import dev.propolis.protocol.internal.sealed.RelayOperation;
 import dev.propolis.protocol.internal.sealed.RelayStatus;
 import dev.propolis.protocol.internal.wire.Bytes;
+import dev.propolis.protocol.internal.wire.Causes;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs jobs until each has a result. The relay keeps no state that a repeat could harm, so a job
  * can be sent again after a short response, an evicted key or the instance's death.
  */
 final class RelayRound {
-  private static final int MAX_FAILURES = 3;
+  // A key that has left both the cache and storage takes three calls, and must leave room for
+  // faults.
+  private static final int MAX_FAILURES = 5;
   // An answer is at most a key id longer than its operation, so this leaves the response room too.
   private static final int MAX_REQUEST_SIZE = RelayBatch.MAX_SIZE - 16 * 1024;
 
-  private RelayRound() {}
+  /** An operation that brings a key back, and its place in the call. */
+  private record Restoring(int index, boolean fromStorage) {}
+
+  private final KeyShelf shelf;
+  private final List<RelayOperation> operations = new ArrayList<>();
+  private final Map<RelayJob, Integer> indexes = new LinkedHashMap<>();
+  private final Map<Bytes, Restoring> restorings = new HashMap<>();
+  private int size;
+
+  private RelayRound(KeyShelf shelf) {
+    this.shelf = shelf;
+  }
 
   /** Makes one call for as many of the unfinished jobs as fit, and records what it answers. */
-  static void call(RelayChannel channel, Collection<RelayJob> jobs) throws IOException {
-    List<RelayJob> sent = new ArrayList<>();
-    List<RelayOperation> operations = new ArrayList<>();
-    // For each job that was sent: where its hello and its own operation stand in the call.
-    Map<Bytes, Integer> helloIndexes = new HashMap<>();
-    List<Integer> indexes = new ArrayList<>();
-    int size = 0;
+  static void call(RelayChannel channel, Collection<RelayJob> jobs, KeyShelf shelf)
+      throws IOException {
+    RelayRound round = new RelayRound(shelf);
     for (RelayJob job : jobs) {
-      if (job.result != null) {
-        continue;
-      }
-      ClientKey key = job.key;
-      RelayOperation hello =
-          key != null && job.needsHello && !helloIndexes.containsKey(key.id())
-              ? RelayOperation.hello(key.hello().toByteArray())
-              : null;
-      size += job.operation.size() + (hello == null ? 0 : hello.size());
-      if (!sent.isEmpty()
-          && (size > MAX_REQUEST_SIZE || operations.size() + 2 > RelayBatch.MAX_OPERATIONS)) {
+      if (job.result == null && !round.add(job)) {
         break;
       }
-      if (key != null && hello != null) {
-        helloIndexes.put(key.id(), operations.size());
-        operations.add(hello);
-      }
-      sent.add(job);
-      indexes.add(operations.size());
-      operations.add(job.operation);
     }
-    if (sent.isEmpty()) {
-      return;
+    if (!round.indexes.isEmpty()) {
+      round.run(channel);
     }
-    RelayJob first = sent.get(0);
+  }
+
+  private boolean add(RelayJob job) {
+    ClientKey key = job.key;
+    RelayOperation restore = null;
+    boolean fromStorage = false;
+    if (key != null && job.needsKey && !restorings.containsKey(key.id())) {
+      Optional<RelayOperation> load = shelf.load(key);
+      fromStorage = load.isPresent();
+      restore = load.orElseGet(() -> RelayOperation.hello(key.hello().toByteArray()));
+    }
+    size += job.operation.size() + (restore == null ? 0 : restore.size());
+    if (!indexes.isEmpty()
+        && (size > MAX_REQUEST_SIZE || operations.size() + 2 > RelayBatch.MAX_OPERATIONS)) {
+      return false;
+    }
+    if (key != null && restore != null) {
+      restorings.put(key.id(), new Restoring(operations.size(), fromStorage));
+      operations.add(restore);
+    }
+    indexes.put(job, operations.size());
+    operations.add(job.operation);
+    return true;
+  }
+
+  private void run(RelayChannel channel) throws IOException {
+    RelayJob first = indexes.keySet().iterator().next();
     try {
       List<RelayAnswer> answers = channel.call(operations);
-      for (int i = 0; i < sent.size(); i++) {
-        RelayJob job = sent.get(i);
-        Integer helloIndex = job.key == null ? null : helloIndexes.get(job.key.id());
-        record(
-            job,
-            answers.get(indexes.get(i)),
-            helloIndex == null ? RelayStatus.OK : answers.get(helloIndex).status());
+      indexes.forEach(
+          (job, index) -> record(job, answers.get(index), helloStatus(job.key, answers)));
+    } catch (IOException e) {
+      if (restorings.values().stream().anyMatch(Restoring::fromStorage)) {
+        shelf.onFailure(Causes.describe(e));
       }
+      throw e;
     } finally {
       // Only the first job is sure to have had the instance to itself, so only it is blamed.
       if (first.result == null && ++first.failures > MAX_FAILURES) {
@@ -75,13 +96,27 @@ final class RelayRound {
     }
   }
 
+  /** Returns what the relay said of the key's hello, or OK if this call had none. */
+  private RelayStatus helloStatus(@Nullable ClientKey key, List<RelayAnswer> answers) {
+    Restoring restoring = key == null ? null : restorings.get(key.id());
+    if (key == null || restoring == null) {
+      return RelayStatus.OK;
+    }
+    RelayStatus status = answers.get(restoring.index()).status();
+    if (restoring.fromStorage() && status != RelayStatus.OK) {
+      shelf.onLost(key);
+      return RelayStatus.OK;
+    }
+    return status;
+  }
+
   private static void record(RelayJob job, RelayAnswer answer, RelayStatus helloStatus) {
     if (answer.status() != RelayStatus.UNKNOWN_KEY) {
       if (!isPassing(answer.status())) {
         job.result = new RelayJob.Result(answer.status(), answer.body(), false);
       }
     } else if (helloStatus == RelayStatus.OK || isPassing(helloStatus)) {
-      job.needsHello = true;
+      job.needsKey = true;
     } else {
       job.result = new RelayJob.Result(helloStatus, new byte[0], true);
     }

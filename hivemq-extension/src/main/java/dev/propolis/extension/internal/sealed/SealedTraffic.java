@@ -23,11 +23,13 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,7 +38,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SealedTraffic {
   private static final Duration LEAVING_GRACE = Duration.ofSeconds(10);
-  private static final Refusal RELAY_FAILED = Refusal.busy("the TEE failed; try again");
+  private static final Refusal RELAY_FAILED =
+      Refusal.busy("the TEE is down or has failed; try again");
 
   private final Connection connection;
   private final String principal;
@@ -51,6 +54,7 @@ public final class SealedTraffic {
   // What the client sent before its last hello was answered is still under this key.
   private volatile @Nullable ClientKey previousKey;
   private volatile boolean closed;
+  private List<ClientKey> shelved = List.of();
 
   public SealedTraffic(
       Connection connection,
@@ -77,6 +81,7 @@ public final class SealedTraffic {
       @Nullable String hello, Message.@Nullable Will sealedWill) throws RefusedException {
     ClientKey key = hello == null ? null : check(decode(hello));
     currentKey = key;
+    connection.execute(this::shelveKeys);
     CompletableFuture<Optional<Refusal>> settled = new CompletableFuture<>();
     if (sealedWill != null) {
       submitIn(
@@ -86,10 +91,19 @@ public final class SealedTraffic {
           refusal -> settled.complete(refusal),
           Runnable::run);
     } else if (key != null && instance().isReady()) {
-      submit(
-          RelayOperation.hello(key.hello().toByteArray()),
-          null,
-          result -> settled.complete(helloRefusal(result)));
+      // A relay that turns out to be down is like one that is known to be.
+      Consumer<RelayJob.Result> settle =
+          result ->
+              settled.complete(
+                  helloRefusal(result).filter(refusal -> !refusal.equals(RELAY_FAILED)));
+      instance()
+          .submit(
+              new RelayJob(
+                  RelayOperation.hello(key.hello().toByteArray()),
+                  null,
+                  () -> closed,
+                  true,
+                  settle));
     } else {
       // Plain topics must work while the relay waits. Its first job will load the key.
       settled.complete(Optional.empty());
@@ -181,8 +195,7 @@ public final class SealedTraffic {
 
   public void close() {
     closed = true;
-    forget(currentKey);
-    forget(previousKey);
+    shelveKeys();
   }
 
   /** Checks what the host can of an up envelope, and has the relay convert it. */
@@ -210,9 +223,7 @@ public final class SealedTraffic {
           "the envelope's retain or Will flag differs from the packet's");
     }
     ClientKey key = keyWithId(envelope.keyId());
-    submit(
-        RelayOperation.in(message.topic(), message.payload()),
-        key,
+    Consumer<RelayJob.Result> callback =
         result ->
             executor.execute(
                 () -> {
@@ -220,7 +231,15 @@ public final class SealedTraffic {
                     StoredForm.write(result.body, claimed.empty(), store);
                   }
                   done.accept(publishRefusal(result));
-                }));
+                });
+    instance()
+        .submit(
+            new RelayJob(
+                RelayOperation.in(message.topic(), message.payload()),
+                key,
+                () -> closed,
+                true,
+                callback));
   }
 
   private void finishPublish(Message.Inbound publish, int size, Optional<Refusal> refusal) {
@@ -257,9 +276,11 @@ public final class SealedTraffic {
     } else {
       skip(
           delivery,
-          result.status == RelayStatus.NOT_AUTHORIZED
-              ? RefusalReason.OUT_OF_SCOPE
-              : RefusalReason.BAD_ENVELOPE,
+          switch (result.status) {
+            case NOT_AUTHORIZED, BEFORE_RIGHT -> RefusalReason.OUT_OF_SCOPE;
+            case WRONG_RELAY -> RefusalReason.OTHER_RELAY;
+            default -> RefusalReason.BAD_ENVELOPE;
+          },
           "the relay refuses the message: " + result.status.description());
     }
   }
@@ -308,21 +329,28 @@ public final class SealedTraffic {
 
   private void adopt(ClientKey key) {
     ClientKey current = currentKey;
-    if (closed) {
-      forget(key);
-    } else if (current == null || !current.id().equals(key.id())) {
-      forget(previousKey);
+    if (current == null || !current.id().equals(key.id())) {
       // A hello that is sent again after a reconnect can be older than CONNECT's.
       boolean newest = current == null || !key.issuedAt().isBefore(current.issuedAt());
       previousKey = newest ? current : key;
       currentKey = newest ? key : current;
     }
+    shelveKeys();
   }
 
-  private void forget(@Nullable ClientKey key) {
-    if (key != null) {
-      submit(RelayOperation.forget(key.id()), null, result -> {});
+  /** Tells the relay's instance which keys this connection now uses, and has it forget the rest. */
+  private void shelveKeys() {
+    List<ClientKey> inUse =
+        closed
+            ? List.of()
+            : Stream.of(currentKey, previousKey).flatMap(Stream::ofNullable).toList();
+    inUse.forEach(key -> instance().shelf().hold(key));
+    for (ClientKey key : shelved) {
+      if (instance().shelf().release(key)) {
+        submit(RelayOperation.forget(key.id()), null, result -> {});
+      }
     }
+    shelved = inUse;
   }
 
   private void leave() {
@@ -366,7 +394,7 @@ public final class SealedTraffic {
 
   private void submit(
       RelayOperation operation, @Nullable ClientKey key, Consumer<RelayJob.Result> callback) {
-    instance().submit(new RelayJob(operation, key, () -> closed, callback));
+    instance().submit(new RelayJob(operation, key, () -> closed, false, callback));
   }
 
   private RelayInstance instance() {

@@ -13,13 +13,22 @@ import java.util.List;
 
 /** A {@link RelayChannel} over the TEE client API. */
 final class TeeRelayChannel implements RelayChannel {
+  private static final int CORRUPT_OBJECT = 0xF0100001;
+  // OP-TEE loads no TA while it cannot read its record of their versions.
+  private static final String RECOVERY =
+      "; move tee-supplicant's storage folder away, as the relay keeps nothing there that it needs";
+
   private final TeeSession session;
 
-  TeeRelayChannel(TeeContext tee, VerifyingKey rootKey) throws IOException {
+  TeeRelayChannel(TeeContext tee, VerifyingKey rootKey, int cachedKeys) throws IOException {
     try {
-      session = tee.openSession(RelayBatch.TA_UUID, rootKey.toByteArray(), RelayBatch.MAX_SIZE);
+      session =
+          tee.openSession(
+              RelayBatch.TA_UUID,
+              RelayBatch.sessionParameter(rootKey, cachedKeys),
+              RelayBatch.MAX_SIZE);
     } catch (TeeException e) {
-      throw new IOException(e.getMessage(), e);
+      throw new IOException(e.getMessage() + (e.code() == CORRUPT_OBJECT ? RECOVERY : ""));
     }
   }
 

@@ -43,7 +43,8 @@ class ConfigFileTest {
     assertThat(config.brokerSecret()).isEqualTo(SECRET);
     assertThat(Base64Url.encode(config.tokenKey().reveal())).isEqualTo(TOKEN_KEY);
     assertThat(config.bindClientId()).isTrue();
-    assertThat(config.tee()).isEqualTo(new ExtensionConfig.Tee(false, "libteec.so.2", 2));
+    assertThat(config.tee())
+        .isEqualTo(new ExtensionConfig.Tee(false, "libteec.so.2", 2, 256, true));
     assertThat(config.toString()).doesNotContain(SECRET, TOKEN_KEY);
   }
 

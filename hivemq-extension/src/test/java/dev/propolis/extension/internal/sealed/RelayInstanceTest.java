@@ -41,13 +41,21 @@ class RelayInstanceTest {
   private static final int NO_SPACE = 13;
   private static final int DIES = -1;
 
+  private static final int HELLO = 4;
+  private static final int IN = 5;
+  private static final int SAVE = 8;
+  private static final int LOAD = 9;
+
   private final Queue<Integer> script = new LinkedBlockingQueue<>();
   private final List<String> results = new CopyOnWriteArrayList<>();
   private final AtomicInteger opened = new AtomicInteger();
   private final AtomicInteger hellos = new AtomicInteger();
   private final CompletableFuture<byte[]> time = new CompletableFuture<>();
+  private final KeyShelf shelf = new KeyShelf(0, 2, 1);
+  private final List<Integer> codes = new CopyOnWriteArrayList<>();
+  private volatile boolean opens = true;
   private final RelayInstance instance =
-      new RelayInstance("test", new ScriptedChannel(), this::reopen, nonce -> time);
+      new RelayInstance("test", new ScriptedChannel(), this::reopen, nonce -> time, shelf);
 
   /** Answers the time operations itself, and each other one with the script's next status. */
   private final class ScriptedChannel implements RelayChannel {
@@ -57,9 +65,13 @@ class RelayInstanceTest {
       for (RelayOperation operation : operations) {
         int code = RelayBatch.encodeRequest(List.of(operation))[3];
         int status = code <= 3 ? OK : requireNonNullElse(script.poll(), OK);
+        if (code > 3) {
+          codes.add(code);
+        }
         if (status == DIES) {
           throw new IOException("target dead");
         }
+
         hellos.addAndGet(code == 4 ? 1 : 0);
         response.u8(status).bytes32(new byte[0]);
       }
@@ -74,7 +86,10 @@ class RelayInstanceTest {
     public void close() {}
   }
 
-  private RelayChannel reopen() {
+  private RelayChannel reopen() throws IOException {
+    if (!opens) {
+      throw new IOException("no such TA");
+    }
     opened.incrementAndGet();
     return new ScriptedChannel();
   }
@@ -113,6 +128,7 @@ class RelayInstanceTest {
               RelayOperation.in("t", new byte[0]),
               key,
               () -> false,
+              true,
               result ->
                   results.add(name + " " + result.status + (result.helloRefused ? " hello" : ""))));
     }
@@ -148,8 +164,73 @@ class RelayInstanceTest {
   }
 
   @Test
+  void instanceThatDoesNotReopenRefusesPublishersAndKeepsDeliveries() throws Exception {
+    opens = false;
+    script.add(DIES);
+    for (boolean refusable : List.of(false, true)) {
+      instance.submit(
+          new RelayJob(
+              RelayOperation.in("t", new byte[0]),
+              key(),
+              () -> false,
+              refusable,
+              result -> results.add(refusable + " " + result.status)));
+    }
+    time.complete(new byte[0]);
+    await().until(() -> results.equals(List.of("true INTERNAL")));
+
+    opens = true;
+    await().until(() -> results.equals(List.of("true INTERNAL", "false OK")));
+  }
+
+  /** Holds one key more than the cache, and returns the older once it has been sent to storage. */
+  private ClientKey overfill(Integer... statuses) throws FormatException {
+    script.addAll(List.of(statuses));
+    ClientKey older = key();
+    shelf.hold(older);
+    shelf.hold(key());
+    time.complete(new byte[0]);
+    await().until(() -> script.isEmpty());
+    return older;
+  }
+
+  private void miss(ClientKey key, Integer... statuses) {
+    int before = results.size();
+    script.addAll(List.of(statuses));
+    instance.submit(
+        new RelayJob(
+            RelayOperation.in("t", new byte[0]),
+            key,
+            () -> false,
+            true,
+            result -> results.add(result.status.name())));
+    await().until(() -> results.size() > before);
+  }
+
+  @Test
+  void evictedKeyComesFromStorageAndFromItsHelloOnceStorageHasLostIt() throws Exception {
+    ClientKey key = overfill(OK, OK);
+    miss(key, UNKNOWN_KEY);
+    miss(key, UNKNOWN_KEY, UNKNOWN_KEY, UNKNOWN_KEY);
+
+    assertThat(results).containsExactly("OK", "OK");
+    await()
+        .until(
+            () -> codes.equals(List.of(SAVE, SAVE, IN, LOAD, IN, IN, LOAD, IN, HELLO, IN, SAVE)));
+  }
+
+  @Test
+  void storageThatKillsTheRelayIsLeftAlone() throws Exception {
+    ClientKey key = overfill(OK, DIES);
+    miss(key, UNKNOWN_KEY);
+
+    assertThat(results).containsExactly("OK");
+    assertThat(codes).containsExactly(SAVE, SAVE, IN, HELLO, IN);
+  }
+
+  @Test
   void jobThatKeepsFailingDoesNotBlockTheRest() throws Exception {
-    run(2, DIES, DIES, DIES, DIES);
+    run(2, DIES, DIES, DIES, DIES, DIES, DIES);
     assertThat(results).containsExactly("job0 INTERNAL", "job1 OK");
   }
 
@@ -160,6 +241,7 @@ class RelayInstanceTest {
             RelayOperation.identity(),
             null,
             () -> true,
+            false,
             result -> {
               throw new IllegalStateException("a faulty callback");
             }));
@@ -168,6 +250,7 @@ class RelayInstanceTest {
             RelayOperation.identity(),
             null,
             () -> true,
+            false,
             result -> results.add(result.status.name())));
     await().until(() -> results.equals(List.of("INTERNAL")));
     assertThat(opened).hasValue(0);
