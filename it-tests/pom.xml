@@ -88,6 +88,8 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
+          <!-- Much of each test is spent waiting for a token to end, or for a single busy thread. -->
+          <forkCount>2</forkCount>
           <argLine>--enable-native-access=ALL-UNNAMED</argLine>
           <systemPropertyVariables>
             <propolis.root>${project.basedir}/..</propolis.root>

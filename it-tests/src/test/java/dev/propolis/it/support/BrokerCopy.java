@@ -1,6 +1,7 @@
 package dev.propolis.it.support;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.hivemq.extension.sdk.api.ExtensionMain;
 import com.nimbusds.jose.jwk.JWKSet;
@@ -27,6 +28,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.text.ParseException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -53,6 +55,7 @@ public final class BrokerCopy implements AutoCloseable {
   private final SigningKey mintKey = SigningKey.generate();
   private final String reachableUrl;
   private final String deadUrl = "<url>https://127.0.0.1:" + freePort() + "</url>";
+  private String heap = "1g";
   private Program process;
 
   public BrokerCopy(TestStack stack, Path home) throws IOException {
@@ -69,7 +72,7 @@ public final class BrokerCopy implements AutoCloseable {
         element(Files.readString(stack.dir.resolve("broker/conf/config.xml")), "keystore");
     Files.writeString(
         home.resolve("conf/config.xml"),
-        "<hivemq><listeners>%s%s</listeners><restrictions><no-connect-idle-timeout>120000</no-connect-idle-timeout></restrictions><anonymous-usage-statistics><enabled>false</enabled></anonymous-usage-statistics></hivemq>"
+        "<hivemq><listeners>%s%s</listeners><mqtt><queued-messages><max-queue-size>1000000</max-queue-size></queued-messages></mqtt><restrictions><no-connect-idle-timeout>120000</no-connect-idle-timeout></restrictions><anonymous-usage-statistics><enabled>false</enabled></anonymous-usage-statistics></hivemq>"
             .formatted(
                 LISTENER.formatted("main", port, keystore),
                 LISTENER.formatted("second", secondPort, keystore)));
@@ -163,6 +166,11 @@ public final class BrokerCopy implements AutoCloseable {
         key::hmacSha256);
   }
 
+  public BrokerCopy heap(String size) {
+    heap = size;
+    return this;
+  }
+
   public BrokerCopy start() throws IOException {
     return start(Program.jdkTool("java"), "com.hivemq.HiveMQServer");
   }
@@ -178,7 +186,7 @@ public final class BrokerCopy implements AutoCloseable {
             new ProcessBuilder(
                 java,
                 "-XX:TieredStopAtLevel=1",
-                "-Xmx1g",
+                "-Xmx" + heap,
                 "-Dhivemq.home=" + home,
                 "-cp",
                 classPath,
@@ -218,6 +226,20 @@ public final class BrokerCopy implements AutoCloseable {
       }
     }
     return entries;
+  }
+
+  /** Returns the simulator's processes. */
+  public List<ProcessHandle> relayInstances() {
+    return process.handle().children().toList();
+  }
+
+  /** Kills every instance of the relay, once there is one. */
+  public void killRelay() {
+    await()
+        .atMost(Program.PATIENCE)
+        .pollDelay(Duration.ZERO)
+        .until(this::relayInstances, instances -> !instances.isEmpty())
+        .forEach(ProcessHandle::destroyForcibly);
   }
 
   /** Ends the broker as {@code kill -9} does. */

@@ -95,7 +95,11 @@ public final class Program implements AutoCloseable {
   }
 
   public Program awaitOutput(String text) throws IOException {
-    await().atMost(PATIENCE).until(() -> output().contains(text) || !process.isAlive());
+    return awaitOutput(text, PATIENCE);
+  }
+
+  public Program awaitOutput(String text, Duration patience) throws IOException {
+    await().atMost(patience).until(() -> output().contains(text) || !process.isAlive());
     assertThat(output()).contains(text);
     return this;
   }

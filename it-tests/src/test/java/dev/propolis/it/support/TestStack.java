@@ -1,6 +1,7 @@
 package dev.propolis.it.support;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.nimbusds.jose.util.JSONObjectUtils;
 import dev.propolis.protocol.internal.ace.RefusalReason;
@@ -14,6 +15,7 @@ import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.text.ParseException;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,11 +26,14 @@ import javax.net.ssl.TrustManager;
 
 /** A stack that {@code ./propolis up} runs. */
 public final class TestStack implements AutoCloseable {
+  private static final Duration GUEST_PATIENCE = Duration.ofMinutes(10);
+
   public final Path dir;
 
   private final Program up;
   private final Map<String, Object> description;
   private final HttpClient http;
+  private Program restartedServer;
 
   public TestStack(Path dir, Object... options) throws IOException, ParseException {
     this(dir, Map.of(), options);
@@ -43,7 +48,8 @@ public final class TestStack implements AutoCloseable {
     builder.environment().putAll(environment);
     up = new Program(builder);
     try {
-      up.awaitOutput("ready\n");
+      up.awaitOutput(
+          "ready\n", List.of(options).contains("qemu") ? GUEST_PATIENCE : Program.PATIENCE);
     } catch (RuntimeException | AssertionError e) {
       up.close();
       throw e;
@@ -175,12 +181,33 @@ public final class TestStack implements AutoCloseable {
     return principal;
   }
 
+  /**
+   * Ends the authorization server as {@code kill -9} does, and starts it again with the same
+   * command.
+   */
+  public void killAndRestartServer() throws IOException {
+    ProcessHandle server = restartedServer == null ? process("as_pid") : restartedServer.handle();
+    String[] command =
+        Files.readString(Path.of("/proc/" + server.pid() + "/cmdline")).split("\0", 0);
+    server.destroyForcibly();
+    server.onExit().join();
+    restartedServer =
+        new Program(new ProcessBuilder(command).directory(dir.resolve("as").toFile()));
+    await()
+        .atMost(Program.PATIENCE)
+        .ignoreExceptions()
+        .until(() -> api("GET", "/root").containsKey("root_key"));
+  }
+
   public Program.Result terminate() throws IOException, InterruptedException {
     return up.terminate();
   }
 
   @Override
   public void close() throws IOException {
+    if (restartedServer != null) {
+      restartedServer.close();
+    }
     up.close();
   }
 }

@@ -1,0 +1,170 @@
+package dev.propolis.it.sealed;
+
+import static dev.propolis.it.support.Collector.text;
+import static dev.propolis.it.support.Collector.utf8;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.propolis.client.ClientEvent;
+import dev.propolis.client.Message;
+import dev.propolis.client.PropolisClient;
+import dev.propolis.client.Qos;
+import dev.propolis.client.ReceivedMessage;
+import dev.propolis.it.support.Collector;
+import dev.propolis.it.support.HostileProxy;
+import dev.propolis.it.support.Packets;
+import dev.propolis.it.support.Principal;
+import dev.propolis.it.support.TestStack;
+import dev.propolis.protocol.internal.wire.WireWriter;
+import java.io.IOException;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+
+/** What a broker that holds real envelopes from a real relay can do to our client. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+abstract class HostileBrokerChecks {
+  private static final String TOPIC = "sealed/hostile/ecg";
+  private static final byte[] NONE = new byte[0];
+
+  TestStack stack;
+  private Principal nurse;
+  private PropolisClient bed;
+  private HostileProxy proxy;
+  private PropolisClient victim;
+  private Collector<ReceivedMessage> messages;
+  private Collector<ClientEvent> events;
+
+  /** Call it once {@code stack} runs, with {@code sealed/#} sealed. */
+  final void addClients() throws Exception {
+    nurse = stack.add("hostile-nurse", "sealed/hostile/#", "open/hostile/#");
+    bed = stack.add("hostile-bed", "sealed/hostile/#").connect();
+  }
+
+  final void removeClients() {
+    bed.close();
+  }
+
+  @BeforeEach
+  final void connectThroughTheProxy() throws Exception {
+    messages = new Collector<>();
+    events = new Collector<>();
+    proxy = new HostileProxy(stack);
+    victim = proxy.connect(nurse.builder().onEvent(events));
+    victim.subscribe("sealed/hostile/#", Qos.AT_MOST_ONCE, messages);
+    victim.subscribe("open/hostile/#", Qos.AT_MOST_ONCE, messages);
+  }
+
+  @AfterEach
+  final void disconnect() throws IOException {
+    victim.close();
+    proxy.close();
+  }
+
+  private HostileProxy.Delivery intercept(String text) throws InterruptedException {
+    bed.publish(
+        Message.builder(TOPIC).payload(utf8(text)).responseTopic("sealed/hostile/reply").build());
+    return proxy.withheld.next();
+  }
+
+  private void assertOnlyTheRealOneArrives(HostileProxy.Delivery real, String text)
+      throws Exception {
+    proxy.deliver(real);
+    assertThat(text(messages.next())).isEqualTo(text);
+    assertThat(messages.rest()).isEmpty();
+  }
+
+  @Test
+  void noAlteredByteReachesTheApplicationWhetherOfOriginFlagsOrContent() throws Exception {
+    HostileProxy.Delivery real = intercept("72 bpm");
+    for (int at = 0; at < real.payload().length(); at++) {
+      byte[] altered = real.payload().toByteArray();
+      altered[at] ^= 1;
+      proxy.deliver(TOPIC, real.properties().toByteArray(), altered, false);
+      assertThat(events.next().kind()).isIn(ClientEvent.Kind.FORGED, ClientEvent.Kind.UNREADABLE);
+    }
+
+    assertOnlyTheRealOneArrives(real, "72 bpm");
+  }
+
+  @Test
+  void movedRelabelledAndPlaintextMessagesAreForgeries() throws Exception {
+    HostileProxy.Delivery real = intercept("72 bpm");
+    byte[] mark = real.properties().toByteArray();
+    byte[] envelope = real.payload().toByteArray();
+
+    proxy.deliver("sealed/hostile/other", mark, envelope, false);
+    proxy.deliver("open/hostile/ecg", mark, envelope, false);
+    proxy.deliver("sealed/elsewhere", NONE, utf8("0 bpm"), false);
+    proxy.deliver(TOPIC, mark, envelope, true);
+    proxy.deliver(TOPIC, NONE, envelope, false);
+    proxy.deliver(TOPIC, NONE, utf8("0 bpm"), false);
+    for (int i = 0; i < 6; i++) {
+      assertThat(events.next().kind()).isEqualTo(ClientEvent.Kind.FORGED);
+    }
+    proxy.deliver(TOPIC, mark, utf8("0 bpm"), false);
+    assertThat(events.next().kind()).isEqualTo(ClientEvent.Kind.UNREADABLE);
+
+    assertOnlyTheRealOneArrives(real, "72 bpm");
+  }
+
+  @Test
+  void propertiesThatTheBrokerAddsAreIgnored() throws Exception {
+    HostileProxy.Delivery real = intercept("72 bpm");
+    byte[] steering =
+        Packets.concat(
+            real.properties().toByteArray(),
+            new WireWriter().u8(0x08).text16("open/hostile/reply").toByteArray(),
+            Packets.userProperty("dose", "10x"));
+    proxy.deliver(TOPIC, steering, real.payload().toByteArray(), false);
+
+    Message message = messages.next().message();
+    assertThat(message.responseTopic()).contains("sealed/hostile/reply");
+    assertThat(message.userProperties()).isEmpty();
+  }
+
+  @Test
+  void replayIsDroppedAndReorderingIsReported() throws Exception {
+    List<HostileProxy.Delivery> sent =
+        List.of(intercept("1"), intercept("2"), intercept("3"), intercept("4"));
+    for (int index : new int[] {0, 0, 2, 1, 2, 3}) {
+      proxy.deliver(sent.get(index));
+    }
+
+    for (String expected : List.of("1", "3", "2", "4")) {
+      assertThat(text(messages.next())).isEqualTo(expected);
+    }
+    assertThat(List.of(events.next(), events.next(), events.next(), events.next()))
+        .extracting(ClientEvent::kind)
+        .containsExactly(
+            ClientEvent.Kind.DUPLICATE,
+            ClientEvent.Kind.GAP,
+            ClientEvent.Kind.REORDERED,
+            ClientEvent.Kind.DUPLICATE);
+  }
+
+  @Test
+  void brokerOverhearsNothingAndCannotReflectWhatItHears() throws Exception {
+    victim.publish(
+        Message.builder(TOPIC)
+            .payload(utf8("the diagnosis"))
+            .userProperty("patient", "the name")
+            .build());
+    HostileProxy.Delivery real = proxy.withheld.next();
+    String overheard = proxy.overheard();
+    assertThat(overheard + new String(real.payload().toByteArray(), ISO_8859_1))
+        .contains(TOPIC)
+        .doesNotContain("the diagnosis", "the name");
+
+    int start = overheard.lastIndexOf("PRE\1\1\1");
+    proxy.deliver(
+        TOPIC,
+        real.properties().toByteArray(),
+        overheard.substring(start, start + real.payload().length()).getBytes(ISO_8859_1),
+        false);
+    assertThat(events.next().kind()).isEqualTo(ClientEvent.Kind.UNREADABLE);
+    assertOnlyTheRealOneArrives(real, "the diagnosis");
+  }
+}

@@ -1,0 +1,139 @@
+package dev.propolis.it.support;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.propolis.client.ProofMethod;
+import dev.propolis.client.PropolisClient;
+import dev.propolis.client.PropolisClientBuilder;
+import dev.propolis.protocol.internal.wire.Bytes;
+import dev.propolis.protocol.internal.wire.FormatException;
+import dev.propolis.protocol.internal.wire.WireReader;
+import dev.propolis.protocol.internal.wire.WireWriter;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.nio.file.Files;
+import java.security.KeyStore;
+import java.util.Arrays;
+import java.util.concurrent.Callable;
+import java.util.concurrent.FutureTask;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import javax.net.ssl.KeyManagerFactory;
+import javax.net.ssl.SSLContext;
+
+/**
+ * Stands between a client and a stack's broker, with that broker's TLS key. It keeps each PUBLISH
+ * that the broker sends, and sends the client what a test tells it to.
+ */
+public final class HostileProxy implements AutoCloseable {
+  /** A delivery at QoS 0. */
+  public record Delivery(String topic, Bytes properties, Bytes payload) {}
+
+  public final Collector<Delivery> withheld = new Collector<>();
+  private final ServerSocket listener;
+  private final RawClient broker;
+  private final ByteArrayOutputStream fromClient = new ByteArrayOutputStream();
+  private volatile Socket client;
+
+  public HostileProxy(TestStack stack) throws Exception {
+    Matcher password =
+        Pattern.compile("<password>(.*)</password>")
+            .matcher(Files.readString(stack.dir.resolve("broker/conf/config.xml")));
+    assertThat(password.find()).isTrue();
+    char[] secret = password.group(1).toCharArray();
+    KeyManagerFactory keys = KeyManagerFactory.getInstance("PKIX");
+    keys.init(
+        KeyStore.getInstance(stack.dir.resolve("broker/conf/broker.jks").toFile(), secret), secret);
+    SSLContext tls = SSLContext.getInstance("TLS");
+    tls.init(keys.getKeyManagers(), null, null);
+    listener =
+        tls.getServerSocketFactory().createServerSocket(0, 1, InetAddress.getLoopbackAddress());
+    broker = new RawClient(stack);
+    inBackground(this::passUpwards);
+  }
+
+  /** Connects a client through the proxy. Only the challenge proof can be passed on. */
+  public PropolisClient connect(PropolisClientBuilder builder) {
+    return Principal.connect(
+        builder
+            .broker("127.0.0.1", listener.getLocalPort())
+            .proofMethod(ProofMethod.CHALLENGE)
+            .automaticReconnect(false));
+  }
+
+  public void deliver(String topic, byte[] properties, byte[] payload, boolean retain)
+      throws IOException {
+    toClient(Packets.publish(retain ? 1 : 0, topic, properties, payload));
+  }
+
+  public void deliver(Delivery delivery) throws IOException {
+    deliver(
+        delivery.topic(),
+        delivery.properties().toByteArray(),
+        delivery.payload().toByteArray(),
+        false);
+  }
+
+  /** Returns all that the client has sent, with one character for each byte. */
+  public String overheard() {
+    return fromClient.toString(ISO_8859_1);
+  }
+
+  @Override
+  public void close() throws IOException {
+    listener.close();
+    broker.close();
+    if (client != null) {
+      client.close();
+    }
+  }
+
+  private Void passUpwards() throws IOException {
+    client = listener.accept();
+    inBackground(this::passDownwards);
+    byte[] buffer = new byte[16_384];
+    for (int count = client.getInputStream().read(buffer);
+        count >= 0;
+        count = client.getInputStream().read(buffer)) {
+      fromClient.write(buffer, 0, count);
+      broker.send(Arrays.copyOf(buffer, count));
+    }
+    broker.close();
+    return null;
+  }
+
+  private Void passDownwards() throws IOException, FormatException {
+    try (Socket closedAtTheEnd = client) {
+      while (closedAtTheEnd.isConnected()) {
+        Packets.Packet packet = broker.read();
+        byte[] body = packet.body().getBytes(ISO_8859_1);
+        if (packet.type() == Packets.PUBLISH) {
+          WireReader reader = new WireReader(body, "PUBLISH");
+          withheld.accept(
+              new Delivery(
+                  reader.text16(),
+                  Bytes.copyOf(reader.bytes(reader.u8())),
+                  Bytes.copyOf(reader.rest())));
+        } else {
+          toClient(Packets.packet(packet.type() << 4, new WireWriter().bytes(body)));
+        }
+      }
+    }
+    return null;
+  }
+
+  private synchronized void toClient(byte[] packet) throws IOException {
+    client.getOutputStream().write(packet);
+  }
+
+  /** Each direction ends with the exception of a closed socket. */
+  private static void inBackground(Callable<Void> work) {
+    Thread thread = new Thread(new FutureTask<>(work));
+    thread.setDaemon(true);
+    thread.start();
+  }
+}
