@@ -26,6 +26,16 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>dev.propolis</groupId>
+      <artifactId>propolis-jni-tee</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.junit.platform</groupId>
+      <artifactId>junit-platform-launcher</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.awaitility</groupId>
       <artifactId>awaitility</artifactId>
     </dependency>

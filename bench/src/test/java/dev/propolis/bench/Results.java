@@ -10,12 +10,12 @@ import java.util.List;
 import java.util.Locale;
 
 /** What {@code scripts/bench} prints. */
-final class Results {
+public final class Results {
   private static final Path FILE = Program.ROOT.resolve("bench/target/results.txt");
 
   private Results() {}
 
-  static void add(String line) throws IOException {
+  public static void add(String line) throws IOException {
     Files.writeString(FILE, line + "\n", StandardOpenOption.CREATE, StandardOpenOption.APPEND);
   }
 

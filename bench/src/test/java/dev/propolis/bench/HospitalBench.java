@@ -1,0 +1,42 @@
+package dev.propolis.bench;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.propolis.client.Message;
+import dev.propolis.client.PropolisClient;
+import dev.propolis.it.support.Collector;
+import dev.propolis.it.support.Principal;
+import dev.propolis.it.support.TestStack;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class HospitalBench {
+  @Test
+  void onTheSimulator(@TempDir Path dir) throws Exception {
+    int patients = Integer.getInteger("patients", 5000);
+    try (TestStack stack = new TestStack(dir)) {
+      Results.add(
+          "hospital, " + patients + " patients (simulator): " + new Ward(stack, patients).run());
+    }
+  }
+
+  @Test
+  void onOpteeAndAfterItsReboot(@TempDir Path dir) throws Exception {
+    Principal nurse;
+    try (TestStack stack = new TestStack(dir, "--tee", "qemu")) {
+      Results.add("hospital, 50 patients (OP-TEE in QEMU): " + new Ward(stack, 50).run());
+      nurse = stack.add("night-nurse", "ward/plan");
+      try (PropolisClient client = nurse.connect()) {
+        client.publish(
+            Message.builder("ward/plan").payload(Collector.utf8("kept")).retain(true).build());
+      }
+    }
+
+    try (TestStack rebooted = new TestStack(dir, "--tee", "qemu");
+        PropolisClient client = new Principal(rebooted, nurse.name()).connect()) {
+      assertThat(Collector.text(Collector.subscribe(client, "ward/plan").next())).isEqualTo("kept");
+      Results.add("reboot (OP-TEE in QEMU): the broker's retained sealed message opens");
+    }
+  }
+}
