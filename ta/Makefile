@@ -96,7 +96,7 @@ $(UNIT_TESTS): $(call objects,sanitized,$(wildcard test/unit/*.c relay/*.c) $(CO
     $(CLIENT) relay/ta_properties.c)
 	@mkdir -p $(@D)
 	$(CC) -pie -pthread $(sanitized_LINK) -Wl,--wrap=TEE_GetSystemTime,--wrap=TEE_AllocateOperation \
-	  $^ -lcrypto -o $@
+	  -Wl,--wrap=TEE_ReadObjectData,--wrap=wipe $^ -lcrypto -o $@
 
 # test/fuzz/run builds the fuzzers, with clang. `check` replays their corpora, with gcc.
 CLANG ?= clang

@@ -114,6 +114,37 @@ TEST(the_storage_key_changes_with_the_week_and_older_messages_still_open) {
   relay_destroy(relay);
 }
 
+TEST(an_envelope_that_names_another_epoch_spoils_no_opening_key) {
+  struct relay *relay = ready_relay();
+  struct envelope real = parsed(vector("envelope", "stored"), LEG_STORED);
+  struct envelope forged = real;
+  uint8_t *other_epoch = test_copy(BYTES(real.key_id, KEY_ID_SIZE));
+  other_epoch[KEY_ID_SIZE - 1] ^= 1U;
+  forged.key_id = other_epoch;
+  CHECK(storage_open(&relay->storage, &relay->identity, &forged, &relay->aead, relay->content) ==
+        TEE_ERROR_MAC_INVALID);
+  CHECK(operate(relay, RELAY_OP_OUT, out_body()).status == RELAY_OK);
+  relay_destroy(relay);
+}
+
+TEST(a_session_caches_as_many_keys_as_it_asks_for_within_the_limit) {
+  const char *const counts[] = {"0000", "0101", "00", "0002"};
+  void *session = NULL;
+  for (size_t i = 0; i < COUNT_OF(counts); i++) {
+    struct bytes parameter = join(vector("value", "root_public"), from_hex(counts[i]));
+    TEE_Param params[TEE_NUM_PARAMS] = {{.memref = {test_copy(parameter), parameter.size}}};
+    CHECK(TA_OpenSessionEntryPoint(TEE_PARAM_TYPE_MEMREF_INPUT, params, &session) ==
+          (i == COUNT_OF(counts) - 1 ? TEE_SUCCESS : TEE_ERROR_BAD_PARAMETERS));
+  }
+  struct key_cache *keys = &((struct relay *)session)->keys;
+  for (uint8_t i = 0; i < 3; i++) {
+    const uint8_t id[KEY_ID_SIZE] = {i};
+    CHECK(key_cache_put(keys, id, test_alloc(SECRET_SIZE), &(struct grant){0}) == TEE_SUCCESS);
+  }
+  CHECK(keys->count == 2);
+  TA_CloseSessionEntryPoint(session);
+}
+
 TEST(a_steady_stream_derives_no_keys) {
   struct relay *relay = ready_relay();
   for (int round = 0; round < 2; round++) {

@@ -99,7 +99,7 @@ class RelayInstanceTest {
     instance.close();
   }
 
-  private static ClientKey key() throws FormatException {
+  static ClientKey key() throws FormatException {
     SigningKey key = SigningKey.generate();
     SignedGrant grant =
         SignedGrant.sign(
@@ -226,6 +226,15 @@ class RelayInstanceTest {
 
     assertThat(results).containsExactly("OK");
     assertThat(codes).containsExactly(SAVE, SAVE, IN, HELLO, IN);
+  }
+
+  @Test
+  void readThatKillsTheRelayIsNotRepeated() throws Exception {
+    ClientKey key = overfill(OK, OK);
+    miss(key, UNKNOWN_KEY, DIES);
+
+    assertThat(results).containsExactly("OK");
+    assertThat(codes).containsExactly(SAVE, SAVE, IN, LOAD, HELLO, IN);
   }
 
   @Test
