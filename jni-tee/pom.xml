@@ -15,6 +15,9 @@
   <properties>
     <!-- Where Debian's arm64 OP-TEE packages are unpacked. Empty builds for the host alone. -->
     <optee.sdk/>
+    <!-- For a board; see docs/board.md. -->
+    <optee.dev-kit/>
+    <optee.cross-compile>aarch64-linux-gnu-</optee.cross-compile>
   </properties>
 
   <build>
@@ -30,6 +33,10 @@
             <argument>OPTEE_SDK=${optee.sdk}</argument>
             <argument>JDK=${java.home}</argument>
           </arguments>
+          <environmentVariables>
+            <CROSS_COMPILE>${optee.cross-compile}</CROSS_COMPILE>
+            <OPTEE_DEV_KIT>${optee.dev-kit}</OPTEE_DEV_KIT>
+          </environmentVariables>
         </configuration>
         <executions>
           <execution>

@@ -15,7 +15,10 @@ PROBE_UUID := 70726f70-6f6c-4973-8001-70726f626531
 # OP-TEE refuses a TA older than one that it has run. Raise this with every security fix.
 TA_VERSION := 1
 OPTEE_SDK ?=
-TA_DEV_KIT_DIR ?= $(if $(OPTEE_SDK),$(OPTEE_SDK)/usr/lib/optee-os-dev/vexpress-qemu_armv8a)
+# A board's kit and key come in the environment; see ../scripts/build-ta.
+BOARD_OPTIONS := $(value OPTEE_DEV_KIT)$(value OPTEE_SIGN_KEY)$(value OPTEE_SIGNATURE)
+# test/signing builds elsewhere.
+OPTEE_TARGET := target
 # The signing script needs the distribution's python3-cryptography.
 PYTHON3 ?= /usr/bin/python3
 
@@ -61,15 +64,13 @@ $4: $(call objects,$2,$(wildcard $3/*.c) $(COMMON) $(INSTANCE) $5 $3/ta_properti
 	$(CC) -pie -pthread $($2_LINK) $$^ -lcrypto -o $$@
 endef
 
-# $(call optee_ta,GOAL,TA_DIR,UUID,FOLDER). The dev kit knows what is out of date.
-# It is reached through a descriptor, because its makefiles cannot take a path with a space.
+# $(call optee_ta,GOAL,TA_DIR,UUID,FOLDER,OPTIONS). The script knows what is out of date.
 define optee_ta
 $1: $4/$3.ta
 $4/$3.ta: FORCE
-	$$(MAKE) -C optee -f /dev/fd/9/mk/ta_dev_kit.mk 9< '$(TA_DEV_KIT_DIR)' TA_DIR=$2 BINARY=$3 \
-	  TA_DEV_KIT_DIR=/dev/fd/9 CFG_TA_VERSION=$(TA_VERSION) \
-	  O=../target/obj/optee/$3 CROSS_COMPILE=$(CROSS_COMPILE) PYTHON3=$(PYTHON3)
-	install -C -D -m 644 target/obj/optee/$3/$3.ta $$@
+	+$(PYTHON3) ../scripts/build-ta --sources $2 --uuid $3 --version $(TA_VERSION) $5 \
+	  --sdk '$(OPTEE_SDK)' --cross-compile '$(CROSS_COMPILE)' \
+	  --work $(OPTEE_TARGET)/obj/optee/$3 --out $$@
 endef
 
 .PHONY: dist test-tas check FORCE
@@ -85,9 +86,22 @@ $(eval $(call simulated_ta,test-tas,plain,test/probe,target/test/plain/$(PROBE_U
 $(eval $(call simulated_ta,test-tas,sanitized,relay,target/test/sanitized/$(RELAY_UUID).sim,$(REPORTS)))
 $(eval $(call simulated_ta,test-tas,sanitized,test/probe,target/test/sanitized/$(PROBE_UUID).sim,$(REPORTS)))
 
-ifneq ($(TA_DEV_KIT_DIR),)
-$(eval $(call optee_ta,dist,relay,$(RELAY_UUID),target/dist/ta))
-$(eval $(call optee_ta,test-tas,test/probe,$(PROBE_UUID),target/test/optee))
+.PHONY: optee-dist check-signing
+dist: optee-dist
+ifneq ($(OPTEE_SDK)$(BOARD_OPTIONS),)
+$(eval $(call optee_ta,optee-dist,relay,$(RELAY_UUID),$(OPTEE_TARGET)/dist/ta))
+else
+# The extension's zip takes all of dist/, and must not get an earlier build's TA.
+optee-dist:
+	rm -rf $(OPTEE_TARGET)/dist/ta
+endif
+
+ifneq ($(OPTEE_SDK),)
+# A board must never load the probe, so the operator's key does not sign it.
+$(eval $(call optee_ta,test-tas,test/probe,$(PROBE_UUID),target/test/optee,--for-tests))
+check: check-signing
+check-signing:
+	$(PYTHON3) test/signing '$(OPTEE_SDK)'
 endif
 
 # The tests link the simulator's client library, which looks for TAs beside the program.

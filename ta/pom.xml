@@ -16,6 +16,11 @@
   <properties>
     <!-- Where Debian's arm64 OP-TEE packages are unpacked. Empty builds for the host alone. -->
     <optee.sdk/>
+    <!-- For a board; see docs/board.md. -->
+    <optee.dev-kit/>
+    <optee.sign-key/>
+    <optee.signature/>
+    <optee.cross-compile>aarch64-linux-gnu-</optee.cross-compile>
     <skipTests>false</skipTests>
   </properties>
 
@@ -31,6 +36,13 @@
             <argument>--jobs=4</argument>
             <argument>OPTEE_SDK=${optee.sdk}</argument>
           </arguments>
+          <environmentVariables>
+            <CROSS_COMPILE>${optee.cross-compile}</CROSS_COMPILE>
+            <OPTEE_DEV_KIT>${optee.dev-kit}</OPTEE_DEV_KIT>
+            <OPTEE_SIGN_KEY>${optee.sign-key}</OPTEE_SIGN_KEY>
+            <OPTEE_SIGNATURE>${optee.signature}</OPTEE_SIGNATURE>
+            <OPTEE_START_DIR>${user.dir}</OPTEE_START_DIR>
+          </environmentVariables>
         </configuration>
         <executions>
           <execution>
