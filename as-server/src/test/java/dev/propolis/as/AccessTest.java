@@ -63,6 +63,7 @@ class AccessTest {
     "PUT, /brokers/twin/tls-key",
     "PUT, /retention",
     "POST, /keys/rotate",
+    "POST, /keys/replace-root",
     "POST, /enrolments",
     "POST, /owners",
     "GET, /unknown"

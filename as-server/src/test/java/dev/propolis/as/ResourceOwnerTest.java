@@ -149,6 +149,7 @@ class ResourceOwnerTest extends PolicyFixture {
     "GET, /protections",
     "PUT, /retention",
     "POST, /keys/rotate",
+    "POST, /keys/replace-root",
     "POST, /enrolments",
     "POST, /owners",
     "GET, /owners",

@@ -53,6 +53,16 @@ public class BrokerStore {
     return brokers.size() == 1 ? Optional.of(brokers.get(0)) : Optional.empty();
   }
 
+  public List<String> audiences() {
+    return jdbc.sql("SELECT audience FROM broker ORDER BY audience")
+        .query((row, index) -> row.getString("audience"))
+        .list();
+  }
+
+  public void dropRelays() {
+    jdbc.sql("DELETE FROM relay").update();
+  }
+
   void insert(String audience, SecretHash secret, Secret tokenKey, Instant now) {
     jdbc.sql(
             "INSERT INTO broker (audience, secret_format, secret_hash, key_format, key_material, created_at) VALUES (?, ?, ?, ?, ?, ?)")

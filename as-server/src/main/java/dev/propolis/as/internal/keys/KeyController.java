@@ -12,14 +12,17 @@ import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestAttribute;
 import org.springframework.web.bind.annotation.RestController;
+import tools.jackson.databind.node.ObjectNode;
 
-/** Publishes the public keys, and rotates the signing keys. */
+/** Publishes the public keys, rotates the signing keys, and replaces the root. */
 @RestController
 class KeyController {
   private final KeyRing keys;
+  private final RootReplacement replacement;
 
-  KeyController(KeyRing keys) {
+  KeyController(KeyRing keys, RootReplacement replacement) {
     this.keys = keys;
+    this.replacement = replacement;
   }
 
   @GetMapping("/jwks")
@@ -41,5 +44,14 @@ class KeyController {
         Json.object()
             .put(
                 "retired_keys_published_until", keys.rotate().map(Instant::toString).orElse(null)));
+  }
+
+  @PostMapping("/admin/v1/keys/replace-root")
+  ResponseEntity<byte[]> replaceRoot(@RequestAttribute Body body) {
+    RootReplacement.Outcome outcome =
+        replacement.replace(body.json().only("old_root_key").text("old_root_key"));
+    ObjectNode json = Json.object().put("root_key", Base64Url.encode(outcome.root().toByteArray()));
+    outcome.brokers().forEach(json.putArray("brokers")::add);
+    return Json.ok(json);
   }
 }

@@ -28,12 +28,14 @@ public final class KeyRing {
   private static final Duration RENEWAL_MARGIN = Settings.MAX_TOKEN_LIFETIME.multipliedBy(3);
   private static final Duration CERTIFICATE_LIFETIME = Settings.MAX_TOKEN_LIFETIME.multipliedBy(7);
 
-  private record Signers(int generation, TokenSigner token, CertifiedSigner grant) {}
+  /** A signer of grants, with the root that has certified it. */
+  public record GrantKeys(CertifiedSigner signer, VerifyingKey root) {}
+
+  private record Signers(int generation, TokenSigner token, GrantKeys grant) {}
 
   private final SigningKeyStore store;
   private final Ledger ledger;
   private final Clock clock;
-  private final SigningKey rootKey;
   private volatile Signers signers;
 
   KeyRing(SigningKeyStore store, Ledger ledger, Clock clock) {
@@ -41,16 +43,15 @@ public final class KeyRing {
     this.ledger = ledger;
     this.clock = clock;
     boolean generated = store.generateOnce();
-    rootKey = store.active(Purpose.ROOT);
     signers = load(store.activeGeneration(Purpose.TOKEN));
     LOG.info(
         "{} the keys; the public root key is {}",
         generated ? "Generated" : "Loaded",
-        rootKey.verifyingKey());
+        signers.grant().root());
   }
 
-  public VerifyingKey root() {
-    return rootKey.verifyingKey();
+  VerifyingKey root() {
+    return store.active(Purpose.ROOT).verifyingKey();
   }
 
   /** Belongs inside {@link Ledger#commit}, so that no rotation can miss this token's expiry. */
@@ -60,7 +61,7 @@ public final class KeyRing {
   }
 
   /** Returns a signer whose certificate outlasts, by days, any grant that is issued now. */
-  public CertifiedSigner grantSigner() {
+  public GrantKeys grantKeys() {
     return signers().grant();
   }
 
@@ -91,7 +92,7 @@ public final class KeyRing {
     Signers known = signers;
     int generation = store.activeGeneration(Purpose.TOKEN);
     if (generation != known.generation()
-        || clock.instant().plus(RENEWAL_MARGIN).isAfter(known.grant().notAfter())) {
+        || clock.instant().plus(RENEWAL_MARGIN).isAfter(known.grant().signer().notAfter())) {
       known = load(generation);
       signers = known;
     }
@@ -99,10 +100,14 @@ public final class KeyRing {
   }
 
   private Signers load(int generation) {
+    // The root is read first, so that a new root never certifies a grant key from before it.
+    SigningKey root = store.active(Purpose.ROOT);
+    CertifiedSigner grant =
+        CertifiedSigner.certify(
+            root, store.active(Purpose.GRANT), clock.instant().plus(CERTIFICATE_LIFETIME));
     return new Signers(
         generation,
         new TokenSigner(store.active(Purpose.TOKEN)),
-        CertifiedSigner.certify(
-            rootKey, store.active(Purpose.GRANT), clock.instant().plus(CERTIFICATE_LIFETIME)));
+        new GrantKeys(grant, root.verifyingKey()));
   }
 }

@@ -49,10 +49,7 @@ class SigningKeyStore {
           if (jdbc.sql("SELECT COUNT(*) FROM signing_key").query(Long.class).single() > 0) {
             return false;
           }
-          for (Purpose purpose : Purpose.values()) {
-            insert(purpose, "ACTIVE", clock.instant());
-          }
-          insert(Purpose.TOKEN, "NEXT", clock.instant());
+          insertAll(clock.instant());
           return true;
         });
   }
@@ -108,6 +105,21 @@ class SigningKeyStore {
             "SELECT needed_until FROM signing_key WHERE key_state = 'RETIRED' ORDER BY needed_until DESC FETCH FIRST 1 ROW ONLY")
         .query((row, index) -> Columns.instant(row, "needed_until").orElseThrow())
         .optional();
+  }
+
+  /** Replaces every key, the root and the next token key too, and keeps none of the old ones. */
+  void replaceAll(Instant now) {
+    // The old rows go last, so that the generations go on rising.
+    jdbc.sql("UPDATE signing_key SET key_state = 'RETIRED', key_material = NULL").update();
+    insertAll(now);
+    jdbc.sql("DELETE FROM signing_key WHERE key_state = 'RETIRED'").update();
+  }
+
+  private void insertAll(Instant now) {
+    for (Purpose purpose : Purpose.values()) {
+      insert(purpose, "ACTIVE", now);
+    }
+    insert(Purpose.TOKEN, "NEXT", now);
   }
 
   private void insert(Purpose purpose, String state, Instant now) {

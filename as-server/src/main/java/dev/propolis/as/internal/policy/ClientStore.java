@@ -64,6 +64,14 @@ public class ClientStore {
         .update();
   }
 
+  /** Ends every token of every client. Each gets its own revision, so that a page can end at it. */
+  public void endAllTokens(Instant now) {
+    for (Client client : clients(jdbc.sql(SELECT_CLIENTS + "WHERE revoked_at IS NULL"))) {
+      endTokens(client.name(), now);
+      forgetTokens(client.name());
+    }
+  }
+
   /**
    * After {@link #endTokens}, these records say nothing more, and only use up the client's quota.
    */

@@ -28,7 +28,7 @@ class TimeController {
     try {
       return ResponseEntity.ok()
           .contentType(MediaType.APPLICATION_OCTET_STREAM)
-          .body(TimeAnswer.sign(keys.grantSigner(), body.octets(), clock.instant()));
+          .body(TimeAnswer.sign(keys.grantKeys().signer(), body.octets(), clock.instant()));
     } catch (FormatException e) {
       throw Refusal.invalidRequest("The body is not usable: " + e.getMessage() + ".");
     }

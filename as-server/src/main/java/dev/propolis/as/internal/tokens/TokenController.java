@@ -4,7 +4,6 @@ import dev.propolis.as.internal.credentials.ClientLogin;
 import dev.propolis.as.internal.http.Body;
 import dev.propolis.as.internal.http.Json;
 import dev.propolis.as.internal.http.Refusal;
-import dev.propolis.as.internal.keys.KeyRing;
 import dev.propolis.protocol.internal.ace.ConfirmationKey;
 import dev.propolis.protocol.internal.ace.Jwks;
 import dev.propolis.protocol.internal.ace.Scope;
@@ -27,11 +26,9 @@ import tools.jackson.databind.node.ObjectNode;
 @RestController
 class TokenController {
   private final TokenIssuer issuer;
-  private final KeyRing keys;
 
-  TokenController(TokenIssuer issuer, KeyRing keys) {
+  TokenController(TokenIssuer issuer) {
     this.issuer = issuer;
-    this.keys = keys;
   }
 
   @PostMapping("/token")
@@ -91,7 +88,9 @@ class TokenController {
         .ifPresent(
             grant ->
                 json.put("propolis_grant", Base64Url.encode(grant.toByteArray()))
-                    .put("propolis_root_key", Base64Url.encode(keys.root().toByteArray())));
+                    .put(
+                        "propolis_root_key",
+                        Base64Url.encode(credentials.grantKeys().root().toByteArray())));
     return json;
   }
 }

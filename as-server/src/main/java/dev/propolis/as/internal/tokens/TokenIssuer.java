@@ -15,7 +15,6 @@ import dev.propolis.protocol.internal.ace.ConfirmationKey;
 import dev.propolis.protocol.internal.ace.TokenClaims;
 import dev.propolis.protocol.internal.crypto.Entropy;
 import dev.propolis.protocol.internal.crypto.Secret;
-import dev.propolis.protocol.internal.grant.CertifiedSigner;
 import dev.propolis.protocol.internal.grant.Grant;
 import dev.propolis.protocol.internal.grant.SignedGrant;
 import dev.propolis.protocol.internal.policy.Rule;
@@ -84,7 +83,6 @@ class TokenIssuer {
   private Optional<Credentials> attempt(TokenRequest request) {
     Credentials credentials = ledger.commit(() -> decide(request));
     TokenClaims claims = credentials.claims();
-    CertifiedSigner signer = keys.grantSigner();
     // Clients set their clock by this, so it is read after all the slow work.
     Instant issuedAt = clock.instant();
     if (!issuedAt.isBefore(claims.expiresAt())) {
@@ -97,7 +95,7 @@ class TokenIssuer {
       return Optional.of(
           credentials.with(
               SignedGrant.sign(
-                  signer,
+                  credentials.grantKeys().signer(),
                   new Grant(
                       claims.subject(),
                       claims.audience(),
@@ -135,6 +133,7 @@ class TokenIssuer {
           tokens.write(claims, broker, request.opaque(), now),
           claims,
           broker,
+          keys.grantKeys(),
           secretExpiresAt,
           Optional.empty());
     } catch (FormatException e) {

@@ -1,13 +1,21 @@
 package dev.propolis.cli.internal.admin;
 
 import dev.propolis.cli.internal.CommandException;
+import dev.propolis.cli.internal.Json;
+import dev.propolis.cli.internal.PrivateFiles;
+import dev.propolis.protocol.internal.wire.Printable;
 import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Map;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.ParentCommand;
 
 /** {@code propolis admin keys}. */
 @Command(name = "keys", description = "Manage the keys that sign tokens and grants.")
 final class KeyCommands {
+  private static final String CONFIRMATION = "--lose-sealed-messages";
+
   @ParentCommand AdminCommand admin;
 
   @Command(
@@ -22,5 +30,51 @@ final class KeyCommands {
                 .optionalText("retired_keys_published_until")
                 .map(time -> "tokens under retired keys stay valid until " + time)
                 .orElse("no token under a retired key is live"));
+  }
+
+  @Command(
+      name = "replace-root",
+      description =
+          "Replace the root key and all signing keys, and print the new root key. Ends all tokens and relay enrolments.")
+  void replaceRoot(
+      @Option(
+              names = CONFIRMATION,
+              description = "Confirm that no stored sealed message will ever open again.")
+          boolean confirmed)
+      throws IOException, CommandException {
+    if (!confirmed) {
+      throw new CommandException(
+          "under a new root key, no queued or retained sealed message ever opens again, and every broker must be set up anew; to go on, add "
+              + CONFIRMATION);
+    }
+    AdminApi api = admin.api();
+    String oldRoot = api.rootKey();
+    Json answer = api.call("POST", "/keys/replace-root", Map.of("old_root_key", oldRoot));
+    String root = Printable.of(answer.text("root_key"));
+    System.out.println(root);
+    System.err.println(
+        """
+        propolis: replaced the root key, and ended all tokens and relay enrolments.
+        Sealed topics are out of order until you do this for each broker (%s):
+          1. Put <root-key>%s</root-key> in its extension's conf/config.xml.
+          2. Restart it, and read the relay's new public key from its log.
+          3. propolis tee --dir D --audience AUDIENCE enrol KEY --back-end BACK-END
+        Clients need no new settings, and seal again with their first token after step 3.\
+        """
+            .formatted(
+                String.join(", ", answer.texts("brokers").stream().map(Printable::of).toList()),
+                root));
+    updateOwnBroker(oldRoot, root);
+  }
+
+  /** Otherwise the next {@code up} would find no enrolment, and enrol the old root's relay. */
+  private void updateOwnBroker(String oldRoot, String root) throws IOException, CommandException {
+    Path config = admin.folder().root().resolve("broker/extensions/propolis/conf/config.xml");
+    String text = SmallFiles.read(config, SmallFiles.MAX_SIZE);
+    if (text.contains(oldRoot)) {
+      PrivateFiles.write(config, text.replace(oldRoot, root));
+      System.err.println(
+          "For the stack's own broker, step 1 is done, and restarting `propolis up` does the rest.");
+    }
   }
 }

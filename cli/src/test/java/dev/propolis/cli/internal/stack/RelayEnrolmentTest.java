@@ -9,6 +9,7 @@ import com.sun.net.httpserver.HttpsServer;
 import dev.propolis.cli.internal.Json;
 import dev.propolis.cli.internal.PrivateFiles;
 import dev.propolis.cli.internal.admin.AdminApi;
+import dev.propolis.cli.internal.admin.AdminCommand;
 import dev.propolis.cli.internal.admin.RelayIdentity;
 import dev.propolis.cli.internal.admin.TeeCommand;
 import dev.propolis.protocol.internal.grant.TeeKind;
@@ -32,7 +33,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import picocli.CommandLine;
 
-/** What {@code tee} and {@code up} ask of a scripted authorization server, and what they say. */
+/**
+ * What {@code tee}, {@code up} and {@code replace-root} ask of a scripted authorization server, and
+ * what they say.
+ */
 class RelayEnrolmentTest {
   private static final String OLD = "o".repeat(42) + "A";
   private static final String NEW = "-" + "n".repeat(41) + "A";
@@ -60,7 +64,7 @@ class RelayEnrolmentTest {
     context.init(keys.getKeyManagers(), null, null);
     server = HttpsServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     server.setHttpsConfigurator(new HttpsConfigurator(context));
-    server.createContext("/admin/v1/brokers/", this::answer);
+    server.createContext("/admin/v1/", this::answer);
     server.start();
 
     url = "https://" + StackFolder.HOST + ":" + server.getAddress().getPort();
@@ -147,10 +151,31 @@ class RelayEnrolmentTest {
                 + " --back-end simulator\n");
   }
 
+  @Test
+  void theRootIsReplacedOnlyWhenConfirmedAndTheStacksBrokerFollows() throws Exception {
+    Path config = folder.brokerHome().resolve("extensions/propolis/conf/config.xml");
+    PrivateFiles.write(config, "<root-key>" + OLD + "</root-key><secret>kept</secret>");
+
+    assertThat(run(new AdminCommand(), 1, "keys", "replace-root"))
+        .contains("add --lose-sealed-messages");
+    assertThat(changes).isEmpty();
+
+    assertThat(run(new AdminCommand(), 0, "keys", "replace-root", "--lose-sealed-messages"))
+        .startsWith(NEW + "\n")
+        .contains("(broker, other)", "<root-key>" + NEW + "</root-key>", "enrol KEY");
+    assertThat(changes)
+        .containsExactly("/admin/v1/keys/replace-root {\"old_root_key\":\"" + OLD + "\"}");
+    assertThat(config).hasContent("<root-key>" + NEW + "</root-key><secret>kept</secret>");
+  }
+
   private String tee(int status, String... arguments) {
+    return run(new TeeCommand(), status, arguments);
+  }
+
+  private String run(Object command, int status, String... arguments) {
     printed.reset();
     int actual =
-        new CommandLine(new TeeCommand())
+        new CommandLine(command)
             .execute(
                 Stream.concat(Stream.of("--dir", folder.root().toString()), Stream.of(arguments))
                     .toArray(String[]::new));
@@ -160,13 +185,20 @@ class RelayEnrolmentTest {
 
   private void answer(HttpExchange exchange) throws IOException {
     try (exchange) {
-      if (exchange.getRequestMethod().equals("PUT")) {
+      if (!exchange.getRequestMethod().equals("GET")) {
         changes.add(
             exchange.getRequestURI()
                 + " "
                 + new String(exchange.getRequestBody().readAllBytes(), UTF_8));
       }
-      byte[] body = ("{\"tee\":" + enrolled + "}").getBytes(UTF_8);
+      String json =
+          switch (exchange.getRequestURI().getPath()) {
+            case "/admin/v1/root" -> Json.write(Map.of("root_key", OLD));
+            case "/admin/v1/keys/replace-root" ->
+                Json.write(Map.of("root_key", NEW, "brokers", List.of("broker", "other")));
+            default -> "{\"tee\":" + enrolled + "}";
+          };
+      byte[] body = json.getBytes(UTF_8);
       exchange.sendResponseHeaders(200, body.length);
       exchange.getResponseBody().write(body);
     }

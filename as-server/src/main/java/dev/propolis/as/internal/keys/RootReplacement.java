@@ -1,0 +1,65 @@
+package dev.propolis.as.internal.keys;
+
+import dev.propolis.as.internal.brokers.BrokerStore;
+import dev.propolis.as.internal.http.Refusal;
+import dev.propolis.as.internal.policy.ClientStore;
+import dev.propolis.as.internal.store.Ledger;
+import dev.propolis.protocol.internal.crypto.VerifyingKey;
+import dev.propolis.protocol.internal.wire.Base64Url;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.stereotype.Service;
+
+/** Replaces the root key, and in the same commit ends all that rests on the old one. */
+@Service
+class RootReplacement {
+  private static final Logger LOG = LoggerFactory.getLogger(RootReplacement.class);
+
+  /** The new root, and the audiences of the brokers that must be told it. */
+  record Outcome(VerifyingKey root, List<String> brokers) {}
+
+  private final KeyRing keys;
+  private final SigningKeyStore store;
+  private final BrokerStore brokers;
+  private final ClientStore clients;
+  private final Ledger ledger;
+  private final Clock clock;
+
+  RootReplacement(
+      KeyRing keys,
+      SigningKeyStore store,
+      BrokerStore brokers,
+      ClientStore clients,
+      Ledger ledger,
+      Clock clock) {
+    this.keys = keys;
+    this.store = store;
+    this.brokers = brokers;
+    this.clients = clients;
+    this.ledger = ledger;
+    this.clock = clock;
+  }
+
+  /** The caller names the old root, so that a repeated or misdirected request destroys nothing. */
+  Outcome replace(String oldRoot) {
+    Outcome outcome =
+        ledger.commit(
+            () -> {
+              if (!Base64Url.encode(keys.root().toByteArray()).equals(oldRoot)) {
+                throw Refusal.conflict("That is not the present root key, so nothing is replaced.");
+              }
+              Instant now = clock.instant();
+              store.replaceAll(now);
+              // A relay derives its keys from the root, and the old one obeys the old root.
+              brokers.dropRelays();
+              // Brokers go on knowing the old token keys until they next fetch them.
+              clients.endAllTokens(now);
+              return new Outcome(keys.root(), brokers.audiences());
+            });
+    LOG.warn("Replaced the root key {} with {}; no relay is enrolled", oldRoot, outcome.root());
+    return outcome;
+  }
+}
