@@ -12,11 +12,16 @@ import org.junit.jupiter.api.extension.ParameterContext;
 import org.junit.jupiter.api.extension.ParameterResolver;
 
 /** Gives tests one stack on the simulator, on which {@code sealed/#} is sealed. */
-public final class SharedStack implements ParameterResolver {
-  private static final class Holder implements AutoCloseable {
+public class SharedStack implements ParameterResolver {
+  /** A subclass that starts its stack differently has one of its own. */
+  protected TestStack start(Path dir) throws IOException, ParseException {
+    return new TestStack(dir);
+  }
+
+  private final class Holder implements AutoCloseable {
     // A space and a semicolon show paths that are not quoted or escaped.
     final Path dir = Files.createTempDirectory("propolis it;");
-    final TestStack stack = new TestStack(dir);
+    final TestStack stack = start(dir);
 
     Holder() throws IOException, ParseException, InterruptedException {
       stack.seal("sealed/#");
@@ -41,11 +46,11 @@ public final class SharedStack implements ParameterResolver {
     return context
         .getRoot()
         .getStore(ExtensionContext.Namespace.GLOBAL)
-        .computeIfAbsent(Holder.class, type -> start(), Holder.class)
+        .computeIfAbsent(getClass(), type -> hold(), Holder.class)
         .stack;
   }
 
-  private static Holder start() {
+  private Holder hold() {
     try {
       return new Holder();
     } catch (IOException | ParseException | InterruptedException e) {

@@ -10,14 +10,10 @@ import dev.propolis.extension.internal.sealed.SealedTraffic;
 import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.ace.RefusalReason;
 import dev.propolis.protocol.internal.ace.TokenClaims;
-import dev.propolis.protocol.internal.policy.Policy;
-import dev.propolis.protocol.internal.policy.Protection;
-import dev.propolis.protocol.internal.policy.Subscription;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.protocol.internal.sealed.SealedMqtt;
 import java.time.Clock;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -31,13 +27,13 @@ final class ClientGuard extends Guard {
   // Section 4 lets a client re-authenticate with an expired token. One that does not must go, or
   // its Will would never be published.
   private static final Duration TIME_TO_REAUTHENTICATE = Duration.ofSeconds(10);
-  private static final Refusal NO_E2E =
-      Refusal.notAuthorized(RefusalReason.PROTECTED_TOPIC, "this broker does not carry e2e topics");
+
   private static final Refusal PLAINTEXT =
       Refusal.notAuthorized(RefusalReason.PROTECTED_TOPIC, "it is plaintext on a protected topic");
 
   private final SealedTraffic sealed;
   private final Uploads uploads = new Uploads(this, this::onUpload);
+  private final Pruner pruner;
   private final Clock clock;
   private volatile TokenClaims token;
   private volatile @Nullable Will will;
@@ -45,10 +41,8 @@ final class ClientGuard extends Guard {
 
   // The connection's thread alone uses these.
   private Rights rights;
-  private List<Protection> reviewedProtections;
+
   private @Nullable Future<?> nextReview;
-  private boolean pruning;
-  private boolean pruneAgain;
 
   private record Will(String topic, Author author, boolean plain) {}
 
@@ -60,7 +54,7 @@ final class ClientGuard extends Guard {
         new SealedTraffic(
             connection, token.subject(), admission.relay(), admission.decisions(), clock);
     rights = rightsOf(token);
-    reviewedProtections = rights.newProtections();
+    pruner = new Pruner(this, () -> rights(admission.clock().millis()), rights);
   }
 
   String principal() {
@@ -78,8 +72,7 @@ final class ClientGuard extends Guard {
               if (all.stream().anyMatch(Requested::retainAsPublished)) {
                 retainsAsPublished = true;
               }
-              // Share groups first, since a delivery that is skipped for this member is lost to
-              // all.
+              // Share groups go first: what is skipped for this member is lost to all.
               List<Requested> stale =
                   all.stream()
                       .filter(each -> TopicFilter.isShared(each.filter()) && isRefused(each, next))
@@ -118,7 +111,7 @@ final class ClientGuard extends Guard {
     return switch (level) {
       case PLAIN -> sealed.settle(hello, null);
       case SEALED -> sealed.settle(hello, packet);
-      case E2E -> throw new RefusedException(NO_E2E);
+      case E2E -> throw new RefusedException(Rights.NO_E2E);
     };
   }
 
@@ -145,7 +138,7 @@ final class ClientGuard extends Guard {
     switch (current.levelOf(topic)) {
       case PLAIN -> publish.acceptPlain();
       case SEALED -> sealed.onPublish(publish);
-      case E2E -> throw new RefusedException(NO_E2E);
+      case E2E -> throw new RefusedException(Rights.NO_E2E);
     }
   }
 
@@ -169,7 +162,7 @@ final class ClientGuard extends Guard {
     if (refusal != null) {
       // RFC 9431 section 3.2. Left queued, the message would end every later connection too.
       skip(delivery, refusal);
-      prune();
+      pruner.run();
       return;
     }
     Refusal withheld = Author.refuse(delivery, retainsAsPublished, admission.feed().state(), clock);
@@ -195,7 +188,7 @@ final class ClientGuard extends Guard {
     long now = clock.millis();
     Rights current = rights(now);
     RefusedException.raise(current.ended(now));
-    check(requested, current);
+    current.require(Subscriptions.parse(requested), sealed.hasKey());
     if (requested.retainAsPublished()) {
       retainsAsPublished = true;
     }
@@ -222,7 +215,7 @@ final class ClientGuard extends Guard {
   void review() {
     watchToken();
     if (connection.isOpen() && !rights.isWhole()) {
-      prune();
+      pruner.run();
     }
   }
 
@@ -248,38 +241,9 @@ final class ClientGuard extends Guard {
     }
   }
 
-  private void check(Requested requested, Rights under) throws RefusedException {
-    Subscription subscription = Subscriptions.parse(requested);
-    RefusedException.raise(under.refuse(subscription));
-    TopicFilter filter = subscription.filter();
-    boolean shared = subscription.shareGroup().isPresent();
-    for (Protection added : under.newProtections()) {
-      if (added.filter().covers(filter) || (shared && added.filter().overlaps(filter))) {
-        throw new RefusedException(Rights.POLICY_CHANGED);
-      }
-    }
-    Policy policy = under.token.policy();
-    if (shared && !sealed.hasKey() && policy.touches(filter, ProtectionLevel.SEALED)) {
-      throw new RefusedException(Subscriptions.WOULD_SKIP);
-    }
-    // A subscription that could only ever stay silent is not acknowledged as granted.
-    for (Protection protection : policy.protections()) {
-      if (protection.filter().covers(filter)) {
-        if (protection.level() == ProtectionLevel.E2E) {
-          throw new RefusedException(NO_E2E);
-        }
-        if (!sealed.hasKey()) {
-          throw RefusedException.notAuthorized(
-              RefusalReason.PROTECTED_TOPIC,
-              "these topics are sealed, and the connection has sent no hello");
-        }
-      }
-    }
-  }
-
   private boolean isRefused(Requested subscription, Rights under) {
     try {
-      check(subscription, under);
+      under.require(Subscriptions.parse(subscription), sealed.hasKey());
       return false;
     } catch (RefusedException e) {
       return true;
@@ -302,58 +266,6 @@ final class ClientGuard extends Guard {
     }
   }
 
-  /**
-   * Ends the connection if its session has a subscription that it has no right to. That one is
-   * removed, so that the next connection can stay, and work off what is still queued for it.
-   */
-  private void prune() {
-    pruneAgain = pruning;
-    if (!pruning) {
-      pruning = true;
-      whenStored(Subscriptions.of(connection.clientId()), this::prune);
-    }
-  }
-
-  private void prune(List<Requested> subscriptions) {
-    if (!connection.isOpen()) {
-      // The session may be a newer connection's by now.
-      return;
-    }
-    Rights current = rights(clock.millis());
-    List<Requested> stale = new ArrayList<>();
-    Refusal cause = null;
-    for (Requested each : subscriptions) {
-      try {
-        Subscription subscription = Subscriptions.parse(each);
-        RefusedException.raise(current.refuse(subscription));
-        if (cause == null && isNewlyProtected(subscription.filter(), current)) {
-          // The subscription and its queue stay: with a new grant the client can read them.
-          cause = Rights.POLICY_CHANGED;
-        }
-      } catch (RefusedException e) {
-        stale.add(each);
-        cause = e.refusal();
-      }
-    }
-    reviewedProtections = current.newProtections();
-    Refusal refusal = cause;
-    if (refusal != null) {
-      whenStored(
-          Subscriptions.remove(connection.clientId(), stale),
-          removed -> disconnect(stale.isEmpty() ? null : stale.get(0).filter(), refusal));
-      return;
-    }
-    pruning = false;
-    if (pruneAgain) {
-      prune();
-    }
-  }
-
-  private boolean isNewlyProtected(TopicFilter filter, Rights current) {
-    return current.newProtections().stream()
-        .anyMatch(each -> !reviewedProtections.contains(each) && each.filter().overlaps(filter));
-  }
-
   /** A client that TLS has authenticated renews by uploading a newer token for the same key. */
   private void onUpload(TokenClaims uploaded) {
     TokenClaims current = token;
@@ -362,7 +274,7 @@ final class ClientGuard extends Guard {
       token = uploaded;
       admission.decisions().authenticated(connection.clientId(), uploaded, Uploads.TOPIC);
       watchToken();
-      prune();
+      pruner.run();
     }
   }
 

@@ -2,6 +2,7 @@ package dev.propolis.extension.internal.ace;
 
 import dev.propolis.extension.internal.broker.Message;
 import dev.propolis.extension.internal.broker.Refusal;
+import dev.propolis.extension.internal.broker.RefusedException;
 import dev.propolis.extension.internal.feed.Author;
 import dev.propolis.extension.internal.feed.FeedState;
 import dev.propolis.extension.internal.tokens.Tokens;
@@ -13,6 +14,7 @@ import dev.propolis.protocol.internal.policy.Action;
 import dev.propolis.protocol.internal.policy.Policy;
 import dev.propolis.protocol.internal.policy.Protection;
 import dev.propolis.protocol.internal.policy.Subscription;
+import dev.propolis.protocol.internal.policy.TopicFilter;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -26,6 +28,9 @@ final class Rights {
   static final Refusal POLICY_CHANGED =
       Refusal.notAuthorized(
           RefusalReason.POLICY_CHANGED, "the policy has changed since the token was issued");
+
+  static final Refusal NO_E2E =
+      Refusal.notAuthorized(RefusalReason.PROTECTED_TOPIC, "this broker does not carry e2e topics");
 
   final TokenClaims token;
   final String authorStamp;
@@ -104,6 +109,33 @@ final class Rights {
           RefusalReason.OVER_LIMIT, "no rule for the filter permits this QoS and share group");
     }
     return narrower == null || narrower.allowsSubscription(subscription) ? null : POLICY_CHANGED;
+  }
+
+  /** Checks a new subscription: one that could only ever stay silent is not granted either. */
+  void require(Subscription subscription, boolean hasSentHello) throws RefusedException {
+    RefusedException.raise(refuse(subscription));
+    TopicFilter filter = subscription.filter();
+    boolean shared = subscription.shareGroup().isPresent();
+    for (Protection added : newProtections) {
+      if (added.filter().covers(filter) || (shared && added.filter().overlaps(filter))) {
+        throw new RefusedException(POLICY_CHANGED);
+      }
+    }
+    if (shared && !hasSentHello && token.policy().touches(filter, ProtectionLevel.SEALED)) {
+      throw new RefusedException(Subscriptions.WOULD_SKIP);
+    }
+    for (Protection protection : token.policy().protections()) {
+      if (protection.filter().covers(filter)) {
+        if (protection.level() == ProtectionLevel.E2E) {
+          throw new RefusedException(NO_E2E);
+        }
+        if (!hasSentHello) {
+          throw RefusedException.notAuthorized(
+              RefusalReason.PROTECTED_TOPIC,
+              "these topics are sealed, and the connection has sent no hello");
+        }
+      }
+    }
   }
 
   /** Whether a deny rule takes the topic out of a wider subscription. */
