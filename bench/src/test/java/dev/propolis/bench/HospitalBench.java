@@ -4,20 +4,28 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.propolis.client.Message;
 import dev.propolis.client.PropolisClient;
+import dev.propolis.client.Qos;
 import dev.propolis.it.support.Collector;
 import dev.propolis.it.support.Principal;
 import dev.propolis.it.support.TestStack;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class HospitalBench {
-  @Test
-  void onTheSimulator(@TempDir Path dir) throws Exception {
-    int patients = Integer.getInteger("patients", 5000);
+  @ParameterizedTest
+  @CsvSource({"5000, AT_MOST_ONCE", "5000, AT_LEAST_ONCE"})
+  void onTheSimulator(int patients, Qos qos, @TempDir Path dir) throws Exception {
     try (TestStack stack = new TestStack(dir)) {
       Results.add(
-          "hospital, " + patients + " patients (simulator): " + new Ward(stack, patients).run());
+          "hospital, "
+              + patients
+              + " patients, "
+              + qos
+              + " (simulator): "
+              + new Ward(stack, patients, qos).run());
     }
   }
 
@@ -25,7 +33,9 @@ class HospitalBench {
   void onOpteeAndAfterItsReboot(@TempDir Path dir) throws Exception {
     Principal nurse;
     try (TestStack stack = new TestStack(dir, "--tee", "qemu")) {
-      Results.add("hospital, 50 patients (OP-TEE in QEMU): " + new Ward(stack, 50).run());
+      Results.add(
+          "hospital, 50 patients, AT_LEAST_ONCE (OP-TEE in QEMU): "
+              + new Ward(stack, 50, Qos.AT_LEAST_ONCE).run());
       nurse = stack.add("night-nurse", "ward/plan");
       try (PropolisClient client = nurse.connect()) {
         client.publish(

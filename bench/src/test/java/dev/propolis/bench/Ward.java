@@ -24,7 +24,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 
-/** MQT-TZ's hospital workload: each patient sends a second of one-lead ECG, sealed, at QoS 1. */
+/** MQT-TZ's hospital workload: each patient sends a second of one-lead ECG, sealed. */
 final class Ward {
   private static final double SAMPLES_PER_SECOND = 321.25;
   private static final int PATIENTS_PER_STATION = 1000;
@@ -34,6 +34,7 @@ final class Ward {
 
   private final TestStack stack;
   private final int patients;
+  private final Qos qos;
   private final int stations;
   private final int[] nextSecond;
   private final Queue<Duration> delays = new ConcurrentLinkedQueue<>();
@@ -41,7 +42,8 @@ final class Ward {
   private final AtomicInteger received = new AtomicInteger();
   private volatile long start;
 
-  Ward(TestStack stack, int patients) {
+  Ward(TestStack stack, int patients, Qos qos) {
+    this.qos = qos;
     this.stack = stack;
     this.patients = patients;
     stations = (patients + PATIENTS_PER_STATION - 1) / PATIENTS_PER_STATION;
@@ -59,7 +61,7 @@ final class Ward {
         String filter = "ward/" + station + "/+";
         nurses.add(
             Principal.connect(stack.add("nurse" + station, filter).builder().onEvent(faults::add)));
-        nurses.get(station).subscribe(filter, Qos.AT_LEAST_ONCE, this::onMessage);
+        nurses.get(station).subscribe(filter, qos, this::onMessage);
       }
       start = System.nanoTime();
       sendSeconds(fleet, 0, WARM_UP_SECONDS);
@@ -91,10 +93,14 @@ final class Ward {
       for (int patient = 0; patient < patients; patient++) {
         LockSupport.parkNanos(dueAt(patient, second) - System.nanoTime());
         SealedDevice device = fleet.devices.get(patient);
-        if (second > 0) {
+        if (second > 0 && qos == Qos.AT_LEAST_ONCE) {
           device.raw.read().is(Packets.PUBACK, 0);
         }
-        device.raw.send(device.packet(1, fleet.topicOf(patient), samples(patient, second)));
+        device.raw.send(
+            device.packet(
+                qos == Qos.AT_LEAST_ONCE ? 1 : 0,
+                fleet.topicOf(patient),
+                samples(patient, second)));
       }
     }
   }
