@@ -2,15 +2,11 @@ package dev.propolis.client.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.nimbusds.jose.jwk.Curve;
-import com.nimbusds.jose.jwk.ECKey;
-import com.nimbusds.jose.jwk.JWK;
 import dev.propolis.client.ProofKey;
 import dev.propolis.client.PropolisException;
 import dev.propolis.protocol.internal.ace.RefusalReason;
 import dev.propolis.protocol.internal.ace.ServerHint;
 import dev.propolis.protocol.internal.wire.HttpsUrl;
-import java.security.interfaces.ECPublicKey;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.Optional;
@@ -56,6 +52,30 @@ class FirstConnectionTest extends ScriptedPeers {
   }
 
   @Test
+  void redirectIsNotFollowed() throws Exception {
+    try (ScriptedServer other = new ScriptedServer(ca.issue(TestCa.LOOPBACK))) {
+      server.movedTo = other.url();
+      assertThat(failureOf(usualFile(ACCOUNT))).hasMessageContaining("HTTP 307");
+      assertThat(other.posts).isEmpty();
+    }
+  }
+
+  @Test
+  void grantForAnotherBrokerIsNotUsed() throws Exception {
+    assertThat(failureOf(usualFile(ACCOUNT + "audience=another")))
+        .hasMessageContaining("not the one that was asked for");
+    assertThat(broker.connections).isEmpty();
+  }
+
+  @Test
+  void tokenIsNotUploadedToABrokerWithAnotherKey() throws Exception {
+    pin(ca.issue("localhost"));
+    assertThat(failureOf(usualFile(ACCOUNT + "proof.method=raw-public-key")))
+        .hasMessageContaining("cannot upload");
+    assertThat(broker.connections).isEmpty();
+  }
+
+  @Test
   void brokerWithAnotherKeyThanTheServerNamesIsShownNoToken() throws Exception {
     pin(ca.issue("localhost"));
     assertThat(failureOf(usualFile(ACCOUNT + "proof.key=ed25519")).kind())
@@ -89,10 +109,5 @@ class FirstConnectionTest extends ScriptedPeers {
         new ServerHint("https://127.0.0.1:1/token", Optional.empty(), Optional.of("not base64"));
     assertThat(failureOf(usualFile(ACCOUNT)).reason()).contains("cnonce_stale");
     assertThat(server.posts.get(1).getValue()).doesNotContainKey("cnonce");
-  }
-
-  private void pin(TestCa.Identity identity) {
-    JWK key = new ECKey.Builder(Curve.P_256, (ECPublicKey) identity.keys().getPublic()).build();
-    server.tampering = answer -> answer.put("rs_cnf", Map.of("jwk", key.toJSONObject()));
   }
 }

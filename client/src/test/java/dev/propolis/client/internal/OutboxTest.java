@@ -70,6 +70,7 @@ class OutboxTest {
     assertThat(sent.get(0).getPayloadAsBytes()).asString(ISO_8859_1).doesNotContain("private");
     assertThat(sent.get(0).getUserProperties().asList()).isEmpty();
     assertThat(first.credentials.toString()).doesNotContain("the-token");
+    assertThat(first.credentials.access().toString()).doesNotContain("the-token");
   }
 
   @Test
@@ -82,6 +83,13 @@ class OutboxTest {
     outbox.resume(new TestCredentials(Duration.ZERO, true).credentials, 10);
     assertThat(add("plain/a")).as("waits for a live grant").isNotDone();
     assertThat(sent).isEmpty();
+  }
+
+  @Test
+  void developmentTeeStandsAgainstSealingUnlessItIsAccepted() {
+    var simulator = first.credentials.grant().relay();
+    assertThat(Sealing.of(false, false).obstacle(simulator)).isPresent();
+    assertThat(Sealing.of(false, true).obstacle(simulator)).isEmpty();
   }
 
   @Test

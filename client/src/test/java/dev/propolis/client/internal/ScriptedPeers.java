@@ -2,11 +2,16 @@ package dev.propolis.client.internal;
 
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import com.nimbusds.jose.jwk.Curve;
+import com.nimbusds.jose.jwk.ECKey;
+import com.nimbusds.jose.jwk.JWK;
 import dev.propolis.client.PropolisClient;
 import dev.propolis.client.PropolisException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.interfaces.ECPublicKey;
+import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
@@ -47,6 +52,12 @@ public abstract class ScriptedPeers {
   protected void replaceBroker(ScriptedBroker other) throws IOException {
     broker.close();
     broker = other;
+  }
+
+  /** Has the server name this key as the broker's. */
+  protected void pin(TestCa.Identity identity) {
+    JWK key = new ECKey.Builder(Curve.P_256, (ECPublicKey) identity.keys().getPublic()).build();
+    server.tampering = answer -> answer.put("rs_cnf", Map.of("jwk", key.toJSONObject()));
   }
 
   /** Writes a file that names the broker, and has these lines. */

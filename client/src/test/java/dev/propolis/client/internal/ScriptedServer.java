@@ -35,6 +35,9 @@ public final class ScriptedServer extends TlsListener {
   public volatile Policy policy = new Policy(List.of(), List.of(), List.of());
   public volatile String issuer = url();
 
+  /** Unless it is empty, the URL that every request is redirected to. */
+  public volatile String movedTo = "";
+
   /** Edits each answer to a POST. */
   public volatile Consumer<Map<String, Object>> tampering = answer -> {};
 
@@ -60,6 +63,15 @@ public final class ScriptedServer extends TlsListener {
     StringBuilder body = new StringBuilder();
     while (body.length() < length) {
       body.append((char) input.read());
+    }
+    if (!movedTo.isEmpty()) {
+      socket
+          .getOutputStream()
+          .write(
+              "HTTP/1.1 307 Moved\r\nLocation: %s\r\nConnection: close\r\nContent-Length: 0\r\n\r\n"
+                  .formatted(movedTo + path)
+                  .getBytes(ISO_8859_1));
+      return;
     }
     String answer =
         JSONObjectUtils.toJSONString(

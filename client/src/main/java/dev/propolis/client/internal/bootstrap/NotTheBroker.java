@@ -41,7 +41,7 @@ record NotTheBroker(
           throw new CertificateException(
               "its certificate shares the name "
                   + name
-                  + " with the broker, so the broker could be naming itself; set as.ca.file or as.url");
+                  + " with the broker, so the broker could be naming itself; set as.url, or as.ca.file to a CA that vouches for no broker");
         }
       }
     }

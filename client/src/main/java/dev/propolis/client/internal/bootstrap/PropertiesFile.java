@@ -26,6 +26,9 @@ public final class PropertiesFile {
   private static final int MAX_SIZE = 64 * 1024;
   private static final Pattern LOOKS_LIKE_A_KEY =
       Pattern.compile("[A-Za-z]{1,12}(\\.[A-Za-z-]{1,24}){0,2}");
+  private static final Pattern SECRET_SETTING =
+      Pattern.compile(
+          "(client\\.secret|client\\.key|enrolment\\.code|(ca|key)\\.password)\\s*[=:]");
 
   private final Path path;
   private final Map<Setting, String> values = new EnumMap<>(Setting.class);
@@ -137,9 +140,13 @@ public final class PropertiesFile {
             .orElseThrow(
                 () ->
                     invalid(
-                        LOOKS_LIKE_A_KEY.matcher(key).matches()
+                        !value.isEmpty() && LOOKS_LIKE_A_KEY.matcher(key).matches()
                             ? "unknown setting " + key
                             : "a line is neither KEY=VALUE with a known key nor a # comment"));
+    // As part of a path, a host or a scope, the secret would be quoted in errors, or sent to DNS.
+    if (SECRET_SETTING.matcher(value).find()) {
+      throw invalid(key + " runs on into another setting; end its line, without a backslash");
+    }
     if (value.startsWith("\"") && value.endsWith("\"")) {
       throw invalid(key + " is in quotes, which a properties file does not take");
     }

@@ -13,11 +13,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
+import java.security.PublicKey;
 import java.security.UnrecoverableKeyException;
+import java.security.cert.X509Certificate;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.TrustManagerFactory;
@@ -56,12 +59,23 @@ public record TlsSettings(
     return new TlsSettings(
         timeFromServer ? broker.datedBy(clock) : broker,
         timeFromServer ? server.datedBy(clock) : server,
-        serverCaFile.isPresent() ? TrustSource.ITS_OWN_FILE : shared,
+        serverCaFile.isPresent() ? sourceOf(server, broker) : shared,
         settings
             .flatMap(read -> read.file(Setting.KEY_FILE))
             .map(path -> keys(path, password.apply(Setting.KEY_PASSWORD)))
             .orElse(List.of()),
         clock);
+  }
+
+  /** A file of its own sets the server apart only if none of its CAs vouches for brokers too. */
+  private static TrustSource sourceOf(ServerTrust server, ServerTrust broker) {
+    return Collections.disjoint(anchorKeys(server), anchorKeys(broker))
+        ? TrustSource.ITS_OWN_FILE
+        : TrustSource.SHARED_WITH_BROKER;
+  }
+
+  private static List<PublicKey> anchorKeys(ServerTrust trust) {
+    return Stream.of(trust.getAcceptedIssuers()).map(X509Certificate::getPublicKey).toList();
   }
 
   private static ServerTrust trust(@Nullable Path path, Optional<String> password) {

@@ -87,12 +87,26 @@ class DiscoveryTest extends ScriptedPeers {
   }
 
   @Test
+  void fileThatAlsoHoldsTheBrokersCaIsNoTrustOfTheServersOwn() throws Exception {
+    String servers = new TestCa().pem();
+    assertThat(sourceOfTrustIn(servers)).isEqualTo(TlsSettings.TrustSource.ITS_OWN_FILE);
+    assertThat(sourceOfTrustIn(servers + ca.pem()))
+        .isEqualTo(TlsSettings.TrustSource.SHARED_WITH_BROKER);
+  }
+
+  @Test
   void serverUnderANameOfItsOwnIsAccepted() throws Exception {
     NotTheBroker rule =
         new NotTheBroker(
             "mqtt.example", ca.issue("mqtt.example").certificate(), "as.example", true);
     assertThatCode(() -> rule.check(ca.issue("as.example").certificate()))
         .doesNotThrowAnyException();
+  }
+
+  private TlsSettings.TrustSource sourceOfTrustIn(String pem) throws IOException {
+    Files.writeString(dir.resolve("servers.pem"), pem);
+    PropertiesFile settings = PropertiesFile.read(file("as.ca.file=servers.pem"));
+    return TlsSettings.load(dir.resolve("ca.pem"), settings, false).serverTrustSource();
   }
 
   private void assertRefused(String lines, String hinted, String cause) throws IOException {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.propolis.client.ClientEvent;
 import dev.propolis.client.PropolisClient;
+import dev.propolis.client.internal.Events;
 import dev.propolis.client.internal.ScriptedBroker;
 import dev.propolis.client.internal.ScriptedPeers;
 import dev.propolis.client.internal.TestCa;
@@ -87,6 +88,14 @@ class SavedSettingsTest extends ScriptedPeers {
     assertThat(file).content().endsWith("ca.file=ca.pem\nclient.id=me\nclient.secret=new-secret\n");
     assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
         .isEqualTo("rw-------");
+  }
+
+  @Test
+  void secretOfAnotherClientIsNotTakenUp() throws Exception {
+    Path file = usualFile("client.id=another\nclient.secret=its-secret\n");
+    assertThat(new SecretAccount("me", "mine", file, new Events(event -> {})).reload()).isFalse();
+    assertThat(new SecretAccount("another", "old", file, new Events(event -> {})).reload())
+        .isTrue();
   }
 
   @Test
