@@ -78,6 +78,16 @@ class RenewalTest {
   }
 
   @Test
+  void fourthRenewalInARowWaitsForItsTurn() {
+    renewal.start();
+    long start = System.nanoTime();
+    for (int request = 0; request < 4; request++) {
+      assertThat(renewal.request()).succeedsWithin(PATIENCE);
+    }
+    assertThat(Duration.ofNanos(System.nanoTime() - start).toSeconds()).isPositive();
+  }
+
+  @Test
   void rationAllowsABurstAndThenOneInEachInterval() {
     Ration ration = new Ration(3, Duration.ofSeconds(10), nanos::get);
     assertThat(Stream.generate(ration::take).limit(4)).containsExactly(true, true, true, false);
