@@ -31,6 +31,7 @@ import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -271,6 +272,38 @@ class PassThroughIT {
       mosquittoPub("legacy/mosquitto").succeeded();
 
       assertThat(principal.receive()).isEqualTo("hello");
+    }
+  }
+
+  @Test
+  @EnabledIfSystemProperty(
+      named = "propolis.python",
+      matches = ".+",
+      disabledReason = "scripts/test provides an interpreter")
+  void pahoLogsInByPasswordAndStaysOutOfProtectedTopics() throws Exception {
+    String script =
+        """
+      import sys
+      from paho.mqtt import client, publish
+      publish.multiple(
+          [("sealed/legacy/paho", "plaintext", 1, False), ("legacy/paho", "hello", 1, False)],
+          hostname="127.0.0.1", port=int(sys.argv[1]), tls={"ca_certs": sys.argv[2]},
+          auth={"username": "plc", "password": "sesame"}, client_id="old-paho", protocol=client.MQTTv5)
+      """;
+    try (RawClient principal =
+            broker.raw().admitted("pt-owner:p", owner.token()).subscribed("legacy/paho");
+        Program paho =
+            new Program(
+                new ProcessBuilder(
+                    System.getProperty("propolis.python"),
+                    "-c",
+                    script,
+                    String.valueOf(broker.secondPort),
+                    stack.get("ca_file")))) {
+      paho.finish(Program.PATIENCE).succeeded();
+
+      assertThat(principal.receive()).isEqualTo("hello");
+      assertThat(broker.audit("old-paho")).containsExactly("publish_refused protected_topic");
     }
   }
 

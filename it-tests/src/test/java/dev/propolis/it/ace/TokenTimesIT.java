@@ -282,6 +282,21 @@ class TokenTimesIT {
   }
 
   @Test
+  void retainedMessageEndsSoonerIfItsOwnExpiryDoes() throws Exception {
+    byte[] oneSecond = {0x02, 0, 0, 0, 1};
+    try (RawClient author = lasting("brief");
+        RawClient reader = lasting("brief-reader")) {
+      author.exchange(Packets.publish(3, "times/brief/1", oneSecond, utf8("ends")));
+      Instant ended = Instant.now().plusSeconds(2);
+      author.publishes("times/brief/2", "stays", true);
+      await().until(() -> Instant.now().isAfter(ended));
+
+      assertThat(reader.subscribed("times/brief/+").receive()).isEqualTo("stays");
+      reader.ping().is(Packets.PINGRESP, 0);
+    }
+  }
+
+  @Test
   void wholeFleetGetsInAtOnceAfterARestartWithTheServerDown() throws Exception {
     Queue<RawClient> connected = new ConcurrentLinkedQueue<>();
     ExecutorService devices = Executors.newFixedThreadPool(200);

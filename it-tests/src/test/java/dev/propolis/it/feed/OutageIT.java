@@ -1,7 +1,9 @@
 package dev.propolis.it.feed;
 
+import static dev.propolis.it.support.Collector.utf8;
 import static dev.propolis.it.support.Packets.CONNACK;
 import static dev.propolis.it.support.Packets.DISCONNECT;
+import static dev.propolis.it.support.Packets.PUBACK;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.propolis.it.support.BrokerCopy;
@@ -10,9 +12,12 @@ import dev.propolis.it.support.Principal;
 import dev.propolis.it.support.RawClient;
 import dev.propolis.it.support.SharedStack;
 import dev.propolis.it.support.TestStack;
+import dev.propolis.protocol.internal.ace.AuthenticationData;
 import dev.propolis.protocol.internal.ace.RefusalReason;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
@@ -29,7 +34,7 @@ class OutageIT {
     Principal.Token earlyToken = early.token();
     Principal.Token lateToken = late.token();
     Principal.Token opaque = late.token("propolis_token_format=opaque");
-    try (BrokerCopy broker = new BrokerCopy(stack, home).start()) {
+    try (BrokerCopy broker = new BrokerCopy(stack, home).secondListener("authz-info").start()) {
       try (RawClient raw = broker.raw().admitted("out-early", earlyToken)) {
         raw.publishes("out/command", "open the valve", true);
         early.revoke();
@@ -47,6 +52,7 @@ class OutageIT {
         revoked
             .connect("out-early", earlyToken, NONE, null)
             .refuses(CONNACK, RefusalReason.CLIENT_REVOKED);
+        assertEveryOtherWayInIsClosed(broker, earlyToken);
         unknown.connect("out-late:opaque", opaque, NONE, null).is(CONNACK, 0x89, "does not answer");
         broker
             .process()
@@ -57,10 +63,41 @@ class OutageIT {
       broker.kill();
 
       broker.reconnect().start().awaitFeed();
-      try (RawClient raw = broker.raw()) {
+      try (RawClient raw = broker.raw();
+          RawClient introspected = broker.raw()) {
         raw.connect("out-late", lateToken, NONE, null)
             .refuses(CONNACK, RefusalReason.CLIENT_REVOKED);
+        introspected
+            .connect("out-late", opaque, NONE, null)
+            .refuses(CONNACK, RefusalReason.TOKEN_INACTIVE);
       }
+    }
+  }
+
+  /**
+   * The exporter, the User Name, a certificate, and the upload that a pre-shared or raw key needs.
+   */
+  private static void assertEveryOtherWayInIsClosed(BrokerCopy broker, Principal.Token token)
+      throws IOException {
+    for (byte[] connect :
+        List.of(
+            Packets.connect(
+                "out-early",
+                Packets.authentication(
+                    "ace", AuthenticationData.withProof(token.jwt(), new byte[32])),
+                null),
+            Packets.connect(
+                "out-early", false, NONE, null, AuthenticationData.userName(token.jwt()), "proof"),
+            Packets.connect("out-early", false, NONE, null, "ace", token.jwt()))) {
+      try (RawClient raw = broker.raw()) {
+        raw.exchange(connect).refuses(CONNACK, RefusalReason.CLIENT_REVOKED);
+      }
+    }
+    try (RawClient uploader = broker.rawOnSecond()) {
+      uploader.exchange(Packets.connect("", NONE, null)).is(CONNACK, 0);
+      uploader
+          .publish("authz-info", utf8(token.jwt()))
+          .refuses(PUBACK, RefusalReason.CLIENT_REVOKED);
     }
   }
 
