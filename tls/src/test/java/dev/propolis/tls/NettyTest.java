@@ -145,23 +145,21 @@ class NettyTest {
   @ParameterizedTest
   @BothProtocols
   void listenerBuiltInScopeTakesAPreSharedKey(String protocol) throws Exception {
-    SslContext servers;
     ScopedTlsProvider scope =
         ScopedTlsProvider.install(ListenerFactory.class.getName(), PreSharedKeyTest.KNOWS_KEY);
     try (scope) {
-      servers = ListenerFactory.create();
-    }
-    SSLContext keyed =
-        Stack.builder().preSharedKey(PreSharedKeyTest.IDENTITY, PreSharedKeyTest.KEY).build();
-    SslHandler client =
-        clients(keyed, protocol).newHandler(ByteBufAllocator.DEFAULT, "localhost", 0);
-    connect(listen(servers, 65_536), client);
-    client.handshakeFuture().sync();
-    SslHandler server = accepted.get();
-    server.handshakeFuture().sync();
+      SSLContext keyed =
+          Stack.builder().preSharedKey(PreSharedKeyTest.IDENTITY, PreSharedKeyTest.KEY).build();
+      SslHandler client =
+          clients(keyed, protocol).newHandler(ByteBufAllocator.DEFAULT, "localhost", 0);
+      connect(listen(ListenerFactory.create(), 65_536), client);
+      client.handshakeFuture().sync();
+      SslHandler server = accepted.get();
+      server.handshakeFuture().sync();
 
-    assertThat(Stack.session(server.engine()).pskIdentity().orElseThrow())
-        .isEqualTo(PreSharedKeyTest.IDENTITY);
+      assertThat(Stack.session(server.engine()).pskIdentity().orElseThrow())
+          .isEqualTo(PreSharedKeyTest.IDENTITY);
+    }
   }
 
   private static SslContext clients(SSLContext context, String protocol) {
