@@ -87,6 +87,7 @@ public final class BrokerAdapter implements Connection {
   private final String clientId;
   private boolean closing;
   private boolean readingPaused;
+  private boolean flushPending;
   private int unwrittenAnswers;
 
   /** Holds the two private fields, so that looking them up fails inside {@link #checkFit}. */
@@ -248,6 +249,18 @@ public final class BrokerAdapter implements Connection {
           .addListener(ChannelFutureListener.CLOSE);
       // A client that has stopped reading would hold that write for ever.
       schedule(channel::close, DISCONNECT_GRACE);
+    }
+  }
+
+  /** The relay answers in batches, and each can then leave in one system call. */
+  private void flushSoon() {
+    if (!flushPending) {
+      flushPending = true;
+      execute(
+          () -> {
+            flushPending = false;
+            channel.flush();
+          });
     }
   }
 
@@ -594,7 +607,8 @@ public final class BrokerAdapter implements Connection {
     @Override
     public void sendAs(byte[] payload, String mark) {
       if (isOpen()) {
-        context.writeAndFlush(sealedCopy(publish, payload, mark, null), promise);
+        context.write(sealedCopy(publish, payload, mark, null), promise);
+        flushSoon();
       } else {
         keepQueued();
       }
