@@ -8,7 +8,6 @@ import dev.propolis.client.Qos;
 import dev.propolis.client.ReceivedMessage;
 import dev.propolis.it.support.Packets;
 import dev.propolis.it.support.Principal;
-import dev.propolis.it.support.Program;
 import dev.propolis.it.support.SealedDevice;
 import dev.propolis.it.support.TestStack;
 import java.io.IOException;
@@ -22,13 +21,14 @@ import java.util.SplittableRandom;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** MQT-TZ's hospital workload: each patient sends a second of one-lead ECG, sealed. */
 final class Ward {
   private static final double SAMPLES_PER_SECOND = 321.25;
   private static final int PATIENTS_PER_STATION = 1000;
-  private static final int WARM_UP_SECONDS = 30;
+  private static final int WARM_UP_SECONDS = 60;
   private static final int MEASURED_SECONDS = 60;
   private static final long SECOND = Duration.ofSeconds(1).toNanos();
 
@@ -41,13 +41,14 @@ final class Ward {
   private final Queue<Object> faults = new ConcurrentLinkedQueue<>();
   private final AtomicInteger received = new AtomicInteger();
   private volatile long start;
+  private int sent;
 
   Ward(TestStack stack, int patients, Qos qos) {
     this.qos = qos;
     this.stack = stack;
     this.patients = patients;
     stations = (patients + PATIENTS_PER_STATION - 1) / PATIENTS_PER_STATION;
-    nextSecond = new int[patients];
+    nextSecond = IntStream.range(0, patients).map(this::firstSecondOf).toArray();
   }
 
   /**
@@ -72,11 +73,8 @@ final class Ward {
           (double) brokerCpu().minus(cpuBefore).toNanos() / (System.nanoTime() - measuredFrom);
 
       await()
-          .atMost(Program.PATIENCE)
-          .untilAtomic(
-              received,
-              count ->
-                  assertThat(count).isEqualTo(patients * (WARM_UP_SECONDS + MEASURED_SECONDS)));
+          .atMost(Duration.ofSeconds(30))
+          .untilAtomic(received, count -> assertThat(count).isEqualTo(sent));
       assertThat(faults).isEmpty();
       return String.format(
           Locale.ROOT,
@@ -91,9 +89,13 @@ final class Ward {
   private void sendSeconds(Fleet fleet, int from, int until) throws IOException {
     for (int second = from; second < until; second++) {
       for (int patient = 0; patient < patients; patient++) {
+        if (second < firstSecondOf(patient)) {
+          continue;
+        }
+        sent++;
         LockSupport.parkNanos(dueAt(patient, second) - System.nanoTime());
         SealedDevice device = fleet.devices.get(patient);
-        if (second > 0 && qos == Qos.AT_LEAST_ONCE) {
+        if (second > firstSecondOf(patient) && qos == Qos.AT_LEAST_ONCE) {
           device.raw.read().is(Packets.PUBACK, 0);
         }
         device.raw.send(
@@ -103,6 +105,11 @@ final class Ward {
                 samples(patient, second)));
       }
     }
+  }
+
+  /** Patients join one by one, while the JVMs are still compiling. */
+  private int firstSecondOf(int patient) {
+    return patient % (WARM_UP_SECONDS - 10);
   }
 
   /** A delay counts from here, so a sender that falls behind cannot hide one. */
