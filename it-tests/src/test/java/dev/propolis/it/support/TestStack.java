@@ -170,13 +170,13 @@ public final class TestStack implements AutoCloseable {
             "tee.accept-development",
             "true",
             "client.id",
-            name,
-            "client.secret",
-            secret));
+            name));
     Principal principal = new Principal(this, name);
     Files.createDirectories(principal.config().getParent());
     try (Writer file = Files.newBufferedWriter(principal.config())) {
       settings.store(file, null);
+      // Last, as the command has it.
+      file.write("client.secret=" + secret + "\n");
     }
     return principal;
   }
