@@ -33,6 +33,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
@@ -159,7 +160,10 @@ public final class BrokerCopy implements AutoCloseable {
             from,
             until,
             new ConfirmationKey.Symmetric(key),
-            new Policy(rules, List.of(), List.of()));
+            new Policy(rules, List.of(), List.of()),
+            // Newer than the feed, which may know another test's client of this name.
+            Long.MAX_VALUE,
+            Optional.empty());
     String tokenKey = element(Files.readString(config()), "token-key").replaceAll("<.*?>", "");
     return new Principal.Token(
         new TokenSigner(mintKey).sign(claims, Secret.of(Base64Url.decode(tokenKey, "key"))),
