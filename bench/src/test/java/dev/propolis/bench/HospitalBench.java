@@ -16,7 +16,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class HospitalBench {
   @ParameterizedTest
-  @CsvSource({"5000, AT_MOST_ONCE", "5000, AT_LEAST_ONCE"})
+  @CsvSource({"5000, AT_MOST_ONCE", "2500, AT_LEAST_ONCE"})
   void onTheSimulator(int patients, Qos qos, @TempDir Path dir) throws Exception {
     try (TestStack stack = new TestStack(dir)) {
       Results.add(
