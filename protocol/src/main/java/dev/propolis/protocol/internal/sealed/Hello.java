@@ -54,9 +54,7 @@ public final class Hello {
   public static Hello create(SignedGrant grant, SigningKey holder, Bytes relayKey, Secret secret)
       throws FormatException {
     WireWriter writer = WireWriter.object(ObjectType.HELLO).bytes16(grant.toByteArray());
-    HPKE hpke =
-        new HPKE(
-            HPKE.mode_base, HPKE.kem_X25519_SHA256, HPKE.kdf_HKDF_SHA256, HPKE.aead_AES_GCM128);
+    HPKE hpke = hpke();
     try {
       HPKEContextWithEncapsulation context =
           hpke.setupBaseS(
@@ -73,6 +71,29 @@ public final class Hello {
     Grant verified = grant.verify(root);
     signature.verify(verified.publicKey(), "the hello is not signed by its grant's holder");
     return verified;
+  }
+
+  /** Returns the secret, as only the relay can. It checks no signature. */
+  public Secret open(byte[] relayPrivateKey) throws FormatException, NotAuthenticException {
+    WireReader reader = WireReader.object(ObjectType.HELLO, encoded);
+    reader.bytes16();
+    byte[] associatedData = reader.consumed();
+    HPKE hpke = hpke();
+    try {
+      return Secret.of(
+          hpke.setupBaseR(
+                  reader.bytes(ENCAPSULATED_KEY_SIZE),
+                  hpke.deserializePrivateKey(relayPrivateKey, null),
+                  HPKE_INFO.getBytes(US_ASCII))
+              .open(associatedData, reader.bytes(SEALED_SECRET_SIZE)));
+    } catch (InvalidCipherTextException | IllegalStateException e) {
+      throw new NotAuthenticException("the hello is not sealed to this relay");
+    }
+  }
+
+  private static HPKE hpke() {
+    return new HPKE(
+        HPKE.mode_base, HPKE.kem_X25519_SHA256, HPKE.kdf_HKDF_SHA256, HPKE.aead_AES_GCM128);
   }
 
   public Bytes keyId() {

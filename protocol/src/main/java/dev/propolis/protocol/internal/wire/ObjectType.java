@@ -9,6 +9,7 @@ public enum ObjectType {
   GRANT('G'),
   TIME_ANSWER('T'),
   HELLO('H'),
+  BATCH('B'),
   ENVELOPE('E');
 
   static final int VERSION = 1;

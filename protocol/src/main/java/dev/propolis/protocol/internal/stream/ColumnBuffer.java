@@ -1,0 +1,185 @@
+package dev.propolis.protocol.internal.stream;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.propolis.protocol.internal.wire.FormatException;
+import dev.propolis.protocol.internal.wire.Printable;
+import dev.propolis.protocol.stream.Column;
+import dev.propolis.protocol.stream.ColumnType;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.LongSummaryStatistics;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** One column's values for the next batch. Errors name the column and never quote a value. */
+final class ColumnBuffer {
+  private static final long MAX_OFFSET = 0xFFFFFFFFL;
+
+  private final Column column;
+  private final byte[] name;
+  private final long lowest;
+  private final long highest;
+  private long[] numbers = new long[0];
+  private byte[][] texts = new byte[0][];
+
+  ColumnBuffer(Column column) {
+    this.column = column;
+    name = column.name().getBytes(UTF_8);
+    highest =
+        switch (column.type().kind()) {
+          case INT -> Integer.MAX_VALUE;
+          case DECIMAL -> BigInteger.TEN.pow(column.type().size()).longValueExact() - 1;
+          default -> Long.MAX_VALUE;
+        };
+    lowest = column.type().kind() == ColumnType.Kind.DECIMAL ? -highest : -highest - 1;
+  }
+
+  int headerSize() {
+    return 1 + name.length + 3 + Long.BYTES;
+  }
+
+  int greatestWidth() {
+    return isText()
+        ? column.type().size()
+        : column.type().equals(ColumnType.INT) ? Integer.BYTES : Long.BYTES;
+  }
+
+  long number(int row) {
+    return numbers[row];
+  }
+
+  void set(int row, @Nullable Object value) throws FormatException {
+    ColumnType.Kind kind = column.type().kind();
+    if (value instanceof String text) {
+      setText(row, text);
+    } else if (value instanceof Instant time && kind == ColumnType.Kind.TIMESTAMP) {
+      setNumber(row, exactly(time::toEpochMilli));
+    } else if (value instanceof BigDecimal number) {
+      setNumber(row, unscaled(number));
+    } else if (value instanceof Long
+        || value instanceof Integer
+        || value instanceof Short
+        || value instanceof Byte) {
+      long whole = ((Number) value).longValue();
+      setNumber(row, column.type().scale() == 0 ? whole : unscaled(BigDecimal.valueOf(whole)));
+    } else {
+      throw refuse(value == null ? "null" : "a " + value.getClass().getSimpleName());
+    }
+  }
+
+  void setNumber(int row, long unscaled) throws FormatException {
+    if (isText()) {
+      throw refuse("a number");
+    }
+    if (unscaled < lowest || unscaled > highest) {
+      throw refuse("a number of that size");
+    }
+    if (row == numbers.length) {
+      numbers = Arrays.copyOf(numbers, 2 * row + 1);
+    }
+    numbers[row] = unscaled;
+  }
+
+  void setText(int row, String text) throws FormatException {
+    if (!isText()) {
+      throw refuse("a text");
+    }
+    // The first would pass for padding, and the second would be written as a question mark.
+    if (text.codePoints().anyMatch(c -> c == 0 || Character.getType(c) == Character.SURROGATE)) {
+      throw refuse("U+0000 or an unpaired surrogate");
+    }
+    byte[] utf8 = text.getBytes(UTF_8);
+    if (utf8.length > column.type().size()) {
+      throw refuse("a text of " + utf8.length + " bytes");
+    }
+    if (row == texts.length) {
+      texts = Arrays.copyOf(texts, 2 * row + 1);
+    }
+    texts[row] = utf8;
+  }
+
+  /** Writes the first {@code rows} values, one or more, in the least width that holds them all. */
+  void write(ByteBuffer batch, int rows) {
+    batch
+        .put((byte) name.length)
+        .put(name)
+        .put((byte) typeCode())
+        .put((byte) column.type().scale());
+    if (isText()) {
+      writeTexts(batch, rows);
+    } else {
+      writeNumbers(batch, rows);
+    }
+  }
+
+  private void writeTexts(ByteBuffer batch, int rows) {
+    int width =
+        Math.max(1, Arrays.stream(texts, 0, rows).mapToInt(text -> text.length).max().orElse(0));
+    batch.put((byte) width).putLong(0);
+    for (int row = 0; row < rows; row++) {
+      batch.put(texts[row]).position(batch.position() + width - texts[row].length);
+    }
+  }
+
+  private void writeNumbers(ByteBuffer batch, int rows) {
+    LongSummaryStatistics range = Arrays.stream(numbers, 0, rows).summaryStatistics();
+    boolean narrow = Long.compareUnsigned(range.getMax() - range.getMin(), MAX_OFFSET) <= 0;
+    long base = narrow ? range.getMin() : 0;
+    batch
+        .put((byte) (narrow ? Integer.BYTES : Long.BYTES))
+        .putLong(base)
+        .order(ByteOrder.LITTLE_ENDIAN);
+    for (int row = 0; row < rows; row++) {
+      if (narrow) {
+        batch.putInt((int) (numbers[row] - base));
+      } else {
+        batch.putLong(numbers[row]);
+      }
+    }
+    batch.order(ByteOrder.BIG_ENDIAN);
+  }
+
+  private long unscaled(BigDecimal number) throws FormatException {
+    if (number.stripTrailingZeros().scale() > column.type().scale()) {
+      throw refuse("a number with that many decimal places");
+    }
+    return exactly(() -> number.scaleByPowerOfTen(column.type().scale()).longValueExact());
+  }
+
+  private long exactly(LongSupplier conversion) throws FormatException {
+    try {
+      return conversion.getAsLong();
+    } catch (ArithmeticException e) {
+      throw refuse("a number of that size");
+    }
+  }
+
+  private int typeCode() {
+    return switch (column.type().kind()) {
+      case INT -> 1;
+      case BIGINT -> 2;
+      case DECIMAL -> 3;
+      case TIMESTAMP -> 4;
+      case VARCHAR -> 5;
+    };
+  }
+
+  private boolean isText() {
+    return column.type().kind() == ColumnType.Kind.VARCHAR;
+  }
+
+  private FormatException refuse(String what) {
+    return new FormatException(
+        "the column "
+            + Printable.of(column.name())
+            + " is "
+            + column.type()
+            + ", and cannot hold "
+            + what);
+  }
+}

@@ -1,0 +1,122 @@
+package dev.propolis.protocol.internal.stream;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.propolis.protocol.internal.sealed.Content;
+import dev.propolis.protocol.internal.wire.FormatException;
+import dev.propolis.protocol.stream.Column;
+import dev.propolis.protocol.stream.ColumnType;
+import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class BatchWriterTest {
+  private static final List<Column> COLUMNS =
+      List.of(
+          new Column("t", ColumnType.TIMESTAMP),
+          new Column("v", ColumnType.decimal(18, 2)),
+          new Column("k", ColumnType.varchar(4)));
+
+  private static BatchWriter writer(BatchWriter.Past past) {
+    return new BatchWriter(COLUMNS, "t", Duration.ofMillis(16), past);
+  }
+
+  /** Returns the sequence, the watermark and the horizon. */
+  private static List<Long> marks(byte[] batch) {
+    ByteBuffer fields = ByteBuffer.wrap(batch);
+    return List.of(fields.getLong(20), fields.getLong(28), fields.getLong(36));
+  }
+
+  @Test
+  void columnsTakeTheLeastWidthThatHoldsThem() throws Exception {
+    BatchWriter writer = writer(BatchWriter.Past.NONE);
+    writer.add(Instant.ofEpochMilli(0x102), new BigDecimal("-0.010"), "é");
+    writer.add(0x100, new BigDecimal("42949672.95"), "");
+
+    String batch = HexFormat.of().formatHex(writer.take());
+
+    assertThat(batch).startsWith("50524201");
+    assertThat(batch.substring(40))
+        .isEqualTo(
+            """
+        0000000000000001 00000000000000f2 0000000000000000 0002 03
+        0174 04 00 04 0000000000000100 02000000 00000000
+        0176 03 02 08 0000000000000000 ffffffffffffffff ffffffff00000000
+        016b 05 00 02 0000000000000000 c3a9 0000
+        """
+                .replaceAll("\\s", ""));
+  }
+
+  @Test
+  void horizonCoversEarlierBatchesAndTheWatermarkNeverFalls() throws Exception {
+    BatchWriter writer = writer(BatchWriter.Past.NONE);
+    writer.add(100, 0, "a");
+    assertThat(marks(writer.take())).containsExactly(1L, 84L, 0L);
+    assertThat(writer.hasNews()).isFalse();
+
+    writer.add(83, 0, "a");
+    writer.add(84, 0, "a");
+    assertThat(marks(writer.take())).containsExactly(2L, 84L, 101L);
+    assertThat(writer.lateEvents()).isEqualTo(1);
+
+    writer.advanceTo(200);
+    assertThat(marks(writer.take())).containsExactly(3L, 184L, 101L);
+    assertThat(marks(writer.finish())).containsExactly(4L, BatchWriter.END, 101L);
+  }
+
+  @Test
+  void unknownPastReachesTheLatenessBeyondTheFirstEvent() throws Exception {
+    BatchWriter writer = writer(BatchWriter.Past.UNKNOWN);
+    writer.add(100, 0, "a");
+
+    assertThat(marks(writer.take())).containsExactly(1L, 84L, 117L);
+    assertThat(marks(writer.take())).containsExactly(2L, 84L, 117L);
+  }
+
+  static Stream<Arguments> badEvents() {
+    return Stream.of(
+        Arguments.of(new Object[] {1, 1.5, "a"}, "cannot hold a Double"),
+        Arguments.of(new Object[] {1, null, "a"}, "cannot hold null"),
+        Arguments.of(new Object[] {1, new BigDecimal("7.777"), "a"}, "that many decimal places"),
+        Arguments.of(new Object[] {1, new BigDecimal("1e16"), "a"}, "a number of that size"),
+        Arguments.of(new Object[] {1, new BigDecimal("7e999999999"), "a"}, "a number of that size"),
+        Arguments.of(new Object[] {1, 1, "77777"}, "a text of 5 bytes"),
+        Arguments.of(new Object[] {1, 1, "a\0"}, "U+0000"),
+        Arguments.of(new Object[] {1, 1, 7}, "cannot hold a number"),
+        Arguments.of(new Object[] {-1, 1, "a"}, "between the years"),
+        Arguments.of(new Object[] {1, 1}, "has 2 values"));
+  }
+
+  @ParameterizedTest
+  @MethodSource("badEvents")
+  void badEventIsRefusedUnquotedAndLeavesNoTrace(Object[] event, String cause) {
+    BatchWriter writer = writer(BatchWriter.Past.NONE);
+
+    assertThatThrownBy(() -> writer.add(event))
+        .isInstanceOf(FormatException.class)
+        .hasMessageContaining(cause)
+        .hasMessageNotContaining("77");
+
+    assertThat(writer.hasNews()).isFalse();
+  }
+
+  @Test
+  void fullBatchOfTheWidestValuesJustFitsASealedMessage() throws Exception {
+    BatchWriter writer = writer(BatchWriter.Past.NONE);
+    for (long i = 0; !writer.isFull(); i++) {
+      writer.add(i << 32, i << 32, "abcd");
+    }
+
+    assertThat(writer.take().length)
+        .isBetween(Content.MAX_PAYLOAD_SIZE - 19, Content.MAX_PAYLOAD_SIZE);
+  }
+}
