@@ -22,6 +22,7 @@
     <module>tls</module>
     <module>ta</module>
     <module>jni-tee</module>
+    <module>stream-engine</module>
     <module>as-server</module>
     <module>client</module>
     <module>hivemq-extension</module>
@@ -59,6 +60,11 @@
       <dependency>
         <groupId>dev.propolis</groupId>
         <artifactId>propolis-jni-tee</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.propolis</groupId>
+        <artifactId>propolis-stream-engine</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

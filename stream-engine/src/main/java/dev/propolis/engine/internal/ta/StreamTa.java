@@ -1,0 +1,103 @@
+package dev.propolis.engine.internal.ta;
+
+import dev.propolis.engine.EngineException;
+import dev.propolis.protocol.internal.crypto.VerifyingKey;
+import dev.propolis.protocol.internal.wire.FormatException;
+import dev.propolis.protocol.internal.wire.WireReader;
+import dev.propolis.tee.TeeContext;
+import dev.propolis.tee.TeeException;
+import dev.propolis.tee.TeeSession;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+
+/** A session with one instance of the stream TA. One thread at a time may use it. */
+public final class StreamTa implements AutoCloseable {
+  public static final UUID TA_UUID = UUID.fromString("70726f70-6f6c-4973-8001-73747265616d");
+  public static final int COMMAND = 1;
+  public static final int MAX_OPERATIONS = 256;
+  public static final int MAX_CALL_SIZE = 2 << 20;
+  public static final int MAX_OPEN_WINDOWS = 1024;
+  public static final int DEFAULT_ARENA_BYTES = 6 << 20;
+
+  /** Holds the largest operation and the largest answer. OP-TEE has little shared memory. */
+  public static final int DEFAULT_BUFFER_BYTES = 512 << 10;
+
+  private static final int VERSION = 1;
+  private static final int REQUEST_HEADER_SIZE = 3;
+
+  private final TeeSession session;
+  private final int bufferBytes;
+  private int freeBytes;
+
+  private StreamTa(TeeSession session, int bufferBytes) {
+    this.session = session;
+    this.bufferBytes = bufferBytes;
+  }
+
+  public static StreamTa open(TeeContext tee, VerifyingKey root) throws EngineException {
+    return open(tee, root, DEFAULT_BUFFER_BYTES);
+  }
+
+  public static StreamTa open(TeeContext tee, VerifyingKey root, int bufferBytes)
+      throws EngineException {
+    try {
+      return new StreamTa(tee.openSession(TA_UUID, root.toByteArray(), bufferBytes), bufferBytes);
+    } catch (TeeException e) {
+      throw new EngineException("the stream TA does not open: " + e.getMessage(), e);
+    }
+  }
+
+  public Answer call(Operation operation) throws EngineException {
+    return call(List.of(operation)).get(0);
+  }
+
+  /** Runs the operations in order. It throws only if the call fails as a whole. */
+  public List<Answer> call(List<Operation> operations) throws EngineException {
+    try {
+      return parse(session.invoke(COMMAND, encode(operations)), operations.size());
+    } catch (TeeException | FormatException e) {
+      throw new EngineException("a call to the stream TA failed: " + e.getMessage(), e);
+    }
+  }
+
+  public static byte[] encode(List<Operation> operations) {
+    int size = operations.stream().mapToInt(Operation::size).sum();
+    ByteBuffer request = ByteBuffer.allocate(REQUEST_HEADER_SIZE + size);
+    request.put((byte) VERSION).putShort((short) operations.size());
+    operations.forEach(operation -> operation.write(request));
+    return request.array();
+  }
+
+  /** Returns the most bytes that one call's operations can have. */
+  public int callCapacity() {
+    return bufferBytes - REQUEST_HEADER_SIZE;
+  }
+
+  /** Returns the arena's free bytes, as of the last call. */
+  public int freeBytes() {
+    return freeBytes;
+  }
+
+  @Override
+  public void close() {
+    session.close();
+  }
+
+  private List<Answer> parse(byte[] response, int count) throws FormatException {
+    WireReader reader = new WireReader(response, "response");
+    if (reader.u16() != count) {
+      throw reader.malformed("it answers another number of operations");
+    }
+    List<Answer> answers = new ArrayList<>(count);
+    while (answers.size() < count) {
+      Status status =
+          Status.ofCode(reader.u8()).orElseThrow(() -> reader.malformed("unknown status"));
+      answers.add(new Answer(status, reader.bytes32()));
+    }
+    freeBytes = ByteBuffer.wrap(reader.bytes(Integer.BYTES)).getInt();
+    reader.end();
+    return answers;
+  }
+}
