@@ -22,6 +22,7 @@
     <module>tls</module>
     <module>ta</module>
     <module>jni-tee</module>
+    <module>stream-query</module>
     <module>stream-engine</module>
     <module>as-server</module>
     <module>client</module>
@@ -60,6 +61,11 @@
       <dependency>
         <groupId>dev.propolis</groupId>
         <artifactId>propolis-jni-tee</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.propolis</groupId>
+        <artifactId>propolis-stream-query</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -262,7 +268,7 @@
                 <id>default-compile</id>
                 <configuration>
                   <compilerArgs combine.children="append">
-                    <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.propolis -XepOpt:NullAway:ExcludedFieldAnnotations=picocli.CommandLine</arg>
+                    <arg>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.* -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.propolis -XepOpt:NullAway:ExcludedFieldAnnotations=picocli.CommandLine</arg>
                   </compilerArgs>
                 </configuration>
               </execution>

@@ -5,7 +5,7 @@ import dev.propolis.protocol.internal.wire.ObjectType;
 import dev.propolis.protocol.internal.wire.WireWriter;
 import java.time.Instant;
 
-/** A signing key with its certificate: what signs grants and time answers. */
+/** A signing key with its certificate: what signs grants, time answers and manifests. */
 public final class CertifiedSigner {
   private final SigningKey key;
   private final byte[] certificate;
@@ -27,11 +27,11 @@ public final class CertifiedSigner {
     return notAfter;
   }
 
-  WireWriter start(ObjectType type) {
+  public WireWriter start(ObjectType type) {
     return WireWriter.object(type).bytes(certificate);
   }
 
-  byte[] finish(WireWriter object) {
+  public byte[] finish(WireWriter object) {
     return key.finish(object);
   }
 }

@@ -11,7 +11,7 @@ import dev.propolis.protocol.internal.wire.WireWriter;
 import java.time.Instant;
 
 /** The root key's word for a signing key. */
-final class KeyCertificate {
+public final class KeyCertificate {
   private static final int SIZE = 108;
 
   private final VerifyingKey signingKey;
@@ -32,12 +32,12 @@ final class KeyCertificate {
             .time(notAfter));
   }
 
-  static KeyCertificate read(WireReader reader) throws FormatException {
+  public static KeyCertificate read(WireReader reader) throws FormatException {
     return new KeyCertificate(reader.bytes(SIZE));
   }
 
   /** Returns the signing key, if {@code root} vouches for it at {@code time}. */
-  VerifyingKey verify(VerifyingKey root, Instant time) throws NotAuthenticException {
+  public VerifyingKey verify(VerifyingKey root, Instant time) throws NotAuthenticException {
     signature.verify(root, "the signing key is not certified by the root key");
     if (time.isAfter(notAfter)) {
       throw new NotAuthenticException("the signing key's certificate ends too early");

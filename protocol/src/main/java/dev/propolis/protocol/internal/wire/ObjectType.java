@@ -10,6 +10,9 @@ public enum ObjectType {
   TIME_ANSWER('T'),
   HELLO('H'),
   BATCH('B'),
+  MANIFEST('Q'),
+  MEMBERSHIP('U'),
+  OUTPUT_MESSAGE('A'),
   ENVELOPE('E');
 
   static final int VERSION = 1;

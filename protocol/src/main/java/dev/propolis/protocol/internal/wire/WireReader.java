@@ -40,6 +40,16 @@ public final class WireReader {
     return Short.toUnsignedInt(input.getShort());
   }
 
+  /** Reads a 32-bit integer that must be below 2^31. */
+  public int u31() throws FormatException {
+    require(4);
+    int value = input.getInt();
+    if (value < 0) {
+      throw malformed("a number is out of range");
+    }
+    return value;
+  }
+
   /** Reads a 64-bit integer, which every format keeps below 2^63. */
   public long u64() throws FormatException {
     require(8);

@@ -22,8 +22,16 @@ public final class WireWriter {
     return integer(value, 2);
   }
 
+  public WireWriter u32(long value) {
+    return integer(value, 4);
+  }
+
   public WireWriter u64(long value) {
     return integer(value, 8);
+  }
+
+  public WireWriter i64(long value) {
+    return u32(value >>> 32).u32(value & 0xFFFF_FFFFL);
   }
 
   public WireWriter time(Instant time) {

@@ -1,0 +1,9 @@
+-- Load prediction: each house's load in a second, and from the recent seconds that of the next.
+CREATE STREAM plugs (ts TIMESTAMP, value DECIMAL(9,3), property INT, plug INT, household INT, house INT)
+  WITH (topic = 'grid/+/plugs', time = 'ts', lateness = '2s');
+
+SELECT house, SUM(value) AS load, EWMA(SUM(value), 0.25) AS predicted
+FROM plugs
+WHERE property = 1
+GROUP BY house, TUMBLINGWINDOW(ss, 1)
+ORDER BY house;

@@ -1,0 +1,56 @@
+package dev.propolis.query;
+
+import dev.propolis.protocol.stream.Column;
+import dev.propolis.query.internal.manifest.Program;
+import dev.propolis.query.internal.plan.Compiler;
+import dev.propolis.query.internal.plan.Plan;
+import dev.propolis.query.internal.sql.Analysis;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** A query that the stream TA can run. docs/query-language.md describes its text. */
+public final class Query {
+  private final String sql;
+  private final List<StreamDeclaration> streams;
+  private final Program program;
+
+  private Query(String sql, Plan plan) {
+    this.sql = sql;
+    program = Compiler.compile(plan);
+    Set<String> read =
+        program.streams().stream().map(Program.Input::name).collect(Collectors.toSet());
+    streams = plan.streams().stream().filter(stream -> read.contains(stream.name())).toList();
+  }
+
+  /** Checks the text's syntax, names, types and size. */
+  public static Query parse(String sql) throws QueryException {
+    return Analysis.analyse(sql, plan -> new Query(sql, plan));
+  }
+
+  /** Returns the text. */
+  public String sql() {
+    return sql;
+  }
+
+  /** Returns the streams that it reads, in the order of their declarations. */
+  public List<StreamDeclaration> streams() {
+    return streams;
+  }
+
+  /** Returns the columns of its results. */
+  public List<Column> columns() {
+    return program.columns();
+  }
+
+  /** Returns the length of its windows. */
+  public Duration windowSize() {
+    return Duration.ofMillis(program.windows().size());
+  }
+
+  /** Returns the time from the start of one window to that of the next. */
+  public Duration windowHop() {
+    return Duration.ofMillis(program.windows().hop());
+  }
+}

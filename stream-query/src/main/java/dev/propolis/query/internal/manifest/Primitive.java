@@ -1,0 +1,16 @@
+package dev.propolis.query.internal.manifest;
+
+/** The trusted primitives, in the order of their codes. */
+public enum Primitive {
+  FILTER,
+  PROJECT,
+  SORT,
+  MERGE,
+  CONCAT,
+  REDUCE,
+  UNIQUE,
+  TOP_K,
+  MEDIAN,
+  JOIN,
+  EWMA
+}

@@ -1,0 +1,50 @@
+package dev.propolis.query.internal.plan;
+
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The columns that an operator reads from one of its inputs. */
+record Need(Relation input, Set<Integer> columns) {
+  /** Returns what {@code relation} needs from each input, to give these of its own columns. */
+  static List<Need> of(Relation relation, Set<Integer> given) {
+    if (relation instanceof Relation.Filter filter) {
+      return List.of(need(filter.input(), given.stream(), Stream.of(filter.condition())));
+    } else if (relation instanceof Relation.Project project) {
+      return List.of(need(project.input(), Stream.of(), given.stream().map(project.values()::get)));
+    } else if (relation instanceof Relation.Aggregate groups) {
+      Stream<Scalar> arguments = groups.measures().stream().map(Relation.Measure::argument);
+      return List.of(
+          need(groups.input(), Stream.of(), Stream.concat(groups.keys().stream(), arguments)));
+    } else if (relation instanceof Relation.Join join) {
+      int split = join.left().types().size();
+      return List.of(
+          need(join.left(), given.stream().filter(i -> i < split), join.leftKeys().stream()),
+          need(
+              join.right(),
+              given.stream().filter(i -> i >= split).map(i -> i - split),
+              join.rightKeys().stream()));
+    } else if (relation instanceof Relation.Union union) {
+      return List.of(new Need(union.first(), given), new Need(union.second(), given));
+    } else if (relation instanceof Relation.Sort sort) {
+      return List.of(new Need(sort.input(), given));
+    } else if (relation instanceof Relation.Top top) {
+      return List.of(everything(top.input()));
+    }
+    return relation instanceof Relation.Smooth smooth
+        ? List.of(everything(smooth.input()))
+        : List.of();
+  }
+
+  static Need everything(Relation input) {
+    return need(input, Stream.of(), input.fields().stream());
+  }
+
+  private static Need need(Relation input, Stream<Integer> passed, Stream<Scalar> computed) {
+    return new Need(
+        input,
+        Stream.concat(passed, computed.flatMapToInt(Scalar::fields).boxed())
+            .collect(Collectors.toSet()));
+  }
+}

@@ -1,0 +1,218 @@
+package dev.propolis.query.internal.sql;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.propolis.protocol.internal.policy.TopicFilter;
+import dev.propolis.protocol.internal.wire.FormatException;
+import dev.propolis.protocol.stream.Column;
+import dev.propolis.protocol.stream.ColumnType;
+import dev.propolis.query.QueryException;
+import dev.propolis.query.StreamDeclaration;
+import dev.propolis.query.internal.plan.Conditions;
+import dev.propolis.query.internal.plan.Plan;
+import dev.propolis.query.internal.plan.Relation;
+import dev.propolis.query.internal.plan.Relation.Order;
+import dev.propolis.query.internal.plan.Scalar;
+import dev.propolis.query.internal.sql.SqlParser.CallContext;
+import dev.propolis.query.internal.sql.SqlParser.CreateStreamContext;
+import dev.propolis.query.internal.sql.SqlParser.ExpressionContext;
+import dev.propolis.query.internal.sql.SqlParser.JoinContext;
+import dev.propolis.query.internal.sql.SqlParser.NameContext;
+import dev.propolis.query.internal.sql.SqlParser.QueryContext;
+import dev.propolis.query.internal.sql.SqlParser.ScriptContext;
+import dev.propolis.query.internal.sql.SqlParser.SelectContext;
+import dev.propolis.query.internal.sql.SqlParser.StageContext;
+import dev.propolis.query.internal.sql.SqlParser.TableContext;
+import dev.propolis.query.internal.sql.SqlParser.UnionContext;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Turns a query's text into its plan. */
+public final class Analysis {
+  /** The most bytes of UTF-8 in a query. */
+  public static final int MAX_BYTES = 16_384;
+
+  static final int MAX_ROWS = 65_535;
+  private static final int MAX_STREAMS = 8;
+  private static final int MAX_TABLES = 8;
+
+  private final Map<String, StreamDeclaration> declared = new LinkedHashMap<>();
+  private final Set<StreamDeclaration> read = new HashSet<>();
+  private final Windows windows = new Windows();
+
+  private Analysis() {}
+
+  /** {@code last} gets the plan, and may refuse it with an {@link IllegalArgumentException}. */
+  public static <T> T analyse(String sql, Function<Plan, T> last) throws QueryException {
+    if (sql.length() > MAX_BYTES || sql.getBytes(UTF_8).length > MAX_BYTES) {
+      throw new QueryException(1, 1, "a query has at most " + MAX_BYTES + " bytes");
+    }
+    try {
+      ScriptContext script = Syntax.parse(sql.replace("\r\n", "\n").replace('\r', '\n'));
+      Plan plan = new Analysis().script(script);
+      try {
+        return last.apply(plan);
+      } catch (IllegalArgumentException e) {
+        throw new Refusal(script.query(), String.valueOf(e.getMessage()));
+      }
+    } catch (Refusal e) {
+      throw e.reason();
+    }
+  }
+
+  private Plan script(ScriptContext script) {
+    script.createStream().forEach(this::declare);
+    Map<String, Table> tables = new HashMap<>();
+    Table result = query(script.query(), tables);
+    List<Column> columns = new ArrayList<>();
+    for (String name : result.names()) {
+      if (Set.of("window_start", "row_id", "delay_ms").contains(Syntax.key(name))) {
+        throw new Refusal(
+            script.query(), "results get a column " + name + " of their own; use another name");
+      }
+      columns.add(new Column(name, result.relation().types().get(columns.size())));
+    }
+    return new Plan(
+        declared.values().stream().filter(read::contains).toList(),
+        windows.only(script.query()),
+        result.relation(),
+        List.copyOf(columns));
+  }
+
+  private void declare(CreateStreamContext create) {
+    StreamDeclaration stream = Declarations.read(create);
+    if (declared.put(Syntax.key(stream.name()), stream) != null) {
+      throw new Refusal(create.name(), "the stream " + stream.name() + " is declared twice");
+    }
+  }
+
+  private Table query(QueryContext query, Map<String, Table> outer) {
+    Map<String, Table> stages = new HashMap<>(outer);
+    for (StageContext stage : query.stage()) {
+      stages.put(Syntax.key(stage.name()), query(stage.query(), stages));
+    }
+    Select first = select(query.select(0), stages);
+    Table table = first.table();
+    for (int i = 0; i < query.unions.size(); i++) {
+      Table next = select(query.select(i + 1), stages).table();
+      table = table.with(union(query.unions.get(i), table.relation(), next.relation()));
+    }
+    List<Order> order =
+        query.ordering().stream()
+            .map(by -> new Order(first.column(by.expression()), by.DESC() != null))
+            .toList();
+    if (query.limit != null) {
+      int count = Syntax.integer(query.limit, 1, MAX_ROWS, "the limit");
+      table = table.with(new Relation.Top(table.relation(), List.of(), order, count, false));
+    }
+    return order.isEmpty() ? table : table.with(new Relation.Sort(table.relation(), order));
+  }
+
+  private Select select(SelectContext select, Map<String, Table> stages) {
+    if (select.join().size() >= MAX_TABLES) {
+      throw new Refusal(
+          select.join(MAX_TABLES - 1), "a FROM has at most " + MAX_TABLES + " tables");
+    }
+    Table table = table(select.table(), stages);
+    for (JoinContext join : select.join()) {
+      table = join(join, table, table(join.table(), stages));
+    }
+    if (select.where != null) {
+      table = filter(table, select.where, "in WHERE; use HAVING");
+    }
+    List<ExpressionContext> groups = new ArrayList<>();
+    for (ExpressionContext group : select.groups) {
+      if (Windows.isWindow(group)) {
+        windows.add((CallContext) group);
+      } else {
+        groups.add(group);
+      }
+    }
+    return new Select(select, table, groups);
+  }
+
+  private Table table(TableContext at, Map<String, Table> stages) {
+    if (at.source == null) {
+      return query(at.query(), stages).as(at.alias == null ? "" : Syntax.key(at.alias));
+    }
+    Table stage = stages.get(Syntax.key(at.source));
+    return (stage == null ? scan(at.source) : stage)
+        .as(Syntax.key(at.alias == null ? at.source : at.alias));
+  }
+
+  private Table scan(NameContext name) {
+    StreamDeclaration stream = declared.get(Syntax.key(name));
+    if (stream == null) {
+      throw new Refusal(
+          name, "unknown stream " + Syntax.name(name) + "; declare it with CREATE STREAM");
+    }
+    for (StreamDeclaration other : read) {
+      if (!other.equals(stream) && overlap(other, stream)) {
+        throw new Refusal(
+            name, "a topic could belong to both " + other.name() + " and " + stream.name());
+      }
+    }
+    if (read.add(stream) && read.size() > MAX_STREAMS) {
+      throw new Refusal(name, "a query reads at most " + MAX_STREAMS + " streams");
+    }
+    return Table.of(
+        new Relation.Scan(stream), stream.columns().stream().map(Column::name).toList());
+  }
+
+  private static boolean overlap(StreamDeclaration first, StreamDeclaration second) {
+    try {
+      return TopicFilter.of(first.topic()).overlaps(TopicFilter.of(second.topic()));
+    } catch (FormatException e) {
+      throw new IllegalStateException("a declaration's filter was checked", e);
+    }
+  }
+
+  private static Table join(JoinContext at, Table left, Table right) {
+    if (at.outer != null) {
+      throw new Refusal(at, "an outer join needs NULL, which streams do not have; use JOIN");
+    }
+    Table both =
+        new Table(
+            new Relation.Join(left.relation(), right.relation(), List.of(), List.of()),
+            Stream.concat(left.labels().stream(), right.labels().stream()).toList());
+    return at.expression() == null ? both : filter(both, at.expression(), "in ON");
+  }
+
+  private static Table filter(Table table, ExpressionContext condition, String place) {
+    return table.with(
+        Conditions.apply(
+            table.relation(), Expressions.overRows(table, place).condition(condition)));
+  }
+
+  private static Relation union(UnionContext at, Relation first, Relation second) {
+    int width = first.types().size();
+    if (width != second.types().size()) {
+      throw new Refusal(
+          at,
+          "the sides of this UNION have " + width + " and " + second.types().size() + " columns");
+    }
+    List<ColumnType> types =
+        IntStream.range(0, width)
+            .mapToObj(i -> Typing.common(at, first.types().get(i), second.types().get(i)))
+            .toList();
+    Relation all = new Relation.Union(convert(at, first, types), convert(at, second, types));
+    return at.ALL() != null ? all : new Relation.Aggregate(all, all.fields(), List.of());
+  }
+
+  private static Relation convert(UnionContext at, Relation rows, List<ColumnType> types) {
+    List<Scalar> fields = rows.fields();
+    return new Relation.Project(
+        rows,
+        IntStream.range(0, types.size())
+            .mapToObj(i -> Typing.convert(at, fields.get(i), types.get(i)))
+            .toList());
+  }
+}
