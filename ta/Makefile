@@ -10,15 +10,17 @@
 include toolchain.mk
 
 RELAY_UUID := 70726f70-6f6c-4973-8001-72656c617931
+STREAM_UUID := 70726f70-6f6c-4973-8001-73747265616d
 PROBE_UUID := 70726f70-6f6c-4973-8001-70726f626531
 
 # OP-TEE refuses a TA older than one that it has run. Raise this with every security fix.
 TA_VERSION := 1
 OPTEE_SDK ?=
 # A board's kit and key come in the environment; see ../scripts/build-ta.
-BOARD_OPTIONS := $(value OPTEE_DEV_KIT)$(value OPTEE_SIGN_KEY)$(value OPTEE_SIGNATURE)
-# test/signing builds elsewhere.
+BOARD_OPTIONS := $(value OPTEE_DEV_KIT)$(value OPTEE_SIGN_KEY)$(value OPTEE_SIGNATURES)
+# test/signing builds elsewhere, and only the relay.
 OPTEE_TARGET := target
+STREAM_GOAL := optee-dist
 # The signing script needs the distribution's python3-cryptography.
 PYTHON3 ?= /usr/bin/python3
 
@@ -41,7 +43,8 @@ plain_COMPILE := $(call hardened,$(HOST_ARCH))
 plain_LINK := $(HARDENED_LINK)
 sanitized_COMPILE := $(SANITIZED)
 sanitized_LINK := $(SANITIZED)
-target/obj/plain/common/%.o target/obj/plain/relay/%.o: WARNINGS += -Wstack-usage=1024
+target/obj/plain/common/%.o target/obj/plain/relay/%.o target/obj/plain/stream/%.o: \
+  WARNINGS += -Wstack-usage=1024
 
 objects = $(patsubst %.c,target/obj/$1/%.o,$2)
 
@@ -82,14 +85,17 @@ $(NATIVE)/$(SIMULATOR): $(call objects,plain,$(CLIENT))
 
 REPORTS := test/report_to_file.c
 $(eval $(call simulated_ta,dist,plain,relay,$(NATIVE)/$(RELAY_UUID).sim))
+$(eval $(call simulated_ta,dist,plain,stream,$(NATIVE)/$(STREAM_UUID).sim))
 $(eval $(call simulated_ta,test-tas,plain,test/probe,target/test/plain/$(PROBE_UUID).sim))
 $(eval $(call simulated_ta,test-tas,sanitized,relay,target/test/sanitized/$(RELAY_UUID).sim,$(REPORTS)))
+$(eval $(call simulated_ta,test-tas,sanitized,stream,target/test/sanitized/$(STREAM_UUID).sim,$(REPORTS)))
 $(eval $(call simulated_ta,test-tas,sanitized,test/probe,target/test/sanitized/$(PROBE_UUID).sim,$(REPORTS)))
 
 .PHONY: optee-dist check-signing
 dist: optee-dist
 ifneq ($(OPTEE_SDK)$(BOARD_OPTIONS),)
 $(eval $(call optee_ta,optee-dist,relay,$(RELAY_UUID),$(OPTEE_TARGET)/dist/ta))
+$(eval $(call optee_ta,$(STREAM_GOAL),stream,$(STREAM_UUID),$(OPTEE_TARGET)/dist/ta))
 else
 # The extension's zip takes all of dist/, and must not get an earlier build's TA.
 optee-dist:
@@ -141,7 +147,7 @@ check: $(UNIT_TESTS) $(SANITIZED_PROBE)
 	! grep . $(SANITIZED_PROBE).log
 
 LINT_FLAGS = $(call includes_for,$<) $(if $(filter %/properties.c,$<),-Irelay)
-$(eval $(call lint_rules,$(shell find common include relay simulator test -name '*.[ch]')))
+$(eval $(call lint_rules,$(shell find common include relay simulator stream test -name '*.[ch]')))
 
 -include $(shell find target/obj/plain target/obj/sanitized -name '*.d' 2> /dev/null)
 %.d: ;

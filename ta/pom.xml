@@ -19,7 +19,7 @@
     <!-- For a board; see docs/board.md. -->
     <optee.dev-kit/>
     <optee.sign-key/>
-    <optee.signature/>
+    <optee.signatures/>
     <optee.cross-compile>aarch64-linux-gnu-</optee.cross-compile>
     <skipTests>false</skipTests>
   </properties>
@@ -34,13 +34,15 @@
           <arguments>
             <argument>--silent</argument>
             <argument>--jobs=4</argument>
+            <!-- So that one build gives every TA's digest for signing offline. -->
+            <argument>--keep-going</argument>
             <argument>OPTEE_SDK=${optee.sdk}</argument>
           </arguments>
           <environmentVariables>
             <CROSS_COMPILE>${optee.cross-compile}</CROSS_COMPILE>
             <OPTEE_DEV_KIT>${optee.dev-kit}</OPTEE_DEV_KIT>
             <OPTEE_SIGN_KEY>${optee.sign-key}</OPTEE_SIGN_KEY>
-            <OPTEE_SIGNATURE>${optee.signature}</OPTEE_SIGNATURE>
+            <OPTEE_SIGNATURES>${optee.signatures}</OPTEE_SIGNATURES>
             <OPTEE_START_DIR>${user.dir}</OPTEE_START_DIR>
           </environmentVariables>
         </configuration>

@@ -2,9 +2,7 @@
 
 #include "hkdf.h"
 #include "policy.h"
-#include "writer.h"
 
-#define RUN_SIZE 16
 #define KNOWN_FLAGS (FLAG_RETAIN | FLAG_WILL | FLAG_EMPTY_PAYLOAD)
 
 static void read_provenance(struct reader *reader, struct envelope *envelope) {
@@ -89,24 +87,28 @@ static TEE_Result take_counter(const struct envelope_destination *destination, u
   return TEE_SUCCESS;
 }
 
+TEE_Result write_envelope(struct writer *writer, struct aead *aead,
+                          const struct envelope_destination *destination, struct bytes topic_field,
+                          struct bytes provenance, struct bytes content) {
+  uint64_t counter = 0;
+  TRY(take_counter(destination, &counter));
+  write_bytes(writer, TEXT_BYTES("PRE\x01"));
+  write_u8(writer, LEVEL_SEALED);
+  write_u8(writer, (uint8_t)destination->leg);
+  write_bytes(writer, BYTES(destination->key_id, KEY_ID_SIZE));
+  write_bytes(writer, ARRAY_BYTES(destination->key->salt));
+  write_u64(writer, counter);
+  write_bytes(writer, provenance);
+  struct aead_context context =
+      context_for(destination->key->key, counter, BYTES(writer->buffer, writer->size), topic_field);
+  uint8_t *ciphertext = writer_reserve(writer, content.size + AEAD_TAG_SIZE);
+  return ciphertext == NULL ? TEE_ERROR_GENERIC : aead_seal(aead, &context, content, ciphertext);
+}
+
 TEE_Result envelope_reseal(const struct envelope *envelope, const uint8_t *content,
                            struct aead *aead, const struct envelope_destination *destination,
                            uint8_t *resealed) {
-  uint64_t counter = 0;
-  TRY(take_counter(destination, &counter));
   struct writer writer = writer_of(resealed, envelope->size);
-  write_bytes(&writer, TEXT_BYTES("PRE\x01"));
-  write_u8(&writer, LEVEL_SEALED);
-  write_u8(&writer, (uint8_t)destination->leg);
-  write_bytes(&writer, BYTES(destination->key_id, KEY_ID_SIZE));
-  write_bytes(&writer, ARRAY_BYTES(destination->key->salt));
-  write_u64(&writer, counter);
-  write_bytes(&writer, envelope->provenance);
-  struct aead_context context = context_for(destination->key->key, counter,
-                                            BYTES(resealed, writer.size), envelope->topic_field);
-  uint8_t *ciphertext = writer_reserve(&writer, envelope->ciphertext.size);
-  if (ciphertext == NULL) {
-    return TEE_ERROR_GENERIC;
-  }
-  return aead_seal(aead, &context, BYTES(content, envelope->content_size), ciphertext);
+  return write_envelope(&writer, aead, destination, envelope->topic_field, envelope->provenance,
+                        BYTES(content, envelope->content_size));
 }

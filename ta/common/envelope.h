@@ -4,10 +4,12 @@
 #include "aead.h"
 #include "reader.h"
 #include "topic.h"
+#include "writer.h"
 
 #define SECRET_SIZE 32
 #define KEY_ID_SIZE 16
 #define SALT_SIZE 16
+#define RUN_SIZE 16
 
 #define CONTENT_MIN_SIZE 2
 #define CONTENT_MAX_SIZE 278530
@@ -71,6 +73,12 @@ MUST_CHECK bool envelope_parse(struct bytes topic_and_envelope, enum leg leg,
 MUST_CHECK TEE_Result envelope_open(const struct envelope *envelope, struct aead *aead,
                                     const uint8_t secret[SECRET_SIZE], struct opening_key *key,
                                     uint8_t *content);
+
+/* Writes a new envelope into an empty writer, in private memory. */
+MUST_CHECK TEE_Result write_envelope(struct writer *writer, struct aead *aead,
+                                     const struct envelope_destination *destination,
+                                     struct bytes topic_field, struct bytes provenance,
+                                     struct bytes content);
 
 /* Seals the content of an opened envelope for another leg, in `size` bytes of private memory. */
 MUST_CHECK TEE_Result envelope_reseal(const struct envelope *envelope, const uint8_t *content,

@@ -18,9 +18,9 @@ bool grant_parse(struct bytes encoded, struct signed_grant *grant) {
   grant->certificate = read_certificate(&reader);
   struct grant *content = &grant->unverified;
   content->principal = read_name(&reader);
-  read_name(&reader); /* The audience. The relay key is what ties a grant to this TEE. */
+  content->audience = read_name(&reader);
   content->public_key = read_bytes(&reader, ED25519_KEY_SIZE).data;
-  read_u63(&reader); /* Issued at, which only clients use. */
+  content->issued_at = read_u63(&reader);
   content->expires_at = read_u63(&reader);
   content->relay_key = read_relay_key(&reader);
   content->policy = read_policy(&reader);

@@ -9,7 +9,9 @@
 
 struct grant {
   struct bytes principal;
+  struct bytes audience;
   const uint8_t *public_key;
+  uint64_t issued_at;
   uint64_t expires_at;
   const uint8_t *relay_key; /* Zeros if no relay is enrolled, which is no relay's key. */
   struct policy policy;

@@ -23,3 +23,9 @@ MUST_CHECK TEE_Result hello_key_id(const struct hello *hello, uint8_t key_id[KEY
 /* TEE_ERROR_MAC_INVALID unless the secret was sealed to this relay under this very grant. */
 MUST_CHECK TEE_Result hello_open(const struct hello *hello, struct aead *aead,
                                  const struct x25519_key_pair *relay, uint8_t secret[SECRET_SIZE]);
+
+/* Writes a hello for the grant into an empty writer, in private memory. */
+MUST_CHECK TEE_Result write_hello(struct writer *writer, struct aead *aead, struct bytes grant,
+                                  const uint8_t relay_key[X25519_SIZE],
+                                  const struct ed25519_key_pair *holder,
+                                  const uint8_t secret[SECRET_SIZE], uint8_t key_id[KEY_ID_SIZE]);

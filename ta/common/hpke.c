@@ -10,6 +10,7 @@
 
 /* Every intermediate secret, so that one wipe covers every way out. */
 struct secrets {
+  struct x25519_key_pair ephemeral;
   uint8_t dh[X25519_SIZE];
   uint8_t eae_prk[SHA256_SIZE];
   uint8_t shared_secret[SHA256_SIZE];
@@ -40,6 +41,19 @@ static TEE_Result labeled_expand(struct bytes suite, const uint8_t prk[SHA256_SI
                        : hkdf_expand(prk, BYTES(labeled_info, writer.size), output, size);
 }
 
+/* Section 4.1. */
+static TEE_Result extract_and_expand(const uint8_t enc[HPKE_ENC_SIZE],
+                                     const uint8_t recipient[X25519_SIZE],
+                                     struct secrets *secrets) {
+  uint8_t kem_context[HPKE_ENC_SIZE + X25519_SIZE];
+  TEE_MemMove(kem_context, enc, HPKE_ENC_SIZE);
+  TEE_MemMove(kem_context + HPKE_ENC_SIZE, recipient, X25519_SIZE);
+  TRY(labeled_extract(KEM_SUITE, NO_BYTES, TEXT_BYTES("eae_prk"), ARRAY_BYTES(secrets->dh),
+                      secrets->eae_prk));
+  return labeled_expand(KEM_SUITE, secrets->eae_prk, TEXT_BYTES("shared_secret"),
+                        ARRAY_BYTES(kem_context), secrets->shared_secret, SHA256_SIZE);
+}
+
 /* Section 4.1, with the validation of section 7.1.4. */
 static TEE_Result decap(const struct x25519_key_pair *recipient, const uint8_t enc[HPKE_ENC_SIZE],
                         struct secrets *secrets) {
@@ -47,13 +61,17 @@ static TEE_Result decap(const struct x25519_key_pair *recipient, const uint8_t e
   if (result != TEE_SUCCESS) {
     return result == TEE_ERROR_SECURITY ? TEE_ERROR_MAC_INVALID : result;
   }
-  uint8_t kem_context[HPKE_ENC_SIZE + X25519_SIZE];
-  TEE_MemMove(kem_context, enc, HPKE_ENC_SIZE);
-  TEE_MemMove(kem_context + HPKE_ENC_SIZE, recipient->public_key, X25519_SIZE);
-  TRY(labeled_extract(KEM_SUITE, NO_BYTES, TEXT_BYTES("eae_prk"), ARRAY_BYTES(secrets->dh),
-                      secrets->eae_prk));
-  return labeled_expand(KEM_SUITE, secrets->eae_prk, TEXT_BYTES("shared_secret"),
-                        ARRAY_BYTES(kem_context), secrets->shared_secret, SHA256_SIZE);
+  return extract_and_expand(enc, recipient->public_key, secrets);
+}
+
+/* Section 4.1. */
+static TEE_Result encap(const uint8_t recipient[X25519_SIZE], uint8_t enc[HPKE_ENC_SIZE],
+                        struct secrets *secrets) {
+  TEE_GenerateRandom(secrets->ephemeral.private_key, X25519_SIZE);
+  TRY(x25519_complete(&secrets->ephemeral));
+  TRY(x25519_agree(&secrets->ephemeral, recipient, secrets->dh));
+  TEE_MemMove(enc, secrets->ephemeral.public_key, HPKE_ENC_SIZE);
+  return extract_and_expand(enc, recipient, secrets);
 }
 
 /* Section 5.1. The first message's nonce is the base nonce itself (section 5.2). */
@@ -79,6 +97,21 @@ TEE_Result hpke_open(struct aead *aead, const struct x25519_key_pair *recipient,
   }
   if (result == TEE_SUCCESS) {
     result = aead_open(aead, &secrets.context, message->ciphertext, plaintext);
+    aead_forget_keys(aead);
+  }
+  wipe(&secrets, sizeof(secrets));
+  return result;
+}
+
+TEE_Result hpke_seal(struct aead *aead, const uint8_t recipient[X25519_SIZE], struct bytes info,
+                     struct bytes aad, struct bytes plaintext, uint8_t *sealed) {
+  struct secrets secrets = {.context = {.key = secrets.key, .associated_data = {aad}}};
+  TEE_Result result = encap(recipient, sealed, &secrets);
+  if (result == TEE_SUCCESS) {
+    result = key_schedule(info, &secrets);
+  }
+  if (result == TEE_SUCCESS) {
+    result = aead_seal(aead, &secrets.context, plaintext, sealed + HPKE_ENC_SIZE);
     aead_forget_keys(aead);
   }
   wipe(&secrets, sizeof(secrets));

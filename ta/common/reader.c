@@ -62,10 +62,18 @@ uint32_t read_u32(struct reader *reader) {
   return (uint32_t)read_integer(reader, sizeof(uint32_t));
 }
 
+uint64_t read_u64(struct reader *reader) {
+  return read_integer(reader, sizeof(uint64_t));
+}
+
 uint64_t read_u63(struct reader *reader) {
   uint64_t value = read_integer(reader, sizeof(uint64_t));
   reader_require(reader, value >> 63U == 0);
   return reader->failed ? 0 : value;
+}
+
+struct bytes read_bytes8(struct reader *reader) {
+  return read_bytes(reader, read_u8(reader));
 }
 
 struct bytes read_bytes16(struct reader *reader) {

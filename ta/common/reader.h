@@ -30,11 +30,13 @@ struct bytes reader_since(const struct reader *reader, size_t position);
 uint8_t read_u8(struct reader *reader);
 uint16_t read_u16(struct reader *reader);
 uint32_t read_u32(struct reader *reader);
+uint64_t read_u64(struct reader *reader);
 
 /* A u64 below 2^63, such as a time. Adding two of them cannot overflow. */
 uint64_t read_u63(struct reader *reader);
 
 struct bytes read_bytes(struct reader *reader, size_t size);
+struct bytes read_bytes8(struct reader *reader);
 struct bytes read_bytes16(struct reader *reader);
 struct bytes read_bytes32(struct reader *reader);
 struct bytes read_rest(struct reader *reader);

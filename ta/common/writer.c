@@ -47,3 +47,15 @@ void write_bytes(struct writer *writer, struct bytes value) {
     TEE_MemMove(field, value.data, value.size);
   }
 }
+
+size_t begin_bytes32(struct writer *writer) {
+  write_u32(writer, 0);
+  return writer->size;
+}
+
+void end_bytes32(struct writer *writer, size_t begun) {
+  if (!writer->failed) {
+    struct writer length = writer_of(writer->buffer + begun - sizeof(uint32_t), sizeof(uint32_t));
+    write_u32(&length, (uint32_t)(writer->size - begun));
+  }
+}

@@ -25,3 +25,7 @@ void write_u16(struct writer *writer, uint16_t value);
 void write_u32(struct writer *writer, uint32_t value);
 void write_u64(struct writer *writer, uint64_t value);
 void write_bytes(struct writer *writer, struct bytes value);
+
+/* What is written between these two gets its length in front. */
+MUST_CHECK size_t begin_bytes32(struct writer *writer);
+void end_bytes32(struct writer *writer, size_t begun);

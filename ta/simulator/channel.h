@@ -1,7 +1,7 @@
 /*
  * The socket between the simulator's client library and one TA instance.
  *
- *   library  the hardware key
+ *   library  the hardware key, and the raised heap size or 0, as a size_t
  *   instance its heap size, as a uint32_t
  *   library  a frame and its input buffers; the first opens the session, the rest are commands
  *   instance a frame and its output buffers

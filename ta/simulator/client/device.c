@@ -53,6 +53,21 @@ static int open_folder(const char *name) {
   return moved;
 }
 
+/* Takes "heap=BYTES:" off the front of a name. */
+static size_t take_raised_heap(const char **name) {
+  static const char PREFIX[] = "heap=";
+  if (strncmp(*name, PREFIX, strlen(PREFIX)) != 0) {
+    return 0;
+  }
+  char *end = NULL;
+  size_t size = strtoul(*name + strlen(PREFIX), &end, 10);
+  if (*end != ':') {
+    return 0;
+  }
+  *name = end + 1;
+  return size;
+}
+
 /* The name is the state folder. There is no default, so nobody gets the simulator by accident. */
 TEEC_Result TEEC_InitializeContext(const char *name, TEEC_Context *context) {
   if (name == NULL || context == NULL) {
@@ -62,6 +77,7 @@ TEEC_Result TEEC_InitializeContext(const char *name, TEEC_Context *context) {
   if (device == NULL) {
     return TEEC_ERROR_OUT_OF_MEMORY;
   }
+  device->raised_heap = take_raised_heap(&name);
   device->state_folder = open_folder(name);
   TEEC_Result result = device->state_folder < 0 ? TEEC_ERROR_STORAGE_NOT_AVAILABLE
                                                 : hardware_key_load(name, device->hardware_key);

@@ -8,6 +8,7 @@
 
 struct device {
   uint8_t hardware_key[HARDWARE_KEY_SIZE];
+  size_t raised_heap; /* Unless 0, each instance may use this much, with no limit on the sum. */
   int state_folder;
   atomic_size_t ta_memory_in_use;
 };

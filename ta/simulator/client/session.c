@@ -40,8 +40,12 @@ static TEEC_Result load(struct instance *instance, const TEEC_UUID *ta) {
   int channel = instance->process.channel;
   uint32_t heap_size = 0;
   if (!channel_send(channel, instance->device->hardware_key, HARDWARE_KEY_SIZE) ||
+      !channel_send(channel, &instance->device->raised_heap, sizeof(size_t)) ||
       !channel_receive(channel, &heap_size, sizeof(heap_size))) {
     return TEEC_ERROR_BAD_FORMAT; /* The loader has said why on standard error. */
+  }
+  if (instance->device->raised_heap != 0) {
+    return TEEC_SUCCESS;
   }
   if (!device_reserve_memory(instance->device, heap_size)) {
     return TEEC_ERROR_OUT_OF_MEMORY;

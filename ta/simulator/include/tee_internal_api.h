@@ -48,6 +48,7 @@
 
 #define TEE_MODE_ENCRYPT 0U
 #define TEE_MODE_DECRYPT 1U
+#define TEE_MODE_SIGN 2U
 #define TEE_MODE_VERIFY 3U
 #define TEE_MODE_MAC 4U
 #define TEE_MODE_DIGEST 5U
@@ -64,10 +65,12 @@
 #define TEE_TYPE_HMAC_SHA256 0xA0000004U
 #define TEE_TYPE_GENERIC_SECRET 0xA0000000U
 #define TEE_TYPE_ED25519_PUBLIC_KEY 0xA0000043U
+#define TEE_TYPE_ED25519_KEYPAIR 0xA1000043U
 #define TEE_TYPE_X25519_KEYPAIR 0xA1000044U
 
 #define TEE_ATTR_SECRET_VALUE 0xC0000000U
 #define TEE_ATTR_ED25519_PUBLIC_VALUE 0xD0000743U
+#define TEE_ATTR_ED25519_PRIVATE_VALUE 0xC0000843U
 #define TEE_ATTR_X25519_PUBLIC_VALUE 0xD0000944U
 #define TEE_ATTR_X25519_PRIVATE_VALUE 0xC0000A44U
 
@@ -140,6 +143,9 @@ void TEE_ResetTransientObject(TEE_ObjectHandle object);
 void TEE_InitRefAttribute(TEE_Attribute *attribute, uint32_t id, const void *buffer, size_t length);
 TEE_Result TEE_PopulateTransientObject(TEE_ObjectHandle object, const TEE_Attribute *attributes,
                                        uint32_t count);
+/* Of an Ed25519 key pair. */
+TEE_Result TEE_GenerateKey(TEE_ObjectHandle object, uint32_t bits, const TEE_Attribute *params,
+                           uint32_t param_count);
 TEE_Result TEE_GetObjectBufferAttribute(TEE_ObjectHandle object, uint32_t id, void *buffer,
                                         size_t *size);
 
@@ -176,6 +182,9 @@ TEE_Result TEE_AEDecryptFinal(TEE_OperationHandle operation, const void *source,
                               void *destination, size_t *destination_size, void *tag,
                               size_t tag_size);
 
+TEE_Result TEE_AsymmetricSignDigest(TEE_OperationHandle operation, const TEE_Attribute *params,
+                                    uint32_t param_count, const void *message, size_t message_size,
+                                    void *signature, size_t *signature_size);
 TEE_Result TEE_AsymmetricVerifyDigest(TEE_OperationHandle operation, const TEE_Attribute *params,
                                       uint32_t param_count, const void *message,
                                       size_t message_size, const void *signature,

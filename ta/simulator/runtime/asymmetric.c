@@ -1,4 +1,4 @@
-/* Ed25519 verification and X25519, which panic on the same bad points as OP-TEE's. */
+/* Ed25519 and X25519, which panic on the same bad points as OP-TEE's. */
 #include <openssl/bn.h>
 #include <string.h>
 
@@ -32,13 +32,33 @@ static bool decodes_to_point(const uint8_t key[CURVE25519_SIZE]) {
   return symbol >= 0;
 }
 
+TEE_Result TEE_AsymmetricSignDigest(TEE_OperationHandle operation, const TEE_Attribute *params,
+                                    uint32_t param_count, const void *message, size_t message_size,
+                                    void *signature, size_t *signature_size) {
+  (void)params;
+  REQUIRE(operation != TEE_HANDLE_NULL && operation->algorithm == TEE_ALG_ED25519);
+  REQUIRE(operation->mode == TEE_MODE_SIGN && operation->key.size != 0 && param_count == 0);
+  REQUIRE(message != NULL && message_size < OPTEE_CORE_HEAP);
+  REQUIRE(signature != NULL && signature_size != NULL && *signature_size >= ED25519_SIGNATURE_SIZE);
+
+  EVP_PKEY *key =
+      EVP_PKEY_new_raw_private_key(EVP_PKEY_ED25519, NULL, operation->key.value, CURVE25519_SIZE);
+  EVP_MD_CTX *signer = EVP_MD_CTX_new();
+  REQUIRE(key != NULL && signer != NULL);
+  REQUIRE(EVP_DigestSignInit(signer, NULL, NULL, NULL, key) == 1);
+  REQUIRE(EVP_DigestSign(signer, signature, signature_size, message, message_size) == 1);
+  EVP_MD_CTX_free(signer);
+  EVP_PKEY_free(key);
+  return TEE_SUCCESS;
+}
+
 TEE_Result TEE_AsymmetricVerifyDigest(TEE_OperationHandle operation, const TEE_Attribute *params,
                                       uint32_t param_count, const void *message,
                                       size_t message_size, const void *signature,
                                       size_t signature_size) {
   (void)params;
   REQUIRE(operation != TEE_HANDLE_NULL && operation->algorithm == TEE_ALG_ED25519);
-  REQUIRE(operation->key.size != 0 && param_count == 0);
+  REQUIRE(operation->mode == TEE_MODE_VERIFY && operation->key.size != 0 && param_count == 0);
   REQUIRE(message != NULL && message_size < OPTEE_CORE_HEAP);
   REQUIRE(signature != NULL && signature_size == ED25519_SIGNATURE_SIZE);
   REQUIRE(decodes_to_point(operation->key.value));

@@ -103,6 +103,7 @@ int main(void) {
   uint32_t heap_size = ta_properties.heap_size;
   struct request request;
   if (channel_receive(CHANNEL_FD, runtime_hardware_key, HARDWARE_KEY_SIZE) &&
+      channel_receive(CHANNEL_FD, &runtime_raised_heap, sizeof(runtime_raised_heap)) &&
       channel_send(CHANNEL_FD, &heap_size, sizeof(heap_size)) && receive_request(&request)) {
     TEE_Result result = TA_CreateEntryPoint();
     if (result == TEE_SUCCESS) {

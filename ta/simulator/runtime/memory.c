@@ -8,6 +8,8 @@
 /* What OP-TEE's allocator adds to each block. */
 #define BLOCK_OVERHEAD 16
 
+size_t runtime_raised_heap;
+
 static size_t heap_in_use;
 
 static size_t cost_of(void *block) {
@@ -16,7 +18,8 @@ static size_t cost_of(void *block) {
 
 void *TEE_Malloc(size_t size, uint32_t hint) {
   REQUIRE(hint == TEE_MALLOC_FILL_ZERO);
-  size_t room = ta_properties.heap_size - heap_in_use;
+  size_t declared = ta_properties.heap_size;
+  size_t room = (runtime_raised_heap > declared ? runtime_raised_heap : declared) - heap_in_use;
   void *block = size <= room ? calloc(1, size > 0 ? size : 1) : NULL;
   if (block == NULL || cost_of(block) > room) {
     free(block);

@@ -13,6 +13,7 @@ bool object_size_is_valid(uint32_t type, size_t bits) {
     case TEE_TYPE_GENERIC_SECRET:
       return bits > 0 && bits <= 4096 && bits % 8 == 0;
     case TEE_TYPE_ED25519_PUBLIC_KEY:
+    case TEE_TYPE_ED25519_KEYPAIR:
     case TEE_TYPE_X25519_KEYPAIR:
       return bits == 256;
     default:
@@ -70,6 +71,11 @@ static const TEE_Attribute *key_attribute(uint32_t type, const TEE_Attribute *at
     REQUIRE(count == 2 && public_half->content.ref.length == CURVE25519_SIZE);
     return required(attributes, count, TEE_ATTR_X25519_PRIVATE_VALUE);
   }
+  if (type == TEE_TYPE_ED25519_KEYPAIR) {
+    const TEE_Attribute *public_half = required(attributes, count, TEE_ATTR_ED25519_PUBLIC_VALUE);
+    REQUIRE(count == 2 && public_half->content.ref.length == CURVE25519_SIZE);
+    return required(attributes, count, TEE_ATTR_ED25519_PRIVATE_VALUE);
+  }
   REQUIRE(count == 1);
   return required(
       attributes, count,
@@ -90,7 +96,10 @@ TEE_Result TEE_PopulateTransientObject(TEE_ObjectHandle object, const TEE_Attrib
 TEE_Result TEE_GetObjectBufferAttribute(TEE_ObjectHandle object, uint32_t id, void *buffer,
                                         size_t *size) {
   REQUIRE(object != TEE_HANDLE_NULL && object->size != 0 && size != NULL);
-  if (object->type != TEE_TYPE_GENERIC_SECRET || id != TEE_ATTR_SECRET_VALUE) {
+  bool is_pair = object->type == TEE_TYPE_ED25519_KEYPAIR;
+  bool is_public = is_pair && id == TEE_ATTR_ED25519_PUBLIC_VALUE;
+  if (!is_public && !(is_pair && id == TEE_ATTR_ED25519_PRIVATE_VALUE) &&
+      !(object->type == TEE_TYPE_GENERIC_SECRET && id == TEE_ATTR_SECRET_VALUE)) {
     return TEE_ERROR_ITEM_NOT_FOUND;
   }
   bool fits = *size >= object->size;
@@ -98,6 +107,23 @@ TEE_Result TEE_GetObjectBufferAttribute(TEE_ObjectHandle object, uint32_t id, vo
   if (!fits) {
     return TEE_ERROR_SHORT_BUFFER;
   }
-  memcpy(buffer, object->value, object->size);
+  if (is_public) {
+    EVP_PKEY *key =
+        EVP_PKEY_new_raw_private_key(EVP_PKEY_ED25519, NULL, object->value, CURVE25519_SIZE);
+    REQUIRE(key != NULL && EVP_PKEY_get_raw_public_key(key, buffer, size) == 1);
+    EVP_PKEY_free(key);
+  } else {
+    memcpy(buffer, object->value, object->size);
+  }
+  return TEE_SUCCESS;
+}
+
+TEE_Result TEE_GenerateKey(TEE_ObjectHandle object, uint32_t bits, const TEE_Attribute *params,
+                           uint32_t param_count) {
+  (void)params;
+  REQUIRE(object != TEE_HANDLE_NULL && object->size == 0 && param_count == 0);
+  REQUIRE(object->type == TEE_TYPE_ED25519_KEYPAIR && bits == CURVE25519_SIZE * 8);
+  TEE_GenerateRandom(object->value, CURVE25519_SIZE);
+  object->size = CURVE25519_SIZE;
   return TEE_SUCCESS;
 }

@@ -17,6 +17,9 @@ struct ta_properties {
 };
 extern const struct ta_properties ta_properties;
 
+/* The heap that the device gives each instance, if that is more than the TA declares. */
+extern size_t runtime_raised_heap;
+
 extern uint8_t runtime_hardware_key[HARDWARE_KEY_SIZE];
 
 /* A descriptor of the folder under which persistent objects are kept. */
@@ -30,7 +33,7 @@ struct tee_object {
   uint32_t max_bits;
   int file;           /* Of a persistent object. */
   size_t size;        /* 0 until it is populated. */
-  uint8_t value[512]; /* The secret, the X25519 private key or the Ed25519 public key. */
+  uint8_t value[512]; /* The secret, the private half of a pair, or the public key. */
 };
 
 struct tee_operation {

@@ -57,6 +57,25 @@ public final class TeeContext implements AutoCloseable {
    *     that is damaged, lost or open to other users is an error, and is never replaced
    */
   public static TeeContext simulator(Path nativeDir, Path stateDir) throws TeeException {
+    return simulator(nativeDir, stateDir, "");
+  }
+
+  /**
+   * Starts the simulator without OP-TEE's limit on the memory of all instances together.
+   *
+   * @param heapBytes the heap of each instance, where that is more than its TA declares
+   * @throws IllegalArgumentException if {@code heapBytes} is not positive
+   */
+  public static TeeContext simulator(Path nativeDir, Path stateDir, long heapBytes)
+      throws TeeException {
+    if (heapBytes <= 0) {
+      throw new IllegalArgumentException("heapBytes must be positive");
+    }
+    return simulator(nativeDir, stateDir, "heap=" + heapBytes + ":");
+  }
+
+  private static TeeContext simulator(Path nativeDir, Path stateDir, String options)
+      throws TeeException {
     requireNonNull(nativeDir, "nativeDir");
     Path state = requireNonNull(stateDir, "stateDir").toAbsolutePath();
     try {
@@ -67,7 +86,7 @@ public final class TeeContext implements AutoCloseable {
           ResultCode.STORAGE_NOT_AVAILABLE);
     }
     try {
-      return connect(nativeDir, NativeLibraries.simulator(nativeDir).toString(), state.toString());
+      return connect(nativeDir, NativeLibraries.simulator(nativeDir).toString(), options + state);
     } catch (NativeFailure failure) {
       throw new TeeException("Cannot start the TEE simulator" + keyAdvice(failure, state), failure);
     }

@@ -1,0 +1,45 @@
+/* The audit log: records are kept in rows as they come, and leave in Huffman-coded columns. */
+#pragma once
+
+#include "huffman.h"
+#include "stream_ta.h"
+
+#define AUDIT_CAPACITY 0xC000
+/* No value grows when it is coded, but each column gains a table. */
+#define AUDIT_SEGMENT_MAX_SIZE (AUDIT_CAPACITY + 0x2000)
+#define AUDIT_MAX_FIELDS 9
+/* Kinds, times, and the fields of each kind and of RUN. */
+#define AUDIT_COLUMNS (2 + ((RECORD_WINDOW + 2) * AUDIT_MAX_FIELDS))
+
+/* Starts zeroed, but for `next_id`, which is 1. */
+struct audit {
+  uint64_t next_id;
+  uint32_t segments_written;
+
+  /* Of the segment that is being filled. */
+  uint64_t first_id;
+  uint16_t record_count;
+  size_t size;
+  uint64_t previous[AUDIT_COLUMNS];
+  bool has_values[AUDIT_COLUMNS];
+  uint8_t values[AUDIT_CAPACITY]; /* Each is its column's number, then 7 bits to a byte. */
+
+  struct huffman code;
+};
+
+/* Whether the records of one more operation fit, and an EGRESS after them. */
+MUST_CHECK bool audit_has_room(const struct audit *audit);
+
+/* Takes the fields of its kind, in the order of docs/stream-formats.md. */
+#define AUDIT(audit, kind, ...) \
+  audit_record((audit), (kind), (const uint64_t[AUDIT_MAX_FIELDS]){__VA_ARGS__})
+void audit_record(struct audit *audit, unsigned kind, const uint64_t fields[AUDIT_MAX_FIELDS]);
+
+/* How a record names the uArray with this id. */
+uint64_t audit_age(const struct audit *audit, uint64_t id);
+
+/* Writes the records so far as a log segment behind its length, and forgets them. */
+void audit_flush(struct audit *audit, uint8_t worker, struct writer *writer);
+
+/* The TEE's monotonic milliseconds. */
+uint64_t audit_clock(void);

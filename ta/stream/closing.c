@@ -1,0 +1,168 @@
+/* CLOSE and RESULT: the checks that stand between a window's events and the way out. */
+#include "operations.h"
+
+/* INCOMPLETE goes before any failure, and otherwise the first cause stands. */
+static void note_status(struct summary *summary, enum window_status status) {
+  if (summary->status == WINDOW_COMPLETE || status == WINDOW_INCOMPLETE) {
+    summary->status = status;
+  }
+}
+
+static enum stream_status add_other_workers(const struct worker *worker, struct summary *summary) {
+  for (size_t i = 1; i < worker->sources.workers; i++) {
+    const struct summary *other = &worker->channels[i].summary;
+    REFUSE_UNLESS(worker->channels[i].has_summary, STREAM_TOO_EARLY);
+    summary->last = lower(summary->last, other->last);
+    summary->version = (uint32_t)lower(summary->version, other->version);
+    summary->late += other->late;
+    summary->census.included += other->census.included;
+    summary->census.awaited += other->census.awaited;
+    summary->census.past_silence += other->census.past_silence;
+    summary->census.passed += other->census.passed;
+    summary->census.left_out += other->census.left_out;
+    note_status(summary, other->status);
+  }
+  return STREAM_OK;
+}
+
+static enum stream_status judge_coverage(const struct worker *worker, struct summary *summary) {
+  const struct census *census = &summary->census;
+  uint16_t minimum = worker->manifest.minimum_sources;
+  if (worker->sources.worker != 0) {
+    return census->awaited == 0 || minimum > 0 ? STREAM_OK : STREAM_TOO_EARLY;
+  }
+  PASS(add_other_workers(worker, summary));
+  REFUSE_UNLESS(census->passed > 0 &&
+                    (census->awaited == 0 || (minimum > 0 && census->past_silence >= minimum)),
+                STREAM_TOO_EARLY);
+  /* No values go out with a list of sources that is cut short. */
+  if (census->left_out > 0 &&
+      (minimum == 0 || census->included < minimum || census->left_out > STREAM_MAX_SOURCES)) {
+    note_status(summary, WINDOW_INCOMPLETE);
+  }
+  return STREAM_OK;
+}
+
+static void name_left_out(struct worker *worker) {
+  const struct sources *sources = &worker->sources;
+  for (size_t i = 0; i < sources->count && worker->left_out_count < STREAM_MAX_SOURCES; i++) {
+    if (source_is_left_out(sources, &sources->all[i], sources->next)) {
+      worker->left_out[worker->left_out_count++] = sources->all[i].id;
+    }
+  }
+}
+
+static void retire_arrays(struct worker *worker) {
+  struct result *result = &worker->result;
+  while (result->array_count > 0) {
+    arena_retire(&worker->workspace.arena, result->arrays[--result->array_count]);
+  }
+}
+
+/* Moves the window's folds into the result, unless the result can have no rows. */
+static void gather_folds(struct worker *worker, struct window *window) {
+  struct result *result = &worker->result;
+  note_status(&result->summary, window->status);
+  for (size_t i = 0; result->summary.status == WINDOW_COMPLETE && i < worker->manifest.fold_count;
+       i++) {
+    enum window_status status =
+        windows_gather(&worker->windows, window, worker->manifest.folds[i], &result->arrays[i]);
+    if (status == WINDOW_COMPLETE) {
+      result->array_count++;
+    } else {
+      retire_arrays(worker);
+      fail_window(worker, window->number, status);
+      result->summary.status = status;
+    }
+  }
+  windows_remove(&worker->windows, window);
+}
+
+static void announce(struct worker *worker, struct writer *answer) {
+  struct result *result = &worker->result;
+  const struct summary *summary = &result->summary;
+  size_t outputs = worker->sources.worker == 0 ? result->array_count : 0;
+  AUDIT(&worker->audit, RECORD_CLOSE, summary->first, summary->last - summary->first,
+        summary->status, outputs);
+  write_u64(answer, summary->first);
+  write_u64(answer, summary->last);
+  write_u8(answer, (uint8_t)summary->status);
+  write_u8(answer, (uint8_t)outputs);
+  for (size_t i = 0; i < outputs; i++) {
+    const struct reference fold = {
+        .array = result->arrays[i], .window = summary->first, .node = worker->manifest.folds[i]};
+    answer_reference(worker, fold, answer);
+  }
+  worker->operations[worker->operations_done].reference = 0; /* None begins this answer. */
+  result->array_count -= outputs;
+  result->stage = outputs > 0 ? STAGE_RUNNING : STAGE_READY;
+}
+
+enum stream_status stream_close(struct worker *worker, struct reader *body, struct writer *answer) {
+  struct sources *sources = &worker->sources;
+  struct summary summary = {
+      .first = sources->next, .version = sources->version, .late = worker->late};
+  summary.last = lower(read_u64(body), windows_before(&worker->manifest, STREAM_END) - 1);
+  REFUSE_UNLESS(reader_finish(body), STREAM_MALFORMED);
+  REFUSE_UNLESS(worker->result.stage == STAGE_OPEN && summary.last >= summary.first,
+                STREAM_OUT_OF_ORDER);
+  summary.census = sources_census(sources, &summary.last);
+  PASS(judge_coverage(worker, &summary));
+  uint64_t unfinished = references_lowest_window(&worker->references);
+  REFUSE_UNLESS(unfinished > summary.first, STREAM_UNFINISHED);
+  REFUSE_UNLESS(references_have_room(&worker->references, worker->manifest.fold_count),
+                STREAM_NO_MEMORY);
+
+  struct window *window = windows_find(&worker->windows, summary.first);
+  uint64_t next_with_events = lower(unfinished, windows_lowest(&worker->windows));
+  summary.last = window != NULL ? summary.first : lower(summary.last, next_with_events - 1);
+  worker->result = (struct result){.summary = summary};
+  name_left_out(worker);
+  if (window != NULL) {
+    gather_folds(worker, window);
+  }
+  worker->late = 0;
+  sources_advance(sources, summary.last + 1);
+  announce(worker, answer);
+  return STREAM_OK;
+}
+
+/* Every node leads to the last, so once that exists, the window has no other uArray. */
+enum stream_status stream_result(struct worker *worker, struct reader *body,
+                                 struct writer *answer) {
+  (void)answer;
+  uint64_t value = read_u64(body);
+  REFUSE_UNLESS(reader_finish(body), STREAM_MALFORMED);
+  struct reference *rows = NULL;
+  PASS(resolve(worker, value, &rows));
+  REFUSE_UNLESS(rows->node + 1 == worker->manifest.node_count, STREAM_NOT_IN_MANIFEST);
+  struct result *result = &worker->result;
+  result->id = rows->id;
+  result->arrays[0] = references_remove(&worker->references, rows);
+  result->array_count = 1;
+  result->stage = STAGE_READY;
+  return STREAM_OK;
+}
+
+void finish_result(struct worker *worker) {
+  retire_arrays(worker);
+  worker->result.stage = STAGE_OPEN;
+  /* An average that skipped a window's events would be a wrong number. */
+  for (size_t i = 0; worker->result.summary.status != WINDOW_COMPLETE && i < STREAM_MAX_NODES;
+       i++) {
+    arena_retire(&worker->workspace.arena, worker->averages[i]);
+    worker->averages[i] = NULL;
+  }
+  for (size_t i = 0; i < worker->sources.workers; i++) {
+    struct channel *channel = &worker->channels[i];
+    channel->has_summary &= channel->summary.last >= worker->sources.next;
+    channel->summary.late = 0;
+  }
+  size_t kept = 0;
+  for (size_t i = 0; i < worker->left_out_count; i++) {
+    if (worker->channels[worker->left_out[i] % worker->sources.workers].has_summary) {
+      worker->left_out[kept++] = worker->left_out[i];
+    }
+  }
+  worker->left_out_count = kept;
+}

@@ -1,0 +1,224 @@
+#include "events.h"
+
+#define BATCH_MAX_SIZE 262144
+#define BATCH_MAX_COLUMNS 64
+#define TEXT_MAX_WIDTH 64
+
+/* One column as a batch carries it. */
+struct values {
+  struct bytes name;
+  uint8_t type;
+  uint8_t scale;
+  uint8_t width;
+  uint64_t base;
+  const uint8_t *data;
+};
+
+bool batch_parse(struct bytes content, struct batch *batch) {
+  struct reader outer = reader_of(content);
+  read_bytes16(&outer); /* The MQTT properties. */
+  struct reader reader = reader_of_object(read_rest(&outer), 'B');
+  batch->run = read_bytes(&reader, RUN_SIZE).data;
+  batch->sequence = read_u64(&reader);
+  batch->watermark = read_u64(&reader);
+  batch->horizon = read_u64(&reader);
+  batch->rest = read_rest(&reader);
+  return reader_finish(&reader) && reader.input.size <= BATCH_MAX_SIZE && batch->sequence >= 1 &&
+         batch->sequence < STREAM_END && batch->watermark <= STREAM_END &&
+         batch->horizon <= STREAM_END;
+}
+
+static struct values read_values(struct reader *reader, size_t count) {
+  struct values values = {.name = read_bytes8(reader)};
+  values.type = read_u8(reader);
+  values.scale = read_u8(reader);
+  values.width = read_u8(reader);
+  values.base = read_u64(reader);
+  values.data = read_bytes(reader, count * values.width).data;
+  reader_require(reader, values.type >= TYPE_INT && values.type <= TYPE_VARCHAR);
+  reader_require(reader, values.type == TYPE_DECIMAL || values.scale == 0);
+  if (values.type == TYPE_VARCHAR) {
+    reader_require(reader, values.width >= 1 && values.width <= TEXT_MAX_WIDTH && values.base == 0);
+  } else {
+    reader_require(reader, values.width == 4 || (values.width == 8 && values.base == 0));
+  }
+  return values;
+}
+
+/* Checks the whole layout, and counts the columns with the wanted name. */
+static bool scan_columns(const struct batch *batch, struct column wanted, struct values *found,
+                         size_t *matches) {
+  struct reader reader = reader_of(batch->rest);
+  size_t count = read_u16(&reader);
+  size_t columns = read_u8(&reader);
+  reader_require(&reader, columns <= BATCH_MAX_COLUMNS);
+  for (size_t i = 0; i < columns; i++) {
+    struct values values = read_values(&reader, count);
+    if (bytes_equal(values.name, wanted.name)) {
+      *found = values;
+      (*matches)++;
+    }
+  }
+  return reader_finish(&reader);
+}
+
+static bool find_column(const struct batch *batch, struct column wanted, struct values *found) {
+  size_t matches = 0;
+  return scan_columns(batch, wanted, found, &matches) && matches == 1 &&
+         found->type == wanted.type &&
+         (wanted.type != TYPE_DECIMAL || found->scale == wanted.parameter);
+}
+
+/* `range`, unless it is NULL, grows to cover the values. */
+static void load_numbers(struct workspace *workspace, const struct values *values,
+                         struct uarray *array, size_t word, struct range *range) {
+  int64_t *block = workspace->blocks[0];
+  for (size_t start = 0; start < array->rows; start += BLOCK_ROWS) {
+    size_t count = lower(BLOCK_ROWS, array->rows - start);
+    const uint8_t *data = values->data + (start * values->width);
+    if (values->width == sizeof(uint32_t)) {
+      workspace->kernels->widen(block, data, values->base, count);
+    } else {
+      TEE_MemMove(block, data, count * sizeof(int64_t));
+    }
+    if (range != NULL) {
+      workspace->kernels->cover(range, block, count);
+    }
+    scatter(row_of(array, start) + word, array->width, block, count);
+  }
+}
+
+/* False if a text is longer than the column allows. */
+static bool load_texts(const struct values *values, struct column column, struct uarray *array,
+                       size_t word) {
+  size_t size = lower(values->width, column.parameter);
+  uint64_t padded[TEXT_MAX_WIDTH / sizeof(uint64_t)] = {0};
+  unsigned excess = 0;
+  for (size_t row = 0; row < array->rows; row++) {
+    const uint8_t *text = values->data + (row * values->width);
+    TEE_MemMove(padded, text, size);
+    for (size_t i = 0; i < column_words(column); i++) {
+      row_of(array, row)[word + i] = (int64_t)(__builtin_bswap64(padded[i]) ^ SIGN_BIT);
+    }
+    for (size_t i = size; i < values->width; i++) {
+      excess |= text[i];
+    }
+  }
+  return excess == 0;
+}
+
+static bool load_columns(struct workspace *workspace, const struct stream *stream,
+                         const struct batch *batch, struct events *events) {
+  struct values values = {0};
+  if (!find_column(batch, (struct column){stream->time_column, TYPE_TIMESTAMP, 0}, &values)) {
+    return false;
+  }
+  load_numbers(workspace, &values, events->array, 0, &events->times);
+  struct reader columns = reader_of(stream->columns);
+  for (size_t word = 1; word < events->array->width;) {
+    struct column column = read_column(&columns);
+    if (!find_column(batch, column, &values)) {
+      return false;
+    }
+    if (column.type != TYPE_VARCHAR) {
+      load_numbers(workspace, &values, events->array, word, NULL);
+    } else if (!load_texts(&values, column, events->array, word)) {
+      return false;
+    }
+    word += column_words(column);
+  }
+  return events->times.min >= 0 && events->times.max < (int64_t)STREAM_END;
+}
+
+static size_t drop_late(struct uarray *array, uint64_t watermark) {
+  size_t kept = 0;
+  for (size_t i = 0; i < array->rows; i++) {
+    if ((uint64_t)row_of(array, i)[0] >= watermark) {
+      copy_row(row_of(array, kept++), row_of(array, i), array->width);
+    }
+  }
+  return kept;
+}
+
+static bool share_all_windows(const struct manifest *manifest, uint64_t a, uint64_t b) {
+  return a / manifest->hop == b / manifest->hop &&
+         windows_passed(manifest, a) == windows_passed(manifest, b);
+}
+
+bool events_load(struct workspace *workspace, const struct manifest *manifest, uint8_t stream,
+                 const struct batch *batch, uint64_t watermark, struct placement placement,
+                 struct events *events) {
+  struct values ignored;
+  size_t matches = 0;
+  *events = (struct events){
+      .unusable = !scan_columns(batch, (struct column){.name = NO_BYTES}, &ignored, &matches),
+      .times = {INT64_MAX, INT64_MIN}};
+  struct reader reader = reader_of(batch->rest);
+  size_t count = read_u16(&reader);
+  if (events->unusable || count == 0) {
+    return true;
+  }
+  struct arena *arena = &workspace->arena;
+  struct uarray *array = arena_open(arena, placement, count, manifest->nodes[stream].width + 1U);
+  if (array == NULL) {
+    return false;
+  }
+  events->array = array;
+  if (!load_columns(workspace, &manifest->streams[stream], batch, events)) {
+    arena_retire(arena, array);
+    *events = (struct events){.unusable = true};
+    return true;
+  }
+  uint64_t earliest = (uint64_t)events->times.min;
+  size_t kept = earliest < watermark ? drop_late(array, watermark) : count;
+  events->late = count - kept;
+  if (!share_all_windows(manifest, earliest, (uint64_t)events->times.max) &&
+      !sort_rows(workspace, array, kept, (struct order){.keys = 1})) {
+    arena_retire(arena, array);
+    return false;
+  }
+  arena_produce(arena, array, kept);
+  return true;
+}
+
+/* `time` is a window's start or end, so this works too on unsorted events that share all windows.
+ */
+static size_t rows_before(const struct uarray *events, uint64_t time) {
+  size_t low = 0;
+  for (size_t high = events->rows; low < high;) {
+    size_t middle = (low + high) / 2;
+    if ((uint64_t)row_of(events, middle)[0] < time) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  return low;
+}
+
+uint64_t events_next_window(const struct manifest *manifest, const struct uarray *events,
+                            uint64_t window) {
+  size_t row = rows_before(events, window * manifest->hop);
+  if (row == events->rows) {
+    return STREAM_END;
+  }
+  return higher(window, windows_passed(manifest, (uint64_t)row_of(events, row)[0]));
+}
+
+struct uarray *events_cut(struct arena *arena, const struct manifest *manifest,
+                          const struct uarray *events, uint64_t window,
+                          struct placement placement) {
+  size_t first = rows_before(events, window * manifest->hop);
+  size_t count = rows_before(events, (window * manifest->hop) + manifest->size) - first;
+  size_t width = events->width - 1U;
+  struct uarray *segment = arena_open(arena, placement, count, width);
+  if (segment != NULL) {
+    const int64_t *from = row_of(events, first) + 1;
+    int64_t *to = segment->words;
+    for (size_t i = 0; i < count; i++) {
+      copy_row(to + (i * width), from + (i * (width + 1)), width);
+    }
+    arena_produce(arena, segment, count);
+  }
+  return segment;
+}

@@ -1,0 +1,39 @@
+/* A source's batch, and its events as a uArray whose rows are the time and then the stream's words.
+ */
+#pragma once
+
+#include "envelope.h"
+#include "manifest.h"
+
+/* Borrows from an envelope's content. */
+struct batch {
+  const uint8_t *run;
+  uint64_t sequence;
+  uint64_t watermark;
+  uint64_t horizon;
+  struct bytes rest;
+};
+
+/* Reads as far as the horizon. */
+MUST_CHECK bool batch_parse(struct bytes content, struct batch *batch);
+
+struct events {
+  bool unusable;
+  struct uarray *array; /* Those that are not late; NULL if the batch is unusable or empty. */
+  struct range times;   /* Of all of them, if there is an array. */
+  uint64_t late;
+};
+
+/* False if the arena has no room. No event comes before one that belongs to an earlier window. */
+MUST_CHECK bool events_load(struct workspace *workspace, const struct manifest *manifest,
+                            uint8_t stream, const struct batch *batch, uint64_t watermark,
+                            struct placement placement, struct events *events);
+
+/* The first window from `window` on that holds one of the events, or STREAM_END. */
+uint64_t events_next_window(const struct manifest *manifest, const struct uarray *events,
+                            uint64_t window);
+
+/* A produced uArray of the window's events without their times, or NULL if there is no room. */
+MUST_CHECK struct uarray *events_cut(struct arena *arena, const struct manifest *manifest,
+                                     const struct uarray *events, uint64_t window,
+                                     struct placement placement);

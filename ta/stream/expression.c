@@ -1,0 +1,152 @@
+#include "expression.h"
+
+#include "reader.h"
+
+static size_t operand_count(uint8_t opcode) {
+  switch (opcode) {
+    case OP_WORD:
+    case OP_CONSTANT:
+    case OP_WINDOW_START:
+      return 0;
+    case OP_NOT:
+      return 1;
+    case OP_MULDIV:
+    case OP_SELECT:
+      return 3;
+    default:
+      return 2;
+  }
+}
+
+bool expression_is_valid(struct bytes code, size_t width) {
+  struct reader reader = reader_of(code);
+  size_t depth = 0;
+  while (!reader.failed && reader.position < code.size) {
+    uint8_t opcode = read_u8(&reader);
+    reader_require(&reader, opcode >= OP_WORD && opcode <= OP_SELECT);
+    reader_require(&reader, depth >= operand_count(opcode));
+    depth = depth + 1 - operand_count(opcode);
+    reader_require(&reader, depth <= STREAM_MAX_STACK);
+    if (opcode == OP_WORD) {
+      reader_require(&reader, read_u8(&reader) < width);
+    } else if (opcode == OP_CONSTANT) {
+      read_u64(&reader);
+    }
+  }
+  return reader_finish(&reader) && depth == 1;
+}
+
+static void fill(int64_t *block, int64_t value, size_t count) {
+  for (size_t i = 0; i < count; i++) {
+    block[i] = value;
+  }
+}
+
+static enum window_status divide(uint8_t opcode, int64_t *a, const int64_t *b, size_t count) {
+  for (size_t i = 0; i < count; i++) {
+    if (b[i] == 0) {
+      return WINDOW_DIVISION_BY_ZERO;
+    }
+    bool overflows = a[i] == INT64_MIN && b[i] == -1;
+    if (opcode == OP_REMAINDER) {
+      a[i] = overflows ? 0 : a[i] % b[i];
+    } else if (overflows) {
+      return WINDOW_OVERFLOW;
+    } else {
+      a[i] /= b[i];
+    }
+  }
+  return WINDOW_COMPLETE;
+}
+
+static enum window_status multiply_and_divide(int64_t *a, const int64_t *b, const int64_t *c,
+                                              size_t count) {
+  for (size_t i = 0; i < count; i++) {
+    if (c[i] == 0) {
+      return WINDOW_DIVISION_BY_ZERO;
+    }
+    wide_int quotient = divide_rounding((wide_int)a[i] * b[i], c[i]);
+    if (!fits_word(quotient)) {
+      return WINDOW_OVERFLOW;
+    }
+    a[i] = (int64_t)quotient;
+  }
+  return WINDOW_COMPLETE;
+}
+
+/* One tight loop for each operator, rather than a choice for each row. */
+#define FOR_EACH_ROW(statement)        \
+  for (size_t i = 0; i < count; i++) { \
+    statement;                         \
+  }
+
+/* The operands are consecutive blocks, and the result replaces the first. */
+static enum window_status operate(const struct kernels *kernels, uint8_t opcode,
+                                  int64_t (*operands)[BLOCK_ROWS], size_t count) {
+  int64_t *a = operands[0];
+  const int64_t *b = opcode == OP_NOT ? a : operands[1];
+  bool overflow = false;
+  switch (opcode) {
+    case OP_ADD:
+      FOR_EACH_ROW(overflow |= __builtin_add_overflow(a[i], b[i], &a[i]))
+      break;
+    case OP_SUBTRACT:
+      FOR_EACH_ROW(overflow |= __builtin_sub_overflow(a[i], b[i], &a[i]))
+      break;
+    case OP_MULTIPLY:
+      FOR_EACH_ROW(overflow |= __builtin_mul_overflow(a[i], b[i], &a[i]))
+      break;
+    case OP_DIVIDE:
+    case OP_REMAINDER:
+      return divide(opcode, a, b, count);
+    case OP_MULDIV:
+      return multiply_and_divide(a, b, operands[2], count);
+    case OP_EQUAL:
+    case OP_NOT_EQUAL:
+      kernels->equal(a, a, b, opcode == OP_NOT_EQUAL, count);
+      break;
+    case OP_LESS:
+    case OP_GREATER_EQUAL:
+      kernels->less(a, a, b, opcode == OP_GREATER_EQUAL, count);
+      break;
+    case OP_GREATER:
+    case OP_LESS_EQUAL:
+      kernels->less(a, b, a, opcode == OP_LESS_EQUAL, count);
+      break;
+    case OP_AND:
+      FOR_EACH_ROW(a[i] = (a[i] != 0) & (b[i] != 0))
+      break;
+    case OP_OR:
+      FOR_EACH_ROW(a[i] = (a[i] | b[i]) != 0)
+      break;
+    case OP_NOT:
+      FOR_EACH_ROW(a[i] = a[i] == 0)
+      break;
+    default:
+      FOR_EACH_ROW(a[i] = a[i] != 0 ? b[i] : operands[2][i])
+      break;
+  }
+  return overflow ? WINDOW_OVERFLOW : WINDOW_COMPLETE;
+}
+
+enum window_status expression_run(struct workspace *workspace, struct bytes code,
+                                  const struct block *block) {
+  struct reader reader = reader_of(code);
+  size_t depth = 0;
+  enum window_status status = WINDOW_COMPLETE;
+  while (status == WINDOW_COMPLETE && reader.position < code.size) {
+    uint8_t opcode = read_u8(&reader);
+    depth -= operand_count(opcode);
+    int64_t(*top)[BLOCK_ROWS] = &workspace->blocks[depth++];
+    if (opcode == OP_WORD) {
+      gather(*top, block->rows + read_u8(&reader), block->width, block->count);
+    } else if (opcode == OP_CONSTANT) {
+      fill(*top, (int64_t)read_u64(&reader), block->count);
+    } else if (opcode == OP_WINDOW_START) {
+      fill(*top, block->window_start, block->count);
+    } else {
+      status = operate(workspace->kernels, opcode, top, block->count);
+    }
+  }
+  return status;
+}

@@ -1,0 +1,18 @@
+/* The manifest's expressions: the only code of the user's that runs in the TA. */
+#pragma once
+
+#include "workspace.h"
+
+/* Whether the code is well-formed, reads only `width` words, and keeps within the stack. */
+MUST_CHECK bool expression_is_valid(struct bytes code, size_t width);
+
+struct block {
+  const int64_t *rows;
+  size_t width;
+  size_t count; /* At most BLOCK_ROWS. */
+  int64_t window_start;
+};
+
+/* Runs valid code, and leaves a value for each row in `workspace->blocks[0]`. */
+MUST_CHECK enum window_status expression_run(struct workspace *workspace, struct bytes code,
+                                             const struct block *block);

@@ -1,0 +1,144 @@
+/* INGEST and SEGMENT: the only way in. */
+#include "operations.h"
+
+#define FLAG_GAP 1U     /* In the answer. */
+#define FLAG_NEW_RUN 1U /* In the record. */
+#define FLAG_UNUSABLE 2U
+
+/* The window of a batch's first segment from `window` on, or STREAM_END. */
+static uint64_t next_segment(const struct worker *worker, const struct reference *batch,
+                             uint64_t window) {
+  window = events_next_window(&worker->manifest, batch->array, window);
+  return window < batch->until ? window : STREAM_END;
+}
+
+/* Counts the batch's segments, and extends the source's reach over them. */
+static uint32_t plan_segments(struct worker *worker, struct source *source,
+                              struct reference *batch) {
+  uint32_t count = 0;
+  if (batch->array != NULL) {
+    batch->window = next_segment(worker, batch, higher(worker->sources.next, source->from));
+  }
+  for (uint64_t window = batch->window; window != STREAM_END;
+       window = next_segment(worker, batch, window + 1)) {
+    source->reach = higher(source->reach, window + 1);
+    count++;
+  }
+  if (count == 0) {
+    arena_retire(&worker->workspace.arena, batch->array);
+    batch->array = NULL;
+  }
+  return count;
+}
+
+static enum stream_status take_batch(struct worker *worker, struct source *source,
+                                     const struct envelope *envelope, const struct hint *hint,
+                                     struct writer *answer) {
+  const struct manifest *manifest = &worker->manifest;
+  REFUSE_UNLESS(bytes_equal(envelope->origin, BYTES(source->principal, source->principal_size)) &&
+                    filter_matches(manifest->streams[source->stream].filter, envelope->topic),
+                STREAM_NOT_A_SOURCE);
+  struct batch batch;
+  REFUSE_UNLESS(batch_parse(BYTES(worker->content, envelope->content_size), &batch),
+                STREAM_NOT_A_BATCH);
+  REFUSE_UNLESS(source_expects(source, &batch, envelope->sent_at), STREAM_REPEATED);
+  struct events events;
+  REFUSE_UNLESS(references_have_room(&worker->references, 1) &&
+                    events_load(&worker->workspace, manifest, source->stream, &batch,
+                                source->watermark, hint->placement, &events),
+                STREAM_NO_MEMORY);
+
+  unsigned unusable = events.unusable ? FLAG_UNUSABLE : 0;
+  unsigned new_run = source_starts_run(source, &batch) ? FLAG_NEW_RUN : 0;
+  uint64_t passed_before = windows_passed(manifest, source->watermark);
+  uint64_t horizon = 0;
+  bool has_gap =
+      source_accept(&worker->sources, source, &batch, envelope->sent_at, &events, &horizon);
+  if (has_gap) {
+    AUDIT(&worker->audit, RECORD_GAP, source->id, horizon);
+  }
+  struct reference reference = {.array = events.array,
+                                .window = STREAM_END,
+                                .until = source->until,
+                                .source = source->id,
+                                .node = NODE_OF_BATCH};
+  uint32_t segments = plan_segments(worker, source, &reference);
+  worker->late += events.late;
+  windows_settle(&worker->windows, source, passed_before);
+  AUDIT(&worker->audit, RECORD_INGRESS, source->id, batch.sequence, batch.watermark,
+        envelope->sent_at, new_run | unusable, events.late, segments, source->reach,
+        hint->recorded);
+
+  answer_reference(worker, reference, answer);
+  write_u32(answer, segments);
+  write_u64(answer, reference.window);
+  write_u64(answer, source->watermark);
+  write_u8(answer, (uint8_t)((has_gap && horizon > 0 ? FLAG_GAP : 0) | unusable));
+  return STREAM_OK;
+}
+
+static struct hello_key *find_key(struct worker *worker, const uint8_t id[KEY_ID_SIZE]) {
+  for (size_t i = 0; i < lower(worker->hello_count, STREAM_MAX_KEYS); i++) {
+    if (same_bytes(worker->keys[i].id, id, KEY_ID_SIZE)) {
+      return &worker->keys[i];
+    }
+  }
+  return NULL;
+}
+
+enum stream_status stream_ingest(struct worker *worker, struct reader *body,
+                                 struct writer *answer) {
+  uint32_t source_id = read_u32(body);
+  struct hint hint = read_hint(body);
+  struct envelope envelope;
+  REFUSE_UNLESS(envelope_parse(read_rest(body), LEG_DOWN, &envelope) && reader_finish(body),
+                STREAM_MALFORMED);
+  PASS(resolve_hint(worker, &hint));
+  struct source *source = sources_find(&worker->sources, source_id);
+  REFUSE_UNLESS(source != NULL, STREAM_NOT_A_SOURCE);
+  struct hello_key *key = find_key(worker, envelope.key_id);
+  REFUSE_UNLESS(key != NULL, STREAM_UNKNOWN_KEY);
+  PASS(
+      status_of(envelope_open(&envelope, &worker->aead, key->secret, &key->down, worker->content)));
+  enum stream_status status = take_batch(worker, source, &envelope, &hint, answer);
+  wipe(worker->content, envelope.content_size);
+  return status;
+}
+
+enum stream_status stream_segment(struct worker *worker, struct reader *body,
+                                  struct writer *answer) {
+  uint64_t value = read_u64(body);
+  struct hint hint = read_hint(body);
+  REFUSE_UNLESS(reader_finish(body), STREAM_MALFORMED);
+  struct reference *batch = NULL;
+  PASS(resolve(worker, value, &batch));
+  PASS(resolve_hint(worker, &hint));
+  REFUSE_UNLESS(batch->node == NODE_OF_BATCH, STREAM_NOT_IN_MANIFEST);
+  /* A source is not forgotten before its reach is closed, nor that before its batches are cut. */
+  const struct source *source = sources_find(&worker->sources, batch->source);
+  REFUSE_UNLESS(source != NULL, STREAM_INTERNAL);
+  REFUSE_UNLESS(references_have_room(&worker->references, 1) &&
+                    windows_can_open(&worker->windows, batch->window),
+                STREAM_NO_MEMORY);
+
+  struct arena *arena = &worker->workspace.arena;
+  struct reference segment = {
+      .window = batch->window, .source = source->id, .node = source->stream};
+  const struct window *window = windows_find(&worker->windows, segment.window);
+  if (window == NULL || window->status == WINDOW_COMPLETE) {
+    segment.array =
+        events_cut(arena, &worker->manifest, batch->array, segment.window, hint.placement);
+    REFUSE_UNLESS(segment.array != NULL, STREAM_NO_MEMORY);
+    windows_open(&worker->windows, segment.window);
+  }
+  AUDIT(&worker->audit, RECORD_SEGMENT, audit_age(&worker->audit, batch->id), segment.window,
+        hint.recorded);
+  batch->window = next_segment(worker, batch, segment.window + 1);
+  answer_reference(worker, segment, answer);
+  write_u64(answer, segment.window);
+  write_u64(answer, batch->window);
+  if (batch->window == STREAM_END) {
+    arena_retire(arena, references_remove(&worker->references, batch));
+  }
+  return STREAM_OK;
+}

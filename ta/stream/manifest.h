@@ -1,0 +1,72 @@
+/* A query as the AS signed it. Parsing checks all that the primitives later rely on. */
+#pragma once
+
+#include "certificate.h"
+#include "sort.h"
+
+#define MANIFEST_MAX_SIZE 65535
+#define PRINCIPAL_SUFFIX "@stream"
+
+struct column {
+  struct bytes name;
+  uint8_t type;
+  uint8_t parameter;
+};
+
+struct stream {
+  struct bytes filter;
+  struct bytes time_column;
+  struct bytes columns; /* For read_column(). */
+};
+
+/* A stream or a step. */
+struct node {
+  uint8_t phase;
+  uint8_t primitive;
+  uint8_t input_count;
+  uint8_t inputs[2];
+  uint8_t width;
+  uint64_t consumers; /* One bit for each step that names it. */
+
+  struct order order; /* How the primitive needs its input sorted. */
+  uint8_t group;      /* How many leading words make a group. */
+  uint8_t word;       /* EWMA's value. */
+  uint32_t limit;
+  uint32_t numerator;
+  uint32_t denominator;
+  struct bytes code; /* Expressions, each as bytes16; or REDUCE's aggregates. */
+};
+
+/* Borrows from the bytes that it was parsed from. */
+struct manifest {
+  struct certificate certificate;
+  uint64_t issued_at;
+  struct bytes query;
+  struct bytes audience;
+  const uint8_t *ta_key;
+  uint64_t size;
+  uint64_t hop;
+  uint16_t minimum_sources;
+  uint64_t silence;
+  struct bytes output_topic;
+  struct bytes output_topic_field; /* The topic behind its length. */
+  uint8_t stream_count;
+  uint8_t node_count;
+  uint8_t fold_count;
+  uint8_t folds[STREAM_MAX_FOLDS];
+  struct stream streams[STREAM_MAX_STREAMS];
+  struct node nodes[STREAM_MAX_NODES];
+  struct signature signature;
+};
+
+/* The signature is the caller's check. */
+MUST_CHECK bool manifest_parse(struct bytes encoded, struct manifest *manifest);
+
+struct column read_column(struct reader *reader);
+size_t column_words(struct column column);
+
+/* How many windows start below this time. */
+uint64_t windows_before(const struct manifest *manifest, uint64_t time);
+
+/* How many windows this watermark has passed. For an event's time, that is its first window. */
+uint64_t windows_passed(const struct manifest *manifest, uint64_t watermark);

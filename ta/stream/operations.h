@@ -1,0 +1,63 @@
+/* The operations of a call. docs/stream-formats.md gives their bodies and answers. */
+#pragma once
+
+#include "worker.h"
+
+/* The body is a private copy. The answer is shared memory, with the room that worker.c lists. */
+typedef enum stream_status stream_handler(struct worker *worker, struct reader *body,
+                                          struct writer *answer);
+
+stream_handler stream_identity, stream_start, stream_hello, stream_membership, stream_usage;
+stream_handler stream_ingest, stream_segment;
+stream_handler stream_run, stream_abandon;
+stream_handler stream_close, stream_result;
+stream_handler stream_output, stream_checkpoint;
+stream_handler stream_import;
+
+#define REFUSE_UNLESS(condition, status) \
+  do {                                   \
+    if (!(condition)) {                  \
+      return (status);                   \
+    }                                    \
+  } while (0)
+
+#define PASS(call)                      \
+  do {                                  \
+    enum stream_status passed = (call); \
+    if (passed != STREAM_OK) {          \
+      return passed;                    \
+    }                                   \
+  } while (0)
+
+enum stream_status status_of(TEE_Result result);
+
+/* Finds a live reference, given by its value or by the earlier operation that answered with it. */
+MUST_CHECK enum stream_status resolve(struct worker *worker, uint64_t value,
+                                      struct reference **reference);
+
+struct hint {
+  uint8_t kind;
+  uint64_t value;
+  /* From resolve_hint(). */
+  struct placement placement;
+  uint64_t recorded;
+};
+
+struct hint read_hint(struct reader *reader);
+MUST_CHECK enum stream_status resolve_hint(struct worker *worker, struct hint *hint);
+
+/* Gives the uArray the log's next id, and answers with a reference to it, or with 0 for none. */
+void answer_reference(struct worker *worker, struct reference reference, struct writer *answer);
+
+/* Records the failure, and frees all that the window holds. It is running, or can be opened. */
+void fail_window(struct worker *worker, uint64_t number, enum window_status cause);
+
+/* Ends the result whose last part is written, and drops the summaries that it used up. */
+void finish_result(struct worker *worker);
+
+/* The format's `part` field. */
+enum part { PART_NONE = 0, PART_SOME = 1, PART_LAST = 2 };
+
+/* Seals a worker's message for worker 0. */
+MUST_CHECK TEE_Result write_partial(struct writer *writer, struct worker *worker,
+                                    struct bytes plaintext);

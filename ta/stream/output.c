@@ -1,0 +1,194 @@
+/* OUTPUT and CHECKPOINT: the only way out. Worker 0 writes to consumers, and the others to it. */
+#include "operations.h"
+
+#define PART_MAX_WORDS 12288
+#define FLAG_UNUSABLE 2U
+
+_Static_assert(1024 + IMPORTED_LOG_CAPACITY + AUDIT_SEGMENT_MAX_SIZE + (4 * STREAM_MAX_SOURCES) +
+                       (8 * PART_MAX_WORDS) <=
+                   262144,
+               "a message fits a sealed payload");
+
+enum stream_status stream_checkpoint(struct worker *worker, struct reader *body,
+                                     struct writer *answer) {
+  (void)answer;
+  const struct sources *sources = &worker->sources;
+  REFUSE_UNLESS(reader_finish(body), STREAM_MALFORMED);
+  REFUSE_UNLESS(worker->result.stage == STAGE_OPEN, STREAM_OUT_OF_ORDER);
+  REFUSE_UNLESS(worker->references.count == 0, STREAM_UNFINISHED);
+  AUDIT(&worker->audit, RECORD_CHECKPOINT, sources->workers, sources->version, sources->next,
+        sources->count, worker->windows.count);
+  worker->checkpoint_records_due = sources->count + worker->windows.count;
+  return STREAM_OK;
+}
+
+static void continue_checkpoint(struct worker *worker) {
+  const struct windows *windows = &worker->windows;
+  while (worker->checkpoint_records_due > 0 && audit_has_room(&worker->audit)) {
+    size_t due = worker->checkpoint_records_due--;
+    if (due > windows->count) {
+      const struct source *source =
+          &worker->sources.all[worker->sources.count + windows->count - due];
+      AUDIT(&worker->audit, RECORD_SOURCE, source->id, source->from, source->until,
+            source->sequence, source->watermark, source->reach, source->gap_from, source->gap_until,
+            source->was_unusable ? FLAG_UNUSABLE : 0);
+    } else {
+      const struct window *window = &windows->open[windows->count - due];
+      AUDIT(&worker->audit, RECORD_WINDOW, window->number, window->status);
+    }
+  }
+}
+
+/* The rows that one message carries. */
+struct slice {
+  enum part part;
+  uint8_t fold;
+  size_t first_row;
+  const int64_t *words;
+  size_t word_count;
+};
+
+static struct slice take_slice(struct worker *worker) {
+  struct result *result = &worker->result;
+  struct slice slice = {.part = PART_NONE};
+  if (result->stage != STAGE_READY) {
+    return slice;
+  }
+  if (result->array_count > 0) {
+    const struct uarray *array = result->arrays[result->arrays_sent];
+    size_t rows = lower(array->rows - result->rows_sent, PART_MAX_WORDS / array->width);
+    slice.fold = worker->manifest.folds[result->arrays_sent];
+    slice.first_row = result->rows_sent;
+    slice.words = row_of(array, result->rows_sent);
+    slice.word_count = rows * array->width;
+    result->rows_sent += rows;
+    if (result->rows_sent == array->rows) {
+      result->arrays_sent++;
+      result->rows_sent = 0;
+    }
+  }
+  slice.part = result->arrays_sent < result->array_count ? PART_SOME : PART_LAST;
+  if (slice.part == PART_LAST) {
+    const struct summary *summary = &result->summary;
+    AUDIT(&worker->audit, RECORD_EGRESS, summary->first, summary->last - summary->first,
+          summary->status, result->id == 0 ? 0 : audit_age(&worker->audit, result->id));
+  }
+  return slice;
+}
+
+static void write_summary(struct writer *writer, const struct worker *worker) {
+  const struct summary *summary = &worker->result.summary;
+  write_u64(writer, summary->first);
+  write_u64(writer, summary->last);
+  write_u8(writer, (uint8_t)summary->status);
+  write_u32(writer, summary->version);
+  write_u64(writer, summary->late);
+  write_u16(writer, (uint16_t)worker->left_out_count);
+  for (size_t i = 0; i < worker->left_out_count; i++) {
+    write_u32(writer, worker->left_out[i]);
+  }
+}
+
+static void write_for_worker_0(struct writer *writer, struct worker *worker,
+                               const struct slice *slice) {
+  audit_flush(&worker->audit, worker->sources.worker, writer);
+  write_u8(writer, (uint8_t)slice->part);
+  if (slice->part != PART_NONE) {
+    const struct census *census = &worker->result.summary.census;
+    write_summary(writer, worker);
+    write_u32(writer, census->included);
+    write_u32(writer, census->awaited);
+    write_u32(writer, census->past_silence);
+    write_u32(writer, census->passed);
+    write_u8(writer, slice->fold);
+    write_u32(writer, (uint32_t)(slice->word_count * sizeof(int64_t)));
+    write_bytes(writer, BYTES((const uint8_t *)slice->words, slice->word_count * sizeof(int64_t)));
+  }
+}
+
+static TEE_Result write_for_consumers(struct writer *writer, struct worker *worker,
+                                      const struct slice *slice, uint64_t *sent_at) {
+  uint64_t clock = audit_clock();
+  *sent_at = worker->grant_issued_at + (clock - worker->grant_taken_at);
+  write_bytes(writer, TEXT_BYTES("PRA\x01"));
+  write_bytes(writer, ARRAY_BYTES(worker->manifest_hash));
+  write_bytes(writer, ARRAY_BYTES(worker->run));
+  write_u64(writer, ++worker->messages_sent);
+  write_bytes(writer, ARRAY_BYTES(worker->last_message_hash));
+  write_u64(writer, *sent_at);
+  write_u64(writer, clock);
+  size_t segments = begin_bytes32(writer);
+  write_bytes(writer, BYTES(worker->imported_log, worker->imported_log_size));
+  worker->imported_log_size = 0;
+  audit_flush(&worker->audit, 0, writer);
+  end_bytes32(writer, segments);
+  write_u8(writer, (uint8_t)slice->part);
+  if (slice->part != PART_NONE) {
+    write_summary(writer, worker);
+    write_u32(writer, (uint32_t)slice->first_row);
+    write_u8(writer, worker->manifest.nodes[worker->manifest.node_count - 1].width);
+    write_u32(writer, (uint32_t)(slice->word_count * sizeof(int64_t)));
+    for (size_t i = 0; i < slice->word_count; i++) {
+      write_u64(writer, (uint64_t)slice->words[i]);
+    }
+  }
+  return write_signature(writer, &worker->identity, worker->last_message_hash);
+}
+
+static TEE_Result publish(struct writer *sealed, struct worker *worker, struct bytes content,
+                          uint64_t sent_at) {
+  const struct manifest *manifest = &worker->manifest;
+  uint8_t fields[ENVELOPE_HEADER_MAX_SIZE];
+  struct writer provenance = writer_of(fields, sizeof(fields));
+  write_u8(&provenance, 0); /* No flags. */
+  write_u8(&provenance, (uint8_t)(manifest->query.size + TEXT_BYTES(PRINCIPAL_SUFFIX).size));
+  write_bytes(&provenance, manifest->query);
+  write_bytes(&provenance, TEXT_BYTES(PRINCIPAL_SUFFIX));
+  write_bytes(&provenance, ARRAY_BYTES(worker->run));
+  write_u64(&provenance, worker->messages_sent);
+  write_u64(&provenance, sent_at);
+  write_u64(&provenance, 0); /* No expiry. */
+  struct hello_key *key = &worker->keys[(worker->hello_count - 1) % STREAM_MAX_KEYS];
+  const struct envelope_destination relay = {LEG_UP, key->id, key->secret, &key->up};
+  return write_envelope(sealed, &worker->aead, &relay, manifest->output_topic_field,
+                        BYTES(fields, provenance.size), content);
+}
+
+static TEE_Result write_message(struct writer *sealed, struct worker *worker,
+                                const struct slice *slice) {
+  /* The content buffer is zeros, and its first two bytes say that there are no MQTT properties. */
+  struct writer writer =
+      writer_of(worker->content + CONTENT_MIN_SIZE, CONTENT_MAX_SIZE - CONTENT_MIN_SIZE);
+  TEE_Result result = TEE_SUCCESS;
+  if (worker->sources.worker != 0) {
+    write_for_worker_0(&writer, worker, slice);
+    result = write_partial(sealed, worker, BYTES(writer.buffer, writer.size));
+  } else {
+    uint64_t sent_at = 0;
+    result = write_for_consumers(&writer, worker, slice, &sent_at);
+    if (result == TEE_SUCCESS) {
+      result =
+          publish(sealed, worker, BYTES(worker->content, CONTENT_MIN_SIZE + writer.size), sent_at);
+    }
+  }
+  wipe(writer.buffer, writer.size);
+  return result;
+}
+
+enum stream_status stream_output(struct worker *worker, struct reader *body,
+                                 struct writer *answer) {
+  REFUSE_UNLESS(reader_finish(body), STREAM_MALFORMED);
+  REFUSE_UNLESS(worker->sources.worker != 0 || worker->hello_count > 0, STREAM_OUT_OF_ORDER);
+  continue_checkpoint(worker);
+  struct slice slice = take_slice(worker);
+  /* In private memory: the host could alter ciphertext in shared memory before it is tagged. */
+  struct writer sealed = writer_of(worker->body, STREAM_MAX_OUTPUT_SIZE - 1);
+  worker->is_broken = write_message(&sealed, worker, &slice) != TEE_SUCCESS;
+  REFUSE_UNLESS(!worker->is_broken, STREAM_INTERNAL);
+  if (slice.part == PART_LAST) {
+    finish_result(worker);
+  }
+  write_u8(answer, slice.part == PART_SOME || worker->checkpoint_records_due > 0);
+  write_bytes(answer, BYTES(sealed.buffer, sealed.size));
+  return STREAM_OK;
+}

@@ -1,0 +1,297 @@
+#include "primitives.h"
+
+#include "expression.h"
+
+/* A primitive at work. Its inputs are in the step's order, and its output is open. */
+struct job {
+  struct workspace *workspace;
+  const struct task *task;
+  const struct node *step;
+  const struct uarray *left;
+  const struct uarray *right;
+  struct uarray *output;
+  size_t rows; /* Written so far. */
+};
+
+static bool open_output(struct job *job, uint64_t rows) {
+  job->output = arena_open(&job->workspace->arena, job->task->placement, rows, job->step->width);
+  return job->output != NULL;
+}
+
+static int64_t *next_row(struct job *job) {
+  return row_of(job->output, job->rows++);
+}
+
+/* Where the group of rows that starts at `start` ends. */
+static size_t group_end(const struct uarray *array, size_t start, size_t keys) {
+  size_t end = keys == 0 ? array->rows : start + 1;
+  while (end < array->rows && same_words(row_of(array, start), row_of(array, end), keys)) {
+    end++;
+  }
+  return end;
+}
+
+static enum window_status filter_or_project(struct job *job) {
+  const struct uarray *input = job->left;
+  if (!open_output(job, input->rows)) {
+    return WINDOW_TOO_LARGE;
+  }
+  bool filters = job->step->primitive == PRIMITIVE_FILTER;
+  const int64_t *values = job->workspace->blocks[0];
+  for (size_t start = 0; start < input->rows; start += BLOCK_ROWS) {
+    const struct block block = {row_of(input, start), input->width,
+                                lower(BLOCK_ROWS, input->rows - start), job->task->window_start};
+    struct reader code = reader_of(job->step->code);
+    for (size_t word = 0; !reader_finish(&code); word++) {
+      enum window_status status = expression_run(job->workspace, read_bytes16(&code), &block);
+      if (status != WINDOW_COMPLETE) {
+        return status;
+      }
+      if (!filters) {
+        scatter(row_of(job->output, start) + word, job->step->width, values, block.count);
+      }
+    }
+    for (size_t i = 0; filters && i < block.count; i++) {
+      if (values[i] != 0) {
+        copy_row(next_row(job), row_of(input, start + i), input->width);
+      }
+    }
+    job->rows += filters ? 0 : block.count;
+  }
+  return WINDOW_COMPLETE;
+}
+
+static wide_int aggregate(const struct kernels *kernels, uint8_t how, const int64_t *column,
+                          size_t width, size_t count) {
+  /* A lone column is contiguous, and goes to a kernel whole. */
+  size_t stretch = width == 1 ? count : 1;
+  if (how == AGGREGATE_SUM) {
+    wide_int total = kernels->sum(column, stretch);
+    for (size_t i = stretch; i < count; i++) {
+      total += column[i * width];
+    }
+    return total;
+  }
+  struct range range = {column[0], column[0]};
+  kernels->cover(&range, column, stretch);
+  for (size_t i = stretch; i < count; i++) {
+    range.min = column[i * width] < range.min ? column[i * width] : range.min;
+    range.max = column[i * width] > range.max ? column[i * width] : range.max;
+  }
+  return how == AGGREGATE_MIN ? range.min : range.max;
+}
+
+/* REDUCE, UNIQUE and TOP_K over sorted rows, which may be the output's own. */
+static enum window_status collapse(struct job *job, const struct uarray *sorted) {
+  const struct node *step = job->step;
+  for (size_t start = 0, end = 0; start < sorted->rows; start = end) {
+    end = group_end(sorted, start, step->group);
+    const int64_t *first = row_of(sorted, start);
+    if (step->primitive != PRIMITIVE_REDUCE) {
+      size_t kept = lower(step->limit, end - start);
+      copy_row(row_of(job->output, job->rows), first, kept * step->width);
+      job->rows += kept;
+      continue;
+    }
+    int64_t *row = next_row(job);
+    copy_row(row, first, step->group);
+    for (size_t word = step->group; word < step->width; word++) {
+      wide_int value = aggregate(job->workspace->kernels, step->code.data[word - step->group],
+                                 first + word, step->width, end - start);
+      if (!fits_word(value)) {
+        return WINDOW_OVERFLOW;
+      }
+      row[word] = (int64_t)value;
+    }
+  }
+  return WINDOW_COMPLETE;
+}
+
+static enum window_status reduce(struct job *job) {
+  bool gives_one_row = job->step->primitive == PRIMITIVE_REDUCE && job->step->group == 0;
+  return open_output(job, gives_one_row ? 1 : job->left->rows) ? collapse(job, job->left)
+                                                               : WINDOW_TOO_LARGE;
+}
+
+/* SORT, MERGE and CONCAT. With no keys, merging is concatenating. */
+static enum window_status merge(struct job *job) {
+  size_t rows = (size_t)job->left->rows + (job->right == NULL ? 0 : job->right->rows);
+  if (!open_output(job, rows)) {
+    return WINDOW_TOO_LARGE;
+  }
+  if (job->right == NULL) {
+    copy_words(job->output->words, job->left->words, words_in(job->left));
+  } else {
+    merge_rows(job->output->words, job->left, job->right, job->step->order);
+  }
+  job->rows = rows;
+  return WINDOW_COMPLETE;
+}
+
+static enum window_status median(struct job *job) {
+  const struct uarray *input = job->left;
+  size_t keys = job->step->group;
+  size_t groups = 0;
+  for (size_t start = 0; start < input->rows; start = group_end(input, start, keys)) {
+    groups++;
+  }
+  if (!open_output(job, groups)) {
+    return WINDOW_TOO_LARGE;
+  }
+  for (size_t start = 0, end = 0; start < input->rows; start = end) {
+    end = group_end(input, start, keys);
+    int64_t *row = next_row(job);
+    copy_row(row, row_of(input, (start + end - 1) / 2), keys + 1);
+    row[keys + 1] = row_of(input, (start + end) / 2)[keys];
+  }
+  return WINDOW_COMPLETE;
+}
+
+/* Counts the pairs, and writes them if the output is open. */
+static uint64_t pair_rows(struct job *job) {
+  const struct uarray *left = job->left;
+  const struct uarray *right = job->right;
+  size_t keys = job->step->group;
+  uint64_t pairs = 0;
+  for (size_t l = 0, r = 0; l < left->rows && r < right->rows;) {
+    int comparison = compare_rows(row_of(left, l), row_of(right, r), job->step->order);
+    if (comparison != 0) {
+      l += comparison < 0;
+      r += comparison > 0;
+      continue;
+    }
+    size_t left_end = group_end(left, l, keys);
+    size_t right_end = group_end(right, r, keys);
+    pairs += (uint64_t)(left_end - l) * (right_end - r);
+    for (; job->output != NULL && l < left_end; l++) {
+      for (size_t match = r; match < right_end; match++) {
+        int64_t *row = next_row(job);
+        copy_row(row, row_of(left, l), left->width);
+        copy_row(row + left->width, row_of(right, match) + keys, right->width - keys);
+      }
+    }
+    l = left_end;
+    r = right_end;
+  }
+  return pairs;
+}
+
+static enum window_status join(struct job *job) {
+  if (!open_output(job, pair_rows(job))) {
+    return WINDOW_TOO_LARGE;
+  }
+  pair_rows(job);
+  return WINDOW_COMPLETE;
+}
+
+static int64_t smooth(const struct node *step, int64_t average, int64_t value) {
+  wide_int weighted = ((wide_int)step->numerator * value) +
+                      ((wide_int)(step->denominator - step->numerator) * average);
+  return (int64_t)divide_rounding(weighted, step->denominator);
+}
+
+/* Merges the window's rows into the averages, whose rows are a key and its average. */
+static enum window_status moving_average(struct job *job) {
+  struct arena *arena = &job->workspace->arena;
+  const struct uarray *input = job->left;
+  struct uarray *old = *job->task->state;
+  size_t old_rows = old == NULL ? 0 : old->rows;
+  uint8_t keys = job->step->group;
+  struct uarray *averages = open_output(job, input->rows)
+                                ? arena_open(arena, AS_STATE, old_rows + input->rows, keys + 1U)
+                                : NULL;
+  if (averages == NULL) {
+    return WINDOW_TOO_LARGE;
+  }
+  size_t taken = 0;
+  size_t count = 0;
+  for (size_t i = 0; i < input->rows; i++) {
+    const int64_t *row = row_of(input, i);
+    while (taken < old_rows &&
+           compare_rows(row_of(old, taken), row, (struct order){keys, 0}) <= 0) {
+      copy_row(row_of(averages, count++), row_of(old, taken++), averages->width);
+    }
+    int64_t value = row[job->step->word];
+    if (count > 0 && same_words(row_of(averages, count - 1), row, keys)) {
+      value = smooth(job->step, row_of(averages, count - 1)[keys], value);
+    } else {
+      copy_row(row_of(averages, count++), row, keys);
+    }
+    row_of(averages, count - 1)[keys] = value;
+    int64_t *out = next_row(job);
+    copy_row(out, row, input->width);
+    out[input->width] = value;
+  }
+  while (taken < old_rows) {
+    copy_row(row_of(averages, count++), row_of(old, taken++), averages->width);
+  }
+  arena_produce(arena, averages, count);
+  arena_retire(arena, old);
+  *job->task->state = averages;
+  return WINDOW_COMPLETE;
+}
+
+static enum window_status (*const PRIMITIVES[])(struct job *) = {
+    [PRIMITIVE_FILTER] = filter_or_project,
+    [PRIMITIVE_PROJECT] = filter_or_project,
+    [PRIMITIVE_SORT] = merge,
+    [PRIMITIVE_MERGE] = merge,
+    [PRIMITIVE_CONCAT] = merge,
+    [PRIMITIVE_REDUCE] = reduce,
+    [PRIMITIVE_UNIQUE] = reduce,
+    [PRIMITIVE_TOP_K] = reduce,
+    [PRIMITIVE_MEDIAN] = median,
+    [PRIMITIVE_JOIN] = join,
+    [PRIMITIVE_EWMA] = moving_average,
+};
+
+/* If the input is out of order, puts a sorted temporary copy in its place. */
+static bool put_in_order(struct job *job, const struct uarray **input, struct uarray **copy) {
+  if (*input == NULL || is_sorted(*input, job->step->order)) {
+    return true;
+  }
+  *copy = arena_open(&job->workspace->arena, AS_TEMPORARY, (*input)->rows, (*input)->width);
+  if (*copy == NULL) {
+    return false;
+  }
+  copy_words((*copy)->words, (*input)->words, words_in(*input));
+  *input = *copy;
+  return sort_rows(job->workspace, *copy, (*copy)->rows, job->step->order);
+}
+
+static enum window_status finish(struct job *job, enum window_status status,
+                                 struct uarray **output) {
+  if (status == WINDOW_COMPLETE) {
+    arena_produce(&job->workspace->arena, job->output, job->rows);
+    *output = job->output;
+  } else {
+    arena_retire(&job->workspace->arena, job->output);
+  }
+  return status;
+}
+
+enum window_status primitive_run(struct workspace *workspace, const struct task *task,
+                                 struct uarray **output) {
+  struct job job = {workspace, task, task->step, task->inputs[0], task->inputs[1], NULL, 0};
+  struct uarray *copies[2] = {NULL, NULL};
+  enum window_status status = WINDOW_TOO_LARGE;
+  if (put_in_order(&job, &job.left, &copies[0]) && put_in_order(&job, &job.right, &copies[1])) {
+    status = PRIMITIVES[task->step->primitive](&job);
+  }
+  arena_retire(&workspace->arena, copies[0]);
+  arena_retire(&workspace->arena, copies[1]);
+  return finish(&job, status, output);
+}
+
+enum window_status primitive_combine(struct workspace *workspace, const struct node *fold,
+                                     const struct uarray *a, const struct uarray *b,
+                                     struct uarray **output) {
+  const struct task task = {.step = fold, .placement = AS_STATE};
+  struct job job = {workspace, &task, fold, a, b, NULL, 0};
+  enum window_status status = merge(&job);
+  if (status == WINDOW_COMPLETE && fold->primitive != PRIMITIVE_MERGE) {
+    job.rows = 0;
+    status = collapse(&job, job.output);
+  }
+  return finish(&job, status, output);
+}

@@ -1,0 +1,24 @@
+/*
+ * The trusted primitives. Each gives a produced uArray and WINDOW_COMPLETE, or nothing and the
+ * cause: WINDOW_TOO_LARGE if the arena has no room. None changes its inputs.
+ */
+#pragma once
+
+#include "manifest.h"
+
+struct task {
+  const struct node *step;
+  const struct uarray *inputs[2];
+  struct placement placement;
+  int64_t window_start;
+  struct uarray **state; /* EWMA's averages, or a NULL in their place. Replaced on success. */
+};
+
+/* For a fold, gives the piece that this one input adds. */
+MUST_CHECK enum window_status primitive_run(struct workspace *workspace, const struct task *task,
+                                            struct uarray **output);
+
+/* Makes one piece of two, for a fold other than CONCAT. */
+MUST_CHECK enum window_status primitive_combine(struct workspace *workspace,
+                                                const struct node *fold, const struct uarray *a,
+                                                const struct uarray *b, struct uarray **output);

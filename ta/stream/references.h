@@ -1,0 +1,42 @@
+/* The uArrays that the control plane can name, each by a random number. */
+#pragma once
+
+#include "arena.h"
+#include "stream_ta.h"
+
+/* The node of a batch that is not yet cut into segments. No step takes it. */
+#define NODE_OF_BATCH STREAM_MAX_NODES
+
+struct reference {
+  uint64_t value; /* 0 in a free slot. */
+  struct uarray *array;
+  uint64_t id;        /* In the audit log. */
+  uint64_t window;    /* Of a batch: that of its next segment. */
+  uint64_t until;     /* Of a batch: it has no segment from this window on. */
+  uint64_t consumers; /* One bit for each step that has yet to consume it. */
+  uint32_t source;
+  uint8_t node;
+};
+
+/* A reference lives in the slot that its low bits give. Half stay free, so a draw soon finds one.
+ */
+struct references {
+  size_t count;
+  struct reference slots[2 * STREAM_MAX_REFERENCES];
+};
+
+MUST_CHECK bool references_have_room(const struct references *references, size_t count);
+
+/* Needs room. Returns the new value. */
+uint64_t references_add(struct references *references, struct reference reference);
+
+struct reference *references_find(struct references *references, uint64_t value);
+
+/* Ends the reference, and leaves its uArray to the caller. */
+struct uarray *references_remove(struct references *references, struct reference *reference);
+
+/* The lowest window that a live uArray belongs to, or STREAM_END. */
+uint64_t references_lowest_window(const struct references *references);
+
+/* Retires the window's segments and all that came from them. */
+void references_drop_window(struct references *references, struct arena *arena, uint64_t window);

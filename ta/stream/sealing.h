@@ -1,0 +1,30 @@
+/* What only instances of this TA, on this device and under this root, can open. */
+#pragma once
+
+#include "device_secret.h"
+#include "envelope.h"
+#include "signature.h"
+
+#define WRAPPED_IDENTITY_SIZE 100
+
+struct sealing {
+  uint8_t secret[SECRET_SIZE];
+};
+
+MUST_CHECK TEE_Result sealing_derive(struct sealing *sealing,
+                                     const uint8_t root_key[ED25519_KEY_SIZE]);
+
+MUST_CHECK TEE_Result identity_wrap(const struct sealing *sealing, struct aead *aead,
+                                    const struct ed25519_key_pair *identity,
+                                    uint8_t wrapped[WRAPPED_IDENTITY_SIZE]);
+
+/* TEE_ERROR_MAC_INVALID unless identity_wrap() made it. */
+MUST_CHECK TEE_Result identity_unwrap(const struct sealing *sealing, struct aead *aead,
+                                      const uint8_t wrapped[WRAPPED_IDENTITY_SIZE],
+                                      struct ed25519_key_pair *identity);
+
+/* The key for the partials of the one instance that drew this salt. */
+MUST_CHECK TEE_Result partial_key(const struct sealing *sealing, const uint8_t salt[SALT_SIZE],
+                                  const uint8_t manifest_hash[SHA256_SIZE],
+                                  const uint8_t run[RUN_SIZE], uint8_t workers,
+                                  uint8_t key[AEAD_KEY_SIZE]);

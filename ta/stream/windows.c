@@ -1,0 +1,184 @@
+#include "windows.h"
+
+struct window *windows_find(struct windows *windows, uint64_t number) {
+  for (size_t i = 0; i < windows->count; i++) {
+    if (windows->open[i].number == number) {
+      return &windows->open[i];
+    }
+  }
+  return NULL;
+}
+
+/* The next window can always be opened, or a source far ahead could keep it from ever closing. */
+bool windows_can_open(struct windows *windows, uint64_t number) {
+  uint64_t next = windows->sources->next;
+  size_t kept_for_next = number != next && windows_find(windows, next) == NULL ? 1 : 0;
+  return windows->count + kept_for_next < STREAM_MAX_OPEN_WINDOWS ||
+         windows_find(windows, number) != NULL;
+}
+
+struct window *windows_open(struct windows *windows, uint64_t number) {
+  struct window *window = windows_find(windows, number);
+  if (window == NULL) {
+    window = &windows->open[windows->count++];
+    *window = (struct window){.number = number};
+  }
+  return window;
+}
+
+static struct uarray *unlink_piece(struct uarray **link) {
+  struct uarray *piece = *link;
+  *link = piece->link;
+  return piece;
+}
+
+static void push_piece(struct window *window, struct uarray *piece, uint8_t fold, uint32_t owner) {
+  piece->node = fold;
+  piece->owner = owner;
+  piece->link = window->pieces;
+  window->pieces = piece;
+}
+
+/* The link to the newest such piece. It holds NULL if there is none. */
+static struct uarray **find_piece(struct uarray **link, uint8_t fold, uint32_t owner) {
+  while (*link != NULL && ((*link)->node != fold || (*link)->owner != owner)) {
+    link = &(*link)->link;
+  }
+  return link;
+}
+
+void windows_clear(struct windows *windows, struct window *window) {
+  while (window->pieces != NULL) {
+    arena_retire(&windows->workspace->arena, unlink_piece(&window->pieces));
+  }
+}
+
+void windows_remove(struct windows *windows, struct window *window) {
+  windows_clear(windows, window);
+  *window = windows->open[--windows->count];
+}
+
+uint64_t windows_lowest(const struct windows *windows) {
+  uint64_t lowest = STREAM_END;
+  for (size_t i = 0; i < windows->count; i++) {
+    lowest = lower(lowest, windows->open[i].number);
+  }
+  return lowest;
+}
+
+/* On success `*piece` holds both, and the other has left its list. */
+static enum window_status absorb(struct windows *windows, uint8_t fold, struct uarray **piece,
+                                 struct uarray **other) {
+  struct uarray *both = NULL;
+  enum window_status status = primitive_combine(
+      windows->workspace, &windows->sources->manifest->nodes[fold], *other, *piece, &both);
+  if (status == WINDOW_COMPLETE) {
+    arena_retire(&windows->workspace->arena, unlink_piece(other));
+    arena_retire(&windows->workspace->arena, *piece);
+    *piece = both;
+  }
+  return status;
+}
+
+static bool can_share(struct windows *windows, uint32_t id, uint64_t window) {
+  if (id == SHARED || windows->sources->manifest->minimum_sources == 0) {
+    return true;
+  }
+  const struct source *source = sources_find(windows->sources, id);
+  return source != NULL && source_is_settled(windows->sources, source, window);
+}
+
+static bool concatenates(const struct windows *windows, uint8_t fold) {
+  return windows->sources->manifest->nodes[fold].primitive == PRIMITIVE_CONCAT;
+}
+
+void windows_add(struct windows *windows, struct window *window, uint8_t fold, uint32_t source,
+                 struct uarray *piece) {
+  if (piece->rows == 0) {
+    arena_retire(&windows->workspace->arena, piece);
+    return;
+  }
+  uint32_t owner = can_share(windows, source, window->number) ? SHARED : source;
+  if (!concatenates(windows, fold)) {
+    struct uarray **other = find_piece(&window->pieces, fold, owner);
+    if (*other != NULL) {
+      /* If this fails, both pieces stay, and the close tries again. */
+      (void)absorb(windows, fold, &piece, other);
+    }
+  }
+  push_piece(window, piece, fold, owner);
+}
+
+void windows_settle(struct windows *windows, const struct source *source, uint64_t from) {
+  const struct manifest *manifest = windows->sources->manifest;
+  for (size_t i = 0; manifest->minimum_sources > 0 && i < windows->count; i++) {
+    struct window *window = &windows->open[i];
+    if (window->number < from || !source_is_settled(windows->sources, source, window->number)) {
+      continue;
+    }
+    for (size_t j = 0; j < manifest->fold_count; j++) {
+      uint8_t fold = manifest->folds[j];
+      struct uarray **own = find_piece(&window->pieces, fold, source->id);
+      if (*own != NULL && !concatenates(windows, fold)) {
+        windows_add(windows, window, fold, SHARED, unlink_piece(own));
+      }
+    }
+  }
+}
+
+/* Leaves only shared pieces of the fold, and returns their rows. */
+static uint64_t drop_left_out(struct windows *windows, struct window *window, uint8_t fold) {
+  uint64_t rows = 0;
+  for (struct uarray **link = &window->pieces; *link != NULL;) {
+    struct uarray *piece = *link;
+    if (piece->node == fold && piece->owner != SHARED) {
+      const struct source *source = sources_find(windows->sources, piece->owner);
+      if (source == NULL || !source_is_included(windows->sources, source, window->number)) {
+        arena_retire(&windows->workspace->arena, unlink_piece(link));
+        continue;
+      }
+      piece->owner = SHARED;
+    }
+    rows += piece->node == fold ? piece->rows : 0;
+    link = &piece->link;
+  }
+  return rows;
+}
+
+/* The list is newest first, so filling from the end keeps the order of arrival. */
+static enum window_status concatenate(struct windows *windows, struct window *window, uint8_t fold,
+                                      uint64_t count, struct uarray **rows) {
+  struct arena *arena = &windows->workspace->arena;
+  *rows = arena_open(arena, AS_STATE, count, windows->sources->manifest->nodes[fold].width);
+  if (*rows == NULL) {
+    return WINDOW_TOO_LARGE;
+  }
+  arena_produce(arena, *rows, count);
+  for (struct uarray **link = find_piece(&window->pieces, fold, SHARED); *link != NULL;
+       link = find_piece(link, fold, SHARED)) {
+    count -= (*link)->rows;
+    copy_words(row_of(*rows, count), (*link)->words, words_in(*link));
+    arena_retire(arena, unlink_piece(link));
+  }
+  return WINDOW_COMPLETE;
+}
+
+enum window_status windows_gather(struct windows *windows, struct window *window, uint8_t fold,
+                                  struct uarray **rows) {
+  uint64_t count = drop_left_out(windows, window, fold);
+  struct uarray **link = find_piece(&window->pieces, fold, SHARED);
+  if (*link == NULL || (concatenates(windows, fold) && (*link)->rows != count)) {
+    return concatenate(windows, window, fold, count, rows);
+  }
+  *rows = unlink_piece(link);
+  for (link = find_piece(link, fold, SHARED); *link != NULL;
+       link = find_piece(link, fold, SHARED)) {
+    enum window_status status = absorb(windows, fold, rows, link);
+    if (status != WINDOW_COMPLETE) {
+      arena_retire(&windows->workspace->arena, *rows);
+      *rows = NULL;
+      return status;
+    }
+  }
+  return WINDOW_COMPLETE;
+}

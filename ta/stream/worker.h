@@ -1,0 +1,111 @@
+/* One session: a worker of one query. */
+#pragma once
+
+#include "audit.h"
+#include "references.h"
+#include "sealing.h"
+#include "windows.h"
+
+#define IMPORTED_LOG_CAPACITY 0x10000
+
+struct hello_key {
+  uint8_t id[KEY_ID_SIZE];
+  uint8_t secret[SECRET_SIZE];
+  struct opening_key down;
+  struct sealing_key up;
+};
+
+/* What is known of a run of closed windows, by one worker or by all. */
+struct summary {
+  uint64_t first;
+  uint64_t last;
+  enum window_status status;
+  uint32_t version;
+  uint64_t late;
+  struct census census;
+};
+
+enum stage {
+  STAGE_OPEN,    /* The last result is out. */
+  STAGE_RUNNING, /* A window is closed, and its steps run. */
+  STAGE_READY,   /* A result waits for OUTPUT. */
+};
+
+struct result {
+  enum stage stage;
+  struct summary summary;
+  uint64_t id; /* Of the last node's uArray, or 0. */
+  /* What is to be sent: the last node's rows from worker 0, and each fold's from the others. */
+  struct uarray *arrays[STREAM_MAX_FOLDS];
+  size_t array_count;
+  size_t arrays_sent;
+  size_t rows_sent;
+};
+
+/* The partials of one worker, at its end or at worker 0's. */
+struct channel {
+  uint8_t salt[SALT_SIZE];
+  uint8_t key[AEAD_KEY_SIZE];
+  uint64_t count;
+  bool has_summary; /* At worker 0: a whole partial covers window `next`. */
+  struct summary summary;
+};
+
+struct pending_operation {
+  uint8_t code;
+  struct bytes shared_body;
+  uint64_t reference; /* The one that it has answered with, or 0. */
+};
+
+struct worker {
+  struct trust_root root;
+  struct sealing sealing;
+  struct aead aead;
+
+  bool is_started;
+  bool is_broken; /* A message was lost inside the TA, so its chain cannot go on. */
+  struct ed25519_key_pair identity;
+  uint8_t run[RUN_SIZE];
+  uint8_t manifest_hash[SHA256_SIZE];
+  struct manifest manifest;
+
+  struct hello_key keys[STREAM_MAX_KEYS];
+  uint64_t hello_count;
+  uint64_t grant_issued_at;
+  uint64_t grant_taken_at; /* By audit_clock(). */
+
+  struct workspace workspace;
+  struct references references;
+  struct sources sources;
+  struct windows windows;
+  struct uarray *averages[STREAM_MAX_NODES]; /* The state of each EWMA step. */
+  uint64_t late;                             /* Since the last close. */
+
+  struct result result;
+  struct channel channels[STREAM_MAX_WORKERS];
+  /* Of the result under way, and of the other workers' summaries. An id gives its worker. */
+  uint32_t left_out[STREAM_MAX_SOURCES];
+  size_t left_out_count;
+
+  struct audit audit;
+  size_t checkpoint_records_due;
+  uint8_t imported_log[IMPORTED_LOG_CAPACITY];
+  size_t imported_log_size;
+  uint64_t messages_sent;
+  uint8_t last_message_hash[SHA256_SIZE];
+
+  struct pending_operation operations[STREAM_MAX_OPERATIONS];
+  size_t operations_done;
+  uint8_t encoded_manifest[MANIFEST_MAX_SIZE];
+  uint8_t content[CONTENT_MAX_SIZE]; /* Plaintext, during one operation. */
+  /* The copy of an operation's body. Last, so that a sanitizer sees a parser read past it. */
+  uint8_t body[STREAM_MAX_BODY_SIZE];
+};
+
+MUST_CHECK TEE_Result worker_create(const uint8_t root_key[ED25519_KEY_SIZE],
+                                    struct worker **worker);
+void worker_destroy(struct worker *worker);
+
+/* Runs a request that lies in shared memory. The results are those of STREAM_COMMAND_CALL. */
+MUST_CHECK TEE_Result worker_call(struct worker *worker, struct bytes request, uint8_t *response,
+                                  size_t *response_size);
