@@ -22,6 +22,7 @@ import dev.propolis.it.support.RawClient;
 import dev.propolis.it.support.SealedDevice;
 import dev.propolis.it.support.TestStack;
 import dev.propolis.protocol.internal.crypto.Entropy;
+import dev.propolis.protocol.internal.sealed.RelayBatch;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -202,7 +203,8 @@ class FailingPartsIT {
         Files.list(
             broker.extension.resolve(
                 "native/linux-" + System.getProperty("os.arch").replace("amd64", "x86_64")))) {
-      ta = files.filter(file -> file.toString().endsWith(".sim")).findFirst().orElseThrow();
+      String relay = RelayBatch.TA_UUID + ".sim";
+      ta = files.filter(file -> file.endsWith(relay)).findFirst().orElseThrow();
     }
     Path away = ta.resolveSibling("away");
     try (PropolisClient bed = connect(events)) {
