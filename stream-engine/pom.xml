@@ -21,5 +21,9 @@
       <groupId>dev.propolis</groupId>
       <artifactId>propolis-jni-tee</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.propolis</groupId>
+      <artifactId>propolis-stream-query</artifactId>
+    </dependency>
   </dependencies>
 </project>

@@ -1,0 +1,219 @@
+package dev.propolis.engine;
+
+import dev.propolis.engine.internal.control.Run;
+import dev.propolis.engine.internal.ta.Answer;
+import dev.propolis.protocol.internal.crypto.VerifyingKey;
+import dev.propolis.protocol.internal.wire.Bytes;
+import dev.propolis.protocol.internal.wire.Causes;
+import dev.propolis.protocol.internal.wire.FormatException;
+import dev.propolis.tee.TeeContext;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs one query, on threads of its own, until it is closed or fails. It is thread-safe, and no
+ * method but {@link #start} and {@link #close} blocks. Requests take effect in the order of the
+ * calls; the futures of those that are cut short by the run's end fail.
+ */
+public final class QueryEngine implements AutoCloseable {
+  private static final Duration IDLE_WAIT = Duration.ofMillis(100);
+
+  /** What a run starts from. The manifest, the membership and the grant are as they were signed. */
+  public record Terms(
+      VerifyingKey root, StreamIdentity identity, Bytes manifest, Bytes membership, Bytes grant) {}
+
+  /** A source, and the worker under whose key its batches must be sealed. */
+  public record Destination(long source, int worker) {}
+
+  /** The engine's way to the relay. A method that throws ends the run. */
+  public interface Host {
+    /** Takes a worker's new hello, before that worker uses its key. */
+    void onHello(int worker, byte[] hello) throws EngineException;
+
+    /** Sends one of worker 0's envelopes to the output topic. The run waits meanwhile. */
+    void publish(byte[] upEnvelope) throws EngineException;
+
+    /** Hears, on any thread, of a batch or a window that is given up. The results say so too. */
+    void onLoss(String what);
+  }
+
+  private interface Task {
+    void run() throws EngineException, FormatException;
+  }
+
+  private final Run run;
+  private final Thread thread = new Thread(this::runUntilEnded, "propolis-stream");
+  private final BlockingQueue<Task> tasks = new LinkedBlockingQueue<>();
+  private final Map<Object, CompletableFuture<?>> unanswered = new ConcurrentHashMap<>();
+  private final List<CompletableFuture<Void>> drains = new ArrayList<>();
+  private volatile @Nullable EngineException end;
+  private volatile boolean closing;
+  private volatile boolean finished;
+
+  private QueryEngine(Run run) {
+    this.run = run;
+  }
+
+  /** Starts a new run, and returns once the host has had each worker's hello. */
+  public static QueryEngine start(TeeContext tee, Terms terms, EngineSettings settings, Host host)
+      throws EngineException {
+    Run run;
+    try {
+      run = new Run(tee, terms, settings, host);
+    } catch (FormatException e) {
+      throw new EngineException(String.valueOf(e.getMessage()), e);
+    }
+    try {
+      run.hello(terms.grant().toByteArray());
+    } catch (EngineException | RuntimeException e) {
+      run.close();
+      throw e;
+    }
+    QueryEngine engine = new QueryEngine(run);
+    engine.thread.setDaemon(true);
+    engine.thread.start();
+    return engine;
+  }
+
+  /**
+   * Returns the sources that a message would be a batch of: none, unless its origin is a member.
+   */
+  public List<Destination> destinations(String origin, String topic) {
+    return run.destinations(origin, topic);
+  }
+
+  /**
+   * Queues a batch. The future completes when it has left the queue, which the caller must bound by
+   * waiting for that. The caller must not change the array.
+   */
+  public CompletableFuture<Void> offer(Destination destination, String topic, byte[] downEnvelope) {
+    CompletableFuture<Void> done = new CompletableFuture<>();
+    return submit(done, () -> run.enqueue(destination.source(), topic, downEnvelope, done));
+  }
+
+  /** Has each worker make a hello under a newer grant. */
+  public CompletableFuture<Void> renew(Bytes grant) {
+    return perform(() -> run.hello(grant.toByteArray()));
+  }
+
+  /** Applies the next version of the membership. */
+  public CompletableFuture<Void> changeMembership(Bytes membership) {
+    return perform(() -> run.changeMembership(membership.toByteArray()));
+  }
+
+  /** Completes when all is done that can be without further batches, and the audit log is sent. */
+  public CompletableFuture<Void> drain() {
+    CompletableFuture<Void> done = new CompletableFuture<>();
+    return submit(done, () -> drains.add(done));
+  }
+
+  /** Returns each worker's use of secure memory. */
+  public CompletableFuture<List<Answer.Usage>> usage() {
+    CompletableFuture<List<Answer.Usage>> usage = new CompletableFuture<>();
+    return submit(usage, () -> usage.complete(run.usage()));
+  }
+
+  /** Whether every source has ended, so that no further result can come. */
+  public boolean isFinished() {
+    return finished;
+  }
+
+  /** Returns why the run has ended, if it has. */
+  public Optional<EngineException> end() {
+    return Optional.ofNullable(end);
+  }
+
+  /** Ends the run without finishing its open windows, and frees its secure memory. */
+  @Override
+  public void close() {
+    closing = true;
+    thread.interrupt();
+    try {
+      thread.join();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private CompletableFuture<Void> perform(Task task) {
+    CompletableFuture<Void> done = new CompletableFuture<>();
+    return submit(
+        done,
+        () -> {
+          task.run();
+          done.complete(null);
+        });
+  }
+
+  private <T> CompletableFuture<T> submit(CompletableFuture<T> answer, Task task) {
+    Object id = new Object();
+    unanswered.put(id, answer);
+    var unused = answer.whenComplete((value, failure) -> unanswered.remove(id));
+    EngineException ended = end;
+    if (ended == null) {
+      tasks.add(task);
+    } else {
+      answer.completeExceptionally(ended);
+    }
+    return answer;
+  }
+
+  private void runUntilEnded() {
+    EngineException cause = new EngineException("the run was closed");
+    try (run) {
+      boolean busy = false;
+      while (!closing) {
+        runTasks(busy ? Duration.ZERO : IDLE_WAIT);
+        busy = run.round() || finishDrains();
+        finished = run.isFinished();
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    } catch (EngineException e) {
+      cause = e;
+    } catch (FormatException | RuntimeException | Error e) {
+      cause = new EngineException("the run failed: " + Causes.describe(e), e);
+    }
+    end = cause;
+    tasks.clear();
+    for (CompletableFuture<?> answer : unanswered.values()) {
+      answer.completeExceptionally(cause);
+    }
+  }
+
+  private void runTasks(Duration wait)
+      throws InterruptedException, EngineException, FormatException {
+    Task first = tasks.poll(wait.toNanos(), TimeUnit.NANOSECONDS);
+    if (first != null) {
+      List<Task> due = new ArrayList<>(List.of(first));
+      tasks.drainTo(due);
+      for (Task task : due) {
+        task.run();
+      }
+    }
+  }
+
+  /** Returns whether a drain needs more rounds. */
+  private boolean finishDrains() throws EngineException {
+    if (drains.isEmpty()) {
+      return false;
+    }
+    if (run.losePatience()) {
+      return true;
+    }
+    run.flush(false);
+    finished = run.isFinished();
+    drains.forEach(drain -> drain.complete(null));
+    drains.clear();
+    return false;
+  }
+}

@@ -1,0 +1,50 @@
+package dev.propolis.engine.internal.control;
+
+import dev.propolis.engine.EngineException;
+import dev.propolis.engine.internal.ta.Answer;
+import dev.propolis.engine.internal.ta.Operation;
+import dev.propolis.engine.internal.ta.Status;
+import dev.propolis.engine.internal.ta.StreamTa;
+
+/** A session with the TA, and where its output goes. It sends the audit log when that is full. */
+final class Instance {
+  /** Takes worker 0's envelopes, or another worker's partials. */
+  interface Outlet {
+    void send(byte[] message) throws EngineException;
+  }
+
+  final StreamTa ta;
+  private final Outlet outlet;
+
+  Instance(StreamTa ta, Outlet outlet) {
+    this.ta = ta;
+    this.outlet = outlet;
+  }
+
+  Answer call(Operation operation) throws EngineException {
+    Answer answer = ta.call(operation);
+    if (answer.status() == Status.LOG_FULL) {
+      output();
+      return ta.call(operation);
+    }
+    return answer;
+  }
+
+  /** Returns false if nothing in the call could be done for want of memory. */
+  boolean run(Call call) throws EngineException {
+    call.run();
+    if (call.foundLogFull()) {
+      output();
+    }
+    return call.advanced() || call.foundLogFull();
+  }
+
+  /** Sends the audit records so far, and all of a result or a checkpoint that is ready. */
+  void output() throws EngineException {
+    Answer answer;
+    do {
+      answer = ta.call(Operation.output()).require("to give its output");
+      outlet.send(answer.message());
+    } while (answer.hasMore());
+  }
+}

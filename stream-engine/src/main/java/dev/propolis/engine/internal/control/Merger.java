@@ -1,0 +1,102 @@
+package dev.propolis.engine.internal.control;
+
+import dev.propolis.engine.EngineException;
+import dev.propolis.engine.internal.ta.Answer;
+import dev.propolis.engine.internal.ta.Operation;
+import dev.propolis.engine.internal.ta.Status;
+import java.util.List;
+import java.util.Queue;
+
+/**
+ * Brings the other workers' partials and logs to worker 0, and has it finish and send the results.
+ */
+final class Merger {
+  private final List<Worker> workers;
+  private final List<Queue<byte[]>> partials;
+  private final Dataflow dataflow;
+  private final Worker first;
+
+  /** {@code partials} has, for each worker, what it has put out and worker 0 has not yet had. */
+  Merger(List<Worker> workers, List<Queue<byte[]>> partials, Dataflow dataflow) {
+    this.workers = workers;
+    this.partials = partials;
+    this.dataflow = dataflow;
+    first = workers.get(0);
+  }
+
+  /** Closes every window up to {@code limit}, after which all workers have the same next one. */
+  void closeUpTo(long limit) throws EngineException {
+    while (first.next() <= limit) {
+      for (Worker other : others()) {
+        // One whose last close covered more windows than the others' is ahead.
+        if (other.next() == first.next()) {
+          other.onClosed(close(other, limit).lastWindow());
+          other.instance.output();
+          importPartials();
+        }
+      }
+      Answer.Closed closed = close(first, limit);
+      if (!closed.folds().isEmpty()) {
+        finishWindow(closed);
+      }
+      first.onClosed(closed.lastWindow());
+      first.instance.output();
+    }
+  }
+
+  /** Sends every worker's audit records, and perhaps a checkpoint from each. */
+  void flush(boolean checkpoint) throws EngineException {
+    for (Worker other : others()) {
+      flush(other, checkpoint);
+    }
+    importPartials();
+    flush(first, checkpoint);
+  }
+
+  void importPartials() throws EngineException {
+    for (Queue<byte[]> queue : partials) {
+      while (!queue.isEmpty()) {
+        Operation operation = Operation.importPartial(queue.remove());
+        Answer answer = first.instance.call(operation);
+        if (answer.status() == Status.NO_MEMORY) {
+          first.abandon(first.next());
+          answer = first.instance.call(operation);
+        }
+        answer.require("a partial");
+      }
+    }
+  }
+
+  private static void flush(Worker worker, boolean checkpoint) throws EngineException {
+    if (checkpoint) {
+      worker.instance.call(Operation.checkpoint()).require("a checkpoint");
+    }
+    worker.instance.output();
+  }
+
+  private static Answer.Closed close(Worker worker, long limit) throws EngineException {
+    return worker.instance.call(Operation.close(limit)).require("to close a window").closed();
+  }
+
+  private void finishWindow(Answer.Closed closed) throws EngineException {
+    Flow flow = new Flow(dataflow.perWindow, dataflow.nodes, () -> {});
+    for (int i = 0; i < closed.folds().size(); i++) {
+      flow.set(dataflow.folds.get(i), closed.folds().get(i));
+    }
+    while (!flow.isOver()) {
+      Call call = new Call(first.instance.ta);
+      flow.addTo(call);
+      if (!first.instance.run(call)) {
+        first.abandon(closed.firstWindow());
+        return;
+      }
+    }
+    if (!flow.hasFailed()) {
+      first.instance.call(Operation.result(flow.reference(dataflow.nodes - 1))).require("a result");
+    }
+  }
+
+  private List<Worker> others() {
+    return workers.subList(1, workers.size());
+  }
+}
