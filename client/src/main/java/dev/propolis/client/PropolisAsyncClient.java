@@ -1,6 +1,8 @@
 package dev.propolis.client;
 
+import dev.propolis.client.internal.QueryDescription;
 import dev.propolis.client.internal.Session;
+import dev.propolis.client.stream.DeployedQuery;
 import dev.propolis.tls.Exporter;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -65,6 +67,17 @@ public final class PropolisAsyncClient {
    */
   public byte[] export(Exporter declared) {
     return session.export(declared);
+  }
+
+  /**
+   * Asks the authorization server what a deployed query is, which a consumer needs to verify its
+   * results. The client need not be connected. The server answers only a client that may subscribe
+   * to the query's output topic.
+   *
+   * @param afterVersion the last version of the membership that the caller has, or 0
+   */
+  public CompletableFuture<DeployedQuery> describeQuery(String name, long afterVersion) {
+    return QueryDescription.fetch(session.server(), name, afterVersion);
   }
 
   /** Disconnects for good, without the Will. Publishes that have not completed fail. */

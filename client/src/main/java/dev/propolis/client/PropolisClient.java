@@ -3,6 +3,7 @@ package dev.propolis.client;
 import dev.propolis.client.internal.Failures;
 import dev.propolis.client.internal.bootstrap.FileSettings;
 import dev.propolis.client.internal.bootstrap.PropertiesFile;
+import dev.propolis.client.stream.DeployedQuery;
 import dev.propolis.tls.Exporter;
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
@@ -75,6 +76,11 @@ public final class PropolisClient implements AutoCloseable {
     return async.export(declared);
   }
 
+  /** See {@link PropolisAsyncClient#describeQuery}. */
+  public DeployedQuery describeQuery(String name, long afterVersion) {
+    return await(async.describeQuery(name, afterVersion));
+  }
+
   /** Returns this client's asynchronous form. */
   public PropolisAsyncClient async() {
     return async;
@@ -86,9 +92,9 @@ public final class PropolisClient implements AutoCloseable {
     async.disconnect().join();
   }
 
-  private static void await(CompletableFuture<Void> future) {
+  private static <T> T await(CompletableFuture<T> future) {
     try {
-      future.get();
+      return future.get();
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new PropolisException(

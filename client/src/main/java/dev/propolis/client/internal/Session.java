@@ -52,6 +52,7 @@ public final class Session implements Renewal.Listener, Link.Listener {
   private final Keyring keyring = new Keyring();
   private final Calls calls = new Calls();
   private final AtomicReference<State> state = new AtomicReference<>(State.NEW);
+  private final TokenSource server;
   private final Events events;
   private final SessionTerms terms;
   private final Inbox inbox;
@@ -62,6 +63,7 @@ public final class Session implements Renewal.Listener, Link.Listener {
   private final Disposable incoming;
 
   public Session(Settings settings, TokenSource server, Route route, Events events) {
+    this.server = server;
     this.events = events;
     Composer composer = new Composer(route.mqtt311());
     terms = new SessionTerms(settings, route, composer);
@@ -125,6 +127,10 @@ public final class Session implements Renewal.Listener, Link.Listener {
 
   public CompletableFuture<Void> renew() {
     return onceOpened(() -> renewal.request().thenCompose(renewed -> link.settled()));
+  }
+
+  public TokenSource server() {
+    return server;
   }
 
   public byte[] export(Exporter exporter) {

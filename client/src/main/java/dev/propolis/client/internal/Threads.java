@@ -10,7 +10,7 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Threads that all clients in the JVM share, so that an idle client costs none. */
-final class Threads {
+public final class Threads {
   static final ExecutorService POOL =
       Executors.newCachedThreadPool(
           task -> {
@@ -21,7 +21,7 @@ final class Threads {
 
   private Threads() {}
 
-  static Executor after(Duration delay) {
+  public static Executor after(Duration delay) {
     return CompletableFuture.delayedExecutor(delay.toNanos(), TimeUnit.NANOSECONDS, POOL);
   }
 

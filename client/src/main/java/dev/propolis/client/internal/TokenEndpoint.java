@@ -89,6 +89,16 @@ public final class TokenEndpoint implements TokenSource {
         });
   }
 
+  @Override
+  public <T> T call(
+      String path, Map<String, Object> parameters, String refused, JsonMembers.Reader<T> reader) {
+    Map<String, Object> request = new LinkedHashMap<>(parameters);
+    Optional.ofNullable(wishes.audience()).ifPresent(audience -> request.put("audience", audience));
+    Optional<String> authorization = account.authenticate(server, request);
+    return server.read(
+        server.post(path, "application/json", authorization, request), refused, reader);
+  }
+
   private AuthorizationServer.Answer ask(@Nullable String cnonce) {
     Map<String, Object> request = new LinkedHashMap<>();
     request.put("grant_type", "client_credentials");

@@ -10,6 +10,7 @@ import dev.propolis.client.internal.Route;
 import dev.propolis.client.internal.TokenEndpoint;
 import dev.propolis.client.internal.TokenSource;
 import dev.propolis.protocol.internal.wire.HttpsUrl;
+import dev.propolis.protocol.internal.wire.JsonMembers;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -51,13 +52,23 @@ public final class Bootstrap implements TokenSource {
 
   @Override
   public synchronized Credentials fetch(@Nullable String cnonce) {
+    return endpoint().fetch(cnonce);
+  }
+
+  @Override
+  public synchronized <T> T call(
+      String path, Map<String, Object> parameters, String refused, JsonMembers.Reader<T> reader) {
+    return endpoint().call(path, parameters, refused, reader);
+  }
+
+  private TokenEndpoint endpoint() {
     if (endpoint == null) {
       endpoint =
           server != null && account != null
               ? new TokenEndpoint(server, account, wishes)
               : LockedFile.with(requireNonNull(file).path(), this::complete);
     }
-    return endpoint.fetch(cnonce);
+    return endpoint;
   }
 
   /** Does what no other process has done while we waited for the lock. */
