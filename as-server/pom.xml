@@ -36,6 +36,10 @@
       <artifactId>propolis-protocol</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.propolis</groupId>
+      <artifactId>propolis-stream-query</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-webmvc</artifactId>
       <exclusions>

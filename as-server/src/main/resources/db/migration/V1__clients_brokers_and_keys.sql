@@ -43,6 +43,8 @@ CREATE TABLE IF NOT EXISTS relay (
     audience    VARCHAR(64) PRIMARY KEY REFERENCES broker (audience),
     back_end    VARCHAR(32) NOT NULL,
     public_key  BYTEA NOT NULL,
+    -- The Ed25519 key of the stream TA in the same TEE. It goes with the row when the relay is replaced.
+    stream_key  BYTEA,
     enrolled_at TIMESTAMP(3) WITH TIME ZONE NOT NULL
 );
 
@@ -196,4 +198,26 @@ CREATE TABLE IF NOT EXISTS enrolment (
 -- The clients that registered without a code.
 CREATE TABLE IF NOT EXISTS open_registration (
     client_name VARCHAR(64) PRIMARY KEY REFERENCES client (name)
+);
+
+CREATE TABLE IF NOT EXISTS stream_query (
+    id           BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    audience     VARCHAR(64) NOT NULL REFERENCES broker (audience),
+    name         VARCHAR(64) NOT NULL,
+    output_topic VARCHAR(1024) NOT NULL,
+    -- For each of the query's streams, in their order, the role whose clients are its sources.
+    role_names   VARCHAR(64) ARRAY NOT NULL,
+    manifest     BYTEA NOT NULL,
+    deployed_at  TIMESTAMP(3) WITH TIME ZONE NOT NULL,
+    UNIQUE (audience, name),
+    UNIQUE (audience, output_topic)
+);
+
+CREATE TABLE IF NOT EXISTS query_membership (
+    query_id     BIGINT NOT NULL REFERENCES stream_query (id) ON DELETE CASCADE,
+    version      INTEGER NOT NULL,
+    -- Event time, in milliseconds.
+    applies_from BIGINT NOT NULL,
+    signed       BYTEA NOT NULL,
+    PRIMARY KEY (query_id, version)
 );

@@ -49,7 +49,7 @@ class AccessConfiguration {
   SecurityFilterChain clientRoutes(HttpSecurity http) {
     return allow(
         ClientLogin.class,
-        guard(http, callers::client, Refusal::invalidClient, "/token", "/revoke"));
+        guard(http, callers::client, Refusal::invalidClient, "/token", "/revoke", "/query"));
   }
 
   @Bean
@@ -65,7 +65,7 @@ class AccessConfiguration {
   SecurityFilterChain brokerRoutes(HttpSecurity http) {
     return allow(
         Callers.BrokerLogin.class,
-        guard(http, callers::broker, Refusal::invalidClient, "/time", "/feed"));
+        guard(http, callers::broker, Refusal::invalidClient, "/time", "/feed", "/queries/**"));
   }
 
   /** RFC 9200 section 5.9.3 wants an empty 403 for a caller who is known and not entitled. */

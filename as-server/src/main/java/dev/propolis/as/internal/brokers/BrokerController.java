@@ -6,6 +6,7 @@ import dev.propolis.as.internal.http.Json;
 import dev.propolis.as.internal.http.Members;
 import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.protocol.internal.crypto.Entropy;
+import dev.propolis.protocol.internal.crypto.VerifyingKey;
 import dev.propolis.protocol.internal.grant.EnrolledRelay;
 import dev.propolis.protocol.internal.grant.TeeKind;
 import dev.propolis.protocol.internal.wire.Base64Url;
@@ -58,6 +59,20 @@ class BrokerController {
     return Json.ok(toJson(brokers.enrol(audience, relay, request.flag("replace"))));
   }
 
+  @PutMapping("/{audience}/stream-key")
+  ResponseEntity<byte[]> enrolStreamKey(
+      @PathVariable String audience, @RequestAttribute Body body) {
+    Members request = body.json().only("public_key", "replace");
+    VerifyingKey key;
+    try {
+      key = VerifyingKey.of(Base64Url.decode(request.text("public_key"), "public key"));
+    } catch (FormatException e) {
+      throw Refusal.invalidRequest(
+          "The public key must be a valid Ed25519 key of 32 bytes, in base64url.");
+    }
+    return Json.ok(toJson(brokers.enrolStreamKey(audience, key, request.flag("replace"))));
+  }
+
   @PutMapping("/{audience}/tls-key")
   ResponseEntity<byte[]> setTlsKey(@PathVariable String audience, @RequestAttribute Body body) {
     JWK key = TlsKeys.ofCertificate(body.json().only("certificate").text("certificate"));
@@ -95,7 +110,7 @@ class BrokerController {
         Entropy.bytes(X25519.SCALAR_SIZE), 0, point, 0, new byte[X25519.POINT_SIZE], 0);
   }
 
-  private static ObjectNode toJson(Broker broker) {
+  private ObjectNode toJson(Broker broker) {
     ObjectNode json = Json.object().put("audience", broker.audience()).putNull("tee");
     EnrolledRelay relay = broker.relay();
     if (relay != null) {
@@ -103,6 +118,7 @@ class BrokerController {
           .put("public_key", Base64Url.encode(relay.publicKey().toByteArray()))
           .put("back_end", relay.kind().label());
     }
+    brokers.streamKey(broker.audience()).ifPresent(key -> json.put("stream_key", key.toString()));
     broker.tlsKey().ifPresent(key -> json.putPOJO("tls_key", key.toJSONObject()));
     return json;
   }

@@ -5,6 +5,7 @@ import dev.propolis.as.internal.secrets.SecretHash;
 import dev.propolis.as.internal.store.Columns;
 import dev.propolis.as.internal.store.Ledger;
 import dev.propolis.protocol.internal.crypto.Secret;
+import dev.propolis.protocol.internal.crypto.VerifyingKey;
 import dev.propolis.protocol.internal.grant.EnrolledRelay;
 import dev.propolis.protocol.internal.grant.TeeKind;
 import dev.propolis.protocol.internal.wire.Bytes;
@@ -53,6 +54,15 @@ public class BrokerStore {
     return brokers.size() == 1 ? Optional.of(brokers.get(0)) : Optional.empty();
   }
 
+  /** Returns the key of the broker's stream TA, if one is enrolled. */
+  public Optional<VerifyingKey> streamKey(String audience) {
+    return jdbc.sql(
+            "SELECT stream_key AS public_key FROM relay WHERE audience = ? AND stream_key IS NOT NULL")
+        .param(audience)
+        .query((row, index) -> Columns.publicKey(row))
+        .optional();
+  }
+
   public List<String> audiences() {
     return jdbc.sql("SELECT audience FROM broker ORDER BY audience")
         .query((row, index) -> row.getString("audience"))
@@ -81,6 +91,12 @@ public class BrokerStore {
     jdbc.sql("INSERT INTO relay (audience, back_end, public_key, enrolled_at) VALUES (?, ?, ?, ?)")
         .params(
             audience, relay.kind().label(), relay.publicKey().toByteArray(), Columns.timestamp(now))
+        .update();
+  }
+
+  void setStreamKey(String audience, VerifyingKey key) {
+    jdbc.sql("UPDATE relay SET stream_key = ? WHERE audience = ?")
+        .params(key.toByteArray(), audience)
         .update();
   }
 

@@ -5,9 +5,11 @@ import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.as.internal.secrets.IssuedSecret;
 import dev.propolis.as.internal.store.Ledger;
 import dev.propolis.protocol.internal.crypto.Secret;
+import dev.propolis.protocol.internal.crypto.VerifyingKey;
 import dev.propolis.protocol.internal.grant.EnrolledRelay;
 import dev.propolis.protocol.internal.wire.Printable;
 import java.time.Clock;
+import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.stereotype.Service;
@@ -76,6 +78,36 @@ class Brokers {
         broker.audience(),
         relay.kind().label(),
         relay.publicKey());
+    return broker;
+  }
+
+  Optional<VerifyingKey> streamKey(String audience) {
+    return store.streamKey(audience);
+  }
+
+  Broker enrolStreamKey(String audience, VerifyingKey key, boolean replace) {
+    Broker broker =
+        ledger.commit(
+            () -> {
+              Broker known = get(audience);
+              if (known.relay() == null) {
+                throw Refusal.conflict(
+                    "The broker '" + audience + "' has no relay enrolled, which must come first.");
+              }
+              Optional<VerifyingKey> other =
+                  store.streamKey(audience).filter(old -> !old.equals(key));
+              if (other.isPresent() && !replace) {
+                throw Refusal.conflict(
+                    "The broker '"
+                        + audience
+                        + "' has another stream TA enrolled (key "
+                        + other.get()
+                        + "); replacing it must be asked for.");
+              }
+              store.setStreamKey(audience, key);
+              return known;
+            });
+    LOG.info("The broker {} has the stream TA {}", broker.audience(), key);
     return broker;
   }
 

@@ -4,6 +4,7 @@ import dev.propolis.as.internal.credentials.CredentialStore;
 import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.as.internal.secrets.IssuedSecret;
 import dev.propolis.as.internal.store.Ledger;
+import dev.propolis.protocol.internal.stream.QueryPrincipal;
 import dev.propolis.protocol.internal.wire.Printable;
 import java.time.Clock;
 import java.time.Instant;
@@ -51,6 +52,10 @@ public class Clients {
 
   /** Refuses a name that is or was in use. Belongs inside {@link Ledger#commit}. */
   public void requireUnused(String name) {
+    if (QueryPrincipal.isReserved(name)) {
+      throw Refusal.invalidRequest(
+          "A name that ends in " + QueryPrincipal.SUFFIX + " belongs to a query.");
+    }
     Optional<Client> existing = store.find(name);
     if (existing.isPresent()) {
       // A new holder of the name would inherit its MQTT sessions and pass for its messages' origin.
@@ -59,6 +64,11 @@ public class Clients {
               ? "The name '" + name + "' belongs to a revoked client, and names are never reused."
               : "The client '" + name + "' already exists.");
     }
+  }
+
+  /** Returns the role's clients that are not revoked, those of its groups included, in order. */
+  public List<String> inRole(String role) {
+    return directory.liveClientsOfRole(role);
   }
 
   /** Belongs inside {@link Ledger#commit}. */

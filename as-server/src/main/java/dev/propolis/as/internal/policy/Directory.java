@@ -2,6 +2,7 @@ package dev.propolis.as.internal.policy;
 
 import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.as.internal.store.Ledger;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
@@ -49,6 +50,11 @@ class Directory {
           if (user.isPresent()) {
             throw Refusal.conflict(
                 "The " + holder + " is still in use with the " + user.get() + ".");
+          }
+          List<String> queries = store.queriesOf(holder);
+          if (!queries.isEmpty()) {
+            throw Refusal.conflict(
+                "The " + holder + " is still in use with the query '" + queries.get(0) + "'.");
           }
           store.delete(holder);
         });

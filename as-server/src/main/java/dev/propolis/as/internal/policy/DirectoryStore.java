@@ -99,6 +99,26 @@ class DirectoryStore {
     };
   }
 
+  List<String> liveClientsOfRole(String role) {
+    return names(
+        """
+        SELECT name FROM client WHERE revoked_at IS NULL AND name IN (
+          SELECT member_name FROM role_client WHERE holder_name = :name
+          UNION
+          SELECT gc.member_name FROM group_role gr
+          JOIN group_client gc ON gc.holder_name = gr.holder_name WHERE gr.member_name = :name)
+        ORDER BY name
+        """,
+        new Subject(Subject.Kind.ROLE, role));
+  }
+
+  /** Returns the queries whose sources are this role's clients. */
+  List<String> queriesOf(Subject holder) {
+    return holder.kind() == Subject.Kind.ROLE
+        ? names("SELECT name FROM stream_query WHERE ARRAY_CONTAINS(role_names, :name)", holder)
+        : List.of();
+  }
+
   void addMember(Subject holder, Subject member) {
     removeMember(holder, member);
     jdbc.sql(

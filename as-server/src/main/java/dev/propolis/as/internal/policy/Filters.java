@@ -8,7 +8,7 @@ import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.Printable;
 
 /** The topic filters that may stand in a policy. */
-final class Filters {
+public final class Filters {
   /** Short enough for any database to index. */
   private static final int MAX_BYTES = 1024;
 
@@ -17,7 +17,7 @@ final class Filters {
   private Filters() {}
 
   /** Reads a filter that is the same for every client. */
-  static TopicFilter fromRequest(String text) {
+  public static TopicFilter fromRequest(String text) {
     // Taken literally, it would leave the topics that were meant unprotected.
     if (FilterTemplate.resemblesPlaceholder(text)) {
       throw refuse(text, "only a rule can have a placeholder, so use +");

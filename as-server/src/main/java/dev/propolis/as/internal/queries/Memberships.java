@@ -1,0 +1,100 @@
+package dev.propolis.as.internal.queries;
+
+import dev.propolis.as.internal.keys.KeyRing;
+import dev.propolis.as.internal.policy.Clients;
+import dev.propolis.protocol.internal.wire.FormatException;
+import dev.propolis.query.internal.manifest.Membership;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.stereotype.Service;
+
+/**
+ * Keeps each query's signed list of sources in step with its roles. A change is signed when a
+ * broker or a consumer asks shortly before a window starts, so that each window brings at most one
+ * version.
+ */
+@Service
+class Memberships {
+  private static final Logger LOG = LoggerFactory.getLogger(Memberships.class);
+
+  /** Gives the broker time to apply a version before its first window has events. */
+  private static final Duration LEAST_NOTICE = Duration.ofSeconds(2);
+
+  private static final Duration MOST_NOTICE = Duration.ofSeconds(30);
+
+  private final QueryStore store;
+  private final Clients clients;
+  private final KeyRing keys;
+
+  Memberships(QueryStore store, Clients clients, KeyRing keys) {
+    this.store = store;
+    this.clients = clients;
+    this.keys = keys;
+  }
+
+  /** Signs version 1, which applies to all event times. Belongs inside {@link Ledger#commit}. */
+  void begin(StoredQuery query, Instant now) {
+    add(query, capped(Membership.first(query.manifest(), 0, principalsOf(query), now)));
+  }
+
+  /** Returns the version that should be signed now, if any. */
+  Optional<Membership> due(StoredQuery query, Instant now) {
+    long hop = query.manifest().program().windows().hop();
+    long from = Math.floorDiv(now.plus(LEAST_NOTICE).toEpochMilli() + hop - 1, hop) * hop;
+    if (from > now.plus(MOST_NOTICE).toEpochMilli()) {
+      return Optional.empty();
+    }
+    return store
+        .latestMembership(query)
+        .filter(latest -> latest.from() < from)
+        .flatMap(
+            latest ->
+                Optional.of(capped(latest.next(from, principalsOf(query), now)))
+                    .filter(next -> !next.sources().equals(latest.sources())));
+  }
+
+  /** Belongs inside {@link Ledger#commit}. */
+  void refresh(StoredQuery query, Instant now) {
+    due(query, now)
+        .ifPresent(
+            next -> {
+              add(query, next);
+              LOG.info(
+                  "The query {} has {} sources from {}",
+                  query.name(),
+                  next.sources().size(),
+                  Instant.ofEpochMilli(next.from()));
+            });
+  }
+
+  /** Returns each stream's principals as the roles have them now. */
+  List<List<String>> principalsOf(StoredQuery query) {
+    return query.roles().stream().map(clients::inRole).toList();
+  }
+
+  /**
+   * Where the roles have outgrown the limit, leavers still go and the last joiners wait for a
+   * place.
+   */
+  private static Membership capped(Membership wanted) {
+    return new Membership(
+        wanted.manifestHash(),
+        wanted.issuedAt(),
+        wanted.version(),
+        wanted.from(),
+        wanted.nextId(),
+        wanted.sources().stream().limit(Membership.MAX_SOURCES).toList());
+  }
+
+  private void add(StoredQuery query, Membership membership) {
+    try {
+      store.addMembership(query, membership, membership.sign(keys.grantKeys().signer()));
+    } catch (FormatException e) {
+      throw new IllegalStateException("a membership is beyond its limit", e);
+    }
+  }
+}

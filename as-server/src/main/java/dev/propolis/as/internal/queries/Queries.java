@@ -1,0 +1,273 @@
+package dev.propolis.as.internal.queries;
+
+import dev.propolis.as.internal.brokers.Broker;
+import dev.propolis.as.internal.brokers.BrokerStore;
+import dev.propolis.as.internal.http.Refusal;
+import dev.propolis.as.internal.keys.KeyRing;
+import dev.propolis.as.internal.policy.Clients;
+import dev.propolis.as.internal.store.Ledger;
+import dev.propolis.protocol.internal.crypto.VerifyingKey;
+import dev.propolis.protocol.internal.grant.CertifiedSigner;
+import dev.propolis.protocol.internal.wire.FormatException;
+import dev.propolis.protocol.internal.wire.Printable;
+import dev.propolis.query.Query;
+import dev.propolis.query.StreamDeclaration;
+import dev.propolis.query.internal.manifest.Deployment;
+import dev.propolis.query.internal.manifest.Manifest;
+import dev.propolis.query.internal.manifest.Membership;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.stereotype.Service;
+
+/** Deploys and withdraws queries. */
+@Service
+class Queries {
+  private static final Logger LOG = LoggerFactory.getLogger(Queries.class);
+  private static final int MAX_PER_BROKER = 32;
+
+  /**
+   * What the operator asks for.
+   *
+   * @param role gives the sources of each stream that names no role itself
+   */
+  record Request(
+      String name,
+      Query query,
+      String outputTopic,
+      Optional<String> role,
+      int minimumSources,
+      Duration silence,
+      boolean replace) {}
+
+  private final QueryStore store;
+  private final BrokerStore brokers;
+  private final Clients clients;
+  private final Memberships memberships;
+  private final QueryGrants grants;
+  private final KeyRing keys;
+  private final Ledger ledger;
+  private final Clock clock;
+
+  Queries(
+      QueryStore store,
+      BrokerStore brokers,
+      Clients clients,
+      Memberships memberships,
+      QueryGrants grants,
+      KeyRing keys,
+      Ledger ledger,
+      Clock clock) {
+    this.store = store;
+    this.brokers = brokers;
+    this.clients = clients;
+    this.memberships = memberships;
+    this.grants = grants;
+    this.keys = keys;
+    this.ledger = ledger;
+    this.clock = clock;
+  }
+
+  Broker broker(String audience) {
+    return brokers
+        .find(audience)
+        .orElseThrow(
+            () -> Refusal.notFound("There is no broker '" + Printable.of(audience) + "'."));
+  }
+
+  StoredQuery get(String audience, String name) {
+    return store
+        .find(audience, name)
+        .orElseThrow(() -> Refusal.notFound("There is no query '" + Printable.of(name) + "'."));
+  }
+
+  StoredQuery deploy(String audience, Request request) {
+    StoredQuery query =
+        ledger.commit(
+            () -> {
+              Broker broker = broker(audience);
+              Instant now = clock.instant();
+              List<String> roles =
+                  request.query().streams().stream()
+                      .map(stream -> roleOf(stream, request))
+                      .toList();
+              makeRoom(audience, request);
+              Deployment deployment =
+                  new Deployment(
+                      request.name(),
+                      audience,
+                      streamKey(audience),
+                      request.outputTopic(),
+                      request.minimumSources(),
+                      request.silence());
+              StoredQuery stored =
+                  insert(
+                      signer -> Manifest.sign(signer, request.query(), deployment, now),
+                      deployment,
+                      roles,
+                      now,
+                      now);
+              checkSources(stored);
+              // Refuses now what the broker would be refused later.
+              grants.issue(stored, broker, now);
+              return stored;
+            });
+    LOG.info("Deployed the query {} on the broker {}", query.name(), query.deployment().audience());
+    return query;
+  }
+
+  /** Returns a time by which the query's last grant has expired. */
+  Instant withdraw(String audience, String name) {
+    StoredQuery query =
+        ledger.commit(
+            () -> {
+              StoredQuery stored = get(audience, name);
+              store.delete(stored);
+              return stored;
+            });
+    LOG.info(
+        "Withdrew the query {} from the broker {}", query.name(), query.deployment().audience());
+    return clock.instant().plus(grants.lifetime());
+  }
+
+  /**
+   * Returns the broker's queries, having signed what is due. It has none while no stream TA is
+   * enrolled.
+   */
+  List<StoredQuery> runnable(String audience) {
+    Optional<VerifyingKey> key = brokers.streamKey(audience);
+    if (key.isEmpty()) {
+      return List.of();
+    }
+    List<StoredQuery> queries = store.all(audience);
+    // Brokers ask every second, so the ledger is taken only when something has changed.
+    if (queries.stream()
+        .allMatch(
+            query ->
+                query.deployment().taKey().equals(key.get())
+                    && memberships.due(query, clock.instant()).isEmpty())) {
+      return queries;
+    }
+    return ledger.commit(() -> store.all(audience).stream().map(this::upToDate).toList());
+  }
+
+  /**
+   * Signs what is due: a manifest for a new stream TA, or a membership. Belongs inside {@link
+   * Ledger#commit}.
+   */
+  StoredQuery upToDate(StoredQuery query) {
+    Deployment old = query.deployment();
+    VerifyingKey key = streamKey(old.audience());
+    Instant now = clock.instant();
+    if (old.taKey().equals(key)) {
+      memberships.refresh(query, now);
+      return query;
+    }
+    Deployment moved =
+        new Deployment(
+            old.name(),
+            old.audience(),
+            key,
+            old.outputTopic(),
+            old.minimumSources(),
+            old.silence());
+    store.delete(query);
+    LOG.info("Signing the query {} anew, for the stream TA {}", old.name(), key);
+    return insert(
+        signer ->
+            Manifest.sign(signer, query.manifest().program(), query.manifest().sql(), moved, now),
+        moved,
+        query.roles(),
+        query.deployedAt(),
+        now);
+  }
+
+  private interface Signing {
+    byte[] with(CertifiedSigner signer) throws FormatException;
+  }
+
+  private StoredQuery insert(
+      Signing signing, Deployment deployment, List<String> roles, Instant deployedAt, Instant now) {
+    try {
+      StoredQuery query =
+          store.insert(deployment, signing.with(keys.grantKeys().signer()), roles, deployedAt);
+      memberships.begin(query, now);
+      return query;
+    } catch (FormatException e) {
+      throw Refusal.invalidRequest("The query cannot be deployed: " + e.getMessage() + ".");
+    }
+  }
+
+  private VerifyingKey streamKey(String audience) {
+    return brokers
+        .streamKey(audience)
+        .orElseThrow(
+            () -> Refusal.conflict("The broker '" + audience + "' has no stream TA enrolled."));
+  }
+
+  private String roleOf(StreamDeclaration stream, Request request) {
+    String role =
+        stream
+            .role()
+            .or(request::role)
+            .orElseThrow(
+                () ->
+                    Refusal.invalidRequest(
+                        "The stream '"
+                            + Printable.of(stream.name())
+                            + "' needs a role whose clients are its sources."));
+    clients.requireRole(role);
+    if (clients.inRole(role).isEmpty()) {
+      throw Refusal.conflict(
+          "The role '"
+              + role
+              + "' has no clients, so the stream '"
+              + Printable.of(stream.name())
+              + "' would have no source.");
+    }
+    return role;
+  }
+
+  private void makeRoom(String audience, Request request) {
+    store
+        .find(audience, request.name())
+        .ifPresent(
+            old -> {
+              if (!request.replace()) {
+                throw Refusal.conflict(
+                    "The query '"
+                        + old.name()
+                        + "' is already deployed; replacing it must be asked for.");
+              }
+              store.delete(old);
+            });
+    List<StoredQuery> others = store.all(audience);
+    if (others.size() >= MAX_PER_BROKER) {
+      throw Refusal.conflict("A broker can have " + MAX_PER_BROKER + " queries.");
+    }
+    for (StoredQuery other : others) {
+      if (other.deployment().outputTopic().equals(request.outputTopic())) {
+        throw Refusal.conflict("The query '" + other.name() + "' already has that output topic.");
+      }
+    }
+  }
+
+  private void checkSources(StoredQuery query) {
+    int sources = memberships.principalsOf(query).stream().mapToInt(List::size).sum();
+    if (sources > Membership.MAX_SOURCES) {
+      throw Refusal.conflict(
+          "The roles give "
+              + sources
+              + " sources, and a query can have "
+              + Membership.MAX_SOURCES
+              + ".");
+    }
+    if (sources < query.deployment().minimumSources()) {
+      throw Refusal.conflict("The roles give " + sources + " sources, which is below the minimum.");
+    }
+  }
+}
