@@ -13,6 +13,8 @@ public enum ObjectType {
   MANIFEST('Q'),
   MEMBERSHIP('U'),
   OUTPUT_MESSAGE('A'),
+  VERIFIER_STATE('V'),
+  SAVED_LOG('L'),
   ENVELOPE('E');
 
   static final int VERSION = 1;

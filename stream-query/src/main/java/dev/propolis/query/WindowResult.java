@@ -1,0 +1,144 @@
+package dev.propolis.query;
+
+import dev.propolis.protocol.stream.Column;
+import dev.propolis.query.internal.manifest.Cells;
+import dev.propolis.query.internal.manifest.Manifest;
+import dev.propolis.query.internal.replay.Run;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The outcome of one window, or of several in a row that have no rows. Only a {@link
+ * ResultVerifier} makes one.
+ */
+public final class WindowResult {
+  /** How a window ended. Only {@link #COMPLETE} has rows. */
+  public enum Status {
+    /** It has every event of every source, other than those that are late or left out. */
+    COMPLETE,
+    /** Events may be missing, after a gap in a source or a restart of the TA. */
+    INCOMPLETE,
+    /** A number did not fit 64 bits. */
+    OVERFLOW,
+    /** A divisor was zero. */
+    DIVISION_BY_ZERO,
+    /** It did not fit the TA's memory, or the broker's host said so. */
+    TOO_LARGE,
+    /** No result that can be verified has come, as while the broker or the consumer was down. */
+    MISSING
+  }
+
+  /**
+   * A row of a result.
+   *
+   * @param id the same whenever this row is delivered, and no other row's
+   * @param values a {@code Long}, {@code BigDecimal}, {@code Instant} or {@code String} for each of
+   *     the query's columns
+   */
+  public record Row(String id, List<Object> values) {
+    /** Returns the id alone, since the values are not for logs. */
+    @Override
+    public String toString() {
+      return id;
+    }
+  }
+
+  private final Manifest manifest;
+  private final long first;
+  private final long last;
+  private final Run.@Nullable Verified verified;
+
+  WindowResult(Manifest manifest, long first, long last, Run.@Nullable Verified verified) {
+    this.manifest = manifest;
+    this.first = first;
+    this.last = last;
+    this.verified = verified;
+  }
+
+  /** Returns the start of its first window. */
+  public Instant start() {
+    return Instant.ofEpochMilli(manifest.program().windows().start(first));
+  }
+
+  /** Returns the end of its last window. */
+  public Instant end() {
+    return Instant.ofEpochMilli(manifest.program().windows().end(last));
+  }
+
+  /** Returns how many windows it stands for. */
+  public long windows() {
+    return last - first + 1;
+  }
+
+  /** Whether no window can follow, since the sources have ended. */
+  public boolean isLast() {
+    return last == manifest.program().windows().last();
+  }
+
+  /** Returns how its windows ended. */
+  @SuppressWarnings("EnumOrdinal") // The statuses are in the order of their codes.
+  public Status status() {
+    return verified == null ? Status.MISSING : Status.values()[verified.heading().status()];
+  }
+
+  /** Returns the rows, in the query's order if it has one. */
+  public List<Row> rows() {
+    if (verified == null) {
+      return List.of();
+    }
+    List<Column> columns = manifest.program().columns();
+    String prefix =
+        HexFormat.of().formatHex(manifest.hash().toByteArray(), 0, 8)
+            + "-"
+            + start().toEpochMilli()
+            + "-";
+    List<Row> rows = new ArrayList<>();
+    for (ByteBuffer words = verified.rows().duplicate(); words.hasRemaining(); ) {
+      Object[] values = new Object[columns.size()];
+      for (int i = 0; i < values.length; i++) {
+        values[i] = Cells.read(columns.get(i).type(), words);
+      }
+      rows.add(new Row(prefix + rows.size(), List.of(values)));
+    }
+    return Collections.unmodifiableList(rows);
+  }
+
+  /** Returns how many late events the TA has dropped since the result before. */
+  public long lateEvents() {
+    return verified == null ? 0 : verified.heading().late();
+  }
+
+  /** Returns the sources that were silent or had a gap, and whose events it therefore lacks. */
+  public List<String> leftOut() {
+    return verified == null ? List.of() : verified.leftOut();
+  }
+
+  /** Returns the time from the arrival of the watermark that closed it until it left the TA. */
+  public Duration outputDelay() {
+    return verified == null ? Duration.ZERO : verified.release().outputDelay();
+  }
+
+  /** Returns when its source sent that watermark, if the verifier saw it arrive. */
+  public Optional<Instant> watermarkSentAt() {
+    return verified == null ? Optional.empty() : verified.release().triggerSentAt();
+  }
+
+  /** Returns its windows and status, and none of its values. */
+  @Override
+  public String toString() {
+    return (windows() == 1 ? "the window" : windows() + " windows")
+        + " from "
+        + start()
+        + (isLast() ? " on" : " to " + end())
+        + ": "
+        + status().name().toLowerCase(Locale.ROOT).replace('_', ' ');
+  }
+}

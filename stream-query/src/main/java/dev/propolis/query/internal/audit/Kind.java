@@ -1,0 +1,52 @@
+package dev.propolis.query.internal.audit;
+
+import java.util.List;
+
+/** The kinds of audit records, in the order of their codes and of their columns. */
+@SuppressWarnings("ImmutableEnumChecker")
+public enum Kind {
+  START(Field.WORKERS, Field.VERSION),
+  MEMBERSHIP(Field.VERSION),
+  INGRESS(
+      Field.SOURCE,
+      Field.SEQUENCE,
+      Field.WATERMARK,
+      Field.SENT_AT,
+      Field.FLAGS,
+      Field.LATE,
+      Field.SEGMENTS,
+      Field.REACH,
+      Field.HINT),
+  GAP(Field.SOURCE, Field.HORIZON),
+  SEGMENT(Field.INPUT, Field.WINDOW, Field.HINT),
+  FAIL(Field.WINDOW, Field.STATUS),
+  CLOSE(Field.WINDOW, Field.MORE_WINDOWS, Field.STATUS, Field.OUTPUTS),
+  EGRESS(Field.WINDOW, Field.MORE_WINDOWS, Field.STATUS, Field.INPUT),
+  IMPORT(Field.WORKER, Field.WINDOW, Field.MORE_WINDOWS),
+  CHECKPOINT(Field.WORKERS, Field.VERSION, Field.NEXT, Field.SOURCES, Field.WINDOWS),
+  SOURCE(
+      Field.SOURCE,
+      Field.FROM,
+      Field.UNTIL,
+      Field.SEQUENCE,
+      Field.WATERMARK,
+      Field.REACH,
+      Field.GAP_FROM,
+      Field.GAP_UNTIL,
+      Field.FLAGS),
+  WINDOW(Field.WINDOW, Field.STATUS),
+  RUN(Field.INPUT, Field.SECOND_INPUT, Field.HINT);
+
+  /** A RUN record's code is this plus its node. */
+  public static final int FIRST_RUN_CODE = 64;
+
+  private final List<Field> fields;
+
+  Kind(Field... fields) {
+    this.fields = List.of(fields);
+  }
+
+  public List<Field> fields() {
+    return fields;
+  }
+}

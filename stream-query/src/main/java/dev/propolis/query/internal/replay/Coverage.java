@@ -1,0 +1,91 @@
+package dev.propolis.query.internal.replay;
+
+import dev.propolis.query.internal.manifest.Deployment;
+import dev.propolis.query.internal.manifest.Windowing;
+import dev.propolis.query.internal.replay.Source.Standing;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One worker's sources as they stood when it closed some windows, or as they would if it did now.
+ *
+ * @param lastDrop when a membership last took away one of its sources
+ */
+record Coverage(List<Entry> entries, long lastDrop) {
+  record Entry(Source source, Standing standing, long watermark) {
+    /** Returns the watermark's arrival at that event time, if it had arrived by then. */
+    @Nullable Mark reached(long eventTime) {
+      return watermark >= eventTime || watermark == Windowing.END
+          ? source.reached(eventTime)
+          : null;
+    }
+  }
+
+  static Coverage of(Collection<Source> sources, long window, long lastDrop) {
+    return new Coverage(
+        sources.stream()
+            .map(source -> new Entry(source, source.standing(window), source.watermark()))
+            .toList(),
+        lastDrop);
+  }
+
+  static Coverage combine(List<Coverage> workers) {
+    return new Coverage(
+        workers.stream().flatMap(worker -> worker.entries.stream()).toList(),
+        workers.stream().mapToLong(Coverage::lastDrop).max().orElse(0));
+  }
+
+  List<Integer> ids(Predicate<Standing> wanted) {
+    return entries.stream()
+        .filter(entry -> wanted.test(entry.standing))
+        .map(entry -> entry.source.id)
+        .sorted()
+        .toList();
+  }
+
+  /** Whether too many sources are left out for the windows to have values. */
+  boolean isIncomplete(int minimum) {
+    return !ids(Source::isLeftOut).isEmpty()
+        && (minimum == 0 || ids(standing -> standing == Standing.INCLUDED).size() < minimum);
+  }
+
+  /** Returns the arrival that first let a window with that end close, or null if it may not. */
+  @Nullable Mark trigger(long end, Deployment terms) {
+    Mark any = null;
+    Mark all = Mark.at(lastDrop);
+    boolean awaits = false;
+    List<Mark> pastSilence = new ArrayList<>();
+    for (Entry entry : entries) {
+      Mark passed = entry.reached(end);
+      any = earlier(any, passed);
+      if (entry.standing == Standing.NO_MEMBER) {
+        continue;
+      }
+      awaits |= entry.standing == Standing.AWAITED;
+      all = passed == null ? all : later(all, passed);
+      Mark past =
+          terms.minimumSources() == 0 ? null : entry.reached(end + terms.silence().toMillis());
+      if (past != null) {
+        pastSilence.add(past);
+      }
+    }
+    pastSilence.sort(Mark.BY_TIME);
+    int minimum = terms.minimumSources();
+    return earlier(
+        awaits || any == null ? null : later(all, any),
+        minimum == 0 || pastSilence.size() < minimum ? null : pastSilence.get(minimum - 1));
+  }
+
+  private static Mark later(Mark first, Mark second) {
+    return Mark.BY_TIME.compare(first, second) > 0 ? first : second;
+  }
+
+  private static @Nullable Mark earlier(@Nullable Mark first, @Nullable Mark second) {
+    return first == null || (second != null && Mark.BY_TIME.compare(second, first) < 0)
+        ? second
+        : first;
+  }
+}

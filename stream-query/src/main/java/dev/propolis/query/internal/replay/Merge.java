@@ -1,0 +1,105 @@
+package dev.propolis.query.internal.replay;
+
+import static dev.propolis.query.ViolationException.Kind.WRONG_DATAFLOW;
+import static dev.propolis.query.ViolationException.Kind.WRONG_RESULT;
+import static dev.propolis.query.ViolationException.Kind.WRONG_WINDOW;
+
+import dev.propolis.query.ViolationException;
+import dev.propolis.query.internal.audit.AuditRecord;
+import dev.propolis.query.internal.audit.Field;
+import dev.propolis.query.internal.audit.OutputMessage.Heading;
+import dev.propolis.query.internal.manifest.Manifest;
+import dev.propolis.query.internal.manifest.Windowing;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+
+/** Worker 0's judgement of a run of windows, from its close to its egress. */
+final class Merge {
+  private final long first;
+  private final long last;
+  private final List<Closure> closures;
+  private final Coverage coverage;
+  private final Mark trigger;
+  private int status;
+  private boolean gathered;
+
+  /** {@code closures} has worker 0's, and then that of each other worker which covers it. */
+  Merge(Manifest manifest, List<Closure> closures, AuditRecord close, Memberships names)
+      throws ViolationException {
+    this.closures = closures;
+    first = closures.get(0).first();
+    last = closures.get(0).last();
+    coverage = Coverage.combine(closures.stream().map(Closure::coverage).toList());
+    Windowing windows = manifest.program().windows();
+    Mark allowed = coverage.trigger(windows.end(first), manifest.deployment());
+    if (allowed == null
+        || (last > first && coverage.trigger(windows.end(last), manifest.deployment()) == null)) {
+      throw new ViolationException(
+          WRONG_WINDOW,
+          "window " + last + " closes before its watermarks" + awaited(coverage, names));
+    }
+    trigger = allowed;
+    status = (int) close.get(Field.STATUS);
+    gathered = close.get(Field.OUTPUTS) > 0;
+    List<Integer> failures =
+        closures.stream().map(Closure::failure).filter(Status::isFailure).toList();
+    if (coverage.isIncomplete(manifest.deployment().minimumSources())
+        ? status != Status.INCOMPLETE
+        : failures.isEmpty() ? status != Status.COMPLETE : !failures.contains(status)) {
+      throw new ViolationException(
+          WRONG_RESULT,
+          "window " + first + " closes with a status that its sources and steps do not give");
+    }
+    if (status == Status.COMPLETE
+        ? !gathered && closures.stream().anyMatch(Closure::hasSegments)
+        : gathered) {
+      throw new ViolationException(
+          WRONG_DATAFLOW,
+          "window " + first + " must run its steps exactly if it is complete and has events");
+    }
+  }
+
+  /** Returns a clause that names some of the sources which hold a window open. */
+  static String awaited(Coverage coverage, Memberships names) {
+    List<Integer> ids = coverage.ids(standing -> standing == Source.Standing.AWAITED);
+    return ids.isEmpty()
+        ? ""
+        : "; it waits for "
+            + String.join(", ", names.names(ids.stream().limit(5).toList()))
+            + (ids.size() > 5 ? " and more" : "");
+  }
+
+  void fail(long window, int failure) {
+    if (window == first && status == Status.COMPLETE) {
+      status = failure;
+      gathered = false;
+    }
+  }
+
+  Release release(AuditRecord egress) throws ViolationException {
+    if (egress.get(Field.STATUS) != status || gathered != (egress.get(Field.INPUT) != 0)) {
+      throw new ViolationException(
+          WRONG_RESULT,
+          "the egress of window " + first + " does not follow from its close and steps");
+    }
+    // A close that covers several of worker 0's counts its late events in the first of them.
+    List<Long> late =
+        closures.stream().filter(each -> each.first() == first).map(Closure::late).toList();
+    return new Release(
+        new Heading(
+            first,
+            last,
+            status,
+            closures.stream().mapToInt(Closure::version).min().orElseThrow(),
+            Collections.min(late) < 0 ? -1 : late.stream().mapToLong(count -> count).sum(),
+            coverage.ids(Source::isLeftOut)),
+        gathered,
+        Duration.ofMillis(egress.time() - trigger.time()),
+        trigger.sentAt() == Mark.UNKNOWN
+            ? Optional.empty()
+            : Optional.of(Instant.ofEpochMilli(trigger.sentAt())));
+  }
+}

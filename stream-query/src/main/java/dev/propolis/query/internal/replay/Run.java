@@ -1,0 +1,153 @@
+package dev.propolis.query.internal.replay;
+
+import static dev.propolis.query.ViolationException.Kind.DELAYED;
+import static dev.propolis.query.ViolationException.Kind.WRONG_RESULT;
+import static java.util.Objects.requireNonNull;
+
+import dev.propolis.protocol.internal.wire.FormatException;
+import dev.propolis.query.ViolationException;
+import dev.propolis.query.internal.audit.OutputMessage;
+import dev.propolis.query.internal.audit.OutputMessage.Heading;
+import dev.propolis.query.internal.audit.OutputMessage.Part;
+import dev.propolis.query.internal.manifest.Cells;
+import dev.propolis.query.internal.manifest.Manifest;
+import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An unbroken stretch of one run's messages. It holds each result against the replay of the log.
+ */
+public final class Run {
+  /** A result that has passed every check. */
+  public record Verified(
+      Release release, Heading heading, List<String> leftOut, ByteBuffer rows, Instant sentAt) {
+    @Override
+    public String toString() {
+      return "Verified[" + heading + "]";
+    }
+  }
+
+  private final Manifest manifest;
+  private final Memberships memberships;
+  private final Duration maxDelay;
+  private final Duration maxSilence;
+  private final Replay replay;
+  private final int width;
+  private final ByteArrayOutputStream rows = new ByteArrayOutputStream();
+  private @Nullable Heading unfinished;
+
+  public Run(
+      Manifest manifest,
+      Memberships memberships,
+      boolean fromStart,
+      Duration maxDelay,
+      Duration maxSilence) {
+    this.manifest = manifest;
+    this.memberships = memberships;
+    this.maxDelay = maxDelay;
+    this.maxSilence = maxSilence;
+    replay = new Replay(manifest, memberships, fromStart);
+    width = Cells.words(manifest.program().columns());
+  }
+
+  public Replay replay() {
+    return replay;
+  }
+
+  public Optional<Verified> accept(OutputMessage message)
+      throws ViolationException, FormatException {
+    Optional<Release> release = replay.replay(message);
+    Part part = message.part();
+    if (part != null
+        && part.heading().first() < replay.firstWindow().orElse(Long.MAX_VALUE)
+        && release.isEmpty()) {
+      // The replay began after some worker had closed these windows.
+      part = null;
+    }
+    if (release.isPresent() != (part != null && part.last())
+        || (unfinished != null && part == null)) {
+      throw new ViolationException(
+          WRONG_RESULT,
+          "the result in message "
+              + message.index()
+              + " and the egress in its log do not go together");
+    }
+    if (part != null) {
+      add(part);
+    }
+    Optional<Verified> verified =
+        release.isEmpty() ? Optional.empty() : Optional.of(finish(release.get(), message));
+    replay.checkProgress(message.clock(), maxDelay, maxSilence);
+    return verified;
+  }
+
+  private void add(Part part) throws ViolationException {
+    int rowSize = width * Long.BYTES;
+    if ((unfinished != null && !unfinished.equals(part.heading()))
+        || part.width() != width
+        || part.rows().length() % rowSize != 0
+        || part.firstRow() != rows.size() / rowSize) {
+      throw new ViolationException(
+          WRONG_RESULT,
+          "the parts of the result of window " + part.heading().first() + " do not fit together");
+    }
+    unfinished = part.heading();
+    rows.writeBytes(part.rows().toByteArray());
+  }
+
+  private Verified finish(Release release, OutputMessage message) throws ViolationException {
+    Heading said = requireNonNull(unfinished);
+    Heading shown = release.heading();
+    if (!said.equals(
+            new Heading(
+                shown.first(),
+                shown.last(),
+                shown.status(),
+                shown.membershipVersion(),
+                shown.late() < 0 ? said.late() : shown.late(),
+                shown.leftOut()))
+        || (rows.size() > 0 && !release.hasRows())) {
+      throw new ViolationException(
+          WRONG_RESULT,
+          "the result of window "
+              + shown.first()
+              + " has other windows, sources, status or counts than its log shows");
+    }
+    memberships.checkCurrent(said.membershipVersion(), said.last(), message.sentAt(), maxDelay);
+    checkDelay(release.outputDelay(), said, "its watermark's arrival");
+    if (release.triggerSentAt().isPresent() && release.hasRows()) {
+      checkDelay(
+          Duration.between(release.triggerSentAt().get(), message.sentAt()),
+          said,
+          "its watermark was sent");
+    }
+    Verified verified =
+        new Verified(
+            release,
+            said,
+            memberships.names(said.leftOut()),
+            ByteBuffer.wrap(rows.toByteArray()),
+            message.sentAt());
+    unfinished = null;
+    rows.reset();
+    return verified;
+  }
+
+  private void checkDelay(Duration delay, Heading result, String since) throws ViolationException {
+    if (delay.compareTo(maxDelay) > 0) {
+      throw new ViolationException(
+          DELAYED,
+          "the result of the window at %s left %d ms after %s, and %d ms are allowed"
+              .formatted(
+                  Instant.ofEpochMilli(manifest.program().windows().start(result.first())),
+                  delay.toMillis(),
+                  since,
+                  maxDelay.toMillis()));
+    }
+  }
+}

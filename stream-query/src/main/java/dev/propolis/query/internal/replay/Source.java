@@ -1,0 +1,164 @@
+package dev.propolis.query.internal.replay;
+
+import static dev.propolis.query.ViolationException.Kind.WRONG_INPUT;
+import static dev.propolis.query.internal.manifest.Windowing.END;
+
+import dev.propolis.query.ViolationException;
+import dev.propolis.query.internal.audit.AuditRecord;
+import dev.propolis.query.internal.audit.Field;
+import dev.propolis.query.internal.manifest.Windowing;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/** What a worker knows of one source. */
+final class Source {
+  private static final int NEW_RUN = 1;
+  private static final int UNUSABLE = 2;
+  // A query that is held up for longer than this forgets the oldest, which can only shorten a
+  // delay.
+  private static final int MAX_MARKS = 1024;
+
+  /** A source's part in one window. */
+  enum Standing {
+    NO_MEMBER,
+    INCLUDED,
+    AWAITED,
+    MISSING
+  }
+
+  final int id;
+
+  /** Negative if it left before the replay began; its first step then shows its stream. */
+  final int stream;
+
+  private final Windowing windows;
+  private final Deque<Mark> marks = new ArrayDeque<>();
+  private final long from;
+  private long until = END;
+  private long sequence;
+  private long watermark;
+  private long reach;
+  private long gapFrom;
+  private long gapUntil;
+  private boolean unusable;
+
+  Source(int id, int stream, Windowing windows, long from) {
+    this.id = id;
+    this.stream = stream;
+    this.windows = windows;
+    this.from = from;
+  }
+
+  Source(int stream, Windowing windows, AuditRecord checkpoint) {
+    this((int) checkpoint.get(Field.SOURCE), stream, windows, checkpoint.get(Field.FROM));
+    until = checkpoint.get(Field.UNTIL);
+    sequence = checkpoint.get(Field.SEQUENCE);
+    watermark = checkpoint.get(Field.WATERMARK);
+    reach = checkpoint.get(Field.REACH);
+    gapFrom = checkpoint.get(Field.GAP_FROM);
+    gapUntil = checkpoint.get(Field.GAP_UNTIL);
+    unusable = (checkpoint.get(Field.FLAGS) & UNUSABLE) != 0;
+    marks.add(new Mark(watermark, checkpoint.time(), Mark.UNKNOWN));
+  }
+
+  boolean agreesWith(Source other) {
+    return from == other.from
+        && until == other.until
+        && sequence == other.sequence
+        && watermark == other.watermark
+        && reach == other.reach
+        && gapFrom == other.gapFrom
+        && gapUntil == other.gapUntil
+        && unusable == other.unusable;
+  }
+
+  long watermark() {
+    return watermark;
+  }
+
+  long until() {
+    return until;
+  }
+
+  void drop(long notBefore) {
+    until = Math.max(notBefore, reach);
+  }
+
+  /** Takes in a batch, with the GAP record before it if there was one. Returns its first window. */
+  long ingest(AuditRecord ingress, @Nullable AuditRecord gap, long next) throws ViolationException {
+    long number = ingress.get(Field.SEQUENCE);
+    boolean newRun = (ingress.get(Field.FLAGS) & NEW_RUN) != 0;
+    boolean nowUnusable = (ingress.get(Field.FLAGS) & UNUSABLE) != 0;
+    if (!newRun && number <= sequence) {
+      throw new ViolationException(
+          WRONG_INPUT, "batch " + number + " of source " + id + " follows its batch " + sequence);
+    } else if (gap == null
+        && (newRun || nowUnusable || unusable || sequence == 0 || number != sequence + 1)) {
+      throw new ViolationException(
+          WRONG_INPUT,
+          "batches of source " + id + " before " + number + " may be missing, and no gap is noted");
+    } else if (ingress.get(Field.REACH) < reach || ingress.get(Field.WATERMARK) > END) {
+      throw new ViolationException(
+          WRONG_INPUT,
+          "batch " + number + " of source " + id + " has an impossible watermark or reach");
+    }
+    long ahead = windows.firstAhead(watermark);
+    long beyondGap = gap == null ? 0 : windows.firstFrom(gap.get(Field.HORIZON));
+    if (ahead < beyondGap) {
+      gapFrom = gapUntil > next ? gapFrom : ahead;
+      gapUntil = Math.max(gapUntil > next ? gapUntil : 0, beyondGap);
+    }
+    sequence = number;
+    unusable = nowUnusable;
+    reach = ingress.get(Field.REACH);
+    watermark = Math.max(watermark, ingress.get(Field.WATERMARK));
+    return Math.max(ahead, from);
+  }
+
+  /** Notes when the watermark rose, if it then passed a window or the silence after one. */
+  void mark(AuditRecord ingress, long silence, long released) {
+    while (marks.size() >= MAX_MARKS
+        || (!marks.isEmpty() && !windows.passed(marks.element().watermark(), released))) {
+      marks.remove();
+    }
+    long before = marks.isEmpty() ? 0 : marks.getLast().watermark();
+    if (windows.firstAhead(watermark) > windows.firstAhead(before)
+        || windows.firstAhead(watermark - silence) > windows.firstAhead(before - silence)) {
+      marks.add(new Mark(watermark, ingress.time(), ingress.get(Field.SENT_AT)));
+    }
+  }
+
+  /** Returns when the watermark first came to the end of a window, or of the silence after it. */
+  @Nullable Mark reached(long eventTime) {
+    for (Mark mark : marks) {
+      if (mark.watermark() >= eventTime || mark.watermark() == END) {
+        return mark;
+      }
+    }
+    return null;
+  }
+
+  Standing standing(long window) {
+    if (window < from || window >= until) {
+      return Standing.NO_MEMBER;
+    } else if (!windows.passed(watermark, window)) {
+      return until == END ? Standing.AWAITED : Standing.MISSING;
+    }
+    return window >= gapFrom && window < gapUntil ? Standing.MISSING : Standing.INCLUDED;
+  }
+
+  /** Whether it is included in all of these windows or none, and a member of all or none. */
+  boolean alikeIn(long first, long last) {
+    Standing standing = standing(first);
+    return LongStream.of(from, until, gapFrom, gapUntil, windows.firstAhead(watermark))
+        .filter(window -> window > first && window <= last)
+        .mapToObj(this::standing)
+        .allMatch(other -> other == standing || (isLeftOut(other) && isLeftOut(standing)));
+  }
+
+  static boolean isLeftOut(Standing standing) {
+    return standing == Standing.AWAITED || standing == Standing.MISSING;
+  }
+}

@@ -1,0 +1,232 @@
+package dev.propolis.query.internal.replay;
+
+import static dev.propolis.query.ViolationException.Kind.BROKEN_LOG;
+import static dev.propolis.query.ViolationException.Kind.WRONG_INPUT;
+import static dev.propolis.query.ViolationException.Kind.WRONG_WINDOW;
+import static dev.propolis.query.internal.manifest.Windowing.END;
+
+import dev.propolis.query.ViolationException;
+import dev.propolis.query.internal.audit.AuditRecord;
+import dev.propolis.query.internal.audit.Field;
+import dev.propolis.query.internal.audit.Kind;
+import dev.propolis.query.internal.manifest.Manifest;
+import dev.propolis.query.internal.manifest.Membership;
+import dev.propolis.query.internal.manifest.Windowing;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One worker's sources and open windows, from its START or from a checkpoint on. */
+final class Worker {
+  final Dataflow dataflow;
+
+  /** The first window whose close the replay sees. */
+  final long firstWindow;
+
+  private final Manifest manifest;
+  private final Windowing windows;
+  private final int index;
+  private final int workers;
+  private final Map<Integer, Source> sources = new LinkedHashMap<>();
+  private final NavigableMap<Long, Integer> open = new TreeMap<>();
+  private Membership membership;
+  private long next;
+  private long late;
+  private long lastDrop;
+  private @Nullable AuditRecord gap;
+
+  private Worker(
+      Manifest manifest, int index, int workers, Membership membership, long next, long nextId) {
+    this.manifest = manifest;
+    this.index = index;
+    this.workers = workers;
+    this.membership = membership;
+    this.next = next;
+    firstWindow = next;
+    windows = manifest.program().windows();
+    dataflow = new Dataflow(manifest.program(), nextId);
+  }
+
+  static Worker start(Manifest manifest, int index, int workers, Membership first) {
+    Worker worker =
+        new Worker(
+            manifest, index, workers, first, first.from() / manifest.program().windows().hop(), 1);
+    worker.admit(first, 0);
+    return worker;
+  }
+
+  /** {@code records} are a CHECKPOINT, and the SOURCE and WINDOW records that it announces. */
+  static Worker restore(
+      Manifest manifest, int index, List<AuditRecord> records, Membership membership, long nextId)
+      throws ViolationException {
+    AuditRecord head = records.get(0);
+    Worker worker =
+        new Worker(
+            manifest,
+            index,
+            (int) head.get(Field.WORKERS),
+            membership,
+            head.get(Field.NEXT),
+            nextId);
+    worker.late = Long.MIN_VALUE;
+    worker.lastDrop = head.time();
+    Map<Integer, Integer> streams = new HashMap<>();
+    worker.owned(membership).forEach(source -> streams.put(source.id(), source.stream()));
+    for (AuditRecord record : records.subList(1, records.size())) {
+      if (record.kind() == Kind.SOURCE) {
+        Source source =
+            new Source(
+                streams.getOrDefault((int) record.get(Field.SOURCE), -1), worker.windows, record);
+        worker.sources.put(source.id, source);
+      } else {
+        worker.open.put(record.get(Field.WINDOW), (int) record.get(Field.STATUS));
+      }
+    }
+    Set<Integer> staying =
+        worker.sources.values().stream()
+            .filter(each -> each.until() == END)
+            .map(each -> each.id)
+            .collect(Collectors.toSet());
+    if (!staying.equals(streams.keySet()) && worker.next < END) {
+      throw new ViolationException(
+          WRONG_INPUT,
+          "a checkpoint of worker "
+              + index
+              + " has other sources than membership "
+              + membership.version());
+    }
+    return worker;
+  }
+
+  /** Worker 0's checkpoint may have more open windows, which partials have opened. */
+  void checkAgainst(Worker checkpoint) throws ViolationException {
+    if (!dataflow.isIdle()
+        || next != checkpoint.next
+        || membership.version() != checkpoint.membership.version()
+        || sources.size() != checkpoint.sources.size()
+        || !checkpoint.open.entrySet().containsAll(open.entrySet())
+        || !sources.values().stream()
+            .allMatch(
+                each ->
+                    checkpoint.sources.containsKey(each.id)
+                        && each.agreesWith(checkpoint.sources.get(each.id)))) {
+      throw new ViolationException(
+          BROKEN_LOG, "a checkpoint of worker " + index + " does not follow from its records");
+    }
+  }
+
+  long next() {
+    return next;
+  }
+
+  void apply(Membership newer, long time) throws ViolationException {
+    if (newer.version() != membership.version() + 1) {
+      throw new ViolationException(
+          WRONG_INPUT, "membership " + newer.version() + " follows " + membership.version());
+    }
+    Set<Integer> staying = owned(newer).map(Membership.Source::id).collect(Collectors.toSet());
+    for (Source source : sources.values()) {
+      if (source.until() == END && !staying.contains(source.id)) {
+        source.drop(Math.max(next, newer.from() / windows.hop()));
+        lastDrop = time;
+      }
+    }
+    admit(newer, membership.nextId());
+    membership = newer;
+    forget();
+  }
+
+  void gap(AuditRecord record) {
+    gap = record;
+  }
+
+  /** {@code released} is the first window whose result has yet to leave worker 0. */
+  void ingress(AuditRecord record, long released) throws ViolationException {
+    long id = record.get(Field.SOURCE);
+    Source source = id > Integer.MAX_VALUE ? null : sources.get((int) id);
+    if (source == null) {
+      throw new ViolationException(
+          WRONG_INPUT,
+          "worker " + index + " takes a batch from " + id + ", which is not its source");
+    }
+    long first =
+        source.ingest(record, gap != null && gap.get(Field.SOURCE) == id ? gap : null, next);
+    gap = null;
+    source.mark(record, manifest.deployment().silence().toMillis(), released);
+    late += record.get(Field.LATE);
+    dataflow.ingest(record, source.stream, first, source.until());
+  }
+
+  void segment(AuditRecord record) throws ViolationException {
+    dataflow.segment(
+        record,
+        next,
+        open.computeIfAbsent(record.get(Field.WINDOW), window -> Status.COMPLETE)
+            != Status.COMPLETE);
+  }
+
+  void fail(long window, int status) {
+    if (window >= next) {
+      open.merge(window, status, (before, now) -> before == Status.COMPLETE ? now : before);
+    }
+    dataflow.fail(window);
+  }
+
+  Closure close(long first, long last) throws ViolationException {
+    if (first != next || last > windows.last()) {
+      throw new ViolationException(
+          WRONG_WINDOW,
+          "worker " + index + " closes window " + first + " when " + next + " is next");
+    }
+    if (last > first
+        && (!open.headMap(last, true).isEmpty()
+            || !sources.values().stream().allMatch(each -> each.alikeIn(first, last)))) {
+      throw new ViolationException(
+          WRONG_WINDOW,
+          "windows " + first + " to " + last + " close as one, but are not empty and alike");
+    }
+    dataflow.close(last);
+    Integer status = open.remove(first);
+    Closure closure =
+        new Closure(
+            first,
+            last,
+            coverage(last),
+            status != null,
+            status == null ? Status.COMPLETE : status,
+            membership.version(),
+            late);
+    next = last + 1;
+    late = 0;
+    forget();
+    return closure;
+  }
+
+  Coverage coverage(long window) {
+    return Coverage.of(sources.values(), window, lastDrop);
+  }
+
+  private void admit(Membership version, int firstNewId) {
+    long from = Math.max(next, version.from() / windows.hop());
+    owned(version)
+        .filter(source -> source.id() >= firstNewId)
+        .forEach(
+            source ->
+                sources.put(source.id(), new Source(source.id(), source.stream(), windows, from)));
+  }
+
+  private Stream<Membership.Source> owned(Membership version) {
+    return version.sources().stream().filter(source -> source.id() % workers == index);
+  }
+
+  private void forget() {
+    sources.values().removeIf(source -> next >= source.until());
+  }
+}
