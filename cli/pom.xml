@@ -18,6 +18,24 @@
       <artifactId>propolis-client</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.propolis</groupId>
+      <artifactId>propolis-stream-engine</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.propolis</groupId>
+      <artifactId>propolis-stream-query</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>de.siegmar</groupId>
+      <artifactId>fastcsv</artifactId>
+      <version>4.4.0</version>
+    </dependency>
+    <dependency>
+      <groupId>tools.jackson.core</groupId>
+      <artifactId>jackson-core</artifactId>
+      <version>3.1.8</version>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>

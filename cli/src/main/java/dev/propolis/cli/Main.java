@@ -7,6 +7,7 @@ import dev.propolis.cli.internal.demo.DemoCommand;
 import dev.propolis.cli.internal.messaging.PubCommand;
 import dev.propolis.cli.internal.messaging.SubCommand;
 import dev.propolis.cli.internal.stack.UpCommand;
+import dev.propolis.cli.internal.stream.StreamCommand;
 import dev.propolis.client.PropolisException;
 import java.io.IOException;
 import picocli.CommandLine;
@@ -23,7 +24,8 @@ import picocli.CommandLine.Option;
       AdminCommand.class,
       TeeCommand.class,
       PubCommand.class,
-      SubCommand.class
+      SubCommand.class,
+      StreamCommand.class
     })
 public final class Main {
   @Option(

@@ -5,7 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** Where the packaged artifacts are, as the launcher tells it. */
-final class Distribution {
+public final class Distribution {
   private Distribution() {}
 
   static Path serverJar() throws CommandException {
@@ -18,6 +18,10 @@ final class Distribution {
 
   static Path extension() throws CommandException {
     return find("propolis.dist", "extension/propolis");
+  }
+
+  public static Path nativeFiles() throws CommandException {
+    return find("propolis.dist", "extension/propolis/native");
   }
 
   static Path guestBrokerScript() throws CommandException {

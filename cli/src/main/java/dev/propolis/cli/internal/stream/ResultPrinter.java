@@ -1,0 +1,136 @@
+package dev.propolis.cli.internal.stream;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import de.siegmar.fastcsv.writer.CsvWriter;
+import de.siegmar.fastcsv.writer.LineDelimiter;
+import dev.propolis.protocol.stream.Column;
+import dev.propolis.query.WindowResult;
+import java.io.BufferedWriter;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStreamWriter;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import java.io.Writer;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+import tools.jackson.core.JsonGenerator;
+import tools.jackson.core.ObjectWriteContext;
+import tools.jackson.core.json.JsonFactory;
+
+/** Writes verified rows to stdout, and all else that a result says to stderr. */
+final class ResultPrinter {
+  enum Format {
+    CSV,
+    JSONL
+  }
+
+  private static final int MAX_NAMES_SHOWN = 20;
+  private static final Pattern FORMULA = Pattern.compile("\\s*[=+\\-@]|[\t\r]");
+
+  private final Writer out =
+      new BufferedWriter(new OutputStreamWriter(new FileOutputStream(FileDescriptor.out), UTF_8));
+  private final CsvWriter csv =
+      CsvWriter.builder().lineDelimiter(LineDelimiter.LF).bufferSize(0).build(out);
+  private final JsonFactory json = new JsonFactory();
+  private final List<String> names = new ArrayList<>(List.of("window_start"));
+  private final Format format;
+  private final boolean remote;
+  private boolean started;
+
+  /** A {@code remote} consumer also gets each row's id and delay, and hears of late events. */
+  ResultPrinter(List<Column> columns, Format format, boolean remote) {
+    this.format = format;
+    this.remote = remote;
+    columns.forEach(column -> names.add(column.name()));
+    if (remote) {
+      names.addAll(List.of("row_id", "delay_ms"));
+    }
+  }
+
+  /** Returns how many rows the result has. */
+  int print(WindowResult result) throws IOException {
+    List<WindowResult.Row> rows = result.rows();
+    try {
+      for (WindowResult.Row row : rows) {
+        List<Object> values = new ArrayList<>(List.of(result.start()));
+        values.addAll(row.values());
+        if (remote) {
+          values.addAll(List.of(row.id(), result.outputDelay().toMillis()));
+        }
+        write(values);
+      }
+      out.flush();
+    } catch (IOException | UncheckedIOException e) {
+      throw new IOException("cannot write to stdout");
+    }
+    remark(result);
+    return rows.size();
+  }
+
+  /** Writes the header if no row has. */
+  void finish() throws IOException {
+    start();
+    out.flush();
+  }
+
+  private void start() {
+    if (!started && format == Format.CSV) {
+      csv.writeRecord(names.stream().map(ResultPrinter::cell).toList());
+    }
+    started = true;
+  }
+
+  private void write(List<Object> values) throws IOException {
+    start();
+    if (format == Format.CSV) {
+      csv.writeRecord(values.stream().map(ResultPrinter::cell).toList());
+      return;
+    }
+    StringWriter line = new StringWriter();
+    try (JsonGenerator object = json.createGenerator(ObjectWriteContext.empty(), line)) {
+      object.writeStartObject();
+      for (int i = 0; i < names.size(); i++) {
+        object.writeName(names.get(i));
+        if (values.get(i) instanceof Number) {
+          object.writeNumber(cell(values.get(i)));
+        } else {
+          object.writeString(values.get(i).toString());
+        }
+      }
+      object.writeEndObject();
+    }
+    out.write(line + "\n");
+  }
+
+  /** A source's text must not run as a formula in the spreadsheet that opens the result. */
+  private static String cell(Object value) {
+    if (value instanceof String text) {
+      return FORMULA.matcher(text).lookingAt() ? "'" + text : text;
+    }
+    return value instanceof BigDecimal number ? number.toPlainString() : value.toString();
+  }
+
+  private void remark(WindowResult result) {
+    List<String> leftOut = result.leftOut();
+    if (result.status() != WindowResult.Status.COMPLETE || !leftOut.isEmpty()) {
+      Notices.say(
+          result
+              + (leftOut.isEmpty()
+                  ? ""
+                  : ", without "
+                      + String.join(", ", leftOut.stream().limit(MAX_NAMES_SHOWN).toList()))
+              + (leftOut.size() > MAX_NAMES_SHOWN
+                  ? " and " + (leftOut.size() - MAX_NAMES_SHOWN) + " more"
+                  : ""));
+    }
+    if (remote && result.lateEvents() > 0) {
+      Notices.say(
+          "before the result for " + result.start() + ": " + Notices.late(result.lateEvents()));
+    }
+  }
+}

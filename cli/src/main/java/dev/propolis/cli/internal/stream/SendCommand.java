@@ -1,0 +1,145 @@
+package dev.propolis.cli.internal.stream;
+
+import dev.propolis.cli.internal.CommandException;
+import dev.propolis.cli.internal.stream.input.EventFile;
+import dev.propolis.cli.internal.stream.input.InputOptions;
+import dev.propolis.client.PropolisClient;
+import dev.propolis.client.stream.StreamSource;
+import dev.propolis.protocol.internal.policy.TopicFilter;
+import dev.propolis.protocol.internal.policy.Topics;
+import dev.propolis.protocol.internal.wire.FormatException;
+import dev.propolis.protocol.internal.wire.Printable;
+import dev.propolis.protocol.stream.Column;
+import dev.propolis.query.Query;
+import dev.propolis.query.StreamDeclaration;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code propolis stream send}. */
+@Command(name = "send", description = "Publish a file's events as a source of a query's stream.")
+final class SendCommand implements Callable<Integer> {
+  @Parameters(paramLabel = "QUERY.sql", description = "Declares the stream.")
+  Path queryFile;
+
+  @Option(
+      names = "--config",
+      required = true,
+      paramLabel = "FILE",
+      description = "The client's properties file.")
+  Path config;
+
+  @Option(
+      names = {"-t", "--topic"},
+      required = true,
+      paramLabel = "TOPIC",
+      description = "A sealed topic of the stream.")
+  String topic;
+
+  @Option(
+      names = "--input",
+      required = true,
+      paramLabel = "STREAM=FILE",
+      description = "CSV, text or JSON Lines, or - for stdin.")
+  String input;
+
+  @Mixin InputOptions inputOptions;
+
+  @Option(
+      names = "--finish",
+      description =
+          "Then end this source, so that its last windows close. A running query takes no more from it.")
+  boolean finish;
+
+  @Option(
+      names = "--continues",
+      description = "This client has sent earlier events of the stream. Implied for stdin.")
+  boolean continues;
+
+  @Override
+  public Integer call() throws IOException, CommandException {
+    Query query = QueryFile.read(queryFile);
+    QueryFile.Input from = QueryFile.input(query, input);
+    checkTopic(from.stream());
+    if (Files.isRegularFile(from.file()) && !inputOptions.skipsBadRows()) {
+      checkRows(from);
+    }
+    try (EventFile events = EventFile.open(from.file(), from.stream(), inputOptions, Notices::say);
+        PropolisClient client =
+            PropolisClient.builder(config)
+                .onEvent(event -> Notices.say(event.toString()))
+                .build()) {
+      client.connect();
+      try (StreamSource source = source(client, from)) {
+        send(events, new BatchCuts(query, from.stream()), source);
+      }
+    }
+    return 0;
+  }
+
+  private void checkTopic(StreamDeclaration stream) throws CommandException {
+    try {
+      if (!TopicFilter.of(stream.topic()).matches(Topics.check(topic))) {
+        throw new CommandException(
+            "the topic is not among those of "
+                + stream.name()
+                + ", "
+                + Printable.of(stream.topic()));
+      }
+    } catch (FormatException e) {
+      throw new CommandException(String.valueOf(e.getMessage()));
+    }
+  }
+
+  /** What has been sent cannot be taken back, so a bad row must be found before anything is. */
+  private void checkRows(QueryFile.Input from) throws IOException, CommandException {
+    try (EventFile events =
+        EventFile.open(from.file(), from.stream(), inputOptions, notice -> {})) {
+      while (events.next() != null) {
+        // Reading is the check.
+      }
+    }
+  }
+
+  private StreamSource source(PropolisClient client, QueryFile.Input from) {
+    StreamSource.Builder builder =
+        StreamSource.builder(client, topic).lateness(from.stream().lateness());
+    for (Column column : from.stream().columns()) {
+      if (column.name().equals(from.stream().timeColumn())) {
+        builder.timeColumn(column.name());
+      } else {
+        builder.column(column.name(), column.type());
+      }
+    }
+    return (continues || from.file().toString().equals("-") ? builder : builder.withoutPast())
+        .build();
+  }
+
+  private void send(EventFile events, BatchCuts cuts, StreamSource source) throws CommandException {
+    long count = 0;
+    for (Object[] event = events.next(); event != null; event = events.next()) {
+      if (cuts.before(event)) {
+        source.flush();
+      }
+      source.add(event);
+      count++;
+    }
+    if (finish) {
+      source.finish();
+    } else {
+      source.flush();
+    }
+    if (source.lateEvents() > 0) {
+      Notices.say(events.name() + ": " + Notices.late(source.lateEvents()));
+    }
+    Notices.say(
+        "events sent: "
+            + count
+            + (finish ? "" : "; the last windows stay open until later events, or --finish"));
+  }
+}

@@ -1,0 +1,116 @@
+package dev.propolis.cli.internal.stream.input;
+
+import dev.propolis.cli.internal.CommandException;
+import dev.propolis.cli.internal.stream.input.Lines.Line;
+import dev.propolis.protocol.internal.wire.Printable;
+import dev.propolis.query.StreamDeclaration;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The events of a stream in a file of separated text or JSON Lines. It holds one line at a time.
+ */
+public final class EventFile implements Closeable {
+  private final String name;
+  private final Lines lines;
+  private final Layout layout;
+  private final Values values;
+  private final Deque<Line> readAhead;
+  private final boolean skipBadRows;
+  private final Consumer<String> notices;
+  private long skipped;
+
+  private EventFile(
+      String name,
+      Lines lines,
+      StreamDeclaration stream,
+      InputOptions options,
+      Consumer<String> notices)
+      throws CommandException {
+    this.name = name;
+    this.lines = lines;
+    this.notices = notices;
+    values = new Values(stream.columns(), options);
+    skipBadRows = options.skipBadRows;
+    Opening opening;
+    try {
+      opening = Opening.read(lines, stream, options.skipLines);
+    } catch (BadValue | IOException e) {
+      throw new CommandException(name + ": " + e.getMessage());
+    }
+    layout = opening.layout();
+    readAhead = new ArrayDeque<>(opening.rows());
+    opening
+        .titles()
+        .forEach(
+            line -> notices.accept(name + ": " + line + " is before the table, and is ignored"));
+  }
+
+  /**
+   * Opens the file, or stdin for {@code -}. {@code notices} hears of each line that is left out.
+   */
+  public static EventFile open(
+      Path file, StreamDeclaration stream, InputOptions options, Consumer<String> notices)
+      throws IOException, CommandException {
+    boolean stdin = file.toString().equals("-");
+    String name = stdin ? "stdin" : Printable.of(file.toString());
+    if (!stdin && Files.isDirectory(file)) {
+      throw new CommandException(name + " is a folder");
+    }
+    InputStream input = stdin ? System.in : Files.newInputStream(file);
+    try {
+      return new EventFile(name, new Lines(input), stream, options, notices);
+    } catch (IOException | CommandException e) {
+      input.close();
+      throw e;
+    }
+  }
+
+  public String name() {
+    return name;
+  }
+
+  /** Returns the next event's values in the order of the columns, or null at the end. */
+  public Object @Nullable [] next() throws CommandException {
+    for (Line line = nextLine(); line != null; line = nextLine()) {
+      try {
+        List<String> fields = layout.fields(line.text());
+        if (!fields.isEmpty()) {
+          return values.of(fields);
+        }
+      } catch (BadValue e) {
+        String message = name + ": " + line + ": " + e.getMessage();
+        if (!skipBadRows) {
+          throw new CommandException(message);
+        }
+        notices.accept(message);
+        skipped++;
+      }
+    }
+    return null;
+  }
+
+  private @Nullable Line nextLine() throws CommandException {
+    try {
+      return readAhead.isEmpty() ? lines.next() : readAhead.remove();
+    } catch (IOException e) {
+      throw new CommandException(name + ": " + CommandException.describe(e));
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    if (skipped > 0) {
+      notices.accept(name + ": bad rows skipped: " + skipped);
+    }
+    lines.close();
+  }
+}

@@ -1,0 +1,57 @@
+package dev.propolis.cli.internal.stream.input;
+
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** How to read what an input file leaves open. */
+public final class InputOptions {
+  /** What a time that is a number counts since 1970. */
+  enum EpochUnit {
+    S(3),
+    MS(0),
+    US(-3),
+    NS(-6);
+
+    final int placesToMillis;
+
+    EpochUnit(int placesToMillis) {
+      this.placesToMillis = placesToMillis;
+    }
+  }
+
+  @Option(names = "--decimal-comma", description = "A comma in a number is its decimal mark.")
+  boolean decimalComma;
+
+  @Option(
+      names = "--time-unit",
+      paramLabel = "UNIT",
+      description = "s, ms, us or ns, for times that are numbers. Default: s or ms, by their size.")
+  @Nullable EpochUnit timeUnit;
+
+  @Option(
+      names = "--time-format",
+      paramLabel = "PATTERN",
+      description = "For times that are not ISO 8601, such as 'dd.MM.yyyy HH:mm:ss'.")
+  @Nullable String timeFormat;
+
+  @Option(
+      names = "--time-zone",
+      paramLabel = "ZONE",
+      description = "The zone of times that name none. Default: UTC.")
+  ZoneId timeZone = ZoneOffset.UTC;
+
+  @Option(
+      names = "--skip-lines",
+      paramLabel = "N",
+      description = "Ignore the first N lines, such as a header with other names.")
+  int skipLines;
+
+  @Option(names = "--skip-bad-rows", description = "Report each bad row and go on without it.")
+  boolean skipBadRows;
+
+  public boolean skipsBadRows() {
+    return skipBadRows;
+  }
+}

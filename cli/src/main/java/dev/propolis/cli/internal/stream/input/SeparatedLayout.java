@@ -1,0 +1,77 @@
+package dev.propolis.cli.internal.stream.input;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Fields between separators, placed by a header or else in the order of the declaration. */
+final class SeparatedLayout implements Layout {
+  private final Separator separator;
+  private final List<Integer> places;
+  private final int width;
+  private final @Nullable List<String> header;
+
+  private SeparatedLayout(
+      Separator separator, List<Integer> places, int width, @Nullable List<String> header) {
+    this.separator = separator;
+    this.places = places;
+    this.width = width;
+    this.header = header;
+  }
+
+  static SeparatedLayout inOrder(Separator separator, int columns) {
+    return new SeparatedLayout(
+        separator, IntStream.range(0, columns).boxed().toList(), columns, null);
+  }
+
+  static SeparatedLayout byHeader(Separator separator, List<String> header, List<String> names)
+      throws BadValue {
+    List<String> found = header.stream().map(Layout::normalize).toList();
+    for (String name : names) {
+      if (!found.contains(name)) {
+        throw new BadValue(
+            "the header has no column "
+                + name
+                + "; rename it, or give --skip-lines to take the columns in their declared order");
+      } else if (found.indexOf(name) != found.lastIndexOf(name)) {
+        throw new BadValue("the header has the column " + name + " twice");
+      }
+    }
+    return new SeparatedLayout(
+        separator, names.stream().map(found::indexOf).toList(), filled(header), header);
+  }
+
+  /** Returns the number of fields, without the empty ones that a spreadsheet adds at the end. */
+  static int filled(List<String> fields) {
+    int count = fields.size();
+    while (count > 0 && fields.get(count - 1).isEmpty()) {
+      count--;
+    }
+    return count;
+  }
+
+  @Override
+  public List<String> fields(String line) throws BadValue {
+    List<String> fields = separator.split(line);
+    int filled = filled(fields);
+    // Files that were joined repeat their header.
+    if (filled == 0 || fields.equals(header)) {
+      return List.of();
+    }
+    if (filled > width || fields.size() < width) {
+      throw new BadValue(
+          "it has %d fields, and the %s has %d%s"
+              .formatted(
+                  filled,
+                  header == null ? "stream" : "header",
+                  width,
+                  separator == Separator.COMMA && filled > width
+                      ? "; a number with a decimal comma needs quotes or another separator"
+                      : ""));
+    }
+    List<String> result = new ArrayList<>(places.size());
+    places.forEach(place -> result.add(fields.get(place)));
+    return result;
+  }
+}
