@@ -36,7 +36,7 @@ INSTANCE := $(RUNTIME) simulator/runtime/main.c simulator/channel.c
 INCLUDES := -Iinclude -Isimulator/include
 TA_INCLUDES := $(INCLUDES) -Icommon
 includes_for = $(if $(filter simulator/%,$1),$(INCLUDES) -Isimulator,$(TA_INCLUDES)) \
-  $(if $(filter test/unit/% test/fuzz/%,$1),-Irelay -Isimulator -Itest/probe)
+  $(if $(filter test/unit/% test/fuzz/%,$1),-Irelay -Istream -Isimulator -Itest/probe)
 
 # Two builds for the host. The simulator cannot limit a TA's stack, so its frames are limited here.
 plain_COMPILE := $(call hardened,$(HOST_ARCH))
@@ -111,9 +111,10 @@ check-signing:
 endif
 
 # The tests link the simulator's client library, which looks for TAs beside the program.
+STREAM_PRIMITIVES := $(patsubst %,stream/%.c,arena expression primitives sort)
 UNIT_TESTS := target/test/sanitized/unit-tests
 $(UNIT_TESTS): $(call objects,sanitized,$(wildcard test/unit/*.c relay/*.c) $(COMMON) $(RUNTIME) \
-    $(CLIENT) relay/ta_properties.c)
+    $(STREAM_PRIMITIVES) test/probe/kernels_check.c $(CLIENT) relay/ta_properties.c)
 	@mkdir -p $(@D)
 	$(CC) -pie -pthread $(sanitized_LINK) -Wl,--wrap=TEE_GetSystemTime,--wrap=TEE_AllocateOperation \
 	  -Wl,--wrap=TEE_ReadObjectData,--wrap=wipe $^ -lcrypto -o $@
@@ -136,7 +137,23 @@ target/test/sanitized/replay-%: $(call objects,sanitized,test/fuzz/replay.c $(FU
 	@mkdir -p $(@D)
 	$(CC) -pie $(sanitized_LINK) $(FUZZ_WRAPS) $^ -lcrypto -o $@
 
-check: $(FUZZ_TARGETS:%=replay-%)
+STREAM_FUZZED := test/fuzz/stream_session.c test/fuzz/stream_device.c $(wildcard stream/*.c) \
+  $(COMMON) $(RUNTIME)
+STREAM_WRAPS := $(patsubst %,-Xlinker --wrap=%,TEE_GenerateRandom TEE_GetSystemTime _exit sha256 \
+  aead_open aead_seal ed25519_sign ed25519_verify arena_open arena_produce arena_retire arena_destroy)
+
+target/fuzz/stream_session: $(STREAM_FUZZED) simulator/runtime/properties.c \
+    $(shell find common include simulator stream test/fuzz -name '*.h')
+	@mkdir -p $(@D)
+	$(CLANG) $(LANGUAGE) $(SANITIZED) -fsanitize=fuzzer $(TA_INCLUDES) -Istream -Isimulator \
+	  $(STREAM_WRAPS) $(filter %.c,$^) -lcrypto -o $@
+
+target/test/sanitized/replay-stream_session: $(call objects,sanitized,test/fuzz/replay.c \
+    $(STREAM_FUZZED) stream/ta_properties.c)
+	@mkdir -p $(@D)
+	$(CC) -pie $(sanitized_LINK) $(STREAM_WRAPS) $^ -lcrypto -o $@
+
+check: $(FUZZ_TARGETS:%=replay-%) replay-stream_session
 replay-%: target/test/sanitized/replay-% FORCE
 	$< test/fuzz/corpus/$*.hex
 

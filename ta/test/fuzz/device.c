@@ -19,10 +19,7 @@ static const uint8_t VECTOR_ROOT_KEY[ED25519_KEY_SIZE] = {
 #define SHORT_RESPONSE_SIZE 40
 #define RESPONSE_SIZE 8192
 
-#define WRAPS(function) __asm__("__wrap_" #function)
-#define IS_REAL(function) __asm__("__real_" #function)
-
-bool fuzz_genuinely_passed[RELAY_OP_LOAD + 1];
+bool fuzz_genuinely_passed[FUZZ_OPERATIONS];
 
 static unsigned input_flags;
 static uint8_t stored[KEY_RECORD_MAX_SIZE];
@@ -137,7 +134,7 @@ static void check_response(struct bytes request, struct bytes response) {
     struct bytes body = read_bytes32(&answered);
     FUZZ_REQUIRE(status < RELAY_INTERNAL && (status == RELAY_OK || body.size == 0));
     if (status == RELAY_OK && !(input_flags & FUZZ_ACCEPT_FORGERIES)) {
-      FUZZ_REQUIRE(code > 0 && code < COUNT_OF(fuzz_genuinely_passed));
+      FUZZ_REQUIRE(code > 0 && code <= RELAY_OP_LOAD);
       fuzz_genuinely_passed[code] = true;
     }
   }

@@ -1,10 +1,12 @@
 /*
- * What the fuzz targets share: the relay on the simulator's runtime, with a fixed device, clock and
- * randomness, and with its storage in memory. The first byte of each input is a set of flags.
+ * What the relay's fuzz targets share: the relay on the simulator's runtime, with a fixed device,
+ * clock and randomness, and with its storage in memory. The first byte of each input is a set of
+ * flags.
  */
 #pragma once
 
 #include "relay.h"
+#include "target.h"
 
 /* Every signature and tag passes, so that a mutated input gets beyond them. */
 #define FUZZ_ACCEPT_FORGERIES 1U
@@ -12,17 +14,6 @@
 #define FUZZ_SHORT_RESPONSE 2U
 /* The time is a day later, when the corpus's grants have expired. */
 #define FUZZ_LATER 4U
-
-#define FUZZ_REQUIRE(condition) ((condition) ? (void)0 : __builtin_trap())
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
-
-/* For each operation, whether it has succeeded with the real checks. Index 0 is opening a session.
- */
-extern bool fuzz_genuinely_passed[RELAY_OP_LOAD + 1];
-
-/* The indexes there that the target's corpus must reach, as bits. */
-extern const unsigned fuzz_must_pass;
 
 /* Resets the device, takes the flags off the input and applies them. */
 struct bytes fuzz_begin(const uint8_t *data, size_t size);

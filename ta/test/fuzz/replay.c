@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "fuzz.h"
+#include "target.h"
 
 int main(int argc, char **argv) {
   FUZZ_REQUIRE(argc == 2);
@@ -24,9 +24,9 @@ int main(int argc, char **argv) {
   free(line);
   FUZZ_REQUIRE(fclose(corpus) == 0);
 
-  for (unsigned i = 0; i < COUNT_OF(fuzz_genuinely_passed); i++) {
+  for (unsigned i = 0; i < FUZZ_OPERATIONS; i++) {
     if ((fuzz_must_pass >> i & 1U) && !fuzz_genuinely_passed[i]) {
-      (void)fprintf(stderr, "%s: no input gets operation %u past the real checks\n", argv[1], i);
+      (void)fprintf(stderr, "%s: no input gets operation %u to succeed\n", argv[1], i);
       return EXIT_FAILURE;
     }
   }

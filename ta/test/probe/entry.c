@@ -4,6 +4,7 @@
 #include "faults.h"
 #include "hkdf.h"
 #include "hpke.h"
+#include "kernels_check.h"
 #include "probe_ta.h"
 #include "reader.h"
 #include "writer.h"
@@ -86,6 +87,8 @@ static TEE_Result run(struct probe *probe, uint32_t command) {
       return device_secret_derive(fields[0], probe->output);
     case PROBE_ALLOCATE:
       return run_allocate(number_in(fields[0]));
+    case PROBE_KERNELS:
+      return vector_kernels_agree() ? TEE_SUCCESS : TEE_ERROR_GENERIC;
     default:
       return commit_fault(command);
   }

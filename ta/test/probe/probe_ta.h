@@ -20,6 +20,7 @@ enum probe_command {
   PROBE_DEVICE_SECRET = 7, /* label -> secret */
   PROBE_ALLOCATE = 8,      /* size as u32 -> nothing */
   PROBE_OVERSTATE = 9,     /* reports more output than the buffer holds */
+  PROBE_KERNELS = 10, /* nothing -> nothing, if the vector kernels agree with the scalar ones */
 
   /* Each of these kills the TA. */
   PROBE_PANIC = 20,

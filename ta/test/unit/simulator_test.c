@@ -42,6 +42,7 @@ static struct process start_probe(void) {
   CHECK(close(folder) == 0 && close(state_folder) == 0);
   uint32_t heap_size = 0;
   CHECK(channel_send(process.channel, test_alloc(HARDWARE_KEY_SIZE), HARDWARE_KEY_SIZE));
+  CHECK(channel_send(process.channel, &(size_t){0}, sizeof(size_t)));
   CHECK(channel_receive(process.channel, &heap_size, sizeof(heap_size)));
   struct call call;
   TEEC_Result result = call_prepare(&call, 0, NULL);

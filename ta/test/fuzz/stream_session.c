@@ -1,0 +1,110 @@
+/*
+ * Input: a stream TA instance's whole life. The parameter types as u16 and a root key as bytes8
+ * open it. Each call is then a command u8, parameter types u16, the response's size u32, and a
+ * request as bytes16.
+ */
+#include <stdlib.h>
+#include <string.h>
+
+#include "stream_device.h"
+#include "target.h"
+#include "worker.h"
+
+bool fuzz_genuinely_passed[FUZZ_OPERATIONS];
+const unsigned fuzz_must_pass = (2U << STREAM_OP_USAGE) - 1;
+
+/* It ends where its block does, so that AddressSanitizer sees a read past it. */
+static uint8_t *exact_copy(struct bytes original) {
+  uint8_t *block = malloc(original.size + 1);
+  FUZZ_REQUIRE(block != NULL);
+  TEE_MemMove(block + 1, original.data, original.size);
+  return block;
+}
+
+static void check_response(struct bytes request, struct bytes response) {
+  struct reader asked = reader_of(request);
+  struct reader answered = reader_of(response);
+  read_u8(&asked);
+  uint16_t count = read_u16(&asked);
+  FUZZ_REQUIRE(read_u16(&answered) == count);
+  for (uint16_t i = 0; i < count; i++) {
+    uint8_t code = read_u8(&asked);
+    read_bytes32(&asked);
+    uint8_t status = read_u8(&answered);
+    struct bytes body = read_bytes32(&answered);
+    FUZZ_REQUIRE(status < STREAM_INTERNAL && (status == STREAM_OK || body.size == 0));
+    if (status == STREAM_OK) {
+      FUZZ_REQUIRE(code > 0 && code <= STREAM_OP_USAGE);
+      fuzz_genuinely_passed[code] = true;
+    }
+  }
+  read_u32(&answered);
+  FUZZ_REQUIRE(reader_finish(&asked) && reader_finish(&answered));
+}
+
+static size_t count_owned_arrays(const struct worker *worker) {
+  size_t count = worker->references.count + worker->result.array_count;
+  for (size_t i = 0; i < STREAM_MAX_NODES; i++) {
+    count += worker->averages[i] != NULL;
+  }
+  for (size_t i = 0; i < worker->windows.count; i++) {
+    FUZZ_REQUIRE(worker->windows.open[i].number >= worker->sources.next);
+    for (struct uarray *piece = worker->windows.open[i].pieces; piece != NULL;
+         piece = piece->link) {
+      count++;
+    }
+  }
+  return count;
+}
+
+/* Between calls no plaintext lies about, and no uArray is open, lost or on top of another. */
+static void check_state(const struct worker *worker) {
+  static const uint8_t ZEROS[CONTENT_MAX_SIZE];
+  FUZZ_REQUIRE(memcmp(worker->content, ZEROS, sizeof(ZEROS)) == 0);
+  const struct arena *arena = &worker->workspace.arena;
+  const int64_t *end = arena->memory;
+  size_t live = 0;
+  for (const struct uarray *array = arena->lowest; array != NULL; array = array->above) {
+    FUZZ_REQUIRE(array->state != UARRAY_OPEN && array->words >= end);
+    end = array->words + words_in(array);
+    live += array->state == UARRAY_PRODUCED;
+  }
+  FUZZ_REQUIRE(end <= arena->limit && live == count_owned_arrays(worker));
+}
+
+static void call(struct worker *worker, struct reader *input) {
+  static uint8_t responses[0x80000];
+  uint32_t command = read_u8(input);
+  uint32_t types = read_u16(input);
+  size_t capacity = read_u32(input) % sizeof(responses);
+  struct bytes request = read_bytes16(input);
+  uint8_t *copy = exact_copy(request);
+  uint8_t *response = responses + sizeof(responses) - capacity;
+  TEE_Param params[TEE_NUM_PARAMS] = {{.memref = {copy + 1, request.size}},
+                                      {.memref = {response, capacity}}};
+  if (TA_InvokeCommandEntryPoint(worker, command, types, params) == TEE_SUCCESS) {
+    FUZZ_REQUIRE(params[1].memref.size <= capacity);
+    check_response(request, BYTES(response, params[1].memref.size));
+    check_state(worker);
+  }
+  free(copy);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  stream_device_reset();
+  struct reader input = reader_of(BYTES(data, size));
+  uint32_t types = read_u16(&input);
+  struct bytes root_key = read_bytes8(&input);
+  uint8_t *copy = exact_copy(root_key);
+  TEE_Param params[TEE_NUM_PARAMS] = {{.memref = {copy + 1, root_key.size}}};
+  void *session = NULL;
+  if (TA_OpenSessionEntryPoint(types, params, &session) == TEE_SUCCESS) {
+    fuzz_genuinely_passed[0] = true;
+    while (!input.failed && !reader_finish(&input)) {
+      call(session, &input);
+    }
+    TA_CloseSessionEntryPoint(session);
+  }
+  free(copy);
+  return 0;
+}

@@ -1,0 +1,281 @@
+/* Each primitive against the plainest way to get its rows. */
+#include "primitives.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "expression.h"
+#include "harness.h"
+#include "kernels_check.h"
+#include "seeded.h"
+
+#define WIDTH 3
+
+static struct workspace workspace;
+static uint64_t seed;
+
+static void begin(uint32_t arena_size) {
+  /* From the test's memory, since this program's TA heap is the relay's. */
+  int64_t *memory = (int64_t *)(void *)test_alloc(arena_size);
+  workspace.arena = (struct arena){
+      .memory = memory, .limit = memory + (arena_size / sizeof(int64_t)), .usage.size = arena_size};
+  workspace.kernels = best_kernels();
+  seed = 7;
+}
+
+static struct uarray *table(size_t width, size_t rows, const int64_t *words) {
+  struct uarray *array = arena_open(&workspace.arena, AS_STATE, rows, width);
+  CHECK(array != NULL);
+  copy_words(array->words, words, words == NULL ? 0 : rows * width);
+  arena_produce(&workspace.arena, array, rows);
+  return array;
+}
+
+/* Each word has its own spread, of up to `most_bits`, around zero. */
+static struct uarray *random_table(size_t rows, unsigned most_bits) {
+  struct uarray *array = table(WIDTH, rows, NULL);
+  for (size_t word = 0; word < WIDTH; word++) {
+    unsigned bits = 1 + (unsigned)(next_random(&seed) % (next_random(&seed) % 2 ? most_bits : 4));
+    for (size_t i = 0; i < rows; i++) {
+      row_of(array, i)[word] =
+          (int64_t)((next_random(&seed) >> (64 - bits)) - ((uint64_t)1 << (bits - 1)));
+    }
+  }
+  return array;
+}
+
+static enum window_status attempt(struct node step, const struct uarray *a, const struct uarray *b,
+                                  struct uarray **state, struct uarray **output) {
+  const struct task task = {.step = &step, .inputs = {a, b}, .state = state};
+  return primitive_run(&workspace, &task, output);
+}
+
+static struct uarray *run(struct node step, const struct uarray *a, const struct uarray *b) {
+  struct uarray *output = NULL;
+  CHECK(attempt(step, a, b, NULL, &output) == WINDOW_COMPLETE);
+  return output;
+}
+
+static bool has_words(const struct uarray *array, const int64_t *words, size_t count) {
+  return words_in(array) == count && (count == 0 || memcmp(array->words, words, count * 8) == 0);
+}
+
+#define HAS_WORDS(array, ...) \
+  has_words((array), (const int64_t[]){__VA_ARGS__}, COUNT_OF(((const int64_t[]){__VA_ARGS__})))
+
+static int by_all_words(const void *a, const void *b, void *descending) {
+  for (size_t i = 0; i < WIDTH; i++) {
+    int64_t x = ((const int64_t *)a)[i];
+    int64_t y = ((const int64_t *)b)[i];
+    if (x != y) {
+      return (*(uint64_t *)descending >> i & 1U ? x > y : x < y) ? -1 : 1;
+    }
+  }
+  return 0;
+}
+
+static struct uarray *sorted_by_libc(const struct uarray *a, const struct uarray *b,
+                                     uint64_t descending) {
+  struct uarray *all = table(WIDTH, (size_t)a->rows + b->rows, NULL);
+  copy_words(all->words, a->words, words_in(a));
+  copy_words(row_of(all, a->rows), b->words, words_in(b));
+  qsort_r(all->words, all->rows, WIDTH * sizeof(int64_t), by_all_words, &descending);
+  return all;
+}
+
+TEST(vector_kernels_equal_the_scalar_ones) {
+  CHECK(best_kernels() == &SCALAR_KERNELS || vector_kernels_agree());
+}
+
+TEST(sort_and_merge_give_the_order_of_qsort_with_either_kernels) {
+  static const size_t SIZES[] = {0, 1, 2, 5, 63, 64, 65, 300, 2047, 2048, 5000};
+  for (size_t round = 0; round < 8 * COUNT_OF(SIZES); round++) {
+    begin(0x100000);
+    seed = round;
+    workspace.kernels = round % 2 ? &SCALAR_KERNELS : best_kernels();
+    struct uarray *a = random_table(SIZES[round % COUNT_OF(SIZES)], 64);
+    struct uarray *b = random_table(next_random(&seed) % 100, 64);
+    struct node step = {.primitive = PRIMITIVE_MERGE, .width = WIDTH, .order = {WIDTH, round % 8}};
+    struct uarray *expected = sorted_by_libc(a, b, step.order.descending);
+    struct uarray *merged = run(step, a, b);
+    CHECK(has_words(merged, expected->words, words_in(expected)));
+    struct uarray *both = run((struct node){.primitive = PRIMITIVE_CONCAT, .width = WIDTH}, a, b);
+    step.primitive = PRIMITIVE_SORT;
+    struct uarray *sorted = run(step, both, NULL);
+    CHECK(has_words(sorted, expected->words, words_in(expected)));
+  }
+}
+
+/* Reduces sorted rows in place, one row at a time. */
+static size_t fold_by_hand(const struct node *step, struct uarray *sorted) {
+  size_t kept = 0;
+  size_t in_group = 0;
+  for (size_t i = 0; i < sorted->rows; i++) {
+    const int64_t *row = row_of(sorted, i);
+    int64_t *last = row_of(sorted, kept == 0 ? 0 : kept - 1);
+    in_group = kept > 0 && memcmp(last, row, step->group * sizeof(int64_t)) == 0 ? in_group + 1 : 0;
+    if (in_group < (step->primitive == PRIMITIVE_REDUCE ? 1 : step->limit)) {
+      copy_words(row_of(sorted, kept++), row, WIDTH);
+      continue;
+    }
+    for (size_t word = step->group; step->primitive == PRIMITIVE_REDUCE && word < WIDTH; word++) {
+      uint8_t how = step->code.data[word - step->group];
+      if (how == AGGREGATE_SUM) {
+        last[word] += row[word];
+      } else if ((how == AGGREGATE_MIN) == (row[word] < last[word])) {
+        last[word] = row[word];
+      }
+    }
+  }
+  return kept;
+}
+
+TEST(a_fold_of_two_pieces_equals_the_primitive_on_all_their_rows) {
+  static const uint8_t HOW[] = {AGGREGATE_MAX, AGGREGATE_SUM, AGGREGATE_MIN};
+  const struct node steps[] = {
+      {.primitive = PRIMITIVE_REDUCE, .code = ARRAY_BYTES(HOW)},
+      {.primitive = PRIMITIVE_REDUCE, .order = {1, 0}, .group = 1, .code = BYTES(HOW + 1, 2)},
+      {.primitive = PRIMITIVE_REDUCE, .order = {2, 0}, .group = 2, .code = BYTES(HOW, 1)},
+      {.primitive = PRIMITIVE_UNIQUE, .order = {WIDTH, 0}, .group = WIDTH, .limit = 1},
+      {.primitive = PRIMITIVE_TOP_K, .order = {WIDTH, 2}, .group = 1, .limit = 3},
+      {.primitive = PRIMITIVE_TOP_K, .order = {WIDTH, 5}, .limit = 10},
+  };
+  for (size_t round = 0; round < 20 * COUNT_OF(steps); round++) {
+    begin(0x40000);
+    seed = round;
+    struct node step = steps[round % COUNT_OF(steps)];
+    step.width = WIDTH;
+    struct uarray *a = random_table(next_random(&seed) % 500, 40);
+    struct uarray *b = random_table(next_random(&seed) % 3 * 100, 40);
+    struct uarray *expected = sorted_by_libc(a, b, step.order.descending);
+    size_t rows = fold_by_hand(&step, expected);
+    struct uarray *first = run(step, a, NULL);
+    struct uarray *both = NULL;
+    CHECK(primitive_combine(&workspace, &step, first, run(step, b, NULL), &both) ==
+          WINDOW_COMPLETE);
+    CHECK(has_words(both, expected->words, rows * WIDTH));
+  }
+}
+
+TEST(a_sum_fails_only_if_its_total_does_not_fit) {
+  begin(0x10000);
+  const struct node sum = {.primitive = PRIMITIVE_REDUCE, .width = 1, .code = TEXT_BYTES("\x01")};
+  const int64_t values[] = {INT64_MAX, INT64_MAX, 1, INT64_MIN, INT64_MIN, INT64_MIN, INT64_MIN};
+  struct uarray *output = NULL;
+  CHECK(HAS_WORDS(run(sum, table(1, 5, values), NULL), -1));
+  CHECK(attempt(sum, table(1, 2, values + 1), NULL, NULL, &output) == WINDOW_OVERFLOW);
+  CHECK(attempt(sum, table(1, 7, values), NULL, NULL, &output) == WINDOW_OVERFLOW);
+}
+
+TEST(a_median_gives_both_middle_values_of_each_key) {
+  begin(0x10000);
+  const struct node median = {
+      .primitive = PRIMITIVE_MEDIAN, .width = 3, .order = {2, 0}, .group = 1};
+  struct uarray *input =
+      table(2, 8, (const int64_t[]){2, 9, 1, 5, 2, -3, 1, 1, 2, 4, 1, 7, 2, 6, 0, 8});
+  CHECK(HAS_WORDS(run(median, input, NULL), 0, 8, 8, 1, 5, 5, 2, 4, 6));
+}
+
+TEST(a_join_pairs_every_row_with_each_of_its_key) {
+  begin(0x10000);
+  struct node join = {.primitive = PRIMITIVE_JOIN, .width = 3, .order = {1, 0}, .group = 1};
+  struct uarray *left = table(2, 4, (const int64_t[]){3, 30, 1, 10, 3, 31, 5, 50});
+  struct uarray *right = table(2, 4, (const int64_t[]){3, 7, 2, 6, 3, 8, 1, 9});
+  CHECK(HAS_WORDS(run(join, left, right), 1, 10, 9, 3, 30, 7, 3, 30, 8, 3, 31, 7, 3, 31, 8));
+  join = (struct node){.primitive = PRIMITIVE_JOIN, .width = 4};
+  CHECK(run(join, left, right)->rows == 16);
+}
+
+TEST(a_primitive_that_finds_no_room_leaves_the_arena_as_it_was) {
+  begin(0x10000);
+  struct uarray *input = random_table(600, 64);
+  uint32_t held = workspace.arena.usage.held;
+  struct uarray *output = NULL;
+  const struct node all_pairs = {.primitive = PRIMITIVE_JOIN, .width = 2 * WIDTH};
+  CHECK(attempt(all_pairs, input, input, NULL, &output) == WINDOW_TOO_LARGE);
+  CHECK(output == NULL && workspace.arena.usage.held == held);
+}
+
+TEST(a_moving_average_keeps_the_keys_that_a_window_lacks) {
+  begin(0x10000);
+  const struct node ewma = {.primitive = PRIMITIVE_EWMA,
+                            .width = 3,
+                            .order = {2, 0},
+                            .group = 1,
+                            .word = 1,
+                            .numerator = 1,
+                            .denominator = 4};
+  struct uarray *state = NULL;
+  struct uarray *output = NULL;
+  CHECK(!attempt(ewma, table(2, 2, (const int64_t[]){7, -100, 2, 100}), NULL, &state, &output));
+  CHECK(HAS_WORDS(output, 2, 100, 100, 7, -100, -100));
+  CHECK(!attempt(ewma, table(2, 2, (const int64_t[]){5, 8, 2, 2}), NULL, &state, &output));
+  CHECK(HAS_WORDS(output, 2, 2, 76, 5, 8, 8));
+  CHECK(!attempt(ewma, table(2, 1, (const int64_t[]){7, -2}), NULL, &state, &output));
+  CHECK(HAS_WORDS(output, 7, -2, -76));
+  CHECK(HAS_WORDS(state, 2, 76, 5, 8, 7, -76));
+}
+
+TEST(each_operator_gives_its_value_or_names_the_failure) {
+  static const struct {
+    int64_t opcode, operands, row[3], status, value;
+  } CASES[] = {
+      {OP_ADD, 2, {INT64_MAX, -1}, WINDOW_COMPLETE, INT64_MAX - 1},
+      {OP_ADD, 2, {INT64_MAX, 1}, WINDOW_OVERFLOW, 0},
+      {OP_SUBTRACT, 2, {2, 5}, WINDOW_COMPLETE, -3},
+      {OP_SUBTRACT, 2, {0, INT64_MIN}, WINDOW_OVERFLOW, 0},
+      {OP_MULTIPLY, 2, {-4, 5}, WINDOW_COMPLETE, -20},
+      {OP_MULTIPLY, 2, {INT64_MIN, -1}, WINDOW_OVERFLOW, 0},
+      {OP_DIVIDE, 2, {-7, 2}, WINDOW_COMPLETE, -3},
+      {OP_DIVIDE, 2, {INT64_MIN, -1}, WINDOW_OVERFLOW, 0},
+      {OP_DIVIDE, 2, {1, 0}, WINDOW_DIVISION_BY_ZERO, 0},
+      {OP_REMAINDER, 2, {-7, 2}, WINDOW_COMPLETE, -1},
+      {OP_REMAINDER, 2, {INT64_MIN, -1}, WINDOW_COMPLETE, 0},
+      {OP_REMAINDER, 2, {1, 0}, WINDOW_DIVISION_BY_ZERO, 0},
+      {OP_MULDIV, 3, {INT64_MIN, INT64_MIN, INT64_MIN}, WINDOW_COMPLETE, INT64_MIN},
+      {OP_MULDIV, 3, {5, 1, -2}, WINDOW_COMPLETE, -3},
+      {OP_MULDIV, 3, {4, 1, 3}, WINDOW_COMPLETE, 1},
+      {OP_MULDIV, 3, {5, 1, 3}, WINDOW_COMPLETE, 2},
+      {OP_MULDIV, 3, {INT64_MAX, 3, 2}, WINDOW_OVERFLOW, 0},
+      {OP_MULDIV, 3, {1, 1, 0}, WINDOW_DIVISION_BY_ZERO, 0},
+      {OP_EQUAL, 2, {3, 3}, WINDOW_COMPLETE, 1},
+      {OP_NOT_EQUAL, 2, {3, 3}, WINDOW_COMPLETE, 0},
+      {OP_LESS, 2, {-1, 0}, WINDOW_COMPLETE, 1},
+      {OP_LESS_EQUAL, 2, {1, 0}, WINDOW_COMPLETE, 0},
+      {OP_LESS_EQUAL, 2, {0, 0}, WINDOW_COMPLETE, 1},
+      {OP_GREATER, 2, {1, 0}, WINDOW_COMPLETE, 1},
+      {OP_GREATER_EQUAL, 2, {-1, 0}, WINDOW_COMPLETE, 0},
+      {OP_GREATER_EQUAL, 2, {0, 0}, WINDOW_COMPLETE, 1},
+      {OP_AND, 2, {1, 2}, WINDOW_COMPLETE, 1},
+      {OP_OR, 2, {0, -5}, WINDOW_COMPLETE, 1},
+      {OP_NOT, 1, {7}, WINDOW_COMPLETE, 0},
+      {OP_SELECT, 3, {0, 4, 5}, WINDOW_COMPLETE, 5},
+      {OP_SELECT, 3, {-1, 4, 5}, WINDOW_COMPLETE, 4},
+      {OP_WINDOW_START, 0, {0}, WINDOW_COMPLETE, 6000},
+  };
+  begin(0x10000);
+  for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+    uint8_t code[] = {OP_WORD, 0, OP_WORD, 1, OP_WORD, 2, 0};
+    size_t size = (2 * (size_t)CASES[i].operands) + 1;
+    code[size - 1] = (uint8_t)CASES[i].opcode;
+    CHECK(expression_is_valid(BYTES(code, size), 3));
+    const struct block block = {CASES[i].row, 3, 1, 6000};
+    CHECK(expression_run(&workspace, BYTES(code, size), &block) == CASES[i].status);
+    CHECK(CASES[i].status != WINDOW_COMPLETE || workspace.blocks[0][0] == CASES[i].value);
+  }
+}
+
+TEST(code_that_leaves_its_row_or_its_stack_is_invalid) {
+  CHECK(!expression_is_valid(NO_BYTES, 1));
+  CHECK(!expression_is_valid(TEXT_BYTES("\x01\x01"), 1));
+  CHECK(!expression_is_valid(TEXT_BYTES("\x02\x00"), 1));
+  CHECK(!expression_is_valid(TEXT_BYTES("\x03\x03"), 1));
+  CHECK(!expression_is_valid(TEXT_BYTES("\x03\x04\x03"), 1));
+  CHECK(!expression_is_valid(TEXT_BYTES("\x03\x03\x14"), 1));
+  for (size_t depth = STREAM_MAX_STACK; depth <= STREAM_MAX_STACK + 1; depth++) {
+    uint8_t code[(2 * STREAM_MAX_STACK) + 1];
+    memset(code, OP_ADD, sizeof(code));
+    memset(code, OP_WINDOW_START, depth);
+    CHECK(expression_is_valid(BYTES(code, (2 * depth) - 1), 1) == (depth == STREAM_MAX_STACK));
+  }
+}
