@@ -10,6 +10,7 @@ import dev.propolis.extension.internal.ace.Connections;
 import dev.propolis.extension.internal.ace.TlsEvidence;
 import dev.propolis.extension.internal.ace.TlsKeys;
 import dev.propolis.extension.internal.ace.UploaderIds;
+import dev.propolis.extension.internal.analytics.Analytics;
 import dev.propolis.extension.internal.as.AuthorizationServer;
 import dev.propolis.extension.internal.as.SigningKeys;
 import dev.propolis.extension.internal.as.StateFile;
@@ -76,6 +77,14 @@ public final class RunningExtension implements AutoCloseable {
     if (config.tee() != null) {
       relay = Relay.start(config.tee(), config.rootKey(), home, state, server);
       stopSteps.push(relay::close);
+      Analytics.start(
+              relay,
+              config.rootKey(),
+              config.tee().queries(),
+              server,
+              new StateFile(state.resolve("stream-identity.json")),
+              metrics)
+          .ifPresent(analytics -> stopSteps.push(analytics::close));
     }
 
     Decisions decisions = new Decisions(metrics, clock);

@@ -2,9 +2,12 @@ package dev.propolis.extension.internal.as;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.nimbusds.jose.util.JSONObjectUtils;
 import dev.propolis.extension.internal.StartException;
 import dev.propolis.extension.internal.config.ExtensionConfig;
+import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.HttpsUrl;
+import dev.propolis.protocol.internal.wire.JsonMembers;
 import dev.propolis.tls.internal.pem.PemTrust;
 import java.io.IOException;
 import java.net.URLEncoder;
@@ -12,6 +15,7 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -79,6 +83,28 @@ public final class AuthorizationServer {
         .thenApply(AuthorizationServer::bodyOf);
   }
 
+  /** Tells how this broker's queries do, and returns which it should have. */
+  public CompletableFuture<String> listQueries(String reportJson) {
+    return postJson("/queries", reportJson);
+  }
+
+  /**
+   * Returns a query with a new grant, and its memberships after a version, or from now if that is
+   * 0.
+   */
+  public CompletableFuture<String> fetchQuery(String name, int afterVersion) {
+    return postJson(
+        "/queries/" + URLEncoder.encode(name, UTF_8),
+        JSONObjectUtils.toJSONString(Map.of("after", afterVersion)));
+  }
+
+  private CompletableFuture<String> postJson(String path, String json) {
+    return send(authorized(path)
+            .header("Content-Type", "application/json")
+            .POST(HttpRequest.BodyPublishers.ofString(json)))
+        .thenApply(AuthorizationServer::textOf);
+  }
+
   private HttpRequest.Builder authorized(String path) {
     return HttpRequest.newBuilder(url.endpoint(path)).header("Authorization", authorization);
   }
@@ -92,10 +118,21 @@ public final class AuthorizationServer {
     return new String(bodyOf(response), UTF_8);
   }
 
+  private static String reasonIn(HttpResponse<byte[]> refusal) {
+    try {
+      return ": "
+          + JsonMembers.parse(new String(refusal.body(), UTF_8), "error").text("error_description");
+    } catch (FormatException e) {
+      // Such as a proxy's page: the status is all that there is to say.
+      return "";
+    }
+  }
+
   private static byte[] bodyOf(HttpResponse<byte[]> response) {
     if (response.statusCode() != 200) {
       throw new CompletionException(
-          new IOException(response.uri() + " answered " + response.statusCode()));
+          new IOException(
+              response.uri() + " answered " + response.statusCode() + reasonIn(response)));
     }
     return response.body();
   }

@@ -1,5 +1,6 @@
 package dev.propolis.extension.internal.config;
 
+import dev.propolis.engine.EngineSettings;
 import dev.propolis.extension.internal.StartException;
 import dev.propolis.protocol.internal.crypto.Secret;
 import dev.propolis.protocol.internal.crypto.VerifyingKey;
@@ -97,7 +98,13 @@ public final class ConfigFile {
         optional("client-library").orElse("libteec.so.2"),
         optional("instances").map(Integer::parseInt).orElse(2),
         optional("cached-keys").map(Integer::parseInt).orElse(RelayBatch.MAX_CACHED_KEYS),
-        optional("store-keys").map(text -> text.equals("true")).orElse(true));
+        optional("store-keys").map(text -> text.equals("true")).orElse(true),
+        EngineSettings.DEFAULT
+            .withWorkers(optional("query-workers").map(Integer::parseInt).orElse(1))
+            .withArenaBytes(
+                optional("query-memory-kib")
+                    .map(kib -> Integer.parseInt(kib) << 10)
+                    .orElse(EngineSettings.DEFAULT.arenaBytes())));
   }
 
   private static Secret parseTokenKey(String text) throws FormatException {

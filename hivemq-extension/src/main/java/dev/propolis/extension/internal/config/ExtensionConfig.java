@@ -1,5 +1,6 @@
 package dev.propolis.extension.internal.config;
 
+import dev.propolis.engine.EngineSettings;
 import dev.propolis.protocol.internal.crypto.Secret;
 import dev.propolis.protocol.internal.crypto.VerifyingKey;
 import dev.propolis.protocol.internal.wire.HttpsUrl;
@@ -43,9 +44,15 @@ public record ExtensionConfig(
    *
    * @param cachedKeys for each instance
    * @param storesKeys whether keys beyond the cache go to secure storage
+   * @param queries how the stream TA runs each query
    */
   public record Tee(
-      boolean simulator, String clientLibrary, int instances, int cachedKeys, boolean storesKeys) {}
+      boolean simulator,
+      String clientLibrary,
+      int instances,
+      int cachedKeys,
+      boolean storesKeys,
+      EngineSettings queries) {}
 
   @Override
   public String toString() {

@@ -2,10 +2,10 @@ package dev.propolis.extension.internal.sealed;
 
 import java.util.function.Consumer;
 
-/** Counts what one direction of a connection has in the relay, and pauses its source when full. */
+/** Counts what a connection has waiting in a TA, and pauses its source when that is too much. */
 final class Backlog {
   private static final int MAX_MESSAGES = 128;
-  private static final long MAX_BYTES = 1 << 20;
+  static final int MAX_BYTES = 1 << 20;
 
   private final Consumer<Boolean> pause;
   private int messages;
@@ -32,6 +32,10 @@ final class Backlog {
       paused = false;
       pause.accept(false);
     }
+  }
+
+  boolean isFull() {
+    return paused;
   }
 
   boolean isEmpty() {

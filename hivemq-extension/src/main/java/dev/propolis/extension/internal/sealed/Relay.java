@@ -34,6 +34,7 @@ public final class Relay implements AutoCloseable {
   private final VerifyingKey rootKey;
   private final Bytes publicKey;
   private final List<RelayInstance> instances;
+  private volatile Tap tap = (origin, topic, envelope) -> List.of();
 
   private Relay(
       TeeContext tee, VerifyingKey rootKey, Bytes publicKey, List<RelayInstance> instances) {
@@ -110,6 +111,23 @@ public final class Relay implements AutoCloseable {
   public void close() {
     instances.forEach(RelayInstance::close);
     tee.close();
+  }
+
+  /** Returns the TEE, which stays open for as long as the relay does. */
+  public TeeContext tee() {
+    return tee;
+  }
+
+  public Bytes publicKey() {
+    return publicKey;
+  }
+
+  public void setTap(Tap tap) {
+    this.tap = tap;
+  }
+
+  Tap tap() {
+    return tap;
   }
 
   RelayInstance instanceFor(String clientId) {

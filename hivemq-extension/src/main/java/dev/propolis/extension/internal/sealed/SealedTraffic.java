@@ -23,13 +23,11 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,13 +46,11 @@ public final class SealedTraffic {
   private final Clock clock;
   private final HelloAllowance helloAllowance;
   private final Backlog publishes;
+  private final Backlog tapped;
   private final Backlog deliveries;
   private final Deque<Runnable> leavingSteps = new ArrayDeque<>(0);
-  private volatile @Nullable ClientKey currentKey;
-  // What the client sent before its last hello was answered is still under this key.
-  private volatile @Nullable ClientKey previousKey;
+  private final ConnectionKeys keys = new ConnectionKeys(() -> instance().shelf(), this::forget);
   private volatile boolean closed;
-  private List<ClientKey> shelved = List.of();
 
   public SealedTraffic(
       Connection connection,
@@ -68,21 +64,25 @@ public final class SealedTraffic {
     this.decisions = decisions;
     this.clock = clock;
     helloAllowance = new HelloAllowance(clock);
-    publishes = new Backlog(connection::pauseReading);
+    publishes = new Backlog(full -> pauseReading());
+    tapped = new Backlog(full -> pauseReading());
     deliveries = new Backlog(connection::pauseDeliveries);
   }
 
   public boolean hasKey() {
-    return currentKey != null;
+    return keys.current() != null;
   }
 
   /** Takes CONNECT's hello, and converts its Will if that is on a sealed topic. */
   public CompletableFuture<Optional<Refusal>> settle(
       @Nullable String hello, Message.@Nullable Will sealedWill) throws RefusedException {
     ClientKey key = hello == null ? null : check(decode(hello));
-    currentKey = key;
-    connection.execute(this::shelveKeys);
     CompletableFuture<Optional<Refusal>> settled = new CompletableFuture<>();
+    if (key != null) {
+      keys.begin(key);
+      // Only after the relay's answer, so that a FORGET cannot overtake the hello.
+      var unused = settled.thenRun(() -> connection.execute(() -> keys.adopt(key)));
+    }
     if (sealedWill != null) {
       submitIn(
           sealedWill,
@@ -133,7 +133,7 @@ public final class SealedTraffic {
                 () -> {
                   Optional<Refusal> refusal = helloRefusal(result);
                   if (refusal.isEmpty()) {
-                    adopt(key);
+                    keys.adopt(key);
                     publish.consume();
                   }
                   finishPublish(publish, size, refusal);
@@ -153,7 +153,7 @@ public final class SealedTraffic {
 
   /** Seals a message for the client, whose token of {@code tokenIssuedAt} covers its topic. */
   public void onDelivery(Message.Delivery delivery, Instant tokenIssuedAt) {
-    ClientKey key = currentKey;
+    ClientKey key = keys.current();
     if (key == null) {
       skip(
           delivery,
@@ -195,7 +195,7 @@ public final class SealedTraffic {
 
   public void close() {
     closed = true;
-    shelveKeys();
+    keys.close();
   }
 
   /** Checks what the host can of an up envelope, and has the relay convert it. */
@@ -228,7 +228,12 @@ public final class SealedTraffic {
             executor.execute(
                 () -> {
                   if (result.status == RelayStatus.OK) {
+                    // Asked first: a message that the broker does not take will be sent again.
+                    boolean isBatch = !will && !claimed.empty() && connection.isOpen();
                     StoredForm.write(result.body, claimed.empty(), store);
+                    if (isBatch) {
+                      tap(message.topic(), result.body);
+                    }
                   }
                   done.accept(publishRefusal(result));
                 });
@@ -316,41 +321,32 @@ public final class SealedTraffic {
   }
 
   private ClientKey keyWithId(Bytes id) throws RefusedException {
-    for (ClientKey key : new ClientKey[] {currentKey, previousKey}) {
-      if (key != null && key.id().equals(id)) {
-        return key;
-      }
-    }
-    throw new RefusedException(
-        Refusal.Code.IMPLEMENTATION_SPECIFIC_ERROR,
-        RefusalReason.STALE_KEY,
-        "the envelope's key has had no hello on this connection");
+    return keys.withId(id)
+        .orElseThrow(
+            () ->
+                new RefusedException(
+                    Refusal.Code.IMPLEMENTATION_SPECIFIC_ERROR,
+                    RefusalReason.STALE_KEY,
+                    "the envelope's key has had no hello on this connection"));
   }
 
-  private void adopt(ClientKey key) {
-    ClientKey current = currentKey;
-    if (current == null || !current.id().equals(key.id())) {
-      // A hello that is sent again after a reconnect can be older than CONNECT's.
-      boolean newest = current == null || !key.issuedAt().isBefore(current.issuedAt());
-      previousKey = newest ? current : key;
-      currentKey = newest ? key : current;
-    }
-    shelveKeys();
+  private void forget(ClientKey key) {
+    submit(RelayOperation.forget(key.id()), null, result -> {});
   }
 
-  /** Tells the relay's instance which keys this connection now uses, and has it forget the rest. */
-  private void shelveKeys() {
-    List<ClientKey> inUse =
-        closed
-            ? List.of()
-            : Stream.of(currentKey, previousKey).flatMap(Stream::ofNullable).toList();
-    inUse.forEach(key -> instance().shelf().hold(key));
-    for (ClientKey key : shelved) {
-      if (instance().shelf().release(key)) {
-        submit(RelayOperation.forget(key.id()), null, result -> {});
-      }
+  /**
+   * Passes a stored envelope to the queries that read it. Their backlog pauses only this client.
+   */
+  private void tap(String topic, byte[] envelope) {
+    for (Tap.Pending pending : requireNonNull(relay).tap().offer(principal, topic, envelope)) {
+      tapped.add(pending.weight());
+      var unused =
+          pending.done().thenRun(() -> connection.execute(() -> tapped.remove(pending.weight())));
     }
-    shelved = inUse;
+  }
+
+  private void pauseReading() {
+    connection.pauseReading(publishes.isFull() || tapped.isFull() || !leavingSteps.isEmpty());
   }
 
   private void leave() {

@@ -3,6 +3,7 @@ package dev.propolis.extension.internal.config;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.propolis.engine.EngineSettings;
 import dev.propolis.extension.internal.StartException;
 import dev.propolis.protocol.internal.crypto.Entropy;
 import dev.propolis.protocol.internal.crypto.SigningKey;
@@ -44,7 +45,8 @@ class ConfigFileTest {
     assertThat(Base64Url.encode(config.tokenKey().reveal())).isEqualTo(TOKEN_KEY);
     assertThat(config.bindClientId()).isTrue();
     assertThat(config.tee())
-        .isEqualTo(new ExtensionConfig.Tee(false, "libteec.so.2", 2, 256, true));
+        .isEqualTo(
+            new ExtensionConfig.Tee(false, "libteec.so.2", 2, 256, true, EngineSettings.DEFAULT));
     assertThat(config.toString()).doesNotContain(SECRET, TOKEN_KEY);
   }
 

@@ -3,6 +3,7 @@ package dev.propolis.extension.internal.sealed;
 import static dev.propolis.extension.internal.sealed.RelayInstanceTest.key;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.propolis.engine.EngineSettings;
 import dev.propolis.extension.internal.config.ExtensionConfig;
 import dev.propolis.protocol.internal.sealed.RelayAnswer;
 import dev.propolis.protocol.internal.sealed.RelayBatch;
@@ -74,7 +75,9 @@ class KeyShelfTest {
   @Test
   void instancesShareNoSlotAndWriteNoneWhenStorageIsOff() throws Exception {
     for (boolean storesKeys : List.of(false, true)) {
-      KeyShelf shelf = KeyShelf.forInstance(1, new ExtensionConfig.Tee(true, "", 2, 1, storesKeys));
+      KeyShelf shelf =
+          KeyShelf.forInstance(
+              1, new ExtensionConfig.Tee(true, "", 2, 1, storesKeys, EngineSettings.DEFAULT));
       hold(shelf, 2);
       saveAll(shelf);
     }

@@ -1,0 +1,155 @@
+package dev.propolis.extension.internal.analytics;
+
+import com.codahale.metrics.MetricRegistry;
+import com.nimbusds.jose.util.JSONObjectUtils;
+import dev.propolis.engine.EngineException;
+import dev.propolis.engine.EngineSettings;
+import dev.propolis.engine.StreamIdentity;
+import dev.propolis.extension.internal.as.AuthorizationServer;
+import dev.propolis.extension.internal.as.StateFile;
+import dev.propolis.extension.internal.sealed.Relay;
+import dev.propolis.extension.internal.sealed.Tap;
+import dev.propolis.protocol.internal.crypto.VerifyingKey;
+import dev.propolis.protocol.internal.wire.Causes;
+import dev.propolis.protocol.internal.wire.FormatException;
+import dev.propolis.protocol.internal.wire.JsonMembers;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps this broker's queries as the AS has them, and hands each the sealed messages of its
+ * sources. While the AS is down, those that run go on for as long as their grants last.
+ */
+public final class Analytics implements Tap, AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Analytics.class);
+  private static final Duration POLL_INTERVAL = Duration.ofSeconds(1);
+
+  private record Listed(String name, String manifestHash, long membership) {}
+
+  private final Site site;
+  private final Map<String, HostedQuery> byManifestHash = new ConcurrentHashMap<>();
+
+  // It and the engines' threads inherit the extension's class loader, which HiveMQ's services need.
+  private final Thread thread = new Thread(this::followUntilClosed, "propolis-queries");
+  private boolean failing;
+
+  private Analytics(Site site) {
+    this.site = site;
+  }
+
+  /** Returns nothing if the stream TA is not to be had. Sealed topics work without it. */
+  public static Optional<Analytics> start(
+      Relay relay,
+      VerifyingKey root,
+      EngineSettings settings,
+      AuthorizationServer server,
+      StateFile identityFile,
+      MetricRegistry metrics) {
+    StreamIdentity identity;
+    try {
+      identity = IdentityFile.loadOrCreate(identityFile, relay, root);
+    } catch (IOException | FormatException | EngineException e) {
+      LOG.error("Propolis runs no queries: {}", e.getMessage());
+      return Optional.empty();
+    }
+    LOG.info("Propolis stream TA has the public key {}", identity.publicKey());
+    Analytics analytics = new Analytics(new Site(relay, root, identity, settings, server, metrics));
+    relay.setTap(analytics);
+    analytics.thread.setDaemon(true);
+    analytics.thread.start();
+    return Optional.of(analytics);
+  }
+
+  @Override
+  public List<Pending> offer(String origin, String topic, byte[] storedEnvelope) {
+    if (byManifestHash.isEmpty()) {
+      return List.of();
+    }
+    return byManifestHash.values().stream()
+        .flatMap(query -> query.offer(origin, topic, storedEnvelope).stream())
+        .toList();
+  }
+
+  @Override
+  public void close() {
+    thread.interrupt();
+    try {
+      thread.join();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private void followUntilClosed() {
+    try {
+      while (!Thread.currentThread().isInterrupted()) {
+        if (!follow()) {
+          Thread.sleep(POLL_INTERVAL.toMillis());
+        }
+      }
+    } catch (InterruptedException e) {
+      LOG.debug("The extension is stopping", e);
+    } finally {
+      // Cleared, so that each query is waited for before the TEE is closed.
+      var unused = Thread.interrupted();
+      byManifestHash.values().forEach(HostedQuery::stop);
+    }
+  }
+
+  /** Returns whether there is news, which the AS should have at once. */
+  private boolean follow() throws InterruptedException {
+    byManifestHash.values().forEach(HostedQuery::checkHealth);
+    Set<Map<String, Object>> reported = reports();
+    try {
+      String answer =
+          site.server()
+              .listQueries(JSONObjectUtils.toJSONString(Map.of("queries", List.copyOf(reported))))
+              .get();
+      adopt(
+          JsonMembers.parse(answer, "list of queries")
+              .objects(
+                  "queries",
+                  each ->
+                      new Listed(
+                          each.text("name"),
+                          each.text("manifest_hash"),
+                          each.number("membership"))));
+      failing = false;
+    } catch (ExecutionException | FormatException | RuntimeException e) {
+      if (!failing) {
+        LOG.warn("Propolis cannot get its queries from the AS: {}", Causes.describe(e));
+      }
+      failing = true;
+    }
+    return !failing && !reports().equals(reported);
+  }
+
+  private void adopt(List<Listed> listed) throws InterruptedException {
+    // First, as a query's successor needs its secure memory.
+    for (HostedQuery query : byManifestHash.values()) {
+      if (listed.stream().noneMatch(each -> each.manifestHash().equals(query.manifestHash))) {
+        byManifestHash.remove(query.manifestHash);
+        query.stop();
+        LOG.info("Propolis has stopped the query {}", query.name);
+      }
+    }
+    for (Listed each : listed) {
+      byManifestHash
+          .computeIfAbsent(each.manifestHash(), hash -> new HostedQuery(site, each.name(), hash))
+          .keepUp(each.membership());
+    }
+  }
+
+  private Set<Map<String, Object>> reports() {
+    return byManifestHash.values().stream().map(HostedQuery::report).collect(Collectors.toSet());
+  }
+}

@@ -1,0 +1,17 @@
+package dev.propolis.extension.internal.analytics;
+
+import com.codahale.metrics.MetricRegistry;
+import dev.propolis.engine.EngineSettings;
+import dev.propolis.engine.StreamIdentity;
+import dev.propolis.extension.internal.as.AuthorizationServer;
+import dev.propolis.extension.internal.sealed.Relay;
+import dev.propolis.protocol.internal.crypto.VerifyingKey;
+
+/** What all of a broker's queries share. */
+record Site(
+    Relay relay,
+    VerifyingKey root,
+    StreamIdentity identity,
+    EngineSettings settings,
+    AuthorizationServer server,
+    MetricRegistry metrics) {}
