@@ -21,6 +21,7 @@ public final class Message {
   private final byte[] payload;
   private final Qos qos;
   private final boolean retain;
+  private final boolean sealedOnly;
   private final @Nullable Duration expiry;
   private final @Nullable String contentType;
   private final @Nullable String responseTopic;
@@ -32,6 +33,7 @@ public final class Message {
     payload = builder.payload;
     qos = builder.qos;
     retain = builder.retain;
+    sealedOnly = builder.sealedOnly;
     expiry = builder.expiry;
     contentType = builder.contentType;
     responseTopic = builder.responseTopic;
@@ -64,6 +66,11 @@ public final class Message {
    */
   public boolean retain() {
     return retain;
+  }
+
+  /** Whether it may be published only on a sealed topic. */
+  public boolean sealedOnly() {
+    return sealedOnly;
   }
 
   /** Returns for how long it is, or on arrival still is, worth delivering. */
@@ -105,6 +112,7 @@ public final class Message {
     private byte[] payload = new byte[0];
     private Qos qos = Qos.AT_LEAST_ONCE;
     private boolean retain;
+    private boolean sealedOnly;
     private @Nullable Duration expiry;
     private @Nullable String contentType;
     private @Nullable String responseTopic;
@@ -130,6 +138,12 @@ public final class Message {
     /** Has the broker keep it for later subscribers. An empty payload clears what it keeps. */
     public Builder retain(boolean retain) {
       this.retain = retain;
+      return this;
+    }
+
+    /** Has the publish fail, with nothing sent, unless the policy seals the topic. */
+    public Builder sealedOnly() {
+      sealedOnly = true;
       return this;
     }
 

@@ -3,6 +3,7 @@ package dev.propolis.client.internal;
 import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
 import dev.propolis.client.Message;
 import dev.propolis.client.PropolisException;
+import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.ace.RefusalReason;
 import dev.propolis.protocol.internal.crypto.Entropy;
 import dev.propolis.protocol.internal.policy.Action;
@@ -106,6 +107,12 @@ final class Composer {
               + MqttMessages.toMqtt(message.qos()).getCode()
               + (message.retain() ? ", retained" : "");
       throw refusal(message, credentials, how, RefusalReason.OVER_LIMIT);
+    }
+    if (message.sealedOnly() && policy.levelOf(message.topic()) != ProtectionLevel.SEALED) {
+      throw new PropolisException(
+          PropolisException.Kind.PROTECTION_UNAVAILABLE,
+          "the topic " + Printable.of(message.topic()) + " is not sealed",
+          null);
     }
     return switch (policy.levelOf(message.topic())) {
       case PLAIN -> false;

@@ -22,7 +22,8 @@ import java.util.function.Supplier;
 
 /**
  * Sends a stream's events to a sealed topic in batches, with the watermarks that let queries close
- * their windows. It is thread-safe. A client has one source for each stream at a time.
+ * their windows. It is thread-safe. Nothing is sent on a topic that is not sealed. A client has one
+ * source for each stream at a time.
  *
  * <p>Methods throw {@link PropolisException}. A batch that cannot be published is lost, the next
  * call says so, and queries report the windows that it may have touched. The source can go on after
@@ -90,7 +91,7 @@ public final class StreamSource implements AutoCloseable {
 
     /** Returns the source. The client must be connected by the time that it sends. */
     public StreamSource build() {
-      Message.Builder message = Message.builder(topic);
+      Message.Builder message = Message.builder(topic).sealedOnly();
       return new StreamSource(
           batch -> client.async().publish(message.payload(batch).build()),
           valid(() -> new BatchWriter(columns, timeColumn, lateness, past)),
