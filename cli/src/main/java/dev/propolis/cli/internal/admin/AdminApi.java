@@ -105,6 +105,17 @@ public final class AdminApi {
             replace));
   }
 
+  public Optional<String> enrolledStreamKey(String audience) throws CommandException {
+    return call("GET", "/brokers/" + audience, null).optionalText("stream_key").map(Printable::of);
+  }
+
+  public void enrolStreamKey(String audience, String key, boolean replace) throws CommandException {
+    call(
+        "PUT",
+        "/brokers/" + audience + "/stream-key",
+        Map.of("public_key", key, "replace", replace));
+  }
+
   public void registerTlsKey(String audience, String certificatePem) throws CommandException {
     call("PUT", "/brokers/" + audience + "/tls-key", Map.of("certificate", certificatePem));
   }

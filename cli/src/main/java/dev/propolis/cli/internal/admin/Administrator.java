@@ -58,6 +58,14 @@ public final class Administrator {
     return file;
   }
 
+  /** Adds a role, with no rules, and puts the clients in it. */
+  public void addRole(String name, List<String> clients) throws CommandException {
+    api.call("POST", "/roles", Map.of("name", name));
+    for (String client : clients) {
+      api.call("PUT", new Subject("role", name).path() + Subject.client(client).path(), null);
+    }
+  }
+
   /** Resets a client's secret, and returns its properties file, in which all else stays. */
   Path resetSecret(String name) throws IOException, CommandException {
     Path file = SmallFiles.prepare(folder.clients(), name, ".properties");

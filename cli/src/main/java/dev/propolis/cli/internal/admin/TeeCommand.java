@@ -72,6 +72,10 @@ public final class TeeCommand {
     Administrator administrator = administrator();
     Optional<RelayIdentity> enrolled = administrator.api().enrolledRelay(audience);
     System.out.println("enrolled: " + enrolled.map(RelayIdentity::toString).orElse("none"));
+    administrator
+        .api()
+        .enrolledStreamKey(audience)
+        .ifPresent(key -> System.out.println("enrolled stream TA: " + key));
     if (!audience.equals(StackFolder.AUDIENCE)) {
       return;
     }
@@ -125,6 +129,24 @@ public final class TeeCommand {
         old.publicKey().equals(relay.publicKey())
             ? "propolis: the key is the same, so stored sealed messages still open"
             : "propolis: sealed messages stored under the old relay can never open again under this one; clients re-key by themselves, with their next token");
+    System.err.println(
+        "propolis: queries wait until its stream TA is enrolled with `tee enrol-stream`");
+  }
+
+  @Command(
+      name = "enrol-stream",
+      description = "Enrol the stream TA, which runs queries. The relay comes first.",
+      modelTransformer = HyphenStartsAKey.class)
+  void enrolStream(
+      @Parameters(
+              paramLabel = "KEY",
+              description = "The stream TA's public key, as its broker logs it.")
+          String key,
+      @Option(names = "--replace", description = "Overwrite another, and sign the queries anew.")
+          boolean replace)
+      throws IOException, CommandException {
+    administrator().api().enrolStreamKey(audience, key, replace);
+    System.out.println("enrolled stream TA: " + key);
   }
 
   private Administrator administrator() throws IOException, CommandException {

@@ -27,6 +27,15 @@ final class Bed {
     return "ward/" + name + "/ecg";
   }
 
+  /** Returns where it sends the same samples as events, for queries. */
+  String eventTopic() {
+    return "ward/" + name + "/events";
+  }
+
+  Recording.Signal signal() {
+    return signal;
+  }
+
   /** Returns the next second of samples, as big-endian 16-bit integers, or empty at the end. */
   synchronized Optional<byte[]> nextPayload() {
     int count = Math.min(samplesPerMessage, signal.samples.length - sent);

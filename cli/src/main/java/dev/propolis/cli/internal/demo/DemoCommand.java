@@ -24,7 +24,7 @@ import picocli.CommandLine.Option;
 @Command(
     name = "demo",
     description =
-        "Stream sealed ECG through a throwaway stack. Exits with 0 only if every check held.")
+        "Stream sealed ECG through a throwaway stack, and summarize it in the TEE. Exits with 0 only if every check held.")
 public final class DemoCommand implements Callable<Integer> {
   private static final int DEFAULT_GENERATED_SECONDS = 5;
   private static final int MAX_SECONDS = 86_400;
@@ -46,7 +46,7 @@ public final class DemoCommand implements Callable<Integer> {
   @Option(
       names = "--tee",
       paramLabel = "simulator|qemu",
-      description = "Where the relay runs. Default: simulator.")
+      description = "Where the TAs run. Default: simulator.")
   Tee tee = Tee.SIMULATOR;
 
   @Override
@@ -85,13 +85,18 @@ public final class DemoCommand implements Callable<Integer> {
   private static boolean run(StackFolder folder, Recording recording)
       throws IOException, CommandException, InterruptedException {
     Administrator admin = new Administrator(folder);
-    System.out.println("Policy: " + admin.protect(Ward.FILTER, ProtectionLevel.SEALED));
+    for (String filter : List.of(Ward.FILTER, Summary.EVENTS, Summary.TOPIC)) {
+      System.out.println("Policy: " + admin.protect(filter, ProtectionLevel.SEALED));
+    }
     Path nurse = admin.addClient("nurse", List.of(), List.of(Ward.FILTER));
     Path visitor = admin.addClient("visitor", List.of(), List.of("lobby/#"));
-    boolean intact = new Ward(recording).stream(admin, nurse);
+
+    Ward ward = new Ward(recording);
+    boolean intact = ward.stream(admin, nurse);
+    boolean summarized = new Summary(recording, ward.beds()).run(admin, folder);
     boolean visitorRefused = Intruders.visitorIsRefused(visitor);
     boolean thiefRefused = Intruders.thiefIsRefused(folder, nurse);
-    return intact && visitorRefused && thiefRefused;
+    return intact && summarized && visitorRefused && thiefRefused;
   }
 
   private static void cleanUp(Stack stack, StackFolder folder) {

@@ -49,6 +49,10 @@ final class Ward {
     }
   }
 
+  List<Bed> beds() {
+    return List.copyOf(bedsByTopic.values());
+  }
+
   /** Returns whether every sample arrived intact. */
   boolean stream(Administrator admin, Path nurseConfig)
       throws IOException, CommandException, InterruptedException {
@@ -58,7 +62,7 @@ final class Ward {
       nurse.subscribe(FILTER, Qos.AT_LEAST_ONCE, this::onMessage);
       for (Bed bed : bedsByTopic.values()) {
         PropolisClient bedside =
-            client(admin.addClient(bed.name(), List.of(bed.topic()), List.of()));
+            client(admin.addClient(bed.name(), List.of(bed.topic(), bed.eventTopic()), List.of()));
         bedsides.put(bed, bedside);
         bedside.connect();
       }
@@ -69,7 +73,7 @@ final class Ward {
     return report();
   }
 
-  private static PropolisClient client(Path config) {
+  static PropolisClient client(Path config) {
     return PropolisClient.builder(config)
         .onEvent(event -> System.err.println("propolis: " + event))
         .build();

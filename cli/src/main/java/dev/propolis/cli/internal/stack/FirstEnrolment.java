@@ -37,6 +37,29 @@ final class FirstEnrolment {
     }
   }
 
+  /**
+   * The stream TA is in the relay's TEE, and so is trusted only if that relay is the enrolled one.
+   */
+  static void enrolStreamOrWarn(
+      AdminApi admin, StackFolder folder, RelayIdentity relay, String running)
+      throws CommandException {
+    if (!admin.enrolledRelay(StackFolder.AUDIENCE).equals(Optional.of(relay))) {
+      return;
+    }
+    Optional<String> enrolled = admin.enrolledStreamKey(StackFolder.AUDIENCE);
+    if (enrolled.isEmpty()) {
+      admin.enrolStreamKey(StackFolder.AUDIENCE, running, /* replace= */ false);
+    } else if (!enrolled.get().equals(running)) {
+      System.err.println(
+          "propolis: another stream TA is enrolled than the broker's, so queries do not run. To enrol it, run this while the stack is up:");
+      System.err.println(
+          "  ./propolis tee --dir "
+              + quoted(folder.root().toString())
+              + " enrol-stream --replace "
+              + running);
+    }
+  }
+
   private static String quoted(String word) {
     return "'" + word.replace("'", "'\\''") + "'";
   }

@@ -1,0 +1,24 @@
+package dev.propolis.cli.internal.admin;
+
+import dev.propolis.cli.internal.CommandException;
+import dev.propolis.cli.internal.Json;
+import java.io.IOException;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+/** {@code propolis stream list}. */
+@Command(
+    name = "list",
+    description = "List the deployed queries, and what the broker says of each.")
+public final class QueriesCommand implements Callable<Integer> {
+  @Mixin Deployments.Where where;
+
+  @Override
+  public Integer call() throws IOException, CommandException {
+    for (Json query : where.open().all()) {
+      System.out.println(Deployments.describe(query));
+    }
+    return 0;
+  }
+}
