@@ -1,0 +1,235 @@
+package dev.propolis.query;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.propolis.protocol.stream.Column;
+import dev.propolis.protocol.stream.ColumnType;
+import dev.propolis.query.internal.manifest.Program;
+import dev.propolis.query.internal.plan.Compiler;
+import dev.propolis.query.internal.sql.Analysis;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class QueryTest {
+  private static final String STREAM =
+      "CREATE STREAM s (ts TIMESTAMP, k INT, v DECIMAL(9,3), id VARCHAR) WITH (topic = 's/+', time = 'ts');\n";
+  private static final String WINDOW = " GROUP BY TUMBLINGWINDOW(ss, 1)";
+
+  /** The caret stands where the refusal must point. */
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          SELECT ^kk FROM s | unknown column kk; there are ts, k, v, id
+          SELECT k FROM ^t | unknown stream t
+          ^SELEC k FROM s | did not expect 'SELEC'
+          SELECT k, ^FROM s | did not expect 'FROM'
+          SELECT k FROM s WHERE^ | ends too early
+          SELECT k FROM s WHERE id = ^'a | not closed
+          SELECT k FROM s WHERE id = ^‘a’ | straight quotes
+          ^SELECT k FROM s | needs a window
+          SELECT k, ^v FROM s GROUP BY k | v must be in GROUP BY
+          SELECT ^* FROM s GROUP BY k | name the columns
+          SELECT k FROM s WHERE ^SUM(v) > 1 | use HAVING
+          SELECT SUM(^MAX(v)) FROM s | inside another
+          SELECT ^SUM(id) FROM s | needs a number, not VARCHAR(32)
+          SELECT ^SUM(DISTINCT k) FROM s | does not take DISTINCT
+          SELECT ^MIN(id) FROM s | take a number or a time
+          SELECT ^STDDEV(v) FROM s | unknown function stddev
+          SELECT k FROM s WHERE ^id = 3 | do not go together
+          SELECT k FROM s WHERE ^k | needs a condition
+          SELECT ^k > 1 FROM s | not a value
+          SELECT ^NULL FROM s | no NULL
+          SELECT ^9223372036854775808 FROM s | does not fit
+          SELECT ^v*v*v*v*v*v*v FROM s | decimal places
+          SELECT k, ^v AS K FROM s | two columns are called K
+          ^SELECT k AS window_start FROM s | of their own
+          SELECT ^k FROM s a JOIN s b ON a.k = b.k | more than one column
+          SELECT a.k FROM s a ^LEFT JOIN s b ON a.k = b.k | outer join
+          SELECT k FROM s ^UNION SELECT k, v FROM s | 1 and 2 columns
+          SELECT k FROM s ORDER BY ^v | column of the result
+          SELECT k FROM s LIMIT ^0 | from 1 to
+          SELECT EWMA(SUM(v), ^1.5) FROM s | weight
+          SELECT k FROM s GROUP BY TUMBLINGWINDOW(^weeks, 1) | unit
+          SELECT k FROM s GROUP BY TUMBLINGWINDOW(ss, ^0) | size
+          SELECT k FROM s GROUP BY HOPPINGWINDOW(ss, 100, ^1) | at most 64 hops
+          SELECT k FROM s GROUP BY ^SESSIONWINDOW(ss, 1, 2) | a window is
+          SELECT k FROM s GROUP BY TUMBLINGWINDOW(ss, 1), ^TUMBLINGWINDOW(ss, 2) | share one window
+          CREATE STREAM t (x ^FLOAT) WITH (topic = 't') ; SELECT x FROM t | DECIMAL
+          CREATE STREAM t (x ^DECIMAL(19,2)) WITH (topic = 't') ; SELECT x FROM t | 1 to 18 digits
+          CREATE STREAM t (x INT) WITH (topic = 't', time = ^'x'); SELECT x FROM t | TIMESTAMP column
+          CREATE STREAM t (x TIMESTAMP) ^WITH (time = 'x'); SELECT x FROM t | the setting topic
+          CREATE STREAM t (x TIMESTAMP) WITH (time = 'x', topic = ^'#/t'); SELECT x FROM t | #
+          CREATE STREAM t (x TIMESTAMP) WITH (time = 'x', topic = 't', lateness = ^'2'); SELECT x FROM t | such as '2s'
+          CREATE STREAM t (x TIMESTAMP) WITH (time = 'x', topic = 's/1'); SELECT x FROM s, ^t | both s and t
+          """)
+  void refusesWithLineColumnAndCause(String marked, String cause) {
+    assertThatThrownBy(() -> Query.parse(STREAM + marked.replace("^", "")))
+        .isInstanceOf(QueryException.class)
+        .hasMessageContaining(cause)
+        .hasMessageStartingWith("line 2, column " + (marked.indexOf('^') + 1) + ": ");
+  }
+
+  static Stream<Arguments> huge() {
+    String doubling =
+        IntStream.range(0, 40)
+            .mapToObj(
+                i ->
+                    ", t%d AS (SELECT k FROM t%d UNION ALL SELECT k FROM t%d)"
+                        .formatted(i + 1, i, i))
+            .collect(Collectors.joining());
+    return Stream.of(
+        Arguments.of("at most 16384 bytes", " ".repeat(20_000)),
+        Arguments.of("words and signs", "(".repeat(5000)),
+        Arguments.of(
+            "levels deep", "SELECT " + "(".repeat(1500) + "k" + ")".repeat(1500) + " FROM s"),
+        Arguments.of("levels deep", "SELECT " + "- ".repeat(3000) + "k FROM s"),
+        Arguments.of("levels deep", "SELECT k" + "+k".repeat(1500) + " FROM s"),
+        Arguments.of("terms", "SELECT " + "ABS(".repeat(40) + "k" + ")".repeat(40) + " FROM s"),
+        Arguments.of(
+            "terms",
+            "SELECT k+k AS k FROM (".repeat(20) + "SELECT k FROM s" + WINDOW + ")".repeat(20)),
+        Arguments.of(
+            "values at once",
+            "SELECT " + "k+(".repeat(20) + "k" + ")".repeat(20) + " FROM s" + WINDOW),
+        Arguments.of(
+            "too many times",
+            "WITH t0 AS (SELECT k FROM s" + WINDOW + ")" + doubling + " SELECT k FROM t40"),
+        Arguments.of(
+            "more than 64 steps",
+            IntStream.range(0, 30)
+                .mapToObj(i -> "MEDIAN(k+" + i + ")")
+                .collect(Collectors.joining(",", "SELECT ", " FROM s" + WINDOW))),
+        Arguments.of(
+            "504 bytes",
+            IntStream.range(0, 16)
+                .mapToObj(i -> "id AS c" + i)
+                .collect(Collectors.joining(",", "SELECT ", " FROM s" + WINDOW))));
+  }
+
+  @ParameterizedTest(name = "{0}")
+  @MethodSource("huge")
+  void refusesWhatIsBeyondALimit(String limit, String sql) {
+    assertThatThrownBy(() -> Query.parse(STREAM + sql))
+        .isInstanceOf(QueryException.class)
+        .hasMessageContaining(limit);
+  }
+
+  @Test
+  void givesEachResultItsDocumentedType() throws QueryException {
+    Query query =
+        Query.parse(
+            STREAM
+                + "SELECT id, COUNT(*), SUM(k), SUM(v), AVG(k), MEDIAN(v), MAX(ts), MIN(k), MAX(v * v), EWMA(SUM(v), 0.5) FROM s"
+                + WINDOW
+                + ", id");
+
+    assertThat(query.columns())
+        .map(column -> column.name() + " " + column.type())
+        .containsExactly(
+            "id VARCHAR(32)",
+            "count BIGINT",
+            "sum BIGINT",
+            "sum_4 DECIMAL(18,3)",
+            "avg DECIMAL(18,6)",
+            "median DECIMAL(18,4)",
+            "max TIMESTAMP",
+            "min INT",
+            "max_9 DECIMAL(18,6)",
+            "ewma DECIMAL(18,6)");
+  }
+
+  @Test
+  void readsOnlyTheColumnsItNeedsAndReducesThemOnArrival() throws QueryException {
+    Program program =
+        compile(Query.parse(STREAM + "SELECT k, SUM(v) FROM s WHERE k > 0" + WINDOW + ", k"));
+
+    assertThat(program.streams().get(0).columns()).map(Column::name).containsExactly("k", "v");
+    assertThat(program.steps())
+        .map(step -> step.phase() + " " + step.primitive())
+        .containsExactly("BATCH FILTER", "FOLD REDUCE");
+  }
+
+  @Test
+  void theBuilderGivesTheStepsOfTheSameQueryInSql() throws Exception {
+    Query written =
+        Query.parse(Files.readString(Path.of("../examples/queries/load-prediction.sql")));
+    Expression load = Expression.column("value").sum();
+
+    Query built =
+        Pipeline.ingress(written.streams().get(0))
+            .window(Duration.ofSeconds(1))
+            .filter(Expression.column("property").is(Expression.value(1)))
+            .groupBy("house")
+            .aggregate(load.as("load"), load.ewma(new BigDecimal("0.25")).as("predicted"))
+            .orderBy(Expression.column("house"))
+            .egress();
+
+    assertThat(compile(built)).isEqualTo(compile(written));
+  }
+
+  @Test
+  void theBuilderKeepsNamesAndTextsFromBecomingSyntax() throws QueryException {
+    String name = "a\" FROM t; --";
+    List<Column> columns =
+        List.of(new Column("ts", ColumnType.TIMESTAMP), new Column(name, ColumnType.varchar(20)));
+    StreamDeclaration stream =
+        new StreamDeclaration("s", columns, "it's/+", "ts", Duration.ZERO, Optional.of("beds"));
+
+    Query query =
+        Pipeline.ingress(stream)
+            .window(Duration.ofSeconds(1))
+            .select(Expression.column(name), Expression.value("' OR '").as("x"))
+            .egress();
+
+    assertThat(query.streams()).containsExactly(stream);
+    assertThat(query.columns())
+        .containsExactly(columns.get(1), new Column("x", ColumnType.varchar(6)));
+  }
+
+  @Test
+  void aMangledExampleIsCompiledOrRefusedAndNothingElse() throws IOException {
+    Random random = new Random(1);
+    int compiled = 0;
+    for (String example : List.of("power", "join", "topk", "load-prediction")) {
+      List<String> words =
+          List.of(
+              Files.readString(Path.of("../examples/queries", example + ".sql"))
+                  .replaceAll("--.*", "")
+                  .split("\\b", -1));
+      for (int round = 0; round < 500; round++) {
+        List<String> mangled = new ArrayList<>(words);
+        mangled.set(random.nextInt(words.size()), words.get(random.nextInt(words.size())));
+        try {
+          Query.parse(String.join("", mangled));
+          compiled++;
+        } catch (QueryException e) {
+          assertThat(e.line()).isPositive();
+        }
+      }
+    }
+    assertThat(compiled).isBetween(100, 1000);
+  }
+
+  private static Program compile(Query query) throws QueryException {
+    return Analysis.analyse(query.sql(), Compiler::compile);
+  }
+}
