@@ -15,11 +15,13 @@ import dev.propolis.query.internal.manifest.Manifest;
 import dev.propolis.query.internal.manifest.Windowing;
 import dev.propolis.query.internal.replay.Journal;
 import dev.propolis.query.internal.replay.Memberships;
+import dev.propolis.query.internal.replay.Replay;
 import dev.propolis.query.internal.replay.Run;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
@@ -164,6 +166,7 @@ public final class ResultVerifier {
     if (last != null && last.run().equals(message.run()) && message.index() <= last.index()) {
       return List.of();
     }
+    Run before = isFollowing() ? run : null;
     Optional<Run.Verified> verified = follow(message, copy);
     // What was queued for a consumer while it was down is old through no fault of the broker.
     if (clock != null && !(resumed && message.sentAt().isBefore(started))) {
@@ -178,7 +181,10 @@ public final class ResultVerifier {
                 + " ms after it was sent, by this machine's clock");
       }
     }
-    return verified.map(this::deliver).orElse(List.of());
+    if (verified.isPresent()) {
+      return deliver(verified.get());
+    }
+    return run != null && isFollowing() && !run.equals(before) ? missed(run.replay()) : List.of();
   }
 
   /** Refuses a query that has been silent for too long, or whose next window is too far behind. */
@@ -214,6 +220,16 @@ public final class ResultVerifier {
               + Instant.ofEpochMilli(windows.start(run.replay().pending()))
               + run.replay().awaited());
     }
+  }
+
+  /** Whether it has met the start of a run or a checkpoint, and so can verify what follows. */
+  public synchronized boolean isFollowing() {
+    return run != null && run.replay().firstWindow().isPresent();
+  }
+
+  /** Whether all sources have ended, so that this run of the TA gives no further result. */
+  public synchronized boolean hasEnded() {
+    return run != null && run.replay().pending() > manifest.program().windows().last();
   }
 
   /** Returns how many audit records it has replayed. */
@@ -330,19 +346,30 @@ public final class ResultVerifier {
 
   /** A new run reports the windows of earlier ones again, which are not given twice. */
   private List<WindowResult> deliver(Run.Verified verified) {
+    List<WindowResult> results = new ArrayList<>(missingBefore(verified.heading().first()));
     long first = Math.max(nextWindow, verified.heading().first());
-    long lastWindow = verified.heading().last();
-    if (first > lastWindow) {
-      return List.of();
+    if (first <= verified.heading().last()) {
+      results.add(give(first, verified.heading().last(), verified));
     }
+    return results;
+  }
+
+  /** Says at once what lies before a checkpoint, since no later result need ever come. */
+  private List<WindowResult> missed(Replay replay) {
+    return missingBefore(Math.max(replay.firstWindow().orElseThrow(), replay.pending()));
+  }
+
+  private List<WindowResult> missingBefore(long window) {
+    return nextWindow < 0 || window <= nextWindow
+        ? List.of()
+        : List.of(give(nextWindow, window - 1, null));
+  }
+
+  private WindowResult give(long first, long lastWindow, Run.@Nullable Verified verified) {
     WindowResult result = new WindowResult(manifest, first, lastWindow, verified);
-    List<WindowResult> results =
-        nextWindow < 0 || first == nextWindow
-            ? List.of(result)
-            : List.of(new WindowResult(manifest, nextWindow, first - 1, null), result);
     // Sources that have ended in this run can send again in the next.
     nextWindow = result.isLast() ? first : lastWindow + 1;
-    return results;
+    return result;
   }
 
   private static ViolationException forged(Exception cause) {

@@ -34,6 +34,7 @@ import java.util.Queue;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -50,17 +51,20 @@ final class RunCommand implements Callable<Integer> {
   // The host is the user, whose pager may hold the run up for as long as it likes.
   private static final Duration ANY_DELAY = Duration.ofDays(365);
 
-  @Parameters(paramLabel = "QUERY.sql")
+  @Parameters(index = "0", paramLabel = "QUERY.sql")
   Path queryFile;
 
   @Option(
       names = "--input",
       required = true,
-      arity = "1..*",
       paramLabel = "STREAM=FILE",
       description =
           "A source of that stream: CSV, text or JSON Lines, or - for stdin. Can be repeated.")
   List<String> inputs;
+
+  /** Lets one --input be followed by several. */
+  @Parameters(index = "1..*", hidden = true)
+  List<String> furtherInputs = new ArrayList<>();
 
   @Mixin InputOptions inputOptions;
 
@@ -127,7 +131,7 @@ final class RunCommand implements Callable<Integer> {
 
   private List<QueryFile.Input> inputs(Query query) throws CommandException {
     List<QueryFile.Input> all = new ArrayList<>();
-    for (String argument : inputs) {
+    for (String argument : Stream.concat(inputs.stream(), furtherInputs.stream()).toList()) {
       all.add(QueryFile.input(query, argument));
     }
     for (StreamDeclaration stream : query.streams()) {

@@ -28,6 +28,7 @@ final class Watch {
   private final @Nullable Path state;
   private final CompletableFuture<Integer> status;
   private long wanted;
+  private boolean following;
 
   Watch(
       String name,
@@ -97,12 +98,16 @@ final class Watch {
       // After the memberships that it made the verifier fetch, and also as evidence of a violation.
       log.add(SavedLog.MESSAGE, payload);
     }
+    if (!following && verifier.isFollowing()) {
+      following = true;
+      Notices.say("verifying from here on");
+    }
     for (WindowResult result : results) {
       wanted -= Math.min(1, printer.print(result));
-      if (result.isLast()) {
-        Notices.say("all sources have ended");
-        wanted = 0;
-      }
+    }
+    if (verifier.hasEnded() && wanted > 0) {
+      Notices.say("all sources have ended");
+      wanted = 0;
     }
     if (state != null) {
       PrivateFiles.write(state, verifier.state());

@@ -42,7 +42,7 @@ public final class Memberships {
   Membership get(long version) throws ViolationException {
     int wanted = (int) Math.min(version, Integer.MAX_VALUE);
     if (wanted > 0 && !versions.containsKey(wanted)) {
-      fetch(wanted - 1);
+      fetch(versions.isEmpty() ? Math.max(0, wanted - 1 - OLDER_KEPT) : wanted - 1);
     }
     Membership membership = versions.get(wanted);
     if (membership == null) {

@@ -1,5 +1,9 @@
 package dev.propolis.cli.internal.stream.input;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.propolis.cli.internal.CommandException;
 import dev.propolis.protocol.stream.Column;
 import dev.propolis.protocol.stream.ColumnType;
@@ -19,10 +23,6 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import picocli.CommandLine;
 
 class EventFileTest {
@@ -32,8 +32,14 @@ class EventFileTest {
   private static final StreamDeclaration STREAM =
       new StreamDeclaration(
           "s",
-          List.of(new Column("ts", ColumnType.TIMESTAMP), new Column("bed", ColumnType.varchar(4)), new Column("value", ColumnType.decimal(7, 3))),
-          "s", "ts", Duration.ZERO, Optional.empty());
+          List.of(
+              new Column("ts", ColumnType.TIMESTAMP),
+              new Column("bed", ColumnType.varchar(4)),
+              new Column("value", ColumnType.decimal(7, 3))),
+          "s",
+          "ts",
+          Duration.ZERO,
+          Optional.empty());
 
   @TempDir Path folder;
   private final List<String> notices = new ArrayList<>();
@@ -74,7 +80,8 @@ class EventFileTest {
   @Test
   void readsUtf16ByItsMarkAndRefusesOtherEncodings() throws Exception {
     assertThat(read(("\uFEFF" + CLEAN).getBytes(StandardCharsets.UTF_16LE))).isEqualTo(EVENTS);
-    assertThatThrownBy(() -> read(CLEAN.replace("a 1", "ä").getBytes(StandardCharsets.ISO_8859_1))).hasMessageContaining("line 2", "UTF-8");
+    assertThatThrownBy(() -> read(CLEAN.replace("a 1", "ä").getBytes(StandardCharsets.ISO_8859_1)))
+        .hasMessageContaining("line 2", "UTF-8");
   }
 
   @ParameterizedTest
@@ -110,32 +117,51 @@ class EventFileTest {
     assertThatThrownBy(() -> read(CLEAN.replace(clean, changed).getBytes(UTF_8)))
         .isInstanceOf(CommandException.class)
         .hasMessageContaining(message)
-        .satisfies(failure -> assertThat(failure.getMessage().replace(folder.toString(), "")).doesNotContain("36"));
+        .satisfies(
+            failure ->
+                assertThat(failure.getMessage().replace(folder.toString(), ""))
+                    .doesNotContain("36"));
   }
 
   @Test
   void takesOptionsForWhatAFileLeavesOpen() throws Exception {
     byte[] text = "Zeit;Bett;Wert\n14.11.2023 23:13:20;a 1;36,500\n".getBytes(UTF_8);
 
-    assertThat(read(text, "--skip-lines=1", "--decimal-comma", "--time-format=dd.MM.yyyy HH:mm:ss", "--time-zone=Europe/Berlin")).containsExactly(EVENTS.get(0));
-    assertThat(read("1700000000000000,a 1,36.5".getBytes(UTF_8), "--time-unit=US")).containsExactly(EVENTS.get(0));
+    assertThat(
+            read(
+                text,
+                "--skip-lines=1",
+                "--decimal-comma",
+                "--time-format=dd.MM.yyyy HH:mm:ss",
+                "--time-zone=Europe/Berlin"))
+        .containsExactly(EVENTS.get(0));
+    assertThat(read("1700000000000000,a 1,36.5".getBytes(UTF_8), "--time-unit=US"))
+        .containsExactly(EVENTS.get(0));
   }
 
   @Test
   void saysWhichLinesItLeavesOut() throws Exception {
-    assertThat(read(("Title\n" + CLEAN + "x,y,z\n").getBytes(UTF_8), "--skip-bad-rows")).isEqualTo(EVENTS);
-    assertThat(String.join("\n", notices)).contains("line 1 is before the table", "line 5: column ts", "bad rows skipped: 1");
+    assertThat(read(("Title\n" + CLEAN + "x,y,z\n").getBytes(UTF_8), "--skip-bad-rows"))
+        .isEqualTo(EVENTS);
+    assertThat(String.join("\n", notices))
+        .contains("line 1 is before the table", "line 5: column ts", "bad rows skipped: 1");
   }
 
   @Test
   void refusesALineWithoutEnd() {
-    assertThatThrownBy(() -> read((CLEAN + "1".repeat(70_000)).getBytes(UTF_8))).hasMessageContaining("line 4 is longer than 65536");
+    assertThatThrownBy(() -> read((CLEAN + "1".repeat(70_000)).getBytes(UTF_8)))
+        .hasMessageContaining("line 4 is longer than 65536");
   }
 
-  private List<String> read(byte[] content, String... options) throws IOException, CommandException {
+  private List<String> read(byte[] content, String... options)
+      throws IOException, CommandException {
     List<String> events = new ArrayList<>();
     try (EventFile file =
-        EventFile.open(Files.write(folder.resolve("in"), content), STREAM, CommandLine.populateCommand(new InputOptions(), options), notices::add)) {
+        EventFile.open(
+            Files.write(folder.resolve("in"), content),
+            STREAM,
+            CommandLine.populateCommand(new InputOptions(), options),
+            notices::add)) {
       for (Object[] event = file.next(); event != null; event = file.next()) {
         events.add(Arrays.toString(event));
       }

@@ -1,0 +1,157 @@
+package dev.propolis.it.query;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertIterableEquals;
+
+import dev.propolis.query.Query;
+import dev.propolis.query.StreamDeclaration;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.math.RoundingMode;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+
+/**
+ * DuckDB's answer to a query. It runs the query's own text once for each window, on views that hold
+ * that window's events from the tables {@code all_STREAM}.
+ */
+final class DuckDb implements AutoCloseable {
+  /** DuckDB has no EWMA. This one rounds as ours does, for sums that are not negative. */
+  private static final String LOAD_PREDICTION =
+      """
+      SELECT w, house, load,
+        list_reduce(list((load * 1000000)::BIGINT) OVER (PARTITION BY house ORDER BY w),
+                    lambda average, x: (x + 3 * average + 2) // 4) * 0.000001
+      FROM (SELECT date_trunc('second', ts) AS w, house, SUM(value) AS load
+            FROM all_plugs WHERE property = 1 GROUP BY ALL)
+      ORDER BY w, house
+      """;
+
+  private static final String WINDOW = "\\w+WINDOW\\([^)]*\\)";
+
+  private final Connection connection = DriverManager.getConnection("jdbc:duckdb:");
+
+  DuckDb() throws SQLException {
+    execute("SET threads = 1; SET autoinstall_known_extensions = false");
+  }
+
+  void execute(String sql) throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      statement.execute(sql);
+    }
+  }
+
+  /** {@code rows} is a query that gives the stream's columns in their order. */
+  void load(StreamDeclaration stream, String rows) throws SQLException {
+    String columns =
+        stream.columns().stream()
+            .map(column -> column.name() + " " + column.type())
+            .collect(Collectors.joining(", "));
+    execute(
+        "CREATE OR REPLACE TABLE all_%1$s (%2$s); INSERT INTO all_%1$s %3$s"
+            .formatted(stream.name(), columns, rows));
+  }
+
+  List<List<Object>> answer(Query query) throws SQLException {
+    if (query.sql().contains("EWMA")) {
+      return rows(LOAD_PREDICTION);
+    }
+    long size = query.windowSize().toMillis();
+    long hop = query.windowHop().toMillis();
+    SortedSet<Long> starts = new TreeSet<>();
+    for (StreamDeclaration stream : query.streams()) {
+      String time = "epoch_ms(" + stream.timeColumn() + ")";
+      execute(
+          "CREATE OR REPLACE VIEW %1$s AS FROM all_%1$s WHERE %2$s - getvariable('start') BETWEEN 0 AND %3$d"
+              .formatted(stream.name(), time, size - 1));
+      rows("SELECT DISTINCT (%1$s // %2$d - back) * %2$d AS s FROM all_%3$s, range(64) r(back) WHERE %1$s < s + %4$d"
+              .formatted(time, hop, stream.name(), size))
+          .forEach(row -> starts.add((Long) row.get(0)));
+    }
+    String select =
+        query
+            .sql()
+            .replaceAll("--.*", "")
+            .replaceAll("(?s)CREATE STREAM.*?;", "")
+            .replaceAll(", " + WINDOW, "")
+            .replaceAll("GROUP BY " + WINDOW, "");
+    List<List<Object>> all = new ArrayList<>();
+    for (long start : starts) {
+      execute("SET VARIABLE start = " + start + "::BIGINT");
+      for (List<Object> row : rows(select)) {
+        row.add(0, Instant.ofEpochMilli(start));
+        all.add(row);
+      }
+    }
+    return all;
+  }
+
+  List<List<Object>> rows(String sql) throws SQLException {
+    List<List<Object>> rows = new ArrayList<>();
+    try (Statement statement = connection.createStatement();
+        ResultSet result = statement.executeQuery(sql)) {
+      int width = result.getMetaData().getColumnCount();
+      while (result.next()) {
+        List<Object> row = new ArrayList<>();
+        for (int i = 1; i <= width; i++) {
+          boolean time = result.getMetaData().getColumnTypeName(i).startsWith("TIMESTAMP");
+          row.add(
+              time
+                  ? result.getObject(i, LocalDateTime.class).toInstant(ZoneOffset.UTC)
+                  : result.getObject(i));
+        }
+        rows.add(row);
+      }
+    }
+    return rows;
+  }
+
+  /**
+   * Requires the same lines of CSV, and in the same order if the query has one. Where DuckDB gives
+   * a double, it is rounded to our scale; an exact number must be equal.
+   */
+  void assertAgrees(Query query, List<String> ours) throws SQLException {
+    List<String> theirs = new ArrayList<>();
+    for (List<Object> row : answer(query)) {
+      for (int i = 1; i < row.size(); i++) {
+        if (row.get(i) instanceof Number number) {
+          RoundingMode rounding =
+              number instanceof Double ? RoundingMode.HALF_UP : RoundingMode.UNNECESSARY;
+          BigDecimal value = new BigDecimal(number.toString());
+          value = number instanceof Double ? value.round(new MathContext(14)) : value;
+          row.set(i, value.setScale(query.columns().get(i - 1).type().scale(), rounding));
+        }
+      }
+      theirs.add(line(row));
+    }
+    boolean ordered = query.sql().matches("(?s).*ORDER BY [^()]*");
+    assertThat(theirs).isNotEmpty();
+    assertIterableEquals(
+        ordered ? theirs : theirs.stream().sorted().toList(),
+        ordered ? ours : ours.stream().sorted().toList());
+  }
+
+  static String line(List<Object> values) {
+    return values.stream()
+        .map(
+            value ->
+                value instanceof BigDecimal number ? number.toPlainString() : String.valueOf(value))
+        .collect(Collectors.joining(","));
+  }
+
+  @Override
+  public void close() throws SQLException {
+    connection.close();
+  }
+}
