@@ -134,6 +134,7 @@ public final class Run implements AutoCloseable {
         relieved |= worker.relieve(patient);
       }
     }
+    boolean wasPatient = patient;
     if (closed || (patient && stuck.isEmpty())) {
       waitingSince = System.nanoTime();
       patient = true;
@@ -146,6 +147,7 @@ public final class Run implements AutoCloseable {
     }
     return closed
         || relieved
+        || patient != wasPatient
         || workers.stream().anyMatch(worker -> worker.hasWork() && !stuck.contains(worker));
   }
 

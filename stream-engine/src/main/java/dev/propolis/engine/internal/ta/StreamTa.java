@@ -25,6 +25,7 @@ public final class StreamTa implements AutoCloseable {
   public static final int DEFAULT_BUFFER_BYTES = 512 << 10;
 
   private static final int VERSION = 1;
+  private static final int OUT_OF_MEMORY = 0xFFFF000C;
   private static final int REQUEST_HEADER_SIZE = 3;
 
   private final TeeSession session;
@@ -45,7 +46,11 @@ public final class StreamTa implements AutoCloseable {
     try {
       return new StreamTa(tee.openSession(TA_UUID, root.toByteArray(), bufferBytes), bufferBytes);
     } catch (TeeException e) {
-      throw new EngineException("the stream TA does not open: " + e.getMessage(), e);
+      throw new EngineException(
+          e.code() == OUT_OF_MEMORY
+              ? "the TEE has no memory for another instance of the stream TA, of which each worker of each query takes one"
+              : "the stream TA does not open: " + e.getMessage(),
+          e);
     }
   }
 
