@@ -13,5 +13,7 @@
   </broker>
 %s  <tee>
     <back-end>%s</back-end>
+    <!-- Lets the simulator hold more than one query. OP-TEE ignores it. -->
+    <simulator-heap-mib>2</simulator-heap-mib>
   </tee>
 </propolis>

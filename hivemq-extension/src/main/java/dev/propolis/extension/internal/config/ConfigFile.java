@@ -99,6 +99,7 @@ public final class ConfigFile {
         optional("instances").map(Integer::parseInt).orElse(2),
         optional("cached-keys").map(Integer::parseInt).orElse(RelayBatch.MAX_CACHED_KEYS),
         optional("store-keys").map(text -> text.equals("true")).orElse(true),
+        optional("simulator-heap-mib").map(mib -> Long.parseLong(mib) << 20).orElse(0L),
         EngineSettings.DEFAULT
             .withWorkers(optional("query-workers").map(Integer::parseInt).orElse(1))
             .withArenaBytes(

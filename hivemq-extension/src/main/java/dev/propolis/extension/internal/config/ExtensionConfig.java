@@ -44,6 +44,7 @@ public record ExtensionConfig(
    *
    * @param cachedKeys for each instance
    * @param storesKeys whether keys beyond the cache go to secure storage
+   * @param simulatorHeapBytes for each instance; 0 leaves the simulator with OP-TEE's limits
    * @param queries how the stream TA runs each query
    */
   public record Tee(
@@ -52,6 +53,7 @@ public record ExtensionConfig(
       int instances,
       int cachedKeys,
       boolean storesKeys,
+      long simulatorHeapBytes,
       EngineSettings queries) {}
 
   @Override

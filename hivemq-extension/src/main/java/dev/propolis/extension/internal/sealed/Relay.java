@@ -95,7 +95,10 @@ public final class Relay implements AutoCloseable {
       }
       LOG.warn(
           "Propolis uses the TEE SIMULATOR. It gives no hardware protection: this host can read sealed topics");
-      return TeeContext.simulator(nativeDir, state.resolve("simulator"));
+      Path device = state.resolve("simulator");
+      return config.simulatorHeapBytes() == 0
+          ? TeeContext.simulator(nativeDir, device)
+          : TeeContext.simulator(nativeDir, device, config.simulatorHeapBytes());
     } catch (TeeException e) {
       throw new StartException("the TEE is not available: " + e.getMessage());
     }

@@ -46,7 +46,8 @@ class ConfigFileTest {
     assertThat(config.bindClientId()).isTrue();
     assertThat(config.tee())
         .isEqualTo(
-            new ExtensionConfig.Tee(false, "libteec.so.2", 2, 256, true, EngineSettings.DEFAULT));
+            new ExtensionConfig.Tee(
+                false, "libteec.so.2", 2, 256, true, 0, EngineSettings.DEFAULT));
     assertThat(config.toString()).doesNotContain(SECRET, TOKEN_KEY);
   }
 
