@@ -46,6 +46,11 @@
       <artifactId>propolis-client</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.propolis</groupId>
+      <artifactId>propolis-stream-engine</artifactId>
+      <scope>test</scope>
+    </dependency>
     <!-- Orders the build: the tests run the command through the launcher. -->
     <dependency>
       <groupId>dev.propolis</groupId>

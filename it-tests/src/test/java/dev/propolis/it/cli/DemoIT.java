@@ -22,6 +22,7 @@ class DemoIT {
       assertThat(report)
           .contains(
               "as the broker sees it",
+              "signed audit records, and match the recording",
               "as the subscriber sees it",
               "refuses the subscription (0x87",
               "refuses the connection (0x87");

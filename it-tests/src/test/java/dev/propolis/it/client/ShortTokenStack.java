@@ -12,8 +12,8 @@ import java.util.Map;
  * Gives tests one stack whose tokens last seconds, whose secrets expire, and which seals {@code
  * sealed/#}.
  */
-final class ShortTokenStack extends SharedStack {
-  static final Duration LIFETIME = Duration.ofSeconds(7);
+public final class ShortTokenStack extends SharedStack {
+  public static final Duration LIFETIME = Duration.ofSeconds(7);
 
   @Override
   protected TestStack start(Path dir) throws IOException, ParseException {

@@ -2,12 +2,14 @@ package dev.propolis.it.sealed;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.propolis.it.stream.TopKThroughBroker;
 import dev.propolis.it.support.TestStack;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -22,6 +24,12 @@ class HostileBrokerOnOpteeIT extends HostileBrokerChecks {
     stack = new TestStack(dir, "--tee", "qemu");
     stack.seal("sealed/#");
     addClients();
+  }
+
+  /** It is here because a guest with a broker takes a minute to boot. */
+  @Test
+  void queryRunsThroughTheBroker() throws Exception {
+    TopKThroughBroker.check(stack);
   }
 
   @AfterAll

@@ -1,0 +1,224 @@
+package dev.propolis.it.stream;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.propolis.engine.EngineSettings;
+import dev.propolis.engine.LocalRun;
+import dev.propolis.engine.StreamIdentity;
+import dev.propolis.engine.ThrowawayRoot;
+import dev.propolis.it.support.Program;
+import dev.propolis.protocol.internal.stream.BatchWriter;
+import dev.propolis.query.Query;
+import dev.propolis.query.ResultVerifier;
+import dev.propolis.query.WindowResult;
+import dev.propolis.query.internal.manifest.Deployment;
+import dev.propolis.query.internal.manifest.Manifest;
+import dev.propolis.query.internal.manifest.Membership;
+import dev.propolis.tee.TeeContext;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** How the control plane schedules, on the simulator. Every run passes the verifier. */
+class EngineIT {
+  private static final String TOPIC = "in/readings";
+  private static final EngineSettings PATIENT =
+      EngineSettings.DEFAULT.withPatience(Program.PATIENCE);
+
+  @AutoClose private static TeeContext tee;
+
+  private final ThrowawayRoot root = new ThrowawayRoot();
+  private final List<byte[]> memberships = new CopyOnWriteArrayList<>();
+  private final Queue<byte[]> output = new ConcurrentLinkedQueue<>();
+  private final Map<String, BatchWriter> writers = new HashMap<>();
+  private final List<WindowResult> results = new ArrayList<>();
+  private Membership membership;
+  private ResultVerifier verifier;
+  private LocalRun run;
+
+  @BeforeAll
+  static void startTheSimulator(@TempDir Path dir) throws Exception {
+    tee =
+        TeeContext.simulator(
+            Program.ROOT.resolve("cli/target/dist/extension/propolis/native"), dir, 1 << 20);
+  }
+
+  @AfterEach
+  void stop() {
+    run.close();
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 3})
+  void twoThousandSourcesJoinLeaveAndFallSilent(int workers) throws Exception {
+    List<String> first = names(0, 2000);
+    start(Readings.COUNT, first, 1000, PATIENT.withWorkers(workers).withArenaBytes(1 << 20));
+    sendAll(first, 0, 1, 1000);
+    Readings.assertCounted(resultAt(0), 2000, List.of());
+
+    sendAll(names(200, 2000), 1000, 1, 2000);
+    sendAll(names(200, 2000), 2000, 1, 3000);
+    Readings.assertCounted(resultAt(1000), 1800, names(0, 200));
+
+    List<String> next = Stream.concat(names(0, 1500).stream(), names(2000, 2600).stream()).toList();
+    membership = membership.next(3000, List.of(next), Instant.now());
+    memberships.add(membership.sign(root.signer()));
+    run.changeMembership(memberships.get(1));
+    sendAll(names(0, 200), 2000, 1, 3000);
+    sendAll(next, 3000, 1, 4000);
+    Readings.assertCounted(resultAt(2000), 2000, List.of());
+    Readings.assertCounted(resultAt(3000), 2100, List.of());
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2})
+  void sourceThatIsFarAheadWaitsInsteadOfFillingTheArena(int workers) throws Exception {
+    start(Readings.MEDIAN, names(0, 2), 0, PATIENT.withWorkers(workers).withArenaBytes(512 << 10));
+
+    // Each source's windows together need five times the arena.
+    for (String source : names(0, 2)) {
+      for (long time = 0; time < 160_000; time += 1000) {
+        send(source, time, 1000, time + 1000);
+      }
+    }
+
+    resultAt(159_000);
+    assertThat(results).hasSize(160).allSatisfy(result -> assertThat(result.rows()).hasSize(1));
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2})
+  void batchesMaySpanMoreWindowsThanCanBeOpen(int workers) throws Exception {
+    start(Readings.COUNT, names(0, 2), 0, PATIENT.withWorkers(workers).withArenaBytes(2 << 20));
+
+    for (String source : names(0, 2)) {
+      sendOneEventInEachWindow(source, 1100);
+    }
+
+    resultAt(1_099_000);
+    assertThat(results)
+        .hasSize(1100)
+        .allSatisfy(result -> Readings.assertCounted(result, 2, List.of()));
+  }
+
+  @Test
+  void sourceThatStaysSilentCostsTheOthersBatchesAndDoesNotHoldThemUp() throws Exception {
+    start(Readings.COUNT, names(0, 2), 0, EngineSettings.DEFAULT.withPatience(Duration.ZERO));
+    sendOneEventInEachWindow("s0", 1100);
+    send("s0", 1_100_000, 1, 1_101_000);
+    run.drain();
+
+    send("s1", 0, 0, 1_102_000);
+    run.drain();
+    send("s0", 1_101_000, 1, 1_102_000);
+
+    Readings.assertCounted(resultAt(1_099_000), 1, List.of());
+    assertThat(resultAt(1_100_000).status()).isEqualTo(WindowResult.Status.INCOMPLETE);
+    Readings.assertCounted(resultAt(1_101_000), 1, List.of());
+  }
+
+  @Test
+  void sourceThatHasEndedDoesNotShutTheOthersOutForEver() throws Exception {
+    start(Readings.COUNT, names(0, 2), 1, PATIENT);
+    send("s0", 0, 1, 0);
+    run.send("s0", TOPIC, writers.get("s0").finish());
+    Readings.assertCounted(resultAt(0), 1, List.of("s1"));
+
+    send("s1", 5000, 3, 6000);
+
+    Readings.assertCounted(resultAt(5000), 3, List.of());
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2})
+  void onlyTheWindowThatDoesNotFitIsGivenUp(int workers) throws Exception {
+    start(Readings.MEDIAN, names(0, 2), 0, PATIENT.withWorkers(workers).withArenaBytes(256 << 10));
+
+    for (int batch = 0; batch < 12; batch++) {
+      sendAll(names(0, 2), 0, 1000, 0);
+    }
+    sendAll(names(0, 2), 1000, 5, 2000);
+
+    assertThat(resultAt(0).status()).isEqualTo(WindowResult.Status.TOO_LARGE);
+    assertThat(resultAt(1000).rows()).hasSize(1);
+  }
+
+  private static List<String> names(int from, int to) {
+    return IntStream.range(from, to).mapToObj(number -> "s" + number).toList();
+  }
+
+  private void start(String select, List<String> sources, int minimum, EngineSettings settings)
+      throws Exception {
+    StreamIdentity identity = StreamIdentity.create(tee, root.rootKey());
+    byte[] manifest =
+        Manifest.sign(
+            root.signer(),
+            Query.parse(Readings.sql(TOPIC, select)),
+            new Deployment(
+                "q",
+                ThrowawayRoot.AUDIENCE,
+                identity.publicKey(),
+                "out",
+                minimum,
+                Duration.ofSeconds(minimum > 0 ? 1 : 0)),
+            Instant.now());
+    membership = Membership.first(Manifest.read(manifest), 0, List.of(sources), Instant.now());
+    memberships.add(membership.sign(root.signer()));
+    verifier =
+        ResultVerifier.builder(
+                root.rootKey().toByteArray(),
+                manifest,
+                after -> memberships.stream().skip(after).toList())
+            .build();
+    run = LocalRun.start(tee, root, identity, manifest, memberships.get(0), settings, output::add);
+  }
+
+  private void sendOneEventInEachWindow(String source, int windows) throws Exception {
+    for (int window = 0; window < windows; window++) {
+      writerOf(source).add(window * 1000L, 0, 1);
+    }
+    send(source, 0, 0, windows * 1000L);
+  }
+
+  private void sendAll(List<String> sources, long time, int events, long watermark)
+      throws Exception {
+    for (String source : sources) {
+      send(source, time, events, watermark);
+    }
+  }
+
+  private void send(String source, long time, int events, long watermark) throws Exception {
+    run.send(source, TOPIC, Readings.batch(writerOf(source), time, events, watermark));
+  }
+
+  private BatchWriter writerOf(String source) {
+    return writers.computeIfAbsent(source, name -> Readings.writer());
+  }
+
+  private WindowResult resultAt(long time) throws Exception {
+    run.drain();
+    while (!output.isEmpty()) {
+      results.addAll(verifier.accept(output.remove()));
+    }
+    return results.stream()
+        .filter(result -> Readings.covers(result, time))
+        .findFirst()
+        .orElseThrow(() -> new AssertionError("no result at " + time + " in " + results));
+  }
+}
