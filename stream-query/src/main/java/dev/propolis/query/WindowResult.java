@@ -118,7 +118,7 @@ public final class WindowResult {
 
   /** Returns the sources that were silent or had a gap, and whose events it therefore lacks. */
   public List<String> leftOut() {
-    return verified == null ? List.of() : verified.leftOut();
+    return verified == null ? List.of() : verified.release().leftOut();
   }
 
   /** Returns the time from the arrival of the watermark that closed it until it left the TA. */

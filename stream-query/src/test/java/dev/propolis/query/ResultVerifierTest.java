@@ -432,6 +432,23 @@ class ResultVerifierTest {
   }
 
   @Test
+  void namesASourceThatCountsBothAsLeavingAndAsJoining() throws Exception {
+    run.changeSources(0, ForgedRun.START);
+    run.changeSources(0, ForgedRun.START, "a");
+    String script =
+        LISTING.replace(
+            "25 CLOSE",
+            """
+        16 MEMBERSHIP version=2
+        17 MEMBERSHIP version=3
+        18 GAP source=1
+        18 INGRESS source=1 sequence=1 flags=1 watermark=100
+        25 CLOSE""");
+
+    assertViolation(WRONG_INPUT, "includes a twice", () -> verify(script));
+  }
+
+  @Test
   void givesTheTaTimeToLearnOfANewSourceButNoMore() throws Exception {
     run.changeSources(0, ForgedRun.START.minusMillis(900), "a", "b");
     assertThat(verify(LISTING)).hasSize(3);

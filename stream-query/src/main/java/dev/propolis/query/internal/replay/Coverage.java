@@ -1,12 +1,18 @@
 package dev.propolis.query.internal.replay;
 
 import dev.propolis.query.internal.manifest.Deployment;
+import dev.propolis.query.internal.manifest.Program;
 import dev.propolis.query.internal.manifest.Windowing;
 import dev.propolis.query.internal.replay.Source.Standing;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  * @param lastDrop when a membership last took away one of its sources
  */
 record Coverage(List<Entry> entries, long lastDrop) {
+  private static final int MAX_NAMED = 5;
+
   record Entry(Source source, Standing standing, long watermark) {
     /** Returns the watermark's arrival at that event time, if it had arrived by then. */
     @Nullable Mark reached(long eventTime) {
@@ -38,18 +46,42 @@ record Coverage(List<Entry> entries, long lastDrop) {
         workers.stream().mapToLong(Coverage::lastDrop).max().orElse(0));
   }
 
-  List<Integer> ids(Predicate<Standing> wanted) {
+  List<Source> sources(Predicate<Standing> wanted) {
     return entries.stream()
         .filter(entry -> wanted.test(entry.standing))
-        .map(entry -> entry.source.id)
-        .sorted()
+        .map(Entry::source)
+        .sorted(Comparator.comparingInt(source -> source.id))
         .toList();
+  }
+
+  /** Returns a clause that names some of the sources which hold the windows open. */
+  String awaited(Program program) {
+    List<Source> awaited = sources(standing -> standing == Standing.AWAITED);
+    return awaited.isEmpty()
+        ? ""
+        : awaited.stream()
+            .limit(MAX_NAMED)
+            .map(source -> source.name(program))
+            .collect(
+                Collectors.joining(
+                    ", ", "; it waits for ", awaited.size() > MAX_NAMED ? " and more" : ""));
+  }
+
+  /**
+   * Returns a source that is included under two ids. One that left and joined again has two, and a
+   * host that applies the memberships late could give its batches to both.
+   */
+  Optional<Source> includedTwice() {
+    Set<List<Object>> seen = new HashSet<>();
+    return sources(standing -> standing == Standing.INCLUDED).stream()
+        .filter(source -> !seen.add(List.of(source.stream, source.principal)))
+        .findFirst();
   }
 
   /** Whether too many sources are left out for the windows to have values. */
   boolean isIncomplete(int minimum) {
-    return !ids(Source::isLeftOut).isEmpty()
-        && (minimum == 0 || ids(standing -> standing == Standing.INCLUDED).size() < minimum);
+    return !sources(Source::isLeftOut).isEmpty()
+        && (minimum == 0 || sources(standing -> standing == Standing.INCLUDED).size() < minimum);
   }
 
   /** Returns the arrival that first let a window with that end close, or null if it may not. */

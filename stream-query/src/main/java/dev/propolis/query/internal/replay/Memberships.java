@@ -9,23 +9,16 @@ import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.query.ViolationException;
 import dev.propolis.query.internal.manifest.Manifest;
 import dev.propolis.query.internal.manifest.Membership;
-import dev.propolis.query.internal.manifest.Program;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.NavigableMap;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.IntFunction;
 
 /** The verified versions of a query's membership, fetched as they are needed. */
 public final class Memberships {
   private static final Duration REFRESH = Duration.ofSeconds(10);
-  // They name the sources that have left, but whose windows are still open.
-  private static final int OLDER_KEPT = 16;
 
   private final VerifyingKey root;
   private final Manifest manifest;
@@ -42,7 +35,7 @@ public final class Memberships {
   Membership get(long version) throws ViolationException {
     int wanted = (int) Math.min(version, Integer.MAX_VALUE);
     if (wanted > 0 && !versions.containsKey(wanted)) {
-      fetch(versions.isEmpty() ? Math.max(0, wanted - 1 - OLDER_KEPT) : wanted - 1);
+      fetch(wanted - 1);
     }
     Membership membership = versions.get(wanted);
     if (membership == null) {
@@ -53,25 +46,13 @@ public final class Memberships {
     return membership;
   }
 
-  /** Returns the sources' principals, with their streams if the query has several. */
-  List<String> names(List<Integer> ids) {
-    List<Program.Input> streams = manifest.program().streams();
-    Set<Integer> unnamed = new HashSet<>(ids);
-    Map<Integer, String> names = new HashMap<>();
-    for (Membership version : versions.descendingMap().values()) {
-      if (unnamed.isEmpty()) {
-        break;
-      }
-      for (Membership.Source source : version.sources()) {
-        if (unnamed.remove(source.id())) {
-          names.put(
-              source.id(),
-              source.principal()
-                  + (streams.size() > 1 ? " (" + streams.get(source.stream()).name() + ")" : ""));
-        }
-      }
-    }
-    return ids.stream().map(id -> names.getOrDefault(id, "source " + id)).toList();
+  /** Returns the sources of all versions that the server still has. */
+  List<Membership.Source> everySource() throws ViolationException {
+    fetch(0);
+    return versions.values().stream()
+        .flatMap(version -> version.sources().stream())
+        .distinct()
+        .toList();
   }
 
   /**
@@ -92,7 +73,7 @@ public final class Memberships {
                 .formatted(version, later.version(), later.issuedAt()));
       }
     }
-    versions.headMap(version - OLDER_KEPT).clear();
+    versions.headMap(version).clear();
   }
 
   private void fetch(int version) throws ViolationException {

@@ -1,6 +1,7 @@
 package dev.propolis.query.internal.replay;
 
 import static dev.propolis.query.ViolationException.Kind.WRONG_DATAFLOW;
+import static dev.propolis.query.ViolationException.Kind.WRONG_INPUT;
 import static dev.propolis.query.ViolationException.Kind.WRONG_RESULT;
 import static dev.propolis.query.ViolationException.Kind.WRONG_WINDOW;
 
@@ -9,6 +10,7 @@ import dev.propolis.query.internal.audit.AuditRecord;
 import dev.propolis.query.internal.audit.Field;
 import dev.propolis.query.internal.audit.OutputMessage.Heading;
 import dev.propolis.query.internal.manifest.Manifest;
+import dev.propolis.query.internal.manifest.Program;
 import dev.propolis.query.internal.manifest.Windowing;
 import java.time.Duration;
 import java.time.Instant;
@@ -18,6 +20,7 @@ import java.util.Optional;
 
 /** Worker 0's judgement of a run of windows, from its close to its egress. */
 final class Merge {
+  private final Program program;
   private final long first;
   private final long last;
   private final List<Closure> closures;
@@ -27,9 +30,9 @@ final class Merge {
   private boolean gathered;
 
   /** {@code closures} has worker 0's, and then that of each other worker which covers it. */
-  Merge(Manifest manifest, List<Closure> closures, AuditRecord close, Memberships names)
-      throws ViolationException {
+  Merge(Manifest manifest, List<Closure> closures, AuditRecord close) throws ViolationException {
     this.closures = closures;
+    program = manifest.program();
     first = closures.get(0).first();
     last = closures.get(0).last();
     coverage = Coverage.combine(closures.stream().map(Closure::coverage).toList());
@@ -39,7 +42,7 @@ final class Merge {
         || (last > first && coverage.trigger(windows.end(last), manifest.deployment()) == null)) {
       throw new ViolationException(
           WRONG_WINDOW,
-          "window " + last + " closes before its watermarks" + awaited(coverage, names));
+          "window " + last + " closes before its watermarks" + coverage.awaited(program));
     }
     trigger = allowed;
     status = (int) close.get(Field.STATUS);
@@ -60,16 +63,11 @@ final class Merge {
           WRONG_DATAFLOW,
           "window " + first + " must run its steps exactly if it is complete and has events");
     }
-  }
-
-  /** Returns a clause that names some of the sources which hold a window open. */
-  static String awaited(Coverage coverage, Memberships names) {
-    List<Integer> ids = coverage.ids(standing -> standing == Source.Standing.AWAITED);
-    return ids.isEmpty()
-        ? ""
-        : "; it waits for "
-            + String.join(", ", names.names(ids.stream().limit(5).toList()))
-            + (ids.size() > 5 ? " and more" : "");
+    Optional<Source> twice = gathered ? coverage.includedTwice() : Optional.empty();
+    if (twice.isPresent()) {
+      throw new ViolationException(
+          WRONG_INPUT, "window " + first + " includes " + twice.get().name(program) + " twice");
+    }
   }
 
   void fail(long window, int failure) {
@@ -88,6 +86,7 @@ final class Merge {
     // A close that covers several of worker 0's counts its late events in the first of them.
     List<Long> late =
         closures.stream().filter(each -> each.first() == first).map(Closure::late).toList();
+    List<Source> leftOut = coverage.sources(Source::isLeftOut);
     return new Release(
         new Heading(
             first,
@@ -95,7 +94,8 @@ final class Merge {
             status,
             closures.stream().mapToInt(Closure::version).min().orElseThrow(),
             Collections.min(late) < 0 ? -1 : late.stream().mapToLong(count -> count).sum(),
-            coverage.ids(Source::isLeftOut)),
+            leftOut.stream().map(source -> source.id).toList()),
+        leftOut.stream().map(source -> source.name(program)).toList(),
         gathered,
         Duration.ofMillis(egress.time() - trigger.time()),
         trigger.sentAt() == Mark.UNKNOWN

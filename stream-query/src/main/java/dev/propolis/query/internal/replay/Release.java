@@ -3,6 +3,7 @@ package dev.propolis.query.internal.replay;
 import dev.propolis.query.internal.audit.OutputMessage.Heading;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -14,4 +15,8 @@ import java.util.Optional;
  * @param triggerSentAt when the source sent that watermark
  */
 public record Release(
-    Heading heading, boolean hasRows, Duration outputDelay, Optional<Instant> triggerSentAt) {}
+    Heading heading,
+    List<String> leftOut,
+    boolean hasRows,
+    Duration outputDelay,
+    Optional<Instant> triggerSentAt) {}

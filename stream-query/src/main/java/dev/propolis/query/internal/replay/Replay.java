@@ -136,7 +136,7 @@ public final class Replay {
   /** Returns a clause that names some of the sources which hold the pending window open. */
   public String awaited() {
     Coverage coverage = pendingCoverage();
-    return coverage == null ? "" : Merge.awaited(coverage, memberships);
+    return coverage == null ? "" : coverage.awaited(manifest.program());
   }
 
   private @Nullable Coverage pendingCoverage() {
@@ -220,7 +220,7 @@ public final class Replay {
       worker.dataflow.gather(closure.first(), record.get(Field.OUTPUTS));
     }
     if (fromStart || closure.first() >= firstWindow().orElse(Long.MAX_VALUE)) {
-      merge = new Merge(manifest, covering(closure), record, memberships);
+      merge = new Merge(manifest, covering(closure), record);
     }
   }
 

@@ -15,7 +15,6 @@ import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -24,8 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Run {
   /** A result that has passed every check. */
-  public record Verified(
-      Release release, Heading heading, List<String> leftOut, ByteBuffer rows, Instant sentAt) {
+  public record Verified(Release release, Heading heading, ByteBuffer rows, Instant sentAt) {
     @Override
     public String toString() {
       return "Verified[" + heading + "]";
@@ -127,12 +125,8 @@ public final class Run {
           "its watermark was sent");
     }
     Verified verified =
-        new Verified(
-            release,
-            said,
-            memberships.names(said.leftOut()),
-            ByteBuffer.wrap(rows.toByteArray()),
-            message.sentAt());
+        new Verified(release, said, ByteBuffer.wrap(rows.toByteArray()), message.sentAt());
+
     unfinished = null;
     rows.reset();
     return verified;

@@ -6,6 +6,8 @@ import static dev.propolis.query.internal.manifest.Windowing.END;
 import dev.propolis.query.ViolationException;
 import dev.propolis.query.internal.audit.AuditRecord;
 import dev.propolis.query.internal.audit.Field;
+import dev.propolis.query.internal.manifest.Membership;
+import dev.propolis.query.internal.manifest.Program;
 import dev.propolis.query.internal.manifest.Windowing;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -30,9 +32,10 @@ final class Source {
 
   final int id;
 
-  /** Negative if it left before the replay began; its first step then shows its stream. */
+  /** Negative if the server has forgotten this source; its first step then shows its stream. */
   final int stream;
 
+  final String principal;
   private final Windowing windows;
   private final Deque<Mark> marks = new ArrayDeque<>();
   private final long from;
@@ -44,15 +47,16 @@ final class Source {
   private long gapUntil;
   private boolean unusable;
 
-  Source(int id, int stream, Windowing windows, long from) {
-    this.id = id;
-    this.stream = stream;
+  Source(Membership.Source signed, Windowing windows, long from) {
+    id = signed.id();
+    stream = signed.stream();
+    principal = signed.principal();
     this.windows = windows;
     this.from = from;
   }
 
-  Source(int stream, Windowing windows, AuditRecord checkpoint) {
-    this((int) checkpoint.get(Field.SOURCE), stream, windows, checkpoint.get(Field.FROM));
+  Source(Membership.Source signed, Windowing windows, AuditRecord checkpoint) {
+    this(signed, windows, checkpoint.get(Field.FROM));
     until = checkpoint.get(Field.UNTIL);
     sequence = checkpoint.get(Field.SEQUENCE);
     watermark = checkpoint.get(Field.WATERMARK);
@@ -72,6 +76,13 @@ final class Source {
         && gapFrom == other.gapFrom
         && gapUntil == other.gapUntil
         && unusable == other.unusable;
+  }
+
+  /** Returns its principal, with its stream if the query has several. */
+  String name(Program program) {
+    return program.streams().size() == 1 || stream < 0
+        ? principal
+        : principal + " (" + program.streams().get(stream).name() + ")";
   }
 
   long watermark() {

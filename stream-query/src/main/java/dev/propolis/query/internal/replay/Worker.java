@@ -64,7 +64,12 @@ final class Worker {
 
   /** {@code records} are a CHECKPOINT, and the SOURCE and WINDOW records that it announces. */
   static Worker restore(
-      Manifest manifest, int index, List<AuditRecord> records, Membership membership, long nextId)
+      Manifest manifest,
+      int index,
+      List<AuditRecord> records,
+      Membership membership,
+      List<Membership.Source> former,
+      long nextId)
       throws ViolationException {
     AuditRecord head = records.get(0);
     Worker worker =
@@ -77,14 +82,15 @@ final class Worker {
             nextId);
     worker.late = Long.MIN_VALUE;
     worker.lastDrop = head.time();
-    Map<Integer, Integer> streams = new HashMap<>();
-    worker.owned(membership).forEach(source -> streams.put(source.id(), source.stream()));
+    Map<Integer, Membership.Source> signed = new HashMap<>();
+    Stream.concat(former.stream(), worker.owned(membership))
+        .forEach(each -> signed.put(each.id(), each));
     for (AuditRecord record : records.subList(1, records.size())) {
       if (record.kind() == Kind.SOURCE) {
-        Source source =
-            new Source(
-                streams.getOrDefault((int) record.get(Field.SOURCE), -1), worker.windows, record);
-        worker.sources.put(source.id, source);
+        int id = (int) record.get(Field.SOURCE);
+        Membership.Source source =
+            signed.computeIfAbsent(id, unknown -> new Membership.Source(id, -1, "source " + id));
+        worker.sources.put(id, new Source(source, worker.windows, record));
       } else {
         worker.open.put(record.get(Field.WINDOW), (int) record.get(Field.STATUS));
       }
@@ -94,7 +100,9 @@ final class Worker {
             .filter(each -> each.until() == END)
             .map(each -> each.id)
             .collect(Collectors.toSet());
-    if (!staying.equals(streams.keySet()) && worker.next < END) {
+    if (!staying.equals(
+            worker.owned(membership).map(Membership.Source::id).collect(Collectors.toSet()))
+        && worker.next < END) {
       throw new ViolationException(
           WRONG_INPUT,
           "a checkpoint of worker "
@@ -217,9 +225,7 @@ final class Worker {
     long from = Math.max(next, version.from() / windows.hop());
     owned(version)
         .filter(source -> source.id() >= firstNewId)
-        .forEach(
-            source ->
-                sources.put(source.id(), new Source(source.id(), source.stream(), windows, from)));
+        .forEach(source -> sources.put(source.id(), new Source(source, windows, from)));
   }
 
   private Stream<Membership.Source> owned(Membership version) {

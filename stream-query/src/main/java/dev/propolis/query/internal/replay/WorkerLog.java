@@ -8,8 +8,10 @@ import dev.propolis.query.internal.audit.Field;
 import dev.propolis.query.internal.audit.Kind;
 import dev.propolis.query.internal.audit.LogSegment;
 import dev.propolis.query.internal.manifest.Manifest;
+import dev.propolis.query.internal.manifest.Membership;
 import dev.propolis.query.internal.manifest.Program;
 import dev.propolis.query.internal.manifest.Step;
+import dev.propolis.query.internal.manifest.Windowing;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -118,9 +120,20 @@ final class WorkerLog {
     }
     if (place == announced) {
       count(head);
+      boolean hasLeavers =
+          checkpoint.stream()
+              .anyMatch(
+                  each -> each.kind() == Kind.SOURCE && each.get(Field.UNTIL) != Windowing.END);
+      List<Membership.Source> former =
+          worker == null && hasLeavers ? memberships.everySource() : List.of();
       Worker stated =
           Worker.restore(
-              manifest, index, checkpoint, memberships.get(head.get(Field.VERSION)), nextId);
+              manifest,
+              index,
+              checkpoint,
+              memberships.get(head.get(Field.VERSION)),
+              former,
+              nextId);
       checkpoint.clear();
       if (worker == null) {
         worker = stated;

@@ -1,0 +1,212 @@
+package dev.propolis.it.query;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.propolis.engine.internal.ta.StreamTa;
+import dev.propolis.it.support.Principal;
+import dev.propolis.it.support.Program;
+import dev.propolis.it.support.SharedStack;
+import dev.propolis.it.support.TestStack;
+import dev.propolis.protocol.internal.crypto.SigningKey;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
+
+/** {@code stream run}, {@code send}, {@code watch} and {@code verify}, as a user types them. */
+class StreamCommandsIT {
+  private static final String SQL =
+      """
+      CREATE STREAM vitals (ts TIMESTAMP, bed VARCHAR(8), rate DECIMAL(5,1))
+        WITH (topic = 'commands/+/vitals', time = 'ts', lateness = '2s');
+      SELECT bed, AVG(rate) AS rate FROM vitals GROUP BY bed, TUMBLINGWINDOW(ss, 10) ORDER BY bed;
+      """;
+
+  /** The event at 5 is late; the one at 9 is out of order, but within the lateness. */
+  private static final String EVENTS =
+      "ts,bed,rate\n1,a,60\n2,\"=b,1\",70.5\n10,a,80\n9,a,61\n5,a,999\n25,a,90\n";
+
+  @TempDir Path folder;
+  private Path query;
+  private Path events;
+
+  @BeforeEach
+  void write() throws IOException {
+    query = Files.writeString(folder.resolve("rates.sql"), "\uFEFF" + SQL.replace("\n", "\r\n"));
+    events = Files.writeString(folder.resolve("events.csv"), EVENTS);
+  }
+
+  @Test
+  void runPrintsRowsCountsLateEventsAndSavesALogThatVerifies() throws Exception {
+    Path log = folder.resolve("log");
+    Program.Result run =
+        stream("run", query, "--input", "vitals=" + events, "--save", log).succeeded();
+    String root =
+        "--root-key=" + run.stderr().replaceFirst("(?s).*root key of this run is (\\S+).*", "$1");
+
+    assertThat(run.stdout())
+        .isEqualTo(
+            """
+        window_start,bed,rate
+        1970-01-01T00:00:00Z,"'=b,1",70.500000
+        1970-01-01T00:00:00Z,a,60.500000
+        1970-01-01T00:00:10Z,a,80.000000
+        1970-01-01T00:00:20Z,a,90.000000
+        """);
+    assertThat(run.stderr()).contains("1 late event", "no hardware protection");
+    assertThat(
+            stream("verify", log, root, "--whole", "--format", "jsonl")
+                .succeeded()
+                .stdout()
+                .lines())
+        .hasSize(4)
+        .first()
+        .asString()
+        .matches(
+            "\\{\"window_start\":\"1970-01-01T00:00:00Z\",\"bed\":\"=b,1\",\"rate\":70.500000,\"row_id\":\"\\w{16}-0-0\",\"delay_ms\":\\d+}");
+    stream("verify", log, "--root-key=" + SigningKey.generate().verifyingKey())
+        .failedWith("violation: forged");
+
+    byte[] saved = Files.readAllBytes(log);
+    saved[saved.length - 70] ^= 1;
+    Program.Result edited = stream("verify", Files.write(log, saved), root);
+    assertThat(edited.status()).isEqualTo(3);
+    assertThat(edited.stderr()).contains("not signed by the query's TA");
+  }
+
+  @Test
+  void runNamesABadQueryABadRowAndAWindowThatFails() throws Exception {
+    Path bad = folder.resolve("bad");
+
+    stream(
+            "run",
+            Files.writeString(bad, SQL.replace("AVG(rate)", "AVG(pulse)")),
+            "--input",
+            "vitals=" + events)
+        .failedWith("line 3, column 17: unknown column pulse");
+    stream(
+            "run",
+            query,
+            "--input",
+            "vitals=" + Files.writeString(bad, EVENTS.replace("70.5", "high")))
+        .failedWith("line 3: column rate");
+    Program.Result failed =
+        stream(
+            "run",
+            Files.writeString(bad, SQL.replace("AVG(rate)", "AVG(1 / (rate - 80))")),
+            "--input",
+            "vitals=" + events);
+    assertThat(failed.status()).isEqualTo(1);
+    assertThat(failed.stderr())
+        .contains("the window from 1970-01-01T00:00:10Z to 1970-01-01T00:00:20Z: division by zero");
+  }
+
+  @Test
+  @ExtendWith(SharedStack.class)
+  void aWatchThatRestartsGetsEachRowOnceThroughTheBroker(TestStack stack) throws Exception {
+    stack.seal("commands/#");
+    Principal bed = stack.add("commands-bed", "commands/bed/#");
+    Principal nurse = stack.add("commands-nurse", "commands/rates");
+    stack.api("POST", "/roles", "name", "commands-beds");
+    stack.api("PUT", "/roles/commands-beds/clients/commands-bed");
+    stream(
+            "deploy",
+            query,
+            "--dir",
+            stack.dir,
+            "--role",
+            "commands-beds",
+            "--output",
+            "commands/rates")
+        .succeeded();
+    Path log = folder.resolve("log");
+    Path state = folder.resolve("state");
+    List<Object> send =
+        List.of(
+            "stream",
+            "send",
+            query,
+            "--config",
+            bed.config(),
+            "-t",
+            "commands/bed/vitals",
+            "--finish",
+            "--input");
+    List<Object> watch =
+        List.of(
+            "stream",
+            "watch",
+            "rates",
+            "--config",
+            nurse.config(),
+            "--state",
+            state,
+            "--save",
+            log);
+    long start = (Instant.now().getEpochSecond() / 10 + 3) * 10;
+    Program.propolis(with(send, "vitals=" + Files.writeString(events, EVENTS + "oops\n")))
+        .failedWith("line 8");
+    try (Program first = new Program(Program.launcher(with(watch, "-C", 1)));
+        Program source = new Program(Program.launcher(with(send, "vitals=-")))) {
+      first.awaitOutput("verifying from");
+      type(source, "%d,a,50\n%d,a,60\n%d,a,70\n".formatted(start - 9, start, start + 12));
+      Program.Result before = first.finish(Program.PATIENCE).succeeded();
+      type(source, "%d,a,999\n%d,a,80\n".formatted(start + 1, start + 35));
+      assertThat(source.finish(Program.PATIENCE).succeeded().stderr())
+          .contains("1 late event", "events sent: 5");
+      Program.Result after = Program.propolis(watch.toArray()).succeeded();
+      String rows = before.stdout() + after.stdout().substring(after.stdout().indexOf('\n') + 1);
+
+      assertThat(rows.replaceAll(",\\w{16}-\\d+-0,\\d+", "").lines())
+          .containsExactly(
+              "window_start,bed,rate,row_id,delay_ms",
+              Instant.ofEpochSecond(start) + ",a,60.000000",
+              Instant.ofEpochSecond(start + 10) + ",a,70.000000",
+              Instant.ofEpochSecond(start + 30) + ",a,80.000000");
+      assertThat(before.stderr()).contains("incomplete, without commands-bed");
+      assertThat(after.stderr())
+          .contains("1 late event", "all sources have ended")
+          .doesNotContain("missing");
+      assertThat(stream("verify", log, "--config", nurse.config()).succeeded().stdout())
+          .isEqualTo(rows);
+    } finally {
+      stream("withdraw", "rates", "--dir", stack.dir).succeeded();
+      // Other tests of the shared stack count the broker's children.
+      await()
+          .atMost(Program.PATIENCE)
+          .until(
+              () ->
+                  stack
+                      .process("broker_pid")
+                      .children()
+                      .noneMatch(
+                          child ->
+                              child
+                                  .info()
+                                  .commandLine()
+                                  .orElse("")
+                                  .contains(StreamTa.TA_UUID.toString())));
+    }
+  }
+
+  private static void type(Program program, String lines) throws IOException {
+    program.stdin().write(lines.getBytes(UTF_8));
+    program.stdin().flush();
+  }
+
+  private static Object[] with(List<Object> arguments, Object... more) {
+    return Stream.concat(arguments.stream(), Stream.of(more)).toArray();
+  }
+
+  private static Program.Result stream(Object... arguments) throws Exception {
+    return Program.propolis(with(List.of("stream"), arguments));
+  }
+}
