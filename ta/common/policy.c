@@ -4,6 +4,9 @@
 
 enum rule_kind { ALLOW_PUBLISH = 1, ALLOW_SUBSCRIBE = 2, DENY_PUBLISH = 3, DENY_SUBSCRIBE = 4 };
 
+/* A second code for LEVEL_E2E. Only clients tell the two apart. */
+enum { E2E_UNSIGNED = 3 };
+
 struct rule {
   uint8_t kind;
   uint64_t start;
@@ -26,7 +29,7 @@ static bool read_rule(struct reader *reader, struct rule *rule) {
 static bool read_protection(struct reader *reader, struct protection *protection) {
   protection->level = read_u8(reader);
   protection->filter = read_bytes16(reader);
-  reader_require(reader, protection->level == LEVEL_SEALED || protection->level == LEVEL_E2E);
+  reader_require(reader, protection->level >= LEVEL_SEALED && protection->level <= E2E_UNSIGNED);
   return !reader->failed;
 }
 

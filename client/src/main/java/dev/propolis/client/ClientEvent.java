@@ -18,11 +18,18 @@ public final class ClientEvent {
     /** A message has expired, or is beyond the maximum age. It is dropped. */
     TOO_OLD,
     /**
-     * A message was altered or misdirected, or is plaintext on a protected topic. It is dropped.
+     * A message, an offer or a key was altered or misdirected, or is plaintext on a protected
+     * topic. It is dropped.
      */
     FORGED,
     /** A message is malformed, or under a key that this client does not have. It is dropped. */
     UNREADABLE,
+    /**
+     * On an e2e topic, an authentic peer lacks the right. No key goes to it, or is taken from it.
+     */
+    PEER_REFUSED,
+    /** An e2e offer could not be made or held, or a key not saved. Messages may be unreadable. */
+    KEY_EXCHANGE_FAILED,
     /** A handler threw. The message counts as delivered. */
     HANDLER_FAILED,
     /** The token could not be renewed. The client keeps trying. */

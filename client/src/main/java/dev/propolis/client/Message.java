@@ -14,7 +14,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An immutable application message. On a sealed topic its properties are as secret as its payload.
+ * An immutable application message. On a protected topic its properties are as secret as its
+ * payload.
  */
 public final class Message {
   private final String topic;

@@ -10,12 +10,19 @@ import dev.propolis.client.internal.ScopeText;
 import dev.propolis.client.internal.Sealing;
 import dev.propolis.client.internal.Session;
 import dev.propolis.client.internal.TokenEndpoint;
+import dev.propolis.client.internal.TokenSource;
 import dev.propolis.client.internal.bootstrap.Bootstrap;
+import dev.propolis.client.internal.bootstrap.PemIdentity;
 import dev.propolis.client.internal.bootstrap.PropertiesFile;
 import dev.propolis.client.internal.bootstrap.SecretAccount;
+import dev.propolis.client.internal.bootstrap.Standalone;
 import dev.propolis.client.internal.bootstrap.TlsSettings;
+import dev.propolis.client.internal.e2e.Mqtls;
+import dev.propolis.client.internal.e2e.PublisherKeys;
+import dev.propolis.client.internal.e2e.SubscriberKeys;
 import dev.propolis.protocol.internal.crypto.Entropy;
 import dev.propolis.protocol.internal.policy.Names;
+import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.protocol.internal.wire.Base64Url;
 import dev.propolis.protocol.internal.wire.HttpsUrl;
 import dev.propolis.tls.Exporter;
@@ -25,10 +32,16 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Builds a client. The server, the credentials and the broker must be set, or come from a file. */
+/**
+ * Builds a client. It needs a broker, and either an authorization server with credentials or, for
+ * e2e topics without one, a {@link #certificate}. A properties file can give any of these.
+ */
 public final class PropolisClientBuilder {
   private static final int LARGEST_MQTT_PACKET = 268_435_460;
   private static final Duration DEFAULT_MAX_MESSAGE_AGE = Duration.ofDays(1);
@@ -56,6 +69,9 @@ public final class PropolisClientBuilder {
   private int maxPacketSize = LARGEST_MQTT_PACKET;
   private Consumer<ClientEvent> eventListener = Events::log;
   private final List<Exporter> exporters = new ArrayList<>();
+  private final Standalone standalone = new Standalone();
+  private @Nullable Set<TopicFilter> announced;
+  private @Nullable Path keyFile;
 
   PropolisClientBuilder(@Nullable PropertiesFile file) {
     this.file = file;
@@ -175,9 +191,9 @@ public final class PropolisClientBuilder {
   }
 
   /**
-   * Drops and reports sealed messages that are older than this, retained ones and Wills excepted.
-   * It bounds what a broker can replay to a client that has restarted. The default is a day, or the
-   * session expiry if that is longer.
+   * Drops and reports protected messages that are older than this, retained ones and Wills
+   * excepted. It bounds what a broker can replay to a client that has restarted. The default is a
+   * day, or the session expiry if that is longer.
    */
   public PropolisClientBuilder maxMessageAge(Duration age) {
     maxMessageAge = Failures.checkedInterval("the maximum message age", age);
@@ -220,6 +236,73 @@ public final class PropolisClientBuilder {
     return this;
   }
 
+  /**
+   * Does without an authorization server: peers on e2e topics know this client by its certificate,
+   * and so does a broker that asks for one. The subject's Common Name is the client's name.
+   *
+   * @param chainFile PEM certificates, this client's own first
+   * @param keyFile its unencrypted PKCS#8 key in PEM: Ed25519, ECDSA or RSA
+   */
+  public PropolisClientBuilder certificate(Path chainFile, Path keyFile) {
+    standalone.identity(PemIdentity.read(chainFile, keyFile));
+    return this;
+  }
+
+  /**
+   * With a {@link #certificate}: exchanges keys with the peers that a CA in this PEM file certifies
+   * and the authorizer allows.
+   */
+  public PropolisClientBuilder trustPeers(Path caFile, PeerAuthorizer authorizer) {
+    standalone.trustPeers(caFile, authorizer);
+    return this;
+  }
+
+  /** With a {@link #certificate}: makes these topics e2e. Topics that no call names are plain. */
+  public PropolisClientBuilder protect(String filter) {
+    standalone.protect(filter, false);
+    return this;
+  }
+
+  /**
+   * As {@link #protect}, but messages are not signed. That is faster, and lets any subscriber forge
+   * them for the others with the broker's help.
+   */
+  public PropolisClientBuilder protectUnsigned(String filter) {
+    standalone.protect(filter, true);
+    return this;
+  }
+
+  /** With a {@link #certificate}: sets the broker's own User Name and Password. */
+  public PropolisClientBuilder brokerLogin(String user, String password) {
+    standalone.logIn(user, password);
+    return this;
+  }
+
+  /**
+   * Starts the key exchange of e2e topics in the TLS ClientHello, which saves its round trips on a
+   * broker with the extension. A ClientHello is not encrypted: the network then sees this client's
+   * grant or certificate, and the filters. It needs MQTT 5.
+   *
+   * @param subscriptions those that the application is going to make; none for a publisher
+   */
+  public PropolisClientBuilder e2eInTlsHello(String... subscriptions) {
+    announced =
+        Stream.of(subscriptions)
+            .map(text -> Failures.checked("the filter", () -> TopicFilter.ofSubscription(text)))
+            .collect(Collectors.toSet());
+    return this;
+  }
+
+  /**
+   * Keeps the keys of e2e topics in this file, so that what a {@link #persistentSession} has queued
+   * can be read after a restart. With a properties file they are kept beside that by default. The
+   * file holds secrets, and is for one Client Identifier.
+   */
+  public PropolisClientBuilder e2eKeyFile(Path keyFile) {
+    this.keyFile = keyFile;
+    return this;
+  }
+
   /** Returns a client that has not connected yet. */
   public PropolisClient build() {
     return new PropolisClient(buildAsync());
@@ -227,8 +310,17 @@ public final class PropolisClientBuilder {
 
   /** Returns an asynchronous client that has not connected yet. */
   public PropolisAsyncClient buildAsync() {
-    if (broker == null || (file == null && (serverUrl == null || name == null))) {
+    if (standalone.isChosen()
+        && (serverUrl != null || name != null || proofMethod != ProofMethod.EXPORTER)) {
+      throw Failures.invalid(
+          "a client has either an authorization server and its tokens, or a certificate and its own list of e2e topics");
+    }
+    if (broker == null
+        || (file == null && !standalone.isChosen() && (serverUrl == null || name == null))) {
       throw Failures.invalid("a client needs an authorization server, credentials and a broker");
+    }
+    if (mqtt311 && announced != null) {
+      throw Failures.invalid("MQTT 3.1.1 cannot prove an offer in the TLS hello");
     }
     if (mqtt311 && (proofMethod == ProofMethod.CHALLENGE || maxPacketSize != LARGEST_MQTT_PACKET)) {
       throw Failures.invalid("MQTT 3.1.1 has neither a challenge nor a maximum packet size");
@@ -237,7 +329,33 @@ public final class PropolisClientBuilder {
     TlsSettings tls = TlsSettings.load(caFile, file, certificateTimeFromServer);
     Route route =
         new Route(
-            broker, tls.brokerTrust(), tls.keys(), List.copyOf(exporters), proofMethod, mqtt311);
+            broker,
+            tls.brokerTrust(),
+            standalone.isChosen() && tls.keys().isEmpty() ? standalone.keyManagers() : tls.keys(),
+            List.copyOf(exporters),
+            proofMethod,
+            mqtt311,
+            standalone.isChosen() ? standalone.login() : null);
+    TokenSource tokens =
+        standalone.isChosen() ? standalone.authority(sessionExpiry) : server(route, tls, events);
+    Duration maxAge =
+        requireNonNullElse(
+            maxMessageAge, Collections.max(List.of(DEFAULT_MAX_MESSAGE_AGE, sessionExpiry)));
+    Session.Settings settings =
+        new Session.Settings(
+            suffix(),
+            sessionExpiry,
+            resumedHandler,
+            maxAge,
+            maxPacketSize,
+            will,
+            reconnect,
+            new Mqtls.Settings(
+                new PublisherKeys(), new SubscriberKeys(maxAge, keyFile()), announced));
+    return new PropolisAsyncClient(new Session(settings, tokens, route, events));
+  }
+
+  private TokenSource server(Route route, TlsSettings tls, Events events) {
     TokenEndpoint.Wishes wishes =
         new TokenEndpoint.Wishes(
             audience,
@@ -247,22 +365,18 @@ public final class PropolisClientBuilder {
             Sealing.of(mqtt311, acceptDevelopmentTee));
     Account account =
         name == null || secret == null ? null : new SecretAccount(name, secret, null, events);
-    Duration defaultAge = Collections.max(List.of(DEFAULT_MAX_MESSAGE_AGE, sessionExpiry));
-    Session.Settings settings =
-        new Session.Settings(
-            suffix(),
-            sessionExpiry,
-            resumedHandler,
-            requireNonNullElse(maxMessageAge, defaultAge),
-            maxPacketSize,
-            will,
-            reconnect);
-    return new PropolisAsyncClient(
-        new Session(
-            settings,
-            new Bootstrap(file, serverUrl, account, route, tls, wishes, events),
-            route,
-            events));
+    return new Bootstrap(file, serverUrl, account, route, tls, wishes, events);
+  }
+
+  private @Nullable Path keyFile() {
+    if (keyFile != null && sessionExpiry.isZero()) {
+      throw Failures.invalid("an e2e key file is for a persistent session");
+    }
+    if (keyFile != null || file == null || sessionExpiry.isZero()) {
+      return keyFile;
+    }
+    return file.path()
+        .resolveSibling(file.path().getFileName() + suffix().replace(':', '.') + ".keys");
   }
 
   private ProofKey checkedProofKey() {

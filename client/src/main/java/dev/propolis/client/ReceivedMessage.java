@@ -25,7 +25,10 @@ public interface ReceivedMessage {
   /** Returns the protection under which it travelled. */
   ProtectionLevel protection();
 
-  /** Returns the publisher's name, which the TEE vouches for. A plain message has none. */
+  /**
+   * Returns the publisher's name, which the TEE or its own credential vouches for. A plain message
+   * has none.
+   */
   Optional<String> origin();
 
   /**
@@ -38,7 +41,7 @@ public interface ReceivedMessage {
   Optional<Instant> sentAt();
 
   /**
-   * Returns a copy of the payload as the broker had it, which on a sealed topic is the envelope.
+   * Returns a copy of the payload as the broker had it, which on a protected topic is the envelope.
    */
   byte[] payloadAtBroker();
 }

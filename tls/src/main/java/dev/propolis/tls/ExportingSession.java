@@ -21,4 +21,7 @@ public interface ExportingSession extends SSLSession {
 
   /** The raw public key (RFC 7250) with which the peer signed the handshake, if it did. */
   Optional<PublicKey> peerRawKey();
+
+  /** The data of the declared hello extension, if the peer sent it. A server's answer is empty. */
+  Optional<byte[]> helloExtension();
 }

@@ -3,6 +3,7 @@ package dev.propolis.tls;
 import dev.propolis.tls.internal.ClientOffer;
 import dev.propolis.tls.internal.ContextSpi;
 import dev.propolis.tls.internal.Features;
+import dev.propolis.tls.internal.HelloData;
 import dev.propolis.tls.internal.KeyPin;
 import dev.propolis.tls.internal.PreSharedKey;
 import java.security.KeyManagementException;
@@ -39,6 +40,7 @@ public final class ExportingTls {
     private @Nullable PreSharedKey preSharedKey;
     private @Nullable KeyPair rawKey;
     private @Nullable KeyPin serverKey;
+    private @Nullable HelloData hello;
 
     private Builder() {}
 
@@ -116,6 +118,19 @@ public final class ExportingTls {
     }
 
     /**
+     * Makes client engines send this in their ClientHello, where it is not encrypted. A server that
+     * does not know the extension ignores it.
+     *
+     * @param type from the range for private use, 0xFF02 to 0xFFFF
+     * @throws IllegalArgumentException if the type is another, or the data is over 16 KiB
+     * @see ExportingSession#helloExtension
+     */
+    public Builder helloExtension(int type, byte[] data) {
+      hello = new HelloData(type, data);
+      return this;
+    }
+
+    /**
      * Returns an initialised, thread-safe context.
      *
      * @throws IllegalArgumentException if the managers given include none for X.509, the JDK's
@@ -123,7 +138,7 @@ public final class ExportingTls {
      *     key is combined with a raw or pinned key
      */
     public SSLContext build() {
-      ClientOffer client = new ClientOffer(preSharedKey, rawKey, serverKey);
+      ClientOffer client = new ClientOffer(preSharedKey, rawKey, serverKey, hello);
       SSLContext context =
           ContextSpi.newContext(
               new Features(Exporter.derivations(exporters), serverOptions.offer, client));

@@ -1,5 +1,6 @@
 package dev.propolis.tls;
 
+import dev.propolis.tls.internal.HelloData;
 import dev.propolis.tls.internal.ServerOffer;
 import java.security.PublicKey;
 import java.util.Objects;
@@ -15,7 +16,8 @@ import java.util.function.Predicate;
  * client authentication takes certificates only, and calls neither.
  */
 public final class ServerOptions {
-  public static final ServerOptions NONE = new ServerOptions(new ServerOffer(null, null, null));
+  public static final ServerOptions NONE =
+      new ServerOptions(new ServerOffer(null, null, null, null));
 
   final ServerOffer offer;
 
@@ -34,7 +36,11 @@ public final class ServerOptions {
   public ServerOptions withPreSharedKeys(Function<byte[], Optional<byte[]>> keyOfIdentity) {
     Objects.requireNonNull(keyOfIdentity, "keyOfIdentity");
     return new ServerOptions(
-        new ServerOffer(keyOfIdentity, offer.rawClientKeys(), offer.applicationProtocol()));
+        new ServerOffer(
+            keyOfIdentity,
+            offer.rawClientKeys(),
+            offer.applicationProtocol(),
+            offer.helloExtension()));
   }
 
   /**
@@ -46,7 +52,8 @@ public final class ServerOptions {
   public ServerOptions withRawClientKeys(Predicate<PublicKey> accepted) {
     Objects.requireNonNull(accepted, "accepted");
     return new ServerOptions(
-        new ServerOffer(offer.preSharedKeys(), accepted, offer.applicationProtocol()));
+        new ServerOffer(
+            offer.preSharedKeys(), accepted, offer.applicationProtocol(), offer.helloExtension()));
   }
 
   /**
@@ -55,6 +62,25 @@ public final class ServerOptions {
    */
   public ServerOptions withApplicationProtocol(String name) {
     Objects.requireNonNull(name, "name");
-    return new ServerOptions(new ServerOffer(offer.preSharedKeys(), offer.rawClientKeys(), name));
+    return new ServerOptions(
+        new ServerOffer(
+            offer.preSharedKeys(), offer.rawClientKeys(), name, offer.helloExtension()));
+  }
+
+  /**
+   * Keeps a ClientHello extension for the session, and answers it with an empty one. More than 16
+   * KiB of data fails the handshake.
+   *
+   * @param type from the range for private use, 0xFF02 to 0xFFFF
+   * @throws IllegalArgumentException if the type is another
+   * @see ExportingSession#helloExtension
+   */
+  public ServerOptions withHelloExtension(int type) {
+    return new ServerOptions(
+        new ServerOffer(
+            offer.preSharedKeys(),
+            offer.rawClientKeys(),
+            offer.applicationProtocol(),
+            HelloData.checkType(type)));
   }
 }

@@ -45,6 +45,10 @@ public final class Json {
     return member(name, String.class);
   }
 
+  public boolean flag(String name) {
+    return members.get(name) instanceof Boolean flag && flag;
+  }
+
   public int number(String name) throws CommandException {
     return member(name, Number.class).intValue();
   }

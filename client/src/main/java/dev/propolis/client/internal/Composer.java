@@ -3,9 +3,12 @@ package dev.propolis.client.internal;
 import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
 import dev.propolis.client.Message;
 import dev.propolis.client.PropolisException;
+import dev.propolis.client.internal.e2e.Delivery;
+import dev.propolis.client.internal.e2e.Publishing;
 import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.ace.RefusalReason;
 import dev.propolis.protocol.internal.crypto.Entropy;
+import dev.propolis.protocol.internal.e2e.ControlTopics;
 import dev.propolis.protocol.internal.policy.Action;
 import dev.propolis.protocol.internal.policy.Policy;
 import dev.propolis.protocol.internal.sealed.Content;
@@ -16,6 +19,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** Turns messages into packets at their topic's protection level. */
@@ -24,46 +28,107 @@ final class Composer {
 
   private final Map<String, Long> lastSequences = new HashMap<>();
   private final boolean mqtt311;
+  private final Publishing e2e;
   private Bytes run = newRun();
 
-  Composer(boolean mqtt311) {
+  Composer(boolean mqtt311, Publishing e2e) {
+    this.e2e = e2e;
     this.mqtt311 = mqtt311;
   }
 
-  /** A packet, and the provenance to give it again if it must be sent again. */
-  record Composed(Mqtt5Publish packet, @Nullable Provenance provenance) {}
+  /**
+   * What an attempt has given a protected message, so that subscribers know a later one for the
+   * same.
+   */
+  record Stamp(ProtectionLevel level, Provenance provenance) {}
+
+  /** The next step in sending a message. */
+  sealed interface Step {
+    @Nullable Stamp stamp();
+
+    /** Send the message. */
+    record Ready(Mqtt5Publish packet, @Nullable Stamp stamp) implements Step {}
+
+    /** Send this key, and then ask again. */
+    record KeyFirst(Delivery delivery, Stamp stamp) implements Step {}
+
+    /** Ask again when the subscribers' offers have come. */
+    record AwaitOffers(CompletableFuture<?> arrived, @Nullable Stamp stamp) implements Step {}
+  }
 
   /**
    * Composes a message.
    *
    * @param waited the time since the application published it, which counts towards its age
-   * @param earlier what an earlier attempt gave it, so that subscribers know it for the same one
    */
-  Composed publish(
-      Message message, Duration waited, Credentials credentials, @Nullable Provenance earlier) {
+  Step publish(Message message, Duration waited, Credentials credentials, @Nullable Stamp earlier) {
     if (message.expiry().filter(expiry -> waited.compareTo(expiry) >= 0).isPresent()) {
       throw new PropolisException(
           PropolisException.Kind.EXPIRED, "the message expired before it could be sent", null);
     }
-    if (earlier == null && !isSealed(message, credentials)) {
-      return new Composed(plain(message, waited), null);
+    // What has once been protected is never sent plain.
+    ProtectionLevel level = earlier == null ? levelOf(message, credentials) : earlier.level();
+    if (level == ProtectionLevel.PLAIN) {
+      return new Step.Ready(plain(message, waited), null);
+    }
+    if (level == ProtectionLevel.E2E) {
+      return endToEnd(message, waited, credentials, earlier);
     }
     SealingKey key = credentials.requireSealingKey();
-    byte[] payload = message.payload();
-    byte[] content = contentOf(message, payload);
-    Provenance provenance =
-        earlier == null
-            ? nextProvenance(message, waited, payload.length == 0, credentials)
-            : earlier;
-    return new Composed(
+    byte[] content = contentOf(message, message.payload());
+    Stamp stamp = earlier == null ? nextStamp(level, message, waited, credentials) : earlier;
+    return new Step.Ready(
         MqttMessages.sealed(
-            message, waited, key.sealer().seal(message.topic(), provenance, content)),
-        provenance);
+            message, waited, key.sealer().seal(message.topic(), stamp.provenance(), content)),
+        stamp);
+  }
+
+  private Step endToEnd(
+      Message message, Duration waited, Credentials credentials, @Nullable Stamp earlier) {
+    if (message.retain()) {
+      throw notOnE2e("a retained message");
+    }
+    if (earlier != null && levelOf(message, credentials) != ProtectionLevel.E2E) {
+      throw new PropolisException(
+          PropolisException.Kind.PROTECTION_UNAVAILABLE,
+          "the topic ceased to be e2e while the message was being sent",
+          null);
+    }
+    // A message that is too large must fail before it has used up a sequence number.
+    byte[] content = earlier == null ? contentOf(message, message.payload()) : null;
+    CompletableFuture<?> offers = e2e.awaitOffers(credentials);
+    if (offers != null) {
+      return new Step.AwaitOffers(offers, earlier);
+    }
+    Stamp stamp =
+        earlier == null ? nextStamp(ProtectionLevel.E2E, message, waited, credentials) : earlier;
+    Delivery delivery = e2e.nextDelivery(message.topic(), stamp.provenance(), credentials);
+    if (delivery != null) {
+      return new Step.KeyFirst(delivery, stamp);
+    }
+    byte[] record =
+        e2e.seal(
+            message.topic(),
+            stamp.provenance(),
+            content == null ? contentOf(message, message.payload()) : content);
+    return new Step.Ready(MqttMessages.sealed(message, waited, record), stamp);
+  }
+
+  private static PropolisException notOnE2e(String what) {
+    return new PropolisException(
+        PropolisException.Kind.PROTECTION_UNAVAILABLE,
+        "an e2e topic cannot have "
+            + what
+            + ", since later subscribers would have no key for it; use a sealed topic",
+        null);
   }
 
   Mqtt5Publish will(Message will, Credentials credentials) {
-    if (!isSealed(will, credentials)) {
+    ProtectionLevel level = levelOf(will, credentials);
+    if (level == ProtectionLevel.PLAIN) {
       return plain(will, Duration.ZERO);
+    } else if (level == ProtectionLevel.E2E) {
+      throw notOnE2e("a Will");
     }
     byte[] payload = will.payload();
     // A Will's expiry runs from a publication that lies in the future, so the envelope has none.
@@ -93,7 +158,10 @@ final class Composer {
     return MqttMessages.plain(message, waited);
   }
 
-  private static boolean isSealed(Message message, Credentials credentials) {
+  private static ProtectionLevel levelOf(Message message, Credentials credentials) {
+    if (ControlTopics.isControl(message.topic())) {
+      throw Failures.invalid("the topics under " + ControlTopics.PREFIX + " are reserved");
+    }
     Policy policy = credentials.grant().policy();
     // The grant gives levels only for the topics that it allows. Any other could be protected, so
     // the message must not leave for the broker to refuse.
@@ -114,15 +182,7 @@ final class Composer {
           "the topic " + Printable.of(message.topic()) + " is not sealed",
           null);
     }
-    return switch (policy.levelOf(message.topic())) {
-      case PLAIN -> false;
-      case SEALED -> true;
-      case E2E ->
-          throw new PropolisException(
-              PropolisException.Kind.PROTECTION_UNAVAILABLE,
-              "the topic is e2e, which this client does not support",
-              null);
-    };
+    return policy.levelOf(message.topic());
   }
 
   private static PropolisException refusal(
@@ -142,23 +202,25 @@ final class Composer {
         "the message", () -> Content.encode(MqttMessages.propertiesOf(message), payload));
   }
 
-  private synchronized Provenance nextProvenance(
-      Message message, Duration waited, boolean empty, Credentials credentials) {
+  private synchronized Stamp nextStamp(
+      ProtectionLevel level, Message message, Duration waited, Credentials credentials) {
     if (lastSequences.size() == MAX_TOPICS_PER_RUN && !lastSequences.containsKey(message.topic())) {
       lastSequences.clear();
       run = newRun();
     }
     Instant sentAt = credentials.time().earliest().minus(waited);
     long sequence = lastSequences.merge(message.topic(), 1L, Long::sum);
-    return new Provenance(
-        message.retain(),
-        false,
-        empty,
-        credentials.grant().principal(),
-        run,
-        sequence,
-        sentAt,
-        message.expiry().map(sentAt::plus).orElse(null));
+    return new Stamp(
+        level,
+        new Provenance(
+            message.retain(),
+            false,
+            message.payload().length == 0,
+            credentials.grant().principal(),
+            run,
+            sequence,
+            sentAt,
+            message.expiry().map(sentAt::plus).orElse(null)));
   }
 
   private static Bytes newRun() {

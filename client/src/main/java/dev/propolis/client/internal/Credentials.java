@@ -1,10 +1,10 @@
 package dev.propolis.client.internal;
 
 import dev.propolis.client.PropolisException;
+import dev.propolis.client.internal.e2e.PeerSetup;
 import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.grant.Grant;
 import dev.propolis.protocol.internal.policy.Action;
-import dev.propolis.protocol.internal.policy.Policy;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.function.UnaryOperator;
@@ -20,7 +20,8 @@ public record Credentials(
     Grant grant,
     ServerTime time,
     Sealing sealing,
-    @Nullable SealingKey sealingKey) {
+    @Nullable SealingKey sealingKey,
+    PeerSetup peers) {
   public String token() {
     return access.value();
   }
@@ -50,12 +51,7 @@ public record Credentials(
   }
 
   boolean mayReceiveSealed() {
-    Policy policy = grant.policy();
-    return policy.allowed().stream()
-        .anyMatch(
-            rule ->
-                rule.action() == Action.SUBSCRIBE
-                    && policy.touches(rule.filter(), ProtectionLevel.SEALED));
+    return grant.policy().reaches(Action.SUBSCRIBE, ProtectionLevel.SEALED);
   }
 
   /** Returns the key for sealed topics, or throws an exception that says why there is none. */

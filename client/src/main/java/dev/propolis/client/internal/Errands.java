@@ -99,7 +99,9 @@ public final class Errands {
     run(
         client,
         client.connect(
-            transport.authenticate(client, clientId, () -> credentials, hints -> {}).build()));
+            transport
+                .authenticate(client, clientId, () -> credentials, hints -> {}, null)
+                .build()));
   }
 
   private static void run(Mqtt5AsyncClient client, CompletableFuture<?> errand) {

@@ -22,12 +22,16 @@ public final class Events {
   }
 
   /** Reports on a message from the handlers' thread, so that it comes just before that message. */
-  void aboutMessage(ClientEvent.Kind kind, String topic, String detail) {
+  public void aboutMessage(ClientEvent event) {
+    tell(event);
+  }
+
+  public void aboutMessage(ClientEvent.Kind kind, String topic, String detail) {
     tell(new ClientEvent(kind, topic, detail));
   }
 
   /** Reports on the connection from any thread, without blocking it. */
-  void report(ClientEvent event) {
+  public void report(ClientEvent event) {
     executor.execute(() -> tell(event));
   }
 

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.propolis.client.ProofMethod;
 import dev.propolis.protocol.internal.ace.OpaqueToken;
 import dev.propolis.protocol.internal.ace.PskIdentity;
+import dev.propolis.protocol.internal.e2e.HelloExtension;
 import dev.propolis.tls.ExportingTls;
 import io.netty.handler.ssl.ClientAuth;
 import io.netty.handler.ssl.DelegatingSslContext;
@@ -28,22 +29,29 @@ final class Handshakes {
    * Returns TLS in which the broker alone authenticates, and has the token's {@code rs_cnf} key.
    */
   static SslContext anonymous(Route route, @Nullable AccessToken token) {
-    ExportingTls.Builder tls = pinned(route, token);
-    return toNetty(
-        route.keys().isEmpty() ? tls : tls.keyManagers(route.keys().toArray(KeyManager[]::new)));
+    return toNetty(withCertificate(route, token));
   }
 
   /** Returns the TLS for a connection under this token. */
-  static SslContext proving(Route route, AccessToken token) {
+  static SslContext proving(Route route, AccessToken token, @Nullable HelloExtension hello) {
+    ExportingTls.Builder tls = proving(route, token);
+    return toNetty(
+        hello == null ? tls : tls.helloExtension(HelloExtension.TYPE, hello.toByteArray()));
+  }
+
+  private static ExportingTls.Builder proving(Route route, AccessToken token) {
     if (!route.provesInHandshake()) {
-      return anonymous(route, token);
+      return withCertificate(route, token);
     } else if (token.key() instanceof TokenKey.Symmetric key) {
       String identity = needsUpload(route, token) ? PskIdentity.of(key.secret()) : token.value();
-      return toNetty(
-          pinned(route, null).preSharedKey(identity.getBytes(UTF_8), key.secret().reveal()));
+      return pinned(route, null).preSharedKey(identity.getBytes(UTF_8), key.secret().reveal());
     }
-    return toNetty(
-        pinned(route, token).rawKey(JcaKeys.keyPair(((TokenKey.Asymmetric) token.key()).key())));
+    return pinned(route, token).rawKey(JcaKeys.keyPair(((TokenKey.Asymmetric) token.key()).key()));
+  }
+
+  private static ExportingTls.Builder withCertificate(Route route, @Nullable AccessToken token) {
+    ExportingTls.Builder tls = pinned(route, token);
+    return route.keys().isEmpty() ? tls : tls.keyManagers(route.keys().toArray(KeyManager[]::new));
   }
 
   /**

@@ -7,9 +7,11 @@ import dev.propolis.client.ReceivedMessage;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Hands each message that passes inspection to the handlers whose filters match it. */
@@ -40,6 +42,10 @@ final class Inbox {
 
   void forEachSubscription(BiConsumer<String, Qos> action) {
     subscriptions.forEach((text, subscription) -> action.accept(text, subscription.qos()));
+  }
+
+  Set<TopicFilter> filters() {
+    return subscriptions.values().stream().map(Subscription::filter).collect(Collectors.toSet());
   }
 
   void remove(String subscription) {

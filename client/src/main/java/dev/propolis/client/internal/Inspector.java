@@ -5,6 +5,7 @@ import dev.propolis.client.ClientEvent.Kind;
 import dev.propolis.client.Message;
 import dev.propolis.client.PropolisException;
 import dev.propolis.client.ReceivedMessage;
+import dev.propolis.client.internal.e2e.Reading;
 import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.crypto.NotAuthenticException;
 import dev.propolis.protocol.internal.policy.Action;
@@ -27,6 +28,7 @@ final class Inspector {
   private static final int MAX_SOURCES_PER_ORIGIN = 10_000;
 
   private final Function<Bytes, Optional<EnvelopeOpener>> keys;
+  private final Reading e2e;
   private final Duration maxAge;
   private final Events events;
   private final SequenceMarks marks = new SequenceMarks(MAX_SOURCES_PER_ORIGIN);
@@ -42,8 +44,10 @@ final class Inspector {
     }
   }
 
-  Inspector(Function<Bytes, Optional<EnvelopeOpener>> keys, Duration maxAge, Events events) {
+  Inspector(
+      Function<Bytes, Optional<EnvelopeOpener>> keys, Reading e2e, Duration maxAge, Events events) {
     this.keys = keys;
+    this.e2e = e2e;
     this.maxAge = maxAge;
     this.events = events;
   }
@@ -62,15 +66,23 @@ final class Inspector {
         throw new Dropped(Kind.FORGED, "the grant does not cover the topic");
       }
       ProtectionLevel level = policy.levelOf(topic);
-      // A message that was queued before its topic became plain is still sealed.
-      if (MqttMessages.isMarkedSealed(packet) && level != ProtectionLevel.E2E) {
-        return Optional.of(open(packet, topic, credentials.time().earliest(), shared));
+      Instant now = credentials.time().earliest();
+      byte[] payload = packet.getPayloadAsBytes();
+      // A message that was queued before its topic became plain is still protected.
+      if (level == ProtectionLevel.E2E
+          || (level == ProtectionLevel.PLAIN && e2e.hasKeyFor(topic, payload))) {
+        Reading.Opened opened = e2e.open(topic, payload, credentials).orElseThrow(Inspector::noKey);
+        return Optional.of(admit(packet, ProtectionLevel.E2E, opened, now, shared));
+      }
+      if (MqttMessages.isMarkedSealed(packet)) {
+        return Optional.of(
+            admit(packet, ProtectionLevel.SEALED, unseal(topic, payload), now, shared));
       }
       if (level != ProtectionLevel.PLAIN) {
         throw new Dropped(
             Kind.FORGED, "the topic is " + level.label() + ", and the message is not");
       }
-      return Optional.of(plain(packet));
+      return Optional.of(plain(packet, payload));
     } catch (Dropped e) {
       events.aboutMessage(e.kind, topic, String.valueOf(e.getMessage()));
     } catch (NotAuthenticException e) {
@@ -81,29 +93,39 @@ final class Inspector {
     return Optional.empty();
   }
 
-  private static ReceivedMessage plain(Mqtt5Publish packet) {
+  private static ReceivedMessage plain(Mqtt5Publish packet, byte[] payload) {
     OptionalLong expiry = packet.getMessageExpiryInterval();
     Message message =
         MqttMessages.received(
             packet,
-            packet.getPayloadAsBytes(),
+            payload,
             MqttMessages.propertiesOf(packet),
             expiry.isPresent() ? Duration.ofSeconds(expiry.getAsLong()) : null);
-    return new Received(message, null, packet::getPayloadAsBytes);
+    return new Received(message, ProtectionLevel.PLAIN, null, packet::getPayloadAsBytes);
   }
 
-  private ReceivedMessage open(Mqtt5Publish packet, String topic, Instant now, boolean shared)
+  private Reading.Opened unseal(String topic, byte[] payload)
       throws Dropped, FormatException, NotAuthenticException {
-    Envelope envelope = Envelope.parse(packet.getPayloadAsBytes(), Leg.DOWN);
-    EnvelopeOpener opener =
-        keys.apply(envelope.keyId())
-            .orElseThrow(
-                () ->
-                    new Dropped(
-                        Kind.UNREADABLE,
-                        "it is sealed under a key that this client does not have"));
-    Content content = Content.parse(opener.open(topic, envelope));
-    Provenance provenance = envelope.provenance();
+    Envelope envelope = Envelope.parse(payload, Leg.DOWN);
+    EnvelopeOpener opener = keys.apply(envelope.keyId()).orElseThrow(Inspector::noKey);
+    return new Reading.Opened(
+        Content.parse(opener.open(topic, envelope)), envelope.provenance(), 0);
+  }
+
+  private static Dropped noKey() {
+    return new Dropped(Kind.UNREADABLE, "it is sealed under a key that this client does not have");
+  }
+
+  /** Holds an authentic message against the time, and against those before it. */
+  private ReceivedMessage admit(
+      Mqtt5Publish packet,
+      ProtectionLevel level,
+      Reading.Opened opened,
+      Instant now,
+      boolean shared)
+      throws Dropped {
+    Content content = opened.content();
+    Provenance provenance = opened.provenance();
     if (packet.isRetain() && !provenance.retain()) {
       throw new Dropped(Kind.FORGED, "it is passed off as retained");
     }
@@ -116,7 +138,7 @@ final class Inspector {
       if (!provenance.will() && provenance.sentAt().plus(maxAge).isBefore(now)) {
         throw new Dropped(Kind.TOO_OLD, "it was sent at " + provenance.sentAt());
       }
-      checkOrder(topic, provenance, shared);
+      checkOrder(packet.getTopic().toString(), opened, shared);
     }
     Message message =
         MqttMessages.received(
@@ -124,11 +146,12 @@ final class Inspector {
             content.payload(),
             content.properties(),
             expiresAt == null ? null : Duration.between(now, expiresAt));
-    return new Received(message, provenance, packet::getPayloadAsBytes);
+    return new Received(message, level, provenance, packet::getPayloadAsBytes);
   }
 
-  private void checkOrder(String topic, Provenance provenance, boolean shared) throws Dropped {
-    SequenceMarks.Verdict verdict = marks.record(topic, provenance);
+  private void checkOrder(String topic, Reading.Opened opened, boolean shared) throws Dropped {
+    Provenance provenance = opened.provenance();
+    SequenceMarks.Verdict verdict = marks.record(topic, provenance, opened.firstSequence());
     switch (verdict.order()) {
       case NEXT -> {}
       case SEEN -> throw new Dropped(Kind.DUPLICATE, describe(provenance));

@@ -8,11 +8,14 @@ import com.hivemq.client.mqtt.lifecycle.MqttClientReconnector;
 import com.hivemq.client.mqtt.lifecycle.MqttDisconnectSource;
 import com.hivemq.client.mqtt.mqtt5.Mqtt5AsyncClient;
 import com.hivemq.client.mqtt.mqtt5.message.connect.Mqtt5Connect;
+import com.hivemq.client.mqtt.mqtt5.message.connect.Mqtt5ConnectBuilder;
 import com.hivemq.client.mqtt.mqtt5.message.connect.connack.Mqtt5ConnAck;
 import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
 import dev.propolis.client.ClientEvent;
 import dev.propolis.client.PropolisException;
+import dev.propolis.client.internal.e2e.Mqtls;
 import dev.propolis.protocol.ProtectionLevel;
+import dev.propolis.protocol.internal.e2e.HelloExtension;
 import dev.propolis.protocol.internal.policy.Policy;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.protocol.internal.sealed.SealedMqtt;
@@ -21,6 +24,7 @@ import java.security.PublicKey;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -61,6 +65,7 @@ final class Link {
   private final Renewal renewal;
   private final Reconnector reconnector;
   private final Outbox outbox;
+  private final Mqtls mqtls;
   private final Events events;
   private final Listener listener;
   private final Transport transport;
@@ -86,6 +91,7 @@ final class Link {
       Renewal renewal,
       Reconnector reconnector,
       Outbox outbox,
+      Mqtls mqtls,
       Events events,
       Listener listener) {
     this.route = route;
@@ -94,6 +100,7 @@ final class Link {
     this.renewal = renewal;
     this.reconnector = reconnector;
     this.outbox = outbox;
+    this.mqtls = mqtls;
     this.events = events;
     this.listener = listener;
     transport = new Transport(route);
@@ -159,10 +166,17 @@ final class Link {
 
   private Mqtt5Connect offer(Credentials credentials, boolean resume) {
     offered = credentials;
+    Mqtls.Hello hello = mqtls.onConnecting(credentials);
+    HelloExtension extension = hello == null ? null : hello.extension();
+    Mqtt5ConnectBuilder connect =
+        transport.authenticate(
+            mqtt, terms.clientId(credentials), this::offered, renewal::onHints, extension);
+    boolean offers = extension != null && extension.offer() != null;
     return terms.complete(
-        transport.authenticate(mqtt, terms.clientId(credentials), this::offered, renewal::onHints),
+        connect,
         credentials,
-        resume);
+        resume,
+        hello != null && offers ? List.of(transport.offerProof(hello.signer())) : List.of());
   }
 
   private synchronized void onConnected(Mqtt5ConnAck connAck) {
@@ -177,6 +191,7 @@ final class Link {
     handedOver = false;
     receiveMaximum = connAck.getRestrictions().getReceiveMaximum();
     reconnector.onConnected();
+    mqtls.onConnected(transport.helloWasTaken());
     switchToLatest();
   }
 
@@ -197,13 +212,14 @@ final class Link {
   /** Moves the live connection to the newest credentials. Publishes wait until it is there. */
   private void switchToLatest() {
     Credentials latest = keyring.latest();
-    if (offered == latest) {
+    if (offered == latest || route.tokenless() != null) {
+      offered = latest;
       settle(latest);
       return;
     }
     outbox.pause();
     long connection = connectionNumber;
-    if (route.canReauthenticate() && isMeantForThisBroker(latest.access())) {
+    if (!route.handsOver() && isMeantForThisBroker(latest.access())) {
       state = State.REAUTHENTICATING;
       offered = latest;
       // A re-authentication that fails ends the connection.
@@ -236,6 +252,7 @@ final class Link {
   private void settle(Credentials credentials) {
     state = State.UP;
     listener.onSettled(credentials, inDoubt);
+    mqtls.onSettled(credentials);
     inDoubt = filter -> false;
     while (!awaitingSettlement.isEmpty()) {
       awaitingSettlement.remove().complete(credentials);
@@ -278,6 +295,7 @@ final class Link {
 
   private synchronized void onDisconnected(MqttClientDisconnectedContext context) {
     outbox.pause();
+    mqtls.onDisconnected();
     connectionNumber++;
     if (!hasOpened()) {
       return;

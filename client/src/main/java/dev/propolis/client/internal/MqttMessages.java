@@ -19,15 +19,15 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** Converts between our messages and the MQTT client's. */
-final class MqttMessages {
+public final class MqttMessages {
   private MqttMessages() {}
 
-  static MqttQos toMqtt(Qos qos) {
+  public static MqttQos toMqtt(Qos qos) {
     return MqttQos.valueOf(qos.name());
   }
 
   /** Publishes. The MQTT client reports some failures as results; here all fail the future. */
-  static CompletableFuture<?> send(Mqtt5AsyncClient client, Mqtt5Publish packet) {
+  public static CompletableFuture<?> send(Mqtt5AsyncClient client, Mqtt5Publish packet) {
     return client
         .publish(packet)
         .thenCompose(

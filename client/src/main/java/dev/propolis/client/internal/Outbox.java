@@ -2,10 +2,12 @@ package dev.propolis.client.internal;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.hivemq.client.mqtt.datatypes.MqttQos;
 import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
 import dev.propolis.client.Message;
 import dev.propolis.client.PropolisException;
 import dev.propolis.client.Qos;
+import dev.propolis.client.internal.e2e.Delivery;
 import dev.propolis.protocol.internal.policy.Policy;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -45,6 +47,8 @@ final class Outbox {
   private CompletableFuture<Void> drained = new CompletableFuture<>();
   private long resumptions;
   private int window;
+  private int keysInFlight;
+  private boolean awaitingOffers;
 
   private boolean draining;
   private boolean pumping;
@@ -95,8 +99,7 @@ final class Outbox {
 
   /** Returns a future that completes, under our lock, once nothing is in flight. */
   synchronized CompletableFuture<Void> drained() {
-    drained =
-        inFlight.isEmpty() ? CompletableFuture.completedFuture(null) : new CompletableFuture<>();
+    drained = isIdle() ? CompletableFuture.completedFuture(null) : new CompletableFuture<>();
     return drained;
   }
 
@@ -144,15 +147,23 @@ final class Outbox {
   @SuppressWarnings("ReferenceEquality") // Each answer of the server is its own instance.
   private @Nullable Credentials readyToSend() {
     Credentials current = credentials;
-    if (current == null || waiting.isEmpty() || inFlight.size() >= window || !current.isLive()) {
+    if (current == null
+        || waiting.isEmpty()
+        || awaitingOffers
+        || inFlight.size() + keysInFlight >= window
+        || !current.isLive()) {
       return null;
     }
     // What is in flight under an older key may yet come back, and must not be overtaken.
-    if (!inFlight.isEmpty() && (draining || current != credentialsInFlight)) {
+    if (!isIdle() && (draining || current != credentialsInFlight)) {
       return null;
     }
     draining = waiting.firstEntry().getValue().isSuspect();
     return current;
+  }
+
+  private boolean isIdle() {
+    return inFlight.isEmpty() && keysInFlight == 0;
   }
 
   private void send(PendingPublish entry, Credentials current) {
@@ -162,7 +173,12 @@ final class Outbox {
     }
     CompletableFuture<?> sent;
     try {
-      sent = sender.apply(entry.compose(composer, current));
+      Composer.Step step = entry.compose(composer, current);
+      if (!(step instanceof Composer.Step.Ready ready)) {
+        prepareFor(entry, step, current);
+        return;
+      }
+      sent = sender.apply(ready.packet());
     } catch (RuntimeException e) {
       PropolisException failure = Failures.translate(e);
       if (failure.kind() == PropolisException.Kind.REFUSED
@@ -182,20 +198,109 @@ final class Outbox {
         sent.whenComplete((result, failure) -> onAnswer(entry, current, sentAfter, failure));
   }
 
+  /** Does what an e2e message needs first. The message stays at the head of the line. */
+  private void prepareFor(PendingPublish entry, Composer.Step step, Credentials current) {
+    long sentAfter = resumptions;
+    if (step instanceof Composer.Step.KeyFirst first) {
+      Delivery key = first.delivery();
+      CompletableFuture<?> sent;
+      try {
+        sent =
+            sender.apply(
+                Mqtt5Publish.builder()
+                    .topic(key.topic())
+                    .qos(MqttQos.AT_LEAST_ONCE)
+                    .payload(key.payload())
+                    .build());
+      } catch (RuntimeException e) {
+        key.undo().run();
+        throw e;
+      }
+      waiting.put(entry.id, entry);
+      keysInFlight++;
+      credentialsInFlight = current;
+      var unused =
+          sent.whenComplete(
+              (result, failure) -> onKeyAnswer(entry, key, current, sentAfter, failure));
+    } else if (step instanceof Composer.Step.AwaitOffers offers) {
+      waiting.put(entry.id, entry);
+      awaitingOffers = true;
+      // Verifying the offers takes too long for the network thread.
+      var unused =
+          offers
+              .arrived()
+              .whenCompleteAsync(
+                  (result, failure) -> onOffers(entry, current, sentAfter, failure), Threads.POOL);
+    }
+  }
+
+  private synchronized void onOffers(
+      PendingPublish entry, Credentials askedUnder, long askedAfter, @Nullable Throwable thrown) {
+    awaitingOffers = false;
+    if (thrown != null) {
+      onPreparationFailed(entry, askedUnder, askedAfter, Failures.translate(thrown));
+    }
+    pump();
+  }
+
+  private synchronized void onKeyAnswer(
+      PendingPublish entry,
+      Delivery key,
+      Credentials sentUnder,
+      long sentAfter,
+      @Nullable Throwable thrown) {
+    keysInFlight--;
+    if (thrown != null) {
+      key.undo().run();
+      onPreparationFailed(
+          entry,
+          sentUnder,
+          sentAfter,
+          Failures.during("cannot deliver the key", Failures.translate(thrown)));
+    }
+    goOn();
+  }
+
+  private void onPreparationFailed(
+      PendingPublish entry, Credentials sentUnder, long sentAfter, PropolisException failure) {
+    if (closedBy != null || noteLoss(failure, sentAfter)) {
+      return;
+    }
+    if (waiting.remove(entry.id, entry)) {
+      onFailure(entry, sentUnder, failure);
+    } else if (inFlight.contains(entry)) {
+      entry.keyRefusal = failure;
+    }
+  }
+
   private synchronized void onAnswer(
       PendingPublish entry, Credentials sentUnder, long sentAfter, @Nullable Throwable thrown) {
     inFlight.remove(entry);
-    if (thrown == null) {
+    PropolisException failure = thrown == null ? entry.keyRefusal : Failures.translate(thrown);
+    entry.keyRefusal = null;
+    if (failure == null) {
       Threads.complete(entry.done, null);
     } else if (closedBy == null) {
-      PropolisException failure = Failures.translate(thrown);
-      // This news can come before the session's pause, or after it has resumed us.
-      if (failure.kind() == PropolisException.Kind.CONNECTION && sentAfter == resumptions) {
-        credentials = null;
-      }
+      noteLoss(failure, sentAfter);
       onFailure(entry, sentUnder, failure);
     }
-    if (inFlight.isEmpty()) {
+    goOn();
+  }
+
+  /**
+   * Returns whether the connection was lost. That news can come before the session's pause, or
+   * after it has resumed us.
+   */
+  private boolean noteLoss(PropolisException failure, long sentAfter) {
+    boolean lost = failure.kind() == PropolisException.Kind.CONNECTION;
+    if (lost && sentAfter == resumptions) {
+      credentials = null;
+    }
+    return lost;
+  }
+
+  private void goOn() {
+    if (isIdle()) {
       drained.complete(null);
     }
     pump();

@@ -1,6 +1,5 @@
 package dev.propolis.client.internal;
 
-import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
 import dev.propolis.client.Message;
 import dev.propolis.client.PropolisException;
 import dev.propolis.client.Qos;
@@ -8,7 +7,6 @@ import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.ace.RefusalReason;
 import dev.propolis.protocol.internal.policy.Action;
 import dev.propolis.protocol.internal.policy.Policy;
-import dev.propolis.protocol.internal.sealed.Provenance;
 import dev.propolis.protocol.internal.wire.Printable;
 import java.time.Duration;
 import java.util.Set;
@@ -43,8 +41,11 @@ final class PendingPublish {
   /** Whether it has had the one renewal that a publish may cause or wait for. */
   boolean renewed;
 
+  /** Why the broker has refused a key that went ahead of it, so that its own success is none. */
+  @Nullable PropolisException keyRefusal;
+
   private final long addedAtNanos = System.nanoTime();
-  private @Nullable Provenance provenance;
+  private Composer.@Nullable Stamp stamp;
   private int reseals;
   private int losses;
   private int lossesAlone;
@@ -54,12 +55,12 @@ final class PendingPublish {
     this.message = message;
   }
 
-  Mqtt5Publish compose(Composer composer, Credentials credentials) {
-    Composer.Composed composed =
+  Composer.Step compose(Composer composer, Credentials credentials) {
+    Composer.Step step =
         composer.publish(
-            message, Duration.ofNanos(System.nanoTime() - addedAtNanos), credentials, provenance);
-    provenance = composed.provenance();
-    return composed.packet();
+            message, Duration.ofNanos(System.nanoTime() - addedAtNanos), credentials, stamp);
+    stamp = step.stamp();
+    return step;
   }
 
   /** An MQTT 3.1.1 broker refuses a message by closing the connection, as a network fault does. */
@@ -77,15 +78,15 @@ final class PendingPublish {
   boolean mayBeResent(Policy policy) {
     String topic = message.topic();
     return losses < MAX_LOSSES
-        && (provenance != null
+        && (stamp != null
             || (policy.allows(Action.PUBLISH, topic)
                 && policy.levelOf(topic) == ProtectionLevel.PLAIN));
   }
 
   Next after(PropolisException failure) {
-    boolean sealed = provenance != null;
+    boolean sealed = stamp != null;
     if (failure.kind() == PropolisException.Kind.CONNECTION) {
-      // The broker may have it. Subscribers drop a second copy of a sealed message, and QoS 1
+      // The broker may have it. Subscribers drop a second copy of a protected message, and QoS 1
       // allows one.
       boolean harmless =
           message.qos() == Qos.AT_LEAST_ONCE || (sealed && message.qos() == Qos.EXACTLY_ONCE);

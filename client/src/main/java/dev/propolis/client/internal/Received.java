@@ -9,13 +9,13 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** A {@link ReceivedMessage}. It is sealed if it has a provenance. */
-record Received(Message message, @Nullable Provenance provenance, Supplier<byte[]> packetPayload)
+/** A {@link ReceivedMessage}. It has a provenance unless it is plain. */
+record Received(
+    Message message,
+    ProtectionLevel protection,
+    @Nullable Provenance provenance,
+    Supplier<byte[]> packetPayload)
     implements ReceivedMessage {
-  @Override
-  public ProtectionLevel protection() {
-    return provenance == null ? ProtectionLevel.PLAIN : ProtectionLevel.SEALED;
-  }
 
   @Override
   public Optional<String> origin() {

@@ -52,6 +52,11 @@ final class SequenceMarks {
   }
 
   Verdict record(String topic, Provenance message) {
+    return record(topic, message, 0);
+  }
+
+  /** With a {@code firstSequence} above 0, the messages from that one on were meant for us. */
+  Verdict record(String topic, Provenance message, long firstSequence) {
     Origin origin = origins.computeIfAbsent(message.origin(), name -> new Origin());
     Source source = new Source(message.run(), topic);
     Marks marks = origin.bySource.get(source);
@@ -62,11 +67,11 @@ final class SequenceMarks {
       return new Verdict(Order.FORGOTTEN, 0);
     }
     return marks == null
-        ? advance(start(origin, source), message)
+        ? advance(start(origin, source, Math.min(firstSequence, message.sequence())), message)
         : new Verdict(fill(marks, message.sequence()) ? Order.LATE : Order.SEEN, 0);
   }
 
-  private Marks start(Origin origin, Source source) {
+  private Marks start(Origin origin, Source source, long firstSequence) {
     if (origin.bySource.size() == sourcesPerOrigin) {
       Iterator<Marks> eldest = origin.bySource.values().iterator();
       origin.forgottenUpTo =
@@ -74,6 +79,8 @@ final class SequenceMarks {
       eldest.remove();
     }
     Marks marks = new Marks();
+    marks.highest = firstSequence - 1;
+    addGap(marks, 1, firstSequence - 1);
     origin.bySource.put(source, marks);
     return marks;
   }

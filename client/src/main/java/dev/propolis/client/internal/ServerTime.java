@@ -27,15 +27,20 @@ public final class ServerTime {
     this.receipt = receipt;
   }
 
+  /** For a client that has no server, and so only its own clock. */
+  public static ServerTime ofOwnClock(Instant now) {
+    return new ServerTime(now, Receipt.now(System.nanoTime()));
+  }
+
   /**
    * Returns a time that is not ahead of the server's: what a message may claim as its send time.
    */
-  Instant earliest() {
+  public Instant earliest() {
     return issuedAt.plusNanos(System.nanoTime() - receipt.nanos());
   }
 
   /** Returns a time that is not behind the server's: what a grant's expiry is held against. */
-  Instant latest() {
+  public Instant latest() {
     return earliest().plus(receipt.roundTrip()).plus(timeAsleep());
   }
 

@@ -1,12 +1,15 @@
 package dev.propolis.client.internal;
 
 import com.hivemq.client.mqtt.MqttGlobalPublishFilter;
+import com.hivemq.client.mqtt.mqtt5.Mqtt5AsyncClient;
 import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
 import dev.propolis.client.ClientEvent;
 import dev.propolis.client.Message;
 import dev.propolis.client.PropolisException;
 import dev.propolis.client.Qos;
 import dev.propolis.client.ReceivedMessage;
+import dev.propolis.client.internal.e2e.ControlChannel;
+import dev.propolis.client.internal.e2e.Mqtls;
 import dev.propolis.protocol.internal.ace.RefusalReason;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.tls.Exporter;
@@ -41,7 +44,8 @@ public final class Session implements Renewal.Listener, Link.Listener {
       Duration maxMessageAge,
       int maxPacketSize,
       @Nullable Message will,
-      boolean reconnect) {}
+      boolean reconnect,
+      Mqtls.Settings e2e) {}
 
   private enum State {
     NEW,
@@ -60,16 +64,25 @@ public final class Session implements Renewal.Listener, Link.Listener {
   private final Outbox outbox;
   private final Link link;
   private final Subscriber subscriber;
+  private final Mqtls mqtls;
+  private final Disposable arrivals;
   private final Disposable incoming;
 
   public Session(Settings settings, TokenSource server, Route route, Events events) {
     this.server = server;
     this.events = events;
-    Composer composer = new Composer(route.mqtt311());
+    mqtls =
+        new Mqtls(
+            settings.e2e(),
+            new ControlChannel(this::mqtt, this::clientId),
+            this::filters,
+            this::onOfferOutdated,
+            events);
+    Composer composer = new Composer(route.mqtt311(), mqtls.publishing());
     terms = new SessionTerms(settings, route, composer);
     inbox =
         new Inbox(
-            new Inspector(keyring::opener, settings.maxMessageAge(), events),
+            new Inspector(keyring::opener, mqtls.reading(), settings.maxMessageAge(), events),
             events,
             settings.resumedHandler());
     renewal = new Renewal(server, keyring, this);
@@ -77,9 +90,14 @@ public final class Session implements Renewal.Listener, Link.Listener {
     Reconnector reconnector =
         new Reconnector(
             keyring, renewal, terms::prepare, events, settings.reconnect(), System::nanoTime);
-    link = new Link(route, terms, keyring, renewal, reconnector, outbox, events, this);
-    subscriber = new Subscriber(link, renewal, inbox, events);
-    // The flow fails only when the session ends for good, which the link has reported.
+    link = new Link(route, terms, keyring, renewal, reconnector, outbox, mqtls, events, this);
+    subscriber = new Subscriber(link, renewal, inbox, mqtls, events);
+    // The flows fail only when the session ends for good, which the link has reported.
+    arrivals =
+        link.mqtt()
+            .toRx()
+            .publishes(MqttGlobalPublishFilter.ALL)
+            .subscribe(mqtls::onArrival, ended -> {});
     incoming =
         link.mqtt()
             .toRx()
@@ -186,6 +204,18 @@ public final class Session implements Renewal.Listener, Link.Listener {
         .thenCompose(link::open);
   }
 
+  private Mqtt5AsyncClient mqtt() {
+    return link.mqtt();
+  }
+
+  private String clientId(Credentials credentials) {
+    return terms.clientId(credentials);
+  }
+
+  private Set<TopicFilter> filters() {
+    return inbox.filters();
+  }
+
   private CompletableFuture<?> send(Mqtt5Publish packet) {
     return MqttMessages.send(link.mqtt(), packet);
   }
@@ -195,13 +225,20 @@ public final class Session implements Renewal.Listener, Link.Listener {
     return renewal.afterRefusal(refused).thenRunAsync(link::onRenewed, Threads.POOL);
   }
 
+  private void onOfferOutdated(Credentials refused) {
+    // If no token comes, the offer is tried again, and this with it.
+    var unused = renewAfterRefusal(refused);
+  }
+
   private void onPacket(Mqtt5Publish packet) {
     // Without a live grant the packet stays unacknowledged, and so stays with the broker.
     keyring
         .awaitLive()
         .ifPresent(
             credentials -> {
-              inbox.deliver(packet, credentials);
+              if (!mqtls.consume(packet, credentials)) {
+                inbox.deliver(packet, credentials);
+              }
               packet.acknowledge();
             });
   }
@@ -209,7 +246,10 @@ public final class Session implements Renewal.Listener, Link.Listener {
   private CompletableFuture<Void> stop(PropolisException cause) {
     outbox.close(cause);
     calls.failAll(cause);
-    CompletableFuture<Void> goodbye = link.close(cause);
+    // The offer of a session that goes on stays, so that what is queued for it can be read.
+    CompletableFuture<Void> withdrawn =
+        terms.isPersistent() ? CompletableFuture.completedFuture(null) : mqtls.withdrawOffer();
+    CompletableFuture<Void> goodbye = withdrawn.thenCompose(done -> link.close(cause));
     renewal.stop();
     keyring.close();
     // A failure to say goodbye is no error. Ending the flow any sooner would acknowledge what it
@@ -217,7 +257,12 @@ public final class Session implements Renewal.Listener, Link.Listener {
     return goodbye
         .orTimeout(DISCONNECT_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)
         .exceptionally(failure -> null)
-        .thenRunAsync(incoming::dispose, Threads.POOL);
+        .thenRunAsync(
+            () -> {
+              arrivals.dispose();
+              incoming.dispose();
+            },
+            Threads.POOL);
   }
 
   private CompletableFuture<Void> onceOpened(Supplier<CompletableFuture<?>> operation) {

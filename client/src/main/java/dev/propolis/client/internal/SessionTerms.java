@@ -1,12 +1,16 @@
 package dev.propolis.client.internal;
 
 import com.hivemq.client.mqtt.mqtt5.Mqtt5AsyncClient;
+import com.hivemq.client.mqtt.mqtt5.datatypes.Mqtt5UserProperties;
+import com.hivemq.client.mqtt.mqtt5.datatypes.Mqtt5UserProperty;
 import com.hivemq.client.mqtt.mqtt5.message.connect.Mqtt5Connect;
 import com.hivemq.client.mqtt.mqtt5.message.connect.Mqtt5ConnectBuilder;
 import dev.propolis.client.Message;
 import dev.propolis.protocol.internal.sealed.SealedMqtt;
 import dev.propolis.protocol.internal.wire.Base64Url;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /**
@@ -48,7 +52,10 @@ final class SessionTerms {
   }
 
   Mqtt5Connect complete(
-      Mqtt5ConnectBuilder authenticated, Credentials credentials, boolean resume) {
+      Mqtt5ConnectBuilder authenticated,
+      Credentials credentials,
+      boolean resume,
+      List<Mqtt5UserProperty> proofs) {
     long expiry = expirySeconds(credentials);
     Mqtt5ConnectBuilder connect =
         authenticated
@@ -64,13 +71,13 @@ final class SessionTerms {
         isPersistent() && credentials.mayReceiveSealed()
             ? credentials.requireSealingKey()
             : credentials.sealingKey();
+    List<Mqtt5UserProperty> properties = new ArrayList<>(proofs);
     if (key != null) {
-      connect =
-          connect
-              .userProperties()
-              .add(SealedMqtt.HELLO_PROPERTY, Base64Url.encode(key.hello().toByteArray()))
-              .applyUserProperties();
+      properties.add(
+          Mqtt5UserProperty.of(
+              SealedMqtt.HELLO_PROPERTY, Base64Url.encode(key.hello().toByteArray())));
     }
+    connect = connect.userProperties(Mqtt5UserProperties.of(properties));
     Message will = settings.will();
     return (will == null ? connect : connect.willPublish(composer.will(will, credentials))).build();
   }
@@ -78,7 +85,7 @@ final class SessionTerms {
   /** Disconnects for good. The future fails if the broker did not hear it. */
   CompletableFuture<Void> leave(Mqtt5AsyncClient mqtt, Credentials credentials) {
     CompletableFuture<Void> goodbye =
-        isPersistent() || route.canReauthenticate()
+        isPersistent() || !route.handsOver()
             ? mqtt.disconnect()
             : mqtt.disconnectWith().sessionExpiryInterval(0).send();
     return goodbye.whenCompleteAsync(
@@ -86,13 +93,13 @@ final class SessionTerms {
   }
 
   private void endHandoverSession(Credentials credentials) {
-    if (route.mqtt311() && !isPersistent() && credentials.maySubscribe()) {
+    if (route.mqtt311() && route.handsOver() && !isPersistent() && credentials.maySubscribe()) {
       errands.endSession(clientId(credentials), credentials);
     }
   }
 
   private long expirySeconds(Credentials credentials) {
-    if (!isPersistent() && (route.canReauthenticate() || !credentials.maySubscribe())) {
+    if (!isPersistent() && (!route.handsOver() || !credentials.maySubscribe())) {
       return 0;
     } else if (route.mqtt311()) {
       return Mqtt5Connect.NO_SESSION_EXPIRY;

@@ -5,6 +5,7 @@ import dev.propolis.client.ClientEvent;
 import dev.propolis.client.PropolisException;
 import dev.propolis.client.Qos;
 import dev.propolis.client.ReceivedMessage;
+import dev.propolis.client.internal.e2e.Mqtls;
 import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.protocol.internal.wire.Printable;
@@ -20,14 +21,16 @@ final class Subscriber {
   private final Link link;
   private final Renewal renewal;
   private final Inbox inbox;
+  private final Mqtls mqtls;
   private final Events events;
   private final Set<String> established = ConcurrentHashMap.newKeySet();
   private final Set<String> lost = ConcurrentHashMap.newKeySet();
 
-  Subscriber(Link link, Renewal renewal, Inbox inbox, Events events) {
+  Subscriber(Link link, Renewal renewal, Inbox inbox, Mqtls mqtls, Events events) {
     this.link = link;
     this.renewal = renewal;
     this.inbox = inbox;
+    this.mqtls = mqtls;
     this.events = events;
   }
 
@@ -53,7 +56,11 @@ final class Subscriber {
     lost.remove(subscription);
     return link.settled()
         .thenCompose(credentials -> link.mqtt().unsubscribeWith().topicFilter(subscription).send())
-        .thenRun(() -> inbox.remove(subscription));
+        .thenRun(
+            () -> {
+              inbox.remove(subscription);
+              mqtls.onUnsubscribed(filterOf(subscription));
+            });
   }
 
   /** Tries lost subscriptions again, and confirms those that {@code inDoubt} picks. */
@@ -92,7 +99,7 @@ final class Subscriber {
 
   private CompletableFuture<Void> sendOrRenew(
       String subscription, Qos qos, Credentials credentials) {
-    return send(subscription, qos, Mqtt5RetainHandling.SEND, credentials)
+    return sendAndOffer(subscription, qos, credentials)
         .exceptionallyCompose(
             refusal ->
                 !isForWantOfARight(Failures.translate(refusal))
@@ -101,14 +108,21 @@ final class Subscriber {
                         .afterRefusal(credentials)
                         .exceptionallyCompose(noToken -> CompletableFuture.failedFuture(refusal))
                         .thenCompose(renewed -> link.settled())
-                        .thenCompose(
-                            newer -> send(subscription, qos, Mqtt5RetainHandling.SEND, newer)))
+                        .thenCompose(newer -> sendAndOffer(subscription, qos, newer)))
         .exceptionallyCompose(
             failure ->
                 CompletableFuture.failedFuture(
                     Failures.during(
                         "cannot subscribe to " + Printable.of(subscription),
                         Failures.translate(failure))));
+  }
+
+  private CompletableFuture<Void> sendAndOffer(
+      String subscription, Qos qos, Credentials credentials) {
+    CompletableFuture<Void> sent = send(subscription, qos, Mqtt5RetainHandling.SEND, credentials);
+    return credentials.grant().policy().touches(filterOf(subscription), ProtectionLevel.E2E)
+        ? mqtls.afterSubscribing(sent).thenAccept(offered -> {})
+        : sent;
   }
 
   private CompletableFuture<Void> send(

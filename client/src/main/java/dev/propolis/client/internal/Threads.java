@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Threads that all clients in the JVM share, so that an idle client costs none. */
 public final class Threads {
-  static final ExecutorService POOL =
+  public static final ExecutorService POOL =
       Executors.newCachedThreadPool(
           task -> {
             Thread thread = new Thread(task, "propolis-client");

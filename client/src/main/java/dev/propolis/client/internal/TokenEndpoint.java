@@ -4,11 +4,14 @@ import com.nimbusds.jose.jwk.JWK;
 import com.nimbusds.jose.util.JSONObjectUtils;
 import dev.propolis.client.ProofKey;
 import dev.propolis.client.internal.bootstrap.SecretAccount;
+import dev.propolis.client.internal.e2e.PeerSetup;
 import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.ace.Jwks;
 import dev.propolis.protocol.internal.crypto.NotAuthenticException;
 import dev.propolis.protocol.internal.crypto.SigningKey;
 import dev.propolis.protocol.internal.crypto.VerifyingKey;
+import dev.propolis.protocol.internal.e2e.Judge;
+import dev.propolis.protocol.internal.e2e.Signer;
 import dev.propolis.protocol.internal.grant.EnrolledRelay;
 import dev.propolis.protocol.internal.grant.Grant;
 import dev.propolis.protocol.internal.grant.KeyClaim;
@@ -120,9 +123,9 @@ public final class TokenEndpoint implements TokenSource {
       throws FormatException {
     AccessToken token = toToken(json, answer);
     SignedGrant signed = SignedGrant.parse(Base64Url.decode(json.text("propolis_grant"), "grant"));
-    Grant grant =
-        verify(
-            signed, VerifyingKey.of(Base64Url.decode(json.text("propolis_root_key"), "root key")));
+    VerifyingKey root =
+        VerifyingKey.of(Base64Url.decode(json.text("propolis_root_key"), "root key"));
+    Grant grant = verify(signed, root);
     EnrolledRelay relay = grant.relay();
     boolean hasSealedTopics =
         grant.policy().protections().stream()
@@ -132,7 +135,15 @@ public final class TokenEndpoint implements TokenSource {
             ? SealingKey.generate(signed, identity, relay)
             : null;
     return new Credentials(
-        token, grant, new ServerTime(grant.issuedAt(), answer.receipt), wishes.sealing(), key);
+        token,
+        grant,
+        new ServerTime(grant.issuedAt(), answer.receipt),
+        wishes.sealing(),
+        key,
+        new PeerSetup(
+            Signer.of(signed, identity),
+            Judge.ofGrants(root, grant.audience()),
+            grant.expiresAt()));
   }
 
   private Grant verify(SignedGrant signed, VerifyingKey root) throws FormatException {

@@ -1,15 +1,19 @@
 package dev.propolis.client.internal;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.hivemq.client.internal.mqtt.MqttClientConfig;
 import com.hivemq.client.internal.mqtt.MqttRxClient;
 import com.hivemq.client.internal.mqtt.datatypes.MqttClientIdentifierImpl;
+import com.hivemq.client.internal.mqtt.datatypes.MqttUtf8StringImpl;
 import com.hivemq.client.internal.mqtt.message.connect.MqttConnect;
 import com.hivemq.client.internal.mqtt.message.connect.connack.mqtt3.Mqtt3ConnAckView;
 import com.hivemq.client.internal.mqtt.message.connect.mqtt3.Mqtt3ConnectView;
 import com.hivemq.client.mqtt.MqttClientSslConfig;
 import com.hivemq.client.mqtt.MqttVersion;
+import com.hivemq.client.mqtt.datatypes.MqttUtf8String;
 import com.hivemq.client.mqtt.exceptions.ConnectionClosedException;
 import com.hivemq.client.mqtt.lifecycle.MqttClientConnectedContext;
 import com.hivemq.client.mqtt.lifecycle.MqttClientDisconnectedContext;
@@ -21,6 +25,7 @@ import com.hivemq.client.mqtt.mqtt5.Mqtt5AsyncClient;
 import com.hivemq.client.mqtt.mqtt5.Mqtt5Client;
 import com.hivemq.client.mqtt.mqtt5.Mqtt5ClientBuilder;
 import com.hivemq.client.mqtt.mqtt5.datatypes.Mqtt5UserProperties;
+import com.hivemq.client.mqtt.mqtt5.datatypes.Mqtt5UserProperty;
 import com.hivemq.client.mqtt.mqtt5.exceptions.Mqtt5ConnAckException;
 import com.hivemq.client.mqtt.mqtt5.lifecycle.Mqtt5ClientConnectedContext;
 import com.hivemq.client.mqtt.mqtt5.lifecycle.Mqtt5ClientReconnector;
@@ -31,6 +36,9 @@ import com.hivemq.client.mqtt.mqtt5.message.connect.connack.Mqtt5ConnAck;
 import dev.propolis.client.ProofMethod;
 import dev.propolis.client.PropolisException;
 import dev.propolis.protocol.internal.ace.AuthenticationData;
+import dev.propolis.protocol.internal.e2e.HelloExtension;
+import dev.propolis.protocol.internal.e2e.Signer;
+import dev.propolis.protocol.internal.wire.Base64Url;
 import dev.propolis.tls.Exporter;
 import dev.propolis.tls.ExportingSession;
 import io.netty.handler.ssl.SslContext;
@@ -134,11 +142,15 @@ public final class Transport {
       Mqtt5AsyncClient client,
       String clientId,
       Supplier<Credentials> offered,
-      Consumer<Mqtt5UserProperties> hints) {
+      Consumer<Mqtt5UserProperties> hints,
+      @Nullable HelloExtension hello) {
     AccessToken token = offered.get().access();
     configOf(client).setClientIdentifier(MqttClientIdentifierImpl.of(clientId));
-    secure(client, Handshakes.proving(route, token));
-    if (route.provesInHandshake()) {
+    secure(client, Handshakes.proving(route, token, hello));
+    afterHandshake = () -> {};
+    if (route.tokenless() != null) {
+      return logIn(route.tokenless());
+    } else if (route.provesInHandshake()) {
       return Mqtt5Connect.builder();
     } else if (!route.mqtt311()) {
       return Mqtt5Connect.builder().enhancedAuth(mechanism(offered, hints));
@@ -153,6 +165,41 @@ public final class Transport {
                 .username(AuthenticationData.userName(token.value()))
                 .password(ByteBuffer.wrap(proof))
                 .build());
+  }
+
+  private static Mqtt5ConnectBuilder logIn(Route.Tokenless login) {
+    return login.user() == null || login.password() == null
+        ? Mqtt5Connect.builder()
+        : Mqtt5Connect.builder()
+            .simpleAuth(
+                Mqtt5SimpleAuth.builder()
+                    .username(login.user())
+                    .password(login.password().getBytes(UTF_8))
+                    .build());
+  }
+
+  /**
+   * Returns the property that ties the offer in the next ClientHello to its connection. Call it
+   * after {@link #authenticate}.
+   */
+  Mqtt5UserProperty offerProof(Signer owner) {
+    // As with the Password of MQTT 3.1.1, the packet shares this array.
+    byte[] text = Base64Url.encode(new byte[owner.signatureSize()]).getBytes(US_ASCII);
+    afterHandshake =
+        () -> {
+          byte[] proof =
+              Base64Url.encode(HelloExtension.prove(owner, export(ACE_EXPORTER)))
+                  .getBytes(US_ASCII);
+          System.arraycopy(proof, 0, text, 0, text.length);
+        };
+    return Mqtt5UserProperty.of(
+        MqttUtf8String.of(HelloExtension.PROOF_PROPERTY),
+        requireNonNull(MqttUtf8StringImpl.of(text)));
+  }
+
+  /** Whether the broker has answered the hello extension in the last handshake. */
+  boolean helloWasTaken() {
+    return established().helloExtension().isPresent();
   }
 
   byte[] export(Exporter exporter) {

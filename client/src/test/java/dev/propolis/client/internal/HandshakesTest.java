@@ -79,7 +79,7 @@ class HandshakesTest {
     AccessToken token =
         new AccessToken("a.b.c", key, Duration.ofHours(1), null, new TokenLimits(List.of()));
     SslHandler tls =
-        Handshakes.proving(route, token).newHandler(ByteBufAllocator.DEFAULT, "localhost", 1);
+        Handshakes.proving(route, token, null).newHandler(ByteBufAllocator.DEFAULT, "localhost", 1);
 
     EmbeddedChannel broker = new EmbeddedChannel(new SslHandler(engine));
     EmbeddedChannel client = new EmbeddedChannel(tls);

@@ -6,6 +6,7 @@ import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
 import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5PublishBuilder;
 import dev.propolis.client.ClientEvent.Kind;
 import dev.propolis.client.ReceivedMessage;
+import dev.propolis.client.internal.e2e.TestPeers;
 import dev.propolis.protocol.internal.crypto.Entropy;
 import dev.propolis.protocol.internal.sealed.Content;
 import dev.propolis.protocol.internal.sealed.EnvelopeSealer;
@@ -33,7 +34,10 @@ class InspectorTest {
   private final List<Kind> events = new ArrayList<>();
   private final Inspector inspector =
       new Inspector(
-          keyring::opener, Duration.ofHours(1), new Events(event -> events.add(event.kind())));
+          keyring::opener,
+          TestPeers.mqtls(event -> {}).reading(),
+          Duration.ofHours(1),
+          new Events(event -> events.add(event.kind())));
   private final Bytes run = Bytes.copyOf(Entropy.bytes(16));
 
   @BeforeEach
@@ -99,7 +103,7 @@ class InspectorTest {
   void alteredMovedReflectedAndForeignEnvelopesAreDropped() throws Exception {
     byte[] envelope = envelope(mine, Leg.DOWN, number(1));
     assertDropped(marked("sealed/b", envelope), Kind.FORGED);
-    assertDropped(marked("e2e/a", envelope), Kind.FORGED);
+    assertDropped(marked("e2e/a", envelope), Kind.UNREADABLE);
     assertDropped(marked(TOPIC, envelope(mine, Leg.UP, number(1))), Kind.UNREADABLE);
     assertDropped(
         marked(TOPIC, envelope(new TestCredentials(), Leg.DOWN, number(1))), Kind.UNREADABLE);

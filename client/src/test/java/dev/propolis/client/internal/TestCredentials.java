@@ -1,9 +1,12 @@
 package dev.propolis.client.internal;
 
+import dev.propolis.client.internal.e2e.PeerSetup;
 import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.crypto.Entropy;
 import dev.propolis.protocol.internal.crypto.Secret;
 import dev.propolis.protocol.internal.crypto.SigningKey;
+import dev.propolis.protocol.internal.e2e.Judge;
+import dev.propolis.protocol.internal.e2e.Signer;
 import dev.propolis.protocol.internal.grant.CertifiedSigner;
 import dev.propolis.protocol.internal.grant.EnrolledRelay;
 import dev.propolis.protocol.internal.grant.Grant;
@@ -81,7 +84,13 @@ final class TestCredentials {
               grant,
               new ServerTime(NOW, ServerTime.Receipt.now(System.nanoTime())),
               Sealing.PRODUCTION_TEE,
-              withKey ? sealingKey : null);
+              withKey ? sealingKey : null,
+              new PeerSetup(
+                  Signer.of(
+                      SignedGrant.sign(CertifiedSigner.certify(key, key, grant.expiresAt()), grant),
+                      key),
+                  Judge.ofGrants(key.verifyingKey(), "broker"),
+                  grant.expiresAt()));
     } catch (FormatException e) {
       throw new AssertionError(e);
     }

@@ -17,6 +17,7 @@ import dev.propolis.extension.internal.as.StateFile;
 import dev.propolis.extension.internal.broker.BrokerAdapter;
 import dev.propolis.extension.internal.config.ConfigFile;
 import dev.propolis.extension.internal.config.ExtensionConfig;
+import dev.propolis.extension.internal.e2e.Offers;
 import dev.propolis.extension.internal.feed.Feed;
 import dev.propolis.extension.internal.feed.Sweeper;
 import dev.propolis.extension.internal.sealed.Relay;
@@ -91,6 +92,8 @@ public final class RunningExtension implements AutoCloseable {
     Sweeper sweeper = new Sweeper(feed, config.bindClientId(), decisions, clock);
     sweeper.start();
     stopSteps.push(sweeper::close);
+    Offers offers = Offers.start(state, config.rootKey(), feed, clock);
+    stopSteps.push(offers::close);
     Connections connections = new Connections();
     feed.onChange(connections::onChange);
     stopSteps.push(connections::disconnectEveryone);
@@ -106,6 +109,7 @@ public final class RunningExtension implements AutoCloseable {
         sweeper,
         connections,
         new ClientIds(config.bindClientId(), feed),
+        offers,
         relay,
         decisions,
         clock);

@@ -9,8 +9,11 @@ import org.jspecify.annotations.Nullable;
  * @param rawKey the Ed25519 pair to present instead of a certificate
  */
 public record ClientOffer(
-    @Nullable PreSharedKey preSharedKey, @Nullable KeyPair rawKey, @Nullable KeyPin serverKey) {
-  static final ClientOffer NONE = new ClientOffer(null, null, null);
+    @Nullable PreSharedKey preSharedKey,
+    @Nullable KeyPair rawKey,
+    @Nullable KeyPin serverKey,
+    @Nullable HelloData hello) {
+  static final ClientOffer NONE = new ClientOffer(null, null, null, null);
 
   public ClientOffer {
     if (preSharedKey != null && (rawKey != null || serverKey != null)) {

@@ -143,6 +143,16 @@ final class ClientPeer extends AbstractTlsClient {
   }
 
   @Override
+  @SuppressWarnings("unchecked")
+  public Hashtable getClientExtensions() throws IOException {
+    Hashtable extensions = super.getClientExtensions();
+    if (offer.hello() != null) {
+      extensions.put(offer.hello().type(), offer.hello().data());
+    }
+    return extensions;
+  }
+
+  @Override
   public void notifySelectedCipherSuite(int suite) {
     negotiated.version = Version.negotiatedIn(context);
     negotiated.suite = Suite.withCode(suite);
@@ -151,6 +161,9 @@ final class ClientPeer extends AbstractTlsClient {
   @Override
   public void processServerExtensions(@Nullable Hashtable extensions) throws IOException {
     super.processServerExtensions(extensions);
+    if (offer.hello() != null) {
+      negotiated.helloExtension.set(HelloData.in(extensions, offer.hello().type()));
+    }
     negotiated.applicationProtocol =
         Alpn.accept(context.getSecurityParametersHandshake().getApplicationProtocol(), settings);
   }

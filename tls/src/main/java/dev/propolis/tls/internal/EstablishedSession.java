@@ -12,17 +12,20 @@ final class EstablishedSession extends Session implements ExportingSession {
   private final Map<Exporter, byte[]> exported;
   private final byte @Nullable [] pskIdentity;
   private final @Nullable PublicKey peerRawKey;
+  private final byte @Nullable [] helloExtension;
   private volatile boolean valid = true;
 
   EstablishedSession(
       Session handshake,
       Map<Exporter, byte[]> exported,
       byte @Nullable [] pskIdentity,
-      @Nullable PublicKey peerRawKey) {
+      @Nullable PublicKey peerRawKey,
+      byte @Nullable [] helloExtension) {
     super(handshake);
     this.exported = Map.copyOf(exported);
     this.pskIdentity = pskIdentity;
     this.peerRawKey = peerRawKey;
+    this.helloExtension = helloExtension;
   }
 
   @Override
@@ -42,6 +45,11 @@ final class EstablishedSession extends Session implements ExportingSession {
   @Override
   public Optional<PublicKey> peerRawKey() {
     return Optional.ofNullable(peerRawKey);
+  }
+
+  @Override
+  public Optional<byte[]> helloExtension() {
+    return Optional.ofNullable(helloExtension).map(byte[]::clone);
   }
 
   @Override

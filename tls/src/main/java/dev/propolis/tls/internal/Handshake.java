@@ -106,6 +106,10 @@ final class Handshake {
         .forEach((exporter, how) -> exported.put(exporter, how.derive(context)));
     established =
         new EstablishedSession(
-            session, exported, psk == null ? null : psk.identity(), negotiated.peerRawKey);
+            session,
+            exported,
+            psk == null ? null : psk.identity(),
+            negotiated.peerRawKey,
+            negotiated.helloExtension.get());
   }
 }

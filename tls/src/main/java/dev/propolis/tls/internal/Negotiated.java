@@ -3,6 +3,7 @@ package dev.propolis.tls.internal;
 import java.security.PublicKey;
 import java.security.cert.X509Certificate;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
 import javax.net.ssl.SNIServerName;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +23,9 @@ final class Negotiated {
 
   /** Accepted, but proved only once the handshake is complete. */
   volatile @Nullable PublicKey peerRawKey;
+
+  /** The peer's data in the declared hello extension. */
+  final AtomicReference<byte @Nullable []> helloExtension = new AtomicReference<>();
 
   /** Null while undecided, and empty if ALPN is not in use. */
   volatile @Nullable String applicationProtocol;

@@ -10,10 +10,11 @@ import org.jspecify.annotations.Nullable;
 public record ServerOffer(
     @Nullable Function<byte[], Optional<byte[]>> preSharedKeys,
     @Nullable Predicate<PublicKey> rawClientKeys,
-    @Nullable String applicationProtocol) {
+    @Nullable String applicationProtocol,
+    @Nullable Integer helloExtension) {
 
   /** What remains for an engine that needs a certificate from every client. */
   ServerOffer certificatesOnly() {
-    return new ServerOffer(null, null, applicationProtocol);
+    return new ServerOffer(null, null, applicationProtocol, helloExtension);
   }
 }

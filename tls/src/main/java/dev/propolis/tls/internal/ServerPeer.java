@@ -114,6 +114,19 @@ final class ServerPeer extends AbstractTlsServer {
     negotiated.applicationProtocol = clientProtocolNames == null ? Alpn.NONE : null;
     short[] types = TlsExtensionsUtils.getClientCertificateTypeExtensionClient(extensions);
     clientOffersRawKey = types != null && Arrays.contains(types, CertificateType.RawPublicKey);
+    if (offer.helloExtension() != null) {
+      negotiated.helloExtension.set(HelloData.in(extensions, offer.helloExtension()));
+    }
+  }
+
+  @Override
+  @SuppressWarnings("unchecked")
+  public Hashtable getServerExtensions() throws IOException {
+    Hashtable extensions = super.getServerExtensions();
+    if (negotiated.helloExtension.get() != null) {
+      extensions.put(offer.helloExtension(), TlsUtils.EMPTY_BYTES);
+    }
+    return extensions;
   }
 
   @Override

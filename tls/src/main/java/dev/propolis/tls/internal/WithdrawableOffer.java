@@ -20,7 +20,8 @@ public final class WithdrawableOffer {
     return new ServerOffer(
         offer.preSharedKeys() == null ? null : this::keyOf,
         offer.rawClientKeys() == null ? null : this::accepts,
-        offer.applicationProtocol());
+        offer.applicationProtocol(),
+        offer.helloExtension());
   }
 
   /** Lets go of the callbacks, and of the keys that they hold. */

@@ -31,14 +31,18 @@ class ProtectionController {
 
   @PutMapping
   ResponseEntity<byte[]> set(@RequestAttribute Body body) {
-    Members request = body.json().only("filter", "level");
+    Members request = body.json().only("filter", "level", "unsigned");
     TopicFilter filter = Filters.fromRequest(request.text("filter"));
     ProtectionLevel level =
         ProtectionLevel.ofLabel(request.text("level"))
             .orElseThrow(() -> Refusal.invalidRequest("The level must be plain, sealed or e2e."));
-    Protections.Outcome outcome = protections.set(filter, level);
+    boolean unsigned = request.flag("unsigned");
+    if (unsigned && level != ProtectionLevel.E2E) {
+      throw Refusal.invalidRequest("Only the level e2e has an unsigned form.");
+    }
+    Protections.Outcome outcome = protections.set(filter, level, unsigned);
     ObjectNode answer =
-        toJson(filter, level)
+        toJson(filter, level, unsigned)
             .put(
                 "older_grants_expire_at",
                 outcome.olderGrantsExpireAt().map(Instant::toString).orElse(null));
@@ -54,10 +58,13 @@ class ProtectionController {
   }
 
   private static List<ObjectNode> toJson(List<Protection> protections) {
-    return protections.stream().map(each -> toJson(each.filter(), each.level())).toList();
+    return protections.stream()
+        .map(each -> toJson(each.filter(), each.level(), each.unsigned()))
+        .toList();
   }
 
-  private static ObjectNode toJson(TopicFilter filter, ProtectionLevel level) {
-    return Json.object().put("filter", filter.toString()).put("level", level.label());
+  private static ObjectNode toJson(TopicFilter filter, ProtectionLevel level, boolean unsigned) {
+    ObjectNode json = Json.object().put("filter", filter.toString()).put("level", level.label());
+    return unsigned ? json.put("unsigned", true) : json;
   }
 }

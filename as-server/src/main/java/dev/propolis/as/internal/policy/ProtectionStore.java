@@ -23,17 +23,21 @@ public class ProtectionStore {
     return jdbc.sql("SELECT topic_filter, protection_level FROM protection ORDER BY topic_filter")
         .query(
             (row, index) ->
-                new Protection(
-                    Filters.fromStored(row.getString("topic_filter")),
-                    ProtectionLevel.ofLabel(row.getString("protection_level")).orElseThrow()))
+                Protection.ofLabel(
+                        Filters.fromStored(row.getString("topic_filter")),
+                        row.getString("protection_level"))
+                    .orElseThrow())
         .list();
   }
 
-  void set(TopicFilter filter, ProtectionLevel level, Instant now) {
+  void set(TopicFilter filter, ProtectionLevel level, boolean unsigned, Instant now) {
     jdbc.sql("DELETE FROM protection WHERE topic_filter = ?").param(filter.toString()).update();
     if (level != ProtectionLevel.PLAIN) {
       jdbc.sql("INSERT INTO protection (topic_filter, protection_level, set_at) VALUES (?, ?, ?)")
-          .params(filter.toString(), level.label(), Columns.timestamp(now))
+          .params(
+              filter.toString(),
+              new Protection(filter, level, unsigned).label(),
+              Columns.timestamp(now))
           .update();
     }
   }

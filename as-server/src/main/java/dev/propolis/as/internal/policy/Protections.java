@@ -55,24 +55,28 @@ class Protections {
   }
 
   /** Replaces the filter's own level in one step, so that its topics are never plain in between. */
-  Outcome set(TopicFilter filter, ProtectionLevel level) {
-    Outcome outcome = ledger.commit(() -> apply(filter, level));
-    LOG.info("Set the filter {} to {}", Printable.of(filter.toString()), level.label());
+  Outcome set(TopicFilter filter, ProtectionLevel level, boolean unsigned) {
+    Outcome outcome = ledger.commit(() -> apply(filter, level, unsigned));
+    LOG.info(
+        "Set the filter {} to {}{}",
+        Printable.of(filter.toString()),
+        level.label(),
+        unsigned ? ", unsigned" : "");
     return outcome;
   }
 
-  private Outcome apply(TopicFilter filter, ProtectionLevel level) {
+  private Outcome apply(TopicFilter filter, ProtectionLevel level, boolean unsigned) {
     List<Protection> overlapping =
         store.all().stream()
             .filter(other -> !other.filter().equals(filter) && other.filter().overlaps(filter))
             .toList();
     Instant now = clock.instant();
-    topics.protect(filter, level, now);
+    topics.protect(filter, level, unsigned, now);
     if (level == ProtectionLevel.PLAIN) {
       return new Outcome(clients.lastExpiry(now), overlapping);
     }
     refuseMixedLevels(filter, level, overlapping);
-    refuseOversizedPolicies(new Protection(filter, level), now);
+    refuseOversizedPolicies(new Protection(filter, level, unsigned), now);
     return new Outcome(clients.lastExpiry(now), List.of());
   }
 

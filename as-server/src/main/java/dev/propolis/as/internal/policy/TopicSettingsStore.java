@@ -48,8 +48,8 @@ public class TopicSettingsStore {
         .list();
   }
 
-  void protect(TopicFilter filter, ProtectionLevel level, Instant now) {
-    protections.set(filter, level, now);
+  void protect(TopicFilter filter, ProtectionLevel level, boolean unsigned, Instant now) {
+    protections.set(filter, level, unsigned, now);
     announce(now);
   }
 

@@ -132,8 +132,11 @@ public final class AdminApi {
     return call("POST", "/clients/" + name + "/revoke", null);
   }
 
-  Json protect(String filter, ProtectionLevel level) throws CommandException {
-    return call("PUT", "/protections", Map.of("filter", filter, "level", level.label()));
+  Json protect(String filter, ProtectionLevel level, boolean unsigned) throws CommandException {
+    return call(
+        "PUT",
+        "/protections",
+        Map.of("filter", filter, "level", level.label(), "unsigned", unsigned));
   }
 
   /** Calls a route under {@code /admin/v1}. The caller has checked every name in the path. */

@@ -95,7 +95,11 @@ public final class Administrator {
 
   /** Sets a filter's level, and returns what to tell the operator. */
   public String protect(String filter, ProtectionLevel level) throws CommandException {
-    Json answer = api.protect(filter, level);
+    return protect(filter, level, false);
+  }
+
+  String protect(String filter, ProtectionLevel level, boolean unsigned) throws CommandException {
+    Json answer = api.protect(filter, level, unsigned);
     for (Json other : answer.objects("still_protected_by")) {
       System.err.println(
           "propolis: topics under "
@@ -104,12 +108,13 @@ public final class Administrator {
               + other.text("level")
               + ", since protection beats plain");
     }
-    if (level == ProtectionLevel.E2E) {
+    if (unsigned) {
       System.err.println(
-          "propolis: this release carries no e2e messages, so these topics are closed to everyone");
+          "propolis: without signatures, a subscriber and the broker together can forge messages for the other subscribers");
     }
     Wording.noteOlderGrants(answer);
-    return Wording.change(Printable.of(filter) + " is " + level.label(), answer);
+    return Wording.change(
+        Printable.of(filter) + " is " + level.label() + (unsigned ? ", unsigned" : ""), answer);
   }
 
   private String settingsFor(String name) throws CommandException {

@@ -6,6 +6,7 @@ import dev.propolis.protocol.ProtectionLevel;
 import java.io.IOException;
 import java.util.Map;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParentCommand;
 
@@ -22,9 +23,13 @@ final class TopicCommands {
   @Command(name = "protect", description = "Set who can read the payloads of a filter's topics.")
   void protect(
       @Parameters(paramLabel = "FILTER") String filter,
-      @Parameters(paramLabel = "plain|sealed|e2e") ProtectionLevel level)
+      @Parameters(paramLabel = "plain|sealed|e2e") ProtectionLevel level,
+      @Option(
+              names = "--unsigned",
+              description = "With e2e: leave out the signature on each message.")
+          boolean unsigned)
       throws IOException, CommandException {
-    System.out.println(admin.administrator().protect(filter, level));
+    System.out.println(admin.administrator().protect(filter, level, unsigned));
   }
 
   @Command(
@@ -55,7 +60,11 @@ final class TopicCommands {
     AdminApi api = admin.api();
     for (Json each : api.call("GET", "/protections", null).objects("protections")) {
       System.out.println(
-          "protect " + Wording.whole(each.text("filter")) + " " + each.text("level"));
+          "protect "
+              + Wording.whole(each.text("filter"))
+              + " "
+              + each.text("level")
+              + (each.flag("unsigned") ? " --unsigned" : ""));
     }
     for (Json each : api.call("GET", "/retention", null).objects("retention")) {
       System.out.println("retain " + Wording.whole(each.text("filter")) + " keep");

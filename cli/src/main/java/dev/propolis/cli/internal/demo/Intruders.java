@@ -67,7 +67,7 @@ final class Intruders {
             null,
             token.limits());
     Credentials stolen =
-        new Credentials(withOwnKey, real.grant(), real.time(), real.sealing(), null);
+        new Credentials(withOwnKey, real.grant(), real.time(), real.sealing(), null, real.peers());
 
     Transport transport =
         new Transport(

@@ -18,7 +18,9 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** {@code propolis sub}. */
-@Command(name = "sub", description = "Subscribe, and print each message, opened if it was sealed.")
+@Command(
+    name = "sub",
+    description = "Subscribe, and print each message, opened if it was protected.")
 public final class SubCommand implements Callable<Integer> {
   // What mosquitto_sub exits with after -W.
   private static final int TIMED_OUT = 27;

@@ -24,7 +24,11 @@ public final class FileSettings {
       throw file.invalid(
           "transport must be tls: without TLS nothing authenticates the broker or ties a proof to its connection (RFC 9431 section 2.2.1)");
     }
-    Accounts.check(file);
+    if (StandaloneSettings.areIn(file)) {
+      StandaloneSettings.apply(file, builder);
+    } else {
+      Accounts.check(file);
+    }
     String host = file.required(Setting.BROKER_HOST);
     int port = file.number(Setting.BROKER_PORT).orElse(MQTT_TLS_PORT);
     Optional<HttpsUrl> server = serverUrl(file);

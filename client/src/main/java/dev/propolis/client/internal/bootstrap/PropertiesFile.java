@@ -25,10 +25,10 @@ import org.jspecify.annotations.Nullable;
 public final class PropertiesFile {
   private static final int MAX_SIZE = 64 * 1024;
   private static final Pattern LOOKS_LIKE_A_KEY =
-      Pattern.compile("[A-Za-z]{1,12}(\\.[A-Za-z-]{1,24}){0,2}");
+      Pattern.compile("([A-Za-z]{1,12}|e2e)(\\.[A-Za-z-]{1,24}){0,2}");
   private static final Pattern SECRET_SETTING =
       Pattern.compile(
-          "(client\\.secret|client\\.key|enrolment\\.code|(ca|key)\\.password)\\s*[=:]");
+          "(client\\.secret|client\\.key|enrolment\\.code|(broker|ca|key)\\.password)\\s*[=:]");
 
   private final Path path;
   private final Map<Setting, String> values = new EnumMap<>(Setting.class);
@@ -77,7 +77,7 @@ public final class PropertiesFile {
     }
   }
 
-  Path path() {
+  public Path path() {
     return path;
   }
 

@@ -8,6 +8,8 @@ enum Setting {
   FORMAT_VERSION("format.version"),
   BROKER_HOST("broker.host"),
   BROKER_PORT("broker.port"),
+  BROKER_USER("broker.user"),
+  BROKER_PASSWORD("broker.password"),
   TRANSPORT("transport"),
   MQTT_VERSION("mqtt.version"),
   AS_URL("as.url"),
@@ -33,7 +35,14 @@ enum Setting {
   TOKEN_FORMAT("token.format"),
   PROOF_METHOD("proof.method"),
   PROOF_KEY("proof.key"),
-  ACCEPT_DEVELOPMENT_TEE("tee.accept-development");
+  ACCEPT_DEVELOPMENT_TEE("tee.accept-development"),
+  E2E_CERTIFICATE("e2e.certificate"),
+  E2E_KEY("e2e.key"),
+  E2E_CA_FILE("e2e.ca.file"),
+  E2E_TOPICS("e2e.topics"),
+  E2E_UNSIGNED_TOPICS("e2e.unsigned-topics"),
+  E2E_PUBLISHERS("e2e.publishers"),
+  E2E_SUBSCRIBERS("e2e.subscribers");
 
   private final String key;
 

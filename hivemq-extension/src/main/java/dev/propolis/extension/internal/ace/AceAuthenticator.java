@@ -19,6 +19,7 @@ import dev.propolis.protocol.internal.ace.ConfirmationKey;
 import dev.propolis.protocol.internal.ace.RefusalReason;
 import dev.propolis.protocol.internal.ace.TokenClaims;
 import dev.propolis.protocol.internal.crypto.Entropy;
+import dev.propolis.protocol.internal.e2e.HelloExtension;
 import dev.propolis.protocol.internal.sealed.SealedMqtt;
 import dev.propolis.protocol.internal.wire.Bytes;
 import java.util.Optional;
@@ -37,6 +38,7 @@ public final class AceAuthenticator implements EnhancedAuthenticator {
   private final TlsKeys tlsKeys;
   private final AuthAnswers answers;
   private volatile @Nullable String hello;
+  private volatile @Nullable String offerProof;
   private volatile boolean resumesSession;
   private volatile boolean sessionLasts;
   private volatile @Nullable Challenge challenge;
@@ -118,6 +120,7 @@ public final class AceAuthenticator implements EnhancedAuthenticator {
       throws RefusedException {
     Connection connection = BrokerAdapter.of(information, clientId);
     TlsEvidence tls = TlsEvidence.of(connection);
+    offerProof = connect.getUserProperties().getFirst(HelloExtension.PROOF_PROPERTY).orElse(null);
     if (admission.tokenless(information) == ExtensionConfig.Tokenless.NEXT_EXTENSION
         && !PacketCredentials.speaksAce(connect)
         && !tls.namesToken()) {
@@ -189,6 +192,7 @@ public final class AceAuthenticator implements EnhancedAuthenticator {
     admission.tokens().requireReady();
     TokenlessGuard tokenless = new TokenlessGuard(connection, admission);
     admission.connections().add(tokenless);
+    tokenless.settleTlsHello(offerProof);
     StrangerCheck.markAdmitted(information);
     return tokenless.settle().thenApply(settled -> EnhancedAuthOutput::nextExtensionOrDefault);
   }
@@ -208,6 +212,7 @@ public final class AceAuthenticator implements EnhancedAuthenticator {
         new ClientGuard(BrokerAdapter.of(information, clientId), token, admission);
     admission.connections().add(newGuard);
     admission.tokens().requireLive(token);
+    newGuard.settleTlsHello(offerProof);
     guard = newGuard;
     CompletableFuture<Optional<Refusal>> settled = newGuard.settle(hello);
     hello = null;

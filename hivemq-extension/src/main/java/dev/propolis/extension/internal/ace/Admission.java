@@ -4,6 +4,7 @@ import com.hivemq.extension.sdk.api.client.parameter.ConnectionInformation;
 import com.hivemq.extension.sdk.api.client.parameter.Listener;
 import dev.propolis.extension.internal.Decisions;
 import dev.propolis.extension.internal.config.ExtensionConfig;
+import dev.propolis.extension.internal.e2e.Offers;
 import dev.propolis.extension.internal.feed.Feed;
 import dev.propolis.extension.internal.feed.Sweeper;
 import dev.propolis.extension.internal.sealed.Relay;
@@ -21,6 +22,7 @@ public record Admission(
     Sweeper sweeper,
     Connections connections,
     ClientIds clientIds,
+    Offers offers,
     @Nullable Relay relay,
     Decisions decisions,
     Clock clock) {

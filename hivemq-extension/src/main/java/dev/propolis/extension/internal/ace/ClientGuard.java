@@ -5,11 +5,15 @@ import dev.propolis.extension.internal.broker.Connection;
 import dev.propolis.extension.internal.broker.Message;
 import dev.propolis.extension.internal.broker.Refusal;
 import dev.propolis.extension.internal.broker.RefusedException;
+import dev.propolis.extension.internal.e2e.KeyExchange;
 import dev.propolis.extension.internal.feed.Author;
 import dev.propolis.extension.internal.sealed.SealedTraffic;
 import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.ace.RefusalReason;
 import dev.propolis.protocol.internal.ace.TokenClaims;
+import dev.propolis.protocol.internal.e2e.ControlTopics;
+import dev.propolis.protocol.internal.e2e.E2eRecord;
+import dev.propolis.protocol.internal.e2e.Offer;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.protocol.internal.sealed.SealedMqtt;
 import java.time.Clock;
@@ -18,12 +22,13 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Holds every packet of one connection to its token (RFC 9431 sections 3 and 4) and to the feed.
  */
-final class ClientGuard extends Guard {
+final class ClientGuard extends MessagingGuard {
   // Section 4 lets a client re-authenticate with an expired token. One that does not must go, or
   // its Will would never be published.
   private static final Duration TIME_TO_REAUTHENTICATE = Duration.ofSeconds(10);
@@ -33,14 +38,16 @@ final class ClientGuard extends Guard {
 
   private final SealedTraffic sealed;
   private final Uploads uploads = new Uploads(this, this::onUpload);
+  private final GrantedParticipant participant;
+  private final KeyExchange keyExchange;
   private final Pruner pruner;
   private final Clock clock;
   private volatile TokenClaims token;
+  private volatile Rights rights;
   private volatile @Nullable Will will;
   private volatile boolean retainsAsPublished;
 
-  // The connection's thread alone uses these.
-  private Rights rights;
+  // The connection's thread alone uses it.
 
   private @Nullable Future<?> nextReview;
 
@@ -54,7 +61,15 @@ final class ClientGuard extends Guard {
         new SealedTraffic(
             connection, token.subject(), admission.relay(), admission.decisions(), clock);
     rights = rightsOf(token);
-    pruner = new Pruner(this, () -> rights(admission.clock().millis()), rights);
+    Supplier<Rights> current = () -> rights(admission.clock().millis());
+    pruner = new Pruner(this, current, rights);
+    participant = new GrantedParticipant(admission, current);
+    keyExchange = new KeyExchange(connection, admission.offers(), participant);
+  }
+
+  @Override
+  KeyExchange keyExchange() {
+    return keyExchange;
   }
 
   String principal() {
@@ -98,7 +113,9 @@ final class ClientGuard extends Guard {
     }
     Rights now = rightsOf(token);
     Refusal refusal =
-        packet.topic().equals(Uploads.TOPIC) ? Rights.OUT_OF_SCOPE : now.refusePublish(packet);
+        packet.topic().equals(Uploads.TOPIC) || ControlTopics.isControl(packet.topic())
+            ? Rights.OUT_OF_SCOPE
+            : now.refusePublish(packet);
     if (refusal != null) {
       throw RefusedException.notAuthorized(
           refusal.reason(), "the Will Topic is refused: " + refusal.cause());
@@ -111,7 +128,7 @@ final class ClientGuard extends Guard {
     return switch (level) {
       case PLAIN -> sealed.settle(hello, null);
       case SEALED -> sealed.settle(hello, packet);
-      case E2E -> throw new RefusedException(Rights.NO_E2E);
+      case E2E -> throw new RefusedException(Rights.NOT_ON_E2E);
     };
   }
 
@@ -129,6 +146,10 @@ final class ClientGuard extends Guard {
       sealed.onHello(publish);
       return;
     }
+    if (ControlTopics.isControl(topic)) {
+      keyExchange.onPublish(publish);
+      return;
+    }
     RefusedException.raise(current.refusePublish(publish));
     // The broker puts no other message on its disk.
     if (publish.qos() > 0 || publish.retain()) {
@@ -138,7 +159,10 @@ final class ClientGuard extends Guard {
     switch (current.levelOf(topic)) {
       case PLAIN -> publish.acceptPlain();
       case SEALED -> sealed.onPublish(publish);
-      case E2E -> throw new RefusedException(Rights.NO_E2E);
+      case E2E -> {
+        GrantedParticipant.requireRecord(publish, current);
+        publish.acceptPlain();
+      }
     }
   }
 
@@ -151,6 +175,10 @@ final class ClientGuard extends Guard {
     if (ended != null) {
       disconnect(null, ended);
       delivery.keepQueued();
+      return;
+    }
+    if (ControlTopics.isControl(topic)) {
+      keyExchange.onDelivery(delivery);
       return;
     }
     if (current.deniesDelivery(topic)) {
@@ -176,7 +204,9 @@ final class ClientGuard extends Guard {
       } else {
         sealed.onDelivery(delivery, current.token.issuedAt());
       }
-    } else if (current.levelOf(topic) == ProtectionLevel.PLAIN) {
+    } else if (current.levelOf(topic) == ProtectionLevel.PLAIN
+        || (current.levelOf(topic) == ProtectionLevel.E2E
+            && E2eRecord.hasHeader(delivery.payload()))) {
       delivery.send();
     } else {
       skip(delivery, PLAINTEXT);
@@ -188,6 +218,10 @@ final class ClientGuard extends Guard {
     long now = clock.millis();
     Rights current = rights(now);
     RefusedException.raise(current.ended(now));
+    if (ControlTopics.isControl(requested.filter())) {
+      keyExchange.checkSubscription(requested.filter());
+      return;
+    }
     current.require(Subscriptions.parse(requested), sealed.hasKey());
     if (requested.retainAsPublished()) {
       retainsAsPublished = true;
@@ -214,7 +248,13 @@ final class ClientGuard extends Guard {
   @Override
   void review() {
     watchToken();
-    if (connection.isOpen() && !rights.isWhole()) {
+    if (!connection.isOpen() || rights.isWhole()) {
+      return;
+    }
+    Offer offer = keyExchange.lastOffer();
+    if (offer != null && participant.needsNewGrantFor(offer)) {
+      disconnect(null, Rights.POLICY_CHANGED);
+    } else {
       pruner.run();
     }
   }
@@ -279,10 +319,13 @@ final class ClientGuard extends Guard {
   }
 
   private Rights rights(long nowMillis) {
-    if (!rights.isCurrent(token, admission.feed().state(), nowMillis)) {
-      rights = rightsOf(token);
+    Rights known = rights;
+    if (known.isCurrent(token, admission.feed().state(), nowMillis)) {
+      return known;
     }
-    return rights;
+    Rights current = rightsOf(token);
+    rights = current;
+    return current;
   }
 
   private Rights rightsOf(TokenClaims claims) {

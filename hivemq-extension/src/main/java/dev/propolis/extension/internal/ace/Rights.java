@@ -9,6 +9,7 @@ import dev.propolis.extension.internal.tokens.Tokens;
 import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.ace.RefusalReason;
 import dev.propolis.protocol.internal.ace.TokenClaims;
+import dev.propolis.protocol.internal.e2e.ControlTopics;
 import dev.propolis.protocol.internal.feed.Standing;
 import dev.propolis.protocol.internal.policy.Action;
 import dev.propolis.protocol.internal.policy.Policy;
@@ -18,6 +19,7 @@ import dev.propolis.protocol.internal.policy.TopicFilter;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** What a connection may do: its token, less what the feed has taken away since. */
@@ -29,8 +31,10 @@ final class Rights {
       Refusal.notAuthorized(
           RefusalReason.POLICY_CHANGED, "the policy has changed since the token was issued");
 
-  static final Refusal NO_E2E =
-      Refusal.notAuthorized(RefusalReason.PROTECTED_TOPIC, "this broker does not carry e2e topics");
+  static final Refusal NOT_ON_E2E =
+      Refusal.notAuthorized(
+          RefusalReason.PROTECTED_TOPIC,
+          "an e2e topic has no retained messages and no Wills; use a sealed topic");
 
   final TokenClaims token;
   final String authorStamp;
@@ -95,6 +99,10 @@ final class Rights {
   }
 
   @Nullable Refusal refuse(Subscription subscription) {
+    // No rule speaks of these. The key exchange has checked them.
+    if (ControlTopics.isControl(subscription.filter().toString())) {
+      return null;
+    }
     Policy policy = token.policy();
     if (!policy.allowsSubscription(subscription.filter())) {
       return Refusal.notAuthorized(
@@ -125,15 +133,12 @@ final class Rights {
       throw new RefusedException(Subscriptions.WOULD_SKIP);
     }
     for (Protection protection : token.policy().protections()) {
-      if (protection.filter().covers(filter)) {
-        if (protection.level() == ProtectionLevel.E2E) {
-          throw new RefusedException(NO_E2E);
-        }
-        if (!hasSentHello) {
-          throw RefusedException.notAuthorized(
-              RefusalReason.PROTECTED_TOPIC,
-              "these topics are sealed, and the connection has sent no hello");
-        }
+      if (!hasSentHello
+          && protection.level() == ProtectionLevel.SEALED
+          && protection.filter().covers(filter)) {
+        throw RefusedException.notAuthorized(
+            RefusalReason.PROTECTED_TOPIC,
+            "these topics are sealed, and the connection has sent no hello");
       }
     }
   }
@@ -157,6 +162,16 @@ final class Rights {
     return added.compareTo(known) > 0 ? added : known;
   }
 
+  boolean demandsSignatures(String topic) {
+    return token.policy().demandsSignatures(topic)
+        || Policy.demandsSignatures(topic, newProtections);
+  }
+
+  /** Whether something holds under the token's rules, and under the feed's if those are newer. */
+  boolean holdsUnderAll(Predicate<Policy> test) {
+    return test.test(token.policy()) && (narrower == null || test.test(narrower));
+  }
+
   /** Returns the protections on the token's topics that are newer than it, and than its grant. */
   List<Protection> newProtections() {
     return newProtections;
@@ -177,7 +192,9 @@ final class Rights {
                 policy.protections().stream()
                     .noneMatch(
                         known ->
-                            known.level() == each.level() && known.filter().covers(each.filter())))
+                            known.level() == each.level()
+                                && (each.unsigned() || !known.unsigned())
+                                && known.filter().covers(each.filter())))
         .toList();
   }
 }

@@ -7,6 +7,7 @@ import dev.propolis.extension.internal.broker.PacketGuard;
 import dev.propolis.extension.internal.broker.Refusal;
 import dev.propolis.extension.internal.broker.RefusedException;
 import dev.propolis.protocol.internal.ace.RefusalReason;
+import dev.propolis.protocol.internal.e2e.ControlTopics;
 import dev.propolis.protocol.internal.policy.Subscription;
 import dev.propolis.protocol.internal.wire.FormatException;
 import java.util.List;
@@ -54,6 +55,12 @@ final class Subscriptions {
       if (subscription.filter().toString().equals(Uploads.TOPIC)) {
         throw RefusedException.notAuthorized(
             RefusalReason.OUT_OF_SCOPE, Uploads.TOPIC + " is for publishing only");
+      }
+      if (subscription.shareGroup().isPresent()
+          && ControlTopics.isControl(subscription.filter().toString())) {
+        throw RefusedException.notAuthorized(
+            RefusalReason.OUT_OF_SCOPE,
+            "the topics under " + ControlTopics.PREFIX + " cannot be shared");
       }
       return subscription;
     } catch (FormatException e) {

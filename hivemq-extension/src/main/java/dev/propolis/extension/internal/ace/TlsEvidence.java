@@ -44,6 +44,10 @@ public final class TlsEvidence {
     return session instanceof ExportingSession ours ? ours.pskIdentity() : Optional.empty();
   }
 
+  Optional<byte[]> helloExtension() {
+    return session instanceof ExportingSession ours ? ours.helloExtension() : Optional.empty();
+  }
+
   Optional<PublicKey> rawPublicKey() {
     return session instanceof ExportingSession ours ? ours.peerRawKey() : Optional.empty();
   }

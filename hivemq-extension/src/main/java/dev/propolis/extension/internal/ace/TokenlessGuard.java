@@ -5,8 +5,11 @@ import dev.propolis.extension.internal.broker.Connection;
 import dev.propolis.extension.internal.broker.Message;
 import dev.propolis.extension.internal.broker.Refusal;
 import dev.propolis.extension.internal.broker.RefusedException;
+import dev.propolis.extension.internal.e2e.CertifiedParticipant;
+import dev.propolis.extension.internal.e2e.KeyExchange;
 import dev.propolis.extension.internal.feed.Author;
 import dev.propolis.protocol.internal.ace.RefusalReason;
+import dev.propolis.protocol.internal.e2e.ControlTopics;
 import dev.propolis.protocol.internal.policy.Names;
 import dev.propolis.protocol.internal.policy.Protection;
 import dev.propolis.protocol.internal.policy.Subscription;
@@ -21,16 +24,23 @@ import org.jspecify.annotations.Nullable;
  * Keeps a client that another extension answers for away from protected topics and principals'
  * sessions.
  */
-final class TokenlessGuard extends Guard {
+final class TokenlessGuard extends MessagingGuard {
   private static final Refusal PROTECTED =
       Refusal.notAuthorized(
           RefusalReason.PROTECTED_TOPIC, "the topic is protected, and needs a token");
 
+  private final KeyExchange keyExchange;
   private volatile @Nullable String willTopic;
   private boolean retainsAsPublished;
 
   TokenlessGuard(Connection connection, Admission admission) {
     super(connection, admission);
+    keyExchange = new KeyExchange(connection, admission.offers(), new CertifiedParticipant());
+  }
+
+  @Override
+  KeyExchange keyExchange() {
+    return keyExchange;
   }
 
   /**
@@ -59,6 +69,10 @@ final class TokenlessGuard extends Guard {
 
   @Override
   void publish(Message.Inbound publish) throws RefusedException {
+    if (ControlTopics.isControl(publish.topic())) {
+      keyExchange.onPublish(publish);
+      return;
+    }
     requireOpen(publish.topic());
     admission.sweeper().notice(publish);
     publish.acceptPlain();
@@ -76,6 +90,8 @@ final class TokenlessGuard extends Guard {
     if (refusal != null) {
       disconnect(null, refusal);
       delivery.keepQueued();
+    } else if (ControlTopics.isControl(delivery.topic())) {
+      keyExchange.onDelivery(delivery);
     } else if (delivery.mark() != null || isProtected(delivery.topic())) {
       admission.decisions().count(Decisions.Kind.DELIVERY_SKIPPED);
       delivery.skip();
@@ -107,7 +123,8 @@ final class TokenlessGuard extends Guard {
         Subscriptions.of(connection.clientId()),
         all -> {
           List<Requested> stale = refused(all);
-          if (!stale.isEmpty()) {
+          // Once the connection has closed, the session may be a newer one's.
+          if (connection.isOpen() && !stale.isEmpty()) {
             whenStored(
                 Subscriptions.remove(connection.clientId(), stale),
                 removed -> disconnect(stale.get(0).filter(), PROTECTED));
@@ -138,6 +155,10 @@ final class TokenlessGuard extends Guard {
   }
 
   private void requireOpen(Requested requested) throws RefusedException {
+    if (ControlTopics.isControl(requested.filter())) {
+      keyExchange.checkSubscription(requested.filter());
+      return;
+    }
     Subscription subscription = Subscriptions.parse(requested);
     for (Protection protection : admission.feed().state().protections()) {
       if (protection.filter().covers(subscription.filter())) {
@@ -151,7 +172,10 @@ final class TokenlessGuard extends Guard {
   }
 
   private void requireOpen(String topic) throws RefusedException {
-    if (isProtected(topic) || topic.equals(Uploads.TOPIC) || topic.equals(SealedMqtt.HELLO_TOPIC)) {
+    if (isProtected(topic)
+        || ControlTopics.isControl(topic)
+        || topic.equals(Uploads.TOPIC)
+        || topic.equals(SealedMqtt.HELLO_TOPIC)) {
       throw new RefusedException(PROTECTED);
     }
   }

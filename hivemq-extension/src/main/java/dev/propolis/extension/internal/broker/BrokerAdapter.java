@@ -12,6 +12,7 @@ import com.hivemq.mqtt.event.PublishDroppedEvent;
 import com.hivemq.mqtt.message.PINGREQ;
 import com.hivemq.mqtt.message.ProtocolVersion;
 import com.hivemq.mqtt.message.QoS;
+import com.hivemq.mqtt.message.connack.CONNACK;
 import com.hivemq.mqtt.message.connect.CONNECT;
 import com.hivemq.mqtt.message.connect.MqttWillPublish;
 import com.hivemq.mqtt.message.disconnect.DISCONNECT;
@@ -36,6 +37,7 @@ import dev.propolis.protocol.internal.sealed.SealedMqtt;
 import dev.propolis.protocol.internal.wire.Printable;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelDuplexHandler;
+import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelOption;
@@ -78,6 +80,7 @@ public final class BrokerAdapter implements Connection {
   public static final String TLS_CONTEXT_FACTORY = "com.hivemq.security.ssl.SslContextFactory";
 
   private static final Logger LOG = LoggerFactory.getLogger(BrokerAdapter.class);
+  private static final String HANDLER_NAME = "propolis";
   // Netty's traffic shaping uses 1 to 3.
   private static final int WRITABILITY_FLAG = 7;
   private static final int MAX_UNWRITTEN_ANSWERS = 1024;
@@ -181,7 +184,7 @@ public final class BrokerAdapter implements Connection {
     try {
       channel
           .pipeline()
-          .addBefore(ChannelHandlerNames.INTERCEPTOR_HANDLER, "propolis", new Handler(guard));
+          .addBefore(ChannelHandlerNames.INTERCEPTOR_HANDLER, HANDLER_NAME, new Handler(guard));
       return true;
     } catch (NoSuchElementException e) {
       if (channel.isActive()) {
@@ -205,6 +208,26 @@ public final class BrokerAdapter implements Connection {
     return channel
         .eventLoop()
         .schedule(() -> runOrClose(task), delay.toMillis(), TimeUnit.MILLISECONDS);
+  }
+
+  @Override
+  public void send(List<Map.Entry<String, byte[]>> messages, Runnable written) {
+    ChannelHandlerContext context = channel.pipeline().context(HANDLER_NAME);
+    ChannelFuture last = channel.newSucceededFuture();
+    for (Map.Entry<String, byte[]> message : messages) {
+      last =
+          context.write(
+              new PUBLISHFactory.Mqtt5Builder()
+                  .withHivemqId("")
+                  .withTopic(message.getKey())
+                  .withQoS(QoS.AT_MOST_ONCE)
+                  .withOnwardQos(QoS.AT_MOST_ONCE)
+                  .withMessageExpiryInterval(PUBLISH.MESSAGE_EXPIRY_INTERVAL_MAX)
+                  .withPayload(message.getValue())
+                  .build());
+    }
+    last.addListener(done -> execute(written));
+    context.flush();
   }
 
   @Override
@@ -367,6 +390,9 @@ public final class BrokerAdapter implements Connection {
     /** By packet id: for each filter of a SUBSCRIBE that went on in part, why it did not. */
     private final Map<Integer, List<@Nullable Refusal>> refusedFilters = new HashMap<>();
 
+    /** By packet id: the filters of a SUBSCRIBE that went on. */
+    private final Map<Integer, List<Topic>> requested = new HashMap<>();
+
     /** Packet ids that we released on the client's behalf, whose PUBCOMP it must not get. */
     private final Set<Integer> released = new HashSet<>();
 
@@ -426,6 +452,7 @@ public final class BrokerAdapter implements Connection {
         answer(context, withRefusals(new SUBACK(id, List.of()), refusals));
         return;
       }
+      requested.put(id, allowed);
       if (allowed.size() < refusals.size()) {
         refusedFilters.put(id, refusals);
       }
@@ -456,16 +483,28 @@ public final class BrokerAdapter implements Connection {
         DeliveryPacket delivery = new DeliveryPacket(context, publish, promise);
         runOrClose(isOpen() ? () -> guard.onDelivery(delivery) : delivery::keepQueued);
       } else if (packet instanceof SUBACK answer) {
-        List<@Nullable Refusal> refusals = refusedFilters.remove(answer.getPacketIdentifier());
-        runOrClose(
-            () ->
-                context.write(refusals == null ? answer : withRefusals(answer, refusals), promise));
+        runOrClose(() -> writeSubAck(context, answer, promise));
+      } else if (packet instanceof CONNACK answer && !answer.getReasonCode().isError()) {
+        context.write(packet, promise);
+        runOrClose(guard::onAdmitted);
       } else if (packet instanceof PUBCOMP complete
           && released.remove(complete.getPacketIdentifier())) {
         promise.trySuccess();
       } else {
         context.write(packet, promise);
       }
+    }
+
+    private void writeSubAck(ChannelHandlerContext context, SUBACK answer, ChannelPromise promise) {
+      List<Topic> topics =
+          requireNonNullElse(requested.remove(answer.getPacketIdentifier()), List.of());
+      for (int i = 0; i < Math.min(topics.size(), answer.getReasonCodes().size()); i++) {
+        if (!answer.getReasonCodes().get(i).isError()) {
+          guard.onSubscribed(topics.get(i).getTopic());
+        }
+      }
+      List<@Nullable Refusal> refusals = refusedFilters.remove(answer.getPacketIdentifier());
+      context.write(refusals == null ? answer : withRefusals(answer, refusals), promise);
     }
 
     @Override

@@ -1,6 +1,8 @@
 package dev.propolis.extension.internal.broker;
 
 import java.time.Duration;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Future;
 import javax.net.ssl.SSLSession;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +33,12 @@ public interface Connection {
 
   /** Like {@link #execute}, after a delay. */
   Future<?> schedule(Runnable task, Duration delay);
+
+  /**
+   * Sends the client messages of our own at QoS 0, by topic, whatever it has subscribed to. {@code
+   * written} runs on the connection's thread once they have left.
+   */
+  void send(List<Map.Entry<String, byte[]>> messages, Runnable written);
 
   /** Keeps the broker from publishing the Will. */
   void withholdWill();

@@ -14,6 +14,12 @@ public interface PacketGuard {
   /** One filter of a SUBSCRIBE, or of a session. */
   record Requested(String filter, int qos, boolean retainAsPublished) {}
 
+  /** A CONNACK that admits the client has been written. */
+  default void onAdmitted() {}
+
+  /** The broker has added a subscription, and is about to say so. */
+  default void onSubscribed(String filter) {}
+
   default void onPing() {}
 
   /**

@@ -22,6 +22,7 @@ public record Refusal(Code code, RefusalReason reason, String cause) {
     SERVER_SHUTTING_DOWN,
     BAD_AUTHENTICATION_METHOD,
     MESSAGE_RATE_TOO_HIGH,
+    QUOTA_EXCEEDED,
     PAYLOAD_FORMAT_INVALID
   }
 

@@ -79,7 +79,7 @@ public final class FeedState {
     return clients.containsKey(principal);
   }
 
-  boolean isRevoked(String principal) {
+  public boolean isRevoked(String principal) {
     Standing standing = clients.get(principal);
     return standing != null && standing.revoked();
   }
@@ -96,7 +96,7 @@ public final class FeedState {
     return isTokenRevoked(token.subject(), token.id(), token.revision()) ? TOKEN_REVOKED : null;
   }
 
-  boolean isTokenRevoked(String principal, String tokenId, long tokenRevision) {
+  public boolean isTokenRevoked(String principal, String tokenId, long tokenRevision) {
     Standing standing = clients.get(principal);
     return tokens.containsKey(tokenId)
         || (standing != null && tokenRevision < standing.tokensFrom());

@@ -41,6 +41,7 @@ public enum RefusalReason {
   RETAINED_EXPIRED,
   BAD_HELLO,
   BAD_ENVELOPE,
+  BAD_OFFER,
   STALE_KEY,
   OTHER_RELAY,
   TOO_FAST,

@@ -53,6 +53,11 @@ public final class Secret {
     return key;
   }
 
+  /** Returns another secret, from which this one cannot be worked out. */
+  public Secret derive(byte[] salt, String info) {
+    return new Secret(hkdfSha256(salt, info, SIZE));
+  }
+
   @Override
   public String toString() {
     return "Secret[redacted]";

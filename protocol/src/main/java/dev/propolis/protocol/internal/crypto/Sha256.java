@@ -4,6 +4,8 @@ import org.bouncycastle.crypto.digests.SHA256Digest;
 
 /** SHA-256. */
 public final class Sha256 {
+  public static final int SIZE = 32;
+
   private Sha256() {}
 
   public static byte[] of(byte[] message) {

@@ -26,7 +26,7 @@ public final class TrailingSignature {
   }
 
   /** Returns what Ed25519 is given. It is short because OP-TEE panics a TA on long messages. */
-  static byte[] signedForm(byte[] covered) {
+  public static byte[] signedForm(byte[] covered) {
     return new WireWriter()
         .bytes(Arrays.copyOf(covered, HEADER_SIZE))
         .bytes(Sha256.of(covered))

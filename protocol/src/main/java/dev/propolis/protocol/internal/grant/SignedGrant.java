@@ -32,6 +32,7 @@ public final class SignedGrant {
   private static final int NO_RELAY = 0;
   private static final int SEALED = 1;
   private static final int E2E = 2;
+  private static final int E2E_UNSIGNED = 3;
 
   private final byte[] encoded;
   private final KeyCertificate certificate;
@@ -117,8 +118,9 @@ public final class SignedGrant {
     writeRules(writer, policy.denied(), DENY_PUBLISH, DENY_SUBSCRIBE);
     writer.u16(policy.protections().size());
     for (Protection protection : policy.protections()) {
+      int e2e = protection.unsigned() ? E2E_UNSIGNED : E2E;
       writer
-          .u8(protection.level() == ProtectionLevel.SEALED ? SEALED : E2E)
+          .u8(protection.level() == ProtectionLevel.SEALED ? SEALED : e2e)
           .text16(protection.filter().toString());
     }
   }
@@ -149,13 +151,14 @@ public final class SignedGrant {
     }
     List<Protection> protections = new ArrayList<>();
     for (int left = reader.u16(); left > 0; left--) {
+      int code = reader.u8();
       ProtectionLevel level =
-          switch (reader.u8()) {
+          switch (code) {
             case SEALED -> ProtectionLevel.SEALED;
-            case E2E -> ProtectionLevel.E2E;
+            case E2E, E2E_UNSIGNED -> ProtectionLevel.E2E;
             default -> throw reader.malformed("unknown protection level");
           };
-      protections.add(new Protection(TopicFilter.of(reader.text16()), level));
+      protections.add(new Protection(TopicFilter.of(reader.text16()), level, code == E2E_UNSIGNED));
     }
     return new Policy(allowed, denied, protections);
   }

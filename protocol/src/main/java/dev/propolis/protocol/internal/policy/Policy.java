@@ -88,6 +88,28 @@ public record Policy(List<Rule> allowed, List<Rule> denied, List<Protection> pro
     return highest;
   }
 
+  /**
+   * Whether messages on an e2e topic must be signed: they must if any of its protections says so.
+   */
+  public boolean demandsSignatures(String topic) {
+    return demandsSignatures(topic, protections);
+  }
+
+  public static boolean demandsSignatures(String topic, List<Protection> protections) {
+    for (Protection protection : protections) {
+      if (!protection.unsigned() && protection.filter().matches(topic)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Whether the principal may do this on some topic of that level, deny rules aside. */
+  public boolean reaches(Action action, ProtectionLevel level) {
+    return allowed.stream()
+        .anyMatch(rule -> rule.action() == action && touches(rule.filter(), level));
+  }
+
   /** Whether some topic of the filter has this level. */
   public boolean touches(TopicFilter filter, ProtectionLevel level) {
     return protections.stream().anyMatch(p -> p.level() == level && p.filter().overlaps(filter));

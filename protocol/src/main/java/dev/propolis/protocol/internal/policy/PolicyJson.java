@@ -1,6 +1,5 @@
 package dev.propolis.protocol.internal.policy;
 
-import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.JsonMembers;
 import java.time.Instant;
@@ -49,9 +48,7 @@ public final class PolicyJson {
   }
 
   public static List<List<String>> write(List<Protection> protections) {
-    return protections.stream()
-        .map(p -> List.of(p.filter().toString(), p.level().label()))
-        .toList();
+    return protections.stream().map(p -> List.of(p.filter().toString(), p.label())).toList();
   }
 
   public static List<Protection> readProtections(List<?> entries) throws FormatException {
@@ -63,11 +60,9 @@ public final class PolicyJson {
           && pair.get(1) instanceof String label)) {
         throw new FormatException("a protection is not [filter, level]");
       }
-      ProtectionLevel level =
-          ProtectionLevel.ofLabel(label)
-              .filter(known -> known != ProtectionLevel.PLAIN)
-              .orElseThrow(() -> new FormatException("a protection level is unknown"));
-      protections.add(new Protection(TopicFilter.of(filter), level));
+      protections.add(
+          Protection.ofLabel(TopicFilter.of(filter), label)
+              .orElseThrow(() -> new FormatException("a protection level is unknown")));
     }
     return protections;
   }

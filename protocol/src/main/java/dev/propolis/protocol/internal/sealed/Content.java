@@ -53,14 +53,14 @@ public final class Content {
       throw new FormatException(
           "the payload has "
               + payload.length
-              + " bytes; a sealed topic takes at most "
+              + " bytes; a protected topic takes at most "
               + MAX_PAYLOAD_SIZE);
     }
     if (properties.length > MAX_PROPERTIES_SIZE) {
       throw new FormatException(
           "the properties have "
               + properties.length
-              + " bytes; a sealed topic takes at most "
+              + " bytes; a protected topic takes at most "
               + MAX_PROPERTIES_SIZE);
     }
   }

@@ -12,8 +12,6 @@ public final class Envelope {
   static final int SALT_SIZE = 16;
   static final long COUNTER_LIMIT = 1L << 32;
 
-  private static final int LEVEL_SEALED = 1;
-
   private final byte[] encoded;
   private final int headerSize;
   private final Leg leg;
@@ -26,7 +24,7 @@ public final class Envelope {
     this.encoded = encoded;
     this.leg = leg;
     WireReader reader = WireReader.object(ObjectType.ENVELOPE, encoded);
-    if (reader.u8() != LEVEL_SEALED) {
+    if (reader.u8() != leg.level) {
       throw reader.malformed("unknown protection level");
     }
     if (reader.u8() != leg.code) {
@@ -60,7 +58,7 @@ public final class Envelope {
   static byte[] header(Leg leg, Bytes keyId, Bytes salt, long counter, Provenance provenance) {
     WireWriter writer =
         WireWriter.object(ObjectType.ENVELOPE)
-            .u8(LEVEL_SEALED)
+            .u8(leg.level)
             .u8(leg.code)
             .bytes(keyId.toByteArray())
             .bytes(salt.toByteArray())

@@ -15,7 +15,13 @@ public enum ObjectType {
   OUTPUT_MESSAGE('A'),
   VERIFIER_STATE('V'),
   SAVED_LOG('L'),
-  ENVELOPE('E');
+  ENVELOPE('E'),
+  OFFER('O'),
+  KEY_DELIVERY('D'),
+  SYNC_MARK('Y'),
+  HELLO_EXTENSION('X'),
+  OFFER_PROOF('Z'),
+  KEY_FILE('F');
 
   static final int VERSION = 1;
 
@@ -23,6 +29,11 @@ public enum ObjectType {
 
   ObjectType(char letter) {
     this.letter = letter;
+  }
+
+  /** Whether the bytes start with this type's header, of any version. */
+  public boolean starts(byte[] bytes) {
+    return bytes.length > 3 && bytes[0] == 'P' && bytes[1] == 'R' && bytes[2] == letter;
   }
 
   String description() {

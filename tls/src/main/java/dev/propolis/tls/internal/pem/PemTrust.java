@@ -8,9 +8,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
-import java.security.cert.Certificate;
 import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
+import java.security.cert.X509Certificate;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.net.ssl.SSLContext;
@@ -37,8 +39,6 @@ public final class PemTrust {
           TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
       factory.init(caFile == null ? null : anchors(caFile));
       return factory.getTrustManagers();
-    } catch (CertificateException e) {
-      throw new IOException("the CA file " + caFile + " holds a damaged certificate", e);
     } catch (GeneralSecurityException e) {
       throw new IOException("this JVM cannot validate certificates", e);
     }
@@ -55,26 +55,44 @@ public final class PemTrust {
     }
   }
 
+  /**
+   * Returns the certificates in a file, in their order.
+   *
+   * @param subject what an error calls the file
+   */
+  public static List<X509Certificate> certificates(String subject, Path file) throws IOException {
+    String named = "the " + subject + " " + file;
+    if (!Files.isRegularFile(file) || !Files.isReadable(file)) {
+      throw new IOException(named + " is missing or cannot be read");
+    }
+    if (Files.size(file) > MAX_FILE_SIZE) {
+      throw new IOException(named + " is larger than 4 MiB");
+    }
+    List<X509Certificate> certificates = new ArrayList<>();
+    // Picking out the blocks lets a byte order mark, comments and other PEM objects pass.
+    Matcher blocks = CERTIFICATE.matcher(Files.readString(file, ISO_8859_1));
+    try {
+      CertificateFactory factory = CertificateFactory.getInstance("X.509");
+      while (blocks.find()) {
+        certificates.add(
+            (X509Certificate)
+                factory.generateCertificate(
+                    new ByteArrayInputStream(blocks.group().getBytes(ISO_8859_1))));
+      }
+    } catch (CertificateException e) {
+      throw new IOException(named + " holds a damaged certificate", e);
+    }
+    if (certificates.isEmpty()) {
+      throw new IOException(named + " holds no PEM certificate");
+    }
+    return certificates;
+  }
+
   private static KeyStore anchors(Path caFile) throws IOException, GeneralSecurityException {
-    if (!Files.isRegularFile(caFile) || !Files.isReadable(caFile)) {
-      throw new IOException("the CA file " + caFile + " is missing or cannot be read");
-    }
-    if (Files.size(caFile) > MAX_FILE_SIZE) {
-      throw new IOException("the CA file " + caFile + " is larger than 4 MiB");
-    }
     KeyStore anchors = KeyStore.getInstance(KeyStore.getDefaultType());
     anchors.load(null, null);
-    CertificateFactory factory = CertificateFactory.getInstance("X.509");
-    // Picking out the blocks lets a byte order mark, comments and other PEM objects pass.
-    Matcher blocks = CERTIFICATE.matcher(Files.readString(caFile, ISO_8859_1));
-    while (blocks.find()) {
-      Certificate certificate =
-          factory.generateCertificate(
-              new ByteArrayInputStream(blocks.group().getBytes(ISO_8859_1)));
+    for (X509Certificate certificate : certificates("CA file", caFile)) {
       anchors.setCertificateEntry("ca" + anchors.size(), certificate);
-    }
-    if (anchors.size() == 0) {
-      throw new IOException("the CA file " + caFile + " holds no PEM certificate");
     }
     return anchors;
   }

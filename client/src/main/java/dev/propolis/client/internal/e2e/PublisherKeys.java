@@ -1,0 +1,33 @@
+package dev.propolis.client.internal.e2e;
+
+import dev.propolis.protocol.internal.policy.Policy;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that a publisher knows: its subscribers' offers, and its key for each topic. None of it is
+ * ever stored, so each start has new keys. The outbox's lock guards the keys.
+ */
+public final class PublisherKeys {
+  private static final int MAX_TOPICS = 10_000;
+
+  /**
+   * How far we have come in the extension's queue, which shows us only what {@code policy}
+   * concerns.
+   */
+  record Position(Policy policy, long epoch, long revision) {}
+
+  final Roster roster = new Roster();
+  volatile @Nullable Position position;
+
+  private final Map<String, TopicKey> byTopic = new LinkedHashMap<>(16, 0.75f, true);
+
+  TopicKey of(String topic) {
+    TopicKey key = byTopic.computeIfAbsent(topic, TopicKey::new);
+    if (byTopic.size() > MAX_TOPICS) {
+      byTopic.remove(byTopic.keySet().iterator().next());
+    }
+    return key;
+  }
+}

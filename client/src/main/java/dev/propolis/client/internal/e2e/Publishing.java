@@ -1,0 +1,156 @@
+package dev.propolis.client.internal.e2e;
+
+import dev.propolis.client.PropolisException;
+import dev.propolis.client.Qos;
+import dev.propolis.client.internal.Credentials;
+import dev.propolis.client.internal.Events;
+import dev.propolis.client.internal.Failures;
+import dev.propolis.client.internal.Threads;
+import dev.propolis.protocol.ProtectionLevel;
+import dev.propolis.protocol.internal.e2e.ControlTopics;
+import dev.propolis.protocol.internal.e2e.SyncMark;
+import dev.propolis.protocol.internal.policy.Action;
+import dev.propolis.protocol.internal.policy.Policy;
+import dev.propolis.protocol.internal.sealed.Provenance;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The publisher's side. On each connection it waits for the offers that the broker holds before it
+ * seals a message, so that no subscriber who was there first misses one.
+ */
+public final class Publishing {
+  private static final Duration SYNC_TIMEOUT = Duration.ofSeconds(30);
+
+  private record Request(SyncMark mark, Policy policy, CompletableFuture<Void> answered) {}
+
+  private final PublisherKeys keys;
+  private final ControlChannel channel;
+  private final Events events;
+  private volatile @Nullable Request request;
+  private @Nullable Request inHello;
+  private @Nullable Policy lastChecked;
+
+  Publishing(PublisherKeys keys, ControlChannel channel, Events events) {
+    this.keys = keys;
+    this.channel = channel;
+    this.events = events;
+  }
+
+  /** Returns what a message must wait for, or null if the offers are here. */
+  @SuppressWarnings("ReferenceEquality") // It spares each message the comparison of all rules.
+  public synchronized @Nullable CompletableFuture<?> awaitOffers(Credentials credentials) {
+    Policy policy = credentials.grant().policy();
+    Request current = request;
+    if (current == null
+        || current.answered().isCompletedExceptionally()
+        || (policy != lastChecked && !current.policy().equals(policy))) {
+      current = newRequest(policy);
+      adopt(current);
+      ask(current, credentials);
+    }
+    lastChecked = policy;
+    return current.answered().isDone() && !current.answered().isCompletedExceptionally()
+        ? null
+        : current.answered();
+  }
+
+  /**
+   * Returns the next delivery that must precede a message. Once it returns null, {@link #seal} may
+   * follow.
+   */
+  public @Nullable Delivery nextDelivery(
+      String topic, Provenance message, Credentials credentials) {
+    TopicKey key = keys.of(topic);
+    key.review(keys.roster, credentials, events);
+    return key.nextDelivery(message, credentials, events);
+  }
+
+  public byte[] seal(String topic, Provenance provenance, byte[] content) {
+    return keys.of(topic).seal(provenance, content);
+  }
+
+  synchronized @Nullable SyncMark requestForHello(Credentials credentials) {
+    Policy policy = credentials.grant().policy();
+    inHello = policy.reaches(Action.PUBLISH, ProtectionLevel.E2E) ? newRequest(policy) : null;
+    return inHello == null ? null : inHello.mark();
+  }
+
+  synchronized void onConnected(boolean helloWasTaken) {
+    adopt(helloWasTaken ? inHello : null);
+    inHello = null;
+  }
+
+  synchronized void onDisconnected() {
+    adopt(null);
+  }
+
+  void onOffer(String clientId, byte[] payload) {
+    keys.roster.note(clientId, payload);
+  }
+
+  void onSyncMark(SyncMark mark) {
+    Request current = request;
+    if (current != null && current.mark().nonce() == mark.nonce()) {
+      keys.position = new PublisherKeys.Position(current.policy(), mark.epoch(), mark.revision());
+      current.answered().complete(null);
+    }
+  }
+
+  private void adopt(@Nullable Request next) {
+    Request earlier = request;
+    request = next;
+    lastChecked = null;
+    if (earlier != null) {
+      earlier
+          .answered()
+          .completeExceptionally(
+              new PropolisException(
+                  PropolisException.Kind.CONNECTION, "the connection ended", null));
+    }
+    if (next != null) {
+      Threads.after(SYNC_TIMEOUT)
+          .execute(
+              () ->
+                  next.answered()
+                      .completeExceptionally(
+                          new PropolisException(
+                              PropolisException.Kind.PROTECTION_UNAVAILABLE,
+                              "the broker does not carry the topics under "
+                                  + ControlTopics.PREFIX
+                                  + ", which e2e topics need",
+                              null)));
+    }
+  }
+
+  private Request newRequest(Policy policy) {
+    PublisherKeys.Position known = keys.position;
+    SyncMark mark =
+        known != null && known.policy().equals(policy)
+            ? new SyncMark(SyncMark.random(), known.epoch(), known.revision())
+            : new SyncMark(SyncMark.random(), 0, 0);
+    return new Request(mark, policy, new CompletableFuture<>());
+  }
+
+  /** At QoS 0, offers neither queue up for an absent publisher nor wait behind its messages. */
+  private void ask(Request asking, Credentials credentials) {
+    String sync = ControlTopics.SYNC + channel.clientId(credentials);
+    var unused =
+        channel
+            .subscribe(Qos.AT_MOST_ONCE, List.of(ControlTopics.ALL_OFFERS, sync))
+            .thenComposeAsync(
+                subscribed -> channel.send(sync, asking.mark().toByteArray()), Threads.POOL)
+            .exceptionally(
+                failure -> {
+                  asking
+                      .answered()
+                      .completeExceptionally(
+                          Failures.during(
+                              "cannot ask for the subscribers' offers",
+                              Failures.translate(failure)));
+                  return null;
+                });
+  }
+}

@@ -1,0 +1,177 @@
+package dev.propolis.client.internal.e2e;
+
+import dev.propolis.client.ClientEvent;
+import dev.propolis.client.internal.Credentials;
+import dev.propolis.client.internal.Events;
+import dev.propolis.protocol.internal.crypto.SigningKey;
+import dev.propolis.protocol.internal.e2e.ControlTopics;
+import dev.propolis.protocol.internal.e2e.E2eRecord;
+import dev.propolis.protocol.internal.e2e.KeyDelivery;
+import dev.propolis.protocol.internal.e2e.Offer;
+import dev.propolis.protocol.internal.e2e.PayloadKey;
+import dev.propolis.protocol.internal.policy.Action;
+import dev.propolis.protocol.internal.sealed.Provenance;
+import dev.propolis.protocol.internal.wire.Bytes;
+import dev.propolis.protocol.internal.wire.FormatException;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A publisher's key for one topic, who has it, and who is still to get it. Not thread-safe. */
+@SuppressWarnings("ReferenceEquality") // Each Recipient and Credentials is its own instance.
+final class TopicKey {
+  private final String topic;
+
+  /** By Client Identifier, all who have a step of this chain or are due to get one. */
+  private Map<String, Roster.Recipient> members = Map.of();
+
+  private Set<Bytes> refusedOffers = Set.of();
+  private final Map<String, Roster.Recipient> due = new LinkedHashMap<>();
+  private PayloadKey key = PayloadKey.generate();
+  private @Nullable SigningKey messageKey;
+
+  /** Null until this step has sealed a message. */
+  private E2eRecord.@Nullable Sealer sealer;
+
+  private @Nullable Credentials reviewedUnder;
+  private long reviewedVersion;
+  private Instant firstLapse = Instant.MAX;
+
+  TopicKey(String topic) {
+    this.topic = topic;
+  }
+
+  /** Brings the members up to date. While nothing changes, it costs the same for any number. */
+  void review(Roster roster, Credentials credentials, Events events) {
+    long version = roster.update(credentials, events);
+    Instant now = credentials.time().latest();
+    // Subscribers hold a key against the credential that it came with, so ours needs a new one.
+    boolean renewed = reviewedUnder != credentials;
+    if (!renewed && version == reviewedVersion && now.isBefore(firstLapse)) {
+      return;
+    }
+    Map<String, Roster.Recipient> before = members;
+    members = eligible(roster, now, renewed, events);
+    if (renewed || before.values().stream().anyMatch(this::hasLapsed)) {
+      startChain(credentials);
+    } else {
+      members.forEach(
+          (clientId, member) -> {
+            if (before.get(clientId) != member) {
+              due.put(clientId, member);
+            }
+          });
+    }
+    reviewedUnder = credentials;
+    reviewedVersion = version;
+    firstLapse =
+        members.values().stream()
+            .map(each -> each.peer().expiresAt())
+            .min(Comparator.naturalOrder())
+            .orElse(Instant.MAX);
+  }
+
+  /** Returns the next delivery that must precede this message, or null. */
+  @Nullable Delivery nextDelivery(Provenance message, Credentials credentials, Events events) {
+    if (!due.isEmpty() && sealer != null) {
+      ratchet(credentials);
+    }
+    while (!due.isEmpty()) {
+      Roster.Recipient recipient = due.values().iterator().next();
+      String clientId = recipient.offer().clientId();
+      due.remove(clientId);
+      try {
+        byte[] payload =
+            KeyDelivery.create(
+                credentials.peers().signer(),
+                recipient.offer(),
+                topic,
+                new KeyDelivery.Contents(
+                    key,
+                    message.run(),
+                    message.sequence(),
+                    messageKey == null ? null : messageKey.verifyingKey()));
+        return new Delivery(ControlTopics.KEYS + clientId, payload, () -> owe(recipient));
+      } catch (FormatException e) {
+        events.report(
+            new ClientEvent(
+                ClientEvent.Kind.UNREADABLE,
+                ControlTopics.OFFERS + clientId,
+                String.valueOf(e.getMessage())));
+      }
+    }
+    return null;
+  }
+
+  byte[] seal(Provenance provenance, byte[] content) {
+    if (sealer == null) {
+      sealer = new E2eRecord.Sealer(key, messageKey);
+    }
+    return sealer.seal(topic, provenance, content);
+  }
+
+  private Map<String, Roster.Recipient> eligible(
+      Roster roster, Instant now, boolean askAgain, Events events) {
+    Map<String, Roster.Recipient> eligible = new HashMap<>();
+    Set<Bytes> refused = new HashSet<>();
+    for (Roster.Recipient each : roster.recipients()) {
+      Offer offer = each.offer();
+      if (!now.isBefore(each.peer().expiresAt()) || !offer.asksFor(topic)) {
+        continue;
+      }
+      boolean wasMember = members.get(offer.clientId()) == each;
+      boolean wasRefused = refusedOffers.contains(offer.hash());
+      boolean decided = !askAgain && (wasMember || wasRefused);
+      if (decided ? wasMember : each.peer().may(Action.SUBSCRIBE, topic)) {
+        eligible.put(offer.clientId(), each);
+        continue;
+      }
+      refused.add(offer.hash());
+      if (!wasRefused) {
+        events.report(
+            new ClientEvent(
+                ClientEvent.Kind.PEER_REFUSED,
+                topic,
+                each.peer().name() + " may not read it, and gets no key"));
+      }
+    }
+    refusedOffers = refused;
+    return eligible;
+  }
+
+  /** A successor under another key may be there because the first one's key was stolen. */
+  private boolean hasLapsed(Roster.Recipient earlier) {
+    Roster.Recipient current = members.get(earlier.offer().clientId());
+    return current == null || !current.peer().key().equals(earlier.peer().key());
+  }
+
+  private void startChain(Credentials credentials) {
+    key = PayloadKey.generate();
+    messageKey =
+        credentials.grant().policy().demandsSignatures(topic) ? SigningKey.generate() : null;
+    sealer = null;
+    due.clear();
+    due.putAll(members);
+  }
+
+  /** Keeps what has been sent from whoever gets the key next. */
+  private void ratchet(Credentials credentials) {
+    if (key.step() == PayloadKey.LAST_STEP) {
+      startChain(credentials);
+    } else {
+      key = key.at(key.step() + 1);
+      sealer = null;
+    }
+  }
+
+  private void owe(Roster.Recipient recipient) {
+    if (members.get(recipient.offer().clientId()) == recipient) {
+      due.put(recipient.offer().clientId(), recipient);
+    }
+  }
+}

@@ -1,0 +1,414 @@
+package dev.propolis.client.internal.e2e;
+
+import static dev.propolis.client.internal.e2e.TestPeers.HOUR;
+import static dev.propolis.client.internal.e2e.TestPeers.NOW;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.propolis.client.ClientEvent;
+import dev.propolis.client.internal.Credentials;
+import dev.propolis.client.internal.Events;
+import dev.propolis.protocol.internal.crypto.NotAuthenticException;
+import dev.propolis.protocol.internal.crypto.SigningKey;
+import dev.propolis.protocol.internal.e2e.E2eRecord;
+import dev.propolis.protocol.internal.e2e.KeyDelivery;
+import dev.propolis.protocol.internal.e2e.PayloadKey;
+import dev.propolis.protocol.internal.sealed.EnvelopeOpener;
+import dev.propolis.protocol.internal.sealed.Provenance;
+import dev.propolis.protocol.internal.wire.Bytes;
+import dev.propolis.protocol.internal.wire.FormatException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * Who can read what: a publisher's keys and its subscribers', with nothing but this test between
+ * them.
+ */
+class KeyScheduleTest {
+  private static final String TOPIC = "e2e/a";
+  private static final Bytes RUN = Bytes.copyOf(new byte[16]);
+
+  private final TestPeers peers = new TestPeers();
+  private final BlockingQueue<ClientEvent> heard = new LinkedBlockingQueue<>();
+  private final Events events = new Events(heard::add);
+  private final Publishing publishing = new Publishing(new PublisherKeys(), null, events);
+  private final List<Delivery> deliveries = new ArrayList<>();
+  private Credentials publisher;
+  private long sequence;
+
+  private final class Reader {
+    final Credentials credentials;
+    final SubscriberKeys keys;
+    final Reading reading;
+    OwnOffer own;
+
+    Reader(Credentials credentials, Path file) {
+      this.credentials = credentials;
+      keys = new SubscriberKeys(HOUR, file);
+      reading = new Reading(keys, () -> {}, events);
+    }
+
+    Reader(String name) throws FormatException {
+      this(peers.of(name, "e2e/#", "fast/#"), null);
+    }
+
+    Reader offers(String filter, Instant until) throws FormatException {
+      own = TestPeers.offer(credentials, credentials.grant().principal(), until, filter);
+      keys.add(own);
+      publishing.onOffer(credentials.grant().principal(), own.offer().toByteArray());
+      return this;
+    }
+
+    Reader offers() throws FormatException {
+      return offers("#", credentials.grant().expiresAt());
+    }
+
+    /** Takes every delivery that has been made for it. */
+    Reader collects() {
+      deliveries.stream()
+          .filter(each -> each.topic().endsWith("/" + credentials.grant().principal()))
+          .forEach(each -> reading.onDelivery(each.topic(), each.payload(), credentials));
+      return this;
+    }
+
+    boolean reads(byte[] record) throws Exception {
+      // Asking first spares the wait for a key that will not come.
+      return collects().reading.hasKeyFor(TOPIC, record)
+          && reading.open(TOPIC, record, credentials).isPresent();
+    }
+
+    KeyDelivery.Contents lastKey() throws Exception {
+      return KeyDelivery.parse(
+              deliveries.stream()
+                  .filter(each -> each.topic().endsWith("/" + credentials.grant().principal()))
+                  .reduce((first, second) -> second)
+                  .orElseThrow()
+                  .payload())
+          .open(credentials.peers().judge(), own.key())
+          .contents();
+    }
+
+    void takes(Credentials from, String topic, KeyDelivery.Contents contents)
+        throws FormatException {
+      reading.onDelivery(
+          "control",
+          KeyDelivery.create(from.peers().signer(), own.offer(), topic, contents),
+          credentials);
+    }
+  }
+
+  @BeforeEach
+  void start() throws FormatException {
+    publisher = peers.of("bed", "e2e/#", "fast/#");
+  }
+
+  private Provenance next(String origin, Instant sentAt) {
+    return new Provenance(false, false, false, origin, RUN, ++sequence, sentAt, null);
+  }
+
+  private byte[] publish() {
+    return publish(TOPIC);
+  }
+
+  private byte[] publish(String topic) {
+    Provenance provenance = next("bed", publisher.time().earliest());
+    for (Delivery next; (next = publishing.nextDelivery(topic, provenance, publisher)) != null; ) {
+      deliveries.add(next);
+    }
+    return publishing.seal(topic, provenance, new byte[3]);
+  }
+
+  private void assertHeard(ClientEvent.Kind kind, String words) throws InterruptedException {
+    ClientEvent event = heard.poll(1, TimeUnit.MINUTES);
+    assertThat(event.kind()).as("%s", event).isEqualTo(kind);
+    assertThat(event.toString()).contains(words);
+  }
+
+  private static KeyDelivery.Contents contents(PayloadKey key, SigningKey messageKey) {
+    return new KeyDelivery.Contents(
+        key, RUN, 1, messageKey == null ? null : messageKey.verifyingKey());
+  }
+
+  @Test
+  void joinRatchetsTheKeyAndCostsOneDelivery() throws Exception {
+    Reader first = new Reader("first").offers();
+    byte[] before = publish();
+    Reader second = new Reader("second").offers();
+    byte[] after = publish();
+    publish();
+    assertThat(deliveries).hasSize(2);
+    assertThat(
+            List.of(
+                first.reads(after), first.reads(before), second.reads(after), second.reads(before)))
+        .containsExactly(true, true, true, false);
+    assertThatThrownBy(
+            () ->
+                E2eRecord.parse(before)
+                    .open(
+                        TOPIC,
+                        new EnvelopeOpener(second.lastKey().key().secret()),
+                        second.lastKey().messageKey()))
+        .isInstanceOf(NotAuthenticException.class);
+  }
+
+  @Test
+  void withdrawalStartsAChainThatTheLeaverCannotFollow() throws Exception {
+    Reader stays = new Reader("stays").offers();
+    Reader leaves = new Reader("leaves").offers();
+    assertThat(leaves.reads(publish())).isTrue();
+    publishing.onOffer("leaves", new byte[0]);
+    byte[] later = publish();
+    assertThat(List.of(stays.reads(later), leaves.reads(later))).containsExactly(true, false);
+    assertThat(stays.lastKey().key().secret().reveal())
+        .isNotEqualTo(leaves.lastKey().key().secret().reveal());
+  }
+
+  @Test
+  void rightLapsesByThePublishersOwnClockWhateverTheBrokerRepeats() throws Exception {
+    publish();
+    Reader brief = new Reader("brief").offers("#", publisher.time().latest().plusSeconds(2));
+    byte[] first = publish();
+    assertThat(brief.reads(first)).isTrue();
+    while (publisher.time().earliest().isBefore(brief.own.offer().expiresAt())) {
+      Thread.sleep(50);
+    }
+    assertThat(brief.reads(publish())).isFalse();
+    publishing.onOffer("brief", brief.own.offer().toByteArray());
+    assertThat(brief.reads(publish())).isFalse();
+  }
+
+  @Test
+  void offerCannotOutlastItsGrant() throws Exception {
+    Reader expired =
+        new Reader(peers.of("old", SigningKey.generate(), "broker", NOW.minus(HOUR), "e2e/#"), null)
+            .offers("#", NOW.plus(HOUR));
+    publish();
+    assertThat(deliveries).as("for %s", expired.credentials).isEmpty();
+  }
+
+  @Test
+  void successorUnderAnotherKeyShutsItsPredecessorOut() throws Exception {
+    Reader stolen = new Reader("nurse").offers();
+    assertThat(stolen.reads(publish())).isTrue();
+    Reader successor =
+        new Reader(
+                peers.of("nurse", SigningKey.generate(), "broker", NOW.plusMillis(1), "e2e/#"),
+                null)
+            .offers();
+    publish();
+    publishing.onOffer("nurse", stolen.own.offer().toByteArray());
+    byte[] later = publish();
+    assertThat(List.of(successor.reads(later), stolen.reads(later))).containsExactly(true, false);
+  }
+
+  @Test
+  void chainEndsAtItsLastStep() throws Exception {
+    Reader reader = new Reader("reader").offers();
+    byte[] record = publish();
+    for (int i = 0; i < PayloadKey.LAST_STEP; i++) {
+      deliveries.get(0).undo().run();
+      record = publish();
+    }
+    deliveries.subList(1, deliveries.size()).clear();
+    assertThat(E2eRecord.parse(record).step()).isEqualTo(PayloadKey.LAST_STEP);
+    assertThat(reader.reads(record)).isTrue();
+    deliveries.get(0).undo().run();
+    byte[] next = publish();
+    assertThat(E2eRecord.parse(next).chain()).isNotEqualTo(E2eRecord.parse(record).chain());
+    assertThat(reader.reads(next)).isTrue();
+  }
+
+  @Test
+  void renewalBringsAKeyUnderTheNewGrant() throws Exception {
+    Reader reader = new Reader("reader").offers();
+    byte[] before = publish();
+    publisher = peers.of("bed", "e2e/#");
+    assertThat(E2eRecord.parse(publish()).chain()).isNotEqualTo(E2eRecord.parse(before).chain());
+    publisher = new TestPeers().of("bed", "e2e/#");
+    assertThat(reader.reads(publish())).as("after the root key is replaced").isFalse();
+    assertThat(deliveries).hasSize(2);
+  }
+
+  @Test
+  void keyGoesOnlyToAnAuthenticOfferWithTheRight() throws Exception {
+    Credentials nurse = peers.of("nurse", "e2e/#");
+    Map<String, byte[]> forged = new LinkedHashMap<>();
+    forged.put(
+        "not certified by the root", TestPeers.offer(new TestPeers().of("nurse", "e2e/#"), "#"));
+    forged.put(
+        "another broker",
+        TestPeers.offer(peers.of("nurse", SigningKey.generate(), "other", NOW, "e2e/#"), "#"));
+    forged.put(
+        "another peer's Client Identifier",
+        TestPeers.offer(peers.of("mallory", "e2e/#"), "nurse", NOW.plus(HOUR), "#")
+            .offer()
+            .toByteArray());
+    forged.put("another client's", TestPeers.offer(peers.of("mallory", "e2e/#"), "#"));
+    forged.put(
+        "an hour ahead",
+        TestPeers.offer(
+            peers.of("nurse", SigningKey.generate(), "broker", NOW.plus(HOUR).plus(HOUR), "e2e/#"),
+            "#"));
+    byte[] otherKey = TestPeers.offer(nurse, "#");
+    otherKey[otherKey.length - 100] ^= 1;
+    forged.put("not signed", otherKey);
+    for (Map.Entry<String, byte[]> each : forged.entrySet()) {
+      publishing.onOffer("nurse", each.getValue());
+      publish();
+      assertHeard(ClientEvent.Kind.FORGED, each.getKey());
+    }
+    publishing.onOffer("cook", TestPeers.offer(peers.of("cook", "e2e/b"), "#"));
+    publishing.onOffer("nurse", TestPeers.offer(nurse, "e2e/b"));
+    publish();
+    assertHeard(ClientEvent.Kind.PEER_REFUSED, "cook");
+    assertThat(deliveries).isEmpty();
+  }
+
+  @Test
+  void keyIsTakenOnlyFromAPublisherWithTheRight() throws Exception {
+    Reader reader = new Reader("reader").offers("e2e/a", NOW.plus(HOUR));
+    PayloadKey key = PayloadKey.generate();
+    KeyDelivery.Contents contents = contents(key, SigningKey.generate());
+    reader.takes(new TestPeers().of("bed", "e2e/#"), TOPIC, contents);
+    assertHeard(ClientEvent.Kind.FORGED, "root");
+    reader.takes(
+        peers.of("bed", SigningKey.generate(), "broker", NOW.minus(HOUR), "e2e/#"),
+        TOPIC,
+        contents);
+    assertHeard(ClientEvent.Kind.FORGED, "expired before");
+    reader.takes(peers.of("bed", "e2e/b"), TOPIC, contents);
+    assertHeard(ClientEvent.Kind.PEER_REFUSED, "bed");
+    reader.takes(publisher, "e2e/b", contents);
+    assertHeard(ClientEvent.Kind.PEER_REFUSED, "bed");
+    assertThat(
+            reader.reads(
+                new E2eRecord.Sealer(key, null).seal(TOPIC, next("bed", NOW), new byte[2])))
+        .isFalse();
+  }
+
+  @Test
+  void recordIsHeldToItsKeysOriginFormAndExpiry() throws Exception {
+    Reader reader = new Reader("reader").offers();
+    PayloadKey key = PayloadKey.generate();
+    SigningKey signing = SigningKey.generate();
+    reader.takes(publisher, TOPIC, contents(key, signing));
+    E2eRecord.Sealer sealer = new E2eRecord.Sealer(key, signing);
+    assertThat(reader.reads(sealer.seal(TOPIC, next("bed", NOW), new byte[2]))).isTrue();
+    assertThat(reader.reads(sealer.seal(TOPIC, next("doctor", NOW), new byte[2]))).isFalse();
+    assertThatThrownBy(
+            () ->
+                reader.reads(
+                    sealer.seal(TOPIC, next("bed", NOW.plus(HOUR).plusMillis(1)), new byte[2])))
+        .hasMessageContaining("had expired");
+    assertThatThrownBy(
+            () ->
+                reader.reads(
+                    new E2eRecord.Sealer(key, null).seal(TOPIC, next("bed", NOW), new byte[2])))
+        .hasMessageContaining("announced");
+    assertThatThrownBy(
+            () ->
+                reader.reading.open(
+                    TOPIC,
+                    sealer.seal(TOPIC, next("bed", NOW), new byte[2]),
+                    new TestPeers().of("reader", "#")))
+        .hasMessageContaining("root");
+  }
+
+  @Test
+  void onlyPolicyChoosesTheUnsignedForm() throws Exception {
+    Reader reader = new Reader("reader").offers();
+    byte[] fast = publish("fast/a");
+    assertThat(E2eRecord.parse(fast).isSigned()).isFalse();
+    assertThat(reader.collects().reading.open("fast/a", fast, reader.credentials)).isPresent();
+    assertThat(E2eRecord.parse(publish("fast/signed")).isSigned()).isTrue();
+    PayloadKey key = PayloadKey.generate();
+    reader.takes(publisher, TOPIC, contents(key, null));
+    assertThatThrownBy(
+            () ->
+                reader.reads(
+                    new E2eRecord.Sealer(key, null).seal(TOPIC, next("bed", NOW), new byte[2])))
+        .hasMessageContaining("needs signatures");
+  }
+
+  @Test
+  void messageThatOvertakesItsKeyWaitsForIt() throws Exception {
+    Reader reader = new Reader("reader").offers();
+    byte[] record = publish();
+    reader.reading.noteDelivery(new byte[] {1});
+    reader.reading.noteDelivery(deliveries.get(0).payload());
+    assertThat(reader.reading.open(TOPIC, record, reader.credentials)).isPresent();
+  }
+
+  @Test
+  void waitingForKeysTakesATenthOfTheTime() {
+    AtomicLong nanos = new AtomicLong();
+    Patience patience = new Patience(nanos::get);
+    nanos.set(patience.begin());
+    patience.end();
+    assertThat(nanos.getAndAdd(1000)).isEqualTo(1_000_000_000);
+    assertThat(patience.begin() - nanos.get()).isEqualTo(100);
+  }
+
+  @Test
+  void keyFileOutlastsARestartAndATornEntry(@TempDir Path dir) throws Exception {
+    Path file = dir.resolve("keys");
+    Reader before = new Reader(peers.of("reader", "e2e/#"), file).offers();
+    byte[] record = publish();
+    before.collects();
+    byte[] whole = Files.readAllBytes(file);
+    before.collects();
+    assertThat(file).as("after a replayed delivery").hasBinaryContent(whole);
+    assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
+        .isEqualTo("rw-------");
+    assertThat(new Reader(before.credentials, file).reading.hasKeyFor(TOPIC, record)).isTrue();
+
+    Files.write(file, Arrays.copyOf(whole, whole.length - 20));
+    Reader afterCrash = new Reader(before.credentials, file);
+    assertThat(afterCrash.reading.hasKeyFor(TOPIC, record)).isFalse();
+    assertThat(afterCrash.reads(record)).isTrue();
+    assertThat(file).hasBinaryContent(whole);
+
+    whole[whole.length - 20] ^= 1;
+    Files.write(file, whole);
+    assertThatThrownBy(() -> new SubscriberKeys(HOUR, file))
+        .hasMessageContainingAll(file.toString(), "damaged");
+  }
+
+  @Test
+  void secretsGoOnceNoMessageCanNeedThem() throws Exception {
+    Reader reader = new Reader("reader").offers();
+    byte[] record = publish();
+    assertThat(reader.reads(record)).isTrue();
+    Credentials later =
+        peers.of(
+            "reader", SigningKey.generate(), "broker", NOW.plus(HOUR.multipliedBy(3)), "e2e/#");
+    reader.keys.add(TestPeers.offer(later, "reader", later.grant().expiresAt(), "#"));
+    assertThat(reader.keys.offer(reader.own.offer().hash())).isEmpty();
+    assertThat(reader.reading.hasKeyFor(TOPIC, record)).isFalse();
+  }
+
+  @Test
+  void floodOfOffersIsBoundedAndReported() throws Exception {
+    for (int i = 0; i < 600; i++) {
+      publishing.onOffer("junk" + i, new byte[60_000]);
+    }
+    Reader reader = new Reader("reader").offers();
+    byte[] record = publish();
+    assertHeard(ClientEvent.Kind.KEY_EXCHANGE_FAILED, "32 MiB");
+    assertThat(reader.reads(record)).isTrue();
+  }
+}

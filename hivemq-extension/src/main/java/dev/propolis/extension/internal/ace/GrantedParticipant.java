@@ -1,0 +1,116 @@
+package dev.propolis.extension.internal.ace;
+
+import dev.propolis.extension.internal.broker.Message;
+import dev.propolis.extension.internal.broker.Refusal;
+import dev.propolis.extension.internal.broker.RefusedException;
+import dev.propolis.extension.internal.e2e.Participant;
+import dev.propolis.extension.internal.e2e.QueuedOffer;
+import dev.propolis.protocol.ProtectionLevel;
+import dev.propolis.protocol.internal.ace.RefusalReason;
+import dev.propolis.protocol.internal.ace.TokenClaims;
+import dev.propolis.protocol.internal.e2e.Credential;
+import dev.propolis.protocol.internal.e2e.E2eRecord;
+import dev.propolis.protocol.internal.e2e.Judge;
+import dev.propolis.protocol.internal.e2e.Offer;
+import dev.propolis.protocol.internal.e2e.Peer;
+import dev.propolis.protocol.internal.policy.Action;
+import dev.propolis.protocol.internal.policy.TopicFilter;
+import dev.propolis.protocol.internal.wire.FormatException;
+import java.util.function.Supplier;
+
+/** A connection with a token, in the key exchange of e2e topics. */
+final class GrantedParticipant implements Participant {
+  private final Admission admission;
+  private final Supplier<Rights> rights;
+
+  GrantedParticipant(Admission admission, Supplier<Rights> rights) {
+    this.admission = admission;
+    this.rights = rights;
+  }
+
+  /**
+   * Throws unless the message has the form of an e2e record. A stock client's plaintext goes no
+   * further.
+   */
+  static void requireRecord(Message message, Rights rights) throws RefusedException {
+    if (message.retain()) {
+      throw new RefusedException(Rights.NOT_ON_E2E);
+    }
+    try {
+      E2eRecord record = E2eRecord.parse(message.payload());
+      if (!record.provenance().origin().equals(rights.token.subject())) {
+        throw RefusedException.notAuthorized(
+            RefusalReason.BAD_ENVELOPE, "the envelope names another origin");
+      }
+      if (!record.isSigned() && rights.demandsSignatures(message.topic())) {
+        throw new RefusedException(Rights.POLICY_CHANGED);
+      }
+    } catch (FormatException e) {
+      throw new RefusedException(
+          Refusal.Code.PAYLOAD_FORMAT_INVALID,
+          RefusalReason.BAD_ENVELOPE,
+          "the topic is e2e: " + e.getMessage());
+    }
+  }
+
+  @Override
+  public Credential.Kind kind() {
+    return Credential.Kind.GRANT;
+  }
+
+  @Override
+  public Judge judge() {
+    return Judge.ofGrants(admission.config().rootKey(), admission.config().audience());
+  }
+
+  @Override
+  public QueuedOffer admit(Offer offer, Peer owner) throws RefusedException {
+    Rights current = rights.get();
+    TokenClaims token = current.token;
+    if (!owner.name().equals(token.subject())) {
+      throw RefusedException.notAuthorized(
+          RefusalReason.BAD_OFFER, "the offer's grant is another principal's");
+    }
+    if (!offer.filters().stream().allMatch(token.policy()::allowsSubscription)) {
+      throw new RefusedException(Rights.OUT_OF_SCOPE);
+    }
+    if (!current.holdsUnderAll(policy -> admission.offers().staysWithin(offer, policy))) {
+      throw new RefusedException(Rights.POLICY_CHANGED);
+    }
+    return new QueuedOffer(offer, owner.name(), token.revision(), token.id());
+  }
+
+  @Override
+  public boolean publishesWithin(TopicFilter filter) {
+    Rights current = rights.get();
+    return current.ended(admission.clock().millis()) == null
+        && current.holdsUnderAll(
+            policy ->
+                policy.allowed().stream()
+                    .anyMatch(
+                        rule -> rule.action() == Action.PUBLISH && rule.filter().overlaps(filter)));
+  }
+
+  @Override
+  public void requirePublisher(String topic) throws RefusedException {
+    Rights current = rights.get();
+    if (!current.token.policy().allows(Action.PUBLISH, topic)
+        || current.levelOf(topic) != ProtectionLevel.E2E) {
+      throw new RefusedException(Rights.OUT_OF_SCOPE);
+    }
+    if (!current.holdsUnderAll(policy -> policy.allows(Action.PUBLISH, topic))) {
+      throw new RefusedException(Rights.POLICY_CHANGED);
+    }
+  }
+
+  /**
+   * Whether a new deny rule has cost the client its offer, and left it all its subscriptions.
+   * Nothing else would then make it renew its grant.
+   */
+  boolean needsNewGrantFor(Offer offer) {
+    Rights current = rights.get();
+    return current.holdsUnderAll(
+            policy -> offer.filters().stream().allMatch(policy::allowsSubscription))
+        && !current.holdsUnderAll(policy -> admission.offers().staysWithin(offer, policy));
+  }
+}

@@ -1,0 +1,40 @@
+package dev.propolis.extension.internal.e2e;
+
+import dev.propolis.protocol.internal.e2e.Certificates;
+import dev.propolis.protocol.internal.e2e.Credential;
+import dev.propolis.protocol.internal.e2e.Judge;
+import dev.propolis.protocol.internal.e2e.Offer;
+import dev.propolis.protocol.internal.e2e.Peer;
+import dev.propolis.protocol.internal.policy.TopicFilter;
+
+/**
+ * A client that another extension has admitted. The broker knows no CA of its peers: it checks only
+ * that an offer is signed by the key of the certificate in it, and leaves the rest to publishers.
+ */
+public final class CertifiedParticipant implements Participant {
+  @Override
+  public Credential.Kind kind() {
+    return Credential.Kind.CERTIFICATES;
+  }
+
+  @Override
+  public Judge judge() {
+    return credential ->
+        Certificates.peerOf(Certificates.chainOf(credential), (action, topic) -> false);
+  }
+
+  @Override
+  public QueuedOffer admit(Offer offer, Peer owner) {
+    return new QueuedOffer(offer, owner.name(), 0, "");
+  }
+
+  @Override
+  public boolean publishesWithin(TopicFilter filter) {
+    return true;
+  }
+
+  @Override
+  public void requirePublisher(String topic) {
+    // The other extension's authorizer sees the delivery after us.
+  }
+}

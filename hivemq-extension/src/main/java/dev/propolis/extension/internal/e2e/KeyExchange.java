@@ -1,0 +1,225 @@
+package dev.propolis.extension.internal.e2e;
+
+import dev.propolis.extension.internal.broker.Allowance;
+import dev.propolis.extension.internal.broker.Connection;
+import dev.propolis.extension.internal.broker.Message;
+import dev.propolis.extension.internal.broker.Refusal;
+import dev.propolis.extension.internal.broker.RefusedException;
+import dev.propolis.protocol.internal.ace.RefusalReason;
+import dev.propolis.protocol.internal.crypto.NotAuthenticException;
+import dev.propolis.protocol.internal.e2e.ControlTopics;
+import dev.propolis.protocol.internal.e2e.Credential;
+import dev.propolis.protocol.internal.e2e.HelloExtension;
+import dev.propolis.protocol.internal.e2e.KeyDelivery;
+import dev.propolis.protocol.internal.e2e.Offer;
+import dev.propolis.protocol.internal.e2e.Peer;
+import dev.propolis.protocol.internal.e2e.SyncMark;
+import dev.propolis.protocol.internal.wire.Base64Url;
+import dev.propolis.protocol.internal.wire.FormatException;
+import java.time.Duration;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One connection's offers and key deliveries, on both carriers. Use it on the connection's thread.
+ */
+public final class KeyExchange {
+  private static final Duration INTERVAL = Duration.ofMillis(125);
+  private static final Refusal NOT_ITS_TOPIC =
+      Refusal.notAuthorized(
+          RefusalReason.OUT_OF_SCOPE,
+          "the topics under "
+              + ControlTopics.PREFIX
+              + " are reserved, and this one is not the client's");
+  private static final Refusal TOO_FAST =
+      new Refusal(
+          Refusal.Code.QUOTA_EXCEEDED,
+          RefusalReason.TOO_FAST,
+          "the client sends offers, or asks for them, too often");
+  private static final Refusal OUTDATED =
+      Refusal.notAuthorized(
+          RefusalReason.POLICY_CHANGED,
+          "the policy has changed since the offer's grant was issued");
+
+  /** Gives the value that a proof covers, or refuses. */
+  public interface ExporterValue {
+    byte[] get() throws RefusedException;
+  }
+
+  private final Connection connection;
+  private final Offers offers;
+  private final OfferQueue queue;
+  private final Participant participant;
+  private final Allowance allowance;
+  private final OfferStream stream;
+
+  private volatile @Nullable Offer helloOffer;
+  private volatile @Nullable Peer helloOwner;
+  private volatile @Nullable SyncMark helloRequest;
+  private @Nullable Offer lastOffer;
+  private boolean admitted;
+
+  public KeyExchange(Connection connection, Offers offers, Participant participant) {
+    this.connection = connection;
+    this.offers = offers;
+    this.participant = participant;
+    queue =
+        participant.kind() == Credential.Kind.GRANT ? offers.withGrants : offers.withCertificates;
+    // Each subscription that a client adds makes a new offer.
+    allowance = new Allowance(Offer.MAX_FILTERS, INTERVAL, offers.clock);
+    stream = new OfferStream(connection, queue, participant);
+  }
+
+  /**
+   * Checks the TLS hello extension against CONNECT, on any thread. Nothing of it takes effect yet.
+   */
+  public void settle(byte[] extension, @Nullable String proof, ExporterValue exporter)
+      throws RefusedException {
+    try {
+      HelloExtension hello = HelloExtension.parse(extension);
+      Offer offer = hello.offer();
+      if (offer != null) {
+        Peer owner = verify(offer);
+        if (proof == null
+            || !HelloExtension.isProof(Base64Url.decode(proof, "proof"), owner, exporter.get())) {
+          throw RefusedException.notAuthorized(
+              RefusalReason.BAD_OFFER,
+              "CONNECT does not prove that the offer in the TLS hello is this client's");
+        }
+        participant.admit(offer, owner);
+        helloOwner = owner;
+        helloOffer = offer;
+      }
+      helloRequest = hello.request();
+    } catch (FormatException e) {
+      throw RefusedException.notAuthorized(RefusalReason.BAD_OFFER, e.getMessage());
+    }
+  }
+
+  /**
+   * The paper sends a publisher the offers in the ServerHello, before it has shown any right to
+   * them. Right behind CONNACK they cost no more flights.
+   */
+  public void onAdmitted() {
+    admitted = true;
+    SyncMark request = helloRequest;
+    if (request != null) {
+      stream.start(request);
+    }
+  }
+
+  public void checkSubscription(String filter) throws RefusedException {
+    boolean own =
+        filter.equals(ControlTopics.ALL_OFFERS)
+            || isOwn(ControlTopics.SYNC, filter)
+            || isOwn(ControlTopics.KEYS, filter);
+    RefusedException.raise(own ? null : NOT_ITS_TOPIC);
+  }
+
+  /** Queues the hello's offer once a delivery for it could arrive. */
+  public void onSubscribed(String filter) throws RefusedException {
+    Offer offer = helloOffer;
+    Peer owner = helloOwner;
+    if (offer != null && owner != null && isOwn(ControlTopics.KEYS, filter)) {
+      helloOffer = null;
+      helloOwner = null;
+      enqueue(offer, owner);
+    }
+  }
+
+  /** Ends a publish to a control topic, or throws. */
+  public void onPublish(Message.Inbound publish) throws RefusedException {
+    String topic = publish.topic();
+    RefusedException.raise(admitted ? null : NOT_ITS_TOPIC);
+    try {
+      if (topic.startsWith(ControlTopics.KEYS)) {
+        forward(publish, KeyDelivery.parse(publish.payload()));
+        return;
+      }
+      RefusedException.raise(
+          isOwn(ControlTopics.OFFERS, topic) || isOwn(ControlTopics.SYNC, topic)
+              ? null
+              : NOT_ITS_TOPIC);
+      RefusedException.raise(allowance.take() ? null : TOO_FAST);
+      if (topic.startsWith(ControlTopics.SYNC)) {
+        stream.start(SyncMark.parse(publish.payload()));
+      } else if (publish.payload().length == 0) {
+        lastOffer = null;
+        queue.withdraw(connection.clientId(), any -> true);
+      } else {
+        Offer offer = Offer.parse(publish.payload());
+        enqueue(offer, verify(offer));
+      }
+      publish.consume();
+    } catch (FormatException e) {
+      throw new RefusedException(
+          Refusal.Code.PAYLOAD_FORMAT_INVALID,
+          RefusalReason.BAD_OFFER,
+          String.valueOf(e.getMessage()));
+    }
+  }
+
+  /**
+   * Ends a delivery on a control topic. A wide subscription gets none but the client's own keys.
+   */
+  public void onDelivery(Message.Delivery delivery) {
+    if (isOwn(ControlTopics.KEYS, delivery.topic())) {
+      delivery.send();
+    } else {
+      delivery.skip();
+    }
+  }
+
+  /** Returns the offer that this connection has last had queued. */
+  public @Nullable Offer lastOffer() {
+    return lastOffer;
+  }
+
+  public void close() {
+    stream.close();
+  }
+
+  private void forward(Message.Inbound publish, KeyDelivery delivery) throws RefusedException {
+    boolean fits =
+        !publish.retain() && publish.topic().equals(ControlTopics.KEYS + delivery.recipient());
+    RefusedException.raise(fits ? null : NOT_ITS_TOPIC);
+    participant.requirePublisher(delivery.topic());
+    // Otherwise any publisher could fill any client's queue. The offer may also just have gone.
+    if (queue.isAskedFor(delivery.recipient(), delivery.topic())) {
+      publish.acceptPlain();
+    } else {
+      publish.consume();
+    }
+  }
+
+  private Peer verify(Offer offer) throws FormatException, RefusedException {
+    Instant now = offers.clock.instant();
+    try {
+      if (!offer.clientId().equals(connection.clientId())) {
+        throw new NotAuthenticException("the offer is for another Client Identifier");
+      }
+      Peer owner = offer.verify(participant.judge(), now);
+      if (!now.isBefore(owner.expiresAt())) {
+        throw new NotAuthenticException("the offer or its credential has expired");
+      }
+      return owner;
+    } catch (NotAuthenticException e) {
+      throw RefusedException.notAuthorized(RefusalReason.BAD_OFFER, e.getMessage());
+    }
+  }
+
+  private void enqueue(Offer offer, Peer owner) throws RefusedException {
+    QueuedOffer queued = participant.admit(offer, owner);
+    queue.put(queued);
+    // The feed may have changed, and looked through the queue, since the check.
+    if (participant.kind() == Credential.Kind.GRANT && offers.isOutdated(queued)) {
+      queue.withdraw(offer.clientId(), queued::equals);
+      throw new RefusedException(OUTDATED);
+    }
+    lastOffer = offer;
+  }
+
+  private boolean isOwn(String prefix, String topic) {
+    return topic.equals(prefix + connection.clientId());
+  }
+}

@@ -1,0 +1,41 @@
+package dev.propolis.protocol.internal.e2e;
+
+import dev.propolis.protocol.internal.wire.FormatException;
+import java.util.regex.Pattern;
+
+/**
+ * The topics that carry the handshake. Each ends in a Client Identifier. They do not start with
+ * {@code $}, since some brokers let no client publish there.
+ */
+public final class ControlTopics {
+  public static final String PREFIX = "propolis-e2e/";
+
+  /** A subscriber's offer, retained. An empty payload withdraws it. */
+  public static final String OFFERS = PREFIX + "offers/";
+
+  public static final String ALL_OFFERS = OFFERS + "+";
+
+  /** The key deliveries for a subscriber. */
+  public static final String KEYS = PREFIX + "keys/";
+
+  /** Where a publisher sends a {@link SyncMark}, and gets it back behind the offers. */
+  public static final String SYNC = PREFIX + "sync/";
+
+  private static final Pattern CLIENT_ID =
+      Pattern.compile("[A-Za-z0-9._@-]{1,64}(:[A-Za-z0-9._@-]{1,64})?");
+
+  private ControlTopics() {}
+
+  public static boolean isControl(String topic) {
+    return topic.startsWith(PREFIX);
+  }
+
+  /** Returns {@code clientId} if it is safe as a level of a topic, and in a log. */
+  static String checkClientId(String clientId) throws FormatException {
+    if (!CLIENT_ID.matcher(clientId).matches()) {
+      throw new FormatException(
+          "the Client Identifier is not a name, alone or with ':' and a suffix");
+    }
+    return clientId;
+  }
+}

@@ -1,0 +1,5 @@
+/** The messages of end-to-end topics (MQTLS). docs/e2e-formats.md specifies them. */
+@NullMarked
+package dev.propolis.protocol.internal.e2e;
+
+import org.jspecify.annotations.NullMarked;
