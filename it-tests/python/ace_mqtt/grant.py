@@ -29,6 +29,7 @@ class RuleKind(IntEnum):
 class Level(IntEnum):
     SEALED = 1
     E2E = 2
+    E2E_UNSIGNED = 3
 
 
 def key_claim(principal: str, key: Ed25519Key) -> bytes:

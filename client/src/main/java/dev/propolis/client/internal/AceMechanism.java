@@ -28,6 +28,7 @@ public final class AceMechanism implements Mqtt5EnhancedAuthMechanism {
   private final @Nullable Supplier<Credentials> credentials;
   private final @Nullable Supplier<byte[]> exporterValue;
   private final Consumer<Mqtt5UserProperties> hints;
+private final Runnable onAdmitted;
   // A challenge is bound to no connection, so only one that we have asked for is answered.
   private @Nullable Credentials awaitingChallenge;
 
@@ -35,7 +36,8 @@ public final class AceMechanism implements Mqtt5EnhancedAuthMechanism {
   AceMechanism(
       @Nullable Supplier<Credentials> credentials,
       @Nullable Supplier<byte[]> exporterValue,
-      Consumer<Mqtt5UserProperties> hints) {
+      Consumer<Mqtt5UserProperties> hints, Runnable onAdmitted) {
+this.onAdmitted = onAdmitted;
     this.credentials = credentials;
     this.hints = hints;
     this.exporterValue = exporterValue;
@@ -97,7 +99,8 @@ public final class AceMechanism implements Mqtt5EnhancedAuthMechanism {
   @Override
   public CompletableFuture<Boolean> onAuthSuccess(Mqtt5ClientConfig config, Mqtt5ConnAck connAck) {
     hints.accept(connAck.getUserProperties());
-    return CompletableFuture.completedFuture(true);
+onAdmitted.run();
+return CompletableFuture.completedFuture(true);
   }
 
   @Override

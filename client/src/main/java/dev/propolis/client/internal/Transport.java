@@ -1,5 +1,7 @@
 package dev.propolis.client.internal;
 
+import javax.net.ssl.SSLEngine;
+
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -42,6 +44,10 @@ import dev.propolis.protocol.internal.wire.Base64Url;
 import dev.propolis.tls.Exporter;
 import dev.propolis.tls.ExportingSession;
 import io.netty.handler.ssl.SslContext;
+import io.netty.handler.ssl.SslHandler;
+import io.netty.handler.ssl.DelegatingSslContext;
+import io.netty.channel.Channel;
+import com.hivemq.client.internal.mqtt.codec.decoder.MqttDecoder;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.netty.util.concurrent.ThreadPerTaskExecutor;
 import java.net.InetSocketAddress;
@@ -74,7 +80,8 @@ public final class Transport {
 
   private final Route route;
   private volatile @Nullable ExportingSession session;
-  private volatile Runnable afterHandshake = () -> {};
+  private volatile @Nullable Channel channel;
+private volatile Runnable afterHandshake = () -> {};
 
   Transport(Route route) {
     this.route = route;
@@ -105,8 +112,7 @@ public final class Transport {
                     .sslConfig(ssl)
                     .executorConfig()
                     .nettyExecutor(NETWORK_THREADS)
-                    .applyExecutorConfig())
-            .buildAsync();
+                    .applyExecutorConfig()).addConnectedListener(context -> releaseHeldPackets()).buildAsync();
     try {
       Mqtt5AsyncClient client = route.mqtt311() ? asMqtt311(configOf(built)) : built;
       secure(client, Handshakes.anonymous(route, null));
@@ -128,9 +134,31 @@ public final class Transport {
       Supplier<Credentials> credentials, Consumer<Mqtt5UserProperties> hints) {
     return new AceMechanism(
         credentials,
-        route.proofMethod() == ProofMethod.EXPORTER ? () -> export(ACE_EXPORTER) : null,
-        hints);
-  }
+        route.proofMethod() == ProofMethod.EXPORTER ? () -> export(ACE_EXPORTER) : null, hints, this::holdPacketsBehindConnAck); }
+
+/**
+ * With an Authentication Method, the MQTT client acts on CONNACK only in a later task, and ends the
+ * connection over any packet that came in the same read: a queued message, or an offer.
+ */
+private void holdPacketsBehindConnAck() {
+ Channel current = channel;
+ if (current != null) { PacketHold.start(current.pipeline(), MqttDecoder.NAME); } }
+
+private void releaseHeldPackets() {
+ Channel current = channel;
+ if (current != null) { PacketHold.release(current.pipeline(), MqttDecoder.NAME); }
+}
+
+private SslContext notingChannel(SslContext tls) {
+ return new DelegatingSslContext(tls) {
+ @Override
+ protected void initEngine(SSLEngine engine) {}
+
+ @Override
+ protected void initHandler(SslHandler handler) {
+ handler.handshakeFuture().addListener(done -> channel = handler.handshakeFuture().getNow());
+ } };
+}
 
   /**
    * Readies the client's next connection to prove possession, and starts its CONNECT.
@@ -146,7 +174,7 @@ public final class Transport {
       @Nullable HelloExtension hello) {
     AccessToken token = offered.get().access();
     configOf(client).setClientIdentifier(MqttClientIdentifierImpl.of(clientId));
-    secure(client, Handshakes.proving(route, token, hello));
+    secure(client, notingChannel(Handshakes.proving(route, token, hello)));
     afterHandshake = () -> {};
     if (route.tokenless() != null) {
       return logIn(route.tokenless());

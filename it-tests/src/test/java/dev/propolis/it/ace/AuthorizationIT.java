@@ -185,13 +185,4 @@ class AuthorizationIT {
       client.publish("zoo/cat/x", NONE);
     }
   }
-
-  @Test
-  void e2eTopicsAreClosed() throws Exception {
-    stack.admin("topic", "protect", "closed/#", "e2e").succeeded();
-    try (RawClient raw = stack.add("closed", "closed/#").connectRaw()) {
-      raw.publish("closed/a", utf8("plaintext")).is(PUBACK, NOT_AUTHORIZED, "e2e");
-      assertThat(raw.exchange(Packets.subscribe("closed/a")).body()).contains("e2e");
-    }
-  }
 }

@@ -57,6 +57,7 @@ public final class BrokerCopy implements AutoCloseable {
   private final String reachableUrl;
   private final String deadUrl = "<url>https://127.0.0.1:" + freePort() + "</url>";
   private String heap = "1g";
+private int compilerTier = 1;
   private Program process;
 
   public BrokerCopy(TestStack stack, Path home) throws IOException {
@@ -170,7 +171,10 @@ public final class BrokerCopy implements AutoCloseable {
         key::hmacSha256);
   }
 
-  public BrokerCopy heap(String size) {
+  /** Lets the JVM optimize fully, for a benchmark. Tests start sooner without. */
+public BrokerCopy optimizing() { compilerTier = 4; return this; }
+
+public BrokerCopy heap(String size) {
     heap = size;
     return this;
   }
@@ -189,7 +193,7 @@ public final class BrokerCopy implements AutoCloseable {
         new Program(
             new ProcessBuilder(
                 java,
-                "-XX:TieredStopAtLevel=1",
+                "-XX:TieredStopAtLevel=" + compilerTier,
                 "-Xmx" + heap,
                 "-Dhivemq.home=" + home,
                 "-cp",

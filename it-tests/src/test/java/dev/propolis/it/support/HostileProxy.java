@@ -1,7 +1,6 @@
 package dev.propolis.it.support;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.propolis.client.ProofMethod;
 import dev.propolis.client.PropolisClient;
@@ -15,15 +14,9 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
-import java.nio.file.Files;
-import java.security.KeyStore;
 import java.util.Arrays;
 import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import javax.net.ssl.KeyManagerFactory;
-import javax.net.ssl.SSLContext;
 
 /**
  * Stands between a client and a stack's broker, with that broker's TLS key. It keeps each PUBLISH
@@ -40,18 +33,11 @@ public final class HostileProxy implements AutoCloseable {
   private volatile Socket client;
 
   public HostileProxy(TestStack stack) throws Exception {
-    Matcher password =
-        Pattern.compile("<password>(.*)</password>")
-            .matcher(Files.readString(stack.dir.resolve("broker/conf/config.xml")));
-    assertThat(password.find()).isTrue();
-    char[] secret = password.group(1).toCharArray();
-    KeyManagerFactory keys = KeyManagerFactory.getInstance("PKIX");
-    keys.init(
-        KeyStore.getInstance(stack.dir.resolve("broker/conf/broker.jks").toFile(), secret), secret);
-    SSLContext tls = SSLContext.getInstance("TLS");
-    tls.init(keys.getKeyManagers(), null, null);
     listener =
-        tls.getServerSocketFactory().createServerSocket(0, 1, InetAddress.getLoopbackAddress());
+        stack
+            .brokerTls()
+            .getServerSocketFactory()
+            .createServerSocket(0, 1, InetAddress.getLoopbackAddress());
     broker = new RawClient(stack);
     inBackground(this::passUpwards);
   }

@@ -14,6 +14,8 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
 import java.text.ParseException;
 import java.time.Duration;
 import java.util.HashMap;
@@ -21,7 +23,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import javax.net.ssl.KeyManagerFactory;
+import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManager;
 
 /** A stack that {@code ./propolis up} runs. */
@@ -76,6 +82,20 @@ public final class TestStack implements AutoCloseable {
 
   public TrustManager[] trust() throws IOException {
     return PemTrust.trustManagers(Path.of(get("ca_file")));
+  }
+
+  /** Returns TLS with the broker's own key, for a server that stands in for it. */
+  public SSLContext brokerTls() throws IOException, GeneralSecurityException {
+    Matcher password =
+        Pattern.compile("<password>(.*)</password>")
+            .matcher(Files.readString(dir.resolve("broker/conf/config.xml")));
+    assertThat(password.find()).isTrue();
+    char[] secret = password.group(1).toCharArray();
+    KeyManagerFactory keys = KeyManagerFactory.getInstance("PKIX");
+    keys.init(KeyStore.getInstance(dir.resolve("broker/conf/broker.jks").toFile(), secret), secret);
+    SSLContext tls = SSLContext.getInstance("TLS");
+    tls.init(keys.getKeyManagers(), null, null);
+    return tls;
   }
 
   public Program.Result admin(Object... arguments) throws IOException, InterruptedException {

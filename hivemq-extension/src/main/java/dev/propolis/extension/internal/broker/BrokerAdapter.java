@@ -485,8 +485,8 @@ public final class BrokerAdapter implements Connection {
       } else if (packet instanceof SUBACK answer) {
         runOrClose(() -> writeSubAck(context, answer, promise));
       } else if (packet instanceof CONNACK answer && !answer.getReasonCode().isError()) {
-        context.write(packet, promise);
-        runOrClose(guard::onAdmitted);
+        // A handler nearer the client holds CONNACK until other extensions have set the client up.
+context.write(packet, promise.unvoid().addListener(written -> { if (written.isSuccess()) { runOrClose(guard::onAdmitted); } }));
       } else if (packet instanceof PUBCOMP complete
           && released.remove(complete.getPacketIdentifier())) {
         promise.trySuccess();

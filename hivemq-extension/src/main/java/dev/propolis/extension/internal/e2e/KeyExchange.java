@@ -1,5 +1,10 @@
 package dev.propolis.extension.internal.e2e;
 
+import dev.propolis.protocol.internal.policy.TopicFilter;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
 import dev.propolis.extension.internal.broker.Allowance;
 import dev.propolis.extension.internal.broker.Connection;
 import dev.propolis.extension.internal.broker.Message;
@@ -25,7 +30,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class KeyExchange {
   private static final Duration INTERVAL = Duration.ofMillis(125);
-  private static final Refusal NOT_ITS_TOPIC =
+  private static final int MAX_UNWRITTEN_KEYS = 64;
+private static final Refusal NOT_ITS_TOPIC =
       Refusal.notAuthorized(
           RefusalReason.OUT_OF_SCOPE,
           "the topics under "
@@ -58,6 +64,7 @@ public final class KeyExchange {
   private volatile @Nullable SyncMark helloRequest;
   private @Nullable Offer lastOffer;
   private boolean admitted;
+private int unwrittenKeys;
 
   public KeyExchange(Connection connection, Offers offers, Participant participant) {
     this.connection = connection;
@@ -118,7 +125,8 @@ public final class KeyExchange {
 
   /** Queues the hello's offer once a delivery for it could arrive. */
   public void onSubscribed(String filter) throws RefusedException {
-    Offer offer = helloOffer;
+if (TopicFilter.isShared(filter) && connection.isOpen()) { offers.sharing.put(connection.clientId(), this); }
+Offer offer = helloOffer;
     Peer owner = helloOwner;
     if (offer != null && owner != null && isOwn(ControlTopics.KEYS, filter)) {
       helloOffer = null;
@@ -176,8 +184,7 @@ public final class KeyExchange {
   }
 
   public void close() {
-    stream.close();
-  }
+    stream.close(); offers.sharing.remove(connection.clientId(), this); }
 
   private void forward(Message.Inbound publish, KeyDelivery delivery) throws RefusedException {
     boolean fits =
@@ -186,11 +193,18 @@ public final class KeyExchange {
     participant.requirePublisher(delivery.topic());
     // Otherwise any publisher could fill any client's queue. The offer may also just have gone.
     if (queue.isAskedFor(delivery.recipient(), delivery.topic())) {
-      publish.acceptPlain();
-    } else {
-      publish.consume();
-    }
-  }
+Optional.ofNullable(offers.sharing.get(delivery.recipient())).ifPresent(recipient -> recipient.sendAhead(publish.topic(), publish.payload()));
+publish.acceptPlain(); } else { publish.consume(); } }
+
+/**
+ * HiveMQ leaves a client's own queue alone while a share group's message to it is unacknowledged, so
+ * the key would wait for the message that waits for it. A copy goes past the queue.
+ */
+private void sendAhead(String topic, byte[] key) {
+connection.execute(() -> {
+if (connection.isOpen() && unwrittenKeys < MAX_UNWRITTEN_KEYS) { unwrittenKeys++; connection.send(List.of(Map.entry(topic, key)), () -> unwrittenKeys--); }
+});
+}
 
   private Peer verify(Offer offer) throws FormatException, RefusedException {
     Instant now = offers.clock.instant();

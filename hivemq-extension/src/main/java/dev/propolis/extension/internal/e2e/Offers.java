@@ -1,5 +1,8 @@
 package dev.propolis.extension.internal.e2e;
 
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
 import dev.propolis.extension.internal.as.StateFile;
 import dev.propolis.extension.internal.feed.Feed;
 import dev.propolis.extension.internal.feed.FeedState;
@@ -31,7 +34,10 @@ public final class Offers implements AutoCloseable {
   final OfferQueue withCertificates;
   final Clock clock;
 
-  private final VerifyingKey root;
+/** The connected members of share groups, by Client Identifier. */
+final Map<String, KeyExchange> sharing = new ConcurrentHashMap<>();
+
+private final VerifyingKey root;
   private final Feed feed;
   private final List<OfferFile> files;
   private final ScheduledExecutorService saver =

@@ -1,0 +1,113 @@
+package dev.propolis.it.e2e;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.propolis.it.support.Program;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * A loopback port in front of a broker, which holds the broker's bytes until the client has fallen
+ * silent, and so counts the round trips that some work needs.
+ */
+final class FlightCounter implements AutoCloseable {
+  private static final long SILENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(400);
+
+  private final ServerSocket listener = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
+  private final Socket broker;
+  private final ByteArrayOutputStream held = new ByteArrayOutputStream();
+  private final ByteArrayOutputStream fromClient = new ByteArrayOutputStream();
+  private volatile Socket client;
+  private volatile long lastHeardNanos;
+  private boolean holding = true;
+
+  FlightCounter(int brokerPort) throws IOException {
+    broker = new Socket(InetAddress.getLoopbackAddress(), brokerPort);
+    MisbehavingBroker.inBackground(
+        () -> {
+          client = listener.accept();
+          MisbehavingBroker.inBackground(this::passDown);
+          return passUp();
+        });
+  }
+
+  int port() {
+    return listener.getLocalPort();
+  }
+
+  /**
+   * Returns how many flights of the broker's it takes until the work is done, and from then on lets
+   * all pass. A stalled machine can make the count too high, but never too low.
+   */
+  int roundTripsUntil(CompletableFuture<?> work) throws Exception {
+    int flights = 0;
+    long deadline = System.nanoTime() + Program.PATIENCE.toNanos();
+    while (!work.isDone() && System.nanoTime() - deadline < 0) {
+      Thread.sleep(10);
+      if (System.nanoTime() - lastHeardNanos > SILENCE_NANOS && release()) {
+        flights++;
+      }
+    }
+    stopHolding();
+    work.get(0, TimeUnit.SECONDS);
+    return flights;
+  }
+
+  /** Returns what the client has put on the wire, with one character for each byte. */
+  String onTheWire() {
+    return fromClient.toString(ISO_8859_1);
+  }
+
+  @Override
+  public void close() throws IOException {
+    listener.close();
+    broker.close();
+    if (client != null) {
+      client.close();
+    }
+  }
+
+  private synchronized void stopHolding() throws IOException {
+    holding = false;
+    release();
+  }
+
+  private synchronized boolean release() throws IOException {
+    if (held.size() == 0) {
+      return false;
+    }
+    held.writeTo(client.getOutputStream());
+    held.reset();
+    return true;
+  }
+
+  private Void passUp() throws IOException {
+    byte[] buffer = new byte[16_384];
+    for (int count; (count = client.getInputStream().read(buffer)) >= 0; ) {
+      lastHeardNanos = System.nanoTime();
+      fromClient.write(buffer, 0, count);
+      broker.getOutputStream().write(buffer, 0, count);
+    }
+    return null;
+  }
+
+  private Void passDown() throws IOException {
+    byte[] buffer = new byte[16_384];
+    for (int count; (count = broker.getInputStream().read(buffer)) >= 0; ) {
+      lastHeardNanos = System.nanoTime();
+      synchronized (this) {
+        held.write(buffer, 0, count);
+        if (!holding) {
+          release();
+        }
+      }
+    }
+    client.close();
+    return null;
+  }
+}
