@@ -28,7 +28,7 @@ public final class AceMechanism implements Mqtt5EnhancedAuthMechanism {
   private final @Nullable Supplier<Credentials> credentials;
   private final @Nullable Supplier<byte[]> exporterValue;
   private final Consumer<Mqtt5UserProperties> hints;
-private final Runnable onAdmitted;
+  private final Runnable onAdmitted;
   // A challenge is bound to no connection, so only one that we have asked for is answered.
   private @Nullable Credentials awaitingChallenge;
 
@@ -36,8 +36,9 @@ private final Runnable onAdmitted;
   AceMechanism(
       @Nullable Supplier<Credentials> credentials,
       @Nullable Supplier<byte[]> exporterValue,
-      Consumer<Mqtt5UserProperties> hints, Runnable onAdmitted) {
-this.onAdmitted = onAdmitted;
+      Consumer<Mqtt5UserProperties> hints,
+      Runnable onAdmitted) {
+    this.onAdmitted = onAdmitted;
     this.credentials = credentials;
     this.hints = hints;
     this.exporterValue = exporterValue;
@@ -99,8 +100,8 @@ this.onAdmitted = onAdmitted;
   @Override
   public CompletableFuture<Boolean> onAuthSuccess(Mqtt5ClientConfig config, Mqtt5ConnAck connAck) {
     hints.accept(connAck.getUserProperties());
-onAdmitted.run();
-return CompletableFuture.completedFuture(true);
+    onAdmitted.run();
+    return CompletableFuture.completedFuture(true);
   }
 
   @Override

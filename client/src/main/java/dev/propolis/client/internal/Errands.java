@@ -52,7 +52,9 @@ public final class Errands {
         new AceMechanism(
             null,
             null,
-            properties -> hint.set(MqttMessages.property(properties, ServerHint.PROPERTY)), () -> {}); Mqtt5AsyncClient client = transport.newClient(options -> options.identifier(nobody()));
+            properties -> hint.set(MqttMessages.property(properties, ServerHint.PROPERTY)),
+            () -> {});
+    Mqtt5AsyncClient client = transport.newClient(options -> options.identifier(nobody()));
     try {
       run(client, client.connectWith().enhancedAuth(request).send());
     } catch (PropolisException e) {

@@ -1,13 +1,14 @@
 package dev.propolis.client.internal;
 
-import java.util.ArrayList;
-import java.util.List;
-
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelPipeline;
+import java.util.ArrayList;
+import java.util.List;
 
-/** Keeps the packets that come out of a decoder back for a moment. Use it on the channel's thread. */
+/**
+ * Keeps the packets that come out of a decoder back for a moment. Use it on the channel's thread.
+ */
 final class PacketHold extends ChannelInboundHandlerAdapter {
   private final List<Object> held = new ArrayList<>();
 

@@ -1,13 +1,12 @@
 package dev.propolis.client.internal;
 
-import javax.net.ssl.SSLEngine;
-
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.hivemq.client.internal.mqtt.MqttClientConfig;
 import com.hivemq.client.internal.mqtt.MqttRxClient;
+import com.hivemq.client.internal.mqtt.codec.decoder.MqttDecoder;
 import com.hivemq.client.internal.mqtt.datatypes.MqttClientIdentifierImpl;
 import com.hivemq.client.internal.mqtt.datatypes.MqttUtf8StringImpl;
 import com.hivemq.client.internal.mqtt.message.connect.MqttConnect;
@@ -43,11 +42,10 @@ import dev.propolis.protocol.internal.e2e.Signer;
 import dev.propolis.protocol.internal.wire.Base64Url;
 import dev.propolis.tls.Exporter;
 import dev.propolis.tls.ExportingSession;
+import io.netty.channel.Channel;
+import io.netty.handler.ssl.DelegatingSslContext;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslHandler;
-import io.netty.handler.ssl.DelegatingSslContext;
-import io.netty.channel.Channel;
-import com.hivemq.client.internal.mqtt.codec.decoder.MqttDecoder;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.netty.util.concurrent.ThreadPerTaskExecutor;
 import java.net.InetSocketAddress;
@@ -59,6 +57,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLPeerUnverifiedException;
 import javax.net.ssl.SSLSession;
 import javax.net.ssl.TrustManager;
@@ -81,7 +80,7 @@ public final class Transport {
   private final Route route;
   private volatile @Nullable ExportingSession session;
   private volatile @Nullable Channel channel;
-private volatile Runnable afterHandshake = () -> {};
+  private volatile Runnable afterHandshake = () -> {};
 
   Transport(Route route) {
     this.route = route;
@@ -112,7 +111,9 @@ private volatile Runnable afterHandshake = () -> {};
                     .sslConfig(ssl)
                     .executorConfig()
                     .nettyExecutor(NETWORK_THREADS)
-                    .applyExecutorConfig()).addConnectedListener(context -> releaseHeldPackets()).buildAsync();
+                    .applyExecutorConfig())
+            .addConnectedListener(context -> releaseHeldPackets())
+            .buildAsync();
     try {
       Mqtt5AsyncClient client = route.mqtt311() ? asMqtt311(configOf(built)) : built;
       secure(client, Handshakes.anonymous(route, null));
@@ -134,31 +135,40 @@ private volatile Runnable afterHandshake = () -> {};
       Supplier<Credentials> credentials, Consumer<Mqtt5UserProperties> hints) {
     return new AceMechanism(
         credentials,
-        route.proofMethod() == ProofMethod.EXPORTER ? () -> export(ACE_EXPORTER) : null, hints, this::holdPacketsBehindConnAck); }
+        route.proofMethod() == ProofMethod.EXPORTER ? () -> export(ACE_EXPORTER) : null,
+        hints,
+        this::holdPacketsBehindConnAck);
+  }
 
-/**
- * With an Authentication Method, the MQTT client acts on CONNACK only in a later task, and ends the
- * connection over any packet that came in the same read: a queued message, or an offer.
- */
-private void holdPacketsBehindConnAck() {
- Channel current = channel;
- if (current != null) { PacketHold.start(current.pipeline(), MqttDecoder.NAME); } }
+  /**
+   * With an Authentication Method, the MQTT client acts on CONNACK only in a later task, and ends
+   * the connection over any packet that came in the same read: a queued message, or an offer.
+   */
+  private void holdPacketsBehindConnAck() {
+    Channel current = channel;
+    if (current != null) {
+      PacketHold.start(current.pipeline(), MqttDecoder.NAME);
+    }
+  }
 
-private void releaseHeldPackets() {
- Channel current = channel;
- if (current != null) { PacketHold.release(current.pipeline(), MqttDecoder.NAME); }
-}
+  private void releaseHeldPackets() {
+    Channel current = channel;
+    if (current != null) {
+      PacketHold.release(current.pipeline(), MqttDecoder.NAME);
+    }
+  }
 
-private SslContext notingChannel(SslContext tls) {
- return new DelegatingSslContext(tls) {
- @Override
- protected void initEngine(SSLEngine engine) {}
+  private SslContext notingChannel(SslContext tls) {
+    return new DelegatingSslContext(tls) {
+      @Override
+      protected void initEngine(SSLEngine engine) {}
 
- @Override
- protected void initHandler(SslHandler handler) {
- handler.handshakeFuture().addListener(done -> channel = handler.handshakeFuture().getNow());
- } };
-}
+      @Override
+      protected void initHandler(SslHandler handler) {
+        handler.handshakeFuture().addListener(done -> channel = handler.handshakeFuture().getNow());
+      }
+    };
+  }
 
   /**
    * Readies the client's next connection to prove possession, and starts its CONNECT.

@@ -44,7 +44,10 @@ class ThroughMosquittoIT extends ExchangeChecks {
     try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       port = free.getLocalPort();
     }
-    // Whoever shows no certificate stays out, so this also shows that the client presents its own.
+    Stream<String> manual = Files.readAllLines(Program.ROOT.resolve("docs/e2e.md")).stream().map(String::strip).filter(line -> line.startsWith("pattern "));
+Stream<String> own = Stream.of("exchange/#", "$share/desks/#", "ward/#", "weather").map(filter -> "pattern readwrite " + filter);
+Files.write(home.resolve("acl"), Stream.concat(manual, own).toList());
+// Whoever shows no certificate stays out, so this also shows that the client presents its own.
     Path config =
         Files.writeString(
             home.resolve("mosquitto.conf"),
@@ -57,13 +60,14 @@ class ThroughMosquittoIT extends ExchangeChecks {
         require_certificate true
         use_identity_as_username true
         set_tcp_nodelay true
+            acl_file %s
         """
                 .formatted(
                     System.getProperty("user.name"),
                     port,
                     pki.caFile,
                     server.certificate(),
-                    server.key()));
+                    server.key(), home.resolve("acl")));
     mosquitto =
         new Program(new ProcessBuilder(MOSQUITTO.toString(), "-c", config.toString()))
             .awaitOutput(" running");

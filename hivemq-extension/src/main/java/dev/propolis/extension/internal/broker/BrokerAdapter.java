@@ -486,7 +486,16 @@ public final class BrokerAdapter implements Connection {
         runOrClose(() -> writeSubAck(context, answer, promise));
       } else if (packet instanceof CONNACK answer && !answer.getReasonCode().isError()) {
         // A handler nearer the client holds CONNACK until other extensions have set the client up.
-context.write(packet, promise.unvoid().addListener(written -> { if (written.isSuccess()) { runOrClose(guard::onAdmitted); } }));
+        context.write(
+            packet,
+            promise
+                .unvoid()
+                .addListener(
+                    written -> {
+                      if (written.isSuccess()) {
+                        runOrClose(guard::onAdmitted);
+                      }
+                    }));
       } else if (packet instanceof PUBCOMP complete
           && released.remove(complete.getPacketIdentifier())) {
         promise.trySuccess();

@@ -1,10 +1,5 @@
 package dev.propolis.extension.internal.e2e;
 
-import dev.propolis.protocol.internal.policy.TopicFilter;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-
 import dev.propolis.extension.internal.broker.Allowance;
 import dev.propolis.extension.internal.broker.Connection;
 import dev.propolis.extension.internal.broker.Message;
@@ -19,10 +14,14 @@ import dev.propolis.protocol.internal.e2e.KeyDelivery;
 import dev.propolis.protocol.internal.e2e.Offer;
 import dev.propolis.protocol.internal.e2e.Peer;
 import dev.propolis.protocol.internal.e2e.SyncMark;
+import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.protocol.internal.wire.Base64Url;
 import dev.propolis.protocol.internal.wire.FormatException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 public final class KeyExchange {
   private static final Duration INTERVAL = Duration.ofMillis(125);
   private static final int MAX_UNWRITTEN_KEYS = 64;
-private static final Refusal NOT_ITS_TOPIC =
+  private static final Refusal NOT_ITS_TOPIC =
       Refusal.notAuthorized(
           RefusalReason.OUT_OF_SCOPE,
           "the topics under "
@@ -64,7 +63,7 @@ private static final Refusal NOT_ITS_TOPIC =
   private volatile @Nullable SyncMark helloRequest;
   private @Nullable Offer lastOffer;
   private boolean admitted;
-private int unwrittenKeys;
+  private int unwrittenKeys;
 
   public KeyExchange(Connection connection, Offers offers, Participant participant) {
     this.connection = connection;
@@ -125,8 +124,10 @@ private int unwrittenKeys;
 
   /** Queues the hello's offer once a delivery for it could arrive. */
   public void onSubscribed(String filter) throws RefusedException {
-if (TopicFilter.isShared(filter) && connection.isOpen()) { offers.sharing.put(connection.clientId(), this); }
-Offer offer = helloOffer;
+    if (TopicFilter.isShared(filter) && connection.isOpen()) {
+      offers.sharing.put(connection.clientId(), this);
+    }
+    Offer offer = helloOffer;
     Peer owner = helloOwner;
     if (offer != null && owner != null && isOwn(ControlTopics.KEYS, filter)) {
       helloOffer = null;
@@ -184,7 +185,9 @@ Offer offer = helloOffer;
   }
 
   public void close() {
-    stream.close(); offers.sharing.remove(connection.clientId(), this); }
+    stream.close();
+    offers.sharing.remove(connection.clientId(), this);
+  }
 
   private void forward(Message.Inbound publish, KeyDelivery delivery) throws RefusedException {
     boolean fits =
@@ -193,18 +196,27 @@ Offer offer = helloOffer;
     participant.requirePublisher(delivery.topic());
     // Otherwise any publisher could fill any client's queue. The offer may also just have gone.
     if (queue.isAskedFor(delivery.recipient(), delivery.topic())) {
-Optional.ofNullable(offers.sharing.get(delivery.recipient())).ifPresent(recipient -> recipient.sendAhead(publish.topic(), publish.payload()));
-publish.acceptPlain(); } else { publish.consume(); } }
+      Optional.ofNullable(offers.sharing.get(delivery.recipient()))
+          .ifPresent(recipient -> recipient.sendAhead(publish.topic(), publish.payload()));
+      publish.acceptPlain();
+    } else {
+      publish.consume();
+    }
+  }
 
-/**
- * HiveMQ leaves a client's own queue alone while a share group's message to it is unacknowledged, so
- * the key would wait for the message that waits for it. A copy goes past the queue.
- */
-private void sendAhead(String topic, byte[] key) {
-connection.execute(() -> {
-if (connection.isOpen() && unwrittenKeys < MAX_UNWRITTEN_KEYS) { unwrittenKeys++; connection.send(List.of(Map.entry(topic, key)), () -> unwrittenKeys--); }
-});
-}
+  /**
+   * HiveMQ leaves a client's own queue alone while a share group's message to it is unacknowledged,
+   * so the key would wait for the message that waits for it. A copy goes past the queue.
+   */
+  private void sendAhead(String topic, byte[] key) {
+    connection.execute(
+        () -> {
+          if (connection.isOpen() && unwrittenKeys < MAX_UNWRITTEN_KEYS) {
+            unwrittenKeys++;
+            connection.send(List.of(Map.entry(topic, key)), () -> unwrittenKeys--);
+          }
+        });
+  }
 
   private Peer verify(Offer offer) throws FormatException, RefusedException {
     Instant now = offers.clock.instant();

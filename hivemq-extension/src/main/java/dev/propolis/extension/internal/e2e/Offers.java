@@ -1,8 +1,5 @@
 package dev.propolis.extension.internal.e2e;
 
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
-
 import dev.propolis.extension.internal.as.StateFile;
 import dev.propolis.extension.internal.feed.Feed;
 import dev.propolis.extension.internal.feed.FeedState;
@@ -18,6 +15,8 @@ import dev.propolis.protocol.internal.wire.FormatException;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -34,10 +33,10 @@ public final class Offers implements AutoCloseable {
   final OfferQueue withCertificates;
   final Clock clock;
 
-/** The connected members of share groups, by Client Identifier. */
-final Map<String, KeyExchange> sharing = new ConcurrentHashMap<>();
+  /** The connected members of share groups, by Client Identifier. */
+  final Map<String, KeyExchange> sharing = new ConcurrentHashMap<>();
 
-private final VerifyingKey root;
+  private final VerifyingKey root;
   private final Feed feed;
   private final List<OfferFile> files;
   private final ScheduledExecutorService saver =
