@@ -56,7 +56,7 @@ abstract class ExchangeChecks {
 
   @AfterEach
   void disconnect() {
-    open.forEach(PropolisClient::close); 
+    open.forEach(PropolisClient::close);
   }
 
   /**
@@ -193,7 +193,8 @@ abstract class ExchangeChecks {
     assertThat(text(answers.next())).isEqualTo("echo");
   }
 
-  @Test void shareGroupSplitsTheMessages() throws Exception {
+  @Test
+  void shareGroupSplitsTheMessages() throws Exception {
     Collector<ReceivedMessage> messages = new Collector<>();
     for (int i = 0; i < 2; i++) {
       connect(member()).subscribe("$share/desks/" + tree, Qos.AT_LEAST_ONCE, messages);

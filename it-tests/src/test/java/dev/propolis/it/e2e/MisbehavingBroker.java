@@ -1,11 +1,12 @@
 package dev.propolis.it.e2e;
 
-import dev.propolis.protocol.internal.e2e.ControlTopics;
+import java.io.ByteArrayOutputStream;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.propolis.it.support.Collector;
 import dev.propolis.it.support.Packets;
+import dev.propolis.protocol.internal.e2e.ControlTopics;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.protocol.internal.wire.FormatException;
@@ -47,7 +48,7 @@ final class MisbehavingBroker implements AutoCloseable {
   private final List<Socket> clients = new CopyOnWriteArrayList<>();
   private final List<Subscription> subscriptions = new CopyOnWriteArrayList<>();
   private final Map<String, byte[]> retained = new HashMap<>();
-  private final StringBuffer overheard = new StringBuffer();
+  private final ByteArrayOutputStream overheard = new ByteArrayOutputStream();
   private volatile Predicate<String> withholds = topic -> false;
 
   MisbehavingBroker(SSLContext tls) throws IOException {
@@ -98,7 +99,7 @@ final class MisbehavingBroker implements AutoCloseable {
 
   /** Returns all that clients have sent, with one character for each byte. */
   String overheard() {
-    return overheard.toString();
+    return overheard.toString(ISO_8859_1);
   }
 
   @Override
@@ -116,7 +117,7 @@ final class MisbehavingBroker implements AutoCloseable {
           first >> 4 != Packets.DISCONNECT;
           first = input.readUnsignedByte()) {
         byte[] body = input.readNBytes(length(input));
-        overheard.append(new String(body, ISO_8859_1));
+        overheard.writeBytes(body);
         handle(client, first, body);
       }
     }
@@ -130,9 +131,19 @@ final class MisbehavingBroker implements AutoCloseable {
         // A client that has named an Authentication Method expects it back.
         byte[] method = new WireWriter().u8(0x15).text16("ace").toByteArray();
         boolean named = new String(body, ISO_8859_1).contains(new String(method, ISO_8859_1));
-        byte[] connAck = Packets.packet(0x20, new WireWriter().u16(0).u8(named ? method.length : 0).bytes(named ? method : new byte[0]));
-// A real network often brings a session's first message in the same read.
-write(client, Packets.concat(connAck, Packets.publish(0, ControlTopics.PREFIX + "noise", new byte[0], new byte[0])));
+        byte[] connAck =
+            Packets.packet(
+                0x20,
+                new WireWriter()
+                    .u16(0)
+                    .u8(named ? method.length : 0)
+                    .bytes(named ? method : new byte[0]));
+        // A real network often brings a session's first message in the same read.
+        write(
+            client,
+            Packets.concat(
+                connAck,
+                Packets.publish(0, ControlTopics.PREFIX + "noise", new byte[0], new byte[0])));
       }
       case Packets.PUBLISH -> onPublish(client, first, packet);
       case 8 -> onSubscribe(client, packet);

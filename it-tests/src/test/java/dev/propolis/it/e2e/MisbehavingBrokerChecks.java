@@ -1,14 +1,10 @@
 package dev.propolis.it.e2e;
 
-import java.nio.file.Files;
-import java.util.ArrayList;
-import java.util.HexFormat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
-
 import static dev.propolis.it.support.Collector.text;
 import static dev.propolis.it.support.Collector.utf8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.propolis.client.ClientEvent;
 import dev.propolis.client.ClientEvent.Kind;
@@ -36,10 +32,13 @@ import dev.propolis.protocol.internal.policy.Names;
 import dev.propolis.protocol.internal.sealed.Provenance;
 import dev.propolis.protocol.internal.wire.Bytes;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -81,9 +80,9 @@ abstract class MisbehavingBrokerChecks {
   abstract Signer signerOfImpostor(String name) throws Exception;
 
   /** Returns the options that tell the Python reader whom to trust. */
-abstract List<String> trustOptions() throws Exception;
+  abstract List<String> trustOptions() throws Exception;
 
-static String unique(String role) {
+  static String unique(String role) {
     return role + "-" + UUID.randomUUID();
   }
 
@@ -183,7 +182,7 @@ static String unique(String role) {
     for (int i = 0; i < genuine.length; i++) {
       byte[] altered = genuine.clone();
       altered[i] ^= (byte) (1 << (i % 8));
-      broker.send(TOPIC, altered); 
+      broker.send(TOPIC, altered);
       assertThat(readerEvents.next().kind()).isIn(Kind.FORGED, Kind.UNREADABLE);
     }
     assertReportedOnly();
@@ -318,31 +317,52 @@ static String unique(String role) {
   }
 
   @Test
-void pythonReadsTheExchangeWithTheSubscribersOfferKeys() throws Exception {
-String python = System.getProperty("propolis.python", "");
-assumeTrue(!python.isEmpty(), "-Dpropolis.python names no interpreter; scripts/test provides one");
-Path keys = dir.resolve("desk.keys");
-try (PropolisClient desk = connect(member(unique("desk")).persistentSession(HOUR, message -> {}).e2eKeyFile(keys))) {
-Collector<ReceivedMessage> read = Collector.subscribe(desk, TOPIC);
-writer.publish(Message.builder(TOPIC).payload(utf8("72")).userProperty("unit", "bpm").build());
-String name = unique("joiner");
-Insider joiner = new Insider(signerOfMember(name), name, ALL, HOUR).offersAt(broker);
-await().until(() -> { writer.publish("hostile-e2e/other", new byte[0]); return !joiner.keysAt(broker).isEmpty(); });
-writer.publish(TOPIC, utf8("73"));
-writer.renew();
-writer.publish(TOPIC, utf8("74"));
-read.next(message -> text(message).equals("74"));
-}
-Path capture = Files.write(dir.resolve("capture.txt"), broker.published.stream().map(sent -> HexFormat.of().formatHex(sent.payload()) + " " + sent.topic()).toList());
-List<String> command = new ArrayList<>(List.of(python, Program.ROOT.resolve("it-tests/python/read_e2e.py").toString(), keys.toString(), capture.toString()));
-command.addAll(trustOptions());
-try (Program program = new Program(new ProcessBuilder(command))) {
-assertThat(program.finish(Program.PATIENCE).succeeded().stdout()).isEqualTo("%1$s %2$s 1 72\n%1$s %2$s 2 73\n%1$s %2$s 3 74\n".formatted(TOPIC, writerName));
-}
-}
+  void pythonReadsTheExchangeWithTheSubscribersOfferKeys() throws Exception {
+    String python = System.getProperty("propolis.python", "");
+    assumeTrue(
+        !python.isEmpty(), "-Dpropolis.python names no interpreter; scripts/test provides one");
+    Path keys = dir.resolve("desk.keys");
+    try (PropolisClient desk =
+        connect(member(unique("desk")).persistentSession(HOUR, message -> {}).e2eKeyFile(keys))) {
+      Collector<ReceivedMessage> read = Collector.subscribe(desk, TOPIC);
+      writer.publish(
+          Message.builder(TOPIC).payload(utf8("72")).userProperty("unit", "bpm").build());
+      String name = unique("joiner");
+      Insider joiner = new Insider(signerOfMember(name), name, ALL, HOUR).offersAt(broker);
+      await()
+          .until(
+              () -> {
+                writer.publish("hostile-e2e/other", new byte[0]);
+                return !joiner.keysAt(broker).isEmpty();
+              });
+      writer.publish(TOPIC, utf8("73"));
+      writer.renew();
+      writer.publish(TOPIC, utf8("74"));
+      read.next(message -> text(message).equals("74"));
+    }
+    Path capture =
+        Files.write(
+            dir.resolve("capture.txt"),
+            broker.published.stream()
+                .map(sent -> HexFormat.of().formatHex(sent.payload()) + " " + sent.topic())
+                .toList());
+    List<String> command =
+        new ArrayList<>(
+            List.of(
+                python,
+                Program.ROOT.resolve("it-tests/python/read_e2e.py").toString(),
+                keys.toString(),
+                capture.toString()));
+    command.addAll(trustOptions());
+    try (Program program = new Program(new ProcessBuilder(command))) {
+      assertThat(program.finish(Program.PATIENCE).succeeded().stdout())
+          .isEqualTo(
+              "%1$s %2$s 1 72\n%1$s %2$s 2 73\n%1$s %2$s 3 74\n".formatted(TOPIC, writerName));
+    }
+  }
 
-@Test
-void malformedControlMessagesAreReportedAndTheConnectionsCarryOn() throws Exception {
+  @Test
+  void malformedControlMessagesAreReportedAndTheConnectionsCarryOn() throws Exception {
     writer.publish(TOPIC, utf8("first"));
     messages.next();
     Random random = new Random(5);

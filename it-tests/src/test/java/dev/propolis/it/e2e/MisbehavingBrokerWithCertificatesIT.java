@@ -50,10 +50,12 @@ class MisbehavingBrokerWithCertificatesIT extends MisbehavingBrokerChecks {
   }
 
   @Override
-List<String> trustOptions() throws Exception { return List.of("--ca=" + pki().caFile); }
+  List<String> trustOptions() throws Exception {
+    return List.of("--ca=" + pki().caFile);
+  }
 
-@Override
-Signer signerOfMember(String name) throws Exception {
+  @Override
+  Signer signerOfMember(String name) throws Exception {
     return pki().issue(name).signer();
   }
 

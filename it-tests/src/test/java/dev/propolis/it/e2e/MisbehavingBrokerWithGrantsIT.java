@@ -27,10 +27,12 @@ class MisbehavingBrokerWithGrantsIT extends MisbehavingBrokerChecks {
   }
 
   @Override
-List<String> trustOptions() throws Exception { return List.of("--root-key=" + stack.api("GET", "/root").get("root_key")); }
+  List<String> trustOptions() throws Exception {
+    return List.of("--root-key=" + stack.api("GET", "/root").get("root_key"));
+  }
 
-@Override
-Signer signerOfMember(String name) throws Exception {
+  @Override
+  Signer signerOfMember(String name) throws Exception {
     return stack.add(name, ALL).credentials().peers().signer();
   }
 

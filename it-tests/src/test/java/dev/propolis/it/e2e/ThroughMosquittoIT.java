@@ -44,10 +44,15 @@ class ThroughMosquittoIT extends ExchangeChecks {
     try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       port = free.getLocalPort();
     }
-    Stream<String> manual = Files.readAllLines(Program.ROOT.resolve("docs/e2e.md")).stream().map(String::strip).filter(line -> line.startsWith("pattern "));
-Stream<String> own = Stream.of("exchange/#", "$share/desks/#", "ward/#", "weather").map(filter -> "pattern readwrite " + filter);
-Files.write(home.resolve("acl"), Stream.concat(manual, own).toList());
-// Whoever shows no certificate stays out, so this also shows that the client presents its own.
+    Stream<String> manual =
+        Files.readAllLines(Program.ROOT.resolve("docs/e2e.md")).stream()
+            .map(String::strip)
+            .filter(line -> line.startsWith("pattern "));
+    Stream<String> own =
+        Stream.of("exchange/#", "$share/desks/#", "ward/#", "weather")
+            .map(filter -> "pattern readwrite " + filter);
+    Files.write(home.resolve("acl"), Stream.concat(manual, own).toList());
+    // Whoever shows no certificate stays out, so this also shows that the client presents its own.
     Path config =
         Files.writeString(
             home.resolve("mosquitto.conf"),
@@ -67,7 +72,8 @@ Files.write(home.resolve("acl"), Stream.concat(manual, own).toList());
                     port,
                     pki.caFile,
                     server.certificate(),
-                    server.key(), home.resolve("acl")));
+                    server.key(),
+                    home.resolve("acl")));
     mosquitto =
         new Program(new ProcessBuilder(MOSQUITTO.toString(), "-c", config.toString()))
             .awaitOutput(" running");
@@ -105,7 +111,6 @@ Files.write(home.resolve("acl"), Stream.concat(manual, own).toList());
             Stream.of(messages.next(), messages.next())
                 .map(message -> message.protection() + " " + text(message)))
         .containsExactly("E2E secret", "PLAIN rain");
-    
   }
 
   @Test

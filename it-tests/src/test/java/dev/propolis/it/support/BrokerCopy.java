@@ -57,7 +57,7 @@ public final class BrokerCopy implements AutoCloseable {
   private final String reachableUrl;
   private final String deadUrl = "<url>https://127.0.0.1:" + freePort() + "</url>";
   private String heap = "1g";
-private int compilerTier = 1;
+  private int compilerTier = 1;
   private Program process;
 
   public BrokerCopy(TestStack stack, Path home) throws IOException {
@@ -172,9 +172,12 @@ private int compilerTier = 1;
   }
 
   /** Lets the JVM optimize fully, for a benchmark. Tests start sooner without. */
-public BrokerCopy optimizing() { compilerTier = 4; return this; }
+  public BrokerCopy optimizing() {
+    compilerTier = 4;
+    return this;
+  }
 
-public BrokerCopy heap(String size) {
+  public BrokerCopy heap(String size) {
     heap = size;
     return this;
   }

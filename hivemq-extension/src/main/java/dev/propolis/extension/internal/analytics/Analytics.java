@@ -135,7 +135,7 @@ public final class Analytics implements Tap, AutoCloseable {
 
   private void adopt(List<Listed> listed) throws InterruptedException {
     // First, as a query's successor needs its secure memory.
-    for (HostedQuery query : byManifestHash.values()) {
+    for (HostedQuery query : List.copyOf(byManifestHash.values())) {
       if (listed.stream().noneMatch(each -> each.manifestHash().equals(query.manifestHash))) {
         byManifestHash.remove(query.manifestHash);
         query.stop();
