@@ -153,7 +153,7 @@ void finish_result(struct worker *worker) {
     arena_retire(&worker->workspace.arena, worker->averages[i]);
     worker->averages[i] = NULL;
   }
-  for (size_t i = 0; i < worker->sources.workers; i++) {
+  for (size_t i = 0; i < STREAM_MAX_WORKERS; i++) {
     struct channel *channel = &worker->channels[i];
     channel->has_summary &= channel->summary.last >= worker->sources.next;
     channel->summary.late = 0;

@@ -1,5 +1,6 @@
 package dev.propolis.it.ta;
 
+import dev.propolis.engine.internal.ta.StreamTa;
 import dev.propolis.protocol.internal.sealed.RelayBatch;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,9 +15,12 @@ final class Guest {
   /** One class from each jar that the programs need; the rest of the class path stays outside. */
   private static final List<String> NEEDED_CLASSES =
       List.of(
+          "dev.propolis.engine.LocalRun",
           "dev.propolis.it.ta.GuestLauncher",
           "dev.propolis.protocol.ProtectionLevel",
+          "dev.propolis.query.Query",
           "dev.propolis.tee.TeeContext",
+          "org.antlr.v4.runtime.Parser",
           "org.assertj.core.api.Assertions",
           "org.bouncycastle.crypto.hpke.HPKE",
           "org.junit.jupiter.api.Test",
@@ -35,10 +39,16 @@ final class Guest {
   static Outcome run(Path folder, Class<?> main, String argument) throws Exception {
     Path payload = folder.resolve("payload");
     BuildOutputs.copy(BuildOutputs.JNI_DIST, payload.resolve(GuestLauncher.NATIVE_DIR));
+    BuildOutputs.copy(
+        BuildOutputs.ROOT.resolve(Workload.QUERIES), payload.resolve(Workload.QUERIES));
     Path logs = Files.createDirectories(LOGS.resolve(main.getSimpleName() + argument));
     List<String> command =
         new ArrayList<>(List.of(BuildOutputs.ROOT.resolve("docker/qemu/run").toString()));
-    for (String ta : List.of("dist/ta/" + RelayBatch.TA_UUID, "test/optee/" + Probe.TA_UUID)) {
+    for (String ta :
+        List.of(
+            "dist/ta/" + RelayBatch.TA_UUID,
+            "dist/ta/" + StreamTa.TA_UUID,
+            "test/optee/" + Probe.TA_UUID)) {
       command.addAll(List.of("--ta", BuildOutputs.TA_TARGET.resolve(ta + ".ta").toString()));
     }
     command.addAll(
@@ -54,7 +64,8 @@ final class Guest {
             "--"));
     // Under emulation, the optimizing compiler costs more time than it saves.
     command.add(
-        "java -XX:TieredStopAtLevel=1 -XX:+UseSerialGC --enable-native-access=ALL-UNNAMED -cp");
+        "java -XX:TieredStopAtLevel=1 -XX:+UseSerialGC --enable-native-access=ALL-UNNAMED"
+            + " -Dpropolis.root=. -cp");
     command.addAll(List.of(copyClassPath(payload, main), main.getName(), argument));
     Path log = logs.resolve("output.log");
     return new Outcome(

@@ -21,7 +21,7 @@ final class Tee implements AutoCloseable {
   final Backend backend;
   private final Path folder;
   private final Path nativeDir;
-  private final TeeContext context;
+  final TeeContext context;
   private final List<TeeSession> sessions = new ArrayList<>();
 
   Tee(Backend backend) throws IOException, TeeException {
@@ -39,6 +39,11 @@ final class Tee implements AutoCloseable {
     return backend == Backend.OPTEE
         ? TeeContext.optee(nativeDir, "libteec.so.2")
         : TeeContext.simulator(nativeDir, folder.resolve("state"));
+  }
+
+  /** The same simulated device without OP-TEE's limit on memory, which the caller closes. */
+  TeeContext newContext(long heapBytes) throws TeeException {
+    return TeeContext.simulator(nativeDir, folder.resolve("state"), heapBytes);
   }
 
   TeeSession open(UUID ta, byte[] parameter, int bufferBytes) throws TeeException {

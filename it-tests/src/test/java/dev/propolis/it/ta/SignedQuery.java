@@ -1,0 +1,83 @@
+package dev.propolis.it.ta;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.propolis.engine.StreamIdentity;
+import dev.propolis.engine.ThrowawayRoot;
+import dev.propolis.protocol.internal.wire.FormatException;
+import dev.propolis.query.Query;
+import dev.propolis.query.ResultVerifier;
+import dev.propolis.query.ViolationException;
+import dev.propolis.query.internal.manifest.Deployment;
+import dev.propolis.query.internal.manifest.Manifest;
+import dev.propolis.query.internal.manifest.Membership;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** A query as the authorization server would deploy it. Its sources' ids follow their names. */
+final class SignedQuery {
+  static final ThrowawayRoot ROOT = new ThrowawayRoot();
+  static final String NAME = "summary";
+  static final String OUTPUT_TOPIC = "results/summary";
+
+  // Opening an instance takes a second in QEMU, so each device makes one identity.
+  private static final Map<Tee, StreamIdentity> IDENTITIES = new HashMap<>();
+
+  final StreamIdentity identity;
+  final byte[] encoded;
+  final Manifest manifest;
+  final List<byte[]> memberships = new ArrayList<>();
+  private Membership newest;
+
+  SignedQuery(Tee tee, String sql, String... principals) throws Exception {
+    this(tee, sql, 0, Duration.ZERO, principals);
+  }
+
+  SignedQuery(Tee tee, String sql, int minimum, Duration silence, String... principals)
+      throws Exception {
+    if (!IDENTITIES.containsKey(tee)) {
+      IDENTITIES.put(tee, StreamIdentity.create(tee.context, ROOT.rootKey()));
+    }
+    identity = requireNonNull(IDENTITIES.get(tee));
+    Deployment deployment =
+        new Deployment(
+            NAME, ThrowawayRoot.AUDIENCE, identity.publicKey(), OUTPUT_TOPIC, minimum, silence);
+    encoded = Manifest.sign(ROOT.signer(), Query.parse(sql), deployment, Instant.now());
+    manifest = Manifest.read(encoded);
+    newest = Membership.first(manifest, 0, onEveryStream(manifest, principals), Instant.now());
+    memberships.add(newest.sign(ROOT.signer()));
+  }
+
+  /** Signs and returns the next version. */
+  byte[] changeSources(long from, String... principals) throws FormatException {
+    newest = newest.next(from, onEveryStream(manifest, principals), Instant.now());
+    byte[] signed = newest.sign(ROOT.signer());
+    memberships.add(signed);
+    return signed;
+  }
+
+  byte[] grant() throws FormatException {
+    return ROOT.grant(NAME, ThrowawayRoot.AUDIENCE, identity.publicKey(), OUTPUT_TOPIC);
+  }
+
+  ResultVerifier.Builder consumer() {
+    return ResultVerifier.builder(
+            ROOT.rootKey().toByteArray(),
+            encoded,
+            after -> memberships.subList(after, memberships.size()))
+        .withoutClock();
+  }
+
+  ResultVerifier verifier() throws ViolationException {
+    return consumer().build();
+  }
+
+  private static List<List<String>> onEveryStream(Manifest manifest, String... principals) {
+    return Collections.nCopies(manifest.program().streams().size(), List.of(principals));
+  }
+}

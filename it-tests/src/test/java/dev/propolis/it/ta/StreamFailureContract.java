@@ -1,0 +1,76 @@
+package dev.propolis.it.ta;
+
+import static dev.propolis.it.ta.Readings.END;
+import static dev.propolis.it.ta.Readings.batch;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.propolis.engine.internal.ta.Answer;
+import dev.propolis.engine.internal.ta.Hint;
+import dev.propolis.engine.internal.ta.Operation;
+import dev.propolis.engine.internal.ta.Status;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+/** A window that cannot be computed names its cause, and the next one is whole. */
+@ExtendWith(TeeExtension.class)
+class StreamFailureContract {
+  @Test
+  void badNumbersAndUnusableBatchesCostOnlyTheirWindowsAndTheMovingAverage(Tee tee)
+      throws Exception {
+    String sql =
+        Readings.STREAM
+            + "SELECT EWMA(SUM(v % v + v), 0.5) AS smooth FROM s GROUP BY TUMBLINGWINDOW(ss, 1);";
+    try (ManualWorker host = new ManualWorker(tee, new SignedQuery(tee, sql, "a"))) {
+      long most = Long.MAX_VALUE;
+      host.feed(0, batch(1, 1000, 10, 100, 1010, most, 2010, 2, 3010, 0, 4010, most, 4020, 1));
+      host.feed(0, batch(2, 5000, 1020, most, 3020, 1));
+      host.feed(0, batch(3, 6000, 5010, 1, 6010, 1).withWrongType());
+      host.feed(0, batch(4, 7000, -1, 1).after(6011));
+      host.feed(0, batch(5, 9000, 7010, 4, 8010, 8).after(6011));
+      for (long next = 0; next < 9; ) {
+        Answer.Closed closed = host.accepted(Operation.close(next)).closed();
+        host.finish(closed);
+        next = closed.lastWindow() + 1;
+      }
+      assertThat(host.verified())
+          .containsExactly(
+              "0: COMPLETE [[100.000000]]",
+              "1: OVERFLOW",
+              "2: COMPLETE [[2.000000]]",
+              "3: DIVISION_BY_ZERO",
+              "4: OVERFLOW",
+              "5: INCOMPLETE without [a]",
+              "6: INCOMPLETE without [a]",
+              "7: COMPLETE [[4.000000]]",
+              "8: COMPLETE [[6.000000]]");
+    }
+  }
+
+  @Test
+  void anOverfullWindowIsGivenUpAndFreesItsMemory(Tee tee) throws Exception {
+    String sql = Readings.STREAM + "SELECT v FROM s GROUP BY TUMBLINGWINDOW(ss, 1);";
+    try (ManualWorker host = new ManualWorker(tee, new SignedQuery(tee, sql, "a"))) {
+      host.feed(0, batch(1, 1000, 10, 5));
+      host.release(END);
+      int idle = host.ta.freeBytes();
+      long[] events = LongStream.range(0, 8000).map(i -> 1000 + i % 1000).toArray();
+      long sequence = 2;
+      while (host.ta.freeBytes() > 4 * 8 * events.length / 2) {
+        host.feed(0, batch(sequence++, 1000, events));
+      }
+      long[] twice = LongStream.concat(LongStream.of(events), LongStream.of(events)).toArray();
+      host.refuses(Status.NO_MEMORY, host.ingest(0, batch(sequence, 1000, twice)));
+
+      host.accepted(Operation.abandon(1));
+      assertThat(host.ta.freeBytes()).isEqualTo(idle);
+      long batch = host.accepted(host.ingest(0, batch(sequence, 1000, twice))).reference();
+      assertThat(host.accepted(Operation.segment(batch, Hint.NONE)).reference()).isZero();
+      host.feed(0, batch(sequence + 1, 3000, 2010, 7));
+      host.release(END);
+      host.release(END);
+      assertThat(host.verified())
+          .containsExactly("0: COMPLETE [[5]]", "1: TOO_LARGE", "2: COMPLETE [[7]]");
+    }
+  }
+}
