@@ -31,11 +31,6 @@
       <scope>test</scope>
     </dependency>
     <dependency>
-      <groupId>dev.propolis</groupId>
-      <artifactId>propolis-stream-engine</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
       <groupId>org.junit.platform</groupId>
       <artifactId>junit-platform-launcher</artifactId>
       <scope>test</scope>

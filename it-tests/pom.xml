@@ -23,11 +23,6 @@
       <artifactId>propolis-jni-tee</artifactId>
       <scope>test</scope>
     </dependency>
-    <dependency>
-      <groupId>dev.propolis</groupId>
-      <artifactId>propolis-stream-engine</artifactId>
-      <scope>test</scope>
-    </dependency>
     <!-- Orders the build: the tests load what that module leaves in its target folder. -->
     <dependency>
       <groupId>dev.propolis</groupId>

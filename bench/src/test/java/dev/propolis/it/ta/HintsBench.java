@@ -3,8 +3,12 @@ package dev.propolis.it.ta;
 import dev.propolis.bench.Results;
 import dev.propolis.engine.EngineSettings;
 import dev.propolis.engine.internal.ta.Answer;
+import dev.propolis.engine.internal.ta.Hint;
+import dev.propolis.engine.internal.ta.Operation;
 import dev.propolis.tee.TeeContext;
+import java.util.List;
 import java.util.Locale;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 /** The secure memory that each pipeline needs for a million events, with hints and without. */
@@ -28,6 +32,28 @@ final class HintsBench {
     }
   }
 
+  /** The paper's case for hints: one segment waits while those behind it come and go. */
+  @Test
+  void behindAStraggler() throws Exception {
+    long[] events = LongStream.range(0, 1_000).toArray();
+    try (Tee tee = new Tee(Backend.SIMULATOR)) {
+      for (Hint hint : List.of(Hint.parallel(2), Hint.NONE)) {
+        try (ManualWorker host = new ManualWorker(tee, new SignedQuery(tee, Readings.SUM, "a"))) {
+          long straggler = host.accepted(host.ingest(0, Readings.batch(1, 0, events))).reference();
+          host.accepted(Operation.segment(straggler, hint));
+          for (int sequence = 2; sequence <= 101; sequence++) {
+            host.feed(0, Readings.batch(sequence, 0, events));
+          }
+          Results.add(
+              "| straggler, hint "
+                  + hint.kind()
+                  + cells(host.accepted(Operation.usage()).usage())
+                  + " |");
+        }
+      }
+    }
+  }
+
   private static String measure(Tee tee, TeeContext context, Workload workload, boolean hints)
       throws Exception {
     EngineSettings settings =
@@ -36,13 +62,16 @@ final class HintsBench {
             .withArenaBytes((workload == Workload.JOIN ? 126 : 6) << 20);
     try (WorkloadRun run = new WorkloadRun(tee, context, workload, settings)) {
       run.checkWindow(EVENTS);
-      Answer.Usage usage = run.usage();
-      return String.format(
-          Locale.ROOT,
-          " | %,d | %d | %d",
-          usage.mostBytesHeld() >> 10,
-          usage.mostGroups(),
-          usage.compactions());
+      return cells(run.usage());
     }
+  }
+
+  private static String cells(Answer.Usage usage) {
+    return String.format(
+        Locale.ROOT,
+        " | %,d | %d | %d",
+        usage.mostBytesHeld() >> 10,
+        usage.mostGroups(),
+        usage.compactions());
   }
 }

@@ -134,6 +134,9 @@ class HostileControlPlaneContract {
       host.refuses(Status.NOT_IN_MANIFEST, Operation.segment(first, Hint.NONE));
       host.refuses(Status.NOT_IN_MANIFEST, Operation.result(batch));
       host.refuses(Status.NOT_IN_MANIFEST, Operation.result(first));
+      assertThat(host.ta.call(List.of(Operation.usage(), Operation.run(filter, Hint.NONE, 1))))
+          .extracting(Answer::status)
+          .containsExactly(Status.OK, Status.SKIPPED);
       host.fold(first);
       host.refuses(Status.UNKNOWN_REFERENCE, Operation.run(filter, Hint.NONE, first));
 
@@ -144,6 +147,7 @@ class HostileControlPlaneContract {
       host.refuses(Status.NOT_IN_MANIFEST, Operation.run(last, Hint.NONE, second));
       host.fold(second);
       host.refuses(Status.OUT_OF_ORDER, Operation.close(END));
+      host.refuses(Status.OUT_OF_ORDER, Operation.checkpoint());
       host.finish(closed);
       host.refuses(Status.OUT_OF_ORDER, Operation.abandon(0));
       host.refuses(Status.OUT_OF_ORDER, Operation.close(0));

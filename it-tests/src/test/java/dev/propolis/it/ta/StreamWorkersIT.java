@@ -4,14 +4,21 @@ import static dev.propolis.it.ta.HostileControlPlaneContract.assertNamed;
 import static dev.propolis.it.ta.Readings.END;
 import static dev.propolis.it.ta.Readings.SUM;
 import static dev.propolis.it.ta.Readings.batch;
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.propolis.engine.internal.ta.Hint;
 import dev.propolis.engine.internal.ta.Operation;
 import dev.propolis.engine.internal.ta.Status;
+import dev.propolis.protocol.internal.wire.ObjectType;
+import dev.propolis.protocol.internal.wire.WireWriter;
 import dev.propolis.query.ViolationException.Kind;
+import dev.propolis.query.internal.audit.OutputMessage;
+import dev.propolis.query.internal.manifest.Membership;
 import dev.propolis.tee.TeeContext;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -71,6 +78,89 @@ class StreamWorkersIT {
     merger.release(END);
 
     assertThat(merger.verified()).containsExactly("0: COMPLETE [[3]]", "1: COMPLETE [[30]]");
+  }
+
+  @Test
+  void anotherWorkersFailureEventsAndStaleMembershipShowInTheResult() throws Exception {
+    SignedQuery query = new SignedQuery(tee, SUM, "a", "b");
+    ManualWorker merger = merger(query, 2);
+    ManualWorker other = new ManualWorker(device, query, 1, 2, merger.run);
+    merger.accepted(Operation.membership(query.changeSources(60_000, "a", "b", "c")));
+    merger.feed(0, batch(1, 4000));
+    other.feed(1, batch(1, 4000, 2010, 2, 3010, Long.MAX_VALUE, 3020, 1));
+    for (int result = 0; result < 3; result++) {
+      other.release(END);
+      merger.accepted(Operation.importPartial(other.sent.get(result)));
+      merger.release(END);
+    }
+
+    assertThat(merger.verified())
+        .containsExactly("0 and 1 more: COMPLETE", "2: COMPLETE [[2]]", "3: OVERFLOW");
+    OutputMessage first = OutputMessage.verify(merger.sent.get(0), query.identity.publicKey());
+    assertThat(requireNonNull(first.part()).heading().membershipVersion()).isEqualTo(1);
+  }
+
+  @Test
+  void aPartialWaitsUntilTheOneBeforeItIsUsedUpAndItsLogHasRoom() throws Exception {
+    SignedQuery query = new SignedQuery(tee, SUM, "a", "b");
+    ManualWorker merger = merger(query, 2);
+    ManualWorker other = new ManualWorker(device, query, 1, 2, merger.run);
+    Operation flushed;
+    do {
+      flushed = Operation.importPartial(other.accepted(Operation.output()).message());
+    } while (merger.ta.call(flushed).isOk());
+    merger.refuses(Status.LOG_FULL, flushed);
+    merger.flush();
+    merger.accepted(flushed);
+
+    merger.feed(0, batch(1, 3000, 10, 1));
+    other.feed(1, batch(1, 3000, 2010, 2));
+    other.release(END);
+    other.release(END);
+    merger.accepted(Operation.importPartial(other.sent.get(0)));
+    for (int window = 0; window < 2; window++) {
+      merger.refuses(Status.OUT_OF_ORDER, Operation.importPartial(other.sent.get(1)));
+      merger.release(END);
+    }
+    merger.accepted(Operation.importPartial(other.sent.get(1)));
+    merger.release(END);
+    assertThat(merger.verified())
+        .containsExactly("0: COMPLETE [[1]]", "1: COMPLETE", "2: COMPLETE [[2]]");
+  }
+
+  @Test
+  void aWorkerThatStartsAtALaterWindowCoversNoEarlierOne() throws Exception {
+    SignedQuery query = new SignedQuery(tee, SUM, "a", "b");
+    ManualWorker merger = merger(query, 2);
+    query.memberships.set(0, query.changeSources(1000, "a", "b"));
+    ManualWorker later = new ManualWorker(device, query, 1, 2, merger.run);
+    later.feed(1, batch(1, 2000, 10, 2));
+    later.release(END);
+    merger.refuses(Status.OUT_OF_ORDER, Operation.importPartial(later.sent.get(0)));
+  }
+
+  @Test
+  void noWindowClosesWithoutAWatermarkAndADroppedIdDoesNotReturn() throws Exception {
+    SignedQuery query = new SignedQuery(tee, SUM, "a");
+    ManualWorker host = merger(query, 1);
+    host.accepted(Operation.membership(query.changeSources(5000)));
+    host.refuses(Status.TOO_EARLY, Operation.close(END));
+
+    Membership first = Membership.read(query.memberships.get(0));
+    Membership again =
+        new Membership(first.manifestHash(), first.issuedAt(), 3, 5000, 1, first.sources());
+    host.refuses(Status.MALFORMED, Operation.membership(again.sign(SignedQuery.ROOT.signer())));
+  }
+
+  @Test
+  void aNewRunSpoilsEveryWindowThatTheOldOneHadReached() throws Exception {
+    ManualWorker host = merger(new SignedQuery(tee, SUM, "a"), 1);
+    host.feed(0, batch(1, 0, 1010, 1));
+    host.feed(0, batch(1, 2000, 10, 2).inRun(1));
+    host.release(END);
+    host.release(END);
+    assertThat(host.verified())
+        .containsExactly("0: INCOMPLETE without [a]", "1: INCOMPLETE without [a]");
   }
 
   @Test
@@ -173,6 +263,50 @@ class StreamWorkersIT {
         .singleElement()
         .asString()
         .startsWith("0: COMPLETE [[3]] without [");
+  }
+
+  @Test
+  void aBatchWhoseColumnsDoNotFitTheManifestIsUnusable() throws Exception {
+    String sql =
+        "CREATE STREAM s (ts TIMESTAMP, id VARCHAR(2), v DECIMAL(5,1))"
+            + " WITH (topic = 'ward/+', time = 'ts');"
+            + " SELECT id, v FROM s GROUP BY TUMBLINGWINDOW(ss, 1);";
+    ManualWorker host = merger(new SignedQuery(tee, sql, "a"), 1);
+    byte[] time = column("ts", 4, 0, 10, new byte[4]);
+    byte[] id = column("id", 5, 0, 0, new byte[] {'a', 'b', 0});
+    byte[] value = column("v", 3, 1, 7, new byte[4]);
+
+    assertThat(isUnusable(host, 1, value, column("extra", 1, 0, 0, new byte[4]), id, time))
+        .isFalse();
+    assertThat(isUnusable(host, 2, time, id)).isTrue();
+    assertThat(isUnusable(host, 3, time, id, value, value)).isTrue();
+    assertThat(isUnusable(host, 4, time, id, column("v", 3, 2, 7, new byte[4]))).isTrue();
+    assertThat(isUnusable(host, 5, time, id, column("v", 3, 1, 7, new byte[3]))).isTrue();
+    assertThat(isUnusable(host, 6, time, column("id", 5, 0, 0, new byte[] {'a', 'b', 'c'}), value))
+        .isTrue();
+    assertThat(isUnusable(host, 7, column("ts", 4, 0, END, new byte[4]), id, value)).isTrue();
+  }
+
+  private static byte[] column(String name, int type, int scale, long base, byte[] value) {
+    return new WireWriter()
+        .text8(name)
+        .u8(type)
+        .u8(scale)
+        .u8(value.length)
+        .i64(base)
+        .bytes(value)
+        .toByteArray();
+  }
+
+  private static boolean isUnusable(ManualWorker host, long sequence, byte[]... columns)
+      throws Exception {
+    WireWriter batch = WireWriter.object(ObjectType.BATCH).bytes(new byte[16]).u64(sequence);
+    batch.u64(0).u64(0).u16(1).u8(columns.length);
+    Arrays.stream(columns).forEach(batch::bytes);
+    byte[] envelope = host.relay.seal("a", Readings.TOPIC, batch.toByteArray(), Instant.now());
+    return host.accepted(Operation.ingest(0, Hint.NONE, Readings.TOPIC, envelope))
+        .ingested()
+        .unusable();
   }
 
   private ManualWorker merger(SignedQuery query, int workers) throws Exception {
