@@ -81,11 +81,6 @@
       <artifactId>awaitility</artifactId>
     </dependency>
     <dependency>
-      <groupId>dev.propolis</groupId>
-      <artifactId>propolis-stream-engine</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
       <groupId>org.duckdb</groupId>
       <artifactId>duckdb_jdbc</artifactId>
       <version>2.0.0.1</version>
