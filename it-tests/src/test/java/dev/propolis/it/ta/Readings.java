@@ -24,7 +24,7 @@ record Readings(
 
   private static final int BIGINT = 2;
   private static final int TIMESTAMP = 4;
-  private static final Instant FIRST_SENT = Instant.now();
+  private static final Instant FIRST_SENT = Instant.EPOCH;
 
   static Readings batch(long sequence, long watermark, long... events) {
     return new Readings(0, sequence, watermark, 0, BIGINT, events);
