@@ -18,6 +18,7 @@ import dev.propolis.query.internal.manifest.Membership;
 import dev.propolis.query.internal.manifest.Program;
 import dev.propolis.query.internal.manifest.Step;
 import dev.propolis.tee.TeeContext;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -36,6 +37,7 @@ final class ManualWorker implements AutoCloseable {
 
   private final SignedQuery query;
   private final int worker;
+  private final Instant started = Instant.now();
   ThrowawayRoot.Link relay;
 
   ManualWorker(Tee tee, SignedQuery query) throws Exception {
@@ -80,7 +82,7 @@ final class ManualWorker implements AutoCloseable {
         source,
         Hint.NONE,
         Readings.TOPIC,
-        relay.seal(principalOf(source), Readings.TOPIC, batch.encode(), batch.sentAt()));
+        relay.seal(principalOf(source), Readings.TOPIC, batch.encode(), batch.sentAt(started)));
   }
 
   /** Ingests a batch, and takes each of its segments through its steps. */

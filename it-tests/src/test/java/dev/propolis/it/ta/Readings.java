@@ -24,7 +24,6 @@ record Readings(
 
   private static final int BIGINT = 2;
   private static final int TIMESTAMP = 4;
-  private static final Instant FIRST_SENT = Instant.EPOCH;
 
   static Readings batch(long sequence, long watermark, long... events) {
     return new Readings(0, sequence, watermark, 0, BIGINT, events);
@@ -43,8 +42,8 @@ record Readings(
     return new Readings(run, sequence, watermark, horizon, TIMESTAMP, events);
   }
 
-  Instant sentAt() {
-    return FIRST_SENT.plusMillis(100L * run + sequence);
+  Instant sentAt(Instant start) {
+    return start.plusMillis(100L * run + sequence);
   }
 
   byte[] encode() {
