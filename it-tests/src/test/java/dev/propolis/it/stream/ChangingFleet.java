@@ -7,6 +7,7 @@ import dev.propolis.it.support.Principal;
 import dev.propolis.it.support.RawClient;
 import dev.propolis.it.support.SealedDevice;
 import dev.propolis.it.support.TestStack;
+import dev.propolis.protocol.internal.ace.RefusalReason;
 import dev.propolis.protocol.internal.stream.BatchWriter;
 import dev.propolis.tls.internal.pem.PemTrust;
 import java.io.IOException;
@@ -62,6 +63,7 @@ public final class ChangingFleet {
     List<Device> stayers = first.subList(0, size - size / 10);
     for (Device leaver : first.subList(stayers.size(), size)) {
       leaver.principal().revoke();
+      leaver.link().raw.read().refuses(Packets.DISCONNECT, RefusalReason.CLIENT_REVOKED);
     }
     List<Device> last = Stream.concat(stayers.stream(), enrol(size, size / 5).stream()).toList();
     return List.of(
