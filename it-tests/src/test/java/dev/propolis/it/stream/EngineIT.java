@@ -1,7 +1,9 @@
 package dev.propolis.it.stream;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.propolis.engine.EngineException;
 import dev.propolis.engine.EngineSettings;
 import dev.propolis.engine.LocalRun;
 import dev.propolis.engine.StreamIdentity;
@@ -134,6 +136,27 @@ class EngineIT {
   }
 
   @Test
+  void laterBatchesBringTheWatermarkForMoreWindowsThanCanBeOpen() throws Exception {
+    start(Readings.COUNT, names(0, 1), 0, PATIENT);
+    sendWithAnHoursLateness(1100);
+    run.send("s0", TOPIC, writerOf("s0").finish());
+
+    Readings.assertCounted(resultAt(1_099_000), 1, List.of());
+    assertThat(results)
+        .allSatisfy(result -> assertThat(result.status()).isEqualTo(WindowResult.Status.COMPLETE));
+  }
+
+  @Test
+  void runThatNoWatermarkCanReachEndsWithTheCause() throws Exception {
+    start(Readings.COUNT, names(0, 1), 0, PATIENT);
+    sendWithAnHoursLateness(1400);
+
+    assertThatThrownBy(run::drain)
+        .isInstanceOf(EngineException.class)
+        .hasMessageContaining("lateness");
+  }
+
+  @Test
   void sourceThatHasEndedDoesNotShutTheOthersOutForEver() throws Exception {
     start(Readings.COUNT, names(0, 2), 1, PATIENT);
     send("s0", 0, 1, 0);
@@ -194,6 +217,14 @@ class EngineIT {
       writerOf(source).add(window * 1000L, 0, 1);
     }
     send(source, 0, 0, windows * 1000L);
+  }
+
+  private void sendWithAnHoursLateness(int windows) throws Exception {
+    writers.put(
+        "s0", new BatchWriter(Readings.COLUMNS, "ts", Duration.ofHours(1), BatchWriter.Past.NONE));
+    for (int window = 0; window < windows; window++) {
+      send("s0", window * 1000L, 1, 0);
+    }
   }
 
   private void sendAll(List<String> sources, long time, int events, long watermark)

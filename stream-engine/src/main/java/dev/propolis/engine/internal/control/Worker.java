@@ -33,7 +33,10 @@ import org.jspecify.annotations.Nullable;
 final class Worker {
   private static final int CALLS_PER_ROUND = 16;
   private static final int SEGMENTS_PER_CALL = 32;
-  private static final int MAX_UNCUT_AHEAD = 128;
+  private static final int MAX_UNCUT = 256;
+
+  /** The rest of the places are for the batches whose watermarks will let windows close. */
+  private static final int MAX_UNCUT_AHEAD = MAX_UNCUT / 2;
 
   /** Generous: a 4-byte value becomes a word, and is copied by a segment and by a step or two. */
   private static final int ARENA_BYTES_PER_BATCH_BYTE = 8;
@@ -46,6 +49,7 @@ final class Worker {
     int segmentsLeft;
     int segmentWeight;
     long nextWindow = Windows.END;
+    boolean holdsSource = true;
 
     Batch(Source source, int size) {
       this.source = source;
@@ -141,9 +145,7 @@ final class Worker {
   /** Gives something up after a round in which nothing could be done. Returns whether it has. */
   boolean relieve(boolean patient) throws EngineException {
     if (!patient) {
-      uncut.stream()
-          .filter(batch -> hasNoPlace(batch.nextWindow))
-          .forEach(batch -> dropQueue(batch.source));
+      dropWhatHasNoPlace();
     }
     Optional<Starved> urgent =
         starved.stream()
@@ -160,6 +162,9 @@ final class Worker {
             .orElse(urgent.get().window());
     if (window == Windows.END) {
       Source source = urgent.get().source();
+      if (!uncut.isEmpty() && !isAhead(source)) {
+        throw jammed();
+      }
       ready.remove(source);
       settle(source, "it does not fit the secure memory");
       reschedule(source);
@@ -182,6 +187,7 @@ final class Worker {
 
   private boolean callOnce(boolean patient) throws EngineException {
     starved.clear();
+    releaseSources();
     Call call = new Call(instance.ta);
     for (Flow flow : flowWindows.keySet()) {
       if (call.hasRoom(flow.stepsLeft(), 0)) {
@@ -196,11 +202,24 @@ final class Worker {
     boolean advanced = instance.run(call);
     flowWindows.keySet().removeIf(Flow::isOver);
     uncut.addAll(admitted);
-    uncut.stream()
-        .filter(batch -> batch.segmentsLeft == 0)
-        .forEach(batch -> reschedule(batch.source));
+    releaseSources();
     uncut.removeIf(batch -> batch.segmentsLeft == 0);
     return advanced;
+  }
+
+  /**
+   * A source that is behind goes on though its batch cannot, since its next watermark may make
+   * room.
+   */
+  private void releaseSources() {
+    for (Batch batch : uncut) {
+      if (batch.holdsSource
+          && (batch.segmentsLeft == 0
+              || (hasNoPlace(batch.nextWindow) && !isAhead(batch.source)))) {
+        batch.holdsSource = false;
+        reschedule(batch.source);
+      }
+    }
   }
 
   /** Adds as many batches as the free memory is likely to hold, and at least one that is due. */
@@ -229,7 +248,9 @@ final class Worker {
     boolean tight =
         instance.ta.freeBytes() < settings.arenaBytes() / 2
             || weights.size() > StreamTa.MAX_OPEN_WINDOWS / 2;
-    return isAhead(source) && ((patient && tight) || uncut.size() >= MAX_UNCUT_AHEAD);
+    return isAhead(source)
+        ? (patient && tight) || uncut.size() >= MAX_UNCUT_AHEAD
+        : uncut.size() >= MAX_UNCUT;
   }
 
   private void addSegments(Call call, Batch batch) {
@@ -308,7 +329,29 @@ final class Worker {
     source.queue.remove().done.complete(null);
   }
 
-  /** Kept, these would pause the source for as long as another is silent. */
+  /** Kept, these batches would pause their sources for as long as another is silent. */
+  private void dropWhatHasNoPlace() throws EngineException {
+    uncut.stream()
+        .filter(batch -> batch.holdsSource && hasNoPlace(batch.nextWindow))
+        .forEach(batch -> dropQueue(batch.source));
+    while (!ready.isEmpty() && mustWait(ready.element(), false)) {
+      if (!isAhead(ready.element())) {
+        throw jammed();
+      }
+      Source source = ready.remove();
+      dropQueue(source);
+      reschedule(source);
+    }
+  }
+
+  /** The TA cannot let go of a batch but by cutting it, so only a new run gets out of this. */
+  private static EngineException jammed() {
+    return new EngineException(
+        "events lie more than "
+            + StreamTa.MAX_OPEN_WINDOWS
+            + " windows ahead of the watermarks; check the sources' lateness and clocks");
+  }
+
   private void dropQueue(Source source) {
     while (!source.queue.isEmpty()) {
       settle(source, StreamTa.MAX_OPEN_WINDOWS + " windows are waiting for another source");
