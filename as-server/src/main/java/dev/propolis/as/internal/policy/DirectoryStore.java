@@ -102,12 +102,13 @@ class DirectoryStore {
   List<String> liveClientsOfRole(String role) {
     return names(
         """
-        SELECT name FROM client WHERE revoked_at IS NULL AND name IN (
-          SELECT member_name FROM role_client WHERE holder_name = :name
-          UNION
-          SELECT gc.member_name FROM group_role gr
-          JOIN group_client gc ON gc.holder_name = gr.holder_name WHERE gr.member_name = :name)
-        ORDER BY name
+        SELECT c.name FROM role_client rc JOIN client c ON c.name = rc.member_name
+        WHERE rc.holder_name = :name AND c.revoked_at IS NULL
+        UNION
+        SELECT c.name FROM group_role gr
+        JOIN group_client gc ON gc.holder_name = gr.holder_name JOIN client c ON c.name = gc.member_name
+        WHERE gr.member_name = :name AND c.revoked_at IS NULL
+        ORDER BY 1
         """,
         new Subject(Subject.Kind.ROLE, role));
   }
