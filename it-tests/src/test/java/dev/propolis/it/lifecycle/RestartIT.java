@@ -43,6 +43,11 @@ class RestartIT {
         try (TestStack second = new TestStack(dir)) {
           assertThat(List.of(second.get("as_url"), second.port()))
               .containsExactly(first.get("as_url"), first.port());
+          assertThat(second.brokerLog())
+              .as("the stream TA keeps its enrolled key")
+              .containsOnlyOnce(
+                  "stream TA has the public key "
+                      + second.api("GET", "/brokers/broker").get("stream_key"));
           assertThat(waiting).succeedsWithin(Program.PATIENCE);
           assertThat(text(Collector.subscribe(client, "sealed/kept").next())).isEqualTo("kept");
           client.publish("sealed/live", utf8("again"));

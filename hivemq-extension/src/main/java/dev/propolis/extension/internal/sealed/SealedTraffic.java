@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.propolis.extension.internal.Decisions;
 import dev.propolis.extension.internal.Decisions.Kind;
+import dev.propolis.extension.internal.broker.Allowance;
 import dev.propolis.extension.internal.broker.Connection;
 import dev.propolis.extension.internal.broker.Message;
 import dev.propolis.extension.internal.broker.Refusal;
@@ -36,6 +37,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SealedTraffic {
   private static final Duration LEAVING_GRACE = Duration.ofSeconds(10);
+  // Each later hello costs the relay three signature checks.
+  private static final int HELLO_BURST = 4;
+  private static final Duration HELLO_INTERVAL = Duration.ofSeconds(1);
   private static final Refusal RELAY_FAILED =
       Refusal.busy("the TEE is down or has failed; try again");
 
@@ -44,7 +48,7 @@ public final class SealedTraffic {
   private final @Nullable Relay relay;
   private final Decisions decisions;
   private final Clock clock;
-  private final HelloAllowance helloAllowance;
+  private final Allowance helloAllowance;
   private final Backlog publishes;
   private final Backlog tapped;
   private final Backlog deliveries;
@@ -63,7 +67,7 @@ public final class SealedTraffic {
     this.relay = relay;
     this.decisions = decisions;
     this.clock = clock;
-    helloAllowance = new HelloAllowance(clock);
+    helloAllowance = new Allowance(HELLO_BURST, HELLO_INTERVAL, clock);
     publishes = new Backlog(full -> pauseReading());
     tapped = new Backlog(full -> pauseReading());
     deliveries = new Backlog(connection::pauseDeliveries);
