@@ -80,6 +80,7 @@ class QueryTest {
           CREATE STREAM t (x TIMESTAMP) WITH (time = 'x', topic = ^'#/t'); SELECT x FROM t | #
           CREATE STREAM t (x TIMESTAMP) WITH (time = 'x', topic = 't', lateness = ^'2'); SELECT x FROM t | such as '2s'
           CREATE STREAM t (x TIMESTAMP) WITH (time = 'x', topic = 's/1'); SELECT x FROM s, ^t | both s and t
+          CREATE STREAM ^t (x TIMESTAMP) WITH (time = 'x', topic = 't', lateness = '1h'); SELECT x FROM t GROUP BY TUMBLINGWINDOW(ss, 1) | 800 windows
           """)
   void refusesWithLineColumnAndCause(String marked, String cause) {
     assertThatThrownBy(() -> Query.parse(STREAM + marked.replace("^", "")))

@@ -1,6 +1,7 @@
 package dev.propolis.query.internal.sql;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.protocol.internal.wire.FormatException;
@@ -8,6 +9,7 @@ import dev.propolis.protocol.stream.Column;
 import dev.propolis.protocol.stream.ColumnType;
 import dev.propolis.query.QueryException;
 import dev.propolis.query.StreamDeclaration;
+import dev.propolis.query.internal.manifest.Windowing;
 import dev.propolis.query.internal.plan.Conditions;
 import dev.propolis.query.internal.plan.Plan;
 import dev.propolis.query.internal.plan.Relation;
@@ -43,6 +45,8 @@ public final class Analysis {
   static final int MAX_ROWS = 65_535;
   private static final int MAX_STREAMS = 8;
   private static final int MAX_TABLES = 8;
+  // The TA has room for 1,024 open windows, and needs some for overlap and for the newest batch.
+  private static final int MAX_LATE_HOPS = 800;
 
   private final Map<String, StreamDeclaration> declared = new LinkedHashMap<>();
   private final Set<StreamDeclaration> read = new HashSet<>();
@@ -80,9 +84,22 @@ public final class Analysis {
       }
       columns.add(new Column(name, result.relation().types().get(columns.size())));
     }
+    Windowing windowing = windows.only(script.query());
+    for (CreateStreamContext create : script.createStream()) {
+      StreamDeclaration stream = requireNonNull(declared.get(Syntax.key(create.name())));
+      if (read.contains(stream) && stream.lateness().toMillis() > MAX_LATE_HOPS * windowing.hop()) {
+        throw new Refusal(
+            create.name(),
+            "the lateness of "
+                + stream.name()
+                + " keeps more than "
+                + MAX_LATE_HOPS
+                + " windows open; shorten it, or lengthen the windows");
+      }
+    }
     return new Plan(
         declared.values().stream().filter(read::contains).toList(),
-        windows.only(script.query()),
+        windowing,
         result.relation(),
         List.copyOf(columns));
   }

@@ -27,6 +27,7 @@ public final class EventFile implements Closeable {
   private final boolean skipBadRows;
   private final Consumer<String> notices;
   private long skipped;
+ private boolean empty = true;
 
   private EventFile(
       String name,
@@ -84,7 +85,9 @@ public final class EventFile implements Closeable {
       try {
         List<String> fields = layout.fields(line.text());
         if (!fields.isEmpty()) {
-          return values.of(fields);
+          Object[] event = values.of(fields);
+ empty = false;
+ return event;
         }
       } catch (BadValue e) {
         String message = name + ": " + line + ": " + e.getMessage();
@@ -95,8 +98,8 @@ public final class EventFile implements Closeable {
         skipped++;
       }
     }
-    return null;
-  }
+ if (empty) { notices.accept(name + " holds no events"); }
+ return null; }
 
   private @Nullable Line nextLine() throws CommandException {
     try {

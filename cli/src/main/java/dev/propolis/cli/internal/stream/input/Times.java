@@ -23,6 +23,9 @@ final class Times {
   // As seconds this is beyond the year 5000, and as milliseconds it is in 1973.
   private static final BigDecimal LEAST_MILLIS = new BigDecimal("1e11");
   private static final BigDecimal BEYOND_MILLIS = new BigDecimal("1e13");
+  // The years 2000 to 2100, as spreadsheets count days.
+  private static final int FIRST_SPREADSHEET_DAY = 36_526;
+  private static final BigDecimal LAST_SPREADSHEET_DAY = BigDecimal.valueOf(73_051);
   private static final Pattern SPACE_BEFORE_ZONE = Pattern.compile(" (?=[+-]|UTC$|Z$)");
   private static final DateTimeFormatter ISO =
       new DateTimeFormatterBuilder()
@@ -75,6 +78,9 @@ final class Times {
       unit = count.compareTo(LEAST_MILLIS) < 0 ? EpochUnit.S : EpochUnit.MS;
       if (count.compareTo(BEYOND_MILLIS) >= 0 || (seen != null && seen != unit)) {
         throw new BadValue("its size does not show its unit; give --time-unit");
+      }
+      if (seen == null && count.intValue() >= FIRST_SPREADSHEET_DAY && count.compareTo(LAST_SPREADSHEET_DAY) <= 0) {
+        throw new BadValue("it may be a spreadsheet's number for a day; save it as a date and time, or give --time-unit");
       }
       seen = unit;
     }

@@ -104,6 +104,7 @@ class EventFileTest {
           1700000000 | 2023-02-30 10:00 | give --time-format
           1700000000 | 1700000000000 | line 3: column ts TIMESTAMP: its size does not show its unit
           1700000000 | 1.7E+09 | exponent
+          1700000000 | 45244.93 | a spreadsheet's number for a day
           1700000000 | -5 | between the years
           ts,bed | time,bed | line 1: the header has no column ts
           bed,value | bed,value,bed | bed twice
@@ -148,7 +149,12 @@ class EventFileTest {
   }
 
   @Test
-  void refusesALineWithoutEnd() {
+  void saysWhenAFileHoldsNoEvents() throws Exception {
+    assertThat(read("ts,bed,value\n".getBytes(UTF_8))).isEmpty();
+    assertThat(notices).singleElement().asString().endsWith("holds no events");
+  }
+
+  @Test void refusesALineWithoutEnd() {
     assertThatThrownBy(() -> read((CLEAN + "1".repeat(70_000)).getBytes(UTF_8)))
         .hasMessageContaining("line 4 is longer than 65536");
   }
