@@ -24,13 +24,15 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.stream.LongStream;
 
 /**
  * Signs whatever a script says with a query's TA key, as a TA that checked nothing would.
  *
  * <p>A line is {@code [WORKER/]TIME KIND field=value... [-> name]}, where a value can be the name
  * of a uArray and a RUN's kind ends in its node. {@code TIME SEND} makes a message of the records
- * so far, with a result if they hold worker 0's egress.
+ * so far, with a result if they hold worker 0's egress; {@code without=N} leaves out the sources 1
+ * to N.
  */
 final class ForgedRun {
   static final Instant START = Instant.parse("2030-01-01T00:00:00Z");
@@ -192,10 +194,8 @@ final class ForgedRun {
                   .intValue())
           .u32(values.getOrDefault("version", 1L))
           .u64(values.getOrDefault("late", 0L))
-          .u16(values.containsKey("without") ? 1 : 0);
-      if (values.containsKey("without")) {
-        message.u32(values.get("without"));
-      }
+          .u16(values.getOrDefault("without", 0L).intValue());
+      LongStream.rangeClosed(1, values.getOrDefault("without", 0L)).forEach(message::u32);
       message
           .u32(values.getOrDefault("first_row", 0L))
           .u8(values.getOrDefault("width", 1L).intValue())

@@ -13,8 +13,10 @@ import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.stream.Collectors;
@@ -185,6 +187,52 @@ class QueryTest {
             .egress();
 
     assertThat(compile(built)).isEqualTo(compile(written));
+  }
+
+  @Test
+  void eachOperatorOfTheBuilderIsItsClause() throws QueryException {
+    Pipeline s =
+        Pipeline.ingress(Query.parse(STREAM + "SELECT k FROM s" + WINDOW).streams().get(0))
+            .window(Duration.ofSeconds(1));
+    Expression k = Expression.column("k");
+    Expression v = Expression.column("v");
+    Expression half = Expression.value(new BigDecimal("-0.5"));
+    Map<String, Pipeline> same =
+        Map.of(
+            "SELECT DISTINCT k FROM s~", s.select(k).distinct(),
+            "SELECT k FROM s~ UNION ALL SELECT v FROM s", s.select(k).union(s.select(v)),
+            "SELECT a.k, b.v FROM s a JOIN s b ON a.k = b.k~",
+                s.select(k).join(s, List.of("k"), List.of("v")),
+            "SELECT a.k, b.v FROM s a, s b~", s.select(k).join(s, List.of(), List.of("v")),
+            "SELECT k, v FROM s~ QUALIFY ROW_NUMBER() OVER (PARTITION BY k ORDER BY v DESC) <= 3",
+                s.select(k, v).groupBy("k").top(3, v.descending()),
+            "SELECT COUNT(*), COUNT(DISTINCT k), AVG(v), MIN(v), MAX(v), MEDIAN(v) FROM s~",
+                s.groupBy()
+                    .aggregate(
+                        Expression.count(),
+                        k.countDistinct(),
+                        v.avg(),
+                        v.min(),
+                        v.max(),
+                        v.median()),
+            "SELECT (k + v - -0.5) * k / v FROM s~",
+                s.select(k.plus(v).minus(half).times(k).dividedBy(v)),
+            "SELECT k FROM s WHERE k < v AND k <= -0.5 OR k > v OR NOT ts >= TIMESTAMP '1970-01-01 00:00:00'~",
+                s.filter(
+                        k.below(v)
+                            .and(k.atMost(half))
+                            .or(k.above(v))
+                            .or(
+                                Expression.column("ts")
+                                    .atLeast(Expression.value(Instant.EPOCH))
+                                    .not()))
+                    .select(k));
+
+    for (Map.Entry<String, Pipeline> pair : same.entrySet()) {
+      assertThat(compile(pair.getValue().egress()))
+          .as(pair.getKey())
+          .isEqualTo(compile(Query.parse(STREAM + pair.getKey().replace("~", WINDOW))));
+    }
   }
 
   @Test

@@ -27,6 +27,7 @@ import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.BeforeEach;
@@ -446,6 +447,38 @@ class ResultVerifierTest {
         25 CLOSE""");
 
     assertViolation(WRONG_INPUT, "includes a twice", () -> verify(script));
+  }
+
+  @Test
+  void aWindowWithMoreSourcesLeftOutThanItCanNameIsIncomplete() throws Exception {
+    run =
+        new ForgedRun(
+            1, IntStream.range(0, 4096).mapToObj(i -> "s%04d".formatted(i)).toArray(String[]::new));
+    run.changeSources(
+        0,
+        ForgedRun.START,
+        IntStream.range(0, 4098)
+            .filter(i -> i != 1 && i != 2)
+            .mapToObj(i -> "s%04d".formatted(i))
+            .toArray(String[]::new));
+    String script =
+        """
+        0 START workers=1 version=1
+        1 GAP source=1
+        1 INGRESS source=1 sequence=1 flags=1 reach=1
+        1 GAP source=2
+        1 INGRESS source=2 sequence=1 flags=1 reach=1
+        2 MEMBERSHIP version=2
+        3 GAP source=0
+        3 INGRESS source=0 sequence=1 flags=1 watermark=150
+        4 CLOSE status=1
+        5 EGRESS status=1
+        5 SEND version=2 without=4096
+        """;
+
+    assertThat(verify(script).get(0).leftOut()).hasSize(4097);
+    assertViolation(
+        WRONG_RESULT, "closes with a status", () -> verify(script.replace(" status=1", "")));
   }
 
   @Test

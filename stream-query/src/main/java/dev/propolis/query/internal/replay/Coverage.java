@@ -1,6 +1,7 @@
 package dev.propolis.query.internal.replay;
 
 import dev.propolis.query.internal.manifest.Deployment;
+import dev.propolis.query.internal.manifest.Membership;
 import dev.propolis.query.internal.manifest.Program;
 import dev.propolis.query.internal.manifest.Windowing;
 import dev.propolis.query.internal.replay.Source.Standing;
@@ -80,8 +81,11 @@ record Coverage(List<Entry> entries, long lastDrop) {
 
   /** Whether too many sources are left out for the windows to have values. */
   boolean isIncomplete(int minimum) {
-    return !sources(Source::isLeftOut).isEmpty()
-        && (minimum == 0 || sources(standing -> standing == Standing.INCLUDED).size() < minimum);
+    int leftOut = sources(Source::isLeftOut).size();
+    return leftOut > 0
+        && (minimum == 0
+            || leftOut > Membership.MAX_SOURCES
+            || sources(standing -> standing == Standing.INCLUDED).size() < minimum);
   }
 
   /** Returns the arrival that first let a window with that end close, or null if it may not. */

@@ -11,6 +11,7 @@ import dev.propolis.query.internal.audit.OutputMessage.Heading;
 import dev.propolis.query.internal.audit.OutputMessage.Part;
 import dev.propolis.query.internal.manifest.Cells;
 import dev.propolis.query.internal.manifest.Manifest;
+import dev.propolis.query.internal.manifest.Membership;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -101,6 +102,10 @@ public final class Run {
   private Verified finish(Release release, OutputMessage message) throws ViolationException {
     Heading said = requireNonNull(unfinished);
     Heading shown = release.heading();
+    // A message has room for the sources of one membership, and a change can leave out more.
+    boolean listIsCut =
+        said.leftOut().size() == Membership.MAX_SOURCES
+            && shown.leftOut().size() > Membership.MAX_SOURCES;
     if (!said.equals(
             new Heading(
                 shown.first(),
@@ -108,7 +113,7 @@ public final class Run {
                 shown.status(),
                 shown.membershipVersion(),
                 shown.late() < 0 ? said.late() : shown.late(),
-                shown.leftOut()))
+                listIsCut ? said.leftOut() : shown.leftOut()))
         || (rows.size() > 0 && !release.hasRows())) {
       throw new ViolationException(
           WRONG_RESULT,
