@@ -191,7 +191,7 @@ final class Link {
     handedOver = false;
     receiveMaximum = connAck.getRestrictions().getReceiveMaximum();
     reconnector.onConnected();
-    mqtls.onConnected(transport.helloWasTaken());
+    mqtls.onConnected(transport.helloWasTaken(), connAck.isSessionPresent());
     switchToLatest();
   }
 

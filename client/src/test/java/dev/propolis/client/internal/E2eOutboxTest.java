@@ -41,7 +41,7 @@ class E2eOutboxTest {
   void connect() throws Exception {
     bed = peers.of("bed", "e2e/#", "propolis-e2e/#");
     request = mqtls.onConnecting(bed).extension().request();
-    mqtls.onConnected(true);
+    mqtls.onConnected(true, false);
     for (String name : List.of("a", "b")) {
       arrives(ControlTopics.OFFERS + name, TestPeers.offer(peers.of(name, "e2e/#"), "#"));
     }

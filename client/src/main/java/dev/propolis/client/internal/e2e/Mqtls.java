@@ -96,9 +96,9 @@ public final class Mqtls {
   }
 
   /** If the broker has not taken the hello extension, the control topics do its work. */
-  public void onConnected(boolean helloWasTaken) {
+  public void onConnected(boolean helloWasTaken, boolean sessionPresent) {
     publishing.onConnected(helloWasTaken);
-    offering.onConnected(helloWasTaken);
+    offering.onConnected(helloWasTaken, sessionPresent);
   }
 
   public void onDisconnected() {

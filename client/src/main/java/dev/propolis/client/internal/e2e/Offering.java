@@ -93,7 +93,10 @@ final class Offering {
     return inHello == null ? null : inHello.own().offer();
   }
 
-  synchronized void onConnected(boolean helloWasTaken) {
+  synchronized void onConnected(boolean helloWasTaken, boolean sessionPresent) {
+    if (!sessionPresent) {
+      resumed.clear();
+    }
     unsaved = helloWasTaken ? inHello : null;
     current = unsaved;
     inHello = null;
