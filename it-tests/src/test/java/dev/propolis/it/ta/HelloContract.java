@@ -137,7 +137,7 @@ class HelloContract extends RelayFixture {
             overwrite(grant, firstRule, hex("00")),
             overwrite(grant, firstRule, hex("05")),
             overwrite(grant, firstRule + 11, "#".getBytes(UTF_8)),
-            overwrite(grant, -64 - 9, hex("03")),
+            overwrite(grant, -64 - 9, hex("04")),
             concat(grant, new byte[1]))) {
       relay.refuses(MALFORMED, helloOfBedWith(resign(malformed, signer)));
     }

@@ -63,10 +63,11 @@ class StreamCapacityIT {
   private static Answer.Usage usageAfter(WorkloadRun run, int windows) throws Exception {
     for (int i = 0; i < windows; i++) {
       run.sendWindow(200);
-      assertThat(run.results())
-          .extracting(WindowResult::status)
-          .containsExactly(WindowResult.Status.COMPLETE);
     }
+    assertThat(run.results())
+        .extracting(WindowResult::status)
+        .hasSize(windows)
+        .containsOnly(WindowResult.Status.COMPLETE);
     return run.usage();
   }
 }

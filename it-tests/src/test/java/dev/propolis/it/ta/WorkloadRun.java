@@ -15,9 +15,10 @@ import dev.propolis.tee.TeeContext;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Queue;
+import java.util.SplittableRandom;
 import java.util.concurrent.ConcurrentLinkedQueue;
 
 /** A workload under the real control plane, from one source to a verifier. */
@@ -102,7 +103,7 @@ final class WorkloadRun implements AutoCloseable {
         .containsExactly(WindowResult.Status.COMPLETE);
     List<List<Long>> rows = results.get(0).rows().stream().map(WorkloadRun::numbersOf).toList();
     assertThat(rows).hasSameSizeAs(expected).isNotEmpty();
-    assertThat(sorted(rows).equals(sorted(expected)))
+    assertThat(Arrays.equals(digests(rows), digests(expected)))
         .as("rows like %s, expecting some like %s", rows.get(0), expected.get(0))
         .isTrue();
   }
@@ -126,12 +127,14 @@ final class WorkloadRun implements AutoCloseable {
         .toList();
   }
 
-  private static List<List<Long>> sorted(List<List<Long>> rows) {
-    Comparator<List<Long>> order = Comparator.comparing(row -> row.get(0));
-    for (int i = 1; i < rows.get(0).size(); i++) {
-      int column = i;
-      order = order.thenComparing(row -> row.get(column));
-    }
-    return rows.stream().sorted(order).toList();
+  /** Stands for the rows in any order. Sorting a million lists would take most of the test. */
+  private static long[] digests(List<List<Long>> rows) {
+    return rows.stream()
+        .mapToLong(
+            row ->
+                row.stream()
+                    .reduce(0L, (digest, value) -> new SplittableRandom(digest ^ value).nextLong()))
+        .sorted()
+        .toArray();
   }
 }
