@@ -106,7 +106,9 @@
         <configuration>
           <!-- Much of each test is spent waiting for a token to end, or for a single busy thread. -->
           <forkCount>2</forkCount>
-          <argLine>--enable-native-access=ALL-UNNAMED</argLine>
+          <!-- The slowest, on OP-TEE, then start first, and no fork is left alone at the end. -->
+          <runOrder>reversealphabetical</runOrder>
+          <argLine>-XX:TieredStopAtLevel=1 --enable-native-access=ALL-UNNAMED</argLine>
           <systemPropertyVariables>
             <propolis.root>${project.basedir}/..</propolis.root>
           </systemPropertyVariables>
