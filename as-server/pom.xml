@@ -13,8 +13,6 @@
   <description>Issues proof-of-possession tokens and grants</description>
 
   <properties>
-    <!-- The tests start many servers, and end before the optimizing compiler would pay. -->
-    <argLine>-XX:TieredStopAtLevel=1</argLine>
     <!-- The tests start many short-lived servers, which the optimizing compiler only slows down. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
   </properties>

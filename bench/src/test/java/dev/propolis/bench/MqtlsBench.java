@@ -1,10 +1,37 @@
 package dev.propolis.bench;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.propolis.client.Message;
+import dev.propolis.client.ProofMethod;
+import dev.propolis.client.PropolisClient;
+import dev.propolis.client.Qos;
+import dev.propolis.client.ReceivedMessage;
+import dev.propolis.client.internal.Credentials;
+import dev.propolis.client.internal.Events;
+import dev.propolis.client.internal.Route;
+import dev.propolis.client.internal.ServerTrust;
+import dev.propolis.client.internal.Session;
+import dev.propolis.client.internal.bootstrap.PemIdentity;
+import dev.propolis.client.internal.bootstrap.Standalone;
+import dev.propolis.client.internal.e2e.Mqtls;
+import dev.propolis.client.internal.e2e.PublisherKeys;
+import dev.propolis.client.internal.e2e.SubscriberKeys;
+import dev.propolis.it.ace.PasswordExtension;
+import dev.propolis.it.e2e.Pki;
+import dev.propolis.it.support.BrokerCopy;
+import dev.propolis.it.support.Collector;
+import dev.propolis.it.support.Packets;
+import dev.propolis.it.support.Principal;
+import dev.propolis.it.support.RawClient;
+import dev.propolis.it.support.TestStack;
 import dev.propolis.protocol.internal.e2e.ControlTopics;
 import dev.propolis.protocol.internal.e2e.Offer;
 import dev.propolis.protocol.internal.e2e.OfferKey;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.security.Principal;
@@ -19,38 +46,11 @@ import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import dev.propolis.client.internal.Route;
-import dev.propolis.client.internal.Events;
-import dev.propolis.client.internal.Credentials;
-import dev.propolis.client.internal.ServerTrust;
-import dev.propolis.client.internal.Session;
-import dev.propolis.client.internal.bootstrap.PemIdentity;
-import dev.propolis.client.internal.bootstrap.Standalone;
-import dev.propolis.client.internal.e2e.Mqtls;
-import dev.propolis.client.internal.e2e.PublisherKeys;
-import dev.propolis.client.internal.e2e.SubscriberKeys;
-import dev.propolis.client.Qos;
-import dev.propolis.client.ProofMethod;
-import dev.propolis.client.ReceivedMessage;
-import dev.propolis.client.Message;
-import dev.propolis.client.PropolisClient;
-import dev.propolis.it.ace.PasswordExtension;
-import dev.propolis.it.e2e.Pki;
-import dev.propolis.it.support.Collector;
-import dev.propolis.it.support.Packets;
-import dev.propolis.it.support.Principal;
-import dev.propolis.it.support.TestStack;
-import dev.propolis.it.support.RawClient;
-import dev.propolis.it.support.BrokerCopy;
-import java.lang.management.ManagementFactory;
-import java.lang.management.ThreadMXBean;
-import java.util.function.ToLongFunction;
-import java.util.stream.LongStream;
 
 /**
  * Figures 4 and 5 of the MQTLS paper: what it takes a publisher to connect and publish once, with
@@ -64,7 +64,10 @@ class MqtlsBench {
 
   private record Cost(long delayNanos, long cpuNanos) {}
 
-  /** One way to publish. A publisher that keeps its keys has delivered them by its second connection. */
+  /**
+   * One way to publish. A publisher that keeps its keys has delivered them by its second
+   * connection.
+   */
   private record Arm(String name, String topic, Supplier<PublisherKeys> keys) {
     static Arm keepingKeys(String name, String topic) {
       PublisherKeys kept = new PublisherKeys();
@@ -72,26 +75,47 @@ class MqtlsBench {
     }
   }
 
-  private final Events events = new Events(event -> { throw new AssertionError(event); });
+  private final Events events =
+      new Events(
+          event -> {
+            throw new AssertionError(event);
+          });
   private Route route;
   private Credentials credentials;
 
   @Test
   void connectAndPublishOnce(@TempDir Path dir) throws Exception {
     try (TestStack stack = new TestStack(dir.resolve("stack"));
-        BrokerCopy broker = new BrokerCopy(stack, dir.resolve("broker")).secondListener("next-extension").optimizing()) {
-      BrokerCopy.install(broker.extension.resolveSibling("passwords"), PasswordExtension.class, 1000);
+        BrokerCopy broker =
+            new BrokerCopy(stack, dir.resolve("broker"))
+                .secondListener("next-extension")
+                .optimizing()) {
+      BrokerCopy.install(
+          broker.extension.resolveSibling("passwords"), PasswordExtension.class, 1000);
       broker.start().awaitFeed();
       Pki pki = new Pki(dir.resolve("pki"));
       prepare(stack, broker, pki);
       Arm plain = Arm.keepingKeys("plain TLS", "plain");
-      List<Arm> after = List.of(plain, Arm.keepingKeys("unsigned", "unsigned"), Arm.keepingKeys("signed", "signed"));
-      List<Arm> before = List.of(plain, new Arm("unsigned", "unsigned", PublisherKeys::new), new Arm("signed", "signed", PublisherKeys::new));
+      List<Arm> after =
+          List.of(
+              plain, Arm.keepingKeys("unsigned", "unsigned"), Arm.keepingKeys("signed", "signed"));
+      List<Arm> before =
+          List.of(
+              plain,
+              new Arm("unsigned", "unsigned", PublisherKeys::new),
+              new Arm("signed", "signed", PublisherKeys::new));
       Pki.Member own = pki.issue("reader");
       Collector<ReceivedMessage> messages = new Collector<>();
-      try (PropolisClient reader = Principal.connect(PropolisClient.builder().broker("127.0.0.1", broker.secondPort)
-          .caFile(Path.of(stack.get("ca_file"))).brokerLogin("any", "sesame").certificate(own.certificate(), own.key())
-          .trustPeers(pki.caFile, (peer, role, topic) -> true).protect("signed").protectUnsigned("unsigned"))) {
+      try (PropolisClient reader =
+          Principal.connect(
+              PropolisClient.builder()
+                  .broker("127.0.0.1", broker.secondPort)
+                  .caFile(Path.of(stack.get("ca_file")))
+                  .brokerLogin("any", "sesame")
+                  .certificate(own.certificate(), own.key())
+                  .trustPeers(pki.caFile, (peer, role, topic) -> true)
+                  .protect("signed")
+                  .protectUnsigned("unsigned"))) {
         int subscribers = 0;
         for (int wanted : List.of(1, 10, 100, 1000)) {
           for (; subscribers < wanted; subscribers++) {
@@ -122,16 +146,34 @@ class MqtlsBench {
     standalone.protect("signed", false);
     standalone.protect("unsigned", true);
     credentials = standalone.authority(Duration.ZERO).fetch(null);
-    route = new Route(InetSocketAddress.createUnresolved("127.0.0.1", broker.secondPort), ServerTrust.of(stack.trust()),
-        List.of(), List.of(), ProofMethod.EXPORTER, false, new Route.Tokenless("any", "sesame"));
+    route =
+        new Route(
+            InetSocketAddress.createUnresolved("127.0.0.1", broker.secondPort),
+            ServerTrust.of(stack.trust()),
+            List.of(),
+            List.of(),
+            ProofMethod.EXPORTER,
+            false,
+            new Route.Tokenless("any", "sesame"));
   }
 
-  /** The subscribers are away while the publisher is measured: on two cores their work would count as its delay. */
+  /**
+   * The subscribers are away while the publisher is measured: on two cores their work would count
+   * as its delay.
+   */
   private static void leaveOffer(BrokerCopy broker, Pki pki, String name) throws Exception {
     Instant now = Instant.now();
-    Offer offer = Offer.create(pki.issue(name).signer(), name, OfferKey.generate(), now, now.plus(HOUR), List.of(TopicFilter.of("#")));
+    Offer offer =
+        Offer.create(
+            pki.issue(name).signer(),
+            name,
+            OfferKey.generate(),
+            now,
+            now.plus(HOUR),
+            List.of(TopicFilter.of("#")));
     try (RawClient raw = broker.rawOnSecond()) {
-      raw.exchange(Packets.connect(name, false, new byte[0], null, "any", "sesame")).is(Packets.CONNACK, 0);
+      raw.exchange(Packets.connect(name, false, new byte[0], null, "any", "sesame"))
+          .is(Packets.CONNACK, 0);
       raw.publish(ControlTopics.OFFERS + name, offer.toByteArray()).is(Packets.PUBACK, 0);
     }
   }
@@ -143,17 +185,28 @@ class MqtlsBench {
     Random random = new Random(1);
     for (int round = 0; round < rounds; round++) {
       Collections.shuffle(order, random);
-      order.forEach(arm -> costs.computeIfAbsent(arm, first -> new ArrayList<>()).add(publishOnce(arm)));
+      order.forEach(
+          arm -> costs.computeIfAbsent(arm, first -> new ArrayList<>()).add(publishOnce(arm)));
     }
     return costs;
   }
 
   private Cost publishOnce(Arm arm) {
     Set<TopicFilter> announced = arm.topic().equals("plain") ? null : Set.of();
-    Session session = new Session(
-        new Session.Settings("", Duration.ZERO, null, HOUR, 1 << 20, null, false,
-            new Mqtls.Settings(arm.keys().get(), new SubscriberKeys(HOUR, null), announced)),
-        cnonce -> credentials, route, events);
+    Session session =
+        new Session(
+            new Session.Settings(
+                "",
+                Duration.ZERO,
+                null,
+                HOUR,
+                1 << 20,
+                null,
+                false,
+                new Mqtls.Settings(arm.keys().get(), new SubscriberKeys(HOUR, null), announced)),
+            cnonce -> credentials,
+            route,
+            events);
     Message message = Message.builder(arm.topic()).payload(new byte[100]).build();
     long[] threads = THREADS.getAllThreadIds();
     long[] cpuBefore = LongStream.of(threads).map(THREADS::getThreadCpuTime).toArray();
@@ -161,24 +214,41 @@ class MqtlsBench {
     session.connect().join();
     session.publish(message).join();
     long delay = System.nanoTime() - start;
-    long cpu = IntStream.range(0, threads.length).mapToLong(i -> Math.max(0, THREADS.getThreadCpuTime(threads[i]) - cpuBefore[i])).sum();
+    long cpu =
+        IntStream.range(0, threads.length)
+            .mapToLong(i -> Math.max(0, THREADS.getThreadCpuTime(threads[i]) - cpuBefore[i]))
+            .sum();
     session.disconnect().join();
     return new Cost(delay, cpu);
   }
 
-  private static void report(String when, int subscribers, List<Arm> arms, Map<Arm, List<Cost>> costs) throws IOException {
+  private static void report(
+      String when, int subscribers, List<Arm> arms, Map<Arm, List<Cost>> costs) throws IOException {
     List<Cost> plain = costs.get(arms.get(0));
     for (Arm arm : arms) {
       List<Cost> own = costs.get(arm);
-      Results.add(String.format(Locale.ROOT, "MQTLS, %s delivery, %d subscribers, %s (n = %d): delay %s, CPU %s",
-          when, subscribers, arm.name(), own.size(), beside(own, plain, Cost::delayNanos), beside(own, plain, Cost::cpuNanos)));
+      Results.add(
+          String.format(
+              Locale.ROOT,
+              "MQTLS, %s delivery, %d subscribers, %s (n = %d): delay %s, CPU %s",
+              when,
+              subscribers,
+              arm.name(),
+              own.size(),
+              beside(own, plain, Cost::delayNanos),
+              beside(own, plain, Cost::cpuNanos)));
     }
   }
 
   private static String beside(List<Cost> own, List<Cost> plain, ToLongFunction<Cost> part) {
     double median = quantile(own, part, 0.5);
-    return String.format(Locale.ROOT, "%.2f ms (quartiles %.2f to %.2f, %+.1f%%)", median / 1e6,
-        quantile(own, part, 0.25) / 1e6, quantile(own, part, 0.75) / 1e6, 100 * (median / quantile(plain, part, 0.5) - 1));
+    return String.format(
+        Locale.ROOT,
+        "%.2f ms (quartiles %.2f to %.2f, %+.1f%%)",
+        median / 1e6,
+        quantile(own, part, 0.25) / 1e6,
+        quantile(own, part, 0.75) / 1e6,
+        100 * (median / quantile(plain, part, 0.5) - 1));
   }
 
   private static double quantile(List<Cost> costs, ToLongFunction<Cost> part, double rank) {

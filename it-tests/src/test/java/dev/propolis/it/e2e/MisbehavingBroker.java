@@ -1,7 +1,5 @@
 package dev.propolis.it.e2e;
 
-import java.io.ByteArrayOutputStream;
-
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.propolis.it.support.Collector;
@@ -12,6 +10,7 @@ import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.WireWriter;
 import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.net.InetAddress;

@@ -27,7 +27,7 @@ public final class EventFile implements Closeable {
   private final boolean skipBadRows;
   private final Consumer<String> notices;
   private long skipped;
- private boolean empty = true;
+  private boolean empty = true;
 
   private EventFile(
       String name,
@@ -86,8 +86,8 @@ public final class EventFile implements Closeable {
         List<String> fields = layout.fields(line.text());
         if (!fields.isEmpty()) {
           Object[] event = values.of(fields);
- empty = false;
- return event;
+          empty = false;
+          return event;
         }
       } catch (BadValue e) {
         String message = name + ": " + line + ": " + e.getMessage();
@@ -98,8 +98,11 @@ public final class EventFile implements Closeable {
         skipped++;
       }
     }
- if (empty) { notices.accept(name + " holds no events"); }
- return null; }
+    if (empty) {
+      notices.accept(name + " holds no events");
+    }
+    return null;
+  }
 
   private @Nullable Line nextLine() throws CommandException {
     try {

@@ -79,8 +79,11 @@ final class Times {
       if (count.compareTo(BEYOND_MILLIS) >= 0 || (seen != null && seen != unit)) {
         throw new BadValue("its size does not show its unit; give --time-unit");
       }
-      if (seen == null && count.intValue() >= FIRST_SPREADSHEET_DAY && count.compareTo(LAST_SPREADSHEET_DAY) <= 0) {
-        throw new BadValue("it may be a spreadsheet's number for a day; save it as a date and time, or give --time-unit");
+      if (seen == null
+          && count.intValue() >= FIRST_SPREADSHEET_DAY
+          && count.compareTo(LAST_SPREADSHEET_DAY) <= 0) {
+        throw new BadValue(
+            "it may be a spreadsheet's number for a day; save it as a date and time, or give --time-unit");
       }
       seen = unit;
     }

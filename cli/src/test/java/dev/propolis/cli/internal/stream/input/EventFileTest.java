@@ -154,7 +154,8 @@ class EventFileTest {
     assertThat(notices).singleElement().asString().endsWith("holds no events");
   }
 
-  @Test void refusesALineWithoutEnd() {
+  @Test
+  void refusesALineWithoutEnd() {
     assertThatThrownBy(() -> read((CLEAN + "1".repeat(70_000)).getBytes(UTF_8)))
         .hasMessageContaining("line 4 is longer than 65536");
   }
