@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.propolis.it.support.SharedStack;
 import dev.propolis.it.support.TestStack;
+import dev.propolis.protocol.internal.crypto.SigningKey;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
@@ -15,12 +16,23 @@ class TeeCommandIT {
     String key = stack.get("relay_key");
     assertThat(stack.brokerLog()).contains("has the public key " + key);
 
+    Object streamKey = stack.api("GET", "/brokers/broker").get("stream_key");
+    assertThat(stack.brokerLog()).contains("stream TA has the public key " + streamKey);
+    propolis("tee", "--dir", stack.dir, "enrol-stream", SigningKey.generate().verifyingKey())
+        .failedWith("has another stream TA enrolled");
     propolis("tee", "--dir", stack.dir, "enrol", "-" + "A".repeat(42), "--back-end", "simulator")
         .failedWith("already has the relay " + key, "tee replace");
     propolis("tee", "--dir", stack.dir, "replace", "short", "--back-end", "simulator")
         .failedWith("X25519 key of 32 bytes");
 
     assertThat(propolis("tee", "--dir", stack.dir, "show").succeeded().stdout())
-        .isEqualTo("enrolled: " + key + " (simulator)\nrunning: " + key + "\nthe keys match\n");
+        .isEqualTo(
+            "enrolled: "
+                + key
+                + " (simulator)\nenrolled stream TA: "
+                + streamKey
+                + "\nrunning: "
+                + key
+                + "\nthe keys match\n");
   }
 }
