@@ -13,6 +13,7 @@ import dev.propolis.client.internal.e2e.Mqtls;
 import dev.propolis.protocol.internal.ace.RefusalReason;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.tls.Exporter;
+import io.reactivex.Flowable;
 import io.reactivex.disposables.Disposable;
 import io.reactivex.schedulers.Schedulers;
 import java.time.Duration;
@@ -92,18 +93,21 @@ public final class Session implements Renewal.Listener, Link.Listener {
             keyring, renewal, terms::prepare, events, settings.reconnect(), System::nanoTime);
     link = new Link(route, terms, keyring, renewal, reconnector, outbox, mqtls, events, this);
     subscriber = new Subscriber(link, renewal, inbox, mqtls, events);
-    // The flows fail only when the session ends for good, which the link has reported.
+    // The MQTT client fails its flows only when the session ends for good, which the link reports.
     arrivals =
         link.mqtt()
             .toRx()
             .publishes(MqttGlobalPublishFilter.ALL)
-            .subscribe(mqtls::onArrival, ended -> {});
+            .onErrorResumeNext(Flowable.empty())
+            .subscribe(mqtls::onArrival, this::onFlowFailed);
     incoming =
         link.mqtt()
             .toRx()
             .publishes(MqttGlobalPublishFilter.ALL, true)
-            .observeOn(Schedulers.from(Threads.POOL), true)
-            .subscribe(this::onPacket, ended -> {});
+            .onErrorResumeNext(Flowable.empty())
+            .filter(this::needsItsTurn)
+            .observeOn(Schedulers.from(Threads.POOL))
+            .subscribe(this::onPacket, this::onFlowFailed);
   }
 
   public CompletableFuture<Void> connect() {
@@ -228,6 +232,20 @@ public final class Session implements Renewal.Listener, Link.Listener {
   private void onOfferOutdated(Credentials refused) {
     // If no token comes, the offer is tried again, and this with it.
     var unused = renewAfterRefusal(refused);
+  }
+
+  /** A client that takes no more packets must not look alive. */
+  private void onFlowFailed(Throwable failure) {
+    onHopeless(Failures.translate(failure));
+  }
+
+  /** Acknowledges a packet with which nothing is left to do after its arrival. */
+  private boolean needsItsTurn(Mqtt5Publish packet) {
+    boolean done = mqtls.isDoneOnArrival(packet);
+    if (done) {
+      packet.acknowledge();
+    }
+    return !done;
   }
 
   private void onPacket(Mqtt5Publish packet) {

@@ -33,8 +33,14 @@ class RestartIT {
         Collector<ReceivedMessage> live = Collector.subscribe(client, "sealed/live");
         client.publish(Message.builder("sealed/kept").payload(utf8("kept")).retain(true).build());
         // The launcher can leave a finished child of its shell behind, which has no command.
-List<ProcessHandle> processes =
-            first.process("broker_pid").parent().orElseThrow().descendants().filter(process -> process.info().command().isPresent()).toList();
+        List<ProcessHandle> processes =
+            first
+                .process("broker_pid")
+                .parent()
+                .orElseThrow()
+                .descendants()
+                .filter(process -> process.info().command().isPresent())
+                .toList();
         assertThat(first.terminate().succeeded().stdout()).isEqualTo("ready\n");
         assertThat(processes).hasSizeGreaterThan(2).noneMatch(ProcessHandle::isAlive);
         assertThat(events.next().kind()).isEqualTo(ClientEvent.Kind.CONNECTION_LOST);

@@ -43,7 +43,8 @@ public final class Mqtls {
   private final Offering offering;
   private final Reading reading;
   private final Events events;
-  private volatile String clientId = "";
+  private volatile String keysTopic = "";
+  private volatile String syncTopic = "";
 
   /**
    * @param subscribed gives the application's subscriptions
@@ -83,7 +84,8 @@ public final class Mqtls {
    * carry.
    */
   public @Nullable Hello onConnecting(Credentials credentials) {
-    clientId = channel.clientId(credentials);
+    keysTopic = ControlTopics.KEYS + channel.clientId(credentials);
+    syncTopic = ControlTopics.SYNC + channel.clientId(credentials);
     if (!usesHello) {
       return null;
     }
@@ -135,9 +137,9 @@ public final class Mqtls {
     if (topic.startsWith(ControlTopics.OFFERS)) {
       publishing.onOffer(
           topic.substring(ControlTopics.OFFERS.length()), packet.getPayloadAsBytes());
-    } else if (topic.equals(ControlTopics.KEYS + clientId)) {
+    } else if (topic.equals(keysTopic)) {
       reading.noteDelivery(packet.getPayloadAsBytes());
-    } else if (topic.equals(ControlTopics.SYNC + clientId)) {
+    } else if (topic.equals(syncTopic)) {
       try {
         publishing.onSyncMark(SyncMark.parse(packet.getPayloadAsBytes()));
       } catch (FormatException e) {
@@ -147,18 +149,19 @@ public final class Mqtls {
     }
   }
 
-  /**
-   * Takes a packet of the handshake in its turn on the handlers' thread. Returns false for any
-   * other.
-   */
+  /** Takes a key delivery in its turn on the handlers' thread. Returns false for any other. */
   public boolean consume(Mqtt5Publish packet, Credentials credentials) {
     String topic = packet.getTopic().toString();
-    if (!ControlTopics.isControl(topic)) {
-      return false;
-    }
-    if (topic.equals(ControlTopics.KEYS + clientId)) {
+    boolean delivery = topic.equals(keysTopic);
+    if (delivery) {
       reading.onDelivery(topic, packet.getPayloadAsBytes(), credentials);
     }
-    return true;
+    return delivery;
+  }
+
+  /** Whether it is a packet of the handshake, and no key delivery of ours. */
+  public boolean isDoneOnArrival(Mqtt5Publish packet) {
+    String topic = packet.getTopic().toString();
+    return ControlTopics.isControl(topic) && !topic.equals(keysTopic);
   }
 }

@@ -52,9 +52,21 @@ public final class Publishing {
       ask(current, credentials);
     }
     lastChecked = policy;
-    return current.answered().isDone() && !current.answered().isCompletedExceptionally()
-        ? null
-        : current.answered();
+    CompletableFuture<Void> answered = current.answered();
+    if (answered.isDone() && !answered.isCompletedExceptionally()) {
+      return null;
+    }
+    Threads.after(SYNC_TIMEOUT)
+        .execute(
+            () ->
+                answered.completeExceptionally(
+                    new PropolisException(
+                        PropolisException.Kind.PROTECTION_UNAVAILABLE,
+                        "the broker does not carry the topics under "
+                            + ControlTopics.PREFIX
+                            + ", which e2e topics need",
+                        null)));
+    return answered;
   }
 
   /**
@@ -103,25 +115,12 @@ public final class Publishing {
     Request earlier = request;
     request = next;
     lastChecked = null;
-    if (earlier != null) {
+    if (earlier != null && !earlier.answered().isDone()) {
       earlier
           .answered()
           .completeExceptionally(
               new PropolisException(
                   PropolisException.Kind.CONNECTION, "the connection ended", null));
-    }
-    if (next != null) {
-      Threads.after(SYNC_TIMEOUT)
-          .execute(
-              () ->
-                  next.answered()
-                      .completeExceptionally(
-                          new PropolisException(
-                              PropolisException.Kind.PROTECTION_UNAVAILABLE,
-                              "the broker does not carry the topics under "
-                                  + ControlTopics.PREFIX
-                                  + ", which e2e topics need",
-                              null)));
     }
   }
 

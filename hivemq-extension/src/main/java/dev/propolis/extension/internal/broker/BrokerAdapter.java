@@ -42,6 +42,7 @@ import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.ChannelOutboundBuffer;
+import io.netty.channel.ChannelOutboundHandlerAdapter;
 import io.netty.channel.ChannelPromise;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
 import io.netty.handler.ssl.SslHandler;
@@ -123,6 +124,10 @@ public final class BrokerAdapter implements Connection {
           ChannelHandlerNames.class.getField("INTERCEPTOR_HANDLER").get(null))) {
         throw new NoSuchFieldException("the interceptor handler has another name");
       }
+      if (!ChannelHandlerNames.PLUGIN_INITIALIZER_HANDLER.equals(
+          ChannelHandlerNames.class.getField("PLUGIN_INITIALIZER_HANDLER").get(null))) {
+        throw new NoSuchFieldException("the initializer handler has another name");
+      }
       requireNonNull(ClientConnectionContext.class.getMethod("getAuthConnect"));
       requireNonNull(ClientConnectionContext.class.getMethod("setPreventLwt", boolean.class));
       requireNonNull(
@@ -184,7 +189,9 @@ public final class BrokerAdapter implements Connection {
     try {
       channel
           .pipeline()
-          .addBefore(ChannelHandlerNames.INTERCEPTOR_HANDLER, HANDLER_NAME, new Handler(guard));
+          .addBefore(ChannelHandlerNames.INTERCEPTOR_HANDLER, HANDLER_NAME, new Handler(guard))
+          .addBefore(
+              ChannelHandlerNames.PLUGIN_INITIALIZER_HANDLER, null, new AdmissionWatch(guard));
       return true;
     } catch (NoSuchElementException e) {
       if (channel.isActive()) {
@@ -384,6 +391,27 @@ public final class BrokerAdapter implements Connection {
             .toArray(MqttUserProperty[]::new));
   }
 
+  /**
+   * Sits nearer the client than the handler that holds CONNACK while other extensions set the
+   * client up.
+   */
+  private final class AdmissionWatch extends ChannelOutboundHandlerAdapter {
+    private final PacketGuard guard;
+
+    AdmissionWatch(PacketGuard guard) {
+      this.guard = guard;
+    }
+
+    @Override
+    public void write(ChannelHandlerContext context, Object packet, ChannelPromise promise) {
+      context.write(packet, promise);
+      if (packet instanceof CONNACK answer && !answer.getReasonCode().isError()) {
+        context.pipeline().remove(this);
+        runOrClose(guard::onAdmitted);
+      }
+    }
+  }
+
   private final class Handler extends ChannelDuplexHandler {
     private final PacketGuard guard;
 
@@ -484,18 +512,6 @@ public final class BrokerAdapter implements Connection {
         runOrClose(isOpen() ? () -> guard.onDelivery(delivery) : delivery::keepQueued);
       } else if (packet instanceof SUBACK answer) {
         runOrClose(() -> writeSubAck(context, answer, promise));
-      } else if (packet instanceof CONNACK answer && !answer.getReasonCode().isError()) {
-        // A handler nearer the client holds CONNACK until other extensions have set the client up.
-        context.write(
-            packet,
-            promise
-                .unvoid()
-                .addListener(
-                    written -> {
-                      if (written.isSuccess()) {
-                        runOrClose(guard::onAdmitted);
-                      }
-                    }));
       } else if (packet instanceof PUBCOMP complete
           && released.remove(complete.getPacketIdentifier())) {
         promise.trySuccess();

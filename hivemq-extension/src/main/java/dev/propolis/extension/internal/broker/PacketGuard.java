@@ -14,7 +14,7 @@ public interface PacketGuard {
   /** One filter of a SUBSCRIBE, or of a session. */
   record Requested(String filter, int qos, boolean retainAsPublished) {}
 
-  /** A CONNACK that admits the client has been written. */
+  /** A CONNACK that admits the client is on its way. What is sent now leaves right behind it. */
   default void onAdmitted() {}
 
   /** The broker has added a subscription, and is about to say so. */
