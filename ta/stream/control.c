@@ -2,6 +2,8 @@
 #include "hello.h"
 #include "operations.h"
 
+#define MS_PER_DRIFT 1000 /* The TEE's clock gains at most a millisecond in this many. */
+
 enum stream_status stream_identity(struct worker *worker, struct reader *body,
                                    struct writer *answer) {
   REFUSE_UNLESS(reader_finish(body), STREAM_MALFORMED);
@@ -102,6 +104,7 @@ enum stream_status stream_membership(struct worker *worker, struct reader *body,
   return STREAM_OK;
 }
 
+/* A replaced query has its successor's name and key. Only the rights' start tells them apart. */
 static bool grant_fits_query(const struct worker *worker, const struct grant *grant) {
   const struct manifest *manifest = &worker->manifest;
   struct reader principal = reader_of(grant->principal);
@@ -111,7 +114,19 @@ static bool grant_fits_query(const struct worker *worker, const struct grant *gr
          bytes_equal(grant->audience, manifest->audience) &&
          same_bytes(grant->public_key, worker->identity.public_key, ED25519_KEY_SIZE) &&
          policy_allows(&grant->policy, ACTION_PUBLISH, manifest->output_topic, &since) &&
+         since <= manifest->issued_at &&
          policy_level(&grant->policy, manifest->output_topic) == LEVEL_SEALED;
+}
+
+/*
+ * A grant may be old, so it moves the time back only as far as a fast clock can have gained.
+ * Otherwise the host could stop the time by repeating one, and so hide its delays.
+ */
+static void take_time(struct worker *worker, uint64_t issued_at) {
+  uint64_t clock = audit_clock();
+  uint64_t elapsed = worker->hello_count == 0 ? 0 : clock - worker->hello_clock;
+  worker->hello_time = higher(issued_at, worker->hello_time + elapsed - (elapsed / MS_PER_DRIFT));
+  worker->hello_clock = clock;
 }
 
 enum stream_status stream_hello(struct worker *worker, struct reader *body, struct writer *answer) {
@@ -133,9 +148,8 @@ enum stream_status stream_hello(struct worker *worker, struct reader *body, stru
     status = STREAM_NO_SPACE;
   }
   if (status == STREAM_OK) {
+    take_time(worker, grant.issued_at);
     worker->keys[worker->hello_count++ % STREAM_MAX_KEYS] = key;
-    worker->grant_issued_at = grant.issued_at;
-    worker->grant_taken_at = audit_clock();
     write_bytes(answer, ARRAY_BYTES(key.id));
     write_bytes(answer, BYTES(hello.buffer, hello.size));
   }

@@ -109,7 +109,7 @@ static void write_for_worker_0(struct writer *writer, struct worker *worker,
 static TEE_Result write_for_consumers(struct writer *writer, struct worker *worker,
                                       const struct slice *slice, uint64_t *sent_at) {
   uint64_t clock = audit_clock();
-  *sent_at = worker->grant_issued_at + (clock - worker->grant_taken_at);
+  *sent_at = worker->hello_time + (clock - worker->hello_clock);
   write_bytes(writer, TEXT_BYTES("PRA\x01"));
   write_bytes(writer, ARRAY_BYTES(worker->manifest_hash));
   write_bytes(writer, ARRAY_BYTES(worker->run));

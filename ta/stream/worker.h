@@ -71,8 +71,8 @@ struct worker {
 
   struct hello_key keys[STREAM_MAX_KEYS];
   uint64_t hello_count;
-  uint64_t grant_issued_at;
-  uint64_t grant_taken_at; /* By audit_clock(). */
+  uint64_t hello_time;  /* The last hello's, since the epoch. */
+  uint64_t hello_clock; /* By audit_clock(). */
 
   struct workspace workspace;
   struct references references;

@@ -17,9 +17,11 @@ import dev.propolis.protocol.internal.crypto.VerifyingKey;
 import dev.propolis.protocol.internal.grant.Grant;
 import dev.propolis.protocol.internal.grant.SignedGrant;
 import dev.propolis.protocol.internal.policy.Policy;
+import dev.propolis.protocol.internal.policy.Rule;
 import dev.propolis.protocol.internal.sealed.RelayBatch;
 import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.query.Query;
+import dev.propolis.query.internal.audit.OutputMessage;
 import dev.propolis.query.internal.manifest.Manifest;
 import dev.propolis.query.internal.manifest.Primitive;
 import dev.propolis.query.internal.manifest.Program;
@@ -111,6 +113,33 @@ class StreamSetupContract {
   }
 
   @Test
+  void aQueryThatWasReplacedDoesNotRunUnderItsSuccessorsGrant(Tee tee) throws Exception {
+    SignedQuery query = new SignedQuery(tee, SUM, "a");
+    Instant deployed = query.manifest.issuedAt();
+    try (ManualWorker host = new ManualWorker(tee, query)) {
+      host.refuses(
+          Status.WRONG_QUERY, Operation.hello(grantOfDeployment(query, deployed.plusMillis(1))));
+      host.accepted(Operation.hello(grantOfDeployment(query, deployed)));
+    }
+  }
+
+  @Test
+  void anOldGrantDoesNotPutTheTimeOfResultsBack(Tee tee) throws Exception {
+    SignedQuery query = new SignedQuery(tee, SUM, "a");
+    Grant good = SignedGrant.parse(query.grant()).verify(ROOT.rootKey());
+    try (ManualWorker host = new ManualWorker(tee, query)) {
+      for (int minutes : new int[] {-10, 10}) {
+        byte[] grant = grantWith(query, good.policy(), good.issuedAt().plusSeconds(60L * minutes));
+        host.relay = ROOT.accept(host.accepted(Operation.hello(grant)).hello());
+        host.flush();
+        byte[] message = host.sent.get(host.sent.size() - 1);
+        assertThat(OutputMessage.verify(message, query.identity.publicKey()).sentAt())
+            .isAfterOrEqualTo(good.issuedAt().plusSeconds(60L * Math.max(0, minutes)));
+      }
+    }
+  }
+
+  @Test
   void aSignedManifestThatCouldLeakOrOverrunIsRefused(Tee tee) throws Exception {
     SignedQuery query = new SignedQuery(tee, SUM, "a");
     Step hold = step(Phase.FOLD, Primitive.CONCAT, "", 0);
@@ -173,7 +202,19 @@ class StreamSetupContract {
         identity, 0, 1, NO_RUN, StreamTa.DEFAULT_ARENA_BYTES, manifest, membership);
   }
 
+  private static byte[] grantOfDeployment(SignedQuery query, Instant deployed) throws Exception {
+    Policy good = SignedGrant.parse(query.grant()).verify(ROOT.rootKey()).policy();
+    Rule publish = good.allowed().get(0);
+    List<Rule> allowed = List.of(new Rule(publish.action(), publish.filter(), deployed));
+    return grantWith(query, new Policy(allowed, List.of(), good.protections()));
+  }
+
   private static byte[] grantWith(SignedQuery query, Policy policy) throws Exception {
+    return grantWith(query, policy, Instant.now());
+  }
+
+  private static byte[] grantWith(SignedQuery query, Policy policy, Instant issuedAt)
+      throws Exception {
     Grant good = SignedGrant.parse(query.grant()).verify(ROOT.rootKey());
     return SignedGrant.sign(
             ROOT.signer(),
@@ -181,7 +222,7 @@ class StreamSetupContract {
                 good.principal(),
                 good.audience(),
                 good.publicKey(),
-                good.issuedAt(),
+                issuedAt,
                 good.expiresAt(),
                 good.relay(),
                 policy))
