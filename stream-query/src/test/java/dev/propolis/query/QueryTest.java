@@ -61,6 +61,12 @@ class QueryTest {
           SELECT ^k > 1 FROM s | not a value
           SELECT ^NULL FROM s | no NULL
           SELECT ^9223372036854775808 FROM s | does not fit
+          SELECT v * ^1e3 FROM s | plain digits
+          SELECT k + ^1_000 FROM s | plain digits
+          SELECT ^0x1F FROM s | plain digits
+          SELECT ^2.5E3 FROM s | plain digits
+          SELECT k FROM s WHERE ts < ^TIMESTAMP '2013-01-31 23:59:00.0005' | whole milliseconds
+          SELECT CASE WHEN id = 'a' THEN 1 ELSE 0 END FROM s ORDER BY ^CASE WHEN id = 'A' THEN 1 ELSE 0 END | column of the result
           SELECT ^v*v*v*v*v*v*v FROM s | decimal places
           SELECT k, ^v AS K FROM s | two columns are called K
           ^SELECT k AS window_start FROM s | of their own

@@ -81,6 +81,8 @@ class RandomStreamsIT {
         "SELECT key, SUM(big) AS total FROM s GROUP BY key, ~ QUALIFY ROW_NUMBER() OVER (ORDER BY total DESC, key) < 3",
         "SELECT s.id, t.id AS other, COUNT(*), SUM(s.value) FROM s JOIN t ON s.id = t.id AND t.key = s.key + 1 WHERE s.value < t.value GROUP BY s.id, t.id, ~",
         "SELECT a.key, b.value FROM s a, s b WHERE a.value = b.value AND a.key = 3 AND b.ts > a.ts GROUP BY ~",
+        "SELECT COUNT(*) FROM s JOIN t ON s.id = t.id WHERE s.key <> t.key AND 100 % (s.key - t.key) = 0 GROUP BY ~",
+        "SELECT COUNT(*) FROM s, t WHERE t.key > 0 AND 100 % s.key = 0 AND s.key = t.key + 0 GROUP BY ~",
         "SELECT COUNT(*) FROM t a JOIN t b ON a.key = b.key GROUP BY ~",
         "SELECT key, id FROM s GROUP BY ~ UNION SELECT key, id FROM t",
         "SELECT id, SUM(v), MEDIAN(key) FROM (SELECT id, key, value AS v FROM s UNION ALL SELECT id, key, value FROM t) GROUP BY id, ~",

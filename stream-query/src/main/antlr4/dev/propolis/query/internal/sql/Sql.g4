@@ -103,6 +103,8 @@ WITH: 'with';
 
 INTEGER: [0-9]+;
 DECIMAL: [0-9]+ '.' [0-9]* | '.' [0-9]+;
+// Refused. As two tokens, 1e3 would be the number 1 with the name e3.
+NUMBER_WITH_LETTERS: (INTEGER | DECIMAL) WORD;
 STRING: '\'' (~['\r\n] | '\'\'')* '\'';
 WORD: [a-z_] [a-z_0-9]*;
 QUOTED_WORD: '"' (~["\r\n] | '""')* '"';

@@ -8,12 +8,17 @@ public final class Conditions {
 
   /** Returns the rows of {@code input} for which {@code condition} holds. */
   public static Relation apply(Relation input, Scalar condition) {
-    if (input instanceof Relation.Filter filter && filter.input() instanceof Relation.Join) {
+    if (!isJoin(input)) {
+      return new Relation.Filter(input, condition);
+    } else if (mayDivideByZero(condition)) {
+      // It must not see the rows that the join or an earlier condition takes out.
+      return condition instanceof Scalar.Apply both && both.operator() == Scalar.Operator.AND
+          ? apply(apply(input, both.operands().get(0)), both.operands().get(1))
+          : new Relation.Filter(input, condition);
+    } else if (input instanceof Relation.Filter filter) {
       return new Relation.Filter(apply(filter.input(), condition), filter.condition());
     }
-    if (!(input instanceof Relation.Join join)) {
-      return new Relation.Filter(input, condition);
-    }
+    Relation.Join join = (Relation.Join) input;
     int split = join.left().types().size();
     if (isLeft(condition, split)) {
       return new Relation.Join(
@@ -40,6 +45,24 @@ public final class Conditions {
       }
     }
     return new Relation.Filter(join, condition);
+  }
+
+  private static boolean isJoin(Relation relation) {
+    return relation instanceof Relation.Filter filter
+        ? isJoin(filter.input())
+        : relation instanceof Relation.Join;
+  }
+
+  private static boolean mayDivideByZero(Scalar scalar) {
+    if (!(scalar instanceof Scalar.Apply apply)) {
+      return false;
+    }
+    boolean divides =
+        apply.operator() == Scalar.Operator.DIVIDE || apply.operator() == Scalar.Operator.REMAINDER;
+    return (divides
+            && !(apply.operands().get(1) instanceof Scalar.Constant divisor
+                && divisor.unscaled() != 0))
+        || apply.operands().stream().anyMatch(Conditions::mayDivideByZero);
   }
 
   private static Relation withKey(Relation.Join join, Scalar left, Scalar right) {

@@ -69,7 +69,7 @@ final class Select {
       return Syntax.integer(at, 1, names.size(), "a column's number") - 1;
     }
     int named = named(at);
-    int found = named >= 0 ? named : spellings.indexOf(Syntax.key(at.getText()));
+    int found = named >= 0 ? named : spellings.indexOf(Syntax.spelling(at));
     if (found < 0 && at instanceof ReferenceContext reference && grouping == null) {
       found = values.indexOf(input.resolve(reference.qualifier, reference.column));
     }
@@ -113,7 +113,7 @@ final class Select {
           item,
           expressions.value(expression),
           item.name() == null ? defaultName(expression) : Syntax.name(item.name()));
-      spellings.add(Syntax.key(expression.getText()));
+      spellings.add(Syntax.spelling(expression));
       return;
     }
     List<Integer> all = input.find(item.name(), null);

@@ -11,6 +11,7 @@ import dev.propolis.query.internal.sql.SqlParser.ScriptContext;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.antlr.v4.runtime.BaseErrorListener;
 import org.antlr.v4.runtime.CharStreams;
 import org.antlr.v4.runtime.CommonTokenStream;
@@ -20,6 +21,8 @@ import org.antlr.v4.runtime.Recognizer;
 import org.antlr.v4.runtime.Token;
 import org.antlr.v4.runtime.atn.PredictionMode;
 import org.antlr.v4.runtime.misc.IntervalSet;
+import org.antlr.v4.runtime.tree.ParseTree;
+import org.antlr.v4.runtime.tree.TerminalNode;
 import org.jspecify.annotations.Nullable;
 
 /** Runs the parser within limits, and reads names and literals from its tree. */
@@ -87,6 +90,16 @@ final class Syntax {
     return key(name(name));
   }
 
+  /** Returns the form in which expressions are compared: their tokens. Texts keep their case. */
+  static String spelling(ParseTree tree) {
+    if (tree instanceof TerminalNode token) {
+      return token.getSymbol().getType() == SqlLexer.STRING ? tree.getText() : key(tree.getText());
+    }
+    return IntStream.range(0, tree.getChildCount())
+        .mapToObj(i -> spelling(tree.getChild(i)))
+        .collect(Collectors.joining(" "));
+  }
+
   static String unquote(String quoted) {
     String quote = quoted.substring(0, 1);
     return quoted.substring(1, quoted.length() - 1).replace(quote + quote, quote);
@@ -115,7 +128,9 @@ final class Syntax {
           tokens.get(MAX_TOKENS), "a query has at most " + MAX_TOKENS + " words and signs");
     }
     for (Token token : tokens) {
-      if (token.getType() == SqlLexer.STRAY) {
+      if (token.getType() == SqlLexer.NUMBER_WITH_LETTERS) {
+        throw new Refusal(token, "write a number in plain digits, with a space before any name");
+      } else if (token.getType() == SqlLexer.STRAY) {
         throw new Refusal(
             token,
             switch (token.getText()) {

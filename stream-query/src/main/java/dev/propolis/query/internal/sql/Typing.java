@@ -49,6 +49,9 @@ final class Typing {
     String iso = value.replace(' ', 'T');
     try {
       Instant time = Instant.parse(iso.matches(".*(Z|[+-][0-9]{2}:[0-9]{2})") ? iso : iso + "Z");
+      if (!time.equals(Instant.ofEpochMilli(time.toEpochMilli()))) {
+        throw new Refusal(at, "a time has whole milliseconds");
+      }
       return new Scalar.Constant(time.toEpochMilli(), ColumnType.TIMESTAMP);
     } catch (DateTimeException | ArithmeticException e) {
       throw new Refusal(at, "a time is written as TIMESTAMP '2013-01-31 23:59:00'");
