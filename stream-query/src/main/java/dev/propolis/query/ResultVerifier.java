@@ -12,6 +12,7 @@ import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.stream.Column;
 import dev.propolis.query.internal.audit.OutputMessage;
 import dev.propolis.query.internal.manifest.Manifest;
+import dev.propolis.query.internal.manifest.Primitive;
 import dev.propolis.query.internal.manifest.Windowing;
 import dev.propolis.query.internal.replay.Journal;
 import dev.propolis.query.internal.replay.Memberships;
@@ -57,6 +58,7 @@ public final class ResultVerifier {
   private @Nullable Run run;
   private Instant heardAt;
   private long nextWindow = -1;
+  private Bytes completeIn = Journal.NO_RUN;
   private long records;
   private boolean resumed;
   private boolean mayHaveMissed;
@@ -170,19 +172,10 @@ public final class ResultVerifier {
     Optional<Run.Verified> verified = follow(message, copy);
     // What was queued for a consumer while it was down is old through no fault of the broker.
     if (clock != null && !(resumed && message.sentAt().isBefore(started))) {
-      Duration age = Duration.between(message.sentAt(), clock.instant());
-      if (age.compareTo(maxDelay) > 0) {
-        throw new ViolationException(
-            DELAYED,
-            "message "
-                + message.index()
-                + " arrives "
-                + age.toMillis()
-                + " ms after it was sent, by this machine's clock");
-      }
+      checkAge(message, Duration.between(message.sentAt(), clock.instant()));
     }
     if (verified.isPresent()) {
-      return deliver(verified.get());
+      return deliver(verified.get(), message.run());
     }
     return run != null && isFollowing() && !run.equals(before) ? missed(run.replay()) : List.of();
   }
@@ -242,7 +235,7 @@ public final class ResultVerifier {
    * holds recent results in the clear.
    */
   public synchronized byte[] state() {
-    return journal.save(manifest, nextWindow);
+    return journal.save(manifest, nextWindow, completeIn);
   }
 
   /**
@@ -263,6 +256,7 @@ public final class ResultVerifier {
         var unused = follow(open(message), message);
       }
       nextWindow = saved.get().nextWindow();
+      completeIn = saved.get().completeIn();
       resumed = true;
       allowGap();
     }
@@ -287,11 +281,27 @@ public final class ResultVerifier {
     }
   }
 
+  private void checkAge(OutputMessage message, Duration age) throws ViolationException {
+    if (age.abs().compareTo(maxDelay) > 0) {
+      throw new ViolationException(
+          DELAYED,
+          (age.isNegative()
+                  ? "message %d is dated %d ms ahead of this machine's clock"
+                  : "message %d arrives %d ms after it was sent, by this machine's clock")
+              .formatted(message.index(), age.abs().toMillis()));
+    }
+  }
+
   private Optional<Run.Verified> follow(OutputMessage message, byte[] encoded)
       throws ViolationException {
     if (endedRuns.contains(message.run())) {
       throw new ViolationException(
           BROKEN_LOG, "message " + message.index() + " is from a run that has ended");
+    } else if (last != null
+        && !last.run().equals(message.run())
+        && Duration.between(message.sentAt(), last.sentAt()).compareTo(maxDelay) > 0) {
+      throw new ViolationException(
+          BROKEN_LOG, "message " + message.index() + " is from an older run than the one before");
     }
     // The run is put back only if the message passes, so that nothing builds on a failed replay.
     Run current = run;
@@ -312,7 +322,7 @@ public final class ResultVerifier {
     records += current.replay().records() - before;
     journal.add(message.index(), encoded, current.replay().startingPoint());
     if (current.replay().firstWindow().isPresent() && message.sentAt().isAfter(heardAt)) {
-      heardAt = message.sentAt();
+      heardAt = clock == null ? message.sentAt() : earlier(message.sentAt(), clock.instant());
     }
     return verified;
   }
@@ -345,18 +355,38 @@ public final class ResultVerifier {
   }
 
   /** A new run reports the windows of earlier ones again, which are not given twice. */
-  private List<WindowResult> deliver(Run.Verified verified) {
+  private List<WindowResult> deliver(Run.Verified verified, Bytes from) {
     List<WindowResult> results = new ArrayList<>(missingBefore(verified.heading().first()));
     long first = Math.max(nextWindow, verified.heading().first());
-    if (first <= verified.heading().last()) {
-      results.add(give(first, verified.heading().last(), verified));
+    long lastWindow = verified.heading().last();
+    boolean complete =
+        new WindowResult(manifest, first, lastWindow, verified).status()
+            == WindowResult.Status.COMPLETE;
+    if (first <= lastWindow && complete && breaksAverages(from)) {
+      results.add(give(first, first, null));
+      first++;
+    }
+    if (first <= lastWindow) {
+      results.add(give(first, lastWindow, verified));
+      completeIn = complete && nextWindow > lastWindow ? from : Journal.NO_RUN;
     }
     return results;
   }
 
+  /** A host can start a second run early, and change over between two complete windows. */
+  private boolean breaksAverages(Bytes from) {
+    return !completeIn.equals(Journal.NO_RUN)
+        && !completeIn.equals(from)
+        && manifest.program().steps().stream().anyMatch(step -> step.primitive() == Primitive.EWMA);
+  }
+
   /** Says at once what lies before a checkpoint, since no later result need ever come. */
   private List<WindowResult> missed(Replay replay) {
-    return missingBefore(Math.max(replay.firstWindow().orElseThrow(), replay.pending()));
+    long window = Math.max(replay.firstWindow().orElseThrow(), replay.pending());
+    if (nextWindow < 0 && window <= manifest.program().windows().last()) {
+      nextWindow = window;
+    }
+    return missingBefore(window);
   }
 
   private List<WindowResult> missingBefore(long window) {
@@ -367,9 +397,14 @@ public final class ResultVerifier {
 
   private WindowResult give(long first, long lastWindow, Run.@Nullable Verified verified) {
     WindowResult result = new WindowResult(manifest, first, lastWindow, verified);
+    completeIn = Journal.NO_RUN;
     // Sources that have ended in this run can send again in the next.
     nextWindow = result.isLast() ? first : lastWindow + 1;
     return result;
+  }
+
+  private static Instant earlier(Instant first, Instant second) {
+    return first.isBefore(second) ? first : second;
   }
 
   private static ViolationException forged(Exception cause) {

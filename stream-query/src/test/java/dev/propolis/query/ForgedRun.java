@@ -38,7 +38,7 @@ final class ForgedRun {
   static final Instant START = Instant.parse("2030-01-01T00:00:00Z");
 
   /** Its nodes are the stream, a filter and a fold. */
-  private static final String SQL =
+  static final String SQL =
       """
       CREATE STREAM s (ts TIMESTAMP, v INT) WITH (topic = 's/+', time = 'ts');
       SELECT SUM(v) AS total FROM s WHERE v > 0 GROUP BY TUMBLINGWINDOW(ms, 100)
@@ -52,11 +52,16 @@ final class ForgedRun {
   final byte[] manifest;
 
   ForgedRun(int minimum, String... sources) throws Exception {
+    this(SQL, minimum, sources);
+  }
+
+  /** The query must begin with the same nodes. */
+  ForgedRun(String sql, int minimum, String... sources) throws Exception {
     Duration silence = Duration.ofMillis(minimum == 0 ? 0 : 50);
     manifest =
         Manifest.sign(
             signer,
-            Query.parse(SQL),
+            Query.parse(sql),
             new Deployment("q", "edge", taKey.verifyingKey(), "out", minimum, silence),
             START);
     memberships.add(Membership.first(Manifest.read(manifest), 0, List.of(List.of(sources)), START));

@@ -608,6 +608,96 @@ class ResultVerifierTest {
   }
 
   @Test
+  void refusesAnOlderRunAndGoesOnWithThePresentOne() throws Exception {
+    List<byte[]> present = run.messages(LISTING.replaceAll("(?m)^(?=[0-9]{2} )", "50"));
+    ResultVerifier verifier = run.verifier().maxDelay(Duration.ofMillis(4990)).build();
+    byte[] old = run.messages("0 START workers=1 version=1\n0 SEND").get(0);
+    verifier.accept(present.get(0));
+
+    assertViolation(BROKEN_LOG, "older run", () -> verifier.accept(old));
+    assertThat(accept(verifier, present.subList(1, 4))).hasSize(2);
+  }
+
+  @Test
+  void reportsWindowsLostBeforeItsFirstResult() throws Exception {
+    ResultVerifier verifier = run.verifier().build();
+    accept(verifier, run.messages("0 START workers=1 version=1\n0 SEND"));
+    ResultVerifier resumed = run.verifier().build();
+    resumed.resume(verifier.state());
+
+    assertThat(accept(resumed, run.messages(LISTING).subList(1, 3)))
+        .map(result -> result.start().toEpochMilli() + " " + result.status())
+        .containsExactly("0 MISSING", "100 COMPLETE");
+  }
+
+  @Test
+  void aMovingAverageDoesNotPassFromOneRunToAnotherUnnoticed() throws Exception {
+    run = new ForgedRun(ForgedRun.SQL.replace("SUM(v)", "EWMA(SUM(v), 0.5)"), 0, "a");
+    String script =
+        """
+        0 START workers=1 version=1
+        1 GAP source=0
+        1 INGRESS sequence=1 flags=1 watermark=400
+        2 CLOSE window=0
+        2 EGRESS window=0
+        2 SEND
+        3 CLOSE window=1 more_windows=2
+        3 EGRESS window=1 more_windows=2
+        3 SEND
+        """;
+    List<byte[]> other = run.messages(script);
+    ResultVerifier verifier = run.verifier().build();
+    accept(verifier, List.of(run.messages(script).get(0), other.get(0)));
+    ResultVerifier resumed = run.verifier().build();
+    resumed.resume(verifier.state());
+
+    for (ResultVerifier each : List.of(verifier, resumed)) {
+      assertThat(each.accept(other.get(1)))
+          .map(result -> result.status() + " " + result.windows())
+          .containsExactly("MISSING 1", "COMPLETE 2");
+    }
+    assertThat(verify(script)).map(WindowResult::status).containsOnly(Status.COMPLETE);
+  }
+
+  @Test
+  void aWindowThatEndedBetweenTheWorkersCheckpointsDoesNotMakeTheNextOverdue() throws Exception {
+    run = new ForgedRun(0, "a", "b");
+    String script =
+        """
+        0 START workers=2 version=1
+        1/0 START workers=2 version=1
+        0 SEND
+        1/1 CHECKPOINT workers=2 version=1 sources=1
+        1/1 SOURCE source=1 until=281474976710656 sequence=1 watermark=100
+        1/2 CLOSE window=0
+        1/2 EGRESS window=0
+        3 IMPORT worker=1 window=0
+        4 CLOSE window=0
+        4 EGRESS window=0
+        4 SEND
+        5 CHECKPOINT workers=2 version=1 next=1 sources=1
+        5 SOURCE source=0 until=281474976710656 sequence=1 watermark=200
+        5 SEND
+        2000 SEND
+        """;
+    ResultVerifier joining = run.verifier().build();
+
+    assertThat(accept(joining, run.messages(script).subList(1, 4))).isEmpty();
+    assertThat(joining.isFollowing()).isTrue();
+  }
+
+  @Test
+  void aMessageFromTheFutureIsRefusedAndExcusesNoSilence() throws Exception {
+    SetClock clock = new SetClock();
+    ResultVerifier verifier = run.verifier().clock(clock).build();
+    byte[] message = run.messages("90000 START workers=1 version=1\n90000 SEND").get(0);
+
+    assertViolation(DELAYED, "ahead of this machine's clock", () -> verifier.accept(message));
+    clock.now = ForgedRun.START.plusSeconds(61);
+    assertViolation(SILENT, "since 2030", verifier::checkAlive);
+  }
+
+  @Test
   void resumesFromAnyMessageWithTheSameRowIds() throws Exception {
     List<byte[]> messages = run.messages(LISTING);
     List<WindowResult> results = new ArrayList<>();

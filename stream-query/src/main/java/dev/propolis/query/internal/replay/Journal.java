@@ -16,13 +16,21 @@ import java.util.TreeMap;
 
 /**
  * The messages since the last checkpoints. They are a verifier's saved state: to resume, it
- * verifies them again, and so trusts no stored conclusion but the window that it has come to.
+ * verifies them again, and so trusts no stored conclusion but where its results have come to.
  */
 public final class Journal {
   private static final int MAX_BYTES = 16 << 20;
 
-  /** A saved state. {@code nextWindow} is negative if no result has been given yet. */
-  public record Saved(long nextWindow, List<byte[]> messages) {}
+  /** In place of a run: the last result was not complete, or there was none. */
+  public static final Bytes NO_RUN = Bytes.copyOf(new byte[16]);
+
+  /**
+   * A saved state.
+   *
+   * @param nextWindow negative if it has followed no run yet
+   * @param completeIn the run that gave the last result
+   */
+  public record Saved(long nextWindow, Bytes completeIn, List<byte[]> messages) {}
 
   private final NavigableMap<Long, byte[]> messages = new TreeMap<>();
   private long bytes;
@@ -41,11 +49,12 @@ public final class Journal {
     bytes = 0;
   }
 
-  public byte[] save(Manifest manifest, long nextWindow) {
+  public byte[] save(Manifest manifest, long nextWindow, Bytes completeIn) {
     WireWriter writer =
         WireWriter.object(ObjectType.VERIFIER_STATE)
             .bytes(manifest.hash().toByteArray())
             .u64(nextWindow + 1)
+            .bytes(completeIn.toByteArray())
             .u32(messages.size());
     messages.values().forEach(writer::bytes32);
     return writer.bytes(Sha256.of(writer.toByteArray())).toByteArray();
@@ -55,7 +64,8 @@ public final class Journal {
   public static Optional<Saved> load(byte[] state, Manifest manifest) throws FormatException {
     WireReader reader = WireReader.object(ObjectType.VERIFIER_STATE, state);
     Bytes manifestHash = Bytes.copyOf(reader.bytes(32));
-    Saved saved = new Saved(reader.u64() - 1, new ArrayList<>());
+    Saved saved =
+        new Saved(reader.u64() - 1, Bytes.copyOf(reader.bytes(NO_RUN.length())), new ArrayList<>());
     for (int count = reader.u31(); count > 0; count--) {
       saved.messages.add(reader.bytes32());
     }

@@ -147,6 +147,7 @@ public final class Replay {
     }
     List<Coverage> parts = new ArrayList<>();
     for (WorkerLog log : logs.values()) {
+      log.closures.removeIf(closure -> closure.last() < window);
       Closure closure = log.closures.peek();
       parts.add(closure != null ? closure.coverage() : requireNonNull(log.worker).coverage(window));
     }
@@ -211,6 +212,11 @@ public final class Replay {
           WRONG_WINDOW, "window " + log.closed.first() + " is closed, and gives no result");
     }
     Closure closure = worker.close(record.get(Field.WINDOW), record.lastWindow());
+    if (merger.worker == null) {
+      // Worker 0 takes a close only after it has used up the last, and its egress is not replayed.
+      log.closures.clear();
+      log.starts.headMap(requireNonNull(log.starts.floorKey(closure.first()))).clear();
+    }
     log.closed = closure;
     log.closures.add(closure);
     if (log.index != 0) {
