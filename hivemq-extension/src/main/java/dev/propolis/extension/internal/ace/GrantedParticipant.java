@@ -81,10 +81,15 @@ final class GrantedParticipant implements Participant {
   }
 
   @Override
+  public boolean isLive() {
+    return rights.get().ended(admission.clock().millis()) == null;
+  }
+
+  @Override
   public boolean publishesWithin(TopicFilter filter) {
-    Rights current = rights.get();
-    return current.ended(admission.clock().millis()) == null
-        && current.holdsUnderAll(
+    return rights
+        .get()
+        .holdsUnderAll(
             policy ->
                 policy.allowed().stream()
                     .anyMatch(

@@ -29,6 +29,11 @@ public final class CertifiedParticipant implements Participant {
   }
 
   @Override
+  public boolean isLive() {
+    return true;
+  }
+
+  @Override
   public boolean publishesWithin(TopicFilter filter) {
     return true;
   }

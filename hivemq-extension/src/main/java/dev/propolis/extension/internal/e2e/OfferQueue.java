@@ -8,14 +8,16 @@ import dev.propolis.protocol.internal.ace.RefusalReason;
 import dev.propolis.protocol.internal.e2e.Offer;
 import dev.propolis.protocol.internal.e2e.SyncMark;
 import dev.propolis.protocol.internal.policy.TopicFilter;
+import dev.propolis.protocol.internal.wire.FormatException;
 import java.time.Clock;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
@@ -39,12 +41,23 @@ public final class OfferQueue {
           RefusalReason.BUSY,
           "the broker holds as many offers as it can");
 
+  private static final Refusal BACKDATED =
+      Refusal.notAuthorized(
+          RefusalReason.BAD_OFFER, "the offer is not dated later than the one that it replaces");
+
   /**
-   * An offer, or the news that it is withdrawn.
+   * An offer, or the news that it is withdrawn. A publisher may still hold any earlier offer of the
+   * Client Identifier, so the entry answers for those too.
    *
-   * @param replaced the filters of the offer before it, whose publishers must hear of it too
+   * @param replaced their other filters, whose publishers must hear of it
+   * @param neededUntil when the last of all these offers expires
    */
-  record Entry(long revision, QueuedOffer queued, boolean withdrawn, List<TopicFilter> replaced) {
+  record Entry(
+      long revision,
+      QueuedOffer queued,
+      boolean withdrawn,
+      List<TopicFilter> replaced,
+      Instant neededUntil) {
     Offer offer() {
       return queued.offer();
     }
@@ -54,13 +67,12 @@ public final class OfferQueue {
     }
   }
 
-  final long epoch = SyncMark.random();
-
   private final Clock clock;
   private final NavigableMap<Long, Entry> byRevision = new TreeMap<>();
   private final Map<String, Entry> byClientId = new HashMap<>();
   private final Map<String, List<Entry>> byOwner = new HashMap<>();
   private final Set<Runnable> watchers = ConcurrentHashMap.newKeySet();
+  private long epoch = SyncMark.random();
   private long revision;
   private long bytes;
 
@@ -76,12 +88,15 @@ public final class OfferQueue {
     synchronized (this) {
       Offer offer = queued.offer();
       Entry earlier = byClientId.get(offer.clientId());
+      RefusedException.raise(hidesFilters(offer, earlier) ? BACKDATED : null);
       if (!hasRoomFor(offer, earlier)) {
-        List.copyOf(byRevision.values()).stream().filter(this::hasExpired).forEach(this::remove);
+        List.copyOf(byRevision.values()).stream()
+            .filter(entry -> !isNeeded(entry))
+            .forEach(this::remove);
         earlier = byClientId.get(offer.clientId());
         RefusedException.raise(hasRoomFor(offer, earlier) ? null : FULL);
       }
-      add(queued, false, earlier == null ? List.of() : earlier.offer().filters());
+      add(queued, false);
       trim(queued.owner());
     }
     watchers.forEach(Runnable::run);
@@ -100,7 +115,7 @@ public final class OfferQueue {
                   : Stream.ofNullable(byClientId.get(clientId)))
               .filter(entry -> !entry.withdrawn() && chosen.test(entry.queued()))
               .toList();
-      gone.forEach(entry -> add(entry.queued(), true, entry.replaced()));
+      gone.forEach(entry -> add(entry.queued(), true));
     }
     if (!gone.isEmpty()) {
       watchers.forEach(Runnable::run);
@@ -109,10 +124,7 @@ public final class OfferQueue {
 
   synchronized boolean isAskedFor(String clientId, String topic) {
     Entry entry = byClientId.get(clientId);
-    return entry != null
-        && !entry.withdrawn()
-        && !hasExpired(entry)
-        && entry.offer().asksFor(topic);
+    return entry != null && isLive(entry) && entry.offer().asksFor(topic);
   }
 
   /** Returns the next changes after a revision. None means that there are no more. */
@@ -126,17 +138,28 @@ public final class OfferQueue {
   }
 
   synchronized List<QueuedOffer> live() {
-    return byRevision.values().stream()
-        .filter(entry -> !entry.withdrawn() && !hasExpired(entry))
-        .map(Entry::queued)
-        .toList();
+    return byRevision.values().stream().filter(this::isLive).map(Entry::queued).toList();
   }
 
   synchronized long revision() {
     return revision;
   }
 
-  boolean hasExpired(Entry entry) {
+  /** It changes when a withdrawal is forgotten, so that publishers who were away start afresh. */
+  synchronized long epoch() {
+    return epoch;
+  }
+
+  boolean isLive(Entry entry) {
+    return !entry.withdrawn() && !hasExpired(entry);
+  }
+
+  /** Whether a publisher could still be using an offer that this entry answers for. */
+  boolean isNeeded(Entry entry) {
+    return clock.instant().isBefore(entry.neededUntil());
+  }
+
+  private boolean hasExpired(Entry entry) {
     return !clock.instant().isBefore(entry.offer().expiresAt());
   }
 
@@ -154,25 +177,76 @@ public final class OfferQueue {
         && bytes + offer.size() - (earlier == null ? 0 : earlier.offer().size()) <= MAX_BYTES;
   }
 
-  private void add(QueuedOffer queued, boolean withdrawn, List<TopicFilter> replaced) {
-    Optional.ofNullable(byClientId.get(queued.offer().clientId())).ifPresent(this::remove);
-    Entry entry = new Entry(++revision, queued, withdrawn, replaced);
+  private void add(QueuedOffer queued, boolean withdrawn) {
+    Offer offer = queued.offer();
+    Entry earlier = byClientId.get(offer.clientId());
+    List<TopicFilter> replaced = List.of();
+    Instant neededUntil = offer.expiresAt();
+    if (earlier != null) {
+      remove(earlier);
+      if (isNeeded(earlier)) {
+        replaced = droppedFilters(earlier, offer);
+        neededUntil = Collections.max(List.of(neededUntil, earlier.neededUntil()));
+      }
+    }
+    Entry entry = new Entry(++revision, queued, withdrawn, replaced, neededUntil);
     byRevision.put(entry.revision(), entry);
-    byClientId.put(entry.offer().clientId(), entry);
+    byClientId.put(offer.clientId(), entry);
     byOwner.computeIfAbsent(queued.owner(), first -> new ArrayList<>()).add(entry);
-    bytes += entry.offer().size();
+    bytes += offer.size();
   }
 
-  private void trim(String owner) {
-    List<Entry> own = requireNonNull(byOwner.get(owner));
-    while (own.size() > MAX_ENTRIES_PER_OWNER
-        || own.stream().mapToLong(entry -> entry.offer().size()).sum() > MAX_BYTES_PER_OWNER) {
-      remove(
-          own.stream()
-              .filter(entry -> entry.withdrawn() || hasExpired(entry))
-              .findFirst()
-              .orElse(own.get(0)));
+  /** More of them than one offer could hold become the filter for all topics. */
+  private static List<TopicFilter> droppedFilters(Entry earlier, Offer next) {
+    Set<TopicFilter> kept = Set.copyOf(next.filters());
+    List<TopicFilter> dropped = earlier.filters().filter(each -> !kept.contains(each)).toList();
+    return dropped.size() <= Offer.MAX_FILTERS
+            && dropped.stream().mapToInt(each -> each.toString().length()).sum() <= Offer.MAX_SIZE
+        ? dropped
+        : List.of(everyTopic());
+  }
+
+  private static TopicFilter everyTopic() {
+    try {
+      return TopicFilter.of("#");
+    } catch (FormatException e) {
+      throw new IllegalStateException(e);
     }
+  }
+
+  /**
+   * Publishers ignore such an offer and keep the earlier one, which the feed could then not be held
+   * against.
+   */
+  private boolean hidesFilters(Offer offer, @Nullable Entry earlier) {
+    return earlier != null
+        && !hasExpired(earlier)
+        && !offer.issuedAt().isAfter(earlier.offer().issuedAt())
+        && !offer.filters().containsAll(earlier.offer().filters());
+  }
+
+  /** An offer that went unannounced would stay with publishers after its owner's revocation. */
+  private void trim(String owner) {
+    for (Entry entry : excessOf(owner, this::isLive)) {
+      add(entry.queued(), true);
+    }
+    for (Entry entry : excessOf(owner, each -> !isLive(each))) {
+      remove(entry);
+      if (isNeeded(entry)) {
+        epoch = SyncMark.random();
+      }
+    }
+  }
+
+  /** Returns the oldest of an owner's entries of one kind, which are beyond its limits. */
+  private List<Entry> excessOf(String owner, Predicate<Entry> kind) {
+    List<Entry> own = requireNonNull(byOwner.get(owner)).stream().filter(kind).toList();
+    long size = own.stream().mapToLong(entry -> entry.offer().size()).sum();
+    int excess = 0;
+    while (own.size() - excess > MAX_ENTRIES_PER_OWNER || size > MAX_BYTES_PER_OWNER) {
+      size -= own.get(excess++).offer().size();
+    }
+    return own.subList(0, excess);
   }
 
   private void remove(Entry entry) {

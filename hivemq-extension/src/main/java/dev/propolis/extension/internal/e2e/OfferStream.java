@@ -3,6 +3,7 @@ package dev.propolis.extension.internal.e2e;
 import dev.propolis.extension.internal.broker.Connection;
 import dev.propolis.protocol.internal.e2e.ControlTopics;
 import dev.propolis.protocol.internal.e2e.SyncMark;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -14,6 +15,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
  */
 final class OfferStream {
   private static final int BATCH = 64;
+  private static final Duration PAUSE = Duration.ofMillis(100);
 
   private final Connection connection;
   private final OfferQueue queue;
@@ -21,9 +23,11 @@ final class OfferStream {
   private final AtomicBoolean wakeUpPending = new AtomicBoolean();
   private final Runnable watcher = this::wakeUp;
   private long nonce;
+  private long epoch;
   private long position;
   private boolean owesMark;
   private boolean writing;
+  private boolean paused;
 
   OfferStream(Connection connection, OfferQueue queue, Participant participant) {
     this.connection = connection;
@@ -34,8 +38,8 @@ final class OfferStream {
   void start(SyncMark request) {
     if (connection.isOpen()) {
       nonce = request.nonce();
-      position =
-          request.epoch() == queue.epoch ? Math.min(request.revision(), queue.revision()) : 0;
+      epoch = queue.epoch();
+      position = request.epoch() == epoch ? Math.min(request.revision(), queue.revision()) : 0;
       owesMark = true;
       queue.watch(watcher);
       proceed();
@@ -57,18 +61,30 @@ final class OfferStream {
   }
 
   private void proceed() {
-    if (writing || !connection.isOpen()) {
+    if (writing || paused || !connection.isOpen()) {
+      return;
+    }
+    // What we passed over now would be lost to a publisher that renews its token in time.
+    if (!participant.isLive()) {
+      paused = true;
+      var unused =
+          connection.schedule(
+              () -> {
+                paused = false;
+                proceed();
+              },
+              PAUSE);
       return;
     }
     List<OfferQueue.Entry> batch = queue.after(position, BATCH);
     List<Map.Entry<String, byte[]>> messages = new ArrayList<>();
     for (OfferQueue.Entry entry : batch) {
       position = entry.revision();
-      if (!queue.hasExpired(entry) && entry.filters().anyMatch(participant::publishesWithin)) {
+      if (queue.isNeeded(entry) && entry.filters().anyMatch(participant::publishesWithin)) {
         messages.add(
             Map.entry(
                 ControlTopics.OFFERS + entry.offer().clientId(),
-                entry.withdrawn() ? new byte[0] : entry.offer().toByteArray()));
+                queue.isLive(entry) ? entry.offer().toByteArray() : new byte[0]));
         owesMark = true;
       }
     }
@@ -77,7 +93,7 @@ final class OfferStream {
       messages.add(
           Map.entry(
               ControlTopics.SYNC + connection.clientId(),
-              new SyncMark(nonce, queue.epoch, position).toByteArray()));
+              new SyncMark(nonce, epoch, position).toByteArray()));
     }
     if (!messages.isEmpty()) {
       writing = true;

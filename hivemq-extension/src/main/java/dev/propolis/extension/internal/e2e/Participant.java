@@ -17,6 +17,9 @@ public interface Participant {
   /** Returns the offer as it is to be queued, or throws. */
   QueuedOffer admit(Offer offer, Peer owner) throws RefusedException;
 
+  /** Whether the connection may be sent anything now. If not, it soon may, or it closes. */
+  boolean isLive();
+
   /** Whether the connection could have a message for a subscriber to this filter. */
   boolean publishesWithin(TopicFilter filter);
 

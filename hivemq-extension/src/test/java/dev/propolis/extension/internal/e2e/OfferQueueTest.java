@@ -4,11 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.propolis.extension.internal.as.StateFile;
+import dev.propolis.extension.internal.broker.Connection;
 import dev.propolis.extension.internal.broker.RefusedException;
 import dev.propolis.protocol.internal.crypto.SigningKey;
+import dev.propolis.protocol.internal.e2e.ControlTopics;
 import dev.propolis.protocol.internal.e2e.Offer;
 import dev.propolis.protocol.internal.e2e.OfferKey;
 import dev.propolis.protocol.internal.e2e.Signer;
+import dev.propolis.protocol.internal.e2e.SyncMark;
 import dev.propolis.protocol.internal.grant.CertifiedSigner;
 import dev.propolis.protocol.internal.grant.Grant;
 import dev.propolis.protocol.internal.grant.SignedGrant;
@@ -16,13 +19,17 @@ import dev.propolis.protocol.internal.policy.Names;
 import dev.propolis.protocol.internal.policy.Policy;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.protocol.internal.wire.FormatException;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -33,6 +40,68 @@ class OfferQueueTest {
 
   private final OfferQueue queue = new OfferQueue(Clock.fixed(NOW, ZoneOffset.UTC));
   private final Signer signer;
+  private int made;
+
+  /** A publisher to one topic, and the offers and withdrawals that the queue sends it. */
+  private final class Publisher {
+    final List<String> heard = new ArrayList<>();
+    final List<Runnable> timers = new ArrayList<>();
+    final OfferStream stream;
+    SyncMark mark = new SyncMark(1, 0, 0);
+    boolean live = true;
+
+    Publisher(String topic) {
+      InvocationHandler both =
+          (proxy, method, arguments) ->
+              switch (method.getName()) {
+                case "clientId" -> "publisher";
+                case "isOpen" -> true;
+                case "isLive" -> live;
+                case "publishesWithin" -> ((TopicFilter) arguments[0]).matches(topic);
+                case "execute" -> run(arguments[0]);
+                case "schedule" -> {
+                  timers.add((Runnable) arguments[0]);
+                  yield null;
+                }
+                case "send" -> {
+                  for (Object each : (List<?>) arguments[0]) {
+                    hear((Map.Entry<?, ?>) each);
+                  }
+                  yield run(arguments[1]);
+                }
+                default -> throw new AssertionError(method);
+              };
+      Object peer =
+          Proxy.newProxyInstance(
+              getClass().getClassLoader(),
+              new Class<?>[] {Connection.class, Participant.class},
+              both);
+      stream = new OfferStream((Connection) peer, queue, (Participant) peer);
+    }
+
+    /** Connects, leaves again, and returns what it was sent. */
+    List<String> visits() {
+      heard.clear();
+      stream.start(mark);
+      stream.close();
+      return heard;
+    }
+
+    private void hear(Map.Entry<?, ?> message) throws FormatException {
+      String topic = (String) message.getKey();
+      byte[] payload = (byte[]) message.getValue();
+      if (topic.startsWith(ControlTopics.SYNC)) {
+        mark = SyncMark.parse(payload);
+      } else {
+        heard.add(topic.replace(ControlTopics.OFFERS, payload.length == 0 ? "-" : "+"));
+      }
+    }
+
+    private Object run(Object task) {
+      ((Runnable) task).run();
+      return null;
+    }
+  }
 
   OfferQueueTest() throws FormatException {
     SigningKey key = SigningKey.generate();
@@ -52,9 +121,19 @@ class OfferQueueTest {
   }
 
   private QueuedOffer offer(String clientId, String filter, long seconds) throws FormatException {
+    return offer(clientId, filter, NOW.minusSeconds(60).plusMillis(++made), seconds);
+  }
+
+  private QueuedOffer offer(String clientId, String filter, Instant issuedAt, long seconds)
+      throws FormatException {
     return new QueuedOffer(
         Offer.create(
-            signer, clientId, KEY, NOW, NOW.plusSeconds(seconds), List.of(TopicFilter.of(filter))),
+            signer,
+            clientId,
+            KEY,
+            issuedAt,
+            NOW.plusSeconds(seconds),
+            List.of(TopicFilter.of(filter))),
         Names.principalOf(clientId),
         7,
         "token");
@@ -124,6 +203,63 @@ class OfferQueueTest {
     assertThat(restarted.live())
         .map(each -> each.offer().clientId() + each.tokenRevision() + each.tokenId())
         .containsExactly("a7token");
-    assertThat(restarted.epoch).isNotEqualTo(queue.epoch);
+    assertThat(restarted.epoch()).isNotEqualTo(queue.epoch());
+  }
+
+  @Test
+  void displacedOfferIsWithdrawnAndAForgottenWithdrawalStartsAnEpoch() throws Exception {
+    Publisher publisher = new Publisher("x");
+    queue.put(offer("greedy:0", "x", 60));
+    assertThat(publisher.visits()).containsExactly("+greedy:0");
+    long epoch = publisher.mark.epoch();
+    for (int i = 0; i < 20; i++) {
+      queue.put(offer("greedy:a" + i, "y".repeat(60_000), 60));
+    }
+    assertThat(publisher.visits()).containsExactly("-greedy:0");
+    assertThat(publisher.mark.epoch()).isEqualTo(epoch);
+    for (int i = 0; i < 20; i++) {
+      queue.put(offer("greedy:b" + i, "y".repeat(60_000), 60));
+    }
+    assertThat(publisher.visits()).isEmpty();
+    assertThat(publisher.mark.epoch()).isNotEqualTo(epoch);
+  }
+
+  @Test
+  void laterOffersHideNoWithdrawalFromThePublishersOfAnEarlierOne() throws Exception {
+    Publisher publisher = new Publisher("x");
+    queue.put(offer("brief", "x", 60));
+    queue.put(offer("moved", "x", 60));
+    queue.put(offer("restless", "x", 60));
+    assertThat(publisher.visits()).hasSize(3);
+    queue.put(offer("brief", "x", 0));
+    for (String filter : List.of("y", "z", "w")) {
+      queue.put(offer("moved", filter, 60));
+      queue.put(offer("restless", filter.repeat(60_000), 60));
+    }
+    queue.withdraw(null, any -> true);
+    assertThat(publisher.visits()).containsExactly("-brief", "-moved", "-restless");
+    assertThat(queue.after(0, 10).get(2).replaced()).map(Object::toString).containsExactly("#");
+  }
+
+  @Test
+  void offerThatPublishersWouldIgnoreCannotDropAFilter() throws Exception {
+    queue.put(offer("a", "x", NOW, 60));
+    assertThatThrownBy(() -> queue.put(offer("a", "y", NOW, 60)))
+        .isInstanceOf(RefusedException.class);
+    assertThat(queue.isAskedFor("a", "x")).isTrue();
+  }
+
+  @Test
+  void changesWaitWhileThePublishersTokenHasExpired() throws Exception {
+    Publisher publisher = new Publisher("x");
+    queue.put(offer("a", "x", 60));
+    publisher.stream.start(publisher.mark);
+    publisher.live = false;
+    queue.withdraw("a", any -> true);
+    queue.put(offer("b", "x", 60));
+    assertThat(publisher.heard).containsExactly("+a");
+    publisher.live = true;
+    List.copyOf(publisher.timers).forEach(Runnable::run);
+    assertThat(publisher.heard).containsExactly("+a", "-a", "+b");
   }
 }
