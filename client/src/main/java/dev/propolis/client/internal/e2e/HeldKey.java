@@ -1,5 +1,7 @@
 package dev.propolis.client.internal.e2e;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.propolis.client.internal.Credentials;
 import dev.propolis.protocol.internal.crypto.NotAuthenticException;
 import dev.propolis.protocol.internal.e2e.Credential;
@@ -16,10 +18,16 @@ import org.jspecify.annotations.Nullable;
 /** A chain that a subscriber has been given a step of. Not thread-safe. */
 @SuppressWarnings("ReferenceEquality") // Each answer of the server is its own Credentials instance.
 final class HeldKey {
+  private static final int FIXED_SIZE = 256;
+
   final String origin;
   final String topic;
   final Credential credential;
   final KeyDelivery.Contents contents;
+
+  /** About what it takes to store. Its publisher chooses the topic and the credential. */
+  final long size;
+
   Instant keepUntil;
 
   private PayloadKey latest;
@@ -38,6 +46,10 @@ final class HeldKey {
     this.credential = credential;
     this.contents = contents;
     this.keepUntil = keepUntil;
+    size =
+        (long) FIXED_SIZE
+            + topic.getBytes(UTF_8).length
+            + credential.encoded().toByteArray().length;
     latest = contents.key();
     opener = new EnvelopeOpener(latest.secret());
   }

@@ -24,7 +24,8 @@ import org.jspecify.annotations.Nullable;
 public final class Publishing {
   private static final Duration SYNC_TIMEOUT = Duration.ofSeconds(30);
 
-  private record Request(SyncMark mark, Policy policy, CompletableFuture<Void> answered) {}
+  private record Request(
+      SyncMark mark, Policy policy, long listing, CompletableFuture<Void> answered) {}
 
   private final PublisherKeys keys;
   private final ControlChannel channel;
@@ -106,6 +107,10 @@ public final class Publishing {
   void onSyncMark(SyncMark mark) {
     Request current = request;
     if (current != null && current.mark().nonce() == mark.nonce()) {
+      // A stock broker echoes the epoch 0, and the extension starts afresh under another epoch.
+      if (current.mark().epoch() == 0 || current.mark().epoch() != mark.epoch()) {
+        keys.roster.onWholeListing(current.listing());
+      }
       keys.position = new PublisherKeys.Position(current.policy(), mark.epoch(), mark.revision());
       current.answered().complete(null);
     }
@@ -130,7 +135,7 @@ public final class Publishing {
         known != null && known.policy().equals(policy)
             ? new SyncMark(SyncMark.random(), known.epoch(), known.revision())
             : new SyncMark(SyncMark.random(), 0, 0);
-    return new Request(mark, policy, new CompletableFuture<>());
+    return new Request(mark, policy, keys.roster.beginListing(), new CompletableFuture<>());
   }
 
   /** At QoS 0, offers neither queue up for an absent publisher nor wait behind its messages. */

@@ -11,10 +11,13 @@ import dev.propolis.protocol.internal.wire.FormatException;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,12 +32,21 @@ final class Roster {
   /** A verified offer. */
   record Recipient(Offer offer, Peer peer) {}
 
-  /** By Client Identifier. The network thread adds to it, under its own lock. */
-  private final Map<String, byte[]> arrived = new LinkedHashMap<>();
+  @SuppressWarnings("ArrayRecordComponent") // It only carries the array to its verification.
+  private record Arrival(byte[] payload, long listing) {}
 
+  /** By Client Identifier. The network thread adds to it, under its own lock. */
+  private final Map<String, Arrival> arrived = new LinkedHashMap<>();
+
+  private final Set<String> droppedWithdrawals = new HashSet<>();
+  private long lastListing;
+  private long wholeListing;
   private long arrivedBytes;
   private boolean overflowed;
   private volatile boolean hasNews;
+
+  /** For each recipient, the listing in or after which the broker last sent an offer of its. */
+  private final Map<String, Long> lastSeenIn = new ConcurrentHashMap<>();
 
   // The outbox's lock guards these.
   private final Map<String, Recipient> recipients = new HashMap<>();
@@ -45,17 +57,37 @@ final class Roster {
   /** Notes an offer, or with an empty payload its withdrawal. */
   void note(String clientId, byte[] payload) {
     synchronized (arrived) {
-      byte[] earlier = arrived.remove(clientId);
-      arrivedBytes -= earlier == null ? 0 : clientId.length() + earlier.length;
-      arrived.put(clientId, payload);
+      Arrival earlier = arrived.remove(clientId);
+      arrivedBytes -= earlier == null ? 0 : clientId.length() + earlier.payload().length;
+      arrived.put(clientId, new Arrival(payload, lastListing));
       arrivedBytes += clientId.length() + payload.length;
-      Iterator<Map.Entry<String, byte[]>> eldest = arrived.entrySet().iterator();
+      Iterator<Map.Entry<String, Arrival>> eldest = arrived.entrySet().iterator();
       while (arrived.size() > MAX_OFFERS || arrivedBytes > MAX_BYTES) {
-        Map.Entry<String, byte[]> dropped = eldest.next();
-        arrivedBytes -= dropped.getKey().length() + dropped.getValue().length;
+        Map.Entry<String, Arrival> dropped = eldest.next();
+        int size = dropped.getValue().payload().length;
+        arrivedBytes -= dropped.getKey().length() + size;
+        // A flood must not wash a withdrawal away.
+        if (size == 0 && lastSeenIn.containsKey(dropped.getKey())) {
+          droppedWithdrawals.add(dropped.getKey());
+        }
         eldest.remove();
         overflowed = true;
       }
+      hasNews = true;
+    }
+  }
+
+  /** Notes that we are about to ask the broker for offers, and returns a number for its answer. */
+  long beginListing() {
+    synchronized (arrived) {
+      return ++lastListing;
+    }
+  }
+
+  /** The broker has sent all that it holds, so any other offer was withdrawn while we were away. */
+  void onWholeListing(long listing) {
+    synchronized (arrived) {
+      wholeListing = listing;
       hasNews = true;
     }
   }
@@ -72,7 +104,7 @@ final class Roster {
           .filter(each -> !now.isBefore(each.peer().expiresAt()))
           .forEach(each -> remove(each.offer().clientId()));
       takeArrived(events)
-          .forEach((clientId, payload) -> admit(clientId, payload, credentials, events));
+          .forEach((clientId, arrival) -> admit(clientId, arrival, credentials, events));
     }
     return version;
   }
@@ -81,12 +113,23 @@ final class Roster {
     return recipients.values();
   }
 
-  private Map<String, byte[]> takeArrived(Events events) {
+  /** Drops the offers that the broker no longer has, and returns what is to be admitted. */
+  private Map<String, Arrival> takeArrived(Events events) {
     synchronized (arrived) {
       if (overflowed) {
         reportFull(events);
       }
-      Map<String, byte[]> taken = new LinkedHashMap<>(arrived);
+      Map<String, Arrival> taken = new LinkedHashMap<>(arrived);
+      taken.values().removeIf(arrival -> arrival.listing() < wholeListing);
+      droppedWithdrawals.forEach(this::remove);
+      droppedWithdrawals.clear();
+      taken.forEach((clientId, arrival) -> lastSeenIn.replace(clientId, arrival.listing()));
+      lastSeenIn.forEach(
+          (clientId, listing) -> {
+            if (listing < wholeListing) {
+              remove(clientId);
+            }
+          });
       arrived.clear();
       arrivedBytes = 0;
       overflowed = false;
@@ -106,7 +149,8 @@ final class Roster {
     }
   }
 
-  private void admit(String clientId, byte[] payload, Credentials credentials, Events events) {
+  private void admit(String clientId, Arrival arrival, Credentials credentials, Events events) {
+    byte[] payload = arrival.payload();
     if (payload.length == 0) {
       remove(clientId);
       return;
@@ -119,17 +163,22 @@ final class Roster {
         throw new NotAuthenticException("the offer is another client's");
       }
       Recipient known = recipients.get(clientId);
-      if (!now.isBefore(offer.expiresAt())
-          || (known != null && !offer.issuedAt().isAfter(known.offer().issuedAt()))) {
+      boolean expired = !now.isBefore(offer.expiresAt());
+      // A later offer ends the one before it, even if it has expired by the time that we look.
+      if (known == null ? expired : !offer.issuedAt().isAfter(known.offer().issuedAt())) {
         return;
       }
       Peer peer = offer.verify(credentials.peers().judge(), now);
       remove(clientId);
+      if (expired) {
+        return;
+      }
       if (recipients.size() >= MAX_OFFERS || recipientBytes + offer.size() > MAX_BYTES) {
         reportFull(events);
         return;
       }
       recipients.put(clientId, new Recipient(offer, peer));
+      lastSeenIn.put(clientId, arrival.listing());
       recipientBytes += offer.size();
       version++;
     } catch (NotAuthenticException e) {
@@ -144,6 +193,7 @@ final class Roster {
   private void remove(String clientId) {
     Recipient removed = recipients.remove(clientId);
     if (removed != null) {
+      lastSeenIn.remove(clientId);
       recipientBytes -= removed.offer().size();
       version++;
     }

@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 public final class SubscriberKeys {
   private static final int MAX_OFFERS = 512;
   private static final int MAX_KEYS_PER_ORIGIN = 10_000;
+  private static final long MAX_BYTES_PER_ORIGIN = 32L << 20;
   private static final Duration TIME_FOR_STRAGGLERS = Duration.ofMinutes(1);
 
   private record Name(String topic, Bytes chain) {}
@@ -30,6 +31,7 @@ public final class SubscriberKeys {
   private record Source(String origin, String topic, Bytes run) {}
 
   private final Duration maxMessageAge;
+  private final long maxBytesPerOrigin;
   private final @Nullable KeyFile file;
   private final Map<Bytes, OwnOffer> offers = new LinkedHashMap<>();
 
@@ -39,9 +41,16 @@ public final class SubscriberKeys {
   private final Map<String, Map<Name, HeldKey>> byOrigin = new HashMap<>();
 
   private final Map<Source, HeldKey> inUse = new HashMap<>();
+  private final Map<String, Long> bytesByOrigin = new HashMap<>();
+  private long appendedBytes;
   private List<TopicFilter> lastFilters = List.of();
 
   public SubscriberKeys(Duration maxMessageAge, @Nullable Path path) {
+    this(maxMessageAge, path, MAX_BYTES_PER_ORIGIN);
+  }
+
+  SubscriberKeys(Duration maxMessageAge, @Nullable Path path, long maxBytesPerOrigin) {
+    this.maxBytesPerOrigin = maxBytesPerOrigin;
     this.maxMessageAge = maxMessageAge;
     file = path == null ? null : new KeyFile(path);
     if (file != null) {
@@ -61,15 +70,11 @@ public final class SubscriberKeys {
   synchronized void add(OwnOffer made) {
     Instant now = made.offer().issuedAt();
     offers.values().removeIf(own -> keepUntil(own).isBefore(now));
+    allKeys().stream().filter(key -> key.keepUntil.isBefore(now)).forEach(this::release);
     byOrigin.values().forEach(keys -> keys.values().removeIf(key -> key.keepUntil.isBefore(now)));
     byOrigin.values().removeIf(Map::isEmpty);
-    inUse.values().removeIf(key -> key.keepUntil.isBefore(now));
     put(made);
-    if (file != null) {
-      file.replace(
-          offers.values(),
-          byOrigin.values().stream().flatMap(keys -> keys.values().stream()).toList());
-    }
+    rewriteFile();
   }
 
   synchronized Optional<OwnOffer> offer(Bytes hash) {
@@ -94,7 +99,11 @@ public final class SubscriberKeys {
       return;
     }
     put(key);
-    if (file != null) {
+    appendedBytes += key.size;
+    // The file also holds the keys that have been dropped, and must stay small enough to be read.
+    if (appendedBytes > maxBytesPerOrigin) {
+      rewriteFile();
+    } else if (file != null) {
       file.append(key);
     }
   }
@@ -133,18 +142,40 @@ public final class SubscriberKeys {
   private void put(HeldKey key) {
     Map<Name, HeldKey> keys =
         byOrigin.computeIfAbsent(key.origin, first -> new LinkedHashMap<>(2, 0.75f, true));
-    // An earlier step opens all that a later one does.
-    keys.merge(
-        new Name(key.topic, key.contents.key().chain()),
-        key,
-        (known, added) -> {
-          HeldKey kept = known.contents.key().step() <= added.contents.key().step() ? known : added;
-          kept.keepUntil = Collections.max(List.of(known.keepUntil, added.keepUntil));
-          return kept;
-        });
-    if (keys.size() > MAX_KEYS_PER_ORIGIN) {
-      HeldKey eldest = requireNonNull(keys.remove(keys.keySet().iterator().next()));
-      inUse.remove(new Source(eldest.origin, eldest.topic, eldest.contents.run()), eldest);
+    Name name = new Name(key.topic, key.contents.key().chain());
+    HeldKey known = keys.get(name);
+    if (known != null) {
+      Instant keepUntil = Collections.max(List.of(known.keepUntil, key.keepUntil));
+      // An earlier step opens all that a later one does.
+      if (known.contents.key().step() <= key.contents.key().step()) {
+        known.keepUntil = keepUntil;
+        return;
+      }
+      key.keepUntil = keepUntil;
+      release(known);
+    }
+    keys.put(name, key);
+    bytesByOrigin.merge(key.origin, key.size, Long::sum);
+    while (keys.size() > MAX_KEYS_PER_ORIGIN
+        || bytesByOrigin.getOrDefault(key.origin, 0L) > maxBytesPerOrigin) {
+      release(requireNonNull(keys.remove(keys.keySet().iterator().next())));
+    }
+  }
+
+  private void release(HeldKey key) {
+    inUse.remove(new Source(key.origin, key.topic, key.contents.run()), key);
+    bytesByOrigin.computeIfPresent(
+        key.origin, (origin, bytes) -> bytes == key.size ? null : bytes - key.size);
+  }
+
+  private List<HeldKey> allKeys() {
+    return byOrigin.values().stream().flatMap(keys -> keys.values().stream()).toList();
+  }
+
+  private void rewriteFile() {
+    if (file != null) {
+      file.replace(offers.values(), allKeys());
+      appendedBytes = 0;
     }
   }
 }

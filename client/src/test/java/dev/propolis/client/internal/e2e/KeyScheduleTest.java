@@ -10,13 +10,21 @@ import dev.propolis.client.internal.Credentials;
 import dev.propolis.client.internal.Events;
 import dev.propolis.protocol.internal.crypto.NotAuthenticException;
 import dev.propolis.protocol.internal.crypto.SigningKey;
+import dev.propolis.protocol.internal.crypto.TrailingSignature;
 import dev.propolis.protocol.internal.e2e.E2eRecord;
+import dev.propolis.protocol.internal.e2e.Judge;
 import dev.propolis.protocol.internal.e2e.KeyDelivery;
+import dev.propolis.protocol.internal.e2e.Offer;
+import dev.propolis.protocol.internal.e2e.OfferKey;
 import dev.propolis.protocol.internal.e2e.PayloadKey;
+import dev.propolis.protocol.internal.e2e.Peer;
+import dev.propolis.protocol.internal.e2e.Signer;
+import dev.propolis.protocol.internal.e2e.SyncMark;
 import dev.propolis.protocol.internal.sealed.EnvelopeOpener;
 import dev.propolis.protocol.internal.sealed.Provenance;
 import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.protocol.internal.wire.FormatException;
+import dev.propolis.protocol.internal.wire.WireWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -321,6 +329,12 @@ class KeyScheduleTest {
         .hasMessageContaining("announced");
     assertThatThrownBy(
             () ->
+                reader.reads(
+                    new E2eRecord.Sealer(key, SigningKey.generate())
+                        .seal(TOPIC, next("bed", NOW), new byte[2])))
+        .hasMessageContaining("not signed by its publisher");
+    assertThatThrownBy(
+            () ->
                 reader.reading.open(
                     TOPIC,
                     sealer.seal(TOPIC, next("bed", NOW), new byte[2]),
@@ -410,5 +424,172 @@ class KeyScheduleTest {
     byte[] record = publish();
     assertHeard(ClientEvent.Kind.KEY_EXCHANGE_FAILED, "32 MiB");
     assertThat(reader.reads(record)).isTrue();
+  }
+
+  @Test
+  void floodOfOffersWashesNoWithdrawalAway() throws Exception {
+    Reader leaves = new Reader("leaves").offers();
+    assertThat(leaves.reads(publish())).isTrue();
+    publishing.onOffer("leaves", new byte[0]);
+    for (int i = 0; i < 10_000; i++) {
+      publishing.onOffer("junk" + i, new byte[0]);
+    }
+    assertThat(leaves.reads(publish())).isFalse();
+  }
+
+  @Test
+  void laterOfferEndsItsPredecessorThoughItHasExpired() throws Exception {
+    SigningKey key = SigningKey.generate();
+    Reader reader =
+        new Reader(peers.of("nurse", key, "broker", NOW.minusSeconds(60), "e2e/#"), null).offers();
+    assertThat(reader.reads(publish())).isTrue();
+    new Reader(peers.of("nurse", key, "broker", NOW.minusSeconds(30), "e2e/#"), null)
+        .offers("#", NOW.minusSeconds(29));
+    assertThat(reader.reads(publish())).isFalse();
+  }
+
+  @Test
+  void offerThatWasWithdrawnWhileThePublisherWasAwayGetsNoMoreKeys() throws Exception {
+    Reader stays = new Reader("stays").offers();
+    Reader leaves = new Reader("leaves").offers();
+    publish();
+    Reader neverServed = new Reader("unserved").offers();
+    for (long epoch : new long[] {0, 7, 9}) {
+      reconnect(epoch, stays);
+      byte[] record = publish();
+      assertThat(List.of(stays.reads(record), leaves.reads(record), neverServed.reads(record)))
+          .as("under epoch %d", epoch)
+          .containsExactly(true, false, false);
+      leaves.offers();
+      assertThat(leaves.reads(publish())).isTrue();
+    }
+    reconnect(9);
+    assertThat(leaves.reads(publish())).as("when only changes are sent").isTrue();
+  }
+
+  private void reconnect(long brokersEpoch, Reader... listed) {
+    SyncMark request = publishing.requestForHello(publisher);
+    publishing.onConnected(true);
+    for (Reader each : listed) {
+      publishing.onOffer(each.own.offer().clientId(), each.own.offer().toByteArray());
+    }
+    publishing.onSyncMark(new SyncMark(request.nonce(), brokersEpoch, 0));
+  }
+
+  @Test
+  void publisherFillsNeitherMemoryNorTheKeyFile(@TempDir Path dir) throws Exception {
+    Path file = dir.resolve("keys");
+    SubscriberKeys keys = new SubscriberKeys(HOUR, file, 200_000);
+    Reader reader = new Reader("reader").offers();
+    keys.add(reader.own);
+    Reading reading = new Reading(keys, () -> {}, events);
+    byte[] honest = publish();
+    reading.onDelivery("control", deliveries.get(0).payload(), reader.credentials);
+    Credentials greedy = peers.of("greedy", "fast/#");
+    String topic = "fast/" + "x".repeat(60_000);
+    List<byte[]> records = new ArrayList<>();
+    for (int i = 0; i < 12; i++) {
+      PayloadKey key = PayloadKey.generate();
+      reading.onDelivery(
+          "control",
+          KeyDelivery.create(
+              greedy.peers().signer(), reader.own.offer(), topic, contents(key, null)),
+          reader.credentials);
+      records.add(new E2eRecord.Sealer(key, null).seal(topic, next("greedy", NOW), new byte[2]));
+    }
+    assertThat(records.stream().filter(record -> reading.hasKeyFor(topic, record)))
+        .containsExactlyElementsOf(records.subList(9, 12));
+    assertThat(Files.size(file)).isLessThan(400_000);
+    assertThat(new Reader(reader.credentials, file).reading.hasKeyFor(TOPIC, honest)).isTrue();
+  }
+
+  @Test
+  void offerBeyondItsLimitsIsMalformed() {
+    assertThatThrownBy(
+            () ->
+                TestPeers.offer(publisher, "bed", NOW.plus(Offer.MAX_LIFETIME).plusMillis(1), "#"))
+        .hasMessageContaining("31 days");
+    assertThatThrownBy(
+            () ->
+                Offer.create(
+                    publisher.peers().signer(), "bed", OfferKey.generate(), NOW, NOW, List.of()))
+        .hasMessageContaining("1 to 256 filters");
+  }
+
+  @Test
+  void recordIsNeitherPlainNorRetainedNorBeyondTheLastStep() throws Exception {
+    Reader reader = new Reader("reader");
+    assertThatThrownBy(() -> reader.reading.open(TOPIC, new byte[200], reader.credentials))
+        .isInstanceOf(NotAuthenticException.class);
+    PayloadKey key = PayloadKey.generate();
+    byte[] retained =
+        new E2eRecord.Sealer(key, null)
+            .seal(TOPIC, new Provenance(true, false, false, "bed", RUN, 1, NOW, null), new byte[3]);
+    assertThatThrownBy(() -> E2eRecord.parse(retained)).hasMessageContaining("retained");
+    byte[] beyond =
+        new E2eRecord.Sealer(
+                new PayloadKey(key.chain(), PayloadKey.LAST_STEP + 1, key.secret()), null)
+            .seal(TOPIC, next("bed", NOW), new byte[3]);
+    assertThatThrownBy(() -> E2eRecord.parse(beyond)).hasMessageContaining("beyond 1023");
+  }
+
+  @Test
+  void deliveryCannotBeSignedAgainByAnotherPublisher() throws Exception {
+    Reader reader = new Reader("reader").offers();
+    publish();
+    byte[] genuine = deliveries.get(0).payload();
+    SigningKey key = SigningKey.generate();
+    Signer thief = peers.of("thief", key, "broker", NOW, "e2e/#").peers().signer();
+    byte[] own = KeyDelivery.create(thief, reader.own.offer(), TOPIC, reader.lastKey());
+    int signatureSize = Short.BYTES + thief.signatureSize();
+    int sealedSize = 32 + 88;
+    byte[] unsigned = Arrays.copyOf(own, own.length - signatureSize);
+    System.arraycopy(
+        genuine,
+        genuine.length - signatureSize - sealedSize,
+        unsigned,
+        unsigned.length - sealedSize,
+        sealedSize);
+    byte[] stolen =
+        new WireWriter()
+            .bytes(unsigned)
+            .bytes16(key.sign(TrailingSignature.signedForm(unsigned)))
+            .toByteArray();
+    assertThatThrownBy(
+            () -> KeyDelivery.parse(stolen).open(publisher.peers().judge(), reader.own.key()))
+        .hasMessageContaining("not sealed by its signer");
+  }
+
+  @Test
+  void lostDeliveryIsNotMadeAgainForOneWhoHasLeft() throws Exception {
+    Reader leaves = new Reader("leaves").offers();
+    publish();
+    publishing.onOffer("leaves", new byte[0]);
+    publish();
+    deliveries.get(0).undo().run();
+    assertThat(leaves.reads(publish())).isFalse();
+  }
+
+  @Test
+  void keyFollowsItsPublishersRightAtEachRenewal() throws Exception {
+    Reader reader = new Reader("reader").offers();
+    byte[] record = publish();
+    assertThat(reader.reads(record)).isTrue();
+    Credentials old = reader.credentials;
+    Judge stricter =
+        credential -> {
+          Peer peer = old.peers().judge().judge(credential);
+          return new Peer(peer.name(), peer.key(), peer.expiresAt(), (action, topic) -> false);
+        };
+    Credentials renewed =
+        new Credentials(
+            old.access(),
+            old.grant(),
+            old.time(),
+            old.sealing(),
+            null,
+            new PeerSetup(old.peers().signer(), stricter, old.peers().offersLastUntil()));
+    assertThatThrownBy(() -> reader.reading.open(TOPIC, record, renewed))
+        .hasMessageContaining("may no longer publish");
   }
 }
