@@ -31,6 +31,8 @@ import javax.net.ssl.SSLContext;
  * or sends whatever a test tells it to. It delivers at QoS 0.
  */
 final class MisbehavingBroker implements AutoCloseable {
+  private static final byte[] ACE_METHOD = new WireWriter().u8(0x15).text16("ace").toByteArray();
+
   /** A PUBLISH. */
   record Sent(String topic, Bytes bytes) {
     byte[] payload() {
@@ -128,15 +130,14 @@ final class MisbehavingBroker implements AutoCloseable {
     switch (first >> 4) {
       case 1 -> {
         // A client that has named an Authentication Method expects it back.
-        byte[] method = new WireWriter().u8(0x15).text16("ace").toByteArray();
-        boolean named = new String(body, ISO_8859_1).contains(new String(method, ISO_8859_1));
+        boolean named = new String(body, ISO_8859_1).contains(new String(ACE_METHOD, ISO_8859_1));
         byte[] connAck =
             Packets.packet(
                 0x20,
                 new WireWriter()
                     .u16(0)
-                    .u8(named ? method.length : 0)
-                    .bytes(named ? method : new byte[0]));
+                    .u8(named ? ACE_METHOD.length : 0)
+                    .bytes(named ? ACE_METHOD : new byte[0]));
         // A real network often brings a session's first message in the same read.
         write(
             client,
@@ -147,6 +148,10 @@ final class MisbehavingBroker implements AutoCloseable {
       case Packets.PUBLISH -> onPublish(client, first, packet);
       case 8 -> onSubscribe(client, packet);
       case 12 -> write(client, Packets.packet(0xD0, new WireWriter()));
+      case 15 ->
+          write(
+              client,
+              Packets.packet(0xF0, new WireWriter().u8(0).u8(ACE_METHOD.length).bytes(ACE_METHOD)));
       default -> throw new IOException("unexpected packet " + first);
     }
   }
