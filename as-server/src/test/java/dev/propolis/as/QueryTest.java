@@ -147,6 +147,32 @@ class QueryTest extends PolicyFixture {
   }
 
   @Test
+  void brokerCannotHideAChangeByNeverAskingShortlyBeforeAWindow() throws Exception {
+    deploy().expect(201);
+    Login consumer = api.addClient(name + "-reader", List.of(), List.of("out/#"));
+    policy.join(role, PolicyApi.at(policy.client(name + "-b")));
+
+    // A consumer asks when a result comes, which is just after a window has started.
+    Instant now = pass(61);
+
+    assertThat(membershipsIn(describe(consumer, name)))
+        .extracting(Membership::from)
+        .containsExactly(0L, now.plusSeconds(59).toEpochMilli());
+  }
+
+  @Test
+  void changeWaitsForOthersWhileTheBrokerAsksBeforeEachWindow() throws Exception {
+    deploy().expect(201);
+    pass(45);
+    post(broker.login(), "/queries", Map.of()).expect(200);
+    pass(16);
+
+    policy.join(role, PolicyApi.at(policy.client(name + "-b")));
+
+    assertThat(membershipsIn(fetch(1))).isEmpty();
+  }
+
+  @Test
   void onlyThoseWhoMaySubscribeToTheResultsLearnThatAQueryExists() {
     deploy().expect(201);
     Login denied = api.addClient(name + "-denied", List.of(), List.of("out/#"));

@@ -7,7 +7,9 @@ import dev.propolis.query.internal.manifest.Membership;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.stereotype.Service;
@@ -15,7 +17,8 @@ import org.springframework.stereotype.Service;
 /**
  * Keeps each query's signed list of sources in step with its roles. A change is signed when a
  * broker or a consumer asks shortly before a window starts, so that each window brings at most one
- * version.
+ * version. If nobody asked then, it is signed at the next request: consumers ask when a result
+ * comes, so a broker could otherwise hide a change for ever by when it asks.
  */
 @Service
 class Memberships {
@@ -25,6 +28,15 @@ class Memberships {
   private static final Duration LEAST_NOTICE = Duration.ofSeconds(2);
 
   private static final Duration MOST_NOTICE = Duration.ofSeconds(30);
+
+  private record Key(String audience, String name) {
+    static Key of(StoredQuery query) {
+      return new Key(query.deployment().audience(), query.name());
+    }
+  }
+
+  /** The start of the last window shortly before which no change was left unsigned. */
+  private final Map<Key, Long> settledFor = new ConcurrentHashMap<>();
 
   private final QueryStore store;
   private final Clients clients;
@@ -39,22 +51,29 @@ class Memberships {
   /** Signs version 1, which applies to all event times. Belongs inside {@link Ledger#commit}. */
   void begin(StoredQuery query, Instant now) {
     add(query, capped(Membership.first(query.manifest(), 0, principalsOf(query), now)));
+    settledFor.put(Key.of(query), nextStart(query, now) - hopOf(query));
   }
 
   /** Returns the version that should be signed now, if any. */
   Optional<Membership> due(StoredQuery query, Instant now) {
-    long hop = query.manifest().program().windows().hop();
-    long from = Math.floorDiv(now.plus(LEAST_NOTICE).toEpochMilli() + hop - 1, hop) * hop;
-    if (from > now.plus(MOST_NOTICE).toEpochMilli()) {
+    long from = nextStart(query, now);
+    boolean timely = from <= now.plus(MOST_NOTICE).toEpochMilli();
+    boolean missedTheLast = settledFor.getOrDefault(Key.of(query), 0L) < from - hopOf(query);
+    if (!timely && !missedTheLast) {
       return Optional.empty();
     }
-    return store
-        .latestMembership(query)
-        .filter(latest -> latest.from() < from)
-        .flatMap(
-            latest ->
-                Optional.of(capped(latest.next(from, principalsOf(query), now)))
-                    .filter(next -> !next.sources().equals(latest.sources())));
+    Optional<Membership> due =
+        store
+            .latestMembership(query)
+            .filter(latest -> latest.from() < from)
+            .flatMap(
+                latest ->
+                    Optional.of(capped(latest.next(from, principalsOf(query), now)))
+                        .filter(next -> !next.sources().equals(latest.sources())));
+    if (timely && due.isEmpty()) {
+      settledFor.put(Key.of(query), from);
+    }
+    return due;
   }
 
   /** Belongs inside {@link Ledger#commit}. */
@@ -74,6 +93,16 @@ class Memberships {
   /** Returns each stream's principals as the roles have them now. */
   List<List<String>> principalsOf(StoredQuery query) {
     return query.roles().stream().map(clients::inRole).toList();
+  }
+
+  /** Returns the start of the first window for which there is still enough notice. */
+  private static long nextStart(StoredQuery query, Instant now) {
+    long hop = hopOf(query);
+    return Math.floorDiv(now.plus(LEAST_NOTICE).toEpochMilli() + hop - 1, hop) * hop;
+  }
+
+  private static long hopOf(StoredQuery query) {
+    return query.manifest().program().windows().hop();
   }
 
   /**
