@@ -50,6 +50,7 @@ class EngineIT {
   private final Queue<byte[]> output = new ConcurrentLinkedQueue<>();
   private final Map<String, BatchWriter> writers = new HashMap<>();
   private final List<WindowResult> results = new ArrayList<>();
+  private final Object outputGate = new Object();
   private Membership membership;
   private ResultVerifier verifier;
   private LocalRun run;
@@ -168,6 +169,22 @@ class EngineIT {
     Readings.assertCounted(resultAt(5000), 3, List.of());
   }
 
+  @Test
+  void sourceThatKeepsSendingWithoutPassingAWindowIsAwaitedOnlyForThePatience() throws Exception {
+    start(Readings.COUNT, names(0, 2), 1, EngineSettings.DEFAULT.withPatience(Duration.ZERO));
+
+    // The engine puts out a checkpoint before its first batch, so all of these queue up.
+    synchronized (outputGate) {
+      for (int batch = 0; batch < 200; batch++) {
+        send("s1", 0, 1, 0);
+      }
+      send("s1", 0, 1, 2000);
+      send("s0", 0, 1, 2000);
+    }
+
+    Readings.assertCounted(resultAt(0), 1, List.of("s1"));
+  }
+
   @ParameterizedTest
   @ValueSource(ints = {1, 2})
   void onlyTheWindowThatDoesNotFitIsGivenUp(int workers) throws Exception {
@@ -209,7 +226,14 @@ class EngineIT {
                 manifest,
                 after -> memberships.stream().skip(after).toList())
             .build();
-    run = LocalRun.start(tee, root, identity, manifest, memberships.get(0), settings, output::add);
+    run =
+        LocalRun.start(tee, root, identity, manifest, memberships.get(0), settings, this::receive);
+  }
+
+  private void receive(byte[] message) {
+    synchronized (outputGate) {
+      output.add(message);
+    }
   }
 
   private void sendOneEventInEachWindow(String source, int windows) throws Exception {

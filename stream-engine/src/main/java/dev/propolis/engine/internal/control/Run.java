@@ -135,7 +135,7 @@ public final class Run implements AutoCloseable {
       }
     }
     boolean wasPatient = patient;
-    if (closed || (patient && stuck.isEmpty())) {
+    if (closed || (patient && stuck.isEmpty() && !onlyPatienceHoldsNext())) {
       waitingSince = System.nanoTime();
       patient = true;
     } else if (System.nanoTime() - waitingSince > settings.patience().toNanos()) {
@@ -236,6 +236,11 @@ public final class Run implements AutoCloseable {
       roster.forgetBefore(next());
     }
     return next() > before;
+  }
+
+  /** A source that floods the query keeps its worker busy, and must not be awaited for ever. */
+  private boolean onlyPatienceHoldsNext() {
+    return windows.minSources() > 0 && roster.closable(next(), false) >= next();
   }
 
   private long closable(long firstUnfinished) {
