@@ -9,8 +9,8 @@ import dev.propolis.query.internal.manifest.Deployment;
 import dev.propolis.query.internal.manifest.Membership;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 
 /**
@@ -18,18 +18,12 @@ import java.util.function.Consumer;
  * source, and bounds what waits for the engine.
  */
 final class QueryRun implements AutoCloseable {
-  /** Beyond this, each source's connection pauses until its batch has been taken. */
-  private static final long CROWDED_BYTES = 8 << 20;
-
-  /** A source can get round a pause by connecting again, so beyond this batches are dropped. */
-  private static final long MAX_BYTES = 64 << 20;
-
   /** What a batch costs in the queues besides its envelope. */
   private static final int OVERHEAD_BYTES = 512;
 
   final QueryEngine engine;
   private final RelayHost host;
-  private final AtomicLong waitingBytes = new AtomicLong();
+  private final WaitingBytes waiting = new WaitingBytes();
   private volatile int appliedMembership;
 
   QueryRun(Site site, Deployment deployment, QueryEngine.Terms terms)
@@ -67,32 +61,32 @@ final class QueryRun implements AutoCloseable {
     List<Tap.Pending> pending = new ArrayList<>(1);
     int size = storedEnvelope.length + topic.length() + OVERHEAD_BYTES;
     for (QueryEngine.Destination destination : engine.destinations(origin, topic)) {
-      long waiting = waitingBytes.addAndGet(size);
       CompletableFuture<Void> done = new CompletableFuture<>();
-      pending.add(
-          new Tap.Pending(
-              waiting > CROWDED_BYTES ? Tap.PAUSING_WEIGHT : size,
-              done.thenRun(() -> waitingBytes.addAndGet(-size))));
       Consumer<String> lose =
           cause -> {
             host.onLoss("a batch from " + origin + " is lost: " + cause);
             done.complete(null);
           };
-      if (waiting > MAX_BYTES) {
-        lose.accept("the query is " + (MAX_BYTES >> 20) + " MiB behind");
-      } else {
-        host.clientOf(destination.worker())
-            .open(
-                topic,
-                storedEnvelope,
-                envelope -> {
-                  var unused =
-                      engine
-                          .offer(destination, topic, envelope)
-                          .whenComplete((taken, failure) -> done.complete(null));
-                },
-                lose);
+      Optional<String> noRoom = waiting.add(destination.source(), size);
+      if (noRoom.isPresent()) {
+        lose.accept(noRoom.get());
+        continue;
       }
+      pending.add(
+          new Tap.Pending(
+              waiting.isCrowded() ? Tap.PAUSING_WEIGHT : size,
+              done.thenRun(() -> waiting.remove(destination.source(), size))));
+      host.clientOf(destination.worker())
+          .open(
+              topic,
+              storedEnvelope,
+              envelope -> {
+                var unused =
+                    engine
+                        .offer(destination, topic, envelope)
+                        .whenComplete((taken, failure) -> done.complete(null));
+              },
+              lose);
     }
     return pending;
   }
