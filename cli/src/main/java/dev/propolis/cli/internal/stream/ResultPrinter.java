@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import de.siegmar.fastcsv.writer.CsvWriter;
 import de.siegmar.fastcsv.writer.LineDelimiter;
+import dev.propolis.protocol.internal.wire.Printable;
 import dev.propolis.protocol.stream.Column;
 import dev.propolis.query.WindowResult;
 import java.io.BufferedWriter;
@@ -17,6 +18,7 @@ import java.io.Writer;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.ObjectWriteContext;
@@ -30,12 +32,17 @@ final class ResultPrinter {
   }
 
   private static final int MAX_NAMES_SHOWN = 20;
-  private static final Pattern FORMULA = Pattern.compile("\\s*[=+\\-@]|[\t\r]");
 
-  private final Writer out =
-      new BufferedWriter(new OutputStreamWriter(new FileOutputStream(FileDescriptor.out), UTF_8));
-  private final CsvWriter csv =
-      CsvWriter.builder().lineDelimiter(LineDelimiter.LF).bufferSize(0).build(out);
+  /** Where a formula would start. A spreadsheet may also split cells at semicolons or tabs. */
+  private static final Pattern FORMULA =
+      Pattern.compile("^(?=[\t\r])|(?:^|(?<=[;\t\n]))(?=[\\s\"]*[=+\\-@])");
+
+  /** Control characters but for tab and line feed, and those that reorder the text around them. */
+  private static final Pattern STEERING =
+      Pattern.compile("[\\p{Cc}\\x{202A}-\\x{202E}\\x{2066}-\\x{2069}&&[^\t\n]]");
+
+  private final Writer out;
+  private final CsvWriter csv;
   private final JsonFactory json = new JsonFactory();
   private final List<String> names = new ArrayList<>(List.of("window_start"));
   private final Format format;
@@ -44,6 +51,17 @@ final class ResultPrinter {
 
   /** A {@code remote} consumer also gets each row's id and delay, and hears of late events. */
   ResultPrinter(List<Column> columns, Format format, boolean remote) {
+    this(
+        columns,
+        format,
+        remote,
+        new BufferedWriter(
+            new OutputStreamWriter(new FileOutputStream(FileDescriptor.out), UTF_8)));
+  }
+
+  ResultPrinter(List<Column> columns, Format format, boolean remote, Writer out) {
+    this.out = out;
+    csv = CsvWriter.builder().lineDelimiter(LineDelimiter.LF).bufferSize(0).build(out);
     this.format = format;
     this.remote = remote;
     columns.forEach(column -> names.add(column.name()));
@@ -85,7 +103,7 @@ final class ResultPrinter {
     started = true;
   }
 
-  private void write(List<Object> values) throws IOException {
+  void write(List<Object> values) throws IOException {
     start();
     if (format == Format.CSV) {
       csv.writeRecord(values.stream().map(ResultPrinter::cell).toList());
@@ -104,15 +122,22 @@ final class ResultPrinter {
       }
       object.writeEndObject();
     }
-    out.write(line + "\n");
+    out.write(escaped(line.toString()) + "\n");
   }
 
   /** A source's text must not run as a formula in the spreadsheet that opens the result. */
   private static String cell(Object value) {
     if (value instanceof String text) {
-      return FORMULA.matcher(text).lookingAt() ? "'" + text : text;
+      return escaped(FORMULA.matcher(text).replaceAll("'"));
     }
     return value instanceof BigDecimal number ? number.toPlainString() : value.toString();
+  }
+
+  /** Nor may it steer a terminal. The escapes are JSON's, so there the text stays the same. */
+  private static String escaped(String text) {
+    return STEERING
+        .matcher(text)
+        .replaceAll(found -> Matcher.quoteReplacement(Printable.of(found.group())));
   }
 
   private void remark(WindowResult result) {
