@@ -58,7 +58,7 @@ import org.junit.jupiter.api.io.TempDir;
 class MqtlsBench {
   private static final Duration HOUR = Duration.ofHours(1);
   private static final int WARM_UP_ROUNDS = 2000;
-  private static final int ROUNDS = 1500;
+  private static final int ROUNDS = 2500;
   private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
 
   private record Cost(long delayNanos, long cpuNanos) {}
@@ -124,7 +124,7 @@ class MqtlsBench {
             measure(before, WARM_UP_ROUNDS / 2);
             measure(after, WARM_UP_ROUNDS);
           }
-          report("before", wanted, before, measure(before, Math.max(7, 300 / wanted)));
+          report("before", wanted, before, measure(before, Math.max(5, 300 / wanted)));
           measure(after, 100);
           report("after", wanted, after, measure(after, ROUNDS));
         }

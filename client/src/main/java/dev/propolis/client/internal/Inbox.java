@@ -5,13 +5,13 @@ import dev.propolis.client.ClientEvent;
 import dev.propolis.client.Qos;
 import dev.propolis.client.ReceivedMessage;
 import dev.propolis.protocol.internal.policy.TopicFilter;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Hands each message that passes inspection to the handlers whose filters match it. */
@@ -45,7 +45,9 @@ final class Inbox {
   }
 
   Set<TopicFilter> filters() {
-    return subscriptions.values().stream().map(Subscription::filter).collect(Collectors.toSet());
+    Set<TopicFilter> filters = new HashSet<>();
+    subscriptions.values().forEach(subscription -> filters.add(subscription.filter()));
+    return filters;
   }
 
   void remove(String subscription) {

@@ -8,7 +8,6 @@ import static dev.propolis.it.support.Packets.DISCONNECT;
 import static dev.propolis.it.support.Packets.NOT_AUTHORIZED;
 import static dev.propolis.it.support.Packets.PUBACK;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import static org.awaitility.Awaitility.await;
 
@@ -108,10 +107,8 @@ class RenewalIT {
     try (PropolisClient client =
         Principal.connect(user.builder().clientIdSuffix("raw").onEvent(events))) {
       Collector.subscribe(client, "closing/a");
-      stack.admin("topic", "protect", "closing/#", "e2e").succeeded();
-      await("the renewed grant")
-          .atMost(Program.PATIENCE)
-          .until(() -> catchThrowable(() -> client.publish("closing/b", new byte[0])) != null);
+      user.rule("deny", "sub", "closing/#");
+      client.renew();
       user.connectRaw().close();
       assertThat(
               events.next(event -> event.kind() == ClientEvent.Kind.SUBSCRIPTION_LOST).toString())

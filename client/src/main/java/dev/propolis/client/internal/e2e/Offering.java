@@ -26,8 +26,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -289,12 +287,13 @@ final class Offering {
 
   private Set<TopicFilter> wanted(Credentials credentials) {
     Policy policy = credentials.grant().policy();
-    return Stream.of(subscribed.get(), announced, resumed)
-        .flatMap(Set::stream)
-        .filter(
-            filter ->
-                policy.touches(filter, ProtectionLevel.E2E) && policy.allowsSubscription(filter))
-        .collect(Collectors.toSet());
+    Set<TopicFilter> filters = new HashSet<>(subscribed.get());
+    filters.addAll(announced);
+    filters.addAll(resumed);
+    filters.removeIf(
+        filter ->
+            !policy.touches(filter, ProtectionLevel.E2E) || !policy.allowsSubscription(filter));
+    return filters;
   }
 
   private Made make(Set<TopicFilter> filters, Credentials credentials) {

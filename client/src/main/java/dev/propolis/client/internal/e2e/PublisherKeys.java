@@ -1,8 +1,10 @@
 package dev.propolis.client.internal.e2e;
 
+import dev.propolis.protocol.internal.e2e.SyncMark;
 import dev.propolis.protocol.internal.policy.Policy;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,7 +23,12 @@ public final class PublisherKeys {
   final Roster roster = new Roster();
   volatile @Nullable Position position;
 
+  private final AtomicLong nonces = new AtomicLong(SyncMark.random());
   private final Map<String, TopicKey> byTopic = new LinkedHashMap<>(16, 0.75f, true);
+
+  long nextNonce() {
+    return nonces.incrementAndGet() & Long.MAX_VALUE;
+  }
 
   TopicKey of(String topic) {
     TopicKey key = byTopic.computeIfAbsent(topic, TopicKey::new);

@@ -133,8 +133,8 @@ public final class Publishing {
     PublisherKeys.Position known = keys.position;
     SyncMark mark =
         known != null && known.policy().equals(policy)
-            ? new SyncMark(SyncMark.random(), known.epoch(), known.revision())
-            : new SyncMark(SyncMark.random(), 0, 0);
+            ? new SyncMark(keys.nextNonce(), known.epoch(), known.revision())
+            : new SyncMark(keys.nextNonce(), 0, 0);
     return new Request(mark, policy, keys.roster.beginListing(), new CompletableFuture<>());
   }
 

@@ -106,13 +106,22 @@ public record Policy(List<Rule> allowed, List<Rule> denied, List<Protection> pro
 
   /** Whether the principal may do this on some topic of that level, deny rules aside. */
   public boolean reaches(Action action, ProtectionLevel level) {
-    return allowed.stream()
-        .anyMatch(rule -> rule.action() == action && touches(rule.filter(), level));
+    for (Rule rule : allowed) {
+      if (rule.action() == action && touches(rule.filter(), level)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Whether some topic of the filter has this level. */
   public boolean touches(TopicFilter filter, ProtectionLevel level) {
-    return protections.stream().anyMatch(p -> p.level() == level && p.filter().overlaps(filter));
+    for (Protection protection : protections) {
+      if (protection.level() == level && protection.filter().overlaps(filter)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private static boolean anyMatches(List<Rule> rules, Action action, String topic) {
