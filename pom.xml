@@ -89,6 +89,11 @@
         <version>${bouncycastle.version}</version>
       </dependency>
       <dependency>
+        <groupId>com.hivemq</groupId>
+        <artifactId>hivemq-extension-sdk</artifactId>
+        <version>4.46.1</version>
+      </dependency>
+      <dependency>
         <groupId>com.code-intelligence</groupId>
         <artifactId>jazzer-junit</artifactId>
         <version>0.30.0</version>

@@ -68,7 +68,6 @@
     <dependency>
       <groupId>com.hivemq</groupId>
       <artifactId>hivemq-extension-sdk</artifactId>
-      <version>4.46.1</version>
       <scope>test</scope>
     </dependency>
     <dependency>

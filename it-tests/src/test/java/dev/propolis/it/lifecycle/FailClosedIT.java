@@ -104,12 +104,13 @@ class FailClosedIT {
     Program broker =
         new Program(
             new ProcessBuilder(
-                Program.jdkTool("java"),
-                "-XX:TieredStopAtLevel=1",
-                "-Dhivemq.home=" + dir.resolve("broker"),
-                "-cp",
-                Program.ROOT.resolve("cli/target/dist/broker") + "/*",
-                "com.hivemq.HiveMQServer"));
+                    Program.jdkTool("java"),
+                    "-XX:TieredStopAtLevel=1",
+                    "-Dhivemq.home=" + dir.resolve("broker"),
+                    "-cp",
+                    Program.ROOT.resolve("cli/target/dist/broker") + "/*",
+                    "com.hivemq.HiveMQServer")
+                .directory(dir.resolve("broker").toFile()));
     try {
       return broker.awaitOutput("Started HiveMQ in").awaitOutput("\"allow-all\" version 1 started");
     } catch (RuntimeException | AssertionError e) {
