@@ -49,7 +49,8 @@ class QueryFleetBench {
             device.raw.send(device.packet(1, fleet.topicOf(i), Collector.utf8(rounds)));
           }
           for (SealedDevice device : fleet.devices) {
-            device.raw.read().is(Packets.PUBACK, 0);
+            // They have no subscriber.
+            device.raw.read().is(Packets.PUBACK, 0x10);
           }
         }
         Results.add(
