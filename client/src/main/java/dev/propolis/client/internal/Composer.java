@@ -75,8 +75,12 @@ final class Composer {
       return endToEnd(message, waited, credentials, earlier);
     }
     SealingKey key = credentials.requireSealingKey();
-    byte[] content = contentOf(message, message.payload());
-    Stamp stamp = earlier == null ? nextStamp(level, message, waited, credentials) : earlier;
+    byte[] payload = message.payload();
+    byte[] content = contentOf(message, payload);
+    Stamp stamp =
+        earlier == null
+            ? nextStamp(level, message, waited, payload.length == 0, credentials)
+            : earlier;
     return new Step.Ready(
         MqttMessages.sealed(
             message, waited, key.sealer().seal(message.topic(), stamp.provenance(), content)),
@@ -94,14 +98,17 @@ final class Composer {
           "the topic ceased to be e2e while the message was being sent",
           null);
     }
+    byte[] payload = message.payload();
     // A message that is too large must fail before it has used up a sequence number.
-    byte[] content = earlier == null ? contentOf(message, message.payload()) : null;
+    byte[] content = earlier == null ? contentOf(message, payload) : null;
     CompletableFuture<?> offers = e2e.awaitOffers(credentials);
     if (offers != null) {
       return new Step.AwaitOffers(offers, earlier);
     }
     Stamp stamp =
-        earlier == null ? nextStamp(ProtectionLevel.E2E, message, waited, credentials) : earlier;
+        earlier == null
+            ? nextStamp(ProtectionLevel.E2E, message, waited, payload.length == 0, credentials)
+            : earlier;
     Delivery delivery = e2e.nextDelivery(message.topic(), stamp.provenance(), credentials);
     if (delivery != null) {
       return new Step.KeyFirst(delivery, stamp);
@@ -110,7 +117,7 @@ final class Composer {
         e2e.seal(
             message.topic(),
             stamp.provenance(),
-            content == null ? contentOf(message, message.payload()) : content);
+            content == null ? contentOf(message, payload) : content);
     return new Step.Ready(MqttMessages.sealed(message, waited, record), stamp);
   }
 
@@ -203,7 +210,11 @@ final class Composer {
   }
 
   private synchronized Stamp nextStamp(
-      ProtectionLevel level, Message message, Duration waited, Credentials credentials) {
+      ProtectionLevel level,
+      Message message,
+      Duration waited,
+      boolean empty,
+      Credentials credentials) {
     if (lastSequences.size() == MAX_TOPICS_PER_RUN && !lastSequences.containsKey(message.topic())) {
       lastSequences.clear();
       run = newRun();
@@ -215,7 +226,7 @@ final class Composer {
         new Provenance(
             message.retain(),
             false,
-            message.payload().length == 0,
+            empty,
             credentials.grant().principal(),
             run,
             sequence,

@@ -171,12 +171,14 @@ final class Link {
     Mqtt5ConnectBuilder connect =
         transport.authenticate(
             mqtt, terms.clientId(credentials), this::offered, renewal::onHints, extension);
-    boolean offers = extension != null && extension.offer() != null;
+
     return terms.complete(
         connect,
         credentials,
         resume,
-        hello != null && offers ? List.of(transport.offerProof(hello.signer())) : List.of());
+        hello != null && hello.extension().offer() != null
+            ? List.of(transport.offerProof(hello.signer()))
+            : List.of());
   }
 
   private synchronized void onConnected(Mqtt5ConnAck connAck) {

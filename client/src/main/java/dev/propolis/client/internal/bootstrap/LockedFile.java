@@ -3,6 +3,7 @@ package dev.propolis.client.internal.bootstrap;
 import static java.util.Objects.requireNonNull;
 
 import dev.propolis.client.PropolisException;
+import dev.propolis.client.internal.OwnerOnly;
 import dev.propolis.protocol.internal.wire.Causes;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -12,10 +13,8 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
-import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFileAttributeView;
 import java.nio.file.attribute.PosixFilePermission;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.nio.file.attribute.UserPrincipal;
 import java.util.Map;
 import java.util.Set;
@@ -47,7 +46,7 @@ final class LockedFile {
                 lock,
                 Set.of(
                     StandardOpenOption.CREATE, StandardOpenOption.WRITE, LinkOption.NOFOLLOW_LINKS),
-                ownerOnly(real))) {
+                OwnerOnly.attributes(real))) {
           giveToOwnerOf(real, lock);
           channel.lock();
           return work.apply(new LockedFile(path, real));
@@ -87,7 +86,7 @@ final class LockedFile {
 
   private void replace(byte[] content) throws IOException {
     Path folder = requireNonNull(real.getParent());
-    Path temporary = Files.createTempFile(folder, ".new-", "", ownerOnly(real));
+    Path temporary = Files.createTempFile(folder, ".new-", "", OwnerOnly.attributes(real));
     try {
       Files.write(
           temporary,
@@ -101,7 +100,7 @@ final class LockedFile {
       Files.deleteIfExists(temporary);
     }
     // The new name must outlast a power cut before the secret in it is used.
-    if (isPosix(real)) {
+    if (OwnerOnly.isPosix(real)) {
       try (FileChannel entries = FileChannel.open(folder)) {
         entries.force(true);
       }
@@ -111,29 +110,18 @@ final class LockedFile {
   /** Renaming would get round the file's mode, as root's rights would. */
   private boolean isMarkedReadOnly() throws IOException {
     return !Files.isWritable(real)
-        || (isPosix(real)
+        || (OwnerOnly.isPosix(real)
             && !Files.getPosixFilePermissions(real).contains(PosixFilePermission.OWNER_WRITE));
   }
 
   /** A run as root must not lock the file's owner out. */
   private static void giveToOwnerOf(Path original, Path made) throws IOException {
     UserPrincipal owner = Files.getOwner(original);
-    if (isPosix(original) && !Files.getOwner(made, LinkOption.NOFOLLOW_LINKS).equals(owner)) {
+    if (OwnerOnly.isPosix(original)
+        && !Files.getOwner(made, LinkOption.NOFOLLOW_LINKS).equals(owner)) {
       Files.getFileAttributeView(made, PosixFileAttributeView.class, LinkOption.NOFOLLOW_LINKS)
           .setOwner(owner);
     }
-  }
-
-  private static FileAttribute<?>[] ownerOnly(Path path) {
-    return isPosix(path)
-        ? new FileAttribute<?>[] {
-          PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------"))
-        }
-        : new FileAttribute<?>[0];
-  }
-
-  private static boolean isPosix(Path path) {
-    return path.getFileSystem().supportedFileAttributeViews().contains("posix");
   }
 
   private static PropolisException cannotWrite(Path path, IOException e) {

@@ -3,6 +3,7 @@ package dev.propolis.client.internal.e2e;
 import static java.util.Objects.requireNonNull;
 
 import dev.propolis.client.PropolisException;
+import dev.propolis.client.internal.OwnerOnly;
 import dev.propolis.protocol.internal.e2e.Credential;
 import dev.propolis.protocol.internal.e2e.KeyDelivery;
 import dev.propolis.protocol.internal.e2e.Offer;
@@ -25,8 +26,6 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
-import java.nio.file.attribute.FileAttribute;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Collection;
 import java.util.List;
 import java.util.function.Consumer;
@@ -85,7 +84,8 @@ final class KeyFile {
     keys.forEach(key -> content.bytes(entryOf(key)));
     try {
       Path temporary =
-          Files.createTempFile(requireNonNull(path.getParent()), ".new-", "", ownerOnly());
+          Files.createTempFile(
+              requireNonNull(path.getParent()), ".new-", "", OwnerOnly.attributes(path));
       try {
         Files.write(
             temporary, content.toByteArray(), StandardOpenOption.WRITE, StandardOpenOption.SYNC);
@@ -184,14 +184,6 @@ final class KeyFile {
     CRC32 checksum = new CRC32();
     checksum.update(entry);
     return checksum.getValue();
-  }
-
-  private FileAttribute<?>[] ownerOnly() {
-    return path.getFileSystem().supportedFileAttributeViews().contains("posix")
-        ? new FileAttribute<?>[] {
-          PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------"))
-        }
-        : new FileAttribute<?>[0];
   }
 
   private PropolisException cannotWrite(Exception e) {
