@@ -221,3 +221,13 @@ CREATE TABLE IF NOT EXISTS query_membership (
     signed       BYTEA NOT NULL,
     PRIMARY KEY (query_id, version)
 );
+
+-- Each row is written in the transaction of the change that it records.
+CREATE TABLE IF NOT EXISTS audit_event (
+    id          BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    happened_at TIMESTAMP(3) WITH TIME ZONE NOT NULL,
+    actor       VARCHAR NOT NULL,
+    event       VARCHAR(64) NOT NULL,
+    subject     VARCHAR NOT NULL,
+    detail      VARCHAR NOT NULL
+);

@@ -1,6 +1,7 @@
 package dev.propolis.as.internal.brokers;
 
 import com.nimbusds.jose.jwk.JWK;
+import dev.propolis.as.internal.audit.AuditLog;
 import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.as.internal.secrets.IssuedSecret;
 import dev.propolis.as.internal.store.Ledger;
@@ -10,40 +11,37 @@ import dev.propolis.protocol.internal.grant.EnrolledRelay;
 import dev.propolis.protocol.internal.wire.Printable;
 import java.time.Clock;
 import java.util.Optional;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import org.springframework.stereotype.Service;
 
 /** Registers brokers and enrols their relays. */
 @Service
 class Brokers {
-  private static final Logger LOG = LoggerFactory.getLogger(Brokers.class);
 
   record Registration(IssuedSecret secret, Secret tokenKey) {}
 
   private final BrokerStore store;
   private final Ledger ledger;
   private final Clock clock;
+  private final AuditLog audit;
 
-  Brokers(BrokerStore store, Ledger ledger, Clock clock) {
+  Brokers(BrokerStore store, Ledger ledger, Clock clock, AuditLog audit) {
     this.store = store;
     this.ledger = ledger;
     this.clock = clock;
+    this.audit = audit;
   }
 
   Registration register(String audience) {
-    Registration registration =
-        ledger.commit(
-            () -> {
-              if (store.find(audience).isPresent()) {
-                throw Refusal.conflict("The broker '" + audience + "' is already registered.");
-              }
-              Registration fresh = new Registration(IssuedSecret.generate(), Secret.generate());
-              store.insert(audience, fresh.secret().hash(), fresh.tokenKey(), clock.instant());
-              return fresh;
-            });
-    LOG.info("Registered the broker {}", audience);
-    return registration;
+    return ledger.commit(
+        () -> {
+          if (store.find(audience).isPresent()) {
+            throw Refusal.conflict("The broker '" + audience + "' is already registered.");
+          }
+          Registration fresh = new Registration(IssuedSecret.generate(), Secret.generate());
+          store.insert(audience, fresh.secret().hash(), fresh.tokenKey(), clock.instant());
+          audit.change("broker_registered", audience, "Registered the broker " + audience);
+          return fresh;
+        });
   }
 
   Broker get(String audience) {
@@ -54,31 +52,29 @@ class Brokers {
   }
 
   Broker enrol(String audience, EnrolledRelay relay, boolean replace) {
-    Broker broker =
-        ledger.commit(
-            () -> {
-              EnrolledRelay current = get(audience).relay();
-              if (!relay.equals(current)) {
-                if (current != null && !replace) {
-                  throw Refusal.conflict(
-                      "The broker '"
-                          + audience
-                          + "' has another TEE enrolled ("
-                          + current.kind().label()
-                          + ", key "
-                          + current.publicKey()
-                          + "); replacing it must be asked for.");
-                }
-                store.setRelay(audience, relay, clock.instant());
-              }
-              return get(audience);
-            });
-    LOG.info(
-        "The broker {} has the {} relay {}",
-        broker.audience(),
-        relay.kind().label(),
-        relay.publicKey());
-    return broker;
+    return ledger.commit(
+        () -> {
+          EnrolledRelay current = get(audience).relay();
+          if (!relay.equals(current)) {
+            if (current != null && !replace) {
+              throw Refusal.conflict(
+                  "The broker '"
+                      + audience
+                      + "' has another TEE enrolled ("
+                      + current.kind().label()
+                      + ", key "
+                      + current.publicKey()
+                      + "); replacing it must be asked for.");
+            }
+            store.setRelay(audience, relay, clock.instant());
+            audit.change(
+                "relay_enrolled",
+                audience,
+                "Enrolled the %s relay %s for the broker %s"
+                    .formatted(relay.kind().label(), relay.publicKey(), audience));
+          }
+          return get(audience);
+        });
   }
 
   Optional<VerifyingKey> streamKey(String audience) {
@@ -86,39 +82,38 @@ class Brokers {
   }
 
   Broker enrolStreamKey(String audience, VerifyingKey key, boolean replace) {
-    Broker broker =
-        ledger.commit(
-            () -> {
-              Broker known = get(audience);
-              if (known.relay() == null) {
-                throw Refusal.conflict(
-                    "The broker '" + audience + "' has no relay enrolled, which must come first.");
-              }
-              Optional<VerifyingKey> other =
-                  store.streamKey(audience).filter(old -> !old.equals(key));
-              if (other.isPresent() && !replace) {
-                throw Refusal.conflict(
-                    "The broker '"
-                        + audience
-                        + "' has another stream TA enrolled (key "
-                        + other.get()
-                        + "); replacing it must be asked for.");
-              }
-              store.setStreamKey(audience, key);
-              return known;
-            });
-    LOG.info("The broker {} has the stream TA {}", broker.audience(), key);
-    return broker;
+    return ledger.commit(
+        () -> {
+          Broker known = get(audience);
+          if (known.relay() == null) {
+            throw Refusal.conflict(
+                "The broker '" + audience + "' has no relay enrolled, which must come first.");
+          }
+          Optional<VerifyingKey> other = store.streamKey(audience).filter(old -> !old.equals(key));
+          if (other.isPresent() && !replace) {
+            throw Refusal.conflict(
+                "The broker '"
+                    + audience
+                    + "' has another stream TA enrolled (key "
+                    + other.get()
+                    + "); replacing it must be asked for.");
+          }
+          store.setStreamKey(audience, key);
+          audit.change(
+              "stream_ta_enrolled",
+              audience,
+              "Enrolled the stream TA " + key + " for the broker " + audience);
+          return known;
+        });
   }
 
   Broker setTlsKey(String audience, JWK key) {
-    Broker broker =
-        ledger.commit(
-            () -> {
-              store.setTlsKey(audience, key);
-              return get(audience);
-            });
-    LOG.info("Set the TLS key of the broker {}", broker.audience());
-    return broker;
+    return ledger.commit(
+        () -> {
+          store.setTlsKey(audience, key);
+          audit.change(
+              "tls_key_set", audience, "Set the TLS key of the broker " + Printable.of(audience));
+          return get(audience);
+        });
   }
 }

@@ -2,6 +2,7 @@ package dev.propolis.as.internal.http;
 
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
@@ -15,12 +16,23 @@ public final class Refusal extends RuntimeException {
   private final int status;
   private final String code;
   private final @Nullable String challenge;
+  private final long retryAfterSeconds;
 
   private Refusal(int status, String code, String description, @Nullable String challenge) {
+    this(status, code, description, challenge, 0);
+  }
+
+  private Refusal(
+      int status,
+      String code,
+      String description,
+      @Nullable String challenge,
+      long retryAfterSeconds) {
     super(description, null, false, false);
     this.status = status;
     this.code = code;
     this.challenge = challenge;
+    this.retryAfterSeconds = retryAfterSeconds;
   }
 
   public static Refusal of(HttpStatusCode status, String code, String description) {
@@ -47,6 +59,15 @@ public final class Refusal extends RuntimeException {
     return of(HttpStatus.CONFLICT, "conflict", description);
   }
 
+  public static Refusal tooManyRequests(String description, Duration wait) {
+    return new Refusal(
+        HttpStatus.TOO_MANY_REQUESTS.value(),
+        "temporarily_unavailable",
+        description,
+        null,
+        wait.toSeconds() + 1);
+  }
+
   /** The one answer to an unknown name, a wrong secret and a revoked client. */
   public static Refusal invalidClient() {
     return invalidClient("The name and secret are not accepted.");
@@ -71,12 +92,24 @@ public final class Refusal extends RuntimeException {
         HttpStatus.UNAUTHORIZED.value(), "invalid_token", description, "Bearer realm=\"propolis\"");
   }
 
+  public int status() {
+    return status;
+  }
+
+  /** Returns the value for {@code Retry-After}, or 0 if waiting does not help. */
+  public long retryAfterSeconds() {
+    return retryAfterSeconds;
+  }
+
   public void writeTo(HttpServletResponse response) throws IOException {
     byte[] body =
         Json.toBytes(Json.object().put("error", code).put("error_description", getMessage()));
     response.setStatus(status);
     if (challenge != null) {
       response.setHeader(HttpHeaders.WWW_AUTHENTICATE, challenge);
+    }
+    if (retryAfterSeconds > 0) {
+      response.setHeader(HttpHeaders.RETRY_AFTER, Long.toString(retryAfterSeconds));
     }
     response.setContentType(MediaType.APPLICATION_JSON_VALUE);
     response.setContentLength(body.length);

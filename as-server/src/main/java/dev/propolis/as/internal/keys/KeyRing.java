@@ -2,6 +2,7 @@ package dev.propolis.as.internal.keys;
 
 import com.nimbusds.jose.jwk.JWK;
 import com.nimbusds.jose.jwk.JWKSet;
+import dev.propolis.as.internal.audit.AuditLog;
 import dev.propolis.as.internal.keys.SigningKeyStore.Purpose;
 import dev.propolis.as.internal.settings.Settings;
 import dev.propolis.as.internal.store.Ledger;
@@ -37,8 +38,9 @@ public final class KeyRing {
   private final Ledger ledger;
   private final Clock clock;
   private volatile Signers signers;
+  private final AuditLog audit;
 
-  KeyRing(SigningKeyStore store, Ledger ledger, Clock clock) {
+  KeyRing(SigningKeyStore store, Ledger ledger, Clock clock, AuditLog audit) {
     this.store = store;
     this.ledger = ledger;
     this.clock = clock;
@@ -48,6 +50,7 @@ public final class KeyRing {
         "{} the keys; the public root key is {}",
         generated ? "Generated" : "Loaded",
         signers.grant().root());
+    this.audit = audit;
   }
 
   VerifyingKey root() {
@@ -79,9 +82,12 @@ public final class KeyRing {
 
   /** Returns until when a retired token key stays published, if one does. */
   Optional<Instant> rotate() {
-    Optional<Instant> overlapEnd = ledger.commit(() -> store.rotate(clock.instant()));
-    LOG.info("Rotated the token and grant keys");
-    return overlapEnd;
+    return ledger.commit(
+        () -> {
+          Optional<Instant> overlapEnd = store.rotate(clock.instant());
+          audit.change("keys_rotated", "keys", "Rotated the token and grant keys");
+          return overlapEnd;
+        });
   }
 
   /**

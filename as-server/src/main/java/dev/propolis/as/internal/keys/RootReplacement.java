@@ -1,5 +1,6 @@
 package dev.propolis.as.internal.keys;
 
+import dev.propolis.as.internal.audit.AuditLog;
 import dev.propolis.as.internal.brokers.BrokerStore;
 import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.as.internal.policy.ClientStore;
@@ -9,14 +10,11 @@ import dev.propolis.protocol.internal.wire.Base64Url;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import org.springframework.stereotype.Service;
 
 /** Replaces the root key, and in the same commit ends all that rests on the old one. */
 @Service
 class RootReplacement {
-  private static final Logger LOG = LoggerFactory.getLogger(RootReplacement.class);
 
   /** The new root, and the audiences of the brokers that must be told it. */
   record Outcome(VerifyingKey root, List<String> brokers) {}
@@ -27,6 +25,7 @@ class RootReplacement {
   private final ClientStore clients;
   private final Ledger ledger;
   private final Clock clock;
+  private final AuditLog audit;
 
   RootReplacement(
       KeyRing keys,
@@ -34,32 +33,39 @@ class RootReplacement {
       BrokerStore brokers,
       ClientStore clients,
       Ledger ledger,
-      Clock clock) {
+      Clock clock,
+      AuditLog audit) {
     this.keys = keys;
     this.store = store;
     this.brokers = brokers;
     this.clients = clients;
     this.ledger = ledger;
     this.clock = clock;
+    this.audit = audit;
   }
 
   /** The caller names the old root, so that a repeated or misdirected request destroys nothing. */
   Outcome replace(String oldRoot) {
-    Outcome outcome =
-        ledger.commit(
-            () -> {
-              if (!Base64Url.encode(keys.root().toByteArray()).equals(oldRoot)) {
-                throw Refusal.conflict("That is not the present root key, so nothing is replaced.");
-              }
-              Instant now = clock.instant();
-              store.replaceAll(now);
-              // A relay derives its keys from the root, and the old one obeys the old root.
-              brokers.dropRelays();
-              // Brokers go on knowing the old token keys until they next fetch them.
-              clients.endAllTokens(now);
-              return new Outcome(keys.root(), brokers.audiences());
-            });
-    LOG.warn("Replaced the root key {} with {}; no relay is enrolled", oldRoot, outcome.root());
-    return outcome;
+    return ledger.commit(
+        () -> {
+          if (!Base64Url.encode(keys.root().toByteArray()).equals(oldRoot)) {
+            throw Refusal.conflict("That is not the present root key, so nothing is replaced.");
+          }
+          Instant now = clock.instant();
+          store.replaceAll(now);
+          // A relay derives its keys from the root, and the old one obeys the old root.
+          brokers.dropRelays();
+          // Brokers go on knowing the old token keys until they next fetch them.
+          clients.endAllTokens(now);
+          audit.change(
+              "root_replaced",
+              "keys",
+              "Replaced the root key "
+                  + oldRoot
+                  + " with "
+                  + keys.root()
+                  + "; no relay is enrolled");
+          return new Outcome(keys.root(), brokers.audiences());
+        });
   }
 }

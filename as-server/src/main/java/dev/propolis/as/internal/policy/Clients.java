@@ -1,5 +1,6 @@
 package dev.propolis.as.internal.policy;
 
+import dev.propolis.as.internal.audit.AuditLog;
 import dev.propolis.as.internal.credentials.CredentialStore;
 import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.as.internal.secrets.IssuedSecret;
@@ -10,14 +11,11 @@ import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import org.springframework.stereotype.Service;
 
 /** Registers clients, resets their secrets, and revokes them. */
 @Service
 public class Clients {
-  private static final Logger LOG = LoggerFactory.getLogger(Clients.class);
 
   /** A new secret, and when the last grant from before it ends, if one is live. */
   record Reset(IssuedSecret secret, Optional<Instant> lastExpiry) {}
@@ -30,6 +28,7 @@ public class Clients {
   private final PolicyChanges changes;
   private final Ledger ledger;
   private final Clock clock;
+  private final AuditLog audit;
 
   Clients(
       ClientStore store,
@@ -39,7 +38,8 @@ public class Clients {
       DirectoryStore directory,
       PolicyChanges changes,
       Ledger ledger,
-      Clock clock) {
+      Clock clock,
+      AuditLog audit) {
     this.store = store;
     this.credentials = credentials;
     this.protections = protections;
@@ -48,6 +48,7 @@ public class Clients {
     this.changes = changes;
     this.ledger = ledger;
     this.clock = clock;
+    this.audit = audit;
   }
 
   /** Refuses a name that is or was in use. Belongs inside {@link Ledger#commit}. */
@@ -82,46 +83,43 @@ public class Clients {
   }
 
   IssuedSecret register(String name, List<RuleTerms> ownRules) {
-    IssuedSecret secret =
-        ledger.commit(
-            () -> {
-              Instant now = clock.instant();
-              insert(name, ownRules, List.of(), now);
-              return credentials.replaceWithSecret(name, now).secret();
-            });
-    LOG.info("Registered the client {}", name);
-    return secret;
+    return ledger.commit(
+        () -> {
+          Instant now = clock.instant();
+          insert(name, ownRules, List.of(), now);
+          audit.change(
+              "client_registered",
+              name,
+              "Registered the client " + name + (ownRules.isEmpty() ? "" : " with " + ownRules));
+          return credentials.replaceWithSecret(name, now).secret();
+        });
   }
 
   /** Shuts out whoever has the client's secret or key, or a token that was had with it. */
   Reset resetSecret(String name) {
-    Reset reset =
-        ledger.commit(
-            () -> {
-              if (get(name).revoked()) {
-                throw Refusal.conflict("The client '" + name + "' is revoked for good.");
-              }
-              Instant now = clock.instant();
-              store.endTokens(name, now);
-              store.forgetTokens(name);
-              return new Reset(
-                  credentials.replaceWithSecret(name, now).secret(), store.lastExpiryOf(name, now));
-            });
-    LOG.info("Reset the secret of the client {}", name);
-    return reset;
+    return ledger.commit(
+        () -> {
+          if (get(name).revoked()) {
+            throw Refusal.conflict("The client '" + name + "' is revoked for good.");
+          }
+          Instant now = clock.instant();
+          store.endTokens(name, now);
+          store.forgetTokens(name);
+          audit.change("secret_reset", name, "Reset the secret of the client " + name);
+          return new Reset(
+              credentials.replaceWithSecret(name, now).secret(), store.lastExpiryOf(name, now));
+        });
   }
 
   /** Returns when the last token or grant of the client ends, if one is live. */
   Optional<Instant> revoke(String name) {
-    Optional<Instant> lastExpiry =
-        ledger.commit(
-            () -> {
-              Instant now = clock.instant();
-              store.revoke(get(name).name(), now);
-              return store.lastExpiryOf(name, now);
-            });
-    LOG.info("Revoked the client {}", name);
-    return lastExpiry;
+    return ledger.commit(
+        () -> {
+          Instant now = clock.instant();
+          store.revoke(get(name).name(), now);
+          audit.change("client_revoked", name, "Revoked the client " + name);
+          return store.lastExpiryOf(name, now);
+        });
   }
 
   private Client get(String name) {

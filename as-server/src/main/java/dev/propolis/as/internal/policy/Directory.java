@@ -1,29 +1,34 @@
 package dev.propolis.as.internal.policy;
 
+import dev.propolis.as.internal.audit.AuditLog;
 import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.as.internal.store.Ledger;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import org.springframework.stereotype.Service;
 
 /** Changes roles, groups, their members, and clients' attributes. */
 @Service
 class Directory {
-  private static final Logger LOG = LoggerFactory.getLogger(Directory.class);
 
   private final DirectoryStore store;
   private final AttributeStore attributes;
   private final PolicyChanges changes;
   private final Ledger ledger;
+  private final AuditLog audit;
 
-  Directory(DirectoryStore store, AttributeStore attributes, PolicyChanges changes, Ledger ledger) {
+  Directory(
+      DirectoryStore store,
+      AttributeStore attributes,
+      PolicyChanges changes,
+      Ledger ledger,
+      AuditLog audit) {
     this.store = store;
     this.attributes = attributes;
     this.changes = changes;
     this.ledger = ledger;
+    this.audit = audit;
   }
 
   void create(Subject holder) {
@@ -33,15 +38,16 @@ class Directory {
             throw Refusal.conflict("The " + holder + " already exists.");
           }
           store.insert(holder);
+          audit.change(holder.kind().label + "_added", holder.name(), "Added the " + holder);
           return holder;
         });
-    LOG.info("Added the {}", holder);
   }
 
   /** Refuses a role or group that is in use, whose removal could lift deny rules unnoticed. */
   PolicyChanges.Outcome<?> delete(Subject holder) {
     return commit(
         holder,
+        holder.kind().label + "_removed",
         "Removed the " + holder,
         () -> {
           Optional<Subject> user =
@@ -63,6 +69,7 @@ class Directory {
   PolicyChanges.Outcome<?> addMember(Subject holder, Subject member) {
     return commit(
         concernedBy(holder, member),
+        "member_added",
         "Added the " + member + " to the " + holder,
         () -> {
           store.require(holder);
@@ -74,6 +81,7 @@ class Directory {
   PolicyChanges.Outcome<?> removeMember(Subject holder, Subject member) {
     return commit(
         concernedBy(holder, member),
+        "member_removed",
         "Removed the " + member + " from the " + holder,
         () -> {
           if (!store.removeMember(holder, member)) {
@@ -88,6 +96,7 @@ class Directory {
     // A value can identify a patient, so the log leaves it out.
     return commit(
         client,
+        "attribute_set",
         "Set the attribute " + name + " of the " + client,
         () -> attributes.set(client.name(), name, value));
   }
@@ -96,6 +105,7 @@ class Directory {
     Attributes.checkName(name);
     return commit(
         client,
+        "attribute_removed",
         "Removed the attribute " + name + " of the " + client,
         () -> {
           if (!attributes.delete(client.name(), name)) {
@@ -109,15 +119,14 @@ class Directory {
     return Membership.between(holder, member) == Membership.GROUP_ROLE ? holder : member;
   }
 
-  private PolicyChanges.Outcome<?> commit(Subject concerned, String logLine, Runnable change) {
-    PolicyChanges.Outcome<?> outcome =
-        changes.commit(
-            concerned,
-            now -> {
-              change.run();
-              return concerned;
-            });
-    LOG.info("{}", logLine);
-    return outcome;
+  private PolicyChanges.Outcome<?> commit(
+      Subject concerned, String event, String detail, Runnable change) {
+    return changes.commit(
+        concerned,
+        now -> {
+          change.run();
+          audit.change(event, concerned.name(), detail);
+          return concerned;
+        });
   }
 }

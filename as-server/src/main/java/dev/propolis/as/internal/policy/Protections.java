@@ -1,5 +1,6 @@
 package dev.propolis.as.internal.policy;
 
+import dev.propolis.as.internal.audit.AuditLog;
 import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.as.internal.store.Ledger;
 import dev.propolis.protocol.ProtectionLevel;
@@ -11,14 +12,11 @@ import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import org.springframework.stereotype.Service;
 
 /** Changes the protection levels of topics. */
 @Service
 class Protections {
-  private static final Logger LOG = LoggerFactory.getLogger(Protections.class);
   private static final int CLIENTS_AT_A_TIME = 500;
 
   /**
@@ -36,6 +34,7 @@ class Protections {
   private final PolicySize size;
   private final Ledger ledger;
   private final Clock clock;
+  private final AuditLog audit;
 
   Protections(
       ProtectionStore store,
@@ -44,7 +43,8 @@ class Protections {
       Evaluator evaluator,
       PolicySize size,
       Ledger ledger,
-      Clock clock) {
+      Clock clock,
+      AuditLog audit) {
     this.store = store;
     this.topics = topics;
     this.clients = clients;
@@ -52,17 +52,12 @@ class Protections {
     this.size = size;
     this.ledger = ledger;
     this.clock = clock;
+    this.audit = audit;
   }
 
   /** Replaces the filter's own level in one step, so that its topics are never plain in between. */
   Outcome set(TopicFilter filter, ProtectionLevel level, boolean unsigned) {
-    Outcome outcome = ledger.commit(() -> apply(filter, level, unsigned));
-    LOG.info(
-        "Set the filter {} to {}{}",
-        Printable.of(filter.toString()),
-        level.label(),
-        unsigned ? ", unsigned" : "");
-    return outcome;
+    return ledger.commit(() -> apply(filter, level, unsigned));
   }
 
   private Outcome apply(TopicFilter filter, ProtectionLevel level, boolean unsigned) {
@@ -72,6 +67,12 @@ class Protections {
             .toList();
     Instant now = clock.instant();
     topics.protect(filter, level, unsigned, now);
+    audit.change(
+        "protection_set",
+        filter.toString(),
+        "Set the filter %s to %s%s"
+            .formatted(
+                Printable.of(filter.toString()), level.label(), unsigned ? ", unsigned" : ""));
     if (level == ProtectionLevel.PLAIN) {
       return new Outcome(clients.lastExpiry(now), overlapping);
     }

@@ -1,5 +1,6 @@
 package dev.propolis.as.internal.policy;
 
+import dev.propolis.as.internal.audit.AuditLog;
 import dev.propolis.as.internal.http.Body;
 import dev.propolis.as.internal.http.Json;
 import dev.propolis.as.internal.http.Members;
@@ -9,8 +10,6 @@ import dev.propolis.as.internal.store.Ledger;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.protocol.internal.wire.Printable;
 import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.DeleteMapping;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -25,15 +24,16 @@ import tools.jackson.databind.node.ObjectNode;
 @RestController
 @RequestMapping("/admin/v1/owners")
 class ResourceOwnerController {
-  private static final Logger LOG = LoggerFactory.getLogger(ResourceOwnerController.class);
   private static final int MAX_SUBTREES = 100;
 
   private final ResourceOwnerStore store;
   private final Ledger ledger;
+  private final AuditLog audit;
 
-  ResourceOwnerController(ResourceOwnerStore store, Ledger ledger) {
+  ResourceOwnerController(ResourceOwnerStore store, Ledger ledger, AuditLog audit) {
     this.store = store;
     this.ledger = ledger;
+    this.audit = audit;
   }
 
   @PostMapping
@@ -49,9 +49,15 @@ class ResourceOwnerController {
             throw Refusal.conflict("The owner '" + owner.name() + "' already exists.");
           }
           store.insert(owner);
+          audit.change(
+              "owner_added",
+              owner.name(),
+              "Added the owner "
+                  + owner.name()
+                  + " of "
+                  + owner.subtrees().stream().map(each -> Printable.of(each.toString())).toList());
           return owner;
         });
-    LOG.info("Added the owner {} of {}", owner.name(), Printable.of(owner.subtrees().toString()));
     return Json.created(toJson(owner).put("token", token.reveal()));
   }
 
@@ -67,10 +73,14 @@ class ResourceOwnerController {
   @DeleteMapping("/{name}")
   ResponseEntity<byte[]> remove(@PathVariable String name, @RequestAttribute Body body) {
     body.requireNoMembers();
-    if (!ledger.commit(() -> store.delete(name))) {
-      throw Refusal.notFound("There is no owner '" + Printable.of(name) + "'.");
-    }
-    LOG.info("Removed the owner {}", name);
+    ledger.commit(
+        () -> {
+          if (!store.delete(name)) {
+            throw Refusal.notFound("There is no owner '" + Printable.of(name) + "'.");
+          }
+          audit.change("owner_removed", name, "Removed the owner " + name);
+          return name;
+        });
     return Json.ok(Json.object().put("name", name));
   }
 

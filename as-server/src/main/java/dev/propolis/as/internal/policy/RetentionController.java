@@ -1,5 +1,6 @@
 package dev.propolis.as.internal.policy;
 
+import dev.propolis.as.internal.audit.AuditLog;
 import dev.propolis.as.internal.http.Body;
 import dev.propolis.as.internal.http.Json;
 import dev.propolis.as.internal.http.Members;
@@ -8,8 +9,6 @@ import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.protocol.internal.wire.Printable;
 import java.time.Clock;
 import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PutMapping;
@@ -25,16 +24,17 @@ import tools.jackson.databind.node.ObjectNode;
 @RestController
 @RequestMapping("/admin/v1/retention")
 class RetentionController {
-  private static final Logger LOG = LoggerFactory.getLogger(RetentionController.class);
 
   private final TopicSettingsStore store;
   private final Ledger ledger;
   private final Clock clock;
+  private final AuditLog audit;
 
-  RetentionController(TopicSettingsStore store, Ledger ledger, Clock clock) {
+  RetentionController(TopicSettingsStore store, Ledger ledger, Clock clock, AuditLog audit) {
     this.store = store;
     this.ledger = ledger;
     this.clock = clock;
+    this.audit = audit;
   }
 
   @PutMapping
@@ -46,12 +46,13 @@ class RetentionController {
         ledger.commit(
             () -> {
               store.keepRetained(filter, keep, clock.instant());
+              audit.change(
+                  "retention_set",
+                  filter.toString(),
+                  "Retained messages under %s %s their token"
+                      .formatted(Printable.of(filter.toString()), keep ? "outlive" : "end with"));
               return store.keptRetained();
             });
-    LOG.info(
-        "Retained messages under {} {} their token",
-        Printable.of(filter.toString()),
-        keep ? "outlive" : "end with");
 
     ObjectNode answer = toJson(filter, keep);
     answer

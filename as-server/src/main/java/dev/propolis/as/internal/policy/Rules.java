@@ -1,19 +1,17 @@
 package dev.propolis.as.internal.policy;
 
+import dev.propolis.as.internal.audit.AuditLog;
 import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.as.internal.settings.Settings;
 import dev.propolis.protocol.internal.wire.Printable;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import org.springframework.stereotype.Service;
 
 /** Adds and removes the rules of clients and roles. */
 @Service
 class Rules {
-  private static final Logger LOG = LoggerFactory.getLogger(Rules.class);
 
   /**
    * Rules that are expired or lack an attribute fill no token, yet each token request reads them.
@@ -24,16 +22,19 @@ class Rules {
   private final ResourceOwnerStore resourceOwners;
   private final PolicyChanges changes;
   private final TokenLifetime lifetime;
+  private final AuditLog audit;
 
   Rules(
       RuleStore store,
       ResourceOwnerStore resourceOwners,
       PolicyChanges changes,
-      Settings settings) {
+      Settings settings,
+      AuditLog audit) {
     this.store = store;
     this.resourceOwners = resourceOwners;
     this.changes = changes;
     lifetime = new TokenLifetime(settings.tokenLifetime());
+    this.audit = audit;
   }
 
   /** Returns those of the owner's rules that the caller may see. */
@@ -47,41 +48,34 @@ class Rules {
       throw Refusal.forbidden(
           "The filter must lie within one of your subtrees, with each placeholder read as +.");
     }
-    PolicyChanges.Outcome<StoredRule> outcome =
-        changes.commit(
-            owner,
-            now -> {
-              confirm(caller);
-              refuseFutile(terms, now);
-              refuseDuplicate(caller, owner, terms);
-              refuseTooMany(caller, owner);
-              return store.insert(owner, terms, caller.ownerName());
-            });
-    LOG.info(
-        "Added rule {} to the {} for {}: {}",
-        outcome.result().id(),
+    return changes.commit(
         owner,
-        caller.getName(),
-        terms);
-    return outcome;
+        now -> {
+          confirm(caller);
+          refuseFutile(terms, now);
+          refuseDuplicate(caller, owner, terms);
+          refuseTooMany(caller, owner);
+          StoredRule rule = store.insert(owner, terms, caller.ownerName());
+          audit.change(
+              "rule_added",
+              owner.name(),
+              "Added rule " + rule.id() + " to the " + owner + ": " + terms);
+          return rule;
+        });
   }
 
   PolicyChanges.Outcome<StoredRule> remove(Authority caller, Subject owner, String id) {
-    PolicyChanges.Outcome<StoredRule> outcome =
-        changes.commit(
-            owner,
-            now -> {
-              StoredRule rule = removable(caller, owner, id);
-              store.delete(rule);
-              return rule;
-            });
-    LOG.info(
-        "Removed rule {} from the {} for {}: {}",
-        outcome.result().id(),
+    return changes.commit(
         owner,
-        caller.getName(),
-        outcome.result().terms());
-    return outcome;
+        now -> {
+          StoredRule rule = removable(caller, owner, id);
+          store.delete(rule);
+          audit.change(
+              "rule_removed",
+              owner.name(),
+              "Removed rule " + rule.id() + " from the " + owner + ": " + rule.terms());
+          return rule;
+        });
   }
 
   private static boolean governs(Authority caller, RuleTerms terms) {

@@ -1,5 +1,6 @@
 package dev.propolis.as.internal.queries;
 
+import dev.propolis.as.internal.audit.AuditLog;
 import dev.propolis.as.internal.brokers.Broker;
 import dev.propolis.as.internal.brokers.BrokerStore;
 import dev.propolis.as.internal.http.Refusal;
@@ -52,6 +53,7 @@ class Queries {
   private final KeyRing keys;
   private final Ledger ledger;
   private final Clock clock;
+  private final AuditLog audit;
 
   Queries(
       QueryStore store,
@@ -61,7 +63,8 @@ class Queries {
       QueryGrants grants,
       KeyRing keys,
       Ledger ledger,
-      Clock clock) {
+      Clock clock,
+      AuditLog audit) {
     this.store = store;
     this.brokers = brokers;
     this.clients = clients;
@@ -70,6 +73,7 @@ class Queries {
     this.keys = keys;
     this.ledger = ledger;
     this.clock = clock;
+    this.audit = audit;
   }
 
   Broker broker(String audience) {
@@ -86,51 +90,52 @@ class Queries {
   }
 
   StoredQuery deploy(String audience, Request request) {
-    StoredQuery query =
-        ledger.commit(
-            () -> {
-              Broker broker = broker(audience);
-              Instant now = clock.instant();
-              List<String> roles =
-                  request.query().streams().stream()
-                      .map(stream -> roleOf(stream, request))
-                      .toList();
-              makeRoom(audience, request);
-              Deployment deployment =
-                  new Deployment(
-                      request.name(),
-                      audience,
-                      streamKey(audience),
-                      request.outputTopic(),
-                      request.minimumSources(),
-                      request.silence());
-              StoredQuery stored =
-                  insert(
-                      signer -> Manifest.sign(signer, request.query(), deployment, now),
-                      deployment,
-                      roles,
-                      now,
-                      now);
-              checkSources(stored);
-              // Refuses now what the broker would be refused later.
-              grants.issue(stored, broker, now);
-              return stored;
-            });
-    LOG.info("Deployed the query {} on the broker {}", query.name(), query.deployment().audience());
-    return query;
+    return ledger.commit(
+        () -> {
+          Broker broker = broker(audience);
+          Instant now = clock.instant();
+          List<String> roles =
+              request.query().streams().stream().map(stream -> roleOf(stream, request)).toList();
+          makeRoom(audience, request);
+          Deployment deployment =
+              new Deployment(
+                  request.name(),
+                  audience,
+                  streamKey(audience),
+                  request.outputTopic(),
+                  request.minimumSources(),
+                  request.silence());
+          StoredQuery stored =
+              insert(
+                  signer -> Manifest.sign(signer, request.query(), deployment, now),
+                  deployment,
+                  roles,
+                  now,
+                  now);
+          checkSources(stored);
+          // Refuses now what the broker would be refused later.
+          grants.issue(stored, broker, now);
+          audit.change(
+              "query_deployed",
+              stored.name(),
+              "Deployed the query %s with the manifest %s on the broker %s"
+                  .formatted(stored.name(), stored.manifest().hash(), audience));
+          return stored;
+        });
   }
 
   /** Returns a time by which the query's last grant has expired. */
   Instant withdraw(String audience, String name) {
-    StoredQuery query =
-        ledger.commit(
-            () -> {
-              StoredQuery stored = get(audience, name);
-              store.delete(stored);
-              return stored;
-            });
-    LOG.info(
-        "Withdrew the query {} from the broker {}", query.name(), query.deployment().audience());
+    ledger.commit(
+        () -> {
+          StoredQuery stored = get(audience, name);
+          store.delete(stored);
+          audit.change(
+              "query_withdrawn",
+              name,
+              "Withdrew the query " + name + " from the broker " + audience);
+          return stored;
+        });
     return clock.instant().plus(grants.lifetime());
   }
 

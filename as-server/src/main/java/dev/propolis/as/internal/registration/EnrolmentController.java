@@ -1,5 +1,6 @@
 package dev.propolis.as.internal.registration;
 
+import dev.propolis.as.internal.audit.AuditLog;
 import dev.propolis.as.internal.http.Body;
 import dev.propolis.as.internal.http.Json;
 import dev.propolis.as.internal.http.Members;
@@ -11,8 +12,6 @@ import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.DeleteMapping;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -27,7 +26,6 @@ import tools.jackson.databind.node.ObjectNode;
 @RestController
 @RequestMapping("/admin/v1/enrolments")
 class EnrolmentController {
-  private static final Logger LOG = LoggerFactory.getLogger(EnrolmentController.class);
   private static final int DEFAULT_SECONDS = 24 * 3600;
   private static final int MAX_SECONDS = 365 * DEFAULT_SECONDS;
 
@@ -35,12 +33,15 @@ class EnrolmentController {
   private final Clients clients;
   private final Ledger ledger;
   private final Clock clock;
+  private final AuditLog audit;
 
-  EnrolmentController(EnrolmentStore store, Clients clients, Ledger ledger, Clock clock) {
+  EnrolmentController(
+      EnrolmentStore store, Clients clients, Ledger ledger, Clock clock, AuditLog audit) {
     this.store = store;
     this.clients = clients;
     this.ledger = ledger;
     this.clock = clock;
+    this.audit = audit;
   }
 
   @PostMapping
@@ -60,13 +61,14 @@ class EnrolmentController {
               roles.forEach(clients::requireRole);
               Instant now = clock.instant();
               store.deleteExpired(now);
-              return store.insert(code.hash(), name, roles, now.plusSeconds(seconds));
+              Enrolment issued = store.insert(code.hash(), name, roles, now.plusSeconds(seconds));
+              audit.change(
+                  "enrolment_issued",
+                  Long.toString(issued.id()),
+                  "Issued enrolment code %d for %s with the roles %s"
+                      .formatted(issued.id(), name.orElse("a client"), roles));
+              return issued;
             });
-    LOG.info(
-        "Issued enrolment code {} for {} with the roles {}",
-        enrolment.id(),
-        name.orElse("a client"),
-        roles);
     return Json.created(toJson(enrolment).put("code", code.reveal()));
   }
 
@@ -82,11 +84,15 @@ class EnrolmentController {
   @DeleteMapping("/{id}")
   ResponseEntity<byte[]> withdraw(@PathVariable String id, @RequestAttribute Body body) {
     body.requireNoMembers();
-    if (!id.matches("[0-9]{1,18}") || !ledger.commit(() -> store.delete(Long.parseLong(id)))) {
-      // The id is not quoted: by mistake, it may be the code itself.
-      throw Refusal.notFound("No unused enrolment code has that number.");
-    }
-    LOG.info("Withdrew enrolment code {}", id);
+    ledger.commit(
+        () -> {
+          if (!id.matches("[0-9]{1,18}") || !store.delete(Long.parseLong(id))) {
+            // The id is not quoted: by mistake, it may be the code itself.
+            throw Refusal.notFound("No unused enrolment code has that number.");
+          }
+          audit.change("enrolment_withdrawn", id, "Withdrew enrolment code " + id);
+          return id;
+        });
     return Json.ok(Json.object());
   }
 

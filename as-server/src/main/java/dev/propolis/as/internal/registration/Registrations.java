@@ -1,5 +1,6 @@
 package dev.propolis.as.internal.registration;
 
+import dev.propolis.as.internal.audit.AuditLog;
 import dev.propolis.as.internal.credentials.ClientInformation;
 import dev.propolis.as.internal.credentials.CredentialStore;
 import dev.propolis.as.internal.http.Refusal;
@@ -11,15 +12,12 @@ import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import org.springframework.stereotype.Service;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Registers the clients that ask for it themselves. */
 @Service
 public class Registrations {
-  private static final Logger LOG = LoggerFactory.getLogger(Registrations.class);
 
   private record Registered(String name, String route, ObjectNode answer) {}
 
@@ -29,6 +27,7 @@ public class Registrations {
   private final int openLimit;
   private final Ledger ledger;
   private final Clock clock;
+  private final AuditLog audit;
 
   Registrations(
       EnrolmentStore store,
@@ -36,13 +35,15 @@ public class Registrations {
       CredentialStore credentials,
       Settings settings,
       Ledger ledger,
-      Clock clock) {
+      Clock clock,
+      AuditLog audit) {
     this.store = store;
     this.clients = clients;
     this.credentials = credentials;
     openLimit = settings.openRegistrationLimit();
     this.ledger = ledger;
     this.clock = clock;
+    this.audit = audit;
   }
 
   /** Checks a code without using it up, which only a registration that succeeds does. */
@@ -57,15 +58,16 @@ public class Registrations {
 
   /** Returns the new client's information. */
   ObjectNode register(Registrant registrant, ClientMetadata metadata) {
-    Registered registered =
-        ledger.commit(
-            () ->
-                registrant
-                    .code()
-                    .map(code -> enrol(code, metadata))
-                    .orElseGet(() -> admit(metadata)));
-    LOG.info("The client {} registered itself {}", registered.name(), registered.route());
-    return registered.answer();
+    return ledger.commit(
+        () -> {
+          Registered registered =
+              registrant.code().map(code -> enrol(code, metadata)).orElseGet(() -> admit(metadata));
+          audit.change(
+              "client_enrolled",
+              registered.name(),
+              "The client " + registered.name() + " registered itself " + registered.route());
+          return registered.answer();
+        });
   }
 
   private Registered enrol(SecretHash code, ClientMetadata metadata) {

@@ -28,7 +28,8 @@ public record Settings(
     SecretHash adminToken,
     Duration tokenLifetime,
     Optional<Duration> secretLifetime,
-    int openRegistrationLimit) {
+    int openRegistrationLimit,
+    RateSettings rates) {
   public static final String DATA_DIR = "propolis.data-dir";
   public static final Duration MAX_TOKEN_LIFETIME = Duration.ofHours(24);
 
@@ -50,7 +51,8 @@ public record Settings(
         adminToken(path(environment, ADMIN_TOKEN_FILE)),
         tokenLifetime(environment.getProperty(TOKEN_LIFETIME, "1h")),
         secretLifetime(environment.getProperty(SECRET_LIFETIME, "never")),
-        openRegistrationLimit(environment.getProperty(OPEN_REGISTRATION_LIMIT, "0").strip()));
+        openRegistrationLimit(environment.getProperty(OPEN_REGISTRATION_LIMIT, "0").strip()),
+        RateSettings.read(environment));
   }
 
   static String required(Environment environment, String name) {

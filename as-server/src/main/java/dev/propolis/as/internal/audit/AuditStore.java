@@ -1,0 +1,53 @@
+package dev.propolis.as.internal.audit;
+
+import dev.propolis.as.internal.store.Columns;
+import dev.propolis.as.internal.store.Ledger;
+import dev.propolis.protocol.internal.wire.Printable;
+import java.time.Instant;
+import java.util.List;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Repository;
+
+/** The table of changes. Writes belong inside {@link Ledger#commit}. */
+@Repository
+class AuditStore {
+  private final JdbcClient jdbc;
+
+  AuditStore(JdbcClient jdbc) {
+    this.jdbc = jdbc;
+  }
+
+  void insert(Instant time, String actor, String event, String subject, String detail) {
+    jdbc.sql(
+            "INSERT INTO audit_event (happened_at, actor, event, subject, detail) VALUES (?, ?, ?, ?, ?)")
+        .params(Columns.timestamp(time), actor, event, subject, detail)
+        .update();
+  }
+
+  List<AuditEvent> page(AuditFilter filter, long before, int limit) {
+    return jdbc.sql(
+            """
+            SELECT * FROM audit_event WHERE id < :before
+            AND (:actor = '' OR actor = :actor) AND (:event = '' OR event = :event)
+            AND (:subject = '' OR subject = :subject)
+            AND (:text = '' OR POSITION(LOWER(:text) IN LOWER(actor || ' ' || subject || ' ' || detail)) > 0)
+            ORDER BY id DESC FETCH FIRST :limit ROWS ONLY
+            """)
+        .param("before", before)
+        .param("actor", Printable.of(filter.actor()))
+        .param("event", Printable.of(filter.event()))
+        .param("subject", Printable.of(filter.subject()))
+        .param("text", Printable.of(filter.text()))
+        .param("limit", limit)
+        .query(
+            (row, index) ->
+                new AuditEvent(
+                    row.getLong("id"),
+                    Columns.instant(row, "happened_at").orElseThrow(),
+                    row.getString("actor"),
+                    row.getString("event"),
+                    row.getString("subject"),
+                    row.getString("detail")))
+        .list();
+  }
+}
