@@ -44,6 +44,11 @@ public final class QueryEngine implements AutoCloseable {
 
     /** Hears, on any thread, of a batch or a window that is given up. The results say so too. */
     void onLoss(String what);
+
+    /**
+     * Hears that results are out, and how long after the offer of the batch that let them close.
+     */
+    default void onWindowsClosed(Duration delay) {}
   }
 
   private interface Task {
@@ -97,7 +102,9 @@ public final class QueryEngine implements AutoCloseable {
    */
   public CompletableFuture<Void> offer(Destination destination, String topic, byte[] downEnvelope) {
     CompletableFuture<Void> done = new CompletableFuture<>();
-    return submit(done, () -> run.enqueue(destination.source(), topic, downEnvelope, done));
+    long offeredAt = System.nanoTime();
+    return submit(
+        done, () -> run.enqueue(destination.source(), topic, downEnvelope, offeredAt, done));
   }
 
   /** Has each worker make a hello under a newer grant. */

@@ -40,6 +40,10 @@ public final class Decisions {
     String label() {
       return name().toLowerCase(Locale.ROOT);
     }
+
+    String metric() {
+      return "propolis." + label().replace('_', '.');
+    }
   }
 
   /** Each kind and reason has its own allowance, so that a flood of one hides no other. */
@@ -69,18 +73,23 @@ public final class Decisions {
 
   private final Map<Kind, Counter> counters = new EnumMap<>(Kind.class);
   private final Map<Heading, Allowance> allowances = new ConcurrentHashMap<>();
+  private final MetricRegistry metrics;
+  private final Counter routineSkips;
   private final Clock clock;
 
   public Decisions(MetricRegistry metrics, Clock clock) {
+    this.metrics = metrics;
+    routineSkips = metrics.counter(Kind.DELIVERY_SKIPPED.metric() + ".routine");
     this.clock = clock;
     for (Kind kind : Kind.values()) {
-      counters.put(kind, metrics.counter("propolis." + kind.label().replace('_', '.')));
+      counters.put(kind, metrics.counter(kind.metric()));
     }
   }
 
   /** Records a refusal that concerns a client, and {@code topic} if there is one. */
   public void record(Kind kind, String clientId, @Nullable String topic, Refusal refusal) {
-    count(kind);
+    requireNonNull(counters.get(kind)).inc();
+    metrics.counter(kind.metric() + "." + refusal.reason().label()).inc();
     OptionalLong unlogged =
         allowances
             .computeIfAbsent(new Heading(kind, refusal.reason()), heading -> new Allowance())
@@ -102,6 +111,7 @@ public final class Decisions {
 
   /** Records that a connection now has a token's rights, and how it proved possession. */
   public void authenticated(String clientId, TokenClaims token, String proof) {
+    metrics.counter("propolis.authenticated." + proof).inc();
     Map<String, Object> line = line("authenticated", clientId);
     line.put("principal", token.subject());
     line.put("token_id", Printable.of(token.id()));
@@ -109,9 +119,10 @@ public final class Decisions {
     AUDIT.info("{}", JSONObjectUtils.toJSONString(line));
   }
 
-  /** Counts a decision that is routine and needs no line. */
-  public void count(Kind kind) {
-    requireNonNull(counters.get(kind)).inc();
+  /** Counts a delivery that is skipped as a matter of routine, and needs no line. */
+  public void countRoutineSkip() {
+    requireNonNull(counters.get(Kind.DELIVERY_SKIPPED)).inc();
+    routineSkips.inc();
   }
 
   private Map<String, Object> line(String event, String clientId) {

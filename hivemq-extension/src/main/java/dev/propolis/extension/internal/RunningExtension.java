@@ -1,5 +1,6 @@
 package dev.propolis.extension.internal;
 
+import com.codahale.metrics.MetricFilter;
 import com.codahale.metrics.MetricRegistry;
 import com.hivemq.extension.sdk.api.auth.EnhancedAuthenticator;
 import com.hivemq.extension.sdk.api.services.Services;
@@ -16,6 +17,7 @@ import dev.propolis.extension.internal.as.SigningKeys;
 import dev.propolis.extension.internal.as.StateFile;
 import dev.propolis.extension.internal.broker.BrokerAdapter;
 import dev.propolis.extension.internal.config.ConfigFile;
+import dev.propolis.extension.internal.config.ConfigWatch;
 import dev.propolis.extension.internal.config.ExtensionConfig;
 import dev.propolis.extension.internal.e2e.Offers;
 import dev.propolis.extension.internal.feed.Feed;
@@ -24,7 +26,10 @@ import dev.propolis.extension.internal.sealed.Relay;
 import dev.propolis.extension.internal.tokens.HeldTokens;
 import dev.propolis.extension.internal.tokens.Introspector;
 import dev.propolis.extension.internal.tokens.Tokens;
+import dev.propolis.protocol.internal.wire.Causes;
 import dev.propolis.tls.ScopedTlsProvider;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.ArrayDeque;
@@ -37,37 +42,42 @@ import org.slf4j.LoggerFactory;
 public final class RunningExtension implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(RunningExtension.class);
 
-  private final Deque<Runnable> stopSteps;
+  private final Deque<Runnable> stopSteps = new ArrayDeque<>();
+  private final AuthorizationServer server;
   private final Admission admission;
   private final TlsKeys tlsKeys;
+  private volatile ExtensionConfig config;
 
-  private RunningExtension(Deque<Runnable> stopSteps, Admission admission) {
-    this.stopSteps = stopSteps;
-    this.admission = admission;
-    tlsKeys = new TlsKeys(admission.tokens(), admission.heldTokens());
-  }
-
-  /** Starts the extension that is installed in {@code home}. It does not wait for the AS. */
-  public static RunningExtension start(Path home, MetricRegistry metrics) throws StartException {
-    BrokerAdapter.checkFit();
-    Deque<Runnable> stopSteps = new ArrayDeque<>();
+  private RunningExtension(Path home, MetricRegistry metrics) throws StartException {
+    Path readyFile = home.resolve("state").resolve("ready");
+    markReady(readyFile, false);
+    ConfigFile file = ConfigFile.read(home);
+    config = file.config();
+    server = new AuthorizationServer(config);
     try {
-      RunningExtension running =
-          new RunningExtension(stopSteps, startParts(home, metrics, stopSteps));
-      running.attach();
-      return running;
+      // A gauge would keep this class loader alive, and the next start could not register its own.
+      stopSteps.push(() -> metrics.removeMatching(MetricFilter.startsWith("propolis.")));
+      admission = startParts(home, metrics);
+      tlsKeys = new TlsKeys(admission.tokens(), admission.heldTokens());
+      attach(readyFile);
+      ConfigWatch watch = ConfigWatch.start(home, file, this::reconfigure, metrics);
+      stopSteps.push(watch::close);
     } catch (StartException | RuntimeException e) {
       stopSteps.forEach(Runnable::run);
       throw e;
     }
   }
 
-  private static Admission startParts(Path home, MetricRegistry metrics, Deque<Runnable> stopSteps)
-      throws StartException {
-    ExtensionConfig config = ConfigFile.read(home);
+  /** Starts the extension that is installed in {@code home}. It does not wait for the AS. */
+  public static RunningExtension start(Path home, MetricRegistry metrics) throws StartException {
+    BrokerAdapter.checkFit();
+    return new RunningExtension(home, metrics);
+  }
+
+  private Admission startParts(Path home, MetricRegistry metrics) throws StartException {
     Path state = home.resolve("state");
     Clock clock = Clock.systemUTC();
-    AuthorizationServer server = AuthorizationServer.of(config);
+
     SigningKeys keys =
         SigningKeys.start(server::fetchJwks, new StateFile(state.resolve("jwks.json")));
     stopSteps.push(keys::close);
@@ -75,13 +85,14 @@ public final class RunningExtension implements AutoCloseable {
     stopSteps.push(feed::close);
 
     Relay relay = null;
-    if (config.tee() != null) {
-      relay = Relay.start(config.tee(), config.rootKey(), home, state, server);
+    ExtensionConfig.Tee tee = config.tee();
+    if (tee != null) {
+      relay = Relay.start(tee, config.rootKey(), home, state, server, metrics);
       stopSteps.push(relay::close);
       Analytics.start(
               relay,
               config.rootKey(),
-              config.tee().queries(),
+              tee.queries(),
               server,
               new StateFile(state.resolve("stream-identity.json")),
               metrics)
@@ -102,7 +113,7 @@ public final class RunningExtension implements AutoCloseable {
         new Tokens(
             config, keys, feed, new Introspector(server::introspect, System::nanoTime), clock);
     return new Admission(
-        config,
+        () -> config,
         tokens,
         new HeldTokens(clock),
         feed,
@@ -115,24 +126,59 @@ public final class RunningExtension implements AutoCloseable {
         clock);
   }
 
-  private void attach() {
-    ExtensionConfig config = admission.config();
+  private void attach(Path readyFile) {
+
     if (!config.jdkTls()) {
       ScopedTlsProvider tls =
           ScopedTlsProvider.install(
               BrokerAdapter.TLS_CONTEXT_FACTORY, tlsKeys.serverOptions(), TlsEvidence.EXPORTER);
       stopSteps.push(tls::close);
     }
-    if (config.listeners().containsValue(ExtensionConfig.Tokenless.AUTHZ_INFO)) {
-      UploaderIds uploaderIds = new UploaderIds(admission);
-      Services.interceptorRegistry().setConnectInboundInterceptorProvider(input -> uploaderIds);
-    }
+    watchForUploaders(config);
     CompletableFuture<Void> ready = admission.tokens().ready();
     if (admission.relay() != null) {
       ready = CompletableFuture.allOf(ready, admission.relay().firstReady());
     }
+    stopSteps.push(() -> markReady(readyFile, false));
     var unused =
-        ready.thenRun(() -> LOG.info("Propolis is ready for audience {}", config.audience()));
+        ready.thenRun(
+            () -> {
+              markReady(readyFile, true);
+              LOG.info("Propolis is ready for audience {}", config.audience());
+            });
+  }
+
+  /** For a health check, which cannot tell from the open port whether clients are admitted. */
+  private static void markReady(Path file, boolean ready) {
+    try {
+      if (ready) {
+        Files.write(file, new byte[0]);
+      } else {
+        Files.deleteIfExists(file);
+      }
+    } catch (IOException e) {
+      LOG.warn("Propolis cannot update {}: {}", file, Causes.describe(e));
+    }
+  }
+
+  /** The interceptor costs each CONNECT a task, so a broker without uploads goes without. */
+  private void watchForUploaders(ExtensionConfig settings) {
+    if (settings.listeners().containsValue(ExtensionConfig.Tokenless.AUTHZ_INFO)) {
+      UploaderIds uploaderIds = new UploaderIds(admission);
+      Services.interceptorRegistry().setConnectInboundInterceptorProvider(input -> uploaderIds);
+    }
+  }
+
+  private void reconfigure(ExtensionConfig edited) throws StartException {
+    // First, as it alone can fail.
+    server.reconfigure(edited);
+    admission.tokens().reconfigure(edited);
+    watchForUploaders(edited);
+    boolean listenersChanged = !edited.listeners().equals(config.listeners());
+    config = edited;
+    if (listenersChanged) {
+      admission.connections().disconnectTokenless();
+    }
   }
 
   /** Returns the authenticator for one connection. */

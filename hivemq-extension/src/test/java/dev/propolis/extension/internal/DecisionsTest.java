@@ -44,5 +44,6 @@ class DecisionsTest {
     assertThat(lines.list.get(50).getFormattedMessage()).contains("bad_proof").doesNotContain("\n");
     assertThat(lines.list.get(51).getFormattedMessage()).contains("\"unlogged_before\":950");
     assertThat(metrics.counter("propolis.connect.refused").getCount()).isEqualTo(1002);
+    assertThat(metrics.counter("propolis.connect.refused.no_token").getCount()).isEqualTo(1001);
   }
 }

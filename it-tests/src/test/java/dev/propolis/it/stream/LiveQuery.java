@@ -26,7 +26,7 @@ import java.util.stream.Stream;
  * A query on a stack's broker, with a consumer that verifies all of its results. Its role has its
  * name, and its topics are under {@code sealed/NAME/}.
  */
-final class LiveQuery implements AutoCloseable {
+public final class LiveQuery implements AutoCloseable {
   final TestStack stack;
   final String name;
   final Collector<ReceivedMessage> messages = new Collector<>();
@@ -35,13 +35,13 @@ final class LiveQuery implements AutoCloseable {
   private ResultVerifier verifier;
   private boolean deployed;
 
-  LiveQuery(TestStack stack, String name) throws Exception {
+  public LiveQuery(TestStack stack, String name) throws Exception {
     this.stack = stack;
     this.name = name;
     stack.api("POST", "/roles", "name", name);
   }
 
-  String topicOf(String source) {
+  public String topicOf(String source) {
     return "sealed/" + name + "/in/" + source;
   }
 
@@ -49,14 +49,14 @@ final class LiveQuery implements AutoCloseable {
     return "sealed/" + name + "/out";
   }
 
-  Principal addSource(String suffix) throws Exception {
+  public Principal addSource(String suffix) throws Exception {
     Principal source = stack.add(name + "-" + suffix, topicOf(name + "-" + suffix));
     stack.api("PUT", "/roles/" + name + "/clients/" + source.name());
     return source;
   }
 
   /** Returns a client that is closed with this query. */
-  PropolisClient connect(Principal principal) {
+  public PropolisClient connect(Principal principal) {
     PropolisClient client = principal.connect();
     clients.add(client);
     return client;
@@ -76,7 +76,7 @@ final class LiveQuery implements AutoCloseable {
     watch();
   }
 
-  void deploySelect(String select, Object... options) throws Exception {
+  public void deploySelect(String select, Object... options) throws Exception {
     deploy(Readings.sql(topicOf("+"), select), options);
   }
 

@@ -12,13 +12,13 @@ import java.util.Collection;
 import java.util.List;
 
 /** The stream of the example {@code topk.sql}, and queries over it. */
-final class Readings {
+public final class Readings {
   static final List<Column> COLUMNS =
       List.of(
           new Column("ts", ColumnType.TIMESTAMP),
           new Column("key", ColumnType.INT),
           new Column("value", ColumnType.INT));
-  static final String COUNT =
+  public static final String COUNT =
       "SELECT COUNT(*) AS n, SUM(value) AS total FROM readings GROUP BY TUMBLINGWINDOW(ss, 1);";
 
   /** It must hold every event of a window. */
@@ -32,12 +32,12 @@ final class Readings {
         .formatted(filter, select);
   }
 
-  static BatchWriter writer() {
+  public static BatchWriter writer() {
     return new BatchWriter(COLUMNS, "ts", Duration.ZERO, BatchWriter.Past.NONE);
   }
 
   /** Returns a batch with events of the value 1 at one time, and then a watermark. */
-  static byte[] batch(BatchWriter writer, long time, int events, long watermark)
+  public static byte[] batch(BatchWriter writer, long time, int events, long watermark)
       throws FormatException {
     for (int i = 0; i < events; i++) {
       writer.add(time, 0, 1);

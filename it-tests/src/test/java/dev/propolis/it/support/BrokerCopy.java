@@ -31,6 +31,7 @@ import java.text.ParseException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -50,6 +51,8 @@ public final class BrokerCopy implements AutoCloseable {
   public final Path extension;
   public final int port = freePort();
   public final int secondPort = freePort();
+  public final Map<String, String> environment = new HashMap<>();
+
   private final TestStack stack;
   private final Path home;
   private final SSLContext tls;
@@ -192,16 +195,17 @@ public final class BrokerCopy implements AutoCloseable {
         Program.ROOT.resolve("cli/target/dist/broker")
             + "/*:"
             + Program.ROOT.resolve("it-tests/target/test-classes");
-    process =
-        new Program(
-            new ProcessBuilder(
-                java,
-                "-XX:TieredStopAtLevel=" + compilerTier,
-                "-Xmx" + heap,
-                "-Dhivemq.home=" + home,
-                "-cp",
-                classPath,
-                mainClass));
+    ProcessBuilder command =
+        new ProcessBuilder(
+            java,
+            "-XX:TieredStopAtLevel=" + compilerTier,
+            "-Xmx" + heap,
+            "-Dhivemq.home=" + home,
+            "-cp",
+            classPath,
+            mainClass);
+    command.environment().putAll(environment);
+    process = new Program(command);
     process.awaitOutput("Started HiveMQ in");
     return this;
   }
@@ -278,7 +282,7 @@ public final class BrokerCopy implements AutoCloseable {
         + ">";
   }
 
-  private static int freePort() throws IOException {
+  public static int freePort() throws IOException {
     try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       return socket.getLocalPort();
     }

@@ -176,6 +176,7 @@ public final class AceAuthenticator implements EnhancedAuthenticator {
     }
     if (UploaderIds.wasIssued(information, clientId) && connect.getWillPublish().isEmpty()) {
       admission.connections().add(new UploaderGuard(connection, admission));
+      requireStill(ExtensionConfig.Tokenless.AUTHZ_INFO, information);
       StrangerCheck.markAdmitted(information);
       return completedFuture(answers.admitting());
     }
@@ -192,9 +193,18 @@ public final class AceAuthenticator implements EnhancedAuthenticator {
     admission.tokens().requireReady();
     TokenlessGuard tokenless = new TokenlessGuard(connection, admission);
     admission.connections().add(tokenless);
+    requireStill(ExtensionConfig.Tokenless.NEXT_EXTENSION, information);
     tokenless.settleTlsHello(offerProof);
     StrangerCheck.markAdmitted(information);
     return tokenless.settle().thenApply(settled -> EnhancedAuthOutput::nextExtensionOrDefault);
+  }
+
+  /** A reload that came before the connection was added has not seen it. */
+  private void requireStill(ExtensionConfig.Tokenless setting, ConnectionInformation information)
+      throws RefusedException {
+    if (admission.tokenless(information) != setting) {
+      throw new RefusedException(NO_TOKEN);
+    }
   }
 
   private CompletableFuture<AuthAnswers.Answer> challenge(TokenClaims token) {

@@ -11,11 +11,12 @@ import dev.propolis.extension.internal.sealed.Relay;
 import dev.propolis.extension.internal.tokens.HeldTokens;
 import dev.propolis.extension.internal.tokens.Tokens;
 import java.time.Clock;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What all connections share. */
 public record Admission(
-    ExtensionConfig config,
+    Supplier<ExtensionConfig> config,
     Tokens tokens,
     HeldTokens heldTokens,
     Feed feed,
@@ -32,7 +33,7 @@ public record Admission(
     return connection
         .getListener()
         .map(Listener::getName)
-        .map(config.listeners()::get)
+        .map(config.get().listeners()::get)
         .orElse(ExtensionConfig.Tokenless.REFUSE);
   }
 }

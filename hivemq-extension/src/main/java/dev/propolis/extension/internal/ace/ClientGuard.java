@@ -1,6 +1,5 @@
 package dev.propolis.extension.internal.ace;
 
-import dev.propolis.extension.internal.Decisions;
 import dev.propolis.extension.internal.broker.Connection;
 import dev.propolis.extension.internal.broker.Message;
 import dev.propolis.extension.internal.broker.Refusal;
@@ -182,7 +181,7 @@ final class ClientGuard extends MessagingGuard {
       return;
     }
     if (current.deniesDelivery(topic)) {
-      admission.decisions().count(Decisions.Kind.DELIVERY_SKIPPED);
+      admission.decisions().countRoutineSkip();
       delivery.skip();
       return;
     }

@@ -18,6 +18,11 @@ public final class Connections {
       new Refusal(
           Refusal.Code.SERVER_SHUTTING_DOWN, RefusalReason.UNAVAILABLE, "Propolis is stopping");
 
+  private static final Refusal LISTENERS_CHANGED =
+      Refusal.notAuthorized(
+          RefusalReason.NO_TOKEN,
+          "the listeners' settings for clients without a token have changed");
+
   /** What a page of the feed is about. */
   record Change(Set<String> principals, Set<String> tokenIds, boolean topics) {}
 
@@ -33,6 +38,15 @@ public final class Connections {
     for (Guard guard : guards) {
       if (guard.isConcerned(change)) {
         guard.connection.execute(guard::review);
+      }
+    }
+  }
+
+  /** Ends what the listeners' old settings admitted. Those who still may come in can reconnect. */
+  public void disconnectTokenless() {
+    for (Guard guard : guards) {
+      if (!(guard instanceof ClientGuard)) {
+        guard.connection.execute(() -> guard.disconnect(null, LISTENERS_CHANGED));
       }
     }
   }

@@ -60,7 +60,7 @@ final class GrantedParticipant implements Participant {
 
   @Override
   public Judge judge() {
-    return Judge.ofGrants(admission.config().rootKey(), admission.config().audience());
+    return Judge.ofGrants(admission.config().get().rootKey(), admission.config().get().audience());
   }
 
   @Override

@@ -1,6 +1,5 @@
 package dev.propolis.extension.internal.ace;
 
-import dev.propolis.extension.internal.Decisions;
 import dev.propolis.extension.internal.broker.Connection;
 import dev.propolis.extension.internal.broker.Message;
 import dev.propolis.extension.internal.broker.Refusal;
@@ -93,7 +92,7 @@ final class TokenlessGuard extends MessagingGuard {
     } else if (ControlTopics.isControl(delivery.topic())) {
       keyExchange.onDelivery(delivery);
     } else if (delivery.mark() != null || isProtected(delivery.topic())) {
-      admission.decisions().count(Decisions.Kind.DELIVERY_SKIPPED);
+      admission.decisions().countRoutineSkip();
       delivery.skip();
     } else {
       Refusal withheld =

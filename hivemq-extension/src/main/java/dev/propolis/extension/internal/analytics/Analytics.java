@@ -63,6 +63,13 @@ public final class Analytics implements Tap, AutoCloseable {
     }
     LOG.info("Propolis stream TA has the public key {}", identity.publicKey());
     Analytics analytics = new Analytics(new Site(relay, root, identity, settings, server, metrics));
+    metrics.gauge(
+        "propolis.query.queue.bytes",
+        () ->
+            () ->
+                analytics.byManifestHash.values().stream()
+                    .mapToLong(HostedQuery::waitingBytes)
+                    .sum());
     relay.setTap(analytics);
     analytics.thread.setDaemon(true);
     analytics.thread.start();

@@ -26,7 +26,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * One deployed query, through all of its runs: it starts one, renews its grant, applies each change
- * of membership, and starts another when that fails. But for {@link #offer}, one thread calls it.
+ * of membership, and starts another when that fails. But for {@link #offer} and {@link
+ * #waitingBytes}, one thread calls it.
  */
 final class HostedQuery {
   private static final Logger LOG = LoggerFactory.getLogger(HostedQuery.class);
@@ -55,6 +56,11 @@ final class HostedQuery {
   List<Tap.Pending> offer(String origin, String topic, byte[] storedEnvelope) {
     QueryRun current = run;
     return current == null ? List.of() : current.offer(origin, topic, storedEnvelope);
+  }
+
+  long waitingBytes() {
+    QueryRun current = run;
+    return current == null ? 0 : current.waitingBytes();
   }
 
   void checkHealth() {

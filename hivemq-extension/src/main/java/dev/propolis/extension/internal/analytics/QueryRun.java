@@ -53,6 +53,10 @@ final class QueryRun implements AutoCloseable {
                 });
   }
 
+  long waitingBytes() {
+    return waiting.total();
+  }
+
   int appliedMembership() {
     return appliedMembership;
   }

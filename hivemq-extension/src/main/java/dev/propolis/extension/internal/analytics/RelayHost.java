@@ -1,6 +1,7 @@
 package dev.propolis.extension.internal.analytics;
 
 import com.codahale.metrics.Counter;
+import com.codahale.metrics.Timer;
 import com.hivemq.extension.sdk.api.packets.general.Qos;
 import com.hivemq.extension.sdk.api.services.Services;
 import com.hivemq.extension.sdk.api.services.builder.Builders;
@@ -35,12 +36,14 @@ final class RelayHost implements QueryEngine.Host, AutoCloseable {
   private final Deployment deployment;
   private final List<LocalClient> clients = new ArrayList<>();
   private final Counter losses;
+  private final Timer windowDelay;
   private long nextLossLogAtNanos = System.nanoTime();
   private long unloggedLosses;
 
   RelayHost(Site site, Deployment deployment) throws FormatException {
     this.deployment = deployment;
     losses = site.metrics().counter("propolis.query.losses");
+    windowDelay = site.metrics().timer("propolis.query.window.delay");
     for (int worker = 0; worker < site.settings().workers(); worker++) {
       clients.add(new LocalClient(site.relay(), QueryPrincipal.of(deployment.name()), worker));
     }
@@ -89,6 +92,11 @@ final class RelayHost implements QueryEngine.Host, AutoCloseable {
       Thread.currentThread().interrupt();
       throw new EngineException("the run was closed", e);
     }
+  }
+
+  @Override
+  public void onWindowsClosed(Duration delay) {
+    windowDelay.update(delay.toNanos(), TimeUnit.NANOSECONDS);
   }
 
   @Override

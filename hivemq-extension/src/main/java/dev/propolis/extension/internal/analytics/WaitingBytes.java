@@ -35,6 +35,10 @@ final class WaitingBytes {
     total -= size;
   }
 
+  synchronized long total() {
+    return total;
+  }
+
   /** Whether each source's connection should pause until its batch has been taken. */
   synchronized boolean isCrowded() {
     return total > CROWDED;

@@ -26,39 +26,50 @@ import javax.net.ssl.SSLContext;
 public final class AuthorizationServer {
   private static final Duration TIMEOUT = Duration.ofSeconds(30);
 
-  private final HttpClient http;
-  private final HttpsUrl url;
-  private final String authorization;
+  /** Replaced whole, so that no request takes one server's secret to another. */
+  private volatile Access access;
 
-  private AuthorizationServer(HttpClient http, ExtensionConfig config) {
-    this.http = http;
-    url = config.serverUrl();
-    authorization = HttpsUrl.basicAuthorization(config.audience(), config.brokerSecret());
-  }
+  private static final class Access {
+    final HttpClient http;
+    final HttpsUrl url;
+    final String authorization;
 
-  public static AuthorizationServer of(ExtensionConfig config) throws StartException {
-    try {
-      SSLContext tls = PemTrust.context(PemTrust.trustManagers(config.caFile()));
-      return new AuthorizationServer(
-          HttpClient.newBuilder()
-              .version(HttpClient.Version.HTTP_1_1)
-              .sslContext(tls)
-              .connectTimeout(TIMEOUT)
-              .build(),
-          config);
-    } catch (IOException e) {
-      throw new StartException(String.valueOf(e.getMessage()));
+    Access(ExtensionConfig config) throws StartException {
+      try {
+        SSLContext tls = PemTrust.context(PemTrust.trustManagers(config.caFile()));
+        http =
+            HttpClient.newBuilder()
+                .version(HttpClient.Version.HTTP_1_1)
+                .sslContext(tls)
+                .connectTimeout(TIMEOUT)
+                .build();
+      } catch (IOException e) {
+        throw new StartException(String.valueOf(e.getMessage()));
+      }
+      url = config.serverUrl();
+      authorization = HttpsUrl.basicAuthorization(config.audience(), config.brokerSecret());
     }
   }
 
+  public AuthorizationServer(ExtensionConfig config) throws StartException {
+    access = new Access(config);
+  }
+
+  /** Uses another address, CA or secret from the next request on. */
+  public void reconfigure(ExtensionConfig config) throws StartException {
+    access = new Access(config);
+  }
+
   public CompletableFuture<String> fetchJwks() {
-    return send(HttpRequest.newBuilder(url.endpoint("/jwks")))
+    Access current = access;
+    return send(current, HttpRequest.newBuilder(current.url.endpoint("/jwks")))
         .thenApply(AuthorizationServer::textOf);
   }
 
   /** Returns the changes after a revision, as soon as there is one or {@code wait} has passed. */
   public CompletableFuture<String> fetchFeed(long after, Duration wait) {
-    return send(authorized("/feed?after=" + after + "&wait=" + wait.toSeconds()))
+    return sendAuthorized(
+            "/feed?after=" + after + "&wait=" + wait.toSeconds(), HttpRequest.newBuilder())
         .thenApply(AuthorizationServer::textOf);
   }
 
@@ -67,9 +78,13 @@ public final class AuthorizationServer {
    * 5.9.3).
    */
   public CompletableFuture<Optional<String>> introspect(String token) {
-    return send(authorized("/introspect")
-            .header("Content-Type", "application/x-www-form-urlencoded")
-            .POST(HttpRequest.BodyPublishers.ofString("token=" + URLEncoder.encode(token, UTF_8))))
+    return sendAuthorized(
+            "/introspect",
+            HttpRequest.newBuilder()
+                .header("Content-Type", "application/x-www-form-urlencoded")
+                .POST(
+                    HttpRequest.BodyPublishers.ofString(
+                        "token=" + URLEncoder.encode(token, UTF_8))))
         .thenApply(
             response ->
                 response.statusCode() == 403 ? Optional.empty() : Optional.of(textOf(response)));
@@ -77,9 +92,11 @@ public final class AuthorizationServer {
 
   /** Returns the AS's signed answer to a relay's nonce. */
   public CompletableFuture<byte[]> fetchTime(byte[] nonce) {
-    return send(authorized("/time")
-            .header("Content-Type", "application/octet-stream")
-            .POST(HttpRequest.BodyPublishers.ofByteArray(nonce)))
+    return sendAuthorized(
+            "/time",
+            HttpRequest.newBuilder()
+                .header("Content-Type", "application/octet-stream")
+                .POST(HttpRequest.BodyPublishers.ofByteArray(nonce)))
         .thenApply(AuthorizationServer::bodyOf);
   }
 
@@ -99,18 +116,27 @@ public final class AuthorizationServer {
   }
 
   private CompletableFuture<String> postJson(String path, String json) {
-    return send(authorized(path)
-            .header("Content-Type", "application/json")
-            .POST(HttpRequest.BodyPublishers.ofString(json)))
+    return sendAuthorized(
+            path,
+            HttpRequest.newBuilder()
+                .header("Content-Type", "application/json")
+                .POST(HttpRequest.BodyPublishers.ofString(json)))
         .thenApply(AuthorizationServer::textOf);
   }
 
-  private HttpRequest.Builder authorized(String path) {
-    return HttpRequest.newBuilder(url.endpoint(path)).header("Authorization", authorization);
+  private CompletableFuture<HttpResponse<byte[]>> sendAuthorized(
+      String path, HttpRequest.Builder request) {
+    Access current = access;
+    return send(
+        current,
+        request.uri(current.url.endpoint(path)).header("Authorization", current.authorization));
   }
 
-  private CompletableFuture<HttpResponse<byte[]>> send(HttpRequest.Builder request) {
-    return http.sendAsync(request.timeout(TIMEOUT).build(), HttpResponse.BodyHandlers.ofByteArray())
+  private static CompletableFuture<HttpResponse<byte[]>> send(
+      Access access, HttpRequest.Builder request) {
+    return access
+        .http
+        .sendAsync(request.timeout(TIMEOUT).build(), HttpResponse.BodyHandlers.ofByteArray())
         .orTimeout(2 * TIMEOUT.toSeconds(), TimeUnit.SECONDS);
   }
 

@@ -1,5 +1,7 @@
 package dev.propolis.extension.internal.config;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.propolis.engine.EngineSettings;
 import dev.propolis.extension.internal.StartException;
 import dev.propolis.protocol.internal.crypto.Secret;
@@ -9,47 +11,88 @@ import dev.propolis.protocol.internal.sealed.RelayBatch;
 import dev.propolis.protocol.internal.wire.Base64Url;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.HttpsUrl;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import javax.xml.XMLConstants;
-import javax.xml.parsers.DocumentBuilder;
-import javax.xml.parsers.DocumentBuilderFactory;
-import javax.xml.parsers.ParserConfigurationException;
-import javax.xml.validation.SchemaFactory;
-import org.w3c.dom.Document;
-import org.w3c.dom.Element;
-import org.w3c.dom.Node;
-import org.w3c.dom.NodeList;
-import org.xml.sax.SAXException;
-import org.xml.sax.SAXParseException;
-import org.xml.sax.helpers.DefaultHandler;
 
 /** Reads {@code conf/config.xml}. The schema checks its shape, and this class its values. */
 public final class ConfigFile {
   private static final int MAX_SIZE = 64 * 1024;
 
+  static final List<String> RELOADED =
+      List.of("url", "issuer", "ca-file", "secret", "cnonce-lifetime");
+  static final List<String> READ_ONCE =
+      List.of(
+          "root-key",
+          "audience",
+          "token-key",
+          "tls-engine",
+          "bind-client-id",
+          "back-end",
+          "client-library",
+          "store-keys",
+          "cached-keys",
+          "query-workers",
+          "query-memory-kib",
+          "simulator-heap-mib",
+          "instances");
+
   private final Path file;
-  private final Document document;
+  private final ConfigDocument document;
+  private final ExtensionConfig config;
 
   private interface ValueParser<T> {
     T parse(String text) throws FormatException;
   }
 
-  private ConfigFile(Path file) throws StartException {
+  private ConfigFile(Path file, Map<String, String> environment) throws StartException {
     this.file = file;
-    document = parse(file);
+    document = new ConfigDocument(file, contentOf(file), environment);
+    config = toConfig();
   }
 
   /** Reads the configuration of the extension that is installed in {@code home}. */
-  public static ExtensionConfig read(Path home) throws StartException {
-    return new ConfigFile(home.resolve("conf").resolve("config.xml")).toConfig();
+  public static ConfigFile read(Path home) throws StartException {
+    return read(home, System.getenv());
+  }
+
+  static ConfigFile read(Path home, Map<String, String> environment) throws StartException {
+    return new ConfigFile(pathIn(home), environment);
+  }
+
+  static Path pathIn(Path home) {
+    return home.resolve("conf").resolve("config.xml");
+  }
+
+  public ExtensionConfig config() {
+    return config;
+  }
+
+  /** Refuses an edit of what the running broker's keys, sessions or listeners are built on. */
+  void requireNoRestartAfter(ConfigFile running) throws StartException {
+    if (!config.issuer().equals(running.config.issuer())) {
+      throw document.fault(
+          lineOf(document.first("issuer").isPresent() ? "issuer" : "url"),
+          "a change of the issuer, which is the URL unless <issuer> is set, needs a restart of the broker");
+    }
+    for (String element : READ_ONCE) {
+      if (!optional(element).equals(running.optional(element))) {
+        throw document.fault(
+            lineOf(element), "a change of <" + element + "> needs a restart of the broker");
+      }
+    }
+  }
+
+  boolean saysTheSameAs(ConfigFile other) {
+    return config.listeners().equals(other.config.listeners())
+        && RELOADED.stream().allMatch(element -> optional(element).equals(other.optional(element)));
   }
 
   private ExtensionConfig toConfig() throws StartException {
@@ -57,9 +100,9 @@ public final class ConfigFile {
     boolean bindClientId = optional("bind-client-id").map(text -> text.equals("true")).orElse(true);
     Map<String, ExtensionConfig.Tokenless> listeners = listeners();
     if (!bindClientId && listeners.containsValue(ExtensionConfig.Tokenless.NEXT_EXTENSION)) {
-      throw new StartException(
-          file
-              + ": a next-extension listener needs <bind-client-id>, or its clients could take principals' sessions");
+      throw document.fault(
+          lineOf("bind-client-id"),
+          "a next-extension listener needs <bind-client-id>, or its clients could take principals' sessions");
     }
     return new ExtensionConfig(
         url,
@@ -80,12 +123,10 @@ public final class ConfigFile {
 
   private Map<String, ExtensionConfig.Tokenless> listeners() {
     Map<String, ExtensionConfig.Tokenless> listeners = new HashMap<>();
-    NodeList elements = document.getElementsByTagName("listener");
-    for (int i = 0; i < elements.getLength(); i++) {
-      Element listener = (Element) elements.item(i);
+    for (ConfigDocument.Entry listener : document.all("listener")) {
       listeners.put(
-          listener.getAttribute("name").strip(),
-          listener.getAttribute("tokenless").strip().equals("authz-info")
+          requireNonNull(listener.attributes().get("name")),
+          "authz-info".equals(listener.attributes().get("tokenless"))
               ? ExtensionConfig.Tokenless.AUTHZ_INFO
               : ExtensionConfig.Tokenless.NEXT_EXTENSION);
     }
@@ -117,9 +158,12 @@ public final class ConfigFile {
   }
 
   private Optional<String> optional(String element) {
-    return Optional.ofNullable(document.getElementsByTagName(element).item(0))
-        .map(Node::getTextContent)
-        .map(String::strip);
+    return document.first(element).map(ConfigDocument.Entry::text);
+  }
+
+  /** An element that is absent is blamed on the root. */
+  private int lineOf(String element) {
+    return document.first(element).or(() -> document.first("propolis")).orElseThrow().line();
   }
 
   private <T> T required(String element, ValueParser<T> parser) throws StartException {
@@ -129,39 +173,21 @@ public final class ConfigFile {
               .filter(text -> !text.isEmpty())
               .orElseThrow(() -> new FormatException("it is empty")));
     } catch (FormatException e) {
-      throw new StartException(file + ": <" + element + "> is not valid: " + e.getMessage());
+      throw document.fault(lineOf(element), "<" + element + "> is not valid: " + e.getMessage());
     }
   }
 
-  private static Document parse(Path file) throws StartException {
-    try {
-      if (Files.size(file) > MAX_SIZE) {
+  private static byte[] contentOf(Path file) throws StartException {
+    try (InputStream input = Files.newInputStream(file)) {
+      byte[] content = input.readNBytes(MAX_SIZE + 1);
+      if (content.length > MAX_SIZE) {
         throw new StartException(file + " is larger than " + MAX_SIZE + " bytes");
       }
-      return newBuilder().parse(new ByteArrayInputStream(Files.readAllBytes(file)));
+      return content;
     } catch (NoSuchFileException e) {
       throw new StartException(file + " is missing; start from conf/examples/config.xml");
-    } catch (SAXParseException e) {
-      throw new StartException(file + ", line " + e.getLineNumber() + ": " + e.getMessage());
-    } catch (IOException | SAXException | ParserConfigurationException e) {
+    } catch (IOException e) {
       throw new StartException(file + " cannot be read: " + e);
     }
-  }
-
-  private static DocumentBuilder newBuilder() throws SAXException, ParserConfigurationException {
-    DocumentBuilderFactory factory = DocumentBuilderFactory.newDefaultNSInstance();
-    factory.setFeature("http://apache.org/xml/features/disallow-doctype-decl", true);
-    factory.setAttribute(XMLConstants.ACCESS_EXTERNAL_SCHEMA, "");
-    factory.setSchema(
-        SchemaFactory.newDefaultInstance().newSchema(ConfigFile.class.getResource("config.xsd")));
-    DocumentBuilder builder = factory.newDocumentBuilder();
-    builder.setErrorHandler(
-        new DefaultHandler() {
-          @Override
-          public void error(SAXParseException e) throws SAXParseException {
-            throw e;
-          }
-        });
-    return builder;
   }
 }

@@ -1,5 +1,6 @@
 package dev.propolis.extension.internal.sealed;
 
+import com.codahale.metrics.MetricRegistry;
 import dev.propolis.extension.internal.StartException;
 import dev.propolis.extension.internal.as.AuthorizationServer;
 import dev.propolis.extension.internal.broker.RefusedException;
@@ -50,7 +51,8 @@ public final class Relay implements AutoCloseable {
       VerifyingKey rootKey,
       Path home,
       Path state,
-      AuthorizationServer server)
+      AuthorizationServer server,
+      MetricRegistry registry)
       throws StartException {
     TeeContext tee = openTee(config, home.resolve("native"), state);
     RelayChannel.Opener opener = () -> new TeeRelayChannel(tee, rootKey, config.cachedKeys());
@@ -77,8 +79,15 @@ public final class Relay implements AutoCloseable {
                           channels.get(i),
                           opener,
                           server::fetchTime,
-                          KeyShelf.forInstance(i, config)))
+                          KeyShelf.forInstance(i, config),
+                          RelayMetrics.in(registry)))
               .toList();
+      registry.gauge(
+          "propolis.tee.queue",
+          () -> () -> instances.stream().mapToInt(RelayInstance::waiting).sum());
+      registry.gauge(
+          "propolis.tee.ready",
+          () -> () -> instances.stream().filter(RelayInstance::isReady).count());
       return new Relay(tee, rootKey, publicKey, instances);
     } catch (IOException e) {
       channels.forEach(RelayChannel::close);

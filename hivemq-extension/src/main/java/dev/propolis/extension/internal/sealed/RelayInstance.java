@@ -35,6 +35,7 @@ final class RelayInstance implements AutoCloseable {
   private final RelayChannel.Opener opener;
   private final Function<byte[], CompletableFuture<byte[]>> timeSource;
   private final KeyShelf shelf;
+  private final RelayMetrics metrics;
   private final Thread thread;
   private final BlockingQueue<RelayJob> submitted = new LinkedBlockingQueue<>();
   private final Deque<RelayJob> running = new ArrayDeque<>();
@@ -50,8 +51,10 @@ final class RelayInstance implements AutoCloseable {
       RelayChannel channel,
       RelayChannel.Opener opener,
       Function<byte[], CompletableFuture<byte[]>> timeSource,
-      KeyShelf shelf) {
+      KeyShelf shelf,
+      RelayMetrics metrics) {
     this.shelf = shelf;
+    this.metrics = metrics;
     this.channel = channel;
     this.opener = opener;
     this.timeSource = timeSource;
@@ -62,6 +65,11 @@ final class RelayInstance implements AutoCloseable {
 
   void submit(RelayJob job) {
     submitted.add(job);
+  }
+
+  /** Returns how many jobs have not been taken up yet. */
+  int waiting() {
+    return submitted.size();
   }
 
   KeyShelf shelf() {
@@ -115,6 +123,7 @@ final class RelayInstance implements AutoCloseable {
         }
       }
     } catch (IOException | RuntimeException | Error e) {
+      metrics.deaths().inc();
       if (!failing) {
         LOG.error(
             "Propolis lost an instance of the relay, and reopens it while sealed traffic waits: {}",
@@ -148,7 +157,7 @@ final class RelayInstance implements AutoCloseable {
       running.add(first);
       submitted.drainTo(running, RelayBatch.MAX_OPERATIONS - 1);
     }
-    RelayRound.call(open, running, shelf);
+    RelayRound.call(open, running, shelf, metrics);
     // A job that must be sent again holds back the results behind it, which keeps their order.
     while (!running.isEmpty() && running.getFirst().result != null) {
       running.removeFirst().deliverResult();

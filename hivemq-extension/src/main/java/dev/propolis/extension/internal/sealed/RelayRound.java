@@ -14,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,19 +32,22 @@ final class RelayRound {
   private record Restoring(int index, boolean fromStorage) {}
 
   private final KeyShelf shelf;
+  private final RelayMetrics metrics;
   private final List<RelayOperation> operations = new ArrayList<>();
   private final Map<RelayJob, Integer> indexes = new LinkedHashMap<>();
   private final Map<Bytes, Restoring> restorings = new HashMap<>();
   private int size;
 
-  private RelayRound(KeyShelf shelf) {
+  private RelayRound(KeyShelf shelf, RelayMetrics metrics) {
     this.shelf = shelf;
+    this.metrics = metrics;
   }
 
   /** Makes one call for as many of the unfinished jobs as fit, and records what it answers. */
-  static void call(RelayChannel channel, Collection<RelayJob> jobs, KeyShelf shelf)
+  static void call(
+      RelayChannel channel, Collection<RelayJob> jobs, KeyShelf shelf, RelayMetrics metrics)
       throws IOException {
-    RelayRound round = new RelayRound(shelf);
+    RelayRound round = new RelayRound(shelf, metrics);
     for (RelayJob job : jobs) {
       if (job.result == null && !round.add(job)) {
         break;
@@ -80,7 +84,9 @@ final class RelayRound {
   private void run(RelayChannel channel) throws IOException {
     RelayJob first = indexes.keySet().iterator().next();
     try {
+      long start = System.nanoTime();
       List<RelayAnswer> answers = channel.call(operations);
+      count(answers, System.nanoTime() - start);
       indexes.forEach(
           (job, index) -> record(job, answers.get(index), helloStatus(job.key, answers)));
     } catch (IOException e) {
@@ -94,6 +100,20 @@ final class RelayRound {
         first.giveUp();
       }
     }
+  }
+
+  private void count(List<RelayAnswer> answers, long tookNanos) {
+    metrics.calls().update(tookNanos, TimeUnit.NANOSECONDS);
+    metrics.operations().inc(operations.size());
+    indexes.forEach(
+        (job, index) -> {
+          if (job.key != null && !job.needsKey) {
+            (answers.get(index).status() == RelayStatus.UNKNOWN_KEY
+                    ? metrics.misses()
+                    : metrics.hits())
+                .inc();
+          }
+        });
   }
 
   /** Returns what the relay said of the key's hello, or OK if this call had none. */

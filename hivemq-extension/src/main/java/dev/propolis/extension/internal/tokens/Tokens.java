@@ -16,6 +16,8 @@ import dev.propolis.protocol.internal.ace.TokenException;
 import dev.propolis.protocol.internal.ace.TokenVerifier;
 import dev.propolis.protocol.internal.ace.VerifiedToken;
 import java.time.Clock;
+import java.time.Duration;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -30,10 +32,11 @@ public final class Tokens {
   private final SigningKeys keys;
   private final Feed feed;
   private final Introspector introspector;
-  private final @Nullable Cnonces cnonces;
+
   private final TokenVerifier verifier;
-  private final ExtensionConfig config;
   private final Clock clock;
+  private volatile ExtensionConfig config;
+  private volatile @Nullable Cnonces cnonces;
 
   public Tokens(
       ExtensionConfig config, SigningKeys keys, Feed feed, Introspector introspector, Clock clock) {
@@ -42,12 +45,22 @@ public final class Tokens {
     this.feed = feed;
     this.introspector = introspector;
     this.clock = clock;
-    cnonces =
-        config.cnonceLifetime() == null
-            ? null
-            : new Cnonces(config.cnonceLifetime(), System::nanoTime);
+    cnonces = cnoncesFor(config);
     verifier =
         new TokenVerifier(config.issuer(), config.audience(), config.tokenKey(), keys::find, clock);
+  }
+
+  /** A new lifetime for nonces ends those that were issued before. */
+  public void reconfigure(ExtensionConfig edited) {
+    if (!Objects.equals(edited.cnonceLifetime(), config.cnonceLifetime())) {
+      cnonces = cnoncesFor(edited);
+    }
+    config = edited;
+  }
+
+  private static @Nullable Cnonces cnoncesFor(ExtensionConfig config) {
+    Duration lifetime = config.cnonceLifetime();
+    return lifetime == null ? null : new Cnonces(lifetime, System::nanoTime);
   }
 
   /** Completes once there is all that a decision needs, from the disk or from the AS. */
@@ -130,7 +143,8 @@ public final class Tokens {
   private TokenClaims accept(VerifiedToken verified) throws RefusedException {
     TokenClaims token = verified.claims();
     requireLive(token);
-    if (cnonces != null && token.cnonce().filter(cnonces::isFresh).isEmpty()) {
+    Cnonces demanded = cnonces;
+    if (demanded != null && token.cnonce().filter(demanded::isFresh).isEmpty()) {
       throw RefusedException.notAuthorized(
           RefusalReason.CNONCE_STALE, "the token has no fresh cnonce; ask for one with the hint's");
     }

@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -21,10 +22,21 @@ class ConfigFileTest {
   private static final String SECRET = "the-brokers-secret";
   private static final String TOKEN_KEY = Base64Url.encode(Entropy.bytes(32));
 
+  private static final Map<String, String> ENVIRONMENT =
+      Map.of(
+          "SECRET",
+          SECRET,
+          "MARKUP",
+          "</secret>&$1${ENV:SECRET}",
+          "COUNT",
+          "3",
+          "HOST",
+          "as.example.net");
+
   @TempDir Path home;
 
   /** The shipped example, filled in. */
-  private static String example() throws IOException {
+  static String example() throws IOException {
     return Files.readString(Path.of("src/dist/conf/examples/config.xml"))
         .replace("<root-key>", "<root-key>" + SigningKey.generate().verifyingKey())
         .replace("<secret>", "<secret>" + SECRET)
@@ -33,7 +45,7 @@ class ConfigFileTest {
 
   private ExtensionConfig read(String text) throws Exception {
     Files.writeString(Files.createDirectories(home.resolve("conf")).resolve("config.xml"), text);
-    return ConfigFile.read(home);
+    return ConfigFile.read(home, ENVIRONMENT).config();
   }
 
   @Test
@@ -55,7 +67,10 @@ class ConfigFileTest {
   @CsvSource(
       delimiter = '|',
       value = {
-        "https://as | http://as | <url> is not valid",
+        "https://as | http://as | line 5: <url> is not valid",
+        "ward-3 | ${ENV:UNSET} | line 13: the environment variable UNSET is not set",
+        "ward-3 | ${WARD} | line 13: a variable must be written as ${ENV:NAME}",
+        ">optee< | >${ENV:SECRET}< | Value '${ENV:SECRET}' is not",
         "https://as | https://user:the-brokers-secret@as | <url> is not valid",
         "<root-key> | <root-key>AA | <root-key> is not valid",
         "<token-key> | <token-key>! | <token-key> is not valid",
@@ -96,6 +111,40 @@ class ConfigFileTest {
                         "</listeners>",
                         "<listener name='old' tokenless='authz-info'/></listeners>")))
         .hasMessageContaining("old");
+  }
+
+  @Test
+  void variablesFillAnyValueAndStayText() throws Exception {
+    ExtensionConfig config =
+        read(
+            example()
+                .replace(SECRET, "${ENV:MARKUP}")
+                .replace("as.example.org", "${ENV:HOST}")
+                .replace(
+                    "<tee>",
+                    "<!-- ${ENV:UNSET} --><listeners><listener name='l${ENV:COUNT}' tokenless='authz-info'/></listeners><tee><instances>${ENV:COUNT}</instances>"));
+
+    assertThat(config.brokerSecret()).isEqualTo(ENVIRONMENT.get("MARKUP"));
+    assertThat(config.issuer()).isEqualTo("https://as.example.net:8443");
+    assertThat(config.listeners()).containsOnlyKeys("l3");
+    assertThat(config.tee().instances()).isEqualTo(3);
+  }
+
+  @Test
+  void everyValueIsEitherReloadedOrHeldUntilARestart() throws IOException {
+    String schema =
+        Files.readString(
+            Path.of("src/main/resources/dev/propolis/extension/internal/config/config.xsd"));
+
+    assertThat(
+            Pattern.compile("<xs:element name=\"(.*?)\"")
+                .matcher(schema)
+                .results()
+                .map(found -> found.group(1)))
+        .filteredOn(
+            name -> !ConfigFile.RELOADED.contains(name) && !ConfigFile.READ_ONCE.contains(name))
+        .containsExactly(
+            "propolis", "authorization-server", "broker", "listeners", "listener", "tee");
   }
 
   @Test

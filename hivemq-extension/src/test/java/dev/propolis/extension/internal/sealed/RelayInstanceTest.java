@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.codahale.metrics.MetricRegistry;
 import dev.propolis.protocol.internal.crypto.Entropy;
 import dev.propolis.protocol.internal.crypto.Secret;
 import dev.propolis.protocol.internal.crypto.SigningKey;
@@ -55,7 +56,13 @@ class RelayInstanceTest {
   private final List<Integer> codes = new CopyOnWriteArrayList<>();
   private volatile boolean opens = true;
   private final RelayInstance instance =
-      new RelayInstance("test", new ScriptedChannel(), this::reopen, nonce -> time, shelf);
+      new RelayInstance(
+          "test",
+          new ScriptedChannel(),
+          this::reopen,
+          nonce -> time,
+          shelf,
+          RelayMetrics.in(new MetricRegistry()));
 
   /** Answers the time operations itself, and each other one with the script's next status. */
   private final class ScriptedChannel implements RelayChannel {

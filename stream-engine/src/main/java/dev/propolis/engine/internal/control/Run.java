@@ -13,6 +13,7 @@ import dev.propolis.query.internal.manifest.Manifest;
 import dev.propolis.query.internal.manifest.Membership;
 import dev.propolis.query.internal.manifest.Program;
 import dev.propolis.tee.TeeContext;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -110,7 +111,12 @@ public final class Run implements AutoCloseable {
     roster.forgetBefore(next());
   }
 
-  public void enqueue(long sourceId, String topic, byte[] envelope, CompletableFuture<Void> done)
+  public void enqueue(
+      long sourceId,
+      String topic,
+      byte[] envelope,
+      long offeredAtNanos,
+      CompletableFuture<Void> done)
       throws EngineException {
     Source source = roster.withId(sourceId);
     if (source == null) {
@@ -120,7 +126,9 @@ public final class Run implements AutoCloseable {
     if (cadence.onBatch()) {
       flush(true);
     }
-    workers.get(source.worker).enqueue(source, new Source.Sealed(topic, envelope, done));
+    workers
+        .get(source.worker)
+        .enqueue(source, new Source.Sealed(topic, envelope, offeredAtNanos, done));
   }
 
   /** Returns whether anything was done, so that another round may do more. */
@@ -128,6 +136,11 @@ public final class Run implements AutoCloseable {
     List<Worker> stuck = workSideBySide();
     merger.importPartials();
     boolean closed = closeWindows();
+    if (closed) {
+      host.onWindowsClosed(
+          Duration.ofNanos(
+              workers.stream().mapToLong(Worker::nanosSinceCrossing).min().orElseThrow()));
+    }
     boolean relieved = false;
     if (!closed) {
       for (Worker worker : stuck) {

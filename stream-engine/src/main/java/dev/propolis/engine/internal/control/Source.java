@@ -11,11 +11,13 @@ final class Source {
   static final class Sealed {
     final String topic;
     final byte[] envelope;
+    final long offeredAtNanos;
     final CompletableFuture<Void> done;
 
-    Sealed(String topic, byte[] envelope, CompletableFuture<Void> done) {
+    Sealed(String topic, byte[] envelope, long offeredAtNanos, CompletableFuture<Void> done) {
       this.topic = topic;
       this.envelope = envelope;
+      this.offeredAtNanos = offeredAtNanos;
       this.done = done;
     }
   }

@@ -78,6 +78,7 @@ final class Worker {
   private final List<Starved> starved = new ArrayList<>();
   private long next;
   private boolean watermarkCrossed;
+  private long crossingOfferedAtNanos = System.nanoTime();
 
   Worker(
       Instance instance,
@@ -96,6 +97,11 @@ final class Worker {
 
   long next() {
     return next;
+  }
+
+  /** Returns the time since the offer of the last batch whose watermark passed a window. */
+  long nanosSinceCrossing() {
+    return System.nanoTime() - crossingOfferedAtNanos;
   }
 
   void onClosed(long lastWindow) {
@@ -295,7 +301,10 @@ final class Worker {
         batch.nextWindow = ingested.firstWindow();
         int before = standing(source);
         source.watermark = ingested.watermark();
-        watermarkCrossed |= standing(source) > before;
+        if (standing(source) > before) {
+          watermarkCrossed = true;
+          crossingOfferedAtNanos = source.queue.element().offeredAtNanos;
+        }
         settle(source, ingested.unusable() ? "its columns or times do not suit the query" : null);
       }
     }
