@@ -3,6 +3,7 @@ package dev.propolis.client;
 import dev.propolis.protocol.ProtectionLevel;
 import java.time.Instant;
 import java.util.Optional;
+import java.util.concurrent.CompletionStage;
 
 /**
  * A message that has passed the checks of its topic's protection level. Not for others to
@@ -44,4 +45,17 @@ public interface ReceivedMessage {
    * Returns a copy of the payload as the broker had it, which on a protected topic is the envelope.
    */
   byte[] payloadAtBroker();
+
+  /**
+   * Returns an id that is the same at every delivery, to every subscriber, and that no other
+   * publisher's message has. A plain message has none.
+   */
+  Optional<String> id();
+
+  /**
+   * Holds the acknowledgement back until {@code work} has completed, so that a handler need not
+   * wait for it. Only a handler may call this. If the work fails, the client stops, and a lasting
+   * session keeps this message and all later ones.
+   */
+  void acknowledgeAfter(CompletionStage<?> work);
 }

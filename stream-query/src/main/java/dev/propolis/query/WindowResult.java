@@ -63,6 +63,16 @@ public final class WindowResult {
     this.verified = verified;
   }
 
+  /**
+   * Returns an id for its first window in this deployment of the query. Its rows' ids start with
+   * it.
+   */
+  public String id() {
+    return HexFormat.of().formatHex(manifest.hash().toByteArray(), 0, 8)
+        + "-"
+        + start().toEpochMilli();
+  }
+
   /** Returns the start of its first window. */
   public Instant start() {
     return Instant.ofEpochMilli(manifest.program().windows().start(first));
@@ -95,11 +105,7 @@ public final class WindowResult {
       return List.of();
     }
     List<Column> columns = manifest.program().columns();
-    String prefix =
-        HexFormat.of().formatHex(manifest.hash().toByteArray(), 0, 8)
-            + "-"
-            + start().toEpochMilli()
-            + "-";
+    String prefix = id() + "-";
     List<Row> rows = new ArrayList<>();
     for (ByteBuffer words = verified.rows().duplicate(); words.hasRemaining(); ) {
       Object[] values = new Object[columns.size()];

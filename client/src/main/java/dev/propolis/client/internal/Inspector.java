@@ -31,6 +31,7 @@ final class Inspector {
   private final Reading e2e;
   private final Duration maxAge;
   private final Events events;
+  private final Acknowledgements acknowledgements;
   private final SequenceMarks marks = new SequenceMarks(MAX_SOURCES_PER_ORIGIN);
 
   private static final class Dropped extends Exception {
@@ -45,7 +46,12 @@ final class Inspector {
   }
 
   Inspector(
-      Function<Bytes, Optional<EnvelopeOpener>> keys, Reading e2e, Duration maxAge, Events events) {
+      Function<Bytes, Optional<EnvelopeOpener>> keys,
+      Reading e2e,
+      Duration maxAge,
+      Events events,
+      Acknowledgements acknowledgements) {
+    this.acknowledgements = acknowledgements;
     this.keys = keys;
     this.e2e = e2e;
     this.maxAge = maxAge;
@@ -93,7 +99,7 @@ final class Inspector {
     return Optional.empty();
   }
 
-  private static ReceivedMessage plain(Mqtt5Publish packet, byte[] payload) {
+  private ReceivedMessage plain(Mqtt5Publish packet, byte[] payload) {
     OptionalLong expiry = packet.getMessageExpiryInterval();
     Message message =
         MqttMessages.received(
@@ -101,7 +107,8 @@ final class Inspector {
             payload,
             MqttMessages.propertiesOf(packet),
             expiry.isPresent() ? Duration.ofSeconds(expiry.getAsLong()) : null);
-    return new Received(message, ProtectionLevel.PLAIN, null, packet::getPayloadAsBytes);
+    return new Received(
+        message, ProtectionLevel.PLAIN, null, packet::getPayloadAsBytes, acknowledgements);
   }
 
   private Reading.Opened unseal(String topic, byte[] payload)
@@ -146,7 +153,7 @@ final class Inspector {
             content.payload(),
             content.properties(),
             expiresAt == null ? null : Duration.between(now, expiresAt));
-    return new Received(message, level, provenance, packet::getPayloadAsBytes);
+    return new Received(message, level, provenance, packet::getPayloadAsBytes, acknowledgements);
   }
 
   private void checkOrder(String topic, Reading.Opened opened, boolean shared) throws Dropped {

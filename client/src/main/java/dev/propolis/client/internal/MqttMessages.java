@@ -15,6 +15,7 @@ import dev.propolis.protocol.internal.wire.Bytes;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -38,7 +39,7 @@ public final class MqttMessages {
                     .orElseGet(() -> CompletableFuture.completedFuture(result)));
   }
 
-  static Mqtt5Publish plain(Message message, Duration waited) {
+  public static Mqtt5Publish plain(Message message, Duration waited) {
     return start(message, waited)
         .payload(message.payload())
         .contentType(message.contentType().orElse(null))
@@ -96,8 +97,28 @@ public final class MqttMessages {
         || !message.userProperties().isEmpty();
   }
 
+  /** Returns another broker's packet as a message that is sent sealed or not at all. */
+  public static Message toSeal(Mqtt5Publish packet) {
+    OptionalLong expiry = packet.getMessageExpiryInterval();
+    return copy(
+            packet,
+            packet.getPayloadAsBytes(),
+            propertiesOf(packet),
+            expiry.isPresent() ? Duration.ofSeconds(expiry.getAsLong()) : null)
+        .sealedOnly()
+        .build();
+  }
+
   /** Returns the application's view of a packet, with the given content in place of its own. */
   static Message received(
+      Mqtt5Publish packet,
+      byte[] payload,
+      MessageProperties properties,
+      @Nullable Duration expiry) {
+    return copy(packet, payload, properties, expiry).build();
+  }
+
+  private static Message.Builder copy(
       Mqtt5Publish packet,
       byte[] payload,
       MessageProperties properties,
@@ -118,7 +139,7 @@ public final class MqttMessages {
     properties
         .userProperties()
         .forEach(entry -> builder.userProperty(entry.getKey(), entry.getValue()));
-    return builder.build();
+    return builder;
   }
 
   private static Mqtt5PublishBuilder.Complete start(Message message, Duration waited) {

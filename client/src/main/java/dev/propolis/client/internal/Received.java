@@ -6,6 +6,7 @@ import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.sealed.Provenance;
 import java.time.Instant;
 import java.util.Optional;
+import java.util.concurrent.CompletionStage;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -14,7 +15,8 @@ record Received(
     Message message,
     ProtectionLevel protection,
     @Nullable Provenance provenance,
-    Supplier<byte[]> packetPayload)
+    Supplier<byte[]> packetPayload,
+    Acknowledgements acknowledgements)
     implements ReceivedMessage {
 
   @Override
@@ -35,6 +37,27 @@ record Received(
   @Override
   public byte[] payloadAtBroker() {
     return packetPayload.get();
+  }
+
+  @Override
+  public Optional<String> id() {
+    // The topic comes last, as it alone can hold a colon. Each Will of a run has the number 0.
+    return Optional.ofNullable(provenance)
+        .map(
+            known ->
+                String.join(
+                    ":",
+                    known.origin(),
+                    known.run().toString(),
+                    known.will()
+                        ? "will-" + known.sentAt().toEpochMilli()
+                        : Long.toString(known.sequence()),
+                    topic()));
+  }
+
+  @Override
+  public void acknowledgeAfter(CompletionStage<?> work) {
+    acknowledgements.waitFor(work);
   }
 
   @Override

@@ -1,5 +1,7 @@
 package dev.propolis.client.internal;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.hivemq.client.mqtt.MqttGlobalPublishFilter;
 import com.hivemq.client.mqtt.mqtt5.Mqtt5AsyncClient;
 import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
@@ -56,6 +58,7 @@ public final class Session implements Renewal.Listener, Link.Listener {
 
   private final Keyring keyring = new Keyring();
   private final Calls calls = new Calls();
+  private final Acknowledgements acknowledgements = new Acknowledgements(this::onWorkFailed);
   private final AtomicReference<State> state = new AtomicReference<>(State.NEW);
   private final TokenSource server;
   private final Events events;
@@ -83,7 +86,12 @@ public final class Session implements Renewal.Listener, Link.Listener {
     terms = new SessionTerms(settings, route, composer);
     inbox =
         new Inbox(
-            new Inspector(keyring::opener, mqtls.reading(), settings.maxMessageAge(), events),
+            new Inspector(
+                keyring::opener,
+                mqtls.reading(),
+                settings.maxMessageAge(),
+                events,
+                acknowledgements),
             events,
             settings.resumedHandler());
     renewal = new Renewal(server, keyring, this);
@@ -239,6 +247,16 @@ public final class Session implements Renewal.Listener, Link.Listener {
     onHopeless(Failures.translate(failure));
   }
 
+  /** The application's exception may quote a payload, so only its type is passed on. */
+  private void onWorkFailed(Throwable failure) {
+    String type = requireNonNullElse(failure.getCause(), failure).getClass().getName();
+    Threads.POOL.execute(
+        () ->
+            onHopeless(
+                Failures.notConnected(
+                    "a message stays unacknowledged, since its work failed with " + type)));
+  }
+
   /** Acknowledges a packet with which nothing is left to do after its arrival. */
   private boolean needsItsTurn(Mqtt5Publish packet) {
     boolean done = mqtls.isDoneOnArrival(packet);
@@ -253,12 +271,14 @@ public final class Session implements Renewal.Listener, Link.Listener {
     keyring
         .awaitLive()
         .ifPresent(
-            credentials -> {
-              if (!mqtls.consume(packet, credentials)) {
-                inbox.deliver(packet, credentials);
-              }
-              packet.acknowledge();
-            });
+            credentials ->
+                acknowledgements.handle(() -> deliver(packet, credentials), packet::acknowledge));
+  }
+
+  private void deliver(Mqtt5Publish packet, Credentials credentials) {
+    if (!mqtls.consume(packet, credentials)) {
+      inbox.deliver(packet, credentials);
+    }
   }
 
   private CompletableFuture<Void> stop(PropolisException cause) {

@@ -37,7 +37,8 @@ class InspectorTest {
           keyring::opener,
           TestPeers.mqtls(event -> {}).reading(),
           Duration.ofHours(1),
-          new Events(event -> events.add(event.kind())));
+          new Events(event -> events.add(event.kind())),
+          new Acknowledgements(failure -> {}));
   private final Bytes run = Bytes.copyOf(Entropy.bytes(16));
 
   @BeforeEach
