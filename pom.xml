@@ -39,6 +39,7 @@
 
     <bouncycastle.version>1.87</bouncycastle.version>
     <hivemq.version>2025.5</hivemq.version>
+    <kafka.version>4.4.0</kafka.version>
     <slf4j.version>2.0.20</slf4j.version>
     <spring-boot.version>4.2.0</spring-boot.version>
     <!-- The newest releases of these two that run on Java 17. -->

@@ -3,6 +3,7 @@ package dev.propolis.cli;
 import dev.propolis.cli.internal.CommandException;
 import dev.propolis.cli.internal.admin.AdminCommand;
 import dev.propolis.cli.internal.admin.TeeCommand;
+import dev.propolis.cli.internal.bridge.BridgeCommand;
 import dev.propolis.cli.internal.demo.DemoCommand;
 import dev.propolis.cli.internal.messaging.PubCommand;
 import dev.propolis.cli.internal.messaging.SubCommand;
@@ -25,7 +26,8 @@ import picocli.CommandLine.Option;
       TeeCommand.class,
       PubCommand.class,
       SubCommand.class,
-      StreamCommand.class
+      StreamCommand.class,
+      BridgeCommand.class
     })
 public final class Main {
   @Option(

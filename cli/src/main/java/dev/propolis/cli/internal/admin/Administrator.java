@@ -134,7 +134,7 @@ public final class Administrator {
     return PrivateFiles.properties(List.of(Map.entry("client.secret", secret)));
   }
 
-  static String checkName(String name) throws CommandException {
+  public static String checkName(String name) throws CommandException {
     try {
       return Names.check(name);
     } catch (FormatException e) {

@@ -10,13 +10,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** The files that commands read, and those that take a secret which the server shows only once. */
-final class SmallFiles {
+public final class SmallFiles {
   /** Of a certificate chain or a properties file. */
-  static final int MAX_SIZE = 64 * 1024;
+  public static final int MAX_SIZE = 64 * 1024;
 
   private SmallFiles() {}
 
-  static String read(Path file, int maxSize) throws IOException, CommandException {
+  public static String read(Path file, int maxSize) throws IOException, CommandException {
     if (Files.isDirectory(file)) {
       throw new CommandException(file + " is a folder, not a file");
     }

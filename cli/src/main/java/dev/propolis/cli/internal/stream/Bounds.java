@@ -6,7 +6,7 @@ import java.time.Duration;
 import picocli.CommandLine.Option;
 
 /** How fresh a consumer wants its results. */
-final class Bounds {
+public final class Bounds {
   @Option(
       names = "--max-delay",
       paramLabel = "SECONDS",
@@ -19,7 +19,7 @@ final class Bounds {
       description = "Between signs of life from the TA. Default: 60.")
   int maxSilence = 60;
 
-  ResultVerifier.Builder apply(ResultVerifier.Builder builder) throws CommandException {
+  public ResultVerifier.Builder apply(ResultVerifier.Builder builder) throws CommandException {
     if (maxDelay < 1 || maxSilence < 1) {
       throw new CommandException("--max-delay and --max-silence must be at least 1");
     }

@@ -1,0 +1,51 @@
+package dev.propolis.cli.internal.bridge;
+
+import dev.propolis.cli.internal.CommandException;
+import dev.propolis.client.ReceivedMessage;
+import dev.propolis.protocol.ProtectionLevel;
+import dev.propolis.protocol.internal.policy.TopicFilter;
+import dev.propolis.protocol.internal.wire.FormatException;
+import dev.propolis.protocol.internal.wire.Printable;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Decides which messages a bridge passes on. */
+final class Filters {
+  private static final int MAX_PLAIN_NOTICES = 100;
+  private static final Set<String> PLAIN_TOPICS = new HashSet<>();
+
+  private Filters() {}
+
+  static List<TopicFilter> parse(List<String> texts) throws CommandException {
+    List<TopicFilter> filters = new ArrayList<>();
+    for (String text : texts) {
+      try {
+        filters.add(TopicFilter.ofSubscription(text));
+      } catch (FormatException e) {
+        throw new CommandException(
+            "the filter " + Printable.of(text) + " is not valid: " + e.getMessage());
+      }
+    }
+    return filters;
+  }
+
+  static boolean match(List<TopicFilter> filters, String topic) {
+    return filters.stream().anyMatch(filter -> filter.matches(topic));
+  }
+
+  /** The broker can forge a plain message, and beyond the bridge nobody could tell. */
+  static synchronized boolean isProtected(ReceivedMessage message) {
+    if (message.protection() != ProtectionLevel.PLAIN) {
+      return true;
+    }
+    if (PLAIN_TOPICS.size() < MAX_PLAIN_NOTICES && PLAIN_TOPICS.add(message.topic())) {
+      Lifetime.say(
+          "messages on "
+              + Printable.of(message.topic())
+              + " are not passed on, since that topic is plain");
+    }
+    return false;
+  }
+}

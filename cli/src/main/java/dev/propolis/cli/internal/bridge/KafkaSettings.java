@@ -1,0 +1,67 @@
+package dev.propolis.cli.internal.bridge;
+
+import dev.propolis.cli.internal.CommandException;
+import dev.propolis.cli.internal.admin.SmallFiles;
+import java.io.IOException;
+import java.io.StringReader;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Properties;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.kafka.common.serialization.StringSerializer;
+
+/** The user's producer settings, and those that the bridge's promise rests on. */
+final class KafkaSettings {
+  private static final Map<String, String> FIXED =
+      Map.of(
+          ProducerConfig.ACKS_CONFIG,
+          "all",
+          ProducerConfig.ENABLE_IDEMPOTENCE_CONFIG,
+          "true",
+          ProducerConfig.KEY_SERIALIZER_CLASS_CONFIG,
+          StringSerializer.class.getName(),
+          ProducerConfig.VALUE_SERIALIZER_CLASS_CONFIG,
+          ByteArraySerializer.class.getName());
+
+  // Brokers queue meanwhile, so the bridge can outwait Kafka.
+  private static final Map<String, String> DEFAULTS =
+      Map.of(
+          ProducerConfig.MAX_BLOCK_MS_CONFIG, Long.toString(Lifetime.SESSION_EXPIRY.toMillis()),
+          ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG,
+              Long.toString(Lifetime.SESSION_EXPIRY.toMillis()),
+          ProducerConfig.ENABLE_METRICS_PUSH_CONFIG, "false");
+
+  private KafkaSettings() {}
+
+  static Properties read(Path file) throws IOException, CommandException {
+    Properties settings = new Properties();
+    try {
+      settings.load(new StringReader(SmallFiles.read(file, SmallFiles.MAX_SIZE)));
+    } catch (IllegalArgumentException e) {
+      throw new CommandException(file + " has a malformed \\u escape");
+    }
+    if (settings.getProperty(ProducerConfig.BOOTSTRAP_SERVERS_CONFIG, "").isBlank()) {
+      throw new CommandException(file + " has no bootstrap.servers");
+    }
+    String protocol =
+        settings.getProperty("security.protocol", "").strip().toUpperCase(Locale.ROOT);
+    if (protocol.isEmpty()) {
+      throw new CommandException(
+          file
+              + " has no security.protocol. Kafka's default would send opened messages without TLS; set SSL or SASL_SSL");
+    } else if (protocol.endsWith("PLAINTEXT")) {
+      Lifetime.say("opened messages go to Kafka without TLS, as " + file + " says");
+    }
+    for (Map.Entry<String, String> fixed : FIXED.entrySet()) {
+      Object given = settings.put(fixed.getKey(), fixed.getValue());
+      if (given != null && !given.toString().strip().equals(fixed.getValue())) {
+        throw new CommandException(
+            file + ": " + fixed.getKey() + " must be " + fixed.getValue() + ", or be left out");
+      }
+    }
+    DEFAULTS.forEach(settings::putIfAbsent);
+    return settings;
+  }
+}

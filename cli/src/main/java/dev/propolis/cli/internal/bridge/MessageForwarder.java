@@ -1,0 +1,70 @@
+package dev.propolis.cli.internal.bridge;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.propolis.client.Message;
+import dev.propolis.client.ReceivedMessage;
+import dev.propolis.protocol.internal.policy.TopicFilter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Turns one broker's opened messages into records. */
+final class MessageForwarder implements Consumer<ReceivedMessage> {
+  private final String broker;
+  private final List<TopicFilter> filters;
+  private final KafkaSink sink;
+  private final String kafkaTopic;
+  private @Nullable ReceivedMessage last;
+
+  MessageForwarder(String broker, List<TopicFilter> filters, KafkaSink sink, String kafkaTopic) {
+    this.broker = broker;
+    this.filters = filters;
+    this.sink = sink;
+    this.kafkaTopic = kafkaTopic;
+  }
+
+  @Override
+  @SuppressWarnings("ReferenceEquality") // Overlapping filters get the very same message.
+  public void accept(ReceivedMessage received) {
+    if (received != last
+        && Filters.match(filters, received.topic())
+        && Filters.isProtected(received)) {
+      last = received;
+      received.acknowledgeAfter(
+          sink.send(
+              kafkaTopic,
+              received.topic(),
+              received.id().orElseThrow(),
+              received.payload(),
+              headersOf(received)));
+    }
+  }
+
+  private List<Map.Entry<String, byte[]>> headersOf(ReceivedMessage received) {
+    Message message = received.message();
+    List<Map.Entry<String, byte[]>> headers = new ArrayList<>();
+    BiConsumer<String, Object> add =
+        (name, value) -> headers.add(Map.entry(name, value.toString().getBytes(UTF_8)));
+    add.accept("propolis.broker", broker);
+    add.accept("propolis.origin", received.origin().orElseThrow());
+    add.accept("propolis.protection", received.protection().label());
+    add.accept("propolis.sent-at", received.sentAt().orElseThrow());
+    add.accept("mqtt.topic", message.topic());
+    add.accept("mqtt.retained", message.retain());
+    add.accept("mqtt.will", received.isWill());
+    message.contentType().ifPresent(type -> add.accept("mqtt.content-type", type));
+    message.responseTopic().ifPresent(topic -> add.accept("mqtt.response-topic", topic));
+    message
+        .correlationData()
+        .ifPresent(data -> headers.add(Map.entry("mqtt.correlation-data", data)));
+    // The prefix keeps a publisher from setting a header that consumers trust.
+    message
+        .userProperties()
+        .forEach(property -> add.accept("mqtt.user." + property.getKey(), property.getValue()));
+    return headers;
+  }
+}

@@ -1,0 +1,189 @@
+package dev.propolis.cli.internal.bridge;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.hivemq.client.mqtt.MqttGlobalPublishFilter;
+import com.hivemq.client.mqtt.datatypes.MqttQos;
+import com.hivemq.client.mqtt.mqtt5.Mqtt5AsyncClient;
+import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
+import com.hivemq.client.mqtt.mqtt5.message.subscribe.Mqtt5RetainHandling;
+import dev.propolis.cli.internal.CommandException;
+import dev.propolis.cli.internal.admin.Administrator;
+import dev.propolis.client.PropolisClient;
+import dev.propolis.client.PropolisException;
+import dev.propolis.client.Qos;
+import dev.propolis.client.ReceivedMessage;
+import dev.propolis.client.internal.MqttMessages;
+import dev.propolis.protocol.internal.policy.TopicFilter;
+import dev.propolis.protocol.internal.wire.Causes;
+import dev.propolis.protocol.internal.wire.Printable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
+import java.util.function.Consumer;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** {@code propolis bridge seal}. */
+@Command(
+    name = "seal",
+    description = "Seal what stock devices publish to a local broker, and open what is for them.")
+final class SealCommand implements Callable<Integer> {
+  private static final int MAX_ON_THEIR_WAY = 256;
+
+  @Option(
+      names = "--config",
+      required = true,
+      paramLabel = "FILE",
+      description = "The bridge's properties file.")
+  Path config;
+
+  @Mixin LocalBroker localBroker;
+
+  @Option(
+      names = "--out",
+      paramLabel = "FILTER",
+      description = "Local topics to seal and pass on. Can be repeated.")
+  List<String> out = new ArrayList<>();
+
+  @Option(
+      names = "--in",
+      paramLabel = "FILTER",
+      description = "Protected topics to open for the devices. Can be repeated.")
+  List<String> in = new ArrayList<>();
+
+  @Option(
+      names = "--name",
+      paramLabel = "NAME",
+      description = "Tells this bridge's sessions from another's. Default: bridge.")
+  String name = "bridge";
+
+  @Option(
+      names = "--drop-refused",
+      description = "Drop a message that the bridge may not publish, rather than stop.")
+  boolean dropRefused;
+
+  private final Lifetime lifetime = new Lifetime();
+  private final Semaphore room = new Semaphore(MAX_ON_THEIR_WAY);
+  private final CompletableFuture<Void> localConnection = new CompletableFuture<>();
+  private List<TopicFilter> outFilters = List.of();
+  private List<TopicFilter> inFilters = List.of();
+
+  @Override
+  public Integer call()
+      throws IOException, CommandException, InterruptedException, ExecutionException {
+    checkFilters();
+    Mqtt5AsyncClient local =
+        localBroker.newClient("propolis-" + Administrator.checkName(name), lifetime);
+    Consumer<ReceivedMessage> open = message -> open(message, local);
+    try (PropolisClient remote = lifetime.client(config, name, open).build()) {
+      // Before the connection, since what the session has queued follows CONNACK at once.
+      local.publishes(
+          MqttGlobalPublishFilter.ALL,
+          packet -> seal(packet, remote),
+          Executors.newSingleThreadExecutor(),
+          true);
+      List<Runnable> steps = new ArrayList<>(List.of(remote::connect));
+      in.forEach(filter -> steps.add(() -> remote.subscribe(filter, Qos.AT_LEAST_ONCE, open)));
+      steps.add(() -> connect(local));
+      lifetime.start(config, steps);
+      throw lifetime.await(() -> {});
+    }
+  }
+
+  private void checkFilters() throws CommandException {
+    if (out.isEmpty() && in.isEmpty()) {
+      throw new CommandException("give at least one --out or --in");
+    }
+    outFilters = Filters.parse(out);
+    inFilters = Filters.parse(in);
+    for (TopicFilter leaving : outFilters) {
+      if (inFilters.stream().anyMatch(leaving::overlaps)) {
+        throw new CommandException(
+            "--out "
+                + Printable.of(leaving.toString())
+                + " overlaps an --in, so messages would go round");
+      }
+    }
+  }
+
+  private void connect(Mqtt5AsyncClient local) {
+    local.connect(LocalBroker.connectPacket()).join();
+    localConnection.complete(null);
+    for (String filter : out) {
+      local
+          .subscribeWith()
+          .topicFilter(filter)
+          .qos(MqttQos.AT_LEAST_ONCE)
+          .retainAsPublished(true)
+          .retainHandling(Mqtt5RetainHandling.SEND_IF_SUBSCRIPTION_DOES_NOT_EXIST)
+          .send()
+          .join();
+    }
+    System.err.println("bridging");
+  }
+
+  private void seal(Mqtt5Publish packet, PropolisClient remote) {
+    String topic = packet.getTopic().toString();
+    // The session can still have subscriptions from a start with other filters.
+    if (!Filters.match(outFilters, topic)) {
+      packet.acknowledge();
+      return;
+    }
+    room.acquireUninterruptibly();
+    var unused =
+        CompletableFuture.completedFuture(packet)
+            .thenCompose(given -> remote.async().publish(MqttMessages.toSeal(given)))
+            .whenComplete(
+                (done, failure) -> {
+                  room.release();
+                  if (failure == null
+                      || isDropped(topic, requireNonNullElse(failure.getCause(), failure))) {
+                    packet.acknowledge();
+                  }
+                });
+  }
+
+  /**
+   * One device's oversized message must not stop the rest. A missing right is the operator's to
+   * mend.
+   */
+  private boolean isDropped(String topic, Throwable failure) {
+    String what = "a message on " + Printable.of(topic);
+    if (failure instanceof PropolisException cause
+        && (cause.kind() == PropolisException.Kind.INVALID
+            || cause.kind() == PropolisException.Kind.EXPIRED
+            || (dropRefused && cause.kind() == PropolisException.Kind.REFUSED))) {
+      Lifetime.say("dropped " + what + ": " + cause.getMessage());
+      return true;
+    }
+    lifetime.fail(what + " stays with the local broker: " + failure.getMessage());
+    return false;
+  }
+
+  private void open(ReceivedMessage message, Mqtt5AsyncClient local) {
+    if (Filters.match(inFilters, message.topic()) && Filters.isProtected(message)) {
+      localConnection.join();
+      message.acknowledgeAfter(
+          MqttMessages.send(local, MqttMessages.plain(message.message(), Duration.ZERO))
+              .whenComplete(
+                  (done, failure) -> {
+                    if (failure != null) {
+                      lifetime.fail(
+                          "the local broker does not take a message on "
+                              + Printable.of(message.topic())
+                              + ": "
+                              + Causes.describe(failure));
+                    }
+                  }));
+    }
+  }
+}
