@@ -36,6 +36,8 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
+    <!-- False in the modules that are released, which get an SBOM and a list of licences. -->
+    <release.skip-inventory>true</release.skip-inventory>
 
     <bouncycastle.version>1.87</bouncycastle.version>
     <hivemq.version>2025.5</hivemq.version>
@@ -229,6 +231,10 @@
           <version>3.11.0</version>
           <configuration>
             <java>
+              <includes>
+                <include>src/*/java/**/*.java</include>
+                <include>examples/**/*.java</include>
+              </includes>
               <googleJavaFormat>
                 <version>${google-java-format.version}</version>
               </googleJavaFormat>
@@ -301,6 +307,58 @@
       <modules>
         <module>bench</module>
       </modules>
+    </profile>
+    <!-- Every artifact that users get, in release/target; see docs/install.md. -->
+    <profile>
+      <id>release</id>
+      <modules>
+        <module>release</module>
+      </modules>
+      <build>
+        <plugins>
+          <plugin>
+            <!-- One for each artifact, since they resolve some libraries to different versions. -->
+            <groupId>org.cyclonedx</groupId>
+            <artifactId>cyclonedx-maven-plugin</artifactId>
+            <version>2.9.1</version>
+            <executions>
+              <execution>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>makeBom</goal>
+                </goals>
+                <configuration>
+                  <skip>${release.skip-inventory}</skip>
+                  <skipAttach>true</skipAttach>
+                  <outputFormat>json</outputFormat>
+                  <includeProvidedScope>false</includeProvidedScope>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>license-maven-plugin</artifactId>
+            <version>2.5.0</version>
+            <executions>
+              <execution>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>add-third-party</goal>
+                </goals>
+                <configuration>
+                  <skipAddThirdParty>${release.skip-inventory}</skipAddThirdParty>
+                  <outputDirectory>${project.build.directory}/third-party-licenses</outputDirectory>
+                  <excludedScopes>test,provided</excludedScopes>
+                  <excludedGroups>dev\.propolis</excludedGroups>
+                  <failOnMissing>true</failOnMissing>
+                  <force>true</force>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
     <!-- The formatter uses the compiler's internals, so this JDK needs a release that Java 17 cannot run. -->
     <profile>

@@ -13,6 +13,7 @@
   <description>Issues proof-of-possession tokens and grants</description>
 
   <properties>
+    <release.skip-inventory>false</release.skip-inventory>
     <!-- The tests start many short-lived servers, which the optimizing compiler only slows down. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
   </properties>

@@ -12,6 +12,10 @@
   <name>Propolis command line</name>
   <description>The propolis command</description>
 
+  <properties>
+    <release.skip-inventory>false</release.skip-inventory>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.propolis</groupId>

@@ -12,6 +12,10 @@
   <name>Propolis HiveMQ extension</name>
   <description>ACE authentication and authorization, and sealed topics, for HiveMQ</description>
 
+  <properties>
+    <release.skip-inventory>false</release.skip-inventory>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.propolis</groupId>
@@ -102,4 +106,33 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>release</id>
+      <build>
+        <plugins>
+          <plugin>
+            <!-- In the shaded jar, these files overwrite each other. -->
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>unpack-dependencies</goal>
+                </goals>
+                <configuration>
+                  <includeScope>runtime</includeScope>
+                  <excludeGroupIds>dev.propolis</excludeGroupIds>
+                  <includes>META-INF/*LICENSE*,META-INF/*NOTICE*</includes>
+                  <useSubDirectoryPerArtifact>true</useSubDirectoryPerArtifact>
+                  <outputDirectory>${project.build.directory}/third-party-licenses</outputDirectory>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -128,9 +128,36 @@
           <argLine>-XX:TieredStopAtLevel=1 --enable-native-access=ALL-UNNAMED</argLine>
           <systemPropertyVariables>
             <propolis.root>${project.basedir}/..</propolis.root>
+            <propolis.release>${release.folder}</propolis.release>
+            <propolis.maven-repository>${settings.localRepository}</propolis.maven-repository>
           </systemPropertyVariables>
         </configuration>
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>release</id>
+      <properties>
+        <release.folder>${project.basedir}/../release/target/propolis-${project.version}</release.folder>
+      </properties>
+      <dependencies>
+        <!-- Orders the build: the tests install what that module leaves in its target folder. -->
+        <dependency>
+          <groupId>dev.propolis</groupId>
+          <artifactId>propolis-release</artifactId>
+          <version>${project.version}</version>
+          <type>pom</type>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

@@ -45,7 +45,7 @@ is_dist_fresh() {
   [[ -d $DIST/lib && ! -e $BUILDING_STAMP ]] || return 1
   local built_at pom sources=("$ROOT/pom.xml" "$ROOT/.mvn")
   for pom in "$ROOT"/*/pom.xml; do
-    [[ $pom == "$ROOT"/@(it-tests|bench)/pom.xml ]] || sources+=("${pom%/*}")
+    [[ $pom == "$ROOT"/@(it-tests|bench|release)/pom.xml ]] || sources+=("${pom%/*}")
   done
   # The latest build is the one that last changed an inode. Modification times in the folder tell
   # nothing: a reproducible build sets them to a constant.

@@ -35,5 +35,18 @@
       <directory>../ta/target/dist</directory>
       <outputDirectory/>
     </fileSet>
+    <fileSet>
+      <!-- The release profile makes it. -->
+      <directory>${project.build.directory}/third-party-licenses</directory>
+      <outputDirectory>third-party-licenses</outputDirectory>
+      <includes>
+        <include>THIRD-PARTY.txt</include>
+        <include>*/META-INF/*</include>
+      </includes>
+    </fileSet>
+    <fileSet>
+      <directory>../release/src/third-party-licenses</directory>
+      <outputDirectory>third-party-licenses</outputDirectory>
+    </fileSet>
   </fileSets>
 </assembly>

@@ -1,0 +1,40 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<assembly xmlns="http://maven.apache.org/ASSEMBLY/2.2.0">
+  <id>cli</id>
+  <formats>
+    <format>tar.gz</format>
+  </formats>
+  <files>
+    <file>
+      <source>src/bin/propolis</source>
+      <outputDirectory>bin</outputDirectory>
+      <fileMode>0755</fileMode>
+    </file>
+    <file>
+      <source>${project.build.directory}/propolis.bash</source>
+      <outputDirectory>completion</outputDirectory>
+    </file>
+    <file>
+      <source>../LICENSE</source>
+    </file>
+    <file>
+      <source>../cli/target/third-party-licenses/THIRD-PARTY.txt</source>
+      <outputDirectory>third-party-licenses</outputDirectory>
+    </file>
+  </files>
+  <fileSets>
+    <fileSet>
+      <directory>../cli/target/dist</directory>
+      <outputDirectory/>
+      <includes>
+        <include>lib/*</include>
+        <!-- The simulator, for `stream run`. -->
+        <include>extension/propolis/native/**</include>
+      </includes>
+    </fileSet>
+    <fileSet>
+      <directory>src/third-party-licenses</directory>
+      <outputDirectory>third-party-licenses</outputDirectory>
+    </fileSet>
+  </fileSets>
+</assembly>
