@@ -1,5 +1,7 @@
 package dev.propolis.cli;
 
+import dev.propolis.cli.internal.install.InitCommand;
+import dev.propolis.cli.internal.install.DoctorCommand;
 import dev.propolis.cli.internal.CommandException;
 import dev.propolis.cli.internal.admin.AdminCommand;
 import dev.propolis.cli.internal.admin.TeeCommand;
@@ -22,6 +24,8 @@ import picocli.CommandLine.Option;
     subcommands = {
       DemoCommand.class,
       UpCommand.class,
+      InitCommand.class,
+      DoctorCommand.class,
       AdminCommand.class,
       TeeCommand.class,
       PubCommand.class,
@@ -41,15 +45,17 @@ public final class Main {
 
   /** Runs the command, and exits with 0 on success, 1 on failure and 2 on a usage error. */
   public static void main(String[] args) {
+    System.exit(commandLine().execute(args));
+  }
+
+  static CommandLine commandLine() {
     // A payload is data, even if it starts with @ or looks like an option.
-    System.exit(
-        new CommandLine(new Main())
+    return new CommandLine(new Main())
             .setExpandAtFiles(false)
             .setAllowOptionsAsOptionParameters(true)
             .setAllowSubcommandsAsOptionParameters(true)
             .setCaseInsensitiveEnumValuesAllowed(true)
-            .setExecutionExceptionHandler((failure, command, parsed) -> report(failure))
-            .execute(args));
+            .setExecutionExceptionHandler((failure, command, parsed) -> report(failure));
   }
 
   private static int report(Exception failure) throws Exception {

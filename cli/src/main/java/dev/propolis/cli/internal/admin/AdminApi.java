@@ -167,7 +167,7 @@ public final class AdminApi {
       return answer;
     } catch (IOException e) {
       throw new CommandException(
-          "cannot reach " + url + " (" + Causes.describe(e) + "); is `propolis up` running?");
+          "cannot reach " + url + " (" + Causes.describe(e) + "); is the authorization server running?");
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new CommandException("interrupted");

@@ -2,6 +2,8 @@ package dev.propolis.cli.internal.admin;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.propolis.cli.internal.migration.FleetFile;
+import dev.propolis.cli.internal.migration.ImportPlan;
 import dev.propolis.cli.internal.CommandException;
 import dev.propolis.cli.internal.stack.StackFolder;
 import java.io.IOException;
@@ -16,7 +18,7 @@ import picocli.CommandLine.ParentCommand;
 /** {@code propolis admin}. */
 @Command(
     name = "admin",
-    description = "Manage the clients, policies and topics of a running stack.",
+    description = "Manage the clients, policies and topics.",
     subcommands = {
       AdminCommand.Clients.class,
       RuleCommands.class,
@@ -29,10 +31,11 @@ import picocli.CommandLine.ParentCommand;
       EnrolmentCommands.class,
       OwnerCommands.class,
       BrokerCommands.class,
+      RbacCommands.class,
       KeyCommands.class
     })
 public final class AdminCommand {
-  @Option(names = "--dir", required = true, paramLabel = "D", description = "The stack's folder.")
+  @Option(names = "--dir", required = true, paramLabel = "D", description = "The folder of `up` or `init`.")
   Path dir;
 
   @Option(
@@ -41,19 +44,25 @@ public final class AdminCommand {
       description = "Act as the resource owner whose token this is.")
   @Nullable Path tokenFile;
 
+  @Option(
+      names = "--audience",
+      paramLabel = "AUDIENCE",
+      description = "The broker that new clients' files name, if `init` has set up several.")
+  @Nullable String audience;
+
   StackFolder folder() {
     return new StackFolder(dir);
   }
 
   Administrator administrator() throws IOException, CommandException {
-    return new Administrator(folder(), requireNonNullElse(tokenFile, folder().adminToken()));
+    return new Administrator(folder(), requireNonNullElse(tokenFile, folder().adminToken()), audience);
   }
 
   AdminApi api() throws IOException, CommandException {
     return administrator().api();
   }
 
-  @Command(name = "client", description = "Add, show, reset and revoke clients.")
+  @Command(name = "client", description = "Add, import, show, reset and revoke clients.")
   static final class Clients {
     @ParentCommand AdminCommand admin;
 
@@ -72,6 +81,22 @@ public final class AdminCommand {
                   name,
                   requireNonNullElse(publish, List.of()),
                   requireNonNullElse(subscribe, List.of())));
+    }
+
+    @Command(name = "import", description = "Add the clients of a CSV file. Run it again to resume.")
+    void importFleet(
+        @Parameters(paramLabel = "FILE") Path file,
+        @Option(names = "--ignore-column", paramLabel = "NAME", description = "Pass over this column.")
+            @Nullable List<String> ignored,
+        @Option(names = "--dry-run", description = "Check and print the plan, and change nothing.")
+            boolean dryRun)
+        throws IOException, CommandException {
+      ImportPlan plan =
+          FleetFile.read(
+              file.toString(),
+              SmallFiles.read(file, ImportPlan.MAX_FILE_SIZE),
+              requireNonNullElse(ignored, List.of()));
+      new Importer(admin, plan).run(dryRun);
     }
 
     @Command(name = "show", description = "List the roles and groups that a client is in.")

@@ -1,5 +1,7 @@
 package dev.propolis.cli.internal.admin;
 
+import java.util.ArrayList;
+import org.jspecify.annotations.Nullable;
 import dev.propolis.cli.internal.CommandException;
 import dev.propolis.cli.internal.Json;
 import dev.propolis.cli.internal.PrivateFiles;
@@ -13,40 +15,35 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** Changes the policy of the stack that is running in a folder. */
+/** Changes the policy of the authorization server that a folder names. */
 public final class Administrator {
   private static final Pattern SECRET_LINE = Pattern.compile("\\s*client\\.secret([\\s=:].*)?");
 
   private final StackFolder folder;
-  private final Json stack;
+  private final Site site;
   private final AdminApi api;
 
   public Administrator(StackFolder folder) throws IOException, CommandException {
-    this(folder, folder.adminToken());
+    this(folder, folder.adminToken(), null);
   }
 
-  Administrator(StackFolder folder, Path tokenFile) throws IOException, CommandException {
-    if (!Files.exists(folder.description())) {
-      throw new CommandException(
-          folder.root() + " holds no stack; start one with `propolis up --dir`");
-    }
+  /** {@code audience} names the broker that is meant, if the folder has several. */
+  Administrator(StackFolder folder, Path tokenFile, @Nullable String audience)
+      throws IOException, CommandException {
     this.folder = folder;
-    stack = Json.read(folder.description());
-    api = AdminApi.at(stack.text("as_url"), folder, tokenFile);
+    site = Site.open(folder, audience == null ? null : checkName(audience));
+    api = AdminApi.at(site.serverUrl(), folder, tokenFile);
   }
 
-  AdminApi api() {
+  public AdminApi api() {
     return api;
   }
 
-  /** Returns the key that the relay of the stack's broker gave at its start, while that runs. */
-  Optional<String> runningRelayKey() throws CommandException {
-    return ProcessHandle.of(stack.number("broker_pid"))
-        .flatMap(broker -> stack.optionalText("relay_key"));
+  Site site() {
+    return site;
   }
 
   /** Adds a client, and returns its properties file. */
@@ -117,20 +114,25 @@ public final class Administrator {
         Printable.of(filter) + " is " + level.label() + (unsigned ? ", unsigned" : ""), answer);
   }
 
-  private String settingsFor(String name) throws CommandException {
-    return PrivateFiles.properties(
-        List.of(
-            Map.entry("format.version", 1),
-            Map.entry("as.url", stack.text("as_url")),
-            Map.entry("audience", stack.text("audience")),
-            Map.entry("broker.host", stack.text("broker_host")),
-            Map.entry("broker.port", stack.number("broker_port")),
-            Map.entry("ca.file", folder.caFile()),
-            Map.entry("tee.accept-development", true),
-            Map.entry("client.id", name)));
+  /** Returns what a level would cost, one line for each client. */
+  List<String> wouldLoseAccess(String filter, ProtectionLevel level, boolean unsigned)
+      throws CommandException {
+    Map<String, ?> request =
+        Map.of("filter", filter, "level", level.label(), "unsigned", unsigned, "dry_run", true);
+    List<String> lines = new ArrayList<>();
+    for (Json client : api.call("PUT", "/protections", request).objects("would_lose_access")) {
+      lines.add(Printable.of(client.text("name")) + ": " + Wording.loss(client.text("reason")));
+    }
+    return lines;
   }
 
-  private static String secretLine(String secret) {
+  String settingsFor(String name) throws IOException, CommandException {
+    return "format.version=1\n"
+        + PrivateFiles.properties(site.clientSettings())
+        + PrivateFiles.properties(List.of(Map.entry("client.id", name)));
+  }
+
+  static String secretLine(String secret) {
     return PrivateFiles.properties(List.of(Map.entry("client.secret", secret)));
   }
 

@@ -24,7 +24,7 @@ final class BrokerCommands {
     AdminApi api = admin.api();
     String rootKey = api.rootKey();
     Path file =
-        SmallFiles.prepare(admin.folder().root().resolve("brokers"), audience, ".properties");
+        SmallFiles.prepare(admin.folder().brokers(), audience, ".properties");
     Json broker = api.registerBroker(audience);
     PrivateFiles.write(
         file,

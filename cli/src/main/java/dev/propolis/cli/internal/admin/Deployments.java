@@ -1,5 +1,6 @@
 package dev.propolis.cli.internal.admin;
 
+import org.jspecify.annotations.Nullable;
 import dev.propolis.cli.internal.CommandException;
 import dev.propolis.cli.internal.Json;
 import dev.propolis.cli.internal.stack.StackFolder;
@@ -22,17 +23,19 @@ public final class Deployments {
 
   /** The options that name the broker. */
   static final class Where {
-    @Option(names = "--dir", required = true, paramLabel = "D", description = "The stack's folder.")
+    @Option(names = "--dir", required = true, paramLabel = "D", description = "The folder of `up` or `init`.")
     Path dir;
 
     @Option(
         names = "--audience",
         paramLabel = "AUDIENCE",
-        description = "The broker. Default: the stack's own.")
-    String audience = StackFolder.AUDIENCE;
+        description = "The broker. Default: the folder's only one.")
+    @Nullable String audience;
 
     Deployments open() throws IOException, CommandException {
-      return new Deployments(new Administrator(new StackFolder(dir)), audience);
+      StackFolder folder = new StackFolder(dir);
+      Administrator administrator = new Administrator(folder, folder.adminToken(), audience);
+      return new Deployments(administrator, administrator.site().audience());
     }
   }
 

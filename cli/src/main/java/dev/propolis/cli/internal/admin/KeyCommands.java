@@ -1,5 +1,6 @@
 package dev.propolis.cli.internal.admin;
 
+import java.nio.file.Files;
 import dev.propolis.cli.internal.CommandException;
 import dev.propolis.cli.internal.Json;
 import dev.propolis.cli.internal.PrivateFiles;
@@ -70,6 +71,9 @@ final class KeyCommands {
   /** Otherwise the next {@code up} would find no enrolment, and enrol the old root's relay. */
   private void updateOwnBroker(String oldRoot, String root) throws IOException, CommandException {
     Path config = admin.folder().root().resolve("broker/extensions/propolis/conf/config.xml");
+    if (!Files.exists(config)) {
+      return;
+    }
     String text = SmallFiles.read(config, SmallFiles.MAX_SIZE);
     if (text.contains(oldRoot)) {
       PrivateFiles.write(config, text.replace(oldRoot, root));

@@ -17,6 +17,10 @@ public final class SmallFiles {
   private SmallFiles() {}
 
   public static String read(Path file, int maxSize) throws IOException, CommandException {
+    return SavedText.decode(bytes(file, maxSize));
+  }
+
+  public static byte[] bytes(Path file, int maxSize) throws IOException, CommandException {
     if (Files.isDirectory(file)) {
       throw new CommandException(file + " is a folder, not a file");
     }
@@ -25,7 +29,7 @@ public final class SmallFiles {
       if (content.length > maxSize) {
         throw new CommandException(file + " is larger than " + maxSize + " bytes");
       }
-      return SavedText.decode(content);
+      return content;
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.propolis.cli.internal.admin;
 
+import org.jspecify.annotations.Nullable;
 import dev.propolis.cli.internal.CommandException;
 import dev.propolis.cli.internal.stack.StackFolder;
 import dev.propolis.protocol.internal.grant.TeeKind;
@@ -17,15 +18,15 @@ import picocli.CommandLine.Parameters;
 /** {@code propolis tee}. */
 @Command(name = "tee", description = "Show, enrol and replace the identity of a broker's TEE.")
 public final class TeeCommand {
-  @Option(names = "--dir", required = true, paramLabel = "D", description = "The stack's folder.")
+  @Option(names = "--dir", required = true, paramLabel = "D", description = "The folder of `up` or `init`.")
   Path dir;
 
   @Option(
       names = "--audience",
       paramLabel = "AUDIENCE",
       scope = CommandLine.ScopeType.INHERIT,
-      description = "The broker. Default: the stack's own.")
-  String audience = StackFolder.AUDIENCE;
+      description = "The broker. Default: the folder's only one.")
+  @Nullable String chosenAudience;
 
   /** The relay that a command names. */
   static final class Named {
@@ -70,16 +71,17 @@ public final class TeeCommand {
       description = "Print the enrolled relay, and whether it is the one that runs.")
   void show() throws IOException, CommandException {
     Administrator administrator = administrator();
+    String audience = administrator.site().audience();
     Optional<RelayIdentity> enrolled = administrator.api().enrolledRelay(audience);
     System.out.println("enrolled: " + enrolled.map(RelayIdentity::toString).orElse("none"));
     administrator
         .api()
         .enrolledStreamKey(audience)
         .ifPresent(key -> System.out.println("enrolled stream TA: " + key));
-    if (!audience.equals(StackFolder.AUDIENCE)) {
+    if (!(administrator.site() instanceof StackSite stack) || !audience.equals(StackFolder.AUDIENCE)) {
       return;
     }
-    Optional<String> running = administrator.runningRelayKey();
+    Optional<String> running = stack.runningRelayKey();
     System.out.println("running: " + running.map(Printable::of).orElse("none"));
     if (running.isPresent()) {
       System.out.println(
@@ -94,7 +96,9 @@ public final class TeeCommand {
       description = "Enrol a relay, unless another one is enrolled.",
       modelTransformer = HyphenStartsAKey.class)
   void enrol(@Mixin Named named) throws IOException, CommandException {
-    AdminApi api = administrator().api();
+    Administrator administrator = administrator();
+    String audience = administrator.site().audience();
+    AdminApi api = administrator.api();
     RelayIdentity relay = named.identity();
     Optional<RelayIdentity> other = api.enrolledRelay(audience).filter(old -> !old.equals(relay));
     if (other.isPresent()) {
@@ -114,7 +118,9 @@ public final class TeeCommand {
       description = "Enrol a relay in place of another, whose stored sealed messages are lost.",
       modelTransformer = HyphenStartsAKey.class)
   void replace(@Mixin Named named) throws IOException, CommandException {
-    AdminApi api = administrator().api();
+    Administrator administrator = administrator();
+    String audience = administrator.site().audience();
+    AdminApi api = administrator.api();
     RelayIdentity relay = named.identity();
     RelayIdentity old =
         api.enrolledRelay(audience)
@@ -145,12 +151,13 @@ public final class TeeCommand {
       @Option(names = "--replace", description = "Overwrite another, and sign the queries anew.")
           boolean replace)
       throws IOException, CommandException {
-    administrator().api().enrolStreamKey(audience, key, replace);
+    Administrator administrator = administrator();
+    administrator.api().enrolStreamKey(administrator.site().audience(), key, replace);
     System.out.println("enrolled stream TA: " + key);
   }
 
   private Administrator administrator() throws IOException, CommandException {
-    Administrator.checkName(audience);
-    return new Administrator(new StackFolder(dir));
+    StackFolder folder = new StackFolder(dir);
+    return new Administrator(folder, folder.adminToken(), chosenAudience);
   }
 }

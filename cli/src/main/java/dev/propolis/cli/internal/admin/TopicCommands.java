@@ -1,5 +1,6 @@
 package dev.propolis.cli.internal.admin;
 
+import java.util.List;
 import dev.propolis.cli.internal.CommandException;
 import dev.propolis.cli.internal.Json;
 import dev.propolis.protocol.ProtectionLevel;
@@ -27,9 +28,24 @@ final class TopicCommands {
       @Option(
               names = "--unsigned",
               description = "With e2e: leave out the signature on each message.")
-          boolean unsigned)
+          boolean unsigned,
+      @Option(
+              names = "--dry-run",
+              description = "List the clients that would lose access, and change nothing.")
+          boolean dryRun)
       throws IOException, CommandException {
-    System.out.println(admin.administrator().protect(filter, level, unsigned));
+    if (!dryRun) {
+      System.out.println(admin.administrator().protect(filter, level, unsigned));
+      return;
+    }
+    List<String> losers = admin.administrator().wouldLoseAccess(filter, level, unsigned);
+    losers.forEach(System.out::println);
+    System.err.println(
+        "propolis: nothing was changed; clients that would or might lose access: " + losers.size());
+    if (level != ProtectionLevel.PLAIN) {
+      System.err.println(
+          "propolis: clients of another extension, such as File RBAC, are not listed, and would all lose these topics");
+    }
   }
 
   @Command(

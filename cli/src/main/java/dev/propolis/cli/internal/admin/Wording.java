@@ -38,6 +38,15 @@ final class Wording {
         + grantsExpireAt;
   }
 
+  static String loss(String reason) {
+    return switch (reason) {
+      case "no_grant" -> "its last token was a stock client's, with no grant";
+      case "no_token_yet" -> "unknown, as it has never taken a token";
+      case "no_relay" -> "its broker has no relay enrolled";
+      default -> Printable.of(reason);
+    };
+  }
+
   static String rule(Json rule) throws CommandException {
     return "rule %s: %s %s %s%s%s%s"
         .formatted(

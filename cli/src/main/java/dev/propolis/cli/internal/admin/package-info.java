@@ -1,4 +1,4 @@
-/** Administration of a running stack. */
+/** Administration of a running authorization server. */
 @NullMarked
 package dev.propolis.cli.internal.admin;
 

@@ -3,6 +3,7 @@ package dev.propolis.cli.internal.stack;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.propolis.cli.internal.PrivateCa;
 import dev.propolis.cli.internal.CommandException;
 import dev.propolis.cli.internal.Json;
 import dev.propolis.cli.internal.PrivateFiles;
@@ -41,9 +42,9 @@ final class BrokerHome {
     extension = home.resolve("extensions/propolis");
   }
 
-  void create(DevelopmentCa ca, X509Certificate deviceRoot)
+  void create(PrivateCa ca, X509Certificate deviceRoot)
       throws IOException, GeneralSecurityException {
-    DevelopmentCa.Server tls = ca.issue("Propolis broker");
+    PrivateCa.Server tls = ca.issue("Propolis broker", StackFolder.HOST, "localhost");
     String password = Base64Url.encode(Entropy.bytes(24));
     KeyStore store = emptyStore();
     store.setKeyEntry(
@@ -53,7 +54,7 @@ final class BrokerHome {
         new Certificate[] {tls.certificate()});
     write(store, "conf/broker.jks", password);
     PrivateFiles.write(
-        certificateFile(), DevelopmentCa.pem("CERTIFICATE", tls.certificate().getEncoded()));
+        certificateFile(), PrivateCa.pem("CERTIFICATE", tls.certificate().getEncoded()));
     String stockListener = "";
     if (settings.hasStockListener()) {
       KeyStore devices = emptyStore();

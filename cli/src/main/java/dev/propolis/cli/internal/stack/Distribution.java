@@ -36,7 +36,7 @@ public final class Distribution {
     Path path = Path.of(System.getProperty(property, ""), name).toAbsolutePath();
     if (System.getProperty(property) == null || !Files.exists(path)) {
       throw new CommandException(
-          path + " is missing; run this through ./propolis, which builds it");
+          path + " is missing; run this through ./propolis in a checkout, which builds it");
     }
     return path;
   }

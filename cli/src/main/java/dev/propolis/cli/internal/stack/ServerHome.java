@@ -1,5 +1,6 @@
 package dev.propolis.cli.internal.stack;
 
+import dev.propolis.cli.internal.PrivateCa;
 import dev.propolis.cli.internal.CommandException;
 import dev.propolis.cli.internal.PrivateFiles;
 import dev.propolis.protocol.internal.crypto.Entropy;
@@ -18,15 +19,15 @@ final class ServerHome {
 
   private ServerHome() {}
 
-  static void create(StackFolder folder, DevelopmentCa ca)
+  static void create(StackFolder folder, PrivateCa ca)
       throws IOException, GeneralSecurityException {
-    DevelopmentCa.Server tls = ca.issue("Propolis authorization server", NAME_IN_GUEST);
+    PrivateCa.Server tls = ca.issue("Propolis authorization server", StackFolder.HOST, "localhost", NAME_IN_GUEST);
     PrivateFiles.write(
         folder.server().resolve("tls.pem"),
-        DevelopmentCa.pem("CERTIFICATE", tls.certificate().getEncoded()));
+        PrivateCa.pem("CERTIFICATE", tls.certificate().getEncoded()));
     PrivateFiles.write(
         folder.server().resolve("tls-key.pem"),
-        DevelopmentCa.pem("PRIVATE KEY", tls.keys().getPrivate().getEncoded()));
+        PrivateCa.pem("PRIVATE KEY", tls.keys().getPrivate().getEncoded()));
     PrivateFiles.write(
         folder.server().resolve("device-ca.pem"), Files.readAllBytes(folder.deviceCaFile()));
     PrivateFiles.write(folder.adminToken(), Base64Url.encode(Entropy.bytes(32)) + "\n");

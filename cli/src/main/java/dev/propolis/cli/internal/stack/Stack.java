@@ -1,5 +1,6 @@
 package dev.propolis.cli.internal.stack;
 
+import dev.propolis.cli.internal.PrivateCa;
 import dev.propolis.cli.internal.CommandException;
 import dev.propolis.cli.internal.Json;
 import dev.propolis.cli.internal.PrivateFiles;
@@ -147,22 +148,26 @@ public final class Stack implements AutoCloseable {
   }
 
   private StackSettings create(Tee tee) throws IOException, CommandException {
+    if (Files.exists(folder.site())) {
+      throw new CommandException(
+          folder.root() + " was written by `propolis init`, and a stack would replace its keys");
+    }
     if (Files.exists(folder.server().resolve("data"))) {
       throw new CommandException(
           folder.settings() + " is missing, and starting afresh would replace the stack's keys");
     }
     StackSettings settings = StackSettings.choose(tee);
     try {
-      DevelopmentCa ca = new DevelopmentCa("Propolis development CA");
+      PrivateCa ca = new PrivateCa("Propolis development CA");
       PrivateFiles.write(
-          folder.caFile(), DevelopmentCa.pem("CERTIFICATE", ca.certificate().getEncoded()));
-      DevelopmentCa deviceCa = new DevelopmentCa("Propolis development device CA");
+          folder.caFile(), PrivateCa.pem("CERTIFICATE", ca.certificate().getEncoded()));
+      PrivateCa deviceCa = new PrivateCa("Propolis development device CA");
       X509Certificate deviceRoot = deviceCa.certificate();
       PrivateFiles.write(
-          folder.deviceCaFile(), DevelopmentCa.pem("CERTIFICATE", deviceRoot.getEncoded()));
+          folder.deviceCaFile(), PrivateCa.pem("CERTIFICATE", deviceRoot.getEncoded()));
       PrivateFiles.write(
           folder.deviceCaKeyFile(),
-          DevelopmentCa.pem("PRIVATE KEY", deviceCa.privateKey().getEncoded()));
+          PrivateCa.pem("PRIVATE KEY", deviceCa.privateKey().getEncoded()));
       ServerHome.create(folder, ca);
       new BrokerHome(folder, settings).create(ca, deviceRoot);
     } catch (GeneralSecurityException e) {

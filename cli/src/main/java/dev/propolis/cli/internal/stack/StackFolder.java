@@ -2,7 +2,7 @@ package dev.propolis.cli.internal.stack;
 
 import java.nio.file.Path;
 
-/** The layout of a stack's folder. */
+/** The layout of a stack's folder, and of the one that {@code init} writes. */
 public record StackFolder(Path root) {
   public static final String HOST = "127.0.0.1";
   public static final String AUDIENCE = "broker";
@@ -14,6 +14,15 @@ public record StackFolder(Path root) {
   /** Says where the running stack is, for scripts and for {@code admin}. */
   public Path description() {
     return root.resolve("stack.json");
+  }
+
+  /** Takes the place of {@link #description} in a folder that {@code init} wrote. */
+  public Path site() {
+    return root.resolve("site.json");
+  }
+
+  public Path brokers() {
+    return root.resolve("brokers");
   }
 
   public Path caFile() {
@@ -41,7 +50,7 @@ public record StackFolder(Path root) {
     return root.resolve("settings.json");
   }
 
-  Path server() {
+  public Path server() {
     return root.resolve("as");
   }
 

@@ -3,6 +3,7 @@ package dev.propolis.cli.internal.stack;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.propolis.cli.internal.PrivateCa;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
@@ -52,8 +53,8 @@ class RelayEnrolmentTest {
 
   @BeforeEach
   void start(@TempDir Path dir) throws Exception {
-    DevelopmentCa ca = new DevelopmentCa("Test CA");
-    DevelopmentCa.Server tls = ca.issue("Test server");
+    PrivateCa ca = new PrivateCa("Test CA");
+    PrivateCa.Server tls = ca.issue("Test server", StackFolder.HOST);
     KeyStore store = KeyStore.getInstance("JKS");
     store.load(null, null);
     store.setKeyEntry(
@@ -70,7 +71,7 @@ class RelayEnrolmentTest {
     url = "https://" + StackFolder.HOST + ":" + server.getAddress().getPort();
     folder = new StackFolder(dir.resolve("it's"));
     PrivateFiles.write(
-        folder.caFile(), DevelopmentCa.pem("CERTIFICATE", ca.certificate().getEncoded()));
+        folder.caFile(), PrivateCa.pem("CERTIFICATE", ca.certificate().getEncoded()));
     PrivateFiles.write(folder.adminToken(), "token");
     PrivateFiles.write(
         folder.description(),

@@ -1,5 +1,6 @@
-package dev.propolis.cli.internal.stack;
+package dev.propolis.cli.internal;
 
+import org.bouncycastle.util.IPAddress;
 import dev.propolis.protocol.internal.crypto.Entropy;
 import java.io.IOException;
 import java.math.BigInteger;
@@ -28,8 +29,8 @@ import org.bouncycastle.cert.jcajce.JcaX509v3CertificateBuilder;
 import org.bouncycastle.operator.OperatorCreationException;
 import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
 
-/** A CA of one stack. The key of the one for servers is never stored, so it can issue no more. */
-final class DevelopmentCa {
+/** A CA with a fresh key. The key of one for servers is never stored, so it can issue no more. */
+public final class PrivateCa {
   private static final Duration VALIDITY = Duration.ofDays(3650);
 
   private final X500Name name;
@@ -37,34 +38,29 @@ final class DevelopmentCa {
   private final JcaX509ExtensionUtils keyIds = new JcaX509ExtensionUtils();
 
   /** A server's key and certificate. */
-  record Server(KeyPair keys, X509Certificate certificate) {}
+  public record Server(KeyPair keys, X509Certificate certificate) {}
 
-  DevelopmentCa(String commonName) throws GeneralSecurityException {
+  public PrivateCa(String commonName) throws GeneralSecurityException {
     name = new X500Name("CN=" + commonName);
   }
 
-  PrivateKey privateKey() {
+  public PrivateKey privateKey() {
     return keys.getPrivate();
   }
 
-  X509Certificate certificate() throws GeneralSecurityException, IOException {
+  public X509Certificate certificate() throws GeneralSecurityException, IOException {
     return sign(
         start(name, keys)
             .addExtension(Extension.basicConstraints, true, new BasicConstraints(0))
             .addExtension(Extension.keyUsage, true, new KeyUsage(KeyUsage.keyCertSign)));
   }
 
-  /** Issues a certificate for loopback and for any other host names. */
-  Server issue(String commonName, String... otherHosts)
+  /** Issues a certificate for these host names and IP addresses. */
+  public Server issue(String commonName, String... hosts)
       throws GeneralSecurityException, IOException {
     KeyPair serverKeys = newKeyPair();
     GeneralName[] names =
-        Stream.concat(
-                Stream.of(
-                    new GeneralName(GeneralName.iPAddress, StackFolder.HOST),
-                    new GeneralName(GeneralName.dNSName, "localhost")),
-                Stream.of(otherHosts).map(host -> new GeneralName(GeneralName.dNSName, host)))
-            .toArray(GeneralName[]::new);
+        Stream.of(hosts).map(host -> new GeneralName(IPAddress.isValid(host) ? GeneralName.iPAddress : GeneralName.dNSName, host)).toArray(GeneralName[]::new);
     return new Server(
         serverKeys,
         sign(
@@ -78,7 +74,7 @@ final class DevelopmentCa {
                 .addExtension(Extension.subjectAlternativeName, false, new GeneralNames(names))));
   }
 
-  static String pem(String type, byte[] der) {
+  public static String pem(String type, byte[] der) {
     return "-----BEGIN "
         + type
         + "-----\n"

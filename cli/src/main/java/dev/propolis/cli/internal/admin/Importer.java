@@ -1,0 +1,280 @@
+package dev.propolis.cli.internal.admin;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.propolis.cli.internal.CommandException;
+import dev.propolis.cli.internal.Json;
+import dev.propolis.cli.internal.PrivateFiles;
+import dev.propolis.cli.internal.migration.ImportPlan;
+import dev.propolis.cli.internal.stack.StackFolder;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Carries out an import so that it can be stopped at any point and run again. It never gives a
+ * right to a client or role that it did not make.
+ */
+final class Importer {
+  private static final String STAMP = "# Imported, version 1: ";
+
+  private final StackFolder folder;
+  private final Administrator administrator;
+  private final AdminApi api;
+  private final ImportPlan plan;
+
+  /** Whether each client of the server is revoked. */
+  private final Map<String, Boolean> existing = new HashMap<>();
+
+  Importer(AdminCommand admin, ImportPlan plan) throws IOException, CommandException {
+    folder = admin.folder();
+    administrator = admin.administrator();
+    api = administrator.api();
+    this.plan = plan;
+  }
+
+  void run(boolean dryRun) throws IOException, CommandException {
+    plan.notices().forEach(notice -> System.err.println("propolis: " + notice));
+    // Fails now if the folder does not say which broker the clients' files are to name.
+    administrator.site().clientSettings();
+    try (FileChannel lock =
+        FileChannel.open(
+            PrivateFiles.createFolder(folder.clients()).resolve(".import-lock"),
+            StandardOpenOption.CREATE,
+            StandardOpenOption.WRITE)) {
+      if (lock.tryLock() == null) {
+        throw new CommandException("another import is running in " + folder.root());
+      }
+      loadClients();
+      Set<String> roles = names("roles");
+      List<String> conflicts = new ArrayList<>();
+      checkRoles(roles, conflicts);
+      List<ImportPlan.Client> pending = pendingClients(conflicts);
+      ImportPlan.refuseIfAny(conflicts);
+      noteProtectedTopics();
+      if (dryRun) {
+        plan.roles().forEach(role -> System.out.println(role.describe()));
+        pending.forEach(client -> System.out.println(client.describe()));
+        System.err.println("propolis: nothing was changed");
+        return;
+      }
+      apply(roles, pending);
+      System.out.printf(
+          "roles: %d, clients added: %d, already imported: %d; the clients' files are in %s%n",
+          plan.roles().size(), pending.size(), plan.clients().size() - pending.size(), folder.clients());
+    }
+  }
+
+  private void apply(Set<String> roles, List<ImportPlan.Client> pending)
+      throws IOException, CommandException {
+    String current = "";
+    try {
+      for (ImportPlan.Role role : plan.roles()) {
+        Subject subject = new Subject("role", role.name());
+        current = subject.toString();
+        boolean exists = roles.contains(role.name());
+        if (!exists) {
+          api.call("POST", "/roles", Map.of("name", role.name()));
+        }
+        addRules(subject, role.rules(), exists ? rulesOf(subject) : Set.of());
+      }
+      for (ImportPlan.Client client : pending) {
+        current = Subject.client(client.name()).toString();
+        add(client);
+      }
+    } catch (CommandException e) {
+      throw new CommandException(
+          "the import stopped at " + current + ", and the same command resumes it: " + e.getMessage());
+    }
+  }
+
+  /** Nobody has the client's secret until its file is written, and that comes last. */
+  private void add(ImportPlan.Client client) throws IOException, CommandException {
+    Subject subject = Subject.client(client.name());
+    boolean resumed = existing.containsKey(client.name());
+    String settings = administrator.settingsFor(client.name());
+    PrivateFiles.write(marker(client), stamp(client));
+    String secret =
+        resumed
+            ? api.call("POST", subject.path() + "/secret", null).text("secret")
+            : api.addClient(client.name(), List.of(), List.of());
+    for (Map.Entry<String, String> attribute : client.attributes().entrySet()) {
+      api.call(
+          "PUT",
+          subject.path() + "/attributes/" + attribute.getKey(),
+          Map.of("value", attribute.getValue()));
+    }
+    addRules(subject, client.rules(), resumed ? rulesOf(subject) : Set.of());
+    for (String role : client.roles()) {
+      api.call("PUT", new Subject("role", role).path() + subject.path(), null);
+    }
+    for (String group : client.groups()) {
+      api.call("PUT", new Subject("group", group).path() + subject.path(), null);
+    }
+    PrivateFiles.write(file(client), stamp(client) + settings + Administrator.secretLine(secret));
+    Files.delete(marker(client));
+  }
+
+  private void addRules(Subject owner, List<ImportPlan.Rule> rules, Set<String> present)
+      throws CommandException {
+    for (ImportPlan.Rule rule : rules) {
+      if (!present.contains(rule.describe())) {
+        api.call("POST", owner.path() + "/rules", rule.toRequest());
+      }
+    }
+  }
+
+  private void checkRoles(Set<String> roles, List<String> conflicts) throws CommandException {
+    Set<String> known = new HashSet<>(roles);
+    for (ImportPlan.Role role : plan.roles()) {
+      if (!known.add(role.name()) && !canBeCompleted(role)) {
+        conflicts.add("role " + role.name() + " exists with other rules; choose a --role-prefix");
+      }
+    }
+    Set<String> groups = names("groups");
+    plan.clients().stream()
+        .flatMap(
+            client ->
+                Stream.concat(
+                    client.roles().stream().filter(role -> !known.contains(role)).map("role "::concat),
+                    client.groups().stream().filter(group -> !groups.contains(group)).map("group "::concat)))
+        .distinct()
+        .forEach(missing -> conflicts.add("there is no " + missing + "; add it first"));
+  }
+
+  /** A role that an import left half made has some of its rules, and no members yet. */
+  private boolean canBeCompleted(ImportPlan.Role role) throws CommandException {
+    Subject subject = new Subject("role", role.name());
+    Set<String> present = rulesOf(subject);
+    Set<String> planned =
+        role.rules().stream().map(ImportPlan.Rule::describe).collect(Collectors.toSet());
+    if (present.equals(planned)) {
+      return true;
+    }
+    Json memberships = api.call("GET", subject.path() + "/memberships", null);
+    return planned.containsAll(present)
+        && memberships.objects("members").isEmpty()
+        && memberships.objects("member_of").isEmpty();
+  }
+
+  private List<ImportPlan.Client> pendingClients(List<String> conflicts)
+      throws IOException, CommandException {
+    List<ImportPlan.Client> pending = new ArrayList<>();
+    for (ImportPlan.Client client : plan.clients()) {
+      Boolean revoked = existing.get(client.name());
+      if (revoked == null) {
+        pending.add(client);
+      } else if (revoked) {
+        conflicts.add("client " + client.name() + " is revoked, and a name is never reused");
+      } else if (!isStamped(file(client), client)) {
+        if (!Files.exists(file(client)) && isStamped(marker(client), client)) {
+          pending.add(client);
+        } else {
+          conflicts.add(
+              "client " + client.name() + " exists, and was not imported on these terms; leave it out, and change it with the other admin commands");
+        }
+      }
+    }
+    return pending;
+  }
+
+  /** File RBAC's clients could never use protected topics, so there the same filter gives more. */
+  private void noteProtectedTopics() throws CommandException {
+    if (plan.roles().isEmpty()) {
+      return;
+    }
+    for (Json protection : api.call("GET", "/protections", null).objects("protections")) {
+      String filter = protection.text("filter");
+      String level = protection.text("level");
+      Stream.concat(
+              plan.roles().stream()
+                  .filter(role -> reach(role.rules(), filter))
+                  .map(role -> "role " + role.name()),
+              plan.clients().stream()
+                  .filter(client -> reach(client.rules(), filter))
+                  .map(client -> "client " + client.name()))
+          .forEach(
+              who ->
+                  System.err.printf(
+                      "propolis: %s reaches the %s topics under %s%n", who, level, Wording.whole(filter)));
+    }
+  }
+
+  private static boolean reach(List<ImportPlan.Rule> rules, String filter) {
+    return rules.stream().anyMatch(rule -> rule.mayOverlap(filter));
+  }
+
+  private void loadClients() throws CommandException {
+    Optional<String> after = Optional.of("");
+    while (after.isPresent()) {
+      Json page = api.call("GET", "/clients?after=" + after.get(), null);
+      for (Json client : page.objects("clients")) {
+        existing.put(client.text("name"), client.flag("revoked"));
+      }
+      after = page.optionalText("next_after");
+    }
+  }
+
+  private Set<String> names(String kind) throws CommandException {
+    Set<String> names = new HashSet<>();
+    for (Json each : api.call("GET", "/" + kind, null).objects(kind)) {
+      names.add(each.text("name"));
+    }
+    return names;
+  }
+
+  /** Describes the rules so that a deny rule, or one that expires, equals none of a plan. */
+  private Set<String> rulesOf(Subject owner) throws CommandException {
+    Set<String> rules = new HashSet<>();
+    for (Json rule : api.call("GET", owner.path() + "/rules", null).objects("rules")) {
+      String terms =
+          new ImportPlan.Rule(
+                  rule.text("action"),
+                  rule.text("filter"),
+                  rule.optionalText("max_qos").isPresent() ? rule.number("max_qos") : ImportPlan.Rule.ANY_QOS,
+                  rule.optionalText("retain").isEmpty(),
+                  rule.optionalText("share_groups").isPresent() ? rule.texts("share_groups") : null)
+              .describe();
+      boolean lastingAllow =
+          rule.text("effect").equals("allow") && rule.optionalText("expires_at").isEmpty();
+      rules.add(lastingAllow ? terms : "other " + terms);
+    }
+    return rules;
+  }
+
+  private Path file(ImportPlan.Client client) {
+    return folder.clients().resolve(client.name() + ".properties");
+  }
+
+  private Path marker(ImportPlan.Client client) {
+    return folder.clients().resolve(client.name() + ".importing");
+  }
+
+  private static boolean isStamped(Path file, ImportPlan.Client client)
+      throws IOException, CommandException {
+    return Files.exists(file) && SmallFiles.read(file, SmallFiles.MAX_SIZE).startsWith(stamp(client));
+  }
+
+  private static String stamp(ImportPlan.Client client) {
+    try {
+      byte[] hash = MessageDigest.getInstance("SHA-256").digest(client.describe().getBytes(UTF_8));
+      return STAMP + HexFormat.of().formatHex(hash) + "\n";
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException("every JVM has SHA-256", e);
+    }
+  }
+}

@@ -1,0 +1,37 @@
+package dev.propolis.cli.internal.admin;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.propolis.cli.internal.CommandException;
+import dev.propolis.cli.internal.Json;
+import dev.propolis.cli.internal.stack.StackFolder;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What a folder says about an authorization server and one of its brokers. */
+interface Site {
+  /** {@code audience} is null for the folder's only broker. */
+  static Site open(StackFolder folder, @Nullable String audience)
+      throws IOException, CommandException {
+    if (Files.exists(folder.site())) {
+      return new InstalledSite(folder, audience);
+    } else if (Files.exists(folder.description())) {
+      return new StackSite(
+          folder,
+          Json.read(folder.description()),
+          requireNonNullElse(audience, StackFolder.AUDIENCE));
+    }
+    throw new CommandException(
+        folder.root() + " holds no stack; make one with `propolis up` or `propolis init server`");
+  }
+
+  String serverUrl() throws CommandException;
+
+  String audience() throws IOException, CommandException;
+
+  /** Returns what every client's properties file has. */
+  List<Map.Entry<String, Object>> clientSettings() throws IOException, CommandException;
+}

@@ -1,0 +1,187 @@
+package dev.propolis.cli.internal.install;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.propolis.cli.internal.CommandException;
+import dev.propolis.cli.internal.PrivateCa;
+import dev.propolis.cli.internal.PrivateFiles;
+import dev.propolis.cli.internal.admin.InstalledSite;
+import dev.propolis.cli.internal.admin.SmallFiles;
+import dev.propolis.cli.internal.stack.StackFolder;
+import dev.propolis.protocol.internal.crypto.Entropy;
+import dev.propolis.protocol.internal.wire.Base64Url;
+import dev.propolis.protocol.internal.wire.FormatException;
+import dev.propolis.protocol.internal.wire.HttpsUrl;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ArgGroup;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** {@code propolis init server}. */
+@Command(name = "server", description = "Write an authorization server's settings, with fresh keys.")
+final class InitServerCommand implements Callable<Integer> {
+  private static final int HTTPS_PORT = 443;
+
+  /** TLS from the operator's own CA. */
+  static final class OwnCertificate {
+    @Option(names = "--cert", required = true, paramLabel = "PEM", description = "The server's certificate chain. Default: one from a new CA.")
+    Path chain;
+
+    @Option(names = "--key", required = true, paramLabel = "PEM", description = "Its unencrypted private key.")
+    Path key;
+
+    @Option(names = "--ca", required = true, paramLabel = "PEM", description = "The CA that vouches for it.")
+    Path ca;
+  }
+
+  /** PostgreSQL in place of the embedded database. */
+  static final class Database {
+    @Option(names = "--database-url", required = true, paramLabel = "URL", description = "As in jdbc:postgresql://HOST/NAME. Default: an embedded database.")
+    String url;
+
+    @Option(names = "--database-user", required = true, paramLabel = "USER", description = "Its user.")
+    String user;
+
+    @Option(names = "--database-password-file", required = true, paramLabel = "FILE", description = "A file with that user's password.")
+    Path passwordFile;
+  }
+
+  @Option(names = "--dir", required = true, paramLabel = "D", description = "A new or empty folder.")
+  Path dir;
+
+  @Option(names = "--url", required = true, paramLabel = "URL", description = "Where clients and brokers reach the server, as in https://as.example.org:8443.")
+  String url;
+
+  @Option(names = "--bind", paramLabel = "ADDRESS", description = "Where it listens. Default: everywhere, unless the URL is on loopback.")
+  @Nullable String bind;
+
+  @Option(names = "--port", paramLabel = "PORT", description = "Its port, if not the URL's.")
+  @Nullable Integer port;
+
+  @ArgGroup(exclusive = false)
+  @Nullable OwnCertificate ownCertificate;
+
+  @ArgGroup(exclusive = false)
+  @Nullable Database database;
+
+  private final Map<String, String> serverFiles = new LinkedHashMap<>();
+  private final List<Map.Entry<String, Object>> settings = new ArrayList<>();
+
+  @Override
+  public Integer call() throws IOException, CommandException, GeneralSecurityException {
+    StackFolder folder = new StackFolder(dir);
+    requireEmpty(folder.root());
+    HttpsUrl server = parseUrl();
+    URI address = server.endpoint("");
+    String host = Inputs.host("--url", address.getHost());
+
+    if (bind != null || Inputs.isLoopback(host)) {
+      set("server.address", Inputs.host("--bind", requireNonNullElse(bind, host)));
+    }
+    int urlPort = Inputs.port(address.getPort() < 0 ? HTTPS_PORT : address.getPort());
+    set("server.port", Inputs.port(requireNonNullElse(port, urlPort)));
+    set("propolis.issuer", server);
+    String ca = ownCertificate == null ? issueCertificate(host) : adopt(ownCertificate);
+    setFile("propolis.admin-token-file", "admin-token", Base64Url.encode(Entropy.bytes(32)) + "\n");
+    setFile("propolis.master-key-file", "master-key", HexFormat.of().formatHex(Entropy.bytes(32)) + "\n");
+    if (database == null) {
+      set("propolis.data-dir", "data");
+    } else {
+      use(database);
+    }
+    serverFiles.put("application.properties", PrivateFiles.properties(settings));
+
+    for (Map.Entry<String, String> file : serverFiles.entrySet()) {
+      PrivateFiles.write(folder.server().resolve(file.getKey()), file.getValue());
+    }
+    PrivateFiles.write(folder.caFile(), ca);
+    InstalledSite.create(folder, server);
+    System.out.println(folder.server());
+    System.err.println(
+        """
+        propolis: wrote the server's settings and keys. Next:
+          1. Keep a copy of master-key apart from the database's backups, which are useless without it.
+          2. In that folder, run `java -jar` with the server's jar.
+          3. For each broker, run `propolis init broker`.\
+        """);
+    return 0;
+  }
+
+  private HttpsUrl parseUrl() throws CommandException {
+    try {
+      HttpsUrl parsed = HttpsUrl.parse(url);
+      if (parsed.endpoint("").getPath().isEmpty()) {
+        return parsed;
+      }
+    } catch (FormatException e) {
+      // Its message would offer a path too.
+    }
+    throw new CommandException("--url must look like https://HOST[:PORT]");
+  }
+
+  private static void requireEmpty(Path folder) throws IOException, CommandException {
+    if (Files.isDirectory(folder)) {
+      try (Stream<Path> entries = Files.list(folder)) {
+        if (entries.findAny().isPresent()) {
+          throw new CommandException(folder + " is not empty, and init never replaces keys");
+        }
+      }
+    }
+  }
+
+  private String issueCertificate(String host) throws GeneralSecurityException, IOException {
+    PrivateCa ca = new PrivateCa("Propolis authorization server CA");
+    PrivateCa.Server tls = ca.issue("Propolis authorization server", host);
+    setTls(Inputs.pem(tls.certificate()), PrivateCa.pem("PRIVATE KEY", tls.keys().getPrivate().getEncoded()));
+    return Inputs.pem(ca.certificate());
+  }
+
+  private String adopt(OwnCertificate own) throws IOException, CommandException, GeneralSecurityException {
+    String key = SmallFiles.read(own.key, SmallFiles.MAX_SIZE);
+    if (!key.contains("PRIVATE KEY-----") || key.contains("ENCRYPTED")) {
+      throw new CommandException(own.key + " holds no unencrypted PEM private key");
+    }
+    setTls(Inputs.certificates("certificate file", own.chain), key);
+    return Inputs.certificates("CA file", own.ca);
+  }
+
+  private void setTls(String chain, String key) {
+    setFile("server.ssl.certificate", "tls.pem", chain);
+    setFile("server.ssl.certificate-private-key", "tls-key.pem", key);
+  }
+
+  private void use(Database postgres) throws IOException, CommandException {
+    if (!postgres.url.matches("jdbc:postgresql:[!-~]+")) {
+      throw new CommandException("--database-url must look like jdbc:postgresql://HOST/NAME");
+    } else if (postgres.url.matches("(?i).*[?&]password=.*")) {
+      throw new CommandException("give the password in --database-password-file, not in the URL");
+    } else if (!postgres.user.matches("[!-~]+")) {
+      throw new CommandException("--database-user must be printable ASCII");
+    }
+    set("propolis.database.url", postgres.url);
+    set("propolis.database.user", postgres.user);
+    setFile("propolis.database.password-file", "database-password", SmallFiles.read(postgres.passwordFile, SmallFiles.MAX_SIZE));
+  }
+
+  /** The path is relative, so that the folder can move. */
+  private void setFile(String setting, String name, String content) {
+    set(setting, name);
+    serverFiles.put(name, content);
+  }
+
+  private void set(String setting, Object value) {
+    settings.add(Map.entry(setting, value));
+  }
+}

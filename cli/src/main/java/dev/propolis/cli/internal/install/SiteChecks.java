@@ -1,0 +1,61 @@
+package dev.propolis.cli.internal.install;
+
+import dev.propolis.cli.internal.CommandException;
+import dev.propolis.cli.internal.admin.AdminApi;
+import dev.propolis.cli.internal.admin.Administrator;
+import dev.propolis.cli.internal.admin.InstalledSite;
+import dev.propolis.cli.internal.admin.RelayIdentity;
+import dev.propolis.cli.internal.stack.StackFolder;
+import dev.propolis.protocol.internal.wire.Printable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** The checks that need the admin token, which must never be on a broker's host. */
+record SiteChecks(StackFolder folder) {
+  void run(Findings findings) throws IOException, CommandException {
+    InstalledSite site = InstalledSite.open(folder);
+    findings.check("server's keys", this::checkKeysArePrivate);
+    AdminApi api = new Administrator(folder).api();
+    try {
+      api.rootKey();
+    } catch (CommandException e) {
+      findings.fault("admin API", String.valueOf(e.getMessage()));
+      findings.skip("enrolled TEEs", "they need the admin API");
+      return;
+    }
+    findings.check("admin API", () -> site.serverUrl() + " takes the admin token");
+    for (String audience : site.audiences()) {
+      findings.check("enrolled TEE of " + Printable.of(audience), () -> checkEnrolment(api, audience));
+    }
+  }
+
+  private String checkKeysArePrivate() throws IOException, CommandException {
+    for (String name : List.of("admin-token", "master-key", "tls-key.pem", "database-password")) {
+      Path file = folder.server().resolve(name);
+      if (Files.exists(file)) {
+        BrokerChecks.requirePrivate(file);
+      }
+    }
+    return "other users cannot read them";
+  }
+
+  private String checkEnrolment(AdminApi api, String audience) throws IOException, CommandException {
+    Optional<RelayIdentity> relay = api.enrolledRelay(Administrator.checkName(audience));
+    if (relay.isPresent()) {
+      if (relay.get().backEnd().isDevelopment()) {
+        throw new CommandException(
+            relay.get().backEnd().label() + " is a development TEE, which protects nothing from the broker's host");
+      }
+      return relay.get().toString();
+    }
+    Path config = folder.brokers().resolve(audience).resolve("hivemq/extensions/propolis/conf/config.xml");
+    if (Files.exists(config) && new ExtensionSettings(config, Map.of()).optional("back-end").isPresent()) {
+      throw new CommandException("none, so sealed topics do not work; run `propolis tee enrol`");
+    }
+    return "none, so it has no sealed topics";
+  }
+}
