@@ -1,12 +1,12 @@
 package dev.propolis.cli;
 
-import dev.propolis.cli.internal.install.InitCommand;
-import dev.propolis.cli.internal.install.DoctorCommand;
 import dev.propolis.cli.internal.CommandException;
 import dev.propolis.cli.internal.admin.AdminCommand;
 import dev.propolis.cli.internal.admin.TeeCommand;
 import dev.propolis.cli.internal.bridge.BridgeCommand;
 import dev.propolis.cli.internal.demo.DemoCommand;
+import dev.propolis.cli.internal.install.DoctorCommand;
+import dev.propolis.cli.internal.install.InitCommand;
 import dev.propolis.cli.internal.messaging.PubCommand;
 import dev.propolis.cli.internal.messaging.SubCommand;
 import dev.propolis.cli.internal.stack.UpCommand;
@@ -51,11 +51,11 @@ public final class Main {
   static CommandLine commandLine() {
     // A payload is data, even if it starts with @ or looks like an option.
     return new CommandLine(new Main())
-            .setExpandAtFiles(false)
-            .setAllowOptionsAsOptionParameters(true)
-            .setAllowSubcommandsAsOptionParameters(true)
-            .setCaseInsensitiveEnumValuesAllowed(true)
-            .setExecutionExceptionHandler((failure, command, parsed) -> report(failure));
+        .setExpandAtFiles(false)
+        .setAllowOptionsAsOptionParameters(true)
+        .setAllowSubcommandsAsOptionParameters(true)
+        .setCaseInsensitiveEnumValuesAllowed(true)
+        .setExecutionExceptionHandler((failure, command, parsed) -> report(failure));
   }
 
   private static int report(Exception failure) throws Exception {

@@ -1,6 +1,5 @@
 package dev.propolis.cli.internal;
 
-import org.bouncycastle.util.IPAddress;
 import dev.propolis.protocol.internal.crypto.Entropy;
 import java.io.IOException;
 import java.math.BigInteger;
@@ -28,6 +27,7 @@ import org.bouncycastle.cert.jcajce.JcaX509ExtensionUtils;
 import org.bouncycastle.cert.jcajce.JcaX509v3CertificateBuilder;
 import org.bouncycastle.operator.OperatorCreationException;
 import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
+import org.bouncycastle.util.IPAddress;
 
 /** A CA with a fresh key. The key of one for servers is never stored, so it can issue no more. */
 public final class PrivateCa {
@@ -60,7 +60,13 @@ public final class PrivateCa {
       throws GeneralSecurityException, IOException {
     KeyPair serverKeys = newKeyPair();
     GeneralName[] names =
-        Stream.of(hosts).map(host -> new GeneralName(IPAddress.isValid(host) ? GeneralName.iPAddress : GeneralName.dNSName, host)).toArray(GeneralName[]::new);
+        Stream.of(hosts)
+            .map(
+                host ->
+                    new GeneralName(
+                        IPAddress.isValid(host) ? GeneralName.iPAddress : GeneralName.dNSName,
+                        host))
+            .toArray(GeneralName[]::new);
     return new Server(
         serverKeys,
         sign(

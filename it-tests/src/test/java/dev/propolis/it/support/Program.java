@@ -57,8 +57,12 @@ public final class Program implements AutoCloseable {
     }
   }
 
-  /** Returns the home of a JDK 25, or skips the test. */
+  /** Returns the JDK 25 in {@code -Dpropolis.jdk25} or /usr/lib/jvm, or skips the test. */
   public static Path jdk25() throws IOException {
+    String chosen = System.getProperty("propolis.jdk25", "");
+    if (!chosen.isEmpty()) {
+      return Path.of(chosen);
+    }
     Path jvms = Path.of("/usr/lib/jvm");
     try (Stream<Path> installed = Files.isDirectory(jvms) ? Files.list(jvms) : Stream.empty()) {
       Optional<Path> jdk =

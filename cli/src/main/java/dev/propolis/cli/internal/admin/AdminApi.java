@@ -167,7 +167,11 @@ public final class AdminApi {
       return answer;
     } catch (IOException e) {
       throw new CommandException(
-          "cannot reach " + url + " (" + Causes.describe(e) + "); is the authorization server running?");
+          "cannot reach "
+              + url
+              + " ("
+              + Causes.describe(e)
+              + "); is the authorization server running?");
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new CommandException("interrupted");

@@ -2,9 +2,9 @@ package dev.propolis.cli.internal.admin;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.propolis.cli.internal.CommandException;
 import dev.propolis.cli.internal.migration.FleetFile;
 import dev.propolis.cli.internal.migration.ImportPlan;
-import dev.propolis.cli.internal.CommandException;
 import dev.propolis.cli.internal.stack.StackFolder;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -35,7 +35,11 @@ import picocli.CommandLine.ParentCommand;
       KeyCommands.class
     })
 public final class AdminCommand {
-  @Option(names = "--dir", required = true, paramLabel = "D", description = "The folder of `up` or `init`.")
+  @Option(
+      names = "--dir",
+      required = true,
+      paramLabel = "D",
+      description = "The folder of `up` or `init`.")
   Path dir;
 
   @Option(
@@ -55,7 +59,8 @@ public final class AdminCommand {
   }
 
   Administrator administrator() throws IOException, CommandException {
-    return new Administrator(folder(), requireNonNullElse(tokenFile, folder().adminToken()), audience);
+    return new Administrator(
+        folder(), requireNonNullElse(tokenFile, folder().adminToken()), audience);
   }
 
   AdminApi api() throws IOException, CommandException {
@@ -83,10 +88,15 @@ public final class AdminCommand {
                   requireNonNullElse(subscribe, List.of())));
     }
 
-    @Command(name = "import", description = "Add the clients of a CSV file. Run it again to resume.")
+    @Command(
+        name = "import",
+        description = "Add the clients of a CSV file. Run it again to resume.")
     void importFleet(
         @Parameters(paramLabel = "FILE") Path file,
-        @Option(names = "--ignore-column", paramLabel = "NAME", description = "Pass over this column.")
+        @Option(
+                names = "--ignore-column",
+                paramLabel = "NAME",
+                description = "Pass over this column.")
             @Nullable List<String> ignored,
         @Option(names = "--dry-run", description = "Check and print the plan, and change nothing.")
             boolean dryRun)

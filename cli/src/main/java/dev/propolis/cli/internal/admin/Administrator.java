@@ -1,7 +1,5 @@
 package dev.propolis.cli.internal.admin;
 
-import java.util.ArrayList;
-import org.jspecify.annotations.Nullable;
 import dev.propolis.cli.internal.CommandException;
 import dev.propolis.cli.internal.Json;
 import dev.propolis.cli.internal.PrivateFiles;
@@ -13,10 +11,12 @@ import dev.propolis.protocol.internal.wire.Printable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Changes the policy of the authorization server that a folder names. */
 public final class Administrator {

@@ -23,8 +23,7 @@ final class BrokerCommands {
       throws IOException, CommandException {
     AdminApi api = admin.api();
     String rootKey = api.rootKey();
-    Path file =
-        SmallFiles.prepare(admin.folder().brokers(), audience, ".properties");
+    Path file = SmallFiles.prepare(admin.folder().brokers(), audience, ".properties");
     Json broker = api.registerBroker(audience);
     PrivateFiles.write(
         file,

@@ -1,6 +1,5 @@
 package dev.propolis.cli.internal.admin;
 
-import org.jspecify.annotations.Nullable;
 import dev.propolis.cli.internal.CommandException;
 import dev.propolis.cli.internal.Json;
 import dev.propolis.cli.internal.stack.StackFolder;
@@ -11,6 +10,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The queries of one broker, as the authorization server has them. */
@@ -23,7 +23,11 @@ public final class Deployments {
 
   /** The options that name the broker. */
   static final class Where {
-    @Option(names = "--dir", required = true, paramLabel = "D", description = "The folder of `up` or `init`.")
+    @Option(
+        names = "--dir",
+        required = true,
+        paramLabel = "D",
+        description = "The folder of `up` or `init`.")
     Path dir;
 
     @Option(

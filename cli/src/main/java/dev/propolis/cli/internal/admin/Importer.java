@@ -75,7 +75,10 @@ final class Importer {
       apply(roles, pending);
       System.out.printf(
           "roles: %d, clients added: %d, already imported: %d; the clients' files are in %s%n",
-          plan.roles().size(), pending.size(), plan.clients().size() - pending.size(), folder.clients());
+          plan.roles().size(),
+          pending.size(),
+          plan.clients().size() - pending.size(),
+          folder.clients());
     }
   }
 
@@ -98,7 +101,10 @@ final class Importer {
       }
     } catch (CommandException e) {
       throw new CommandException(
-          "the import stopped at " + current + ", and the same command resumes it: " + e.getMessage());
+          "the import stopped at "
+              + current
+              + ", and the same command resumes it: "
+              + e.getMessage());
     }
   }
 
@@ -150,8 +156,12 @@ final class Importer {
         .flatMap(
             client ->
                 Stream.concat(
-                    client.roles().stream().filter(role -> !known.contains(role)).map("role "::concat),
-                    client.groups().stream().filter(group -> !groups.contains(group)).map("group "::concat)))
+                    client.roles().stream()
+                        .filter(role -> !known.contains(role))
+                        .map("role "::concat),
+                    client.groups().stream()
+                        .filter(group -> !groups.contains(group))
+                        .map("group "::concat)))
         .distinct()
         .forEach(missing -> conflicts.add("there is no " + missing + "; add it first"));
   }
@@ -185,7 +195,9 @@ final class Importer {
           pending.add(client);
         } else {
           conflicts.add(
-              "client " + client.name() + " exists, and was not imported on these terms; leave it out, and change it with the other admin commands");
+              "client "
+                  + client.name()
+                  + " exists, and was not imported on these terms; leave it out, and change it with the other admin commands");
         }
       }
     }
@@ -210,7 +222,8 @@ final class Importer {
           .forEach(
               who ->
                   System.err.printf(
-                      "propolis: %s reaches the %s topics under %s%n", who, level, Wording.whole(filter)));
+                      "propolis: %s reaches the %s topics under %s%n",
+                      who, level, Wording.whole(filter)));
     }
   }
 
@@ -245,7 +258,9 @@ final class Importer {
           new ImportPlan.Rule(
                   rule.text("action"),
                   rule.text("filter"),
-                  rule.optionalText("max_qos").isPresent() ? rule.number("max_qos") : ImportPlan.Rule.ANY_QOS,
+                  rule.optionalText("max_qos").isPresent()
+                      ? rule.number("max_qos")
+                      : ImportPlan.Rule.ANY_QOS,
                   rule.optionalText("retain").isEmpty(),
                   rule.optionalText("share_groups").isPresent() ? rule.texts("share_groups") : null)
               .describe();
@@ -266,7 +281,8 @@ final class Importer {
 
   private static boolean isStamped(Path file, ImportPlan.Client client)
       throws IOException, CommandException {
-    return Files.exists(file) && SmallFiles.read(file, SmallFiles.MAX_SIZE).startsWith(stamp(client));
+    return Files.exists(file)
+        && SmallFiles.read(file, SmallFiles.MAX_SIZE).startsWith(stamp(client));
   }
 
   private static String stamp(ImportPlan.Client client) {

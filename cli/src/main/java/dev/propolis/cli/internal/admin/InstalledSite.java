@@ -52,8 +52,14 @@ public final class InstalledSite implements Site {
         brokerFile(audience),
         Json.write(
                 Map.of(
-                    "version", VERSION, "host", host, "port", port,
-                    "accept_development_tee", acceptDevelopmentTee))
+                    "version",
+                    VERSION,
+                    "host",
+                    host,
+                    "port",
+                    port,
+                    "accept_development_tee",
+                    acceptDevelopmentTee))
             + "\n");
   }
 

@@ -1,11 +1,11 @@
 package dev.propolis.cli.internal.admin;
 
-import java.nio.file.Files;
 import dev.propolis.cli.internal.CommandException;
 import dev.propolis.cli.internal.Json;
 import dev.propolis.cli.internal.PrivateFiles;
 import dev.propolis.protocol.internal.wire.Printable;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import picocli.CommandLine.Command;

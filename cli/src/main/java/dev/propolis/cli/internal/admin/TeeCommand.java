@@ -1,6 +1,5 @@
 package dev.propolis.cli.internal.admin;
 
-import org.jspecify.annotations.Nullable;
 import dev.propolis.cli.internal.CommandException;
 import dev.propolis.cli.internal.stack.StackFolder;
 import dev.propolis.protocol.internal.grant.TeeKind;
@@ -8,6 +7,7 @@ import dev.propolis.protocol.internal.wire.Printable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -18,7 +18,11 @@ import picocli.CommandLine.Parameters;
 /** {@code propolis tee}. */
 @Command(name = "tee", description = "Show, enrol and replace the identity of a broker's TEE.")
 public final class TeeCommand {
-  @Option(names = "--dir", required = true, paramLabel = "D", description = "The folder of `up` or `init`.")
+  @Option(
+      names = "--dir",
+      required = true,
+      paramLabel = "D",
+      description = "The folder of `up` or `init`.")
   Path dir;
 
   @Option(
@@ -78,7 +82,8 @@ public final class TeeCommand {
         .api()
         .enrolledStreamKey(audience)
         .ifPresent(key -> System.out.println("enrolled stream TA: " + key));
-    if (!(administrator.site() instanceof StackSite stack) || !audience.equals(StackFolder.AUDIENCE)) {
+    if (!(administrator.site() instanceof StackSite stack)
+        || !audience.equals(StackFolder.AUDIENCE)) {
       return;
     }
     Optional<String> running = stack.runningRelayKey();

@@ -1,10 +1,10 @@
 package dev.propolis.cli.internal.admin;
 
-import java.util.List;
 import dev.propolis.cli.internal.CommandException;
 import dev.propolis.cli.internal.Json;
 import dev.propolis.protocol.ProtectionLevel;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;

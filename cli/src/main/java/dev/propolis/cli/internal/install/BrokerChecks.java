@@ -34,7 +34,8 @@ record BrokerChecks(Path home, Map<String, String> environment, Clock clock) {
 
   void run(Findings findings) throws CommandException {
     if (!Files.isDirectory(extensions())) {
-      throw new CommandException(home + " is not a HiveMQ home folder: there is no " + extensions());
+      throw new CommandException(
+          home + " is not a HiveMQ home folder: there is no " + extensions());
     }
     findings.check("HiveMQ version", this::checkVersion);
     findings.check("allow-all", this::checkAllowAll);
@@ -71,7 +72,10 @@ record BrokerChecks(Path home, Map<String, String> environment, Clock clock) {
               .map(manifest -> manifest.getMainAttributes().getValue("HiveMQ-Version"))
               .orElse("an unknown version");
       if (!version.equals(SUPPORTED_HIVEMQ)) {
-        throw new CommandException(Printable.of(version) + " is not supported; the extension is built for HiveMQ CE " + SUPPORTED_HIVEMQ);
+        throw new CommandException(
+            Printable.of(version)
+                + " is not supported; the extension is built for HiveMQ CE "
+                + SUPPORTED_HIVEMQ);
       }
       return version;
     }
@@ -82,10 +86,14 @@ record BrokerChecks(Path home, Map<String, String> environment, Clock clock) {
     try (DirectoryStream<Path> installed = Files.newDirectoryStream(extensions())) {
       for (Path extension : installed) {
         Path descriptor = extension.resolve("hivemq-extension.xml");
-        if (Files.exists(descriptor) && Xml.find(readXml(descriptor), "id").orElse("").contains("allow-all")) {
+        if (Files.exists(descriptor)
+            && Xml.find(readXml(descriptor), "id").orElse("").contains("allow-all")) {
           throw new CommandException(
-              "delete " + extension
-                  + (Files.exists(extension.resolve("DISABLED")) ? "; it is disabled, but once enabled it" : "; it")
+              "delete "
+                  + extension
+                  + (Files.exists(extension.resolve("DISABLED"))
+                      ? "; it is disabled, but once enabled it"
+                      : "; it")
                   + " admits everyone whenever Propolis is not running");
         }
       }
@@ -103,7 +111,8 @@ record BrokerChecks(Path home, Map<String, String> environment, Clock clock) {
     boolean switchedOff = !List.of("", "true").contains(environment.getOrDefault(JMX_SWITCH, ""));
     String verdict = "bin/run.sh does not open it without authentication";
     String previous = "";
-    for (String line : SmallFiles.read(script, SmallFiles.MAX_SIZE).lines().map(String::strip).toList()) {
+    for (String line :
+        SmallFiles.read(script, SmallFiles.MAX_SIZE).lines().map(String::strip).toList()) {
       if (line.isEmpty() || line.startsWith("#")) {
         continue;
       }
@@ -111,8 +120,11 @@ record BrokerChecks(Path home, Map<String, String> environment, Clock clock) {
         boolean hasSwitch = previous.contains(JMX_SWITCH);
         if (!hasSwitch || !switchedOff) {
           throw new CommandException(
-              script + " opens it without authentication, which lets anyone run code in the broker; "
-                  + (hasSwitch ? "set " + JMX_SWITCH + "=false for the broker and the doctor, or " : "")
+              script
+                  + " opens it without authentication, which lets anyone run code in the broker; "
+                  + (hasSwitch
+                      ? "set " + JMX_SWITCH + "=false for the broker and the doctor, or "
+                      : "")
                   + "remove its jmxremote options");
         }
         verdict = "it is off, provided that the broker has " + JMX_SWITCH + "=false too";
@@ -125,7 +137,8 @@ record BrokerChecks(Path home, Map<String, String> environment, Clock clock) {
   private String checkListener() throws IOException, CommandException {
     Path config = folder("HIVEMQ_CONFIG_FOLDER", "conf").resolve("config.xml");
     Element root = readXml(config);
-    if (Xml.find(root, "tls-tcp-listener").isEmpty() && Xml.find(root, "tls-websocket-listener").isEmpty()) {
+    if (Xml.find(root, "tls-tcp-listener").isEmpty()
+        && Xml.find(root, "tls-websocket-listener").isEmpty()) {
       throw new CommandException(config + " has none, and Propolis takes tokens only over TLS");
     }
     return "there is one";
@@ -138,7 +151,8 @@ record BrokerChecks(Path home, Map<String, String> environment, Clock clock) {
     } else if (Files.exists(extension.resolve("DISABLED"))) {
       throw new CommandException("it is disabled; delete " + extension.resolve("DISABLED"));
     }
-    return "Propolis " + Xml.find(readXml(extension.resolve("hivemq-extension.xml")), "version").orElse("");
+    return "Propolis "
+        + Xml.find(readXml(extension.resolve("hivemq-extension.xml")), "version").orElse("");
   }
 
   private String checkConfigIsPrivate() throws IOException, CommandException {
@@ -163,14 +177,21 @@ record BrokerChecks(Path home, Map<String, String> environment, Clock clock) {
     }
     return switch (backEnd.get()) {
       case "optee" -> "OP-TEE; `doctor --dir` shows whether it is enrolled as a development TEE";
-      case "simulator" -> throw new CommandException("the simulator is a development TEE, which protects nothing from this host");
+      case "simulator" ->
+          throw new CommandException(
+              "the simulator is a development TEE, which protects nothing from this host");
       default -> throw new CommandException("<back-end> must be optee or simulator");
     };
   }
 
-  private static String checkRootKey(ExtensionSettings settings, ServerTime answer) throws CommandException {
+  private static String checkRootKey(ExtensionSettings settings, ServerTime answer)
+      throws CommandException {
     try {
-      answer.signer().verify(VerifyingKey.of(Base64Url.decode(settings.required("root-key"), "key")), answer.time());
+      answer
+          .signer()
+          .verify(
+              VerifyingKey.of(Base64Url.decode(settings.required("root-key"), "key")),
+              answer.time());
       return "it is the server's";
     } catch (FormatException | NotAuthenticException e) {
       throw new CommandException("<root-key> is not the server's; it may have been replaced");
@@ -203,6 +224,8 @@ record BrokerChecks(Path home, Map<String, String> environment, Clock clock) {
   }
 
   private static String describe(Exception failure) {
-    return failure instanceof IOException io ? CommandException.describe(io) : String.valueOf(failure.getMessage());
+    return failure instanceof IOException io
+        ? CommandException.describe(io)
+        : String.valueOf(failure.getMessage());
   }
 }

@@ -16,7 +16,10 @@ import picocli.CommandLine.Option;
 public final class DoctorCommand implements Callable<Integer> {
   /** What to look at: either or both. */
   static final class Subjects {
-    @Option(names = "--hivemq", paramLabel = "HOME", description = "A broker's home folder. Run this on its machine, with its environment.")
+    @Option(
+        names = "--hivemq",
+        paramLabel = "HOME",
+        description = "A broker's home folder. Run this on its machine, with its environment.")
     @Nullable Path hivemq;
 
     @Option(names = "--dir", paramLabel = "D", description = "The folder of `init`.")

@@ -20,7 +20,8 @@ final class ExtensionSettings {
   private final Map<String, String> environment;
   private final Element root;
 
-  ExtensionSettings(Path file, Map<String, String> environment) throws IOException, CommandException {
+  ExtensionSettings(Path file, Map<String, String> environment)
+      throws IOException, CommandException {
     this.file = file;
     this.environment = environment;
     root = Xml.parse(file.toString(), SmallFiles.bytes(file, SmallFiles.MAX_SIZE));
@@ -37,7 +38,8 @@ final class ExtensionSettings {
       String replacement = environment.get(variables.group(1));
       if (replacement == null) {
         throw new CommandException(
-            "<%s> needs the variable %s; run the doctor with the broker's environment".formatted(element, variables.group(1)));
+            "<%s> needs the variable %s; run the doctor with the broker's environment"
+                .formatted(element, variables.group(1)));
       }
       variables.appendReplacement(value, Matcher.quoteReplacement(replacement));
     }

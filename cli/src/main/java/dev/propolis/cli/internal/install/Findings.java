@@ -48,7 +48,9 @@ final class Findings {
   private void add(String verdict, String subject, String text) {
     // The broker's host wrote much of what is quoted.
     String printable =
-        text.codePoints().mapToObj(c -> Printable.of(Character.toString(c))).collect(Collectors.joining());
+        text.codePoints()
+            .mapToObj(c -> Printable.of(Character.toString(c)))
+            .collect(Collectors.joining());
     lines.add("%-5s  %s: %s".formatted(verdict, subject, printable));
   }
 }

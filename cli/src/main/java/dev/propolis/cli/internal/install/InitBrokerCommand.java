@@ -27,17 +27,30 @@ import picocli.CommandLine.Option;
 /** {@code propolis init broker}. */
 @Command(
     name = "broker",
-    description = "Register a broker with the running server, and write the files to copy into its home.")
+    description =
+        "Register a broker with the running server, and write the files to copy into its home.")
 final class InitBrokerCommand implements Callable<Integer> {
   private static final String NO_TEE = "none";
 
-  @Option(names = "--dir", required = true, paramLabel = "D", description = "The folder of `init server`.")
+  @Option(
+      names = "--dir",
+      required = true,
+      paramLabel = "D",
+      description = "The folder of `init server`.")
   Path dir;
 
-  @Option(names = "--audience", required = true, paramLabel = "AUDIENCE", description = "A name for the broker.")
+  @Option(
+      names = "--audience",
+      required = true,
+      paramLabel = "AUDIENCE",
+      description = "A name for the broker.")
   String audience;
 
-  @Option(names = "--host", required = true, paramLabel = "HOST", description = "Where clients reach the broker.")
+  @Option(
+      names = "--host",
+      required = true,
+      paramLabel = "HOST",
+      description = "Where clients reach the broker.")
   String host;
 
   @Option(names = "--port", paramLabel = "PORT", description = "Its TLS port. Default: 8883.")
@@ -53,7 +66,8 @@ final class InitBrokerCommand implements Callable<Integer> {
   @Option(
       names = "--ca",
       paramLabel = "PEM",
-      description = "The CA of the broker's TLS listener. Default: write a new listener, with a key from a new CA.")
+      description =
+          "The CA of the broker's TLS listener. Default: write a new listener, with a key from a new CA.")
   @Nullable Path caFile;
 
   @Override
@@ -71,7 +85,8 @@ final class InitBrokerCommand implements Callable<Integer> {
     if (Files.exists(conf.resolve("config.xml"))) {
       throw new CommandException(home + " exists, and init never replaces keys");
     }
-    Optional<String> ownCa = caFile == null ? Optional.empty() : Optional.of(Inputs.certificates("CA file", caFile));
+    Optional<String> ownCa =
+        caFile == null ? Optional.empty() : Optional.of(Inputs.certificates("CA file", caFile));
     AdminApi api = new Administrator(folder).api();
     String rootKey = api.rootKey();
 
@@ -85,29 +100,38 @@ final class InitBrokerCommand implements Callable<Integer> {
       PrivateFiles.deleteTree(home);
       throw e;
     }
-    PrivateFiles.write(conf.resolve("config.xml"), extensionConfig(site.serverUrl(), rootKey, broker, kind));
+    PrivateFiles.write(
+        conf.resolve("config.xml"), extensionConfig(site.serverUrl(), rootKey, broker, kind));
     boolean development = kind.filter(TeeKind::isDevelopment).isPresent();
     site.addBroker(audience, brokerHost, port, ca, development);
 
     System.out.println(home);
     if (development) {
-      System.err.println("propolis: WARNING: this TEE protects nothing from the broker's host, and this broker's clients will accept it");
+      System.err.println(
+          "propolis: WARNING: this TEE protects nothing from the broker's host, and this broker's clients will accept it");
     }
-    System.err.println("propolis: copy that folder's content into HiveMQ's home, for the broker's user alone to read");
+    System.err.println(
+        "propolis: copy that folder's content into HiveMQ's home, for the broker's user alone to read");
     if (ownCa.isEmpty()) {
-      System.err.println("propolis: add the listener in conf/propolis-listener.xml to HiveMQ's conf/config.xml");
+      System.err.println(
+          "propolis: add the listener in conf/propolis-listener.xml to HiveMQ's conf/config.xml");
     }
     return 0;
   }
 
   /** Returns the new CA. It is not the server's, so that the broker can never pass for that. */
-  private String writeListener(Path home, String brokerHost) throws GeneralSecurityException, IOException {
+  private String writeListener(Path home, String brokerHost)
+      throws GeneralSecurityException, IOException {
     PrivateCa ca = new PrivateCa("Propolis broker CA " + Base64Url.encode(Entropy.bytes(6)));
     PrivateCa.Server tls = ca.issue("Propolis broker", brokerHost);
     String password = Base64Url.encode(Entropy.bytes(24));
     KeyStore store = KeyStore.getInstance("JKS");
     store.load(null, null);
-    store.setKeyEntry("broker", tls.keys().getPrivate(), password.toCharArray(), new Certificate[] {tls.certificate()});
+    store.setKeyEntry(
+        "broker",
+        tls.keys().getPrivate(),
+        password.toCharArray(),
+        new Certificate[] {tls.certificate()});
     ByteArrayOutputStream encoded = new ByteArrayOutputStream();
     store.store(encoded, password.toCharArray());
     PrivateFiles.write(home.resolve("conf/propolis.jks"), encoded.toByteArray());
@@ -149,7 +173,11 @@ final class InitBrokerCommand implements Callable<Integer> {
         %s</propolis>
         """
         .formatted(
-            url, rootKey, audience, broker.text("secret"), broker.text("token_key"),
+            url,
+            rootKey,
+            audience,
+            broker.text("secret"),
+            broker.text("token_key"),
             kind.map(known -> known == TeeKind.SIMULATOR ? "simulator" : "optee")
                 .map(backEnd -> "  <tee>\n    <back-end>" + backEnd + "</back-end>\n  </tee>\n")
                 .orElse(""));

@@ -30,41 +30,79 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
 /** {@code propolis init server}. */
-@Command(name = "server", description = "Write an authorization server's settings, with fresh keys.")
+@Command(
+    name = "server",
+    description = "Write an authorization server's settings, with fresh keys.")
 final class InitServerCommand implements Callable<Integer> {
   private static final int HTTPS_PORT = 443;
 
   /** TLS from the operator's own CA. */
   static final class OwnCertificate {
-    @Option(names = "--cert", required = true, paramLabel = "PEM", description = "The server's certificate chain. Default: one from a new CA.")
+    @Option(
+        names = "--cert",
+        required = true,
+        paramLabel = "PEM",
+        description = "The server's certificate chain. Default: one from a new CA.")
     Path chain;
 
-    @Option(names = "--key", required = true, paramLabel = "PEM", description = "Its unencrypted private key.")
+    @Option(
+        names = "--key",
+        required = true,
+        paramLabel = "PEM",
+        description = "Its unencrypted private key.")
     Path key;
 
-    @Option(names = "--ca", required = true, paramLabel = "PEM", description = "The CA that vouches for it.")
+    @Option(
+        names = "--ca",
+        required = true,
+        paramLabel = "PEM",
+        description = "The CA that vouches for it.")
     Path ca;
   }
 
   /** PostgreSQL in place of the embedded database. */
   static final class Database {
-    @Option(names = "--database-url", required = true, paramLabel = "URL", description = "As in jdbc:postgresql://HOST/NAME. Default: an embedded database.")
+    @Option(
+        names = "--database-url",
+        required = true,
+        paramLabel = "URL",
+        description = "As in jdbc:postgresql://HOST/NAME. Default: an embedded database.")
     String url;
 
-    @Option(names = "--database-user", required = true, paramLabel = "USER", description = "Its user.")
+    @Option(
+        names = "--database-user",
+        required = true,
+        paramLabel = "USER",
+        description = "Its user.")
     String user;
 
-    @Option(names = "--database-password-file", required = true, paramLabel = "FILE", description = "A file with that user's password.")
+    @Option(
+        names = "--database-password-file",
+        required = true,
+        paramLabel = "FILE",
+        description = "A file with that user's password.")
     Path passwordFile;
   }
 
-  @Option(names = "--dir", required = true, paramLabel = "D", description = "A new or empty folder.")
+  @Option(
+      names = "--dir",
+      required = true,
+      paramLabel = "D",
+      description = "A new or empty folder.")
   Path dir;
 
-  @Option(names = "--url", required = true, paramLabel = "URL", description = "Where clients and brokers reach the server, as in https://as.example.org:8443.")
+  @Option(
+      names = "--url",
+      required = true,
+      paramLabel = "URL",
+      description =
+          "Where clients and brokers reach the server, as in https://as.example.org:8443.")
   String url;
 
-  @Option(names = "--bind", paramLabel = "ADDRESS", description = "Where it listens. Default: everywhere, unless the URL is on loopback.")
+  @Option(
+      names = "--bind",
+      paramLabel = "ADDRESS",
+      description = "Where it listens. Default: everywhere, unless the URL is on loopback.")
   @Nullable String bind;
 
   @Option(names = "--port", paramLabel = "PORT", description = "Its port, if not the URL's.")
@@ -95,7 +133,10 @@ final class InitServerCommand implements Callable<Integer> {
     set("propolis.issuer", server);
     String ca = ownCertificate == null ? issueCertificate(host) : adopt(ownCertificate);
     setFile("propolis.admin-token-file", "admin-token", Base64Url.encode(Entropy.bytes(32)) + "\n");
-    setFile("propolis.master-key-file", "master-key", HexFormat.of().formatHex(Entropy.bytes(32)) + "\n");
+    setFile(
+        "propolis.master-key-file",
+        "master-key",
+        HexFormat.of().formatHex(Entropy.bytes(32)) + "\n");
     if (database == null) {
       set("propolis.data-dir", "data");
     } else {
@@ -144,11 +185,14 @@ final class InitServerCommand implements Callable<Integer> {
   private String issueCertificate(String host) throws GeneralSecurityException, IOException {
     PrivateCa ca = new PrivateCa("Propolis authorization server CA");
     PrivateCa.Server tls = ca.issue("Propolis authorization server", host);
-    setTls(Inputs.pem(tls.certificate()), PrivateCa.pem("PRIVATE KEY", tls.keys().getPrivate().getEncoded()));
+    setTls(
+        Inputs.pem(tls.certificate()),
+        PrivateCa.pem("PRIVATE KEY", tls.keys().getPrivate().getEncoded()));
     return Inputs.pem(ca.certificate());
   }
 
-  private String adopt(OwnCertificate own) throws IOException, CommandException, GeneralSecurityException {
+  private String adopt(OwnCertificate own)
+      throws IOException, CommandException, GeneralSecurityException {
     String key = SmallFiles.read(own.key, SmallFiles.MAX_SIZE);
     if (!key.contains("PRIVATE KEY-----") || key.contains("ENCRYPTED")) {
       throw new CommandException(own.key + " holds no unencrypted PEM private key");
@@ -172,7 +216,10 @@ final class InitServerCommand implements Callable<Integer> {
     }
     set("propolis.database.url", postgres.url);
     set("propolis.database.user", postgres.user);
-    setFile("propolis.database.password-file", "database-password", SmallFiles.read(postgres.passwordFile, SmallFiles.MAX_SIZE));
+    setFile(
+        "propolis.database.password-file",
+        "database-password",
+        SmallFiles.read(postgres.passwordFile, SmallFiles.MAX_SIZE));
   }
 
   /** The path is relative, so that the folder can move. */

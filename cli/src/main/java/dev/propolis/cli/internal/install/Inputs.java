@@ -23,7 +23,9 @@ final class Inputs {
   }
 
   static boolean isLoopback(String host) {
-    return host.equalsIgnoreCase("localhost") || host.equals("::1") || host.matches("127(\\.\\d+){3}");
+    return host.equalsIgnoreCase("localhost")
+        || host.equals("::1")
+        || host.matches("127(\\.\\d+){3}");
   }
 
   static int port(int port) throws CommandException {
@@ -34,7 +36,8 @@ final class Inputs {
   }
 
   /** Returns the certificates alone, so that a private key beside them never reaches a client. */
-  static String certificates(String subject, Path file) throws IOException, GeneralSecurityException {
+  static String certificates(String subject, Path file)
+      throws IOException, GeneralSecurityException {
     StringBuilder pem = new StringBuilder();
     for (X509Certificate certificate : PemTrust.certificates(subject, file)) {
       pem.append(pem(certificate));

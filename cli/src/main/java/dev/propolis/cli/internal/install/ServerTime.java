@@ -28,7 +28,8 @@ import javax.net.ssl.SSLException;
 record ServerTime(HttpsUrl url, KeyCertificate signer, Instant time, Duration skew) {
   private static final Duration TIMEOUT = Duration.ofSeconds(20);
 
-  static ServerTime ask(ExtensionSettings settings, Clock clock) throws IOException, CommandException {
+  static ServerTime ask(ExtensionSettings settings, Clock clock)
+      throws IOException, CommandException {
     HttpsUrl url;
     try {
       url = HttpsUrl.parse(settings.required("url"));
@@ -44,7 +45,10 @@ record ServerTime(HttpsUrl url, KeyCertificate signer, Instant time, Duration sk
     HttpRequest request =
         HttpRequest.newBuilder(url.endpoint("/time"))
             .timeout(TIMEOUT)
-            .header("Authorization", HttpsUrl.basicAuthorization(settings.required("audience"), settings.required("secret")))
+            .header(
+                "Authorization",
+                HttpsUrl.basicAuthorization(
+                    settings.required("audience"), settings.required("secret")))
             .header("Content-Type", "application/octet-stream")
             .POST(HttpRequest.BodyPublishers.ofByteArray(Entropy.bytes(TimeAnswer.NONCE_SIZE)))
             .build();
@@ -63,7 +67,8 @@ record ServerTime(HttpsUrl url, KeyCertificate signer, Instant time, Duration sk
     }
   }
 
-  private static byte[] send(HttpClient http, HttpRequest request, HttpsUrl url) throws CommandException {
+  private static byte[] send(HttpClient http, HttpRequest request, HttpsUrl url)
+      throws CommandException {
     try {
       HttpResponse<byte[]> response = http.send(request, HttpResponse.BodyHandlers.ofByteArray());
       if (response.statusCode() == 401) {
@@ -74,7 +79,11 @@ record ServerTime(HttpsUrl url, KeyCertificate signer, Instant time, Duration sk
       return response.body();
     } catch (SSLException e) {
       throw new CommandException(
-          "TLS with " + url + " fails; check <ca-file>, the host name and this machine's date (" + Causes.describe(e) + ")");
+          "TLS with "
+              + url
+              + " fails; check <ca-file>, the host name and this machine's date ("
+              + Causes.describe(e)
+              + ")");
     } catch (IOException e) {
       throw new CommandException("cannot reach " + url + " (" + Causes.describe(e) + ")");
     } catch (InterruptedException e) {

@@ -29,7 +29,8 @@ record SiteChecks(StackFolder folder) {
     }
     findings.check("admin API", () -> site.serverUrl() + " takes the admin token");
     for (String audience : site.audiences()) {
-      findings.check("enrolled TEE of " + Printable.of(audience), () -> checkEnrolment(api, audience));
+      findings.check(
+          "enrolled TEE of " + Printable.of(audience), () -> checkEnrolment(api, audience));
     }
   }
 
@@ -43,17 +44,21 @@ record SiteChecks(StackFolder folder) {
     return "other users cannot read them";
   }
 
-  private String checkEnrolment(AdminApi api, String audience) throws IOException, CommandException {
+  private String checkEnrolment(AdminApi api, String audience)
+      throws IOException, CommandException {
     Optional<RelayIdentity> relay = api.enrolledRelay(Administrator.checkName(audience));
     if (relay.isPresent()) {
       if (relay.get().backEnd().isDevelopment()) {
         throw new CommandException(
-            relay.get().backEnd().label() + " is a development TEE, which protects nothing from the broker's host");
+            relay.get().backEnd().label()
+                + " is a development TEE, which protects nothing from the broker's host");
       }
       return relay.get().toString();
     }
-    Path config = folder.brokers().resolve(audience).resolve("hivemq/extensions/propolis/conf/config.xml");
-    if (Files.exists(config) && new ExtensionSettings(config, Map.of()).optional("back-end").isPresent()) {
+    Path config =
+        folder.brokers().resolve(audience).resolve("hivemq/extensions/propolis/conf/config.xml");
+    if (Files.exists(config)
+        && new ExtensionSettings(config, Map.of()).optional("back-end").isPresent()) {
       throw new CommandException("none, so sealed topics do not work; run `propolis tee enrol`");
     }
     return "none, so it has no sealed topics";

@@ -43,7 +43,8 @@ public final class FileRbac {
   }
 
   /** Without {@code inexact}, a permission that no rule can state exactly is a problem. */
-  public static ImportPlan read(String source, byte[] content, @Nullable Inexact inexact, String rolePrefix)
+  public static ImportPlan read(
+      String source, byte[] content, @Nullable Inexact inexact, String rolePrefix)
       throws CommandException {
     FileRbac file = new FileRbac(inexact, rolePrefix);
     try {
@@ -110,14 +111,18 @@ public final class FileRbac {
         rules.stream().collect(Collectors.partitioningBy(RbacPermission::suitsARole));
     List<ImportPlan.Rule> personal = requireNonNull(forRole.get(false));
     if (!personal.isEmpty()) {
-      notices.add("role " + name + " has a placeholder within a level; each of its users gets those rules as its own");
+      notices.add(
+          "role "
+              + name
+              + " has a placeholder within a level; each of its users gets those rules as its own");
     }
     roles.put(id, new Role(new ImportPlan.Role(name, requireNonNull(forRole.get(true))), personal));
   }
 
   private void report(String where, RbacPermission permission) {
     if (permission.usesClientId()) {
-      notices.add("${{clientid}} now stands for the user's name, and no longer for any Client Identifier that it chooses");
+      notices.add(
+          "${{clientid}} now stands for the user's name, and no longer for any Client Identifier that it chooses");
     }
     if (permission.demands().isEmpty()) {
       return;
@@ -131,7 +136,9 @@ public final class FileRbac {
       notices.add(
           cause
               + (inexact == Inexact.WIDEN ? "; it is WIDENED to " : "; it is NARROWED to ")
-              + permission.rules().stream().map(ImportPlan.Rule::describe).collect(Collectors.joining(" and ")));
+              + permission.rules().stream()
+                  .map(ImportPlan.Rule::describe)
+                  .collect(Collectors.joining(" and ")));
     }
   }
 

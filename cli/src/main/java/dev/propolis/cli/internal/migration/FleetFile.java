@@ -75,12 +75,14 @@ public final class FleetFile {
           }
           readHeader(titles, skipped + 1);
           ImportPlan.refuseIfAny(problems);
-          readRows(String.join("\n", lines.subList(skipped + 1, lines.size())), separator, skipped + 1);
+          readRows(
+              String.join("\n", lines.subList(skipped + 1, lines.size())), separator, skipped + 1);
           return;
         }
       }
     }
-    problems.add(source + " has no header with a column `name` in its first " + MAX_TITLE_LINES + " lines");
+    problems.add(
+        source + " has no header with a column `name` in its first " + MAX_TITLE_LINES + " lines");
   }
 
   private static List<String> titles(String line, char separator) {
@@ -125,7 +127,8 @@ public final class FleetFile {
           case "" -> Kind.UNTITLED;
           default ->
               throw new FormatException(
-                  "the column " + Syntax.quoted(title)
+                  "the column "
+                      + Syntax.quoted(title)
                       + " is none of name, roles, groups, publish, subscribe and attr.NAME; rename it, or name it with --ignore-column");
         },
         title);
@@ -158,7 +161,8 @@ public final class FleetFile {
     }
     // A lost cell would shift a filter from one action to the other.
     if (columns.stream().skip(cells.size()).anyMatch(column -> column.kind() != Kind.UNTITLED)) {
-      throw new FormatException("it has " + cells.size() + " cells, and the header has " + columns.size());
+      throw new FormatException(
+          "it has " + cells.size() + " cells, and the header has " + columns.size());
     }
     String name = "";
     Set<String> roles = new LinkedHashSet<>();
@@ -175,7 +179,8 @@ public final class FleetFile {
         case PUBLISH -> rules.add(ImportPlan.Rule.unlimited("pub", oneFilter(cell)));
         case SUBSCRIBE -> rules.add(ImportPlan.Rule.unlimited("sub", oneFilter(cell)));
         case ATTRIBUTE -> attributes.put(column.title(), Syntax.level(cell));
-        case UNTITLED -> throw new FormatException("column " + (i + 1) + " has a value, but no title");
+        case UNTITLED ->
+            throw new FormatException("column " + (i + 1) + " has a value, but no title");
         case IGNORED -> {}
       }
     }
@@ -184,7 +189,11 @@ public final class FleetFile {
     }
     ImportPlan.Client client =
         new ImportPlan.Client(
-            Syntax.name(name), List.copyOf(roles), List.copyOf(groups), attributes, List.copyOf(rules));
+            Syntax.name(name),
+            List.copyOf(roles),
+            List.copyOf(groups),
+            attributes,
+            List.copyOf(rules));
     if (clients.putIfAbsent(name, client) != null) {
       throw new FormatException("the client " + name + " is in an earlier row too");
     }
@@ -194,7 +203,8 @@ public final class FleetFile {
   private static String oneFilter(String cell) throws FormatException {
     if (LIKE_A_LIST.matcher(cell).find()) {
       throw new FormatException(
-          Syntax.quoted(cell) + ": a cell holds one filter, with no space, comma, semicolon or bar; repeat the column for more");
+          Syntax.quoted(cell)
+              + ": a cell holds one filter, with no space, comma, semicolon or bar; repeat the column for more");
     }
     return Syntax.filter(cell);
   }

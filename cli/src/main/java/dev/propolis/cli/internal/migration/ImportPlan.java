@@ -29,7 +29,11 @@ public record ImportPlan(List<Role> roles, List<Client> clients, List<String> no
    * @param shareGroups null for any
    */
   public record Rule(
-      String action, String filter, int maxQos, boolean retain, @Nullable List<String> shareGroups) {
+      String action,
+      String filter,
+      int maxQos,
+      boolean retain,
+      @Nullable List<String> shareGroups) {
     public static final int ANY_QOS = 2;
 
     static Rule unlimited(String action, String filter) {
@@ -42,7 +46,8 @@ public record ImportPlan(List<Role> roles, List<Client> clients, List<String> no
 
     public Map<String, Object> toRequest() {
       Map<String, Object> request =
-          new HashMap<>(Map.of("effect", "allow", "action", action, "filter", filter, "max_qos", maxQos));
+          new HashMap<>(
+              Map.of("effect", "allow", "action", action, "filter", filter, "max_qos", maxQos));
       if (!retain) {
         request.put("retain", false);
       }
@@ -55,19 +60,25 @@ public record ImportPlan(List<Role> roles, List<Client> clients, List<String> no
     /** Whether it shares a topic with a filter, for some client. */
     public boolean mayOverlap(String other) {
       try {
-        return TopicFilter.of(Syntax.PLACEHOLDER.matcher(filter).replaceAll("+")).overlaps(TopicFilter.of(other));
+        return TopicFilter.of(Syntax.PLACEHOLDER.matcher(filter).replaceAll("+"))
+            .overlaps(TopicFilter.of(other));
       } catch (FormatException e) {
         return true;
       }
     }
 
     public String describe() {
-      return "allow " + action + " " + filter
+      return "allow "
+          + action
+          + " "
+          + filter
           + (maxQos < ANY_QOS ? ", QoS up to " + maxQos : "")
           + (retain ? "" : ", no retain")
           + (shareGroups == null
               ? ""
-              : shareGroups.isEmpty() ? ", no sharing" : ", share groups " + String.join(" ", shareGroups));
+              : shareGroups.isEmpty()
+                  ? ", no sharing"
+                  : ", share groups " + String.join(" ", shareGroups));
     }
   }
 
@@ -80,7 +91,11 @@ public record ImportPlan(List<Role> roles, List<Client> clients, List<String> no
 
   /** A client with all that it is given. */
   public record Client(
-      String name, List<String> roles, List<String> groups, Map<String, String> attributes, List<Rule> rules) {
+      String name,
+      List<String> roles,
+      List<String> groups,
+      Map<String, String> attributes,
+      List<Rule> rules) {
     /** Equal terms give equal text, in whatever order the source has them. */
     public String describe() {
       return block(
@@ -88,7 +103,8 @@ public record ImportPlan(List<Role> roles, List<Client> clients, List<String> no
           Stream.of(
                   roles.stream().map("role "::concat),
                   groups.stream().map("group "::concat),
-                  attributes.entrySet().stream().map(each -> "attr " + each.getKey() + " " + each.getValue()),
+                  attributes.entrySet().stream()
+                      .map(each -> "attr " + each.getKey() + " " + each.getValue()),
                   rules.stream().map(Rule::describe))
               .flatMap(Function.identity())
               .sorted());

@@ -44,7 +44,8 @@ record RbacElement(Element element) {
     String value = text(name, "ALL").strip();
     if (!value.equals("ALL") && !List.of(others).contains(value)) {
       throw new FormatException(
-          "<%s> is %s, and must be ALL, %s".formatted(name, Syntax.quoted(value), String.join(", ", others)));
+          "<%s> is %s, and must be ALL, %s"
+              .formatted(name, Syntax.quoted(value), String.join(", ", others)));
     }
     return value;
   }
@@ -65,7 +66,9 @@ record RbacElement(Element element) {
   }
 
   private Optional<Element> child(String name) {
-    return Xml.children(element).stream().filter(child -> child.getTagName().equals(name)).findFirst();
+    return Xml.children(element).stream()
+        .filter(child -> child.getTagName().equals(name))
+        .findFirst();
   }
 
   private static FormatException unexpected(Element child) {

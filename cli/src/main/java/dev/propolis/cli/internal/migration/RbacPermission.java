@@ -17,14 +17,17 @@ import org.jspecify.annotations.Nullable;
  */
 record RbacPermission(List<ImportPlan.Rule> rules, List<String> demands, boolean usesClientId) {
   static final String NAME = "${{clientid}}";
-  private static final Pattern PLACEHOLDER = Pattern.compile("(?i)(?<!§)\\$\\{\\{(clientid|username)}}");
+  private static final Pattern PLACEHOLDER = Pattern.compile("(?i)\\$\\{\\{(clientid|username)}}");
   private static final int NO_QOS = -1;
 
   static RbacPermission read(RbacElement permission, boolean widen) throws FormatException {
     permission.only("topic", "activity", "qos", "retain", "shared-subscription", "shared-group");
     String topic = permission.text("topic", "");
-    if (topic.contains("§${{")) {
-      throw new FormatException(Syntax.quoted(topic) + ": a filter cannot hold an escaped placeholder");
+    // File RBAC takes these literally, and here they would be filled in.
+    if (topic.contains("§${{") || topic.contains("${{attr.")) {
+      throw new FormatException(
+          Syntax.quoted(topic)
+              + ": a filter cannot hold an escaped placeholder, or an unknown placeholder");
     }
     String filter = PLACEHOLDER.matcher(topic).replaceAll(Matcher.quoteReplacement(NAME));
     Syntax.filter(filter.replace(NAME, "NAME"));
@@ -66,7 +69,8 @@ record RbacPermission(List<ImportPlan.Rule> rules, List<String> demands, boolean
     return !Syntax.PLACEHOLDER.matcher(rule.filter()).replaceAll("+").contains(NAME);
   }
 
-  private static @Nullable List<String> shareGroups(String shared, String group) throws FormatException {
+  private static @Nullable List<String> shareGroups(String shared, String group)
+      throws FormatException {
     if (shared.equals("NOT_SHARED")) {
       return List.of();
     }

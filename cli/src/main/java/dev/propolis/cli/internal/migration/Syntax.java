@@ -46,7 +46,9 @@ final class Syntax {
 
   static String attributeName(String text) throws FormatException {
     if (!text.matches(ATTRIBUTE_NAME)) {
-      throw refuse(text, "an attribute's name is 1 to 64 characters of A-Z a-z 0-9 _ - and starts with a letter");
+      throw refuse(
+          text,
+          "an attribute's name is 1 to 64 characters of A-Z a-z 0-9 _ - and starts with a letter");
     }
     return text;
   }
@@ -56,7 +58,9 @@ final class Syntax {
     if (text.getBytes(UTF_8).length > MAX_LEVEL_BYTES
         || !text.matches("[^$/+#][^/+#]*")
         || LIKE_A_PLACEHOLDER.matcher(text).find()) {
-      throw refuse(text, "it must be one topic level of up to 128 bytes, with no wildcard, placeholder or leading $");
+      throw refuse(
+          text,
+          "it must be one topic level of up to 128 bytes, with no wildcard, placeholder or leading $");
     }
     requireLegible(text);
     return text;
@@ -69,7 +73,9 @@ final class Syntax {
   private static void requireLegible(String text) throws FormatException {
     if (text.indexOf('\uFFFD') >= 0) {
       throw refuse(text, "the file is not in UTF-8; save it so");
-    } else if (text.codePoints().mapToObj(Character::toString).anyMatch(c -> !Printable.of(c).equals(c))) {
+    } else if (text.codePoints()
+        .mapToObj(Character::toString)
+        .anyMatch(c -> !Printable.of(c).equals(c))) {
       throw refuse(text, "it has an unprintable character");
     }
   }

@@ -3,9 +3,9 @@ package dev.propolis.cli.internal.stack;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.propolis.cli.internal.PrivateCa;
 import dev.propolis.cli.internal.CommandException;
 import dev.propolis.cli.internal.Json;
+import dev.propolis.cli.internal.PrivateCa;
 import dev.propolis.cli.internal.PrivateFiles;
 import dev.propolis.cli.internal.admin.AdminApi;
 import dev.propolis.protocol.internal.crypto.Entropy;

@@ -1,7 +1,7 @@
 package dev.propolis.cli.internal.stack;
 
-import dev.propolis.cli.internal.PrivateCa;
 import dev.propolis.cli.internal.CommandException;
+import dev.propolis.cli.internal.PrivateCa;
 import dev.propolis.cli.internal.PrivateFiles;
 import dev.propolis.protocol.internal.crypto.Entropy;
 import dev.propolis.protocol.internal.wire.Base64Url;
@@ -21,7 +21,8 @@ final class ServerHome {
 
   static void create(StackFolder folder, PrivateCa ca)
       throws IOException, GeneralSecurityException {
-    PrivateCa.Server tls = ca.issue("Propolis authorization server", StackFolder.HOST, "localhost", NAME_IN_GUEST);
+    PrivateCa.Server tls =
+        ca.issue("Propolis authorization server", StackFolder.HOST, "localhost", NAME_IN_GUEST);
     PrivateFiles.write(
         folder.server().resolve("tls.pem"),
         PrivateCa.pem("CERTIFICATE", tls.certificate().getEncoded()));

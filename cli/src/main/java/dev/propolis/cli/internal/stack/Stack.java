@@ -1,8 +1,8 @@
 package dev.propolis.cli.internal.stack;
 
-import dev.propolis.cli.internal.PrivateCa;
 import dev.propolis.cli.internal.CommandException;
 import dev.propolis.cli.internal.Json;
+import dev.propolis.cli.internal.PrivateCa;
 import dev.propolis.cli.internal.PrivateFiles;
 import dev.propolis.cli.internal.admin.AdminApi;
 import dev.propolis.cli.internal.admin.RelayIdentity;

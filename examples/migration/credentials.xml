@@ -1,0 +1,47 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<file-rbac>
+  <users>
+    <user>
+      <name>scale-1</name>
+      <password>not-imported</password>
+      <roles>
+        <id>scale</id>
+      </roles>
+    </user>
+    <user>
+      <name>dashboard</name>
+      <password>not-imported</password>
+      <roles>
+        <id>viewer</id>
+      </roles>
+    </user>
+  </users>
+  <roles>
+    <role>
+      <id>scale</id>
+      <permissions>
+        <permission>
+          <topic>weights/${{username}}</topic>
+          <activity>PUBLISH</activity>
+          <qos>ZERO_ONE</qos>
+          <retain>NOT_RETAINED</retain>
+        </permission>
+        <permission>
+          <topic>commands/to-${{username}}</topic>
+          <activity>SUBSCRIBE</activity>
+          <shared-subscription>NOT_SHARED</shared-subscription>
+        </permission>
+      </permissions>
+    </role>
+    <role>
+      <id>viewer</id>
+      <permissions>
+        <permission>
+          <topic>weights/#</topic>
+          <activity>SUBSCRIBE</activity>
+          <shared-group>screens</shared-group>
+        </permission>
+      </permissions>
+    </role>
+  </roles>
+</file-rbac>

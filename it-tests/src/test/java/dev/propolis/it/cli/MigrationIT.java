@@ -1,0 +1,136 @@
+package dev.propolis.it.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.propolis.it.docs.Page;
+import dev.propolis.it.support.Program;
+import dev.propolis.it.support.SharedStack;
+import dev.propolis.it.support.TestStack;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
+
+@ExtendWith(SharedStack.class)
+class MigrationIT {
+  private static final Path EXAMPLES = Program.ROOT.resolve("examples/migration");
+
+  private static TestStack stack;
+
+  @TempDir Path temp;
+
+  @BeforeAll
+  static void share(TestStack shared) {
+    stack = shared;
+  }
+
+  private static Object allowed(String client, String action, String topic, int qos)
+      throws Exception {
+    return stack
+        .api(
+            "POST", "/clients/" + client + "/explain", "action", action, "topic", topic, "qos", qos)
+        .get("allowed");
+  }
+
+  private static Path file(String name) {
+    return stack.dir.resolve("clients").resolve(name);
+  }
+
+  @Test
+  void rbacUsersGetTheirRightsAndNoMore() throws Exception {
+    Path credentials = EXAMPLES.resolve("credentials.xml");
+    stack.api("POST", "/roles", "name", "viewer");
+    stack.api(
+        "POST", "/roles/viewer/rules", "effect", "allow", "action", "sub", "filter", "secrets/#");
+    stack.seal("weights/icu/#");
+    stack.admin("rbac", "import", credentials).failedWith("role viewer exists with other rules");
+    assertThat(stack.api("GET", "/roles").toString()).doesNotContain("scale");
+
+    assertThat(
+            stack
+                .admin("rbac", "import", credentials, "--role-prefix", "old-")
+                .succeeded()
+                .stderr())
+        .contains("role old-viewer reaches the sealed topics under weights/icu/#")
+        .doesNotContain("role old-scale reaches", "not-imported");
+    assertThat(allowed("scale-1", "pub", "weights/scale-1", 1)).isEqualTo(true);
+    assertThat(allowed("scale-1", "pub", "weights/scale-1", 2)).isEqualTo(false);
+    assertThat(allowed("scale-1", "pub", "weights/dashboard", 0)).isEqualTo(false);
+    assertThat(allowed("scale-1", "sub", "commands/to-scale-1", 0)).isEqualTo(true);
+    assertThat(allowed("scale-1", "sub", "$share/g/commands/to-scale-1", 0)).isEqualTo(false);
+    assertThat(allowed("dashboard", "sub", "$share/screens/weights/#", 0)).isEqualTo(true);
+    assertThat(allowed("dashboard", "sub", "$share/other/weights/#", 0)).isEqualTo(false);
+    assertThat(
+            stack
+                .admin("rbac", "import", credentials, "--role-prefix", "old-")
+                .succeeded()
+                .stdout())
+        .contains("clients added: 0, already imported: 2");
+  }
+
+  @Test
+  void interruptedFleetImportResumes() throws Exception {
+    Path fleet = EXAMPLES.resolve("fleet.csv");
+    assertThat(Page.read("docs/migration.md").blocks("csv"))
+        .containsExactly(Files.readString(fleet));
+    stack.api("POST", "/roles", "name", "pump");
+    stack.api(
+        "POST",
+        "/roles/pump/rules",
+        "effect",
+        "allow",
+        "action",
+        "pub",
+        "filter",
+        "pumps/${{attr.ward}}/${{clientid}}");
+    assertThat(stack.admin("client", "import", fleet, "--dry-run").succeeded().stdout())
+        .contains("client pump-2\n  attr ward 4\n  role pump\n");
+    assertThat(stack.api("GET", "/roles/pump/memberships").toString()).doesNotContain("pump-1");
+
+    // The last client is made, and its secret cannot be saved.
+    Path obstacle = Files.createDirectories(file("monitor-1.properties"));
+    stack.admin("client", "import", fleet).failedWith("monitor-1.properties");
+    Files.delete(obstacle);
+    String first = Files.readString(file("pump-1.properties"));
+    assertThat(stack.admin("client", "import", fleet).succeeded().stdout())
+        .contains("clients added: 1, already imported: 2");
+
+    assertThat(file("pump-1.properties")).hasContent(first);
+    assertThat(Files.getPosixFilePermissions(file("monitor-1.properties")))
+        .isEqualTo(PosixFilePermissions.fromString("rw-------"));
+    assertThat(allowed("pump-2", "pub", "pumps/4/pump-2", 0)).isEqualTo(true);
+    assertThat(allowed("pump-2", "pub", "pumps/3/pump-2", 0)).isEqualTo(false);
+    Program.propolis(
+            "pub", "--config", file("monitor-1.properties"), "-t", "alarms/3", "-m", "x", "-q", 1)
+        .succeeded();
+  }
+
+  @Test
+  void importGivesNothingToAClientThatItDidNotMake() throws Exception {
+    stack.add("import-taken", "import/own");
+    Path fleet =
+        Files.writeString(
+            temp.resolve("fleet.csv"),
+            "name,publish,groups\nimport-new,,import-none\nimport-taken,#,\n");
+    stack
+        .admin("client", "import", fleet)
+        .failedWith("client import-taken exists", "there is no group import-none");
+    assertThat(allowed("import-taken", "pub", "other", 0)).isEqualTo(false);
+    assertThat(stack.api("GET", "/clients?after=import&limit=1").toString())
+        .doesNotContain("import-new");
+  }
+
+  @Test
+  void dryRunNamesWhoWouldLoseAccessAndProtectsNothing() throws Exception {
+    stack.add("preview-silent", "preview/#");
+    stack.add("preview-elsewhere", "preview-other/#");
+    assertThat(
+            stack.admin("topic", "protect", "preview/#", "e2e", "--dry-run").succeeded().stdout())
+        .contains("preview-silent: unknown, as it has never taken a token\n")
+        .doesNotContain("preview-elsewhere");
+    assertThat(stack.api("GET", "/protections").toString()).doesNotContain("preview/#");
+  }
+}

@@ -1,0 +1,185 @@
+package dev.propolis.it.release;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.propolis.it.docs.Page;
+import dev.propolis.it.support.Program;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Installs the release outside the checkout, by running the commands of docs/install.md. */
+class InstallIT {
+  private static final Map<String, String> ENVIRONMENT = new HashMap<>();
+
+  @TempDir static Path temp;
+  private static Path work;
+  private static Page page;
+
+  /** The two servers, on one Java version. */
+  private static final class Servers implements AutoCloseable {
+    private final List<Program> programs = new ArrayList<>();
+
+    void startServer() throws IOException {
+      start(page.script("Start the server").replace("java -jar", "exec java -jar"))
+          .awaitOutput("Started AuthorizationServer");
+    }
+
+    void startBroker() throws IOException {
+      start(page.script("Start the broker").replace("\"$HIVEMQ/bin", "exec \"$HIVEMQ/bin"))
+          .awaitOutput("Started HiveMQ in")
+          .awaitOutput("Propolis is ready");
+    }
+
+    private Program start(String script) throws IOException {
+      programs.add(0, shell(script));
+      return programs.get(0);
+    }
+
+    @Override
+    public void close() throws IOException {
+      for (Program program : programs) {
+        program.close();
+      }
+    }
+  }
+
+  @BeforeAll
+  static void installAndExchangeOnTheBuildsJava() throws Exception {
+    page = Page.read("docs/install.md");
+    work = Files.createDirectory(temp.resolve("an operator's home"));
+    chooseSettings();
+    ENVIRONMENT.put(
+        "PATH",
+        run(page.script("Unpack the command") + "complete -p propolis >&2; printf %s \"$PATH\""));
+    CleanBroker.create(work.resolve("hivemq"));
+    follow("Write the server's settings");
+    try (Servers servers = new Servers()) {
+      servers.startServer();
+      follow("Register the broker", "Install the extension");
+      servers.startBroker();
+      follow("Read the TEE's keys", "Enrol the TEE", "Add topics and clients");
+      assertThatTheDoctorFindsOnlyTheSimulator();
+      buildExample();
+      exchangeMessages();
+    }
+  }
+
+  @Test
+  void installationSurvivesARestartOnJava25() throws Exception {
+    useJava(Program.jdk25());
+    assertThat(run("java --version")).containsPattern("^\\S+ 25");
+    try (Servers servers = new Servers()) {
+      servers.startServer();
+      servers.startBroker();
+      exchangeMessages();
+    }
+  }
+
+  @Test
+  void developmentStackLeavesAnInstallationsKeysAlone() throws Exception {
+    Path token = work.resolve("site/as/admin-token");
+    String before = Files.readString(token);
+    Program.propolis("up", "--dir", work.resolve("site")).failedWith("written by `propolis init`");
+    assertThat(token).hasContent(before);
+  }
+
+  private static void chooseSettings() throws IOException {
+    InetAddress loopback = InetAddress.getLoopbackAddress();
+    try (ServerSocket server = new ServerSocket(0, 1, loopback);
+        ServerSocket broker = new ServerSocket(0, 1, loopback)) {
+      ENVIRONMENT.putAll(
+          Map.of(
+              "RELEASE", Release.folder().toString(),
+              "SITE", work.resolve("site").toString(),
+              "HIVEMQ", work.resolve("hivemq").toString(),
+              "AS_URL", "https://127.0.0.1:" + server.getLocalPort(),
+              "BROKER_HOST", "127.0.0.1",
+              "BROKER_PORT", String.valueOf(broker.getLocalPort()),
+              "TEE", "simulator",
+              "PATH", System.getenv("PATH"),
+              "JDK_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1"));
+    }
+    useJava(Path.of(System.getProperty("java.home")));
+  }
+
+  private static void useJava(Path home) {
+    ENVIRONMENT.put("JAVA_HOME", home.toString());
+    ENVIRONMENT.put("PATH", home.resolve("bin") + ":" + ENVIRONMENT.get("PATH"));
+  }
+
+  private static void assertThatTheDoctorFindsOnlyTheSimulator() throws Exception {
+    try (Program doctor = shell(page.script("Check the installation"))) {
+      Program.Result result = doctor.finish(Program.PATIENCE);
+      assertThat(result.status()).isOne();
+      assertThat(result.stdout().lines().filter(line -> !line.startsWith("ok")))
+          .as(doctor.output())
+          .hasSize(2)
+          .allMatch(line -> line.contains("simulator is a development TEE"));
+    }
+  }
+
+  /** Maven gets an empty local repository, and other people's artifacts from this build's. */
+  private static void buildExample() throws Exception {
+    Files.writeString(
+        work.resolve("settings.xml"),
+        """
+        <settings>
+          <localRepository>%s</localRepository>
+          <mirrors><mirror><id>build</id><mirrorOf>*,!propolis</mirrorOf><url>%s</url></mirror></mirrors>
+        </settings>
+        """
+            .formatted(
+                temp.resolve("repository"),
+                Path.of(System.getProperty("propolis.maven-repository")).toUri()));
+    ENVIRONMENT.put("EXAMPLE", Program.ROOT.resolve("examples/client").toString());
+    run(
+        "cp -R \"$EXAMPLE\"/{pom.xml,src} .\n"
+            + page.script("Build the example").replace("mvn", "mvn -B -s settings.xml"));
+  }
+
+  private static void exchangeMessages() throws Exception {
+    try (Program subscriber = shell("exec " + page.script("Subscribe"))) {
+      subscriber.awaitOutput("subscribed to");
+      follow("Publish");
+      assertThat(subscriber.finish(Program.PATIENCE).succeeded().stdout().lines())
+          .containsExactlyInAnyOrder(
+              "ward/bed1/status some status",
+              "ward/bed1/ecg some ecg",
+              "ward/bed1/notes some notes");
+    }
+    assertThat(follow("Run the example").lines())
+        .containsExactly(
+            "ward/bed1/status PLAIN some status",
+            "ward/bed1/ecg SEALED some ecg",
+            "ward/bed1/notes E2E some notes");
+  }
+
+  private static String follow(String... headings) throws Exception {
+    return run(Stream.of(headings).map(page::script).collect(Collectors.joining()));
+  }
+
+  private static String run(String script) throws Exception {
+    try (Program program = shell(script)) {
+      return program.finish(Program.PATIENCE.multipliedBy(2)).succeeded().stdout();
+    }
+  }
+
+  private static Program shell(String script) throws IOException {
+    ProcessBuilder shell =
+        new ProcessBuilder("bash", "-e", "-o", "pipefail", "-c", script).directory(work.toFile());
+    shell.environment().putAll(ENVIRONMENT);
+    return new Program(shell);
+  }
+}
