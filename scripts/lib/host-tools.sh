@@ -9,7 +9,7 @@ packages_for() {
     build) echo maven gcc libc6-dev make libssl-dev ;;
     test)
       echo git clang-format clang-tidy shellcheck openssl libasan8 libubsan1 python3-venv \
-        gnutls-bin mosquitto mosquitto-clients curl jq faketime
+        gnutls-bin mosquitto mosquitto-clients curl jq faketime unzip
       ;;
     sdk) echo debian-archive-keyring ;;
     guest)
