@@ -1,12 +1,19 @@
 package dev.propolis.it.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.propolis.it.support.Program;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse.BodyHandlers;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -34,6 +41,40 @@ class DemoIT {
   void generatedSignalIsLabelled() throws Exception {
     assertThat(demo("--seconds", 2))
         .contains("a generated signal", "the TEE simulator", "all 2160 samples arrived intact");
+  }
+
+  @Test
+  void pageShowsTheTraceBesideItsCiphertextAndVerifiedResults() throws Exception {
+    try (Program demo = new Program(Program.launcher("demo", "--web"))) {
+      URI page = URI.create(first("Open (\\S+)", demo.awaitOutput("Ctrl-C").stdout()));
+      HttpClient http = HttpClient.newBuilder().proxy(HttpClient.Builder.NO_PROXY).build();
+
+      // Five whole seconds at 360 Hz.
+      String html =
+          await()
+              .atMost(Program.PATIENCE)
+              .pollInterval(Duration.ofSeconds(1))
+              .until(
+                  () ->
+                      http.send(HttpRequest.newBuilder(page).build(), BodyHandlers.ofString())
+                          .body(),
+                  body -> body.contains("<td>bed3<td>1800<"));
+
+      assertThat(html).contains("verified, complete", "the TEE simulator").doesNotContain("failed");
+      assertThat(first("(?s)class=\"plain\".*?<code>(\\w+)", html))
+          .as("samples near 1024")
+          .matches("(0[34]..){8}");
+      assertThat(first("(?s)class=\"sealed\".*?<code>(\\w+)", html))
+          .hasSize(32)
+          .doesNotMatch("(0[34]..){8}");
+      List<ProcessHandle> servers = demo.handle().descendants().toList();
+      assertThat(demo.terminate().stdout()).doesNotContain("FAILED");
+      assertThat(servers).isNotEmpty().noneMatch(ProcessHandle::isAlive);
+    }
+  }
+
+  private static String first(String pattern, String text) {
+    return Pattern.compile(pattern).matcher(text).results().findFirst().orElseThrow().group(1);
   }
 
   @Test

@@ -27,6 +27,10 @@ import picocli.CommandLine.Option;
         "Stream sealed ECG through a throwaway stack, and summarize it in the TEE. Exits with 0 only if every check held.")
 public final class DemoCommand implements Callable<Integer> {
   private static final int DEFAULT_GENERATED_SECONDS = 5;
+
+  /** A minute holds a whole number of each bed's beats, so it repeats without a jump. */
+  private static final int GENERATED_LOOP_SECONDS = 60;
+
   private static final int MAX_SECONDS = 86_400;
 
   @Option(
@@ -49,6 +53,12 @@ public final class DemoCommand implements Callable<Integer> {
       description = "Where the TAs run. Default: simulator.")
   Tee tee = Tee.SIMULATOR;
 
+  @Option(
+      names = "--web",
+      description =
+          "In place of the checks, play the signal over and over until Ctrl-C, and show it on a page on loopback.")
+  boolean web;
+
   @Override
   public Integer call() throws IOException, CommandException, InterruptedException {
     Recording recording = recording();
@@ -58,15 +68,26 @@ public final class DemoCommand implements Callable<Integer> {
     Runtime.getRuntime().addShutdownHook(new Thread(() -> cleanUp(stack, folder)));
     stack.start(tee, Duration.ofHours(1));
 
-    System.out.printf(
-        Locale.ROOT,
-        "Signal: %s; %.1f s at %.5g Hz%n",
-        recording.description(),
-        recording.seconds(),
-        recording.hertz());
-    System.out.println(
-        "TEE:    " + tee.description() + " (for development: no hardware protection)");
-    boolean held = run(folder, recording);
+    String signal =
+        String.format(
+            Locale.ROOT,
+            "Signal: %s; %.1f s at %.5g Hz",
+            recording.description(),
+            recording.seconds(),
+            recording.hertz());
+    String backEnd = "TEE:    " + tee.description() + " (for development: no hardware protection)";
+    System.out.println(signal);
+    System.out.println(backEnd);
+    Administrator admin = new Administrator(folder);
+    for (String filter : List.of(Ward.FILTER, Summary.EVENTS, Summary.TOPIC)) {
+      System.out.println("Policy: " + admin.protect(filter, ProtectionLevel.SEALED));
+    }
+    Path nurse = admin.addClient("nurse", List.of(), List.of(Ward.FILTER));
+    if (web) {
+      show(admin, nurse, recording, signal + ". " + backEnd + ".");
+      return 0;
+    }
+    boolean held = check(admin, folder, nurse, recording);
     System.out.println(held ? "\nEvery check held." : "\nA check FAILED.");
     return held ? 0 : 1;
   }
@@ -76,19 +97,25 @@ public final class DemoCommand implements Callable<Integer> {
       throw new CommandException("--seconds must be from 1 to " + MAX_SECONDS);
     }
     if (record == null) {
-      return GeneratedEcg.of(requireNonNullElse(seconds, DEFAULT_GENERATED_SECONDS));
+      return GeneratedEcg.of(requireNonNullElse(seconds, web ? GENERATED_LOOP_SECONDS : DEFAULT_GENERATED_SECONDS));
     }
     Recording whole = WfdbRecord.read(record);
     return seconds == null ? whole : whole.firstSeconds(seconds);
   }
 
-  private static boolean run(StackFolder folder, Recording recording)
+  private static void show(Administrator admin, Path nurse, Recording recording, String caption)
       throws IOException, CommandException, InterruptedException {
-    Administrator admin = new Administrator(folder);
-    for (String filter : List.of(Ward.FILTER, Summary.EVENTS, Summary.TOPIC)) {
-      System.out.println("Policy: " + admin.protect(filter, ProtectionLevel.SEALED));
+    LiveWard ward = new LiveWard(recording);
+    try (StationServer server = new StationServer(ward.station(), caption)) {
+      ward.play(
+          admin,
+          nurse,
+          () -> System.out.println("\nOpen " + server.url() + " in a browser. Ctrl-C ends the demo."));
     }
-    Path nurse = admin.addClient("nurse", List.of(), List.of(Ward.FILTER));
+  }
+
+  private static boolean check(Administrator admin, StackFolder folder, Path nurse, Recording recording)
+      throws IOException, CommandException, InterruptedException {
     Path visitor = admin.addClient("visitor", List.of(), List.of("lobby/#"));
 
     Ward ward = new Ward(recording);

@@ -58,21 +58,12 @@ final class Summary {
       throws IOException, CommandException, InterruptedException {
     System.out.println(
         "\nA summary of each patient, computed in the TEE for a doctor who may not read the samples");
-    admin.addRole("beds", beds.stream().map(Bed::name).toList());
-    new Deployments(admin, StackFolder.AUDIENCE)
-        .deployAndAwait(Map.of("name", NAME, "role", "beds", "output_topic", TOPIC, "sql", sql()));
+    deploy(admin, beds, Duration.ofMillis(windowMillis));
     try (PropolisClient doctor =
         Ward.client(admin.addClient("doctor", List.of(), List.of(TOPIC)))) {
       doctor.connect();
-      DeployedQuery query = doctor.describeQuery(NAME, 0);
       // The results are read only after the last event is sent, however long that takes.
-      ResultVerifier verifier =
-          ResultVerifier.builder(
-                  query.rootKey(),
-                  query.manifest(),
-                  after -> doctor.describeQuery(NAME, after).memberships())
-              .withoutClock()
-              .build();
+      ResultVerifier verifier = verifier(doctor).withoutClock().build();
       BlockingQueue<byte[]> messages = new LinkedBlockingQueue<>();
       doctor.subscribe(TOPIC, Qos.AT_LEAST_ONCE, message -> messages.add(message.payload()));
       send(folder);
@@ -83,7 +74,29 @@ final class Summary {
     }
   }
 
-  private String sql() {
+  static void deploy(Administrator admin, List<Bed> beds, Duration window)
+      throws IOException, CommandException, InterruptedException {
+    admin.addRole("beds", beds.stream().map(Bed::name).toList());
+    new Deployments(admin, StackFolder.AUDIENCE)
+        .deployAndAwait(Map.of("name", NAME, "role", "beds", "output_topic", TOPIC, "sql", sql(window)));
+  }
+
+  static ResultVerifier.Builder verifier(PropolisClient doctor) {
+    DeployedQuery query = doctor.describeQuery(NAME, 0);
+    return ResultVerifier.builder(
+        query.rootKey(), query.manifest(), after -> doctor.describeQuery(NAME, after).memberships());
+  }
+
+  static StreamSource source(PropolisClient client, Bed bed) {
+    return StreamSource.builder(client, bed.eventTopic())
+        .timeColumn("ts")
+        .column("bed", ColumnType.varchar(8))
+        .column("sample", ColumnType.INT)
+        .withoutPast()
+        .build();
+  }
+
+  private static String sql(Duration window) {
     return String.format(
         Locale.ROOT,
         """
@@ -92,7 +105,7 @@ final class Summary {
       FROM ecg GROUP BY bed, TUMBLINGWINDOW(ss, %d) ORDER BY bed;
       """,
         EVENTS,
-        windowMillis / 1000);
+        window.toSeconds());
   }
 
   private void send(StackFolder folder) {
@@ -103,14 +116,7 @@ final class Summary {
         PropolisClient client = Ward.client(folder.clients().resolve(bed.name() + ".properties"));
         clients.add(client);
         client.connect();
-        sources.put(
-            bed,
-            StreamSource.builder(client, bed.eventTopic())
-                .timeColumn("ts")
-                .column("bed", ColumnType.varchar(8))
-                .column("sample", ColumnType.INT)
-                .withoutPast()
-                .build());
+        sources.put(bed, source(client, bed));
       }
       IntStream.range(0, recording.length())
           .forEach(

@@ -161,17 +161,21 @@ final class Ward {
     return intact;
   }
 
+  /** A payload's ciphertext is as long as the payload, and only the 16-byte tag follows it. */
+  static byte[] ciphertextIn(byte[] envelope, int payloadSize) {
+    int start = Math.max(0, envelope.length - 16 - payloadSize);
+    return Arrays.copyOfRange(envelope, start, start + payloadSize);
+  }
+
   private static void show(ReceivedMessage message) {
     byte[] envelope = message.payloadAtBroker();
     byte[] payload = message.payload();
     int shown = Math.min(BYTES_SHOWN, payload.length);
-    // The payload's ciphertext is as long as the payload, and only the 16-byte tag follows it.
-    int start = Math.max(0, envelope.length - 16 - payload.length);
     HexFormat hex = HexFormat.of();
     System.out.println("\nOne message on " + message.topic());
     System.out.println(
         "  as the broker sees it:     "
-            + hex.formatHex(envelope, start, start + shown)
+            + hex.formatHex(ciphertextIn(envelope, payload.length), 0, shown)
             + "... ("
             + envelope.length
             + " bytes)");
