@@ -15,9 +15,9 @@ import org.springframework.stereotype.Service;
 
 /** Registers brokers and enrols their relays. */
 @Service
-class Brokers {
+public class Brokers {
 
-  record Registration(IssuedSecret secret, Secret tokenKey) {}
+  public record Registration(IssuedSecret secret, Secret tokenKey) {}
 
   private final BrokerStore store;
   private final Ledger ledger;
@@ -31,7 +31,7 @@ class Brokers {
     this.audit = audit;
   }
 
-  Registration register(String audience) {
+  public Registration register(String audience) {
     return ledger.commit(
         () -> {
           if (store.find(audience).isPresent()) {
@@ -51,7 +51,7 @@ class Brokers {
             () -> Refusal.notFound("There is no broker '" + Printable.of(audience) + "'."));
   }
 
-  Broker enrol(String audience, EnrolledRelay relay, boolean replace) {
+  public Broker enrol(String audience, EnrolledRelay relay, boolean replace) {
     return ledger.commit(
         () -> {
           EnrolledRelay current = get(audience).relay();
@@ -81,7 +81,7 @@ class Brokers {
     return store.streamKey(audience);
   }
 
-  Broker enrolStreamKey(String audience, VerifyingKey key, boolean replace) {
+  public Broker enrolStreamKey(String audience, VerifyingKey key, boolean replace) {
     return ledger.commit(
         () -> {
           Broker known = get(audience);

@@ -1,16 +1,40 @@
 package dev.propolis.as.internal.policy;
 
+import dev.propolis.as.internal.http.Members;
+import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.protocol.internal.policy.Action;
 import dev.propolis.protocol.internal.policy.Limits;
 import dev.propolis.protocol.internal.policy.Policy;
 import dev.propolis.protocol.internal.policy.Subscription;
 import dev.propolis.protocol.internal.policy.TopicFilter;
+import dev.propolis.protocol.internal.policy.Topics;
+import dev.propolis.protocol.internal.wire.FormatException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
 /** What a client might ask of the broker. */
-sealed interface Attempt {
+public sealed interface Attempt {
+  static Attempt read(Members request) {
+    Action action = RuleJson.action(request);
+    String topic = request.text("topic");
+    int qos = request.optionalNumber("qos", 0, Limits.HIGHEST_QOS).orElse(0);
+    boolean retain = request.flag("retain");
+    if (retain && action != Action.PUBLISH) {
+      throw Refusal.invalidRequest("Only a publication has the retain flag.");
+    }
+    try {
+      Attempt attempt =
+          action == Action.PUBLISH
+              ? new Publish(TopicFilter.of(Topics.check(topic)), qos, retain)
+              : new Subscribe(Subscription.of(topic, qos));
+      Filters.refuseReserved(attempt.topics().toString());
+      return attempt;
+    } catch (FormatException e) {
+      throw Refusal.invalidRequest("The topic is refused: " + e.getMessage() + ".");
+    }
+  }
+
   Action action();
 
   TopicFilter topics();

@@ -8,7 +8,7 @@ import org.springframework.stereotype.Repository;
 
 /** The table of clients' attributes. Writes belong inside {@link Ledger#commit}. */
 @Repository
-class AttributeStore {
+public class AttributeStore {
   private final JdbcClient jdbc;
 
   AttributeStore(JdbcClient jdbc) {
@@ -16,7 +16,7 @@ class AttributeStore {
   }
 
   /** Returns the client's attributes in the order of their names. */
-  Map<String, String> of(String client) {
+  public Map<String, String> of(String client) {
     Map<String, String> attributes = new TreeMap<>();
     jdbc.sql("SELECT name, level_text FROM client_attribute WHERE client_name = ?")
         .param(client)

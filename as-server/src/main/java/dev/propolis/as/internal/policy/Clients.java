@@ -18,7 +18,7 @@ import org.springframework.stereotype.Service;
 public class Clients {
 
   /** A new secret, and when the last grant from before it ends, if one is live. */
-  record Reset(IssuedSecret secret, Optional<Instant> lastExpiry) {}
+  public record Reset(IssuedSecret secret, Optional<Instant> lastExpiry) {}
 
   private final ClientStore store;
   private final CredentialStore credentials;
@@ -82,7 +82,7 @@ public class Clients {
     insert(name, List.of(), roles, now);
   }
 
-  IssuedSecret register(String name, List<RuleTerms> ownRules) {
+  public IssuedSecret register(String name, List<RuleTerms> ownRules) {
     return ledger.commit(
         () -> {
           Instant now = clock.instant();
@@ -96,7 +96,7 @@ public class Clients {
   }
 
   /** Shuts out whoever has the client's secret or key, or a token that was had with it. */
-  Reset resetSecret(String name) {
+  public Reset resetSecret(String name) {
     return ledger.commit(
         () -> {
           if (get(name).revoked()) {
@@ -112,7 +112,7 @@ public class Clients {
   }
 
   /** Returns when the last token or grant of the client ends, if one is live. */
-  Optional<Instant> revoke(String name) {
+  public Optional<Instant> revoke(String name) {
     return ledger.commit(
         () -> {
           Instant now = clock.instant();

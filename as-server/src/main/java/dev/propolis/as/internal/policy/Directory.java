@@ -10,7 +10,7 @@ import org.springframework.stereotype.Service;
 
 /** Changes roles, groups, their members, and clients' attributes. */
 @Service
-class Directory {
+public class Directory {
 
   private final DirectoryStore store;
   private final AttributeStore attributes;
@@ -31,7 +31,7 @@ class Directory {
     this.audit = audit;
   }
 
-  void create(Subject holder) {
+  public void create(Subject holder) {
     ledger.commit(
         () -> {
           if (store.exists(holder)) {
@@ -44,7 +44,7 @@ class Directory {
   }
 
   /** Refuses a role or group that is in use, whose removal could lift deny rules unnoticed. */
-  PolicyChanges.Outcome<?> delete(Subject holder) {
+  public PolicyChanges.Outcome<?> delete(Subject holder) {
     return commit(
         holder,
         holder.kind().label + "_removed",
@@ -66,7 +66,7 @@ class Directory {
         });
   }
 
-  PolicyChanges.Outcome<?> addMember(Subject holder, Subject member) {
+  public PolicyChanges.Outcome<?> addMember(Subject holder, Subject member) {
     return commit(
         concernedBy(holder, member),
         "member_added",
@@ -78,7 +78,7 @@ class Directory {
         });
   }
 
-  PolicyChanges.Outcome<?> removeMember(Subject holder, Subject member) {
+  public PolicyChanges.Outcome<?> removeMember(Subject holder, Subject member) {
     return commit(
         concernedBy(holder, member),
         "member_removed",
@@ -90,7 +90,7 @@ class Directory {
         });
   }
 
-  PolicyChanges.Outcome<?> setAttribute(Subject client, String name, String value) {
+  public PolicyChanges.Outcome<?> setAttribute(Subject client, String name, String value) {
     Attributes.checkName(name);
     Attributes.checkValue(value);
     // A value can identify a patient, so the log leaves it out.
@@ -101,7 +101,7 @@ class Directory {
         () -> attributes.set(client.name(), name, value));
   }
 
-  PolicyChanges.Outcome<?> removeAttribute(Subject client, String name) {
+  public PolicyChanges.Outcome<?> removeAttribute(Subject client, String name) {
     Attributes.checkName(name);
     return commit(
         client,

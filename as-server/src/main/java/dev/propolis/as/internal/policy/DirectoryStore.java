@@ -12,7 +12,7 @@ import org.springframework.stereotype.Repository;
  * Writes belong inside {@link Ledger#commit}.
  */
 @Repository
-class DirectoryStore {
+public class DirectoryStore {
   private final JdbcClient jdbc;
 
   DirectoryStore(JdbcClient jdbc) {
@@ -24,13 +24,13 @@ class DirectoryStore {
         .isEmpty();
   }
 
-  void require(Subject subject) {
+  public void require(Subject subject) {
     if (!exists(subject)) {
       throw Refusal.notFound("There is no " + subject + ".");
     }
   }
 
-  List<Subject> all(Subject.Kind kind) {
+  public List<Subject> all(Subject.Kind kind) {
     return jdbc.sql("SELECT name FROM " + kind.table + " ORDER BY name")
         .query((row, index) -> new Subject(kind, row.getString(1)))
         .list();
@@ -55,7 +55,7 @@ class DirectoryStore {
         .update();
   }
 
-  List<Subject> membersOf(Subject holder) {
+  public List<Subject> membersOf(Subject holder) {
     List<Subject> members = new ArrayList<>();
     for (Membership each : Membership.values()) {
       if (each.holder == holder.kind()) {
@@ -68,7 +68,7 @@ class DirectoryStore {
     return members;
   }
 
-  List<Subject> holdersOf(Subject member) {
+  public List<Subject> holdersOf(Subject member) {
     List<Subject> holders = new ArrayList<>();
     for (Membership each : Membership.values()) {
       if (each.member == member.kind()) {

@@ -4,11 +4,11 @@ import java.util.Arrays;
 import java.util.Optional;
 
 /** What a rule does to its action. Deny wins. */
-enum Effect {
+public enum Effect {
   ALLOW("allow"),
   DENY("deny");
 
-  final String label;
+  public final String label;
 
   Effect(String label) {
     this.label = label;

@@ -15,7 +15,7 @@ public final class Entitlement {
   public record Offer(Policy policy, Instant expiresAt) {}
 
   /** A rule in force, and what it comes to for this client. */
-  record Applied(StoredRule source, HeldRule held) {}
+  public record Applied(StoredRule source, HeldRule held) {}
 
   private final List<Applied> applied;
   private final List<String> missingAttributes;

@@ -2,14 +2,6 @@ package dev.propolis.as.internal.policy;
 
 import dev.propolis.as.internal.http.Body;
 import dev.propolis.as.internal.http.Json;
-import dev.propolis.as.internal.http.Members;
-import dev.propolis.as.internal.http.Refusal;
-import dev.propolis.protocol.internal.policy.Action;
-import dev.propolis.protocol.internal.policy.Limits;
-import dev.propolis.protocol.internal.policy.Subscription;
-import dev.propolis.protocol.internal.policy.TopicFilter;
-import dev.propolis.protocol.internal.policy.Topics;
-import dev.propolis.protocol.internal.wire.FormatException;
 import java.util.List;
 import java.util.Locale;
 import org.springframework.http.ResponseEntity;
@@ -31,7 +23,7 @@ class ExplainController {
 
   @PostMapping("/admin/v1/clients/{client}/explain")
   ResponseEntity<byte[]> explain(@PathVariable String client, @RequestAttribute Body body) {
-    Attempt attempt = attempt(body.json().only("action", "topic", "qos", "retain"));
+    Attempt attempt = Attempt.read(body.json().only("action", "topic", "qos", "retain"));
     Explainer.Explanation explanation = explainer.explain(client, attempt);
     ObjectNode answer =
         Json.object()
@@ -43,26 +35,6 @@ class ExplainController {
     ArrayNode missing = answer.putArray("missing_attributes");
     explanation.missingAttributes().forEach(name -> missing.addObject().put("name", name));
     return Json.ok(answer);
-  }
-
-  private static Attempt attempt(Members request) {
-    Action action = RuleJson.action(request);
-    String topic = request.text("topic");
-    int qos = request.optionalNumber("qos", 0, Limits.HIGHEST_QOS).orElse(0);
-    boolean retain = request.flag("retain");
-    if (retain && action != Action.PUBLISH) {
-      throw Refusal.invalidRequest("Only a publication has the retain flag.");
-    }
-    try {
-      Attempt attempt =
-          action == Action.PUBLISH
-              ? new Attempt.Publish(TopicFilter.of(Topics.check(topic)), qos, retain)
-              : new Attempt.Subscribe(Subscription.of(topic, qos));
-      Filters.refuseReserved(attempt.topics().toString());
-      return attempt;
-    } catch (FormatException e) {
-      throw Refusal.invalidRequest("The topic is refused: " + e.getMessage() + ".");
-    }
   }
 
   private static List<ObjectNode> toJson(List<Entitlement.Applied> rules, Attempt attempt) {

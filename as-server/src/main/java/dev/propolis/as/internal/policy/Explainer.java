@@ -13,8 +13,8 @@ import org.springframework.stereotype.Service;
 
 /** Says what a token issued now would let a client do, and why. */
 @Service
-class Explainer {
-  enum Reason {
+public class Explainer {
+  public enum Reason {
     ALLOW_RULE,
     DENY_RULE,
     /** An allow rule matches, but has too little time left for a token to carry it. */
@@ -31,7 +31,7 @@ class Explainer {
    * @param decidedBy every rule that would decide so by itself
    * @param exceptions the deny rules that take a part out of an allowed subscription
    */
-  record Explanation(
+  public record Explanation(
       Reason reason,
       List<Entitlement.Applied> decidedBy,
       List<Entitlement.Applied> exceptions,
@@ -60,7 +60,7 @@ class Explainer {
     this.clock = clock;
   }
 
-  Explanation explain(String client, Attempt attempt) {
+  public Explanation explain(String client, Attempt attempt) {
     return ledger.commit(() -> decide(client, attempt));
   }
 

@@ -9,12 +9,12 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** A rule's topic filter as it is written, in which a placeholder can fill a whole level. */
-record FilterTemplate(String text) {
+public record FilterTemplate(String text) {
   private static final String CLIENT_ID = "${{clientid}}";
   private static final Pattern ATTRIBUTE =
       Pattern.compile("\\$\\{\\{attr\\.(" + Attributes.NAME_SYNTAX + ")}}");
 
-  static FilterTemplate fromRequest(String text) {
+  public static FilterTemplate fromRequest(String text) {
     Filters.checked(text);
     FilterTemplate template = new FilterTemplate(text);
     for (String level : template.levels()) {
@@ -47,7 +47,7 @@ record FilterTemplate(String text) {
   }
 
   /** Returns the filter that covers this for every client, whatever its name and attributes. */
-  TopicFilter widest() {
+  public TopicFilter widest() {
     return fill("+", Map.of());
   }
 

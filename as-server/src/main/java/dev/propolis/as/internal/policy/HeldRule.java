@@ -13,7 +13,7 @@ import java.util.Optional;
  *
  * @param since an allow rule's start time; the epoch for a deny rule, which has none
  */
-record HeldRule(
+public record HeldRule(
     Effect effect,
     Action action,
     TopicFilter filter,

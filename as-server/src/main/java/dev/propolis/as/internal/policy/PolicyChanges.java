@@ -14,13 +14,13 @@ import tools.jackson.databind.node.ObjectNode;
  * The one way to change rules, members or attributes, so that no change skips a check or a record.
  */
 @Service
-class PolicyChanges {
+public class PolicyChanges {
   /**
    * What a change made.
    *
    * @param olderGrantsExpireAt empty if no token or grant that the change concerns is live
    */
-  record Outcome<T>(T result, Optional<Instant> olderGrantsExpireAt) {
+  public record Outcome<T>(T result, Optional<Instant> olderGrantsExpireAt) {
     ObjectNode addTo(ObjectNode answer) {
       return answer.put(
           "older_grants_expire_at", olderGrantsExpireAt.map(Instant::toString).orElse(null));

@@ -16,7 +16,7 @@ import org.springframework.stereotype.Service;
 
 /** Changes the protection levels of topics. */
 @Service
-class Protections {
+public class Protections {
   private static final int CLIENTS_AT_A_TIME = 500;
 
   /**
@@ -25,7 +25,7 @@ class Protections {
    * @param olderGrantsExpireAt empty if no token or grant from before the change is live
    * @param stillProtectedBy what keeps topics of a filter from becoming plain
    */
-  record Outcome(Optional<Instant> olderGrantsExpireAt, List<Protection> stillProtectedBy) {}
+  public record Outcome(Optional<Instant> olderGrantsExpireAt, List<Protection> stillProtectedBy) {}
 
   private final ProtectionStore store;
   private final TopicSettingsStore topics;
@@ -56,7 +56,7 @@ class Protections {
   }
 
   /** Replaces the filter's own level in one step, so that its topics are never plain in between. */
-  Outcome set(TopicFilter filter, ProtectionLevel level, boolean unsigned) {
+  public Outcome set(TopicFilter filter, ProtectionLevel level, boolean unsigned) {
     return ledger.commit(() -> apply(filter, level, unsigned));
   }
 

@@ -1,15 +1,9 @@
 package dev.propolis.as.internal.policy;
 
-import dev.propolis.as.internal.audit.AuditLog;
 import dev.propolis.as.internal.http.Body;
 import dev.propolis.as.internal.http.Json;
 import dev.propolis.as.internal.http.Members;
-import dev.propolis.as.internal.http.Refusal;
-import dev.propolis.as.internal.secrets.IssuedSecret;
-import dev.propolis.as.internal.store.Ledger;
 import dev.propolis.protocol.internal.policy.TopicFilter;
-import dev.propolis.protocol.internal.wire.Printable;
-import java.util.List;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.DeleteMapping;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -24,41 +18,19 @@ import tools.jackson.databind.node.ObjectNode;
 @RestController
 @RequestMapping("/admin/v1/owners")
 class ResourceOwnerController {
-  private static final int MAX_SUBTREES = 100;
-
+  private final ResourceOwners owners;
   private final ResourceOwnerStore store;
-  private final Ledger ledger;
-  private final AuditLog audit;
 
-  ResourceOwnerController(ResourceOwnerStore store, Ledger ledger, AuditLog audit) {
+  ResourceOwnerController(ResourceOwners owners, ResourceOwnerStore store) {
+    this.owners = owners;
     this.store = store;
-    this.ledger = ledger;
-    this.audit = audit;
   }
 
   @PostMapping
   ResponseEntity<byte[]> add(@RequestAttribute Body body) {
     Members request = body.json().only("name", "subtrees");
-    IssuedSecret token = IssuedSecret.generate();
-    Authority.ResourceOwner owner =
-        new Authority.ResourceOwner(
-            request.validName("name"), subtrees(request.texts("subtrees")), token.hash());
-    ledger.commit(
-        () -> {
-          if (store.find(owner.name()).isPresent()) {
-            throw Refusal.conflict("The owner '" + owner.name() + "' already exists.");
-          }
-          store.insert(owner);
-          audit.change(
-              "owner_added",
-              owner.name(),
-              "Added the owner "
-                  + owner.name()
-                  + " of "
-                  + owner.subtrees().stream().map(each -> Printable.of(each.toString())).toList());
-          return owner;
-        });
-    return Json.created(toJson(owner).put("token", token.reveal()));
+    ResourceOwners.Added added = owners.add(request.validName("name"), request.texts("subtrees"));
+    return Json.created(toJson(added.owner()).put("token", added.token().reveal()));
   }
 
   @GetMapping
@@ -73,22 +45,8 @@ class ResourceOwnerController {
   @DeleteMapping("/{name}")
   ResponseEntity<byte[]> remove(@PathVariable String name, @RequestAttribute Body body) {
     body.requireNoMembers();
-    ledger.commit(
-        () -> {
-          if (!store.delete(name)) {
-            throw Refusal.notFound("There is no owner '" + Printable.of(name) + "'.");
-          }
-          audit.change("owner_removed", name, "Removed the owner " + name);
-          return name;
-        });
+    owners.remove(name);
     return Json.ok(Json.object().put("name", name));
-  }
-
-  private static List<TopicFilter> subtrees(List<String> filters) {
-    if (filters.isEmpty() || filters.size() > MAX_SUBTREES) {
-      throw Refusal.invalidRequest("An owner has from 1 to " + MAX_SUBTREES + " subtrees.");
-    }
-    return filters.stream().distinct().map(Filters::fromRequest).toList();
   }
 
   private static ObjectNode toJson(Authority.ResourceOwner owner) {

@@ -27,12 +27,12 @@ public class ResourceOwnerStore {
         .findFirst();
   }
 
-  Optional<Authority.ResourceOwner> find(String name) {
+  public Optional<Authority.ResourceOwner> find(String name) {
     return owners(jdbc.sql("SELECT * FROM resource_owner WHERE name = ?").param(name)).stream()
         .findFirst();
   }
 
-  List<Authority.ResourceOwner> all() {
+  public List<Authority.ResourceOwner> all() {
     return owners(jdbc.sql("SELECT * FROM resource_owner ORDER BY name"));
   }
 

@@ -1,13 +1,9 @@
 package dev.propolis.as.internal.policy;
 
-import dev.propolis.as.internal.audit.AuditLog;
 import dev.propolis.as.internal.http.Body;
 import dev.propolis.as.internal.http.Json;
 import dev.propolis.as.internal.http.Members;
-import dev.propolis.as.internal.store.Ledger;
 import dev.propolis.protocol.internal.policy.TopicFilter;
-import dev.propolis.protocol.internal.wire.Printable;
-import java.time.Clock;
 import java.util.List;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -24,17 +20,12 @@ import tools.jackson.databind.node.ObjectNode;
 @RestController
 @RequestMapping("/admin/v1/retention")
 class RetentionController {
-
+  private final Retention retention;
   private final TopicSettingsStore store;
-  private final Ledger ledger;
-  private final Clock clock;
-  private final AuditLog audit;
 
-  RetentionController(TopicSettingsStore store, Ledger ledger, Clock clock, AuditLog audit) {
+  RetentionController(Retention retention, TopicSettingsStore store) {
+    this.retention = retention;
     this.store = store;
-    this.ledger = ledger;
-    this.clock = clock;
-    this.audit = audit;
   }
 
   @PutMapping
@@ -42,22 +33,8 @@ class RetentionController {
     Members request = body.json().only("filter", "outlives_token");
     TopicFilter filter = Filters.fromRequest(request.text("filter"));
     boolean keep = request.requiredFlag("outlives_token");
-    List<TopicFilter> kept =
-        ledger.commit(
-            () -> {
-              store.keepRetained(filter, keep, clock.instant());
-              audit.change(
-                  "retention_set",
-                  filter.toString(),
-                  "Retained messages under %s %s their token"
-                      .formatted(Printable.of(filter.toString()), keep ? "outlive" : "end with"));
-              return store.keptRetained();
-            });
-
     ObjectNode answer = toJson(filter, keep);
-    answer
-        .putArray("still_kept_by")
-        .addAll(toJson(kept.stream().filter(other -> !keep && other.overlaps(filter)).toList()));
+    answer.putArray("still_kept_by").addAll(toJson(retention.set(filter, keep)));
     return Json.ok(answer);
   }
 

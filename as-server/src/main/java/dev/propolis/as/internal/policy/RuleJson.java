@@ -11,12 +11,12 @@ import java.time.temporal.ChronoUnit;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Rules as the admin API reads and writes them. */
-final class RuleJson {
+public final class RuleJson {
   private static final int LAST_YEAR = 9999;
 
   private RuleJson() {}
 
-  static RuleTerms read(Members request) {
+  public static RuleTerms read(Members request) {
     request.only("effect", "action", "filter", "expires_at", "max_qos", "retain", "share_groups");
     Effect effect =
         Effect.ofLabel(request.text("effect"))

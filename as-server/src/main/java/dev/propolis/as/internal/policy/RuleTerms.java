@@ -7,17 +7,17 @@ import java.time.Instant;
 import java.util.Optional;
 
 /** What a rule says, whoever has it. */
-record RuleTerms(
+public record RuleTerms(
     Effect effect,
     Action action,
     FilterTemplate filter,
     Optional<Instant> expiresAt,
     Limits limits) {
-  static RuleTerms allow(Action action, FilterTemplate filter) {
+  public static RuleTerms allow(Action action, FilterTemplate filter) {
     return new RuleTerms(Effect.ALLOW, action, filter, Optional.empty(), Limits.NONE);
   }
 
-  boolean isLiveAt(Instant time) {
+  public boolean isLiveAt(Instant time) {
     return expiresAt.map(time::isBefore).orElse(true);
   }
 

@@ -11,7 +11,7 @@ import org.springframework.stereotype.Service;
 
 /** Adds and removes the rules of clients and roles. */
 @Service
-class Rules {
+public class Rules {
 
   /**
    * Rules that are expired or lack an attribute fill no token, yet each token request reads them.
@@ -38,12 +38,12 @@ class Rules {
   }
 
   /** Returns those of the owner's rules that the caller may see. */
-  List<StoredRule> list(Authority caller, Subject owner) {
+  public List<StoredRule> list(Authority caller, Subject owner) {
     confirm(caller);
     return store.ownedBy(owner).stream().filter(rule -> governs(caller, rule.terms())).toList();
   }
 
-  PolicyChanges.Outcome<StoredRule> add(Authority caller, Subject owner, RuleTerms terms) {
+  public PolicyChanges.Outcome<StoredRule> add(Authority caller, Subject owner, RuleTerms terms) {
     if (!governs(caller, terms)) {
       throw Refusal.forbidden(
           "The filter must lie within one of your subtrees, with each placeholder read as +.");
@@ -64,7 +64,7 @@ class Rules {
         });
   }
 
-  PolicyChanges.Outcome<StoredRule> remove(Authority caller, Subject owner, String id) {
+  public PolicyChanges.Outcome<StoredRule> remove(Authority caller, Subject owner, String id) {
     return changes.commit(
         owner,
         now -> {

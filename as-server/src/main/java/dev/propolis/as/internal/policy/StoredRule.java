@@ -9,5 +9,5 @@ import java.util.Optional;
  * @param group the group that gives a client the owning role, when the rule is read for a client
  * @param addedBy the resource owner that added it; empty for the administrator
  */
-record StoredRule(
+public record StoredRule(
     long id, Subject owner, Optional<String> group, RuleTerms terms, Optional<String> addedBy) {}

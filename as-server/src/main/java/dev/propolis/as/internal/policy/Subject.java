@@ -5,13 +5,13 @@ import dev.propolis.protocol.internal.wire.Printable;
 import java.util.Arrays;
 
 /** A client, a role or a group, which may not exist. Each kind has its own names. */
-record Subject(Kind kind, String name) {
-  enum Kind {
+public record Subject(Kind kind, String name) {
+  public enum Kind {
     CLIENT("client", "client"),
     ROLE("role", "policy_role"),
     GROUP("group", "policy_group");
 
-    final String label;
+    public final String label;
     final String table;
 
     Kind(String label, String table) {
@@ -20,20 +20,20 @@ record Subject(Kind kind, String name) {
     }
 
     /** The kind's name in routes and listings. */
-    String plural() {
+    public String plural() {
       return label + "s";
     }
   }
 
-  static Subject client(String name) {
+  public static Subject client(String name) {
     return new Subject(Kind.CLIENT, name);
   }
 
-  static Subject fromRoute(String plural, String name) {
+  public static Subject fromRoute(String plural, String name) {
     return new Subject(kindFromRoute(plural), name);
   }
 
-  static Kind kindFromRoute(String plural) {
+  public static Kind kindFromRoute(String plural) {
     return Arrays.stream(Kind.values())
         .filter(kind -> kind.plural().equals(plural))
         .findFirst()

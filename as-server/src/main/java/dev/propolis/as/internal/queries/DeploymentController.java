@@ -3,12 +3,7 @@ package dev.propolis.as.internal.queries;
 import dev.propolis.as.internal.http.Body;
 import dev.propolis.as.internal.http.Json;
 import dev.propolis.as.internal.http.Members;
-import dev.propolis.as.internal.http.Refusal;
-import dev.propolis.query.Query;
-import dev.propolis.query.QueryException;
 import dev.propolis.query.internal.manifest.Deployment;
-import dev.propolis.query.internal.manifest.Membership;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import org.springframework.http.ResponseEntity;
@@ -43,23 +38,7 @@ class DeploymentController {
     Members request =
         body.json()
             .only("name", "sql", "output_topic", "role", "min_sources", "silence_ms", "replace");
-    if (request.has("min_sources") != request.has("silence_ms")) {
-      throw Refusal.invalidRequest(
-          "To leave sources out takes both a minimum of sources and a silence.");
-    }
-    return Json.created(
-        toJson(
-            queries.deploy(
-                audience,
-                new Queries.Request(
-                    request.validName("name"),
-                    parse(request.text("sql")),
-                    request.text("output_topic"),
-                    request.optionalText("role"),
-                    request.optionalNumber("min_sources", 1, Membership.MAX_SOURCES).orElse(0),
-                    Duration.ofMillis(
-                        request.optionalNumber("silence_ms", 0, Integer.MAX_VALUE).orElse(0)),
-                    request.flag("replace")))));
+    return Json.created(toJson(queries.deploy(audience, Queries.Request.read(request))));
   }
 
   @GetMapping
@@ -83,14 +62,6 @@ class DeploymentController {
     body.requireNoMembers();
     return Json.ok(
         Json.object().put("older_grants_expire_at", queries.withdraw(audience, name).toString()));
-  }
-
-  private static Query parse(String sql) {
-    try {
-      return Query.parse(sql);
-    } catch (QueryException e) {
-      throw Refusal.invalidRequest("The query is not valid: " + e.getMessage() + ".");
-    }
   }
 
   private ObjectNode toJson(StoredQuery query) {

@@ -3,6 +3,7 @@ package dev.propolis.as.internal.queries;
 import dev.propolis.as.internal.audit.AuditLog;
 import dev.propolis.as.internal.brokers.Broker;
 import dev.propolis.as.internal.brokers.BrokerStore;
+import dev.propolis.as.internal.http.Members;
 import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.as.internal.keys.KeyRing;
 import dev.propolis.as.internal.policy.Clients;
@@ -12,6 +13,7 @@ import dev.propolis.protocol.internal.grant.CertifiedSigner;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.Printable;
 import dev.propolis.query.Query;
+import dev.propolis.query.QueryException;
 import dev.propolis.query.StreamDeclaration;
 import dev.propolis.query.internal.manifest.Deployment;
 import dev.propolis.query.internal.manifest.Manifest;
@@ -27,7 +29,7 @@ import org.springframework.stereotype.Service;
 
 /** Deploys and withdraws queries. */
 @Service
-class Queries {
+public class Queries {
   private static final Logger LOG = LoggerFactory.getLogger(Queries.class);
   private static final int MAX_PER_BROKER = 32;
 
@@ -36,14 +38,37 @@ class Queries {
    *
    * @param role gives the sources of each stream that names no role itself
    */
-  record Request(
+  public record Request(
       String name,
       Query query,
       String outputTopic,
       Optional<String> role,
       int minimumSources,
       Duration silence,
-      boolean replace) {}
+      boolean replace) {
+    public static Request read(Members request) {
+      if (request.has("min_sources") != request.has("silence_ms")) {
+        throw Refusal.invalidRequest(
+            "To leave sources out takes both a minimum of sources and a silence.");
+      }
+      return new Request(
+          request.validName("name"),
+          parse(request.text("sql")),
+          request.text("output_topic"),
+          request.optionalText("role"),
+          request.optionalNumber("min_sources", 1, Membership.MAX_SOURCES).orElse(0),
+          Duration.ofMillis(request.optionalNumber("silence_ms", 0, Integer.MAX_VALUE).orElse(0)),
+          request.flag("replace"));
+    }
+
+    private static Query parse(String sql) {
+      try {
+        return Query.parse(sql);
+      } catch (QueryException e) {
+        throw Refusal.invalidRequest("The query is not valid: " + e.getMessage() + ".");
+      }
+    }
+  }
 
   private final QueryStore store;
   private final BrokerStore brokers;
@@ -89,7 +114,7 @@ class Queries {
         .orElseThrow(() -> Refusal.notFound("There is no query '" + Printable.of(name) + "'."));
   }
 
-  StoredQuery deploy(String audience, Request request) {
+  public StoredQuery deploy(String audience, Request request) {
     return ledger.commit(
         () -> {
           Broker broker = broker(audience);
@@ -125,7 +150,7 @@ class Queries {
   }
 
   /** Returns a time by which the query's last grant has expired. */
-  Instant withdraw(String audience, String name) {
+  public Instant withdraw(String audience, String name) {
     ledger.commit(
         () -> {
           StoredQuery stored = get(audience, name);

@@ -11,7 +11,7 @@ import java.util.List;
  *
  * @param roles for each of its streams, the role whose clients are the sources
  */
-record StoredQuery(
+public record StoredQuery(
     long id, Manifest manifest, Bytes signedManifest, List<String> roles, Instant deployedAt) {
   Deployment deployment() {
     return manifest.deployment();

@@ -9,4 +9,4 @@ import java.util.Optional;
  *
  * @param name empty if the server is to make one up
  */
-record Enrolment(long id, Optional<String> name, List<String> roles, Instant expiresAt) {}
+public record Enrolment(long id, Optional<String> name, List<String> roles, Instant expiresAt) {}

@@ -1,15 +1,9 @@
 package dev.propolis.as.internal.registration;
 
-import dev.propolis.as.internal.audit.AuditLog;
 import dev.propolis.as.internal.http.Body;
 import dev.propolis.as.internal.http.Json;
 import dev.propolis.as.internal.http.Members;
-import dev.propolis.as.internal.http.Refusal;
-import dev.propolis.as.internal.policy.Clients;
-import dev.propolis.as.internal.secrets.IssuedSecret;
-import dev.propolis.as.internal.store.Ledger;
-import java.time.Clock;
-import java.time.Instant;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import org.springframework.http.ResponseEntity;
@@ -27,21 +21,12 @@ import tools.jackson.databind.node.ObjectNode;
 @RequestMapping("/admin/v1/enrolments")
 class EnrolmentController {
   private static final int DEFAULT_SECONDS = 24 * 3600;
-  private static final int MAX_SECONDS = 365 * DEFAULT_SECONDS;
+  private static final int MAX_SECONDS = Enrolments.MAX_DAYS * DEFAULT_SECONDS;
 
-  private final EnrolmentStore store;
-  private final Clients clients;
-  private final Ledger ledger;
-  private final Clock clock;
-  private final AuditLog audit;
+  private final Enrolments enrolments;
 
-  EnrolmentController(
-      EnrolmentStore store, Clients clients, Ledger ledger, Clock clock, AuditLog audit) {
-    this.store = store;
-    this.clients = clients;
-    this.ledger = ledger;
-    this.clock = clock;
-    this.audit = audit;
+  EnrolmentController(Enrolments enrolments) {
+    this.enrolments = enrolments;
   }
 
   @PostMapping
@@ -52,24 +37,8 @@ class EnrolmentController {
         request.has("name") ? Optional.of(request.validName("name")) : Optional.empty();
     List<String> roles = request.texts("roles").stream().distinct().toList();
     int seconds = request.optionalNumber("expires_in", 1, MAX_SECONDS).orElse(DEFAULT_SECONDS);
-    IssuedSecret code = IssuedSecret.generate();
-
-    Enrolment enrolment =
-        ledger.commit(
-            () -> {
-              name.ifPresent(clients::requireUnused);
-              roles.forEach(clients::requireRole);
-              Instant now = clock.instant();
-              store.deleteExpired(now);
-              Enrolment issued = store.insert(code.hash(), name, roles, now.plusSeconds(seconds));
-              audit.change(
-                  "enrolment_issued",
-                  Long.toString(issued.id()),
-                  "Issued enrolment code %d for %s with the roles %s"
-                      .formatted(issued.id(), name.orElse("a client"), roles));
-              return issued;
-            });
-    return Json.created(toJson(enrolment).put("code", code.reveal()));
+    Enrolments.Issued issued = enrolments.issue(name, roles, Duration.ofSeconds(seconds));
+    return Json.created(toJson(issued.enrolment()).put("code", issued.code().reveal()));
   }
 
   @GetMapping
@@ -77,22 +46,14 @@ class EnrolmentController {
     ObjectNode answer = Json.object();
     answer
         .putArray("enrolments")
-        .addAll(store.allLive(clock.instant()).stream().map(EnrolmentController::toJson).toList());
+        .addAll(enrolments.live().stream().map(EnrolmentController::toJson).toList());
     return Json.ok(answer);
   }
 
   @DeleteMapping("/{id}")
   ResponseEntity<byte[]> withdraw(@PathVariable String id, @RequestAttribute Body body) {
     body.requireNoMembers();
-    ledger.commit(
-        () -> {
-          if (!id.matches("[0-9]{1,18}") || !store.delete(Long.parseLong(id))) {
-            // The id is not quoted: by mistake, it may be the code itself.
-            throw Refusal.notFound("No unused enrolment code has that number.");
-          }
-          audit.change("enrolment_withdrawn", id, "Withdrew enrolment code " + id);
-          return id;
-        });
+    enrolments.withdraw(id);
     return Json.ok(Json.object());
   }
 

@@ -97,7 +97,8 @@ public final class DemoCommand implements Callable<Integer> {
       throw new CommandException("--seconds must be from 1 to " + MAX_SECONDS);
     }
     if (record == null) {
-      return GeneratedEcg.of(requireNonNullElse(seconds, web ? GENERATED_LOOP_SECONDS : DEFAULT_GENERATED_SECONDS));
+      return GeneratedEcg.of(
+          requireNonNullElse(seconds, web ? GENERATED_LOOP_SECONDS : DEFAULT_GENERATED_SECONDS));
     }
     Recording whole = WfdbRecord.read(record);
     return seconds == null ? whole : whole.firstSeconds(seconds);
@@ -110,11 +111,14 @@ public final class DemoCommand implements Callable<Integer> {
       ward.play(
           admin,
           nurse,
-          () -> System.out.println("\nOpen " + server.url() + " in a browser. Ctrl-C ends the demo."));
+          () ->
+              System.out.println(
+                  "\nOpen " + server.url() + " in a browser. Ctrl-C ends the demo."));
     }
   }
 
-  private static boolean check(Administrator admin, StackFolder folder, Path nurse, Recording recording)
+  private static boolean check(
+      Administrator admin, StackFolder folder, Path nurse, Recording recording)
       throws IOException, CommandException, InterruptedException {
     Path visitor = admin.addClient("visitor", List.of(), List.of("lobby/#"));
 

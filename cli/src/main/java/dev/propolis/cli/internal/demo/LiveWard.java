@@ -96,7 +96,9 @@ final class LiveWard {
     for (long i = first; i < end; i++) {
       short sample = bed.signal().samples[(int) (i % recording.length())];
       payload.putShort(sample);
-      bedside.events().add(startMillis + (long) (i * 1000.0 / recording.hertz()), bed.name(), sample);
+      bedside
+          .events()
+          .add(startMillis + (long) (i * 1000.0 / recording.hertz()), bed.name(), sample);
     }
     bedside.client().publish(Message.builder(bed.topic()).payload(payload.array()).build());
     bedside.events().flush();

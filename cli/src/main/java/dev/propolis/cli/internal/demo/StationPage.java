@@ -147,9 +147,7 @@ final class StationPage {
 
   private String results() {
     if (shown.violation().isPresent()) {
-      return "<p class=\"failed\">Verification failed: "
-          + escape(shown.violation().get())
-          + "</p>";
+      return "<p class=\"failed\">Verification failed: " + escape(shown.violation().get()) + "</p>";
     }
     if (shown.results().isEmpty()) {
       return "<p>Waiting for the first window to close</p>";

@@ -78,13 +78,16 @@ final class Summary {
       throws IOException, CommandException, InterruptedException {
     admin.addRole("beds", beds.stream().map(Bed::name).toList());
     new Deployments(admin, StackFolder.AUDIENCE)
-        .deployAndAwait(Map.of("name", NAME, "role", "beds", "output_topic", TOPIC, "sql", sql(window)));
+        .deployAndAwait(
+            Map.of("name", NAME, "role", "beds", "output_topic", TOPIC, "sql", sql(window)));
   }
 
   static ResultVerifier.Builder verifier(PropolisClient doctor) {
     DeployedQuery query = doctor.describeQuery(NAME, 0);
     return ResultVerifier.builder(
-        query.rootKey(), query.manifest(), after -> doctor.describeQuery(NAME, after).memberships());
+        query.rootKey(),
+        query.manifest(),
+        after -> doctor.describeQuery(NAME, after).memberships());
   }
 
   static StreamSource source(PropolisClient client, Bed bed) {

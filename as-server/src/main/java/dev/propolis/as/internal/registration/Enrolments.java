@@ -1,0 +1,72 @@
+package dev.propolis.as.internal.registration;
+
+import dev.propolis.as.internal.audit.AuditLog;
+import dev.propolis.as.internal.http.Refusal;
+import dev.propolis.as.internal.policy.Clients;
+import dev.propolis.as.internal.secrets.IssuedSecret;
+import dev.propolis.as.internal.store.Ledger;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.springframework.stereotype.Service;
+
+/** Issues and withdraws enrolment codes. */
+@Service
+public class Enrolments {
+  public static final int MAX_DAYS = 365;
+
+  public record Issued(Enrolment enrolment, IssuedSecret code) {}
+
+  private final EnrolmentStore store;
+  private final Clients clients;
+  private final Ledger ledger;
+  private final Clock clock;
+  private final AuditLog audit;
+
+  Enrolments(EnrolmentStore store, Clients clients, Ledger ledger, Clock clock, AuditLog audit) {
+    this.store = store;
+    this.clients = clients;
+    this.ledger = ledger;
+    this.clock = clock;
+    this.audit = audit;
+  }
+
+  public Issued issue(Optional<String> name, List<String> roles, Duration lifetime) {
+    IssuedSecret code = IssuedSecret.generate();
+
+    Enrolment enrolment =
+        ledger.commit(
+            () -> {
+              name.ifPresent(clients::requireUnused);
+              roles.forEach(clients::requireRole);
+              Instant now = clock.instant();
+              store.deleteExpired(now);
+              Enrolment issued = store.insert(code.hash(), name, roles, now.plus(lifetime));
+              audit.change(
+                  "enrolment_issued",
+                  Long.toString(issued.id()),
+                  "Issued enrolment code %d for %s with the roles %s"
+                      .formatted(issued.id(), name.orElse("a client"), roles));
+              return issued;
+            });
+    return new Issued(enrolment, code);
+  }
+
+  public List<Enrolment> live() {
+    return store.allLive(clock.instant());
+  }
+
+  public void withdraw(String id) {
+    ledger.commit(
+        () -> {
+          if (!id.matches("[0-9]{1,18}") || !store.delete(Long.parseLong(id))) {
+            // The id is not quoted: by mistake, it may be the code itself.
+            throw Refusal.notFound("No unused enrolment code has that number.");
+          }
+          audit.change("enrolment_withdrawn", id, "Withdrew enrolment code " + id);
+          return id;
+        });
+  }
+}
