@@ -111,6 +111,8 @@ class MigrationIT {
   @Test
   void importGivesNothingToAClientThatItDidNotMake() throws Exception {
     stack.add("import-taken", "import/own");
+    // As if an import had stopped just before it would have added a client of that name.
+    Files.move(file("import-taken.properties"), file("import-taken.importing"));
     Path fleet =
         Files.writeString(
             temp.resolve("fleet.csv"),

@@ -22,7 +22,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -113,7 +112,7 @@ final class Importer {
     Subject subject = Subject.client(client.name());
     boolean resumed = existing.containsKey(client.name());
     String settings = administrator.settingsFor(client.name());
-    PrivateFiles.write(marker(client), stamp(client));
+    PrivateFiles.write(marker(client), "");
     String secret =
         resumed
             ? api.call("POST", subject.path() + "/secret", null).text("secret")
@@ -135,10 +134,10 @@ final class Importer {
     Files.delete(marker(client));
   }
 
-  private void addRules(Subject owner, List<ImportPlan.Rule> rules, Set<String> present)
+  private void addRules(Subject owner, List<ImportPlan.Rule> rules, Set<ImportPlan.Rule> present)
       throws CommandException {
     for (ImportPlan.Rule rule : rules) {
-      if (!present.contains(rule.describe())) {
+      if (!present.contains(rule)) {
         api.call("POST", owner.path() + "/rules", rule.toRequest());
       }
     }
@@ -169,9 +168,8 @@ final class Importer {
   /** A role that an import left half made has some of its rules, and no members yet. */
   private boolean canBeCompleted(ImportPlan.Role role) throws CommandException {
     Subject subject = new Subject("role", role.name());
-    Set<String> present = rulesOf(subject);
-    Set<String> planned =
-        role.rules().stream().map(ImportPlan.Rule::describe).collect(Collectors.toSet());
+    Set<ImportPlan.Rule> present = rulesOf(subject);
+    Set<ImportPlan.Rule> planned = Set.copyOf(role.rules());
     if (present.equals(planned)) {
       return true;
     }
@@ -179,6 +177,27 @@ final class Importer {
     return planned.containsAll(present)
         && memberships.objects("members").isEmpty()
         && memberships.objects("member_of").isEmpty();
+  }
+
+  /** A client that an import left half made has a marker, no file, and nothing beyond its plan. */
+  private boolean canBeCompleted(ImportPlan.Client client) throws CommandException {
+    if (!Files.exists(marker(client)) || Files.exists(file(client))) {
+      return false;
+    }
+    Subject subject = Subject.client(client.name());
+    for (Json holder :
+        api.call("GET", subject.path() + "/memberships", null).objects("member_of")) {
+      List<String> planned = holder.text("kind").equals("role") ? client.roles() : client.groups();
+      if (!planned.contains(holder.text("name"))) {
+        return false;
+      }
+    }
+    for (Json held : api.call("GET", subject.path() + "/attributes", null).objects("attributes")) {
+      if (!client.attributes().containsKey(held.text("name"))) {
+        return false;
+      }
+    }
+    return client.rules().containsAll(rulesOf(subject));
   }
 
   private List<ImportPlan.Client> pendingClients(List<String> conflicts)
@@ -190,8 +209,8 @@ final class Importer {
         pending.add(client);
       } else if (revoked) {
         conflicts.add("client " + client.name() + " is revoked, and a name is never reused");
-      } else if (!isStamped(file(client), client)) {
-        if (!Files.exists(file(client)) && isStamped(marker(client), client)) {
+      } else if (!isImported(client)) {
+        if (canBeCompleted(client)) {
           pending.add(client);
         } else {
           conflicts.add(
@@ -250,23 +269,21 @@ final class Importer {
     return names;
   }
 
-  /** Describes the rules so that a deny rule, or one that expires, equals none of a plan. */
-  private Set<String> rulesOf(Subject owner) throws CommandException {
-    Set<String> rules = new HashSet<>();
+  /** A deny rule, or one that expires, gets an action that no plan has. */
+  private Set<ImportPlan.Rule> rulesOf(Subject owner) throws CommandException {
+    Set<ImportPlan.Rule> rules = new HashSet<>();
     for (Json rule : api.call("GET", owner.path() + "/rules", null).objects("rules")) {
-      String terms =
-          new ImportPlan.Rule(
-                  rule.text("action"),
-                  rule.text("filter"),
-                  rule.optionalText("max_qos").isPresent()
-                      ? rule.number("max_qos")
-                      : ImportPlan.Rule.ANY_QOS,
-                  rule.optionalText("retain").isEmpty(),
-                  rule.optionalText("share_groups").isPresent() ? rule.texts("share_groups") : null)
-              .describe();
       boolean lastingAllow =
           rule.text("effect").equals("allow") && rule.optionalText("expires_at").isEmpty();
-      rules.add(lastingAllow ? terms : "other " + terms);
+      rules.add(
+          new ImportPlan.Rule(
+              lastingAllow ? rule.text("action") : "other",
+              rule.text("filter"),
+              rule.optionalText("max_qos").isPresent()
+                  ? rule.number("max_qos")
+                  : ImportPlan.Rule.ANY_QOS,
+              rule.optionalText("retain").isEmpty(),
+              rule.optionalText("share_groups").isPresent() ? rule.texts("share_groups") : null));
     }
     return rules;
   }
@@ -279,8 +296,8 @@ final class Importer {
     return folder.clients().resolve(client.name() + ".importing");
   }
 
-  private static boolean isStamped(Path file, ImportPlan.Client client)
-      throws IOException, CommandException {
+  private boolean isImported(ImportPlan.Client client) throws IOException, CommandException {
+    Path file = file(client);
     return Files.exists(file)
         && SmallFiles.read(file, SmallFiles.MAX_SIZE).startsWith(stamp(client));
   }

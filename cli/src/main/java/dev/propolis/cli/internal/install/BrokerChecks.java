@@ -45,6 +45,7 @@ record BrokerChecks(Path home, Map<String, String> environment, Clock clock) {
     ExtensionSettings settings;
     try {
       settings = new ExtensionSettings(extensionConfig(), environment);
+      settings.validate();
     } catch (IOException | CommandException e) {
       findings.fault("configuration", describe(e));
       findings.skip("TEE, server, root key and clock", "they need the configuration");
@@ -172,16 +173,13 @@ record BrokerChecks(Path home, Map<String, String> environment, Clock clock) {
 
   private static String checkTee(ExtensionSettings settings) throws CommandException {
     Optional<String> backEnd = settings.optional("back-end");
-    if (backEnd.isEmpty()) {
-      return "none, so this broker has no sealed topics";
+    if (backEnd.equals(Optional.of("simulator"))) {
+      throw new CommandException(
+          "the simulator is a development TEE, which protects nothing from this host");
     }
-    return switch (backEnd.get()) {
-      case "optee" -> "OP-TEE; `doctor --dir` shows whether it is enrolled as a development TEE";
-      case "simulator" ->
-          throw new CommandException(
-              "the simulator is a development TEE, which protects nothing from this host");
-      default -> throw new CommandException("<back-end> must be optee or simulator");
-    };
+    return backEnd.isPresent()
+        ? "OP-TEE; `doctor --dir` shows whether it is enrolled as a development TEE"
+        : "none, so this broker has no sealed topics";
   }
 
   private static String checkRootKey(ExtensionSettings settings, ServerTime answer)

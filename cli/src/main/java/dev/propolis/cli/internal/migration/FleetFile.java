@@ -21,7 +21,7 @@ import java.util.regex.Pattern;
 
 /** A CSV file with a client in each row. */
 public final class FleetFile {
-  private static final String SEPARATORS = ",;\t|";
+  private static final List<Character> SEPARATORS = List.of(',', ';', '\t', '|');
   private static final int MAX_TITLE_LINES = 30;
   private static final String ATTRIBUTE = "attr.";
   private static final Pattern BETWEEN_NAMES = Pattern.compile("[\\h\\v,;|]+");
@@ -67,7 +67,7 @@ public final class FleetFile {
 
   private void readFromHeader(List<String> lines) throws IOException, CommandException {
     for (int skipped = 0; skipped < Math.min(lines.size(), MAX_TITLE_LINES); skipped++) {
-      for (char separator : SEPARATORS.toCharArray()) {
+      for (char separator : SEPARATORS) {
         List<String> titles = titles(lines.get(skipped), separator);
         if (titles.stream().anyMatch("name"::equalsIgnoreCase)) {
           if (lines.subList(0, skipped).stream().anyMatch(line -> line.matches(".*\\p{Alnum}.*"))) {

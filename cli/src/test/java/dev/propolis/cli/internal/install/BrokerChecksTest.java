@@ -39,6 +39,9 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Starts from a healthy broker's folder, and a stand-in for the server's time route. */
 class BrokerChecksTest {
   private static final SigningKey ROOT = SigningKey.generate();
+  private static final Path SCHEMA =
+      Path.of(
+          "../hivemq-extension/src/main/resources/dev/propolis/extension/internal/config/config.xsd");
   private static final String CONFIG = "extensions/propolis/conf/config.xml";
   private static final String JMX_SCRIPT =
       """
@@ -65,6 +68,7 @@ class BrokerChecksTest {
         "extensions/propolis/hivemq-extension.xml",
         "<hivemq-extension><id>propolis</id></hivemq-extension>");
     write("extensions/propolis/conf/ca.pem", Inputs.pem(ca.certificate()));
+    write("extensions/propolis/conf/config.xsd", Files.readString(SCHEMA));
     write(
         CONFIG,
         """
@@ -147,6 +151,16 @@ class BrokerChecksTest {
   void otherRootKeyIsFound() throws Exception {
     edit(ROOT.verifyingKey().toString(), SigningKey.generate().verifyingKey().toString());
     assertOnlyFault("<root-key> is not the server's");
+  }
+
+  @Test
+  void configurationThatTheExtensionWouldRefuseIsFound() throws Exception {
+    edit(">optee<", ">${ENV:BACK_END}<");
+    environment.put("BACK_END", "optee");
+    assertThat(examine().hasFault()).isFalse();
+    environment.put("BACK_END", "hunter2");
+    assertOnlyFault("<back-end> is not as config.xsd wants it");
+    assertThat(examine().lines()).noneMatch(line -> line.contains("hunter2"));
   }
 
   @Test
