@@ -161,6 +161,20 @@
             <LC_ALL>C.UTF-8</LC_ALL>
           </environmentVariables>
         </configuration>
+        <executions>
+          <execution>
+            <id>on-postgresql</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <reportNameSuffix>postgresql</reportNameSuffix>
+              <systemPropertyVariables>
+                <propolis.test.database>postgresql</propolis.test.database>
+              </systemPropertyVariables>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>

@@ -9,7 +9,7 @@ packages_for() {
     build) echo maven gcc libc6-dev make libssl-dev ;;
     test)
       echo git clang-format clang-tidy shellcheck openssl libasan8 libubsan1 python3-venv \
-        gnutls-bin mosquitto mosquitto-clients curl jq faketime unzip
+        gnutls-bin mosquitto mosquitto-clients curl jq faketime unzip postgresql
       ;;
     sdk) echo debian-archive-keyring ;;
     guest)
@@ -36,6 +36,7 @@ is_provided() {
     libubsan1) compgen -G '/usr/lib/*/libubsan.so.*' ;;
     maven) command -v mvn ;;
     mosquitto-clients) command -v mosquitto_pub ;;
+    postgresql) command -v initdb || compgen -G '/usr/lib/postgresql/*/bin/initdb' ;;
     python3-cryptography) [[ -d /usr/lib/python3/dist-packages/cryptography ]] ;;
     python3-venv) python3 -c 'import ensurepip, venv' 2> /dev/null ;;
     qemu-system-arm) command -v qemu-system-aarch64 ;;

@@ -1,3 +1,5 @@
+-- For H2 and PostgreSQL alike.
+--
 -- H2 commits each DDL statement by itself. Every statement here can run twice, so that a first
 -- start that is killed half way is finished by the next.
 
@@ -6,12 +8,20 @@ CREATE TABLE IF NOT EXISTS ledger_lock (
     id              INTEGER PRIMARY KEY,
     -- The latest revision. No two changes or tokens have the same one. 0 means "from the start".
     revision        BIGINT NOT NULL DEFAULT 1,
+    -- Of the latest change that brokers must hear of. Replicas watch it.
+    announced_revision BIGINT NOT NULL DEFAULT 0,
     -- Of the latest change to the tables protection and kept_retained.
     topics_revision BIGINT NOT NULL DEFAULT 0
 );
 INSERT INTO ledger_lock (id) SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM ledger_lock);
 
--- key_format 1: the raw key, unencrypted. secret_format 1: SHA-256 of the secret's text.
+-- Revisions that were skipped at a start. A broker that names one is ahead of a restored backup.
+CREATE TABLE IF NOT EXISTS revision_gap (
+    last_before BIGINT PRIMARY KEY,
+    first_after BIGINT NOT NULL
+);
+
+-- key_format 1: AES-256-GCM under the master key. secret_format 1: SHA-256 of the secret's text.
 
 CREATE TABLE IF NOT EXISTS signing_key (
     purpose      VARCHAR(16) NOT NULL,
@@ -36,7 +46,10 @@ CREATE TABLE IF NOT EXISTS broker (
     key_material  BYTEA NOT NULL,
     created_at    TIMESTAMP(3) WITH TIME ZONE NOT NULL,
     -- The public key of the broker's TLS certificate, as a JWK.
-    tls_key       VARCHAR(8192)
+    tls_key       VARCHAR(8192),
+    -- What the broker last said of its queries, as JSON.
+    reports       VARCHAR,
+    reported_at   TIMESTAMP(3) WITH TIME ZONE
 );
 
 CREATE TABLE IF NOT EXISTS relay (
@@ -64,6 +77,9 @@ CREATE TABLE IF NOT EXISTS client (
     revoked_at            TIMESTAMP(3) WITH TIME ZONE,
     -- The latest expiry of any token or grant, written before that one is handed out.
     credentials_expire_at TIMESTAMP(3) WITH TIME ZONE,
+    -- The broker that its last token was for, and whether a grant went with it.
+    last_audience         VARCHAR(64),
+    last_had_grant        BOOLEAN,
     -- Of the latest change to what the feed says of this client.
     revision              BIGINT NOT NULL UNIQUE,
     -- Tokens of a lower revision are dead.
@@ -185,6 +201,14 @@ CREATE TABLE IF NOT EXISTS spent_assertion (
 );
 CREATE INDEX IF NOT EXISTS spent_assertion_expiry ON spent_assertion (expires_at);
 
+-- H2 makes such an index for each foreign key, and PostgreSQL does not. Each token request uses them.
+CREATE INDEX IF NOT EXISTS role_client_member ON role_client (member_name);
+CREATE INDEX IF NOT EXISTS group_client_member ON group_client (member_name);
+CREATE INDEX IF NOT EXISTS policy_rule_client ON policy_rule (client_name);
+CREATE INDEX IF NOT EXISTS policy_rule_role ON policy_rule (role_name);
+CREATE INDEX IF NOT EXISTS revoked_token_client ON revoked_token (client_name);
+CREATE INDEX IF NOT EXISTS opaque_token_client ON opaque_token (client_name);
+
 -- Enrolment codes that are not yet used.
 CREATE TABLE IF NOT EXISTS enrolment (
     id            BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
@@ -209,6 +233,8 @@ CREATE TABLE IF NOT EXISTS stream_query (
     role_names   VARCHAR(64) ARRAY NOT NULL,
     manifest     BYTEA NOT NULL,
     deployed_at  TIMESTAMP(3) WITH TIME ZONE NOT NULL,
+    -- The start of the last window shortly before which no change of sources was left unsigned.
+    settled_for  BIGINT NOT NULL DEFAULT 0,
     UNIQUE (audience, name),
     UNIQUE (audience, output_topic)
 );

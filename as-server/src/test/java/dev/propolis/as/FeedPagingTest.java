@@ -18,9 +18,8 @@ class FeedPagingTest extends PolicyFixture {
     server
         .database()
         .sql(
-            "INSERT INTO client (name, secret_format, secret_hash, created_at, revision) SELECT 'd' || X, 1, X'00', NOW(), X FROM SYSTEM_RANGE(1, "
-                + FLEET
-                + ")")
+            "INSERT INTO client (name, created_at, revision) SELECT 'd' || X, NOW(), X FROM "
+                + TestServer.numbers(FLEET))
         .update();
     server
         .database()

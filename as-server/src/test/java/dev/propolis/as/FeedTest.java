@@ -158,9 +158,10 @@ class FeedTest extends PolicyFixture {
         .sql(
             """
         INSERT INTO policy_rule (role_name, effect, permission, topic_filter, max_qos, may_retain, expires_at)
-        SELECT 'swollen', 'allow', 'pub', REPEAT('x', 960), 2, TRUE, DATEADD(DAY, X, CAST(? AS TIMESTAMP WITH TIME ZONE))
-        FROM SYSTEM_RANGE(1, 256)
-        """)
+        SELECT 'swollen', 'allow', 'pub', REPEAT('x', 960), 2, TRUE, CAST(? AS TIMESTAMP WITH TIME ZONE) + X * INTERVAL '1' DAY
+        FROM
+        """
+                + TestServer.numbers(256))
         .param(in(3600).atOffset(ZoneOffset.UTC))
         .update();
     policy.join(role, member);
@@ -176,7 +177,9 @@ class FeedTest extends PolicyFixture {
   void topicSettingsAreBounded() {
     server
         .database()
-        .sql("INSERT INTO kept_retained SELECT LPAD(X, 1024, 'k') FROM SYSTEM_RANGE(1, 1024)")
+        .sql(
+            "INSERT INTO kept_retained SELECT LPAD(CAST(X AS VARCHAR), 1024, 'k') FROM "
+                + TestServer.numbers(1024))
         .update();
     try {
       assertThat(api.protect("one/more", "sealed").expectError(409, "conflict"))

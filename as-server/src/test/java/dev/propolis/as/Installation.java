@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.cert.X509Certificate;
+import java.util.HexFormat;
 import java.util.Properties;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLContext;
@@ -20,6 +21,10 @@ final class Installation {
   static final String LOOPBACK = "127.0.0.1";
 
   final String adminToken = Base64Url.encode(Entropy.bytes(32));
+
+  /** Null while the database is the embedded one. */
+  Postgres postgres;
+
   private final Path folder;
   private final Properties settings = new Properties();
   private final X509Certificate certificate;
@@ -33,8 +38,35 @@ final class Installation {
     setFile("server.ssl.certificate", own.certificatePem());
     setFile("server.ssl.certificate-private-key", own.privateKeyPem());
     set("propolis.issuer", ISSUER);
-    set("propolis.data-dir", folder.resolve("data").toString());
+    useEmbeddedDatabase();
+    if (Postgres.isChosen()) {
+      use(Postgres.create());
+    }
+    setFile("propolis.master-key-file", newMasterKey());
     setFile("propolis.admin-token-file", adminToken + "\n");
+  }
+
+  static String newMasterKey() {
+    return HexFormat.of().formatHex(Entropy.bytes(32)) + "\n";
+  }
+
+  void use(Postgres database) throws IOException {
+    postgres = database;
+    unset("propolis.data-dir");
+    set("propolis.database.url", database.url());
+    set("propolis.database.user", Postgres.USER);
+    setFile("propolis.database.password-file", Postgres.PASSWORD + "\n");
+  }
+
+  void useEmbeddedDatabase() {
+    postgres = null;
+    settings.keySet().removeIf(name -> name.toString().startsWith("propolis.database."));
+    set("propolis.data-dir", folder.resolve("data").toString());
+  }
+
+  /** Returns the name of the setting that chooses the database. */
+  String databaseSetting() {
+    return postgres == null ? "propolis.data-dir" : "propolis.database.url";
   }
 
   String get(String name) {

@@ -196,7 +196,8 @@ class IntrospectionTest extends PolicyFixture {
     server
         .database()
         .sql(
-            "INSERT INTO revoked_token SELECT 't' || X, 'hoarder', 'edge', ?, X + ? FROM SYSTEM_RANGE(1, 999)")
+            "INSERT INTO revoked_token SELECT 't' || X, 'hoarder', 'edge', ?, X + ? FROM "
+                + TestServer.numbers(999))
         .params(in(3600).atOffset(ZoneOffset.UTC), follower.revision)
         .update();
     pass(10);
@@ -262,8 +263,9 @@ class IntrospectionTest extends PolicyFixture {
         .sql(
             """
         INSERT INTO revoked_token SELECT CONCAT(:name, X), :name, 'edge', :expiry,
-        -X - (SELECT revision * 1000 FROM client WHERE name = :name) FROM SYSTEM_RANGE(1, 1000)
-        """)
+        -X - (SELECT revision * 1000 FROM client WHERE name = :name) FROM
+        """
+                + TestServer.numbers(1000))
         .param("name", client.name())
         .param("expiry", in(3600).atOffset(ZoneOffset.UTC))
         .update();

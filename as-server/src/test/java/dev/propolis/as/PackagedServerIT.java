@@ -65,7 +65,11 @@ class PackagedServerIT {
 
     api = start();
 
-    assertThat(api.feed(broker.login(), 0, 0)).isEqualTo(feed);
+    // Each start skips ahead to a new revision.
+    assertThat(api.feed(broker.login(), 0, 0))
+        .usingRecursiveComparison()
+        .ignoringFieldsMatchingRegexes("revision")
+        .isEqualTo(feed);
     assertThat(api.isActive(broker, token)).isFalse();
     assertThat(api.isActive(broker, live)).isTrue();
     api.token(revoked).expectError(401, "invalid_client");

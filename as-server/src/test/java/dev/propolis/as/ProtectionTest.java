@@ -100,7 +100,7 @@ class ProtectionTest {
         "{'filter':'a#','level':'sealed'}",
         "{'filter':'$share/g/a','level':'sealed'}",
         "{'filter':'$propolis/#','level':'sealed'}",
-        "{'filter':'a','level':'sealed','dry_run':true}"
+        "{'filter':'a','level':'sealed','dryrun':true}"
       })
   void refusesABadChange(String body) {
     api.admin("PUT", "/protections", body).expectError(400, "invalid_request");

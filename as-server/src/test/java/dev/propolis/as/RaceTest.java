@@ -223,7 +223,10 @@ class RaceTest {
   private static boolean someoneWaitsForALock() {
     return server
         .database()
-        .sql("SELECT COUNT(*) > 0 FROM information_schema.sessions WHERE blocker_id IS NOT NULL")
+        .sql(
+            Postgres.isChosen()
+                ? "SELECT COUNT(*) > 0 FROM pg_locks WHERE NOT granted"
+                : "SELECT COUNT(*) > 0 FROM information_schema.sessions WHERE blocker_id IS NOT NULL")
         .query(Boolean.class)
         .single();
   }

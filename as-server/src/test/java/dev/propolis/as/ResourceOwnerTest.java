@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.propolis.as.Api.Login;
+import dev.propolis.protocol.internal.crypto.Entropy;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -205,8 +206,8 @@ class ResourceOwnerTest extends PolicyFixture {
         () ->
             server
                 .database()
-                .sql("UPDATE resource_owner SET secret_hash = SECURE_RAND(32) WHERE name = ?")
-                .param(name)
+                .sql("UPDATE resource_owner SET secret_hash = ? WHERE name = ?")
+                .params(Entropy.bytes(32), name)
                 .update());
 
     Answer answer =
@@ -229,8 +230,9 @@ class ResourceOwnerTest extends PolicyFixture {
         .sql(
             """
         INSERT INTO policy_rule (client_name, effect, permission, topic_filter, max_qos, may_retain, added_by)
-        SELECT 'buried', 'allow', 'pub', 'e/${{attr.absent}}/' || X, 2, TRUE, 'piler' FROM SYSTEM_RANGE(1, 999)
-        """)
+        SELECT 'buried', 'allow', 'pub', 'e/${{attr.absent}}/' || X, 2, TRUE, 'piler' FROM
+        """
+                + TestServer.numbers(999))
         .update();
     owner.rule(client, "allow pub e/last");
 

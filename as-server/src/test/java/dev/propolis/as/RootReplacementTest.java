@@ -13,6 +13,7 @@ import dev.propolis.protocol.internal.grant.SignedGrant;
 import dev.propolis.protocol.internal.wire.Base64Url;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -162,8 +163,8 @@ class RootReplacementTest {
   private static List<String> storedKeys() {
     return server
         .database()
-        .sql("SELECT RAWTOHEX(public_key) FROM signing_key")
-        .query(String.class)
+        .sql("SELECT public_key FROM signing_key")
+        .query((row, index) -> HexFormat.of().formatHex(row.getBytes(1)))
         .list();
   }
 }

@@ -37,9 +37,11 @@ class SettingsTest {
         PRIVATE_KEY,
         "propolis.issuer",
         "propolis.data-dir",
+        "propolis.master-key-file",
         ADMIN_TOKEN_FILE
       })
   void aMissingSettingStopsTheStart(String name) {
+    installation.useEmbeddedDatabase();
     installation.unset(name);
 
     assertThat(failure()).isEqualTo("The setting " + name + " is missing.");
@@ -63,6 +65,11 @@ class SettingsTest {
     "propolis.secret-lifetime, soon",
     "propolis.secret-lifetime, 3651d",
     "propolis.open-registration-limit, true",
+    "propolis.master-key-file, absent",
+    "propolis.spare-master-key-file, absent",
+    "propolis.rate-limit.client, -5",
+    "propolis.rate-limit.logins, off",
+    "management.server.port, -1",
     "server.ssl.client-auth, need"
   })
   void aBadSettingStopsTheStartAndIsNotQuoted(String name, String value) {

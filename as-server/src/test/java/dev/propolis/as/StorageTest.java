@@ -65,6 +65,7 @@ class StorageTest {
 
   @Test
   void theDatabaseIsPrivateWhateverItsFolderIsCalled() throws Exception {
+    installation.useEmbeddedDatabase();
     Path data = Files.createDirectory(folder.resolve("däta 数据;MODE=nonsense %3B"));
     Files.setPosixFilePermissions(data, PosixFilePermissions.fromString("rwxr-xr-x"));
     installation.set("propolis.data-dir", data.toString());
@@ -83,16 +84,20 @@ class StorageTest {
 
   @Test
   void aSharedFolderIsRefusedAndLeftAsItIs() throws Exception {
+    installation.useEmbeddedDatabase();
     Set<PosixFilePermission> open = PosixFilePermissions.fromString("rwxr-xr-x");
-    Files.setPosixFilePermissions(folder, open);
-    installation.set("propolis.data-dir", folder.toString());
+    Path shared = Files.createDirectory(folder.resolve("shared"));
+    Files.createFile(shared.resolve("another's"));
+    Files.setPosixFilePermissions(shared, open);
+    installation.set("propolis.data-dir", shared.toString());
 
     assertStartFails("open to other users");
-    assertThat(Files.getPosixFilePermissions(folder)).isEqualTo(open);
+    assertThat(Files.getPosixFilePermissions(shared)).isEqualTo(open);
   }
 
   @Test
   void aFileOrAPathThatH2WouldMisreadIsRefused() {
+    installation.useEmbeddedDatabase();
     installation.set("propolis.data-dir", installation.get("server.ssl.certificate"));
     assertStartFails("does not name a folder");
 
@@ -152,7 +157,7 @@ class StorageTest {
     assertThatThrownBy(() -> new TestServer(installation, clock).close())
         .rootCause()
         .isInstanceOf(BadSettingException.class)
-        .hasMessageContainingAll("propolis.data-dir", message);
+        .hasMessageContainingAll(installation.databaseSetting(), message);
   }
 
   private static byte[] grantSigningKey(Answer answer) {

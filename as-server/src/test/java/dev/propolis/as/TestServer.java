@@ -33,6 +33,21 @@ final class TestServer implements AutoCloseable {
     return context.getBean(JdbcClient.class);
   }
 
+  <T> T bean(String name, Class<T> type) {
+    return context.getBean(name, type);
+  }
+
+  int managementPort() {
+    return context.getEnvironment().getRequiredProperty("local.management.port", Integer.class);
+  }
+
+  /** Returns a table whose column {@code X} holds the numbers from 1 to {@code last}. */
+  static String numbers(int last) {
+    return Postgres.isChosen()
+        ? "generate_series(1, " + last + ") AS numbers (X)"
+        : "SYSTEM_RANGE(1, " + last + ")";
+  }
+
   /** Sends a request for the feed, and returns once the server is reading the feed for it. */
   <T> T awaitFeedReading(Supplier<T> request) throws Exception {
     CompletableFuture<Void> read = new CompletableFuture<>();

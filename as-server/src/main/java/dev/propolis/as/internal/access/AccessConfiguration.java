@@ -4,6 +4,7 @@ import dev.propolis.as.internal.credentials.ClientLogin;
 import dev.propolis.as.internal.http.BodyFilter;
 import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.as.internal.http.RefusalHandler;
+import dev.propolis.as.internal.limits.RateLimits;
 import dev.propolis.as.internal.policy.Authority;
 import dev.propolis.as.internal.registration.Registrant;
 import java.security.Principal;
@@ -38,10 +39,12 @@ class AccessConfiguration {
 
   private final RefusalHandler failures;
   private final Callers callers;
+  private final RateLimits limits;
 
-  AccessConfiguration(RefusalHandler failures, Callers callers) {
+  AccessConfiguration(RefusalHandler failures, Callers callers, RateLimits limits) {
     this.failures = failures;
     this.callers = callers;
+    this.limits = limits;
   }
 
   @Bean
@@ -114,7 +117,7 @@ class AccessConfiguration {
   }
 
   @Bean
-  @Order(7)
+  @Order(100)
   SecurityFilterChain otherRoutes(HttpSecurity http) {
     return stateless(http, () -> Refusal.forbidden("Nobody may use this route."))
         .authorizeHttpRequests(
@@ -143,7 +146,8 @@ class AccessConfiguration {
     return stateless(http, refusal)
         .securityMatcher(patterns)
         .addFilterBefore(
-            new AuthenticatorFilter(authenticator, failures), AnonymousAuthenticationFilter.class)
+            new AuthenticatorFilter(authenticator, failures, limits),
+            AnonymousAuthenticationFilter.class)
 
         // Last, so that no stranger's body is buffered.
         .addFilterAfter(new BodyFilter(), AuthorizationFilter.class);

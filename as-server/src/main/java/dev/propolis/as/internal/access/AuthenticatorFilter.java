@@ -1,6 +1,8 @@
 package dev.propolis.as.internal.access;
 
+import dev.propolis.as.internal.audit.RefusalAudit;
 import dev.propolis.as.internal.http.RefusalHandler;
+import dev.propolis.as.internal.limits.RateLimits;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;
@@ -17,10 +19,12 @@ import org.springframework.web.filter.OncePerRequestFilter;
 final class AuthenticatorFilter extends OncePerRequestFilter {
   private final Authenticator authenticator;
   private final RefusalHandler failures;
+  private final RateLimits limits;
 
-  AuthenticatorFilter(Authenticator authenticator, RefusalHandler failures) {
+  AuthenticatorFilter(Authenticator authenticator, RefusalHandler failures, RateLimits limits) {
     this.authenticator = authenticator;
     this.failures = failures;
+    this.limits = limits;
   }
 
   @Override
@@ -28,7 +32,9 @@ final class AuthenticatorFilter extends OncePerRequestFilter {
       HttpServletRequest request, HttpServletResponse response, FilterChain chain)
       throws ServletException, IOException {
     try {
-      authenticator.authenticate(request).ifPresent(AuthenticatorFilter::admit);
+      authenticator
+          .authenticate(request)
+          .ifPresentOrElse(caller -> admit(caller, request), () -> limits.chargeFailure(request));
     } catch (RuntimeException e) {
       // Not a 401, which would tell a good client that it has been revoked.
       failures.answer(e, response);
@@ -37,7 +43,8 @@ final class AuthenticatorFilter extends OncePerRequestFilter {
     chain.doFilter(request, response);
   }
 
-  private static void admit(Principal caller) {
+  private static void admit(Principal caller, HttpServletRequest request) {
+    RefusalAudit.noteCaller(request, caller);
     SecurityContext context = SecurityContextHolder.createEmptyContext();
     context.setAuthentication(
         UsernamePasswordAuthenticationToken.authenticated(caller, null, List.of()));

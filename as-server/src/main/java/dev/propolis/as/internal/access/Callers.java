@@ -6,6 +6,7 @@ import dev.propolis.as.internal.credentials.ClientLogin;
 import dev.propolis.as.internal.credentials.ClientLogins;
 import dev.propolis.as.internal.http.Body;
 import dev.propolis.as.internal.http.Refusal;
+import dev.propolis.as.internal.limits.RateLimits;
 import dev.propolis.as.internal.policy.Authority;
 import dev.propolis.as.internal.policy.ResourceOwnerStore;
 import dev.propolis.as.internal.registration.Registrant;
@@ -34,6 +35,7 @@ final class Callers {
   private final ResourceOwnerStore owners;
   private final Registrations registrations;
   private final SecretHash adminToken;
+  private final RateLimits limits;
 
   Callers(
       ClientLogins logins,
@@ -41,18 +43,23 @@ final class Callers {
       BrokerStore brokers,
       ResourceOwnerStore owners,
       Registrations registrations,
-      Settings settings) {
+      Settings settings,
+      RateLimits limits) {
     this.logins = logins;
     this.assertions = assertions;
     this.brokers = brokers;
     this.owners = owners;
     this.registrations = registrations;
     adminToken = settings.adminToken();
+    this.limits = limits;
   }
 
   Optional<ClientLogin> clientWithSecret(HttpServletRequest request) {
-    return AuthorizationHeader.basic(request)
-        .flatMap(basic -> logins.bySecret(basic.name(), basic.secret()));
+    Optional<ClientLogin> login =
+        AuthorizationHeader.basic(request)
+            .flatMap(basic -> logins.bySecret(basic.name(), basic.secret()));
+    login.map(ClientLogin::getName).ifPresent(limits::chargeClient);
+    return login;
   }
 
   /** An assertion is in the body, so here alone a stranger's body is read, within its bound. */
@@ -89,9 +96,16 @@ final class Callers {
 
   /** A bad code is refused even where none is needed: its sender expects what it would give. */
   Optional<Registrant> registrant(HttpServletRequest request) {
-    return AuthorizationHeader.isAbsent(request)
-        ? registrations.withoutCode()
-        : AuthorizationHeader.bearer(request).flatMap(registrations::withCode);
+    Optional<Registrant> registrant =
+        AuthorizationHeader.isAbsent(request)
+            ? registrations.withoutCode()
+            : AuthorizationHeader.bearer(request).flatMap(registrations::withCode);
+    registrant.ifPresent(
+        known ->
+            known
+                .code()
+                .ifPresentOrElse(limits::chargeCode, () -> limits.chargeOpenRegistration(request)));
+    return registrant;
   }
 
   private static Optional<Body> readableBody(HttpServletRequest request) {

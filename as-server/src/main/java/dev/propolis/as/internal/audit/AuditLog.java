@@ -4,6 +4,7 @@ import dev.propolis.as.internal.http.Json;
 import dev.propolis.as.internal.limits.RateLimiter;
 import dev.propolis.as.internal.store.Ledger;
 import dev.propolis.protocol.internal.wire.Printable;
+import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -35,10 +36,12 @@ public final class AuditLog {
   private final Map<String, AtomicLong> unlogged = new ConcurrentHashMap<>();
   private final AuditStore store;
   private final Clock clock;
+  private final MeterRegistry meters;
 
-  AuditLog(AuditStore store, Clock clock) {
+  AuditLog(AuditStore store, Clock clock, MeterRegistry meters) {
     this.store = store;
     this.clock = clock;
+    this.meters = meters;
   }
 
   /** Records a change by the caller whom Spring Security knows for this thread. */
@@ -60,6 +63,7 @@ public final class AuditLog {
         new TransactionSynchronization() {
           @Override
           public void afterCommit() {
+            meters.counter("propolis.changes", "event", event).increment();
             LINES.info("{}", line);
           }
         });
@@ -68,6 +72,7 @@ public final class AuditLog {
 
   /** Logs what an authenticated caller was granted. */
   public void decision(String event, Map<String, String> members) {
+    meters.counter("propolis.decisions", "event", event).increment();
     LINES.info("{}", line(clock.instant(), event, members));
   }
 
@@ -76,6 +81,7 @@ public final class AuditLog {
    * reason must be the server's own words, since each pair has a counter.
    */
   public void refusal(String event, String reason, Map<String, String> members) {
+    meters.counter("propolis.refusals", "event", event, "reason", reason).increment();
     String kind = event + " " + reason;
     AtomicLong skipped = unlogged.computeIfAbsent(kind, unused -> new AtomicLong());
     if (refusalLines.take(kind).isPresent()) {

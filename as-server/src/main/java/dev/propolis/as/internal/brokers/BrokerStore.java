@@ -4,6 +4,8 @@ import com.nimbusds.jose.jwk.JWK;
 import dev.propolis.as.internal.secrets.SecretHash;
 import dev.propolis.as.internal.store.Columns;
 import dev.propolis.as.internal.store.Ledger;
+import dev.propolis.as.internal.vault.KeyPlace;
+import dev.propolis.as.internal.vault.KeyVault;
 import dev.propolis.protocol.internal.crypto.Secret;
 import dev.propolis.protocol.internal.crypto.VerifyingKey;
 import dev.propolis.protocol.internal.grant.EnrolledRelay;
@@ -26,9 +28,11 @@ public class BrokerStore {
       "SELECT broker.audience, key_format, key_material, tls_key, back_end, public_key FROM broker LEFT JOIN relay ON relay.audience = broker.audience";
 
   private final JdbcClient jdbc;
+  private final KeyVault vault;
 
-  BrokerStore(JdbcClient jdbc) {
+  BrokerStore(JdbcClient jdbc, KeyVault vault) {
     this.jdbc = jdbc;
+    this.vault = vault;
   }
 
   public Optional<SecretHash> secret(String audience) {
@@ -80,8 +84,8 @@ public class BrokerStore {
             audience,
             SecretHash.FORMAT,
             secret.toByteArray(),
-            Columns.RAW_KEY_FORMAT,
-            tokenKey.reveal(),
+            KeyVault.FORMAT,
+            vault.encrypt(KeyPlace.ofBroker(audience), tokenKey.reveal()),
             Columns.timestamp(now))
         .update();
   }
@@ -106,7 +110,7 @@ public class BrokerStore {
         .update();
   }
 
-  private static Broker read(ResultSet row) throws SQLException {
+  private Broker read(ResultSet row) throws SQLException {
     String backEnd = row.getString("back_end");
     EnrolledRelay relay =
         backEnd == null
@@ -117,7 +121,7 @@ public class BrokerStore {
     try {
       return new Broker(
           row.getString("audience"),
-          Secret.of(Columns.keyMaterial(row)),
+          Secret.of(vault.decrypt(KeyPlace.ofBroker(row.getString("audience")), row)),
           relay,
           tlsKey == null ? Optional.empty() : Optional.of(JWK.parse(tlsKey)));
     } catch (FormatException | ParseException e) {

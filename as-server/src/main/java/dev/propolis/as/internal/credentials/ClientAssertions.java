@@ -8,6 +8,7 @@ import com.nimbusds.jwt.SignedJWT;
 import dev.propolis.as.internal.http.Body;
 import dev.propolis.as.internal.http.Members;
 import dev.propolis.as.internal.http.Refusal;
+import dev.propolis.as.internal.limits.RateLimits;
 import dev.propolis.as.internal.settings.Settings;
 import dev.propolis.as.internal.store.Ledger;
 import dev.propolis.protocol.internal.crypto.SigningKey;
@@ -42,14 +43,17 @@ public class ClientAssertions {
   private final Set<String> audiences;
   private final Ledger ledger;
   private final Clock clock;
+  private final RateLimits limits;
 
-  ClientAssertions(CredentialStore store, Settings settings, Ledger ledger, Clock clock)
+  ClientAssertions(
+      CredentialStore store, Settings settings, Ledger ledger, Clock clock, RateLimits limits)
       throws FormatException {
     this.store = store;
     audiences =
         Set.of(settings.issuer(), HttpsUrl.parse(settings.issuer()).endpoint("/token").toString());
     this.ledger = ledger;
     this.clock = clock;
+    this.limits = limits;
   }
 
   /** Says why an assertion is refused only if the client's key has signed it. */
@@ -79,6 +83,7 @@ public class ClientAssertions {
     if (!key.verifies(jwt.getSigningInput(), signature)) {
       return Optional.empty();
     }
+    limits.chargeClient(name);
     checkParties(claims, name);
     // In a transaction of its own, so that it stays spent if the request then fails.
     if (!ledger.commit(() -> spend(claims, name, clock.instant()))) {

@@ -1,28 +1,29 @@
 package dev.propolis.as.internal.credentials;
 
+import dev.propolis.as.internal.audit.AuditLog;
 import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.as.internal.secrets.SecretHash;
 import dev.propolis.as.internal.store.Ledger;
 import java.time.Clock;
 import java.time.Instant;
+import java.util.Map;
 import java.util.Optional;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import org.springframework.stereotype.Service;
 
 /** Checks clients' secrets, and lets a client change its own. */
 @Service
 public class ClientLogins {
-  private static final Logger LOG = LoggerFactory.getLogger(ClientLogins.class);
 
   private final CredentialStore store;
   private final Ledger ledger;
   private final Clock clock;
+  private final AuditLog audit;
 
-  ClientLogins(CredentialStore store, Ledger ledger, Clock clock) {
+  ClientLogins(CredentialStore store, Ledger ledger, Clock clock, AuditLog audit) {
     this.store = store;
     this.ledger = ledger;
     this.clock = clock;
+    this.audit = audit;
   }
 
   /** Refuses the right secret, and only that, with the news that it has expired. */
@@ -37,7 +38,7 @@ public class ClientLogins {
         .flatMap(CredentialStore.StoredSecret::expiresAt)
         .ifPresent(this::refuseIfPassed);
     if (isNext && ledger.commit(() -> promote(name, secret))) {
-      LOG.info("The client {} has changed to its new secret", name);
+      audit.decision("secret_changed", Map.of("actor", name));
     }
     return Optional.of(new ClientLogin.BySecret(name, SecretHash.of(secret)));
   }
@@ -78,7 +79,7 @@ public class ClientLogins {
               confirm(login);
               return store.addNextSecret(login.getName(), now);
             });
-    LOG.info("Gave the client {} a new secret", login.getName());
+    audit.decision("secret_issued", Map.of("actor", login.getName()));
     return secret;
   }
 

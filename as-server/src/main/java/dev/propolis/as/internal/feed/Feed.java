@@ -58,8 +58,9 @@ class Feed {
     return ledger.commit(
         () -> {
           long latest = ledger.revision();
-          // A reader that is ahead has followed another database, and must start again.
-          return read(audience, after > latest ? 0 : after, latest);
+          // Such a reader has followed what a restore has undone, and must start again.
+          boolean isAhead = after > latest || ledger.hasSkipped(after);
+          return read(audience, isAhead ? 0 : after, latest);
         });
   }
 

@@ -1,7 +1,9 @@
 package dev.propolis.as.internal.feed;
 
+import dev.propolis.as.internal.store.Database;
 import dev.propolis.as.internal.store.Ledger;
 import dev.propolis.protocol.internal.feed.FeedPage;
+import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -12,6 +14,7 @@ import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 import org.springframework.context.event.ContextClosedEvent;
 import org.springframework.context.event.EventListener;
@@ -25,6 +28,8 @@ import org.springframework.stereotype.Component;
 final class Polls implements AutoCloseable {
   /** Each change costs a reading for each waiting request. One more makes the oldest return. */
   private static final int MAX_WAITING_PER_BROKER = 8;
+
+  private static final Duration WATCH_PERIOD = Duration.ofMillis(100);
 
   private static final class Poll {
     final String audience;
@@ -46,10 +51,18 @@ final class Polls implements AutoCloseable {
   /** The requests with their timers, oldest first. */
   private final Map<Poll, Future<?>> waiting = new LinkedHashMap<>();
 
+  private final AtomicInteger waitingCount = new AtomicInteger();
   private boolean stopping;
+  private long lastAnnouncement;
 
-  Polls(Feed feed, Ledger ledger) {
+  @SuppressWarnings("FutureReturnValueIgnored")
+  Polls(Feed feed, Ledger ledger, Database database, MeterRegistry meters) {
     this.feed = feed;
+    meters.gauge("propolis.feed.waiting", waitingCount);
+    if (database.isShared()) {
+      thread.scheduleWithFixedDelay(
+          () -> watch(ledger), 0, WATCH_PERIOD.toMillis(), TimeUnit.MILLISECONDS);
+    }
     thread.setRemoveOnCancelPolicy(true);
     ledger.afterAnnouncements(this::wake);
   }
@@ -82,11 +95,32 @@ final class Polls implements AutoCloseable {
     }
     waiting.put(
         poll, thread.schedule(() -> finish(poll), patience.toMillis(), TimeUnit.MILLISECONDS));
+    waitingCount.set(waiting.size());
     answerIf(poll, Polls::hasNews);
     List<Poll> ofBroker =
         waiting.keySet().stream().filter(each -> each.audience.equals(poll.audience)).toList();
     if (ofBroker.size() > MAX_WAITING_PER_BROKER) {
       finish(ofBroker.get(0));
+    }
+  }
+
+  /** Notices other replicas' changes. Unlike a notification, a reading cannot get lost. */
+  private void watch(Ledger ledger) {
+    if (waiting.isEmpty()) {
+      return;
+    }
+    try {
+      long latest = ledger.lastAnnouncement();
+      if (latest != lastAnnouncement) {
+        lastAnnouncement = latest;
+        wake();
+      }
+    } catch (RuntimeException e) {
+      // The brokers then ask again, perhaps at a replica that is better off.
+      for (Poll poll : List.copyOf(waiting.keySet())) {
+        poll.answer.completeExceptionally(e);
+        forget(poll);
+      }
     }
   }
 
@@ -114,7 +148,12 @@ final class Polls implements AutoCloseable {
     } catch (RuntimeException e) {
       poll.answer.completeExceptionally(e);
     }
+    forget(poll);
+  }
+
+  private void forget(Poll poll) {
     Future<?> timer = waiting.remove(poll);
+    waitingCount.set(waiting.size());
     if (timer != null) {
       timer.cancel(false);
     }

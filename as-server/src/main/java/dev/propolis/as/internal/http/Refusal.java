@@ -104,6 +104,7 @@ public final class Refusal extends RuntimeException {
   public void writeTo(HttpServletResponse response) throws IOException {
     byte[] body =
         Json.toBytes(Json.object().put("error", code).put("error_description", getMessage()));
+    WatchedResponse.note(response, code);
     response.setStatus(status);
     if (challenge != null) {
       response.setHeader(HttpHeaders.WWW_AUTHENTICATE, challenge);

@@ -2,6 +2,7 @@ package dev.propolis.as.internal.http;
 
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
+import java.sql.SQLException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.http.HttpStatus;
@@ -15,6 +16,9 @@ import org.springframework.web.bind.annotation.RestControllerAdvice;
 public final class RefusalHandler {
   private static final Logger LOG = LoggerFactory.getLogger(RefusalHandler.class);
 
+  /** PostgreSQL fails even a search for such a text. */
+  private static final String NUL_IN_TEXT = "22021";
+
   @ExceptionHandler
   public void answer(Exception failure, HttpServletResponse response) throws IOException {
     if (failure instanceof Refusal refusal) {
@@ -24,6 +28,9 @@ public final class RefusalHandler {
           .getHeaders()
           .forEach((name, values) -> response.setHeader(name, String.join(", ", values)));
       fromFramework(error.getStatusCode()).writeTo(response);
+    } else if (failure.getCause() instanceof SQLException sql
+        && NUL_IN_TEXT.equals(sql.getSQLState())) {
+      Refusal.invalidRequest("A text in the request has a NUL character.").writeTo(response);
     } else if (failure instanceof IOException) {
       LOG.debug("A caller left before its answer was written", failure);
     } else {

@@ -4,6 +4,8 @@ import dev.propolis.as.internal.settings.BadSettingException;
 import dev.propolis.as.internal.settings.Settings;
 import dev.propolis.as.internal.store.Columns;
 import dev.propolis.as.internal.store.Ledger;
+import dev.propolis.as.internal.vault.KeyPlace;
+import dev.propolis.as.internal.vault.KeyVault;
 import dev.propolis.protocol.internal.crypto.SigningKey;
 import dev.propolis.protocol.internal.crypto.VerifyingKey;
 import dev.propolis.protocol.internal.wire.FormatException;
@@ -32,11 +34,15 @@ class SigningKeyStore {
   private final JdbcClient jdbc;
   private final Ledger ledger;
   private final Clock clock;
+  private final KeyVault vault;
+  private final Settings settings;
 
-  SigningKeyStore(JdbcClient jdbc, Ledger ledger, Clock clock) {
+  SigningKeyStore(JdbcClient jdbc, Ledger ledger, Clock clock, KeyVault vault, Settings settings) {
     this.jdbc = jdbc;
     this.ledger = ledger;
     this.clock = clock;
+    this.vault = vault;
+    this.settings = settings;
   }
 
   /**
@@ -55,8 +61,7 @@ class SigningKeyStore {
   }
 
   SigningKey active(Purpose purpose) {
-    return jdbc.sql(
-            "SELECT key_format, key_material FROM signing_key WHERE purpose = ? AND key_state = 'ACTIVE'")
+    return jdbc.sql("SELECT * FROM signing_key WHERE purpose = ? AND key_state = 'ACTIVE'")
         .param(purpose.name())
         .query((row, index) -> read(row))
         .optional()
@@ -136,22 +141,24 @@ class SigningKeyStore {
             generation,
             state,
             key.verifyingKey().toByteArray(),
-            Columns.RAW_KEY_FORMAT,
-            key.revealSeed(),
+            KeyVault.FORMAT,
+            vault.encrypt(KeyPlace.ofSigningKey(purpose.name(), generation), key.revealSeed()),
             Columns.timestamp(now))
         .update();
   }
 
-  private static SigningKey read(ResultSet row) throws SQLException {
+  private SigningKey read(ResultSet row) throws SQLException {
     try {
-      return SigningKey.fromSeed(Columns.keyMaterial(row));
-    } catch (FormatException | IllegalStateException e) {
+      return SigningKey.fromSeed(
+          vault.decrypt(
+              KeyPlace.ofSigningKey(row.getString("purpose"), row.getInt("generation")), row));
+    } catch (FormatException e) {
       throw unusable(String.valueOf(e.getMessage()));
     }
   }
 
-  private static BadSettingException unusable(String cause) {
+  private BadSettingException unusable(String cause) {
     return new BadSettingException(
-        Settings.DATA_DIR, "names a database that cannot be used: " + cause);
+        settings.database().setting(), "names a database that cannot be used: " + cause);
   }
 }

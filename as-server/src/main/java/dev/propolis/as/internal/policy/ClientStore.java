@@ -42,6 +42,19 @@ public class ClientStore {
         .update();
   }
 
+  /** Notes what kind of token the client has taken, which tells what it can use. */
+  public void recordLastToken(String name, String audience, boolean withGrant) {
+    jdbc.sql(
+            """
+        UPDATE client SET last_audience = :audience, last_had_grant = :grant WHERE name = :name
+        AND (last_audience IS NULL OR last_audience <> :audience OR last_had_grant <> :grant)
+        """)
+        .param("name", name)
+        .param("audience", audience)
+        .param("grant", withGrant)
+        .update();
+  }
+
   /** Returns up to {@code limit} clients in the order of their names, from after {@code after}. */
   List<Client> page(String after, int limit) {
     return clients(

@@ -46,9 +46,7 @@ public class DirectoryStore {
   void delete(Subject holder) {
     if (holder.kind() == Subject.Kind.ROLE) {
       // Such a code would otherwise give a later role of the same name.
-      jdbc.sql("DELETE FROM enrolment WHERE ARRAY_CONTAINS(role_names, ?)")
-          .param(holder.name())
-          .update();
+      jdbc.sql("DELETE FROM enrolment WHERE ? = ANY(role_names)").param(holder.name()).update();
     }
     jdbc.sql("DELETE FROM " + holder.kind().table + " WHERE name = ?")
         .param(holder.name())
@@ -116,7 +114,7 @@ public class DirectoryStore {
   /** Returns the queries whose sources are this role's clients. */
   List<String> queriesOf(Subject holder) {
     return holder.kind() == Subject.Kind.ROLE
-        ? names("SELECT name FROM stream_query WHERE ARRAY_CONTAINS(role_names, :name)", holder)
+        ? names("SELECT name FROM stream_query WHERE :name = ANY(role_names)", holder)
         : List.of();
   }
 

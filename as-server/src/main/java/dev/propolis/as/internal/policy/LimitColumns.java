@@ -1,9 +1,9 @@
 package dev.propolis.as.internal.policy;
 
+import dev.propolis.as.internal.store.Columns;
 import dev.propolis.protocol.internal.policy.Limits;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.Optional;
 import java.util.Set;
 import org.springframework.jdbc.core.simple.JdbcClient;
 
@@ -24,6 +24,6 @@ final class LimitColumns {
     return new Limits(
         row.getInt("max_qos"),
         row.getBoolean("may_retain"),
-        Optional.ofNullable(row.getObject("share_groups", String[].class)).map(Set::of));
+        Columns.optionalTexts(row, "share_groups").map(Set::copyOf));
   }
 }

@@ -15,6 +15,7 @@ import org.springframework.web.bind.annotation.PutMapping;
 import org.springframework.web.bind.annotation.RequestAttribute;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
+import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The admin routes for protection levels. */
@@ -23,15 +24,17 @@ import tools.jackson.databind.node.ObjectNode;
 class ProtectionController {
   private final Protections protections;
   private final ProtectionStore store;
+  private final ProtectionPreview preview;
 
-  ProtectionController(Protections protections, ProtectionStore store) {
+  ProtectionController(Protections protections, ProtectionStore store, ProtectionPreview preview) {
     this.protections = protections;
     this.store = store;
+    this.preview = preview;
   }
 
   @PutMapping
   ResponseEntity<byte[]> set(@RequestAttribute Body body) {
-    Members request = body.json().only("filter", "level", "unsigned");
+    Members request = body.json().only("filter", "level", "unsigned", "dry_run");
     TopicFilter filter = Filters.fromRequest(request.text("filter"));
     ProtectionLevel level =
         ProtectionLevel.ofLabel(request.text("level"))
@@ -39,6 +42,9 @@ class ProtectionController {
     boolean unsigned = request.flag("unsigned");
     if (unsigned && level != ProtectionLevel.E2E) {
       throw Refusal.invalidRequest("Only the level e2e has an unsigned form.");
+    }
+    if (request.flag("dry_run")) {
+      return Json.ok(dryRun(filter, level, unsigned));
     }
     Protections.Outcome outcome = protections.set(filter, level, unsigned);
     ObjectNode answer =
@@ -55,6 +61,15 @@ class ProtectionController {
     ObjectNode answer = Json.object();
     answer.putArray("protections").addAll(toJson(store.all()));
     return Json.ok(answer);
+  }
+
+  private ObjectNode dryRun(TopicFilter filter, ProtectionLevel level, boolean unsigned) {
+    ObjectNode answer = toJson(filter, level, unsigned).put("dry_run", true);
+    ArrayNode losses = answer.putArray("would_lose_access");
+    for (ProtectionPreview.Loss loss : preview.of(filter, level, unsigned)) {
+      losses.addObject().put("name", loss.name()).put("reason", loss.reason().label());
+    }
+    return answer;
   }
 
   private static List<ObjectNode> toJson(List<Protection> protections) {

@@ -51,16 +51,16 @@ class RuleStore {
   StoredRule insert(Subject owner, RuleTerms terms, Optional<String> addedBy) {
     JdbcClient.StatementSpec insert =
         jdbc.sql(
-                "SELECT id FROM FINAL TABLE (INSERT INTO policy_rule ("
+                "INSERT INTO policy_rule ("
                     + ownerColumn(owner)
                     + ", effect, permission, topic_filter, expires_at, added_by, "
                     + LimitColumns.NAMES
-                    + ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?))")
+                    + ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)")
             .params(
                 owner.name(), terms.effect().label, terms.action().label(), terms.filter().text())
             .param(terms.expiresAt().map(Columns::timestamp).orElse(null))
             .param(addedBy.orElse(null));
-    long id = LimitColumns.bind(insert, terms.limits()).query(Long.class).single();
+    long id = Columns.insertedId(LimitColumns.bind(insert, terms.limits()));
     return new StoredRule(id, owner, Optional.empty(), terms, addedBy);
   }
 

@@ -1,12 +1,16 @@
 package dev.propolis.as.internal.queries;
 
+import dev.propolis.as.internal.http.Json;
+import dev.propolis.as.internal.store.Columns;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.TreeMap;
+import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
+import tools.jackson.databind.node.ObjectNode;
 
 /**
  * What each broker last said of its queries. Nothing vouches for it, and only the operator sees it.
@@ -15,24 +19,56 @@ import org.springframework.stereotype.Component;
 class BrokerReports {
   private static final Duration LIFETIME = Duration.ofSeconds(30);
 
+  /** Brokers report every second, and mostly the same. */
+  private static final Duration REWRITE_AFTER = Duration.ofSeconds(5);
+
   record Report(String state, int membership, Optional<String> cause) {}
 
-  private record Heard(Map<String, Report> byManifestHash, Instant at) {}
-
-  private final Map<String, Heard> byAudience = new ConcurrentHashMap<>();
+  private final JdbcClient jdbc;
   private final Clock clock;
 
-  BrokerReports(Clock clock) {
+  BrokerReports(JdbcClient jdbc, Clock clock) {
+    this.jdbc = jdbc;
     this.clock = clock;
   }
 
+  /** Nothing rests on a report, so it is written without the ledger. */
   void record(String audience, Map<String, Report> byManifestHash) {
-    byAudience.put(audience, new Heard(byManifestHash, clock.instant()));
+    ObjectNode json = Json.object();
+    new TreeMap<>(byManifestHash)
+        .forEach(
+            (hash, report) ->
+                json.putObject(hash)
+                    .put("state", report.state())
+                    .put("membership", report.membership())
+                    .put("cause", report.cause().orElse(null)));
+    Instant now = clock.instant();
+    jdbc.sql(
+            """
+        UPDATE broker SET reports = :reports, reported_at = :now WHERE audience = :audience
+        AND (COALESCE(reports, '{}') <> :reports OR (reports <> '{}' AND reported_at <= :stale))
+        """)
+        .param("audience", audience)
+        .param("reports", json.toString())
+        .param("now", Columns.timestamp(now))
+        .param("stale", Columns.timestamp(now.minus(REWRITE_AFTER)))
+        .update();
   }
 
   Optional<Report> on(StoredQuery query) {
-    return Optional.ofNullable(byAudience.get(query.deployment().audience()))
-        .filter(heard -> clock.instant().isBefore(heard.at().plus(LIFETIME)))
-        .map(heard -> heard.byManifestHash().get(query.manifest().hash().toString()));
+    return jdbc.sql("SELECT reports FROM broker WHERE audience = ? AND reported_at > ?")
+        .params(query.deployment().audience(), Columns.timestamp(clock.instant().minus(LIFETIME)))
+        .query(String.class)
+        .optional()
+        .flatMap(
+            json ->
+                Json.parse(json, "A stored report")
+                    .optionalObject(query.manifest().hash().toString()))
+        .map(
+            report ->
+                new Report(
+                    report.text("state"),
+                    report.optionalNumber("membership", 0, Integer.MAX_VALUE).orElse(0),
+                    report.optionalText("cause")));
   }
 }

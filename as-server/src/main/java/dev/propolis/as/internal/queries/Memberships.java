@@ -2,14 +2,13 @@ package dev.propolis.as.internal.queries;
 
 import dev.propolis.as.internal.keys.KeyRing;
 import dev.propolis.as.internal.policy.Clients;
+import dev.propolis.as.internal.store.Ledger;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.query.internal.manifest.Membership;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.stereotype.Service;
@@ -29,15 +28,6 @@ class Memberships {
 
   private static final Duration MOST_NOTICE = Duration.ofSeconds(30);
 
-  private record Key(String audience, String name) {
-    static Key of(StoredQuery query) {
-      return new Key(query.deployment().audience(), query.name());
-    }
-  }
-
-  /** The start of the last window shortly before which no change was left unsigned. */
-  private final Map<Key, Long> settledFor = new ConcurrentHashMap<>();
-
   private final QueryStore store;
   private final Clients clients;
   private final KeyRing keys;
@@ -51,15 +41,14 @@ class Memberships {
   /** Signs version 1, which applies to all event times. Belongs inside {@link Ledger#commit}. */
   void begin(StoredQuery query, Instant now) {
     add(query, capped(Membership.first(query.manifest(), 0, principalsOf(query), now)));
-    settledFor.put(Key.of(query), nextStart(query, now) - hopOf(query));
+    store.settle(query, nextStart(query, now) - hopOf(query));
   }
 
   /** Returns the version that should be signed now, if any. */
   Optional<Membership> due(StoredQuery query, Instant now) {
     long from = nextStart(query, now);
     boolean timely = from <= now.plus(MOST_NOTICE).toEpochMilli();
-    boolean missedTheLast = settledFor.getOrDefault(Key.of(query), 0L) < from - hopOf(query);
-    if (!timely && !missedTheLast) {
+    if (!timely && store.settledFor(query) >= from - hopOf(query)) {
       return Optional.empty();
     }
     Optional<Membership> due =
@@ -70,8 +59,9 @@ class Memberships {
                 latest ->
                     Optional.of(capped(latest.next(from, principalsOf(query), now)))
                         .filter(next -> !next.sources().equals(latest.sources())));
-    if (timely && due.isEmpty()) {
-      settledFor.put(Key.of(query), from);
+    // With short hops every request is timely, and nothing would read the note.
+    if (timely && due.isEmpty() && hopOf(query) > MOST_NOTICE.minus(LEAST_NOTICE).toMillis()) {
+      store.settle(query, from);
     }
     return due;
   }

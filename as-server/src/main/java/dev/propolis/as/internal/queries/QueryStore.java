@@ -1,6 +1,7 @@
 package dev.propolis.as.internal.queries;
 
 import dev.propolis.as.internal.store.Columns;
+import dev.propolis.as.internal.store.Ledger;
 import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.query.internal.manifest.Deployment;
@@ -58,6 +59,23 @@ class QueryStore {
 
   void delete(StoredQuery query) {
     jdbc.sql("DELETE FROM stream_query WHERE id = ?").param(query.id()).update();
+  }
+
+  /** Returns the start of the last window shortly before which no change was left unsigned. */
+  long settledFor(StoredQuery query) {
+    return jdbc.sql("SELECT settled_for FROM stream_query WHERE id = ?")
+        .param(query.id())
+        .query(Long.class)
+        .optional()
+        .orElse(0L);
+  }
+
+  /** It only moves forward, and so needs no ledger. */
+  void settle(StoredQuery query, long windowStart) {
+    jdbc.sql("UPDATE stream_query SET settled_for = :start WHERE id = :id AND settled_for < :start")
+        .param("start", windowStart)
+        .param("id", query.id())
+        .update();
   }
 
   /** Returns nothing only if the query has been withdrawn meanwhile. */

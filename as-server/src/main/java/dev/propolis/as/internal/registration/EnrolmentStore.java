@@ -4,6 +4,7 @@ import dev.propolis.as.internal.secrets.SecretHash;
 import dev.propolis.as.internal.store.Columns;
 import dev.propolis.as.internal.store.Ledger;
 import java.time.Instant;
+import java.time.OffsetDateTime;
 import java.util.List;
 import java.util.Optional;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -36,13 +37,15 @@ class EnrolmentStore {
   }
 
   Enrolment insert(SecretHash code, Optional<String> name, List<String> roles, Instant expiresAt) {
-    return enrolments(
+    OffsetDateTime expiry = Columns.timestamp(expiresAt);
+    long id =
+        Columns.insertedId(
             jdbc.sql(
-                    "SELECT * FROM FINAL TABLE (INSERT INTO enrolment (secret_format, secret_hash, expires_at, client_name, role_names) VALUES (?, ?, ?, ?, ?))")
-                .params(SecretHash.FORMAT, code.toByteArray(), Columns.timestamp(expiresAt))
+                    "INSERT INTO enrolment (secret_format, secret_hash, expires_at, client_name, role_names) VALUES (?, ?, ?, ?, ?)")
+                .params(SecretHash.FORMAT, code.toByteArray(), expiry)
                 .param(name.orElse(null))
-                .param(roles.toArray(String[]::new)))
-        .get(0);
+                .param(roles.toArray(String[]::new)));
+    return new Enrolment(id, name, roles, expiry.toInstant());
   }
 
   /** Returns whether there was such a code. */

@@ -17,6 +17,9 @@ import org.springframework.core.env.Environment;
 
 /** Checks the {@code server.*} settings, which Spring Boot would let default to plain HTTP. */
 public final class ListenerSettings {
+  public static final String MANAGEMENT_PORT = "management.server.port";
+
+  private static final String MANAGEMENT_ADDRESS = "management.server.address";
   private static final String ADDRESS = "server.address";
   private static final String PORT = "server.port";
   private static final String TLS_ENABLED = "server.ssl.enabled";
@@ -29,8 +32,14 @@ public final class ListenerSettings {
   private ListenerSettings() {}
 
   public static void check(Environment environment, Clock clock) {
-    checkAddress(Settings.required(environment, ADDRESS).strip());
-    checkPort(Settings.required(environment, PORT).strip());
+    checkAddress(environment, ADDRESS);
+    int port = port(environment, PORT);
+    if (environment.containsProperty(MANAGEMENT_PORT)) {
+      checkAddress(environment, MANAGEMENT_ADDRESS);
+      if (port(environment, MANAGEMENT_PORT) == port && port != 0) {
+        throw new BadSettingException(MANAGEMENT_PORT, "must differ from " + PORT);
+      }
+    }
     if (!environment.getProperty(TLS_ENABLED, "true").equalsIgnoreCase("true")) {
       throw new BadSettingException(TLS_ENABLED, "must be true: this server speaks only HTTPS");
     }
@@ -52,18 +61,20 @@ public final class ListenerSettings {
     };
   }
 
-  private static void checkAddress(String address) {
+  private static void checkAddress(Environment environment, String setting) {
     try {
-      InetAddress.getAllByName(address);
+      InetAddress.getAllByName(Settings.required(environment, setting).strip());
     } catch (UnknownHostException e) {
-      throw new BadSettingException(ADDRESS, "is neither an IP address nor a known host");
+      throw new BadSettingException(setting, "is neither an IP address nor a known host");
     }
   }
 
-  private static void checkPort(String port) {
+  private static int port(Environment environment, String setting) {
+    String port = Settings.required(environment, setting).strip();
     if (!port.matches("[0-9]{1,5}") || Integer.parseInt(port) > MAX_PORT) {
-      throw new BadSettingException(PORT, "must be a number from 0 to " + MAX_PORT);
+      throw new BadSettingException(setting, "must be a number from 0 to " + MAX_PORT);
     }
+    return Integer.parseInt(port);
   }
 
   private static X509Certificate certificate(Environment environment, String setting) {

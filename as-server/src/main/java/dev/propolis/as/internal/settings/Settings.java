@@ -1,13 +1,8 @@
 package dev.propolis.as.internal.settings;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.propolis.as.internal.secrets.SecretHash;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.HttpsUrl;
-import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -24,13 +19,14 @@ import org.springframework.core.env.Environment;
  */
 public record Settings(
     String issuer,
-    Path dataFolder,
+    DatabaseSettings database,
+    MasterKeys masterKeys,
     SecretHash adminToken,
     Duration tokenLifetime,
     Optional<Duration> secretLifetime,
     int openRegistrationLimit,
     RateSettings rates) {
-  public static final String DATA_DIR = "propolis.data-dir";
+
   public static final Duration MAX_TOKEN_LIFETIME = Duration.ofHours(24);
 
   private static final String ISSUER = "propolis.issuer";
@@ -41,18 +37,23 @@ public record Settings(
   private static final Duration MIN_LIFETIME = Duration.ofSeconds(2);
   private static final Duration MAX_SECRET_LIFETIME = Duration.ofDays(3650);
   private static final int MIN_ADMIN_TOKEN_LENGTH = 32;
-  private static final int MAX_ADMIN_TOKEN_FILE_SIZE = 4096;
-  private static final String BYTE_ORDER_MARK = "\uFEFF";
 
   public static Settings read(Environment environment) {
+    DatabaseSettings database = DatabaseSettings.read(environment);
+    SecretHash adminToken = adminToken(SecretFile.read(environment, ADMIN_TOKEN_FILE));
     return new Settings(
         issuer(required(environment, ISSUER)),
-        path(environment, DATA_DIR),
-        adminToken(path(environment, ADMIN_TOKEN_FILE)),
+        database,
+        MasterKeys.read(environment, adminToken, database),
+        adminToken,
         tokenLifetime(environment.getProperty(TOKEN_LIFETIME, "1h")),
         secretLifetime(environment.getProperty(SECRET_LIFETIME, "never")),
         openRegistrationLimit(environment.getProperty(OPEN_REGISTRATION_LIMIT, "0").strip()),
         RateSettings.read(environment));
+  }
+
+  static boolean isSet(Environment environment, String name) {
+    return !environment.getProperty(name, "").isBlank();
   }
 
   static String required(Environment environment, String name) {
@@ -73,7 +74,7 @@ public record Settings(
     return text;
   }
 
-  private static Path path(Environment environment, String name) {
+  static Path path(Environment environment, String name) {
     try {
       return Path.of(required(environment, name)).toAbsolutePath();
     } catch (InvalidPathException e) {
@@ -83,20 +84,7 @@ public record Settings(
     }
   }
 
-  private static SecretHash adminToken(Path file) {
-    byte[] content;
-    try (InputStream input = Files.newInputStream(file)) {
-      content = input.readNBytes(MAX_ADMIN_TOKEN_FILE_SIZE + 1);
-    } catch (IOException e) {
-      // The path is left out: by mistake, it may be the token itself.
-      throw new BadSettingException(ADMIN_TOKEN_FILE, "does not name a readable file");
-    }
-    if (content.length > MAX_ADMIN_TOKEN_FILE_SIZE) {
-      throw new BadSettingException(
-          ADMIN_TOKEN_FILE, "names a file larger than " + MAX_ADMIN_TOKEN_FILE_SIZE + " bytes");
-    }
-    String text = new String(content, UTF_8);
-    String token = (text.startsWith(BYTE_ORDER_MARK) ? text.substring(1) : text).strip();
+  private static SecretHash adminToken(String token) {
     if (token.length() < MIN_ADMIN_TOKEN_LENGTH) {
       throw new BadSettingException(
           ADMIN_TOKEN_FILE,

@@ -1,5 +1,7 @@
 package dev.propolis.as.internal.store;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.propolis.as.internal.secrets.SecretHash;
 import dev.propolis.protocol.internal.crypto.VerifyingKey;
 import dev.propolis.protocol.internal.wire.FormatException;
@@ -9,13 +11,15 @@ import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.jdbc.support.GeneratedKeyHolder;
+import org.springframework.jdbc.support.KeyHolder;
 
 /** Conversions for the column types that several tables share. */
 public final class Columns {
-  /** The format number of key material that is stored as it is, unencrypted. */
-  public static final int RAW_KEY_FORMAT = 1;
 
   private Columns() {}
 
@@ -35,7 +39,22 @@ public final class Columns {
   }
 
   public static List<String> texts(ResultSet row, String column) throws SQLException {
-    return List.of(row.getObject(column, String[].class));
+    return optionalTexts(row, column).orElseThrow();
+  }
+
+  public static Optional<List<String>> optionalTexts(ResultSet row, String column)
+      throws SQLException {
+    java.sql.Array array = row.getArray(column);
+    return array == null
+        ? Optional.empty()
+        : Optional.of(Arrays.stream((Object[]) array.getArray()).map(String.class::cast).toList());
+  }
+
+  /** Runs an INSERT of one row, and returns the {@code id} that the database gives it. */
+  public static long insertedId(JdbcClient.StatementSpec insert) {
+    KeyHolder key = new GeneratedKeyHolder();
+    insert.update(key, "id");
+    return requireNonNull(key.getKey()).longValue();
   }
 
   /** Reads the column {@code public_key}, which holds an Ed25519 key. */
@@ -45,14 +64,5 @@ public final class Columns {
     } catch (FormatException e) {
       throw new IllegalStateException("a stored public key is damaged", e);
     }
-  }
-
-  /** Reads the columns {@code key_format} and {@code key_material}. */
-  public static byte[] keyMaterial(ResultSet row) throws SQLException {
-    int format = row.getInt("key_format");
-    if (format != RAW_KEY_FORMAT) {
-      throw new IllegalStateException("a stored key has the unknown format " + format);
-    }
-    return row.getBytes("key_material");
   }
 }

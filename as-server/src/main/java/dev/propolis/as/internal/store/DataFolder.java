@@ -1,7 +1,7 @@
 package dev.propolis.as.internal.store;
 
 import dev.propolis.as.internal.settings.BadSettingException;
-import dev.propolis.as.internal.settings.Settings;
+import dev.propolis.as.internal.settings.DatabaseSettings;
 import dev.propolis.protocol.internal.wire.Printable;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -11,7 +11,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** The folder that holds the database, and with it the private keys. Only its owner gets in. */
+/** The folder that holds the embedded database. Only its owner gets in. */
 final class DataFolder {
   private static final String DATABASE_NAME = "propolis";
   private static final String DATABASE_FILE = DATABASE_NAME + ".mv.db";
@@ -29,7 +29,7 @@ final class DataFolder {
       Path real = folder.toRealPath();
       // H2 would read it as a separator, and put the keys in another folder.
       if (real.toString().contains("\\")) {
-        throw new BadSettingException(Settings.DATA_DIR, "cannot contain a backslash");
+        throw new BadSettingException(DatabaseSettings.DATA_DIR, "cannot contain a backslash");
       }
       restrict(real);
       Path file = real.resolve(DATABASE_FILE);
@@ -40,11 +40,11 @@ final class DataFolder {
       return real.resolve(DATABASE_NAME);
     } catch (IOException e) {
       throw new BadSettingException(
-          Settings.DATA_DIR,
+          DatabaseSettings.DATA_DIR,
           "does not name a folder that this user can own: " + Printable.of(e.toString()));
     } catch (UnsupportedOperationException e) {
       throw new BadSettingException(
-          Settings.DATA_DIR, "must be on a file system with POSIX permissions");
+          DatabaseSettings.DATA_DIR, "must be on a file system with POSIX permissions");
     }
   }
 
@@ -56,7 +56,7 @@ final class DataFolder {
     try (Stream<Path> entries = Files.list(folder)) {
       if (entries.anyMatch(entry -> !entry.endsWith(DATABASE_FILE))) {
         throw new BadSettingException(
-            Settings.DATA_DIR,
+            DatabaseSettings.DATA_DIR,
             "names a folder that holds other files and is open to other users; name a new folder, or give this one mode 700");
       }
     }

@@ -2,6 +2,9 @@ package dev.propolis.as.internal.store;
 
 import static java.util.Objects.requireNonNull;
 
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Timer;
+import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -11,46 +14,75 @@ import javax.sql.DataSource;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.stereotype.Component;
+import org.springframework.transaction.support.TransactionCallback;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /**
  * Puts all changes in one order, and on the disk.
  *
  * <p>Issuing a token is a change too. It thus comes wholly before a revocation, which then sees its
- * expiry, or wholly after, and is refused. The lock is a row, so it also holds between processes.
+ * expiry, or wholly after, and is refused. The lock is a row, so it also holds between replicas.
  */
 @Component
 public final class Ledger {
+  private static final long FIRST_REVISION = 1;
+
   private final JdbcClient jdbc;
+  private final Database database;
   private final TransactionTemplate transaction;
+  private final Timer waits;
   private final AtomicLong announcements = new AtomicLong();
   private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
 
-  Ledger(DataSource dataSource, JdbcClient jdbc) {
+  Ledger(
+      DataSource dataSource,
+      JdbcClient jdbc,
+      Database database,
+      MeterRegistry meters,
+      Clock clock) {
     this.jdbc = jdbc;
+    this.database = database;
     transaction = new TransactionTemplate(new JdbcTransactionManager(dataSource));
+    waits = meters.timer("propolis.ledger.wait");
+    commit(() -> skipAhead(clock.instant()));
   }
 
   /** Runs {@code change} alone, and returns once it is durable. An exception undoes it. */
   public <T> T commit(Supplier<T> change) {
+    if (TransactionSynchronizationManager.isActualTransactionActive()) {
+      // It is a part of another change, and shares its fate.
+      return change.get();
+    }
     long announcedBefore = announcements.get();
-    T result =
-        transaction.execute(
-            status -> {
-              jdbc.sql("SELECT id FROM ledger_lock FOR UPDATE").query(Integer.class).single();
-              return change.get();
-            });
-    // H2's commit reaches the operating system; only this makes it outlast a power cut.
-    jdbc.sql("CHECKPOINT SYNC").update();
+    T result = alone(status -> change.get());
+    database.flush(jdbc);
     if (announcements.get() != announcedBefore) {
       listeners.forEach(Runnable::run);
     }
-    return requireNonNull(result);
+    return result;
   }
 
-  /** Calls {@code listener} after each commit that has announced a change, and after a few more. */
+  /** Runs {@code change} as {@link #commit} does, and then undoes it. */
+  public <T> T rehearse(Supplier<T> change) {
+    return alone(
+        status -> {
+          status.setRollbackOnly();
+          return change.get();
+        });
+  }
+
+  /**
+   * Calls {@code listener} after each of this server's commits that has announced a change, and
+   * after a few more.
+   */
   public void afterAnnouncements(Runnable listener) {
     listeners.add(listener);
+  }
+
+  /** Returns the revision of the latest change that any replica has announced. */
+  public long lastAnnouncement() {
+    return jdbc.sql("SELECT announced_revision FROM ledger_lock").query(Long.class).single();
   }
 
   /** Returns the latest revision. Belongs inside {@link #commit}. */
@@ -59,20 +91,59 @@ public final class Ledger {
   }
 
   /**
+   * Whether this database has skipped the revision, so that it comes from a history that is lost.
+   */
+  public boolean hasSkipped(long revision) {
+    return jdbc.sql(
+            "SELECT COUNT(*) > 0 FROM revision_gap WHERE last_before < :revision AND first_after > :revision")
+        .param("revision", revision)
+        .query(Boolean.class)
+        .single();
+  }
+
+  /**
    * Takes the next revision. It keeps up with the time, so that a server restored from a backup
    * goes on above what brokers have seen. Belongs inside {@link #commit}.
    */
   public long nextRevision(Instant now) {
-    return jdbc.sql(
-            "SELECT revision FROM FINAL TABLE (UPDATE ledger_lock SET revision = GREATEST(revision + 1, ?))")
+    jdbc.sql("UPDATE ledger_lock SET revision = GREATEST(revision + 1, ?)")
         .param(now.toEpochMilli())
-        .query(Long.class)
-        .single();
+        .update();
+    return revision();
   }
 
   /** Takes the next revision for a change that brokers must hear of. */
   public long announce(Instant now) {
     announcements.incrementAndGet();
-    return nextRevision(now);
+    jdbc.sql(
+            "UPDATE ledger_lock SET revision = GREATEST(revision + 1, :now), announced_revision = GREATEST(revision + 1, :now)")
+        .param("now", now.toEpochMilli())
+        .update();
+    return revision();
+  }
+
+  private <T> T alone(TransactionCallback<T> work) {
+    Timer.Sample wait = Timer.start();
+    return requireNonNull(
+        transaction.execute(
+            status -> {
+              jdbc.sql("SELECT id FROM ledger_lock FOR UPDATE").query(Integer.class).single();
+              wait.stop(waits);
+              return work.doInTransaction(status);
+            }));
+  }
+
+  /**
+   * A server cannot tell a restart from a restore. If it is a restore, the revisions that are lost
+   * lie in the gap that this records.
+   */
+  private long skipAhead(Instant now) {
+    long last = revision();
+    if (last > FIRST_REVISION) {
+      jdbc.sql("INSERT INTO revision_gap (last_before, first_after) VALUES (?, ?)")
+          .params(last, nextRevision(now))
+          .update();
+    }
+    return last;
   }
 }

@@ -1,5 +1,6 @@
 package dev.propolis.as.internal.tokens;
 
+import dev.propolis.as.internal.audit.AuditLog;
 import dev.propolis.as.internal.credentials.ClientLogin;
 import dev.propolis.as.internal.credentials.ClientLogins;
 import dev.propolis.as.internal.http.Body;
@@ -10,8 +11,7 @@ import dev.propolis.as.internal.store.Ledger;
 import dev.propolis.protocol.internal.ace.TokenClaims;
 import java.time.Clock;
 import java.time.Instant;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import java.util.Map;
 import org.springframework.http.ResponseEntity;
 import org.springframework.security.core.annotation.AuthenticationPrincipal;
 import org.springframework.web.bind.annotation.PostMapping;
@@ -21,7 +21,6 @@ import org.springframework.web.bind.annotation.RestController;
 /** Lets a client end one of its own tokens (RFC 7009). */
 @RestController
 class RevocationController {
-  private static final Logger LOG = LoggerFactory.getLogger(RevocationController.class);
 
   private enum Outcome {
     ALREADY_DEAD,
@@ -35,6 +34,7 @@ class RevocationController {
   private final ClientStore clients;
   private final Ledger ledger;
   private final Clock clock;
+  private final AuditLog audit;
 
   RevocationController(
       AccessTokens tokens,
@@ -42,13 +42,15 @@ class RevocationController {
       ClientLogins logins,
       ClientStore clients,
       Ledger ledger,
-      Clock clock) {
+      Clock clock,
+      AuditLog audit) {
     this.tokens = tokens;
     this.revoked = revoked;
     this.logins = logins;
     this.clients = clients;
     this.ledger = ledger;
     this.clock = clock;
+    this.audit = audit;
   }
 
   /** A token that is unknown or has expired needs no revoking, and gets 200 too (section 2.2). */
@@ -65,9 +67,9 @@ class RevocationController {
     }
     Outcome outcome = ledger.commit(() -> end(client, token));
     if (outcome == Outcome.REVOKED) {
-      LOG.info("The client {} revoked its token {}", client.getName(), token.id());
+      audit.decision("token_revoked", Map.of("actor", client.getName(), "token_id", token.id()));
     } else if (outcome == Outcome.ALL_ENDED) {
-      LOG.warn("The client {} revoked too many tokens, so all of its tokens end", client.getName());
+      audit.decision("all_tokens_revoked", Map.of("actor", client.getName()));
     }
   }
 

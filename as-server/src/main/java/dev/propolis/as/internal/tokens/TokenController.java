@@ -1,5 +1,6 @@
 package dev.propolis.as.internal.tokens;
 
+import dev.propolis.as.internal.audit.AuditLog;
 import dev.propolis.as.internal.credentials.ClientLogin;
 import dev.propolis.as.internal.http.Body;
 import dev.propolis.as.internal.http.Json;
@@ -13,6 +14,7 @@ import jakarta.servlet.http.HttpServletRequest;
 import java.security.cert.CertificateEncodingException;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Optional;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.ResponseEntity;
@@ -26,9 +28,11 @@ import tools.jackson.databind.node.ObjectNode;
 @RestController
 class TokenController {
   private final TokenIssuer issuer;
+  private final AuditLog audit;
 
-  TokenController(TokenIssuer issuer) {
+  TokenController(TokenIssuer issuer, AuditLog audit) {
     this.issuer = issuer;
+    this.audit = audit;
   }
 
   @PostMapping("/token")
@@ -41,6 +45,20 @@ class TokenController {
       throw Refusal.invalidRequest("Parameters belong in the body, not in the URL.");
     }
     Credentials credentials = issuer.issue(TokenRequest.read(client, body, certificate(request)));
+    TokenClaims claims = credentials.claims();
+    audit.decision(
+        "token_issued",
+        Map.of(
+            "actor",
+            claims.subject(),
+            "address",
+            request.getRemoteAddr(),
+            "audience",
+            claims.audience(),
+            "token_id",
+            claims.id(),
+            "expires_at",
+            claims.expiresAt().toString()));
     return Json.answer(HttpStatus.OK, Body.ACE_JSON, toJson(credentials));
   }
 

@@ -116,6 +116,7 @@ class TokenIssuer {
     Entitlement.Offer offer =
         offer(evaluator.evaluate(request.client(), protections.all(), now), request.scope());
     clients.recordIssue(request.client(), offer.expiresAt());
+    clients.recordLastToken(request.client(), broker.audience(), request.claimedKey().isPresent());
     TokenClaims claims =
         new TokenClaims(
             settings.issuer(),

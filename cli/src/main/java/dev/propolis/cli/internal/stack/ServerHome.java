@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.security.GeneralSecurityException;
 import java.time.Duration;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 
@@ -32,6 +33,8 @@ final class ServerHome {
     PrivateFiles.write(
         folder.server().resolve("device-ca.pem"), Files.readAllBytes(folder.deviceCaFile()));
     PrivateFiles.write(folder.adminToken(), Base64Url.encode(Entropy.bytes(32)) + "\n");
+    PrivateFiles.write(
+        folder.server().resolve("master-key"), HexFormat.of().formatHex(Entropy.bytes(32)) + "\n");
   }
 
   static ProcessBuilder command(StackFolder folder, StackSettings settings, Duration tokenLifetime)
@@ -51,6 +54,7 @@ final class ServerHome {
                 Map.entry("propolis.issuer", settings.serverUrl()),
                 Map.entry("propolis.data-dir", "data"),
                 Map.entry("propolis.admin-token-file", "admin-token"),
+                Map.entry("propolis.master-key-file", "master-key"),
                 Map.entry("propolis.token-lifetime", tokenLifetime))));
     return new ProcessBuilder(
             Distribution.java(),

@@ -1,0 +1,90 @@
+package dev.propolis.as.internal.audit;
+
+import dev.propolis.as.internal.http.WatchedResponse;
+import jakarta.servlet.FilterChain;
+import jakarta.servlet.ServletException;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.security.Principal;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.springframework.core.Ordered;
+import org.springframework.core.annotation.Order;
+import org.springframework.stereotype.Component;
+import org.springframework.web.filter.OncePerRequestFilter;
+import org.springframework.web.servlet.HandlerMapping;
+
+/**
+ * Logs each refused request. It leaves out the path and the description, in which a caller may have
+ * put a secret by mistake.
+ */
+@Component
+@Order(Ordered.HIGHEST_PRECEDENCE)
+public final class RefusalAudit extends OncePerRequestFilter {
+  private static final String CALLER = RefusalAudit.class.getName() + ".caller";
+  private static final List<String> ROUTES =
+      List.of(
+          "/token",
+          "/revoke",
+          "/register",
+          "/secret",
+          "/introspect",
+          "/feed",
+          "/time",
+          "/query",
+          "/queries",
+          "/admin",
+          "/console");
+
+  private final AuditLog audit;
+
+  RefusalAudit(AuditLog audit) {
+    this.audit = audit;
+  }
+
+  /** Spring Security has forgotten the caller by the time that the answer gets here. */
+  public static void noteCaller(HttpServletRequest request, Principal caller) {
+    request.setAttribute(CALLER, caller.getName());
+  }
+
+  @Override
+  protected void doFilterInternal(
+      HttpServletRequest request, HttpServletResponse response, FilterChain chain)
+      throws ServletException, IOException {
+    WatchedResponse watched = new WatchedResponse(response);
+    chain.doFilter(request, watched);
+    watched
+        .error()
+        .or(
+            () ->
+                Optional.of("access_denied")
+                    .filter(unused -> response.getStatus() == HttpServletResponse.SC_FORBIDDEN))
+        .ifPresent(error -> log(request, error));
+  }
+
+  /** Strangers have an event of their own, so that they cannot crowd out known callers' lines. */
+  private void log(HttpServletRequest request, String error) {
+    Map<String, String> members =
+        new HashMap<>(Map.of("address", request.getRemoteAddr(), "route", routeOf(request)));
+    if (request.getAttribute(CALLER) instanceof String caller) {
+      members.put("actor", caller);
+    }
+    audit.refusal(
+        members.containsKey("actor") ? "request_refused" : "caller_refused", error, members);
+  }
+
+  private static String routeOf(HttpServletRequest request) {
+    if (request.getAttribute(HandlerMapping.BEST_MATCHING_PATTERN_ATTRIBUTE)
+        instanceof String pattern) {
+      return pattern;
+    }
+    String path = request.getRequestURI() + "/";
+    return ROUTES.stream()
+        .filter(route -> path.startsWith(route + "/"))
+        .findFirst()
+        .orElse("other");
+  }
+}

@@ -1,0 +1,100 @@
+package dev.propolis.as;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
+
+import dev.propolis.protocol.internal.crypto.Entropy;
+import dev.propolis.protocol.internal.wire.Base64Url;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** A database of its own in the PostgreSQL server that this JVM's tests share. */
+record Postgres(String name) {
+  static final String USER = "propolis";
+  static final String PASSWORD = Base64Url.encode(Entropy.bytes(24));
+
+  private static final AtomicInteger DATABASES = new AtomicInteger();
+  private static final String SCRIPT = "../scripts/test-postgres";
+  private static final int NOT_INSTALLED = 3;
+
+  /** It ends the server when its input does, and so with this JVM. */
+  private static Process script;
+
+  private static int port;
+  private static Path programs;
+
+  /** Whether this is the run of the tests on PostgreSQL. */
+  static boolean isChosen() {
+    return "postgresql".equals(System.getProperty("propolis.test.database"));
+  }
+
+  static Postgres create() throws Exception {
+    return create("");
+  }
+
+  static Postgres create(String options) throws Exception {
+    start();
+    Postgres database = new Postgres("test" + DATABASES.incrementAndGet());
+    administer("CREATE DATABASE " + database.name() + " " + options);
+    return database;
+  }
+
+  static void administer(String sql) throws SQLException {
+    try (Connection connection =
+            DriverManager.getConnection(new Postgres("postgres").url(), USER, PASSWORD);
+        Statement statement = connection.createStatement()) {
+      statement.execute(sql);
+    }
+  }
+
+  String url() {
+    return "jdbc:postgresql://" + Installation.LOOPBACK + ":" + port + "/" + name;
+  }
+
+  /** Runs one of PostgreSQL's client programs on this database. */
+  void run(String program, String... arguments) throws Exception {
+    ProcessBuilder builder =
+        new ProcessBuilder(programs.resolve(program).toString(), "--dbname=" + name);
+    builder.command().addAll(List.of(arguments));
+    builder
+        .environment()
+        .putAll(
+            Map.of(
+                "PGHOST",
+                Installation.LOOPBACK,
+                "PGPORT",
+                "" + port,
+                "PGUSER",
+                USER,
+                "PGPASSWORD",
+                PASSWORD));
+    Process process = builder.redirectErrorStream(true).start();
+    String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+    assertThat(process.waitFor()).as(output).isZero();
+  }
+
+  private static synchronized void start() throws Exception {
+    if (programs != null) {
+      return;
+    }
+    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      port = free.getLocalPort();
+    }
+    ProcessBuilder builder = new ProcessBuilder(SCRIPT, "" + port).redirectErrorStream(true);
+    builder.environment().put("PGPASSWORD", PASSWORD);
+    script = builder.start();
+    String line = script.inputReader(UTF_8).readLine();
+    assumeFalse(line == null && script.waitFor() == NOT_INSTALLED, "PostgreSQL is not installed");
+    assertThat(line).startsWith("ready ");
+    programs = Path.of(line.substring("ready ".length()));
+  }
+}
