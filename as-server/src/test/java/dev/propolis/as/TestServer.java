@@ -1,11 +1,16 @@
 package dev.propolis.as;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+
+import dev.propolis.as.internal.settings.BadSettingException;
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.springframework.boot.SpringApplication;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.core.NestedExceptionUtils;
 import org.springframework.jdbc.core.simple.JdbcClient;
 
 /** The real server, in this JVM, with a clock that the test controls. */
@@ -27,6 +32,17 @@ final class TestServer implements AutoCloseable {
         new Api(
             installation,
             context.getEnvironment().getRequiredProperty("local.server.port", Integer.class));
+  }
+
+  /** Returns the message of the bad setting that stops this installation. */
+  static String failureToStart(Installation installation) {
+    Throwable cause =
+        NestedExceptionUtils.getMostSpecificCause(
+            assertThrows(
+                RuntimeException.class,
+                () -> new TestServer(installation, new TestClock()).close()));
+    assertThat(cause).isInstanceOf(BadSettingException.class);
+    return cause.getMessage();
   }
 
   JdbcClient database() {

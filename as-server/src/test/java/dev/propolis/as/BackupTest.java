@@ -1,0 +1,82 @@
+package dev.propolis.as;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.propolis.as.Api.Login;
+import dev.propolis.as.Api.RegisteredBroker;
+import dev.propolis.protocol.internal.feed.FeedPage;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Follows docs/operations.md, on whichever database the tests run. */
+class BackupTest {
+  private final TestClock clock = new TestClock();
+  @TempDir private Path folder;
+
+  @Test
+  void aRestoredServerHasItsKeysAndSetsABrokerThatIsAheadRight() throws Exception {
+    Installation installation = new Installation(folder);
+    RegisteredBroker broker;
+    Login client;
+    Answer issued;
+    long beforeTheBackup;
+    try (TestServer server = new TestServer(installation, clock)) {
+      broker = server.api.addBroker("edge");
+      client = server.api.addClient("bed");
+      server.api.protect("ward/#", "sealed").expect(200);
+      issued = server.api.tokenAndGrant(client);
+      beforeTheBackup = server.api.feed(broker.login(), 0, 0).revision();
+    }
+    backUp(installation);
+
+    clock.advance(Duration.ofMinutes(1));
+    long ahead;
+    try (TestServer server = new TestServer(installation, clock)) {
+      server.api.protect("ward/#", "plain").expect(200);
+      new PolicyApi(server.api).rule("/clients/bed", "deny pub #");
+      ahead = server.api.feed(broker.login(), 0, 0).revision();
+    }
+    clock.advance(Duration.ofMinutes(1));
+    restore(installation);
+
+    try (TestServer server = new TestServer(installation, clock)) {
+      Api api = server.api;
+      assertThat(api.verifyToken(issued, broker, clock).subject()).isEqualTo("bed");
+      // This takes the server's revision past the broker's, before the broker has asked.
+      assertThat(api.verifyGrant(api.tokenAndGrant(client)).policy())
+          .isEqualTo(api.verifyGrant(issued).policy());
+
+      FeedPage page = api.feed(broker.login(), ahead, 0);
+
+      assertThat(page.revision()).isGreaterThan(ahead);
+      assertThat(page.topics().orElseThrow().protections()).hasSize(1);
+      assertThat(page.clients()).singleElement().matches(standing -> standing.denied().isEmpty());
+      assertThat(api.feed(broker.login(), page.revision(), 0).clients()).isEmpty();
+      assertThat(api.feed(broker.login(), beforeTheBackup, 0).clients()).isEmpty();
+      new PolicyApi(api).rule("/clients/bed", "allow sub later");
+    }
+  }
+
+  private void backUp(Installation installation) throws Exception {
+    if (Postgres.isChosen()) {
+      installation.postgres.run("pg_dump", "--format=custom", "--file=" + folder.resolve("backup"));
+    } else {
+      Files.copy(installation.dataFolder().resolve("propolis.mv.db"), folder.resolve("backup"));
+    }
+  }
+
+  private void restore(Installation installation) throws Exception {
+    if (Postgres.isChosen()) {
+      installation.use(Postgres.create());
+      installation.postgres.run(
+          "pg_restore", "--no-owner", "--single-transaction", folder.resolve("backup").toString());
+    } else {
+      Path fresh = Files.createDirectory(folder.resolve("restored"));
+      Files.copy(folder.resolve("backup"), fresh.resolve("propolis.mv.db"));
+      installation.set("propolis.data-dir", fresh.toString());
+    }
+  }
+}
