@@ -9,7 +9,7 @@ packages_for() {
     build) echo maven gcc libc6-dev make libssl-dev ;;
     test)
       echo git clang-format clang-tidy shellcheck openssl libasan8 libubsan1 python3-venv \
-        gnutls-bin mosquitto mosquitto-clients curl jq faketime unzip postgresql
+        chromium chromium-driver gnutls-bin mosquitto mosquitto-clients curl jq faketime unzip postgresql
       ;;
     sdk) echo debian-archive-keyring ;;
     guest)
@@ -25,6 +25,7 @@ packages_for() {
 # Looks for what a package provides, so that a tool installed some other way counts too.
 is_provided() {
   case $1 in
+    chromium-driver) command -v chromedriver ;;
     debian-archive-keyring) [[ -r /usr/share/keyrings/debian-archive-keyring.gpg ]] ;;
     e2fsprogs) command -v mke2fs ;;
     gcc-aarch64-linux-gnu) command -v aarch64-linux-gnu-gcc ;;

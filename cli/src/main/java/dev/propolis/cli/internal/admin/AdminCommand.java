@@ -30,6 +30,7 @@ import picocli.CommandLine.ParentCommand;
       EnrolCommand.class,
       EnrolmentCommands.class,
       OwnerCommands.class,
+      UserCommands.class,
       BrokerCommands.class,
       RbacCommands.class,
       KeyCommands.class

@@ -1,0 +1,105 @@
+package dev.propolis.as.internal.console;
+
+import dev.propolis.as.internal.brokers.Broker;
+import dev.propolis.as.internal.brokers.BrokerStore;
+import dev.propolis.as.internal.brokers.Brokers;
+import dev.propolis.as.internal.brokers.TeeKeys;
+import dev.propolis.protocol.internal.crypto.VerifyingKey;
+import dev.propolis.protocol.internal.grant.EnrolledRelay;
+import dev.propolis.protocol.internal.grant.TeeKind;
+import dev.propolis.protocol.internal.wire.Base64Url;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.springframework.stereotype.Controller;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestAttribute;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.servlet.View;
+
+/** Brokers and their TEEs. */
+@Controller
+@WhenConsoleIsOn
+@RequestMapping(BrokerPages.PATH)
+class BrokerPages {
+  static final String PATH = "/console/brokers";
+
+  /** A broker, without its secrets. */
+  record Listed(
+      String audience,
+      Optional<TeeKind> backEnd,
+      Optional<String> relayKey,
+      Optional<VerifyingKey> streamKey) {}
+
+  private final Brokers brokers;
+  private final BrokerStore store;
+  private final Notices notices;
+
+  BrokerPages(Brokers brokers, BrokerStore store, Notices notices) {
+    this.brokers = brokers;
+    this.store = store;
+    this.notices = notices;
+  }
+
+  @GetMapping
+  Page list(@RequestAttribute Form form) {
+    Paging<String> audiences = Paging.of(form, PATH, store.audiences());
+    return new Page("brokers", "Brokers and TEEs")
+        .with("paging", audiences.withItems(audiences.items().stream().map(this::listed).toList()));
+  }
+
+  @PostMapping
+  View register(@RequestAttribute Form form) {
+    return form.attempt(
+        () -> list(form),
+        () -> {
+          String audience = form.validName("audience");
+          Brokers.Registration registration = brokers.register(audience);
+          return Page.secrets(
+                  "Registered the broker " + audience,
+                  "Put these in the extension's configuration.",
+                  List.of(
+                      Map.entry("Audience", audience),
+                      Map.entry("Secret", registration.secret().reveal()),
+                      Map.entry("Token key", Base64Url.encode(registration.tokenKey().reveal()))),
+                  PATH)
+              .in("brokers");
+        });
+  }
+
+  @PostMapping("/tee")
+  View enrol(@RequestAttribute Form form) {
+    return form.attempt(
+        () -> list(form),
+        () -> {
+          String audience = form.validName("broker");
+          EnrolledRelay relay = TeeKeys.relay(form.text("back_end"), form.text("relay_key"));
+          Optional<VerifyingKey> streamKey =
+              form.has("stream_key")
+                  ? Optional.of(TeeKeys.streamKey(form.text("stream_key")))
+                  : Optional.empty();
+          if (!form.isConfirmed()) {
+            return form.askToConfirm(
+                    "Enrol this TEE for " + audience,
+                    "Whoever holds the private half of "
+                        + form.text("relay_key")
+                        + " can read every sealed message on this broker. Nothing attests that this is a real TEE: the key must come from the device itself, by a way that you trust.",
+                    PATH)
+                .in("brokers");
+          }
+          brokers.enrol(audience, relay, form.has("replace"));
+          streamKey.ifPresent(key -> brokers.enrolStreamKey(audience, key, form.has("replace")));
+          return notices.done("Enrolled the TEE of " + audience + ".", PATH);
+        });
+  }
+
+  private Listed listed(String audience) {
+    Optional<EnrolledRelay> relay = store.find(audience).map(Broker::relay);
+    return new Listed(
+        audience,
+        relay.map(EnrolledRelay::kind),
+        relay.map(each -> Base64Url.encode(each.publicKey().toByteArray())),
+        store.streamKey(audience));
+  }
+}

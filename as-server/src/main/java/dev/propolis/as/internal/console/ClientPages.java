@@ -1,0 +1,205 @@
+package dev.propolis.as.internal.console;
+
+import dev.propolis.as.internal.policy.AttributeStore;
+import dev.propolis.as.internal.policy.Clients;
+import dev.propolis.as.internal.policy.Directory;
+import dev.propolis.as.internal.policy.DirectoryStore;
+import dev.propolis.as.internal.policy.FilterTemplate;
+import dev.propolis.as.internal.policy.RuleTerms;
+import dev.propolis.as.internal.policy.Rules;
+import dev.propolis.as.internal.policy.Subject;
+import dev.propolis.as.internal.secrets.IssuedSecret;
+import dev.propolis.protocol.internal.policy.Action;
+import java.time.Clock;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.springframework.security.core.annotation.AuthenticationPrincipal;
+import org.springframework.stereotype.Controller;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestAttribute;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.servlet.View;
+
+/** The list of clients, and each one's page. */
+@Controller
+@WhenConsoleIsOn
+@RequestMapping(ClientPages.PATH)
+class ClientPages {
+  static final String PATH = "/console/clients";
+
+  private static final String SECRET_ADVICE = "Put these in the client's properties file.";
+
+  record Listed(Listings.ClientRow client, List<Subject> holders) {}
+
+  private final Clients clients;
+  private final Listings listings;
+  private final Directory directory;
+  private final DirectoryStore subjects;
+  private final AttributeStore attributes;
+  private final Rules rules;
+  private final Notices notices;
+  private final Clock clock;
+
+  ClientPages(
+      Clients clients,
+      Listings listings,
+      Directory directory,
+      DirectoryStore subjects,
+      AttributeStore attributes,
+      Rules rules,
+      Notices notices,
+      Clock clock) {
+    this.clients = clients;
+    this.listings = listings;
+    this.directory = directory;
+    this.subjects = subjects;
+    this.attributes = attributes;
+    this.rules = rules;
+    this.notices = notices;
+    this.clock = clock;
+  }
+
+  @GetMapping
+  Page list(@RequestAttribute Form form) {
+    String search = form.text("search");
+    Listings.Show show =
+        switch (form.text("show")) {
+          case "active" -> Listings.Show.ACTIVE;
+          case "revoked" -> Listings.Show.REVOKED;
+          default -> Listings.Show.ALL;
+        };
+    return new Page("clients", "Clients")
+        .keeping(form)
+        .with(
+            "paging",
+            Paging.of(
+                form,
+                PATH,
+                listings.countClients(search, show),
+                offset ->
+                    listings.clients(search, show, offset).stream()
+                        .map(
+                            client ->
+                                new Listed(
+                                    client, subjects.holdersOf(Subject.client(client.name()))))
+                        .toList()));
+  }
+
+  @PostMapping
+  View add(@RequestAttribute Form form) {
+    return form.attempt(
+        () -> list(form),
+        () -> {
+          String name = form.validName("name");
+          List<RuleTerms> own =
+              Stream.concat(
+                      allows(form, "publish", Action.PUBLISH),
+                      allows(form, "subscribe", Action.SUBSCRIBE))
+                  .toList();
+          return secretPage(
+              "Added the client " + name, SECRET_ADVICE, name, clients.register(name, own));
+        });
+  }
+
+  @GetMapping("/{name}")
+  Page show(@AuthenticationPrincipal Person person, @PathVariable String name) {
+    Subject subject = Subject.client(name);
+    return new Page("client", "Client " + name)
+        .in("clients")
+        .with("client", listings.client(name))
+        .with("subject", subject)
+        .with("holders", subjects.holdersOf(subject))
+        .with("attributes", attributes.of(name))
+        .with("rules", rules.list(person.authority(), subject))
+        .with("now", clock.instant());
+  }
+
+  @PostMapping("/{name}/secret")
+  View resetSecret(@PathVariable String name, @RequestAttribute Form form) {
+    subjects.require(Subject.client(name));
+    if (!form.isConfirmed()) {
+      return form.askToConfirm(
+              "Reset the secret of " + name,
+              "Its secret or key and all its tokens end. It cannot connect until it has the new secret.",
+              pathOf(name))
+          .in("clients");
+    }
+    Clients.Reset reset = clients.resetSecret(name);
+    return secretPage(
+        "Reset the secret of " + name,
+        SECRET_ADVICE + new Wording().olderGrants(reset.lastExpiry()),
+        name,
+        reset.secret());
+  }
+
+  @PostMapping("/{name}/attributes")
+  View setAttribute(
+      @AuthenticationPrincipal Person person,
+      @PathVariable String name,
+      @RequestAttribute Form form) {
+    return form.attempt(
+        () -> show(person, name),
+        () ->
+            notices.done(
+                "Set the attribute.",
+                directory
+                    .setAttribute(Subject.client(name), form.text("attribute"), form.text("value"))
+                    .olderGrantsExpireAt(),
+                pathOf(name)));
+  }
+
+  @PostMapping("/{name}/attributes/remove")
+  View removeAttribute(@PathVariable String name, @RequestAttribute Form form) {
+    String attribute = form.text("attribute");
+    if (!form.isConfirmed()) {
+      return form.askToConfirm(
+              "Remove the attribute " + attribute,
+              "Allow rules that name it will grant "
+                  + name
+                  + " nothing, and deny rules will deny every value.",
+              pathOf(name))
+          .in("clients");
+    }
+    return notices.done(
+        "Removed the attribute.",
+        directory.removeAttribute(Subject.client(name), attribute).olderGrantsExpireAt(),
+        pathOf(name));
+  }
+
+  @PostMapping("/{name}/memberships")
+  View join(
+      @AuthenticationPrincipal Person person,
+      @PathVariable String name,
+      @RequestAttribute Form form) {
+    return form.attempt(
+        () -> show(person, name),
+        () -> {
+          Subject holder = Subject.fromRoute(form.text("holder_kind"), form.text("holder"));
+          return notices.done(
+              "Added it to the " + holder + ".",
+              directory.addMember(holder, Subject.client(name)).olderGrantsExpireAt(),
+              pathOf(name));
+        });
+  }
+
+  private static String pathOf(String name) {
+    return new Wording().linkTo(Subject.client(name));
+  }
+
+  private static Page secretPage(String title, String advice, String name, IssuedSecret secret) {
+    return Page.secrets(
+            title,
+            advice,
+            List.of(Map.entry("client.id", name), Map.entry("client.secret", secret.reveal())),
+            pathOf(name))
+        .in("clients");
+  }
+
+  private static Stream<RuleTerms> allows(Form form, String field, Action action) {
+    return form.lines(field).stream()
+        .map(text -> RuleTerms.allow(action, FilterTemplate.fromRequest(text)));
+  }
+}

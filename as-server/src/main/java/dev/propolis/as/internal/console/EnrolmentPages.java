@@ -1,0 +1,77 @@
+package dev.propolis.as.internal.console;
+
+import dev.propolis.as.internal.registration.Enrolments;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.springframework.stereotype.Controller;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestAttribute;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.servlet.View;
+
+/** Enrolment codes. */
+@Controller
+@WhenConsoleIsOn
+@RequestMapping(EnrolmentPages.PATH)
+class EnrolmentPages {
+  static final String PATH = "/console/enrolment";
+
+  private final Enrolments enrolments;
+  private final Notices notices;
+
+  EnrolmentPages(Enrolments enrolments, Notices notices) {
+    this.enrolments = enrolments;
+    this.notices = notices;
+  }
+
+  @GetMapping
+  Page list(@RequestAttribute Form form) {
+    String search = form.text("search").toLowerCase(Locale.ROOT);
+    return new Page("enrolment", "Enrolment")
+        .keeping(form)
+        .with(
+            "paging",
+            Paging.of(
+                form,
+                PATH,
+                enrolments.live().stream()
+                    .filter(
+                        each -> each.name().orElse("").toLowerCase(Locale.ROOT).contains(search))
+                    .toList()));
+  }
+
+  @PostMapping
+  View issue(@RequestAttribute Form form) {
+    return form.attempt(
+        () -> list(form),
+        () -> {
+          int days = form.has("days") ? form.number("days", "The days", 1, Enrolments.MAX_DAYS) : 1;
+          Enrolments.Issued issued =
+              enrolments.issue(
+                  form.optionalName("name"), form.words("roles"), Duration.ofDays(days));
+          return Page.secrets(
+                  "Issued enrolment code " + issued.enrolment().id(),
+                  "One device can register with it, until "
+                      + new Wording().time(issued.enrolment().expiresAt())
+                      + ".",
+                  List.of(Map.entry("Code", issued.code().reveal())),
+                  PATH)
+              .in("enrolment");
+        });
+  }
+
+  @PostMapping("/withdraw")
+  View withdraw(@RequestAttribute Form form) {
+    String id = form.text("id");
+    if (!form.isConfirmed()) {
+      return form.askToConfirm(
+              "Withdraw code " + id, "No device can register with it any more.", PATH)
+          .in("enrolment");
+    }
+    enrolments.withdraw(id);
+    return notices.done("Withdrew code " + id + ".", PATH);
+  }
+}

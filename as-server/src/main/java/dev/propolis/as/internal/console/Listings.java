@@ -1,0 +1,119 @@
+package dev.propolis.as.internal.console;
+
+import dev.propolis.as.internal.http.Refusal;
+import dev.propolis.as.internal.policy.FilterTemplate;
+import dev.propolis.as.internal.policy.Subject;
+import dev.propolis.as.internal.store.Columns;
+import dev.propolis.protocol.internal.wire.Printable;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Repository;
+
+/** Reads what the pages list and count. */
+@Repository
+@WhenConsoleIsOn
+class Listings {
+  /** Which clients to list. */
+  enum Show {
+    ALL("TRUE"),
+    ACTIVE("revoked_at IS NULL"),
+    REVOKED("revoked_at IS NOT NULL");
+
+    private final String condition;
+
+    Show(String condition) {
+      this.condition = condition;
+    }
+  }
+
+  /**
+   * A client.
+   *
+   * @param tokenUntil when its last token ends, if one is live
+   */
+  record ClientRow(
+      String name,
+      boolean hasKey,
+      Instant createdAt,
+      Optional<Instant> revokedAt,
+      Optional<Instant> tokenUntil) {}
+
+  /** Where a rule is, and what it reaches. */
+  record RulePlace(long id, Subject subject, FilterTemplate filter) {}
+
+  private static final String NAMED = "POSITION(LOWER(:search) IN LOWER(name)) > 0 AND ";
+
+  private final JdbcClient jdbc;
+  private final Clock clock;
+
+  Listings(JdbcClient jdbc, Clock clock) {
+    this.jdbc = jdbc;
+    this.clock = clock;
+  }
+
+  int countClients(String search, Show show) {
+    return jdbc.sql("SELECT COUNT(*) FROM client WHERE " + NAMED + show.condition)
+        .param("search", search)
+        .query(Integer.class)
+        .single();
+  }
+
+  /** Lists by name, but revoked ones by the latest revocation. */
+  List<ClientRow> clients(String search, Show show, int offset) {
+    String order = show == Show.REVOKED ? "revoked_at DESC, name" : "name";
+    return rows(
+        jdbc.sql(
+                "SELECT * FROM client WHERE "
+                    + NAMED
+                    + show.condition
+                    + " ORDER BY "
+                    + order
+                    + " OFFSET :offset ROWS FETCH FIRST :size ROWS ONLY")
+            .param("search", search)
+            .param("offset", offset)
+            .param("size", Paging.SIZE));
+  }
+
+  ClientRow client(String name) {
+    return rows(jdbc.sql("SELECT * FROM client WHERE name = ?").param(name)).stream()
+        .findFirst()
+        .orElseThrow(() -> Refusal.notFound("There is no client '" + Printable.of(name) + "'."));
+  }
+
+  /** Returns the rules of the clients and roles whose names hold this text, the roles' first. */
+  List<RulePlace> rules(String search) {
+    return jdbc.sql(
+            """
+            SELECT id, client_name, role_name, topic_filter FROM policy_rule
+            WHERE POSITION(LOWER(?) IN LOWER(COALESCE(client_name, role_name))) > 0
+            ORDER BY role_name NULLS LAST, client_name, id
+            """)
+        .param(search)
+        .query(
+            (row, index) ->
+                new RulePlace(
+                    row.getLong("id"),
+                    row.getString("role_name") == null
+                        ? Subject.client(row.getString("client_name"))
+                        : new Subject(Subject.Kind.ROLE, row.getString("role_name")),
+                    new FilterTemplate(row.getString("topic_filter"))))
+        .list();
+  }
+
+  private List<ClientRow> rows(JdbcClient.StatementSpec select) {
+    Instant now = clock.instant();
+    return select
+        .query(
+            (row, index) ->
+                new ClientRow(
+                    row.getString("name"),
+                    row.getBytes("public_key") != null,
+                    Columns.instant(row, "created_at").orElseThrow(),
+                    Columns.instant(row, "revoked_at"),
+                    Columns.instant(row, "credentials_expire_at").filter(now::isBefore)))
+        .list();
+  }
+}

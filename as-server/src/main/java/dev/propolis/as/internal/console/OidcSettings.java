@@ -1,0 +1,157 @@
+package dev.propolis.as.internal.console;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.nimbusds.oauth2.sdk.Scope;
+import com.nimbusds.oauth2.sdk.auth.ClientSecretBasic;
+import com.nimbusds.oauth2.sdk.auth.Secret;
+import com.nimbusds.oauth2.sdk.id.ClientID;
+import com.nimbusds.oauth2.sdk.id.Issuer;
+import dev.propolis.as.internal.settings.BadSettingException;
+import dev.propolis.protocol.internal.policy.Names;
+import dev.propolis.protocol.internal.wire.FormatException;
+import dev.propolis.protocol.internal.wire.HttpsUrl;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import javax.net.ssl.SSLSocketFactory;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.bind.Bindable;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.ssl.SslBundle;
+import org.springframework.boot.ssl.pem.PemSslStore;
+import org.springframework.boot.ssl.pem.PemSslStoreBundle;
+import org.springframework.boot.ssl.pem.PemSslStoreDetails;
+import org.springframework.core.env.Environment;
+
+/** The {@code propolis.console.oidc.*} settings. */
+record OidcSettings(
+    Issuer issuer,
+    ClientSecretBasic client,
+    SSLSocketFactory trust,
+    URI redirectUri,
+    Scope scope,
+    String nameClaim,
+    String groupsClaim,
+    GroupMapping mapping) {
+  private static final String PREFIX = "propolis.console.oidc.";
+  private static final int MAX_SECRET_FILE_SIZE = 4096;
+
+  /** Returns empty if neither an issuer nor a client is set. */
+  static Optional<OidcSettings> read(Environment environment, String serverIssuer) {
+    if (!environment.containsProperty(PREFIX + "issuer")
+        && !environment.containsProperty(PREFIX + "client-id")) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        new OidcSettings(
+            new Issuer(https("issuer", required(environment, "issuer"))),
+            new ClientSecretBasic(
+                new ClientID(required(environment, "client-id")),
+                secret(required(environment, "client-secret-file"))),
+            trust(environment.getProperty(PREFIX + "ca-file")),
+            URI.create(https("console-url", optional(environment, "console-url", serverIssuer)))
+                .resolve(OidcPages.CALLBACK),
+            Scope.parse("openid " + optional(environment, "scopes", "profile")),
+            optional(environment, "name-claim", "preferred_username"),
+            optional(environment, "groups-claim", "groups"),
+            mapping(environment)));
+  }
+
+  private static String optional(Environment environment, String name, String otherwise) {
+    return environment.getProperty(PREFIX + name, otherwise).strip();
+  }
+
+  private static String required(Environment environment, String name) {
+    String value = optional(environment, name, "");
+    if (value.isEmpty()) {
+      throw new BadSettingException(PREFIX + name, "is missing");
+    }
+    return value;
+  }
+
+  private static String https(String name, String url) {
+    try {
+      HttpsUrl.parse(url);
+      return url;
+    } catch (FormatException e) {
+      throw new BadSettingException(PREFIX + name, "is not usable: " + e.getMessage());
+    }
+  }
+
+  private static Secret secret(String file) {
+    try (InputStream input = Files.newInputStream(Path.of(file))) {
+      byte[] content = input.readNBytes(MAX_SECRET_FILE_SIZE + 1);
+      String secret = new String(content, UTF_8).replaceFirst("^\uFEFF", "").strip();
+      if (content.length <= MAX_SECRET_FILE_SIZE && secret.matches("[ -~]+")) {
+        return new Secret(secret);
+      }
+    } catch (IOException | InvalidPathException e) {
+      // Reported below, without the path: by mistake, it may be the secret itself.
+    }
+    throw new BadSettingException(
+        PREFIX + "client-secret-file",
+        "must name a readable file with one line of printable ASCII, of at most 4 KiB");
+  }
+
+  private static SSLSocketFactory trust(@Nullable String caFile) {
+    if (caFile == null) {
+      return (SSLSocketFactory) SSLSocketFactory.getDefault();
+    }
+    try {
+      // A blank location would give no store, and so the JVM's anchors.
+      PemSslStore anchors =
+          requireNonNull(PemSslStore.load(PemSslStoreDetails.forCertificate(caFile.strip())));
+      return SslBundle.of(new PemSslStoreBundle(null, anchors))
+          .createSslContext()
+          .getSocketFactory();
+    } catch (RuntimeException e) {
+      throw new BadSettingException(PREFIX + "ca-file", "does not name readable PEM certificates");
+    }
+  }
+
+  private static GroupMapping mapping(Environment environment) {
+    List<String> administrators = list(environment, "administrator-groups");
+    List<GroupMapping.OwnerGroup> owners =
+        list(environment, "owner-groups").stream().map(OidcSettings::ownerGroup).toList();
+    if (administrators.isEmpty() && owners.isEmpty()) {
+      throw new BadSettingException(
+          PREFIX + "administrator-groups", "is missing, and so is owner-groups");
+    }
+    return new GroupMapping(administrators, owners);
+  }
+
+  private static GroupMapping.OwnerGroup ownerGroup(String pair) {
+    String[] parts = pair.split("=", 2);
+    try {
+      if (parts.length == 2 && !parts[1].isBlank()) {
+        return new GroupMapping.OwnerGroup(Names.check(parts[0].strip()), parts[1].strip());
+      }
+    } catch (FormatException e) {
+      // Reported below.
+    }
+    throw new BadSettingException(
+        PREFIX + "owner-groups", "must list pairs of the form OWNER=GROUP");
+  }
+
+  private static List<String> list(Environment environment, String name) {
+    return Binder.get(environment)
+        .bind(PREFIX + name, Bindable.listOf(String.class))
+        .orElseGet(List::of)
+        .stream()
+        .map(String::strip)
+        .filter(each -> !each.isEmpty())
+        .toList();
+  }
+
+  @Override
+  public String toString() {
+    return "OidcSettings[" + issuer + "]";
+  }
+}

@@ -1,0 +1,53 @@
+package dev.propolis.as.internal.console;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.net.URLEncoder;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** One page of a long list, with the links to its neighbours. */
+record Paging<T>(
+    List<T> items, int total, int number, Optional<String> previous, Optional<String> next) {
+  static final int SIZE = 50;
+
+  /** {@code itemsFrom} returns up to {@link #SIZE} items from an offset. */
+  static <T> Paging<T> of(Form form, String path, int total, Function<Integer, List<T>> itemsFrom) {
+    int last = Math.max(1, (total + SIZE - 1) / SIZE);
+    String asked = form.text("page");
+    int number = asked.matches("[1-9][0-9]{0,8}") ? Math.min(Integer.parseInt(asked), last) : 1;
+    return new Paging<>(
+        itemsFrom.apply((number - 1) * SIZE),
+        total,
+        number,
+        number > 1 ? Optional.of(link(form, path, "page", number - 1)) : Optional.empty(),
+        number < last ? Optional.of(link(form, path, "page", number + 1)) : Optional.empty());
+  }
+
+  static <T> Paging<T> of(Form form, String path, List<T> all) {
+    return of(
+        form, path, all.size(), offset -> all.subList(offset, Math.min(all.size(), offset + SIZE)));
+  }
+
+  /** Returns a link to another part of the same search. */
+  static String link(Form form, String path, String parameter, long value) {
+    return Stream.of("search", "show")
+        .filter(form::has)
+        .map(name -> name + "=" + URLEncoder.encode(form.text(name), UTF_8) + "&")
+        .collect(Collectors.joining("", path + "?", parameter + "=" + value));
+  }
+
+  <R> Paging<R> withItems(List<R> others) {
+    return new Paging<>(others, total, number, previous, next);
+  }
+
+  public String range() {
+    int first = (number - 1) * SIZE + 1;
+    return String.format(
+        Locale.ENGLISH, "%,d to %,d of %,d", first, first + items.size() - 1, total);
+  }
+}

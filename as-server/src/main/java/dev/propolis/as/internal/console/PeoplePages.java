@@ -1,0 +1,109 @@
+package dev.propolis.as.internal.console;
+
+import dev.propolis.as.internal.accounts.Accounts;
+import dev.propolis.as.internal.policy.ResourceOwnerStore;
+import dev.propolis.as.internal.policy.ResourceOwners;
+import dev.propolis.as.internal.secrets.IssuedSecret;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.springframework.stereotype.Controller;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestAttribute;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.servlet.View;
+
+/** Resource owners and local accounts. */
+@Controller
+@WhenConsoleIsOn
+@RequestMapping(PeoplePages.PATH)
+class PeoplePages {
+  static final String PATH = "/console/people";
+
+  /** Stands for an administrator in the choice of owners. No owner's name has this form. */
+  private static final String ADMINISTRATOR = "*";
+
+  private final ResourceOwners owners;
+  private final ResourceOwnerStore ownerStore;
+  private final Accounts accounts;
+  private final Notices notices;
+
+  PeoplePages(
+      ResourceOwners owners, ResourceOwnerStore ownerStore, Accounts accounts, Notices notices) {
+    this.owners = owners;
+    this.ownerStore = ownerStore;
+    this.accounts = accounts;
+    this.notices = notices;
+  }
+
+  @GetMapping
+  Page list() {
+    return new Page("people", "Owners and users")
+        .with("owners", ownerStore.all())
+        .with("accounts", accounts.all());
+  }
+
+  @PostMapping("/owners")
+  View addOwner(@RequestAttribute Form form) {
+    return form.attempt(
+        this::list,
+        () -> {
+          String name = form.validName("owner");
+          IssuedSecret token = owners.add(name, form.lines("subtrees")).token();
+          return Page.secrets(
+                  "Added the owner " + name,
+                  "The token is for the admin API and the command line. The console does not need it.",
+                  List.of(Map.entry("Token", token.reveal())),
+                  PATH)
+              .in("people");
+        });
+  }
+
+  @PostMapping("/owners/remove")
+  View removeOwner(@RequestAttribute Form form) {
+    String name = form.validName("owner");
+    if (!form.isConfirmed()) {
+      return form.askToConfirm(
+              "Remove the owner " + name,
+              "Its token, its users and their sessions end. The rules that it added stay.",
+              PATH)
+          .in("people");
+    }
+    owners.remove(name);
+    return notices.done("Removed the owner " + name + ".", PATH);
+  }
+
+  @PostMapping("/users")
+  View addUser(@RequestAttribute Form form) {
+    return form.attempt(
+        this::list,
+        () -> {
+          String name = form.validName("user");
+          IssuedSecret password =
+              accounts.add(
+                  name,
+                  form.text("acts_as").equals(ADMINISTRATOR)
+                      ? Optional.empty()
+                      : Optional.of(form.validName("acts_as")));
+          return Page.secrets(
+                  "Added the user " + name,
+                  "Hand these to the person, who can then change the password.",
+                  List.of(Map.entry("Name", name), Map.entry("Password", password.reveal())),
+                  PATH)
+              .in("people");
+        });
+  }
+
+  @PostMapping("/users/remove")
+  View removeUser(@RequestAttribute Form form) {
+    String name = form.validName("user");
+    if (!form.isConfirmed()) {
+      return form.askToConfirm(
+              "Remove the user " + name, "The account and its sessions end at once.", PATH)
+          .in("people");
+    }
+    accounts.remove(name);
+    return notices.done("Removed the user " + name + ".", PATH);
+  }
+}

@@ -1,0 +1,98 @@
+package dev.propolis.as.internal.console;
+
+import dev.propolis.as.internal.brokers.BrokerStore;
+import dev.propolis.as.internal.http.Json;
+import dev.propolis.as.internal.queries.Queries;
+import dev.propolis.as.internal.queries.QueryStates;
+import dev.propolis.query.internal.manifest.Membership;
+import java.util.List;
+import java.util.Optional;
+import org.springframework.stereotype.Controller;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestAttribute;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.servlet.View;
+import tools.jackson.databind.node.ObjectNode;
+
+/** The queries that are deployed. */
+@Controller
+@WhenConsoleIsOn
+@RequestMapping(QueryPages.PATH)
+class QueryPages {
+  static final String PATH = "/console/queries";
+
+  private static final int MAX_SILENCE_SECONDS = 86_400;
+
+  private final Queries queries;
+  private final QueryStates states;
+  private final BrokerStore brokers;
+  private final Notices notices;
+
+  QueryPages(Queries queries, QueryStates states, BrokerStore brokers, Notices notices) {
+    this.queries = queries;
+    this.states = states;
+    this.brokers = brokers;
+    this.notices = notices;
+  }
+
+  @GetMapping
+  Page list(@RequestAttribute Form form) {
+    List<String> audiences = brokers.audiences();
+    return new Page("queries", "Queries")
+        .with("audiences", audiences)
+        .with(
+            "paging",
+            Paging.of(
+                form,
+                PATH,
+                audiences.stream().flatMap(audience -> states.on(audience).stream()).toList()));
+  }
+
+  @PostMapping
+  View deploy(@RequestAttribute Form form) {
+    return form.attempt(
+        () -> list(form),
+        () -> {
+          String name = form.validName("name");
+          ObjectNode request =
+              Json.object()
+                  .put("name", name)
+                  // Browsers send CRLF, which would give the same text another hash than from a
+                  // file.
+                  .put("sql", form.exact("sql").replace("\r\n", "\n"))
+                  .put("output_topic", form.text("output_topic"))
+                  .put("role", form.optionalName("role").orElse(null))
+                  .put("replace", form.has("replace"));
+          if (form.has("min_sources")) {
+            request.put(
+                "min_sources",
+                form.number("min_sources", "The fewest sources", 1, Membership.MAX_SOURCES));
+          }
+          if (form.has("silence")) {
+            request.put(
+                "silence_ms", 1000 * form.number("silence", "The silence", 0, MAX_SILENCE_SECONDS));
+          }
+          queries.deploy(
+              form.text("broker"),
+              Queries.Request.read(Json.parse(request.toString(), "The query")));
+          return notices.done("Deployed the query " + name + ".", PATH);
+        });
+  }
+
+  @PostMapping("/withdraw")
+  View withdraw(@RequestAttribute Form form) {
+    String name = form.validName("name");
+    if (!form.isConfirmed()) {
+      return form.askToConfirm(
+              "Withdraw the query " + name,
+              "Its open windows are lost, and its consumers get no further result.",
+              PATH)
+          .in("queries");
+    }
+    return notices.done(
+        "Withdrew the query " + name + ".",
+        Optional.of(queries.withdraw(form.text("broker"), name)),
+        PATH);
+  }
+}

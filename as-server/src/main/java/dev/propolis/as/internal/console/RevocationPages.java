@@ -1,0 +1,59 @@
+package dev.propolis.as.internal.console;
+
+import dev.propolis.as.internal.policy.Clients;
+import dev.propolis.as.internal.policy.Subject;
+import org.springframework.stereotype.Controller;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestAttribute;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.servlet.View;
+
+/** Revoking clients, and the list of those that are. */
+@Controller
+@WhenConsoleIsOn
+@RequestMapping(RevocationPages.PATH)
+class RevocationPages {
+  static final String PATH = "/console/revocation";
+
+  private final Clients clients;
+  private final Listings listings;
+  private final Notices notices;
+
+  RevocationPages(Clients clients, Listings listings, Notices notices) {
+    this.clients = clients;
+    this.listings = listings;
+    this.notices = notices;
+  }
+
+  @GetMapping
+  Page list(@RequestAttribute Form form) {
+    String search = form.text("search");
+    return new Page("revocation", "Revocation")
+        .keeping(form)
+        .with(
+            "paging",
+            Paging.of(
+                form,
+                PATH,
+                listings.countClients(search, Listings.Show.REVOKED),
+                offset -> listings.clients(search, Listings.Show.REVOKED, offset)));
+  }
+
+  @PostMapping
+  View revoke(@RequestAttribute Form form) {
+    return form.attempt(
+        () -> list(form),
+        () -> {
+          String name = listings.client(form.text("client")).name();
+          if (!form.isConfirmed()) {
+            return form.askToConfirm(
+                    "Revoke " + name,
+                    "Brokers disconnect it, and it gets no further token. This cannot be undone, and the name can never be used again.",
+                    new Wording().linkTo(Subject.client(name)))
+                .in("revocation");
+          }
+          return notices.done("Revoked " + name + ".", clients.revoke(name), PATH);
+        });
+  }
+}

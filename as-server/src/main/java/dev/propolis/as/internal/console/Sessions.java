@@ -1,0 +1,178 @@
+package dev.propolis.as.internal.console;
+
+import dev.propolis.as.internal.accounts.Account;
+import dev.propolis.as.internal.accounts.Accounts;
+import dev.propolis.as.internal.audit.AuditLog;
+import dev.propolis.as.internal.http.Refusal;
+import dev.propolis.as.internal.policy.Authority;
+import dev.propolis.as.internal.policy.ResourceOwnerStore;
+import dev.propolis.as.internal.secrets.IssuedSecret;
+import dev.propolis.as.internal.secrets.SecretHash;
+import dev.propolis.as.internal.store.Ledger;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import org.springframework.stereotype.Service;
+
+/** Begins and ends sessions, and says what one may do now. */
+@Service
+@WhenConsoleIsOn
+class Sessions {
+  private static final Duration TOUCH_INTERVAL = Duration.ofMinutes(1);
+
+  private final SessionStore store;
+  private final Accounts accounts;
+  private final ResourceOwnerStore owners;
+  private final ConsoleSettings settings;
+  private final Ledger ledger;
+  private final AuditLog audit;
+  private final Clock clock;
+
+  Sessions(
+      SessionStore store,
+      Accounts accounts,
+      ResourceOwnerStore owners,
+      ConsoleSettings settings,
+      Ledger ledger,
+      AuditLog audit,
+      Clock clock) {
+    this.store = store;
+    this.accounts = accounts;
+    this.owners = owners;
+    this.settings = settings;
+    this.ledger = ledger;
+    this.audit = audit;
+    this.clock = clock;
+  }
+
+  /** Returns the value of the new session's cookie. */
+  IssuedSecret begin(Account account, Optional<String> notice) {
+    return begin(
+        secret -> {
+          accounts.confirm(account);
+          return new Session(
+              secret,
+              "the user " + account.name(),
+              account.name(),
+              Optional.of(account.name()),
+              List.of(),
+              account.owner(),
+              clock.instant(),
+              notice);
+        });
+  }
+
+  /** Refuses a person whose groups give no role. */
+  IssuedSecret begin(OidcProvider.Identity identity) {
+    String person = "the OIDC user " + identity.name() + " (" + identity.subject() + ")";
+    List<String> groups = mapping().mapped(identity.groups());
+    return begin(
+        secret -> {
+          Optional<String> owner = Optional.empty();
+          if (!mapping().isAdministrator(groups)) {
+            owner = existingOwners(groups).stream().findFirst();
+            if (owner.isEmpty()) {
+              audit.refusal("login_refused", "no_role", Map.of("person", person));
+              throw Refusal.forbidden(
+                  "You have logged in as "
+                      + identity.name()
+                      + ", but none of your groups has a role here.");
+            }
+          }
+          return new Session(
+              secret,
+              person,
+              identity.name(),
+              Optional.empty(),
+              groups,
+              owner,
+              clock.instant(),
+              Optional.empty());
+        });
+  }
+
+  private IssuedSecret begin(Function<SecretHash, Session> admit) {
+    IssuedSecret cookie = IssuedSecret.generate();
+    Session session =
+        ledger.commit(
+            () -> {
+              Session admitted = admit.apply(cookie.hash());
+              store.insert(admitted);
+              return admitted;
+            });
+    audit.decision(
+        "login",
+        Map.of(
+            "person",
+            session.person(),
+            "role",
+            session.owner().map(owner -> "owner " + owner).orElse("administrator")));
+    return cookie;
+  }
+
+  /** Returns whose the cookie is. A notice is handed out once. */
+  Optional<Person> resume(String cookie) {
+    Instant now = clock.instant();
+    Optional<Session> found =
+        store.findLive(SecretHash.of(cookie), now).filter(this::isStillAllowed);
+    found
+        .filter(
+            session ->
+                session.notice().isPresent() || session.usedAt().plus(TOUCH_INTERVAL).isBefore(now))
+        .ifPresent(session -> store.touch(session.secret(), now, Optional.empty()));
+    return found.flatMap(this::person);
+  }
+
+  void leaveNotice(Person person, String notice) {
+    store.touch(person.session().secret(), clock.instant(), Optional.of(notice));
+  }
+
+  void actAs(Person person, String owner) {
+    if (!person.otherOwners().contains(owner)) {
+      throw Refusal.forbidden("None of your groups is mapped to that owner.");
+    }
+    store.setOwner(person.session().secret(), owner);
+  }
+
+  void end(Person person) {
+    ledger.commit(
+        () -> {
+          store.delete(person.session().secret());
+          return person;
+        });
+    audit.decision("logout", Map.of("person", person.session().person()));
+  }
+
+  /** The settings may have changed since the login. */
+  private boolean isStillAllowed(Session session) {
+    if (session.account().isPresent()) {
+      return settings.localLogin();
+    }
+    return session
+        .owner()
+        .map(mapping().owners(session.groups())::contains)
+        .orElseGet(() -> mapping().isAdministrator(session.groups()));
+  }
+
+  private Optional<Person> person(Session session) {
+    if (session.owner().isEmpty()) {
+      return Optional.of(new Person(session, new Authority.Administrator(), List.of()));
+    }
+    String name = session.owner().get();
+    List<String> others =
+        existingOwners(session.groups()).stream().filter(other -> !other.equals(name)).toList();
+    return owners.find(name).map(owner -> new Person(session, owner, others));
+  }
+
+  private List<String> existingOwners(List<String> groups) {
+    return mapping().owners(groups).stream().filter(name -> owners.find(name).isPresent()).toList();
+  }
+
+  private GroupMapping mapping() {
+    return settings.oidc().map(OidcSettings::mapping).orElse(GroupMapping.NONE);
+  }
+}

@@ -1,0 +1,163 @@
+package dev.propolis.as.internal.console;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.propolis.as.internal.http.Refusal;
+import dev.propolis.as.internal.policy.Filters;
+import dev.propolis.as.internal.policy.ProtectionPreview;
+import dev.propolis.as.internal.policy.Protections;
+import dev.propolis.as.internal.policy.Retention;
+import dev.propolis.as.internal.policy.TopicSettingsStore;
+import dev.propolis.protocol.ProtectionLevel;
+import dev.propolis.protocol.internal.feed.TopicSettings;
+import dev.propolis.protocol.internal.policy.Protection;
+import dev.propolis.protocol.internal.policy.TopicFilter;
+import java.net.URLDecoder;
+import java.util.List;
+import org.springframework.stereotype.Controller;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestAttribute;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.servlet.View;
+
+/** Protection levels, and where retained messages outlive their token. */
+@Controller
+@WhenConsoleIsOn
+@RequestMapping(TopicPages.PATH)
+class TopicPages {
+  static final String PATH = "/console/topics";
+
+  private static final int LOSSES_SHOWN = 200;
+
+  private final Protections protections;
+  private final ProtectionPreview preview;
+  private final Retention retention;
+  private final TopicSettingsStore topics;
+  private final Notices notices;
+
+  TopicPages(
+      Protections protections,
+      ProtectionPreview preview,
+      Retention retention,
+      TopicSettingsStore topics,
+      Notices notices) {
+    this.protections = protections;
+    this.preview = preview;
+    this.retention = retention;
+    this.topics = topics;
+    this.notices = notices;
+  }
+
+  @GetMapping
+  Page list(@RequestAttribute Form form) {
+    TopicSettings settings = topics.current();
+    return new Page("topics", "Topic protection")
+        .with("paging", Paging.of(form, PATH, settings.protections()))
+        .with("kept", settings.keepRetained());
+  }
+
+  @PostMapping
+  View protect(@RequestAttribute Form form) {
+    return form.attempt(
+        () -> list(form),
+        () -> {
+          TopicFilter filter = Filters.fromRequest(form.text("filter"));
+          Protection wanted =
+              Protection.ofLabel(filter, form.text("level"))
+                  .orElseThrow(
+                      () ->
+                          Refusal.invalidRequest("The level must be sealed, e2e or e2e-unsigned."));
+          if (!form.isConfirmed()) {
+            List<ProtectionPreview.Loss> losses =
+                preview.of(filter, wanted.level(), wanted.unsigned());
+            return form.askToConfirm(
+                    "Make it " + wanted.label(),
+                    "Clients must then use this level on "
+                        + inWords(filter)
+                        + ", which stock MQTT clients cannot.",
+                    PATH)
+                .in("topics")
+                .with("lossCount", losses.size())
+                .with("losses", losses.stream().limit(LOSSES_SHOWN).toList());
+          }
+          return notices.done(
+              inWords(filter) + " is now " + wanted.label() + ".",
+              protections.set(filter, wanted.level(), wanted.unsigned()).olderGrantsExpireAt(),
+              PATH);
+        });
+  }
+
+  @PostMapping("/remove")
+  View unprotect(@RequestAttribute Form form) {
+    TopicFilter filter = listed(form);
+    if (!form.isConfirmed()) {
+      return form.askToConfirm(
+              "Remove the protection",
+              "The broker's host can then read new messages on "
+                  + inWords(filter)
+                  + ", unless another filter protects them.",
+              PATH)
+          .in("topics");
+    }
+    Protections.Outcome outcome =
+        protections.set(filter, ProtectionLevel.PLAIN, /* unsigned= */ false);
+    return notices.done(
+        "Removed the protection of "
+            + inWords(filter)
+            + "."
+            + others(outcome.stillProtectedBy().stream().map(Protection::filter).toList()),
+        PATH);
+  }
+
+  @PostMapping("/retention")
+  View keep(@RequestAttribute Form form) {
+    return form.attempt(
+        () -> list(form),
+        () -> {
+          TopicFilter filter = Filters.fromRequest(form.text("kept"));
+          retention.set(filter, /* keep= */ true);
+          return notices.done(
+              "Retained messages under " + inWords(filter) + " now outlive their token.", PATH);
+        });
+  }
+
+  @PostMapping("/retention/remove")
+  View stopKeeping(@RequestAttribute Form form) {
+    TopicFilter filter = listed(form);
+    if (!form.isConfirmed()) {
+      return form.askToConfirm(
+              "Stop keeping them",
+              "Retained messages under "
+                  + inWords(filter)
+                  + " will end with their publisher's token.",
+              PATH)
+          .in("topics");
+    }
+    return notices.done(
+        "Retained messages under "
+            + inWords(filter)
+            + " now end with their token."
+            + others(retention.set(filter, /* keep= */ false)),
+        PATH);
+  }
+
+  /** A listed filter comes URL-encoded, since a browser would alter its line breaks. */
+  private static TopicFilter listed(Form form) {
+    try {
+      return Filters.fromRequest(URLDecoder.decode(form.text("listed"), UTF_8));
+    } catch (IllegalArgumentException e) {
+      throw Refusal.invalidRequest("The form is malformed.");
+    }
+  }
+
+  private static String others(List<TopicFilter> overlapping) {
+    return overlapping.isEmpty()
+        ? ""
+        : " These still apply to some of its topics: " + new Wording().list(overlapping);
+  }
+
+  private static String inWords(TopicFilter filter) {
+    return "'" + new Wording().visible(filter) + "'";
+  }
+}

@@ -1,0 +1,91 @@
+package dev.propolis.as.internal.console;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.propolis.as.internal.policy.ProtectionPreview;
+import dev.propolis.as.internal.policy.Subject;
+import dev.propolis.protocol.internal.policy.Limits;
+import dev.propolis.protocol.internal.wire.Printable;
+import java.net.URLEncoder;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/** Puts values into words. Templates know it as {@code words}. */
+final class Wording {
+  private static final DateTimeFormatter TIME =
+      DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss 'UTC'", Locale.ROOT)
+          .withZone(ZoneOffset.UTC);
+
+  public String time(Instant time) {
+    return TIME.format(time);
+  }
+
+  public String timeOr(Optional<Instant> time, String otherwise) {
+    return time.map(this::time).orElse(otherwise);
+  }
+
+  public String count(long number) {
+    return String.format(Locale.ENGLISH, "%,d", number);
+  }
+
+  public String list(Collection<?> items) {
+    return items.stream().map(this::visible).collect(Collectors.joining(", "));
+  }
+
+  /** Spells out the characters that would hide in a text or reorder it. */
+  public String visible(Object text) {
+    return text.toString()
+        .codePoints()
+        .mapToObj(c -> Printable.of(Character.toString(c)))
+        .collect(Collectors.joining());
+  }
+
+  public String linkTo(Subject subject) {
+    return "/console/" + subject.kind().plural() + "/" + encoded(subject.name());
+  }
+
+  public String encoded(Object text) {
+    return URLEncoder.encode(text.toString(), UTF_8);
+  }
+
+  public String limits(Limits limits) {
+    List<String> parts = new ArrayList<>();
+    if (limits.maxQos() < Limits.HIGHEST_QOS) {
+      parts.add("QoS up to " + limits.maxQos());
+    }
+    if (!limits.retain()) {
+      parts.add("not retained");
+    }
+    limits
+        .shareGroups()
+        .ifPresent(
+            groups ->
+                parts.add(groups.isEmpty() ? "not shared" : "shared only in " + list(groups)));
+    return String.join("; ", parts);
+  }
+
+  public String loss(ProtectionPreview.Reason reason) {
+    return switch (reason) {
+      case NO_GRANT -> "It uses a stock MQTT client";
+      case NO_RELAY -> "Its broker has no relay enrolled";
+      case NO_TOKEN_YET -> "Unknown: it has never taken a token";
+    };
+  }
+
+  String olderGrants(Optional<Instant> expiry) {
+    return expiry
+        .map(
+            time ->
+                " Brokers apply this at once; a hostile host can hold it off until "
+                    + time(time)
+                    + ".")
+        .orElse("");
+  }
+}

@@ -1,0 +1,484 @@
+package dev.propolis.as;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.propolis.protocol.internal.crypto.Entropy;
+import dev.propolis.protocol.internal.crypto.SigningKey;
+import dev.propolis.protocol.internal.wire.Base64Url;
+import java.io.InputStream;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.cert.CertificateFactory;
+import java.security.cert.X509Certificate;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.openqa.selenium.By;
+import org.openqa.selenium.Cookie;
+import org.openqa.selenium.Keys;
+
+/** The console's flows in Chromium, on a server with 10,000 clients. */
+class ConsoleBrowserIT {
+  private static final String MARKUP = "<img src=x onerror=alert(1)>";
+
+  @TempDir static Path folder;
+  @AutoClose static TestOidcProvider provider;
+  @AutoClose static TestServer server;
+  @AutoClose static Browser browser;
+  private static Api api;
+  private static PolicyApi policy;
+  private static String password;
+  private static String session;
+
+  @BeforeAll
+  static void start() throws Exception {
+    provider = new TestOidcProvider();
+    Installation installation = new Installation(folder.resolve("server"));
+    String url;
+    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      installation.set("server.port", Integer.toString(free.getLocalPort()));
+      // By name, so that the provider, which goes by its address, is another site.
+      url = "https://localhost:" + free.getLocalPort();
+    }
+    installation.set("propolis.console.enabled", "true");
+    provider.configure(installation);
+    installation.set("propolis.console.oidc.console-url", url);
+    installation.set("propolis.console.oidc.administrator-groups", "it-admins, security");
+    installation.set("propolis.console.oidc.owner-groups", "cardiology=heart-team");
+    server = new TestServer(installation, new TestClock());
+    api = server.api;
+    policy = new PolicyApi(api);
+    addFleet();
+    api.addBroker("edge");
+    api.admin("POST", "/owners", "{'name': 'cardiology', 'subtrees': ['ward/3/#']}").expect(201);
+    password =
+        api.admin("POST", "/users", "{'name': 'admin', 'administrator': true}")
+            .expect(201)
+            .text("password");
+    ConsoleVisitor admin = new ConsoleVisitor(api).logIn("admin", password);
+    session = admin.cookies.get(ConsoleVisitor.SESSION);
+    browser =
+        new Browser(
+            folder.resolve("profile"),
+            url + "/console",
+            certificateIn(installation.get("server.ssl.certificate")),
+            provider.tls.certificate());
+    browser.open("/login");
+  }
+
+  /** Writes the rows directly: the pages only read them, and 30,000 requests would take minutes. */
+  private static void addFleet() {
+    policy.role("beds");
+    String names =
+        " FROM (SELECT X, 'bed-' || LPAD(CAST(X AS VARCHAR), 5, '0') AS bed FROM "
+            + TestServer.numbers(10_000)
+            + ") AS fleet";
+    for (String insert :
+        List.of(
+            "client (name, created_at, revision) SELECT bed, CURRENT_TIMESTAMP, X + 10",
+            "role_client (holder_name, member_name) SELECT 'beds', bed",
+            "policy_rule (client_name, effect, permission, topic_filter, max_qos, may_retain) SELECT bed, 'allow', 'pub', 'fleet/' || bed, 2, TRUE")) {
+      server.database().sql("INSERT INTO " + insert + names).update();
+    }
+  }
+
+  private static X509Certificate certificateIn(String file) throws Exception {
+    try (InputStream pem = Files.newInputStream(Path.of(file))) {
+      return (X509Certificate) CertificateFactory.getInstance("X.509").generateCertificate(pem);
+    }
+  }
+
+  @BeforeEach
+  void beTheAdministrator() {
+    browser
+        .driver
+        .manage()
+        .addCookie(
+            new Cookie.Builder(ConsoleVisitor.SESSION, session)
+                .isSecure(true)
+                .isHttpOnly(true)
+                .sameSite("Lax")
+                .build());
+  }
+
+  private static Browser asStranger() {
+    browser.driver.manage().deleteAllCookies();
+    return browser.open("");
+  }
+
+  @Test
+  void keyboardAloneLogsInAddsARoleAndLogsOut() throws Exception {
+    asStranger()
+        .inspect("login")
+        .awaitNextPage(() -> browser.keys("admin", Keys.TAB, "a wrong password", Keys.ENTER))
+        .shows("not accepted")
+        .inspect("login-refused")
+        .awaitNextPage(() -> browser.keys(Keys.TAB, password, Keys.ENTER))
+        .shows("Active clients")
+        .inspect("overview");
+
+    assertThat(browser.open("/roles").keys(Keys.TAB).focused()).isEqualTo("Skip to the content");
+    assertThat(browser.keys(Keys.ENTER, Keys.TAB).focused()).isEqualTo("Add a role or group");
+    browser
+        .awaitNextPage(() -> browser.keys(Keys.ENTER, Keys.TAB, Keys.TAB, "typed", Keys.ENTER))
+        .shows("Added the role 'typed'");
+    assertThat(browser.keys(Keys.TAB.toString().repeat(16)).focused()).isEqualTo("Log out");
+    browser
+        .awaitNextPage(() -> browser.keys(Keys.ENTER))
+        .open("/clients")
+        .shows("Log in with single sign-on");
+  }
+
+  @Test
+  void tenThousandClientsArePagedAndSearched() throws Exception {
+    browser
+        .open("/clients")
+        .fill("Name contains", "BED-")
+        .press("Search")
+        .shows("1 to 50 of 10,000", "bed-00050")
+        .inspect("clients")
+        .press("Next")
+        .shows("51 to 100 of 10,000", "bed-00051")
+        .fill("Name contains", "09876")
+        .press("Search")
+        .shows("1 to 1 of 1")
+        .press("bed-09876")
+        .shows("fleet/bed-09876")
+        .press("beds")
+        .shows("1 to 50 of 10,000")
+        .open("/rules?search=bed-&page=200")
+        .shows("9,951 to 10,000 of 10,000", "fleet/bed-10000")
+        .inspect("rules");
+  }
+
+  @Test
+  void clientIsAddedResetAndRevoked() throws Exception {
+    browser
+        .open("/clients")
+        .unfold("Add a client")
+        .fill("Name", "monitor", "May publish", " lab/monitor/# \nlab/status")
+        .press("Add client")
+        .inspect("secret");
+    Api.Login first = new Api.Login("monitor", browser.value("client.secret"));
+    assertThat(policy.rulesOf(first))
+        .containsExactlyInAnyOrder("allow pub lab/monitor/#", "allow pub lab/status");
+
+    browser
+        .press("Continue")
+        .shows("Has a token")
+        .press("Reset secret")
+        .press("Reset the secret of monitor");
+    Api.Login second = new Api.Login("monitor", browser.value("client.secret"));
+    api.token(first).expect(401);
+
+    browser.press("Continue").press("Revoke").shows("cannot be undone").inspect("confirm");
+    api.token(second).expect(200);
+    browser
+        .press("Revoke monitor")
+        .shows("Revoked monitor.", "hold it off until")
+        .inspect("revocation");
+    api.token(second).expect(401);
+    browser.press("Audit log").shows("the user admin\tRevoked the client monitor").inspect("audit");
+  }
+
+  @Test
+  void enrolmentCodeRegistersADeviceUnlessItIsWithdrawn() throws Exception {
+    String used =
+        browser
+            .open("/enrolment")
+            .unfold("Issue a code")
+            .fill("Name of", "pump-1", "Roles", "beds")
+            .press("Issue code")
+            .value("Code");
+    String withdrawn =
+        browser
+            .press("Continue")
+            .unfold("Issue a code")
+            .fill("Days", "30")
+            .press("Issue code")
+            .value("Code");
+    browser
+        .press("Continue")
+        .unfold("Issue a code")
+        .inspect("enrolment")
+        .press("Withdraw code 2")
+        .press("Withdraw code 2")
+        .shows("Withdrew code 2");
+
+    assertThat(api.register(used, Map.of()).login().name()).isEqualTo("pump-1");
+    api.register(withdrawn, Map.of()).expect(401);
+  }
+
+  @Test
+  void policyIsBuiltExplainedAndTakenApart() throws Exception {
+    Api.Login nurse = policy.client("station");
+    policy.group("day-shift");
+    browser
+        .open("/roles")
+        .unfold("Add a role or group")
+        .fill("Name", "nurse")
+        .inspect("roles")
+        .press("Add")
+        .unfold("Add a rule")
+        .fill("Topic filter", "care/${{attr.ward}}/#", "Highest QoS", "1", "Share groups", "a, b")
+        .press("Add rule")
+        .unfold("Add a rule")
+        .fill("Effect", "Deny", "Topic filter", "care/+/billing/#");
+    browser.driver.executeScript(
+        "document.querySelector('[name=expires]').value = '2099-01-31T18:00'");
+    browser
+        .press("Add rule")
+        .shows("QoS up to 1; shared only in a, b", "2099-01-31 18:00:00 UTC")
+        .unfold("Add a rule")
+        .inspect("role")
+        .open("/groups/day-shift")
+        .unfold("Add a member")
+        .fill("Kind", "Role", "Member", "nurse")
+        .press("Add member")
+        .inspect("group")
+        .open("/clients/station")
+        .unfold("Join a role or group")
+        .fill("Kind", "Group", "Role or group", "day-shift")
+        .press("Join")
+        .unfold("Set an attribute")
+        .fill("Attribute", "ward", "Value", "7")
+        .press("Set")
+        .inspect("client");
+    assertThat(policy.rulesOf(nurse))
+        .containsExactly("allow sub care/7/#", "deny sub care/+/billing/#");
+
+    browser
+        .press("Explain a decision")
+        .fill("Topic", "care/7/#")
+        .press("Explain")
+        .shows("Allowed.", "in the group day-shift", "Except for")
+        .inspect("explain")
+        .fill("Topic", "care/7/billing/x")
+        .press("Explain")
+        .shows("Refused.", "deny wins")
+        .open("/clients/station")
+        .press("Remove ward")
+        .press("Remove the attribute ward")
+        .press("Leave day-shift")
+        .press("Remove station from day-shift")
+        .shows("Client station")
+        .open("/groups/day-shift")
+        .press("Remove nurse")
+        .press("Remove nurse from day-shift")
+        .press("Remove this group")
+        .press("Remove the group 'day-shift'")
+        .shows("Removed the group");
+    assertThat(policy.explain(nurse, "sub", "care/7/ecg").text("reason")).isEqualTo("no_rule");
+  }
+
+  @Test
+  void protectionIsPreviewedBeforeItIsSet() throws Exception {
+    api.token(api.addClient("stock-sensor", List.of("icu/temperature"), List.of())).expect(200);
+
+    browser
+        .open("/topics")
+        .fill("Topic filter", "icu/#")
+        .press("Preview")
+        .shows("stock-sensor\tIt uses a stock MQTT client")
+        .inspect("preview");
+    assertThat(api.admin("GET", "/protections").body()).doesNotContain("icu/#");
+    browser
+        .press("Make it sealed")
+        .unfold("Keep retained messages")
+        .fill("Under", "icu/+/config")
+        .press("Keep")
+        .inspect("topics");
+    assertThat(api.admin("GET", "/protections").body()).contains("icu/#");
+    assertThat(api.admin("GET", "/retention").body()).contains("icu/+/config");
+
+    browser
+        .press("Make plain icu/#")
+        .press("Remove the protection")
+        .press("Stop keeping icu/+/config")
+        .press("Stop keeping them");
+    assertThat(api.admin("GET", "/protections").body() + api.admin("GET", "/retention").body())
+        .doesNotContain("icu/");
+  }
+
+  @Test
+  void teeIsEnrolledAndAQueryDeployedOnIt() throws Exception {
+    String relayKey = Base64Url.encode(Entropy.bytes(32));
+    browser
+        .open("/brokers")
+        .unfold("Enrol a TEE")
+        .fill(
+            "Broker",
+            "edge",
+            "Relay key",
+            relayKey,
+            "Stream TA key",
+            SigningKey.generate().verifyingKey().toString())
+        .press("Enrol")
+        .press("Enrol this TEE for edge")
+        .shows(relayKey, "No hardware protection")
+        .unfold("Enrol a TEE")
+        .inspect("brokers");
+    api.protect("vitals/#", "sealed").expect(200);
+    policy.join(policy.role("sources"), PolicyApi.at(policy.client("source")));
+    String sql =
+        "CREATE STREAM s (ts TIMESTAMP, v INT) WITH (topic = 'vitals/+/in', time = 'ts');\nSELECT SUM(v) AS total FROM s GROUP BY TUMBLINGWINDOW(mi, 1);";
+
+    browser
+        .press("Queries")
+        .unfold("Deploy a query")
+        .fill("Name", "totals", "Output topic", "vitals/totals", "SQL", sql)
+        .press("Deploy")
+        .shows("needs a role")
+        .inspect("query-refused")
+        .fill("Role of", "sources")
+        .press("Deploy")
+        .shows("No word from the broker")
+        .inspect("queries");
+
+    assertThat(api.admin("GET", "/brokers/edge/queries/totals").text("sql")).isEqualTo(sql);
+    browser.press("Withdraw totals").press("Withdraw the query totals").shows("None yet");
+    api.admin("GET", "/brokers/edge/queries/totals").expect(404);
+  }
+
+  @Test
+  void markupStaysText() throws Exception {
+    browser
+        .open("/clients")
+        .unfold("Add a client")
+        .fill("Name", "\">" + MARKUP, "May publish", "</textarea>" + MARKUP)
+        .press("Add client")
+        .shows(MARKUP + "' is refused")
+        .inspect("markup-refused");
+    assertThat(browser.value("May publish")).isEqualTo("</textarea>" + MARKUP);
+
+    // A name cannot hold markup, but a filter or an attribute can, and so can an OIDC user's name.
+    policy.set(
+        api.addClient("marked", List.of(MARKUP + "/[[7*7]]/\u202Eabc"), List.of()), "note", MARKUP);
+    browser
+        .open("/clients/marked")
+        .shows(MARKUP + "/[[7*7]]/\\u202eabc", "note = " + MARKUP)
+        .inspect("markup");
+    provider.willLogIn(MARKUP, List.of("security"));
+    asStranger()
+        .press("Log in with single sign-on")
+        .press("Agree")
+        .shows(MARKUP, "Administrator")
+        .open("/revocation")
+        .fill("Client", "marked")
+        .press("Revoke")
+        .press("Revoke marked")
+        .press("Audit log")
+        .shows("the OIDC user " + MARKUP)
+        .inspect("markup-audit");
+  }
+
+  @Test
+  void ownerByOidcManagesItsOwnSubtreeAndNoOther() throws Exception {
+    Api.Login doctor = api.addClient("doctor", List.of(), List.of("ward/4/#"));
+    provider.willLogIn("heart-lead", List.of("staff", "heart-team"));
+
+    asStranger()
+        .press("Log in with single sign-on")
+        .press("Agree")
+        .shows("Owner cardiology", "ward/3/#")
+        .unfold("Add a rule")
+        .fill("Name", "doctor", "Effect", "Deny", "Topic filter", "ward/4/#")
+        .press("Add rule")
+        .shows("must lie within one of your subtrees")
+        .fill("Effect", "Allow", "Topic filter", "ward/3/ecg/#")
+        .press("Add rule")
+        .shows("Added rule")
+        .inspect("owner");
+
+    assertThat(browser.text()).doesNotContain("ward/4", "Audit log");
+    assertThat(policy.rulesOf(doctor))
+        .containsExactlyInAnyOrder("allow sub ward/4/#", "allow sub ward/3/ecg/#");
+    assertThat(api.admin("GET", "/audit?subject=doctor").body())
+        .containsPattern("the OIDC user heart-lead \\S+ for the owner cardiology");
+    String id = browser.driver.findElement(By.name("id")).getDomAttribute("value");
+    browser
+        .press("Remove")
+        .shows("ward/3/ecg/#")
+        .press("Remove rule " + id)
+        .open("/clients")
+        .shows("A resource owner can only")
+        .inspect("refused");
+    assertThat(policy.rulesOf(doctor)).containsExactly("allow sub ward/4/#");
+  }
+
+  @Test
+  void personInNoMappedGroupIsRefused() {
+    provider.willLogIn("visitor", List.of("staff"));
+    asStranger()
+        .press("Log in with single sign-on")
+        .press("Agree")
+        .shows("none of your groups")
+        .press("To the login")
+        .shows("Password");
+  }
+
+  @Test
+  void userIsAddedAndChangesItsPassword() throws Exception {
+    browser
+        .open("/people")
+        .unfold("Add an owner")
+        .fill("Owner", "pharmacy", "Subtrees", "drugs/#\nstock/#")
+        .press("Add owner")
+        .press("Continue")
+        .unfold("Add a user")
+        .fill("User", "chemist", "Acts as", "Owner pharmacy")
+        .inspect("people")
+        .press("Add user");
+    String first = browser.value("Password");
+    String chosen = "three words at least";
+
+    asStranger()
+        .fill("Name", "chemist", "Password", first)
+        .press("Log in")
+        .shows("drugs/#")
+        .press("chemist")
+        .fill("Current", first, "New password,", chosen, "New password again", chosen)
+        .press("Change password")
+        .shows("Changed your password")
+        .inspect("account");
+
+    ConsoleVisitor chemist = new ConsoleVisitor(api).logIn("chemist", chosen);
+    beTheAdministrator();
+    browser
+        .open("/people")
+        .press("Remove the user chemist")
+        .press("Remove the user chemist")
+        .press("Remove the owner pharmacy")
+        .press("Remove the owner pharmacy")
+        .shows("Removed the owner");
+    assertThat(chemist.isLoggedIn()).isFalse();
+  }
+
+  @Test
+  void formFromAnotherSiteChangesNothing() {
+    Api.Login victim = api.addClient("victim");
+    String action = browser.open("/revocation").driver.getCurrentUrl();
+    String forged =
+        "<form method=post action="
+            + action
+            + "><input name=client value=victim><input name=confirmed value=yes><button>Win</button></form>";
+
+    browser.driver.get(
+        "data:text/html;base64," + Base64.getEncoder().encodeToString(forged.getBytes(UTF_8)));
+    browser.press("Win").shows("did not come from this console").open("/revocation");
+    // The same with the cookie, as from another port of this host.
+    browser.driver.executeScript(
+        "document.querySelectorAll('[name=_csrf]').forEach(field => field.remove())");
+    browser.fill("Client", "victim").press("Revoke").shows("did not come from this console");
+
+    api.token(victim).expect(200);
+  }
+}

@@ -1,0 +1,56 @@
+package dev.propolis.cli.internal.admin;
+
+import dev.propolis.cli.internal.CommandException;
+import dev.propolis.cli.internal.Json;
+import java.io.IOException;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ArgGroup;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.ParentCommand;
+
+/** {@code propolis admin user}. */
+@Command(name = "user", description = "Manage the local accounts of the web console.")
+final class UserCommands {
+  @ParentCommand AdminCommand admin;
+
+  static final class Role {
+    @Option(names = "--administrator", required = true, description = "The user may do everything.")
+    boolean administrator;
+
+    @Option(
+        names = "--owner",
+        required = true,
+        paramLabel = "OWNER",
+        description = "The user acts as this resource owner.")
+    @Nullable String owner;
+  }
+
+  @Command(name = "add", description = "Add a user, and print its generated password, once.")
+  void add(@Parameters(paramLabel = "NAME") String name, @ArgGroup(multiplicity = "1") Role role)
+      throws IOException, CommandException {
+    Map<String, ?> request =
+        role.owner == null
+            ? Map.of("name", name, "administrator", role.administrator)
+            : Map.of("name", name, "owner", role.owner);
+    System.out.println(admin.api().call("POST", "/users", request).text("password"));
+  }
+
+  @Command(name = "list", description = "List the users with their roles.")
+  void list() throws IOException, CommandException {
+    for (Json each : admin.api().call("GET", "/users", null).objects("users")) {
+      System.out.println(
+          each.text("name")
+              + ": "
+              + each.optionalText("owner").map(owner -> "owner " + owner).orElse("administrator"));
+    }
+  }
+
+  @Command(name = "remove", description = "End a user's account and sessions.")
+  void remove(@Parameters(paramLabel = "NAME") String name) throws IOException, CommandException {
+    admin.api().call("DELETE", "/users/" + Administrator.checkName(name), null);
+    System.out.println("removed user " + name);
+  }
+}
