@@ -122,7 +122,7 @@ class ConsoleBrowserIT {
         .shows("not accepted")
         .inspect("login-refused")
         .awaitNextPage(() -> browser.keys(Keys.TAB, password, Keys.ENTER))
-        .shows("Active clients")
+        .shows("Latest changes")
         .inspect("overview");
 
     assertThat(browser.open("/roles").keys(Keys.TAB).focused()).isEqualTo("Skip to the content");
@@ -149,7 +149,7 @@ class ConsoleBrowserIT {
         .shows("51 to 100 of 10,000", "bed-00051")
         .fill("Name contains", "09876")
         .press("Search")
-        .shows("1 to 1 of 1")
+        .shows("1 in all")
         .press("bed-09876")
         .shows("fleet/bed-09876")
         .press("beds")
@@ -183,7 +183,7 @@ class ConsoleBrowserIT {
     api.token(second).expect(200);
     browser
         .press("Revoke monitor")
-        .shows("Revoked monitor.", "hold it off until")
+        .shows("Revoked monitor.", "hold that off until")
         .inspect("revocation");
     api.token(second).expect(401);
     browser.press("Audit log").shows("the user admin\tRevoked the client monitor").inspect("audit");

@@ -1,5 +1,9 @@
 package dev.propolis.as;
 
+import dev.propolis.as.internal.accounts.Account;
+import dev.propolis.as.internal.accounts.Accounts;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
@@ -234,6 +238,16 @@ class ConsoleTest {
     assertThat(api.admin("GET", "/users").body())
         .contains("removed")
         .doesNotContain("passing", "argon");
+  }
+
+  @Test
+  void passwordCheckThatARemovalHasOvertakenCountsForNothing() {
+    Accounts accounts = server.bean("accounts", Accounts.class);
+    Account checked = accounts.byPassword("overtaken", addUser("overtaken", null)).orElseThrow();
+    api.admin("DELETE", "/users/overtaken").expect(200);
+    addUser("overtaken", "oncology");
+
+    assertThatThrownBy(() -> accounts.changePassword(checked, "long enough to be taken")).hasMessageContaining("changed or removed");
   }
 
   @Test

@@ -46,6 +46,9 @@ record Paging<T>(
   }
 
   public String range() {
+    if (total <= SIZE) {
+      return total + " in all";
+    }
     int first = (number - 1) * SIZE + 1;
     return String.format(
         Locale.ENGLISH, "%,d to %,d of %,d", first, first + items.size() - 1, total);

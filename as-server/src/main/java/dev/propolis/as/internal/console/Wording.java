@@ -83,7 +83,7 @@ final class Wording {
     return expiry
         .map(
             time ->
-                " Brokers apply this at once; a hostile host can hold it off until "
+                " Any right that this takes away ends at once, though a hostile host can hold that off until "
                     + time(time)
                     + ".")
         .orElse("");
