@@ -184,8 +184,8 @@ public final class FleetFile {
         case IGNORED -> {}
       }
     }
-    if (name.equalsIgnoreCase("name")) {
-      throw new FormatException("it repeats the header");
+    if (name.matches("(?i)name|total|sum")) {
+      throw new FormatException("'" + name + "' looks like a header or a row of totals; delete the row");
     }
     ImportPlan.Client client =
         new ImportPlan.Client(

@@ -6,6 +6,7 @@ import dev.propolis.protocol.internal.wire.FormatException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -55,6 +56,11 @@ public record ImportPlan(List<Role> roles, List<Client> clients, List<String> no
         request.put("share_groups", shareGroups);
       }
       return request;
+    }
+
+    /** Returns the names of the attributes that fill its filter. */
+    public Stream<String> attributes() {
+      return Syntax.PLACEHOLDER.matcher(filter).results().map(found -> found.group(2)).filter(Objects::nonNull);
     }
 
     /** Whether it shares a topic with a filter, for some client. */

@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
 final class Syntax {
   private static final String ATTRIBUTE_NAME = "[A-Za-z][A-Za-z0-9_-]{0,63}";
   static final Pattern PLACEHOLDER =
-      Pattern.compile("(?<![^/])\\$\\{\\{(clientid|attr\\." + ATTRIBUTE_NAME + ")}}(?![^/])");
+      Pattern.compile("(?<![^/])\\$\\{\\{(clientid|attr\\.(" + ATTRIBUTE_NAME + "))}}(?![^/])");
   private static final Pattern LIKE_A_PLACEHOLDER = Pattern.compile("\\$\\{|\\{\\{|}}");
   private static final int MAX_FILTER_BYTES = 1024;
   private static final int MAX_LEVEL_BYTES = 128;

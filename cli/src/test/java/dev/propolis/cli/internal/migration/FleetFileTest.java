@@ -52,6 +52,7 @@ class FleetFileTest {
           p3,,,a/${{client}} -> unknown placeholder
           p3,,Z\uFFFDrich, -> not in UTF-8
           p3,,a\u202Eb, -> unprintable
+          Total,,7, -> a row of totals
           p3,"a,, -> line 4: from here on it is not CSV
           name,roles,attr.ward,publish -> line 4
           """)
