@@ -86,10 +86,13 @@ class MigrationIT {
         "pub",
         "filter",
         "pumps/${{attr.ward}}/${{clientid}}");
-    Path misspelt = Files.writeString(temp.resolve("fleet.csv"), Files.readString(fleet).replace("ward", "WARD"));
+    Path misspelt =
+        Files.writeString(
+            temp.resolve("fleet.csv"), Files.readString(fleet).replace("ward", "WARD"));
     Program.Result plan = stack.admin("client", "import", misspelt, "--dry-run").succeeded();
     assertThat(plan.stdout()).contains("client pump-2\n  attr WARD 4\n  role pump\n");
-    assertThat(plan.stderr()).contains("role pump needs attr.ward; clients without it: 2, first pump-1");
+    assertThat(plan.stderr())
+        .contains("role pump needs attr.ward; clients without it: 2, first pump-1");
     assertThat(stack.api("GET", "/roles/pump/memberships").toString()).doesNotContain("pump-1");
 
     // The last client is made, and its secret cannot be saved.

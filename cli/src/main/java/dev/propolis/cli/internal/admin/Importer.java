@@ -65,7 +65,7 @@ final class Importer {
       List<ImportPlan.Client> pending = pendingClients(conflicts);
       ImportPlan.refuseIfAny(conflicts);
       noteProtectedTopics();
- noteMissingAttributes(roles, pending);
+      noteMissingAttributes(roles, pending);
       if (dryRun) {
         plan.roles().forEach(role -> System.out.println(role.describe()));
         pending.forEach(client -> System.out.println(client.describe()));
@@ -248,17 +248,25 @@ final class Importer {
   }
 
   /** An empty cell or a misspelt column would otherwise show only when the device is refused. */
-  private void noteMissingAttributes(Set<String> roles, List<ImportPlan.Client> pending) throws CommandException {
+  private void noteMissingAttributes(Set<String> roles, List<ImportPlan.Client> pending)
+      throws CommandException {
     for (String role : roles) {
-      List<ImportPlan.Client> members = pending.stream().filter(client -> client.roles().contains(role)).toList();
+      List<ImportPlan.Client> members =
+          pending.stream().filter(client -> client.roles().contains(role)).toList();
       if (members.isEmpty()) {
         continue;
       }
-      for (String attribute : rulesOf(new Subject("role", role)).stream().flatMap(ImportPlan.Rule::attributes).distinct().toList()) {
-        List<ImportPlan.Client> lacking = members.stream().filter(client -> !client.attributes().containsKey(attribute)).toList();
+      for (String attribute :
+          rulesOf(new Subject("role", role)).stream()
+              .flatMap(ImportPlan.Rule::attributes)
+              .distinct()
+              .toList()) {
+        List<ImportPlan.Client> lacking =
+            members.stream().filter(client -> !client.attributes().containsKey(attribute)).toList();
         if (!lacking.isEmpty()) {
           System.err.printf(
-              "propolis: role %s needs attr.%s; clients without it: %d, first %s%n", role, attribute, lacking.size(), lacking.get(0).name());
+              "propolis: role %s needs attr.%s; clients without it: %d, first %s%n",
+              role, attribute, lacking.size(), lacking.get(0).name());
         }
       }
     }

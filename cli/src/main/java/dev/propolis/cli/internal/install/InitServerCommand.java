@@ -66,7 +66,8 @@ final class InitServerCommand implements Callable<Integer> {
         names = "--database-url",
         required = true,
         paramLabel = "URL",
-        description = "As in jdbc:postgresql://HOST/NAME. Default: an embedded database.")
+        description =
+            "As in jdbc:postgresql://HOST/NAME?sslmode=verify-full. Default: an embedded database.")
     String url;
 
     @Option(
@@ -131,6 +132,7 @@ final class InitServerCommand implements Callable<Integer> {
     int urlPort = Inputs.port(address.getPort() < 0 ? HTTPS_PORT : address.getPort());
     set("server.port", Inputs.port(requireNonNullElse(port, urlPort)));
     set("propolis.issuer", server);
+    set("propolis.console.enabled", true);
     String ca = ownCertificate == null ? issueCertificate(host) : adopt(ownCertificate);
     setFile("propolis.admin-token-file", "admin-token", Base64Url.encode(Entropy.bytes(32)) + "\n");
     setFile(

@@ -185,7 +185,8 @@ public final class FleetFile {
       }
     }
     if (name.matches("(?i)name|total|sum")) {
-      throw new FormatException("'" + name + "' looks like a header or a row of totals; delete the row");
+      throw new FormatException(
+          "'" + name + "' looks like a header or a row of totals; delete the row");
     }
     ImportPlan.Client client =
         new ImportPlan.Client(

@@ -60,7 +60,11 @@ public record ImportPlan(List<Role> roles, List<Client> clients, List<String> no
 
     /** Returns the names of the attributes that fill its filter. */
     public Stream<String> attributes() {
-      return Syntax.PLACEHOLDER.matcher(filter).results().map(found -> found.group(2)).filter(Objects::nonNull);
+      return Syntax.PLACEHOLDER
+          .matcher(filter)
+          .results()
+          .map(found -> found.group(2))
+          .filter(Objects::nonNull);
     }
 
     /** Whether it shares a topic with a filter, for some client. */

@@ -53,6 +53,7 @@ final class ServerHome {
                 Map.entry("server.ssl.trust-certificate", "device-ca.pem"),
                 Map.entry("propolis.issuer", settings.serverUrl()),
                 Map.entry("propolis.data-dir", "data"),
+                Map.entry("propolis.console.enabled", true),
                 Map.entry("propolis.admin-token-file", "admin-token"),
                 Map.entry("propolis.master-key-file", "master-key"),
                 Map.entry("propolis.token-lifetime", tokenLifetime))));
