@@ -45,7 +45,7 @@ class MigrationIT {
     stack.api("POST", "/roles", "name", "viewer");
     stack.api(
         "POST", "/roles/viewer/rules", "effect", "allow", "action", "sub", "filter", "secrets/#");
-    stack.seal("weights/icu/#");
+    stack.seal("weights/icu/bed/#");
     stack.admin("rbac", "import", credentials).failedWith("role viewer exists with other rules");
     assertThat(stack.api("GET", "/roles").toString()).doesNotContain("scale");
 
@@ -54,7 +54,7 @@ class MigrationIT {
                 .admin("rbac", "import", credentials, "--role-prefix", "old-")
                 .succeeded()
                 .stderr())
-        .contains("role old-viewer reaches the sealed topics under weights/icu/#")
+        .contains("role old-viewer reaches the sealed topics under weights/icu/bed/#")
         .doesNotContain("role old-scale reaches", "not-imported");
     assertThat(allowed("scale-1", "pub", "weights/scale-1", 1)).isEqualTo(true);
     assertThat(allowed("scale-1", "pub", "weights/scale-1", 2)).isEqualTo(false);
