@@ -831,6 +831,72 @@ paths:
       responses:
         "200": {description: Done, content: {application/json: {schema: {$ref: "#/components/schemas/Named"}}}}
         default: {$ref: "#/components/responses/Refusal"}
+  /users:
+    post:
+      operationId: addUser
+      tags: [People]
+      summary: "Add a console account, for an administrator or for an owner"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [name]
+              properties:
+                name: {$ref: "#/components/schemas/Name"}
+                administrator: {type: boolean}
+                owner: {$ref: "#/components/schemas/Name"}
+      responses:
+        "201":
+          description: Created
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [name, administrator, owner, password]
+                properties:
+                  name: {$ref: "#/components/schemas/Name"}
+                  administrator: {type: boolean}
+                  owner: {type: [string, "null"]}
+                  password: {$ref: "#/components/schemas/Secret"}
+        default: {$ref: "#/components/responses/Refusal"}
+    get:
+      operationId: listUsers
+      tags: [People]
+      summary: List the console accounts
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [users]
+                properties:
+                  users:
+                    type: array
+                    items:
+                      type: object
+                      additionalProperties: false
+                      required: [name, administrator, owner]
+                      properties:
+                        name: {$ref: "#/components/schemas/Name"}
+                        administrator: {type: boolean}
+                        owner: {type: [string, "null"]}
+        default: {$ref: "#/components/responses/Refusal"}
+  /users/{name}:
+    parameters: [{$ref: "#/components/parameters/name"}]
+    delete:
+      operationId: removeUser
+      tags: [People]
+      summary: Remove a console account and end its sessions
+      responses:
+        "200": {description: Done, content: {application/json: {schema: {$ref: "#/components/schemas/Named"}}}}
+        default: {$ref: "#/components/responses/Refusal"}
   /audit:
     get:
       operationId: listChanges

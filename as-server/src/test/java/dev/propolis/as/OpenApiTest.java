@@ -132,8 +132,10 @@ class OpenApiTest {
     Stream.of("/clients/a", "/roles/r", "/groups/g")
         .forEach(who -> call("GET " + who + "/memberships"));
     call("POST /owners", "{'name': 'o', 'subtrees': ['x/#']}");
+    call("POST /users", "{'name': 'u', 'owner': 'o'}");
     Answer code = call("POST /enrolments", "{'roles': ['r'], 'expires_in': 60}");
-    Stream.of("/roles", "/groups", "/owners", "/enrolments").forEach(path -> call("GET " + path));
+    Stream.of("/roles", "/groups", "/owners", "/users", "/enrolments")
+        .forEach(path -> call("GET " + path));
     call("DELETE /enrolments/" + code.json().get("id"));
   }
 
@@ -167,6 +169,7 @@ class OpenApiTest {
             "/groups/g/roles/r",
             "/groups/g",
             "/roles/r",
+            "/users/u",
             "/owners/o")
         .forEach(path -> call("DELETE " + path));
     call("POST /clients/a/revoke");

@@ -9,6 +9,7 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.time.Duration;
 import java.util.Map;
 import javax.net.ssl.SSLContext;
 
@@ -21,6 +22,8 @@ final class Caller {
       return (String) json.get(member);
     }
   }
+
+  private static final Duration BACKOFF = Duration.ofMillis(500);
 
   private final HttpClient http;
   private final String url;
@@ -43,6 +46,7 @@ final class Caller {
     try {
       return send(request, false);
     } catch (IOException noAnswer) {
+      Thread.sleep(BACKOFF.toMillis());
       return send(request, true);
     }
   }

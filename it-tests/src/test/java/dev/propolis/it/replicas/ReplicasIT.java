@@ -68,13 +68,12 @@ class ReplicasIT {
     Caller atSurvivor = new Caller(tls, "https://127.0.0.1:" + survivor, cluster.adminHeader());
     assertThat(rootKey(atDoomed)).isEqualTo(rootKey(atSurvivor));
 
-    // Both brokers then follow the feed at the replica that is to die.
+    // Until the kill, all that comes through the balancer is at the replica that is to die.
     cluster.balancer.leadTo(doomed);
     east = broker(stack, folder, "east", atSurvivor);
     west = broker(stack, folder, "west", atSurvivor);
     east.start();
     west.start();
-    cluster.balancer.leadTo(doomed, survivor);
     assertRevocationReachesBothBrokers("before", atSurvivor);
 
     killTheFirstReplicaUnderLoad(atSurvivor);
@@ -92,11 +91,14 @@ class ReplicasIT {
     for (int i = 0; i < WORKERS; i++) {
       String name = "worker" + i;
       Caller client = addClient(name, admin);
-      workers.add(threads.submit(() -> work(name, client, busy)));
+      // One works at the other replica, so that the two contend for the database.
+      String url = i == 0 ? "https://127.0.0.1:" + cluster.port(1) : cluster.balancer.url();
+      workers.add(threads.submit(() -> work(name, client, url, busy)));
     }
     await()
         .atMost(Program.PATIENCE)
         .until(() -> busy.getCount() == 0 || workers.stream().anyMatch(Future::isDone));
+    cluster.balancer.leadTo(cluster.port(0), cluster.port(1));
     ProcessHandle replica = cluster.replicas.get(0).handle();
     replica.destroyForcibly();
     replica.onExit().join();
@@ -107,8 +109,9 @@ class ReplicasIT {
   }
 
   /** Takes tokens and makes changes, until well after the kill. */
-  private Void work(String name, Caller client, CountDownLatch busy) throws Exception {
-    Caller admin = new Caller(tls, cluster.balancer.url(), cluster.adminHeader());
+  private Void work(String name, Caller client, String adminUrl, CountDownLatch busy)
+      throws Exception {
+    Caller admin = new Caller(tls, adminUrl, cluster.adminHeader());
     for (int round = 0, left = ROUNDS_ON_EACH_SIDE; left > 0; round++, left -= killed ? 1 : 0) {
       for (String audience : AUDIENCES) {
         assertThat(
