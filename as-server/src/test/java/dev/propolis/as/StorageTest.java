@@ -144,7 +144,7 @@ class StorageTest {
       server.database().sql("DROP TABLE protection").update();
       server
           .database()
-          .sql("DELETE FROM \"flyway_schema_history\" WHERE \"version\" = '1'")
+          .sql("DELETE FROM \"flyway_schema_history\" WHERE \"version\" IS NOT NULL")
           .update();
     }
 
