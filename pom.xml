@@ -40,6 +40,7 @@
     <release.skip-inventory>true</release.skip-inventory>
 
     <bouncycastle.version>1.87</bouncycastle.version>
+    <duckdb.version>2.0.0.1</duckdb.version>
     <hivemq.version>2025.5</hivemq.version>
     <kafka.version>4.4.0</kafka.version>
     <slf4j.version>2.0.20</slf4j.version>

@@ -54,6 +54,18 @@
       <artifactId>propolis-stream-engine</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.duckdb</groupId>
+      <artifactId>duckdb_jdbc</artifactId>
+      <version>${duckdb.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-clients</artifactId>
+      <version>2.3.0</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -61,6 +73,7 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
+          <argLine>-Xms4g -Xmx4g -XX:+UseParallelGC --enable-native-access=ALL-UNNAMED</argLine>
           <systemPropertyVariables>
             <propolis.root>${project.basedir}/..</propolis.root>
           </systemPropertyVariables>

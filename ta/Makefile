@@ -2,6 +2,7 @@
 #
 #   dist       the simulator and its TAs; with OPTEE_SDK, the signed TAs too    target/dist/
 #   test-tas   the TAs that only the contract suite loads                       target/test/
+#   direct     the stream TA as libraries, for the benchmarks                   target/bench/
 #   check      the unit tests and the fuzzers' corpora, under AddressSanitizer and UBSan
 #   lint       clang-format and clang-tidy
 #   format     rewrites the sources with clang-format
@@ -36,7 +37,7 @@ INSTANCE := $(RUNTIME) simulator/runtime/main.c simulator/channel.c
 INCLUDES := -Iinclude -Isimulator/include
 TA_INCLUDES := $(INCLUDES) -Icommon
 includes_for = $(if $(filter simulator/%,$1),$(INCLUDES) -Isimulator,$(TA_INCLUDES)) \
-  $(if $(filter test/unit/% test/fuzz/%,$1),-Irelay -Istream -Isimulator -Itest/probe)
+  $(if $(filter test/unit/% test/fuzz/% test/direct/%,$1),-Irelay -Istream -Isimulator -Itest/probe)
 
 # Two builds for the host. The simulator cannot limit a TA's stack, so its frames are limited here.
 plain_COMPILE := $(call hardened,$(HOST_ARCH))
@@ -90,6 +91,15 @@ $(eval $(call simulated_ta,test-tas,plain,test/probe,target/test/plain/$(PROBE_U
 $(eval $(call simulated_ta,test-tas,sanitized,relay,target/test/sanitized/$(RELAY_UUID).sim,$(REPORTS)))
 $(eval $(call simulated_ta,test-tas,sanitized,stream,target/test/sanitized/$(STREAM_UUID).sim,$(REPORTS)))
 $(eval $(call simulated_ta,test-tas,sanitized,test/probe,target/test/sanitized/$(PROBE_UUID).sim,$(REPORTS)))
+
+.PHONY: direct
+direct: target/bench/libstream-vector.so target/bench/libstream-scalar.so
+target/bench/libstream-vector.so: $(call objects,plain,stream/kernels_vector.c)
+target/bench/libstream-scalar.so: $(call objects,plain,test/direct/scalar.c)
+target/bench/libstream-%.so: $(call objects,plain,test/direct/client.c $(COMMON) $(RUNTIME) \
+    $(filter-out %/kernels_vector.c,$(wildcard stream/*.c)) stream/ta_properties.c)
+	@mkdir -p $(@D)
+	$(CC) -shared -pthread $(plain_LINK) $^ -lcrypto -o $@
 
 .PHONY: optee-dist check-signing
 dist: optee-dist

@@ -11,6 +11,7 @@ packages_for() {
       echo git clang-format clang-tidy shellcheck openssl libasan8 libubsan1 python3-venv \
         chromium chromium-driver gnutls-bin mosquitto mosquitto-clients curl jq faketime unzip postgresql
       ;;
+    bench) echo mosquitto util-linux ;;
     sdk) echo debian-archive-keyring ;;
     guest)
       echo debian-archive-keyring qemu-system-arm socat cpio e2fsprogs xz-utils util-linux \

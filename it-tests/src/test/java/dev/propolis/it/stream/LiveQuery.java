@@ -63,7 +63,7 @@ public final class LiveQuery implements AutoCloseable {
   }
 
   /** {@code options} has names and values in turn. */
-  void deploy(String sql, Object... options) throws Exception {
+  public void deploy(String sql, Object... options) throws Exception {
     stack.api(
         "POST",
         queries(),
@@ -104,7 +104,7 @@ public final class LiveQuery implements AutoCloseable {
   }
 
   /** Returns the verified result for the window that holds this event time. */
-  WindowResult resultAt(long time) throws Exception {
+  public WindowResult resultAt(long time) throws Exception {
     // The log keeps coming while a result does not.
     Instant deadline = Instant.now().plus(Program.PATIENCE);
     while (results.stream().noneMatch(result -> Readings.covers(result, time))) {

@@ -55,7 +55,7 @@ public final class Readings {
   }
 
   /** Checks a result of {@link #COUNT} over {@link #batch}es. */
-  static void assertCounted(WindowResult result, long events, Collection<String> leftOut) {
+  public static void assertCounted(WindowResult result, long events, Collection<String> leftOut) {
     assertThat(result.status()).isEqualTo(WindowResult.Status.COMPLETE);
     assertThat(result.leftOut()).containsExactlyInAnyOrderElementsOf(leftOut);
     assertThat(rowsOf(result)).containsExactly(List.of(events, events));

@@ -1,5 +1,9 @@
 package dev.propolis.it.support;
 
+import dev.propolis.protocol.internal.sealed.Content;
+import dev.propolis.protocol.internal.sealed.Envelope;
+import dev.propolis.protocol.internal.sealed.EnvelopeOpener;
+
 import dev.propolis.protocol.internal.crypto.Entropy;
 import dev.propolis.protocol.internal.crypto.Secret;
 import dev.propolis.protocol.internal.crypto.SigningKey;
@@ -22,7 +26,8 @@ public final class SealedDevice implements AutoCloseable {
   public final RawClient raw;
   private final String name;
   private final EnvelopeSealer sealer;
-  private final Bytes run = Bytes.copyOf(Entropy.bytes(Provenance.RUN_SIZE));
+  private final EnvelopeOpener opener;
+ private final Bytes run = Bytes.copyOf(Entropy.bytes(Provenance.RUN_SIZE));
   private long sequence;
 
   /** Connects {@code raw} under a token, a grant and a key of its own. */
@@ -44,7 +49,8 @@ public final class SealedDevice implements AutoCloseable {
     Secret secret = Secret.generate();
     Hello hello = Hello.create(grant, identity, relayKey, secret);
     sealer = new EnvelopeSealer(hello.keyId(), secret, Leg.UP);
-    Secret proofKey =
+    opener = new EnvelopeOpener(secret);
+ Secret proofKey =
         Secret.of(Base64Url.decode(answer.object("cnf").object("jwk").text("k"), "key"));
     raw.connect(
             name + ":" + suffix,
@@ -56,13 +62,15 @@ public final class SealedDevice implements AutoCloseable {
 
   /** Returns its next PUBLISH. A device keeps to one topic. */
   public byte[] packet(int qos, String topic, byte[] payload) {
-    Provenance provenance =
-        new Provenance(false, false, false, name, run, ++sequence, Instant.now(), null);
-    return Packets.publish(
-        2 * qos,
-        topic,
-        new byte[0],
-        sealer.seal(topic, provenance, Packets.concat(new byte[2], payload)));
+    return Packets.publish(2 * qos, topic, new byte[0], seal(topic, payload)); }
+
+  public byte[] seal(String topic, byte[] payload) {
+    Provenance provenance = new Provenance(false, false, false, name, run, ++sequence, Instant.now(), null);
+    return sealer.seal(topic, provenance, Packets.concat(new byte[2], payload));
+  }
+
+  public byte[] open(String topic, byte[] envelope) throws Exception {
+    return Content.parse(opener.open(topic, Envelope.parse(envelope, Leg.DOWN))).payload();
   }
 
   @Override

@@ -1,0 +1,75 @@
+package dev.propolis.bench.broker;
+
+import dev.propolis.it.support.Packets;
+import dev.propolis.it.support.RawClient;
+import dev.propolis.it.support.SealedDevice;
+
+import dev.propolis.protocol.ProtectionLevel;
+import dev.propolis.protocol.internal.crypto.Entropy;
+import dev.propolis.protocol.internal.sealed.Content;
+import dev.propolis.protocol.internal.sealed.EnvelopeOpener;
+import dev.propolis.protocol.internal.sealed.Provenance;
+import dev.propolis.protocol.internal.wire.Bytes;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+
+import dev.propolis.it.support.Principal;
+import dev.propolis.protocol.internal.e2e.E2eRecord;
+import dev.propolis.protocol.internal.e2e.PayloadKey;
+
+/** A connection, and what its protection level does to a payload on the way out and in. */
+record Party(RawClient raw, Codec seal, Codec open) implements AutoCloseable {
+  private static final Codec UNCHANGED = (topic, payload) -> payload;
+  private static final AtomicInteger ANONYMOUS = new AtomicInteger();
+
+  interface Codec {
+    byte[] apply(String topic, byte[] payload) throws Exception;
+  }
+
+  /** Makes parties that can read each other. */
+  interface Kind {
+    Party connect(String... filters) throws Exception;
+  }
+
+  static Kind unchecked(Site site, int port) {
+    return filters -> {
+      RawClient raw = new RawClient(port, site.tls);
+      raw.exchange(Packets.connect("anyone" + ANONYMOUS.incrementAndGet(), new byte[0], null)).is(Packets.CONNACK, 0);
+      return new Party(raw, UNCHANGED, UNCHANGED);
+    };
+  }
+
+  static Kind of(Site site, ProtectionLevel level) {
+    PayloadKey key = PayloadKey.generate();
+    return filters -> {
+      Principal principal = site.add(filters);
+      if (level == ProtectionLevel.SEALED) {
+        SealedDevice device = new SealedDevice(principal, "load", site.ours.raw());
+        return new Party(device.raw, device::seal, device::open);
+      }
+      RawClient raw = site.ours.raw().admitted(principal.name(), principal.token());
+      return level == ProtectionLevel.PLAIN ? new Party(raw, UNCHANGED, UNCHANGED) : endToEnd(raw, principal.name(), key);
+    };
+  }
+
+  /** Both ends have the key already, as they do once it has been delivered. */
+  private static Party endToEnd(RawClient raw, String name, PayloadKey key) {
+    E2eRecord.Sealer sealer = new E2eRecord.Sealer(key, null);
+    EnvelopeOpener opener = new EnvelopeOpener(key.secret());
+    Bytes run = Bytes.copyOf(Entropy.bytes(Provenance.RUN_SIZE));
+    AtomicLong sequence = new AtomicLong();
+    return new Party(
+        raw,
+        (topic, payload) -> sealer.seal(topic,
+            new Provenance(false, false, false, name, run, sequence.incrementAndGet(), Instant.now(), null),
+            Packets.concat(new byte[2], payload)),
+        (topic, payload) -> Content.parse(E2eRecord.parse(payload).open(topic, opener, null)).payload());
+  }
+
+  @Override
+  public void close() throws IOException {
+    raw.close();
+  }
+}
