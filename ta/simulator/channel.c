@@ -1,8 +1,10 @@
 #include "channel.h"
 
 #include <errno.h>
+#include <string.h>
 #include <sys/socket.h>
 #include <sys/uio.h>
+#include <unistd.h>
 
 static bool send_all(int fd, struct iovec *parts, size_t count) {
   while (count > 0) {
@@ -33,6 +35,41 @@ bool channel_send_frame(int fd, struct frame *frame, void *const buffers[CHANNEL
     parts[1 + i] = (struct iovec){buffers[i], frame->params[i].carried};
   }
   return send_all(fd, parts, 1 + CHANNEL_PARAMS);
+}
+
+/* A descriptor rides on one byte of its own. */
+struct file_message {
+  uint8_t byte;
+  struct iovec part;
+  _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))];
+};
+
+static struct msghdr header_of(struct file_message *message) {
+  *message = (struct file_message){.part = {&message->byte, 1}};
+  return (struct msghdr){.msg_iov = &message->part,
+                         .msg_iovlen = 1,
+                         .msg_control = message->control,
+                         .msg_controllen = sizeof(message->control)};
+}
+
+bool channel_send_file(int fd, int file) {
+  struct file_message message;
+  struct msghdr header = header_of(&message);
+  struct cmsghdr *rights = CMSG_FIRSTHDR(&header);
+  *rights = (struct cmsghdr){
+      .cmsg_len = CMSG_LEN(sizeof(file)), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
+  memcpy(CMSG_DATA(rights), &file, sizeof(file));
+  return TEMP_FAILURE_RETRY(sendmsg(fd, &header, MSG_NOSIGNAL)) == 1;
+}
+
+bool channel_receive_file(int fd, int *file) {
+  struct file_message message;
+  struct msghdr header = header_of(&message);
+  if (TEMP_FAILURE_RETRY(recvmsg(fd, &header, 0)) != 1 || CMSG_FIRSTHDR(&header) == NULL) {
+    return false;
+  }
+  memcpy(file, CMSG_DATA(CMSG_FIRSTHDR(&header)), sizeof(*file));
+  return true;
 }
 
 bool channel_receive(int fd, void *data, size_t size) {

@@ -3,7 +3,7 @@
  *
  *   library  the hardware key, and the raised heap size or 0, as a size_t
  *   instance its heap size, as a uint32_t
- *   library  a frame and its input buffers; the first opens the session, the rest are commands
+ *   library  a frame, its input buffers and its new blocks. The first opens the session
  *   instance a frame and its output buffers
  *   library  shuts down its sending side, which closes the session
  *
@@ -32,7 +32,11 @@ struct frame_param {
   uint32_t a;
   uint32_t b;
   uint32_t size;    /* Of the memory reference, as the TA sees or reports it. */
-  uint32_t carried; /* How many of its bytes follow the frame. */
+  uint32_t carried; /* How many of its bytes follow the frame. None do if it is in shared memory. */
+  uint32_t is_shared;
+  uint32_t offset; /* In the block that this parameter last had. */
+  uint32_t
+      block_size; /* Unless 0, the parameter has a new block, whose descriptor follows the frame. */
 };
 
 struct frame {
@@ -44,3 +48,5 @@ struct frame {
 bool channel_send(int fd, void *data, size_t size);
 bool channel_send_frame(int fd, struct frame *frame, void *const buffers[CHANNEL_PARAMS]);
 bool channel_receive(int fd, void *data, size_t size);
+bool channel_send_file(int fd, int file);
+bool channel_receive_file(int fd, int *file);

@@ -1,6 +1,7 @@
 #include "call.h"
 
 #include "optee_limits.h"
+#include "shared_memory.h"
 
 #define DIRECTION (PARAM_INPUT | PARAM_OUTPUT)
 
@@ -34,6 +35,7 @@ static TEEC_Result add_shared_memory(struct call *call, unsigned index, uint32_t
   if (parent == NULL || parent->buffer == NULL) {
     return TEEC_ERROR_BAD_PARAMETERS;
   }
+  call->parents[index] = parent;
   if (type == TEEC_MEMREF_WHOLE) {
     param->memref.size = parent->size;
     return add_memory(call, index, parent->flags & DIRECTION, parent->buffer, &param->memref.size);
@@ -99,10 +101,31 @@ static bool receive_param(struct call *call, int channel, unsigned index,
          channel_receive(channel, call->buffers[index], answer->carried);
 }
 
-bool call_exchange(struct call *call, int channel, TEEC_Result *result) {
+static bool send_request(struct call *call, int channel, uint64_t mapped[CHANNEL_PARAMS]) {
+  for (unsigned i = 0; i < CHANNEL_PARAMS; i++) {
+    const TEEC_SharedMemory *parent = call->parents[i];
+    struct frame_param *param = &call->frame.params[i];
+    if (parent != NULL && param->size > 0) {
+      param->is_shared = true;
+      param->carried = 0;
+      param->offset = (uint32_t)((uint8_t *)call->buffers[i] - (uint8_t *)parent->buffer);
+      param->block_size = mapped[i] == block_of(parent).id ? 0 : (uint32_t)parent->size;
+      mapped[i] = block_of(parent).id;
+    }
+  }
+  bool sent = channel_send_frame(channel, &call->frame, call->buffers);
+  for (unsigned i = 0; sent && i < CHANNEL_PARAMS; i++) {
+    if (call->frame.params[i].block_size > 0) {
+      sent = channel_send_file(channel, block_of(call->parents[i]).file);
+    }
+  }
+  return sent;
+}
+
+bool call_exchange(struct call *call, int channel, uint64_t mapped[CHANNEL_PARAMS],
+                   TEEC_Result *result) {
   struct frame answer;
-  if (!channel_send_frame(channel, &call->frame, call->buffers) ||
-      !channel_receive(channel, &answer, sizeof(answer))) {
+  if (!send_request(call, channel, mapped) || !channel_receive(channel, &answer, sizeof(answer))) {
     return false;
   }
   for (unsigned i = 0; i < CHANNEL_PARAMS; i++) {

@@ -8,11 +8,14 @@ struct call {
   struct frame frame;
   void *buffers[CHANNEL_PARAMS];
   size_t *sizes[CHANNEL_PARAMS]; /* Where the caller looks for each output's size. */
+  const TEEC_SharedMemory *parents[CHANNEL_PARAMS];
   TEEC_Operation *operation;
 };
 
 /* Checks the operation, which may be NULL, as libteec and the TEE do before a TA runs. */
 TEEC_Result call_prepare(struct call *call, uint32_t command, TEEC_Operation *operation);
 
-/* False if the instance is gone or breaks the protocol. Otherwise `result` is the TA's. */
-bool call_exchange(struct call *call, int channel, TEEC_Result *result);
+/* False if the instance is gone or breaks the protocol. Otherwise `result` is the TA's.
+ * `mapped` has the id of the block that the instance has mapped for each parameter. */
+bool call_exchange(struct call *call, int channel, uint64_t mapped[CHANNEL_PARAMS],
+                   TEEC_Result *result);

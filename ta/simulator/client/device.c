@@ -97,20 +97,3 @@ void TEEC_FinalizeContext(TEEC_Context *context) {
     *context = (TEEC_Context){0};
   }
 }
-
-TEEC_Result TEEC_AllocateSharedMemory(TEEC_Context *context, TEEC_SharedMemory *memory) {
-  if (device_of(context) == NULL || memory == NULL || memory->flags == 0 ||
-      (memory->flags & ~(TEEC_MEM_INPUT | TEEC_MEM_OUTPUT)) != 0) {
-    return TEEC_ERROR_BAD_PARAMETERS;
-  }
-  memory->buffer = calloc(1, memory->size > 0 ? memory->size : 1);
-  return memory->buffer != NULL ? TEEC_SUCCESS : TEEC_ERROR_OUT_OF_MEMORY;
-}
-
-void TEEC_ReleaseSharedMemory(TEEC_SharedMemory *memory) {
-  if (memory != NULL) {
-    free(memory->buffer);
-    memory->buffer = NULL;
-    memory->size = 0;
-  }
-}

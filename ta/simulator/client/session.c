@@ -11,6 +11,7 @@ struct instance {
   struct device *device;
   struct process process;
   size_t reserved_memory;
+  uint64_t mapped_blocks[CHANNEL_PARAMS];
 };
 
 static TEEC_Result from(uint32_t *origin, uint32_t source, TEEC_Result result) {
@@ -58,8 +59,8 @@ static TEEC_Result load(struct instance *instance, const TEEC_UUID *ta) {
 static TEEC_Result run(struct instance *instance, struct call *call, uint32_t *origin) {
   TEEC_Result result = TEEC_ERROR_GENERIC;
   pthread_mutex_lock(&instance->busy);
-  bool alive =
-      instance->process.pid != 0 && call_exchange(call, instance->process.channel, &result);
+  bool alive = instance->process.pid != 0 &&
+               call_exchange(call, instance->process.channel, instance->mapped_blocks, &result);
   if (!alive) {
     process_kill(&instance->process);
     release_memory(instance);

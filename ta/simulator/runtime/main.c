@@ -3,11 +3,25 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include "runtime.h"
+
+/* Under AddressSanitizer each parameter is a copy of its exact size, so that an overstep shows. */
+#ifdef __SANITIZE_ADDRESS__
+#define COPIES_SHARED_MEMORY true
+#else
+#define COPIES_SHARED_MEMORY false
+#endif
+
+/* The block of shared memory that each parameter last had. */
+static struct mapping {
+  uint8_t *start;
+  size_t size;
+} mappings[TEE_NUM_PARAMS];
 
 struct request {
   struct frame frame;
@@ -39,7 +53,33 @@ static void confine(void) {
   REQUIRE(pthread_detach(watchdog) == 0);
 }
 
-/* Each buffer has its exact size, so that AddressSanitizer sees a TA overstep it. */
+static void map_block(struct mapping *mapping, size_t size) {
+  REQUIRE(mapping->start == NULL || munmap(mapping->start, mapping->size) == 0);
+  int file = -1;
+  REQUIRE(channel_receive_file(CHANNEL_FD, &file));
+  *mapping = (struct mapping){mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0), size};
+  REQUIRE(mapping->start != MAP_FAILED && close(file) == 0);
+}
+
+static void share_params(struct request *request) {
+  for (unsigned i = 0; i < TEE_NUM_PARAMS; i++) {
+    const struct frame_param *param = &request->frame.params[i];
+    if (!param->is_shared) {
+      continue;
+    }
+    if (param->block_size > 0) {
+      map_block(&mappings[i], param->block_size);
+    }
+    REQUIRE(mappings[i].start != NULL && (size_t)param->offset + param->size <= mappings[i].size);
+    if (request->buffers[i] != NULL) {
+      memcpy(request->buffers[i], mappings[i].start + param->offset, param->size);
+    } else {
+      request->params[i].memref.buffer = mappings[i].start + param->offset;
+      request->params[i].memref.size = param->size;
+    }
+  }
+}
+
 static bool receive_request(struct request *request) {
   *request = (struct request){0};
   if (!channel_receive(CHANNEL_FD, &request->frame, sizeof(request->frame))) {
@@ -51,7 +91,7 @@ static bool receive_request(struct request *request) {
     if ((param->type & PARAM_MEMREF) == 0) {
       request->params[i].value.a = param->a;
       request->params[i].value.b = param->b;
-    } else if (param->size > 0) {
+    } else if (param->size > 0 && (!param->is_shared || COPIES_SHARED_MEMORY)) {
       request->buffers[i] = malloc(param->size);
       REQUIRE(request->buffers[i] != NULL && param->carried <= param->size);
       REQUIRE(channel_receive(CHANNEL_FD, request->buffers[i], param->carried));
@@ -59,6 +99,7 @@ static bool receive_request(struct request *request) {
       request->params[i].memref.size = param->size;
     }
   }
+  share_params(request);
   return true;
 }
 
@@ -74,7 +115,10 @@ static void answer(struct request *request, TEE_Result result) {
     size_t reported = request->params[i].memref.size;
     bool filled = (param->type & PARAM_OUTPUT) && result == TEE_SUCCESS && reported <= param->size;
     param->size = reported > UINT32_MAX ? UINT32_MAX : (uint32_t)reported;
-    param->carried = filled ? param->size : 0;
+    param->carried = filled && !param->is_shared ? param->size : 0;
+    if (filled && param->is_shared && request->buffers[i] != NULL) {
+      memcpy(mappings[i].start + param->offset, request->buffers[i], param->size);
+    }
   }
   /* If the parent is gone, the next receive fails too. */
   (void)channel_send_frame(CHANNEL_FD, &request->frame, request->buffers);

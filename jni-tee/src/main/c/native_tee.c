@@ -205,22 +205,35 @@ static void close_session(JNIEnv *env, jclass type, jlong handle) {
   }
 }
 
-static jbyteArray invoke(JNIEnv *env, jclass type, jlong handle, jint command, jbyteArray request) {
+/* Copies the parts, one after another, into the shared buffer. */
+static bool gather(JNIEnv *env, jobjectArray parts, TEEC_SharedMemory *memory, size_t *length) {
+  jsize count = (*env)->GetArrayLength(env, parts);
+  for (jsize i = 0; i < count; i++) {
+    jbyteArray part = (*env)->GetObjectArrayElement(env, parts, i);
+    jsize size = part != NULL ? (*env)->GetArrayLength(env, part) : 0;
+    if (!arguments_hold(env, part != NULL && (size_t)size <= memory->size - *length)) {
+      return false;
+    }
+    (*env)->GetByteArrayRegion(env, part, 0, size, (jbyte *)memory->buffer + *length);
+    (*env)->DeleteLocalRef(env, part);
+    *length += (size_t)size;
+  }
+  return true;
+}
+
+static jbyteArray invoke(JNIEnv *env, jclass type, jlong handle, jint command,
+                         jobjectArray request) {
   (void)type;
   struct session *session = from_handle(handle);
-  if (!arguments_hold(env, session != NULL && request != NULL)) {
+  size_t length = 0;
+  if (!arguments_hold(env, session != NULL && request != NULL) ||
+      !gather(env, request, &session->request, &length)) {
     return NULL;
   }
-  jsize length = (*env)->GetArrayLength(env, request);
-  if (!arguments_hold(env, (size_t)length <= session->request.size)) {
-    return NULL;
-  }
-  (*env)->GetByteArrayRegion(env, request, 0, length, session->request.buffer);
-
   TEEC_Operation operation = {
       .paramTypes = TEEC_PARAM_TYPES(TEEC_MEMREF_PARTIAL_INPUT, TEEC_MEMREF_PARTIAL_OUTPUT,
                                      TEEC_NONE, TEEC_NONE),
-      .params[0].memref = {.parent = &session->request, .size = (size_t)length},
+      .params[0].memref = {.parent = &session->request, .size = length},
       .params[1].memref = {.parent = &session->response, .size = session->response.size}};
   uint32_t origin = 0;
   TEEC_Result result = session->context->library.invoke_command(&session->tee, (uint32_t)command,
@@ -252,7 +265,7 @@ JNIEXPORT jint JNI_OnLoad(JavaVM *vm, void *reserved) {
       METHOD("openContext", "([B[B)J", open_context),
       METHOD("closeContext", "(J)V", close_context),
       METHOD("openSession", "(JJJ[BI)J", open_session),
-      METHOD("invoke", "(JI[B)[B", invoke),
+      METHOD("invoke", "(JI[[B)[B", invoke),
       METHOD("closeSession", "(J)V", close_session),
   };
   JNIEnv *env = NULL;

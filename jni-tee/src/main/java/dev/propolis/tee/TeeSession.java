@@ -1,5 +1,7 @@
 package dev.propolis.tee;
 
+import java.util.List;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.propolis.tee.internal.NativeFailure;
@@ -33,10 +35,19 @@ public final class TeeSession implements AutoCloseable {
    *     session is closed
    */
   public byte[] invoke(int command, byte[] request) throws TeeException {
-    requireNonNull(request, "request");
-    if (request.length > bufferBytes) {
+    return invoke(command, List.of(requireNonNull(request, "request")));
+  }
+
+  /** As above, for a request in parts. Each is copied once, straight into the shared buffer. */
+  public byte[] invoke(int command, List<byte[]> parts) throws TeeException {
+    byte[][] request = parts.toArray(byte[][]::new);
+    long size = 0;
+    for (byte[] part : request) {
+      size += part.length;
+    }
+    if (size > bufferBytes) {
       throw new TeeException(
-          "A request of " + request.length + " bytes exceeds the buffer of " + bufferBytes,
+          "A request of " + size + " bytes exceeds the buffer of " + bufferBytes,
           ResultCode.EXCESS_DATA);
     }
     synchronized (lock) {

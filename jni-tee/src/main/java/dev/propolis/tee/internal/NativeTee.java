@@ -23,8 +23,8 @@ public final class NativeTee {
       long context, long uuidHigh, long uuidLow, byte[] parameter, int bufferBytes)
       throws NativeFailure;
 
-  /** Runs one command through the session's buffers. */
-  public static native byte[] invoke(long session, int command, byte[] request)
+  /** Runs one command through the session's buffers. The request is its parts in order. */
+  public static native byte[] invoke(long session, int command, byte[][] request)
       throws NativeFailure;
 
   /** Closes a session and releases its buffers. */

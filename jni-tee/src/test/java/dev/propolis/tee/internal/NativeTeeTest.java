@@ -25,7 +25,7 @@ class NativeTeeTest {
   void nullArgumentsThrow() {
     assertRefused(() -> NativeTee.openContext(null, null));
     assertRefused(() -> NativeTee.openSession(0, 0, 0, new byte[0], 1));
-    assertRefused(() -> NativeTee.invoke(0, 1, new byte[0]));
+    assertRefused(() -> NativeTee.invoke(0, 1, new byte[0][]));
   }
 
   @Test

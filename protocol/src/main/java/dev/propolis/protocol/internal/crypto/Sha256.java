@@ -1,6 +1,7 @@
 package dev.propolis.protocol.internal.crypto;
 
-import org.bouncycastle.crypto.digests.SHA256Digest;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
 
 /** SHA-256. */
 public final class Sha256 {
@@ -8,11 +9,14 @@ public final class Sha256 {
 
   private Sha256() {}
 
-  public static byte[] of(byte[] message) {
-    SHA256Digest digest = new SHA256Digest();
-    digest.update(message, 0, message.length);
-    byte[] hash = new byte[digest.getDigestSize()];
-    digest.doFinal(hash, 0);
-    return hash;
+  /** The JDK's digest uses the processor's SHA instructions, and BouncyCastle's does not. */
+ public static byte[] of(byte[] message) {
+    
+    try {
+      MessageDigest digest = MessageDigest.getInstance("SHA-256");
+      return digest.digest(message);
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException("this JVM has no SHA-256", e);
+    }
   }
 }

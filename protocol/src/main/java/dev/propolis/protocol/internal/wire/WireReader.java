@@ -96,6 +96,21 @@ public final class WireReader {
     return input.remaining();
   }
 
+  /** Moves over bytes without copying them. */
+  public void skip(int length) throws FormatException {
+    require(length);
+    input.position(input.position() + length);
+  }
+
+  /** Returns a read-only view of the next bytes32, for one that is too large to copy lightly. */
+  public ByteBuffer view32() throws FormatException {
+    int length = u31();
+    skip(length);
+    return input.slice(input.position() - length, length).asReadOnlyBuffer();
+  }
+
+  
+
   /** Returns a copy of all that has been read, which is what a signature or tag covers. */
   public byte[] consumed() {
     return Arrays.copyOf(input.array(), input.position());

@@ -1,5 +1,7 @@
 package dev.propolis.engine.internal.ta;
 
+import java.util.List;
+
 import dev.propolis.protocol.internal.wire.WireWriter;
 import java.nio.ByteBuffer;
 
@@ -112,8 +114,11 @@ public final class Operation {
     return 1 + Integer.BYTES + head.length + tail.length;
   }
 
-  void write(ByteBuffer request) {
-    request.put((byte) code).putInt(head.length + tail.length).put(head).put(tail);
+  void addTo(List<byte[]> request) {
+    request.add(ByteBuffer.allocate(size() - tail.length).put((byte) code).putInt(head.length + tail.length).put(head).array());
+    if (tail.length > 0) {
+      request.add(tail);
+    }
   }
 
   private static Operation ofNumber(int code, long number) {

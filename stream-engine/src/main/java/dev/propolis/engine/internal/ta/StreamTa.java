@@ -1,5 +1,7 @@
 package dev.propolis.engine.internal.ta;
 
+import dev.propolis.protocol.internal.wire.WireWriter;
+
 import dev.propolis.engine.EngineException;
 import dev.propolis.protocol.internal.crypto.VerifyingKey;
 import dev.propolis.protocol.internal.wire.FormatException;
@@ -61,18 +63,23 @@ public final class StreamTa implements AutoCloseable {
   /** Runs the operations in order. It throws only if the call fails as a whole. */
   public List<Answer> call(List<Operation> operations) throws EngineException {
     try {
-      return parse(session.invoke(COMMAND, encode(operations)), operations.size());
+      return parse(session.invoke(COMMAND, partsOf(operations)), operations.size());
     } catch (TeeException | FormatException e) {
       throw new EngineException("a call to the stream TA failed: " + e.getMessage(), e);
     }
   }
 
   public static byte[] encode(List<Operation> operations) {
-    int size = operations.stream().mapToInt(Operation::size).sum();
-    ByteBuffer request = ByteBuffer.allocate(REQUEST_HEADER_SIZE + size);
-    request.put((byte) VERSION).putShort((short) operations.size());
-    operations.forEach(operation -> operation.write(request));
-    return request.array();
+    WireWriter request = new WireWriter();
+    partsOf(operations).forEach(request::bytes);
+    return request.toByteArray();
+  }
+
+  private static List<byte[]> partsOf(List<Operation> operations) {
+    List<byte[]> parts = new ArrayList<>();
+    parts.add(new WireWriter().u8(VERSION).u16(operations.size()).toByteArray());
+    operations.forEach(operation -> operation.addTo(parts));
+    return parts;
   }
 
   /** Returns the most bytes that one call's operations can have. */

@@ -1,5 +1,7 @@
 package dev.propolis.query.internal.audit;
 
+import java.nio.ByteBuffer;
+
 import dev.propolis.protocol.internal.crypto.NotAuthenticException;
 import dev.propolis.protocol.internal.crypto.Sha256;
 import dev.propolis.protocol.internal.crypto.TrailingSignature;
@@ -35,24 +37,23 @@ public record OutputMessage(
       long first, long last, int status, int membershipVersion, long late, List<Integer> leftOut) {}
 
   /** Some of a result's rows, each of {@code width} words. */
-  public record Part(boolean last, Heading heading, int firstRow, int width, Bytes rows) {}
+  public record Part(boolean last, Heading heading, int firstRow, int width, ByteBuffer rows) {}
 
   /** Checks the signature before it reads anything else. */
   public static OutputMessage verify(byte[] encoded, VerifyingKey taKey)
       throws FormatException, NotAuthenticException {
     WireReader whole = WireReader.object(ObjectType.OUTPUT_MESSAGE, encoded);
-    whole.bytes(whole.remaining() - VerifyingKey.SIGNATURE_SIZE);
+    whole.skip(whole.remaining() - VerifyingKey.SIGNATURE_SIZE);
     byte[] signed = whole.consumed();
-    TrailingSignature.read(whole).verify(taKey, "a message is not signed by the query's TA");
-    return read(signed);
+    return read(signed, TrailingSignature.verifyAndHash(taKey, signed, whole.rest(), "a message is not signed by the query's TA"));
   }
 
   /** Reads a message that ends before its signature. */
-  static OutputMessage read(byte[] signed) throws FormatException {
+  static OutputMessage read(byte[] signed, Bytes hash) throws FormatException {
     WireReader reader = WireReader.object(ObjectType.OUTPUT_MESSAGE, signed);
     OutputMessage message =
         new OutputMessage(
-            Bytes.copyOf(Sha256.of(signed)),
+            hash,
             Bytes.copyOf(reader.bytes(32)),
             Bytes.copyOf(reader.bytes(16)),
             reader.u64(),
@@ -83,7 +84,7 @@ public record OutputMessage(
     Heading heading =
         new Heading(
             reader.u64(), reader.u64(), reader.u8(), reader.u31(), reader.u64(), ids(reader));
-    return new Part(part == 2, heading, reader.u31(), reader.u8(), Bytes.copyOf(reader.bytes32()));
+    return new Part(part == 2, heading, reader.u31(), reader.u8(), reader.view32());
   }
 
   private static List<Integer> ids(WireReader reader) throws FormatException {

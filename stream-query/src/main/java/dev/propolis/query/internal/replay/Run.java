@@ -1,5 +1,8 @@
 package dev.propolis.query.internal.replay;
 
+import java.util.ArrayList;
+import java.util.List;
+
 import static dev.propolis.query.ViolationException.Kind.DELAYED;
 import static dev.propolis.query.ViolationException.Kind.WRONG_RESULT;
 import static java.util.Objects.requireNonNull;
@@ -23,8 +26,8 @@ import org.jspecify.annotations.Nullable;
  * An unbroken stretch of one run's messages. It holds each result against the replay of the log.
  */
 public final class Run {
-  /** A result that has passed every check. */
-  public record Verified(Release release, Heading heading, ByteBuffer rows, Instant sentAt) {
+  /** A result that has passed every check. Each of its parts holds whole rows. */
+  public record Verified(Release release, Heading heading, List<ByteBuffer> parts, Instant sentAt) {
     @Override
     public String toString() {
       return "Verified[" + heading + "]";
@@ -37,7 +40,8 @@ public final class Run {
   private final Duration maxSilence;
   private final Replay replay;
   private final int width;
-  private final ByteArrayOutputStream rows = new ByteArrayOutputStream();
+  private final List<ByteBuffer> parts = new ArrayList<>();
+ private int rowBytes;
   private @Nullable Heading unfinished;
 
   public Run(
@@ -89,14 +93,15 @@ public final class Run {
     int rowSize = width * Long.BYTES;
     if ((unfinished != null && !unfinished.equals(part.heading()))
         || part.width() != width
-        || part.rows().length() % rowSize != 0
-        || part.firstRow() != rows.size() / rowSize) {
+        || part.rows().remaining() % rowSize != 0
+        || part.firstRow() != rowBytes / rowSize) {
       throw new ViolationException(
           WRONG_RESULT,
           "the parts of the result of window " + part.heading().first() + " do not fit together");
     }
     unfinished = part.heading();
-    rows.writeBytes(part.rows().toByteArray());
+    parts.add(part.rows());
+ rowBytes = Math.addExact(rowBytes, part.rows().remaining());
   }
 
   private Verified finish(Release release, OutputMessage message) throws ViolationException {
@@ -114,7 +119,7 @@ public final class Run {
                 shown.membershipVersion(),
                 shown.late() < 0 ? said.late() : shown.late(),
                 listIsCut ? said.leftOut() : shown.leftOut()))
-        || (rows.size() > 0 && !release.hasRows())) {
+        || (rowBytes > 0 && !release.hasRows())) {
       throw new ViolationException(
           WRONG_RESULT,
           "the result of window "
@@ -130,10 +135,10 @@ public final class Run {
           "its watermark was sent");
     }
     Verified verified =
-        new Verified(release, said, ByteBuffer.wrap(rows.toByteArray()), message.sentAt());
+        new Verified(release, said, List.copyOf(parts), message.sentAt());
 
     unfinished = null;
-    rows.reset();
+    parts.clear(); rowBytes = 0;
     return verified;
   }
 

@@ -1,5 +1,8 @@
 package dev.propolis.query.internal.audit;
 
+import dev.propolis.protocol.internal.crypto.Sha256;
+import dev.propolis.protocol.internal.wire.Bytes;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
@@ -71,7 +74,8 @@ class LogFuzzTest {
     long next = -1;
     try {
       while (reader.remaining() > 0) {
-        OutputMessage message = OutputMessage.read(reader.bytes16());
+        byte[] signed = reader.bytes16();
+ OutputMessage message = OutputMessage.read(signed, Bytes.copyOf(Sha256.of(signed)));
         run =
             run == null ? new Run(manifest, memberships, message.index() == 1, BOUND, BOUND) : run;
         Optional<Run.Verified> result = run.accept(message);
