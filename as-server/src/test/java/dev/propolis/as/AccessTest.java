@@ -148,6 +148,7 @@ class AccessTest {
     "GET, /",
     "GET, /error",
     "GET, /login",
+    "GET, /console/login",
     "POST, /logout",
     "POST, /jwks",
     "POST, /token/",

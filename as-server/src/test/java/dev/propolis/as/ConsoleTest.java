@@ -1,11 +1,10 @@
 package dev.propolis.as;
 
-import dev.propolis.as.internal.accounts.Account;
-import dev.propolis.as.internal.accounts.Accounts;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
+import dev.propolis.as.internal.accounts.Account;
+import dev.propolis.as.internal.accounts.Accounts;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -247,7 +246,8 @@ class ConsoleTest {
     api.admin("DELETE", "/users/overtaken").expect(200);
     addUser("overtaken", "oncology");
 
-    assertThatThrownBy(() -> accounts.changePassword(checked, "long enough to be taken")).hasMessageContaining("changed or removed");
+    assertThatThrownBy(() -> accounts.changePassword(checked, "long enough to be taken"))
+        .hasMessageContaining("changed or removed");
   }
 
   @Test

@@ -24,6 +24,7 @@ import dev.propolis.protocol.internal.crypto.Sha256;
 import dev.propolis.protocol.internal.wire.Base64Url;
 import dev.propolis.protocol.internal.wire.HttpsUrl;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.time.Instant;
@@ -71,7 +72,7 @@ final class TestOidcProvider implements AutoCloseable {
   TestOidcProvider() throws Exception {
     SSLContext context = SSLContext.getInstance("TLS");
     context.init(tls.keyManagers(), null, null);
-    server = HttpsServer.create(new InetSocketAddress(Installation.LOOPBACK, 0), 0);
+    server = HttpsServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     server.setHttpsConfigurator(new HttpsConfigurator(context));
     server.setExecutor(threads);
     issuer = "https://" + Installation.LOOPBACK + ":" + server.getAddress().getPort() + "/realm";

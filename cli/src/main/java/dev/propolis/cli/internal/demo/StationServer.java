@@ -11,6 +11,7 @@ import dev.propolis.protocol.internal.crypto.Entropy;
 import dev.propolis.protocol.internal.wire.Base64Url;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.security.MessageDigest;
 import java.util.List;
@@ -39,7 +40,9 @@ final class StationServer implements AutoCloseable {
     try (InputStream css = requireNonNull(StationServer.class.getResourceAsStream("station.css"))) {
       styleSheet = new String(css.readAllBytes(), UTF_8);
     }
-    server = HttpServer.create(new InetSocketAddress(StackFolder.HOST, 0), 0);
+    server =
+        HttpServer.create(
+            new InetSocketAddress(InetAddress.getAllByName(StackFolder.HOST)[0], 0), 0);
     server.setExecutor(threads);
     server.createContext("/", this::answer);
     server.start();
