@@ -1,13 +1,13 @@
 package dev.propolis.bench;
 
-import dev.propolis.it.support.Program;
+import static org.awaitility.Awaitility.await;
 
+import dev.propolis.it.support.Program;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.stream.Stream;
-import static org.awaitility.Awaitility.await;
 
 /** What the operating system and the JVMs say of themselves. */
 public final class Machine {
@@ -22,8 +22,18 @@ public final class Machine {
 
   private static void confine(String cores) throws Exception {
     // It fails if a thread ends meanwhile.
-    await().atMost(Program.PATIENCE).ignoreExceptions().untilAsserted(
-        () -> run("taskset", "--all-tasks", "--cpu-list", "--pid", cores, ProcessHandle.current().pid()));
+    await()
+        .atMost(Program.PATIENCE)
+        .ignoreExceptions()
+        .untilAsserted(
+            () ->
+                run(
+                    "taskset",
+                    "--all-tasks",
+                    "--cpu-list",
+                    "--pid",
+                    cores,
+                    ProcessHandle.current().pid()));
   }
 
   /** Counts the process and its living children, such as the simulator's TAs. */
@@ -35,8 +45,13 @@ public final class Machine {
 
   /** Collects the garbage first. */
   public static long liveHeapBytes(ProcessHandle jvm) throws Exception {
-    String[] total = run(Program.jdkTool("jcmd"), jvm.pid(), "GC.class_histogram").strip().lines()
-        .reduce((earlier, later) -> later).orElseThrow().split("\\s+", -1);
+    String[] total =
+        run(Program.jdkTool("jcmd"), jvm.pid(), "GC.class_histogram")
+            .strip()
+            .lines()
+            .reduce((earlier, later) -> later)
+            .orElseThrow()
+            .split("\\s+", -1);
     return Long.parseLong(total[2]);
   }
 
@@ -56,12 +71,16 @@ public final class Machine {
   }
 
   static String describe() throws IOException {
-    return "%s, %d cores, Java %s".formatted(
-        field(Path.of("/proc/cpuinfo"), "(model name|CPU part)"), Runtime.getRuntime().availableProcessors(), Runtime.version().feature());
+    return "%s, %d cores, Java %s"
+        .formatted(
+            field(Path.of("/proc/cpuinfo"), "(model name|CPU part)"),
+            Runtime.getRuntime().availableProcessors(),
+            Runtime.version().feature());
   }
 
   public static String run(Object... command) throws Exception {
-    try (Program program = new Program(new ProcessBuilder(Stream.of(command).map(Object::toString).toList()))) {
+    try (Program program =
+        new Program(new ProcessBuilder(Stream.of(command).map(Object::toString).toList()))) {
       return program.finish(Program.PATIENCE).succeeded().stdout();
     }
   }

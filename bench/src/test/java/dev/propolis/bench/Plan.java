@@ -19,6 +19,8 @@ public final class Plan {
 
   /** While profiling, {@code -Dpropolis.bench.cases=REGEX} leaves the other cases out. */
   public static boolean wants(Object name) {
-    return Pattern.compile(System.getProperty("propolis.bench.cases", "")).matcher(name.toString()).find();
+    return Pattern.compile(System.getProperty("propolis.bench.cases", ""))
+        .matcher(name.toString())
+        .find();
   }
 }

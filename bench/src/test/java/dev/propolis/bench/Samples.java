@@ -1,7 +1,7 @@
 package dev.propolis.bench;
+
 import java.math.BigDecimal;
 import java.math.MathContext;
-
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -43,19 +43,26 @@ public record Samples(List<Double> values) {
 
   /** By nearest rank. */
   public double at(double quantile) {
-    return values.stream().sorted().toList().get(Math.max(0, (int) Math.ceil(quantile * values.size()) - 1));
+    return values.stream()
+        .sorted()
+        .toList()
+        .get(Math.max(0, (int) Math.ceil(quantile * values.size()) - 1));
   }
 
   /** Divides round by round, so that what slows a whole round cancels out. */
   public Samples over(Samples other) {
-    return new Samples(IntStream.range(0, values.size()).mapToObj(i -> values.get(i) / other.values.get(i)).toList());
+    return new Samples(
+        IntStream.range(0, values.size())
+            .mapToObj(i -> values.get(i) / other.values.get(i))
+            .toList());
   }
 
   @Override
   public String toString() {
     return values.size() == 1
         ? rounded(median())
-        : "%s (%s to %s, n = %d)".formatted(rounded(median()), rounded(at(0)), rounded(at(1)), values.size());
+        : "%s (%s to %s, n = %d)"
+            .formatted(rounded(median()), rounded(at(0)), rounded(at(1)), values.size());
   }
 
   private static String rounded(double value) {

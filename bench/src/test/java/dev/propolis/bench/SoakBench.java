@@ -1,12 +1,18 @@
 package dev.propolis.bench;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.propolis.client.Message;
 import dev.propolis.client.PropolisClient;
 import dev.propolis.client.Qos;
 import dev.propolis.client.ReceivedMessage;
-
+import dev.propolis.it.stream.LiveQuery;
+import dev.propolis.it.stream.Readings;
 import dev.propolis.it.support.Principal;
 import dev.propolis.it.support.Program;
 import dev.propolis.it.support.TestStack;
+import dev.propolis.protocol.internal.stream.BatchWriter;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -20,13 +26,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
-
-import dev.propolis.it.stream.LiveQuery;
-import dev.propolis.it.stream.Readings;
-import dev.propolis.protocol.internal.stream.BatchWriter;
-import dev.propolis.client.Message;
 
 /** Half an hour of all three levels, a query, renewals and clients that come and go. */
 class SoakBench {
@@ -62,7 +61,9 @@ class SoakBench {
         for (int i = 0; i < MESSAGES_PER_SECOND; i++) {
           publishFromAll(devices, ++sent);
         }
-        source.publish(query.topicOf("sums-a"), Readings.batch(writer, second * 1000L, 1000, (second + 1) * 1000L));
+        source.publish(
+            query.topicOf("sums-a"),
+            Readings.batch(writer, second * 1000L, 1000, (second + 1) * 1000L));
         Readings.assertCounted(query.resultAt(second * 1000L), 1000, List.of());
         try (PropolisClient passing = visitor.connect()) {
           passing.publish("sealed/visits", new byte[100]);
@@ -72,7 +73,10 @@ class SoakBench {
         }
       }
       long expected = sent;
-      await().atMost(Program.PATIENCE).untilAsserted(() -> assertThat(received.values()).hasSize(DEVICES).containsOnly(expected));
+      await()
+          .atMost(Program.PATIENCE)
+          .untilAsserted(
+              () -> assertThat(received.values()).hasSize(DEVICES).containsOnly(expected));
       assertThat(faults).isEmpty();
     }
     for (Map.Entry<String, List<Double>> gauge : gauges.entrySet()) {
@@ -86,13 +90,22 @@ class SoakBench {
 
   private static void publishFromAll(List<PropolisClient> devices, long number) {
     IntStream.range(0, DEVICES)
-        .mapToObj(i -> devices.get(i).async().publish(Message.builder(topicOf(i)).payload(ByteBuffer.allocate(200).putLong(number).array()).build()))
+        .mapToObj(
+            i ->
+                devices
+                    .get(i)
+                    .async()
+                    .publish(
+                        Message.builder(topicOf(i))
+                            .payload(ByteBuffer.allocate(200).putLong(number).array())
+                            .build()))
         .toList()
         .forEach(CompletableFuture::join);
   }
 
   private void receive(ReceivedMessage message) {
-    if (received.merge(message.topic(), 1L, Long::sum) != ByteBuffer.wrap(message.payload()).getLong()) {
+    if (received.merge(message.topic(), 1L, Long::sum)
+        != ByteBuffer.wrap(message.payload()).getLong()) {
       faults.add(message.topic());
     }
   }

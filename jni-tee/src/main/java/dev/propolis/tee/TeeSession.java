@@ -1,12 +1,11 @@
 package dev.propolis.tee;
 
-import java.util.List;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.propolis.tee.internal.NativeFailure;
 import dev.propolis.tee.internal.NativeTee;
 import dev.propolis.tee.internal.ResultCode;
+import java.util.List;
 import java.util.UUID;
 import java.util.function.Consumer;
 

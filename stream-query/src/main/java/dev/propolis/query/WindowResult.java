@@ -107,12 +107,15 @@ public final class WindowResult {
     List<Column> columns = manifest.program().columns();
     String prefix = id() + "-";
     List<Row> rows = new ArrayList<>();
-    for (ByteBuffer part : verified.parts()) { for (ByteBuffer words = part.duplicate(); words.hasRemaining(); ) {
-      Object[] values = new Object[columns.size()];
-      for (int i = 0; i < values.length; i++) {
-        values[i] = Cells.read(columns.get(i).type(), words);
+    for (ByteBuffer part : verified.parts()) {
+      for (ByteBuffer words = part.duplicate(); words.hasRemaining(); ) {
+        Object[] values = new Object[columns.size()];
+        for (int i = 0; i < values.length; i++) {
+          values[i] = Cells.read(columns.get(i).type(), words);
+        }
+        rows.add(new Row(prefix + rows.size(), List.of(values)));
       }
-      rows.add(new Row(prefix + rows.size(), List.of(values))); } }
+    }
     return Collections.unmodifiableList(rows);
   }
 

@@ -1,12 +1,15 @@
 package dev.propolis.bench.broker;
 
-import dev.propolis.client.PropolisClient;
-
 import com.hivemq.client.mqtt.datatypes.MqttQos;
+import com.hivemq.client.mqtt.mqtt5.Mqtt5BlockingClient;
+import com.hivemq.client.mqtt.mqtt5.Mqtt5Client;
 import dev.propolis.bench.Machine;
 import dev.propolis.bench.Plan;
 import dev.propolis.bench.Results;
 import dev.propolis.bench.Samples;
+import dev.propolis.client.ProofKey;
+import dev.propolis.client.ProofMethod;
+import dev.propolis.client.PropolisClient;
 import dev.propolis.it.support.Principal;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -21,14 +24,9 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-import com.hivemq.client.mqtt.mqtt5.Mqtt5BlockingClient;
-import com.hivemq.client.mqtt.mqtt5.Mqtt5Client;
-import dev.propolis.client.ProofKey;
-import dev.propolis.client.ProofMethod;
-
 /**
- * The ACE paper's table: what it costs to authenticate, token request included, and then to publish.
- * It counts all loopback traffic, so the machine must have no other.
+ * The ACE paper's table: what it costs to authenticate, token request included, and then to
+ * publish. It counts all loopback traffic, so the machine must have no other.
  */
 class AceCostBench {
   private static final int CLIENTS = 100;
@@ -45,16 +43,22 @@ class AceCostBench {
   void byMethod(@TempDir Path dir) throws Exception {
     try (Site site = new Site(dir)) {
       site.unchecked.start();
-      site.ours.configure("</broker>", "</broker><listeners><listener name='main' tokenless='authz-info'/></listeners>")
-          .process().awaitOutput("has reloaded");
-      List<Method> methods = List.of(
-          new Method("plain MQTT", site.unchecked.process().handle(), () -> withoutSecurity(site)),
-          ace(site, ProofMethod.EXPORTER, ProofKey.HS256),
-          ace(site, ProofMethod.EXPORTER, ProofKey.ED25519),
-          ace(site, ProofMethod.CHALLENGE, ProofKey.HS256),
-          ace(site, ProofMethod.CHALLENGE, ProofKey.ED25519),
-          ace(site, ProofMethod.PSK, ProofKey.HS256),
-          ace(site, ProofMethod.RAW_PUBLIC_KEY, ProofKey.ED25519));
+      site.ours
+          .configure(
+              "</broker>",
+              "</broker><listeners><listener name='main' tokenless='authz-info'/></listeners>")
+          .process()
+          .awaitOutput("has reloaded");
+      List<Method> methods =
+          List.of(
+              new Method(
+                  "plain MQTT", site.unchecked.process().handle(), () -> withoutSecurity(site)),
+              ace(site, ProofMethod.EXPORTER, ProofKey.HS256),
+              ace(site, ProofMethod.EXPORTER, ProofKey.ED25519),
+              ace(site, ProofMethod.CHALLENGE, ProofKey.HS256),
+              ace(site, ProofMethod.CHALLENGE, ProofKey.ED25519),
+              ace(site, ProofMethod.PSK, ProofKey.HS256),
+              ace(site, ProofMethod.RAW_PUBLIC_KEY, ProofKey.ED25519));
       for (int round = -2; round < Plan.rounds(); round++) {
         if (round == 0) {
           figures.clear();
@@ -65,31 +69,66 @@ class AceCostBench {
       }
     }
     for (Map.Entry<List<String>, List<Double>> figure : figures.entrySet()) {
-      Results.figure("ace_cost", figure.getKey().get(0), figure.getKey().get(1), new Samples(figure.getValue()));
+      Results.figure(
+          "ace_cost",
+          figure.getKey().get(0),
+          figure.getKey().get(1),
+          new Samples(figure.getValue()));
     }
   }
 
   private static Connected withoutSecurity(Site site) {
-    Mqtt5BlockingClient client = Mqtt5Client.builder().serverHost("127.0.0.1").serverPort(site.plainPort).buildBlocking();
+    Mqtt5BlockingClient client =
+        Mqtt5Client.builder().serverHost("127.0.0.1").serverPort(site.plainPort).buildBlocking();
     client.connect();
-    return new Connected(() -> client.publishWith().topic("plain/cost").qos(MqttQos.AT_LEAST_ONCE).payload(PAYLOAD).send(), client::disconnect);
+    return new Connected(
+        () ->
+            client
+                .publishWith()
+                .topic("plain/cost")
+                .qos(MqttQos.AT_LEAST_ONCE)
+                .payload(PAYLOAD)
+                .send(),
+        client::disconnect);
   }
 
   private static Method ace(Site site, ProofMethod method, ProofKey key) throws Exception {
     Principal principal = site.add("plain/cost");
-    return new Method(method.name().toLowerCase(Locale.ROOT) + " " + key, site.ours.process().handle(), () -> {
-      PropolisClient client = Principal.connect(principal.builder().broker("127.0.0.1", site.ours.port).proofMethod(method).proofKey(key));
-      return new Connected(() -> client.publish("plain/cost", PAYLOAD), client::close);
-    });
+    return new Method(
+        method.name().toLowerCase(Locale.ROOT) + " " + key,
+        site.ours.process().handle(),
+        () -> {
+          PropolisClient client =
+              Principal.connect(
+                  principal
+                      .builder()
+                      .broker("127.0.0.1", site.ours.port)
+                      .proofMethod(method)
+                      .proofKey(key));
+          return new Connected(() -> client.publish("plain/cost", PAYLOAD), client::close);
+        });
   }
 
   private void measure(Method method, boolean memoryToo) throws Exception {
     List<Connected> clients = new ArrayList<>();
     long heap = memoryToo ? Machine.liveHeapBytes(ProcessHandle.current()) : 0;
-    cost(method, "authenticate", CLIENTS, () -> Stream.generate(method.connect()).limit(CLIENTS).forEach(clients::add));
-    cost(method, "publish", CLIENTS * MESSAGES, () -> IntStream.range(0, CLIENTS * MESSAGES).forEach(i -> clients.get(i % CLIENTS).publish().run()));
+    cost(
+        method,
+        "authenticate",
+        CLIENTS,
+        () -> Stream.generate(method.connect()).limit(CLIENTS).forEach(clients::add));
+    cost(
+        method,
+        "publish",
+        CLIENTS * MESSAGES,
+        () ->
+            IntStream.range(0, CLIENTS * MESSAGES)
+                .forEach(i -> clients.get(i % CLIENTS).publish().run()));
     if (memoryToo) {
-      note(method.name() + ", client heap", "KB", (Machine.liveHeapBytes(ProcessHandle.current()) - heap) / 1e3 / CLIENTS);
+      note(
+          method.name() + ", client heap",
+          "KB",
+          (Machine.liveHeapBytes(ProcessHandle.current()) - heap) / 1e3 / CLIENTS);
     }
     clients.forEach(client -> client.leave().run());
   }

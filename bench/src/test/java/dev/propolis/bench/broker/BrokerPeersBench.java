@@ -1,10 +1,15 @@
 package dev.propolis.bench.broker;
 
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.propolis.bench.Plan;
+import dev.propolis.bench.Results;
+import dev.propolis.bench.Samples;
 import dev.propolis.it.support.BrokerCopy;
 import dev.propolis.it.support.Packets;
+import dev.propolis.it.support.Principal;
 import dev.propolis.it.support.Program;
 import dev.propolis.it.support.RawClient;
-
 import dev.propolis.protocol.ProtectionLevel;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -16,26 +21,26 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
-
-import dev.propolis.bench.Plan;
-import dev.propolis.bench.Results;
-import dev.propolis.bench.Samples;
-import dev.propolis.it.support.Principal;
-import org.junit.jupiter.api.MethodOrderer;
-import org.junit.jupiter.api.Order;
-import org.junit.jupiter.api.TestMethodOrder;
 
 /** Each protection level beside the same HiveMQ with TLS and no checks. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class BrokerPeersBench {
   private static final String PEER = "HiveMQ";
   private static final Map<ProtectionLevel, String> KEYS =
-      Map.of(ProtectionLevel.PLAIN, "ace_vs_tls", ProtectionLevel.SEALED, "sealed_vs_tls", ProtectionLevel.E2E, "e2e_vs_tls");
+      Map.of(
+          ProtectionLevel.PLAIN,
+          "ace_vs_tls",
+          ProtectionLevel.SEALED,
+          "sealed_vs_tls",
+          ProtectionLevel.E2E,
+          "e2e_vs_tls");
   private static final int CONNECTIONS = 600;
   private static final int CONNECTING_THREADS = 8;
 
@@ -51,7 +56,9 @@ class BrokerPeersBench {
 
     /** About a second's worth. */
     int messages() {
-      return (qos == 0 ? 48_000 : 16_000) / (fanOut == 1 ? 1 : 4) / (size <= 100 ? 1 : qos == 0 ? 4 : 2);
+      return (qos == 0 ? 48_000 : 16_000)
+          / (fanOut == 1 ? 1 : 4)
+          / (size <= 100 ? 1 : qos == 0 ? 4 : 2);
     }
   }
 
@@ -77,7 +84,8 @@ class BrokerPeersBench {
   }
 
   private static Traffic connect(Party.Kind kind, String tree, Case each) throws Exception {
-    return new Traffic(kind, List.of(tree + "/" + ++topics), each.qos(), each.size(), each.fanOut());
+    return new Traffic(
+        kind, List.of(tree + "/" + ++topics), each.qos(), each.size(), each.fanOut());
   }
 
   private static Map<String, Traffic> connect(Case each) throws Exception {
@@ -89,7 +97,8 @@ class BrokerPeersBench {
     return sides;
   }
 
-  private static Map<String, Samples> flood(Map<String, Traffic> sides, Case each) throws Exception {
+  private static Map<String, Samples> flood(Map<String, Traffic> sides, Case each)
+      throws Exception {
     Map<String, Samples.Side> floods = new LinkedHashMap<>();
     sides.forEach((name, traffic) -> floods.put(name, () -> traffic.flood(each.messages())));
     return Samples.alternate(floods);
@@ -97,14 +106,28 @@ class BrokerPeersBench {
 
   @Order(1)
   @ParameterizedTest
-  @CsvSource({"0,1,100", "0,10,100", "1,1,100", "1,10,100", "0,1,4096", "0,10,4096", "1,1,4096", "1,10,4096"})
+  @CsvSource({
+    "0,1,100",
+    "0,10,100",
+    "1,1,100",
+    "1,10,100",
+    "0,1,4096",
+    "0,10,4096",
+    "1,1,4096",
+    "1,10,4096"
+  })
   void deliveries(int qos, int fanOut, int size) throws Exception {
     Case each = new Case(qos, fanOut, size);
     assumeTrue(Plan.wants(each));
     Map<String, Traffic> sides = connect(each);
     Map<String, Samples> rates = flood(sides, each);
     for (ProtectionLevel level : ProtectionLevel.values()) {
-      Results.compare(KEYS.get(level), each.toString(), "deliveries/s", rates.get(level.label()), rates.get(PEER));
+      Results.compare(
+          KEYS.get(level),
+          each.toString(),
+          "deliveries/s",
+          rates.get(level.label()),
+          rates.get(PEER));
     }
     for (Traffic traffic : sides.values()) {
       traffic.close();
@@ -117,7 +140,10 @@ class BrokerPeersBench {
     assumeTrue(Plan.wants("latency"));
     Case each = new Case(1, 1, 100);
     int port = BrokerCopy.freePort();
-    Path config = Files.writeString(dir.resolve("mosquitto.conf"), """
+    Path config =
+        Files.writeString(
+            dir.resolve("mosquitto.conf"),
+            """
         user %1$s
         listener %2$d 127.0.0.1
         certfile %3$s/as/tls.pem
@@ -125,24 +151,35 @@ class BrokerPeersBench {
         allow_anonymous true
         set_tcp_nodelay true
         max_inflight_messages %4$d
-        """.formatted(System.getProperty("user.name"), port, site.stack.dir, Site.RECEIVE_MAXIMUM));
-    try (Program mosquitto = new Program(new ProcessBuilder("/usr/sbin/mosquitto", "-c", config.toString()))) {
+        """
+                .formatted(
+                    System.getProperty("user.name"), port, site.stack.dir, Site.RECEIVE_MAXIMUM));
+    try (Program mosquitto =
+        new Program(new ProcessBuilder("/usr/sbin/mosquitto", "-c", config.toString()))) {
       mosquitto.awaitOutput(" running");
       Map<String, Traffic> sides = connect(each);
       sides.put("Mosquitto", connect(Party.unchecked(site, port), "plain", each));
       Map<String, Samples> rates = flood(sides, each);
       Map<String, Samples.Side> paced = new LinkedHashMap<>();
       Map<String, List<Double>> tails = new HashMap<>();
-      sides.forEach((name, traffic) -> paced.put(name, () -> {
-        Samples delays = traffic.pace(each.messages(), rates.get(name).median() / 2);
-        tails.computeIfAbsent(name, key -> new ArrayList<>()).add(delays.at(0.99));
-        return delays.median();
-      }));
+      sides.forEach(
+          (name, traffic) ->
+              paced.put(
+                  name,
+                  () -> {
+                    Samples delays = traffic.pace(each.messages(), rates.get(name).median() / 2);
+                    tails.computeIfAbsent(name, key -> new ArrayList<>()).add(delays.at(0.99));
+                    return delays.median();
+                  }));
       for (Map.Entry<String, Samples> side : Samples.alternate(paced).entrySet()) {
         String name = side.getKey();
         Results.figure("latency", name + ", full load", "messages/s", rates.get(name));
         Results.figure("latency", name + ", p50", "ms", side.getValue());
-        Results.figure("latency", name + ", p99", "ms", new Samples(tails.get(name).stream().skip(1).toList()));
+        Results.figure(
+            "latency",
+            name + ", p99",
+            "ms",
+            new Samples(tails.get(name).stream().skip(1).toList()));
         sides.get(name).close();
       }
     }
@@ -159,16 +196,31 @@ class BrokerPeersBench {
       tokens.add(principals.get(i).token());
     }
     Map<String, Samples.Side> sides = new LinkedHashMap<>();
-    sides.put(PEER, () -> connectAll(site.unchecked.port,
-        (raw, i) -> raw.exchange(Packets.connect(principals.get(i).name(), new byte[0], null)).is(Packets.CONNACK, 0)));
-    sides.put("ours", () -> connectAll(site.ours.port, (raw, i) -> raw.admitted(principals.get(i).name(), tokens.get(i))));
+    sides.put(
+        PEER,
+        () ->
+            connectAll(
+                site.unchecked.port,
+                (raw, i) ->
+                    raw.exchange(Packets.connect(principals.get(i).name(), new byte[0], null))
+                        .is(Packets.CONNACK, 0)));
+    sides.put(
+        "ours",
+        () ->
+            connectAll(
+                site.ours.port, (raw, i) -> raw.admitted(principals.get(i).name(), tokens.get(i))));
     for (int i = 0; i < 8; i++) {
       for (Samples.Side side : sides.values()) {
         side.measure();
       }
     }
     Map<String, Samples> rates = Samples.alternate(sides);
-    Results.compare("connect_vs_tls", "full TLS handshake and challenge", "connections/s", rates.get("ours"), rates.get(PEER));
+    Results.compare(
+        "connect_vs_tls",
+        "full TLS handshake and challenge",
+        "connections/s",
+        rates.get("ours"),
+        rates.get(PEER));
   }
 
   private interface Login {
@@ -177,12 +229,15 @@ class BrokerPeersBench {
 
   private static double connectAll(int port, Login login) throws Exception {
     long start = System.nanoTime();
-    Crowd.run(CONNECTIONS, CONNECTING_THREADS, i -> {
-      try (RawClient raw = site.connectAfresh(port)) {
-        login.perform(raw, i);
-        return i;
-      }
-    });
+    Crowd.run(
+        CONNECTIONS,
+        CONNECTING_THREADS,
+        i -> {
+          try (RawClient raw = site.connectAfresh(port)) {
+            login.perform(raw, i);
+            return i;
+          }
+        });
     return 1e9 * CONNECTIONS / (System.nanoTime() - start);
   }
 }

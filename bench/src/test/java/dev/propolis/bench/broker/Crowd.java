@@ -17,10 +17,15 @@ final class Crowd {
   private Crowd() {}
 
   static <T> List<T> run(int clients, int atOnce, Step<T> step) throws Exception {
-    ExecutorService threads = Executors.newFixedThreadPool(atOnce, task -> new Thread(null, task, "crowd", 256 << 10));
+    ExecutorService threads =
+        Executors.newFixedThreadPool(atOnce, task -> new Thread(null, task, "crowd", 256 << 10));
     try {
       List<T> results = new ArrayList<>();
-      for (Future<T> result : threads.invokeAll(IntStream.range(0, clients).<Callable<T>>mapToObj(i -> () -> step.take(i)).toList())) {
+      for (Future<T> result :
+          threads.invokeAll(
+              IntStream.range(0, clients)
+                  .<Callable<T>>mapToObj(i -> () -> step.take(i))
+                  .toList())) {
         results.add(result.get());
       }
       return results;

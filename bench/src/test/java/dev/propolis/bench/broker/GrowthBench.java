@@ -1,5 +1,7 @@
 package dev.propolis.bench.broker;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.propolis.bench.Machine;
 import dev.propolis.bench.Results;
 import dev.propolis.bench.Samples;
@@ -21,9 +23,10 @@ import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
 
-/** Whether costs stay flat as scopes and fleets grow, and a fleet gets back in without its server. */
+/**
+ * Whether costs stay flat as scopes and fleets grow, and a fleet gets back in without its server.
+ */
 class GrowthBench {
   private static final int FEW = 1000;
   private static final int MANY = 10_000;
@@ -40,16 +43,27 @@ class GrowthBench {
           for (int i = 0; i < 5; i++) {
             large.flood(30_000);
           }
-          Map<String, Samples> rates = Samples.alternate(Map.of("large", () -> large.flood(30_000), "small", () -> small.flood(30_000)));
-          Results.contrast("filters_1000_vs_100", level.label(), "deliveries/s", rates.get("large"), rates.get("small"));
+          Map<String, Samples> rates =
+              Samples.alternate(
+                  Map.of("large", () -> large.flood(30_000), "small", () -> small.flood(30_000)));
+          Results.contrast(
+              "filters_1000_vs_100",
+              level.label(),
+              "deliveries/s",
+              rates.get("large"),
+              rates.get("small"));
         }
       }
     }
   }
 
-  /** Half of the filters are for publishing. Both scopes use 50 topics, so the broker's own work is equal. */
+  /**
+   * Half of the filters are for publishing. Both scopes use 50 topics, so the broker's own work is
+   * equal.
+   */
   private static Traffic scoped(Party.Kind kind, String prefix, int filters) throws Exception {
-    String[] scope = IntStream.range(0, filters / 2).mapToObj(i -> prefix + (100 + i)).toArray(String[]::new);
+    String[] scope =
+        IntStream.range(0, filters / 2).mapToObj(i -> prefix + (100 + i)).toArray(String[]::new);
     List<String> used = IntStream.range(0, 50).mapToObj(i -> scope[i * scope.length / 50]).toList();
     return new Traffic(topics -> kind.connect(scope), used, 0, 100, 1);
   }
@@ -57,7 +71,8 @@ class GrowthBench {
   @Test
   void connectionsAndAStorm(@TempDir Path dir) throws Exception {
     try (Site site = new Site(dir)) {
-      List<Principal> principals = Crowd.run(MANY, THREADS, i -> site.stack.add("device" + i, "plain/" + i));
+      List<Principal> principals =
+          Crowd.run(MANY, THREADS, i -> site.stack.add("device" + i, "plain/" + i));
       List<Principal.Token> tokens = new ArrayList<>();
       List<Double> rates = new ArrayList<>();
       while (tokens.size() < MANY) {
@@ -66,18 +81,28 @@ class GrowthBench {
         tokens.addAll(Crowd.run(TOKENS_PER_ROUND, THREADS, i -> principals.get(first + i).token()));
         rates.add(1e9 * TOKENS_PER_ROUND / (System.nanoTime() - start));
       }
-      Results.figure("tokens", "H2, " + THREADS + " callers", "tokens/s", new Samples(rates.subList(1, rates.size())));
+      Results.figure(
+          "tokens",
+          "H2, " + THREADS + " callers",
+          "tokens/s",
+          new Samples(rates.subList(1, rates.size())));
       site.ours.awaitFeed();
-      Crowd.Step<RawClient> connect = i -> site.connectAfresh(site.ours.port).admitted("device" + i, tokens.get(i)).subscribed("plain/" + i);
+      Crowd.Step<RawClient> connect =
+          i ->
+              site.connectAfresh(site.ours.port)
+                  .admitted("device" + i, tokens.get(i))
+                  .subscribed("plain/" + i);
       leave(Crowd.run(MANY / 2, THREADS, connect));
       compareFleets(site.ours.process().handle(), connect);
       storm(site, connect);
     }
   }
 
-  private static void compareFleets(ProcessHandle broker, Crowd.Step<RawClient> connect) throws Exception {
+  private static void compareFleets(ProcessHandle broker, Crowd.Step<RawClient> connect)
+      throws Exception {
     Map<String, List<Double>> costs = new TreeMap<>();
-    BiConsumer<String, Double> note = (name, cost) -> costs.computeIfAbsent(name, key -> new ArrayList<>()).add(cost);
+    BiConsumer<String, Double> note =
+        (name, cost) -> costs.computeIfAbsent(name, key -> new ArrayList<>()).add(cost);
     for (int round = 0; round < 3; round++) {
       for (int size : List.of(FEW, MANY)) {
         long heap = Machine.liveHeapBytes(broker);
@@ -94,8 +119,12 @@ class GrowthBench {
       }
     }
     for (String cost : List.of("connect", "message", "heap")) {
-      Results.contrast("connections_10000_vs_1000", cost, cost.equals("heap") ? "KB each" : "broker CPU us each",
-          new Samples(costs.get(cost + MANY)), new Samples(costs.get(cost + FEW)));
+      Results.contrast(
+          "connections_10000_vs_1000",
+          cost,
+          cost.equals("heap") ? "KB each" : "broker CPU us each",
+          new Samples(costs.get(cost + MANY)),
+          new Samples(costs.get(cost + FEW)));
     }
   }
 
@@ -106,22 +135,32 @@ class GrowthBench {
     AtomicInteger retries = new AtomicInteger();
     CountDownLatch ready = new CountDownLatch(MANY);
     AtomicLong start = new AtomicLong();
-    List<RawClient> fleet = Crowd.run(MANY, MANY, i -> {
-      ready.countDown();
-      ready.await();
-      start.compareAndSet(0, System.nanoTime());
-      for (int attempt = 1; ; attempt++) {
-        try {
-          return echo(connect.take(i), i);
-        } catch (IOException e) {
-          // The kernel's queue of connections overflows. A refusal by the broker is no IOException.
-          assertThat(attempt).as("attempts that ended with %s", e).isLessThan(5);
-          retries.incrementAndGet();
-        }
-      }
-    });
-    Results.figure("storm", MANY + " clients in, each with a message there and back", "s", Samples.of((System.nanoTime() - start.get()) / 1e9));
-    Results.figure("storm", "TCP connections tried again", "times", Samples.of(retries.doubleValue()));
+    List<RawClient> fleet =
+        Crowd.run(
+            MANY,
+            MANY,
+            i -> {
+              ready.countDown();
+              ready.await();
+              start.compareAndSet(0, System.nanoTime());
+              for (int attempt = 1; ; attempt++) {
+                try {
+                  return echo(connect.take(i), i);
+                } catch (IOException e) {
+                  // The kernel's queue of connections overflows. A refusal by the broker is no
+                  // IOException.
+                  assertThat(attempt).as("attempts that ended with %s", e).isLessThan(5);
+                  retries.incrementAndGet();
+                }
+              }
+            });
+    Results.figure(
+        "storm",
+        MANY + " clients in, each with a message there and back",
+        "s",
+        Samples.of((System.nanoTime() - start.get()) / 1e9));
+    Results.figure(
+        "storm", "TCP connections tried again", "times", Samples.of(retries.doubleValue()));
     leave(fleet);
   }
 
@@ -132,9 +171,12 @@ class GrowthBench {
   }
 
   private static void leave(List<RawClient> fleet) throws Exception {
-    Crowd.run(fleet.size(), THREADS, i -> {
-      fleet.get(i).disconnect();
-      return i;
-    });
+    Crowd.run(
+        fleet.size(),
+        THREADS,
+        i -> {
+          fleet.get(i).disconnect();
+          return i;
+        });
   }
 }

@@ -1,7 +1,6 @@
 package dev.propolis.bench.broker;
 
 import dev.propolis.it.support.RawClient;
-
 import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
 import java.io.IOException;

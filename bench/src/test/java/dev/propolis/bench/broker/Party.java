@@ -1,11 +1,13 @@
 package dev.propolis.bench.broker;
 
 import dev.propolis.it.support.Packets;
+import dev.propolis.it.support.Principal;
 import dev.propolis.it.support.RawClient;
 import dev.propolis.it.support.SealedDevice;
-
 import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.crypto.Entropy;
+import dev.propolis.protocol.internal.e2e.E2eRecord;
+import dev.propolis.protocol.internal.e2e.PayloadKey;
 import dev.propolis.protocol.internal.sealed.Content;
 import dev.propolis.protocol.internal.sealed.EnvelopeOpener;
 import dev.propolis.protocol.internal.sealed.Provenance;
@@ -14,10 +16,6 @@ import java.io.IOException;
 import java.time.Instant;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
-
-import dev.propolis.it.support.Principal;
-import dev.propolis.protocol.internal.e2e.E2eRecord;
-import dev.propolis.protocol.internal.e2e.PayloadKey;
 
 /** A connection, and what its protection level does to a payload on the way out and in. */
 record Party(RawClient raw, Codec seal, Codec open) implements AutoCloseable {
@@ -36,7 +34,8 @@ record Party(RawClient raw, Codec seal, Codec open) implements AutoCloseable {
   static Kind unchecked(Site site, int port) {
     return filters -> {
       RawClient raw = new RawClient(port, site.tls);
-      raw.exchange(Packets.connect("anyone" + ANONYMOUS.incrementAndGet(), new byte[0], null)).is(Packets.CONNACK, 0);
+      raw.exchange(Packets.connect("anyone" + ANONYMOUS.incrementAndGet(), new byte[0], null))
+          .is(Packets.CONNACK, 0);
       return new Party(raw, UNCHANGED, UNCHANGED);
     };
   }
@@ -50,7 +49,9 @@ record Party(RawClient raw, Codec seal, Codec open) implements AutoCloseable {
         return new Party(device.raw, device::seal, device::open);
       }
       RawClient raw = site.ours.raw().admitted(principal.name(), principal.token());
-      return level == ProtectionLevel.PLAIN ? new Party(raw, UNCHANGED, UNCHANGED) : endToEnd(raw, principal.name(), key);
+      return level == ProtectionLevel.PLAIN
+          ? new Party(raw, UNCHANGED, UNCHANGED)
+          : endToEnd(raw, principal.name(), key);
     };
   }
 
@@ -62,10 +63,21 @@ record Party(RawClient raw, Codec seal, Codec open) implements AutoCloseable {
     AtomicLong sequence = new AtomicLong();
     return new Party(
         raw,
-        (topic, payload) -> sealer.seal(topic,
-            new Provenance(false, false, false, name, run, sequence.incrementAndGet(), Instant.now(), null),
-            Packets.concat(new byte[2], payload)),
-        (topic, payload) -> Content.parse(E2eRecord.parse(payload).open(topic, opener, null)).payload());
+        (topic, payload) ->
+            sealer.seal(
+                topic,
+                new Provenance(
+                    false,
+                    false,
+                    false,
+                    name,
+                    run,
+                    sequence.incrementAndGet(),
+                    Instant.now(),
+                    null),
+                Packets.concat(new byte[2], payload)),
+        (topic, payload) ->
+            Content.parse(E2eRecord.parse(payload).open(topic, opener, null)).payload());
   }
 
   @Override

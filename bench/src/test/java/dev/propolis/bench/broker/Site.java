@@ -1,23 +1,19 @@
 package dev.propolis.bench.broker;
 
-import java.util.Map;
-
+import dev.propolis.bench.Plan;
+import dev.propolis.it.lifecycle.AllowAllExtension;
 import dev.propolis.it.support.BrokerCopy;
+import dev.propolis.it.support.Principal;
 import dev.propolis.it.support.RawClient;
 import dev.propolis.it.support.TestStack;
-
-import java.util.concurrent.atomic.AtomicInteger;
-
 import dev.propolis.tls.internal.pem.PemTrust;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Pattern;
 import javax.net.ssl.SSLContext;
-
-import dev.propolis.bench.Plan;
-import dev.propolis.it.lifecycle.AllowAllExtension;
-import dev.propolis.it.support.Principal;
 
 /**
  * An authorization server and two stock brokers with the same settings: one has Propolis, and the
@@ -33,17 +29,21 @@ final class Site implements AutoCloseable {
   final SSLContext tls;
   final int plainPort = BrokerCopy.freePort();
   private final AtomicInteger principals = new AtomicInteger();
- private final AtomicInteger handshakes = new AtomicInteger();
+  private final AtomicInteger handshakes = new AtomicInteger();
 
   Site(Path dir) throws Exception {
-    
+
     stack = new TestStack(dir.resolve("stack"), Map.of("PROPOLIS_RATELIMIT_CLIENT", "100000"));
     tls = PemTrust.context(stack.trust());
     stack.seal("sealed/#");
     stack.api("PUT", "/protections", "filter", "e2e/#", "level", "e2e", "unsigned", true);
     ours = prepare(dir.resolve("ours"), "");
-    unchecked = prepare(dir.resolve("unchecked"),
-        "<tcp-listener><port>" + plainPort + "</port><bind-address>127.0.0.1</bind-address></tcp-listener>");
+    unchecked =
+        prepare(
+            dir.resolve("unchecked"),
+            "<tcp-listener><port>"
+                + plainPort
+                + "</port><bind-address>127.0.0.1</bind-address></tcp-listener>");
     Files.createFile(unchecked.extension.resolve("DISABLED"));
     BrokerCopy.install(unchecked.extension.resolveSibling("allow-all"), AllowAllExtension.class, 0);
     if (Plan.ON_BOARD) {
@@ -51,9 +51,22 @@ final class Site implements AutoCloseable {
     }
     ours.start();
     if (Plan.ON_BOARD) {
-      String key = Pattern.compile("relay on OP-TEE has the public key (\\S+)").matcher(ours.process().output())
-          .results().findFirst().orElseThrow().group(1);
-      stack.api("PUT", "/brokers/" + stack.get("audience") + "/tee", "public_key", key, "back_end", "optee-development", "replace", true);
+      String key =
+          Pattern.compile("relay on OP-TEE has the public key (\\S+)")
+              .matcher(ours.process().output())
+              .results()
+              .findFirst()
+              .orElseThrow()
+              .group(1);
+      stack.api(
+          "PUT",
+          "/brokers/" + stack.get("audience") + "/tee",
+          "public_key",
+          key,
+          "back_end",
+          "optee-development",
+          "replace",
+          true);
     }
     ours.awaitFeed();
   }
@@ -71,15 +84,22 @@ final class Site implements AutoCloseable {
   private BrokerCopy prepare(Path home, String listener) throws IOException {
     BrokerCopy broker = new BrokerCopy(stack, home).optimizing().heap("2g");
     Path config = home.resolve("conf/config.xml");
-    Files.writeString(config, Files.readString(config)
-        .replace("<listeners>", "<listeners>" + listener)
-        .replace("<mqtt>", "<mqtt><receive-maximum><server-receive-maximum>" + RECEIVE_MAXIMUM + "</server-receive-maximum></receive-maximum>"));
+    Files.writeString(
+        config,
+        Files.readString(config)
+            .replace("<listeners>", "<listeners>" + listener)
+            .replace(
+                "<mqtt>",
+                "<mqtt><receive-maximum><server-receive-maximum>"
+                    + RECEIVE_MAXIMUM
+                    + "</server-receive-maximum></receive-maximum>"));
     return broker;
   }
 
   @Override
   public void close() throws IOException {
-    try (stack; ours) {
+    try (stack;
+        ours) {
       unchecked.close();
     }
   }

@@ -1,7 +1,12 @@
 package dev.propolis.bench.broker;
 
-import dev.propolis.it.support.Packets;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.propolis.bench.Samples;
+import dev.propolis.it.support.Packets;
 import dev.propolis.protocol.internal.wire.Bytes;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -12,14 +17,8 @@ import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.util.stream.IntStream;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.util.concurrent.locks.LockSupport;
-import dev.propolis.bench.Samples;
-import static org.junit.jupiter.api.Assertions.assertTrue;
-import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import java.util.stream.IntStream;
 
 /**
  * One publisher and its subscribers. Messages are sealed before the clock starts, and opened and
@@ -46,12 +45,17 @@ final class Traffic implements AutoCloseable {
     this.qos = qos;
     this.size = size;
     publisher = kind.connect(topics.toArray(String[]::new));
-    
+
     for (int i = 0; i < fanOut; i++) {
       Party subscriber = kind.connect(topics.toArray(String[]::new));
-      
+
       subscriber.raw().socket().setSoTimeout(20_000);
-      assertThat(subscriber.raw().exchange(Packets.subscribe(qos, topics.toArray(String[]::new))).tail(1)).containsExactly(qos);
+      assertThat(
+              subscriber
+                  .raw()
+                  .exchange(Packets.subscribe(qos, topics.toArray(String[]::new)))
+                  .tail(1))
+          .containsExactly(qos);
       subscribers.add(subscriber);
     }
   }
@@ -59,7 +63,11 @@ final class Traffic implements AutoCloseable {
   /** Sends as fast as the slowest subscriber takes them, and returns deliveries a second. */
   double flood(int messages) throws Exception {
     Run run = new Run(messages, 0);
-    long end = run.deliveries.stream().mapToLong(inflow -> inflow.arrivalOf(messages - 1)).max().orElseThrow();
+    long end =
+        run.deliveries.stream()
+            .mapToLong(inflow -> inflow.arrivalOf(messages - 1))
+            .max()
+            .orElseThrow();
     return 1e9 * messages * subscribers.size() / (end - run.start);
   }
 
@@ -68,7 +76,10 @@ final class Traffic implements AutoCloseable {
     Run run = new Run(messages, 1e9 / perSecond);
     return new Samples(
         run.deliveries.stream()
-            .flatMap(inflow -> IntStream.range(0, messages).mapToObj(i -> (inflow.arrivalOf(i) - run.dueAt(i)) / 1e6))
+            .flatMap(
+                inflow ->
+                    IntStream.range(0, messages)
+                        .mapToObj(i -> (inflow.arrivalOf(i) - run.dueAt(i)) / 1e6))
             .toList());
   }
 
@@ -83,7 +94,10 @@ final class Traffic implements AutoCloseable {
       this.intervalNanos = intervalNanos;
       Thread sender = Thread.currentThread();
       Runnable wake = () -> LockSupport.unpark(sender);
-      subscribers.forEach(party -> deliveries.add(new Inflow(party.raw(), messages, size + OVERHEAD_BYTES, qos > 0, wake)));
+      subscribers.forEach(
+          party ->
+              deliveries.add(
+                  new Inflow(party.raw(), messages, size + OVERHEAD_BYTES, qos > 0, wake)));
       answers.addAll(deliveries);
       Inflow acknowledgements = new Inflow(publisher.raw(), qos * messages, 8, false, wake);
       if (qos > 0) {
@@ -108,17 +122,23 @@ final class Traffic implements AutoCloseable {
 
     private void send(byte[] packets, int[] offsets) throws Exception {
       int messages = offsets.length - 1;
-      int window = qos == 0 ? Math.min(WINDOW, QOS_0_WINDOW_BYTES / (size + OVERHEAD_BYTES)) : WINDOW;
+      int window =
+          qos == 0 ? Math.min(WINDOW, QOS_0_WINDOW_BYTES / (size + OVERHEAD_BYTES)) : WINDOW;
       for (int sent = 0; sent < messages; ) {
         int limit = Math.min(messages, slowest() + window);
         if (intervalNanos > 0) {
           limit = (int) Math.min(limit, 1 + (long) ((System.nanoTime() - start) / intervalNanos));
         }
         if (limit == messages || limit - sent > (intervalNanos > 0 ? 0 : window / 4)) {
-          publisher.raw().socket().getOutputStream().write(packets, offsets[sent], offsets[limit] - offsets[sent]);
+          publisher
+              .raw()
+              .socket()
+              .getOutputStream()
+              .write(packets, offsets[sent], offsets[limit] - offsets[sent]);
           sent = limit;
         } else {
-          LockSupport.parkNanos(intervalNanos > 0 ? Math.max(50_000, dueAt(sent) - System.nanoTime()) : 100_000_000);
+          LockSupport.parkNanos(
+              intervalNanos > 0 ? Math.max(50_000, dueAt(sent) - System.nanoTime()) : 100_000_000);
           for (Future<Void> reader : readers) {
             if (reader.isDone()) {
               reader.get();
@@ -153,7 +173,8 @@ final class Traffic implements AutoCloseable {
           String topic = new String(name, UTF_8);
           byte[] payload = Bytes.remainingIn(body.position(body.position() + properties));
           int number = next.merge(topic, topics.size(), Integer::sum) - topics.size();
-          assertArrayEquals(payloadOf(number), subscribers.get(subscriber).open().apply(topic, payload));
+          assertArrayEquals(
+              payloadOf(number), subscribers.get(subscriber).open().apply(topic, payload));
         }
       }
     }

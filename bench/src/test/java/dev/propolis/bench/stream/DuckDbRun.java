@@ -13,7 +13,8 @@ import org.duckdb.DuckDBConnection;
 /** DuckDB on one thread, with a window already in its own columns. It has no event time. */
 final class DuckDbRun implements AutoCloseable {
   private final Workload workload;
-  private final DuckDBConnection connection = (DuckDBConnection) DriverManager.getConnection("jdbc:duckdb:");
+  private final DuckDBConnection connection =
+      (DuckDBConnection) DriverManager.getConnection("jdbc:duckdb:");
 
   DuckDbRun(Workload workload) throws SQLException {
     this.workload = workload;
@@ -21,14 +22,17 @@ final class DuckDbRun implements AutoCloseable {
       statement.execute("SET threads = 1; SET autoinstall_known_extensions = false");
       for (int stream = 0; stream < workload.events.length; stream++) {
         String table = workload.pipeline.streams().get(stream);
-        statement.execute("CREATE TABLE %s (%s INT)".formatted(table, String.join(" INT, ", workload.pipeline.columns())));
+        statement.execute(
+            "CREATE TABLE %s (%s INT)"
+                .formatted(table, String.join(" INT, ", workload.pipeline.columns())));
         load(table, workload.events[stream]);
       }
     }
   }
 
   private void load(String table, int[][] columns) throws SQLException {
-    try (DuckDBAppender appender = connection.createAppender(DuckDBConnection.DEFAULT_SCHEMA, table)) {
+    try (DuckDBAppender appender =
+        connection.createAppender(DuckDBConnection.DEFAULT_SCHEMA, table)) {
       for (int event = 0; event < workload.perWindow; event++) {
         appender.beginRow();
         for (int[] column : columns) {

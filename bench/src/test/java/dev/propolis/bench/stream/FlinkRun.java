@@ -1,5 +1,7 @@
 package dev.propolis.bench.stream;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -7,8 +9,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import org.apache.flink.api.common.functions.AggregateFunction;
 import org.apache.flink.api.common.functions.MapFunction;
 import org.apache.flink.api.common.typeinfo.Types;
@@ -47,10 +47,18 @@ public final class FlinkRun {
     running = workload;
     digest = 0;
     WINDOW_ENDS.clear();
-    Map<String, String> settings = new HashMap<>(Map.of("pipeline.object-reuse", "true", "rest.bind-port", "0"));
-    Stream.of("rest.address", "rest.bind-address", "jobmanager.rpc.address", "jobmanager.bind-host", "taskmanager.host", "taskmanager.bind-host")
+    Map<String, String> settings =
+        new HashMap<>(Map.of("pipeline.object-reuse", "true", "rest.bind-port", "0"));
+    Stream.of(
+            "rest.address",
+            "rest.bind-address",
+            "jobmanager.rpc.address",
+            "jobmanager.bind-host",
+            "taskmanager.host",
+            "taskmanager.bind-host")
         .forEach(name -> settings.put(name, "127.0.0.1"));
-    StreamExecutionEnvironment flink = StreamExecutionEnvironment.createLocalEnvironment(1, Configuration.fromMap(settings));
+    StreamExecutionEnvironment flink =
+        StreamExecutionEnvironment.createLocalEnvironment(1, Configuration.fromMap(settings));
     boolean keyed = workload.pipeline == Pipeline.TOP_K;
     KeySelector<Reading, Integer> key = keyed ? reading -> reading.key : reading -> 0;
     DataStreamUtils.reinterpretAsKeyedStream(readings(flink), key, Types.INT)
@@ -60,7 +68,8 @@ public final class FlinkRun {
         .sinkTo(new DiscardingSink<>());
     flink.execute();
     assertThat(digest).isEqualTo(WINDOWS * workload.expected);
-    return workload.millionsPerSecond(WINDOWS - 1, WINDOW_ENDS.get(WINDOWS - 1) - WINDOW_ENDS.get(0));
+    return workload.millionsPerSecond(
+        WINDOWS - 1, WINDOW_ENDS.get(WINDOWS - 1) - WINDOW_ENDS.get(0));
   }
 
   @SuppressWarnings("deprecation") // The newer source interface costs more for each event.
@@ -151,7 +160,9 @@ public final class FlinkRun {
 
     @Override
     public Long getResult(long[] state) {
-      return Arrays.stream(state, 0, Pipeline.K).map(value -> Pipeline.digest(state[Pipeline.K], value)).sum();
+      return Arrays.stream(state, 0, Pipeline.K)
+          .map(value -> Pipeline.digest(state[Pipeline.K], value))
+          .sum();
     }
   }
 }

@@ -4,24 +4,33 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
-import java.util.stream.IntStream;
-
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** The StreamBox-TZ paper's six pipelines: each as our query, as DuckDB's, and as plain loops. */
 enum Pipeline {
-  WIN_SUM("WinSum", "SELECT SUM(value) AS total FROM a GROUP BY TUMBLINGWINDOW(ss, 1)", "SELECT SUM(value)::BIGINT FROM a"),
-  FILTER("Filter",
+  WIN_SUM(
+      "WinSum",
+      "SELECT SUM(value) AS total FROM a GROUP BY TUMBLINGWINDOW(ss, 1)",
+      "SELECT SUM(value)::BIGINT FROM a"),
+  FILTER(
+      "Filter",
       "SELECT key, value FROM a WHERE value BETWEEN 0 AND 21474836 GROUP BY TUMBLINGWINDOW(ss, 1)",
       "SELECT key, value FROM a WHERE value BETWEEN 0 AND 21474836"),
-  TOP_K("TopK",
+  TOP_K(
+      "TopK",
       "SELECT key, value FROM a GROUP BY TUMBLINGWINDOW(ss, 1) QUALIFY ROW_NUMBER() OVER (PARTITION BY key ORDER BY value DESC) <= 10",
       "SELECT key, UNNEST(MAX(value, 10)) FROM a GROUP BY key"),
-  DISTINCT("Distinct", "SELECT COUNT(DISTINCT key) AS n FROM a GROUP BY TUMBLINGWINDOW(ss, 1)", "SELECT COUNT(DISTINCT key) FROM a"),
-  JOIN("Join",
+  DISTINCT(
+      "Distinct",
+      "SELECT COUNT(DISTINCT key) AS n FROM a GROUP BY TUMBLINGWINDOW(ss, 1)",
+      "SELECT COUNT(DISTINCT key) FROM a"),
+  JOIN(
+      "Join",
       "SELECT a.key, a.value AS x, b.value AS y FROM a JOIN b ON a.key = b.key GROUP BY TUMBLINGWINDOW(ss, 1)",
       "SELECT a.key, a.value, b.value FROM a JOIN b ON a.key = b.key"),
-  POWER("Power",
+  POWER(
+      "Power",
       Pipeline.ABOVE_AVERAGE.formatted(", TUMBLINGWINDOW(ss, 1)"),
       Pipeline.ABOVE_AVERAGE.formatted(""));
 
@@ -30,7 +39,8 @@ enum Pipeline {
   private static final int TAXIS = 11_000;
   private static final int PLUGS = 2125;
   private static final int HOUSES = 40;
-  private static final String ABOVE_AVERAGE = """
+  private static final String ABOVE_AVERAGE =
+      """
       WITH per_plug AS (SELECT house, key, AVG(value) AS load FROM a GROUP BY house, key%s),
         overall AS (SELECT AVG(load) AS load FROM per_plug),
         per_house AS (SELECT house, COUNT(*) AS n FROM per_plug CROSS JOIN overall
@@ -58,10 +68,13 @@ enum Pipeline {
 
   String sql(String topicPrefix) {
     return streams().stream()
-            .map(name -> "CREATE STREAM %1$s (ts TIMESTAMP, %2$s INT) WITH (topic = '%3$s%1$s', time = 'ts');\n"
-                .formatted(name, String.join(" INT, ", columns()), topicPrefix))
+            .map(
+                name ->
+                    "CREATE STREAM %1$s (ts TIMESTAMP, %2$s INT) WITH (topic = '%3$s%1$s', time = 'ts');\n"
+                        .formatted(name, String.join(" INT, ", columns()), topicPrefix))
             .collect(Collectors.joining())
-        + select + ";";
+        + select
+        + ";";
   }
 
   /** Returns one window's seeded events, by stream, column and event. */
@@ -72,13 +85,15 @@ enum Pipeline {
     for (int[][] columns : streams) {
       for (int i = 0; i < count; i++) {
         int plug = random.nextInt(PLUGS);
-        columns[0][i] = switch (this) {
-          case DISTINCT -> scatter(random.nextInt(TAXIS));
-          case JOIN -> scatter(i);
-          case POWER -> plug;
-          default -> random.nextInt(KEYS);
-        };
-        columns[1][i] = this == POWER ? loads[plug] + random.nextInt(100) : random.nextInt(Integer.MAX_VALUE);
+        columns[0][i] =
+            switch (this) {
+              case DISTINCT -> scatter(random.nextInt(TAXIS));
+              case JOIN -> scatter(i);
+              case POWER -> plug;
+              default -> random.nextInt(KEYS);
+            };
+        columns[1][i] =
+            this == POWER ? loads[plug] + random.nextInt(100) : random.nextInt(Integer.MAX_VALUE);
         if (this == POWER) {
           columns[2][i] = plug % HOUSES;
         }
@@ -100,7 +115,11 @@ enum Pipeline {
     IntStream events = IntStream.range(0, keys.length);
     return switch (this) {
       case WIN_SUM -> digest(IntStream.of(values).asLongStream().sum());
-      case FILTER -> events.filter(i -> values[i] <= 21_474_836).mapToLong(i -> digest(keys[i], values[i])).sum();
+      case FILTER ->
+          events
+              .filter(i -> values[i] <= 21_474_836)
+              .mapToLong(i -> digest(keys[i], values[i]))
+              .sum();
       case DISTINCT -> digest(IntStream.of(keys).distinct().count());
       case TOP_K -> {
         long[] sorted = events.mapToLong(i -> (long) keys[i] << 32 | values[i]).sorted().toArray();
@@ -110,10 +129,19 @@ enum Pipeline {
             .sum();
       }
       case JOIN -> {
-        Map<Integer, Integer> right = events.boxed().collect(Collectors.toMap(i -> streams[1][0][i], i -> streams[1][1][i]));
-        yield IntStream.range(0, keys.length).mapToLong(i -> digest(keys[i], values[i], right.get(keys[i]))).sum();
+        Map<Integer, Integer> right =
+            events.boxed().collect(Collectors.toMap(i -> streams[1][0][i], i -> streams[1][1][i]));
+        yield IntStream.range(0, keys.length)
+            .mapToLong(i -> digest(keys[i], values[i], right.get(keys[i])))
+            .sum();
       }
-      case POWER -> expectedPower(events.boxed().collect(Collectors.groupingBy(i -> keys[i], Collectors.averagingInt(i -> values[i]))));
+      case POWER ->
+          expectedPower(
+              events
+                  .boxed()
+                  .collect(
+                      Collectors.groupingBy(
+                          i -> keys[i], Collectors.averagingInt(i -> values[i]))));
     };
   }
 
@@ -127,10 +155,15 @@ enum Pipeline {
 
   private static long expectedPower(Map<Integer, Double> loads) {
     double overall = loads.values().stream().mapToDouble(load -> load).average().orElseThrow();
-    Map<Integer, Long> high = loads.keySet().stream().filter(plug -> loads.get(plug) > overall)
-        .collect(Collectors.groupingBy(plug -> plug % HOUSES, Collectors.counting()));
+    Map<Integer, Long> high =
+        loads.keySet().stream()
+            .filter(plug -> loads.get(plug) > overall)
+            .collect(Collectors.groupingBy(plug -> plug % HOUSES, Collectors.counting()));
     long most = Collections.max(high.values());
-    return high.keySet().stream().filter(house -> high.get(house) == most).mapToLong(house -> digest(house, most)).sum();
+    return high.keySet().stream()
+        .filter(house -> high.get(house) == most)
+        .mapToLong(house -> digest(house, most))
+        .sum();
   }
 
   /** Spreads small numbers over 31 bits, each to another. */

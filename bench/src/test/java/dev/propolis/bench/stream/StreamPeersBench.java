@@ -1,5 +1,11 @@
 package dev.propolis.bench.stream;
 
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.propolis.bench.Machine;
+import dev.propolis.bench.Plan;
+import dev.propolis.bench.Results;
+import dev.propolis.bench.Samples;
 import dev.propolis.tee.TeeContext;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -7,19 +13,14 @@ import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
-
-import dev.propolis.bench.Machine;
-import dev.propolis.bench.Plan;
-import dev.propolis.bench.Results;
-import dev.propolis.bench.Samples;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Each pipeline beside Flink, DuckDB, and the TA's own code without a TEE. All get one core. */
 class StreamPeersBench {
   private static final String UNIT = "million events/s";
   private static final Set<Pipeline> AGAINST_FLINK = Set.of(Pipeline.WIN_SUM, Pipeline.TOP_K);
-  private static final Set<Pipeline> AGAINST_DUCKDB = Set.of(Pipeline.TOP_K, Pipeline.DISTINCT, Pipeline.JOIN, Pipeline.POWER);
+  private static final Set<Pipeline> AGAINST_DUCKDB =
+      Set.of(Pipeline.TOP_K, Pipeline.DISTINCT, Pipeline.JOIN, Pipeline.POWER);
 
   @ParameterizedTest
   @EnumSource
@@ -52,7 +53,11 @@ class StreamPeersBench {
           Results.compare(peer.getKey(), pipeline.toString(), UNIT, ours, peer.getValue());
         }
       }
-      Results.figure("output_delay", pipeline + ", longest", "ms", Samples.of((double) run.longestDelay().toMillis()));
+      Results.figure(
+          "output_delay",
+          pipeline + ", longest",
+          "ms",
+          Samples.of((double) run.longestDelay().toMillis()));
     }
   }
 }

@@ -1,7 +1,18 @@
 package dev.propolis.bench.stream;
 
+import dev.propolis.bench.Plan;
+import dev.propolis.engine.EngineSettings;
+import dev.propolis.engine.LocalRun;
+import dev.propolis.engine.StreamIdentity;
+import dev.propolis.engine.ThrowawayRoot;
 import dev.propolis.it.support.Program;
-
+import dev.propolis.query.Query;
+import dev.propolis.query.ResultVerifier;
+import dev.propolis.query.ViolationException;
+import dev.propolis.query.WindowResult;
+import dev.propolis.query.internal.manifest.Deployment;
+import dev.propolis.query.internal.manifest.Manifest;
+import dev.propolis.query.internal.manifest.Membership;
 import dev.propolis.tee.TeeContext;
 import dev.propolis.tee.TeeException;
 import java.nio.file.Path;
@@ -12,23 +23,10 @@ import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
 
-import dev.propolis.bench.Plan;
-import dev.propolis.engine.EngineSettings;
-import dev.propolis.engine.LocalRun;
-import dev.propolis.engine.StreamIdentity;
-import dev.propolis.engine.ThrowawayRoot;
-
-import dev.propolis.query.Query;
-import dev.propolis.query.ResultVerifier;
-import dev.propolis.query.ViolationException;
-import dev.propolis.query.WindowResult;
-import dev.propolis.query.internal.manifest.Deployment;
-import dev.propolis.query.internal.manifest.Manifest;
-import dev.propolis.query.internal.manifest.Membership;
-
 /** A workload through the stream TA: from sealed batches in memory to verified results. */
 final class TaRun {
-  private static final Path NATIVE = Program.ROOT.resolve("cli/target/dist/extension/propolis/native");
+  private static final Path NATIVE =
+      Program.ROOT.resolve("cli/target/dist/extension/propolis/native");
   private static final int JOIN_ARENA_BYTES = 160 << 20;
 
   private final Workload workload;
@@ -43,12 +41,15 @@ final class TaRun {
   }
 
   static TeeContext tee(Path dir) throws TeeException {
-    return Plan.ON_BOARD ? TeeContext.optee(NATIVE, "libteec.so.2") : TeeContext.simulator(NATIVE, dir, JOIN_ARENA_BYTES + (2 << 20));
+    return Plan.ON_BOARD
+        ? TeeContext.optee(NATIVE, "libteec.so.2")
+        : TeeContext.simulator(NATIVE, dir, JOIN_ARENA_BYTES + (2 << 20));
   }
 
   /** The TA's own objects behind the client API, in this process. */
   static TeeContext direct(String variant) throws TeeException {
-    return TeeContext.optee(NATIVE, Program.ROOT.resolve("ta/target/bench/libstream-" + variant + ".so").toString());
+    return TeeContext.optee(
+        NATIVE, Program.ROOT.resolve("ta/target/bench/libstream-" + variant + ".so").toString());
   }
 
   /** From the arrival of a window's last watermark until its result left the TA. */
@@ -60,16 +61,40 @@ final class TaRun {
   double measure(TeeContext tee, int workers) throws Exception {
     ThrowawayRoot root = new ThrowawayRoot();
     StreamIdentity identity = StreamIdentity.create(tee, root.rootKey());
-    byte[] manifest = Manifest.sign(root.signer(), Query.parse(workload.pipeline.sql("")),
-        new Deployment("q", ThrowawayRoot.AUDIENCE, identity.publicKey(), "results", 0, Duration.ZERO), Instant.now());
-    byte[] membership = Membership.first(Manifest.read(manifest), 0, Collections.nCopies(workload.events.length, sources), Instant.now()).sign(root.signer());
-    ResultVerifier verifier = ResultVerifier.builder(root.rootKey().toByteArray(), manifest, after -> after == 0 ? List.of(membership) : List.of()).build();
+    byte[] manifest =
+        Manifest.sign(
+            root.signer(),
+            Query.parse(workload.pipeline.sql("")),
+            new Deployment(
+                "q", ThrowawayRoot.AUDIENCE, identity.publicKey(), "results", 0, Duration.ZERO),
+            Instant.now());
+    byte[] membership =
+        Membership.first(
+                Manifest.read(manifest),
+                0,
+                Collections.nCopies(workload.events.length, sources),
+                Instant.now())
+            .sign(root.signer());
+    ResultVerifier verifier =
+        ResultVerifier.builder(
+                root.rootKey().toByteArray(),
+                manifest,
+                after -> after == 0 ? List.of(membership) : List.of())
+            .build();
     List<WindowResult> results = new ArrayList<>();
     EngineSettings settings = EngineSettings.DEFAULT.withWorkers(workers);
     long nanos;
-    try (LocalRun run = LocalRun.start(tee, root, identity, manifest, membership,
-        workload.pipeline == Pipeline.JOIN ? settings.withArenaBytes(JOIN_ARENA_BYTES) : settings,
-        message -> results.addAll(verify(verifier, message)))) {
+    try (LocalRun run =
+        LocalRun.start(
+            tee,
+            root,
+            identity,
+            manifest,
+            membership,
+            workload.pipeline == Pipeline.JOIN
+                ? settings.withArenaBytes(JOIN_ARENA_BYTES)
+                : settings,
+            message -> results.addAll(verify(verifier, message)))) {
       List<LocalRun.Sealed> sealed = new ArrayList<>();
       for (Workload.Batch batch : batches) {
         sealed.addAll(run.seal(batch.source, batch.stream, batch.payload));
@@ -84,7 +109,8 @@ final class TaRun {
     }
     verifier.checkWhole();
     workload.check(results);
-    results.forEach(result -> longestDelay = Collections.max(List.of(longestDelay, result.outputDelay())));
+    results.forEach(
+        result -> longestDelay = Collections.max(List.of(longestDelay, result.outputDelay())));
     return workload.millionsPerSecond(workload.windows, nanos);
   }
 

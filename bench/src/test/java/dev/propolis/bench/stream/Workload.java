@@ -1,13 +1,13 @@
 package dev.propolis.bench.stream;
 
-import java.util.ArrayList;
-import java.util.List;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.propolis.it.query.LocalQuery;
 import dev.propolis.protocol.internal.stream.BatchWriter;
 import dev.propolis.query.Query;
 import dev.propolis.query.WindowResult;
+import java.util.ArrayList;
+import java.util.List;
 
 /** A pipeline's events. Every window has the same, and so the same answer. */
 final class Workload {
@@ -25,9 +25,10 @@ final class Workload {
     final String source;
     final String stream;
     final byte[] payload;
- final long watermark;
+    final long watermark;
 
- Batch(String source, String stream, byte[] payload, long watermark) { this.watermark = watermark;
+    Batch(String source, String stream, byte[] payload, long watermark) {
+      this.watermark = watermark;
       this.source = source;
       this.stream = stream;
       this.payload = payload;
@@ -76,7 +77,12 @@ final class Workload {
           writer.endEvent();
           boolean last = window == windows - 1 && event + sources.size() >= perWindow;
           if (last || writer.isFull() || writer.events() == batchSize) {
-            batches.add(new Batch(sources.get(source), pipeline.streams().get(stream), last ? writer.finish() : writer.take(), writer.watermark()));
+            batches.add(
+                new Batch(
+                    sources.get(source),
+                    pipeline.streams().get(stream),
+                    last ? writer.finish() : writer.take(),
+                    writer.watermark()));
           }
         }
       }
@@ -86,9 +92,20 @@ final class Workload {
 
   void check(List<WindowResult> results) {
     assertThat(results).allMatch(result -> result.status() == WindowResult.Status.COMPLETE);
- assertThat(results).filteredOn(result -> !result.rows().isEmpty()).hasSize(windows).allSatisfy(this::check); }
+    assertThat(results)
+        .filteredOn(result -> !result.rows().isEmpty())
+        .hasSize(windows)
+        .allSatisfy(this::check);
+  }
 
- void check(WindowResult result) {
-   assertThat(result.rows().stream().mapToLong(row -> Pipeline.digest(row.values().stream().mapToLong(value -> (Long) value).toArray())).sum()).isEqualTo(expected);
- }
+  void check(WindowResult result) {
+    assertThat(
+            result.rows().stream()
+                .mapToLong(
+                    row ->
+                        Pipeline.digest(
+                            row.values().stream().mapToLong(value -> (Long) value).toArray()))
+                .sum())
+        .isEqualTo(expected);
+  }
 }

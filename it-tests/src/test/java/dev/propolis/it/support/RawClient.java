@@ -30,21 +30,26 @@ public final class RawClient implements AutoCloseable {
   }
 
   /** Connects without TLS if {@code tls} is null. */
-  public RawClient(int port, SSLContext tls) throws IOException { this(port, tls, port); }
+  public RawClient(int port, SSLContext tls) throws IOException {
+    this(port, tls, port);
+  }
 
   /** The JDK resumes a TLS session only with a peer that is named by the same {@code peerPort}. */
   public RawClient(int port, SSLContext tls, int peerPort) throws IOException {
     tcp = new Socket(InetAddress.getLoopbackAddress(), port);
-    socket = tls == null ? tcp : tls.getSocketFactory().createSocket(tcp, "127.0.0.1", peerPort, true);
+    socket =
+        tls == null ? tcp : tls.getSocketFactory().createSocket(tcp, "127.0.0.1", peerPort, true);
     tcp.setTcpNoDelay(true);
- socket.setSoTimeout((int) Program.PATIENCE.toMillis());
+    socket.setSoTimeout((int) Program.PATIENCE.toMillis());
     input = new DataInputStream(socket.getInputStream());
   }
 
   /** Returns the connection, for a caller that reads and writes in bulk. */
- public Socket socket() { return socket; }
+  public Socket socket() {
+    return socket;
+  }
 
- /** Makes the next CONNECT continue a lasting session. */
+  /** Makes the next CONNECT continue a lasting session. */
   public RawClient resuming() {
     resume = true;
     return this;

@@ -1,15 +1,14 @@
 package dev.propolis.it.support;
 
-import dev.propolis.protocol.internal.sealed.Content;
-import dev.propolis.protocol.internal.sealed.Envelope;
-import dev.propolis.protocol.internal.sealed.EnvelopeOpener;
-
 import dev.propolis.protocol.internal.crypto.Entropy;
 import dev.propolis.protocol.internal.crypto.Secret;
 import dev.propolis.protocol.internal.crypto.SigningKey;
 import dev.propolis.protocol.internal.crypto.VerifyingKey;
 import dev.propolis.protocol.internal.grant.KeyClaim;
 import dev.propolis.protocol.internal.grant.SignedGrant;
+import dev.propolis.protocol.internal.sealed.Content;
+import dev.propolis.protocol.internal.sealed.Envelope;
+import dev.propolis.protocol.internal.sealed.EnvelopeOpener;
 import dev.propolis.protocol.internal.sealed.EnvelopeSealer;
 import dev.propolis.protocol.internal.sealed.Hello;
 import dev.propolis.protocol.internal.sealed.Leg;
@@ -27,7 +26,7 @@ public final class SealedDevice implements AutoCloseable {
   private final String name;
   private final EnvelopeSealer sealer;
   private final EnvelopeOpener opener;
- private final Bytes run = Bytes.copyOf(Entropy.bytes(Provenance.RUN_SIZE));
+  private final Bytes run = Bytes.copyOf(Entropy.bytes(Provenance.RUN_SIZE));
   private long sequence;
 
   /** Connects {@code raw} under a token, a grant and a key of its own. */
@@ -50,7 +49,7 @@ public final class SealedDevice implements AutoCloseable {
     Hello hello = Hello.create(grant, identity, relayKey, secret);
     sealer = new EnvelopeSealer(hello.keyId(), secret, Leg.UP);
     opener = new EnvelopeOpener(secret);
- Secret proofKey =
+    Secret proofKey =
         Secret.of(Base64Url.decode(answer.object("cnf").object("jwk").text("k"), "key"));
     raw.connect(
             name + ":" + suffix,
@@ -62,10 +61,12 @@ public final class SealedDevice implements AutoCloseable {
 
   /** Returns its next PUBLISH. A device keeps to one topic. */
   public byte[] packet(int qos, String topic, byte[] payload) {
-    return Packets.publish(2 * qos, topic, new byte[0], seal(topic, payload)); }
+    return Packets.publish(2 * qos, topic, new byte[0], seal(topic, payload));
+  }
 
   public byte[] seal(String topic, byte[] payload) {
-    Provenance provenance = new Provenance(false, false, false, name, run, ++sequence, Instant.now(), null);
+    Provenance provenance =
+        new Provenance(false, false, false, name, run, ++sequence, Instant.now(), null);
     return sealer.seal(topic, provenance, Packets.concat(new byte[2], payload));
   }
 

@@ -10,8 +10,8 @@ public final class Sha256 {
   private Sha256() {}
 
   /** The JDK's digest uses the processor's SHA instructions, and BouncyCastle's does not. */
- public static byte[] of(byte[] message) {
-    
+  public static byte[] of(byte[] message) {
+
     try {
       MessageDigest digest = MessageDigest.getInstance("SHA-256");
       return digest.digest(message);

@@ -1,7 +1,6 @@
 package dev.propolis.protocol.internal.crypto;
 
 import dev.propolis.protocol.internal.wire.Bytes;
-
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.WireReader;
 import dev.propolis.protocol.internal.wire.WireWriter;
@@ -41,12 +40,18 @@ public final class TrailingSignature {
   }
 
   /** Checks a signature that stands apart, and returns the SHA-256 of what it covers. */
-  public static Bytes verifyAndHash(VerifyingKey key, byte[] covered, byte[] signature, String failure) throws NotAuthenticException {
+  public static Bytes verifyAndHash(
+      VerifyingKey key, byte[] covered, byte[] signature, String failure)
+      throws NotAuthenticException {
     byte[] form = signedForm(covered);
     verify(key, form, signature, failure);
     return Bytes.copyOf(Arrays.copyOfRange(form, HEADER_SIZE, form.length));
   }
 
-  private static void verify(VerifyingKey key, byte[] form, byte[] signature, String failure) throws NotAuthenticException {
-    if (!key.verifies(form, signature)) { throw new NotAuthenticException(failure); } }
+  private static void verify(VerifyingKey key, byte[] form, byte[] signature, String failure)
+      throws NotAuthenticException {
+    if (!key.verifies(form, signature)) {
+      throw new NotAuthenticException(failure);
+    }
+  }
 }

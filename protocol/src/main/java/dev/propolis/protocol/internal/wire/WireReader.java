@@ -109,8 +109,6 @@ public final class WireReader {
     return input.slice(input.position() - length, length).asReadOnlyBuffer();
   }
 
-  
-
   /** Returns a copy of all that has been read, which is what a signature or tag covers. */
   public byte[] consumed() {
     return Arrays.copyOf(input.array(), input.position());

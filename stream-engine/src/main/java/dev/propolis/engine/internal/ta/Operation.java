@@ -1,9 +1,8 @@
 package dev.propolis.engine.internal.ta;
 
-import java.util.List;
-
 import dev.propolis.protocol.internal.wire.WireWriter;
 import java.nio.ByteBuffer;
+import java.util.List;
 
 /**
  * One operation in a call. Where it takes a reference, 1 to 256 stand for the reference that that
@@ -115,7 +114,12 @@ public final class Operation {
   }
 
   void addTo(List<byte[]> request) {
-    request.add(ByteBuffer.allocate(size() - tail.length).put((byte) code).putInt(head.length + tail.length).put(head).array());
+    request.add(
+        ByteBuffer.allocate(size() - tail.length)
+            .put((byte) code)
+            .putInt(head.length + tail.length)
+            .put(head)
+            .array());
     if (tail.length > 0) {
       request.add(tail);
     }

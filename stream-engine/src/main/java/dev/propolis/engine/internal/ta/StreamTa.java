@@ -1,11 +1,10 @@
 package dev.propolis.engine.internal.ta;
 
-import dev.propolis.protocol.internal.wire.WireWriter;
-
 import dev.propolis.engine.EngineException;
 import dev.propolis.protocol.internal.crypto.VerifyingKey;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.WireReader;
+import dev.propolis.protocol.internal.wire.WireWriter;
 import dev.propolis.tee.TeeContext;
 import dev.propolis.tee.TeeException;
 import dev.propolis.tee.TeeSession;

@@ -1,15 +1,13 @@
 package dev.propolis.query.internal.audit;
 
-import java.nio.ByteBuffer;
-
 import dev.propolis.protocol.internal.crypto.NotAuthenticException;
-import dev.propolis.protocol.internal.crypto.Sha256;
 import dev.propolis.protocol.internal.crypto.TrailingSignature;
 import dev.propolis.protocol.internal.crypto.VerifyingKey;
 import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.ObjectType;
 import dev.propolis.protocol.internal.wire.WireReader;
+import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -45,7 +43,10 @@ public record OutputMessage(
     WireReader whole = WireReader.object(ObjectType.OUTPUT_MESSAGE, encoded);
     whole.skip(whole.remaining() - VerifyingKey.SIGNATURE_SIZE);
     byte[] signed = whole.consumed();
-    return read(signed, TrailingSignature.verifyAndHash(taKey, signed, whole.rest(), "a message is not signed by the query's TA"));
+    return read(
+        signed,
+        TrailingSignature.verifyAndHash(
+            taKey, signed, whole.rest(), "a message is not signed by the query's TA"));
   }
 
   /** Reads a message that ends before its signature. */

@@ -1,8 +1,5 @@
 package dev.propolis.query.internal.replay;
 
-import java.util.ArrayList;
-import java.util.List;
-
 import static dev.propolis.query.ViolationException.Kind.DELAYED;
 import static dev.propolis.query.ViolationException.Kind.WRONG_RESULT;
 import static java.util.Objects.requireNonNull;
@@ -15,10 +12,11 @@ import dev.propolis.query.internal.audit.OutputMessage.Part;
 import dev.propolis.query.internal.manifest.Cells;
 import dev.propolis.query.internal.manifest.Manifest;
 import dev.propolis.query.internal.manifest.Membership;
-import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -41,7 +39,7 @@ public final class Run {
   private final Replay replay;
   private final int width;
   private final List<ByteBuffer> parts = new ArrayList<>();
- private int rowBytes;
+  private int rowBytes;
   private @Nullable Heading unfinished;
 
   public Run(
@@ -101,7 +99,7 @@ public final class Run {
     }
     unfinished = part.heading();
     parts.add(part.rows());
- rowBytes = Math.addExact(rowBytes, part.rows().remaining());
+    rowBytes = Math.addExact(rowBytes, part.rows().remaining());
   }
 
   private Verified finish(Release release, OutputMessage message) throws ViolationException {
@@ -134,11 +132,11 @@ public final class Run {
           said,
           "its watermark was sent");
     }
-    Verified verified =
-        new Verified(release, said, List.copyOf(parts), message.sentAt());
+    Verified verified = new Verified(release, said, List.copyOf(parts), message.sentAt());
 
     unfinished = null;
-    parts.clear(); rowBytes = 0;
+    parts.clear();
+    rowBytes = 0;
     return verified;
   }
 

@@ -1,13 +1,12 @@
 package dev.propolis.query.internal.audit;
 
-import dev.propolis.protocol.internal.crypto.Sha256;
-import dev.propolis.protocol.internal.wire.Bytes;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
+import dev.propolis.protocol.internal.crypto.Sha256;
 import dev.propolis.protocol.internal.crypto.SigningKey;
 import dev.propolis.protocol.internal.grant.CertifiedSigner;
+import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.WireReader;
 import dev.propolis.query.Query;
@@ -75,7 +74,7 @@ class LogFuzzTest {
     try {
       while (reader.remaining() > 0) {
         byte[] signed = reader.bytes16();
- OutputMessage message = OutputMessage.read(signed, Bytes.copyOf(Sha256.of(signed)));
+        OutputMessage message = OutputMessage.read(signed, Bytes.copyOf(Sha256.of(signed)));
         run =
             run == null ? new Run(manifest, memberships, message.index() == 1, BOUND, BOUND) : run;
         Optional<Run.Verified> result = run.accept(message);
