@@ -121,7 +121,7 @@ check-signing:
 endif
 
 # The tests link the simulator's client library, which looks for TAs beside the program.
-STREAM_PRIMITIVES := $(patsubst %,stream/%.c,arena expression primitives sort)
+STREAM_PRIMITIVES := $(patsubst %,stream/%.c,arena expression primitives sort table)
 UNIT_TESTS := target/test/sanitized/unit-tests
 $(UNIT_TESTS): $(call objects,sanitized,$(wildcard test/unit/*.c relay/*.c) $(COMMON) $(RUNTIME) \
     $(STREAM_PRIMITIVES) test/probe/kernels_check.c $(CLIENT) relay/ta_properties.c)
@@ -173,7 +173,9 @@ check: $(UNIT_TESTS) $(SANITIZED_PROBE)
 	$(UNIT_TESTS) ../protocol/vectors/formats.txt
 	! grep . $(SANITIZED_PROBE).log
 
-LINT_FLAGS = $(call includes_for,$<) $(if $(filter %/properties.c,$<),-Irelay)
+# clang-tidy comes without the sanitizers' headers, so the fuzzers take gcc's.
+LINT_FLAGS = $(call includes_for,$<) $(if $(filter %/properties.c,$<),-Irelay) \
+  $(if $(filter test/fuzz/%,$<),-idirafter $(shell $(CC) -print-file-name=include))
 $(eval $(call lint_rules,$(shell find common include relay simulator stream test -name '*.[ch]')))
 
 -include $(shell find target/obj/plain target/obj/sanitized -name '*.d' 2> /dev/null)

@@ -1,6 +1,7 @@
 #include "primitives.h"
 
 #include "expression.h"
+#include "table.h"
 
 /* A primitive at work. Its inputs are in the step's order, and its output is open. */
 struct job {
@@ -64,16 +65,18 @@ static enum window_status filter_or_project(struct job *job) {
 static wide_int aggregate(const struct kernels *kernels, uint8_t how, const int64_t *column,
                           size_t width, size_t count) {
   /* A lone column is contiguous, and goes to a kernel whole. */
-  size_t stretch = width == 1 ? count : 1;
+  size_t stretch = width == 1 ? count : 0;
   if (how == AGGREGATE_SUM) {
-    wide_int total = kernels->sum(column, stretch);
+    wide_int total = stretch > 0 ? kernels->sum(column, stretch) : 0;
     for (size_t i = stretch; i < count; i++) {
       total += column[i * width];
     }
     return total;
   }
   struct range range = {column[0], column[0]};
-  kernels->cover(&range, column, stretch);
+  if (stretch > 0) {
+    kernels->cover(&range, column, stretch);
+  }
   for (size_t i = stretch; i < count; i++) {
     range.min = column[i * width] < range.min ? column[i * width] : range.min;
     range.max = column[i * width] > range.max ? column[i * width] : range.max;
@@ -281,6 +284,25 @@ enum window_status primitive_run(struct workspace *workspace, const struct task 
   arena_retire(&workspace->arena, copies[0]);
   arena_retire(&workspace->arena, copies[1]);
   return finish(&job, status, output);
+}
+
+enum window_status primitive_fold(struct workspace *workspace, const struct task *task,
+                                  struct uarray *accumulator, struct uarray **output) {
+  struct sifted sifted;
+  if (accumulator == NULL ||
+      !table_sift(workspace, task->step, accumulator, task->inputs[0], &sifted)) {
+    return primitive_run(workspace, task, output);
+  }
+  struct task rest = *task;
+  rest.inputs[0] = sifted.rest;
+  enum window_status status = primitive_run(workspace, &rest, output);
+  /* Only now, since a step that finds no memory must change nothing. */
+  if (status == WINDOW_COMPLETE) {
+    copy_words(accumulator->words, sifted.accumulator->words, words_in(accumulator));
+  }
+  arena_retire(&workspace->arena, sifted.rest);
+  arena_retire(&workspace->arena, sifted.accumulator);
+  return status == WINDOW_TOO_LARGE ? primitive_run(workspace, task, output) : status;
 }
 
 enum window_status primitive_combine(struct workspace *workspace, const struct node *fold,

@@ -18,6 +18,13 @@ struct task {
 MUST_CHECK enum window_status primitive_run(struct workspace *workspace, const struct task *task,
                                             struct uarray **output);
 
+/*
+ * As primitive_run(), but on success it may have added some rows straight to `accumulator`, which
+ * is a piece of the same fold or NULL. The output then holds only the others.
+ */
+MUST_CHECK enum window_status primitive_fold(struct workspace *workspace, const struct task *task,
+                                             struct uarray *accumulator, struct uarray **output);
+
 /* Makes one piece of two, for a fold other than CONCAT. */
 MUST_CHECK enum window_status primitive_combine(struct workspace *workspace,
                                                 const struct node *fold, const struct uarray *a,

@@ -49,7 +49,9 @@ enum stream_status stream_run(struct worker *worker, struct reader *body, struct
       .placement = folds ? AS_STATE : hint.placement,
       .window_start = (int64_t)(output.window * manifest->hop),
       .state = &worker->averages[index]};
-  enum window_status status = primitive_run(&worker->workspace, &task, &output.array);
+  struct uarray *accumulator =
+      folds ? windows_accumulator(&worker->windows, output.window, index, output.source) : NULL;
+  enum window_status status = primitive_fold(&worker->workspace, &task, accumulator, &output.array);
   REFUSE_UNLESS(status != WINDOW_TOO_LARGE, STREAM_NO_MEMORY);
   if (status != WINDOW_COMPLETE) {
     fail_window(worker, output.window, status);

@@ -92,13 +92,24 @@ static bool concatenates(const struct windows *windows, uint8_t fold) {
   return windows->sources->manifest->nodes[fold].primitive == PRIMITIVE_CONCAT;
 }
 
+static uint32_t owner_for(struct windows *windows, uint32_t source, uint64_t window) {
+  return can_share(windows, source, window) ? SHARED : source;
+}
+
+struct uarray *windows_accumulator(struct windows *windows, uint64_t number, uint8_t fold,
+                                   uint32_t source) {
+  struct window *window = windows_find(windows, number);
+  return window == NULL ? NULL
+                        : *find_piece(&window->pieces, fold, owner_for(windows, source, number));
+}
+
 void windows_add(struct windows *windows, struct window *window, uint8_t fold, uint32_t source,
                  struct uarray *piece) {
   if (piece->rows == 0) {
     arena_retire(&windows->workspace->arena, piece);
     return;
   }
-  uint32_t owner = can_share(windows, source, window->number) ? SHARED : source;
+  uint32_t owner = owner_for(windows, source, window->number);
   if (!concatenates(windows, fold)) {
     struct uarray **other = find_piece(&window->pieces, fold, owner);
     if (*other != NULL) {

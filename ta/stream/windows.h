@@ -38,6 +38,10 @@ void windows_remove(struct windows *windows, struct window *window);
 /* The lowest open window, or STREAM_END. */
 uint64_t windows_lowest(const struct windows *windows);
 
+/* The piece that windows_add() would merge a source's next piece into, or NULL. */
+struct uarray *windows_accumulator(struct windows *windows, uint64_t number, uint8_t fold,
+                                   uint32_t source);
+
 /* Takes over a produced piece that a fold made of a source's events, or that is SHARED. */
 void windows_add(struct windows *windows, struct window *window, uint8_t fold, uint32_t source,
                  struct uarray *piece);

@@ -130,8 +130,83 @@ static size_t fold_by_hand(const struct node *step, struct uarray *sorted) {
   return kept;
 }
 
+/* What a window holds once `input` has gone through the fold. The accumulator may change. */
+static struct uarray *folded(struct node step, struct uarray *accumulator,
+                             const struct uarray *input, size_t *unsettled) {
+  const struct task task = {.step = &step, .inputs = {input}};
+  struct uarray *piece = NULL;
+  struct uarray *both = NULL;
+  CHECK(primitive_fold(&workspace, &task, accumulator, &piece) == WINDOW_COMPLETE);
+  CHECK(primitive_combine(&workspace, &step, accumulator, piece, &both) == WINDOW_COMPLETE);
+  *unsettled = piece->rows;
+  return both;
+}
+
+static const struct node SUM_BY_KEY = {.primitive = PRIMITIVE_REDUCE,
+                                       .width = 2,
+                                       .order = {1, 0},
+                                       .group = 1,
+                                       .code = {(const uint8_t *)"\x01", 1}};
+
+TEST(keys_that_collide_in_the_table_take_the_general_path) {
+  /* The inverse of the table's multiplier, so that every key's hash starts with zeros. */
+  static const uint64_t INVERSE = 0xF1DE83E19937733DU;
+  begin(0x10000);
+  struct uarray *input = table(2, 100, NULL);
+  for (size_t i = 0; i < input->rows; i++) {
+    row_of(input, i)[0] = (int64_t)(i * INVERSE);
+    row_of(input, i)[1] = 21;
+  }
+  size_t unsettled = 0;
+  struct uarray *both = folded(SUM_BY_KEY, run(SUM_BY_KEY, input, NULL), input, &unsettled);
+  CHECK(unsettled == 92 && both->rows == 100);
+  for (size_t i = 0; i < both->rows; i++) {
+    CHECK(row_of(both, i)[1] == 42);
+  }
+}
+
+TEST(a_sum_that_overflows_only_on_the_way_is_still_exact) {
+  begin(0x10000);
+  size_t unsettled = 0;
+  CHECK(HAS_WORDS(folded(SUM_BY_KEY, table(2, 1, (const int64_t[]){7, INT64_MAX}),
+                         table(2, 2, (const int64_t[]){7, 5, 7, -6}), &unsettled),
+                  7, INT64_MAX - 1));
+  struct uarray *accumulator = table(2, 1, (const int64_t[]){7, INT64_MAX});
+  const struct task task = {.step = &SUM_BY_KEY, .inputs = {table(2, 1, (const int64_t[]){7, 1})}};
+  struct uarray *piece = NULL;
+  struct uarray *both = NULL;
+  CHECK(primitive_fold(&workspace, &task, accumulator, &piece) == WINDOW_COMPLETE);
+  CHECK(primitive_combine(&workspace, &SUM_BY_KEY, accumulator, piece, &both) == WINDOW_OVERFLOW);
+}
+
+TEST(a_fold_that_finds_no_room_leaves_its_accumulator_as_it_was) {
+  size_t refusals = 0;
+  size_t successes = 0;
+  for (uint32_t size = 6000; size < 16000; size += 200) {
+    begin(size);
+    struct uarray *accumulator = table(2, 1, (const int64_t[]){0, 1});
+    struct uarray *input = table(2, 100, NULL);
+    for (size_t i = 0; i < input->rows; i++) {
+      row_of(input, i)[0] = (int64_t)(99 - i);
+      row_of(input, i)[1] = 1;
+    }
+    const struct task task = {.step = &SUM_BY_KEY, .inputs = {input}};
+    uint32_t held = workspace.arena.usage.held;
+    struct uarray *piece = NULL;
+    if (primitive_fold(&workspace, &task, accumulator, &piece) == WINDOW_COMPLETE) {
+      CHECK(accumulator->words[1] + piece->rows == 101);
+      successes++;
+    } else {
+      CHECK(HAS_WORDS(accumulator, 0, 1) && workspace.arena.usage.held == held);
+      refusals++;
+    }
+  }
+  CHECK(refusals > 0 && successes > 0);
+}
+
 TEST(a_fold_of_two_pieces_equals_the_primitive_on_all_their_rows) {
   static const uint8_t HOW[] = {AGGREGATE_MAX, AGGREGATE_SUM, AGGREGATE_MIN};
+  size_t settled = 0;
   const struct node steps[] = {
       {.primitive = PRIMITIVE_REDUCE, .code = ARRAY_BYTES(HOW)},
       {.primitive = PRIMITIVE_REDUCE, .order = {1, 0}, .group = 1, .code = BYTES(HOW + 1, 2)},
@@ -154,7 +229,11 @@ TEST(a_fold_of_two_pieces_equals_the_primitive_on_all_their_rows) {
     CHECK(primitive_combine(&workspace, &step, first, run(step, b, NULL), &both) ==
           WINDOW_COMPLETE);
     CHECK(has_words(both, expected->words, rows * WIDTH));
+    size_t unsettled = 0;
+    CHECK(has_words(folded(step, first, b, &unsettled), expected->words, rows * WIDTH));
+    settled += run(step, b, NULL)->rows - unsettled;
   }
+  CHECK(settled > 100);
 }
 
 TEST(a_sum_fails_only_if_its_total_does_not_fit) {

@@ -46,7 +46,8 @@ static struct process start_probe(void) {
   CHECK(channel_receive(process.channel, &heap_size, sizeof(heap_size)));
   struct call call;
   TEEC_Result result = call_prepare(&call, 0, NULL);
-  CHECK(call_exchange(&call, process.channel, &result) && result == TEEC_SUCCESS);
+  CHECK(call_exchange(&call, process.channel, (uint64_t[CHANNEL_PARAMS]){0}, &result) &&
+        result == TEEC_SUCCESS);
   return process;
 }
 
