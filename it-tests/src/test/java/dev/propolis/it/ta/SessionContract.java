@@ -86,7 +86,7 @@ class SessionContract {
   @Test
   void badArgumentsThrow(Tee tee) throws Exception {
     TeeSession probe = Probe.open(tee);
-    assertThrows(NullPointerException.class, () -> probe.invoke(1, null));
+    assertThrows(NullPointerException.class, () -> probe.invoke(1, (byte[]) null));
     assertThrows(NullPointerException.class, () -> tee.open(null, new byte[0], 64));
     assertThrows(NullPointerException.class, () -> tee.open(Probe.TA_UUID, null, 64));
     assertThrows(IllegalArgumentException.class, () -> tee.open(Probe.TA_UUID, new byte[0], 0));
