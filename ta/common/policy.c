@@ -2,23 +2,15 @@
 
 #include "topic.h"
 
-enum rule_kind { ALLOW_PUBLISH = 1, ALLOW_SUBSCRIBE = 2, DENY_PUBLISH = 3, DENY_SUBSCRIBE = 4 };
-
 /* A second code for LEVEL_E2E. Only clients tell the two apart. */
 enum { E2E_UNSIGNED = 3 };
-
-struct rule {
-  uint8_t kind;
-  uint64_t start;
-  struct bytes filter;
-};
 
 struct protection {
   uint8_t level;
   struct bytes filter;
 };
 
-static bool read_rule(struct reader *reader, struct rule *rule) {
+bool read_rule(struct reader *reader, struct rule *rule) {
   rule->kind = read_u8(reader);
   rule->start = read_u63(reader);
   rule->filter = read_bytes16(reader);
@@ -53,19 +45,23 @@ struct policy read_policy(struct reader *reader) {
   return policy;
 }
 
-bool policy_allows(const struct policy *policy, enum action action, struct bytes topic,
-                   uint64_t *since) {
+bool rule_weigh(const struct rule *rule, enum action action, struct bytes topic, uint64_t *since) {
   uint8_t allow = action == ACTION_PUBLISH ? ALLOW_PUBLISH : ALLOW_SUBSCRIBE;
   uint8_t deny = action == ACTION_PUBLISH ? DENY_PUBLISH : DENY_SUBSCRIBE;
+  if (rule->kind == allow && rule->start < *since && filter_matches(rule->filter, topic)) {
+    *since = rule->start;
+  }
+  return rule->kind != deny || !filter_matches(rule->filter, topic);
+}
+
+bool policy_allows(const struct policy *policy, enum action action, struct bytes topic,
+                   uint64_t *since) {
   *since = UINT64_MAX;
   struct reader reader = reader_of(policy->rules);
   while (!reader_finish(&reader)) {
     struct rule rule;
-    if (!read_rule(&reader, &rule) || (rule.kind == deny && filter_matches(rule.filter, topic))) {
+    if (!read_rule(&reader, &rule) || !rule_weigh(&rule, action, topic, since)) {
       return false;
-    }
-    if (rule.kind == allow && rule.start < *since && filter_matches(rule.filter, topic)) {
-      *since = rule.start;
     }
   }
   return *since != UINT64_MAX;

@@ -13,6 +13,20 @@ struct policy {
   struct bytes protections;
 };
 
+enum rule_kind { ALLOW_PUBLISH = 1, ALLOW_SUBSCRIBE = 2, DENY_PUBLISH = 3, DENY_SUBSCRIBE = 4 };
+
+struct rule {
+  uint8_t kind;
+  uint64_t start;
+  struct bytes filter;
+};
+
+MUST_CHECK bool read_rule(struct reader *reader, struct rule *rule);
+
+/* False if the rule denies the action. If it allows it from before `since`, that moves back. */
+MUST_CHECK bool rule_weigh(const struct rule *rule, enum action action, struct bytes topic,
+                           uint64_t *since);
+
 /* Reads both lists, and checks each code and filter in them. */
 struct policy read_policy(struct reader *reader);
 

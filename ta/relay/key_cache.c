@@ -56,8 +56,9 @@ static struct bytes copy_to(uint8_t **next, struct bytes original) {
 TEE_Result key_cache_put(struct key_cache *cache, const uint8_t id[KEY_ID_SIZE],
                          const uint8_t secret[SECRET_SIZE], const struct grant *grant) {
   key_cache_remove(cache, id);
-  size_t size = sizeof(struct client_key) + grant->principal.size + grant->policy.rules.size +
-                grant->policy.protections.size;
+  size_t rules = count_rules(grant->policy.rules);
+  size_t size = sizeof(struct client_key) + (rules * sizeof(struct stem)) + grant->principal.size +
+                grant->policy.rules.size + grant->policy.protections.size;
   struct client_key *key = allocate(cache, size);
   if (key == NULL) {
     return TEE_ERROR_OUT_OF_MEMORY;
@@ -67,10 +68,11 @@ TEE_Result key_cache_put(struct key_cache *cache, const uint8_t id[KEY_ID_SIZE],
   TEE_MemMove(key->id, id, KEY_ID_SIZE);
   TEE_MemMove(key->secret, secret, SECRET_SIZE);
   key->expires_at = grant->expires_at;
-  uint8_t *next = key->grant_bytes;
+  uint8_t *next = (uint8_t *)(key->stems + rules);
   key->principal = copy_to(&next, grant->principal);
   key->policy.rules = copy_to(&next, grant->policy.rules);
   key->policy.protections = copy_to(&next, grant->policy.protections);
+  key->rules = rule_index_of(key->policy.rules, key->stems);
 
   key->older = cache->newest;
   cache->newest = key;

@@ -3,6 +3,7 @@
 
 #include "envelope.h"
 #include "grant.h"
+#include "rule_index.h"
 
 struct client_key {
   struct client_key *older;
@@ -16,7 +17,8 @@ struct client_key {
   uint64_t expires_at;
   struct bytes principal;
   struct policy policy;
-  uint8_t grant_bytes[]; /* What the two views above point into. */
+  struct rule_index rules;
+  struct stem stems[]; /* The bytes that the views above point into follow these. */
 };
 
 /* A list from the most to the least recently used. Starts zeroed, but for its capacity. */

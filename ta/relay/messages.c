@@ -31,7 +31,7 @@ static enum relay_status judge_publication(const struct client_key *publisher,
     return RELAY_NOT_AUTHENTIC;
   }
   uint64_t since = 0;
-  if (!policy_allows(&publisher->policy, ACTION_PUBLISH, envelope->topic, &since) ||
+  if (!rule_index_allows(&publisher->rules, ACTION_PUBLISH, envelope->topic, &since) ||
       policy_level(&publisher->policy, envelope->topic) != LEVEL_SEALED) {
     return RELAY_NOT_AUTHORIZED;
   }
@@ -42,7 +42,7 @@ static enum relay_status judge_publication(const struct client_key *publisher,
 static enum relay_status judge_delivery(const struct client_key *subscriber,
                                         const struct envelope *envelope, uint64_t now) {
   uint64_t since = 0;
-  if (!policy_allows(&subscriber->policy, ACTION_SUBSCRIBE, envelope->topic, &since)) {
+  if (!rule_index_allows(&subscriber->rules, ACTION_SUBSCRIBE, envelope->topic, &since)) {
     return RELAY_NOT_AUTHORIZED;
   }
   if (envelope->sent_at < since && (envelope->flags & (FLAG_RETAIN | FLAG_WILL)) == 0) {

@@ -172,7 +172,7 @@ TEST(plaintext_reaches_no_shared_memory_and_outlasts_no_operation) {
   check_nothing_lingers(relay, RELAY_OP_IN, in_body(), RELAY_OK);
   check_nothing_lingers(relay, RELAY_OP_OUT, out_body(), RELAY_OK);
   check_nothing_lingers(relay, RELAY_OP_IN, altered, RELAY_NOT_AUTHENTIC);
-  relay->keys.newest->policy.rules = NO_BYTES;
+  relay->keys.newest->rules.count = 0;
   check_nothing_lingers(relay, RELAY_OP_IN, in_body(), RELAY_NOT_AUTHORIZED);
   check_nothing_lingers(relay, RELAY_OP_OUT, out_body(), RELAY_NOT_AUTHORIZED);
   relay_destroy(relay);

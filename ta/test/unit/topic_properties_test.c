@@ -9,7 +9,10 @@
 #include <string.h>
 
 #include "harness.h"
+#include "rule_index.h"
+#include "seeded.h"
 #include "topic.h"
+#include "writer.h"
 
 #define MAX_TEXT 32
 #define MAX_LEVELS 8
@@ -149,6 +152,39 @@ TEST(matching_agrees_with_brute_force_on_every_text_of_five_characters) {
                  filter, topic);
     }
   }
+}
+
+TEST(the_index_of_rules_decides_as_trying_each_rule_does) {
+  static const char *const CHARACTERS[] = {"a", "b", "$", "/", "+", "#"};
+  const struct alphabet alphabet = {CHARACTERS, COUNT_OF(CHARACTERS), "", 4};
+  struct names filters = every(&alphabet, is_filter);
+  struct names topics = every(&alphabet, is_topic);
+  size_t allowed = 0;
+  for (uint64_t round = 0; round < 200; round++) {
+    uint64_t seed = round;
+    struct writer rules = writer_of(test_alloc(4096), 4096);
+    for (size_t i = 0; i < round; i++) {
+      struct bytes filter = filters.items[next_random(&seed) % filters.count].bytes;
+      write_u8(&rules, (uint8_t)(1 + (next_random(&seed) % (i % 4 == 0 ? 4 : 2))));
+      write_u64(&rules, next_random(&seed) % 1000);
+      write_u16(&rules, (uint16_t)filter.size);
+      write_bytes(&rules, filter);
+    }
+    const struct policy policy = {.rules = BYTES(rules.buffer, rules.size)};
+    CHECK(count_rules(policy.rules) == round);
+    const struct rule_index index =
+        rule_index_of(policy.rules, (void *)test_alloc(round * sizeof(struct stem)));
+    enum action action = round % 2 ? ACTION_PUBLISH : ACTION_SUBSCRIBE;
+    for (const struct name *topic = topics.items; topic < topics.items + topics.count; topic++) {
+      uint64_t expected = 0;
+      uint64_t since = 0;
+      bool allows = policy_allows(&policy, action, topic->bytes, &expected);
+      CHECK(rule_index_allows(&index, action, topic->bytes, &since) == allows);
+      CHECK(!allows || since == expected);
+      allowed += allows;
+    }
+  }
+  CHECK(allowed > 5000);
 }
 
 /* No topic is empty, so these two cannot match their parent level as "a/#" matches "a". */

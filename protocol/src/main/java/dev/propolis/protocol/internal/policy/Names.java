@@ -1,21 +1,30 @@
 package dev.propolis.protocol.internal.policy;
 
 import dev.propolis.protocol.internal.wire.FormatException;
-import java.util.regex.Pattern;
 
 /** The names of principals and audiences. They are safe in topics, file names and logs. */
 public final class Names {
-  private static final Pattern VALID = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._@-]{0,63}");
+  private static final int MAX_LENGTH = 64;
 
   private Names() {}
 
   /** Returns {@code name} if it is valid. */
   public static String check(String name) throws FormatException {
-    if (!VALID.matcher(name).matches()) {
+    if (!isValid(name)) {
       throw new FormatException(
           "a name must be 1 to 64 characters of A-Z a-z 0-9 . _ @ - and start with a letter or digit");
     }
     return name;
+  }
+
+  /** Without a regular expression, since every envelope has a name. */
+  private static boolean isValid(String name) {
+    boolean valid = !name.isEmpty() && name.length() <= MAX_LENGTH;
+    for (int i = 0; valid && i < name.length(); i++) {
+      char c = name.charAt(i);
+      valid = (c < 0x80 && Character.isLetterOrDigit(c)) || (i > 0 && "._@-".indexOf(c) >= 0);
+    }
+    return valid;
   }
 
   /** Returns the only name that could own the MQTT Client Identifier. */

@@ -5,11 +5,13 @@ import java.util.List;
 import java.util.function.Predicate;
 
 /** One principal's rights, and the protections on them. Anything unlisted is denied. */
-public record Policy(List<Rule> allowed, List<Rule> denied, List<Protection> protections) {
+public record Policy(Rules allowed, Rules denied, List<Protection> protections) {
   public Policy {
-    allowed = List.copyOf(allowed);
-    denied = List.copyOf(denied);
     protections = List.copyOf(protections);
+  }
+
+  public Policy(List<Rule> allowed, List<Rule> denied, List<Protection> protections) {
+    this(Rules.copyOf(allowed), Rules.copyOf(denied), protections);
   }
 
   /** Whether the principal may publish to, or be sent messages from, this topic. */
@@ -21,14 +23,10 @@ public record Policy(List<Rule> allowed, List<Rule> denied, List<Protection> pro
    * Whether one allow rule permits the topic, the QoS and the retain flag, and no rule denies it.
    */
   public boolean allowsPublish(String topic, int qos, boolean retain) {
-    for (Rule rule : allowed) {
-      if (rule.action() == Action.PUBLISH
-          && rule.limits().permitsPublish(qos, retain)
-          && rule.filter().matches(topic)) {
-        return !denies(Action.PUBLISH, topic);
-      }
-    }
-    return false;
+    return allowed.anyFor(
+            topic,
+            rule -> rule.action() == Action.PUBLISH && rule.limits().permitsPublish(qos, retain))
+        && !denies(Action.PUBLISH, topic);
   }
 
   /**
@@ -124,12 +122,7 @@ public record Policy(List<Rule> allowed, List<Rule> denied, List<Protection> pro
     return false;
   }
 
-  private static boolean anyMatches(List<Rule> rules, Action action, String topic) {
-    for (Rule rule : rules) {
-      if (rule.action() == action && rule.filter().matches(topic)) {
-        return true;
-      }
-    }
-    return false;
+  private static boolean anyMatches(Rules rules, Action action, String topic) {
+    return rules.anyFor(topic, rule -> rule.action() == action);
   }
 }

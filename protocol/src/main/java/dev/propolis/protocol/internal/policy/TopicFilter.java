@@ -1,6 +1,8 @@
 package dev.propolis.protocol.internal.policy;
 
 import dev.propolis.protocol.internal.wire.FormatException;
+import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A valid MQTT topic filter. */
@@ -8,6 +10,7 @@ public final class TopicFilter {
   private static final String ONE_LEVEL = "+";
   private static final String ALL_LEVELS = "#";
   private static final String SHARE_PREFIX = "$share/";
+  private static final int MAX_STEM_LEVELS = 8;
 
   private final String text;
   private final String[] levels;
@@ -117,6 +120,17 @@ public final class TopicFilter {
     }
     String[] longer = levels.length > shared ? levels : other.levels;
     return longer.length == shared || longer[shared].equals(ALL_LEVELS);
+  }
+
+  /**
+   * Returns up to eight of the levels before the first wildcard. Every matching topic starts with
+   * them.
+   */
+  List<String> stem() {
+    return Stream.of(levels)
+        .takeWhile(level -> !level.equals(ONE_LEVEL) && !level.equals(ALL_LEVELS))
+        .limit(MAX_STEM_LEVELS)
+        .toList();
   }
 
   private boolean excludesSystemTopicsOf(TopicFilter other) {

@@ -2,6 +2,7 @@ package dev.propolis.protocol.internal.policy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.propolis.protocol.internal.wire.FormatException;
 import java.util.ArrayList;
@@ -57,6 +58,27 @@ class TopicFilterTest {
   }
 
   @Test
+  void manyRulesFindWhatTryingEachFinds() throws Exception {
+    List<Rule> all = new ArrayList<>();
+    for (String text : joined(List.of("a", "$s", "", "+", "#"), 3)) {
+      if (!text.contains("#/")) {
+        all.add(new Rule(Action.PUBLISH, TopicFilter.of(text)));
+      }
+    }
+    all.add(new Rule(Action.PUBLISH, TopicFilter.of("a/".repeat(10) + "+")));
+    List<String> topics = joined(List.of("a", "$s", "", "other"), 4);
+    topics.addAll(List.of("a/".repeat(10) + "b", "a/".repeat(9) + "b/b"));
+    Rules rules = Rules.copyOf(all);
+    for (String topic : topics) {
+      for (Rule rule : all) {
+        assertThat(rules.anyFor(topic, rule::equals))
+            .as("%s on %s", rule, topic)
+            .isEqualTo(rule.filter().matches(topic));
+      }
+    }
+  }
+
+  @Test
   void sharedSubscriptionIsJudgedByItsInnerFilter() throws Exception {
     assertThat(TopicFilter.ofSubscription("$share/g/a/#")).isEqualTo(TopicFilter.of("a/#"));
     assertThat(TopicFilter.ofSubscription("$share/g//a")).isEqualTo(TopicFilter.of("/a"));
@@ -80,6 +102,17 @@ class TopicFilterTest {
     assertThat(policy.allows(Action.SUBSCRIBE, "plant/hr/pay")).isFalse();
     assertThat(policy.allowsSharedSubscription(TopicFilter.of("plant/#"))).isFalse();
     assertThat(policy.allowsSharedSubscription(TopicFilter.of("plant/plc/#"))).isTrue();
+  }
+
+  @Test
+  void aNameIsShortAndOfFewCharacters() {
+    for (char c = 0; c < 0x700; c++) {
+      for (String name : List.of("", c + "a", "a" + c, "a".repeat(63) + c, "a".repeat(64) + c)) {
+        assertThat(catchThrowable(() -> Names.check(name)) == null)
+            .as(name)
+            .isEqualTo(name.matches("[A-Za-z0-9][A-Za-z0-9._@-]{0,63}"));
+      }
+    }
   }
 
   @ParameterizedTest
