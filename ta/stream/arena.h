@@ -20,7 +20,8 @@ struct uarray {
   uint8_t node;        /* Of a piece. */
   uint8_t width;
   uint8_t state;
-  bool follows; /* It is in the uGroup of the one below. */
+  bool follows;     /* It is in the uGroup of the one below. */
+  bool was_indexed; /* By table.c, since it was opened. */
 };
 
 enum uarray_kind { UARRAY_STREAMING, UARRAY_STATE, UARRAY_TEMPORARY };

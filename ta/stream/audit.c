@@ -1,5 +1,7 @@
 #include "audit.h"
 
+#include "words.h"
+
 #define SEGMENT_VERSION 1
 #define KINDS_COLUMN 0
 #define TIMES_COLUMN 1
@@ -23,6 +25,10 @@ uint64_t audit_clock(void) {
 
 bool audit_has_room(const struct audit *audit) {
   return audit->size + (3 * RECORD_MAX_SIZE) <= AUDIT_CAPACITY;
+}
+
+size_t audit_spare_size(const struct audit *audit) {
+  return AUDIT_CAPACITY - lower(AUDIT_CAPACITY, audit->size + RECORD_MAX_SIZE);
 }
 
 uint64_t audit_age(const struct audit *audit, uint64_t id) {

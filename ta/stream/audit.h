@@ -30,6 +30,9 @@ struct audit {
 /* Whether the records of one more operation fit, and an EGRESS after them. */
 MUST_CHECK bool audit_has_room(const struct audit *audit);
 
+/* How far below AUDIT_SEGMENT_MAX_SIZE the segment stays, if it gets at most one more record. */
+size_t audit_spare_size(const struct audit *audit);
+
 /* Takes the fields of its kind, in the order of docs/stream-formats.md. */
 #define AUDIT(audit, kind, ...) \
   audit_record((audit), (kind), (const uint64_t[AUDIT_MAX_FIELDS]){__VA_ARGS__})

@@ -69,22 +69,41 @@ static bool find_column(const struct batch *batch, struct column wanted, struct 
          (wanted.type != TYPE_DECIMAL || found->scale == wanted.parameter);
 }
 
-/* `range`, unless it is NULL, grows to cover the values. */
-static void load_numbers(struct workspace *workspace, const struct values *values,
-                         struct uarray *array, size_t word, struct range *range) {
+static struct range range_of(struct workspace *workspace, const struct values *values,
+                             size_t rows) {
+  struct range range = {INT64_MAX, INT64_MIN};
   int64_t *block = workspace->blocks[0];
-  for (size_t start = 0; start < array->rows; start += BLOCK_ROWS) {
-    size_t count = lower(BLOCK_ROWS, array->rows - start);
+  for (size_t start = 0; start < rows; start += BLOCK_ROWS) {
+    size_t count = lower(BLOCK_ROWS, rows - start);
     const uint8_t *data = values->data + (start * values->width);
     if (values->width == sizeof(uint32_t)) {
       workspace->kernels->widen(block, data, values->base, count);
     } else {
       TEE_MemMove(block, data, count * sizeof(int64_t));
     }
-    if (range != NULL) {
-      workspace->kernels->cover(range, block, count);
+    workspace->kernels->cover(&range, block, count);
+  }
+  return range;
+}
+
+static void load_numbers(const struct kernels *kernels, struct values values, struct uarray *array,
+                         size_t word) {
+  int64_t *column = array->words + word;
+  size_t width = array->width;
+  size_t rows = array->rows;
+  if (values.width == sizeof(int64_t)) {
+    for (size_t i = 0; i < rows; i++) {
+      __builtin_memcpy(column + (i * width), values.data + (i * sizeof(int64_t)), sizeof(int64_t));
     }
-    scatter(row_of(array, start) + word, array->width, block, count);
+  } else if (width == 1) {
+    kernels->widen(column, values.data, values.base, rows);
+  } else {
+#pragma GCC unroll 4
+    for (size_t i = 0; i < rows; i++) {
+      uint32_t offset = 0;
+      __builtin_memcpy(&offset, values.data + (i * sizeof(offset)), sizeof(offset));
+      column[i * width] = (int64_t)(values.base + offset);
+    }
   }
 }
 
@@ -107,27 +126,24 @@ static bool load_texts(const struct values *values, struct column column, struct
   return excess == 0;
 }
 
+/* Fills each row from `word` to its end. */
 static bool load_columns(struct workspace *workspace, const struct stream *stream,
-                         const struct batch *batch, struct events *events) {
-  struct values values = {0};
-  if (!find_column(batch, (struct column){stream->time_column, TYPE_TIMESTAMP, 0}, &values)) {
-    return false;
-  }
-  load_numbers(workspace, &values, events->array, 0, &events->times);
+                         const struct batch *batch, struct uarray *array, size_t word) {
   struct reader columns = reader_of(stream->columns);
-  for (size_t word = 1; word < events->array->width;) {
+  while (word < array->width) {
+    struct values values = {0};
     struct column column = read_column(&columns);
     if (!find_column(batch, column, &values)) {
       return false;
     }
     if (column.type != TYPE_VARCHAR) {
-      load_numbers(workspace, &values, events->array, word, NULL);
-    } else if (!load_texts(&values, column, events->array, word)) {
+      load_numbers(workspace->kernels, values, array, word);
+    } else if (!load_texts(&values, column, array, word)) {
       return false;
     }
     word += column_words(column);
   }
-  return events->times.min >= 0 && events->times.max < (int64_t)STREAM_END;
+  return true;
 }
 
 static size_t drop_late(struct uarray *array, uint64_t watermark) {
@@ -158,26 +174,41 @@ bool events_load(struct workspace *workspace, const struct manifest *manifest, u
   if (events->unusable || count == 0) {
     return true;
   }
+  const struct stream *declared = &manifest->streams[stream];
+  struct values times = {0};
+  struct range range = {-1, -1};
+  if (find_column(batch, (struct column){declared->time_column, TYPE_TIMESTAMP, 0}, &times)) {
+    range = range_of(workspace, &times, count);
+  }
+  events->unusable = range.min < 0 || range.max >= (int64_t)STREAM_END;
+  if (events->unusable) {
+    return true;
+  }
+  bool any_late = (uint64_t)range.min < watermark;
+  bool share_windows = share_all_windows(manifest, (uint64_t)range.min, (uint64_t)range.max);
+  size_t time_words = share_windows && !any_late ? 0 : 1;
   struct arena *arena = &workspace->arena;
-  struct uarray *array = arena_open(arena, placement, count, manifest->nodes[stream].width + 1U);
+  struct uarray *array =
+      arena_open(arena, placement, count, time_words + manifest->nodes[stream].width);
   if (array == NULL) {
     return false;
   }
-  events->array = array;
-  if (!load_columns(workspace, &manifest->streams[stream], batch, events)) {
+  events->unusable = !load_columns(workspace, declared, batch, array, time_words);
+  if (events->unusable) {
     arena_retire(arena, array);
-    *events = (struct events){.unusable = true};
     return true;
   }
-  uint64_t earliest = (uint64_t)events->times.min;
-  size_t kept = earliest < watermark ? drop_late(array, watermark) : count;
-  events->late = count - kept;
-  if (!share_all_windows(manifest, earliest, (uint64_t)events->times.max) &&
-      !sort_rows(workspace, array, kept, (struct order){.keys = 1})) {
+  if (time_words > 0) {
+    load_numbers(workspace->kernels, times, array, 0);
+  }
+  size_t kept = any_late ? drop_late(array, watermark) : count;
+  if (!share_windows && !sort_rows(workspace, array, kept, (struct order){.keys = 1})) {
     arena_retire(arena, array);
     return false;
   }
   arena_produce(arena, array, kept);
+  *events = (struct events){
+      .array = array, .times = range, .late = count - kept, .is_untimed = time_words == 0};
   return true;
 }
 
@@ -206,8 +237,16 @@ uint64_t events_next_window(const struct manifest *manifest, const struct uarray
 }
 
 struct uarray *events_cut(struct arena *arena, const struct manifest *manifest,
-                          const struct uarray *events, uint64_t window,
+                          const struct uarray *events, bool is_untimed, uint64_t window,
                           struct placement placement) {
+  if (is_untimed) {
+    struct uarray *whole = arena_open(arena, placement, events->rows, events->width);
+    if (whole != NULL) {
+      copy_words(whole->words, events->words, words_in(events));
+      arena_produce(arena, whole, events->rows);
+    }
+    return whole;
+  }
   size_t first = rows_before(events, window * manifest->hop);
   size_t count = rows_before(events, (window * manifest->hop) + manifest->size) - first;
   size_t width = events->width - 1U;

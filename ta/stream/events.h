@@ -1,4 +1,6 @@
-/* A source's batch, and its events as a uArray whose rows are the time and then the stream's words.
+/*
+ * A source's batch, and its events as a uArray. A row is the time and then the stream's words. Most
+ * batches have no late event and lie in the same windows throughout, and their rows need no time.
  */
 #pragma once
 
@@ -22,6 +24,7 @@ struct events {
   struct uarray *array; /* Those that are not late; NULL if the batch is unusable or empty. */
   struct range times;   /* Of all of them, if there is an array. */
   uint64_t late;
+  bool is_untimed;
 };
 
 /* False if the arena has no room. No event comes before one that belongs to an earlier window. */
@@ -29,11 +32,11 @@ MUST_CHECK bool events_load(struct workspace *workspace, const struct manifest *
                             uint8_t stream, const struct batch *batch, uint64_t watermark,
                             struct placement placement, struct events *events);
 
-/* The first window from `window` on that holds one of the events, or STREAM_END. */
+/* The first window from `window` on that holds one of the timed events, or STREAM_END. */
 uint64_t events_next_window(const struct manifest *manifest, const struct uarray *events,
                             uint64_t window);
 
 /* A produced uArray of the window's events without their times, or NULL if there is no room. */
 MUST_CHECK struct uarray *events_cut(struct arena *arena, const struct manifest *manifest,
-                                     const struct uarray *events, uint64_t window,
+                                     const struct uarray *events, bool is_untimed, uint64_t window,
                                      struct placement placement);

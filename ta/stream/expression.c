@@ -37,6 +37,7 @@ bool expression_is_valid(struct bytes code, size_t width) {
 }
 
 static void fill(int64_t *block, int64_t value, size_t count) {
+#pragma GCC unroll 4
   for (size_t i = 0; i < count; i++) {
     block[i] = value;
   }
@@ -129,6 +130,19 @@ static enum window_status operate(const struct kernels *kernels, uint8_t opcode,
   return overflow ? WINDOW_OVERFLOW : WINDOW_COMPLETE;
 }
 
+bool expression_copy(struct bytes code, const struct block *block, int64_t *column, size_t width) {
+  struct reader reader = reader_of(code);
+  uint8_t opcode = read_u8(&reader);
+  if (opcode == OP_WORD && code.size == 1 + sizeof(uint8_t)) {
+    copy_column(column, width, block->rows + read_u8(&reader), block->width, block->count);
+  } else if (opcode == OP_CONSTANT && code.size == 1 + sizeof(int64_t)) {
+    copy_column(column, width, &(int64_t){(int64_t)read_u64(&reader)}, 0, block->count);
+  } else {
+    return false;
+  }
+  return true;
+}
+
 enum window_status expression_run(struct workspace *workspace, struct bytes code,
                                   const struct block *block) {
   struct reader reader = reader_of(code);
@@ -139,7 +153,7 @@ enum window_status expression_run(struct workspace *workspace, struct bytes code
     depth -= operand_count(opcode);
     int64_t(*top)[BLOCK_ROWS] = &workspace->blocks[depth++];
     if (opcode == OP_WORD) {
-      gather(*top, block->rows + read_u8(&reader), block->width, block->count);
+      copy_column(*top, 1, block->rows + read_u8(&reader), block->width, block->count);
     } else if (opcode == OP_CONSTANT) {
       fill(*top, (int64_t)read_u64(&reader), block->count);
     } else if (opcode == OP_WINDOW_START) {

@@ -16,3 +16,7 @@ struct block {
 /* Runs valid code, and leaves a value for each row in `workspace->blocks[0]`. */
 MUST_CHECK enum window_status expression_run(struct workspace *workspace, struct bytes code,
                                              const struct block *block);
+
+/* Writes the values straight to a column if the code is one word or one constant. False if not. */
+MUST_CHECK bool expression_copy(struct bytes code, const struct block *block, int64_t *column,
+                                size_t width);

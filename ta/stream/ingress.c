@@ -8,16 +8,24 @@
 /* The window of a batch's first segment from `window` on, or STREAM_END. */
 static uint64_t next_segment(const struct worker *worker, const struct reference *batch,
                              uint64_t window) {
-  window = events_next_window(&worker->manifest, batch->array, window);
+  if (!batch->is_untimed) {
+    window = events_next_window(&worker->manifest, batch->array, window);
+  }
   return window < batch->until ? window : STREAM_END;
 }
 
 /* Counts the batch's segments, and extends the source's reach over them. */
-static uint32_t plan_segments(struct worker *worker, struct source *source,
-                              struct reference *batch) {
+static uint32_t plan_segments(struct worker *worker, struct source *source, struct reference *batch,
+                              struct range times) {
   uint32_t count = 0;
   if (batch->array != NULL) {
-    batch->window = next_segment(worker, batch, higher(worker->sources.next, source->from));
+    uint64_t first = higher(worker->sources.next, source->from);
+    if (batch->is_untimed) {
+      first = higher(first, windows_passed(&worker->manifest, (uint64_t)times.min));
+      batch->until =
+          lower(batch->until, windows_before(&worker->manifest, (uint64_t)times.min + 1));
+    }
+    batch->window = next_segment(worker, batch, first);
   }
   for (uint64_t window = batch->window; window != STREAM_END;
        window = next_segment(worker, batch, window + 1)) {
@@ -61,8 +69,9 @@ static enum stream_status take_batch(struct worker *worker, struct source *sourc
                                 .window = STREAM_END,
                                 .until = source->until,
                                 .source = source->id,
-                                .node = NODE_OF_BATCH};
-  uint32_t segments = plan_segments(worker, source, &reference);
+                                .node = NODE_OF_BATCH,
+                                .is_untimed = events.is_untimed};
+  uint32_t segments = plan_segments(worker, source, &reference, events.times);
   worker->late += events.late;
   windows_settle(&worker->windows, source, passed_before);
   AUDIT(&worker->audit, RECORD_INGRESS, source->id, batch.sequence, batch.watermark,
@@ -105,6 +114,11 @@ enum stream_status stream_ingest(struct worker *worker, struct reader *body,
   return status;
 }
 
+/* Whether the hint lets a batch's own uArray become its last segment, which saves a copy. */
+static bool may_stay(const struct hint *hint, const struct uarray *batch) {
+  return hint->kind == HINT_NONE || hint->placement.after == batch;
+}
+
 enum stream_status stream_segment(struct worker *worker, struct reader *body,
                                   struct writer *answer) {
   uint64_t value = read_u64(body);
@@ -125,15 +139,21 @@ enum stream_status stream_segment(struct worker *worker, struct reader *body,
   struct reference segment = {
       .window = batch->window, .source = source->id, .node = source->stream};
   const struct window *window = windows_find(&worker->windows, segment.window);
+  uint64_t next = next_segment(worker, batch, segment.window + 1);
   if (window == NULL || window->status == WINDOW_COMPLETE) {
-    segment.array =
-        events_cut(arena, &worker->manifest, batch->array, segment.window, hint.placement);
+    if (batch->is_untimed && next == STREAM_END && may_stay(&hint, batch->array)) {
+      segment.array = batch->array;
+      batch->array = NULL;
+    } else {
+      segment.array = events_cut(arena, &worker->manifest, batch->array, batch->is_untimed,
+                                 segment.window, hint.placement);
+    }
     REFUSE_UNLESS(segment.array != NULL, STREAM_NO_MEMORY);
     windows_open(&worker->windows, segment.window);
   }
   AUDIT(&worker->audit, RECORD_SEGMENT, audit_age(&worker->audit, batch->id), segment.window,
         hint.recorded);
-  batch->window = next_segment(worker, batch, segment.window + 1);
+  batch->window = next;
   answer_reference(worker, segment, answer);
   write_u64(answer, segment.window);
   write_u64(answer, batch->window);

@@ -1,12 +1,14 @@
 /* OUTPUT and CHECKPOINT: the only way out. Worker 0 writes to consumers, and the others to it. */
 #include "operations.h"
 
-#define PART_MAX_WORDS 12288
+#define PART_WORDS 12288
+#define PAYLOAD_MAX_SIZE 262144
+#define FIXED_FIELDS_MAX_SIZE 1024
 #define FLAG_UNUSABLE 2U
 
-_Static_assert(1024 + IMPORTED_LOG_CAPACITY + AUDIT_SEGMENT_MAX_SIZE + (4 * STREAM_MAX_SOURCES) +
-                       (8 * PART_MAX_WORDS) <=
-                   262144,
+_Static_assert(FIXED_FIELDS_MAX_SIZE + IMPORTED_LOG_CAPACITY + AUDIT_SEGMENT_MAX_SIZE +
+                       (4 * STREAM_MAX_SOURCES) + (8 * PART_WORDS) <=
+                   PAYLOAD_MAX_SIZE,
                "a message fits a sealed payload");
 
 enum stream_status stream_checkpoint(struct worker *worker, struct reader *body,
@@ -48,6 +50,14 @@ struct slice {
   size_t word_count;
 };
 
+/* Each message to consumers costs a signature, so their rows also take what the logs leave free. */
+static size_t words_that_fit(const struct worker *worker) {
+  size_t unused = (IMPORTED_LOG_CAPACITY - worker->imported_log_size) +
+                  audit_spare_size(&worker->audit) +
+                  (4 * (STREAM_MAX_SOURCES - worker->left_out_count));
+  return PART_WORDS + (worker->sources.worker == 0 ? unused / sizeof(int64_t) : 0);
+}
+
 static struct slice take_slice(struct worker *worker) {
   struct result *result = &worker->result;
   struct slice slice = {.part = PART_NONE};
@@ -56,7 +66,7 @@ static struct slice take_slice(struct worker *worker) {
   }
   if (result->array_count > 0) {
     const struct uarray *array = result->arrays[result->arrays_sent];
-    size_t rows = lower(array->rows - result->rows_sent, PART_MAX_WORDS / array->width);
+    size_t rows = lower(array->rows - result->rows_sent, words_that_fit(worker) / array->width);
     slice.fold = worker->manifest.folds[result->arrays_sent];
     slice.first_row = result->rows_sent;
     slice.words = row_of(array, result->rows_sent);
@@ -128,8 +138,10 @@ static TEE_Result write_for_consumers(struct writer *writer, struct worker *work
     write_u32(writer, (uint32_t)slice->first_row);
     write_u8(writer, worker->manifest.nodes[worker->manifest.node_count - 1].width);
     write_u32(writer, (uint32_t)(slice->word_count * sizeof(int64_t)));
-    for (size_t i = 0; i < slice->word_count; i++) {
-      write_u64(writer, (uint64_t)slice->words[i]);
+    uint8_t *rows = writer_reserve(writer, slice->word_count * sizeof(int64_t));
+    for (size_t i = 0; rows != NULL && i < slice->word_count; i++) {
+      uint64_t big_endian = __builtin_bswap64((uint64_t)slice->words[i]);
+      __builtin_memcpy(rows + (i * sizeof(big_endian)), &big_endian, sizeof(big_endian));
     }
   }
   return write_signature(writer, &worker->identity, worker->last_message_hash);

@@ -24,7 +24,7 @@ static int64_t *next_row(struct job *job) {
 }
 
 /* Where the group of rows that starts at `start` ends. */
-static size_t group_end(const struct uarray *array, size_t start, size_t keys) {
+SPECIALIZED size_t group_end(const struct uarray *array, size_t start, size_t keys) {
   size_t end = keys == 0 ? array->rows : start + 1;
   while (end < array->rows && same_words(row_of(array, start), row_of(array, end), keys)) {
     end++;
@@ -44,12 +44,17 @@ static enum window_status filter_or_project(struct job *job) {
                                 lower(BLOCK_ROWS, input->rows - start), job->task->window_start};
     struct reader code = reader_of(job->step->code);
     for (size_t word = 0; !reader_finish(&code); word++) {
-      enum window_status status = expression_run(job->workspace, read_bytes16(&code), &block);
+      struct bytes expression = read_bytes16(&code);
+      if (!filters && expression_copy(expression, &block, row_of(job->output, start) + word,
+                                      job->step->width)) {
+        continue;
+      }
+      enum window_status status = expression_run(job->workspace, expression, &block);
       if (status != WINDOW_COMPLETE) {
         return status;
       }
       if (!filters) {
-        scatter(row_of(job->output, start) + word, job->step->width, values, block.count);
+        copy_column(row_of(job->output, start) + word, job->step->width, values, 1, block.count);
       }
     }
     for (size_t i = 0; filters && i < block.count; i++) {
@@ -150,27 +155,27 @@ static enum window_status median(struct job *job) {
   return WINDOW_COMPLETE;
 }
 
-/* Counts the pairs, and writes them if the output is open. */
-static uint64_t pair_rows(struct job *job) {
-  const struct uarray *left = job->left;
-  const struct uarray *right = job->right;
-  size_t keys = job->step->group;
+SPECIALIZED uint64_t pair_by(struct job *job, uint8_t keys) {
+  /* Copies, which no write to a row can be thought to change. */
+  const struct uarray left = *job->left;
+  const struct uarray right = *job->right;
+  int64_t *out = job->output == NULL ? NULL : job->output->words;
   uint64_t pairs = 0;
-  for (size_t l = 0, r = 0; l < left->rows && r < right->rows;) {
-    int comparison = compare_rows(row_of(left, l), row_of(right, r), job->step->order);
+  for (size_t l = 0, r = 0; l < left.rows && r < right.rows;) {
+    int comparison = compare_rows(row_of(&left, l), row_of(&right, r), (struct order){keys, 0});
     if (comparison != 0) {
       l += comparison < 0;
       r += comparison > 0;
       continue;
     }
-    size_t left_end = group_end(left, l, keys);
-    size_t right_end = group_end(right, r, keys);
+    size_t left_end = group_end(&left, l, keys);
+    size_t right_end = group_end(&right, r, keys);
     pairs += (uint64_t)(left_end - l) * (right_end - r);
-    for (; job->output != NULL && l < left_end; l++) {
+    for (; out != NULL && l < left_end; l++) {
       for (size_t match = r; match < right_end; match++) {
-        int64_t *row = next_row(job);
-        copy_row(row, row_of(left, l), left->width);
-        copy_row(row + left->width, row_of(right, match) + keys, right->width - keys);
+        copy_row(out, row_of(&left, l), left.width);
+        copy_row(out + left.width, row_of(&right, match) + keys, (size_t)right.width - keys);
+        out += left.width + right.width - keys;
       }
     }
     l = left_end;
@@ -179,11 +184,16 @@ static uint64_t pair_rows(struct job *job) {
   return pairs;
 }
 
+/* Counts the pairs, and writes them if the output is open. */
+static uint64_t pair_rows(struct job *job) {
+  return job->step->group == 1 ? pair_by(job, 1) : pair_by(job, job->step->group);
+}
+
 static enum window_status join(struct job *job) {
   if (!open_output(job, pair_rows(job))) {
     return WINDOW_TOO_LARGE;
   }
-  pair_rows(job);
+  job->rows = pair_rows(job);
   return WINDOW_COMPLETE;
 }
 
@@ -296,12 +306,7 @@ enum window_status primitive_fold(struct workspace *workspace, const struct task
   struct task rest = *task;
   rest.inputs[0] = sifted.rest;
   enum window_status status = primitive_run(workspace, &rest, output);
-  /* Only now, since a step that finds no memory must change nothing. */
-  if (status == WINDOW_COMPLETE) {
-    copy_words(accumulator->words, sifted.accumulator->words, words_in(accumulator));
-  }
-  arena_retire(&workspace->arena, sifted.rest);
-  arena_retire(&workspace->arena, sifted.accumulator);
+  table_finish(workspace, accumulator, &sifted, status == WINDOW_COMPLETE);
   return status == WINDOW_TOO_LARGE ? primitive_run(workspace, task, output) : status;
 }
 

@@ -16,6 +16,7 @@ struct reference {
   uint64_t consumers; /* One bit for each step that has yet to consume it. */
   uint32_t source;
   uint8_t node;
+  bool is_untimed; /* Of a batch: each of its segments has all its rows. */
 };
 
 /* A reference lives in the slot that its low bits give. Half stay free, so a draw soon finds one.

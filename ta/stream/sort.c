@@ -7,6 +7,7 @@
 
 #define SHORT_RUN 64
 #define SMALL_RADIX_BITS 8
+#define CACHED_WORDS 0x10000
 
 /* Rows to sort by one word, and as much room again. */
 struct run {
@@ -50,22 +51,64 @@ static void rank_sort(struct workspace *workspace, struct run run) {
   copy_words(run.rows, run.spare, run.count * run.width);
 }
 
-static void radix_pass(uint32_t *buckets, struct run run, uint64_t min, unsigned shift,
-                       unsigned bits) {
-  size_t mask = ((size_t)1 << bits) - 1;
+/* Some bits of a key's distance from the lowest key. */
+struct digit {
+  uint64_t min;
+  unsigned shift;
+  unsigned bits;
+};
+
+SPECIALIZED void distribute(uint32_t *buckets, struct run run, struct digit digit, size_t width) {
+  run.width = width;
+  size_t mask = ((size_t)1 << digit.bits) - 1;
   TEE_MemFill(buckets, 0, (mask + 1) * sizeof(*buckets));
   for (size_t i = 0; i < run.count; i++) {
-    buckets[((uint64_t)key_at(&run, run.rows, i) - min) >> shift & mask]++;
+    buckets[((uint64_t)key_at(&run, run.rows, i) - digit.min) >> digit.shift & mask]++;
   }
   uint32_t start = 0;
-  for (size_t digit = 0; digit <= mask; digit++) {
-    uint32_t size = buckets[digit];
-    buckets[digit] = start;
+  for (size_t value = 0; value <= mask; value++) {
+    uint32_t size = buckets[value];
+    buckets[value] = start;
     start += size;
   }
   for (size_t i = 0; i < run.count; i++) {
-    size_t place = buckets[((uint64_t)key_at(&run, run.rows, i) - min) >> shift & mask]++;
-    copy_row(run.spare + (place * run.width), run.rows + (i * run.width), run.width);
+    size_t place =
+        buckets[((uint64_t)key_at(&run, run.rows, i) - digit.min) >> digit.shift & mask]++;
+    copy_row(run.spare + (place * width), run.rows + (i * width), width);
+  }
+}
+
+/* Moves the rows to the spare room in the digit's order, and leaves each bucket's end in `buckets`.
+ */
+static struct run radix_pass(uint32_t *buckets, struct run run, struct digit digit) {
+  switch (run.width) {
+    case 1:
+      distribute(buckets, run, digit, 1);
+      break;
+    case 2:
+      distribute(buckets, run, digit, 2);
+      break;
+    default:
+      distribute(buckets, run, digit, run.width);
+      break;
+  }
+  int64_t *sorted = run.spare;
+  run.spare = run.rows;
+  run.rows = sorted;
+  return run;
+}
+
+/* Sorts by the keys' low `length` bits. The rows end up at `home`, which is either of the run's
+ * rooms. */
+static void sort_low_bits(uint32_t *buckets, struct run run, uint64_t min, unsigned length,
+                          int64_t *home) {
+  unsigned most_bits = run.count >> (RADIX_BITS - 1) > 0 ? RADIX_BITS : SMALL_RADIX_BITS;
+  for (unsigned shift = 0; run.count > 1 && shift < length; shift += most_bits) {
+    run = radix_pass(buckets, run,
+                     (struct digit){min, shift, (unsigned)lower(most_bits, length - shift)});
+  }
+  if (run.rows != home) {
+    copy_words(home, run.rows, run.count * run.width);
   }
 }
 
@@ -76,18 +119,22 @@ static void radix_sort(struct workspace *workspace, struct run run) {
     load_keys(workspace->blocks[0], &run, start, count);
     workspace->kernels->cover(&range, workspace->blocks[0], count);
   }
-  unsigned length = bit_length((uint64_t)range.max - (uint64_t)range.min);
-  unsigned most_bits = run.count >> RADIX_BITS > 0 ? RADIX_BITS : SMALL_RADIX_BITS;
-  int64_t *home = run.rows;
-  for (unsigned shift = 0; shift < length; shift += most_bits) {
-    radix_pass(workspace->buckets, run, (uint64_t)range.min, shift,
-               (unsigned)lower(most_bits, length - shift));
-    int64_t *sorted = run.spare;
-    run.spare = run.rows;
-    run.rows = sorted;
+  uint64_t min = (uint64_t)range.min;
+  unsigned length = bit_length((uint64_t)range.max - min);
+  if (run.count * run.width <= CACHED_WORDS || length <= RADIX_BITS) {
+    sort_low_bits(workspace->buckets, run, min, length, run.rows);
+    return;
   }
-  if (run.rows != home) {
-    copy_words(home, run.rows, run.count * run.width);
+  /* The top bits first, so that the other passes work on parts that fit the processor's cache. */
+  length -= SPLIT_BITS;
+  run = radix_pass(workspace->part_ends, run, (struct digit){min, length, SPLIT_BITS});
+  for (size_t i = 0, start = 0; i < COUNT_OF(workspace->part_ends);
+       start = workspace->part_ends[i++]) {
+    struct run part = run;
+    part.rows += start * run.width;
+    part.spare += start * run.width;
+    part.count = workspace->part_ends[i] - start;
+    sort_low_bits(workspace->buckets, part, min, length, part.spare);
   }
 }
 

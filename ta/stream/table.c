@@ -1,21 +1,15 @@
 #include "table.h"
 
-#define MAX_PROBES 8
-#define MAX_SLOT_BITS 16
-#define SPARE_SLOT_BITS 2
+#define SPARE_SLOT_BITS 4
 #define MAX_INSERTION_LIMIT 64
 #define GOLDEN_RATIO 0x9E3779B97F4A7C15U
 
-/* Copied into each caller, so that the loops over a key and a row have constant bounds. */
-#define SPECIALIZED static inline __attribute__((always_inline))
-
-/* The slots lie in a uArray, whose words have another type. */
-typedef uint16_t __attribute__((may_alias)) slot;
-
 struct table {
-  slot *slots; /* A row's number plus 1, or 0. For TOP_K, that of the last row of a full group. */
+  uint16_t
+      *slots; /* A row's number plus 1, or 0. For TOP_K, that of the last row of a full group. */
   unsigned bits;
   int64_t *rows;
+  size_t count;
 };
 
 SPECIALIZED size_t first_slot(struct table table, const int64_t *row, size_t keys) {
@@ -27,16 +21,16 @@ SPECIALIZED size_t first_slot(struct table table, const int64_t *row, size_t key
 }
 
 /* A group that finds no free slot is left out. The slots run on past the last hash. */
-SPECIALIZED void index_groups(struct table table, size_t rows, size_t limit, size_t keys,
-                              size_t width) {
-  for (size_t start = 0; start + limit <= rows;) {
+static void index_groups(struct table table, size_t limit, size_t keys, size_t width) {
+  TEE_MemFill(table.slots, 0, (((size_t)1 << table.bits) + MAX_PROBES) * sizeof(*table.slots));
+  for (size_t start = 0; start + limit <= table.count;) {
     const int64_t *last = table.rows + ((start + limit - 1) * width);
     if (limit > 1 && !same_words(table.rows + (start * width), last, keys)) {
       start++;
       continue;
     }
     start += limit;
-    slot *probed = table.slots + first_slot(table, last, keys);
+    uint16_t *probed = table.slots + first_slot(table, last, keys);
     for (size_t i = 0; i < MAX_PROBES; i++) {
       if (probed[i] == 0) {
         probed[i] = (uint16_t)start;
@@ -47,7 +41,7 @@ SPECIALIZED void index_groups(struct table table, size_t rows, size_t limit, siz
 }
 
 SPECIALIZED int64_t *find(struct table table, const int64_t *row, size_t keys, size_t width) {
-  const slot *probed = table.slots + first_slot(table, row, keys);
+  const uint16_t *probed = table.slots + first_slot(table, row, keys);
   for (size_t i = 0; i < MAX_PROBES && probed[i] != 0; i++) {
     int64_t *candidate = table.rows + ((probed[i] - 1U) * width);
     if (same_words(candidate, row, keys)) {
@@ -57,12 +51,13 @@ SPECIALIZED int64_t *find(struct table table, const int64_t *row, size_t keys, s
   return NULL;
 }
 
-/* Returns whether a sum has overflowed. */
+/* With no `aggregates`, all are sums. Returns whether one has overflowed. */
 SPECIALIZED bool accumulate(int64_t *total, const int64_t *row, const uint8_t *aggregates,
                             size_t count) {
   bool overflow = false;
+#pragma GCC unroll 2
   for (size_t i = 0; i < count; i++) {
-    if (aggregates[i] == AGGREGATE_SUM) {
+    if (aggregates == NULL || aggregates[i] == AGGREGATE_SUM) {
       overflow |= __builtin_add_overflow(total[i], row[i], &total[i]);
     } else if (aggregates[i] == AGGREGATE_MIN ? row[i] < total[i] : row[i] > total[i]) {
       total[i] = row[i];
@@ -71,36 +66,38 @@ SPECIALIZED bool accumulate(int64_t *total, const int64_t *row, const uint8_t *a
   return overflow;
 }
 
-/* Puts the row in its place among a full group's, which loses its last. */
-static void displace(int64_t *last, const int64_t *row, const struct node *fold) {
-  size_t width = fold->width;
-  int64_t *place = last;
-  for (size_t i = 1; i < fold->limit && compare_rows(row, place - width, fold->order) < 0; i++) {
-    copy_row(place, place - width, width);
-    place -= width;
-  }
-  copy_row(place, row, width);
-}
-
 /* The keys are known to be equal. */
 SPECIALIZED bool comes_before(const int64_t *row, const int64_t *other, struct order order,
                               size_t keys, size_t width) {
   for (size_t i = keys; i < width && i < order.keys; i++) {
     int64_t flip = -(int64_t)(order.descending >> i & 1U);
-    if (row[i] != other[i]) {
+    if (i + 1 == width || row[i] != other[i]) {
       return (row[i] ^ flip) < (other[i] ^ flip);
     }
   }
   return false;
 }
 
+/* Puts the row in its place among a full group's, which loses its last. */
+SPECIALIZED void displace(int64_t *last, const int64_t *row, const struct node *fold, size_t keys,
+                          size_t width) {
+  int64_t *place = last;
+  for (size_t i = 1; i < fold->limit && comes_before(row, place - width, fold->order, keys, width);
+       i++) {
+    copy_row(place + keys, place + keys - width, width - keys);
+    place -= width;
+  }
+  copy_row(place + keys, row + keys, width - keys);
+}
+
+enum effect { SUM_UP, AGGREGATE, RANK };
+
 /* Writes the rows that it cannot settle to `rest`, and returns their end, or NULL on overflow. */
-SPECIALIZED int64_t *sift(struct table table, const struct node *fold, const struct sifted *sifted,
-                          const struct uarray *input, size_t keys, size_t width) {
+SPECIALIZED int64_t *sift(struct table table, const struct node *fold, int64_t *rest,
+                          const struct uarray *input, enum effect effect, size_t keys,
+                          size_t width) {
   const struct node step = *fold; /* A copy, which no write to a row can be thought to change. */
-  bool reduces = step.primitive == PRIMITIVE_REDUCE;
-  index_groups(table, sifted->accumulator->rows, reduces ? 1 : step.limit, keys, width);
-  int64_t *rest = sifted->rest->words;
+
   bool overflow = false;
   for (const int64_t *row = input->words, *end = row_of(input, input->rows); row < end;
        row += width) {
@@ -108,30 +105,45 @@ SPECIALIZED int64_t *sift(struct table table, const struct node *fold, const str
     if (found == NULL) {
       copy_row(rest, row, width);
       rest += width;
-    } else if (reduces) {
-      overflow |= accumulate(found + keys, row + keys, step.code.data, width - keys);
+    } else if (effect != RANK) {
+      overflow |= accumulate(found + keys, row + keys, effect == SUM_UP ? NULL : step.code.data,
+                             width - keys);
     } else if (comes_before(row, found, step.order, keys, width)) {
-      displace(found, row, fold);
+      displace(found, row, &step, keys, width);
     }
   }
   return overflow ? NULL : rest;
 }
 
-#define SHAPE(keys, width) ((keys) << 8U | (width))
-#define SIFT_SHAPE(keys, width) \
-  case SHAPE(keys, width):      \
-    return sift(table, fold, sifted, input, keys, width)
+static enum effect effect_of(const struct node *fold) {
+  if (fold->primitive == PRIMITIVE_TOP_K) {
+    return RANK;
+  }
+  for (size_t i = 0; i < fold->code.size; i++) {
+    if (fold->code.data[i] != AGGREGATE_SUM) {
+      return AGGREGATE;
+    }
+  }
+  return SUM_UP; /* UNIQUE has nothing to add. */
+}
 
-static int64_t *sift_any_shape(struct table table, const struct node *fold,
-                               const struct sifted *sifted, const struct uarray *input) {
-  switch (SHAPE((unsigned)fold->group, fold->width)) {
-    SIFT_SHAPE(1U, 1U);
-    SIFT_SHAPE(1U, 2U);
-    SIFT_SHAPE(1U, 3U);
-    SIFT_SHAPE(2U, 3U);
-    SIFT_SHAPE(2U, 4U);
+#define SHAPE(effect, keys, width) ((unsigned)(effect) << 16U | (keys) << 8U | (width))
+#define SIFT_SHAPE(effect, keys, width) \
+  case SHAPE(effect, keys, width):      \
+    return sift(table, fold, rest, input, effect, keys, width)
+
+static int64_t *sift_any_shape(struct table table, const struct node *fold, int64_t *rest,
+                               const struct uarray *input) {
+  enum effect effect = effect_of(fold);
+  switch (SHAPE(effect, (unsigned)fold->group, fold->width)) {
+    SIFT_SHAPE(RANK, 1U, 2U);
+    SIFT_SHAPE(SUM_UP, 1U, 1U);
+    SIFT_SHAPE(SUM_UP, 1U, 2U);
+    SIFT_SHAPE(SUM_UP, 1U, 3U);
+    SIFT_SHAPE(SUM_UP, 2U, 3U);
+    SIFT_SHAPE(SUM_UP, 2U, 4U);
     default:
-      return sift(table, fold, sifted, input, fold->group, fold->width);
+      return sift(table, fold, rest, input, effect, fold->group, fold->width);
   }
 }
 
@@ -148,31 +160,51 @@ static bool suits(const struct node *fold) {
   }
 }
 
-bool table_sift(struct workspace *workspace, const struct node *fold,
-                const struct uarray *accumulator, const struct uarray *input,
-                struct sifted *sifted) {
+/* An accumulator keeps its keys and their order for as long as it lives. */
+static struct table table_for(struct workspace *workspace, const struct node *fold,
+                              struct uarray *accumulator) {
+  size_t limit = fold->primitive == PRIMITIVE_TOP_K ? fold->limit : 1;
+  unsigned bits =
+      (unsigned)lower(MAX_SLOT_BITS, bit_length(accumulator->rows / limit) + SPARE_SLOT_BITS);
+  const struct table table = {workspace->slots, bits, accumulator->words, accumulator->rows};
+  if (workspace->indexed != accumulator || !accumulator->was_indexed) {
+    index_groups(table, limit, fold->group, fold->width);
+    workspace->indexed = accumulator;
+    accumulator->was_indexed = true;
+  }
+  return table;
+}
+
+bool table_sift(struct workspace *workspace, const struct node *fold, struct uarray *accumulator,
+                const struct uarray *input, struct sifted *sifted) {
   if (!suits(fold) || accumulator->rows > UINT16_MAX) {
     return false;
   }
   struct arena *arena = &workspace->arena;
-  unsigned bits = (unsigned)lower(MAX_SLOT_BITS, bit_length(accumulator->rows) + SPARE_SLOT_BITS);
-  size_t slot_words = (((size_t)1 << bits) + MAX_PROBES) * sizeof(slot) / sizeof(int64_t);
-  sifted->accumulator = arena_open(arena, AS_TEMPORARY, accumulator->rows, fold->width);
+  bool changes = fold->group < fold->width;
+  sifted->backup = changes ? arena_open(arena, AS_TEMPORARY, accumulator->rows, fold->width) : NULL;
   sifted->rest = arena_open(arena, AS_TEMPORARY, input->rows, fold->width);
-  struct uarray *slots = arena_open(arena, AS_TEMPORARY, slot_words, 1);
+  bool has_room = (!changes || sifted->backup != NULL) && sifted->rest != NULL;
   const int64_t *end = NULL;
-  if (sifted->accumulator != NULL && sifted->rest != NULL && slots != NULL) {
-    copy_words(sifted->accumulator->words, accumulator->words, words_in(accumulator));
-    TEE_MemFill(slots->words, 0, slot_words * sizeof(int64_t));
-    end = sift_any_shape((struct table){(slot *)slots->words, bits, sifted->accumulator->words},
-                         fold, sifted, input);
+  if (has_room) {
+    if (changes) {
+      copy_words(sifted->backup->words, accumulator->words, words_in(accumulator));
+    }
+    end = sift_any_shape(table_for(workspace, fold, accumulator), fold, sifted->rest->words, input);
   }
-  arena_retire(arena, slots);
   if (end == NULL) {
-    arena_retire(arena, sifted->rest);
-    arena_retire(arena, sifted->accumulator);
+    table_finish(workspace, accumulator, sifted, !has_room);
     return false;
   }
   arena_produce(arena, sifted->rest, (size_t)(end - sifted->rest->words) / fold->width);
   return true;
+}
+
+void table_finish(struct workspace *workspace, struct uarray *accumulator,
+                  const struct sifted *sifted, bool keep) {
+  if (!keep && sifted->backup != NULL) {
+    copy_words(accumulator->words, sifted->backup->words, words_in(accumulator));
+  }
+  arena_retire(&workspace->arena, sifted->rest);
+  arena_retire(&workspace->arena, sifted->backup);
 }

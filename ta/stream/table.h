@@ -8,14 +8,20 @@
 #include "manifest.h"
 #include "workspace.h"
 
-/* Two temporary uArrays. The caller retires them. */
 struct sifted {
-  struct uarray *accumulator; /* The same keys in the same order, with the settled rows in them. */
   struct uarray *rest;
+  struct uarray *backup; /* Of the accumulator, unless the fold cannot change it. */
 };
 
-/* False, with nothing held, if the table does not suit the fold or the arena, or a sum overflows.
+/*
+ * Adds the rows that it can to the accumulator, whose keys and order stay. False, with nothing held
+ * or changed, if the table does not suit the fold or the arena, or a sum overflows.
  */
 MUST_CHECK bool table_sift(struct workspace *workspace, const struct node *fold,
-                           const struct uarray *accumulator, const struct uarray *input,
+                           struct uarray *accumulator, const struct uarray *input,
                            struct sifted *sifted);
+
+/* Retires both uArrays. A step that fails must change nothing, so it can put the accumulator back.
+ */
+void table_finish(struct workspace *workspace, struct uarray *accumulator,
+                  const struct sifted *sifted, bool keep);

@@ -7,6 +7,9 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a batch's values are 
 
 __extension__ typedef __int128 wide_int;
 
+/* Copied into each caller, so that loops over a key or a row can have constant bounds. */
+#define SPECIALIZED static inline __attribute__((always_inline))
+
 #define SIGN_BIT ((uint64_t)1 << 63U)
 
 static inline uint64_t lower(uint64_t a, uint64_t b) {

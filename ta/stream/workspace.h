@@ -8,22 +8,26 @@
 /* Columns are computed this many rows at a time, which keeps them in the first-level cache. */
 #define BLOCK_ROWS 256
 #define RADIX_BITS 11
+#define SPLIT_BITS 9
+#define MAX_SLOT_BITS 16
+#define MAX_PROBES 8
 
 struct workspace {
   struct arena arena;
   const struct kernels *kernels;
   int64_t blocks[STREAM_MAX_STACK][BLOCK_ROWS];
   uint32_t buckets[1U << RADIX_BITS];
+  uint32_t part_ends[1U << SPLIT_BITS];
+  /* The hash table of table.c, which the next batch can often use again. */
+  const struct uarray *indexed;
+  uint16_t slots[(1U << MAX_SLOT_BITS) + MAX_PROBES];
 };
 
-static inline void gather(int64_t *block, const int64_t *column, size_t width, size_t count) {
+/* A width of 1 is a block's, and `from_width` 0 repeats one value. */
+static inline void copy_column(int64_t *to, size_t to_width, const int64_t *from, size_t from_width,
+                               size_t count) {
+#pragma GCC unroll 4
   for (size_t i = 0; i < count; i++) {
-    block[i] = column[i * width];
-  }
-}
-
-static inline void scatter(int64_t *column, size_t width, const int64_t *block, size_t count) {
-  for (size_t i = 0; i < count; i++) {
-    column[i * width] = block[i];
+    to[i * to_width] = from[i * from_width];
   }
 }

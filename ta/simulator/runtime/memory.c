@@ -20,12 +20,15 @@ void *TEE_Malloc(size_t size, uint32_t hint) {
   REQUIRE(hint == TEE_MALLOC_FILL_ZERO);
   size_t declared = ta_properties.heap_size;
   size_t room = (runtime_raised_heap > declared ? runtime_raised_heap : declared) - heap_in_use;
-  void *block = size <= room ? calloc(1, size > 0 ? size : 1) : NULL;
+  void *block = size <= room ? malloc(size > 0 ? size : 1) : NULL;
   if (block == NULL || cost_of(block) > room) {
     free(block);
     return NULL;
   }
   heap_in_use += cost_of(block);
+
+  /* At once, as on OP-TEE. calloc() would leave a page fault for each first use. */
+  explicit_bzero(block, size);
   return block;
 }
 

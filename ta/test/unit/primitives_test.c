@@ -88,9 +88,9 @@ TEST(vector_kernels_equal_the_scalar_ones) {
 }
 
 TEST(sort_and_merge_give_the_order_of_qsort_with_either_kernels) {
-  static const size_t SIZES[] = {0, 1, 2, 5, 63, 64, 65, 300, 2047, 2048, 5000};
+  static const size_t SIZES[] = {0, 1, 2, 5, 63, 64, 65, 300, 1023, 1024, 5000, 22000};
   for (size_t round = 0; round < 8 * COUNT_OF(SIZES); round++) {
-    begin(0x100000);
+    begin(0x400000);
     seed = round;
     workspace.kernels = round % 2 ? &SCALAR_KERNELS : best_kernels();
     struct uarray *a = random_table(SIZES[round % COUNT_OF(SIZES)], 64);
@@ -163,6 +163,19 @@ TEST(keys_that_collide_in_the_table_take_the_general_path) {
   for (size_t i = 0; i < both->rows; i++) {
     CHECK(row_of(both, i)[1] == 42);
   }
+}
+
+TEST(a_table_is_made_anew_for_another_accumulator_in_the_same_place) {
+  begin(0x10000);
+  struct uarray *input = table(2, 1, (const int64_t[]){7, 1});
+  struct uarray *first = table(2, 2, (const int64_t[]){3, 0, 7, 10});
+  size_t unsettled = 0;
+  CHECK(HAS_WORDS(folded(SUM_BY_KEY, first, input, &unsettled), 3, 0, 7, 11) && unsettled == 0);
+  CHECK(HAS_WORDS(folded(SUM_BY_KEY, first, input, &unsettled), 3, 0, 7, 12) && unsettled == 0);
+  arena_retire(&workspace.arena, first);
+  struct uarray *second = table(2, 2, (const int64_t[]){7, 20, 9, 0});
+  CHECK(second == first);
+  CHECK(HAS_WORDS(folded(SUM_BY_KEY, second, input, &unsettled), 7, 21, 9, 0) && unsettled == 0);
 }
 
 TEST(a_sum_that_overflows_only_on_the_way_is_still_exact) {
