@@ -29,14 +29,20 @@ TEE_Result TEE_AEInit(TEE_OperationHandle operation, const void *nonce, size_t n
   (void)payload_size;
   REQUIRE(operation != TEE_HANDLE_NULL && operation->algorithm == TEE_ALG_AES_GCM);
   REQUIRE(operation->key.size != 0 && !operation->started);
-  REQUIRE(nonce != NULL && nonce_size <= INT_MAX);
+  REQUIRE(nonce != NULL && nonce_size > 0 && nonce_size <= INT_MAX);
   if (tag_bits < 96 || tag_bits > 128 || tag_bits % 8 != 0) {
     return TEE_ERROR_NOT_SUPPORTED;
   }
-  prepare_context(operation);
-  EVP_CIPHER_CTX *cipher = operation->cipher;
-  REQUIRE(EVP_CIPHER_CTX_ctrl(cipher, EVP_CTRL_AEAD_SET_IVLEN, (int)nonce_size, NULL) == 1);
-  REQUIRE(EVP_CipherInit_ex(cipher, NULL, NULL, operation->key.value, nonce, -1) == 1);
+  /* Expanding a key costs more than a short message does. */
+  bool is_keyed = operation->nonce_size == nonce_size;
+  if (!is_keyed) {
+    prepare_context(operation);
+    REQUIRE(EVP_CIPHER_CTX_ctrl(operation->cipher, EVP_CTRL_AEAD_SET_IVLEN, (int)nonce_size,
+                                NULL) == 1);
+    operation->nonce_size = nonce_size;
+  }
+  REQUIRE(EVP_CipherInit_ex(operation->cipher, NULL, NULL, is_keyed ? NULL : operation->key.value,
+                            nonce, -1) == 1);
   operation->tag_size = tag_bits / 8;
   operation->started = true;
   return TEE_SUCCESS;

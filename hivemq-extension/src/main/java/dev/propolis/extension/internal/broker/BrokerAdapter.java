@@ -203,8 +203,13 @@ public final class BrokerAdapter implements Connection {
 
   @Override
   public void execute(Runnable task) {
+    executeAll(List.of(task));
+  }
+
+  @Override
+  public void executeAll(List<Runnable> tasks) {
     try {
-      channel.eventLoop().execute(() -> runOrClose(task));
+      channel.eventLoop().execute(() -> tasks.forEach(this::runOrClose));
     } catch (RejectedExecutionException e) {
       LOG.debug("The broker is shutting down, and has closed this connection", e);
     }

@@ -31,6 +31,9 @@ public interface Connection {
   /** Runs {@code task} on the connection's thread. If it throws, the connection closes. */
   void execute(Runnable task);
 
+  /** As {@link #execute} for each task in turn, but wakes the thread only once. */
+  void executeAll(List<Runnable> tasks);
+
   /** Like {@link #execute}, after a delay. */
   Future<?> schedule(Runnable task, Duration delay);
 

@@ -5,6 +5,7 @@ import dev.propolis.protocol.internal.wire.Causes;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Deque;
 import java.util.Iterator;
@@ -159,9 +160,11 @@ final class RelayInstance implements AutoCloseable {
     }
     RelayRound.call(open, running, shelf, metrics);
     // A job that must be sent again holds back the results behind it, which keeps their order.
+    List<RelayJob> finished = new ArrayList<>();
     while (!running.isEmpty() && running.getFirst().result != null) {
-      running.removeFirst().deliverResult();
+      finished.add(running.removeFirst());
     }
+    RelayJob.deliverResults(finished);
   }
 
   private void giveUp(Predicate<RelayJob> hopeless) {
@@ -171,7 +174,7 @@ final class RelayInstance implements AutoCloseable {
         if (hopeless.test(job)) {
           waiting.remove();
           job.giveUp();
-          job.deliverResult();
+          RelayJob.deliverResults(List.of(job));
         }
       }
     }

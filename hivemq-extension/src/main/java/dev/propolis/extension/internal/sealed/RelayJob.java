@@ -2,8 +2,13 @@ package dev.propolis.extension.internal.sealed;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.propolis.extension.internal.broker.Connection;
 import dev.propolis.protocol.internal.sealed.RelayOperation;
 import dev.propolis.protocol.internal.sealed.RelayStatus;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +39,7 @@ final class RelayJob {
   final BooleanSupplier abandoned;
   final boolean refusable;
   private final Consumer<Result> callback;
+  private @Nullable Connection connection;
 
   // The rest belongs to the instance's thread.
   @Nullable Result result;
@@ -61,16 +67,39 @@ final class RelayJob {
     this.callback = callback;
   }
 
+  /** Has the callback run on the connection's thread instead. */
+  RelayJob answeringOn(@Nullable Connection owner) {
+    connection = owner;
+    return this;
+  }
+
   void giveUp() {
     result = new Result(RelayStatus.INTERNAL, new byte[0], false);
   }
 
-  /** A fault in one connection's callback must not take the shared instance down. */
-  void deliverResult() {
+  /** Hands each connection all its results at once, since waking its thread is costly. */
+  static void deliverResults(List<RelayJob> finished) {
+    Map<Connection, List<Runnable>> tasks = new LinkedHashMap<>();
+    for (RelayJob job : finished) {
+      if (job.connection == null) {
+        job.deliverHere();
+      } else {
+        tasks.computeIfAbsent(job.connection, first -> new ArrayList<>()).add(job::deliver);
+      }
+    }
+    tasks.forEach(Connection::executeAll);
+  }
+
+  /** A fault in one callback must not take the shared instance down. */
+  private void deliverHere() {
     try {
-      callback.accept(requireNonNull(result));
+      deliver();
     } catch (RuntimeException e) {
       LOG.error("Propolis failed on an answer of the relay", e);
     }
+  }
+
+  private void deliver() {
+    callback.accept(requireNonNull(result));
   }
 }

@@ -26,7 +26,6 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -88,12 +87,7 @@ public final class SealedTraffic {
       var unused = settled.thenRun(() -> connection.execute(() -> keys.adopt(key)));
     }
     if (sealedWill != null) {
-      submitIn(
-          sealedWill,
-          true,
-          sealedWill::replace,
-          refusal -> settled.complete(refusal),
-          Runnable::run);
+      submitIn(sealedWill, true, sealedWill::replace, refusal -> settled.complete(refusal), null);
     } else if (key != null && instance().isReady()) {
       // A relay that turns out to be down is like one that is known to be.
       Consumer<RelayJob.Result> settle =
@@ -132,16 +126,14 @@ public final class SealedTraffic {
     submit(
         RelayOperation.hello(publish.payload()),
         null,
-        result ->
-            connection.execute(
-                () -> {
-                  Optional<Refusal> refusal = helloRefusal(result);
-                  if (refusal.isEmpty()) {
-                    keys.adopt(key);
-                    publish.consume();
-                  }
-                  finishPublish(publish, size, refusal);
-                }));
+        result -> {
+          Optional<Refusal> refusal = helloRefusal(result);
+          if (refusal.isEmpty()) {
+            keys.adopt(key);
+            publish.consume();
+          }
+          finishPublish(publish, size, refusal);
+        });
   }
 
   public void onPublish(Message.Inbound publish) throws RefusedException {
@@ -151,7 +143,7 @@ public final class SealedTraffic {
         false,
         publish::acceptAs,
         refusal -> finishPublish(publish, size, refusal),
-        connection::execute);
+        connection);
     publishes.add(size);
   }
 
@@ -175,12 +167,10 @@ public final class SealedTraffic {
       submit(
           operation,
           key,
-          result ->
-              connection.execute(
-                  () -> {
-                    finishDelivery(delivery, result, key.issuedAt().isBefore(tokenIssuedAt));
-                    deliveries.remove(operation.size());
-                  }));
+          result -> {
+            finishDelivery(delivery, result, key.issuedAt().isBefore(tokenIssuedAt));
+            deliveries.remove(operation.size());
+          });
     } catch (FormatException e) {
       skip(delivery, RefusalReason.BAD_ENVELOPE, String.valueOf(e.getMessage()));
     }
@@ -208,7 +198,7 @@ public final class SealedTraffic {
       boolean will,
       BiConsumer<byte[], String> store,
       Consumer<Optional<Refusal>> done,
-      Executor executor)
+      @Nullable Connection answerOn)
       throws RefusedException {
     Envelope envelope;
     try {
@@ -228,27 +218,26 @@ public final class SealedTraffic {
     }
     ClientKey key = keyWithId(envelope.keyId());
     Consumer<RelayJob.Result> callback =
-        result ->
-            executor.execute(
-                () -> {
-                  if (result.status == RelayStatus.OK) {
-                    // Asked first: a message that the broker does not take will be sent again.
-                    boolean isBatch = !will && !claimed.empty() && connection.isOpen();
-                    StoredForm.write(result.body, claimed.empty(), store);
-                    if (isBatch) {
-                      tap(message.topic(), result.body);
-                    }
-                  }
-                  done.accept(publishRefusal(result));
-                });
+        result -> {
+          if (result.status == RelayStatus.OK) {
+            // Asked first: a message that the broker does not take will be sent again.
+            boolean isBatch = !will && !claimed.empty() && connection.isOpen();
+            StoredForm.write(result.body, claimed.empty(), store);
+            if (isBatch) {
+              tap(message.topic(), result.body);
+            }
+          }
+          done.accept(publishRefusal(result));
+        };
     instance()
         .submit(
             new RelayJob(
-                RelayOperation.in(message.topic(), message.payload()),
-                key,
-                () -> closed,
-                true,
-                callback));
+                    RelayOperation.in(message.topic(), message.payload()),
+                    key,
+                    () -> closed,
+                    true,
+                    callback)
+                .answeringOn(answerOn));
   }
 
   private void finishPublish(Message.Inbound publish, int size, Optional<Refusal> refusal) {
@@ -394,7 +383,9 @@ public final class SealedTraffic {
 
   private void submit(
       RelayOperation operation, @Nullable ClientKey key, Consumer<RelayJob.Result> callback) {
-    instance().submit(new RelayJob(operation, key, () -> closed, false, callback));
+    instance()
+        .submit(
+            new RelayJob(operation, key, () -> closed, false, callback).answeringOn(connection));
   }
 
   private RelayInstance instance() {

@@ -36,7 +36,7 @@ final class TeeRelayChannel implements RelayChannel {
   public List<RelayAnswer> call(List<RelayOperation> operations) throws IOException {
     try {
       return RelayBatch.parseResponse(
-          session.invoke(RelayBatch.COMMAND, RelayBatch.encodeRequest(operations)),
+          session.invoke(RelayBatch.COMMAND, RelayBatch.requestParts(operations)),
           operations.size());
     } catch (TeeException | FormatException e) {
       throw new IOException(e.getMessage(), e);

@@ -19,6 +19,7 @@ public final class RelayBatch {
   public static final int STORAGE_SLOTS = 1 << 16;
 
   private static final int VERSION = 1;
+  private static final List<RelayStatus> STATUSES = List.of(RelayStatus.values());
 
   private RelayBatch() {}
 
@@ -28,9 +29,20 @@ public final class RelayBatch {
   }
 
   public static byte[] encodeRequest(List<RelayOperation> operations) {
-    WireWriter writer = new WireWriter().u8(VERSION).u16(operations.size());
-    operations.forEach(operation -> writer.u8(operation.code).bytes32(operation.body));
+    WireWriter writer = new WireWriter();
+    requestParts(operations).forEach(writer::bytes);
     return writer.toByteArray();
+  }
+
+  /** Returns the request in pieces, none of which is a copy of a message. */
+  public static List<byte[]> requestParts(List<RelayOperation> operations) {
+    List<byte[]> parts = new ArrayList<>(1 + 2 * operations.size());
+    parts.add(new WireWriter().u8(VERSION).u16(operations.size()).toByteArray());
+    for (RelayOperation operation : operations) {
+      parts.add(operation.head);
+      parts.add(operation.tail);
+    }
+    return parts;
   }
 
   public static List<RelayAnswer> parseResponse(byte[] response, int operationCount)
@@ -49,7 +61,7 @@ public final class RelayBatch {
 
   private static RelayStatus readStatus(WireReader reader) throws FormatException {
     int code = reader.u8();
-    for (RelayStatus status : RelayStatus.values()) {
+    for (RelayStatus status : STATUSES) {
       if (status.code == code) {
         return status;
       }

@@ -5,20 +5,34 @@ import dev.propolis.protocol.internal.wire.WireWriter;
 
 /** One operation in a call to the relay. */
 public final class RelayOperation {
-  final int code;
-  final byte[] body;
+  private static final byte[] NOTHING = new byte[0];
+
+  /** The code, the length, and the body as far as its last field. */
+  final byte[] head;
+
+  /** That field, which may be a whole message and is not copied. */
+  final byte[] tail;
 
   private RelayOperation(int code, byte[] body) {
-    this.code = code;
-    this.body = body;
+    this(code, NOTHING, body);
+  }
+
+  private RelayOperation(int code, byte[] fields, byte[] tail) {
+    head =
+        new WireWriter()
+            .u8(code)
+            .u32((long) fields.length + tail.length)
+            .bytes(fields)
+            .toByteArray();
+    this.tail = tail;
   }
 
   public static RelayOperation identity() {
-    return new RelayOperation(1, new byte[0]);
+    return new RelayOperation(1, NOTHING);
   }
 
   public static RelayOperation timeNonce() {
-    return new RelayOperation(2, new byte[0]);
+    return new RelayOperation(2, NOTHING);
   }
 
   public static RelayOperation timeSet(byte[] timeAnswer) {
@@ -30,17 +44,14 @@ public final class RelayOperation {
   }
 
   public static RelayOperation in(String topic, byte[] upEnvelope) {
-    return new RelayOperation(5, new WireWriter().text16(topic).bytes(upEnvelope).toByteArray());
+    return new RelayOperation(5, new WireWriter().text16(topic).toByteArray(), upEnvelope);
   }
 
   public static RelayOperation out(Bytes subscriberKeyId, String topic, byte[] storedEnvelope) {
     return new RelayOperation(
         6,
-        new WireWriter()
-            .bytes(subscriberKeyId.toByteArray())
-            .text16(topic)
-            .bytes(storedEnvelope)
-            .toByteArray());
+        new WireWriter().bytes(subscriberKeyId.toByteArray()).text16(topic).toByteArray(),
+        storedEnvelope);
   }
 
   public static RelayOperation forget(Bytes keyId) {
@@ -59,6 +70,6 @@ public final class RelayOperation {
 
   /** Returns the bytes that this takes in a request: its code, its length and its body. */
   public int size() {
-    return 1 + 4 + body.length;
+    return head.length + tail.length;
   }
 }

@@ -125,6 +125,11 @@ public final class WireReader {
   }
 
   private String text(byte[] utf8) throws FormatException {
+    String lenient = new String(utf8, UTF_8);
+    // A decoder is slow to make, and only a replacement character can stand for a fault.
+    if (lenient.indexOf('\uFFFD') < 0) {
+      return lenient;
+    }
     try {
       return UTF_8.newDecoder().decode(ByteBuffer.wrap(utf8)).toString();
     } catch (CharacterCodingException e) {

@@ -2,12 +2,13 @@ package dev.propolis.protocol.internal.wire;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.io.ByteArrayOutputStream;
 import java.time.Instant;
+import java.util.Arrays;
 
 /** Writes what {@link WireReader} reads. A value that does not fit its field is an error. */
 public final class WireWriter {
-  private final ByteArrayOutputStream output = new ByteArrayOutputStream(128);
+  private byte[] output = new byte[128];
+  private int length;
 
   /** Returns a writer that has written the object's header. */
   public static WireWriter object(ObjectType type) {
@@ -39,7 +40,9 @@ public final class WireWriter {
   }
 
   public WireWriter bytes(byte[] value) {
-    output.writeBytes(value);
+    makeRoom(value.length);
+    System.arraycopy(value, 0, output, length, value.length);
+    length += value.length;
     return this;
   }
 
@@ -61,15 +64,22 @@ public final class WireWriter {
   }
 
   public byte[] toByteArray() {
-    return output.toByteArray();
+    return Arrays.copyOf(output, length);
+  }
+
+  private void makeRoom(int size) {
+    if (size > output.length - length) {
+      output = Arrays.copyOf(output, Math.max(Math.addExact(length, size), 2 * output.length));
+    }
   }
 
   private WireWriter integer(long value, int size) {
     if (value < 0 || (size < Long.BYTES && value >>> (8 * size) != 0)) {
       throw new IllegalArgumentException("a value does not fit its " + size + "-byte field");
     }
+    makeRoom(size);
     for (int shift = 8 * (size - 1); shift >= 0; shift -= 8) {
-      output.write((int) (value >>> shift));
+      output[length++] = (byte) (value >>> shift);
     }
     return this;
   }
