@@ -14,7 +14,7 @@ public final class Plan {
   private Plan() {}
 
   public static int rounds() {
-    return Integer.getInteger("propolis.bench.rounds", QUICK ? 5 : 11);
+    return Integer.getInteger("propolis.bench.rounds", QUICK ? 7 : 11);
   }
 
   /** While profiling, {@code -Dpropolis.bench.cases=REGEX} leaves the other cases out. */

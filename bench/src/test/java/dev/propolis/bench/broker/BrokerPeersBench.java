@@ -41,7 +41,7 @@ class BrokerPeersBench {
           "sealed_vs_tls",
           ProtectionLevel.E2E,
           "e2e_vs_tls");
-  private static final int CONNECTIONS = 600;
+  private static final int CONNECTIONS = 200;
   private static final int CONNECTING_THREADS = 8;
 
   @TempDir static Path dir;
@@ -54,9 +54,9 @@ class BrokerPeersBench {
       return "QoS %d, 1 to %d, %d B".formatted(qos, fanOut, size);
     }
 
-    /** About a second's worth. */
+    /** About half a second's worth. */
     int messages() {
-      return (qos == 0 ? 48_000 : 16_000)
+      return (qos == 0 ? 24_000 : 6_000)
           / (fanOut == 1 ? 1 : 4)
           / (size <= 100 ? 1 : qos == 0 ? 4 : 2);
     }
@@ -70,7 +70,7 @@ class BrokerPeersBench {
     for (Case each : List.of(new Case(0, 1, 100), new Case(1, 10, 100), new Case(1, 1, 4096))) {
       for (Traffic traffic : connect(each).values()) {
         try (traffic) {
-          for (int i = 0; i < 3; i++) {
+          for (int i = 0; i < 8; i++) {
             traffic.flood(each.messages());
           }
         }
@@ -137,7 +137,7 @@ class BrokerPeersBench {
   @Order(2)
   @Test
   void latencyAtHalfOfFullLoad() throws Exception {
-    assumeTrue(Plan.wants("latency"));
+    assumeTrue(Plan.wants("latency") && !Plan.QUICK);
     Case each = new Case(1, 1, 100);
     int port = BrokerCopy.freePort();
     Path config =
@@ -150,10 +150,11 @@ class BrokerPeersBench {
         keyfile %3$s/as/tls-key.pem
         allow_anonymous true
         set_tcp_nodelay true
-        max_inflight_messages %4$d
+        max_inflight_messages 0
+        max_queued_messages 0
         """
                 .formatted(
-                    System.getProperty("user.name"), port, site.stack.dir, Site.RECEIVE_MAXIMUM));
+                    System.getProperty("user.name"), port, site.stack.dir));
     try (Program mosquitto =
         new Program(new ProcessBuilder("/usr/sbin/mosquitto", "-c", config.toString()))) {
       mosquitto.awaitOutput(" running");
@@ -209,7 +210,7 @@ class BrokerPeersBench {
         () ->
             connectAll(
                 site.ours.port, (raw, i) -> raw.admitted(principals.get(i).name(), tokens.get(i))));
-    for (int i = 0; i < 8; i++) {
+    for (int i = 0; i < 25; i++) {
       for (Samples.Side side : sides.values()) {
         side.measure();
       }

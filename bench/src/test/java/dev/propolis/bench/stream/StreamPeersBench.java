@@ -46,6 +46,9 @@ class StreamPeersBench {
       for (Samples.Side side : sides.values()) {
         side.measure();
       }
+      for (int i = 0; i < (pipeline == Pipeline.JOIN ? 1 : 4); i++) {
+        run.measure(direct, 1);
+      }
       try (AutoCloseable confinement = Machine.onOneCore()) {
         Map<String, Samples> rates = Samples.alternate(sides);
         Samples ours = rates.remove("ours");
