@@ -38,6 +38,8 @@
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
     <!-- False in the modules that are released, which get an SBOM and a list of licences. -->
     <release.skip-inventory>true</release.skip-inventory>
+    <!-- A test JVM ends before the optimizing compiler repays its work. -->
+    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
 
     <bouncycastle.version>1.87</bouncycastle.version>
     <duckdb.version>2.0.0.1</duckdb.version>

@@ -122,10 +122,10 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <!-- Much of each test is spent waiting for a token to end, or for a single busy thread. -->
-          <forkCount>2</forkCount>
+          <forkCount>3</forkCount>
           <!-- The slowest, on OP-TEE, then start first, and no fork is left alone at the end. -->
           <runOrder>reversealphabetical</runOrder>
-          <argLine>-XX:TieredStopAtLevel=1 --enable-native-access=ALL-UNNAMED</argLine>
+          <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC --enable-native-access=ALL-UNNAMED</argLine>
           <systemPropertyVariables>
             <propolis.root>${project.basedir}/..</propolis.root>
             <propolis.release>${release.folder}</propolis.release>
