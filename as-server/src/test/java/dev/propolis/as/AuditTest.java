@@ -1,5 +1,6 @@
 package dev.propolis.as;
 
+import org.junit.jupiter.api.AutoClose;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -22,20 +23,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 class AuditTest extends PolicyFixture {
-  private final Logger logger = (Logger) LoggerFactory.getLogger("dev.propolis.audit");
-  private final ListAppender<ILoggingEvent> appender = new ListAppender<>();
-
-  @BeforeEach
-  void listen() {
-    appender.list = new CopyOnWriteArrayList<>();
-    appender.start();
-    logger.addAppender(appender);
-  }
-
-  @AfterEach
-  void stopListening() {
-    logger.detachAppender(appender);
-  }
+  @AutoClose private final LogLines log = new LogLines(LogLines.AUDIT);
 
   @Test
   void eachChangeIsLoggedAndStoredWithItsActor() {
@@ -64,7 +52,7 @@ class AuditTest extends PolicyFixture {
               assertThat(line.get("actor").asString()).isEqualTo("the owner ward");
               assertThat(line.get("detail").asString()).endsWith("allow pub w/\"\\u000a{");
             });
-    assertThat(appender.list + api.admin("GET", "/audit").body())
+    assertThat(log.all() + api.admin("GET", "/audit").body())
         .doesNotContain("mrs-x", owner, client.secret());
     api.send("GET", "/admin/v1/audit", "Bearer " + owner).expectError(403, "access_denied");
   }
@@ -117,7 +105,7 @@ class AuditTest extends PolicyFixture {
     await().until(() -> !lines("caller_refused").isEmpty() && !lines("request_refused").isEmpty());
     assertThat(lines("request_refused").toString()).contains("asker", "invalid_scope", "/token");
     assertThat(lines("caller_refused").toString()).contains("invalid_client", "127.0.0.1");
-    assertThat(appender.list.toString()).doesNotContain(client.secret());
+    assertThat(log.all().toString()).doesNotContain(client.secret());
   }
 
   @Test
@@ -142,8 +130,8 @@ class AuditTest extends PolicyFixture {
   }
 
   private List<JsonNode> lines(String event) {
-    return appender.list.stream()
-        .map(line -> JsonMapper.shared().readTree(line.getFormattedMessage()))
+    return log.all().stream()
+        .map(line -> JsonMapper.shared().readTree(line))
         .filter(line -> line.get("event").asString().equals(event))
         .toList();
   }

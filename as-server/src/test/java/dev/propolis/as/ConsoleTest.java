@@ -25,44 +25,7 @@ import org.springframework.web.servlet.mvc.method.annotation.RequestMappingHandl
 
 /** The console's guards, below the browser. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
-class ConsoleTest {
-  private static final String OIDC = "propolis.console.oidc.";
-
-  @TempDir static Path folder;
-  @AutoClose static TestOidcProvider provider;
-  @AutoClose static TestServer server;
-  private static Installation installation;
-  private static Api api;
-  private static PolicyApi policy;
-  private static String adminPassword;
-  private static int count;
-
-  @BeforeAll
-  static void start() throws Exception {
-    provider = new TestOidcProvider();
-    installation = withConsole(folder.resolve("shared"));
-    server = new TestServer(installation, new TestClock());
-    api = server.api;
-    policy = new PolicyApi(api);
-    addOwner("cardiology", "ward/3/#");
-    addOwner("oncology", "ward/4/#");
-    adminPassword = addUser("admin", null);
-  }
-
-  private static Installation withConsole(Path home) throws Exception {
-    Installation made = new Installation(home);
-    made.set("propolis.console.enabled", "true");
-    // All the tests' failed logins come from one address.
-    made.set("propolis.rate-limit.logins-per-address", "1000");
-    made.set("propolis.rate-limit.logins", "2");
-    provider.configure(made);
-    made.set(OIDC + "administrator-groups", "it-admins");
-    made.set(OIDC + "owner-groups[0]", "cardiology=CN=heart,OU=wards");
-    made.set(OIDC + "owner-groups[1]", "oncology=tumours");
-    made.set(OIDC + "owner-groups[2]", "absent=ghosts");
-    return made;
-  }
-
+class ConsoleTest extends ConsoleOidcCases {
   @Test
   void everyRouteNeedsALoginAndOnlyRulesAreOpenToOwners() {
     ConsoleVisitor stranger = new ConsoleVisitor(api);
@@ -294,130 +257,6 @@ class ConsoleTest {
     }
   }
 
-  @Test
-  void groupsGiveRolesAndAPersonCanSwitchBetweenOwners() {
-    assertThat(byOidc("it-admins").get("/people").status()).isEqualTo(200);
-    ConsoleVisitor both = byOidc(List.of("staff", "tumours", "CN=heart,OU=wards"));
-    assertThat(both.get("/rules").body()).contains("ward/3/#", "Act as oncology");
-    both.get("/people").expect(403);
-
-    both.post("/account/owner", "owner", "oncology").expect(303);
-
-    assertThat(both.get("/rules").body()).contains("ward/4/#").doesNotContain("ward/3/#");
-  }
-
-  @Test
-  void personHasALimitedNumberOfSessions() {
-    ConsoleVisitor first = byOidc("it-admins");
-    server.clock.advance(Duration.ofSeconds(1));
-    for (int i = 0; i < 20; i++) {
-      assertThat(byOidc("it-admins").isLoggedIn()).isTrue();
-    }
-    assertThat(first.isLoggedIn()).isFalse();
-  }
-
-  @ParameterizedTest
-  @ValueSource(strings = {"staff", "IT-ADMINS", "ghosts", ""})
-  void personWithoutAMappedGroupIsRefused(String group) {
-    provider.willLogIn("visitor", group.isEmpty() ? null : List.of(group));
-    assertThat(refusedLogin(403)).contains("none of your groups has a role");
-  }
-
-  @ParameterizedTest
-  @CsvSource({
-    "iss, https://other.example",
-    "aud, another-client",
-    "nonce, replayed",
-    "nonce,",
-    "exp, 1000"
-  })
-  void idTokenWithAWrongClaimIsRefused(String claim, String value) {
-    provider.willLogIn("forger", "it-admins");
-    provider.claimFault =
-        claims -> claims.claim(claim, claim.equals("exp") ? (Object) Long.valueOf(value) : value);
-    assertThat(refusedLogin(502)).contains("its answer is not accepted");
-  }
-
-  @ParameterizedTest
-  @EnumSource(names = "GENUINE", mode = EnumSource.Mode.EXCLUDE)
-  void idTokenWithoutTheProvidersSignatureIsRefused(TestOidcProvider.Signature signature) {
-    provider.willLogIn("forger", "it-admins");
-    provider.signature = signature;
-    assertThat(refusedLogin(502)).contains("its answer is not accepted");
-  }
-
-  @ParameterizedTest
-  @CsvSource({
-    "issuer, https://other.example",
-    "authorization_endpoint, http://127.0.0.1/authorize"
-  })
-  void providerWithWrongMetadataIsNotVisited(String member, String value) {
-    provider.metadataFault = Map.of(member, value);
-    server.clock.advance(Duration.ofMinutes(2));
-    new ConsoleVisitor(api).get("/oidc/start").expect(502);
-    provider.metadataFault = Map.of();
-    server.clock.advance(Duration.ofMinutes(2));
-  }
-
-  @Test
-  void callbackCountsOnlyInTheBrowserThatBeganIt() {
-    provider.willLogIn("starter", "it-admins");
-    ConsoleVisitor starter = new ConsoleVisitor(api);
-    String callback = starter.visit(provider);
-    ConsoleVisitor other = new ConsoleVisitor(api);
-    other.get(callback).expect(403);
-    String otherCallback = other.visit(provider);
-    other.get(callback).expect(403);
-    // A stolen code with the thief's own state fails PKCE.
-    other
-        .get(callback.replaceFirst("&state=.*", "") + otherCallback.replaceFirst(".*&", "&"))
-        .expect(502);
-    assertThat(other.isLoggedIn()).isFalse();
-  }
-
-  /** Comes last, since it stops the shared server. */
-  @Test
-  @Order(Integer.MAX_VALUE)
-  void sessionsOutliveTheProcessButNotTheSettingsThatAllowedThem() throws Exception {
-    ConsoleVisitor local = admin();
-    ConsoleVisitor demoted = byOidc("it-admins");
-    ConsoleVisitor owner = byOidc("tumours");
-    server.close();
-    installation.set("propolis.console.local-login", "false");
-    installation.set(OIDC + "administrator-groups", "others");
-    installation.setFile(OIDC + "ca-file", SelfSigned.ec().certificatePem());
-
-    try (TestServer changed = new TestServer(installation, server.clock)) {
-      assertThat(owner.copyTo(changed.api).isLoggedIn()).isTrue();
-      assertThat(demoted.copyTo(changed.api).isLoggedIn()).isFalse();
-      ConsoleVisitor withPassword = local.copyTo(changed.api);
-      assertThat(withPassword.isLoggedIn()).isFalse();
-      assertThat(
-              withPassword
-                  .post("/login", "user", "admin", "password", adminPassword)
-                  .expect(403)
-                  .body())
-          .contains("takes no passwords");
-      assertThat(withPassword.get("/oidc/start").status())
-          .as("with an untrusted certificate")
-          .isEqualTo(502);
-    }
-  }
-
-  private static String refusedLogin(int status) {
-    ConsoleVisitor visitor = new ConsoleVisitor(api);
-    String page = visitor.get(visitor.visit(provider)).expect(status).body();
-    assertThat(visitor.isLoggedIn()).isFalse();
-    return page;
-  }
-
-  private static ConsoleVisitor byOidc(Object groups) {
-    provider.willLogIn("member of " + groups, groups);
-    ConsoleVisitor visitor = new ConsoleVisitor(api);
-    visitor.get(visitor.visit(provider)).expect(303);
-    return visitor;
-  }
-
   /**
    * Returns each route that is not for logging in, as its method and its path below the console.
    */
@@ -449,29 +288,5 @@ class ConsoleTest {
   private static Answer call(ConsoleVisitor visitor, String route) {
     String[] parts = route.split(" ", 2);
     return parts[0].equals("GET") ? visitor.get(parts[1]) : visitor.post(parts[1]);
-  }
-
-  private static ConsoleVisitor admin() {
-    return new ConsoleVisitor(api).logIn("admin", adminPassword);
-  }
-
-  private static ConsoleVisitor newUser(String owner) {
-    String name = "user" + ++count;
-    return new ConsoleVisitor(api).logIn(name, addUser(name, owner));
-  }
-
-  private static String addUser(String name, String owner) {
-    return api.admin(
-            "POST",
-            "/users",
-            owner == null
-                ? Map.of("name", name, "administrator", true)
-                : Map.of("name", name, "owner", owner))
-        .expect(201)
-        .text("password");
-  }
-
-  private static void addOwner(String name, String subtree) {
-    api.admin("POST", "/owners", Map.of("name", name, "subtrees", List.of(subtree))).expect(201);
   }
 }

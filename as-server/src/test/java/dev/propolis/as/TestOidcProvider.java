@@ -45,6 +45,11 @@ import org.springframework.web.util.HtmlUtils;
 final class TestOidcProvider implements AutoCloseable {
   static final String CLIENT = "propolis-console";
 
+  static {
+    // The JDK's server otherwise holds each body back until its headers are acknowledged.
+    System.setProperty("sun.net.httpserver.nodelay", "true");
+  }
+
   /** Who logs in next. */
   volatile String name = "somebody";
 

@@ -1,0 +1,151 @@
+package dev.propolis.as;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.propolis.as.internal.accounts.Account;
+import dev.propolis.as.internal.accounts.Accounts;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.web.servlet.mvc.method.annotation.RequestMappingHandlerMapping;
+
+/** The guards of single sign-on. {@link ConsoleTest} runs them, to save starting another server. */
+abstract class ConsoleOidcCases extends ConsoleFixture {
+  @Test
+  void groupsGiveRolesAndAPersonCanSwitchBetweenOwners() {
+    assertThat(byOidc("it-admins").get("/people").status()).isEqualTo(200);
+    ConsoleVisitor both = byOidc(List.of("staff", "tumours", "CN=heart,OU=wards"));
+    assertThat(both.get("/rules").body()).contains("ward/3/#", "Act as oncology");
+    both.get("/people").expect(403);
+
+    both.post("/account/owner", "owner", "oncology").expect(303);
+
+    assertThat(both.get("/rules").body()).contains("ward/4/#").doesNotContain("ward/3/#");
+  }
+
+  @Test
+  void personHasALimitedNumberOfSessions() {
+    ConsoleVisitor first = byOidc("it-admins");
+    server.clock.advance(Duration.ofSeconds(1));
+    for (int i = 0; i < 20; i++) {
+      assertThat(byOidc("it-admins").isLoggedIn()).isTrue();
+    }
+    assertThat(first.isLoggedIn()).isFalse();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"staff", "IT-ADMINS", "ghosts", ""})
+  void personWithoutAMappedGroupIsRefused(String group) {
+    provider.willLogIn("visitor", group.isEmpty() ? null : List.of(group));
+    assertThat(refusedLogin(403)).contains("none of your groups has a role");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "iss, https://other.example",
+    "aud, another-client",
+    "nonce, replayed",
+    "nonce,",
+    "exp, 1000"
+  })
+  void idTokenWithAWrongClaimIsRefused(String claim, String value) {
+    provider.willLogIn("forger", "it-admins");
+    provider.claimFault =
+        claims -> claims.claim(claim, claim.equals("exp") ? (Object) Long.valueOf(value) : value);
+    assertThat(refusedLogin(502)).contains("its answer is not accepted");
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = "GENUINE", mode = EnumSource.Mode.EXCLUDE)
+  void idTokenWithoutTheProvidersSignatureIsRefused(TestOidcProvider.Signature signature) {
+    provider.willLogIn("forger", "it-admins");
+    provider.signature = signature;
+    assertThat(refusedLogin(502)).contains("its answer is not accepted");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "issuer, https://other.example",
+    "authorization_endpoint, http://127.0.0.1/authorize"
+  })
+  void providerWithWrongMetadataIsNotVisited(String member, String value) {
+    provider.metadataFault = Map.of(member, value);
+    server.clock.advance(Duration.ofMinutes(2));
+    new ConsoleVisitor(api).get("/oidc/start").expect(502);
+    provider.metadataFault = Map.of();
+    server.clock.advance(Duration.ofMinutes(2));
+  }
+
+  @Test
+  void callbackCountsOnlyInTheBrowserThatBeganIt() {
+    provider.willLogIn("starter", "it-admins");
+    ConsoleVisitor starter = new ConsoleVisitor(api);
+    String callback = starter.visit(provider);
+    ConsoleVisitor other = new ConsoleVisitor(api);
+    other.get(callback).expect(403);
+    String otherCallback = other.visit(provider);
+    other.get(callback).expect(403);
+    // A stolen code with the thief's own state fails PKCE.
+    other
+        .get(callback.replaceFirst("&state=.*", "") + otherCallback.replaceFirst(".*&", "&"))
+        .expect(502);
+    assertThat(other.isLoggedIn()).isFalse();
+  }
+
+  /** Comes last, since it stops the shared server. */
+  @Test
+  @Order(Integer.MAX_VALUE)
+  void sessionsOutliveTheProcessButNotTheSettingsThatAllowedThem() throws Exception {
+    ConsoleVisitor local = admin();
+    ConsoleVisitor demoted = byOidc("it-admins");
+    ConsoleVisitor owner = byOidc("tumours");
+    server.close();
+    installation.set("propolis.console.local-login", "false");
+    installation.set(OIDC + "administrator-groups", "others");
+    installation.setFile(OIDC + "ca-file", SelfSigned.ec().certificatePem());
+
+    try (TestServer changed = new TestServer(installation, server.clock)) {
+      assertThat(owner.copyTo(changed.api).isLoggedIn()).isTrue();
+      assertThat(demoted.copyTo(changed.api).isLoggedIn()).isFalse();
+      ConsoleVisitor withPassword = local.copyTo(changed.api);
+      assertThat(withPassword.isLoggedIn()).isFalse();
+      assertThat(
+              withPassword
+                  .post("/login", "user", "admin", "password", adminPassword)
+                  .expect(403)
+                  .body())
+          .contains("takes no passwords");
+      assertThat(withPassword.get("/oidc/start").status())
+          .as("with an untrusted certificate")
+          .isEqualTo(502);
+    }
+  }
+
+  private static String refusedLogin(int status) {
+    ConsoleVisitor visitor = new ConsoleVisitor(api);
+    String page = visitor.get(visitor.visit(provider)).expect(status).body();
+    assertThat(visitor.isLoggedIn()).isFalse();
+    return page;
+  }
+
+  private static ConsoleVisitor byOidc(Object groups) {
+    provider.willLogIn("member of " + groups, groups);
+    ConsoleVisitor visitor = new ConsoleVisitor(api);
+    visitor.get(visitor.visit(provider)).expect(303);
+    return visitor;
+  }
+}
