@@ -1,5 +1,7 @@
 package dev.propolis.as;
 
+import ch.qos.logback.classic.Level;
+import dev.propolis.protocol.internal.wire.HttpsUrl;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -104,6 +106,33 @@ abstract class ConsoleOidcCases extends ConsoleFixture {
         .get(callback.replaceFirst("&state=.*", "") + otherCallback.replaceFirst(".*&", "&"))
         .expect(502);
     assertThat(other.isLoggedIn()).isFalse();
+  }
+
+  @Test
+  void debugLogHoldsNoSecretOfALogin() {
+    provider.willLogIn("logged", "it-admins");
+    ConsoleVisitor visitor = new ConsoleVisitor(api);
+    try (LogLines log = new LogLines("ROOT")) {
+      Level usual = log.logger.getLevel();
+      log.logger.setLevel(Level.DEBUG);
+      List<String> secrets = new ArrayList<>(List.of(adminPassword, provider.secret));
+      try {
+        String callback = visitor.visit(provider);
+        secrets.add(callback.replaceFirst(".*code=([^&]*).*", "$1"));
+        secrets.addAll(visitor.cookies.values());
+        visitor.get(callback).expect(303);
+        secrets.addAll(visitor.cookies.values());
+        secrets.addAll(admin().cookies.values());
+      } finally {
+        log.logger.setLevel(usual);
+      }
+      secrets.add(HttpsUrl.basicAuthorization(TestOidcProvider.CLIENT, provider.secret));
+
+      assertThat(log.all())
+          .isNotEmpty()
+          .filteredOn(line -> secrets.stream().anyMatch(line::contains))
+          .isEmpty();
+    }
   }
 
   /** Comes last, since it stops the shared server. */

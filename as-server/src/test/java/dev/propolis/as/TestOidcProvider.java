@@ -68,7 +68,7 @@ final class TestOidcProvider implements AutoCloseable {
   final SelfSigned tls = SelfSigned.ec();
   final String issuer;
 
-  private final String secret = Base64Url.encode(Entropy.bytes(32));
+  final String secret = Base64Url.encode(Entropy.bytes(32));
   private final ECKey key = newKey();
   private final Map<String, Map<String, String>> requestsByCode = new ConcurrentHashMap<>();
   private final ExecutorService threads = Executors.newCachedThreadPool();
