@@ -17,6 +17,10 @@ import org.springframework.stereotype.Component;
 final class Passwords {
   private static final int MIN_LENGTH = 15;
   private static final int MAX_LENGTH = 256;
+
+  /** No character of a password decomposes into more than six UTF-16 units. */
+  private static final int MAX_TYPED_LENGTH = 6 * MAX_LENGTH;
+
   private static final int MIN_DIFFERENT_CHARACTERS = 6;
   private static final int AT_A_TIME = 2;
   private static final int MAX_WAITING = 16;
@@ -48,7 +52,8 @@ final class Passwords {
 
   /** Does the same work whether or not there is a hash, so that timing shows no names. */
   boolean matches(Optional<String> hash, String password) {
-    if (password.isEmpty()) {
+    // Normalizing takes quadratic time: seconds, for a form that is full of combining marks.
+    if (password.isEmpty() || password.length() > MAX_TYPED_LENGTH) {
       return false;
     }
     if (hash.isEmpty()) {
@@ -64,7 +69,7 @@ final class Passwords {
   }
 
   /** Logins must not take up the threads that tokens and revocations need. */
-  private <T> T inTurn(Supplier<T> work) {
+  <T> T inTurn(Supplier<T> work) {
     if (!admitted.tryAcquire()) {
       throw Refusal.tooManyRequests(
           "The server is checking too many passwords.", Duration.ofSeconds(1));
