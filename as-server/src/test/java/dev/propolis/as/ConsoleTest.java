@@ -1,5 +1,9 @@
 package dev.propolis.as;
 
+import static org.awaitility.Awaitility.await;
+import dev.propolis.as.internal.store.Ledger;
+import java.util.concurrent.CompletableFuture;
+import org.springframework.jdbc.core.simple.JdbcClient;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -211,6 +215,44 @@ class ConsoleTest extends ConsoleOidcCases {
 
     assertThatThrownBy(() -> accounts.changePassword(checked, "long enough to be taken"))
         .hasMessageContaining("changed or removed");
+  }
+
+  @Test
+  void changeThatTheRemovalOfItsUserHasOvertakenIsNotMade() {
+    ConsoleVisitor leaver = new ConsoleVisitor(api).logIn("leaver", addUser("leaver", null));
+    // The session is marked as used when it has been checked, which shows how far the request is.
+    server.clock.advance(Duration.ofMinutes(2));
+    JdbcClient.StatementSpec isChecked =
+        server
+            .database()
+            .sql("SELECT used_at > created_at FROM console_session WHERE account_name = 'leaver'");
+
+    CompletableFuture<Answer> late =
+        server
+            .bean("ledger", Ledger.class)
+            .commit(
+                () -> {
+                  CompletableFuture<Answer> sent =
+                      CompletableFuture.supplyAsync(
+                          () -> leaver.post("/people/users", "user", "heir", "acts_as", "*"));
+                  await().until(() -> isChecked.query(Boolean.class).single());
+                  server.bean("accounts", Accounts.class).remove("leaver");
+                  return sent;
+                });
+
+    assertThat(late.join().expect(403).body()).contains("Your session has ended.");
+    assertThat(api.admin("GET", "/users").body()).doesNotContain("heir");
+  }
+
+  @Test
+  void loginEndsTheSessionThatItReplaces() {
+    ConsoleVisitor visitor = admin();
+    ConsoleVisitor thief = visitor.copyTo(api);
+
+    visitor.post("/login", "user", "admin", "password", adminPassword).expect(303);
+
+    assertThat(visitor.isLoggedIn()).isTrue();
+    assertThat(thief.isLoggedIn()).isFalse();
   }
 
   @Test

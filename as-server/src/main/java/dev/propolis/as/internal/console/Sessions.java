@@ -1,5 +1,7 @@
 package dev.propolis.as.internal.console;
 
+import jakarta.annotation.PostConstruct;
+import org.springframework.security.core.context.SecurityContextHolder;
 import dev.propolis.as.internal.accounts.Account;
 import dev.propolis.as.internal.accounts.Accounts;
 import dev.propolis.as.internal.audit.AuditLog;
@@ -47,6 +49,15 @@ class Sessions {
     this.ledger = ledger;
     this.audit = audit;
     this.clock = clock;
+  }
+
+  /**
+   * A request can wait long for the ledger. Whoever is removed meanwhile must change nothing, and
+   * least of all add another account.
+   */
+  @PostConstruct
+  void guardChanges() {
+    ledger.beforeChanges(() -> SessionFilter.person().ifPresent(this::confirm));
   }
 
   /** Returns the value of the new session's cookie. */
@@ -97,10 +108,15 @@ class Sessions {
 
   private IssuedSecret begin(Function<SecretHash, Session> admit) {
     IssuedSecret cookie = IssuedSecret.generate();
+    // The browser is about to lose this session's cookie, and so could never log it out.
+    Optional<Person> replaced = SessionFilter.person();
+    // The new session rests on its own proof; a change of password has just ended the old one.
+    SecurityContextHolder.clearContext();
     Session session =
         ledger.commit(
             () -> {
               Session admitted = admit.apply(cookie.hash());
+              replaced.ifPresent(person -> store.delete(person.session().secret()));
               store.insert(admitted);
               return admitted;
             });
@@ -145,6 +161,12 @@ class Sessions {
           return person;
         });
     audit.decision("logout", Map.of("person", person.session().person()));
+  }
+
+  private void confirm(Person person) {
+    if (store.findLive(person.session().secret(), clock.instant()).isEmpty()) {
+      throw Refusal.forbidden("Your session has ended. Nothing was changed.");
+    }
   }
 
   /** The settings may have changed since the login. */

@@ -34,6 +34,7 @@ public final class Ledger {
   private final Timer waits;
   private final AtomicLong announcements = new AtomicLong();
   private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
+  private final List<Runnable> guards = new CopyOnWriteArrayList<>();
 
   Ledger(
       DataSource dataSource,
@@ -78,6 +79,11 @@ public final class Ledger {
    */
   public void afterAnnouncements(Runnable listener) {
     listeners.add(listener);
+  }
+
+  /** Runs {@code guard} on each change's thread, once that has the lock. An exception refuses it. */
+  public void beforeChanges(Runnable guard) {
+    guards.add(guard);
   }
 
   /** Returns the revision of the latest change that any replica has announced. */
@@ -129,6 +135,7 @@ public final class Ledger {
             status -> {
               jdbc.sql("SELECT id FROM ledger_lock FOR UPDATE").query(Integer.class).single();
               wait.stop(waits);
+              guards.forEach(Runnable::run);
               return work.doInTransaction(status);
             }));
   }
