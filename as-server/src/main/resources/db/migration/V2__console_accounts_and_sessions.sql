@@ -17,7 +17,9 @@ CREATE TABLE IF NOT EXISTS console_session (
     display_name  VARCHAR NOT NULL,
     -- NULL for a login by OIDC.
     account_name  VARCHAR(64) REFERENCES console_account (name) ON DELETE CASCADE,
-    -- Those of the person's groups that were mapped to a role at the login.
+    -- NULL for a login by password.
+  oidc_issuer   VARCHAR,
+  -- Those of the person's groups that were mapped to a role at the login.
     oidc_groups   VARCHAR ARRAY NOT NULL,
     -- NULL means an administrator.
     owner_name    VARCHAR(64) REFERENCES resource_owner (name) ON DELETE CASCADE,

@@ -40,6 +40,19 @@ abstract class ConsoleOidcCases extends ConsoleFixture {
   }
 
   @Test
+  void sessionFromAFormerProviderHasEnded() {
+    ConsoleVisitor visitor = byOidc(List.of("it-admins", "former"));
+    assertThat(visitor.isLoggedIn()).isTrue();
+
+    server
+        .database()
+        .sql("UPDATE console_session SET oidc_issuer = 'former' WHERE person LIKE '%former%'")
+        .update();
+
+    assertThat(visitor.isLoggedIn()).isFalse();
+  }
+
+  @Test
   void personHasALimitedNumberOfSessions() {
     ConsoleVisitor first = byOidc("it-admins");
     server.clock.advance(Duration.ofSeconds(1));

@@ -10,6 +10,7 @@ import java.util.Optional;
  *
  * @param person who this is, without doubt; the display name of an OIDC user need not be unique
  * @param account empty for a login by OIDC
+ * @param issuer the provider that has vouched for the groups; empty for a login by password
  * @param owner empty for an administrator
  */
 record Session(
@@ -17,6 +18,7 @@ record Session(
     String person,
     String displayName,
     Optional<String> account,
+    Optional<String> issuer,
     List<String> groups,
     Optional<String> owner,
     Instant usedAt,

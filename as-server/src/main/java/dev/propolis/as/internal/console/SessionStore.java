@@ -33,6 +33,7 @@ class SessionStore {
                     row.getString("person"),
                     row.getString("display_name"),
                     Optional.ofNullable(row.getString("account_name")),
+                    Optional.ofNullable(row.getString("oidc_issuer")),
                     Columns.texts(row, "oidc_groups"),
                     Optional.ofNullable(row.getString("owner_name")),
                     Columns.instant(row, "used_at").orElseThrow(),
@@ -53,7 +54,7 @@ class SessionStore {
     jdbc.sql(
             """
             INSERT INTO console_session (secret_hash, secret_format, person, display_name, created_at, used_at,
-              account_name, owner_name, notice, oidc_groups) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+              account_name, owner_name, notice, oidc_issuer, oidc_groups) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
             """)
         .params(
             session.secret().toByteArray(),
@@ -64,6 +65,7 @@ class SessionStore {
         .param(session.account().orElse(null))
         .param(session.owner().orElse(null))
         .param(session.notice().orElse(null))
+        .param(session.issuer().orElse(null))
         .param(session.groups().toArray(String[]::new))
         .update();
   }

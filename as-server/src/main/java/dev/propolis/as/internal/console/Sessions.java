@@ -70,6 +70,7 @@ class Sessions {
               "the user " + account.name(),
               account.name(),
               Optional.of(account.name()),
+              Optional.empty(),
               List.of(),
               account.owner(),
               clock.instant(),
@@ -99,6 +100,7 @@ class Sessions {
               person,
               identity.name(),
               Optional.empty(),
+              issuer(),
               groups,
               owner,
               clock.instant(),
@@ -174,6 +176,9 @@ class Sessions {
     if (session.account().isPresent()) {
       return settings.localLogin();
     }
+    if (!session.issuer().equals(issuer())) {
+      return false;
+    }
     return session
         .owner()
         .map(mapping().owners(session.groups())::contains)
@@ -192,6 +197,10 @@ class Sessions {
 
   private List<String> existingOwners(List<String> groups) {
     return mapping().owners(groups).stream().filter(name -> owners.find(name).isPresent()).toList();
+  }
+
+  private Optional<String> issuer() {
+    return settings.oidc().map(oidc -> oidc.issuer().getValue());
   }
 
   private GroupMapping mapping() {
