@@ -285,6 +285,25 @@ class ConsoleTest extends ConsoleOidcCases {
   }
 
   @Test
+  void logSaysWhoLoggedInFromWhereAndWhatWasRefused() {
+    try (LogLines log = new LogLines(LogLines.AUDIT)) {
+      new ConsoleVisitor(api).logIn("prober", addUser("prober", "oncology")).get("/people");
+      ConsoleVisitor guesser = new ConsoleVisitor(api);
+      for (int i = 0; i < 4; i++) {
+        guesser.tryLogin("limited", "");
+      }
+
+      await()
+          .untilAsserted(
+              () ->
+                  assertThat(String.join("\n", log.all()))
+                      .containsPattern("\"login\".*127.0.0.1.*the user prober")
+                      .containsPattern("request_refused.*the user prober for the owner oncology")
+                      .containsPattern("/console/login.*temporarily_unavailable"));
+    }
+  }
+
+  @Test
   void malformedFormsAreRefused() {
     ConsoleVisitor admin = admin();
     for (String fields :

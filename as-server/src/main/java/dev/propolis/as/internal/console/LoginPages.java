@@ -54,7 +54,7 @@ class LoginPages {
         this::loginPage,
         () -> {
           Account account = check(request, form.text("user"), form.exact("password"));
-          SecretCookie.SESSION.set(response, sessions.begin(account, Optional.empty()));
+          SecretCookie.SESSION.set(response, sessions.begin(account, request.getRemoteAddr(), Optional.empty()));
           return new Redirect(OverviewPage.PATH);
         });
   }
@@ -95,7 +95,7 @@ class LoginPages {
           SecretCookie.SESSION.set(
               response,
               sessions.begin(
-                  changed, Optional.of("Changed your password, and ended your other sessions.")));
+                  changed, request.getRemoteAddr(), Optional.of("Changed your password, and ended your other sessions.")));
           return new Redirect("/console/account");
         });
   }

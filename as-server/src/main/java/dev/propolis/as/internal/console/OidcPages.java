@@ -77,7 +77,7 @@ class OidcPages {
     String attempt = form.exact("state");
     limits.chargeLogin(request, attempt);
     OidcProvider.Identity identity = ask(provider -> provider.redeem(secret, form.exact("code")));
-    SecretCookie.SESSION.set(response, sessions.begin(identity));
+    SecretCookie.SESSION.set(response, sessions.begin(identity, request.getRemoteAddr()));
     limits.refundLogin(request, attempt);
     return new Redirect(OverviewPage.PATH);
   }

@@ -77,10 +77,7 @@ final class Page implements View {
     }
     byte[] html = ENGINE.process("layout", new Context(Locale.ENGLISH, values)).getBytes(UTF_8);
     if (refusal != null) {
-      response.setStatus(refusal.status());
-      if (refusal.retryAfterSeconds() > 0) {
-        response.setHeader(HttpHeaders.RETRY_AFTER, Long.toString(refusal.retryAfterSeconds()));
-      }
+      refusal.writeHeadTo(response);
     }
     response.setContentType("text/html;charset=UTF-8");
     response.getOutputStream().write(html);

@@ -1,5 +1,6 @@
 package dev.propolis.as.internal.console;
 
+import dev.propolis.as.internal.audit.RefusalAudit;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;
@@ -33,7 +34,7 @@ final class SessionFilter extends OncePerRequestFilter {
     try {
       // The form first: a sender who delays it must not outlast the end of the session.
       Form.read(request);
-      SecretCookie.SESSION.in(request).flatMap(sessions::resume).ifPresent(SessionFilter::admit);
+      SecretCookie.SESSION.in(request).flatMap(sessions::resume).ifPresent(person -> admit(person, request));
     } catch (RuntimeException e) {
       Failures.pageFor(e).write(request, response);
       return;
@@ -48,7 +49,8 @@ final class SessionFilter extends OncePerRequestFilter {
         : Optional.empty();
   }
 
-  private static void admit(Person person) {
+  private static void admit(Person person, HttpServletRequest request) {
+    RefusalAudit.noteCaller(request, person);
     SecurityContext context = SecurityContextHolder.createEmptyContext();
     context.setAuthentication(
         UsernamePasswordAuthenticationToken.authenticated(person, null, List.of()));

@@ -61,8 +61,9 @@ class Sessions {
   }
 
   /** Returns the value of the new session's cookie. */
-  IssuedSecret begin(Account account, Optional<String> notice) {
+  IssuedSecret begin(Account account, String address, Optional<String> notice) {
     return begin(
+        address,
         secret -> {
           accounts.confirm(account);
           return new Session(
@@ -79,16 +80,17 @@ class Sessions {
   }
 
   /** Refuses a person whose groups give no role. */
-  IssuedSecret begin(OidcProvider.Identity identity) {
+  IssuedSecret begin(OidcProvider.Identity identity, String address) {
     String person = "the OIDC user " + identity.name() + " (" + identity.subject() + ")";
     List<String> groups = mapping().mapped(identity.groups());
     return begin(
+        address,
         secret -> {
           Optional<String> owner = Optional.empty();
           if (!mapping().isAdministrator(groups)) {
             owner = existingOwners(groups).stream().findFirst();
             if (owner.isEmpty()) {
-              audit.refusal("login_refused", "no_role", Map.of("person", person));
+              audit.refusal("login_refused", "no_role", Map.of("person", person, "address", address));
               throw Refusal.forbidden(
                   "You have logged in as "
                       + identity.name()
@@ -108,7 +110,7 @@ class Sessions {
         });
   }
 
-  private IssuedSecret begin(Function<SecretHash, Session> admit) {
+  private IssuedSecret begin(String address, Function<SecretHash, Session> admit) {
     IssuedSecret cookie = IssuedSecret.generate();
     // The browser is about to lose this session's cookie, and so could never log it out.
     Optional<Person> replaced = SessionFilter.person();
@@ -127,6 +129,8 @@ class Sessions {
         Map.of(
             "person",
             session.person(),
+            "address",
+            address,
             "role",
             session.owner().map(owner -> "owner " + owner).orElse("administrator")));
     return cookie;

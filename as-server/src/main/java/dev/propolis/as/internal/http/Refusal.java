@@ -101,9 +101,8 @@ public final class Refusal extends RuntimeException {
     return retryAfterSeconds;
   }
 
-  public void writeTo(HttpServletResponse response) throws IOException {
-    byte[] body =
-        Json.toBytes(Json.object().put("error", code).put("error_description", getMessage()));
+  /** Sets the status and the headers, and has the refusal logged. The caller writes the body. */
+  public void writeHeadTo(HttpServletResponse response) {
     WatchedResponse.note(response, code);
     response.setStatus(status);
     if (challenge != null) {
@@ -112,6 +111,12 @@ public final class Refusal extends RuntimeException {
     if (retryAfterSeconds > 0) {
       response.setHeader(HttpHeaders.RETRY_AFTER, Long.toString(retryAfterSeconds));
     }
+  }
+
+  public void writeTo(HttpServletResponse response) throws IOException {
+    byte[] body =
+        Json.toBytes(Json.object().put("error", code).put("error_description", getMessage()));
+    writeHeadTo(response);
     response.setContentType(MediaType.APPLICATION_JSON_VALUE);
     response.setContentLength(body.length);
     response.getOutputStream().write(body);
