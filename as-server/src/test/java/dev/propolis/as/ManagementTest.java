@@ -28,6 +28,7 @@ class ManagementTest {
     installation = new Installation(folder);
     installation.set("management.server.port", "0");
     installation.set("propolis.console.enabled", "true");
+    installation.set("spring.main.cloud-platform", "kubernetes");
     server = new TestServer(installation, new TestClock());
   }
 
@@ -78,6 +79,16 @@ class ManagementTest {
     }
     server.api.send("GET", "/actuator/health", null).expectError(403, "access_denied");
     server.api.send("GET", "/actuator/prometheus", null).expectError(403, "access_denied");
+  }
+
+  @Test
+  void evenOnKubernetesACallerCannotStateItsOwnAddress() {
+    try (LogLines log = new LogLines(LogLines.AUDIT)) {
+      server.api.send(server.api.request("/admin/v1/root").header("X-Forwarded-For", "192.0.2.1"));
+
+      await().until(() -> log.all().toString().contains("invalid_token"));
+      assertThat(log.all().toString()).doesNotContain("192.0.2.1");
+    }
   }
 
   @Test

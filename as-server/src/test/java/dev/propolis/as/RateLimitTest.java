@@ -40,6 +40,7 @@ class RateLimitTest {
     installation.set("propolis.rate-limit.logins-per-address", "" + 2 * LIMIT);
     installation.set("propolis.open-registration-limit", "100");
     installation.set("server.forward-headers-strategy", "native");
+    installation.set("server.tomcat.remoteip.internal-proxies", Installation.LOOPBACK);
     server = new TestServer(installation, new TestClock());
     api = server.api;
     api.addBroker("edge");

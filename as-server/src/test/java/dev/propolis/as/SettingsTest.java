@@ -70,6 +70,7 @@ class SettingsTest {
     "propolis.rate-limit.client, -5",
     "propolis.rate-limit.logins, off",
     "management.server.port, -1",
+    "server.forward-headers-strategy, framework",
     "server.ssl.client-auth, need"
   })
   void aBadSettingStopsTheStartAndIsNotQuoted(String name, String value) {
@@ -90,6 +91,13 @@ class SettingsTest {
     installation.set("server.ssl.client-auth", "want");
 
     assertThat(failure()).isEqualTo("The setting server.ssl.trust-certificate is missing.");
+  }
+
+  @Test
+  void believingProxiesWithoutNamingThemStopsTheStart() {
+    installation.set("server.forward-headers-strategy", "native");
+
+    assertThat(failure()).contains("server.tomcat.remoteip.internal-proxies is missing");
   }
 
   @Test

@@ -27,6 +27,8 @@ public final class ListenerSettings {
   private static final String PRIVATE_KEY = "server.ssl.certificate-private-key";
   private static final String CLIENT_AUTH = "server.ssl.client-auth";
   private static final String TRUSTED = "server.ssl.trust-certificate";
+  private static final String FORWARDING = "server.forward-headers-strategy";
+  private static final String PROXIES = "server.tomcat.remoteip.internal-proxies";
   private static final int MAX_PORT = 65_535;
 
   private ListenerSettings() {}
@@ -40,6 +42,7 @@ public final class ListenerSettings {
         throw new BadSettingException(MANAGEMENT_PORT, "must differ from " + PORT);
       }
     }
+    checkProxies(environment);
     if (!environment.getProperty(TLS_ENABLED, "true").equalsIgnoreCase("true")) {
       throw new BadSettingException(TLS_ENABLED, "must be true: this server speaks only HTTPS");
     }
@@ -59,6 +62,16 @@ public final class ListenerSettings {
       case "want" -> true;
       default -> throw new BadSettingException(CLIENT_AUTH, "must be none or want");
     };
+  }
+
+  /** A caller who can state its own address escapes the limits on logins, and misleads the log. */
+  private static void checkProxies(Environment environment) {
+    switch (Settings.required(environment, FORWARDING).strip().toLowerCase(Locale.ROOT)) {
+      case "none" -> {}
+      // Spring's default is every private address.
+      case "native" -> Settings.required(environment, PROXIES);
+      default -> throw new BadSettingException(FORWARDING, "must be none or native");
+    }
   }
 
   private static void checkAddress(Environment environment, String setting) {
