@@ -96,14 +96,24 @@ class RateLimitTest {
   @Test
   void assertionsCountAgainstTheirSigner() {
     SigningKey key = SigningKey.generate();
-    Map<String, ?> jwks = Map.of("keys", List.of(Jwks.toJwk(key.verifyingKey()).toJSONObject()));
-    String name =
-        api.register(
-                api.enrolmentCode(Map.of()),
-                Map.of("token_endpoint_auth_method", "private_key_jwt", "jwks", jwks))
-            .text("client_id");
+    String name = register(key);
 
-    assertLimited(200, () -> tokenByAssertion(name, key));
+    assertLimited(200, () -> token(assertion(name, key, /* seconds= */ 60)));
+  }
+
+  @Test
+  void aSpentOrExpiredAssertionCostsItsSignerNothing() {
+    SigningKey key = SigningKey.generate();
+    String name = register(key);
+    byte[] spent = assertion(name, key, /* seconds= */ 60);
+    token(spent).expect(200);
+
+    for (int i = 0; i < LIMIT; i++) {
+      token(spent).expect(401);
+      token(assertion(name, key, /* seconds= */ -1)).expect(401);
+    }
+
+    token(assertion(name, key, /* seconds= */ 60)).expect(200);
   }
 
   @Test
@@ -148,7 +158,19 @@ class RateLimitTest {
         authorization == null ? request : request.header("Authorization", authorization));
   }
 
-  private static Answer tokenByAssertion(String name, SigningKey key) {
+  private static String register(SigningKey key) {
+    Map<String, ?> jwks = Map.of("keys", List.of(Jwks.toJwk(key.verifyingKey()).toJSONObject()));
+    return api.register(
+            api.enrolmentCode(Map.of()),
+            Map.of("token_endpoint_auth_method", "private_key_jwt", "jwks", jwks))
+        .text("client_id");
+  }
+
+  private static Answer token(byte[] form) {
+    return api.send("POST", "/token", null, Api.FORM, form);
+  }
+
+  private static byte[] assertion(String name, SigningKey key, int seconds) {
     Map<String, ?> claims =
         Map.of(
             "iss",
@@ -158,7 +180,7 @@ class RateLimitTest {
             "aud",
             Installation.ISSUER,
             "exp",
-            server.clock.peek().getEpochSecond() + 60,
+            server.clock.peek().getEpochSecond() + seconds,
             "jti",
             UUID.randomUUID());
     String input =
@@ -170,7 +192,7 @@ class RateLimitTest {
             + input
             + "."
             + Base64Url.encode(key.sign(input.getBytes(UTF_8)));
-    return api.send("POST", "/token", null, Api.FORM, form.getBytes(UTF_8));
+    return form.getBytes(UTF_8);
   }
 
   private static HttpServletRequest requestFrom(String address) {

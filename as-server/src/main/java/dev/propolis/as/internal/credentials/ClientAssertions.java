@@ -83,13 +83,20 @@ public class ClientAssertions {
     if (!key.verifies(jwt.getSigningInput(), signature)) {
       return Optional.empty();
     }
-    limits.chargeClient(name);
     checkParties(claims, name);
+    // Anyone may have seen an old assertion, and must not use up the client's allowance with it.
+    checkFresh(claims, name, clock.instant());
+    limits.chargeClient(name);
     // In a transaction of its own, so that it stays spent if the request then fails.
-    if (!ledger.commit(() -> spend(claims, name, clock.instant()))) {
-      throw refuse("its jti has been used");
-    }
-    return Optional.of(new ClientLogin.ByKey(name, key));
+    return Optional.of(
+        ledger.commit(
+            () -> {
+              Instant now = clock.instant();
+              checkFresh(claims, name, now);
+              store.spendAssertion(
+                  name, claims.getJWTID(), instantOrEpoch(claims.getExpirationTime()), now);
+              return new ClientLogin.ByKey(name, key);
+            }));
   }
 
   private void checkParties(JWTClaimsSet claims, String name) {
@@ -104,7 +111,7 @@ public class ClientAssertions {
     }
   }
 
-  private boolean spend(JWTClaimsSet claims, String name, Instant now) {
+  private void checkFresh(JWTClaimsSet claims, String name, Instant now) {
     Instant expiry = instantOrEpoch(claims.getExpirationTime());
     if (!now.isBefore(expiry) || expiry.isAfter(now.plus(LONGEST))) {
       throw refuse("its exp must be within 5 minutes after the server's time, " + now);
@@ -116,7 +123,9 @@ public class ClientAssertions {
     if (id.isEmpty()) {
       throw refuse("it has no jti");
     }
-    return store.spendAssertion(name, id, expiry, now);
+    if (store.isSpent(name, id, now)) {
+      throw refuse("its jti has been used");
+    }
   }
 
   private static Instant instantOrEpoch(@Nullable Date date) {

@@ -104,22 +104,22 @@ public class CredentialStore {
         .update();
   }
 
-  /** Notes an assertion's id until it expires, and returns whether it was new. */
-  boolean spendAssertion(String name, String id, Instant expiresAt, Instant now) {
+  boolean isSpent(String name, String id, Instant now) {
+    return jdbc.sql(
+            "SELECT COUNT(*) > 0 FROM spent_assertion WHERE client_name = ? AND id_hash = ? AND expires_at > ?")
+        .params(name, Sha256.of(id.getBytes(UTF_8)), Columns.timestamp(now))
+        .query(Boolean.class)
+        .single();
+  }
+
+  /** Fails on the table's key if the assertion {@link #isSpent}. */
+  void spendAssertion(String name, String id, Instant expiresAt, Instant now) {
     jdbc.sql("DELETE FROM spent_assertion WHERE expires_at <= ?")
         .param(Columns.timestamp(now))
         .update();
-    byte[] hash = Sha256.of(id.getBytes(UTF_8));
-    if (jdbc.sql("SELECT COUNT(*) > 0 FROM spent_assertion WHERE client_name = ? AND id_hash = ?")
-        .params(name, hash)
-        .query(Boolean.class)
-        .single()) {
-      return false;
-    }
     jdbc.sql("INSERT INTO spent_assertion (client_name, id_hash, expires_at) VALUES (?, ?, ?)")
-        .params(name, hash, Columns.timestamp(expiresAt))
+        .params(name, Sha256.of(id.getBytes(UTF_8)), Columns.timestamp(expiresAt))
         .update();
-    return true;
   }
 
   private static Optional<StoredSecret> secret(ResultSet row, String prefix) throws SQLException {
