@@ -134,6 +134,16 @@ class RateLimitTest {
         .hasMessageContaining("logins from this address");
   }
 
+  @Test
+  void noMoreOfATypedNameIsKeptThanAnAccountCanHave() {
+    RateLimits limits = server.bean("rateLimits", RateLimits.class);
+    HttpServletRequest guesser = requestFrom("192.0.2.6");
+    IntStream.range(0, LIMIT).forEach(i -> limits.chargeLogin(guesser, "n".repeat(64) + i));
+
+    assertThatThrownBy(() -> limits.chargeLogin(guesser, "n".repeat(64)))
+        .hasMessageContaining("this account");
+  }
+
   private static void assertLimited(int usual, Supplier<Answer> request) {
     IntStream.range(0, LIMIT).forEach(i -> request.get().expect(usual));
     // A stalled machine may have earned one more.

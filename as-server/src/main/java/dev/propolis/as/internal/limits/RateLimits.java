@@ -25,6 +25,9 @@ import org.springframework.stereotype.Component;
  */
 @Component
 public final class RateLimits {
+  /** Of any account. What a stranger types beyond it must not fill the memory. */
+  private static final int LONGEST_NAME = 64;
+
   private static final int IPV6_NETWORK_BYTES = 8;
 
   private final RateLimiter clients;
@@ -82,7 +85,8 @@ public final class RateLimits {
   }
 
   private static String loginKey(HttpServletRequest request, String account) {
-    return networkOf(request) + " " + Printable.of(account).toLowerCase(Locale.ROOT);
+    String name = account.substring(0, Math.min(account.length(), LONGEST_NAME));
+    return networkOf(request) + " " + name.toLowerCase(Locale.ROOT);
   }
 
   /** One IPv6 host usually has a whole /64 to choose its address from. */
