@@ -36,6 +36,7 @@ class DatabaseSettingsTest {
   @CsvSource({
     "jdbc:postgresql://db.example/p?sslmode=require, certificate",
     "jdbc:postgresql://db.example/p?sslmode=prefer, certificate",
+    "jdbc:postgresql://db.example/p?sslfactory=org.postgresql.ssl.NonValidatingFactory, certificate",
     "jdbc:postgresql://db.example/p?password=hunter2, password-file",
     "postgres://me:hunter2@db.example/p, password-file",
     "jdbc:h2:mem:p, jdbc:postgresql://HOST"

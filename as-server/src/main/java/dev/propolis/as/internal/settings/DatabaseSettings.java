@@ -73,6 +73,10 @@ public sealed interface DatabaseSettings {
             URL,
             "has an sslmode that does not check the database's certificate; use verify-full, or disable for no TLS at all");
       }
+      if (url.getProperty("sslfactory", "").endsWith("NonValidatingFactory")) {
+        throw new BadSettingException(
+            URL, "has an sslfactory that does not check the database's certificate; leave it out");
+      }
       return mode;
     }
 
