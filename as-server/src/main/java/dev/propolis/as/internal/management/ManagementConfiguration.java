@@ -89,7 +89,7 @@ class ManagementConfiguration {
 
   @Bean
   HealthIndicator dbHealthIndicator(Database database) {
-    return () -> (database.isReachable() ? Health.up() : Health.down()).build();
+    return new DatabaseHealth(database::isReachable);
   }
 
   /** The pool is older than the registry, so it is joined to it once both exist. */
