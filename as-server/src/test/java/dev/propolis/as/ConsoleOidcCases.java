@@ -1,5 +1,6 @@
 package dev.propolis.as;
 
+import java.util.stream.Stream;
 import ch.qos.logback.classic.Level;
 import dev.propolis.protocol.internal.wire.HttpsUrl;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -103,6 +104,31 @@ abstract class ConsoleOidcCases extends ConsoleFixture {
     new ConsoleVisitor(api).get("/oidc/start").expect(502);
     provider.metadataFault = Map.of();
     server.clock.advance(Duration.ofMinutes(2));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"token_endpoint", "jwks_uri"})
+  void endpointWithoutTlsIsNotCalled(String member) {
+    provider.willLogIn("overheard", "it-admins");
+    provider.metadataFault = Map.of(member, provider.issuer.replace("https:", "http:"));
+    server.clock.advance(Duration.ofMinutes(2));
+    try (LogLines log = new LogLines(LogLines.AUDIT)) {
+      refusedLogin(502);
+      assertThat(log.all()).anyMatch(line -> line.contains("is not https"));
+    } finally {
+      provider.metadataFault = Map.of();
+      server.clock.advance(Duration.ofMinutes(2));
+    }
+  }
+
+  @Test
+  void failedCallbacksAreLimited() {
+    ConsoleVisitor visitor = new ConsoleVisitor(api);
+    String callback = visitor.visit(provider).replace("code=", "code=wrong");
+
+    assertThat(Stream.generate(() -> visitor.copyTo(api).get(callback).status()).limit(4))
+        .startsWith(502, 502)
+        .contains(429);
   }
 
   @Test

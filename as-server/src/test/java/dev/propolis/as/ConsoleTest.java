@@ -1,5 +1,6 @@
 package dev.propolis.as;
 
+import java.net.http.HttpRequest.BodyPublishers;
 import static org.awaitility.Awaitility.await;
 import dev.propolis.as.internal.store.Ledger;
 import java.util.concurrent.CompletableFuture;
@@ -301,6 +302,17 @@ class ConsoleTest extends ConsoleOidcCases {
                       .containsPattern("request_refused.*the user prober for the owner oncology")
                       .containsPattern("/console/login.*temporarily_unavailable"));
     }
+  }
+
+  @Test
+  void formOfUnstatedLengthIsRefused() {
+    Answer answer =
+        api.send(
+            api.request("/console/login")
+                .header("Content-Type", Api.FORM)
+                .POST(BodyPublishers.fromPublisher(BodyPublishers.ofString("user=admin"))));
+
+    assertThat(answer.expect(400).body()).contains("must state its length");
   }
 
   @Test
