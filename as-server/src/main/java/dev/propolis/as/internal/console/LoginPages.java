@@ -54,7 +54,8 @@ class LoginPages {
         this::loginPage,
         () -> {
           Account account = check(request, form.text("user"), form.exact("password"));
-          SecretCookie.SESSION.set(response, sessions.begin(account, request.getRemoteAddr(), Optional.empty()));
+          SecretCookie.SESSION.set(
+              response, sessions.begin(account, request.getRemoteAddr(), Optional.empty()));
           return new Redirect(OverviewPage.PATH);
         });
   }
@@ -95,7 +96,9 @@ class LoginPages {
           SecretCookie.SESSION.set(
               response,
               sessions.begin(
-                  changed, request.getRemoteAddr(), Optional.of("Changed your password, and ended your other sessions.")));
+                  changed,
+                  request.getRemoteAddr(),
+                  Optional.of("Changed your password, and ended your other sessions.")));
           return new Redirect("/console/account");
         });
   }

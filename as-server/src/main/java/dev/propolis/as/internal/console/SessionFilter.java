@@ -34,7 +34,10 @@ final class SessionFilter extends OncePerRequestFilter {
     try {
       // The form first: a sender who delays it must not outlast the end of the session.
       Form.read(request);
-      SecretCookie.SESSION.in(request).flatMap(sessions::resume).ifPresent(person -> admit(person, request));
+      SecretCookie.SESSION
+          .in(request)
+          .flatMap(sessions::resume)
+          .ifPresent(person -> admit(person, request));
     } catch (RuntimeException e) {
       Failures.pageFor(e).write(request, response);
       return;

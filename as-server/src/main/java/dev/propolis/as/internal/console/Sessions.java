@@ -1,7 +1,5 @@
 package dev.propolis.as.internal.console;
 
-import jakarta.annotation.PostConstruct;
-import org.springframework.security.core.context.SecurityContextHolder;
 import dev.propolis.as.internal.accounts.Account;
 import dev.propolis.as.internal.accounts.Accounts;
 import dev.propolis.as.internal.audit.AuditLog;
@@ -11,6 +9,7 @@ import dev.propolis.as.internal.policy.ResourceOwnerStore;
 import dev.propolis.as.internal.secrets.IssuedSecret;
 import dev.propolis.as.internal.secrets.SecretHash;
 import dev.propolis.as.internal.store.Ledger;
+import jakarta.annotation.PostConstruct;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -18,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import org.springframework.security.core.context.SecurityContextHolder;
 import org.springframework.stereotype.Service;
 
 /** Begins and ends sessions, and says what one may do now. */
@@ -90,7 +90,8 @@ class Sessions {
           if (!mapping().isAdministrator(groups)) {
             owner = existingOwners(groups).stream().findFirst();
             if (owner.isEmpty()) {
-              audit.refusal("login_refused", "no_role", Map.of("person", person, "address", address));
+              audit.refusal(
+                  "login_refused", "no_role", Map.of("person", person, "address", address));
               throw Refusal.forbidden(
                   "You have logged in as "
                       + identity.name()

@@ -81,7 +81,9 @@ public final class Ledger {
     listeners.add(listener);
   }
 
-  /** Runs {@code guard} on each change's thread, once that has the lock. An exception refuses it. */
+  /**
+   * Runs {@code guard} on each change's thread, once that has the lock. An exception refuses it.
+   */
   public void beforeChanges(Runnable guard) {
     guards.add(guard);
   }

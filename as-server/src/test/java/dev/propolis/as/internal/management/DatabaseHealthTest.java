@@ -16,7 +16,8 @@ class DatabaseHealthTest {
   void callersAtTheSameTimeShareAProbeAndALaterOneGetsANewOne() throws Exception {
     AtomicInteger probes = new AtomicInteger();
     CompletableFuture<Boolean> answer = new CompletableFuture<>();
-    DatabaseHealth health = new DatabaseHealth(() -> probes.incrementAndGet() == 1 && answer.join());
+    DatabaseHealth health =
+        new DatabaseHealth(() -> probes.incrementAndGet() == 1 && answer.join());
     List<Thread> callers = Stream.generate(() -> new Thread(health::health)).limit(5).toList();
 
     try {
