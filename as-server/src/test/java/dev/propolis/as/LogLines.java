@@ -22,8 +22,12 @@ final class LogLines implements AutoCloseable {
     logger.addAppender(appender);
   }
 
+  /** Leaves out the lines of the tests' own HTTP client, which the server does not use. */
   List<String> all() {
-    return appender.list.stream().map(ILoggingEvent::getFormattedMessage).toList();
+    return appender.list.stream()
+        .filter(line -> !line.getLoggerName().startsWith("jdk.internal.httpclient"))
+        .map(ILoggingEvent::getFormattedMessage)
+        .toList();
   }
 
   @Override
