@@ -292,6 +292,7 @@ class ConsoleBrowserIT {
     assertThat(api.admin("GET", "/protections").body()).doesNotContain("icu/#");
     browser
         .press("Make it sealed")
+        .shows("can go on at the former level until")
         .unfold("Keep retained messages")
         .fill("Under", "icu/+/config")
         .press("Keep")
@@ -322,6 +323,7 @@ class ConsoleBrowserIT {
             "Stream TA key",
             SigningKey.generate().verifyingKey().toString())
         .press("Enrol")
+        .shows("its back end is simulator")
         .press("Enrol this TEE for edge")
         .shows(relayKey, "No hardware protection")
         .unfold("Enrol a TEE")

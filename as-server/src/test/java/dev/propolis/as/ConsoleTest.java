@@ -306,6 +306,18 @@ class ConsoleTest extends ConsoleOidcCases {
   }
 
   @Test
+  void explanationDoesNotCallAPartlySealedFilterSealed() {
+    api.protect("lab/results/#", "sealed").expect(200);
+    String client = policy.client("reader").name();
+
+    assertThat(
+            admin()
+                .post("/explain", "client", client, "action", "sub", "topic", "lab/#", "qos", "0")
+                .body())
+        .contains("The topic, or a part of it, is sealed.");
+  }
+
+  @Test
   void malformedFormsAreRefused() {
     ConsoleVisitor admin = admin();
     for (String fields :

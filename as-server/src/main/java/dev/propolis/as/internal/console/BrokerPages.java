@@ -82,7 +82,9 @@ class BrokerPages {
           if (!form.isConfirmed()) {
             return form.askToConfirm(
                     "Enrol this TEE for " + audience,
-                    "Whoever holds the private half of "
+                    "Clients will be told that its back end is "
+                        + relay.kind().label()
+                        + ". Whoever holds the private half of "
                         + form.text("relay_key")
                         + " can read every sealed message on this broker. Nothing attests that this is a real TEE: the key must come from the device itself, by a way that you trust.",
                     PATH)

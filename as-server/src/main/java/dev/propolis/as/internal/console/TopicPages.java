@@ -81,10 +81,17 @@ class TopicPages {
                 .with("lossCount", losses.size())
                 .with("losses", losses.stream().limit(LOSSES_SHOWN).toList());
           }
-          return notices.done(
-              inWords(filter) + " is now " + wanted.label() + ".",
-              protections.set(filter, wanted.level(), wanted.unsigned()).olderGrantsExpireAt(),
-              PATH);
+          String delay =
+              protections
+                  .set(filter, wanted.level(), wanted.unsigned())
+                  .olderGrantsExpireAt()
+                  .map(
+                      time ->
+                          " A client with an older grant can go on at the former level until "
+                              + new Wording().time(time)
+                              + ".")
+                  .orElse("");
+          return notices.done(inWords(filter) + " is now " + wanted.label() + "." + delay, PATH);
         });
   }
 

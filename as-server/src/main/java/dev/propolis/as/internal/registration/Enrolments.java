@@ -47,8 +47,11 @@ public class Enrolments {
               audit.change(
                   "enrolment_issued",
                   Long.toString(issued.id()),
-                  "Issued enrolment code %d for %s with the roles %s"
-                      .formatted(issued.id(), name.orElse("a client"), roles));
+                  "Issued enrolment code %d for %s with %s"
+                      .formatted(
+                          issued.id(),
+                          name.orElse("a client"),
+                          roles.isEmpty() ? "no role" : "the roles " + roles));
               return issued;
             });
     return new Issued(enrolment, code);
