@@ -11,6 +11,7 @@ packages_for() {
       echo git clang-format clang-tidy shellcheck openssl libasan8 libubsan1 python3-venv \
         chromium chromium-driver gnutls-bin mosquitto mosquitto-clients curl jq faketime unzip postgresql
       ;;
+    containers) echo docker-compose npm systemd ;;
     bench) echo mosquitto util-linux ;;
     sdk) echo debian-archive-keyring ;;
     guest)
@@ -42,6 +43,7 @@ is_provided() {
     python3-cryptography) [[ -d /usr/lib/python3/dist-packages/cryptography ]] ;;
     python3-venv) python3 -c 'import ensurepip, venv' 2> /dev/null ;;
     qemu-system-arm) command -v qemu-system-aarch64 ;;
+    systemd) command -v systemd-analyze ;;
     util-linux) command -v setpriv ;;
     xz-utils) command -v xz ;;
     *) command -v "$1" ;;
