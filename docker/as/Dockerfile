@@ -1,13 +1,12 @@
-# The authorization server. Build it from the root of the checkout, after `mvn package`.
+# The authorization server. Build it from the root of a checkout that has been packaged.
 FROM debian:13-slim
 
 RUN apt-get update \
   && apt-get install -y --no-install-recommends openjdk-25-jre-headless curl \
-  && rm -rf /var/lib/apt/lists/* \
-  && useradd --uid 10001 --no-create-home --shell /usr/sbin/nologin propolis
+  && rm -rf /var/lib/apt/lists/*
 
-COPY as-server/target/propolis-as-server-*-exec.jar /opt/propolis/as-server.jar
-COPY --chmod=755 docker/as/entrypoint /opt/propolis/entrypoint
+# The mode is set, since the checkout may be for its owner alone.
+COPY --chmod=755 cli/target/dist/as-server.jar docker/as/entrypoint /opt/propolis/
 
 USER 10001:10001
 EXPOSE 8443

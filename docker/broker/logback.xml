@@ -13,6 +13,8 @@
   <logger name="dev.propolis.audit" level="INFO" additivity="false">
     <appender-ref ref="AUDIT"/>
   </logger>
+  <!-- It names each of its several hundred folders at every start. -->
+  <logger name="jetbrains.exodus" level="WARN"/>
   <root level="INFO">
     <appender-ref ref="LOG"/>
   </root>

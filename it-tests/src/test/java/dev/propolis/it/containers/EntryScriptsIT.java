@@ -1,0 +1,109 @@
+package dev.propolis.it.containers;
+
+import static dev.propolis.it.support.Collector.text;
+import static dev.propolis.it.support.Collector.utf8;
+import static dev.propolis.it.support.Program.propolis;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.propolis.client.PropolisClient;
+import dev.propolis.client.ReceivedMessage;
+import dev.propolis.it.support.BrokerCopy;
+import dev.propolis.it.support.Collector;
+import dev.propolis.it.support.Principal;
+import dev.propolis.it.support.Program;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Runs the images' entry scripts without a container, on what {@code propolis init} writes. */
+class EntryScriptsIT {
+  @TempDir Path temp;
+  private Path site;
+  private Map<String, String> environment;
+
+  @BeforeEach
+  void chooseFolders() throws IOException {
+    site = temp.resolve("a site");
+    environment =
+        Map.of(
+            "PROPOLIS_DIST", Program.ROOT.resolve("cli/target/dist").toString(),
+            "PROPOLIS_AS_FOLDER", site.resolve("as").toString(),
+            "PROPOLIS_BROKER_FOLDER", site.resolve("brokers/edge/hivemq").toString(),
+            "PROPOLIS_BROKER_HOME", temp.resolve("a volume/home").toString(),
+            "MANAGEMENT_SERVER_PORT", String.valueOf(BrokerCopy.freePort()),
+            "JDK_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1");
+  }
+
+  @Test
+  void bothServersStartOnTheFilesOfInitAndReportTheirHealth() throws Exception {
+    run("as").failedWith("cannot read", "application.properties", "propolis init server");
+    run("broker").failedWith("cannot read", "propolis-listener.xml", "propolis init broker");
+    assertThat(run("as", "health").status()).isOne();
+    run("broker", "health").failedWith("the extension is not ready");
+
+    init("server", "--url", "https://127.0.0.1:" + BrokerCopy.freePort());
+    try (Program server = start("as")) {
+      server.awaitOutput("Started AuthorizationServer");
+      init(
+          "broker",
+          "--audience=edge",
+          "--host=127.0.0.1",
+          "--port=" + BrokerCopy.freePort(),
+          "--tee=none");
+      run("as", "health").succeeded();
+      propolis("admin", "--dir", site, "client", "add", "bed", "--pub", "a", "--sub", "a")
+          .succeeded();
+
+      try (Program broker = start("broker")) {
+        broker.awaitOutput("Started HiveMQ in").awaitOutput("Propolis is ready");
+        run("broker", "health").succeeded();
+        exchangeAMessage();
+
+        // A kill leaves the extension's mark of readiness behind.
+        broker.handle().destroyForcibly();
+        broker.finish(Program.PATIENCE);
+        run("broker", "health").failedWith("the listener is not open");
+      }
+    }
+  }
+
+  private void exchangeAMessage() throws Exception {
+    try (PropolisClient client =
+        Principal.connect(PropolisClient.builder(site.resolve("clients/bed.properties")))) {
+      Collector<ReceivedMessage> messages = Collector.subscribe(client, "a");
+      client.publish("a", utf8("72 bpm"));
+      assertThat(text(messages.next())).isEqualTo("72 bpm");
+    }
+  }
+
+  private void init(String part, String... options) throws Exception {
+    ProcessBuilder command = Program.launcher("init", part, "--dir", site);
+    try (Program program = new Program(with(command, options))) {
+      program.finish(Program.PATIENCE).succeeded();
+    }
+  }
+
+  private Program.Result run(String image, String... arguments) throws Exception {
+    try (Program program = start(image, arguments)) {
+      return program.finish(Program.PATIENCE);
+    }
+  }
+
+  private Program start(String image, String... arguments) throws IOException {
+    ProcessBuilder script =
+        new ProcessBuilder(Program.ROOT.resolve("docker/" + image + "/entrypoint").toString());
+    script.environment().putAll(environment);
+    return new Program(with(script, arguments));
+  }
+
+  private static ProcessBuilder with(ProcessBuilder program, String... arguments) {
+    List<String> command = new ArrayList<>(program.command());
+    command.addAll(List.of(arguments));
+    return program.command(command);
+  }
+}
