@@ -4,6 +4,7 @@ import static dev.propolis.it.support.Collector.text;
 import static dev.propolis.it.support.Collector.utf8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.propolis.client.Message;
 import dev.propolis.client.PropolisClient;
 import dev.propolis.client.ReceivedMessage;
 import dev.propolis.it.support.BrokerCopy;
@@ -78,12 +79,18 @@ class SealingBridgeIT {
 
   @Test
   void stockDevicesExchangeSealedMessagesAcrossAKill(TestStack stack) throws Exception {
-    Principal gateway = stack.add("sb-gateway", "sealed/sb/#");
-    String[] filters = {"--out", "sealed/sb/+/rate", "--in", "sealed/sb/+/set"};
-    try (PropolisClient nurse = stack.add("sb-nurse", "sealed/sb/#").connect()) {
+    Principal gateway = stack.add("sb-gateway", "sealed/sb/#", "sb/set");
+    String[] filters = {"--out", "sealed/sb/+/rate", "--in", "sealed/sb/+/set", "--in", "sb/set"};
+    try (PropolisClient nurse = stack.add("sb-nurse", "sealed/sb/#", "sb/set").connect()) {
       Collector<ReceivedMessage> rates = Collector.subscribe(nurse, "sealed/sb/+/rate");
-      device("mosquitto_sub", "-c", "-i", "pump", "-t", "sealed/sb/pump/set", "-E");
+      device("mosquitto_sub", "-c", "-i", "pump", "-t", "sealed/sb/pump/set", "-t", "sb/set", "-E");
+      nurse.publish(
+          Message.builder("sealed/sb/pump/set").payload(utf8("an old bolus")).retain(true).build());
       try (Program bridge = bridge(gateway, filters).awaitOutput("bridging")) {
+        nurse.publish("sb/set", utf8("the broker could have made this up"));
+        bridge
+            .awaitOutput("retained copies on sealed/sb/pump/set are not passed on")
+            .awaitOutput("messages on sb/set are not passed on");
         Path oversized = Files.write(home.resolve("large"), new byte[300_000]);
         device("mosquitto_pub", "-t", "sealed/sb/pump/rate", "-f", oversized.toString());
         device("mosquitto_pub", "-t", "sealed/sb/pump/rate", "-m", "12 ml/h", "-V", "311");

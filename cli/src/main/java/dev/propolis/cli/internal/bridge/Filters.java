@@ -13,8 +13,8 @@ import java.util.Set;
 
 /** Decides which messages a bridge passes on. */
 final class Filters {
-  private static final int MAX_PLAIN_NOTICES = 100;
-  private static final Set<String> PLAIN_TOPICS = new HashSet<>();
+  private static final int MAX_NOTICES = 100;
+  private static final Set<String> SAID = new HashSet<>();
 
   private Filters() {}
 
@@ -36,16 +36,35 @@ final class Filters {
   }
 
   /** The broker can forge a plain message, and beyond the bridge nobody could tell. */
-  static synchronized boolean isProtected(ReceivedMessage message) {
+  static boolean isProtected(ReceivedMessage message) {
     if (message.protection() != ProtectionLevel.PLAIN) {
       return true;
     }
-    if (PLAIN_TOPICS.size() < MAX_PLAIN_NOTICES && PLAIN_TOPICS.add(message.topic())) {
-      Lifetime.say(
-          "messages on "
-              + Printable.of(message.topic())
-              + " are not passed on, since that topic is plain");
-    }
+    sayOnce(
+        "messages on "
+            + Printable.of(message.topic())
+            + " are not passed on, since that topic is plain");
     return false;
+  }
+
+  /**
+   * A retained copy comes again at each start, and the broker can serve any old one at any time. A
+   * device would take it for a new command.
+   */
+  static boolean isLive(ReceivedMessage message) {
+    if (!message.message().retain()) {
+      return true;
+    }
+    sayOnce(
+        "retained copies on "
+            + Printable.of(message.topic())
+            + " are not passed on, since a device would take them for new messages");
+    return false;
+  }
+
+  private static synchronized void sayOnce(String notice) {
+    if (SAID.size() < MAX_NOTICES && SAID.add(notice)) {
+      Lifetime.say(notice);
+    }
   }
 }

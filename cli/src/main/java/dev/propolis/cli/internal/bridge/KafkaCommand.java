@@ -131,6 +131,9 @@ final class KafkaCommand implements Callable<Integer> {
         throw new CommandException("--config " + edge.config + " is followed by no -t or --query");
       } else if (state == null && !edge.queries.isEmpty()) {
         throw new CommandException("--query needs --state");
+      } else if (Set.copyOf(edge.queries).size() < edge.queries.size()) {
+        // Its two connections would take the session from each other without end.
+        throw new CommandException("--config " + edge.config + " has the same --query twice");
       }
       Filters.parse(edge.filters);
       for (String query : edge.queries) {

@@ -9,6 +9,11 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Properties;
 import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.config.SaslConfigs;
+import org.apache.kafka.common.config.SslConfigs;
+import org.apache.kafka.common.config.types.Password;
+import org.apache.kafka.common.security.JaasContext;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 
@@ -54,14 +59,43 @@ final class KafkaSettings {
     } else if (protocol.endsWith("PLAINTEXT")) {
       Lifetime.say("opened messages go to Kafka without TLS, as " + file + " says");
     }
+    requireHostNameCheck(file, settings);
+    requireWellFormedLogin(file, settings);
     for (Map.Entry<String, String> fixed : FIXED.entrySet()) {
       Object given = settings.put(fixed.getKey(), fixed.getValue());
-      if (given != null && !given.toString().strip().equals(fixed.getValue())) {
+      if (given != null && !given.toString().strip().equalsIgnoreCase(fixed.getValue())) {
         throw new CommandException(
             file + ": " + fixed.getKey() + " must be " + fixed.getValue() + ", or be left out");
       }
     }
     DEFAULTS.forEach(settings::putIfAbsent);
     return settings;
+  }
+
+  private static void requireHostNameCheck(Path file, Properties settings) throws CommandException {
+    String key = SslConfigs.SSL_ENDPOINT_IDENTIFICATION_ALGORITHM_CONFIG;
+    if (!settings.getProperty(key, "https").strip().equalsIgnoreCase("https")) {
+      throw new CommandException(
+          file + ": " + key + " must be https, or any holder of a certificate could pose as Kafka");
+    }
+  }
+
+  /** Kafka's own message quotes the word that it stumbles over, which is often the password. */
+  private static void requireWellFormedLogin(Path file, Properties settings)
+      throws CommandException {
+    String key = SaslConfigs.SASL_JAAS_CONFIG;
+    String login = settings.getProperty(key, "");
+    if (login.isBlank()) {
+      return;
+    }
+    try {
+      JaasContext.loadClientContext(Map.of(key, new Password(login)));
+    } catch (IllegalArgumentException | KafkaException e) {
+      throw new CommandException(
+          file
+              + ": "
+              + key
+              + " must name one login module that Kafka allows, as in: MODULE required username=\"NAME\" password=\"PASSWORD\";");
+    }
   }
 }

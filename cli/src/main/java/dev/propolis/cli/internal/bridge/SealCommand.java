@@ -14,6 +14,7 @@ import dev.propolis.client.PropolisException;
 import dev.propolis.client.Qos;
 import dev.propolis.client.ReceivedMessage;
 import dev.propolis.client.internal.MqttMessages;
+import dev.propolis.protocol.internal.ace.RefusalReason;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.protocol.internal.wire.Causes;
 import dev.propolis.protocol.internal.wire.Printable;
@@ -22,6 +23,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -38,6 +40,8 @@ import picocli.CommandLine.Option;
     description = "Seal what stock devices publish to a local broker, and open what is for them.")
 final class SealCommand implements Callable<Integer> {
   private static final int MAX_ON_THEIR_WAY = 256;
+  private static final Set<RefusalReason> MISSING_RIGHT =
+      Set.of(RefusalReason.OUT_OF_SCOPE, RefusalReason.OVER_LIMIT);
 
   @Option(
       names = "--config",
@@ -112,6 +116,13 @@ final class SealCommand implements Callable<Integer> {
                 + Printable.of(leaving.toString())
                 + " overlaps an --in, so messages would go round");
       }
+      // A broker may send a copy for each, and once sealed they no longer look like duplicates.
+      if (outFilters.stream().filter(leaving::overlaps).count() > 1) {
+        throw new CommandException(
+            "--out "
+                + Printable.of(leaving.toString())
+                + " overlaps another --out, so messages could be sent twice");
+      }
     }
   }
 
@@ -156,12 +167,12 @@ final class SealCommand implements Callable<Integer> {
    * One device's oversized message must not stop the rest. A missing right is the operator's to
    * mend.
    */
-  private boolean isDropped(String topic, Throwable failure) {
+  boolean isDropped(String topic, Throwable failure) {
     String what = "a message on " + Printable.of(topic);
     if (failure instanceof PropolisException cause
         && (cause.kind() == PropolisException.Kind.INVALID
             || cause.kind() == PropolisException.Kind.EXPIRED
-            || (dropRefused && cause.kind() == PropolisException.Kind.REFUSED))) {
+            || (dropRefused && isForWantOfARight(cause)))) {
       Lifetime.say("dropped " + what + ": " + cause.getMessage());
       return true;
     }
@@ -169,8 +180,19 @@ final class SealCommand implements Callable<Integer> {
     return false;
   }
 
+  /** A broker also refuses when its relay is busy or has lost a key, which passes. */
+  private static boolean isForWantOfARight(PropolisException refusal) {
+    return refusal
+        .reason()
+        .flatMap(RefusalReason::ofLabel)
+        .filter(MISSING_RIGHT::contains)
+        .isPresent();
+  }
+
   private void open(ReceivedMessage message, Mqtt5AsyncClient local) {
-    if (Filters.match(inFilters, message.topic()) && Filters.isProtected(message)) {
+    if (Filters.match(inFilters, message.topic())
+        && Filters.isProtected(message)
+        && Filters.isLive(message)) {
       localConnection.join();
       message.acknowledgeAfter(
           MqttMessages.send(local, MqttMessages.plain(message.message(), Duration.ZERO))
