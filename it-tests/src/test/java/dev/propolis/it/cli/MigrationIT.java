@@ -9,6 +9,7 @@ import dev.propolis.it.support.TestStack;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -69,6 +70,15 @@ class MigrationIT {
                 .succeeded()
                 .stdout())
         .contains("clients added: 0, already imported: 2");
+  }
+
+  @Test
+  void importGivesNothingToARoleThatAnEnrolmentCodePromises() throws Exception {
+    stack.api("POST", "/roles", "name", "promised-viewer");
+    stack.api("POST", "/enrolments", "roles", List.of("promised-viewer"));
+    stack
+        .admin("rbac", "import", EXAMPLES.resolve("credentials.xml"), "--role-prefix", "promised-")
+        .failedWith("role promised-viewer exists with other rules");
   }
 
   @Test

@@ -166,7 +166,9 @@ final class Importer {
         .forEach(missing -> conflicts.add("there is no " + missing + "; add it first"));
   }
 
-  /** A role that an import left half made has some of its rules, and no members yet. */
+  /**
+   * A role that an import left half made has some of its rules, and nobody who would gain the rest.
+   */
   private boolean canBeCompleted(ImportPlan.Role role) throws CommandException {
     Subject subject = new Subject("role", role.name());
     Set<ImportPlan.Rule> present = rulesOf(subject);
@@ -177,7 +179,17 @@ final class Importer {
     Json memberships = api.call("GET", subject.path() + "/memberships", null);
     return planned.containsAll(present)
         && memberships.objects("members").isEmpty()
-        && memberships.objects("member_of").isEmpty();
+        && memberships.objects("member_of").isEmpty()
+        && !isPromisedByACode(role);
+  }
+
+  private boolean isPromisedByACode(ImportPlan.Role role) throws CommandException {
+    for (Json enrolment : api.call("GET", "/enrolments", null).objects("enrolments")) {
+      if (enrolment.texts("roles").contains(role.name())) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** A client that an import left half made has a marker, no file, and nothing beyond its plan. */

@@ -143,7 +143,7 @@ public final class FileRbac {
   }
 
   private void readUser(String name, RbacElement user) throws FormatException {
-    Syntax.name(name);
+    Syntax.clientName(name);
     Set<String> held = new LinkedHashSet<>();
     Set<ImportPlan.Rule> own = new LinkedHashSet<>();
     for (RbacElement reference : user.list("roles", "id")) {

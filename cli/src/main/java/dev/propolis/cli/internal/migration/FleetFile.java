@@ -27,6 +27,7 @@ public final class FleetFile {
   private static final Pattern BETWEEN_NAMES = Pattern.compile("[\\h\\v,;|]+");
   private static final Pattern OUTER_BLANKS = Pattern.compile("^[\\h\\v]+|(?<![\\h\\v])[\\h\\v]+$");
   private static final Pattern LIKE_A_LIST = Pattern.compile("[\\h\\v,;|]");
+  private static final Pattern WHOLE_NUMBER_AS_DECIMAL = Pattern.compile("\\d+[.,]0+");
 
   private enum Kind {
     NAME,
@@ -62,7 +63,21 @@ public final class FleetFile {
       file.problems.add(file.source + " has a header, but no clients");
     }
     ImportPlan.refuseIfAny(file.problems);
+    file.noteDecimalAttribute();
     return new ImportPlan(List.of(), List.copyOf(file.clients.values()), file.notices);
+  }
+
+  /** Exports turn ward 3 into 3.0, which is another topic level. It can also be a version. */
+  private void noteDecimalAttribute() {
+    clients.values().stream()
+        .flatMap(client -> client.attributes().entrySet().stream())
+        .filter(attribute -> WHOLE_NUMBER_AS_DECIMAL.matcher(attribute.getValue()).matches())
+        .findFirst()
+        .ifPresent(
+            attribute ->
+                notices.add(
+                    "%s: attr.%s has values such as %s, which go into topics as they are written"
+                        .formatted(source, attribute.getKey(), attribute.getValue())));
   }
 
   private void readFromHeader(List<String> lines) throws IOException, CommandException {
@@ -190,7 +205,7 @@ public final class FleetFile {
     }
     ImportPlan.Client client =
         new ImportPlan.Client(
-            Syntax.name(name),
+            Syntax.clientName(name),
             List.copyOf(roles),
             List.copyOf(groups),
             attributes,

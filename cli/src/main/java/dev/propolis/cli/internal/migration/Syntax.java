@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.propolis.protocol.internal.policy.Names;
 import dev.propolis.protocol.internal.policy.TopicFilter;
+import dev.propolis.protocol.internal.stream.QueryPrincipal;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.Printable;
 import java.util.regex.Pattern;
@@ -25,6 +26,13 @@ final class Syntax {
     } catch (FormatException e) {
       throw refuse(text, String.valueOf(e.getMessage()));
     }
+  }
+
+  static String clientName(String text) throws FormatException {
+    if (text.endsWith(QueryPrincipal.SUFFIX)) {
+      throw refuse(text, "a name that ends in " + QueryPrincipal.SUFFIX + " belongs to a query");
+    }
+    return name(text);
   }
 
   static String filter(String text) throws FormatException {

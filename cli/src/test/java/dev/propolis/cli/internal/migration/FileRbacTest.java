@@ -123,6 +123,8 @@ class FileRbacTest {
     String xml = file("<topic>t</topic>");
     assertThatThrownBy(() -> read(xml.replace(">u<", ">../u<"), null))
         .hasMessageContaining("a name must be");
+    assertThatThrownBy(() -> read(xml.replace(">u<", ">u@stream<"), null))
+        .hasMessageContaining("belongs to a query");
     assertThatThrownBy(() -> read(xml.replace("<roles><id>r", "<roles><id>x"), null))
         .hasMessageContaining("no role 'x'");
   }

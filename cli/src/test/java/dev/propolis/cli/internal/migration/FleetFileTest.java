@@ -41,6 +41,7 @@ class FleetFileTest {
           """
           ../p3,,, -> line 4: '../p3': a name must be
           ,a,, -> line 4: '': a name must be
+          p3@stream,,, -> belongs to a query
           p1,,, -> line 4: the client p1 is in an earlier row
           p3,a,x/# -> line 4: it has 3 cells, and the header has 4
           p3,,,x,y -> line 4: column 5 has a value, but no title
@@ -60,6 +61,15 @@ class FleetFileTest {
     assertThatThrownBy(() -> read(CLEAN + row))
         .isInstanceOf(CommandException.class)
         .hasMessageContainingAll("nothing was imported", cause);
+  }
+
+  @Test
+  void wholeNumberThatAnExportMadeADecimalIsPointedOut() throws Exception {
+    assertThat(FleetFile.read("f.csv", CLEAN, List.of()).notices()).isEmpty();
+    assertThat(FleetFile.read("f.csv", CLEAN.replace("03", "3.0"), List.of()).notices())
+        .singleElement()
+        .asString()
+        .contains("attr.ward has values such as 3.0");
   }
 
   @Test
