@@ -103,7 +103,8 @@ record BrokerChecks(Path home, Map<String, String> environment, Clock clock) {
   }
 
   private String checkJmx() throws IOException, CommandException {
-    for (String variable : List.of("JAVA_OPTS", "JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS")) {
+    for (String variable :
+        List.of("JAVA_OPTS", "JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")) {
       if (environment.getOrDefault(variable, "").contains(OPEN_JMX)) {
         throw new CommandException(variable + " opens it without authentication");
       }

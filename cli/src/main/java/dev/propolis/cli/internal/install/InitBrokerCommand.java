@@ -82,7 +82,7 @@ final class InitBrokerCommand implements Callable<Integer> {
       throw new CommandException("--tee must be optee, optee-development, simulator or none");
     }
     Path conf = home.resolve("extensions/propolis/conf");
-    if (Files.exists(conf.resolve("config.xml"))) {
+    if (Files.exists(home)) {
       throw new CommandException(home + " exists, and init never replaces keys");
     }
     Optional<String> ownCa =

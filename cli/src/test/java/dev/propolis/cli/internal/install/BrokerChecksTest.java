@@ -117,6 +117,8 @@ class BrokerChecksTest {
     write("bin/run.sh", "");
     environment.put("JAVA_OPTS", "-Dcom.sun.management.jmxremote.authenticate=false");
     assertOnlyFault("JMX: JAVA_OPTS");
+    environment.put("_JAVA_OPTIONS", environment.remove("JAVA_OPTS"));
+    assertOnlyFault("JMX: _JAVA_OPTIONS");
   }
 
   @ParameterizedTest

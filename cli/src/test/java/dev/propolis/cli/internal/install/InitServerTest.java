@@ -4,8 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.propolis.cli.internal.CommandException;
+import dev.propolis.cli.internal.PrivateFiles;
 import java.io.IOException;
 import java.io.StringReader;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -62,6 +65,19 @@ class InitServerTest {
     assertThatThrownBy(() -> init("a", "--url https://localhost"))
         .hasMessageContaining("not empty");
     assertThat(read("a/as/master-key")).isEqualTo(key);
+  }
+
+  @Test
+  void brokersKeyStaysWhenItsConfigurationHasBeenMovedAway() throws Exception {
+    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      init("a", "--url https://127.0.0.1:" + free.getLocalPort());
+    }
+    PrivateFiles.write(temp.resolve("a/brokers/edge/hivemq/conf/propolis.jks"), "the key");
+    InitBrokerCommand command = new InitBrokerCommand();
+    new CommandLine(command)
+        .parseArgs("--dir=" + temp.resolve("a"), "--audience=edge", "--host=h", "--tee=none");
+
+    assertThatThrownBy(command::call).hasMessageContaining("never replaces keys");
   }
 
   @Test
