@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import javax.xml.parsers.ParserConfigurationException;
 import javax.xml.parsers.SAXParserFactory;
 import javax.xml.validation.SchemaFactory;
@@ -28,6 +29,12 @@ import org.xml.sax.helpers.DefaultHandler;
 
 /** The elements of {@code config.xml}, with variables filled in, once they fit the schema. */
 final class ConfigDocument {
+  /**
+   * The parser quotes a secret that has slipped into a tag or into the wrong element. A variable's
+   * name can be as long, but has no small letter.
+   */
+  private static final Pattern LIKE_A_SECRET = Pattern.compile("(?=[\\w-]{0,64}[a-z])[\\w-]{32,}");
+
   /** An element, with the line on which it starts. */
   record Entry(String name, int line, Map<String, String> attributes, String text) {
     @Override
@@ -55,7 +62,8 @@ final class ConfigDocument {
       variables.setErrorHandler(collector);
       variables.parse(new InputSource(new ByteArrayInputStream(content)));
     } catch (SAXParseException e) {
-      throw fault(e.getLineNumber(), variables.conceal(String.valueOf(e.getMessage())));
+      String cause = variables.conceal(String.valueOf(e.getMessage()));
+      throw fault(e.getLineNumber(), LIKE_A_SECRET.matcher(cause).replaceAll("[hidden]"));
     } catch (IOException | SAXException | ParserConfigurationException e) {
       throw new StartException(file + " cannot be read: " + e);
     }

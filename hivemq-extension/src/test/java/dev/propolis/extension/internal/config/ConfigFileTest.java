@@ -17,6 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ConfigFileTest {
   private static final String SECRET = "the-brokers-secret";
@@ -88,6 +89,23 @@ class ConfigFileTest {
         .isInstanceOf(StartException.class)
         .hasMessageContainingAll("config.xml", message)
         .hasMessageNotContainingAny(SECRET, TOKEN_KEY);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "<secret><%s></secret>",
+        "<secret%s</secret>",
+        "<secret>%s</secret><tls-engine>%1$s</tls-engine>",
+        "<secret>${ENV:%s}</secret>"
+      })
+  void secretThatIsPastedInTheWrongPlaceIsNotQuoted(String slip) throws Exception {
+    String secret = "Zk3_9qLw0aPXb7TnR2vYc5HdJ8sGm1EuK4oFi6NxQWA";
+    String text = example().replace("<secret>" + SECRET + "</secret>", slip.formatted(secret));
+
+    assertThatThrownBy(() -> read(text))
+        .hasMessageContaining("config.xml, line 14")
+        .hasMessageNotContaining(secret.substring(20));
   }
 
   @Test
