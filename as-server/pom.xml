@@ -14,8 +14,8 @@
 
   <properties>
     <release.skip-inventory>false</release.skip-inventory>
-    <!-- The tests start many short-lived servers, which the optimizing compiler only slows down. -->
-    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+    <!-- Each test waits for one server, which leaves a core idle. -->
+    <forkCount>2</forkCount>
   </properties>
 
   <dependencyManagement>
