@@ -8,6 +8,7 @@ import dev.propolis.cli.internal.admin.Administrator;
 import dev.propolis.cli.internal.stream.Bounds;
 import dev.propolis.client.PropolisClient;
 import dev.propolis.client.Qos;
+import dev.propolis.client.ReceivedMessage;
 import dev.propolis.protocol.internal.wire.Printable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -17,6 +18,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
@@ -143,8 +145,9 @@ final class KafkaCommand implements Callable<Integer> {
   }
 
   private void forwardMessages(Edge edge, KafkaSink sink) throws CommandException {
-    MessageForwarder forwarder =
-        new MessageForwarder(edge.name(), Filters.parse(edge.filters), sink, messagesTopic);
+    Consumer<ReceivedMessage> forwarder =
+        Lifetime.keepingOnFailure(
+            new MessageForwarder(edge.name(), Filters.parse(edge.filters), sink, messagesTopic));
     PropolisClient client = lifetime.client(edge.config, name, forwarder).build();
     clients.add(client);
     List<Runnable> steps = new ArrayList<>(List.of(client::connect));
