@@ -13,6 +13,7 @@ packages_for() {
       ;;
     containers) echo docker-compose npm systemd ;;
     bench) echo mosquitto util-linux ;;
+    plot) echo gnuplot-nox jq ;;
     sdk) echo debian-archive-keyring ;;
     guest)
       echo debian-archive-keyring qemu-system-arm socat cpio e2fsprogs xz-utils util-linux \
@@ -31,6 +32,7 @@ is_provided() {
     debian-archive-keyring) [[ -r /usr/share/keyrings/debian-archive-keyring.gpg ]] ;;
     e2fsprogs) command -v mke2fs ;;
     gcc-aarch64-linux-gnu) command -v aarch64-linux-gnu-gcc ;;
+    gnuplot-nox) command -v gnuplot ;;
     gnutls-bin) command -v gnutls-cli ;;
     libasan8) compgen -G '/usr/lib/*/libasan.so.*' ;;
     libc6-dev) [[ -r /usr/include/stdio.h ]] ;;

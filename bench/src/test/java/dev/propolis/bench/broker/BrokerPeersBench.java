@@ -153,8 +153,7 @@ class BrokerPeersBench {
         max_inflight_messages 0
         max_queued_messages 0
         """
-                .formatted(
-                    System.getProperty("user.name"), port, site.stack.dir));
+                .formatted(System.getProperty("user.name"), port, site.stack.dir));
     try (Program mosquitto =
         new Program(new ProcessBuilder("/usr/sbin/mosquitto", "-c", config.toString()))) {
       mosquitto.awaitOutput(" running");
