@@ -196,7 +196,7 @@ bool table_sift(struct workspace *workspace, const struct node *fold, struct uar
     table_finish(workspace, accumulator, sifted, !has_room);
     return false;
   }
-  arena_produce(arena, sifted->rest, (size_t)(end - sifted->rest->words) / fold->width);
+  arena_produce(arena, sifted->rest, (size_t)(end - sifted->rest->words) / input->width);
   return true;
 }
 
