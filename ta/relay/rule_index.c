@@ -55,7 +55,12 @@ struct rule_index rule_index_of(struct bytes rules, struct stem *stems) {
   struct rule_index index = {rules, stems, 0};
   struct reader reader = reader_of(rules);
   struct rule rule;
-  for (size_t position = 0; read_rule(&reader, &rule); position = reader.position) {
+  for (size_t position = 0; position < rules.size; position = reader.position) {
+    /* A deny rule may follow one that cannot be read, and a stored key's rules are not parsed. */
+    if (!read_rule(&reader, &rule)) {
+      index.count = 0;
+      break;
+    }
     size_t size = stem_size(rule.filter);
     size_t place = first_not_before(&index, BYTES(rule.filter.data, size));
     TEE_MemMove(stems + place + 1, stems + place, (index.count - place) * sizeof(*stems));

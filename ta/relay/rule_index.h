@@ -20,10 +20,11 @@ struct rule_index {
   size_t count;
 };
 
-/* The rules are those of a grant that has been parsed. */
+/* As far as they can be read. */
 size_t count_rules(struct bytes rules);
 
-/* `stems` has room for each rule. The index borrows both. */
+/* `stems` has room for each rule. The index borrows both. If a rule cannot be read, it allows
+ * nothing. */
 struct rule_index rule_index_of(struct bytes rules, struct stem *stems);
 
 /* The same answer as policy_allows(). */

@@ -187,6 +187,26 @@ TEST(the_index_of_rules_decides_as_trying_each_rule_does) {
   CHECK(allowed > 5000);
 }
 
+TEST(a_rule_that_cannot_be_read_denies_everything) {
+  for (unsigned kind = DENY_SUBSCRIBE; kind <= DENY_SUBSCRIBE + 1; kind++) {
+    struct writer writer = writer_of(test_alloc(64), 64);
+    for (size_t i = 0; i < 2; i++) {
+      write_u8(&writer, (uint8_t)(i == 0 ? ALLOW_PUBLISH : kind));
+      write_u64(&writer, 0);
+      write_u16(&writer, 1);
+      write_u8(&writer, '#');
+    }
+    for (size_t missing = 0; missing <= 1; missing++) {
+      const struct bytes rules = BYTES(writer.buffer, writer.size - missing);
+      const struct rule_index index =
+          rule_index_of(rules, (void *)test_alloc(count_rules(rules) * sizeof(struct stem)));
+      uint64_t since = 0;
+      CHECK(rule_index_allows(&index, ACTION_PUBLISH, TEXT_BYTES("a"), &since) ==
+            (kind == DENY_SUBSCRIBE && missing == 0));
+    }
+  }
+}
+
 /* No topic is empty, so these two cannot match their parent level as "a/#" matches "a". */
 static struct name exact(const struct name *filter) {
   if (strcmp(filter->text, "#") == 0) {
