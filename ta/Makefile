@@ -121,7 +121,8 @@ check-signing:
 endif
 
 # The tests link the simulator's client library, which looks for TAs beside the program.
-STREAM_PRIMITIVES := $(patsubst %,stream/%.c,arena expression primitives sort table)
+STREAM_PRIMITIVES := $(patsubst %,stream/%.c,arena audit events expression huffman manifest \
+  primitives sort table)
 UNIT_TESTS := target/test/sanitized/unit-tests
 $(UNIT_TESTS): $(call objects,sanitized,$(wildcard test/unit/*.c relay/*.c) $(COMMON) $(RUNTIME) \
     $(STREAM_PRIMITIVES) test/probe/kernels_check.c $(CLIENT) relay/ta_properties.c)

@@ -212,6 +212,12 @@ bool events_load(struct workspace *workspace, const struct manifest *manifest, u
   return true;
 }
 
+struct window_range events_untimed_windows(const struct manifest *manifest,
+                                           const struct events *events) {
+  uint64_t time = (uint64_t)events->times.min;
+  return (struct window_range){windows_passed(manifest, time), windows_before(manifest, time + 1)};
+}
+
 /* `time` is a window's start or end, so this works too on unsorted events that share all windows.
  */
 static size_t rows_before(const struct uarray *events, uint64_t time) {

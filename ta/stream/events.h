@@ -32,6 +32,15 @@ MUST_CHECK bool events_load(struct workspace *workspace, const struct manifest *
                             uint8_t stream, const struct batch *batch, uint64_t watermark,
                             struct placement placement, struct events *events);
 
+struct window_range {
+  uint64_t first;
+  uint64_t until;
+};
+
+/* The windows of untimed events. Each holds them all. */
+struct window_range events_untimed_windows(const struct manifest *manifest,
+                                           const struct events *events);
+
 /* The first window from `window` on that holds one of the timed events, or STREAM_END. */
 uint64_t events_next_window(const struct manifest *manifest, const struct uarray *events,
                             uint64_t window);

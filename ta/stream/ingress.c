@@ -16,14 +16,14 @@ static uint64_t next_segment(const struct worker *worker, const struct reference
 
 /* Counts the batch's segments, and extends the source's reach over them. */
 static uint32_t plan_segments(struct worker *worker, struct source *source, struct reference *batch,
-                              struct range times) {
+                              const struct events *events) {
   uint32_t count = 0;
   if (batch->array != NULL) {
     uint64_t first = higher(worker->sources.next, source->from);
     if (batch->is_untimed) {
-      first = higher(first, windows_passed(&worker->manifest, (uint64_t)times.min));
-      batch->until =
-          lower(batch->until, windows_before(&worker->manifest, (uint64_t)times.min + 1));
+      const struct window_range range = events_untimed_windows(&worker->manifest, events);
+      first = higher(first, range.first);
+      batch->until = lower(batch->until, range.until);
     }
     batch->window = next_segment(worker, batch, first);
   }
@@ -71,7 +71,7 @@ static enum stream_status take_batch(struct worker *worker, struct source *sourc
                                 .source = source->id,
                                 .node = NODE_OF_BATCH,
                                 .is_untimed = events.is_untimed};
-  uint32_t segments = plan_segments(worker, source, &reference, events.times);
+  uint32_t segments = plan_segments(worker, source, &reference, &events);
   worker->late += events.late;
   windows_settle(&worker->windows, source, passed_before);
   AUDIT(&worker->audit, RECORD_INGRESS, source->id, batch.sequence, batch.watermark,

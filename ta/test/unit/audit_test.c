@@ -1,0 +1,32 @@
+/* A result's rows take the room that the log says it leaves, so it must never need that room. */
+#include "audit.h"
+
+#include "harness.h"
+#include "seeded.h"
+
+/* Values of every length make the code tables as large as they get. */
+static void add_record(struct audit *audit, uint64_t *seed) {
+  uint64_t fields[AUDIT_MAX_FIELDS];
+  for (size_t i = 0; i < AUDIT_MAX_FIELDS; i++) {
+    uint64_t value = next_random(seed);
+    fields[i] = value >> (next_random(seed) % 64);
+  }
+  unsigned kind = (unsigned)(next_random(seed) % (RECORD_WINDOW + 2));
+  audit_record(audit, kind > RECORD_WINDOW ? RECORD_RUN : kind, fields);
+}
+
+TEST(a_segment_and_one_more_record_leave_the_spare_size_free) {
+  static struct audit audit;
+  uint64_t seed = 1;
+  for (size_t records = 0; records < 4000; records = (3 * records) + 1) {
+    for (size_t i = 0; i < records && audit_has_room(&audit); i++) {
+      add_record(&audit, &seed);
+    }
+    size_t room = AUDIT_SEGMENT_MAX_SIZE - audit_spare_size(&audit);
+    add_record(&audit, &seed);
+    CHECK(audit.size + (AUDIT_SEGMENT_MAX_SIZE - AUDIT_CAPACITY) <= room);
+    struct writer writer = writer_of(test_alloc(room), room);
+    audit_flush(&audit, 0, &writer);
+    CHECK(!writer.failed);
+  }
+}
