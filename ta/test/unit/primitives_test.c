@@ -106,6 +106,30 @@ TEST(sort_and_merge_give_the_order_of_qsort_with_either_kernels) {
   }
 }
 
+TEST(narrow_rows_sort_stably_whether_or_not_they_fit_the_cache) {
+  for (size_t round = 0; round < 8; round++) {
+    begin(0x400000);
+    size_t width = 1 + (round % 2);
+    size_t rows = round & 2U ? 0x10001 : 2000;
+    const struct order order = {1, round >> 2U};
+    struct uarray *array = table(width, rows, NULL);
+    uint64_t checksum = 0;
+    for (size_t i = 0; i < rows; i++) {
+      /* Every fourth key is a repeat, and one lies far from the others. */
+      int64_t key = i % 4 == 3 ? row_of(array, i / 2)[0] : (int64_t)next_random(&seed) / 4;
+      row_of(array, i)[width - 1] = (int64_t)i;
+      row_of(array, i)[0] = i == 2 ? INT64_MIN : key;
+      checksum += (uint64_t)row_of(array, i)[0] * (uint64_t)row_of(array, i)[width - 1];
+    }
+    CHECK(sort_rows(&workspace, array, rows, order));
+    CHECK(is_sorted(array, (struct order){(uint8_t)width, order.descending}));
+    for (size_t i = 0; i < rows; i++) {
+      checksum -= (uint64_t)row_of(array, i)[0] * (uint64_t)row_of(array, i)[width - 1];
+    }
+    CHECK(checksum == 0);
+  }
+}
+
 /* Reduces sorted rows in place, one row at a time. */
 static size_t fold_by_hand(const struct node *step, struct uarray *sorted) {
   size_t kept = 0;
@@ -176,6 +200,98 @@ TEST(a_table_is_made_anew_for_another_accumulator_in_the_same_place) {
   struct uarray *second = table(2, 2, (const int64_t[]){7, 20, 9, 0});
   CHECK(second == first);
   CHECK(HAS_WORDS(folded(SUM_BY_KEY, second, input, &unsettled), 7, 21, 9, 0) && unsettled == 0);
+}
+
+TEST(two_accumulators_take_turns_with_the_table) {
+  begin(0x10000);
+  struct uarray *input = table(2, 1, (const int64_t[]){7, 1});
+  struct uarray *wide = table(2, 3, (const int64_t[]){3, 0, 5, 0, 7, 10});
+  struct uarray *narrow = table(2, 2, (const int64_t[]){7, 20, 9, 0});
+  for (int64_t turn = 1; turn <= 2; turn++) {
+    size_t unsettled = 0;
+    CHECK(HAS_WORDS(folded(SUM_BY_KEY, wide, input, &unsettled), 3, 0, 5, 0, 7, 10 + turn));
+    CHECK(unsettled == 0);
+    CHECK(HAS_WORDS(folded(SUM_BY_KEY, narrow, input, &unsettled), 7, 20 + turn, 9, 0));
+    CHECK(unsettled == 0);
+  }
+}
+
+TEST(the_table_follows_an_accumulator_that_a_compaction_moves) {
+  begin(0x10000);
+  struct uarray *input = table(2, 1, (const int64_t[]){7, 1});
+  struct uarray *accumulator = table(2, 2, (const int64_t[]){3, 0, 7, 10});
+  size_t unsettled = 0;
+  CHECK(HAS_WORDS(folded(SUM_BY_KEY, accumulator, input, &unsettled), 3, 0, 7, 11));
+  const int64_t *before = accumulator->words;
+  CHECK(arena_open(&workspace.arena, AS_STATE, 0x10000 / sizeof(int64_t), 1) == NULL);
+  CHECK(accumulator->words != before);
+  CHECK(HAS_WORDS(folded(SUM_BY_KEY, accumulator, input, &unsettled), 3, 0, 7, 12));
+  CHECK(unsettled == 0);
+}
+
+TEST(the_table_takes_only_an_accumulator_whose_rows_a_slot_can_number) {
+  for (size_t rows = UINT16_MAX; rows <= UINT16_MAX + 1; rows++) {
+    begin(0x400000);
+    struct uarray *accumulator = table(2, rows, NULL);
+    for (size_t i = 0; i < rows; i++) {
+      row_of(accumulator, i)[0] = (int64_t)i;
+    }
+    size_t unsettled = 0;
+    struct uarray *both =
+        folded(SUM_BY_KEY, accumulator, table(2, 1, (const int64_t[]){7, 1}), &unsettled);
+    CHECK(both->rows == rows && row_of(both, 7)[1] == 1 && unsettled == (rows > UINT16_MAX));
+  }
+}
+
+/* Few values, so that keys repeat and ranks tie. */
+static struct uarray *crowded_table(size_t width, size_t rows) {
+  struct uarray *array = table(width, rows, NULL);
+  for (size_t i = 0; i < words_in(array); i++) {
+    array->words[i] = (int64_t)(next_random(&seed) % 9) - 4;
+  }
+  return array;
+}
+
+TEST(each_shape_of_the_table_gives_what_sorting_and_merging_give) {
+  static const uint8_t SUMS[] = {AGGREGATE_SUM, AGGREGATE_SUM};
+  static const uint8_t MIXED[] = {AGGREGATE_SUM, AGGREGATE_MAX};
+  static const struct {
+    uint8_t primitive, group, width;
+    uint32_t limit;
+    struct order order;
+    const uint8_t *aggregates;
+  } SHAPES[] = {
+      {PRIMITIVE_UNIQUE, 1, 1, 1, {1, 0}, NULL},  {PRIMITIVE_REDUCE, 1, 1, 0, {1, 0}, SUMS},
+      {PRIMITIVE_REDUCE, 1, 2, 0, {1, 0}, SUMS},  {PRIMITIVE_REDUCE, 1, 3, 0, {1, 0}, SUMS},
+      {PRIMITIVE_REDUCE, 2, 3, 0, {2, 0}, SUMS},  {PRIMITIVE_REDUCE, 2, 4, 0, {2, 0}, SUMS},
+      {PRIMITIVE_REDUCE, 1, 3, 0, {1, 0}, MIXED}, {PRIMITIVE_TOP_K, 1, 2, 1, {2, 0}, NULL},
+      {PRIMITIVE_TOP_K, 1, 2, 4, {2, 2}, NULL},   {PRIMITIVE_TOP_K, 1, 2, 4, {1, 1}, NULL},
+      {PRIMITIVE_TOP_K, 1, 3, 4, {2, 2}, NULL},   {PRIMITIVE_TOP_K, 0, 2, 64, {1, 0}, NULL},
+  };
+  for (size_t i = 0; i < COUNT_OF(SHAPES); i++) {
+    begin(0x40000);
+    struct node step = {.primitive = SHAPES[i].primitive,
+                        .width = SHAPES[i].width,
+                        .order = SHAPES[i].order,
+                        .group = SHAPES[i].group,
+                        .limit = SHAPES[i].limit};
+    if (SHAPES[i].aggregates != NULL) {
+      step.code = BYTES(SHAPES[i].aggregates, (size_t)step.width - step.group);
+    }
+    struct uarray *accumulator = run(step, crowded_table(step.width, 5), NULL);
+    size_t settled = 0;
+    for (size_t batch = 0; batch < 8; batch++) {
+      struct uarray *input = crowded_table(step.width, 30);
+      struct uarray *piece = run(step, input, NULL);
+      struct uarray *expected = NULL;
+      CHECK(primitive_combine(&workspace, &step, accumulator, piece, &expected) == WINDOW_COMPLETE);
+      size_t unsettled = 0;
+      accumulator = folded(step, accumulator, input, &unsettled);
+      CHECK(has_words(accumulator, expected->words, words_in(expected)));
+      settled += piece->rows - unsettled;
+    }
+    CHECK(settled > 0);
+  }
 }
 
 TEST(a_sum_that_overflows_only_on_the_way_is_still_exact) {
@@ -306,6 +422,30 @@ TEST(a_moving_average_keeps_the_keys_that_a_window_lacks) {
   CHECK(!attempt(ewma, table(2, 1, (const int64_t[]){7, -2}), NULL, &state, &output));
   CHECK(HAS_WORDS(output, 7, -2, -76));
   CHECK(HAS_WORDS(state, 2, 76, 5, 8, 7, -76));
+}
+
+TEST(a_projection_copies_only_a_lone_word_or_constant) {
+  /* clang-format off */
+  static const uint8_t CODE[] = {
+      0, 2, OP_WORD, 2,
+      0, 9, OP_CONSTANT, 0, 0, 0, 0, 0, 0, 1, 2,
+      0, 3, OP_WORD, 1, OP_NOT,
+      0, 10, OP_CONSTANT, 0, 0, 0, 0, 0, 0, 1, 2, OP_NOT,
+      0, 2, OP_WINDOW_START, OP_NOT};
+  /* clang-format on */
+  begin(0x10000);
+  struct uarray *input = crowded_table(WIDTH, BLOCK_ROWS + 3);
+  struct node step = {.primitive = PRIMITIVE_PROJECT, .width = 5, .code = ARRAY_BYTES(CODE)};
+  struct uarray *output = run(step, input, NULL);
+  CHECK(output->rows == input->rows);
+  size_t passing = 0;
+  for (size_t i = 0; i < input->rows; i++) {
+    const int64_t *row = row_of(input, i);
+    CHECK(same_words(row_of(output, i), (const int64_t[]){row[2], 258, row[1] == 0, 0, 1}, 5));
+    passing += row[2] != 0;
+  }
+  step = (struct node){.primitive = PRIMITIVE_FILTER, .width = WIDTH, .code = BYTES(CODE, 4)};
+  CHECK(run(step, input, NULL)->rows == passing);
 }
 
 TEST(each_operator_gives_its_value_or_names_the_failure) {
