@@ -91,6 +91,31 @@ TEST(memory_references_are_checked_and_limited) {
   TEEC_FinalizeContext(&context);
 }
 
+TEST(a_parameter_follows_its_block_and_its_offset) {
+  TEEC_Context context;
+  TEEC_Session session;
+  open_probe(&context, &session);
+  for (size_t round = 0; round < 3; round++) {
+    /* Each is likely to get the last one's address and descriptor. */
+    TEEC_SharedMemory block = {.size = 64, .flags = TEEC_MEM_INPUT | TEEC_MEM_OUTPUT};
+    CHECK(TEEC_AllocateSharedMemory(&context, &block) == TEEC_SUCCESS);
+    uint8_t *shared = block.buffer;
+    for (size_t offset = 0; offset <= 8; offset += 8) {
+      const uint8_t request[] = {0, 0, 0, 1, (uint8_t)(1 + round + offset)};
+      memcpy(shared + offset, request, sizeof(request));
+      TEEC_Operation operation = {
+          .paramTypes = TYPES(TEEC_MEMREF_PARTIAL_INPUT, TEEC_MEMREF_PARTIAL_OUTPUT),
+          .params[0].memref = {.parent = &block, .size = sizeof(request), .offset = offset},
+          .params[1].memref = {.parent = &block, .size = 1, .offset = 32 + offset}};
+      CHECK(TEEC_InvokeCommand(&session, PROBE_ECHO, &operation, NULL) == TEEC_SUCCESS);
+      CHECK(shared[32 + offset] == request[4]);
+    }
+    TEEC_ReleaseSharedMemory(&block);
+  }
+  TEEC_CloseSession(&session);
+  TEEC_FinalizeContext(&context);
+}
+
 TEST(a_child_inherits_no_other_descriptor) {
   int ends[2];
   CHECK(pipe2(ends, O_NONBLOCK) == 0);
