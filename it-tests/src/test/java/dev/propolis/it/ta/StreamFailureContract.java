@@ -54,17 +54,18 @@ class StreamFailureContract {
       host.feed(0, batch(1, 1000, 10, 5));
       host.release(END);
       int idle = host.ta.freeBytes();
-      long[] events = LongStream.range(0, 8000).map(i -> 1000 + i % 1000).toArray();
+      long[] small = eventsOfWindow1(2000);
+      long[] large = eventsOfWindow1(8000);
       long sequence = 2;
-      while (host.ta.freeBytes() > 4 * 8 * events.length / 2) {
-        host.feed(0, batch(sequence++, 1000, events));
+      // A batch within one window is held without its times, so an event takes one word.
+      while (host.ta.freeBytes() >= 8000 * Long.BYTES) {
+        host.feed(0, batch(sequence++, 1000, small));
       }
-      long[] twice = LongStream.concat(LongStream.of(events), LongStream.of(events)).toArray();
-      host.refuses(Status.NO_MEMORY, host.ingest(0, batch(sequence, 1000, twice)));
+      host.refuses(Status.NO_MEMORY, host.ingest(0, batch(sequence, 1000, large)));
 
       host.accepted(Operation.abandon(1));
       assertThat(host.ta.freeBytes()).isEqualTo(idle);
-      long batch = host.accepted(host.ingest(0, batch(sequence, 1000, twice))).reference();
+      long batch = host.accepted(host.ingest(0, batch(sequence, 1000, large))).reference();
       assertThat(host.accepted(Operation.segment(batch, Hint.NONE)).reference()).isZero();
       host.feed(0, batch(sequence + 1, 3000, 2010, 7));
       host.release(END);
@@ -72,5 +73,10 @@ class StreamFailureContract {
       assertThat(host.verified())
           .containsExactly("0: COMPLETE [[5]]", "1: TOO_LARGE", "2: COMPLETE [[7]]");
     }
+  }
+
+  /** Returns times and values in turn. */
+  private static long[] eventsOfWindow1(int count) {
+    return LongStream.range(0, 2L * count).map(i -> 1000 + i % 1000).toArray();
   }
 }
