@@ -125,7 +125,7 @@ enum Pipeline {
         long[] sorted = events.mapToLong(i -> (long) keys[i] << 32 | values[i]).sorted().toArray();
         yield IntStream.range(0, sorted.length)
             .filter(i -> i + K >= sorted.length || sorted[i + K] >> 32 != sorted[i] >> 32)
-            .mapToLong(i -> digest(sorted[i] >> 32, (int) sorted[i]))
+            .mapToLong(i -> digest(sorted[i] >> 32, sorted[i] & 0xffff_ffffL))
             .sum();
       }
       case JOIN -> {
