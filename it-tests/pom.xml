@@ -129,6 +129,8 @@
           <systemPropertyVariables>
             <propolis.root>${project.basedir}/..</propolis.root>
             <propolis.release>${release.folder}</propolis.release>
+            <!-- Halves the processor time of a broker that runs for only a minute. -->
+            <propolis.stack-java-options>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</propolis.stack-java-options>
             <propolis.maven-repository>${settings.localRepository}</propolis.maven-repository>
           </systemPropertyVariables>
         </configuration>

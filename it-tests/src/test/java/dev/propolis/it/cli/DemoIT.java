@@ -18,7 +18,16 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-class DemoIT {
+public class DemoIT {
+  /** What every demo that runs to its end reports. FreshCloneIT runs the one without options. */
+  public static final List<String> STAGES =
+      List.of(
+          "as the broker sees it",
+          "signed audit records, and match the recording",
+          "as the subscriber sees it",
+          "refuses the subscription (0x87",
+          "refuses the connection (0x87");
+
   private static final Path RECORD = Program.ROOT.resolve("../shared/data/100.hea");
 
   private static String demo(Object... options) throws Exception {
@@ -26,21 +35,9 @@ class DemoIT {
         new Program(
             Program.launcher(Stream.concat(Stream.of("demo"), Stream.of(options)).toArray()))) {
       String report = demo.finish(Duration.ofMinutes(12)).succeeded().stdout();
-      assertThat(report)
-          .contains(
-              "as the broker sees it",
-              "signed audit records, and match the recording",
-              "as the subscriber sees it",
-              "refuses the subscription (0x87",
-              "refuses the connection (0x87");
+      assertThat(report).contains(STAGES);
       return report;
     }
-  }
-
-  @Test
-  void generatedSignalIsLabelled() throws Exception {
-    assertThat(demo("--seconds", 2))
-        .contains("a generated signal", "the TEE simulator", "all 2160 samples arrived intact");
   }
 
   @Test
@@ -91,6 +88,6 @@ class DemoIT {
   void packagedExtensionCallsTheSignedTaOnOptee() throws Exception {
     assumeTrue(!System.getProperty("optee.sdk", "").isEmpty(), "optee.sdk is not set");
     assertThat(demo("--tee", "qemu", "--seconds", 30))
-        .contains("OP-TEE in QEMU", "all 32400 samples arrived intact");
+        .contains("a generated signal", "OP-TEE in QEMU", "all 32400 samples arrived intact");
   }
 }

@@ -3,6 +3,7 @@ package dev.propolis.it.release;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.propolis.it.cli.DemoIT;
 import dev.propolis.it.support.Program;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,12 +24,11 @@ class FreshCloneIT {
       git.finish(Program.PATIENCE).succeeded();
     }
     ProcessBuilder command = new ProcessBuilder("./propolis", "demo").directory(clone.toFile());
-    command
-        .environment()
-        .merge("MAVEN_OPTS", "-XX:TieredStopAtLevel=1", (old, added) -> old + " " + added);
+    command.environment().put("JDK_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1");
     try (Program demo = new Program(command)) {
       assertThat(demo.finish(Duration.ofMinutes(15)).succeeded().stdout())
-          .contains("a generated signal", "the TEE simulator", "all 5400 samples arrived intact");
+          .contains("a generated signal", "the TEE simulator", "all 5400 samples arrived intact")
+          .contains(DemoIT.STAGES);
     }
   }
 }

@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
@@ -21,6 +22,8 @@ public final class Program implements AutoCloseable {
 
   /** Only a hang reaches this; no test measures time. */
   public static final Duration PATIENCE = Duration.ofMinutes(2);
+
+  private static final Set<Object> STACK_COMMANDS = Set.of("up", "demo");
 
   private final Process process;
   private final Path stdout = Files.createTempFile("propolis-it-", ".out");
@@ -45,10 +48,13 @@ public final class Program implements AutoCloseable {
   }
 
   public static ProcessBuilder launcher(Object... arguments) {
-    return new ProcessBuilder(
-        Stream.concat(Stream.of(ROOT.resolve("propolis")), Stream.of(arguments))
-            .map(Object::toString)
-            .toList());
+    ProcessBuilder launcher = new ProcessBuilder(ROOT.resolve("propolis").toString());
+    Stream.of(arguments).map(Object::toString).forEach(launcher.command()::add);
+    String stackOptions = System.getProperty("propolis.stack-java-options");
+    if (stackOptions != null && Stream.of(arguments).limit(1).anyMatch(STACK_COMMANDS::contains)) {
+      launcher.environment().put("JDK_JAVA_OPTIONS", stackOptions);
+    }
+    return launcher;
   }
 
   public static Result propolis(Object... arguments) throws IOException, InterruptedException {
