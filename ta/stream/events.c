@@ -69,18 +69,23 @@ static bool find_column(const struct batch *batch, struct column wanted, struct 
          (wanted.type != TYPE_DECIMAL || found->scale == wanted.parameter);
 }
 
+/* Exact if no value is negative; otherwise its minimum is negative too. `rows` is not 0. */
 static struct range range_of(struct workspace *workspace, const struct values *values,
                              size_t rows) {
   struct range range = {INT64_MAX, INT64_MIN};
   int64_t *block = workspace->blocks[0];
+  if (values->width == sizeof(uint32_t)) {
+    struct offset_range offsets = {UINT32_MAX, 0};
+    workspace->kernels->cover_offsets(&offsets, values->data, rows);
+    /* If the values wrap past INT64_MAX, the higher offset gives the lower end, a negative one. */
+    block[0] = (int64_t)(values->base + offsets.min);
+    block[1] = (int64_t)(values->base + offsets.max);
+    workspace->kernels->cover(&range, block, 2);
+    return range;
+  }
   for (size_t start = 0; start < rows; start += BLOCK_ROWS) {
     size_t count = lower(BLOCK_ROWS, rows - start);
-    const uint8_t *data = values->data + (start * values->width);
-    if (values->width == sizeof(uint32_t)) {
-      workspace->kernels->widen(block, data, values->base, count);
-    } else {
-      TEE_MemMove(block, data, count * sizeof(int64_t));
-    }
+    TEE_MemMove(block, values->data + (start * sizeof(int64_t)), count * sizeof(int64_t));
     workspace->kernels->cover(&range, block, count);
   }
   return range;

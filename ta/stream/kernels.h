@@ -8,11 +8,18 @@ struct range {
   int64_t max;
 };
 
+struct offset_range {
+  uint32_t min;
+  uint32_t max;
+};
+
 struct kernels {
   /* Adds each little-endian u32 to the base, modulo 2^64. */
   void (*widen)(int64_t *out, const uint8_t *offsets, uint64_t base, size_t count);
   /* Widens the range to cover the values. */
   void (*cover)(struct range *range, const int64_t *values, size_t count);
+  /* The same for little-endian u32s, of which a vector holds twice as many. */
+  void (*cover_offsets)(struct offset_range *range, const uint8_t *offsets, size_t count);
   /* Exact, for fewer than 2^31 values. */
   wide_int (*sum)(const int64_t *values, size_t count);
   /* Both give `(a[i] OP b[i]) ^ invert`, where `invert` is 0 or 1. `out` may be either input. */

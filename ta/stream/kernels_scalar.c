@@ -17,6 +17,17 @@ static void scalar_cover(struct range *range, const int64_t *values, size_t coun
   *range = covered;
 }
 
+static void scalar_cover_offsets(struct offset_range *range, const uint8_t *offsets, size_t count) {
+  struct offset_range covered = *range;
+  for (size_t i = 0; i < count; i++) {
+    uint32_t offset = 0;
+    __builtin_memcpy(&offset, offsets + (i * sizeof(offset)), sizeof(offset));
+    covered.min = offset < covered.min ? offset : covered.min;
+    covered.max = offset > covered.max ? offset : covered.max;
+  }
+  *range = covered;
+}
+
 static wide_int scalar_sum(const int64_t *values, size_t count) {
   wide_int total = 0;
   for (size_t i = 0; i < count; i++) {
@@ -49,5 +60,5 @@ static void scalar_rank(int64_t *ranks, const int64_t *keys, size_t count) {
   }
 }
 
-const struct kernels SCALAR_KERNELS = {scalar_widen, scalar_cover, scalar_sum,
+const struct kernels SCALAR_KERNELS = {scalar_widen, scalar_cover, scalar_cover_offsets, scalar_sum,
                                        scalar_less,  scalar_equal, scalar_rank};

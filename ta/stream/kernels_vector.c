@@ -15,6 +15,9 @@
 #define HAS_VECTORS true
 typedef int64x2_t lanes;
 typedef uint64x2_t unsigned_lanes;
+typedef uint32x4_t offset_lanes;
+#define LOWER_OFFSETS vminq_u32
+#define HIGHER_OFFSETS vmaxq_u32
 
 static lanes load(const int64_t *from) {
   return vld1q_s64(from);
@@ -28,11 +31,16 @@ static unsigned_lanes load_offsets(const uint8_t *from) {
   return vmovl_u32(vreinterpret_u32_u8(vld1_u8(from)));
 }
 #else
+#include <immintrin.h>
+
 #define LANES 4
 #define VECTOR __attribute__((target("avx2")))
 #define HAS_VECTORS __builtin_cpu_supports("avx2")
 typedef int64_t lanes __attribute__((vector_size(32)));
 typedef uint64_t unsigned_lanes __attribute__((vector_size(32)));
+typedef uint32_t offset_lanes __attribute__((vector_size(32)));
+#define LOWER_OFFSETS(a, b) ((offset_lanes)_mm256_min_epu32((__m256i)(a), (__m256i)(b)))
+#define HIGHER_OFFSETS(a, b) ((offset_lanes)_mm256_max_epu32((__m256i)(a), (__m256i)(b)))
 
 VECTOR static lanes load(const int64_t *from) {
   lanes value;
@@ -77,6 +85,25 @@ VECTOR static void vector_cover(struct range *range, const int64_t *values, size
     range->max = max[lane] > range->max ? max[lane] : range->max;
   }
   SCALAR_KERNELS.cover(range, values + whole, count - whole);
+}
+
+VECTOR static void vector_cover_offsets(struct offset_range *range, const uint8_t *offsets,
+                                        size_t count) {
+  const size_t step = sizeof(offset_lanes) / sizeof(uint32_t);
+  size_t whole = count - (count % step);
+  offset_lanes min = (offset_lanes){0} + range->min;
+  offset_lanes max = (offset_lanes){0} + range->max;
+  for (size_t i = 0; i < whole; i += step) {
+    offset_lanes value;
+    __builtin_memcpy(&value, offsets + (i * sizeof(uint32_t)), sizeof(value));
+    min = LOWER_OFFSETS(min, value);
+    max = HIGHER_OFFSETS(max, value);
+  }
+  for (size_t lane = 0; lane < step; lane++) {
+    range->min = min[lane] < range->min ? min[lane] : range->min;
+    range->max = max[lane] > range->max ? max[lane] : range->max;
+  }
+  SCALAR_KERNELS.cover_offsets(range, offsets + (whole * sizeof(uint32_t)), count - whole);
 }
 
 /* Adds the halves of each value, moved up by 2^63, apart. Neither total can then overflow. */
@@ -131,8 +158,9 @@ VECTOR static void vector_rank(int64_t *ranks, const int64_t *keys, size_t count
 }
 
 const struct kernels *best_kernels(void) {
-  static const struct kernels VECTOR_KERNELS = {vector_widen, vector_cover, vector_sum,
-                                                vector_less,  vector_equal, vector_rank};
+  static const struct kernels VECTOR_KERNELS = {vector_widen, vector_cover, vector_cover_offsets,
+                                                vector_sum,   vector_less,  vector_equal,
+                                                vector_rank};
   return HAS_VECTORS ? &VECTOR_KERNELS : &SCALAR_KERNELS;
 }
 

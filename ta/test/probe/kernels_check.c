@@ -20,6 +20,7 @@ static int64_t next_value(uint64_t *seed) {
 struct outputs {
   int64_t columns[6][MOST_VALUES + 1];
   struct range range;
+  struct offset_range offsets;
   wide_int sum;
 };
 
@@ -35,6 +36,9 @@ static void run_all(const struct kernels *kernels, const int64_t *a, const int64
   outputs->range =
       count % 2 == 0 ? (struct range){INT64_MAX, INT64_MIN} : (struct range){b[0], b[0]};
   kernels->cover(&outputs->range, a, count);
+  outputs->offsets = count % 2 == 0 ? (struct offset_range){UINT32_MAX, 0}
+                                    : (struct offset_range){(uint32_t)b[0], (uint32_t)b[0]};
+  kernels->cover_offsets(&outputs->offsets, (const uint8_t *)a + (count % 4), count);
   outputs->sum = kernels->sum(a, count);
 }
 

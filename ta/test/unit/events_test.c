@@ -126,3 +126,13 @@ TEST(a_time_at_the_end_of_time_makes_its_batch_unusable) {
     }
   }
 }
+
+TEST(offsets_that_wrap_around_make_their_batch_unusable) {
+  manifest.hop = manifest.size = 10;
+  const uint64_t bases[] = {INT64_MAX, UINT64_MAX};
+  for (size_t i = 0; i < COUNT_OF(bases); i++) {
+    const struct sample sample = {.base = bases[i], .count = 2, .times = {bases[i] + 1, bases[i]}};
+    const struct events events = load(&sample, sizeof(uint32_t));
+    CHECK(events.unusable && events.array == NULL);
+  }
+}
