@@ -1,6 +1,7 @@
 package dev.propolis.as;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import ch.qos.logback.classic.Level;
 import dev.propolis.protocol.internal.wire.HttpsUrl;
@@ -8,6 +9,9 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
@@ -94,6 +98,33 @@ abstract class ConsoleOidcCases extends ConsoleFixture {
     new ConsoleVisitor(api).get("/oidc/start").expect(502);
     provider.metadataFault = Map.of();
     server.clock.advance(Duration.ofMinutes(2));
+  }
+
+  @Test
+  void slowProviderHoldsOnlySixteenThreads() {
+    AtomicInteger waiting = new AtomicInteger();
+    CompletableFuture<Void> awake = new CompletableFuture<>();
+    provider.metadataFault = Map.of();
+    provider.beforeMetadata =
+        () -> {
+          if (waiting.incrementAndGet() <= 16) {
+            awake.join();
+          }
+        };
+    server.clock.advance(Duration.ofMinutes(2));
+    Supplier<Answer> start = () -> new ConsoleVisitor(api).get("/oidc/start");
+    List<CompletableFuture<Answer>> held =
+        Stream.generate(
+                () -> CompletableFuture.supplyAsync(start, task -> new Thread(task).start()))
+            .limit(16)
+            .toList();
+    try {
+      await().until(() -> waiting.get() == 16);
+      assertThat(start.get().expect(429).body()).contains("Too many logins wait");
+    } finally {
+      awake.complete(null);
+    }
+    held.forEach(answer -> answer.join().expect(303));
   }
 
   @ParameterizedTest

@@ -58,6 +58,9 @@ final class TestOidcProvider implements AutoCloseable {
   volatile Map<String, String> metadataFault = Map.of();
   volatile Signature signature = Signature.GENUINE;
 
+  /** Runs before the metadata are sent, and can hold them back. */
+  volatile Runnable beforeMetadata = () -> {};
+
   enum Signature {
     GENUINE,
     OTHER_KEY,
@@ -126,6 +129,7 @@ final class TestOidcProvider implements AutoCloseable {
   }
 
   private void describe(HttpExchange exchange) throws IOException {
+    beforeMetadata.run();
     Map<String, Object> metadata =
         new HashMap<>(
             Map.of(
