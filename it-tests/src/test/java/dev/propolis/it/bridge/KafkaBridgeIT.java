@@ -59,7 +59,7 @@ class KafkaBridgeIT {
 
   @Test
   void nothingIsLostWhenKafkaTheBridgeOrABrokerIsKilled(TestStack stack) throws Exception {
-    Principal sensor = stack.add("kb-sensor", "sealed/kb/#", "kb/plain");
+    Principal sensor = stack.add("kb-sensor", "sealed/kb/#", "kb/plain", "sealed/kb-sums/out");
     Principal edge = stack.add("kb-bridge", "sealed/kb/#", "kb/plain", "sealed/kb-sums/out");
     try (Kafka kafka = new Kafka(home);
         BrokerCopy west = new BrokerCopy(stack, home.resolve("west"));
@@ -137,6 +137,7 @@ class KafkaBridgeIT {
           west.kill();
           west.start();
           kafka.start();
+          atEast.publish("sealed/kb-sums/out", utf8("not from the query, so no cause for alarm"));
           round.send(3);
 
           checkMessages(
