@@ -55,6 +55,17 @@ public final class Machine {
     return Long.parseLong(total[2]);
   }
 
+  /** Some objects go only after a first collection has ended a thread or run a cleaner. */
+  public static long settledHeapBytes(ProcessHandle jvm) throws Exception {
+    long before;
+    long after = liveHeapBytes(jvm);
+    do {
+      before = after;
+      after = liveHeapBytes(jvm);
+    } while (after < before - 20_000);
+    return after;
+  }
+
   public static long residentBytes(ProcessHandle process) throws IOException {
     return 1024 * Long.parseLong(status(process, "RssAnon").replace(" kB", ""));
   }

@@ -59,14 +59,19 @@ class AceCostBench {
               ace(site, ProofMethod.CHALLENGE, ProofKey.ED25519),
               ace(site, ProofMethod.PSK, ProofKey.HS256),
               ace(site, ProofMethod.RAW_PUBLIC_KEY, ProofKey.ED25519));
-      for (int round = -2; round < Plan.rounds(); round++) {
-        if (round == 0) {
-          figures.clear();
-        }
-        for (Method method : methods) {
-          measure(method, round == 0);
+      // Each broker's compilers get the same amount of work before the first round.
+      for (Method method : methods.subList(1, methods.size())) {
+        for (Method each : List.of(method, methods.get(0), method, methods.get(0))) {
+          measure(each);
         }
       }
+      figures.clear();
+      for (int round = 0; round < Plan.rounds(); round++) {
+        for (Method method : methods) {
+          measure(method);
+        }
+      }
+      weigh(methods);
     }
     for (Map.Entry<List<String>, List<Double>> figure : figures.entrySet()) {
       Results.figure(
@@ -109,9 +114,8 @@ class AceCostBench {
         });
   }
 
-  private void measure(Method method, boolean memoryToo) throws Exception {
+  private void measure(Method method) throws Exception {
     List<Connected> clients = new ArrayList<>();
-    long heap = memoryToo ? Machine.liveHeapBytes(ProcessHandle.current()) : 0;
     cost(
         method,
         "authenticate",
@@ -124,11 +128,22 @@ class AceCostBench {
         () ->
             IntStream.range(0, CLIENTS * MESSAGES)
                 .forEach(i -> clients.get(i % CLIENTS).publish().run()));
-    if (memoryToo) {
-      note(
-          method.name() + ", client heap",
-          "KB",
-          (Machine.liveHeapBytes(ProcessHandle.current()) - heap) / 1e3 / CLIENTS);
+    clients.forEach(client -> client.leave().run());
+  }
+
+  /** No client leaves before the end, since the heap that it frees would count for the next. */
+  private void weigh(List<Method> methods) throws Exception {
+    List<Connected> clients = new ArrayList<>();
+    for (int round = 0; round < 3; round++) {
+      for (Method method : methods) {
+        long client = Machine.settledHeapBytes(ProcessHandle.current());
+        long broker = Machine.settledHeapBytes(method.broker());
+        Stream.generate(method.connect()).limit(CLIENTS).forEach(clients::add);
+        client = Machine.settledHeapBytes(ProcessHandle.current()) - client;
+        broker = Machine.settledHeapBytes(method.broker()) - broker;
+        note(method.name() + ", client heap", "KB", client / 1e3 / CLIENTS);
+        note(method.name() + ", broker heap", "KB", broker / 1e3 / CLIENTS);
+      }
     }
     clients.forEach(client -> client.leave().run());
   }
