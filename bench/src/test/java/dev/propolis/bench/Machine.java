@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.stream.Stream;
 
 /** What the operating system and the JVMs say of themselves. */
@@ -39,8 +40,28 @@ public final class Machine {
   /** Counts the process and its living children, such as the simulator's TAs. */
   public static double cpuSeconds(ProcessHandle process) {
     return Stream.concat(Stream.of(process), process.descendants())
-        .mapToDouble(each -> each.info().totalCpuDuration().orElse(Duration.ZERO).toNanos() / 1e9)
+        .mapToDouble(Machine::ownCpuSeconds)
         .sum();
+  }
+
+  /**
+   * Waits until the processes have stopped working, but no longer than ten seconds. A JVM compiles
+   * for long after the load that caused it, and would do so on the next side's time.
+   */
+  public static void awaitIdle(List<ProcessHandle> processes) throws InterruptedException {
+    double before = Double.NEGATIVE_INFINITY;
+    for (int i = 0; i < 100; i++) {
+      double now = processes.stream().mapToDouble(Machine::ownCpuSeconds).sum();
+      if (now - before < 0.025) {
+        return;
+      }
+      before = now;
+      Thread.sleep(100);
+    }
+  }
+
+  public static double ownCpuSeconds(ProcessHandle process) {
+    return process.info().totalCpuDuration().orElse(Duration.ZERO).toNanos() / 1e9;
   }
 
   /** Collects the garbage first. */

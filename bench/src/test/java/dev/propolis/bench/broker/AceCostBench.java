@@ -150,18 +150,17 @@ class AceCostBench {
 
   private void cost(Method method, String what, int count, Runnable work) throws IOException {
     System.gc();
-    double client = ownCpuSeconds();
+    double client = Machine.ownCpuSeconds(ProcessHandle.current());
     double broker = Machine.cpuSeconds(method.broker());
     long bytes = Machine.loopbackBytes();
     work.run();
     String name = method.name() + ", " + what;
     note(name + ", wire", "bytes", (double) (Machine.loopbackBytes() - bytes) / count);
-    note(name + ", client CPU", "ms", 1e3 * (ownCpuSeconds() - client) / count);
+    note(
+        name + ", client CPU",
+        "ms",
+        1e3 * (Machine.ownCpuSeconds(ProcessHandle.current()) - client) / count);
     note(name + ", broker CPU", "ms", 1e3 * (Machine.cpuSeconds(method.broker()) - broker) / count);
-  }
-
-  private static double ownCpuSeconds() {
-    return ProcessHandle.current().info().totalCpuDuration().orElseThrow().toNanos() / 1e9;
   }
 
   private void note(String name, String unit, double value) {

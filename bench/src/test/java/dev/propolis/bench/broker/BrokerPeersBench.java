@@ -100,7 +100,8 @@ class BrokerPeersBench {
   private static Map<String, Samples> flood(Map<String, Traffic> sides, Case each)
       throws Exception {
     Map<String, Samples.Side> floods = new LinkedHashMap<>();
-    sides.forEach((name, traffic) -> floods.put(name, () -> traffic.flood(each.messages())));
+    sides.forEach(
+        (name, traffic) -> floods.put(name, site.whenIdle(() -> traffic.flood(each.messages()))));
     return Samples.alternate(floods);
   }
 
@@ -166,11 +167,13 @@ class BrokerPeersBench {
           (name, traffic) ->
               paced.put(
                   name,
-                  () -> {
-                    Samples delays = traffic.pace(each.messages(), rates.get(name).median() / 2);
-                    tails.computeIfAbsent(name, key -> new ArrayList<>()).add(delays.at(0.99));
-                    return delays.median();
-                  }));
+                  site.whenIdle(
+                      () -> {
+                        Samples delays =
+                            traffic.pace(each.messages(), rates.get(name).median() / 2);
+                        tails.computeIfAbsent(name, key -> new ArrayList<>()).add(delays.at(0.99));
+                        return delays.median();
+                      })));
       for (Map.Entry<String, Samples> side : Samples.alternate(paced).entrySet()) {
         String name = side.getKey();
         Results.figure("latency", name + ", full load", "messages/s", rates.get(name));
@@ -214,6 +217,7 @@ class BrokerPeersBench {
         side.measure();
       }
     }
+    sides.replaceAll((name, side) -> site.whenIdle(side));
     Map<String, Samples> rates = Samples.alternate(sides);
     Results.compare(
         "connect_vs_tls",

@@ -1,6 +1,8 @@
 package dev.propolis.bench.broker;
 
+import dev.propolis.bench.Machine;
 import dev.propolis.bench.Plan;
+import dev.propolis.bench.Samples;
 import dev.propolis.it.lifecycle.AllowAllExtension;
 import dev.propolis.it.support.BrokerCopy;
 import dev.propolis.it.support.Principal;
@@ -10,6 +12,7 @@ import dev.propolis.tls.internal.pem.PemTrust;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Pattern;
@@ -32,7 +35,6 @@ final class Site implements AutoCloseable {
   private final AtomicInteger handshakes = new AtomicInteger();
 
   Site(Path dir) throws Exception {
-
     stack = new TestStack(dir.resolve("stack"), Map.of("PROPOLIS_RATELIMIT_CLIENT", "100000"));
     tls = PemTrust.context(stack.trust());
     stack.seal("sealed/#");
@@ -79,6 +81,15 @@ final class Site implements AutoCloseable {
   /** The port that names the peer is new each time, so the JDK resumes no TLS session. */
   RawClient connectAfresh(int port) throws IOException {
     return new RawClient(port, tls, 1 + handshakes.incrementAndGet() % 65_535);
+  }
+
+  /** Returns the same side, but one that starts only when both brokers and this JVM are idle. */
+  Samples.Side whenIdle(Samples.Side side) {
+    return () -> {
+      Machine.awaitIdle(
+          List.of(ours.process().handle(), unchecked.process().handle(), ProcessHandle.current()));
+      return side.measure();
+    };
   }
 
   private BrokerCopy prepare(Path home, String listener) throws IOException {
