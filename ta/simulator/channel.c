@@ -1,6 +1,7 @@
 #include "channel.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/uio.h>
@@ -82,4 +83,11 @@ bool channel_receive(int fd, void *data, size_t size) {
     }
   }
   return true;
+}
+
+/* Linux also wakes a thread in recv() when the other side reads, but not one in poll(). */
+bool channel_receive_frame(int fd, struct frame *frame) {
+  struct pollfd readable = {.fd = fd, .events = POLLIN};
+  return TEMP_FAILURE_RETRY(poll(&readable, 1, -1)) == 1 &&
+         channel_receive(fd, frame, sizeof(*frame));
 }

@@ -48,5 +48,6 @@ struct frame {
 bool channel_send(int fd, void *data, size_t size);
 bool channel_send_frame(int fd, struct frame *frame, void *const buffers[CHANNEL_PARAMS]);
 bool channel_receive(int fd, void *data, size_t size);
+bool channel_receive_frame(int fd, struct frame *frame);
 bool channel_send_file(int fd, int file);
 bool channel_receive_file(int fd, int *file);

@@ -125,7 +125,7 @@ static bool send_request(struct call *call, int channel, uint64_t mapped[CHANNEL
 bool call_exchange(struct call *call, int channel, uint64_t mapped[CHANNEL_PARAMS],
                    TEEC_Result *result) {
   struct frame answer;
-  if (!send_request(call, channel, mapped) || !channel_receive(channel, &answer, sizeof(answer))) {
+  if (!send_request(call, channel, mapped) || !channel_receive_frame(channel, &answer)) {
     return false;
   }
   for (unsigned i = 0; i < CHANNEL_PARAMS; i++) {

@@ -82,7 +82,7 @@ static void share_params(struct request *request) {
 
 static bool receive_request(struct request *request) {
   *request = (struct request){0};
-  if (!channel_receive(CHANNEL_FD, &request->frame, sizeof(request->frame))) {
+  if (!channel_receive_frame(CHANNEL_FD, &request->frame)) {
     return false;
   }
   for (unsigned i = 0; i < TEE_NUM_PARAMS; i++) {
