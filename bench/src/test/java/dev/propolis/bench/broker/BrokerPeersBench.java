@@ -68,10 +68,12 @@ class BrokerPeersBench {
     site.unchecked.start();
     // The compilers need far longer than one round.
     for (Case each : List.of(new Case(0, 1, 100), new Case(1, 10, 100), new Case(1, 1, 4096))) {
-      for (Traffic traffic : connect(each).values()) {
-        try (traffic) {
-          for (int i = 0; i < 8; i++) {
-            traffic.flood(each.messages());
+      for (ProtectionLevel level : ProtectionLevel.values()) {
+        try (Traffic ours = connect(level, each);
+            Traffic peer = ours.unchecked(site, site.unchecked.port)) {
+          for (int i = 0; i < 6; i++) {
+            ours.flood(each.messages());
+            peer.flood(each.messages());
           }
         }
       }
@@ -83,18 +85,13 @@ class BrokerPeersBench {
     site.close();
   }
 
-  private static Traffic connect(Party.Kind kind, String tree, Case each) throws Exception {
+  private static Traffic connect(ProtectionLevel level, Case each) throws Exception {
     return new Traffic(
-        kind, List.of(tree + "/" + ++topics), each.qos(), each.size(), each.fanOut());
-  }
-
-  private static Map<String, Traffic> connect(Case each) throws Exception {
-    Map<String, Traffic> sides = new LinkedHashMap<>();
-    sides.put(PEER, connect(Party.unchecked(site, site.unchecked.port), "plain", each));
-    for (ProtectionLevel level : ProtectionLevel.values()) {
-      sides.put(level.label(), connect(Party.of(site, level), level.label(), each));
-    }
-    return sides;
+        Party.of(site, level),
+        List.of(level.label() + "/" + ++topics),
+        each.qos(),
+        each.size(),
+        each.fanOut());
   }
 
   private static Map<String, Samples> flood(Map<String, Traffic> sides, Case each)
@@ -120,18 +117,14 @@ class BrokerPeersBench {
   void deliveries(int qos, int fanOut, int size) throws Exception {
     Case each = new Case(qos, fanOut, size);
     assumeTrue(Plan.wants(each));
-    Map<String, Traffic> sides = connect(each);
-    Map<String, Samples> rates = flood(sides, each);
+    // In pairs, so that both brokers have compiled and stored as much when they are compared.
     for (ProtectionLevel level : ProtectionLevel.values()) {
-      Results.compare(
-          KEYS.get(level),
-          each.toString(),
-          "deliveries/s",
-          rates.get(level.label()),
-          rates.get(PEER));
-    }
-    for (Traffic traffic : sides.values()) {
-      traffic.close();
+      try (Traffic ours = connect(level, each);
+          Traffic peer = ours.unchecked(site, site.unchecked.port)) {
+        Map<String, Samples> rates = flood(Map.of("ours", ours, PEER, peer), each);
+        Results.compare(
+            KEYS.get(level), each.toString(), "deliveries/s", rates.get("ours"), rates.get(PEER));
+      }
     }
   }
 
@@ -158,8 +151,13 @@ class BrokerPeersBench {
     try (Program mosquitto =
         new Program(new ProcessBuilder("/usr/sbin/mosquitto", "-c", config.toString()))) {
       mosquitto.awaitOutput(" running");
-      Map<String, Traffic> sides = connect(each);
-      sides.put("Mosquitto", connect(Party.unchecked(site, port), "plain", each));
+      Map<String, Traffic> sides = new LinkedHashMap<>();
+      for (ProtectionLevel level : ProtectionLevel.values()) {
+        sides.put(level.label(), connect(level, each));
+      }
+      Traffic plain = sides.get(ProtectionLevel.PLAIN.label());
+      sides.put(PEER, plain.unchecked(site, site.unchecked.port));
+      sides.put("Mosquitto", plain.unchecked(site, port));
       Map<String, Samples> rates = flood(sides, each);
       Map<String, Samples.Side> paced = new LinkedHashMap<>();
       Map<String, List<Double>> tails = new HashMap<>();

@@ -14,13 +14,12 @@ import dev.propolis.protocol.internal.sealed.Provenance;
 import dev.propolis.protocol.internal.wire.Bytes;
 import java.io.IOException;
 import java.time.Instant;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.Iterator;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** A connection, and what its protection level does to a payload on the way out and in. */
-record Party(RawClient raw, Codec seal, Codec open) implements AutoCloseable {
+record Party(String clientId, RawClient raw, Codec seal, Codec open) implements AutoCloseable {
   private static final Codec UNCHANGED = (topic, payload) -> payload;
-  private static final AtomicInteger ANONYMOUS = new AtomicInteger();
 
   interface Codec {
     byte[] apply(String topic, byte[] payload) throws Exception;
@@ -31,12 +30,12 @@ record Party(RawClient raw, Codec seal, Codec open) implements AutoCloseable {
     Party connect(String... filters) throws Exception;
   }
 
-  static Kind unchecked(Site site, int port) {
+  static Kind unchecked(Site site, int port, Iterator<String> clientIds) {
     return filters -> {
+      String id = clientIds.next();
       RawClient raw = new RawClient(port, site.tls);
-      raw.exchange(Packets.connect("anyone" + ANONYMOUS.incrementAndGet(), new byte[0], null))
-          .is(Packets.CONNACK, 0);
-      return new Party(raw, UNCHANGED, UNCHANGED);
+      raw.exchange(Packets.connect(id, new byte[0], null)).is(Packets.CONNACK, 0);
+      return new Party(id, raw, UNCHANGED, UNCHANGED);
     };
   }
 
@@ -46,11 +45,11 @@ record Party(RawClient raw, Codec seal, Codec open) implements AutoCloseable {
       Principal principal = site.add(filters);
       if (level == ProtectionLevel.SEALED) {
         SealedDevice device = new SealedDevice(principal, "load", site.ours.raw());
-        return new Party(device.raw, device::seal, device::open);
+        return new Party(principal.name() + ":load", device.raw, device::seal, device::open);
       }
       RawClient raw = site.ours.raw().admitted(principal.name(), principal.token());
       return level == ProtectionLevel.PLAIN
-          ? new Party(raw, UNCHANGED, UNCHANGED)
+          ? new Party(principal.name(), raw, UNCHANGED, UNCHANGED)
           : endToEnd(raw, principal.name(), key);
     };
   }
@@ -62,6 +61,7 @@ record Party(RawClient raw, Codec seal, Codec open) implements AutoCloseable {
     Bytes run = Bytes.copyOf(Entropy.bytes(Provenance.RUN_SIZE));
     AtomicLong sequence = new AtomicLong();
     return new Party(
+        name,
         raw,
         (topic, payload) ->
             sealer.seal(

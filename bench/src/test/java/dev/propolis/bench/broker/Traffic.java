@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutorService;
@@ -19,6 +20,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * One publisher and its subscribers. Messages are sealed before the clock starts, and opened and
@@ -45,10 +47,8 @@ final class Traffic implements AutoCloseable {
     this.qos = qos;
     this.size = size;
     publisher = kind.connect(topics.toArray(String[]::new));
-
     for (int i = 0; i < fanOut; i++) {
       Party subscriber = kind.connect(topics.toArray(String[]::new));
-
       subscriber.raw().socket().setSoTimeout(20_000);
       assertThat(
               subscriber
@@ -58,6 +58,16 @@ final class Traffic implements AutoCloseable {
           .containsExactly(qos);
       subscribers.add(subscriber);
     }
+  }
+
+  /**
+   * Returns the same traffic on a broker without checks. It has the same client ids, by whose
+   * hashes HiveMQ deals the queues out to its writer threads.
+   */
+  Traffic unchecked(Site site, int port) throws Exception {
+    Iterator<String> ids =
+        Stream.concat(Stream.of(publisher), subscribers.stream()).map(Party::clientId).iterator();
+    return new Traffic(Party.unchecked(site, port, ids), topics, qos, size, subscribers.size());
   }
 
   /** Sends as fast as the slowest subscriber takes them, and returns deliveries a second. */
