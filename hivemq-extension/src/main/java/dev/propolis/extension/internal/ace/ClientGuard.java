@@ -152,7 +152,7 @@ final class ClientGuard extends MessagingGuard {
     RefusedException.raise(current.refusePublish(publish));
     // The broker puts no other message on its disk.
     if (publish.qos() > 0 || publish.retain()) {
-      publish.setAuthor(current.authorStamp);
+      publish.setAuthor(publish.retain() ? current.retainedStamp : current.queuedStamp);
       admission.sweeper().notice(publish);
     }
     switch (current.levelOf(topic)) {

@@ -37,7 +37,8 @@ final class Rights {
           "an e2e topic has no retained messages and no Wills; use a sealed topic");
 
   final TokenClaims token;
-  final String authorStamp;
+  final String retainedStamp;
+  final String queuedStamp;
   private final FeedState feed;
   private final @Nullable Refusal revoked;
   private final @Nullable Policy narrower;
@@ -47,7 +48,8 @@ final class Rights {
   Rights(TokenClaims token, FeedState feed, Instant now) {
     this.token = token;
     this.feed = feed;
-    authorStamp = Author.of(token, false).stamp();
+    retainedStamp = Author.of(token, false).stamp();
+    queuedStamp = Author.ofQueued(token).stamp();
     revoked = feed.refuse(token);
     Optional<Standing> standing = feed.standingAfter(token.subject(), token.revision());
     narrower = standing.map(newer -> newer.policyAt(now)).orElse(null);

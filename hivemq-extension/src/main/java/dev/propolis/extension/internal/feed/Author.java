@@ -33,6 +33,14 @@ public record Author(
         token.subject(), token.revision(), token.expiresAt().toEpochMilli(), will, token.id());
   }
 
+  /**
+   * The author of a message that is only queued. Its token no longer matters, and the broker writes
+   * each byte of the stamp once for each subscriber.
+   */
+  public static Author ofQueued(TokenClaims token) {
+    return new Author(token.subject(), 0, 0, false, "");
+  }
+
   /** Returns the stored form. */
   public String stamp() {
     return String.join(
