@@ -9,6 +9,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The array of buffers that one wrap gathers from, or one unwrap scatters to. */
 final class Buffers {
+  private static final ThreadLocal<byte[]> GATHERED =
+      ThreadLocal.withInitial(() -> new byte[Transport.MAX_DATA_BYTES]);
+
   private final List<ByteBuffer> buffers;
 
   /** Checks the arguments as {@link SSLEngine} specifies. */
@@ -49,7 +52,10 @@ final class Buffers {
     return (int) Math.min(total, Integer.MAX_VALUE);
   }
 
-  /** Consumes bytes into a buffer that has an array. It is a view if they lie in one already. */
+  /**
+   * Consumes up to one record's bytes into a buffer that has an array. It is a view, which holds
+   * until this thread next calls this method.
+   */
   ByteBuffer take(int count) {
     ByteBuffer first = buffers.get(0);
     if (first.hasArray() && first.remaining() >= count) {
@@ -57,7 +63,7 @@ final class Buffers {
       first.position(first.position() + count);
       return view;
     }
-    ByteBuffer gathered = ByteBuffer.allocate(count);
+    ByteBuffer gathered = ByteBuffer.wrap(GATHERED.get(), 0, count);
     for (ByteBuffer buffer : buffers) {
       move(buffer, gathered);
     }

@@ -104,7 +104,8 @@ final class Engine extends ConfigurableEngine {
     if (produced == 0 && tls.hasOutput()) {
       return result(Status.BUFFER_OVERFLOW, 0, 0);
     }
-    if (data.remaining() == 0) {
+    // Netty hands over one record at a time, and a full one is seldom the last.
+    if (data.remaining() == 0 && consumed < Transport.MAX_DATA_BYTES) {
       tls.trim();
     }
     if (outboundClosed && !tls.hasOutput()) {

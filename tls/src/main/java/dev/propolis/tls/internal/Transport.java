@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Transport {
   static final int HEADER_BYTES = 5;
+  static final int MAX_DATA_BYTES = 1 << 14;
 
   private final Handshake handshake;
   private final Hooks hooks;
