@@ -193,19 +193,19 @@ final class ClientGuard extends MessagingGuard {
       return;
     }
     Refusal withheld = Author.refuse(delivery, retainsAsPublished, admission.feed().state(), clock);
+    ProtectionLevel level = current.levelOf(topic);
     if (withheld != null) {
       skip(delivery, withheld);
     } else if (delivery.mark() != null) {
-      boolean grantIsOutdated = current.levelOf(topic) != current.token.policy().levelOf(topic);
+      boolean grantIsOutdated = level != current.token.policy().levelOf(topic);
       if (grantIsOutdated && sealed.hasKey()) {
         disconnect(topic, Rights.POLICY_CHANGED);
         delivery.keepQueued();
       } else {
         sealed.onDelivery(delivery, current.token.issuedAt());
       }
-    } else if (current.levelOf(topic) == ProtectionLevel.PLAIN
-        || (current.levelOf(topic) == ProtectionLevel.E2E
-            && E2eRecord.hasHeader(delivery.payload()))) {
+    } else if (level == ProtectionLevel.PLAIN
+        || (level == ProtectionLevel.E2E && E2eRecord.hasHeader(delivery.payload()))) {
       delivery.send();
     } else {
       skip(delivery, PLAINTEXT);

@@ -26,6 +26,7 @@ public enum ObjectType {
   static final int VERSION = 1;
 
   final char letter;
+  private final String description = name().toLowerCase(Locale.ROOT).replace('_', ' ');
 
   ObjectType(char letter) {
     this.letter = letter;
@@ -37,6 +38,6 @@ public enum ObjectType {
   }
 
   String description() {
-    return name().toLowerCase(Locale.ROOT).replace('_', ' ');
+    return description;
   }
 }
