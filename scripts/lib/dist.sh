@@ -68,11 +68,9 @@ are_tas_fresh() {
 # has_source_newer_than EPOCH_SECONDS PATH...
 # Folders count, as they show deletions; but not a module's own, which every build touches.
 has_source_newer_than() {
-  local time=$1 path
+  local time=$1
   shift
-  while IFS= read -r -d '' path; do
-    [[ -e $path/pom.xml ]] || return 0
-  done < <(find "$@" \( -name target -o -name test -o -name '*.md' -o -name dependency-reduced-pom.xml \) \
-    -prune -o -newermt "@$time" -print0 2> /dev/null)
-  return 1
+  # A process substitution would not be waited for, and Java would inherit it as a zombie.
+  [[ -n $(find "$@" \( -name target -o -name test -o -name '*.md' -o -name dependency-reduced-pom.xml \) \
+    -prune -o -newermt "@$time" ! -exec test -e '{}/pom.xml' ';' -print -quit 2> /dev/null) ]]
 }
