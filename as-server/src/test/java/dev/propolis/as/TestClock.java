@@ -1,5 +1,6 @@
 package dev.propolis.as;
 
+import dev.propolis.as.internal.audit.RefusalAudit;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -32,8 +33,20 @@ final class TestClock extends Clock {
   @Override
   public Instant instant() {
     Instant reading = now.get();
-    afterNextReading.getAndSet(() -> {}).run();
+    if (!isLoggingARefusal()) {
+      afterNextReading.getAndSet(() -> {}).run();
+    }
     return reading;
+  }
+
+  /** That comes after the answer, when the test may have gone on to its next request. */
+  private static boolean isLoggingARefusal() {
+    return StackWalker.getInstance()
+        .walk(
+            frames ->
+                frames
+                    .limit(5)
+                    .anyMatch(frame -> frame.getClassName().equals(RefusalAudit.class.getName())));
   }
 
   @Override
