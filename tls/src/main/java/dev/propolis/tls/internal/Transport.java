@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * BouncyCastle's non-blocking protocol, one record at a time, with what an engine needs on top: the
- * two directions close separately, and an idle connection holds no buffers. Not thread-safe.
+ * two directions close separately, and an idle connection holds no buffers, unless the last record
+ * that it sent was full. Not thread-safe.
  */
 final class Transport {
   static final int HEADER_BYTES = 5;
