@@ -303,7 +303,7 @@ class TokenTimesIT {
     try {
       List<Callable<Boolean>> logins =
           IntStream.range(0, FLEET)
-              .<Callable<Boolean>>mapToObj(i -> () -> connected.add(lasting("fleet-" + i)))
+              .<Callable<Boolean>>mapToObj(i -> () -> connected.add(lasting("storm-" + i)))
               .toList();
       for (Future<Boolean> login : devices.invokeAll(logins)) {
         login.get();
