@@ -130,10 +130,15 @@ public final class BrokerCopy implements AutoCloseable {
   }
 
   /** Cuts the broker off, and has it trust the key of {@link #mint} in place of the server's. */
-  public BrokerCopy trustMint() throws IOException {
+  public BrokerCopy trustMint() throws IOException, ParseException {
     Files.writeString(
         extension.resolve("state/jwks.json"),
         new JWKSet(Jwks.toJwk(mintKey.verifyingKey())).toString());
+    // Another test may have narrowed or revoked a client whose name is now minted.
+    Path stored = extension.resolve("state/feed.json");
+    Map<String, Object> feed = JSONObjectUtils.parse(Files.readString(stored));
+    feed.put("clients", List.of());
+    Files.writeString(stored, JSONObjectUtils.toJSONString(feed));
     return cutOff();
   }
 
@@ -165,7 +170,6 @@ public final class BrokerCopy implements AutoCloseable {
             until,
             new ConfirmationKey.Symmetric(key),
             new Policy(rules, List.of(), List.of()),
-            // Newer than the feed, which may know another test's client of this name.
             Long.MAX_VALUE,
             Optional.empty());
     String tokenKey = element(Files.readString(config()), "token-key").replaceAll("<.*?>", "");
