@@ -3,10 +3,10 @@ package dev.propolis.cli.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.propolis.protocol.internal.storage.DurableRename;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Comparator;
@@ -38,7 +38,7 @@ public final class PrivateFiles {
         Files.createTempFile(createFolder(requireNonNull(file.getParent())), ".new-", "");
     try {
       Files.write(temporary, content, StandardOpenOption.WRITE, StandardOpenOption.SYNC);
-      Files.move(temporary, file, StandardCopyOption.ATOMIC_MOVE);
+      DurableRename.replace(temporary, file);
     } finally {
       Files.deleteIfExists(temporary);
     }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.propolis.client.PropolisException;
 import dev.propolis.client.internal.OwnerOnly;
+import dev.propolis.protocol.internal.storage.DurableRename;
 import dev.propolis.protocol.internal.wire.Causes;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -11,7 +12,6 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFileAttributeView;
 import java.nio.file.attribute.PosixFilePermission;
@@ -95,15 +95,10 @@ final class LockedFile {
           StandardOpenOption.SYNC,
           LinkOption.NOFOLLOW_LINKS);
       giveToOwnerOf(real, temporary);
-      Files.move(temporary, real, StandardCopyOption.ATOMIC_MOVE);
+      // The new name must outlast a power cut before the secret in it is used.
+      DurableRename.replace(temporary, real);
     } finally {
       Files.deleteIfExists(temporary);
-    }
-    // The new name must outlast a power cut before the secret in it is used.
-    if (OwnerOnly.isPosix(real)) {
-      try (FileChannel entries = FileChannel.open(folder)) {
-        entries.force(true);
-      }
     }
   }
 

@@ -11,6 +11,7 @@ import dev.propolis.protocol.internal.e2e.OfferKey;
 import dev.propolis.protocol.internal.e2e.PayloadKey;
 import dev.propolis.protocol.internal.policy.Names;
 import dev.propolis.protocol.internal.sealed.Provenance;
+import dev.propolis.protocol.internal.storage.DurableRename;
 import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.protocol.internal.wire.Causes;
 import dev.propolis.protocol.internal.wire.FormatException;
@@ -24,7 +25,6 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.Collection;
 import java.util.List;
@@ -89,7 +89,7 @@ final class KeyFile {
       try {
         Files.write(
             temporary, content.toByteArray(), StandardOpenOption.WRITE, StandardOpenOption.SYNC);
-        Files.move(temporary, path, StandardCopyOption.ATOMIC_MOVE);
+        DurableRename.replace(temporary, path);
       } finally {
         Files.deleteIfExists(temporary);
       }

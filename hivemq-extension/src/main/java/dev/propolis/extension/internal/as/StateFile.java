@@ -2,12 +2,11 @@ package dev.propolis.extension.internal.as;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.propolis.protocol.internal.storage.DurableRename;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.Optional;
 
@@ -24,7 +23,7 @@ public record StateFile(Path path) {
 
   /** Replaces the text whole, or not at all. */
   public void replace(String text) throws IOException {
-    Path folder = Files.createDirectories(requireNonNull(path.getParent()));
+    Files.createDirectories(requireNonNull(path.getParent()));
     Path temporary = path.resolveSibling(path.getFileName() + ".new");
     Files.writeString(
         temporary,
@@ -33,10 +32,7 @@ public record StateFile(Path path) {
         StandardOpenOption.TRUNCATE_EXISTING,
         StandardOpenOption.WRITE,
         StandardOpenOption.SYNC);
-    Files.move(temporary, path, StandardCopyOption.ATOMIC_MOVE);
-    // Otherwise a power cut could bring the old file back, and with it a revoked client.
-    try (FileChannel entries = FileChannel.open(folder, StandardOpenOption.READ)) {
-      entries.force(true);
-    }
+    // A power cut must not bring the old file back, and with it a revoked client.
+    DurableRename.replace(temporary, path);
   }
 }
