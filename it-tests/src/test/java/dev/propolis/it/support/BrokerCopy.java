@@ -170,6 +170,7 @@ public final class BrokerCopy implements AutoCloseable {
             until,
             new ConfirmationKey.Symmetric(key),
             new Policy(rules, List.of(), List.of()),
+            // Newer than the feed, so that none of its changes overrides the token.
             Long.MAX_VALUE,
             Optional.empty());
     String tokenKey = element(Files.readString(config()), "token-key").replaceAll("<.*?>", "");
