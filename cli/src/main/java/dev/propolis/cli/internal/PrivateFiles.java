@@ -3,11 +3,10 @@ package dev.propolis.cli.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.propolis.protocol.internal.storage.DurableRename;
+import dev.propolis.protocol.internal.storage.SecretFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Comparator;
 import java.util.List;
@@ -33,15 +32,8 @@ public final class PrivateFiles {
 
   /** Replaces the file at once or not at all. */
   public static void write(Path file, byte[] content) throws IOException {
-    // A temporary file is born with mode 0600.
-    Path temporary =
-        Files.createTempFile(createFolder(requireNonNull(file.getParent())), ".new-", "");
-    try {
-      Files.write(temporary, content, StandardOpenOption.WRITE, StandardOpenOption.SYNC);
-      DurableRename.replace(temporary, file);
-    } finally {
-      Files.deleteIfExists(temporary);
-    }
+    createFolder(requireNonNull(file.getParent()));
+    SecretFile.replace(file, content);
   }
 
   /** Deletes a file or a folder with all that it holds. It follows no link. */

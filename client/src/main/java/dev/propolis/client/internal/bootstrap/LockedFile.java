@@ -1,10 +1,8 @@
 package dev.propolis.client.internal.bootstrap;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.propolis.client.PropolisException;
-import dev.propolis.client.internal.OwnerOnly;
-import dev.propolis.protocol.internal.storage.DurableRename;
+import dev.propolis.protocol.internal.storage.OwnerOnly;
+import dev.propolis.protocol.internal.storage.SecretFile;
 import dev.propolis.protocol.internal.wire.Causes;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -78,27 +76,9 @@ final class LockedFile {
       if (isMarkedReadOnly()) {
         throw new IOException("it is read-only");
       }
-      replace(changed);
+      SecretFile.replace(real, changed, written -> giveToOwnerOf(real, written));
     } catch (IOException e) {
       throw cannotWrite(named, e);
-    }
-  }
-
-  private void replace(byte[] content) throws IOException {
-    Path folder = requireNonNull(real.getParent());
-    Path temporary = Files.createTempFile(folder, ".new-", "", OwnerOnly.attributes(real));
-    try {
-      Files.write(
-          temporary,
-          content,
-          StandardOpenOption.WRITE,
-          StandardOpenOption.SYNC,
-          LinkOption.NOFOLLOW_LINKS);
-      giveToOwnerOf(real, temporary);
-      // The new name must outlast a power cut before the secret in it is used.
-      DurableRename.replace(temporary, real);
-    } finally {
-      Files.deleteIfExists(temporary);
     }
   }
 

@@ -1,9 +1,6 @@
 package dev.propolis.client.internal.e2e;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.propolis.client.PropolisException;
-import dev.propolis.client.internal.OwnerOnly;
 import dev.propolis.protocol.internal.e2e.Credential;
 import dev.propolis.protocol.internal.e2e.KeyDelivery;
 import dev.propolis.protocol.internal.e2e.Offer;
@@ -11,7 +8,7 @@ import dev.propolis.protocol.internal.e2e.OfferKey;
 import dev.propolis.protocol.internal.e2e.PayloadKey;
 import dev.propolis.protocol.internal.policy.Names;
 import dev.propolis.protocol.internal.sealed.Provenance;
-import dev.propolis.protocol.internal.storage.DurableRename;
+import dev.propolis.protocol.internal.storage.SecretFile;
 import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.protocol.internal.wire.Causes;
 import dev.propolis.protocol.internal.wire.FormatException;
@@ -83,16 +80,7 @@ final class KeyFile {
                         .bytes16(own.offer().toByteArray()))));
     keys.forEach(key -> content.bytes(entryOf(key)));
     try {
-      Path temporary =
-          Files.createTempFile(
-              requireNonNull(path.getParent()), ".new-", "", OwnerOnly.attributes(path));
-      try {
-        Files.write(
-            temporary, content.toByteArray(), StandardOpenOption.WRITE, StandardOpenOption.SYNC);
-        DurableRename.replace(temporary, path);
-      } finally {
-        Files.deleteIfExists(temporary);
-      }
+      SecretFile.replace(path, content.toByteArray());
       mayBeTorn = false;
     } catch (IOException e) {
       throw cannotWrite(e);

@@ -16,7 +16,7 @@ public final class DurableRename {
   public static void replace(Path written, Path target) throws IOException {
     Files.move(written, target, StandardCopyOption.ATOMIC_MOVE);
     // A name is part of its folder. Windows cannot open a folder to sync it.
-    if (target.getFileSystem().supportedFileAttributeViews().contains("posix")) {
+    if (OwnerOnly.isPosix(target)) {
       Path folder = requireNonNull(target.toAbsolutePath().getParent());
       try (FileChannel entries = FileChannel.open(folder)) {
         entries.force(true);

@@ -1,4 +1,4 @@
-package dev.propolis.client.internal;
+package dev.propolis.protocol.internal.storage;
 
 import java.nio.file.Path;
 import java.nio.file.attribute.FileAttribute;
