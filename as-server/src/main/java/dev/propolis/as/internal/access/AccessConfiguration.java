@@ -7,6 +7,7 @@ import dev.propolis.as.internal.http.RefusalHandler;
 import dev.propolis.as.internal.limits.RateLimits;
 import dev.propolis.as.internal.policy.Authority;
 import dev.propolis.as.internal.registration.Registrant;
+import dev.propolis.protocol.internal.e2e.OfferRenewal;
 import java.security.Principal;
 import java.util.function.Supplier;
 import org.springframework.context.annotation.Bean;
@@ -52,7 +53,14 @@ class AccessConfiguration {
   SecurityFilterChain clientRoutes(HttpSecurity http) {
     return allow(
         ClientLogin.class,
-        guard(http, callers::client, Refusal::invalidClient, "/token", "/revoke", "/query"));
+        guard(
+            http,
+            callers::client,
+            Refusal::invalidClient,
+            "/token",
+            "/revoke",
+            "/query",
+            OfferRenewal.PATH));
   }
 
   @Bean

@@ -5,18 +5,21 @@ import dev.propolis.as.internal.brokers.BrokerStore;
 import dev.propolis.as.internal.credentials.ClientLogins;
 import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.as.internal.keys.KeyRing;
+import dev.propolis.as.internal.offers.SessionGrantStore;
 import dev.propolis.as.internal.policy.ClientStore;
 import dev.propolis.as.internal.policy.Entitlement;
 import dev.propolis.as.internal.policy.Evaluator;
 import dev.propolis.as.internal.policy.ProtectionStore;
 import dev.propolis.as.internal.settings.Settings;
 import dev.propolis.as.internal.store.Ledger;
+import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.ace.ConfirmationKey;
 import dev.propolis.protocol.internal.ace.TokenClaims;
 import dev.propolis.protocol.internal.crypto.Entropy;
 import dev.propolis.protocol.internal.crypto.Secret;
 import dev.propolis.protocol.internal.grant.Grant;
 import dev.propolis.protocol.internal.grant.SignedGrant;
+import dev.propolis.protocol.internal.policy.Action;
 import dev.propolis.protocol.internal.policy.Rule;
 import dev.propolis.protocol.internal.wire.Base64Url;
 import dev.propolis.protocol.internal.wire.FormatException;
@@ -36,6 +39,7 @@ class TokenIssuer {
   private final ClientLogins logins;
   private final ClientStore clients;
   private final AccessTokens tokens;
+  private final SessionGrantStore sessions;
   private final BrokerStore brokers;
   private final ProtectionStore protections;
   private final Evaluator evaluator;
@@ -48,6 +52,7 @@ class TokenIssuer {
       ClientLogins logins,
       ClientStore clients,
       AccessTokens tokens,
+      SessionGrantStore sessions,
       BrokerStore brokers,
       ProtectionStore protections,
       Evaluator evaluator,
@@ -58,6 +63,7 @@ class TokenIssuer {
     this.logins = logins;
     this.clients = clients;
     this.tokens = tokens;
+    this.sessions = sessions;
     this.brokers = brokers;
     this.protections = protections;
     this.evaluator = evaluator;
@@ -129,6 +135,11 @@ class TokenIssuer {
             offer.policy(),
             ledger.nextRevision(now),
             request.cnonce());
+    if (request.session().isPresent()
+        && request.claimedKey().isPresent()
+        && offer.policy().reaches(Action.SUBSCRIBE, ProtectionLevel.E2E)) {
+      sessions.insert(claims, request.claimedKey().get(), request.session().get());
+    }
     try {
       return new Credentials(
           tokens.write(claims, broker, request.opaque(), now),

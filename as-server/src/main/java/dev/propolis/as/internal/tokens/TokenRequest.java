@@ -6,6 +6,7 @@ import dev.propolis.as.internal.http.Body;
 import dev.propolis.as.internal.http.Json;
 import dev.propolis.as.internal.http.Members;
 import dev.propolis.as.internal.http.Refusal;
+import dev.propolis.as.internal.offers.LastingSession;
 import dev.propolis.as.internal.policy.PolicySize;
 import dev.propolis.protocol.internal.ace.ConfirmationKey;
 import dev.propolis.protocol.internal.ace.Jwks;
@@ -34,7 +35,8 @@ record TokenRequest(
     Optional<VerifyingKey> claimedKey,
     Optional<ConfirmationKey> boundTo,
     Optional<String> cnonce,
-    boolean opaque) {
+    boolean opaque,
+    Optional<LastingSession> session) {
 
   static final String PROFILE = "mqtt_tls";
   static final String CLIENT_CREDENTIALS = "client_credentials";
@@ -56,10 +58,7 @@ record TokenRequest(
       throw Refusal.badRequest("incompatible_ace_profiles", "The only profile is " + PROFILE + ".");
     }
     Optional<VerifyingKey> requestedKey =
-        (isForm
-                ? parameters.optionalText("req_cnf").map(text -> Json.parse(text, "The req_cnf"))
-                : parameters.optionalObject("req_cnf"))
-            .map(TokenRequest::requestedKey);
+        objectIn(parameters, "req_cnf", isForm).map(TokenRequest::requestedKey);
     Optional<VerifyingKey> claimedKey =
         parameters
             .optionalText("propolis_key_claim")
@@ -83,11 +82,19 @@ record TokenRequest(
         claimedKey,
         boundTo,
         parameters.optionalText("cnonce").map(TokenRequest::checkCnonce),
-        isOpaque(parameters.optionalText("propolis_token_format").orElse("jwt")));
+        isOpaque(parameters.optionalText("propolis_token_format").orElse("jwt")),
+        objectIn(parameters, "propolis_session", isForm)
+            .map(session -> LastingSession.read(session, login.getName())));
   }
 
   String client() {
     return login.getName();
+  }
+
+  private static Optional<Members> objectIn(Members parameters, String name, boolean isForm) {
+    return isForm
+        ? parameters.optionalText(name).map(text -> Json.parse(text, "The " + name))
+        : parameters.optionalObject(name);
   }
 
   private static String checkCnonce(String text) {

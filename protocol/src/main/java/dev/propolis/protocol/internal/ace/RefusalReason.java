@@ -45,6 +45,7 @@ public enum RefusalReason {
   STALE_KEY,
   OTHER_RELAY,
   TOO_FAST,
+  QUEUE_FULL,
   BUSY,
   UNAVAILABLE;
 

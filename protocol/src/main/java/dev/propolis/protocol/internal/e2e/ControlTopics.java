@@ -15,10 +15,16 @@ public final class ControlTopics {
 
   public static final String ALL_OFFERS = OFFERS + "+";
 
+  /** An {@link OfferNotice} from the extension, just ahead of the offer that it is about. */
+  public static final String NOTICES = PREFIX + "notices/";
+
   /** The key deliveries for a subscriber. */
   public static final String KEYS = PREFIX + "keys/";
 
-  /** Where a publisher sends a {@link SyncMark}, and gets it back behind the offers. */
+  /**
+   * Where a publisher sends a {@link SyncMark}, and gets it back behind the offers; and where a
+   * member of a share group sends a {@link RecordReturn}.
+   */
   public static final String SYNC = PREFIX + "sync/";
 
   private static final Pattern CLIENT_ID =
@@ -30,9 +36,13 @@ public final class ControlTopics {
     return topic.startsWith(PREFIX);
   }
 
-  /** Returns {@code clientId} if it is safe as a level of a topic, and in a log. */
+  /** Whether it is safe as a level of a topic, and in a log. */
+  public static boolean isClientId(String clientId) {
+    return CLIENT_ID.matcher(clientId).matches();
+  }
+
   static String checkClientId(String clientId) throws FormatException {
-    if (!CLIENT_ID.matcher(clientId).matches()) {
+    if (!isClientId(clientId)) {
       throw new FormatException(
           "the Client Identifier is not a name, alone or with ':' and a suffix");
     }

@@ -56,10 +56,7 @@ public record Policy(Rules allowed, Rules denied, List<Protection> protections) 
     return allowed.stream().anyMatch(covers) && denied.stream().noneMatch(covers);
   }
 
-  /**
-   * A delivery that is skipped for one member of a share group is lost to all, so no deny may touch
-   * it.
-   */
+  /** No deny may touch it: messages that no member may have would fill the group's queue. */
   public boolean allowsSharedSubscription(TopicFilter filter) {
     return allowsSubscription(filter)
         && denied.stream()

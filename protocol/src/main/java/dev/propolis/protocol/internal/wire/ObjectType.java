@@ -19,6 +19,8 @@ public enum ObjectType {
   OFFER('O'),
   KEY_DELIVERY('D'),
   SYNC_MARK('Y'),
+  OFFER_NOTICE('N'),
+  RECORD_RETURN('R'),
   HELLO_EXTENSION('X'),
   OFFER_PROOF('Z'),
   KEY_FILE('F');

@@ -1,0 +1,88 @@
+package dev.propolis.as.internal.offers;
+
+import dev.propolis.as.internal.credentials.ClientLogin;
+import dev.propolis.as.internal.credentials.ClientLogins;
+import dev.propolis.as.internal.http.Body;
+import dev.propolis.as.internal.http.Json;
+import dev.propolis.as.internal.http.Refusal;
+import dev.propolis.as.internal.policy.Evaluator;
+import dev.propolis.as.internal.store.Ledger;
+import dev.propolis.protocol.internal.e2e.Offer;
+import dev.propolis.protocol.internal.e2e.OfferRenewal;
+import dev.propolis.protocol.internal.policy.Policy;
+import dev.propolis.protocol.internal.wire.Base64Url;
+import dev.propolis.protocol.internal.wire.FormatException;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.springframework.http.ResponseEntity;
+import org.springframework.security.core.annotation.AuthenticationPrincipal;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestAttribute;
+import org.springframework.web.bind.annotation.RestController;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** The route on which publishers have offers renewed, and subscribers say which is their latest. */
+@RestController
+class OfferController {
+  /** An answer takes no further renewal once it has this many characters of filters. */
+  private static final int FULL_ANSWER = 64 * 1024;
+
+  private final OfferRenewer renewer;
+  private final ClientLogins logins;
+  private final Evaluator evaluator;
+  private final Ledger ledger;
+  private final Clock clock;
+
+  OfferController(
+      OfferRenewer renewer, ClientLogins logins, Evaluator evaluator, Ledger ledger, Clock clock) {
+    this.renewer = renewer;
+    this.logins = logins;
+    this.evaluator = evaluator;
+    this.ledger = ledger;
+    this.clock = clock;
+  }
+
+  @PostMapping(OfferRenewal.PATH)
+  ResponseEntity<byte[]> renew(
+      @AuthenticationPrincipal ClientLogin login, @RequestAttribute Body body) {
+    List<String> texts = body.json().texts("offers");
+    if (texts.size() > OfferRenewal.MAX_PER_REQUEST) {
+      throw Refusal.invalidRequest(
+          "A request can have " + OfferRenewal.MAX_PER_REQUEST + " offers.");
+    }
+    List<Optional<OfferRenewer.Authentic>> offers =
+        texts.stream().map(OfferController::parse).map(renewer::verify).toList();
+    return Json.ok(ledger.commit(() -> answer(login, offers)));
+  }
+
+  private ObjectNode answer(ClientLogin login, List<Optional<OfferRenewer.Authentic>> offers) {
+    logins.confirm(login);
+    Instant now = clock.instant();
+    Policy policy = evaluator.evaluate(login.getName(), List.of(), now).offer().policy();
+    ObjectNode answer = Json.object();
+    ArrayNode list = answer.putArray("offers");
+    for (int index = 0, size = 0; index < offers.size() && size < FULL_ANSWER; index++) {
+      Map<String, Object> renewal =
+          offers
+              .get(index)
+              .map(offer -> renewer.renew(offer, login.getName(), policy, now))
+              .orElse(OfferRenewal.REFUSED)
+              .toJson();
+      list.addPOJO(renewal);
+      size += renewal.toString().length();
+    }
+    return answer;
+  }
+
+  private static Offer parse(String text) {
+    try {
+      return Offer.parse(Base64Url.decode(text, "offer"));
+    } catch (FormatException e) {
+      throw Refusal.invalidRequest("An offer is refused: " + e.getMessage() + ".");
+    }
+  }
+}
