@@ -26,7 +26,7 @@ public final class Decisions {
   private static final int VERSION = 1;
   private static final int MAX_LINES_PER_SECOND = 50;
 
-  /** What was refused. */
+  /** What was refused, or lost. */
   public enum Kind {
     CONNECT_REFUSED,
     PUBLISH_REFUSED,
@@ -35,7 +35,8 @@ public final class Decisions {
     DISCONNECTED,
     WILL_WITHHELD,
     RETAINED_REMOVED,
-    SESSION_REMOVED;
+    SESSION_REMOVED,
+    QUEUE_OVERFLOW;
 
     String label() {
       return name().toLowerCase(Locale.ROOT);

@@ -16,12 +16,16 @@ import dev.propolis.extension.internal.as.AuthorizationServer;
 import dev.propolis.extension.internal.as.SigningKeys;
 import dev.propolis.extension.internal.as.StateFile;
 import dev.propolis.extension.internal.broker.BrokerAdapter;
+import dev.propolis.extension.internal.broker.QueueAdapter;
+import dev.propolis.extension.internal.broker.Queues;
 import dev.propolis.extension.internal.config.ConfigFile;
 import dev.propolis.extension.internal.config.ConfigWatch;
 import dev.propolis.extension.internal.config.ExtensionConfig;
 import dev.propolis.extension.internal.e2e.Offers;
 import dev.propolis.extension.internal.feed.Feed;
 import dev.propolis.extension.internal.feed.Sweeper;
+import dev.propolis.extension.internal.queues.Overflows;
+import dev.propolis.extension.internal.queues.ShareGroups;
 import dev.propolis.extension.internal.sealed.Relay;
 import dev.propolis.extension.internal.tokens.HeldTokens;
 import dev.propolis.extension.internal.tokens.Introspector;
@@ -32,9 +36,13 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -100,6 +108,16 @@ public final class RunningExtension implements AutoCloseable {
     }
 
     Decisions decisions = new Decisions(metrics, clock);
+    Queues queues = QueueAdapter.open();
+    stopSteps.push(queues.raiseLimit(config.queueSize()));
+    Overflows overflows =
+        new Overflows(queues, new StateFile(state.resolve("dropped.json")), decisions);
+    repeat("propolis-overflows", Duration.ofSeconds(1), overflows::saveIfChanged);
+    stopSteps.push(queues.listen(overflows));
+    ShareGroups shareGroups =
+        new ShareGroups(
+            queues, new StateFile(state.resolve("share-groups.json")), decisions, clock);
+    repeat("propolis-share-groups", Duration.ofMillis(50), shareGroups::advance);
     Sweeper sweeper = new Sweeper(feed, config.bindClientId(), decisions, clock);
     sweeper.start();
     stopSteps.push(sweeper::close);
@@ -121,9 +139,40 @@ public final class RunningExtension implements AutoCloseable {
         connections,
         new ClientIds(config.bindClientId(), feed),
         offers,
+        shareGroups,
+        overflows,
         relay,
         decisions,
         clock);
+  }
+
+  /**
+   * Runs {@code task} again and again on a thread of its own, and a last time when the extension
+   * stops.
+   */
+  private void repeat(String name, Duration pause, Runnable task) {
+    ScheduledExecutorService thread =
+        Executors.newSingleThreadScheduledExecutor(
+            work -> {
+              Thread made = new Thread(work, name);
+              made.setDaemon(true);
+              return made;
+            });
+    Runnable logged =
+        () -> {
+          try {
+            task.run();
+          } catch (RuntimeException e) {
+            LOG.error("Propolis failed in {}, and will try again", name, e);
+          }
+        };
+    var unused = thread.scheduleWithFixedDelay(logged, 0, pause.toMillis(), TimeUnit.MILLISECONDS);
+    stopSteps.push(
+        () -> {
+          CompletableFuture<Void> last = CompletableFuture.runAsync(logged, thread);
+          thread.shutdown();
+          last.join();
+        });
   }
 
   private void attach(Path readyFile) {

@@ -7,6 +7,8 @@ import dev.propolis.extension.internal.config.ExtensionConfig;
 import dev.propolis.extension.internal.e2e.Offers;
 import dev.propolis.extension.internal.feed.Feed;
 import dev.propolis.extension.internal.feed.Sweeper;
+import dev.propolis.extension.internal.queues.Overflows;
+import dev.propolis.extension.internal.queues.ShareGroups;
 import dev.propolis.extension.internal.sealed.Relay;
 import dev.propolis.extension.internal.tokens.HeldTokens;
 import dev.propolis.extension.internal.tokens.Tokens;
@@ -24,6 +26,8 @@ public record Admission(
     Connections connections,
     ClientIds clientIds,
     Offers offers,
+    ShareGroups shareGroups,
+    Overflows overflows,
     @Nullable Relay relay,
     Decisions decisions,
     Clock clock) {

@@ -12,7 +12,6 @@ import dev.propolis.protocol.internal.ace.RefusalReason;
 import dev.propolis.protocol.internal.ace.TokenClaims;
 import dev.propolis.protocol.internal.e2e.ControlTopics;
 import dev.propolis.protocol.internal.e2e.E2eRecord;
-import dev.propolis.protocol.internal.e2e.Offer;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.protocol.internal.sealed.SealedMqtt;
 import java.time.Clock;
@@ -37,7 +36,7 @@ final class ClientGuard extends MessagingGuard {
 
   private final SealedTraffic sealed;
   private final Uploads uploads = new Uploads(this, this::onUpload);
-  private final GrantedParticipant participant;
+
   private final KeyExchange keyExchange;
   private final Pruner pruner;
   private final Clock clock;
@@ -58,12 +57,22 @@ final class ClientGuard extends MessagingGuard {
     clock = admission.clock();
     sealed =
         new SealedTraffic(
-            connection, token.subject(), admission.relay(), admission.decisions(), clock);
+            connection,
+            token.subject(),
+            admission.relay(),
+            admission.shareGroups(),
+            admission.decisions(),
+            clock);
     rights = rightsOf(token);
     Supplier<Rights> current = () -> rights(admission.clock().millis());
     pruner = new Pruner(this, current, rights);
-    participant = new GrantedParticipant(admission, current);
-    keyExchange = new KeyExchange(connection, admission.offers(), participant);
+
+    keyExchange =
+        new KeyExchange(
+            connection,
+            admission.offers(),
+            admission.shareGroups(),
+            new GrantedParticipant(admission, current));
   }
 
   @Override
@@ -86,7 +95,7 @@ final class ClientGuard extends MessagingGuard {
               if (all.stream().anyMatch(Requested::retainAsPublished)) {
                 retainsAsPublished = true;
               }
-              // Share groups go first: what is skipped for this member is lost to all.
+              // It would only hold up the messages of a group that it may no longer be in.
               List<Requested> stale =
                   all.stream()
                       .filter(each -> TopicFilter.isShared(each.filter()) && isRefused(each, next))
@@ -181,14 +190,13 @@ final class ClientGuard extends MessagingGuard {
       return;
     }
     if (current.deniesDelivery(topic)) {
-      admission.decisions().countRoutineSkip();
-      delivery.skip();
+      decline(delivery, null);
       return;
     }
     Refusal refusal = current.refuseDelivery(topic);
     if (refusal != null) {
       // RFC 9431 section 3.2. Left queued, the message would end every later connection too.
-      skip(delivery, refusal);
+      decline(delivery, refusal);
       pruner.run();
       return;
     }
@@ -206,7 +214,7 @@ final class ClientGuard extends MessagingGuard {
       }
     } else if (level == ProtectionLevel.PLAIN
         || (level == ProtectionLevel.E2E && E2eRecord.hasHeader(delivery.payload()))) {
-      delivery.send();
+      keyExchange.send(delivery);
     } else {
       skip(delivery, PLAINTEXT);
     }
@@ -247,13 +255,7 @@ final class ClientGuard extends MessagingGuard {
   @Override
   void review() {
     watchToken();
-    if (!connection.isOpen() || rights.isWhole()) {
-      return;
-    }
-    Offer offer = keyExchange.lastOffer();
-    if (offer != null && participant.needsNewGrantFor(offer)) {
-      disconnect(null, Rights.POLICY_CHANGED);
-    } else {
+    if (connection.isOpen() && !rights.isWhole()) {
       pruner.run();
     }
   }

@@ -107,15 +107,4 @@ final class GrantedParticipant implements Participant {
       throw new RefusedException(Rights.POLICY_CHANGED);
     }
   }
-
-  /**
-   * Whether a new deny rule has cost the client its offer, and left it all its subscriptions.
-   * Nothing else would then make it renew its grant.
-   */
-  boolean needsNewGrantFor(Offer offer) {
-    Rights current = rights.get();
-    return current.holdsUnderAll(
-            policy -> offer.filters().stream().allMatch(policy::allowsSubscription))
-        && !current.holdsUnderAll(policy -> admission.offers().staysWithin(offer, policy));
-  }
 }

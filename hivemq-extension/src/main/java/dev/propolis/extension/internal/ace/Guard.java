@@ -56,6 +56,11 @@ abstract class Guard implements PacketGuard {
   }
 
   @Override
+  public final long takeDropped(boolean sessionGoesOn) {
+    return admission.overflows().take(connection.clientId(), sessionGoesOn);
+  }
+
+  @Override
   public void onClosed() {
     admission.connections().forget(this);
   }
@@ -65,9 +70,23 @@ abstract class Guard implements PacketGuard {
     publish.refuse(refusal);
   }
 
+  /** Ends a delivery that nobody may have. */
   final void skip(Message.Delivery delivery, Refusal refusal) {
     record(Decisions.Kind.DELIVERY_SKIPPED, delivery.topic(), refusal);
     delivery.skip();
+  }
+
+  /**
+   * Ends a delivery that this client may not have, as a matter of routine if there is no {@code
+   * refusal}.
+   */
+  final void decline(Message.Delivery delivery, @Nullable Refusal refusal) {
+    if (refusal == null) {
+      admission.decisions().countRoutineSkip();
+    } else {
+      record(Decisions.Kind.DELIVERY_SKIPPED, delivery.topic(), refusal);
+    }
+    admission.shareGroups().decline(connection, delivery);
   }
 
   final void disconnect(@Nullable String topic, Refusal refusal) {

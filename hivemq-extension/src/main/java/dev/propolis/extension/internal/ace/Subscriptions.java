@@ -16,7 +16,7 @@ import java.util.stream.Collectors;
 
 /** A session's subscriptions, which outlive the rights that they were made under. */
 final class Subscriptions {
-  /** A delivery does not show that it is shared, and one skipped for a member is lost to all. */
+  /** Messages that no member may have would fill the group's queue. */
   static final Refusal WOULD_SKIP =
       Refusal.notAuthorized(
           RefusalReason.OUT_OF_SCOPE,

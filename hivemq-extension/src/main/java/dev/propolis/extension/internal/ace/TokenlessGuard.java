@@ -34,7 +34,9 @@ final class TokenlessGuard extends MessagingGuard {
 
   TokenlessGuard(Connection connection, Admission admission) {
     super(connection, admission);
-    keyExchange = new KeyExchange(connection, admission.offers(), new CertifiedParticipant());
+    keyExchange =
+        new KeyExchange(
+            connection, admission.offers(), admission.shareGroups(), new CertifiedParticipant());
   }
 
   @Override
@@ -92,13 +94,12 @@ final class TokenlessGuard extends MessagingGuard {
     } else if (ControlTopics.isControl(delivery.topic())) {
       keyExchange.onDelivery(delivery);
     } else if (delivery.mark() != null || isProtected(delivery.topic())) {
-      admission.decisions().countRoutineSkip();
-      delivery.skip();
+      decline(delivery, null);
     } else {
       Refusal withheld =
           Author.refuse(delivery, retainsAsPublished, admission.feed().state(), admission.clock());
       if (withheld == null) {
-        delivery.send();
+        keyExchange.send(delivery);
       } else {
         skip(delivery, withheld);
       }

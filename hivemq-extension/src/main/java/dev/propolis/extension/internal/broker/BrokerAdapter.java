@@ -12,18 +12,22 @@ import com.hivemq.mqtt.event.PublishDroppedEvent;
 import com.hivemq.mqtt.message.PINGREQ;
 import com.hivemq.mqtt.message.ProtocolVersion;
 import com.hivemq.mqtt.message.QoS;
+import com.hivemq.mqtt.message.auth.AUTH;
 import com.hivemq.mqtt.message.connack.CONNACK;
 import com.hivemq.mqtt.message.connect.CONNECT;
 import com.hivemq.mqtt.message.connect.MqttWillPublish;
 import com.hivemq.mqtt.message.disconnect.DISCONNECT;
 import com.hivemq.mqtt.message.mqtt5.Mqtt5UserProperties;
+import com.hivemq.mqtt.message.mqtt5.MqttMessageWithUserProperties;
 import com.hivemq.mqtt.message.mqtt5.MqttUserProperty;
 import com.hivemq.mqtt.message.puback.PUBACK;
 import com.hivemq.mqtt.message.pubcomp.PUBCOMP;
 import com.hivemq.mqtt.message.publish.PUBLISH;
 import com.hivemq.mqtt.message.publish.PUBLISHFactory;
+import com.hivemq.mqtt.message.publish.PublishWithFuture;
 import com.hivemq.mqtt.message.pubrec.PUBREC;
 import com.hivemq.mqtt.message.pubrel.PUBREL;
+import com.hivemq.mqtt.message.reason.Mqtt5AuthReasonCode;
 import com.hivemq.mqtt.message.reason.Mqtt5DisconnectReasonCode;
 import com.hivemq.mqtt.message.reason.Mqtt5PubAckReasonCode;
 import com.hivemq.mqtt.message.reason.Mqtt5PubRecReasonCode;
@@ -32,6 +36,7 @@ import com.hivemq.mqtt.message.suback.SUBACK;
 import com.hivemq.mqtt.message.subscribe.SUBSCRIBE;
 import com.hivemq.mqtt.message.subscribe.Topic;
 import dev.propolis.extension.internal.StartException;
+import dev.propolis.protocol.internal.ace.QueueOverflow;
 import dev.propolis.protocol.internal.ace.RefusalReason;
 import dev.propolis.protocol.internal.sealed.SealedMqtt;
 import dev.propolis.protocol.internal.wire.Printable;
@@ -49,7 +54,9 @@ import io.netty.handler.ssl.SslHandler;
 import java.lang.reflect.Field;
 import java.nio.channels.ClosedChannelException;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
@@ -57,6 +64,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
 import java.util.Set;
+import java.util.WeakHashMap;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -68,7 +76,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The only class that touches HiveMQ's internals.
+ * A connection as HiveMQ has it. Only this class and {@link QueueAdapter} touch HiveMQ's internals.
  *
  * <p>The SDK gives no TLS exporter. Its interceptors lose a QoS 1 or 2 message whenever they fail,
  * acknowledge what they drop, have no back-pressure and halve the throughput. So packets are
@@ -94,11 +102,16 @@ public final class BrokerAdapter implements Connection {
   private boolean flushPending;
   private int unwrittenAnswers;
 
-  /** Holds the two private fields, so that looking them up fails inside {@link #checkFit}. */
+  /** By the promise of its write, which other extensions' interceptors keep. */
+  private final Map<ChannelPromise, GroupMessage> groupMessages = new WeakHashMap<>(2);
+
+  /** Holds the private fields, so that looking them up fails inside {@link #checkFit}. */
   private static final class Fields {
     static final Field CHANNEL = open(ConnectionAttributeStoreImpl.class, "channel", Channel.class);
     static final Field WILL_PROPERTIES =
         open(MqttWillPublish.class, "userProperties", Mqtt5UserProperties.class);
+    static final Field PROPERTIES =
+        open(MqttMessageWithUserProperties.class, "userProperties", Mqtt5UserProperties.class);
 
     private static Field open(Class<?> owner, String name, Class<?> type) {
       for (Field field : owner.getDeclaredFields()) {
@@ -120,14 +133,10 @@ public final class BrokerAdapter implements Connection {
   public static void checkFit() throws StartException {
     try {
       Class.forName(TLS_CONTEXT_FACTORY, false, BrokerAdapter.class.getClassLoader());
-      if (!ChannelHandlerNames.INTERCEPTOR_HANDLER.equals(
-          ChannelHandlerNames.class.getField("INTERCEPTOR_HANDLER").get(null))) {
-        throw new NoSuchFieldException("the interceptor handler has another name");
-      }
-      if (!ChannelHandlerNames.PLUGIN_INITIALIZER_HANDLER.equals(
-          ChannelHandlerNames.class.getField("PLUGIN_INITIALIZER_HANDLER").get(null))) {
-        throw new NoSuchFieldException("the initializer handler has another name");
-      }
+      requireHandlerName("INTERCEPTOR_HANDLER", ChannelHandlerNames.INTERCEPTOR_HANDLER);
+      requireHandlerName(
+          "PLUGIN_INITIALIZER_HANDLER", ChannelHandlerNames.PLUGIN_INITIALIZER_HANDLER);
+      requireHandlerName("MESSAGE_EXPIRY_HANDLER", ChannelHandlerNames.MESSAGE_EXPIRY_HANDLER);
       requireNonNull(ClientConnectionContext.class.getMethod("getAuthConnect"));
       requireNonNull(ClientConnectionContext.class.getMethod("setPreventLwt", boolean.class));
       requireNonNull(
@@ -144,9 +153,21 @@ public final class BrokerAdapter implements Connection {
       requireNonNull(
           new SUBSCRIBE(sample.getUserProperties(), ImmutableList.of(), 1, -1).getTopics());
     } catch (ReflectiveOperationException | LinkageError | RuntimeException e) {
-      throw new StartException(
-          "this HiveMQ is not supported; Propolis is built for HiveMQ CE 2025.5 (" + e + ")");
+      throw unsupported(e);
     }
+  }
+
+  /** The compiler has copied the constants into this class. */
+  private static void requireHandlerName(String constant, String compiledIn)
+      throws ReflectiveOperationException {
+    if (!compiledIn.equals(ChannelHandlerNames.class.getField(constant).get(null))) {
+      throw new NoSuchFieldException(constant + " has another value");
+    }
+  }
+
+  static StartException unsupported(Throwable cause) {
+    return new StartException(
+        "this HiveMQ is not supported; Propolis is built for HiveMQ CE 2025.5 (" + cause + ")");
   }
 
   public static Connection of(ConnectionInformation information, String clientId) {
@@ -191,7 +212,8 @@ public final class BrokerAdapter implements Connection {
           .pipeline()
           .addBefore(ChannelHandlerNames.INTERCEPTOR_HANDLER, HANDLER_NAME, new Handler(guard))
           .addBefore(
-              ChannelHandlerNames.PLUGIN_INITIALIZER_HANDLER, null, new AdmissionWatch(guard));
+              ChannelHandlerNames.PLUGIN_INITIALIZER_HANDLER, null, new AdmissionWatch(guard))
+          .addAfter(ChannelHandlerNames.MESSAGE_EXPIRY_HANDLER, null, new QueueWatch());
       return true;
     } catch (NoSuchElementException e) {
       if (channel.isActive()) {
@@ -409,11 +431,72 @@ public final class BrokerAdapter implements Connection {
 
     @Override
     public void write(ChannelHandlerContext context, Object packet, ChannelPromise promise) {
-      context.write(packet, promise);
       if (packet instanceof CONNACK answer && !answer.getReasonCode().isError()) {
+        runOrClose(() -> tellOfOverflow(guard, answer, answer.isSessionPresent()));
+        context.write(packet, promise);
         context.pipeline().remove(this);
         runOrClose(guard::onAdmitted);
+      } else {
+        context.write(packet, promise);
       }
+    }
+  }
+
+  private void tellOfOverflow(
+      PacketGuard guard, MqttMessageWithUserProperties answer, boolean sessionGoesOn) {
+    long dropped = guard.takeDropped(sessionGoesOn);
+    if (dropped > 0) {
+      setProperties(
+          Fields.PROPERTIES,
+          answer,
+          Mqtt5UserProperties.of(
+              ImmutableList.<MqttUserProperty>builder()
+                  .addAll(answer.getUserProperties().asList())
+                  .add(MqttUserProperty.of(QueueOverflow.PROPERTY, Long.toString(dropped)))
+                  .build()));
+    }
+  }
+
+  private static void setProperties(Field field, Object packet, Mqtt5UserProperties properties) {
+    try {
+      field.set(packet, properties);
+    } catch (IllegalAccessException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  /**
+   * Sees deliveries as they leave the broker's queues, before its flow handling has ended those of
+   * QoS 0.
+   */
+  private final class QueueWatch extends ChannelDuplexHandler {
+    // The broker fetches retained messages of QoS 0 as fast as these writes pass, and drops what
+    // is written while the relay has deliveries paused.
+    private final Deque<Runnable> retained = new ArrayDeque<>(0);
+
+    @Override
+    public void write(ChannelHandlerContext context, Object packet, ChannelPromise promise) {
+      if (packet instanceof PublishWithFuture publish) {
+        GroupMessage ofGroup = QueueAdapter.groupMessageIn(publish);
+        if (ofGroup != null) {
+          groupMessages.put(promise, ofGroup);
+        } else if (publish.isRetain()
+            && publish.getQoS() == QoS.AT_MOST_ONCE
+            && channel.isActive()
+            && !(channel.isWritable() && retained.isEmpty())) {
+          retained.add(() -> context.writeAndFlush(packet, promise));
+          return;
+        }
+      }
+      context.write(packet, promise);
+    }
+
+    @Override
+    public void channelWritabilityChanged(ChannelHandlerContext context) {
+      while (channel.isWritable() && !retained.isEmpty()) {
+        retained.remove().run();
+      }
+      context.fireChannelWritabilityChanged();
     }
   }
 
@@ -517,6 +600,10 @@ public final class BrokerAdapter implements Connection {
         runOrClose(isOpen() ? () -> guard.onDelivery(delivery) : delivery::keepQueued);
       } else if (packet instanceof SUBACK answer) {
         runOrClose(() -> writeSubAck(context, answer, promise));
+      } else if (packet instanceof AUTH answer
+          && answer.getReasonCode() == Mqtt5AuthReasonCode.SUCCESS) {
+        runOrClose(() -> tellOfOverflow(guard, answer, true));
+        context.write(packet, promise);
       } else if (packet instanceof PUBCOMP complete
           && released.remove(complete.getPacketIdentifier())) {
         promise.trySuccess();
@@ -647,10 +734,17 @@ public final class BrokerAdapter implements Connection {
 
   private final class DeliveryPacket extends PublishPacket implements Message.Delivery {
     private final ChannelPromise promise;
+    private final @Nullable GroupMessage ofGroup;
 
     DeliveryPacket(ChannelHandlerContext context, PUBLISH publish, ChannelPromise promise) {
       super(context, publish);
       this.promise = promise;
+      ofGroup = groupMessages.isEmpty() ? null : groupMessages.remove(promise);
+    }
+
+    @Override
+    public @Nullable GroupMessage ofGroup() {
+      return ofGroup;
     }
 
     @Override
@@ -730,21 +824,14 @@ public final class BrokerAdapter implements Connection {
 
     @Override
     public void keepPlain() {
-      setProperties(plainProperties(will.getUserProperties(), author));
+      setProperties(
+          Fields.WILL_PROPERTIES, will, plainProperties(will.getUserProperties(), author));
     }
 
     @Override
     public void replace(byte[] payload, String mark) {
       will.setPayload(payload);
-      setProperties(sealedProperties(mark, author));
-    }
-
-    private void setProperties(Mqtt5UserProperties properties) {
-      try {
-        Fields.WILL_PROPERTIES.set(will, properties);
-      } catch (IllegalAccessException e) {
-        throw new IllegalStateException(e);
-      }
+      setProperties(Fields.WILL_PROPERTIES, will, sealedProperties(mark, author));
     }
   }
 }

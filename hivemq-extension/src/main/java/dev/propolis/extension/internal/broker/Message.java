@@ -56,6 +56,9 @@ public interface Message {
     /** Returns the author that it was stored with. The client is never sent that. */
     @Nullable String author();
 
+    /** Returns it as a share group's message, or null if it is this client's alone. */
+    @Nullable GroupMessage ofGroup();
+
     /** Returns when it was published or, for a copy of a retained message, when that was made. */
     long createdAtMillis();
 

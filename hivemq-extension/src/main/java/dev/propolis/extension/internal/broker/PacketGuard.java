@@ -14,6 +14,14 @@ public interface PacketGuard {
   /** One filter of a SUBSCRIBE, or of a session. */
   record Requested(String filter, int qos, boolean retainAsPublished) {}
 
+  /**
+   * Returns how many messages for the client were dropped from full queues since it was last told,
+   * and forgets them.
+   *
+   * @param sessionGoesOn false if those were an earlier session's
+   */
+  long takeDropped(boolean sessionGoesOn);
+
   /** A CONNACK that admits the client is on its way. What is sent now leaves right behind it. */
   default void onAdmitted() {}
 

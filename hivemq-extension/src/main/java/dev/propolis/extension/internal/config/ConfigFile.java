@@ -25,6 +25,8 @@ import java.util.Optional;
 /** Reads {@code conf/config.xml}. The schema checks its shape, and this class its values. */
 public final class ConfigFile {
   private static final int MAX_SIZE = 64 * 1024;
+  // HiveMQ's own 1,000 are 17 minutes of one reading a second.
+  private static final int DEFAULT_QUEUE_SIZE = 100_000;
 
   static final List<String> RELOADED =
       List.of("url", "issuer", "ca-file", "secret", "cnonce-lifetime");
@@ -35,6 +37,7 @@ public final class ConfigFile {
           "token-key",
           "tls-engine",
           "bind-client-id",
+          "queue-size",
           "back-end",
           "client-library",
           "store-keys",
@@ -114,6 +117,7 @@ public final class ConfigFile {
         required("token-key", ConfigFile::parseTokenKey),
         bindClientId,
         optional("tls-engine").equals(Optional.of("jdk")),
+        optional("queue-size").map(Integer::parseInt).orElse(DEFAULT_QUEUE_SIZE),
         optional("cnonce-lifetime")
             .map(text -> Duration.ofSeconds(Integer.parseInt(text)))
             .orElse(null),

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param caFile vouches for the AS's certificate; null means the JVM's trust store
  * @param jdkTls whether the broker keeps its own TLS stack
+ * @param queueSize the messages that each queue has room for at least
  * @param cnonceLifetime null if tokens need no nonce
  * @param listeners by their names in HiveMQ; those left out refuse clients without a token
  * @param tee null on a broker without sealed topics
@@ -28,6 +29,7 @@ public record ExtensionConfig(
     Secret tokenKey,
     boolean bindClientId,
     boolean jdkTls,
+    long queueSize,
     @Nullable Duration cnonceLifetime,
     Map<String, Tokenless> listeners,
     @Nullable Tee tee) {

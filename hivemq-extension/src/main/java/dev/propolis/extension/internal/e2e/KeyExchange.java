@@ -2,9 +2,11 @@ package dev.propolis.extension.internal.e2e;
 
 import dev.propolis.extension.internal.broker.Allowance;
 import dev.propolis.extension.internal.broker.Connection;
+import dev.propolis.extension.internal.broker.GroupMessage;
 import dev.propolis.extension.internal.broker.Message;
 import dev.propolis.extension.internal.broker.Refusal;
 import dev.propolis.extension.internal.broker.RefusedException;
+import dev.propolis.extension.internal.queues.ShareGroups;
 import dev.propolis.protocol.internal.ace.RefusalReason;
 import dev.propolis.protocol.internal.crypto.NotAuthenticException;
 import dev.propolis.protocol.internal.e2e.ControlTopics;
@@ -13,15 +15,19 @@ import dev.propolis.protocol.internal.e2e.HelloExtension;
 import dev.propolis.protocol.internal.e2e.KeyDelivery;
 import dev.propolis.protocol.internal.e2e.Offer;
 import dev.propolis.protocol.internal.e2e.Peer;
+import dev.propolis.protocol.internal.e2e.RecordReturn;
 import dev.propolis.protocol.internal.e2e.SyncMark;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.protocol.internal.wire.Base64Url;
+import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.protocol.internal.wire.FormatException;
+import dev.propolis.protocol.internal.wire.ObjectType;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,10 +47,6 @@ public final class KeyExchange {
           Refusal.Code.QUOTA_EXCEEDED,
           RefusalReason.TOO_FAST,
           "the client sends offers, or asks for them, too often");
-  private static final Refusal OUTDATED =
-      Refusal.notAuthorized(
-          RefusalReason.POLICY_CHANGED,
-          "the policy has changed since the offer's grant was issued");
 
   /** Gives the value that a proof covers, or refuses. */
   public interface ExporterValue {
@@ -57,15 +59,20 @@ public final class KeyExchange {
   private final Participant participant;
   private final Allowance allowance;
   private final OfferStream stream;
+  private final ShareGroups shareGroups;
+  private final ReturnableRecords returnable;
 
   private volatile @Nullable Offer helloOffer;
   private volatile @Nullable Peer helloOwner;
   private volatile @Nullable SyncMark helloRequest;
-  private @Nullable Offer lastOffer;
+
   private boolean admitted;
   private int unwrittenKeys;
 
-  public KeyExchange(Connection connection, Offers offers, Participant participant) {
+  public KeyExchange(
+      Connection connection, Offers offers, ShareGroups shareGroups, Participant participant) {
+    this.shareGroups = shareGroups;
+    returnable = new ReturnableRecords(connection);
     this.connection = connection;
     this.offers = offers;
     this.participant = participant;
@@ -149,15 +156,27 @@ public final class KeyExchange {
           isOwn(ControlTopics.OFFERS, topic) || isOwn(ControlTopics.SYNC, topic)
               ? null
               : NOT_ITS_TOPIC);
+      if (topic.startsWith(ControlTopics.SYNC)
+          && publish.qos() > 0
+          && ObjectType.RECORD_RETURN.starts(publish.payload())) {
+        takeBack(publish, RecordReturn.parse(publish.payload()).recordId());
+        return;
+      }
       RefusedException.raise(allowance.take() ? null : TOO_FAST);
       if (topic.startsWith(ControlTopics.SYNC)) {
         stream.start(SyncMark.parse(publish.payload()));
       } else if (publish.payload().length == 0) {
-        lastOffer = null;
+
         queue.withdraw(connection.clientId(), any -> true);
       } else {
         Offer offer = Offer.parse(publish.payload());
-        enqueue(offer, verify(offer));
+        Peer owner = verify(offer);
+        enqueue(offer, owner);
+        // Its subscriber may be about to leave, and a subscription outlasts a crash too.
+        if (offer.expiresAt().isAfter(owner.expiresAt())) {
+          var unused = offers.saveSoon().thenRun(() -> connection.execute(publish::consume));
+          return;
+        }
       }
       publish.consume();
     } catch (FormatException e) {
@@ -179,14 +198,45 @@ public final class KeyExchange {
     }
   }
 
-  /** Returns the offer that this connection has last had queued. */
-  public @Nullable Offer lastOffer() {
-    return lastOffer;
+  /** Sends the client a message that the broker need not convert. */
+  public void send(Message.Delivery delivery) {
+    returnable.onSending(delivery);
+    delivery.send();
   }
 
   public void close() {
     stream.close();
     offers.sharing.remove(connection.clientId(), this);
+  }
+
+  private void takeBack(Message.Inbound publish, Bytes recordId) {
+    Optional<GroupMessage> message = returnable.take(recordId);
+    var unused =
+        message
+            .map(shareGroups::setAside)
+            .orElse(CompletableFuture.completedFuture(null))
+            .whenComplete(
+                (stored, failure) ->
+                    connection.execute(
+                        () -> {
+                          if (failure != null) {
+                            connection.disconnect(
+                                Refusal.busy("a share group's message cannot be stored"));
+                            return;
+                          }
+                          // The acknowledgement comes second, and bounds what a client that does
+                          // not read makes us hold.
+                          if (connection.isOpen()) {
+                            connection.send(
+                                List.of(
+                                    Map.entry(
+                                        publish.topic(),
+                                        new RecordReturn(recordId, message.isPresent())
+                                            .toByteArray())),
+                                () -> {});
+                          }
+                          publish.consume();
+                        }));
   }
 
   private void forward(Message.Inbound publish, KeyDelivery delivery) throws RefusedException {
@@ -238,11 +288,9 @@ public final class KeyExchange {
     QueuedOffer queued = participant.admit(offer, owner);
     queue.put(queued);
     // The feed may have changed, and looked through the queue, since the check.
-    if (participant.kind() == Credential.Kind.GRANT && offers.isOutdated(queued)) {
-      queue.withdraw(offer.clientId(), queued::equals);
-      throw new RefusedException(OUTDATED);
+    if (participant.kind() == Credential.Kind.GRANT) {
+      offers.review(offer.clientId());
     }
-    lastOffer = offer;
   }
 
   private boolean isOwn(String prefix, String topic) {

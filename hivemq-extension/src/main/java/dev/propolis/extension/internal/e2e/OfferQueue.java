@@ -22,6 +22,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -49,6 +50,7 @@ public final class OfferQueue {
    * An offer, or the news that it is withdrawn. A publisher may still hold any earlier offer of the
    * Client Identifier, so the entry answers for those too.
    *
+   * @param notice the feed's revision of its owner's latest change of rules since the offer, or 0
    * @param replaced their other filters, whose publishers must hear of it
    * @param neededUntil when the last of all these offers expires
    */
@@ -56,6 +58,7 @@ public final class OfferQueue {
       long revision,
       QueuedOffer queued,
       boolean withdrawn,
+      long notice,
       List<TopicFilter> replaced,
       Instant neededUntil) {
     Offer offer() {
@@ -96,7 +99,7 @@ public final class OfferQueue {
         earlier = byClientId.get(offer.clientId());
         RefusedException.raise(hasRoomFor(offer, earlier) ? null : FULL);
       }
-      add(queued, false);
+      add(queued, false, 0);
       trim(queued.owner());
     }
     watchers.forEach(Runnable::run);
@@ -109,17 +112,36 @@ public final class OfferQueue {
   void withdraw(@Nullable String clientId, Predicate<QueuedOffer> chosen) {
     List<Entry> gone;
     synchronized (this) {
-      gone =
-          (clientId == null
-                  ? byRevision.values().stream()
-                  : Stream.ofNullable(byClientId.get(clientId)))
-              .filter(entry -> !entry.withdrawn() && chosen.test(entry.queued()))
-              .toList();
-      gone.forEach(entry -> add(entry.queued(), true));
+      gone = standing(clientId).filter(entry -> chosen.test(entry.queued())).toList();
+      gone.forEach(entry -> add(entry.queued(), true, 0));
     }
     if (!gone.isEmpty()) {
       watchers.forEach(Runnable::run);
     }
+  }
+
+  /**
+   * As {@link #withdraw}, but has publishers sent the offers again whose {@code notice} has risen.
+   */
+  void notice(@Nullable String clientId, ToLongFunction<QueuedOffer> notice) {
+    List<Entry> changed;
+    synchronized (this) {
+      changed =
+          standing(clientId)
+              .filter(entry -> notice.applyAsLong(entry.queued()) > entry.notice())
+              .toList();
+      changed.forEach(entry -> add(entry.queued(), false, notice.applyAsLong(entry.queued())));
+    }
+    if (!changed.isEmpty()) {
+      watchers.forEach(Runnable::run);
+    }
+  }
+
+  private Stream<Entry> standing(@Nullable String clientId) {
+    return (clientId == null
+            ? byRevision.values().stream()
+            : Stream.ofNullable(byClientId.get(clientId)))
+        .filter(entry -> !entry.withdrawn());
   }
 
   synchronized boolean isAskedFor(String clientId, String topic) {
@@ -177,7 +199,7 @@ public final class OfferQueue {
         && bytes + offer.size() - (earlier == null ? 0 : earlier.offer().size()) <= MAX_BYTES;
   }
 
-  private void add(QueuedOffer queued, boolean withdrawn) {
+  private void add(QueuedOffer queued, boolean withdrawn, long notice) {
     Offer offer = queued.offer();
     Entry earlier = byClientId.get(offer.clientId());
     List<TopicFilter> replaced = List.of();
@@ -189,7 +211,7 @@ public final class OfferQueue {
         neededUntil = Collections.max(List.of(neededUntil, earlier.neededUntil()));
       }
     }
-    Entry entry = new Entry(++revision, queued, withdrawn, replaced, neededUntil);
+    Entry entry = new Entry(++revision, queued, withdrawn, notice, replaced, neededUntil);
     byRevision.put(entry.revision(), entry);
     byClientId.put(offer.clientId(), entry);
     byOwner.computeIfAbsent(queued.owner(), first -> new ArrayList<>()).add(entry);
@@ -228,7 +250,7 @@ public final class OfferQueue {
   /** An offer that went unannounced would stay with publishers after its owner's revocation. */
   private void trim(String owner) {
     for (Entry entry : excessOf(owner, this::isLive)) {
-      add(entry.queued(), true);
+      add(entry.queued(), true, 0);
     }
     for (Entry entry : excessOf(owner, each -> !isLive(each))) {
       remove(entry);

@@ -2,6 +2,7 @@ package dev.propolis.extension.internal.e2e;
 
 import dev.propolis.extension.internal.broker.Connection;
 import dev.propolis.protocol.internal.e2e.ControlTopics;
+import dev.propolis.protocol.internal.e2e.OfferNotice;
 import dev.propolis.protocol.internal.e2e.SyncMark;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -81,6 +82,12 @@ final class OfferStream {
     for (OfferQueue.Entry entry : batch) {
       position = entry.revision();
       if (queue.isNeeded(entry) && entry.filters().anyMatch(participant::publishesWithin)) {
+        if (entry.notice() > 0) {
+          messages.add(
+              Map.entry(
+                  ControlTopics.NOTICES + entry.offer().clientId(),
+                  new OfferNotice(entry.notice()).toByteArray()));
+        }
         messages.add(
             Map.entry(
                 ControlTopics.OFFERS + entry.offer().clientId(),

@@ -6,6 +6,7 @@ import dev.propolis.extension.internal.feed.FeedState;
 import dev.propolis.protocol.internal.crypto.NotAuthenticException;
 import dev.propolis.protocol.internal.crypto.VerifyingKey;
 import dev.propolis.protocol.internal.e2e.Offer;
+import dev.propolis.protocol.internal.feed.Standing;
 import dev.propolis.protocol.internal.grant.SignedGrant;
 import dev.propolis.protocol.internal.policy.Action;
 import dev.propolis.protocol.internal.policy.Policy;
@@ -16,11 +17,13 @@ import java.nio.file.Path;
 import java.time.Clock;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The broker's offers. Those with grants follow the feed, and those with certificates cannot crowd
@@ -63,8 +66,8 @@ public final class Offers implements AutoCloseable {
   public static Offers start(Path state, VerifyingKey root, Feed feed, Clock clock) {
     Offers offers = new Offers(state, root, feed, clock);
     offers.files.forEach(OfferFile::load);
-    feed.onChange(page -> offers.withdrawOutdated());
-    offers.withdrawOutdated();
+    feed.onChange(page -> offers.review(null));
+    offers.review(null);
     var unused =
         offers.saver.scheduleWithFixedDelay(
             offers::save, SAVE_INTERVAL_SECONDS, SAVE_INTERVAL_SECONDS, TimeUnit.SECONDS);
@@ -96,26 +99,36 @@ public final class Offers implements AutoCloseable {
     }
   }
 
-  /** Whether the feed has taken away what an offer with a grant rests on. */
-  boolean isOutdated(QueuedOffer queued) {
+  /**
+   * Holds the offer with a grant of one Client Identifier, or all if that is null, against the
+   * feed. Publishers then change their keys at once, and need not wait for the grant to expire.
+   */
+  void review(@Nullable String clientId) {
     FeedState state = feed.state();
-    return state.isRevoked(queued.owner())
-        || state.isTokenRevoked(queued.owner(), queued.tokenId(), queued.tokenRevision())
-        || state
-            .standingAfter(queued.owner(), queued.tokenRevision())
-            .filter(standing -> !staysWithin(queued.offer(), standing.policyAt(clock.instant())))
-            .isPresent();
+    withGrants.withdraw(
+        clientId,
+        queued ->
+            state.isRevoked(queued.owner())
+                || state.isTokenRevoked(queued.owner(), queued.tokenId(), queued.tokenRevision()));
+    // Withdrawn for a change of rules, an offer would take with it the topics that its owner keeps.
+    withGrants.notice(
+        clientId,
+        queued ->
+            state
+                .standingAfter(queued.owner(), queued.tokenRevision())
+                .map(Standing::revision)
+                .orElse(0L));
+  }
+
+  /** Completes once the offers are on disk, or have failed to get there. */
+  CompletableFuture<Void> saveSoon() {
+    return CompletableFuture.runAsync(this::save, saver);
   }
 
   @Override
   public void close() {
     saver.shutdown();
     save();
-  }
-
-  /** Publishers then change their keys at once, and need not wait for the grant to expire. */
-  private void withdrawOutdated() {
-    withGrants.withdraw(null, this::isOutdated);
   }
 
   private void save() {

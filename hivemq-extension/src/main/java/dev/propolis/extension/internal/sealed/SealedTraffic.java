@@ -9,6 +9,7 @@ import dev.propolis.extension.internal.broker.Connection;
 import dev.propolis.extension.internal.broker.Message;
 import dev.propolis.extension.internal.broker.Refusal;
 import dev.propolis.extension.internal.broker.RefusedException;
+import dev.propolis.extension.internal.queues.ShareGroups;
 import dev.propolis.protocol.internal.ace.RefusalReason;
 import dev.propolis.protocol.internal.sealed.Envelope;
 import dev.propolis.protocol.internal.sealed.Leg;
@@ -45,6 +46,7 @@ public final class SealedTraffic {
   private final Connection connection;
   private final String principal;
   private final @Nullable Relay relay;
+  private final ShareGroups shareGroups;
   private final Decisions decisions;
   private final Clock clock;
   private final Allowance helloAllowance;
@@ -59,11 +61,13 @@ public final class SealedTraffic {
       Connection connection,
       String principal,
       @Nullable Relay relay,
+      ShareGroups shareGroups,
       Decisions decisions,
       Clock clock) {
     this.connection = connection;
     this.principal = principal;
     this.relay = relay;
+    this.shareGroups = shareGroups;
     this.decisions = decisions;
     this.clock = clock;
     helloAllowance = new Allowance(HELLO_BURST, HELLO_INTERVAL, clock);
@@ -151,7 +155,7 @@ public final class SealedTraffic {
   public void onDelivery(Message.Delivery delivery, Instant tokenIssuedAt) {
     ClientKey key = keys.current();
     if (key == null) {
-      skip(
+      decline(
           delivery,
           RefusalReason.PROTECTED_TOPIC,
           "it is sealed, and the connection has sent no hello");
@@ -272,14 +276,12 @@ public final class SealedTraffic {
       disconnect(delivery.topic(), helloRefusal(result).orElseThrow());
       delivery.keepQueued();
     } else {
-      skip(
-          delivery,
-          switch (result.status) {
-            case NOT_AUTHORIZED, BEFORE_RIGHT -> RefusalReason.OUT_OF_SCOPE;
-            case WRONG_RELAY -> RefusalReason.OTHER_RELAY;
-            default -> RefusalReason.BAD_ENVELOPE;
-          },
-          "the relay refuses the message: " + result.status.description());
+      String cause = "the relay refuses the message: " + result.status.description();
+      switch (result.status) {
+        case NOT_AUTHORIZED, BEFORE_RIGHT -> decline(delivery, RefusalReason.OUT_OF_SCOPE, cause);
+        case WRONG_RELAY -> skip(delivery, RefusalReason.OTHER_RELAY, cause);
+        default -> skip(delivery, RefusalReason.BAD_ENVELOPE, cause);
+      }
     }
   }
 
@@ -354,12 +356,22 @@ public final class SealedTraffic {
   }
 
   private void skip(Message.Delivery delivery, RefusalReason reason, String cause) {
+    recordSkip(delivery, reason, cause);
+    delivery.skip();
+  }
+
+  /** The fault is this client's alone, so another member of a share group can have the message. */
+  private void decline(Message.Delivery delivery, RefusalReason reason, String cause) {
+    recordSkip(delivery, reason, cause);
+    shareGroups.decline(connection, delivery);
+  }
+
+  private void recordSkip(Message.Delivery delivery, RefusalReason reason, String cause) {
     decisions.record(
         Kind.DELIVERY_SKIPPED,
         connection.clientId(),
         delivery.topic(),
         Refusal.notAuthorized(reason, cause));
-    delivery.skip();
   }
 
   private ClientKey check(byte[] hello) throws RefusedException {

@@ -1,0 +1,138 @@
+package dev.propolis.extension.internal.queues;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.nimbusds.jose.util.JSONObjectUtils;
+import dev.propolis.extension.internal.Decisions;
+import dev.propolis.extension.internal.as.StateFile;
+import dev.propolis.extension.internal.broker.Queues;
+import dev.propolis.extension.internal.broker.Refusal;
+import dev.propolis.protocol.internal.ace.RefusalReason;
+import dev.propolis.protocol.internal.wire.Causes;
+import dev.propolis.protocol.internal.wire.FormatException;
+import dev.propolis.protocol.internal.wire.JsonMembers;
+import java.io.IOException;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Counts the messages that full queues have dropped, until their subscribers have been told.
+ * Thread-safe.
+ */
+public final class Overflows implements Queues.OverflowListener {
+  private static final Logger LOG = LoggerFactory.getLogger(Overflows.class);
+  private static final int VERSION = 1;
+
+  /** A session that never returns leaves its count behind. */
+  private static final int MAX_QUEUES = 100_000;
+
+  private static final Refusal FULL =
+      new Refusal(
+          Refusal.Code.QUOTA_EXCEEDED,
+          RefusalReason.QUEUE_FULL,
+          "the queue is full, and the broker has dropped a message");
+
+  private final Queues queues;
+  private final StateFile file;
+  private final Decisions decisions;
+  private final Map<String, Long> ofSessions = new LinkedHashMap<>();
+  private final Map<String, Long> ofGroups = new LinkedHashMap<>();
+  private boolean unsaved;
+  private boolean failing;
+
+  public Overflows(Queues queues, StateFile file, Decisions decisions) {
+    this.queues = queues;
+    this.file = file;
+    this.decisions = decisions;
+    try {
+      Optional<String> saved = file.read();
+      if (saved.isPresent()) {
+        load(JsonMembers.parse(saved.get(), "count of dropped messages"));
+      }
+    } catch (IOException | FormatException e) {
+      LOG.warn("Propolis ignores {}: {}", file.path(), Causes.describe(e));
+    }
+  }
+
+  @Override
+  public void onOverflow(String queue, boolean shared, String topic) {
+    decisions.record(
+        Decisions.Kind.QUEUE_OVERFLOW, shared ? "$share/" + queue : queue, topic, FULL);
+    synchronized (this) {
+      Map<String, Long> counts = shared ? ofGroups : ofSessions;
+      counts.merge(queue, 1L, Long::sum);
+      if (counts.size() > MAX_QUEUES) {
+        counts.remove(counts.keySet().iterator().next());
+      }
+      unsaved = true;
+    }
+  }
+
+  /**
+   * Returns and forgets the count for a session and its share groups. The first member to ask gets
+   * a group's.
+   */
+  public synchronized long take(String clientId, boolean sessionGoesOn) {
+    long dropped = requireNonNullElse(ofSessions.remove(clientId), 0L);
+    unsaved |= dropped > 0;
+    if (!sessionGoesOn) {
+      return 0;
+    }
+    for (Iterator<Map.Entry<String, Long>> all = ofGroups.entrySet().iterator(); all.hasNext(); ) {
+      Map.Entry<String, Long> group = all.next();
+      List<Queues.Member> members = queues.membersOf(group.getKey());
+      boolean isMember = members.stream().anyMatch(member -> member.clientId().equals(clientId));
+      dropped += isMember ? group.getValue() : 0;
+      if (isMember || members.isEmpty()) {
+        all.remove();
+        unsaved = true;
+      }
+    }
+    return dropped;
+  }
+
+  /** One thread at a time calls it. */
+  public void saveIfChanged() {
+    String json;
+    synchronized (this) {
+      if (!unsaved && !failing) {
+        return;
+      }
+      unsaved = false;
+      json =
+          JSONObjectUtils.toJSONString(
+              Map.of(
+                  "version", VERSION, "sessions", toJson(ofSessions), "groups", toJson(ofGroups)));
+    }
+    try {
+      file.replace(json);
+      failing = false;
+    } catch (IOException e) {
+      if (!failing) {
+        LOG.warn("Propolis cannot save {}: {}", file.path(), Causes.describe(e));
+      }
+      failing = true;
+    }
+  }
+
+  private void load(JsonMembers json) throws FormatException {
+    if (json.number("version") != VERSION) {
+      throw new FormatException("its version is unknown");
+    }
+    JsonMembers.Reader<Map.Entry<String, Long>> count =
+        each -> Map.entry(each.text("queue"), each.number("dropped"));
+    json.objects("sessions", count).forEach(each -> ofSessions.put(each.getKey(), each.getValue()));
+    json.objects("groups", count).forEach(each -> ofGroups.put(each.getKey(), each.getValue()));
+  }
+
+  private static List<Map<String, Object>> toJson(Map<String, Long> counts) {
+    return counts.entrySet().stream()
+        .map(each -> Map.<String, Object>of("queue", each.getKey(), "dropped", each.getValue()))
+        .toList();
+  }
+}

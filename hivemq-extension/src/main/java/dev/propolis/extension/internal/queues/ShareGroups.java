@@ -1,0 +1,211 @@
+package dev.propolis.extension.internal.queues;
+
+import com.nimbusds.jose.util.JSONObjectUtils;
+import dev.propolis.extension.internal.Decisions;
+import dev.propolis.extension.internal.as.StateFile;
+import dev.propolis.extension.internal.broker.Connection;
+import dev.propolis.extension.internal.broker.GroupMessage;
+import dev.propolis.extension.internal.broker.Message;
+import dev.propolis.extension.internal.broker.Queues;
+import dev.propolis.extension.internal.broker.Refusal;
+import dev.propolis.protocol.internal.ace.RefusalReason;
+import dev.propolis.protocol.internal.wire.Causes;
+import dev.propolis.protocol.internal.wire.FormatException;
+import dev.propolis.protocol.internal.wire.JsonMembers;
+import java.io.IOException;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ThreadLocalRandom;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps a share group's message that one member may not have, or cannot read, until another takes
+ * it. Each connected member is sent the waiting messages at once, and then ever more rarely, since
+ * its rights and keys can change. Thread-safe.
+ */
+public final class ShareGroups {
+  private static final Logger LOG = LoggerFactory.getLogger(ShareGroups.class);
+  private static final int VERSION = 1;
+  private static final Duration FIRST_PAUSE = Duration.ofSeconds(1);
+  private static final Duration LONGEST_PAUSE = Duration.ofMinutes(5);
+
+  /**
+   * A group whose members all restart has none for a moment. HiveMQ clears its own queue about as
+   * late.
+   */
+  private static final Duration TIME_TO_REJOIN = Duration.ofMinutes(5);
+
+  private static final Refusal NO_MEMBERS =
+      Refusal.notAuthorized(
+          RefusalReason.OUT_OF_SCOPE,
+          "the share group has ended, and none of its members could take its waiting messages");
+
+  private record Turn(Instant due, Duration nextPause) {}
+
+  private static final class Group {
+    /** A member that is not here is due. */
+    final Map<Queues.Member, Turn> turns = new HashMap<>();
+
+    CompletableFuture<?> step = CompletableFuture.completedFuture(null);
+    Instant neededAt;
+
+    Group(Instant now) {
+      neededAt = now;
+    }
+  }
+
+  private final Queues queues;
+  private final StateFile file;
+  private final Decisions decisions;
+  private final Clock clock;
+  private final Map<String, Group> groups = new HashMap<>();
+  private Set<String> saved = Set.of();
+  private boolean failing;
+
+  public ShareGroups(Queues queues, StateFile file, Decisions decisions, Clock clock) {
+    this.queues = queues;
+    this.file = file;
+    this.decisions = decisions;
+    this.clock = clock;
+    try {
+      Optional<String> text = file.read();
+      if (text.isPresent()) {
+        JsonMembers json = JsonMembers.parse(text.get(), "list of share groups");
+        if (json.number("version") != VERSION) {
+          throw new FormatException("its version is unknown");
+        }
+        saved = Set.copyOf(json.texts("groups"));
+        saved.forEach(name -> groups.put(name, new Group(clock.instant())));
+      }
+    } catch (IOException | FormatException e) {
+      LOG.warn(
+          "Propolis ignores {}, so share groups' messages may wait longer: {}",
+          file.path(),
+          Causes.describe(e));
+    }
+  }
+
+  /**
+   * Ends a delivery that this client may not have, on its connection's thread. A group's message is
+   * kept for the other members.
+   */
+  public void decline(Connection connection, Message.Delivery delivery) {
+    GroupMessage message = delivery.ofGroup();
+    if (message == null) {
+      delivery.skip();
+      return;
+    }
+    var unused =
+        setAside(message)
+            .whenComplete(
+                (stored, failure) ->
+                    connection.execute(
+                        () -> {
+                          if (failure == null) {
+                            delivery.skip();
+                          } else {
+                            connection.disconnect(
+                                Refusal.busy("a share group's message cannot be stored"));
+                            delivery.keepQueued();
+                          }
+                        }));
+  }
+
+  /** Keeps a copy of the message for the group. */
+  public CompletableFuture<Void> setAside(GroupMessage message) {
+    return queues.setAside(message).thenRun(() -> onSetAside(message));
+  }
+
+  /** Takes the next step for each group. One thread at a time calls it, several times a second. */
+  public void advance() {
+    Set<String> names;
+    synchronized (this) {
+      Instant now = clock.instant();
+      for (Map.Entry<String, Group> each : List.copyOf(groups.entrySet())) {
+        if (each.getValue().step.isDone()) {
+          advance(each.getKey(), each.getValue(), now);
+        }
+      }
+      names = Set.copyOf(groups.keySet());
+    }
+    if (!names.equals(saved)) {
+      save(names);
+    }
+  }
+
+  private synchronized void onSetAside(GroupMessage message) {
+    Group group = groups.computeIfAbsent(message.group(), name -> new Group(clock.instant()));
+    group.neededAt = clock.instant();
+    if (!message.hasWaited()) {
+      group.turns.clear();
+    }
+  }
+
+  private void advance(String name, Group group, Instant now) {
+    List<Queues.Member> members = queues.membersOf(name);
+    if (now.isAfter(group.neededAt.plus(TIME_TO_REJOIN))) {
+      Instant neededAt = group.neededAt;
+      group.step =
+          queues
+              .countSetAside(name)
+              .thenCompose(count -> review(name, group, neededAt, count, !members.isEmpty()));
+      return;
+    }
+    group.turns.keySet().retainAll(members);
+    // At random, so that news for all does not keep giving the turn to the same one.
+    List<Queues.Member> due =
+        members.stream()
+            .filter(member -> member.isReady() && !now.isBefore(turnOf(group, member).due()))
+            .toList();
+    if (!due.isEmpty()) {
+      Queues.Member member = due.get(ThreadLocalRandom.current().nextInt(due.size()));
+      Duration pause = turnOf(group, member).nextPause();
+      group.turns.put(
+          member,
+          new Turn(
+              now.plus(pause), Collections.min(List.of(pause.multipliedBy(2), LONGEST_PAUSE))));
+      group.step = member.sendSetAside();
+    }
+  }
+
+  private synchronized CompletableFuture<Void> review(
+      String name, Group group, Instant neededAt, int count, boolean hasMembers) {
+    if (count > 0 && hasMembers) {
+      group.neededAt = clock.instant();
+    } else if (group.neededAt.equals(neededAt)) {
+      groups.remove(name);
+      if (count > 0) {
+        decisions.record(Decisions.Kind.DELIVERY_SKIPPED, "$share/" + name, null, NO_MEMBERS);
+        return queues.discardSetAside(name);
+      }
+    }
+    return CompletableFuture.completedFuture(null);
+  }
+
+  private static Turn turnOf(Group group, Queues.Member member) {
+    return group.turns.getOrDefault(member, new Turn(Instant.MIN, FIRST_PAUSE));
+  }
+
+  private void save(Set<String> names) {
+    try {
+      file.replace(
+          JSONObjectUtils.toJSONString(Map.of("version", VERSION, "groups", List.copyOf(names))));
+      saved = names;
+      failing = false;
+    } catch (IOException e) {
+      if (!failing) {
+        LOG.warn("Propolis cannot save {}: {}", file.path(), Causes.describe(e));
+      }
+      failing = true;
+    }
+  }
+}
