@@ -197,6 +197,8 @@ class MqtlsBench {
             new Session.Settings(
                 "",
                 Duration.ZERO,
+                false,
+                Duration.ofMinutes(1),
                 null,
                 HOUR,
                 1 << 20,

@@ -30,8 +30,14 @@ public final class ClientEvent {
     PEER_REFUSED,
     /** An e2e offer could not be made or held, or a key not saved. Messages may be unreadable. */
     KEY_EXCHANGE_FAILED,
-    /** A handler threw. The message counts as delivered. */
+    /**
+     * A handler threw. A persistent session keeps a message of QoS 1 or 2, and the client stops.
+     */
     HANDLER_FAILED,
+    /**
+     * The broker has dropped messages, since the queue of this session or its share group was full.
+     */
+    QUEUE_OVERFLOW,
     /** The token could not be renewed. The client keeps trying. */
     RENEWAL_FAILED,
     /** The connection ended, or an attempt to restore it failed. The client keeps trying. */

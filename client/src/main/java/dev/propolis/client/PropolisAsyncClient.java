@@ -29,24 +29,26 @@ public final class PropolisAsyncClient {
 
   /**
    * Publishes, in the order of the calls. The future completes once the broker has acknowledged the
-   * message, or at QoS 0 once it is written. Messages wait while the client reconnects. One that is
-   * refused for want of a right is tried once more under a new token; those on other topics can
-   * pass it meanwhile.
+   * message, or at QoS 0 once it is written. Messages wait while the client reconnects or has no
+   * live grant. One that is refused for want of a right is tried once more under a new token; those
+   * on other topics can pass it meanwhile.
    */
   public CompletableFuture<Void> publish(Message message) {
     return session.publish(message);
   }
 
   /**
-   * Subscribes, replacing any handler for the same filter. Handlers run one at a time, in the order
-   * of arrival, and may block. A message is acknowledged when they have returned.
+   * Subscribes. A filter that has a handler already gets this one as well, and the higher of their
+   * QoS. Handlers run one at a time, in the order of arrival, and may block. A message is
+   * acknowledged when they have returned. If one throws in a persistent session, the client stops,
+   * and the session keeps that message and all later ones.
    */
   public CompletableFuture<Void> subscribe(
       String filter, Qos qos, Consumer<ReceivedMessage> handler) {
     return session.subscribe(filter, qos, handler);
   }
 
-  /** Ends a subscription. */
+  /** Ends a subscription, with all its handlers. */
   public CompletableFuture<Void> unsubscribe(String filter) {
     return session.unsubscribe(filter);
   }

@@ -44,6 +44,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class PropolisClientBuilder {
   private static final int LARGEST_MQTT_PACKET = 268_435_460;
+  private static final int LONGEST_KEEP_ALIVE_SECONDS = 65_535;
   private static final Duration DEFAULT_MAX_MESSAGE_AGE = Duration.ofDays(1);
 
   private final @Nullable PropertiesFile file;
@@ -62,6 +63,8 @@ public final class PropolisClientBuilder {
   private @Nullable ProofKey proofKey;
   private @Nullable String clientIdSuffix;
   private Duration sessionExpiry = Duration.ZERO;
+  private boolean cleanStart;
+  private Duration keepAlive = Duration.ofSeconds(60);
   private @Nullable Consumer<ReceivedMessage> resumedHandler;
   private @Nullable Duration maxMessageAge;
   private @Nullable Message will;
@@ -191,6 +194,15 @@ public final class PropolisClientBuilder {
   }
 
   /**
+   * Has a {@link #persistentSession} discard what the broker has kept from an earlier client. It
+   * needs MQTT 5.
+   */
+  public PropolisClientBuilder cleanStart(boolean clean) {
+    cleanStart = clean;
+    return this;
+  }
+
+  /**
    * Drops and reports protected messages that are older than this, retained ones and Wills
    * excepted. It bounds what a broker can replay to a client that has restarted. The default is a
    * day, or the session expiry if that is longer.
@@ -209,6 +221,20 @@ public final class PropolisClientBuilder {
       throw Failures.invalid("the packet size must be from 1 to " + LARGEST_MQTT_PACKET + " bytes");
     }
     maxPacketSize = bytes;
+    return this;
+  }
+
+  /**
+   * Sets MQTT's Keep Alive, in whole seconds. The broker ends a connection that is silent for half
+   * as long again. The default is a minute, and zero switches it off.
+   */
+  public PropolisClientBuilder keepAlive(Duration keepAlive) {
+    if (!keepAlive.isZero()
+        && (keepAlive.toSeconds() < 1 || keepAlive.toSeconds() > LONGEST_KEEP_ALIVE_SECONDS)) {
+      throw Failures.invalid(
+          "the keep-alive must be from 0 to " + LONGEST_KEEP_ALIVE_SECONDS + " whole seconds");
+    }
+    this.keepAlive = keepAlive;
     return this;
   }
 
@@ -325,6 +351,10 @@ public final class PropolisClientBuilder {
     if (mqtt311 && (proofMethod == ProofMethod.CHALLENGE || maxPacketSize != LARGEST_MQTT_PACKET)) {
       throw Failures.invalid("MQTT 3.1.1 has neither a challenge nor a maximum packet size");
     }
+    if (mqtt311 && cleanStart && !sessionExpiry.isZero()) {
+      throw Failures.invalid("in MQTT 3.1.1 a session that starts clean cannot last");
+    }
+    String suffix = suffix();
     Events events = new Events(eventListener);
     TlsSettings tls = TlsSettings.load(caFile, file, certificateTimeFromServer);
     Route route =
@@ -337,14 +367,18 @@ public final class PropolisClientBuilder {
             mqtt311,
             standalone.isChosen() ? standalone.login() : null);
     TokenSource tokens =
-        standalone.isChosen() ? standalone.authority(sessionExpiry) : server(route, tls, events);
+        standalone.isChosen()
+            ? standalone.authority(sessionExpiry)
+            : server(route, tls, suffix, events);
     Duration maxAge =
         requireNonNullElse(
             maxMessageAge, Collections.max(List.of(DEFAULT_MAX_MESSAGE_AGE, sessionExpiry)));
     Session.Settings settings =
         new Session.Settings(
-            suffix(),
+            suffix,
             sessionExpiry,
+            cleanStart,
+            keepAlive,
             resumedHandler,
             maxAge,
             maxPacketSize,
@@ -355,14 +389,16 @@ public final class PropolisClientBuilder {
     return new PropolisAsyncClient(new Session(settings, tokens, route, events));
   }
 
-  private TokenSource server(Route route, TlsSettings tls, Events events) {
+  private TokenSource server(Route route, TlsSettings tls, String suffix, Events events) {
     TokenEndpoint.Wishes wishes =
         new TokenEndpoint.Wishes(
             audience,
             scope,
             opaqueTokens,
             checkedProofKey(),
-            Sealing.of(mqtt311, acceptDevelopmentTee));
+            Sealing.of(mqtt311, acceptDevelopmentTee),
+            suffix,
+            sessionExpiry);
     Account account =
         name == null || secret == null ? null : new SecretAccount(name, secret, null, events);
     return new Bootstrap(file, serverUrl, account, route, tls, wishes, events);

@@ -1,8 +1,10 @@
 package dev.propolis.client.internal;
 
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -13,11 +15,14 @@ import org.jspecify.annotations.Nullable;
  */
 final class Acknowledgements {
   private static final int MAX_HELD = 1024;
+  private static final Duration TIME_TO_FINISH = Duration.ofSeconds(1);
 
   private final Semaphore room = new Semaphore(MAX_HELD);
   private final Consumer<Throwable> onFailure;
   private CompletableFuture<?> earlier = CompletableFuture.completedFuture(null);
-  private @Nullable Thread handling;
+  private volatile @Nullable Thread handling;
+  private CompletableFuture<Void> handled = CompletableFuture.completedFuture(null);
+  private boolean closed;
 
   Acknowledgements(Consumer<Throwable> onFailure) {
     this.onFailure = onFailure;
@@ -25,9 +30,32 @@ final class Acknowledgements {
 
   /** Runs a packet's handlers, and acknowledges it now or later. One thread at a time calls it. */
   void handle(Runnable handlers, Runnable acknowledge) {
-    if (earlier.isCompletedExceptionally()) {
-      return;
+    CompletableFuture<Void> done = new CompletableFuture<>();
+    synchronized (this) {
+      if (closed || earlier.isCompletedExceptionally()) {
+        return;
+      }
+      handled = done;
     }
+    try {
+      run(handlers, acknowledge);
+    } finally {
+      done.complete(null);
+    }
+  }
+
+  /**
+   * Takes no more packets. The result completes once a handler that is running has had its message
+   * acknowledged, which a lasting session would otherwise get again; or after a second.
+   */
+  synchronized CompletableFuture<Void> close() {
+    closed = true;
+    return Thread.currentThread().equals(handling)
+        ? CompletableFuture.completedFuture(null)
+        : handled.copy().completeOnTimeout(null, TIME_TO_FINISH.toMillis(), TimeUnit.MILLISECONDS);
+  }
+
+  private void run(Runnable handlers, Runnable acknowledge) {
     handling = Thread.currentThread();
     try {
       handlers.run();

@@ -4,20 +4,20 @@ import java.time.Duration;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** Growing delays with jitter, so that a fleet does not come back all at once. */
-final class Backoff {
+public final class Backoff {
   static final Duration LONGEST = Duration.ofSeconds(30);
 
   private static final long FIRST_MILLIS = 250;
 
   private long ceilingMillis = FIRST_MILLIS;
 
-  synchronized Duration next() {
+  public synchronized Duration next() {
     long delay = ThreadLocalRandom.current().nextLong(ceilingMillis / 2, ceilingMillis);
     ceilingMillis = Math.min(2 * ceilingMillis, LONGEST.toMillis());
     return Duration.ofMillis(delay);
   }
 
-  synchronized void reset() {
+  public synchronized void reset() {
     ceilingMillis = FIRST_MILLIS;
   }
 }

@@ -54,12 +54,15 @@ final class Composer {
 
     /** Ask again when the subscribers' offers have come. */
     record AwaitOffers(CompletableFuture<?> arrived, @Nullable Stamp stamp) implements Step {}
+
+    /** Ask again when the server may have renewed an offer. Other topics need not wait. */
+    record AwaitRenewal(CompletableFuture<?> asked, @Nullable Stamp stamp) implements Step {}
   }
 
   /**
    * Composes a message.
    *
-   * @param waited the time since the application published it, which counts towards its age
+   * @param waited the time since the application published it, which counts towards its expiry
    */
   Step publish(Message message, Duration waited, Credentials credentials, @Nullable Stamp earlier) {
     if (message.expiry().filter(expiry -> waited.compareTo(expiry) >= 0).isPresent()) {
@@ -104,6 +107,10 @@ final class Composer {
     CompletableFuture<?> offers = e2e.awaitOffers(credentials);
     if (offers != null) {
       return new Step.AwaitOffers(offers, earlier);
+    }
+    CompletableFuture<?> renewal = e2e.review(message.topic(), credentials);
+    if (renewal != null) {
+      return new Step.AwaitRenewal(renewal, earlier);
     }
     Stamp stamp =
         earlier == null
@@ -219,7 +226,9 @@ final class Composer {
       lastSequences.clear();
       run = newRun();
     }
-    Instant sentAt = credentials.time().earliest().minus(waited);
+    // Dated by its call, a message that has waited out an outage could pass for a replay, or for
+    // older than a subscriber's right.
+    Instant sentAt = credentials.time().earliest();
     long sequence = lastSequences.merge(message.topic(), 1L, Long::sum);
     return new Stamp(
         level,
@@ -231,7 +240,7 @@ final class Composer {
             run,
             sequence,
             sentAt,
-            message.expiry().map(sentAt::plus).orElse(null)));
+            message.expiry().map(sentAt.minus(waited)::plus).orElse(null)));
   }
 
   private static Bytes newRun() {

@@ -31,7 +31,7 @@ public record Credentials(
     return access.key()::prove;
   }
 
-  boolean isLive() {
+  public boolean isLive() {
     return time.latest().isBefore(expiresAt());
   }
 

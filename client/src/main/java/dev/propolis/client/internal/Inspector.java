@@ -21,10 +21,12 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 
 /** Decides whether a packet from the broker, which is not trusted, may reach the application. */
 final class Inspector {
+  static final String NO_KEY = "it is sealed under a key that this client does not have";
   private static final int MAX_SOURCES_PER_ORIGIN = 10_000;
 
   private final Function<Bytes, Optional<EnvelopeOpener>> keys;
@@ -62,8 +64,11 @@ final class Inspector {
    * Returns the message, or reports why not.
    *
    * @param shared whether it may have come by a shared subscription, which has gaps by design
+   * @param keep is offered an e2e record whose key is missing, and says whether it is kept, here or
+   *     for another member of its share group
    */
-  Optional<ReceivedMessage> inspect(Mqtt5Publish packet, Credentials credentials, boolean shared) {
+  Optional<ReceivedMessage> inspect(
+      Mqtt5Publish packet, Credentials credentials, boolean shared, BooleanSupplier keep) {
     String topic = packet.getTopic().toString();
     Policy policy = credentials.grant().policy();
     try {
@@ -77,8 +82,12 @@ final class Inspector {
       // A message that was queued before its topic became plain is still protected.
       if (level == ProtectionLevel.E2E
           || (level == ProtectionLevel.PLAIN && e2e.hasKeyFor(topic, payload))) {
-        Reading.Opened opened = e2e.open(topic, payload, credentials).orElseThrow(Inspector::noKey);
-        return Optional.of(admit(packet, ProtectionLevel.E2E, opened, now, shared));
+        Optional<Reading.Opened> opened = e2e.open(topic, payload, credentials);
+        if (opened.isEmpty() && keep.getAsBoolean()) {
+          return Optional.empty();
+        }
+        return Optional.of(
+            admit(packet, ProtectionLevel.E2E, opened.orElseThrow(Inspector::noKey), now, shared));
       }
       if (MqttMessages.isMarkedSealed(packet)) {
         return Optional.of(
@@ -120,7 +129,7 @@ final class Inspector {
   }
 
   private static Dropped noKey() {
-    return new Dropped(Kind.UNREADABLE, "it is sealed under a key that this client does not have");
+    return new Dropped(Kind.UNREADABLE, NO_KEY);
   }
 
   /** Holds an authentic message against the time, and against those before it. */

@@ -7,6 +7,7 @@ import com.hivemq.client.mqtt.lifecycle.MqttClientDisconnectedContext;
 import com.hivemq.client.mqtt.lifecycle.MqttClientReconnector;
 import com.hivemq.client.mqtt.lifecycle.MqttDisconnectSource;
 import com.hivemq.client.mqtt.mqtt5.Mqtt5AsyncClient;
+import com.hivemq.client.mqtt.mqtt5.datatypes.Mqtt5UserProperties;
 import com.hivemq.client.mqtt.mqtt5.message.connect.Mqtt5Connect;
 import com.hivemq.client.mqtt.mqtt5.message.connect.Mqtt5ConnectBuilder;
 import com.hivemq.client.mqtt.mqtt5.message.connect.connack.Mqtt5ConnAck;
@@ -15,10 +16,12 @@ import dev.propolis.client.ClientEvent;
 import dev.propolis.client.PropolisException;
 import dev.propolis.client.internal.e2e.Mqtls;
 import dev.propolis.protocol.ProtectionLevel;
+import dev.propolis.protocol.internal.ace.QueueOverflow;
 import dev.propolis.protocol.internal.e2e.HelloExtension;
 import dev.propolis.protocol.internal.policy.Policy;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.protocol.internal.sealed.SealedMqtt;
+import dev.propolis.protocol.internal.wire.Printable;
 import dev.propolis.tls.Exporter;
 import java.security.PublicKey;
 import java.time.Duration;
@@ -122,7 +125,7 @@ final class Link {
       throw Failures.notConnected("the client has stopped");
     }
     keyring.add(credentials);
-    return mqtt.connect(offer(credentials, terms.isPersistent())).thenAccept(connAck -> {});
+    return mqtt.connect(offer(credentials, terms.resumesAtStart())).thenAccept(connAck -> {});
   }
 
   synchronized boolean hasOpened() {
@@ -170,7 +173,7 @@ final class Link {
     HelloExtension extension = hello == null ? null : hello.extension();
     Mqtt5ConnectBuilder connect =
         transport.authenticate(
-            mqtt, terms.clientId(credentials), this::offered, renewal::onHints, extension);
+            mqtt, terms.clientId(credentials), this::offered, this::onAuthAnswer, extension);
 
     return terms.complete(
         connect,
@@ -181,6 +184,24 @@ final class Link {
             : List.of());
   }
 
+  private void onAuthAnswer(Mqtt5UserProperties properties) {
+    renewal.onHints(properties);
+    reportOverflow(properties);
+  }
+
+  private void reportOverflow(Mqtt5UserProperties properties) {
+    MqttMessages.property(properties, QueueOverflow.PROPERTY)
+        .ifPresent(
+            count ->
+                events.report(
+                    new ClientEvent(
+                        ClientEvent.Kind.QUEUE_OVERFLOW,
+                        null,
+                        "the broker has dropped "
+                            + Printable.of(count)
+                            + " messages, since their queue was full")));
+  }
+
   private synchronized void onConnected(Mqtt5ConnAck connAck) {
     if (state == State.CLOSED) {
       var unused = terms.leave(mqtt, offered());
@@ -189,6 +210,9 @@ final class Link {
       renewal.start();
     } else {
       inDoubt = inDoubt.or(subscriptionsInDoubt(connAck.isSessionPresent()));
+    }
+    if (connAck.getEnhancedAuth().isEmpty()) {
+      reportOverflow(connAck.getUserProperties());
     }
     handedOver = false;
     receiveMaximum = connAck.getRestrictions().getReceiveMaximum();

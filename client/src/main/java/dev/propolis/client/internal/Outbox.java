@@ -9,6 +9,7 @@ import dev.propolis.client.PropolisException;
 import dev.propolis.client.Qos;
 import dev.propolis.client.internal.e2e.Delivery;
 import dev.propolis.protocol.internal.policy.Policy;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -18,6 +19,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +30,7 @@ final class Outbox {
   private static final int MAX_WAITING = 10_000;
   // The MQTT client blocks its caller beyond 64 open publishes.
   private static final int MAX_WINDOW = 32;
+  private static final Duration RENEWAL_INTERVAL = Duration.ofSeconds(1);
 
   private final Composer composer;
   private final Function<Mqtt5Publish, CompletableFuture<?>> sender;
@@ -36,13 +39,16 @@ final class Outbox {
   private final Set<PendingPublish> inFlight = new HashSet<>();
   private final TreeMap<Long, PendingPublish> waiting = new TreeMap<>();
 
-  /** By topic, refused messages that wait for a new token, and those that must not pass them. */
+  /**
+   * By topic, messages that wait for the authorization server, and those that must not pass them.
+   */
   private final Map<String, List<PendingPublish>> parked = new HashMap<>();
 
   private int parkedCount;
   private long lastId;
   private @Nullable Credentials credentials;
   private @Nullable Credentials credentialsInFlight;
+  private @Nullable Credentials ended;
   private @Nullable PropolisException closedBy;
   private CompletableFuture<Void> drained = new CompletableFuture<>();
   private long resumptions;
@@ -148,6 +154,7 @@ final class Outbox {
   private @Nullable Credentials readyToSend() {
     Credentials current = credentials;
     if (current == null
+        || current == ended
         || waiting.isEmpty()
         || awaitingOffers
         || inFlight.size() + keysInFlight >= window
@@ -222,6 +229,8 @@ final class Outbox {
       var unused =
           sent.whenComplete(
               (result, failure) -> onKeyAnswer(entry, key, current, sentAfter, failure));
+    } else if (step instanceof Composer.Step.AwaitRenewal wait) {
+      park(entry, () -> wait.asked().thenApplyAsync(asked -> false, Threads.POOL));
     } else if (step instanceof Composer.Step.AwaitOffers offers) {
       waiting.put(entry.id, entry);
       awaitingOffers = true;
@@ -306,6 +315,7 @@ final class Outbox {
     pump();
   }
 
+  @SuppressWarnings("ReferenceEquality") // Each answer of the server is its own instance.
   private void onFailure(PendingPublish entry, Credentials sentUnder, PropolisException failure) {
     switch (entry.after(failure)) {
       case SEND_AGAIN -> {
@@ -317,20 +327,44 @@ final class Outbox {
         park(entry, sentUnder);
         draining = true;
       }
+      case AWAIT_CREDENTIALS -> {
+        waiting.put(entry.id, entry);
+        draining = true;
+        if (ended != sentUnder) {
+          ended = sentUnder;
+          replace(sentUnder);
+        }
+      }
       case FAIL -> Threads.complete(entry.done, entry.explain(failure));
     }
   }
 
+  private synchronized void replace(Credentials spent) {
+    if (closedBy == null) {
+      var unused =
+          renewal
+              .apply(spent)
+              .exceptionallyAsync(
+                  failure -> {
+                    replace(spent);
+                    return null;
+                  },
+                  Threads.after(RENEWAL_INTERVAL));
+    }
+  }
+
   private void park(PendingPublish entry, Credentials refused) {
+    park(entry, () -> renewal.apply(refused).handle((done, failure) -> failure == null));
+  }
+
+  /** {@code wait} starts what the topic waits for, which tells whether a new token has come. */
+  private void park(PendingPublish entry, Supplier<CompletableFuture<Boolean>> wait) {
     String topic = entry.message.topic();
     List<PendingPublish> line = parked.computeIfAbsent(topic, first -> new ArrayList<>());
     line.add(entry);
     parkedCount++;
     if (line.size() == 1) {
-      var unused =
-          renewal
-              .apply(refused)
-              .whenComplete((done, failure) -> onRenewalEnded(topic, failure == null));
+      var unused = wait.get().thenAccept(renewed -> onRenewalEnded(topic, renewed));
     }
   }
 

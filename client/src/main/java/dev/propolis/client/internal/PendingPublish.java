@@ -18,16 +18,17 @@ final class PendingPublish {
   private static final int MAX_RESEALS = 3;
   private static final int MAX_LOSSES = 3;
   private static final Set<RefusalReason> CURED_BY_A_NEW_TOKEN =
-      Set.of(
-          RefusalReason.OUT_OF_SCOPE,
-          RefusalReason.OVER_LIMIT,
-          RefusalReason.POLICY_CHANGED,
-          RefusalReason.TOKEN_EXPIRED);
+      Set.of(RefusalReason.OUT_OF_SCOPE, RefusalReason.OVER_LIMIT, RefusalReason.POLICY_CHANGED);
+  // The broker's clock and the relay's can each reach a grant's end a moment before ours does.
+  private static final Set<RefusalReason> CREDENTIALS_HAVE_ENDED =
+      Set.of(RefusalReason.TOKEN_EXPIRED, RefusalReason.STALE_KEY);
 
   /** What becomes of a publish that has failed. */
   enum Next {
     SEND_AGAIN,
     RENEW_FIRST,
+    /** Nothing more can be sent under these credentials, however long the next ones take. */
+    AWAIT_CREDENTIALS,
     FAIL
   }
 
@@ -97,7 +98,13 @@ final class PendingPublish {
     }
     boolean keyIsLost =
         sealed && failure.reasonCode().orElse(0) == Failures.IMPLEMENTATION_SPECIFIC_ERROR;
-    return keyIsLost && ++reseals <= MAX_RESEALS ? Next.SEND_AGAIN : Next.FAIL;
+    if (keyIsLost && ++reseals <= MAX_RESEALS) {
+      return Next.SEND_AGAIN;
+    } else if (!renewed && Failures.isFor(failure, CREDENTIALS_HAVE_ENDED)) {
+      renewed = true;
+      return Next.AWAIT_CREDENTIALS;
+    }
+    return Next.FAIL;
   }
 
   /** Returns a failure of sending as the caller gets it. */

@@ -3,7 +3,9 @@ package dev.propolis.client.internal;
 import dev.propolis.protocol.internal.sealed.Provenance;
 import dev.propolis.protocol.internal.wire.Bytes;
 import java.time.Instant;
+import java.util.ArrayDeque;
 import java.util.Collections;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -13,7 +15,13 @@ import java.util.TreeMap;
 
 /** Remembers which messages have come from each publisher's run on each topic. Not thread-safe. */
 final class SequenceMarks {
-  private static final int MAX_OPEN_GAPS = 64;
+  private static final int GAPS_PER_SOURCE = 64;
+
+  /**
+   * Beyond those, for all sources together. Honest gaps come by the thousand: in a share group, and
+   * while QoS 0 passes a long queue.
+   */
+  static final int SPARE_GAPS = 100_000;
 
   /** How a message stands to those before it. */
   enum Order {
@@ -39,6 +47,7 @@ final class SequenceMarks {
   private static final class Marks {
     long highest = -1;
     Instant lastSentAt = Instant.EPOCH;
+    int spare;
 
     /** From the first to the last sequence number of each gap. */
     final TreeMap<Long, Long> gaps = new TreeMap<>();
@@ -46,6 +55,9 @@ final class SequenceMarks {
 
   private final int sourcesPerOrigin;
   private final Map<String, Origin> origins = new HashMap<>();
+
+  /** For each spare gap, oldest first, whose it is or was. */
+  private final Deque<Marks> spareGaps = new ArrayDeque<>(0);
 
   SequenceMarks(int sourcesPerOrigin) {
     this.sourcesPerOrigin = sourcesPerOrigin;
@@ -85,7 +97,7 @@ final class SequenceMarks {
     return marks;
   }
 
-  private static Verdict advance(Marks marks, Provenance message) {
+  private Verdict advance(Marks marks, Provenance message) {
     // What came before the first message that we see may predate the subscription, and is no gap.
     long missing = marks.highest < 0 ? 0 : message.sequence() - marks.highest - 1;
     addGap(marks, Math.max(1, marks.highest + 1), message.sequence() - 1);
@@ -94,7 +106,7 @@ final class SequenceMarks {
     return new Verdict(missing == 0 ? Order.NEXT : Order.AFTER_GAP, missing);
   }
 
-  private static boolean fill(Marks marks, long sequence) {
+  private boolean fill(Marks marks, long sequence) {
     Map.Entry<Long, Long> gap = marks.gaps.floorEntry(sequence);
     if (gap == null || gap.getValue() < sequence) {
       return false;
@@ -105,11 +117,19 @@ final class SequenceMarks {
     return true;
   }
 
-  private static void addGap(Marks marks, long first, long last) {
-    if (first <= last) {
-      marks.gaps.put(first, last);
-      if (marks.gaps.size() > MAX_OPEN_GAPS) {
-        marks.gaps.pollFirstEntry();
+  private void addGap(Marks marks, long first, long last) {
+    if (first > last) {
+      return;
+    }
+    marks.gaps.put(first, last);
+    if (marks.gaps.size() > GAPS_PER_SOURCE + marks.spare) {
+      marks.spare++;
+      spareGaps.add(marks);
+    }
+    if (spareGaps.size() > SPARE_GAPS) {
+      Marks oldest = spareGaps.remove();
+      if (oldest.gaps.size() > GAPS_PER_SOURCE + --oldest.spare) {
+        oldest.gaps.pollFirstEntry();
       }
     }
   }

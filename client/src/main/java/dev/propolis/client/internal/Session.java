@@ -39,10 +39,13 @@ public final class Session implements Renewal.Listener, Link.Listener {
    * What the builder was told about the session.
    *
    * @param clientIdSuffix follows the client's name in the Client Identifier
+   * @param cleanStart whether the first connection discards a session that has lasted
    */
   public record Settings(
       String clientIdSuffix,
       Duration expiry,
+      boolean cleanStart,
+      Duration keepAlive,
       @Nullable Consumer<ReceivedMessage> resumedHandler,
       Duration maxMessageAge,
       int maxPacketSize,
@@ -93,7 +96,9 @@ public final class Session implements Renewal.Listener, Link.Listener {
                 events,
                 acknowledgements),
             events,
-            settings.resumedHandler());
+            settings.resumedHandler(),
+            acknowledgements,
+            mqtls);
     renewal = new Renewal(server, keyring, this);
     outbox = new Outbox(composer, this::send, this::renewAfterRefusal);
     Reconnector reconnector =
@@ -185,11 +190,6 @@ public final class Session implements Renewal.Listener, Link.Listener {
       return;
     }
     events.report(ClientEvent.Kind.RENEWAL_FAILED, cause);
-    if (!stillLive) {
-      outbox.failWaiting(
-          new PropolisException(
-              cause.kind(), "the grant has expired, and " + cause.getMessage(), cause));
-    }
   }
 
   @Override
@@ -209,7 +209,7 @@ public final class Session implements Renewal.Listener, Link.Listener {
     return CompletableFuture.supplyAsync(
             () -> {
               Credentials credentials = renewal.fetchFirst();
-              terms.prepare(credentials, terms.isPersistent());
+              terms.prepare(credentials, terms.resumesAtStart());
               return credentials;
             },
             Threads.POOL)
@@ -254,7 +254,7 @@ public final class Session implements Renewal.Listener, Link.Listener {
         () ->
             onHopeless(
                 Failures.notConnected(
-                    "a message stays unacknowledged, since its work failed with " + type)));
+                    "a message stays unacknowledged, since its handling failed with " + type)));
   }
 
   /** Acknowledges a packet with which nothing is left to do after its arrival. */
@@ -272,22 +272,16 @@ public final class Session implements Renewal.Listener, Link.Listener {
         .awaitLive()
         .ifPresent(
             credentials ->
-                acknowledgements.handle(() -> deliver(packet, credentials), packet::acknowledge));
-  }
-
-  private void deliver(Mqtt5Publish packet, Credentials credentials) {
-    if (!mqtls.consume(packet, credentials)) {
-      inbox.deliver(packet, credentials);
-    }
+                acknowledgements.handle(
+                    () -> inbox.take(packet, credentials), packet::acknowledge));
   }
 
   private CompletableFuture<Void> stop(PropolisException cause) {
     outbox.close(cause);
     calls.failAll(cause);
-    // The offer of a session that goes on stays, so that what is queued for it can be read.
-    CompletableFuture<Void> withdrawn =
-        terms.isPersistent() ? CompletableFuture.completedFuture(null) : mqtls.withdrawOffer();
-    CompletableFuture<Void> goodbye = withdrawn.thenCompose(done -> link.close(cause));
+    CompletableFuture<Void> goodbye =
+        CompletableFuture.allOf(acknowledgements.close(), mqtls.leave(terms.isPersistent()))
+            .thenCompose(done -> link.close(cause));
     renewal.stop();
     keyring.close();
     // A failure to say goodbye is no error. Ending the flow any sooner would acknowledge what it

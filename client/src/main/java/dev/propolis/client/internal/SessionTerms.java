@@ -43,6 +43,10 @@ final class SessionTerms {
     return !settings.expiry().isZero();
   }
 
+  boolean resumesAtStart() {
+    return isPersistent() && !settings.cleanStart();
+  }
+
   /** Blocks for what must be done at the broker before the CONNECT. */
   void prepare(Credentials credentials, boolean resume) {
     errands.uploadIfNeeded(credentials.access());
@@ -63,6 +67,7 @@ final class SessionTerms {
             // connection.
             .cleanStart(route.mqtt311() ? expiry == 0 : !resume)
             .sessionExpiryInterval(expiry)
+            .keepAlive((int) settings.keepAlive().toSeconds())
             .restrictions()
             .maximumPacketSize(settings.maxPacketSize())
             .applyRestrictions();

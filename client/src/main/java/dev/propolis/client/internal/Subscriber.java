@@ -14,6 +14,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps the broker's subscriptions and the inbox's handlers in step. */
@@ -39,7 +40,9 @@ final class Subscriber {
     // Retained messages follow SUBACK at once, so the handler must be there before it.
     Runnable undo = inbox.add(subscription, filter, qos, handler);
     return link.settled()
-        .thenCompose(credentials -> sendOrRenew(subscription, qos, credentials))
+        .thenCompose(
+            credentials ->
+                sendOrRenew(subscription, inbox.qosOf(subscription).orElse(qos), credentials))
         .whenComplete(
             (done, failure) -> {
               if (failure == null) {
@@ -119,10 +122,15 @@ final class Subscriber {
 
   private CompletableFuture<Void> sendAndOffer(
       String subscription, Qos qos, Credentials credentials) {
-    CompletableFuture<Void> sent = send(subscription, qos, Mqtt5RetainHandling.SEND, credentials);
-    return credentials.grant().policy().touches(filterOf(subscription), ProtectionLevel.E2E)
-        ? mqtls.afterSubscribing(sent).thenAccept(offered -> {})
-        : sent;
+    Supplier<CompletableFuture<Void>> send =
+        () -> send(subscription, qos, Mqtt5RetainHandling.SEND, credentials);
+    if (!credentials.grant().policy().touches(filterOf(subscription), ProtectionLevel.E2E)) {
+      return send.get();
+    }
+    // A member takes the group's messages from the others, so it must be getting keys by then.
+    return TopicFilter.isShared(subscription)
+        ? mqtls.beforeJoining(credentials).thenCompose(offered -> send.get())
+        : mqtls.afterSubscribing(send.get()).thenAccept(offered -> {});
   }
 
   private CompletableFuture<Void> send(

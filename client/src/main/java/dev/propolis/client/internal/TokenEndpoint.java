@@ -11,6 +11,8 @@ import dev.propolis.protocol.internal.crypto.NotAuthenticException;
 import dev.propolis.protocol.internal.crypto.SigningKey;
 import dev.propolis.protocol.internal.crypto.VerifyingKey;
 import dev.propolis.protocol.internal.e2e.Judge;
+import dev.propolis.protocol.internal.e2e.Offer;
+import dev.propolis.protocol.internal.e2e.OfferRenewal;
 import dev.propolis.protocol.internal.e2e.Signer;
 import dev.propolis.protocol.internal.grant.EnrolledRelay;
 import dev.propolis.protocol.internal.grant.Grant;
@@ -23,10 +25,13 @@ import dev.propolis.protocol.internal.wire.JsonMembers;
 import java.security.PublicKey;
 import java.text.ParseException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import javax.net.ssl.TrustManager;
 import org.jspecify.annotations.Nullable;
 
@@ -34,13 +39,22 @@ import org.jspecify.annotations.Nullable;
 public final class TokenEndpoint implements TokenSource {
   private static final String SECRET_EXPIRES_IN = "propolis_secret_expires_in";
 
-  /** What a client asks for. */
+  // In base64url they then fit the 128 KiB of a request.
+  private static final int MAX_OFFER_BYTES = 80 * 1024;
+
+  /**
+   * What a client asks for.
+   *
+   * @param sessionExpiry zero unless the session lasts
+   */
   public record Wishes(
       @Nullable String audience,
       @Nullable String scope,
       boolean opaque,
       ProofKey proofKey,
-      Sealing sealing) {}
+      Sealing sealing,
+      String clientIdSuffix,
+      Duration sessionExpiry) {}
 
   private final AuthorizationServer server;
   private final Account account;
@@ -65,7 +79,14 @@ public final class TokenEndpoint implements TokenSource {
     this(
         new AuthorizationServer(url, ServerTrust.of(trust), List.of(), new ServerClock()),
         new SecretAccount(name, secret, null, new Events(Events::log)),
-        new Wishes(audience, null, false, proofKey, Sealing.of(false, acceptDevelopmentTee)));
+        new Wishes(
+            audience,
+            null,
+            false,
+            proofKey,
+            Sealing.of(false, acceptDevelopmentTee),
+            "",
+            Duration.ZERO));
   }
 
   public Credentials fetch() {
@@ -74,9 +95,7 @@ public final class TokenEndpoint implements TokenSource {
 
   @Override
   public Credentials fetch(@Nullable String cnonce) {
-    AuthorizationServer.Answer first = ask(cnonce);
-    AuthorizationServer.Answer answer =
-        first.status == 401 && account.reload() ? ask(cnonce) : first;
+    AuthorizationServer.Answer answer = withLatestSecret(() -> ask(cnonce));
     return server.read(
         answer,
         account.name(),
@@ -95,11 +114,50 @@ public final class TokenEndpoint implements TokenSource {
   @Override
   public <T> T call(
       String path, Map<String, Object> parameters, String refused, JsonMembers.Reader<T> reader) {
-    Map<String, Object> request = new LinkedHashMap<>(parameters);
-    Optional.ofNullable(wishes.audience()).ifPresent(audience -> request.put("audience", audience));
-    Optional<String> authorization = account.authenticate(server, request);
     return server.read(
-        server.post(path, "application/json", authorization, request), refused, reader);
+        withLatestSecret(
+            () -> {
+              Map<String, Object> request = new LinkedHashMap<>(parameters);
+              Optional.ofNullable(wishes.audience())
+                  .ifPresent(audience -> request.put("audience", audience));
+              return server.post(
+                  path, "application/json", account.authenticate(server, request), request);
+            }),
+        refused,
+        reader);
+  }
+
+  private AuthorizationServer.Answer withLatestSecret(
+      Supplier<AuthorizationServer.Answer> request) {
+    AuthorizationServer.Answer first = request.get();
+    return first.status == 401 && account.reload() ? request.get() : first;
+  }
+
+  private List<OfferRenewal> renewOffers(List<Offer> offers) {
+    List<String> texts = new ArrayList<>();
+    int size = 0;
+    for (Offer offer : offers) {
+      size += offer.size();
+      if (size > MAX_OFFER_BYTES || texts.size() == OfferRenewal.MAX_PER_REQUEST) {
+        break;
+      }
+      texts.add(Base64Url.encode(offer.toByteArray()));
+    }
+    return call(
+        OfferRenewal.PATH,
+        Map.of("offers", texts),
+        "to renew offers",
+        json -> {
+          List<OfferRenewal> renewals = json.objects("offers", OfferRenewal::read);
+          if (renewals.isEmpty() || renewals.size() > texts.size()) {
+            throw json.invalid("offers");
+          }
+          return renewals;
+        });
+  }
+
+  private Duration sessionExpiry() {
+    return Collections.min(List.of(wishes.sessionExpiry(), Offer.MAX_LIFETIME));
   }
 
   private AuthorizationServer.Answer ask(@Nullable String cnonce) {
@@ -109,6 +167,15 @@ public final class TokenEndpoint implements TokenSource {
     Optional.ofNullable(wishes.audience()).ifPresent(audience -> request.put("audience", audience));
     Optional.ofNullable(wishes.scope()).ifPresent(scope -> request.put("scope", scope));
     Optional.ofNullable(cnonce).ifPresent(hinted -> request.put("cnonce", hinted));
+    if (!sessionExpiry().isZero()) {
+      request.put(
+          "propolis_session",
+          Map.of(
+              "client_id",
+              account.name() + wishes.clientIdSuffix(),
+              "expiry",
+              sessionExpiry().toSeconds()));
+    }
     if (wishes.opaque()) {
       request.put("propolis_token_format", "opaque");
     }
@@ -143,7 +210,8 @@ public final class TokenEndpoint implements TokenSource {
         new PeerSetup(
             Signer.of(signed, identity),
             Judge.ofGrants(root, grant.audience()),
-            grant.expiresAt()));
+            grant.expiresAt().plus(sessionExpiry()),
+            this::renewOffers));
   }
 
   private Grant verify(SignedGrant signed, VerifyingKey root) throws FormatException {

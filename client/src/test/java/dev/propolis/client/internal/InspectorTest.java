@@ -71,7 +71,7 @@ class InspectorTest {
   }
 
   private Optional<ReceivedMessage> inspect(Mqtt5PublishBuilder.Complete packet) {
-    return inspector.inspect(packet.build(), mine.credentials, false);
+    return inspector.inspect(packet.build(), mine.credentials, false, () -> false);
   }
 
   private void assertDropped(Mqtt5PublishBuilder.Complete packet, Kind kind) {
@@ -129,7 +129,9 @@ class InspectorTest {
   @Test
   void sharedSubscriptionReportsNoGaps() throws Exception {
     for (long sequence : new long[] {1, 4, 2}) {
-      assertThat(inspector.inspect(honest(number(sequence)).build(), mine.credentials, true))
+      assertThat(
+              inspector.inspect(
+                  honest(number(sequence)).build(), mine.credentials, true, () -> false))
           .isPresent();
     }
     assertThat(events).isEmpty();

@@ -17,6 +17,7 @@ import dev.propolis.protocol.internal.policy.Protection;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.protocol.internal.sealed.Envelope;
 import dev.propolis.protocol.internal.sealed.Leg;
+import dev.propolis.protocol.internal.sealed.Provenance;
 import dev.propolis.protocol.internal.wire.FormatException;
 import java.io.IOException;
 import java.time.Duration;
@@ -25,6 +26,8 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class OutboxTest {
   private final PropolisException policyChanged =
@@ -142,13 +145,15 @@ class OutboxTest {
   }
 
   @Test
-  void timeInTheOutboxCountsTowardsAgeAndExpiry() {
+  void timeInTheOutboxCountsTowardsExpiryButNotAge() {
     Composer composer = composer(false);
     Message message = Message.builder("sealed/a").expiry(Duration.ofHours(1)).build();
     var late =
         (Composer.Step.Ready)
             composer.publish(message, Duration.ofMinutes(59), first.credentials, null);
-    assertThat(late.stamp().provenance().sentAt()).isBefore(TestCredentials.NOW);
+    Provenance provenance = late.stamp().provenance();
+    assertThat(provenance.sentAt()).isAfterOrEqualTo(TestCredentials.NOW);
+    assertThat(provenance.expiresAt()).isEqualTo(provenance.sentAt().plusSeconds(60));
     assertThat(late.packet().getMessageExpiryInterval()).hasValue(60);
     assertThatThrownBy(
             () -> composer.publish(message, Duration.ofHours(1), first.credentials, null))
@@ -213,6 +218,29 @@ class OutboxTest {
     assertThat(failure).hasMessageContaining("plain/a");
     assertThat(failure.reason()).contains("policy_changed");
     assertThat(sent).hasSize(2);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"TOKEN_EXPIRED, 0x87, token_expired, 1", "REFUSED, 0x83, stale_key, 4"})
+  void messageThatMeetsTheGrantsEndWaitsOutAnOutageOfTheServer(
+      Kind kind, int code, String reason, int refusals) {
+    renewal.completeExceptionally(new IOException("the server is down"));
+    outbox.resume(first.credentials, 10);
+    CompletableFuture<Void> done = add("sealed/a");
+    for (int attempt = 0; attempt < refusals; attempt++) {
+      answers.get(attempt).completeExceptionally(new PropolisException(kind, "", code, reason));
+    }
+    var unused = add("plain/later");
+    assertThat(sent).hasSize(refusals);
+
+    outbox.resume(new TestCredentials().credentials, 10);
+    answers.get(refusals).complete(null);
+
+    assertThat(done).succeedsWithin(Duration.ofSeconds(30));
+    assertThat(sent.subList(refusals, sent.size()))
+        .extracting(packet -> packet.getTopic().toString())
+        .containsExactly("sealed/a", "plain/later");
+    outbox.close(Failures.notConnected("closed"));
   }
 
   @Test

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class SequenceMarksTest {
@@ -64,5 +65,32 @@ class SequenceMarksTest {
             order.stream()
                 .map(sequence -> marks.record("t", message("bed", sequence, sequence)).order()))
         .doesNotContain(Order.SEEN, Order.FORGOTTEN);
+  }
+
+  @Test
+  void queueThatIsPassedByThousandsOfLaterMessagesIsStillTaken() {
+    SequenceMarks marks = new SequenceMarks(1);
+    IntStream.rangeClosed(500, 10_000)
+        .forEach(half -> marks.record("t", message("bed", 2L * half, 1)));
+
+    assertThat(
+            IntStream.concat(
+                    IntStream.range(1, 1000),
+                    IntStream.range(500, 10_000).map(half -> 2 * half + 1))
+                .mapToObj(sequence -> marks.record("t", message("bed", sequence, 1)).order()))
+        .containsOnly(Order.LATE);
+  }
+
+  @Test
+  void gapsAreBoundedAndTheOldestGoFirst() {
+    SequenceMarks marks = new SequenceMarks(1);
+    marks.record("t", message("bed", 2, 1));
+    IntStream.rangeClosed(1, SequenceMarks.SPARE_GAPS + 100)
+        .forEach(half -> marks.record("t", message("flooder", 2L * half, 1)));
+
+    assertThat(
+            Stream.of(message("flooder", 1, 1), message("flooder", 1001, 1), message("bed", 1, 1))
+                .map(each -> marks.record("t", each).order()))
+        .containsExactly(Order.SEEN, Order.LATE, Order.LATE);
   }
 }

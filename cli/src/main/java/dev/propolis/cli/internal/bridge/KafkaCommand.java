@@ -146,8 +146,7 @@ final class KafkaCommand implements Callable<Integer> {
 
   private void forwardMessages(Edge edge, KafkaSink sink) throws CommandException {
     Consumer<ReceivedMessage> forwarder =
-        Lifetime.keepingOnFailure(
-            new MessageForwarder(edge.name(), Filters.parse(edge.filters), sink, messagesTopic));
+        new MessageForwarder(edge.name(), Filters.parse(edge.filters), sink, messagesTopic);
     PropolisClient client = lifetime.client(edge.config, name, forwarder).build();
     clients.add(client);
     List<Runnable> steps = new ArrayList<>(List.of(client::connect));

@@ -32,18 +32,6 @@ final class Lifetime {
     System.err.println("propolis: " + notice);
   }
 
-  /** The client would report a handler's exception, and then acknowledge its message. */
-  static Consumer<ReceivedMessage> keepingOnFailure(Consumer<ReceivedMessage> handler) {
-    return message -> {
-      try {
-        handler.accept(message);
-      } catch (RuntimeException | Error e) {
-        message.acknowledgeAfter(CompletableFuture.failedFuture(e));
-        throw e;
-      }
-    };
-  }
-
   void fail(String cause) {
     failure.complete(cause);
   }

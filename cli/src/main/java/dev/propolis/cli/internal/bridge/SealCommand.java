@@ -87,7 +87,7 @@ final class SealCommand implements Callable<Integer> {
     checkFilters();
     Mqtt5AsyncClient local =
         localBroker.newClient("propolis-" + Administrator.checkName(name), lifetime);
-    Consumer<ReceivedMessage> open = Lifetime.keepingOnFailure(message -> open(message, local));
+    Consumer<ReceivedMessage> open = message -> open(message, local);
     try (PropolisClient remote = lifetime.client(config, name, open).build()) {
       // Before the connection, since what the session has queued follows CONNACK at once.
       local.publishes(

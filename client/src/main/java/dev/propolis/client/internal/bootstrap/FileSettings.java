@@ -51,6 +51,11 @@ public final class FileSettings {
         .certificateTimeFromServer(file.chooses(Setting.TLS_TIME, "device", "as"));
   }
 
+  /** Returns the client's name, unless it has a certificate or is yet to register. */
+  public static Optional<String> clientName(PropertiesFile file) {
+    return file.optional(Setting.CLIENT_ID);
+  }
+
   /** Returns the authorization server's URL, or nothing if it is to be discovered. */
   static Optional<HttpsUrl> serverUrl(PropertiesFile file) {
     Optional<Integer> port = file.number(Setting.AS_PORT);

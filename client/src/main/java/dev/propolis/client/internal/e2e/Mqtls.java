@@ -6,12 +6,17 @@ import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
 import dev.propolis.client.ClientEvent;
 import dev.propolis.client.internal.Credentials;
 import dev.propolis.client.internal.Events;
+import dev.propolis.client.internal.Threads;
 import dev.propolis.protocol.internal.e2e.ControlTopics;
 import dev.propolis.protocol.internal.e2e.HelloExtension;
+import dev.propolis.protocol.internal.e2e.OfferNotice;
+import dev.propolis.protocol.internal.e2e.RecordReturn;
 import dev.propolis.protocol.internal.e2e.Signer;
 import dev.propolis.protocol.internal.e2e.SyncMark;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.protocol.internal.wire.FormatException;
+import dev.propolis.protocol.internal.wire.ObjectType;
+import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -20,6 +25,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Joins the publisher's and the subscriber's side of one client to its connection. */
 public final class Mqtls {
+  private static final Duration TIME_FOR_PUBLISHERS = Duration.ofSeconds(1);
+
   /**
    * What the builder was told about e2e topics.
    *
@@ -42,6 +49,7 @@ public final class Mqtls {
   private final Publishing publishing;
   private final Offering offering;
   private final Reading reading;
+  private final Returns returns;
   private final Events events;
   private volatile String keysTopic = "";
   private volatile String syncTopic = "";
@@ -69,6 +77,7 @@ public final class Mqtls {
             onOutdated,
             events);
     reading = new Reading(settings.subscriberKeys(), offering::onKeyMissing, events);
+    returns = new Returns(channel);
   }
 
   public Publishing publishing() {
@@ -109,6 +118,7 @@ public final class Mqtls {
   }
 
   public void onSettled(Credentials credentials) {
+    publishing.onSettled(credentials);
     offering.onSettled(credentials);
   }
 
@@ -117,12 +127,30 @@ public final class Mqtls {
     return offering.refresh(subscription);
   }
 
+  /** Completes once publishers can find an offer for a share group that is yet to be joined. */
+  public CompletableFuture<?> beforeJoining(Credentials credentials) {
+    CompletableFuture<?> offered = offering.refresh(CompletableFuture.completedFuture(null));
+    // Without an authorization server the broker may be a stock one, which takes no record back.
+    return credentials.peers().authority() != null
+        ? offered
+        : offered.thenRunAsync(() -> {}, Threads.after(TIME_FOR_PUBLISHERS));
+  }
+
+  /** See {@link Returns#handBack}. */
+  public boolean handBack(byte[] record, Credentials credentials) {
+    return returns.handBack(record, credentials);
+  }
+
   public void onUnsubscribed(TopicFilter filter) {
     offering.onUnsubscribed(filter);
   }
 
-  public CompletableFuture<Void> withdrawOffer() {
-    return offering.withdraw();
+  /**
+   * Ends our part. The offer of a session that goes on stays, so that what is queued for it can be
+   * read.
+   */
+  public CompletableFuture<Void> leave(boolean sessionGoesOn) {
+    return sessionGoesOn ? offering.leave() : offering.withdraw();
   }
 
   /**
@@ -134,18 +162,23 @@ public final class Mqtls {
     if (!ControlTopics.isControl(topic)) {
       return;
     }
-    if (topic.startsWith(ControlTopics.OFFERS)) {
-      publishing.onOffer(
-          topic.substring(ControlTopics.OFFERS.length()), packet.getPayloadAsBytes());
-    } else if (topic.equals(keysTopic)) {
-      reading.noteDelivery(packet.getPayloadAsBytes());
-    } else if (topic.equals(syncTopic)) {
-      try {
-        publishing.onSyncMark(SyncMark.parse(packet.getPayloadAsBytes()));
-      } catch (FormatException e) {
-        events.report(
-            new ClientEvent(ClientEvent.Kind.UNREADABLE, topic, String.valueOf(e.getMessage())));
+    byte[] payload = packet.getPayloadAsBytes();
+    try {
+      if (topic.startsWith(ControlTopics.OFFERS)) {
+        publishing.onOffer(topic.substring(ControlTopics.OFFERS.length()), payload);
+      } else if (topic.startsWith(ControlTopics.NOTICES)) {
+        publishing.onNotice(
+            topic.substring(ControlTopics.NOTICES.length()), OfferNotice.parse(payload));
+      } else if (topic.equals(keysTopic)) {
+        reading.noteDelivery(payload);
+      } else if (topic.equals(syncTopic) && ObjectType.RECORD_RETURN.starts(payload)) {
+        returns.onAnswer(RecordReturn.parse(payload));
+      } else if (topic.equals(syncTopic)) {
+        publishing.onSyncMark(SyncMark.parse(payload));
       }
+    } catch (FormatException e) {
+      events.report(
+          new ClientEvent(ClientEvent.Kind.UNREADABLE, topic, String.valueOf(e.getMessage())));
     }
   }
 

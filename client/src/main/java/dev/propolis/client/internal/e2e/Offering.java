@@ -37,6 +37,7 @@ final class Offering {
   private static final Duration RETRY_DELAY = Duration.ofSeconds(2);
   private static final Duration PAUSE_BETWEEN_REQUESTS = Duration.ofSeconds(10);
   private static final Duration WITHDRAWAL_TIMEOUT = Duration.ofSeconds(1);
+  private static final Duration ANSWER_TIMEOUT = Duration.ofSeconds(30);
   private static final CompletableFuture<Void> DONE = CompletableFuture.completedFuture(null);
 
   private record Made(OwnOffer own, Credentials under, long atNanos) {}
@@ -56,6 +57,8 @@ final class Offering {
   private CompletableFuture<?> lastStep = DONE;
   private @Nullable Credentials settled;
   private @Nullable Made inHello;
+  private @Nullable Credentials told;
+  private CompletableFuture<Void> telling = DONE;
 
   // These three are of the current connection.
   private @Nullable Made unsaved;
@@ -199,10 +202,11 @@ final class Offering {
    */
   private CompletableFuture<?> prepare() {
     Made made = takeUnsaved();
-    if (made != null) {
-      save(made);
+    if (made == null) {
+      return subscribeToDeliveries();
     }
-    return subscribeToDeliveries();
+    save(made);
+    return subscribeToDeliveries().thenRun(() -> supersede(made));
   }
 
   private synchronized @Nullable Made takeUnsaved() {
@@ -247,17 +251,70 @@ final class Offering {
     }
     save(made);
     Offer offer = made.own().offer();
-    return channel
-        .retain(
-            ControlTopics.OFFERS + offer.clientId(),
-            offer.toByteArray(),
-            Duration.between(offer.issuedAt(), offer.expiresAt()))
-        .whenComplete(
-            (done, failure) -> {
-              if (failure != null) {
-                forget(made);
-              }
-            });
+    CompletableFuture<Void> posted =
+        channel
+            .retain(
+                ControlTopics.OFFERS + offer.clientId(),
+                offer.toByteArray(),
+                Duration.between(offer.issuedAt(), offer.expiresAt()))
+            .whenComplete(
+                (done, failure) -> {
+                  if (failure != null) {
+                    forget(made);
+                  }
+                });
+    // A broker that withholds its answer must not keep the earlier offer renewable.
+    var unused =
+        posted
+            .copy()
+            .completeOnTimeout(null, ANSWER_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)
+            .thenRun(() -> supersede(made));
+    return posted;
+  }
+
+  /**
+   * Tells the server of a lasting session's offer, so that it renews none under an earlier grant.
+   */
+  private void supersede(Made made) {
+    Credentials credentials = made.under();
+    OfferAuthority authority = credentials.peers().authority();
+    Offer offer = made.own().offer();
+    synchronized (this) {
+      if (authority == null
+          || told == credentials
+          || !offer.expiresAt().isAfter(credentials.grant().expiresAt())) {
+        return;
+      }
+      told = credentials;
+      telling =
+          CompletableFuture.runAsync(() -> authority.renew(List.of(offer)), Threads.POOL)
+              .exceptionallyAsync(
+                  failure -> {
+                    supersedeAgain(made);
+                    return null;
+                  },
+                  Threads.after(PAUSE_BETWEEN_REQUESTS));
+    }
+  }
+
+  private synchronized void supersedeAgain(Made made) {
+    if (told == made.under()) {
+      told = null;
+      if (settled == made.under()) {
+        supersede(made);
+      }
+    }
+  }
+
+  /**
+   * Gives the server a moment to hear of the last offer, for a client that is about to leave. It
+   * never fails.
+   */
+  synchronized CompletableFuture<Void> leave() {
+    settled = null;
+    return telling
+        .copy()
+        .completeOnTimeout(null, WITHDRAWAL_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS);
   }
 
   /**

@@ -8,12 +8,14 @@ import dev.propolis.client.internal.Failures;
 import dev.propolis.client.internal.Threads;
 import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.e2e.ControlTopics;
+import dev.propolis.protocol.internal.e2e.OfferNotice;
 import dev.propolis.protocol.internal.e2e.SyncMark;
 import dev.propolis.protocol.internal.policy.Action;
 import dev.propolis.protocol.internal.policy.Policy;
 import dev.propolis.protocol.internal.sealed.Provenance;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +32,15 @@ public final class Publishing {
   private final PublisherKeys keys;
   private final ControlChannel channel;
   private final Events events;
+  private final OfferRenewals renewals;
+  private volatile @Nullable Credentials settled;
+  private volatile boolean hasPublished;
+
+  /**
+   * The notice that has just come, which is about the next offer. Only the network thread uses it.
+   */
+  private Map.@Nullable Entry<String, OfferNotice> notice;
+
   private volatile @Nullable Request request;
   private @Nullable Request inHello;
   private @Nullable Policy lastChecked;
@@ -38,6 +49,7 @@ public final class Publishing {
     this.keys = keys;
     this.channel = channel;
     this.events = events;
+    renewals = new OfferRenewals(keys.roster, events);
   }
 
   /** Returns what a message must wait for, or null if the offers are here. */
@@ -71,14 +83,27 @@ public final class Publishing {
   }
 
   /**
+   * Settles who is to read a message on this topic. Returns null once {@link #nextDelivery} may
+   * follow, and otherwise what the topic must wait for.
+   */
+  public @Nullable CompletableFuture<?> review(String topic, Credentials credentials) {
+    if (!keys.of(topic).review(keys.roster, credentials, events)) {
+      return renewals.start(credentials);
+    }
+    if (!hasPublished) {
+      hasPublished = true;
+      renewAhead();
+    }
+    return null;
+  }
+
+  /**
    * Returns the next delivery that must precede a message. Once it returns null, {@link #seal} may
    * follow.
    */
   public @Nullable Delivery nextDelivery(
       String topic, Provenance message, Credentials credentials) {
-    TopicKey key = keys.of(topic);
-    key.review(keys.roster, credentials, events);
-    return key.nextDelivery(message, credentials, events);
+    return keys.of(topic).nextDelivery(message, credentials, events);
   }
 
   public byte[] seal(String topic, Provenance provenance, byte[] content) {
@@ -100,8 +125,36 @@ public final class Publishing {
     adopt(null);
   }
 
+  synchronized void onSettled(Credentials credentials) {
+    Credentials earlier = settled;
+    settled = credentials;
+    // The broker has held offers back since our token ended, and a message must not pass them.
+    if (earlier != null && !earlier.isLive() && request != null && request.answered().isDone()) {
+      adopt(null);
+    }
+    renewAhead();
+  }
+
+  void onNotice(String clientId, OfferNotice about) {
+    notice = Map.entry(clientId, about);
+  }
+
   void onOffer(String clientId, byte[] payload) {
-    keys.roster.note(clientId, payload);
+    Map.Entry<String, OfferNotice> ahead = notice;
+    notice = null;
+    keys.roster.note(
+        clientId,
+        payload,
+        ahead != null && ahead.getKey().equals(clientId) ? ahead.getValue().revision() : 0);
+    renewAhead();
+  }
+
+  /** Asks while the server answers, so that no message has to wait for it later. */
+  private void renewAhead() {
+    Credentials credentials = settled;
+    if (hasPublished && credentials != null && credentials.peers().authority() != null) {
+      var unused = renewals.start(credentials);
+    }
   }
 
   void onSyncMark(SyncMark mark) {

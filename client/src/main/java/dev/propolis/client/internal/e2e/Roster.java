@@ -1,15 +1,18 @@
 package dev.propolis.client.internal.e2e;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.propolis.client.ClientEvent;
 import dev.propolis.client.internal.Credentials;
 import dev.propolis.client.internal.Events;
 import dev.propolis.protocol.internal.crypto.NotAuthenticException;
 import dev.propolis.protocol.internal.e2e.ControlTopics;
 import dev.propolis.protocol.internal.e2e.Offer;
+import dev.propolis.protocol.internal.e2e.OfferRenewal;
 import dev.propolis.protocol.internal.e2e.Peer;
 import dev.propolis.protocol.internal.wire.FormatException;
 import java.time.Instant;
-import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
@@ -29,11 +32,8 @@ final class Roster {
   private static final int MAX_OFFERS = 10_000;
   private static final long MAX_BYTES = 32L << 20;
 
-  /** A verified offer. */
-  record Recipient(Offer offer, Peer peer) {}
-
   @SuppressWarnings("ArrayRecordComponent") // It only carries the array to its verification.
-  private record Arrival(byte[] payload, long listing) {}
+  private record Arrival(byte[] payload, long listing, long notice) {}
 
   /** By Client Identifier. The network thread adds to it, under its own lock. */
   private final Map<String, Arrival> arrived = new LinkedHashMap<>();
@@ -48,18 +48,22 @@ final class Roster {
   /** For each recipient, the listing in or after which the broker last sent an offer of its. */
   private final Map<String, Long> lastSeenIn = new ConcurrentHashMap<>();
 
-  // The outbox's lock guards these.
+  // This object's lock guards these.
   private final Map<String, Recipient> recipients = new HashMap<>();
   private long recipientBytes;
   private @Nullable Credentials judgedUnder;
   private long version;
 
-  /** Notes an offer, or with an empty payload its withdrawal. */
-  void note(String clientId, byte[] payload) {
+  /**
+   * Notes an offer, or with an empty payload its withdrawal.
+   *
+   * @param notice the revision in the broker's notice about it, or 0
+   */
+  void note(String clientId, byte[] payload, long notice) {
     synchronized (arrived) {
       Arrival earlier = arrived.remove(clientId);
       arrivedBytes -= earlier == null ? 0 : clientId.length() + earlier.payload().length;
-      arrived.put(clientId, new Arrival(payload, lastListing));
+      arrived.put(clientId, new Arrival(payload, lastListing, notice));
       arrivedBytes += clientId.length() + payload.length;
       Iterator<Map.Entry<String, Arrival>> eldest = arrived.entrySet().iterator();
       while (arrived.size() > MAX_OFFERS || arrivedBytes > MAX_BYTES) {
@@ -93,7 +97,7 @@ final class Roster {
   }
 
   /** Verifies what is new, and returns a number that changes when the recipients do. */
-  long update(Credentials credentials, Events events) {
+  synchronized long update(Credentials credentials, Events events) {
     if (judgedUnder != credentials) {
       judgedUnder = credentials;
       judgeAgain(credentials);
@@ -101,7 +105,7 @@ final class Roster {
     if (hasNews) {
       Instant now = credentials.time().latest();
       List.copyOf(recipients.values()).stream()
-          .filter(each -> !now.isBefore(each.peer().expiresAt()))
+          .filter(each -> !now.isBefore(each.end()))
           .forEach(each -> remove(each.offer().clientId()));
       takeArrived(events)
           .forEach((clientId, arrival) -> admit(clientId, arrival, credentials, events));
@@ -109,8 +113,49 @@ final class Roster {
     return version;
   }
 
-  Collection<Recipient> recipients() {
-    return recipients.values();
+  synchronized List<Recipient> recipients() {
+    return List.copyOf(recipients.values());
+  }
+
+  /** Returns the offers to ask the server about, those that hold messages up first. */
+  synchronized List<Recipient> worthAsking(Credentials credentials, Events events) {
+    // A task can be late, and must not have all offers judged by credentials that are replaced.
+    Credentials ours =
+        judgedUnder != null
+                && judgedUnder.grant().issuedAt().isAfter(credentials.grant().issuedAt())
+            ? judgedUnder
+            : credentials;
+    update(ours, events);
+    Instant now = ours.time().latest();
+    return ours != credentials
+        ? List.of()
+        : recipients.values().stream()
+            .filter(each -> each.isWorthAsking(now, ours))
+            .sorted(Comparator.comparing(each -> !each.isInDoubtAt(now, ours)))
+            .toList();
+  }
+
+  /** Takes the server's answer about {@code asked}, unless that offer has gone meanwhile. */
+  synchronized void renew(
+      Recipient asked, OfferRenewal renewal, Credentials credentials, Events events) {
+    update(requireNonNull(judgedUnder), events);
+    String clientId = asked.offer().clientId();
+    Recipient known = recipients.get(clientId);
+    if (known == null || known.offer() != asked.offer()) {
+      return;
+    }
+    Recipient renewed = known.with(new Recipient.Renewed(renewal, asked.notice(), credentials));
+    recipients.put(clientId, renewed);
+    version++;
+    if (renewed.isRefused() && !known.isRefused()) {
+      events.report(
+          new ClientEvent(
+              ClientEvent.Kind.PEER_REFUSED,
+              ControlTopics.OFFERS + clientId,
+              "the authorization server does not renew the offer of "
+                  + known.peer().name()
+                  + ", which gets no more keys"));
+    }
   }
 
   /** Drops the offers that the broker no longer has, and returns what is to be admitted. */
@@ -164,6 +209,13 @@ final class Roster {
       }
       Recipient known = recipients.get(clientId);
       boolean expired = !now.isBefore(offer.expiresAt());
+      if (known != null && known.offer().hash().equals(offer.hash())) {
+        if (arrival.notice() > known.notice()) {
+          recipients.put(clientId, known.withNotice(arrival.notice()));
+          version++;
+        }
+        return;
+      }
       // A later offer ends the one before it, even if it has expired by the time that we look.
       if (known == null ? expired : !offer.issuedAt().isAfter(known.offer().issuedAt())) {
         return;
@@ -177,7 +229,9 @@ final class Roster {
         reportFull(events);
         return;
       }
-      recipients.put(clientId, new Recipient(offer, peer));
+      Recipient added = new Recipient(offer, peer, credentials.peers().authority() != null);
+      recipients.put(
+          clientId, (known == null ? added : added.after(known)).withNotice(arrival.notice()));
       lastSeenIn.put(clientId, arrival.listing());
       recipientBytes += offer.size();
       version++;

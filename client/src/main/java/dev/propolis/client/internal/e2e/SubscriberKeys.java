@@ -24,7 +24,8 @@ public final class SubscriberKeys {
   private static final int MAX_OFFERS = 512;
   private static final int MAX_KEYS_PER_ORIGIN = 10_000;
   private static final long MAX_BYTES_PER_ORIGIN = 32L << 20;
-  private static final Duration TIME_FOR_STRAGGLERS = Duration.ofMinutes(1);
+  // A share group can bring a message long after later ones: when another member has given it up.
+  private static final Duration TIME_FOR_STRAGGLERS = Duration.ofHours(1);
 
   private record Name(String topic, Bytes chain) {}
 
@@ -121,8 +122,11 @@ public final class SubscriberKeys {
   synchronized void onUsed(HeldKey key, Instant now) {
     Source source = new Source(key.origin, key.topic, key.contents.run());
     HeldKey earlier = inUse.get(source);
-    if (earlier == key
-        || (earlier != null && earlier.contents.sequence() >= key.contents.sequence())) {
+    if (earlier == key) {
+      return;
+    }
+    if (earlier != null && earlier.contents.sequence() >= key.contents.sequence()) {
+      key.keepUntil = Collections.max(List.of(key.keepUntil, now.plus(TIME_FOR_STRAGGLERS)));
       return;
     }
     inUse.put(source, key);

@@ -16,10 +16,9 @@ import dev.propolis.protocol.internal.wire.FormatException;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A publisher's key for one topic, who has it, and who is still to get it. Not thread-safe. */
@@ -28,10 +27,10 @@ final class TopicKey {
   private final String topic;
 
   /** By Client Identifier, all who have a step of this chain or are due to get one. */
-  private Map<String, Roster.Recipient> members = Map.of();
+  private Map<String, Recipient> members = Map.of();
 
-  private Set<Bytes> refusedOffers = Set.of();
-  private final Map<String, Roster.Recipient> due = new LinkedHashMap<>();
+  private Map<Bytes, Recipient> refusedOffers = Map.of();
+  private final Map<String, Recipient> due = new LinkedHashMap<>();
   private PayloadKey key = PayloadKey.generate();
   private @Nullable SigningKey messageKey;
 
@@ -46,23 +45,32 @@ final class TopicKey {
     this.topic = topic;
   }
 
-  /** Brings the members up to date. While nothing changes, it costs the same for any number. */
-  void review(Roster roster, Credentials credentials, Events events) {
+  /**
+   * Brings the members up to date, or returns false if the server must speak of an offer first.
+   * While nothing changes, it costs the same for any number.
+   */
+  boolean review(Roster roster, Credentials credentials, Events events) {
     long version = roster.update(credentials, events);
     Instant now = credentials.time().latest();
     // Subscribers hold a key against the credential that it came with, so ours needs a new one.
     boolean renewed = reviewedUnder != credentials;
     if (!renewed && version == reviewedVersion && now.isBefore(firstLapse)) {
-      return;
+      return true;
     }
-    Map<String, Roster.Recipient> before = members;
-    members = eligible(roster, now, renewed, events);
+    List<Recipient> asking =
+        roster.recipients().stream().filter(each -> each.offer().asksFor(topic)).toList();
+    if (asking.stream().anyMatch(each -> each.isInDoubtAt(now, credentials))) {
+      return false;
+    }
+    Map<String, Recipient> before = members;
+    members = eligible(asking, now, renewed, events);
     if (renewed || before.values().stream().anyMatch(this::hasLapsed)) {
       startChain(credentials);
     } else {
       members.forEach(
           (clientId, member) -> {
-            if (before.get(clientId) != member) {
+            Recipient earlier = before.get(clientId);
+            if (earlier == null || earlier.offer() != member.offer()) {
               due.put(clientId, member);
             }
           });
@@ -74,6 +82,7 @@ final class TopicKey {
             .map(each -> each.peer().expiresAt())
             .min(Comparator.naturalOrder())
             .orElse(Instant.MAX);
+    return true;
   }
 
   /** Returns the next delivery that must precede this message, or null. */
@@ -82,7 +91,7 @@ final class TopicKey {
       ratchet(credentials);
     }
     while (!due.isEmpty()) {
-      Roster.Recipient recipient = due.values().iterator().next();
+      Recipient recipient = due.values().iterator().next();
       String clientId = recipient.offer().clientId();
       due.remove(clientId);
       try {
@@ -115,23 +124,23 @@ final class TopicKey {
     return sealer.seal(topic, provenance, content);
   }
 
-  private Map<String, Roster.Recipient> eligible(
-      Roster roster, Instant now, boolean askAgain, Events events) {
-    Map<String, Roster.Recipient> eligible = new HashMap<>();
-    Set<Bytes> refused = new HashSet<>();
-    for (Roster.Recipient each : roster.recipients()) {
+  private Map<String, Recipient> eligible(
+      List<Recipient> asking, Instant now, boolean askAgain, Events events) {
+    Map<String, Recipient> eligible = new HashMap<>();
+    Map<Bytes, Recipient> refused = new HashMap<>();
+    for (Recipient each : asking) {
       Offer offer = each.offer();
-      if (!now.isBefore(each.peer().expiresAt()) || !offer.asksFor(topic)) {
+      if (!now.isBefore(each.peer().expiresAt())) {
         continue;
       }
       boolean wasMember = members.get(offer.clientId()) == each;
-      boolean wasRefused = refusedOffers.contains(offer.hash());
-      boolean decided = !askAgain && (wasMember || wasRefused);
+      boolean wasRefused = refusedOffers.containsKey(offer.hash());
+      boolean decided = !askAgain && (wasMember || refusedOffers.get(offer.hash()) == each);
       if (decided ? wasMember : each.peer().may(Action.SUBSCRIBE, topic)) {
         eligible.put(offer.clientId(), each);
         continue;
       }
-      refused.add(offer.hash());
+      refused.put(offer.hash(), each);
       if (!wasRefused) {
         events.report(
             new ClientEvent(
@@ -145,8 +154,8 @@ final class TopicKey {
   }
 
   /** A successor under another key may be there because the first one's key was stolen. */
-  private boolean hasLapsed(Roster.Recipient earlier) {
-    Roster.Recipient current = members.get(earlier.offer().clientId());
+  private boolean hasLapsed(Recipient earlier) {
+    Recipient current = members.get(earlier.offer().clientId());
     return current == null || !current.peer().key().equals(earlier.peer().key());
   }
 
@@ -169,9 +178,10 @@ final class TopicKey {
     }
   }
 
-  private void owe(Roster.Recipient recipient) {
-    if (members.get(recipient.offer().clientId()) == recipient) {
-      due.put(recipient.offer().clientId(), recipient);
+  private void owe(Recipient recipient) {
+    Recipient member = members.get(recipient.offer().clientId());
+    if (member != null && member.offer() == recipient.offer()) {
+      due.put(member.offer().clientId(), member);
     }
   }
 }

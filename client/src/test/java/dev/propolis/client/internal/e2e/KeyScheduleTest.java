@@ -133,6 +133,7 @@ class KeyScheduleTest {
   }
 
   private byte[] publish(String topic) {
+    assertThat(publishing.review(topic, publisher)).isNull();
     Provenance provenance = next("bed", publisher.time().earliest());
     for (Delivery next; (next = publishing.nextDelivery(topic, provenance, publisher)) != null; ) {
       deliveries.add(next);
