@@ -7,9 +7,12 @@ import dev.propolis.client.ClientEvent;
 import dev.propolis.client.PropolisClient;
 import dev.propolis.client.PropolisClientBuilder;
 import dev.propolis.client.Qos;
+import dev.propolis.client.ReceivedMessage;
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.function.Consumer;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The options that {@code pub} and {@code sub} share. */
@@ -27,18 +30,26 @@ final class ClientOptions {
       description = "0, 1 or 2. Default: 0.")
   int qos;
 
+  @Mixin SessionOptions session;
+
   Qos qos() throws CommandException {
+    return qosOf("-q", qos);
+  }
+
+  static Qos qosOf(String option, int qos) throws CommandException {
     return switch (qos) {
       case 0 -> Qos.AT_MOST_ONCE;
       case 1 -> Qos.AT_LEAST_ONCE;
       case 2 -> Qos.EXACTLY_ONCE;
-      default -> throw new CommandException("-q must be 0, 1 or 2");
+      default -> throw new CommandException(option + " must be 0, 1 or 2");
     };
   }
 
   /** Returns a builder for a client that prints its events, and fails {@code ended} if it stops. */
-  PropolisClientBuilder builder(CompletableFuture<?> ended) {
-    return PropolisClient.builder(config)
+  PropolisClientBuilder builder(CompletableFuture<?> ended, Consumer<ReceivedMessage> queued)
+      throws CommandException {
+    return session
+        .applyTo(PropolisClient.builder(config), config, queued)
         .onEvent(
             event -> {
               if (event.kind() == ClientEvent.Kind.STOPPED) {
@@ -47,6 +58,11 @@ final class ClientOptions {
                 System.err.println("propolis: " + event);
               }
             });
+  }
+
+  /** Leaves a message unacknowledged, so that a lasting session has it for the next run. */
+  static void leaveQueued(ReceivedMessage message) {
+    message.acknowledgeAfter(new CompletableFuture<>());
   }
 
   /** Waits for a future, and throws what it failed with. */

@@ -76,7 +76,10 @@ public final class PubCommand implements Callable<Integer> {
         Message.builder(topic).qos(options.qos()).retain(retain).payload(singlePayload());
     // A stream of lines rides out an outage. One message fails, so that a script learns of it.
     try (PropolisClient client =
-        options.builder(new CompletableFuture<>()).automaticReconnect(source.lines).build()) {
+        options
+            .builder(new CompletableFuture<>(), ClientOptions::leaveQueued)
+            .automaticReconnect(source.lines)
+            .build()) {
       client.connect();
       if (source.lines) {
         publishLines(client.async(), message);

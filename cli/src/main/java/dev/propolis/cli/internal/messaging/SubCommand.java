@@ -61,7 +61,7 @@ public final class SubCommand implements Callable<Integer> {
       throw new CommandException("-C and -W must be at least 1");
     }
     Qos qos = options.qos();
-    try (PropolisClient client = options.builder(status).build()) {
+    try (PropolisClient client = options.builder(status, this::print).build()) {
       client.connect();
       var unused = status.completeOnTimeout(TIMED_OUT, timeoutSeconds, TimeUnit.SECONDS);
       for (String filter : filters) {
@@ -82,12 +82,17 @@ public final class SubCommand implements Callable<Integer> {
 
   @SuppressWarnings("ReferenceEquality") // Overlapping filters get the very same message.
   private synchronized void print(ReceivedMessage message) {
-    if (status.isDone() || message == last) {
+    if (message == last) {
+      return;
+    }
+    if (status.isDone()) {
+      ClientOptions.leaveQueued(message);
       return;
     }
     last = message;
     System.out.writeBytes(format(message.topic(), message.payload()));
     if (System.out.checkError()) {
+      ClientOptions.leaveQueued(message);
       status.completeExceptionally(new CommandException("cannot write to stdout"));
     } else if (++printed == count) {
       status.complete(0);
