@@ -14,13 +14,13 @@ import java.util.concurrent.CopyOnWriteArrayList;
 /**
  * A loopback port that leads to another, so that one client can be cut off from a shared server.
  */
-final class Forwarder implements AutoCloseable {
+public final class Forwarder implements AutoCloseable {
   private final ServerSocket listener = new ServerSocket(0, 10, InetAddress.getLoopbackAddress());
   private final List<Socket> sockets = new CopyOnWriteArrayList<>();
   private final int target;
   private volatile Instant shutUntil = Instant.MIN;
 
-  Forwarder(String url) throws IOException {
+  public Forwarder(String url) throws IOException {
     this(URI.create(url).getPort());
   }
 
@@ -29,7 +29,7 @@ final class Forwarder implements AutoCloseable {
     inBackground(this::accept);
   }
 
-  String url() {
+  public String url() {
     return "https://127.0.0.1:" + port();
   }
 
@@ -42,11 +42,21 @@ final class Forwarder implements AutoCloseable {
     shutUntil = Instant.now().plus(time);
   }
 
-  void cut() throws IOException {
-    listener.close();
+  /** Ends the connections that there are, and turns new ones away until {@link #open}. */
+  public void shut() throws IOException {
+    shutUntil = Instant.MAX;
     for (Socket socket : sockets) {
       socket.close();
     }
+  }
+
+  public void open() {
+    shutUntil = Instant.MIN;
+  }
+
+  void cut() throws IOException {
+    listener.close();
+    shut();
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.propolis.it.e2e;
 
+import static dev.propolis.it.support.Collector.text;
 import static dev.propolis.it.support.Collector.utf8;
 import static dev.propolis.it.support.Packets.CONNACK;
 import static dev.propolis.it.support.Packets.PUBACK;
@@ -121,8 +122,10 @@ class ThroughTheExtensionIT extends ExchangeChecks {
     its.next();
     Bytes known = E2eRecord.parse(notes.next().payloadAtBroker()).chain();
     narrowed.rule("deny", "sub", tree + "/notes");
-    itsEvents.next(event -> event.kind() == ClientEvent.Kind.RECONNECTED);
-    publishUntilRead(writer, tree + "/pulse", its);
+    stack.awaitFeed();
+    writer.publish(tree + "/pulse", utf8("still read"));
+    assertThat(text(its.next())).isEqualTo("still read");
+    assertThat(itsEvents.rest()).isEmpty();
     writer.publish(tree + "/notes", utf8("after"));
     assertThat(E2eRecord.parse(notes.next().payloadAtBroker()).chain()).isNotEqualTo(known);
   }

@@ -40,6 +40,7 @@ public final class TestStack implements AutoCloseable {
   private final Map<String, Object> description;
   private final HttpClient http;
   private Program restartedServer;
+  private String[] serverCommand;
 
   public TestStack(Path dir, Object... options) throws IOException, ParseException {
     this(dir, Map.of(), options);
@@ -206,11 +207,20 @@ public final class TestStack implements AutoCloseable {
    * command.
    */
   public void killAndRestartServer() throws IOException {
+    killServer();
+    restartServer();
+  }
+
+  /** Ends the authorization server as {@code kill -9} does, until {@link #restartServer}. */
+  public void killServer() throws IOException {
     ProcessHandle server = restartedServer == null ? process("as_pid") : restartedServer.handle();
-    String[] command =
-        Files.readString(Path.of("/proc/" + server.pid() + "/cmdline")).split("\0", 0);
+    serverCommand = Files.readString(Path.of("/proc/" + server.pid() + "/cmdline")).split("\0", 0);
     server.destroyForcibly();
     server.onExit().join();
+  }
+
+  public void restartServer() throws IOException {
+    String[] command = serverCommand;
     restartedServer =
         new Program(new ProcessBuilder(command).directory(dir.resolve("as").toFile()));
     await()
