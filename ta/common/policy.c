@@ -15,6 +15,10 @@ bool read_rule(struct reader *reader, struct rule *rule) {
   rule->start = read_u63(reader);
   rule->filter = read_bytes16(reader);
   reader_require(reader, rule->kind >= ALLOW_PUBLISH && rule->kind <= DENY_SUBSCRIBE);
+  if (rule->kind == ALLOW_SUBSCRIBE && rule->start >= TOPIC_START_BIT) {
+    rule->kind = TOPIC_START;
+    rule->start -= TOPIC_START_BIT;
+  }
   return !reader->failed;
 }
 
@@ -65,6 +69,17 @@ bool policy_allows(const struct policy *policy, enum action action, struct bytes
     }
   }
   return *since != UINT64_MAX;
+}
+
+uint64_t policy_topic_start(const struct policy *policy, struct bytes topic) {
+  struct reader reader = reader_of(policy->rules);
+  struct rule rule;
+  while (read_rule(&reader, &rule)) {
+    if (rule.kind == TOPIC_START && filter_matches(rule.filter, topic)) {
+      return rule.start;
+    }
+  }
+  return UINT64_MAX;
 }
 
 enum protection_level policy_level(const struct policy *policy, struct bytes topic) {

@@ -13,7 +13,15 @@ struct policy {
   struct bytes protections;
 };
 
-enum rule_kind { ALLOW_PUBLISH = 1, ALLOW_SUBSCRIBE = 2, DENY_PUBLISH = 3, DENY_SUBSCRIBE = 4 };
+enum rule_kind {
+  ALLOW_PUBLISH = 1,
+  ALLOW_SUBSCRIBE = 2,
+  DENY_PUBLISH = 3,
+  DENY_SUBSCRIBE = 4,
+  TOPIC_START, /* On the wire, ALLOW_SUBSCRIBE with TOPIC_START_BIT in its start. Allows nothing. */
+};
+
+#define TOPIC_START_BIT (UINT64_C(1) << 62U)
 
 struct rule {
   uint8_t kind;
@@ -33,5 +41,8 @@ struct policy read_policy(struct reader *reader);
 /* The topic must be valid. If the action is allowed, `since` is when that right began. */
 MUST_CHECK bool policy_allows(const struct policy *policy, enum action action, struct bytes topic,
                               uint64_t *since);
+
+/* The first topic start that matches the topic, or UINT64_MAX. It reads every rule before that. */
+MUST_CHECK uint64_t policy_topic_start(const struct policy *policy, struct bytes topic);
 
 MUST_CHECK enum protection_level policy_level(const struct policy *policy, struct bytes topic);

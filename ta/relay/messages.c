@@ -45,7 +45,9 @@ static enum relay_status judge_delivery(const struct client_key *subscriber,
   if (!rule_index_allows(&subscriber->rules, ACTION_SUBSCRIBE, envelope->topic, &since)) {
     return RELAY_NOT_AUTHORIZED;
   }
-  if (envelope->sent_at < since && (envelope->flags & (FLAG_RETAIN | FLAG_WILL)) == 0) {
+  /* The topic starts come last: only a message that waited while the rules changed needs them. */
+  if (envelope->sent_at < since && (envelope->flags & (FLAG_RETAIN | FLAG_WILL)) == 0 &&
+      envelope->sent_at < policy_topic_start(&subscriber->policy, envelope->topic)) {
     return RELAY_BEFORE_RIGHT;
   }
   bool expired = envelope->expires_at != 0 && now >= envelope->expires_at;

@@ -61,6 +61,9 @@ struct rule_index rule_index_of(struct bytes rules, struct stem *stems) {
       index.count = 0;
       break;
     }
+    if (rule.kind == TOPIC_START) {
+      continue;
+    }
     size_t size = stem_size(rule.filter);
     size_t place = first_not_before(&index, BYTES(rule.filter.data, size));
     TEE_MemMove(stems + place + 1, stems + place, (index.count - place) * sizeof(*stems));

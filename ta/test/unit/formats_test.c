@@ -56,6 +56,17 @@ static void check_right(const char *const *fields) {
   CHECK(!allowed || since == strtoull(fields[2], NULL, 10));
 }
 
+static void check_start(const char *const *fields) {
+  struct grant grant;
+  CHECK(read_grant(vector("grant", "topic-starts"), &grant) == TEE_SUCCESS);
+  struct bytes topic = test_text(fields[0]);
+  uint64_t since = 0;
+  bool allowed = policy_allows(&grant.policy, ACTION_SUBSCRIBE, topic, &since);
+  CHECK(allowed == !is(fields[1], "no"));
+  uint64_t own = policy_topic_start(&grant.policy, topic);
+  CHECK(!allowed || (own < since ? own : since) == strtoull(fields[1], NULL, 10));
+}
+
 static void check_level(const char *const *fields) {
   static const char *const NAMES[] = {"plain", "sealed", "e2e"};
   struct policy policy = valid_policy();
@@ -127,6 +138,7 @@ TEST(filters_and_matches_agree_with_the_vectors) {
 TEST(grants_agree_with_the_vectors) {
   vectors_each("grant", check_grant);
   vectors_each("right", check_right);
+  vectors_each("start", check_start);
   vectors_each("level", check_level);
 }
 

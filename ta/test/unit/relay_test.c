@@ -6,6 +6,7 @@
 #include "fixture.h"
 #include "harness.h"
 #include "vectors.h"
+#include "writer.h"
 
 static struct envelope parsed(struct bytes encoded, enum leg leg) {
   struct envelope envelope;
@@ -49,6 +50,58 @@ TEST(a_message_is_delivered_until_the_millisecond_before_it_expires) {
   move_time_to(relay, expiry);
   CHECK(operate(relay, RELAY_OP_OUT, out_body()).status == RELAY_MESSAGE_EXPIRED);
   relay_destroy(relay);
+}
+
+/* The vectors' message as it would be stored without its retain flag, which exempts it. */
+static struct bytes unretained_out_body(struct relay *relay) {
+  const size_t flags_at = 4 + 2 + KEY_ID_SIZE + SALT_SIZE + 8;
+  struct bytes retained = vector("envelope", "stored");
+  uint8_t *changed = test_copy(retained);
+  changed[flags_at] = 0;
+  struct envelope envelope = parsed(BYTES(changed, retained.size), LEG_STORED);
+  struct envelope_destination storage;
+  CHECK(storage_destination(&relay->storage, &relay->identity, 0, &storage) == TEE_SUCCESS);
+  uint8_t *stored = test_alloc(retained.size);
+  CHECK(envelope_reseal(&envelope, vector("value", "content").data, &relay->aead, &storage,
+                        stored) == TEE_SUCCESS);
+  return join(vector("value", "key_id"), with_topic(VECTOR_TOPIC, BYTES(stored, retained.size)));
+}
+
+static struct bytes reading(const char *filter, uint64_t start) {
+  struct bytes text = test_text(filter);
+  struct writer writer = writer_of(test_alloc(11 + text.size), 11 + text.size);
+  write_u8(&writer, ALLOW_SUBSCRIBE);
+  write_u64(&writer, start);
+  write_u16(&writer, (uint16_t)text.size);
+  write_bytes(&writer, text);
+  return BYTES(writer.buffer, writer.size);
+}
+
+static enum relay_status delivery_under(struct bytes rules) {
+  struct relay *relay = ready_relay();
+  const struct grant grant = {.expires_at = UINT64_MAX, .policy.rules = rules};
+  CHECK(key_cache_put(&relay->keys, vector("value", "key_id").data, test_alloc(SECRET_SIZE),
+                      &grant) == TEE_SUCCESS);
+  enum relay_status status = operate(relay, RELAY_OP_OUT, unretained_out_body(relay)).status;
+  relay_destroy(relay);
+  return status;
+}
+
+TEST(the_first_topic_start_that_matches_opens_a_topic_from_its_millisecond) {
+  uint64_t sent_at = parsed(vector("envelope", "stored"), LEG_STORED).sent_at;
+  struct bytes rule = reading("ward/#", sent_at + 1);
+  struct bytes in_time = reading("ward/3/#", TOPIC_START_BIT + sent_at);
+  struct bytes too_late = reading("ward/+/bed1/#", TOPIC_START_BIT + sent_at + 1);
+  struct bytes elsewhere = reading("ward/4/#", TOPIC_START_BIT);
+  CHECK(delivery_under(join(rule, elsewhere)) == RELAY_BEFORE_RIGHT);
+  CHECK(delivery_under(join(rule, join(in_time, too_late))) == RELAY_OK);
+  CHECK(delivery_under(join(rule, join(too_late, in_time))) == RELAY_BEFORE_RIGHT);
+}
+
+TEST(a_topic_start_neither_gives_a_right_nor_delays_one) {
+  CHECK(delivery_under(reading("ward/#", TOPIC_START_BIT)) == RELAY_NOT_AUTHORIZED);
+  struct bytes late = reading("ward/#", TOPIC_START_BIT + (2 * VECTOR_TIME));
+  CHECK(delivery_under(join(late, reading("ward/#", 0))) == RELAY_OK);
 }
 
 TEST(a_message_may_be_sixty_seconds_ahead_and_no_more) {

@@ -14,6 +14,7 @@ import dev.propolis.protocol.internal.policy.Policy;
 import dev.propolis.protocol.internal.policy.Protection;
 import dev.propolis.protocol.internal.policy.Rule;
 import dev.propolis.protocol.internal.policy.TopicFilter;
+import dev.propolis.protocol.internal.policy.TopicStart;
 import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.protocol.internal.wire.FormatException;
 import java.time.Instant;
@@ -27,6 +28,7 @@ final class Applicant {
   private final List<Rule> allowed = new ArrayList<>();
   private final List<Rule> denied = new ArrayList<>();
   private final List<Protection> protections = new ArrayList<>();
+  private final List<TopicStart> starts = new ArrayList<>();
   private final Bytes sealTo;
   private Authority authority;
   private EnrolledRelay relay;
@@ -51,6 +53,11 @@ final class Applicant {
 
   Applicant subscribing(String filter, Instant since) throws FormatException {
     allowed.add(new Rule(Action.SUBSCRIBE, TopicFilter.of(filter), since));
+    return this;
+  }
+
+  Applicant topicStart(String filter, Instant since) throws FormatException {
+    starts.add(new TopicStart(TopicFilter.of(filter), since));
     return this;
   }
 
@@ -81,7 +88,7 @@ final class Applicant {
   }
 
   SignedGrant grant() throws FormatException {
-    Policy policy = new Policy(allowed, denied, protections);
+    Policy policy = new Policy(allowed, denied, protections).withTopicStarts(starts);
     return SignedGrant.sign(
         authority.signer(),
         new Grant(name, "broker", key.verifyingKey(), NOW, expiresAt, relay, policy));

@@ -135,6 +135,45 @@ class AuthorizationContract extends RelayFixture {
   }
 
   @Test
+  void aTopicKeepsItsOwnStartAndWhatWasNeverReadableStaysClosed() throws Exception {
+    Instant first = NOW.minus(HOUR.multipliedBy(2));
+    Instant freed = NOW.minus(HOUR);
+    Client doctor =
+        relay.admit(
+            relay
+                .applicant("doctor")
+                .subscribing("ward/#", NOW)
+                .topicStart("ward/3/hr/#", freed)
+                .topicStart("ward/3/#", first));
+
+    assertStartsAt(first, doctor, TOPIC);
+    assertStartsAt(freed, doctor, "ward/3/hr/pay");
+    assertStartsAt(NOW, doctor, "ward/4/ecg");
+  }
+
+  @Test
+  void aTopicStartGivesNoRightAndBeatsNoDenyRule() throws Exception {
+    Client doctor =
+        relay.admit(
+            relay
+                .applicant("doctor")
+                .subscribing("ward/3/#", NOW)
+                .denied(Action.SUBSCRIBE, TOPIC)
+                .topicStart("ward/#", Instant.EPOCH));
+
+    for (String topic : List.of(TOPIC, "ward/4/ecg")) {
+      byte[] retained = relay.store(bed, topic, bed.provenance(NOW, null, true, false));
+      relay.refuses(NOT_AUTHORIZED, out(doctor.keyId(), topic, retained));
+    }
+  }
+
+  private void assertStartsAt(Instant start, Client reader, String topic) throws Exception {
+    byte[] earlier = relay.store(bed, topic, bed.provenance(start.minusMillis(1)));
+    relay.refuses(BEFORE_RIGHT, out(reader.keyId(), topic, earlier));
+    assertDelivers(relay, reader, topic, relay.store(bed, topic, bed.provenance(start)));
+  }
+
+  @Test
   void anExpiredMessageIsNotDeliveredEvenIfRetained() throws Exception {
     byte[] stored = relay.store(bed, TOPIC, bed.provenance(NOW, NOW.plus(HOUR), true, false));
     assertDelivers(relay, nurse, TOPIC, stored);

@@ -46,6 +46,17 @@ class KeyStorageContract extends RelayFixture {
   }
 
   @Test
+  void aSavedKeyKeepsItsTopicStarts() throws Exception {
+    Instant before = NOW.minusSeconds(1);
+    Client widened =
+        relay.applicant("widened").subscribing("ward/#", NOW).topicStart(TOPIC, before).build();
+    relay.ok(save(0, widened.hello()));
+    relay.ok(load(0, widened.keyId()));
+
+    assertDelivers(relay, widened, TOPIC, relay.store(bed, TOPIC, bed.provenance(before)));
+  }
+
+  @Test
   void aSavedKeyComesBackInAnyInstanceWithItsGrantAndNoMore() throws Exception {
     Client ward3 =
         relay

@@ -16,7 +16,9 @@ import dev.propolis.protocol.internal.grant.KeyClaim;
 import dev.propolis.protocol.internal.grant.SignedGrant;
 import dev.propolis.protocol.internal.grant.TimeAnswer;
 import dev.propolis.protocol.internal.policy.Action;
+import dev.propolis.protocol.internal.policy.Policy;
 import dev.propolis.protocol.internal.policy.TopicFilter;
+import dev.propolis.protocol.internal.policy.TopicStart;
 import dev.propolis.protocol.internal.sealed.Content;
 import dev.propolis.protocol.internal.sealed.Envelope;
 import dev.propolis.protocol.internal.sealed.EnvelopeOpener;
@@ -111,6 +113,36 @@ class FormatVectorsTest {
             assertThat(validGrant().policy().allows(Action.ofLabel(f[0]).orElseThrow(), f[1]))
                 .as(f[1])
                 .isEqualTo(!f[2].equals("no")));
+  }
+
+  @TestFactory
+  Stream<DynamicTest> starts() throws Exception {
+    Policy policy = SignedGrant.parse(named("grant", "topic-starts")).verify(root()).policy();
+    return each(
+        "start",
+        f -> {
+          Instant start =
+              policy.topicStarts().stream()
+                  .filter(each -> each.filter().matches(f[0]))
+                  .map(TopicStart::since)
+                  .findFirst()
+                  .orElse(policy.allowed().get(0).since());
+          assertThat(policy.allows(Action.SUBSCRIBE, f[0]) ? "" + start.toEpochMilli() : "no")
+              .isEqualTo(f[1]);
+        });
+  }
+
+  @Test
+  void topicStartsAreWrittenBackAndTakeTheRoomThatIsCountedForThem() throws Exception {
+    byte[] encoded = named("grant", "topic-starts");
+    Grant grant = SignedGrant.parse(encoded).verify(root());
+    assertThat(SignedGrant.sign(signer(), grant).toByteArray()).isEqualTo(encoded);
+
+    String name = "n".repeat(64);
+    Grant longest =
+        new Grant(name, name, grant.publicKey(), ISSUED, ISSUED, grant.relay(), grant.policy());
+    assertThat(SignedGrant.sign(signer(), longest).toByteArray())
+        .hasSize(SignedGrant.MAX_SIZE - SignedGrant.roomBeside(grant.policy()));
   }
 
   @TestFactory

@@ -1,5 +1,7 @@
 package dev.propolis.protocol.internal.grant;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.crypto.NotAuthenticException;
 import dev.propolis.protocol.internal.crypto.TrailingSignature;
@@ -10,6 +12,7 @@ import dev.propolis.protocol.internal.policy.Policy;
 import dev.propolis.protocol.internal.policy.Protection;
 import dev.propolis.protocol.internal.policy.Rule;
 import dev.propolis.protocol.internal.policy.TopicFilter;
+import dev.propolis.protocol.internal.policy.TopicStart;
 import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.ObjectType;
@@ -33,6 +36,17 @@ public final class SignedGrant {
   private static final int SEALED = 1;
   private static final int E2E = 2;
   private static final int E2E_UNSIGNED = 3;
+
+  /**
+   * Added to the start of an allow-subscribe rule, this makes it a topic start. A reader that takes
+   * it for a rule sees one that another covers, and that starts too late to matter.
+   */
+  private static final long TOPIC_START = 1L << 62;
+
+  /** All that is not the policy, with the longest names. */
+  private static final int LARGEST_FRAME = 387;
+
+  private static final int RULE_OVERHEAD = 11;
 
   private final byte[] encoded;
   private final KeyCertificate certificate;
@@ -90,8 +104,29 @@ public final class SignedGrant {
     return content;
   }
 
+  /** Returns how many bytes any grant with this policy has left for more topic starts. */
+  public static int roomBeside(Policy policy) {
+    int used = LARGEST_FRAME + 2 * Short.BYTES;
+    used += policy.allowed().stream().mapToInt(rule -> sizeOfRule(rule.filter())).sum();
+    used += policy.denied().stream().mapToInt(rule -> sizeOfRule(rule.filter())).sum();
+    used += policy.topicStarts().stream().mapToInt(SignedGrant::sizeOf).sum();
+    used +=
+        policy.protections().stream()
+            .mapToInt(each -> sizeOfRule(each.filter()) - Long.BYTES)
+            .sum();
+    return Math.max(0, MAX_SIZE - used);
+  }
+
+  public static int sizeOf(TopicStart start) {
+    return sizeOfRule(start.filter());
+  }
+
   public byte[] toByteArray() {
     return encoded.clone();
+  }
+
+  private static int sizeOfRule(TopicFilter filter) {
+    return RULE_OVERHEAD + filter.toString().getBytes(UTF_8).length;
   }
 
   private static void writeRelay(WireWriter writer, @Nullable EnrolledRelay relay) {
@@ -113,9 +148,15 @@ public final class SignedGrant {
   }
 
   private static void writePolicy(WireWriter writer, Policy policy) {
-    writer.u16(policy.allowed().size() + policy.denied().size());
+    writer.u16(policy.allowed().size() + policy.denied().size() + policy.topicStarts().size());
     writeRules(writer, policy.allowed(), ALLOW_PUBLISH, ALLOW_SUBSCRIBE);
     writeRules(writer, policy.denied(), DENY_PUBLISH, DENY_SUBSCRIBE);
+    for (TopicStart start : policy.topicStarts()) {
+      writer
+          .u8(ALLOW_SUBSCRIBE)
+          .time(start.since().plusMillis(TOPIC_START))
+          .text16(start.filter().toString());
+    }
     writer.u16(policy.protections().size());
     for (Protection protection : policy.protections()) {
       int e2e = protection.unsigned() ? E2E_UNSIGNED : E2E;
@@ -137,13 +178,20 @@ public final class SignedGrant {
   private static Policy readPolicy(WireReader reader) throws FormatException {
     List<Rule> allowed = new ArrayList<>();
     List<Rule> denied = new ArrayList<>();
+    List<TopicStart> starts = new ArrayList<>();
     for (int left = reader.u16(); left > 0; left--) {
       int kind = reader.u8();
       Instant since = reader.time();
       TopicFilter filter = TopicFilter.of(reader.text16());
       switch (kind) {
         case ALLOW_PUBLISH -> allowed.add(new Rule(Action.PUBLISH, filter, since));
-        case ALLOW_SUBSCRIBE -> allowed.add(new Rule(Action.SUBSCRIBE, filter, since));
+        case ALLOW_SUBSCRIBE -> {
+          if (since.toEpochMilli() < TOPIC_START) {
+            allowed.add(new Rule(Action.SUBSCRIBE, filter, since));
+          } else {
+            starts.add(new TopicStart(filter, since.minusMillis(TOPIC_START)));
+          }
+        }
         case DENY_PUBLISH -> denied.add(new Rule(Action.PUBLISH, filter, since));
         case DENY_SUBSCRIBE -> denied.add(new Rule(Action.SUBSCRIBE, filter, since));
         default -> throw reader.malformed("unknown rule kind");
@@ -160,6 +208,6 @@ public final class SignedGrant {
           };
       protections.add(new Protection(TopicFilter.of(reader.text16()), level, code == E2E_UNSIGNED));
     }
-    return new Policy(allowed, denied, protections);
+    return new Policy(allowed, denied, protections).withTopicStarts(starts);
   }
 }

@@ -4,14 +4,24 @@ import dev.propolis.protocol.ProtectionLevel;
 import java.util.List;
 import java.util.function.Predicate;
 
-/** One principal's rights, and the protections on them. Anything unlisted is denied. */
-public record Policy(Rules allowed, Rules denied, List<Protection> protections) {
+/**
+ * One principal's rights, and the protections on them. Anything unlisted is denied.
+ *
+ * @param topicStarts only the relay reads them, so a token does not say, and gives none
+ */
+public record Policy(
+    Rules allowed, Rules denied, List<Protection> protections, List<TopicStart> topicStarts) {
   public Policy {
     protections = List.copyOf(protections);
+    topicStarts = List.copyOf(topicStarts);
   }
 
   public Policy(List<Rule> allowed, List<Rule> denied, List<Protection> protections) {
-    this(Rules.copyOf(allowed), Rules.copyOf(denied), protections);
+    this(Rules.copyOf(allowed), Rules.copyOf(denied), protections, List.of());
+  }
+
+  public Policy withTopicStarts(List<TopicStart> starts) {
+    return new Policy(allowed, denied, protections, starts);
   }
 
   /** Whether the principal may publish to, or be sent messages from, this topic. */

@@ -1,7 +1,9 @@
 package dev.propolis.protocol.internal.policy;
 
 import dev.propolis.protocol.internal.wire.FormatException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -120,6 +122,23 @@ public final class TopicFilter {
     }
     String[] longer = levels.length > shared ? levels : other.levels;
     return longer.length == shared || longer[shared].equals(ALL_LEVELS);
+  }
+
+  /** Returns the filter of the topics that match both, if there are any. */
+  public Optional<TopicFilter> intersection(TopicFilter other) {
+    if (!overlaps(other)) {
+      return Optional.empty();
+    }
+    List<String> both = new ArrayList<>();
+    for (int i = 0; i < Math.min(levels.length, other.levels.length); i++) {
+      if (levels[i].equals(ALL_LEVELS) || other.levels[i].equals(ALL_LEVELS)) {
+        String[] narrower = levels[i].equals(ALL_LEVELS) ? other.levels : levels;
+        both.addAll(List.of(narrower).subList(i, narrower.length));
+        break;
+      }
+      both.add(levels[i].equals(ONE_LEVEL) ? other.levels[i] : levels[i]);
+    }
+    return Optional.of(new TopicFilter(String.join("/", both)));
   }
 
   /**

@@ -30,7 +30,7 @@ class TopicFilterTest {
   }
 
   @Test
-  void coversAndOverlapsAgreeWithMatchingEveryTopic() throws Exception {
+  void coversOverlapsAndIntersectionAgreeWithMatchingEveryTopic() throws Exception {
     // The topics have one more level, and one more word, than any filter names.
     List<String> topics = joined(List.of("a", "$s", "", "other"), 4);
     Map<TopicFilter, BitSet> matched = new LinkedHashMap<>();
@@ -54,6 +54,11 @@ class TopicFilterTest {
                   assertThat(outer.overlaps(inner))
                       .as("%s overlaps %s", outer, inner)
                       .isEqualTo(outerTopics.intersects(innerTopics));
+                  BitSet both = (BitSet) outerTopics.clone();
+                  both.and(innerTopics);
+                  assertThat(outer.intersection(inner).map(matched::get).orElseGet(BitSet::new))
+                      .as("%s and %s", outer, inner)
+                      .isEqualTo(both);
                 }));
   }
 
