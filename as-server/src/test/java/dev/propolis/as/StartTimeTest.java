@@ -7,13 +7,72 @@ import dev.propolis.as.Api.Login;
 import dev.propolis.protocol.internal.policy.Action;
 import dev.propolis.protocol.internal.policy.Policy;
 import dev.propolis.protocol.internal.policy.Rule;
+import dev.propolis.protocol.internal.policy.TopicStart;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
 class StartTimeTest extends PolicyFixture {
+  @BeforeAll
+  static void seal() {
+    api.protect("sealed/#", "sealed").expect(200);
+  }
+
+  @Test
+  void aTopicKeepsItsStartWhenAWiderRuleReplacesItsOwn() throws Exception {
+    Instant first = pass(0);
+    Login client = policy.client("rearranged");
+    String narrow = policy.rule(at(client), "allow sub sealed/3/#");
+    Instant widened = pass(10);
+    policy.rule(at(client), "allow sub sealed/#");
+    assertThat(policy.grant(client).policy().topicStarts()).isEmpty();
+    assertThat(start(policy.grant(client, "subscribe_sealed/+/ecg").policy(), "sealed/3/ecg"))
+        .isEqualTo(first);
+    pass(10);
+    policy.remove(narrow);
+
+    assertThat(start(client, "sealed/3/ecg")).isEqualTo(first);
+    assertThat(start(client, "sealed/4/ecg")).isEqualTo(widened);
+    assertThat(explained(client, "sealed/3/ecg")).isEqualTo(first);
+    assertThat(explained(client, "sealed/+/ecg")).isEqualTo(widened);
+  }
+
+  @Test
+  void aLiftedDenyStartsOnlyTheTopicsThatItDenied() throws Exception {
+    Instant first = pass(0);
+    Login client = api.addClient("unbarred", List.of(), List.of("sealed/#"));
+    String deny = policy.rule(at(client), "deny sub sealed/hr/#");
+    Instant lifted = pass(10);
+    policy.remove(deny);
+    policy.rule(at(client), "allow pub unrelated");
+
+    assertThat(start(client, "sealed/3/ecg")).isEqualTo(first);
+    assertThat(start(client, "sealed/hr/pay")).isEqualTo(lifted);
+    assertThat(explained(client, "sealed/hr/pay")).isEqualTo(lifted);
+  }
+
+  @Test
+  void aTopicKeepsItsStartWhileItsRuleRunsOutUnderAWiderOne() throws Exception {
+    Instant first = pass(0);
+    Login client = policy.client("outlasting");
+    policy.rule(at(client), "allow sub sealed/3/#", in(100));
+    pass(10);
+    policy.rule(at(client), "allow sub sealed/#");
+
+    pass(80);
+    assertThat(start(client, "sealed/3/ecg")).isEqualTo(first);
+    pass(80);
+    assertThat(start(client, "sealed/3/ecg")).isEqualTo(first);
+  }
+
+  private static Instant explained(Login client, String topics) {
+    return Instant.parse(
+        policy.explain(client, "sub", topics).json().at("/decided_by/0/since").asString());
+  }
+
   @Test
   void aRightStartsWithTheLastStepThatGivesIt() throws Exception {
     Login client = policy.client("joiner");
@@ -159,10 +218,19 @@ class StartTimeTest extends PolicyFixture {
     Policy granted = policy.grant(client).policy();
     pass(1);
     assertThat(policy.grant(client).policy()).isEqualTo(granted);
+    return start(granted, topic);
+  }
+
+  private static Instant start(Policy granted, String topic) {
     assertThat(granted.allows(Action.SUBSCRIBE, topic)).isTrue();
-    return granted.allowed().stream()
-        .filter(rule -> rule.action() == Action.SUBSCRIBE && rule.filter().matches(topic))
-        .map(Rule::since)
+    return Stream.concat(
+            granted.topicStarts().stream()
+                .filter(start -> start.filter().matches(topic))
+                .map(TopicStart::since)
+                .limit(1),
+            granted.allowed().stream()
+                .filter(rule -> rule.action() == Action.SUBSCRIBE && rule.filter().matches(topic))
+                .map(Rule::since))
         .min(Comparator.naturalOrder())
         .orElseThrow();
   }

@@ -3,6 +3,7 @@ package dev.propolis.as.internal.policy;
 import dev.propolis.protocol.internal.policy.Policy;
 import dev.propolis.protocol.internal.policy.Protection;
 import dev.propolis.protocol.internal.policy.Rule;
+import dev.propolis.protocol.internal.policy.TopicFilter;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -22,6 +23,7 @@ public final class Entitlement {
   private final List<HeldRule> allows;
   private final List<HeldRule> denies;
   private final List<Protection> protections;
+  private final StartTimes starts;
   private final TokenLifetime lifetime;
   private final Instant now;
 
@@ -29,11 +31,12 @@ public final class Entitlement {
       List<Applied> applied,
       List<String> missingAttributes,
       List<Protection> protections,
+      StartTimes starts,
       TokenLifetime lifetime,
       Instant now) {
     this.applied = List.copyOf(applied);
     this.missingAttributes = List.copyOf(missingAttributes);
-
+    this.starts = starts;
     this.lifetime = lifetime;
     this.now = now;
     List<HeldRule> held = applied.stream().map(Applied::held).distinct().toList();
@@ -68,7 +71,10 @@ public final class Entitlement {
             .toList());
   }
 
-  /** Returns the most that an offer without a scope holds, now or later: time only takes away. */
+  /**
+   * Returns the most that an offer without a scope holds, now or later: time only takes away. Topic
+   * starts do not count, since they take only the room that is left.
+   */
   Policy largestPolicy() {
     return policy(rules(allows));
   }
@@ -79,6 +85,15 @@ public final class Entitlement {
 
   List<HeldRule> held() {
     return Stream.concat(allows.stream(), denies.stream()).toList();
+  }
+
+  TopicStarts topicStarts() {
+    return starts.ofTopics(allows);
+  }
+
+  /** Returns since when the client has read all of the topics, which one allow rule covers. */
+  Instant readsSince(TopicFilter topics) {
+    return starts.ofTopics(allows, topics);
   }
 
   /** Returns the attributes that the client's rules name and it lacks. */
@@ -105,8 +120,10 @@ public final class Entitlement {
         firstEnd = end.isBefore(firstEnd) ? end : firstEnd;
       }
     }
+    Policy policy = policy(granted);
     // A deny rule's expiry shortens nothing: a token that outlasts it errs on the safe side.
-    return new Offer(policy(granted), lifetime.end(firstEnd, now));
+    return new Offer(
+        policy.withTopicStarts(starts.forGrant(allows, policy)), lifetime.end(firstEnd, now));
   }
 
   private Policy policy(List<Rule> allowed) {

@@ -55,11 +55,15 @@ public class Evaluator {
     }
     StartTimes starts =
         new StartTimes(
-            records.of(client), inForce.stream().map(Entitlement.Applied::held).toList(), now);
+            records.of(client),
+            records.topicStartsOf(client),
+            inForce.stream().map(Entitlement.Applied::held).toList(),
+            now);
     return new Entitlement(
         inForce.stream().map(each -> withStart(each, starts)).toList(),
         missing.stream().distinct().sorted().toList(),
         protections,
+        starts,
         lifetime,
         now);
   }

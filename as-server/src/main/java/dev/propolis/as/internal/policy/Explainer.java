@@ -6,6 +6,7 @@ import dev.propolis.protocol.internal.policy.Action;
 import dev.propolis.protocol.internal.policy.Protection;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import java.time.Clock;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Predicate;
@@ -89,7 +90,9 @@ public class Explainer {
 
     // The verdict is the broker's own check of the token's policy. The rules only account for it.
     if (attempt.isAllowedBy(entitlement.offer().policy())) {
-      return new Explanation(Reason.ALLOW_RULE, allows, overlapping, missing, level);
+      List<Entitlement.Applied> deciding =
+          action == Action.SUBSCRIBE ? startingAt(entitlement.readsSince(topics), allows) : allows;
+      return new Explanation(Reason.ALLOW_RULE, deciding, overlapping, missing, level);
     }
     boolean shared =
         attempt instanceof Attempt.Subscribe subscribe
@@ -106,6 +109,14 @@ public class Explainer {
     }
     return new Explanation(
         covering.isEmpty() ? Reason.NO_RULE : Reason.LIMIT, covering, List.of(), missing, level);
+  }
+
+  /** The reader may have held these topics for longer than the whole of any rule. */
+  private static List<Entitlement.Applied> startingAt(
+      Instant start, List<Entitlement.Applied> rules) {
+    return rules.stream()
+        .map(each -> new Entitlement.Applied(each.source(), each.held().startingAt(start)))
+        .toList();
   }
 
   private static List<Entitlement.Applied> select(

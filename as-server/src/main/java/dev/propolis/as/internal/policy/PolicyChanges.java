@@ -87,7 +87,7 @@ public class PolicyChanges {
     Entitlement entitlement = evaluator.evaluate(client, levels, now);
     Optional<String> limit = size.exceededLimit(entitlement);
     if (limit.isEmpty() && !entitlement.held().equals(records.of(client))) {
-      records.replace(client, entitlement.held());
+      records.replace(client, entitlement.held(), entitlement.topicStarts());
       clients.announce(client, now);
     }
     return limit;
