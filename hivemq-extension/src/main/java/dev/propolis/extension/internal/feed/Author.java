@@ -5,17 +5,28 @@ import dev.propolis.extension.internal.broker.Refusal;
 import dev.propolis.protocol.internal.ace.RefusalReason;
 import dev.propolis.protocol.internal.ace.TokenClaims;
 import dev.propolis.protocol.internal.feed.Standing;
+import dev.propolis.protocol.internal.policy.Policy;
 import java.time.Clock;
-import java.util.Optional;
+import java.time.Instant;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Who published a message, and under which token. The broker stores it with the message, and no
  * client sees or sets it.
+ *
+ * @param predatesUpgrade whether it was stored when every retained message ended with its token
  */
 public record Author(
-    String principal, long revision, long expiresAtMillis, boolean will, String tokenId) {
-  private static final String VERSION = "1";
+    String principal,
+    long revision,
+    long expiresAtMillis,
+    boolean will,
+    String tokenId,
+    boolean predatesUpgrade) {
+  private static final String VERSION_BEFORE_UPGRADE = "1";
+  private static final String VERSION = "2";
+  private static final long NO_TOKEN = 0;
   private static final Refusal UNREADABLE =
       Refusal.notAuthorized(
           RefusalReason.AUTHOR_LOST_RIGHT, "its author is stored in an unknown form");
@@ -30,7 +41,12 @@ public record Author(
 
   public static Author of(TokenClaims token, boolean will) {
     return new Author(
-        token.subject(), token.revision(), token.expiresAt().toEpochMilli(), will, token.id());
+        token.subject(),
+        token.revision(),
+        token.expiresAt().toEpochMilli(),
+        will,
+        token.id(),
+        false);
   }
 
   /**
@@ -38,14 +54,14 @@ public record Author(
    * each byte of the stamp once for each subscriber.
    */
   public static Author ofQueued(TokenClaims token) {
-    return new Author(token.subject(), 0, 0, false, "");
+    return new Author(token.subject(), 0, NO_TOKEN, false, "", false);
   }
 
   /** Returns the stored form. */
   public String stamp() {
     return String.join(
         " ",
-        VERSION,
+        predatesUpgrade ? VERSION_BEFORE_UPGRADE : VERSION,
         principal,
         Long.toString(revision),
         Long.toString(expiresAtMillis),
@@ -90,33 +106,65 @@ public record Author(
 
   private @Nullable Refusal refuse(
       String topic, boolean retained, long atMillis, FeedState feed, Clock clock) {
-    if (feed.isRevoked(principal)) {
+    if (feed.isDistrusted(principal)) {
       return REVOKED;
     }
     // A queued message was acknowledged while its author had the right, and stays owed.
     if (!retained && !will) {
       return null;
     }
-    Optional<Standing> standing = feed.standingAfter(principal, revision);
-    if (standing.isPresent()
-        && !standing.get().policyAt(clock.instant()).allowsPublish(topic, 0, retained)) {
+    if (feed.standingOf(principal)
+        .filter(standing -> hasLostRight(standing, topic, retained, clock.instant()))
+        .isPresent()) {
       return LOST_RIGHT;
     }
-    boolean tokenEnded =
-        atMillis >= expiresAtMillis || feed.isTokenRevoked(principal, tokenId, revision);
-    return retained && tokenEnded && !feed.keepsRetained(topic) ? TOKEN_ENDED : null;
+    if (!retained) {
+      return null;
+    }
+    boolean ended =
+        feed.isTokenRevoked(principal, tokenId, revision)
+            || (atMillis >= expiresAtMillis && endsWithToken(topic, feed));
+    return ended ? TOKEN_ENDED : null;
+  }
+
+  private boolean hasLostRight(Standing standing, String topic, boolean retained, Instant now) {
+    if (standing.revision() > revision) {
+      return !standing.policyAt(now).allowsPublish(topic, 0, retained);
+    }
+    // A rule that expires makes no news in the feed. An older standing may lack the rule that the
+    // token came from, or hold a deny rule that has expired, so it counts only where an allow rule
+    // of its own lasted as long as the token, and has run out since.
+    return now.toEpochMilli() >= expiresAtMillis
+        && !hasAllowRule(standing, topic, retained, now)
+        && hasAllowRule(standing, topic, retained, Instant.ofEpochMilli(expiresAtMillis - 1));
+  }
+
+  private static boolean hasAllowRule(
+      Standing standing, String topic, boolean retained, Instant time) {
+    return new Policy(standing.policyAt(time).allowed(), List.of(), List.of())
+        .allowsPublish(topic, 0, retained);
+  }
+
+  private boolean endsWithToken(String topic, FeedState feed) {
+    // Without a token in the stamp, another extension has set the retain flag, and the token's
+    // revocation could not end the message.
+    return (expiresAtMillis == NO_TOKEN && !feed.topics().keepsRetained(topic))
+        || feed.topics().endsRetainedWithToken(topic)
+        || (predatesUpgrade && feed.upgrade().hadEnded(topic, expiresAtMillis));
   }
 
   private static @Nullable Author parse(String stamp) {
     String[] fields = stamp.split(" ", 6);
+    boolean predatesUpgrade = fields[0].equals(VERSION_BEFORE_UPGRADE);
     try {
-      return fields.length == 6 && fields[0].equals(VERSION)
+      return fields.length == 6 && (predatesUpgrade || fields[0].equals(VERSION))
           ? new Author(
               fields[1],
               Long.parseLong(fields[2]),
               Long.parseLong(fields[3]),
               fields[4].equals("w"),
-              fields[5])
+              fields[5],
+              predatesUpgrade)
           : null;
     } catch (NumberFormatException e) {
       return null;

@@ -3,6 +3,7 @@ package dev.propolis.extension.internal.feed;
 import dev.propolis.extension.internal.as.StateFile;
 import dev.propolis.protocol.internal.feed.FeedJson;
 import dev.propolis.protocol.internal.feed.FeedPage;
+import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.protocol.internal.wire.Causes;
 import dev.propolis.protocol.internal.wire.FormatException;
 import java.io.IOException;
@@ -34,17 +35,21 @@ public final class Feed implements AutoCloseable {
 
   private final Source source;
   private final StateFile file;
+  private final StateFile upgradeFile;
   private final Clock clock;
   private final Thread follower = new Thread(this::followUntilClosed, "propolis-feed");
   private final CompletableFuture<Void> loaded = new CompletableFuture<>();
   private final List<Consumer<FeedPage>> listeners = new CopyOnWriteArrayList<>();
   private volatile FeedState state = FeedState.EMPTY;
+  private long after;
   private boolean unsaved;
+  private boolean upgradeUnsaved;
   private boolean failing;
 
   private Feed(Source source, StateFile file, Clock clock) {
     this.source = source;
     this.file = file;
+    upgradeFile = new StateFile(file.path().resolveSibling("retention-upgrade.json"));
     this.clock = clock;
   }
 
@@ -79,10 +84,17 @@ public final class Feed implements AutoCloseable {
   }
 
   private void load() {
+    List<TopicFilter> keptBeforeUpgrade = List.of();
     try {
       Optional<String> saved = file.read();
       if (saved.isPresent()) {
         state = state.with(FeedJson.parse(saved.get()), clock.instant());
+        if (FeedJson.predatesLastingRetention(saved.get())) {
+          // Its writer dropped what it did not know of the feed, so that is read from the start.
+          keptBeforeUpgrade = state.topics().keepRetained();
+        } else {
+          after = state.revision();
+        }
         loaded.complete(null);
       }
     } catch (IOException | FormatException e) {
@@ -90,6 +102,39 @@ public final class Feed implements AutoCloseable {
           "Propolis ignores {}, and refuses clients until the AS has answered: {}",
           file.path(),
           Causes.describe(e));
+    }
+    // A record that replaces a lost one is later and has no filters, so it only ends more.
+    Optional<RetentionUpgrade> recorded = readUpgrade();
+    state =
+        state.upgradedAt(recorded.orElse(new RetentionUpgrade(clock.millis(), keptBeforeUpgrade)));
+    upgradeUnsaved = recorded.isEmpty();
+    try {
+      saveUpgrade();
+    } catch (IOException e) {
+      LOG.warn(
+          "Propolis cannot write {}, and keeps trying: {}", upgradeFile.path(), Causes.describe(e));
+    }
+  }
+
+  private Optional<RetentionUpgrade> readUpgrade() {
+    try {
+      Optional<String> saved = upgradeFile.read();
+      return saved.isPresent()
+          ? Optional.of(RetentionUpgrade.parse(saved.get()))
+          : Optional.empty();
+    } catch (IOException | FormatException e) {
+      LOG.warn(
+          "Propolis ignores {}, and ends what an earlier release retained under a token that has expired: {}",
+          upgradeFile.path(),
+          Causes.describe(e));
+      return Optional.empty();
+    }
+  }
+
+  private void saveUpgrade() throws IOException {
+    if (upgradeUnsaved) {
+      upgradeFile.replace(state.upgrade().write());
+      upgradeUnsaved = false;
     }
   }
 
@@ -106,7 +151,7 @@ public final class Feed implements AutoCloseable {
   private boolean poll() throws InterruptedException {
     try {
       Duration wait = loaded.isDone() && !failing ? LONG_POLL : Duration.ZERO;
-      take(FeedJson.parse(source.fetchFeed(state.revision(), wait).get()));
+      take(FeedJson.parse(source.fetchFeed(after, wait).get()));
       if (failing) {
         LOG.info("Propolis follows the AS's feed again");
       }
@@ -127,6 +172,7 @@ public final class Feed implements AutoCloseable {
         !page.clients().isEmpty() || !page.tokens().isEmpty() || page.topics().isPresent();
     // In force before it is saved, so that a full disk delays no revocation.
     state = state.with(page, clock.instant());
+    after = page.revision();
     if (changed) {
       unsaved = true;
       listeners.forEach(listener -> listener.accept(page));
@@ -139,6 +185,7 @@ public final class Feed implements AutoCloseable {
         file.replace(FeedJson.write(state.asPage()));
         unsaved = false;
       }
+      saveUpgrade();
     } finally {
       loaded.complete(null);
     }

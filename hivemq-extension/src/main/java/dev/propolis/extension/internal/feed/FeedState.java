@@ -18,10 +18,13 @@ import org.jspecify.annotations.Nullable;
 /** All that the feed has said up to one revision. It never changes. */
 public final class FeedState {
   public static final FeedState EMPTY =
-      new FeedState(0, Map.of(), Map.of(), new TopicSettings(List.of(), List.of()));
+      new FeedState(
+          0, Map.of(), Map.of(), new TopicSettings(List.of(), List.of()), RetentionUpgrade.UNKNOWN);
 
-  static final Refusal CLIENT_REVOKED =
+  private static final Refusal CLIENT_REVOKED =
       Refusal.notAuthorized(RefusalReason.CLIENT_REVOKED, "the client is revoked");
+  private static final Refusal CLIENT_RETIRED =
+      Refusal.notAuthorized(RefusalReason.CLIENT_REVOKED, "the client is retired");
   private static final Refusal TOKEN_REVOKED =
       Refusal.notAuthorized(RefusalReason.TOKEN_REVOKED, "the token is revoked");
 
@@ -29,31 +32,40 @@ public final class FeedState {
   private final Map<String, Standing> clients;
   private final Map<String, RevokedToken> tokens;
   private final TopicSettings topics;
+  private final RetentionUpgrade upgrade;
 
   private FeedState(
       long revision,
       Map<String, Standing> clients,
       Map<String, RevokedToken> tokens,
-      TopicSettings topics) {
+      TopicSettings topics,
+      RetentionUpgrade upgrade) {
     this.revision = revision;
     this.clients = clients;
     this.tokens = tokens;
     this.topics = topics;
+    this.upgrade = upgrade;
   }
 
-  /** Returns the state after {@code page}, without the revoked tokens that have expired anyway. */
+  /** Returns the state after {@code page}. */
   public FeedState with(FeedPage page, Instant now) {
     Map<String, Standing> newClients = page.clients().isEmpty() ? clients : new HashMap<>(clients);
-    for (Standing standing : page.clients()) {
-      // Revocation is final, even if the AS is restored from a backup that predates it.
-      if (!isRevoked(standing.client())) {
-        newClients.put(standing.client(), standing);
+    page.clients().forEach(each -> newClients.merge(each.client(), each, FeedState::succeed));
+    Map<String, RevokedToken> newTokens = tokens;
+    if (!page.tokens().isEmpty() || !page.clients().isEmpty()) {
+      newTokens = new HashMap<>(tokens);
+      for (RevokedToken token : page.tokens()) {
+        newTokens.put(token.id(), token);
       }
+      newTokens.values().removeIf(token -> isNeedless(token, newClients));
     }
-    Map<String, RevokedToken> newTokens = new HashMap<>(tokens);
-    page.tokens().forEach(token -> newTokens.put(token.id(), token));
-    newTokens.values().removeIf(token -> !now.isBefore(token.expiresAt()));
-    return new FeedState(page.revision(), newClients, newTokens, page.topics().orElse(topics));
+    // While the feed is read anew, the protections that are known stay in force for older tokens.
+    long newRevision = page.more() ? Math.max(revision, page.revision()) : page.revision();
+    return new FeedState(newRevision, newClients, newTokens, page.topics().orElse(topics), upgrade);
+  }
+
+  FeedState upgradedAt(RetentionUpgrade recorded) {
+    return new FeedState(revision, clients, tokens, topics, recorded);
   }
 
   /** Returns the one page that leads from {@link #EMPTY} to this state. */
@@ -79,19 +91,35 @@ public final class FeedState {
     return clients.containsKey(principal);
   }
 
+  /** Whether the client's access has ended for good. That of a retired one has. */
   public boolean isRevoked(String principal) {
     Standing standing = clients.get(principal);
     return standing != null && standing.revoked();
   }
 
-  boolean keepsRetained(String topic) {
-    return topics.keepRetained().stream().anyMatch(filter -> filter.matches(topic));
+  /** Whether the client is revoked, and what it had sent with it. */
+  boolean isDistrusted(String principal) {
+    Standing standing = clients.get(principal);
+    return standing != null && isDistrusted(standing);
+  }
+
+  /** Returns the refusal for a client that {@link #isRevoked}. */
+  Refusal revocationOf(String principal) {
+    return isDistrusted(principal) ? CLIENT_REVOKED : CLIENT_RETIRED;
+  }
+
+  TopicSettings topics() {
+    return topics;
+  }
+
+  RetentionUpgrade upgrade() {
+    return upgrade;
   }
 
   /** Returns why the token is dead before its time, or null. */
   public @Nullable Refusal refuse(TokenClaims token) {
     if (isRevoked(token.subject())) {
-      return CLIENT_REVOKED;
+      return revocationOf(token.subject());
     }
     return isTokenRevoked(token.subject(), token.id(), token.revision()) ? TOKEN_REVOKED : null;
   }
@@ -104,7 +132,42 @@ public final class FeedState {
 
   /** Returns the client's standing, if that is newer than a token and so narrows it. */
   public Optional<Standing> standingAfter(String principal, long tokenRevision) {
-    return Optional.ofNullable(clients.get(principal))
-        .filter(standing -> standing.revision() > tokenRevision);
+    return standingOf(principal).filter(standing -> standing.revision() > tokenRevision);
+  }
+
+  Optional<Standing> standingOf(String principal) {
+    return Optional.ofNullable(clients.get(principal));
+  }
+
+  /** No revocation of any kind is undone, even by an AS that is restored from an older backup. */
+  private static Standing succeed(Standing known, Standing next) {
+    if (known.revoked() && !(known.retired() && next.revoked())) {
+      return known;
+    }
+    return new Standing(
+        next.client(),
+        next.revision(),
+        next.revoked(),
+        next.retired(),
+        Math.max(known.tokensFrom(), next.tokensFrom()),
+        next.allowed(),
+        next.denied());
+  }
+
+  /** Whether its client's standing ends the token, and what it retained, without this record. */
+  private static boolean isNeedless(RevokedToken token, Map<String, Standing> clients) {
+    return token
+        .issue()
+        .filter(
+            issue -> {
+              Standing standing = clients.get(issue.client());
+              return standing != null
+                  && (isDistrusted(standing) || issue.revision() < standing.tokensFrom());
+            })
+        .isPresent();
+  }
+
+  private static boolean isDistrusted(Standing standing) {
+    return standing.revoked() && !standing.retired();
   }
 }

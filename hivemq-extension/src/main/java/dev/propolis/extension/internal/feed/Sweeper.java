@@ -25,7 +25,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Removes from the broker's disk what can no longer be delivered: ended retained messages, and the
- * sessions of revoked clients. Deliveries are checked by themselves, and never wait for this.
+ * sessions of revoked and retired clients. Deliveries are checked by themselves, and never wait for
+ * this.
  */
 public final class Sweeper implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Sweeper.class);
@@ -118,7 +119,8 @@ public final class Sweeper implements AutoCloseable {
           .invalidateSession(clientId)
           .handle((online, failure) -> failure == null)
           .get()) {
-        decisions.record(Decisions.Kind.SESSION_REMOVED, clientId, null, FeedState.CLIENT_REVOKED);
+        Refusal cause = feed.state().revocationOf(Names.principalOf(clientId));
+        decisions.record(Decisions.Kind.SESSION_REMOVED, clientId, null, cause);
       }
     }
   }

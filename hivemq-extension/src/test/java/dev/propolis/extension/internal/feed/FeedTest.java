@@ -58,7 +58,7 @@ class FeedTest {
       pollAfter(0).complete(page(1, true, "a", false));
       CompletableFuture<String> second = pollAfter(1);
       assertThat(feed.loaded()).isNotDone();
-      assertThat(state).isEmptyDirectory();
+      assertThat(state.resolve("feed.json")).doesNotExist();
 
       second.complete(page(2, false, "b", true));
       assertThat(feed.loaded()).succeedsWithin(PATIENCE);

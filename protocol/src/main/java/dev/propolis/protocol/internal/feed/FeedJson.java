@@ -16,6 +16,7 @@ import java.util.Optional;
 /** A page of the feed as JSON. Times are milliseconds since the epoch. */
 public final class FeedJson {
   private static final int VERSION = 1;
+  private static final String END_RETAINED = "end_retained";
 
   private FeedJson() {}
 
@@ -25,20 +26,8 @@ public final class FeedJson {
     json.put("revision", page.revision());
     json.put("more", page.more());
     json.put("clients", page.clients().stream().map(FeedJson::writeStanding).toList());
-    json.put(
-        "tokens",
-        page.tokens().stream()
-            .map(token -> Map.of("jti", token.id(), "until", token.expiresAt().toEpochMilli()))
-            .toList());
-    page.topics()
-        .ifPresent(
-            topics ->
-                json.put(
-                    "topics",
-                    Map.of(
-                        "protect", PolicyJson.write(topics.protections()),
-                        "keep_retained",
-                            topics.keepRetained().stream().map(TopicFilter::toString).toList())));
+    json.put("tokens", page.tokens().stream().map(FeedJson::writeToken).toList());
+    page.topics().ifPresent(topics -> json.put("topics", writeTopics(topics)));
     return JSONObjectUtils.toJSONString(json);
   }
 
@@ -51,8 +40,41 @@ public final class FeedJson {
         json.number("revision"),
         json.flag("more"),
         json.objects("clients", FeedJson::readStanding),
-        json.objects("tokens", token -> new RevokedToken(token.text("jti"), readUntil(token))),
+        json.objects("tokens", FeedJson::readToken),
         json.has("topics") ? Optional.of(readTopics(json.object("topics"))) : Optional.empty());
+  }
+
+  /**
+   * Whether a broker's stored page comes from a release that ended every retained message with its
+   * token, unless {@code keep_retained} matched.
+   */
+  public static boolean predatesLastingRetention(String stored) throws FormatException {
+    JsonMembers json = JsonMembers.parse(stored, "feed");
+    return json.has("topics") && !json.object("topics").has(END_RETAINED);
+  }
+
+  private static Map<String, Object> writeToken(RevokedToken token) {
+    Map<String, Object> json = new LinkedHashMap<>();
+    json.put("jti", token.id());
+    json.put("until", token.expiresAt().toEpochMilli());
+    token
+        .issue()
+        .ifPresent(
+            issue -> {
+              json.put("client", issue.client());
+              json.put("issued", issue.revision());
+            });
+    return json;
+  }
+
+  private static Map<String, Object> writeTopics(TopicSettings topics) {
+    return Map.of(
+        "protect",
+        PolicyJson.write(topics.protections()),
+        "keep_retained",
+        topics.keepRetained().stream().map(TopicFilter::toString).toList(),
+        END_RETAINED,
+        topics.endRetained().stream().map(TopicFilter::toString).toList());
   }
 
   private static Map<String, Object> writeStanding(Standing standing) {
@@ -60,6 +82,9 @@ public final class FeedJson {
     json.put("client", standing.client());
     json.put("revision", standing.revision());
     json.put("revoked", standing.revoked());
+    if (standing.retired()) {
+      json.put("retired", true);
+    }
     json.put("tokens_from", standing.tokensFrom());
     json.put("allow", standing.allowed().stream().map(FeedJson::writeRight).toList());
     json.put("deny", standing.denied().stream().map(PolicyJson::write).toList());
@@ -77,6 +102,7 @@ public final class FeedJson {
         Names.check(json.text("client")),
         json.number("revision"),
         json.flag("revoked"),
+        json.has("retired") && json.flag("retired"),
         json.number("tokens_from"),
         json.objects(
             "allow",
@@ -87,12 +113,29 @@ public final class FeedJson {
         json.objects("deny", PolicyJson::readRule));
   }
 
+  private static RevokedToken readToken(JsonMembers json) throws FormatException {
+    return new RevokedToken(
+        json.text("jti"),
+        readUntil(json),
+        json.has("client")
+            ? Optional.of(new RevokedToken.Issue(json.text("client"), json.number("issued")))
+            : Optional.empty());
+  }
+
   private static TopicSettings readTopics(JsonMembers json) throws FormatException {
-    List<TopicFilter> keepRetained = new ArrayList<>();
-    for (String filter : json.texts("keep_retained")) {
-      keepRetained.add(TopicFilter.of(filter));
+    return new TopicSettings(
+        PolicyJson.readProtections(json.array("protect")),
+        readFilters(json, "keep_retained"),
+        json.has(END_RETAINED) ? readFilters(json, END_RETAINED) : List.of());
+  }
+
+  public static List<TopicFilter> readFilters(JsonMembers json, String name)
+      throws FormatException {
+    List<TopicFilter> filters = new ArrayList<>();
+    for (String filter : json.texts(name)) {
+      filters.add(TopicFilter.of(filter));
     }
-    return new TopicSettings(PolicyJson.readProtections(json.array("protect")), keepRetained);
+    return filters;
   }
 
   private static Instant readUntil(JsonMembers json) throws FormatException {

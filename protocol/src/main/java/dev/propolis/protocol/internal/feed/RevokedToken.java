@@ -1,6 +1,18 @@
 package dev.propolis.protocol.internal.feed;
 
 import java.time.Instant;
+import java.util.Optional;
 
-/** A token, by its {@code jti}, that ends before {@code expiresAt}. */
-public record RevokedToken(String id, Instant expiresAt) {}
+/**
+ * A revoked token, by its {@code jti}. The record outlasts the token, as what it retained would.
+ *
+ * @param issue tells when the client's {@link Standing#tokensFrom} makes this record needless
+ */
+public record RevokedToken(String id, Instant expiresAt, Optional<Issue> issue) {
+  /** Whom the token was issued to, and a revision that is no lower than the token's. */
+  public record Issue(String client, long revision) {}
+
+  public RevokedToken(String id, Instant expiresAt) {
+    this(id, expiresAt, Optional.empty());
+  }
+}

@@ -11,12 +11,15 @@ import java.util.Optional;
  * All that one client may do since the change with {@code revision}. It narrows the client's older
  * tokens, and never widens one.
  *
+ * @param revoked whether its access has ended for good
+ * @param retired whether it is revoked, and what it had sent is still delivered
  * @param tokensFrom tokens with a lower revision are dead
  */
 public record Standing(
     String client,
     long revision,
     boolean revoked,
+    boolean retired,
     long tokensFrom,
     List<Right> allowed,
     List<Rule> denied) {
@@ -27,6 +30,17 @@ public record Standing(
   public Standing {
     allowed = List.copyOf(allowed);
     denied = List.copyOf(denied);
+  }
+
+  /** The standing of a client that is not retired. */
+  public Standing(
+      String client,
+      long revision,
+      boolean revoked,
+      long tokensFrom,
+      List<Right> allowed,
+      List<Rule> denied) {
+    this(client, revision, revoked, false, tokensFrom, allowed, denied);
   }
 
   /** Returns the rules in force at {@code time}, without protections. */

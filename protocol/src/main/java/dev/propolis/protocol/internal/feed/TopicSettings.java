@@ -7,11 +7,26 @@ import java.util.List;
 /**
  * What holds for topics, whoever uses them.
  *
- * @param keepRetained where a retained message outlives its publisher's token
+ * @param keepRetained exceptions to {@code endRetained}
+ * @param endRetained where a retained message ends with its publisher's token (RFC 9431 section 5)
  */
-public record TopicSettings(List<Protection> protections, List<TopicFilter> keepRetained) {
+public record TopicSettings(
+    List<Protection> protections, List<TopicFilter> keepRetained, List<TopicFilter> endRetained) {
   public TopicSettings {
     protections = List.copyOf(protections);
     keepRetained = List.copyOf(keepRetained);
+    endRetained = List.copyOf(endRetained);
+  }
+
+  public TopicSettings(List<Protection> protections, List<TopicFilter> keepRetained) {
+    this(protections, keepRetained, List.of());
+  }
+
+  public boolean endsRetainedWithToken(String topic) {
+    return endRetained.stream().anyMatch(filter -> filter.matches(topic)) && !keepsRetained(topic);
+  }
+
+  public boolean keepsRetained(String topic) {
+    return keepRetained.stream().anyMatch(filter -> filter.matches(topic));
   }
 }

@@ -17,9 +17,10 @@ class FeedJsonTest {
        "clients": [{"client": "bed1", "revision": 8, "revoked": false, "tokens_from": 2,
          "allow": [{"action": "pub", "filter": "a/#", "max_qos": 1, "retain": false, "until": 5000},
                    {"action": "sub", "filter": "b", "share_groups": ["g"]}],
-         "deny": [{"action": "pub", "filter": "a/x"}]}],
-       "tokens": [{"jti": "t", "until": 7000}],
-       "topics": {"protect": [["a/+", "sealed"]], "keep_retained": ["c/#"]}}
+         "deny": [{"action": "pub", "filter": "a/x"}]},
+         {"client": "bed2", "revision": 9, "revoked": true, "retired": true, "tokens_from": 0, "allow": [], "deny": []}],
+       "tokens": [{"jti": "t", "until": 7000}, {"jti": "u", "until": 7000, "client": "bed1", "issued": 4}],
+       "topics": {"protect": [["a/+", "sealed"]], "keep_retained": ["c/#"], "end_retained": ["#"]}}
       """;
 
   @Test
