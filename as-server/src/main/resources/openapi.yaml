@@ -297,6 +297,25 @@ paths:
                   name: {$ref: "#/components/schemas/Name"}
                   credentials_expire_at: {$ref: "#/components/schemas/OlderGrantsExpireAt"}
         default: {$ref: "#/components/responses/Refusal"}
+  /clients/{name}/retire:
+    parameters: [{$ref: "#/components/parameters/name"}]
+    post:
+      operationId: retireClient
+      tags: [Clients]
+      summary: End a client's access for good, and keep what it had sent
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [name, credentials_expire_at]
+                properties:
+                  name: {$ref: "#/components/schemas/Name"}
+                  credentials_expire_at: {$ref: "#/components/schemas/OlderGrantsExpireAt"}
+        default: {$ref: "#/components/responses/Refusal"}
   /clients/{name}/secret:
     parameters: [{$ref: "#/components/parameters/name"}]
     post:
@@ -458,7 +477,7 @@ paths:
                 required: [allowed, reason, level, decided_by, exceptions, missing_attributes]
                 properties:
                   allowed: {type: boolean}
-                  reason: {type: string, enum: [allow_rule, deny_rule, no_rule, limit, expiring_rule, revoked]}
+                  reason: {type: string, enum: [allow_rule, deny_rule, no_rule, limit, expiring_rule, revoked, retired]}
                   level: {$ref: "#/components/schemas/Level"}
                   decided_by: {type: array, items: {$ref: "#/components/schemas/AppliedRule"}}
                   exceptions: {type: array, items: {$ref: "#/components/schemas/AppliedRule"}}
@@ -785,6 +804,33 @@ paths:
                 required: [retention]
                 properties: {retention: {type: array, items: {$ref: "#/components/schemas/Retention"}}}
         default: {$ref: "#/components/responses/Refusal"}
+  /retention/remove:
+    post:
+      operationId: removeRetention
+      tags: [Topics]
+      summary: Remove a filter's retention setting
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [filter]
+              properties: {filter: {$ref: "#/components/schemas/Filter"}}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [filter, still_set_by]
+                properties:
+                  filter: {$ref: "#/components/schemas/Filter"}
+                  still_set_by: {type: array, items: {$ref: "#/components/schemas/Retention"}}
+        default: {$ref: "#/components/responses/Refusal"}
   /owners:
     post:
       operationId: addOwner
@@ -991,7 +1037,8 @@ components:
       required: [name, revoked, publish, subscribe]
       properties:
         name: {$ref: "#/components/schemas/Name"}
-        revoked: {type: boolean}
+        revoked: {type: boolean, description: True for a retired client too}
+        retired: {type: boolean, description: Present only if true}
         publish: {type: array, items: {$ref: "#/components/schemas/Filter"}}
         subscribe: {type: array, items: {$ref: "#/components/schemas/Filter"}}
     Enrolment:

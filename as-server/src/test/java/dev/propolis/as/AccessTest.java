@@ -62,6 +62,8 @@ class AccessTest {
     "POST, /clients/twin/secret",
     "PUT, /brokers/twin/tls-key",
     "PUT, /retention",
+    "POST, /retention/remove",
+    "POST, /clients/twin/retire",
     "POST, /keys/rotate",
     "POST, /keys/replace-root",
     "POST, /enrolments",

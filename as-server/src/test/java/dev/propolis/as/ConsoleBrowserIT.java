@@ -293,9 +293,10 @@ class ConsoleBrowserIT {
     browser
         .press("Make it sealed")
         .shows("can go on at the former level until")
-        .unfold("Keep retained messages")
+        .unfold("Add a retention setting")
         .fill("Under", "icu/+/config")
-        .press("Keep")
+        .press("Set")
+        .press("End them with their token")
         .inspect("topics");
     assertThat(api.admin("GET", "/protections").body()).contains("icu/#");
     assertThat(api.admin("GET", "/retention").body()).contains("icu/+/config");
@@ -303,8 +304,8 @@ class ConsoleBrowserIT {
     browser
         .press("Make plain icu/#")
         .press("Remove the protection")
-        .press("Stop keeping icu/+/config")
-        .press("Stop keeping them");
+        .press("Remove the setting of icu/+/config")
+        .press("Remove the setting");
     assertThat(api.admin("GET", "/protections").body() + api.admin("GET", "/retention").body())
         .doesNotContain("icu/");
   }

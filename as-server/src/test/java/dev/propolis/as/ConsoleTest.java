@@ -318,6 +318,42 @@ class ConsoleTest extends ConsoleOidcCases {
   }
 
   @Test
+  void clientIsRetiredOnceConfirmedAndCanStillBeRevoked() {
+    Api.Login client = api.addClient("outworn");
+    ConsoleVisitor admin = admin();
+    assertThat(admin.post("/revocation/retire", "client", "outworn").expect(200).body())
+        .contains("still delivered");
+    assertThat(policy.explain(client, "pub", "a").text("reason")).isEqualTo("no_rule");
+
+    admin.post("/revocation/retire", "client", "outworn", "confirmed", "yes").expect(303);
+
+    assertThat(admin.get("/clients/outworn").body())
+        .contains(">Retired<", ">Revoke<")
+        .doesNotContain(">Retire<", ">Revoked<");
+    assertThat(admin.get("/clients?show=retired").body()).contains("/clients/outworn");
+    assertThat(admin.get("/clients?show=revoked").body()).doesNotContain("/clients/outworn");
+    assertThat(admin.get("/revocation").body()).contains("/clients/outworn");
+    assertThat(admin.get("/audit").body()).contains("Retired the client outworn");
+  }
+
+  @Test
+  void retentionSettingThatEndsMessagesNeedsConfirming() {
+    ConsoleVisitor admin = admin();
+    admin.post("/topics/retention", "retained", "r/kept", "lasting", "keep").expect(303);
+    admin.post("/topics/retention", "retained", "r/#", "lasting", "token").expect(200);
+    assertThat(api.admin("GET", "/retention").body()).doesNotContain("r/#");
+
+    admin
+        .post("/topics/retention", "retained", "r/#", "lasting", "token", "confirmed", "yes")
+        .expect(303);
+
+    assertThat(admin.get("/topics").body()).contains("setting of r/#", "setting of r/kept");
+    admin.post("/topics/retention/remove", "listed", "r/kept", "confirmed", "yes").expect(303);
+    api.admin("GET", "/retention")
+        .expectJson("{'retention': [{'filter': 'r/#', 'outlives_token': false}]}");
+  }
+
+  @Test
   void malformedFormsAreRefused() {
     ConsoleVisitor admin = admin();
     for (String fields :

@@ -127,6 +127,18 @@ class FeedTest extends PolicyFixture {
   }
 
   @Test
+  void aBrokerThatWasAwayLearnsWhichRightRanOut() throws Exception {
+    Login client = policy.client("lapsed");
+    Instant end = in(600);
+    policy.rule(at(client), "allow pub a", end);
+    policy.rule(at(client), "deny pub b", end);
+    pass(601);
+
+    assertNextRules("lapsed", "allow pub a");
+    assertThat(follower.clients.get("lapsed").allowed().get(0).until()).contains(end);
+  }
+
+  @Test
   void topicSettingsComeWholeWhenTheyChangeAndAtTheStart() throws Exception {
     Protection sealed = new Protection(TopicFilter.of("ecg/#"), ProtectionLevel.SEALED);
     api.protect("ecg/#", "sealed").expect(200);
@@ -144,6 +156,19 @@ class FeedTest extends PolicyFixture {
             "{'filter': 'status/a', 'outlives_token': false, 'still_kept_by': [{'filter': 'status/#', 'outlives_token': true}]}");
 
     api.admin("PUT", "/retention", "{'filter': 'status/#', 'outlives_token': false}").expect(200);
+    assertThat(follower.next(0).topics())
+        .contains(
+            new TopicSettings(
+                List.of(sealed),
+                List.of(),
+                List.of(TopicFilter.of("status/#"), TopicFilter.of("status/a"))));
+
+    api.admin("POST", "/retention/remove", "{'filter': 'status/#'}")
+        .expectJson(
+            "{'filter': 'status/#', 'still_set_by': [{'filter': 'status/a', 'outlives_token': false}]}");
+    api.admin("GET", "/retention")
+        .expectJson("{'retention': [{'filter': 'status/a', 'outlives_token': false}]}");
+    api.admin("POST", "/retention/remove", "{'filter': 'status/a'}").expect(200);
     api.protect("ecg/#", "plain").expect(200);
     assertThat(follower.next(0).topics()).contains(new TopicSettings(List.of(), List.of()));
   }
@@ -173,19 +198,22 @@ class FeedTest extends PolicyFixture {
         .contains("of the feed");
   }
 
-  @Test
-  void topicSettingsAreBounded() {
+  @ParameterizedTest
+  @ValueSource(strings = {"kept_retained", "ended_retained"})
+  void topicSettingsAreBounded(String table) {
     server
         .database()
         .sql(
-            "INSERT INTO kept_retained SELECT LPAD(CAST(X AS VARCHAR), 1024, 'k') FROM "
+            "INSERT INTO "
+                + table
+                + " SELECT LPAD(CAST(X AS VARCHAR), 1024, 'k') FROM "
                 + TestServer.numbers(1024))
         .update();
     try {
       assertThat(api.protect("one/more", "sealed").expectError(409, "conflict"))
           .contains("1048576 bytes");
     } finally {
-      server.database().sql("DELETE FROM kept_retained").update();
+      server.database().sql("DELETE FROM " + table).update();
     }
   }
 

@@ -4,6 +4,7 @@ import static dev.propolis.as.PolicyApi.at;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
 
 import com.nimbusds.jose.jwk.JWK;
 import dev.propolis.as.Api.Login;
@@ -152,10 +153,13 @@ class IntrospectionTest extends PolicyFixture {
 
     assertThat(api.isActive(broker, token)).isFalse();
     assertThat(api.isActive(broker, kept)).isTrue();
-    assertThat(edge.next(0).tokens()).containsExactly(new RevokedToken(id, in(3600)));
+    assertThat(edge.next(0).tokens())
+        .extracting(RevokedToken::id, RevokedToken::expiresAt)
+        .containsExactly(tuple(id, in(3600)));
     assertThat(new Follower(api, other).catchUp().revokedTokens).doesNotContain(id);
     pass(3600);
-    assertThat(new Follower(api, broker).catchUp().revokedTokens).isEmpty();
+    api.accessToken(client, "edge", format);
+    assertThat(new Follower(api, broker).catchUp().revokedTokens).contains(id);
   }
 
   @Test
@@ -188,7 +192,7 @@ class IntrospectionTest extends PolicyFixture {
   }
 
   @Test
-  void revokedTokensArePagedWithTheClientsAndBoundedUntilTheyExpire() throws Exception {
+  void revokedTokensArePagedWithTheClientsAndUseUpTheQuotaUntilTheyExpire() throws Exception {
     pass(3600);
     Login client = api.addClient("hoarder");
     api.accessToken(client, "edge", "opaque");
@@ -196,7 +200,7 @@ class IntrospectionTest extends PolicyFixture {
     server
         .database()
         .sql(
-            "INSERT INTO revoked_token SELECT 't' || X, 'hoarder', 'edge', ?, X + ? FROM "
+            "INSERT INTO revoked_token (token_id, client_name, audience, expires_at, revision) SELECT 't' || X, 'hoarder', 'edge', ?, X + ? FROM "
                 + TestServer.numbers(999))
         .params(in(3600).atOffset(ZoneOffset.UTC), follower.revision)
         .update();
@@ -206,7 +210,9 @@ class IntrospectionTest extends PolicyFixture {
     FeedPage first = follower.next(0);
     assertThat(first.tokens()).hasSize(200);
     assertThat(first.clients()).isEmpty();
-    assertThat(follower.catchUp().revokedTokens).hasSize(999);
+    assertThat(follower.catchUp().revokedTokens)
+        .filteredOn(id -> id.matches("t[0-9]+"))
+        .hasSize(999);
     assertThat(follower.clients).containsKey("after-the-tokens");
     api.token(client, Map.of("audience", "edge")).expectError(429, "temporarily_unavailable");
 
@@ -215,8 +221,7 @@ class IntrospectionTest extends PolicyFixture {
     assertThat(
             server
                 .database()
-                .sql(
-                    "SELECT client_name FROM opaque_token UNION SELECT client_name FROM revoked_token")
+                .sql("SELECT client_name FROM opaque_token")
                 .query(String.class)
                 .list())
         .isEmpty();
@@ -244,6 +249,61 @@ class IntrospectionTest extends PolicyFixture {
   }
 
   @Test
+  void anExpiredTokenIsRevokedByItsOwnerAloneEvenAfterRotations() throws Exception {
+    Login client = api.addClient("belated");
+    Answer issued = api.token(client, Map.of("audience", "edge"));
+    TokenClaims claims = api.verifyToken(issued, broker, server.clock);
+    String token = issued.text("access_token");
+    pass(3600);
+    api.admin("POST", "/keys/rotate").expect(200);
+    api.admin("POST", "/keys/rotate").expect(200);
+    Login stranger = api.addClient("belated-stranger");
+    Follower follower = new Follower(api, broker).catchUp();
+
+    api.revokeToken(stranger, token).expectError(400, "invalid_grant");
+    api.revokeToken(
+            client, token.substring(0, token.lastIndexOf('.') + 1) + Base64Url.encode(new byte[64]))
+        .expect(200);
+    assertThat(follower.next(0).tokens()).isEmpty();
+    api.revokeToken(client, token).expect(200);
+
+    assertThat(follower.next(0).tokens())
+        .containsExactly(
+            new RevokedToken(
+                claims.id(),
+                claims.expiresAt(),
+                Optional.of(new RevokedToken.Issue("belated", claims.revision()))));
+  }
+
+  @Test
+  void anExpiredTokenThatIsForgottenTakesOnlyOlderOnesWithIt() throws Exception {
+    Login client = api.addClient("forgetful");
+    Answer oldest = api.token(client, Map.of("audience", "edge"));
+    long revision = api.verifyToken(oldest, broker, server.clock).revision();
+    useUpQuota(client);
+    server
+        .database()
+        .sql("UPDATE revoked_token SET token_revision = ? WHERE client_name = 'forgetful'")
+        .param(revision + 1)
+        .update();
+    pass(3600);
+    String live = api.accessToken(client, "edge", "jwt");
+
+    api.revokeToken(client, oldest.text("access_token")).expect(200);
+
+    assertThat(new Follower(api, broker).catchUp().clients.get("forgetful").tokensFrom())
+        .isEqualTo(revision + 1);
+    assertThat(
+            server
+                .database()
+                .sql("SELECT COUNT(*) FROM revoked_token WHERE client_name = 'forgetful'")
+                .query(Long.class)
+                .single())
+        .isEqualTo(1000);
+    assertThat(api.isActive(broker, live)).isTrue();
+  }
+
+  @Test
   void aResetFreesTheQuotaThatAThiefHasUsedUp() {
     Login robbed = api.addClient("locked-out");
     String revoked = api.accessToken(robbed, "edge", "jwt");
@@ -262,7 +322,8 @@ class IntrospectionTest extends PolicyFixture {
         .database()
         .sql(
             """
-        INSERT INTO revoked_token SELECT CONCAT(:name, X), :name, 'edge', :expiry,
+        INSERT INTO revoked_token (token_id, client_name, audience, expires_at, revision)
+        SELECT CONCAT(:name, X), :name, 'edge', :expiry,
         -X - (SELECT revision * 1000 FROM client WHERE name = :name) FROM
         """
                 + TestServer.numbers(1000))

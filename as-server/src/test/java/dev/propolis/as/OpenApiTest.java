@@ -148,6 +148,7 @@ class OpenApiTest {
     call("GET /protections");
     call("PUT /retention", "{'filter': 'k', 'outlives_token': true}");
     call("GET /retention");
+    call("POST /retention/remove", "{'filter': 'k/#'}");
     String sql =
         "CREATE STREAM s (ts TIMESTAMP, v INT) WITH (topic = \\u0027in/+\\u0027, time = \\u0027ts\\u0027);"
             + " SELECT SUM(v) AS total FROM s GROUP BY TUMBLINGWINDOW(mi, 1);";
@@ -172,6 +173,8 @@ class OpenApiTest {
             "/users/u",
             "/owners/o")
         .forEach(path -> call("DELETE " + path));
+    call("POST /clients/a/retire");
+    call("GET /clients");
     call("POST /clients/a/revoke");
   }
 

@@ -149,6 +149,8 @@ class ResourceOwnerTest extends PolicyFixture {
     "PUT, /protections",
     "GET, /protections",
     "PUT, /retention",
+    "POST, /retention/remove",
+    "POST, /clients/rules/retire",
     "POST, /keys/rotate",
     "POST, /keys/replace-root",
     "POST, /enrolments",

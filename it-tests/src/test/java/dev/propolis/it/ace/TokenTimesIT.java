@@ -59,6 +59,7 @@ class TokenTimesIT {
   @BeforeAll
   static void start(TestStack shared) throws Exception {
     stack = shared;
+    stack.api("PUT", "/retention", "filter", "times/#", "outlives_token", false);
     stack.api("PUT", "/retention", "filter", "times/kept/#", "outlives_token", true);
     stack.awaitFeed();
     stack.awaitFeed();

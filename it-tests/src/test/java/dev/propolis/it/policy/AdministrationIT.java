@@ -99,9 +99,15 @@ class AdministrationIT {
   @Test
   void aRetentionSettingIsListed() throws Exception {
     admin("topic retain managed/status/# keep");
+    admin("topic retain managed/# token");
 
     assertThat(admin("topic list"))
-        .contains("protect sealed/# sealed\n", "retain managed/status/# keep\n");
+        .contains(
+            "protect sealed/# sealed\n",
+            "retain managed/status/# keep\n",
+            "retain managed/# token\n");
+    admin("topic retain managed/# default");
+    assertThat(admin("topic list")).doesNotContain("retain managed/# ");
   }
 
   @Test

@@ -68,6 +68,7 @@ class ClientPages {
     Listings.Show show =
         switch (form.text("show")) {
           case "active" -> Listings.Show.ACTIVE;
+          case "retired" -> Listings.Show.RETIRED;
           case "revoked" -> Listings.Show.REVOKED;
           default -> Listings.Show.ALL;
         };

@@ -58,6 +58,7 @@ class ExplainPage {
       case LIMIT -> "Each rule for the topic has a limit that stands against it.";
       case NO_RULE -> "No rule allows it.";
       case REVOKED -> "The client is revoked.";
+      case RETIRED -> "The client is retired.";
     };
   }
 }

@@ -20,7 +20,9 @@ class Listings {
   enum Show {
     ALL("TRUE"),
     ACTIVE("revoked_at IS NULL"),
-    REVOKED("revoked_at IS NOT NULL");
+    RETIRED("retired_at IS NOT NULL"),
+    REVOKED("revoked_at IS NOT NULL AND retired_at IS NULL"),
+    ENDED("revoked_at IS NOT NULL");
 
     private final String condition;
 
@@ -39,6 +41,7 @@ class Listings {
       boolean hasKey,
       Instant createdAt,
       Optional<Instant> revokedAt,
+      boolean retired,
       Optional<Instant> tokenUntil) {}
 
   /** Where a rule is, and what it reaches. */
@@ -61,9 +64,9 @@ class Listings {
         .single();
   }
 
-  /** Lists by name, but revoked ones by the latest revocation. */
+  /** Lists by name, but those whose access has ended by the latest end. */
   List<ClientRow> clients(String search, Show show, int offset) {
-    String order = show == Show.REVOKED ? "revoked_at DESC, name" : "name";
+    String order = show == Show.ALL || show == Show.ACTIVE ? "name" : "revoked_at DESC, name";
     return rows(
         jdbc.sql(
                 "SELECT * FROM client WHERE "
@@ -113,6 +116,7 @@ class Listings {
                     row.getBytes("public_key") != null,
                     Columns.instant(row, "created_at").orElseThrow(),
                     Columns.instant(row, "revoked_at"),
+                    row.getObject("retired_at") != null,
                     Columns.instant(row, "credentials_expire_at").filter(now::isBefore)))
         .list();
   }

@@ -42,7 +42,7 @@ class OverviewPage {
     List<String> audiences = brokers.audiences();
     return new Page("overview", "Overview")
         .with("active", listings.countClients("", Listings.Show.ACTIVE))
-        .with("revoked", listings.countClients("", Listings.Show.REVOKED))
+        .with("revoked", listings.countClients("", Listings.Show.ENDED))
         .with("protections", protections.all().size())
         .with("brokers", audiences.size())
         .with("development", audiences.stream().filter(this::hasDevelopmentTee).toList())

@@ -9,7 +9,7 @@ import org.springframework.web.bind.annotation.RequestAttribute;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.servlet.View;
 
-/** Revoking clients, and the list of those that are. */
+/** Revoking and retiring clients, and the list of those that are. */
 @Controller
 @WhenConsoleIsOn
 @RequestMapping(RevocationPages.PATH)
@@ -36,8 +36,21 @@ class RevocationPages {
             Paging.of(
                 form,
                 PATH,
-                listings.countClients(search, Listings.Show.REVOKED),
-                offset -> listings.clients(search, Listings.Show.REVOKED, offset)));
+                listings.countClients(search, Listings.Show.ENDED),
+                offset -> listings.clients(search, Listings.Show.ENDED, offset)));
+  }
+
+  @PostMapping("/retire")
+  View retire(@RequestAttribute Form form) {
+    String name = listings.client(form.text("client")).name();
+    if (!form.isConfirmed()) {
+      return form.askToConfirm(
+              "Retire " + name,
+              "Brokers disconnect it, and it gets no further token. What it had sent is still delivered. This cannot be undone, and the name can never be used again.",
+              new Wording().linkTo(Subject.client(name)))
+          .in("revocation");
+    }
+    return notices.done("Retired " + name + ".", clients.retire(name), PATH);
   }
 
   @PostMapping
@@ -49,7 +62,7 @@ class RevocationPages {
           if (!form.isConfirmed()) {
             return form.askToConfirm(
                     "Revoke " + name,
-                    "Brokers disconnect it, and it gets no further token. This cannot be undone, and the name can never be used again.",
+                    "Brokers disconnect it, and it gets no further token. What it had sent is withheld. This cannot be undone, and the name can never be used again.",
                     new Wording().linkTo(Subject.client(name)))
                 .in("revocation");
           }

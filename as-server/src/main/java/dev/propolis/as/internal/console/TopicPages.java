@@ -9,7 +9,6 @@ import dev.propolis.as.internal.policy.Protections;
 import dev.propolis.as.internal.policy.Retention;
 import dev.propolis.as.internal.policy.TopicSettingsStore;
 import dev.propolis.protocol.ProtectionLevel;
-import dev.propolis.protocol.internal.feed.TopicSettings;
 import dev.propolis.protocol.internal.policy.Protection;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import java.net.URLDecoder;
@@ -21,7 +20,7 @@ import org.springframework.web.bind.annotation.RequestAttribute;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.servlet.View;
 
-/** Protection levels, and where retained messages outlive their token. */
+/** Protection levels, and where retained messages end with their token. */
 @Controller
 @WhenConsoleIsOn
 @RequestMapping(TopicPages.PATH)
@@ -51,10 +50,9 @@ class TopicPages {
 
   @GetMapping
   Page list(@RequestAttribute Form form) {
-    TopicSettings settings = topics.current();
     return new Page("topics", "Topic protection")
-        .with("paging", Paging.of(form, PATH, settings.protections()))
-        .with("kept", settings.keepRetained());
+        .with("paging", Paging.of(form, PATH, topics.current().protections()))
+        .with("retention", retention.list());
   }
 
   @PostMapping
@@ -118,35 +116,58 @@ class TopicPages {
   }
 
   @PostMapping("/retention")
-  View keep(@RequestAttribute Form form) {
+  View setRetention(@RequestAttribute Form form) {
     return form.attempt(
         () -> list(form),
         () -> {
-          TopicFilter filter = Filters.fromRequest(form.text("kept"));
-          retention.set(filter, /* keep= */ true);
+          TopicFilter filter = Filters.fromRequest(form.text("retained"));
+          boolean keep =
+              switch (form.text("lasting")) {
+                case "keep" -> true;
+                case "token" -> false;
+                default -> throw Refusal.invalidRequest("The setting must be keep or token.");
+              };
+          if (!keep && !form.isConfirmed()) {
+            return form.askToConfirm(
+                    "End them with their token",
+                    "Brokers delete the retained messages under "
+                        + inWords(filter)
+                        + " whose token has expired, unless another setting keeps them.",
+                    PATH)
+                .in("topics");
+          }
           return notices.done(
-              "Retained messages under " + inWords(filter) + " now outlive their token.", PATH);
+              "Retained messages under "
+                  + inWords(filter)
+                  + (keep ? " now outlive" : " now end with")
+                  + " their token."
+                  + otherSettings(retention.set(filter, keep)),
+              PATH);
         });
   }
 
   @PostMapping("/retention/remove")
-  View stopKeeping(@RequestAttribute Form form) {
+  View removeRetention(@RequestAttribute Form form) {
     TopicFilter filter = listed(form);
     if (!form.isConfirmed()) {
       return form.askToConfirm(
-              "Stop keeping them",
+              "Remove the setting",
               "Retained messages under "
                   + inWords(filter)
-                  + " will end with their publisher's token.",
+                  + " will last for as long as their author has the right, unless another setting ends them with their token.",
               PATH)
           .in("topics");
     }
     return notices.done(
-        "Retained messages under "
+        "Removed the retention setting of "
             + inWords(filter)
-            + " now end with their token."
-            + others(retention.set(filter, /* keep= */ false)),
+            + "."
+            + otherSettings(retention.remove(filter)),
         PATH);
+  }
+
+  private static String otherSettings(List<Retention.Setting> overlapping) {
+    return others(overlapping.stream().map(Retention.Setting::filter).toList());
   }
 
   /** A listed filter comes URL-encoded, since a browser would alter its line breaks. */

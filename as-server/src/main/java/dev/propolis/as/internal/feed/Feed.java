@@ -66,7 +66,7 @@ class Feed {
 
   private FeedPage read(String audience, long after, long latest) {
     Instant now = clock.instant();
-    List<RevokedTokenStore.Entry> tokens = revoked.after(after, audience, now, MAX_ENTRIES);
+    List<RevokedTokenStore.Entry> tokens = revoked.after(after, audience, MAX_ENTRIES);
     long tokensEnd = tokens.size() == MAX_ENTRIES ? tokens.get(MAX_ENTRIES - 1).revision() : latest;
     List<Standing> standings = new ArrayList<>();
     long end = addStandings(standings, after, tokensEnd, now);

@@ -70,7 +70,16 @@ public final class KeyRing {
 
   /** Finds one of the keys that {@code /jwks} lists. */
   public Optional<VerifyingKey> tokenKey(String id) {
-    return store.publishedTokenKeys(clock.instant()).stream()
+    return tokenKey(id, clock.instant());
+  }
+
+  /** Also finds a retired key whose tokens have all expired. */
+  public Optional<VerifyingKey> presentOrPastTokenKey(String id) {
+    return tokenKey(id, Instant.EPOCH);
+  }
+
+  private Optional<VerifyingKey> tokenKey(String id, Instant publishedAt) {
+    return store.publishedTokenKeys(publishedAt).stream()
         .filter(key -> Jwks.toJwk(key).getKeyID().equals(id))
         .findFirst();
   }

@@ -102,12 +102,13 @@ class SigningKeyStore {
     insert(Purpose.TOKEN, "NEXT", now);
     // A grant carries its key's certificate, so nobody needs to know that key in advance.
     insert(Purpose.GRANT, "ACTIVE", now);
-    jdbc.sql(
-            "DELETE FROM signing_key WHERE key_state = 'RETIRED' AND (needed_until IS NULL OR needed_until <= ?)")
-        .param(Columns.timestamp(now))
+    // The public half of a key that has signed tokens stays, so that they can be revoked once
+    // expired.
+    jdbc.sql("DELETE FROM signing_key WHERE key_state = 'RETIRED' AND needed_until IS NULL")
         .update();
     return jdbc.sql(
-            "SELECT needed_until FROM signing_key WHERE key_state = 'RETIRED' ORDER BY needed_until DESC FETCH FIRST 1 ROW ONLY")
+            "SELECT needed_until FROM signing_key WHERE key_state = 'RETIRED' AND needed_until > ? ORDER BY needed_until DESC FETCH FIRST 1 ROW ONLY")
+        .param(Columns.timestamp(now))
         .query((row, index) -> Columns.instant(row, "needed_until").orElseThrow())
         .optional();
   }

@@ -72,7 +72,16 @@ class ClientController {
   @PostMapping("/{name}/revoke")
   ResponseEntity<byte[]> revoke(@PathVariable String name, @RequestAttribute Body body) {
     body.requireNoMembers();
-    Optional<Instant> lastExpiry = clients.revoke(name);
+    return ended(name, clients.revoke(name));
+  }
+
+  @PostMapping("/{name}/retire")
+  ResponseEntity<byte[]> retire(@PathVariable String name, @RequestAttribute Body body) {
+    body.requireNoMembers();
+    return ended(name, clients.retire(name));
+  }
+
+  private static ResponseEntity<byte[]> ended(String name, Optional<Instant> lastExpiry) {
     return Json.ok(
         Json.object()
             .put("name", name)
@@ -104,6 +113,9 @@ class ClientController {
 
   private ObjectNode toJson(Client client) {
     ObjectNode json = Json.object().put("name", client.name()).put("revoked", client.revoked());
+    if (client.retired()) {
+      json.put("retired", true);
+    }
     ArrayNode publish = json.putArray("publish");
     ArrayNode subscribe = json.putArray("subscribe");
     Instant now = clock.instant();

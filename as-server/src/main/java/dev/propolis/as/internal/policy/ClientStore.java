@@ -12,7 +12,8 @@ import org.springframework.stereotype.Repository;
 @Repository
 public class ClientStore {
   private static final String SELECT_CLIENTS =
-      "SELECT name, revoked_at, revision, tokens_from FROM client ";
+      "SELECT name, revoked_at, retired_at, revision, tokens_from FROM client ";
+  private static final String NOT_DISTRUSTED = "(revoked_at IS NULL OR retired_at IS NOT NULL)";
 
   private final JdbcClient jdbc;
   private final Ledger ledger;
@@ -77,9 +78,17 @@ public class ClientStore {
         .update();
   }
 
+  /** Ends the client's tokens up to and with {@code tokenRevision}. */
+  public void endTokensThrough(String name, long tokenRevision, Instant now) {
+    jdbc.sql(
+            "UPDATE client SET revision = ?, tokens_from = GREATEST(tokens_from, ?) WHERE name = ?")
+        .params(ledger.announce(now), tokenRevision + 1, name)
+        .update();
+  }
+
   /** Ends every token of every client. Each gets its own revision, so that a page can end at it. */
   public void endAllTokens(Instant now) {
-    for (Client client : clients(jdbc.sql(SELECT_CLIENTS + "WHERE revoked_at IS NULL"))) {
+    for (Client client : clients(jdbc.sql(SELECT_CLIENTS + "WHERE " + NOT_DISTRUSTED))) {
       endTokens(client.name(), now);
       forgetTokens(client.name());
     }
@@ -94,8 +103,19 @@ public class ClientStore {
   }
 
   void revoke(String name, Instant now) {
-    jdbc.sql("UPDATE client SET revoked_at = ?, revision = ? WHERE name = ? AND revoked_at IS NULL")
+    jdbc.sql(
+            "UPDATE client SET revoked_at = ?, retired_at = NULL, revision = ? WHERE name = ? AND "
+                + NOT_DISTRUSTED)
         .params(Columns.timestamp(now), ledger.announce(now), name)
+        .update();
+  }
+
+  void retire(String name, Instant now) {
+    jdbc.sql(
+            "UPDATE client SET revoked_at = :now, retired_at = :now, revision = :revision WHERE name = :name AND revoked_at IS NULL")
+        .param("now", Columns.timestamp(now))
+        .param("revision", ledger.announce(now))
+        .param("name", name)
         .update();
   }
 
@@ -135,6 +155,7 @@ public class ClientStore {
                 new Client(
                     row.getString("name"),
                     row.getObject("revoked_at") != null,
+                    Columns.instant(row, "retired_at"),
                     row.getLong("revision"),
                     row.getLong("tokens_from")))
         .list();

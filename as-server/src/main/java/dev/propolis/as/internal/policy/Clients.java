@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Optional;
 import org.springframework.stereotype.Service;
 
-/** Registers clients, resets their secrets, and revokes them. */
+/** Registers clients, resets their secrets, and retires or revokes them. */
 @Service
 public class Clients {
 
@@ -62,7 +62,11 @@ public class Clients {
       // A new holder of the name would inherit its MQTT sessions and pass for its messages' origin.
       throw Refusal.conflict(
           existing.get().revoked()
-              ? "The name '" + name + "' belongs to a revoked client, and names are never reused."
+              ? "The name '"
+                  + name
+                  + "' belongs to a "
+                  + endOf(existing.get())
+                  + " client, and names are never reused."
               : "The client '" + name + "' already exists.");
     }
   }
@@ -99,8 +103,9 @@ public class Clients {
   public Reset resetSecret(String name) {
     return ledger.commit(
         () -> {
-          if (get(name).revoked()) {
-            throw Refusal.conflict("The client '" + name + "' is revoked for good.");
+          Client client = get(name);
+          if (client.revoked()) {
+            throw endedForGood(client);
           }
           Instant now = clock.instant();
           store.endTokens(name, now);
@@ -120,6 +125,33 @@ public class Clients {
           audit.change("client_revoked", name, "Revoked the client " + name);
           return store.lastExpiryOf(name, now);
         });
+  }
+
+  /**
+   * Ends the client's access, and keeps what it had sent. Returns when its last token or grant
+   * ends, if one is live.
+   */
+  public Optional<Instant> retire(String name) {
+    return ledger.commit(
+        () -> {
+          Client client = get(name);
+          if (client.revoked() && !client.retired()) {
+            throw endedForGood(client);
+          }
+          Instant now = clock.instant();
+          store.retire(name, now);
+          audit.change("client_retired", name, "Retired the client " + name);
+          return store.lastExpiryOf(name, now);
+        });
+  }
+
+  private static Refusal endedForGood(Client client) {
+    return Refusal.conflict(
+        "The client '" + client.name() + "' is " + endOf(client) + " for good.");
+  }
+
+  private static String endOf(Client client) {
+    return client.retired() ? "retired" : "revoked";
   }
 
   private Client get(String name) {

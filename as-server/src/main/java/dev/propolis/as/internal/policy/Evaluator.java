@@ -66,17 +66,25 @@ public class Evaluator {
 
   /** Returns what the feed says of a client. Belongs inside {@link Ledger#commit}. */
   public Standing standing(Client client, Instant now) {
+    // The record is of the client's last change, and a retired client has no more. It keeps the
+    // allow
+    // rules that have expired since, from which a broker that was away learns that a right ran out.
     List<HeldRule> held =
-        client.revoked() ? List.of() : evaluate(client.name(), List.of(), now).held();
+        client.revoked() && !client.retired() ? List.of() : records.of(client.name());
+    Instant asOf = client.retiredAt().orElse(now);
     return new Standing(
         client.name(),
         client.revision(),
         client.revoked(),
+        client.retired(),
         client.tokensFrom(),
         HeldRule.only(Effect.ALLOW, held).stream()
             .map(rule -> new Standing.Right(rule.toRule(), rule.expiresAt()))
             .toList(),
-        HeldRule.only(Effect.DENY, held).stream().map(HeldRule::toRule).toList());
+        HeldRule.only(Effect.DENY, held).stream()
+            .filter(rule -> asOf.isBefore(rule.end()))
+            .map(HeldRule::toRule)
+            .toList());
   }
 
   private static Entitlement.Applied withStart(Entitlement.Applied rule, StartTimes starts) {

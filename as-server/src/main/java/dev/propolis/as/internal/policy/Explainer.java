@@ -22,7 +22,8 @@ public class Explainer {
     /** Allow rules match, but each has a limit that stands against the attempt. */
     LIMIT,
     NO_RULE,
-    REVOKED
+    REVOKED,
+    RETIRED
   }
 
   /**
@@ -75,8 +76,14 @@ public class Explainer {
             .map(Protection::level)
             .max(Comparator.naturalOrder())
             .orElse(ProtectionLevel.PLAIN);
-    if (clients.find(client).orElseThrow().revoked()) {
-      return new Explanation(Reason.REVOKED, List.of(), List.of(), List.of(), level);
+    Client registered = clients.find(client).orElseThrow();
+    if (registered.revoked()) {
+      return new Explanation(
+          registered.retired() ? Reason.RETIRED : Reason.REVOKED,
+          List.of(),
+          List.of(),
+          List.of(),
+          level);
     }
     Entitlement entitlement = evaluator.evaluate(client, levels, clock.instant());
     List<String> missing = entitlement.missingAttributes();

@@ -7,6 +7,7 @@ import dev.propolis.protocol.internal.policy.TopicFilter;
 import java.util.List;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.PutMapping;
 import org.springframework.web.bind.annotation.RequestAttribute;
 import org.springframework.web.bind.annotation.RequestMapping;
@@ -14,18 +15,16 @@ import org.springframework.web.bind.annotation.RestController;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * The admin routes that exempt topics from RFC 9431 section 5, which ends a retained message with
- * its token.
+ * The admin routes that put topics under RFC 9431 section 5, which ends a retained message with its
+ * token.
  */
 @RestController
 @RequestMapping("/admin/v1/retention")
 class RetentionController {
   private final Retention retention;
-  private final TopicSettingsStore store;
 
-  RetentionController(Retention retention, TopicSettingsStore store) {
+  RetentionController(Retention retention) {
     this.retention = retention;
-    this.store = store;
   }
 
   @PutMapping
@@ -38,15 +37,23 @@ class RetentionController {
     return Json.ok(answer);
   }
 
-  @GetMapping
-  ResponseEntity<byte[]> list() {
-    ObjectNode answer = Json.object();
-    answer.putArray("retention").addAll(toJson(store.keptRetained()));
+  @PostMapping("/remove")
+  ResponseEntity<byte[]> remove(@RequestAttribute Body body) {
+    TopicFilter filter = Filters.fromRequest(body.json().only("filter").text("filter"));
+    ObjectNode answer = Json.object().put("filter", filter.toString());
+    answer.putArray("still_set_by").addAll(toJson(retention.remove(filter)));
     return Json.ok(answer);
   }
 
-  private static List<ObjectNode> toJson(List<TopicFilter> kept) {
-    return kept.stream().map(filter -> toJson(filter, /* keep= */ true)).toList();
+  @GetMapping
+  ResponseEntity<byte[]> list() {
+    ObjectNode answer = Json.object();
+    answer.putArray("retention").addAll(toJson(retention.list()));
+    return Json.ok(answer);
+  }
+
+  private static List<ObjectNode> toJson(List<Retention.Setting> settings) {
+    return settings.stream().map(each -> toJson(each.filter(), each.keep())).toList();
   }
 
   private static ObjectNode toJson(TopicFilter filter, boolean keep) {

@@ -15,13 +15,16 @@ import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Repository;
 
 /**
- * The table of filters whose retained messages outlive their token, and the revision that it shares
- * with the protections. Writes belong inside {@link Ledger#commit}.
+ * The tables of retention settings, and the revision that they share with the protections. Writes
+ * belong inside {@link Ledger#commit}.
  */
 @Repository
 public class TopicSettingsStore {
   /** The feed sends all topic settings in one page, so this bounds that page. */
   private static final int MAX_FILTER_BYTES = 1024 * 1024;
+
+  private static final String KEPT = "kept_retained";
+  private static final String ENDED = "ended_retained";
 
   private final JdbcClient jdbc;
   private final ProtectionStore protections;
@@ -34,7 +37,7 @@ public class TopicSettingsStore {
   }
 
   public TopicSettings current() {
-    return new TopicSettings(protections.all(), keptRetained());
+    return new TopicSettings(protections.all(), filters(KEPT), filters(ENDED));
   }
 
   /** Returns the revision of the latest change to {@link #current}. */
@@ -42,33 +45,46 @@ public class TopicSettingsStore {
     return jdbc.sql("SELECT topics_revision FROM ledger_lock").query(Long.class).single();
   }
 
-  List<TopicFilter> keptRetained() {
-    return jdbc.sql("SELECT topic_filter FROM kept_retained ORDER BY topic_filter")
-        .query((row, index) -> Filters.fromStored(row.getString(1)))
-        .list();
-  }
-
   void protect(TopicFilter filter, ProtectionLevel level, boolean unsigned, Instant now) {
     protections.set(filter, level, unsigned, now);
     announce(now);
   }
 
-  void keepRetained(TopicFilter filter, boolean keep, Instant now) {
-    jdbc.sql("DELETE FROM kept_retained WHERE topic_filter = ?").param(filter.toString()).update();
-    if (keep) {
-      jdbc.sql("INSERT INTO kept_retained (topic_filter) VALUES (?)")
+  void setRetention(TopicFilter filter, boolean keep, Instant now) {
+    deleteRetention(filter);
+    jdbc.sql("INSERT INTO " + (keep ? KEPT : ENDED) + " (topic_filter) VALUES (?)")
+        .param(filter.toString())
+        .update();
+    announce(now);
+  }
+
+  void removeRetention(TopicFilter filter, Instant now) {
+    deleteRetention(filter);
+    announce(now);
+  }
+
+  private void deleteRetention(TopicFilter filter) {
+    for (String table : List.of(KEPT, ENDED)) {
+      jdbc.sql("DELETE FROM " + table + " WHERE topic_filter = ?")
           .param(filter.toString())
           .update();
     }
-    announce(now);
+  }
+
+  private List<TopicFilter> filters(String table) {
+    return jdbc.sql("SELECT topic_filter FROM " + table + " ORDER BY topic_filter")
+        .query((row, index) -> Filters.fromStored(row.getString(1)))
+        .list();
   }
 
   private void announce(Instant now) {
     TopicSettings settings = current();
     int size =
-        Stream.concat(
-                settings.protections().stream().map(Protection::filter),
-                settings.keepRetained().stream())
+        Stream.of(
+                settings.protections().stream().map(Protection::filter).toList(),
+                settings.keepRetained(),
+                settings.endRetained())
+            .flatMap(List::stream)
             .mapToInt(filter -> filter.toString().getBytes(UTF_8).length)
             .sum();
     if (size > MAX_FILTER_BYTES) {

@@ -12,6 +12,7 @@ import dev.propolis.protocol.internal.ace.OpaqueToken;
 import dev.propolis.protocol.internal.ace.TokenClaims;
 import dev.propolis.protocol.internal.ace.TokenException;
 import dev.propolis.protocol.internal.ace.TokenVerifier;
+import dev.propolis.protocol.internal.crypto.VerifyingKey;
 import dev.propolis.protocol.internal.policy.Names;
 import dev.propolis.protocol.internal.wire.FormatException;
 import java.text.ParseException;
@@ -21,6 +22,7 @@ import java.time.ZoneOffset;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import org.springframework.http.HttpStatus;
 import org.springframework.stereotype.Service;
 
@@ -32,7 +34,7 @@ class AccessTokens {
   /** Of unexpired tokens that are opaque or revoked. Each takes room here, or in every broker. */
   static final int MAX_RECORDS_PER_CLIENT = 1000;
 
-  /** A token that this server has issued and that has not expired. It may be revoked. */
+  /** A token that this server has issued. It may be revoked. */
   record Genuine(TokenClaims claims, Broker broker) {}
 
   private final OpaqueTokenStore opaqueTokens;
@@ -61,9 +63,7 @@ class AccessTokens {
   String write(TokenClaims claims, Broker broker, boolean opaque, Instant now)
       throws FormatException {
     opaqueTokens.deleteExpired(now);
-    revokedTokens.deleteExpired(now);
-
-    if (opaqueTokens.countOf(claims.subject()) + revokedTokens.countOf(claims.subject())
+    if (opaqueTokens.countOf(claims.subject()) + revokedTokens.countUnexpired(claims.subject(), now)
         >= MAX_RECORDS_PER_CLIENT) {
       throw Refusal.of(
           HttpStatus.TOO_MANY_REQUESTS,
@@ -81,13 +81,22 @@ class AccessTokens {
     return token;
   }
 
+  /** Finds a token that has not expired. */
   Optional<Genuine> read(String token) {
-    return OpaqueToken.hasShape(token)
-        ? opaqueTokens.jwtOf(token).flatMap(this::verify)
-        : verify(token);
+    return jwtOf(token).flatMap(jwt -> verify(jwt, clock.instant(), keys::tokenKey));
   }
 
-  private Optional<Genuine> verify(String jwt) {
+  /** Finds a token as of its issue. An opaque one is forgotten once it has expired. */
+  Optional<Genuine> readEvenIfExpired(String token) {
+    return jwtOf(token).flatMap(jwt -> verify(jwt, Instant.EPOCH, keys::presentOrPastTokenKey));
+  }
+
+  private Optional<String> jwtOf(String token) {
+    return OpaqueToken.hasShape(token) ? opaqueTokens.jwtOf(token) : Optional.of(token);
+  }
+
+  private Optional<Genuine> verify(
+      String jwt, Instant at, Function<String, Optional<VerifyingKey>> signingKeys) {
     String audience;
     Instant notBefore;
     try {
@@ -99,7 +108,7 @@ class AccessTokens {
       return Optional.empty();
     }
     // If this clock has been set back, a token from its future is still live at the brokers.
-    Clock time = Clock.fixed(Collections.max(List.of(clock.instant(), notBefore)), ZoneOffset.UTC);
+    Clock time = Clock.fixed(Collections.max(List.of(at, notBefore)), ZoneOffset.UTC);
     return brokers
         .find(audience)
         .flatMap(
@@ -107,7 +116,7 @@ class AccessTokens {
               try {
                 return Optional.of(
                     new Genuine(
-                        new TokenVerifier(issuer, audience, broker.tokenKey(), keys::tokenKey, time)
+                        new TokenVerifier(issuer, audience, broker.tokenKey(), signingKeys, time)
                             .verify(jwt)
                             .claims(),
                         broker));

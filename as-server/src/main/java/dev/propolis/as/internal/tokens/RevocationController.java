@@ -21,6 +21,8 @@ import org.springframework.web.bind.annotation.RestController;
 /** Lets a client end one of its own tokens (RFC 7009). */
 @RestController
 class RevocationController {
+  /** Of revoked tokens that have expired. Each takes room here, and in a broker. */
+  private static final int MAX_EXPIRED_PER_CLIENT = 1000;
 
   private enum Outcome {
     ALREADY_DEAD,
@@ -53,11 +55,15 @@ class RevocationController {
     this.audit = audit;
   }
 
-  /** A token that is unknown or has expired needs no revoking, and gets 200 too (section 2.2). */
+  /**
+   * An unknown token gets 200 too (section 2.2). An expired one may have retained messages to end.
+   */
   @PostMapping("/revoke")
   ResponseEntity<byte[]> revoke(
       @AuthenticationPrincipal ClientLogin client, @RequestAttribute Body body) {
-    tokens.read(body.parameters().text("token")).ifPresent(token -> revoke(client, token.claims()));
+    tokens
+        .readEvenIfExpired(body.parameters().text("token"))
+        .ifPresent(token -> revoke(client, token.claims()));
     return Json.ok(Json.object());
   }
 
@@ -81,14 +87,22 @@ class RevocationController {
       return Outcome.ALREADY_DEAD;
     }
     Instant now = clock.instant();
-    revoked.deleteExpired(now);
     // JWTs are not counted, so a client can gather any number first. A revocation must not fail,
     // and section 2.1 lets it take related tokens with it.
-    if (revoked.countOf(name) >= AccessTokens.MAX_RECORDS_PER_CLIENT) {
+    if (now.isBefore(token.expiresAt())
+        && revoked.countUnexpired(name, now) >= AccessTokens.MAX_RECORDS_PER_CLIENT) {
       clients.endTokens(name, now);
       return Outcome.ALL_ENDED;
     }
     revoked.insert(token, now);
+    // A token that is forgotten must stay revoked, so it takes the client's older ones with it.
+    revoked
+        .newestExpiredBeyond(name, MAX_EXPIRED_PER_CLIENT, now)
+        .ifPresent(
+            forgotten -> {
+              clients.endTokensThrough(name, forgotten, now);
+              revoked.deleteThrough(name, forgotten);
+            });
     return Outcome.REVOKED;
   }
 }

@@ -132,6 +132,10 @@ public final class AdminApi {
     return call("POST", "/clients/" + name + "/revoke", null);
   }
 
+  Json retireClient(String name) throws CommandException {
+    return call("POST", "/clients/" + name + "/retire", null);
+  }
+
   Json protect(String filter, ProtectionLevel level, boolean unsigned) throws CommandException {
     return call(
         "PUT",

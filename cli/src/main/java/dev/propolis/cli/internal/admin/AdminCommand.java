@@ -68,7 +68,7 @@ public final class AdminCommand {
     return administrator().api();
   }
 
-  @Command(name = "client", description = "Add, import, show, reset and revoke clients.")
+  @Command(name = "client", description = "Add, import, show, reset, retire and revoke clients.")
   static final class Clients {
     @ParentCommand AdminCommand admin;
 
@@ -124,7 +124,16 @@ public final class AdminCommand {
       System.out.println(admin.administrator().resetSecret(name));
     }
 
-    @Command(name = "revoke", description = "End a client and its tokens for good.")
+    @Command(
+        name = "retire",
+        description = "End a client's access for good, and keep what it had sent.")
+    void retire(@Parameters(paramLabel = "NAME") String name) throws IOException, CommandException {
+      System.out.println(admin.administrator().retireClient(name));
+    }
+
+    @Command(
+        name = "revoke",
+        description = "End a client and its tokens for good, and withhold what it had sent.")
     void revoke(@Parameters(paramLabel = "NAME") String name) throws IOException, CommandException {
       System.out.println(admin.administrator().revokeClient(name));
     }

@@ -84,10 +84,19 @@ public final class Administrator {
 
   /** Revokes a client, and returns what to tell the operator. */
   String revokeClient(String name) throws CommandException {
-    return api.revokeClient(checkName(name))
+    return ended(name + " is revoked", api.revokeClient(checkName(name)));
+  }
+
+  /** Retires a client, and returns what to tell the operator. */
+  String retireClient(String name) throws CommandException {
+    return ended(name + " is retired", api.retireClient(checkName(name)));
+  }
+
+  private static String ended(String what, Json answer) {
+    return answer
         .optionalText("credentials_expire_at")
-        .map(time -> name + " is revoked; " + Wording.tokensEnded(time))
-        .orElse(name + " is revoked, and holds no live token or grant");
+        .map(time -> what + "; " + Wording.tokensEnded(time))
+        .orElse(what + ", and holds no live token or grant");
   }
 
   /** Sets a filter's level, and returns what to tell the operator. */

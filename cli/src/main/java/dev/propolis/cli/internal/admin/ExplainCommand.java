@@ -78,6 +78,7 @@ final class ExplainCommand implements Callable<Integer> {
       case "no_rule" -> "denied: no rule allows it";
       case "expiring_rule" -> "denied: the rule expires too soon for a new token";
       case "revoked" -> "denied: the client is revoked";
+      case "retired" -> "denied: the client is retired";
       default ->
           throw new CommandException("the server gave the unknown reason " + Printable.of(reason));
     };

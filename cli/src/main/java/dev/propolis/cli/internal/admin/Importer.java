@@ -221,7 +221,8 @@ final class Importer {
       if (revoked == null) {
         pending.add(client);
       } else if (revoked) {
-        conflicts.add("client " + client.name() + " is revoked, and a name is never reused");
+        conflicts.add(
+            "client " + client.name() + " is revoked or retired, and a name is never reused");
       } else if (!isImported(client)) {
         if (canBeCompleted(client)) {
           pending.add(client);

@@ -16,7 +16,8 @@ import picocli.CommandLine.ParentCommand;
 final class TopicCommands {
   enum Retention {
     KEEP,
-    TOKEN
+    TOKEN,
+    DEFAULT
   }
 
   @ParentCommand AdminCommand admin;
@@ -50,11 +51,20 @@ final class TopicCommands {
 
   @Command(
       name = "retain",
-      description = "Keep retained messages, or end them with their publisher's token.")
+      description =
+          "End retained messages with their publisher's token, keep them even so, or remove the setting.")
   void retain(
       @Parameters(paramLabel = "FILTER") String filter,
-      @Parameters(paramLabel = "keep|token") Retention retention)
+      @Parameters(paramLabel = "token|keep|default") Retention retention)
       throws IOException, CommandException {
+    if (retention == Retention.DEFAULT) {
+      Json answer = admin.api().call("POST", "/retention/remove", Map.of("filter", filter));
+      for (Json other : answer.objects("still_set_by")) {
+        System.err.println("propolis: this still applies: " + retentionSetting(other));
+      }
+      System.out.println(Wording.whole(filter) + " has no retention setting");
+      return;
+    }
     boolean keep = retention == Retention.KEEP;
     Json answer =
         admin.api().call("PUT", "/retention", Map.of("filter", filter, "outlives_token", keep));
@@ -71,7 +81,7 @@ final class TopicCommands {
 
   @Command(
       name = "list",
-      description = "List the filters that are protected, or keep retained messages.")
+      description = "List the filters that are protected, or have a retention setting.")
   void list() throws IOException, CommandException {
     AdminApi api = admin.api();
     for (Json each : api.call("GET", "/protections", null).objects("protections")) {
@@ -83,7 +93,13 @@ final class TopicCommands {
               + (each.flag("unsigned") ? " --unsigned" : ""));
     }
     for (Json each : api.call("GET", "/retention", null).objects("retention")) {
-      System.out.println("retain " + Wording.whole(each.text("filter")) + " keep");
+      System.out.println(retentionSetting(each));
     }
+  }
+
+  private static String retentionSetting(Json setting) throws CommandException {
+    return "retain "
+        + Wording.whole(setting.text("filter"))
+        + (setting.flag("outlives_token") ? " keep" : " token");
   }
 }
