@@ -56,4 +56,20 @@ class AcknowledgementsTest {
     assertThatThrownBy(() -> acknowledgements.waitFor(new CompletableFuture<>()))
         .hasMessageContaining("before it returns");
   }
+
+  @Test
+  void closingWaitsForTheRunningHandlersAcknowledgementAndStartsNoOther() {
+    List<CompletableFuture<?>> closed = new ArrayList<>();
+    acknowledgements.handle(
+        () ->
+            closed.add(
+                CompletableFuture.supplyAsync(acknowledgements::close)
+                    .join()
+                    .thenRun(() -> acknowledged.add("closed"))),
+        () -> acknowledged.add("running"));
+    closed.get(0).join();
+    handleAtOnce("later");
+
+    assertThat(acknowledged).containsExactly("running", "closed");
+  }
 }

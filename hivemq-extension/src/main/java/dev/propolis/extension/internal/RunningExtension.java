@@ -232,7 +232,7 @@ public final class RunningExtension implements AutoCloseable {
 
   /** Returns the authenticator for one connection. */
   public EnhancedAuthenticator newAuthenticator() {
-    return new AceAuthenticator(admission, tlsKeys);
+    return new AceAuthenticator(admission, tlsKeys, BrokerAdapter::of);
   }
 
   @Override

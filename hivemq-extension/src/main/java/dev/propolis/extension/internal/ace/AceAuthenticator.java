@@ -8,7 +8,6 @@ import com.hivemq.extension.sdk.api.auth.parameter.EnhancedAuthInput;
 import com.hivemq.extension.sdk.api.auth.parameter.EnhancedAuthOutput;
 import com.hivemq.extension.sdk.api.client.parameter.ConnectionInformation;
 import com.hivemq.extension.sdk.api.packets.connect.ConnectPacket;
-import dev.propolis.extension.internal.broker.BrokerAdapter;
 import dev.propolis.extension.internal.broker.Check;
 import dev.propolis.extension.internal.broker.Connection;
 import dev.propolis.extension.internal.broker.Refusal;
@@ -24,6 +23,7 @@ import dev.propolis.protocol.internal.sealed.SealedMqtt;
 import dev.propolis.protocol.internal.wire.Bytes;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,6 +36,7 @@ public final class AceAuthenticator implements EnhancedAuthenticator {
 
   private final Admission admission;
   private final TlsKeys tlsKeys;
+  private final BiFunction<ConnectionInformation, String, Connection> connections;
   private final AuthAnswers answers;
   private volatile @Nullable String hello;
   private volatile @Nullable String offerProof;
@@ -46,7 +47,15 @@ public final class AceAuthenticator implements EnhancedAuthenticator {
 
   private record Challenge(TokenClaims token, Bytes nonce) {}
 
-  public AceAuthenticator(Admission admission, TlsKeys tlsKeys) {
+  /**
+   * {@code connections} finds the connection that the broker speaks of, given its Client
+   * Identifier.
+   */
+  public AceAuthenticator(
+      Admission admission,
+      TlsKeys tlsKeys,
+      BiFunction<ConnectionInformation, String, Connection> connections) {
+    this.connections = connections;
     this.admission = admission;
     this.tlsKeys = tlsKeys;
     answers = new AuthAnswers(admission);
@@ -118,7 +127,7 @@ public final class AceAuthenticator implements EnhancedAuthenticator {
   private CompletableFuture<AuthAnswers.Answer> connect(
       ConnectPacket connect, ConnectionInformation information, String clientId)
       throws RefusedException {
-    Connection connection = BrokerAdapter.of(information, clientId);
+    Connection connection = connections.apply(information, clientId);
     TlsEvidence tls = TlsEvidence.of(connection);
     offerProof = connect.getUserProperties().getFirst(HelloExtension.PROOF_PROPERTY).orElse(null);
     if (admission.tokenless(information) == ExtensionConfig.Tokenless.NEXT_EXTENSION
@@ -219,7 +228,7 @@ public final class AceAuthenticator implements EnhancedAuthenticator {
       throws RefusedException {
     admission.clientIds().requireOwner(token, clientId);
     ClientGuard newGuard =
-        new ClientGuard(BrokerAdapter.of(information, clientId), token, admission);
+        new ClientGuard(connections.apply(information, clientId), token, admission);
     admission.connections().add(newGuard);
     admission.tokens().requireLive(token);
     newGuard.settleTlsHello(offerProof);

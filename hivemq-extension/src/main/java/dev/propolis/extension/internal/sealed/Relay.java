@@ -37,8 +37,7 @@ public final class Relay implements AutoCloseable {
   private final List<RelayInstance> instances;
   private volatile Tap tap = (origin, topic, envelope) -> List.of();
 
-  private Relay(
-      TeeContext tee, VerifyingKey rootKey, Bytes publicKey, List<RelayInstance> instances) {
+  Relay(TeeContext tee, VerifyingKey rootKey, Bytes publicKey, List<RelayInstance> instances) {
     this.tee = tee;
     this.rootKey = rootKey;
     this.publicKey = publicKey;

@@ -10,6 +10,7 @@ import dev.propolis.protocol.internal.crypto.SigningKey;
 import dev.propolis.protocol.internal.e2e.ControlTopics;
 import dev.propolis.protocol.internal.e2e.Offer;
 import dev.propolis.protocol.internal.e2e.OfferKey;
+import dev.propolis.protocol.internal.e2e.OfferNotice;
 import dev.propolis.protocol.internal.e2e.Signer;
 import dev.propolis.protocol.internal.e2e.SyncMark;
 import dev.propolis.protocol.internal.grant.CertifiedSigner;
@@ -92,6 +93,8 @@ class OfferQueueTest {
       byte[] payload = (byte[]) message.getValue();
       if (topic.startsWith(ControlTopics.SYNC)) {
         mark = SyncMark.parse(payload);
+      } else if (topic.startsWith(ControlTopics.NOTICES)) {
+        heard.add("notice " + OfferNotice.parse(payload).revision());
       } else {
         heard.add(topic.replace(ControlTopics.OFFERS, payload.length == 0 ? "-" : "+"));
       }
@@ -261,5 +264,20 @@ class OfferQueueTest {
     publisher.live = true;
     List.copyOf(publisher.timers).forEach(Runnable::run);
     assertThat(publisher.heard).containsExactly("+a", "-a", "+b");
+  }
+
+  @Test
+  void eachChangeOfItsOwnersRulesIsNoticedOnceAndLeavesTheOfferStanding() throws Exception {
+    Publisher publisher = new Publisher("x");
+    queue.put(offer("a", "x", 60));
+    publisher.visits();
+
+    queue.notice(null, any -> 8);
+    assertThat(publisher.visits()).containsExactly("notice 8", "+a");
+    queue.notice(null, any -> 8);
+    assertThat(publisher.visits()).isEmpty();
+    assertThat(new Publisher("x").visits()).containsExactly("notice 8", "+a");
+    queue.put(offer("a", "x", 60));
+    assertThat(publisher.visits()).containsExactly("+a");
   }
 }
