@@ -942,7 +942,7 @@ components:
     id: {name: id, in: path, required: true, schema: {type: integer}}
   responses:
     Refusal:
-      description: "400 bad request, 401 wrong token, 403 not for an owner, 404 unknown name, 409 conflict, 429 too many failures, 500."
+      description: "400 bad request, 401 wrong token, 403 not for an owner, 404 unknown name, 409 conflict, 429 too many failures, 500, 503 full disk."
       content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
   schemas:
     Name: {type: string, minLength: 1, maxLength: 64}

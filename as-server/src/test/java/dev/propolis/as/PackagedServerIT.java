@@ -15,8 +15,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -92,15 +94,12 @@ class PackagedServerIT {
     Follower follower = new Follower(api, broker).catchUp();
 
     // The kernel now fails each write past this offset, where the database's data begins.
-    assertThat(
-            new ProcessBuilder("prlimit", "--pid", Long.toString(process.pid()), "--fsize=8192")
-                .inheritIO()
-                .start()
-                .waitFor())
-        .isZero();
+    limitFilesTo("8192");
 
-    api.revoke(client).expectError(500, "server_error");
-    assertThat(log()).contains("A request failed").doesNotContain("Revoked the client later");
+    api.revoke(client).expectError(503, "temporarily_unavailable");
+    assertThat(log())
+        .contains("A request failed", "File too large")
+        .doesNotContain("Revoked the client later");
     kill();
 
     api = start();
@@ -109,6 +108,75 @@ class PackagedServerIT {
     assertThat(api.feed(broker.login(), follower.revision, 0).clients())
         .singleElement()
         .matches(standing -> standing.client().equals("later") && standing.revoked());
+  }
+
+  @Test
+  void itServesAgainByItselfOnceItsDiskHasRoom() throws Exception {
+    Api api = start();
+    api.addBroker("edge");
+    Login revoked = api.addClient("revoked");
+    api.revoke(revoked).expect(200);
+    Map<String, Integer> answers = new ConcurrentHashMap<>();
+
+    // No room at all, and then a limit that falls inside a write, under several writers.
+    for (long room : new long[] {0, 50_000, 200_001}) {
+      long size = Files.size(installation.dataFolder().resolve("propolis.mv.db"));
+      limitFilesTo(String.valueOf(room == 0 ? 8192 : size + room));
+      addClientsUntilRefused(api, "room" + room, answers);
+      limitFilesTo("unlimited");
+      await()
+          .atMost(Duration.ofMinutes(1))
+          .untilAsserted(() -> api.protect("ward/#", "sealed").expect(200));
+    }
+
+    assertThat(answers.values()).containsOnly(201, 503);
+    assertWholeOrAbsent(api, answers);
+    api.token(revoked).expectError(401, "invalid_client");
+    kill();
+    assertWholeOrAbsent(start(), answers);
+  }
+
+  private static void addClientsUntilRefused(Api api, String prefix, Map<String, Integer> answers)
+      throws InterruptedException {
+    List<Thread> writers = new ArrayList<>();
+    for (int writer = 0; writer < 4; writer++) {
+      String stem = prefix + "-" + writer + "-";
+      writers.add(
+          new Thread(
+              () -> {
+                for (int i = 0, status = 201; status == 201; i++) {
+                  Map<String, Object> client =
+                      Map.of("name", stem + i, "publish", List.of("a"), "subscribe", List.of("b"));
+                  status = api.admin("POST", "/clients", client).status();
+                  answers.put(stem + i, status);
+                }
+              }));
+    }
+    writers.forEach(Thread::start);
+    for (Thread writer : writers) {
+      writer.join();
+    }
+  }
+
+  private static void assertWholeOrAbsent(Api api, Map<String, Integer> answers) {
+    answers.forEach(
+        (name, status) -> {
+          Answer rules = api.admin("GET", "/clients/" + name + "/rules");
+          if (status == 201 || rules.status() != 404) {
+            assertThat(rules.expect(200).json().findValues("filter")).as(name).hasSize(2);
+          }
+        });
+  }
+
+  /** Sets only the soft limit, which needs no privilege to raise again. */
+  private void limitFilesTo(String bytes) throws Exception {
+    assertThat(
+            new ProcessBuilder(
+                    "prlimit", "--pid", Long.toString(process.pid()), "--fsize=" + bytes + ":")
+                .inheritIO()
+                .start()
+                .waitFor())
+        .isZero();
   }
 
   @Test

@@ -1,8 +1,7 @@
 package dev.propolis.as.internal.console;
 
 import dev.propolis.as.internal.http.Refusal;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import dev.propolis.as.internal.http.RefusalHandler;
 import org.springframework.core.Ordered;
 import org.springframework.core.annotation.Order;
 import org.springframework.http.HttpStatus;
@@ -15,8 +14,6 @@ import org.springframework.web.servlet.View;
 @Order(Ordered.HIGHEST_PRECEDENCE)
 @WhenConsoleIsOn
 class Failures {
-  private static final Logger LOG = LoggerFactory.getLogger(Failures.class);
-
   @ExceptionHandler
   View answer(Exception failure) {
     return pageFor(failure);
@@ -28,12 +25,6 @@ class Failures {
               "failure", refusal.status() == HttpStatus.NOT_FOUND.value() ? "Not found" : "Refused")
           .refusing(refusal);
     }
-    LOG.error("A request to the console failed", failure);
-    return new Page("failure", "Failed")
-        .refusing(
-            Refusal.of(
-                HttpStatus.INTERNAL_SERVER_ERROR,
-                "server_error",
-                "The server failed; its log has the cause."));
+    return new Page("failure", "Failed").refusing(RefusalHandler.report(failure));
   }
 }

@@ -1,10 +1,13 @@
 package dev.propolis.as.internal.http;
 
+import dev.propolis.as.internal.store.Outage;
+import dev.propolis.protocol.internal.wire.Printable;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.sql.SQLException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.springframework.core.NestedExceptionUtils;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.HttpStatusCode;
 import org.springframework.web.ErrorResponse;
@@ -34,13 +37,27 @@ public final class RefusalHandler {
     } else if (failure instanceof IOException) {
       LOG.debug("A caller left before its answer was written", failure);
     } else {
-      LOG.error("A request failed", failure);
-      Refusal.of(
-              HttpStatus.INTERNAL_SERVER_ERROR,
-              "server_error",
-              "The server failed; its log has the cause.")
-          .writeTo(response);
+      report(failure).writeTo(response);
     }
+  }
+
+  /** Logs a failure of the server's own, and returns what the caller is told. */
+  public static Refusal report(Exception failure) {
+    if (Outage.explains(failure)) {
+      // One line, since the log may be on the disk that is full.
+      LOG.error(
+          "A request failed, since the database cannot use its disk: {}",
+          Printable.of(NestedExceptionUtils.getMostSpecificCause(failure).toString()));
+      return Refusal.of(
+          HttpStatus.SERVICE_UNAVAILABLE,
+          "temporarily_unavailable",
+          "The server's database cannot use its disk, which may be full; its log has the cause.");
+    }
+    LOG.error("A request failed", failure);
+    return Refusal.of(
+        HttpStatus.INTERNAL_SERVER_ERROR,
+        "server_error",
+        "The server failed; its log has the cause.");
   }
 
   private static Refusal fromFramework(HttpStatusCode status) {

@@ -3,6 +3,7 @@ package dev.propolis.as.internal.settings;
 import dev.propolis.as.internal.secrets.SecretHash;
 import dev.propolis.protocol.internal.crypto.Secret;
 import dev.propolis.protocol.internal.wire.FormatException;
+import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.Optional;
 import org.springframework.core.env.Environment;
@@ -10,9 +11,10 @@ import org.springframework.core.env.Environment;
 /**
  * The keys under which the private keys are stored.
  *
+ * @param file where the current one is
  * @param spare only decrypts, while the master key is being changed
  */
-public record MasterKeys(Secret current, Optional<Secret> spare) {
+public record MasterKeys(Path file, Secret current, Optional<Secret> spare) {
   public static final String FILE = "propolis.master-key-file";
 
   private static final String SPARE_FILE = "propolis.spare-master-key-file";
@@ -20,6 +22,7 @@ public record MasterKeys(Secret current, Optional<Secret> spare) {
   static MasterKeys read(
       Environment environment, SecretHash adminToken, DatabaseSettings database) {
     return new MasterKeys(
+        Settings.path(environment, FILE),
         key(environment, FILE, adminToken, database),
         Settings.isSet(environment, SPARE_FILE)
             ? Optional.of(key(environment, SPARE_FILE, adminToken, database))

@@ -2,6 +2,7 @@ package dev.propolis.as.internal.store;
 
 import dev.propolis.as.internal.settings.BadSettingException;
 import dev.propolis.as.internal.settings.DatabaseSettings;
+import dev.propolis.protocol.internal.storage.SecretFile;
 import dev.propolis.protocol.internal.wire.Printable;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -15,15 +16,20 @@ import java.util.stream.Stream;
 final class DataFolder {
   private static final String DATABASE_NAME = "propolis";
   private static final String DATABASE_FILE = DATABASE_NAME + ".mv.db";
+  private static final String MARK_FILE = DATABASE_NAME + ".commits";
+  private static final String ACCEPTANCE_FILE = "accept-older-database";
   private static final Set<PosixFilePermission> OWNER_ONLY_FOLDER =
       PosixFilePermissions.fromString("rwx------");
   private static final Set<PosixFilePermission> OWNER_ONLY_FILE =
       PosixFilePermissions.fromString("rw-------");
 
-  private DataFolder() {}
+  private final Path folder;
 
-  /** Makes the folder ready, and returns the database's path as H2 wants it: without a suffix. */
-  static Path prepare(Path folder) {
+  private DataFolder(Path folder) {
+    this.folder = folder;
+  }
+
+  static DataFolder prepare(Path folder) {
     try {
       Files.createDirectories(folder, PosixFilePermissions.asFileAttribute(OWNER_ONLY_FOLDER));
       Path real = folder.toRealPath();
@@ -32,12 +38,7 @@ final class DataFolder {
         throw new BadSettingException(DatabaseSettings.DATA_DIR, "cannot contain a backslash");
       }
       restrict(real);
-      Path file = real.resolve(DATABASE_FILE);
-      if (Files.notExists(file)) {
-        Files.createFile(file);
-      }
-      Files.setPosixFilePermissions(file, OWNER_ONLY_FILE);
-      return real.resolve(DATABASE_NAME);
+      return new DataFolder(real);
     } catch (IOException e) {
       throw new BadSettingException(
           DatabaseSettings.DATA_DIR,
@@ -48,13 +49,42 @@ final class DataFolder {
     }
   }
 
+  Path database() {
+    return folder.resolve(DATABASE_FILE);
+  }
+
+  /** H2 adds the suffix itself. */
+  Path nameForH2() {
+    return folder.resolve(DATABASE_NAME);
+  }
+
+  Path mark() {
+    return folder.resolve(MARK_FILE);
+  }
+
+  /** The operator creates this file to start once on a database that lacks its last changes. */
+  Path acceptance() {
+    return folder.resolve(ACCEPTANCE_FILE);
+  }
+
+  /** Makes the database's file if there is none, and makes it private. */
+  void prepareDatabase() throws IOException {
+    if (Files.notExists(database())) {
+      // Durably, or a power cut could leave a mark without its database.
+      SecretFile.replace(database(), new byte[0]);
+    }
+    Files.setPosixFilePermissions(database(), OWNER_ONLY_FILE);
+  }
+
   private static void restrict(Path folder) throws IOException {
     if (Files.getPosixFilePermissions(folder).equals(OWNER_ONLY_FOLDER)) {
       return;
     }
     // Closing a shared folder, named by mistake, would lock its other users out.
     try (Stream<Path> entries = Files.list(folder)) {
-      if (entries.anyMatch(entry -> !entry.endsWith(DATABASE_FILE))) {
+      if (entries.anyMatch(
+          entry ->
+              Stream.of(DATABASE_FILE, MARK_FILE, ACCEPTANCE_FILE).noneMatch(entry::endsWith))) {
         throw new BadSettingException(
             DatabaseSettings.DATA_DIR,
             "names a folder that holds other files and is open to other users; name a new folder, or give this one mode 700");

@@ -5,11 +5,15 @@ import org.springframework.jdbc.core.simple.JdbcClient;
 
 /** What differs between the two databases. All other SQL is the same for both. */
 public interface Database {
-  /** Returns a pool that has made its first connection. */
+  /** Returns a pool on a database that has opened. */
   HikariDataSource open();
 
-  /** Makes what has been committed outlast a power cut. */
-  void flush(JdbcClient jdbc);
+  /**
+   * Makes the commit of the current transaction return only once it outlasts a power cut.
+   *
+   * @param isAnnounced whether it has a change that brokers must hear of
+   */
+  void makeDurable(JdbcClient jdbc, boolean isAnnounced);
 
   /** Whether other servers may be changing it too. */
   boolean isShared();

@@ -21,7 +21,9 @@ class DatabaseConfiguration {
   Database database(Settings settings) {
     return settings.database() instanceof DatabaseSettings.Postgres postgres
         ? new PostgresDatabase(postgres)
-        : new EmbeddedDatabase(((DatabaseSettings.Embedded) settings.database()).folder());
+        : new EmbeddedDatabase(
+            ((DatabaseSettings.Embedded) settings.database()).folder(),
+            settings.masterKeys().file());
   }
 
   @Bean

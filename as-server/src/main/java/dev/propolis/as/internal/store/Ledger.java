@@ -56,12 +56,19 @@ public final class Ledger {
       return change.get();
     }
     long announcedBefore = announcements.get();
-    T result = alone(status -> change.get());
-    database.flush(jdbc);
-    if (announcements.get() != announcedBefore) {
-      listeners.forEach(Runnable::run);
+    try {
+      return alone(
+          status -> {
+            T result = change.get();
+            database.makeDurable(jdbc, announcements.get() != announcedBefore);
+            return result;
+          });
+    } finally {
+      // A change that has failed at the disk may be stored all the same.
+      if (announcements.get() != announcedBefore) {
+        listeners.forEach(Runnable::run);
+      }
     }
-    return result;
   }
 
   /** Runs {@code change} as {@link #commit} does, and then undoes it. */

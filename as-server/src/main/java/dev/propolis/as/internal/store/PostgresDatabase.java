@@ -58,8 +58,8 @@ final class PostgresDatabase implements Database {
   }
 
   @Override
-  public void flush(JdbcClient jdbc) {
-    // The commit has done it.
+  public void makeDurable(JdbcClient jdbc, boolean isAnnounced) {
+    // Every commit waits for the disk.
   }
 
   @Override
