@@ -7,6 +7,7 @@ import dev.propolis.protocol.internal.crypto.Entropy;
 import dev.propolis.protocol.internal.wire.Base64Url;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.time.Duration;
 import java.util.HexFormat;
@@ -35,6 +36,18 @@ final class ServerHome {
     PrivateFiles.write(folder.adminToken(), Base64Url.encode(Entropy.bytes(32)) + "\n");
     PrivateFiles.write(
         folder.server().resolve("master-key"), HexFormat.of().formatHex(Entropy.bytes(32)) + "\n");
+  }
+
+  /** A stack that has been ready has had a database, whatever the server's own folder shows. */
+  static void requireDatabase(StackFolder folder) throws CommandException {
+    Path database = folder.server().resolve("data/propolis.mv.db");
+    if (Files.exists(folder.description()) && Files.notExists(database)) {
+      throw new CommandException(
+          database
+              + " is missing, and starting afresh would replace the stack's keys. To restore it, put a"
+              + " backup of that file into an empty folder of that name; see \"Backup and restore\" in"
+              + " docs/operations.md. For a new stack, name a new folder");
+    }
   }
 
   static ProcessBuilder command(StackFolder folder, StackSettings settings, Duration tokenLifetime)

@@ -64,6 +64,7 @@ public final class Stack implements AutoCloseable {
               + settings.tee()
               + ", and its sealed messages open only there");
     }
+    ServerHome.requireDatabase(folder);
     settings.requireFreePorts();
 
     System.err.println("starting the authorization server");

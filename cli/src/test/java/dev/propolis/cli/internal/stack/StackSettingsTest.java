@@ -22,4 +22,17 @@ class StackSettingsTest {
           .hasMessageContainingAll("version 1", "must be remade");
     }
   }
+
+  @Test
+  void aStackThatHasLostItsDatabaseDoesNotStartAsANewSite(@TempDir Path dir) throws Exception {
+    StackFolder folder = new StackFolder(dir);
+    StackSettings.choose(Tee.SIMULATOR).write(folder.settings());
+    Files.writeString(folder.description(), "{}");
+
+    try (Stack stack = new Stack(folder)) {
+      assertThatThrownBy(() -> stack.start(Tee.SIMULATOR, Duration.ofHours(1)))
+          .isInstanceOf(CommandException.class)
+          .hasMessageContainingAll("as/data/propolis.mv.db is missing", "backup");
+    }
+  }
 }
