@@ -68,6 +68,28 @@ class RetirementIT {
   }
 
   @Test
+  void itsQueuedE2eMessagesStayReadable(TestStack stack) throws Exception {
+    stack.api("PUT", "/protections", "filter", "rt/e2e", "level", "e2e");
+    Principal device = stack.add("rt-device-e2e", "rt/e2e");
+    Collector<ReceivedMessage> queue = new Collector<>();
+    PropolisClientBuilder lasting =
+        stack.add("rt-nurse-e2e", "rt/e2e").builder().persistentSession(Duration.ofHours(1), queue);
+    try (PropolisClient client = Principal.connect(lasting)) {
+      Collector.subscribe(client, "rt/e2e");
+    }
+    try (PropolisClient client = device.connect()) {
+      client.publish("rt/e2e", utf8("reading"));
+    }
+    stack.api("POST", "/clients/rt-device-e2e/retire");
+    stack.awaitFeed();
+
+    try (PropolisClient reader = lasting.build()) {
+      reader.connect();
+      assertThat(text(queue.next())).isEqualTo("reading");
+    }
+  }
+
+  @Test
   void itsConnectionsCloseAndItsSessionsGo(TestStack stack) throws Exception {
     Principal.Token token = stack.add("rt-worn", "rt/worn").token();
     try (RawClient raw = new RawClient(stack).resuming().admitted("rt-worn", token);

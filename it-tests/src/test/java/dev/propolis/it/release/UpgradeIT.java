@@ -1,0 +1,224 @@
+package dev.propolis.it.release;
+
+import static dev.propolis.it.support.Collector.text;
+import static dev.propolis.it.support.Collector.utf8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.propolis.client.PropolisClient;
+import dev.propolis.client.Qos;
+import dev.propolis.client.ReceivedMessage;
+import dev.propolis.it.support.Collector;
+import dev.propolis.it.support.Principal;
+import dev.propolis.it.support.Program;
+import dev.propolis.it.support.TestStack;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** What the release of {@code scripts/released-dist} has stored opens whole with today's code. */
+class UpgradeIT {
+  private static final int NO_HISTORY = 3;
+  private static final Duration TIME_TO_BUILD = Duration.ofMinutes(20);
+  private static final List<String> LEVELS = List.of("plain", "sealed", "e2e");
+  private static final Path CLIENTS =
+      Program.ROOT.resolve("it-tests/src/test/resources/upgrade/ReleasedClients.java");
+
+  @TempDir static Path folder;
+  private static Program.Result build;
+  private static Path dir;
+  private static Program.Result savingRun;
+  private static TestStack stack;
+
+  @BeforeAll
+  static void useTheReleaseAndUpgrade() throws Exception {
+    try (Program script =
+        new Program(new ProcessBuilder(Program.ROOT.resolve("scripts/released-dist").toString()))) {
+      build = script.finish(TIME_TO_BUILD);
+    }
+    if (build.status() == NO_HISTORY) {
+      return;
+    }
+    build.succeeded();
+    dir = folder.resolve("stack");
+    Instant briefTokenEnd;
+    try (Program up = new Program(releasedCommand("up", "--dir", dir))) {
+      up.awaitOutput("ready\n");
+      releasedAdmin("topic protect sealed/# sealed");
+      releasedAdmin("topic protect e2e/# e2e");
+      releasedAdmin("topic retain sealed/kept keep");
+      for (String name : List.of("device", "nurse", "brief", "revoked")) {
+        releasedAdmin("client add " + name + " --pub plain/# --pub sealed/# --pub e2e/# --sub #");
+      }
+      briefTokenEnd = Instant.parse(run(releasedJava(CLIENTS, "leave", dir)).stdout().strip());
+      up.terminate().succeeded();
+    }
+    saveALog();
+    await().atMost(Program.PATIENCE).until(() -> Instant.now().isAfter(briefTokenEnd));
+    stack = new TestStack(dir);
+  }
+
+  /** Here and not once for all, so that the report counts each test as skipped. */
+  @BeforeEach
+  void needsTheHistory() {
+    assumeTrue(build.status() != NO_HISTORY, build.stderr());
+  }
+
+  @AfterAll
+  static void stop() throws IOException {
+    if (stack != null) {
+      stack.close();
+    }
+  }
+
+  @Test
+  void queueOfEachLevelOpensWithTheReleasesClientFileAndKeyFile() throws Exception {
+    assertThat(dir.resolve("clients/nurse.properties.keys")).isNotEmptyFile();
+    Collector<ReceivedMessage> queue = new Collector<>();
+    try (PropolisClient nurse =
+        Principal.connect(
+            new Principal(stack, "nurse")
+                .builder()
+                .persistentSession(Duration.ofHours(1), queue))) {
+      assertThat(List.of(text(queue.next()), text(queue.next()), text(queue.next())))
+          .containsExactlyInAnyOrder("plain reading", "sealed reading", "e2e reading");
+      nurse.publish("sealed/queued", utf8("new"));
+      assertThat(text(queue.next())).isEqualTo("new");
+    }
+  }
+
+  @Test
+  void retainedMessagesThatWereLiveOrKeptOpen() throws Exception {
+    for (String topic : List.of("plain/state", "sealed/state", "sealed/kept")) {
+      assertThat(retained(topic)).containsExactly(topic);
+    }
+  }
+
+  @Test
+  void retainedMessagesThatHadEndedAreNotRevived() throws Exception {
+    for (String topic : List.of("plain/ended", "sealed/ended")) {
+      assertThat(retained(topic)).isEmpty();
+      // So it was still on the disk, and today's code has decided.
+      await()
+          .atMost(Program.PATIENCE)
+          .untilAsserted(
+              () ->
+                  assertThat(stack.brokerLog())
+                      .contains("\"topic\":\"" + topic + "\",\"reason\":\"retained_expired\""));
+    }
+  }
+
+  @Test
+  void revocationHolds() throws Exception {
+    Program.propolis(
+            "pub", "--config", new Principal(stack, "revoked").config(), "-t", "plain/x", "-m", "x")
+        .failedWith("invalid_client");
+    assertThat(retained("sealed/revoked")).isEmpty();
+  }
+
+  @Test
+  void savedLogVerifies() throws Exception {
+    String root = savingRun.stderr().replaceFirst("(?s).*root key of this run is (\\S+).*", "$1");
+
+    assertThat(
+            Program.propolis(
+                    "stream", "verify", folder.resolve("log"), "--root-key=" + root, "--whole")
+                .succeeded()
+                .stdout())
+        .hasLineCount(3)
+        .contains("\n1970-01-01T00:00:00Z,3,", "\n1970-01-01T00:00:10Z,4,");
+  }
+
+  @Test
+  void releasedClientExchangesMessagesOfEachLevelWithTodays() throws Exception {
+    Collector<ReceivedMessage> pongs = new Collector<>();
+    try (Program echo = new Program(releasedJava(CLIENTS, "echo", dir)).awaitOutput("subscribed");
+        PropolisClient nurse = connect("ping")) {
+      LEVELS.forEach(level -> nurse.subscribe(level + "/pong", Qos.AT_LEAST_ONCE, pongs));
+      LEVELS.forEach(level -> nurse.publish(level + "/ping", utf8(level)));
+
+      echo.finish(Program.PATIENCE).succeeded();
+      assertThat(List.of(text(pongs.next()), text(pongs.next()), text(pongs.next())))
+          .containsExactlyInAnyOrderElementsOf(LEVELS);
+    }
+  }
+
+  private static PropolisClient connect(String suffix) {
+    return Principal.connect(new Principal(stack, "nurse").builder().clientIdSuffix(suffix));
+  }
+
+  private static List<String> retained(String topic) throws InterruptedException {
+    try (PropolisClient reader = connect("reader")) {
+      Collector<ReceivedMessage> messages = Collector.subscribe(reader, topic);
+      reader.publish(topic, utf8("sentinel"));
+      List<String> found = new ArrayList<>();
+      for (String next = text(messages.next());
+          !next.equals("sentinel");
+          next = text(messages.next())) {
+        found.add(next);
+      }
+      return found;
+    }
+  }
+
+  private static void saveALog() throws IOException, InterruptedException {
+    Path query =
+        Files.writeString(
+            folder.resolve("sum.sql"),
+            """
+        CREATE STREAM s (ts TIMESTAMP, v INT) WITH (topic = 's/+', time = 'ts');
+        SELECT SUM(v) AS total FROM s GROUP BY TUMBLINGWINDOW(ss, 10);
+        """);
+    Path events = Files.writeString(folder.resolve("events.csv"), "ts,v\n1,1\n2,2\n11,4\n");
+    savingRun =
+        run(
+            releasedCommand(
+                "stream", "run", query, "--input", "s=" + events, "--save", folder.resolve("log")));
+  }
+
+  private static void releasedAdmin(String words) throws IOException, InterruptedException {
+    ProcessBuilder command = releasedCommand("admin", "--dir", dir);
+    command.command().addAll(List.of(words.split(" ", -1)));
+    run(command);
+  }
+
+  private static ProcessBuilder releasedCommand(Object... arguments) {
+    return releasedJava("dev.propolis.cli.Main", arguments);
+  }
+
+  private static ProcessBuilder releasedJava(Object main, Object... arguments) {
+    String dist = build.stdout().strip();
+    ProcessBuilder java =
+        new ProcessBuilder(
+            Program.jdkTool("java"),
+            "-Dpropolis.dist=" + dist,
+            "-cp",
+            dist + "/lib/*",
+            main.toString());
+    Stream.of(arguments).map(Object::toString).forEach(java.command()::add);
+    // In the environment, they reach the servers that `up` starts too.
+    java.environment()
+        .put(
+            "JDK_JAVA_OPTIONS",
+            "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC --enable-native-access=ALL-UNNAMED");
+    return java;
+  }
+
+  private static Program.Result run(ProcessBuilder command)
+      throws IOException, InterruptedException {
+    try (Program program = new Program(command)) {
+      return program.finish(Program.PATIENCE).succeeded();
+    }
+  }
+}

@@ -1,0 +1,131 @@
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.nimbusds.jose.util.JSONObjectUtils;
+import dev.propolis.client.Message;
+import dev.propolis.client.PropolisClient;
+import dev.propolis.client.PropolisClientBuilder;
+import dev.propolis.client.Qos;
+import dev.propolis.tls.internal.pem.PemTrust;
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+
+/** UpgradeIT runs this against the release's jars, so it must keep to the release's API. */
+public final class ReleasedClients {
+  private static final List<String> LEVELS = List.of("plain", "sealed", "e2e");
+
+  private final Path dir;
+
+  private ReleasedClients(Path dir) {
+    this.dir = dir;
+  }
+
+  public static void main(String[] arguments) throws Exception {
+    ReleasedClients clients = new ReleasedClients(Path.of(arguments[1]));
+    switch (arguments[0]) {
+      case "leave" -> clients.leaveMessages();
+      case "echo" -> clients.echo();
+      default -> throw new IllegalArgumentException(arguments[0]);
+    }
+  }
+
+  /** Leaves queued and retained messages, and prints when the token of the brief ones ends. */
+  private void leaveMessages() throws Exception {
+    try (PropolisClient revoked = connect(builder("revoked"))) {
+      retain(revoked, "sealed/revoked");
+    }
+    admin("/clients/revoked/revoke", Map.of());
+
+    // A rule that expires shortens the whole token, if it has at least 30 seconds left.
+    Instant end = Instant.now().plusSeconds(45);
+    admin(
+        "/clients/brief/rules",
+        Map.of("effect", "allow", "action", "pub", "filter", "x", "expires_at", end.toString()));
+    try (PropolisClient brief = connect(builder("brief"))) {
+      for (String topic : List.of("plain/ended", "sealed/ended", "sealed/kept")) {
+        retain(brief, topic);
+      }
+    }
+
+    try (PropolisClient nurse =
+        connect(builder("nurse").persistentSession(Duration.ofHours(1), message -> {}))) {
+      for (String level : LEVELS) {
+        nurse.subscribe(level + "/queued", Qos.AT_LEAST_ONCE, message -> {});
+      }
+    }
+    try (PropolisClient device = connect(builder("device"))) {
+      for (String level : LEVELS) {
+        device.publish(level + "/queued", (level + " reading").getBytes(UTF_8));
+      }
+      retain(device, "plain/state");
+      retain(device, "sealed/state");
+    }
+    System.out.println(end);
+  }
+
+  /** Takes one message of each level, and sends them all back. */
+  private void echo() throws InterruptedException {
+    BlockingQueue<Message> answers = new LinkedBlockingQueue<>();
+    List<Message> all = new ArrayList<>();
+    try (PropolisClient device = connect(builder("device"))) {
+      for (String level : LEVELS) {
+        device.subscribe(
+            level + "/ping",
+            Qos.AT_LEAST_ONCE,
+            ping -> answers.add(Message.builder(level + "/pong").payload(ping.payload()).build()));
+      }
+      System.out.println("subscribed");
+      while (all.size() < LEVELS.size()) {
+        all.add(answers.take());
+      }
+    }
+    // A new connection has every e2e offer before it publishes.
+    try (PropolisClient device = connect(builder("device"))) {
+      all.forEach(device::publish);
+    }
+  }
+
+  private PropolisClientBuilder builder(String name) {
+    return PropolisClient.builder(dir.resolve("clients/" + name + ".properties"));
+  }
+
+  private static PropolisClient connect(PropolisClientBuilder builder) {
+    PropolisClient client = builder.build();
+    client.connect();
+    return client;
+  }
+
+  private static void retain(PropolisClient client, String topic) {
+    client.publish(Message.builder(topic).payload(topic.getBytes(UTF_8)).retain(true).build());
+  }
+
+  private void admin(String path, Map<String, Object> body) throws Exception {
+    Map<String, Object> stack = JSONObjectUtils.parse(Files.readString(dir.resolve("stack.json")));
+    String token = Files.readString(dir.resolve("as/admin-token")).strip();
+    HttpResponse<String> answer =
+        HttpClient.newBuilder()
+            .sslContext(PemTrust.context(PemTrust.trustManagers(dir.resolve("ca.pem"))))
+            .build()
+            .send(
+                HttpRequest.newBuilder(URI.create(stack.get("as_url") + "/admin/v1" + path))
+                    .header("Authorization", "Bearer " + token)
+                    .header("Content-Type", "application/json")
+                    .POST(HttpRequest.BodyPublishers.ofString(JSONObjectUtils.toJSONString(body)))
+                    .build(),
+                HttpResponse.BodyHandlers.ofString());
+    if (answer.statusCode() / 100 != 2) {
+      throw new IOException(answer.body());
+    }
+  }
+}
