@@ -25,5 +25,13 @@
       <groupId>dev.propolis</groupId>
       <artifactId>propolis-stream-query</artifactId>
     </dependency>
+    <!-- Orders the build: the tests load what that module leaves in its target folder. -->
+    <dependency>
+      <groupId>dev.propolis</groupId>
+      <artifactId>propolis-ta</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -1,14 +1,8 @@
-package dev.propolis.it.stream;
+package dev.propolis.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.propolis.engine.EngineException;
-import dev.propolis.engine.EngineSettings;
-import dev.propolis.engine.LocalRun;
-import dev.propolis.engine.StreamIdentity;
-import dev.propolis.engine.ThrowawayRoot;
-import dev.propolis.it.support.Program;
 import dev.propolis.protocol.internal.stream.BatchWriter;
 import dev.propolis.query.Query;
 import dev.propolis.query.ResultVerifier;
@@ -35,13 +29,14 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** How the control plane schedules, on the simulator. Every run passes the verifier. */
-class EngineIT {
+class EngineTest {
   private static final String TOPIC = "in/readings";
   private static final EngineSettings PATIENT =
-      EngineSettings.DEFAULT.withPatience(Program.PATIENCE);
+      EngineSettings.DEFAULT.withPatience(Duration.ofMinutes(2));
 
   @AutoClose private static TeeContext tee;
 
@@ -57,9 +52,7 @@ class EngineIT {
 
   @BeforeAll
   static void startTheSimulator(@TempDir Path dir) throws Exception {
-    tee =
-        TeeContext.simulator(
-            Program.ROOT.resolve("cli/target/dist/extension/propolis/native"), dir, 1 << 20);
+    tee = Simulator.start(dir);
   }
 
   @AfterEach
@@ -197,6 +190,29 @@ class EngineIT {
 
     assertThat(resultAt(0).status()).isEqualTo(WindowResult.Status.TOO_LARGE);
     assertThat(resultAt(1000).rows()).hasSize(1);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1, true", "3, true", "3, false"})
+  void rowsAreTheSameHoweverTheSourcesAreSpreadOverWorkers(int workers, boolean hints)
+      throws Exception {
+    start(
+        Readings.MEDIAN,
+        names(0, 5),
+        0,
+        PATIENT.withWorkers(workers).withHints(hints).withArenaBytes(256 << 10));
+    // No worker's own median is that of all five.
+    long[] values = {50, 10, 30, 90, 20};
+    for (int source = 0; source < values.length; source++) {
+      writerOf("s" + source).add(0L, 7, values[source]);
+      send("s" + source, 0, 0, 1000);
+    }
+
+    assertThat(resultAt(0).rows())
+        .singleElement()
+        .extracting(
+            row -> row.values().stream().map(value -> ((Number) value).longValue()).toList())
+        .isEqualTo(List.of(7L, 30L));
   }
 
   private static List<String> names(int from, int to) {
