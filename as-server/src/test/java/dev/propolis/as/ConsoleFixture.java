@@ -24,12 +24,16 @@ abstract class ConsoleFixture {
   static void start() throws Exception {
     provider = new TestOidcProvider();
     installation = withConsole(folder.resolve("shared"));
-    server = new TestServer(installation, new TestClock());
-    api = server.api;
-    policy = new PolicyApi(api);
+    startServer(new TestClock());
     addOwner("cardiology", "ward/3/#");
     addOwner("oncology", "ward/4/#");
     adminPassword = addUser("admin", null);
+  }
+
+  static void startServer(TestClock clock) throws Exception {
+    server = new TestServer(installation, clock);
+    api = server.api;
+    policy = new PolicyApi(api);
   }
 
   private static Installation withConsole(Path home) throws Exception {

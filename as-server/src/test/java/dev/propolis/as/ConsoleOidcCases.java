@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import ch.qos.logback.classic.Level;
 import dev.propolis.protocol.internal.wire.HttpsUrl;
+import java.nio.file.Files;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,7 +14,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -22,6 +23,14 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The guards of single sign-on. {@link ConsoleTest} runs them, to save starting another server. */
 abstract class ConsoleOidcCases extends ConsoleFixture {
+  /** The clock moves on, so that the server forgets the metadata and the failed logins. */
+  @AfterEach
+  void mendTheProvider() {
+    provider.willLogIn("member of staff", "staff");
+    provider.beforeMetadata = () -> {};
+    server.clock.advance(Duration.ofMinutes(2));
+  }
+
   @Test
   void groupsGiveRolesAndAPersonCanSwitchBetweenOwners() {
     assertThat(byOidc("it-admins").get("/people").status()).isEqualTo(200);
@@ -96,15 +105,12 @@ abstract class ConsoleOidcCases extends ConsoleFixture {
     provider.metadataFault = Map.of(member, value);
     server.clock.advance(Duration.ofMinutes(2));
     new ConsoleVisitor(api).get("/oidc/start").expect(502);
-    provider.metadataFault = Map.of();
-    server.clock.advance(Duration.ofMinutes(2));
   }
 
   @Test
   void slowProviderHoldsOnlySixteenThreads() {
     AtomicInteger waiting = new AtomicInteger();
     CompletableFuture<Void> awake = new CompletableFuture<>();
-    provider.metadataFault = Map.of();
     provider.beforeMetadata =
         () -> {
           if (waiting.incrementAndGet() <= 16) {
@@ -136,9 +142,6 @@ abstract class ConsoleOidcCases extends ConsoleFixture {
     try (LogLines log = new LogLines(LogLines.AUDIT)) {
       refusedLogin(502);
       assertThat(log.all()).anyMatch(line -> line.contains("is not https"));
-    } finally {
-      provider.metadataFault = Map.of();
-      server.clock.advance(Duration.ofMinutes(2));
     }
   }
 
@@ -195,17 +198,19 @@ abstract class ConsoleOidcCases extends ConsoleFixture {
     }
   }
 
-  /** Comes last, since it stops the shared server. */
   @Test
-  @Order(Integer.MAX_VALUE)
   void sessionsOutliveTheProcessButNotTheSettingsThatAllowedThem() throws Exception {
     ConsoleVisitor local = admin();
     ConsoleVisitor demoted = byOidc("it-admins");
     ConsoleVisitor owner = byOidc("tumours");
     server.close();
+    Map<String, String> usual = installation.settings();
     installation.set("propolis.console.local-login", "false");
     installation.set(OIDC + "administrator-groups", "others");
-    installation.setFile(OIDC + "ca-file", SelfSigned.ec().certificatePem());
+    installation.set(
+        OIDC + "ca-file",
+        Files.writeString(folder.resolve("stranger.pem"), SelfSigned.ec().certificatePem())
+            .toString());
 
     try (TestServer changed = new TestServer(installation, server.clock)) {
       assertThat(owner.copyTo(changed.api).isLoggedIn()).isTrue();
@@ -221,6 +226,9 @@ abstract class ConsoleOidcCases extends ConsoleFixture {
       assertThat(withPassword.get("/oidc/start").status())
           .as("with an untrusted certificate")
           .isEqualTo(502);
+    } finally {
+      installation.replaceSettings(usual);
+      startServer(server.clock);
     }
   }
 

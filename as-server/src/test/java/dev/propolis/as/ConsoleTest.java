@@ -19,7 +19,7 @@ import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.web.servlet.mvc.method.annotation.RequestMappingHandlerMapping;
 
 /** The console's guards, below the browser. */
-@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+@TestMethodOrder(MethodOrderer.Random.class)
 class ConsoleTest extends ConsoleOidcCases {
   @Test
   void everyRouteNeedsALoginAndOnlyRulesAreOpenToOwners() {

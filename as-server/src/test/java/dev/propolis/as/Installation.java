@@ -10,7 +10,9 @@ import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.cert.X509Certificate;
 import java.util.HexFormat;
+import java.util.Map;
 import java.util.Properties;
+import java.util.stream.Collectors;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
@@ -79,6 +81,16 @@ final class Installation {
 
   void unset(String name) {
     settings.remove(name);
+  }
+
+  Map<String, String> settings() {
+    return settings.stringPropertyNames().stream()
+        .collect(Collectors.toMap(name -> name, this::get));
+  }
+
+  void replaceSettings(Map<String, String> others) {
+    settings.clear();
+    settings.putAll(others);
   }
 
   /** Points the setting at a file with this content. */
