@@ -27,6 +27,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -43,6 +44,15 @@ class ShortTokensIT {
   @BeforeAll
   static void use(TestStack shared) {
     stack = shared;
+  }
+
+  @AfterEach
+  void registerTheBrokersOwnKeyAgain() throws Exception {
+    stack.api(
+        "PUT",
+        "/brokers/" + stack.get("audience") + "/tls-key",
+        "certificate",
+        Files.readString(stack.dir.resolve("broker/conf/broker.pem")));
   }
 
   /** The broker here also demands a cnonce, which each token must therefore have. */

@@ -11,25 +11,41 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.ParameterContext;
 import org.junit.jupiter.api.extension.ParameterResolver;
 
-/** Gives tests one stack on the simulator, on which {@code sealed/#} is sealed. */
+/**
+ * Gives tests one stack on the simulator, on which {@code sealed/#} is sealed. Each class has it
+ * under a {@link Lease}, and so finds no trace of the classes before it.
+ */
 public class SharedStack implements ParameterResolver {
   /** A subclass that starts its stack differently has one of its own. */
   protected TestStack start(Path dir) throws IOException, ParseException {
     return new TestStack(dir);
   }
 
+  /** Keeps a stack from one lease to the next, and replaces one that cannot be handed on. */
   private final class Holder implements AutoCloseable {
-    // A space and a semicolon show paths that are not quoted or escaped.
-    final Path dir = Files.createTempDirectory("propolis it;");
-    final TestStack stack = start(dir);
+    private TestStack stack;
 
-    Holder() throws IOException, ParseException, InterruptedException {
-      stack.seal("sealed/#");
+    Lease lease(Class<?> tenant) {
+      try {
+        if (stack == null) {
+          // A space and a semicolon show paths that are not quoted or escaped.
+          stack = start(Files.createTempDirectory("propolis it;"));
+          stack.seal("sealed/#");
+        }
+        return new Lease(stack, new Names(SharedStack.this.getClass(), tenant), this);
+      } catch (Exception e) {
+        throw new AssertionError(e);
+      }
     }
 
     @Override
     public void close() throws IOException {
+      if (stack == null) {
+        return;
+      }
+      Path dir = stack.dir;
       stack.close();
+      stack = null;
       try (Stream<Path> paths = Files.walk(dir)) {
         paths.sorted(Comparator.reverseOrder()).map(Path::toFile).forEach(File::delete);
       }
@@ -44,17 +60,24 @@ public class SharedStack implements ParameterResolver {
   @Override
   public Object resolveParameter(ParameterContext parameter, ExtensionContext context) {
     // With several forks, each class is run by itself within its fork's session.
-    return context
-        .getStore(ExtensionContext.StoreScope.LAUNCHER_SESSION, ExtensionContext.Namespace.GLOBAL)
-        .computeIfAbsent(getClass(), type -> hold(), Holder.class)
+    Holder holder =
+        context
+            .getStore(
+                ExtensionContext.StoreScope.LAUNCHER_SESSION, ExtensionContext.Namespace.GLOBAL)
+            .computeIfAbsent(getClass(), type -> new Holder(), Holder.class);
+    ExtensionContext tenant = outermostClass(context);
+    return tenant
+        .getStore(ExtensionContext.Namespace.create(Lease.class))
+        .computeIfAbsent(
+            getClass(), type -> holder.lease(tenant.getRequiredTestClass()), Lease.class)
         .stack;
   }
 
-  private Holder hold() {
-    try {
-      return new Holder();
-    } catch (IOException | ParseException | InterruptedException e) {
-      throw new AssertionError(e);
-    }
+  private static ExtensionContext outermostClass(ExtensionContext context) {
+    return context
+        .getParent()
+        .filter(parent -> parent.getTestClass().isPresent())
+        .map(SharedStack::outermostClass)
+        .orElse(context);
   }
 }
