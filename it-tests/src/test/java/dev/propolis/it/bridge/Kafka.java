@@ -65,7 +65,7 @@ final class Kafka implements AutoCloseable {
   void start() throws IOException {
     process =
         new Program(
-            new ProcessBuilder(
+            Program.server(
                 Program.jdkTool("java"),
                 "-XX:TieredStopAtLevel=1",
                 "-XX:+UseSerialGC",

@@ -1,8 +1,8 @@
 package dev.propolis.it.cli;
 
-import static dev.propolis.it.support.Program.propolis;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.propolis.it.support.Command;
 import dev.propolis.it.support.SharedStack;
 import dev.propolis.it.support.TestStack;
 import dev.propolis.protocol.internal.crypto.SigningKey;
@@ -18,14 +18,14 @@ class TeeCommandIT {
 
     Object streamKey = stack.api("GET", "/brokers/broker").get("stream_key");
     assertThat(stack.brokerLog()).contains("stream TA has the public key " + streamKey);
-    propolis("tee", "--dir", stack.dir, "enrol-stream", SigningKey.generate().verifyingKey())
+    Command.run("tee", "--dir", stack.dir, "enrol-stream", SigningKey.generate().verifyingKey())
         .failedWith("has another stream TA enrolled");
-    propolis("tee", "--dir", stack.dir, "enrol", "-" + "A".repeat(42), "--back-end", "simulator")
+    Command.run("tee", "--dir", stack.dir, "enrol", "-" + "A".repeat(42), "--back-end", "simulator")
         .failedWith("already has the relay " + key, "tee replace");
-    propolis("tee", "--dir", stack.dir, "replace", "short", "--back-end", "simulator")
+    Command.run("tee", "--dir", stack.dir, "replace", "short", "--back-end", "simulator")
         .failedWith("X25519 key of 32 bytes");
 
-    assertThat(propolis("tee", "--dir", stack.dir, "show").succeeded().stdout())
+    assertThat(Command.run("tee", "--dir", stack.dir, "show").succeeded().stdout())
         .isEqualTo(
             "enrolled: "
                 + key

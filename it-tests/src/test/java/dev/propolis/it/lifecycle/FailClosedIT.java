@@ -103,7 +103,7 @@ class FailClosedIT {
   private static Program startBroker() throws IOException {
     Program broker =
         new Program(
-            new ProcessBuilder(
+            Program.server(
                     Program.jdkTool("java"),
                     "-XX:TieredStopAtLevel=1",
                     "-Dhivemq.home=" + dir.resolve("broker"),

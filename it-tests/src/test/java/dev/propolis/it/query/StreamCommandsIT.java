@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.propolis.engine.internal.ta.StreamTa;
+import dev.propolis.it.support.Command;
 import dev.propolis.it.support.Principal;
 import dev.propolis.it.support.Program;
 import dev.propolis.it.support.SharedStack;
@@ -207,6 +208,7 @@ class StreamCommandsIT {
   }
 
   private static Program.Result stream(Object... arguments) throws Exception {
-    return Program.propolis(with(List.of("stream"), arguments));
+    Object[] command = with(List.of("stream"), arguments);
+    return arguments[0].equals("run") ? Program.propolis(command) : Command.run(command);
   }
 }

@@ -98,7 +98,7 @@ final class Cluster implements AutoCloseable {
 
   private Program launch() throws IOException {
     return new Program(
-        new ProcessBuilder(
+        Program.server(
                 Program.jdkTool("java"),
                 "-XX:TieredStopAtLevel=1",
                 "-XX:+UseSerialGC",

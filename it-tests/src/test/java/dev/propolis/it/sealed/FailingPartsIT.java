@@ -15,6 +15,7 @@ import dev.propolis.client.ReceivedMessage;
 import dev.propolis.it.support.BrokerCopy;
 import dev.propolis.it.support.Chaos;
 import dev.propolis.it.support.Collector;
+import dev.propolis.it.support.Command;
 import dev.propolis.it.support.Packets;
 import dev.propolis.it.support.Principal;
 import dev.propolis.it.support.Program;
@@ -40,16 +41,12 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.MethodOrderer;
-import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
  * A broker with 256 MB of heap and room for 16 keys in each relay instance, whose parts are killed.
  */
-@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class FailingPartsIT {
   @TempDir static Path dir;
   private static TestStack stack;
@@ -92,10 +89,14 @@ class FailingPartsIT {
   }
 
   @Test
-  @Order(1)
   void manyPublishersShareAFewInstancesAndKeysComeBackFromStorageOrAHello() throws Exception {
     List<SealedDevice> devices = new ArrayList<>();
     Path storage = broker.extension.resolve("state/simulator/storage");
+    // Other tests' keys must not be counted, nor the instances that they killed.
+    for (Path file : filesUnder(storage)) {
+      Files.delete(file);
+    }
+    int logged = broker.process().stdout().length();
     try (PropolisClient station = connect(event -> {})) {
       Collector<ReceivedMessage> messages = Collector.subscribe(station, "sealed/fleet/#");
       while (devices.size() < 200) {
@@ -118,7 +119,7 @@ class FailingPartsIT {
         }
       }
       assertThat(broker.relayInstances()).hasSize(2);
-      assertThat(broker.process().output()).doesNotContain("lost an instance");
+      assertThat(broker.process().stdout().substring(logged)).doesNotContain("lost an instance");
     } finally {
       for (SealedDevice device : devices) {
         device.close();
@@ -137,7 +138,6 @@ class FailingPartsIT {
   }
 
   @Test
-  @Order(2)
   void floodAgainstASlowRelayLeavesTheBrokerServingPlainTopics() throws Exception {
     int flooders = 20;
     byte[] payload = new byte[20_000];
@@ -186,7 +186,6 @@ class FailingPartsIT {
   }
 
   @Test
-  @Order(3)
   void whileTheRelayIsDownPublishersAreRefusedAndRetryAndQueuesAreKept() throws Exception {
     Collector<ClientEvent> events = new Collector<>();
     Collector<ReceivedMessage> messages = new Collector<>();
@@ -231,7 +230,6 @@ class FailingPartsIT {
   }
 
   @Test
-  @Order(4)
   void everyAcknowledgedMessageArrivesInOrderOnceThroughKills() throws Exception {
     assertThat(new Chaos(stack, broker).run(new Chaos.Plan(5000, 3, 1, 1)))
         .containsKey(ClientEvent.Kind.RECONNECTED)
@@ -239,7 +237,6 @@ class FailingPartsIT {
   }
 
   @Test
-  @Order(5)
   void afterTheTeeIsReplacedClientsRekeyAndWhatCannotOpenIsSkippedAndReported() throws Exception {
     try (PropolisClient station = connect(event -> {});
         PropolisClient bed = connect(event -> {})) {
@@ -255,7 +252,7 @@ class FailingPartsIT {
                   Message.builder("sealed/replaced/new").payload(utf8("new")).retain(true).build());
       broker.process().awaitOutput("the hello is for another relay");
 
-      Program.propolis(
+      Command.run(
               "tee", "--dir", stack.dir, "replace", "--back-end", "simulator", "--", key.group(1))
           .succeeded();
 

@@ -10,6 +10,7 @@ import dev.propolis.client.Qos;
 import dev.propolis.client.ReceivedMessage;
 import dev.propolis.client.stream.StreamSource;
 import dev.propolis.it.support.Collector;
+import dev.propolis.it.support.Command;
 import dev.propolis.it.support.Principal;
 import dev.propolis.it.support.Program;
 import dev.propolis.it.support.RawClient;
@@ -62,7 +63,7 @@ class BrokerQueriesIT {
               "\uFEFF" + Readings.sql(query.topicOf("+"), Readings.COUNT).replace("\n", "\r\n"));
 
       String line =
-          Program.propolis(
+          Command.run(
                   "stream",
                   "deploy",
                   "--dir",
@@ -81,10 +82,10 @@ class BrokerQueriesIT {
 
       Readings.assertCounted(query.resultAt(START), 2, List.of());
       assertThat(line).startsWith("by-command: running; results on " + query.output());
-      assertThat(Program.propolis("stream", "list", "--dir", stack.dir).succeeded().stdout())
+      assertThat(Command.run("stream", "list", "--dir", stack.dir).succeeded().stdout())
           .isEqualTo(line);
       assertThat(LiveQuery.instancesOn(stack)).hasSize(1);
-      Program.propolis("stream", "withdraw", "--dir", stack.dir, query.name).succeeded();
+      Command.run("stream", "withdraw", "--dir", stack.dir, query.name).succeeded();
     }
   }
 

@@ -201,7 +201,7 @@ public final class BrokerCopy implements AutoCloseable {
             + "/*:"
             + Program.ROOT.resolve("it-tests/target/test-classes");
     ProcessBuilder command =
-        new ProcessBuilder(
+        Program.server(
             java,
             "-XX:TieredStopAtLevel=" + compilerTier,
             "-Xmx" + heap,

@@ -50,11 +50,22 @@ public final class Program implements AutoCloseable {
   public static ProcessBuilder launcher(Object... arguments) {
     ProcessBuilder launcher = new ProcessBuilder(ROOT.resolve("propolis").toString());
     Stream.of(arguments).map(Object::toString).forEach(launcher.command()::add);
-    String stackOptions = System.getProperty("propolis.stack-java-options");
-    if (stackOptions != null && Stream.of(arguments).limit(1).anyMatch(STACK_COMMANDS::contains)) {
-      launcher.environment().put("JDK_JAVA_OPTIONS", stackOptions);
+    return Stream.of(arguments).limit(1).anyMatch(STACK_COMMANDS::contains)
+        ? quickened(launcher)
+        : launcher;
+  }
+
+  /** Returns a server's command, whose JVM is tuned for a short life except in benchmarks. */
+  public static ProcessBuilder server(String... command) {
+    return quickened(new ProcessBuilder(command));
+  }
+
+  private static ProcessBuilder quickened(ProcessBuilder builder) {
+    String options = System.getProperty("propolis.stack-java-options");
+    if (options != null) {
+      builder.environment().put("JDK_JAVA_OPTIONS", options);
     }
-    return launcher;
+    return builder;
   }
 
   public static Result propolis(Object... arguments) throws IOException, InterruptedException {
@@ -109,7 +120,10 @@ public final class Program implements AutoCloseable {
   }
 
   public Program awaitOutput(String text, Duration patience) throws IOException {
-    await().atMost(patience).until(() -> output().contains(text) || !process.isAlive());
+    await()
+        .pollDelay(Duration.ZERO)
+        .atMost(patience)
+        .until(() -> output().contains(text) || !process.isAlive());
     assertThat(output()).contains(text);
     return this;
   }

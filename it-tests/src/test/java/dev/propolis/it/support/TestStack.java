@@ -98,8 +98,9 @@ public final class TestStack implements AutoCloseable {
     return tls;
   }
 
+  /** Runs {@code propolis admin} on this stack, as a {@link Command}. */
   public Program.Result admin(Object... arguments) throws IOException, InterruptedException {
-    return Program.propolis(
+    return Command.run(
         Stream.concat(Stream.of("admin", "--dir", dir), Stream.of(arguments)).toArray());
   }
 
@@ -211,8 +212,7 @@ public final class TestStack implements AutoCloseable {
         Files.readString(Path.of("/proc/" + server.pid() + "/cmdline")).split("\0", 0);
     server.destroyForcibly();
     server.onExit().join();
-    restartedServer =
-        new Program(new ProcessBuilder(command).directory(dir.resolve("as").toFile()));
+    restartedServer = new Program(Program.server(command).directory(dir.resolve("as").toFile()));
     await()
         .atMost(Program.PATIENCE)
         .ignoreExceptions()

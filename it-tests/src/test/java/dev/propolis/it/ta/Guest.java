@@ -62,9 +62,11 @@ final class Guest {
             "--timeout",
             "1200",
             "--"));
-    // Under emulation, the optimizing compiler costs more time than it saves.
+    // Under emulation, the optimizing compiler costs more time than it saves. The host
+    // verifies the same classes when it runs them on the simulator.
     command.add(
         "java -XX:TieredStopAtLevel=1 -XX:+UseSerialGC --enable-native-access=ALL-UNNAMED"
+            + " -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote -XX:-UsePerfData"
             + " -Dpropolis.root=. -cp");
     command.addAll(List.of(copyClassPath(payload, main), main.getName(), argument));
     Path log = logs.resolve("output.log");
