@@ -28,7 +28,7 @@ update_dist() {
     mkdir -p "${BUILDING_STAMP%/*}"
     touch "$BUILDING_STAMP"
     with_progress "building" env --chdir="$ROOT" \
-      mvn -B -Dquick -DskipTests -pl cli -am "${options[@]}" package
+      mvn -B -Dquick -Dmaven.test.skip -pl cli -am "${options[@]}" package
     [[ -d $DIST/lib ]] || die "the build did not make $DIST/lib"
     # The stamps bear the time of the build's start: a file edited since may have been missed.
     [[ $tee != qemu ]] || touch --reference="$BUILDING_STAMP" "$TA_BUILT_STAMP"
