@@ -38,8 +38,13 @@
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
     <!-- False in the modules that are released, which get an SBOM and a list of licences. -->
     <release.skip-inventory>true</release.skip-inventory>
-    <!-- A test JVM ends before the optimizing compiler repays its work. -->
-    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+    <!-- A test JVM ends before the optimizing compiler repays its work. The next two options spare
+         its start most page faults, and the collections that loading classes would set off. -->
+    <test.jvm>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:+UseTransparentHugePages -XX:MetaspaceSize=256m -Djava.io.tmpdir="${test.tmp}"</test.jvm>
+    <test.tmp>${java.io.tmpdir}</test.tmp>
+    <argLine>${test.jvm} -Djunit.jupiter.execution.order.random.seed=${test.seed}</argLine>
+    <!-- Decides the order of the tests that are shuffled. scripts/test draws one for each run. -->
+    <test.seed>1</test.seed>
 
     <bouncycastle.version>1.87</bouncycastle.version>
     <duckdb.version>2.0.0.1</duckdb.version>

@@ -173,20 +173,6 @@
             <LC_ALL>C.UTF-8</LC_ALL>
           </environmentVariables>
         </configuration>
-        <executions>
-          <execution>
-            <id>on-postgresql</id>
-            <goals>
-              <goal>test</goal>
-            </goals>
-            <configuration>
-              <reportNameSuffix>postgresql</reportNameSuffix>
-              <systemPropertyVariables>
-                <propolis.test.database>postgresql</propolis.test.database>
-              </systemPropertyVariables>
-            </configuration>
-          </execution>
-        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
@@ -199,4 +185,36 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>postgresql</id>
+      <activation>
+        <property>
+          <name>!skipPostgresql</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>on-postgresql</id>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <reportNameSuffix>postgresql</reportNameSuffix>
+                  <systemPropertyVariables>
+                    <propolis.test.database>postgresql</propolis.test.database>
+                  </systemPropertyVariables>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

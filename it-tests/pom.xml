@@ -123,14 +123,23 @@
         <configuration>
           <!-- Much of each test is spent waiting for a token to end, or for a single busy thread. -->
           <forkCount>3</forkCount>
-          <!-- The slowest, on OP-TEE, then start first, and no fork is left alone at the end. -->
-          <runOrder>reversealphabetical</runOrder>
-          <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC --enable-native-access=ALL-UNNAMED</argLine>
+          <!-- Goes by .surefire-order, which scripts/lib/order.sh writes. -->
+          <runOrder>balanced</runOrder>
+          <runOrderStatisticsFileChecksum>order</runOrderStatisticsFileChecksum>
+          <argLine>${test.jvm} --enable-native-access=ALL-UNNAMED</argLine>
+          <properties>
+            <configurationParameters>
+              junit.jupiter.testmethod.order.default=org.junit.jupiter.api.MethodOrderer$Random
+              junit.jupiter.execution.order.random.seed=${test.seed}
+            </configurationParameters>
+          </properties>
           <systemPropertyVariables>
             <propolis.root>${project.basedir}/..</propolis.root>
             <propolis.release>${release.folder}</propolis.release>
-            <!-- Halves the processor time of a broker that runs for only a minute. -->
-            <propolis.stack-java-options>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</propolis.stack-java-options>
+            <propolis.run>${maven.build.timestamp}</propolis.run>
+            <!-- For servers that run for only a minute. The tests of the release and of the images
+                 start theirs with verified bytecode and Guice's generated classes, as users do. -->
+            <propolis.stack-java-options>${test.jvm} -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote -Dguice_bytecode_gen_option=DISABLED</propolis.stack-java-options>
             <propolis.maven-repository>${settings.localRepository}</propolis.maven-repository>
           </systemPropertyVariables>
         </configuration>

@@ -64,7 +64,7 @@
 
   <profiles>
     <profile>
-      <id>native-checks</id>
+      <id>native-lint</id>
       <activation>
         <property>
           <name>!quick</name>

@@ -103,6 +103,25 @@
                   </arguments>
                 </configuration>
               </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- scripts/test turns this off, and runs the same target beside the build. -->
+    <profile>
+      <id>ta-lint</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
               <execution>
                 <id>native-lint</id>
                 <phase>verify</phase>

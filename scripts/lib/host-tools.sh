@@ -7,9 +7,11 @@ PATH=$PATH:/usr/sbin:/sbin
 packages_for() {
   case $1 in
     build) echo maven gcc libc6-dev make libssl-dev ;;
+    quick-test) echo openssl gnutls-bin libasan8 libubsan1 ;;
     test)
-      echo git clang-format clang-tidy shellcheck openssl libasan8 libubsan1 python3-venv \
-        chromium chromium-driver gnutls-bin mosquitto mosquitto-clients curl jq faketime unzip postgresql
+      packages_for quick-test
+      echo git clang-format clang-tidy shellcheck python3-venv \
+        chromium chromium-driver mosquitto mosquitto-clients curl jq faketime unzip postgresql
       ;;
     containers) echo docker-compose npm systemd ;;
     bench) echo mosquitto util-linux ;;
