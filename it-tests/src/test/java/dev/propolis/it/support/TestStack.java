@@ -99,8 +99,9 @@ public final class TestStack implements AutoCloseable {
     return tls;
   }
 
+  /** Runs {@code propolis admin} on this stack, as a {@link Command}. */
   public Program.Result admin(Object... arguments) throws IOException, InterruptedException {
-    return Program.propolis(
+    return Command.run(
         Stream.concat(Stream.of("admin", "--dir", dir), Stream.of(arguments)).toArray());
   }
 
@@ -220,9 +221,8 @@ public final class TestStack implements AutoCloseable {
   }
 
   public void restartServer() throws IOException {
-    String[] command = serverCommand;
     restartedServer =
-        new Program(new ProcessBuilder(command).directory(dir.resolve("as").toFile()));
+        new Program(Program.server(serverCommand).directory(dir.resolve("as").toFile()));
     await()
         .atMost(Program.PATIENCE)
         .ignoreExceptions()
