@@ -125,6 +125,16 @@ class LostDatabaseTest {
   }
 
   @Test
+  void aFileThatCannotBeReachedIsNoCauseToRestore() throws Exception {
+    // Permissions do not stop root, but a link to itself stops everyone.
+    Files.delete(data.resolve(MARK));
+    Files.createSymbolicLink(data.resolve(MARK), data.resolve(MARK));
+    assertThat(TestServer.failureToStart(installation))
+        .contains(MARK, "permissions")
+        .doesNotContain("backup");
+  }
+
+  @Test
   void aFileByItselfOpensWholeAndIsWatchedFromThenOn() throws Exception {
     leaveOnlyTheDatabase();
 

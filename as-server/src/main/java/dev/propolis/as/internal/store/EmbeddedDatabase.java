@@ -6,6 +6,7 @@ import com.zaxxer.hikari.HikariDataSource;
 import dev.propolis.as.internal.settings.BadSettingException;
 import dev.propolis.as.internal.settings.DatabaseSettings;
 import dev.propolis.protocol.internal.wire.Printable;
+import java.io.EOFException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -53,12 +54,15 @@ final class EmbeddedDatabase implements Database, SmartInitializingSingleton, Au
     check.beforeOpening();
     try {
       instance = checked(recovered(file, url), check);
-    } catch (IOException e) {
-      throw check.damaged("does not open: " + causeOf(e));
-    } catch (SQLException e) {
-      throw e.getErrorCode() == ErrorCode.DATABASE_ALREADY_OPEN_1
-          ? new BadSettingException(
-              DatabaseSettings.DATA_DIR, "names a folder that another running server uses")
+    } catch (IOException | SQLException e) {
+      if (e instanceof SQLException failed
+          && failed.getErrorCode() == ErrorCode.DATABASE_ALREADY_OPEN_1) {
+        throw new BadSettingException(
+            DatabaseSettings.DATA_DIR, "names a folder that another running server uses");
+      }
+      Throwable cause = NestedExceptionUtils.getMostSpecificCause(e);
+      throw cause instanceof IOException && !(cause instanceof EOFException)
+          ? check.unusable(causeOf(e))
           : check.damaged("does not open: " + causeOf(e));
     }
   }

@@ -4,6 +4,7 @@ import dev.propolis.as.internal.settings.BadSettingException;
 import dev.propolis.as.internal.settings.DatabaseSettings;
 import dev.propolis.protocol.internal.wire.Printable;
 import java.io.IOException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -48,9 +49,12 @@ final class LossCheck {
           throw gone(Files.exists(file) ? "is empty" : "is missing");
         }
       } else if (marked.isEmpty() && !isAccepted && H2File.isCutShort(file)) {
-        throw older("is cut short");
+        throw older(
+            "is cut short. A full disk can leave it so with nothing lost, but a cut looks the same");
       }
       folder.prepareDatabase();
+    } catch (FileSystemException e) {
+      throw unusable(Printable.of(e.toString()));
     } catch (IOException e) {
       throw older("cannot be checked: " + Printable.of(e.toString()));
     }
@@ -78,6 +82,15 @@ final class LossCheck {
     } catch (IOException e) {
       throw older("is accepted only once, but " + Printable.of(e.toString()));
     }
+  }
+
+  /** A restore would undo revocations, and mend nothing. */
+  BadSettingException unusable(String cause) {
+    return new BadSettingException(
+        DatabaseSettings.DATA_DIR,
+        "names a folder whose files cannot be read or written ("
+            + cause
+            + "). Mend the disk or the permissions, and start again");
   }
 
   BadSettingException damaged(String problem) {
