@@ -9,6 +9,7 @@ import com.hivemq.bootstrap.netty.ChannelHandlerNames;
 import com.hivemq.extension.sdk.api.client.parameter.ConnectionInformation;
 import com.hivemq.extensions.client.parameter.ConnectionAttributeStoreImpl;
 import com.hivemq.mqtt.event.PublishDroppedEvent;
+import com.hivemq.mqtt.message.MessageWithID;
 import com.hivemq.mqtt.message.PINGREQ;
 import com.hivemq.mqtt.message.ProtocolVersion;
 import com.hivemq.mqtt.message.QoS;
@@ -104,6 +105,12 @@ public final class BrokerAdapter implements Connection {
 
   /** By the promise of its write, which other extensions' interceptors keep. */
   private final Map<ChannelPromise, GroupMessage> groupMessages = new WeakHashMap<>(2);
+
+  /** By packet id, the groups' messages whose delivery has not ended. */
+  private final Map<Integer, GroupMessage> openForGroups = new HashMap<>();
+
+  /** Those of these ids that the client has not been sent. */
+  private final Set<Integer> unsent = new HashSet<>();
 
   /** Holds the private fields, so that looking them up fails inside {@link #checkFit}. */
   private static final class Fields {
@@ -205,6 +212,10 @@ public final class BrokerAdapter implements Connection {
   @Override
   public boolean guard(PacketGuard guard) {
     channel.closeFuture().addListener(closed -> guard.onClosed());
+    channel
+        .closeFuture()
+        .addListener(
+            closed -> List.copyOf(openForGroups.values()).forEach(QueueAdapter::endIfSetAside));
     // Otherwise the client's FIN takes the pipeline down while its last publishes are in the TEE.
     channel.config().setOption(ChannelOption.ALLOW_HALF_CLOSURE, true);
     try {
@@ -480,6 +491,7 @@ public final class BrokerAdapter implements Connection {
         GroupMessage ofGroup = QueueAdapter.groupMessageIn(publish);
         if (ofGroup != null) {
           groupMessages.put(promise, ofGroup);
+          watch(publish.getPacketIdentifier(), ofGroup);
         } else if (publish.isRetain()
             && publish.getQoS() == QoS.AT_MOST_ONCE
             && channel.isActive()
@@ -489,6 +501,26 @@ public final class BrokerAdapter implements Connection {
         }
       }
       context.write(packet, promise);
+    }
+
+    private void watch(int id, GroupMessage message) {
+      if (id != 0) {
+        openForGroups.put(id, message);
+        unsent.add(id);
+        message.whenDone(
+            () -> {
+              openForGroups.remove(id);
+              unsent.remove(id);
+            });
+      }
+    }
+
+    @Override
+    public void userEventTriggered(ChannelHandlerContext context, Object event) {
+      if (event instanceof PublishDroppedEvent dropped) {
+        QueueAdapter.onExpired(dropped.getMessage());
+      }
+      context.fireUserEventTriggered(event);
     }
 
     @Override
@@ -540,7 +572,7 @@ public final class BrokerAdapter implements Connection {
         readSubscribe(context, subscribe);
       } else if (packet instanceof DISCONNECT) {
         guard.onLeaving(() -> context.fireChannelRead(packet));
-      } else {
+      } else if (!acknowledgesUnsent(packet)) {
         if (packet instanceof PINGREQ) {
           guard.onPing();
         }
@@ -548,6 +580,12 @@ public final class BrokerAdapter implements Connection {
           context.fireChannelRead(packet);
         }
       }
+    }
+
+    /** HiveMQ would take it, so a member could delete messages that it may not have. */
+    private boolean acknowledgesUnsent(Object packet) {
+      return (packet instanceof PUBACK || packet instanceof PUBREC || packet instanceof PUBCOMP)
+          && unsent.contains(((MessageWithID) packet).getPacketIdentifier());
     }
 
     private void readSubscribe(ChannelHandlerContext context, SUBSCRIBE subscribe) {
@@ -764,12 +802,14 @@ public final class BrokerAdapter implements Connection {
 
     @Override
     public void send() {
+      unsent.remove(publish.getPacketIdentifier());
       context.write(plainCopy(publish, null), promise);
     }
 
     @Override
     public void sendAs(byte[] payload, String mark) {
       if (isOpen()) {
+        unsent.remove(publish.getPacketIdentifier());
         context.write(sealedCopy(publish, payload, mark, null), promise);
         flushSoon();
       } else {

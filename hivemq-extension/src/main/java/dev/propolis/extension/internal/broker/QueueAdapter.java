@@ -2,6 +2,9 @@ package dev.propolis.extension.internal.broker;
 
 import static java.util.Objects.requireNonNull;
 
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
+import com.google.common.math.LongMath;
 import com.google.common.primitives.ImmutableIntArray;
 import com.google.common.util.concurrent.FutureCallback;
 import com.google.common.util.concurrent.Futures;
@@ -12,7 +15,6 @@ import com.hivemq.configuration.service.MqttConfigurationService;
 import com.hivemq.extension.sdk.api.services.Services;
 import com.hivemq.mqtt.callback.PublishStatusFutureCallback;
 import com.hivemq.mqtt.handler.publish.PublishStatus;
-import com.hivemq.mqtt.message.MessageWithID;
 import com.hivemq.mqtt.message.QoS;
 import com.hivemq.mqtt.message.dropping.MessageDroppedService;
 import com.hivemq.mqtt.message.pool.exception.NoMessageIdAvailableException;
@@ -27,11 +29,19 @@ import dev.propolis.extension.internal.StartException;
 import java.lang.reflect.Field;
 import java.lang.reflect.Proxy;
 import java.nio.channels.ClosedChannelException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -48,8 +58,12 @@ public final class QueueAdapter implements Queues {
   private static final String SET_ASIDE = "\0";
   private static final int BATCH = 50;
   private static final long BATCH_BYTES = 5 << 20;
-  private static final ImmutableIntArray BATCH_IDS =
-      ImmutableIntArray.copyOf(IntStream.rangeClosed(1, BATCH));
+  private static final int MAX_PACKET_ID = 65_535;
+
+  // Nothing paces a member at QoS 0, and it must have time to hand back what it cannot read.
+  private static final long BATCH_BYTES_AT_QOS_0 = 128 << 10;
+  private static final Duration PAUSE_AT_QOS_0 = Duration.ofMillis(500);
+
   private static final Set<String> OVERFLOWS =
       Set.of("queueFull", "queueFullShared", "qos0MemoryExceeded", "qos0MemoryExceededShared");
 
@@ -74,6 +88,10 @@ public final class QueueAdapter implements Queues {
   private final LocalTopicTree subscriptions;
   private final ConnectionPersistence connections;
   private final Object store;
+
+  /** By group. One that no round uses can be read from the store again. */
+  private final LoadingCache<String, Waiting> waiting =
+      Caffeine.newBuilder().weakValues().build(Waiting::new);
 
   private QueueAdapter() {
     Object distributor = read(Services.publishService(), "publishDistributor");
@@ -122,8 +140,29 @@ public final class QueueAdapter implements Queues {
     return callback instanceof PublishStatusFutureCallback
             && (boolean) read(callback, "sharedSubscription")
         ? new Shared(
-            (String) read(callback, "queueId"), copyOf(packet).build(), false, packet.getFuture())
+            (String) read(callback, "queueId"),
+            copyOf(packet).build(),
+            false,
+            packet.getFuture(),
+            new AtomicBoolean())
         : null;
+  }
+
+  /** HiveMQ drops an expired message without ending its delivery. */
+  static void onExpired(PUBLISH packet) {
+    if (packet instanceof PublishWithFuture expired) {
+      expired.getFuture().set(PublishStatus.DELIVERED);
+    }
+  }
+
+  /**
+   * Call it as the member's connection closes, or the group would get the message a second time.
+   */
+  static void endIfSetAside(GroupMessage message) {
+    Shared shared = (Shared) message;
+    if (shared.isSetAside().get()) {
+      shared.status().set(PublishStatus.DELIVERED);
+    }
   }
 
   @Override
@@ -168,10 +207,12 @@ public final class QueueAdapter implements Queues {
   public CompletableFuture<Void> setAside(GroupMessage message) {
     Shared shared = (Shared) message;
     // One that has waited is still counted, until this delivery has ended.
-    long limit = shared.hasWaited() ? Long.MAX_VALUE : settings.maxQueuedMessages();
+    long limit =
+        LongMath.saturatedAdd(settings.maxQueuedMessages(), shared.hasWaited() ? MAX_PACKET_ID : 0);
     return completable(
-        queues.add(
-            SET_ASIDE + shared.group(), false, copyOf(shared.stored()).build(), false, limit));
+            queues.add(
+                SET_ASIDE + shared.group(), false, copyOf(shared.stored()).build(), false, limit))
+        .thenRun(() -> shared.isSetAside().set(true));
   }
 
   @Override
@@ -181,6 +222,7 @@ public final class QueueAdapter implements Queues {
 
   @Override
   public CompletableFuture<Void> discardSetAside(String group) {
+    waiting.invalidate(group);
     return completable(queues.clear(SET_ASIDE + group, false));
   }
 
@@ -239,7 +281,11 @@ public final class QueueAdapter implements Queues {
   }
 
   private record Shared(
-      String group, PUBLISH stored, boolean hasWaited, SettableFuture<PublishStatus> status)
+      String group,
+      PUBLISH stored,
+      boolean hasWaited,
+      SettableFuture<PublishStatus> status,
+      AtomicBoolean isSetAside)
       implements GroupMessage {
     @Override
     public void whenDone(Runnable step) {
@@ -254,6 +300,72 @@ public final class QueueAdapter implements Queues {
     Resent(PUBLISH packet, Shared origin) {
       super(packet, origin.status(), true);
       this.origin = origin;
+    }
+  }
+
+  /**
+   * Lends out a group's messages that are set aside, each to one member at a time. The store marks
+   * those that have been read with a packet id, until they are removed.
+   */
+  private final class Waiting {
+    private final String queue;
+    private final BitSet ids = new BitSet();
+    private final Deque<PUBLISH> unacknowledged = new ArrayDeque<>();
+    private final CompletableFuture<Void> loaded;
+
+    Waiting(String group) {
+      queue = SET_ASIDE + group;
+      loaded =
+          completable(queues.readInflight(queue, Long.MAX_VALUE, MAX_PACKET_ID))
+              .thenAccept(earlier -> earlier.forEach(each -> giveBack((PUBLISH) each)));
+    }
+
+    CompletableFuture<List<PUBLISH>> borrow(int count, long bytes) {
+      return loaded.thenCompose(done -> read(count, bytes));
+    }
+
+    synchronized void giveBack(PUBLISH stored) {
+      ids.set(stored.getPacketIdentifier());
+      unacknowledged.add(stored);
+    }
+
+    CompletableFuture<Void> remove(PUBLISH stored) {
+      int id = stored.getPacketIdentifier();
+      // Reading has taken one of QoS 0 out already.
+      return stored.getQoS() == QoS.AT_MOST_ONCE
+          ? CompletableFuture.completedFuture(null)
+          : completable(queues.remove(queue, id)).thenRun(() -> release(id));
+    }
+
+    private synchronized CompletableFuture<List<PUBLISH>> read(int count, long bytes) {
+      if (!unacknowledged.isEmpty()) {
+        List<PUBLISH> again = new ArrayList<>();
+        for (long size = 0; size < bytes && again.size() < count && !unacknowledged.isEmpty(); ) {
+          size += unacknowledged.element().getEstimatedSizeInMemory();
+          again.add(unacknowledged.remove());
+        }
+        return CompletableFuture.completedFuture(again);
+      }
+      ImmutableIntArray free =
+          ImmutableIntArray.copyOf(
+              IntStream.rangeClosed(1, MAX_PACKET_ID).filter(id -> !ids.get(id)).limit(count));
+      if (free.isEmpty()) {
+        return CompletableFuture.completedFuture(List.of());
+      }
+      free.forEach(ids::set);
+      return completable(queues.readNew(queue, false, free, bytes))
+          .thenApply(
+              batch -> {
+                free.stream()
+                    .filter(
+                        id -> batch.stream().noneMatch(each -> each.getPacketIdentifier() == id))
+                    .forEach(this::release);
+                return batch;
+              });
+    }
+
+    private synchronized void release(int id) {
+      ids.clear(id);
     }
   }
 
@@ -283,41 +395,41 @@ public final class QueueAdapter implements Queues {
 
     @Override
     public CompletableFuture<Void> sendSetAside() {
-      return countSetAside(group).thenCompose(this::sendNext);
+      return countSetAside(group).thenCompose(count -> sendNext(waiting.get(group), count));
     }
 
     /** What it does not take goes to the tail again, so the count ends the round. */
-    private CompletableFuture<Void> sendNext(int left) {
-      if (left <= 0 || !isReady()) {
+    private CompletableFuture<Void> sendNext(Waiting from, int left) {
+      if (left <= 0 || !isReady() || !membersOf(group).contains(this)) {
         return CompletableFuture.completedFuture(null);
       }
-      return nextBatch(Math.min(left, BATCH))
+      boolean acknowledges = subscription.getQos() > 0;
+      Executor thread = requireNonNull(connection).getChannel().eventLoop();
+      return from.borrow(Math.min(left, BATCH), acknowledges ? BATCH_BYTES : BATCH_BYTES_AT_QOS_0)
           .thenComposeAsync(
               batch ->
-                  batch.isEmpty()
-                      ? CompletableFuture.completedFuture(null)
-                      : CompletableFuture.allOf(
-                              batch.stream()
-                                  .map(each -> send((PUBLISH) each))
-                                  .toArray(CompletableFuture<?>[]::new))
-                          .thenCompose(sent -> sendNext(left - batch.size())),
-              requireNonNull(connection).getChannel().eventLoop());
+                  CompletableFuture.allOf(
+                          batch.stream()
+                              .map(each -> lend(from, each))
+                              .toArray(CompletableFuture<?>[]::new))
+                      .thenComposeAsync(
+                          sent -> sendNext(from, batch.isEmpty() ? 0 : left - batch.size()),
+                          acknowledges
+                              ? thread
+                              : CompletableFuture.delayedExecutor(
+                                  PAUSE_AT_QOS_0.toMillis(), TimeUnit.MILLISECONDS, thread)),
+              thread);
     }
 
-    /** Those that an earlier round has read, and nobody has acknowledged, come first. */
-    private CompletableFuture<List<MessageWithID>> nextBatch(int size) {
-      return completable(queues.readInflight(SET_ASIDE + group, BATCH_BYTES, size))
-          .thenCompose(
-              earlier ->
-                  earlier.isEmpty()
-                      ? completable(
-                              queues.readNew(
-                                  SET_ASIDE + group,
-                                  false,
-                                  BATCH_IDS.subArray(0, size),
-                                  BATCH_BYTES))
-                          .thenApply(List::<MessageWithID>copyOf)
-                      : CompletableFuture.completedFuture(List.copyOf(earlier)));
+    private CompletableFuture<Void> lend(Waiting from, PUBLISH stored) {
+      return send(stored)
+          .whenComplete(
+              (done, failure) -> {
+                if (failure != null) {
+                  from.giveBack(stored);
+                }
+              })
+          .thenCompose(done -> from.remove(stored));
     }
 
     private CompletableFuture<Void> send(PUBLISH stored) {
@@ -330,7 +442,7 @@ public final class QueueAdapter implements Queues {
         return CompletableFuture.failedFuture(e);
       }
       Integer identifier = subscription.getSubscriptionIdentifier();
-      Shared origin = new Shared(group, stored, true, SettableFuture.create());
+      Shared origin = new Shared(group, stored, true, SettableFuture.create(), new AtomicBoolean());
       client
           .getPublishFlushHandler()
           .sendPublishes(
@@ -353,13 +465,9 @@ public final class QueueAdapter implements Queues {
                 if (packetId != 0) {
                   client.getFreePacketIdRanges().returnId(packetId);
                 }
-                if (status != PublishStatus.DELIVERED) {
-                  return CompletableFuture.failedFuture(new ClosedChannelException());
-                }
-                // Reading has taken one of QoS 0 out already.
-                return stored.getQoS() == QoS.AT_MOST_ONCE
+                return status == PublishStatus.DELIVERED
                     ? CompletableFuture.completedFuture(null)
-                    : completable(queues.remove(SET_ASIDE + group, stored.getPacketIdentifier()));
+                    : CompletableFuture.failedFuture(new ClosedChannelException());
               });
     }
 

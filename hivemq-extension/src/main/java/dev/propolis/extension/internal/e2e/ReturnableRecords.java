@@ -21,7 +21,7 @@ final class ReturnableRecords {
   // No acknowledgement ends a delivery at QoS 0.
   private static final Duration TIME_AT_QOS_0 = Duration.ofSeconds(10);
   private static final int MAX_AT_QOS_0 = 4096;
-  private static final long MAX_BYTES_AT_QOS_0 = 4 << 20;
+  private static final long MAX_BYTES_AT_QOS_0 = 8 << 20;
 
   private record Sent(GroupMessage message, int size) {}
 

@@ -8,7 +8,6 @@ import com.hivemq.extension.sdk.api.services.publish.RetainedPublish;
 import dev.propolis.extension.internal.Decisions;
 import dev.propolis.extension.internal.broker.Message;
 import dev.propolis.extension.internal.broker.Refusal;
-import dev.propolis.protocol.internal.feed.Standing;
 import dev.propolis.protocol.internal.policy.Names;
 import dev.propolis.protocol.internal.wire.Causes;
 import java.time.Clock;
@@ -54,7 +53,7 @@ public final class Sweeper implements AutoCloseable {
   public void start() {
     feed.onChange(
         page -> {
-          if (!page.tokens().isEmpty() || page.clients().stream().anyMatch(Standing::revoked)) {
+          if (!page.tokens().isEmpty() || !page.clients().isEmpty() || page.topics().isPresent()) {
             wanted.release();
           }
         });

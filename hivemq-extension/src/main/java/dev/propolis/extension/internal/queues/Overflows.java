@@ -1,7 +1,5 @@
 package dev.propolis.extension.internal.queues;
 
-import static java.util.Objects.requireNonNullElse;
-
 import com.nimbusds.jose.util.JSONObjectUtils;
 import dev.propolis.extension.internal.Decisions;
 import dev.propolis.extension.internal.as.StateFile;
@@ -12,7 +10,6 @@ import dev.propolis.protocol.internal.wire.Causes;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.JsonMembers;
 import java.io.IOException;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,8 +25,11 @@ public final class Overflows implements Queues.OverflowListener {
   private static final Logger LOG = LoggerFactory.getLogger(Overflows.class);
   private static final int VERSION = 1;
 
-  /** A session that never returns leaves its count behind. */
-  private static final int MAX_QUEUES = 100_000;
+  /** A session that never returns leaves its count behind. Beyond this weight the oldest goes. */
+  private static final long MAX_WEIGHT = 16 << 20;
+
+  /** A count weighs this, and the length of its name. */
+  private static final int COUNT_WEIGHT = 100;
 
   private static final Refusal FULL =
       new Refusal(
@@ -42,6 +42,7 @@ public final class Overflows implements Queues.OverflowListener {
   private final Decisions decisions;
   private final Map<String, Long> ofSessions = new LinkedHashMap<>();
   private final Map<String, Long> ofGroups = new LinkedHashMap<>();
+  private long weight;
   private boolean unsaved;
   private boolean failing;
 
@@ -65,9 +66,10 @@ public final class Overflows implements Queues.OverflowListener {
         Decisions.Kind.QUEUE_OVERFLOW, shared ? "$share/" + queue : queue, topic, FULL);
     synchronized (this) {
       Map<String, Long> counts = shared ? ofGroups : ofSessions;
-      counts.merge(queue, 1L, Long::sum);
-      if (counts.size() > MAX_QUEUES) {
-        counts.remove(counts.keySet().iterator().next());
+      add(counts, queue, 1);
+      while (weight > MAX_WEIGHT) {
+        Map<String, Long> longer = ofGroups.size() > ofSessions.size() ? ofGroups : ofSessions;
+        remove(longer, longer.keySet().iterator().next());
       }
       unsaved = true;
     }
@@ -78,19 +80,16 @@ public final class Overflows implements Queues.OverflowListener {
    * a group's.
    */
   public synchronized long take(String clientId, boolean sessionGoesOn) {
-    long dropped = requireNonNullElse(ofSessions.remove(clientId), 0L);
-    unsaved |= dropped > 0;
+    long dropped = remove(ofSessions, clientId);
     if (!sessionGoesOn) {
       return 0;
     }
-    for (Iterator<Map.Entry<String, Long>> all = ofGroups.entrySet().iterator(); all.hasNext(); ) {
-      Map.Entry<String, Long> group = all.next();
-      List<Queues.Member> members = queues.membersOf(group.getKey());
-      boolean isMember = members.stream().anyMatch(member -> member.clientId().equals(clientId));
-      dropped += isMember ? group.getValue() : 0;
-      if (isMember || members.isEmpty()) {
-        all.remove();
-        unsaved = true;
+    for (String group : List.copyOf(ofGroups.keySet())) {
+      List<Queues.Member> members = queues.membersOf(group);
+      if (members.stream().anyMatch(member -> member.clientId().equals(clientId))) {
+        dropped += remove(ofGroups, group);
+      } else if (members.isEmpty()) {
+        remove(ofGroups, group);
       }
     }
     return dropped;
@@ -120,14 +119,30 @@ public final class Overflows implements Queues.OverflowListener {
     }
   }
 
+  private void add(Map<String, Long> counts, String queue, long dropped) {
+    weight += counts.containsKey(queue) ? 0 : COUNT_WEIGHT + queue.length();
+    counts.merge(queue, dropped, Long::sum);
+  }
+
+  private long remove(Map<String, Long> counts, String queue) {
+    Long dropped = counts.remove(queue);
+    if (dropped == null) {
+      return 0;
+    }
+    weight -= COUNT_WEIGHT + queue.length();
+    unsaved = true;
+    return dropped;
+  }
+
   private void load(JsonMembers json) throws FormatException {
     if (json.number("version") != VERSION) {
       throw new FormatException("its version is unknown");
     }
     JsonMembers.Reader<Map.Entry<String, Long>> count =
         each -> Map.entry(each.text("queue"), each.number("dropped"));
-    json.objects("sessions", count).forEach(each -> ofSessions.put(each.getKey(), each.getValue()));
-    json.objects("groups", count).forEach(each -> ofGroups.put(each.getKey(), each.getValue()));
+    json.objects("sessions", count)
+        .forEach(each -> add(ofSessions, each.getKey(), each.getValue()));
+    json.objects("groups", count).forEach(each -> add(ofGroups, each.getKey(), each.getValue()));
   }
 
   private static List<Map<String, Object>> toJson(Map<String, Long> counts) {

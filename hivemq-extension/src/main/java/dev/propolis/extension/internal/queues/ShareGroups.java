@@ -38,6 +38,15 @@ public final class ShareGroups {
   private static final Duration FIRST_PAUSE = Duration.ofSeconds(1);
   private static final Duration LONGEST_PAUSE = Duration.ofMinutes(5);
 
+  /** Messages that nobody can take must not keep every member busy, whatever else comes. */
+  private static final Duration REST_PER_MESSAGE = Duration.ofMillis(5);
+
+  /**
+   * Members take turns, so that each sees every message. One that is stuck holds nobody up for
+   * longer.
+   */
+  private static final Duration TIME_ALONE = Duration.ofSeconds(5);
+
   /**
    * A group whose members all restart has none for a moment. HiveMQ clears its own queue about as
    * late.
@@ -49,10 +58,26 @@ public final class ShareGroups {
           RefusalReason.OUT_OF_SCOPE,
           "the share group has ended, and none of its members could take its waiting messages");
 
-  private record Turn(Instant due, Duration nextPause) {}
+  /** One member's rounds through the waiting messages. */
+  private static final class Turn {
+    Instant due = Instant.MIN;
+    Duration nextPause = FIRST_PAUSE;
+    Instant aloneUntil = Instant.MIN;
+    volatile Instant restsUntil = Instant.MIN;
+    CompletableFuture<?> round = CompletableFuture.completedFuture(null);
+
+    void onNews() {
+      due = Instant.MIN;
+      nextPause = FIRST_PAUSE;
+    }
+
+    boolean isDue(Instant now) {
+      return round.isDone() && !now.isBefore(due) && !now.isBefore(restsUntil);
+    }
+  }
 
   private static final class Group {
-    /** A member that is not here is due. */
+
     final Map<Queues.Member, Turn> turns = new HashMap<>();
 
     CompletableFuture<?> step = CompletableFuture.completedFuture(null);
@@ -146,7 +171,7 @@ public final class ShareGroups {
     Group group = groups.computeIfAbsent(message.group(), name -> new Group(clock.instant()));
     group.neededAt = clock.instant();
     if (!message.hasWaited()) {
-      group.turns.clear();
+      group.turns.values().forEach(Turn::onNews);
     }
   }
 
@@ -161,20 +186,34 @@ public final class ShareGroups {
       return;
     }
     group.turns.keySet().retainAll(members);
-    // At random, so that news for all does not keep giving the turn to the same one.
+    if (group.turns.values().stream()
+        .anyMatch(turn -> !turn.round.isDone() && now.isBefore(turn.aloneUntil))) {
+      return;
+    }
     List<Queues.Member> due =
         members.stream()
-            .filter(member -> member.isReady() && !now.isBefore(turnOf(group, member).due()))
+            .filter(member -> member.isReady() && turnOf(group, member).isDue(now))
             .toList();
     if (!due.isEmpty()) {
+      // At random, so that news for all does not keep giving the turn to the same one.
       Queues.Member member = due.get(ThreadLocalRandom.current().nextInt(due.size()));
-      Duration pause = turnOf(group, member).nextPause();
-      group.turns.put(
-          member,
-          new Turn(
-              now.plus(pause), Collections.min(List.of(pause.multipliedBy(2), LONGEST_PAUSE))));
-      group.step = member.sendSetAside();
+      Turn turn = turnOf(group, member);
+      turn.due = now.plus(turn.nextPause);
+      turn.nextPause = capped(turn.nextPause.multipliedBy(2));
+      turn.aloneUntil = now.plus(TIME_ALONE);
+      turn.round =
+          member
+              .sendSetAside()
+              .thenCompose(sent -> queues.countSetAside(name))
+              .thenAccept(
+                  left ->
+                      turn.restsUntil =
+                          clock.instant().plus(capped(REST_PER_MESSAGE.multipliedBy(left))));
     }
+  }
+
+  private static Duration capped(Duration pause) {
+    return Collections.min(List.of(pause, LONGEST_PAUSE));
   }
 
   private synchronized CompletableFuture<Void> review(
@@ -192,7 +231,7 @@ public final class ShareGroups {
   }
 
   private static Turn turnOf(Group group, Queues.Member member) {
-    return group.turns.getOrDefault(member, new Turn(Instant.MIN, FIRST_PAUSE));
+    return group.turns.computeIfAbsent(member, first -> new Turn());
   }
 
   private void save(Set<String> names) {

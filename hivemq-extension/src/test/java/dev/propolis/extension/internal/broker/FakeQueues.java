@@ -14,6 +14,7 @@ public final class FakeQueues implements Queues {
   public static final class FakeMember implements Member {
     public int rounds;
     public boolean ready = true;
+    public CompletableFuture<Void> round = CompletableFuture.completedFuture(null);
     private final String clientId;
 
     public FakeMember(String clientId) {
@@ -33,7 +34,7 @@ public final class FakeQueues implements Queues {
     @Override
     public CompletableFuture<Void> sendSetAside() {
       rounds++;
-      return CompletableFuture.completedFuture(null);
+      return round;
     }
   }
 

@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -41,6 +42,15 @@ class OverflowsTest {
     assertThat(List.of(after.take("other", false), after.take("other", true)))
         .as("after a clean start")
         .containsOnly(0L);
+  }
+
+  @Test
+  void longNamesCannotFillTheHeap() {
+    Overflows overflows = start();
+    String suffix = "x".repeat(65_000);
+    IntStream.range(0, 300).forEach(number -> overflows.onOverflow(number + suffix, false, "a"));
+    assertThat(List.of(overflows.take(0 + suffix, true), overflows.take(299 + suffix, true)))
+        .containsExactly(0L, 1L);
   }
 
   @Test

@@ -12,6 +12,7 @@ import dev.propolis.extension.internal.broker.FakeQueues;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
@@ -79,6 +80,32 @@ class ShareGroupsTest {
     groups.setAside(new FakeMessage("ward/b").inGroup(message.group)).join();
     pass(groups, 1);
     assertThat(List.of(old.rounds, absent.rounds)).containsExactly(7, 2);
+  }
+
+  @Test
+  void memberThatNeverAnswersHoldsTheOthersUpOnlyForAMoment() {
+    ShareGroups groups = start();
+    FakeQueues.FakeMember stuck = queues.join("stuck");
+    stuck.round = new CompletableFuture<>();
+    groups.setAside(message).join();
+    pass(groups, 1);
+    FakeQueues.FakeMember other = queues.join("other");
+    pass(groups, 1);
+    assertThat(other.rounds).isZero();
+    pass(groups, 4);
+    assertThat(List.of(stuck.rounds, other.rounds)).containsExactly(1, 1);
+  }
+
+  @Test
+  void newsDoesNotHaveALongBacklogSentOverAndOver() {
+    ShareGroups groups = start();
+    FakeQueues.FakeMember member = queues.join("member");
+    queues.setAside.addAll(Collections.nCopies(10_000, message));
+    for (int second = 0; second < 60; second++) {
+      groups.setAside(message).join();
+      pass(groups, 1);
+    }
+    assertThat(member.rounds).isEqualTo(2);
   }
 
   @Test
