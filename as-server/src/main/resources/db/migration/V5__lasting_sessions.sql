@@ -13,8 +13,8 @@ CREATE TABLE IF NOT EXISTS session_grant (
   public_key       BYTEA NOT NULL,
   grant_expires_at TIMESTAMP(3) WITH TIME ZONE NOT NULL,
   ends_at          TIMESTAMP(3) WITH TIME ZONE NOT NULL,
-  -- Whether an offer has been seen under it. The session's earlier rows went then.
-  offered          BOOLEAN NOT NULL
+  -- The latest offer that has been seen under it, if any. The session's earlier rows went then.
+    offer            BYTEA
 );
 CREATE INDEX IF NOT EXISTS session_grant_client ON session_grant (client_name, client_id);
 CREATE INDEX IF NOT EXISTS session_grant_end ON session_grant (ends_at);

@@ -218,13 +218,23 @@ class IntrospectionTest extends PolicyFixture {
 
     pass(3600);
     api.accessToken(client, "edge", "jwt");
+  }
+
+  @Test
+  void onlyTheLatestHundredExpiredOpaqueTokensAreKept() throws Exception {
+    Login client = api.addClient("opaque-for-long");
+    for (int i = 0; i < 103; i++) {
+      api.accessToken(client, "edge", "opaque");
+      pass(3601);
+    }
     assertThat(
             server
                 .database()
-                .sql("SELECT client_name FROM opaque_token")
-                .query(String.class)
-                .list())
-        .isEmpty();
+                .sql("SELECT COUNT(*) FROM opaque_token WHERE client_name = ?")
+                .param(client.name())
+                .query(Long.class)
+                .single())
+        .isEqualTo(101);
   }
 
   @Test

@@ -35,10 +35,15 @@ class OfferRenewalTest extends PolicyFixture {
 
   /** A token's answer, and the key that its grant names. */
   private final class Issued {
-    final SigningKey key = SigningKey.generate();
+    final SigningKey key;
     final Answer answer;
 
     Issued(Map<String, ?> parameters) {
+      this(parameters, SigningKey.generate());
+    }
+
+    Issued(Map<String, ?> parameters, SigningKey key) {
+      this.key = key;
       Map<String, Object> request = new HashMap<>(parameters);
       request.put("propolis_key_claim", Api.keyClaim(desk, key));
       answer = api.token(desk, request).expect(200);
@@ -149,8 +154,56 @@ class OfferRenewalTest extends PolicyFixture {
 
     renew(desk, later);
     pass(BEYOND_THE_GRANT);
-    assertRefused(earlier);
+    assertFollowed(earlier, later);
+  }
+
+  private void assertFollowed(Offer earlier, Offer later) throws FormatException {
+    OfferRenewal renewal = renew(bed, earlier);
+    assertThat(renewal.allowed()).isEmpty();
+    assertThat(renewal.successor().map(Offer::hash)).contains(later.hash());
     assertThat(renew(bed, later).allowed()).isNotEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void laterOfferEndsTheEarlierUnderOneIdentityKey(boolean underANewGrant) throws Exception {
+    Issued issued = lasting();
+    Offer earlier = issued.offer();
+    renew(desk, earlier);
+    pass(5);
+    Offer later =
+        (underANewGrant ? new Issued(Map.of("propolis_session", session()), issued.key) : issued)
+            .offer();
+    renew(desk, later);
+    // Whoever has stolen the identity key cannot date its way back to an earlier grant.
+    pass(5);
+    Offer stolen = underANewGrant ? issued.offer() : earlier;
+    pass(BEYOND_THE_GRANT);
+    assertThat(renew(bed, stolen).allowed()).isEmpty();
+    assertFollowed(earlier, later);
+  }
+
+  @Test
+  void successorIsShownOnlyToAPublisherOnItsTopics() throws Exception {
+    Issued issued = lasting();
+    Offer earlier = issued.offer();
+    pass(1);
+    renew(desk, issued.offer("", DAY, "ward/other/#"));
+    pass(BEYOND_THE_GRANT);
+    assertRefused(earlier);
+  }
+
+  @Test
+  void revokingAnOpaqueTokenThatHasExpiredEndsItsOffer() throws Exception {
+    Map<String, ?> opaque =
+        Map.of("propolis_session", session(), "propolis_token_format", "opaque");
+    Issued issued = new Issued(opaque);
+    Offer offer = issued.offer();
+    pass(BEYOND_THE_GRANT);
+    api.token(desk, opaque).expect(200);
+    assertThat(renew(bed, offer).allowed()).isNotEmpty();
+    api.revokeToken(desk, issued.answer.text("access_token")).expect(200);
+    assertRefused(offer);
   }
 
   @ParameterizedTest

@@ -63,8 +63,9 @@ class AcknowledgementsTest {
     acknowledgements.handle(
         () ->
             closed.add(
-                CompletableFuture.supplyAsync(acknowledgements::close)
+                CompletableFuture.supplyAsync(() -> List.of(acknowledgements.close()))
                     .join()
+                    .get(0)
                     .thenRun(() -> acknowledged.add("closed"))),
         () -> acknowledged.add("running"));
     closed.get(0).join();

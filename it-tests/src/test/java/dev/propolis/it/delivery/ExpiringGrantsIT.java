@@ -16,11 +16,14 @@ import dev.propolis.client.ReceivedMessage;
 import dev.propolis.client.stream.StreamSource;
 import dev.propolis.it.client.Forwarder;
 import dev.propolis.it.client.ShortTokenStack;
+import dev.propolis.it.support.BrokerCopy;
 import dev.propolis.it.support.Collector;
 import dev.propolis.it.support.Principal;
 import dev.propolis.it.support.Program;
 import dev.propolis.it.support.TestStack;
 import dev.propolis.protocol.ProtectionLevel;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -31,6 +34,7 @@ import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Subscribers that are away for longer than a grant, and an authorization server that is. */
 @ExtendWith(ShortTokenStack.class)
@@ -134,6 +138,40 @@ class ExpiringGrantsIT {
         assertAllArrive(messages, 0, count);
       }
       assertThat(batches.next().protection()).isEqualTo(ProtectionLevel.SEALED);
+    }
+  }
+
+  @Test
+  void hostThatGoesBackToAnEarlierOfferGetsNoKeyForItAndCostsTheSubscriberNothing(
+      @TempDir Path home) throws Exception {
+    String tree = tree(stack, "e2e");
+    Collector<ReceivedMessage> messages = new Collector<>();
+    try (BrokerCopy broker = new BrokerCopy(stack, home.resolve("broker")).start()) {
+      PropolisClientBuilder desk =
+          member(stack, tree)
+              .builder()
+              .broker("127.0.0.1", broker.port)
+              .persistentSession(HOUR, messages);
+      Path offers = broker.extension.resolve("state/offers-with-grants.txt");
+      List<String> saved = new ArrayList<>();
+      for (String keys : List.of("stolen", "latest")) {
+        try (PropolisClient client = Principal.connect(desk.e2eKeyFile(home.resolve(keys)))) {
+          client.subscribe(tree, Qos.AT_LEAST_ONCE, messages);
+        }
+        saved.add(Files.readString(offers));
+      }
+      broker.close();
+      Files.writeString(offers, saved.get(0));
+      broker.start();
+      try (PropolisClient bed =
+          Principal.connect(member(stack, tree).builder().broker("127.0.0.1", broker.port))) {
+        letPass(ShortTokenStack.LIFETIME);
+        send(bed, tree, 0, 10).join();
+      }
+      PropolisClient back = Principal.connect(desk);
+      try (back) {
+        assertAllArrive(messages, 0, 10);
+      }
     }
   }
 }

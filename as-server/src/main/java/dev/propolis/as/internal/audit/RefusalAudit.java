@@ -29,6 +29,7 @@ public final class RefusalAudit extends OncePerRequestFilter {
       List.of(
           "/token",
           "/revoke",
+          "/offers",
           "/register",
           "/secret",
           "/introspect",

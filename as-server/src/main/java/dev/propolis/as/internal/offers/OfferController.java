@@ -28,7 +28,7 @@ import tools.jackson.databind.node.ObjectNode;
 /** The route on which publishers have offers renewed, and subscribers say which is their latest. */
 @RestController
 class OfferController {
-  /** An answer takes no further renewal once it has this many characters of filters. */
+  /** An answer takes no further renewal once it has this many characters. */
   private static final int FULL_ANSWER = 64 * 1024;
 
   private final OfferRenewer renewer;

@@ -26,9 +26,9 @@ import java.util.stream.Stream;
 import org.springframework.stereotype.Service;
 
 /**
- * Says what the owner of an offer may read now. An offer outlasts its grant only if that is the
- * latest grant under which a lasting session has offered, and nothing has revoked it since.
- * Otherwise a broker's host could keep a stolen key alive.
+ * Says what the owner of an offer may read now. An offer outlasts its grant only if it is a lasting
+ * session's latest, and nothing has revoked it since. Otherwise a broker's host could keep a stolen
+ * key alive.
  */
 @Service
 class OfferRenewer {
@@ -91,7 +91,26 @@ class OfferRenewer {
     if (asked.isEmpty() || clients.find(owner).map(Client::revoked).orElse(true)) {
       return OfferRenewal.REFUSED;
     }
-    Optional<Instant> sessionEnd = sessions.offered(grant, offer.clientId());
+    Optional<Instant> sessionEnd = sessions.offered(grant, offer);
+    OfferRenewal renewal = rightsOf(authentic, asked, sessionEnd, now);
+    // An honest broker may have lost the later offer, and the subscriber must still get its keys.
+    return sessionEnd.isPresent()
+        ? renewal
+        : sessions
+            .successorOf(grant, offer)
+            .filter(
+                later ->
+                    later.filters().stream()
+                        .anyMatch(filter -> publishesWithin(callersPolicy, filter)))
+            .map(renewal::followedBy)
+            .orElse(renewal);
+  }
+
+  private OfferRenewal rightsOf(
+      Authentic authentic, List<TopicFilter> asked, Optional<Instant> sessionEnd, Instant now) {
+    Offer offer = authentic.offer;
+    Grant grant = authentic.grant;
+    String owner = grant.principal();
     Entitlement.Offer current = evaluator.evaluate(owner, List.of(), now).offer();
     Instant until =
         Collections.min(

@@ -3,7 +3,11 @@ package dev.propolis.as.internal.offers;
 import dev.propolis.as.internal.store.Columns;
 import dev.propolis.protocol.internal.ace.TokenClaims;
 import dev.propolis.protocol.internal.crypto.VerifyingKey;
+import dev.propolis.protocol.internal.e2e.Offer;
 import dev.propolis.protocol.internal.grant.Grant;
+import dev.propolis.protocol.internal.wire.FormatException;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +27,10 @@ public class SessionGrantStore {
   private static final String OF_SESSION =
       "client_name = :name AND audience = :audience AND client_id = :id";
 
-  private record Row(long revision, Instant endsAt) {}
+  private static final String SELECT =
+      "SELECT revision, ends_at, offer FROM session_grant WHERE " + OF_SESSION;
+
+  private record Row(long revision, Instant endsAt, Optional<Offer> offer) {}
 
   private final JdbcClient jdbc;
 
@@ -39,8 +46,8 @@ public class SessionGrantStore {
     jdbc.sql(
             """
         INSERT INTO session_grant (revision, token_id, client_name, audience, client_id, public_key,
-                                   grant_expires_at, ends_at, offered)
-        VALUES (?, ?, ?, ?, ?, ?, ?, ?, FALSE)
+                                   grant_expires_at, ends_at)
+        VALUES (?, ?, ?, ?, ?, ?, ?, ?)
         """)
         .params(
             token.revision(),
@@ -53,46 +60,68 @@ public class SessionGrantStore {
             Columns.timestamp(token.expiresAt().plus(session.expiry())))
         .update();
     Map<String, String> names = sessionOf(token.subject(), token.audience(), session.clientId());
-    keepNewest(MAX_UNOFFERED_PER_SESSION, OF_SESSION + " AND NOT offered", names);
+    keepNewest(MAX_UNOFFERED_PER_SESSION, OF_SESSION + " AND offer IS NULL", names);
     keepNewest(MAX_PER_CLIENT, "client_name = :name", names);
   }
 
   /**
-   * Notes that the session has made an offer under this grant, which ends those under its earlier
-   * grants.
+   * Notes that the session has made this offer under this grant, which ends its earlier offers.
    *
-   * @return when the session ends at the latest; nothing if the grant is not the session's, has
-   *     been followed by one with an offer, or has had its token revoked
+   * @return when the session ends at the latest; nothing if the grant is not the session's, its
+   *     token is revoked, or a later offer has been seen
    */
-  Optional<Instant> offered(Grant grant, String clientId) {
-    Map<String, String> names = sessionOf(grant.principal(), grant.audience(), clientId);
+  Optional<Instant> offered(Grant grant, Offer offer) {
+    Map<String, String> names = sessionOf(grant.principal(), grant.audience(), offer.clientId());
     // Grants for one key that end in the same second cannot be told apart, and share their fate.
     List<Row> rows =
-        jdbc.sql(
-                "SELECT revision, ends_at FROM session_grant WHERE "
-                    + OF_SESSION
-                    + " AND public_key = :key AND grant_expires_at = :expiry ORDER BY revision")
+        jdbc.sql(SELECT + " AND public_key = :key AND grant_expires_at = :expiry ORDER BY revision")
             .params(names)
             .param("key", grant.publicKey().toByteArray())
             .param("expiry", Columns.timestamp(grant.expiresAt()))
-            .query(
-                (row, index) ->
-                    new Row(row.getLong("revision"), Columns.instant(row, "ends_at").orElseThrow()))
+            .query(SessionGrantStore::read)
             .list();
     if (rows.isEmpty() || rows.stream().anyMatch(this::isRevoked)) {
       return Optional.empty();
     }
     Row first = rows.get(0);
-    if (jdbc.sql("UPDATE session_grant SET offered = TRUE WHERE revision = ? AND NOT offered")
-            .param(first.revision())
-            .update()
-        > 0) {
-      jdbc.sql("DELETE FROM session_grant WHERE " + OF_SESSION + " AND revision < :revision")
-          .params(names)
-          .param("revision", first.revision())
-          .update();
+    Optional<Offer> standing =
+        first.offer().filter(known -> !offer.issuedAt().isAfter(known.issuedAt()));
+    if (standing.isPresent()) {
+      return standing
+          .filter(known -> known.hash().equals(offer.hash()))
+          .map(same -> first.endsAt());
     }
+    jdbc.sql("UPDATE session_grant SET offer = ? WHERE revision = ?")
+        .params(offer.toByteArray(), first.revision())
+        .update();
+    jdbc.sql("DELETE FROM session_grant WHERE " + OF_SESSION + " AND revision < :revision")
+        .params(names)
+        .param("revision", first.revision())
+        .update();
     return Optional.of(first.endsAt());
+  }
+
+  /** Returns the session's latest offer, if that is later than this one. */
+  Optional<Offer> successorOf(Grant grant, Offer offer) {
+    return jdbc.sql(SELECT + " AND offer IS NOT NULL")
+        .params(sessionOf(grant.principal(), grant.audience(), offer.clientId()))
+        .query(SessionGrantStore::read)
+        .optional()
+        .filter(row -> !isRevoked(row))
+        .flatMap(Row::offer)
+        .filter(latest -> latest.issuedAt().isAfter(offer.issuedAt()));
+  }
+
+  private static Row read(ResultSet row, int index) throws SQLException {
+    byte[] offer = row.getBytes("offer");
+    try {
+      return new Row(
+          row.getLong("revision"),
+          Columns.instant(row, "ends_at").orElseThrow(),
+          offer == null ? Optional.empty() : Optional.of(Offer.parse(offer)));
+    } catch (FormatException e) {
+      throw new SQLException("a stored offer is damaged", e);
+    }
   }
 
   private boolean isRevoked(Row row) {

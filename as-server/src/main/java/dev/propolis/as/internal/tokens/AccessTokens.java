@@ -34,6 +34,9 @@ class AccessTokens {
   /** Of unexpired tokens that are opaque or revoked. Each takes room here, or in every broker. */
   static final int MAX_RECORDS_PER_CLIENT = 1000;
 
+  /** Of a client's expired opaque tokens. Revoking one ends its retained messages and its offer. */
+  private static final int KEPT_EXPIRED_OPAQUE = 100;
+
   /** A token that this server has issued. It may be revoked. */
   record Genuine(TokenClaims claims, Broker broker) {}
 
@@ -62,8 +65,9 @@ class AccessTokens {
   /** Belongs inside {@link Ledger#commit}. */
   String write(TokenClaims claims, Broker broker, boolean opaque, Instant now)
       throws FormatException {
-    opaqueTokens.deleteExpired(now);
-    if (opaqueTokens.countOf(claims.subject()) + revokedTokens.countUnexpired(claims.subject(), now)
+
+    if (opaqueTokens.countUnexpired(claims.subject(), now)
+            + revokedTokens.countUnexpired(claims.subject(), now)
         >= MAX_RECORDS_PER_CLIENT) {
       throw Refusal.of(
           HttpStatus.TOO_MANY_REQUESTS,
@@ -76,6 +80,7 @@ class AccessTokens {
     if (!opaque) {
       return jwt;
     }
+    opaqueTokens.trimExpired(claims.subject(), KEPT_EXPIRED_OPAQUE, now);
     String token = OpaqueToken.generate();
     opaqueTokens.insert(token, jwt, claims);
     return token;
@@ -86,7 +91,7 @@ class AccessTokens {
     return jwtOf(token).flatMap(jwt -> verify(jwt, clock.instant(), keys::tokenKey));
   }
 
-  /** Finds a token as of its issue. An opaque one is forgotten once it has expired. */
+  /** Finds a token as of its issue. An opaque one is forgotten in the end. */
   Optional<Genuine> readEvenIfExpired(String token) {
     return jwtOf(token).flatMap(jwt -> verify(jwt, Instant.EPOCH, keys::presentOrPastTokenKey));
   }

@@ -28,9 +28,9 @@ class OpaqueTokenStore {
         .optional();
   }
 
-  long countOf(String client) {
-    return jdbc.sql("SELECT COUNT(*) FROM opaque_token WHERE client_name = ?")
-        .param(client)
+  long countUnexpired(String client, Instant now) {
+    return jdbc.sql("SELECT COUNT(*) FROM opaque_token WHERE client_name = ? AND expires_at > ?")
+        .params(client, Columns.timestamp(now))
         .query(Long.class)
         .single();
   }
@@ -47,9 +47,17 @@ class OpaqueTokenStore {
         .update();
   }
 
-  void deleteExpired(Instant now) {
-    jdbc.sql("DELETE FROM opaque_token WHERE expires_at <= ?")
-        .param(Columns.timestamp(now))
+  /** Forgets all but the newest of a client's expired tokens. */
+  void trimExpired(String client, int kept, Instant now) {
+    jdbc.sql(
+            """
+            DELETE FROM opaque_token WHERE client_name = :name AND expires_at < (
+              SELECT expires_at FROM opaque_token WHERE client_name = :name AND expires_at <= :now
+              ORDER BY expires_at DESC OFFSET :skipped ROWS FETCH FIRST 1 ROW ONLY)
+            """)
+        .param("name", client)
+        .param("now", Columns.timestamp(now))
+        .param("skipped", kept - 1)
         .update();
   }
 }

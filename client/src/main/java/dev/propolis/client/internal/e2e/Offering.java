@@ -54,11 +54,10 @@ final class Offering {
   /** A resumed session has them, whether or not the application subscribes again. */
   private final Set<TopicFilter> resumed;
 
+  private final LatestOffer latest = new LatestOffer();
   private CompletableFuture<?> lastStep = DONE;
   private @Nullable Credentials settled;
   private @Nullable Made inHello;
-  private @Nullable Credentials told;
-  private CompletableFuture<Void> telling = DONE;
 
   // These three are of the current connection.
   private @Nullable Made unsaved;
@@ -206,7 +205,7 @@ final class Offering {
       return subscribeToDeliveries();
     }
     save(made);
-    return subscribeToDeliveries().thenRun(() -> supersede(made));
+    return supersedeAfter(subscribeToDeliveries(), made);
   }
 
   private synchronized @Nullable Made takeUnsaved() {
@@ -263,58 +262,28 @@ final class Offering {
                     forget(made);
                   }
                 });
-    // A broker that withholds its answer must not keep the earlier offer renewable.
-    var unused =
-        posted
-            .copy()
-            .completeOnTimeout(null, ANSWER_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)
-            .thenRun(() -> supersede(made));
-    return posted;
+    return supersedeAfter(posted, made);
   }
 
   /**
-   * Tells the server of a lasting session's offer, so that it renews none under an earlier grant.
+   * Has the server end the session's earlier offers, whatever the broker makes of this one. If the
+   * broker has lost it, the server passes it on.
    */
-  private void supersede(Made made) {
-    Credentials credentials = made.under();
-    OfferAuthority authority = credentials.peers().authority();
+  private <T> CompletableFuture<T> supersedeAfter(CompletableFuture<T> posted, Made made) {
+    OfferAuthority authority = made.under().peers().authority();
     Offer offer = made.own().offer();
-    synchronized (this) {
-      if (authority == null
-          || told == credentials
-          || !offer.expiresAt().isAfter(credentials.grant().expiresAt())) {
-        return;
-      }
-      told = credentials;
-      telling =
-          CompletableFuture.runAsync(() -> authority.renew(List.of(offer)), Threads.POOL)
-              .exceptionallyAsync(
-                  failure -> {
-                    supersedeAgain(made);
-                    return null;
-                  },
-                  Threads.after(PAUSE_BETWEEN_REQUESTS));
+    if (authority == null || !offer.expiresAt().isAfter(made.under().grant().expiresAt())) {
+      return posted;
     }
+    Runnable tell = () -> latest.tell(offer, authority);
+    Threads.after(ANSWER_TIMEOUT).execute(tell);
+    return posted.whenComplete((done, failure) -> tell.run());
   }
 
-  private synchronized void supersedeAgain(Made made) {
-    if (told == made.under()) {
-      told = null;
-      if (settled == made.under()) {
-        supersede(made);
-      }
-    }
-  }
-
-  /**
-   * Gives the server a moment to hear of the last offer, for a client that is about to leave. It
-   * never fails.
-   */
+  /** Ends our part in a session that goes on. It never fails. */
   synchronized CompletableFuture<Void> leave() {
     settled = null;
-    return telling
-        .copy()
-        .completeOnTimeout(null, WITHDRAWAL_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS);
+    return CompletableFuture.allOf(latest.leave());
   }
 
   /**

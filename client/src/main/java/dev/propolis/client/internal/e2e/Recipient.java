@@ -1,7 +1,5 @@
 package dev.propolis.client.internal.e2e;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.propolis.client.internal.Credentials;
 import dev.propolis.protocol.internal.e2e.Offer;
 import dev.propolis.protocol.internal.e2e.OfferRenewal;
@@ -107,10 +105,15 @@ final class Recipient {
     if (notice > (renewed == null ? 0 : renewed.notice())) {
       return true;
     }
-    // A refusal may have been for want of a right of our own, which a new grant can bring.
-    return isRefused()
-        ? requireNonNull(renewed).askedUnder() != ours
-        : !time.isBefore(peer.expiresAt());
+    // The server answers only for filters that we publish within, and a new grant can bring more.
+    if (renewed != null
+        && renewed.askedUnder() != ours
+        && (isRefused()
+            || (renewed.renewal().allowed().size() < offer.filters().size()
+                && !renewed.askedUnder().grant().policy().equals(ours.grant().policy())))) {
+      return true;
+    }
+    return !isRefused() && !time.isBefore(peer.expiresAt());
   }
 
   /** Whether to ask now, so that our own grant carries us through an outage of the server. */

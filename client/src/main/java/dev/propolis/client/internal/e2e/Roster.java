@@ -144,6 +144,19 @@ final class Roster {
     if (known == null || known.offer() != asked.offer()) {
       return;
     }
+    if (renewal.successor().isPresent()) {
+      admit(
+          clientId,
+          new Arrival(
+              renewal.successor().get().toByteArray(),
+              lastSeenIn.getOrDefault(clientId, 0L),
+              known.notice()),
+          credentials,
+          events);
+      if (recipients.get(clientId) != known) {
+        return;
+      }
+    }
     Recipient renewed = known.with(new Recipient.Renewed(renewal, asked.notice(), credentials));
     recipients.put(clientId, renewed);
     version++;
@@ -209,7 +222,8 @@ final class Roster {
       }
       Recipient known = recipients.get(clientId);
       boolean expired = !now.isBefore(offer.expiresAt());
-      if (known != null && known.offer().hash().equals(offer.hash())) {
+      // The broker's notice is about the session, even if we have a later offer from the server.
+      if (known != null && !offer.issuedAt().isAfter(known.offer().issuedAt())) {
         if (arrival.notice() > known.notice()) {
           recipients.put(clientId, known.withNotice(arrival.notice()));
           version++;
@@ -217,7 +231,7 @@ final class Roster {
         return;
       }
       // A later offer ends the one before it, even if it has expired by the time that we look.
-      if (known == null ? expired : !offer.issuedAt().isAfter(known.offer().issuedAt())) {
+      if (known == null && expired) {
         return;
       }
       Peer peer = offer.verify(credentials.peers().judge(), now);

@@ -11,6 +11,7 @@ import dev.propolis.client.internal.Events;
 import dev.propolis.protocol.internal.crypto.SigningKey;
 import dev.propolis.protocol.internal.e2e.E2eRecord;
 import dev.propolis.protocol.internal.e2e.Offer;
+import dev.propolis.protocol.internal.e2e.OfferKey;
 import dev.propolis.protocol.internal.e2e.OfferNotice;
 import dev.propolis.protocol.internal.e2e.OfferRenewal;
 import dev.propolis.protocol.internal.policy.TopicFilter;
@@ -26,6 +27,8 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * How a publisher treats offers that their grants alone cannot answer for. The server is scripted.
@@ -40,30 +43,34 @@ class OfferRenewalsTest {
       new Publishing(new PublisherKeys(), null, new Events(heard::add));
   private final BlockingQueue<Offer> asked = new LinkedBlockingQueue<>();
   private volatile OfferRenewal answer;
+  private volatile Runnable whileAsking = () -> {};
   private Credentials bed;
 
   @BeforeEach
   void start() throws FormatException {
-    Credentials own = peers.of("bed", "e2e/#");
+    bed = bedWith("e2e/#");
+  }
+
+  private Credentials bedWith(String... filters) throws FormatException {
+    Credentials own = peers.of("bed", filters);
     OfferAuthority server =
         offers -> {
           asked.add(offers.get(0));
           OfferRenewal renewal = answer;
+          whileAsking.run();
           if (renewal == null) {
             throw new PropolisException(
                 PropolisException.Kind.SERVER_UNAVAILABLE, "it is down", null);
           }
           return List.of(renewal);
         };
-    bed =
-        new Credentials(
-            own.access(),
-            own.grant(),
-            own.time(),
-            own.sealing(),
-            null,
-            new PeerSetup(
-                own.peers().signer(), own.peers().judge(), own.grant().expiresAt(), server));
+    return new Credentials(
+        own.access(),
+        own.grant(),
+        own.time(),
+        own.sealing(),
+        null,
+        new PeerSetup(own.peers().signer(), own.peers().judge(), own.grant().expiresAt(), server));
   }
 
   /** Has an offer arrive whose grant is this old, and which lasts for a day. */
@@ -168,5 +175,87 @@ class OfferRenewalsTest {
 
     assertThat(publishing.review(TOPIC, bed)).isNull();
     assertThat(asked.poll(PATIENCE.toSeconds(), TimeUnit.SECONDS)).isNotNull();
+  }
+
+  @Test
+  void offerThatTheBrokerHasLostComesFromTheServer() throws Exception {
+    Offer later =
+        TestPeers.offer(peers.of("desk", "e2e/#"), "desk", NOW.plus(Duration.ofDays(1)), "e2e/+")
+            .offer();
+    answer = OfferRenewal.REFUSED.followedBy(later);
+    offerArrives(HOUR.multipliedBy(2));
+    assertThat(publish(TOPIC)).isOne();
+    assertThat(heard).isEmpty();
+  }
+
+  @Test
+  void successorIsVerifiedLikeAnyOffer() throws Exception {
+    answer =
+        OfferRenewal.REFUSED.followedBy(
+            Offer.parse(TestPeers.offer(new TestPeers().of("desk", "e2e/#"), "e2e/+")));
+    offerArrives(HOUR.multipliedBy(2));
+    assertThat(publish(TOPIC)).isZero();
+    assertThat(heard.take().kind()).isEqualTo(ClientEvent.Kind.FORGED);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void offerUnderAnotherKeyGainsNothingFromTheAnswerAboutTheFirst(boolean arrivesMeanwhile)
+      throws Exception {
+    byte[] other =
+        TestPeers.offer(
+                peers.of(
+                    "desk",
+                    SigningKey.generate(),
+                    "broker",
+                    NOW.minus(HOUR.multipliedBy(2)),
+                    "e2e/#"),
+                "desk",
+                NOW.plus(HOUR),
+                "e2e/+")
+            .offer()
+            .toByteArray();
+    Runnable swap =
+        () -> {
+          answer = OfferRenewal.REFUSED;
+          publishing.onOffer("desk", other);
+        };
+    answer = until(NOW.plus(HOUR));
+    offerArrives(HOUR.multipliedBy(3));
+    if (arrivesMeanwhile) {
+      whileAsking = swap;
+    } else {
+      assertThat(publish(TOPIC)).isOne();
+      swap.run();
+    }
+    assertThat(publish("e2e/b")).isZero();
+  }
+
+  @Test
+  void publisherThatGainsARightAsksAgainAboutTheFiltersThatWereLeftOut() throws Exception {
+    Credentials desk =
+        peers.of(
+            "desk",
+            SigningKey.generate(),
+            "broker",
+            NOW.minus(HOUR.multipliedBy(2)),
+            "e2e/#",
+            "fast/#");
+    List<TopicFilter> both = List.of(TopicFilter.of("e2e/+"), TopicFilter.of("fast/+"));
+    publishing.onOffer(
+        "desk",
+        Offer.create(
+                desk.peers().signer(),
+                "desk",
+                OfferKey.generate(),
+                desk.grant().issuedAt(),
+                NOW.plus(Duration.ofDays(1)),
+                both)
+            .toByteArray());
+    answer = until(NOW.plus(HOUR));
+    assertThat(publish(TOPIC)).isOne();
+    answer = new OfferRenewal(NOW.plus(HOUR), both, List.of());
+    bed = bedWith("e2e/#", "fast/#");
+    assertThat(publish("fast/a")).isOne();
   }
 }

@@ -1,20 +1,25 @@
 package dev.propolis.protocol.internal.e2e;
 
 import dev.propolis.protocol.internal.policy.TopicFilter;
+import dev.propolis.protocol.internal.wire.Base64Url;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.JsonMembers;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
 
 /**
  * What the authorization server says that an offer's owner may read now. It takes the place of the
  * offer's grant, for the publisher that asked. It is not signed, so it is of no use to anyone else.
  *
  * @param allowed those of the offer's filters that still hold; none if the offer has ended
+ * @param successor a later offer of the same session, which the publisher must still verify
  */
-public record OfferRenewal(Instant until, List<TopicFilter> allowed, List<TopicFilter> denied) {
+public record OfferRenewal(
+    Instant until, List<TopicFilter> allowed, List<TopicFilter> denied, Optional<Offer> successor) {
   /** The authorization server's route. */
   public static final String PATH = "/offers";
 
@@ -28,13 +33,31 @@ public record OfferRenewal(Instant until, List<TopicFilter> allowed, List<TopicF
     denied = List.copyOf(denied);
   }
 
+  public OfferRenewal(Instant until, List<TopicFilter> allowed, List<TopicFilter> denied) {
+    this(until, allowed, denied, Optional.empty());
+  }
+
   public static OfferRenewal read(JsonMembers json) throws FormatException {
-    return new OfferRenewal(
-        Instant.ofEpochMilli(json.number("until")), filters(json, "allow"), filters(json, "deny"));
+    OfferRenewal renewal =
+        new OfferRenewal(
+            Instant.ofEpochMilli(json.number("until")),
+            filters(json, "allow"),
+            filters(json, "deny"));
+    return json.has("successor")
+        ? renewal.followedBy(Offer.parse(Base64Url.decode(json.text("successor"), "offer")))
+        : renewal;
+  }
+
+  public OfferRenewal followedBy(Offer later) {
+    return new OfferRenewal(until, allowed, denied, Optional.of(later));
   }
 
   public Map<String, Object> toJson() {
-    return Map.of("until", until.toEpochMilli(), "allow", texts(allowed), "deny", texts(denied));
+    Map<String, Object> json =
+        new TreeMap<>(
+            Map.of("until", until.toEpochMilli(), "allow", texts(allowed), "deny", texts(denied)));
+    successor.ifPresent(later -> json.put("successor", Base64Url.encode(later.toByteArray())));
+    return json;
   }
 
   public boolean allows(String topic) {

@@ -10,7 +10,7 @@ class WindowsTest {
   void watermarkPassesAWindowOnceItReachesItsEnd() {
     Random random = new Random(1);
     for (int i = 0; i < 10_000; i++) {
-      long hop = 1 + random.nextInt(20);
+      long hop = 1L + random.nextInt(20);
       long size = hop * (1 + random.nextInt(4));
       long watermark = random.nextInt(200);
 
