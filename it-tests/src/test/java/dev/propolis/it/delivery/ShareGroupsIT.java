@@ -28,6 +28,7 @@ import dev.propolis.protocol.internal.e2e.ControlTopics;
 import dev.propolis.protocol.internal.e2e.RecordReturn;
 import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.protocol.internal.wire.WireWriter;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -173,9 +174,15 @@ class ShareGroupsIT {
     RawClient raw = new RawClient(stack);
     raw.connect(principal.name(), principal.token(), RECEIVE_ONE_AT_A_TIME, null)
         .is(Packets.CONNACK, 0);
-    raw.subscribed(groupOf(tree));
-    assertThat(raw.read().type()).isEqualTo(Packets.PUBLISH);
+    join(raw, tree);
     return raw;
+  }
+
+  /** Returns the group's first message, which can come before the SUBACK. */
+  private static Packets.Packet join(RawClient raw, String tree) throws IOException {
+    List<Packets.Packet> both = List.of(raw.exchange(Packets.subscribe(groupOf(tree))), raw.read());
+    assertThat(both).map(Packets.Packet::type).containsOnly(Packets.PUBLISH, Packets.SUBACK);
+    return both.get(both.get(0).type() == Packets.PUBLISH ? 0 : 1);
   }
 
   private static byte[] pubAck(int id) {
@@ -263,13 +270,10 @@ class ShareGroupsIT {
     try (PropolisClient bed = member(stack, tree).connect()) {
       send(bed, tree, 0, 1).join();
       for (int round = 0; round < 2; round++) {
-        try (RawClient raw =
-            new RawClient(stack)
-                .admitted(keyless.name(), keyless.token())
-                .subscribed(groupOf(tree))) {
-          RecordReturn given = new RecordReturn(Bytes.copyOf(raw.read().tail(16)), false);
+        try (RawClient raw = new RawClient(stack).admitted(keyless.name(), keyless.token())) {
+          RecordReturn given = new RecordReturn(Bytes.copyOf(join(raw, tree).tail(16)), false);
           assertThat(raw.publish(ControlTopics.SYNC + keyless.name(), given.toByteArray()).tail(1))
-              .as("taken back in round " + round)
+              .as("taken back")
               .containsExactly(1);
           raw.read().is(Packets.PUBACK, 0);
           raw.disconnect();
