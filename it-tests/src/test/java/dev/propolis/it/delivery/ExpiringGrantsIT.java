@@ -160,7 +160,7 @@ class ExpiringGrantsIT {
         }
         saved.add(Files.readString(offers));
       }
-      broker.close();
+      broker.stop();
       Files.writeString(offers, saved.get(0));
       broker.start();
       try (PropolisClient bed =

@@ -113,7 +113,7 @@ class QueueLimitIT {
       assertThat(broker.audit("$share/desks/" + tree))
           .hasSize(3)
           .containsOnly("queue_overflow queue_full");
-      broker.close();
+      broker.stop();
       broker.start();
 
       for (var each : absent.entrySet()) {

@@ -137,7 +137,7 @@ class ShareGroupsIT {
           assertAllArrive(young, 20, 21);
         }
       }
-      broker.close();
+      broker.stop();
       broker.start();
 
       PropolisClient back = Principal.connect(absent);

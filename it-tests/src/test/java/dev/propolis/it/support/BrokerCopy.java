@@ -270,6 +270,11 @@ public final class BrokerCopy implements AutoCloseable {
 
   @Override
   public void close() throws IOException {
+    stop();
+  }
+
+  /** Ends the broker in good order, until the next {@link #start}. */
+  public void stop() throws IOException {
     if (process != null) {
       process.close();
       process = null;

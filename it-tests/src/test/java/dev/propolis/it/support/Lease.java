@@ -11,6 +11,7 @@ import java.util.stream.Stream;
  * sessions, Wills and retained messages with them, and removes its queries and protections. The
  * next class therefore has every topic to itself. A stack that this cannot restore is discarded.
  */
+@SuppressWarnings("try") // An interrupt ends the fork anyway.
 final class Lease implements AutoCloseable {
   final TestStack stack;
 
@@ -32,7 +33,6 @@ final class Lease implements AutoCloseable {
   }
 
   @Override
-  @SuppressWarnings("try") // An interrupt ends the fork anyway.
   public void close() throws Exception {
     boolean restored = false;
     try {

@@ -294,6 +294,7 @@ public final class QueueAdapter implements Queues {
   }
 
   /** A message that was set aside, on its way to a member. */
+  @SuppressWarnings("serial") // HiveMQ's packets only inherit the interface.
   private static final class Resent extends PublishWithFuture {
     final Shared origin;
 

@@ -65,6 +65,7 @@ class SealedTrafficTest {
 
   private final class ScriptedChannel implements RelayChannel {
     @Override
+    @SuppressWarnings("EnumOrdinal") // The statuses are in the order of their codes.
     public List<RelayAnswer> call(List<RelayOperation> operations) throws IOException {
       WireWriter response = new WireWriter().u16(operations.size());
       for (RelayOperation operation : operations) {
