@@ -209,6 +209,9 @@ class StreamCommandsIT {
 
   private static Program.Result stream(Object... arguments) throws Exception {
     Object[] command = with(List.of("stream"), arguments);
-    return arguments[0].equals("run") ? Program.propolis(command) : Command.run(command);
+    // These two write their rows past System.out, so that a closed pipe shows.
+    return List.of("run", "verify").contains(arguments[0])
+        ? Program.propolis(command)
+        : Command.run(command);
   }
 }
