@@ -5,16 +5,21 @@ import static org.awaitility.Awaitility.await;
 
 import dev.propolis.as.Api.Login;
 import dev.propolis.as.internal.store.Database;
+import dev.propolis.as.internal.store.Ledger;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.h2.mvstore.MVStore;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.util.FileSystemUtils;
 
 /** Each test starts from the files that a kill leaves just after a revocation, and damages them. */
@@ -190,6 +195,44 @@ class LostDatabaseTest {
 
     try (TestServer server = new TestServer(installation, new TestClock())) {
       server.api.admin("GET", "/clients/client" + clients + "/rules").expect(200);
+    }
+  }
+
+  @Test
+  void noChangeBeginsUntilTheOneBeforeItIsStored() throws Exception {
+    try (TestServer server = new TestServer(installation, new TestClock())) {
+      Ledger ledger = server.bean("ledger", Ledger.class);
+      CountDownLatch begun = new CountDownLatch(1);
+      Thread next =
+          new Thread(
+              () ->
+                  ledger.commit(
+                      () -> {
+                        begun.countDown();
+                        return true;
+                      }));
+      AtomicBoolean overlapped = new AtomicBoolean();
+
+      ledger.commit(
+          () -> {
+            // H2 has let go of the rows by then.
+            TransactionSynchronizationManager.registerSynchronization(
+                new TransactionSynchronization() {
+                  @Override
+                  public void afterCommit() {
+                    next.start();
+                    await()
+                        .until(
+                            () -> begun.getCount() == 0 || next.getState() == Thread.State.WAITING);
+                    overlapped.set(begun.getCount() == 0);
+                  }
+                });
+            return true;
+          });
+
+      next.join();
+      assertThat(overlapped).isFalse();
+      assertThat(begun.getCount()).isZero();
     }
   }
 

@@ -226,7 +226,12 @@ public final class TestStack implements AutoCloseable {
     await()
         .atMost(Program.PATIENCE)
         .ignoreExceptions()
-        .until(() -> api("GET", "/root").containsKey("root_key"));
+        .until(
+            () ->
+                !restartedServer.handle().isAlive() || api("GET", "/root").containsKey("root_key"));
+    assertThat(restartedServer.handle().isAlive())
+        .as("the server runs, having said: %s", restartedServer.output())
+        .isTrue();
   }
 
   public Program.Result terminate() throws IOException, InterruptedException {

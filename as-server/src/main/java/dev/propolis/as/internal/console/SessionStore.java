@@ -2,6 +2,7 @@ package dev.propolis.as.internal.console;
 
 import dev.propolis.as.internal.secrets.SecretHash;
 import dev.propolis.as.internal.store.Columns;
+import dev.propolis.as.internal.store.Database;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
@@ -18,8 +19,10 @@ class SessionStore {
   private static final String IS_LIVE = "(used_at > :idleSince AND created_at > :begunSince)";
 
   private final JdbcClient jdbc;
+  private final Database database;
 
-  SessionStore(JdbcClient jdbc) {
+  SessionStore(JdbcClient jdbc, Database database) {
+    this.database = database;
     this.jdbc = jdbc;
   }
 
@@ -43,51 +46,54 @@ class SessionStore {
 
   /** Drops the sessions that have ended, and the person's oldest if there are too many. */
   void insert(Session session) {
-    at(session.usedAt(), "DELETE FROM console_session WHERE NOT " + IS_LIVE).update();
-    jdbc.sql(
-            """
+    write(at(session.usedAt(), "DELETE FROM console_session WHERE NOT " + IS_LIVE));
+    write(
+        jdbc.sql(
+                """
             DELETE FROM console_session WHERE secret_hash IN (
               SELECT secret_hash FROM console_session WHERE person = ? ORDER BY used_at DESC OFFSET ? ROWS)
             """)
-        .params(session.person(), MAX_PER_PERSON - 1)
-        .update();
-    jdbc.sql(
-            """
+            .params(session.person(), MAX_PER_PERSON - 1));
+    write(
+        jdbc.sql(
+                """
             INSERT INTO console_session (secret_hash, secret_format, person, display_name, created_at, used_at,
               account_name, owner_name, notice, oidc_issuer, oidc_groups) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
             """)
-        .params(
-            session.secret().toByteArray(),
-            SecretHash.FORMAT,
-            session.person(),
-            session.displayName())
-        .params(Columns.timestamp(session.usedAt()), Columns.timestamp(session.usedAt()))
-        .param(session.account().orElse(null))
-        .param(session.owner().orElse(null))
-        .param(session.notice().orElse(null))
-        .param(session.issuer().orElse(null))
-        .param(session.groups().toArray(String[]::new))
-        .update();
+            .params(
+                session.secret().toByteArray(),
+                SecretHash.FORMAT,
+                session.person(),
+                session.displayName())
+            .params(Columns.timestamp(session.usedAt()), Columns.timestamp(session.usedAt()))
+            .param(session.account().orElse(null))
+            .param(session.owner().orElse(null))
+            .param(session.notice().orElse(null))
+            .param(session.issuer().orElse(null))
+            .param(session.groups().toArray(String[]::new)));
   }
 
   /** Marks the session as used, and replaces its notice. */
   void touch(SecretHash secret, Instant now, Optional<String> notice) {
-    jdbc.sql("UPDATE console_session SET notice = ?, used_at = ? WHERE secret_hash = ?")
-        .param(notice.orElse(null))
-        .params(Columns.timestamp(now), secret.toByteArray())
-        .update();
+    write(
+        jdbc.sql("UPDATE console_session SET notice = ?, used_at = ? WHERE secret_hash = ?")
+            .param(notice.orElse(null))
+            .params(Columns.timestamp(now), secret.toByteArray()));
   }
 
   void setOwner(SecretHash secret, String owner) {
-    jdbc.sql("UPDATE console_session SET owner_name = ? WHERE secret_hash = ?")
-        .params(owner, secret.toByteArray())
-        .update();
+    write(
+        jdbc.sql("UPDATE console_session SET owner_name = ? WHERE secret_hash = ?")
+            .params(owner, secret.toByteArray()));
   }
 
   void delete(SecretHash secret) {
-    jdbc.sql("DELETE FROM console_session WHERE secret_hash = ?")
-        .param(secret.toByteArray())
-        .update();
+    write(
+        jdbc.sql("DELETE FROM console_session WHERE secret_hash = ?").param(secret.toByteArray()));
+  }
+
+  private void write(JdbcClient.StatementSpec statement) {
+    database.inTurn(statement::update);
   }
 
   private JdbcClient.StatementSpec at(Instant now, String sql) {

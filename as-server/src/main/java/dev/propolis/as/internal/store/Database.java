@@ -1,6 +1,7 @@
 package dev.propolis.as.internal.store;
 
 import com.zaxxer.hikari.HikariDataSource;
+import java.util.function.Supplier;
 import org.springframework.jdbc.core.simple.JdbcClient;
 
 /** What differs between the two databases. All other SQL is the same for both. */
@@ -14,6 +15,11 @@ public interface Database {
    * @param isAnnounced whether it has a change that brokers must hear of
    */
   void makeDurable(JdbcClient jdbc, boolean isAnnounced);
+
+  /** Runs what writes to it, from before its transaction until after its commit. */
+  default <T> T inTurn(Supplier<T> writing) {
+    return writing.get();
+  }
 
   /** Whether other servers may be changing it too. */
   boolean isShared();

@@ -12,6 +12,9 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
 import org.h2.api.ErrorCode;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -40,6 +43,7 @@ final class EmbeddedDatabase implements Database, SmartInitializingSingleton, Au
   private final Path file;
   private final CommitMark mark;
   private final LossCheck check;
+  private final Lock writers = new ReentrantLock(/* fair= */ true);
   private volatile H2Instance instance;
   private long nextReopening = System.nanoTime();
   private @Nullable Throwable failure;
@@ -92,6 +96,20 @@ final class EmbeddedDatabase implements Database, SmartInitializingSingleton, Au
             sync(used, jdbc, commits, isAnnounced);
           }
         });
+  }
+
+  /**
+   * H2 lets go of a transaction's rows before it has stored the commit, and stores its tables one
+   * after the other. With a second writer at work, a kill can then undo commits that were synced.
+   */
+  @Override
+  public <T> T inTurn(Supplier<T> writing) {
+    writers.lock();
+    try {
+      return writing.get();
+    } finally {
+      writers.unlock();
+    }
   }
 
   @Override

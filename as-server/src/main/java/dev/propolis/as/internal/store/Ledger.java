@@ -139,14 +139,18 @@ public final class Ledger {
 
   private <T> T alone(TransactionCallback<T> work) {
     Timer.Sample wait = Timer.start();
-    return requireNonNull(
-        transaction.execute(
-            status -> {
-              jdbc.sql("SELECT id FROM ledger_lock FOR UPDATE").query(Integer.class).single();
-              wait.stop(waits);
-              guards.forEach(Runnable::run);
-              return work.doInTransaction(status);
-            }));
+    return database.inTurn(
+        () ->
+            requireNonNull(
+                transaction.execute(
+                    status -> {
+                      jdbc.sql("SELECT id FROM ledger_lock FOR UPDATE")
+                          .query(Integer.class)
+                          .single();
+                      wait.stop(waits);
+                      guards.forEach(Runnable::run);
+                      return work.doInTransaction(status);
+                    })));
   }
 
   /**
