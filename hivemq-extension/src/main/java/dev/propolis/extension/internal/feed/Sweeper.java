@@ -14,7 +14,9 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Semaphore;
@@ -42,6 +44,8 @@ public final class Sweeper implements AutoCloseable {
   // The store has no conditional removal, so a topic with a newer message on its way is left alone.
   private final Cache<String, Boolean> justRetained =
       Caffeine.newBuilder().expireAfterWrite(TIME_TO_STORE).build();
+
+  private Set<String> stillConnected = Set.of();
 
   public Sweeper(Feed feed, boolean clientIdsAreBound, Decisions decisions, Clock clock) {
     this.feed = feed;
@@ -104,14 +108,23 @@ public final class Sweeper implements AutoCloseable {
 
   private void removeRevokedSessions() throws ExecutionException, InterruptedException {
     Queue<String> revoked = new ConcurrentLinkedQueue<>();
+    Set<String> spared = ConcurrentHashMap.newKeySet();
+    Set<String> sparedBefore = stillConnected;
     Services.clientService()
         .iterateAllClients(
             (iteration, session) -> {
-              if (feed.state().isRevoked(Names.principalOf(session.getClientIdentifier()))) {
-                revoked.add(session.getClientIdentifier());
+              String clientId = session.getClientIdentifier();
+              if (feed.state().isRevoked(Names.principalOf(clientId))) {
+                // Its guard is about to disconnect it, and says why, which HiveMQ would not.
+                (session.isConnected() && !sparedBefore.contains(clientId) ? spared : revoked)
+                    .add(clientId);
               }
             })
         .get();
+    stillConnected = spared;
+    if (!spared.isEmpty()) {
+      wanted.release();
+    }
     for (String clientId : revoked) {
       // It fails if the session has ended by itself.
       if (Services.clientService()
