@@ -15,6 +15,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 
 /** A client with a lasting session, which comes and goes. */
 final class Actor implements AutoCloseable {
@@ -26,6 +27,10 @@ final class Actor implements AutoCloseable {
   final Queue<ClientEvent> events = new ConcurrentLinkedQueue<>();
   private final int port;
   private final AtomicInteger outages = new AtomicInteger();
+
+  /** One object, since a second subscribe with another would add a handler. */
+  private final Consumer<ReceivedMessage> handler = this::receive;
+
   private PropolisClient client;
 
   Actor(Principal principal, int port) {
@@ -53,12 +58,12 @@ final class Actor implements AutoCloseable {
             principal
                 .builder()
                 .broker("127.0.0.1", port)
-                .persistentSession(Duration.ofHours(1), this::receive)
+                .persistentSession(Duration.ofHours(1), handler)
                 .onEvent(this::hear));
   }
 
   void subscribe(String filter, Qos qos) {
-    client.subscribe(filter, qos, this::receive);
+    client.subscribe(filter, qos, handler);
   }
 
   /**

@@ -211,7 +211,7 @@ final class History implements AutoCloseable {
     for (String branch :
         retain ? List.of(Sent.GUARDED, Sent.OPEN) : List.of(Sent.GUARDED, Sent.OPEN, Sent.SHARED)) {
       for (Level level : retain ? List.of(Level.PLAIN, Level.SEALED) : List.of(Level.values())) {
-        Sent message = new Sent(sent.size(), story.size(), level, branch, qos);
+        Sent message = new Sent(sent.size(), story.size(), level, branch, qos, retain);
         String topic = root + "/" + level.label() + "/" + branch;
         sent.add(message);
         reader.onPublishing(message);

@@ -82,7 +82,7 @@ final class Reader {
       if (start != null
           && switch (message.level()) {
             case PLAIN -> true;
-            case SEALED -> start < message.step();
+            case SEALED -> start < message.step() || message.retain();
             case E2E -> each.wasAllowed();
           }) {
         owed.add(new Owed(message, false, 0));

@@ -7,7 +7,7 @@ import dev.propolis.client.Qos;
  *
  * @param step the history's step at which it was
  */
-record Sent(int number, int step, Level level, String branch, Qos qos) {
+record Sent(int number, int step, Level level, String branch, Qos qos, boolean retain) {
   static final String NUMBER = "number";
 
   /**
