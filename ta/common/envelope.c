@@ -11,7 +11,7 @@ static void read_provenance(struct reader *reader, struct envelope *envelope) {
   reader_require(reader, (envelope->flags & ~KNOWN_FLAGS) == 0);
   envelope->origin = read_name(reader);
   read_bytes(reader, RUN_SIZE);
-  read_u63(reader); /* The sequence, which only subscribers use. */
+  envelope->sequence = read_u63(reader);
   envelope->sent_at = read_u63(reader);
   envelope->expires_at = read_u63(reader);
   envelope->provenance = reader_since(reader, start);

@@ -32,6 +32,7 @@ struct envelope {
   uint64_t counter;
   uint8_t flags;
   struct bytes origin;
+  uint64_t sequence;
   uint64_t sent_at;
   uint64_t expires_at; /* 0 for never. */
 

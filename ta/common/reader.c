@@ -1,16 +1,21 @@
 #include "reader.h"
 
-#define FORMAT_VERSION 1
-
 struct reader reader_of(struct bytes input) {
   return (struct reader){.input = input};
 }
 
-struct reader reader_of_object(struct bytes input, char type) {
-  const uint8_t header[] = {'P', 'R', (uint8_t)type, FORMAT_VERSION};
+struct reader reader_of_versions(struct bytes input, char type, uint8_t newest, uint8_t *version) {
+  const uint8_t header[] = {'P', 'R', (uint8_t)type};
   struct reader reader = reader_of(input);
   reader_require(&reader, bytes_equal(read_bytes(&reader, sizeof(header)), ARRAY_BYTES(header)));
+  *version = read_u8(&reader);
+  reader_require(&reader, *version >= 1 && *version <= newest);
   return reader;
+}
+
+struct reader reader_of_object(struct bytes input, char type) {
+  uint8_t version = 0;
+  return reader_of_versions(input, type, 1, &version);
 }
 
 void reader_require(struct reader *reader, bool condition) {

@@ -18,6 +18,8 @@ struct reader reader_of(struct bytes input);
 
 /* Starts after the four-byte header, which must carry this type letter and version 1. */
 struct reader reader_of_object(struct bytes input, char type);
+/* Likewise for a type with several versions: from 1 to `newest`. */
+struct reader reader_of_versions(struct bytes input, char type, uint8_t newest, uint8_t *version);
 
 void reader_require(struct reader *reader, bool condition);
 

@@ -42,7 +42,7 @@
 /* The largest arena that fits the TA's heap as it is built by default. */
 #define STREAM_DEFAULT_ARENA 0x600000
 /* What an instance needs of its heap besides the arena. */
-#define STREAM_HEAP_OVERHEAD 0x1B0000
+#define STREAM_HEAP_OVERHEAD 0x1D9000
 
 #define STREAM_MAX_WORKERS 16
 #define STREAM_MAX_SOURCES 4096
@@ -58,6 +58,8 @@
 
 /* Above every event time and window number. As a watermark, it ends a source. */
 #define STREAM_END 0x1000000000000ULL
+/* An event that is further ahead of its batch than this many milliseconds is from the future. */
+#define STREAM_MAX_LEAD 120000
 
 enum stream_operation {
   STREAM_OP_IDENTITY = 1,
@@ -74,6 +76,9 @@ enum stream_operation {
   STREAM_OP_ABANDON = 12,
   STREAM_OP_CHECKPOINT = 13,
   STREAM_OP_USAGE = 14,
+  STREAM_OP_SAVE = 15,
+  STREAM_OP_LOAD = 16,
+  STREAM_OP_GIVE_UP = 17,
 };
 
 /* An operation that does not end in STREAM_OK has an empty answer. */
@@ -116,6 +121,7 @@ enum column_type {
   TYPE_DECIMAL = 3,
   TYPE_TIMESTAMP = 4,
   TYPE_VARCHAR = 5,
+  TYPE_SOURCE = 6, /* No batch has it: the TA fills in the principal. */
 };
 
 enum phase { PHASE_STREAM = 0, PHASE_BATCH = 1, PHASE_FOLD = 2, PHASE_WINDOW = 3 };
@@ -132,6 +138,7 @@ enum primitive {
   PRIMITIVE_MEDIAN = 9,
   PRIMITIVE_JOIN = 10,
   PRIMITIVE_EWMA = 11,
+  PRIMITIVE_ONE_ROW = 12,
 };
 
 enum aggregate { AGGREGATE_SUM = 1, AGGREGATE_MIN = 2, AGGREGATE_MAX = 3 };
@@ -171,5 +178,6 @@ enum record_kind {
   RECORD_CHECKPOINT = 9,
   RECORD_SOURCE = 10,
   RECORD_WINDOW = 11,
+  RECORD_REJECT = 12,
   RECORD_RUN = 64, /* Plus the step's node. */
 };

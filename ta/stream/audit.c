@@ -2,20 +2,31 @@
 
 #include "words.h"
 
-#define SEGMENT_VERSION 1
+#define SEGMENT_VERSION 2
 #define KINDS_COLUMN 0
 #define TIMES_COLUMN 1
-#define RUN_LAYOUT (RECORD_WINDOW + 1)
+#define RUN_LAYOUT (RECORD_REJECT + 1)
 #define RECORD_MAX_SIZE ((size_t)(2 + AUDIT_MAX_FIELDS) * 11)
 
 /* For each field: `d` if it is stored as a difference, `v` if as its value. */
 static const char LAYOUTS[][AUDIT_MAX_FIELDS + 1] = {
-    [RECORD_START] = "dd",         [RECORD_MEMBERSHIP] = "d",     [RECORD_INGRESS] = "ddddvvvdv",
-    [RECORD_GAP] = "dd",           [RECORD_SEGMENT] = "vdv",      [RECORD_FAIL] = "dv",
-    [RECORD_CLOSE] = "dvvv",       [RECORD_EGRESS] = "dvvv",      [RECORD_IMPORT] = "ddv",
-    [RECORD_CHECKPOINT] = "ddddd", [RECORD_SOURCE] = "ddddddddv", [RECORD_WINDOW] = "dv",
+    [RECORD_START] = "dd",
+    [RECORD_MEMBERSHIP] = "d",
+    [RECORD_INGRESS] = "ddddvvvdvv",
+    [RECORD_GAP] = "dd",
+    [RECORD_SEGMENT] = "vdv",
+    [RECORD_FAIL] = "dv",
+    [RECORD_CLOSE] = "dvvv",
+    [RECORD_EGRESS] = "dvvv",
+    [RECORD_IMPORT] = "ddv",
+    [RECORD_CHECKPOINT] = "dddddd",
+    [RECORD_SOURCE] = "ddddddddvvvvvvvvv",
+    [RECORD_WINDOW] = "dv",
+    [RECORD_REJECT] = "d",
     [RUN_LAYOUT] = "vvv",
 };
+
+_Static_assert(AUDIT_COLUMNS <= UINT8_MAX, "a byte numbers the columns");
 
 uint64_t audit_clock(void) {
   TEE_Time time;
@@ -103,11 +114,15 @@ void audit_flush(struct audit *audit, uint8_t worker, struct writer *writer) {
     if (audit->has_values[column]) {
       write_column(audit, column, &bits);
     }
-    audit->has_values[column] = false;
-    audit->previous[column] = 0;
   }
   pad_to_byte(&bits);
   end_bytes32(writer, start);
+  audit_discard(audit);
+}
+
+void audit_discard(struct audit *audit) {
+  TEE_MemFill(audit->has_values, 0, sizeof(audit->has_values));
+  TEE_MemFill(audit->previous, 0, sizeof(audit->previous));
   audit->record_count = 0;
   audit->size = 0;
 }

@@ -7,9 +7,9 @@
 #define AUDIT_CAPACITY 0xC000
 /* No value grows when it is coded, but each column gains a table. */
 #define AUDIT_SEGMENT_MAX_SIZE (AUDIT_CAPACITY + 0x2000)
-#define AUDIT_MAX_FIELDS 9
+#define AUDIT_MAX_FIELDS 17
 /* Kinds, times, and the fields of each kind and of RUN. */
-#define AUDIT_COLUMNS (2 + ((RECORD_WINDOW + 2) * AUDIT_MAX_FIELDS))
+#define AUDIT_COLUMNS (2 + ((RECORD_REJECT + 2) * AUDIT_MAX_FIELDS))
 
 /* Starts zeroed, but for `next_id`, which is 1. */
 struct audit {
@@ -43,6 +43,9 @@ uint64_t audit_age(const struct audit *audit, uint64_t id);
 
 /* Writes the records so far as a log segment behind its length, and forgets them. */
 void audit_flush(struct audit *audit, uint8_t worker, struct writer *writer);
+
+/* Forgets the records so far. */
+void audit_discard(struct audit *audit);
 
 /* The TEE's monotonic milliseconds. */
 uint64_t audit_clock(void);

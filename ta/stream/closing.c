@@ -1,4 +1,4 @@
-/* CLOSE and RESULT: the checks that stand between a window's events and the way out. */
+/* CLOSE, GIVE_UP and RESULT: the checks that stand between a window's events and the way out. */
 #include "operations.h"
 
 /* INCOMPLETE goes before any failure, and otherwise the first cause stands. */
@@ -25,19 +25,34 @@ static enum stream_status add_other_workers(const struct worker *worker, struct 
   return STREAM_OK;
 }
 
-static enum stream_status judge_coverage(const struct worker *worker, struct summary *summary) {
+/* The host cannot call a source absent before the bound has passed, by the TA's own time. */
+static enum stream_status keep_to_overdue(const struct worker *worker, struct summary *summary) {
+  const struct manifest *manifest = &worker->manifest;
+  uint64_t now =
+      worker->hello_count == 0 ? 0 : lower(worker_time(worker, audit_clock()), STREAM_END - 1);
+  uint64_t overdue = windows_passed(manifest, minus_or_zero(now, manifest_bound(manifest)));
+  REFUSE_UNLESS(overdue > summary->first, STREAM_TOO_EARLY);
+  summary->last = lower(summary->last, overdue - 1);
+  return STREAM_OK;
+}
+
+static enum stream_status judge_coverage(const struct worker *worker, bool gives_up,
+                                         struct summary *summary) {
   const struct census *census = &summary->census;
   uint16_t minimum = worker->manifest.minimum_sources;
   if (worker->sources.worker != 0) {
-    return census->awaited == 0 || minimum > 0 ? STREAM_OK : STREAM_TOO_EARLY;
+    return census->awaited == 0 || minimum > 0 || gives_up ? STREAM_OK : STREAM_TOO_EARLY;
   }
   PASS(add_other_workers(worker, summary));
-  REFUSE_UNLESS(census->passed > 0 &&
-                    (census->awaited == 0 || (minimum > 0 && census->past_silence >= minimum)),
-                STREAM_TOO_EARLY);
+  if (census->passed == 0 ||
+      (census->awaited > 0 && (minimum == 0 || census->past_silence < minimum))) {
+    REFUSE_UNLESS(gives_up, STREAM_TOO_EARLY);
+    PASS(keep_to_overdue(worker, summary));
+  }
   /* No values go out with a list of sources that is cut short. */
+  uint32_t quorum = manifest_quorum(&worker->manifest);
   if (census->left_out > 0 &&
-      (minimum == 0 || census->included < minimum || census->left_out > STREAM_MAX_SOURCES)) {
+      (quorum == 0 || census->included < quorum || census->left_out > STREAM_MAX_SOURCES)) {
     note_status(summary, WINDOW_INCOMPLETE);
   }
   return STREAM_OK;
@@ -73,6 +88,7 @@ static void gather_folds(struct worker *worker, struct window *window) {
       retire_arrays(worker);
       fail_window(worker, window->number, status);
       result->summary.status = status;
+      result->summary.last = window->number;
     }
   }
   windows_remove(&worker->windows, window);
@@ -98,7 +114,8 @@ static void announce(struct worker *worker, struct writer *answer) {
   result->stage = outputs > 0 ? STAGE_RUNNING : STAGE_READY;
 }
 
-enum stream_status stream_close(struct worker *worker, struct reader *body, struct writer *answer) {
+static enum stream_status close_windows(struct worker *worker, bool gives_up, struct reader *body,
+                                        struct writer *answer) {
   struct sources *sources = &worker->sources;
   struct summary summary = {
       .first = sources->next, .version = sources->version, .late = worker->late};
@@ -107,7 +124,7 @@ enum stream_status stream_close(struct worker *worker, struct reader *body, stru
   REFUSE_UNLESS(worker->result.stage == STAGE_OPEN && summary.last >= summary.first,
                 STREAM_OUT_OF_ORDER);
   summary.census = sources_census(sources, &summary.last);
-  PASS(judge_coverage(worker, &summary));
+  PASS(judge_coverage(worker, gives_up, &summary));
   uint64_t unfinished = references_lowest_window(&worker->references);
   REFUSE_UNLESS(unfinished > summary.first, STREAM_UNFINISHED);
   REFUSE_UNLESS(references_have_room(&worker->references, worker->manifest.fold_count),
@@ -118,13 +135,23 @@ enum stream_status stream_close(struct worker *worker, struct reader *body, stru
   summary.last = window != NULL ? summary.first : lower(summary.last, next_with_events - 1);
   worker->result = (struct result){.summary = summary};
   name_left_out(worker);
-  if (window != NULL) {
-    gather_folds(worker, window);
+  if (window != NULL || (sources->worker == 0 && worker->manifest.runs_when_empty)) {
+    gather_folds(worker, windows_open(&worker->windows, summary.first));
   }
   worker->late = 0;
-  sources_advance(sources, summary.last + 1);
+  sources_note_close(sources);
+  sources_advance(sources, worker->result.summary.last + 1);
   announce(worker, answer);
   return STREAM_OK;
+}
+
+enum stream_status stream_close(struct worker *worker, struct reader *body, struct writer *answer) {
+  return close_windows(worker, false, body, answer);
+}
+
+enum stream_status stream_give_up(struct worker *worker, struct reader *body,
+                                  struct writer *answer) {
+  return close_windows(worker, true, body, answer);
 }
 
 /* Every node leads to the last, so once that exists, the window has no other uArray. */
@@ -147,6 +174,10 @@ enum stream_status stream_result(struct worker *worker, struct reader *body,
 void finish_result(struct worker *worker) {
   retire_arrays(worker);
   worker->result.stage = STAGE_OPEN;
+  worker->has_imported_rows = false;
+  if (worker->result.summary.status != WINDOW_COMPLETE) {
+    worker->averages_from = worker->sources.next;
+  }
   /* An average that skipped a window's events would be a wrong number. */
   for (size_t i = 0; worker->result.summary.status != WINDOW_COMPLETE && i < STREAM_MAX_NODES;
        i++) {

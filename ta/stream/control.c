@@ -88,6 +88,7 @@ enum stream_status stream_start(struct worker *worker, struct reader *body, stru
     arena_destroy(&worker->workspace.arena);
     return status;
   }
+  worker->averages_from = sources->next;
   worker->is_started = true;
   AUDIT(&worker->audit, RECORD_START, sources->workers, sources->version);
   write_bytes(answer, ARRAY_BYTES(worker->run));

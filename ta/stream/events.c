@@ -3,6 +3,9 @@
 #define BATCH_MAX_SIZE 262144
 #define BATCH_MAX_COLUMNS 64
 #define TEXT_MAX_WIDTH 64
+#define NEWEST_VERSION 2
+#define FLAG_STOPS 1U
+#define FLAG_FOLLOWS 2U
 
 /* One column as a batch carries it. */
 struct values {
@@ -14,18 +17,42 @@ struct values {
   const uint8_t *data;
 };
 
-bool batch_parse(struct bytes content, struct batch *batch) {
-  struct reader outer = reader_of(content);
+bool batch_parse(const struct envelope *envelope, const uint8_t *content, struct batch *batch) {
+  struct reader outer = reader_of(BYTES(content, envelope->content_size));
   read_bytes16(&outer); /* The MQTT properties. */
-  struct reader reader = reader_of_object(read_rest(&outer), 'B');
+  uint8_t version = 0;
+  struct reader reader = reader_of_versions(read_rest(&outer), 'B', NEWEST_VERSION, &version);
   batch->run = read_bytes(&reader, RUN_SIZE).data;
   batch->sequence = read_u64(&reader);
   batch->watermark = read_u64(&reader);
-  batch->horizon = read_u64(&reader);
+  uint64_t horizon = read_u64(&reader);
+  /* A batch that is sent twice has two envelopes, and its own time makes both mean the same. */
+  uint64_t made_at = lower(envelope->sent_at, version >= 2 ? read_u64(&reader) : UINT64_MAX);
+  batch->lateness = version >= 2 ? read_u64(&reader) : UINT64_MAX;
+  uint8_t flags = version >= 2 ? read_u8(&reader) : 0;
+  batch->stops = (flags & FLAG_STOPS) != 0;
+  batch->previous_run = (flags & FLAG_FOLLOWS) != 0 ? read_bytes(&reader, RUN_SIZE).data : NULL;
+  batch->previous_sequence = (flags & FLAG_FOLLOWS) != 0 ? read_u64(&reader) : 0;
+  batch->future = lower(made_at + STREAM_MAX_LEAD + 1, STREAM_END);
+  batch->horizon = lower(horizon, batch->future);
+  batch->origin = envelope->origin;
   batch->rest = read_rest(&reader);
-  return reader_finish(&reader) && reader.input.size <= BATCH_MAX_SIZE && batch->sequence >= 1 &&
-         batch->sequence < STREAM_END && batch->watermark <= STREAM_END &&
-         batch->horizon <= STREAM_END;
+  return reader_finish(&reader) && reader.input.size <= BATCH_MAX_SIZE &&
+         flags <= (FLAG_STOPS | FLAG_FOLLOWS) && batch->sequence >= 1 &&
+         batch->sequence < STREAM_END && batch->watermark <= STREAM_END && horizon <= STREAM_END;
+}
+
+uint64_t batch_watermark(const struct manifest *manifest, uint8_t stream, const struct batch *batch,
+                         const struct events *events) {
+  uint64_t lateness = manifest->streams[stream].lateness;
+  if (batch->watermark == STREAM_END) {
+    /* An end speaks only for the windows that had begun, so it cannot hide a later run's. */
+    return lower(batch->future + manifest->size - (batch->future < STREAM_END), STREAM_END);
+  }
+  if (batch->watermark >= batch->future) {
+    return events->array == NULL ? 0 : minus_or_zero((uint64_t)events->times.max, lateness);
+  }
+  return minus_or_zero(batch->watermark, minus_or_zero(lateness, batch->lateness));
 }
 
 static struct values read_values(struct reader *reader, size_t count) {
@@ -131,6 +158,16 @@ static bool load_texts(const struct values *values, struct column column, struct
   return excess == 0;
 }
 
+static void load_origin(struct bytes origin, struct uarray *array, size_t word) {
+  uint64_t padded[NAME_MAX_SIZE / sizeof(uint64_t)] = {0};
+  TEE_MemMove(padded, origin.data, origin.size);
+  for (size_t row = 0; row < array->rows; row++) {
+    for (size_t i = 0; i < COUNT_OF(padded); i++) {
+      row_of(array, row)[word + i] = (int64_t)(__builtin_bswap64(padded[i]) ^ SIGN_BIT);
+    }
+  }
+}
+
 /* Fills each row from `word` to its end. */
 static bool load_columns(struct workspace *workspace, const struct stream *stream,
                          const struct batch *batch, struct uarray *array, size_t word) {
@@ -138,10 +175,12 @@ static bool load_columns(struct workspace *workspace, const struct stream *strea
   while (word < array->width) {
     struct values values = {0};
     struct column column = read_column(&columns);
-    if (!find_column(batch, column, &values)) {
+    if (column.type != TYPE_SOURCE && !find_column(batch, column, &values)) {
       return false;
     }
-    if (column.type != TYPE_VARCHAR) {
+    if (column.type == TYPE_SOURCE) {
+      load_origin(batch->origin, array, word);
+    } else if (column.type != TYPE_VARCHAR) {
       load_numbers(workspace->kernels, values, array, word);
     } else if (!load_texts(&values, column, array, word)) {
       return false;
@@ -151,14 +190,28 @@ static bool load_columns(struct workspace *workspace, const struct stream *strea
   return true;
 }
 
-static size_t drop_late(struct uarray *array, uint64_t watermark) {
+/* Drops the timed rows from the future, and gives the range and the late count of the others. */
+static size_t sift(struct uarray *array, uint64_t late_until, uint64_t future,
+                   struct events *events) {
   size_t kept = 0;
+  events->times = (struct range){INT64_MAX, INT64_MIN};
   for (size_t i = 0; i < array->rows; i++) {
-    if ((uint64_t)row_of(array, i)[0] >= watermark) {
+    int64_t time = row_of(array, i)[0];
+    if ((uint64_t)time < future) {
       copy_row(row_of(array, kept++), row_of(array, i), array->width);
+      events->late += (uint64_t)time < late_until;
+      events->times.min = time < events->times.min ? time : events->times.min;
+      events->times.max = time > events->times.max ? time : events->times.max;
     }
   }
+  events->future = array->rows - (uint32_t)kept;
   return kept;
+}
+
+/* The end of the last window that the watermark has passed, or 0. */
+static uint64_t end_of_passed(const struct manifest *manifest, uint64_t watermark) {
+  uint64_t passed = windows_passed(manifest, watermark);
+  return passed == 0 ? 0 : ((passed - 1) * manifest->hop) + manifest->size;
 }
 
 static bool share_all_windows(const struct manifest *manifest, uint64_t a, uint64_t b) {
@@ -189,9 +242,10 @@ bool events_load(struct workspace *workspace, const struct manifest *manifest, u
   if (events->unusable) {
     return true;
   }
-  bool any_late = (uint64_t)range.min < watermark;
+  uint64_t late_until = end_of_passed(manifest, watermark);
+  bool needs_sifting = (uint64_t)range.min < late_until || (uint64_t)range.max >= batch->future;
   bool share_windows = share_all_windows(manifest, (uint64_t)range.min, (uint64_t)range.max);
-  size_t time_words = share_windows && !any_late ? 0 : 1;
+  size_t time_words = share_windows && !needs_sifting ? 0 : 1;
   struct arena *arena = &workspace->arena;
   struct uarray *array =
       arena_open(arena, placement, count, time_words + manifest->nodes[stream].width);
@@ -206,14 +260,16 @@ bool events_load(struct workspace *workspace, const struct manifest *manifest, u
   if (time_words > 0) {
     load_numbers(workspace->kernels, times, array, 0);
   }
-  size_t kept = any_late ? drop_late(array, watermark) : count;
-  if (!share_windows && !sort_rows(workspace, array, kept, (struct order){.keys = 1})) {
+  events->times = range;
+  events->is_untimed = time_words == 0;
+  size_t kept = needs_sifting ? sift(array, late_until, batch->future, events) : count;
+  if (kept == 0 ||
+      (!share_windows && !sort_rows(workspace, array, kept, (struct order){.keys = 1}))) {
     arena_retire(arena, array);
-    return false;
+    return kept == 0;
   }
   arena_produce(arena, array, kept);
-  *events = (struct events){
-      .array = array, .times = range, .late = count - kept, .is_untimed = time_words == 0};
+  events->array = array;
   return true;
 }
 

@@ -1,6 +1,6 @@
 /*
  * A source's batch, and its events as a uArray. A row is the time and then the stream's words. Most
- * batches have no late event and lie in the same windows throughout, and their rows need no time.
+ * batches lie in the same windows throughout, and their rows need no time.
  */
 #pragma once
 
@@ -13,17 +13,26 @@ struct batch {
   uint64_t sequence;
   uint64_t watermark;
   uint64_t horizon;
+  uint64_t future;   /* Events from this time on are bad. At most STREAM_END. */
+  uint64_t lateness; /* What the source has allowed for in its watermark. */
+  bool stops;        /* The source has stopped in good order, and may go on later. */
+  /* Where the run before this one had stopped, or NULL. */
+  const uint8_t *previous_run;
+  uint64_t previous_sequence;
+  struct bytes origin;
   struct bytes rest;
 };
 
-/* Reads as far as the horizon. */
-MUST_CHECK bool batch_parse(struct bytes content, struct batch *batch);
+/* Reads the opened envelope's content as far as the event count. */
+MUST_CHECK bool batch_parse(const struct envelope *envelope, const uint8_t *content,
+                            struct batch *batch);
 
 struct events {
   bool unusable;
-  struct uarray *array; /* Those that are not late; NULL if the batch is unusable or empty. */
-  struct range times;   /* Of all of them, if there is an array. */
-  uint64_t late;
+  struct uarray *array; /* Those that are not from the future; NULL if there are none. */
+  struct range times;   /* If there is an array. */
+  uint32_t late;        /* Of those, how many belong to a window that the watermark had passed. */
+  uint32_t future;
   bool is_untimed;
 };
 
@@ -31,6 +40,10 @@ struct events {
 MUST_CHECK bool events_load(struct workspace *workspace, const struct manifest *manifest,
                             uint8_t stream, const struct batch *batch, uint64_t watermark,
                             struct placement placement, struct events *events);
+
+/* The watermark that the query takes from a batch. */
+uint64_t batch_watermark(const struct manifest *manifest, uint8_t stream, const struct batch *batch,
+                         const struct events *events);
 
 struct window_range {
   uint64_t first;

@@ -1,9 +1,12 @@
 /* INGEST and SEGMENT: the only way in. */
 #include "operations.h"
 
-#define FLAG_GAP 1U     /* In the answer. */
-#define FLAG_NEW_RUN 1U /* In the record. */
-#define FLAG_UNUSABLE 2U
+/* Beside the source's own flags. */
+#define FLAG_NEW_RUN 1U /* In the record, as is the next. */
+#define FLAG_FOLLOWS 8U
+#define FLAG_GAP 1U /* In the answer, as are the next two. */
+#define FLAG_STOPS 8U
+#define FLAG_FUTURE 16U
 
 /* The window of a batch's first segment from `window` on, or STREAM_END. */
 static uint64_t next_segment(const struct worker *worker, const struct reference *batch,
@@ -16,10 +19,10 @@ static uint64_t next_segment(const struct worker *worker, const struct reference
 
 /* Counts the batch's segments, and extends the source's reach over them. */
 static uint32_t plan_segments(struct worker *worker, struct source *source, struct reference *batch,
-                              const struct events *events) {
+                              const struct events *events, uint64_t passed_before) {
   uint32_t count = 0;
   if (batch->array != NULL) {
-    uint64_t first = higher(worker->sources.next, source->from);
+    uint64_t first = higher(passed_before, higher(worker->sources.next, source->from));
     if (batch->is_untimed) {
       const struct window_range range = events_untimed_windows(&worker->manifest, events);
       first = higher(first, range.first);
@@ -47,8 +50,11 @@ static enum stream_status take_batch(struct worker *worker, struct source *sourc
                     filter_matches(manifest->streams[source->stream].filter, envelope->topic),
                 STREAM_NOT_A_SOURCE);
   struct batch batch;
-  REFUSE_UNLESS(batch_parse(BYTES(worker->content, envelope->content_size), &batch),
-                STREAM_NOT_A_BATCH);
+  if (!batch_parse(envelope, worker->content, &batch)) {
+    REFUSE_UNLESS(source_reject(source, envelope), STREAM_REPEATED);
+    AUDIT(&worker->audit, RECORD_REJECT, source->id);
+    return STREAM_NOT_A_BATCH;
+  }
   REFUSE_UNLESS(source_expects(source, &batch, envelope->sent_at), STREAM_REPEATED);
   struct events events;
   REFUSE_UNLESS(references_have_room(&worker->references, 1) &&
@@ -56,12 +62,13 @@ static enum stream_status take_batch(struct worker *worker, struct source *sourc
                                 source->watermark, hint->placement, &events),
                 STREAM_NO_MEMORY);
 
-  unsigned unusable = events.unusable ? FLAG_UNUSABLE : 0;
-  unsigned new_run = source_starts_run(source, &batch) ? FLAG_NEW_RUN : 0;
+  uint64_t watermark = batch_watermark(manifest, source->stream, &batch, &events);
+  unsigned new_run = (source_starts_run(source, &batch) ? FLAG_NEW_RUN : 0) |
+                     (source_follows_on(source, &batch) ? FLAG_FOLLOWS : 0);
   uint64_t passed_before = windows_passed(manifest, source->watermark);
   uint64_t horizon = 0;
-  bool has_gap =
-      source_accept(&worker->sources, source, &batch, envelope->sent_at, &events, &horizon);
+  bool has_gap = source_accept(&worker->sources, source, &batch, envelope->sent_at, watermark,
+                               &events, &horizon);
   if (has_gap) {
     AUDIT(&worker->audit, RECORD_GAP, source->id, horizon);
   }
@@ -71,18 +78,21 @@ static enum stream_status take_batch(struct worker *worker, struct source *sourc
                                 .source = source->id,
                                 .node = NODE_OF_BATCH,
                                 .is_untimed = events.is_untimed};
-  uint32_t segments = plan_segments(worker, source, &reference, &events);
+  uint32_t segments = plan_segments(worker, source, &reference, &events, passed_before);
   worker->late += events.late;
   windows_settle(&worker->windows, source, passed_before);
-  AUDIT(&worker->audit, RECORD_INGRESS, source->id, batch.sequence, batch.watermark,
-        envelope->sent_at, new_run | unusable, events.late, segments, source->reach,
-        hint->recorded);
+  AUDIT(&worker->audit, RECORD_INGRESS, source->id, batch.sequence, watermark, envelope->sent_at,
+        new_run | source->flags, events.late, segments, source->reach, hint->recorded,
+        events.future);
 
   answer_reference(worker, reference, answer);
   write_u32(answer, segments);
   write_u64(answer, reference.window);
   write_u64(answer, source->watermark);
-  write_u8(answer, (uint8_t)((has_gap && horizon > 0 ? FLAG_GAP : 0) | unusable));
+  write_u64(answer, batch.lateness < STREAM_END ? batch.lateness : 0);
+  write_u8(answer,
+           (uint8_t)((has_gap && horizon > 0 ? FLAG_GAP : 0) | source->flags |
+                     (batch.stops ? FLAG_STOPS : 0) | (events.future > 0 ? FLAG_FUTURE : 0)));
   return STREAM_OK;
 }
 

@@ -7,6 +7,9 @@
 #define MAX_OUTPUT_TOPIC_SIZE 1024
 #define MAX_SCALE 18
 #define MAX_TEXT_SIZE 64
+#define NEWEST_VERSION 2
+#define LEAST_DEFAULT_BOUND 30000
+#define GREATEST_DEFAULT_BOUND 600000
 
 #define IN_BATCH (1U << PHASE_BATCH)
 #define IN_FOLD (1U << PHASE_FOLD)
@@ -24,7 +27,18 @@ static const uint8_t PHASES[] = {
     [PRIMITIVE_MEDIAN] = IN_WINDOW,
     [PRIMITIVE_JOIN] = IN_WINDOW,
     [PRIMITIVE_EWMA] = IN_WINDOW,
+    [PRIMITIVE_ONE_ROW] = IN_WINDOW,
 };
+
+uint32_t manifest_quorum(const struct manifest *manifest) {
+  return (uint32_t)higher(manifest->minimum_sources, manifest->is_partitioned);
+}
+
+uint64_t manifest_bound(const struct manifest *manifest) {
+  uint64_t usual = higher(LEAST_DEFAULT_BOUND, lower(manifest->size, GREATEST_DEFAULT_BOUND));
+  return manifest->minimum_sources == 0 && manifest->silence > 0 ? manifest->silence
+                                                                 : higher(manifest->silence, usual);
+}
 
 uint64_t windows_before(const struct manifest *manifest, uint64_t time) {
   return (time + manifest->hop - 1) / manifest->hop;
@@ -41,8 +55,10 @@ struct column read_column(struct reader *reader) {
   struct column column = {.name = read_bytes8(reader)};
   column.type = read_u8(reader);
   column.parameter = read_u8(reader);
-  reader_require(reader, column.type >= TYPE_INT && column.type <= TYPE_VARCHAR);
-  if (column.type == TYPE_VARCHAR) {
+  reader_require(reader, column.type >= TYPE_INT && column.type <= TYPE_SOURCE);
+  if (column.type == TYPE_SOURCE) {
+    reader_require(reader, column.parameter == NAME_MAX_SIZE);
+  } else if (column.type == TYPE_VARCHAR) {
     reader_require(reader, column.parameter >= 1 && column.parameter <= MAX_TEXT_SIZE);
   } else {
     reader_require(reader, column.parameter <= (column.type == TYPE_DECIMAL ? MAX_SCALE : 0));
@@ -51,14 +67,16 @@ struct column read_column(struct reader *reader) {
 }
 
 size_t column_words(struct column column) {
-  return column.type == TYPE_VARCHAR ? (column.parameter + 7U) / 8U : 1;
+  return column.type >= TYPE_VARCHAR ? (column.parameter + 7U) / 8U : 1;
 }
 
-static void read_stream(struct reader *reader, struct stream *stream, struct node *node) {
+static void read_stream(struct reader *reader, uint8_t version, struct stream *stream,
+                        struct node *node) {
   read_bytes8(reader); /* The name, which only people use. */
   stream->filter = read_bytes16(reader);
   reader_require(reader, filter_is_valid(stream->filter));
   stream->time_column = read_bytes8(reader);
+  stream->lateness = version >= 2 ? read_u63(reader) : 0;
   size_t count = read_u8(reader);
   size_t start = reader->position;
   size_t width = 0;
@@ -137,6 +155,8 @@ static size_t read_parameters(struct reader *reader, struct node *step, uint8_t 
     case PRIMITIVE_JOIN:
       step->group = step->order.keys = read_at_most(reader, lower(width, second_width));
       return (size_t)width + second_width - step->group;
+    case PRIMITIVE_ONE_ROW:
+      return width + 1U;
     default:
       step->order.keys = width;
       step->group = read_at_most(reader, width);
@@ -156,7 +176,7 @@ static size_t input_count(const struct node *step) {
 static void read_step(struct reader *reader, struct manifest *manifest, uint8_t index) {
   struct node *step = &manifest->nodes[index];
   *step = (struct node){.phase = read_at_most(reader, PHASE_WINDOW)};
-  step->primitive = read_at_most(reader, PRIMITIVE_EWMA);
+  step->primitive = read_at_most(reader, PRIMITIVE_ONE_ROW);
   reader_require(reader, PHASES[step->primitive] >> step->phase & 1U);
   step->input_count = (uint8_t)input_count(step);
   reader_require(reader, read_u8(reader) == step->input_count);
@@ -179,11 +199,20 @@ static void read_step(struct reader *reader, struct manifest *manifest, uint8_t 
   }
 }
 
-static void read_nodes(struct reader *reader, struct manifest *manifest) {
+static bool has_primitive(const struct manifest *manifest, enum primitive primitive) {
+  for (size_t i = manifest->stream_count; i < manifest->node_count; i++) {
+    if (manifest->nodes[i].primitive == primitive) {
+      return true;
+    }
+  }
+  return false;
+}
+
+static void read_nodes(struct reader *reader, uint8_t version, struct manifest *manifest) {
   manifest->stream_count = read_at_most(reader, STREAM_MAX_STREAMS);
   reader_require(reader, manifest->stream_count >= 1);
   for (size_t i = 0; i < manifest->stream_count; i++) {
-    read_stream(reader, &manifest->streams[i], &manifest->nodes[i]);
+    read_stream(reader, version, &manifest->streams[i], &manifest->nodes[i]);
   }
   uint8_t steps = read_at_most(reader, (size_t)STREAM_MAX_NODES - manifest->stream_count);
   manifest->node_count = (uint8_t)(manifest->stream_count + steps);
@@ -200,7 +229,8 @@ static void read_nodes(struct reader *reader, struct manifest *manifest) {
 }
 
 bool manifest_parse(struct bytes encoded, struct manifest *manifest) {
-  struct reader reader = reader_of_object(encoded, 'Q');
+  uint8_t version = 0;
+  struct reader reader = reader_of_versions(encoded, 'Q', NEWEST_VERSION, &version);
   manifest->certificate = read_certificate(&reader);
   manifest->issued_at = read_u63(&reader);
   manifest->query = read_name(&reader);
@@ -215,13 +245,17 @@ bool manifest_parse(struct bytes encoded, struct manifest *manifest) {
                               manifest->size <= STREAM_MAX_WINDOWS_PER_EVENT * manifest->hop);
   manifest->minimum_sources = read_u16(&reader);
   manifest->silence = read_u63(&reader);
-  reader_require(&reader, manifest->silence <= (manifest->minimum_sources > 0 ? MAX_DURATION : 0));
+  reader_require(&reader, manifest->silence <= MAX_DURATION);
+  manifest->is_partitioned = version >= 2 && read_at_most(&reader, 1) == 1;
   size_t topic_start = reader.position;
   manifest->output_topic = read_bytes16(&reader);
   manifest->output_topic_field = reader_since(&reader, topic_start);
   reader_require(&reader, topic_is_valid(manifest->output_topic) &&
                               manifest->output_topic.size <= MAX_OUTPUT_TOPIC_SIZE);
-  read_nodes(&reader, manifest);
+  read_nodes(&reader, version, manifest);
+  /* One run of the steps serves any number of empty windows, which must leave averages alone. */
+  manifest->runs_when_empty =
+      has_primitive(manifest, PRIMITIVE_ONE_ROW) && !has_primitive(manifest, PRIMITIVE_EWMA);
   read_bytes16(&reader); /* The description, which only consumers use. */
   manifest->signature = read_signature(&reader);
   return reader_finish(&reader);

@@ -16,6 +16,7 @@ struct column {
 struct stream {
   struct bytes filter;
   struct bytes time_column;
+  uint64_t lateness;
   struct bytes columns; /* For read_column(). */
 };
 
@@ -48,6 +49,8 @@ struct manifest {
   uint64_t hop;
   uint16_t minimum_sources;
   uint64_t silence;
+  bool is_partitioned;  /* No row of a result depends on more than one source. */
+  bool runs_when_empty; /* A window without events can have rows. */
   struct bytes output_topic;
   struct bytes output_topic_field; /* The topic behind its length. */
   uint8_t stream_count;
@@ -64,6 +67,11 @@ MUST_CHECK bool manifest_parse(struct bytes encoded, struct manifest *manifest);
 
 struct column read_column(struct reader *reader);
 size_t column_words(struct column column);
+
+/* How many sources a window with values needs if others are left out, or 0 if it needs all. */
+uint32_t manifest_quorum(const struct manifest *manifest);
+/* How long after its end a window waits for its sources, at least. */
+uint64_t manifest_bound(const struct manifest *manifest);
 
 /* How many windows start below this time. */
 uint64_t windows_before(const struct manifest *manifest, uint64_t time);

@@ -56,6 +56,10 @@ void answer_reference(struct worker *worker, struct reference reference, struct 
   write_u64(answer, value);
 }
 
+uint64_t worker_time(const struct worker *worker, uint64_t clock) {
+  return worker->hello_time + (clock - worker->hello_clock);
+}
+
 void fail_window(struct worker *worker, uint64_t number, enum window_status cause) {
   AUDIT(&worker->audit, RECORD_FAIL, number, cause);
   references_drop_window(&worker->references, &worker->workspace.arena, number);

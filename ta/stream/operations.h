@@ -10,9 +10,10 @@ typedef enum stream_status stream_handler(struct worker *worker, struct reader *
 stream_handler stream_identity, stream_start, stream_hello, stream_membership, stream_usage;
 stream_handler stream_ingest, stream_segment;
 stream_handler stream_run, stream_abandon;
-stream_handler stream_close, stream_result;
+stream_handler stream_close, stream_give_up, stream_result;
 stream_handler stream_output, stream_checkpoint;
 stream_handler stream_import;
+stream_handler stream_save, stream_load;
 
 #define REFUSE_UNLESS(condition, status) \
   do {                                   \
@@ -51,6 +52,12 @@ void answer_reference(struct worker *worker, struct reference reference, struct 
 
 /* Records the failure, and frees all that the window holds. It is running, or can be opened. */
 void fail_window(struct worker *worker, uint64_t number, enum window_status cause);
+
+/* Milliseconds since the epoch at that reading of audit_clock(). It needs a hello. */
+uint64_t worker_time(const struct worker *worker, uint64_t clock);
+
+/* Records a CHECKPOINT, whose other records OUTPUT then makes. */
+void begin_checkpoint(struct worker *worker);
 
 /* Ends the result whose last part is written, and drops the summaries that it used up. */
 void finish_result(struct worker *worker);

@@ -4,23 +4,26 @@
 #define PART_WORDS 12288
 #define PAYLOAD_MAX_SIZE 262144
 #define FIXED_FIELDS_MAX_SIZE 1024
-#define FLAG_UNUSABLE 2U
 
 _Static_assert(FIXED_FIELDS_MAX_SIZE + IMPORTED_LOG_CAPACITY + AUDIT_SEGMENT_MAX_SIZE +
                        (4 * STREAM_MAX_SOURCES) + (8 * PART_WORDS) <=
                    PAYLOAD_MAX_SIZE,
                "a message fits a sealed payload");
 
+void begin_checkpoint(struct worker *worker) {
+  const struct sources *sources = &worker->sources;
+  AUDIT(&worker->audit, RECORD_CHECKPOINT, sources->workers, sources->version, sources->next,
+        sources->count, worker->windows.count, worker->averages_from);
+  worker->checkpoint_records_due = sources->count + worker->windows.count;
+}
+
 enum stream_status stream_checkpoint(struct worker *worker, struct reader *body,
                                      struct writer *answer) {
   (void)answer;
-  const struct sources *sources = &worker->sources;
   REFUSE_UNLESS(reader_finish(body), STREAM_MALFORMED);
   REFUSE_UNLESS(worker->result.stage == STAGE_OPEN, STREAM_OUT_OF_ORDER);
   REFUSE_UNLESS(worker->references.count == 0, STREAM_UNFINISHED);
-  AUDIT(&worker->audit, RECORD_CHECKPOINT, sources->workers, sources->version, sources->next,
-        sources->count, worker->windows.count);
-  worker->checkpoint_records_due = sources->count + worker->windows.count;
+  begin_checkpoint(worker);
   return STREAM_OK;
 }
 
@@ -33,7 +36,9 @@ static void continue_checkpoint(struct worker *worker) {
           &worker->sources.all[worker->sources.count + windows->count - due];
       AUDIT(&worker->audit, RECORD_SOURCE, source->id, source->from, source->until,
             source->sequence, source->watermark, source->reach, source->gap_from, source->gap_until,
-            source->was_unusable ? FLAG_UNUSABLE : 0);
+            source->flags, source->faults.late, source->faults.future, source->faults.unusable,
+            source->faults.rejected, source->faults_at_close.late, source->faults_at_close.future,
+            source->faults_at_close.unusable, source->faults_at_close.rejected);
     } else {
       const struct window *window = &windows->open[windows->count - due];
       AUDIT(&worker->audit, RECORD_WINDOW, window->number, window->status);
@@ -119,7 +124,7 @@ static void write_for_worker_0(struct writer *writer, struct worker *worker,
 static TEE_Result write_for_consumers(struct writer *writer, struct worker *worker,
                                       const struct slice *slice, uint64_t *sent_at) {
   uint64_t clock = audit_clock();
-  *sent_at = worker->hello_time + (clock - worker->hello_clock);
+  *sent_at = worker_time(worker, clock);
   write_bytes(writer, TEXT_BYTES("PRA\x01"));
   write_bytes(writer, ARRAY_BYTES(worker->manifest_hash));
   write_bytes(writer, ARRAY_BYTES(worker->run));

@@ -11,15 +11,6 @@ struct partial {
   struct bytes rows;
 };
 
-static struct aead_context context_for(const uint8_t key[AEAD_KEY_SIZE], uint64_t index,
-                                       struct bytes header) {
-  struct aead_context context = {.key = key, .associated_data = {header}};
-  struct writer nonce = writer_of(context.nonce, sizeof(context.nonce));
-  write_u32(&nonce, 0);
-  write_u64(&nonce, index);
-  return context;
-}
-
 TEE_Result write_partial(struct writer *writer, struct worker *worker, struct bytes plaintext) {
   struct channel *own = &worker->channels[worker->sources.worker];
   write_bytes(writer, TEXT_BYTES("PRP\x01"));
@@ -27,7 +18,7 @@ TEE_Result write_partial(struct writer *writer, struct worker *worker, struct by
   write_bytes(writer, ARRAY_BYTES(own->salt));
   write_u64(writer, ++own->count);
   struct aead_context context =
-      context_for(own->key, own->count, BYTES(writer->buffer, writer->size));
+      numbered_context(own->key, own->count, BYTES(writer->buffer, writer->size));
   uint8_t *ciphertext = writer_reserve(writer, plaintext.size + AEAD_TAG_SIZE);
   return ciphertext == NULL ? TEE_ERROR_GENERIC
                             : aead_seal(&worker->aead, &context, plaintext, ciphertext);
@@ -86,6 +77,7 @@ static enum stream_status take_rows(struct worker *worker, const struct partial 
   REFUSE_UNLESS(piece != NULL, STREAM_NO_MEMORY);
   TEE_MemMove(piece->words, partial->rows.data, partial->rows.size);
   arena_produce(arena, piece, piece->rows);
+  worker->has_imported_rows = true;
   windows_add(&worker->windows, windows_open(&worker->windows, next), partial->fold, SHARED, piece);
   return STREAM_OK;
 }
@@ -145,7 +137,7 @@ enum stream_status stream_import(struct worker *worker, struct reader *body,
     PASS(status_of(partial_key(&worker->sealing, salt, worker->manifest_hash, worker->run,
                                worker->sources.workers, channel->key)));
   }
-  struct aead_context context = context_for(channel->key, index, header);
+  struct aead_context context = numbered_context(channel->key, index, header);
   PASS(status_of(aead_open(&worker->aead, &context, ciphertext, worker->content)));
   size_t size = ciphertext.size - AEAD_TAG_SIZE;
   enum stream_status status = take_partial(worker, sender, BYTES(worker->content, size));

@@ -244,6 +244,20 @@ static enum window_status moving_average(struct job *job) {
   return WINDOW_COMPLETE;
 }
 
+/* SQL's aggregates give a row even over no rows. A further word says whether it is that one. */
+static enum window_status one_row(struct job *job) {
+  const struct uarray *input = job->left;
+  if (!open_output(job, 1)) {
+    return WINDOW_TOO_LARGE;
+  }
+  int64_t *row = next_row(job);
+  for (size_t i = 0; i < input->width; i++) {
+    row[i] = input->rows == 0 ? 0 : input->words[i];
+  }
+  row[input->width] = input->rows == 0;
+  return WINDOW_COMPLETE;
+}
+
 static enum window_status (*const PRIMITIVES[])(struct job *) = {
     [PRIMITIVE_FILTER] = filter_or_project,
     [PRIMITIVE_PROJECT] = filter_or_project,
@@ -256,6 +270,7 @@ static enum window_status (*const PRIMITIVES[])(struct job *) = {
     [PRIMITIVE_MEDIAN] = median,
     [PRIMITIVE_JOIN] = join,
     [PRIMITIVE_EWMA] = moving_average,
+    [PRIMITIVE_ONE_ROW] = one_row,
 };
 
 /* If the input is out of order, puts a sorted temporary copy in its place. */

@@ -65,3 +65,25 @@ TEE_Result partial_key(const struct sealing *sealing, const uint8_t salt[SALT_SI
   return hkdf(ARRAY_BYTES(sealing->secret), BYTES(salt, SALT_SIZE), BYTES(info, writer.size), key,
               AEAD_KEY_SIZE);
 }
+
+TEE_Result snapshot_key(const struct sealing *sealing, const uint8_t salt[SALT_SIZE],
+                        const uint8_t manifest_hash[SHA256_SIZE], uint8_t worker, uint8_t workers,
+                        uint8_t key[AEAD_KEY_SIZE]) {
+  uint8_t info[96];
+  struct writer writer = writer_of(info, sizeof(info));
+  write_bytes(&writer, TEXT_BYTES("propolis stream snapshot v1"));
+  write_bytes(&writer, BYTES(manifest_hash, SHA256_SIZE));
+  write_u8(&writer, worker);
+  write_u8(&writer, workers);
+  return hkdf(ARRAY_BYTES(sealing->secret), BYTES(salt, SALT_SIZE), BYTES(info, writer.size), key,
+              AEAD_KEY_SIZE);
+}
+
+struct aead_context numbered_context(const uint8_t key[AEAD_KEY_SIZE], uint64_t index,
+                                     struct bytes header) {
+  struct aead_context context = {.key = key, .associated_data = {header}};
+  struct writer nonce = writer_of(context.nonce, sizeof(context.nonce));
+  write_u32(&nonce, 0);
+  write_u64(&nonce, index);
+  return context;
+}

@@ -28,3 +28,12 @@ MUST_CHECK TEE_Result partial_key(const struct sealing *sealing, const uint8_t s
                                   const uint8_t manifest_hash[SHA256_SIZE],
                                   const uint8_t run[RUN_SIZE], uint8_t workers,
                                   uint8_t key[AEAD_KEY_SIZE]);
+
+/* The key for the one snapshot that drew this salt. */
+MUST_CHECK TEE_Result snapshot_key(const struct sealing *sealing, const uint8_t salt[SALT_SIZE],
+                                   const uint8_t manifest_hash[SHA256_SIZE], uint8_t worker,
+                                   uint8_t workers, uint8_t key[AEAD_KEY_SIZE]);
+
+/* For the message with this index, among those under one such key. */
+struct aead_context numbered_context(const uint8_t key[AEAD_KEY_SIZE], uint64_t index,
+                                     struct bytes header);

@@ -136,14 +136,27 @@ void sources_advance(struct sources *sources, uint64_t next) {
   sources->count = kept;
 }
 
+void sources_note_close(struct sources *sources) {
+  for (size_t i = 0; i < sources->count; i++) {
+    sources->all[i].faults_at_close = sources->all[i].faults;
+  }
+}
+
 bool source_starts_run(const struct source *source, const struct batch *batch) {
   return source->sequence == 0 || !same_bytes(source->run, batch->run, RUN_SIZE);
 }
 
-/* Runs have no order but their times, which keep the host from going back to an earlier one. */
+bool source_follows_on(const struct source *source, const struct batch *batch) {
+  return batch->previous_run != NULL && batch->sequence == 1 && source->sequence != 0 &&
+         batch->previous_sequence == source->sequence &&
+         same_bytes(source->run, batch->previous_run, RUN_SIZE) && source_starts_run(source, batch);
+}
+
+/* Other runs have no order but their times, which keep the host from going back to an earlier one.
+ */
 bool source_expects(const struct source *source, const struct batch *batch, uint64_t sent_at) {
   if (source_starts_run(source, batch)) {
-    return source->sequence == 0 || sent_at > source->sent_at;
+    return source->sequence == 0 || sent_at > source->sent_at || source_follows_on(source, batch);
   }
   return batch->sequence > source->sequence;
 }
@@ -162,28 +175,52 @@ static void open_gap(const struct sources *sources, struct source *source, uint6
   }
 }
 
+static void add_to(uint32_t *count, uint32_t more) {
+  *count = (uint32_t)lower((uint64_t)*count + more, UINT32_MAX);
+}
+
+bool source_reject(struct source *source, const struct envelope *envelope) {
+  uint64_t place = (lower(envelope->sent_at, STREAM_END - 1) << 16U) | (uint16_t)envelope->sequence;
+  if (place <= source->last_rejected) {
+    return false;
+  }
+  source->last_rejected = place;
+  add_to(&source->faults.rejected, 1);
+  return true;
+}
+
 bool source_accept(const struct sources *sources, struct source *source, const struct batch *batch,
-                   uint64_t sent_at, const struct events *events, uint64_t *horizon) {
-  bool starts_run = source_starts_run(source, batch);
-  *horizon = batch->horizon;
+                   uint64_t sent_at, uint64_t watermark, const struct events *events,
+                   uint64_t *horizon) {
+  bool follows_on = source_follows_on(source, batch);
+  bool starts_run = source_starts_run(source, batch) && !follows_on;
+  /* A source bounds its past by its own lateness, and the query may take events that are older. */
+  uint64_t excess =
+      minus_or_zero(sources->manifest->streams[source->stream].lateness, batch->lateness);
+  *horizon =
+      batch->horizon == 0 ? 0 : lower(batch->horizon + lower(excess, STREAM_END), batch->future);
   if (starts_run && source->sequence != 0) {
     /* Nothing says where the old run ended, so the host may be holding back its last batches. */
-    uint64_t resumed = events->array != NULL ? (uint64_t)events->times.min + 1 : batch->watermark;
+    uint64_t resumed = events->array != NULL ? (uint64_t)events->times.min + 1 : watermark;
     *horizon = higher(*horizon, higher(source->seen_until, resumed));
   }
   if (events->unusable) {
-    *horizon = higher(*horizon, batch->watermark);
+    *horizon = higher(*horizon, watermark);
   }
-  bool has_gap = starts_run || batch->sequence != source->sequence + 1 || source->was_unusable ||
-                 events->unusable;
+  bool has_gap = starts_run || (!follows_on && batch->sequence != source->sequence + 1) ||
+                 (source->flags & SOURCE_UNUSABLE) != 0 || events->unusable;
   if (has_gap) {
     open_gap(sources, source, *horizon);
   }
   TEE_MemMove(source->run, batch->run, RUN_SIZE);
   source->sequence = batch->sequence;
   source->sent_at = higher(source->sent_at, sent_at);
-  source->watermark = higher(source->watermark, batch->watermark);
-  source->was_unusable = events->unusable;
+  source->watermark = higher(source->watermark, watermark);
+  source->flags = (uint8_t)((events->unusable ? SOURCE_UNUSABLE : 0) |
+                            (batch->watermark == STREAM_END ? SOURCE_ENDED : 0));
+  add_to(&source->faults.late, events->late);
+  add_to(&source->faults.future, events->future);
+  add_to(&source->faults.unusable, events->unusable);
   if (events->array != NULL) {
     source->seen_until = higher(source->seen_until, (uint64_t)events->times.max + 1);
   }

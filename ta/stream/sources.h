@@ -4,10 +4,22 @@
 
 #include "events.h"
 
+/* What a source's last batch was. */
+#define SOURCE_UNUSABLE 2U
+#define SOURCE_ENDED 4U
+
+/* What did not count, since the source was admitted. Each stops at its highest value. */
+struct faults {
+  uint32_t late;     /* Events. */
+  uint32_t future;   /* Events. */
+  uint32_t unusable; /* Batches. */
+  uint32_t rejected; /* Messages that are no batch. */
+};
+
 struct source {
   uint32_t id;
   uint8_t stream;
-  bool was_unusable; /* Its last batch. */
+  uint8_t flags;
   uint8_t principal_size;
   uint8_t principal[NAME_MAX_SIZE];
   uint8_t run[RUN_SIZE];
@@ -20,6 +32,9 @@ struct source {
   uint64_t reach;
   uint64_t gap_from;
   uint64_t gap_until;
+  uint64_t last_rejected; /* Orders such messages, so that none counts twice. */
+  struct faults faults;
+  struct faults faults_at_close; /* So that a consumer that joins knows which are new. */
 };
 
 struct sources {
@@ -57,13 +72,20 @@ struct source *sources_find(struct sources *sources, uint32_t id);
 /* Closes the windows before `next`, and forgets the sources that are members of no other. */
 void sources_advance(struct sources *sources, uint64_t next);
 
+void sources_note_close(struct sources *sources);
+
 MUST_CHECK bool source_starts_run(const struct source *source, const struct batch *batch);
+/* Whether the batch starts a run just where the last one has stopped. */
+MUST_CHECK bool source_follows_on(const struct source *source, const struct batch *batch);
 MUST_CHECK bool source_expects(const struct source *source, const struct batch *batch,
                                uint64_t sent_at);
 
+/* Counts a message that is no batch. False if it is not later than the last. */
+MUST_CHECK bool source_reject(struct source *source, const struct envelope *envelope);
 /* Notes an expected batch. Returns whether events may be missing, and if so below which time. */
 bool source_accept(const struct sources *sources, struct source *source, const struct batch *batch,
-                   uint64_t sent_at, const struct events *events, uint64_t *horizon);
+                   uint64_t sent_at, uint64_t watermark, const struct events *events,
+                   uint64_t *horizon);
 
 /* Whether the window has all the source's events. */
 MUST_CHECK bool source_is_included(const struct sources *sources, const struct source *source,

@@ -32,7 +32,7 @@ static struct uarray *unlink_piece(struct uarray **link) {
   return piece;
 }
 
-static void push_piece(struct window *window, struct uarray *piece, uint8_t fold, uint32_t owner) {
+void windows_push(struct window *window, struct uarray *piece, uint8_t fold, uint32_t owner) {
   piece->node = fold;
   piece->owner = owner;
   piece->link = window->pieces;
@@ -81,7 +81,7 @@ static enum window_status absorb(struct windows *windows, uint8_t fold, struct u
 }
 
 static bool can_share(struct windows *windows, uint32_t id, uint64_t window) {
-  if (id == SHARED || windows->sources->manifest->minimum_sources == 0) {
+  if (id == SHARED || manifest_quorum(windows->sources->manifest) == 0) {
     return true;
   }
   const struct source *source = sources_find(windows->sources, id);
@@ -117,12 +117,12 @@ void windows_add(struct windows *windows, struct window *window, uint8_t fold, u
       (void)absorb(windows, fold, &piece, other);
     }
   }
-  push_piece(window, piece, fold, owner);
+  windows_push(window, piece, fold, owner);
 }
 
 void windows_settle(struct windows *windows, const struct source *source, uint64_t from) {
   const struct manifest *manifest = windows->sources->manifest;
-  for (size_t i = 0; manifest->minimum_sources > 0 && i < windows->count; i++) {
+  for (size_t i = 0; manifest_quorum(manifest) > 0 && i < windows->count; i++) {
     struct window *window = &windows->open[i];
     if (window->number < from || !source_is_settled(windows->sources, source, window->number)) {
       continue;

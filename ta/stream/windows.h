@@ -42,6 +42,8 @@ uint64_t windows_lowest(const struct windows *windows);
 struct uarray *windows_accumulator(struct windows *windows, uint64_t number, uint8_t fold,
                                    uint32_t source);
 
+/* Puts a piece into the list as it is. */
+void windows_push(struct window *window, struct uarray *piece, uint8_t fold, uint32_t owner);
 /* Takes over a produced piece that a fold made of a source's events, or that is SHARED. */
 void windows_add(struct windows *windows, struct window *window, uint8_t fold, uint32_t source,
                  struct uarray *piece);

@@ -20,6 +20,10 @@ static inline uint64_t higher(uint64_t a, uint64_t b) {
   return a > b ? a : b;
 }
 
+static inline uint64_t minus_or_zero(uint64_t a, uint64_t b) {
+  return a - lower(a, b);
+}
+
 static inline unsigned bit_length(uint64_t value) {
   return value == 0 ? 0 : 64U - (unsigned)__builtin_clzll(value);
 }

@@ -11,7 +11,8 @@ _Static_assert(sizeof(struct worker) + 0x4000 <= STREAM_HEAP_OVERHEAD, "the heap
 #define STARTED 1U
 #define LOG_ROOM 2U
 #define NO_CHECKPOINT 4U
-#define RECORDED (STARTED | LOG_ROOM | NO_CHECKPOINT)
+#define NO_TRANSFER 8U
+#define RECORDED (STARTED | LOG_ROOM | NO_CHECKPOINT | NO_TRANSFER)
 
 static const struct operation {
   stream_handler *handler;
@@ -22,16 +23,19 @@ static const struct operation {
     [STREAM_OP_START] = {stream_start, 0, RUN_SIZE},
     [STREAM_OP_HELLO] = {stream_hello, STARTED, 0}, /* It checks the room itself. */
     [STREAM_OP_MEMBERSHIP] = {stream_membership, RECORDED, 0},
-    [STREAM_OP_INGEST] = {stream_ingest, RECORDED, 29},
+    [STREAM_OP_INGEST] = {stream_ingest, RECORDED, 37},
     [STREAM_OP_SEGMENT] = {stream_segment, RECORDED, 24},
     [STREAM_OP_RUN] = {stream_run, RECORDED, 8},
     [STREAM_OP_CLOSE] = {stream_close, RECORDED, 18 + (8 * STREAM_MAX_FOLDS)},
     [STREAM_OP_RESULT] = {stream_result, STARTED | NO_CHECKPOINT, 0},
-    [STREAM_OP_OUTPUT] = {stream_output, STARTED, STREAM_MAX_OUTPUT_SIZE},
+    [STREAM_OP_OUTPUT] = {stream_output, STARTED | NO_TRANSFER, STREAM_MAX_OUTPUT_SIZE},
     [STREAM_OP_IMPORT] = {stream_import, RECORDED, 0},
     [STREAM_OP_ABANDON] = {stream_abandon, RECORDED, 0},
     [STREAM_OP_CHECKPOINT] = {stream_checkpoint, RECORDED, 0},
     [STREAM_OP_USAGE] = {stream_usage, STARTED, 24},
+    [STREAM_OP_SAVE] = {stream_save, STARTED | NO_CHECKPOINT, STREAM_MAX_OUTPUT_SIZE},
+    [STREAM_OP_LOAD] = {stream_load, STARTED | NO_CHECKPOINT, 0},
+    [STREAM_OP_GIVE_UP] = {stream_give_up, RECORDED, 18 + (8 * STREAM_MAX_FOLDS)},
 };
 
 TEE_Result worker_create(const uint8_t root_key[ED25519_KEY_SIZE], struct worker **worker) {
@@ -91,6 +95,8 @@ static enum stream_status run(struct worker *worker, const struct pending_operat
   REFUSE_UNLESS(!worker->is_broken, STREAM_INTERNAL);
   REFUSE_UNLESS(!(operation->needs & STARTED) || worker->is_started, STREAM_OUT_OF_ORDER);
   REFUSE_UNLESS(!(operation->needs & NO_CHECKPOINT) || worker->checkpoint_records_due == 0,
+                STREAM_OUT_OF_ORDER);
+  REFUSE_UNLESS(!(operation->needs & NO_TRANSFER) || worker->transfer.stage == TRANSFER_NONE,
                 STREAM_OUT_OF_ORDER);
   REFUSE_UNLESS(!(operation->needs & LOG_ROOM) || audit_has_room(&worker->audit), STREAM_LOG_FULL);
   REFUSE_UNLESS(writer_has_room(answer, operation->answer_size), STREAM_NO_SPACE);

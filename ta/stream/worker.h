@@ -51,6 +51,23 @@ struct channel {
   struct summary summary;
 };
 
+enum transfer_stage { TRANSFER_NONE, TRANSFER_SAVING, TRANSFER_LOADING, TRANSFER_FAILED };
+
+/* A snapshot on its way out or in. */
+struct transfer {
+  enum transfer_stage stage;
+  uint8_t salt[SALT_SIZE];
+  uint8_t key[AEAD_KEY_SIZE];
+  uint64_t chunks;
+  /* How many of each have been saved. */
+  size_t sources;
+  size_t windows;
+  size_t nodes;
+  struct uarray *next_piece;
+  struct uarray *array; /* The last one that has been announced. */
+  size_t words;         /* Of that one, so far. */
+};
+
 struct pending_operation {
   uint8_t code;
   struct bytes shared_body;
@@ -79,10 +96,13 @@ struct worker {
   struct sources sources;
   struct windows windows;
   struct uarray *averages[STREAM_MAX_NODES]; /* The state of each EWMA step. */
+  uint64_t averages_from;                    /* The window at which they last began anew. */
   uint64_t late;                             /* Since the last close. */
 
   struct result result;
   struct channel channels[STREAM_MAX_WORKERS];
+  bool has_imported_rows; /* For window `next`. */
+  struct transfer transfer;
   /* Of the result under way, and of the other workers' summaries. An id gives its worker. */
   uint32_t left_out[STREAM_MAX_SOURCES];
   size_t left_out_count;

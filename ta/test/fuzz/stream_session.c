@@ -34,7 +34,7 @@ static void check_response(struct bytes request, struct bytes response) {
     struct bytes body = read_bytes32(&answered);
     FUZZ_REQUIRE(status < STREAM_INTERNAL && (status == STREAM_OK || body.size == 0));
     if (status == STREAM_OK) {
-      FUZZ_REQUIRE(code > 0 && code <= STREAM_OP_USAGE);
+      FUZZ_REQUIRE(code > 0 && code <= STREAM_OP_GIVE_UP);
       fuzz_genuinely_passed[code] = true;
     }
   }

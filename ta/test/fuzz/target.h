@@ -11,7 +11,7 @@
 #define WRAPS(function) __asm__("__wrap_" #function)
 #define IS_REAL(function) __asm__("__real_" #function)
 
-#define FUZZ_OPERATIONS 16
+#define FUZZ_OPERATIONS 18
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

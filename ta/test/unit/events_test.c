@@ -15,6 +15,7 @@ static struct manifest manifest;
 struct sample {
   uint64_t base;
   uint64_t watermark;
+  uint64_t future;
   size_t count;
   uint64_t times[MOST_EVENTS];
 };
@@ -50,7 +51,7 @@ static struct events load(const struct sample *sample, size_t width) {
   write_u8(&writer, 2);
   write_column(&writer, 't', TYPE_TIMESTAMP, width, sample->base, sample->times, sample->count);
   write_column(&writer, 'v', TYPE_BIGINT, width, VALUE_BASE, values, sample->count);
-  const struct batch batch = {.rest = BYTES(writer.buffer, writer.size)};
+  const struct batch batch = {.future = sample->future, .rest = BYTES(writer.buffer, writer.size)};
   struct events events;
   CHECK(events_load(&workspace, &manifest, 0, &batch, sample->watermark, AS_STATE, &events));
   return events;
@@ -62,8 +63,7 @@ static unsigned events_in(const struct sample *sample, uint64_t window) {
   for (size_t i = 0; i < sample->count; i++) {
     uint64_t time = sample->times[i];
     uint64_t start = window * manifest.hop;
-    members |=
-        time >= higher(start, sample->watermark) && time < start + manifest.size ? 1U << i : 0;
+    members |= time >= start && time < lower(start + manifest.size, sample->future) ? 1U << i : 0;
   }
   return members;
 }
@@ -80,6 +80,19 @@ static unsigned cut(const struct events *events, uint64_t window) {
   return members;
 }
 
+/* An event is late if the watermark has passed the first of its windows. */
+static void check_counts(const struct sample *sample, const struct events *events) {
+  uint32_t late = 0;
+  uint32_t future = 0;
+  for (size_t i = 0; i < sample->count; i++) {
+    uint64_t time = sample->times[i];
+    uint64_t first_end = (windows_passed(&manifest, time) * manifest.hop) + manifest.size;
+    future += time >= sample->future;
+    late += time < sample->future && sample->watermark >= first_end;
+  }
+  CHECK(events->late == late && events->future == future);
+}
+
 TEST(a_batch_lands_in_the_windows_of_its_events_with_or_without_their_times) {
   size_t untimed = 0;
   size_t timed = 0;
@@ -91,12 +104,15 @@ TEST(a_batch_lands_in_the_windows_of_its_events_with_or_without_their_times) {
                             .count = 1 + (next_random(&seed) % MOST_EVENTS)};
     uint64_t earliest = sample.base + (next_random(&seed) % 24);
     uint64_t spread = 1 + (next_random(&seed) % 5);
-    sample.watermark = round % 3 == 0 ? earliest + 1 : earliest;
+    sample.watermark = lower(STREAM_END - 1, round % 3 == 0 ? earliest + 3 : earliest);
     for (size_t i = 0; i < sample.count; i++) {
       sample.times[i] = lower(STREAM_END - 1, earliest + (next_random(&seed) % spread));
     }
+    sample.times[0] = lower(STREAM_END - 1, earliest);
+    sample.future = lower(STREAM_END, round % 5 == 0 ? earliest + 2 : STREAM_END);
     const struct events events = load(&sample, round & 2U ? sizeof(uint32_t) : sizeof(uint64_t));
     CHECK(events.array != NULL);
+    check_counts(&sample, &events);
     untimed += events.is_untimed;
     timed += !events.is_untimed;
 

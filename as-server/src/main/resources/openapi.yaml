@@ -1191,6 +1191,8 @@ components:
         deployed_at: {type: string, format: date-time}
         roles: {type: array, items: {$ref: "#/components/schemas/Name"}}
         clients_in_roles: {type: integer}
+        wait_ms: {type: integer}
+        partitioned: {type: boolean}
         min_sources: {type: integer}
         silence_ms: {type: integer}
         membership:

@@ -10,6 +10,7 @@ import dev.propolis.protocol.internal.crypto.VerifyingKey;
 import dev.propolis.protocol.internal.grant.Grant;
 import dev.propolis.protocol.internal.grant.SignedGrant;
 import dev.propolis.protocol.internal.policy.Rule;
+import dev.propolis.protocol.internal.stream.SourcePosition;
 import dev.propolis.protocol.internal.wire.Base64Url;
 import dev.propolis.query.internal.manifest.Deployment;
 import dev.propolis.query.internal.manifest.Manifest;
@@ -18,6 +19,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -271,6 +273,72 @@ class QueryTest extends PolicyFixture {
     assertThat(api.admin("GET", QUERIES).json().at("/queries/0/broker").isNull()).isTrue();
   }
 
+  @Test
+  void operatorIsToldHowLongAWindowWaitsAndWhetherItsRowsAreOfOneSourceEach() {
+    assertThat(deploy().expect(201).json().toString())
+        .contains("\"wait_ms\":60000", "\"partitioned\":false");
+    assertThat(
+            deploy(
+                    "replace",
+                    true,
+                    "silence_ms",
+                    5000,
+                    "sql",
+                    SQL.replace("GROUP BY", "GROUP BY SOURCE(),"))
+                .expect(201)
+                .json()
+                .toString())
+        .contains("\"wait_ms\":5000", "\"partitioned\":true");
+  }
+
+  @Test
+  void sourceLearnsWhereItsLastRunOnAnyTopicOfTheStreamHasStopped() {
+    deploy().expect(201);
+    pass(1);
+    Login sender = api.addClient(name + "-sender", List.of("in/#"), List.of());
+    String position = Base64Url.encode(SourcePosition.BEFORE_ALL.toByteArray());
+
+    start(sender, "in/a", 1).expectJson("{'past':'none','unread':true}");
+    start(sender, "in/a", 1).expectJson("{'past':'none','unread':true}");
+    start(sender, "in/a", 2).expectJson("{'past':'unfinished','unread':false}");
+    stop(sender, "in/a", 1, position).expect(200);
+    start(sender, "in/a", 3).expectJson("{'past':'unfinished','unread':false}");
+    stop(sender, "in/a", 3, position).expect(200);
+
+    start(sender, "in/b", 4)
+        .expectJson("{'past':'stopped','position':'" + position + "','unread':false}");
+    start(sender, "in/other/stream", 5).expectJson("{'past':'none','unread':true}");
+  }
+
+  @Test
+  void sourceLearnsNothingOfAnothersRunsOrOfTopicsThatItMayNotPublishOn() {
+    Login sender = api.addClient(name + "-sender", List.of("in/#"), List.of());
+    Login other = api.addClient(name + "-other", List.of("in/a"), List.of());
+    policy.join(role, PolicyApi.at(other));
+    String hash = deploy().expect(201).text("manifest_hash");
+    post(
+            broker.login(),
+            "/queries",
+            Map.of(
+                "queries",
+                List.of(Map.of("manifest_hash", hash, "state", "running", "live", true))))
+        .expect(200);
+    start(sender, "in/a", 1).expect(200);
+
+    start(other, "in/a", 2).expectJson("{'past':'none','unread':true}");
+    start(other, "in/b", 3).expectJson("{'past':'unfinished','unread':false}");
+    post(other, "/source/live", Map.of("topic", "in/a", "audience", "edge"))
+        .expectJson("{'live':true}");
+    post(other, "/source/live", Map.of("topic", "in/b", "audience", "edge"))
+        .expectJson("{'live':false}");
+    post(sender, "/source/live", Map.of("topic", "in/a", "audience", "edge"))
+        .expectJson("{'live':false}");
+    start(broker.login(), "in/a", 4).expect(401);
+    assertThat(start(other, "in/#", 5).expectError(400, "invalid_request")).contains("topic");
+    assertThat(stop(other, "in/a", 2, "AAAA").expectError(400, "invalid_request"))
+        .contains("position");
+  }
+
   static Stream<Arguments> badDeployments() {
     return Stream.of(
         Arguments.of(400, "line 2", new Object[] {"sql", SQL.replace("SUM(v)", "SUM(w)")}),
@@ -280,7 +348,7 @@ class QueryTest extends PolicyFixture {
         Arguments.of(400, "needs a role", new Object[] {"role", null}),
         Arguments.of(404, "no role", new Object[] {"role", "nobody"}),
         Arguments.of(400, "57", new Object[] {"name", "n".repeat(58)}),
-        Arguments.of(400, "takes both", new Object[] {"min_sources", 1}),
+        Arguments.of(400, "silence_ms", new Object[] {"silence_ms", 0}),
         Arguments.of(409, "below the minimum", new Object[] {"min_sources", 2, "silence_ms", 0}));
   }
 
@@ -332,6 +400,22 @@ class QueryTest extends PolicyFixture {
 
   private Answer fetch(int after) {
     return post(broker.login(), "/queries/" + name, Map.of("after", after));
+  }
+
+  private static Answer start(Login caller, String topic, int run) {
+    return post(
+        caller, "/source/start", Map.of("topic", topic, "audience", "edge", "run", runId(run)));
+  }
+
+  private static Answer stop(Login caller, String topic, int run, String position) {
+    return post(
+        caller,
+        "/source/stop",
+        Map.of("topic", topic, "audience", "edge", "run", runId(run), "position", position));
+  }
+
+  private static String runId(int number) {
+    return Base64Url.encode(Arrays.copyOf(new byte[] {(byte) number}, 16));
   }
 
   private static Answer describe(Login caller, String query) {

@@ -2,6 +2,7 @@ package dev.propolis.client;
 
 import dev.propolis.client.internal.QueryDescription;
 import dev.propolis.client.internal.Session;
+import dev.propolis.client.internal.Sessions;
 import dev.propolis.client.stream.DeployedQuery;
 import dev.propolis.tls.Exporter;
 import java.util.concurrent.CompletableFuture;
@@ -12,6 +13,10 @@ import java.util.function.Consumer;
  * and never complete on a network thread.
  */
 public final class PropolisAsyncClient {
+  static {
+    Sessions.grant(client -> client.session);
+  }
+
   private final Session session;
 
   PropolisAsyncClient(Session session) {

@@ -1,7 +1,7 @@
 package dev.propolis.engine;
 
 /** A run of a query cannot start or go on. The message names the cause. */
-public final class EngineException extends Exception {
+public class EngineException extends Exception {
   private static final long serialVersionUID = 1;
 
   public EngineException(String message) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.propolis.engine.internal.ta.Answer;
 import dev.propolis.protocol.internal.crypto.NotAuthenticException;
+import dev.propolis.protocol.internal.stream.BatchWriter;
 import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.protocol.internal.wire.Causes;
 import dev.propolis.protocol.internal.wire.FormatException;
@@ -20,17 +21,20 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 
 /**
- * A query that runs under a {@link ThrowawayRoot}, with no broker. Methods block, and several
- * threads may send at once if each has sources of its own.
+ * A query that runs under a {@link ThrowawayRoot}, with no broker. Its batches are tables, in which
+ * no time is the future. Methods block, and several threads may send at once if each has sources of
+ * its own.
  */
 public final class LocalRun implements AutoCloseable {
   private static final int BACKLOG_BYTES = 8 << 20;
 
   private final Semaphore room = new Semaphore(BACKLOG_BYTES);
   private final Map<Integer, ThrowawayRoot.Link> links = new ConcurrentHashMap<>();
+  private final AtomicLong sentAt = new AtomicLong(BatchWriter.END);
   private final QueryEngine engine;
 
   /** A batch that is sealed for the TA, as the relay would hand it over. */
@@ -118,7 +122,8 @@ public final class LocalRun implements AutoCloseable {
               identity,
               Bytes.copyOf(manifest),
               Bytes.copyOf(membership),
-              Bytes.copyOf(grant)),
+              Bytes.copyOf(grant),
+              Optional.empty()),
           deployment.outputTopic(),
           settings,
           output);
@@ -147,7 +152,8 @@ public final class LocalRun implements AutoCloseable {
                 destination,
                 topic,
                 requireNonNull(links.get(destination.worker()))
-                    .seal(principal, topic, batch, Instant.now())));
+                    .seal(
+                        principal, topic, batch, Instant.ofEpochMilli(sentAt.incrementAndGet()))));
       }
     } catch (FormatException e) {
       throw new EngineException(String.valueOf(e.getMessage()), e);

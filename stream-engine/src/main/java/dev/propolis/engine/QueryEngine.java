@@ -27,9 +27,19 @@ import org.jspecify.annotations.Nullable;
 public final class QueryEngine implements AutoCloseable {
   private static final Duration IDLE_WAIT = Duration.ofMillis(100);
 
-  /** What a run starts from. The manifest, the membership and the grant are as they were signed. */
+  /**
+   * What a run starts from. The manifest, the membership and the grant are as they were signed.
+   *
+   * @param state what {@link Host#onSnapshot} has had with that membership, if the run is to go on
+   *     from there
+   */
   public record Terms(
-      VerifyingKey root, StreamIdentity identity, Bytes manifest, Bytes membership, Bytes grant) {}
+      VerifyingKey root,
+      StreamIdentity identity,
+      Bytes manifest,
+      Bytes membership,
+      Bytes grant,
+      Optional<Bytes> state) {}
 
   /** A source, and the worker under whose key its batches must be sealed. */
   public record Destination(long source, int worker) {}
@@ -49,6 +59,20 @@ public final class QueryEngine implements AutoCloseable {
      * Hears that results are out, and how long after the offer of the batch that let them close.
      */
     default void onWindowsClosed(Duration delay) {}
+
+    /**
+     * Whether batches that came long ago are yet to be offered, so that no source counts as absent.
+     */
+    default boolean isBehind() {
+      return false;
+    }
+
+    default boolean wantsSnapshot() {
+      return false;
+    }
+
+    /** Takes the state after all batches whose futures are complete, and all results so far. */
+    default void onSnapshot(Bytes membership, byte[] state) {}
   }
 
   private interface Task {
@@ -77,12 +101,7 @@ public final class QueryEngine implements AutoCloseable {
     } catch (FormatException e) {
       throw new EngineException(String.valueOf(e.getMessage()), e);
     }
-    try {
-      run.hello(terms.grant().toByteArray());
-    } catch (EngineException | RuntimeException e) {
-      run.close();
-      throw e;
-    }
+
     QueryEngine engine = new QueryEngine(run);
     engine.thread.setDaemon(true);
     engine.thread.start();
@@ -129,7 +148,21 @@ public final class QueryEngine implements AutoCloseable {
     return submit(usage, () -> usage.complete(run.usage()));
   }
 
-  /** Whether every source has ended, so that no further result can come. */
+  /** Returns how the sources are doing. */
+  public CompletableFuture<Condition> condition() {
+    CompletableFuture<Condition> condition = new CompletableFuture<>();
+    return submit(condition, () -> condition.complete(run.condition()));
+  }
+
+  /** Ends the run for a cause of the host's. */
+  public void fail(EngineException cause) {
+    tasks.add(
+        () -> {
+          throw cause;
+        });
+  }
+
+  /** Whether every source has ended, and every result that they allow is out. */
   public boolean isFinished() {
     return finished;
   }

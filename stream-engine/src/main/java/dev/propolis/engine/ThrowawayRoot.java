@@ -64,7 +64,7 @@ public final class ThrowawayRoot {
     /** Returns the down envelope that the relay would make of a source's message. */
     public byte[] seal(String origin, String topic, byte[] payload, Instant sentAt)
         throws FormatException {
-      return sealer.seal(
+      return seal(
           topic,
           new Provenance(
               false,
@@ -75,7 +75,12 @@ public final class ThrowawayRoot {
               sequence.incrementAndGet(),
               sentAt,
               null),
-          Content.encode(MessageProperties.NONE, payload));
+          payload);
+    }
+
+    /** As the other, for a message that may have been handed over before. */
+    public byte[] seal(String topic, Provenance provenance, byte[] payload) throws FormatException {
+      return sealer.seal(topic, provenance, Content.encode(MessageProperties.NONE, payload));
     }
 
     /** Returns the payload of one of the TA's envelopes. */
@@ -97,6 +102,13 @@ public final class ThrowawayRoot {
   /** Returns a grant, issued now, that lets the query's TA publish on a sealed output topic. */
   public byte[] grant(String query, String audience, VerifyingKey taKey, String outputTopic)
       throws FormatException {
+    return grant(query, audience, taKey, outputTopic, Instant.now());
+  }
+
+  /** As the other, with the time that the TA is to take from it. */
+  public byte[] grant(
+      String query, String audience, VerifyingKey taKey, String outputTopic, Instant now)
+      throws FormatException {
     TopicFilter output = TopicFilter.of(outputTopic);
     return SignedGrant.sign(
             signer,
@@ -104,7 +116,7 @@ public final class ThrowawayRoot {
                 QueryPrincipal.of(query),
                 audience,
                 taKey,
-                Instant.now(),
+                now,
                 signer.notAfter(),
                 relay(),
                 new Policy(

@@ -1,7 +1,6 @@
 package dev.propolis.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.propolis.protocol.internal.stream.BatchWriter;
 import dev.propolis.query.Query;
@@ -114,7 +113,7 @@ class EngineTest {
   }
 
   @Test
-  void sourceThatStaysSilentCostsTheOthersBatchesAndDoesNotHoldThemUp() throws Exception {
+  void sourceThatIsFarBehindCostsTheOthersNoBatch() throws Exception {
     start(Readings.COUNT, names(0, 2), 0, EngineSettings.DEFAULT.withPatience(Duration.ZERO));
     sendOneEventInEachWindow("s0", 1100);
     send("s0", 1_100_000, 1, 1_101_000);
@@ -125,7 +124,7 @@ class EngineTest {
     send("s0", 1_101_000, 1, 1_102_000);
 
     Readings.assertCounted(resultAt(1_099_000), 1, List.of());
-    assertThat(resultAt(1_100_000).status()).isEqualTo(WindowResult.Status.INCOMPLETE);
+    Readings.assertCounted(resultAt(1_100_000), 1, List.of());
     Readings.assertCounted(resultAt(1_101_000), 1, List.of());
   }
 
@@ -141,13 +140,15 @@ class EngineTest {
   }
 
   @Test
-  void runThatNoWatermarkCanReachEndsWithTheCause() throws Exception {
+  void windowsThatKeepTheirWatermarkOutAreGivenUpAndTheRunGoesOn() throws Exception {
     start(Readings.COUNT, names(0, 1), 0, PATIENT);
     sendWithAnHoursLateness(1400);
 
-    assertThatThrownBy(run::drain)
-        .isInstanceOf(EngineException.class)
-        .hasMessageContaining("lateness");
+    run.drain();
+    run.send("s0", TOPIC, writerOf("s0").finish());
+
+    assertThat(resultAt(0).status()).isEqualTo(WindowResult.Status.INCOMPLETE);
+    Readings.assertCounted(resultAt(1_399_000), 1, List.of());
   }
 
   @Test

@@ -12,17 +12,14 @@ import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.stream.Column;
 import dev.propolis.query.internal.audit.OutputMessage;
 import dev.propolis.query.internal.manifest.Manifest;
-import dev.propolis.query.internal.manifest.Primitive;
-import dev.propolis.query.internal.manifest.Windowing;
+import dev.propolis.query.internal.manifest.Program;
 import dev.propolis.query.internal.replay.Journal;
 import dev.propolis.query.internal.replay.Memberships;
-import dev.propolis.query.internal.replay.Replay;
 import dev.propolis.query.internal.replay.Run;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
@@ -33,11 +30,12 @@ import org.jspecify.annotations.Nullable;
  * Turns the messages on a query's output topic into verified results. It is thread-safe.
  *
  * <p>It gives each window once and in order, and only after it has replayed the TA's signed log
- * against the manifest: every batch of every source went through exactly the query's steps, and the
- * result was not delayed. It can join a run at any time, and then begins at the next checkpoint.
+ * against the manifest: every batch of every source went through exactly the query's steps. It can
+ * join a run at any time, and then begins at the next checkpoint.
  *
  * <p>It cannot make the broker deliver, nor tell a source whose batches are all held back from one
- * that sends none. A live consumer calls {@link #checkAlive} every few seconds to notice both.
+ * that sends none. A live consumer calls {@link #checkAlive} every few seconds to notice both, and
+ * any delay. A result that is delayed is still given, and says so.
  *
  * <p>After a violation it can go on from the next checkpoint, and reports the windows in between as
  * {@link WindowResult.Status#MISSING}.
@@ -57,8 +55,9 @@ public final class ResultVerifier {
   private @Nullable OutputMessage last;
   private @Nullable Run run;
   private Instant heardAt;
-  private long nextWindow = -1;
-  private Bytes completeIn = Journal.NO_RUN;
+  private final WindowSequence windows;
+  private Instant resultAt;
+  private @Nullable ViolationException untoldDelay;
   private long records;
   private boolean resumed;
   private boolean mayHaveMissed;
@@ -95,7 +94,10 @@ public final class ResultVerifier {
       return this;
     }
 
-    /** Sets how long a window may stay open after its end, for events that are stamped live. */
+    /**
+     * Sets how long a window may stay open after its end, for events that are stamped live. By
+     * default only the time since the last result counts.
+     */
     public Builder maxLag(Duration maxLag) {
       this.maxLag = maxLag;
       return this;
@@ -133,6 +135,8 @@ public final class ResultVerifier {
     clock = builder.clock;
     started = clock == null ? Instant.EPOCH : clock.instant();
     heardAt = started;
+    resultAt = started;
+    windows = new WindowSequence(manifest);
   }
 
   /**
@@ -170,26 +174,44 @@ public final class ResultVerifier {
     }
     Run before = isFollowing() ? run : null;
     Optional<Run.Verified> verified = follow(message, copy);
-    // What was queued for a consumer while it was down is old through no fault of the broker.
-    if (clock != null && !(resumed && message.sentAt().isBefore(started))) {
-      checkAge(message, Duration.between(message.sentAt(), clock.instant()));
-    }
+    boolean stale = clock != null && isStale(message, clock.instant());
     if (verified.isPresent()) {
-      return deliver(verified.get(), message.run());
+      List<WindowResult> results = windows.deliver(verified.get(), message.run(), stale);
+      resultAt = clock == null || results.isEmpty() ? resultAt : clock.instant();
+      return results;
     }
-    return run != null && isFollowing() && !run.equals(before) ? missed(run.replay()) : List.of();
+    return run != null && isFollowing() && !run.equals(before)
+        ? windows.joinAt(Math.max(run.replay().firstWindow().orElseThrow(), run.replay().pending()))
+        : List.of();
   }
 
-  /** Refuses a query that has been silent for too long, or whose next window is too far behind. */
+  /**
+   * Throws if the query is silent, its results have stopped, or one has been delayed since the last
+   * call. An honest outage does that too, and the verifier goes on as before.
+   */
   public synchronized void checkAlive() throws ViolationException {
-    if (clock == null) {
+    ViolationException delay = untoldDelay;
+    untoldDelay = null;
+    if (delay != null) {
+      throw delay;
+    } else if (clock == null) {
       return;
     }
     if (Duration.between(heardAt, clock.instant()).compareTo(maxSilence) > 0) {
       throw new ViolationException(
           SILENT, "no message that can be verified has been sent since " + heardAt);
     }
-    if (maxLag != null && run != null && run.replay().firstWindow().isPresent()) {
+    if (run == null || !isFollowing() || hasEnded()) {
+      return;
+    }
+    Program program = manifest.program();
+    Duration usual =
+        maxDelay.plusMillis(
+            program.windows().size() + program.greatestLateness() + manifest.bound());
+    if (Duration.between(resultAt, clock.instant()).compareTo(usual) > 0) {
+      throw new ViolationException(
+          DELAYED, "no window has ended since " + resultAt + run.replay().awaited());
+    } else if (maxLag != null) {
       Instant end = Instant.ofEpochMilli(manifest.program().windows().end(run.replay().pending()));
       if (Duration.between(end.isAfter(started) ? end : started, clock.instant()).compareTo(maxLag)
           > 0) {
@@ -199,18 +221,28 @@ public final class ResultVerifier {
     }
   }
 
+  /** Whether the query's TA has signed this for another deployment, such as an earlier one. */
+  public boolean isOfAnotherDeployment(byte[] payload) {
+    try {
+      return !OutputMessage.verify(payload.clone(), manifest.deployment().taKey())
+          .manifestHash()
+          .equals(manifest.hash());
+    } catch (FormatException | NotAuthenticException e) {
+      return false;
+    }
+  }
+
   /** Refuses anything but one whole run: from its first message, until all sources have ended. */
   public synchronized void checkWhole() throws ViolationException {
-    if (run == null || !sawStart || !endedRuns.isEmpty()) {
+    if (run == null || !sawStart || run.replay().wasLoaded() || !endedRuns.isEmpty()) {
       throw new ViolationException(
           BROKEN_LOG, "the messages are not those of one run from its start");
     }
-    Windowing windows = manifest.program().windows();
-    if (run.replay().pending() <= windows.last()) {
+    if (!hasEnded()) {
       throw new ViolationException(
           BROKEN_LOG,
           "the log ends before the window at "
-              + Instant.ofEpochMilli(windows.start(run.replay().pending()))
+              + Instant.ofEpochMilli(manifest.program().windows().start(run.replay().pending()))
               + run.replay().awaited());
     }
   }
@@ -220,9 +252,9 @@ public final class ResultVerifier {
     return run != null && run.replay().firstWindow().isPresent();
   }
 
-  /** Whether all sources have ended, so that this run of the TA gives no further result. */
+  /** Whether all sources have ended, and every result that they allow has been given. */
   public synchronized boolean hasEnded() {
-    return run != null && run.replay().pending() > manifest.program().windows().last();
+    return run != null && run.replay().isOver();
   }
 
   /** Returns how many audit records it has replayed. */
@@ -235,7 +267,7 @@ public final class ResultVerifier {
    * holds recent results in the clear.
    */
   public synchronized byte[] state() {
-    return journal.save(manifest, nextWindow, completeIn);
+    return windows.save(journal);
   }
 
   /**
@@ -253,10 +285,13 @@ public final class ResultVerifier {
     }
     if (saved.isPresent()) {
       for (byte[] message : saved.get().messages()) {
-        var unused = follow(open(message), message);
+        Optional<Run.Verified> given = follow(open(message), message);
+        if (given.isPresent()) {
+          windows.recall(given.get());
+        }
       }
-      nextWindow = saved.get().nextWindow();
-      completeIn = saved.get().completeIn();
+      windows.resume(saved.get());
+      untoldDelay = null;
       resumed = true;
       allowGap();
     }
@@ -281,15 +316,24 @@ public final class ResultVerifier {
     }
   }
 
-  private void checkAge(OutputMessage message, Duration age) throws ViolationException {
-    if (age.abs().compareTo(maxDelay) > 0) {
-      throw new ViolationException(
-          DELAYED,
-          (age.isNegative()
-                  ? "message %d is dated %d ms ahead of this machine's clock"
-                  : "message %d arrives %d ms after it was sent, by this machine's clock")
-              .formatted(message.index(), age.abs().toMillis()));
+  private boolean isStale(OutputMessage message, Instant now) {
+    Duration age = Duration.between(message.sentAt(), now);
+    boolean stale = age.abs().compareTo(maxDelay) > 0;
+    // What was queued for a consumer while it was down is old through no fault of the broker.
+    if (stale && !(resumed && message.sentAt().isBefore(started))) {
+      onDelay(
+          new ViolationException(
+              DELAYED,
+              (age.isNegative()
+                      ? "message %d is dated %d ms ahead of this machine's clock"
+                      : "message %d arrives %d ms after it was sent, by this machine's clock")
+                  .formatted(message.index(), age.abs().toMillis())));
     }
+    return stale;
+  }
+
+  private void onDelay(ViolationException delay) {
+    untoldDelay = untoldDelay == null ? delay : untoldDelay;
   }
 
   private Optional<Run.Verified> follow(OutputMessage message, byte[] encoded)
@@ -306,9 +350,12 @@ public final class ResultVerifier {
     // The run is put back only if the message passes, so that nothing builds on a failed replay.
     Run current = run;
     run = null;
+    boolean hasFollowed = last != null;
     if (!continues(message) || current == null) {
       sawStart = message.index() == 1;
-      current = new Run(manifest, memberships, sawStart, maxDelay, maxSilence);
+      current =
+          new Run(
+              manifest, memberships, sawStart, hasFollowed, maxDelay, maxSilence, this::onDelay);
       journal.clear();
     }
     long before = current.replay().records();
@@ -319,6 +366,9 @@ public final class ResultVerifier {
       throw forged(e);
     }
     run = current;
+    if (message.index() == 1 && !current.replay().wasLoaded()) {
+      windows.onFreshRun();
+    }
     records += current.replay().records() - before;
     journal.add(message.index(), encoded, current.replay().startingPoint());
     if (current.replay().firstWindow().isPresent() && message.sentAt().isAfter(heardAt)) {
@@ -352,55 +402,6 @@ public final class ResultVerifier {
           BROKEN_LOG, "message " + message.index() + " does not name the one before it");
     }
     return true;
-  }
-
-  /** A new run reports the windows of earlier ones again, which are not given twice. */
-  private List<WindowResult> deliver(Run.Verified verified, Bytes from) {
-    List<WindowResult> results = new ArrayList<>(missingBefore(verified.heading().first()));
-    long first = Math.max(nextWindow, verified.heading().first());
-    long lastWindow = verified.heading().last();
-    boolean complete =
-        new WindowResult(manifest, first, lastWindow, verified).status()
-            == WindowResult.Status.COMPLETE;
-    if (first <= lastWindow && complete && breaksAverages(from)) {
-      results.add(give(first, first, null));
-      first++;
-    }
-    if (first <= lastWindow) {
-      results.add(give(first, lastWindow, verified));
-      completeIn = complete && nextWindow > lastWindow ? from : Journal.NO_RUN;
-    }
-    return results;
-  }
-
-  /** A host can start a second run early, and change over between two complete windows. */
-  private boolean breaksAverages(Bytes from) {
-    return !completeIn.equals(Journal.NO_RUN)
-        && !completeIn.equals(from)
-        && manifest.program().steps().stream().anyMatch(step -> step.primitive() == Primitive.EWMA);
-  }
-
-  /** Says at once what lies before a checkpoint, since no later result need ever come. */
-  private List<WindowResult> missed(Replay replay) {
-    long window = Math.max(replay.firstWindow().orElseThrow(), replay.pending());
-    if (nextWindow < 0 && window <= manifest.program().windows().last()) {
-      nextWindow = window;
-    }
-    return missingBefore(window);
-  }
-
-  private List<WindowResult> missingBefore(long window) {
-    return nextWindow < 0 || window <= nextWindow
-        ? List.of()
-        : List.of(give(nextWindow, window - 1, null));
-  }
-
-  private WindowResult give(long first, long lastWindow, Run.@Nullable Verified verified) {
-    WindowResult result = new WindowResult(manifest, first, lastWindow, verified);
-    completeIn = Journal.NO_RUN;
-    // Sources that have ended in this run can send again in the next.
-    nextWindow = result.isLast() ? first : lastWindow + 1;
-    return result;
   }
 
   private static Instant earlier(Instant first, Instant second) {

@@ -27,7 +27,12 @@ public final class ViolationException extends Exception {
     /** A result took longer than the consumer allows, or is overdue. */
     DELAYED,
     /** The query, or one of its workers, has not been heard from for too long. */
-    SILENT
+    SILENT;
+
+    /** Whether only tampering explains it. The others are what an honest outage looks like too. */
+    public boolean isTampering() {
+      return this != DELAYED && this != SILENT && this != STALE_MEMBERSHIP;
+    }
   }
 
   private final Kind kind;

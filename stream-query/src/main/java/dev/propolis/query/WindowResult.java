@@ -16,15 +16,15 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The outcome of one window, or of several in a row that have no rows. Only a {@link
+ * The outcome of one window, or of several in a row that have no events. Only a {@link
  * ResultVerifier} makes one.
  */
 public final class WindowResult {
   /** How a window ended. Only {@link #COMPLETE} has rows. */
   public enum Status {
-    /** It has every event of every source, other than those that are late or left out. */
+    /** It has every event of every source, other than those that are late, bad or left out. */
     COMPLETE,
-    /** Events may be missing, after a gap in a source or a restart of the TA. */
+    /** Events may be missing, since a source was absent or had a gap. */
     INCOMPLETE,
     /** A number did not fit 64 bits. */
     OVERFLOW,
@@ -41,9 +41,9 @@ public final class WindowResult {
    *
    * @param id the same whenever this row is delivered, and no other row's
    * @param values a {@code Long}, {@code BigDecimal}, {@code Instant} or {@code String} for each of
-   *     the query's columns
+   *     the query's columns, or null for SQL's NULL
    */
-  public record Row(String id, List<Object> values) {
+  public record Row(String id, List<@Nullable Object> values) {
     /** Returns the id alone, since the values are not for logs. */
     @Override
     public String toString() {
@@ -55,8 +55,18 @@ public final class WindowResult {
   private final long first;
   private final long last;
   private final Run.@Nullable Verified verified;
+  private final List<SourceFaults> faults;
+  private final boolean stale;
 
-  WindowResult(Manifest manifest, long first, long last, Run.@Nullable Verified verified) {
+  WindowResult(
+      Manifest manifest,
+      long first,
+      long last,
+      Run.@Nullable Verified verified,
+      List<SourceFaults> faults,
+      boolean stale) {
+    this.faults = faults;
+    this.stale = stale;
     this.manifest = manifest;
     this.first = first;
     this.last = last;
@@ -90,7 +100,20 @@ public final class WindowResult {
 
   /** Whether no window can follow, since the sources have ended. */
   public boolean isLast() {
-    return last == manifest.program().windows().last();
+    return last == manifest.program().windows().last()
+        || (verified != null && verified.release().isLast());
+  }
+
+  /** Whether any event has gone into it, even one that the query then filtered out. */
+  public boolean hasEvents() {
+    return verified != null && verified.release().hasEvents();
+  }
+
+  /**
+   * Whether it has come later than the verifier's maximum delay. Its values are right all the same.
+   */
+  public boolean isDelayed() {
+    return stale || (verified != null && verified.delayed());
   }
 
   /** Returns how its windows ended. */
@@ -99,9 +122,12 @@ public final class WindowResult {
     return verified == null ? Status.MISSING : Status.values()[verified.heading().status()];
   }
 
-  /** Returns the rows, in the query's order if it has one. */
+  /**
+   * Returns the rows, in the query's order if it has one. If it stands for several windows, each
+   * has these. The windows after all sources have ended have none.
+   */
   public List<Row> rows() {
-    if (verified == null) {
+    if (verified == null || verified.release().isLast()) {
       return List.of();
     }
     List<Column> columns = manifest.program().columns();
@@ -109,22 +135,29 @@ public final class WindowResult {
     List<Row> rows = new ArrayList<>();
     for (ByteBuffer part : verified.parts()) {
       for (ByteBuffer words = part.duplicate(); words.hasRemaining(); ) {
-        Object[] values = new Object[columns.size()];
-        for (int i = 0; i < values.length; i++) {
-          values[i] = Cells.read(columns.get(i).type(), words);
+        List<@Nullable Object> values = new ArrayList<>(columns.size());
+        for (int i = 0; i < columns.size(); i++) {
+          boolean isNull = manifest.program().nullable().contains(i) && words.getLong() != 0;
+          Object value = Cells.read(columns.get(i).type(), words);
+          values.add(isNull ? null : value);
         }
-        rows.add(new Row(prefix + rows.size(), List.of(values)));
+        rows.add(new Row(prefix + rows.size(), Collections.unmodifiableList(values)));
       }
     }
     return Collections.unmodifiableList(rows);
   }
 
-  /** Returns how many late events the TA has dropped since the result before. */
+  /** Returns how many events have been late since the result before. */
   public long lateEvents() {
-    return verified == null ? 0 : verified.heading().late();
+    return faults.stream().mapToLong(SourceFaults::lateEvents).sum();
   }
 
-  /** Returns the sources that were silent or had a gap, and whose events it therefore lacks. */
+  /** Returns, by source, what has been late or bad since the result before. */
+  public List<SourceFaults> faults() {
+    return faults;
+  }
+
+  /** Returns the sources that were absent or had a gap, and whose events it therefore lacks. */
   public List<String> leftOut() {
     return verified == null ? List.of() : verified.release().leftOut();
   }

@@ -41,7 +41,7 @@ final class ForgedRun {
   static final String SQL =
       """
       CREATE STREAM s (ts TIMESTAMP, v INT) WITH (topic = 's/+', time = 'ts');
-      SELECT SUM(v) AS total FROM s WHERE v > 0 GROUP BY TUMBLINGWINDOW(ms, 100)
+      SELECT v FROM s WHERE v > 0 GROUP BY v, TUMBLINGWINDOW(ms, 100)
       """;
 
   final SigningKey root = SigningKey.generate();
@@ -51,25 +51,45 @@ final class ForgedRun {
   final List<Membership> memberships = new ArrayList<>();
   final byte[] manifest;
 
+  /** Of the log. The first is what released TAs have written. */
+  int version = 1;
+
   ForgedRun(int minimum, String... sources) throws Exception {
     this(SQL, minimum, sources);
   }
 
   /** The query must begin with the same nodes. */
   ForgedRun(String sql, int minimum, String... sources) throws Exception {
+    this(sql, Instant.EPOCH, minimum, sources);
+  }
+
+  ForgedRun(String sql, Instant deployedAt, int minimum, String... sources) throws Exception {
     Duration silence = Duration.ofMillis(minimum == 0 ? 0 : 50);
     manifest =
         Manifest.sign(
             signer,
             Query.parse(sql),
             new Deployment("q", "edge", taKey.verifyingKey(), "out", minimum, silence),
-            START);
+            deployedAt);
     memberships.add(Membership.first(Manifest.read(manifest), 0, List.of(List.of(sources)), START));
   }
 
   void changeSources(long from, Instant issuedAt, String... sources) {
     memberships.add(
         memberships.get(memberships.size() - 1).next(from, List.of(List.of(sources)), issuedAt));
+  }
+
+  /** Makes "b", with the id 1, the only source, so that {@code without=1} can name it. */
+  void numberSourcesFromOne() {
+    memberships.set(
+        0,
+        new Membership(
+            memberships.get(0).manifestHash(),
+            START,
+            1,
+            0,
+            2,
+            List.of(new Membership.Source(1, 0, "b"))));
   }
 
   ResultVerifier.Builder verifier() {
@@ -140,7 +160,7 @@ final class ForgedRun {
       int node = name.startsWith("RUN") ? Integer.parseInt(name.substring(3)) : 0;
       Kind kind = name.startsWith("RUN") ? Kind.RUN : Kind.valueOf(name);
       long[] fields =
-          kind.fields().stream()
+          kind.fields(version).stream()
               .mapToLong(field -> values.getOrDefault(field.name().toLowerCase(Locale.ROOT), 0L))
               .toArray();
       AuditRecord record = new AuditRecord(kind, node, time, fields);
@@ -162,6 +182,7 @@ final class ForgedRun {
                 log.bytes32(
                     LogEncoder.encode(
                         new LogSegment(
+                            version,
                             worker,
                             segments[worker],
                             firstId[worker] + values.getOrDefault("ids", 0L),

@@ -59,7 +59,6 @@ class QueryTest {
           SELECT k FROM s WHERE ^id = 3 | do not go together
           SELECT k FROM s WHERE ^k | needs a condition
           SELECT ^k > 1 FROM s | not a value
-          SELECT ^NULL FROM s | no NULL
           SELECT ^9223372036854775808 FROM s | does not fit
           SELECT v * ^1e3 FROM s | plain digits
           SELECT k + ^1_000 FROM s | plain digits
@@ -175,6 +174,36 @@ class QueryTest {
     assertThat(program.steps())
         .map(step -> step.phase() + " " + step.primitive())
         .containsExactly("BATCH FILTER", "FOLD REDUCE");
+  }
+
+  /** A query is partitioned only if leaving a source out changes no row of another. */
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+    true  | SELECT SOURCE(), SUM(v) FROM s GROUP BY SOURCE(), ~
+    true  | SELECT k, MEDIAN(v), COUNT(DISTINCT id) FROM s GROUP BY k, SOURCE(), ~ HAVING SUM(v) > 1
+    true  | SELECT k, v FROM s WHERE v > 1 GROUP BY ~
+    true  | SELECT k FROM s GROUP BY ~ QUALIFY RANK() OVER (PARTITION BY SOURCE() ORDER BY v) <= 2
+    true  | SELECT who, MAX(n) FROM (SELECT SOURCE() AS who, COUNT(*) AS n FROM s GROUP BY SOURCE(), k, ~) GROUP BY who
+    false | SELECT SUM(v) FROM s GROUP BY ~
+    false | SELECT id, SUM(v) FROM s GROUP BY id, ~
+    false | SELECT DISTINCT k FROM s GROUP BY ~
+          false | SELECT k FROM s GROUP BY ~ UNION SELECT k FROM s
+          false | SELECT SOURCE(), EWMA(SUM(v), 0.5) FROM s GROUP BY SOURCE(), ~
+    false | SELECT SOURCE(), SUM(v) AS t FROM s GROUP BY SOURCE(), ~ ORDER BY t LIMIT 3
+    false | SELECT k FROM s GROUP BY ~ QUALIFY RANK() OVER (PARTITION BY k ORDER BY v) <= 2
+    false | SELECT MAX(n) FROM (SELECT COUNT(*) AS n FROM s GROUP BY SOURCE(), ~)
+    false | SELECT a.k FROM s a JOIN s b ON a.k = b.k GROUP BY ~
+    false | SELECT w, SUM(v) FROM (SELECT CASE WHEN SOURCE() = 'x' THEN 1 ELSE 0 END AS w, v FROM s) GROUP BY w, ~
+    """)
+  void provesWhetherEveryRowIsOfOneSource(boolean partitioned, String select)
+      throws QueryException {
+    assertThat(
+            compile(Query.parse(STREAM + select.replace("~", "TUMBLINGWINDOW(ss, 1)")))
+                .partitioned())
+        .isEqualTo(partitioned);
   }
 
   @Test

@@ -632,7 +632,7 @@ class ResultVerifierTest {
 
   @Test
   void aMovingAverageDoesNotPassFromOneRunToAnotherUnnoticed() throws Exception {
-    run = new ForgedRun(ForgedRun.SQL.replace("SUM(v)", "EWMA(SUM(v), 0.5)"), 0, "a");
+    run = new ForgedRun(ForgedRun.SQL.replace("SELECT v", "SELECT v, EWMA(SUM(v), 0.5)"), 0, "a");
     String script =
         """
         0 START workers=1 version=1
@@ -640,12 +640,17 @@ class ResultVerifierTest {
         1 INGRESS sequence=1 flags=1 watermark=400
         2 CLOSE window=0
         2 EGRESS window=0
-        2 SEND
+        2 SEND width=2
         3 CLOSE window=1 more_windows=2
         3 EGRESS window=1 more_windows=2
-        3 SEND
+        3 SEND width=2
         """;
-    List<byte[]> other = run.messages(script);
+    // Its first window is without values, so its averages begin a window later.
+    List<byte[]> other =
+        run.messages(
+            script
+                .replace("2 CLOSE window=0", "2 FAIL status=4\n2 CLOSE status=4")
+                .replace("2 EGRESS window=0", "2 EGRESS status=4"));
     ResultVerifier verifier = run.verifier().build();
     accept(verifier, List.of(run.messages(script).get(0), other.get(0)));
     ResultVerifier resumed = run.verifier().build();
@@ -656,7 +661,13 @@ class ResultVerifierTest {
           .map(result -> result.status() + " " + result.windows())
           .containsExactly("MISSING 1", "COMPLETE 2");
     }
-    assertThat(verify(script)).map(WindowResult::status).containsOnly(Status.COMPLETE);
+    List<byte[]> alike = run.messages(script);
+    assertThat(
+            accept(
+                run.verifier().build(),
+                List.of(run.messages(script).get(0), alike.get(0), alike.get(1))))
+        .map(WindowResult::status)
+        .containsOnly(Status.COMPLETE);
   }
 
   @Test
@@ -687,12 +698,13 @@ class ResultVerifierTest {
   }
 
   @Test
-  void aMessageFromTheFutureIsRefusedAndExcusesNoSilence() throws Exception {
+  void aMessageFromTheFutureIsReportedAndExcusesNoSilence() throws Exception {
     SetClock clock = new SetClock();
     ResultVerifier verifier = run.verifier().clock(clock).build();
     byte[] message = run.messages("90000 START workers=1 version=1\n90000 SEND").get(0);
 
-    assertViolation(DELAYED, "ahead of this machine's clock", () -> verifier.accept(message));
+    assertViolation(
+        DELAYED, "ahead of this machine's clock", () -> accept(verifier, List.of(message)));
     clock.now = ForgedRun.START.plusSeconds(61);
     assertViolation(SILENT, "since 2030", verifier::checkAlive);
   }
@@ -730,11 +742,195 @@ class ResultVerifierTest {
     clock.now = ForgedRun.START.plusSeconds(2);
     verifier.checkAlive();
 
-    assertViolation(DELAYED, "arrives 1966 ms after", () -> verifier.accept(messages.get(1)));
+    assertViolation(
+        DELAYED, "arrives 1966 ms after", () -> accept(verifier, messages.subList(1, 2)));
     clock.now = ForgedRun.START.plusSeconds(11);
     assertViolation(DELAYED, "has no result; it waits for a", verifier::checkAlive);
     clock.now = ForgedRun.START.plusSeconds(61);
     assertViolation(SILENT, "since 2030", verifier::checkAlive);
+  }
+
+  @Test
+  void aDelayedResultIsStillGivenAndSaysSo() throws Exception {
+    SetClock clock = new SetClock();
+    ResultVerifier verifier = run.verifier().clock(clock).build();
+    clock.now = ForgedRun.START.plusSeconds(30);
+
+    assertThat(verifier.accept(run.messages(LISTING).get(0)))
+        .singleElement()
+        .matches(WindowResult::isDelayed)
+        .matches(result -> result.rows().size() == 1);
+    assertViolation(DELAYED, "arrives", verifier::checkAlive);
+    verifier.checkAlive();
+    assertThat(List.of(DELAYED, SILENT)).noneMatch(Kind::isTampering);
+  }
+
+  @Test
+  void aConsumerWithoutOptionsLearnsThatResultsHaveStoppedThoughTheLogGoesOn() throws Exception {
+    SetClock clock = new SetClock();
+    ResultVerifier verifier = run.verifier().clock(clock).maxDelay(Duration.ofMinutes(1)).build();
+    List<byte[]> messages = run.messages(LISTING + "90000 SEND\n91000 SEND");
+    accept(verifier, messages.subList(0, 4));
+    clock.now = ForgedRun.START.plusSeconds(90);
+    accept(verifier, messages.subList(4, 5));
+
+    clock.now = ForgedRun.START.plusSeconds(91);
+
+    assertViolation(
+        DELAYED,
+        "no window has ended since 2030-01-01T00:00:00Z; it waits for a",
+        () -> accept(verifier, messages.subList(5, 6)));
+  }
+
+  @Test
+  void aWindowThatComesAgainIsDroppedUnlessItsRowsDiffer() throws Exception {
+    ResultVerifier verifier = run.verifier().build();
+    accept(verifier, run.messages(LISTING));
+
+    assertThat(accept(verifier, run.messages(LISTING))).isEmpty();
+    assertViolation(
+        WRONG_RESULT,
+        "window 0 comes again",
+        () -> accept(verifier, run.messages(LISTING.replace("row=42", "row=43"))));
+  }
+
+  @Test
+  void aSourceIsGivenUpOnlyAfterTheBoundAndByName() throws Exception {
+    run.version = 2;
+    long last = (ForgedRun.START.toEpochMilli() - 30_000) / 100 - 1;
+    String script =
+        """
+     0 START workers=1 version=1
+     0 CLOSE more_windows=%1$d status=1
+     0 EGRESS more_windows=%1$d status=1
+     0 SEND without=1
+     """;
+    run.numberSourcesFromOne();
+
+    assertThat(verify(script.formatted(last)))
+        .singleElement()
+        .matches(
+            result ->
+                result.status() == Status.INCOMPLETE && result.leftOut().equals(List.of("b")));
+    assertViolation(
+        WRONG_WINDOW, "closes before its watermarks", () -> verify(script.formatted(last + 51)));
+    assertViolation(
+        WRONG_RESULT,
+        "closes with a status",
+        () -> verify(script.formatted(last).replace(" status=1", "")));
+  }
+
+  @Test
+  void theFirstResultIsOfTheQuerysFirstWindowAndNotOf1970() throws Exception {
+    run = new ForgedRun(ForgedRun.SQL, Instant.ofEpochMilli(750), 0, "a");
+
+    assertThat(
+            verify(
+                """
+     0 START workers=1 version=1
+     1 GAP source=0
+     1 INGRESS sequence=1 flags=1 watermark=800
+     2 CLOSE more_windows=7
+     2 EGRESS more_windows=7
+     2 SEND
+     """))
+        .map(result -> result.start().toEpochMilli() + " " + result.windows())
+        .containsExactly("700 1");
+  }
+
+  @Test
+  void aRecordingWhoseStartIsWithheldDoesNotPassForWhole() throws Exception {
+    run = new ForgedRun(ForgedRun.SQL, ForgedRun.START, 0, "a");
+    String script =
+        """
+     0 START workers=1 version=1
+     1 GAP source=0 horizon=500
+     1 INGRESS sequence=7 flags=1 watermark=500
+     2 CLOSE more_windows=4 status=1
+     2 EGRESS more_windows=4 status=1
+     2 SEND without=1
+     """;
+    run.numberSourcesFromOne();
+
+    assertThat(
+            verify(script.replace("source=0", "source=1").replace("INGRESS", "INGRESS source=1")))
+        .map(result -> result.start().toEpochMilli() + " " + result.status())
+        .containsExactly("400 INCOMPLETE");
+  }
+
+  @Test
+  void aTimeThatIsHeldBackExcusesNoStaleMembership() throws Exception {
+    run.version = 2;
+    long later = ForgedRun.START.plusSeconds(600).toEpochMilli();
+    run.changeSources(later - 400_000, ForgedRun.START.plusSeconds(100), "a", "b");
+    String script =
+        """
+     0 START workers=1 version=1
+     1 GAP source=0
+     1 INGRESS sequence=1 flags=1 watermark=%d
+     2 CLOSE more_windows=%2$d
+     2 EGRESS more_windows=%2$d
+     2 SEND
+     """;
+
+    assertViolation(
+        STALE_MEMBERSHIP,
+        "though 2 was issued",
+        () -> verify(script.formatted(later, later / 100 - 1)));
+  }
+
+  @Test
+  void aSnapshotHidesNeitherTheDelayOfAResultNorThatTheRunIsNotWhole() throws Exception {
+    run.version = 2;
+    ResultVerifier verifier = run.verifier().build();
+    accept(verifier, run.messages("0 START workers=1 version=1\n0 SEND"));
+    List<byte[]> loaded =
+        run.messages(
+            """
+     0 CHECKPOINT workers=1 version=1 sources=1
+     0 SOURCE until=281474976710656 sequence=1 watermark=281474976710656 flags=4
+     0 SEND
+     1 CLOSE more_windows=2814749767106
+     1 EGRESS more_windows=2814749767106
+     1 SEND
+     """);
+    ResultVerifier fresh = run.verifier().build();
+    accept(fresh, loaded);
+
+    assertViolation(DELAYED, "before the query was interrupted", () -> accept(verifier, loaded));
+    assertViolation(BROKEN_LOG, "from its start", fresh::checkWhole);
+  }
+
+  @Test
+  void aRepeatedResultDoesNotPassForProgress() throws Exception {
+    SetClock clock = new SetClock();
+    ResultVerifier verifier = run.verifier().clock(clock).maxDelay(Duration.ofMinutes(1)).build();
+    accept(verifier, run.messages(LISTING));
+    clock.now = ForgedRun.START.plusSeconds(50);
+    accept(verifier, run.messages(LISTING));
+
+    clock.now = ForgedRun.START.plusSeconds(95);
+    verifier.accept(run.messages("95000 START workers=1 version=1\n95000 SEND").get(0));
+
+    assertViolation(
+        DELAYED, "no window has ended since 2030-01-01T00:00:00Z", verifier::checkAlive);
+  }
+
+  @Test
+  void windowsThatAHeartbeatHasPassedAreNotTakenForThoseAfterTheEnd() throws Exception {
+    assertThat(
+            verify(
+                """
+     0 START workers=1 version=1
+     1 GAP source=0
+     1 INGRESS sequence=1 flags=1 watermark=300
+     1 INGRESS sequence=2 flags=4 watermark=900
+     2 CLOSE more_windows=8
+     2 EGRESS more_windows=8
+     2 SEND
+     """))
+        .singleElement()
+        .matches(result -> !result.isLast());
   }
 
   @Test
@@ -755,6 +951,7 @@ class ResultVerifierTest {
     List<WindowResult> results = new ArrayList<>();
     for (byte[] message : messages) {
       results.addAll(verifier.accept(message));
+      verifier.checkAlive();
     }
     return results;
   }

@@ -36,6 +36,10 @@ final class Keyring {
     return latest;
   }
 
+  synchronized Optional<Credentials> latestIfAny() {
+    return Optional.ofNullable(latest);
+  }
+
   synchronized Optional<EnvelopeOpener> opener(Bytes keyId) {
     return Optional.ofNullable(openers.get(keyId));
   }

@@ -19,6 +19,7 @@ import io.reactivex.Flowable;
 import io.reactivex.disposables.Disposable;
 import io.reactivex.schedulers.Schedulers;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -166,6 +167,20 @@ public final class Session implements Renewal.Listener, Link.Listener {
 
   public TokenSource server() {
     return server;
+  }
+
+  /**
+   * Returns the time that a message would be sent with, or the device's own before the first token.
+   */
+  public Instant now() {
+    return keyring
+        .latestIfAny()
+        .map(credentials -> credentials.time().earliest())
+        .orElseGet(Instant::now);
+  }
+
+  public boolean hasStopped() {
+    return state.get() == State.STOPPED;
   }
 
   public byte[] export(Exporter exporter) {

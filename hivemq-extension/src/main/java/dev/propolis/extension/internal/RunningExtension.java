@@ -102,7 +102,8 @@ public final class RunningExtension implements AutoCloseable {
               config.rootKey(),
               tee.queries(),
               server,
-              new StateFile(state.resolve("stream-identity.json")),
+              tee.queryBacklogBytes(),
+              state,
               metrics)
           .ifPresent(analytics -> stopSteps.push(analytics::close));
     }

@@ -132,6 +132,8 @@ class KafkaBridgeIT {
           // It has these messages and Kafka does not, so an early acknowledgement would lose them.
           bridge.handle().destroyForcibly();
         }
+        Path state = home.resolve("state/east/kb-sums.state");
+        byte[] earlierState = Files.readAllBytes(state);
         round.send(2);
         try (Program bridge = startBridge(command)) {
           west.kill();
@@ -146,6 +148,22 @@ class KafkaBridgeIT {
           checkResults(
               kafka.read("propolis.results", records -> byKey(records).size() >= 2 * ROUNDS));
           assertThat(bridge.output()).doesNotContain("east 1", "violation");
+        }
+
+        // As after a kill that took the state's last writes. No key may get another value.
+        Files.write(state, earlierState);
+        try (Program bridge = startBridge(command)) {
+          assertThat(
+                  byKey(
+                          kafka.read(
+                              "propolis.results",
+                              records ->
+                                  records.stream()
+                                      .anyMatch(record -> record.value().contains("missing"))))
+                      .keySet())
+              .as(bridge.output())
+              .filteredOn(key -> key.endsWith("-missing"))
+              .hasSize(1);
         }
       }
     }

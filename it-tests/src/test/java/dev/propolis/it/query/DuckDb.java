@@ -34,7 +34,7 @@ final class DuckDb implements AutoCloseable {
         list_reduce(list((load * 1000000)::BIGINT) OVER (PARTITION BY house ORDER BY w),
                     lambda average, x: (x + 3 * average + 2) // 4) * 0.000001
       FROM (SELECT date_trunc('second', ts) AS w, house, SUM(value) AS load
-            FROM all_plugs WHERE property = 1 GROUP BY ALL)
+            FROM all_plugs WHERE property = 1 AND watermark < epoch_ms(w) + 1000 GROUP BY ALL)
       ORDER BY w, house
       """;
 
@@ -44,6 +44,7 @@ final class DuckDb implements AutoCloseable {
 
   DuckDb() throws SQLException {
     execute("SET threads = 1; SET autoinstall_known_extensions = false");
+    setWindow(0, List.of());
   }
 
   void execute(String sql) throws SQLException {
@@ -54,15 +55,21 @@ final class DuckDb implements AutoCloseable {
 
   /** {@code rows} is a query that gives the stream's columns in their order. */
   void load(StreamDeclaration stream, String rows) throws SQLException {
+    loadSent(stream, "SELECT *, '', 0 FROM (" + rows + ")");
+  }
+
+  /** {@code rows} also gives each event's source, and that source's watermark before it. */
+  void loadSent(StreamDeclaration stream, String rows) throws SQLException {
     String columns =
         stream.columns().stream()
             .map(column -> column.name() + " " + column.type())
             .collect(Collectors.joining(", "));
     execute(
-        "CREATE OR REPLACE TABLE all_%1$s (%2$s); INSERT INTO all_%1$s %3$s"
+        "CREATE OR REPLACE TABLE all_%1$s (%2$s, origin VARCHAR, watermark BIGINT); INSERT INTO all_%1$s %3$s"
             .formatted(stream.name(), columns, rows));
   }
 
+  /** Returns the rows of each window from the first with events to the last, behind its start. */
   List<List<Object>> answer(Query query) throws SQLException {
     if (query.sql().contains("EWMA")) {
       return rows(LOAD_PREDICTION);
@@ -71,30 +78,64 @@ final class DuckDb implements AutoCloseable {
     long hop = query.windowHop().toMillis();
     SortedSet<Long> starts = new TreeSet<>();
     for (StreamDeclaration stream : query.streams()) {
-      String time = "epoch_ms(" + stream.timeColumn() + ")";
-      execute(
-          "CREATE OR REPLACE VIEW %1$s AS FROM all_%1$s WHERE %2$s - getvariable('start') BETWEEN 0 AND %3$d"
-              .formatted(stream.name(), time, size - 1));
-      rows("SELECT DISTINCT (%1$s // %2$d - back) * %2$d AS s FROM all_%3$s, range(64) r(back) WHERE %1$s < s + %4$d"
-              .formatted(time, hop, stream.name(), size))
+      rows("SELECT DISTINCT (%1$s // %2$d - back) * %2$d AS s FROM all_%3$s, range(64) r(back) WHERE greatest(%1$s, watermark) < s + %4$d"
+              .formatted(timeOf(stream), hop, stream.name(), size))
           .forEach(row -> starts.add((Long) row.get(0)));
     }
-    String select =
-        query
-            .sql()
-            .replaceAll("--.*", "")
-            .replaceAll("(?s)CREATE STREAM.*?;", "")
-            .replaceAll(", " + WINDOW, "")
-            .replaceAll("GROUP BY " + WINDOW, "");
+    String select = prepare(query);
+    List<List<Object>> ofEmpty = window(select, starts.last() + size, List.of());
     List<List<Object>> all = new ArrayList<>();
-    for (long start : starts) {
-      execute("SET VARIABLE start = " + start + "::BIGINT");
-      for (List<Object> row : rows(select)) {
-        row.add(0, Instant.ofEpochMilli(start));
-        all.add(row);
+    for (long start = starts.first(); start <= starts.last(); start += hop) {
+      for (List<Object> row : starts.contains(start) ? window(select, start, List.of()) : ofEmpty) {
+        all.add(new ArrayList<>(row));
+        all.get(all.size() - 1).set(0, Instant.ofEpochMilli(start));
       }
     }
     return all;
+  }
+
+  /** Makes the views, and returns the query's text as DuckDB takes it. */
+  String prepare(Query query) throws SQLException {
+    for (StreamDeclaration stream : query.streams()) {
+      execute(
+          """
+      CREATE OR REPLACE VIEW %1$s AS SELECT * EXCLUDE (watermark%4$s) FROM all_%1$s
+      WHERE %2$s >= getvariable('start') AND greatest(%2$s, watermark) < getvariable('start') + %3$d
+        AND NOT list_contains(getvariable('without'), origin)
+      """
+              .formatted(
+                  stream.name(),
+                  timeOf(stream),
+                  query.windowSize().toMillis(),
+                  query.sql().contains("SOURCE()") ? "" : ", origin"));
+    }
+    return query
+        .sql()
+        .replaceAll("--.*", "")
+        .replaceAll("(?s)CREATE STREAM.*?;", "")
+        .replace("SOURCE()", "origin")
+        .replaceAll(", " + WINDOW, "")
+        .replaceAll("GROUP BY " + WINDOW, "");
+  }
+
+  /** Returns one window's rows behind its start, without the events of some sources. */
+  List<List<Object>> window(String select, long start, List<String> leftOut) throws SQLException {
+    setWindow(start, leftOut);
+    List<List<Object>> rows = rows(select);
+    rows.forEach(row -> row.add(0, Instant.ofEpochMilli(start)));
+    return rows;
+  }
+
+  private void setWindow(long start, List<String> leftOut) throws SQLException {
+    execute(
+        "SET VARIABLE start = %d::BIGINT; SET VARIABLE without = [%s]::VARCHAR[]"
+            .formatted(
+                start,
+                leftOut.stream().map(name -> "'" + name + "'").collect(Collectors.joining(","))));
+  }
+
+  private static String timeOf(StreamDeclaration stream) {
+    return "epoch_ms(" + stream.timeColumn() + ")";
   }
 
   List<List<Object>> rows(String sql) throws SQLException {
@@ -107,7 +148,7 @@ final class DuckDb implements AutoCloseable {
         for (int i = 1; i <= width; i++) {
           boolean time = result.getMetaData().getColumnTypeName(i).startsWith("TIMESTAMP");
           row.add(
-              time
+              time && result.getObject(i) != null
                   ? result.getObject(i, LocalDateTime.class).toInstant(ZoneOffset.UTC)
                   : result.getObject(i));
         }
@@ -117,13 +158,19 @@ final class DuckDb implements AutoCloseable {
     return rows;
   }
 
-  /**
-   * Requires the same lines of CSV, and in the same order if the query has one. Where DuckDB gives
-   * a double, it is rounded to our scale; an exact number must be equal.
-   */
+  /** Requires the same lines of CSV, and in the same order if the query has one. */
   void assertAgrees(Query query, List<String> ours) throws SQLException {
-    List<String> theirs = new ArrayList<>();
-    for (List<Object> row : answer(query)) {
+    List<String> theirs = lines(query, answer(query));
+    boolean ordered = query.sql().matches("(?s).*ORDER BY [^()]*");
+    assertThat(theirs).isNotEmpty();
+    assertIterableEquals(
+        ordered ? theirs : theirs.stream().sorted().toList(),
+        ordered ? ours : ours.stream().sorted().toList());
+  }
+
+  /** Where DuckDB gives a double, it is rounded to our scale; an exact number must fit that. */
+  static List<String> lines(Query query, List<List<Object>> rows) {
+    for (List<Object> row : rows) {
       for (int i = 1; i < row.size(); i++) {
         if (row.get(i) instanceof Number number) {
           RoundingMode rounding =
@@ -133,13 +180,8 @@ final class DuckDb implements AutoCloseable {
           row.set(i, value.setScale(query.columns().get(i - 1).type().scale(), rounding));
         }
       }
-      theirs.add(line(row));
     }
-    boolean ordered = query.sql().matches("(?s).*ORDER BY [^()]*");
-    assertThat(theirs).isNotEmpty();
-    assertIterableEquals(
-        ordered ? theirs : theirs.stream().sorted().toList(),
-        ordered ? ours : ours.stream().sorted().toList());
+    return rows.stream().map(DuckDb::line).toList();
   }
 
   static String line(List<Object> values) {

@@ -86,7 +86,15 @@ class RandomStreamsIT {
         "SELECT COUNT(*) FROM t a JOIN t b ON a.key = b.key GROUP BY ~",
         "SELECT key, id FROM s GROUP BY ~ UNION SELECT key, id FROM t",
         "SELECT id, SUM(v), MEDIAN(key) FROM (SELECT id, key, value AS v FROM s UNION ALL SELECT id, key, value FROM t) GROUP BY id, ~",
-        "WITH n AS (SELECT key, COUNT(*) AS n FROM s GROUP BY key, ~) SELECT key, n, n * 100 / total FROM n, (SELECT SUM(n) AS total FROM n)"
+        "WITH n AS (SELECT key, COUNT(*) AS n FROM s GROUP BY key, ~) SELECT key, n, n * 100 / total FROM n, (SELECT SUM(n) AS total FROM n)",
+        "SELECT SOURCE() AS who, COUNT(*), MEDIAN(key) FROM s WHERE SOURCE() <> 'b' GROUP BY SOURCE(), ~ ORDER BY who",
+        "SELECT COUNT(*), SUM(value), AVG(key), MIN(ts), MEDIAN(key), COUNT(DISTINCT id) FROM s WHERE key = 39 GROUP BY ~",
+        "SELECT COUNT(*) AS n FROM s WHERE key > 99 GROUP BY ~ HAVING COUNT(*) = 0",
+        "SELECT key, n, top FROM (SELECT key FROM s WHERE key = 9 GROUP BY ~), (SELECT COUNT(*) AS n, MAX(value) AS top FROM t WHERE key > 99)",
+        "SELECT COALESCE(SUM(value), -1), SUM(value) + 1, CASE WHEN MAX(key) IS NULL THEN 1 END FROM s WHERE key = 39 GROUP BY ~ HAVING NOT SUM(value) < 0 OR COUNT(*) = 0",
+        "SELECT c, COUNT(*), COUNT(v), SUM(v), AVG(v), MIN(v), MAX(v), MEDIAN(v * 1.0), COUNT(DISTINCT v) FROM (SELECT CASE WHEN key > 2 THEN key % 3 END AS c, CASE WHEN key % 3 > 0 THEN value END AS v FROM s) GROUP BY c, ~ ORDER BY c DESC",
+        "SELECT DISTINCT CASE WHEN key < 9 THEN key END AS c, 7 / CASE WHEN key > 0 AND key < 3 THEN key END AS d FROM t GROUP BY ~ ORDER BY c, d",
+        "SELECT a.c, COUNT(*) FROM (SELECT CASE WHEN key > 20 THEN key END AS c FROM s GROUP BY ~) a JOIN (SELECT CASE WHEN key > 9 THEN key END AS c FROM t) b ON a.c = b.c GROUP BY a.c"
       })
   void aQueryAgrees(String select) throws Exception {
     compare(
@@ -134,7 +142,7 @@ class RandomStreamsIT {
         for (String source : SOURCES) {
           send(run, query, stream, source, random, lines);
         }
-        late += load(stream, lines);
+        late += load(query, stream, lines);
       }
       results = run.results();
     }
@@ -202,23 +210,29 @@ class RandomStreamsIT {
     };
   }
 
-  /** Loads the events that are not late, as DuckDB works that out, and returns how many are. */
-  private static long load(StreamDeclaration stream, List<String> lines) throws Exception {
+  /** Loads the events, and returns how many have missed a window, as DuckDB works that out. */
+  private static long load(Query query, StreamDeclaration stream, List<String> lines)
+      throws Exception {
     Path file = Files.write(folder.resolve("events.csv"), lines);
     String names =
         stream.columns().stream()
             .map(column -> ", '" + column.name() + "'")
             .collect(Collectors.joining());
-    duckDb.load(
+    duckDb.loadSent(
         stream,
         """
-        SELECT * EXCLUDE (source, batch)
-        FROM read_csv('%1$s', header = false, delim = ',', all_varchar = true, names = ['source', 'batch'%2$s])
-        QUALIFY epoch_ms(%3$s::TIMESTAMP) + %4$d >= coalesce(max(epoch_ms(%3$s::TIMESTAMP)) OVER (
-          PARTITION BY source ORDER BY batch::INT RANGE BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0)
-        """
+     SELECT * EXCLUDE (source, batch), source, coalesce(max(epoch_ms(%3$s::TIMESTAMP)) OVER (
+       PARTITION BY source ORDER BY batch::INT RANGE BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) - %4$d, 0)
+     FROM read_csv('%1$s', header = false, delim = ',', all_varchar = true, names = ['source', 'batch'%2$s])
+     """
             .formatted(file, names, stream.timeColumn(), stream.lateness().toMillis()));
-    return lines.size()
-        - (Long) duckDb.rows("SELECT COUNT(*) FROM all_" + stream.name()).get(0).get(0);
+    String late =
+        "SELECT COUNT(*) FROM all_%1$s WHERE ((epoch_ms(%2$s) - %3$d) // %4$d + 1) * %4$d + %3$d <= watermark"
+            .formatted(
+                stream.name(),
+                stream.timeColumn(),
+                query.windowSize().toMillis(),
+                query.windowHop().toMillis());
+    return (Long) duckDb.rows(late).get(0).get(0);
   }
 }

@@ -31,9 +31,9 @@ class StreamCommandsIT {
       SELECT bed, AVG(rate) AS rate FROM vitals GROUP BY bed, TUMBLINGWINDOW(ss, 10) ORDER BY bed;
       """;
 
-  /** The event at 5 is late; the one at 9 is out of order, but within the lateness. */
+  /** The event at 5 is further out of order than the lateness, which means nothing in a file. */
   private static final String EVENTS =
-      "ts,bed,rate\n1,a,60\n2,\"=b,1\",70.5\n10,a,80\n9,a,61\n5,a,999\n25,a,90\n";
+      "ts,bed,rate\n1,a,60\n2,\"=b,1\",70.5\n10,a,80\n9,a,61\n5,a,62\n25,a,90\n";
 
   @TempDir Path folder;
   private Path query;
@@ -46,7 +46,7 @@ class StreamCommandsIT {
   }
 
   @Test
-  void runPrintsRowsCountsLateEventsAndSavesALogThatVerifies() throws Exception {
+  void runPrintsRowsAndSavesALogThatVerifies() throws Exception {
     Path log = folder.resolve("log");
     Program.Result run =
         stream("run", query, "--input", "vitals=" + events, "--save", log).succeeded();
@@ -58,11 +58,11 @@ class StreamCommandsIT {
             """
         window_start,bed,rate
         1970-01-01T00:00:00Z,"'=b,1",70.500000
-        1970-01-01T00:00:00Z,a,60.500000
+        1970-01-01T00:00:00Z,a,61.000000
         1970-01-01T00:00:10Z,a,80.000000
         1970-01-01T00:00:20Z,a,90.000000
         """);
-    assertThat(run.stderr()).contains("1 late event", "no hardware protection");
+    assertThat(run.stderr()).contains("no hardware protection").doesNotContain("late");
     assertThat(
             stream("verify", log, root, "--whole", "--format", "jsonl")
                 .succeeded()
@@ -81,6 +81,26 @@ class StreamCommandsIT {
     Program.Result edited = stream("verify", Files.write(log, saved), root);
     assertThat(edited.status()).isEqualTo(3);
     assertThat(edited.stderr()).contains("not signed by the query's TA");
+  }
+
+  @Test
+  void runGivesTheSameWindowsWhateverTheOrderOfTheRows() throws Exception {
+    Files.writeString(
+        query,
+        """
+     CREATE STREAM s (ts TIMESTAMP, v INT) WITH (topic = 's/+', time = 'ts');
+     SELECT SUM(v) AS total FROM s GROUP BY TUMBLINGWINDOW(ss, 10) HAVING COUNT(*) > 0;
+     """);
+    // A far future, one series in disorder, and then another that is newest first.
+    Files.writeString(events, "ts,v\n9999999990,7\n1,10\n5,20\n3,30\n21,1\n22,2\n12,4\n2,8\n");
+
+    assertThat(stream("run", query, "--input", "s=" + events).succeeded().stdout().lines())
+        .containsExactly(
+            "window_start,total",
+            "1970-01-01T00:00:00Z,68",
+            "1970-01-01T00:00:10Z,4",
+            "1970-01-01T00:00:20Z,3",
+            "2286-11-20T17:46:30Z,7");
   }
 
   @Test
@@ -118,16 +138,7 @@ class StreamCommandsIT {
     Principal nurse = stack.add("commands-nurse", "commands/rates");
     stack.api("POST", "/roles", "name", "commands-beds");
     stack.api("PUT", "/roles/commands-beds/clients/commands-bed");
-    stream(
-            "deploy",
-            query,
-            "--dir",
-            stack.dir,
-            "--role",
-            "commands-beds",
-            "--output",
-            "commands/rates")
-        .succeeded();
+    deploy(stack);
     Path log = folder.resolve("log");
     Path state = folder.resolve("state");
     List<Object> send =
@@ -152,32 +163,43 @@ class StreamCommandsIT {
             state,
             "--save",
             log);
-    long start = (Instant.now().getEpochSecond() / 10 + 3) * 10;
+    long start = (Instant.now().getEpochSecond() / 10 - 360) * 10;
     Program.propolis(with(send, "vitals=" + Files.writeString(events, EVENTS + "oops\n")))
         .failedWith("line 8");
-    try (Program first = new Program(Program.launcher(with(watch, "-C", 1)));
+    try (Program first = new Program(Program.launcher(with(watch, "-C", 2)));
         Program source = new Program(Program.launcher(with(send, "vitals=-")))) {
       first.awaitOutput("verifying from");
       type(source, "%d,a,50\n%d,a,60\n%d,a,70\n".formatted(start - 9, start, start + 12));
       Program.Result before = first.finish(Program.PATIENCE).succeeded();
       type(source, "%d,a,999\n%d,a,80\n".formatted(start + 1, start + 35));
       assertThat(source.finish(Program.PATIENCE).succeeded().stderr())
-          .contains("1 late event", "events sent: 5");
+          .contains("behind an earlier one: 1", "events sent: 5");
       Program.Result after = Program.propolis(watch.toArray()).succeeded();
       String rows = before.stdout() + after.stdout().substring(after.stdout().indexOf('\n') + 1);
 
       assertThat(rows.replaceAll(",\\w{16}-\\d+-0,\\d+", "").lines())
           .containsExactly(
               "window_start,bed,rate,row_id,delay_ms",
+              Instant.ofEpochSecond(start - 10) + ",a,50.000000",
               Instant.ofEpochSecond(start) + ",a,60.000000",
               Instant.ofEpochSecond(start + 10) + ",a,70.000000",
               Instant.ofEpochSecond(start + 30) + ",a,80.000000");
-      assertThat(before.stderr()).contains("incomplete, without commands-bed");
+      assertThat(before.stderr()).doesNotContain("incomplete", "1970");
       assertThat(after.stderr())
           .contains("1 late event", "all sources have ended")
           .doesNotContain("missing");
       assertThat(stream("verify", log, "--config", nurse.config()).succeeded().stdout())
           .isEqualTo(rows);
+
+      // The session now has messages of this deployment waiting.
+      deploy(stack);
+      try (Program replaced = new Program(Program.launcher(watch.toArray()))) {
+        replaced.awaitOutput("verifying from");
+        deploy(stack);
+        Program.Result ended = replaced.finish(Program.PATIENCE);
+        assertThat(ended.status()).isEqualTo(1);
+        assertThat(ended.stderr()).contains("deployed anew", "of another deployment");
+      }
     } finally {
       stream("withdraw", "rates", "--dir", stack.dir).succeeded();
       // Other tests of the shared stack count the broker's children.
@@ -196,6 +218,20 @@ class StreamCommandsIT {
                                   .orElse("")
                                   .contains(StreamTa.TA_UUID.toString())));
     }
+  }
+
+  private void deploy(TestStack stack) throws Exception {
+    stream(
+            "deploy",
+            query,
+            "--dir",
+            stack.dir,
+            "--role",
+            "commands-beds",
+            "--output",
+            "commands/rates",
+            "--replace")
+        .succeeded();
   }
 
   private static void type(Program program, String lines) throws IOException {

@@ -10,6 +10,7 @@ import dev.propolis.client.PropolisClient;
 import dev.propolis.client.Qos;
 import dev.propolis.client.ReceivedMessage;
 import dev.propolis.it.support.Collector;
+import dev.propolis.it.support.Command;
 import dev.propolis.it.support.Principal;
 import dev.propolis.it.support.Program;
 import dev.propolis.it.support.TestStack;
@@ -62,6 +63,7 @@ class UpgradeIT {
         releasedAdmin("client add " + name + " --pub plain/# --pub sealed/# --pub e2e/# --sub #");
       }
       briefTokenEnd = Instant.parse(run(releasedJava(CLIENTS, "leave", dir)).stdout().strip());
+      watchAQuery();
       up.terminate().succeeded();
     }
     saveALog();
@@ -141,6 +143,28 @@ class UpgradeIT {
   }
 
   @Test
+  void deployedQueryGoesOnAndItsWatchResumesFromItsStateAndLog() throws Exception {
+    try (Program watch = new Program(Program.launcher(watchCommand())).awaitOutput("watching")) {
+      Command.run(sendCommand("12,1\n21,5\n31,0\n")).succeeded();
+
+      // The release has kept no batch, so the window that was open lacks an event.
+      Program.Result resumed = watch.finish(Program.PATIENCE).succeeded();
+      assertThat(resumed.stdout()).hasLineCount(2).contains("\n1970-01-01T00:00:20Z,5,");
+      assertThat(resumed.stderr()).contains("00:00:10Z to 1970-01-01T00:00:20Z: incomplete");
+    }
+    assertThat(
+            Program.propolis(
+                    "stream",
+                    "verify",
+                    folder.resolve("watched"),
+                    "--config",
+                    dir.resolve("clients/nurse.properties"))
+                .succeeded()
+                .stdout())
+        .contains("\n1970-01-01T00:00:00Z,3,", "\n1970-01-01T00:00:20Z,5,");
+  }
+
+  @Test
   void releasedClientExchangesMessagesOfEachLevelWithTodays() throws Exception {
     Collector<ReceivedMessage> pongs = new Collector<>();
     try (Program echo = new Program(releasedJava(CLIENTS, "echo", dir)).awaitOutput("subscribed");
@@ -170,6 +194,64 @@ class UpgradeIT {
       }
       return found;
     }
+  }
+
+  private static void watchAQuery() throws IOException, InterruptedException {
+    Path query =
+        Files.writeString(
+            folder.resolve("live.sql"),
+            """
+     CREATE STREAM s (ts TIMESTAMP, v INT) WITH (topic = 'sealed/events', time = 'ts');
+     SELECT SUM(v) AS total FROM s GROUP BY TUMBLINGWINDOW(ss, 10);
+     """);
+    releasedAdmin("role add devices");
+    releasedAdmin("role join devices --client device");
+    run(
+        releasedCommand(
+            "stream",
+            "deploy",
+            "--dir",
+            dir,
+            query,
+            "--role",
+            "devices",
+            "--output",
+            "sealed/sums"));
+    try (Program watch =
+        new Program(releasedCommand(watchCommand())).awaitOutput("verifying from")) {
+      run(releasedCommand(sendCommand("1,3\n11,4\n")));
+      watch.finish(Program.PATIENCE).succeeded();
+    }
+  }
+
+  private static Object[] watchCommand() {
+    return new Object[] {
+      "stream",
+      "watch",
+      "live",
+      "--config",
+      dir.resolve("clients/nurse.properties"),
+      "--state",
+      folder.resolve("state"),
+      "--save",
+      folder.resolve("watched"),
+      "-C",
+      1
+    };
+  }
+
+  private static Object[] sendCommand(String events) throws IOException {
+    return new Object[] {
+      "stream",
+      "send",
+      folder.resolve("live.sql"),
+      "--config",
+      dir.resolve("clients/device.properties"),
+      "-t",
+      "sealed/events",
+      "--input",
+      "s=" + Files.writeString(folder.resolve("live.csv"), events)
+    };
   }
 
   private static void saveALog() throws IOException, InterruptedException {

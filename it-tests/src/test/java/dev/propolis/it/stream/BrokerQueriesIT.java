@@ -19,6 +19,8 @@ import dev.propolis.it.support.TestStack;
 import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.sealed.Content;
 import dev.propolis.protocol.internal.stream.BatchWriter;
+import dev.propolis.protocol.stream.ColumnType;
+import dev.propolis.query.SourceFaults;
 import dev.propolis.query.WindowResult;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -81,9 +83,12 @@ class BrokerQueriesIT {
           .publish(query.topicOf(source.name()), Readings.batch(writer, START, 2, START + 1000));
 
       Readings.assertCounted(query.resultAt(START), 2, List.of());
-      assertThat(line).startsWith("by-command: running; results on " + query.output());
-      assertThat(Command.run("stream", "list", "--dir", stack.dir).succeeded().stdout())
-          .isEqualTo(line);
+      assertThat(line)
+          .startsWith("by-command: running; results on " + query.output())
+          .contains(
+              "waits 30 s for an absent source", "it is incomplete, since its rows mix sources");
+      assertThat(Command.run("stream", "list", "--dir", stack.dir).succeeded().stdout().lines())
+          .containsExactly(line.lines().findFirst().orElseThrow());
       assertThat(LiveQuery.instancesOn(stack)).hasSize(1);
       Command.run("stream", "withdraw", "--dir", stack.dir, query.name).succeeded();
     }
@@ -139,6 +144,34 @@ class BrokerQueriesIT {
   }
 
   @Test
+  void idleSourceHoldsNothingUpAndOneThatIsOffIsNamedToTheConsumerAndTheOperator()
+      throws Exception {
+    try (LiveQuery query = new LiveQuery(stack, "ward")) {
+      Principal idle = query.addSource("idle");
+      Principal off = query.addSource("off");
+      query.deploySelect(
+          "SELECT SOURCE() AS bed, SUM(value) FROM readings GROUP BY SOURCE(), TUMBLINGWINDOW(ss, 1)",
+          "silence_ms",
+          2000);
+      long now = System.currentTimeMillis();
+      query.connect(off).publish(query.topicOf(off.name()), Collector.utf8("{}"));
+
+      try (StreamSource source =
+          StreamSource.builder(query.connect(idle), query.topicOf(idle.name()))
+              .timeColumn("ts")
+              .column("value", ColumnType.INT)
+              .build()) {
+        source.add(now, 72);
+
+        assertThat(Readings.rowsOf(query.resultAt(now))).containsExactly(List.of("ward-idle", 72L));
+        assertThat(query.resultAt(now).leftOut()).containsExactly("ward-off");
+      }
+      assertThat(Command.run("stream", "list", "--dir", stack.dir).succeeded().stdout())
+          .contains("ward-off; a message from ward-off is bad: it is not a batch");
+    }
+  }
+
+  @Test
   void sourceSendsNothingOnAPlainTopic() throws Exception {
     try (PropolisClient client = stack.add("plain-source", "open/plain-source").connect()) {
       Collector<ReceivedMessage> messages = Collector.subscribe(client, "open/plain-source");
@@ -172,16 +205,17 @@ class BrokerQueriesIT {
       client.publish(topic, Readings.batch(writer, START + 1000, 3, START + 2000));
 
       assertThat(query.resultAt(START).status()).isEqualTo(WindowResult.Status.TOO_LARGE);
+      assertThat(query.resultAt(START).faults())
+          .containsExactly(new SourceFaults("overfull-a", 0, 0, 0, 1));
       assertThat(query.resultAt(START + 1000).rows()).hasSize(1);
       assertThat(LiveQuery.instancesOn(stack)).hasSize(1).isEqualTo(instances);
       assertThat(stack.brokerLog())
-          .contains(
-              "In the query overfull, a batch from overfull-a is lost: the payload is not a batch");
+          .contains("In the query overfull, a message from overfull-a is bad: it is not a batch");
     }
   }
 
   @Test
-  void stalledQueryPausesOnlyItsOwnSourceAndLosesNothing() throws Exception {
+  void stalledQueryHoldsUpNobodyForLongAndLosesNothing() throws Exception {
     try (LiveQuery query = new LiveQuery(stack, "stalled")) {
       Principal source = query.addSource("a");
       String topic = query.topicOf(source.name());
@@ -214,7 +248,7 @@ class BrokerQueriesIT {
             assertThat(Collector.text(messages.next())).isEqualTo(String.valueOf(number));
           }
         }
-        assertThat(sent.get(39)).as("the paused source's last batch").isNotDone();
+        assertThat(sent.get(39)).succeedsWithin(Program.PATIENCE);
       } finally {
         signal("CONT", instance);
       }
@@ -224,7 +258,7 @@ class BrokerQueriesIT {
   }
 
   @Test
-  void deadTaIsFollowedByANewRunThatOwnsUpToTheCutWindow() throws Exception {
+  void deadTaIsFollowedByANewRunThatHasTheCutWindowWhole() throws Exception {
     try (LiveQuery query = new LiveQuery(stack, "restarted")) {
       Principal source = query.addSource("a");
       String topic = query.topicOf(source.name());
@@ -235,12 +269,11 @@ class BrokerQueriesIT {
       Readings.assertCounted(query.resultAt(START), 1, List.of());
 
       LiveQuery.instancesOn(stack).get(0).destroyForcibly();
-      query.awaitState("failed");
-      query.awaitState("running");
+
       client.publish(topic, Readings.batch(writer, START + 1500, 1, START + 2000));
       client.publish(topic, Readings.batch(writer, START + 2000, 4, START + 3000));
 
-      assertThat(query.resultAt(START + 1000).status()).isEqualTo(WindowResult.Status.INCOMPLETE);
+      Readings.assertCounted(query.resultAt(START + 1000), 2, List.of());
       Readings.assertCounted(query.resultAt(START + 2000), 4, List.of());
     }
   }

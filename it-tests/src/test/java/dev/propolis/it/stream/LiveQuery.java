@@ -27,9 +27,9 @@ import java.util.stream.Stream;
  * name, and its topics are under {@code sealed/NAME/}.
  */
 public final class LiveQuery implements AutoCloseable {
-  final TestStack stack;
+  TestStack stack;
   final String name;
-  final Collector<ReceivedMessage> messages = new Collector<>();
+  private Collector<ReceivedMessage> messages;
   private final List<PropolisClient> clients = new ArrayList<>();
   private final List<WindowResult> results = new ArrayList<>();
   private ResultVerifier verifier;
@@ -82,7 +82,12 @@ public final class LiveQuery implements AutoCloseable {
 
   /** Starts the consumer, and returns once it has had a checkpoint from which it can verify. */
   void watch() throws Exception {
-    PropolisClient consumer = connect(stack.add(name + "-consumer", output()));
+    messages = new Collector<>();
+    PropolisClient consumer =
+        connect(
+            verifier == null
+                ? stack.add(name + "-consumer", output())
+                : new Principal(stack, name + "-consumer"));
     DeployedQuery query = consumer.describeQuery(name, 0);
     verifier =
         ResultVerifier.builder(
@@ -92,9 +97,16 @@ public final class LiveQuery implements AutoCloseable {
             .maxDelay(Program.PATIENCE)
             .build();
     consumer.subscribe(output(), Qos.AT_LEAST_ONCE, messages);
-    while (verifier.records() == 0) {
+    while (!verifier.isFollowing()) {
       readMessage();
     }
+  }
+
+  /** Goes on with a new consumer, after its stack has been started again. */
+  void moveTo(TestStack restarted) throws Exception {
+    closeClients();
+    stack = restarted;
+    watch();
   }
 
   ReceivedMessage readMessage() throws Exception {
@@ -154,9 +166,14 @@ public final class LiveQuery implements AutoCloseable {
         .toList();
   }
 
+  void closeClients() {
+    clients.forEach(PropolisClient::close);
+    clients.clear();
+  }
+
   @Override
   public void close() throws IOException {
-    clients.forEach(PropolisClient::close);
+    closeClients();
     if (deployed) {
       try {
         stack.api("DELETE", queries() + "/" + name);

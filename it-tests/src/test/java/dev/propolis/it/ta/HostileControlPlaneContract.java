@@ -46,6 +46,7 @@ class HostileControlPlaneContract {
       host.refuses(Status.NOT_A_SOURCE, Operation.ingest(1, Hint.NONE, "lab/3", elsewhere));
       host.refuses(Status.NOT_AUTHENTIC, Operation.ingest(1, Hint.NONE, TOPIC, elsewhere));
       host.refuses(Status.NOT_A_BATCH, Operation.ingest(1, Hint.NONE, TOPIC, junk));
+      host.refuses(Status.REPEATED, Operation.ingest(1, Hint.NONE, TOPIC, junk));
       ofB[ofB.length - 20] ^= 1;
       host.refuses(Status.NOT_AUTHENTIC, Operation.ingest(1, Hint.NONE, TOPIC, ofB));
 
@@ -107,9 +108,14 @@ class HostileControlPlaneContract {
       assertThat(host.verified())
           .containsExactly(
               "0: COMPLETE [[7]]",
-              "1 and 3 more: COMPLETE",
+              "1: COMPLETE [[null]]",
+              "2: COMPLETE [[null]]",
+              "3: COMPLETE [[null]]",
+              "4: COMPLETE [[null]]",
               "5: COMPLETE [[8]]",
-              "6 and 2 more: COMPLETE");
+              "6: COMPLETE [[null]]",
+              "7: COMPLETE [[null]]",
+              "8: COMPLETE [[null]]");
     }
   }
 

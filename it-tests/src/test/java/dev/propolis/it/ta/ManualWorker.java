@@ -78,16 +78,24 @@ final class ManualWorker implements AutoCloseable {
 
   /** Returns the INGEST of a batch that the source with this id has sent. */
   Operation ingest(int source, Readings batch) throws FormatException {
+    return ingest(source, batch.encode(), batch.sentAt(started));
+  }
+
+  Operation ingest(int source, byte[] payload, Instant sentAt) throws FormatException {
     return Operation.ingest(
         source,
         Hint.NONE,
         Readings.TOPIC,
-        relay.seal(principalOf(source), Readings.TOPIC, batch.encode(), batch.sentAt(started)));
+        relay.seal(principalOf(source), Readings.TOPIC, payload, sentAt));
   }
 
   /** Ingests a batch, and takes each of its segments through its steps. */
   void feed(int source, Readings batch) throws Exception {
-    Answer.Ingested ingested = accepted(ingest(source, batch)).ingested();
+    feed(ingest(source, batch));
+  }
+
+  void feed(Operation ingest) throws Exception {
+    Answer.Ingested ingested = accepted(ingest).ingested();
     for (int i = 0; i < ingested.segments(); i++) {
       fold(cut(ingested.reference()));
     }
@@ -130,6 +138,24 @@ final class ManualWorker implements AutoCloseable {
     } while (answer.hasMore());
   }
 
+  List<byte[]> save() throws EngineException {
+    List<byte[]> chunks = new ArrayList<>();
+    Answer answer;
+    do {
+      answer = accepted(Operation.save());
+      chunks.add(answer.message());
+    } while (answer.hasMore());
+    return chunks;
+  }
+
+  /** Loads a snapshot, and sends the checkpoint that follows. */
+  void load(List<byte[]> chunks) throws Exception {
+    for (byte[] chunk : chunks) {
+      accepted(Operation.load(chunk));
+    }
+    flush();
+  }
+
   /** Returns what a consumer makes of all that was sent, such as "0: COMPLETE [[7]]". */
   List<String> verified() throws ViolationException {
     return verify(query.verifier(), sent);
@@ -140,6 +166,7 @@ final class ManualWorker implements AutoCloseable {
     List<String> results = new ArrayList<>();
     for (byte[] message : messages) {
       verifier.accept(message).forEach(result -> results.add(describe(result)));
+      verifier.checkAlive();
     }
     return results;
   }

@@ -1,6 +1,5 @@
 package dev.propolis.it.ta;
 
-import dev.propolis.protocol.internal.wire.ObjectType;
 import dev.propolis.protocol.internal.wire.WireWriter;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -21,6 +20,9 @@ record Readings(
       STREAM + "SELECT SUM(v) + 0 AS total FROM s WHERE v <> 13 GROUP BY TUMBLINGWINDOW(ss, 1);";
   static final String TOPIC = "ward/3";
   static final long END = 1L << 48;
+
+  /** The header of the batches that released clients send. */
+  static final byte[] VERSION_1 = {'P', 'R', 'B', 1};
 
   private static final int BIGINT = 2;
   private static final int TIMESTAMP = 4;
@@ -50,7 +52,8 @@ record Readings(
     byte[] runId = new byte[16];
     Arrays.fill(runId, (byte) run);
     WireWriter writer =
-        WireWriter.object(ObjectType.BATCH)
+        new WireWriter()
+            .bytes(VERSION_1)
             .bytes(runId)
             .u64(sequence)
             .u64(watermark)

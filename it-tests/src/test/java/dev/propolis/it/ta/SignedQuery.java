@@ -47,7 +47,7 @@ final class SignedQuery {
     Deployment deployment =
         new Deployment(
             NAME, ThrowawayRoot.AUDIENCE, identity.publicKey(), OUTPUT_TOPIC, minimum, silence);
-    encoded = Manifest.sign(ROOT.signer(), Query.parse(sql), deployment, Instant.now());
+    encoded = Manifest.sign(ROOT.signer(), Query.parse(sql), deployment, Instant.EPOCH);
     manifest = Manifest.read(encoded);
     newest = Membership.first(manifest, 0, onEveryStream(manifest, principals), Instant.now());
     memberships.add(newest.sign(ROOT.signer()));
@@ -61,8 +61,12 @@ final class SignedQuery {
     return signed;
   }
 
+  byte[] grantAt(Instant time) throws FormatException {
+    return ROOT.grant(NAME, ThrowawayRoot.AUDIENCE, identity.publicKey(), OUTPUT_TOPIC, time);
+  }
+
   byte[] grant() throws FormatException {
-    return ROOT.grant(NAME, ThrowawayRoot.AUDIENCE, identity.publicKey(), OUTPUT_TOPIC);
+    return grantAt(Instant.now());
   }
 
   ResultVerifier.Builder consumer() {

@@ -10,7 +10,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.propolis.engine.internal.ta.Hint;
 import dev.propolis.engine.internal.ta.Operation;
 import dev.propolis.engine.internal.ta.Status;
-import dev.propolis.protocol.internal.wire.ObjectType;
 import dev.propolis.protocol.internal.wire.WireWriter;
 import dev.propolis.query.ViolationException.Kind;
 import dev.propolis.query.internal.audit.OutputMessage;
@@ -95,7 +94,8 @@ class StreamWorkersIT {
     }
 
     assertThat(merger.verified())
-        .containsExactly("0 and 1 more: COMPLETE", "2: COMPLETE [[2]]", "3: OVERFLOW");
+        .containsExactly(
+            "0: COMPLETE [[null]]", "1: COMPLETE [[null]]", "2: COMPLETE [[2]]", "3: OVERFLOW");
     OutputMessage first = OutputMessage.verify(merger.sent.get(0), query.identity.publicKey());
     assertThat(requireNonNull(first.part()).heading().membershipVersion()).isEqualTo(1);
   }
@@ -125,7 +125,7 @@ class StreamWorkersIT {
     merger.accepted(Operation.importPartial(other.sent.get(1)));
     merger.release(END);
     assertThat(merger.verified())
-        .containsExactly("0: COMPLETE [[1]]", "1: COMPLETE", "2: COMPLETE [[2]]");
+        .containsExactly("0: COMPLETE [[1]]", "1: COMPLETE [[null]]", "2: COMPLETE [[2]]");
   }
 
   @Test
@@ -266,6 +266,66 @@ class StreamWorkersIT {
   }
 
   @Test
+  void aSnapshotLoadsOnlyWholeInOrderAndIntoTheWorkerThatSavedIt() throws Exception {
+    String[] names = IntStream.range(0, 4096).mapToObj(i -> "bed-" + i).toArray(String[]::new);
+    SignedQuery query = new SignedQuery(tee, SUM, 1, Duration.ZERO, names);
+    ManualWorker host = merger(query, 1);
+    host.feed(0, batch(1, 0, 10, 1));
+    List<byte[]> chunks = host.save();
+    List<byte[]> ofAnother = host.save();
+    assertThat(chunks).hasSizeGreaterThan(2);
+
+    merger(query, 1).refuses(Status.NOT_AUTHENTIC, Operation.load(chunks.get(1)));
+    merger(query, 2).refuses(Status.NOT_AUTHENTIC, Operation.load(chunks.get(0)));
+    new ManualWorker(device, query, 1, 2, host.run)
+        .refuses(Status.NOT_AUTHENTIC, Operation.load(merger(query, 2).save().get(0)));
+    for (byte[] second : List.of(chunks.get(0), chunks.get(2), ofAnother.get(1))) {
+      try (ManualWorker loading = merger(query, 1)) {
+        loading.accepted(Operation.load(chunks.get(0)));
+        loading.refuses(Status.OUT_OF_ORDER, loading.ingest(0, batch(2, 1000, 20, 2)));
+        loading.refuses(Status.NOT_AUTHENTIC, Operation.load(second));
+        loading.refuses(Status.OUT_OF_ORDER, Operation.output());
+      }
+    }
+
+    ManualWorker loaded = merger(query, 1);
+    loaded.load(chunks);
+    loaded.feed(0, batch(2, 1000, 20, 2));
+    loaded.release(END);
+    assertThat(loaded.verified())
+        .singleElement()
+        .asString()
+        .startsWith("0: COMPLETE [[3]] without [");
+  }
+
+  @Test
+  void noSnapshotHoldsAnotherWorkersPartial() throws Exception {
+    SignedQuery query = new SignedQuery(tee, SUM, "a", "b");
+    ManualWorker merger = merger(query, 2);
+    ManualWorker other = new ManualWorker(device, query, 1, 2, merger.run);
+    other.feed(1, batch(1, 1000, 10, 2));
+    other.release(END);
+    byte[] earlier = merger(query, 2).save().get(0);
+    merger.accepted(Operation.importPartial(other.sent.get(0)));
+
+    merger.refuses(Status.OUT_OF_ORDER, Operation.save());
+    merger.refuses(Status.OUT_OF_ORDER, Operation.load(earlier));
+  }
+
+  @Test
+  void anotherWorkerThatGivesUpEarlyEndsNoWindow() throws Exception {
+    SignedQuery query = new SignedQuery(tee, SUM, "a", "b");
+    query.memberships.set(
+        0, query.changeSources(System.currentTimeMillis() / 1000 * 1000 + 3_600_000, "a", "b"));
+    ManualWorker merger = merger(query, 2);
+    ManualWorker other = new ManualWorker(device, query, 1, 2, merger.run);
+    other.finish(other.accepted(Operation.giveUp(END)).closed());
+    merger.accepted(Operation.importPartial(other.sent.get(0)));
+
+    merger.refuses(Status.TOO_EARLY, Operation.giveUp(END));
+  }
+
+  @Test
   void aBatchWhoseColumnsDoNotFitTheManifestIsUnusable() throws Exception {
     String sql =
         "CREATE STREAM s (ts TIMESTAMP, id VARCHAR(2), v DECIMAL(5,1))"
@@ -300,7 +360,7 @@ class StreamWorkersIT {
 
   private static boolean isUnusable(ManualWorker host, long sequence, byte[]... columns)
       throws Exception {
-    WireWriter batch = WireWriter.object(ObjectType.BATCH).bytes(new byte[16]).u64(sequence);
+    WireWriter batch = new WireWriter().bytes(Readings.VERSION_1).bytes(new byte[16]).u64(sequence);
     batch.u64(0).u64(0).u16(1).u8(columns.length);
     Arrays.stream(columns).forEach(batch::bytes);
     byte[] envelope = host.relay.seal("a", Readings.TOPIC, batch.toByteArray(), Instant.now());

@@ -49,7 +49,11 @@ final class WorkloadRun implements AutoCloseable {
           new Feed(
               stream.filter().replace('+', '1'),
               columns,
-              new BatchWriter(columns, stream.timeColumn(), Duration.ZERO, BatchWriter.Past.NONE)));
+              new BatchWriter(
+                  columns,
+                  stream.timeColumn(),
+                  Duration.ofMillis(stream.lateness()),
+                  BatchWriter.Past.NONE)));
     }
     run =
         LocalRun.start(
@@ -77,7 +81,7 @@ final class WorkloadRun implements AutoCloseable {
           run.send(SOURCE, feed.topic(), feed.writer().take());
         }
       }
-      feed.writer().advanceTo((window + 1) * size);
+      feed.writer().advanceTo((window + 1) * size + program.greatestLateness());
       run.send(SOURCE, feed.topic(), feed.writer().take());
     }
     window++;

@@ -1,7 +1,7 @@
 package dev.propolis.protocol.stream;
 
 /**
- * The type of a column. No column holds NULL.
+ * The type of a column.
  *
  * @param size the digits of a decimal, the most bytes of UTF-8 in a text, and otherwise 0
  * @param scale the digits of a decimal that follow its point, and otherwise 0

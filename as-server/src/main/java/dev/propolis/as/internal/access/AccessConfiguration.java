@@ -8,6 +8,7 @@ import dev.propolis.as.internal.limits.RateLimits;
 import dev.propolis.as.internal.policy.Authority;
 import dev.propolis.as.internal.registration.Registrant;
 import dev.propolis.protocol.internal.e2e.OfferRenewal;
+import dev.propolis.protocol.internal.stream.SourceHistory;
 import java.security.Principal;
 import java.util.function.Supplier;
 import org.springframework.context.annotation.Bean;
@@ -60,6 +61,9 @@ class AccessConfiguration {
             "/token",
             "/revoke",
             "/query",
+            SourceHistory.START_PATH,
+            SourceHistory.STOP_PATH,
+            SourceHistory.LIVE_PATH,
             OfferRenewal.PATH));
   }
 

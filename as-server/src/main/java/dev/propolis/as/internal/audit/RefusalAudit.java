@@ -37,6 +37,7 @@ public final class RefusalAudit extends OncePerRequestFilter {
           "/time",
           "/query",
           "/queries",
+          "/source",
           "/admin",
           "/console");
 

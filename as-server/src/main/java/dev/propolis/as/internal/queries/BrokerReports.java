@@ -2,6 +2,7 @@ package dev.propolis.as.internal.queries;
 
 import dev.propolis.as.internal.http.Json;
 import dev.propolis.as.internal.store.Columns;
+import dev.propolis.as.internal.store.Database;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -12,9 +13,7 @@ import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 import tools.jackson.databind.node.ObjectNode;
 
-/**
- * What each broker last said of its queries. Nothing vouches for it, and only the operator sees it.
- */
+/** What each broker last said of its queries. Nothing vouches for it. */
 @Component
 class BrokerReports {
   private static final Duration LIFETIME = Duration.ofSeconds(30);
@@ -22,12 +21,14 @@ class BrokerReports {
   /** Brokers report every second, and mostly the same. */
   private static final Duration REWRITE_AFTER = Duration.ofSeconds(5);
 
-  record Report(String state, int membership, Optional<String> cause) {}
+  record Report(String state, int membership, Optional<String> cause, boolean live) {}
 
   private final JdbcClient jdbc;
+  private final Database database;
   private final Clock clock;
 
-  BrokerReports(JdbcClient jdbc, Clock clock) {
+  BrokerReports(JdbcClient jdbc, Database database, Clock clock) {
+    this.database = database;
     this.jdbc = jdbc;
     this.clock = clock;
   }
@@ -41,18 +42,20 @@ class BrokerReports {
                 json.putObject(hash)
                     .put("state", report.state())
                     .put("membership", report.membership())
+                    .put("live", report.live())
                     .put("cause", report.cause().orElse(null)));
     Instant now = clock.instant();
-    jdbc.sql(
-            """
+    database.inTurn(
+        jdbc.sql(
+                    """
         UPDATE broker SET reports = :reports, reported_at = :now WHERE audience = :audience
         AND (COALESCE(reports, '{}') <> :reports OR (reports <> '{}' AND reported_at <= :stale))
         """)
-        .param("audience", audience)
-        .param("reports", json.toString())
-        .param("now", Columns.timestamp(now))
-        .param("stale", Columns.timestamp(now.minus(REWRITE_AFTER)))
-        .update();
+                .param("audience", audience)
+                .param("reports", json.toString())
+                .param("now", Columns.timestamp(now))
+                .param("stale", Columns.timestamp(now.minus(REWRITE_AFTER)))
+            ::update);
   }
 
   Optional<Report> on(StoredQuery query) {
@@ -69,6 +72,7 @@ class BrokerReports {
                 new Report(
                     report.text("state"),
                     report.optionalNumber("membership", 0, Integer.MAX_VALUE).orElse(0),
-                    report.optionalText("cause")));
+                    report.optionalText("cause"),
+                    report.flag("live")));
   }
 }

@@ -79,6 +79,8 @@ class DeploymentController {
       json.put("min_sources", deployment.minimumSources())
           .put("silence_ms", deployment.silence().toMillis());
     }
+    json.put("wait_ms", query.manifest().bound())
+        .put("partitioned", query.manifest().program().partitioned());
     store
         .latestMembership(query)
         .ifPresent(

@@ -47,17 +47,19 @@ public class Queries {
       Duration silence,
       boolean replace) {
     public static Request read(Members request) {
-      if (request.has("min_sources") != request.has("silence_ms")) {
-        throw Refusal.invalidRequest(
-            "To leave sources out takes both a minimum of sources and a silence.");
-      }
+      Query query = parse(request.text("sql"));
+      Duration usual =
+          request.has("min_sources") ? Manifest.defaultSilence(query.windowSize()) : Duration.ZERO;
       return new Request(
           request.validName("name"),
-          parse(request.text("sql")),
+          query,
           request.text("output_topic"),
           request.optionalText("role"),
           request.optionalNumber("min_sources", 1, Membership.MAX_SOURCES).orElse(0),
-          Duration.ofMillis(request.optionalNumber("silence_ms", 0, Integer.MAX_VALUE).orElse(0)),
+          request
+              .optionalNumber("silence_ms", request.has("min_sources") ? 0 : 1, Integer.MAX_VALUE)
+              .map(Duration::ofMillis)
+              .orElse(usual),
           request.flag("replace"));
     }
 

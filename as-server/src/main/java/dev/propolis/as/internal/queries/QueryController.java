@@ -80,7 +80,7 @@ class QueryController {
     Map<String, BrokerReports.Report> told = new HashMap<>();
     for (Members each : body.json().only("queries").objects("queries")) {
       if (!STATES.contains(
-          each.only("manifest_hash", "state", "membership", "cause").text("state"))) {
+          each.only("manifest_hash", "state", "membership", "cause", "live").text("state"))) {
         throw Refusal.invalidRequest("A query's state is unknown.");
       }
       told.put(
@@ -88,7 +88,8 @@ class QueryController {
           new BrokerReports.Report(
               each.text("state"),
               version(each, "membership"),
-              each.optionalText("cause").map(Printable::of)));
+              each.optionalText("cause").map(Printable::of),
+              each.flag("live")));
     }
     reports.record(broker.getName(), told);
     ObjectNode answer = Json.object();

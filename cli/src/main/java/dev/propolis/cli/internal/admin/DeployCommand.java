@@ -3,6 +3,7 @@ package dev.propolis.cli.internal.admin;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.propolis.cli.internal.CommandException;
+import dev.propolis.cli.internal.Json;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -10,7 +11,6 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -42,31 +42,24 @@ public final class DeployCommand implements Callable<Integer> {
       description = "Its clients are the sources of each stream that names no role.")
   @Nullable String role;
 
-  @ArgGroup(exclusive = false)
-  @Nullable LeaveOut leaveOut;
+  @Option(
+      names = "--min-sources",
+      paramLabel = "N",
+      description = "Leave out absent sources and those with gaps, while N remain.")
+  @Nullable Integer minSources;
+
+  @Option(
+      names = "--silence",
+      paramLabel = "SECONDS",
+      description =
+          "How long a window waits for a source. Default: its own length, from 30 to 600.")
+  @Nullable Integer silenceSeconds;
 
   @Option(names = "--replace", description = "Take the place of a query of the same name.")
   boolean replace;
 
   @Option(names = "--no-wait", description = "Do not wait for the broker.")
   boolean noWait;
-
-  /** The options that let a window close without some sources. */
-  static final class LeaveOut {
-    @Option(
-        names = "--min-sources",
-        required = true,
-        paramLabel = "N",
-        description = "Leave out silent sources and those with gaps, while N remain.")
-    int minSources;
-
-    @Option(
-        names = "--silence",
-        required = true,
-        paramLabel = "SECONDS",
-        description = "A source is silent once N others are this far past a window, in event time.")
-    int silenceSeconds;
-  }
 
   @Override
   public Integer call() throws IOException, CommandException, InterruptedException {
@@ -81,14 +74,16 @@ public final class DeployCommand implements Callable<Integer> {
     if (role != null) {
       request.put("role", role);
     }
-    if (leaveOut != null) {
-      request.put("min_sources", leaveOut.minSources);
-      request.put("silence_ms", TimeUnit.SECONDS.toMillis(leaveOut.silenceSeconds));
+    if (minSources != null) {
+      request.put("min_sources", minSources);
+    }
+    if (silenceSeconds != null) {
+      request.put("silence_ms", TimeUnit.SECONDS.toMillis(silenceSeconds));
     }
     Deployments deployments = where.open();
-    System.out.println(
-        Deployments.describe(
-            noWait ? deployments.deploy(request) : deployments.deployAndAwait(request)));
+    Json query = noWait ? deployments.deploy(request) : deployments.deployAndAwait(request);
+    System.out.println(Deployments.describe(query));
+    System.out.println(Deployments.describeAbsence(query));
     return 0;
   }
 }

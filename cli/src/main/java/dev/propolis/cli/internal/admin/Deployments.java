@@ -5,6 +5,7 @@ import dev.propolis.cli.internal.Json;
 import dev.propolis.cli.internal.stack.StackFolder;
 import dev.propolis.protocol.internal.wire.Printable;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -86,6 +87,25 @@ public final class Deployments {
 
   List<Json> all() throws CommandException {
     return api.call("GET", route, null).objects("queries");
+  }
+
+  /** Returns a sentence on what becomes of a window from which a source is absent. */
+  static String describeAbsence(Json query) {
+    String outcome =
+        query
+            .optionalText("min_sources")
+            .map(minimum -> "it has the others' values, if " + minimum + " remain")
+            .orElse(
+                query.flag("partitioned")
+                    ? "it has the others' rows, since each row is of one source"
+                    : "it is incomplete, since its rows mix sources; --min-sources allows values");
+    return "A window waits %s s for an absent source, and names it. Then %s."
+        .formatted(
+            new BigDecimal(query.optionalText("wait_ms").orElse("0"))
+                .movePointLeft(3)
+                .stripTrailingZeros()
+                .toPlainString(),
+            outcome);
   }
 
   /** Returns one line about a query. */

@@ -3,6 +3,7 @@ package dev.propolis.cli.internal.bridge;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.propolis.cli.internal.Json;
+import dev.propolis.cli.internal.stream.ResultJson;
 import dev.propolis.protocol.internal.wire.Printable;
 import dev.propolis.protocol.stream.Column;
 import dev.propolis.query.ViolationException;
@@ -11,11 +12,11 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** Writes one query's rows, windows and violations as JSON records, in one partition. */
 final class ResultRecords {
@@ -35,10 +36,12 @@ final class ResultRecords {
   CompletableFuture<Void> write(WindowResult result, List<Column> columns) {
     List<CompletableFuture<Void>> stored = new ArrayList<>();
     for (WindowResult.Row row : result.rows()) {
-      Map<String, Object> values = new LinkedHashMap<>();
+      Map<String, @Nullable Object> values = new LinkedHashMap<>();
       for (int i = 0; i < columns.size(); i++) {
         Object value = row.values().get(i);
-        values.put(columns.get(i).name(), value instanceof Number ? value : value.toString());
+        values.put(
+            columns.get(i).name(),
+            value == null || value instanceof Number ? value : value.toString());
       }
       stored.add(
           send(
@@ -46,17 +49,7 @@ final class ResultRecords {
               row.id(),
               Map.of("window_start", result.start().toString(), "values", values)));
     }
-    stored.add(
-        send(
-            "window",
-            result.id(),
-            Map.of(
-                "window_start", result.start().toString(),
-                "window_end", result.end().toString(),
-                "status", result.status().name().toLowerCase(Locale.ROOT),
-                "rows", stored.size(),
-                "late_events", result.lateEvents(),
-                "left_out", result.leftOut())));
+    stored.add(send("window", keyOf(result), ResultJson.of(result, stored.size())));
     return CompletableFuture.allOf(stored.toArray(CompletableFuture<?>[]::new));
   }
 
@@ -68,8 +61,13 @@ final class ResultRecords {
         UUID.randomUUID().toString(),
         Map.of(
             "time", Instant.now().toString(),
-            "kind", violation.kind().name().toLowerCase(Locale.ROOT),
+            "kind", ResultJson.label(violation.kind()),
             "cause", String.valueOf(violation.getMessage())));
+  }
+
+  /** That this bridge has missed a window must not replace its result, on a compacted topic. */
+  private static String keyOf(WindowResult result) {
+    return result.id() + (result.status() == WindowResult.Status.MISSING ? "-missing" : "");
   }
 
   private CompletableFuture<Void> send(String type, String key, Map<String, Object> members) {

@@ -20,6 +20,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -50,7 +51,11 @@ final class Summary {
     this.recording = recording;
     this.beds = beds;
     windowMillis = 1000 * (long) Math.ceil(recording.seconds() / WINDOWS);
-    startMillis = System.currentTimeMillis() / windowMillis * windowMillis;
+    // It is sent all at once, so it must have ended by now.
+    startMillis =
+        (System.currentTimeMillis() - (long) (recording.length() * 1000.0 / recording.hertz()))
+            / windowMillis
+            * windowMillis;
   }
 
   /** Returns whether every result was verified, and is right. */
@@ -95,7 +100,6 @@ final class Summary {
         .timeColumn("ts")
         .column("bed", ColumnType.varchar(8))
         .column("sample", ColumnType.INT)
-        .withoutPast()
         .build();
   }
 
@@ -152,7 +156,7 @@ final class Summary {
     for (WindowResult result : results) {
       long offset = result.start().toEpochMilli() - startMillis;
       for (WindowResult.Row row : result.rows()) {
-        List<Object> values = row.values();
+        List<Object> values = row.values().stream().<Object>map(Objects::requireNonNull).toList();
         rows.add(Stream.concat(Stream.of(offset), values.stream()).toList());
         System.out.printf(
             Locale.ROOT,

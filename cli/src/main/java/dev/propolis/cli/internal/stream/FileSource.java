@@ -1,23 +1,24 @@
 package dev.propolis.cli.internal.stream;
 
 import dev.propolis.cli.internal.CommandException;
-import dev.propolis.cli.internal.stream.input.EventFile;
+import dev.propolis.cli.internal.stream.input.Events;
 import dev.propolis.engine.EngineException;
 import dev.propolis.engine.LocalRun;
 import dev.propolis.protocol.internal.stream.BatchWriter;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.query.Query;
 import dev.propolis.query.StreamDeclaration;
+import java.io.IOException;
 
 /** A file as one source of a local run. */
 final class FileSource {
   private final String principal;
   private final String topic;
-  private final EventFile events;
+  private final Events events;
   private final BatchWriter writer;
   private final BatchCuts cuts;
 
-  FileSource(String principal, Query query, StreamDeclaration stream, EventFile events) {
+  FileSource(String principal, Query query, StreamDeclaration stream, Events events) {
     this.principal = principal;
     this.events = events;
     topic = stream.topic().replace("+", "file").replace("#", "file");
@@ -32,22 +33,21 @@ final class FileSource {
   }
 
   /** Sends the next batch, and returns whether there are more. */
-  boolean sendNext(LocalRun run) throws CommandException, EngineException, InterruptedException {
+  boolean sendNext(LocalRun run)
+      throws IOException, CommandException, EngineException, InterruptedException {
     for (Object[] event = events.next(); event != null; event = events.next()) {
       byte[] batch = cuts.before(event) || writer.isFull() ? writer.take() : null;
       try {
         writer.add(event);
       } catch (FormatException e) {
-        throw new CommandException(events.name() + ": " + e.getMessage());
+        throw new CommandException(String.valueOf(e.getMessage()));
       }
       if (batch != null) {
         run.send(principal, topic, batch);
         return true;
       }
     }
-    if (writer.lateEvents() > 0) {
-      Notices.say(events.name() + ": " + Notices.late(writer.lateEvents()));
-    }
+
     run.send(principal, topic, writer.finish());
     return false;
   }

@@ -4,7 +4,9 @@ import dev.propolis.query.ViolationException;
 
 /** What the stream commands say on stderr. */
 final class Notices {
-  /** The exit status after a violation, which a script can tell from a failure of its own. */
+  /**
+   * The exit status after evidence of tampering, which a script can tell from a failure of its own.
+   */
   static final int VIOLATION = 3;
 
   private Notices() {}
@@ -16,11 +18,5 @@ final class Notices {
   static int violation(ViolationException violation) {
     say("violation: " + violation.getMessage());
     return VIOLATION;
-  }
-
-  static String late(long events) {
-    return events
-        + (events == 1 ? " late event is" : " late events are")
-        + " dropped, being more than the stream's lateness behind an earlier one";
   }
 }

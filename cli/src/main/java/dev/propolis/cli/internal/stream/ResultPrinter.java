@@ -4,8 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import de.siegmar.fastcsv.writer.CsvWriter;
 import de.siegmar.fastcsv.writer.LineDelimiter;
+import dev.propolis.cli.internal.Json;
 import dev.propolis.protocol.internal.wire.Printable;
 import dev.propolis.protocol.stream.Column;
+import dev.propolis.query.ViolationException;
 import dev.propolis.query.WindowResult;
 import java.io.BufferedWriter;
 import java.io.FileDescriptor;
@@ -16,10 +18,14 @@ import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.io.Writer;
 import java.math.BigDecimal;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.ObjectWriteContext;
 import tools.jackson.core.json.JsonFactory;
@@ -48,8 +54,9 @@ final class ResultPrinter {
   private final Format format;
   private final boolean remote;
   private boolean started;
+  private boolean withStatus;
 
-  /** A {@code remote} consumer also gets each row's id and delay, and hears of late events. */
+  /** A {@code remote} consumer also gets each row's id and delay. */
   ResultPrinter(List<Column> columns, Format format, boolean remote) {
     this(
         columns,
@@ -70,24 +77,50 @@ final class ResultPrinter {
     }
   }
 
+  /** Has JSON Lines give each window's status, after its rows, and each outage. */
+  ResultPrinter withStatus(boolean wanted) {
+    withStatus = wanted;
+    return this;
+  }
+
+  void print(ViolationException outage) throws IOException {
+    Notices.say(String.valueOf(outage.getMessage()));
+    writeStatus(
+        Map.of(
+            "status",
+            ResultJson.label(outage.kind()),
+            "time",
+            Instant.now().toString(),
+            "cause",
+            String.valueOf(outage.getMessage())));
+  }
+
   /** Returns how many rows the result has. */
   int print(WindowResult result) throws IOException {
     List<WindowResult.Row> rows = result.rows();
     try {
       for (WindowResult.Row row : rows) {
-        List<Object> values = new ArrayList<>(List.of(result.start()));
+        List<@Nullable Object> values = new ArrayList<>(List.of(result.start()));
         values.addAll(row.values());
         if (remote) {
           values.addAll(List.of(row.id(), result.outputDelay().toMillis()));
         }
         write(values);
       }
+      writeStatus(ResultJson.of(result, rows.size()));
       out.flush();
     } catch (IOException | UncheckedIOException e) {
       throw new IOException("cannot write to stdout");
     }
-    remark(result);
+    remark(result, rows.size());
     return rows.size();
+  }
+
+  private void writeStatus(Map<String, Object> members) throws IOException {
+    if (withStatus) {
+      out.write(escaped(Json.write(new TreeMap<>(members))) + "\n");
+      out.flush();
+    }
   }
 
   /** Writes the header if no row has. */
@@ -103,7 +136,7 @@ final class ResultPrinter {
     started = true;
   }
 
-  void write(List<Object> values) throws IOException {
+  void write(List<@Nullable Object> values) throws IOException {
     start();
     if (format == Format.CSV) {
       csv.writeRecord(values.stream().map(ResultPrinter::cell).toList());
@@ -114,10 +147,13 @@ final class ResultPrinter {
       object.writeStartObject();
       for (int i = 0; i < names.size(); i++) {
         object.writeName(names.get(i));
-        if (values.get(i) instanceof Number) {
-          object.writeNumber(cell(values.get(i)));
+        Object value = values.get(i);
+        if (value == null) {
+          object.writeNull();
+        } else if (value instanceof Number) {
+          object.writeNumber(cell(value));
         } else {
-          object.writeString(values.get(i).toString());
+          object.writeString(value.toString());
         }
       }
       object.writeEndObject();
@@ -126,8 +162,10 @@ final class ResultPrinter {
   }
 
   /** A source's text must not run as a formula in the spreadsheet that opens the result. */
-  private static String cell(Object value) {
-    if (value instanceof String text) {
+  private static String cell(@Nullable Object value) {
+    if (value == null) {
+      return "";
+    } else if (value instanceof String text) {
       return escaped(FORMULA.matcher(text).replaceAll("'"));
     }
     return value instanceof BigDecimal number ? number.toPlainString() : value.toString();
@@ -140,7 +178,7 @@ final class ResultPrinter {
         .replaceAll(found -> Matcher.quoteReplacement(Printable.of(found.group())));
   }
 
-  private void remark(WindowResult result) {
+  private void remark(WindowResult result, int rows) {
     List<String> leftOut = result.leftOut();
     if (result.status() != WindowResult.Status.COMPLETE || !leftOut.isEmpty()) {
       Notices.say(
@@ -153,9 +191,21 @@ final class ResultPrinter {
                   ? " and " + (leftOut.size() - MAX_NAMES_SHOWN) + " more"
                   : ""));
     }
-    if (remote && result.lateEvents() > 0) {
+    if (rows > 0 && result.windows() > 1) {
+      Notices.say(result + " and without events; the rows of the first stand for each");
+    }
+    if (result.isDelayed() && rows > 0) {
+      Notices.say(result + ", but delayed");
+    }
+    result.faults().stream()
+        .limit(MAX_NAMES_SHOWN)
+        .forEach(
+            faults ->
+                Notices.say(
+                    "not counted, up to the result for " + result.start() + ", from " + faults));
+    if (result.faults().size() > MAX_NAMES_SHOWN) {
       Notices.say(
-          "before the result for " + result.start() + ": " + Notices.late(result.lateEvents()));
+          "and likewise from " + (result.faults().size() - MAX_NAMES_SHOWN) + " more sources");
     }
   }
 }

@@ -4,7 +4,9 @@ import dev.propolis.cli.internal.CommandException;
 import dev.propolis.cli.internal.PrivateFiles;
 import dev.propolis.cli.internal.stack.Distribution;
 import dev.propolis.cli.internal.stream.input.EventFile;
+import dev.propolis.cli.internal.stream.input.Events;
 import dev.propolis.cli.internal.stream.input.InputOptions;
+import dev.propolis.cli.internal.stream.input.SortedEvents;
 import dev.propolis.engine.EngineException;
 import dev.propolis.engine.EngineSettings;
 import dev.propolis.engine.LocalRun;
@@ -88,6 +90,7 @@ final class RunCommand implements Callable<Integer> {
 
   private final AtomicReference<Exception> failure = new AtomicReference<>();
   private final AtomicLong withoutValues = new AtomicLong();
+  private boolean hasBegun;
 
   @Override
   public Integer call() throws IOException, CommandException, InterruptedException {
@@ -96,14 +99,18 @@ final class RunCommand implements Callable<Integer> {
           "--workers is from 1 to 16, and --arena from 1 to " + MAX_ARENA_MIB);
     }
     Query query = QueryFile.read(queryFile);
-    List<EventFile> files = new ArrayList<>();
+    List<Events> files = new ArrayList<>();
     Path device = Files.createTempDirectory("propolis-stream-");
     try {
       List<FileSource> sources = new ArrayList<>();
       List<List<String>> principals =
           query.streams().stream().<List<String>>map(stream -> new ArrayList<>()).toList();
       for (QueryFile.Input input : inputs(query)) {
-        EventFile file = EventFile.open(input.file(), input.stream(), inputOptions, Notices::say);
+        Events file;
+        try (EventFile unsorted =
+            EventFile.open(input.file(), input.stream(), inputOptions, Notices::say)) {
+          file = new SortedEvents(unsorted, input.stream());
+        }
         files.add(file);
         String principal = "input-" + files.size();
         principals.get(query.streams().indexOf(input.stream())).add(principal);
@@ -115,7 +122,7 @@ final class RunCommand implements Callable<Integer> {
     } catch (TeeException | EngineException | FormatException e) {
       throw new CommandException(String.valueOf(e.getMessage()));
     } finally {
-      for (EventFile file : files) {
+      for (Events file : files) {
         file.close();
       }
       PrivateFiles.deleteTree(device);
@@ -174,7 +181,7 @@ final class RunCommand implements Callable<Integer> {
               identity.publicKey(),
               "propolis/results",
               0,
-              Duration.ZERO);
+              ANY_DELAY);
       byte[] manifest = Manifest.sign(root.signer(), query, deployment, Instant.now());
       byte[] membership =
           Membership.first(Manifest.read(manifest), 0, principals, Instant.now())
@@ -239,9 +246,13 @@ final class RunCommand implements Callable<Integer> {
     try {
       log.add(SavedLog.MESSAGE, message);
       for (WindowResult result : verifier.accept(message)) {
-        printer.print(result);
-        withoutValues.addAndGet(
-            result.status() == WindowResult.Status.COMPLETE ? 0 : result.windows());
+        // A table's windows run from its first event to its last.
+        hasBegun |= result.hasEvents();
+        if (result.hasEvents() || (hasBegun && !result.isLast())) {
+          printer.print(result);
+          withoutValues.addAndGet(
+              result.status() == WindowResult.Status.COMPLETE ? 0 : result.windows());
+        }
       }
     } catch (IOException | ViolationException e) {
       failure.set(e);

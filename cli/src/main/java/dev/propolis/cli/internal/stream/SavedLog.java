@@ -30,6 +30,9 @@ final class SavedLog implements Closeable {
   static final int MEMBERSHIP = 2;
   static final int MESSAGE = 3;
 
+  /** The consumer had been cut off, and may have missed messages. */
+  static final int GAP = 4;
+
   interface Visitor {
     void visit(int type, byte[] object) throws IOException, CommandException, ViolationException;
   }
@@ -69,7 +72,7 @@ final class SavedLog implements Closeable {
       checkHeader(input, file);
       for (int type = input.read(); type >= 0; type = input.read()) {
         int size = input.readInt();
-        if (type < MANIFEST || type > MESSAGE || size < 0 || size > MAX_ENTRY_BYTES) {
+        if (type < MANIFEST || type > GAP || size < 0 || size > MAX_ENTRY_BYTES) {
           throw new ViolationException(ViolationException.Kind.BROKEN_LOG, "the file is damaged");
         }
         byte[] object = new byte[size];

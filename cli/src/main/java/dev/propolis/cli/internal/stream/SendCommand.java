@@ -2,7 +2,9 @@ package dev.propolis.cli.internal.stream;
 
 import dev.propolis.cli.internal.CommandException;
 import dev.propolis.cli.internal.stream.input.EventFile;
+import dev.propolis.cli.internal.stream.input.Events;
 import dev.propolis.cli.internal.stream.input.InputOptions;
+import dev.propolis.cli.internal.stream.input.SortedEvents;
 import dev.propolis.client.PropolisClient;
 import dev.propolis.client.stream.StreamSource;
 import dev.propolis.protocol.internal.policy.TopicFilter;
@@ -50,15 +52,12 @@ final class SendCommand implements Callable<Integer> {
 
   @Mixin InputOptions inputOptions;
 
-  @Option(
-      names = "--finish",
-      description =
-          "Then end this source, so that its last windows close. A running query takes no more from it.")
+  @Option(names = "--finish", description = "Then end this source, so that its last windows close.")
   boolean finish;
 
   @Option(
       names = "--continues",
-      description = "This client has sent earlier events of the stream. Implied for stdin.")
+      description = "This client has sent events that the server has no record of.")
   boolean continues;
 
   @Override
@@ -66,10 +65,7 @@ final class SendCommand implements Callable<Integer> {
     Query query = QueryFile.read(queryFile);
     QueryFile.Input from = QueryFile.input(query, input);
     checkTopic(from.stream());
-    if (Files.isRegularFile(from.file()) && !inputOptions.skipsBadRows()) {
-      checkRows(from);
-    }
-    try (EventFile events = EventFile.open(from.file(), from.stream(), inputOptions, Notices::say);
+    try (Events events = open(from);
         PropolisClient client =
             PropolisClient.builder(config)
                 .onEvent(event -> Notices.say(event.toString()))
@@ -96,13 +92,17 @@ final class SendCommand implements Callable<Integer> {
     }
   }
 
-  /** What has been sent cannot be taken back, so a bad row must be found before anything is. */
-  private void checkRows(QueryFile.Input from) throws IOException, CommandException {
-    try (EventFile events =
-        EventFile.open(from.file(), from.stream(), inputOptions, notice -> {})) {
-      while (events.next() != null) {
-        // Reading is the check.
-      }
+  /**
+   * A pipe may be live. A file is read whole first, so a bad row stops it before anything is sent.
+   */
+  private Events open(QueryFile.Input from) throws IOException, CommandException {
+    EventFile events = EventFile.open(from.file(), from.stream(), inputOptions, Notices::say);
+    if (!Files.isRegularFile(
+        from.file().toString().equals("-") ? Path.of("/dev/stdin") : from.file())) {
+      return events;
+    }
+    try (events) {
+      return new SortedEvents(events, from.stream());
     }
   }
 
@@ -116,11 +116,11 @@ final class SendCommand implements Callable<Integer> {
         builder.column(column.name(), column.type());
       }
     }
-    return (continues || from.file().toString().equals("-") ? builder : builder.withoutPast())
-        .build();
+    return (continues ? builder.withPast() : builder).build();
   }
 
-  private void send(EventFile events, BatchCuts cuts, StreamSource source) throws CommandException {
+  private void send(Events events, BatchCuts cuts, StreamSource source)
+      throws IOException, CommandException {
     long count = 0;
     for (Object[] event = events.next(); event != null; event = events.next()) {
       if (cuts.before(event)) {
@@ -135,11 +135,14 @@ final class SendCommand implements Callable<Integer> {
       source.flush();
     }
     if (source.lateEvents() > 0) {
-      Notices.say(events.name() + ": " + Notices.late(source.lateEvents()));
+      Notices.say(
+          "events that are more than the lateness behind an earlier one: "
+              + source.lateEvents()
+              + "; the query counts those whose windows had ended, and leaves them out");
     }
     Notices.say(
         "events sent: "
             + count
-            + (finish ? "" : "; the last windows stay open until later events, or --finish"));
+            + (finish ? "" : "; the last windows wait for later events, or for --finish"));
   }
 }

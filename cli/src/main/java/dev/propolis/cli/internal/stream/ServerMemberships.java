@@ -23,6 +23,15 @@ final class ServerMemberships implements IntFunction<List<byte[]>> {
     this.log = log;
   }
 
+  /** Whether the server says that the query is not the one that it was at the start. */
+  boolean isDeployedAnew() {
+    try {
+      return !Arrays.equals(client.describeQuery(name, 0).manifest(), atStart.manifest());
+    } catch (PropolisException e) {
+      return false;
+    }
+  }
+
   @Override
   public List<byte[]> apply(int afterVersion) {
     List<byte[]> memberships;
@@ -33,6 +42,7 @@ final class ServerMemberships implements IntFunction<List<byte[]>> {
               ? now.memberships()
               : atStart.memberships();
     } catch (PropolisException e) {
+
       Notices.say("cannot check for changes of the query's sources: " + e.getMessage());
       memberships = atStart.memberships();
     }

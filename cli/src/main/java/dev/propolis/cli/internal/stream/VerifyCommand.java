@@ -29,7 +29,7 @@ import picocli.CommandLine.Parameters;
 /** {@code propolis stream verify}. */
 @Command(
     name = "verify",
-    description = "Verify a saved log, and print its rows. Exits with 3 on a violation.")
+    description = "Verify a saved log, and print its rows. Exits with 3 on evidence of tampering.")
 final class VerifyCommand implements Callable<Integer> {
   @Parameters(paramLabel = "LOG", description = "What --save has written.")
   Path file;
@@ -104,13 +104,23 @@ final class VerifyCommand implements Callable<Integer> {
     } else if (verifier == null || printer == null) {
       throw new ViolationException(
           ViolationException.Kind.BROKEN_LOG, "the log does not begin with a manifest");
+    } else if (type == SavedLog.GAP) {
+      verifier.allowGap();
     } else if (type == SavedLog.MEMBERSHIP) {
       memberships.add(object);
     } else {
-      for (WindowResult result : verifier.accept(object)) {
-        rows += printer.print(result);
-        missing += result.status() == WindowResult.Status.MISSING ? result.windows() : 0;
-        last = result;
+      try {
+        for (WindowResult result : verifier.accept(object)) {
+          rows += printer.print(result);
+          missing += result.status() == WindowResult.Status.MISSING ? result.windows() : 0;
+          last = result;
+        }
+        verifier.checkAlive();
+      } catch (ViolationException e) {
+        if (e.kind().isTampering()) {
+          throw e;
+        }
+        printer.print(e);
       }
     }
   }

@@ -21,18 +21,24 @@ import org.jspecify.annotations.Nullable;
  * Deals with each message of a watch: verifies it, prints its rows, and only then saves the place.
  */
 final class Watch {
+  private static final int CHECKS_TO_RECOVER = 5;
+
   private final String principal;
   private final ResultVerifier verifier;
+  private final ServerMemberships memberships;
   private final ResultPrinter printer;
   private final SavedLog log;
   private final @Nullable Path state;
   private final CompletableFuture<Integer> status;
   private long wanted;
   private boolean following;
+  private ViolationException.@Nullable Kind outage;
+  private int goodChecks;
 
   Watch(
       String name,
       ResultVerifier verifier,
+      ServerMemberships memberships,
       ResultPrinter printer,
       SavedLog log,
       @Nullable Path state,
@@ -40,6 +46,7 @@ final class Watch {
       CompletableFuture<Integer> status)
       throws IOException, CommandException {
     this.verifier = verifier;
+    this.memberships = memberships;
     this.printer = printer;
     this.log = log;
     this.state = state == null ? null : state.toAbsolutePath();
@@ -60,6 +67,16 @@ final class Watch {
               + " ("
               + e.getMessage()
               + ")");
+    }
+  }
+
+  /** Notes that the broker may have dropped messages honestly, as when a session ends. */
+  synchronized void allowGap() {
+    verifier.allowGap();
+    try {
+      log.add(SavedLog.GAP, new byte[0]);
+    } catch (IOException e) {
+      status.completeExceptionally(e);
     }
   }
 
@@ -85,18 +102,55 @@ final class Watch {
     }
   }
 
+  /** Says when results stop or lag, once for each outage, and when they are back. */
+  synchronized void checkAlive() throws IOException {
+    try {
+      verifier.checkAlive();
+      if (outage != null && ++goodChecks >= CHECKS_TO_RECOVER) {
+        Notices.say("results are on time again");
+        outage = null;
+      }
+    } catch (ViolationException e) {
+      report(e);
+    }
+  }
+
   /** Waits for a result that is being printed, so that none is cut off. */
   synchronized void finish() throws IOException {
     printer.finish();
   }
 
+  private void report(ViolationException trouble) throws IOException {
+    goodChecks = 0;
+    if (trouble.kind() != outage) {
+      printer.print(trouble);
+    }
+    outage = trouble.kind();
+  }
+
   private void verify(byte[] payload) throws IOException, ViolationException {
-    List<WindowResult> results;
+    // Until its first checkpoint, a session that resumes can have an earlier deployment's queue.
+    if (!following && verifier.isOfAnotherDeployment(payload) && !memberships.isDeployedAnew()) {
+      return;
+    }
+    List<WindowResult> results = List.of();
+    boolean isOurs = true;
     try {
       results = verifier.accept(payload);
+    } catch (ViolationException e) {
+      if (e.kind() == ViolationException.Kind.FORGED && memberships.isDeployedAnew()) {
+        isOurs = false;
+        throw new IOException("the query has been deployed anew; start the watch again");
+      } else if (e.kind().isTampering()) {
+        throw e;
+      }
+      // The verifier goes on from a later checkpoint.
+      report(e);
     } finally {
       // After the memberships that it made the verifier fetch, and also as evidence of a violation.
-      log.add(SavedLog.MESSAGE, payload);
+      if (isOurs) {
+        log.add(SavedLog.MESSAGE, payload);
+      }
     }
     if (!following && verifier.isFollowing()) {
       following = true;

@@ -34,10 +34,11 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "watch",
     description =
-        "Print a deployed query's rows as they are verified. Exits with 3 on a violation.")
+        "Print a deployed query's rows as they are verified. Exits with 3 on evidence of tampering.")
 final class WatchCommand implements Callable<Integer> {
   private static final int TIMED_OUT = 27;
   private static final Duration SESSION_EXPIRY = Duration.ofDays(1);
+  private static final Duration EXPIRY_WITHOUT_STATE = Duration.ofHours(1);
 
   @Parameters(paramLabel = "NAME", description = "The query.")
   String name;
@@ -51,6 +52,11 @@ final class WatchCommand implements Callable<Integer> {
 
   @Option(names = "--format", paramLabel = "csv|jsonl", description = "Default: csv.")
   ResultPrinter.Format format = ResultPrinter.Format.CSV;
+
+  @Option(
+      names = "--status",
+      description = "With jsonl, add a line with each window's status, and one for each outage.")
+  boolean withStatus;
 
   @Option(
       names = "--state",
@@ -92,24 +98,24 @@ final class WatchCommand implements Callable<Integer> {
   public Integer call() throws IOException, CommandException, InterruptedException {
     if (count < 1 || timeoutSeconds < 1 || (maxLag != null && maxLag < 1)) {
       throw new CommandException("-C, -W and --max-lag must be at least 1");
+    } else if (withStatus && format != ResultPrinter.Format.JSONL) {
+      throw new CommandException("--status needs --format jsonl");
     }
     try (SavedLog log = SavedLog.open(save, true);
         PropolisClient client = client()) {
       DeployedQuery query = client.describeQuery(name, 0);
       log.add(SavedLog.MANIFEST, query.manifest());
+      ServerMemberships memberships = new ServerMemberships(client, name, query, log);
       ResultVerifier.Builder builder =
-          bounds.apply(
-              ResultVerifier.builder(
-                  query.rootKey(),
-                  query.manifest(),
-                  new ServerMemberships(client, name, query, log)));
+          bounds.apply(ResultVerifier.builder(query.rootKey(), query.manifest(), memberships));
       ResultVerifier verifier =
           (maxLag == null ? builder : builder.maxLag(Duration.ofSeconds(maxLag))).build();
       watch.complete(
           new Watch(
               name,
               verifier,
-              new ResultPrinter(verifier.columns(), format, true),
+              memberships,
+              new ResultPrinter(verifier.columns(), format, true).withStatus(withStatus),
               log,
               state,
               count,
@@ -118,7 +124,19 @@ final class WatchCommand implements Callable<Integer> {
       client.subscribe(verifier.outputTopic(), Qos.AT_LEAST_ONCE, this::receive);
       System.err.println(
           "watching " + Printable.of(name) + " on " + Printable.of(verifier.outputTopic()));
-      return await(verifier);
+      try {
+        return await();
+      } finally {
+        if (state == null) {
+          // Nobody will resume this session, so nothing more is to be queued for it.
+          client
+              .async()
+              .unsubscribe(verifier.outputTopic())
+              .exceptionally(itExpires -> null)
+              .completeOnTimeout(null, 1, TimeUnit.SECONDS)
+              .join();
+        }
+      }
     } catch (ViolationException e) {
       return Notices.violation(e);
     }
@@ -134,6 +152,10 @@ final class WatchCommand implements Callable<Integer> {
                   } else {
                     Notices.say(event.toString());
                   }
+                  if (event.kind() == ClientEvent.Kind.CONNECTION_LOST
+                      || event.kind() == ClientEvent.Kind.QUEUE_OVERFLOW) {
+                    var unused = watch.thenAccept(Watch::allowGap);
+                  }
                 });
     // Without a session, a short loss of the connection would lose messages, and break the chain.
     byte[] place =
@@ -142,8 +164,7 @@ final class WatchCommand implements Callable<Integer> {
             : (name + " " + state.toAbsolutePath().normalize()).getBytes(UTF_8);
     return builder
         .clientIdSuffix("watch-" + HexFormat.of().formatHex(Sha256.of(place), 0, 8))
-        .persistentSession(
-            state == null ? Duration.ofSeconds(bounds.maxSilence) : SESSION_EXPIRY, this::receive)
+        .persistentSession(state == null ? EXPIRY_WITHOUT_STATE : SESSION_EXPIRY, this::receive)
         .build();
   }
 
@@ -151,7 +172,7 @@ final class WatchCommand implements Callable<Integer> {
     watch.join().receive(message);
   }
 
-  private int await(ResultVerifier verifier)
+  private int await()
       throws IOException, CommandException, InterruptedException, ViolationException {
     var unused = status.completeOnTimeout(TIMED_OUT, timeoutSeconds, TimeUnit.SECONDS);
     while (true) {
@@ -160,7 +181,7 @@ final class WatchCommand implements Callable<Integer> {
         watch.join().finish();
         return exitStatus;
       } catch (TimeoutException e) {
-        verifier.checkAlive();
+        watch.join().checkAlive();
       } catch (ExecutionException e) {
         if (e.getCause() instanceof ViolationException violation) {
           throw violation;

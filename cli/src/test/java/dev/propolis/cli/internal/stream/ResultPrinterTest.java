@@ -8,6 +8,7 @@ import dev.propolis.protocol.stream.ColumnType;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -33,6 +34,8 @@ class ResultPrinterTest {
   @Test
   void otherValuesStayAsTheyAre() throws IOException {
     assertThat(csv("Zoë; bed-4 = a\\b")).isEqualTo("Zoë; bed-4 = a\\b");
+    assertThat(csv(null)).isEmpty();
+    assertThat(printed(Format.JSONL, null)).contains("\"v\":null");
     assertThat(csv(-5L)).isEqualTo("-5");
     assertThat(printed(Format.JSONL, "=1;=2")).contains("\"=1;=2\"");
   }
@@ -46,7 +49,7 @@ class ResultPrinterTest {
   private static String printed(Format format, Object value) throws IOException {
     StringWriter out = new StringWriter();
     new ResultPrinter(List.of(new Column("v", ColumnType.INT)), format, false, out)
-        .write(List.of(Instant.EPOCH, value));
+        .write(Arrays.asList(Instant.EPOCH, value));
     return out.toString();
   }
 }

@@ -14,6 +14,8 @@ import dev.propolis.protocol.internal.wire.Causes;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.JsonMembers;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +24,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -52,17 +55,31 @@ public final class Analytics implements Tap, AutoCloseable {
       VerifyingKey root,
       EngineSettings settings,
       AuthorizationServer server,
-      StateFile identityFile,
+      long maxKeptBytes,
+      Path state,
       MetricRegistry metrics) {
     StreamIdentity identity;
     try {
-      identity = IdentityFile.loadOrCreate(identityFile, relay, root);
+      identity =
+          IdentityFile.loadOrCreate(
+              new StateFile(state.resolve("stream-identity.json")), relay, root);
     } catch (IOException | FormatException | EngineException e) {
       LOG.error("Propolis runs no queries: {}", e.getMessage());
       return Optional.empty();
     }
     LOG.info("Propolis stream TA has the public key {}", identity.publicKey());
-    Analytics analytics = new Analytics(new Site(relay, root, identity, settings, server, metrics));
+    Analytics analytics =
+        new Analytics(
+            new Site(
+                relay,
+                root,
+                identity,
+                settings,
+                server,
+                metrics,
+                state.resolve("queries"),
+                maxKeptBytes));
+    analytics.reopenQueries();
     metrics.gauge(
         "propolis.query.queue.bytes",
         () ->
@@ -96,6 +113,26 @@ public final class Analytics implements Tap, AutoCloseable {
     }
   }
 
+  private void reopenQueries() {
+    try (Stream<Path> folders = Files.list(Files.createDirectories(site.folder()))) {
+      folders.forEach(this::reopen);
+    } catch (IOException e) {
+      LOG.warn("Propolis cannot read {}: {}", site.folder(), Causes.describe(e));
+    }
+  }
+
+  private void reopen(Path folder) {
+    try {
+      HostedQuery.reopen(site, folder)
+          .ifPresent(query -> byManifestHash.put(query.manifestHash, query));
+    } catch (IOException | FormatException e) {
+      LOG.warn(
+          "Propolis keeps no messages for {} until the AS has answered: {}",
+          folder,
+          Causes.describe(e));
+    }
+  }
+
   private void followUntilClosed() {
     try {
       while (!Thread.currentThread().isInterrupted()) {
@@ -108,12 +145,13 @@ public final class Analytics implements Tap, AutoCloseable {
     } finally {
       // Cleared, so that each query is waited for before the TEE is closed.
       var unused = Thread.interrupted();
-      byManifestHash.values().forEach(HostedQuery::stop);
+      byManifestHash.values().forEach(query -> query.close(/* withdrawn= */ false));
     }
   }
 
   /** Returns whether there is news, which the AS should have at once. */
   private boolean follow() throws InterruptedException {
+    byManifestHash.values().forEach(HostedQuery::syncMessages);
     byManifestHash.values().forEach(HostedQuery::checkHealth);
     Set<Map<String, Object>> reported = reports();
     try {
@@ -131,7 +169,7 @@ public final class Analytics implements Tap, AutoCloseable {
                           each.text("manifest_hash"),
                           each.number("membership"))));
       failing = false;
-    } catch (ExecutionException | FormatException | RuntimeException e) {
+    } catch (ExecutionException | FormatException | IOException | RuntimeException e) {
       if (!failing) {
         LOG.warn("Propolis cannot get its queries from the AS: {}", Causes.describe(e));
       }
@@ -140,19 +178,23 @@ public final class Analytics implements Tap, AutoCloseable {
     return !failing && !reports().equals(reported);
   }
 
-  private void adopt(List<Listed> listed) throws InterruptedException {
+  private void adopt(List<Listed> listed)
+      throws InterruptedException, IOException, FormatException {
     // First, as a query's successor needs its secure memory.
     for (HostedQuery query : List.copyOf(byManifestHash.values())) {
       if (listed.stream().noneMatch(each -> each.manifestHash().equals(query.manifestHash))) {
         byManifestHash.remove(query.manifestHash);
-        query.stop();
+        query.close(/* withdrawn= */ true);
         LOG.info("Propolis has stopped the query {}", query.name);
       }
     }
     for (Listed each : listed) {
-      byManifestHash
-          .computeIfAbsent(each.manifestHash(), hash -> new HostedQuery(site, each.name(), hash))
-          .keepUp(each.membership());
+      HostedQuery query = byManifestHash.get(each.manifestHash());
+      if (query == null) {
+        query = new HostedQuery(site, each.name(), each.manifestHash());
+        byManifestHash.put(each.manifestHash(), query);
+      }
+      query.keepUp(each.membership());
     }
   }
 

@@ -1,7 +1,11 @@
 package dev.propolis.extension.internal.analytics;
 
+import dev.propolis.engine.Condition;
 import dev.propolis.engine.EngineException;
 import dev.propolis.engine.QueryEngine;
+import dev.propolis.engine.SnapshotException;
+import dev.propolis.engine.kept.KeptRun;
+import dev.propolis.engine.kept.QueryFolder;
 import dev.propolis.extension.internal.sealed.Tap;
 import dev.propolis.protocol.internal.crypto.NotAuthenticException;
 import dev.propolis.protocol.internal.grant.Grant;
@@ -13,33 +17,54 @@ import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.JsonMembers;
 import dev.propolis.protocol.internal.wire.Printable;
 import dev.propolis.query.internal.manifest.Manifest;
+import dev.propolis.query.internal.manifest.Membership;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ExecutionException;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One deployed query, through all of its runs: it starts one, renews its grant, applies each change
- * of membership, and starts another when that fails. But for {@link #offer} and {@link
- * #waitingBytes}, one thread calls it.
+ * One deployed query, through all of its runs: it keeps its messages, starts a run, renews its
+ * grant, applies each change of membership, and starts another when that fails. But for {@link
+ * #offer} and {@link #waitingBytes}, one thread calls it.
  */
 final class HostedQuery {
   private static final Logger LOG = LoggerFactory.getLogger(HostedQuery.class);
   private static final Duration FIRST_RETRY = Duration.ofSeconds(1);
   private static final Duration LONGEST_RETRY = Duration.ofSeconds(30);
 
+  /** Beyond this, each source's connection pauses until its batch has been taken. */
+  private static final long CROWDED_BYTES = 8 << 20;
+
   private record Fetched(Bytes manifest, List<Bytes> memberships, int last, Bytes grant) {}
+
+  private record Running(KeptRun run, RelayHost host) {
+    QueryEngine engine() {
+      return run.engine();
+    }
+  }
 
   final String name;
   final String manifestHash;
   private final Site site;
-  private volatile @Nullable QueryRun run;
+  private final Path path;
+  private final QueryFolder folder;
+  private final Losses losses;
+  private volatile Inputs inputs;
+  private volatile @Nullable Running running;
+  private volatile @Nullable Condition condition;
+  private volatile int appliedMembership;
   private @Nullable String failure;
   private Duration retryWait = FIRST_RETRY;
   private long retryAtNanos = System.nanoTime();
@@ -47,43 +72,95 @@ final class HostedQuery {
   private long renewAtNanos;
   private int membership;
 
-  HostedQuery(Site site, String name, String manifestHash) {
+  HostedQuery(Site site, String name, String manifestHash) throws IOException, FormatException {
     this.site = site;
     this.name = Printable.of(name);
     this.manifestHash = manifestHash;
+    // Encoding it anew keeps the AS's text from being a path.
+    path = site.folder().resolve(decode(manifestHash).toString());
+    folder = new QueryFolder(path, site.maxKeptBytes());
+    losses = new Losses(this.name, site.metrics());
+    inputs = new Inputs(name, List.of(), Set.of());
   }
 
-  List<Tap.Pending> offer(String origin, String topic, byte[] storedEnvelope) {
-    QueryRun current = run;
-    return current == null ? List.of() : current.offer(origin, topic, storedEnvelope);
+  /** Returns the query that an earlier start of the broker has left in this folder. */
+  static Optional<HostedQuery> reopen(Site site, Path path) throws IOException, FormatException {
+    Optional<Inputs> inputs = Inputs.read(path);
+    if (inputs.isEmpty()) {
+      return Optional.empty();
+    }
+    HostedQuery query =
+        new HostedQuery(site, inputs.get().query(), String.valueOf(path.getFileName()));
+    query.inputs = inputs.get();
+    return Optional.of(query);
+  }
+
+  /** Keeps the message, if the query reads it, whether or not a run is there to take it. */
+  Optional<Tap.Pending> offer(String origin, String topic, byte[] storedEnvelope) {
+    Running current = running;
+    if (!inputs.include(origin, topic)
+        && (current == null || current.engine().destinations(origin, topic).isEmpty())) {
+      return Optional.empty();
+    }
+    try {
+      long position = folder.log().append(origin, topic, storedEnvelope);
+      return Optional.ofNullable(current)
+          .map(Running::run)
+          .map(
+              run ->
+                  new Tap.Pending(
+                      run.waitingBytes() > CROWDED_BYTES
+                          ? Tap.PAUSING_WEIGHT
+                          : storedEnvelope.length,
+                      run.whenTaken(origin, position)));
+    } catch (IOException e) {
+      losses.note("a message from " + origin + " is lost: " + Causes.describe(e));
+      return Optional.empty();
+    }
   }
 
   long waitingBytes() {
-    QueryRun current = run;
-    return current == null ? 0 : current.waitingBytes();
+    Running current = running;
+    return current == null ? 0 : current.run().waitingBytes();
+  }
+
+  void syncMessages() {
+    try {
+      folder.log().sync();
+    } catch (IOException e) {
+      losses.note("its messages may not outlast a power cut: " + Causes.describe(e));
+    }
   }
 
   void checkHealth() {
-    Optional.ofNullable(run)
-        .flatMap(current -> current.engine.end())
-        .ifPresent(
-            cause -> {
-              if (System.nanoTime() - startedAtNanos > LONGEST_RETRY.toNanos()) {
-                retryWait = FIRST_RETRY;
-              }
-              fail(cause);
-            });
+    Running current = running;
+    if (current == null) {
+      return;
+    }
+    Optional<EngineException> end = current.engine().end();
+    if (end.isEmpty()) {
+      var unused = current.engine().condition().thenAccept(now -> condition = now);
+      return;
+    }
+    if (System.nanoTime() - startedAtNanos > LONGEST_RETRY.toNanos()) {
+      retryWait = FIRST_RETRY;
+    }
+    fail(end.get());
   }
 
   void keepUp(long latestMembership) throws InterruptedException {
-    QueryRun current = run;
+    Running current = running;
     try {
       if (current == null && isPast(retryAtNanos)) {
-        start(fetch(0));
+        start();
       } else if (current != null && (membership < latestMembership || isPast(renewAtNanos))) {
         update(current, fetch(membership));
       }
-    } catch (ExecutionException | FormatException | NotAuthenticException | EngineException e) {
+    } catch (IOException
+        | ExecutionException
+        | FormatException
+        | NotAuthenticException
+        | EngineException e) {
       // A run outlives a failed request for as long as its grant does.
       if (current == null) {
         fail(e);
@@ -92,66 +169,145 @@ final class HostedQuery {
   }
 
   Map<String, Object> report() {
-    QueryRun current = run;
-    if (current != null) {
-      return Map.of(
-          "manifest_hash",
-          manifestHash,
-          "state",
-          current.engine.isFinished() ? "finished" : "running",
-          "membership",
-          current.appliedMembership());
+    Map<String, Object> report = new HashMap<>(Map.of("manifest_hash", manifestHash));
+    Running current = running;
+    if (current == null) {
+      report.putAll(
+          failure == null
+              ? Map.of("state", "starting")
+              : Map.of("state", "failed", "cause", failure));
+      return report;
     }
-    return failure == null
-        ? Map.of("manifest_hash", manifestHash, "state", "starting")
-        : Map.of("manifest_hash", manifestHash, "state", "failed", "cause", failure);
+    report.put("state", current.engine().isFinished() ? "finished" : "running");
+    report.put("membership", appliedMembership);
+    Condition now = condition;
+    if (now != null) {
+      report.put("live", now.live());
+      now.describe().ifPresent(notes -> report.put("cause", notes));
+    }
+    return report;
   }
 
-  void stop() {
-    QueryRun current = run;
-    run = null;
-    if (current != null) {
-      current.close();
+  /** Ends the query with the broker, or if it is {@code withdrawn}, for good. */
+  void close(boolean withdrawn) {
+    stop();
+    try (folder) {
+      if (withdrawn) {
+        folder.delete();
+      }
+    } catch (IOException e) {
+      LOG.warn("Propolis cannot tidy {}: {}", path, Causes.describe(e));
     }
   }
 
-  private void start(Fetched fetched)
-      throws FormatException, NotAuthenticException, EngineException {
+  private void stop() {
+    Running current = running;
+    running = null;
+    condition = null;
+    if (current != null) {
+      current.run().close();
+      current.host().close();
+    }
+  }
+
+  private void start()
+      throws InterruptedException,
+          IOException,
+          ExecutionException,
+          FormatException,
+          NotAuthenticException,
+          EngineException {
+    try {
+      start(folder.snapshot().orElse(null));
+    } catch (SnapshotException e) {
+      losses.note("the open windows are incomplete: " + e.getMessage());
+      folder.discardSnapshot();
+      start(null);
+    }
+  }
+
+  private void start(QueryFolder.@Nullable Snapshot snapshot)
+      throws InterruptedException,
+          IOException,
+          ExecutionException,
+          FormatException,
+          NotAuthenticException,
+          EngineException {
+    Fetched fetched = fetch(snapshot == null ? 0 : versionOf(snapshot.membership()));
     Manifest manifest = Manifest.read(fetched.manifest().toByteArray());
     if (!manifest.deployment().taKey().equals(site.identity().publicKey())) {
       throw new EngineException(
           "another stream TA is enrolled; this broker's has the key "
               + site.identity().publicKey());
     }
+    List<Bytes> versions =
+        Stream.concat(
+                Stream.ofNullable(snapshot).map(QueryFolder.Snapshot::membership),
+                fetched.memberships().stream())
+            .toList();
+    if (versionOf(versions.get(0)) + versions.size() - 1 != fetched.last()) {
+      throw new SnapshotException("the AS no longer has the memberships that followed it");
+    }
+    adopt(Inputs.of(manifest, versions));
     planRenewal(fetched.grant());
-    List<Bytes> memberships = fetched.memberships();
-    QueryRun started =
-        new QueryRun(
-            site,
-            manifest.deployment(),
-            new QueryEngine.Terms(
-                site.root(),
-                site.identity(),
-                fetched.manifest(),
-                memberships.get(0),
-                fetched.grant()));
-    started.changeMembership(memberships.subList(1, memberships.size()), fetched.last());
+    QueryEngine.Terms terms =
+        new QueryEngine.Terms(
+            site.root(),
+            site.identity(),
+            fetched.manifest(),
+            versions.get(0),
+            fetched.grant(),
+            Optional.ofNullable(snapshot).map(QueryFolder.Snapshot::state));
+    RelayHost host = new RelayHost(site, manifest.deployment(), losses);
+    try {
+      running =
+          new Running(
+              new KeptRun(
+                  site.relay().tee(),
+                  terms,
+                  snapshot == null ? 0 : snapshot.position(),
+                  versions.subList(1, versions.size()),
+                  site.settings(),
+                  folder,
+                  host,
+                  host),
+              host);
+    } catch (EngineException | RuntimeException e) {
+      host.close();
+      throw e;
+    }
     membership = fetched.last();
+    appliedMembership = membership;
     startedAtNanos = System.nanoTime();
     failure = null;
-    run = started;
     LOG.info("Propolis runs the query {}", name);
   }
 
-  private void update(QueryRun current, Fetched fetched)
-      throws FormatException, NotAuthenticException {
-    current.changeMembership(fetched.memberships(), fetched.last());
+  private void update(Running current, Fetched fetched)
+      throws IOException, FormatException, NotAuthenticException {
+    // If one of these fails, so does the run.
+    for (Bytes next : fetched.memberships()) {
+      int version = versionOf(next);
+      var unused =
+          current.engine().changeMembership(next).thenRun(() -> appliedMembership = version);
+    }
     membership = fetched.last();
     if (isPast(renewAtNanos)) {
       planRenewal(fetched.grant());
-      // If it fails, so does the run.
-      var unused = current.engine.renew(fetched.grant());
+      var unused = current.engine().renew(fetched.grant());
     }
+    if (!fetched.memberships().isEmpty()) {
+      adopt(Inputs.of(Manifest.read(fetched.manifest().toByteArray()), fetched.memberships()));
+    }
+  }
+
+  private void adopt(Inputs newer) throws IOException {
+    inputs = newer;
+    newer.write(path);
+  }
+
+  private static int versionOf(Bytes membership) throws FormatException {
+    return Membership.read(membership.toByteArray()).version();
   }
 
   private void planRenewal(Bytes signedGrant) throws FormatException, NotAuthenticException {

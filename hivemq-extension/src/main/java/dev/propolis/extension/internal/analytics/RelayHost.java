@@ -1,56 +1,59 @@
 package dev.propolis.extension.internal.analytics;
 
-import com.codahale.metrics.Counter;
 import com.codahale.metrics.Timer;
 import com.hivemq.extension.sdk.api.packets.general.Qos;
 import com.hivemq.extension.sdk.api.services.Services;
 import com.hivemq.extension.sdk.api.services.builder.Builders;
 import dev.propolis.engine.EngineException;
 import dev.propolis.engine.QueryEngine;
+import dev.propolis.engine.kept.KeptRun;
 import dev.propolis.extension.internal.broker.RefusedException;
 import dev.propolis.extension.internal.sealed.LocalClient;
+import dev.propolis.extension.internal.sealed.Relay;
 import dev.propolis.protocol.internal.sealed.SealedMqtt;
-import dev.propolis.protocol.internal.stream.QueryPrincipal;
 import dev.propolis.protocol.internal.wire.Causes;
-import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.query.internal.manifest.Deployment;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/** The stream TA's way out: through the relay, and on to subscribers as any sealed message goes. */
-final class RelayHost implements QueryEngine.Host, AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(RelayHost.class);
+/**
+ * The stream TA's way in and out: through the relay, and on to subscribers as any sealed message
+ * goes.
+ */
+final class RelayHost implements QueryEngine.Host, KeptRun.Relay, AutoCloseable {
+
   private static final Duration PUBLISH_TIMEOUT = Duration.ofMinutes(1);
-  private static final Duration LOSS_LOG_INTERVAL = Duration.ofSeconds(10);
 
   private final Deployment deployment;
-  private final List<LocalClient> clients = new ArrayList<>();
-  private final Counter losses;
+  private final Relay relay;
+  private final Map<Integer, LocalClient> clients = new ConcurrentHashMap<>();
+  private final Losses losses;
   private final Timer windowDelay;
-  private long nextLossLogAtNanos = System.nanoTime();
-  private long unloggedLosses;
 
-  RelayHost(Site site, Deployment deployment) throws FormatException {
+  RelayHost(Site site, Deployment deployment, Losses losses) {
     this.deployment = deployment;
-    losses = site.metrics().counter("propolis.query.losses");
+    this.losses = losses;
+    relay = site.relay();
     windowDelay = site.metrics().timer("propolis.query.window.delay");
-    for (int worker = 0; worker < site.settings().workers(); worker++) {
-      clients.add(new LocalClient(site.relay(), QueryPrincipal.of(deployment.name()), worker));
-    }
   }
 
-  LocalClient clientOf(int worker) {
-    return clients.get(worker);
+  @Override
+  public void open(int worker, String topic, byte[] storedEnvelope, KeptRun.Opening answer) {
+    clientOf(worker)
+        .open(topic, storedEnvelope, answer::onOpened, answer::onRefused, answer::onFailed);
+  }
+
+  private LocalClient clientOf(int worker) {
+    return clients.computeIfAbsent(
+        worker, first -> new LocalClient(relay, deployment.principal(), worker));
   }
 
   @Override
@@ -100,23 +103,12 @@ final class RelayHost implements QueryEngine.Host, AutoCloseable {
   }
 
   @Override
-  public synchronized void onLoss(String what) {
-    losses.inc();
-    if (System.nanoTime() - nextLossLogAtNanos < 0) {
-      unloggedLosses++;
-      return;
-    }
-    LOG.warn(
-        "In the query {}, {}{}",
-        deployment.name(),
-        what,
-        unloggedLosses == 0 ? "" : " (and " + unloggedLosses + " more losses since the last line)");
-    unloggedLosses = 0;
-    nextLossLogAtNanos = System.nanoTime() + LOSS_LOG_INTERVAL.toNanos();
+  public void onLoss(String what) {
+    losses.note(what);
   }
 
   @Override
   public void close() {
-    clients.forEach(LocalClient::close);
+    clients.values().forEach(LocalClient::close);
   }
 }

@@ -44,6 +44,7 @@ public final class ConfigFile {
           "cached-keys",
           "query-workers",
           "query-memory-kib",
+          "query-backlog-mib",
           "simulator-heap-mib",
           "instances");
 
@@ -150,7 +151,8 @@ public final class ConfigFile {
             .withArenaBytes(
                 optional("query-memory-kib")
                     .map(kib -> Integer.parseInt(kib) << 10)
-                    .orElse(EngineSettings.DEFAULT.arenaBytes())));
+                    .orElse(EngineSettings.DEFAULT.arenaBytes())),
+        optional("query-backlog-mib").map(Long::parseLong).orElse(1024L) << 20);
   }
 
   private static Secret parseTokenKey(String text) throws FormatException {

@@ -48,6 +48,7 @@ public record ExtensionConfig(
    * @param storesKeys whether keys beyond the cache go to secure storage
    * @param simulatorHeapBytes for each instance; 0 leaves the simulator with OP-TEE's limits
    * @param queries how the stream TA runs each query
+   * @param queryBacklogBytes how much of its messages each query may keep on disk
    */
   public record Tee(
       boolean simulator,
@@ -56,7 +57,8 @@ public record ExtensionConfig(
       int cachedKeys,
       boolean storesKeys,
       long simulatorHeapBytes,
-      EngineSettings queries) {}
+      EngineSettings queries,
+      long queryBacklogBytes) {}
 
   @Override
   public String toString() {

@@ -40,14 +40,19 @@ public final class LocalClient implements AutoCloseable {
     keys.adopt(relay.check(hello, principal, now));
   }
 
-  /** Has a stored envelope sealed for this client. */
+  /**
+   * Has a stored envelope sealed for this client. {@code onFailed} hears if the fault is not the
+   * message's.
+   */
   public void open(
       String topic,
       byte[] storedEnvelope,
       Consumer<byte[]> onConverted,
-      Consumer<String> onRefused) {
+      Consumer<String> onRefused,
+      Consumer<String> onFailed) {
     ClientKey key = requireNonNull(keys.current(), "a hello comes first");
-    submit(RelayOperation.out(key.id(), topic, storedEnvelope), key, onConverted, onRefused);
+    submit(
+        RelayOperation.out(key.id(), topic, storedEnvelope), key, onConverted, onRefused, onFailed);
   }
 
   /** Has an envelope under this client's newest key turned into a stored one. */
@@ -57,6 +62,7 @@ public final class LocalClient implements AutoCloseable {
         RelayOperation.in(topic, upEnvelope),
         requireNonNull(keys.current(), "a hello comes first"),
         onConverted,
+        onRefused,
         onRefused);
   }
 
@@ -70,7 +76,8 @@ public final class LocalClient implements AutoCloseable {
       RelayOperation operation,
       ClientKey key,
       Consumer<byte[]> onConverted,
-      Consumer<String> onRefused) {
+      Consumer<String> onRefused,
+      Consumer<String> onFailed) {
     instance.submit(
         new RelayJob(
             operation,
@@ -80,6 +87,10 @@ public final class LocalClient implements AutoCloseable {
             result -> {
               if (result.status == RelayStatus.OK) {
                 onConverted.accept(result.body);
+              } else if (result.helloRefused
+                  || result.status == RelayStatus.GRANT_EXPIRED
+                  || result.status == RelayStatus.INTERNAL) {
+                onFailed.accept(result.status.description());
               } else {
                 onRefused.accept(result.status.description());
               }

@@ -224,12 +224,11 @@ public final class SealedTraffic {
     Consumer<RelayJob.Result> callback =
         result -> {
           if (result.status == RelayStatus.OK) {
-            // Asked first: a message that the broker does not take will be sent again.
-            boolean isBatch = !will && !claimed.empty() && connection.isOpen();
-            StoredForm.write(result.body, claimed.empty(), store);
-            if (isBatch) {
+            // The queries keep it before the broker can acknowledge it.
+            if (!will && !claimed.empty() && connection.isOpen()) {
               tap(message.topic(), result.body);
             }
+            StoredForm.write(result.body, claimed.empty(), store);
           }
           done.accept(publishRefusal(result));
         };

@@ -16,7 +16,8 @@ public interface Tap {
   record Pending(int weight, CompletableFuture<Void> done) {}
 
   /**
-   * Runs on the publisher's connection's thread, in the order of its messages, and never blocks.
+   * Runs on the publisher's connection's thread, in the order of its messages. It waits for nothing
+   * but a write to a file.
    */
   List<Pending> offer(String origin, String topic, byte[] storedEnvelope);
 }

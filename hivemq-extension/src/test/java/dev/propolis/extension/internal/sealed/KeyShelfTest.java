@@ -77,7 +77,7 @@ class KeyShelfTest {
     for (boolean storesKeys : List.of(false, true)) {
       KeyShelf shelf =
           KeyShelf.forInstance(
-              1, new ExtensionConfig.Tee(true, "", 2, 1, storesKeys, 0, EngineSettings.DEFAULT));
+              1, new ExtensionConfig.Tee(true, "", 2, 1, storesKeys, 0, EngineSettings.DEFAULT, 0));
       hold(shelf, 2);
       saveAll(shelf);
     }

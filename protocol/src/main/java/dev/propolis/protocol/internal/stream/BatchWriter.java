@@ -2,6 +2,7 @@ package dev.propolis.protocol.internal.stream;
 
 import dev.propolis.protocol.internal.crypto.Entropy;
 import dev.propolis.protocol.internal.sealed.Content;
+import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.ObjectType;
 import dev.propolis.protocol.internal.wire.WireWriter;
@@ -11,7 +12,9 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,11 +25,16 @@ public final class BatchWriter {
   /** Above every event time. As a watermark, it ends the source. */
   public static final long END = 1L << 48;
 
+  /** An event that is further ahead of its batch than this many milliseconds is bad. */
+  public static final long MAX_LEAD = 120_000;
+
+  private static final long OLDEST_HEARTBEAT = 30_000;
   private static final int MAX_COLUMNS = 64;
   private static final int MAX_EVENTS = 0xFFFF;
-  private static final int RUN_SIZE = 16;
-  private static final int HEADER_SIZE = 4 + RUN_SIZE + 3 * Long.BYTES + 2 + 1;
-  private static final long UNKNOWN = -1;
+  private static final int MAX_HEADER_SIZE = 4 + 2 * SourcePosition.RUN_SIZE + 6 * Long.BYTES + 4;
+  private static final int STOPS = 1;
+  private static final int FOLLOWS = 2;
+  private static final long NONE = -1;
 
   /** What a source knows of the events that it sent before this run. */
   public enum Past {
@@ -36,18 +44,20 @@ public final class BatchWriter {
     UNKNOWN
   }
 
-  private final byte[] run = Entropy.bytes(RUN_SIZE);
+  private final byte[] run = Entropy.bytes(SourcePosition.RUN_SIZE);
   private final List<ColumnBuffer> columns;
   private final ColumnBuffer times;
-  private final long latenessMillis;
+  private final Progress progress;
   private final int headersSize;
   private final int rowSize;
   private int events;
   private long sequence;
-  private long watermark;
-  private long sentWatermark;
-  private long horizon;
-  private long nextHorizon;
+  private @Nullable SourcePosition previous;
+  private boolean ended;
+  // These three are of the batch that is being filled.
+  private long oldest = END;
+  private long newest = NONE;
+  private long advancedTo = NONE;
   private long lateEvents;
 
   /**
@@ -71,10 +81,20 @@ public final class BatchWriter {
     }
     this.columns = columns.stream().map(ColumnBuffer::new).toList();
     times = this.columns.get(time);
-    latenessMillis = lateness.toMillis();
-    headersSize = HEADER_SIZE + this.columns.stream().mapToInt(ColumnBuffer::headerSize).sum();
+    progress = new Progress(lateness.toMillis(), past == Past.UNKNOWN);
+    headersSize = MAX_HEADER_SIZE + this.columns.stream().mapToInt(ColumnBuffer::headerSize).sum();
     rowSize = this.columns.stream().mapToInt(ColumnBuffer::greatestWidth).sum();
-    horizon = past == Past.NONE ? 0 : UNKNOWN;
+  }
+
+  /** Says anew, before the first batch, what has gone before. */
+  public void startAfter(Past past) {
+    progress.setPast(past == Past.UNKNOWN, 0, 0);
+  }
+
+  /** Has the run, before its first batch, follow on from one that has stopped. */
+  public void startAfter(SourcePosition position) {
+    previous = position;
+    progress.setPast(false, position.watermark(), position.horizon());
   }
 
   /**
@@ -108,21 +128,21 @@ public final class BatchWriter {
 
   /** Adds the event whose values have all been set. */
   public void endEvent() throws FormatException {
-    if (isFull() || sentWatermark == END) {
+    if (isFull() || ended) {
       throw new IllegalStateException("the batch is full, or the source has ended");
     }
     long time = checked(times.number(events));
     events++;
-    if (time < sentWatermark) {
+    if (time < progress.watermark()) {
       lateEvents++;
     }
-    nextHorizon = Math.max(nextHorizon, time + 1);
-    noteTime(time);
+    oldest = Math.min(oldest, time);
+    newest = Math.max(newest, time);
   }
 
   /** Moves the watermark as an event of this time would. A source that is idle calls this. */
   public void advanceTo(long timeMillis) throws FormatException {
-    noteTime(checked(timeMillis));
+    advancedTo = Math.max(advancedTo, checked(timeMillis));
   }
 
   public int events() {
@@ -136,51 +156,108 @@ public final class BatchWriter {
 
   /** Whether a batch would say anything: an event, or a higher watermark. */
   public boolean hasNews() {
-    return events > 0 || watermark > sentWatermark;
+    return events > 0 || advancedTo - progress.lateness > progress.watermark();
   }
 
+  /** Returns the watermark of the last batch. */
   public long watermark() {
-    return watermark;
+    return ended ? END : progress.watermark();
   }
 
-  /** Returns how many events were below the watermark of an earlier batch. Queries drop those. */
+  /** Returns the oldest time that the next batch speaks of, if there is one. */
+  public OptionalLong oldestTime() {
+    return events > 0
+        ? OptionalLong.of(oldest)
+        : advancedTo == NONE ? OptionalLong.empty() : OptionalLong.of(advancedTo);
+  }
+
+  /** Returns where the batches so far have left the source. There must be one. */
+  public SourcePosition position() {
+    return new SourcePosition(
+        Bytes.copyOf(run), sequence, progress.watermark(), progress.horizon(), ended);
+  }
+
+  /** Returns how many events were below the watermark of an earlier batch. */
   public long lateEvents() {
     return lateEvents;
   }
 
-  /** Returns the next batch, with the events since the last. */
+  /** As {@link #take(long)}, for a table, in which no time is the future. */
   public byte[] take() {
-    ByteBuffer batch = ByteBuffer.allocate(headersSize + events * rowSize);
-    batch.put(
+    return take(END);
+  }
+
+  /** Returns the next batch, with the events since the last. */
+  public byte[] take(long now) {
+    return write(now, 0);
+  }
+
+  /** Returns the last batch of a run that a later one may follow. */
+  public byte[] stop(long now) {
+    return write(now, STOPS);
+  }
+
+  /** As {@link #finish(long)}, for a table. */
+  public byte[] finish() {
+    return finish(END);
+  }
+
+  /** Returns the last batch, which ends every window that has begun. */
+  public byte[] finish(long now) {
+    ended = true;
+    byte[] last = write(now, STOPS);
+    // Without this batch, a later run's events would count in the windows that it has ended.
+    progress.onSent(Math.min(now + MAX_LEAD, END - 1));
+    return last;
+  }
+
+  private byte[] write(long now, int flags) {
+    long newestEvent = newestUpTo(now + MAX_LEAD);
+    if (events > 0) {
+      progress.begin(times.number(0) > now + MAX_LEAD ? now : times.number(0));
+      // A clock that is a little ahead must not make later events late.
+      progress.advanceTo(Math.min(newestEvent, now));
+    }
+    if (advancedTo != NONE) {
+      long time = advancedTo > now + MAX_LEAD ? now : advancedTo;
+      // A heartbeat stays behind the present, and an earlier run may have come up to that.
+      progress.begin(time < now && time > now - OLDEST_HEARTBEAT ? now : time);
+      progress.advanceTo(time);
+    }
+    SourcePosition follows = sequence == 0 ? previous : null;
+    WireWriter header =
         WireWriter.object(ObjectType.BATCH)
             .bytes(run)
             .u64(++sequence)
-            .u64(watermark)
-            .u64(horizon == UNKNOWN ? END : horizon)
-            .u16(events)
-            .u8(events == 0 ? 0 : columns.size())
-            .toByteArray());
+            .u64(watermark())
+            .u64(progress.horizon())
+            .u64(now)
+            .u64(progress.lateness)
+            .u8(flags | (follows == null ? 0 : FOLLOWS));
+    if (follows != null) {
+      header.bytes(follows.run().toByteArray()).u64(follows.sequence());
+    }
+    ByteBuffer batch = ByteBuffer.allocate(headersSize + events * rowSize);
+    batch.put(header.u16(events).u8(events == 0 ? 0 : columns.size()).toByteArray());
     if (events > 0) {
       columns.forEach(column -> column.write(batch, events));
-      horizon = Math.max(horizon, nextHorizon);
     }
+    progress.onSent(newestEvent);
     events = 0;
-    sentWatermark = watermark;
+    oldest = END;
+    newest = NONE;
+    advancedTo = NONE;
     return Arrays.copyOf(batch.array(), batch.position());
   }
 
-  /** Returns the last batch, which tells queries not to wait for this source any more. */
-  public byte[] finish() {
-    watermark = END;
-    return take();
-  }
-
-  private void noteTime(long time) {
-    if (horizon == UNKNOWN) {
-      // Unless this event is late, nothing earlier was further ahead of it than the lateness.
-      horizon = Math.min(END, time + latenessMillis + 1);
-    }
-    watermark = Math.max(watermark, time - latenessMillis);
+  private long newestUpTo(long limit) {
+    return newest <= limit
+        ? newest
+        : IntStream.range(0, events)
+            .mapToLong(times::number)
+            .filter(time -> time <= limit)
+            .max()
+            .orElse(NONE);
   }
 
   private static long checked(long time) throws FormatException {

@@ -9,8 +9,8 @@ public enum ObjectType {
   GRANT('G'),
   TIME_ANSWER('T'),
   HELLO('H'),
-  BATCH('B'),
-  MANIFEST('Q'),
+  BATCH('B', 2),
+  MANIFEST('Q', 2),
   MEMBERSHIP('U'),
   OUTPUT_MESSAGE('A'),
   VERIFIER_STATE('V'),
@@ -23,15 +23,23 @@ public enum ObjectType {
   RECORD_RETURN('R'),
   HELLO_EXTENSION('X'),
   OFFER_PROOF('Z'),
-  KEY_FILE('F');
-
-  static final int VERSION = 1;
+  KEY_FILE('F'),
+  KEPT_QUERY('J');
 
   final char letter;
+
+  /** The one that is written. Each earlier one can be read. */
+  final int version;
+
   private final String description = name().toLowerCase(Locale.ROOT).replace('_', ' ');
 
   ObjectType(char letter) {
+    this(letter, 1);
+  }
+
+  ObjectType(char letter, int version) {
     this.letter = letter;
+    this.version = version;
   }
 
   /** Whether the bytes start with this type's header, of any version. */

@@ -11,6 +11,7 @@ import java.util.Arrays;
 public final class WireReader {
   private final ByteBuffer input;
   private final String subject;
+  private int version;
 
   /** Starts at the first byte. {@code subject} says in errors what was being read. */
   public WireReader(byte[] input, String subject) {
@@ -24,10 +25,16 @@ public final class WireReader {
     if (reader.u8() != 'P' || reader.u8() != 'R' || reader.u8() != type.letter) {
       throw reader.malformed("its header is missing");
     }
-    if (reader.u8() != ObjectType.VERSION) {
+    reader.version = reader.u8();
+    if (reader.version < 1 || reader.version > type.version) {
       throw reader.malformed("its version is unknown");
     }
     return reader;
+  }
+
+  /** Returns the version in the header of an {@link #object}. */
+  public int version() {
+    return version;
   }
 
   public int u8() throws FormatException {

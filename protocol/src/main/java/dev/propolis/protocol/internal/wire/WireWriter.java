@@ -12,7 +12,7 @@ public final class WireWriter {
 
   /** Returns a writer that has written the object's header. */
   public static WireWriter object(ObjectType type) {
-    return new WireWriter().u8('P').u8('R').u8(type.letter).u8(ObjectType.VERSION);
+    return new WireWriter().u8('P').u8('R').u8(type.letter).u8(type.version);
   }
 
   public WireWriter u8(int value) {

@@ -11,6 +11,7 @@ import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.Stream;
@@ -44,11 +45,12 @@ class BatchWriterTest {
 
     String batch = HexFormat.of().formatHex(writer.take());
 
-    assertThat(batch).startsWith("50524201");
+    assertThat(batch).startsWith("50524202");
     assertThat(batch.substring(40))
         .isEqualTo(
             """
-        0000000000000001 00000000000000f2 0000000000000000 0002 03
+        0000000000000001 00000000000000f2 0000000000000000
+            0001000000000000 0000000000000010 00 0002 03
         0174 04 00 04 0000000000000100 02000000 00000000
         0176 03 02 08 0000000000000000 ffffffffffffffff ffffffff00000000
         016b 05 00 02 0000000000000000 c3a9 0000
@@ -70,7 +72,7 @@ class BatchWriterTest {
 
     writer.advanceTo(200);
     assertThat(marks(writer.take())).containsExactly(3L, 184L, 101L);
-    assertThat(marks(writer.finish())).containsExactly(4L, BatchWriter.END, 101L);
+    assertThat(marks(writer.finish())).containsExactly(4L, BatchWriter.END, 184L);
   }
 
   @Test
@@ -80,6 +82,57 @@ class BatchWriterTest {
 
     assertThat(marks(writer.take())).containsExactly(1L, 84L, 117L);
     assertThat(marks(writer.take())).containsExactly(2L, 84L, 117L);
+  }
+
+  @Test
+  void eventFromTheFutureMovesNeitherWatermarkNorHorizon() throws Exception {
+    BatchWriter writer = writer(BatchWriter.Past.NONE);
+    writer.add(100, 0, "a");
+    writer.add(1001 + BatchWriter.MAX_LEAD, 0, "a");
+
+    assertThat(marks(writer.take(1000))).containsExactly(1L, 84L, 0L);
+    assertThat(marks(writer.take(1000))).containsExactly(2L, 84L, 101L);
+  }
+
+  @Test
+  void clockThatIsALittleAheadTakesTheWatermarkOnlyToThePresent() throws Exception {
+    BatchWriter writer = writer(BatchWriter.Past.NONE);
+    writer.add(5000, 0, "a");
+
+    assertThat(marks(writer.take(1000))).containsExactly(1L, 984L, 0L);
+  }
+
+  @Test
+  void unknownPastReachesAClockThatIsAheadAndAtLeastThePresent() throws Exception {
+    BatchWriter ahead = writer(BatchWriter.Past.UNKNOWN);
+    ahead.add(160_000, 0, "a");
+    BatchWriter idle = writer(BatchWriter.Past.UNKNOWN);
+    idle.advanceTo(95_000);
+
+    assertThat(marks(ahead.take(100_000))).endsWith(160_017L);
+    assertThat(marks(idle.take(100_000))).endsWith(100_017L);
+  }
+
+  @Test
+  void positionOfAnEndedRunCoversEveryWindowThatItHasEnded() {
+    BatchWriter writer = writer(BatchWriter.Past.NONE);
+    writer.finish(1000);
+
+    assertThat(writer.position().horizon()).isEqualTo(1001 + BatchWriter.MAX_LEAD);
+  }
+
+  @Test
+  void runThatFollowsAnotherNamesItsLastBatchAndKeepsItsMarks() throws Exception {
+    BatchWriter earlier = writer(BatchWriter.Past.NONE);
+    earlier.add(100, 0, "a");
+    byte[] last = earlier.stop(1000);
+    BatchWriter writer = writer(BatchWriter.Past.UNKNOWN);
+    writer.startAfter(SourcePosition.parse(earlier.position().toByteArray()));
+
+    byte[] first = writer.take(2000);
+
+    assertThat(marks(first)).containsExactly(1L, 84L, 101L);
+    assertThat(Arrays.copyOfRange(first, 61, 85)).isEqualTo(Arrays.copyOfRange(last, 4, 28));
   }
 
   static Stream<Arguments> badEvents() {
@@ -117,6 +170,6 @@ class BatchWriterTest {
     }
 
     assertThat(writer.take().length)
-        .isBetween(Content.MAX_PAYLOAD_SIZE - 19, Content.MAX_PAYLOAD_SIZE);
+        .isBetween(Content.MAX_PAYLOAD_SIZE - 19 - 24, Content.MAX_PAYLOAD_SIZE);
   }
 }

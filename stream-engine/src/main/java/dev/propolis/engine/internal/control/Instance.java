@@ -1,10 +1,13 @@
 package dev.propolis.engine.internal.control;
 
 import dev.propolis.engine.EngineException;
+import dev.propolis.engine.SnapshotException;
 import dev.propolis.engine.internal.ta.Answer;
 import dev.propolis.engine.internal.ta.Operation;
 import dev.propolis.engine.internal.ta.Status;
 import dev.propolis.engine.internal.ta.StreamTa;
+import java.util.ArrayList;
+import java.util.List;
 
 /** A session with the TA, and where its output goes. It sends the audit log when that is full. */
 final class Instance {
@@ -46,5 +49,25 @@ final class Instance {
       answer = ta.call(Operation.output()).require("to give its output");
       outlet.send(answer.message());
     } while (answer.hasMore());
+  }
+
+  /** Returns the sealed chunks of the worker's state. */
+  List<byte[]> save() throws EngineException {
+    List<byte[]> chunks = new ArrayList<>();
+    Answer answer;
+    do {
+      answer = ta.call(Operation.save()).require("to save its state");
+      chunks.add(answer.message());
+    } while (answer.hasMore());
+    return chunks;
+  }
+
+  void load(List<byte[]> chunks) throws EngineException {
+    for (byte[] chunk : chunks) {
+      Answer answer = ta.call(Operation.load(chunk));
+      if (!answer.isOk()) {
+        throw new SnapshotException("the stream TA refuses it: " + answer.status().description());
+      }
+    }
   }
 }

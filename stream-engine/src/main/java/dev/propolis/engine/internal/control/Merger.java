@@ -14,30 +14,30 @@ final class Merger {
   private final List<Worker> workers;
   private final List<Queue<byte[]>> partials;
   private final Dataflow dataflow;
-  private final Worker first;
 
   /** {@code partials} has, for each worker, what it has put out and worker 0 has not yet had. */
   Merger(List<Worker> workers, List<Queue<byte[]>> partials, Dataflow dataflow) {
     this.workers = workers;
     this.partials = partials;
     this.dataflow = dataflow;
-    first = workers.get(0);
   }
 
   /** Closes every window up to {@code limit}, after which all workers have the same next one. */
-  void closeUpTo(long limit) throws EngineException {
+  void closeUpTo(long limit, boolean givingUp) throws EngineException {
+    Worker first = workers.get(0);
+    Operation close = givingUp ? Operation.giveUp(limit) : Operation.close(limit);
     while (first.next() <= limit) {
       for (Worker other : others()) {
         // One whose last close covered more windows than the others' is ahead.
         if (other.next() == first.next()) {
-          other.onClosed(close(other, limit).lastWindow());
+          other.onClosed(close(other, close).lastWindow());
           other.instance.output();
           importPartials();
         }
       }
-      Answer.Closed closed = close(first, limit);
+      Answer.Closed closed = close(first, close);
       if (!closed.folds().isEmpty()) {
-        finishWindow(closed);
+        finishWindow(first, closed);
       }
       first.onClosed(closed.lastWindow());
       first.instance.output();
@@ -50,10 +50,11 @@ final class Merger {
       flush(other, checkpoint);
     }
     importPartials();
-    flush(first, checkpoint);
+    flush(workers.get(0), checkpoint);
   }
 
   void importPartials() throws EngineException {
+    Worker first = workers.get(0);
     for (Queue<byte[]> queue : partials) {
       while (!queue.isEmpty()) {
         Operation operation = Operation.importPartial(queue.remove());
@@ -74,11 +75,11 @@ final class Merger {
     worker.instance.output();
   }
 
-  private static Answer.Closed close(Worker worker, long limit) throws EngineException {
-    return worker.instance.call(Operation.close(limit)).require("to close a window").closed();
+  private static Answer.Closed close(Worker worker, Operation close) throws EngineException {
+    return worker.instance.call(close).require("to close a window").closed();
   }
 
-  private void finishWindow(Answer.Closed closed) throws EngineException {
+  private void finishWindow(Worker first, Answer.Closed closed) throws EngineException {
     Flow flow = new Flow(dataflow.perWindow, dataflow.nodes, () -> {});
     for (int i = 0; i < closed.folds().size(); i++) {
       flow.set(dataflow.folds.get(i), closed.folds().get(i));

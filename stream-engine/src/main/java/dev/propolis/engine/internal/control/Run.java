@@ -1,12 +1,17 @@
 package dev.propolis.engine.internal.control;
 
+import dev.propolis.engine.Condition;
 import dev.propolis.engine.EngineException;
 import dev.propolis.engine.EngineSettings;
 import dev.propolis.engine.QueryEngine;
 import dev.propolis.engine.internal.ta.Answer;
 import dev.propolis.engine.internal.ta.Operation;
 import dev.propolis.engine.internal.ta.StreamTa;
+import dev.propolis.protocol.internal.crypto.NotAuthenticException;
+import dev.propolis.protocol.internal.crypto.VerifyingKey;
+import dev.propolis.protocol.internal.grant.SignedGrant;
 import dev.propolis.protocol.internal.policy.TopicFilter;
+import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.protocol.internal.wire.Causes;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.query.internal.manifest.Manifest;
@@ -16,9 +21,11 @@ import dev.propolis.tee.TeeContext;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -32,9 +39,14 @@ import java.util.concurrent.Future;
  * may call it.
  */
 public final class Run implements AutoCloseable {
+  private static final long FAULTS_SHOWN_FOR = 3_600_000;
+
   private final List<StreamTa> sessions = new ArrayList<>();
   private final List<Worker> workers = new ArrayList<>();
   private final Cadence cadence = new Cadence();
+  private final RunClock clock = new RunClock();
+  private final Absence absence;
+  private final VerifyingKey root;
   private final EngineSettings settings;
   private final QueryEngine.Host host;
   private final Windows windows;
@@ -43,42 +55,62 @@ public final class Run implements AutoCloseable {
   private final ExecutorService pool;
   private long waitingSince = System.nanoTime();
   private boolean patient = true;
+  private Bytes membership;
+  private long startedAt;
 
-  public Run(
-      TeeContext tee, QueryEngine.Terms terms, EngineSettings settings, QueryEngine.Host host)
+  public Run(TeeContext tee, QueryEngine.Terms terms, EngineSettings wanted, QueryEngine.Host host)
       throws EngineException, FormatException {
-    this.settings = settings;
+    Optional<byte[]> saved = terms.state().map(Bytes::toByteArray);
+    // Each source's state is with the worker that owned it.
+    settings = saved.isEmpty() ? wanted : wanted.withWorkers(RunState.workersIn(saved.get()));
+    root = terms.root();
+    membership = terms.membership();
     this.host = host;
     Manifest manifest = Manifest.read(terms.manifest().toByteArray());
-    Membership membership = Membership.read(terms.membership().toByteArray());
+    Membership first = Membership.read(terms.membership().toByteArray());
     windows =
         new Windows(
             manifest.program().windows().size(),
             manifest.program().windows().hop(),
             manifest.deployment().minimumSources(),
-            manifest.deployment().silence().toMillis());
+            manifest.deployment().minimumSources() == 0
+                ? 0
+                : manifest.deployment().silence().toMillis());
+    absence =
+        new Absence(
+            windows,
+            manifest.bound(),
+            manifest.program().greatestLateness(),
+            manifest.deployment().silence().isZero());
     List<TopicFilter> filters = new ArrayList<>();
     for (Program.Input stream : manifest.program().streams()) {
       filters.add(TopicFilter.of(stream.filter()));
     }
     roster = new Roster(windows, filters, settings.workers());
-    long next = membership.from() / windows.hop();
-    roster.apply(membership, next);
+    RunState state = saved.isEmpty() ? null : RunState.parse(saved.get(), roster, filters.size());
+    long next = state == null ? first.from() / windows.hop() : state.next();
+    roster.apply(first, next);
     Dataflow dataflow = new Dataflow(manifest.program(), settings.hints());
     List<Queue<byte[]>> partials = new ArrayList<>();
+    merger = new Merger(workers, partials, dataflow);
     try {
       startSessions(tee, terms);
+      for (StreamTa ta : sessions) {
+        Queue<byte[]> outbox = new ArrayDeque<>();
+        partials.add(outbox);
+        Instance instance = new Instance(ta, workers.isEmpty() ? host::publish : outbox::add);
+        workers.add(new Worker(instance, dataflow, windows, settings, next, new Notes()));
+      }
+      hello(terms.grant().toByteArray());
+      startedAt = clock.now();
+      absence.onStart(startedAt);
+      if (state != null) {
+        resume(state);
+      }
     } catch (EngineException | RuntimeException e) {
       sessions.forEach(StreamTa::close);
       throw e;
     }
-    for (StreamTa ta : sessions) {
-      Queue<byte[]> outbox = new ArrayDeque<>();
-      partials.add(outbox);
-      Instance instance = new Instance(ta, workers.isEmpty() ? host::publish : outbox::add);
-      workers.add(new Worker(instance, dataflow, windows, settings, next, host::onLoss));
-    }
-    merger = new Merger(workers, partials, dataflow);
     pool =
         Executors.newCachedThreadPool(
             task -> {
@@ -101,6 +133,11 @@ public final class Run implements AutoCloseable {
           worker,
           workers.get(worker).instance.call(Operation.hello(grant)).require("its grant").hello());
     }
+    try {
+      clock.onGrant(SignedGrant.parse(grant).verify(root).issuedAt());
+    } catch (FormatException | NotAuthenticException e) {
+      throw new EngineException(String.valueOf(e.getMessage()), e);
+    }
   }
 
   public void changeMembership(byte[] signed) throws EngineException, FormatException {
@@ -108,6 +145,7 @@ public final class Run implements AutoCloseable {
       worker.instance.call(Operation.membership(signed)).require("a membership");
     }
     roster.apply(Membership.read(signed), next());
+    membership = Bytes.copyOf(signed);
     roster.forgetBefore(next());
   }
 
@@ -128,7 +166,7 @@ public final class Run implements AutoCloseable {
     }
     workers
         .get(source.worker)
-        .enqueue(source, new Source.Sealed(topic, envelope, offeredAtNanos, done));
+        .enqueue(source, new Source.Sealed(topic, envelope, offeredAtNanos, clock.now(), done));
   }
 
   /** Returns whether anything was done, so that another round may do more. */
@@ -158,6 +196,9 @@ public final class Run implements AutoCloseable {
     if (checkpoint || cadence.isFlushDue()) {
       flush(checkpoint);
     }
+    if (host.wantsSnapshot() && !holdsReferences()) {
+      host.onSnapshot(membership, save());
+    }
     return closed
         || relieved
         || patient != wasPatient
@@ -177,9 +218,30 @@ public final class Run implements AutoCloseable {
     cadence.onFlushed(possible);
   }
 
-  /** Whether every source has ended, and so every window is closed. */
+  /** Whether every source has ended, and every result that they allow is out. */
   public boolean isFinished() {
-    return next() > windows.last();
+    return roster.isOverAt(next());
+  }
+
+  public Condition condition() {
+    long now = clock.now();
+    Map<String, String> bad = new HashMap<>();
+    for (Source source : roster.all()) {
+      if (source.fault != null && now - source.faultAt < FAULTS_SHOWN_FOR) {
+        bad.put(source.principal, source.fault);
+      }
+    }
+    return new Condition(
+        absence.isLive(),
+        roster.members(next()).stream()
+            .filter(
+                source ->
+                    !source.ended && now - Math.max(startedAt, source.heardAt) >= absence.bound())
+            .map(source -> source.principal)
+            .distinct()
+            .sorted()
+            .toList(),
+        bad);
   }
 
   public List<Answer.Usage> usage() throws EngineException {
@@ -194,6 +256,28 @@ public final class Run implements AutoCloseable {
   public void close() {
     pool.shutdownNow();
     sessions.forEach(StreamTa::close);
+  }
+
+  private byte[] save() throws EngineException {
+    List<RunState.OfWorker> states = new ArrayList<>();
+    for (Worker worker : workers) {
+      states.add(new RunState.OfWorker(worker.weights(), worker.instance.save()));
+    }
+    return new RunState(next(), absence.isLive(), List.copyOf(roster.all()), states).toByteArray();
+  }
+
+  private void resume(RunState state) throws EngineException {
+    for (int index = 0; index < workers.size(); index++) {
+      workers.get(index).instance.load(state.workers().get(index).chunks());
+      workers.get(index).weights().putAll(state.workers().get(index).weights());
+    }
+    roster.restore(state.sources());
+    absence.onResumed(startedAt, state.live());
+    // Each has a checkpoint to send before it does anything else.
+    for (Worker worker : workers) {
+      worker.instance.output();
+    }
+    merger.flush(false);
   }
 
   private void startSessions(TeeContext tee, QueryEngine.Terms terms) throws EngineException {
@@ -244,20 +328,39 @@ public final class Run implements AutoCloseable {
   private boolean closeWindows() throws EngineException {
     long before = next();
     long unfinished = workers.stream().mapToLong(Worker::firstUnfinishedWindow).min().orElseThrow();
-    for (long limit = closable(unfinished); limit >= next(); limit = closable(unfinished)) {
-      merger.closeUpTo(limit);
+    boolean behind = host.isBehind();
+    // A source that has been dropped is not awaited, though its last batches may be among those to
+    // come.
+    long settled = Math.min(unfinished - 1, behind ? roster.passedByDropped() : windows.last());
+    while (true) {
+      boolean jammed = workers.stream().anyMatch(Worker::isJammed);
+      long overdue = absence.overdue(roster.members(next()), clock.now());
+      if (jammed) {
+        overdue = Math.min(next() + StreamTa.MAX_OPEN_WINDOWS / 2, absence.allowed(clock.now()));
+      }
+      long limit = Math.min(settled, roster.closable(next(), patient, mayLeaveOut()));
+      boolean givingUp = limit < next();
+      if (givingUp) {
+        limit =
+            behind && !jammed
+                ? -1
+                : Math.min(Math.min(settled, overdue), roster.sameMembersTo(next()));
+      }
+      if (limit < next()) {
+        return next() > before;
+      }
+      merger.closeUpTo(limit, givingUp);
       roster.forgetBefore(next());
     }
-    return next() > before;
+  }
+
+  private boolean mayLeaveOut() {
+    return !absence.isWaitingForReturns(clock.now());
   }
 
   /** A source that floods the query keeps its worker busy, and must not be awaited for ever. */
   private boolean onlyPatienceHoldsNext() {
-    return windows.minSources() > 0 && roster.closable(next(), false) >= next();
-  }
-
-  private long closable(long firstUnfinished) {
-    return Math.min(firstUnfinished - 1, roster.closable(next(), patient));
+    return windows.minSources() > 0 && roster.closable(next(), false, mayLeaveOut()) >= next();
   }
 
   private boolean holdsReferences() {
@@ -266,5 +369,28 @@ public final class Run implements AutoCloseable {
 
   private long next() {
     return workers.get(0).next();
+  }
+
+  private final class Notes implements Worker.Listener {
+    @Override
+    public void onBatch(Source source, long progressBefore) {
+      // Workers run side by side.
+      synchronized (absence) {
+        absence.onBatch(source, progressBefore, next(), clock.now());
+      }
+    }
+
+    @Override
+    public void onBad(Source source, String cause) {
+      source.fault = cause;
+      source.faultAt = clock.now();
+      source.heardAt = source.faultAt;
+      onLoss("a message from " + source.principal + " is bad: " + cause);
+    }
+
+    @Override
+    public void onLoss(String what) {
+      host.onLoss(what);
+    }
   }
 }

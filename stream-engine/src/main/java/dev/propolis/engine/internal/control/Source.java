@@ -1,9 +1,11 @@
 package dev.propolis.engine.internal.control;
 
+import dev.propolis.engine.internal.ta.Answer;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** What the control plane knows of a source. It mirrors "What a worker tracks" in the formats. */
 final class Source {
@@ -12,9 +14,16 @@ final class Source {
     final String topic;
     final byte[] envelope;
     final long offeredAtNanos;
+    final long queuedAt;
     final CompletableFuture<Void> done;
 
-    Sealed(String topic, byte[] envelope, long offeredAtNanos, CompletableFuture<Void> done) {
+    Sealed(
+        String topic,
+        byte[] envelope,
+        long offeredAtNanos,
+        long queuedAt,
+        CompletableFuture<Void> done) {
+      this.queuedAt = queuedAt;
       this.topic = topic;
       this.envelope = envelope;
       this.offeredAtNanos = offeredAtNanos;
@@ -33,6 +42,29 @@ final class Source {
   long watermark;
   long reach;
 
+  /** Its watermark before it ended, which is as far as it has really come. */
+  long progress;
+
+  /** That of its own, which may be longer than the query's. */
+  long lateness;
+
+  boolean ended;
+  boolean stopped;
+
+  /** By the run's clock. */
+  long heardAt;
+
+  /** Why its last input that was bad did not count, and when that came. */
+  @Nullable String fault;
+
+  long faultAt;
+
+  /** It had come to {@code markedProgress} at {@code markedAt}. See {@link Absence}. */
+  long markedProgress;
+
+  long markedAt;
+  long catchingUpUntil;
+
   /** Whether its worker has it in hand: among the ready ones, or with a batch in the TA. */
   boolean scheduled;
 
@@ -47,6 +79,14 @@ final class Source {
 
   boolean isDropped() {
     return until != Windows.END;
+  }
+
+  void onIngested(Answer.Ingested batch) {
+    watermark = batch.watermark();
+    lateness = batch.lateness();
+    ended = batch.ended();
+    stopped = batch.stopped();
+    progress = ended ? progress : watermark;
   }
 
   void onSegment(long window) {

@@ -19,7 +19,6 @@ import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Consumer;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
@@ -40,6 +39,16 @@ final class Worker {
 
   /** Generous: a 4-byte value becomes a word, and is copied by a segment and by a step or two. */
   private static final int ARENA_BYTES_PER_BATCH_BYTE = 8;
+
+  /** Hears, on any thread, what has become of batches and windows. */
+  interface Listener {
+    void onBatch(Source source, long progressBefore);
+
+    /** {@code cause} says why some or all of a source's message does not count. */
+    void onBad(Source source, String cause);
+
+    void onLoss(String what);
+  }
 
   /** A batch inside the TA. */
   private static final class Batch {
@@ -64,7 +73,7 @@ final class Worker {
   private final Dataflow dataflow;
   private final Windows windows;
   private final EngineSettings settings;
-  private final Consumer<String> onLoss;
+  private final Listener listener;
   private final Queue<Source> ready =
       new PriorityQueue<>(Comparator.comparingLong(source -> source.watermark));
   private final List<Batch> uncut = new ArrayList<>();
@@ -78,6 +87,7 @@ final class Worker {
   private final List<Starved> starved = new ArrayList<>();
   private long next;
   private boolean watermarkCrossed;
+  private boolean jammed;
   private long crossingOfferedAtNanos = System.nanoTime();
 
   Worker(
@@ -86,13 +96,13 @@ final class Worker {
       Windows windows,
       EngineSettings settings,
       long next,
-      Consumer<String> onLoss) {
+      Listener listener) {
     this.instance = instance;
     this.dataflow = dataflow;
     this.windows = windows;
     this.settings = settings;
     this.next = next;
-    this.onLoss = onLoss;
+    this.listener = listener;
   }
 
   long next() {
@@ -107,6 +117,16 @@ final class Worker {
   void onClosed(long lastWindow) {
     next = lastWindow + 1;
     weights.headMap(next).clear();
+    jammed = false;
+  }
+
+  /** Whether no watermark can come in until some windows are given up. */
+  boolean isJammed() {
+    return jammed;
+  }
+
+  Map<Long, Long> weights() {
+    return weights;
   }
 
   void enqueue(Source source, Source.Sealed batch) {
@@ -150,8 +170,11 @@ final class Worker {
 
   /** Gives something up after a round in which nothing could be done. Returns whether it has. */
   boolean relieve(boolean patient) throws EngineException {
-    if (!patient) {
-      dropWhatHasNoPlace();
+    if (!patient
+        && !ready.isEmpty()
+        && !isAhead(ready.element())
+        && mustWait(ready.element(), false)) {
+      return jam();
     }
     Optional<Starved> urgent =
         starved.stream()
@@ -169,7 +192,7 @@ final class Worker {
     if (window == Windows.END) {
       Source source = urgent.get().source();
       if (!uncut.isEmpty() && !isAhead(source)) {
-        throw jammed();
+        return jam();
       }
       ready.remove(source);
       settle(source, "it does not fit the secure memory");
@@ -183,7 +206,7 @@ final class Worker {
   void abandon(long window) throws EngineException {
     instance.call(Operation.abandon(window)).require("to abandon a window");
     weights.put(window, 0L);
-    onLoss.accept(
+    listener.onLoss(
         "the window at "
             + Instant.ofEpochMilli(window * windows.hop())
             + " does not fit the "
@@ -291,7 +314,7 @@ final class Worker {
       case NO_MEMORY -> starved.add(new Starved(source, Windows.END));
       // MQTT delivers at least once.
       case REPEATED -> source.queue.remove().done.complete(null);
-      case MALFORMED, UNKNOWN_KEY, NOT_AUTHENTIC, NOT_A_SOURCE, NOT_A_BATCH ->
+      case MALFORMED, NOT_AUTHENTIC, NOT_A_SOURCE, NOT_A_BATCH ->
           settle(source, answer.status().description());
       default -> {
         Answer.Ingested ingested = answer.require("a batch").ingested();
@@ -300,12 +323,18 @@ final class Worker {
         batch.segmentWeight = 1 + batch.size / Math.max(1, ingested.segments());
         batch.nextWindow = ingested.firstWindow();
         int before = standing(source);
-        source.watermark = ingested.watermark();
+        long progressBefore = source.progress;
+        source.onIngested(ingested);
+        listener.onBatch(source, progressBefore);
         if (standing(source) > before) {
           watermarkCrossed = true;
           crossingOfferedAtNanos = source.queue.element().offeredAtNanos;
         }
-        settle(source, ingested.unusable() ? "its columns or times do not suit the query" : null);
+        settle(
+            source,
+            ingested.unusable()
+                ? "its columns or times do not suit the query"
+                : ingested.hadFuture() ? "it has events dated in the future" : null);
       }
     }
   }
@@ -330,41 +359,25 @@ final class Worker {
     }
   }
 
-  /** Ends the wait of the source's first batch. {@code loss} says why its events do not count. */
+  /** Ends the wait of the source's first batch. {@code loss} says why events do not count. */
   private void settle(Source source, @Nullable String loss) {
     if (loss != null) {
-      onLoss.accept("a batch from " + source.principal + " is lost: " + loss);
+      listener.onBad(source, loss);
     }
     source.queue.remove().done.complete(null);
   }
 
-  /** Kept, these batches would pause their sources for as long as another is silent. */
-  private void dropWhatHasNoPlace() throws EngineException {
-    uncut.stream()
-        .filter(batch -> batch.holdsSource && hasNoPlace(batch.nextWindow))
-        .forEach(batch -> dropQueue(batch.source));
-    while (!ready.isEmpty() && mustWait(ready.element(), false)) {
-      if (!isAhead(ready.element())) {
-        throw jammed();
-      }
-      Source source = ready.remove();
-      dropQueue(source);
-      reschedule(source);
+  /** The TA cannot let go of a batch but by cutting it, so windows must end to make room. */
+  private boolean jam() {
+    boolean isNews = !jammed;
+    if (isNews) {
+      listener.onLoss(
+          "events lie more than "
+              + StreamTa.MAX_OPEN_WINDOWS
+              + " windows ahead of the watermarks; check the sources' lateness");
     }
-  }
-
-  /** The TA cannot let go of a batch but by cutting it, so only a new run gets out of this. */
-  private static EngineException jammed() {
-    return new EngineException(
-        "events lie more than "
-            + StreamTa.MAX_OPEN_WINDOWS
-            + " windows ahead of the watermarks; check the sources' lateness and clocks");
-  }
-
-  private void dropQueue(Source source) {
-    while (!source.queue.isEmpty()) {
-      settle(source, StreamTa.MAX_OPEN_WINDOWS + " windows are waiting for another source");
-    }
+    jammed = true;
+    return isNews;
   }
 
   private void reschedule(Source source) {

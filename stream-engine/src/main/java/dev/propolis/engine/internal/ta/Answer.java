@@ -18,8 +18,12 @@ public final class Answer {
       int segments,
       long firstWindow,
       long watermark,
+      long lateness,
       boolean gap,
-      boolean unusable) {}
+      boolean unusable,
+      boolean ended,
+      boolean stopped,
+      boolean hadFuture) {}
 
   /** What SEGMENT says. The reference is 0 if the window has failed. */
   public record Segment(long reference, long window, long nextWindow) {}
@@ -76,7 +80,16 @@ public final class Answer {
     ByteBuffer in = ByteBuffer.wrap(body);
     int flags = body[body.length - 1];
     return new Ingested(
-        in.getLong(), in.getInt(), in.getLong(), in.getLong(), (flags & 1) != 0, (flags & 2) != 0);
+        in.getLong(),
+        in.getInt(),
+        in.getLong(),
+        in.getLong(),
+        in.getLong(),
+        (flags & 1) != 0,
+        (flags & 2) != 0,
+        (flags & 4) != 0,
+        (flags & 8) != 0,
+        (flags & 16) != 0);
   }
 
   public Segment segment() {
@@ -93,12 +106,12 @@ public final class Answer {
         LongStream.range(0, in.get()).mapToObj(fold -> in.getLong()).toList());
   }
 
-  /** Reads OUTPUT: whether another must follow. */
+  /** Reads OUTPUT or SAVE: whether another must follow. */
   public boolean hasMore() {
     return body[0] != 0;
   }
 
-  /** Reads OUTPUT: an up envelope from worker 0, and a partial from any other. */
+  /** Reads OUTPUT: an up envelope from worker 0, and a partial from any other. Or SAVE: a chunk. */
   public byte[] message() {
     return Arrays.copyOfRange(body, 1, body.length);
   }

@@ -108,6 +108,18 @@ public final class Operation {
     return of(14, EMPTY);
   }
 
+  public static Operation save() {
+    return of(15, EMPTY);
+  }
+
+  public static Operation load(byte[] chunk) {
+    return of(16, chunk);
+  }
+
+  public static Operation giveUp(long limit) {
+    return ofNumber(17, limit);
+  }
+
   /** Returns the bytes that this takes in a request. */
   public int size() {
     return 1 + Integer.BYTES + head.length + tail.length;

@@ -12,6 +12,7 @@ import dev.propolis.query.internal.manifest.Program;
 import dev.propolis.query.internal.manifest.Step;
 import java.util.Collections;
 import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 class DataflowTest {
@@ -25,9 +26,11 @@ class DataflowTest {
   private static Program program(int streams, Step... steps) {
     return new Program(
         null,
-        Collections.nCopies(streams, new Program.Input("s", "in", "ts", List.of())),
+        Collections.nCopies(streams, new Program.Input("s", "in", "ts", 0, List.of())),
         List.of(steps),
-        List.of());
+        List.of(),
+        Set.of(),
+        false);
   }
 
   private static Step step(Step.Phase phase, Integer... inputs) {

@@ -2,6 +2,7 @@ package dev.propolis.engine.internal.control;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.propolis.engine.internal.ta.Answer;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.query.internal.manifest.Membership;
@@ -31,6 +32,12 @@ class RosterTest {
     return roster.sourcesOf(principal).get(0);
   }
 
+  private static void advance(Source source, long watermark) {
+    source.onIngested(
+        new Answer.Ingested(
+            0, 0, 0, watermark, 0, false, false, watermark == Windows.END, false, false));
+  }
+
   @Test
   void sourcesAreDealtToTheWorkersInTurn() throws Exception {
     start(0, "a", "b", "c");
@@ -44,54 +51,54 @@ class RosterTest {
   @Test
   void slowestSourceDecidesWhenNoneMayBeLeftOut() throws Exception {
     start(0, "a", "b");
-    source("a").watermark = 9000;
-    assertThat(roster.closable(0, false)).isNegative();
+    advance(source("a"), 9000);
+    assertThat(roster.closable(0, false, true)).isNegative();
 
-    source("b").watermark = 2000;
-    assertThat(roster.closable(0, false)).isEqualTo(1);
+    advance(source("b"), 2000);
+    assertThat(roster.closable(0, false, true)).isEqualTo(1);
   }
 
   @Test
   void silentSourceIsLeftOutOnceTheMinimumIsPastTheSilence() throws Exception {
     start(2, "a", "b", "silent");
-    source("a").watermark = 9000;
-    source("b").watermark = 1999;
-    assertThat(roster.closable(0, false)).isNegative();
+    advance(source("a"), 9000);
+    advance(source("b"), 1999);
+    assertThat(roster.closable(0, false, true)).isNegative();
 
-    source("b").watermark = 3000;
-    assertThat(roster.closable(0, false)).isEqualTo(1);
+    advance(source("b"), 3000);
+    assertThat(roster.closable(0, false, true)).isEqualTo(1);
   }
 
   @Test
   void sourceWhoseBatchesWaitIsLeftOutOnlyWithoutPatience() throws Exception {
     start(1, "a", "queued");
-    source("a").watermark = 2000;
+    advance(source("a"), 2000);
     source("queued")
         .queue
-        .add(new Source.Sealed("in/q", new byte[0], 0, new CompletableFuture<>()));
+        .add(new Source.Sealed("in/q", new byte[0], 0, 0, new CompletableFuture<>()));
 
-    assertThat(roster.closable(0, true)).isNegative();
-    assertThat(roster.closable(0, false)).isZero();
+    assertThat(roster.closable(0, true, true)).isNegative();
+    assertThat(roster.closable(0, false, true)).isZero();
   }
 
   @Test
   void sourceThatHasEndedShutsOthersOutOnlyAsFarAsItsEventsGo() throws Exception {
     start(1, "ended", "silent");
     source("ended").onSegment(2);
-    source("ended").watermark = Windows.END;
+    advance(source("ended"), Windows.END);
 
-    assertThat(roster.closable(0, false)).isEqualTo(2);
-    assertThat(roster.closable(3, false)).isLessThan(3);
+    assertThat(roster.closable(0, false, true)).isEqualTo(2);
+    assertThat(roster.closable(3, false, true)).isLessThan(3);
   }
 
   @Test
   void newcomerHoldsUpOnlyTheWindowsFromItsStart() throws Exception {
     start(0, "a");
     change(3000, 0, "a", "new");
-    source("a").watermark = 9000;
+    advance(source("a"), 9000);
 
-    assertThat(roster.closable(0, false)).isEqualTo(2);
-    assertThat(roster.closable(3, false)).isLessThan(3);
+    assertThat(roster.closable(0, false, true)).isEqualTo(2);
+    assertThat(roster.closable(3, false, true)).isLessThan(3);
   }
 
   @Test
@@ -107,15 +114,15 @@ class RosterTest {
     start(0, "a", "leaver");
     source("leaver").onSegment(4);
     change(2000, 0, "a");
-    source("a").watermark = 9000;
-    assertThat(roster.closable(0, false)).isEqualTo(4);
+    advance(source("a"), 9000);
+    assertThat(roster.closable(0, false, true)).isEqualTo(4);
 
     roster.forgetBefore(4);
     assertThat(roster.size()).isEqualTo(2);
 
     roster.forgetBefore(5);
     assertThat(roster.sourcesOf("leaver")).isEmpty();
-    assertThat(roster.closable(5, false)).isEqualTo(8);
+    assertThat(roster.closable(5, false, true)).isEqualTo(8);
   }
 
   @Test

@@ -20,9 +20,11 @@ class AnswerTest {
   @ParameterizedTest
   @CsvSource({"00, false, false", "01, true, false", "02, false, true"})
   void ingestGivesItsSegmentsAndFlags(String flags, boolean gap, boolean unusable) {
-    Answer answer = ok("0000000000000101 00000002 0000000000000003 0000000000000004" + flags);
+    Answer answer =
+        ok("0000000000000101 00000002 0000000000000003 0000000000000004 0000000000000005" + flags);
 
-    assertThat(answer.ingested()).isEqualTo(new Answer.Ingested(257, 2, 3, 4, gap, unusable));
+    assertThat(answer.ingested())
+        .isEqualTo(new Answer.Ingested(257, 2, 3, 4, 5, gap, unusable, false, false, false));
     assertThat(answer.reference()).isEqualTo(257);
   }
 

@@ -40,7 +40,10 @@ class OperationTest {
         arguments("0b 00000001 aa", Operation.importPartial(hex("aa"))),
         arguments("0c 00000008 0000000000000005", Operation.abandon(5)),
         arguments("0d 00000000", Operation.checkpoint()),
-        arguments("0e 00000000", Operation.usage()));
+        arguments("0e 00000000", Operation.usage()),
+        arguments("0f 00000000", Operation.save()),
+        arguments("10 00000001 aa", Operation.load(hex("aa"))),
+        arguments("11 00000008 0000000000000005", Operation.giveUp(5)));
   }
 
   @ParameterizedTest

@@ -43,11 +43,12 @@ expression
     | name '(' (star='*' | DISTINCT? expression (',' expression)*)? ')' # call
     | (qualifier=name '.')? column=name # reference
     | '(' expression ')' # nested
-    | CASE (WHEN conditions+=expression THEN values+=expression)+ ELSE otherwise=expression END # choice
+    | CASE (WHEN conditions+=expression THEN values+=expression)+ (ELSE otherwise=expression)? END # choice
     | '-' expression # negation
     | expression operator=('*' | '/' | '%') expression # arithmetic
     | expression operator=('+' | '-') expression # arithmetic
     | expression operator=('=' | '<>' | '!=' | '<' | '<=' | '>' | '>=') expression # comparison
+    | expression IS NOT? NULL # nullTest
     | expression NOT? BETWEEN bound AND bound # between
     | expression NOT? IN '(' expression (',' expression)* ')' # membership
     | NOT expression # inversion
@@ -58,7 +59,7 @@ expression
 // A bound that could be any expression would swallow the AND that follows it.
 bound: minus='-'? (INTEGER | DECIMAL) | TIMESTAMP? STRING | (qualifier=name '.')? column=name | '(' expression ')';
 
-name: WORD | QUOTED_WORD | STREAM | TIMESTAMP | PARTITION;
+name: WORD | QUOTED_WORD | STREAM | TIMESTAMP | PARTITION | IS;
 
 ALL: 'all';
 AND: 'and';
@@ -79,6 +80,7 @@ GROUP: 'group';
 HAVING: 'having';
 IN: 'in';
 INNER: 'inner';
+IS: 'is';
 JOIN: 'join';
 LEFT: 'left';
 LIMIT: 'limit';

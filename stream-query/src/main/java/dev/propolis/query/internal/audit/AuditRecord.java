@@ -30,8 +30,15 @@ public final class AuditRecord {
     return time;
   }
 
+  /** Whether the version of its segment has this field. */
+  public boolean has(Field field) {
+    return kind.fields().indexOf(field) < values.length;
+  }
+
+  /** Returns 0 for a field that its version lacks. */
   public long get(Field field) {
-    return values[kind.fields().indexOf(field)];
+    int place = kind.fields().indexOf(field);
+    return place < values.length ? values[place] : 0;
   }
 
   /** Returns the last window of a record that covers a run of them. */

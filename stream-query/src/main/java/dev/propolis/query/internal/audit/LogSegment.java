@@ -9,13 +9,15 @@ import java.util.List;
 import java.util.Map;
 
 /** A stretch of one worker's audit records. {@code nextId} is its next uArray's id before them. */
-public record LogSegment(int worker, long index, long nextId, List<AuditRecord> records) {
-  private static final int VERSION = 1;
+public record LogSegment(
+    int version, int worker, long index, long nextId, List<AuditRecord> records) {
+  private static final int NEWEST_VERSION = 2;
   private static final List<Kind> KINDS = List.of(Kind.values());
 
   public static LogSegment decode(byte[] encoded) throws FormatException {
     WireReader reader = new WireReader(encoded, "log segment");
-    if (reader.u8() != VERSION) {
+    int version = reader.u8();
+    if (version < 1 || version > NEWEST_VERSION) {
       throw reader.malformed("its version is unknown");
     }
     int worker = reader.u8();
@@ -35,19 +37,21 @@ public record LogSegment(int worker, long index, long nextId, List<AuditRecord> 
       }
       Kind kind = run ? Kind.RUN : KINDS.get((int) codes[i]);
       AuditRecord record =
-          new AuditRecord(kind, run ? (int) node : 0, times[i], new long[kind.fields().size()]);
+          new AuditRecord(
+              kind, run ? (int) node : 0, times[i], new long[kind.fields(version).size()]);
       records.add(record);
       byKind.computeIfAbsent(kind, unused -> new ArrayList<>()).add(record);
     }
     for (List<AuditRecord> alike : byKind.values()) {
-      fill(alike, columns);
+      fill(alike, version, columns);
     }
     columns.end();
-    return new LogSegment(worker, index, nextId, records);
+    return new LogSegment(version, worker, index, nextId, records);
   }
 
-  private static void fill(List<AuditRecord> alike, ColumnReader columns) throws FormatException {
-    List<Field> fields = alike.get(0).kind().fields();
+  private static void fill(List<AuditRecord> alike, int version, ColumnReader columns)
+      throws FormatException {
+    List<Field> fields = alike.get(0).kind().fields(version);
     for (int field = 0; field < fields.size(); field++) {
       long[] column = columns.read(alike.size(), fields.get(field).differences());
       for (int i = 0; i < column.length; i++) {

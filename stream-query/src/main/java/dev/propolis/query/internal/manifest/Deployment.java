@@ -13,8 +13,9 @@ import java.time.Duration;
  * Where a query runs, and on what terms.
  *
  * @param minimumSources 0 if no source may be left out
- * @param silence how far in event time that many sources must be past a window, for it to close
- *     without the others
+ * @param silence how long a window waits for a source, or zero for the default. With a minimum,
+ *     also how far in event time that many sources must be past a window for it to close without
+ *     the others
  */
 public record Deployment(
     String name,
@@ -42,8 +43,6 @@ public record Deployment(
       throw new FormatException("the minimum of sources is from 0 to " + Membership.MAX_SOURCES);
     } else if (silence.isNegative() || silence.compareTo(MAX_SILENCE) > 0) {
       throw new FormatException("the silence is out of range");
-    } else if (minimumSources == 0 && !silence.isZero()) {
-      throw new FormatException("a silence needs a minimum of sources");
     }
   }
 }

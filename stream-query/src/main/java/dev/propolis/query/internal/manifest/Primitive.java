@@ -12,5 +12,6 @@ public enum Primitive {
   TOP_K,
   MEDIAN,
   JOIN,
-  EWMA
+  EWMA,
+  ONE_ROW
 }

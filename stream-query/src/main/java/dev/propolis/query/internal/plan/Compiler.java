@@ -44,7 +44,9 @@ public final class Compiler {
 
   public static Program compile(Plan plan) {
     Map<StreamDeclaration, SortedSet<Integer>> read = new HashMap<>();
-    findColumns(plan.result(), all(plan.result()), read, new AtomicInteger());
+    Nulls.Lowered lowered = Nulls.lower(plan.result());
+    Relation result = lowered.rows();
+    findColumns(result, all(result), read, new AtomicInteger());
     read.forEach(
         (stream, columns) -> {
           if (columns.isEmpty()) {
@@ -53,7 +55,7 @@ public final class Compiler {
         });
     Compiler compiler =
         new Compiler(plan.streams().stream().filter(read::containsKey).toList(), read);
-    compiler.result(plan.result());
+    compiler.result(result);
     return new Program(
         plan.windows(),
         compiler.streams.stream()
@@ -63,10 +65,15 @@ public final class Compiler {
                         stream.name(),
                         stream.topic(),
                         stream.timeColumn(),
+                        stream.lateness().toMillis(),
                         compiler.columnsRead(stream)))
             .toList(),
         compiler.graph.steps(),
-        plan.columns());
+        plan.columns(),
+        lowered.nullable(),
+        // With two streams, a principal could be left out of one and still have rows from the
+        // other.
+        read.size() == 1 && Partitions.holdFor(plan.result()));
   }
 
   /** Returns the words of columns that lie one after the other from the start of a row. */
@@ -100,7 +107,9 @@ public final class Compiler {
   }
 
   private List<Column> columnsRead(StreamDeclaration stream) {
-    return requireNonNull(read.get(stream)).stream().map(stream.columns()::get).toList();
+    return requireNonNull(read.get(stream)).stream()
+        .map(new Relation.Scan(stream).columns()::get)
+        .toList();
   }
 
   private void result(Relation result) {
@@ -135,6 +144,12 @@ public final class Compiler {
       return List.of(top.ties() ? ordering.firstRanks(top.count()) : ordering.first(top.count()));
     } else if (relation instanceof Relation.Smooth smooth) {
       return List.of(smooth(smooth, input));
+    } else if (relation instanceof Relation.OneRow one) {
+      int row = whole(input, view -> view.words(one.input().fields()));
+      return List.of(
+          new View(
+              graph.afterClose(Primitive.ONE_ROW, new byte[0], graph.width(row) + 1, row),
+              consecutive(one.types())));
     }
     // A union, or an order that only the result keeps.
     return input;
@@ -144,7 +159,7 @@ public final class Compiler {
     Iterator<List<Word>> words =
         consecutive(columnsRead(stream).stream().map(Column::type).toList()).iterator();
     List<List<Word>> columns =
-        new ArrayList<>(Collections.nCopies(stream.columns().size(), List.of()));
+        new ArrayList<>(Collections.nCopies(stream.columns().size() + 1, List.of()));
     requireNonNull(read.get(stream)).forEach(column -> columns.set(column, words.next()));
     return new View(streams.indexOf(stream), columns);
   }

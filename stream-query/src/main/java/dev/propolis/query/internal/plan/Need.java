@@ -31,6 +31,8 @@ record Need(Relation input, Set<Integer> columns) {
       return List.of(new Need(sort.input(), given));
     } else if (relation instanceof Relation.Top top) {
       return List.of(everything(top.input()));
+    } else if (relation instanceof Relation.OneRow one) {
+      return List.of(everything(one.input()));
     }
     return relation instanceof Relation.Smooth smooth
         ? List.of(everything(smooth.input()))

@@ -3,6 +3,7 @@ package dev.propolis.query.internal.plan;
 import dev.propolis.protocol.stream.Column;
 import dev.propolis.protocol.stream.ColumnType;
 import dev.propolis.query.StreamDeclaration;
+import dev.propolis.query.internal.manifest.Program;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -12,11 +13,15 @@ import java.util.stream.Stream;
 public sealed interface Relation {
   List<ColumnType> types();
 
-  /** A stream's events. */
+  /** A stream's events: its declared columns, and then the source. */
   record Scan(StreamDeclaration stream) implements Relation {
+    public List<Column> columns() {
+      return Stream.concat(stream.columns().stream(), Stream.of(Program.SOURCE)).toList();
+    }
+
     @Override
     public List<ColumnType> types() {
-      return stream.columns().stream().map(Column::type).toList();
+      return columns().stream().map(Column::type).toList();
     }
   }
 
@@ -36,12 +41,23 @@ public sealed interface Relation {
     }
   }
 
-  /** A row for each group: its keys, then its measures. No rows make no group. */
+  /**
+   * A row for each group: its keys, then its measures. Without keys there is always one in SQL, for
+   * which {@link Nulls} adds a {@link OneRow}.
+   */
   record Aggregate(Relation input, List<Scalar> keys, List<Measure> measures) implements Relation {
     @Override
     public List<ColumnType> types() {
       return Stream.concat(keys.stream().map(Scalar::type), measures.stream().map(Measure::type))
           .toList();
+    }
+  }
+
+  /** The input's one row and then 0, or if it has none, zeros and then 1. */
+  record OneRow(Relation input) implements Relation {
+    @Override
+    public List<ColumnType> types() {
+      return Stream.concat(input.types().stream(), Stream.of(ColumnType.INT)).toList();
     }
   }
 
@@ -95,7 +111,7 @@ public sealed interface Relation {
   /** A column to sort by. */
   record Order(int column, boolean descending) {}
 
-  /** What is computed over a group. A count ignores its argument. */
+  /** What is computed over a group. A count is the sum of its argument. */
   record Measure(Statistic statistic, Scalar argument, ColumnType type) {}
 
   /** An average is a sum over a count, and so is not among these. */

@@ -18,6 +18,9 @@ public sealed interface Scalar {
   /** A text. */
   record Text(String value, ColumnType type) implements Scalar {}
 
+  /** NULL. {@link Nulls} leaves none of these for the compiler. */
+  record Null(ColumnType type) implements Scalar {}
+
   /** An operator on the integers of its operands, whose scales have been made to suit it. */
   record Apply(Operator operator, List<Scalar> operands, ColumnType type) implements Scalar {}
 
@@ -34,6 +37,7 @@ public sealed interface Scalar {
     AND,
     OR,
     NOT,
+    IS_NULL,
     /** The second operand if the first holds, and otherwise the third. */
     CHOOSE
   }

@@ -72,6 +72,7 @@ record View(int node, List<List<Word>> columns) {
       case REMAINDER -> Word.of(Opcode.REMAINDER, first, divisor(operands.get(1), used));
       case EQUAL -> Word.of(Opcode.EQUAL, first, number(operands.get(1), used));
       case LESS -> Word.of(Opcode.LESS, first, number(operands.get(1), used));
+      case IS_NULL -> throw new IllegalStateException("NULL has been lowered to flags");
       case NOT -> not(first);
       case AND -> Word.of(Opcode.AND, first, branch(operands.get(1), used, first));
       case OR -> Word.of(Opcode.OR, first, branch(operands.get(1), used, not(first)));

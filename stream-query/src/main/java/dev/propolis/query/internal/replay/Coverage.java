@@ -1,5 +1,6 @@
 package dev.propolis.query.internal.replay;
 
+import dev.propolis.protocol.internal.stream.BatchWriter;
 import dev.propolis.query.internal.manifest.Deployment;
 import dev.propolis.query.internal.manifest.Membership;
 import dev.propolis.query.internal.manifest.Program;
@@ -24,7 +25,14 @@ import org.jspecify.annotations.Nullable;
 record Coverage(List<Entry> entries, long lastDrop) {
   private static final int MAX_NAMED = 5;
 
-  record Entry(Source source, Standing standing, long watermark) {
+  record Entry(
+      Source source,
+      Standing standing,
+      long watermark,
+      long progress,
+      long reach,
+      boolean ended,
+      Faults faults) {
     /** Returns the watermark's arrival at that event time, if it had arrived by then. */
     @Nullable Mark reached(long eventTime) {
       return watermark >= eventTime || watermark == Windowing.END
@@ -36,7 +44,16 @@ record Coverage(List<Entry> entries, long lastDrop) {
   static Coverage of(Collection<Source> sources, long window, long lastDrop) {
     return new Coverage(
         sources.stream()
-            .map(source -> new Entry(source, source.standing(window), source.watermark()))
+            .map(
+                source ->
+                    new Entry(
+                        source,
+                        source.standing(window),
+                        source.watermark(),
+                        source.progress(),
+                        source.reach(),
+                        source.hasEnded(),
+                        source.faults()))
             .toList(),
         lastDrop);
   }
@@ -79,13 +96,61 @@ record Coverage(List<Entry> entries, long lastDrop) {
         .findFirst();
   }
 
+  FaultTally.Sheet faults(Program program) {
+    return new FaultTally.Sheet(
+        entries.stream()
+            .filter(entry -> !entry.faults.equals(Faults.NONE))
+            .sorted(Comparator.comparingInt(entry -> entry.source.id))
+            .map(
+                entry ->
+                    new FaultTally.Totals(
+                        entry.source.id,
+                        entry.source.name(program),
+                        entry.faults,
+                        entry.source.faultsAtJoining()))
+            .toList());
+  }
+
+  long includedDigest() {
+    return entries.stream()
+        .filter(entry -> entry.standing == Standing.INCLUDED)
+        .mapToLong(entry -> Repeats.mix(entry.source.id + 1L))
+        .sum();
+  }
+
+  /** Whether all sources have ended, and have nothing to say of the windows from this one on. */
+  boolean isOverAt(long window, Windowing windows) {
+    List<Entry> staying =
+        entries.stream().filter(entry -> entry.source.until() == Windowing.END).toList();
+    return window > windows.last()
+        || (!staying.isEmpty()
+            && staying.stream().allMatch(Entry::ended)
+            && entries.stream().allMatch(entry -> entry.reach <= window)
+            && staying.stream().anyMatch(entry -> !windows.passed(entry.watermark, window)));
+  }
+
+  /** Whether some source has passed the window otherwise than by ending. */
+  boolean hasProgressPast(long window, Windowing windows) {
+    return entries.stream().anyMatch(entry -> windows.passed(entry.progress, window));
+  }
+
+  /** Returns a time that had come when the sources sent these watermarks. */
+  long notBefore(Windowing windows) {
+    return entries.stream()
+        .filter(entry -> entry.watermark != Windowing.END)
+        .mapToLong(
+            entry -> entry.watermark - BatchWriter.MAX_LEAD - (entry.ended ? windows.size() : 0))
+        .max()
+        .orElse(0);
+  }
+
   /** Whether too many sources are left out for the windows to have values. */
-  boolean isIncomplete(int minimum) {
+  boolean isIncomplete(int quorum) {
     int leftOut = sources(Source::isLeftOut).size();
     return leftOut > 0
-        && (minimum == 0
+        && (quorum == 0
             || leftOut > Membership.MAX_SOURCES
-            || sources(standing -> standing == Standing.INCLUDED).size() < minimum);
+            || sources(standing -> standing == Standing.INCLUDED).size() < quorum);
   }
 
   /** Returns the arrival that first let a window with that end close, or null if it may not. */

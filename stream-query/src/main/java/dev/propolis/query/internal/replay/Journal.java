@@ -28,7 +28,7 @@ public final class Journal {
    * A saved state.
    *
    * @param nextWindow negative if it has followed no run yet
-   * @param completeIn the run that gave the last result
+   * @param completeIn stands for the history of the last result's moving averages
    */
   public record Saved(long nextWindow, Bytes completeIn, List<byte[]> messages) {}
 

@@ -20,17 +20,27 @@ import java.util.Optional;
 
 /** Worker 0's judgement of a run of windows, from its close to its egress. */
 final class Merge {
+  /** A new grant between a close and its message can put the TA's time back a little. */
+  private static final long CLOCK_ERROR = 5000;
+
   private final Program program;
   private final long first;
   private final long last;
   private final List<Closure> closures;
   private final Coverage coverage;
   private final Mark trigger;
+  private final long notBefore;
+  private final boolean hasEvents;
   private int status;
   private boolean gathered;
 
-  /** {@code closures} has worker 0's, and then that of each other worker which covers it. */
-  Merge(Manifest manifest, List<Closure> closures, AuditRecord close) throws ViolationException {
+  /**
+   * {@code closures} has worker 0's, and then that of each other worker which covers it.
+   *
+   * @param closedAt by the TA's time, or 0 if its version gives up on no source
+   */
+  Merge(Manifest manifest, List<Closure> closures, AuditRecord close, long closedAt)
+      throws ViolationException {
     this.closures = closures;
     program = manifest.program();
     first = closures.get(0).first();
@@ -38,18 +48,24 @@ final class Merge {
     coverage = Coverage.combine(closures.stream().map(Closure::coverage).toList());
     Windowing windows = manifest.program().windows();
     Mark allowed = coverage.trigger(windows.end(first), manifest.deployment());
-    if (allowed == null
-        || (last > first && coverage.trigger(windows.end(last), manifest.deployment()) == null)) {
+    boolean givesUp =
+        allowed == null
+            || (last > first && coverage.trigger(windows.end(last), manifest.deployment()) == null);
+    if (givesUp
+        && (closedAt == 0 || closedAt + CLOCK_ERROR < windows.end(last) + manifest.bound())) {
       throw new ViolationException(
           WRONG_WINDOW,
           "window " + last + " closes before its watermarks" + coverage.awaited(program));
     }
-    trigger = allowed;
+    // Version 1 has let any watermark pass, however far ahead.
+    notBefore = closedAt == 0 ? 0 : coverage.notBefore(windows);
+    trigger = allowed == null ? Mark.at(close.time()) : allowed;
+    hasEvents = closures.stream().anyMatch(Closure::hasSegments);
     status = (int) close.get(Field.STATUS);
     gathered = close.get(Field.OUTPUTS) > 0;
     List<Integer> failures =
         closures.stream().map(Closure::failure).filter(Status::isFailure).toList();
-    if (coverage.isIncomplete(manifest.deployment().minimumSources())
+    if (coverage.isIncomplete(manifest.quorum())
         ? status != Status.INCOMPLETE
         : failures.isEmpty() ? status != Status.COMPLETE : !failures.contains(status)) {
       throw new ViolationException(
@@ -57,13 +73,13 @@ final class Merge {
           "window " + first + " closes with a status that its sources and steps do not give");
     }
     if (status == Status.COMPLETE
-        ? !gathered && closures.stream().anyMatch(Closure::hasSegments)
+        ? !gathered && (hasEvents || program.runsWhenEmpty())
         : gathered) {
       throw new ViolationException(
           WRONG_DATAFLOW,
           "window " + first + " must run its steps exactly if it is complete and has events");
     }
-    Optional<Source> twice = gathered ? coverage.includedTwice() : Optional.empty();
+    Optional<Source> twice = gathered && hasEvents ? coverage.includedTwice() : Optional.empty();
     if (twice.isPresent()) {
       throw new ViolationException(
           WRONG_INPUT, "window " + first + " includes " + twice.get().name(program) + " twice");
@@ -77,7 +93,7 @@ final class Merge {
     }
   }
 
-  Release release(AuditRecord egress) throws ViolationException {
+  Release release(AuditRecord egress, long averagesFrom) throws ViolationException {
     if (egress.get(Field.STATUS) != status || gathered != (egress.get(Field.INPUT) != 0)) {
       throw new ViolationException(
           WRONG_RESULT,
@@ -97,9 +113,18 @@ final class Merge {
             leftOut.stream().map(source -> source.id).toList()),
         leftOut.stream().map(source -> source.name(program)).toList(),
         gathered,
+        hasEvents,
+        !hasEvents
+            && !coverage.hasProgressPast(first, program.windows())
+            && coverage.isOverAt(last + 1, program.windows()),
+        coverage.includedDigest(),
+        averagesFrom,
+        coverage.faults(program),
         Duration.ofMillis(egress.time() - trigger.time()),
         trigger.sentAt() == Mark.UNKNOWN
             ? Optional.empty()
-            : Optional.of(Instant.ofEpochMilli(trigger.sentAt())));
+            : Optional.of(Instant.ofEpochMilli(trigger.sentAt())),
+        trigger.sentAt() == Mark.UNKNOWN && trigger.watermark() > 0,
+        Instant.ofEpochMilli(notBefore));
   }
 }

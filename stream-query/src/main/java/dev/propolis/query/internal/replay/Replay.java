@@ -39,6 +39,9 @@ public final class Replay {
   private long firstClock = -1;
   private long records;
 
+  /** What turns the time of the current segment's records into the epoch's, if it may give up. */
+  private OptionalLong epoch = OptionalLong.empty();
+
   /** Unless it is {@code fromStart}, it vouches for nothing before a checkpoint of each worker. */
   public Replay(Manifest manifest, Memberships memberships, boolean fromStart) {
     this.manifest = manifest;
@@ -56,6 +59,10 @@ public final class Replay {
       LogSegment segment = LogSegment.decode(encoded);
       WorkerLog log = log(segment.worker());
       log.enter(segment, fromStart);
+      epoch =
+          segment.version() >= 2
+              ? OptionalLong.of(message.sentAt().toEpochMilli() - message.clock())
+              : OptionalLong.empty();
       log.heardAt = message.clock();
       records += segment.records().size();
       for (AuditRecord record : segment.records()) {
@@ -95,6 +102,19 @@ public final class Replay {
   public long pending() {
     Closure closed = merger.closed;
     return closed != null ? closed.first() : merger.worker == null ? 0 : merger.worker.next();
+  }
+
+  /** Whether any worker began from a snapshot, as far as the replay has seen. */
+  public boolean wasLoaded() {
+    return logs.values().stream().anyMatch(log -> log.wasLoaded);
+  }
+
+  /** Whether all sources have ended, and every result that they allow is out. */
+  public boolean isOver() {
+    Windowing windows = manifest.program().windows();
+    Coverage coverage = pendingCoverage();
+    return pending() > windows.last()
+        || (coverage != null && coverage.isOverAt(pending(), windows));
   }
 
   /** Returns the latest message from which a new replay would vouch for every result to come. */
@@ -161,6 +181,7 @@ public final class Replay {
       case SEGMENT -> worker.segment(record);
       case INGRESS -> worker.ingress(record, released);
       case GAP -> worker.gap(record);
+      case REJECT -> worker.reject(record);
       case MEMBERSHIP -> worker.apply(memberships.get(record.get(Field.VERSION)), record.time());
       case FAIL -> fail(log, worker, record);
       case IMPORT -> imported(log, record);
@@ -226,7 +247,12 @@ public final class Replay {
       worker.dataflow.gather(closure.first(), record.get(Field.OUTPUTS));
     }
     if (fromStart || closure.first() >= firstWindow().orElse(Long.MAX_VALUE)) {
-      merge = new Merge(manifest, covering(closure), record);
+      merge =
+          new Merge(
+              manifest,
+              covering(closure),
+              record,
+              epoch.isPresent() ? epoch.getAsLong() + record.time() : 0);
     }
   }
 
@@ -270,10 +296,12 @@ public final class Replay {
       return null;
     }
     released = closed.last() + 1;
+    long averagesFrom = worker.averagesFrom;
+    worker.averagesFrom = record.get(Field.STATUS) == Status.COMPLETE ? averagesFrom : released;
     logs.values().forEach(each -> each.closures.removeIf(closure -> closure.last() < released));
     Merge finished = merge;
     merge = null;
-    return finished == null ? null : finished.release(record);
+    return finished == null ? null : finished.release(record, averagesFrom);
   }
 
   private WorkerLog log(int index) {

@@ -9,15 +9,16 @@ import dev.propolis.query.ViolationException;
 import dev.propolis.query.internal.audit.OutputMessage;
 import dev.propolis.query.internal.audit.OutputMessage.Heading;
 import dev.propolis.query.internal.audit.OutputMessage.Part;
-import dev.propolis.query.internal.manifest.Cells;
 import dev.propolis.query.internal.manifest.Manifest;
 import dev.propolis.query.internal.manifest.Membership;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,7 +26,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Run {
   /** A result that has passed every check. Each of its parts holds whole rows. */
-  public record Verified(Release release, Heading heading, List<ByteBuffer> parts, Instant sentAt) {
+  public record Verified(
+      Release release, Heading heading, List<ByteBuffer> parts, Instant sentAt, boolean delayed) {
     @Override
     public String toString() {
       return "Verified[" + heading + "]";
@@ -38,22 +40,33 @@ public final class Run {
   private final Duration maxSilence;
   private final Replay replay;
   private final int width;
+  private final boolean afterBreak;
   private final List<ByteBuffer> parts = new ArrayList<>();
   private int rowBytes;
   private @Nullable Heading unfinished;
+  private final Consumer<ViolationException> onDelay;
 
+  /**
+   * A delay spoils no value, so it only goes to {@code onDelay}.
+   *
+   * @param afterBreak whether the consumer has had other messages before this stretch
+   */
   public Run(
       Manifest manifest,
       Memberships memberships,
       boolean fromStart,
+      boolean afterBreak,
       Duration maxDelay,
-      Duration maxSilence) {
+      Duration maxSilence,
+      Consumer<ViolationException> onDelay) {
+    this.onDelay = onDelay;
+    this.afterBreak = afterBreak;
     this.manifest = manifest;
     this.memberships = memberships;
     this.maxDelay = maxDelay;
     this.maxSilence = maxSilence;
     replay = new Replay(manifest, memberships, fromStart);
-    width = Cells.words(manifest.program().columns());
+    width = manifest.program().width();
   }
 
   public Replay replay() {
@@ -83,7 +96,11 @@ public final class Run {
     }
     Optional<Verified> verified =
         release.isEmpty() ? Optional.empty() : Optional.of(finish(release.get(), message));
-    replay.checkProgress(message.clock(), maxDelay, maxSilence);
+    try {
+      replay.checkProgress(message.clock(), maxDelay, maxSilence);
+    } catch (ViolationException overdue) {
+      onDelay.accept(overdue);
+    }
     return verified;
   }
 
@@ -124,32 +141,47 @@ public final class Run {
               + shown.first()
               + " has other windows, sources, status or counts than its log shows");
     }
-    memberships.checkCurrent(said.membershipVersion(), said.last(), message.sentAt(), maxDelay);
-    checkDelay(release.outputDelay(), said, "its watermark's arrival");
-    if (release.triggerSentAt().isPresent() && release.hasRows()) {
-      checkDelay(
-          Duration.between(release.triggerSentAt().get(), message.sentAt()),
-          said,
-          "its watermark was sent");
+    // The host can hold the TA's time back, with an old grant in each new instance.
+    Instant now = Collections.max(List.of(message.sentAt(), release.notBefore()));
+    memberships.checkCurrent(said.membershipVersion(), said.last(), now, maxDelay);
+    boolean hidesDelay = afterBreak && release.wasDueAtCheckpoint();
+    if (hidesDelay) {
+      onDelay.accept(
+          new ViolationException(
+              DELAYED,
+              "the window at %s could have closed before the query was interrupted"
+                  .formatted(
+                      Instant.ofEpochMilli(manifest.program().windows().start(said.first())))));
     }
-    Verified verified = new Verified(release, said, List.copyOf(parts), message.sentAt());
-
+    boolean delayed =
+        hidesDelay
+            || isTooLong(release.outputDelay(), said, "its watermark's arrival")
+            || (release.triggerSentAt().isPresent()
+                && release.hasRows()
+                && isTooLong(
+                    Duration.between(release.triggerSentAt().get(), message.sentAt()),
+                    said,
+                    "its watermark was sent"));
+    Verified verified = new Verified(release, said, List.copyOf(parts), message.sentAt(), delayed);
     unfinished = null;
     parts.clear();
     rowBytes = 0;
     return verified;
   }
 
-  private void checkDelay(Duration delay, Heading result, String since) throws ViolationException {
-    if (delay.compareTo(maxDelay) > 0) {
-      throw new ViolationException(
-          DELAYED,
-          "the result of the window at %s left %d ms after %s, and %d ms are allowed"
-              .formatted(
-                  Instant.ofEpochMilli(manifest.program().windows().start(result.first())),
-                  delay.toMillis(),
-                  since,
-                  maxDelay.toMillis()));
+  private boolean isTooLong(Duration delay, Heading result, String since) {
+    boolean tooLong = delay.compareTo(maxDelay) > 0;
+    if (tooLong) {
+      onDelay.accept(
+          new ViolationException(
+              DELAYED,
+              "the result of the window at %s left %d ms after %s, and %d ms are allowed"
+                  .formatted(
+                      Instant.ofEpochMilli(manifest.program().windows().start(result.first())),
+                      delay.toMillis(),
+                      since,
+                      maxDelay.toMillis())));
     }
+    return tooLong;
   }
 }

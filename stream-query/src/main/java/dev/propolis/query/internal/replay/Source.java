@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
 final class Source {
   private static final int NEW_RUN = 1;
   private static final int UNUSABLE = 2;
+  private static final int ENDED = 4;
+  private static final int FOLLOWS = 8;
   // A query that is held up for longer than this forgets the oldest, which can only shorten a
   // delay.
   private static final int MAX_MARKS = 1024;
@@ -42,10 +44,21 @@ final class Source {
   private long until = END;
   private long sequence;
   private long watermark;
+
+  /** Its watermark before it ended. */
+  private long progress;
+
   private long reach;
   private long gapFrom;
   private long gapUntil;
   private boolean unusable;
+  private boolean ended;
+  private Faults faults = Faults.NONE;
+  private Faults faultsAtClose = Faults.NONE;
+  private Faults faultsAtJoining = Faults.NONE;
+
+  /** False if its checkpoint is of a version without totals. */
+  private boolean statesFaults = true;
 
   Source(Membership.Source signed, Windowing windows, long from) {
     id = signed.id();
@@ -64,6 +77,22 @@ final class Source {
     gapFrom = checkpoint.get(Field.GAP_FROM);
     gapUntil = checkpoint.get(Field.GAP_UNTIL);
     unusable = (checkpoint.get(Field.FLAGS) & UNUSABLE) != 0;
+    ended = (checkpoint.get(Field.FLAGS) & ENDED) != 0 || watermark == END;
+    progress = ended ? 0 : watermark;
+    faults =
+        new Faults(
+            checkpoint.get(Field.LATE),
+            checkpoint.get(Field.FUTURE),
+            checkpoint.get(Field.UNUSABLE),
+            checkpoint.get(Field.REJECTED));
+    faultsAtClose =
+        new Faults(
+            checkpoint.get(Field.LATE_AT_CLOSE),
+            checkpoint.get(Field.FUTURE_AT_CLOSE),
+            checkpoint.get(Field.UNUSABLE_AT_CLOSE),
+            checkpoint.get(Field.REJECTED_AT_CLOSE));
+    faultsAtJoining = faultsAtClose;
+    statesFaults = checkpoint.has(Field.LATE);
     marks.add(new Mark(watermark, checkpoint.time(), Mark.UNKNOWN));
   }
 
@@ -75,7 +104,10 @@ final class Source {
         && reach == other.reach
         && gapFrom == other.gapFrom
         && gapUntil == other.gapUntil
-        && unusable == other.unusable;
+        && unusable == other.unusable
+        && ended == other.ended
+        && (!other.statesFaults
+            || (faults.equals(other.faults) && faultsAtClose.equals(other.faultsAtClose)));
   }
 
   /** Returns its principal, with its stream if the query has several. */
@@ -89,8 +121,36 @@ final class Source {
     return watermark;
   }
 
+  long progress() {
+    return progress;
+  }
+
   long until() {
     return until;
+  }
+
+  long reach() {
+    return reach;
+  }
+
+  boolean hasEnded() {
+    return ended;
+  }
+
+  Faults faults() {
+    return faults;
+  }
+
+  Faults faultsAtJoining() {
+    return faultsAtJoining;
+  }
+
+  void onClose() {
+    faultsAtClose = faults;
+  }
+
+  void onRejected() {
+    faults = faults.plus(new Faults(0, 0, 0, 1));
   }
 
   void drop(long notBefore) {
@@ -102,11 +162,12 @@ final class Source {
     long number = ingress.get(Field.SEQUENCE);
     boolean newRun = (ingress.get(Field.FLAGS) & NEW_RUN) != 0;
     boolean nowUnusable = (ingress.get(Field.FLAGS) & UNUSABLE) != 0;
+    boolean followsOn =
+        newRun ? (ingress.get(Field.FLAGS) & FOLLOWS) != 0 && number == 1 : number == sequence + 1;
     if (!newRun && number <= sequence) {
       throw new ViolationException(
           WRONG_INPUT, "batch " + number + " of source " + id + " follows its batch " + sequence);
-    } else if (gap == null
-        && (newRun || nowUnusable || unusable || sequence == 0 || number != sequence + 1)) {
+    } else if (gap == null && (!followsOn || nowUnusable || unusable || sequence == 0)) {
       throw new ViolationException(
           WRONG_INPUT,
           "batches of source " + id + " before " + number + " may be missing, and no gap is noted");
@@ -125,6 +186,11 @@ final class Source {
     unusable = nowUnusable;
     reach = ingress.get(Field.REACH);
     watermark = Math.max(watermark, ingress.get(Field.WATERMARK));
+    ended = (ingress.get(Field.FLAGS) & ENDED) != 0 || watermark == END;
+    progress = ended ? progress : watermark;
+    faults =
+        faults.plus(
+            new Faults(ingress.get(Field.LATE), ingress.get(Field.FUTURE), nowUnusable ? 1 : 0, 0));
     return Math.max(ahead, from);
   }
 

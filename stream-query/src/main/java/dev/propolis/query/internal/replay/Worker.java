@@ -30,6 +30,11 @@ final class Worker {
   /** The first window whose close the replay sees. */
   final long firstWindow;
 
+  /**
+   * The window at which its moving averages last began anew, or negative if the log does not say.
+   */
+  long averagesFrom;
+
   private final Manifest manifest;
   private final Windowing windows;
   private final int index;
@@ -50,6 +55,7 @@ final class Worker {
     this.membership = membership;
     this.next = next;
     firstWindow = next;
+    averagesFrom = next;
     windows = manifest.program().windows();
     dataflow = new Dataflow(manifest.program(), nextId);
   }
@@ -82,6 +88,7 @@ final class Worker {
             nextId);
     worker.late = Long.MIN_VALUE;
     worker.lastDrop = head.time();
+    worker.averagesFrom = head.has(Field.AVERAGES_FROM) ? head.get(Field.AVERAGES_FROM) : -1;
     Map<Integer, Membership.Source> signed = new HashMap<>();
     Stream.concat(former.stream(), worker.owned(membership))
         .forEach(each -> signed.put(each.id(), each));
@@ -117,6 +124,7 @@ final class Worker {
   void checkAgainst(Worker checkpoint) throws ViolationException {
     if (!dataflow.isIdle()
         || next != checkpoint.next
+        || (index == 0 && checkpoint.averagesFrom >= 0 && averagesFrom != checkpoint.averagesFrom)
         || membership.version() != checkpoint.membership.version()
         || sources.size() != checkpoint.sources.size()
         || !checkpoint.open.entrySet().containsAll(open.entrySet())
@@ -157,19 +165,17 @@ final class Worker {
 
   /** {@code released} is the first window whose result has yet to leave worker 0. */
   void ingress(AuditRecord record, long released) throws ViolationException {
-    long id = record.get(Field.SOURCE);
-    Source source = id > Integer.MAX_VALUE ? null : sources.get((int) id);
-    if (source == null) {
-      throw new ViolationException(
-          WRONG_INPUT,
-          "worker " + index + " takes a batch from " + id + ", which is not its source");
-    }
+    Source source = sourceOf(record);
     long first =
-        source.ingest(record, gap != null && gap.get(Field.SOURCE) == id ? gap : null, next);
+        source.ingest(record, gap != null && gap.get(Field.SOURCE) == source.id ? gap : null, next);
     gap = null;
     source.mark(record, manifest.deployment().silence().toMillis(), released);
     late += record.get(Field.LATE);
     dataflow.ingest(record, source.stream, first, source.until());
+  }
+
+  void reject(AuditRecord record) throws ViolationException {
+    sourceOf(record).onRejected();
   }
 
   void segment(AuditRecord record) throws ViolationException {
@@ -213,12 +219,24 @@ final class Worker {
             late);
     next = last + 1;
     late = 0;
+    sources.values().forEach(Source::onClose);
     forget();
     return closure;
   }
 
   Coverage coverage(long window) {
     return Coverage.of(sources.values(), window, lastDrop);
+  }
+
+  private Source sourceOf(AuditRecord record) throws ViolationException {
+    long id = record.get(Field.SOURCE);
+    Source source = id > Integer.MAX_VALUE ? null : sources.get((int) id);
+    if (source == null) {
+      throw new ViolationException(
+          WRONG_INPUT,
+          "worker " + index + " takes a batch from " + id + ", which is not its source");
+    }
+    return source;
   }
 
   private void admit(Membership version, int firstNewId) {

@@ -42,6 +42,9 @@ final class WorkerLog {
   long heardAt;
   int workers;
 
+  /** Whether the worker began from a snapshot. */
+  boolean wasLoaded;
+
   private final Manifest manifest;
   private final Memberships memberships;
   private final List<AuditRecord> checkpoint = new ArrayList<>();
@@ -60,10 +63,10 @@ final class WorkerLog {
     if (((segments > 0 || fromRunStart) && segment.index() != segments + 1)
         || (worker != null && worker.dataflow.nextId() != segment.nextId())) {
       throw broken("segment " + segment.index() + " does not follow " + segments);
-    } else if (segment.index() == 1
-        && (segment.records().isEmpty() || segment.records().get(0).kind() != Kind.START)) {
+    } else if (segment.index() == 1 && (segment.records().isEmpty() || !begins(segment))) {
       throw broken("it does not begin with a start");
     }
+    wasLoaded |= segment.index() == 1 && segment.records().get(0).kind() == Kind.CHECKPOINT;
     segments = segment.index();
     nextId = segment.nextId();
   }
@@ -89,6 +92,11 @@ final class WorkerLog {
       return worker;
     }
     return null;
+  }
+
+  private static boolean begins(LogSegment segment) {
+    Kind kind = segment.records().get(0).kind();
+    return kind == Kind.START || (kind == Kind.CHECKPOINT && segment.version() >= 2);
   }
 
   private long idsTaken(AuditRecord record) {

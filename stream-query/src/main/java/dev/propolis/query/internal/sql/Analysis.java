@@ -180,8 +180,8 @@ public final class Analysis {
     if (read.add(stream) && read.size() > MAX_STREAMS) {
       throw new Refusal(name, "a query reads at most " + MAX_STREAMS + " streams");
     }
-    return Table.of(
-        new Relation.Scan(stream), stream.columns().stream().map(Column::name).toList());
+    Relation.Scan scan = new Relation.Scan(stream);
+    return Table.of(scan, scan.columns().stream().map(Column::name).toList());
   }
 
   private static boolean overlap(StreamDeclaration first, StreamDeclaration second) {
@@ -194,7 +194,7 @@ public final class Analysis {
 
   private static Table join(JoinContext at, Table left, Table right) {
     if (at.outer != null) {
-      throw new Refusal(at, "an outer join needs NULL, which streams do not have; use JOIN");
+      throw new Refusal(at, "an outer join is not supported; use JOIN");
     }
     Table both =
         new Table(

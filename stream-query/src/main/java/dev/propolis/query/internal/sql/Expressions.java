@@ -16,6 +16,7 @@ import dev.propolis.query.internal.sql.SqlParser.NameContext;
 import dev.propolis.query.internal.sql.SqlParser.NegationContext;
 import dev.propolis.query.internal.sql.SqlParser.NestedContext;
 import dev.propolis.query.internal.sql.SqlParser.NullContext;
+import dev.propolis.query.internal.sql.SqlParser.NullTestContext;
 import dev.propolis.query.internal.sql.SqlParser.NumberContext;
 import dev.propolis.query.internal.sql.SqlParser.ReferenceContext;
 import dev.propolis.query.internal.sql.SqlParser.TextContext;
@@ -36,6 +37,8 @@ final class Expressions {
     Scalar column(@Nullable NameContext table, NameContext column);
 
     Scalar aggregate(CallContext call);
+
+    Scalar source(CallContext call);
 
     /** Returns the group's key that the whole expression spells, if there is one. */
     default Optional<Scalar> key(ExpressionContext expression) {
@@ -64,6 +67,11 @@ final class Expressions {
           @Override
           public Scalar aggregate(CallContext call) {
             throw new Refusal(call, "an aggregate cannot stand " + place);
+          }
+
+          @Override
+          public Scalar source(CallContext call) {
+            return table.source(call);
           }
         });
   }
@@ -120,12 +128,10 @@ final class Expressions {
     } else if (at instanceof ArithmeticContext sum) {
       return Typing.arithmetic(
           at, sum.operator.getText(), value(sum.expression(0)), value(sum.expression(1)));
+    } else if (at instanceof NullContext) {
+      return Typing.NULL;
     }
-    throw new Refusal(
-        at,
-        at instanceof NullContext
-            ? "there is no NULL"
-            : "a condition is not a value; use CASE WHEN ... THEN 1 ELSE 0 END");
+    throw new Refusal(at, "a condition is not a value; use CASE WHEN ... THEN 1 ELSE 0 END");
   }
 
   private Scalar decide(ExpressionContext at) {
@@ -140,6 +146,9 @@ final class Expressions {
     } else if (at instanceof ComparisonContext test) {
       return Typing.compare(
           at, test.operator.getText(), value(test.expression(0)), value(test.expression(1)));
+    } else if (at instanceof NullTestContext test) {
+      Scalar isNull = Typing.isNull(value(test.expression()));
+      return test.NOT() == null ? isNull : Typing.not(isNull);
     } else if (at instanceof BetweenContext range) {
       Scalar value = value(range.expression());
       Scalar within =
@@ -173,7 +182,7 @@ final class Expressions {
   }
 
   private Scalar choice(ChoiceContext at) {
-    Scalar result = value(at.otherwise);
+    Scalar result = at.otherwise == null ? Typing.NULL : value(at.otherwise);
     for (int i = at.conditions.size() - 1; i >= 0; i--) {
       result =
           bounded(
@@ -187,6 +196,10 @@ final class Expressions {
     String name = Syntax.key(at.name());
     if (AGGREGATES.contains(name)) {
       return scope.aggregate(at);
+    } else if (name.equals("source")) {
+      return scope.source(at);
+    } else if (name.equals("coalesce")) {
+      return coalesce(at);
     } else if (name.equals("abs")) {
       Scalar value = value(arguments(at, 1, 1).get(0));
       return Typing.choose(
@@ -205,7 +218,17 @@ final class Expressions {
             ? "a window belongs in GROUP BY"
             : "unknown function "
                 + name
-                + "; there are ABS, AVG, COUNT, EWMA, MAX, MEDIAN, MIN, ROUND and SUM");
+                + "; there are ABS, AVG, COALESCE, COUNT, EWMA, MAX, MEDIAN, MIN, ROUND, SOURCE and SUM");
+  }
+
+  private Scalar coalesce(CallContext at) {
+    if (at.expression().isEmpty() || at.DISTINCT() != null) {
+      throw new Refusal(at, "COALESCE takes one or more values");
+    }
+    return at.expression().stream()
+        .map(this::value)
+        .reduce((first, next) -> bounded(at, Typing.choose(at, Typing.isNull(first), next, first)))
+        .orElseThrow();
   }
 
   private static Scalar negate(ParserRuleContext at, Scalar value) {

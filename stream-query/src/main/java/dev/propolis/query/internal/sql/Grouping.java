@@ -92,7 +92,13 @@ final class Grouping implements Expressions.Scope {
       return measure(Statistic.MEDIAN, value, Typing.wide(at, scale + 1));
     }
     Scalar sum = measure(Statistic.SUM, value, Typing.wide(at, scale));
-    return name.equals("sum") ? sum : Typing.arithmetic(at, "/", sum, rowCount());
+    return name.equals("sum") ? sum : Typing.arithmetic(at, "/", sum, countOf(at, value));
+  }
+
+  @Override
+  public Scalar source(CallContext call) {
+    input.source(call);
+    throw new Refusal(call, "SOURCE() must be in GROUP BY or inside an aggregate");
   }
 
   /** Returns the groups. Call it, and {@link #place}, once every clause has been read. */
@@ -121,7 +127,7 @@ final class Grouping implements Expressions.Scope {
     }
     Scalar value = rows.value(at.expression(0));
     return at.DISTINCT() == null
-        ? rowCount()
+        ? countOf(at, value)
         : measure(Statistic.COUNT_DISTINCT, value, ColumnType.BIGINT);
   }
 
@@ -138,6 +144,13 @@ final class Grouping implements Expressions.Scope {
     value = Typing.round(at, value, Math.max(value.type().scale(), Typing.QUOTIENT_SCALE));
     return new Scalar.Field(
         ~indexIn(averages, new Average(value, new BigDecimal(text))), value.type());
+  }
+
+  private Scalar countOf(CallContext at, Scalar value) {
+    return measure(
+        Statistic.COUNT,
+        Typing.choose(at, Typing.isNull(value), Typing.integer(0), Typing.integer(1)),
+        ColumnType.BIGINT);
   }
 
   private Scalar rowCount() {

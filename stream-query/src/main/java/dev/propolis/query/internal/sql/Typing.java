@@ -15,6 +15,7 @@ import org.antlr.v4.runtime.ParserRuleContext;
 
 /** The rules of types and scales. Each method refuses at {@code at} what they do not allow. */
 final class Typing {
+  static final Scalar NULL = new Scalar.Null(ColumnType.INT);
   static final int QUOTIENT_SCALE = 6;
 
   private Typing() {}
@@ -86,7 +87,9 @@ final class Typing {
         : apply(Operator.DIVIDE, wide(at, scale), value, power(dropped), power(0));
   }
 
-  static Scalar compare(ParserRuleContext at, String sign, Scalar left, Scalar right) {
+  static Scalar compare(ParserRuleContext at, String sign, Scalar first, Scalar second) {
+    Scalar left = like(first, second);
+    Scalar right = like(second, first);
     ColumnType common = common(at, left.type(), right.type());
     Scalar a = rescale(at, left, common.scale());
     Scalar b = rescale(at, right, common.scale());
@@ -104,6 +107,10 @@ final class Typing {
     return apply(Operator.NOT, ColumnType.INT, condition);
   }
 
+  static Scalar isNull(Scalar value) {
+    return apply(Operator.IS_NULL, ColumnType.INT, value);
+  }
+
   static Scalar and(Scalar first, Scalar second) {
     return apply(Operator.AND, ColumnType.INT, first, second);
   }
@@ -112,10 +119,12 @@ final class Typing {
     return apply(Operator.OR, ColumnType.INT, first, second);
   }
 
-  static Scalar choose(ParserRuleContext at, Scalar condition, Scalar then, Scalar otherwise) {
+  static Scalar choose(ParserRuleContext at, Scalar condition, Scalar first, Scalar second) {
+    Scalar then = like(first, second);
+    Scalar otherwise = like(second, first);
     ColumnType type = common(at, then.type(), otherwise.type());
     if (type.kind() == Kind.VARCHAR) {
-      throw new Refusal(at, "CASE gives a number or a time, not a text");
+      throw new Refusal(at, "CASE and COALESCE give a number or a time, not a text");
     }
     return apply(
         Operator.CHOOSE,
@@ -144,6 +153,8 @@ final class Typing {
       return new Scalar.Field(field.index(), type);
     } else if (scaled instanceof Scalar.Apply apply) {
       return new Scalar.Apply(apply.operator(), apply.operands(), type);
+    } else if (scaled instanceof Scalar.Null) {
+      return new Scalar.Null(type);
     }
     return scaled instanceof Scalar.Constant constant
         ? new Scalar.Constant(constant.unscaled(), type)
@@ -164,6 +175,11 @@ final class Typing {
           at, "this needs more than " + ColumnType.MAX_DIGITS + " decimal places; use ROUND");
     }
     return scale == 0 ? ColumnType.BIGINT : ColumnType.decimal(ColumnType.MAX_DIGITS, scale);
+  }
+
+  /** A NULL has the type of what it stands beside. */
+  private static Scalar like(Scalar value, Scalar other) {
+    return value instanceof Scalar.Null ? new Scalar.Null(other.type()) : value;
   }
 
   private static Scalar quotient(ParserRuleContext at, Scalar dividend, Scalar divisor, int scale) {

@@ -25,7 +25,7 @@ public final class LogEncoder {
         false);
     columns.column(records.stream().mapToLong(AuditRecord::time).toArray(), true);
     for (Kind kind : Kind.values()) {
-      for (Field field : kind.fields()) {
+      for (Field field : kind.fields(segment.version())) {
         columns.column(
             records.stream()
                 .filter(each -> each.kind() == kind)
@@ -35,7 +35,7 @@ public final class LogEncoder {
       }
     }
     return new WireWriter()
-        .u8(1)
+        .u8(segment.version())
         .u8(segment.worker())
         .u32(segment.index())
         .u64(segment.nextId())

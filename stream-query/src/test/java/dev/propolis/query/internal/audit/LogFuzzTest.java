@@ -76,7 +76,10 @@ class LogFuzzTest {
         byte[] signed = reader.bytes16();
         OutputMessage message = OutputMessage.read(signed, Bytes.copyOf(Sha256.of(signed)));
         run =
-            run == null ? new Run(manifest, memberships, message.index() == 1, BOUND, BOUND) : run;
+            run == null
+                ? new Run(
+                    manifest, memberships, message.index() == 1, false, BOUND, BOUND, delay -> {})
+                : run;
         Optional<Run.Verified> result = run.accept(message);
         if (result.isPresent()) {
           assertThat(next).isIn(-1L, result.get().heading().first());

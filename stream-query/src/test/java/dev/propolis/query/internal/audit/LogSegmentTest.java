@@ -35,7 +35,7 @@ class LogSegmentTest {
     "0000010 0000011 00000 0000100 00001, not complete",
     "0000010 0000011 00001 0000011 00001, out of order",
     "0000001 1001100 00000, out of order or range",
-    "0000001 0001100 00000" + ZEROS + ", kind is unknown",
+    "0000001 0001101 00000" + ZEROS + ", kind is unknown",
     KINDS_ALL_GAP + ", cut short",
     KINDS_ALL_GAP + ZEROS + ZEROS + ZEROS + "1, left over",
     KINDS_ALL_GAP + ZEROS + ZEROS + ZEROS + "00000000, left over",
@@ -63,7 +63,7 @@ class LogSegmentTest {
             new AuditRecord(
                 kind, kind == Kind.RUN ? random.nextInt(64) : 0, random.nextLong(), values));
       }
-      LogSegment segment = new LogSegment(round, 1L << 31, round, records);
+      LogSegment segment = new LogSegment(2, round, 1L << 31, round, records);
 
       assertThat(LogSegment.decode(LogEncoder.encode(segment))).hasToString(segment.toString());
     }

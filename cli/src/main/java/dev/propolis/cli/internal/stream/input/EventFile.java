@@ -4,7 +4,6 @@ import dev.propolis.cli.internal.CommandException;
 import dev.propolis.cli.internal.stream.input.Lines.Line;
 import dev.propolis.protocol.internal.wire.Printable;
 import dev.propolis.query.StreamDeclaration;
-import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -12,16 +11,17 @@ import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The events of a stream in a file of separated text or JSON Lines. It holds one line at a time.
  */
-public final class EventFile implements Closeable {
+public final class EventFile implements Events {
   private final String name;
   private final Lines lines;
-  private final Layout layout;
+  private Layout layout;
   private final Values values;
   private final Deque<Line> readAhead;
   private final boolean skipBadRows;
@@ -79,7 +79,7 @@ public final class EventFile implements Closeable {
     return name;
   }
 
-  /** Returns the next event's values in the order of the columns, or null at the end. */
+  @Override
   public Object @Nullable [] next() throws CommandException {
     for (Line line = nextLine(); line != null; line = nextLine()) {
       try {
@@ -90,18 +90,35 @@ public final class EventFile implements Closeable {
           return event;
         }
       } catch (BadValue e) {
-        String message = name + ": " + line + ": " + e.getMessage();
-        if (!skipBadRows) {
-          throw new CommandException(message);
-        }
-        notices.accept(message);
-        skipped++;
+        onBadRow(line, e);
       }
     }
-    if (empty) {
+    if (empty && skipped > 0) {
+      throw new CommandException(name + ": every row is bad");
+    } else if (empty) {
       notices.accept(name + " holds no events");
     }
     return null;
+  }
+
+  private void onBadRow(Line line, BadValue cause) throws CommandException {
+    try {
+      Optional<Layout> next = layout.ofNextTable(line.text());
+      if (next.isPresent()) {
+        layout = next.get();
+        return;
+      }
+    } catch (BadValue e) {
+      // Its rows could pass for the first table's, with their values in the wrong columns.
+      throw new CommandException(
+          name + ": " + line + " starts another table, and " + e.getMessage());
+    }
+    String message = name + ": " + line + ": " + cause.getMessage();
+    if (!skipBadRows) {
+      throw new CommandException(message);
+    }
+    notices.accept(message);
+    skipped++;
   }
 
   private @Nullable Line nextLine() throws CommandException {

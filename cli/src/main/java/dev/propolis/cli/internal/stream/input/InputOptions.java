@@ -50,8 +50,4 @@ public final class InputOptions {
 
   @Option(names = "--skip-bad-rows", description = "Report each bad row and go on without it.")
   boolean skipBadRows;
-
-  public boolean skipsBadRows() {
-    return skipBadRows;
-  }
 }

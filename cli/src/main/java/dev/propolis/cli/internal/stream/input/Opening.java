@@ -44,21 +44,16 @@ record Opening(Layout layout, List<Line> titles, List<Line> rows) {
         if (fields.stream().map(Layout::normalize).toList().containsAll(names)) {
           return new Opening(header(line, separator, names), before, List.of());
         } else if (isRow(fields, stream)) {
-          return withoutHeader(before, line, separator, stream, names);
+          return withoutHeader(before, line, separator, names);
         }
       }
       before.add(line);
     }
-    return unrecognized(before, stream, names);
+    return unrecognized(before, names);
   }
 
   private static Opening withoutHeader(
-      List<Line> before,
-      Line first,
-      Separator separator,
-      StreamDeclaration stream,
-      List<String> names)
-      throws BadValue {
+      List<Line> before, Line first, Separator separator, List<String> names) throws BadValue {
     int titles = 0;
     for (Line line : before) {
       List<String> fields = fieldsOf(line, separator);
@@ -75,15 +70,11 @@ record Opening(Layout layout, List<Line> titles, List<Line> rows) {
     }
     List<Line> rows = new ArrayList<>(before.subList(titles, before.size()));
     rows.add(first);
-    return new Opening(
-        SeparatedLayout.inOrder(separator, stream.columns().size()),
-        before.subList(0, titles),
-        rows);
+    return new Opening(SeparatedLayout.inOrder(separator, names), before.subList(0, titles), rows);
   }
 
   /** No line fits the stream. The likeliest layout lets the first row say why. */
-  private static Opening unrecognized(
-      List<Line> lines, StreamDeclaration stream, List<String> names) throws BadValue {
+  private static Opening unrecognized(List<Line> lines, List<String> names) throws BadValue {
     if (lines.isEmpty()) {
       return new Opening(new JsonLayout(names), List.of(), List.of());
     }
@@ -100,7 +91,7 @@ record Opening(Layout layout, List<Line> titles, List<Line> rows) {
         header(line, likeliest, names);
       }
     }
-    return withoutHeader(lines.subList(0, lines.size() - 1), last, likeliest, stream, names);
+    return withoutHeader(lines.subList(0, lines.size() - 1), last, likeliest, names);
   }
 
   private static Layout header(Line line, Separator separator, List<String> names) throws BadValue {
@@ -135,7 +126,7 @@ record Opening(Layout layout, List<Line> titles, List<Line> rows) {
             && !startsAsNumber(fields.get(0)));
   }
 
-  private static boolean startsAsNumber(String field) {
+  static boolean startsAsNumber(String field) {
     return STARTS_AS_NUMBER.matcher(field).matches();
   }
 

@@ -1,28 +1,36 @@
 package dev.propolis.cli.internal.stream.input;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Fields between separators, placed by a header or else in the order of the declaration. */
 final class SeparatedLayout implements Layout {
   private final Separator separator;
+  private final List<String> names;
   private final List<Integer> places;
   private final int width;
   private final @Nullable List<String> header;
 
   private SeparatedLayout(
-      Separator separator, List<Integer> places, int width, @Nullable List<String> header) {
+      Separator separator,
+      List<String> names,
+      List<Integer> places,
+      int width,
+      @Nullable List<String> header) {
     this.separator = separator;
+    this.names = names;
     this.places = places;
     this.width = width;
     this.header = header;
   }
 
-  static SeparatedLayout inOrder(Separator separator, int columns) {
+  static SeparatedLayout inOrder(Separator separator, List<String> names) {
     return new SeparatedLayout(
-        separator, IntStream.range(0, columns).boxed().toList(), columns, null);
+        separator, names, IntStream.range(0, names.size()).boxed().toList(), names.size(), null);
   }
 
   static SeparatedLayout byHeader(Separator separator, List<String> header, List<String> names)
@@ -39,7 +47,7 @@ final class SeparatedLayout implements Layout {
       }
     }
     return new SeparatedLayout(
-        separator, names.stream().map(found::indexOf).toList(), filled(header), header);
+        separator, names, names.stream().map(found::indexOf).toList(), filled(header), header);
   }
 
   /** Returns the number of fields, without the empty ones that a spreadsheet adds at the end. */
@@ -73,5 +81,30 @@ final class SeparatedLayout implements Layout {
     List<String> result = new ArrayList<>(places.size());
     places.forEach(place -> result.add(fields.get(place)));
     return result;
+  }
+
+  /** A header has several different words and no number, where each row has at least its time. */
+  @Override
+  public Optional<Layout> ofNextTable(String line) throws BadValue {
+    List<String> fields;
+    try {
+      fields = separator.split(line);
+    } catch (BadValue e) {
+      return Optional.empty();
+    }
+    List<String> words =
+        fields.stream().filter(field -> !field.isEmpty()).map(Layout::normalize).toList();
+    Optional<String> lacking = names.stream().filter(name -> !words.contains(name)).findFirst();
+    if (lacking.isEmpty()) {
+      return Optional.of(byHeader(separator, fields, names));
+    } else if (!line.startsWith("#")
+        && words.size() > 1
+        && words.stream().distinct().count() == words.size()
+        && words.stream().noneMatch(Opening::startsAsNumber)
+        && (separator != Separator.SPACES || !Collections.disjoint(words, names))) {
+      throw new BadValue(
+          "its header has no column " + lacking.get() + "; save each table as a file of its own");
+    }
+    return Optional.empty();
   }
 }

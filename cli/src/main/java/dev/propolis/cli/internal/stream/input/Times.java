@@ -5,6 +5,7 @@ import dev.propolis.cli.internal.stream.input.InputOptions.EpochUnit;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
 import java.time.Instant;
+import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
@@ -15,6 +16,7 @@ import java.time.temporal.TemporalAccessor;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the times of one column as milliseconds since 1970, dropping anything finer. */
@@ -26,11 +28,20 @@ final class Times {
   // The years 2000 to 2100, as spreadsheets count days.
   private static final int FIRST_SPREADSHEET_DAY = 36_526;
   private static final BigDecimal LAST_SPREADSHEET_DAY = BigDecimal.valueOf(73_051);
+  // A year from 1970 to 2099, a month and a day, and perhaps the hour, the minute and the second.
+  private static final Pattern COMPACT_DATE =
+      Pattern.compile(
+          "(19[7-9]|20[0-9])[0-9](0[1-9]|1[0-2])(0[1-9]|[12][0-9]|3[01])(([01][0-9]|2[0-3])([0-5][0-9]){0,2})?");
+  private static final String COMPACT_PATTERN = "yyyyMMddHHmmss";
+
   private static final Pattern SPACE_BEFORE_ZONE = Pattern.compile(" (?=[+-]|UTC$|Z$)");
   private static final DateTimeFormatter ISO =
       new DateTimeFormatterBuilder()
           .parseCaseInsensitive()
-          .append(DateTimeFormatter.ISO_LOCAL_DATE_TIME)
+          .append(DateTimeFormatter.ISO_LOCAL_DATE)
+          .optionalStart()
+          .appendLiteral('T')
+          .append(DateTimeFormatter.ISO_LOCAL_TIME)
           .optionalStart()
           .parseLenient()
           .appendOffset("+HH", "Z")
@@ -75,6 +86,12 @@ final class Times {
     BigDecimal count = numbers.read(text);
     EpochUnit unit = options.timeUnit;
     if (unit == null) {
+      if (seen == null && COMPACT_DATE.matcher(text).matches()) {
+        throw new BadValue(
+            "it may be a date or a count since 1970; give --time-format "
+                + COMPACT_PATTERN.substring(0, text.length())
+                + " or --time-unit");
+      }
       unit = count.compareTo(LEAST_MILLIS) < 0 ? EpochUnit.S : EpochUnit.MS;
       if (count.compareTo(BEYOND_MILLIS) >= 0 || (seen != null && seen != unit)) {
         throw new BadValue("its size does not show its unit; give --time-unit");
@@ -94,9 +111,7 @@ final class Times {
     try {
       TemporalAccessor time = custom == null ? ISO.parse(asIso(text)) : custom.parse(text);
       Instant instant =
-          time.isSupported(ChronoField.INSTANT_SECONDS)
-              ? Instant.from(time)
-              : inZone(LocalDateTime.from(time));
+          time.isSupported(ChronoField.INSTANT_SECONDS) ? Instant.from(time) : inZone(time);
       return BigDecimal.valueOf(instant.toEpochMilli());
     } catch (DateTimeException | ArithmeticException e) {
       throw new BadValue(
@@ -106,7 +121,13 @@ final class Times {
     }
   }
 
-  private Instant inZone(LocalDateTime time) throws BadValue {
+  private Instant inZone(TemporalAccessor written) throws BadValue {
+    if (Stream.of(ChronoField.values())
+        .filter(ChronoField::isTimeBased)
+        .noneMatch(written::isSupported)) {
+      return LocalDate.from(written).atStartOfDay(options.timeZone).toInstant();
+    }
+    LocalDateTime time = LocalDateTime.from(written);
     List<ZoneOffset> offsets = options.timeZone.getRules().getValidOffsets(time);
     if (offsets.size() != 1) {
       throw new BadValue(

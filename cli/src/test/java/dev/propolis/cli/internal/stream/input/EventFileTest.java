@@ -106,6 +106,7 @@ class EventFileTest {
           1700000000 | 1.7E+09 | exponent
           1700000000 | 45244.93 | a spreadsheet's number for a day
           1700000000 | -5 | between the years
+          1700000000 | 20120905 | give --time-format yyyyMMdd or --time-unit
           ts,bed | time,bed | line 1: the header has no column ts
           bed,value | bed,value,bed | bed twice
           ts,bed,value | 1699999999,a,oops | line 1: column value
@@ -142,10 +143,36 @@ class EventFileTest {
 
   @Test
   void saysWhichLinesItLeavesOut() throws Exception {
-    assertThat(read(("Title\n" + CLEAN + "x,y,z\n").getBytes(UTF_8), "--skip-bad-rows"))
+    assertThat(read(("Title\n" + CLEAN + "x,y,1\n").getBytes(UTF_8), "--skip-bad-rows"))
         .isEqualTo(EVENTS);
     assertThat(String.join("\n", notices))
         .contains("line 1 is before the table", "line 5: column ts", "bad rows skipped: 1");
+  }
+
+  @Test
+  void readsCompactDatesInTheFormThatItsRefusalNames() throws Exception {
+    assertThat(read("20120905,a,1".getBytes(UTF_8), "--time-format=yyyyMMdd"))
+        .containsExactly("[2012-09-05T00:00:00Z, a, 1.000]");
+  }
+
+  @Test
+  void readsASecondTableByItsOwnHeader() throws Exception {
+    String text = "ts,bed,value\n1700000000,a 1,36.5\n\nts,value,bed\n1700000001.5,-0.25,b\n";
+
+    assertThat(read(text.getBytes(UTF_8))).isEqualTo(EVENTS);
+  }
+
+  @Test
+  void skippingBadRowsPassesNeitherAnotherTableNorAFileOfNothingElse() {
+    assertThatThrownBy(
+            () ->
+                read(
+                    (CLEAN + "\nts,room,load\n1700000002,c,7\n").getBytes(UTF_8),
+                    "--skip-bad-rows"))
+        .hasMessageContaining("line 5 starts another table, and its header has no column bed");
+    assertThatThrownBy(
+            () -> read("ts,bed,value\n1,a,high\n2,a,low\n".getBytes(UTF_8), "--skip-bad-rows"))
+        .hasMessageContaining("every row is bad");
   }
 
   @Test

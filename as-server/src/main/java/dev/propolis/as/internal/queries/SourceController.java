@@ -1,0 +1,230 @@
+package dev.propolis.as.internal.queries;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.propolis.as.internal.brokers.Broker;
+import dev.propolis.as.internal.brokers.BrokerStore;
+import dev.propolis.as.internal.credentials.ClientLogin;
+import dev.propolis.as.internal.credentials.ClientLogins;
+import dev.propolis.as.internal.http.Body;
+import dev.propolis.as.internal.http.Json;
+import dev.propolis.as.internal.http.Members;
+import dev.propolis.as.internal.http.Refusal;
+import dev.propolis.as.internal.policy.Evaluator;
+import dev.propolis.as.internal.policy.Filters;
+import dev.propolis.as.internal.store.Ledger;
+import dev.propolis.protocol.internal.policy.Action;
+import dev.propolis.protocol.internal.policy.TopicFilter;
+import dev.propolis.protocol.internal.policy.Topics;
+import dev.propolis.protocol.internal.stream.SourceHistory;
+import dev.propolis.protocol.internal.stream.SourceHistory.Past;
+import dev.propolis.protocol.internal.stream.SourcePosition;
+import dev.propolis.protocol.internal.wire.Base64Url;
+import dev.propolis.protocol.internal.wire.FormatException;
+import java.time.Clock;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.springframework.http.MediaType;
+import org.springframework.http.ResponseEntity;
+import org.springframework.security.core.annotation.AuthenticationPrincipal;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestAttribute;
+import org.springframework.web.bind.annotation.RestController;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * The routes by which a source learns what it has sent before. The broker cannot be asked, since it
+ * could hide a whole run.
+ */
+@RestController
+class SourceController {
+  private static final int MAX_TOPIC_LENGTH = 1024;
+  private static final int RUN_SIZE = 16;
+
+  private record Caller(String client, String audience, String topic) {}
+
+  private final SourceRunStore runs;
+  private final QueryStore queries;
+  private final BrokerReports reports;
+  private final BrokerStore brokers;
+  private final ClientLogins logins;
+  private final Evaluator evaluator;
+  private final Ledger ledger;
+  private final Clock clock;
+
+  SourceController(
+      SourceRunStore runs,
+      QueryStore queries,
+      BrokerReports reports,
+      BrokerStore brokers,
+      ClientLogins logins,
+      Evaluator evaluator,
+      Ledger ledger,
+      Clock clock) {
+    this.runs = runs;
+    this.queries = queries;
+    this.reports = reports;
+    this.brokers = brokers;
+    this.logins = logins;
+    this.evaluator = evaluator;
+    this.ledger = ledger;
+    this.clock = clock;
+  }
+
+  @PostMapping(SourceHistory.START_PATH)
+  ResponseEntity<byte[]> start(
+      @AuthenticationPrincipal ClientLogin login, @RequestAttribute Body body) {
+    Caller caller = callerOf(login, body.json());
+    byte[] run = runOf(body.json());
+    String told =
+        ledger.commit(
+            () -> {
+              logins.confirm(login);
+              return runs.toldTo(caller.client, caller.audience, caller.topic, run)
+                  .orElseGet(() -> begin(caller, run));
+            });
+    return ResponseEntity.ok().contentType(MediaType.APPLICATION_JSON).body(told.getBytes(UTF_8));
+  }
+
+  @PostMapping(SourceHistory.STOP_PATH)
+  ResponseEntity<byte[]> stop(
+      @AuthenticationPrincipal ClientLogin login, @RequestAttribute Body body) {
+    Caller caller = callerOf(login, body.json());
+    byte[] run = runOf(body.json());
+    SourcePosition position = positionOf(body.json());
+    ledger.commit(
+        () -> {
+          logins.confirm(login);
+          runs.stop(caller.client, caller.audience, caller.topic, run, position, clock.instant());
+          return position;
+        });
+    return Json.ok(Json.object());
+  }
+
+  /** The answer is the broker's word. A lie can only make the caller's old events late. */
+  @PostMapping(SourceHistory.LIVE_PATH)
+  ResponseEntity<byte[]> isLive(
+      @AuthenticationPrincipal ClientLogin login, @RequestAttribute Body body) {
+    Caller caller = callerOf(login, body.json());
+    List<StoredQuery> readers =
+        mayPublish(caller)
+            ? readersOf(caller).stream().filter(query -> isSourceOf(query, caller)).toList()
+            : List.of();
+    return Json.ok(
+        Json.object()
+            .put(
+                "live",
+                !readers.isEmpty()
+                    && readers.stream()
+                        .allMatch(
+                            query ->
+                                reports.on(query).filter(BrokerReports.Report::live).isPresent())));
+  }
+
+  private String begin(Caller caller, byte[] run) {
+    ObjectNode answer = Json.object();
+    historyOf(caller).toJson().forEach(answer::putPOJO);
+    runs.start(
+        caller.client, caller.audience, caller.topic, run, answer.toString(), clock.instant());
+    return answer.toString();
+  }
+
+  private boolean isSourceOf(StoredQuery query, Caller caller) {
+    return queries.latestMembership(query).stream()
+        .flatMap(membership -> membership.sources().stream())
+        .anyMatch(source -> source.principal().equals(caller.client));
+  }
+
+  /** A client is one source of a stream, whichever of its topics it uses. */
+  private SourceHistory historyOf(Caller caller) {
+    // It is told nothing of the queries on other clients' topics.
+    if (!mayPublish(caller)) {
+      return new SourceHistory(Past.UNFINISHED, Optional.empty(), false);
+    }
+    List<StoredQuery> readers = readersOf(caller);
+    List<TopicFilter> streams =
+        readers.stream().flatMap(query -> streamsOf(query, caller.topic)).toList();
+    return runs.of(caller.client, caller.audience).stream()
+        .filter(
+            run ->
+                run.topic().equals(caller.topic)
+                    || streams.stream().anyMatch(stream -> stream.matches(run.topic())))
+        .findFirst()
+        .map(
+            run ->
+                new SourceHistory(
+                    run.position().isPresent() ? Past.STOPPED : Past.UNFINISHED,
+                    run.position(),
+                    readers.stream()
+                        .allMatch(query -> query.deployedAt().isAfter(run.changedAt()))))
+        .orElseGet(
+            () ->
+                new SourceHistory(
+                    runs.mayHaveUnrecorded(caller.client) ? Past.UNRECORDED : Past.NONE,
+                    Optional.empty(),
+                    true));
+  }
+
+  private List<StoredQuery> readersOf(Caller caller) {
+    return queries.all(caller.audience).stream()
+        .filter(query -> streamsOf(query, caller.topic).findAny().isPresent())
+        .toList();
+  }
+
+  private static Stream<TopicFilter> streamsOf(StoredQuery query, String topic) {
+    return query.manifest().program().streams().stream()
+        .map(stream -> Filters.fromRequest(stream.filter()))
+        .filter(filter -> filter.matches(topic));
+  }
+
+  private boolean mayPublish(Caller caller) {
+    return evaluator
+        .evaluate(caller.client, List.of(), clock.instant())
+        .offer()
+        .policy()
+        .allows(Action.PUBLISH, caller.topic);
+  }
+
+  private Caller callerOf(ClientLogin login, Members request) {
+    String topic = request.text("topic");
+    try {
+      if (Topics.check(topic).length() > MAX_TOPIC_LENGTH) {
+        throw new FormatException(
+            "a source's topic has at most " + MAX_TOPIC_LENGTH + " characters");
+      }
+    } catch (FormatException e) {
+      throw Refusal.invalidRequest("The topic is refused: " + e.getMessage() + ".");
+    }
+    Broker broker =
+        request
+            .optionalText("audience")
+            .map(brokers::find)
+            .orElseGet(brokers::findSole)
+            .orElseThrow(
+                () ->
+                    Refusal.invalidRequest(
+                        "The audience must name a registered broker, unless there is just one."));
+    return new Caller(login.getName(), broker.audience(), topic);
+  }
+
+  private static byte[] runOf(Members request) {
+    try {
+      byte[] run = Base64Url.decode(request.text("run"), "run");
+      if (run.length != RUN_SIZE) {
+        throw new FormatException("it must have " + RUN_SIZE + " bytes");
+      }
+      return run;
+    } catch (FormatException e) {
+      throw Refusal.invalidRequest("The run is refused: " + e.getMessage() + ".");
+    }
+  }
+
+  private static SourcePosition positionOf(Members request) {
+    try {
+      return SourcePosition.parse(Base64Url.decode(request.text("position"), "position"));
+    } catch (FormatException e) {
+      throw Refusal.invalidRequest("The position is refused: " + e.getMessage() + ".");
+    }
+  }
+}

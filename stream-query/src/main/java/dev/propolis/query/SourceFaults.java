@@ -1,0 +1,36 @@
+package dev.propolis.query;
+
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * What one source has sent that did not count.
+ *
+ * @param source its principal, with its stream if the query has several
+ * @param lateEvents those that came after its own watermark had passed the end of their window
+ * @param futureEvents those dated more than two minutes after they were sent
+ * @param unusableBatches those whose columns or times do not suit the query. Each also leaves a gap
+ * @param otherMessages those on the stream's topics that are not batches
+ */
+public record SourceFaults(
+    String source, long lateEvents, long futureEvents, long unusableBatches, long otherMessages) {
+  /** Returns the source and each cause, in words. */
+  @Override
+  public String toString() {
+    return Stream.of(
+            describe(lateEvents, "late event", "late events"),
+            describe(futureEvents, "event dated in the future", "events dated in the future"),
+            describe(
+                unusableBatches,
+                "batch whose columns or times do not suit the query",
+                "batches whose columns or times do not suit the query"),
+            describe(otherMessages, "message that is not a batch", "messages that are not batches"))
+        .flatMap(Optional::stream)
+        .collect(Collectors.joining(", ", source + ": ", ""));
+  }
+
+  private static Optional<String> describe(long count, String one, String several) {
+    return count == 0 ? Optional.empty() : Optional.of(count + " " + (count == 1 ? one : several));
+  }
+}

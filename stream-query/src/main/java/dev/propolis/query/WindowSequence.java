@@ -1,0 +1,171 @@
+package dev.propolis.query;
+
+import dev.propolis.protocol.internal.wire.Bytes;
+import dev.propolis.protocol.internal.wire.WireWriter;
+import dev.propolis.query.internal.manifest.Manifest;
+import dev.propolis.query.internal.manifest.Primitive;
+import dev.propolis.query.internal.manifest.Program;
+import dev.propolis.query.internal.replay.FaultTally;
+import dev.propolis.query.internal.replay.Journal;
+import dev.propolis.query.internal.replay.Release;
+import dev.propolis.query.internal.replay.Repeats;
+import dev.propolis.query.internal.replay.Run;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Gives each window once and in order, however many runs of the TA report it. */
+final class WindowSequence {
+  /** A longer run of empty windows stays one result, even if the query has rows for them. */
+  private static final int MAX_SPELLED_OUT = 1000;
+
+  /** The watermarks of live sources begin at most this far before the deployment. */
+  private static final long LIVE_SLACK = 60_000;
+
+  private final Manifest manifest;
+  private final Repeats repeats;
+  private final FaultTally tally = new FaultTally();
+
+  /** Negative before the first checkpoint. */
+  private long next = -1;
+
+  /** Whether it has followed the TA from 1970, and has yet to give a result. */
+  private boolean isLeading;
+
+  private Bytes completeIn = Journal.NO_RUN;
+
+  WindowSequence(Manifest manifest) {
+    this.manifest = manifest;
+    repeats = new Repeats(manifest.program().width());
+  }
+
+  byte[] save(Journal journal) {
+    return journal.save(manifest, next, completeIn);
+  }
+
+  void resume(Journal.Saved saved) {
+    next = saved.nextWindow();
+    isLeading = next == 0;
+    completeIn = saved.completeIn();
+  }
+
+  /** Notes a run that has not begun from a snapshot. */
+  void onFreshRun() {
+    tally.restart();
+  }
+
+  /** Notes a result that was given before the verifier's state was saved. */
+  void recall(Run.Verified verified) throws ViolationException {
+    compare(verified);
+    var unused = tally.news(verified.release());
+  }
+
+  /** Says at once what lies before a checkpoint, since no later result need ever come. */
+  List<WindowResult> joinAt(long window) {
+    if (next < 0 && window <= manifest.program().windows().last()) {
+      next = window;
+      isLeading = window == 0;
+    }
+    return missingBefore(window);
+  }
+
+  /** A new run reports the windows of earlier ones again, which are not given twice. */
+  List<WindowResult> deliver(Run.Verified verified, Bytes run, boolean stale)
+      throws ViolationException {
+    boolean complete = compare(verified);
+    Bytes lineage = lineageOf(verified.release(), run);
+    long last = verified.heading().last();
+    List<WindowResult> results = new ArrayList<>(missingBefore(verified.heading().first()));
+    long first = Math.max(next, verified.heading().first());
+    if (!verified.release().hasEvents()) {
+      boolean isWhole = complete && verified.release().leftOut().isEmpty();
+      first =
+          Math.max(
+              first, Math.min(firstToTell(), isWhole || !isOfARecording(last) ? last + 1 : last));
+    }
+    if (first <= last && complete && breaksAverages(lineage)) {
+      results.add(missing(first, first));
+      first++;
+    }
+    if (first > last) {
+      isLeading |= next < 0;
+      next = isLeading ? Math.max(next, last + 1) : next;
+      tally.skip(verified.release());
+      return results;
+    }
+    List<SourceFaults> faults = tally.news(verified.release());
+    boolean oneByOne =
+        last - first < MAX_SPELLED_OUT
+            && !verified.release().isLast()
+            && verified.parts().stream().anyMatch(ByteBuffer::hasRemaining);
+    for (; oneByOne && first < last; first++, faults = List.of()) {
+      results.add(new WindowResult(manifest, first, first, verified, faults, stale));
+    }
+    results.add(new WindowResult(manifest, first, last, verified, faults, stale));
+    passTo(first, last);
+    completeIn = complete && next > last ? lineage : Journal.NO_RUN;
+    return results;
+  }
+
+  /** Returns whether it is complete. A moving average can differ rightly, after a new start. */
+  private boolean compare(Run.Verified verified) throws ViolationException {
+    boolean complete = verified.heading().status() == 0;
+    if (complete && !manifest.program().has(Primitive.EWMA)) {
+      repeats.check(verified);
+    }
+    return complete;
+  }
+
+  /**
+   * The TA's windows begin in 1970, and the query's with its first event or its deployment. Where
+   * earlier ones may lack events, as of a recording, the last of them stands for all.
+   */
+  private long firstToTell() {
+    return next < 0 || isLeading
+        ? manifest.program().windows().firstAhead(manifest.issuedAt().toEpochMilli())
+        : next;
+  }
+
+  private boolean isOfARecording(long window) {
+    Program program = manifest.program();
+    return program.windows().end(window + 1) + program.greatestLateness() + LIVE_SLACK
+        < manifest.issuedAt().toEpochMilli();
+  }
+
+  /**
+   * A host can start a second run without some history, and change over between two complete
+   * windows.
+   */
+  private boolean breaksAverages(Bytes lineage) {
+    return !completeIn.equals(Journal.NO_RUN)
+        && !completeIn.equals(lineage)
+        && manifest.program().has(Primitive.EWMA);
+  }
+
+  /**
+   * Averages that began at the same window are the same in any run, unless sources can be left out.
+   */
+  private Bytes lineageOf(Release release, Bytes run) {
+    return release.averagesFrom() < 0 || manifest.quorum() > 0
+        ? run
+        : Bytes.copyOf(new WireWriter().u64(1).u64(release.averagesFrom()).toByteArray());
+  }
+
+  private List<WindowResult> missingBefore(long window) {
+    return next < 0 || window <= next
+        ? List.of()
+        : List.of(missing(Math.max(next, Math.min(firstToTell(), window - 1)), window - 1));
+  }
+
+  private WindowResult missing(long first, long last) {
+    passTo(first, last);
+    completeIn = Journal.NO_RUN;
+    return new WindowResult(manifest, first, last, null, List.of(), false);
+  }
+
+  /** Sources that have ended for all time in one run can send again in the next. */
+  private void passTo(long first, long last) {
+    isLeading = false;
+    next = last == manifest.program().windows().last() ? first : last + 1;
+  }
+}
