@@ -190,7 +190,8 @@ class StreamSetupContract {
 
   private static Operation startWith(SignedQuery query, List<Step> steps) throws Exception {
     Program sum = query.manifest.program();
-    Program program = new Program(sum.windows(), sum.streams(), steps, sum.columns(), sum.nullable(), false);
+    Program program =
+        new Program(sum.windows(), sum.streams(), steps, sum.columns(), sum.nullable(), false);
     return start(
         query.identity.wrapped().toByteArray(),
         Manifest.sign(ROOT.signer(), program, "", query.manifest.deployment(), Instant.now()),

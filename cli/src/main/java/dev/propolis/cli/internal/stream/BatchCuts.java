@@ -1,7 +1,8 @@
 package dev.propolis.cli.internal.stream;
-import java.time.Instant;
-import dev.propolis.query.StreamDeclaration;
+
 import dev.propolis.query.Query;
+import dev.propolis.query.StreamDeclaration;
+import java.time.Instant;
 
 /** Keeps a batch of sparse events from opening more windows than the TA has room for. */
 final class BatchCuts {
