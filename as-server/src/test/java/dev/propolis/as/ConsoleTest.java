@@ -10,6 +10,7 @@ import dev.propolis.as.internal.store.Ledger;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.MethodOrderer;
@@ -226,13 +227,23 @@ class ConsoleTest extends ConsoleOidcCases {
                   CompletableFuture<Answer> sent =
                       CompletableFuture.supplyAsync(
                           () -> leaver.post("/people/users", "user", "heir", "acts_as", "*"));
-                  await().until(() -> isChecked.query(Boolean.class).single());
+                  await().until(() -> isChecked.query(Boolean.class).single() || isMarkWaiting());
                   server.bean("accounts", Accounts.class).remove("leaver");
                   return sent;
                 });
 
     assertThat(late.join().expect(403).body()).contains("Your session has ended.");
     assertThat(api.admin("GET", "/users").body()).doesNotContain("heir");
+  }
+
+  /** On the embedded database, the mark must wait for its turn to write. */
+  private static boolean isMarkWaiting() {
+    return Thread.getAllStackTraces().values().stream()
+        .flatMap(Arrays::stream)
+        .anyMatch(
+            frame ->
+                frame.getClassName().endsWith(".SessionStore")
+                    && frame.getMethodName().equals("touch"));
   }
 
   @Test
