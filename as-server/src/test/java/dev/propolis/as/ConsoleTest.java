@@ -10,13 +10,11 @@ import dev.propolis.as.internal.store.Ledger;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
-import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.web.servlet.mvc.method.annotation.RequestMappingHandlerMapping;
 
 /** The console's guards, below the browser. */
@@ -212,12 +210,6 @@ class ConsoleTest extends ConsoleOidcCases {
   @Test
   void changeThatTheRemovalOfItsUserHasOvertakenIsNotMade() {
     ConsoleVisitor leaver = new ConsoleVisitor(api).logIn("leaver", addUser("leaver", null));
-    // The session is marked as used when it has been checked, which shows how far the request is.
-    server.clock.advance(Duration.ofMinutes(2));
-    JdbcClient.StatementSpec isChecked =
-        server
-            .database()
-            .sql("SELECT used_at > created_at FROM console_session WHERE account_name = 'leaver'");
 
     CompletableFuture<Answer> late =
         server
@@ -227,23 +219,13 @@ class ConsoleTest extends ConsoleOidcCases {
                   CompletableFuture<Answer> sent =
                       CompletableFuture.supplyAsync(
                           () -> leaver.post("/people/users", "user", "heir", "acts_as", "*"));
-                  await().until(() -> isChecked.query(Boolean.class).single() || isMarkWaiting());
+                  await().until(server::isAWriterWaiting);
                   server.bean("accounts", Accounts.class).remove("leaver");
                   return sent;
                 });
 
     assertThat(late.join().expect(403).body()).contains("Your session has ended.");
     assertThat(api.admin("GET", "/users").body()).doesNotContain("heir");
-  }
-
-  /** On the embedded database, the mark must wait for its turn to write. */
-  private static boolean isMarkWaiting() {
-    return Thread.getAllStackTraces().values().stream()
-        .flatMap(Arrays::stream)
-        .anyMatch(
-            frame ->
-                frame.getClassName().endsWith(".SessionStore")
-                    && frame.getMethodName().equals("touch"));
   }
 
   @Test

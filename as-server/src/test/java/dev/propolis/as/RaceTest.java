@@ -190,7 +190,7 @@ class RaceTest {
     return race(0, first, second);
   }
 
-  /** Holds the first request until the second has finished or waits for a database lock. */
+  /** Holds the first request until the second has finished or waits to write. */
   private static Answers race(int readingsToSkip, Callable<Answer> first, Callable<Answer> second)
       throws Exception {
     CompletableFuture<Void> held = new CompletableFuture<>();
@@ -209,7 +209,7 @@ class RaceTest {
       await()
           .pollInterval(Duration.ofMillis(10))
           .atMost(Duration.ofSeconds(25))
-          .until(() -> secondAnswer.isDone() || someoneWaitsForALock());
+          .until(() -> secondAnswer.isDone() || server.isAWriterWaiting());
     } finally {
       released.complete(null);
     }
@@ -218,16 +218,5 @@ class RaceTest {
 
   private static void afterReadings(int skipped, Runnable action) {
     server.clock.afterNextReading(skipped == 0 ? action : () -> afterReadings(skipped - 1, action));
-  }
-
-  private static boolean someoneWaitsForALock() {
-    return server
-        .database()
-        .sql(
-            Postgres.isChosen()
-                ? "SELECT COUNT(*) > 0 FROM pg_locks WHERE NOT granted"
-                : "SELECT COUNT(*) > 0 FROM information_schema.sessions WHERE blocker_id IS NOT NULL")
-        .query(Boolean.class)
-        .single();
   }
 }

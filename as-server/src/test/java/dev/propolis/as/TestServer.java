@@ -4,9 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.propolis.as.internal.settings.BadSettingException;
+import dev.propolis.as.internal.store.Database;
+import java.lang.reflect.Field;
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 import org.springframework.boot.SpringApplication;
 import org.springframework.context.ConfigurableApplicationContext;
@@ -47,6 +50,20 @@ final class TestServer implements AutoCloseable {
 
   JdbcClient database() {
     return context.getBean(JdbcClient.class);
+  }
+
+  /** Whether a request stands in line behind another's transaction. */
+  boolean isAWriterWaiting() throws Exception {
+    if (Postgres.isChosen()) {
+      return database()
+          .sql("SELECT COUNT(*) > 0 FROM pg_locks WHERE NOT granted")
+          .query(Boolean.class)
+          .single();
+    }
+    Database embedded = context.getBean(Database.class);
+    Field writers = embedded.getClass().getDeclaredField("writers");
+    writers.setAccessible(true);
+    return ((ReentrantLock) writers.get(embedded)).hasQueuedThreads();
   }
 
   <T> T bean(String name, Class<T> type) {
