@@ -130,9 +130,10 @@ class PassThroughIT {
   @Test
   void topicThatIsProtectedLaterLeavesItsReachWithWhatWasRetainedThere() throws Exception {
     try (RawClient writer = legacy("old-later-writer");
-        RawClient reader = legacy("old-later").subscribed("later/ecg")) {
+        RawClient reader = legacy("old-later")) {
+      // Published right behind SUBACK, it could come both live and as the retained copy.
       writer.publishes("later/ecg", "plaintext", true);
-      reader.receive();
+      reader.subscribed("later/ecg").receive();
       stack.seal("later/ecg");
 
       reader.read().refuses(DISCONNECT, RefusalReason.PROTECTED_TOPIC);
