@@ -15,7 +15,7 @@ STREAM_UUID := 70726f70-6f6c-4973-8001-73747265616d
 PROBE_UUID := 70726f70-6f6c-4973-8001-70726f626531
 
 # OP-TEE refuses a TA older than one that it has run. Raise this with every security fix.
-TA_VERSION := 2
+TA_VERSION := 3
 OPTEE_SDK ?=
 # A board's kit and key come in the environment; see ../scripts/build-ta.
 BOARD_OPTIONS := $(value OPTEE_DEV_KIT)$(value OPTEE_SIGN_KEY)$(value OPTEE_SIGNATURES)

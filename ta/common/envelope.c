@@ -8,7 +8,8 @@
 static void read_provenance(struct reader *reader, struct envelope *envelope) {
   size_t start = reader->position;
   envelope->flags = read_u8(reader);
-  reader_require(reader, (envelope->flags & ~KNOWN_FLAGS) == 0);
+  unsigned known = envelope->version == 1 ? KNOWN_FLAGS : KNOWN_FLAGS | FLAG_BODY;
+  reader_require(reader, (envelope->flags & ~known) == 0);
   envelope->origin = read_name(reader);
   read_bytes(reader, RUN_SIZE);
   envelope->sequence = read_u63(reader);
@@ -23,7 +24,8 @@ bool envelope_parse(struct bytes topic_and_envelope, enum leg leg, struct envelo
   envelope->topic_field = reader_since(&outer, 0);
   reader_require(&outer, topic_is_valid(envelope->topic));
 
-  struct reader reader = reader_of_object(read_rest(&outer), 'E');
+  struct reader reader =
+      reader_of_versions(read_rest(&outer), 'E', ENVELOPE_VERSION, &envelope->version);
   reader_require(&reader, read_u8(&reader) == LEVEL_SEALED);
   reader_require(&reader, read_u8(&reader) == leg);
   envelope->key_id = read_bytes(&reader, KEY_ID_SIZE).data;
@@ -32,13 +34,16 @@ bool envelope_parse(struct bytes topic_and_envelope, enum leg leg, struct envelo
   reader_require(&reader, envelope->counter < COUNTER_LIMIT);
   read_provenance(&reader, envelope);
   envelope->header = reader_since(&reader, 0);
-  envelope->ciphertext = read_rest(&reader);
+  envelope->ciphertext = (envelope->flags & FLAG_BODY) != 0
+                             ? read_bytes(&reader, BODY_TICKET_SIZE + AEAD_TAG_SIZE)
+                             : read_rest(&reader);
+  envelope->body = read_rest(&reader);
   reader_require(&reader, envelope->ciphertext.size >= CONTENT_MIN_SIZE + AEAD_TAG_SIZE &&
                               envelope->ciphertext.size <= CONTENT_MAX_SIZE + AEAD_TAG_SIZE);
   if (!reader_finish(&outer) || !reader_finish(&reader)) {
     return false;
   }
-  envelope->size = reader.input.size;
+  envelope->size = reader.input.size - envelope->body.size;
   envelope->content_size = envelope->ciphertext.size - AEAD_TAG_SIZE;
   return true;
 }
@@ -87,12 +92,14 @@ static TEE_Result take_counter(const struct envelope_destination *destination, u
   return TEE_SUCCESS;
 }
 
-TEE_Result write_envelope(struct writer *writer, struct aead *aead,
-                          const struct envelope_destination *destination, struct bytes topic_field,
-                          struct bytes provenance, struct bytes content) {
+static TEE_Result write_in_version(uint8_t version, struct writer *writer, struct aead *aead,
+                                   const struct envelope_destination *destination,
+                                   struct bytes topic_field, struct bytes provenance,
+                                   struct bytes content) {
   uint64_t counter = 0;
   TRY(take_counter(destination, &counter));
-  write_bytes(writer, TEXT_BYTES("PRE\x01"));
+  write_bytes(writer, TEXT_BYTES("PRE"));
+  write_u8(writer, version);
   write_u8(writer, LEVEL_SEALED);
   write_u8(writer, (uint8_t)destination->leg);
   write_bytes(writer, BYTES(destination->key_id, KEY_ID_SIZE));
@@ -105,10 +112,17 @@ TEE_Result write_envelope(struct writer *writer, struct aead *aead,
   return ciphertext == NULL ? TEE_ERROR_GENERIC : aead_seal(aead, &context, content, ciphertext);
 }
 
+TEE_Result write_envelope(struct writer *writer, struct aead *aead,
+                          const struct envelope_destination *destination, struct bytes topic_field,
+                          struct bytes provenance, struct bytes content) {
+  return write_in_version(ENVELOPE_VERSION, writer, aead, destination, topic_field, provenance,
+                          content);
+}
+
 TEE_Result envelope_reseal(const struct envelope *envelope, const uint8_t *content,
                            struct aead *aead, const struct envelope_destination *destination,
                            uint8_t *resealed) {
   struct writer writer = writer_of(resealed, envelope->size);
-  return write_envelope(&writer, aead, destination, envelope->topic_field, envelope->provenance,
-                        BYTES(content, envelope->content_size));
+  return write_in_version(envelope->version, &writer, aead, destination, envelope->topic_field,
+                          envelope->provenance, BYTES(content, envelope->content_size));
 }

@@ -11,6 +11,8 @@
 #define SALT_SIZE 16
 #define RUN_SIZE 16
 
+#define ENVELOPE_VERSION 2
+#define BODY_TICKET_SIZE 52
 #define CONTENT_MIN_SIZE 2
 #define CONTENT_MAX_SIZE 278530
 #define ENVELOPE_HEADER_MAX_SIZE (88 + NAME_MAX_SIZE)
@@ -20,12 +22,14 @@
 #define FLAG_RETAIN 1U
 #define FLAG_WILL 2U
 #define FLAG_EMPTY_PAYLOAD 4U
+#define FLAG_BODY 8U /* The content follows the envelope, which holds only its ticket. */
 
 enum leg { LEG_UP = 1, LEG_STORED = 2, LEG_DOWN = 3 };
 
 /* Well-formed. Nothing in it is authentic until envelope_open() succeeds. */
 struct envelope {
   struct bytes topic;
+  uint8_t version;
   enum leg leg;
   const uint8_t *key_id;
   const uint8_t *salt;
@@ -36,12 +40,13 @@ struct envelope {
   uint64_t sent_at;
   uint64_t expires_at; /* 0 for never. */
 
-  size_t size;
+  size_t size; /* Without the body. */
   size_t content_size;
   struct bytes topic_field; /* The topic behind its length. */
   struct bytes header;      /* All fields before the ciphertext. */
   struct bytes provenance;  /* The part of the header that is the same on every leg. */
   struct bytes ciphertext;
+  struct bytes body; /* The relay is not given it. */
 };
 
 /* The key for the last salt that was seen under one secret on one leg. Starts zeroed. */
@@ -66,7 +71,7 @@ struct envelope_destination {
   struct sealing_key *key;
 };
 
-/* Parses a topic as bytes16 and then an envelope, which must be on `leg`. */
+/* Parses a topic as bytes16, an envelope, which must be on `leg`, and perhaps its body. */
 MUST_CHECK bool envelope_parse(struct bytes topic_and_envelope, enum leg leg,
                                struct envelope *envelope);
 

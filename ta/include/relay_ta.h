@@ -42,7 +42,7 @@
 /* The storage secret changes at each multiple of a week. */
 #define RELAY_EPOCH_MS 604800000U
 
-/* How far ahead of the relay's time a message may be sent. */
+/* How far a message may be dated ahead of the relay's time, or before its grant. */
 #define RELAY_MAX_CLOCK_LEAD_MS 60000
 
 enum relay_operation {
@@ -74,4 +74,5 @@ enum relay_status {
   RELAY_FROM_FUTURE = 12,
   RELAY_NO_SPACE = 13,
   RELAY_INTERNAL = 14,
+  RELAY_BACKDATED = 15,
 };

@@ -35,14 +35,14 @@
 #define STREAM_MAX_CALL_SIZE 0x200000
 #define STREAM_MAX_BODY_SIZE 348160
 /* The room that STREAM_OP_OUTPUT needs in the response. */
-#define STREAM_MAX_OUTPUT_SIZE 263168
+#define STREAM_MAX_OUTPUT_SIZE 271360
 
 #define STREAM_MIN_ARENA 0x10000
 #define STREAM_MAX_ARENA 0x40000000
 /* The largest arena that fits the TA's heap as it is built by default. */
 #define STREAM_DEFAULT_ARENA 0x600000
 /* What an instance needs of its heap besides the arena. */
-#define STREAM_HEAP_OVERHEAD 0x1D9000
+#define STREAM_HEAP_OVERHEAD 0x1DB000
 
 #define STREAM_MAX_WORKERS 16
 #define STREAM_MAX_SOURCES 4096

@@ -67,6 +67,7 @@ TEE_Result key_cache_put(struct key_cache *cache, const uint8_t id[KEY_ID_SIZE],
   key->allocated_size = size;
   TEE_MemMove(key->id, id, KEY_ID_SIZE);
   TEE_MemMove(key->secret, secret, SECRET_SIZE);
+  key->issued_at = grant->issued_at;
   key->expires_at = grant->expires_at;
   uint8_t *next = (uint8_t *)(key->stems + rules);
   key->principal = copy_to(&next, grant->principal);

@@ -14,6 +14,7 @@ struct client_key {
   struct opening_key up;
   struct sealing_key down;
 
+  uint64_t issued_at;
   uint64_t expires_at;
   struct bytes principal;
   struct policy policy;

@@ -52,8 +52,9 @@ TEE_Result key_store_save(struct relay *relay, uint16_t slot, const uint8_t id[K
   write_bytes(&plaintext, grant->principal);
   write_bytes16(&plaintext, grant->policy.rules);
   write_bytes16(&plaintext, grant->policy.protections);
+  write_u64(&plaintext, grant->issued_at);
 
-  TEE_MemMove(relay->resealed, "PRS\x01", 4);
+  TEE_MemMove(relay->resealed, "PRS\x02", 4);
   TEE_GenerateRandom(relay->resealed + 4, SALT_SIZE);
   TEE_Result result =
       plaintext.failed ? TEE_ERROR_GENERIC : crypt_record(relay, true, id, plaintext.size);
@@ -92,6 +93,8 @@ static TEE_Result cache_record(struct relay *relay, const uint8_t id[KEY_ID_SIZE
   grant.principal = read_name(&reader);
   grant.policy.rules = read_bytes16(&reader);
   grant.policy.protections = read_bytes16(&reader);
+  /* The header is authentic by now. Version 1 does not say. */
+  grant.issued_at = relay->resealed[3] == 1 ? 0 : read_u63(&reader);
   return reader_finish(&reader) ? key_cache_put(&relay->keys, id, secret, &grant)
                                 : TEE_ERROR_ITEM_NOT_FOUND;
 }

@@ -35,8 +35,13 @@ static enum relay_status judge_publication(const struct client_key *publisher,
       policy_level(&publisher->policy, envelope->topic) != LEVEL_SEALED) {
     return RELAY_NOT_AUTHORIZED;
   }
+  if (envelope->sent_at + RELAY_MAX_CLOCK_LEAD_MS < publisher->issued_at) {
+    return RELAY_BACKDATED;
+  }
   /* Otherwise a message dated ahead would reach subscribers whose right begins later. */
-  return envelope->sent_at > now + RELAY_MAX_CLOCK_LEAD_MS ? RELAY_FROM_FUTURE : RELAY_OK;
+  bool is_ahead = envelope->sent_at > now + RELAY_MAX_CLOCK_LEAD_MS ||
+                  envelope->sent_at > publisher->expires_at;
+  return is_ahead ? RELAY_FROM_FUTURE : RELAY_OK;
 }
 
 static enum relay_status judge_delivery(const struct client_key *subscriber,

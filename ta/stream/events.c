@@ -17,11 +17,9 @@ struct values {
   const uint8_t *data;
 };
 
-bool batch_parse(const struct envelope *envelope, const uint8_t *content, struct batch *batch) {
-  struct reader outer = reader_of(BYTES(content, envelope->content_size));
-  read_bytes16(&outer); /* The MQTT properties. */
+bool batch_parse(const struct envelope *envelope, struct bytes payload, struct batch *batch) {
   uint8_t version = 0;
-  struct reader reader = reader_of_versions(read_rest(&outer), 'B', NEWEST_VERSION, &version);
+  struct reader reader = reader_of_versions(payload, 'B', NEWEST_VERSION, &version);
   batch->run = read_bytes(&reader, RUN_SIZE).data;
   batch->sequence = read_u64(&reader);
   batch->watermark = read_u64(&reader);

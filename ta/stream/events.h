@@ -24,7 +24,7 @@ struct batch {
 };
 
 /* Reads the opened envelope's content as far as the event count. */
-MUST_CHECK bool batch_parse(const struct envelope *envelope, const uint8_t *content,
+MUST_CHECK bool batch_parse(const struct envelope *envelope, struct bytes payload,
                             struct batch *batch);
 
 struct events {

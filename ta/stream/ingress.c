@@ -43,14 +43,14 @@ static uint32_t plan_segments(struct worker *worker, struct source *source, stru
 }
 
 static enum stream_status take_batch(struct worker *worker, struct source *source,
-                                     const struct envelope *envelope, const struct hint *hint,
-                                     struct writer *answer) {
+                                     const struct envelope *envelope, struct bytes payload,
+                                     const struct hint *hint, struct writer *answer) {
   const struct manifest *manifest = &worker->manifest;
   REFUSE_UNLESS(bytes_equal(envelope->origin, BYTES(source->principal, source->principal_size)) &&
                     filter_matches(manifest->streams[source->stream].filter, envelope->topic),
                 STREAM_NOT_A_SOURCE);
   struct batch batch;
-  if (!batch_parse(envelope, worker->content, &batch)) {
+  if (!batch_parse(envelope, payload, &batch)) {
     REFUSE_UNLESS(source_reject(source, envelope), STREAM_REPEATED);
     AUDIT(&worker->audit, RECORD_REJECT, source->id);
     return STREAM_NOT_A_BATCH;
@@ -117,10 +117,13 @@ enum stream_status stream_ingest(struct worker *worker, struct reader *body,
   REFUSE_UNLESS(source != NULL, STREAM_NOT_A_SOURCE);
   struct hello_key *key = find_key(worker, envelope.key_id);
   REFUSE_UNLESS(key != NULL, STREAM_UNKNOWN_KEY);
-  PASS(
-      status_of(envelope_open(&envelope, &worker->aead, key->secret, &key->down, worker->content)));
-  enum stream_status status = take_batch(worker, source, &envelope, &hint, answer);
-  wipe(worker->content, envelope.content_size);
+  struct content content;
+  enum stream_status status = status_of(
+      content_open(&envelope, &worker->aead, key->secret, &key->down, worker->content, &content));
+  if (status == STREAM_OK) {
+    status = take_batch(worker, source, &envelope, content.payload, &hint, answer);
+  }
+  wipe(worker->content, content.size);
   return status;
 }
 

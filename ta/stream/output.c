@@ -2,7 +2,7 @@
 #include "operations.h"
 
 #define PART_WORDS 12288
-#define PAYLOAD_MAX_SIZE 262144
+
 #define FIXED_FIELDS_MAX_SIZE 1024
 
 _Static_assert(FIXED_FIELDS_MAX_SIZE + IMPORTED_LOG_CAPACITY + AUDIT_SEGMENT_MAX_SIZE +
@@ -173,9 +173,7 @@ static TEE_Result publish(struct writer *sealed, struct worker *worker, struct b
 
 static TEE_Result write_message(struct writer *sealed, struct worker *worker,
                                 const struct slice *slice) {
-  /* The content buffer is zeros, and its first two bytes say that there are no MQTT properties. */
-  struct writer writer =
-      writer_of(worker->content + CONTENT_MIN_SIZE, CONTENT_MAX_SIZE - CONTENT_MIN_SIZE);
+  struct writer writer = writer_of(worker->content + CONTENT_PREFIX_SIZE, PAYLOAD_MAX_SIZE);
   TEE_Result result = TEE_SUCCESS;
   if (worker->sources.worker != 0) {
     write_for_worker_0(&writer, worker, slice);
@@ -184,11 +182,10 @@ static TEE_Result write_message(struct writer *sealed, struct worker *worker,
     uint64_t sent_at = 0;
     result = write_for_consumers(&writer, worker, slice, &sent_at);
     if (result == TEE_SUCCESS) {
-      result =
-          publish(sealed, worker, BYTES(worker->content, CONTENT_MIN_SIZE + writer.size), sent_at);
+      result = publish(sealed, worker, content_around(worker->content, writer.size), sent_at);
     }
   }
-  wipe(writer.buffer, writer.size);
+  wipe(worker->content, CONTENT_PREFIX_SIZE + writer.size);
   return result;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "audit.h"
+#include "content.h"
 #include "references.h"
 #include "sealing.h"
 #include "windows.h"
@@ -117,7 +118,7 @@ struct worker {
   struct pending_operation operations[STREAM_MAX_OPERATIONS];
   size_t operations_done;
   uint8_t encoded_manifest[MANIFEST_MAX_SIZE];
-  uint8_t content[CONTENT_MAX_SIZE]; /* Plaintext, during one operation. */
+  uint8_t content[PADDED_CONTENT_MAX_SIZE]; /* Plaintext, during one operation. */
   /* The copy of an operation's body. Last, so that a sanitizer sees a parser read past it. */
   uint8_t body[STREAM_MAX_BODY_SIZE];
 };

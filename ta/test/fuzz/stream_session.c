@@ -59,7 +59,7 @@ static size_t count_owned_arrays(const struct worker *worker) {
 
 /* Between calls no plaintext lies about, and no uArray is open, lost or on top of another. */
 static void check_state(const struct worker *worker) {
-  static const uint8_t ZEROS[CONTENT_MAX_SIZE];
+  static const uint8_t ZEROS[PADDED_CONTENT_MAX_SIZE];
   FUZZ_REQUIRE(memcmp(worker->content, ZEROS, sizeof(ZEROS)) == 0);
   const struct arena *arena = &worker->workspace.arena;
   const int64_t *end = arena->memory;

@@ -1,6 +1,9 @@
 /* The vectors that the Java code is tested against too. Key claims never reach a TA. */
 #include <stdlib.h>
 
+#include <stdlib.h>
+
+#include "content.h"
 #include "fixture.h"
 #include "harness.h"
 #include "hello.h"
@@ -130,6 +133,35 @@ static void check_envelope(const char *const *fields) {
   aead_destroy(&aead);
 }
 
+static void check_message(const char *const *fields) {
+  struct envelope envelope;
+  if (!envelope_parse(with_topic(fields[1], from_hex(fields[2])), LEG_DOWN, &envelope)) {
+    CHECK(is(fields[4], "malformed"));
+    return;
+  }
+  struct aead aead;
+  CHECK(aead_create(&aead) == TEE_SUCCESS);
+  struct opening_key key = {0};
+  struct content content;
+  TEE_Result result = content_open(&envelope, &aead, vector("value", "hello_secret").data, &key,
+                                   test_alloc(PADDED_CONTENT_MAX_SIZE), &content);
+  CHECK(is(fields[4],
+           result == TEE_SUCCESS && content.payload.size == 0 ? "malformed" : verdict(result)));
+  const struct bytes unit = TEXT_BYTES("72 bpm");
+  CHECK(content.payload.size == unit.size * strtoul(fields[3], NULL, 10));
+  for (size_t at = 0; at < content.payload.size; at += unit.size) {
+    CHECK(same_bytes(content.payload.data + at, unit.data, unit.size));
+  }
+  aead_destroy(&aead);
+}
+
+TEST(content_is_padded_as_the_clients_pad_it) {
+  uint8_t *buffer = test_alloc(PADDED_CONTENT_MAX_SIZE);
+  CHECK(content_around(buffer, 0).size == 72 && content_around(buffer, 64).size == 72);
+  CHECK(content_around(buffer, 1000).size == 1024);
+  CHECK(content_around(buffer, PAYLOAD_MAX_SIZE).size == 270336);
+}
+
 TEST(filters_and_matches_agree_with_the_vectors) {
   vectors_each("filter", check_filter);
   vectors_each("match", check_match);
@@ -152,6 +184,7 @@ TEST(hellos_agree_with_the_vectors) {
 
 TEST(envelopes_agree_with_the_vectors) {
   vectors_each("envelope", check_envelope);
+  vectors_each("message", check_message);
 }
 
 TEST(the_relays_keys_agree_with_the_vectors) {

@@ -67,26 +67,19 @@ public final class ThrowawayRoot {
       return seal(
           topic,
           new Provenance(
-              false,
-              false,
-              payload.length == 0,
-              origin,
-              run,
-              sequence.incrementAndGet(),
-              sentAt,
-              null),
+              false, false, false, origin, run, sequence.incrementAndGet(), sentAt, null),
           payload);
     }
 
     /** As the other, for a message that may have been handed over before. */
     public byte[] seal(String topic, Provenance provenance, byte[] payload) throws FormatException {
-      return sealer.seal(topic, provenance, Content.encode(MessageProperties.NONE, payload));
+      return sealer.seal(topic, provenance, Content.of(MessageProperties.NONE, payload));
     }
 
     /** Returns the payload of one of the TA's envelopes. */
     public byte[] open(String topic, byte[] upEnvelope)
         throws FormatException, NotAuthenticException {
-      return Content.parse(opener.open(topic, Envelope.parse(upEnvelope, Leg.UP))).payload();
+      return opener.read(topic, Envelope.parse(upEnvelope, Leg.UP)).payload();
     }
   }
 

@@ -8,7 +8,6 @@ import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.crypto.Entropy;
 import dev.propolis.protocol.internal.e2e.E2eRecord;
 import dev.propolis.protocol.internal.e2e.PayloadKey;
-import dev.propolis.protocol.internal.sealed.Content;
 import dev.propolis.protocol.internal.sealed.EnvelopeOpener;
 import dev.propolis.protocol.internal.sealed.Provenance;
 import dev.propolis.protocol.internal.wire.Bytes;
@@ -75,9 +74,8 @@ record Party(String clientId, RawClient raw, Codec seal, Codec open) implements 
                     sequence.incrementAndGet(),
                     Instant.now(),
                     null),
-                Packets.concat(new byte[2], payload)),
-        (topic, payload) ->
-            Content.parse(E2eRecord.parse(payload).open(topic, opener, null)).payload());
+                Packets.content(payload)),
+        (topic, payload) -> E2eRecord.parse(payload).open(topic, opener, null).payload());
   }
 
   @Override

@@ -79,10 +79,11 @@ final class Composer {
     }
     SealingKey key = credentials.requireSealingKey();
     byte[] payload = message.payload();
-    byte[] content = contentOf(message, payload);
+    Content content = contentOf(message, payload);
     Stamp stamp =
         earlier == null
-            ? nextStamp(level, message, waited, payload.length == 0, credentials)
+            ? nextStamp(
+                level, message, waited, message.retain() && payload.length == 0, credentials)
             : earlier;
     return new Step.Ready(
         MqttMessages.sealed(
@@ -103,7 +104,7 @@ final class Composer {
     }
     byte[] payload = message.payload();
     // A message that is too large must fail before it has used up a sequence number.
-    byte[] content = earlier == null ? contentOf(message, payload) : null;
+    Content content = earlier == null ? contentOf(message, payload) : null;
     CompletableFuture<?> offers = e2e.awaitOffers(credentials);
     if (offers != null) {
       return new Step.AwaitOffers(offers, earlier);
@@ -114,7 +115,7 @@ final class Composer {
     }
     Stamp stamp =
         earlier == null
-            ? nextStamp(ProtectionLevel.E2E, message, waited, payload.length == 0, credentials)
+            ? nextStamp(ProtectionLevel.E2E, message, waited, false, credentials)
             : earlier;
     Delivery delivery = e2e.nextDelivery(message.topic(), stamp.provenance(), credentials);
     if (delivery != null) {
@@ -150,7 +151,7 @@ final class Composer {
         new Provenance(
             will.retain(),
             true,
-            payload.length == 0,
+            will.retain() && payload.length == 0,
             credentials.grant().principal(),
             newRun(),
             0,
@@ -211,9 +212,9 @@ final class Composer {
         reason.label());
   }
 
-  private static byte[] contentOf(Message message, byte[] payload) {
+  private static Content contentOf(Message message, byte[] payload) {
     return Failures.checked(
-        "the message", () -> Content.encode(MqttMessages.propertiesOf(message), payload));
+        "the message", () -> Content.of(MqttMessages.propertiesOf(message), payload));
   }
 
   private synchronized Stamp nextStamp(

@@ -124,8 +124,7 @@ final class Inspector {
       throws Dropped, FormatException, NotAuthenticException {
     Envelope envelope = Envelope.parse(payload, Leg.DOWN);
     EnvelopeOpener opener = keys.apply(envelope.keyId()).orElseThrow(Inspector::noKey);
-    return new Reading.Opened(
-        Content.parse(opener.open(topic, envelope)), envelope.provenance(), 0);
+    return new Reading.Opened(opener.read(topic, envelope), envelope.provenance(), 0);
   }
 
   private static Dropped noKey() {

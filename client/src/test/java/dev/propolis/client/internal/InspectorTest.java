@@ -54,7 +54,7 @@ class InspectorTest {
       throws FormatException {
     MessageProperties properties = new MessageProperties(null, "sealed/reply", null, List.of());
     return new EnvelopeSealer(owner.keyId(), owner.secret, leg)
-        .seal(TOPIC, provenance, Content.encode(properties, new byte[] {7}));
+        .seal(TOPIC, provenance, Content.of(properties, new byte[] {7}));
   }
 
   private Mqtt5PublishBuilder.Complete marked(String topic, byte[] payload) {

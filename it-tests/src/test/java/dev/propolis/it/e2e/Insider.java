@@ -16,7 +16,6 @@ import dev.propolis.protocol.internal.wire.FormatException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 
 /** A subscriber with a right to read, whose secrets the test has. */
@@ -57,10 +56,7 @@ final class Insider {
 
   /** Tries every key that it has had, and the next steps of each, whatever key the record names. */
   boolean canRead(MisbehavingBroker broker, MisbehavingBroker.Sent record) throws Exception {
-    byte[] signed = record.payload();
-    Envelope envelope =
-        Envelope.parse(
-            Arrays.copyOf(signed, signed.length - VerifyingKey.SIGNATURE_SIZE), Leg.DIRECT_SIGNED);
+    Envelope envelope = envelopeOf(record.payload());
     for (KeyDelivery.Contents held : keysAt(broker)) {
       for (int step = held.key().step(); step < held.key().step() + 10; step++) {
         try {
@@ -72,5 +68,11 @@ final class Insider {
       }
     }
     return false;
+  }
+
+  /** Returns the envelope in a record that has its signature to itself. */
+  static Envelope envelopeOf(byte[] record) throws FormatException {
+    return Envelope.parse(
+        record, record.length - 2 - VerifyingKey.SIGNATURE_SIZE, Leg.DIRECT_SIGNED);
   }
 }

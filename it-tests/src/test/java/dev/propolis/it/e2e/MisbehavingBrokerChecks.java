@@ -29,6 +29,7 @@ import dev.propolis.protocol.internal.e2e.Offer;
 import dev.propolis.protocol.internal.e2e.PayloadKey;
 import dev.propolis.protocol.internal.e2e.Signer;
 import dev.propolis.protocol.internal.policy.Names;
+import dev.propolis.protocol.internal.sealed.Content;
 import dev.propolis.protocol.internal.sealed.Provenance;
 import dev.propolis.protocol.internal.wire.Bytes;
 import java.io.IOException;
@@ -158,7 +159,7 @@ abstract class MisbehavingBrokerChecks {
     broker.send(
         TOPIC,
         new E2eRecord.Sealer(guessed, SigningKey.generate())
-            .seal(TOPIC, model.provenance(), new byte[2]));
+            .seal(TOPIC, model.provenance(), Content.EMPTY));
     assertReportedOnly(Kind.FORGED, Kind.FORGED);
   }
 
@@ -260,7 +261,7 @@ abstract class MisbehavingBrokerChecks {
             .seal(
                 TOPIC,
                 new Provenance(false, false, false, writerName, run, 2, Instant.now(), null),
-                new byte[2]));
+                Content.EMPTY));
     broker.send(ControlTopics.KEYS + readerId, broker.withheld.next().payload());
     assertReportedOnly(Kind.FORGED, Kind.UNREADABLE, Kind.UNREADABLE);
   }
@@ -283,8 +284,8 @@ abstract class MisbehavingBrokerChecks {
             Offer.parse(broker.published.get(0).payload()),
             TOPIC,
             new KeyDelivery.Contents(held.key(), held.run(), 1, own.verifyingKey())));
-    broker.send(TOPIC, new E2eRecord.Sealer(held.key(), own).seal(TOPIC, asWriter, new byte[2]));
-    broker.send(TOPIC, new E2eRecord.Sealer(held.key(), null).seal(TOPIC, asWriter, new byte[2]));
+    broker.send(TOPIC, new E2eRecord.Sealer(held.key(), own).seal(TOPIC, asWriter, Content.EMPTY));
+    broker.send(TOPIC, new E2eRecord.Sealer(held.key(), null).seal(TOPIC, asWriter, Content.EMPTY));
     broker.send(genuine);
     assertThat(text(messages.next())).isEqualTo("genuine");
     assertReportedOnly(Kind.FORGED, Kind.FORGED);

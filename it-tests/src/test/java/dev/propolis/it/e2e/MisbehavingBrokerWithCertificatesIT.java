@@ -12,14 +12,12 @@ import dev.propolis.client.ReceivedMessage;
 import dev.propolis.it.e2e.MisbehavingBroker.Sent;
 import dev.propolis.it.support.Collector;
 import dev.propolis.it.support.Program;
-import dev.propolis.protocol.internal.crypto.VerifyingKey;
 import dev.propolis.protocol.internal.e2e.ControlTopics;
 import dev.propolis.protocol.internal.e2e.E2eRecord;
 import dev.propolis.protocol.internal.e2e.KeyDelivery;
 import dev.propolis.protocol.internal.e2e.PayloadKey;
 import dev.propolis.protocol.internal.e2e.Signer;
 import dev.propolis.protocol.internal.sealed.Envelope;
-import dev.propolis.protocol.internal.sealed.Leg;
 import dev.propolis.protocol.internal.wire.Bytes;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -136,10 +134,7 @@ class MisbehavingBrokerWithCertificatesIT extends MisbehavingBrokerChecks {
         broker.published.stream().filter(each -> each.topic().equals(TOPIC)).toList()) {
       byte[] signed = sent.payload();
       E2eRecord record = E2eRecord.parse(signed);
-      Envelope envelope =
-          Envelope.parse(
-              Arrays.copyOf(signed, signed.length - VerifyingKey.SIGNATURE_SIZE),
-              Leg.DIRECT_SIGNED);
+      Envelope envelope = Insider.envelopeOf(signed);
       Bytes cipherKey =
           Bytes.copyOf(
               keys.get(record.chain())

@@ -30,6 +30,7 @@ import dev.propolis.protocol.internal.e2e.Offer;
 import dev.propolis.protocol.internal.e2e.PayloadKey;
 import dev.propolis.protocol.internal.e2e.Signer;
 import dev.propolis.protocol.internal.e2e.SyncMark;
+import dev.propolis.protocol.internal.sealed.Content;
 import dev.propolis.protocol.internal.sealed.Provenance;
 import dev.propolis.protocol.internal.wire.Bytes;
 import java.time.Duration;
@@ -162,18 +163,18 @@ class ThroughTheExtensionIT extends ExchangeChecks {
         name ->
             new Provenance(
                 false, false, false, name, Bytes.copyOf(new byte[16]), 1, Instant.now(), null);
-    byte[] record = signed.seal(tree, from.apply(device.name()), new byte[2]);
+    byte[] record = signed.seal(tree, from.apply(device.name()), Content.EMPTY);
     try (RawClient raw = device.connectRaw();
         RawClient withWill = new RawClient(stack);
         RawClient controlWill = new RawClient(stack)) {
       assertThat(raw.publish(tree, record).reasonCode()).isLessThan(0x80);
       raw.publish(tree, utf8("plaintext")).is(PUBACK, 0x99, "e2e");
-      raw.publish(tree, signed.seal(tree, from.apply("other"), new byte[2]))
+      raw.publish(tree, signed.seal(tree, from.apply("other"), Content.EMPTY))
           .refuses(PUBACK, RefusalReason.BAD_ENVELOPE);
       raw.publish(
               tree,
               new E2eRecord.Sealer(PayloadKey.generate(), null)
-                  .seal(tree, from.apply(device.name()), new byte[2]))
+                  .seal(tree, from.apply(device.name()), Content.EMPTY))
           .refuses(PUBACK, RefusalReason.POLICY_CHANGED);
       raw.exchange(Packets.publish(3, tree, NONE, record))
           .is(PUBACK, Packets.NOT_AUTHORIZED, "use a sealed topic");

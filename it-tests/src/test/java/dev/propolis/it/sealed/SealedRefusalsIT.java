@@ -64,7 +64,7 @@ class SealedRefusalsIT {
     return credentials
         .sealingKey()
         .sealer()
-        .seal(TOPIC, provenance, Content.encode(MessageProperties.NONE, utf8(text)));
+        .seal(TOPIC, provenance, Content.of(MessageProperties.NONE, utf8(text)));
   }
 
   private static byte[] withLastBitFlipped(byte[] bytes) {

@@ -195,10 +195,8 @@ class BrokerQueriesIT {
       List<ProcessHandle> instances = LiveQuery.instancesOn(stack);
       PropolisClient client = query.connect(source);
 
-      client.publish(topic, new byte[0]);
-      client.publish(topic, new byte[Content.MAX_PAYLOAD_SIZE]);
-      assertThatThrownBy(() -> client.publish(topic, new byte[Content.MAX_PAYLOAD_SIZE + 1]))
-          .hasMessageContaining("at most 262144");
+      client.publish(topic, new byte[Content.MAX_QUERIED_PAYLOAD_SIZE]);
+
       for (int batch = 0; batch < 30; batch++) {
         client.publish(topic, Readings.batch(writer, START, 16_000, START));
       }

@@ -4,7 +4,10 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.propolis.protocol.internal.ace.RefusalReason;
+import dev.propolis.protocol.internal.sealed.Content;
+import dev.propolis.protocol.internal.sealed.MessageProperties;
 import dev.propolis.protocol.internal.wire.Bytes;
+import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.WireWriter;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -147,5 +150,14 @@ public final class Packets {
       writer.u8((left & 0x7F) | 0x80);
     }
     return writer.u8(left).bytes(content).toByteArray();
+  }
+
+  /** Returns a payload as a protected topic carries it, without properties. */
+  public static Content content(byte[] payload) {
+    try {
+      return Content.of(MessageProperties.NONE, payload);
+    } catch (FormatException e) {
+      throw new IllegalArgumentException(e);
+    }
   }
 }

@@ -6,7 +6,6 @@ import dev.propolis.protocol.internal.crypto.SigningKey;
 import dev.propolis.protocol.internal.crypto.VerifyingKey;
 import dev.propolis.protocol.internal.grant.KeyClaim;
 import dev.propolis.protocol.internal.grant.SignedGrant;
-import dev.propolis.protocol.internal.sealed.Content;
 import dev.propolis.protocol.internal.sealed.Envelope;
 import dev.propolis.protocol.internal.sealed.EnvelopeOpener;
 import dev.propolis.protocol.internal.sealed.EnvelopeSealer;
@@ -67,11 +66,11 @@ public final class SealedDevice implements AutoCloseable {
   public byte[] seal(String topic, byte[] payload) {
     Provenance provenance =
         new Provenance(false, false, false, name, run, ++sequence, Instant.now(), null);
-    return sealer.seal(topic, provenance, Packets.concat(new byte[2], payload));
+    return sealer.seal(topic, provenance, Packets.content(payload));
   }
 
   public byte[] open(String topic, byte[] envelope) throws Exception {
-    return Content.parse(opener.open(topic, Envelope.parse(envelope, Leg.DOWN))).payload();
+    return opener.read(topic, Envelope.parse(envelope, Leg.DOWN)).payload();
   }
 
   @Override

@@ -32,6 +32,7 @@ final class Applicant {
   private final Bytes sealTo;
   private Authority authority;
   private EnrolledRelay relay;
+  private Instant issuedAt = NOW;
   private Instant expiresAt = EXPIRY;
 
   Applicant(String name, Authority authority, Bytes relayKey) throws FormatException {
@@ -71,6 +72,11 @@ final class Applicant {
     return this;
   }
 
+  Applicant from(Instant issuedAt) {
+    this.issuedAt = issuedAt;
+    return this;
+  }
+
   Applicant until(Instant expiresAt) {
     this.expiresAt = expiresAt;
     return this;
@@ -91,7 +97,7 @@ final class Applicant {
     Policy policy = new Policy(allowed, denied, protections).withTopicStarts(starts);
     return SignedGrant.sign(
         authority.signer(),
-        new Grant(name, "broker", key.verifyingKey(), NOW, expiresAt, relay, policy));
+        new Grant(name, "broker", key.verifyingKey(), issuedAt, expiresAt, relay, policy));
   }
 
   /** Pads the grant to {@code size} bytes with a rule for a topic that no test uses. */

@@ -14,6 +14,7 @@ import static dev.propolis.protocol.internal.sealed.RelayStatus.NOT_AUTHORIZED;
 import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.policy.Action;
 import dev.propolis.protocol.internal.sealed.Provenance;
+import dev.propolis.protocol.internal.sealed.RelayStatus;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -186,5 +187,22 @@ class AuthorizationContract extends RelayFixture {
     relay.store(bed, TOPIC, bed.provenance(NOW.plusSeconds(60)));
     relay.refuses(
         FROM_FUTURE, in(TOPIC, bed.seal(TOPIC, bed.provenance(NOW.plus(HOUR)), Client.CONTENT)));
+  }
+
+  @Test
+  void aMessageIsDatedWithinItsGrant() throws Exception {
+    Instant issued = NOW.minus(HOUR);
+    Client pump =
+        relay.admit(
+            relay.applicant("pump").publishing("ward/#").from(issued).until(NOW.plusSeconds(50)));
+    Instant earliest = issued.minusSeconds(60);
+
+    relay.store(pump, TOPIC, pump.provenance(earliest));
+    relay.refuses(
+        RelayStatus.BACKDATED,
+        in(TOPIC, pump.seal(TOPIC, pump.provenance(earliest.minusMillis(1)), Client.CONTENT)));
+    relay.refuses(
+        FROM_FUTURE,
+        in(TOPIC, pump.seal(TOPIC, pump.provenance(NOW.plusSeconds(55)), Client.CONTENT)));
   }
 }

@@ -10,6 +10,7 @@ import dev.propolis.protocol.internal.crypto.NotAuthenticException;
 import dev.propolis.protocol.internal.crypto.Secret;
 import dev.propolis.protocol.internal.crypto.SigningKey;
 import dev.propolis.protocol.internal.grant.SignedGrant;
+import dev.propolis.protocol.internal.sealed.Content;
 import dev.propolis.protocol.internal.sealed.Envelope;
 import dev.propolis.protocol.internal.sealed.EnvelopeOpener;
 import dev.propolis.protocol.internal.sealed.EnvelopeSealer;
@@ -74,5 +75,13 @@ final class Client {
 
   byte[] open(String topic, byte[] down) throws FormatException, NotAuthenticException {
     return new EnvelopeOpener(secret).open(topic, Envelope.parse(down, Leg.DOWN));
+  }
+
+  byte[] seal(String topic, Content content) {
+    return sealer.seal(topic, provenance(NOW), content);
+  }
+
+  byte[] read(String topic, byte[] down) throws FormatException, NotAuthenticException {
+    return new EnvelopeOpener(secret).read(topic, Envelope.parse(down, Leg.DOWN)).payload();
   }
 }

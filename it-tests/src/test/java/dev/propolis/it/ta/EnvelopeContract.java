@@ -17,6 +17,7 @@ import static dev.propolis.protocol.internal.sealed.RelayStatus.WRONG_RELAY;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
+import dev.propolis.it.support.Packets;
 import dev.propolis.protocol.internal.crypto.Entropy;
 import dev.propolis.protocol.internal.crypto.NotAuthenticException;
 import dev.propolis.protocol.internal.crypto.Sha256;
@@ -33,6 +34,9 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Random;
+import javax.crypto.Cipher;
+import javax.crypto.spec.GCMParameterSpec;
+import javax.crypto.spec.SecretKeySpec;
 import org.junit.jupiter.api.Test;
 
 /** What the relay does to an envelope, and what it notices the host doing. */
@@ -83,6 +87,29 @@ class EnvelopeContract extends RelayFixture {
     byte[] content = new byte[MAX_CONTENT_SIZE];
     new Random(1).nextBytes(content);
     assertRoundTrip(publisher, "ward/" + "t".repeat(65_530), content);
+  }
+
+  @Test
+  void aMessageOf16MiBCrossesWithoutItsBodyAndNoReaderCanAlterIt() throws Exception {
+    byte[] payload = new byte[16 << 20];
+    new Random(1).nextBytes(payload);
+    Client doctor = relay.admit(relay.applicant("doctor").subscribing("ward/#"));
+    Envelope up = Envelope.parse(bed.seal(TOPIC, Packets.content(payload)), Leg.UP);
+    byte[] stored = relay.ok(in(TOPIC, up.head()));
+    byte[] head = relay.ok(out(nurse.keyId(), TOPIC, stored));
+
+    assertThat(stored).hasSizeLessThan(200);
+    assertThat(Arrays.mismatch(nurse.read(TOPIC, up.withHead(head)), payload)).isEqualTo(-1);
+
+    byte[] ticket = doctor.open(TOPIC, relay.ok(out(doctor.keyId(), TOPIC, stored)));
+    Cipher cipher = Cipher.getInstance("AES/GCM/NoPadding");
+    cipher.init(
+        Cipher.ENCRYPT_MODE,
+        new SecretKeySpec(ticket, 0, 16, "AES"),
+        new GCMParameterSpec(128, new byte[12]));
+    payload[0] ^= 1;
+    byte[] forged = concat(head, cipher.doFinal(Packets.content(payload).encode()));
+    assertThrows(NotAuthenticException.class, () -> nurse.read(TOPIC, forged));
   }
 
   private void assertRoundTrip(Client publisher, String topic, byte[] content) throws Exception {
@@ -143,10 +170,11 @@ class EnvelopeContract extends RelayFixture {
     byte[] up = bed.seal(TOPIC);
     for (byte[] malformed :
         List.of(
-            overwrite(up, 3, hex("02")),
+            overwrite(up, 3, hex("03")),
             overwrite(up, 4, hex("02")),
             overwrite(up, COUNTER_OFFSET + 3, hex("01")),
             overwrite(up, FLAGS_OFFSET, hex("08")),
+            overwrite(up, FLAGS_OFFSET, hex("10")),
             overwrite(up, FLAGS_OFFSET + 1, hex("00")),
             overwrite(up, BED_SEQUENCE_OFFSET, hex("80")),
             overwrite(up, BED_SEQUENCE_OFFSET + 8, hex("80")),

@@ -3,6 +3,7 @@ package dev.propolis.it.ta;
 import static dev.propolis.protocol.internal.sealed.RelayOperation.out;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.time.Duration;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.extension.ExtendWith;
 
@@ -21,7 +22,9 @@ abstract class RelayFixture {
   final void startRelay(Tee tee) throws Exception {
     this.tee = tee;
     relay = Relay.start(tee, authority);
-    bed = relay.admit(relay.applicant("bed").publishing("ward/#"));
+    bed =
+        relay.admit(
+            relay.applicant("bed").from(NOW.minus(Duration.ofDays(1))).publishing("ward/#"));
     nurse = relay.admit(relay.applicant("nurse").subscribing("ward/#"));
   }
 

@@ -186,6 +186,21 @@ class FormatVectorsTest {
         });
   }
 
+  @TestFactory
+  Stream<DynamicTest> messages() {
+    return each(
+        "message",
+        f -> {
+          EnvelopeOpener opener = new EnvelopeOpener(Secret.of(value("hello_secret")));
+          Callable<?> read =
+              () ->
+                  assertThat(opener.read(f[1], Envelope.parse(hex(f[2]), Leg.DOWN)).payload())
+                      .asString(UTF_8)
+                      .isEqualTo("72 bpm".repeat(Integer.parseInt(f[3])));
+          assertThat(outcome(read, "not-authentic")).isEqualTo(f[4]);
+        });
+  }
+
   @Test
   void writersGiveTheSameBytes() throws Exception {
     assertThat(SignedGrant.sign(signer(), validGrant()).toByteArray())
@@ -206,10 +221,11 @@ class FormatVectorsTest {
             "ward/reply",
             Bytes.copyOf(new byte[] {1, 2}),
             List.of(Map.entry("lead", "II")));
-    Content content = Content.parse(value("content"));
+    Content content = Content.parse(1, value("content"));
     assertThat(content.properties()).isEqualTo(properties);
     assertThat(content.payload()).asString(UTF_8).isEqualTo("72 bpm");
-    assertThat(Content.encode(properties, content.payload())).isEqualTo(value("content"));
+    assertThat(Content.of(properties, content.payload()).encode())
+        .isEqualTo(value("padded_content"));
   }
 
   @Test

@@ -10,6 +10,7 @@ import dev.propolis.protocol.internal.e2e.KeyDelivery;
 import dev.propolis.protocol.internal.e2e.PayloadKey;
 import dev.propolis.protocol.internal.e2e.Peer;
 import dev.propolis.protocol.internal.policy.Action;
+import dev.propolis.protocol.internal.sealed.Content;
 import dev.propolis.protocol.internal.sealed.EnvelopeOpener;
 import dev.propolis.protocol.internal.wire.FormatException;
 import java.time.Instant;
@@ -61,7 +62,7 @@ final class HeldKey {
   }
 
   /** Returns the content of a record in this chain, from the step that we were given on. */
-  byte[] open(E2eRecord record, Credentials credentials)
+  Content open(E2eRecord record, Credentials credentials)
       throws NotAuthenticException, FormatException {
     if (judgedUnder != credentials) {
       Peer publisher = credentials.peers().judge().judge(credential);
@@ -83,7 +84,7 @@ final class HeldKey {
     }
     PayloadKey step = (record.step() > latest.step() ? latest : contents.key()).at(record.step());
     EnvelopeOpener stepOpener = new EnvelopeOpener(step.secret());
-    byte[] content = record.open(topic, stepOpener, contents.messageKey());
+    Content content = record.open(topic, stepOpener, contents.messageKey());
     latest = step;
     opener = stepOpener;
     return content;

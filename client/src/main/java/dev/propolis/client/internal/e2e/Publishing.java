@@ -12,6 +12,7 @@ import dev.propolis.protocol.internal.e2e.OfferNotice;
 import dev.propolis.protocol.internal.e2e.SyncMark;
 import dev.propolis.protocol.internal.policy.Action;
 import dev.propolis.protocol.internal.policy.Policy;
+import dev.propolis.protocol.internal.sealed.Content;
 import dev.propolis.protocol.internal.sealed.Provenance;
 import java.time.Duration;
 import java.util.List;
@@ -106,7 +107,7 @@ public final class Publishing {
     return keys.of(topic).nextDelivery(message, credentials, events);
   }
 
-  public byte[] seal(String topic, Provenance provenance, byte[] content) {
+  public byte[] seal(String topic, Provenance provenance, Content content) {
     return keys.of(topic).seal(provenance, content);
   }
 

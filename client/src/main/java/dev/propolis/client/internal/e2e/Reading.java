@@ -62,7 +62,7 @@ public final class Reading {
       onKeyMissing.run();
       return Optional.empty();
     }
-    Content content = Content.parse(key.open(record, credentials));
+    Content content = key.open(record, credentials);
     keys.onUsed(key, credentials.time().earliest());
     Provenance provenance = record.provenance();
     return Optional.of(

@@ -10,6 +10,7 @@ import dev.propolis.protocol.internal.e2e.KeyDelivery;
 import dev.propolis.protocol.internal.e2e.Offer;
 import dev.propolis.protocol.internal.e2e.PayloadKey;
 import dev.propolis.protocol.internal.policy.Action;
+import dev.propolis.protocol.internal.sealed.Content;
 import dev.propolis.protocol.internal.sealed.Provenance;
 import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.protocol.internal.wire.FormatException;
@@ -117,7 +118,7 @@ final class TopicKey {
     return null;
   }
 
-  byte[] seal(Provenance provenance, byte[] content) {
+  byte[] seal(Provenance provenance, Content content) {
     if (sealer == null) {
       sealer = new E2eRecord.Sealer(key, messageKey);
     }

@@ -20,6 +20,7 @@ import dev.propolis.protocol.internal.e2e.PayloadKey;
 import dev.propolis.protocol.internal.e2e.Peer;
 import dev.propolis.protocol.internal.e2e.Signer;
 import dev.propolis.protocol.internal.e2e.SyncMark;
+import dev.propolis.protocol.internal.sealed.Content;
 import dev.propolis.protocol.internal.sealed.EnvelopeOpener;
 import dev.propolis.protocol.internal.sealed.Provenance;
 import dev.propolis.protocol.internal.wire.Bytes;
@@ -138,7 +139,7 @@ class KeyScheduleTest {
     for (Delivery next; (next = publishing.nextDelivery(topic, provenance, publisher)) != null; ) {
       deliveries.add(next);
     }
-    return publishing.seal(topic, provenance, new byte[3]);
+    return publishing.seal(topic, provenance, Content.EMPTY);
   }
 
   private void assertHeard(ClientEvent.Kind kind, String words) throws InterruptedException {
@@ -305,7 +306,7 @@ class KeyScheduleTest {
     assertHeard(ClientEvent.Kind.PEER_REFUSED, "bed");
     assertThat(
             reader.reads(
-                new E2eRecord.Sealer(key, null).seal(TOPIC, next("bed", NOW), new byte[2])))
+                new E2eRecord.Sealer(key, null).seal(TOPIC, next("bed", NOW), Content.EMPTY)))
         .isFalse();
   }
 
@@ -316,29 +317,29 @@ class KeyScheduleTest {
     SigningKey signing = SigningKey.generate();
     reader.takes(publisher, TOPIC, contents(key, signing));
     E2eRecord.Sealer sealer = new E2eRecord.Sealer(key, signing);
-    assertThat(reader.reads(sealer.seal(TOPIC, next("bed", NOW), new byte[2]))).isTrue();
-    assertThat(reader.reads(sealer.seal(TOPIC, next("doctor", NOW), new byte[2]))).isFalse();
+    assertThat(reader.reads(sealer.seal(TOPIC, next("bed", NOW), Content.EMPTY))).isTrue();
+    assertThat(reader.reads(sealer.seal(TOPIC, next("doctor", NOW), Content.EMPTY))).isFalse();
     assertThatThrownBy(
             () ->
                 reader.reads(
-                    sealer.seal(TOPIC, next("bed", NOW.plus(HOUR).plusMillis(1)), new byte[2])))
+                    sealer.seal(TOPIC, next("bed", NOW.plus(HOUR).plusMillis(1)), Content.EMPTY)))
         .hasMessageContaining("had expired");
     assertThatThrownBy(
             () ->
                 reader.reads(
-                    new E2eRecord.Sealer(key, null).seal(TOPIC, next("bed", NOW), new byte[2])))
+                    new E2eRecord.Sealer(key, null).seal(TOPIC, next("bed", NOW), Content.EMPTY)))
         .hasMessageContaining("announced");
     assertThatThrownBy(
             () ->
                 reader.reads(
                     new E2eRecord.Sealer(key, SigningKey.generate())
-                        .seal(TOPIC, next("bed", NOW), new byte[2])))
+                        .seal(TOPIC, next("bed", NOW), Content.EMPTY)))
         .hasMessageContaining("not signed by its publisher");
     assertThatThrownBy(
             () ->
                 reader.reading.open(
                     TOPIC,
-                    sealer.seal(TOPIC, next("bed", NOW), new byte[2]),
+                    sealer.seal(TOPIC, next("bed", NOW), Content.EMPTY),
                     new TestPeers().of("reader", "#")))
         .hasMessageContaining("root");
   }
@@ -355,7 +356,7 @@ class KeyScheduleTest {
     assertThatThrownBy(
             () ->
                 reader.reads(
-                    new E2eRecord.Sealer(key, null).seal(TOPIC, next("bed", NOW), new byte[2])))
+                    new E2eRecord.Sealer(key, null).seal(TOPIC, next("bed", NOW), Content.EMPTY)))
         .hasMessageContaining("needs signatures");
   }
 
@@ -496,7 +497,7 @@ class KeyScheduleTest {
           KeyDelivery.create(
               greedy.peers().signer(), reader.own.offer(), topic, contents(key, null)),
           reader.credentials);
-      records.add(new E2eRecord.Sealer(key, null).seal(topic, next("greedy", NOW), new byte[2]));
+      records.add(new E2eRecord.Sealer(key, null).seal(topic, next("greedy", NOW), Content.EMPTY));
     }
     assertThat(records.stream().filter(record -> reading.hasKeyFor(topic, record)))
         .containsExactlyElementsOf(records.subList(9, 12));
@@ -525,12 +526,13 @@ class KeyScheduleTest {
     PayloadKey key = PayloadKey.generate();
     byte[] retained =
         new E2eRecord.Sealer(key, null)
-            .seal(TOPIC, new Provenance(true, false, false, "bed", RUN, 1, NOW, null), new byte[3]);
+            .seal(
+                TOPIC, new Provenance(true, false, false, "bed", RUN, 1, NOW, null), Content.EMPTY);
     assertThatThrownBy(() -> E2eRecord.parse(retained)).hasMessageContaining("retained");
     byte[] beyond =
         new E2eRecord.Sealer(
                 new PayloadKey(key.chain(), PayloadKey.LAST_STEP + 1, key.secret()), null)
-            .seal(TOPIC, next("bed", NOW), new byte[3]);
+            .seal(TOPIC, next("bed", NOW), Content.EMPTY);
     assertThatThrownBy(() -> E2eRecord.parse(beyond)).hasMessageContaining("beyond 1023");
   }
 

@@ -15,6 +15,7 @@ import dev.propolis.protocol.internal.e2e.OfferKey;
 import dev.propolis.protocol.internal.e2e.OfferNotice;
 import dev.propolis.protocol.internal.e2e.OfferRenewal;
 import dev.propolis.protocol.internal.policy.TopicFilter;
+import dev.propolis.protocol.internal.sealed.Content;
 import dev.propolis.protocol.internal.sealed.Provenance;
 import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.protocol.internal.wire.FormatException;
@@ -109,7 +110,7 @@ class OfferRenewalsTest {
   }
 
   private Bytes chainOf(String topic) throws FormatException {
-    return E2eRecord.parse(publishing.seal(topic, provenance(), new byte[2])).chain();
+    return E2eRecord.parse(publishing.seal(topic, provenance(), Content.EMPTY)).chain();
   }
 
   private static Provenance provenance() {

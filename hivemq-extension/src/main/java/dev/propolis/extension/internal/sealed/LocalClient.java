@@ -3,8 +3,11 @@ package dev.propolis.extension.internal.sealed;
 import static java.util.Objects.requireNonNull;
 
 import dev.propolis.extension.internal.broker.RefusedException;
+import dev.propolis.protocol.internal.sealed.Envelope;
+import dev.propolis.protocol.internal.sealed.Leg;
 import dev.propolis.protocol.internal.sealed.RelayOperation;
 import dev.propolis.protocol.internal.sealed.RelayStatus;
+import dev.propolis.protocol.internal.wire.FormatException;
 import java.time.Instant;
 import java.util.function.Consumer;
 
@@ -51,8 +54,21 @@ public final class LocalClient implements AutoCloseable {
       Consumer<String> onRefused,
       Consumer<String> onFailed) {
     ClientKey key = requireNonNull(keys.current(), "a hello comes first");
+    Envelope stored;
+    try {
+      stored = Envelope.parse(storedEnvelope, Leg.STORED);
+    } catch (FormatException e) {
+      // The relay refuses it too, and in its turn.
+      submit(
+          RelayOperation.out(key.id(), topic, new byte[0]), key, onConverted, onRefused, onFailed);
+      return;
+    }
     submit(
-        RelayOperation.out(key.id(), topic, storedEnvelope), key, onConverted, onRefused, onFailed);
+        RelayOperation.out(key.id(), topic, stored.head()),
+        key,
+        head -> onConverted.accept(stored.withHead(head)),
+        onRefused,
+        onFailed);
   }
 
   /** Has an envelope under this client's newest key turned into a stored one. */

@@ -162,18 +162,16 @@ public final class SealedTraffic {
       return;
     }
     try {
-      RelayOperation operation =
-          RelayOperation.out(
-              key.id(),
-              delivery.topic(),
-              StoredForm.read(delivery.payload(), requireNonNull(delivery.mark())));
-      deliveries.add(operation.size());
+      Envelope stored = StoredForm.read(delivery.payload(), requireNonNull(delivery.mark()));
+      RelayOperation operation = RelayOperation.out(key.id(), delivery.topic(), stored.head());
+      int size = operation.size() + stored.bodySize();
+      deliveries.add(size);
       submit(
           operation,
           key,
           result -> {
-            finishDelivery(delivery, result, key.issuedAt().isBefore(tokenIssuedAt));
-            deliveries.remove(operation.size());
+            finishDelivery(delivery, stored, result, key.issuedAt().isBefore(tokenIssuedAt));
+            deliveries.remove(size);
           });
     } catch (FormatException e) {
       skip(delivery, RefusalReason.BAD_ENVELOPE, String.valueOf(e.getMessage()));
@@ -224,18 +222,19 @@ public final class SealedTraffic {
     Consumer<RelayJob.Result> callback =
         result -> {
           if (result.status == RelayStatus.OK) {
+            byte[] stored = envelope.withHead(result.body);
             // The queries keep it before the broker can acknowledge it.
             if (!will && !claimed.empty() && connection.isOpen()) {
-              tap(message.topic(), result.body);
+              tap(message.topic(), stored);
             }
-            StoredForm.write(result.body, claimed.empty(), store);
+            StoredForm.write(stored, claimed.empty(), store);
           }
           done.accept(publishRefusal(result));
         };
     instance()
         .submit(
             new RelayJob(
-                    RelayOperation.in(message.topic(), message.payload()),
+                    RelayOperation.in(message.topic(), envelope.head()),
                     key,
                     () -> closed,
                     true,
@@ -262,11 +261,14 @@ public final class SealedTraffic {
   }
 
   private void finishDelivery(
-      Message.Delivery delivery, RelayJob.Result result, boolean grantIsOlderThanToken) {
+      Message.Delivery delivery,
+      Envelope stored,
+      RelayJob.Result result,
+      boolean grantIsOlderThanToken) {
     if (closed) {
       delivery.keepQueued();
     } else if (result.status == RelayStatus.OK) {
-      delivery.sendAs(result.body, SealedMqtt.MARK_VERSION);
+      delivery.sendAs(stored.withHead(result.body), SealedMqtt.MARK_VERSION);
     } else if (result.helloRefused
         || result.status == RelayStatus.GRANT_EXPIRED
         || result.status == RelayStatus.INTERNAL

@@ -23,7 +23,7 @@ final class StoredForm {
     }
   }
 
-  static byte[] read(byte[] payload, String mark) throws FormatException {
+  static Envelope read(byte[] payload, String mark) throws FormatException {
     if (!mark.equals(SealedMqtt.MARK_VERSION) && !mark.startsWith(IN_MARK)) {
       throw new FormatException("it is stored in an unknown form");
     }
@@ -31,7 +31,6 @@ final class StoredForm {
         mark.startsWith(IN_MARK)
             ? Base64Url.decode(mark.substring(IN_MARK.length()), "envelope")
             : payload;
-    Envelope.parse(envelope, Leg.STORED);
-    return envelope;
+    return Envelope.parse(envelope, Leg.STORED);
   }
 }

@@ -12,6 +12,7 @@ import dev.propolis.protocol.internal.e2e.ControlTopics;
 import dev.propolis.protocol.internal.e2e.E2eRecord;
 import dev.propolis.protocol.internal.e2e.PayloadKey;
 import dev.propolis.protocol.internal.e2e.RecordReturn;
+import dev.propolis.protocol.internal.sealed.Content;
 import dev.propolis.protocol.internal.sealed.Provenance;
 import dev.propolis.protocol.internal.sealed.SealedMqtt;
 import dev.propolis.protocol.internal.wire.Bytes;
@@ -55,7 +56,7 @@ class ClientGuardTest extends InProcessBroker {
             "e2e/a",
             new Provenance(
                 false, false, false, origin, Bytes.copyOf(new byte[16]), 1, clock.instant(), null),
-            new byte[2]);
+            Content.EMPTY);
   }
 
   /** Returns whether the broker says that it has taken the record back. */

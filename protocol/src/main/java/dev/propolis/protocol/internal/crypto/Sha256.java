@@ -9,12 +9,16 @@ public final class Sha256 {
 
   private Sha256() {}
 
-  /** The JDK's digest uses the processor's SHA instructions, and BouncyCastle's does not. */
   public static byte[] of(byte[] message) {
+    return of(message, 0, message.length);
+  }
 
+  /** The JDK's digest uses the processor's SHA instructions, and BouncyCastle's does not. */
+  public static byte[] of(byte[] message, int start, int end) {
     try {
       MessageDigest digest = MessageDigest.getInstance("SHA-256");
-      return digest.digest(message);
+      digest.update(message, start, end - start);
+      return digest.digest();
     } catch (NoSuchAlgorithmException e) {
       throw new IllegalStateException("this JVM has no SHA-256", e);
     }

@@ -4,6 +4,7 @@ import dev.propolis.protocol.internal.crypto.NotAuthenticException;
 import dev.propolis.protocol.internal.crypto.SigningKey;
 import dev.propolis.protocol.internal.crypto.TrailingSignature;
 import dev.propolis.protocol.internal.crypto.VerifyingKey;
+import dev.propolis.protocol.internal.sealed.Content;
 import dev.propolis.protocol.internal.sealed.Envelope;
 import dev.propolis.protocol.internal.sealed.EnvelopeOpener;
 import dev.propolis.protocol.internal.sealed.EnvelopeSealer;
@@ -13,7 +14,11 @@ import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.ObjectType;
 import dev.propolis.protocol.internal.wire.WireReader;
-import dev.propolis.protocol.internal.wire.WireWriter;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The payload of a message on an e2e topic: an envelope, and in the signed form a signature. */
@@ -23,7 +28,12 @@ public final class E2eRecord {
   private final Envelope envelope;
   private final Bytes chain;
   private final int step;
-  private final @Nullable TrailingSignature signature;
+  private final @Nullable Signed signature;
+
+  /** The signature, in the form of the record's version. */
+  private interface Signed {
+    boolean isBy(VerifyingKey key, String topic);
+  }
 
   /** Seals records under one step of a key. */
   public static final class Sealer {
@@ -38,9 +48,11 @@ public final class E2eRecord {
       this.messageKey = messageKey;
     }
 
-    public byte[] seal(String topic, Provenance provenance, byte[] content) {
+    public byte[] seal(String topic, Provenance provenance, Content content) {
       byte[] envelope = sealer.seal(topic, provenance, content);
-      return messageKey == null ? envelope : messageKey.finish(new WireWriter().bytes(envelope));
+      return messageKey == null
+          ? envelope
+          : signTogether(messageKey, List.of(Map.entry(topic, envelope))).get(0);
     }
   }
 
@@ -48,9 +60,21 @@ public final class E2eRecord {
     WireReader reader = WireReader.object(ObjectType.ENVELOPE, encoded);
     if (encoded.length > LEG_OFFSET + VerifyingKey.SIGNATURE_SIZE
         && encoded[LEG_OFFSET] == Leg.DIRECT_SIGNED.code()) {
-      reader.bytes(reader.remaining() - VerifyingKey.SIGNATURE_SIZE);
-      envelope = Envelope.parse(reader.consumed(), Leg.DIRECT_SIGNED);
-      signature = TrailingSignature.read(reader);
+      if (reader.version() == 1) {
+        int size = encoded.length - VerifyingKey.SIGNATURE_SIZE;
+        Envelope signed = Envelope.parse(encoded, size, Leg.DIRECT_SIGNED);
+        envelope = signed;
+        signature =
+            (key, topic) ->
+                key.verifies(
+                    TrailingSignature.signedForm(signed.head()),
+                    Arrays.copyOfRange(encoded, size, encoded.length));
+      } else {
+        RecordProof proof = RecordProof.read(encoded);
+        Envelope signed = Envelope.parse(encoded, encoded.length - proof.size(), Leg.DIRECT_SIGNED);
+        envelope = signed;
+        signature = (key, topic) -> proof.proves(RecordProof.leaf(topic, signed), key);
+      }
     } else {
       envelope = Envelope.parse(encoded, Leg.DIRECT);
       signature = null;
@@ -61,6 +85,24 @@ public final class E2eRecord {
     if (provenance().retain() || provenance().will() || provenance().sequence() == 0) {
       throw reader.malformed("an e2e message is neither retained nor a Will");
     }
+  }
+
+  /** Makes records of up to 256 envelopes of the signed leg, by topic, with one signature. */
+  static List<byte[]> signTogether(
+      SigningKey messageKey, List<Map.Entry<String, byte[]>> envelopes) {
+    List<byte[]> leaves = new ArrayList<>();
+    for (Map.Entry<String, byte[]> each : envelopes) {
+      try {
+        leaves.add(
+            RecordProof.leaf(each.getKey(), Envelope.parse(each.getValue(), Leg.DIRECT_SIGNED)));
+      } catch (FormatException e) {
+        throw new IllegalArgumentException(e.getMessage(), e);
+      }
+    }
+    List<RecordProof> proofs = RecordProof.sign(messageKey, leaves);
+    return IntStream.range(0, proofs.size())
+        .mapToObj(i -> proofs.get(i).behind(envelopes.get(i).getValue()))
+        .toList();
   }
 
   /** Whether the payload starts as a record does. Whatever does not is plaintext. */
@@ -79,14 +121,14 @@ public final class E2eRecord {
    * @param opener has the secret of this record's chain and step
    * @param messageKey the one in that key's delivery. It decides the form, and the record does not.
    */
-  public byte[] open(String topic, EnvelopeOpener opener, @Nullable VerifyingKey messageKey)
-      throws NotAuthenticException {
+  public Content open(String topic, EnvelopeOpener opener, @Nullable VerifyingKey messageKey)
+      throws FormatException, NotAuthenticException {
     if ((messageKey == null) != (signature == null)) {
       throw new NotAuthenticException("it is not in the form that its publisher announced");
     }
-    byte[] content = opener.open(topic, envelope);
-    if (signature != null && messageKey != null) {
-      signature.verify(messageKey, "it is not signed by its publisher");
+    Content content = opener.read(topic, envelope);
+    if (signature != null && messageKey != null && !signature.isBy(messageKey, topic)) {
+      throw new NotAuthenticException("it is not signed by its publisher");
     }
     return content;
   }

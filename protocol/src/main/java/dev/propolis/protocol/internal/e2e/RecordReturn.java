@@ -1,5 +1,6 @@
 package dev.propolis.protocol.internal.e2e;
 
+import dev.propolis.protocol.internal.crypto.Sha256;
 import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.ObjectType;
@@ -16,12 +17,12 @@ import java.util.Arrays;
  */
 public record RecordReturn(Bytes recordId, boolean taken) {
   private static final int ID_SIZE = 16;
+  private static final int HASHED_SIZE = 160;
 
-  /** Returns what tells a record from all others: the end of its tag or signature. */
+  /** Returns what tells a record from all others. Its header has its origin, salt and counter. */
   public static Bytes idOf(byte[] record) {
     return Bytes.copyOf(
-        Arrays.copyOfRange(
-            record, Math.max(0, record.length - ID_SIZE), Math.max(ID_SIZE, record.length)));
+        Arrays.copyOf(Sha256.of(record, 0, Math.min(record.length, HASHED_SIZE)), ID_SIZE));
   }
 
   public static RecordReturn parse(byte[] encoded) throws FormatException {

@@ -2,41 +2,62 @@ package dev.propolis.protocol.internal.sealed;
 
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.WireReader;
-import dev.propolis.protocol.internal.wire.WireWriter;
+import java.nio.ByteBuffer;
 
-/** What an envelope hides: the application's properties and payload. */
+/** What an envelope hides: the application's properties and payload, padded. */
 public final class Content {
-  public static final int MAX_PAYLOAD_SIZE = 256 * 1024;
+  /** Padded and sealed, this still fits the largest MQTT packet. */
+  public static final int MAX_PAYLOAD_SIZE = 240 << 20;
+
+  /** A query counts a message with a larger payload as bad. */
+  public static final int MAX_QUERIED_PAYLOAD_SIZE = 256 * 1024;
+
   public static final int MAX_PROPERTIES_SIZE = 16 * 1024;
 
-  static final int MIN_SIZE = 2;
-  static final int MAX_SIZE = MIN_SIZE + MAX_PROPERTIES_SIZE + MAX_PAYLOAD_SIZE;
+  /** Up to this size, all payloads look alike. */
+  private static final int SMALL_PAYLOAD_SIZE = 64;
+
+  private static final int LENGTHS_SIZE = Short.BYTES + Integer.BYTES;
+
+  public static final Content EMPTY = new Content(MessageProperties.NONE, new byte[0], new byte[0]);
 
   private final MessageProperties properties;
+  private final byte[] encodedProperties;
   private final byte[] payload;
 
-  private Content(MessageProperties properties, byte[] payload) {
+  private Content(MessageProperties properties, byte[] encodedProperties, byte[] payload) {
     this.properties = properties;
+    this.encodedProperties = encodedProperties;
     this.payload = payload;
   }
 
   /**
-   * Encodes a message for sealing.
+   * Readies a message for sealing. The caller must not change the array after.
    *
    * @throws FormatException if it is beyond a size limit
    */
-  public static byte[] encode(MessageProperties properties, byte[] payload) throws FormatException {
+  public static Content of(MessageProperties properties, byte[] payload) throws FormatException {
     byte[] encodedProperties = properties.encode();
     checkSizes(encodedProperties, payload);
-    return new WireWriter().bytes16(encodedProperties).bytes(payload).toByteArray();
+    return new Content(properties, encodedProperties, payload);
   }
 
-  public static Content parse(byte[] encoded) throws FormatException {
+  /** Parses the plaintext of an envelope of this version. */
+  public static Content parse(int version, byte[] encoded) throws FormatException {
     WireReader reader = new WireReader(encoded, "envelope content");
     byte[] encodedProperties = reader.bytes16();
-    byte[] payload = reader.rest();
+    byte[] payload = version == 1 ? reader.rest() : reader.bytes32();
     checkSizes(encodedProperties, payload);
-    return new Content(MessageProperties.parse(encodedProperties), payload);
+    return new Content(MessageProperties.parse(encodedProperties), encodedProperties, payload);
+  }
+
+  public byte[] encode() {
+    return ByteBuffer.allocate(paddedSize(encodedProperties.length, payload.length))
+        .putShort((short) encodedProperties.length)
+        .put(encodedProperties)
+        .putInt(payload.length)
+        .put(payload)
+        .array();
   }
 
   public MessageProperties properties() {
@@ -46,6 +67,18 @@ public final class Content {
   /** Returns the payload itself, not a copy. */
   public byte[] payload() {
     return payload;
+  }
+
+  /** Padmé (Nikitin and others, 2019): a size keeps no more leading bits than its exponent has. */
+  static int paddedSize(int propertiesSize, int payloadSize) {
+    int size = LENGTHS_SIZE + propertiesSize + Math.max(payloadSize, SMALL_PAYLOAD_SIZE);
+    int exponent = floorLog2(size);
+    int mask = (1 << (exponent - floorLog2(exponent) - 1)) - 1;
+    return (size + mask) & ~mask;
+  }
+
+  private static int floorLog2(int value) {
+    return Integer.SIZE - 1 - Integer.numberOfLeadingZeros(value);
   }
 
   private static void checkSizes(byte[] properties, byte[] payload) throws FormatException {

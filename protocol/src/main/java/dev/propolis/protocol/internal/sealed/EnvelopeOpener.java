@@ -2,6 +2,7 @@ package dev.propolis.protocol.internal.sealed;
 
 import dev.propolis.protocol.internal.crypto.NotAuthenticException;
 import dev.propolis.protocol.internal.crypto.Secret;
+import dev.propolis.protocol.internal.wire.FormatException;
 import org.jspecify.annotations.Nullable;
 
 /** Opens envelopes that were sealed under one secret. */
@@ -14,6 +15,12 @@ public final class EnvelopeOpener {
   }
 
   /** Returns the content. Once it has, the envelope's provenance is authentic too. */
+  public Content read(String topic, Envelope envelope)
+      throws FormatException, NotAuthenticException {
+    return envelope.contentOf(open(topic, envelope));
+  }
+
+  /** Returns the plaintext, as the relay sees it: the content, or the ticket of a body. */
   public synchronized byte[] open(String topic, Envelope envelope) throws NotAuthenticException {
     TrafficKey key =
         lastKey != null && lastKey.fits(envelope)

@@ -9,6 +9,8 @@ import dev.propolis.protocol.internal.wire.Bytes;
  * no caller, restart or stored state can make a (key, nonce) pair repeat.
  */
 public final class EnvelopeSealer {
+  private static final int MAX_INLINE_SIZE = 1024;
+
   private final Bytes keyId;
   private final Secret secret;
   private final Leg leg;
@@ -22,14 +24,36 @@ public final class EnvelopeSealer {
     key = freshKey(secret, leg);
   }
 
-  public synchronized byte[] seal(String topic, Provenance provenance, byte[] content) {
+  /** Returns the envelope, and behind it the body if the content is large. */
+  public byte[] seal(String topic, Provenance provenance, Content content) {
+    byte[] encoded = content.encode();
+    if (encoded.length <= MAX_INLINE_SIZE) {
+      return seal(topic, provenance, encoded);
+    }
+    int headSize = Envelope.headerSize(provenance) + Body.TICKET_SIZE + TrafficKey.TAG_SIZE;
+    byte[] whole = new byte[headSize + encoded.length + TrafficKey.TAG_SIZE];
+    byte[] ticket = Body.seal(encoded, content.payload().length, whole);
+    System.arraycopy(seal(topic, provenance, ticket, true), 0, whole, 0, headSize);
+    return whole;
+  }
+
+  /** Returns an envelope that holds these very bytes. */
+  public byte[] seal(String topic, Provenance provenance, byte[] plaintext) {
+    return seal(topic, provenance, plaintext, false);
+  }
+
+  private synchronized byte[] seal(
+      String topic, Provenance provenance, byte[] plaintext, boolean hasBody) {
     if (counter == Envelope.COUNTER_LIMIT) {
       key = freshKey(secret, leg);
       counter = 0;
     }
     long nonce = counter++;
     return key.encrypt(
-        nonce, Envelope.header(leg, keyId, key.salt(), nonce, provenance), topic, content);
+        nonce,
+        Envelope.header(leg, keyId, key.salt(), nonce, provenance, hasBody),
+        topic,
+        plaintext);
   }
 
   private static TrafficKey freshKey(Secret secret, Leg leg) {

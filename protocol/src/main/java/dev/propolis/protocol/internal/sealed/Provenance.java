@@ -13,9 +13,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a publisher says about a message. It is authenticated and visible on every leg.
  *
- * @param empty whether the payload has no bytes, so that the broker can clear a retained message
+ * @param empty whether it is retained and has no payload, so that the broker must clear the topic
  * @param run tells one start of the publisher from another
- * @param sequence counts from 1 for each origin, run and topic; 0 in a Will
+ * @param sequence counts from 1 for each origin, run and topic. Wills are counted apart, for each
+ *     run
  */
 public record Provenance(
     boolean retain,
@@ -32,9 +33,15 @@ public record Provenance(
   private static final int WILL = 2;
   private static final int EMPTY = 4;
 
-  void write(WireWriter writer) {
+  /** Returns the same message's, as it is sealed again later. */
+  public Provenance at(Instant time) {
+    return new Provenance(retain, will, empty, origin, run, sequence, time, expiresAt);
+  }
+
+  /** {@code otherFlags} are the envelope's, which share a byte with ours. */
+  void write(WireWriter writer, int otherFlags) {
     writer
-        .u8((retain ? RETAIN : 0) | (will ? WILL : 0) | (empty ? EMPTY : 0))
+        .u8((retain ? RETAIN : 0) | (will ? WILL : 0) | (empty ? EMPTY : 0) | otherFlags)
         .text8(origin)
         .bytes(run.toByteArray())
         .u64(sequence)
@@ -42,8 +49,7 @@ public record Provenance(
         .time(requireNonNullElse(expiresAt, Instant.EPOCH));
   }
 
-  static Provenance read(WireReader reader) throws FormatException {
-    int flags = reader.u8();
+  static Provenance read(WireReader reader, int flags) throws FormatException {
     if ((flags & ~(RETAIN | WILL | EMPTY)) != 0) {
       throw reader.malformed("unknown flag");
     }

@@ -16,7 +16,10 @@ public enum RelayStatus {
   MESSAGE_EXPIRED(11, "the message has expired"),
   FROM_FUTURE(12, "its send time lies in the future"),
   NO_SPACE(13, "the relay is short of space"),
-  INTERNAL(14, "a call inside the TEE failed");
+  INTERNAL(14, "a call inside the TEE failed"),
+  BACKDATED(
+      15,
+      "it is dated before its grant; if a client of an earlier release sent it, upgrade that client");
 
   final int code;
   private final String description;

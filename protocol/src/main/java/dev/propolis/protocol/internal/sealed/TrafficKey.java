@@ -16,8 +16,8 @@ import javax.crypto.spec.SecretKeySpec;
 final class TrafficKey {
   static final int TAG_SIZE = 16;
 
-  private static final int KEY_SIZE = 16;
-  private static final int NONCE_SIZE = 12;
+  static final int KEY_SIZE = 16;
+  static final int NONCE_SIZE = 12;
 
   private final Leg leg;
   private final Bytes salt;
@@ -55,11 +55,11 @@ final class TrafficKey {
     }
   }
 
-  byte[] decrypt(long counter, byte[] envelope, int headerSize, String topic)
+  byte[] decrypt(long counter, byte[] envelope, int headerSize, int size, String topic)
       throws NotAuthenticException {
     try {
       start(Cipher.DECRYPT_MODE, counter, envelope, headerSize, topic);
-      return cipher.doFinal(envelope, headerSize, envelope.length - headerSize);
+      return cipher.doFinal(envelope, headerSize, size - headerSize);
     } catch (AEADBadTagException e) {
       throw new NotAuthenticException("the envelope was altered, or is for another topic or key");
     } catch (GeneralSecurityException e) {

@@ -151,7 +151,8 @@ public final class BatchWriter {
 
   /** Whether the batch must be taken before the next event. */
   public boolean isFull() {
-    return events == MAX_EVENTS || headersSize + (events + 1) * rowSize > Content.MAX_PAYLOAD_SIZE;
+    return events == MAX_EVENTS
+        || headersSize + (events + 1) * rowSize > Content.MAX_QUERIED_PAYLOAD_SIZE;
   }
 
   /** Whether a batch would say anything: an event, or a higher watermark. */

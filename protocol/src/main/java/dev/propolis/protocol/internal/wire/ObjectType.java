@@ -15,7 +15,7 @@ public enum ObjectType {
   OUTPUT_MESSAGE('A'),
   VERIFIER_STATE('V'),
   SAVED_LOG('L'),
-  ENVELOPE('E'),
+  ENVELOPE('E', 2),
   OFFER('O'),
   KEY_DELIVERY('D'),
   SYNC_MARK('Y'),

@@ -164,8 +164,8 @@ class ParserFuzzTest {
     Provenance provenance =
         new Provenance(false, false, false, "bed", Bytes.copyOf(new byte[16]), 1, NOW, NOW);
     return withMutations(
-        new E2eRecord.Sealer(PAYLOAD_KEY, null).seal(TOPIC, provenance, new byte[9]),
-        new E2eRecord.Sealer(PAYLOAD_KEY.at(2), ROOT).seal(TOPIC, provenance, new byte[9]));
+        new E2eRecord.Sealer(PAYLOAD_KEY, null).seal(TOPIC, provenance, Content.EMPTY),
+        new E2eRecord.Sealer(PAYLOAD_KEY.at(2), ROOT).seal(TOPIC, provenance, Content.EMPTY));
   }
 
   @MethodSource
@@ -174,27 +174,29 @@ class ParserFuzzTest {
     refusesCleanly(
         () -> {
           E2eRecord record = E2eRecord.parse(input);
-          byte[] content =
+          Content content =
               record.open(
                   TOPIC,
                   new EnvelopeOpener(PAYLOAD_KEY.at(record.step()).secret()),
                   record.isSigned() ? ROOT.verifyingKey() : null);
-          assertThat(content).isEqualTo(new byte[9]);
+          assertThat(content.payload()).isEmpty();
         });
   }
 
   static Stream<Arguments> contents() throws FormatException {
     return withMutations(
-        Content.encode(
-            new MessageProperties(
-                "text/plain", TOPIC, Bytes.copyOf(new byte[3]), List.of(Map.entry("a", "b"))),
-            new byte[5]));
+        Content.of(
+                new MessageProperties(
+                    "text/plain", TOPIC, Bytes.copyOf(new byte[3]), List.of(Map.entry("a", "b"))),
+                new byte[5])
+            .encode());
   }
 
   @MethodSource
   @FuzzTest
   void contents(byte @NotNull [] input) {
-    refusesCleanly(() -> Content.parse(input));
+    refusesCleanly(() -> Content.parse(1, input));
+    refusesCleanly(() -> Content.parse(2, input));
   }
 
   static Stream<Arguments> helloExtensions() throws FormatException {

@@ -15,9 +15,11 @@ import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.Printable;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Random;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -29,17 +31,18 @@ class EnvelopeTest {
   private final Provenance provenance =
       new Provenance(true, false, false, "bed1", keyId, 9, Instant.ofEpochMilli(5), null);
 
-  @Test
-  void everyByteIsAuthenticated() throws Exception {
-    byte[] content = Content.encode(MessageProperties.NONE, new byte[] {1, 2, 3});
+  @ParameterizedTest
+  @ValueSource(ints = {3, 1100})
+  void everyByteIsAuthenticated(int size) throws Exception {
+    Content content = Content.of(MessageProperties.NONE, new byte[size]);
     byte[] sealed = new EnvelopeSealer(keyId, secret, Leg.UP).seal("t", provenance, content);
     EnvelopeOpener opener = new EnvelopeOpener(secret);
     assertThat(Envelope.parse(sealed, Leg.UP).provenance()).isEqualTo(provenance);
-    assertThat(opener.open("t", Envelope.parse(sealed, Leg.UP))).isEqualTo(content);
+    assertThat(opener.read("t", Envelope.parse(sealed, Leg.UP)).payload()).hasSize(size);
     for (int bit = 0; bit < 8 * sealed.length; bit++) {
       byte[] altered = sealed.clone();
       altered[bit / 8] ^= (byte) (1 << (bit % 8));
-      assertThatThrownBy(() -> opener.open("t", Envelope.parse(altered, Leg.UP)))
+      assertThatThrownBy(() -> opener.read("t", Envelope.parse(altered, Leg.UP)))
           .isInstanceOfAny(FormatException.class, NotAuthenticException.class);
     }
   }
@@ -58,14 +61,53 @@ class EnvelopeTest {
   }
 
   @Test
+  void payloadsOfUpTo64BytesLookAlike() throws Exception {
+    EnvelopeSealer sealer = new EnvelopeSealer(keyId, secret, Leg.UP);
+    Set<Integer> sizes = new HashSet<>();
+    for (int size = 0; size <= 64; size++) {
+      sizes.add(
+          sealer.seal("t", provenance, Content.of(MessageProperties.NONE, new byte[size])).length);
+    }
+    assertThat(sizes).hasSize(1);
+  }
+
+  @Test
+  void largerOnesShareFewSizesAndCostAtMostAnEighth() {
+    Set<Integer> sizes = new HashSet<>();
+    for (int size = 65; size <= 1 << 20; size++) {
+      int padded = Content.paddedSize(0, size);
+      if (sizes.add(padded)) {
+        assertThat(padded).isBetween(size + 6, (size + 6) * 9 / 8);
+      }
+    }
+    assertThat(sizes).hasSizeLessThan(300);
+  }
+
+  @Test
+  void relayIsGivenOnlyTheHeadOfALargeMessage() throws Exception {
+    byte[] payload = new byte[1 << 20];
+    new Random(1).nextBytes(payload);
+    EnvelopeSealer sealer = new EnvelopeSealer(keyId, secret, Leg.UP);
+    byte[] sealed = sealer.seal("t", provenance, Content.of(MessageProperties.NONE, payload));
+    Envelope envelope = Envelope.parse(sealed, Leg.UP);
+
+    assertThat(envelope.head()).hasSizeLessThan(200);
+    assertThat(envelope.withHead(envelope.head())).isEqualTo(sealed);
+    assertThat(new EnvelopeOpener(secret).read("t", envelope).payload()).isEqualTo(payload);
+    byte[] again = sealer.seal("t", provenance, Content.of(MessageProperties.NONE, payload));
+    assertThat(Arrays.copyOfRange(again, 200, 300))
+        .isNotEqualTo(Arrays.copyOfRange(sealed, 200, 300));
+  }
+
+  @Test
   void contentLimitsAreStated() throws Exception {
-    assertThat(Content.parse(Content.encode(MessageProperties.NONE, new byte[262_144])).payload())
-        .hasSize(262_144);
-    assertThatThrownBy(() -> Content.encode(MessageProperties.NONE, new byte[262_145]))
-        .hasMessageContaining("at most 262144");
+    assertThatThrownBy(() -> Content.of(MessageProperties.NONE, new byte[(240 << 20) + 1]))
+        .hasMessageContaining("at most 251658240");
+    assertThat(Content.paddedSize(Content.MAX_PROPERTIES_SIZE, Content.MAX_PAYLOAD_SIZE))
+        .isLessThan(268_435_455 - 2 * 65_536);
     assertThatThrownBy(
             () ->
-                Content.encode(
+                Content.of(
                     new MessageProperties("x".repeat(16_384), null, null, List.of()), new byte[0]))
         .hasMessageContaining("at most 16384");
   }
@@ -73,7 +115,7 @@ class EnvelopeTest {
   @ParameterizedTest
   @ValueSource(strings = {"0006030000030000", "00020100", "000408000123", "0005"})
   void refusesRepeatedUnknownOrInvalidProperties(String hex) {
-    assertThatThrownBy(() -> Content.parse(HexFormat.of().parseHex(hex)))
+    assertThatThrownBy(() -> Content.parse(1, HexFormat.of().parseHex(hex)))
         .isInstanceOf(FormatException.class);
   }
 

@@ -170,6 +170,6 @@ class BatchWriterTest {
     }
 
     assertThat(writer.take().length)
-        .isBetween(Content.MAX_PAYLOAD_SIZE - 19 - 24, Content.MAX_PAYLOAD_SIZE);
+        .isBetween(Content.MAX_QUERIED_PAYLOAD_SIZE - 19 - 24, Content.MAX_QUERIED_PAYLOAD_SIZE);
   }
 }
