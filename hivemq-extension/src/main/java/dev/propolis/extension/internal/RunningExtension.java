@@ -23,6 +23,7 @@ import dev.propolis.extension.internal.config.ConfigWatch;
 import dev.propolis.extension.internal.config.ExtensionConfig;
 import dev.propolis.extension.internal.e2e.Offers;
 import dev.propolis.extension.internal.feed.Feed;
+import dev.propolis.extension.internal.feed.SeenTokens;
 import dev.propolis.extension.internal.feed.Sweeper;
 import dev.propolis.extension.internal.queues.Overflows;
 import dev.propolis.extension.internal.queues.ShareGroups;
@@ -91,6 +92,9 @@ public final class RunningExtension implements AutoCloseable {
     stopSteps.push(keys::close);
     Feed feed = Feed.start(server::fetchFeed, new StateFile(state.resolve("feed.json")), clock);
     stopSteps.push(feed::close);
+    SeenTokens seen =
+        new SeenTokens(server::showTokens, new StateFile(state.resolve("seen-tokens.json")), feed);
+    repeat("propolis-seen-tokens", Duration.ofSeconds(1), seen::flush);
 
     Relay relay = null;
     ExtensionConfig.Tee tee = config.tee();
@@ -138,7 +142,7 @@ public final class RunningExtension implements AutoCloseable {
         feed,
         sweeper,
         connections,
-        new ClientIds(config.bindClientId(), feed),
+        new ClientIds(config.bindClientId(), feed, seen::note),
         offers,
         shareGroups,
         overflows,

@@ -8,6 +8,7 @@ import dev.propolis.protocol.internal.ace.TokenClaims;
 import dev.propolis.protocol.internal.policy.Names;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,12 +17,15 @@ import org.jspecify.annotations.Nullable;
 public final class ClientIds {
   private final boolean bound;
   private final Feed feed;
+  private final Consumer<TokenClaims> seen;
   // A token can reach the broker before the feed has told of its subject.
   private final Set<String> aheadOfFeed = ConcurrentHashMap.newKeySet();
 
-  public ClientIds(boolean bound, Feed feed) {
+  /** {@code seen} is told of each token that comes with an identifier of its own. */
+  public ClientIds(boolean bound, Feed feed, Consumer<TokenClaims> seen) {
     this.bound = bound;
     this.feed = feed;
+    this.seen = seen;
   }
 
   void requireOwner(TokenClaims token, String clientId) throws RefusedException {
@@ -30,6 +34,7 @@ public final class ClientIds {
           RefusalReason.FOREIGN_CLIENT_ID,
           "the Client Identifier must be the token's subject, alone or followed by ':' and a suffix");
     }
+    seen.accept(token);
     if (!feed.state().knows(token.subject())) {
       aheadOfFeed.add(token.subject());
     }

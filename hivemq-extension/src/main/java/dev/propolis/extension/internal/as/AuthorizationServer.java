@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.nimbusds.jose.util.JSONObjectUtils;
 import dev.propolis.extension.internal.StartException;
 import dev.propolis.extension.internal.config.ExtensionConfig;
+import dev.propolis.protocol.internal.feed.SeenToken;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.HttpsUrl;
 import dev.propolis.protocol.internal.wire.JsonMembers;
@@ -88,6 +89,11 @@ public final class AuthorizationServer {
         .thenApply(
             response ->
                 response.statusCode() == 403 ? Optional.empty() : Optional.of(textOf(response)));
+  }
+
+  /** Shows the AS which clients have had tokens for this broker. */
+  public CompletableFuture<String> showTokens(String json) {
+    return postJson(SeenToken.PATH, json);
   }
 
   /** Returns the AS's signed answer to a relay's nonce. */

@@ -86,7 +86,7 @@ public final class FeedState {
     return topics.protections();
   }
 
-  /** Whether a client of this name was ever registered. */
+  /** Whether a client of this name has ever had a token for this broker. */
   public boolean knows(String principal) {
     return clients.containsKey(principal);
   }

@@ -35,7 +35,7 @@ class ClientIdsTest {
             (after, wait) -> new CompletableFuture<>(),
             new StateFile(state.resolve("feed.json")),
             Clock.systemUTC())) {
-      ClientIds ids = new ClientIds(true, silent);
+      ClientIds ids = new ClientIds(true, silent, seen -> {});
       assertThat(ids.refuseTokenless("new:2")).isNull();
 
       ids.requireOwner(token, "new:1");

@@ -148,7 +148,7 @@ abstract class InProcessBroker {
             feed,
             new Sweeper(feed, true, decisions, clock),
             new Connections(),
-            new ClientIds(true, feed),
+            new ClientIds(true, feed, token -> {}),
             Offers.start(state, serverKey.verifyingKey(), feed, clock),
             new ShareGroups(queues, new StateFile(state.resolve("groups")), decisions, clock),
             new Overflows(queues, new StateFile(state.resolve("dropped")), decisions),
