@@ -13,6 +13,7 @@ import dev.propolis.protocol.internal.crypto.SigningKey;
 import dev.propolis.protocol.internal.crypto.VerifyingKey;
 import dev.propolis.protocol.internal.feed.FeedJson;
 import dev.propolis.protocol.internal.feed.FeedPage;
+import dev.propolis.protocol.internal.feed.SeenToken;
 import dev.propolis.protocol.internal.grant.Grant;
 import dev.propolis.protocol.internal.grant.KeyClaim;
 import dev.propolis.protocol.internal.grant.SignedGrant;
@@ -141,6 +142,17 @@ final class Api {
 
   Login addClient(String name) {
     return addClient(name, List.of("ward/" + name), List.of());
+  }
+
+  /** Gives the client a token for the broker {@code edge}, which then hears of it. */
+  Login known(Login client) {
+    accessToken(client, "edge", "jwt");
+    return client;
+  }
+
+  Answer showTokens(Login broker, List<SeenToken> tokens) {
+    return send(
+        "POST", SeenToken.PATH, broker.header(), JSON, SeenToken.write(tokens).getBytes(UTF_8));
   }
 
   Answer revoke(Login client) {

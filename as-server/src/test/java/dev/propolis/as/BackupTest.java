@@ -4,10 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.propolis.as.Api.Login;
 import dev.propolis.as.Api.RegisteredBroker;
+import dev.propolis.protocol.internal.ace.TokenClaims;
 import dev.propolis.protocol.internal.feed.FeedPage;
+import dev.propolis.protocol.internal.feed.SeenToken;
+import dev.propolis.protocol.internal.feed.Standing;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -57,6 +62,39 @@ class BackupTest {
       assertThat(api.feed(broker.login(), page.revision(), 0).clients()).isEmpty();
       assertThat(api.feed(broker.login(), beforeTheBackup, 0).clients()).isEmpty();
       new PolicyApi(api).rule("/clients/bed", "allow sub later");
+    }
+  }
+
+  @Test
+  void aBrokerHearsOfTheRevocationOfClientsWhoseFirstTokenTheBackupLacks() throws Exception {
+    Installation installation = new Installation(folder);
+    RegisteredBroker broker;
+    Login older;
+    try (TestServer server = new TestServer(installation, clock)) {
+      broker = server.api.addBroker("edge");
+      older = server.api.addClient("older");
+    }
+    backUp(installation);
+
+    List<SeenToken> seen = new ArrayList<>();
+    try (TestServer server = new TestServer(installation, clock)) {
+      for (Login client : List.of(older, server.api.addClient("newer"))) {
+        TokenClaims token = server.api.verifyToken(server.api.token(client), broker, clock);
+        seen.add(new SeenToken(token.subject(), token.revision(), token.id()));
+      }
+    }
+
+    clock.advance(Duration.ofMinutes(1));
+    restore(installation);
+    try (TestServer server = new TestServer(installation, clock)) {
+      Api api = server.api;
+      api.revoke(older).expect(200);
+      Follower follower = new Follower(api, broker).catchUp();
+
+      api.showTokens(broker.login(), seen).expect(200);
+      api.revoke(api.addClient("newer")).expect(200);
+
+      assertThat(follower.catchUp().clients.values()).hasSize(2).allMatch(Standing::revoked);
     }
   }
 

@@ -25,6 +25,10 @@ class FeedPagingTest extends PolicyFixture {
         .database()
         .sql("INSERT INTO role_client SELECT 'fleet', name FROM client WHERE name LIKE 'd%'")
         .update();
+    server
+        .database()
+        .sql("INSERT INTO broker_client SELECT 'edge', name FROM client WHERE name LIKE 'd%'")
+        .update();
     policy.rule(role, "allow pub dev/${{clientid}}");
 
     Follower follower = new Follower(api, broker);
@@ -61,7 +65,7 @@ class FeedPagingTest extends PolicyFixture {
         server.database().sql("SELECT revision FROM ledger_lock").query(Long.class).single();
     List<String> filters = IntStream.range(0, 30).mapToObj(i -> i + "x".repeat(1000)).toList();
     for (int i = 0; i < 12; i++) {
-      api.addClient("large" + i, filters, List.of());
+      api.known(api.addClient("large" + i, filters, List.of()));
     }
 
     assertThat(follower.next(0).clients().size()).isLessThan(12);

@@ -46,7 +46,7 @@ class FeedTest extends PolicyFixture {
 
   @Test
   void everyKindOfChangeToAClientArrives() throws Exception {
-    Login client = policy.client("all");
+    Login client = api.known(policy.client("all"));
     assertNextRules("all");
     String own = policy.rule(at(client), "deny pub a");
     assertNextRules("all", "deny pub a");
@@ -81,7 +81,7 @@ class FeedTest extends PolicyFixture {
 
   @Test
   void aChangeThatAltersNothingOrIsRefusedIsNoNews() throws Exception {
-    Login client = api.addClient("still");
+    Login client = api.known(api.addClient("still"));
     follower.catchUp();
 
     policy.set(client, "unused", "1");
@@ -95,7 +95,7 @@ class FeedTest extends PolicyFixture {
 
   @Test
   void aRightComesWithItsExpiryAndLimits() throws Exception {
-    Login client = policy.client("limited");
+    Login client = api.known(policy.client("limited"));
     Instant end = in(600);
     api.admin(
             "POST",
@@ -128,7 +128,7 @@ class FeedTest extends PolicyFixture {
 
   @Test
   void aBrokerThatWasAwayLearnsWhichRightRanOut() throws Exception {
-    Login client = policy.client("lapsed");
+    Login client = api.known(policy.client("lapsed"));
     Instant end = in(600);
     policy.rule(at(client), "allow pub a", end);
     policy.rule(at(client), "deny pub b", end);
@@ -230,7 +230,7 @@ class FeedTest extends PolicyFixture {
 
   @Test
   void tokensAndChangesShareOneOrderWhileTheClockStandsOrGoesBack() throws Exception {
-    Login client = api.addClient("ordered");
+    Login client = api.known(api.addClient("ordered"));
     pass(60);
     long before = api.verifyToken(api.token(client), broker, server.clock).revision();
     assertThat(before).isEqualTo(server.clock.peek().toEpochMilli());
@@ -248,7 +248,7 @@ class FeedTest extends PolicyFixture {
     Future<FeedPage> waiting =
         server.awaitFeedReading(() -> CALLERS.submit(() -> follower.next(25)));
 
-    api.addClient("awaited");
+    api.known(api.addClient("awaited"));
 
     assertThat(waiting.get(20, TimeUnit.SECONDS).clients())
         .extracting(Standing::client)
@@ -265,7 +265,7 @@ class FeedTest extends PolicyFixture {
     }
 
     assertThat(polls.remove(0).get(20, TimeUnit.SECONDS).clients()).isEmpty();
-    api.addClient("for-the-rest");
+    api.known(api.addClient("for-the-rest"));
     for (Future<FeedPage> poll : polls) {
       assertThat(poll.get().clients()).hasSize(1);
     }
@@ -276,7 +276,7 @@ class FeedTest extends PolicyFixture {
     Future<FeedPage> waiting;
     try (TestServer other = new TestServer(folder)) {
       Login edge = other.api.addBroker("edge").login();
-      other.api.addClient("a");
+      other.api.known(other.api.addClient("a"));
       long latest = other.api.feed(edge, 0, 0).revision();
       waiting =
           other.awaitFeedReading(() -> CALLERS.submit(() -> other.api.feed(edge, latest, 25)));
@@ -295,7 +295,7 @@ class FeedTest extends PolicyFixture {
               () -> {
                 // One change for each client, so that no later one can make up for a lost one.
                 for (int n = 0; n < 15; n++) {
-                  api.addClient(prefix + n);
+                  api.known(api.addClient(prefix + n));
                 }
               }));
     }
@@ -313,7 +313,7 @@ class FeedTest extends PolicyFixture {
 
   @Test
   void aReaderFromTheFutureStartsAgain() throws Exception {
-    api.addClient("restored");
+    api.known(api.addClient("restored"));
 
     FeedPage page = api.feed(broker.login(), follower.revision + 1_000_000_000, 25);
 

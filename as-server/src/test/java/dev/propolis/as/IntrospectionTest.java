@@ -205,7 +205,7 @@ class IntrospectionTest extends PolicyFixture {
         .params(in(3600).atOffset(ZoneOffset.UTC), follower.revision)
         .update();
     pass(10);
-    api.addClient("after-the-tokens");
+    api.known(api.addClient("after-the-tokens"));
 
     FeedPage first = follower.next(0);
     assertThat(first.tokens()).hasSize(200);

@@ -225,6 +225,16 @@ class OfferRenewalTest extends PolicyFixture {
   }
 
   @Test
+  void renewalOfAGrantThatARestoreHasLostPutsItsOwnerInTheFeed() throws Exception {
+    Offer offer = lasting().offer();
+    server.database().sql("DELETE FROM broker_client").update();
+
+    renew(bed, offer);
+
+    assertThat(new Follower(api, broker).catchUp().clients).containsOnlyKeys(desk.name());
+  }
+
+  @Test
   void revocationSaysWhenTheLastRenewalEnds() throws Exception {
     Offer offer = lasting().offer();
     pass(BEYOND_THE_GRANT);

@@ -89,7 +89,7 @@ class PackagedServerIT {
     Api api = start();
     RegisteredBroker broker = api.addBroker("edge");
     Login earlier = api.addClient("earlier");
-    Login client = api.addClient("later");
+    Login client = api.known(api.addClient("later"));
     api.revoke(earlier).expect(200);
     Follower follower = new Follower(api, broker).catchUp();
 

@@ -61,7 +61,7 @@ class ReplicaTest {
 
   @Test
   void aChangeAtOneWakesABrokerThatWaitsAtTheOther() throws Exception {
-    Login client = one.api.addClient("woken");
+    Login client = one.api.known(one.api.addClient("woken"));
     long latest = two.api.feed(broker.login(), 0, 0).revision();
     // It has no end of its own, so only the change can answer it.
     Method next =

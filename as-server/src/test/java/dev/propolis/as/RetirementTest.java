@@ -40,7 +40,7 @@ class RetirementTest extends PolicyFixture {
 
   @Test
   void theFeedKeepsItsRulesAsTheyStood() throws Exception {
-    Login client = policy.client("frozen");
+    Login client = api.known(policy.client("frozen"));
     String role = policy.role("frozen");
     policy.join(role, at(client));
     String rule = policy.rule(role, "allow pub a/#");
@@ -63,7 +63,7 @@ class RetirementTest extends PolicyFixture {
 
   @Test
   void aRevocationFollowsRetirementAndNeverTheOtherWay() throws Exception {
-    Login client = api.addClient("suspect");
+    Login client = api.known(api.addClient("suspect"));
     retire(client).expect(200);
     Follower follower = new Follower(api, broker).catchUp();
 
@@ -77,7 +77,7 @@ class RetirementTest extends PolicyFixture {
 
   @Test
   void aNewRootEndsTheTokensOfARetiredClientToo() throws Exception {
-    Login client = api.addClient("rooted");
+    Login client = api.known(api.addClient("rooted"));
     retire(client).expect(200);
     long retiredAt = standing(client).revision();
 

@@ -86,7 +86,7 @@ class RootReplacementTest {
   @Test
   void endsOlderTokensThroughTheFeedAndKeepsTheRules() throws Exception {
     Login other = api.addClient("station");
-    api.revoke(api.addClient("stolen")).expect(200);
+    api.revoke(api.known(api.addClient("stolen"))).expect(200);
     String opaque = api.accessToken(client, "edge", "opaque");
     long before = api.verifyToken(api.token(other), broker, server.clock).revision();
     Follower follower = new Follower(api, broker).catchUp();
@@ -163,7 +163,7 @@ class RootReplacementTest {
   private static List<String> storedKeys() {
     return server
         .database()
-        .sql("SELECT public_key FROM signing_key")
+        .sql("SELECT public_key FROM signing_key WHERE purpose <> 'IDENTITY'")
         .query((row, index) -> HexFormat.of().formatHex(row.getBytes(1)))
         .list();
   }

@@ -227,9 +227,9 @@ class PassThroughIT {
   }
 
   @Test
-  void nameThatIsRegisteredLaterIsTakenFromItsHolder() throws Exception {
+  void nameThatGetsATokenLaterIsTakenFromItsHolder() throws Exception {
     try (RawClient squatter = legacy("pt-new:1")) {
-      stack.add("pt-new");
+      stack.add("pt-new").token();
 
       squatter.read().refuses(DISCONNECT, RefusalReason.FOREIGN_CLIENT_ID);
     }

@@ -8,6 +8,7 @@ import dev.propolis.as.internal.limits.RateLimits;
 import dev.propolis.as.internal.policy.Authority;
 import dev.propolis.as.internal.registration.Registrant;
 import dev.propolis.protocol.internal.e2e.OfferRenewal;
+import dev.propolis.protocol.internal.feed.SeenToken;
 import dev.propolis.protocol.internal.stream.SourceHistory;
 import java.security.Principal;
 import java.util.function.Supplier;
@@ -80,7 +81,14 @@ class AccessConfiguration {
   SecurityFilterChain brokerRoutes(HttpSecurity http) {
     return allow(
         Callers.BrokerLogin.class,
-        guard(http, callers::broker, Refusal::invalidClient, "/time", "/feed", "/queries/**"));
+        guard(
+            http,
+            callers::broker,
+            Refusal::invalidClient,
+            "/time",
+            "/feed",
+            SeenToken.PATH,
+            "/queries/**"));
   }
 
   /** RFC 9200 section 5.9.3 wants an empty 403 for a caller who is known and not entitled. */

@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 import org.springframework.stereotype.Service;
 
 /**
- * Reads the changes after a revision.
+ * Reads the changes after a revision, as far as they concern one broker.
  *
  * <p>There is no log of changes. Each client, revoked token and the topic settings bear the
  * revision of their latest change. What changes again while a broker is paging moves to a later
@@ -69,7 +69,7 @@ class Feed {
     List<RevokedTokenStore.Entry> tokens = revoked.after(after, audience, MAX_ENTRIES);
     long tokensEnd = tokens.size() == MAX_ENTRIES ? tokens.get(MAX_ENTRIES - 1).revision() : latest;
     List<Standing> standings = new ArrayList<>();
-    long end = addStandings(standings, after, tokensEnd, now);
+    long end = addStandings(standings, audience, after, tokensEnd, now);
     return new FeedPage(
         end,
         end < latest,
@@ -82,9 +82,10 @@ class Feed {
   }
 
   /** Adds the clients that changed up to {@code end}, and returns the revision that it got to. */
-  private long addStandings(List<Standing> page, long after, long end, Instant now) {
+  private long addStandings(
+      List<Standing> page, String audience, long after, long end, Instant now) {
     int size = 0;
-    for (Client client : clients.changedAfter(after, MAX_ENTRIES)) {
+    for (Client client : clients.changedAfter(after, audience, MAX_ENTRIES)) {
       if (client.revision() > end) {
         break;
       }

@@ -28,7 +28,9 @@ class SigningKeyStore {
   enum Purpose {
     ROOT,
     GRANT,
-    TOKEN
+    TOKEN,
+    /** Devices pin it, so it outlasts every rotation, the root's too. */
+    IDENTITY
   }
 
   private final JdbcClient jdbc;
@@ -57,6 +59,19 @@ class SigningKeyStore {
           }
           insertAll(clock.instant());
           return true;
+        });
+  }
+
+  /** Returns the identity key, which a database gets at the first start that finds none. */
+  SigningKey identity() {
+    return ledger.commit(
+        () -> {
+          if (jdbc.sql("SELECT COUNT(*) = 0 FROM signing_key WHERE purpose = 'IDENTITY'")
+              .query(Boolean.class)
+              .single()) {
+            insert(Purpose.IDENTITY, "ACTIVE", clock.instant());
+          }
+          return active(Purpose.IDENTITY);
         });
   }
 
@@ -96,7 +111,7 @@ class SigningKeyStore {
   /** Retires the token and grant keys, and returns until when a live token needs a retired key. */
   Optional<Instant> rotate(Instant now) {
     jdbc.sql(
-            "UPDATE signing_key SET key_state = 'RETIRED', key_material = NULL WHERE purpose <> 'ROOT' AND key_state = 'ACTIVE'")
+            "UPDATE signing_key SET key_state = 'RETIRED', key_material = NULL WHERE purpose IN ('GRANT', 'TOKEN') AND key_state = 'ACTIVE'")
         .update();
     jdbc.sql("UPDATE signing_key SET key_state = 'ACTIVE' WHERE key_state = 'NEXT'").update();
     insert(Purpose.TOKEN, "NEXT", now);
@@ -113,16 +128,18 @@ class SigningKeyStore {
         .optional();
   }
 
-  /** Replaces every key, the root and the next token key too, and keeps none of the old ones. */
+  /** Replaces every key but the identity, and keeps none of the old ones. */
   void replaceAll(Instant now) {
     // The old rows go last, so that the generations go on rising.
-    jdbc.sql("UPDATE signing_key SET key_state = 'RETIRED', key_material = NULL").update();
+    jdbc.sql(
+            "UPDATE signing_key SET key_state = 'RETIRED', key_material = NULL WHERE purpose <> 'IDENTITY'")
+        .update();
     insertAll(now);
     jdbc.sql("DELETE FROM signing_key WHERE key_state = 'RETIRED'").update();
   }
 
   private void insertAll(Instant now) {
-    for (Purpose purpose : Purpose.values()) {
+    for (Purpose purpose : List.of(Purpose.ROOT, Purpose.GRANT, Purpose.TOKEN)) {
       insert(purpose, "ACTIVE", now);
     }
     insert(Purpose.TOKEN, "NEXT", now);

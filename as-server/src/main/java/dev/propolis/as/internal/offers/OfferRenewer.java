@@ -125,6 +125,8 @@ class OfferRenewer {
       return OfferRenewal.REFUSED;
     }
     clients.recordIssue(owner, until);
+    // The grant may be one that a restore has made this server forget.
+    clients.introduceTo(grant.audience(), owner, now);
     // Without a session's row the grant may be a revoked token's, so it can only be narrowed.
     Stream<Rule> denies =
         Stream.concat(

@@ -27,11 +27,33 @@ public class ClientStore {
     return clients(jdbc.sql(SELECT_CLIENTS + "WHERE name = ?").param(name)).stream().findFirst();
   }
 
-  /** Returns the first {@code limit} clients whose standing changed after {@code revision}. */
-  public List<Client> changedAfter(long revision, int limit) {
+  /**
+   * Returns the broker's first {@code limit} clients whose standing changed after {@code revision}.
+   */
+  public List<Client> changedAfter(long revision, String audience, int limit) {
     return clients(
-        jdbc.sql(SELECT_CLIENTS + "WHERE revision > ? ORDER BY revision FETCH FIRST ? ROWS ONLY")
-            .params(revision, limit));
+        jdbc.sql(
+                SELECT_CLIENTS
+                    + "WHERE revision > ? AND EXISTS (SELECT 1 FROM broker_client WHERE audience = ? AND client_name = client.name) ORDER BY revision FETCH FIRST ? ROWS ONLY")
+            .params(revision, audience, limit));
+  }
+
+  public boolean isKnownTo(String audience, String name) {
+    return jdbc.sql("SELECT COUNT(*) > 0 FROM broker_client WHERE audience = ? AND client_name = ?")
+        .params(audience, name)
+        .query(Boolean.class)
+        .single();
+  }
+
+  /** Has the broker hear of this client from now on, and for good. */
+  public void introduceTo(String audience, String name, Instant now) {
+    if (!isKnownTo(audience, name)) {
+      jdbc.sql("INSERT INTO broker_client (audience, client_name) VALUES (?, ?)")
+          .params(audience, name)
+          .update();
+      // The broker may have read past the client's last change.
+      announce(name, now);
+    }
   }
 
   /** Notes that the client holds credentials until {@code expiry}. The note never moves back. */

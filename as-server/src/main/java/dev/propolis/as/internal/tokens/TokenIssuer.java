@@ -4,6 +4,7 @@ import dev.propolis.as.internal.brokers.Broker;
 import dev.propolis.as.internal.brokers.BrokerStore;
 import dev.propolis.as.internal.credentials.ClientLogins;
 import dev.propolis.as.internal.http.Refusal;
+import dev.propolis.as.internal.keys.IdentityKey;
 import dev.propolis.as.internal.keys.KeyRing;
 import dev.propolis.as.internal.offers.SessionGrantStore;
 import dev.propolis.as.internal.policy.ClientStore;
@@ -15,13 +16,11 @@ import dev.propolis.as.internal.store.Ledger;
 import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.ace.ConfirmationKey;
 import dev.propolis.protocol.internal.ace.TokenClaims;
-import dev.propolis.protocol.internal.crypto.Entropy;
 import dev.propolis.protocol.internal.crypto.Secret;
 import dev.propolis.protocol.internal.grant.Grant;
 import dev.propolis.protocol.internal.grant.SignedGrant;
 import dev.propolis.protocol.internal.policy.Action;
 import dev.propolis.protocol.internal.policy.Rule;
-import dev.propolis.protocol.internal.wire.Base64Url;
 import dev.propolis.protocol.internal.wire.FormatException;
 import java.time.Clock;
 import java.time.Instant;
@@ -34,7 +33,6 @@ import org.springframework.stereotype.Service;
 /** Decides a token request, and records the decision before anything is handed out. */
 @Service
 class TokenIssuer {
-  private static final int TOKEN_ID_SIZE = 16;
 
   private final ClientLogins logins;
   private final ClientStore clients;
@@ -44,6 +42,7 @@ class TokenIssuer {
   private final ProtectionStore protections;
   private final Evaluator evaluator;
   private final KeyRing keys;
+  private final IdentityKey identity;
   private final Ledger ledger;
   private final Settings settings;
   private final Clock clock;
@@ -57,6 +56,7 @@ class TokenIssuer {
       ProtectionStore protections,
       Evaluator evaluator,
       KeyRing keys,
+      IdentityKey identity,
       Ledger ledger,
       Settings settings,
       Clock clock) {
@@ -68,6 +68,7 @@ class TokenIssuer {
     this.protections = protections;
     this.evaluator = evaluator;
     this.keys = keys;
+    this.identity = identity;
     this.ledger = ledger;
     this.settings = settings;
     this.clock = clock;
@@ -123,17 +124,20 @@ class TokenIssuer {
         offer(evaluator.evaluate(request.client(), protections.all(), now), request.scope());
     clients.recordIssue(request.client(), offer.expiresAt());
     clients.recordLastToken(request.client(), broker.audience(), request.claimedKey().isPresent());
+    // In the token's own commit, so that no change can fall between the two.
+    clients.introduceTo(broker.audience(), request.client(), now);
+    long revision = ledger.nextRevision(now);
     TokenClaims claims =
         new TokenClaims(
             settings.issuer(),
             broker.audience(),
             request.client(),
-            Base64Url.encode(Entropy.bytes(TOKEN_ID_SIZE)),
+            identity.tokenId(broker.audience(), request.client(), revision),
             now.truncatedTo(ChronoUnit.SECONDS),
             offer.expiresAt(),
             request.boundTo().orElseGet(() -> new ConfirmationKey.Symmetric(Secret.generate())),
             offer.policy(),
-            ledger.nextRevision(now),
+            revision,
             request.cnonce());
     if (request.session().isPresent()
         && request.claimedKey().isPresent()
