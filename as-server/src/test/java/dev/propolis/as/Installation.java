@@ -29,16 +29,14 @@ final class Installation {
 
   private final Path folder;
   private final Properties settings = new Properties();
-  private final X509Certificate certificate;
+  private X509Certificate certificate;
 
   Installation(Path folder) throws Exception {
     this.folder = Files.createDirectories(folder);
-    SelfSigned own = SelfSigned.ec();
-    certificate = own.certificate();
+    useCertificate(SelfSigned.ec());
     set("server.address", LOOPBACK);
     set("server.port", "0");
-    setFile("server.ssl.certificate", own.certificatePem());
-    setFile("server.ssl.certificate-private-key", own.privateKeyPem());
+
     set("propolis.issuer", ISSUER);
     useEmbeddedDatabase();
     if (Postgres.isChosen()) {
@@ -46,6 +44,12 @@ final class Installation {
     }
     setFile("propolis.master-key-file", newMasterKey());
     setFile("propolis.admin-token-file", adminToken + "\n");
+  }
+
+  void useCertificate(SelfSigned own) throws Exception {
+    certificate = own.certificate();
+    setFile("server.ssl.certificate", own.certificatePem());
+    setFile("server.ssl.certificate-private-key", own.privateKeyPem());
   }
 
   static String newMasterKey() {

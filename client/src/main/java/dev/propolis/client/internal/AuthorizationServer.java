@@ -72,18 +72,16 @@ public final class AuthorizationServer {
     return url;
   }
 
-  /** Returns the server's description of itself (RFC 8414). The request holds no secret. */
-  public JsonMembers metadata() {
-    return read(
-        exchange("/.well-known/oauth-authorization-server", Map.of(), null),
-        "to describe itself",
-        json -> json);
+  /** Returns what the server says of itself at a path that anyone may read. */
+  public JsonMembers describe(String path) {
+    return read(exchange(path, Map.of(), null), "to describe itself", json -> json);
   }
 
   /** Returns the server's time, asking for it if need be. */
   public Instant now() {
     if (clock.now().isEmpty()) {
-      metadata();
+      // The answer does not matter, only its Date header.
+      describe("/.well-known/oauth-authorization-server");
     }
     return clock.now().orElseThrow(() -> unusable("it has no Date header"));
   }

@@ -23,7 +23,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executor;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import javax.net.ssl.SSLSocket;
 
 /** An authorization server whose time and answers a test chooses. It checks no credentials. */
@@ -38,11 +40,24 @@ public final class ScriptedServer extends TlsListener {
   /** Unless it is empty, the URL that every request is redirected to. */
   public volatile String movedTo = "";
 
+  /** Answers a GET, by its path and query. */
+  public volatile Function<String, Map<String, Object>> pages = path -> Map.of("issuer", issuer);
+
   /** Edits each answer to a POST. */
   public volatile Consumer<Map<String, Object>> tampering = answer -> {};
 
   public ScriptedServer(TestCa.Identity identity) throws Exception {
-    super(identity, null);
+    this(identity, 0);
+  }
+
+  public ScriptedServer(TestCa.Identity identity, int port) throws Exception {
+    super(identity, null, port);
+  }
+
+  /** A client asks for the server's proof in the middle of another handshake. */
+  @Override
+  Executor executor() {
+    return Threads.POOL;
   }
 
   public String url() {
@@ -75,9 +90,7 @@ public final class ScriptedServer extends TlsListener {
     }
     String answer =
         JSONObjectUtils.toJSONString(
-            length == 0
-                ? Map.of("issuer", issuer)
-                : answer(path, JSONObjectUtils.parse(body.toString())));
+            length == 0 ? pages.apply(path) : answer(path, JSONObjectUtils.parse(body.toString())));
     String date = DateTimeFormatter.RFC_1123_DATE_TIME.format(now.atOffset(ZoneOffset.UTC));
     socket
         .getOutputStream()

@@ -55,6 +55,10 @@ public final class TestCa {
                 .addExtension(Extension.basicConstraints, true, new BasicConstraints(0)));
   }
 
+  public X509Certificate certificate() {
+    return certificate;
+  }
+
   public Identity issue(String... hosts) throws Exception {
     return issue(Instant.now().minusSeconds(3600), hosts);
   }

@@ -5,6 +5,7 @@ import java.net.InetAddress;
 import java.security.cert.Certificate;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executor;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLParameters;
@@ -22,6 +23,10 @@ public abstract class TlsListener implements AutoCloseable {
   public final List<Certificate> clientCertificates = new CopyOnWriteArrayList<>();
 
   TlsListener(TestCa.Identity identity, TrustManager[] clientTrust) throws Exception {
+    this(identity, clientTrust, 0);
+  }
+
+  TlsListener(TestCa.Identity identity, TrustManager[] clientTrust, int port) throws Exception {
     KeyManagerFactory keys = KeyManagerFactory.getInstance("PKIX");
     keys.init(identity.keyStore(), TestCa.PASSWORD.toCharArray());
     SSLContext context = SSLContext.getInstance("TLS");
@@ -30,7 +35,7 @@ public abstract class TlsListener implements AutoCloseable {
         (SSLServerSocket)
             context
                 .getServerSocketFactory()
-                .createServerSocket(0, 10, InetAddress.getLoopbackAddress());
+                .createServerSocket(port, 10, InetAddress.getLoopbackAddress());
     SSLParameters parameters = listener.getSSLParameters();
     parameters.setApplicationProtocols(new String[] {"mqtt"});
     parameters.setWantClientAuth(clientTrust != null);
@@ -51,13 +56,27 @@ public abstract class TlsListener implements AutoCloseable {
 
   private void accept() {
     while (!listener.isClosed()) {
-      try (SSLSocket socket = (SSLSocket) listener.accept()) {
-        socket.startHandshake();
-        noteCertificate(socket.getSession());
-        serve(socket);
-      } catch (Exception e) {
-        // A client that refuses this peer is what many tests expect.
+      try {
+        SSLSocket socket = (SSLSocket) listener.accept();
+        executor().execute(() -> handle(socket));
+      } catch (IOException e) {
+        // The listener is closed.
       }
+    }
+  }
+
+  /** By default each connection waits for the one before it. */
+  Executor executor() {
+    return Runnable::run;
+  }
+
+  private void handle(SSLSocket socket) {
+    try (socket) {
+      socket.startHandshake();
+      noteCertificate(socket.getSession());
+      serve(socket);
+    } catch (Exception e) {
+      // A client that refuses this peer is what many tests expect.
     }
   }
 

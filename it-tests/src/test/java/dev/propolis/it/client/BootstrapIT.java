@@ -45,7 +45,7 @@ class BootstrapIT {
   }
 
   @Test
-  void twoCommandsThatStartTogetherDiscoverTheServerAndRegisterOnce() throws Exception {
+  void twoCommandsThatStartTogetherRegisterOnce() throws Exception {
     Path file =
         file(
             "client.name=pump", "client.uri=https://ward.example/pump", "enrolment.code=" + code());
@@ -71,7 +71,11 @@ class BootstrapIT {
     assertThat(file)
         .content()
         .startsWith("# From the factory\n")
-        .contains("\nas.url=" + stack.get("as_url") + "\n", "\nclient.id=pump", "\nclient.secret=")
+        .contains(
+            "\nas.url=" + stack.get("as_url") + "\n",
+            "\nas.key-hash=",
+            "\nclient.id=pump",
+            "\nclient.secret=")
         .doesNotContain("enrolment.code");
     assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
         .isEqualTo("rw-------");
@@ -105,6 +109,16 @@ class BootstrapIT {
       assertThat(Clients.failureOf(() -> Collector.subscribe(client, "sealed/new/a")).reason())
           .contains("out_of_scope");
     }
+  }
+
+  @Test
+  void clientWithASecretFindsItsServerThroughTheBroker() throws Exception {
+    Object secret = stack.api("POST", "/clients", "name", "seeker").get("secret");
+    Path file = file("client.id=seeker", "client.secret=" + secret);
+
+    Principal.connect(PropolisClient.builder(file)).close();
+
+    assertThat(file).content().contains("\nas.url=" + stack.get("as_url") + "\n", "\nas.key-hash=");
   }
 
   private static Object code() throws Exception {

@@ -7,6 +7,7 @@ import dev.propolis.as.internal.http.RefusalHandler;
 import dev.propolis.as.internal.limits.RateLimits;
 import dev.propolis.as.internal.policy.Authority;
 import dev.propolis.as.internal.registration.Registrant;
+import dev.propolis.protocol.internal.discovery.ServerProof;
 import dev.propolis.protocol.internal.e2e.OfferRenewal;
 import dev.propolis.protocol.internal.feed.SeenToken;
 import dev.propolis.protocol.internal.stream.SourceHistory;
@@ -144,7 +145,10 @@ class AccessConfiguration {
             routes ->
                 routes
                     .requestMatchers(
-                        HttpMethod.GET, "/jwks", "/.well-known/oauth-authorization-server")
+                        HttpMethod.GET,
+                        "/jwks",
+                        ServerProof.PATH,
+                        "/.well-known/oauth-authorization-server")
                     .permitAll()
                     .anyRequest()
                     .denyAll())

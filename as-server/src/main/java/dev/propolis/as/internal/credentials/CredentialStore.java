@@ -9,12 +9,14 @@ import dev.propolis.as.internal.store.Columns;
 import dev.propolis.as.internal.store.Ledger;
 import dev.propolis.protocol.internal.crypto.Sha256;
 import dev.propolis.protocol.internal.crypto.VerifyingKey;
+import dev.propolis.protocol.internal.discovery.SharedSecret;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Repository;
 
@@ -54,6 +56,15 @@ public class CredentialStore {
     jdbc.sql("UPDATE client SET public_key = ? WHERE name = ?")
         .params(key.toByteArray(), name)
         .update();
+  }
+
+  /** Finds one of the client's secrets by its {@link SharedSecret#id}. */
+  public Optional<SharedSecret> findShared(String name, byte[] id) {
+    Stored stored = of(name);
+    return Stream.concat(stored.secret().stream(), stored.next().stream())
+        .map(secret -> SharedSecret.ofHash(secret.hash().toByteArray()))
+        .filter(secret -> secret.hasId(id))
+        .findFirst();
   }
 
   /** Returns nothing that lets in an unknown or a revoked client. */

@@ -4,12 +4,17 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.propolis.protocol.internal.crypto.Secret;
 import dev.propolis.protocol.internal.crypto.SigningKey;
+import dev.propolis.protocol.internal.discovery.KeyHash;
+import dev.propolis.protocol.internal.discovery.ServerProof;
 import dev.propolis.protocol.internal.feed.SeenToken;
 import dev.propolis.protocol.internal.wire.Base64Url;
 import dev.propolis.protocol.internal.wire.FormatException;
+import dev.propolis.protocol.internal.wire.HttpsUrl;
 import dev.propolis.protocol.internal.wire.WireWriter;
 import java.security.MessageDigest;
+import java.security.cert.X509Certificate;
 import java.util.Arrays;
+import java.util.List;
 import org.springframework.context.annotation.DependsOn;
 import org.springframework.stereotype.Component;
 
@@ -29,6 +34,15 @@ public final class IdentityKey {
   IdentityKey(SigningKeyStore store) throws FormatException {
     key = store.identity();
     tokenIdKey = Secret.of(key.revealSeed()).derive(new byte[0], "propolis token id");
+  }
+
+  public KeyHash hash() {
+    return KeyHash.of(key.verifyingKey());
+  }
+
+  public byte[] prove(byte[] nonce, HttpsUrl url, List<X509Certificate> certificates)
+      throws FormatException {
+    return ServerProof.sign(key, nonce, url, certificates);
   }
 
   /** Returns a token's {@code jti}. No two tokens have the same revision. */

@@ -3,6 +3,7 @@ package dev.propolis.as.internal.registration;
 import dev.propolis.as.internal.secrets.SecretHash;
 import dev.propolis.as.internal.store.Columns;
 import dev.propolis.as.internal.store.Ledger;
+import dev.propolis.protocol.internal.discovery.SharedSecret;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.util.List;
@@ -26,6 +27,20 @@ class EnrolmentStore {
             jdbc.sql(
                     "SELECT * FROM enrolment WHERE secret_format = ? AND secret_hash = ? AND expires_at > ?")
                 .params(SecretHash.FORMAT, code.toByteArray(), Columns.timestamp(now)))
+        .stream()
+        .findFirst();
+  }
+
+  /** Finds a live code by its {@link SharedSecret#id}. */
+  Optional<SharedSecret> findShared(byte[] id, Instant now) {
+    return jdbc
+        .sql(
+            "SELECT secret_format, secret_hash FROM enrolment WHERE SUBSTRING(secret_hash FROM 1 FOR "
+                + SharedSecret.ID_SIZE
+                + ") = ? AND expires_at > ?")
+        .params(id, Columns.timestamp(now))
+        .query((row, index) -> SharedSecret.ofHash(Columns.secretHash(row).toByteArray()))
+        .list()
         .stream()
         .findFirst();
   }

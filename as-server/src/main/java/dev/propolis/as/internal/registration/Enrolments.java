@@ -2,9 +2,14 @@ package dev.propolis.as.internal.registration;
 
 import dev.propolis.as.internal.audit.AuditLog;
 import dev.propolis.as.internal.http.Refusal;
+import dev.propolis.as.internal.keys.IdentityKey;
 import dev.propolis.as.internal.policy.Clients;
 import dev.propolis.as.internal.secrets.IssuedSecret;
+import dev.propolis.as.internal.settings.Settings;
 import dev.propolis.as.internal.store.Ledger;
+import dev.propolis.protocol.internal.discovery.EnrolmentCode;
+import dev.propolis.protocol.internal.wire.FormatException;
+import dev.propolis.protocol.internal.wire.HttpsUrl;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -24,17 +29,27 @@ public class Enrolments {
   private final Ledger ledger;
   private final Clock clock;
   private final AuditLog audit;
+  private final String codePrefix;
 
-  Enrolments(EnrolmentStore store, Clients clients, Ledger ledger, Clock clock, AuditLog audit) {
+  Enrolments(
+      EnrolmentStore store,
+      Clients clients,
+      Ledger ledger,
+      Clock clock,
+      AuditLog audit,
+      Settings settings,
+      IdentityKey identity)
+      throws FormatException {
     this.store = store;
     this.clients = clients;
     this.ledger = ledger;
     this.clock = clock;
     this.audit = audit;
+    codePrefix = new EnrolmentCode(HttpsUrl.parse(settings.issuer()), identity.hash()).prefix();
   }
 
   public Issued issue(Optional<String> name, List<String> roles, Duration lifetime) {
-    IssuedSecret code = IssuedSecret.generate();
+    IssuedSecret code = IssuedSecret.after(codePrefix);
 
     Enrolment enrolment =
         ledger.commit(

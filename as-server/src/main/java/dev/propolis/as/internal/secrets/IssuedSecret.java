@@ -6,12 +6,19 @@ import dev.propolis.protocol.internal.wire.Base64Url;
 
 /** A new secret, token or code of 256 random bits. It is shown once and never stored. */
 public final class IssuedSecret {
-  private final String text = Base64Url.encode(Entropy.bytes(Secret.SIZE));
+  private final String text;
 
-  private IssuedSecret() {}
+  private IssuedSecret(String prefix) {
+    text = prefix + Base64Url.encode(Entropy.bytes(Secret.SIZE));
+  }
 
   public static IssuedSecret generate() {
-    return new IssuedSecret();
+    return after("");
+  }
+
+  /** Returns a secret behind some text that is none. Its hash covers both. */
+  public static IssuedSecret after(String prefix) {
+    return new IssuedSecret(prefix);
   }
 
   public String reveal() {

@@ -23,7 +23,7 @@ public final class ListenerSettings {
   private static final String ADDRESS = "server.address";
   private static final String PORT = "server.port";
   private static final String TLS_ENABLED = "server.ssl.enabled";
-  private static final String CERTIFICATE = "server.ssl.certificate";
+  static final String CERTIFICATE = "server.ssl.certificate";
   private static final String PRIVATE_KEY = "server.ssl.certificate-private-key";
   private static final String CLIENT_AUTH = "server.ssl.client-auth";
   private static final String TRUSTED = "server.ssl.trust-certificate";
@@ -90,8 +90,11 @@ public final class ListenerSettings {
     return Integer.parseInt(port);
   }
 
-  private static X509Certificate certificate(Environment environment, String setting) {
-    String location = Settings.required(environment, setting);
+  static X509Certificate certificate(Environment environment, String setting) {
+    return firstCertificate(Settings.required(environment, setting), setting);
+  }
+
+  static X509Certificate firstCertificate(String location, String setting) {
     try {
       PemSslStore store =
           requireNonNull(PemSslStore.load(PemSslStoreDetails.forCertificate(location)));

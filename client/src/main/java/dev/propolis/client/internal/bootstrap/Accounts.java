@@ -104,6 +104,15 @@ final class Accounts {
     Map<Setting, String> settings = new EnumMap<>(Setting.class);
     settings.put(Setting.CLIENT_ID, Names.check(answer.text("client_id")));
     settings.put(Setting.ENROLMENT_CODE, "");
+    // What the code said of the server must outlast it.
+    FileSettings.serverKey(file)
+        .ifPresent(
+            key -> {
+              settings.put(Setting.AS_KEY_HASH, key.toString());
+              if (!file.has(Setting.AS_URL) && !file.has(Setting.AS_HOST)) {
+                settings.put(Setting.AS_URL, server.url().endpoint("").toASCIIString());
+              }
+            });
     if (!usesKey(file)) {
       settings.putAll(SecretAccount.settingsFor(answer, server));
     }

@@ -7,11 +7,13 @@ import dev.propolis.client.internal.AuthorizationServer;
 import dev.propolis.client.internal.Credentials;
 import dev.propolis.client.internal.Events;
 import dev.propolis.client.internal.Route;
+import dev.propolis.client.internal.ServerTrust;
 import dev.propolis.client.internal.TokenEndpoint;
 import dev.propolis.client.internal.TokenSource;
 import dev.propolis.protocol.internal.wire.HttpsUrl;
 import dev.propolis.protocol.internal.wire.JsonMembers;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Gets tokens, having first discovered the server and registered there if that is still to do. */
@@ -45,7 +47,7 @@ public final class Bootstrap implements TokenSource {
     this.tls = tls;
     this.wishes = wishes;
     this.events = events;
-    this.server = url == null ? null : serverAt(url, tls);
+    this.server = url == null ? null : serverAt(url, tls, file);
     this.account =
         account != null ? account : Accounts.saved(requireNonNull(file), events).orElse(null);
   }
@@ -77,7 +79,7 @@ public final class Bootstrap implements TokenSource {
     if (server == null) {
       server =
           FileSettings.serverUrl(current)
-              .map(url -> serverAt(url, tls))
+              .map(url -> serverAt(url, tls, current))
               .orElseGet(() -> discover(locked, current));
     }
     AuthorizationServer found = server;
@@ -89,12 +91,28 @@ public final class Bootstrap implements TokenSource {
   }
 
   private AuthorizationServer discover(LockedFile locked, PropertiesFile current) {
-    AuthorizationServer found = Discovery.find(route, tls, current);
-    locked.save(Map.of(Setting.AS_URL, found.url().toString()));
-    return found;
+    Discovery.Found found = Discovery.find(route, tls, current, account);
+    locked.save(
+        Map.of(
+            Setting.AS_URL,
+            found.server().url().toString(),
+            Setting.AS_KEY_HASH,
+            found.key().toString()));
+    return found.server();
   }
 
-  private static AuthorizationServer serverAt(HttpsUrl url, TlsSettings tls) {
-    return new AuthorizationServer(url, tls.serverTrust(), tls.keys(), tls.clock());
+  private static AuthorizationServer serverAt(
+      HttpsUrl url, TlsSettings tls, @Nullable PropertiesFile file) {
+    ServerTrust anyCertified = tls.serverTrust();
+    ServerTrust trust =
+        Optional.ofNullable(file)
+            .flatMap(FileSettings::serverKey)
+            .map(
+                key ->
+                    anyCertified.onlyIf(
+                        new ProvedCertificates(
+                            new ProofRequests(url, anyCertified, tls.keys()), key)))
+            .orElse(anyCertified);
+    return new AuthorizationServer(url, trust, tls.keys(), tls.clock());
   }
 }

@@ -4,6 +4,8 @@ import dev.propolis.client.ProofKey;
 import dev.propolis.client.ProofMethod;
 import dev.propolis.client.PropolisClientBuilder;
 import dev.propolis.client.PropolisException;
+import dev.propolis.protocol.internal.discovery.EnrolmentCode;
+import dev.propolis.protocol.internal.discovery.KeyHash;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.HttpsUrl;
 import java.util.List;
@@ -69,7 +71,8 @@ public final class FileSettings {
         file.optional(Setting.AS_HOST)
             .map(host -> host.contains(":") && !host.startsWith("[") ? "[" + host + "]" : host)
             .map(host -> "https://" + host + port.map(number -> ":" + number).orElse(""))
-            .or(() -> file.optional(Setting.AS_URL));
+            .or(() -> file.optional(Setting.AS_URL))
+            .or(() -> codeIn(file).map(code -> code.url().toString()));
     try {
       Optional<HttpsUrl> url =
           text.isEmpty() ? Optional.empty() : Optional.of(HttpsUrl.parse(text.get()));
@@ -79,6 +82,32 @@ public final class FileSettings {
       return url;
     } catch (FormatException e) {
       throw file.invalid("the authorization server's URL is not valid: " + e.getMessage());
+    }
+  }
+
+  /** Returns the hash of the key that the server must prove, if the file or its code has one. */
+  static Optional<KeyHash> serverKey(PropertiesFile file) {
+    Optional<KeyHash> ofCode = codeIn(file).map(EnrolmentCode::key);
+    if (!file.has(Setting.AS_KEY_HASH)) {
+      return ofCode;
+    }
+    try {
+      KeyHash saved = KeyHash.parse(file.required(Setting.AS_KEY_HASH));
+      if (!ofCode.orElse(saved).equals(saved)) {
+        throw file.invalid(
+            "enrolment.code is from another server than the one of as.key-hash; to move there, remove as.key-hash and as.url");
+      }
+      return Optional.of(saved);
+    } catch (FormatException e) {
+      throw file.invalid("as.key-hash is not valid: " + e.getMessage());
+    }
+  }
+
+  private static Optional<EnrolmentCode> codeIn(PropertiesFile file) {
+    try {
+      return EnrolmentCode.parse(file.optional(Setting.ENROLMENT_CODE).orElse(""));
+    } catch (FormatException e) {
+      throw file.invalid("enrolment.code is not valid: " + e.getMessage());
     }
   }
 

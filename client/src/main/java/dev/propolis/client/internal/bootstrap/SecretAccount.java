@@ -8,6 +8,7 @@ import dev.propolis.client.internal.Account;
 import dev.propolis.client.internal.AuthorizationServer;
 import dev.propolis.client.internal.Events;
 import dev.propolis.client.internal.Failures;
+import dev.propolis.protocol.internal.discovery.SharedSecret;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.HttpsUrl;
 import dev.propolis.protocol.internal.wire.JsonMembers;
@@ -61,6 +62,10 @@ public final class SecretAccount implements Account {
   public synchronized Optional<String> authenticate(
       AuthorizationServer server, Map<String, Object> parameters) {
     return Optional.of(HttpsUrl.basicAuthorization(name, secret));
+  }
+
+  synchronized SharedSecret shared() {
+    return SharedSecret.of(secret);
   }
 
   @Override

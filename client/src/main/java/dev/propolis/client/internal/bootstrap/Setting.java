@@ -15,6 +15,7 @@ enum Setting {
   AS_URL("as.url"),
   AS_HOST("as.host"),
   AS_PORT("as.port"),
+  AS_KEY_HASH("as.key-hash"),
   CA_FILE("ca.file"),
   CA_PASSWORD("ca.password"),
   AS_CA_FILE("as.ca.file"),

@@ -27,6 +27,7 @@ final class StandaloneSettings {
       List.of(
           Setting.AS_URL,
           Setting.AS_HOST,
+          Setting.AS_KEY_HASH,
           Setting.CLIENT_ID,
           Setting.CLIENT_SECRET,
           Setting.CLIENT_KEY,

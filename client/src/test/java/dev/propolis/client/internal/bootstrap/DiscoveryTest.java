@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.propolis.client.PropolisClient;
 import dev.propolis.client.internal.ScriptedBroker;
 import dev.propolis.client.internal.ScriptedPeers;
 import dev.propolis.client.internal.TestCa;
@@ -12,8 +13,10 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.cert.X509Certificate;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -21,6 +24,68 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** The broker's hint names whatever server the broker likes. */
 class DiscoveryTest extends ScriptedPeers {
   private static final String NEW_DEVICE = "ca.file=ca.pem\nenrolment.code=the-code\n";
+
+  private ScriptedIdentity identity;
+
+  @BeforeEach
+  void startAServerThatProvesItself() throws Exception {
+    replaceServer(ca.issue(TestCa.LOOPBACK));
+  }
+
+  @Override
+  protected void replaceServer(TestCa.Identity tls) throws Exception {
+    super.replaceServer(tls);
+    identity = new ScriptedIdentity(server.url(), tls.certificate());
+    server.pages = identity;
+  }
+
+  @ParameterizedTest
+  @CsvSource({"enrolment.code=the-code, the-code", "'client.id=me\nclient.secret=mine', mine"})
+  void serverUnderTheSameCaMustKnowTheCodeOrSecret(String lines, String secret) throws Exception {
+    identity.secret = "a guess";
+    assertRefused(
+        "ca.file=ca.pem\n" + lines, server.url(), "does not know this client's code or secret");
+
+    identity.secret = secret;
+    Path file = file("ca.file=ca.pem\n" + lines);
+    assertThat(failureOf(file)).hasMessageContaining(REACHED_THE_BROKER);
+    assertThat(file).content().contains("as.key-hash=" + identity.hash());
+  }
+
+  @Test
+  void secretFromTheBuilderIsGuardedToo() throws Exception {
+    hintAt(server.url());
+
+    try (PropolisClient client =
+        PropolisClient.builder(file(NEW_DEVICE)).credentials("me", "mine").build()) {
+      assertThatThrownBy(client::connect).hasMessageContaining("does not know this client's");
+    }
+    assertThat(server.posts).isEmpty();
+  }
+
+  @Test
+  void clientThatSharesNothingWithItsServerNeedsItsUrlOrKey() throws Exception {
+    String open = "ca.file=ca.pem\nclient.name=pump\n";
+    assertRefused(open, server.url(), "set as.url");
+    assertRefused(
+        "ca.file=ca.pem\nclient.id=me\nclient.auth=private_key_jwt\nclient.key=" + "A".repeat(43),
+        server.url(),
+        "set as.url");
+    assertRefused(open + "as.key-hash=" + "A".repeat(43), server.url(), "another identity key");
+
+    assertThat(failureOf(file(open + "as.key-hash=" + identity.hash())))
+        .hasMessageContaining(REACHED_THE_BROKER);
+  }
+
+  @Test
+  void serverThatRelaysTheProofAtTheRightUrlGetsNoCode() throws Exception {
+    identity.certificates = List.of(ca.issue(TestCa.LOOPBACK).certificate());
+    hintAt(server.url());
+
+    assertThat(failureOf(file(NEW_DEVICE)))
+        .hasMessageContaining("does not vouch for this certificate");
+    assertThat(server.posts).isEmpty();
+  }
 
   @Test
   void serverIsDiscoveredOnceAndSaved() throws Exception {
@@ -60,7 +125,7 @@ class DiscoveryTest extends ScriptedPeers {
   void serverThatIsUntrustedOrNotWhatWasHintedIsRefused() throws Exception {
     assertRefused(NEW_DEVICE, server.url().replace("https", "http"), "must look like https");
     assertRefused(NEW_DEVICE + "as.port=1", server.url(), "is not on as.port");
-    server.issuer = "https://as.example";
+    identity.url = "https://as.example";
     assertRefused(NEW_DEVICE, server.url(), "goes by another URL");
     replaceServer(new TestCa().issue(TestCa.LOOPBACK));
     assertRefused(NEW_DEVICE, server.url(), "certification path");
