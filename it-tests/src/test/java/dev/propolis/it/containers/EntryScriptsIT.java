@@ -54,7 +54,8 @@ class EntryScriptsIT {
           "--audience=edge",
           "--host=127.0.0.1",
           "--port=" + BrokerCopy.freePort(),
-          "--tee=none");
+          "--tee=none",
+          "--same-machine");
       run("as", "health").succeeded();
       propolis("admin", "--dir", site, "client", "add", "bed", "--pub", "a", "--sub", "a")
           .succeeded();

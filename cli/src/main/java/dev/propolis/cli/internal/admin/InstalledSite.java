@@ -114,6 +114,10 @@ public final class InstalledSite implements Site {
         Map.entry("tee.accept-development", broker.flag("accept_development_tee")));
   }
 
+  public String brokerHost(String audience) throws IOException, CommandException {
+    return readVersioned(brokerFile(audience)).text("host");
+  }
+
   private Path brokerFile(String audience) {
     return folder.brokers().resolve(audience).resolve(BROKER_FILE);
   }

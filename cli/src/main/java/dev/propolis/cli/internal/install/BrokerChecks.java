@@ -7,6 +7,7 @@ import dev.propolis.protocol.internal.crypto.NotAuthenticException;
 import dev.propolis.protocol.internal.crypto.VerifyingKey;
 import dev.propolis.protocol.internal.wire.Base64Url;
 import dev.propolis.protocol.internal.wire.FormatException;
+import dev.propolis.protocol.internal.wire.HttpsUrl;
 import dev.propolis.protocol.internal.wire.Printable;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
@@ -22,7 +23,7 @@ import java.util.jar.JarFile;
 import org.w3c.dom.Element;
 
 /** The checks of a HiveMQ home folder, and of the server that its extension names. */
-record BrokerChecks(Path home, Map<String, String> environment, Clock clock) {
+record BrokerChecks(Path home, Map<String, String> environment, Clock clock, Machine machine) {
   static final String SUPPORTED_HIVEMQ = "2025.5";
 
   /** Half of what a broker allows a token to start in the future. */
@@ -48,7 +49,7 @@ record BrokerChecks(Path home, Map<String, String> environment, Clock clock) {
       settings.validate();
     } catch (IOException | CommandException e) {
       findings.fault("configuration", describe(e));
-      findings.skip("TEE, server, root key and clock", "they need the configuration");
+      findings.skip("TEE, server, machine, root key and clock", "they need the configuration");
       return;
     }
     findings.check("configuration", this::checkConfigIsPrivate);
@@ -58,10 +59,11 @@ record BrokerChecks(Path home, Map<String, String> environment, Clock clock) {
       answer = ServerTime.ask(settings, clock);
     } catch (IOException | CommandException e) {
       findings.fault(SERVER, describe(e));
-      findings.skip("root key and clock", "they need the server's answer");
+      findings.skip("machine, root key and clock", "they need the server's answer");
       return;
     }
     findings.check(SERVER, () -> answer.url() + " knows this broker");
+    findings.check("machine", () -> checkMachine(answer.url()));
     findings.check("root key", () -> checkRootKey(settings, answer));
     findings.check("clock", () -> checkClock(answer.skew()));
   }
@@ -181,6 +183,16 @@ record BrokerChecks(Path home, Map<String, String> environment, Clock clock) {
     return backEnd.isPresent()
         ? "OP-TEE; `doctor --dir` shows whether it is enrolled as a development TEE"
         : "none, so this broker has no sealed topics";
+  }
+
+  private String checkMachine(HttpsUrl server) throws CommandException {
+    if (machine.isAt(server.endpoint("").getHost())) {
+      throw new CommandException(
+          "the authorization server is on this machine, so "
+              + Machine.NO_PROTECTION
+              + "; give each a machine of its own");
+    }
+    return "the authorization server's address is not this machine's";
   }
 
   private static String checkRootKey(ExtensionSettings settings, ServerTime answer)

@@ -33,10 +33,18 @@ public final class DoctorCommand implements Callable<Integer> {
   public Integer call() throws IOException, CommandException {
     Findings findings = new Findings();
     if (subjects.hivemq != null) {
-      new BrokerChecks(subjects.hivemq, System.getenv(), Clock.systemUTC()).run(findings);
+      new BrokerChecks(subjects.hivemq, System.getenv(), Clock.systemUTC(), Machine.THIS)
+          .run(findings);
     }
     if (subjects.dir != null) {
-      new SiteChecks(new StackFolder(subjects.dir)).run(findings);
+      new SiteChecks(new StackFolder(subjects.dir), Machine.THIS).run(findings);
+    }
+    if (subjects.hivemq != null && subjects.dir != null) {
+      findings.fault(
+          "folder of init",
+          "it is on one machine with a broker's home, so "
+              + Machine.NO_PROTECTION
+              + "; give each a machine of its own");
     }
     findings.lines().forEach(System.out::println);
     return findings.hasFault() ? 1 : 0;

@@ -70,6 +70,14 @@ final class InitBrokerCommand implements Callable<Integer> {
           "The CA of the broker's TLS listener. Default: write a new listener, with a key from a new CA.")
   @Nullable Path caFile;
 
+  @Option(
+      names = "--same-machine",
+      description =
+          "Accept a broker on the server's machine, as for a trial. That protects nothing from its host.")
+  boolean sameMachine;
+
+  Machine machine = Machine.THIS;
+
   @Override
   public Integer call() throws IOException, CommandException, GeneralSecurityException {
     StackFolder folder = new StackFolder(dir);
@@ -85,6 +93,7 @@ final class InitBrokerCommand implements Callable<Integer> {
     if (Files.exists(home)) {
       throw new CommandException(home + " exists, and init never replaces keys");
     }
+    checkPlacement(Placement.of(machine, site.serverUrl(), brokerHost));
     Optional<String> ownCa =
         caFile == null ? Optional.empty() : Optional.of(Inputs.certificates("CA file", caFile));
     AdminApi api = new Administrator(folder).api();
@@ -117,6 +126,27 @@ final class InitBrokerCommand implements Callable<Integer> {
           "propolis: add the listener in conf/propolis-listener.xml to HiveMQ's conf/config.xml");
     }
     return 0;
+  }
+
+  private void checkPlacement(Placement placement) throws CommandException {
+    Placement.Verdict verdict = placement.verdict();
+    if (sameMachine) {
+      System.err.println("propolis: WARNING: on the server's machine, " + Machine.NO_PROTECTION);
+    } else if (verdict == Placement.Verdict.TOGETHER || verdict == Placement.Verdict.ONE_ADDRESS) {
+      throw new CommandException(
+          placement.evidence()
+              + ". On one machine, "
+              + Machine.NO_PROTECTION
+              + ". Give each a machine of its own, or add --same-machine for a trial"
+              + (verdict == Placement.Verdict.ONE_ADDRESS
+                  ? ", or if that address only forwards to two machines"
+                  : ""));
+    } else if (verdict == Placement.Verdict.UNKNOWN) {
+      System.err.println(
+          "propolis: "
+              + placement.evidence()
+              + "; once it runs, have `propolis doctor --hivemq` check that it is not the server's machine");
+    }
   }
 
   /** Returns the new CA. It is not the server's, so that the broker can never pass for that. */

@@ -159,6 +159,11 @@ final class InitServerCommand implements Callable<Integer> {
           2. In that folder, run `java -jar` with the server's jar.
           3. For each broker, run `propolis init broker`.\
         """);
+    if (Inputs.isLoopback(host)) {
+      System.err.println(
+          "propolis: WARNING: only a broker on this machine can reach that URL, and then "
+              + Machine.NO_PROTECTION);
+    }
     return 0;
   }
 

@@ -15,10 +15,16 @@ import java.util.Map;
 import java.util.Optional;
 
 /** The checks that need the admin token, which must never be on a broker's host. */
-record SiteChecks(StackFolder folder) {
+record SiteChecks(StackFolder folder, Machine machine) {
   void run(Findings findings) throws IOException, CommandException {
     InstalledSite site = InstalledSite.open(folder);
     findings.check("server's keys", this::checkKeysArePrivate);
+    for (String audience : site.audiences()) {
+      report(
+          findings,
+          "machine of " + audience,
+          Placement.of(machine, site.serverUrl(), site.brokerHost(audience)));
+    }
     AdminApi api = new Administrator(folder).api();
     try {
       api.rootKey();
@@ -31,6 +37,24 @@ record SiteChecks(StackFolder folder) {
     for (String audience : site.audiences()) {
       findings.check(
           "enrolled TEE of " + Printable.of(audience), () -> checkEnrolment(api, audience));
+    }
+  }
+
+  private static void report(Findings findings, String subject, Placement placement) {
+    switch (placement.verdict()) {
+      case APART -> findings.check(subject, placement::evidence);
+      case TOGETHER ->
+          findings.fault(
+              subject,
+              placement.evidence()
+                  + ", so "
+                  + Machine.NO_PROTECTION
+                  + "; give each a machine of its own");
+      case ONE_ADDRESS, UNKNOWN ->
+          findings.skip(
+              subject,
+              placement.evidence()
+                  + "; run `doctor --hivemq` there to see whether it is the server's machine, which would protect nothing");
     }
   }
 

@@ -55,6 +55,7 @@ class BrokerChecksTest {
       new HashMap<>(Map.of("SECRET", "s$1", "HIVEMQ_JMX_ENABLED", "false"));
   private Clock clock = Clock.systemUTC();
   private HttpsServer server;
+  private Machine machine = new Machine(Machine.THIS.addressesOf(), address -> false);
 
   @BeforeEach
   void install() throws Exception {
@@ -88,7 +89,7 @@ class BrokerChecksTest {
 
   @Test
   void healthyBrokerHasNoFault() throws Exception {
-    assertThat(examine().lines()).hasSize(10).allMatch(line -> line.startsWith("ok"));
+    assertThat(examine().lines()).hasSize(11).allMatch(line -> line.startsWith("ok"));
     assertThat(examine().hasFault()).isFalse();
   }
 
@@ -166,6 +167,12 @@ class BrokerChecksTest {
   }
 
   @Test
+  void serverOnTheBrokersMachineIsFound() throws Exception {
+    machine = Machine.THIS;
+    assertOnlyFault("the authorization server is on this machine");
+  }
+
+  @Test
   void simulatorIsFound() throws Exception {
     edit(">optee<", ">simulator<");
     assertOnlyFault("development TEE");
@@ -200,7 +207,7 @@ class BrokerChecksTest {
 
   private Findings examine() throws CommandException {
     Findings findings = new Findings();
-    new BrokerChecks(home, environment, clock).run(findings);
+    new BrokerChecks(home, environment, clock, machine).run(findings);
     return findings;
   }
 

@@ -75,7 +75,8 @@ class InitServerTest {
     PrivateFiles.write(temp.resolve("a/brokers/edge/hivemq/conf/propolis.jks"), "the key");
     InitBrokerCommand command = new InitBrokerCommand();
     new CommandLine(command)
-        .parseArgs("--dir=" + temp.resolve("a"), "--audience=edge", "--host=h", "--tee=none");
+        .parseArgs(
+            "--dir=" + temp.resolve("a"), "--audience=edge", "--host=127.0.0.1", "--tee=none");
 
     assertThatThrownBy(command::call).hasMessageContaining("never replaces keys");
   }

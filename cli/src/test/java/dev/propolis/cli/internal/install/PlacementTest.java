@@ -1,0 +1,116 @@
+package dev.propolis.cli.internal.install;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.propolis.cli.internal.PrivateCa;
+import dev.propolis.cli.internal.admin.InstalledSite;
+import dev.propolis.cli.internal.stack.StackFolder;
+import dev.propolis.protocol.internal.wire.HttpsUrl;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.NetworkInterface;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import picocli.CommandLine;
+
+/** No name is looked up and no server is called: the site has no admin token. */
+class PlacementTest {
+  private static final Map<String, Integer> ADDRESSES =
+      Map.of("here", 1, "alias-of-here", 1, "server", 2, "alias-of-server", 2, "board", 3);
+  private static final Machine MACHINE =
+      new Machine(
+          host -> ADDRESSES.containsKey(host) ? List.of(address(ADDRESSES.get(host))) : List.of(),
+          address(1)::equals);
+
+  @TempDir Path temp;
+
+  @ParameterizedTest
+  @CsvSource({
+    "here, alias-of-here, is this machine",
+    "server, here, is this machine",
+    "127.0.0.1, board, only a broker on",
+    "[::1], board, only a broker on",
+    "server, alias-of-server, has the authorization server's address",
+    "unlisted, UNLISTED, has the authorization server's address"
+  })
+  void initTakesOneMachineOnlyWhenAsked(String server, String broker, String evidence)
+      throws Exception {
+    site(server);
+
+    assertThatThrownBy(() -> init("--host=" + broker))
+        .hasMessageContainingAll(evidence, "read every topic", "--same-machine");
+    assertThat(temp.resolve("brokers")).doesNotExist();
+    assertGetsAsFarAsTheToken(() -> init("--host=" + broker, "--same-machine"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"board", "unlisted"})
+  void initTakesAnotherMachine(String broker) throws Exception {
+    site("here");
+    assertGetsAsFarAsTheToken(() -> init("--host=" + broker));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"here, FAULT", "alias-of-server, skip", "unlisted, skip", "board, ok"})
+  void doctorJudgesEachBroker(String broker, String verdict) throws Exception {
+    site("server").addBroker("edge", broker, 8883, "", false);
+    Findings findings = new Findings();
+
+    assertGetsAsFarAsTheToken(() -> new SiteChecks(new StackFolder(temp), MACHINE).run(findings));
+
+    assertThat(findings.lines())
+        .filteredOn(line -> line.contains("machine of edge"))
+        .singleElement()
+        .asString()
+        .startsWith(verdict);
+  }
+
+  @Test
+  void everyAddressOfThisMachineIsItsOwn() throws Exception {
+    assertThat(NetworkInterface.networkInterfaces().flatMap(NetworkInterface::inetAddresses))
+        .allMatch(Machine.THIS.owns());
+    assertThat(List.of("127.0.1.1", "[::1]", "0.0.0.0")).allMatch(Machine.THIS::isAt);
+    assertThat(Machine.THIS.isAt("203.0.113.77")).isFalse();
+  }
+
+  private static void assertGetsAsFarAsTheToken(ThrowingCallable command) {
+    assertThatThrownBy(command).hasMessageContaining("admin-token");
+  }
+
+  private InstalledSite site(String server) throws Exception {
+    StackFolder folder = new StackFolder(temp);
+    Files.writeString(folder.caFile(), Inputs.pem(new PrivateCa("test").certificate()));
+    InstalledSite.create(folder, HttpsUrl.parse("https://" + server));
+    return InstalledSite.open(folder);
+  }
+
+  private void init(String... options) throws Exception {
+    InitBrokerCommand command = new InitBrokerCommand();
+    command.machine = MACHINE;
+    new CommandLine(command)
+        .parseArgs(
+            Stream.concat(
+                    Stream.of("--dir=" + temp, "--audience=edge", "--tee=none"), Stream.of(options))
+                .toArray(String[]::new));
+    command.call();
+  }
+
+  private static InetAddress address(int last) {
+    try {
+      return InetAddress.getByAddress(new byte[] {(byte) 203, 0, 113, (byte) last});
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}
