@@ -67,10 +67,11 @@ class InstallIT {
     follow("Write the server's settings");
     try (Servers servers = new Servers()) {
       servers.startServer();
-      follow("Register the broker", "Install the extension");
+      run(page.script("Register the broker").replace("init broker", "init broker --same-machine"));
+      follow("Install the extension");
       servers.startBroker();
       follow("Read the TEE's keys", "Enrol the TEE", "Add topics and clients");
-      assertThatTheDoctorFindsOnlyTheSimulator();
+      assertThatTheDoctorFindsOnlyTheTrial();
       buildExample();
       exchangeMessages();
     }
@@ -119,12 +120,14 @@ class InstallIT {
     ENVIRONMENT.put("PATH", home.resolve("bin") + ":" + ENVIRONMENT.get("PATH"));
   }
 
-  private static void assertThatTheDoctorFindsOnlyTheSimulator() throws Exception {
+  private static void assertThatTheDoctorFindsOnlyTheTrial() throws Exception {
     try (Program doctor = shell(page.script("Check the installation"))) {
       Program.Result result = doctor.finish(Program.PATIENCE);
       assertThat(result.status()).isOne();
       assertThat(result.stdout().lines().filter(line -> !line.startsWith("ok")))
           .as(doctor.output())
+          .hasSize(5)
+          .filteredOn(line -> !line.contains("give each a machine of its own"))
           .hasSize(2)
           .allMatch(line -> line.contains("simulator is a development TEE"));
     }

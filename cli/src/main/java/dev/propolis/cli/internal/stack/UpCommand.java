@@ -49,6 +49,8 @@ public final class UpCommand implements Callable<Integer> {
                 }));
     try {
       Stack.Running running = stack.start(tee, Duration.ofSeconds(tokenLifetimeSeconds));
+      System.err.println(
+          "propolis: WARNING: this stack has the authorization server on the broker's machine, which protects nothing from that host");
       System.out.println("ready");
       var unused =
           running
