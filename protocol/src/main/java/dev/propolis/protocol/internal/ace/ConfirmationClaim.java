@@ -65,7 +65,8 @@ final class ConfirmationClaim {
       }
       return new ConfirmationKey.Certificate(
           Bytes.copyOf(Base64Url.decode(requireNonNull(thumbprint), CERTIFICATE)));
-    } catch (ParseException e) {
+    } catch (ParseException | RuntimeException e) {
+      // Nimbus lets unchecked exceptions out for some malformed keys and headers.
       throw new FormatException("cnf is malformed");
     }
   }

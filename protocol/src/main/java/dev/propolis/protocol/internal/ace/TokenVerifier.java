@@ -54,16 +54,17 @@ public final class TokenVerifier {
 
   /** Validates what the issuer, over an authenticated channel, has answered about a token. */
   public VerifiedToken verifyIntrospected(String answer) throws TokenException {
+    JWTClaimsSet claims;
     try {
-      JWTClaimsSet claims = JWTClaimsSet.parse(answer);
-      if (!Boolean.TRUE.equals(claims.getClaim("active"))) {
-        throw new TokenException(
-            Reason.INACTIVE, "the AS does not know the token, or it has ended");
-      }
-      return check(claims);
-    } catch (ParseException e) {
+      claims = JWTClaimsSet.parse(answer);
+    } catch (ParseException | RuntimeException e) {
+      // Nimbus lets an unchecked exception out for the JSON value null.
       throw new TokenException(Reason.BAD_CLAIMS, "the AS's answer about the token is malformed");
     }
+    if (!Boolean.TRUE.equals(claims.getClaim("active"))) {
+      throw new TokenException(Reason.INACTIVE, "the AS does not know the token, or it has ended");
+    }
+    return check(claims);
   }
 
   private VerifiedToken check(JWTClaimsSet claims) throws TokenException {

@@ -1,11 +1,12 @@
 package dev.propolis.protocol.internal.e2e;
 
+import static dev.propolis.protocol.internal.Fuzzing.refusesCleanly;
+import static dev.propolis.protocol.internal.Fuzzing.withMutations;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
 import com.code_intelligence.jazzer.mutation.annotation.NotNull;
 import dev.propolis.protocol.ProtectionLevel;
-import dev.propolis.protocol.internal.crypto.NotAuthenticException;
 import dev.propolis.protocol.internal.crypto.SigningKey;
 import dev.propolis.protocol.internal.grant.CertifiedSigner;
 import dev.propolis.protocol.internal.grant.Grant;
@@ -24,24 +25,17 @@ import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.WireWriter;
 import java.security.cert.X509Certificate;
 import java.time.Instant;
-import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
-import java.util.Random;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/**
- * Whatever a broker sends gives a value or one of our two exceptions. The build runs the seeds and
- * seeded mutations of them; {@code scripts/fuzz-e2e} runs Jazzer.
- */
+/** Whatever a broker sends gives a value or one of our two exceptions. */
 class ParserFuzzTest {
   private static final Instant NOW = Instant.parse("2030-01-01T00:00:00Z");
   private static final String TOPIC = "ward/1";
-  private static final int MUTATIONS = 200;
 
   // Made with `openssl req -x509 -newkey ec`. Its key no longer exists.
   private static final String CERTIFICATE =
@@ -55,18 +49,6 @@ class ParserFuzzTest {
   private static final Judge GULLIBLE =
       credential ->
           new Peer("desk", (message, signature) -> true, Instant.MAX, (action, topic) -> true);
-
-  private interface Parser {
-    void run() throws FormatException, NotAuthenticException;
-  }
-
-  private static void refusesCleanly(Parser parser) {
-    try {
-      parser.run();
-    } catch (FormatException | NotAuthenticException e) {
-      assertThat(e).hasMessageMatching("[\\p{Print}]+");
-    }
-  }
 
   private static Signer signer() throws FormatException {
     Policy policy =
@@ -89,27 +71,6 @@ class ParserFuzzTest {
         NOW,
         NOW,
         List.of(TopicFilter.of("ward/#"), TopicFilter.of("+/a")));
-  }
-
-  private static Stream<Arguments> withMutations(byte[]... seeds) {
-    Random random = new Random(5);
-    boolean fuzzing = System.getenv("JAZZER_FUZZ") != null;
-    return Stream.concat(
-            Stream.of(seeds),
-            IntStream.range(0, fuzzing ? 0 : MUTATIONS)
-                .mapToObj(
-                    i -> {
-                      byte[] seed = seeds[i % seeds.length];
-                      byte[] mutated =
-                          Arrays.copyOf(
-                              seed,
-                              random.nextInt(4) == 0
-                                  ? 1 + random.nextInt(seed.length + 8)
-                                  : seed.length);
-                      mutated[random.nextInt(mutated.length)] = (byte) random.nextInt(256);
-                      return mutated;
-                    }))
-        .map(bytes -> Arguments.of((Object) bytes));
   }
 
   static Stream<Arguments> offers() throws FormatException {
