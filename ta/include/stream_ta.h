@@ -42,7 +42,7 @@
 /* The largest arena that fits the TA's heap as it is built by default. */
 #define STREAM_DEFAULT_ARENA 0x600000
 /* What an instance needs of its heap besides the arena. */
-#define STREAM_HEAP_OVERHEAD 0x1DB000
+#define STREAM_HEAP_OVERHEAD 0x1EB800
 
 #define STREAM_MAX_WORKERS 16
 #define STREAM_MAX_SOURCES 4096
