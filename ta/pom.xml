@@ -20,6 +20,7 @@
     <optee.dev-kit/>
     <optee.sign-key/>
     <optee.signatures/>
+    <optee.development>false</optee.development>
     <optee.cross-compile>aarch64-linux-gnu-</optee.cross-compile>
     <skipTests>false</skipTests>
   </properties>
@@ -43,6 +44,7 @@
             <OPTEE_DEV_KIT>${optee.dev-kit}</OPTEE_DEV_KIT>
             <OPTEE_SIGN_KEY>${optee.sign-key}</OPTEE_SIGN_KEY>
             <OPTEE_SIGNATURES>${optee.signatures}</OPTEE_SIGNATURES>
+            <OPTEE_DEVELOPMENT>${optee.development}</OPTEE_DEVELOPMENT>
             <OPTEE_START_DIR>${user.dir}</OPTEE_START_DIR>
           </environmentVariables>
         </configuration>
