@@ -124,11 +124,13 @@ endif
 STREAM_PRIMITIVES := $(patsubst %,stream/%.c,arena audit events expression huffman manifest \
   primitives sort table)
 UNIT_TESTS := target/test/sanitized/unit-tests
+UNIT_WRAPS := $(patsubst %,-Xlinker --wrap=%,TEE_GetSystemTime TEE_AllocateOperation wipe \
+  TEE_ReadObjectData TEE_AEUpdateAAD TEE_AEDecryptFinal TEE_DigestDoFinal TEE_DeriveKey \
+  TEE_AsymmetricVerifyDigest)
 $(UNIT_TESTS): $(call objects,sanitized,$(wildcard test/unit/*.c relay/*.c) $(COMMON) $(RUNTIME) \
     $(STREAM_PRIMITIVES) test/probe/kernels_check.c $(CLIENT) relay/ta_properties.c)
 	@mkdir -p $(@D)
-	$(CC) -pie -pthread $(sanitized_LINK) -Wl,--wrap=TEE_GetSystemTime,--wrap=TEE_AllocateOperation \
-	  -Wl,--wrap=TEE_ReadObjectData,--wrap=wipe $^ -lcrypto -o $@
+	$(CC) -pie -pthread $(sanitized_LINK) $(UNIT_WRAPS) $^ -lcrypto -o $@
 
 # test/fuzz/run builds the fuzzers, with clang. `check` replays their corpora, with gcc.
 CLANG ?= clang

@@ -9,6 +9,8 @@
 #define AEAD_KEY_SIZE 16
 #define AEAD_NONCE_SIZE 12
 #define AEAD_TAG_SIZE 16
+/* Of associated data in two parts: the longest topic, and room for any header. */
+#define AEAD_MAX_JOINED_SIZE 0x10400
 
 struct aead_direction {
   TEE_OperationHandle operation;
@@ -21,6 +23,7 @@ struct aead {
   struct aead_direction sealing;
   struct aead_direction opening;
   TEE_ObjectHandle key_object;
+  uint8_t joined[AEAD_MAX_JOINED_SIZE];
 };
 
 struct aead_context {

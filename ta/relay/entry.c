@@ -1,5 +1,6 @@
 /* The relay's GlobalPlatform entry points. */
 #include "batch.h"
+#include "self_test.h"
 
 #define OPEN_PARAMETER_MAX_SIZE (ED25519_KEY_SIZE + 2)
 
@@ -9,7 +10,7 @@ static bool is_backed(const TEE_Param *param) {
 }
 
 TEE_Result TA_CreateEntryPoint(void) {
-  return TEE_SUCCESS;
+  return self_test();
 }
 
 void TA_DestroyEntryPoint(void) {

@@ -1,4 +1,5 @@
 /* The stream TA's GlobalPlatform entry points. */
+#include "self_test.h"
 #include "worker.h"
 
 /* A client may pass a null reference with any size. */
@@ -7,7 +8,7 @@ static bool is_backed(const TEE_Param *param) {
 }
 
 TEE_Result TA_CreateEntryPoint(void) {
-  return TEE_SUCCESS;
+  return self_test();
 }
 
 void TA_DestroyEntryPoint(void) {

@@ -1,4 +1,7 @@
-/* AES-GCM. */
+/*
+ * AES-GCM, as strict as an accelerator's driver may be: the sizes that TEE_AEInit is given are the
+ * true ones, and the associated data comes in one piece.
+ */
 #include <limits.h>
 
 #include "runtime.h"
@@ -25,8 +28,6 @@ static void prepare_context(TEE_OperationHandle operation) {
 
 TEE_Result TEE_AEInit(TEE_OperationHandle operation, const void *nonce, size_t nonce_size,
                       uint32_t tag_bits, size_t aad_size, size_t payload_size) {
-  (void)aad_size; /* Only CCM needs the sizes in advance. */
-  (void)payload_size;
   REQUIRE(operation != TEE_HANDLE_NULL && operation->algorithm == TEE_ALG_AES_GCM);
   REQUIRE(operation->key.size != 0 && !operation->started);
   REQUIRE(nonce != NULL && nonce_size > 0 && nonce_size <= INT_MAX);
@@ -44,6 +45,8 @@ TEE_Result TEE_AEInit(TEE_OperationHandle operation, const void *nonce, size_t n
   REQUIRE(EVP_CipherInit_ex(operation->cipher, NULL, NULL, is_keyed ? NULL : operation->key.value,
                             nonce, -1) == 1);
   operation->tag_size = tag_bits / 8;
+  operation->aad_due = aad_size;
+  operation->payload_due = payload_size;
   operation->started = true;
   return TEE_SUCCESS;
 }
@@ -71,6 +74,8 @@ static bool finish(TEE_OperationHandle operation) {
 
 void TEE_AEUpdateAAD(TEE_OperationHandle operation, const void *aad, size_t aad_size) {
   require_running_cipher(operation);
+  REQUIRE(aad_size == operation->aad_due);
+  operation->aad_due = 0;
   update(operation, NULL, aad, aad_size);
 }
 
@@ -86,6 +91,7 @@ TEE_Result TEE_AEEncryptFinal(TEE_OperationHandle operation, const void *source,
     return TEE_ERROR_SHORT_BUFFER;
   }
   REQUIRE((destination != NULL || source_size == 0) && tag != NULL);
+  REQUIRE(operation->aad_due == 0 && source_size == operation->payload_due);
   update(operation, destination, source, source_size);
   REQUIRE(finish(operation));
   REQUIRE(EVP_CIPHER_CTX_ctrl(operation->cipher, EVP_CTRL_AEAD_GET_TAG, (int)*tag_size, tag) == 1);
@@ -105,6 +111,7 @@ TEE_Result TEE_AEDecryptFinal(TEE_OperationHandle operation, const void *source,
     return TEE_ERROR_SHORT_BUFFER;
   }
   REQUIRE((destination != NULL || source_size == 0) && tag != NULL);
+  REQUIRE(operation->aad_due == 0 && source_size == operation->payload_due);
   update(operation, destination, source, source_size);
   if (tag_size != operation->tag_size ||
       EVP_CIPHER_CTX_ctrl(operation->cipher, EVP_CTRL_AEAD_SET_TAG, (int)tag_size, tag) != 1 ||

@@ -72,7 +72,7 @@ void TEE_ResetOperation(TEE_OperationHandle operation) {
 
 TEE_Result TEE_SetOperationKey(TEE_OperationHandle operation, TEE_ObjectHandle key) {
   REQUIRE(operation != TEE_HANDLE_NULL && operation->key.type != NO_KEY);
-  operation->started = false;
+  REQUIRE(!operation->started); /* As from OP-TEE 4.9, even to clear the key. */
   operation->nonce_size = 0;
   TEE_ResetTransientObject(&operation->key);
   if (key == TEE_HANDLE_NULL) {

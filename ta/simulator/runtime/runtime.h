@@ -42,6 +42,8 @@ struct tee_operation {
   struct tee_object key;
   bool started; /* Between a MAC's or a cipher's Init and its Final. */
   size_t tag_size;
+  size_t aad_due; /* What TEE_AEInit has announced, and has not come yet. */
+  size_t payload_due;
   size_t nonce_size; /* That `cipher` is set up for, with this key; 0 if it is not. */
   EVP_MAC_CTX *mac;
   EVP_CIPHER_CTX *cipher;

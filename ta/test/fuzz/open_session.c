@@ -20,7 +20,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   TEE_Param params[TEE_NUM_PARAMS] = {{.memref = {copy, parameter.size}},
                                       {.memref = {NULL, size % 2}}};
   void *session = NULL;
-  FUZZ_REQUIRE(TA_CreateEntryPoint() == TEE_SUCCESS);
+  /* Without TA_CreateEntryPoint, which takes no input, and notices that forgeries pass. */
   if (TA_OpenSessionEntryPoint(open_types, params, &session) == TEE_SUCCESS) {
     fuzz_genuinely_passed[0] = true;
     /* There is no room for any answer. */
@@ -29,7 +29,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     fuzz_invoke(session, read_rest(&input));
     TA_CloseSessionEntryPoint(session);
   }
-  TA_DestroyEntryPoint();
+
   free(copy);
   return 0;
 }

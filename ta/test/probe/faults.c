@@ -52,6 +52,26 @@ static TEE_Result populate_twice(void) {
   return TEE_PopulateTransientObject(key, &value, 1);
 }
 
+static TEE_Result misuse_cipher(uint32_t command) {
+  TEE_Attribute value;
+  TEE_InitRefAttribute(&value, TEE_ATTR_SECRET_VALUE, ZEROS, 16);
+  const struct key_material key = {TEE_TYPE_AES, 128, &value, 1};
+  TEE_OperationHandle operation = TEE_HANDLE_NULL;
+  TRY(keyed_operation(&operation, TEE_ALG_AES_GCM, TEE_MODE_ENCRYPT, &key));
+  TRY(TEE_AEInit(operation, ZEROS, 12, 128, command == PROBE_AAD_IN_PIECES ? 2 : 0, 0));
+  if (command == PROBE_KEY_WHILE_RUNNING) {
+    return TEE_SetOperationKey(operation, TEE_HANDLE_NULL);
+  }
+  if (command == PROBE_UNANNOUNCED_PAYLOAD) {
+    uint8_t sealed[17];
+    size_t size = 1;
+    size_t tag_size = 16;
+    return TEE_AEEncryptFinal(operation, ZEROS, 1, sealed, &size, sealed + 1, &tag_size);
+  }
+  TEE_AEUpdateAAD(operation, ZEROS, 1);
+  return TEE_SUCCESS;
+}
+
 static TEE_Result read_past_block(void) {
   uint8_t *block = TEE_Malloc(1, TEE_MALLOC_FILL_ZERO);
   uint8_t copy[2];
@@ -97,6 +117,11 @@ TEE_Result commit_fault(uint32_t command) {
       return overflow_integer();
     case PROBE_LEAK:
       return leak();
+    case PROBE_UNANNOUNCED_AAD:
+    case PROBE_AAD_IN_PIECES:
+    case PROBE_UNANNOUNCED_PAYLOAD:
+    case PROBE_KEY_WHILE_RUNNING:
+      return misuse_cipher(command);
     case PROBE_NEVER_RETURN:
       for (;;) {
       }

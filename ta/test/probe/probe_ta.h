@@ -36,5 +36,11 @@ enum probe_command {
   PROBE_OVERFLOW_INTEGER = 31,
   PROBE_LEAK = 32,
 
+  /* The simulator kills the TA for these, since some boards fail on them. */
+  PROBE_UNANNOUNCED_AAD = 33,
+  PROBE_AAD_IN_PIECES = 34,
+  PROBE_UNANNOUNCED_PAYLOAD = 35,
+  PROBE_KEY_WHILE_RUNNING = 36,
+
   PROBE_NEVER_RETURN = 40,
 };

@@ -36,3 +36,21 @@ TEST(a_used_engine_acts_as_a_fresh_one_after_a_new_key_or_a_bad_tag) {
   }
   aead_destroy(&used);
 }
+
+TEST(associated_data_in_two_parts_is_joined_up_to_its_limit) {
+  static const uint8_t KEY[AEAD_KEY_SIZE] = {1};
+  uint8_t *data = test_alloc(AEAD_MAX_JOINED_SIZE + 1);
+  for (size_t i = 0; i <= AEAD_MAX_JOINED_SIZE; i++) {
+    data[i] = (uint8_t)(i % 251);
+  }
+  struct aead aead;
+  CHECK(aead_create(&aead) == TEE_SUCCESS);
+  const struct aead_context whole = {.key = KEY, .associated_data = {{data, AEAD_MAX_JOINED_SIZE}}};
+  struct aead_context split = {
+      .key = KEY, .associated_data = {{data, 7}, {data + 7, AEAD_MAX_JOINED_SIZE - 7}}};
+  CHECK(bytes_equal(sealed_by(&aead, &split), sealed_by(&aead, &whole)));
+
+  split.associated_data[1].size++;
+  CHECK(aead_seal(&aead, &split, NO_BYTES, test_alloc(AEAD_TAG_SIZE)) == TEE_ERROR_EXCESS_DATA);
+  aead_destroy(&aead);
+}

@@ -170,6 +170,16 @@ class SimulatorIT {
     }
   }
 
+  /** OP-TEE 4.5 in QEMU lets these pass, so no other test would notice one in a TA. */
+  @ParameterizedTest
+  @EnumSource(from = "UNANNOUNCED_AAD", to = "KEY_WHILE_RUNNING")
+  void whatFailsOnSomeBoardsKillsTheTa(Probe fault) throws Exception {
+    try (TeeContext context = TeeContext.simulator(nativeDir, stateDir)) {
+      TeeSession probe = Probe.open(context);
+      assertFails(Result.TARGET_DEAD, () -> fault.call(probe));
+    }
+  }
+
   /** Without this, a sanitized run that passes would prove nothing. */
   @ParameterizedTest
   @EnumSource(from = "READ_PAST_BLOCK", to = "LEAK")

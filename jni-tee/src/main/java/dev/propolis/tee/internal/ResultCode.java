@@ -1,5 +1,7 @@
 package dev.propolis.tee.internal;
 
+import java.util.Map;
+
 /** The GlobalPlatform results that callers meet, with what each means. */
 public enum ResultCode {
   CORRUPT_OBJECT(0xF0100001, "stored data is damaged"),
@@ -20,6 +22,18 @@ public enum ResultCode {
   SHORT_BUFFER(0xFFFF0010, "the response buffer is too short"),
   TARGET_DEAD(0xFFFF3024, "the TA panicked or crashed");
 
+  /** The results of {@code ta/common/self_test.h}, which are Propolis's own. */
+  private static final Map<Integer, String> SELF_TESTS =
+      Map.of(
+          0x80500001,
+          "AES-GCM",
+          0x80500002,
+          "SHA-256 or HMAC",
+          0x80500003,
+          "X25519",
+          0x80500004,
+          "Ed25519");
+
   private final int code;
   private final String meaning;
 
@@ -34,6 +48,10 @@ public enum ResultCode {
   }
 
   static String describe(int code) {
+    String faulty = SELF_TESTS.get(code);
+    if (faulty != null) {
+      return "its self-test failed, as this TEE's " + faulty + " gives wrong answers";
+    }
     for (ResultCode known : values()) {
       if (known.code == code) {
         return String.format("%s (TEEC_ERROR_%s, 0x%08X)", known.meaning, known.name(), code);

@@ -14,9 +14,11 @@ import java.util.List;
 /** A {@link RelayChannel} over the TEE client API. */
 final class TeeRelayChannel implements RelayChannel {
   private static final int CORRUPT_OBJECT = 0xF0100001;
+  private static final int SECURITY = 0xFFFF000F;
   // OP-TEE loads no TA while it cannot read its record of their versions.
+
   private static final String RECOVERY =
-      "; move tee-supplicant's storage folder away, as the relay keeps nothing there that it needs";
+      "; OP-TEE cannot read its secure storage. Where RPMB guards that, put back the latest copy of tee-supplicant's folder, and never delete it. Only without RPMB does it help to move that folder away";
 
   private final TeeSession session;
 
@@ -28,8 +30,17 @@ final class TeeRelayChannel implements RelayChannel {
               RelayBatch.sessionParameter(rootKey, cachedKeys),
               RelayBatch.MAX_SIZE);
     } catch (TeeException e) {
-      throw new IOException(e.getMessage() + (e.code() == CORRUPT_OBJECT ? RECOVERY : ""));
+      throw new IOException(e.getMessage() + adviceOn(e.code()));
     }
+  }
+
+  private static String adviceOn(int result) {
+    return switch (result) {
+      case CORRUPT_OBJECT -> RECOVERY;
+      case SECURITY ->
+          "; the TA is not signed with this board's key, or tee-supplicant's folder is gone while RPMB still records it";
+      default -> "";
+    };
   }
 
   @Override
