@@ -30,6 +30,17 @@
  */
 #define STREAM_COMMAND_CALL 1
 
+/*
+ * Describes this TA, with the public key of one of its identities. The relay calls this.
+ *
+ * [in]  memref 0  a wrapped identity
+ * [out] memref 1  role u8, kind u8, version u32, public key
+ *
+ * TEE_ERROR_MAC_INVALID  this TA did not wrap it, on this device and under this root
+ */
+#define STREAM_COMMAND_DESCRIBE 16
+#define WRAPPED_IDENTITY_SIZE 100
+
 #define STREAM_CALL_VERSION 1
 #define STREAM_MAX_OPERATIONS 256
 #define STREAM_MAX_CALL_SIZE 0x200000
