@@ -2,11 +2,9 @@ package dev.propolis.extension.internal.analytics;
 
 import com.codahale.metrics.MetricRegistry;
 import com.nimbusds.jose.util.JSONObjectUtils;
-import dev.propolis.engine.EngineException;
 import dev.propolis.engine.EngineSettings;
 import dev.propolis.engine.StreamIdentity;
 import dev.propolis.extension.internal.as.AuthorizationServer;
-import dev.propolis.extension.internal.as.StateFile;
 import dev.propolis.extension.internal.sealed.Relay;
 import dev.propolis.extension.internal.sealed.Tap;
 import dev.propolis.protocol.internal.crypto.VerifyingKey;
@@ -19,8 +17,8 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.stream.Collectors;
@@ -39,35 +37,30 @@ public final class Analytics implements Tap, AutoCloseable {
   private record Listed(String name, String manifestHash, long membership) {}
 
   private final Site site;
+  private final CompletableFuture<Void> endorsed;
   private final Map<String, HostedQuery> byManifestHash = new ConcurrentHashMap<>();
 
   // It and the engines' threads inherit the extension's class loader, which HiveMQ's services need.
   private final Thread thread = new Thread(this::followUntilClosed, "propolis-queries");
   private boolean failing;
 
-  private Analytics(Site site) {
+  private Analytics(Site site, CompletableFuture<Void> endorsed) {
     this.site = site;
+    this.endorsed = endorsed;
   }
 
-  /** Returns nothing if the stream TA is not to be had. Sealed topics work without it. */
-  public static Optional<Analytics> start(
+  /** No query takes secure memory before {@code endorsed} completes. */
+  public static Analytics start(
       Relay relay,
+      StreamIdentity identity,
+      CompletableFuture<Void> endorsed,
       VerifyingKey root,
       EngineSettings settings,
       AuthorizationServer server,
       long maxKeptBytes,
       Path state,
       MetricRegistry metrics) {
-    StreamIdentity identity;
-    try {
-      identity =
-          IdentityFile.loadOrCreate(
-              new StateFile(state.resolve("stream-identity.json")), relay, root);
-    } catch (IOException | FormatException | EngineException e) {
-      LOG.error("Propolis runs no queries: {}", e.getMessage());
-      return Optional.empty();
-    }
-    LOG.info("Propolis stream TA has the public key {}", identity.publicKey());
+
     Analytics analytics =
         new Analytics(
             new Site(
@@ -78,7 +71,8 @@ public final class Analytics implements Tap, AutoCloseable {
                 server,
                 metrics,
                 state.resolve("queries"),
-                maxKeptBytes));
+                maxKeptBytes),
+            endorsed);
     analytics.reopenQueries();
     metrics.gauge(
         "propolis.query.queue.bytes",
@@ -90,7 +84,7 @@ public final class Analytics implements Tap, AutoCloseable {
     relay.setTap(analytics);
     analytics.thread.setDaemon(true);
     analytics.thread.start();
-    return Optional.of(analytics);
+    return analytics;
   }
 
   @Override
@@ -153,6 +147,9 @@ public final class Analytics implements Tap, AutoCloseable {
   private boolean follow() throws InterruptedException {
     byManifestHash.values().forEach(HostedQuery::syncMessages);
     byManifestHash.values().forEach(HostedQuery::checkHealth);
+    if (!endorsed.isDone()) {
+      return false;
+    }
     Set<Map<String, Object>> reported = reports();
     try {
       String answer =
