@@ -25,6 +25,9 @@ STREAM_GOAL := optee-dist
 # The signing script needs the distribution's python3-cryptography.
 PYTHON3 ?= /usr/bin/python3
 
+# Whatever is compiled here is for the simulator. ../scripts/build-ta decides for OP-TEE.
+LANGUAGE += -DBUILD_KIND=KIND_SIMULATOR -DBUILD_VERSION=$(TA_VERSION)
+
 NATIVE := target/dist/native/linux-$(HOST_ARCH)
 SIMULATOR := libpropolis-tee-simulator.so
 

@@ -55,6 +55,7 @@ enum relay_operation {
   RELAY_OP_FORGET = 7,     /* key id -> nothing */
   RELAY_OP_SAVE = 8,       /* slot u16, hello -> nothing */
   RELAY_OP_LOAD = 9,       /* slot u16, key id -> nothing */
+  RELAY_OP_ENDORSE = 10,   /* challenge, perhaps a wrapped stream identity -> endorsement */
 };
 
 /* An operation that does not end in RELAY_OK has an empty answer. */

@@ -15,6 +15,7 @@ static relay_handler *const HANDLERS[] = {
     [RELAY_OP_FORGET] = relay_forget,
     [RELAY_OP_SAVE] = relay_save,
     [RELAY_OP_LOAD] = relay_load,
+    [RELAY_OP_ENDORSE] = relay_endorse,
 };
 
 /*

@@ -26,6 +26,12 @@ TEE_Result identity_derive(struct identity *identity,
   return TEE_SUCCESS;
 }
 
+TEE_Result identity_device_key(const struct identity *identity, struct x25519_key_pair *device) {
+  TRY(hkdf(ARRAY_BYTES(identity->device_secret), NO_BYTES, TEXT_BYTES("propolis device v1"),
+           device->private_key, X25519_SIZE));
+  return x25519_complete(device);
+}
+
 TEE_Result identity_storage_secret(const struct identity *identity, uint32_t epoch,
                                    uint8_t secret[SECRET_SIZE]) {
   uint8_t info[sizeof(STORAGE_LABEL) - 1 + sizeof(epoch)];

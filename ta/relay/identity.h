@@ -20,6 +20,10 @@ MUST_CHECK TEE_Result identity_derive(struct identity *identity,
                                       const uint8_t device_secret[DEVICE_SECRET_SIZE],
                                       const uint8_t root_key[ED25519_KEY_SIZE]);
 
+/* The one key that is the same under every root. It only endorses, and opens nothing. */
+MUST_CHECK TEE_Result identity_device_key(const struct identity *identity,
+                                          struct x25519_key_pair *device);
+
 MUST_CHECK TEE_Result identity_storage_secret(const struct identity *identity, uint32_t epoch,
                                               uint8_t secret[SECRET_SIZE]);
 

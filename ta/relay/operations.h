@@ -19,6 +19,9 @@ relay_handler relay_forget;
 relay_handler relay_save;
 relay_handler relay_load;
 
+/* endorsement.c */
+relay_handler relay_endorse;
+
 /* messages.c */
 relay_handler relay_in;
 relay_handler relay_out;

@@ -4,6 +4,8 @@
  *   library  the hardware key, and the raised heap size or 0, as a size_t
  *   instance its heap size, as a uint32_t
  *   library  a frame, its input buffers and its new blocks. The first opens the session
+ *   instance any number of calls to another TA: a frame with `is_ta_call`, and a struct ta_call,
+ *            which the library sends back with the outcome
  *   instance a frame and its output buffers
  *   library  shuts down its sending side, which closes the session
  *
@@ -41,7 +43,21 @@ struct frame_param {
 
 struct frame {
   uint32_t code; /* The command on the way in, the result on the way out. */
+  uint32_t is_ta_call;
   struct frame_param params[CHANNEL_PARAMS];
+};
+
+#define TA_CALL_MAX_SIZE 256
+
+/* A TA has at most one session with another, and passes it at most an input and an output. */
+struct ta_call {
+  enum { TA_CALL_OPEN, TA_CALL_INVOKE, TA_CALL_CLOSE } action;
+  uint8_t uuid[16];
+  uint32_t types;
+  uint32_t code; /* The command on the way there, the result on the way back. */
+  uint32_t origin;
+  size_t sizes[2];
+  uint8_t buffers[2][TA_CALL_MAX_SIZE];
 };
 
 /* Each returns false once the other end is gone. None raises SIGPIPE. */

@@ -1,4 +1,5 @@
 /* The stream TA's GlobalPlatform entry points. */
+#include "build.h"
 #include "self_test.h"
 #include "worker.h"
 
@@ -31,15 +32,35 @@ void TA_CloseSessionEntryPoint(void *session) {
   worker_destroy(session);
 }
 
+static TEE_Result describe(struct worker *worker, TEE_Param params[TEE_NUM_PARAMS]) {
+  uint8_t wrapped[WRAPPED_IDENTITY_SIZE];
+  if (params[0].memref.size != sizeof(wrapped) || params[1].memref.size < TA_DESCRIPTION_SIZE) {
+    return TEE_ERROR_BAD_PARAMETERS;
+  }
+  TEE_MemMove(wrapped, params[0].memref.buffer, sizeof(wrapped));
+  struct writer answer = writer_of(params[1].memref.buffer, TA_DESCRIPTION_SIZE);
+  struct ed25519_key_pair identity;
+  TEE_Result result = identity_unwrap(&worker->sealing, &worker->aead, wrapped, &identity);
+  if (result == TEE_SUCCESS) {
+    write_description(&answer, ROLE_STREAM, identity.public_key);
+  }
+  wipe(&identity, sizeof(identity));
+  params[1].memref.size = answer.size;
+  return result;
+}
+
 TEE_Result TA_InvokeCommandEntryPoint(void *session, uint32_t command, uint32_t types,
                                       TEE_Param params[TEE_NUM_PARAMS]) {
-  if (command != STREAM_COMMAND_CALL) {
+  if (command != STREAM_COMMAND_CALL && command != STREAM_COMMAND_DESCRIBE) {
     return TEE_ERROR_NOT_SUPPORTED;
   }
   if (types != TEE_PARAM_TYPES(TEE_PARAM_TYPE_MEMREF_INPUT, TEE_PARAM_TYPE_MEMREF_OUTPUT,
                                TEE_PARAM_TYPE_NONE, TEE_PARAM_TYPE_NONE) ||
       !is_backed(&params[0]) || !is_backed(&params[1])) {
     return TEE_ERROR_BAD_PARAMETERS;
+  }
+  if (command == STREAM_COMMAND_DESCRIBE) {
+    return describe(session, params);
   }
   return worker_call(session, BYTES(params[0].memref.buffer, params[0].memref.size),
                      params[1].memref.buffer, &params[1].memref.size);

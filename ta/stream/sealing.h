@@ -4,8 +4,7 @@
 #include "device_secret.h"
 #include "envelope.h"
 #include "signature.h"
-
-#define WRAPPED_IDENTITY_SIZE 100
+#include "stream_ta.h"
 
 struct sealing {
   uint8_t secret[SECRET_SIZE];

@@ -101,7 +101,7 @@ static bool receive_param(struct call *call, int channel, unsigned index,
          channel_receive(channel, call->buffers[index], answer->carried);
 }
 
-static bool send_request(struct call *call, int channel, uint64_t mapped[CHANNEL_PARAMS]) {
+bool call_send(struct call *call, int channel, uint64_t mapped[CHANNEL_PARAMS]) {
   for (unsigned i = 0; i < CHANNEL_PARAMS; i++) {
     const TEEC_SharedMemory *parent = call->parents[i];
     struct frame_param *param = &call->frame.params[i];
@@ -122,17 +122,11 @@ static bool send_request(struct call *call, int channel, uint64_t mapped[CHANNEL
   return sent;
 }
 
-bool call_exchange(struct call *call, int channel, uint64_t mapped[CHANNEL_PARAMS],
-                   TEEC_Result *result) {
-  struct frame answer;
-  if (!send_request(call, channel, mapped) || !channel_receive_frame(channel, &answer)) {
-    return false;
-  }
+bool call_finish(struct call *call, int channel, const struct frame *answer) {
   for (unsigned i = 0; i < CHANNEL_PARAMS; i++) {
-    if (!receive_param(call, channel, i, &answer.params[i])) {
+    if (!receive_param(call, channel, i, &answer->params[i])) {
       return false;
     }
   }
-  *result = answer.code;
   return true;
 }

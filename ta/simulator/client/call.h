@@ -15,7 +15,10 @@ struct call {
 /* Checks the operation, which may be NULL, as libteec and the TEE do before a TA runs. */
 TEEC_Result call_prepare(struct call *call, uint32_t command, TEEC_Operation *operation);
 
-/* False if the instance is gone or breaks the protocol. Otherwise `result` is the TA's.
- * `mapped` has the id of the block that the instance has mapped for each parameter. */
-bool call_exchange(struct call *call, int channel, uint64_t mapped[CHANNEL_PARAMS],
-                   TEEC_Result *result);
+/* Each is false if the instance is gone or breaks the protocol. */
+
+/* `mapped` has the id of the block that the instance has mapped for each parameter. */
+bool call_send(struct call *call, int channel, uint64_t mapped[CHANNEL_PARAMS]);
+
+/* Takes the outputs that go with the instance's answer. */
+bool call_finish(struct call *call, int channel, const struct frame *answer);

@@ -5,6 +5,7 @@
 #include "call.h"
 #include "device.h"
 #include "process.h"
+#include "ta_call.h"
 
 struct instance {
   pthread_mutex_t busy;
@@ -12,6 +13,7 @@ struct instance {
   struct process process;
   size_t reserved_memory;
   uint64_t mapped_blocks[CHANNEL_PARAMS];
+  struct callee callee;
 };
 
 static TEEC_Result from(uint32_t *origin, uint32_t source, TEEC_Result result) {
@@ -21,14 +23,16 @@ static TEEC_Result from(uint32_t *origin, uint32_t source, TEEC_Result result) {
   return result;
 }
 
-static void release_memory(struct instance *instance) {
+/* A session with another TA ends with its caller. */
+static void release_resources(struct instance *instance) {
+  TEEC_CloseSession(&instance->callee.session);
   device_release_memory(instance->device, instance->reserved_memory);
   instance->reserved_memory = 0;
 }
 
 static void destroy(struct instance *instance) {
   process_stop(&instance->process);
-  release_memory(instance);
+  release_resources(instance);
   pthread_mutex_destroy(&instance->busy);
   free(instance);
 }
@@ -55,15 +59,28 @@ static TEEC_Result load(struct instance *instance, const TEEC_UUID *ta) {
   return TEEC_SUCCESS;
 }
 
+static bool exchange(struct instance *instance, struct call *call, TEEC_Result *result) {
+  int channel = instance->process.channel;
+  struct frame answer;
+  bool alive =
+      call_send(call, channel, instance->mapped_blocks) && channel_receive_frame(channel, &answer);
+  while (alive && answer.is_ta_call) {
+    alive = ta_call_serve(&instance->callee, channel) && channel_receive_frame(channel, &answer);
+  }
+  if (alive) {
+    *result = answer.code;
+  }
+  return alive && call_finish(call, channel, &answer);
+}
+
 /* A dead instance answers every later call with TEEC_ERROR_TARGET_DEAD. */
 static TEEC_Result run(struct instance *instance, struct call *call, uint32_t *origin) {
   TEEC_Result result = TEEC_ERROR_GENERIC;
   pthread_mutex_lock(&instance->busy);
-  bool alive = instance->process.pid != 0 &&
-               call_exchange(call, instance->process.channel, instance->mapped_blocks, &result);
+  bool alive = instance->process.pid != 0 && exchange(instance, call, &result);
   if (!alive) {
     process_kill(&instance->process);
-    release_memory(instance);
+    release_resources(instance);
   }
   pthread_mutex_unlock(&instance->busy);
   return alive ? from(origin, TEEC_ORIGIN_TRUSTED_APP, result)
@@ -89,7 +106,8 @@ TEEC_Result TEEC_OpenSession(TEEC_Context *context, TEEC_Session *session, const
   if (instance == NULL) {
     return from(origin, TEEC_ORIGIN_API, TEEC_ERROR_OUT_OF_MEMORY);
   }
-  *instance = (struct instance){.busy = PTHREAD_MUTEX_INITIALIZER, .device = device};
+  *instance = (struct instance){
+      .busy = PTHREAD_MUTEX_INITIALIZER, .device = device, .callee.context = *context};
   result = from(origin, TEEC_ORIGIN_TEE, load(instance, ta));
   if (result == TEEC_SUCCESS) {
     result = run(instance, &call, origin);

@@ -127,6 +127,13 @@ static void answer(struct request *request, TEE_Result result) {
   }
 }
 
+static void call_ta(struct ta_call *call) {
+  struct frame frame = {.is_ta_call = true};
+  REQUIRE(channel_send(CHANNEL_FD, &frame, sizeof(frame)));
+  REQUIRE(channel_send(CHANNEL_FD, call, sizeof(*call)));
+  REQUIRE(channel_receive(CHANNEL_FD, call, sizeof(*call)));
+}
+
 static void serve_session(struct request *request) {
   void *session = NULL;
   TEE_Result result = TA_OpenSessionEntryPoint(request->types, request->params, &session);
@@ -144,6 +151,7 @@ static void serve_session(struct request *request) {
 int main(void) {
   confine();
   runtime_state_folder = STATE_FOLDER_FD;
+  runtime_call_ta = call_ta;
   uint32_t heap_size = ta_properties.heap_size;
   struct request request;
   if (channel_receive(CHANNEL_FD, runtime_hardware_key, HARDWARE_KEY_SIZE) &&

@@ -25,6 +25,12 @@ extern uint8_t runtime_hardware_key[HARDWARE_KEY_SIZE];
 /* A descriptor of the folder under which persistent objects are kept. */
 extern int runtime_state_folder;
 
+/* Carries a call to another TA. It is NULL in a program that is no instance, and so has none. */
+extern void (*runtime_call_ta)(struct ta_call *call);
+
+/* The system pseudo TA's commands. */
+TEE_Result system_pta_invoke(uint32_t command, uint32_t types, TEE_Param params[TEE_NUM_PARAMS]);
+
 #define CURVE25519_SIZE 32
 #define SHA256_SIZE 32
 

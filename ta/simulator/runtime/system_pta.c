@@ -1,18 +1,9 @@
-/* OP-TEE's system pseudo TA, the only TA that a simulated TA can call. */
+/* OP-TEE's system pseudo TA. */
 #include <openssl/hmac.h>
 #include <pta_system.h>
 #include <string.h>
 
 #include "runtime.h"
-
-#define ORIGIN_TEE 3U
-#define ORIGIN_TRUSTED_APP 4U
-
-struct tee_ta_session {
-  unsigned open_count;
-};
-
-static struct tee_ta_session system_session;
 
 uint8_t runtime_hardware_key[HARDWARE_KEY_SIZE];
 
@@ -41,40 +32,7 @@ static TEE_Result derive_unique_key(uint32_t types, TEE_Param params[TEE_NUM_PAR
   return TEE_SUCCESS;
 }
 
-TEE_Result TEE_OpenTASession(const TEE_UUID *destination, uint32_t timeout, uint32_t types,
-                             TEE_Param params[TEE_NUM_PARAMS], TEE_TASessionHandle *session,
-                             uint32_t *origin) {
-  (void)timeout;
-  REQUIRE(destination != NULL && session != NULL && (types == 0 || params != NULL));
-  static const TEE_UUID system_pta = PTA_SYSTEM_UUID;
-  bool found = memcmp(destination, &system_pta, sizeof(system_pta)) == 0;
-  if (origin != NULL) {
-    *origin = found ? ORIGIN_TRUSTED_APP : ORIGIN_TEE;
-  }
-  if (!found) {
-    *session = TEE_HANDLE_NULL;
-    return TEE_ERROR_ITEM_NOT_FOUND;
-  }
-  system_session.open_count++;
-  *session = &system_session;
-  return TEE_SUCCESS;
-}
-
-void TEE_CloseTASession(TEE_TASessionHandle session) {
-  if (session != TEE_HANDLE_NULL) {
-    REQUIRE(session == &system_session && session->open_count > 0);
-    session->open_count--;
-  }
-}
-
-TEE_Result TEE_InvokeTACommand(TEE_TASessionHandle session, uint32_t timeout, uint32_t command,
-                               uint32_t types, TEE_Param params[TEE_NUM_PARAMS], uint32_t *origin) {
-  (void)timeout;
-  REQUIRE(session == &system_session && session->open_count > 0);
-  REQUIRE(types == 0 || params != NULL);
-  if (origin != NULL) {
-    *origin = ORIGIN_TRUSTED_APP;
-  }
+TEE_Result system_pta_invoke(uint32_t command, uint32_t types, TEE_Param params[TEE_NUM_PARAMS]) {
   return command == PTA_SYSTEM_DERIVE_TA_UNIQUE_KEY ? derive_unique_key(types, params)
                                                     : TEE_ERROR_NOT_IMPLEMENTED;
 }

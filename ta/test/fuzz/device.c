@@ -6,6 +6,7 @@
 #include "device_secret.h"
 #include "fuzz.h"
 #include "key_store.h"
+#include "runtime/runtime.h"
 
 /* The values in protocol/vectors/formats.txt, from which the corpus was seeded. */
 #define VECTOR_DEVICE_SECRET_BYTE 0x05
@@ -100,10 +101,17 @@ void fuzz_set_storage(struct bytes content) {
   TEE_MemMove(stored, content.data, stored_size);
 }
 
+/* A stream TA that takes every identity which starts with a zero, and describes it as zeros. */
+static void call_stream_ta(struct ta_call *call) {
+  bool refuses = call->action == TA_CALL_INVOKE && call->buffers[0][0] != 0;
+  call->code = refuses ? TEE_ERROR_MAC_INVALID : TEE_SUCCESS;
+}
+
 struct bytes fuzz_begin(const uint8_t *data, size_t size) {
   struct reader input = reader_of(BYTES(data, size));
   input_flags = read_u8(&input);
   stored_size = 0;
+  runtime_call_ta = call_stream_ta;
   return read_rest(&input);
 }
 
@@ -134,7 +142,7 @@ static void check_response(struct bytes request, struct bytes response) {
     struct bytes body = read_bytes32(&answered);
     FUZZ_REQUIRE(status != RELAY_INTERNAL && status <= RELAY_BACKDATED && (status == RELAY_OK || body.size == 0));
     if (status == RELAY_OK && !(input_flags & FUZZ_ACCEPT_FORGERIES)) {
-      FUZZ_REQUIRE(code > 0 && code <= RELAY_OP_LOAD);
+      FUZZ_REQUIRE(code > 0 && code <= RELAY_OP_ENDORSE);
       fuzz_genuinely_passed[code] = true;
     }
   }

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "build.h"
 #include "stream_device.h"
 #include "target.h"
 #include "worker.h"
@@ -84,7 +85,11 @@ static void call(struct worker *worker, struct reader *input) {
                                       {.memref = {response, capacity}}};
   if (TA_InvokeCommandEntryPoint(worker, command, types, params) == TEE_SUCCESS) {
     FUZZ_REQUIRE(params[1].memref.size <= capacity);
-    check_response(request, BYTES(response, params[1].memref.size));
+    if (command == STREAM_COMMAND_DESCRIBE) {
+      FUZZ_REQUIRE(params[1].memref.size == TA_DESCRIPTION_SIZE);
+    } else {
+      check_response(request, BYTES(response, params[1].memref.size));
+    }
     check_state(worker);
   }
   free(copy);

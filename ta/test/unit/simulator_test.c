@@ -45,9 +45,10 @@ static struct process start_probe(void) {
   CHECK(channel_send(process.channel, &(size_t){0}, sizeof(size_t)));
   CHECK(channel_receive(process.channel, &heap_size, sizeof(heap_size)));
   struct call call;
-  TEEC_Result result = call_prepare(&call, 0, NULL);
-  CHECK(call_exchange(&call, process.channel, (uint64_t[CHANNEL_PARAMS]){0}, &result) &&
-        result == TEEC_SUCCESS);
+  struct frame answer;
+  CHECK(call_prepare(&call, 0, NULL) == TEEC_SUCCESS);
+  CHECK(call_send(&call, process.channel, (uint64_t[CHANNEL_PARAMS]){0}));
+  CHECK(channel_receive_frame(process.channel, &answer) && answer.code == TEEC_SUCCESS);
   return process;
 }
 

@@ -123,6 +123,7 @@ paths:
                 public_key: {$ref: "#/components/schemas/PublicKey"}
                 back_end: {type: string, enum: [simulator, optee-development, optee]}
                 replace: {type: boolean}
+                replace_device: {type: boolean, description: Trust a key that the pinned device has not endorsed}
       responses:
         "200":
           description: Done
@@ -1030,6 +1031,24 @@ components:
             public_key: {$ref: "#/components/schemas/PublicKey"}
             back_end: {type: string, enum: [simulator, optee-development, optee]}
         stream_key: {$ref: "#/components/schemas/PublicKey"}
+        device:
+          type: object
+          description: The pinned device, and the highest versions that it has endorsed.
+          additionalProperties: false
+          required: [public_key, relay_version, stream_version]
+          properties:
+            public_key: {$ref: "#/components/schemas/PublicKey"}
+            relay_version: {type: integer}
+            stream_version: {type: integer}
+        reported:
+          type: object
+          description: The broker's latest endorsement, which its host may have made up.
+          additionalProperties: false
+          required: [device_key, relay_key, back_end]
+          properties:
+            device_key: {$ref: "#/components/schemas/PublicKey"}
+            relay_key: {$ref: "#/components/schemas/PublicKey"}
+            back_end: {type: string, enum: [simulator, optee-development, optee]}
         tls_key: {type: object, description: A JWK.}
     Client:
       type: object

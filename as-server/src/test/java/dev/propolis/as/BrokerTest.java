@@ -95,12 +95,12 @@ class BrokerTest {
     api.admin(
             "PUT",
             "/brokers/north/tee",
-            Map.of("public_key", OTHER_RELAY_KEY, "back_end", "optee", "replace", true))
+            Map.of("public_key", OTHER_RELAY_KEY, "back_end", "optee-development", "replace", true))
         .expect(200);
     assertThat(grantFor("north").relay())
         .isEqualTo(
             new EnrolledRelay(
-                TeeKind.OPTEE, Bytes.copyOf(Base64Url.decode(OTHER_RELAY_KEY, "key"))));
+                TeeKind.OPTEE_DEVELOPMENT, Bytes.copyOf(Base64Url.decode(OTHER_RELAY_KEY, "key"))));
     assertThat(grantFor("south").relay()).isNull();
   }
 

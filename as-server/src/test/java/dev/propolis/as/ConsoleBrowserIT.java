@@ -316,19 +316,18 @@ class ConsoleBrowserIT {
     browser
         .open("/brokers")
         .unfold("Enrol a TEE")
-        .fill(
-            "Broker",
-            "edge",
-            "Relay key",
-            relayKey,
-            "Stream TA key",
-            SigningKey.generate().verifyingKey().toString())
+        .fill("Broker", "edge", "Relay key", relayKey)
         .press("Enrol")
         .shows("its back end is simulator")
         .press("Enrol this TEE for edge")
         .shows(relayKey, "No hardware protection")
         .unfold("Enrol a TEE")
         .inspect("brokers");
+    api.admin(
+            "PUT",
+            "/brokers/edge/stream-key",
+            Map.of("public_key", SigningKey.generate().verifyingKey().toString()))
+        .expect(200);
     api.protect("vitals/#", "sealed").expect(200);
     policy.join(policy.role("sources"), PolicyApi.at(policy.client("source")));
     String sql =

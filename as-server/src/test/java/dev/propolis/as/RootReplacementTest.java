@@ -147,7 +147,7 @@ class RootReplacementTest {
     api.admin(
             "PUT",
             "/brokers/edge/tee",
-            Map.of("public_key", key, "back_end", "optee", "replace", replace))
+            Map.of("public_key", key, "back_end", "simulator", "replace", replace))
         .expect(200);
   }
 

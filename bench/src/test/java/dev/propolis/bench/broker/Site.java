@@ -67,7 +67,7 @@ final class Site implements AutoCloseable {
           key,
           "back_end",
           "optee-development",
-          "replace",
+          "replace_device",
           true);
     }
     ours.awaitFeed();

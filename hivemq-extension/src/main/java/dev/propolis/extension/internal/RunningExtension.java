@@ -4,6 +4,7 @@ import com.codahale.metrics.MetricFilter;
 import com.codahale.metrics.MetricRegistry;
 import com.hivemq.extension.sdk.api.auth.EnhancedAuthenticator;
 import com.hivemq.extension.sdk.api.services.Services;
+import dev.propolis.engine.StreamIdentity;
 import dev.propolis.extension.internal.ace.AceAuthenticator;
 import dev.propolis.extension.internal.ace.Admission;
 import dev.propolis.extension.internal.ace.ClientIds;
@@ -12,6 +13,7 @@ import dev.propolis.extension.internal.ace.TlsEvidence;
 import dev.propolis.extension.internal.ace.TlsKeys;
 import dev.propolis.extension.internal.ace.UploaderIds;
 import dev.propolis.extension.internal.analytics.Analytics;
+import dev.propolis.extension.internal.analytics.IdentityFile;
 import dev.propolis.extension.internal.as.AuthorizationServer;
 import dev.propolis.extension.internal.as.SigningKeys;
 import dev.propolis.extension.internal.as.StateFile;
@@ -27,6 +29,7 @@ import dev.propolis.extension.internal.feed.SeenTokens;
 import dev.propolis.extension.internal.feed.Sweeper;
 import dev.propolis.extension.internal.queues.Overflows;
 import dev.propolis.extension.internal.queues.ShareGroups;
+import dev.propolis.extension.internal.sealed.Endorser;
 import dev.propolis.extension.internal.sealed.Relay;
 import dev.propolis.extension.internal.tokens.HeldTokens;
 import dev.propolis.extension.internal.tokens.Introspector;
@@ -40,6 +43,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -56,6 +60,7 @@ public final class RunningExtension implements AutoCloseable {
   private final Admission admission;
   private final TlsKeys tlsKeys;
   private volatile ExtensionConfig config;
+  private CompletableFuture<Void> endorsed = CompletableFuture.completedFuture(null);
 
   private RunningExtension(Path home, MetricRegistry metrics) throws StartException {
     Path readyFile = home.resolve("state").resolve("ready");
@@ -101,15 +106,7 @@ public final class RunningExtension implements AutoCloseable {
     if (tee != null) {
       relay = Relay.start(tee, config.rootKey(), home, state, server, metrics);
       stopSteps.push(relay::close);
-      Analytics.start(
-              relay,
-              config.rootKey(),
-              tee.queries(),
-              server,
-              tee.queryBacklogBytes(),
-              state,
-              metrics)
-          .ifPresent(analytics -> stopSteps.push(analytics::close));
+      startOnRelay(relay, tee, state, metrics);
     }
 
     Decisions decisions = new Decisions(metrics, clock);
@@ -149,6 +146,28 @@ public final class RunningExtension implements AutoCloseable {
         relay,
         decisions,
         clock);
+  }
+
+  private void startOnRelay(
+      Relay relay, ExtensionConfig.Tee tee, Path state, MetricRegistry metrics) {
+    Optional<StreamIdentity> identity = IdentityFile.load(state, relay, config.rootKey());
+    Endorser endorser = Endorser.start(relay, identity.map(StreamIdentity::wrapped), server);
+    stopSteps.push(endorser::close);
+    endorsed = endorser.firstAttempt();
+    if (identity.isPresent()) {
+      Analytics analytics =
+          Analytics.start(
+              relay,
+              identity.get(),
+              endorsed,
+              config.rootKey(),
+              tee.queries(),
+              server,
+              tee.queryBacklogBytes(),
+              state,
+              metrics);
+      stopSteps.push(analytics::close);
+    }
   }
 
   /**
@@ -191,7 +210,7 @@ public final class RunningExtension implements AutoCloseable {
     watchForUploaders(config);
     CompletableFuture<Void> ready = admission.tokens().ready();
     if (admission.relay() != null) {
-      ready = CompletableFuture.allOf(ready, admission.relay().firstReady());
+      ready = CompletableFuture.allOf(ready, admission.relay().firstReady(), endorsed);
     }
     stopSteps.push(() -> markReady(readyFile, false));
     var unused =

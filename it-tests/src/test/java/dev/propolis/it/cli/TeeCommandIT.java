@@ -6,6 +6,7 @@ import dev.propolis.it.support.Command;
 import dev.propolis.it.support.SharedStack;
 import dev.propolis.it.support.TestStack;
 import dev.propolis.protocol.internal.crypto.SigningKey;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
@@ -19,20 +20,24 @@ class TeeCommandIT {
     Object streamKey = stack.api("GET", "/brokers/broker").get("stream_key");
     assertThat(stack.brokerLog()).contains("stream TA has the public key " + streamKey);
     Command.run("tee", "--dir", stack.dir, "enrol-stream", SigningKey.generate().verifyingKey())
-        .failedWith("has another stream TA enrolled");
+        .failedWith("has not endorsed this key");
     Command.run("tee", "--dir", stack.dir, "enrol", "-" + "A".repeat(42), "--back-end", "simulator")
-        .failedWith("already has the relay " + key, "tee replace");
+        .failedWith("already has the relay " + key, "tee replace-device");
+    Command.run("tee", "--dir", stack.dir, "enrol-stream", streamKey).succeeded();
+    Command.run(
+            "tee", "--dir", stack.dir, "replace", "C" + "A".repeat(42), "--back-end", "simulator")
+        .failedWith("has not endorsed this key", "a key of its own");
     Command.run("tee", "--dir", stack.dir, "replace", "short", "--back-end", "simulator")
         .failedWith("X25519 key of 32 bytes");
 
+    Object device =
+        ((Map<?, ?>) stack.api("GET", "/brokers/broker").get("device")).get("public_key");
+    assertThat(stack.brokerLog()).contains("has the device key " + device);
+    // Other classes' brokers may have reported since, which adds a warning.
     assertThat(Command.run("tee", "--dir", stack.dir, "show").succeeded().stdout())
-        .isEqualTo(
-            "enrolled: "
-                + key
-                + " (simulator)\nenrolled stream TA: "
-                + streamKey
-                + "\nrunning: "
-                + key
-                + "\nthe keys match\n");
+        .startsWith(
+            "enrolled: %s (simulator)\nenrolled stream TA: %s\npinned device: %s\n"
+                .formatted(key, streamKey, device))
+        .endsWith("running: " + key + "\nthe keys match\n");
   }
 }

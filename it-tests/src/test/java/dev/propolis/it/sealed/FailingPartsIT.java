@@ -252,8 +252,20 @@ class FailingPartsIT {
                   Message.builder("sealed/replaced/new").payload(utf8("new")).retain(true).build());
       broker.process().awaitOutput("the hello is for another relay");
 
+      broker.process().awaitOutput("ANOTHER DEVICE IS ENROLLED");
       Command.run(
               "tee", "--dir", stack.dir, "replace", "--back-end", "simulator", "--", key.group(1))
+          .failedWith("has not endorsed this key");
+      Command.run(
+              "tee",
+              "--dir",
+              stack.dir,
+              "replace-device",
+              "--trust-new-device",
+              "--back-end",
+              "simulator",
+              "--",
+              key.group(1))
           .succeeded();
 
       assertThat(waiting).succeedsWithin(Program.PATIENCE);

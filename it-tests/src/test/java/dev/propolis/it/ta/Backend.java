@@ -4,7 +4,13 @@ package dev.propolis.it.ta;
 enum Backend {
   SIMULATOR,
   SANITIZED_SIMULATOR,
-  OPTEE;
+  OPTEE,
+  /** OP-TEE on a real board, whose memory and storage the tests know nothing of. */
+  BOARD;
+
+  boolean isOptee() {
+    return this == OPTEE || this == BOARD;
+  }
 
   /** The JUnit configuration parameter that names one. */
   static final String PARAMETER = "propolis.tee.backend";

@@ -51,6 +51,7 @@ class SessionContract {
 
   @Test
   void secureMemoryHoldsSixRelaysAndComesBackOnClose(Tee tee) throws Exception {
+    tee.assumeQemusMemory();
     List<TeeSession> relays = new ArrayList<>();
     Executable openAnother = () -> relays.add(tee.open(RelayBatch.TA_UUID, new byte[32], 1 << 20));
     assertFails(
@@ -109,6 +110,7 @@ class SessionContract {
 
   @Test
   void closingAContextUnderRunningCallsMakesThemThrow(Tee tee) throws Exception {
+    TeeSession bystander = Probe.open(tee);
     TeeContext context = tee.newContext();
     TeeSession probe = Probe.open(context);
     CountDownLatch running = new CountDownLatch(2);
@@ -133,5 +135,6 @@ class SessionContract {
         };
     assertThat(Threads.runAll(List.of(caller, caller, closer)))
         .allSatisfy(failure -> assertThat(failure).hasMessageContaining("closed"));
+    Probe.assertAlive(bystander);
   }
 }

@@ -1,6 +1,7 @@
 package dev.propolis.it.ta;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.propolis.tee.TeeContext;
 import dev.propolis.tee.TeeException;
@@ -28,7 +29,7 @@ final class Tee implements AutoCloseable {
     this.backend = backend;
     folder = Files.createTempDirectory("propolis tee ");
     nativeDir =
-        backend == Backend.OPTEE
+        backend.isOptee()
             ? Path.of(GuestLauncher.NATIVE_DIR)
             : BuildOutputs.installSimulator(folder, backend);
     context = newContext();
@@ -36,7 +37,7 @@ final class Tee implements AutoCloseable {
 
   /** Another connection to the same device, which the caller closes. */
   TeeContext newContext() throws TeeException {
-    return backend == Backend.OPTEE
+    return backend.isOptee()
         ? TeeContext.optee(nativeDir, "libteec.so.2")
         : TeeContext.simulator(nativeDir, folder.resolve("state"));
   }
@@ -47,13 +48,21 @@ final class Tee implements AutoCloseable {
   }
 
   TeeSession open(UUID ta, byte[] parameter, int bufferBytes) throws TeeException {
+    assumeFalse(
+        backend == Backend.BOARD && ta.equals(Probe.TA_UUID),
+        "it needs the probe, a TA that no board may load");
     TeeSession session = context.openSession(ta, parameter, bufferBytes);
     sessions.add(session);
     return session;
   }
 
+  void assumeQemusMemory() {
+    assumeFalse(backend == Backend.BOARD, "it goes by QEMU's amount of secure memory");
+  }
+
   /** Returns the files of secure storage, as the host has them. */
   Map<Path, byte[]> storage() throws IOException {
+    assumeFalse(backend == Backend.BOARD, "it would damage the board's secure storage");
     Path root = backend == Backend.OPTEE ? Path.of("/state/tee") : folder.resolve("state/storage");
     Map<Path, byte[]> files = new HashMap<>();
     try (Stream<Path> paths = Files.exists(root) ? Files.walk(root) : Stream.empty()) {

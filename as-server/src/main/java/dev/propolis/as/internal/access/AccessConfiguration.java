@@ -89,7 +89,8 @@ class AccessConfiguration {
             "/time",
             "/feed",
             SeenToken.PATH,
-            "/queries/**"));
+            "/queries/**",
+            "/tee/**"));
   }
 
   /** RFC 9200 section 5.9.3 wants an empty 403 for a caller who is known and not entitled. */

@@ -22,9 +22,16 @@ import tools.jackson.databind.node.ObjectNode;
 @RequestMapping("/admin/v1/brokers")
 class BrokerController {
   private final Brokers brokers;
+  private final BrokerStore store;
+  private final DeviceStore devices;
+  private final TeeEnrolment enrolment;
 
-  BrokerController(Brokers brokers) {
+  BrokerController(
+      Brokers brokers, BrokerStore store, DeviceStore devices, TeeEnrolment enrolment) {
     this.brokers = brokers;
+    this.store = store;
+    this.devices = devices;
+    this.enrolment = enrolment;
   }
 
   @PostMapping
@@ -45,9 +52,15 @@ class BrokerController {
 
   @PutMapping("/{audience}/tee")
   ResponseEntity<byte[]> enrol(@PathVariable String audience, @RequestAttribute Body body) {
-    Members request = body.json().only("public_key", "back_end", "replace");
+    Members request = body.json().only("public_key", "back_end", "replace", "replace_device");
     EnrolledRelay relay = TeeKeys.relay(request.text("back_end"), request.text("public_key"));
-    return Json.ok(toJson(brokers.enrol(audience, relay, request.flag("replace"))));
+    return Json.ok(
+        toJson(
+            enrolment.enrol(
+                audience,
+                relay,
+                TeeEnrolment.Replacing.of(
+                    request.flag("replace"), request.flag("replace_device")))));
   }
 
   @PutMapping("/{audience}/stream-key")
@@ -55,7 +68,7 @@ class BrokerController {
       @PathVariable String audience, @RequestAttribute Body body) {
     Members request = body.json().only("public_key", "replace");
     VerifyingKey key = TeeKeys.streamKey(request.text("public_key"));
-    return Json.ok(toJson(brokers.enrolStreamKey(audience, key, request.flag("replace"))));
+    return Json.ok(toJson(enrolment.enrolStreamKey(audience, key, request.flag("replace"))));
   }
 
   @PutMapping("/{audience}/tls-key")
@@ -72,7 +85,23 @@ class BrokerController {
           .put("public_key", Base64Url.encode(relay.publicKey().toByteArray()))
           .put("back_end", relay.kind().label());
     }
-    brokers.streamKey(broker.audience()).ifPresent(key -> json.put("stream_key", key.toString()));
+    store.streamKey(broker.audience()).ifPresent(key -> json.put("stream_key", key.toString()));
+    devices
+        .pinned(broker.audience())
+        .ifPresent(
+            device ->
+                json.putObject("device")
+                    .put("public_key", device.key().toString())
+                    .put("relay_version", device.relayVersion())
+                    .put("stream_version", device.streamVersion()));
+    devices
+        .report(broker.audience())
+        .ifPresent(
+            report ->
+                json.putObject("reported")
+                    .put("device_key", report.deviceKey().toString())
+                    .put("relay_key", report.relayKey().toString())
+                    .put("back_end", report.kind().label()));
     broker.tlsKey().ifPresent(key -> json.putPOJO("tls_key", key.toJSONObject()));
     return json;
   }

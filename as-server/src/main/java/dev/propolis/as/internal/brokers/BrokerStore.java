@@ -90,7 +90,14 @@ public class BrokerStore {
         .update();
   }
 
+  /** The stream TA stays enrolled only if the relay's key is the same. */
   void setRelay(String audience, EnrolledRelay relay, Instant now) {
+    if (jdbc.sql("UPDATE relay SET back_end = ? WHERE audience = ? AND public_key = ?")
+            .params(relay.kind().label(), audience, relay.publicKey().toByteArray())
+            .update()
+        > 0) {
+      return;
+    }
     jdbc.sql("DELETE FROM relay WHERE audience = ?").param(audience).update();
     jdbc.sql("INSERT INTO relay (audience, back_end, public_key, enrolled_at) VALUES (?, ?, ?, ?)")
         .params(

@@ -3,11 +3,15 @@ package dev.propolis.as.internal.console;
 import dev.propolis.as.internal.brokers.Broker;
 import dev.propolis.as.internal.brokers.BrokerStore;
 import dev.propolis.as.internal.brokers.Brokers;
+import dev.propolis.as.internal.brokers.DeviceStore;
+import dev.propolis.as.internal.brokers.PinnedDevice;
+import dev.propolis.as.internal.brokers.TeeEnrolment;
 import dev.propolis.as.internal.brokers.TeeKeys;
 import dev.propolis.protocol.internal.crypto.VerifyingKey;
 import dev.propolis.protocol.internal.grant.EnrolledRelay;
 import dev.propolis.protocol.internal.grant.TeeKind;
 import dev.propolis.protocol.internal.wire.Base64Url;
+import dev.propolis.protocol.internal.wire.Bytes;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -30,14 +34,25 @@ class BrokerPages {
       String audience,
       Optional<TeeKind> backEnd,
       Optional<String> relayKey,
-      Optional<VerifyingKey> streamKey) {}
+      Optional<VerifyingKey> streamKey,
+      Optional<Bytes> deviceKey,
+      boolean reportsAnotherRelay) {}
 
   private final Brokers brokers;
+  private final TeeEnrolment enrolment;
+  private final DeviceStore devices;
   private final BrokerStore store;
   private final Notices notices;
 
-  BrokerPages(Brokers brokers, BrokerStore store, Notices notices) {
+  BrokerPages(
+      Brokers brokers,
+      TeeEnrolment enrolment,
+      DeviceStore devices,
+      BrokerStore store,
+      Notices notices) {
     this.brokers = brokers;
+    this.enrolment = enrolment;
+    this.devices = devices;
     this.store = store;
     this.notices = notices;
   }
@@ -75,10 +90,7 @@ class BrokerPages {
         () -> {
           String audience = form.validName("broker");
           EnrolledRelay relay = TeeKeys.relay(form.text("back_end"), form.text("relay_key"));
-          Optional<VerifyingKey> streamKey =
-              form.has("stream_key")
-                  ? Optional.of(TeeKeys.streamKey(form.text("stream_key")))
-                  : Optional.empty();
+
           if (!form.isConfirmed()) {
             return form.askToConfirm(
                     "Enrol this TEE for " + audience,
@@ -86,12 +98,17 @@ class BrokerPages {
                         + relay.kind().label()
                         + ". Whoever holds the private half of "
                         + form.text("relay_key")
-                        + " can read every sealed message on this broker. Nothing attests that this is a real TEE: the key must come from the device itself, by a way that you trust.",
+                        + " can read every sealed message on this broker. Nothing attests that this is a real TEE: the key must come from the device itself, by a way that you trust."
+                        + (form.has("replace_device")
+                            ? " A hostile host can make the old device look broken, and offer a key of its own. Go on only if you have changed the board yourself. The sealed messages that the old one stored will never open."
+                            : ""),
                     PATH)
                 .in("brokers");
           }
-          brokers.enrol(audience, relay, form.has("replace"));
-          streamKey.ifPresent(key -> brokers.enrolStreamKey(audience, key, form.has("replace")));
+          enrolment.enrol(
+              audience,
+              relay,
+              TeeEnrolment.Replacing.of(form.has("replace"), form.has("replace_device")));
           return notices.done("Enrolled the TEE of " + audience + ".", PATH);
         });
   }
@@ -102,6 +119,12 @@ class BrokerPages {
         audience,
         relay.map(EnrolledRelay::kind),
         relay.map(each -> Base64Url.encode(each.publicKey().toByteArray())),
-        store.streamKey(audience));
+        store.streamKey(audience),
+        devices.pinned(audience).map(PinnedDevice::key),
+        relay.isPresent()
+            && devices
+                .report(audience)
+                .filter(report -> !report.relayKey().equals(relay.get().publicKey()))
+                .isPresent());
   }
 }

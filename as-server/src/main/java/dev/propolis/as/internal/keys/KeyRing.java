@@ -53,7 +53,7 @@ public final class KeyRing {
     this.audit = audit;
   }
 
-  VerifyingKey root() {
+  public VerifyingKey root() {
     return store.active(Purpose.ROOT).verifyingKey();
   }
 

@@ -2,6 +2,7 @@ package dev.propolis.as.internal.keys;
 
 import dev.propolis.as.internal.audit.AuditLog;
 import dev.propolis.as.internal.brokers.BrokerStore;
+import dev.propolis.as.internal.brokers.DeviceStore;
 import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.as.internal.policy.ClientStore;
 import dev.propolis.as.internal.store.Ledger;
@@ -22,6 +23,7 @@ class RootReplacement {
   private final KeyRing keys;
   private final SigningKeyStore store;
   private final BrokerStore brokers;
+  private final DeviceStore devices;
   private final ClientStore clients;
   private final Ledger ledger;
   private final Clock clock;
@@ -31,6 +33,7 @@ class RootReplacement {
       KeyRing keys,
       SigningKeyStore store,
       BrokerStore brokers,
+      DeviceStore devices,
       ClientStore clients,
       Ledger ledger,
       Clock clock,
@@ -38,6 +41,7 @@ class RootReplacement {
     this.keys = keys;
     this.store = store;
     this.brokers = brokers;
+    this.devices = devices;
     this.clients = clients;
     this.ledger = ledger;
     this.clock = clock;
@@ -55,6 +59,8 @@ class RootReplacement {
           store.replaceAll(now);
           // A relay derives its keys from the root, and the old one obeys the old root.
           brokers.dropRelays();
+          // Each device stays pinned, and endorses its new relay.
+          devices.dropReports();
           // Brokers go on knowing the old token keys until they next fetch them.
           clients.endAllTokens(now);
           audit.change(

@@ -30,6 +30,10 @@ public final class RateLimits {
 
   private static final int IPV6_NETWORK_BYTES = 8;
 
+  /** A broker makes two such requests at each start. */
+  private static final int BROKER_REQUESTS_PER_MINUTE = 60;
+
+  private final RateLimiter brokers = new RateLimiter(BROKER_REQUESTS_PER_MINUTE);
   private final RateLimiter clients;
   private final RateLimiter failures;
   private final RateLimiter openRegistrations;
@@ -54,6 +58,11 @@ public final class RateLimits {
   public void chargeCode(SecretHash code) {
     // No client's name has a space.
     charge(clients, "code " + Base64Url.encode(code.toByteArray()), "requests with this code");
+  }
+
+  /** Counts a broker's request that may write to the database. */
+  public void chargeBroker(String audience) {
+    charge(brokers, audience, "requests by this broker");
   }
 
   public void chargeOpenRegistration(HttpServletRequest request) {

@@ -5,6 +5,7 @@ import dev.propolis.as.internal.settings.BadSettingException;
 import dev.propolis.as.internal.settings.MasterKeys;
 import dev.propolis.as.internal.settings.Settings;
 import dev.propolis.as.internal.store.Ledger;
+import dev.propolis.protocol.internal.crypto.Secret;
 import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.protocol.internal.wire.Printable;
 import java.sql.ResultSet;
@@ -29,12 +30,14 @@ public final class KeyVault {
   private final KeyCipher current;
   private final Optional<KeyCipher> spare;
   private final String databaseSetting;
+  private final Secret derivationKey;
 
   KeyVault(JdbcClient jdbc, Settings settings, Ledger ledger, AuditLog audit) {
     this.jdbc = jdbc;
     current = new KeyCipher(settings.masterKeys().current());
     spare = settings.masterKeys().spare().map(KeyCipher::new);
     databaseSetting = settings.database().setting();
+    derivationKey = settings.masterKeys().current().derive(new byte[0], "propolis derived keys v1");
     ledger.commit(
         () -> {
           int moved = moveToCurrentKey();
@@ -57,6 +60,11 @@ public final class KeyVault {
 
   public byte[] decrypt(KeyPlace place, ResultSet row) throws SQLException {
     return open(read(place, row));
+  }
+
+  /** Returns a short-lived key that every replica can work out, and that is stored nowhere. */
+  public Secret derive(String purpose, byte[] context) {
+    return derivationKey.derive(context, purpose);
   }
 
   private int moveToCurrentKey() {

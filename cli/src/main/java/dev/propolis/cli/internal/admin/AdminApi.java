@@ -84,14 +84,18 @@ public final class AdminApi {
 
   /** The server refuses this if another relay is enrolled. */
   public void enrolRelay(String audience, RelayIdentity relay) throws CommandException {
-    putRelay(audience, relay, /* replace= */ false);
+    putRelay(audience, relay, /* replace= */ false, /* device= */ false);
   }
 
   void replaceRelay(String audience, RelayIdentity relay) throws CommandException {
-    putRelay(audience, relay, /* replace= */ true);
+    putRelay(audience, relay, /* replace= */ true, /* device= */ false);
   }
 
-  private void putRelay(String audience, RelayIdentity relay, boolean replace)
+  void replaceDevice(String audience, RelayIdentity relay) throws CommandException {
+    putRelay(audience, relay, /* replace= */ true, /* device= */ true);
+  }
+
+  private void putRelay(String audience, RelayIdentity relay, boolean replace, boolean device)
       throws CommandException {
     call(
         "PUT",
@@ -102,14 +106,34 @@ public final class AdminApi {
             "back_end",
             relay.backEnd().label(),
             "replace",
-            replace));
+            replace,
+            "replace_device",
+            device));
   }
 
-  public Optional<String> enrolledStreamKey(String audience) throws CommandException {
+  /** Returns the key of the broker's pinned device. */
+  public Optional<String> pinnedDevice(String audience) throws CommandException {
+    Optional<Json> device = call("GET", "/brokers/" + audience, null).optionalObject("device");
+    return device.isEmpty()
+        ? Optional.empty()
+        : Optional.of(Printable.of(device.get().text("public_key")));
+  }
+
+  /**
+   * Returns the relay's key in the broker's latest endorsement, which its host may have made up.
+   */
+  Optional<String> reportedRelayKey(String audience) throws CommandException {
+    Optional<Json> reported = call("GET", "/brokers/" + audience, null).optionalObject("reported");
+    return reported.isEmpty()
+        ? Optional.empty()
+        : Optional.of(Printable.of(reported.get().text("relay_key")));
+  }
+
+  Optional<String> enrolledStreamKey(String audience) throws CommandException {
     return call("GET", "/brokers/" + audience, null).optionalText("stream_key").map(Printable::of);
   }
 
-  public void enrolStreamKey(String audience, String key, boolean replace) throws CommandException {
+  void enrolStreamKey(String audience, String key, boolean replace) throws CommandException {
     call(
         "PUT",
         "/brokers/" + audience + "/stream-key",

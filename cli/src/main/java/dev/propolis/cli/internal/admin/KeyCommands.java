@@ -58,9 +58,8 @@ final class KeyCommands {
         propolis: replaced the root key, and ended all tokens and relay enrolments.
         Sealed topics are out of order until you do this for each broker (%s):
           1. Put <root-key>%s</root-key> in its extension's conf/config.xml.
-          2. Restart it, and read the relay's new public key from its log.
-          3. propolis tee --dir D --audience AUDIENCE enrol KEY --back-end BACK-END
-        Clients need no new settings, and seal again with their first token after step 3.\
+          2. Restart it. Its pinned device then enrols the new relay and stream TA.
+        Clients need no new settings, and seal again with their first token after step 2.\
         """
             .formatted(
                 String.join(", ", answer.texts("brokers").stream().map(Printable::of).toList()),
@@ -68,7 +67,7 @@ final class KeyCommands {
     updateOwnBroker(oldRoot, root);
   }
 
-  /** Otherwise the next {@code up} would find no enrolment, and enrol the old root's relay. */
+  /** Otherwise the next {@code up} would start the old root's relay. */
   private void updateOwnBroker(String oldRoot, String root) throws IOException, CommandException {
     Path config = admin.folder().root().resolve("broker/extensions/propolis/conf/config.xml");
     if (!Files.exists(config)) {

@@ -18,6 +18,8 @@ import picocli.CommandLine.Parameters;
 /** {@code propolis tee}. */
 @Command(name = "tee", description = "Show, enrol and replace the identity of a broker's TEE.")
 public final class TeeCommand {
+  public static final String CONFIRMATION = "--trust-new-device";
+
   @Option(
       names = "--dir",
       required = true,
@@ -42,7 +44,7 @@ public final class TeeCommand {
         required = true,
         converter = BackEnd.class,
         paramLabel = "simulator|optee-development|optee",
-        description = "Where the relay runs. Nothing checks this, and clients go by it.")
+        description = "Where the relay runs. It must agree with how the TAs were built.")
     TeeKind backEnd;
 
     RelayIdentity identity() {
@@ -82,6 +84,19 @@ public final class TeeCommand {
         .api()
         .enrolledStreamKey(audience)
         .ifPresent(key -> System.out.println("enrolled stream TA: " + key));
+    administrator
+        .api()
+        .pinnedDevice(audience)
+        .ifPresent(key -> System.out.println("pinned device: " + key));
+    // The key is left out: it comes from the host, and must not be copied from here.
+    if (enrolled.isPresent()
+        && administrator
+            .api()
+            .reportedRelayKey(audience)
+            .filter(key -> !key.equals(enrolled.get().publicKey()))
+            .isPresent()) {
+      System.out.println("WARNING: the broker has reported another device");
+    }
     if (!(administrator.site() instanceof StackSite stack)
         || !audience.equals(StackFolder.AUDIENCE)) {
       return;
@@ -98,7 +113,8 @@ public final class TeeCommand {
 
   @Command(
       name = "enrol",
-      description = "Enrol a relay, unless another one is enrolled.",
+      description =
+          "Enrol a broker's first relay. That pins its device, which enrols all later keys.",
       modelTransformer = HyphenStartsAKey.class)
   void enrol(@Mixin Named named) throws IOException, CommandException {
     Administrator administrator = administrator();
@@ -112,7 +128,7 @@ public final class TeeCommand {
               + audience
               + " already has the relay "
               + other.get()
-              + "; only `tee replace` overwrites it");
+              + "; `tee replace` changes its back end, and only `tee replace-device` its key");
     }
     api.enrolRelay(audience, relay);
     System.out.println("enrolled: " + relay);
@@ -120,7 +136,7 @@ public final class TeeCommand {
 
   @Command(
       name = "replace",
-      description = "Enrol a relay in place of another, whose stored sealed messages are lost.",
+      description = "Change the back end that the relay is enrolled with.",
       modelTransformer = HyphenStartsAKey.class)
   void replace(@Mixin Named named) throws IOException, CommandException {
     Administrator administrator = administrator();
@@ -134,19 +150,51 @@ public final class TeeCommand {
                     new CommandException(
                         "broker " + audience + " has no relay to replace; use `tee enrol`"));
     api.replaceRelay(audience, relay);
+    printReplacement(old, relay);
+  }
+
+  @Command(
+      name = "replace-device",
+      description = "Trust another device, and lose the sealed messages that the old one stored.",
+      modelTransformer = HyphenStartsAKey.class)
+  void replaceDevice(
+      @Mixin Named named,
+      @Option(
+              names = CONFIRMATION,
+              description =
+                  "Confirm that you have changed the board yourself, and read the key there.")
+          boolean confirmed)
+      throws IOException, CommandException {
+    if (!confirmed) {
+      throw new CommandException(
+          "whoever holds this key will read every sealed topic of the broker, and a hostile host can make its TEE look broken so as to offer a key of its own. Go on only if you have changed the board yourself, and read the key there before its host was exposed; then add "
+              + CONFIRMATION);
+    }
+    Administrator administrator = administrator();
+    String audience = administrator.site().audience();
+    AdminApi api = administrator.api();
+    Optional<RelayIdentity> old = api.enrolledRelay(audience);
+    api.replaceDevice(audience, named.identity());
+    if (old.isPresent()) {
+      printReplacement(old.get(), named.identity());
+    } else {
+      System.out.println("enrolled: " + named.identity());
+    }
+  }
+
+  private static void printReplacement(RelayIdentity old, RelayIdentity relay) {
     System.out.println("enrolled: " + relay);
     System.out.println("replaced: " + old);
     System.err.println(
         old.publicKey().equals(relay.publicKey())
             ? "propolis: the key is the same, so stored sealed messages still open"
             : "propolis: sealed messages stored under the old relay can never open again under this one; clients re-key by themselves, with their next token");
-    System.err.println(
-        "propolis: queries wait until its stream TA is enrolled with `tee enrol-stream`");
   }
 
   @Command(
       name = "enrol-stream",
-      description = "Enrol the stream TA, which runs queries. The relay comes first.",
+      description =
+          "Check that a stream TA is the enrolled one, or enrol it on a development TEE that has no pinned device.",
       modelTransformer = HyphenStartsAKey.class)
   void enrolStream(
       @Parameters(

@@ -35,9 +35,6 @@ public final class Stack implements AutoCloseable {
   private static final Pattern RELAY_KEY =
       Pattern.compile("Propolis relay on .* has the public key (\\S+)");
 
-  private static final Pattern STREAM_KEY =
-      Pattern.compile("Propolis stream TA has the public key (\\S+)");
-
   private final StackFolder folder;
   private final Deque<Child> children = new ArrayDeque<>();
   private @Nullable FileChannel lock;
@@ -86,12 +83,7 @@ public final class Stack implements AutoCloseable {
         tee == Tee.QEMU ? GUEST_START_TIMEOUT : HOST_START_TIMEOUT);
     Optional<String> relayKey = find(RELAY_KEY, broker.readLog());
     if (relayKey.isPresent()) {
-      RelayIdentity relay = new RelayIdentity(relayKey.get(), tee.kind);
-      FirstEnrolment.enrolOrWarn(admin, folder, relay);
-      Optional<String> streamKey = find(STREAM_KEY, broker.readLog());
-      if (streamKey.isPresent()) {
-        FirstEnrolment.enrolStreamOrWarn(admin, folder, relay, streamKey.get());
-      }
+      FirstEnrolment.enrolOrWarn(admin, folder, new RelayIdentity(relayKey.get(), tee.kind));
     }
     describe(settings, server, broker, relayKey);
     return new Running(server, broker);

@@ -97,14 +97,27 @@ class RelayEnrolmentTest {
   }
 
   @Test
-  void replaceTakesAKeyWithAHyphenAndSaysWhatIsLost() {
-    assertThat(tee(0, "--audience", "other", "replace", NEW, "--back-end", "optee-development"))
+  void replacingTheDeviceMustBeConfirmedTakesAKeyWithAHyphenAndSaysWhatIsLost() {
+    assertThat(tee(1, "replace-device", NEW, "--back-end", "optee"))
+        .contains("hostile host", "add --trust-new-device");
+    assertThat(changes).isEmpty();
+
+    assertThat(
+            tee(
+                0,
+                "--audience",
+                "other",
+                "replace-device",
+                NEW,
+                "--back-end",
+                "optee-development",
+                "--trust-new-device"))
         .contains("replaced: " + OLD, "can never open again", "re-key by themselves");
 
     assertThat(changes)
         .singleElement()
         .asString()
-        .contains("/brokers/other/tee", NEW, "optee-development", "\"replace\":true");
+        .contains("/brokers/other/tee", NEW, "optee-development", "\"replace_device\":true");
   }
 
   @Test
@@ -112,6 +125,7 @@ class RelayEnrolmentTest {
     assertThat(tee(0, "replace", OLD, "--back-end", "optee"))
         .contains("still open")
         .doesNotContain("never");
+    assertThat(changes).singleElement().asString().contains("\"replace_device\":false");
   }
 
   @Test
@@ -147,9 +161,9 @@ class RelayEnrolmentTest {
         .contains(
             "./propolis tee --dir '"
                 + folder.root().getParent()
-                + "/it'\\''s' replace "
+                + "/it'\\''s' replace-device "
                 + NEW
-                + " --back-end simulator\n");
+                + " --back-end simulator --trust-new-device\n");
   }
 
   @Test
@@ -163,7 +177,8 @@ class RelayEnrolmentTest {
 
     assertThat(run(new AdminCommand(), 0, "keys", "replace-root", "--lose-sealed-messages"))
         .startsWith(NEW + "\n")
-        .contains("(broker, other)", "<root-key>" + NEW + "</root-key>", "enrol KEY");
+        .contains(
+            "(broker, other)", "<root-key>" + NEW + "</root-key>", "pinned device then enrols");
     assertThat(changes)
         .containsExactly("/admin/v1/keys/replace-root {\"old_root_key\":\"" + OLD + "\"}");
     assertThat(config).hasContent("<root-key>" + NEW + "</root-key><secret>kept</secret>");

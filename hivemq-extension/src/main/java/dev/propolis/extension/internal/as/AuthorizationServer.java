@@ -6,6 +6,8 @@ import com.nimbusds.jose.util.JSONObjectUtils;
 import dev.propolis.extension.internal.StartException;
 import dev.propolis.extension.internal.config.ExtensionConfig;
 import dev.propolis.protocol.internal.feed.SeenToken;
+import dev.propolis.protocol.internal.tee.Endorsement;
+import dev.propolis.protocol.internal.wire.Base64Url;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.HttpsUrl;
 import dev.propolis.protocol.internal.wire.JsonMembers;
@@ -104,6 +106,19 @@ public final class AuthorizationServer {
                 .header("Content-Type", "application/octet-stream")
                 .POST(HttpRequest.BodyPublishers.ofByteArray(nonce)))
         .thenApply(AuthorizationServer::bodyOf);
+  }
+
+  /** Returns a challenge for the TEE, and the ticket that goes back with its answer. */
+  public CompletableFuture<String> fetchChallenge() {
+    return postJson(Endorsement.CHALLENGE_PATH, "{}");
+  }
+
+  /** Returns what the AS makes of the TEE's endorsement. */
+  public CompletableFuture<String> sendEndorsement(String ticket, byte[] endorsement) {
+    return postJson(
+        Endorsement.PATH,
+        JSONObjectUtils.toJSONString(
+            Map.of("ticket", ticket, "endorsement", Base64Url.encode(endorsement))));
   }
 
   /** Tells how this broker's queries do, and returns which it should have. */

@@ -3,7 +3,7 @@ package dev.propolis.protocol.internal.grant;
 import java.util.Arrays;
 import java.util.Optional;
 
-/** The back end that the operator stated when enrolling a relay. */
+/** Where a TA runs, and whether it was built for production. */
 public enum TeeKind {
   SIMULATOR(1, "simulator"),
   OPTEE_DEVELOPMENT(2, "optee-development"),
@@ -30,7 +30,7 @@ public enum TeeKind {
     return Arrays.stream(values()).filter(kind -> kind.label.equals(label)).findFirst();
   }
 
-  static Optional<TeeKind> ofCode(int code) {
+  public static Optional<TeeKind> ofCode(int code) {
     return Arrays.stream(values()).filter(kind -> kind.code == code).findFirst();
   }
 }

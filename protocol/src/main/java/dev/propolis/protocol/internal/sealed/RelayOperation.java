@@ -2,6 +2,7 @@ package dev.propolis.protocol.internal.sealed;
 
 import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.protocol.internal.wire.WireWriter;
+import java.util.Optional;
 
 /** One operation in a call to the relay. */
 public final class RelayOperation {
@@ -66,6 +67,14 @@ public final class RelayOperation {
   public static RelayOperation load(int slot, Bytes keyId) {
     return new RelayOperation(
         9, new WireWriter().u16(slot).bytes(keyId.toByteArray()).toByteArray());
+  }
+
+  /**
+   * Asks for an endorsement of the relay, and of the stream TA if one of its identities is given.
+   */
+  public static RelayOperation endorse(Bytes challenge, Optional<Bytes> wrappedStreamIdentity) {
+    return new RelayOperation(
+        10, challenge.toByteArray(), wrappedStreamIdentity.map(Bytes::toByteArray).orElse(NOTHING));
   }
 
   /** Returns the bytes that this takes in a request: its code, its length and its body. */

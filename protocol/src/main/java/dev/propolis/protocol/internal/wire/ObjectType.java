@@ -10,6 +10,7 @@ public enum ObjectType {
   GRANT('G'),
   TIME_ANSWER('T'),
   HELLO('H'),
+  ENDORSEMENT('I'),
   BATCH('B', 2),
   MANIFEST('Q', 2),
   MEMBERSHIP('U'),
