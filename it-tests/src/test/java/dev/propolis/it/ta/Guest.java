@@ -37,11 +37,34 @@ final class Guest {
 
   /** {@code folder} takes what is staged, and the disk that a later boot with it finds again. */
   static Outcome run(Path folder, Class<?> main, String argument) throws Exception {
-    Path payload = folder.resolve("payload");
+    return run(
+        folder,
+        main.getSimpleName() + argument,
+        stage(folder.resolve("payload"), main) + " " + argument);
+  }
+
+  /**
+   * Copies all that the program needs into {@code payload}, and returns the command that runs it
+   * there.
+   */
+  static String stage(Path payload, Class<?> main) throws Exception {
     BuildOutputs.copy(BuildOutputs.JNI_DIST, payload.resolve(GuestLauncher.NATIVE_DIR));
     BuildOutputs.copy(
         BuildOutputs.ROOT.resolve(Workload.QUERIES), payload.resolve(Workload.QUERIES));
-    Path logs = Files.createDirectories(LOGS.resolve(main.getSimpleName() + argument));
+    // Under emulation, the optimizing compiler costs more time than it saves. The host
+    // verifies the same classes when it runs them on the simulator.
+    return "java -XX:TieredStopAtLevel=1 -XX:+UseSerialGC --enable-native-access=ALL-UNNAMED"
+        + " -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote -XX:-UsePerfData"
+        + " -Dpropolis.root=. -cp "
+        + copyClassPath(payload, main)
+        + " "
+        + main.getName();
+  }
+
+  /** Runs a shell command in {@code folder}'s {@code payload}. */
+  static Outcome run(Path folder, String logName, String shellCommand) throws Exception {
+    Path payload = folder.resolve("payload");
+    Path logs = Files.createDirectories(LOGS.resolve(logName));
     List<String> command =
         new ArrayList<>(List.of(BuildOutputs.ROOT.resolve("docker/qemu/run").toString()));
     for (String ta :
@@ -61,14 +84,8 @@ final class Guest {
             logs.toString(),
             "--timeout",
             "1200",
-            "--"));
-    // Under emulation, the optimizing compiler costs more time than it saves. The host
-    // verifies the same classes when it runs them on the simulator.
-    command.add(
-        "java -XX:TieredStopAtLevel=1 -XX:+UseSerialGC --enable-native-access=ALL-UNNAMED"
-            + " -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote -XX:-UsePerfData"
-            + " -Dpropolis.root=. -cp");
-    command.addAll(List.of(copyClassPath(payload, main), main.getName(), argument));
+            "--",
+            shellCommand));
     Path log = logs.resolve("output.log");
     return new Outcome(
         new ProcessBuilder(command)

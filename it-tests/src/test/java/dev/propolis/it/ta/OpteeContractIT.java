@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
@@ -42,6 +43,20 @@ class OpteeContractIT {
             dynamicTest(
                 "a stored key and a retained message open after a reboot",
                 () -> assertSucceeded(reboot))));
+  }
+
+  @Test
+  void aBoardsOwnerChecksItWithOneCommand(@TempDir Path folder) throws Exception {
+    BoardCheck.Pack.into(folder.resolve("payload"));
+    Guest.Outcome outcome = Guest.run(folder, "BoardCheck", "./check-board SessionContract");
+    assertSucceeded(outcome);
+    assertThat(outcome.log())
+        .content()
+        .contains(
+            "built as optee-development",
+            "stream TA has passed its self-tests",
+            "needs the probe",
+            " 0 failed");
   }
 
   private static void assertSucceeded(Guest.Outcome outcome) {
