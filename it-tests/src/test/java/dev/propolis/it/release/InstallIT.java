@@ -70,7 +70,7 @@ class InstallIT {
       run(page.script("Register the broker").replace("init broker", "init broker --same-machine"));
       follow("Install the extension");
       servers.startBroker();
-      follow("Read the TEE's keys", "Enrol the TEE", "Add topics and clients");
+      follow("Read the TEE's key", "Enrol the TEE", "Add topics and clients");
       assertThatTheDoctorFindsOnlyTheTrial();
       buildExample();
       exchangeMessages();
