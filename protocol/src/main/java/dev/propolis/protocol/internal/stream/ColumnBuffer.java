@@ -20,6 +20,11 @@ import org.jspecify.annotations.Nullable;
 final class ColumnBuffer {
   private static final long MAX_OFFSET = 0xFFFFFFFFL;
 
+  /**
+   * The stream TA hides the values of so few events, so the batch's size must not show a text's.
+   */
+  private static final int MAX_VEILED_EVENTS = 64;
+
   private final Column column;
   private final byte[] name;
   private final long lowest;
@@ -103,7 +108,7 @@ final class ColumnBuffer {
     texts[row] = utf8;
   }
 
-  /** Writes the first {@code rows} values, one or more, in the least width that holds them all. */
+  /** Writes the first {@code rows} values, one or more, in a width that holds them all. */
   void write(ByteBuffer batch, int rows) {
     batch
         .put((byte) name.length)
@@ -119,7 +124,10 @@ final class ColumnBuffer {
 
   private void writeTexts(ByteBuffer batch, int rows) {
     int width =
-        Math.max(1, Arrays.stream(texts, 0, rows).mapToInt(text -> text.length).max().orElse(0));
+        rows <= MAX_VEILED_EVENTS
+            ? column.type().size()
+            : Math.max(
+                1, Arrays.stream(texts, 0, rows).mapToInt(text -> text.length).max().orElse(0));
     batch.put((byte) width).putLong(0);
     for (int row = 0; row < rows; row++) {
       batch.put(texts[row]).position(batch.position() + width - texts[row].length);
