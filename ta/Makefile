@@ -156,7 +156,8 @@ target/test/sanitized/replay-%: $(call objects,sanitized,test/fuzz/replay.c $(FU
 STREAM_FUZZED := test/fuzz/stream_session.c test/fuzz/stream_device.c $(wildcard stream/*.c) \
   $(COMMON) $(RUNTIME)
 STREAM_WRAPS := $(patsubst %,-Xlinker --wrap=%,TEE_GenerateRandom TEE_GetSystemTime _exit sha256 \
-  aead_open aead_seal ed25519_sign ed25519_verify arena_open arena_produce arena_retire arena_destroy)
+  aead_open aead_seal ed25519_sign ed25519_verify arena_open arena_produce arena_retire arena_veil \
+  arena_destroy)
 
 target/fuzz/stream_session: $(STREAM_FUZZED) simulator/runtime/properties.c \
     $(shell find common include simulator stream test/fuzz -name '*.h')

@@ -2,8 +2,6 @@
 
 #include "sha256.h"
 
-#define SMALL_PAYLOAD_SIZE 64
-
 static struct bytes payload_in(const struct envelope *envelope, struct bytes encoded) {
   struct reader reader = reader_of(encoded);
   read_bytes16(&reader); /* The MQTT properties. */
@@ -60,18 +58,10 @@ TEE_Result content_open(const struct envelope *envelope, struct aead *aead,
   return result;
 }
 
-static unsigned floor_log2(uint32_t value) {
-  return 31U - (unsigned)__builtin_clz(value);
-}
-
-struct bytes content_around(uint8_t buffer[PADDED_CONTENT_MAX_SIZE], size_t payload_size) {
+struct bytes content_around(uint8_t buffer[PADDED_CONTENT_MAX_SIZE], size_t payload_size,
+                            size_t padding) {
   struct writer prefix = writer_of(buffer, CONTENT_PREFIX_SIZE);
   write_u16(&prefix, 0);
   write_u32(&prefix, (uint32_t)payload_size);
-  /* Padmé, as in docs/formats.md. */
-  uint32_t size = CONTENT_PREFIX_SIZE +
-                  (uint32_t)(payload_size > SMALL_PAYLOAD_SIZE ? payload_size : SMALL_PAYLOAD_SIZE);
-  unsigned exponent = floor_log2(size);
-  uint32_t mask = (1U << (exponent - floor_log2(exponent) - 1)) - 1;
-  return BYTES(buffer, (size + mask) & ~mask);
+  return BYTES(buffer, CONTENT_PREFIX_SIZE + payload_size + padding);
 }

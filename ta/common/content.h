@@ -27,6 +27,7 @@ MUST_CHECK TEE_Result content_open(const struct envelope *envelope, struct aead 
 
 /*
  * Makes content of the payload that lies at CONTENT_PREFIX_SIZE in `buffer`, which is otherwise
- * zeros. It has at most PAYLOAD_MAX_SIZE bytes.
+ * zeros. With its padding it has at most PAYLOAD_MAX_SIZE bytes.
  */
-struct bytes content_around(uint8_t buffer[PADDED_CONTENT_MAX_SIZE], size_t payload_size);
+struct bytes content_around(uint8_t buffer[PADDED_CONTENT_MAX_SIZE], size_t payload_size,
+                            size_t padding);

@@ -44,7 +44,7 @@
 #define STREAM_CALL_VERSION 1
 #define STREAM_MAX_OPERATIONS 256
 #define STREAM_MAX_CALL_SIZE 0x200000
-#define STREAM_MAX_BODY_SIZE 348160
+#define STREAM_MAX_BODY_SIZE 356352
 /* The room that STREAM_OP_OUTPUT needs in the response. */
 #define STREAM_MAX_OUTPUT_SIZE 271360
 
@@ -53,7 +53,7 @@
 /* The largest arena that fits the TA's heap as it is built by default. */
 #define STREAM_DEFAULT_ARENA 0x600000
 /* What an instance needs of its heap besides the arena. */
-#define STREAM_HEAP_OVERHEAD 0x1EB800
+#define STREAM_HEAP_OVERHEAD 0x210800
 
 #define STREAM_MAX_WORKERS 16
 #define STREAM_MAX_SOURCES 4096
@@ -66,6 +66,8 @@
 #define STREAM_MAX_OPEN_WINDOWS 1024
 #define STREAM_MAX_REFERENCES 512
 #define STREAM_MAX_KEYS 4
+/* The host learns nothing of the values in a segment of up to this many events. */
+#define STREAM_MAX_VEILED_EVENTS 64
 
 /* Above every event time and window number. As a watermark, it ends a source. */
 #define STREAM_END 0x1000000000000ULL
@@ -108,7 +110,7 @@ enum stream_status {
   STREAM_NOT_IN_MANIFEST = 11,
   STREAM_TOO_EARLY = 12,
   STREAM_UNFINISHED = 13,
-  STREAM_WINDOW_FAILED = 14,
+  STREAM_NOT_LIVE = 14,
   STREAM_SKIPPED = 15,
   STREAM_NO_MEMORY = 16,
   STREAM_LOG_FULL = 17,
@@ -134,6 +136,9 @@ enum column_type {
   TYPE_VARCHAR = 5,
   TYPE_SOURCE = 6, /* No batch has it: the TA fills in the principal. */
 };
+
+/* In a manifest, a DECIMAL whose number of digits follows its scale. */
+#define TYPE_DECIMAL_WITH_DIGITS 7
 
 enum phase { PHASE_STREAM = 0, PHASE_BATCH = 1, PHASE_FOLD = 2, PHASE_WINDOW = 3 };
 

@@ -34,7 +34,7 @@ static void release(struct arena *arena, size_t words) {
 
 /* A gap is named by the uArray below it, or by NULL at the bottom. */
 static int64_t *gap_start(const struct arena *arena, const struct uarray *below) {
-  return below == NULL ? arena->memory : below->words + words_in(below);
+  return below == NULL ? arena->memory + arena->floor : below->words + words_in(below);
 }
 
 static struct uarray *above(const struct arena *arena, const struct uarray *below) {
@@ -54,10 +54,14 @@ static bool gap_fits(const struct arena *arena, const struct uarray *below, size
   return ends_group(arena, below) && gap_size(arena, below) >= words;
 }
 
+static struct uarray **spares(struct arena *arena, bool veiled) {
+  return veiled ? &arena->veiled_spare : &arena->spare;
+}
+
 static void reclaim(struct arena *arena, struct uarray *array) {
   if (!array->follows) {
     if (ends_group(arena, array)) {
-      arena->usage.groups--;
+      arena->usage.groups -= !arena->has_veiled;
     } else {
       array->above->follows = false;
     }
@@ -67,14 +71,14 @@ static void reclaim(struct arena *arena, struct uarray *array) {
   if (arena->last_unhinted == array) {
     arena->last_unhinted = NULL;
   }
-  release(arena, words_in(array));
-  array->link = arena->spare;
-  arena->spare = array;
+  release(arena, array->is_veiled ? 0 : words_in(array));
+  array->link = *spares(arena, array->is_veiled);
+  *spares(arena, array->is_veiled) = array;
 }
 
 /* The last resort: it also frees the retired uArrays that their uGroups still hold. */
 static void compact(struct arena *arena) {
-  arena->usage.compactions++;
+  arena->usage.compactions += !arena->has_veiled;
   for (struct uarray *array = arena->lowest, *next = NULL; array != NULL; array = next) {
     next = array->above;
     if (array->state == UARRAY_RETIRED) {
@@ -87,24 +91,61 @@ static void compact(struct arena *arena) {
   }
 }
 
+void arena_veil(struct arena *arena, bool is_veiling) {
+  /* From here on a uArray is reclaimed when it is retired, wherever it lies. */
+  if (is_veiling && !arena->has_veiled) {
+    arena->has_veiled = true;
+    compact(arena);
+  }
+  arena->is_veiling = is_veiling;
+}
+
+/* Decides by the figures alone, and make_room_at_top() then does what they promise. */
+static bool admits(const struct arena *arena, size_t words) {
+  return !arena->has_veiled || arena->is_veiling ||
+         arena->usage.held + arena->reserved + (words * sizeof(int64_t)) <= arena->usage.size;
+}
+
 static bool make_room_at_top(struct arena *arena, size_t words) {
   if (gap_size(arena, arena->highest) < words) {
+    compact(arena);
+  }
+  while (gap_size(arena, arena->highest) < words && !arena->is_veiling && arena->floor > 0) {
+    if (!arena->evict(arena->context)) {
+      arena->floor = 0;
+      arena->veiled_spare = NULL;
+    }
     compact(arena);
   }
   return gap_size(arena, arena->highest) >= words;
 }
 
-static bool add_descriptors(struct arena *arena) {
-  if (!make_room_at_top(arena, DESCRIPTOR_WORDS)) {
-    return arena->spare != NULL;
+/* The descriptors of veiled uArrays lie apart, so that they can give way too. */
+static int64_t *raise_floor(struct arena *arena) {
+  for (struct uarray *array = arena->highest; array != NULL; array = array->below) {
+    copy_words(array->words + DESCRIPTOR_WORDS, array->words, words_in(array));
+    array->words += DESCRIPTOR_WORDS;
   }
+  arena->floor += DESCRIPTOR_WORDS;
+  return arena->memory + arena->floor - DESCRIPTOR_WORDS;
+}
+
+static int64_t *lower_limit(struct arena *arena) {
   arena->limit -= DESCRIPTOR_WORDS;
   hold(arena, DESCRIPTOR_WORDS);
-  struct uarray *added = (struct uarray *)(void *)arena->limit;
+  return arena->limit;
+}
+
+static bool add_descriptors(struct arena *arena, struct uarray **spare) {
+  if (!admits(arena, DESCRIPTOR_WORDS) || !make_room_at_top(arena, DESCRIPTOR_WORDS)) {
+    return *spare != NULL;
+  }
+  struct uarray *added =
+      (struct uarray *)(void *)(arena->is_veiling ? raise_floor(arena) : lower_limit(arena));
   TEE_MemFill(added, 0, DESCRIPTORS_AT_ONCE * sizeof(*added));
   for (size_t i = 0; i < DESCRIPTORS_AT_ONCE; i++) {
-    added[i].link = arena->spare;
-    arena->spare = &added[i];
+    added[i].link = *spare;
+    *spare = &added[i];
   }
   return true;
 }
@@ -140,19 +181,23 @@ static bool place(struct arena *arena, struct uarray *leader, bool may_grow, siz
 
 struct uarray *arena_open(struct arena *arena, struct placement placement, uint64_t rows,
                           size_t width) {
+  struct uarray **spare = spares(arena, arena->is_veiling);
   if (rows > arena->usage.size / sizeof(int64_t) / width ||
-      (arena->spare == NULL && !add_descriptors(arena))) {
+      (*spare == NULL && !add_descriptors(arena, spare)) || !admits(arena, rows * width)) {
     return NULL;
   }
   bool streaming = placement.kind == UARRAY_STREAMING;
   bool unhinted = streaming && !placement.parallel && placement.after == NULL;
-  struct uarray placed = {.rows = (uint32_t)rows, .width = (uint8_t)width, .state = UARRAY_OPEN};
+  struct uarray placed = {.rows = (uint32_t)rows,
+                          .width = (uint8_t)width,
+                          .state = UARRAY_OPEN,
+                          .is_veiled = arena->is_veiling};
   if (!place(arena, unhinted ? arena->last_unhinted : placement.after, streaming, words_in(&placed),
              &placed)) {
     return NULL;
   }
-  struct uarray *array = arena->spare;
-  arena->spare = array->link;
+  struct uarray *array = *spare;
+  *spare = array->link;
   *array = placed;
   array->above = above(arena, array->below);
   *(array->below == NULL ? &arena->lowest : &array->below->above) = array;
@@ -160,14 +205,14 @@ struct uarray *arena_open(struct arena *arena, struct placement placement, uint6
   if (unhinted) {
     arena->last_unhinted = array;
   }
-  hold(arena, words_in(array));
-  arena->usage.groups += array->follows ? 0 : 1;
+  hold(arena, array->is_veiled ? 0 : words_in(array));
+  arena->usage.groups += !array->follows && !arena->has_veiled;
   arena->usage.most_groups = (uint32_t)higher(arena->usage.most_groups, arena->usage.groups);
   return array;
 }
 
 void arena_produce(struct arena *arena, struct uarray *array, size_t rows) {
-  release(arena, (array->rows - rows) * array->width);
+  release(arena, array->is_veiled ? 0 : (array->rows - rows) * array->width);
   array->rows = (uint32_t)rows;
   array->state = UARRAY_PRODUCED;
 }
@@ -177,7 +222,7 @@ void arena_retire(struct arena *arena, struct uarray *array) {
     return;
   }
   /* One that was never produced belongs to a refused operation, which must leave nothing behind. */
-  if (array->state == UARRAY_OPEN) {
+  if (array->state == UARRAY_OPEN || arena->has_veiled) {
     reclaim(arena, array);
     return;
   }

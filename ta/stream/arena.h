@@ -3,6 +3,9 @@
  *
  * A uGroup is a run of adjacent uArrays that is reclaimed from its front. When no gap is large
  * enough the arena is compacted, so **any call to arena_open() may move every uArray's words**.
+ *
+ * The size of a **veiled** uArray is a secret. Such uArrays take what room the others leave, give
+ * way to them, and count in no figure, so nothing that happens to the others depends on them.
  */
 #pragma once
 
@@ -22,6 +25,7 @@ struct uarray {
   uint8_t state;
   bool follows;     /* It is in the uGroup of the one below. */
   bool was_indexed; /* By table.c, since it was opened. */
+  bool is_veiled;
 };
 
 enum uarray_kind { UARRAY_STREAMING, UARRAY_STATE, UARRAY_TEMPORARY };
@@ -36,10 +40,12 @@ struct placement {
 #define AS_STATE ((struct placement){.kind = UARRAY_STATE})
 #define AS_TEMPORARY ((struct placement){.kind = UARRAY_TEMPORARY})
 
+/* Without veiled uArrays. */
 struct arena_usage {
   uint32_t size;
   uint32_t held; /* Descriptors, and all uArrays that are not reclaimed. */
   uint32_t most_held;
+  /* These depend on where uArrays lie, so they stand still once any has been veiled. */
   uint32_t groups;
   uint32_t most_groups;
   uint32_t compactions;
@@ -53,10 +59,22 @@ struct arena {
   struct uarray *spare;
   struct uarray *last_unhinted; /* With no hint, uArrays share a uGroup in the order of making. */
   struct arena_usage usage;
+
+  bool is_veiling; /* New uArrays are veiled. */
+  bool has_veiled;
+  size_t floor; /* Words at the bottom, which hold the descriptors of veiled uArrays. */
+  struct uarray *veiled_spare;
+  size_t reserved; /* Bytes that the others must leave free. */
+  /* Retires some veiled uArrays. False if there are none. */
+  bool (*evict)(void *context);
+  void *context;
 };
 
 MUST_CHECK bool arena_create(struct arena *arena, uint32_t size);
 void arena_destroy(struct arena *arena);
+
+/* Says whether the uArrays that are opened from now on are veiled. It may move words too. */
+void arena_veil(struct arena *arena, bool is_veiling);
 
 /* An open uArray with room for `rows`, or NULL if the live ones leave too little. */
 MUST_CHECK struct uarray *arena_open(struct arena *arena, struct placement placement, uint64_t rows,

@@ -8,7 +8,14 @@
 #define RUN_LAYOUT (RECORD_REJECT + 1)
 #define RECORD_MAX_SIZE ((size_t)(2 + AUDIT_MAX_FIELDS) * 11)
 
-/* For each field: `d` if it is stored as a difference, `v` if as its value. */
+/* No coded value takes more, with its share of the column's table. */
+#define SECRET_VALUE_BITS 88
+#define SECRET_VALUE_GROUPS 10
+
+/*
+ * For each field: `d` if it is stored as a difference, `v` if as its value, and `s` if it is a
+ * difference whose length is a secret.
+ */
 static const char LAYOUTS[][AUDIT_MAX_FIELDS + 1] = {
     [RECORD_START] = "dd",
     [RECORD_MEMBERSHIP] = "d",
@@ -19,7 +26,7 @@ static const char LAYOUTS[][AUDIT_MAX_FIELDS + 1] = {
     [RECORD_CLOSE] = "dvvv",
     [RECORD_EGRESS] = "dvvv",
     [RECORD_IMPORT] = "ddv",
-    [RECORD_CHECKPOINT] = "dddddd",
+    [RECORD_CHECKPOINT] = "ddddds",
     [RECORD_SOURCE] = "ddddddddvvvvvvvvv",
     [RECORD_WINDOW] = "dv",
     [RECORD_REJECT] = "d",
@@ -46,15 +53,16 @@ uint64_t audit_age(const struct audit *audit, uint64_t id) {
   return audit->next_id - id;
 }
 
-static void store(struct audit *audit, size_t column, uint64_t value, bool as_difference) {
-  if (as_difference) {
+static void store(struct audit *audit, size_t column, uint64_t value, char form) {
+  if (form != 'v') {
     uint64_t difference = value - audit->previous[column];
     audit->previous[column] = value;
     value = difference << 1U ^ (0 - (difference >> 63U));
   }
   audit->has_values[column] = true;
   audit->values[audit->size++] = (uint8_t)column;
-  for (; value >= 0x80; value >>= 7U) {
+  for (size_t groups = 1; value >= 0x80 || (form == 's' && groups < SECRET_VALUE_GROUPS);
+       groups++, value >>= 7U) {
     audit->values[audit->size++] = (uint8_t)(value | 0x80U);
   }
   audit->values[audit->size++] = (uint8_t)value;
@@ -64,11 +72,11 @@ void audit_record(struct audit *audit, unsigned kind, const uint64_t fields[AUDI
   if (audit->record_count++ == 0) {
     audit->first_id = audit->next_id;
   }
-  store(audit, KINDS_COLUMN, kind, false);
-  store(audit, TIMES_COLUMN, audit_clock(), true);
+  store(audit, KINDS_COLUMN, kind, 'v');
+  store(audit, TIMES_COLUMN, audit_clock(), 'd');
   size_t layout = kind >= RECORD_RUN ? RUN_LAYOUT : kind;
   for (size_t i = 0; LAYOUTS[layout][i] != '\0'; i++) {
-    store(audit, 2 + (layout * AUDIT_MAX_FIELDS) + i, fields[i], LAYOUTS[layout][i] == 'd');
+    store(audit, 2 + (layout * AUDIT_MAX_FIELDS) + i, fields[i], LAYOUTS[layout][i]);
   }
 }
 
@@ -90,7 +98,13 @@ static bool next_value(const struct audit *audit, size_t column, size_t *positio
   return false;
 }
 
-static void write_column(struct audit *audit, size_t column, struct bit_writer *bits) {
+static size_t bits_in(const struct bit_writer *bits) {
+  return (8 * bits->bytes->size) + bits->pending_count;
+}
+
+/* Returns how many bits of padding would hide the column's length, if that is a secret. */
+static size_t write_column(struct audit *audit, size_t column, struct bit_writer *bits) {
+  size_t end = bits_in(bits) + 8;
   uint64_t value = 0;
   TEE_MemFill(&audit->code, 0, sizeof(audit->code));
   for (size_t position = 0; next_value(audit, column, &position, &value);) {
@@ -99,10 +113,14 @@ static void write_column(struct audit *audit, size_t column, struct bit_writer *
   huffman_write_table(&audit->code, bits);
   for (size_t position = 0; next_value(audit, column, &position, &value);) {
     huffman_write(&audit->code, bits, value);
+    end += SECRET_VALUE_BITS;
   }
+  bool is_secret = column >= 2 &&
+                   LAYOUTS[(column - 2) / AUDIT_MAX_FIELDS][(column - 2) % AUDIT_MAX_FIELDS] == 's';
+  return is_secret ? minus_or_zero(end, bits_in(bits)) : 0;
 }
 
-void audit_flush(struct audit *audit, uint8_t worker, struct writer *writer) {
+size_t audit_flush(struct audit *audit, uint8_t worker, struct writer *writer) {
   size_t start = begin_bytes32(writer);
   write_u8(writer, SEGMENT_VERSION);
   write_u8(writer, worker);
@@ -110,14 +128,17 @@ void audit_flush(struct audit *audit, uint8_t worker, struct writer *writer) {
   write_u64(writer, audit->record_count > 0 ? audit->first_id : audit->next_id);
   write_u16(writer, audit->record_count);
   struct bit_writer bits = {.bytes = writer};
+  size_t padding = 0;
   for (size_t column = 0; column < AUDIT_COLUMNS; column++) {
     if (audit->has_values[column]) {
-      write_column(audit, column, &bits);
+      padding += write_column(audit, column, &bits);
     }
   }
+  size_t padded_size = (bits_in(&bits) + padding + 7) / 8;
   pad_to_byte(&bits);
   end_bytes32(writer, start);
   audit_discard(audit);
+  return minus_or_zero(padded_size, writer->size);
 }
 
 void audit_discard(struct audit *audit) {

@@ -41,8 +41,9 @@ void audit_record(struct audit *audit, unsigned kind, const uint64_t fields[AUDI
 /* How a record names the uArray with this id. */
 uint64_t audit_age(const struct audit *audit, uint64_t id);
 
-/* Writes the records so far as a log segment behind its length, and forgets them. */
-void audit_flush(struct audit *audit, uint8_t worker, struct writer *writer);
+/* Writes the records so far as a log segment behind its length, and forgets them. Returns
+ * how much padding keeps its size from showing whether a window has failed. */
+size_t audit_flush(struct audit *audit, uint8_t worker, struct writer *writer);
 
 /* Forgets the records so far. */
 void audit_discard(struct audit *audit);

@@ -1,5 +1,7 @@
 /* CLOSE, GIVE_UP and RESULT: the checks that stand between a window's events and the way out. */
+#include "bounds.h"
 #include "operations.h"
+#include "veil.h"
 
 /* INCOMPLETE goes before any failure, and otherwise the first cause stands. */
 static void note_status(struct summary *summary, enum window_status status) {
@@ -74,23 +76,59 @@ static void retire_arrays(struct worker *worker) {
   }
 }
 
-/* Moves the window's folds into the result, unless the result can have no rows. */
+/* Makes one veiled uArray of a fold's veiled pieces and its other rows, or loses the window. */
+static void add_veiled(struct worker *worker, struct window *window, size_t place) {
+  struct arena *arena = &worker->workspace.arena;
+  uint8_t index = worker->manifest.folds[place];
+  const struct node *fold = &worker->manifest.nodes[index];
+  struct uarray *others = worker->result.arrays[place];
+  uint64_t rows = lower((uint64_t)others->rows + window->bounds[place], UINT32_MAX);
+  uint32_t bound =
+      veil_bound(worker, bound_of_rows(fold, rows, 0, worker->sources.next_id), fold->width);
+  struct uarray *all = NULL;
+  arena_veil(arena, true);
+  if (window->fault != WINDOW_TOO_LARGE &&
+      windows_gather(&worker->windows, window, index, &all) == WINDOW_COMPLETE &&
+      others->rows > 0) {
+    struct uarray *veiled = all;
+    if (primitive_combine(&worker->workspace, fold, others, veiled, &all) != WINDOW_COMPLETE) {
+      all = NULL;
+    }
+    arena_retire(arena, veiled);
+  }
+  arena_veil(arena, false);
+  arena_retire(arena, others);
+  if (all == NULL || all->rows > bound) {
+    arena_retire(arena, all);
+    all = NULL;
+    veil_lose(worker, window->number);
+  }
+  worker->result.arrays[place] = all;
+  worker->result.bounds[place] = bound;
+}
+
+/* Moves the window's folds into the result, unless the host knows that it can have no rows. */
 static void gather_folds(struct worker *worker, struct window *window) {
   struct result *result = &worker->result;
   note_status(&result->summary, window->status);
   for (size_t i = 0; result->summary.status == WINDOW_COMPLETE && i < worker->manifest.fold_count;
        i++) {
-    enum window_status status =
-        windows_gather(&worker->windows, window, worker->manifest.folds[i], &result->arrays[i]);
-    if (status == WINDOW_COMPLETE) {
-      result->array_count++;
-    } else {
+    if (windows_gather(&worker->windows, window, worker->manifest.folds[i], &result->arrays[i]) !=
+        WINDOW_COMPLETE) {
       retire_arrays(worker);
-      fail_window(worker, window->number, status);
-      result->summary.status = status;
+      fail_window(worker, window->number);
+      result->summary.status = WINDOW_TOO_LARGE;
       result->summary.last = window->number;
+      break;
+    }
+    result->array_count++;
+    if (window->bounds[i] > 0) {
+      add_veiled(worker, window, i);
     }
   }
+  window->carries += take_carries(&worker->workspace);
+  note_fault(&result->fault, worker->has_lost_averages ? WINDOW_TOO_LARGE : window->fault);
+  note_fault(&result->fault, overflow_if(window->carries != 0));
   windows_remove(&worker->windows, window);
 }
 
@@ -105,8 +143,10 @@ static void announce(struct worker *worker, struct writer *answer) {
   write_u8(answer, (uint8_t)summary->status);
   write_u8(answer, (uint8_t)outputs);
   for (size_t i = 0; i < outputs; i++) {
-    const struct reference fold = {
-        .array = result->arrays[i], .window = summary->first, .node = worker->manifest.folds[i]};
+    const struct reference fold = {.array = result->arrays[i],
+                                   .window = summary->first,
+                                   .bound = result->bounds[i],
+                                   .node = worker->manifest.folds[i]};
     answer_reference(worker, fold, answer);
   }
   worker->operations[worker->operations_done].reference = 0; /* None begins this answer. */
@@ -165,25 +205,45 @@ enum stream_status stream_result(struct worker *worker, struct reader *body,
   REFUSE_UNLESS(rows->node + 1 == worker->manifest.node_count, STREAM_NOT_IN_MANIFEST);
   struct result *result = &worker->result;
   result->id = rows->id;
+  result->bounds[0] = rows->bound;
   result->arrays[0] = references_remove(&worker->references, rows);
   result->array_count = 1;
   result->stage = STAGE_READY;
   return STREAM_OK;
 }
 
+enum window_status result_status(const struct result *result) {
+  return result->array_count > 0 ? result->fault : result->summary.status;
+}
+
+/* An average that skipped a window's events would be a wrong number. */
+static void forget_averages(struct worker *worker) {
+  bool host_knows = worker->result.summary.status != WINDOW_COMPLETE;
+  worker->averages_from = worker->sources.next;
+  worker->has_lost_averages = false;
+  for (size_t i = 0; i < STREAM_MAX_NODES; i++) {
+    struct uarray *averages = worker->averages[i];
+    if (host_knows || worker->average_bounds[i] > 0) {
+      arena_retire(&worker->workspace.arena, averages);
+      worker->averages[i] = NULL;
+      worker->average_bounds[i] = host_knows ? 0 : worker->average_bounds[i];
+      continue;
+    }
+    /* The host would see their memory come free. */
+    for (size_t row = 0; averages != NULL && row < averages->rows; row++) {
+      row_of(averages, row)[averages->width - 1] = NO_AVERAGE;
+    }
+  }
+}
+
 void finish_result(struct worker *worker) {
+  /* The other workers have no averages, and their logs must not depend on a fault. */
+  if (worker->sources.worker == 0 && result_status(&worker->result) != WINDOW_COMPLETE) {
+    forget_averages(worker);
+  }
   retire_arrays(worker);
   worker->result.stage = STAGE_OPEN;
   worker->has_imported_rows = false;
-  if (worker->result.summary.status != WINDOW_COMPLETE) {
-    worker->averages_from = worker->sources.next;
-  }
-  /* An average that skipped a window's events would be a wrong number. */
-  for (size_t i = 0; worker->result.summary.status != WINDOW_COMPLETE && i < STREAM_MAX_NODES;
-       i++) {
-    arena_retire(&worker->workspace.arena, worker->averages[i]);
-    worker->averages[i] = NULL;
-  }
   for (size_t i = 0; i < STREAM_MAX_WORKERS; i++) {
     struct channel *channel = &worker->channels[i];
     channel->has_summary &= channel->summary.last >= worker->sources.next;

@@ -1,6 +1,8 @@
 /* The operations that set a worker up, and keep its keys and members current. */
+#include "bounds.h"
 #include "hello.h"
 #include "operations.h"
+#include "veil.h"
 
 #define MS_PER_DRIFT 1000 /* The TEE's clock gains at most a millisecond in this many. */
 
@@ -28,6 +30,7 @@ static enum stream_status load_manifest(struct worker *worker, struct bytes enco
   TEE_MemMove(worker->encoded_manifest, encoded.data, encoded.size);
   REFUSE_UNLESS(manifest_parse(BYTES(worker->encoded_manifest, encoded.size), manifest),
                 STREAM_MALFORMED);
+  bounds_prepare(manifest);
   PASS(status_of(trust_root_verify(&worker->root, &manifest->certificate, manifest->issued_at,
                                    &manifest->signature)));
   PASS(status_of(
@@ -82,6 +85,8 @@ enum stream_status stream_start(struct worker *worker, struct reader *body, stru
   PASS(verify_membership(worker, encoded_membership, &membership));
   PASS(join_run(worker, run));
   REFUSE_UNLESS(arena_create(&worker->workspace.arena, arena_size), STREAM_NO_MEMORY);
+  worker->workspace.arena.evict = veil_give_way;
+  worker->workspace.arena.context = worker;
   sources->next = membership.first_window;
   enum stream_status status = sources_admit(sources, &membership);
   if (status != STREAM_OK) {

@@ -6,6 +6,7 @@
 #define NEWEST_VERSION 2
 #define FLAG_STOPS 1U
 #define FLAG_FOLLOWS 2U
+#define NO_TIME (-1) /* As a u64 it is after every time. */
 
 /* One column as a batch carries it. */
 struct values {
@@ -94,7 +95,7 @@ static bool find_column(const struct batch *batch, struct column wanted, struct 
          (wanted.type != TYPE_DECIMAL || found->scale == wanted.parameter);
 }
 
-/* Exact if no value is negative; otherwise its minimum is negative too. `rows` is not 0. */
+/* Exact unless the values wrap, and then both ends are far outside any type but BIGINT. */
 static struct range range_of(struct workspace *workspace, const struct values *values,
                              size_t rows) {
   struct range range = {INT64_MAX, INT64_MIN};
@@ -188,7 +189,57 @@ static bool load_columns(struct workspace *workspace, const struct stream *strea
   return true;
 }
 
-/* Drops the timed rows from the future, and gives the range and the late count of the others. */
+/* The values that a column's type holds. */
+static struct range range_of_type(struct column column) {
+  if (column.type == TYPE_INT) {
+    return (struct range){INT32_MIN, INT32_MAX};
+  }
+  int64_t limit = 1;
+  for (size_t i = 0; i < column.digits; i++) {
+    limit *= 10;
+  }
+  return (struct range){1 - limit, limit - 1};
+}
+
+static bool has_range(struct column column) {
+  return column.type == TYPE_INT || column.type == TYPE_DECIMAL;
+}
+
+static bool has_outsiders(struct workspace *workspace, const struct stream *stream,
+                          const struct batch *batch, size_t rows) {
+  bool found = false;
+  for (struct reader columns = reader_of(stream->columns); !reader_finish(&columns);) {
+    struct values values = {0};
+    struct column column = read_column(&columns);
+    if (has_range(column) && find_column(batch, column, &values)) {
+      struct range allowed = range_of_type(column);
+      struct range range = range_of(workspace, &values, rows);
+      found |= range.min < allowed.min || range.max > allowed.max;
+    }
+  }
+  return found;
+}
+
+/* Takes the time from each timed row that has a value outside its type, and counts those. */
+static uint32_t mark_outsiders(const struct stream *stream, struct uarray *array) {
+  uint32_t count = 0;
+  struct reader columns = reader_of(stream->columns);
+  for (size_t word = 1; word < array->width;) {
+    struct column column = read_column(&columns);
+    struct range allowed = range_of_type(column);
+    for (size_t i = 0; has_range(column) && i < array->rows; i++) {
+      int64_t *row = row_of(array, i);
+      if (row[0] != NO_TIME && (row[word] < allowed.min || row[word] > allowed.max)) {
+        row[0] = NO_TIME;
+        count++;
+      }
+    }
+    word += column_words(column);
+  }
+  return count;
+}
+
+/* Drops the timed rows that are bad, and gives the range and the late count of the others. */
 static size_t sift(struct uarray *array, uint64_t late_until, uint64_t future,
                    struct events *events) {
   size_t kept = 0;
@@ -202,7 +253,7 @@ static size_t sift(struct uarray *array, uint64_t late_until, uint64_t future,
       events->times.max = time > events->times.max ? time : events->times.max;
     }
   }
-  events->future = array->rows - (uint32_t)kept;
+  events->future = array->rows - (uint32_t)kept - events->outside;
   return kept;
 }
 
@@ -233,7 +284,8 @@ bool events_load(struct workspace *workspace, const struct manifest *manifest, u
   const struct stream *declared = &manifest->streams[stream];
   struct values times = {0};
   struct range range = {-1, -1};
-  if (find_column(batch, (struct column){declared->time_column, TYPE_TIMESTAMP, 0}, &times)) {
+  if (find_column(batch, (struct column){.name = declared->time_column, .type = TYPE_TIMESTAMP},
+                  &times)) {
     range = range_of(workspace, &times, count);
   }
   events->unusable = range.min < 0 || range.max >= (int64_t)STREAM_END;
@@ -241,7 +293,9 @@ bool events_load(struct workspace *workspace, const struct manifest *manifest, u
     return true;
   }
   uint64_t late_until = end_of_passed(manifest, watermark);
-  bool needs_sifting = (uint64_t)range.min < late_until || (uint64_t)range.max >= batch->future;
+  bool is_outside = has_outsiders(workspace, declared, batch, count);
+  bool needs_sifting =
+      is_outside || (uint64_t)range.min < late_until || (uint64_t)range.max >= batch->future;
   bool share_windows = share_all_windows(manifest, (uint64_t)range.min, (uint64_t)range.max);
   size_t time_words = share_windows && !needs_sifting ? 0 : 1;
   struct arena *arena = &workspace->arena;
@@ -258,6 +312,7 @@ bool events_load(struct workspace *workspace, const struct manifest *manifest, u
   if (time_words > 0) {
     load_numbers(workspace->kernels, times, array, 0);
   }
+  events->outside = is_outside ? mark_outsiders(declared, array) : 0;
   events->times = range;
   events->is_untimed = time_words == 0;
   size_t kept = needs_sifting ? sift(array, late_until, batch->future, events) : count;

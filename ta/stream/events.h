@@ -29,10 +29,11 @@ MUST_CHECK bool batch_parse(const struct envelope *envelope, struct bytes payloa
 
 struct events {
   bool unusable;
-  struct uarray *array; /* Those that are not from the future; NULL if there are none. */
+  struct uarray *array; /* Those that are not bad; NULL if there are none. */
   struct range times;   /* If there is an array. */
   uint32_t late;        /* Of those, how many belong to a window that the watermark had passed. */
   uint32_t future;
+  uint32_t outside; /* With a value that its column's type does not hold. */
   bool is_untimed;
 };
 

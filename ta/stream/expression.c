@@ -36,6 +36,25 @@ bool expression_is_valid(struct bytes code, size_t width) {
   return reader_finish(&reader) && depth == 1;
 }
 
+uint64_t expression_words(struct bytes code) {
+  uint64_t words = 0;
+  for (struct reader reader = reader_of(code); reader.position < code.size;) {
+    uint8_t opcode = read_u8(&reader);
+    if (opcode == OP_WORD) {
+      words |= (uint64_t)1 << read_u8(&reader);
+    } else if (opcode == OP_CONSTANT) {
+      read_u64(&reader);
+    } else if (opcode == OP_WINDOW_START) {
+      words = UINT64_MAX;
+    }
+  }
+  return words;
+}
+
+bool expression_is_word(struct bytes code) {
+  return code.size == 1 + sizeof(uint8_t) && code.data[0] == OP_WORD;
+}
+
 static void fill(int64_t *block, int64_t value, size_t count) {
 #pragma GCC unroll 4
   for (size_t i = 0; i < count; i++) {
@@ -43,36 +62,34 @@ static void fill(int64_t *block, int64_t value, size_t count) {
   }
 }
 
+static enum window_status fault_of(bool has_zero, bool overflow) {
+  return has_zero ? WINDOW_DIVISION_BY_ZERO : overflow_if(overflow);
+}
+
 static enum window_status divide(uint8_t opcode, int64_t *a, const int64_t *b, size_t count) {
+  bool has_zero = false;
+  bool overflow = false;
   for (size_t i = 0; i < count; i++) {
-    if (b[i] == 0) {
-      return WINDOW_DIVISION_BY_ZERO;
-    }
     bool overflows = a[i] == INT64_MIN && b[i] == -1;
-    if (opcode == OP_REMAINDER) {
-      a[i] = overflows ? 0 : a[i] % b[i];
-    } else if (overflows) {
-      return WINDOW_OVERFLOW;
-    } else {
-      a[i] /= b[i];
-    }
+    int64_t divisor = b[i] == 0 || overflows ? 1 : b[i];
+    has_zero |= b[i] == 0;
+    overflow |= overflows && opcode == OP_DIVIDE;
+    a[i] = opcode == OP_REMAINDER ? a[i] % divisor : a[i] / divisor;
   }
-  return WINDOW_COMPLETE;
+  return fault_of(has_zero, overflow);
 }
 
 static enum window_status multiply_and_divide(int64_t *a, const int64_t *b, const int64_t *c,
                                               size_t count) {
+  bool has_zero = false;
+  bool overflow = false;
   for (size_t i = 0; i < count; i++) {
-    if (c[i] == 0) {
-      return WINDOW_DIVISION_BY_ZERO;
-    }
-    wide_int quotient = divide_rounding((wide_int)a[i] * b[i], c[i]);
-    if (!fits_word(quotient)) {
-      return WINDOW_OVERFLOW;
-    }
+    wide_int quotient = divide_rounding((wide_int)a[i] * b[i], c[i] == 0 ? 1 : c[i]);
+    has_zero |= c[i] == 0;
+    overflow |= !fits_word(quotient);
     a[i] = (int64_t)quotient;
   }
-  return WINDOW_COMPLETE;
+  return fault_of(has_zero, overflow);
 }
 
 /* One tight loop for each operator, rather than a choice for each row. */
@@ -127,13 +144,13 @@ static enum window_status operate(const struct kernels *kernels, uint8_t opcode,
       FOR_EACH_ROW(a[i] = a[i] != 0 ? b[i] : operands[2][i])
       break;
   }
-  return overflow ? WINDOW_OVERFLOW : WINDOW_COMPLETE;
+  return overflow_if(overflow);
 }
 
 bool expression_copy(struct bytes code, const struct block *block, int64_t *column, size_t width) {
   struct reader reader = reader_of(code);
   uint8_t opcode = read_u8(&reader);
-  if (opcode == OP_WORD && code.size == 1 + sizeof(uint8_t)) {
+  if (expression_is_word(code)) {
     copy_column(column, width, block->rows + read_u8(&reader), block->width, block->count);
   } else if (opcode == OP_CONSTANT && code.size == 1 + sizeof(int64_t)) {
     copy_column(column, width, &(int64_t){(int64_t)read_u64(&reader)}, 0, block->count);
@@ -148,7 +165,7 @@ enum window_status expression_run(struct workspace *workspace, struct bytes code
   struct reader reader = reader_of(code);
   size_t depth = 0;
   enum window_status status = WINDOW_COMPLETE;
-  while (status == WINDOW_COMPLETE && reader.position < code.size) {
+  while (reader.position < code.size) {
     uint8_t opcode = read_u8(&reader);
     depth -= operand_count(opcode);
     int64_t(*top)[BLOCK_ROWS] = &workspace->blocks[depth++];
@@ -159,7 +176,7 @@ enum window_status expression_run(struct workspace *workspace, struct bytes code
     } else if (opcode == OP_WINDOW_START) {
       fill(*top, block->window_start, block->count);
     } else {
-      status = operate(workspace->kernels, opcode, top, block->count);
+      note_fault(&status, operate(workspace->kernels, opcode, top, block->count));
     }
   }
   return status;

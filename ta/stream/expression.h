@@ -6,6 +6,11 @@
 /* Whether the code is well-formed, reads only `width` words, and keeps within the stack. */
 MUST_CHECK bool expression_is_valid(struct bytes code, size_t width);
 
+/* One bit for each word that valid code reads. All are set if it reads the window's start. */
+uint64_t expression_words(struct bytes code);
+
+MUST_CHECK bool expression_is_word(struct bytes code);
+
 struct block {
   const int64_t *rows;
   size_t width;
@@ -13,7 +18,8 @@ struct block {
   int64_t window_start;
 };
 
-/* Runs valid code, and leaves a value for each row in `workspace->blocks[0]`. */
+/* Runs valid code, and leaves a value for each row in `workspace->blocks[0]`. It runs to
+ * its end whatever it meets, and returns the first fault. */
 MUST_CHECK enum window_status expression_run(struct workspace *workspace, struct bytes code,
                                              const struct block *block);
 

@@ -4,9 +4,10 @@
 /* Beside the source's own flags. */
 #define FLAG_NEW_RUN 1U /* In the record, as is the next. */
 #define FLAG_FOLLOWS 8U
-#define FLAG_GAP 1U /* In the answer, as are the next two. */
+#define FLAG_GAP 1U /* In the answer, as are the rest. */
 #define FLAG_STOPS 8U
 #define FLAG_FUTURE 16U
+#define FLAG_OUTSIDE 32U
 
 /* The window of a batch's first segment from `window` on, or STREAM_END. */
 static uint64_t next_segment(const struct worker *worker, const struct reference *batch,
@@ -49,6 +50,10 @@ static enum stream_status take_batch(struct worker *worker, struct source *sourc
   REFUSE_UNLESS(bytes_equal(envelope->origin, BYTES(source->principal, source->principal_size)) &&
                     filter_matches(manifest->streams[source->stream].filter, envelope->topic),
                 STREAM_NOT_A_SOURCE);
+  /* The relay lets these out at any age, and whenever the host likes. */
+  REFUSE_UNLESS((envelope->flags & FLAG_WILL) == 0 && ((envelope->flags & FLAG_RETAIN) == 0 ||
+                                                       envelope->sent_at >= manifest->issued_at),
+                STREAM_NOT_LIVE);
   struct batch batch;
   if (!batch_parse(envelope, payload, &batch)) {
     REFUSE_UNLESS(source_reject(source, envelope), STREAM_REPEATED);
@@ -83,7 +88,7 @@ static enum stream_status take_batch(struct worker *worker, struct source *sourc
   windows_settle(&worker->windows, source, passed_before);
   AUDIT(&worker->audit, RECORD_INGRESS, source->id, batch.sequence, watermark, envelope->sent_at,
         new_run | source->flags, events.late, segments, source->reach, hint->recorded,
-        events.future);
+        bad_events(events.future, events.outside));
 
   answer_reference(worker, reference, answer);
   write_u32(answer, segments);
@@ -92,7 +97,8 @@ static enum stream_status take_batch(struct worker *worker, struct source *sourc
   write_u64(answer, batch.lateness < STREAM_END ? batch.lateness : 0);
   write_u8(answer,
            (uint8_t)((has_gap && horizon > 0 ? FLAG_GAP : 0) | source->flags |
-                     (batch.stops ? FLAG_STOPS : 0) | (events.future > 0 ? FLAG_FUTURE : 0)));
+                     (batch.stops ? FLAG_STOPS : 0) | (events.future > 0 ? FLAG_FUTURE : 0) |
+                     (events.outside > 0 ? FLAG_OUTSIDE : 0)));
   return STREAM_OK;
 }
 
@@ -162,6 +168,7 @@ enum stream_status stream_segment(struct worker *worker, struct reader *body,
                                  segment.window, hint.placement);
     }
     REFUSE_UNLESS(segment.array != NULL, STREAM_NO_MEMORY);
+    segment.bound = segment.array->rows <= STREAM_MAX_VEILED_EVENTS ? segment.array->rows : 0;
     windows_open(&worker->windows, segment.window);
   }
   AUDIT(&worker->audit, RECORD_SEGMENT, audit_age(&worker->audit, batch->id), segment.window,

@@ -5,7 +5,7 @@
 
 #define MAX_DURATION ((uint64_t)1 << 40U)
 #define MAX_OUTPUT_TOPIC_SIZE 1024
-#define MAX_SCALE 18
+#define MAX_DIGITS 18
 #define MAX_TEXT_SIZE 64
 #define NEWEST_VERSION 2
 #define LEAST_DEFAULT_BOUND 30000
@@ -55,13 +55,16 @@ struct column read_column(struct reader *reader) {
   struct column column = {.name = read_bytes8(reader)};
   column.type = read_u8(reader);
   column.parameter = read_u8(reader);
+  column.digits = column.type == TYPE_DECIMAL_WITH_DIGITS ? read_u8(reader) : MAX_DIGITS;
+  column.type = column.type == TYPE_DECIMAL_WITH_DIGITS ? TYPE_DECIMAL : column.type;
+  reader_require(reader, column.digits >= 1 && column.digits <= MAX_DIGITS);
   reader_require(reader, column.type >= TYPE_INT && column.type <= TYPE_SOURCE);
   if (column.type == TYPE_SOURCE) {
     reader_require(reader, column.parameter == NAME_MAX_SIZE);
   } else if (column.type == TYPE_VARCHAR) {
     reader_require(reader, column.parameter >= 1 && column.parameter <= MAX_TEXT_SIZE);
   } else {
-    reader_require(reader, column.parameter <= (column.type == TYPE_DECIMAL ? MAX_SCALE : 0));
+    reader_require(reader, column.parameter <= (column.type == TYPE_DECIMAL ? MAX_DIGITS : 0));
   }
   return column;
 }
@@ -194,6 +197,7 @@ static void read_step(struct reader *reader, struct manifest *manifest, uint8_t 
   if (step->phase == PHASE_FOLD) {
     reader_require(reader, manifest->fold_count < STREAM_MAX_FOLDS);
     if (!reader->failed) {
+      step->place = manifest->fold_count;
       manifest->folds[manifest->fold_count++] = index;
     }
   }

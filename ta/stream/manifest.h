@@ -11,6 +11,7 @@ struct column {
   struct bytes name;
   uint8_t type;
   uint8_t parameter;
+  uint8_t digits; /* Of a DECIMAL. */
 };
 
 struct stream {
@@ -20,6 +21,18 @@ struct stream {
   struct bytes columns; /* For read_column(). */
 };
 
+/* What holds for a node's rows whatever the events. Sets of words have a bit for each. */
+struct shape {
+  uint64_t by_source; /* The words that follow from one source's name. */
+  uint64_t key;       /* If it has one: no two rows agree in these words. */
+  bool has_key;
+  bool has_sums;         /* They come of a REDUCE, whose values mix sources. */
+  bool tells_of_sums;    /* Their number depends on such values. */
+  bool groups_by_source; /* The step has at most one group for each source. */
+  bool has_one_left;     /* In a join, a key has at most one row on that side. */
+  bool has_one_right;
+};
+
 /* A stream or a step. */
 struct node {
   uint8_t phase;
@@ -27,7 +40,9 @@ struct node {
   uint8_t input_count;
   uint8_t inputs[2];
   uint8_t width;
+  uint8_t place;      /* Among the folds. */
   uint64_t consumers; /* One bit for each step that names it. */
+  struct shape shape; /* From bounds.c. */
 
   struct order order; /* How the primitive needs its input sorted. */
   uint8_t group;      /* How many leading words make a group. */

@@ -37,7 +37,9 @@ enum stream_status resolve_hint(struct worker *worker, struct hint *hint) {
   if (hint->kind == HINT_AFTER) {
     struct reference *earlier = NULL;
     PASS(resolve(worker, hint->value, &earlier));
-    hint->placement.after = earlier->array;
+    /* A veiled uArray may be gone by the time that the new one is placed. */
+    hint->placement.after =
+        earlier->array != NULL && !earlier->array->is_veiled ? earlier->array : NULL;
     hint->recorded = 2 * audit_age(&worker->audit, earlier->id);
   } else if (hint->kind == HINT_PARALLEL) {
     hint->placement.parallel = true;
@@ -51,7 +53,9 @@ void answer_reference(struct worker *worker, struct reference reference, struct 
   if (reference.node != NODE_OF_BATCH) {
     reference.consumers = worker->manifest.nodes[reference.node].consumers;
   }
-  uint64_t value = reference.array != NULL ? references_add(&worker->references, reference) : 0;
+  uint64_t value = reference.array != NULL || reference.bound > 0
+                       ? references_add(&worker->references, reference)
+                       : 0;
   worker->operations[worker->operations_done].reference = value;
   write_u64(answer, value);
 }
@@ -60,15 +64,15 @@ uint64_t worker_time(const struct worker *worker, uint64_t clock) {
   return worker->hello_time + (clock - worker->hello_clock);
 }
 
-void fail_window(struct worker *worker, uint64_t number, enum window_status cause) {
-  AUDIT(&worker->audit, RECORD_FAIL, number, cause);
+void fail_window(struct worker *worker, uint64_t number) {
+  AUDIT(&worker->audit, RECORD_FAIL, number, WINDOW_TOO_LARGE);
   references_drop_window(&worker->references, &worker->workspace.arena, number);
   if (number < worker->sources.next) {
-    worker->result.summary.status = cause;
+    worker->result.summary.status = WINDOW_TOO_LARGE;
     worker->result.stage = STAGE_READY;
   } else {
     struct window *window = windows_open(&worker->windows, number);
     windows_clear(&worker->windows, window);
-    window->status = cause;
+    window->status = WINDOW_TOO_LARGE;
   }
 }

@@ -50,8 +50,9 @@ MUST_CHECK enum stream_status resolve_hint(struct worker *worker, struct hint *h
 /* Gives the uArray the log's next id, and answers with a reference to it, or with 0 for none. */
 void answer_reference(struct worker *worker, struct reference reference, struct writer *answer);
 
-/* Records the failure, and frees all that the window holds. It is running, or can be opened. */
-void fail_window(struct worker *worker, uint64_t number, enum window_status cause);
+/* Records that the window is too large, and frees all that the window holds. It is running, or can
+ * be opened. */
+void fail_window(struct worker *worker, uint64_t number);
 
 /* Milliseconds since the epoch at that reading of audit_clock(). It needs a hello. */
 uint64_t worker_time(const struct worker *worker, uint64_t clock);
@@ -59,11 +60,17 @@ uint64_t worker_time(const struct worker *worker, uint64_t clock);
 /* Records a CHECKPOINT, whose other records OUTPUT then makes. */
 void begin_checkpoint(struct worker *worker);
 
+/* The status that consumers get. Unlike the summary's, it is a secret. */
+enum window_status result_status(const struct result *result);
+
 /* Ends the result whose last part is written, and drops the summaries that it used up. */
 void finish_result(struct worker *worker);
 
 /* The format's `part` field. */
 enum part { PART_NONE = 0, PART_SOME = 1, PART_LAST = 2 };
+
+/* A partial's status also has the sender's fault, times this. */
+#define FAULT_UNIT 16U
 
 /* Seals a worker's message for worker 0. */
 MUST_CHECK TEE_Result write_partial(struct writer *writer, struct worker *worker,

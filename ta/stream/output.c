@@ -36,8 +36,10 @@ static void continue_checkpoint(struct worker *worker) {
           &worker->sources.all[worker->sources.count + windows->count - due];
       AUDIT(&worker->audit, RECORD_SOURCE, source->id, source->from, source->until,
             source->sequence, source->watermark, source->reach, source->gap_from, source->gap_until,
-            source->flags, source->faults.late, source->faults.future, source->faults.unusable,
-            source->faults.rejected, source->faults_at_close.late, source->faults_at_close.future,
+            source->flags, source->faults.late,
+            bad_events(source->faults.future, source->faults.outside), source->faults.unusable,
+            source->faults.rejected, source->faults_at_close.late,
+            bad_events(source->faults_at_close.future, source->faults_at_close.outside),
             source->faults_at_close.unusable, source->faults_at_close.rejected);
     } else {
       const struct window *window = &windows->open[windows->count - due];
@@ -53,6 +55,8 @@ struct slice {
   size_t first_row;
   const int64_t *words;
   size_t word_count;
+  uint32_t bound; /* How many rows it stands for, if they are veiled. */
+  size_t padding; /* Bytes, in the place of those that it does not have. */
 };
 
 /* Each message to consumers costs a signature, so their rows also take what the logs leave free. */
@@ -63,6 +67,32 @@ static size_t words_that_fit(const struct worker *worker) {
   return PART_WORDS + (worker->sources.worker == 0 ? unused / sizeof(int64_t) : 0);
 }
 
+/* How many messages there are, and how large, follows from the rows that the host has been told. */
+static void take_rows(struct worker *worker, struct slice *slice) {
+  const struct manifest *manifest = &worker->manifest;
+  struct result *result = &worker->result;
+  bool is_for_consumers = worker->sources.worker == 0;
+  slice->fold = manifest->folds[result->arrays_sent];
+  size_t width = manifest->nodes[is_for_consumers ? manifest->node_count - 1 : slice->fold].width;
+  const struct uarray *array = result->arrays[result->arrays_sent];
+  size_t rows = array == NULL ? 0 : array->rows;
+  uint32_t bound = result->bounds[result->arrays_sent];
+  size_t told = bound > 0 ? bound : rows;
+  rows = is_for_consumers && result->fault != WINDOW_COMPLETE ? 0 : rows;
+
+  size_t places = lower(told - result->rows_sent, words_that_fit(worker) / width);
+  slice->first_row = lower(result->rows_sent, rows);
+  slice->words = array == NULL ? NULL : row_of(array, slice->first_row);
+  slice->word_count = lower(places, rows - slice->first_row) * width;
+  slice->bound = bound > 0 ? (uint32_t)places : 0;
+  slice->padding = ((places * width) - slice->word_count) * sizeof(int64_t);
+  result->rows_sent += places;
+  if (result->rows_sent == told) {
+    result->arrays_sent++;
+    result->rows_sent = 0;
+  }
+}
+
 static struct slice take_slice(struct worker *worker) {
   struct result *result = &worker->result;
   struct slice slice = {.part = PART_NONE};
@@ -70,32 +100,23 @@ static struct slice take_slice(struct worker *worker) {
     return slice;
   }
   if (result->array_count > 0) {
-    const struct uarray *array = result->arrays[result->arrays_sent];
-    size_t rows = lower(array->rows - result->rows_sent, words_that_fit(worker) / array->width);
-    slice.fold = worker->manifest.folds[result->arrays_sent];
-    slice.first_row = result->rows_sent;
-    slice.words = row_of(array, result->rows_sent);
-    slice.word_count = rows * array->width;
-    result->rows_sent += rows;
-    if (result->rows_sent == array->rows) {
-      result->arrays_sent++;
-      result->rows_sent = 0;
-    }
+    take_rows(worker, &slice);
   }
   slice.part = result->arrays_sent < result->array_count ? PART_SOME : PART_LAST;
   if (slice.part == PART_LAST) {
     const struct summary *summary = &result->summary;
     AUDIT(&worker->audit, RECORD_EGRESS, summary->first, summary->last - summary->first,
-          summary->status, result->id == 0 ? 0 : audit_age(&worker->audit, result->id));
+          worker->sources.worker == 0 ? result_status(result) : summary->status,
+          result->id == 0 ? 0 : audit_age(&worker->audit, result->id));
   }
   return slice;
 }
 
-static void write_summary(struct writer *writer, const struct worker *worker) {
+static void write_summary(struct writer *writer, const struct worker *worker, unsigned status) {
   const struct summary *summary = &worker->result.summary;
   write_u64(writer, summary->first);
   write_u64(writer, summary->last);
-  write_u8(writer, (uint8_t)summary->status);
+  write_u8(writer, (uint8_t)status);
   write_u32(writer, summary->version);
   write_u64(writer, summary->late);
   write_u16(writer, (uint16_t)worker->left_out_count);
@@ -106,11 +127,12 @@ static void write_summary(struct writer *writer, const struct worker *worker) {
 
 static void write_for_worker_0(struct writer *writer, struct worker *worker,
                                const struct slice *slice) {
-  audit_flush(&worker->audit, worker->sources.worker, writer);
+  (void)audit_flush(&worker->audit, worker->sources.worker, writer); /* It has no averages. */
   write_u8(writer, (uint8_t)slice->part);
   if (slice->part != PART_NONE) {
     const struct census *census = &worker->result.summary.census;
-    write_summary(writer, worker);
+    write_summary(writer, worker,
+                  worker->result.summary.status + (FAULT_UNIT * worker->result.fault));
     write_u32(writer, census->included);
     write_u32(writer, census->awaited);
     write_u32(writer, census->past_silence);
@@ -119,10 +141,14 @@ static void write_for_worker_0(struct writer *writer, struct worker *worker,
     write_u32(writer, (uint32_t)(slice->word_count * sizeof(int64_t)));
     write_bytes(writer, BYTES((const uint8_t *)slice->words, slice->word_count * sizeof(int64_t)));
   }
+  if (slice->bound > 0) {
+    write_u32(writer, slice->bound);
+    writer->failed |= writer_reserve(writer, slice->padding) == NULL; /* The buffer is zeros. */
+  }
 }
 
 static TEE_Result write_for_consumers(struct writer *writer, struct worker *worker,
-                                      const struct slice *slice, uint64_t *sent_at) {
+                                      struct slice *slice, uint64_t *sent_at) {
   uint64_t clock = audit_clock();
   *sent_at = worker_time(worker, clock);
   write_bytes(writer, TEXT_BYTES("PRA\x01"));
@@ -135,11 +161,11 @@ static TEE_Result write_for_consumers(struct writer *writer, struct worker *work
   size_t segments = begin_bytes32(writer);
   write_bytes(writer, BYTES(worker->imported_log, worker->imported_log_size));
   worker->imported_log_size = 0;
-  audit_flush(&worker->audit, 0, writer);
+  slice->padding += audit_flush(&worker->audit, 0, writer);
   end_bytes32(writer, segments);
   write_u8(writer, (uint8_t)slice->part);
   if (slice->part != PART_NONE) {
-    write_summary(writer, worker);
+    write_summary(writer, worker, result_status(&worker->result));
     write_u32(writer, (uint32_t)slice->first_row);
     write_u8(writer, worker->manifest.nodes[worker->manifest.node_count - 1].width);
     write_u32(writer, (uint32_t)(slice->word_count * sizeof(int64_t)));
@@ -171,8 +197,7 @@ static TEE_Result publish(struct writer *sealed, struct worker *worker, struct b
                         BYTES(fields, provenance.size), content);
 }
 
-static TEE_Result write_message(struct writer *sealed, struct worker *worker,
-                                const struct slice *slice) {
+static TEE_Result write_message(struct writer *sealed, struct worker *worker, struct slice *slice) {
   struct writer writer = writer_of(worker->content + CONTENT_PREFIX_SIZE, PAYLOAD_MAX_SIZE);
   TEE_Result result = TEE_SUCCESS;
   if (worker->sources.worker != 0) {
@@ -182,7 +207,8 @@ static TEE_Result write_message(struct writer *sealed, struct worker *worker,
     uint64_t sent_at = 0;
     result = write_for_consumers(&writer, worker, slice, &sent_at);
     if (result == TEE_SUCCESS) {
-      result = publish(sealed, worker, content_around(worker->content, writer.size), sent_at);
+      result = publish(sealed, worker, content_around(worker->content, writer.size, slice->padding),
+                       sent_at);
     }
   }
   wipe(worker->content, CONTENT_PREFIX_SIZE + writer.size);

@@ -1,5 +1,6 @@
 /* The sealed way from the other workers to worker 0, and IMPORT at its end. */
 #include "operations.h"
+#include "veil.h"
 
 /* A partial's plaintext. */
 struct partial {
@@ -7,8 +8,10 @@ struct partial {
   enum part part;
   struct summary summary;
   struct bytes left_out;
+  enum window_status fault;
   uint8_t fold;
   struct bytes rows;
+  uint32_t bound; /* On the rows if they are veiled, or 0. */
 };
 
 TEE_Result write_partial(struct writer *writer, struct worker *worker, struct bytes plaintext) {
@@ -28,8 +31,12 @@ static void read_summary(struct reader *reader, struct partial *partial) {
   struct summary *summary = &partial->summary;
   summary->first = read_u64(reader);
   summary->last = read_u64(reader);
-  uint8_t status = read_u8(reader);
-  reader_require(reader, summary->first <= summary->last && status <= WINDOW_TOO_LARGE);
+  uint8_t both = read_u8(reader);
+  unsigned status = both % FAULT_UNIT;
+  unsigned fault = both / FAULT_UNIT;
+  reader_require(reader, summary->first <= summary->last && status <= WINDOW_TOO_LARGE &&
+                             fault <= WINDOW_TOO_LARGE);
+  partial->fault = (enum window_status)fault;
   summary->status = (enum window_status)status;
   summary->version = read_u32(reader);
   summary->late = read_u64(reader);
@@ -53,6 +60,8 @@ static bool partial_parse(struct bytes plaintext, const struct manifest *manifes
     read_summary(&reader, partial);
     partial->fold = read_u8(&reader);
     partial->rows = read_bytes32(&reader);
+    partial->bound = reader_finish(&reader) ? 0 : read_u32(&reader);
+    read_rest(&reader); /* The padding. */
   }
   if (partial->fold == 0) {
     return reader_finish(&reader) && partial->rows.size == 0;
@@ -62,23 +71,44 @@ static bool partial_parse(struct bytes plaintext, const struct manifest *manifes
          partial->rows.size % (manifest->nodes[partial->fold].width * sizeof(int64_t)) == 0;
 }
 
+/* False if the arena has no room. */
+static bool add_piece(struct worker *worker, const struct partial *partial) {
+  struct arena *arena = &worker->workspace.arena;
+  size_t width = worker->manifest.nodes[partial->fold].width;
+  struct uarray *piece =
+      arena_open(arena, AS_STATE, partial->rows.size / sizeof(int64_t) / width, width);
+  if (piece == NULL) {
+    return false;
+  }
+  TEE_MemMove(piece->words, partial->rows.data, partial->rows.size);
+  arena_produce(arena, piece, piece->rows);
+  windows_add(&worker->windows, windows_open(&worker->windows, worker->sources.next), partial->fold,
+              SHARED, piece);
+  return true;
+}
+
 static enum stream_status take_rows(struct worker *worker, const struct partial *partial) {
   uint64_t next = worker->sources.next;
   const struct window *window = windows_find(&worker->windows, next);
   if (partial->fold == 0 || (window != NULL && window->status != WINDOW_COMPLETE)) {
     return STREAM_OK;
   }
-  struct arena *arena = &worker->workspace.arena;
-  size_t width = worker->manifest.nodes[partial->fold].width;
-  struct uarray *piece =
-      windows_can_open(&worker->windows, next)
-          ? arena_open(arena, AS_STATE, partial->rows.size / sizeof(int64_t) / width, width)
-          : NULL;
-  REFUSE_UNLESS(piece != NULL, STREAM_NO_MEMORY);
-  TEE_MemMove(piece->words, partial->rows.data, partial->rows.size);
-  arena_produce(arena, piece, piece->rows);
+  REFUSE_UNLESS(windows_can_open(&worker->windows, next), STREAM_NO_MEMORY);
+  if (partial->bound == 0) {
+    REFUSE_UNLESS(add_piece(worker, partial), STREAM_NO_MEMORY);
+  } else {
+    arena_veil(&worker->workspace.arena, true);
+    while (*veil_fault(worker, next) != WINDOW_TOO_LARGE && !add_piece(worker, partial)) {
+      if (!veil_lose_heaviest(worker)) {
+        veil_lose(worker, next);
+      }
+    }
+    arena_veil(&worker->workspace.arena, false);
+    window_add_bound(windows_open(&worker->windows, next),
+                     worker->manifest.nodes[partial->fold].place, partial->bound);
+  }
   worker->has_imported_rows = true;
-  windows_add(&worker->windows, windows_open(&worker->windows, next), partial->fold, SHARED, piece);
+  note_fault(veil_fault(worker, next), partial->fault);
   return STREAM_OK;
 }
 

@@ -12,6 +12,8 @@ struct job {
   const struct uarray *right;
   struct uarray *output;
   size_t rows; /* Written so far. */
+  enum window_status fault;
+  uint64_t carries;
 };
 
 static bool open_output(struct job *job, uint64_t rows) {
@@ -49,10 +51,7 @@ static enum window_status filter_or_project(struct job *job) {
                                       job->step->width)) {
         continue;
       }
-      enum window_status status = expression_run(job->workspace, expression, &block);
-      if (status != WINDOW_COMPLETE) {
-        return status;
-      }
+      note_fault(&job->fault, expression_run(job->workspace, expression, &block));
       if (!filters) {
         copy_column(row_of(job->output, start) + word, job->step->width, values, 1, block.count);
       }
@@ -90,8 +89,9 @@ static wide_int aggregate(const struct kernels *kernels, uint8_t how, const int6
 }
 
 /* REDUCE, UNIQUE and TOP_K over sorted rows, which may be the output's own. */
-static enum window_status collapse(struct job *job, const struct uarray *sorted) {
+static void collapse(struct job *job, const struct uarray *sorted) {
   const struct node *step = job->step;
+  const struct hash_key key = job->workspace->hash_key;
   for (size_t start = 0, end = 0; start < sorted->rows; start = end) {
     end = group_end(sorted, start, step->group);
     const int64_t *first = row_of(sorted, start);
@@ -103,22 +103,24 @@ static enum window_status collapse(struct job *job, const struct uarray *sorted)
     }
     int64_t *row = next_row(job);
     copy_row(row, first, step->group);
+    uint64_t carries = 0;
     for (size_t word = step->group; word < step->width; word++) {
       wide_int value = aggregate(job->workspace->kernels, step->code.data[word - step->group],
                                  first + word, step->width, end - start);
-      if (!fits_word(value)) {
-        return WINDOW_OVERFLOW;
-      }
+      carries = add_carry(key, carries, value);
       row[word] = (int64_t)value;
     }
+    job->carries += weigh_carries(carries, hash_words(key, row, step->group));
   }
-  return WINDOW_COMPLETE;
 }
 
 static enum window_status reduce(struct job *job) {
   bool gives_one_row = job->step->primitive == PRIMITIVE_REDUCE && job->step->group == 0;
-  return open_output(job, gives_one_row ? 1 : job->left->rows) ? collapse(job, job->left)
-                                                               : WINDOW_TOO_LARGE;
+  if (!open_output(job, gives_one_row ? 1 : job->left->rows)) {
+    return WINDOW_TOO_LARGE;
+  }
+  collapse(job, job->left);
+  return WINDOW_COMPLETE;
 }
 
 /* SORT, MERGE and CONCAT. With no keys, merging is concatenating. */
@@ -226,11 +228,13 @@ static enum window_status moving_average(struct job *job) {
     }
     int64_t value = row[job->step->word];
     if (count > 0 && same_words(row_of(averages, count - 1), row, keys)) {
-      value = smooth(job->step, row_of(averages, count - 1)[keys], value);
+      int64_t average = row_of(averages, count - 1)[keys];
+      value = average == NO_AVERAGE ? value : smooth(job->step, average, value);
     } else {
       copy_row(row_of(averages, count++), row, keys);
     }
     row_of(averages, count - 1)[keys] = value;
+    note_fault(&job->fault, overflow_if(value == NO_AVERAGE));
     int64_t *out = next_row(job);
     copy_row(out, row, input->width);
     out[input->width] = value;
@@ -292,6 +296,8 @@ static enum window_status finish(struct job *job, enum window_status status,
   if (status == WINDOW_COMPLETE) {
     arena_produce(&job->workspace->arena, job->output, job->rows);
     *output = job->output;
+    note_fault(&job->workspace->fault, job->fault);
+    job->workspace->carries += job->carries;
   } else {
     arena_retire(&job->workspace->arena, job->output);
   }
@@ -300,7 +306,11 @@ static enum window_status finish(struct job *job, enum window_status status,
 
 enum window_status primitive_run(struct workspace *workspace, const struct task *task,
                                  struct uarray **output) {
-  struct job job = {workspace, task, task->step, task->inputs[0], task->inputs[1], NULL, 0};
+  struct job job = {.workspace = workspace,
+                    .task = task,
+                    .step = task->step,
+                    .left = task->inputs[0],
+                    .right = task->inputs[1]};
   struct uarray *copies[2] = {NULL, NULL};
   enum window_status status = WINDOW_TOO_LARGE;
   if (put_in_order(&job, &job.left, &copies[0]) && put_in_order(&job, &job.right, &copies[1])) {
@@ -329,11 +339,11 @@ enum window_status primitive_combine(struct workspace *workspace, const struct n
                                      const struct uarray *a, const struct uarray *b,
                                      struct uarray **output) {
   const struct task task = {.step = fold, .placement = AS_STATE};
-  struct job job = {workspace, &task, fold, a, b, NULL, 0};
+  struct job job = {.workspace = workspace, .task = &task, .step = fold, .left = a, .right = b};
   enum window_status status = merge(&job);
-  if (status == WINDOW_COMPLETE && fold->primitive != PRIMITIVE_MERGE) {
+  if (status == WINDOW_COMPLETE && PRIMITIVES[fold->primitive] == reduce) {
     job.rows = 0;
-    status = collapse(&job, job.output);
+    collapse(&job, job.output);
   }
   return finish(&job, status, output);
 }

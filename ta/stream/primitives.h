@@ -1,10 +1,14 @@
 /*
- * The trusted primitives. Each gives a produced uArray and WINDOW_COMPLETE, or nothing and the
- * cause: WINDOW_TOO_LARGE if the arena has no room. None changes its inputs.
+ * The trusted primitives. Each gives a produced uArray and WINDOW_COMPLETE, or nothing and
+ * WINDOW_TOO_LARGE if the arena has no room. None changes its inputs. A value that has no exact
+ * answer stops none of them, since the host would see that: they note it in the workspace.
  */
 #pragma once
 
 #include "manifest.h"
+
+/* In the place of an average that is forgotten. */
+#define NO_AVERAGE INT64_MIN
 
 struct task {
   const struct node *step;
@@ -25,7 +29,7 @@ MUST_CHECK enum window_status primitive_run(struct workspace *workspace, const s
 MUST_CHECK enum window_status primitive_fold(struct workspace *workspace, const struct task *task,
                                              struct uarray *accumulator, struct uarray **output);
 
-/* Makes one piece of two, for a fold other than CONCAT. */
+/* Makes one piece of two. */
 MUST_CHECK enum window_status primitive_combine(struct workspace *workspace,
                                                 const struct node *fold, const struct uarray *a,
                                                 const struct uarray *b, struct uarray **output);

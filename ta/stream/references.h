@@ -8,13 +8,14 @@
 #define NODE_OF_BATCH STREAM_MAX_NODES
 
 struct reference {
-  uint64_t value; /* 0 in a free slot. */
-  struct uarray *array;
-  uint64_t id;        /* In the audit log. */
-  uint64_t window;    /* Of a batch: that of its next segment. */
-  uint64_t until;     /* Of a batch: it has no segment from this window on. */
-  uint64_t consumers; /* One bit for each step that has yet to consume it. */
+  uint64_t value;       /* 0 in a free slot. */
+  struct uarray *array; /* NULL if it was veiled, and its window is lost. */
+  uint64_t id;          /* In the audit log. */
+  uint64_t window;      /* Of a batch: that of its next segment. */
+  uint64_t until;       /* Of a batch: it has no segment from this window on. */
+  uint64_t consumers;   /* One bit for each step that has yet to consume it. */
   uint32_t source;
+  uint32_t bound; /* On its rows, if what comes of it is veiled. Otherwise 0. */
   uint8_t node;
   bool is_untimed; /* Of a batch: each of its segments has all its rows. */
 };

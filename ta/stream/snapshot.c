@@ -3,13 +3,19 @@
  *
  * The host can load any snapshot any number of times. That gains it nothing over feeding the same
  * batches again, since a snapshot holds each source's sequence with the events that it covers.
+ *
+ * The veiled uArrays come last, and are padded to a size that follows from their bounds.
  */
 #include "operations.h"
+#include "veil.h"
 
 #define CHUNK_MAX_SIZE 0x3F000
 #define ITEM_MAX_SIZE 256 /* But for WORDS, which takes what room there is. */
 
+#define ARRAY_HEADERS_SIZE 16 /* Of its own item and of its first WORDS. */
+
 enum item {
+  ITEM_PADDING = 0, /* To the end of the chunk. */
   ITEM_HEAD = 1,
   ITEM_SOURCE = 2,
   ITEM_WINDOW = 3,
@@ -21,6 +27,7 @@ enum item {
 static void write_faults(struct writer *writer, const struct faults *faults) {
   write_u32(writer, faults->late);
   write_u32(writer, faults->future);
+  write_u32(writer, faults->outside);
   write_u32(writer, faults->unusable);
   write_u32(writer, faults->rejected);
 }
@@ -28,6 +35,7 @@ static void write_faults(struct writer *writer, const struct faults *faults) {
 static void read_faults(struct reader *reader, struct faults *faults) {
   faults->late = read_u32(reader);
   faults->future = read_u32(reader);
+  faults->outside = read_u32(reader);
   faults->unusable = read_u32(reader);
   faults->rejected = read_u32(reader);
 }
@@ -75,33 +83,58 @@ static void read_source(struct reader *reader, struct sources *sources) {
   }
 }
 
-static bool has_words_due(const struct transfer *transfer) {
-  return transfer->array != NULL && transfer->words < words_in(transfer->array);
-}
-
 static void announce(struct writer *writer, struct transfer *transfer, enum item item, uint8_t node,
                      struct uarray *array) {
   write_u8(writer, (uint8_t)item);
   write_u8(writer, node);
+  write_u8(writer, array->is_veiled);
   write_u32(writer, item == ITEM_PIECE ? array->owner : SHARED);
   write_u32(writer, array->rows);
   transfer->array = array;
-  transfer->words = 0;
+  transfer->words_due = words_in(array);
 }
 
-/* Returns false once there is nothing more. */
+static int64_t *next_words(const struct transfer *transfer) {
+  return row_of(transfer->array, transfer->array->rows) - transfer->words_due;
+}
+
+static void write_head(struct writer *writer, const struct worker *worker) {
+  write_u8(writer, ITEM_HEAD);
+  write_u32(writer, worker->sources.version);
+  write_u32(writer, worker->sources.next_id);
+  write_u64(writer, worker->sources.next);
+  write_u64(writer, worker->late);
+  write_u64(writer, worker->averages_from);
+  write_u64(writer, worker->workspace.hash_key.seed);
+  write_u64(writer, worker->workspace.hash_key.multiplier);
+  write_u8(writer, worker->workspace.arena.has_veiled);
+  write_u8(writer, worker->has_lost_averages);
+  for (size_t i = 0; i < worker->manifest.node_count; i++) {
+    write_u32(writer, worker->average_bounds[i]);
+  }
+}
+
+static void write_window(struct writer *writer, const struct window *window, size_t folds) {
+  write_u8(writer, ITEM_WINDOW);
+  write_u64(writer, window->number);
+  write_u8(writer, (uint8_t)window->status);
+  write_u8(writer, (uint8_t)window->fault);
+  write_u64(writer, window->carries);
+  for (size_t i = 0; i < folds; i++) {
+    write_u32(writer, window->bounds[i]);
+  }
+}
+
+/* Returns false once this pass, over what is veiled or what is not, has nothing more. */
 static bool write_item(struct writer *writer, struct worker *worker) {
   struct transfer *transfer = &worker->transfer;
-  while (transfer->nodes < STREAM_MAX_NODES && worker->averages[transfer->nodes] == NULL) {
-    transfer->nodes++;
-  }
-  if (has_words_due(transfer)) {
-    size_t room = (CHUNK_MAX_SIZE - writer->size - 1 - sizeof(uint32_t)) / sizeof(int64_t);
-    size_t size = lower(words_in(transfer->array) - transfer->words, room) * sizeof(int64_t);
+  if (transfer->words_due > 0) {
+    size_t room = (writer->capacity - writer->size - 1 - sizeof(uint32_t)) / sizeof(int64_t);
+    size_t size = lower(transfer->words_due, room) * sizeof(int64_t);
     write_u8(writer, ITEM_WORDS);
     write_u32(writer, (uint32_t)size);
-    write_bytes(writer, BYTES((const uint8_t *)(transfer->array->words + transfer->words), size));
-    transfer->words += size / sizeof(int64_t);
+    write_bytes(writer, BYTES((const uint8_t *)next_words(transfer), size));
+    transfer->words_due -= size / sizeof(int64_t);
   } else if (transfer->sources < worker->sources.count) {
     write_u8(writer, ITEM_SOURCE);
     write_source(writer, &worker->sources.all[transfer->sources++]);
@@ -110,18 +143,75 @@ static bool write_item(struct writer *writer, struct worker *worker) {
     transfer->next_piece = transfer->next_piece->link;
   } else if (transfer->windows < worker->windows.count) {
     const struct window *window = &worker->windows.open[transfer->windows++];
-    write_u8(writer, ITEM_WINDOW);
-    write_u64(writer, window->number);
-    write_u8(writer, (uint8_t)window->status);
-    transfer->next_piece = window->pieces;
+    transfer->next_piece = transfer->is_at_veiled ? window->veiled : window->pieces;
+    if (!transfer->is_at_veiled || window->veiled != NULL) {
+      write_window(writer, window, worker->manifest.fold_count);
+    }
   } else if (transfer->nodes < STREAM_MAX_NODES) {
-    announce(writer, transfer, ITEM_AVERAGES, (uint8_t)transfer->nodes,
-             worker->averages[transfer->nodes]);
+    struct uarray *averages = worker->averages[transfer->nodes];
+    if (averages != NULL && averages->is_veiled == transfer->is_at_veiled) {
+      announce(writer, transfer, ITEM_AVERAGES, (uint8_t)transfer->nodes, averages);
+    }
     transfer->nodes++;
   } else {
     return false;
   }
   return true;
+}
+
+/* The most that a window's veiled pieces can take. It is lost if they are beyond their bounds. */
+static uint64_t size_of_veiled_window(struct worker *worker, const struct window *window) {
+  const struct manifest *manifest = &worker->manifest;
+  uint64_t most = 0;
+  for (size_t place = 0; place < manifest->fold_count; place++) {
+    size_t row_size = manifest->nodes[manifest->folds[place]].width * sizeof(int64_t);
+    most += veil_rows(worker, window, place) * (ARRAY_HEADERS_SIZE + row_size);
+  }
+  uint64_t size = 0;
+  for (const struct uarray *piece = window->veiled; piece != NULL; piece = piece->link) {
+    size += ARRAY_HEADERS_SIZE + (words_in(piece) * sizeof(int64_t));
+  }
+  if (size > most) {
+    veil_lose(worker, window->number);
+  }
+  return most;
+}
+
+static uint64_t size_of_veiled(struct worker *worker) {
+  uint64_t arrays = 0;
+  uint64_t windows = 0;
+  for (size_t i = 0; i < worker->windows.count; i++) {
+    arrays += size_of_veiled_window(worker, &worker->windows.open[i]);
+    windows += window_is_veiled(&worker->windows.open[i]) ? ITEM_MAX_SIZE : 0;
+  }
+  for (size_t i = 0; i < worker->manifest.node_count; i++) {
+    uint64_t words = (uint64_t)worker->average_bounds[i] * (worker->manifest.nodes[i].group + 1U);
+    arrays += words == 0 ? 0 : ARRAY_HEADERS_SIZE + (words * sizeof(int64_t));
+  }
+  /* A uArray's headers are smaller than its descriptor. The end of each chunk may go unused. */
+  uint64_t size = lower(arrays, worker->workspace.arena.usage.size) + windows;
+  return size == 0 ? 0 : size + (((size / CHUNK_MAX_SIZE) + 3) * 2 * ITEM_MAX_SIZE);
+}
+
+/* Returns whether another chunk must follow. */
+static bool write_chunk(struct writer *writer, struct worker *worker) {
+  struct transfer *transfer = &worker->transfer;
+  while (!transfer->is_at_veiled && writer_has_room(writer, ITEM_MAX_SIZE)) {
+    if (!write_item(writer, worker)) {
+      transfer->is_at_veiled = true;
+      transfer->windows = transfer->nodes = 0;
+    }
+  }
+  if (!transfer->is_at_veiled) {
+    return true;
+  }
+  writer->capacity = lower(writer->capacity, writer->size + transfer->veiled_due);
+  transfer->veiled_due -= writer->capacity - writer->size;
+  for (bool more = true; more && writer_has_room(writer, ITEM_MAX_SIZE);) {
+    more = write_item(writer, worker);
+  }
+  writer->size = writer->capacity; /* The buffer is zeros. */
+  return transfer->veiled_due > 0;
 }
 
 static enum stream_status begin(struct worker *worker, enum transfer_stage stage,
@@ -169,17 +259,10 @@ enum stream_status stream_save(struct worker *worker, struct reader *body, struc
     uint8_t salt[SALT_SIZE];
     TEE_GenerateRandom(salt, SALT_SIZE);
     PASS(begin(worker, TRANSFER_SAVING, salt));
-    write_u8(&writer, ITEM_HEAD);
-    write_u32(&writer, worker->sources.version);
-    write_u32(&writer, worker->sources.next_id);
-    write_u64(&writer, worker->sources.next);
-    write_u64(&writer, worker->late);
-    write_u64(&writer, worker->averages_from);
+    transfer->veiled_due = size_of_veiled(worker);
+    write_head(&writer, worker);
   }
-  bool more = true;
-  while (more && writer_has_room(&writer, ITEM_MAX_SIZE)) {
-    more = write_item(&writer, worker);
-  }
+  bool more = write_chunk(&writer, worker);
   /* In private memory: the host could alter ciphertext in shared memory before it is tagged. */
   struct writer sealed = writer_of(worker->body, STREAM_MAX_OUTPUT_SIZE - 1);
   TEE_Result result = seal_chunk(&sealed, worker, BYTES(writer.buffer, writer.size), more);
@@ -191,54 +274,74 @@ enum stream_status stream_save(struct worker *worker, struct reader *body, struc
   return STREAM_OK;
 }
 
-static void read_window(struct reader *reader, struct windows *windows) {
+static void read_window(struct reader *reader, struct worker *worker) {
+  struct windows *windows = &worker->windows;
   uint64_t number = read_u64(reader);
   uint8_t status = read_u8(reader);
+  uint8_t fault = read_u8(reader);
   reader_require(reader, number >= windows->sources->next && number < STREAM_END &&
-                             status <= WINDOW_TOO_LARGE && windows_can_open(windows, number));
+                             status <= WINDOW_TOO_LARGE && fault <= WINDOW_TOO_LARGE &&
+                             windows_can_open(windows, number));
   if (!reader->failed) {
-    windows_open(windows, number)->status = (enum window_status)status;
+    struct window *window = windows_open(windows, number);
+    window->status = (enum window_status)status;
+    window->fault = (enum window_status)fault;
+    window->carries = read_u64(reader);
+    for (size_t i = 0; i < worker->manifest.fold_count; i++) {
+      window->bounds[i] = read_u32(reader);
+    }
+    worker->transfer.window = number;
   }
 }
 
-/* Makes the uArray that the next WORDS fill. Returns false if the arena has no room for it. */
+/* Makes the uArray that the next WORDS fill. False if it has no room, and the host may know that.
+ */
 static bool read_array(struct reader *reader, struct worker *worker, enum item item) {
+  struct transfer *transfer = &worker->transfer;
   uint8_t node = read_u8(reader);
+  bool is_veiled = read_u8(reader) != 0;
   uint32_t owner = read_u32(reader);
   uint32_t rows = read_u32(reader);
-  reader_require(reader, node < worker->manifest.node_count && !has_words_due(&worker->transfer));
+  reader_require(reader, node < worker->manifest.node_count);
   const struct node *step = &worker->manifest.nodes[reader->failed ? 0 : node];
-  reader_require(reader, item == ITEM_PIECE
-                             ? step->phase == PHASE_FOLD && worker->windows.count > 0
-                             : step->primitive == PRIMITIVE_EWMA && worker->averages[node] == NULL);
+  struct window *window = windows_find(&worker->windows, transfer->window);
+  reader_require(reader, item == ITEM_PIECE ? step->phase == PHASE_FOLD && window != NULL
+                                            : step->primitive == PRIMITIVE_EWMA &&
+                                                  worker->averages[node] == NULL &&
+                                                  is_veiled == (worker->average_bounds[node] > 0));
   if (reader->failed) {
     return true;
   }
   struct arena *arena = &worker->workspace.arena;
-  struct uarray *array =
-      arena_open(arena, AS_STATE, rows, item == ITEM_PIECE ? step->width : step->group + 1U);
-  if (array == NULL) {
-    return false;
+  size_t width = item == ITEM_PIECE ? step->width : step->group + 1U;
+  arena_veil(arena, is_veiled);
+  struct uarray *array = arena_open(arena, AS_STATE, rows, width);
+  arena_veil(arena, false);
+  transfer->array = array;
+  transfer->words_due = rows * width;
+  if (array != NULL) {
+    arena_produce(arena, array, rows);
   }
-  arena_produce(arena, array, rows);
-  if (item == ITEM_PIECE) {
-    windows_push(&worker->windows.open[worker->windows.count - 1], array, node, owner);
-  } else {
+  if (item == ITEM_AVERAGES) {
     worker->averages[node] = array;
+    worker->has_lost_averages |= array == NULL;
+  } else if (array != NULL) {
+    windows_push(window, array, node, owner);
+  } else {
+    veil_lose(worker, transfer->window);
   }
-  worker->transfer.array = array;
-  worker->transfer.words = 0;
-  return true;
+  return array != NULL || is_veiled;
 }
 
 static void read_words(struct reader *reader, struct transfer *transfer) {
   struct bytes words = read_bytes32(reader);
   size_t count = words.size / sizeof(int64_t);
-  reader_require(reader,
-                 has_words_due(transfer) && count <= words_in(transfer->array) - transfer->words);
+  reader_require(reader, count >= 1 && count <= transfer->words_due);
   if (!reader->failed) {
-    TEE_MemMove(transfer->array->words + transfer->words, words.data, count * sizeof(int64_t));
-    transfer->words += count;
+    if (transfer->array != NULL) {
+      TEE_MemMove(next_words(transfer), words.data, count * sizeof(int64_t));
+    }
+    transfer->words_due -= count;
   }
 }
 
@@ -250,18 +353,29 @@ static void read_head(struct reader *reader, struct worker *worker) {
   sources->next = read_u63(reader);
   worker->late = read_u63(reader);
   worker->averages_from = read_u63(reader);
+  worker->workspace.hash_key.seed = read_u64(reader);
+  worker->workspace.hash_key.multiplier = read_u64(reader);
+  worker->workspace.arena.has_veiled |= read_u8(reader) != 0;
+  worker->has_lost_averages = read_u8(reader) != 0;
+  for (size_t i = 0; i < worker->manifest.node_count; i++) {
+    worker->average_bounds[i] = read_u32(reader);
+  }
 }
 
 static enum stream_status read_items(struct worker *worker, struct bytes plaintext) {
   struct reader reader = reader_of(plaintext);
   while (!reader.failed && !reader_finish(&reader)) {
     uint8_t item = read_u8(&reader);
-    if (item == ITEM_HEAD && worker->windows.count == 0) {
+    reader_require(&reader,
+                   worker->transfer.words_due == 0 || item == ITEM_WORDS || item == ITEM_PADDING);
+    if (item == ITEM_PADDING) {
+      read_rest(&reader);
+    } else if (item == ITEM_HEAD && worker->windows.count == 0) {
       read_head(&reader, worker);
     } else if (item == ITEM_SOURCE) {
       read_source(&reader, &worker->sources);
     } else if (item == ITEM_WINDOW) {
-      read_window(&reader, &worker->windows);
+      read_window(&reader, worker);
     } else if (item == ITEM_PIECE || item == ITEM_AVERAGES) {
       REFUSE_UNLESS(read_array(&reader, worker, (enum item)item), STREAM_NO_MEMORY);
     } else {
@@ -305,7 +419,7 @@ enum stream_status stream_load(struct worker *worker, struct reader *body, struc
   /* Half a snapshot has sequences without their events, so nothing works after a failure. */
   transfer->stage = TRANSFER_FAILED;
   PASS(take_chunk(worker, header, ciphertext));
-  REFUSE_UNLESS(more || !has_words_due(transfer), STREAM_MALFORMED);
+  REFUSE_UNLESS(more || transfer->words_due == 0, STREAM_MALFORMED);
   transfer->stage = more ? TRANSFER_LOADING : TRANSFER_NONE;
   if (!more) {
     audit_discard(&worker->audit);

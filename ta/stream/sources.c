@@ -220,6 +220,8 @@ bool source_accept(const struct sources *sources, struct source *source, const s
                             (batch->watermark == STREAM_END ? SOURCE_ENDED : 0));
   add_to(&source->faults.late, events->late);
   add_to(&source->faults.future, events->future);
+  source->faults.outside =
+      (uint32_t)lower((uint64_t)source->faults.outside + events->outside, MOST_OUTSIDE);
   add_to(&source->faults.unusable, events->unusable);
   if (events->array != NULL) {
     source->seen_until = higher(source->seen_until, (uint64_t)events->times.max + 1);

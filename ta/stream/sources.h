@@ -12,9 +12,17 @@
 struct faults {
   uint32_t late;     /* Events. */
   uint32_t future;   /* Events. */
+  uint32_t outside;  /* Events. */
   uint32_t unusable; /* Batches. */
   uint32_t rejected; /* Messages that are no batch. */
 };
+
+/* The log has one field for both kinds of bad event, and no field may reach 2^62. */
+#define MOST_OUTSIDE 0x3FFFFFFFU
+
+static inline uint64_t bad_events(uint32_t future, uint32_t outside) {
+  return (uint64_t)outside << 32U | future;
+}
 
 struct source {
   uint32_t id;

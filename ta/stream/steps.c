@@ -1,5 +1,7 @@
 /* RUN and ABANDON. A step runs only on the nodes that it names, and once on each uArray. */
+#include "bounds.h"
 #include "operations.h"
+#include "veil.h"
 
 /* Both inputs of a step may be one uArray. */
 static void consume(struct worker *worker, struct reference *input, uint8_t step) {
@@ -26,6 +28,92 @@ static enum stream_status read_inputs(struct worker *worker, struct reader *body
   return STREAM_OK;
 }
 
+/* What the host knows of an input's rows. */
+static uint32_t told_rows(const struct reference *input) {
+  if (input == NULL) {
+    return 0;
+  }
+  return input->bound > 0 ? input->bound : input->array->rows;
+}
+
+/* The bound on the step's output if that is veiled, or 0. */
+static uint32_t bound_for(const struct worker *worker, uint8_t index,
+                          struct reference *const inputs[2]) {
+  const struct node *step = &worker->manifest.nodes[index];
+  if (inputs[0]->bound == 0 && (inputs[1] == NULL || inputs[1]->bound == 0) &&
+      !step->shape.tells_of_sums && worker->average_bounds[index] == 0) {
+    return 0;
+  }
+  return veil_bound(
+      worker,
+      bound_of_rows(step, told_rows(inputs[0]), told_rows(inputs[1]), worker->sources.next_id),
+      step->width);
+}
+
+/* False if the arena has no room. A fold's output goes to its window. */
+static bool compute(struct worker *worker, const struct task *task, struct reference *output) {
+  struct workspace *workspace = &worker->workspace;
+  bool folds = task->step->phase == PHASE_FOLD;
+  struct uarray *accumulator =
+      folds ? windows_accumulator(&worker->windows, output->window, output->node, output->source)
+            : NULL;
+  if (primitive_fold(workspace, task, accumulator, &output->array) != WINDOW_COMPLETE) {
+    return false;
+  }
+  if (folds) {
+    windows_add(&worker->windows, windows_open(&worker->windows, output->window), output->node,
+                output->source, output->array);
+    output->array = NULL;
+  }
+  note_fault(&workspace->fault, overflow_if(take_carries(workspace) != 0));
+  note_fault(veil_fault(worker, output->window), workspace->fault);
+  workspace->fault = WINDOW_COMPLETE;
+  return true;
+}
+
+/* Whatever has become of the step, its averages are veiled from now on. */
+static void veil_averages(struct worker *worker, const struct reference *output,
+                          size_t rows_before) {
+  const struct node *step = &worker->manifest.nodes[output->node];
+  struct uarray **averages = &worker->averages[output->node];
+  uint32_t *bound = &worker->average_bounds[output->node];
+  uint64_t rows = (*bound > 0 ? *bound : rows_before) + output->bound;
+  *bound =
+      veil_bound(worker, bound_of_averages(step, rows, worker->sources.next_id), step->group + 1U);
+  if (*averages != NULL && (!(*averages)->is_veiled || (*averages)->rows > *bound)) {
+    arena_retire(&worker->workspace.arena, *averages);
+    *averages = NULL;
+    worker->result.fault = WINDOW_TOO_LARGE;
+  }
+}
+
+/* It cannot be refused: where the arena has no room, a window is lost. */
+static void compute_veiled(struct worker *worker, const struct task *task,
+                           struct reference *output) {
+  struct arena *arena = &worker->workspace.arena;
+  const struct node *step = task->step;
+  size_t averages_before = *task->state == NULL ? 0 : (*task->state)->rows;
+  arena_veil(arena, true);
+  while (*veil_fault(worker, output->window) != WINDOW_TOO_LARGE &&
+         !compute(worker, task, output)) {
+    if (step->phase == PHASE_WINDOW || !veil_lose_heaviest(worker)) {
+      veil_lose(worker, output->window);
+    }
+  }
+  arena_veil(arena, false);
+  /* Only a worker with a newer membership than this one's can bring more rows than that. */
+  if (output->array != NULL && output->array->rows > output->bound) {
+    arena_retire(arena, output->array);
+    output->array = NULL;
+    veil_lose(worker, output->window);
+  }
+  if (step->phase == PHASE_FOLD) {
+    window_add_bound(windows_open(&worker->windows, output->window), step->place, output->bound);
+  } else if (step->primitive == PRIMITIVE_EWMA) {
+    veil_averages(worker, output, averages_before);
+  }
+}
+
 enum stream_status stream_run(struct worker *worker, struct reader *body, struct writer *answer) {
   const struct manifest *manifest = &worker->manifest;
   uint8_t index = read_u8(body);
@@ -41,21 +129,20 @@ enum stream_status stream_run(struct worker *worker, struct reader *body, struct
   PASS(resolve_hint(worker, &hint));
   REFUSE_UNLESS(folds || references_have_room(&worker->references, 1), STREAM_NO_MEMORY);
 
-  struct reference output = {
-      .window = inputs[0]->window, .source = inputs[0]->source, .node = index};
+  struct reference output = {.window = inputs[0]->window,
+                             .source = inputs[0]->source,
+                             .bound = bound_for(worker, index, inputs),
+                             .node = index};
   const struct task task = {
       .step = step,
       .inputs = {inputs[0]->array, inputs[1] == NULL ? NULL : inputs[1]->array},
       .placement = folds ? AS_STATE : hint.placement,
       .window_start = (int64_t)(output.window * manifest->hop),
       .state = &worker->averages[index]};
-  struct uarray *accumulator =
-      folds ? windows_accumulator(&worker->windows, output.window, index, output.source) : NULL;
-  enum window_status status = primitive_fold(&worker->workspace, &task, accumulator, &output.array);
-  REFUSE_UNLESS(status != WINDOW_TOO_LARGE, STREAM_NO_MEMORY);
-  if (status != WINDOW_COMPLETE) {
-    fail_window(worker, output.window, status);
-    return STREAM_WINDOW_FAILED;
+  if (output.bound > 0) {
+    compute_veiled(worker, &task, &output);
+  } else {
+    REFUSE_UNLESS(compute(worker, &task, &output), STREAM_NO_MEMORY);
   }
   struct audit *audit = &worker->audit;
   AUDIT(audit, RECORD_RUN + (unsigned)index, audit_age(audit, inputs[0]->id),
@@ -63,8 +150,6 @@ enum stream_status stream_run(struct worker *worker, struct reader *body, struct
   consume(worker, inputs[0], index);
   consume(worker, inputs[1], index);
   if (folds) {
-    windows_add(&worker->windows, windows_open(&worker->windows, output.window), index,
-                output.source, output.array);
     write_u64(answer, 0);
   } else {
     answer_reference(worker, output, answer);
@@ -85,9 +170,9 @@ enum stream_status stream_abandon(struct worker *worker, struct reader *body,
     REFUSE_UNLESS(windows_can_open(&worker->windows, number), STREAM_NO_MEMORY);
     const struct window *window = windows_find(&worker->windows, number);
     if (window != NULL && window->status != WINDOW_COMPLETE) {
-      return STREAM_OK; /* It keeps its first cause. */
+      return STREAM_OK;
     }
   }
-  fail_window(worker, number, WINDOW_TOO_LARGE);
+  fail_window(worker, number);
   return STREAM_OK;
 }

@@ -2,7 +2,6 @@
 
 #define SPARE_SLOT_BITS 4
 #define MAX_INSERTION_LIMIT 64
-#define GOLDEN_RATIO 0x9E3779B97F4A7C15U
 
 struct table {
   uint16_t
@@ -10,14 +9,11 @@ struct table {
   unsigned bits;
   int64_t *rows;
   size_t count;
+  struct hash_key key;
 };
 
-SPECIALIZED size_t first_slot(struct table table, const int64_t *row, size_t keys) {
-  uint64_t hash = 0;
-  for (size_t i = 0; i < keys; i++) {
-    hash = ((hash >> 32U | hash << 32U) ^ (uint64_t)row[i]) * GOLDEN_RATIO;
-  }
-  return hash >> (64U - table.bits);
+SPECIALIZED uint16_t *first_slot(struct table table, uint64_t hash) {
+  return table.slots + (hash >> (64U - table.bits));
 }
 
 /* A group that finds no free slot is left out. The slots run on past the last hash. */
@@ -30,7 +26,7 @@ static void index_groups(struct table table, size_t limit, size_t keys, size_t w
       continue;
     }
     start += limit;
-    uint16_t *probed = table.slots + first_slot(table, last, keys);
+    uint16_t *probed = first_slot(table, hash_words(table.key, last, keys));
     for (size_t i = 0; i < MAX_PROBES; i++) {
       if (probed[i] == 0) {
         probed[i] = (uint16_t)start;
@@ -40,8 +36,9 @@ static void index_groups(struct table table, size_t limit, size_t keys, size_t w
   }
 }
 
-SPECIALIZED int64_t *find(struct table table, const int64_t *row, size_t keys, size_t width) {
-  const uint16_t *probed = table.slots + first_slot(table, row, keys);
+SPECIALIZED int64_t *find(struct table table, uint64_t hash, const int64_t *row, size_t keys,
+                          size_t width) {
+  const uint16_t *probed = first_slot(table, hash);
   for (size_t i = 0; i < MAX_PROBES && probed[i] != 0; i++) {
     int64_t *candidate = table.rows + ((probed[i] - 1U) * width);
     if (same_words(candidate, row, keys)) {
@@ -51,19 +48,22 @@ SPECIALIZED int64_t *find(struct table table, const int64_t *row, size_t keys, s
   return NULL;
 }
 
-/* With no `aggregates`, all are sums. Returns whether one has overflowed. */
-SPECIALIZED bool accumulate(int64_t *total, const int64_t *row, const uint8_t *aggregates,
-                            size_t count) {
-  bool overflow = false;
+/* With no `aggregates`, all are sums. Returns the row's carries. */
+SPECIALIZED uint64_t accumulate(struct hash_key key, int64_t *total, const int64_t *row,
+                                const uint8_t *aggregates, size_t count) {
+  uint64_t carries = 0;
 #pragma GCC unroll 2
   for (size_t i = 0; i < count; i++) {
+    wide_int value = total[i];
     if (aggregates == NULL || aggregates[i] == AGGREGATE_SUM) {
-      overflow |= __builtin_add_overflow(total[i], row[i], &total[i]);
+      value += row[i];
     } else if (aggregates[i] == AGGREGATE_MIN ? row[i] < total[i] : row[i] > total[i]) {
-      total[i] = row[i];
+      value = row[i];
     }
+    total[i] = (int64_t)value;
+    carries = add_carry(key, carries, value);
   }
-  return overflow;
+  return carries;
 }
 
 /* The keys are known to be equal. */
@@ -92,27 +92,30 @@ SPECIALIZED void displace(int64_t *last, const int64_t *row, const struct node *
 
 enum effect { SUM_UP, AGGREGATE, RANK };
 
-/* Writes the rows that it cannot settle to `rest`, and returns their end, or NULL on overflow. */
-SPECIALIZED int64_t *sift(struct table table, const struct node *fold, int64_t *rest,
+/* Writes the rows that it cannot settle to `sifted->rest`, and returns their end. */
+SPECIALIZED int64_t *sift(struct table table, const struct node *fold, struct sifted *sifted,
                           const struct uarray *input, enum effect effect, size_t keys,
                           size_t width) {
   const struct node step = *fold; /* A copy, which no write to a row can be thought to change. */
-
-  bool overflow = false;
+  int64_t *rest = sifted->rest->words;
+  uint64_t carries = 0;
   for (const int64_t *row = input->words, *end = row_of(input, input->rows); row < end;
        row += width) {
-    int64_t *found = find(table, row, keys, width);
+    uint64_t hash = hash_words(table.key, row, keys);
+    int64_t *found = find(table, hash, row, keys, width);
     if (found == NULL) {
       copy_row(rest, row, width);
       rest += width;
     } else if (effect != RANK) {
-      overflow |= accumulate(found + keys, row + keys, effect == SUM_UP ? NULL : step.code.data,
-                             width - keys);
+      carries += weigh_carries(accumulate(table.key, found + keys, row + keys,
+                                          effect == SUM_UP ? NULL : step.code.data, width - keys),
+                               hash);
     } else if (comes_before(row, found, step.order, keys, width)) {
       displace(found, row, &step, keys, width);
     }
   }
-  return overflow ? NULL : rest;
+  sifted->carries = carries;
+  return rest;
 }
 
 static enum effect effect_of(const struct node *fold) {
@@ -130,9 +133,9 @@ static enum effect effect_of(const struct node *fold) {
 #define SHAPE(effect, keys, width) ((unsigned)(effect) << 16U | (keys) << 8U | (width))
 #define SIFT_SHAPE(effect, keys, width) \
   case SHAPE(effect, keys, width):      \
-    return sift(table, fold, rest, input, effect, keys, width)
+    return sift(table, fold, sifted, input, effect, keys, width)
 
-static int64_t *sift_any_shape(struct table table, const struct node *fold, int64_t *rest,
+static int64_t *sift_any_shape(struct table table, const struct node *fold, struct sifted *sifted,
                                const struct uarray *input) {
   enum effect effect = effect_of(fold);
   switch (SHAPE(effect, (unsigned)fold->group, fold->width)) {
@@ -143,7 +146,7 @@ static int64_t *sift_any_shape(struct table table, const struct node *fold, int6
     SIFT_SHAPE(SUM_UP, 2U, 3U);
     SIFT_SHAPE(SUM_UP, 2U, 4U);
     default:
-      return sift(table, fold, rest, input, effect, fold->group, fold->width);
+      return sift(table, fold, sifted, input, effect, fold->group, fold->width);
   }
 }
 
@@ -166,7 +169,8 @@ static struct table table_for(struct workspace *workspace, const struct node *fo
   size_t limit = fold->primitive == PRIMITIVE_TOP_K ? fold->limit : 1;
   unsigned bits =
       (unsigned)lower(MAX_SLOT_BITS, bit_length(accumulator->rows / limit) + SPARE_SLOT_BITS);
-  const struct table table = {workspace->slots, bits, accumulator->words, accumulator->rows};
+  const struct table table = {workspace->slots, bits, accumulator->words, accumulator->rows,
+                              workspace->hash_key};
   if (workspace->indexed != accumulator || !accumulator->was_indexed) {
     index_groups(table, limit, fold->group, fold->width);
     workspace->indexed = accumulator;
@@ -184,25 +188,24 @@ bool table_sift(struct workspace *workspace, const struct node *fold, struct uar
   bool changes = fold->group < fold->width;
   sifted->backup = changes ? arena_open(arena, AS_TEMPORARY, accumulator->rows, fold->width) : NULL;
   sifted->rest = arena_open(arena, AS_TEMPORARY, input->rows, fold->width);
-  bool has_room = (!changes || sifted->backup != NULL) && sifted->rest != NULL;
-  const int64_t *end = NULL;
-  if (has_room) {
-    if (changes) {
-      copy_words(sifted->backup->words, accumulator->words, words_in(accumulator));
-    }
-    end = sift_any_shape(table_for(workspace, fold, accumulator), fold, sifted->rest->words, input);
-  }
-  if (end == NULL) {
-    table_finish(workspace, accumulator, sifted, !has_room);
+  if ((changes && sifted->backup == NULL) || sifted->rest == NULL) {
+    arena_retire(arena, sifted->rest);
+    arena_retire(arena, sifted->backup);
     return false;
   }
+  if (changes) {
+    copy_words(sifted->backup->words, accumulator->words, words_in(accumulator));
+  }
+  const int64_t *end = sift_any_shape(table_for(workspace, fold, accumulator), fold, sifted, input);
   arena_produce(arena, sifted->rest, (size_t)(end - sifted->rest->words) / input->width);
   return true;
 }
 
 void table_finish(struct workspace *workspace, struct uarray *accumulator,
                   const struct sifted *sifted, bool keep) {
-  if (!keep && sifted->backup != NULL) {
+  if (keep) {
+    workspace->carries += sifted->carries;
+  } else if (sifted->backup != NULL) {
     copy_words(accumulator->words, sifted->backup->words, words_in(accumulator));
   }
   arena_retire(&workspace->arena, sifted->rest);

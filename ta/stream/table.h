@@ -11,11 +11,12 @@
 struct sifted {
   struct uarray *rest;
   struct uarray *backup; /* Of the accumulator, unless the fold cannot change it. */
+  uint64_t carries;
 };
 
 /*
  * Adds the rows that it can to the accumulator, whose keys and order stay. False, with nothing held
- * or changed, if the table does not suit the fold or the arena, or a sum overflows.
+ * or changed, if the table does not suit the fold or the arena.
  */
 MUST_CHECK bool table_sift(struct workspace *workspace, const struct node *fold,
                            struct uarray *accumulator, const struct uarray *input,

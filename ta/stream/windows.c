@@ -32,11 +32,28 @@ static struct uarray *unlink_piece(struct uarray **link) {
   return piece;
 }
 
+bool window_is_veiled(const struct window *window) {
+  uint32_t any = 0;
+  for (size_t i = 0; i < STREAM_MAX_FOLDS; i++) {
+    any |= window->bounds[i];
+  }
+  return any != 0;
+}
+
+void window_add_bound(struct window *window, size_t place, uint32_t rows) {
+  window->bounds[place] = (uint32_t)lower((uint64_t)window->bounds[place] + rows, UINT32_MAX);
+}
+
+static struct uarray **pieces_of(const struct windows *windows, struct window *window) {
+  return windows->workspace->arena.is_veiling ? &window->veiled : &window->pieces;
+}
+
 void windows_push(struct window *window, struct uarray *piece, uint8_t fold, uint32_t owner) {
   piece->node = fold;
   piece->owner = owner;
-  piece->link = window->pieces;
-  window->pieces = piece;
+  struct uarray **list = piece->is_veiled ? &window->veiled : &window->pieces;
+  piece->link = *list;
+  *list = piece;
 }
 
 /* The link to the newest such piece. It holds NULL if there is none. */
@@ -47,7 +64,15 @@ static struct uarray **find_piece(struct uarray **link, uint8_t fold, uint32_t o
   return link;
 }
 
+void windows_clear_veiled(struct windows *windows, struct window *window) {
+  while (window->veiled != NULL) {
+    arena_retire(&windows->workspace->arena, unlink_piece(&window->veiled));
+  }
+}
+
 void windows_clear(struct windows *windows, struct window *window) {
+  windows_clear_veiled(windows, window);
+  TEE_MemFill(window->bounds, 0, sizeof(window->bounds));
   while (window->pieces != NULL) {
     arena_retire(&windows->workspace->arena, unlink_piece(&window->pieces));
   }
@@ -99,25 +124,40 @@ static uint32_t owner_for(struct windows *windows, uint32_t source, uint64_t win
 struct uarray *windows_accumulator(struct windows *windows, uint64_t number, uint8_t fold,
                                    uint32_t source) {
   struct window *window = windows_find(windows, number);
-  return window == NULL ? NULL
-                        : *find_piece(&window->pieces, fold, owner_for(windows, source, number));
+  return window == NULL
+             ? NULL
+             : *find_piece(pieces_of(windows, window), fold, owner_for(windows, source, number));
 }
 
 void windows_add(struct windows *windows, struct window *window, uint8_t fold, uint32_t source,
                  struct uarray *piece) {
+  uint32_t owner = owner_for(windows, source, window->number);
   if (piece->rows == 0) {
     arena_retire(&windows->workspace->arena, piece);
-    return;
-  }
-  uint32_t owner = owner_for(windows, source, window->number);
-  if (!concatenates(windows, fold)) {
-    struct uarray **other = find_piece(&window->pieces, fold, owner);
-    if (*other != NULL) {
+  } else {
+    struct uarray **other =
+        concatenates(windows, fold) ? NULL : find_piece(pieces_of(windows, window), fold, owner);
+    if (other != NULL && *other != NULL) {
       /* If this fails, both pieces stay, and the close tries again. */
       (void)absorb(windows, fold, &piece, other);
     }
+    windows_push(window, piece, fold, owner);
   }
-  windows_push(window, piece, fold, owner);
+  /* A piece that may be left out could not take its carries with it. */
+  uint64_t carries = take_carries(windows->workspace);
+  window->carries += owner == SHARED ? carries : 0;
+  note_fault(&window->fault, overflow_if(owner != SHARED && carries != 0));
+}
+
+static void share(struct windows *windows, struct window *window, uint32_t source) {
+  const struct manifest *manifest = windows->sources->manifest;
+  for (size_t i = 0; i < manifest->fold_count; i++) {
+    uint8_t fold = manifest->folds[i];
+    struct uarray **own = find_piece(pieces_of(windows, window), fold, source);
+    if (*own != NULL && !concatenates(windows, fold)) {
+      windows_add(windows, window, fold, SHARED, unlink_piece(own));
+    }
+  }
 }
 
 void windows_settle(struct windows *windows, const struct source *source, uint64_t from) {
@@ -127,12 +167,11 @@ void windows_settle(struct windows *windows, const struct source *source, uint64
     if (window->number < from || !source_is_settled(windows->sources, source, window->number)) {
       continue;
     }
-    for (size_t j = 0; j < manifest->fold_count; j++) {
-      uint8_t fold = manifest->folds[j];
-      struct uarray **own = find_piece(&window->pieces, fold, source->id);
-      if (*own != NULL && !concatenates(windows, fold)) {
-        windows_add(windows, window, fold, SHARED, unlink_piece(own));
-      }
+    share(windows, window, source->id);
+    if (window_is_veiled(window)) {
+      arena_veil(&windows->workspace->arena, true);
+      share(windows, window, source->id);
+      arena_veil(&windows->workspace->arena, false);
     }
   }
 }
@@ -140,7 +179,7 @@ void windows_settle(struct windows *windows, const struct source *source, uint64
 /* Leaves only shared pieces of the fold, and returns their rows. */
 static uint64_t drop_left_out(struct windows *windows, struct window *window, uint8_t fold) {
   uint64_t rows = 0;
-  for (struct uarray **link = &window->pieces; *link != NULL;) {
+  for (struct uarray **link = pieces_of(windows, window); *link != NULL;) {
     struct uarray *piece = *link;
     if (piece->node == fold && piece->owner != SHARED) {
       const struct source *source = sources_find(windows->sources, piece->owner);
@@ -165,7 +204,7 @@ static enum window_status concatenate(struct windows *windows, struct window *wi
     return WINDOW_TOO_LARGE;
   }
   arena_produce(arena, *rows, count);
-  for (struct uarray **link = find_piece(&window->pieces, fold, SHARED); *link != NULL;
+  for (struct uarray **link = find_piece(pieces_of(windows, window), fold, SHARED); *link != NULL;
        link = find_piece(link, fold, SHARED)) {
     count -= (*link)->rows;
     copy_words(row_of(*rows, count), (*link)->words, words_in(*link));
@@ -177,7 +216,7 @@ static enum window_status concatenate(struct windows *windows, struct window *wi
 enum window_status windows_gather(struct windows *windows, struct window *window, uint8_t fold,
                                   struct uarray **rows) {
   uint64_t count = drop_left_out(windows, window, fold);
-  struct uarray **link = find_piece(&window->pieces, fold, SHARED);
+  struct uarray **link = find_piece(pieces_of(windows, window), fold, SHARED);
   if (*link == NULL || (concatenates(windows, fold) && (*link)->rows != count)) {
     return concatenate(windows, window, fold, count, rows);
   }

@@ -6,6 +6,7 @@
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a batch's values are read in place");
 
 __extension__ typedef __int128 wide_int;
+__extension__ typedef unsigned __int128 wide_uint;
 
 /* Copied into each caller, so that loops over a key or a row can have constant bounds. */
 #define SPECIALIZED static inline __attribute__((always_inline))

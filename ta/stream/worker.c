@@ -1,5 +1,6 @@
 /* A worker's life, and the framing of its calls. */
 #include "operations.h"
+#include "veil.h"
 
 #define COUNT_SIZE 2
 #define ANSWER_HEADER_SIZE 5 /* The status, and the length of the body. */
@@ -46,6 +47,8 @@ TEE_Result worker_create(const uint8_t root_key[ED25519_KEY_SIZE], struct worker
   /* One copy, so that the root that the keys derive from is the root that is trusted. */
   TEE_MemMove(created->root.public_key, root_key, ED25519_KEY_SIZE);
   created->workspace.kernels = best_kernels();
+  TEE_GenerateRandom(&created->workspace.hash_key, sizeof(struct hash_key));
+  created->workspace.hash_key.multiplier |= 1U;
   created->sources.manifest = &created->manifest;
   created->windows.workspace = &created->workspace;
   created->windows.sources = &created->sources;
@@ -138,8 +141,7 @@ TEE_Result worker_call(struct worker *worker, struct bytes request, uint8_t *res
     }
     room_for_bodies -= size;
   }
-  const struct arena_usage *usage = &worker->workspace.arena.usage;
-  write_u32(&writer, usage->size - usage->held);
+  write_u32(&writer, veil_account(worker));
   *response_size = writer.size;
   return TEE_SUCCESS;
 }

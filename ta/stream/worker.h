@@ -35,9 +35,11 @@ enum stage {
 struct result {
   enum stage stage;
   struct summary summary;
-  uint64_t id; /* Of the last node's uArray, or 0. */
+  enum window_status fault; /* As a window's. */
+  uint64_t id;              /* Of the last node's uArray, or 0. */
   /* What is to be sent: the last node's rows from worker 0, and each fold's from the others. */
   struct uarray *arrays[STREAM_MAX_FOLDS];
+  uint32_t bounds[STREAM_MAX_FOLDS]; /* As a reference's. */
   size_t array_count;
   size_t arrays_sent;
   size_t rows_sent;
@@ -60,13 +62,16 @@ struct transfer {
   uint8_t salt[SALT_SIZE];
   uint8_t key[AEAD_KEY_SIZE];
   uint64_t chunks;
+  bool is_at_veiled;   /* All that is not veiled has been saved. */
+  uint64_t veiled_due; /* Bytes, padding included. */
   /* How many of each have been saved. */
   size_t sources;
   size_t windows;
   size_t nodes;
   struct uarray *next_piece;
-  struct uarray *array; /* The last one that has been announced. */
-  size_t words;         /* Of that one, so far. */
+  uint64_t window;      /* The last one that has been loaded. */
+  struct uarray *array; /* The last one that has been announced, or NULL if it is lost. */
+  size_t words_due;     /* Of that one. */
 };
 
 struct pending_operation {
@@ -97,6 +102,8 @@ struct worker {
   struct sources sources;
   struct windows windows;
   struct uarray *averages[STREAM_MAX_NODES]; /* The state of each EWMA step. */
+  uint32_t average_bounds[STREAM_MAX_NODES]; /* As a reference's. */
+  bool has_lost_averages;                    /* So the next window with steps must fail. */
   uint64_t averages_from;                    /* The window at which they last began anew. */
   uint64_t late;                             /* Since the last close. */
 

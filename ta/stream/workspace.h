@@ -2,6 +2,7 @@
 #pragma once
 
 #include "arena.h"
+#include "hash.h"
 #include "kernels.h"
 #include "stream_ta.h"
 
@@ -15,6 +16,10 @@
 struct workspace {
   struct arena arena;
   const struct kernels *kernels;
+  struct hash_key hash_key;
+  /* What the primitives have met since these were last taken. They stop for neither. */
+  enum window_status fault;
+  uint64_t carries; /* See hash.h. */
   int64_t blocks[STREAM_MAX_STACK][BLOCK_ROWS];
   uint32_t buckets[1U << RADIX_BITS];
   uint32_t part_ends[1U << SPLIT_BITS];
@@ -22,6 +27,21 @@ struct workspace {
   const struct uarray *indexed;
   uint16_t slots[(1U << MAX_SLOT_BITS) + MAX_PROBES];
 };
+
+/* The first cause stands, unless the window is lost: no step may then look for its rows. */
+static inline void note_fault(enum window_status *fault, enum window_status cause) {
+  *fault = *fault == WINDOW_COMPLETE || cause == WINDOW_TOO_LARGE ? cause : *fault;
+}
+
+static inline enum window_status overflow_if(bool overflows) {
+  return overflows ? WINDOW_OVERFLOW : WINDOW_COMPLETE;
+}
+
+static inline uint64_t take_carries(struct workspace *workspace) {
+  uint64_t carries = workspace->carries;
+  workspace->carries = 0;
+  return carries;
+}
 
 /* A width of 1 is a block's, and `from_width` 0 repeats one value. */
 static inline void copy_column(int64_t *to, size_t to_width, const int64_t *from, size_t from_width,

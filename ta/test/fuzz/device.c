@@ -140,7 +140,8 @@ static void check_response(struct bytes request, struct bytes response) {
     read_bytes32(&asked);
     uint8_t status = read_u8(&answered);
     struct bytes body = read_bytes32(&answered);
-    FUZZ_REQUIRE(status != RELAY_INTERNAL && status <= RELAY_BACKDATED && (status == RELAY_OK || body.size == 0));
+    FUZZ_REQUIRE(status != RELAY_INTERNAL && status <= RELAY_BACKDATED &&
+                 (status == RELAY_OK || body.size == 0));
     if (status == RELAY_OK && !(input_flags & FUZZ_ACCEPT_FORGERIES)) {
       FUZZ_REQUIRE(code > 0 && code <= RELAY_OP_ENDORSE);
       fuzz_genuinely_passed[code] = true;

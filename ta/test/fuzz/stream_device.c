@@ -9,6 +9,7 @@
 
 static uint64_t last_reference;
 static uint32_t clock_ms;
+static bool is_opening; /* It may retire veiled uArrays, and then move the others. */
 
 __typeof__(TEE_GenerateRandom) counted_random WRAPS(TEE_GenerateRandom);
 __typeof__(TEE_GetSystemTime) counted_time WRAPS(TEE_GetSystemTime);
@@ -21,6 +22,7 @@ __typeof__(arena_open) guarded_open WRAPS(arena_open), real_open IS_REAL(arena_o
 __typeof__(arena_produce) guarded_produce WRAPS(arena_produce), real_produce IS_REAL(arena_produce);
 __typeof__(arena_retire) guarded_retire WRAPS(arena_retire), real_retire IS_REAL(arena_retire);
 __typeof__(arena_destroy) guarded_destroy WRAPS(arena_destroy), real_destroy IS_REAL(arena_destroy);
+__typeof__(arena_veil) guarded_veil WRAPS(arena_veil), real_veil IS_REAL(arena_veil);
 _Noreturn void crash_on_panic(int status) WRAPS(_exit);
 
 void stream_device_reset(void) {
@@ -85,8 +87,11 @@ void crash_on_panic(int status) {
 
 /* To AddressSanitizer the arena is one block. This closes all of it but the live uArrays. */
 static void guard(const struct arena *arena) {
-  ASAN_POISON_MEMORY_REGION(arena->memory,
-                            (size_t)(arena->limit - arena->memory) * sizeof(int64_t));
+  if (is_opening) {
+    return;
+  }
+  const int64_t *floor = arena->memory + arena->floor;
+  ASAN_POISON_MEMORY_REGION(floor, (size_t)(arena->limit - floor) * sizeof(int64_t));
   for (const struct uarray *array = arena->lowest; array != NULL; array = array->above) {
     if (array->state != UARRAY_RETIRED) {
       ASAN_UNPOISON_MEMORY_REGION(array->words, words_in(array) * sizeof(int64_t));
@@ -97,7 +102,9 @@ static void guard(const struct arena *arena) {
 struct uarray *guarded_open(struct arena *arena, struct placement placement, uint64_t rows,
                             size_t width) {
   ASAN_UNPOISON_MEMORY_REGION(arena->memory, arena->usage.size);
+  is_opening = true;
   struct uarray *array = real_open(arena, placement, rows, width);
+  is_opening = false;
   guard(arena);
   return array;
 }
@@ -110,6 +117,12 @@ void guarded_produce(struct arena *arena, struct uarray *array, size_t rows) {
 
 void guarded_retire(struct arena *arena, struct uarray *array) {
   real_retire(arena, array);
+  guard(arena);
+}
+
+void guarded_veil(struct arena *arena, bool is_veiling) {
+  ASAN_UNPOISON_MEMORY_REGION(arena->memory, arena->usage.size);
+  real_veil(arena, is_veiling);
   guard(arena);
 }
 

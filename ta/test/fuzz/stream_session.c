@@ -44,13 +44,23 @@ static void check_response(struct bytes request, struct bytes response) {
 }
 
 static size_t count_owned_arrays(const struct worker *worker) {
-  size_t count = worker->references.count + worker->result.array_count;
+  size_t count = 0;
+  for (size_t i = 0; i < COUNT_OF(worker->references.slots); i++) {
+    count += worker->references.slots[i].array != NULL;
+  }
+  for (size_t i = 0; i < worker->result.array_count; i++) {
+    count += worker->result.arrays[i] != NULL;
+  }
   for (size_t i = 0; i < STREAM_MAX_NODES; i++) {
     count += worker->averages[i] != NULL;
   }
   for (size_t i = 0; i < worker->windows.count; i++) {
     FUZZ_REQUIRE(worker->windows.open[i].number >= worker->sources.next);
     for (struct uarray *piece = worker->windows.open[i].pieces; piece != NULL;
+         piece = piece->link) {
+      count++;
+    }
+    for (struct uarray *piece = worker->windows.open[i].veiled; piece != NULL;
          piece = piece->link) {
       count++;
     }
@@ -63,7 +73,8 @@ static void check_state(const struct worker *worker) {
   static const uint8_t ZEROS[PADDED_CONTENT_MAX_SIZE];
   FUZZ_REQUIRE(memcmp(worker->content, ZEROS, sizeof(ZEROS)) == 0);
   const struct arena *arena = &worker->workspace.arena;
-  const int64_t *end = arena->memory;
+  FUZZ_REQUIRE(!arena->is_veiling && worker->workspace.carries == 0);
+  const int64_t *end = arena->memory + arena->floor;
   size_t live = 0;
   for (const struct uarray *array = arena->lowest; array != NULL; array = array->above) {
     FUZZ_REQUIRE(array->state != UARRAY_OPEN && array->words >= end);

@@ -26,7 +26,21 @@ TEST(a_segment_and_one_more_record_leave_the_spare_size_free) {
     add_record(&audit, &seed);
     CHECK(audit.size + (AUDIT_SEGMENT_MAX_SIZE - AUDIT_CAPACITY) <= room);
     struct writer writer = writer_of(test_alloc(room), room);
-    audit_flush(&audit, 0, &writer);
-    CHECK(!writer.failed);
+    size_t padding = audit_flush(&audit, 0, &writer);
+    CHECK(!writer.failed && writer_has_room(&writer, padding));
   }
+}
+
+TEST(no_size_shows_when_the_averages_began_anew) {
+  static struct audit audit;
+  size_t sizes[2][2];
+  const uint64_t windows[] = {0, STREAM_END - 1};
+  for (size_t i = 0; i < 2; i++) {
+    AUDIT(&audit, RECORD_CHECKPOINT, 1, 1, 9, 0, 0, windows[i]);
+    sizes[i][0] = audit.size;
+    struct writer writer = writer_of(test_alloc(256), 256);
+    size_t padding = audit_flush(&audit, 0, &writer);
+    sizes[i][1] = writer.size + padding;
+  }
+  CHECK(sizes[0][0] == sizes[1][0] && sizes[0][1] == sizes[1][1]);
 }

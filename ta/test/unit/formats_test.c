@@ -155,11 +155,10 @@ static void check_message(const char *const *fields) {
   aead_destroy(&aead);
 }
 
-TEST(content_is_padded_as_the_clients_pad_it) {
+TEST(content_states_its_payloads_size_and_not_its_paddings) {
   uint8_t *buffer = test_alloc(PADDED_CONTENT_MAX_SIZE);
-  CHECK(content_around(buffer, 0).size == 72 && content_around(buffer, 64).size == 72);
-  CHECK(content_around(buffer, 1000).size == 1024);
-  CHECK(content_around(buffer, PAYLOAD_MAX_SIZE).size == 270336);
+  CHECK(content_around(buffer, 0x102, 30).size == CONTENT_PREFIX_SIZE + 0x102 + 30);
+  CHECK(bytes_equal(BYTES(buffer, CONTENT_PREFIX_SIZE), TEXT_BYTES("\0\0\0\0\1\2")));
 }
 
 TEST(filters_and_matches_agree_with_the_vectors) {

@@ -20,6 +20,9 @@ static void begin(uint32_t arena_size) {
   workspace.arena = (struct arena){
       .memory = memory, .limit = memory + (arena_size / sizeof(int64_t)), .usage.size = arena_size};
   workspace.kernels = best_kernels();
+  workspace.hash_key = (struct hash_key){0x243F6A8885A308D3U, 0x13198A2E03707345U};
+  workspace.fault = WINDOW_COMPLETE;
+  workspace.carries = 0;
   seed = 7;
 }
 
@@ -172,13 +175,16 @@ static const struct node SUM_BY_KEY = {.primitive = PRIMITIVE_REDUCE,
                                        .group = 1,
                                        .code = {(const uint8_t *)"\x01", 1}};
 
-TEST(keys_that_collide_in_the_table_take_the_general_path) {
-  /* The inverse of the table's multiplier, so that every key's hash starts with zeros. */
-  static const uint64_t INVERSE = 0xF1DE83E19937733DU;
+/* A source that knew the secret could choose keys whose hashes all start with zeros. */
+TEST(keys_that_collide_under_one_secret_take_the_general_path_and_not_under_another) {
   begin(0x10000);
   struct uarray *input = table(2, 100, NULL);
+  int64_t key = 0;
   for (size_t i = 0; i < input->rows; i++) {
-    row_of(input, i)[0] = (int64_t)(i * INVERSE);
+    do {
+      key++;
+    } while (hash_words(workspace.hash_key, &key, 1) >> 52U != 0);
+    row_of(input, i)[0] = key;
     row_of(input, i)[1] = 21;
   }
   size_t unsettled = 0;
@@ -187,6 +193,9 @@ TEST(keys_that_collide_in_the_table_take_the_general_path) {
   for (size_t i = 0; i < both->rows; i++) {
     CHECK(row_of(both, i)[1] == 42);
   }
+  workspace.hash_key = (struct hash_key){next_random(&seed), next_random(&seed) | 1U};
+  CHECK(folded(SUM_BY_KEY, run(SUM_BY_KEY, input, NULL), input, &unsettled)->rows == 100);
+  CHECK(unsettled == 0);
 }
 
 TEST(a_table_is_made_anew_for_another_accumulator_in_the_same_place) {
@@ -300,12 +309,26 @@ TEST(a_sum_that_overflows_only_on_the_way_is_still_exact) {
   CHECK(HAS_WORDS(folded(SUM_BY_KEY, table(2, 1, (const int64_t[]){7, INT64_MAX}),
                          table(2, 2, (const int64_t[]){7, 5, 7, -6}), &unsettled),
                   7, INT64_MAX - 1));
-  struct uarray *accumulator = table(2, 1, (const int64_t[]){7, INT64_MAX});
-  const struct task task = {.step = &SUM_BY_KEY, .inputs = {table(2, 1, (const int64_t[]){7, 1})}};
-  struct uarray *piece = NULL;
+  CHECK(workspace.carries == 0);
+
+  /* The table carries up, and the general path down. */
+  struct uarray *above = folded(SUM_BY_KEY, table(2, 1, (const int64_t[]){7, INT64_MAX}),
+                                table(2, 1, (const int64_t[]){7, 1}), &unsettled);
+  CHECK(unsettled == 0 && workspace.carries != 0);
   struct uarray *both = NULL;
-  CHECK(primitive_fold(&workspace, &task, accumulator, &piece) == WINDOW_COMPLETE);
-  CHECK(primitive_combine(&workspace, &SUM_BY_KEY, accumulator, piece, &both) == WINDOW_OVERFLOW);
+  CHECK(primitive_combine(&workspace, &SUM_BY_KEY, above, table(2, 1, (const int64_t[]){7, -3}),
+                          &both) == WINDOW_COMPLETE);
+  CHECK(HAS_WORDS(both, 7, INT64_MAX - 2) && workspace.carries == 0);
+}
+
+TEST(sums_that_overflow_in_opposite_directions_do_not_cancel) {
+  begin(0x10000);
+  const int64_t by_key[] = {1, INT64_MAX, 1, 1, 2, INT64_MIN, 2, -1};
+  CHECK(run(SUM_BY_KEY, table(2, 4, by_key), NULL)->rows == 2 && take_carries(&workspace) != 0);
+  const struct node two_sums = {
+      .primitive = PRIMITIVE_REDUCE, .width = 2, .code = TEXT_BYTES("\x01\x01")};
+  const int64_t by_column[] = {INT64_MAX, INT64_MIN, 1, -1};
+  CHECK(run(two_sums, table(2, 2, by_column), NULL)->rows == 1 && take_carries(&workspace) != 0);
 }
 
 TEST(a_fold_that_finds_no_room_leaves_its_accumulator_as_it_was) {
@@ -369,10 +392,9 @@ TEST(a_sum_fails_only_if_its_total_does_not_fit) {
   begin(0x10000);
   const struct node sum = {.primitive = PRIMITIVE_REDUCE, .width = 1, .code = TEXT_BYTES("\x01")};
   const int64_t values[] = {INT64_MAX, INT64_MAX, 1, INT64_MIN, INT64_MIN, INT64_MIN, INT64_MIN};
-  struct uarray *output = NULL;
-  CHECK(HAS_WORDS(run(sum, table(1, 5, values), NULL), -1));
-  CHECK(attempt(sum, table(1, 2, values + 1), NULL, NULL, &output) == WINDOW_OVERFLOW);
-  CHECK(attempt(sum, table(1, 7, values), NULL, NULL, &output) == WINDOW_OVERFLOW);
+  CHECK(HAS_WORDS(run(sum, table(1, 5, values), NULL), -1) && take_carries(&workspace) == 0);
+  CHECK(run(sum, table(1, 2, values + 1), NULL)->rows == 1 && take_carries(&workspace) != 0);
+  CHECK(run(sum, table(1, 7, values), NULL)->rows == 1 && take_carries(&workspace) != 0);
 }
 
 TEST(a_median_gives_both_middle_values_of_each_key) {

@@ -3,7 +3,9 @@ package dev.propolis.engine;
 import static java.util.Objects.requireNonNull;
 
 import dev.propolis.engine.internal.ta.Answer;
+import dev.propolis.engine.internal.ta.LargeBodies;
 import dev.propolis.protocol.internal.crypto.NotAuthenticException;
+import dev.propolis.protocol.internal.sealed.Leg;
 import dev.propolis.protocol.internal.stream.BatchWriter;
 import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.protocol.internal.wire.Causes;
@@ -147,13 +149,10 @@ public final class LocalRun implements AutoCloseable {
     List<Sealed> copies = new ArrayList<>();
     try {
       for (QueryEngine.Destination destination : engine.destinations(principal, topic)) {
-        copies.add(
-            new Sealed(
-                destination,
-                topic,
-                requireNonNull(links.get(destination.worker()))
-                    .seal(
-                        principal, topic, batch, Instant.ofEpochMilli(sentAt.incrementAndGet()))));
+        byte[] envelope =
+            requireNonNull(links.get(destination.worker()))
+                .seal(principal, topic, batch, Instant.ofEpochMilli(sentAt.incrementAndGet()));
+        copies.add(new Sealed(destination, topic, LargeBodies.leaveOut(envelope, Leg.DOWN)));
       }
     } catch (FormatException e) {
       throw new EngineException(String.valueOf(e.getMessage()), e);

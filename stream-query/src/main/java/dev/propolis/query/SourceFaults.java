@@ -10,17 +10,27 @@ import java.util.stream.Stream;
  * @param source its principal, with its stream if the query has several
  * @param lateEvents those that came after its own watermark had passed the end of their window
  * @param futureEvents those dated more than two minutes after they were sent
+ * @param outOfRangeEvents those with a value that its column's declared type does not hold
  * @param unusableBatches those whose columns or times do not suit the query. Each also leaves a gap
- * @param otherMessages those on the stream's topics that are not batches
+ * @param otherMessages those on the stream's topics that are not batches, or are above 256 KiB
  */
 public record SourceFaults(
-    String source, long lateEvents, long futureEvents, long unusableBatches, long otherMessages) {
+    String source,
+    long lateEvents,
+    long futureEvents,
+    long outOfRangeEvents,
+    long unusableBatches,
+    long otherMessages) {
   /** Returns the source and each cause, in words. */
   @Override
   public String toString() {
     return Stream.of(
             describe(lateEvents, "late event", "late events"),
             describe(futureEvents, "event dated in the future", "events dated in the future"),
+            describe(
+                outOfRangeEvents,
+                "event with a value out of range",
+                "events with values out of range"),
             describe(
                 unusableBatches,
                 "batch whose columns or times do not suit the query",

@@ -285,6 +285,24 @@ class ResultVerifierTest {
             "30 EGRESS window=0 input=F5",
             "29 FAIL status=2\n30 EGRESS window=0"),
         arguments(
+            "rows of a window that has failed unseen",
+            WRONG_RESULT,
+            "other windows",
+            "30 EGRESS window=0",
+            "30 EGRESS status=2 window=0"),
+        arguments(
+            "a failure of a window without steps",
+            WRONG_RESULT,
+            "does not follow",
+            "44 EGRESS",
+            "44 EGRESS status=2"),
+        arguments(
+            "an egress that calls a window incomplete",
+            WRONG_RESULT,
+            "does not follow",
+            "30 EGRESS window=0",
+            "30 EGRESS status=1 window=0"),
+        arguments(
             "a result for another window",
             WRONG_RESULT,
             "other windows",

@@ -61,7 +61,7 @@ final class ErraticSource {
   }
 
   SourceFaults faults() {
-    return new SourceFaults(name, late, future, 0, junk);
+    return new SourceFaults(name, late, future, 0, 0, junk);
   }
 
   void step(long now) throws FormatException {

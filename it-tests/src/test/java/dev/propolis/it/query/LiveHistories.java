@@ -172,7 +172,7 @@ public final class LiveHistories implements AutoCloseable {
               results.stream()
                   .flatMap(result -> result.faults().stream())
                   .filter(faults -> faults.source().equals(source.name))
-                  .reduce(new SourceFaults(source.name, 0, 0, 0, 0), LiveHistories::sum))
+                  .reduce(new SourceFaults(source.name, 0, 0, 0, 0, 0), LiveHistories::sum))
           .isEqualTo(source.faults());
     }
   }
@@ -182,6 +182,7 @@ public final class LiveHistories implements AutoCloseable {
         a.source(),
         a.lateEvents() + b.lateEvents(),
         a.futureEvents() + b.futureEvents(),
+        a.outOfRangeEvents() + b.outOfRangeEvents(),
         a.unusableBatches() + b.unusableBatches(),
         a.otherMessages() + b.otherMessages());
   }

@@ -204,7 +204,7 @@ class BrokerQueriesIT {
 
       assertThat(query.resultAt(START).status()).isEqualTo(WindowResult.Status.TOO_LARGE);
       assertThat(query.resultAt(START).faults())
-          .containsExactly(new SourceFaults("overfull-a", 0, 0, 0, 1));
+          .containsExactly(new SourceFaults("overfull-a", 0, 0, 0, 0, 1));
       assertThat(query.resultAt(START + 1000).rows()).hasSize(1);
       assertThat(LiveQuery.instancesOn(stack)).hasSize(1).isEqualTo(instances);
       assertThat(stack.brokerLog())

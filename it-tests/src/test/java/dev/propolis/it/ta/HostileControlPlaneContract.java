@@ -12,12 +12,19 @@ import dev.propolis.engine.internal.ta.Answer;
 import dev.propolis.engine.internal.ta.Hint;
 import dev.propolis.engine.internal.ta.Operation;
 import dev.propolis.engine.internal.ta.Status;
+import dev.propolis.protocol.internal.sealed.Content;
+import dev.propolis.protocol.internal.sealed.Envelope;
+import dev.propolis.protocol.internal.sealed.Leg;
+import dev.propolis.protocol.internal.sealed.Provenance;
+import dev.propolis.protocol.internal.wire.Bytes;
+import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.query.ResultVerifier;
 import dev.propolis.query.ViolationException;
 import dev.propolis.query.ViolationException.Kind;
 import dev.propolis.query.internal.manifest.Step;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -52,7 +59,78 @@ class HostileControlPlaneContract {
 
       host.feed(1, batch(1, 1000, 30, 4, 40, 13));
       host.release(END);
-      assertThat(host.verified()).containsExactly("0: COMPLETE [[7]]");
+
+      assertThat(host.verified())
+          .containsExactly("0: COMPLETE [[7]], b: 1 message that is not a batch");
+    }
+  }
+
+  @Test
+  void aWillAndAMessageThatWasRetainedBeforeTheDeploymentDoNotCount(Tee tee) throws Exception {
+    try (ManualWorker host = new ManualWorker(tee, new SignedQuery(tee, SUM, "a"))) {
+      Instant deployed = SignedQuery.DEPLOYED_AT;
+      byte[] poison = batch(1, 1000, 10, 100).encode();
+
+      host.refuses(Status.NOT_LIVE, ingest(host, false, true, Instant.now(), poison));
+      host.refuses(Status.NOT_LIVE, ingest(host, true, true, Instant.now(), poison));
+      host.refuses(Status.NOT_LIVE, ingest(host, false, true, Instant.now(), new byte[60]));
+      host.refuses(Status.NOT_LIVE, ingest(host, true, false, deployed.minusMillis(1), poison));
+      host.feed(ingest(host, true, false, deployed, batch(1, 0, 10, 1).encode()));
+host.feed(0, batch(2, 1000));
+      host.release(END);
+
+      assertThat(host.verified()).containsExactly("0: COMPLETE [[1]]");
+    }
+  }
+
+  @Test
+  void onlyItsSealedSizeMakesAMessageTooLarge(Tee tee) throws Exception {
+    try (ManualWorker host = new ManualWorker(tee, new SignedQuery(tee, SUM, "a"))) {
+      byte[] good =
+          host.relay.seal(
+              "a",
+              TOPIC,
+              batch(1, 1000, HiddenValuesContract.events(1000, 10, 1, 0)).encode(),
+              Instant.now());
+      byte[] large =
+          host.relay.seal(
+              "a", TOPIC, new byte[Content.MAX_QUERIED_PAYLOAD_SIZE + 1], Instant.now());
+      byte[] head = Envelope.parse(good, Leg.DOWN).head();
+      byte[] altered = good.clone();
+      altered[altered.length - 100] ^= 1;
+
+      for (byte[] tampered :
+          List.of(
+              head,
+              altered,
+              Arrays.copyOf(good, good.length - 1),
+              Arrays.copyOf(good, 300_000),
+              Envelope.parse(large, Leg.DOWN).withHead(head))) {
+        host.refuses(Status.NOT_AUTHENTIC, Operation.ingest(0, Hint.NONE, TOPIC, tampered));
+      }
+      host.feed(Operation.ingest(0, Hint.NONE, TOPIC, good));
+      host.refuses(
+          Status.NOT_A_BATCH,
+          Operation.ingest(0, Hint.NONE, TOPIC, Envelope.parse(large, Leg.DOWN).head()));
+      host.refuses(Status.REPEATED, Operation.ingest(0, Hint.NONE, TOPIC, large));
+      host.release(END);
+      // A batch whose body is withheld is missed like any other.
+      byte[] withheld =
+          host.relay.seal(
+              "a",
+              TOPIC,
+              batch(2, 1000, HiddenValuesContract.events(1000, 1010, 1, 0)).encode(),
+              Instant.now());
+      host.refuses(
+          Status.NOT_AUTHENTIC,
+          Operation.ingest(0, Hint.NONE, TOPIC, Envelope.parse(withheld, Leg.DOWN).head()));
+      host.feed(0, batch(3, 2000).after(1011));
+      host.release(END);
+
+      assertThat(host.verified())
+          .containsExactly(
+              "0: COMPLETE [[1000]], a: 1 message that is not a batch",
+              "1: INCOMPLETE without [a]");
     }
   }
 
@@ -289,5 +367,14 @@ class HostileControlPlaneContract {
     ViolationException violation =
         assertThrows(ViolationException.class, () -> ManualWorker.verify(verifier, messages));
     assertThat(violation.kind()).as(violation.getMessage()).isEqualTo(kind);
+  }
+
+  private static Operation ingest(
+      ManualWorker host, boolean retain, boolean will, Instant sentAt, byte[] payload)
+      throws FormatException {
+    Provenance provenance =
+        new Provenance(
+            retain, will, false, "a", Bytes.copyOf(new byte[Provenance.RUN_SIZE]), 1, sentAt, null);
+    return Operation.ingest(0, Hint.NONE, TOPIC, host.relay.seal(TOPIC, provenance, payload));
   }
 }

@@ -23,6 +23,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 
 /** A control plane that does only what a test tells it, honest or not. */
 final class ManualWorker implements AutoCloseable {
@@ -46,6 +47,17 @@ final class ManualWorker implements AutoCloseable {
 
   ManualWorker(TeeContext tee, SignedQuery query, int worker, int workers, byte[] runOfWorker0)
       throws Exception {
+    this(tee, query, worker, workers, runOfWorker0, ARENA_BYTES);
+  }
+
+  ManualWorker(
+      TeeContext tee,
+      SignedQuery query,
+      int worker,
+      int workers,
+      byte[] runOfWorker0,
+      int arenaBytes)
+      throws Exception {
     this.query = query;
     this.worker = worker;
     program = query.manifest.program();
@@ -57,7 +69,7 @@ final class ManualWorker implements AutoCloseable {
                     worker,
                     workers,
                     runOfWorker0,
-                    ARENA_BYTES,
+                    arenaBytes,
                     query.encoded,
                     query.memberships.get(0)))
             .body();
@@ -122,9 +134,8 @@ final class ManualWorker implements AutoCloseable {
       for (int fold : program.nodesOf(Step.Phase.FOLD)) {
         references.put(fold, closed.folds().get(references.size()));
       }
-      if (runSteps(references, true)) {
-        accepted(Operation.result(requireNonNull(references.get(program.nodes() - 1))));
-      }
+      runSteps(references, true);
+      accepted(Operation.result(requireNonNull(references.get(program.nodes() - 1))));
     }
     flush();
   }
@@ -185,12 +196,14 @@ final class ManualWorker implements AutoCloseable {
             ? ""
             : " " + result.rows().stream().map(WindowResult.Row::values).toList())
         + (result.leftOut().isEmpty() ? "" : " without " + result.leftOut())
-        + (result.lateEvents() == 0 ? "" : ", " + result.lateEvents() + " late");
+        + (result.lateEvents() == 0 ? "" : ", " + result.lateEvents() + " late")
+        + result.faults().stream()
+            .filter(faults -> faults.outOfRangeEvents() + faults.otherMessages() > 0)
+            .map(faults -> ", " + faults)
+            .collect(Collectors.joining());
   }
 
-  /** Returns false if the window fails. */
-  private boolean runSteps(Map<Integer, Long> references, boolean afterClose)
-      throws EngineException {
+  private void runSteps(Map<Integer, Long> references, boolean afterClose) throws EngineException {
     for (int node = program.streams().size(); node < program.nodes(); node++) {
       Step step = program.step(node);
       if ((step.phase() == Step.Phase.WINDOW) == afterClose) {
@@ -198,14 +211,9 @@ final class ManualWorker implements AutoCloseable {
             step.inputs().stream()
                 .mapToLong(input -> requireNonNull(references.get(input)))
                 .toArray();
-        Answer answer = ta.call(Operation.run(node, Hint.NONE, inputs));
-        if (answer.status() == Status.WINDOW_FAILED) {
-          return false;
-        }
-        references.put(node, answer.require("a step").reference());
+        references.put(node, accepted(Operation.run(node, Hint.NONE, inputs)).reference());
       }
     }
-    return true;
   }
 
   private String principalOf(int source) throws FormatException {

@@ -24,6 +24,7 @@ final class SignedQuery {
   static final ThrowawayRoot ROOT = new ThrowawayRoot();
   static final String NAME = "summary";
   static final String OUTPUT_TOPIC = "results/summary";
+  static final Instant DEPLOYED_AT = Instant.ofEpochMilli(10);
 
   // Opening an instance takes a second in QEMU, so each device makes one identity.
   private static final Map<Tee, StreamIdentity> IDENTITIES = new HashMap<>();
@@ -47,7 +48,7 @@ final class SignedQuery {
     Deployment deployment =
         new Deployment(
             NAME, ThrowawayRoot.AUDIENCE, identity.publicKey(), OUTPUT_TOPIC, minimum, silence);
-    encoded = Manifest.sign(ROOT.signer(), Query.parse(sql), deployment, Instant.EPOCH);
+    encoded = Manifest.sign(ROOT.signer(), Query.parse(sql), deployment, DEPLOYED_AT);
     manifest = Manifest.read(encoded);
     newest = Membership.first(manifest, 0, onEveryStream(manifest, principals), Instant.now());
     memberships.add(newest.sign(ROOT.signer()));

@@ -8,6 +8,10 @@ import dev.propolis.engine.internal.ta.Answer;
 import dev.propolis.engine.internal.ta.Hint;
 import dev.propolis.engine.internal.ta.Operation;
 import dev.propolis.engine.internal.ta.Status;
+import dev.propolis.protocol.internal.wire.WireWriter;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -44,6 +48,91 @@ class StreamFailureContract {
               "6: INCOMPLETE without [a]",
               "7: COMPLETE [[4.000000]]",
               "8: COMPLETE [[6.000000]]");
+    }
+  }
+
+  @Test
+  void aSumIsExactIfItFitsInTheEndWhateverItPassesThrough(Tee tee) throws Exception {
+    String sql =
+        Readings.STREAM
+            + "SELECT SUM(v) AS total FROM s GROUP BY v % 2 * (v % 2), TUMBLINGWINDOW(ss, 1) ORDER BY total;";
+    SignedQuery query = new SignedQuery(tee, sql, "a");
+    long odd = Long.MAX_VALUE;
+    long even = odd - 1;
+    List<byte[]> snapshot;
+    try (ManualWorker host = new ManualWorker(tee, query)) {
+      host.feed(0, batch(1, 0, 10, odd, 10, odd, 1010, odd, 1010, -even));
+      host.feed(0, batch(2, 0, 20, odd, 20, 4, 1020, odd, 1020, -even));
+      snapshot = host.save();
+    }
+    try (ManualWorker host = new ManualWorker(tee, query)) {
+      host.load(snapshot);
+      host.feed(0, batch(3, 2000, 30, -odd, 30, -odd, 30, -odd, 30, 7));
+      host.release(END);
+      host.release(END);
+
+      // In the second window one sum is too high and the other too low.
+      assertThat(host.verified()).containsExactly("0: COMPLETE [[4], [7]]", "1: OVERFLOW");
+    }
+  }
+
+  @Test
+  void anEventOutsideItsDeclaredTypesIsCountedAndStopsNothing(Tee tee) throws Exception {
+    String sql =
+        "CREATE STREAM s (ts TIMESTAMP, n INT, d DECIMAL(3,1)) WITH (topic = 'ward/+', time = 'ts');"
+            + "SELECT n, d FROM s GROUP BY TUMBLINGWINDOW(ss, 1) ORDER BY n;";
+    long[][] events = {
+      {Integer.MAX_VALUE, 999},
+      {Integer.MIN_VALUE, -999},
+      {1L << 31, 0},
+      {Integer.MIN_VALUE - 1L, 0},
+      {0, 1000},
+      {0, -1000},
+      {Long.MAX_VALUE, Long.MIN_VALUE}
+    };
+    // No honest writer sends these: each column has its name, type, scale and width, and a base of
+    // 0.
+    WireWriter batch =
+        new WireWriter()
+            .bytes(Readings.VERSION_1)
+            .bytes(new byte[16])
+            .u64(1)
+            .u64(1000)
+            .u64(0)
+            .u16(events.length)
+            .u8(3);
+    batch
+        .text8("ts")
+        .u8(4)
+        .u8(0)
+        .u8(Integer.BYTES)
+        .i64(10)
+        .bytes(new byte[Integer.BYTES * events.length]);
+    batch.text8("n").u8(1).u8(0).u8(Long.BYTES).i64(0);
+    Arrays.stream(events).forEach(event -> batch.i64(Long.reverseBytes(event[0])));
+    batch.text8("d").u8(3).u8(1).u8(Long.BYTES).i64(0);
+    Arrays.stream(events).forEach(event -> batch.i64(Long.reverseBytes(event[1])));
+    SignedQuery query = new SignedQuery(tee, sql, "a");
+    List<byte[]> snapshot;
+    try (ManualWorker host = new ManualWorker(tee, query)) {
+      Answer.Ingested ingested =
+          host.accepted(host.ingest(0, batch.toByteArray(), Instant.now())).ingested();
+      assertThat(ingested.hadOutOfRange()).isTrue();
+      assertThat(ingested.hadFuture()).isFalse();
+      host.fold(host.cut(ingested.reference()));
+      snapshot = host.save();
+      host.release(END);
+      assertThat(host.verified())
+          .containsExactly(
+              "0: COMPLETE [[-2147483648, -99.9], [2147483647, 99.9]], a: 5 events with values out of range");
+    }
+    try (ManualWorker resumed = new ManualWorker(tee, query)) {
+      resumed.load(snapshot);
+      resumed.release(END);
+      assertThat(resumed.verified())
+          .singleElement()
+          .asString()
+          .endsWith("5 events with values out of range");
     }
   }
 

@@ -1,5 +1,7 @@
 package dev.propolis.engine.kept;
 
+import dev.propolis.engine.internal.ta.LargeBodies;
+import dev.propolis.protocol.internal.sealed.Leg;
 import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.WireReader;
@@ -68,9 +70,19 @@ public final class BatchLog implements AutoCloseable {
     }
   }
 
-  /** Returns the entry's position. */
+  /** Returns the entry's position. A body that no query reads is not kept. */
   public synchronized long append(String origin, String topic, byte[] envelope) throws IOException {
-    byte[] body = new WireWriter().text8(origin).text16(topic).bytes(envelope).toByteArray();
+    byte[] body;
+    try {
+      body =
+          new WireWriter()
+              .text8(origin)
+              .text16(topic)
+              .bytes(LargeBodies.leaveOut(envelope, Leg.STORED))
+              .toByteArray();
+    } catch (FormatException e) {
+      throw new IOException(e.getMessage(), e);
+    }
     int size = HEADER_SIZE + body.length;
     if (closed) {
       throw new IOException("the query is stopping");

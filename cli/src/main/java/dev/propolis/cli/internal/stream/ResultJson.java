@@ -31,6 +31,8 @@ public final class ResultJson {
             faults.lateEvents(),
             "future_events",
             faults.futureEvents(),
+            "out_of_range_events",
+            faults.outOfRangeEvents(),
             "unusable_batches",
             faults.unusableBatches(),
             "other_messages",

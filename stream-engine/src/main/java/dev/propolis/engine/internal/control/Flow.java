@@ -54,8 +54,8 @@ final class Flow {
   private void onAnswer(Dataflow.Task step, Answer answer) throws EngineException {
     switch (answer.status()) {
       case NO_MEMORY -> onNoMemory.run();
-      // A window that fails, here or in another flow, takes its references with it.
-      case WINDOW_FAILED, UNKNOWN_REFERENCE -> failed = true;
+      // A window that is abandoned takes its references with it.
+      case UNKNOWN_REFERENCE -> failed = true;
       default -> {
         references[step.node()] = answer.require("a step").reference();
         pending.remove(step);

@@ -314,7 +314,7 @@ final class Worker {
       case NO_MEMORY -> starved.add(new Starved(source, Windows.END));
       // MQTT delivers at least once.
       case REPEATED -> source.queue.remove().done.complete(null);
-      case MALFORMED, NOT_AUTHENTIC, NOT_A_SOURCE, NOT_A_BATCH ->
+      case MALFORMED, NOT_AUTHENTIC, NOT_A_SOURCE, NOT_A_BATCH, NOT_LIVE ->
           settle(source, answer.status().description());
       default -> {
         Answer.Ingested ingested = answer.require("a batch").ingested();
@@ -330,13 +330,18 @@ final class Worker {
           watermarkCrossed = true;
           crossingOfferedAtNanos = source.queue.element().offeredAtNanos;
         }
-        settle(
-            source,
-            ingested.unusable()
-                ? "its columns or times do not suit the query"
-                : ingested.hadFuture() ? "it has events dated in the future" : null);
+        settle(source, lossIn(ingested));
       }
     }
+  }
+
+  private static @Nullable String lossIn(Answer.Ingested batch) {
+    if (batch.unusable()) {
+      return "its columns or times do not suit the query";
+    } else if (batch.hadFuture()) {
+      return "it has events dated in the future";
+    }
+    return batch.hadOutOfRange() ? "it has values outside the types that the query declares" : null;
   }
 
   private void onSegment(Batch batch, Flow flow, Answer answer) throws EngineException {

@@ -23,7 +23,8 @@ public final class Answer {
       boolean unusable,
       boolean ended,
       boolean stopped,
-      boolean hadFuture) {}
+      boolean hadFuture,
+      boolean hadOutOfRange) {}
 
   /** What SEGMENT says. The reference is 0 if the window has failed. */
   public record Segment(long reference, long window, long nextWindow) {}
@@ -89,7 +90,8 @@ public final class Answer {
         (flags & 2) != 0,
         (flags & 4) != 0,
         (flags & 8) != 0,
-        (flags & 16) != 0);
+        (flags & 16) != 0,
+        (flags & 32) != 0);
   }
 
   public Segment segment() {

@@ -86,7 +86,7 @@ public final class StreamTa implements AutoCloseable {
     return bufferBytes - REQUEST_HEADER_SIZE;
   }
 
-  /** Returns the arena's free bytes, as of the last call. */
+  /** Returns the arena's free bytes as of the last call, with a bound for what the TA veils. */
   public int freeBytes() {
     return freeBytes;
   }

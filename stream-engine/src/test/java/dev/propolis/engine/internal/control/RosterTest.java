@@ -35,7 +35,7 @@ class RosterTest {
   private static void advance(Source source, long watermark) {
     source.onIngested(
         new Answer.Ingested(
-            0, 0, 0, watermark, 0, false, false, watermark == Windows.END, false, false));
+            0, 0, 0, watermark, 0, false, false, watermark == Windows.END, false, false, false));
   }
 
   @Test

@@ -29,6 +29,7 @@ public record Manifest(
     Bytes hash, Instant issuedAt, Deployment deployment, Program program, String sql) {
   public static final int MAX_SIZE = 65_535;
   private static final int SOURCE_TYPE = 6;
+  private static final int DECIMAL_WITH_DIGITS = 7;
   private static final int NULLABLE = 0x80;
   private static final long LEAST_DEFAULT_BOUND = 30_000;
   private static final long GREATEST_DEFAULT_BOUND = 600_000;
@@ -95,14 +96,19 @@ public record Manifest(
               .text8(stream.timeColumn())
               .u64(stream.lateness()),
           stream.columns(),
-          Set.of());
+          Set.of(),
+          /* withDigits= */ true);
     }
     writer.u8(program.steps().size());
     program.steps().forEach(step -> step.write(writer));
     byte[] signed =
         signer.finish(
             writer.bytes16(
-                write(new WireWriter(), program.columns(), program.nullable())
+                write(
+                        new WireWriter(),
+                        program.columns(),
+                        program.nullable(),
+                        /* withDigits= */ false)
                     .text16(sql)
                     .toByteArray()));
     if (signed.length > MAX_SIZE) {
@@ -181,16 +187,25 @@ public record Manifest(
         Bytes.copyOf(Sha256.of(reader.consumed())), issuedAt, deployment, program, sql);
   }
 
-  private static WireWriter write(WireWriter writer, List<Column> columns, Set<Integer> nullable) {
+  /** The TA holds a stream's decimals to their digits. A result's can have all. */
+  private static WireWriter write(
+      WireWriter writer, List<Column> columns, Set<Integer> nullable, boolean withDigits) {
     writer.u8(columns.size());
     for (int place = 0; place < columns.size(); place++) {
       Column column = columns.get(place);
       ColumnType type = column.type();
-      int code = column.equals(Program.SOURCE) ? SOURCE_TYPE : KINDS.indexOf(type.kind()) + 1;
+      boolean hasDigits = withDigits && type.kind() == ColumnType.Kind.DECIMAL;
+      int code =
+          column.equals(Program.SOURCE)
+              ? SOURCE_TYPE
+              : hasDigits ? DECIMAL_WITH_DIGITS : KINDS.indexOf(type.kind()) + 1;
       writer
           .text8(column.name())
           .u8(code | (nullable.contains(place) ? NULLABLE : 0))
           .u8(type.kind() == ColumnType.Kind.VARCHAR ? type.size() : type.scale());
+      if (hasDigits) {
+        writer.u8(type.size());
+      }
     }
     return writer;
   }
@@ -207,13 +222,19 @@ public record Manifest(
           nullable.add(columns.size());
         }
         ColumnType.Kind kind =
-            code == SOURCE_TYPE ? ColumnType.Kind.VARCHAR : KINDS.get((code & ~NULLABLE) - 1);
+            code == SOURCE_TYPE
+                ? ColumnType.Kind.VARCHAR
+                : code == DECIMAL_WITH_DIGITS
+                    ? ColumnType.Kind.DECIMAL
+                    : KINDS.get((code & ~NULLABLE) - 1);
         int parameter = reader.u8();
         columns.add(
             new Column(
                 name,
                 kind == ColumnType.Kind.DECIMAL
-                    ? ColumnType.decimal(ColumnType.MAX_DIGITS, parameter)
+                    ? ColumnType.decimal(
+                        code == DECIMAL_WITH_DIGITS ? reader.u8() : ColumnType.MAX_DIGITS,
+                        parameter)
                     : new ColumnType(kind, parameter, 0)));
       }
     } catch (IllegalArgumentException | IndexOutOfBoundsException e) {

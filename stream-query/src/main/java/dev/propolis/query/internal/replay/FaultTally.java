@@ -44,7 +44,12 @@ public final class FaultTally {
       if (!added.equals(Faults.NONE)) {
         news.add(
             new SourceFaults(
-                totals.name, added.late(), added.future(), added.unusable(), added.rejected()));
+                totals.name,
+                added.late(),
+                added.future(),
+                added.outOfRange(),
+                added.unusable(),
+                added.rejected()));
       }
     }
 

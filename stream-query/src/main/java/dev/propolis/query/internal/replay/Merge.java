@@ -94,7 +94,10 @@ final class Merge {
   }
 
   Release release(AuditRecord egress, long averagesFrom) throws ViolationException {
-    if (egress.get(Field.STATUS) != status || gathered != (egress.get(Field.INPUT) != 0)) {
+    // The host must not learn that a window has failed for its values, so its steps run to the end.
+    boolean failedUnseen = gathered && Status.isFailure(egress.get(Field.STATUS));
+    if ((egress.get(Field.STATUS) != status && !failedUnseen)
+        || gathered != (egress.get(Field.INPUT) != 0)) {
       throw new ViolationException(
           WRONG_RESULT,
           "the egress of window " + first + " does not follow from its close and steps");
@@ -107,12 +110,12 @@ final class Merge {
         new Heading(
             first,
             last,
-            status,
+            (int) egress.get(Field.STATUS),
             closures.stream().mapToInt(Closure::version).min().orElseThrow(),
             Collections.min(late) < 0 ? -1 : late.stream().mapToLong(count -> count).sum(),
             leftOut.stream().map(source -> source.id).toList()),
         leftOut.stream().map(source -> source.name(program)).toList(),
-        gathered,
+        gathered && !failedUnseen,
         hasEvents,
         !hasEvents
             && !coverage.hasProgressPast(first, program.windows())

@@ -80,13 +80,13 @@ final class Source {
     ended = (checkpoint.get(Field.FLAGS) & ENDED) != 0 || watermark == END;
     progress = ended ? 0 : watermark;
     faults =
-        new Faults(
+        Faults.logged(
             checkpoint.get(Field.LATE),
             checkpoint.get(Field.FUTURE),
             checkpoint.get(Field.UNUSABLE),
             checkpoint.get(Field.REJECTED));
     faultsAtClose =
-        new Faults(
+        Faults.logged(
             checkpoint.get(Field.LATE_AT_CLOSE),
             checkpoint.get(Field.FUTURE_AT_CLOSE),
             checkpoint.get(Field.UNUSABLE_AT_CLOSE),
@@ -150,7 +150,7 @@ final class Source {
   }
 
   void onRejected() {
-    faults = faults.plus(new Faults(0, 0, 0, 1));
+    faults = faults.plus(Faults.logged(0, 0, 0, 1));
   }
 
   void drop(long notBefore) {
@@ -190,7 +190,8 @@ final class Source {
     progress = ended ? progress : watermark;
     faults =
         faults.plus(
-            new Faults(ingress.get(Field.LATE), ingress.get(Field.FUTURE), nowUnusable ? 1 : 0, 0));
+            Faults.logged(
+                ingress.get(Field.LATE), ingress.get(Field.FUTURE), nowUnusable ? 1 : 0, 0));
     return Math.max(ahead, from);
   }
 
