@@ -17,15 +17,15 @@ from pathlib import Path
 from cryptography import x509
 from cryptography.exceptions import InvalidSignature, InvalidTag
 from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 from cryptography.hazmat.primitives.asymmetric.utils import encode_dss_signature
 from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey, X25519PublicKey
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 
-from ace_mqtt import binary, hpke, topics
+from ace_mqtt import binary, envelope, hpke, topics
 from ace_mqtt.binary import SIGNATURE_SIZE, Reader
-from ace_mqtt.content import Content
 from ace_mqtt.grant import Grant, Level, RuleKind
 from ace_mqtt.packets import ProtocolError, prefixed
 
@@ -106,7 +106,7 @@ def certified_peer(ca: x509.Certificate, kind: int, value: bytes) -> Peer:
 def read_offers(key_file: bytes) -> Iterator[tuple[bytes, Offer]]:
     """Yields each offer behind its hash."""
     file = Reader(key_file, "key file")
-    file.header("F")
+    file.header("F", 2)
     while len(file.rest) >= 4 + int.from_bytes(file.rest[:4]) + 8:
         entry = Reader(file.take(file.number(4)), "key file")
         entry.require(file.number(8) == zlib.crc32(entry.rest), "is damaged")
@@ -154,9 +154,20 @@ def open_delivery(data: bytes, offers: dict[bytes, Offer], judge: Judge, keys: K
         keys[publisher.name, topic, chain] = PayloadKey(publisher, step, secret, run, message_key)
 
 
+def verify_record(topic: str, head: bytes, proof: Reader, message_key: bytes) -> None:
+    siblings = [proof.take(32) for _ in range(len(proof.rest) // 32 - 2)]
+    sides, _depth = proof.number(1), proof.number(1)
+    node = hashlib.sha256(b"\0" + prefixed(topic.encode()) + head).digest()
+    for level, sibling in enumerate(siblings):
+        pair = sibling + node if sides >> level & 1 else node + sibling
+        node = hashlib.sha256(b"\1" + pair).digest()
+    signed = binary.header("E", envelope.VERSION) + node
+    Ed25519PublicKey.from_public_bytes(message_key).verify(proof.rest, signed)
+
+
 def open_record(data: bytes, topic: str, keys: Keys) -> str | None:
     reader = Reader(data, "record")
-    reader.header("E")
+    require(reader.header("E", envelope.VERSION) == envelope.VERSION, "the record is too old")
     if reader.number(1) != Level.E2E:
         return None
     leg, chain, step = reader.number(1), reader.take(14), reader.number(2)
@@ -166,21 +177,28 @@ def open_record(data: bytes, topic: str, keys: Keys) -> str | None:
     held = keys.get((origin, topic, chain))
     if held is None or step < held.step:
         return None
-    reader.require(step <= LAST_STEP and flags in (0, 4), "has an unknown step or flag")
+    reader.require(
+        step <= LAST_STEP and flags in (0, envelope.BODY_FOLLOWS), "has an unknown step or flag"
+    )
     reader.require(leg == (SIGNED if held.message_key else UNSIGNED), "is in the other form")
     reader.require(run == held.run, "is of another run than its key")
     reader.require(sent_at < held.publisher.expires_at, "was sent under an expired credential")
-    aad, ciphertext = data[: -len(reader.rest)] + prefixed(topic.encode()), reader.rest
+    fields = data[: -len(reader.rest)]
+    proof = Reader(b"", "record")
     if leg == SIGNED:
-        binary.verify(data, held.message_key, "record")
-        ciphertext = ciphertext[:-SIGNATURE_SIZE]
+        size = 32 * data[-SIGNATURE_SIZE - 1] + 2 + SIGNATURE_SIZE
+        reader.rest, proof.rest = reader.rest[:-size], reader.rest[-size:]
+    ciphertext, body = envelope.split(reader, flags)
+    if leg == SIGNED:
+        verify_record(topic, fields + ciphertext, proof, held.message_key)
 
     secret = held.secret
     for _ in range(step - held.step):
         secret = HKDF(SHA256(), 32, chain, b"propolis ratchet v1").derive(secret)
     info = b"propolis signed v1" if leg == SIGNED else b"propolis direct v1"
     cipher = AESGCM(HKDF(SHA256(), 16, salt, info).derive(secret))
-    content = Content.decode(cipher.decrypt(bytes(4) + counter, ciphertext, aad))
+    plaintext = cipher.decrypt(bytes(4) + counter, ciphertext, fields + prefixed(topic.encode()))
+    content = envelope.content_of(plaintext, body, envelope.VERSION)
     return f"{topic} {origin} {sequence} {content.payload.decode(errors='replace')}"
 
 
@@ -205,7 +223,7 @@ def main() -> None:
         data = bytes.fromhex(payload)
         if topic.startswith("propolis-e2e/keys/"):
             open_delivery(data, offers, judge, keys)
-        elif data.startswith(binary.header("E")) and (text := open_record(data, topic, keys)):
+        elif data.startswith(b"PRE") and (text := open_record(data, topic, keys)):
             print(text)
 
 

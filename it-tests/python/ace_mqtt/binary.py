@@ -1,7 +1,6 @@
 """The building blocks of Propolis's binary objects. See "Conventions" in docs/formats.md."""
 
 import hashlib
-import re
 from enum import IntEnum
 from typing import TypeVar
 
@@ -13,7 +12,7 @@ from ace_mqtt.packets import ProtocolError
 
 SIGNATURE_SIZE = 64
 
-_NAME = re.compile(rb"[A-Za-z0-9][A-Za-z0-9._@-]{0,63}")
+_MAX_NAME = 64
 
 Code = TypeVar("Code", bound=IntEnum)
 
@@ -26,8 +25,8 @@ class NotAuthenticError(ProtocolError):
     """A signature or a tag does not verify."""
 
 
-def header(letter: str) -> bytes:
-    return b"PR" + letter.encode() + b"\x01"
+def header(letter: str, version: int = 1) -> bytes:
+    return b"PR" + letter.encode() + bytes([version])
 
 
 def bytes8(data: bytes) -> bytes:
@@ -62,8 +61,12 @@ class Reader:
         if not condition:
             raise MalformedError(f"the {self._what} {fault}")
 
-    def header(self, letter: str) -> None:
-        self.require(self.take(4) == header(letter), "has another type or version")
+    def header(self, letter: str, newest: int = 1) -> int:
+        """Returns the version."""
+        taken = self.take(4)
+        known = taken == header(letter, taken[3]) and 1 <= taken[3] <= newest
+        self.require(known, "has another type or version")
+        return taken[3]
 
     def take(self, size: int) -> bytes:
         self.require(size <= len(self.rest), "is cut short")
@@ -90,9 +93,10 @@ class Reader:
             raise MalformedError(f"the {self._what} has text that is not UTF-8") from error
 
     def name(self) -> str:
-        name = self.take(self.number(1))
-        self.require(_NAME.fullmatch(name) is not None, "has an invalid name")
-        return name.decode()
+        encoded = self.take(self.number(1))
+        name = encoded.decode(errors="surrogateescape")
+        self.require(0 < len(encoded) <= _MAX_NAME and name.isprintable(), "has an invalid name")
+        return name
 
     def end(self) -> None:
         self.require(not self.rest, "has bytes left over")

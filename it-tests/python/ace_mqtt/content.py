@@ -7,8 +7,9 @@ from ace_mqtt.binary import Reader
 from ace_mqtt.packets import prefixed, user_property
 
 MAX_PROPERTIES = 16_384
-MAX_PAYLOAD = 262_144
+MAX_PAYLOAD = 240 << 20
 
+_SMALL_PAYLOAD = 64
 _CONTENT_TYPE = 0x03
 _RESPONSE_TOPIC = 0x08
 _CORRELATION_DATA = 0x09
@@ -36,14 +37,18 @@ class Content:
             raise ValueError(f"sealed properties have at most {MAX_PROPERTIES} bytes")
         if len(self.payload) > MAX_PAYLOAD:
             raise ValueError(f"a sealed payload has at most {MAX_PAYLOAD} bytes")
-        return prefixed(properties) + self.payload
+        encoded = prefixed(properties) + len(self.payload).to_bytes(4) + self.payload
+        return encoded.ljust(
+            _padme(len(encoded) + max(0, _SMALL_PAYLOAD - len(self.payload))), b"\0"
+        )
 
     @classmethod
-    def decode(cls, data: bytes) -> Self:
+    def decode(cls, data: bytes, version: int = 2) -> Self:
         whole = Reader(data, "content")
         reader = Reader(whole.bytes16(), "content")
         whole.require(len(reader.rest) <= MAX_PROPERTIES, "has too many bytes of properties")
-        whole.require(len(whole.rest) <= MAX_PAYLOAD, "has too long a payload")
+        payload = whole.rest if version == 1 else whole.take(whole.number(4))
+        whole.require(len(payload) <= MAX_PAYLOAD, "has too long a payload")
         content_type = response_topic = correlation_data = None
         user_properties = []
         while reader.rest:
@@ -57,4 +62,10 @@ class Content:
             else:
                 reader.require(identifier == _USER_PROPERTY, "has an unknown or repeated property")
                 user_properties.append((reader.text(), reader.text()))
-        return cls(whole.rest, content_type, response_topic, correlation_data, user_properties)
+        return cls(payload, content_type, response_topic, correlation_data, user_properties)
+
+
+def _padme(size: int) -> int:
+    exponent = size.bit_length() - 1
+    mask = (1 << (exponent - exponent.bit_length())) - 1
+    return (size + mask) & ~mask

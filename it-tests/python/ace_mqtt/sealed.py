@@ -39,16 +39,19 @@ class Session:
         self._run = secrets.token_bytes(16)
         self._sequences: Counter[str] = Counter()
 
-    def hello_property(self) -> tuple[str, str]:
-        """The User Property for CONNECT."""
-        return hello.PROPERTY, ace.to_base64url(self._hello)
+    def connect_properties(self) -> list[tuple[str, str]]:
+        """The User Properties for CONNECT."""
+        return [
+            (hello.PROPERTY, ace.to_base64url(self._hello)),
+            ("propolis-envelopes", str(envelope.VERSION)),
+        ]
 
     def seal(self, topic: str, content: Content, *, retain: bool = False) -> bytes:
         """Returns an up envelope. Publish it with the same topic and `retain`."""
         if self.grant.level(topic) is not Level.SEALED:
             raise UnprotectedError(f"the grant does not mark {topic} as sealed")
         flags = Flags.RETAIN if retain else Flags(0)
-        if not content.payload:
+        if retain and not content.payload:
             flags |= Flags.EMPTY_PAYLOAD
         fields = Envelope(
             Leg.UP,

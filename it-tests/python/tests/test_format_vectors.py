@@ -13,7 +13,7 @@ from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 from ace_mqtt import envelope, hello, hpke, topics
 from ace_mqtt.ace import Ed25519Key
 from ace_mqtt.binary import MalformedError, NotAuthenticError
-from ace_mqtt.content import MAX_PAYLOAD, MAX_PROPERTIES, Content
+from ace_mqtt.content import MAX_PROPERTIES, Content
 from ace_mqtt.envelope import Leg
 from ace_mqtt.grant import Grant, Tee, key_claim
 from ace_mqtt.packets import prefixed, user_property
@@ -97,18 +97,34 @@ def test_hello_opens_with_the_relays_key() -> None:
         assert AESGCM(key).decrypt(nonce, sealed, aad) == secret
 
 
-@pytest.mark.parametrize("name", rows("envelope"))
+def example_content(repeats: int) -> Content:
+    return Content(b"72 bpm" * repeats, "text/plain", "ward/reply", b"\x01\x02", [("lead", "II")])
+
+
+@pytest.mark.parametrize("name", rows("message"))
 def test_envelope(name: str) -> None:
+    topic, text, repeats, verdict = rows("message")[name]
+    data, secret = bytes.fromhex(text), vector("value", "hello_secret")
+
+    if verdict == "ok":
+        fields, content = envelope.unseal(data, Leg.DOWN, secret, topic)
+        again = envelope.seal(fields, secret, topic, content)
+        assert content == example_content(int(repeats))
+        # A body has a random key.
+        assert again == data if name == "padded" else len(again) == len(data)
+    else:
+        with pytest.raises(ERRORS[verdict]):
+            envelope.unseal(data, Leg.DOWN, secret, topic)
+
+
+@pytest.mark.parametrize("name", rows("envelope"))
+def test_envelope_of_version_1(name: str) -> None:
     leg_name, topic, text, verdict = rows("envelope")[name]
     leg, data = Leg[leg_name.upper()], bytes.fromhex(text)
     secret = vector("value", "storage_secret" if leg is Leg.STORED else "hello_secret")
 
     if verdict == "ok":
-        fields, content = envelope.unseal(data, leg, secret, topic)
-        assert content == Content(
-            b"72 bpm", "text/plain", "ward/reply", b"\x01\x02", [("lead", "II")]
-        )
-        assert envelope.seal(fields, secret, topic, content) == data
+        assert envelope.unseal(data, leg, secret, topic)[1] == example_content(1)
     else:
         with pytest.raises(ERRORS[verdict]):
             envelope.unseal(data, leg, secret, topic)
@@ -117,13 +133,13 @@ def test_envelope(name: str) -> None:
 @pytest.mark.parametrize(
     "data",
     [
-        prefixed(b"\x01\x01"),
-        prefixed(b"\x03\x00\x00" * 2),
-        prefixed(b"\x03\x00\x01\xff"),
-        prefixed(user_property("a", "b" * MAX_PROPERTIES)),
-        prefixed(b"") + bytes(MAX_PAYLOAD + 1),
+        prefixed(b"\x01\x01") + bytes(4),
+        prefixed(b"\x03\x00\x00" * 2) + bytes(4),
+        prefixed(b"\x03\x00\x01\xff") + bytes(4),
+        prefixed(user_property("a", "b" * MAX_PROPERTIES)) + bytes(4),
+        prefixed(b"") + (2).to_bytes(4) + b"x",
     ],
-    ids=["unknown", "repeated", "not-utf-8", "long-properties", "long-payload"],
+    ids=["unknown", "repeated", "not-utf-8", "long-properties", "short-payload"],
 )
 def test_malformed_content_is_refused(data: bytes) -> None:
     with pytest.raises(MalformedError):

@@ -12,7 +12,7 @@ from ace_mqtt import authorization
 from ace_mqtt.ace import Ed25519Key, from_base64url
 from ace_mqtt.binary import MalformedError, NotAuthenticError
 from ace_mqtt.client import Client, RefusedError
-from ace_mqtt.content import MAX_PAYLOAD, Content
+from ace_mqtt.content import Content
 from ace_mqtt.envelope import Envelope, Flags
 from ace_mqtt.grant import key_claim
 from ace_mqtt.packets import PAYLOAD_FORMAT_INVALID, Kind, ProtocolError
@@ -53,7 +53,7 @@ class Ward:
         token, grant = account.tokens.request_with_grant(key, root_key(self.stack))
         session = Session(grant, key, accept_development_tee=True)
         client = self.stack.open()
-        client.connect(account.name, token, user_properties=[session.hello_property()])
+        client.connect(account.name, token, user_properties=session.connect_properties())
         if filters:
             assert client.subscribe(*filters) == [1] * len(filters)
         return Peer(client, session)
@@ -139,11 +139,11 @@ def test_propolis_sub_prints_what_python_sealed(stack: Stack, ward: Ward, tmp_pa
     assert (process.returncode, events) == (0, b"")
 
 
-def test_properties_and_the_largest_payload_cross_the_relay(ward: Ward) -> None:
+def test_properties_and_a_large_payload_cross_the_relay(ward: Ward) -> None:
     topic = ward.topic("ecg")
     receiver, sender = ward.join(topic), ward.join()
     pairs = [("lead", "II"), ("lead", "V₁"), ("", "")]
-    sent = Content(secrets.token_bytes(MAX_PAYLOAD), "audio/basic", "reply", b"\x00\xff", pairs)
+    sent = Content(secrets.token_bytes(1 << 20), "audio/basic", "reply", b"\x00\xff", pairs)
 
     sender.publish(topic, sent)
 

@@ -1,6 +1,7 @@
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.nimbusds.jose.util.JSONObjectUtils;
+import dev.propolis.client.ClientEvent;
 import dev.propolis.client.Message;
 import dev.propolis.client.PropolisClient;
 import dev.propolis.client.PropolisClientBuilder;
@@ -15,7 +16,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
@@ -35,7 +35,8 @@ public final class ReleasedClients {
     ReleasedClients clients = new ReleasedClients(Path.of(arguments[1]));
     switch (arguments[0]) {
       case "leave" -> clients.leaveMessages();
-      case "echo" -> clients.echo();
+      case "publish" -> clients.publish();
+      case "subscribe" -> clients.subscribe(arguments[2]);
       default -> throw new IllegalArgumentException(arguments[0]);
     }
   }
@@ -74,25 +75,26 @@ public final class ReleasedClients {
     System.out.println(end);
   }
 
-  /** Takes one message of each level, and sends them all back. */
-  private void echo() throws InterruptedException {
-    BlockingQueue<Message> answers = new LinkedBlockingQueue<>();
-    List<Message> all = new ArrayList<>();
+  private void publish() {
     try (PropolisClient device = connect(builder("device"))) {
-      for (String level : LEVELS) {
-        device.subscribe(
-            level + "/ping",
-            Qos.AT_LEAST_ONCE,
-            ping -> answers.add(Message.builder(level + "/pong").payload(ping.payload()).build()));
+      LEVELS.forEach(level -> device.publish(level + "/old", level.getBytes(UTF_8)));
+    }
+  }
+
+  /** Prints what it gets, and then why its connection has ended. */
+  private void subscribe(String level) throws InterruptedException {
+    BlockingQueue<ClientEvent> events = new LinkedBlockingQueue<>();
+    try (PropolisClient device =
+        connect(
+            builder("device")
+                .clientIdSuffix(level)
+                .persistentSession(Duration.ofHours(1), message -> {})
+                .onEvent(events::add))) {
+      for (String topic : List.of("plain/to-" + level, level + "/new")) {
+        device.subscribe(topic, Qos.AT_LEAST_ONCE, message -> System.out.println(message.topic()));
       }
       System.out.println("subscribed");
-      while (all.size() < LEVELS.size()) {
-        all.add(answers.take());
-      }
-    }
-    // A new connection has every e2e offer before it publishes.
-    try (PropolisClient device = connect(builder("device"))) {
-      all.forEach(device::publish);
+      System.out.println(events.take());
     }
   }
 

@@ -201,6 +201,7 @@ class MqtlsBench {
                 Duration.ofMinutes(1),
                 null,
                 HOUR,
+                null,
                 1 << 20,
                 null,
                 false,

@@ -11,11 +11,11 @@ public final class ClientEvent {
   public enum Kind {
     /** Messages of one publisher on one topic are missing before the one that has just arrived. */
     GAP,
-    /** A message arrived after a later one. It is delivered. */
+    /** A message arrived after a later one of its publisher, of any run. It is delivered. */
     REORDERED,
-    /** A message arrived again, by redelivery or replay. It is dropped. */
+    /** A message arrived again, or as a retained copy that nothing asked for. It is dropped. */
     DUPLICATE,
-    /** A message has expired, or is beyond the maximum age. It is dropped. */
+    /** A message has expired, or is older than an honest broker could have sent. It is dropped. */
     TOO_OLD,
     /**
      * A message, an offer or a key was altered or misdirected, or is plaintext on a protected
@@ -34,9 +34,7 @@ public final class ClientEvent {
      * A handler threw. A persistent session keeps a message of QoS 1 or 2, and the client stops.
      */
     HANDLER_FAILED,
-    /**
-     * The broker has dropped messages, since the queue of this session or its share group was full.
-     */
+    /** Messages were dropped from a full queue: the broker's, or at QoS 0 the client's own. */
     QUEUE_OVERFLOW,
     /** The token could not be renewed. The client keeps trying. */
     RENEWAL_FAILED,
@@ -51,7 +49,11 @@ public final class ClientEvent {
     /** The client's secret is going to expire, and could not be replaced. */
     SECRET_EXPIRING,
     /** The client has given up for good. */
-    STOPPED
+    STOPPED,
+    /**
+     * A persistent session's marks cannot be written, so a restart would forget what it has had.
+     */
+    MARKS_NOT_SAVED
   }
 
   private final Kind kind;

@@ -57,6 +57,11 @@ public final class Message {
     return payload.clone();
   }
 
+  /** Returns the payload's size in bytes. */
+  public int payloadSize() {
+    return payload.length;
+  }
+
   /** Returns the quality of service. */
   public Qos qos() {
     return qos;

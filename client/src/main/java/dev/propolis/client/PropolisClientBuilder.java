@@ -204,8 +204,8 @@ public final class PropolisClientBuilder {
 
   /**
    * Drops and reports protected messages that are older than this, retained ones and Wills
-   * excepted. It bounds what a broker can replay to a client that has restarted. The default is a
-   * day, or the session expiry if that is longer.
+   * excepted. It bounds how long a broker can hold one back. The default is a day, or the session
+   * expiry if that is longer.
    */
   public PropolisClientBuilder maxMessageAge(Duration age) {
     maxMessageAge = Failures.checkedInterval("the maximum message age", age);
@@ -322,7 +322,8 @@ public final class PropolisClientBuilder {
   /**
    * Keeps the keys of e2e topics in this file, so that what a {@link #persistentSession} has queued
    * can be read after a restart. With a properties file they are kept beside that by default. The
-   * file holds secrets, and is for one Client Identifier.
+   * file holds secrets, and is for one Client Identifier. The marks against replay, on sealed
+   * topics too, are kept beside it.
    */
   public PropolisClientBuilder e2eKeyFile(Path keyFile) {
     this.keyFile = keyFile;
@@ -373,6 +374,7 @@ public final class PropolisClientBuilder {
     Duration maxAge =
         requireNonNullElse(
             maxMessageAge, Collections.max(List.of(DEFAULT_MAX_MESSAGE_AGE, sessionExpiry)));
+    Path keys = keyFile();
     Session.Settings settings =
         new Session.Settings(
             suffix,
@@ -381,11 +383,11 @@ public final class PropolisClientBuilder {
             keepAlive,
             resumedHandler,
             maxAge,
+            keys == null ? null : keys.resolveSibling(keys.getFileName() + ".marks"),
             maxPacketSize,
             will,
             reconnect,
-            new Mqtls.Settings(
-                new PublisherKeys(), new SubscriberKeys(maxAge, keyFile()), announced));
+            new Mqtls.Settings(new PublisherKeys(), new SubscriberKeys(maxAge, keys), announced));
     return new PropolisAsyncClient(new Session(settings, tokens, route, events));
   }
 

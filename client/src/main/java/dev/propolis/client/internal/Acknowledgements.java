@@ -1,9 +1,10 @@
 package dev.propolis.client.internal;
 
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -17,19 +18,22 @@ final class Acknowledgements {
   private static final int MAX_HELD = 1024;
   private static final Duration TIME_TO_FINISH = Duration.ofSeconds(1);
 
-  private final Semaphore room = new Semaphore(MAX_HELD);
+  private final Window held = new Window(MAX_HELD);
   private final Consumer<Throwable> onFailure;
   private CompletableFuture<?> earlier = CompletableFuture.completedFuture(null);
   private volatile @Nullable Thread handling;
   private CompletableFuture<Void> handled = CompletableFuture.completedFuture(null);
   private boolean closed;
 
+  /** For the packet that is being handled. */
+  private final List<Runnable> onceHandled = new ArrayList<>(0);
+
   Acknowledgements(Consumer<Throwable> onFailure) {
     this.onFailure = onFailure;
   }
 
   /** Runs a packet's handlers, and acknowledges it now or later. One thread at a time calls it. */
-  void handle(Runnable handlers, Runnable acknowledge) {
+  void handle(int size, Runnable handlers, Runnable acknowledge) {
     CompletableFuture<Void> done = new CompletableFuture<>();
     synchronized (this) {
       if (closed || earlier.isCompletedExceptionally()) {
@@ -38,7 +42,7 @@ final class Acknowledgements {
       handled = done;
     }
     try {
-      run(handlers, acknowledge);
+      run(size, handlers, acknowledge);
     } finally {
       done.complete(null);
     }
@@ -50,27 +54,43 @@ final class Acknowledgements {
    */
   synchronized CompletableFuture<Void> close() {
     closed = true;
-    return Thread.currentThread().equals(handling)
+    return isHandlersThread()
         ? CompletableFuture.completedFuture(null)
         : handled.copy().completeOnTimeout(null, TIME_TO_FINISH.toMillis(), TimeUnit.MILLISECONDS);
   }
 
-  private void run(Runnable handlers, Runnable acknowledge) {
+  /** Runs {@code step} just before the packet that is being handled is acknowledged, if it is. */
+  void onceHandled(Runnable step) {
+    onceHandled.add(step);
+  }
+
+  private boolean isHandlersThread() {
+    return Thread.currentThread().equals(handling);
+  }
+
+  private void run(int size, Runnable handlers, Runnable lastStep) {
     handling = Thread.currentThread();
     try {
       handlers.run();
     } finally {
       handling = null;
     }
+    List<Runnable> steps = List.copyOf(onceHandled);
+    onceHandled.clear();
+    Runnable acknowledge =
+        () -> {
+          steps.forEach(Runnable::run);
+          lastStep.run();
+        };
     if (earlier.isDone() && !earlier.isCompletedExceptionally()) {
       acknowledge.run();
       return;
     }
-    room.acquireUninterruptibly();
+    Runnable leave = held.enter(size);
     earlier =
         earlier.whenComplete(
             (done, failure) -> {
-              room.release();
+              leave.run();
               if (failure == null) {
                 acknowledge.run();
               } else {
@@ -80,7 +100,7 @@ final class Acknowledgements {
   }
 
   void waitFor(CompletionStage<?> work) {
-    if (!Thread.currentThread().equals(handling)) {
+    if (!isHandlersThread()) {
       throw Failures.invalid("acknowledgeAfter must be called by a handler, before it returns");
     }
     earlier = earlier.thenCompose(done -> work);

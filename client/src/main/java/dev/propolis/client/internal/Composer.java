@@ -30,6 +30,7 @@ final class Composer {
   private final boolean mqtt311;
   private final Publishing e2e;
   private Bytes run = newRun();
+  private long lastWill;
 
   Composer(boolean mqtt311, Publishing e2e) {
     this.e2e = e2e;
@@ -40,7 +41,12 @@ final class Composer {
    * What an attempt has given a protected message, so that subscribers know a later one for the
    * same.
    */
-  record Stamp(ProtectionLevel level, Provenance provenance) {}
+  record Stamp(ProtectionLevel level, Provenance provenance) {
+    /** Readers hold the time against the grant that the message is sealed under. */
+    Stamp again(Credentials credentials) {
+      return new Stamp(level, provenance.at(credentials.time().estimate()));
+    }
+  }
 
   /** The next step in sending a message. */
   sealed interface Step {
@@ -84,7 +90,7 @@ final class Composer {
         earlier == null
             ? nextStamp(
                 level, message, waited, message.retain() && payload.length == 0, credentials)
-            : earlier;
+            : earlier.again(credentials);
     return new Step.Ready(
         MqttMessages.sealed(
             message, waited, key.sealer().seal(message.topic(), stamp.provenance(), content)),
@@ -116,7 +122,7 @@ final class Composer {
     Stamp stamp =
         earlier == null
             ? nextStamp(ProtectionLevel.E2E, message, waited, false, credentials)
-            : earlier;
+            : earlier.again(credentials);
     Delivery delivery = e2e.nextDelivery(message.topic(), stamp.provenance(), credentials);
     if (delivery != null) {
       return new Step.KeyFirst(delivery, stamp);
@@ -146,17 +152,7 @@ final class Composer {
       throw notOnE2e("a Will");
     }
     byte[] payload = will.payload();
-    // A Will's expiry runs from a publication that lies in the future, so the envelope has none.
-    Provenance provenance =
-        new Provenance(
-            will.retain(),
-            true,
-            will.retain() && payload.length == 0,
-            credentials.grant().principal(),
-            newRun(),
-            0,
-            credentials.time().earliest(),
-            null);
+    Provenance provenance = nextWill(will.retain(), payload.length == 0, credentials);
     return MqttMessages.sealed(
         will,
         Duration.ZERO,
@@ -229,7 +225,7 @@ final class Composer {
     }
     // Dated by its call, a message that has waited out an outage could pass for a replay, or for
     // older than a subscriber's right.
-    Instant sentAt = credentials.time().earliest();
+    Instant sentAt = credentials.time().estimate();
     long sequence = lastSequences.merge(message.topic(), 1L, Long::sum);
     return new Stamp(
         level,
@@ -242,6 +238,19 @@ final class Composer {
             sequence,
             sentAt,
             message.expiry().map(sentAt.minus(waited)::plus).orElse(null)));
+  }
+
+  /** A Will's expiry runs from a publication that lies in the future, so the envelope has none. */
+  private synchronized Provenance nextWill(boolean retain, boolean empty, Credentials credentials) {
+    return new Provenance(
+        retain,
+        true,
+        retain && empty,
+        credentials.grant().principal(),
+        run,
+        ++lastWill,
+        credentials.time().estimate(),
+        null);
   }
 
   private static Bytes newRun() {

@@ -1,7 +1,6 @@
 package dev.propolis.client.internal;
 
 import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
-import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -45,7 +44,7 @@ final class EarlyRecords {
       return false;
     }
     held.add(new Held(packet, nanos.getAsLong()));
-    bytes += sizeOf(packet);
+    bytes += MqttMessages.sizeOf(packet);
     if (!watching) {
       watching = true;
       Threads.after(CHECK_INTERVAL).execute(this::watch);
@@ -93,14 +92,10 @@ final class EarlyRecords {
       Held each = all.next();
       if (chosen.test(each)) {
         all.remove();
-        bytes -= sizeOf(each.packet());
+        bytes -= MqttMessages.sizeOf(each.packet());
         taken.add(each.packet());
       }
     }
     return taken;
-  }
-
-  private static int sizeOf(Mqtt5Publish packet) {
-    return packet.getPayload().map(ByteBuffer::remaining).orElse(0);
   }
 }

@@ -5,6 +5,7 @@ import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
 import dev.propolis.client.ClientEvent;
 import dev.propolis.client.Qos;
 import dev.propolis.client.ReceivedMessage;
+import dev.propolis.client.internal.ReplayGuard.Sharing;
 import dev.propolis.client.internal.e2e.Mqtls;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import java.util.Collections;
@@ -29,6 +30,7 @@ final class Inbox {
   private final Events events;
   private final @Nullable Consumer<ReceivedMessage> resumedHandler;
   private final Acknowledgements acknowledgements;
+  private final InboundQueue inbound;
   private final Mqtls mqtls;
   private final EarlyRecords early;
   private final Map<String, Subscription> subscriptions = new ConcurrentHashMap<>();
@@ -62,7 +64,9 @@ final class Inbox {
       Events events,
       @Nullable Consumer<ReceivedMessage> resumedHandler,
       Acknowledgements acknowledgements,
+      InboundQueue inbound,
       Mqtls mqtls) {
+    this.inbound = inbound;
     this.inspector = inspector;
     this.events = events;
     this.resumedHandler = resumedHandler;
@@ -138,9 +142,14 @@ final class Inbox {
         subscriptions.values().stream()
             .filter(subscription -> subscription.filter().matches(topic))
             .toList();
-    boolean shared = !matching.isEmpty() && matching.stream().allMatch(Subscription::shared);
+    long shared = matching.stream().filter(Subscription::shared).count();
+    // A resumed session can be in groups that the application has not named again.
+    Sharing sharing =
+        shared == 0 && !matching.isEmpty()
+            ? Sharing.NONE
+            : shared > 0 && shared == matching.size() ? Sharing.CERTAIN : Sharing.POSSIBLE;
     inspector
-        .inspect(packet, credentials, shared, () -> keep(packet, matching, credentials))
+        .inspect(packet, credentials, sharing, () -> keep(packet, sharing, credentials))
         .ifPresent(
             message -> {
               for (Subscription subscription : matching) {
@@ -156,12 +165,11 @@ final class Inbox {
   }
 
   /** Keeps a record whose key is missing from being lost, if that can be done. */
-  private boolean keep(Mqtt5Publish packet, List<Subscription> matching, Credentials credentials) {
-    // A resumed session can be in groups that the application has not named again.
+  private boolean keep(Mqtt5Publish packet, Sharing sharing, Credentials credentials) {
     boolean lasting = resumedHandler != null;
-    boolean mayBeShared =
-        lasting || matching.isEmpty() || matching.stream().anyMatch(Subscription::shared);
-    return (mayBeShared && mqtls.handBack(packet.getPayloadAsBytes(), credentials))
+    boolean mayBeShared = lasting || sharing != Sharing.NONE;
+    return (mayBeShared
+            && inbound.readWhile(() -> mqtls.handBack(packet.getPayloadAsBytes(), credentials)))
         || (lasting && packet.getQos() == MqttQos.AT_MOST_ONCE && early.hold(packet));
   }
 

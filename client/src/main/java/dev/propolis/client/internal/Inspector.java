@@ -27,48 +27,37 @@ import java.util.function.Function;
 /** Decides whether a packet from the broker, which is not trusted, may reach the application. */
 final class Inspector {
   static final String NO_KEY = "it is sealed under a key that this client does not have";
-  private static final int MAX_SOURCES_PER_ORIGIN = 10_000;
 
   private final Function<Bytes, Optional<EnvelopeOpener>> keys;
   private final Reading e2e;
-  private final Duration maxAge;
+  private final ReplayGuard replays;
   private final Events events;
   private final Acknowledgements acknowledgements;
-  private final SequenceMarks marks = new SequenceMarks(MAX_SOURCES_PER_ORIGIN);
-
-  private static final class Dropped extends Exception {
-    private static final long serialVersionUID = 1;
-
-    final Kind kind;
-
-    Dropped(Kind kind, String detail) {
-      super(detail, null, false, false);
-      this.kind = kind;
-    }
-  }
 
   Inspector(
       Function<Bytes, Optional<EnvelopeOpener>> keys,
       Reading e2e,
-      Duration maxAge,
+      ReplayGuard replays,
       Events events,
       Acknowledgements acknowledgements) {
     this.acknowledgements = acknowledgements;
     this.keys = keys;
     this.e2e = e2e;
-    this.maxAge = maxAge;
+    this.replays = replays;
     this.events = events;
   }
 
   /**
    * Returns the message, or reports why not.
    *
-   * @param shared whether it may have come by a shared subscription, which has gaps by design
    * @param keep is offered an e2e record whose key is missing, and says whether it is kept, here or
    *     for another member of its share group
    */
   Optional<ReceivedMessage> inspect(
-      Mqtt5Publish packet, Credentials credentials, boolean shared, BooleanSupplier keep) {
+      Mqtt5Publish packet,
+      Credentials credentials,
+      ReplayGuard.Sharing sharing,
+      BooleanSupplier keep) {
     String topic = packet.getTopic().toString();
     Policy policy = credentials.grant().policy();
     try {
@@ -77,7 +66,7 @@ final class Inspector {
         throw new Dropped(Kind.FORGED, "the grant does not cover the topic");
       }
       ProtectionLevel level = policy.levelOf(topic);
-      Instant now = credentials.time().earliest();
+
       byte[] payload = packet.getPayloadAsBytes();
       // A message that was queued before its topic became plain is still protected.
       if (level == ProtectionLevel.E2E
@@ -87,11 +76,16 @@ final class Inspector {
           return Optional.empty();
         }
         return Optional.of(
-            admit(packet, ProtectionLevel.E2E, opened.orElseThrow(Inspector::noKey), now, shared));
+            admit(
+                packet,
+                ProtectionLevel.E2E,
+                opened.orElseThrow(Inspector::noKey),
+                credentials,
+                sharing));
       }
       if (MqttMessages.isMarkedSealed(packet)) {
         return Optional.of(
-            admit(packet, ProtectionLevel.SEALED, unseal(topic, payload), now, shared));
+            admit(packet, ProtectionLevel.SEALED, unseal(topic, payload), credentials, sharing));
       }
       if (level != ProtectionLevel.PLAIN) {
         throw new Dropped(
@@ -124,37 +118,29 @@ final class Inspector {
       throws Dropped, FormatException, NotAuthenticException {
     Envelope envelope = Envelope.parse(payload, Leg.DOWN);
     EnvelopeOpener opener = keys.apply(envelope.keyId()).orElseThrow(Inspector::noKey);
-    return new Reading.Opened(opener.read(topic, envelope), envelope.provenance(), 0);
+    return new Reading.Opened(opener.read(topic, envelope), envelope.provenance(), 0, null);
   }
 
   private static Dropped noKey() {
     return new Dropped(Kind.UNREADABLE, NO_KEY);
   }
 
-  /** Holds an authentic message against the time, and against those before it. */
   private ReceivedMessage admit(
       Mqtt5Publish packet,
       ProtectionLevel level,
       Reading.Opened opened,
-      Instant now,
-      boolean shared)
+      Credentials credentials,
+      ReplayGuard.Sharing sharing)
       throws Dropped {
+    Instant now = credentials.time().earliest();
     Content content = opened.content();
     Provenance provenance = opened.provenance();
-    if (packet.isRetain() && !provenance.retain()) {
-      throw new Dropped(Kind.FORGED, "it is passed off as retained");
-    }
+
     Instant expiresAt = provenance.expiresAt();
     if (expiresAt != null && !now.isBefore(expiresAt)) {
       throw new Dropped(Kind.TOO_OLD, "it has expired");
     }
-    // A retained copy is old and repeated by design, and the application sees that it is one.
-    if (!packet.isRetain()) {
-      if (!provenance.will() && provenance.sentAt().plus(maxAge).isBefore(now)) {
-        throw new Dropped(Kind.TOO_OLD, "it was sent at " + provenance.sentAt());
-      }
-      checkOrder(packet.getTopic().toString(), opened, shared);
-    }
+    replays.check(packet, opened, credentials, sharing);
     Message message =
         MqttMessages.received(
             packet,
@@ -162,36 +148,5 @@ final class Inspector {
             content.properties(),
             expiresAt == null ? null : Duration.between(now, expiresAt));
     return new Received(message, level, provenance, packet::getPayloadAsBytes, acknowledgements);
-  }
-
-  private void checkOrder(String topic, Reading.Opened opened, boolean shared) throws Dropped {
-    Provenance provenance = opened.provenance();
-    SequenceMarks.Verdict verdict = marks.record(topic, provenance, opened.firstSequence());
-    switch (verdict.order()) {
-      case NEXT -> {}
-      case SEEN -> throw new Dropped(Kind.DUPLICATE, describe(provenance));
-      case FORGOTTEN ->
-          throw new Dropped(
-              Kind.TOO_OLD, describe(provenance) + " is older than the marks that are kept");
-      case AFTER_GAP ->
-          report(
-              shared,
-              Kind.GAP,
-              topic,
-              verdict.missing() + " missing before " + describe(provenance));
-      case LATE -> report(shared, Kind.REORDERED, topic, describe(provenance));
-    }
-  }
-
-  private void report(boolean shared, Kind kind, String topic, String detail) {
-    if (!shared) {
-      events.aboutMessage(kind, topic, detail);
-    }
-  }
-
-  private static String describe(Provenance provenance) {
-    return (provenance.will() ? "the Will" : "message " + provenance.sequence())
-        + " of "
-        + provenance.origin();
   }
 }

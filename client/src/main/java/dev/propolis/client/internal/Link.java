@@ -45,6 +45,8 @@ final class Link {
 
   /** Hears what becomes of the connection, under its lock. */
   interface Listener {
+    void onConnected(Credentials credentials);
+
     /**
      * The broker has these credentials. {@code inDoubt} picks the subscriptions it may have lost.
      */
@@ -68,6 +70,7 @@ final class Link {
   private final Renewal renewal;
   private final Reconnector reconnector;
   private final Outbox outbox;
+  private final InboundQueue inbound;
   private final Mqtls mqtls;
   private final Events events;
   private final Listener listener;
@@ -94,6 +97,7 @@ final class Link {
       Renewal renewal,
       Reconnector reconnector,
       Outbox outbox,
+      InboundQueue inbound,
       Mqtls mqtls,
       Events events,
       Listener listener) {
@@ -103,6 +107,7 @@ final class Link {
     this.renewal = renewal;
     this.reconnector = reconnector;
     this.outbox = outbox;
+    this.inbound = inbound;
     this.mqtls = mqtls;
     this.events = events;
     this.listener = listener;
@@ -147,6 +152,10 @@ final class Link {
       throw Failures.notConnected("the client is not connected");
     }
     return transport.export(exporter);
+  }
+
+  void pauseReading(boolean paused) {
+    transport.pauseReading(paused);
   }
 
   synchronized void onRenewed() {
@@ -217,6 +226,7 @@ final class Link {
     handedOver = false;
     receiveMaximum = connAck.getRestrictions().getReceiveMaximum();
     reconnector.onConnected();
+    listener.onConnected(offered());
     mqtls.onConnected(transport.helloWasTaken(), connAck.isSessionPresent());
     switchToLatest();
   }
@@ -250,17 +260,20 @@ final class Link {
       offered = latest;
       // A re-authentication that fails ends the connection.
       var unused =
-          mqtt.reauth()
-              .thenCompose(
-                  done ->
-                      sendHello(latest)
-                          .whenComplete((sent, failure) -> onSwitched(connection, failure)));
+          inbound.readUntil(
+              mqtt.reauth()
+                  .thenCompose(
+                      done ->
+                          sendHello(latest)
+                              .whenComplete((sent, failure) -> onSwitched(connection, failure))));
     } else {
       state = State.HANDING_OVER;
       var unused =
-          outbox
-              .drained()
-              .completeOnTimeout(null, DRAIN_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)
+          inbound
+              .readUntil(
+                  outbox
+                      .drained()
+                      .completeOnTimeout(null, DRAIN_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS))
               .thenRunAsync(() -> hangUp(connection), Threads.POOL);
     }
   }
@@ -370,7 +383,11 @@ final class Link {
    * were. Withdrawn ones go back to the outbox, which composes them under the current policy.
    */
   private void withdrawWhatMayNotBeResent(boolean resume) {
-    if (resume && outbox.mayResend(keyring.latest().grant().policy())) {
+    Credentials latest = keyring.latest();
+    // In MQTT 5 the broker asks for a message to be sealed again once its grant is replaced.
+    boolean sealAgain =
+        route.mqtt311() && !outbox.hasUsedQos2() && outbox.hasSealedUnderOtherThan(latest);
+    if (resume && !sealAgain && outbox.mayResend(latest.grant().policy())) {
       return;
     }
     // The broker may hold the identifier of an unfinished QoS 2 exchange, and would take the next

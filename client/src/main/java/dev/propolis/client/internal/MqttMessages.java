@@ -12,6 +12,7 @@ import dev.propolis.client.Qos;
 import dev.propolis.protocol.internal.sealed.MessageProperties;
 import dev.propolis.protocol.internal.sealed.SealedMqtt;
 import dev.propolis.protocol.internal.wire.Bytes;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
@@ -76,6 +77,10 @@ public final class MqttMessages {
                 property ->
                     Map.entry(property.getName().toString(), property.getValue().toString()))
             .toList());
+  }
+
+  public static int sizeOf(Mqtt5Publish packet) {
+    return packet.getPayload().map(ByteBuffer::remaining).orElse(0);
   }
 
   static boolean isMarkedSealed(Mqtt5Publish packet) {

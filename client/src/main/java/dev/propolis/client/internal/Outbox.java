@@ -28,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Outbox {
   private static final int MAX_WAITING = 10_000;
+  private static final long MAX_BYTES = 256L << 20;
   // The MQTT client blocks its caller beyond 64 open publishes.
   private static final int MAX_WINDOW = 32;
   private static final Duration RENEWAL_INTERVAL = Duration.ofSeconds(1);
@@ -45,6 +46,10 @@ final class Outbox {
   private final Map<String, List<PendingPublish>> parked = new HashMap<>();
 
   private int parkedCount;
+
+  /** Of the payloads of all publishes that have not completed. */
+  private long bytes;
+
   private long lastId;
   private @Nullable Credentials credentials;
   private @Nullable Credentials credentialsInFlight;
@@ -77,14 +82,15 @@ final class Outbox {
     if (closedBy != null) {
       return CompletableFuture.failedFuture(closedBy);
     }
-    if (waiting.size() + parkedCount >= MAX_WAITING) {
+    if (waiting.size() + parkedCount >= MAX_WAITING || bytes >= MAX_BYTES) {
+      String waits =
+          bytes >= MAX_BYTES ? (MAX_BYTES >> 20) + " MiB of" : String.valueOf(MAX_WAITING);
       return CompletableFuture.failedFuture(
           new PropolisException(
-              PropolisException.Kind.QUEUE_FULL,
-              MAX_WAITING + " publishes are already waiting",
-              null));
+              PropolisException.Kind.QUEUE_FULL, waits + " publishes are already waiting", null));
     }
     PendingPublish entry = new PendingPublish(++lastId, message);
+    bytes += message.payloadSize();
     waiting.put(entry.id, entry);
     pump();
     return entry.done;
@@ -118,6 +124,11 @@ final class Outbox {
     return inFlight.stream().allMatch(entry -> entry.mayBeResent(policy));
   }
 
+  @SuppressWarnings("ReferenceEquality") // Each answer of the server is its own instance.
+  synchronized boolean hasSealedUnderOtherThan(Credentials latest) {
+    return credentialsInFlight != latest && inFlight.stream().anyMatch(PendingPublish::isProtected);
+  }
+
   synchronized boolean hasUsedQos2() {
     return usedQos2;
   }
@@ -125,13 +136,13 @@ final class Outbox {
   synchronized void failWaiting(PropolisException cause) {
     List.copyOf(parked.keySet())
         .forEach(topic -> unpark(topic).forEach(entry -> waiting.put(entry.id, entry)));
-    waiting.values().forEach(entry -> Threads.complete(entry.done, cause));
+    waiting.values().forEach(entry -> complete(entry, cause));
     waiting.clear();
   }
 
   synchronized void close(PropolisException cause) {
     closedBy = cause;
-    inFlight.forEach(entry -> Threads.complete(entry.done, cause));
+    inFlight.forEach(entry -> complete(entry, cause));
     failWaiting(cause);
   }
 
@@ -169,6 +180,11 @@ final class Outbox {
     return current;
   }
 
+  private void complete(PendingPublish entry, @Nullable PropolisException failure) {
+    bytes -= entry.message.payloadSize();
+    Threads.complete(entry.done, failure);
+  }
+
   private boolean isIdle() {
     return inFlight.isEmpty() && keysInFlight == 0;
   }
@@ -193,7 +209,7 @@ final class Outbox {
         entry.refusal = failure;
         park(entry, current);
       } else {
-        Threads.complete(entry.done, failure);
+        complete(entry, failure);
       }
       return;
     }
@@ -288,7 +304,7 @@ final class Outbox {
     PropolisException failure = thrown == null ? entry.keyRefusal : Failures.translate(thrown);
     entry.keyRefusal = null;
     if (failure == null) {
-      Threads.complete(entry.done, null);
+      complete(entry, null);
     } else if (closedBy == null) {
       noteLoss(failure, sentAfter);
       onFailure(entry, sentUnder, failure);
@@ -335,7 +351,7 @@ final class Outbox {
           replace(sentUnder);
         }
       }
-      case FAIL -> Threads.complete(entry.done, entry.explain(failure));
+      case FAIL -> complete(entry, entry.explain(failure));
     }
   }
 
@@ -375,7 +391,7 @@ final class Outbox {
         entry.renewed |= renewed;
         waiting.put(entry.id, entry);
       } else {
-        Threads.complete(entry.done, entry.refusal);
+        complete(entry, entry.refusal);
       }
     }
     pump();

@@ -75,17 +75,21 @@ final class PendingPublish {
     return losses > 0;
   }
 
+  boolean isProtected() {
+    return stamp != null;
+  }
+
   /** Whether the very packet that was sent may be sent again under {@code policy}. */
   boolean mayBeResent(Policy policy) {
     String topic = message.topic();
     return losses < MAX_LOSSES
-        && (stamp != null
+        && (isProtected()
             || (policy.allows(Action.PUBLISH, topic)
                 && policy.levelOf(topic) == ProtectionLevel.PLAIN));
   }
 
   Next after(PropolisException failure) {
-    boolean sealed = stamp != null;
+    boolean sealed = isProtected();
     if (failure.kind() == PropolisException.Kind.CONNECTION) {
       // The broker may have it. Subscribers drop a second copy of a protected message, and QoS 1
       // allows one.

@@ -3,6 +3,7 @@ package dev.propolis.client.internal;
 import dev.propolis.client.Message;
 import dev.propolis.client.ReceivedMessage;
 import dev.propolis.protocol.ProtectionLevel;
+import dev.propolis.protocol.internal.policy.Names;
 import dev.propolis.protocol.internal.sealed.Provenance;
 import java.time.Instant;
 import java.util.Optional;
@@ -41,13 +42,13 @@ record Received(
 
   @Override
   public Optional<String> id() {
-    // The topic comes last, as it alone can hold a colon. Each Will of a run has the number 0.
+    // The topic comes last, as it alone can hold a colon. Wills are numbered apart.
     return Optional.ofNullable(provenance)
         .map(
             known ->
                 String.join(
                     ":",
-                    known.origin(),
+                    Names.inClientId(known.origin()),
                     known.run().toString(),
                     known.will()
                         ? "will-" + known.sentAt().toEpochMilli()

@@ -32,11 +32,15 @@ public final class ServerTime {
     return new ServerTime(now, Receipt.now(System.nanoTime()));
   }
 
-  /**
-   * Returns a time that is not ahead of the server's: what a message may claim as its send time.
-   */
+  /** Returns a time that is not ahead of the server's. */
   public Instant earliest() {
     return issuedAt.plusNanos(System.nanoTime() - receipt.nanos());
+  }
+
+  /** Returns the time that a message is sent with. Without the sleep it would be dated back. */
+  public Instant estimate() {
+    Duration asleep = timeAsleep();
+    return asleep.compareTo(LONGEST_UNNOTICED_SLEEP) > 0 ? earliest().plus(asleep) : earliest();
   }
 
   /** Returns a time that is not behind the server's: what a grant's expiry is held against. */

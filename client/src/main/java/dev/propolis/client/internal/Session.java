@@ -3,6 +3,7 @@ package dev.propolis.client.internal;
 import static java.util.Objects.requireNonNullElse;
 
 import com.hivemq.client.mqtt.MqttGlobalPublishFilter;
+import com.hivemq.client.mqtt.datatypes.MqttQos;
 import com.hivemq.client.mqtt.mqtt5.Mqtt5AsyncClient;
 import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
 import dev.propolis.client.ClientEvent;
@@ -12,12 +13,14 @@ import dev.propolis.client.Qos;
 import dev.propolis.client.ReceivedMessage;
 import dev.propolis.client.internal.e2e.ControlChannel;
 import dev.propolis.client.internal.e2e.Mqtls;
+import dev.propolis.client.internal.replay.CatchUp;
+import dev.propolis.client.internal.replay.Subscriptions;
 import dev.propolis.protocol.internal.ace.RefusalReason;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.tls.Exporter;
 import io.reactivex.Flowable;
 import io.reactivex.disposables.Disposable;
-import io.reactivex.schedulers.Schedulers;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Set;
@@ -32,6 +35,7 @@ import org.jspecify.annotations.Nullable;
 /** A client's life: it joins the parts, takes the application's calls, and stops. */
 public final class Session implements Renewal.Listener, Link.Listener {
   private static final Duration DISCONNECT_TIMEOUT = Duration.ofSeconds(5);
+
   // The first token has no cnonce, and any token can be overtaken by a change of policy.
   private static final Set<RefusalReason> WORTH_A_SECOND_TOKEN =
       Set.of(RefusalReason.CNONCE_STALE, RefusalReason.POLICY_CHANGED);
@@ -49,6 +53,7 @@ public final class Session implements Renewal.Listener, Link.Listener {
       Duration keepAlive,
       @Nullable Consumer<ReceivedMessage> resumedHandler,
       Duration maxMessageAge,
+      @Nullable Path marksFile,
       int maxPacketSize,
       @Nullable Message will,
       boolean reconnect,
@@ -64,16 +69,19 @@ public final class Session implements Renewal.Listener, Link.Listener {
   private final Calls calls = new Calls();
   private final Acknowledgements acknowledgements = new Acknowledgements(this::onWorkFailed);
   private final AtomicReference<State> state = new AtomicReference<>(State.NEW);
+  private final CatchUp catchUp = new CatchUp(System::nanoTime);
   private final TokenSource server;
   private final Events events;
   private final SessionTerms terms;
+  private final Subscriptions subscriptions;
   private final Inbox inbox;
+  private final InboundQueue inbound;
   private final Renewal renewal;
   private final Outbox outbox;
   private final Link link;
   private final Subscriber subscriber;
   private final Mqtls mqtls;
-  private final Disposable arrivals;
+
   private final Disposable incoming;
 
   public Session(Settings settings, TokenSource server, Route route, Events events) {
@@ -88,40 +96,40 @@ public final class Session implements Renewal.Listener, Link.Listener {
             events);
     Composer composer = new Composer(route.mqtt311(), mqtls.publishing());
     terms = new SessionTerms(settings, route, composer);
+    inbound = new InboundQueue(this::pauseReading, events);
+    subscriptions = new Subscriptions(terms.resumesAtStart());
+    ReplayGuard replays =
+        new ReplayGuard(
+            settings.maxMessageAge(),
+            settings.marksFile(),
+            subscriptions,
+            catchUp,
+            events,
+            acknowledgements);
     inbox =
         new Inbox(
-            new Inspector(
-                keyring::opener,
-                mqtls.reading(),
-                settings.maxMessageAge(),
-                events,
-                acknowledgements),
+            new Inspector(keyring::opener, mqtls.reading(), replays, events, acknowledgements),
             events,
             settings.resumedHandler(),
             acknowledgements,
+            inbound,
             mqtls);
     renewal = new Renewal(server, keyring, this);
     outbox = new Outbox(composer, this::send, this::renewAfterRefusal);
     Reconnector reconnector =
         new Reconnector(
             keyring, renewal, terms::prepare, events, settings.reconnect(), System::nanoTime);
-    link = new Link(route, terms, keyring, renewal, reconnector, outbox, mqtls, events, this);
-    subscriber = new Subscriber(link, renewal, inbox, mqtls, events);
-    // The MQTT client fails its flows only when the session ends for good, which the link reports.
-    arrivals =
-        link.mqtt()
-            .toRx()
-            .publishes(MqttGlobalPublishFilter.ALL)
-            .onErrorResumeNext(Flowable.empty())
-            .subscribe(mqtls::onArrival, this::onFlowFailed);
+    link =
+        new Link(route, terms, keyring, renewal, reconnector, outbox, inbound, mqtls, events, this);
+    subscriber = new Subscriber(link, renewal, inbox, subscriptions, mqtls, events);
+
+    // The MQTT client fails its flow only when the session ends for good, which the link reports.
     incoming =
         link.mqtt()
             .toRx()
             .publishes(MqttGlobalPublishFilter.ALL, true)
             .onErrorResumeNext(Flowable.empty())
-            .filter(this::needsItsTurn)
-            .observeOn(Schedulers.from(Threads.POOL))
-            .subscribe(this::onPacket, this::onFlowFailed);
+            .subscribe(this::onArrival, this::onFlowFailed);
   }
 
   public CompletableFuture<Void> connect() {
@@ -149,7 +157,7 @@ public final class Session implements Renewal.Listener, Link.Listener {
   public CompletableFuture<Void> publish(Message message) {
     return state.get() == State.NEW
         ? CompletableFuture.failedFuture(notConnected())
-        : outbox.add(message);
+        : inbound.readUntil(outbox.add(message));
   }
 
   public CompletableFuture<Void> subscribe(
@@ -175,7 +183,7 @@ public final class Session implements Renewal.Listener, Link.Listener {
   public Instant now() {
     return keyring
         .latestIfAny()
-        .map(credentials -> credentials.time().earliest())
+        .map(credentials -> credentials.time().estimate())
         .orElseGet(Instant::now);
   }
 
@@ -208,7 +216,14 @@ public final class Session implements Renewal.Listener, Link.Listener {
   }
 
   @Override
+  public void onConnected(Credentials credentials) {
+    subscriptions.onConnected(credentials.time().earliest());
+    catchUp.onConnected();
+  }
+
+  @Override
   public void onSettled(Credentials credentials, Predicate<TopicFilter> inDoubt) {
+    catchUp.onAnswered(credentials.time().earliest());
     subscriber.restore(credentials, inDoubt);
   }
 
@@ -272,23 +287,41 @@ public final class Session implements Renewal.Listener, Link.Listener {
                     "a message stays unacknowledged, since its handling failed with " + type)));
   }
 
-  /** Acknowledges a packet with which nothing is left to do after its arrival. */
-  private boolean needsItsTurn(Mqtt5Publish packet) {
-    boolean done = mqtls.isDoneOnArrival(packet);
-    if (done) {
+  private void onArrival(Mqtt5Publish packet) {
+    mqtls.onArrival(packet);
+    if (mqtls.isDoneOnArrival(packet)) {
       packet.acknowledge();
+      return;
     }
-    return !done;
+    catchUp.onArrived(packet.getQos() != MqttQos.AT_MOST_ONCE);
+    if (!inbound.add(packet, () -> onTurn(packet))) {
+      acknowledge(packet);
+    }
   }
 
-  private void onPacket(Mqtt5Publish packet) {
-    // Without a live grant the packet stays unacknowledged, and so stays with the broker.
-    keyring
-        .awaitLive()
-        .ifPresent(
-            credentials ->
-                acknowledgements.handle(
-                    () -> inbox.take(packet, credentials), packet::acknowledge));
+  private void onTurn(Mqtt5Publish packet) {
+    try {
+      // Without a live grant the packet stays unacknowledged, and so stays with the broker.
+      keyring
+          .awaitLive()
+          .ifPresent(
+              credentials ->
+                  acknowledgements.handle(
+                      MqttMessages.sizeOf(packet),
+                      () -> inbox.take(packet, credentials),
+                      () -> acknowledge(packet)));
+    } catch (RuntimeException | Error e) {
+      onFlowFailed(e);
+    }
+  }
+
+  private void acknowledge(Mqtt5Publish packet) {
+    packet.acknowledge();
+    catchUp.onAcknowledged(packet.getQos() != MqttQos.AT_MOST_ONCE);
+  }
+
+  private void pauseReading(boolean paused) {
+    link.pauseReading(paused);
   }
 
   private CompletableFuture<Void> stop(PropolisException cause) {
@@ -304,22 +337,18 @@ public final class Session implements Renewal.Listener, Link.Listener {
     return goodbye
         .orTimeout(DISCONNECT_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)
         .exceptionally(failure -> null)
-        .thenRunAsync(
-            () -> {
-              arrivals.dispose();
-              incoming.dispose();
-            },
-            Threads.POOL);
+        .thenRunAsync(incoming::dispose, Threads.POOL);
   }
 
   private CompletableFuture<Void> onceOpened(Supplier<CompletableFuture<?>> operation) {
-    return calls.start(
-        () -> {
-          if (state.get() != State.STARTED || !link.hasOpened()) {
-            throw notConnected();
-          }
-          return operation.get();
-        });
+    return inbound.readUntil(
+        calls.start(
+            () -> {
+              if (state.get() != State.STARTED || !link.hasOpened()) {
+                throw notConnected();
+              }
+              return operation.get();
+            }));
   }
 
   private PropolisException notConnected() {

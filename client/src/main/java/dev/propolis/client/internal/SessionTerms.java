@@ -77,6 +77,8 @@ final class SessionTerms {
             ? credentials.requireSealingKey()
             : credentials.sealingKey();
     List<Mqtt5UserProperty> properties = new ArrayList<>(proofs);
+    properties.add(
+        Mqtt5UserProperty.of(SealedMqtt.ENVELOPES_PROPERTY, SealedMqtt.ENVELOPES_VERSION));
     if (key != null) {
       properties.add(
           Mqtt5UserProperty.of(

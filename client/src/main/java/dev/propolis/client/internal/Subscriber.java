@@ -6,6 +6,7 @@ import dev.propolis.client.PropolisException;
 import dev.propolis.client.Qos;
 import dev.propolis.client.ReceivedMessage;
 import dev.propolis.client.internal.e2e.Mqtls;
+import dev.propolis.client.internal.replay.Subscriptions;
 import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.protocol.internal.wire.Printable;
@@ -22,15 +23,23 @@ final class Subscriber {
   private final Link link;
   private final Renewal renewal;
   private final Inbox inbox;
+  private final Subscriptions subscriptions;
   private final Mqtls mqtls;
   private final Events events;
   private final Set<String> established = ConcurrentHashMap.newKeySet();
   private final Set<String> lost = ConcurrentHashMap.newKeySet();
 
-  Subscriber(Link link, Renewal renewal, Inbox inbox, Mqtls mqtls, Events events) {
+  Subscriber(
+      Link link,
+      Renewal renewal,
+      Inbox inbox,
+      Subscriptions subscriptions,
+      Mqtls mqtls,
+      Events events) {
     this.link = link;
     this.renewal = renewal;
     this.inbox = inbox;
+    this.subscriptions = subscriptions;
     this.mqtls = mqtls;
     this.events = events;
   }
@@ -50,6 +59,9 @@ final class Subscriber {
                 lost.remove(subscription);
               } else {
                 undo.run();
+                if (inbox.qosOf(subscription).isEmpty()) {
+                  subscriptions.onUnsubscribed(subscription);
+                }
               }
             });
   }
@@ -62,6 +74,7 @@ final class Subscriber {
         .thenRun(
             () -> {
               inbox.remove(subscription);
+              subscriptions.onUnsubscribed(subscription);
               mqtls.onUnsubscribed(filterOf(subscription));
             });
   }
@@ -142,6 +155,8 @@ final class Subscriber {
     } catch (PropolisException e) {
       return CompletableFuture.failedFuture(e);
     }
+    subscriptions.onSubscribing(
+        subscription, filterOf(subscription), credentials.time().earliest());
     return link.mqtt()
         .subscribeWith()
         .topicFilter(subscription)

@@ -12,6 +12,7 @@ import com.hivemq.client.internal.mqtt.datatypes.MqttUtf8StringImpl;
 import com.hivemq.client.internal.mqtt.message.connect.MqttConnect;
 import com.hivemq.client.internal.mqtt.message.connect.connack.mqtt3.Mqtt3ConnAckView;
 import com.hivemq.client.internal.mqtt.message.connect.mqtt3.Mqtt3ConnectView;
+import com.hivemq.client.internal.mqtt.message.ping.MqttPingResp;
 import com.hivemq.client.mqtt.MqttClientSslConfig;
 import com.hivemq.client.mqtt.MqttVersion;
 import com.hivemq.client.mqtt.datatypes.MqttUtf8String;
@@ -155,6 +156,14 @@ public final class Transport {
     Channel current = channel;
     if (current != null) {
       PacketHold.release(current.pipeline(), MqttDecoder.NAME);
+    }
+  }
+
+  /** Stops or resumes reading from the broker, on the current connection. */
+  void pauseReading(boolean paused) {
+    Channel current = channel;
+    if (current != null) {
+      ReadPause.set(current, paused, MqttDecoder.NAME, MqttPingResp.INSTANCE);
     }
   }
 

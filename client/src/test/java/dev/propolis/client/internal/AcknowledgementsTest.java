@@ -16,12 +16,12 @@ class AcknowledgementsTest {
 
   private CompletableFuture<Void> handleSlowly(String name) {
     CompletableFuture<Void> work = new CompletableFuture<>();
-    acknowledgements.handle(() -> acknowledgements.waitFor(work), () -> acknowledged.add(name));
+    acknowledgements.handle(0, () -> acknowledgements.waitFor(work), () -> acknowledged.add(name));
     return work;
   }
 
   private void handleAtOnce(String name) {
-    acknowledgements.handle(() -> {}, () -> acknowledged.add(name));
+    acknowledgements.handle(0, () -> {}, () -> acknowledged.add(name));
   }
 
   @Test
@@ -61,6 +61,7 @@ class AcknowledgementsTest {
   void closingWaitsForTheRunningHandlersAcknowledgementAndStartsNoOther() {
     List<CompletableFuture<?>> closed = new ArrayList<>();
     acknowledgements.handle(
+        0,
         () ->
             closed.add(
                 CompletableFuture.supplyAsync(() -> List.of(acknowledgements.close()))

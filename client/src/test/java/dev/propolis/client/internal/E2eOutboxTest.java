@@ -116,4 +116,16 @@ class E2eOutboxTest {
                     Message.builder(ControlTopics.KEYS + "a").build(), Duration.ZERO, bed, null))
         .hasMessageContaining("reserved");
   }
+
+  @Test
+  void knowsWhenARecordInFlightIsUnderAGrantThatHasBeenReplaced() throws Exception {
+    var unused = publishWith(10);
+    Credentials renewed = peers.of("bed", "e2e/#");
+    assertThat(
+            List.of(outbox.hasSealedUnderOtherThan(bed), outbox.hasSealedUnderOtherThan(renewed)))
+        .containsExactly(false, true);
+
+    answers.forEach(answer -> answer.complete(null));
+    assertThat(outbox.hasSealedUnderOtherThan(renewed)).isFalse();
+  }
 }

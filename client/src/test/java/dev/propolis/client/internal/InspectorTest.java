@@ -6,7 +6,10 @@ import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
 import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5PublishBuilder;
 import dev.propolis.client.ClientEvent.Kind;
 import dev.propolis.client.ReceivedMessage;
+import dev.propolis.client.internal.ReplayGuard.Sharing;
 import dev.propolis.client.internal.e2e.TestPeers;
+import dev.propolis.client.internal.replay.CatchUp;
+import dev.propolis.client.internal.replay.Subscriptions;
 import dev.propolis.protocol.internal.crypto.Entropy;
 import dev.propolis.protocol.internal.sealed.Content;
 import dev.propolis.protocol.internal.sealed.EnvelopeSealer;
@@ -32,18 +35,27 @@ class InspectorTest {
   private final TestCredentials mine = new TestCredentials();
   private final Keyring keyring = new Keyring();
   private final List<Kind> events = new ArrayList<>();
-  private final Inspector inspector =
-      new Inspector(
-          keyring::opener,
-          TestPeers.mqtls(event -> {}).reading(),
-          Duration.ofHours(1),
-          new Events(event -> events.add(event.kind())),
-          new Acknowledgements(failure -> {}));
+  private final Inspector inspector = inspector();
   private final Bytes run = Bytes.copyOf(Entropy.bytes(16));
 
   @BeforeEach
   void addKey() {
     keyring.add(mine.credentials);
+  }
+
+  private Inspector inspector() {
+    Events heard = new Events(event -> events.add(event.kind()));
+    Acknowledgements acknowledgements = new Acknowledgements(failure -> {});
+    ReplayGuard replays =
+        new ReplayGuard(
+            Duration.ofHours(1),
+            null,
+            new Subscriptions(true),
+            new CatchUp(System::nanoTime),
+            heard,
+            acknowledgements);
+    return new Inspector(
+        keyring::opener, TestPeers.mqtls(event -> {}).reading(), replays, heard, acknowledgements);
   }
 
   private Provenance number(long sequence) {
@@ -71,7 +83,7 @@ class InspectorTest {
   }
 
   private Optional<ReceivedMessage> inspect(Mqtt5PublishBuilder.Complete packet) {
-    return inspector.inspect(packet.build(), mine.credentials, false, () -> false);
+    return inspector.inspect(packet.build(), mine.credentials, Sharing.NONE, () -> false);
   }
 
   private void assertDropped(Mqtt5PublishBuilder.Complete packet, Kind kind) {
@@ -131,20 +143,10 @@ class InspectorTest {
     for (long sequence : new long[] {1, 4, 2}) {
       assertThat(
               inspector.inspect(
-                  honest(number(sequence)).build(), mine.credentials, true, () -> false))
+                  honest(number(sequence)).build(), mine.credentials, Sharing.CERTAIN, () -> false))
           .isPresent();
     }
     assertThat(events).isEmpty();
-  }
-
-  @Test
-  void retainedCopyIsNoDuplicateButCannotBeInvented() throws Exception {
-    Provenance retained =
-        new Provenance(true, false, false, "bed1", run, 1, NOW.minus(Duration.ofDays(9)), null);
-    assertThat(inspect(honest(retained).retain(true))).isPresent();
-    assertThat(inspect(honest(retained).retain(true))).isPresent();
-    assertDropped(honest(retained), Kind.TOO_OLD);
-    assertDropped(honest(number(2)).retain(true), Kind.FORGED);
   }
 
   @Test

@@ -24,6 +24,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -284,5 +285,18 @@ class OutboxTest {
         Stream.generate(() -> add("plain/a")).limit(10_000).toList();
     assertThat(waiting).noneMatch(CompletableFuture::isDone);
     assertThat(failureOf(add("plain/a"))).isEqualTo(Kind.QUEUE_FULL);
+  }
+
+  @Test
+  void queueIsBoundedInBytesToo() {
+    Message image = Message.builder("plain/a").payload(new byte[16 << 20]).build();
+    List<CompletableFuture<Void>> waiting =
+        IntStream.range(0, 16).mapToObj(i -> outbox.add(image)).toList();
+
+    assertThat(failureOf(outbox.add(image))).isEqualTo(Kind.QUEUE_FULL);
+    assertThat(waiting).noneMatch(CompletableFuture::isDone);
+
+    outbox.failWaiting(Failures.notConnected("gone"));
+    assertThat(outbox.add(image)).isNotDone();
   }
 }

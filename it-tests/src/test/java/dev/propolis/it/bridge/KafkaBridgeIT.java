@@ -15,7 +15,9 @@ import dev.propolis.it.support.Principal;
 import dev.propolis.it.support.Program;
 import dev.propolis.it.support.SharedStack;
 import dev.propolis.it.support.TestStack;
+import dev.propolis.protocol.internal.crypto.Entropy;
 import dev.propolis.protocol.internal.stream.BatchWriter;
+import dev.propolis.protocol.internal.wire.Base64Url;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -147,6 +149,7 @@ class KafkaBridgeIT {
                   "propolis.messages", records -> byKey(records).size() >= 2 * ROUND * ROUNDS));
           checkResults(
               kafka.read("propolis.results", records -> byKey(records).size() >= 2 * ROUNDS));
+          checkLargeMessage(atEast, kafka);
           assertThat(bridge.output()).doesNotContain("east 1", "violation");
         }
 
@@ -171,6 +174,23 @@ class KafkaBridgeIT {
 
   private interface Round {
     void send(int number) throws Exception;
+  }
+
+  private static void checkLargeMessage(PropolisClient sensor, Kafka kafka) {
+    String image = Base64Url.encode(Entropy.bytes(1 << 20));
+    sensor.publish("sealed/kb/image", utf8(image));
+
+    List<ConsumerRecord<String, String>> parts =
+        kafka
+            .read(
+                "propolis.messages",
+                records -> records.stream().anyMatch(record -> record.key().endsWith("#2/2")))
+            .stream()
+            .filter(record -> record.key().contains("image"))
+            .toList();
+
+    assertThat(parts).map(record -> header(record, "propolis.part")).containsExactly("1/2", "2/2");
+    assertThat(image.equals(parts.get(0).value() + parts.get(1).value())).isTrue();
   }
 
   private static void checkMessages(List<ConsumerRecord<String, String>> records) {

@@ -91,8 +91,22 @@ class SealingBridgeIT {
         bridge
             .awaitOutput("retained copies on sealed/sb/pump/set are not passed on")
             .awaitOutput("messages on sb/set are not passed on");
-        Path oversized = Files.write(home.resolve("large"), new byte[300_000]);
-        device("mosquitto_pub", "-t", "sealed/sb/pump/rate", "-f", oversized.toString());
+        Path large = Files.write(home.resolve("large"), new byte[300_000]);
+        device("mosquitto_pub", "-t", "sealed/sb/pump/rate", "-f", large.toString());
+        assertThat(rates.next().message().payloadSize()).isEqualTo(300_000);
+        device(
+            "mosquitto_pub",
+            "-t",
+            "sealed/sb/pump/rate",
+            "-m",
+            "oversized",
+            "-V",
+            "5",
+            "-D",
+            "publish",
+            "user-property",
+            "note",
+            "x".repeat(20_000));
         device("mosquitto_pub", "-t", "sealed/sb/pump/rate", "-m", "12 ml/h", "-V", "311");
 
         ReceivedMessage first = rates.next();

@@ -7,6 +7,7 @@ import static dev.propolis.it.delivery.Readings.member;
 import static dev.propolis.it.delivery.Readings.numbersIn;
 import static dev.propolis.it.delivery.Readings.send;
 import static dev.propolis.it.delivery.Readings.tree;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -26,7 +27,6 @@ import dev.propolis.it.support.SharedStack;
 import dev.propolis.it.support.TestStack;
 import dev.propolis.protocol.internal.e2e.ControlTopics;
 import dev.propolis.protocol.internal.e2e.RecordReturn;
-import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.protocol.internal.wire.WireWriter;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -271,7 +271,9 @@ class ShareGroupsIT {
       send(bed, tree, 0, 1).join();
       for (int round = 0; round < 2; round++) {
         try (RawClient raw = new RawClient(stack).admitted(keyless.name(), keyless.token())) {
-          RecordReturn given = new RecordReturn(Bytes.copyOf(join(raw, tree).tail(16)), false);
+          String packet = join(raw, tree).body();
+          byte[] record = packet.substring(packet.indexOf("PRE\2")).getBytes(ISO_8859_1);
+          RecordReturn given = new RecordReturn(RecordReturn.idOf(record), false);
           assertThat(raw.publish(ControlTopics.SYNC + keyless.name(), given.toByteArray()).tail(1))
               .as("taken back")
               .containsExactly(1);

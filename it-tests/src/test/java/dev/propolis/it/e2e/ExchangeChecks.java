@@ -15,10 +15,12 @@ import dev.propolis.it.support.Collector;
 import dev.propolis.it.support.Principal;
 import dev.propolis.it.support.Program;
 import dev.propolis.protocol.ProtectionLevel;
+import dev.propolis.protocol.internal.crypto.Entropy;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -228,5 +230,15 @@ abstract class ExchangeChecks {
       assertThat(List.of(text(byHello.next()), text(byTopic.next()))).containsOnly("mixed");
     }
     assertThat(events.rest()).isEmpty();
+  }
+
+  @Test
+  void largeMessageCrossesIntact() throws Exception {
+    Collector<ReceivedMessage> messages = Collector.subscribe(connect(member()), tree);
+    byte[] image = Entropy.bytes(16 << 20);
+
+    connect(member()).publish(tree, image);
+
+    assertThat(Arrays.equals(messages.next().payload(), image)).isTrue();
   }
 }

@@ -290,6 +290,7 @@ class HelloCarrierIT {
       int start = plaintext.get(1) < 0 ? 3 : 2;
       return new Packets.Packet(
           (plaintext.get(0) & 0xFF) >> 4,
+          plaintext.get(0) & 0xF,
           new String(plaintext.array(), start, plaintext.position() - start, ISO_8859_1));
     }
 

@@ -15,6 +15,7 @@ import dev.propolis.client.Qos;
 import dev.propolis.client.ReceivedMessage;
 import dev.propolis.it.e2e.MisbehavingBroker.Sent;
 import dev.propolis.it.support.Collector;
+import dev.propolis.it.support.Packets;
 import dev.propolis.it.support.Principal;
 import dev.propolis.it.support.Program;
 import dev.propolis.it.support.SharedStack;
@@ -30,6 +31,8 @@ import dev.propolis.protocol.internal.e2e.PayloadKey;
 import dev.propolis.protocol.internal.e2e.Signer;
 import dev.propolis.protocol.internal.policy.Names;
 import dev.propolis.protocol.internal.sealed.Content;
+import dev.propolis.protocol.internal.sealed.Envelope;
+import dev.propolis.protocol.internal.sealed.EnvelopeOpener;
 import dev.propolis.protocol.internal.sealed.Provenance;
 import dev.propolis.protocol.internal.wire.Bytes;
 import java.io.IOException;
@@ -391,5 +394,62 @@ abstract class MisbehavingBrokerChecks {
     }
     assertReportedOnly();
     assertThat(broker.connections()).isEqualTo(2);
+  }
+
+  @Test
+  void smallPayloadsLookAlike() throws Exception {
+    assertThat(List.of(intercept(""), intercept("ON"), intercept("OFF"), intercept("x".repeat(64))))
+        .map(each -> each.bytes().length())
+        .containsOnly(intercept("72 bpm").bytes().length());
+  }
+
+  @Test
+  void fellowSubscriberAltersNoLargeMessageThoughItHasItsKey() throws Exception {
+    String name = unique("fellow");
+    Insider fellow = new Insider(signerOfMember(name), name, ALL, HOUR).offersAt(broker);
+    Sent genuine = intercept("x".repeat(5000));
+    byte[] forged = genuine.payload();
+    Envelope envelope = Insider.envelopeOf(forged);
+    byte[] ticket =
+        new EnvelopeOpener(fellow.keysAt(broker).get(0).key().secret()).open(TOPIC, envelope);
+    System.arraycopy(
+        Packets.body(ticket, new byte[5000]),
+        0,
+        forged,
+        envelope.head().length,
+        envelope.bodySize());
+
+    broker.send(TOPIC, forged);
+    broker.send(genuine);
+
+    assertThat(text(messages.next())).isEqualTo("x".repeat(5000));
+    assertReportedOnly(Kind.FORGED);
+  }
+
+  @Test
+  void lastingSubscriberTakesNoReplayAfterItsRestart() throws Exception {
+    Collector<ReceivedMessage> read = new Collector<>();
+    Collector<ClientEvent> events = new Collector<>();
+    PropolisClientBuilder desk =
+        member(unique("desk"))
+            .persistentSession(HOUR, read)
+            .e2eKeyFile(dir.resolve("desk.keys"))
+            .onEvent(events);
+    Sent once;
+    try (PropolisClient first = connect(desk)) {
+      first.subscribe(TOPIC, Qos.AT_LEAST_ONCE, read);
+      once = intercept("once");
+      broker.send(once);
+      broker.send(intercept("handled behind it"));
+      read.next(message -> !text(message).equals("once"));
+    }
+
+    try (PropolisClient second = connect(desk)) {
+      second.subscribe(TOPIC, Qos.AT_LEAST_ONCE, read);
+      broker.send(once);
+
+      assertThat(events.next().kind()).isEqualTo(Kind.DUPLICATE);
+      assertThat(read.rest()).isEmpty();
+    }
   }
 }

@@ -27,6 +27,8 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the release of {@code scripts/released-dist} has stored opens whole with today's code. */
 class UpgradeIT {
@@ -165,16 +167,41 @@ class UpgradeIT {
   }
 
   @Test
-  void releasedClientExchangesMessagesOfEachLevelWithTodays() throws Exception {
-    Collector<ReceivedMessage> pongs = new Collector<>();
-    try (Program echo = new Program(releasedJava(CLIENTS, "echo", dir)).awaitOutput("subscribed");
-        PropolisClient nurse = connect("ping")) {
-      LEVELS.forEach(level -> nurse.subscribe(level + "/pong", Qos.AT_LEAST_ONCE, pongs));
-      LEVELS.forEach(level -> nurse.publish(level + "/ping", utf8(level)));
+  void releasedPublisherReachesTodaysSubscriberAtEachLevel() throws Exception {
+    Collector<ReceivedMessage> messages = new Collector<>();
+    try (PropolisClient nurse = connect("new")) {
+      LEVELS.forEach(level -> nurse.subscribe(level + "/old", Qos.AT_LEAST_ONCE, messages));
 
-      echo.finish(Program.PATIENCE).succeeded();
-      assertThat(List.of(text(pongs.next()), text(pongs.next()), text(pongs.next())))
+      run(releasedJava(CLIENTS, "publish", dir));
+
+      assertThat(List.of(text(messages.next()), text(messages.next()), text(messages.next())))
           .containsExactlyInAnyOrderElementsOf(LEVELS);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"sealed", "e2e"})
+  void releasedSubscriberIsToldToUpgradeAndThenHasTheMessage(String level) throws Exception {
+    try (Program old =
+            new Program(releasedJava(CLIENTS, "subscribe", dir, level)).awaitOutput("subscribed");
+        PropolisClient nurse = connect("new")) {
+      nurse.publish("plain/to-" + level, utf8("plain"));
+      old.awaitOutput("plain");
+      nurse.publish(level + "/new", utf8("protected"));
+
+      assertThat(old.finish(Program.PATIENCE).succeeded().stdout()).contains("upgrade it");
+    }
+
+    Collector<ReceivedMessage> queue = new Collector<>();
+    try (PropolisClient upgraded =
+        Principal.connect(
+            new Principal(stack, "device")
+                .builder()
+                .clientIdSuffix(level)
+                .persistentSession(Duration.ofHours(1), queue))) {
+      assertThat(queue.next(message -> !text(message).equals("plain")).topic())
+          .isEqualTo(level + "/new");
+      upgraded.unsubscribe(level + "/new");
     }
   }
 

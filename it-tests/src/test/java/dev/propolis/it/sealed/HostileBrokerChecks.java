@@ -10,13 +10,24 @@ import dev.propolis.client.Message;
 import dev.propolis.client.PropolisClient;
 import dev.propolis.client.Qos;
 import dev.propolis.client.ReceivedMessage;
+import dev.propolis.client.internal.Credentials;
 import dev.propolis.it.support.Collector;
 import dev.propolis.it.support.HostileProxy;
 import dev.propolis.it.support.Packets;
 import dev.propolis.it.support.Principal;
+import dev.propolis.it.support.RawClient;
 import dev.propolis.it.support.TestStack;
+import dev.propolis.protocol.internal.crypto.Entropy;
+import dev.propolis.protocol.internal.sealed.Envelope;
+import dev.propolis.protocol.internal.sealed.Leg;
+import dev.propolis.protocol.internal.sealed.Provenance;
+import dev.propolis.protocol.internal.wire.Base64Url;
+import dev.propolis.protocol.internal.wire.Bytes;
+import dev.propolis.protocol.internal.wire.WireReader;
 import dev.propolis.protocol.internal.wire.WireWriter;
 import java.io.IOException;
+import java.time.Instant;
+import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -31,6 +42,7 @@ abstract class HostileBrokerChecks {
 
   TestStack stack;
   private Principal nurse;
+  private Principal device;
   private PropolisClient bed;
   private HostileProxy proxy;
   private PropolisClient victim;
@@ -40,7 +52,8 @@ abstract class HostileBrokerChecks {
   /** Call it once {@code stack} runs, with {@code sealed/#} sealed. */
   final void addClients() throws Exception {
     nurse = stack.add("hostile-nurse", "sealed/hostile/#", "open/hostile/#");
-    bed = stack.add("hostile-bed", "sealed/hostile/#").connect();
+    device = stack.add("hostile-bed", "sealed/hostile/#");
+    bed = device.connect();
   }
 
   final void removeClients() {
@@ -158,7 +171,7 @@ abstract class HostileBrokerChecks {
         .contains(TOPIC)
         .doesNotContain("the diagnosis", "the name");
 
-    int start = overheard.lastIndexOf("PRE\1\1\1");
+    int start = overheard.lastIndexOf("PRE\2\1\1");
     proxy.deliver(
         TOPIC,
         real.properties().toByteArray(),
@@ -166,5 +179,132 @@ abstract class HostileBrokerChecks {
         false);
     assertThat(events.next().kind()).isEqualTo(ClientEvent.Kind.UNREADABLE);
     assertOnlyTheRealOneArrives(real, "the diagnosis");
+  }
+
+  private HostileProxy.Delivery interceptRetained(String topic, String text)
+      throws InterruptedException {
+    bed.publish(Message.builder(topic).payload(utf8(text)).retain(true).build());
+    return proxy.withheld.next();
+  }
+
+  private void deliverAsRetained(HostileProxy.Delivery real) throws IOException {
+    proxy.deliver(
+        real.topic(), real.properties().toByteArray(), real.payload().toByteArray(), true);
+  }
+
+  @Test
+  void retainBitBringsNoOlderMessageBackAndRepeatsNone() throws Exception {
+    String valve = "sealed/hostile/valve";
+    HostileProxy.Delivery open = interceptRetained(valve, "open");
+    HostileProxy.Delivery shut = interceptRetained(valve, "shut");
+
+    proxy.deliver(shut);
+    assertThat(text(messages.next())).isEqualTo("shut");
+
+    deliverAsRetained(open);
+    deliverAsRetained(shut);
+
+    assertThat(List.of(events.next().kind(), events.next().kind()))
+        .containsExactly(ClientEvent.Kind.TOO_OLD, ClientEvent.Kind.DUPLICATE);
+    assertOnlyTheRealOneArrives(intercept("72 bpm"), "72 bpm");
+  }
+
+  @Test
+  void messageOfAnEarlierRunIsReported() throws Exception {
+    HostileProxy.Delivery earlier = intercept("earlier");
+    // Each start learns the time anew, and can lag the last one by a slow answer.
+    try (PropolisClient restarted = device.connect()) {
+      Instant after =
+          Envelope.parse(earlier.payload().toByteArray(), Leg.DOWN).provenance().sentAt();
+      HostileProxy.Delivery later;
+      do {
+        restarted.publish(TOPIC, utf8("later"));
+        later = proxy.withheld.next();
+      } while (!Envelope.parse(later.payload().toByteArray(), Leg.DOWN)
+          .provenance()
+          .sentAt()
+          .isAfter(after));
+      proxy.deliver(later);
+    }
+    proxy.deliver(earlier);
+
+    assertThat(List.of(text(messages.next()), text(messages.next())))
+        .containsExactly("later", "earlier");
+    assertThat(events.rest()).map(ClientEvent::kind).containsExactly(ClientEvent.Kind.REORDERED);
+  }
+
+  @Test
+  void cleanSessionTakesNothingFromBeforeItSubscribed() throws Exception {
+    // The relay lets this much age through, and exempts what is retained from the reader's start.
+    String topic = "sealed/hostile/earlier";
+    Credentials credentials = device.credentials();
+    Provenance earlier =
+        new Provenance(
+            true,
+            false,
+            false,
+            device.name(),
+            Bytes.copyOf(new byte[16]),
+            1,
+            credentials.grant().issuedAt().minusSeconds(59),
+            null);
+    try (RawClient raw = new RawClient(stack)) {
+      raw.connect(
+              credentials, Base64Url.encode(credentials.sealingKey().hello().toByteArray()), null)
+          .is(Packets.CONNACK, 0);
+      raw.exchange(
+              Packets.publish(
+                  3,
+                  topic,
+                  NONE,
+                  credentials
+                      .sealingKey()
+                      .sealer()
+                      .seal(topic, earlier, Packets.content(utf8("old")))))
+          .is(Packets.PUBACK, 0);
+    }
+    HostileProxy.Delivery old = proxy.withheld.next();
+
+    proxy.deliver(old);
+
+    assertThat(events.next().toString()).contains("too old", "before we subscribed");
+    assertOnlyTheRealOneArrives(intercept("72 bpm"), "72 bpm");
+  }
+
+  @Test
+  void smallPayloadsLookAlike() throws Exception {
+    assertThat(List.of(intercept(""), intercept("ON"), intercept("OFF"), intercept("x".repeat(64))))
+        .map(each -> each.payload().length())
+        .containsOnly(intercept("72 bpm").payload().length());
+  }
+
+  @Test
+  void largeMessageCrossesIntactAndNoReaderCanAlterItForAnother() throws Exception {
+    byte[] image = Entropy.bytes(16 << 20);
+    Credentials fellow = nurse.credentials();
+    byte[] fellowsCopy;
+    try (RawClient raw = new RawClient(stack)) {
+      raw.connect(fellow, Base64Url.encode(fellow.sealingKey().hello().toByteArray()), null)
+          .is(Packets.CONNACK, 0);
+      raw.exchange(Packets.subscribe(0, TOPIC));
+      bed.publish(TOPIC, image);
+      WireReader packet = new WireReader(raw.read().body().getBytes(ISO_8859_1), "PUBLISH");
+      packet.text16();
+      packet.skip(packet.u8());
+      fellowsCopy = packet.rest();
+    }
+    HostileProxy.Delivery real = proxy.withheld.next();
+    Envelope victims = Envelope.parse(real.payload().toByteArray(), Leg.DOWN);
+    byte[] ticket = fellow.sealingKey().opener().open(TOPIC, Envelope.parse(fellowsCopy, Leg.DOWN));
+
+    proxy.deliver(
+        TOPIC,
+        real.properties().toByteArray(),
+        Packets.concat(victims.head(), Packets.body(ticket, new byte[image.length])),
+        false);
+    assertThat(events.next().toString()).contains("forged", "not the one that its envelope names");
+
+    proxy.deliver(real);
+    assertThat(Arrays.equals(messages.next().payload(), image)).isTrue();
   }
 }

@@ -10,7 +10,6 @@ import dev.propolis.client.ClientEvent;
 import dev.propolis.client.Message;
 import dev.propolis.client.PropolisClient;
 import dev.propolis.client.PropolisClientBuilder;
-import dev.propolis.client.PropolisException;
 import dev.propolis.client.Qos;
 import dev.propolis.client.ReceivedMessage;
 import dev.propolis.it.support.Collector;
@@ -110,15 +109,13 @@ class SealedMessagesIT {
   }
 
   @Test
-  void payloadsRunFromEmptyToTheLimit() throws Exception {
+  void payloadsRunFromEmptyToLarge() throws Exception {
     try (PropolisClient station = station();
         PropolisClient bedside = bed.connect()) {
       Collector<ReceivedMessage> messages = Collector.subscribe(station, "sealed/size");
-      assertThatThrownBy(() -> bedside.publish("sealed/size", new byte[262_145]))
-          .isInstanceOf(PropolisException.class)
-          .hasMessageContaining("at most 262144");
+
       List<byte[]> payloads =
-          IntStream.of(0, 1, 262_144, 262_144, 262_144, 262_144, 262_144, 7)
+          IntStream.of(0, 1, 1018, 1019, 262_144, 262_145, 1 << 20, 1 << 20, 7)
               .mapToObj(Entropy::bytes)
               .toList();
       payloads.stream()
@@ -264,6 +261,34 @@ class SealedMessagesIT {
       sent.forEach(CompletableFuture::join);
       assertNumbers(messages, 3000);
       assertThat(stack.brokerLog()).contains("has reopened an instance of the relay");
+    }
+  }
+
+  @Test
+  void slowHandlerThatPublishesGetsMoreThanTheClientQueues() throws Exception {
+    int count = 24;
+    Message image = Message.builder("open/images").payload(new byte[4 << 20]).build();
+    CompletableFuture<Void> allSent = new CompletableFuture<>();
+    try (PropolisClient station = station();
+        PropolisClient bedside = bed.connect()) {
+      Collector<ReceivedMessage> receipts = Collector.subscribe(bedside, "open/receipts");
+      station.subscribe(
+          "open/images",
+          Qos.AT_LEAST_ONCE,
+          message -> {
+            allSent.join();
+            CompletableFuture.runAsync(
+                    () -> station.publish("open/receipts", utf8(message.message().payloadSize())))
+                .join();
+          });
+      IntStream.range(0, count).forEach(i -> bedside.publish(image));
+      station.renew();
+      allSent.complete(null);
+
+      for (int i = 0; i < count; i++) {
+        assertThat(text(receipts.next())).isEqualTo(String.valueOf(4 << 20));
+      }
+      assertThat(events.rest()).isEmpty();
     }
   }
 }

@@ -20,7 +20,7 @@ import java.util.concurrent.FutureTask;
 
 /**
  * Stands between a client and a stack's broker, with that broker's TLS key. It keeps each PUBLISH
- * that the broker sends, and sends the client what a test tells it to.
+ * that the broker sends, drops retained copies, and sends the client what a test tells it to.
  */
 public final class HostileProxy implements AutoCloseable {
   /** A delivery at QoS 0. */
@@ -97,6 +97,9 @@ public final class HostileProxy implements AutoCloseable {
       while (closedAtTheEnd.isConnected()) {
         Packets.Packet packet = broker.read();
         byte[] body = packet.body().getBytes(ISO_8859_1);
+        if (packet.type() == Packets.PUBLISH && (packet.flags() & 1) != 0) {
+          continue;
+        }
         if (packet.type() == Packets.PUBLISH) {
           WireReader reader = new WireReader(body, "PUBLISH");
           withheld.accept(

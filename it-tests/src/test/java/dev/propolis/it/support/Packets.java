@@ -10,8 +10,12 @@ import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.WireWriter;
 import java.nio.ByteBuffer;
+import java.security.GeneralSecurityException;
 import java.util.List;
 import java.util.stream.Stream;
+import javax.crypto.Cipher;
+import javax.crypto.spec.GCMParameterSpec;
+import javax.crypto.spec.SecretKeySpec;
 
 /** MQTT 5 packets, byte by byte, for what no client library would send. */
 public final class Packets {
@@ -27,7 +31,7 @@ public final class Packets {
   public static final int NOT_AUTHORIZED = 0x87;
 
   /** A packet from the broker. {@code body} has one character for each byte. */
-  public record Packet(int type, String body) {
+  public record Packet(int type, int flags, String body) {
     public int reasonCode() {
       int index =
           switch (type) {
@@ -159,5 +163,15 @@ public final class Packets {
     } catch (FormatException e) {
       throw new IllegalArgumentException(e);
     }
+  }
+
+  /** Returns a body with this payload, as any reader can make one under the key in a ticket. */
+  public static byte[] body(byte[] ticket, byte[] payload) throws GeneralSecurityException {
+    Cipher cipher = Cipher.getInstance("AES/GCM/NoPadding");
+    cipher.init(
+        Cipher.ENCRYPT_MODE,
+        new SecretKeySpec(ticket, 0, 16, "AES"),
+        new GCMParameterSpec(128, new byte[12]));
+    return cipher.doFinal(content(payload).encode());
   }
 }

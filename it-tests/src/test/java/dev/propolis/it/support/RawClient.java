@@ -100,13 +100,13 @@ public final class RawClient implements AutoCloseable {
   }
 
   public Packet read() throws IOException {
-    int type = input.readUnsignedByte() >> 4;
+    int first = input.readUnsignedByte();
     int length = 0;
     for (int shift = 0, next = 0x80; next >= 0x80; shift += 7) {
       next = input.readUnsignedByte();
       length |= (next & 0x7F) << shift;
     }
-    return new Packet(type, new String(input.readNBytes(length), ISO_8859_1));
+    return new Packet(first >> 4, first & 0xF, new String(input.readNBytes(length), ISO_8859_1));
   }
 
   public Packet exchange(byte[] packets) throws IOException {
@@ -130,7 +130,15 @@ public final class RawClient implements AutoCloseable {
         Packets.authentication("ace", AuthenticationData.askingForChallenge(token.jwt()));
     return answer(
         exchange(
-            Packets.connect(clientId, resume, Packets.concat(authentication, properties), will)),
+            Packets.connect(
+                clientId,
+                resume,
+                Packets.concat(
+                    authentication,
+                    Packets.userProperty(
+                        SealedMqtt.ENVELOPES_PROPERTY, SealedMqtt.ENVELOPES_VERSION),
+                    properties),
+                will)),
         token);
   }
 

@@ -1,5 +1,6 @@
 package dev.propolis.it.ta;
 
+import static dev.propolis.it.ta.Authority.NOW;
 import static dev.propolis.protocol.internal.sealed.RelayOperation.out;
 import static org.assertj.core.api.Assertions.assertThat;
 

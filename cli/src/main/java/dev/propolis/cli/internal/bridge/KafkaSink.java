@@ -11,10 +11,12 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Properties;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.header.Header;
@@ -26,6 +28,12 @@ final class KafkaSink implements AutoCloseable {
   private static final String FORMAT_VERSION = "1";
   private static final int SECONDS_BEFORE_NOTICE = 5;
 
+  /** For a record's key and headers, which each have the topic. */
+  private static final int HEADROOM = 256 << 10;
+
+  /** The largest value that fits a record. */
+  final int maxValueSize;
+
   private final Producer<String, byte[]> producer;
   private final Lifetime lifetime;
   private final AtomicLong started = new AtomicLong();
@@ -35,8 +43,14 @@ final class KafkaSink implements AutoCloseable {
 
   KafkaSink(Path settingsFile, Lifetime lifetime) throws IOException, CommandException {
     this.lifetime = lifetime;
+    Properties settings = KafkaSettings.read(settingsFile);
     try {
-      producer = new KafkaProducer<>(KafkaSettings.read(settingsFile));
+      producer = new KafkaProducer<>(settings);
+      maxValueSize =
+          Math.max(
+              HEADROOM,
+              new ProducerConfig(settings).getInt(ProducerConfig.MAX_REQUEST_SIZE_CONFIG)
+                  - HEADROOM);
     } catch (KafkaException e) {
       throw new CommandException(settingsFile + ": " + Causes.describe(e));
     }

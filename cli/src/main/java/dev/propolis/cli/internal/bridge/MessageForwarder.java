@@ -6,6 +6,7 @@ import dev.propolis.client.Message;
 import dev.propolis.client.ReceivedMessage;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
@@ -34,13 +35,26 @@ final class MessageForwarder implements Consumer<ReceivedMessage> {
         && Filters.match(filters, received.topic())
         && Filters.isProtected(received)) {
       last = received;
-      received.acknowledgeAfter(
-          sink.send(
-              kafkaTopic,
-              received.topic(),
-              received.id().orElseThrow(),
-              received.payload(),
-              headersOf(received)));
+      forward(received);
+    }
+  }
+
+  /** Kafka refuses a record above 1 MiB by default, which would stop the bridge at that message. */
+  private void forward(ReceivedMessage received) {
+    byte[] payload = received.payload();
+    int size = sink.maxValueSize;
+    int parts = Math.max(1, 1 + (payload.length - 1) / size);
+    for (int part = 1; part <= parts; part++) {
+      List<Map.Entry<String, byte[]>> headers = headersOf(received);
+      String key = received.id().orElseThrow();
+      if (parts > 1) {
+        String place = part + "/" + parts;
+        key += "#" + place;
+        headers.add(Map.entry("propolis.part", place.getBytes(UTF_8)));
+      }
+      byte[] value =
+          Arrays.copyOfRange(payload, (part - 1) * size, Math.min(payload.length, part * size));
+      received.acknowledgeAfter(sink.send(kafkaTopic, received.topic(), key, value, headers));
     }
   }
 

@@ -14,6 +14,7 @@ import dev.propolis.client.PropolisException;
 import dev.propolis.client.Qos;
 import dev.propolis.client.ReceivedMessage;
 import dev.propolis.client.internal.MqttMessages;
+import dev.propolis.client.internal.Window;
 import dev.propolis.protocol.internal.ace.RefusalReason;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.protocol.internal.wire.Causes;
@@ -28,7 +29,6 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executors;
-import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -76,7 +76,7 @@ final class SealCommand implements Callable<Integer> {
   boolean dropRefused;
 
   private final Lifetime lifetime = new Lifetime();
-  private final Semaphore room = new Semaphore(MAX_ON_THEIR_WAY);
+  private final Window window = new Window(MAX_ON_THEIR_WAY);
   private final CompletableFuture<Void> localConnection = new CompletableFuture<>();
   private List<TopicFilter> outFilters = List.of();
   private List<TopicFilter> inFilters = List.of();
@@ -149,13 +149,13 @@ final class SealCommand implements Callable<Integer> {
       packet.acknowledge();
       return;
     }
-    room.acquireUninterruptibly();
+    Runnable leave = window.enter(MqttMessages.sizeOf(packet));
     var unused =
         CompletableFuture.completedFuture(packet)
             .thenCompose(given -> remote.async().publish(MqttMessages.toSeal(given)))
             .whenComplete(
                 (done, failure) -> {
-                  room.release();
+                  leave.run();
                   if (failure == null
                       || isDropped(topic, requireNonNullElse(failure.getCause(), failure))) {
                     packet.acknowledge();

@@ -7,6 +7,7 @@ import dev.propolis.cli.internal.CommandException;
 import dev.propolis.client.Message;
 import dev.propolis.client.PropolisAsyncClient;
 import dev.propolis.client.PropolisClient;
+import dev.propolis.client.internal.Window;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -15,7 +16,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ArgGroup;
@@ -71,7 +71,7 @@ public final class PubCommand implements Callable<Integer> {
   }
 
   @Override
-  public Integer call() throws IOException, CommandException, InterruptedException {
+  public Integer call() throws IOException, CommandException {
     Message.Builder message =
         Message.builder(topic).qos(options.qos()).retain(retain).payload(singlePayload());
     // A stream of lines rides out an outage. One message fails, so that a script learns of it.
@@ -106,8 +106,8 @@ public final class PubCommand implements Callable<Integer> {
   }
 
   private static void publishLines(PropolisAsyncClient client, Message.Builder message)
-      throws IOException, CommandException, InterruptedException {
-    Semaphore room = new Semaphore(MAX_OPEN_PUBLISHES);
+      throws IOException, CommandException {
+    Window window = new Window(MAX_OPEN_PUBLISHES);
     AtomicInteger failures = new AtomicInteger();
     InputStream input = new BufferedInputStream(System.in);
     long number = 0;
@@ -115,7 +115,7 @@ public final class PubCommand implements Callable<Integer> {
       for (byte[] line = readLine(input);
           line != null && failures.get() == 0;
           line = readLine(input)) {
-        room.acquire();
+        Runnable leave = window.enter(line.length);
         long lineNumber = ++number;
         var unused =
             client
@@ -127,11 +127,11 @@ public final class PubCommand implements Callable<Integer> {
                         System.err.println(
                             "propolis: line " + lineNumber + ": " + failure.getMessage());
                       }
-                      room.release();
+                      leave.run();
                     });
       }
     } finally {
-      room.acquire(MAX_OPEN_PUBLISHES);
+      window.awaitEmpty();
     }
     if (failures.get() > 0) {
       throw new CommandException(

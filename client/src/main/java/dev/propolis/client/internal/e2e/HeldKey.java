@@ -1,8 +1,10 @@
 package dev.propolis.client.internal.e2e;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.propolis.client.internal.Credentials;
+import dev.propolis.client.internal.replay.Subscriptions;
 import dev.propolis.protocol.internal.crypto.NotAuthenticException;
 import dev.propolis.protocol.internal.e2e.Credential;
 import dev.propolis.protocol.internal.e2e.E2eRecord;
@@ -29,8 +31,10 @@ final class HeldKey {
   /** About what it takes to store. Its publisher chooses the topic and the credential. */
   final long size;
 
-  Instant keepUntil;
+  /** When both the publisher's right and ours had begun. */
+  final Instant notBefore;
 
+  Instant keepUntil;
   private PayloadKey latest;
   private EnvelopeOpener opener;
   private @Nullable Credentials judgedUnder;
@@ -41,7 +45,9 @@ final class HeldKey {
       String topic,
       Credential credential,
       KeyDelivery.Contents contents,
+      Instant notBefore,
       Instant keepUntil) {
+    this.notBefore = notBefore;
     this.origin = origin;
     this.topic = topic;
     this.credential = credential;
@@ -61,6 +67,11 @@ final class HeldKey {
     judgedUnder = credentials;
   }
 
+  /** Call it once a record has opened. */
+  Peer publisher() {
+    return requireNonNull(allowedPublisher);
+  }
+
   /** Returns the content of a record in this chain, from the step that we were given on. */
   Content open(E2eRecord record, Credentials credentials)
       throws NotAuthenticException, FormatException {
@@ -75,6 +86,10 @@ final class HeldKey {
     if (record.provenance().sentAt().isAfter(allowedPublisher.expiresAt())) {
       throw new NotAuthenticException(
           "it was sent after the credential of " + origin + " had expired");
+    }
+    if (record.provenance().sentAt().plus(Subscriptions.CLOCK_ERROR).isBefore(notBefore)) {
+      throw new NotAuthenticException(
+          "it is dated before the right of " + origin + " or ours began");
     }
     if (contents.messageKey() == null && credentials.grant().policy().demandsSignatures(topic)) {
       throw new NotAuthenticException("it is unsigned, and the topic needs signatures");

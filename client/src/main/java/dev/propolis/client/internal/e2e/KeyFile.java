@@ -11,6 +11,7 @@ import dev.propolis.protocol.internal.sealed.Provenance;
 import dev.propolis.protocol.internal.storage.SecretFile;
 import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.protocol.internal.wire.Causes;
+import dev.propolis.protocol.internal.wire.ChecksummedEntries;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.ObjectType;
 import dev.propolis.protocol.internal.wire.WireReader;
@@ -23,10 +24,11 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.zip.CRC32;
 
 /**
  * The file in which a subscriber with a persistent session keeps its secrets. docs/e2e-formats.md
@@ -36,6 +38,7 @@ final class KeyFile {
   private static final int MAX_SIZE = 256 << 20;
   private static final int OFFER = 1;
   private static final int KEY = 2;
+  private static final int DATED_KEY = 3;
 
   private final Path path;
 
@@ -73,7 +76,7 @@ final class KeyFile {
     offers.forEach(
         own ->
             content.bytes(
-                framed(
+                ChecksummedEntries.frame(
                     new WireWriter()
                         .u8(OFFER)
                         .bytes(own.key().reveal())
@@ -116,24 +119,18 @@ final class KeyFile {
       throws FormatException {
     while (file.remaining() > 0) {
       int left = file.remaining();
-      byte[] entry;
-      long checksum;
-      try {
-        entry = file.bytes32();
-        checksum = file.u64();
-      } catch (FormatException cutShort) {
+      Optional<byte[]> entry = ChecksummedEntries.next(file);
+      if (entry.isEmpty()) {
         return left;
       }
-      if (checksum != checksumOf(entry)) {
-        throw file.malformed("an entry is damaged");
-      }
-      WireReader reader = new WireReader(entry, "key file");
+      WireReader reader = new WireReader(entry.get(), "key file");
       switch (reader.u8()) {
         case OFFER -> {
           OfferKey key = OfferKey.read(reader);
           offers.accept(new OwnOffer(Offer.parse(reader.bytes16()), key));
         }
-        case KEY -> keys.accept(readKey(reader));
+        case KEY -> keys.accept(readKey(reader, Instant.EPOCH));
+        case DATED_KEY -> keys.accept(readKey(reader, reader.time()));
         default -> throw reader.malformed("unknown kind of entry");
       }
       reader.end();
@@ -141,10 +138,10 @@ final class KeyFile {
     return 0;
   }
 
-  private static HeldKey readKey(WireReader reader) throws FormatException {
+  private static HeldKey readKey(WireReader reader, Instant notBefore) throws FormatException {
     // What has been read under it is not stored, so the first message after a restart is no gap.
     return new HeldKey(
-        Names.check(reader.text8()),
+        Names.checkReceived(reader.text8()),
         reader.text16(),
         Credential.read(reader),
         new KeyDelivery.Contents(
@@ -152,26 +149,17 @@ final class KeyFile {
             Bytes.copyOf(reader.bytes(Provenance.RUN_SIZE)),
             0,
             KeyDelivery.readMessageKey(reader)),
+        notBefore,
         reader.time());
   }
 
   private static byte[] entryOf(HeldKey key) {
     WireWriter entry =
-        key.credential.write(new WireWriter().u8(KEY).text8(key.origin).text16(key.topic));
+        key.credential.write(
+            new WireWriter().u8(DATED_KEY).time(key.notBefore).text8(key.origin).text16(key.topic));
     key.contents.key().write(entry).bytes(key.contents.run().toByteArray());
     KeyDelivery.writeMessageKey(entry, key.contents.messageKey());
-    return framed(entry.time(key.keepUntil));
-  }
-
-  private static byte[] framed(WireWriter entry) {
-    byte[] bytes = entry.toByteArray();
-    return new WireWriter().bytes32(bytes).u64(checksumOf(bytes)).toByteArray();
-  }
-
-  private static long checksumOf(byte[] entry) {
-    CRC32 checksum = new CRC32();
-    checksum.update(entry);
-    return checksum.getValue();
+    return ChecksummedEntries.frame(entry.time(key.keepUntil));
   }
 
   private PropolisException cannotWrite(Exception e) {

@@ -5,6 +5,7 @@ import dev.propolis.client.PropolisException;
 import dev.propolis.client.internal.Credentials;
 import dev.propolis.client.internal.Events;
 import dev.propolis.protocol.internal.crypto.NotAuthenticException;
+import dev.propolis.protocol.internal.e2e.Credential;
 import dev.propolis.protocol.internal.e2e.E2eRecord;
 import dev.propolis.protocol.internal.e2e.KeyDelivery;
 import dev.propolis.protocol.internal.e2e.Peer;
@@ -13,7 +14,10 @@ import dev.propolis.protocol.internal.sealed.Content;
 import dev.propolis.protocol.internal.sealed.Provenance;
 import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.protocol.internal.wire.FormatException;
+import java.time.Instant;
+import java.util.Collections;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
@@ -30,8 +34,10 @@ public final class Reading {
    * An authentic record.
    *
    * @param firstSequence the first of its run that the publisher meant for us, or 0 if unknown
+   * @param publisher null for a sealed message, whose publisher the relay has judged
    */
-  public record Opened(Content content, Provenance provenance, long firstSequence) {}
+  public record Opened(
+      Content content, Provenance provenance, long firstSequence, @Nullable Peer publisher) {}
 
   private final SubscriberKeys keys;
   private final Runnable onKeyMissing;
@@ -69,7 +75,8 @@ public final class Reading {
         new Opened(
             content,
             provenance,
-            provenance.run().equals(key.contents.run()) ? key.contents.sequence() : 0));
+            provenance.run().equals(key.contents.run()) ? key.contents.sequence() : 0,
+            key.publisher()));
   }
 
   /**
@@ -137,7 +144,13 @@ public final class Reading {
     }
     HeldKey key =
         new HeldKey(
-            publisher.name(), topic, delivery.credential(), opened.contents(), keys.keepUntil(own));
+            publisher.name(),
+            topic,
+            delivery.credential(),
+            opened.contents(),
+            Collections.max(
+                List.of(publisher.since(Action.PUBLISH, topic), ownStart(own, topic, credentials))),
+            keys.keepUntil(own));
     key.allow(publisher, credentials);
     try {
       keys.add(key);
@@ -145,6 +158,23 @@ public final class Reading {
     } catch (PropolisException e) {
       return Optional.of(new ClientEvent(ClientEvent.Kind.KEY_EXCHANGE_FAILED, topic, e));
     }
+  }
+
+  /**
+   * By the offer's grant: a right that we have lost and regained since covers what was sent under
+   * it.
+   */
+  private static Instant ownStart(OwnOffer own, String topic, Credentials credentials)
+      throws FormatException, NotAuthenticException {
+    Credential ours = own.offer().credential();
+    if (ours.kind() != Credential.Kind.GRANT) {
+      return Instant.EPOCH;
+    }
+    Peer self = credentials.peers().judge().judge(ours);
+    // The server can renew an offer for a topic that its grant still denied.
+    return self.may(Action.SUBSCRIBE, topic)
+        ? self.since(Action.SUBSCRIBE, topic)
+        : own.offer().issuedAt();
   }
 
   /** MQTT keeps order only within one topic and QoS, so a message can overtake its key. */

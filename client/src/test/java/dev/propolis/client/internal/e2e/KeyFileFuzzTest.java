@@ -46,6 +46,7 @@ class KeyFileFuzzTest {
                 Bytes.copyOf(new byte[Provenance.RUN_SIZE]),
                 1,
                 SigningKey.generate().verifyingKey()),
+            TestPeers.NOW,
             TestPeers.NOW);
     Path path = folder.resolve("seed");
     new KeyFile(path).replace(List.of(offer), List.of(key));

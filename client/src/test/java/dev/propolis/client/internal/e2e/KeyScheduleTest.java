@@ -11,6 +11,7 @@ import dev.propolis.client.internal.Events;
 import dev.propolis.protocol.internal.crypto.NotAuthenticException;
 import dev.propolis.protocol.internal.crypto.SigningKey;
 import dev.propolis.protocol.internal.crypto.TrailingSignature;
+import dev.propolis.protocol.internal.e2e.ControlTopics;
 import dev.propolis.protocol.internal.e2e.E2eRecord;
 import dev.propolis.protocol.internal.e2e.Judge;
 import dev.propolis.protocol.internal.e2e.KeyDelivery;
@@ -42,6 +43,8 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /**
  * Who can read what: a publisher's keys and its subscribers', with nothing but this test between
@@ -594,5 +597,44 @@ class KeyScheduleTest {
             new PeerSetup(old.peers().signer(), stricter, old.peers().offersLastUntil()));
     assertThatThrownBy(() -> reader.reading.open(TOPIC, record, renewed))
         .hasMessageContaining("may no longer publish");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1800, 0", "0, 1800"})
+  void recordIsNotDatedBeforeThePublishersRightOrTheReadersEvenAfterARestart(
+      long publisherSince, long readerSince, @TempDir Path dir) throws Exception {
+    Credentials bed =
+        peers.of("bed", SigningKey.generate(), "broker", NOW.plusSeconds(publisherSince), "e2e/#");
+    Credentials nurse =
+        peers.of("nurse", SigningKey.generate(), "broker", NOW.plusSeconds(readerSince), "e2e/#");
+    PayloadKey key = PayloadKey.generate();
+    SigningKey signing = SigningKey.generate();
+    E2eRecord.Sealer sealer = new E2eRecord.Sealer(key, signing);
+    Reader reader = new Reader(nurse, dir.resolve("keys")).offers();
+    reader.takes(bed, TOPIC, contents(key, signing));
+
+    for (Reader each : List.of(reader, new Reader(nurse, dir.resolve("keys")))) {
+      assertThat(each.reads(sealer.seal(TOPIC, next("bed", NOW.plusSeconds(1771)), Content.EMPTY)))
+          .isTrue();
+      assertThatThrownBy(
+              () ->
+                  each.reads(sealer.seal(TOPIC, next("bed", NOW.plusSeconds(1769)), Content.EMPTY)))
+          .hasMessageContaining("dated before the right");
+    }
+  }
+
+  @Test
+  void peerMayHaveAnyPrintableNameButNotAnothersClientIdentifier() throws Exception {
+    Credentials pump = peers.of("aa:Küche 1", "e2e/#");
+    publishing.onOffer(
+        "aa:K", TestPeers.offer(pump, "aa:K", NOW.plus(HOUR), "#").offer().toByteArray());
+    publish();
+    assertHeard(ClientEvent.Kind.FORGED, "another peer's Client Identifier");
+
+    String own = "aa%3AK%C3%BCche%201:1";
+    publishing.onOffer(own, TestPeers.offer(pump, own, NOW.plus(HOUR), "#").offer().toByteArray());
+    publish();
+    assertThat(deliveries).map(Delivery::topic).containsExactly(ControlTopics.KEYS + own);
+    assertThatThrownBy(() -> peers.of("a\u202eb", "e2e/#")).hasMessageContaining("printable");
   }
 }

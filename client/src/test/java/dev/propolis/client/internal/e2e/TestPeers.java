@@ -62,8 +62,8 @@ public final class TestPeers {
     for (String filter : filters) {
       rules.addAll(
           List.of(
-              new Rule(Action.PUBLISH, TopicFilter.of(filter)),
-              new Rule(Action.SUBSCRIBE, TopicFilter.of(filter))));
+              new Rule(Action.PUBLISH, TopicFilter.of(filter), from),
+              new Rule(Action.SUBSCRIBE, TopicFilter.of(filter), from)));
     }
     Grant grant =
         new Grant(

@@ -40,6 +40,7 @@ public final class AceAuthenticator implements EnhancedAuthenticator {
   private final AuthAnswers answers;
   private volatile @Nullable String hello;
   private volatile @Nullable String offerProof;
+  private volatile boolean namesEnvelopes;
   private volatile boolean resumesSession;
   private volatile boolean sessionLasts;
   private volatile @Nullable Challenge challenge;
@@ -130,6 +131,8 @@ public final class AceAuthenticator implements EnhancedAuthenticator {
     Connection connection = connections.apply(information, clientId);
     TlsEvidence tls = TlsEvidence.of(connection);
     offerProof = connect.getUserProperties().getFirst(HelloExtension.PROOF_PROPERTY).orElse(null);
+    namesEnvelopes =
+        connect.getUserProperties().getFirst(SealedMqtt.ENVELOPES_PROPERTY).isPresent();
     if (admission.tokenless(information) == ExtensionConfig.Tokenless.NEXT_EXTENSION
         && !PacketCredentials.speaksAce(connect)
         && !tls.namesToken()) {
@@ -201,11 +204,18 @@ public final class AceAuthenticator implements EnhancedAuthenticator {
       ConnectionInformation information, Connection connection) throws RefusedException {
     admission.tokens().requireReady();
     TokenlessGuard tokenless = new TokenlessGuard(connection, admission);
-    admission.connections().add(tokenless);
+    add(tokenless);
     requireStill(ExtensionConfig.Tokenless.NEXT_EXTENSION, information);
     tokenless.settleTlsHello(offerProof);
     StrangerCheck.markAdmitted(information);
     return tokenless.settle().thenApply(settled -> EnhancedAuthOutput::nextExtensionOrDefault);
+  }
+
+  private void add(MessagingGuard added) throws RefusedException {
+    if (!namesEnvelopes) {
+      added.markOutdated();
+    }
+    admission.connections().add(added);
   }
 
   /** A reload that came before the connection was added has not seen it. */
@@ -229,7 +239,7 @@ public final class AceAuthenticator implements EnhancedAuthenticator {
     admission.clientIds().requireOwner(token, clientId);
     ClientGuard newGuard =
         new ClientGuard(connections.apply(information, clientId), token, admission);
-    admission.connections().add(newGuard);
+    add(newGuard);
     admission.tokens().requireLive(token);
     newGuard.settleTlsHello(offerProof);
     guard = newGuard;

@@ -16,6 +16,7 @@ import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.protocol.internal.sealed.SealedMqtt;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -168,7 +169,8 @@ final class ClientGuard extends MessagingGuard {
       case PLAIN -> publish.acceptPlain();
       case SEALED -> sealed.onPublish(publish);
       case E2E -> {
-        GrantedParticipant.requireRecord(publish, current);
+        GrantedParticipant.requireRecord(
+            publish, current, connection.isMqtt5() ? Instant.ofEpochMilli(now) : null);
         publish.acceptPlain();
       }
     }
@@ -209,12 +211,12 @@ final class ClientGuard extends MessagingGuard {
       if (grantIsOutdated && sealed.hasKey()) {
         disconnect(topic, Rights.POLICY_CHANGED);
         delivery.keepQueued();
-      } else {
+      } else if (!(sealed.hasKey() && turnsAway(delivery))) {
         sealed.onDelivery(delivery, current.token.issuedAt());
       }
     } else if (level == ProtectionLevel.PLAIN
         || (level == ProtectionLevel.E2E && E2eRecord.hasHeader(delivery.payload()))) {
-      keyExchange.send(delivery);
+      send(delivery);
     } else {
       skip(delivery, PLAINTEXT);
     }

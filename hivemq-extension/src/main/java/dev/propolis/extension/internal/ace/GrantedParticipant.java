@@ -16,10 +16,15 @@ import dev.propolis.protocol.internal.e2e.Peer;
 import dev.propolis.protocol.internal.policy.Action;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.protocol.internal.wire.FormatException;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** A connection with a token, in the key exchange of e2e topics. */
 final class GrantedParticipant implements Participant {
+  private static final Duration MAX_RECORD_DELAY = Duration.ofMinutes(1);
+
   private final Admission admission;
   private final Supplier<Rights> rights;
 
@@ -31,8 +36,11 @@ final class GrantedParticipant implements Participant {
   /**
    * Throws unless the message has the form of an e2e record. A stock client's plaintext goes no
    * further.
+   *
+   * @param now null in MQTT 3.1.1, which cannot ask for a record to be sealed again
    */
-  static void requireRecord(Message message, Rights rights) throws RefusedException {
+  static void requireRecord(Message message, Rights rights, @Nullable Instant now)
+      throws RefusedException {
     if (message.retain()) {
       throw new RefusedException(Rights.NOT_ON_E2E);
     }
@@ -41,6 +49,17 @@ final class GrantedParticipant implements Participant {
       if (!record.provenance().origin().equals(rights.token.subject())) {
         throw RefusedException.notAuthorized(
             RefusalReason.BAD_ENVELOPE, "the envelope names another origin");
+      }
+      // Sent again as it was, after an outage. Its credential may have ended, and a subscriber that
+      // is caught up would drop it.
+      Instant sentAt = record.provenance().sentAt();
+      if (now != null
+          && sentAt.plus(MAX_RECORD_DELAY).isBefore(now)
+          && sentAt.isBefore(rights.token.issuedAt())) {
+        throw new RefusedException(
+            Refusal.Code.IMPLEMENTATION_SPECIFIC_ERROR,
+            RefusalReason.STALE_KEY,
+            "the record is dated before the token; seal it anew, or upgrade the client");
       }
       if (!record.isSigned() && rights.demandsSignatures(message.topic())) {
         throw new RefusedException(Rights.POLICY_CHANGED);

@@ -1,8 +1,15 @@
 package dev.propolis.extension.internal.ace;
 
 import dev.propolis.extension.internal.broker.Connection;
+import dev.propolis.extension.internal.broker.Message;
+import dev.propolis.extension.internal.broker.Refusal;
 import dev.propolis.extension.internal.broker.RefusedException;
 import dev.propolis.extension.internal.e2e.KeyExchange;
+import dev.propolis.extension.internal.sealed.StoredForm;
+import dev.propolis.protocol.internal.ace.RefusalReason;
+import dev.propolis.protocol.internal.wire.FormatException;
+import dev.propolis.protocol.internal.wire.ObjectType;
+import dev.propolis.protocol.internal.wire.WireReader;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -10,11 +17,58 @@ import org.jspecify.annotations.Nullable;
  * A guard whose client may exchange messages, and so take part in the key exchange of e2e topics.
  */
 abstract class MessagingGuard extends Guard {
+  private static final Refusal UPGRADE =
+      new Refusal(
+          Refusal.Code.IMPLEMENTATION_SPECIFIC_ERROR,
+          RefusalReason.UPGRADE_NEEDED,
+          "this client cannot read version 2 of the envelope; upgrade it");
+
+  private volatile boolean outdated;
+
   MessagingGuard(Connection connection, Admission admission) {
     super(connection, admission);
   }
 
   abstract KeyExchange keyExchange();
+
+  /**
+   * Notes that CONNECT has not said which envelopes the client reads. Call it before admitting it.
+   */
+  final void markOutdated() {
+    // MQTT 3.1.1 has no way to say it.
+    outdated = connection.isMqtt5();
+  }
+
+  /** Tells a client that would drop this message to upgrade, and keeps the message for then. */
+  final boolean turnsAway(Message.Delivery delivery) {
+    if (!outdated || !isBeyondVersion1(delivery)) {
+      return false;
+    }
+    disconnect(delivery.topic(), UPGRADE);
+    delivery.keepQueued();
+    return true;
+  }
+
+  /**
+   * Sends a message that is not sealed. A client that has made no offer does not mean to open it.
+   */
+  final void send(Message.Delivery delivery) {
+    if (!(outdated && keyExchange().hasOfferedFor(delivery.topic()) && turnsAway(delivery))) {
+      keyExchange().send(delivery);
+    }
+  }
+
+  private static boolean isBeyondVersion1(Message.Delivery delivery) {
+    String mark = delivery.mark();
+    try {
+      return (mark == null
+              ? WireReader.object(ObjectType.ENVELOPE, delivery.payload()).version()
+              : StoredForm.read(delivery.payload(), mark).version())
+          > 1;
+    } catch (FormatException e) {
+      return false;
+    }
+  }
 
   /** Checks the TLS hello extension, if there is one, against CONNECT's proof. */
   final void settleTlsHello(@Nullable String proof) throws RefusedException {

@@ -99,7 +99,7 @@ final class TokenlessGuard extends MessagingGuard {
       Refusal withheld =
           Author.refuse(delivery, retainsAsPublished, admission.feed().state(), admission.clock());
       if (withheld == null) {
-        keyExchange.send(delivery);
+        send(delivery);
       } else {
         skip(delivery, withheld);
       }

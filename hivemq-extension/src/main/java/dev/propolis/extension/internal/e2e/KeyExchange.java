@@ -198,6 +198,10 @@ public final class KeyExchange {
     }
   }
 
+  public boolean hasOfferedFor(String topic) {
+    return queue.isAskedFor(connection.clientId(), topic);
+  }
+
   /** Sends the client a message that the broker need not convert. */
   public void send(Message.Delivery delivery) {
     returnable.onSending(delivery);

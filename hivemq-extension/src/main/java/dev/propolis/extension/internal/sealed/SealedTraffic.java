@@ -307,7 +307,8 @@ public final class SealedTraffic {
     String cause = "the relay refuses the envelope: " + result.status.description();
     return Optional.of(
         switch (result.status) {
-          case GRANT_EXPIRED ->
+          // A new grant also brings the time, so the client can seal the message again.
+          case GRANT_EXPIRED, BACKDATED, FROM_FUTURE ->
               new Refusal(
                   Refusal.Code.IMPLEMENTATION_SPECIFIC_ERROR, RefusalReason.STALE_KEY, cause);
           case NOT_AUTHORIZED -> Refusal.notAuthorized(RefusalReason.OUT_OF_SCOPE, cause);

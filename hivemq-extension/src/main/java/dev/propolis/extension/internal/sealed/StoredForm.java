@@ -8,7 +8,7 @@ import dev.propolis.protocol.internal.wire.FormatException;
 import java.util.function.BiConsumer;
 
 /** How the broker keeps a stored envelope: as a payload and a mark. */
-final class StoredForm {
+public final class StoredForm {
   private static final String IN_MARK = SealedMqtt.MARK_VERSION + ":";
 
   private StoredForm() {}
@@ -23,7 +23,7 @@ final class StoredForm {
     }
   }
 
-  static Envelope read(byte[] payload, String mark) throws FormatException {
+  public static Envelope read(byte[] payload, String mark) throws FormatException {
     if (!mark.equals(SealedMqtt.MARK_VERSION) && !mark.startsWith(IN_MARK)) {
       throw new FormatException("it is stored in an unknown form");
     }

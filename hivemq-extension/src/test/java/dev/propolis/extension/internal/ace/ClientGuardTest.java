@@ -181,4 +181,26 @@ class ClientGuardTest extends InProcessBroker {
         .containsExactly(false, false, false, true, false);
     assertThat(queues.setAside).containsExactly(unreadable);
   }
+
+  @Test
+  void recordFromUnderAnEarlierGrantMustBeSealedAgainOnceItIsOld() throws Exception {
+    byte[] earlier = record("desk");
+    clock.advance(Duration.ofSeconds(59));
+    connect();
+    byte[] current = record("desk");
+    assertThat(publish(new FakeMessage("e2e/a", earlier))).isEqualTo("accepted");
+
+    clock.advance(Duration.ofMinutes(10));
+
+    assertThat(publish(new FakeMessage("e2e/a", earlier))).isEqualTo("refused stale_key");
+    assertThat(publish(new FakeMessage("e2e/a", current))).isEqualTo("accepted");
+  }
+
+  @Test
+  void stockClientIsNotTurnedAwayOverARecord() throws Exception {
+    connect();
+    guard.markOutdated();
+
+    assertThat(deliver(new FakeMessage("e2e/a", record("bed")))).isEqualTo("sent");
+  }
 }

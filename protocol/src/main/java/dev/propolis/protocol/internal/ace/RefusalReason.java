@@ -44,6 +44,7 @@ public enum RefusalReason {
   BAD_OFFER,
   STALE_KEY,
   OTHER_RELAY,
+  UPGRADE_NEEDED,
   TOO_FAST,
   QUEUE_FULL,
   BUSY,

@@ -28,7 +28,7 @@ public final class ControlTopics {
   public static final String SYNC = PREFIX + "sync/";
 
   private static final Pattern CLIENT_ID =
-      Pattern.compile("[A-Za-z0-9._@-]{1,64}(:[A-Za-z0-9._@-]{1,64})?");
+      Pattern.compile("(?=.{1,255}$)[A-Za-z0-9._@%-]+(:[A-Za-z0-9._@%-]+)?");
 
   private ControlTopics() {}
 

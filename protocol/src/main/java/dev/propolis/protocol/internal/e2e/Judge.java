@@ -31,7 +31,8 @@ public interface Judge {
           grant.principal(),
           new GrantKey(grant.publicKey()),
           grant.expiresAt(),
-          grant.policy()::allows);
+          grant.policy()::allows,
+          grant);
     };
   }
 }

@@ -108,7 +108,8 @@ public final class Offer {
         owner.name(),
         owner.key(),
         Collections.min(List.of(owner.expiresAt(), expiresAt)),
-        owner.rights());
+        owner.rights(),
+        owner.grant());
   }
 
   public boolean asksFor(String topic) {

@@ -59,7 +59,7 @@ public final class SignedGrant {
     certificate = KeyCertificate.read(reader);
     content =
         new Grant(
-            Names.check(reader.text8()),
+            Names.checkReceived(reader.text8()),
             Names.check(reader.text8()),
             VerifyingKey.read(reader),
             reader.time(),
@@ -85,7 +85,7 @@ public final class SignedGrant {
     WireWriter writer =
         signer
             .start(ObjectType.GRANT)
-            .text8(Names.check(grant.principal()))
+            .text8(Names.checkReceived(grant.principal()))
             .text8(Names.check(grant.audience()))
             .bytes(grant.publicKey().toByteArray())
             .time(grant.issuedAt())

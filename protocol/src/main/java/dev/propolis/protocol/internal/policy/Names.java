@@ -1,8 +1,15 @@
 package dev.propolis.protocol.internal.policy;
 
-import dev.propolis.protocol.internal.wire.FormatException;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
-/** The names of principals and audiences. They are safe in topics, file names and logs. */
+import dev.propolis.protocol.internal.wire.FormatException;
+import dev.propolis.protocol.internal.wire.Printable;
+import java.net.URLEncoder;
+
+/**
+ * The names of principals and audiences. Those that we give out are safe in topics, file names and
+ * logs.
+ */
 public final class Names {
   private static final int MAX_LENGTH = 64;
 
@@ -15,6 +22,31 @@ public final class Names {
           "a name must be 1 to 64 characters of A-Z a-z 0-9 . _ @ - and start with a letter or digit");
     }
     return name;
+  }
+
+  /**
+   * Returns a peer's name if it is valid on the wire, which allows more than {@link #check} does.
+   */
+  public static String checkReceived(String name) throws FormatException {
+    boolean valid =
+        isValid(name)
+            || (!name.isEmpty()
+                && name.getBytes(UTF_8).length <= MAX_LENGTH
+                && Printable.of(name).equals(name));
+    if (!valid) {
+      throw new FormatException("a name must be 1 to 64 bytes of printable text");
+    }
+    return name;
+  }
+
+  /** Returns the name as it starts a Client Identifier: percent-encoded, so that it has no ':'. */
+  public static String inClientId(String name) {
+    return isValid(name)
+        ? name
+        : URLEncoder.encode(name, UTF_8)
+            .replace("+", "%20")
+            .replace("*", "%2A")
+            .replace("%40", "@");
   }
 
   /** Without a regular expression, since every envelope has a name. */
@@ -35,6 +67,6 @@ public final class Names {
 
   /** Whether the MQTT Client Identifier is the principal's name, alone or with ':' and a suffix. */
   public static boolean ownsClientId(String principal, String clientId) {
-    return principalOf(clientId).equals(principal);
+    return principalOf(clientId).equals(inClientId(principal));
   }
 }

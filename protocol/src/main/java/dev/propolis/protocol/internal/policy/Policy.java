@@ -1,8 +1,11 @@
 package dev.propolis.protocol.internal.policy;
 
 import dev.propolis.protocol.ProtectionLevel;
+import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * One principal's rights, and the protections on them. Anything unlisted is denied.
@@ -76,6 +79,20 @@ public record Policy(
   /** Whether a deny rule, rather than the lack of an allow rule, stands against the action. */
   public boolean denies(Action action, String topic) {
     return anyMatches(denied, action, topic);
+  }
+
+  /** Returns since when the principal has had a right that it has, or else {@link Instant#MAX}. */
+  public Instant startOf(Action action, String topic) {
+    Stream<Instant> rules =
+        allowed.stream()
+            .filter(rule -> rule.action() == action && rule.filter().matches(topic))
+            .map(Rule::since);
+    Stream<Instant> earlier =
+        topicStarts.stream()
+            .filter(start -> action == Action.SUBSCRIBE && start.filter().matches(topic))
+            .limit(1)
+            .map(TopicStart::since);
+    return Stream.concat(rules, earlier).min(Comparator.naturalOrder()).orElse(Instant.MAX);
   }
 
   public ProtectionLevel levelOf(String topic) {

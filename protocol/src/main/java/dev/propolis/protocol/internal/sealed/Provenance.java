@@ -38,6 +38,14 @@ public record Provenance(
     return new Provenance(retain, will, empty, origin, run, sequence, time, expiresAt);
   }
 
+  public void write(WireWriter writer) {
+    write(writer, 0);
+  }
+
+  public static Provenance read(WireReader reader) throws FormatException {
+    return read(reader, reader.u8());
+  }
+
   /** {@code otherFlags} are the envelope's, which share a byte with ours. */
   void write(WireWriter writer, int otherFlags) {
     writer
@@ -53,7 +61,7 @@ public record Provenance(
     if ((flags & ~(RETAIN | WILL | EMPTY)) != 0) {
       throw reader.malformed("unknown flag");
     }
-    String origin = Names.check(reader.text8());
+    String origin = Names.checkReceived(reader.text8());
     Bytes run = Bytes.copyOf(reader.bytes(RUN_SIZE));
     long sequence = reader.u64();
     Instant sentAt = reader.time();

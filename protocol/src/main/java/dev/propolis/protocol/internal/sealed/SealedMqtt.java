@@ -5,6 +5,11 @@ public final class SealedMqtt {
   /** The CONNECT User Property that carries the first hello. */
   public static final String HELLO_PROPERTY = "propolis-hello";
 
+  /** The CONNECT User Property that names the newest envelopes that the client can read. */
+  public static final String ENVELOPES_PROPERTY = "propolis-envelopes";
+
+  public static final String ENVELOPES_VERSION = "2";
+
   /** The write-only topic that carries later hellos. */
   public static final String HELLO_TOPIC = "$propolis/hello";
 

@@ -25,7 +25,8 @@ public enum ObjectType {
   RECORD_RETURN('R'),
   HELLO_EXTENSION('X'),
   OFFER_PROOF('Z'),
-  KEY_FILE('F'),
+  KEY_FILE('F', 2),
+  MARKS_FILE('M'),
   KEPT_QUERY('J');
 
   final char letter;

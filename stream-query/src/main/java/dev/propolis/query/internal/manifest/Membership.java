@@ -109,7 +109,7 @@ public record Membership(
     int nextId = reader.u31();
     List<Source> sources = new ArrayList<>();
     for (int count = reader.u16(); count > 0; count--) {
-      sources.add(new Source(reader.u31(), reader.u8(), Names.check(reader.text8())));
+      sources.add(new Source(reader.u31(), reader.u8(), Names.checkReceived(reader.text8())));
     }
     return new Membership(manifestHash, issuedAt, version, from, nextId, List.copyOf(sources));
   }

@@ -1,8 +1,7 @@
-package dev.propolis.client.internal;
+package dev.propolis.client.internal.replay;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.propolis.client.internal.SequenceMarks.Order;
 import dev.propolis.protocol.internal.sealed.Provenance;
 import dev.propolis.protocol.internal.wire.Bytes;
 import java.time.Instant;

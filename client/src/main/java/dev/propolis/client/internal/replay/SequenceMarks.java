@@ -1,7 +1,10 @@
-package dev.propolis.client.internal;
+package dev.propolis.client.internal.replay;
 
 import dev.propolis.protocol.internal.sealed.Provenance;
 import dev.propolis.protocol.internal.wire.Bytes;
+import dev.propolis.protocol.internal.wire.FormatException;
+import dev.propolis.protocol.internal.wire.WireReader;
+import dev.propolis.protocol.internal.wire.WireWriter;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Collections;
@@ -23,28 +26,15 @@ final class SequenceMarks {
    */
   static final int SPARE_GAPS = 100_000;
 
-  /** How a message stands to those before it. */
-  enum Order {
-    NEXT,
-    AFTER_GAP,
-    LATE,
-    SEEN,
-    /** From a time whose marks have been given up, so it could be a replay. */
-    FORGOTTEN
-  }
-
-  /** The verdict, and with a gap the number of messages in it. */
-  record Verdict(Order order, long missing) {}
-
-  private record Source(Bytes run, String topic) {}
+  private record Source(Bytes run, String topic, boolean wills) {}
 
   /** Each publisher has its own budget, so that none can crowd out another's marks. */
   private static final class Origin {
-    final Map<Source, Marks> bySource = new LinkedHashMap<>(2, 0.75f, true);
-    Instant forgottenUpTo = Instant.MIN;
+    final Map<Source, RunMarks> bySource = new LinkedHashMap<>(2, 0.75f, true);
+    Instant forgottenUpTo = Instant.EPOCH;
   }
 
-  private static final class Marks {
+  private static final class RunMarks {
     long highest = -1;
     Instant lastSentAt = Instant.EPOCH;
     int spare;
@@ -57,7 +47,7 @@ final class SequenceMarks {
   private final Map<String, Origin> origins = new HashMap<>();
 
   /** For each spare gap, oldest first, whose it is or was. */
-  private final Deque<Marks> spareGaps = new ArrayDeque<>(0);
+  private final Deque<RunMarks> spareGaps = new ArrayDeque<>(0);
 
   SequenceMarks(int sourcesPerOrigin) {
     this.sourcesPerOrigin = sourcesPerOrigin;
@@ -67,11 +57,16 @@ final class SequenceMarks {
     return record(topic, message, 0);
   }
 
+  boolean knowsRunOf(String topic, Provenance message) {
+    Origin origin = origins.get(message.origin());
+    return origin != null && origin.bySource.containsKey(new Source(message.run(), topic, false));
+  }
+
   /** With a {@code firstSequence} above 0, the messages from that one on were meant for us. */
   Verdict record(String topic, Provenance message, long firstSequence) {
     Origin origin = origins.computeIfAbsent(message.origin(), name -> new Origin());
-    Source source = new Source(message.run(), topic);
-    Marks marks = origin.bySource.get(source);
+    Source source = new Source(message.run(), topic, message.will());
+    RunMarks marks = origin.bySource.get(source);
     if (marks != null && message.sequence() > marks.highest) {
       return advance(marks, message);
     }
@@ -83,30 +78,66 @@ final class SequenceMarks {
         : new Verdict(fill(marks, message.sequence()) ? Order.LATE : Order.SEEN, 0);
   }
 
-  private Marks start(Origin origin, Source source, long firstSequence) {
+  void write(WireWriter writer) {
+    writer.u32(origins.size());
+    origins.forEach(
+        (name, origin) -> {
+          writer.text8(name).time(origin.forgottenUpTo).u32(origin.bySource.size());
+          origin.bySource.forEach(
+              (source, marks) -> {
+                writer
+                    .bytes(source.run().toByteArray())
+                    .text16(source.topic())
+                    .u8(source.wills() ? 1 : 0);
+                writer.u64(marks.highest).time(marks.lastSentAt).u32(marks.gaps.size());
+                marks.gaps.forEach((first, last) -> writer.u64(first).u64(last));
+              });
+        });
+  }
+
+  void read(WireReader reader) throws FormatException {
+    for (int names = reader.u31(); names > 0; names--) {
+      Origin origin = origins.computeIfAbsent(reader.text8(), name -> new Origin());
+      origin.forgottenUpTo = reader.time();
+      for (int sources = reader.u31(); sources > 0; sources--) {
+        Source source =
+            new Source(
+                Bytes.copyOf(reader.bytes(Provenance.RUN_SIZE)), reader.text16(), reader.u8() != 0);
+        RunMarks marks = start(origin, source, 0);
+        marks.highest = reader.u64();
+        marks.lastSentAt = reader.time();
+        for (int gaps = reader.u31(); gaps > 0; gaps--) {
+          addGap(marks, reader.u64(), reader.u64());
+        }
+      }
+    }
+  }
+
+  private RunMarks start(Origin origin, Source source, long firstSequence) {
     if (origin.bySource.size() == sourcesPerOrigin) {
-      Iterator<Marks> eldest = origin.bySource.values().iterator();
+      Iterator<RunMarks> eldest = origin.bySource.values().iterator();
       origin.forgottenUpTo =
           Collections.max(List.of(origin.forgottenUpTo, eldest.next().lastSentAt));
       eldest.remove();
     }
-    Marks marks = new Marks();
+    RunMarks marks = new RunMarks();
     marks.highest = firstSequence - 1;
     addGap(marks, 1, firstSequence - 1);
     origin.bySource.put(source, marks);
     return marks;
   }
 
-  private Verdict advance(Marks marks, Provenance message) {
+  private Verdict advance(RunMarks marks, Provenance message) {
     // What came before the first message that we see may predate the subscription, and is no gap.
-    long missing = marks.highest < 0 ? 0 : message.sequence() - marks.highest - 1;
+    // Most Wills are never published.
+    long missing = marks.highest < 0 || message.will() ? 0 : message.sequence() - marks.highest - 1;
     addGap(marks, Math.max(1, marks.highest + 1), message.sequence() - 1);
     marks.highest = message.sequence();
     marks.lastSentAt = Collections.max(List.of(marks.lastSentAt, message.sentAt()));
     return new Verdict(missing == 0 ? Order.NEXT : Order.AFTER_GAP, missing);
   }
 
-  private boolean fill(Marks marks, long sequence) {
+  private boolean fill(RunMarks marks, long sequence) {
     Map.Entry<Long, Long> gap = marks.gaps.floorEntry(sequence);
     if (gap == null || gap.getValue() < sequence) {
       return false;
@@ -117,7 +148,7 @@ final class SequenceMarks {
     return true;
   }
 
-  private void addGap(Marks marks, long first, long last) {
+  private void addGap(RunMarks marks, long first, long last) {
     if (first > last) {
       return;
     }
@@ -127,7 +158,7 @@ final class SequenceMarks {
       spareGaps.add(marks);
     }
     if (spareGaps.size() > SPARE_GAPS) {
-      Marks oldest = spareGaps.remove();
+      RunMarks oldest = spareGaps.remove();
       if (oldest.gaps.size() > GAPS_PER_SOURCE + --oldest.spare) {
         oldest.gaps.pollFirstEntry();
       }
