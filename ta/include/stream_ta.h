@@ -52,8 +52,8 @@
 #define STREAM_MAX_ARENA 0x40000000
 /* The largest arena that fits the TA's heap as it is built by default. */
 #define STREAM_DEFAULT_ARENA 0x600000
-/* What an instance needs of its heap besides the arena. */
-#define STREAM_HEAP_OVERHEAD 0x210800
+/* What an instance needs of its heap besides the arena. With more, QEMU would lose a relay. */
+#define STREAM_HEAP_OVERHEAD 0x200000
 
 #define STREAM_MAX_WORKERS 16
 #define STREAM_MAX_SOURCES 4096

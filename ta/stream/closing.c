@@ -82,7 +82,7 @@ static void add_veiled(struct worker *worker, struct window *window, size_t plac
   uint8_t index = worker->manifest.folds[place];
   const struct node *fold = &worker->manifest.nodes[index];
   struct uarray *others = worker->result.arrays[place];
-  uint64_t rows = lower((uint64_t)others->rows + window->bounds[place], UINT32_MAX);
+  uint64_t rows = lower((uint64_t)others->rows + window_bound(window, place), UINT32_MAX);
   uint32_t bound =
       veil_bound(worker, bound_of_rows(fold, rows, 0, worker->sources.next_id), fold->width);
   struct uarray *all = NULL;
@@ -122,7 +122,7 @@ static void gather_folds(struct worker *worker, struct window *window) {
       break;
     }
     result->array_count++;
-    if (window->bounds[i] > 0) {
+    if (window_bound(window, i) > 0) {
       add_veiled(worker, window, i);
     }
   }

@@ -114,13 +114,13 @@ static void write_head(struct writer *writer, const struct worker *worker) {
   }
 }
 
-static void write_window(struct writer *writer, const struct window *window, size_t folds) {
+static void write_window(struct writer *writer, const struct window *window) {
   write_u8(writer, ITEM_WINDOW);
   write_u64(writer, window->number);
   write_u8(writer, (uint8_t)window->status);
   write_u8(writer, (uint8_t)window->fault);
   write_u64(writer, window->carries);
-  for (size_t i = 0; i < folds; i++) {
+  for (size_t i = 0; i < WINDOW_BOUNDS; i++) {
     write_u32(writer, window->bounds[i]);
   }
 }
@@ -145,7 +145,7 @@ static bool write_item(struct writer *writer, struct worker *worker) {
     const struct window *window = &worker->windows.open[transfer->windows++];
     transfer->next_piece = transfer->is_at_veiled ? window->veiled : window->pieces;
     if (!transfer->is_at_veiled || window->veiled != NULL) {
-      write_window(writer, window, worker->manifest.fold_count);
+      write_window(writer, window);
     }
   } else if (transfer->nodes < STREAM_MAX_NODES) {
     struct uarray *averages = worker->averages[transfer->nodes];
@@ -287,7 +287,7 @@ static void read_window(struct reader *reader, struct worker *worker) {
     window->status = (enum window_status)status;
     window->fault = (enum window_status)fault;
     window->carries = read_u64(reader);
-    for (size_t i = 0; i < worker->manifest.fold_count; i++) {
+    for (size_t i = 0; i < WINDOW_BOUNDS; i++) {
       window->bounds[i] = read_u32(reader);
     }
     worker->transfer.window = number;

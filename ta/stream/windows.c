@@ -34,14 +34,19 @@ static struct uarray *unlink_piece(struct uarray **link) {
 
 bool window_is_veiled(const struct window *window) {
   uint32_t any = 0;
-  for (size_t i = 0; i < STREAM_MAX_FOLDS; i++) {
+  for (size_t i = 0; i < WINDOW_BOUNDS; i++) {
     any |= window->bounds[i];
   }
   return any != 0;
 }
 
+uint32_t window_bound(const struct window *window, size_t place) {
+  return window->bounds[place % WINDOW_BOUNDS];
+}
+
 void window_add_bound(struct window *window, size_t place, uint32_t rows) {
-  window->bounds[place] = (uint32_t)lower((uint64_t)window->bounds[place] + rows, UINT32_MAX);
+  window->bounds[place % WINDOW_BOUNDS] =
+      (uint32_t)lower((uint64_t)window_bound(window, place) + rows, UINT32_MAX);
 }
 
 static struct uarray **pieces_of(const struct windows *windows, struct window *window) {

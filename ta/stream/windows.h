@@ -10,6 +10,9 @@
 /* No source has this id, since each is below some next id. */
 #define SHARED UINT32_MAX
 
+/* Any further folds share these counts, since a count for each would not fit the heap. */
+#define WINDOW_BOUNDS 4
+
 struct window {
   uint64_t number;
   enum window_status status; /* WINDOW_COMPLETE unless the host knows that it has failed. */
@@ -17,7 +20,7 @@ struct window {
   uint64_t carries;          /* Of the sums in its shared pieces. */
   struct uarray *pieces;
   struct uarray *veiled;             /* Pieces too. They stay apart until the close. */
-  uint32_t bounds[STREAM_MAX_FOLDS]; /* For each fold, on the rows that have gone into those. */
+  uint32_t bounds[WINDOW_BOUNDS]; /* On the rows that have gone into those. */
 };
 
 struct windows {
@@ -37,7 +40,8 @@ struct window *windows_open(struct windows *windows, uint64_t number);
 
 MUST_CHECK bool window_is_veiled(const struct window *window);
 
-/* Notes that up to this many rows have gone into the veiled pieces of the fold in that place. */
+/* The most rows that have gone into the veiled pieces of the fold in that place, and more such. */
+uint32_t window_bound(const struct window *window, size_t place);
 void window_add_bound(struct window *window, size_t place, uint32_t rows);
 
 void windows_clear_veiled(struct windows *windows, struct window *window);
