@@ -21,7 +21,7 @@ final class ColumnBuffer {
   private static final long MAX_OFFSET = 0xFFFFFFFFL;
 
   /**
-   * The stream TA hides the values of so few events, so the batch's size must not show a text's.
+   * The stream TA hides the values of so few events, so the batch's size must not depend on them.
    */
   private static final int MAX_VEILED_EVENTS = 64;
 
@@ -136,7 +136,9 @@ final class ColumnBuffer {
 
   private void writeNumbers(ByteBuffer batch, int rows) {
     LongSummaryStatistics range = Arrays.stream(numbers, 0, rows).summaryStatistics();
-    boolean narrow = Long.compareUnsigned(range.getMax() - range.getMin(), MAX_OFFSET) <= 0;
+    long spread =
+        rows > 1 && rows <= MAX_VEILED_EVENTS ? highest - lowest : range.getMax() - range.getMin();
+    boolean narrow = Long.compareUnsigned(spread, MAX_OFFSET) <= 0;
     long base = narrow ? range.getMin() : 0;
     batch
         .put((byte) (narrow ? Integer.BYTES : Long.BYTES))

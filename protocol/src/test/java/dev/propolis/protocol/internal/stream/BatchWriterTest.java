@@ -39,7 +39,7 @@ class BatchWriterTest {
   }
 
   @Test
-  void numbersTakeTheLeastWidthThatHoldsThem() throws Exception {
+  void aSmallBatchGivesItsColumnsTheWidthOfTheirTypes() throws Exception {
     BatchWriter writer = writer(BatchWriter.Past.NONE);
     writer.add(Instant.ofEpochMilli(0x102), new BigDecimal("-0.010"), "é");
     writer.add(0x100, new BigDecimal("42949672.95"), "");
@@ -52,7 +52,7 @@ class BatchWriterTest {
             """
         0000000000000001 00000000000000f2 0000000000000000
             0001000000000000 0000000000000010 00 0002 03
-        0174 04 00 04 0000000000000100 02000000 00000000
+        0174 04 00 08 0000000000000000 0201000000000000 0001000000000000
         0176 03 02 08 0000000000000000 ffffffffffffffff ffffffff00000000
         016b 05 00 04 0000000000000000 c3a90000 00000000
         """
@@ -60,13 +60,13 @@ class BatchWriterTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"1, 0", "64, 0", "65, 195"})
-  void onlyALargeBatchShowsHowLongItsTextsAre(int events, int difference) throws Exception {
+  @CsvSource({"1, 0", "64, 0", "65, 455"})
+  void onlyALargeBatchShowsHowWideItsValuesAre(int events, int difference) throws Exception {
     BatchWriter shorter = writer(BatchWriter.Past.NONE);
     BatchWriter longer = writer(BatchWriter.Past.NONE);
     for (int i = 0; i < events; i++) {
       shorter.add(100, 0, "a");
-      longer.add(100, 0, "abcd");
+      longer.add(100, (long) i << 32, "abcd");
     }
 
     assertThat(longer.take().length - shorter.take().length).isEqualTo(difference);
