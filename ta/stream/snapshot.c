@@ -9,6 +9,8 @@
 #include "operations.h"
 #include "veil.h"
 
+#define NEWEST_VERSION 2 /* Version 1 has nothing veiled, no hash key and no events out of range. \
+                          */
 #define CHUNK_MAX_SIZE 0x3F000
 #define ITEM_MAX_SIZE 256 /* But for WORDS, which takes what room there is. */
 
@@ -32,10 +34,10 @@ static void write_faults(struct writer *writer, const struct faults *faults) {
   write_u32(writer, faults->rejected);
 }
 
-static void read_faults(struct reader *reader, struct faults *faults) {
+static void read_faults(struct reader *reader, uint8_t version, struct faults *faults) {
   faults->late = read_u32(reader);
   faults->future = read_u32(reader);
-  faults->outside = read_u32(reader);
+  faults->outside = version >= 2 ? read_u32(reader) : 0;
   faults->unusable = read_u32(reader);
   faults->rejected = read_u32(reader);
 }
@@ -58,7 +60,7 @@ static void write_source(struct writer *writer, const struct source *source) {
   write_faults(writer, &source->faults_at_close);
 }
 
-static void read_source(struct reader *reader, struct sources *sources) {
+static void read_source(struct reader *reader, uint8_t version, struct sources *sources) {
   struct source source = {.id = read_u32(reader)};
   source.stream = read_u8(reader);
   source.flags = read_u8(reader);
@@ -71,8 +73,8 @@ static void read_source(struct reader *reader, struct sources *sources) {
   for (size_t i = 0; i < COUNT_OF(numbers); i++) {
     *numbers[i] = read_u64(reader);
   }
-  read_faults(reader, &source.faults);
-  read_faults(reader, &source.faults_at_close);
+  read_faults(reader, version, &source.faults);
+  read_faults(reader, version, &source.faults_at_close);
   reader_require(reader, sources->count < STREAM_MAX_SOURCES &&
                              source.stream < sources->manifest->stream_count);
   if (!reader->failed) {
@@ -237,7 +239,7 @@ static bool holds_partials(const struct worker *worker) {
 static TEE_Result seal_chunk(struct writer *sealed, struct worker *worker, struct bytes plaintext,
                              bool more) {
   struct transfer *transfer = &worker->transfer;
-  write_bytes(sealed, TEXT_BYTES("PRS\x01"));
+  write_bytes(sealed, TEXT_BYTES("PRS\x02"));
   write_bytes(sealed, ARRAY_BYTES(transfer->salt));
   write_u8(sealed, more);
   struct aead_context context =
@@ -278,7 +280,8 @@ static void read_window(struct reader *reader, struct worker *worker) {
   struct windows *windows = &worker->windows;
   uint64_t number = read_u64(reader);
   uint8_t status = read_u8(reader);
-  uint8_t fault = read_u8(reader);
+  bool has_veil = worker->transfer.version >= 2;
+  uint8_t fault = has_veil ? read_u8(reader) : 0;
   reader_require(reader, number >= windows->sources->next && number < STREAM_END &&
                              status <= WINDOW_TOO_LARGE && fault <= WINDOW_TOO_LARGE &&
                              windows_can_open(windows, number));
@@ -286,8 +289,8 @@ static void read_window(struct reader *reader, struct worker *worker) {
     struct window *window = windows_open(windows, number);
     window->status = (enum window_status)status;
     window->fault = (enum window_status)fault;
-    window->carries = read_u64(reader);
-    for (size_t i = 0; i < WINDOW_BOUNDS; i++) {
+    window->carries = has_veil ? read_u64(reader) : 0;
+    for (size_t i = 0; has_veil && i < WINDOW_BOUNDS; i++) {
       window->bounds[i] = read_u32(reader);
     }
     worker->transfer.window = number;
@@ -299,7 +302,7 @@ static void read_window(struct reader *reader, struct worker *worker) {
 static bool read_array(struct reader *reader, struct worker *worker, enum item item) {
   struct transfer *transfer = &worker->transfer;
   uint8_t node = read_u8(reader);
-  bool is_veiled = read_u8(reader) != 0;
+  bool is_veiled = transfer->version >= 2 && read_u8(reader) != 0;
   uint32_t owner = read_u32(reader);
   uint32_t rows = read_u32(reader);
   reader_require(reader, node < worker->manifest.node_count);
@@ -353,6 +356,9 @@ static void read_head(struct reader *reader, struct worker *worker) {
   sources->next = read_u63(reader);
   worker->late = read_u63(reader);
   worker->averages_from = read_u63(reader);
+  if (worker->transfer.version == 1) {
+    return;
+  }
   worker->workspace.hash_key.seed = read_u64(reader);
   worker->workspace.hash_key.multiplier = read_u64(reader);
   worker->workspace.arena.has_veiled |= read_u8(reader) != 0;
@@ -373,7 +379,7 @@ static enum stream_status read_items(struct worker *worker, struct bytes plainte
     } else if (item == ITEM_HEAD && worker->windows.count == 0) {
       read_head(&reader, worker);
     } else if (item == ITEM_SOURCE) {
-      read_source(&reader, &worker->sources);
+      read_source(&reader, worker->transfer.version, &worker->sources);
     } else if (item == ITEM_WINDOW) {
       read_window(&reader, worker);
     } else if (item == ITEM_PIECE || item == ITEM_AVERAGES) {
@@ -400,7 +406,8 @@ static enum stream_status take_chunk(struct worker *worker, struct bytes header,
 enum stream_status stream_load(struct worker *worker, struct reader *body, struct writer *answer) {
   (void)answer;
   struct transfer *transfer = &worker->transfer;
-  struct reader reader = reader_of_object(read_rest(body), 'S');
+  uint8_t version = 0;
+  struct reader reader = reader_of_versions(read_rest(body), 'S', NEWEST_VERSION, &version);
   const uint8_t *salt = read_bytes(&reader, SALT_SIZE).data;
   bool more = read_u8(&reader) != 0;
   struct bytes header = reader_since(&reader, 0);
@@ -418,6 +425,7 @@ enum stream_status stream_load(struct worker *worker, struct reader *body, struc
   }
   /* Half a snapshot has sequences without their events, so nothing works after a failure. */
   transfer->stage = TRANSFER_FAILED;
+  transfer->version = version;
   PASS(take_chunk(worker, header, ciphertext));
   REFUSE_UNLESS(more || transfer->words_due == 0, STREAM_MALFORMED);
   transfer->stage = more ? TRANSFER_LOADING : TRANSFER_NONE;

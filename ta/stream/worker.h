@@ -62,6 +62,7 @@ struct transfer {
   uint8_t salt[SALT_SIZE];
   uint8_t key[AEAD_KEY_SIZE];
   uint64_t chunks;
+  uint8_t version;     /* Of the chunk that is being loaded. */
   bool is_at_veiled;   /* All that is not veiled has been saved. */
   uint64_t veiled_due; /* Bytes, padding included. */
   /* How many of each have been saved. */

@@ -43,9 +43,8 @@ public final class ThrowawayRoot {
 
   private static final Duration LIFETIME = Duration.ofDays(365);
 
-  private final SigningKey root = SigningKey.generate();
-  private final CertifiedSigner signer =
-      CertifiedSigner.certify(root, SigningKey.generate(), Instant.now().plus(LIFETIME));
+  private final SigningKey root;
+  private final CertifiedSigner signer;
   private final X25519PrivateKeyParameters relayKey =
       new X25519PrivateKeyParameters(Entropy.bytes(EnrolledRelay.KEY_SIZE));
 
@@ -81,6 +80,16 @@ public final class ThrowawayRoot {
         throws FormatException, NotAuthenticException {
       return opener.read(topic, Envelope.parse(upEnvelope, Leg.UP)).payload();
     }
+  }
+
+  public ThrowawayRoot() {
+    this(SigningKey.generate());
+  }
+
+  /** For a test of what was stored under this root. */
+  public ThrowawayRoot(SigningKey root) {
+    this.root = root;
+    signer = CertifiedSigner.certify(root, SigningKey.generate(), Instant.now().plus(LIFETIME));
   }
 
   public VerifyingKey rootKey() {

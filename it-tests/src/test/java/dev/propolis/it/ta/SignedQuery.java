@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.propolis.engine.StreamIdentity;
 import dev.propolis.engine.ThrowawayRoot;
+import dev.propolis.protocol.internal.crypto.SigningKey;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.query.Query;
 import dev.propolis.query.ResultVerifier;
@@ -21,7 +22,7 @@ import java.util.Map;
 
 /** A query as the authorization server would deploy it. Its sources' ids follow their names. */
 final class SignedQuery {
-  static final ThrowawayRoot ROOT = new ThrowawayRoot();
+  static final ThrowawayRoot ROOT = fixedRoot();
   static final String NAME = "summary";
   static final String OUTPUT_TOPIC = "results/summary";
   static final Instant DEPLOYED_AT = Instant.ofEpochMilli(10);
@@ -54,6 +55,15 @@ final class SignedQuery {
     memberships.add(newest.sign(ROOT.signer()));
   }
 
+  /** One that was deployed earlier. */
+  SignedQuery(StreamIdentity identity, byte[] encoded, byte[] membership) throws FormatException {
+    this.identity = identity;
+    this.encoded = encoded;
+    manifest = Manifest.read(encoded);
+    newest = Membership.read(membership);
+    memberships.add(membership);
+  }
+
   /** Signs and returns the next version. */
   byte[] changeSources(long from, String... principals) throws FormatException {
     newest = newest.next(from, onEveryStream(manifest, principals), Instant.now());
@@ -84,5 +94,14 @@ final class SignedQuery {
 
   private static List<List<String>> onEveryStream(Manifest manifest, String... principals) {
     return Collections.nCopies(manifest.program().streams().size(), List.of(principals));
+  }
+
+  /** {@link StoredSnapshotIT} has state that was sealed under it. */
+  private static ThrowawayRoot fixedRoot() {
+    try {
+      return new ThrowawayRoot(SigningKey.fromSeed(new byte[32]));
+    } catch (FormatException e) {
+      throw new IllegalStateException(e);
+    }
   }
 }
