@@ -84,8 +84,8 @@ bool veil_give_way(void *context) {
 
 uint64_t veil_rows(const struct worker *worker, const struct window *window, size_t place) {
   const struct manifest *manifest = &worker->manifest;
-  return bound_of_pieces(manifest, &manifest->nodes[manifest->folds[place]], window_bound(window, place),
-                         worker->sources.next_id);
+  return bound_of_pieces(manifest, &manifest->nodes[manifest->folds[place]],
+                         window_bound(window, place), worker->sources.next_id);
 }
 
 uint32_t veil_account(struct worker *worker) {

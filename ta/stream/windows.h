@@ -19,7 +19,7 @@ struct window {
   enum window_status fault;  /* What its values have come to, which the host must not learn. */
   uint64_t carries;          /* Of the sums in its shared pieces. */
   struct uarray *pieces;
-  struct uarray *veiled;             /* Pieces too. They stay apart until the close. */
+  struct uarray *veiled;          /* Pieces too. They stay apart until the close. */
   uint32_t bounds[WINDOW_BOUNDS]; /* On the rows that have gone into those. */
 };
 

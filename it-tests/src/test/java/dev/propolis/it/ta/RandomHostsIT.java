@@ -31,7 +31,10 @@ class RandomHostsIT {
               + WINDOW,
           "SELECT a.v FROM s a JOIN s b ON a.v = b.v WHERE a.v > 120 GROUP BY " + WINDOW,
           "SELECT v FROM s WHERE v > 120 GROUP BY " + WINDOW + " ORDER BY v DESC LIMIT 5",
-          "SELECT SUM(v) AS total, MEDIAN(v) AS middle FROM s WHERE v > 120 GROUP BY " + WINDOW);
+          // More folds than a window has counts for.
+          "SELECT SUM(v) AS total, MEDIAN(v) AS middle, MEDIAN(v % 7) AS m7, COUNT(DISTINCT v) AS n,"
+              + " COUNT(DISTINCT v % 5) AS n5 FROM s WHERE v > 120 GROUP BY "
+              + WINDOW);
   private static final int SOURCES = 3;
   private static final int WINDOWS = 3;
 
