@@ -356,6 +356,18 @@ uint64_t events_next_window(const struct manifest *manifest, const struct uarray
   return higher(window, windows_passed(manifest, (uint64_t)row_of(events, row)[0]));
 }
 
+size_t events_smallest_pane(const struct manifest *manifest, const struct uarray *events) {
+  size_t smallest = events->rows;
+  for (size_t row = 0, end = 0; row < events->rows; row = end) {
+    uint64_t time = (uint64_t)row_of(events, row)[0];
+    uint64_t next_start = windows_before(manifest, time + 1) * manifest->hop;
+    uint64_t next_end = (windows_passed(manifest, time) * manifest->hop) + manifest->size;
+    end = rows_before(events, lower(next_start, next_end));
+    smallest = lower(smallest, end - row);
+  }
+  return smallest;
+}
+
 struct uarray *events_cut(struct arena *arena, const struct manifest *manifest,
                           const struct uarray *events, bool is_untimed, uint64_t window,
                           struct placement placement) {

@@ -59,6 +59,9 @@ struct window_range events_untimed_windows(const struct manifest *manifest,
 uint64_t events_next_window(const struct manifest *manifest, const struct uarray *events,
                             uint64_t window);
 
+/* Of timed events: the size of their smallest set that shares all its windows. */
+size_t events_smallest_pane(const struct manifest *manifest, const struct uarray *events);
+
 /* A produced uArray of the window's events without their times, or NULL if there is no room. */
 MUST_CHECK struct uarray *events_cut(struct arena *arena, const struct manifest *manifest,
                                      const struct uarray *events, bool is_untimed, uint64_t window,

@@ -28,6 +28,10 @@ static uint32_t plan_segments(struct worker *worker, struct source *source, stru
       const struct window_range range = events_untimed_windows(&worker->manifest, events);
       first = higher(first, range.first);
       batch->until = lower(batch->until, range.until);
+    } else if (worker->manifest.hop < worker->manifest.size) {
+      /* Segments overlap, so the difference of two counts could be that of a few events. */
+      batch->is_veiled =
+          events_smallest_pane(&worker->manifest, batch->array) <= STREAM_MAX_VEILED_EVENTS;
     }
     batch->window = next_segment(worker, batch, first);
   }
@@ -168,7 +172,8 @@ enum stream_status stream_segment(struct worker *worker, struct reader *body,
                                  segment.window, hint.placement);
     }
     REFUSE_UNLESS(segment.array != NULL, STREAM_NO_MEMORY);
-    segment.bound = segment.array->rows <= STREAM_MAX_VEILED_EVENTS ? segment.array->rows : 0;
+    uint32_t rows = segment.array->rows;
+    segment.bound = batch->is_veiled || rows <= STREAM_MAX_VEILED_EVENTS ? rows : 0;
     windows_open(&worker->windows, segment.window);
   }
   AUDIT(&worker->audit, RECORD_SEGMENT, audit_age(&worker->audit, batch->id), segment.window,

@@ -53,11 +53,39 @@ class HiddenValuesContract {
               host.feed(0, 1000, 1010, 121);
               host.feed(1, 1000, 1020, hr);
               host.closeWindow(0);
-              host.restart(CuriousHost.ARENA_BYTES); host.feed(0, 2000); host.feed(1, 2000); host.closeWindow(1);
+              host.restart(CuriousHost.ARENA_BYTES);
+              host.feed(0, 2000);
+              host.feed(1, 2000);
+              host.closeWindow(1);
               host.save();
             });
 
     assertThat(results.get(0)).hasSize(2).isNotEqualTo(results.get(1));
+  }
+
+  /** The event at 1010 is all that the batch's two large segments of windows 1 and 2 differ by. */
+  @Test
+  void overlappingWindowsDoNotSingleOutAnEventOfALargeBatch(Tee tee) throws Exception {
+    List<List<String>> results =
+        compare(
+            tee,
+            "SELECT v FROM s WHERE v > 120 GROUP BY HOPPINGWINDOW(ss, 2, 1)",
+            72,
+            130,
+            (host, hr) -> {
+              long[] events = events(100, 2010, 60, 0);
+              events[0] = 1010;
+              events[1] = hr;
+              host.feed(0, 4000, events);
+              host.feed(1, 4000);
+              for (int window = 0; window < 3; window++) {
+                host.closeWindow(window);
+              }
+            });
+
+    assertThat(results.get(0)).containsExactly("0: COMPLETE", "1: COMPLETE", "2: COMPLETE");
+    assertThat(results.get(1))
+        .containsExactly("0: COMPLETE [[130]]", "1: COMPLETE [[130]]", "2: COMPLETE");
   }
 
   @Test
