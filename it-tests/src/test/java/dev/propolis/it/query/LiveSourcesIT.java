@@ -249,7 +249,8 @@ class LiveSourcesIT {
     deploy(SUM, "a");
     query.acknowledge("a", query.now(), new byte[] {'{', '}'});
     sendFor(5, "a");
-    assertThat(query.condition().describe()).hasValue("a message from a is bad: it is not a batch");
+    assertThat(query.condition().describe())
+        .hasValue("a message from a is bad: it is not a batch, or is larger than 256 KiB");
 
     query.snapshot();
     query.kill();

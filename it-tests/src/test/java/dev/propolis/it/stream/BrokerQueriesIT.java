@@ -25,6 +25,7 @@ import dev.propolis.query.WindowResult;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -195,16 +196,21 @@ class BrokerQueriesIT {
       List<ProcessHandle> instances = LiveQuery.instancesOn(stack);
       PropolisClient client = query.connect(source);
 
+      client.publish(topic, new byte[0]);
       client.publish(topic, new byte[Content.MAX_QUERIED_PAYLOAD_SIZE]);
-
-      for (int batch = 0; batch < 30; batch++) {
+      // A batch but for its size, and then one that neither the query's log nor a call has room
+      // for.
+      byte[] batch = Readings.batch(Readings.writer(), START, 1, START + 9000);
+      client.publish(topic, Arrays.copyOf(batch, Content.MAX_QUERIED_PAYLOAD_SIZE + 1));
+      client.publish(topic, Arrays.copyOf(batch, 3 << 20));
+      for (int sent = 0; sent < 30; sent++) {
         client.publish(topic, Readings.batch(writer, START, 16_000, START));
       }
       client.publish(topic, Readings.batch(writer, START + 1000, 3, START + 2000));
 
       assertThat(query.resultAt(START).status()).isEqualTo(WindowResult.Status.TOO_LARGE);
       assertThat(query.resultAt(START).faults())
-          .containsExactly(new SourceFaults("overfull-a", 0, 0, 0, 0, 1));
+          .containsExactly(new SourceFaults("overfull-a", 0, 0, 0, 0, 4));
       assertThat(query.resultAt(START + 1000).rows()).hasSize(1);
       assertThat(LiveQuery.instancesOn(stack)).hasSize(1).isEqualTo(instances);
       assertThat(stack.brokerLog())
