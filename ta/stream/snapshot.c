@@ -9,8 +9,8 @@
 #include "operations.h"
 #include "veil.h"
 
-#define NEWEST_VERSION 2 /* Version 1 has nothing veiled, no hash key and no events out of range. \
-                          */
+/* Version 1 has nothing veiled, no hash key and no events out of range. */
+#define NEWEST_VERSION 2
 #define CHUNK_MAX_SIZE 0x3F000
 #define ITEM_MAX_SIZE 256 /* But for WORDS, which takes what room there is. */
 

@@ -1,8 +1,6 @@
 /* The vectors that the Java code is tested against too. Key claims never reach a TA. */
 #include <stdlib.h>
 
-#include <stdlib.h>
-
 #include "content.h"
 #include "fixture.h"
 #include "harness.h"
