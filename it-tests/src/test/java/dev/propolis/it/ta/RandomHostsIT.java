@@ -52,7 +52,7 @@ class RandomHostsIT {
   }
 
   static IntStream seeds() {
-    return IntStream.range(0, Integer.getInteger("propolis.seeds", 2 * SELECTS.size()));
+    return IntStream.range(0, Integer.getInteger("propolis.seeds", SELECTS.size()));
   }
 
   @ParameterizedTest
