@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
@@ -20,23 +22,32 @@ class HiddenValuesContract {
   private static final String ALERTS = "SELECT v FROM s WHERE v > 120 GROUP BY " + WINDOW;
   private static final int MOST_VEILED = 64;
 
+  /** Its rows have nine words, so that few batches overfill the arena. */
+  private static final String WIDE_ALERTS = ALERTS.replace("SELECT", "SELECT SOURCE() AS bed,");
+
+  private static final int TOO_MANY = CuriousHost.ARENA_BYTES / (9 * Long.BYTES) / MOST_VEILED + 1;
+
   /** What a host does, where one secret value goes into the events. */
   private interface Script {
     void play(CuriousHost host, long secret) throws Exception;
   }
 
+  /** Each takes seconds under emulation, so OP-TEE gets the first two. */
+  static Stream<String> selects(Tee tee) {
+    return Stream.of(
+            ALERTS,
+            "SELECT v, COUNT(*) AS n FROM s WHERE v > 120 GROUP BY v, " + WINDOW,
+            "SELECT SOURCE() AS bed, MEDIAN(v) AS m, AVG(v) AS a FROM s GROUP BY SOURCE(), "
+                + WINDOW
+                + " HAVING MAX(v) > 120",
+            "SELECT v, EWMA(COUNT(*), 0.5) AS n FROM s WHERE v > 120 GROUP BY v, " + WINDOW,
+            "SELECT a.v FROM s a JOIN s b ON a.v = b.v + 9 GROUP BY " + WINDOW,
+            "SELECT 1 / (v - 130) AS q FROM s WHERE v > 120 GROUP BY " + WINDOW)
+        .limit(tee.backend.isOptee() ? 2 : Long.MAX_VALUE);
+  }
+
   @ParameterizedTest
-  @ValueSource(
-      strings = {
-        ALERTS,
-        "SELECT v, COUNT(*) AS n FROM s WHERE v > 120 GROUP BY v, " + WINDOW,
-        "SELECT SOURCE() AS bed, MEDIAN(v) AS m, AVG(v) AS a FROM s GROUP BY SOURCE(), "
-            + WINDOW
-            + " HAVING MAX(v) > 120",
-        "SELECT v, EWMA(COUNT(*), 0.5) AS n FROM s WHERE v > 120 GROUP BY v, " + WINDOW,
-        "SELECT a.v FROM s a JOIN s b ON a.v = b.v + 9 GROUP BY " + WINDOW,
-        "SELECT 1 / (v - 130) AS q FROM s WHERE v > 120 GROUP BY " + WINDOW
-      })
+  @MethodSource("selects")
   void nothingShowsWhetherOneReadingPasses(String select, Tee tee) throws Exception {
     List<List<String>> results =
         compare(
@@ -94,14 +105,12 @@ class HiddenValuesContract {
     List<List<String>> results =
         compare(
             tee,
-            ALERTS,
+            WIDE_ALERTS,
             72,
             130,
             (host, hr) -> {
               host.feed(1, 2000, 10, 121, 1010, 122);
-              for (int batch = 0;
-                  batch <= CuriousHost.ARENA_BYTES / Long.BYTES / MOST_VEILED;
-                  batch++) {
+              for (int batch = 0; batch < TOO_MANY; batch++) {
                 host.feed(0, 0, events(MOST_VEILED, 20, hr, 0));
               }
               host.save();
@@ -112,8 +121,8 @@ class HiddenValuesContract {
 
     assertThat(results)
         .containsExactly(
-            List.of("0: COMPLETE [[121]]", "1: COMPLETE [[122]]"),
-            List.of("0: TOO_LARGE", "1: COMPLETE [[122]]"));
+            List.of("0: COMPLETE [[b, 121]]", "1: COMPLETE [[b, 122]]"),
+            List.of("0: TOO_LARGE", "1: COMPLETE [[b, 122]]"));
   }
 
   @Test
@@ -142,14 +151,12 @@ class HiddenValuesContract {
     List<List<String>> results =
         compare(
             tee,
-            ALERTS,
+            WIDE_ALERTS,
             72,
             130,
             (host, hr) -> {
               host.restart(2 * CuriousHost.ARENA_BYTES);
-              for (int batch = 0;
-                  batch <= CuriousHost.ARENA_BYTES / Long.BYTES / MOST_VEILED;
-                  batch++) {
+              for (int batch = 0; batch < TOO_MANY; batch++) {
                 host.feed(0, 0, events(MOST_VEILED, 20, hr, 0));
               }
               host.restart(CuriousHost.ARENA_BYTES);

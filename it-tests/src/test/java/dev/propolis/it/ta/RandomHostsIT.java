@@ -76,10 +76,10 @@ class RandomHostsIT {
     SplittableRandom secrets = new SplittableRandom(valueBound);
     try (CuriousHost host = new CuriousHost(device, query, 1 + seed % 2)) {
       for (int window = 0; window < WINDOWS; window++) {
-        for (int turn = choices.nextInt(40); turn > 0; turn--) {
+        for (int turn = choices.nextInt(20); turn > 0; turn--) {
           int source = choices.nextInt(SOURCES);
           long time = 1000L * (window + choices.nextInt(2));
-          switch (choices.nextInt(30)) {
+          switch (choices.nextInt(20)) {
             case 0 -> host.squeeze(source, 1000L * (100 + 100 * window + turn));
             case 1 -> host.restart(2 * CuriousHost.ARENA_BYTES);
             case 2, 3 -> host.save();

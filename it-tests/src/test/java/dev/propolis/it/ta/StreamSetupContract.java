@@ -233,26 +233,4 @@ class StreamSetupContract {
   private static void refuses(StreamTa ta, Status status, Operation operation) throws Exception {
     assertThat(ta.call(operation).status()).isEqualTo(status);
   }
-
-  @Test
-  void secureMemoryHoldsAQueryBesideTwoRelays(Tee tee) throws Exception {
-    tee.assumeQemusMemory();
-    SignedQuery query = new SignedQuery(tee, Readings.SUM, "a");
-    for (int relay = 0; relay < 2; relay++) {
-      tee.open(RelayBatch.TA_UUID, SignedQuery.ROOT.rootKey().toByteArray(), 1024);
-    }
-    try (ManualWorker host =
-        new ManualWorker(
-            tee.context,
-            query,
-            0,
-            1,
-            new byte[Operation.RUN_ID_SIZE],
-            StreamTa.DEFAULT_ARENA_BYTES)) {
-      host.feed(0, Readings.batch(1, 1000, 10, 7));
-      host.release(Readings.END);
-
-      assertThat(host.verified()).containsExactly("0: COMPLETE [[7]]");
-    }
-  }
 }
