@@ -76,7 +76,7 @@ class HostileControlPlaneContract {
       host.refuses(Status.NOT_LIVE, ingest(host, false, true, Instant.now(), new byte[60]));
       host.refuses(Status.NOT_LIVE, ingest(host, true, false, deployed.minusMillis(1), poison));
       host.feed(ingest(host, true, false, deployed, batch(1, 0, 10, 1).encode()));
-host.feed(0, batch(2, 1000));
+      host.feed(0, batch(2, 1000));
       host.release(END);
 
       assertThat(host.verified()).containsExactly("0: COMPLETE [[1]]");
