@@ -239,6 +239,28 @@ class QueryTest extends PolicyFixture {
   }
 
   @Test
+  void newStreamKeyDoesNotLetAHostRunPastWindowsOverOtherSources() throws Exception {
+    policy.join(role, PolicyApi.at(policy.client(name + "-b")));
+    deploy().expect(201);
+    api.revoke(source).expect(200);
+    pass(45);
+    Membership without = membershipsIn(fetch(1)).get(0);
+    pass(20);
+    policy.join(role, PolicyApi.at(policy.client(name + "-c")));
+
+    taKey = SigningKey.generate().verifyingKey();
+    enrol("edge", taKey, true).expect(200);
+
+    Membership first = membershipsIn(fetch(0)).get(0);
+    assertThat(first.from()).isEqualTo(without.from());
+    assertThat(first.sources()).isEqualTo(without.sources());
+    pass(30);
+    assertThat(membershipsIn(fetch(1)))
+        .extracting(each -> each.sources().size())
+        .containsExactly(2);
+  }
+
+  @Test
   void nameAndOutputTopicBelongToOneQueryUnlessItIsReplaced() {
     String first = deploy().expect(201).text("manifest_hash");
 

@@ -44,6 +44,19 @@ class Memberships {
     store.settle(query, nextStart(query, now) - hopOf(query));
   }
 
+  /**
+   * Signs version 1 of a query that is signed anew. A host can bring that about with a new stream
+   * key, so it goes on from {@code latest}: past windows must not be had again over other sources.
+   */
+  void resume(StoredQuery query, Membership latest, long settledFor, Instant now) {
+    add(
+        query,
+        new Membership(
+            query.manifest().hash(), now, 1, latest.from(), latest.nextId(), latest.sources()));
+    store.settle(query, settledFor);
+    refresh(query, now);
+  }
+
   /** Returns the version that should be signed now, if any. */
   Optional<Membership> due(StoredQuery query, Instant now) {
     long from = nextStart(query, now);

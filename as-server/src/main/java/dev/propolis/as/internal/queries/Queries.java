@@ -137,8 +137,8 @@ public class Queries {
                   signer -> Manifest.sign(signer, request.query(), deployment, now),
                   deployment,
                   roles,
-                  now,
                   now);
+          memberships.begin(stored, now);
           checkSources(stored);
           // Refuses now what the broker would be refused later.
           grants.issue(stored, broker, now);
@@ -207,15 +207,20 @@ public class Queries {
             old.outputTopic(),
             old.minimumSources(),
             old.silence());
+    Membership latest = store.latestMembership(query).orElseThrow();
+    long settledFor = store.settledFor(query);
     store.delete(query);
     LOG.info("Signing the query {} anew, for the stream TA {}", old.name(), key);
-    return insert(
-        signer ->
-            Manifest.sign(signer, query.manifest().program(), query.manifest().sql(), moved, now),
-        moved,
-        query.roles(),
-        query.deployedAt(),
-        now);
+    StoredQuery anew =
+        insert(
+            signer ->
+                Manifest.sign(
+                    signer, query.manifest().program(), query.manifest().sql(), moved, now),
+            moved,
+            query.roles(),
+            query.deployedAt());
+    memberships.resume(anew, latest, settledFor, now);
+    return anew;
   }
 
   private interface Signing {
@@ -223,12 +228,9 @@ public class Queries {
   }
 
   private StoredQuery insert(
-      Signing signing, Deployment deployment, List<String> roles, Instant deployedAt, Instant now) {
+      Signing signing, Deployment deployment, List<String> roles, Instant deployedAt) {
     try {
-      StoredQuery query =
-          store.insert(deployment, signing.with(keys.grantKeys().signer()), roles, deployedAt);
-      memberships.begin(query, now);
-      return query;
+      return store.insert(deployment, signing.with(keys.grantKeys().signer()), roles, deployedAt);
     } catch (FormatException e) {
       throw Refusal.invalidRequest("The query cannot be deployed: " + e.getMessage() + ".");
     }
