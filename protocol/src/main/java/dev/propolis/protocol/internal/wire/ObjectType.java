@@ -6,7 +6,7 @@ import java.util.Locale;
 public enum ObjectType {
   KEY_CERTIFICATE('K'),
   KEY_CLAIM('C'),
-  SERVER_PROOF('S'),
+  SERVER_PROOF('s'),
   GRANT('G'),
   TIME_ANSWER('T'),
   HELLO('H'),
