@@ -1044,8 +1044,9 @@ components:
           type: object
           description: The broker's latest endorsement, which its host may have made up.
           additionalProperties: false
-          required: [device_key, relay_key, back_end]
+          required: [device_key, relay_key, back_end, other_device]
           properties:
+            other_device: {type: boolean, description: It is by another TEE than the pinned or enrolled one}
             device_key: {$ref: "#/components/schemas/PublicKey"}
             relay_key: {$ref: "#/components/schemas/PublicKey"}
             back_end: {type: string, enum: [simulator, optee-development, optee]}

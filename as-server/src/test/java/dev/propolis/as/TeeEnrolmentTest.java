@@ -54,6 +54,7 @@ class TeeEnrolmentTest {
   void oneEnrolmentPinsTheDeviceAndCoversBothTas() throws Exception {
     assertThat(report(board).expect(200).text("status")).isEqualTo("not_enrolled");
     assertThat(granted()).isNull();
+    assertThat(show().json().at("/reported/other_device").booleanValue()).isFalse();
 
     enrol(board, "optee").expect(200);
 
@@ -212,6 +213,7 @@ class TeeEnrolmentTest {
     enrol(board, "optee").expectError(409, "conflict");
     root = api.root();
     assertThat(report(host).expect(200).text("status")).isEqualTo("other_device");
+    assertThat(show().json().at("/reported/other_device").booleanValue()).isTrue();
     enrol(host, "optee").expectError(409, "conflict");
     assertThat(granted()).isNull();
 

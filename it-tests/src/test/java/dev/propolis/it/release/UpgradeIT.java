@@ -124,6 +124,12 @@ class UpgradeIT {
   }
 
   @Test
+  void enrolledRelayPinsItsDeviceWithoutAnOperator() throws Exception {
+    assertThat(stack.api("GET", "/brokers/broker")).containsKeys("device", "stream_key");
+    assertThat(stack.brokerLog()).contains("built as simulator, and is enrolled");
+  }
+
+  @Test
   void revocationHolds() throws Exception {
     Program.propolis(
             "pub", "--config", new Principal(stack, "revoked").config(), "-t", "plain/x", "-m", "x")

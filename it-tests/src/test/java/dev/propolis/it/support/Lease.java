@@ -2,6 +2,7 @@ package dev.propolis.it.support;
 
 import com.nimbusds.jose.util.JSONObjectUtils;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -75,9 +76,13 @@ final class Lease implements AutoCloseable {
 
   /** The root key, the broker's TLS key and TEE, and the retention of every topic. */
   private List<Object> foundations() throws Exception {
+    Map<String, Object> broker =
+        new HashMap<>(stack.api("GET", "/brokers/" + stack.get("audience")));
+    // A copy of the broker may have reported last, which enrols nothing.
+    broker.remove("reported");
     return List.of(
         stack.api("GET", "/root").get("root_key"),
-        stack.api("GET", "/brokers/" + stack.get("audience")),
+        broker,
         list("/retention").stream()
             .filter(setting -> ((String) setting.get("filter")).matches("(sealed/)?[#+].*"))
             .toList());

@@ -101,7 +101,8 @@ class BrokerController {
                 json.putObject("reported")
                     .put("device_key", report.deviceKey().toString())
                     .put("relay_key", report.relayKey().toString())
-                    .put("back_end", report.kind().label()));
+                    .put("back_end", report.kind().label())
+                    .put("other_device", enrolment.reportsAnotherDevice(broker.audience())));
     broker.tlsKey().ifPresent(key -> json.putPOJO("tls_key", key.toJSONObject()));
     return json;
   }

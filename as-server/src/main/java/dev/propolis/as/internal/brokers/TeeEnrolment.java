@@ -109,21 +109,12 @@ public class TeeEnrolment {
 
   /** Takes a TEE's word for itself. Belongs inside {@link Ledger#commit}. */
   Outcome report(String audience, TeeReport report) {
-    EnrolledRelay relay = brokers.get(audience).relay();
-    Optional<PinnedDevice> pinned = devices.pinned(audience);
-    Optional<TeeKind> trusted =
-        pinned
-            .map(PinnedDevice::kind)
-            .or(() -> Optional.ofNullable(relay).map(EnrolledRelay::kind));
-    boolean isEnrolled =
-        pinned.isPresent()
-            ? pinned.get().key().equals(report.deviceKey())
-            : relay != null && relay.publicKey().equals(report.relayKey());
     devices.setReport(audience, report);
+    Optional<TeeKind> trusted = trustedKind(audience);
     if (trusted.isEmpty()) {
       return Outcome.NOT_ENROLLED;
     }
-    if (!isEnrolled) {
+    if (!isByTrustedDevice(audience, report)) {
       audit.refusal(
           "endorsement_refused",
           "other_device",
@@ -132,6 +123,31 @@ public class TeeEnrolment {
     }
     adopt(audience, report, report.kindIfStated(trusted.get()));
     return Outcome.ENROLLED;
+  }
+
+  /** Whether the broker's latest endorsement is by another TEE than the one that is trusted. */
+  public boolean reportsAnotherDevice(String audience) {
+    return trustedKind(audience).isPresent()
+        && devices
+            .report(audience)
+            .filter(report -> !isByTrustedDevice(audience, report))
+            .isPresent();
+  }
+
+  /** A device stays pinned while a new root key leaves the broker without a relay. */
+  private Optional<TeeKind> trustedKind(String audience) {
+    return devices
+        .pinned(audience)
+        .map(PinnedDevice::kind)
+        .or(() -> Optional.ofNullable(brokers.get(audience).relay()).map(EnrolledRelay::kind));
+  }
+
+  private boolean isByTrustedDevice(String audience, TeeReport report) {
+    EnrolledRelay relay = brokers.get(audience).relay();
+    return devices
+        .pinned(audience)
+        .map(pinned -> pinned.key().equals(report.deviceKey()))
+        .orElse(relay != null && relay.publicKey().equals(report.relayKey()));
   }
 
   private void change(
@@ -143,10 +159,7 @@ public class TeeEnrolment {
         pinned.isPresent() && proof.isPresent()
             ? pinned.get().key().equals(proof.get().deviceKey())
             : current != null && current.publicKey().equals(relay.publicKey());
-    Optional<TeeKind> before =
-        pinned
-            .map(PinnedDevice::kind)
-            .or(() -> Optional.ofNullable(current).map(EnrolledRelay::kind));
+    Optional<TeeKind> before = trustedKind(audience);
 
     checkBackEnd(audience, relay.kind(), proof);
     if (before.isPresent() && replacing != Replacing.DEVICE) {

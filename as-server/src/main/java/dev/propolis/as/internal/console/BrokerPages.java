@@ -36,7 +36,7 @@ class BrokerPages {
       Optional<String> relayKey,
       Optional<VerifyingKey> streamKey,
       Optional<Bytes> deviceKey,
-      boolean reportsAnotherRelay) {}
+      boolean reportsAnotherDevice) {}
 
   private final Brokers brokers;
   private final TeeEnrolment enrolment;
@@ -121,10 +121,6 @@ class BrokerPages {
         relay.map(each -> Base64Url.encode(each.publicKey().toByteArray())),
         store.streamKey(audience),
         devices.pinned(audience).map(PinnedDevice::key),
-        relay.isPresent()
-            && devices
-                .report(audience)
-                .filter(report -> !report.relayKey().equals(relay.get().publicKey()))
-                .isPresent());
+        enrolment.reportsAnotherDevice(audience));
   }
 }

@@ -119,14 +119,10 @@ public final class AdminApi {
         : Optional.of(Printable.of(device.get().text("public_key")));
   }
 
-  /**
-   * Returns the relay's key in the broker's latest endorsement, which its host may have made up.
-   */
-  Optional<String> reportedRelayKey(String audience) throws CommandException {
+  /** Whether the broker's latest endorsement is by another TEE than the one that is trusted. */
+  public boolean reportsAnotherDevice(String audience) throws CommandException {
     Optional<Json> reported = call("GET", "/brokers/" + audience, null).optionalObject("reported");
-    return reported.isEmpty()
-        ? Optional.empty()
-        : Optional.of(Printable.of(reported.get().text("relay_key")));
+    return reported.isPresent() && reported.get().flag("other_device");
   }
 
   Optional<String> enrolledStreamKey(String audience) throws CommandException {

@@ -59,6 +59,7 @@ final class KeyCommands {
         Sealed topics are out of order until you do this for each broker (%s):
           1. Put <root-key>%s</root-key> in its extension's conf/config.xml.
           2. Restart it. Its pinned device then enrols the new relay and stream TA.
+          3. Check that with `propolis tee --dir D --audience AUDIENCE show`.
         Clients need no new settings, and seal again with their first token after step 2.\
         """
             .formatted(

@@ -89,12 +89,7 @@ public final class TeeCommand {
         .pinnedDevice(audience)
         .ifPresent(key -> System.out.println("pinned device: " + key));
     // The key is left out: it comes from the host, and must not be copied from here.
-    if (enrolled.isPresent()
-        && administrator
-            .api()
-            .reportedRelayKey(audience)
-            .filter(key -> !key.equals(enrolled.get().publicKey()))
-            .isPresent()) {
+    if (administrator.api().reportsAnotherDevice(audience)) {
       System.out.println("WARNING: the broker has reported another device");
     }
     if (!(administrator.site() instanceof StackSite stack)

@@ -71,13 +71,26 @@ record SiteChecks(StackFolder folder, Machine machine) {
   private String checkEnrolment(AdminApi api, String audience)
       throws IOException, CommandException {
     Optional<RelayIdentity> relay = api.enrolledRelay(Administrator.checkName(audience));
+    boolean isPinned = api.pinnedDevice(audience).isPresent();
+    if (api.reportsAnotherDevice(audience)) {
+      throw new CommandException(
+          "the broker reports another device; unless you have changed the board yourself, suspect its host");
+    }
     if (relay.isPresent()) {
       if (relay.get().backEnd().isDevelopment()) {
         throw new CommandException(
             relay.get().backEnd().label()
                 + " is a development TEE, which protects nothing from the broker's host");
       }
+      if (!isPinned) {
+        throw new CommandException(
+            "it has pinned no device, so nothing shows that its TAs were built for production; upgrade the extension and the TAs, and suspect the host if that does not help");
+      }
       return relay.get().toString();
+    }
+    if (isPinned) {
+      throw new CommandException(
+          "its device has endorsed no relay under the new root key, so sealed topics do not work; put that key in the broker's config.xml, and restart it");
     }
     Path config =
         folder.brokers().resolve(audience).resolve("hivemq/extensions/propolis/conf/config.xml");

@@ -11,9 +11,12 @@ import dev.propolis.cli.internal.PrivateCa;
 import dev.propolis.cli.internal.PrivateFiles;
 import dev.propolis.cli.internal.admin.AdminApi;
 import dev.propolis.cli.internal.admin.AdminCommand;
+import dev.propolis.cli.internal.admin.InstalledSite;
 import dev.propolis.cli.internal.admin.RelayIdentity;
 import dev.propolis.cli.internal.admin.TeeCommand;
+import dev.propolis.cli.internal.install.DoctorCommand;
 import dev.propolis.protocol.internal.grant.TeeKind;
+import dev.propolis.protocol.internal.wire.HttpsUrl;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -41,12 +44,14 @@ import picocli.CommandLine;
 class RelayEnrolmentTest {
   private static final String OLD = "o".repeat(42) + "A";
   private static final String NEW = "-" + "n".repeat(41) + "A";
+  private static final String PINNED = ",\"device\":{\"public_key\":\"" + OLD + "\"}";
 
   private final PrintStream stdout = System.out;
   private final PrintStream stderr = System.err;
   private final ByteArrayOutputStream printed = new ByteArrayOutputStream();
   private final List<String> changes = new CopyOnWriteArrayList<>();
   private volatile String enrolled = Json.write(Map.of("public_key", OLD, "back_end", "simulator"));
+  private volatile String device = "";
   private HttpsServer server;
   private StackFolder folder;
   private String url;
@@ -94,6 +99,27 @@ class RelayEnrolmentTest {
         .contains("enrolled: " + OLD + " (simulator)", "running: " + NEW, "do not match");
     assertThat(tee(0, "show", "--audience", "other"))
         .isEqualTo("enrolled: " + OLD + " (simulator)\n");
+  }
+
+  @Test
+  void anotherDeviceIsNamedEvenWhileANewRootLeavesNoRelay() throws Exception {
+    enrolled = "null";
+    device = PINNED + ",\"reported\":{\"other_device\":true}";
+
+    assertThat(tee(0, "show")).contains("WARNING: the broker has reported another device");
+    assertThat(doctorsVerdictOnTheTee()).startsWith("FAULT").contains("suspect its host");
+  }
+
+  @Test
+  void doctorWantsAPinnedDeviceAndNeverAdvisesEnrollingBesideOne() throws Exception {
+    enrolled = Json.write(Map.of("public_key", OLD, "back_end", "optee"));
+    assertThat(doctorsVerdictOnTheTee()).startsWith("FAULT").contains("has pinned no device");
+
+    device = PINNED;
+    assertThat(doctorsVerdictOnTheTee()).startsWith("ok");
+
+    enrolled = "null";
+    assertThat(doctorsVerdictOnTheTee()).startsWith("FAULT").contains("restart it");
   }
 
   @Test
@@ -184,6 +210,17 @@ class RelayEnrolmentTest {
     assertThat(config).hasContent("<root-key>" + NEW + "</root-key><secret>kept</secret>");
   }
 
+  /** The status is 1 in any case, since the broker is on the server's machine. */
+  private String doctorsVerdictOnTheTee() throws Exception {
+    InstalledSite.create(folder, HttpsUrl.parse(url));
+    InstalledSite.open(folder).addBroker("edge", StackFolder.HOST, 8883, "", false);
+    return run(new DoctorCommand(), 1)
+        .lines()
+        .filter(line -> line.contains("enrolled TEE of edge"))
+        .findFirst()
+        .orElseThrow();
+  }
+
   private String tee(int status, String... arguments) {
     return run(new TeeCommand(), status, arguments);
   }
@@ -212,7 +249,7 @@ class RelayEnrolmentTest {
             case "/admin/v1/root" -> Json.write(Map.of("root_key", OLD));
             case "/admin/v1/keys/replace-root" ->
                 Json.write(Map.of("root_key", NEW, "brokers", List.of("broker", "other")));
-            default -> "{\"tee\":" + enrolled + "}";
+            default -> "{\"tee\":" + enrolled + device + "}";
           };
       byte[] body = json.getBytes(UTF_8);
       exchange.sendResponseHeaders(200, body.length);
