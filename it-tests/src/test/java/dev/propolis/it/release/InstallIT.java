@@ -121,12 +121,12 @@ class InstallIT {
   }
 
   private static void assertThatTheDoctorFindsOnlyTheTrial() throws Exception {
-    try (Program doctor = shell(page.script("Check the installation"))) {
+    try (Program doctor = shell("set +e\n" + page.script("Check the installation"))) {
       Program.Result result = doctor.finish(Program.PATIENCE);
       assertThat(result.status()).isOne();
       assertThat(result.stdout().lines().filter(line -> !line.startsWith("ok")))
           .as(doctor.output())
-          .hasSize(5)
+          .hasSize(4)
           .filteredOn(line -> !line.contains("give each a machine of its own"))
           .hasSize(2)
           .allMatch(line -> line.contains("simulator is a development TEE"));
