@@ -216,7 +216,7 @@ class PackagedServerIT {
             installation.adminToken,
             client.secret(),
             broker.login().secret(),
-            code,
+            code.substring(code.lastIndexOf('.') + 1),
             registered.secret(),
             renewed.secret(),
             opaque,
