@@ -245,14 +245,14 @@ class QueryTest extends PolicyFixture {
     api.revoke(source).expect(200);
     pass(45);
     Membership without = membershipsIn(fetch(1)).get(0);
-    pass(20);
+    pass(140);
     policy.join(role, PolicyApi.at(policy.client(name + "-c")));
 
     taKey = SigningKey.generate().verifyingKey();
     enrol("edge", taKey, true).expect(200);
 
     Membership first = membershipsIn(fetch(0)).get(0);
-    assertThat(first.from()).isEqualTo(without.from());
+    assertThat(first.from()).isEqualTo(without.from() + 120_000);
     assertThat(first.sources()).isEqualTo(without.sources());
     pass(30);
     assertThat(membershipsIn(fetch(1)))

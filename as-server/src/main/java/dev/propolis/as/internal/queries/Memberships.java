@@ -49,10 +49,12 @@ class Memberships {
    * key, so it goes on from {@code latest}: past windows must not be had again over other sources.
    */
   void resume(StoredQuery query, Membership latest, long settledFor, Instant now) {
+    // Otherwise every window since the last change would come again, empty.
+    long from =
+        latest.from() == 0 ? 0 : Math.max(latest.from(), nextStart(query, now) - hopOf(query));
     add(
         query,
-        new Membership(
-            query.manifest().hash(), now, 1, latest.from(), latest.nextId(), latest.sources()));
+        new Membership(query.manifest().hash(), now, 1, from, latest.nextId(), latest.sources()));
     store.settle(query, settledFor);
     refresh(query, now);
   }
