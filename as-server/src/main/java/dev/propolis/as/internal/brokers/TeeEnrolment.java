@@ -156,9 +156,9 @@ public class TeeEnrolment {
         devices.report(audience).filter(report -> report.relayKey().equals(relay.publicKey()));
     Optional<PinnedDevice> pinned = devices.pinned(audience);
     boolean isSameDevice =
-        pinned.isPresent() && proof.isPresent()
+        (pinned.isPresent() && proof.isPresent())
             ? pinned.get().key().equals(proof.get().deviceKey())
-            : current != null && current.publicKey().equals(relay.publicKey());
+            : (current != null && current.publicKey().equals(relay.publicKey()));
     Optional<TeeKind> before = trustedKind(audience);
 
     checkBackEnd(audience, relay.kind(), proof);
