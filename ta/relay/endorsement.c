@@ -23,7 +23,8 @@ static TEE_Result describe_stream_ta(const struct relay *relay, struct bytes wra
 
   TEE_MemMove(input, wrapped.data, sizeof(input));
   params[0] = (TEE_Param){.memref = {input, sizeof(input)}};
-  params[1] = (TEE_Param){.memref = {description, TA_DESCRIPTION_SIZE}};
+  params[1].memref.buffer = description;
+  params[1].memref.size = TA_DESCRIPTION_SIZE;
   uint32_t types = TEE_PARAM_TYPES(TEE_PARAM_TYPE_MEMREF_INPUT, TEE_PARAM_TYPE_MEMREF_OUTPUT,
                                    TEE_PARAM_TYPE_NONE, TEE_PARAM_TYPE_NONE);
   TEE_Result result = TEE_InvokeTACommand(session, TEE_TIMEOUT_INFINITE, STREAM_COMMAND_DESCRIBE,

@@ -23,18 +23,21 @@ static TEEC_Result from(uint32_t *origin, uint32_t source, TEEC_Result result) {
   return result;
 }
 
-/* A session with another TA ends with its caller. */
-static void release_resources(struct instance *instance) {
-  TEEC_CloseSession(&instance->callee.session);
+static void release_memory(struct instance *instance) {
   device_release_memory(instance->device, instance->reserved_memory);
   instance->reserved_memory = 0;
 }
 
+/* A session with another TA ends with its caller. */
 static void destroy(struct instance *instance) {
-  process_stop(&instance->process);
-  release_resources(instance);
-  pthread_mutex_destroy(&instance->busy);
-  free(instance);
+  while (instance != NULL) {
+    struct instance *callee = instance->callee.session.imp[0];
+    process_stop(&instance->process);
+    release_memory(instance);
+    pthread_mutex_destroy(&instance->busy);
+    free(instance);
+    instance = callee;
+  }
 }
 
 static TEEC_Result load(struct instance *instance, const TEEC_UUID *ta) {
@@ -80,7 +83,8 @@ static TEEC_Result run(struct instance *instance, struct call *call, uint32_t *o
   bool alive = instance->process.pid != 0 && exchange(instance, call, &result);
   if (!alive) {
     process_kill(&instance->process);
-    release_resources(instance);
+    TEEC_CloseSession(&instance->callee.session);
+    release_memory(instance);
   }
   pthread_mutex_unlock(&instance->busy);
   return alive ? from(origin, TEEC_ORIGIN_TRUSTED_APP, result)
