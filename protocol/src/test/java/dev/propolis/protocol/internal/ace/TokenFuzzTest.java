@@ -124,7 +124,8 @@ class TokenFuzzTest {
             + Jwks.toJwk(ISSUER.verifyingKey())
             + "}",
         "{\"alg\":\"dir\",\"enc\":\"A256GCM\"}",
-        "{\"alg\":\"none\"}", "null");
+        "{\"alg\":\"none\"}",
+        "null");
   }
 
   @MethodSource
@@ -143,11 +144,20 @@ class TokenFuzzTest {
       seeds.add("{\"active\":true," + claimsFor(key).toJwt(BROKER_KEY).toString().substring(1));
     }
     // Mutations seldom reach a second layer of encoding, or give a member another type.
-    for (String header : List.of("null", "{\"alg\":\"dir\"}", "{\"alg\":\"none\",\"enc\":\"A256GCM\"}", "{\"alg\":\"dir\",\"enc\":\"A256GCM\"}")) {
+    for (String header :
+        List.of(
+            "null",
+            "{\"alg\":\"dir\"}",
+            "{\"alg\":\"none\",\"enc\":\"A256GCM\"}",
+            "{\"alg\":\"dir\",\"enc\":\"A256GCM\"}")) {
       String jwe = Base64Url.encode(header.getBytes(UTF_8)) + "..AA.AA.AA";
       seeds.add(seeds.get(0).replaceFirst("(\"jwe\":\")[^\"]*", "$1" + jwe));
     }
-    for (String jwk : List.of("{}", "{\"kty\":\"RSA\",\"n\":\"\",\"e\":\"\",\"oth\":[{}]}", "{\"kty\":\"OKP\",\"crv\":\"\"}")) {
+    for (String jwk :
+        List.of(
+            "{}",
+            "{\"kty\":\"RSA\",\"n\":\"\",\"e\":\"\",\"oth\":[{}]}",
+            "{\"kty\":\"OKP\",\"crv\":\"\"}")) {
       seeds.add(seeds.get(1).replaceFirst("(\"jwk\":)\\{[^}]*}", "$1" + jwk));
     }
     seeds.add("null");
