@@ -7,16 +7,17 @@ import dev.propolis.client.ProofMethod;
 import dev.propolis.client.PropolisClient;
 import dev.propolis.client.Qos;
 import dev.propolis.client.ReceivedMessage;
-import dev.propolis.client.internal.Credentials;
-import dev.propolis.client.internal.Events;
-import dev.propolis.client.internal.Route;
-import dev.propolis.client.internal.ServerTrust;
-import dev.propolis.client.internal.Session;
 import dev.propolis.client.internal.bootstrap.PemIdentity;
 import dev.propolis.client.internal.bootstrap.Standalone;
+import dev.propolis.client.internal.credentials.Credentials;
 import dev.propolis.client.internal.e2e.Mqtls;
 import dev.propolis.client.internal.e2e.PublisherKeys;
 import dev.propolis.client.internal.e2e.SubscriberKeys;
+import dev.propolis.client.internal.server.ServerTrust;
+import dev.propolis.client.internal.session.Session;
+import dev.propolis.client.internal.session.SessionSettings;
+import dev.propolis.client.internal.support.Events;
+import dev.propolis.client.internal.transport.Route;
 import dev.propolis.it.ace.PasswordExtension;
 import dev.propolis.it.e2e.Pki;
 import dev.propolis.it.support.BrokerCopy;
@@ -194,7 +195,7 @@ class MqtlsBench {
     Set<TopicFilter> announced = arm.topic().equals("plain") ? null : Set.of();
     Session session =
         new Session(
-            new Session.Settings(
+            new SessionSettings(
                 "",
                 Duration.ZERO,
                 false,

@@ -2,7 +2,7 @@ package dev.propolis.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.propolis.client.internal.Failures;
+import dev.propolis.client.internal.support.Failures;
 import dev.propolis.protocol.internal.policy.Topics;
 import dev.propolis.protocol.internal.sealed.SealedMqtt;
 import dev.propolis.protocol.internal.wire.Printable;

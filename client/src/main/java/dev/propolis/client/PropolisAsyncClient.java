@@ -1,8 +1,8 @@
 package dev.propolis.client;
 
-import dev.propolis.client.internal.QueryDescription;
-import dev.propolis.client.internal.Session;
-import dev.propolis.client.internal.Sessions;
+import dev.propolis.client.internal.server.QueryDescription;
+import dev.propolis.client.internal.session.Session;
+import dev.propolis.client.internal.session.Sessions;
 import dev.propolis.client.stream.DeployedQuery;
 import dev.propolis.tls.Exporter;
 import java.util.concurrent.CompletableFuture;

@@ -1,8 +1,8 @@
 package dev.propolis.client;
 
-import dev.propolis.client.internal.Failures;
 import dev.propolis.client.internal.bootstrap.FileSettings;
 import dev.propolis.client.internal.bootstrap.PropertiesFile;
+import dev.propolis.client.internal.support.Failures;
 import dev.propolis.client.stream.DeployedQuery;
 import dev.propolis.tls.Exporter;
 import java.nio.file.Path;

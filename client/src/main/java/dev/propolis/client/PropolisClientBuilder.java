@@ -2,24 +2,25 @@ package dev.propolis.client;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.propolis.client.internal.Account;
-import dev.propolis.client.internal.Events;
-import dev.propolis.client.internal.Failures;
-import dev.propolis.client.internal.Route;
-import dev.propolis.client.internal.ScopeText;
-import dev.propolis.client.internal.Sealing;
-import dev.propolis.client.internal.Session;
-import dev.propolis.client.internal.TokenEndpoint;
-import dev.propolis.client.internal.TokenSource;
 import dev.propolis.client.internal.bootstrap.Bootstrap;
 import dev.propolis.client.internal.bootstrap.PemIdentity;
 import dev.propolis.client.internal.bootstrap.PropertiesFile;
 import dev.propolis.client.internal.bootstrap.SecretAccount;
 import dev.propolis.client.internal.bootstrap.Standalone;
 import dev.propolis.client.internal.bootstrap.TlsSettings;
+import dev.propolis.client.internal.credentials.Sealing;
+import dev.propolis.client.internal.credentials.TokenSource;
 import dev.propolis.client.internal.e2e.Mqtls;
 import dev.propolis.client.internal.e2e.PublisherKeys;
 import dev.propolis.client.internal.e2e.SubscriberKeys;
+import dev.propolis.client.internal.server.Account;
+import dev.propolis.client.internal.server.ScopeText;
+import dev.propolis.client.internal.server.TokenEndpoint;
+import dev.propolis.client.internal.session.Session;
+import dev.propolis.client.internal.session.SessionSettings;
+import dev.propolis.client.internal.support.Events;
+import dev.propolis.client.internal.support.Failures;
+import dev.propolis.client.internal.transport.Route;
 import dev.propolis.protocol.internal.crypto.Entropy;
 import dev.propolis.protocol.internal.policy.Names;
 import dev.propolis.protocol.internal.policy.TopicFilter;
@@ -375,8 +376,8 @@ public final class PropolisClientBuilder {
         requireNonNullElse(
             maxMessageAge, Collections.max(List.of(DEFAULT_MAX_MESSAGE_AGE, sessionExpiry)));
     Path keys = keyFile();
-    Session.Settings settings =
-        new Session.Settings(
+    SessionSettings settings =
+        new SessionSettings(
             suffix,
             sessionExpiry,
             cleanStart,
@@ -392,8 +393,8 @@ public final class PropolisClientBuilder {
   }
 
   private TokenSource server(Route route, TlsSettings tls, String suffix, Events events) {
-    TokenEndpoint.Wishes wishes =
-        new TokenEndpoint.Wishes(
+    TokenEndpoint.Parameters asked =
+        new TokenEndpoint.Parameters(
             audience,
             scope,
             opaqueTokens,
@@ -403,7 +404,7 @@ public final class PropolisClientBuilder {
             sessionExpiry);
     Account account =
         name == null || secret == null ? null : new SecretAccount(name, secret, null, events);
-    return new Bootstrap(file, serverUrl, account, route, tls, wishes, events);
+    return new Bootstrap(file, serverUrl, account, route, tls, asked, events);
   }
 
   private @Nullable Path keyFile() {

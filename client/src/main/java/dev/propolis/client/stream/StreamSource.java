@@ -2,8 +2,8 @@ package dev.propolis.client.stream;
 
 import dev.propolis.client.PropolisClient;
 import dev.propolis.client.PropolisException;
-import dev.propolis.client.internal.Failures;
-import dev.propolis.client.internal.Threads;
+import dev.propolis.client.internal.support.Failures;
+import dev.propolis.client.internal.support.Threads;
 import dev.propolis.protocol.internal.stream.BatchWriter;
 import dev.propolis.protocol.internal.stream.SourceHistory;
 import dev.propolis.protocol.internal.stream.SourcePosition;

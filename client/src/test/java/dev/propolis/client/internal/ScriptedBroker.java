@@ -31,7 +31,7 @@ public final class ScriptedBroker extends TlsListener {
   }
 
   @Override
-  void serve(SSLSocket socket) throws IOException {
+  protected void serve(SSLSocket socket) throws IOException {
     if (socket.getInputStream().read() < 0) {
       return;
     }

@@ -3,6 +3,7 @@ package dev.propolis.client.internal;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import com.nimbusds.jose.util.JSONObjectUtils;
+import dev.propolis.client.internal.support.Threads;
 import dev.propolis.protocol.internal.ace.Jwks;
 import dev.propolis.protocol.internal.crypto.Secret;
 import dev.propolis.protocol.internal.crypto.SigningKey;
@@ -65,7 +66,7 @@ public final class ScriptedServer extends TlsListener {
   }
 
   @Override
-  void serve(SSLSocket socket) throws Exception {
+  protected void serve(SSLSocket socket) throws Exception {
     BufferedReader input =
         new BufferedReader(new InputStreamReader(socket.getInputStream(), ISO_8859_1));
     String path = input.readLine().split(" ", -1)[1];

@@ -1,5 +1,6 @@
 package dev.propolis.client.internal;
 
+import dev.propolis.client.internal.support.Threads;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.security.cert.Certificate;
@@ -22,11 +23,12 @@ public abstract class TlsListener implements AutoCloseable {
   /** The certificates of the clients that have shown one. */
   public final List<Certificate> clientCertificates = new CopyOnWriteArrayList<>();
 
-  TlsListener(TestCa.Identity identity, TrustManager[] clientTrust) throws Exception {
+  public TlsListener(TestCa.Identity identity, TrustManager[] clientTrust) throws Exception {
     this(identity, clientTrust, 0);
   }
 
-  TlsListener(TestCa.Identity identity, TrustManager[] clientTrust, int port) throws Exception {
+  public TlsListener(TestCa.Identity identity, TrustManager[] clientTrust, int port)
+      throws Exception {
     KeyManagerFactory keys = KeyManagerFactory.getInstance("PKIX");
     keys.init(identity.keyStore(), TestCa.PASSWORD.toCharArray());
     SSLContext context = SSLContext.getInstance("TLS");
@@ -43,7 +45,7 @@ public abstract class TlsListener implements AutoCloseable {
     Threads.POOL.execute(this::accept);
   }
 
-  abstract void serve(SSLSocket socket) throws Exception;
+  protected abstract void serve(SSLSocket socket) throws Exception;
 
   public int port() {
     return listener.getLocalPort();

@@ -9,8 +9,8 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
 import dev.propolis.client.ProofMethod;
-import dev.propolis.client.internal.Credentials;
-import dev.propolis.client.internal.Transport;
+import dev.propolis.client.internal.credentials.Credentials;
+import dev.propolis.client.internal.transport.Transport;
 import dev.propolis.it.support.BrokerCopy;
 import dev.propolis.it.support.Packets;
 import dev.propolis.it.support.Principal;

@@ -10,7 +10,7 @@ import dev.propolis.client.Message;
 import dev.propolis.client.PropolisClient;
 import dev.propolis.client.Qos;
 import dev.propolis.client.ReceivedMessage;
-import dev.propolis.client.internal.Credentials;
+import dev.propolis.client.internal.credentials.Credentials;
 import dev.propolis.it.support.Collector;
 import dev.propolis.it.support.HostileProxy;
 import dev.propolis.it.support.Packets;

@@ -11,7 +11,7 @@ import static org.awaitility.Awaitility.await;
 import dev.propolis.client.ClientEvent;
 import dev.propolis.client.PropolisClient;
 import dev.propolis.client.ReceivedMessage;
-import dev.propolis.client.internal.Credentials;
+import dev.propolis.client.internal.credentials.Credentials;
 import dev.propolis.it.support.Collector;
 import dev.propolis.it.support.Packets;
 import dev.propolis.it.support.Principal;

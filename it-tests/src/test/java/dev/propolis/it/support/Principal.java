@@ -7,8 +7,8 @@ import com.nimbusds.jose.util.JSONObjectUtils;
 import dev.propolis.client.ProofKey;
 import dev.propolis.client.PropolisClient;
 import dev.propolis.client.PropolisClientBuilder;
-import dev.propolis.client.internal.Credentials;
-import dev.propolis.client.internal.TokenEndpoint;
+import dev.propolis.client.internal.bootstrap.Bootstrap;
+import dev.propolis.client.internal.credentials.Credentials;
 import dev.propolis.protocol.internal.ace.Jwks;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.HttpsUrl;
@@ -54,14 +54,8 @@ public record Principal(TestStack stack, String name) {
 
   /** Returns a token with its grant and hello. */
   public Credentials credentials() throws IOException, FormatException {
-    return new TokenEndpoint(
-            HttpsUrl.parse(stack.get("as_url")),
-            name,
-            secret(),
-            null,
-            ProofKey.HS256,
-            true,
-            stack.trust())
+    return Bootstrap.withSecret(
+            HttpsUrl.parse(stack.get("as_url")), name, secret(), ProofKey.HS256, stack.trust())
         .fetch();
   }
 

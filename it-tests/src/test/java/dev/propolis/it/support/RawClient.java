@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.propolis.client.internal.Credentials;
+import dev.propolis.client.internal.credentials.Credentials;
 import dev.propolis.it.support.Packets.Packet;
 import dev.propolis.protocol.internal.ace.AuthenticationData;
 import dev.propolis.protocol.internal.crypto.Entropy;

@@ -9,12 +9,12 @@ import dev.propolis.client.ProofMethod;
 import dev.propolis.client.PropolisClient;
 import dev.propolis.client.PropolisException;
 import dev.propolis.client.Qos;
-import dev.propolis.client.internal.AccessToken;
-import dev.propolis.client.internal.Credentials;
-import dev.propolis.client.internal.Failures;
-import dev.propolis.client.internal.TokenEndpoint;
-import dev.propolis.client.internal.TokenKey;
-import dev.propolis.client.internal.Transport;
+import dev.propolis.client.internal.bootstrap.Bootstrap;
+import dev.propolis.client.internal.credentials.AccessToken;
+import dev.propolis.client.internal.credentials.Credentials;
+import dev.propolis.client.internal.credentials.TokenKey;
+import dev.propolis.client.internal.support.Failures;
+import dev.propolis.client.internal.transport.Transport;
 import dev.propolis.protocol.internal.crypto.Secret;
 import dev.propolis.protocol.internal.wire.HttpsUrl;
 import dev.propolis.tls.internal.pem.PemTrust;
@@ -55,8 +55,8 @@ final class Intruders {
     TrustManager[] trust = PemTrust.trustManagers(folder.caFile());
     HttpsUrl server = Failures.checked("as.url", () -> HttpsUrl.parse(nurse.getProperty("as.url")));
     Credentials real =
-        new TokenEndpoint(
-                server, name, nurse.getProperty("client.secret"), null, ProofKey.HS256, true, trust)
+        Bootstrap.withSecret(
+                server, name, nurse.getProperty("client.secret"), ProofKey.HS256, trust)
             .fetch();
     AccessToken token = real.access();
     AccessToken withOwnKey =

@@ -7,7 +7,7 @@ import dev.propolis.cli.internal.CommandException;
 import dev.propolis.client.Message;
 import dev.propolis.client.PropolisAsyncClient;
 import dev.propolis.client.PropolisClient;
-import dev.propolis.client.internal.Window;
+import dev.propolis.client.internal.support.Window;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

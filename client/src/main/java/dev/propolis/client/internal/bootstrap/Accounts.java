@@ -2,10 +2,10 @@ package dev.propolis.client.internal.bootstrap;
 
 import com.nimbusds.jose.jwk.JWKSet;
 import dev.propolis.client.PropolisException;
-import dev.propolis.client.internal.Account;
-import dev.propolis.client.internal.AuthorizationServer;
-import dev.propolis.client.internal.Events;
-import dev.propolis.client.internal.Failures;
+import dev.propolis.client.internal.server.Account;
+import dev.propolis.client.internal.server.AuthorizationServer;
+import dev.propolis.client.internal.support.Events;
+import dev.propolis.client.internal.support.Failures;
 import dev.propolis.protocol.internal.ace.Jwks;
 import dev.propolis.protocol.internal.crypto.SigningKey;
 import dev.propolis.protocol.internal.policy.Names;

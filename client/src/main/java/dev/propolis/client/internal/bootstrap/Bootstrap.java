@@ -2,18 +2,24 @@ package dev.propolis.client.internal.bootstrap;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.propolis.client.internal.Account;
-import dev.propolis.client.internal.AuthorizationServer;
-import dev.propolis.client.internal.Credentials;
-import dev.propolis.client.internal.Events;
-import dev.propolis.client.internal.Route;
-import dev.propolis.client.internal.ServerTrust;
-import dev.propolis.client.internal.TokenEndpoint;
-import dev.propolis.client.internal.TokenSource;
+import dev.propolis.client.ProofKey;
+import dev.propolis.client.internal.credentials.Credentials;
+import dev.propolis.client.internal.credentials.Sealing;
+import dev.propolis.client.internal.credentials.TokenSource;
+import dev.propolis.client.internal.server.Account;
+import dev.propolis.client.internal.server.AuthorizationServer;
+import dev.propolis.client.internal.server.ServerClock;
+import dev.propolis.client.internal.server.ServerTrust;
+import dev.propolis.client.internal.server.TokenEndpoint;
+import dev.propolis.client.internal.support.Events;
+import dev.propolis.client.internal.transport.Route;
 import dev.propolis.protocol.internal.wire.HttpsUrl;
 import dev.propolis.protocol.internal.wire.JsonMembers;
+import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import javax.net.ssl.TrustManager;
 import org.jspecify.annotations.Nullable;
 
 /** Gets tokens, having first discovered the server and registered there if that is still to do. */
@@ -21,7 +27,7 @@ public final class Bootstrap implements TokenSource {
   private final @Nullable PropertiesFile file;
   private final Route route;
   private final TlsSettings tls;
-  private final TokenEndpoint.Wishes wishes;
+  private final TokenEndpoint.Parameters asked;
   private final Events events;
   private @Nullable AuthorizationServer server;
   private @Nullable Account account;
@@ -34,7 +40,7 @@ public final class Bootstrap implements TokenSource {
       @Nullable Account account,
       Route route,
       TlsSettings tls,
-      TokenEndpoint.Wishes wishes,
+      TokenEndpoint.Parameters asked,
       Events events) {
     // Anyone can get a certificate from a public root, for any server that the broker cares to
     // name.
@@ -45,7 +51,7 @@ public final class Bootstrap implements TokenSource {
     this.file = file;
     this.route = route;
     this.tls = tls;
-    this.wishes = wishes;
+    this.asked = asked;
     this.events = events;
     this.server = url == null ? null : serverAt(url, tls, file);
     this.account =
@@ -67,7 +73,7 @@ public final class Bootstrap implements TokenSource {
     if (endpoint == null) {
       endpoint =
           server != null && account != null
-              ? new TokenEndpoint(server, account, wishes)
+              ? new TokenEndpoint(server, account, asked)
               : LockedFile.with(requireNonNull(file).path(), this::complete);
     }
     return endpoint;
@@ -87,7 +93,7 @@ public final class Bootstrap implements TokenSource {
       account =
           Accounts.saved(current, events).orElseGet(() -> Accounts.register(locked, found, events));
     }
-    return new TokenEndpoint(found, account, wishes);
+    return new TokenEndpoint(found, account, asked);
   }
 
   private AuthorizationServer discover(LockedFile locked, PropertiesFile current) {
@@ -114,5 +120,15 @@ public final class Bootstrap implements TokenSource {
                             new ProofRequests(url, anyCertified, tls.keys()), key)))
             .orElse(anyCertified);
     return new AuthorizationServer(url, trust, tls.keys(), tls.clock());
+  }
+
+  /** For a caller that has a secret, and wants all that the policy allows. */
+  public static TokenEndpoint withSecret(
+      HttpsUrl url, String name, String secret, ProofKey proofKey, TrustManager[] trust) {
+    return new TokenEndpoint(
+        new AuthorizationServer(url, ServerTrust.of(trust), List.of(), new ServerClock()),
+        new SecretAccount(name, secret, null, new Events(Events::log)),
+        new TokenEndpoint.Parameters(
+            null, null, false, proofKey, Sealing.of(false, true), "", Duration.ZERO));
   }
 }

@@ -3,12 +3,12 @@ package dev.propolis.client.internal.bootstrap;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.propolis.client.PropolisException;
-import dev.propolis.client.internal.Account;
-import dev.propolis.client.internal.AuthorizationServer;
-import dev.propolis.client.internal.Errands;
-import dev.propolis.client.internal.Failures;
-import dev.propolis.client.internal.Route;
-import dev.propolis.client.internal.ServerTrust;
+import dev.propolis.client.internal.server.Account;
+import dev.propolis.client.internal.server.AuthorizationServer;
+import dev.propolis.client.internal.server.ServerTrust;
+import dev.propolis.client.internal.support.Failures;
+import dev.propolis.client.internal.transport.Route;
+import dev.propolis.client.internal.transport.ShortConnections;
 import dev.propolis.protocol.internal.ace.ServerHint;
 import dev.propolis.protocol.internal.discovery.KeyHash;
 import dev.propolis.protocol.internal.discovery.ServerProof;
@@ -38,7 +38,7 @@ final class Discovery {
     try {
       Function<ProofRequests, ServerProof> prover = proverFor(file, account);
       // A hint's audience is never taken: a broker that named another could relay our proofs to it.
-      Errands.Directions directions = new Errands(route).askForHint();
+      ShortConnections.Directions directions = new ShortConnections(route).askForHint();
       HttpsUrl url = urlOf(directions.hint(), file);
       NotTheBroker notTheBroker =
           new NotTheBroker(

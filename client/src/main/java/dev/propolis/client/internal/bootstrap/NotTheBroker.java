@@ -2,7 +2,7 @@ package dev.propolis.client.internal.bootstrap;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.propolis.client.internal.ServerTrust;
+import dev.propolis.client.internal.server.ServerTrust;
 import io.netty.util.NetUtil;
 import java.net.InetAddress;
 import java.security.cert.CertificateException;

@@ -1,15 +1,15 @@
 package dev.propolis.client.internal.bootstrap;
 
 import dev.propolis.client.PeerAuthorizer;
-import dev.propolis.client.internal.AccessToken;
-import dev.propolis.client.internal.Credentials;
-import dev.propolis.client.internal.Failures;
-import dev.propolis.client.internal.Sealing;
-import dev.propolis.client.internal.ServerTime;
-import dev.propolis.client.internal.TokenKey;
-import dev.propolis.client.internal.TokenLimits;
-import dev.propolis.client.internal.TokenSource;
-import dev.propolis.client.internal.e2e.PeerSetup;
+import dev.propolis.client.internal.credentials.AccessToken;
+import dev.propolis.client.internal.credentials.Credentials;
+import dev.propolis.client.internal.credentials.PeerSetup;
+import dev.propolis.client.internal.credentials.Sealing;
+import dev.propolis.client.internal.credentials.ServerTime;
+import dev.propolis.client.internal.credentials.TokenKey;
+import dev.propolis.client.internal.credentials.TokenLimits;
+import dev.propolis.client.internal.credentials.TokenSource;
+import dev.propolis.client.internal.support.Failures;
 import dev.propolis.protocol.internal.crypto.NotAuthenticException;
 import dev.propolis.protocol.internal.crypto.SigningKey;
 import dev.propolis.protocol.internal.e2e.Certificates;

@@ -1,6 +1,6 @@
 package dev.propolis.client.internal.bootstrap;
 
-import dev.propolis.client.internal.Failures;
+import dev.propolis.client.internal.support.Failures;
 import dev.propolis.protocol.internal.e2e.Certificates;
 import dev.propolis.protocol.internal.e2e.Signer;
 import dev.propolis.protocol.internal.wire.Causes;

@@ -1,10 +1,10 @@
 package dev.propolis.client.internal.bootstrap;
 
 import dev.propolis.client.PropolisException;
-import dev.propolis.client.internal.AuthorizationServer;
-import dev.propolis.client.internal.Failures;
-import dev.propolis.client.internal.ServerClock;
-import dev.propolis.client.internal.ServerTrust;
+import dev.propolis.client.internal.server.AuthorizationServer;
+import dev.propolis.client.internal.server.ServerClock;
+import dev.propolis.client.internal.server.ServerTrust;
+import dev.propolis.client.internal.support.Failures;
 import dev.propolis.protocol.internal.crypto.Entropy;
 import dev.propolis.protocol.internal.crypto.NotAuthenticException;
 import dev.propolis.protocol.internal.discovery.KeyHash;

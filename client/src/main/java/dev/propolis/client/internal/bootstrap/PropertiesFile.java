@@ -1,7 +1,7 @@
 package dev.propolis.client.internal.bootstrap;
 
 import dev.propolis.client.PropolisException;
-import dev.propolis.client.internal.Failures;
+import dev.propolis.client.internal.support.Failures;
 import dev.propolis.protocol.internal.wire.Causes;
 import dev.propolis.protocol.internal.wire.SavedText;
 import java.io.IOException;

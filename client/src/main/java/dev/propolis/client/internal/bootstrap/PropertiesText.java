@@ -6,7 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.propolis.client.internal.Failures;
+import dev.propolis.client.internal.support.Failures;
 import java.io.IOException;
 import java.io.StringReader;
 import java.io.UncheckedIOException;

@@ -1,7 +1,7 @@
 package dev.propolis.client.internal.bootstrap;
 
 import dev.propolis.client.PropolisException;
-import dev.propolis.client.internal.ServerTrust;
+import dev.propolis.client.internal.server.ServerTrust;
 import dev.propolis.protocol.internal.discovery.KeyHash;
 import java.security.GeneralSecurityException;
 import java.security.cert.CertificateException;

@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.propolis.client.ClientEvent;
 import dev.propolis.client.PropolisException;
-import dev.propolis.client.internal.Account;
-import dev.propolis.client.internal.AuthorizationServer;
-import dev.propolis.client.internal.Events;
-import dev.propolis.client.internal.Failures;
+import dev.propolis.client.internal.server.Account;
+import dev.propolis.client.internal.server.AuthorizationServer;
+import dev.propolis.client.internal.support.Events;
+import dev.propolis.client.internal.support.Failures;
 import dev.propolis.protocol.internal.discovery.SharedSecret;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.HttpsUrl;

@@ -1,9 +1,9 @@
 package dev.propolis.client.internal.bootstrap;
 
 import dev.propolis.client.PeerAuthorizer;
-import dev.propolis.client.internal.Failures;
-import dev.propolis.client.internal.Route;
-import dev.propolis.client.internal.TokenSource;
+import dev.propolis.client.internal.credentials.TokenSource;
+import dev.propolis.client.internal.support.Failures;
+import dev.propolis.client.internal.transport.Route;
 import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.policy.Protection;
 import dev.propolis.protocol.internal.policy.TopicFilter;

@@ -1,9 +1,9 @@
 package dev.propolis.client.internal.bootstrap;
 
 import dev.propolis.client.PropolisException;
-import dev.propolis.client.internal.Failures;
-import dev.propolis.client.internal.ServerClock;
-import dev.propolis.client.internal.ServerTrust;
+import dev.propolis.client.internal.server.ServerClock;
+import dev.propolis.client.internal.server.ServerTrust;
+import dev.propolis.client.internal.support.Failures;
 import dev.propolis.protocol.internal.wire.Causes;
 import dev.propolis.tls.internal.pem.PemTrust;
 import java.io.IOException;

@@ -3,7 +3,7 @@ package dev.propolis.client.internal.e2e;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.propolis.client.internal.Credentials;
+import dev.propolis.client.internal.credentials.Credentials;
 import dev.propolis.client.internal.replay.Subscriptions;
 import dev.propolis.protocol.internal.crypto.NotAuthenticException;
 import dev.propolis.protocol.internal.e2e.Credential;

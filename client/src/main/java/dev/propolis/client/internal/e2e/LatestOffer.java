@@ -1,7 +1,8 @@
 package dev.propolis.client.internal.e2e;
 
-import dev.propolis.client.internal.Backoff;
-import dev.propolis.client.internal.Threads;
+import dev.propolis.client.internal.credentials.OfferAuthority;
+import dev.propolis.client.internal.support.Backoff;
+import dev.propolis.client.internal.support.Threads;
 import dev.propolis.protocol.internal.e2e.Offer;
 import java.time.Duration;
 import java.time.Instant;

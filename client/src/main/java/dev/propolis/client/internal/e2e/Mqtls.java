@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
 import dev.propolis.client.ClientEvent;
-import dev.propolis.client.internal.Credentials;
-import dev.propolis.client.internal.Events;
-import dev.propolis.client.internal.Threads;
+import dev.propolis.client.internal.credentials.Credentials;
+import dev.propolis.client.internal.support.Events;
+import dev.propolis.client.internal.support.Threads;
 import dev.propolis.protocol.internal.e2e.ControlTopics;
 import dev.propolis.protocol.internal.e2e.HelloExtension;
 import dev.propolis.protocol.internal.e2e.OfferNotice;

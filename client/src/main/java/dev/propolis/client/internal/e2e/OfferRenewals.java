@@ -1,12 +1,13 @@
 package dev.propolis.client.internal.e2e;
 
 import dev.propolis.client.ClientEvent;
-import dev.propolis.client.internal.Backoff;
-import dev.propolis.client.internal.Credentials;
-import dev.propolis.client.internal.Events;
-import dev.propolis.client.internal.Failures;
-import dev.propolis.client.internal.Ration;
-import dev.propolis.client.internal.Threads;
+import dev.propolis.client.internal.credentials.Credentials;
+import dev.propolis.client.internal.credentials.OfferAuthority;
+import dev.propolis.client.internal.support.Backoff;
+import dev.propolis.client.internal.support.Events;
+import dev.propolis.client.internal.support.Failures;
+import dev.propolis.client.internal.support.Ration;
+import dev.propolis.client.internal.support.Threads;
 import dev.propolis.protocol.internal.e2e.OfferRenewal;
 import java.time.Duration;
 import java.util.List;

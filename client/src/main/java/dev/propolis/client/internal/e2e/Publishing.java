@@ -2,10 +2,10 @@ package dev.propolis.client.internal.e2e;
 
 import dev.propolis.client.PropolisException;
 import dev.propolis.client.Qos;
-import dev.propolis.client.internal.Credentials;
-import dev.propolis.client.internal.Events;
-import dev.propolis.client.internal.Failures;
-import dev.propolis.client.internal.Threads;
+import dev.propolis.client.internal.credentials.Credentials;
+import dev.propolis.client.internal.support.Events;
+import dev.propolis.client.internal.support.Failures;
+import dev.propolis.client.internal.support.Threads;
 import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.e2e.ControlTopics;
 import dev.propolis.protocol.internal.e2e.OfferNotice;

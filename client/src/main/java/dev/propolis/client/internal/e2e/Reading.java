@@ -2,8 +2,8 @@ package dev.propolis.client.internal.e2e;
 
 import dev.propolis.client.ClientEvent;
 import dev.propolis.client.PropolisException;
-import dev.propolis.client.internal.Credentials;
-import dev.propolis.client.internal.Events;
+import dev.propolis.client.internal.credentials.Credentials;
+import dev.propolis.client.internal.support.Events;
 import dev.propolis.protocol.internal.crypto.NotAuthenticException;
 import dev.propolis.protocol.internal.e2e.Credential;
 import dev.propolis.protocol.internal.e2e.E2eRecord;

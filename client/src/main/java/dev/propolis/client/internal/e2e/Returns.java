@@ -1,6 +1,6 @@
 package dev.propolis.client.internal.e2e;
 
-import dev.propolis.client.internal.Credentials;
+import dev.propolis.client.internal.credentials.Credentials;
 import dev.propolis.protocol.internal.e2e.ControlTopics;
 import dev.propolis.protocol.internal.e2e.RecordReturn;
 import dev.propolis.protocol.internal.wire.Bytes;

@@ -3,8 +3,8 @@ package dev.propolis.client.internal.e2e;
 import static java.util.Objects.requireNonNull;
 
 import dev.propolis.client.ClientEvent;
-import dev.propolis.client.internal.Credentials;
-import dev.propolis.client.internal.Events;
+import dev.propolis.client.internal.credentials.Credentials;
+import dev.propolis.client.internal.support.Events;
 import dev.propolis.protocol.internal.crypto.NotAuthenticException;
 import dev.propolis.protocol.internal.e2e.ControlTopics;
 import dev.propolis.protocol.internal.e2e.Offer;

@@ -1,8 +1,8 @@
 package dev.propolis.client.internal.e2e;
 
 import dev.propolis.client.ClientEvent;
-import dev.propolis.client.internal.Credentials;
-import dev.propolis.client.internal.Events;
+import dev.propolis.client.internal.credentials.Credentials;
+import dev.propolis.client.internal.support.Events;
 import dev.propolis.protocol.internal.crypto.SigningKey;
 import dev.propolis.protocol.internal.e2e.ControlTopics;
 import dev.propolis.protocol.internal.e2e.E2eRecord;

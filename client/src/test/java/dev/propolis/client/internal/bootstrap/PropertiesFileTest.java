@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.propolis.client.PropolisClient;
 import dev.propolis.client.PropolisException;
-import dev.propolis.client.internal.ScopeText;
+import dev.propolis.client.internal.server.ScopeText;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;

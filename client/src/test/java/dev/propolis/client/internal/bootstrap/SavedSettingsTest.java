@@ -6,10 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.propolis.client.ClientEvent;
 import dev.propolis.client.PropolisClient;
-import dev.propolis.client.internal.Events;
 import dev.propolis.client.internal.ScriptedBroker;
 import dev.propolis.client.internal.ScriptedPeers;
 import dev.propolis.client.internal.TestCa;
+import dev.propolis.client.internal.support.Events;
 import java.io.OutputStream;
 import java.nio.charset.Charset;
 import java.nio.file.Files;

@@ -6,8 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.propolis.client.ClientEvent;
-import dev.propolis.client.internal.Credentials;
-import dev.propolis.client.internal.Events;
+import dev.propolis.client.internal.credentials.Credentials;
+import dev.propolis.client.internal.credentials.PeerSetup;
+import dev.propolis.client.internal.support.Events;
 import dev.propolis.protocol.internal.crypto.NotAuthenticException;
 import dev.propolis.protocol.internal.crypto.SigningKey;
 import dev.propolis.protocol.internal.crypto.TrailingSignature;

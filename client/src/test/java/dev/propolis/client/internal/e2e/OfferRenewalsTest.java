@@ -6,8 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.propolis.client.ClientEvent;
 import dev.propolis.client.PropolisException;
-import dev.propolis.client.internal.Credentials;
-import dev.propolis.client.internal.Events;
+import dev.propolis.client.internal.credentials.Credentials;
+import dev.propolis.client.internal.credentials.OfferAuthority;
+import dev.propolis.client.internal.credentials.PeerSetup;
+import dev.propolis.client.internal.support.Events;
 import dev.propolis.protocol.internal.crypto.SigningKey;
 import dev.propolis.protocol.internal.e2e.E2eRecord;
 import dev.propolis.protocol.internal.e2e.Offer;

@@ -1,13 +1,14 @@
 package dev.propolis.client.internal.e2e;
 
 import dev.propolis.client.ClientEvent;
-import dev.propolis.client.internal.AccessToken;
-import dev.propolis.client.internal.Credentials;
-import dev.propolis.client.internal.Events;
-import dev.propolis.client.internal.Sealing;
-import dev.propolis.client.internal.ServerTime;
-import dev.propolis.client.internal.TokenKey;
-import dev.propolis.client.internal.TokenLimits;
+import dev.propolis.client.internal.credentials.AccessToken;
+import dev.propolis.client.internal.credentials.Credentials;
+import dev.propolis.client.internal.credentials.PeerSetup;
+import dev.propolis.client.internal.credentials.Sealing;
+import dev.propolis.client.internal.credentials.ServerTime;
+import dev.propolis.client.internal.credentials.TokenKey;
+import dev.propolis.client.internal.credentials.TokenLimits;
+import dev.propolis.client.internal.support.Events;
 import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.crypto.SigningKey;
 import dev.propolis.protocol.internal.e2e.Judge;

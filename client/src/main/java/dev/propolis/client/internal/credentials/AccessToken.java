@@ -1,0 +1,22 @@
+package dev.propolis.client.internal.credentials;
+
+import java.security.PublicKey;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A token, and what the authorization server says about it.
+ *
+ * @param brokerKey the key that the broker's certificate must have (RFC 9201's {@code rs_cnf})
+ */
+public record AccessToken(
+    String value,
+    TokenKey key,
+    Duration lifetime,
+    @Nullable PublicKey brokerKey,
+    TokenLimits limits) {
+  @Override
+  public String toString() {
+    return "AccessToken[redacted]";
+  }
+}

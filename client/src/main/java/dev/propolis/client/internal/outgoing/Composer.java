@@ -1,0 +1,263 @@
+package dev.propolis.client.internal.outgoing;
+
+import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
+import dev.propolis.client.Message;
+import dev.propolis.client.PropolisException;
+import dev.propolis.client.internal.credentials.Credentials;
+import dev.propolis.client.internal.credentials.SealingKey;
+import dev.propolis.client.internal.e2e.Delivery;
+import dev.propolis.client.internal.e2e.Publishing;
+import dev.propolis.client.internal.support.Failures;
+import dev.propolis.client.internal.support.MqttMessages;
+import dev.propolis.protocol.ProtectionLevel;
+import dev.propolis.protocol.internal.ace.RefusalReason;
+import dev.propolis.protocol.internal.crypto.Entropy;
+import dev.propolis.protocol.internal.e2e.ControlTopics;
+import dev.propolis.protocol.internal.policy.Action;
+import dev.propolis.protocol.internal.policy.Policy;
+import dev.propolis.protocol.internal.sealed.Content;
+import dev.propolis.protocol.internal.sealed.Provenance;
+import dev.propolis.protocol.internal.wire.Bytes;
+import dev.propolis.protocol.internal.wire.Printable;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** Turns messages into packets at their topic's protection level. */
+public final class Composer {
+  private static final int MAX_TOPICS_PER_RUN = 100_000;
+
+  private final Map<String, Long> lastSequences = new HashMap<>();
+  private final boolean mqtt311;
+  private final Publishing e2e;
+  private Bytes run = newRun();
+  private long lastWill;
+
+  public Composer(boolean mqtt311, Publishing e2e) {
+    this.e2e = e2e;
+    this.mqtt311 = mqtt311;
+  }
+
+  /**
+   * What an attempt has given a protected message, so that subscribers know a later one for the
+   * same.
+   */
+  record Stamp(ProtectionLevel level, Provenance provenance) {
+    /** Readers hold the time against the grant that the message is sealed under. */
+    Stamp again(Credentials credentials) {
+      return new Stamp(level, provenance.at(credentials.time().estimate()));
+    }
+  }
+
+  /** The next step in sending a message. */
+  sealed interface Step {
+    @Nullable Stamp stamp();
+
+    /** Send the message. */
+    record Ready(Mqtt5Publish packet, @Nullable Stamp stamp) implements Step {}
+
+    /** Send this key, and then ask again. */
+    record KeyFirst(Delivery delivery, Stamp stamp) implements Step {}
+
+    /** Ask again when the subscribers' offers have come. */
+    record AwaitOffers(CompletableFuture<?> arrived, @Nullable Stamp stamp) implements Step {}
+
+    /** Ask again when the server may have renewed an offer. Other topics need not wait. */
+    record AwaitRenewal(CompletableFuture<?> asked, @Nullable Stamp stamp) implements Step {}
+  }
+
+  /**
+   * Composes a message.
+   *
+   * @param waited the time since the application published it, which counts towards its expiry
+   */
+  Step publish(Message message, Duration waited, Credentials credentials, @Nullable Stamp earlier) {
+    if (message.expiry().filter(expiry -> waited.compareTo(expiry) >= 0).isPresent()) {
+      throw new PropolisException(
+          PropolisException.Kind.EXPIRED, "the message expired before it could be sent", null);
+    }
+    // What has once been protected is never sent plain.
+    ProtectionLevel level = earlier == null ? levelOf(message, credentials) : earlier.level();
+    if (level == ProtectionLevel.PLAIN) {
+      return new Step.Ready(plain(message, waited), null);
+    }
+    if (level == ProtectionLevel.E2E) {
+      return endToEnd(message, waited, credentials, earlier);
+    }
+    SealingKey key = credentials.requireSealingKey();
+    byte[] payload = message.payload();
+    Content content = contentOf(message, payload);
+    Stamp stamp =
+        earlier == null
+            ? nextStamp(
+                level, message, waited, message.retain() && payload.length == 0, credentials)
+            : earlier.again(credentials);
+    return new Step.Ready(
+        MqttMessages.sealed(
+            message, waited, key.sealer().seal(message.topic(), stamp.provenance(), content)),
+        stamp);
+  }
+
+  private Step endToEnd(
+      Message message, Duration waited, Credentials credentials, @Nullable Stamp earlier) {
+    if (message.retain()) {
+      throw notOnE2e("a retained message");
+    }
+    if (earlier != null && levelOf(message, credentials) != ProtectionLevel.E2E) {
+      throw new PropolisException(
+          PropolisException.Kind.PROTECTION_UNAVAILABLE,
+          "the topic ceased to be e2e while the message was being sent",
+          null);
+    }
+    byte[] payload = message.payload();
+    // A message that is too large must fail before it has used up a sequence number.
+    Content content = earlier == null ? contentOf(message, payload) : null;
+    CompletableFuture<?> offers = e2e.awaitOffers(credentials);
+    if (offers != null) {
+      return new Step.AwaitOffers(offers, earlier);
+    }
+    CompletableFuture<?> renewal = e2e.review(message.topic(), credentials);
+    if (renewal != null) {
+      return new Step.AwaitRenewal(renewal, earlier);
+    }
+    Stamp stamp =
+        earlier == null
+            ? nextStamp(ProtectionLevel.E2E, message, waited, false, credentials)
+            : earlier.again(credentials);
+    Delivery delivery = e2e.nextDelivery(message.topic(), stamp.provenance(), credentials);
+    if (delivery != null) {
+      return new Step.KeyFirst(delivery, stamp);
+    }
+    byte[] record =
+        e2e.seal(
+            message.topic(),
+            stamp.provenance(),
+            content == null ? contentOf(message, payload) : content);
+    return new Step.Ready(MqttMessages.sealed(message, waited, record), stamp);
+  }
+
+  private static PropolisException notOnE2e(String what) {
+    return new PropolisException(
+        PropolisException.Kind.PROTECTION_UNAVAILABLE,
+        "an e2e topic cannot have "
+            + what
+            + ", since later subscribers would have no key for it; use a sealed topic",
+        null);
+  }
+
+  public Mqtt5Publish will(Message will, Credentials credentials) {
+    ProtectionLevel level = levelOf(will, credentials);
+    if (level == ProtectionLevel.PLAIN) {
+      return plain(will, Duration.ZERO);
+    } else if (level == ProtectionLevel.E2E) {
+      throw notOnE2e("a Will");
+    }
+    byte[] payload = will.payload();
+    Provenance provenance = nextWill(will.retain(), payload.length == 0, credentials);
+    return MqttMessages.sealed(
+        will,
+        Duration.ZERO,
+        credentials
+            .requireSealingKey()
+            .sealer()
+            .seal(will.topic(), provenance, contentOf(will, payload)));
+  }
+
+  private Mqtt5Publish plain(Message message, Duration waited) {
+    if (mqtt311 && MqttMessages.needsMqtt5(message)) {
+      throw Failures.invalid("MQTT 3.1.1 cannot carry a message's expiry or properties");
+    }
+    return MqttMessages.plain(message, waited);
+  }
+
+  private static ProtectionLevel levelOf(Message message, Credentials credentials) {
+    if (ControlTopics.isControl(message.topic())) {
+      throw Failures.invalid("the topics under " + ControlTopics.PREFIX + " are reserved");
+    }
+    Policy policy = credentials.grant().policy();
+    // The grant gives levels only for the topics that it allows. Any other could be protected, so
+    // the message must not leave for the broker to refuse.
+    if (!policy.allows(Action.PUBLISH, message.topic())) {
+      throw refusal(message, credentials, "", RefusalReason.OUT_OF_SCOPE);
+    }
+    // The broker refuses this too, but at QoS 0 and in MQTT 3.1.1 no answer would tell the caller.
+    if (!credentials.access().limits().permit(message, policy)) {
+      String how =
+          " at QoS "
+              + MqttMessages.toMqtt(message.qos()).getCode()
+              + (message.retain() ? ", retained" : "");
+      throw refusal(message, credentials, how, RefusalReason.OVER_LIMIT);
+    }
+    if (message.sealedOnly() && policy.levelOf(message.topic()) != ProtectionLevel.SEALED) {
+      throw new PropolisException(
+          PropolisException.Kind.PROTECTION_UNAVAILABLE,
+          "the topic " + Printable.of(message.topic()) + " is not sealed",
+          null);
+    }
+    return policy.levelOf(message.topic());
+  }
+
+  private static PropolisException refusal(
+      Message message, Credentials credentials, String how, RefusalReason reason) {
+    return new PropolisException(
+        PropolisException.Kind.REFUSED,
+        credentials.grant().principal()
+            + " is not authorized to publish to "
+            + Printable.of(message.topic())
+            + how,
+        Failures.NOT_AUTHORIZED,
+        reason.label());
+  }
+
+  private static Content contentOf(Message message, byte[] payload) {
+    return Failures.checked(
+        "the message", () -> Content.of(MqttMessages.propertiesOf(message), payload));
+  }
+
+  private synchronized Stamp nextStamp(
+      ProtectionLevel level,
+      Message message,
+      Duration waited,
+      boolean empty,
+      Credentials credentials) {
+    if (lastSequences.size() == MAX_TOPICS_PER_RUN && !lastSequences.containsKey(message.topic())) {
+      lastSequences.clear();
+      run = newRun();
+    }
+    // Dated by its call, a message that has waited out an outage could pass for a replay, or for
+    // older than a subscriber's right.
+    Instant sentAt = credentials.time().estimate();
+    long sequence = lastSequences.merge(message.topic(), 1L, Long::sum);
+    return new Stamp(
+        level,
+        new Provenance(
+            message.retain(),
+            false,
+            empty,
+            credentials.grant().principal(),
+            run,
+            sequence,
+            sentAt,
+            message.expiry().map(sentAt.minus(waited)::plus).orElse(null)));
+  }
+
+  /** A Will's expiry runs from a publication that lies in the future, so the envelope has none. */
+  private synchronized Provenance nextWill(boolean retain, boolean empty, Credentials credentials) {
+    return new Provenance(
+        retain,
+        true,
+        retain && empty,
+        credentials.grant().principal(),
+        run,
+        ++lastWill,
+        credentials.time().estimate(),
+        null);
+  }
+
+  private static Bytes newRun() {
+    return Bytes.copyOf(Entropy.bytes(Provenance.RUN_SIZE));
+  }
+}

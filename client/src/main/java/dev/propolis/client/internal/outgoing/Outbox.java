@@ -1,0 +1,408 @@
+package dev.propolis.client.internal.outgoing;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.hivemq.client.mqtt.datatypes.MqttQos;
+import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
+import dev.propolis.client.Message;
+import dev.propolis.client.PropolisException;
+import dev.propolis.client.Qos;
+import dev.propolis.client.internal.credentials.Credentials;
+import dev.propolis.client.internal.e2e.Delivery;
+import dev.propolis.client.internal.support.Failures;
+import dev.propolis.client.internal.support.Threads;
+import dev.propolis.protocol.internal.policy.Policy;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Holds publishes until the broker has them, and keeps their order across renewals and reconnects.
+ * A message is composed only when it can leave, so it is always under the current policy and key.
+ */
+public final class Outbox {
+  private static final int MAX_WAITING = 10_000;
+  private static final long MAX_BYTES = 256L << 20;
+  // The MQTT client blocks its caller beyond 64 open publishes.
+  private static final int MAX_WINDOW = 32;
+  private static final Duration RENEWAL_INTERVAL = Duration.ofSeconds(1);
+
+  private final Composer composer;
+  private final Function<Mqtt5Publish, CompletableFuture<?>> sender;
+  private final Function<Credentials, CompletableFuture<?>> renewal;
+
+  private final Set<PendingPublish> inFlight = new HashSet<>();
+  private final TreeMap<Long, PendingPublish> waiting = new TreeMap<>();
+
+  /**
+   * By topic, messages that wait for the authorization server, and those that must not pass them.
+   */
+  private final Map<String, List<PendingPublish>> parked = new HashMap<>();
+
+  private int parkedCount;
+
+  /** Of the payloads of all publishes that have not completed. */
+  private long bytes;
+
+  private long lastId;
+  private @Nullable Credentials credentials;
+  private @Nullable Credentials credentialsInFlight;
+  private @Nullable Credentials ended;
+  private @Nullable PropolisException closedBy;
+  private CompletableFuture<Void> drained = new CompletableFuture<>();
+  private long resumptions;
+  private int window;
+  private int keysInFlight;
+  private boolean awaitingOffers;
+
+  private boolean draining;
+  private boolean pumping;
+  private boolean usedQos2;
+
+  /**
+   * {@code renewal} gets newer credentials than the given ones, and pauses us until they are in
+   * use.
+   */
+  public Outbox(
+      Composer composer,
+      Function<Mqtt5Publish, CompletableFuture<?>> sender,
+      Function<Credentials, CompletableFuture<?>> renewal) {
+    this.composer = composer;
+    this.sender = sender;
+    this.renewal = renewal;
+  }
+
+  public synchronized CompletableFuture<Void> add(Message message) {
+    if (closedBy != null) {
+      return CompletableFuture.failedFuture(closedBy);
+    }
+    if (waiting.size() + parkedCount >= MAX_WAITING || bytes >= MAX_BYTES) {
+      String waits =
+          bytes >= MAX_BYTES ? (MAX_BYTES >> 20) + " MiB of" : String.valueOf(MAX_WAITING);
+      return CompletableFuture.failedFuture(
+          new PropolisException(
+              PropolisException.Kind.QUEUE_FULL, waits + " publishes are already waiting", null));
+    }
+    PendingPublish entry = new PendingPublish(++lastId, message);
+    bytes += message.payloadSize();
+    waiting.put(entry.id, entry);
+    pump();
+    return entry.done;
+  }
+
+  /** Lets messages leave under credentials that the broker has accepted. */
+  public synchronized void resume(Credentials accepted, int receiveMaximum) {
+    credentials = accepted;
+    resumptions++;
+    window = Math.min(receiveMaximum, MAX_WINDOW);
+    pump();
+  }
+
+  public synchronized void pause() {
+    credentials = null;
+    draining = true;
+  }
+
+  /** Returns a future that completes, under our lock, once nothing is in flight. */
+  public synchronized CompletableFuture<Void> drained() {
+    drained = isIdle() ? CompletableFuture.completedFuture(null) : new CompletableFuture<>();
+    return drained;
+  }
+
+  public synchronized void onUnexplainedLoss() {
+    inFlight.forEach(entry -> entry.onUnexplainedLoss(inFlight.size() == 1));
+  }
+
+  /** Whether the packets in flight may be sent again, as they are, under {@code policy}. */
+  public synchronized boolean mayResend(Policy policy) {
+    return inFlight.stream().allMatch(entry -> entry.mayBeResent(policy));
+  }
+
+  @SuppressWarnings("ReferenceEquality") // Each answer of the server is its own instance.
+  public synchronized boolean hasSealedUnderOtherThan(Credentials latest) {
+    return credentialsInFlight != latest && inFlight.stream().anyMatch(PendingPublish::isProtected);
+  }
+
+  public synchronized boolean hasUsedQos2() {
+    return usedQos2;
+  }
+
+  public synchronized void failWaiting(PropolisException cause) {
+    List.copyOf(parked.keySet())
+        .forEach(topic -> unpark(topic).forEach(entry -> waiting.put(entry.id, entry)));
+    waiting.values().forEach(entry -> complete(entry, cause));
+    waiting.clear();
+  }
+
+  public synchronized void close(PropolisException cause) {
+    closedBy = cause;
+    inFlight.forEach(entry -> complete(entry, cause));
+    failWaiting(cause);
+  }
+
+  private void pump() {
+    // A send that completes at once calls back in here, and must not nest once for each message.
+    if (pumping) {
+      return;
+    }
+    pumping = true;
+    try {
+      for (Credentials current = readyToSend(); current != null; current = readyToSend()) {
+        send(waiting.pollFirstEntry().getValue(), current);
+      }
+    } finally {
+      pumping = false;
+    }
+  }
+
+  @SuppressWarnings("ReferenceEquality") // Each answer of the server is its own instance.
+  private @Nullable Credentials readyToSend() {
+    Credentials current = credentials;
+    if (current == null
+        || current == ended
+        || waiting.isEmpty()
+        || awaitingOffers
+        || inFlight.size() + keysInFlight >= window
+        || !current.isLive()) {
+      return null;
+    }
+    // What is in flight under an older key may yet come back, and must not be overtaken.
+    if (!isIdle() && (draining || current != credentialsInFlight)) {
+      return null;
+    }
+    draining = waiting.firstEntry().getValue().isSuspect();
+    return current;
+  }
+
+  private void complete(PendingPublish entry, @Nullable PropolisException failure) {
+    bytes -= entry.message.payloadSize();
+    Threads.complete(entry.done, failure);
+  }
+
+  private boolean isIdle() {
+    return inFlight.isEmpty() && keysInFlight == 0;
+  }
+
+  private void send(PendingPublish entry, Credentials current) {
+    if (parked.containsKey(entry.message.topic())) {
+      park(entry, current);
+      return;
+    }
+    CompletableFuture<?> sent;
+    try {
+      Composer.Step step = entry.compose(composer, current);
+      if (!(step instanceof Composer.Step.Ready ready)) {
+        prepareFor(entry, step, current);
+        return;
+      }
+      sent = sender.apply(ready.packet());
+    } catch (RuntimeException e) {
+      PropolisException failure = Failures.translate(e);
+      if (failure.kind() == PropolisException.Kind.REFUSED
+          && entry.after(failure) == PendingPublish.Next.RENEW_FIRST) {
+        entry.refusal = failure;
+        park(entry, current);
+      } else {
+        complete(entry, failure);
+      }
+      return;
+    }
+    inFlight.add(entry);
+    credentialsInFlight = current;
+    usedQos2 |= entry.message.qos() == Qos.EXACTLY_ONCE;
+    long sentAfter = resumptions;
+    var unused =
+        sent.whenComplete((result, failure) -> onAnswer(entry, current, sentAfter, failure));
+  }
+
+  /** Does what an e2e message needs first. The message stays at the head of the line. */
+  private void prepareFor(PendingPublish entry, Composer.Step step, Credentials current) {
+    long sentAfter = resumptions;
+    if (step instanceof Composer.Step.KeyFirst first) {
+      Delivery key = first.delivery();
+      CompletableFuture<?> sent;
+      try {
+        sent =
+            sender.apply(
+                Mqtt5Publish.builder()
+                    .topic(key.topic())
+                    .qos(MqttQos.AT_LEAST_ONCE)
+                    .payload(key.payload())
+                    .build());
+      } catch (RuntimeException e) {
+        key.undo().run();
+        throw e;
+      }
+      waiting.put(entry.id, entry);
+      keysInFlight++;
+      credentialsInFlight = current;
+      var unused =
+          sent.whenComplete(
+              (result, failure) -> onKeyAnswer(entry, key, current, sentAfter, failure));
+    } else if (step instanceof Composer.Step.AwaitRenewal wait) {
+      park(entry, () -> wait.asked().thenApplyAsync(asked -> false, Threads.POOL));
+    } else if (step instanceof Composer.Step.AwaitOffers offers) {
+      waiting.put(entry.id, entry);
+      awaitingOffers = true;
+      // Verifying the offers takes too long for the network thread.
+      var unused =
+          offers
+              .arrived()
+              .whenCompleteAsync(
+                  (result, failure) -> onOffers(entry, current, sentAfter, failure), Threads.POOL);
+    }
+  }
+
+  private synchronized void onOffers(
+      PendingPublish entry, Credentials askedUnder, long askedAfter, @Nullable Throwable thrown) {
+    awaitingOffers = false;
+    if (thrown != null) {
+      onPreparationFailed(entry, askedUnder, askedAfter, Failures.translate(thrown));
+    }
+    pump();
+  }
+
+  private synchronized void onKeyAnswer(
+      PendingPublish entry,
+      Delivery key,
+      Credentials sentUnder,
+      long sentAfter,
+      @Nullable Throwable thrown) {
+    keysInFlight--;
+    if (thrown != null) {
+      key.undo().run();
+      onPreparationFailed(
+          entry,
+          sentUnder,
+          sentAfter,
+          Failures.during("cannot deliver the key", Failures.translate(thrown)));
+    }
+    goOn();
+  }
+
+  private void onPreparationFailed(
+      PendingPublish entry, Credentials sentUnder, long sentAfter, PropolisException failure) {
+    if (closedBy != null || noteLoss(failure, sentAfter)) {
+      return;
+    }
+    if (waiting.remove(entry.id, entry)) {
+      onFailure(entry, sentUnder, failure);
+    } else if (inFlight.contains(entry)) {
+      entry.keyRefusal = failure;
+    }
+  }
+
+  private synchronized void onAnswer(
+      PendingPublish entry, Credentials sentUnder, long sentAfter, @Nullable Throwable thrown) {
+    inFlight.remove(entry);
+    PropolisException failure = thrown == null ? entry.keyRefusal : Failures.translate(thrown);
+    entry.keyRefusal = null;
+    if (failure == null) {
+      complete(entry, null);
+    } else if (closedBy == null) {
+      noteLoss(failure, sentAfter);
+      onFailure(entry, sentUnder, failure);
+    }
+    goOn();
+  }
+
+  /**
+   * Returns whether the connection was lost. That news can come before the session's pause, or
+   * after it has resumed us.
+   */
+  private boolean noteLoss(PropolisException failure, long sentAfter) {
+    boolean lost = failure.kind() == PropolisException.Kind.CONNECTION;
+    if (lost && sentAfter == resumptions) {
+      credentials = null;
+    }
+    return lost;
+  }
+
+  private void goOn() {
+    if (isIdle()) {
+      drained.complete(null);
+    }
+    pump();
+  }
+
+  @SuppressWarnings("ReferenceEquality") // Each answer of the server is its own instance.
+  private void onFailure(PendingPublish entry, Credentials sentUnder, PropolisException failure) {
+    switch (entry.after(failure)) {
+      case SEND_AGAIN -> {
+        waiting.put(entry.id, entry);
+        draining = true;
+      }
+      case RENEW_FIRST -> {
+        entry.refusal = entry.explain(failure);
+        park(entry, sentUnder);
+        draining = true;
+      }
+      case AWAIT_CREDENTIALS -> {
+        waiting.put(entry.id, entry);
+        draining = true;
+        if (ended != sentUnder) {
+          ended = sentUnder;
+          replace(sentUnder);
+        }
+      }
+      case FAIL -> complete(entry, entry.explain(failure));
+    }
+  }
+
+  private synchronized void replace(Credentials spent) {
+    if (closedBy == null) {
+      var unused =
+          renewal
+              .apply(spent)
+              .exceptionallyAsync(
+                  failure -> {
+                    replace(spent);
+                    return null;
+                  },
+                  Threads.after(RENEWAL_INTERVAL));
+    }
+  }
+
+  private void park(PendingPublish entry, Credentials refused) {
+    park(entry, () -> renewal.apply(refused).handle((done, failure) -> failure == null));
+  }
+
+  /** {@code wait} starts what the topic waits for, which tells whether a new token has come. */
+  private void park(PendingPublish entry, Supplier<CompletableFuture<Boolean>> wait) {
+    String topic = entry.message.topic();
+    List<PendingPublish> line = parked.computeIfAbsent(topic, first -> new ArrayList<>());
+    line.add(entry);
+    parkedCount++;
+    if (line.size() == 1) {
+      var unused = wait.get().thenAccept(renewed -> onRenewalEnded(topic, renewed));
+    }
+  }
+
+  private synchronized void onRenewalEnded(String topic, boolean renewed) {
+    for (PendingPublish entry : unpark(topic)) {
+      if (renewed || entry.refusal == null) {
+        entry.refusal = null;
+        entry.renewed |= renewed;
+        waiting.put(entry.id, entry);
+      } else {
+        complete(entry, entry.refusal);
+      }
+    }
+    pump();
+  }
+
+  private List<PendingPublish> unpark(String topic) {
+    List<PendingPublish> line = requireNonNullElse(parked.remove(topic), List.of());
+    parkedCount -= line.size();
+    return line;
+  }
+}

@@ -1,0 +1,416 @@
+package dev.propolis.client.internal.session;
+
+import static java.util.Objects.requireNonNull;
+
+import com.hivemq.client.mqtt.datatypes.MqttQos;
+import com.hivemq.client.mqtt.lifecycle.MqttClientDisconnectedContext;
+import com.hivemq.client.mqtt.lifecycle.MqttClientReconnector;
+import com.hivemq.client.mqtt.lifecycle.MqttDisconnectSource;
+import com.hivemq.client.mqtt.mqtt5.Mqtt5AsyncClient;
+import com.hivemq.client.mqtt.mqtt5.datatypes.Mqtt5UserProperties;
+import com.hivemq.client.mqtt.mqtt5.message.connect.Mqtt5Connect;
+import com.hivemq.client.mqtt.mqtt5.message.connect.Mqtt5ConnectBuilder;
+import com.hivemq.client.mqtt.mqtt5.message.connect.connack.Mqtt5ConnAck;
+import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
+import dev.propolis.client.ClientEvent;
+import dev.propolis.client.PropolisException;
+import dev.propolis.client.internal.credentials.AccessToken;
+import dev.propolis.client.internal.credentials.Credentials;
+import dev.propolis.client.internal.credentials.Keyring;
+import dev.propolis.client.internal.credentials.Renewal;
+import dev.propolis.client.internal.credentials.SealingKey;
+import dev.propolis.client.internal.e2e.Mqtls;
+import dev.propolis.client.internal.incoming.InboundQueue;
+import dev.propolis.client.internal.outgoing.Outbox;
+import dev.propolis.client.internal.support.Events;
+import dev.propolis.client.internal.support.Failures;
+import dev.propolis.client.internal.support.MqttMessages;
+import dev.propolis.client.internal.support.Threads;
+import dev.propolis.client.internal.transport.Route;
+import dev.propolis.client.internal.transport.Transport;
+import dev.propolis.protocol.ProtectionLevel;
+import dev.propolis.protocol.internal.ace.QueueOverflow;
+import dev.propolis.protocol.internal.e2e.HelloExtension;
+import dev.propolis.protocol.internal.policy.Policy;
+import dev.propolis.protocol.internal.policy.TopicFilter;
+import dev.propolis.protocol.internal.sealed.SealedMqtt;
+import dev.propolis.protocol.internal.wire.Printable;
+import dev.propolis.tls.Exporter;
+import java.security.PublicKey;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The connection to the broker: opening it, moving it to renewed credentials, and following the
+ * {@link Reconnector} when it ends. State changes under this object's lock, and nothing blocks
+ * while it is held.
+ */
+@SuppressWarnings("ReferenceEquality") // Each answer of the server is its own Credentials instance.
+final class Link {
+  private static final Duration DRAIN_TIMEOUT = Duration.ofSeconds(5);
+
+  /** Hears what becomes of the connection, under its lock. */
+  interface Listener {
+    void onConnected(Credentials credentials);
+
+    /**
+     * The broker has these credentials. {@code inDoubt} picks the subscriptions it may have lost.
+     */
+    void onSettled(Credentials credentials, Predicate<TopicFilter> inDoubt);
+
+    void onHopeless(PropolisException cause);
+  }
+
+  private enum State {
+    DOWN,
+    UP,
+    REAUTHENTICATING,
+    HANDING_OVER,
+    RECONNECTING,
+    CLOSED
+  }
+
+  private final Route route;
+  private final SessionTerms terms;
+  private final Keyring keyring;
+  private final Renewal renewal;
+  private final Reconnector reconnector;
+  private final Outbox outbox;
+  private final InboundQueue inbound;
+  private final Mqtls mqtls;
+  private final Events events;
+  private final Listener listener;
+  private final Transport transport;
+  private final Mqtt5AsyncClient mqtt;
+  private final Queue<CompletableFuture<Credentials>> awaitingSettlement = new ArrayDeque<>();
+
+  /** The credentials of the CONNECT or re-authentication that was last started. */
+  private volatile @Nullable Credentials offered;
+
+  private State state = State.DOWN;
+  private long connectionNumber;
+  private int receiveMaximum;
+
+  /** Whether the last connection was closed by us, so that its session is to go on. */
+  private boolean handedOver;
+
+  private Predicate<TopicFilter> inDoubt = filter -> false;
+
+  Link(
+      Route route,
+      SessionTerms terms,
+      Keyring keyring,
+      Renewal renewal,
+      Reconnector reconnector,
+      Outbox outbox,
+      InboundQueue inbound,
+      Mqtls mqtls,
+      Events events,
+      Listener listener) {
+    this.route = route;
+    this.terms = terms;
+    this.keyring = keyring;
+    this.renewal = renewal;
+    this.reconnector = reconnector;
+    this.outbox = outbox;
+    this.inbound = inbound;
+    this.mqtls = mqtls;
+    this.events = events;
+    this.listener = listener;
+    transport = new Transport(route);
+    mqtt =
+        transport.newClient(
+            builder ->
+                builder
+                    .addConnectedListener(context -> onConnected(Transport.connAckOf(context)))
+                    .addDisconnectedListener(this::onDisconnected));
+  }
+
+  Mqtt5AsyncClient mqtt() {
+    return mqtt;
+  }
+
+  /** Makes the first connection. If that fails, it may be called again. */
+  synchronized CompletableFuture<Void> open(Credentials credentials) {
+    if (state != State.DOWN) {
+      throw Failures.notConnected("the client has stopped");
+    }
+    keyring.add(credentials);
+    return mqtt.connect(offer(credentials, terms.resumesAtStart())).thenAccept(connAck -> {});
+  }
+
+  synchronized boolean hasOpened() {
+    return state != State.DOWN && state != State.CLOSED;
+  }
+
+  /** Completes, in the order of the calls, once the broker has the newest credentials. */
+  synchronized CompletableFuture<Credentials> settled() {
+    if (state == State.UP) {
+      return CompletableFuture.completedFuture(offered());
+    }
+    CompletableFuture<Credentials> settled = new CompletableFuture<>();
+    awaitingSettlement.add(settled);
+    return settled;
+  }
+
+  synchronized byte[] export(Exporter exporter) {
+    if (state != State.UP && state != State.REAUTHENTICATING) {
+      throw Failures.notConnected("the client is not connected");
+    }
+    return transport.export(exporter);
+  }
+
+  void pauseReading(boolean paused) {
+    transport.pauseReading(paused);
+  }
+
+  synchronized void onRenewed() {
+    if (state == State.UP) {
+      switchToLatest();
+    }
+  }
+
+  /** Ends the connection for good. The future fails if the broker did not hear that. */
+  synchronized CompletableFuture<Void> close(PropolisException cause) {
+    boolean hasSession = mqtt.getState().isConnected() || handedOver;
+    state = State.CLOSED;
+    reconnector.stop(cause);
+    return hasSession ? terms.leave(mqtt, offered()) : CompletableFuture.completedFuture(null);
+  }
+
+  private Credentials offered() {
+    return requireNonNull(offered);
+  }
+
+  private Mqtt5Connect offer(Credentials credentials, boolean resume) {
+    offered = credentials;
+    Mqtls.Hello hello = mqtls.onConnecting(credentials);
+    HelloExtension extension = hello == null ? null : hello.extension();
+    Mqtt5ConnectBuilder connect =
+        transport.authenticate(
+            mqtt, terms.clientId(credentials), this::offered, this::onAuthAnswer, extension);
+
+    return terms.complete(
+        connect,
+        credentials,
+        resume,
+        hello != null && hello.extension().offer() != null
+            ? List.of(transport.offerProof(hello.signer()))
+            : List.of());
+  }
+
+  private void onAuthAnswer(Mqtt5UserProperties properties) {
+    renewal.onHints(properties);
+    reportOverflow(properties);
+  }
+
+  private void reportOverflow(Mqtt5UserProperties properties) {
+    MqttMessages.property(properties, QueueOverflow.PROPERTY)
+        .ifPresent(
+            count ->
+                events.report(
+                    new ClientEvent(
+                        ClientEvent.Kind.QUEUE_OVERFLOW,
+                        null,
+                        "the broker has dropped "
+                            + Printable.of(count)
+                            + " messages, since their queue was full")));
+  }
+
+  private synchronized void onConnected(Mqtt5ConnAck connAck) {
+    if (state == State.CLOSED) {
+      var unused = terms.leave(mqtt, offered());
+      return;
+    } else if (state == State.DOWN) {
+      renewal.start();
+    } else {
+      inDoubt = inDoubt.or(subscriptionsInDoubt(connAck.isSessionPresent()));
+    }
+    if (connAck.getEnhancedAuth().isEmpty()) {
+      reportOverflow(connAck.getUserProperties());
+    }
+    handedOver = false;
+    receiveMaximum = connAck.getRestrictions().getReceiveMaximum();
+    reconnector.onConnected();
+    listener.onConnected(offered());
+    mqtls.onConnected(transport.helloWasTaken(), connAck.isSessionPresent());
+    switchToLatest();
+  }
+
+  /**
+   * In a new session the MQTT client subscribes again by itself, but keeps a refusal to itself.
+   * From a session that is present, the broker may have removed some subscriptions. In MQTT 3.1.1
+   * each SUBSCRIBE brings the retained messages again, so there we ask no more often than we must.
+   */
+  private Predicate<TopicFilter> subscriptionsInDoubt(boolean sessionPresent) {
+    if (!route.mqtt311() || (sessionPresent && !handedOver)) {
+      return filter -> true;
+    }
+    Policy policy = offered().grant().policy();
+    return filter ->
+        !policy.allowsSubscription(filter) || policy.touches(filter, ProtectionLevel.SEALED);
+  }
+
+  /** Moves the live connection to the newest credentials. Publishes wait until it is there. */
+  private void switchToLatest() {
+    Credentials latest = keyring.latest();
+    if (offered == latest || route.tokenless() != null) {
+      offered = latest;
+      settle(latest);
+      return;
+    }
+    outbox.pause();
+    long connection = connectionNumber;
+    if (!route.handsOver() && isMeantForThisBroker(latest.access())) {
+      state = State.REAUTHENTICATING;
+      offered = latest;
+      // A re-authentication that fails ends the connection.
+      var unused =
+          inbound.readUntil(
+              mqtt.reauth()
+                  .thenCompose(
+                      done ->
+                          sendHello(latest)
+                              .whenComplete((sent, failure) -> onSwitched(connection, failure))));
+    } else {
+      state = State.HANDING_OVER;
+      var unused =
+          inbound
+              .readUntil(
+                  outbox
+                      .drained()
+                      .completeOnTimeout(null, DRAIN_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS))
+              .thenRunAsync(() -> hangUp(connection), Threads.POOL);
+    }
+  }
+
+  /**
+   * A challenge can be relayed, so a token with another key's pin is not shown on this connection.
+   */
+  private boolean isMeantForThisBroker(AccessToken token) {
+    PublicKey pin = token.brokerKey();
+    return pin == null
+        || Arrays.equals(
+            pin.getEncoded(), transport.brokerCertificate().getPublicKey().getEncoded());
+  }
+
+  private void settle(Credentials credentials) {
+    state = State.UP;
+    listener.onSettled(credentials, inDoubt);
+    mqtls.onSettled(credentials);
+    inDoubt = filter -> false;
+    while (!awaitingSettlement.isEmpty()) {
+      awaitingSettlement.remove().complete(credentials);
+    }
+    outbox.resume(credentials, receiveMaximum);
+  }
+
+  private CompletableFuture<?> sendHello(Credentials credentials) {
+    SealingKey key = credentials.sealingKey();
+    return key == null
+        ? CompletableFuture.completedFuture(null)
+        : MqttMessages.send(
+            mqtt,
+            Mqtt5Publish.builder()
+                .topic(SealedMqtt.HELLO_TOPIC)
+                .qos(MqttQos.AT_LEAST_ONCE)
+                .payload(key.hello().toByteArray())
+                .build());
+  }
+
+  private synchronized void onSwitched(long connection, @Nullable Throwable failure) {
+    PropolisException cause = failure == null ? null : Failures.translate(failure);
+    if (connection != connectionNumber
+        || state != State.REAUTHENTICATING
+        || (cause != null && cause.kind() == PropolisException.Kind.CONNECTION)) {
+      return;
+    }
+    if (cause != null) {
+      // The token is in place, so plain topics work. Each sealed publish will fail with its cause.
+      events.report(ClientEvent.Kind.RENEWAL_FAILED, cause);
+    }
+    switchToLatest();
+  }
+
+  private synchronized void hangUp(long connection) {
+    if (connection == connectionNumber && state == State.HANDING_OVER) {
+      var unused = mqtt.disconnect();
+    }
+  }
+
+  private synchronized void onDisconnected(MqttClientDisconnectedContext context) {
+    outbox.pause();
+    mqtls.onDisconnected();
+    connectionNumber++;
+    if (!hasOpened()) {
+      return;
+    }
+    boolean wasUp = state != State.RECONNECTING;
+    state = State.RECONNECTING;
+    CompletableFuture<Reconnector.Attempt> next;
+    if (context.getSource() == MqttDisconnectSource.USER) {
+      handedOver = true;
+      next = reconnector.afterHandover();
+    } else {
+      PropolisException cause = Failures.translate(Transport.causeOf(context));
+      boolean closedWithoutAWord = wasUp && route.mqtt311();
+      if (closedWithoutAWord) {
+        outbox.onUnexplainedLoss();
+      }
+      next =
+          reconnector.afterLoss(
+              cause,
+              offered(),
+              closedWithoutAWord || (!wasUp && Failures.isRefusalInTls(cause)),
+              handedOver || terms.isPersistent());
+    }
+    MqttClientReconnector control = context.getReconnector();
+    control.reconnectWhen(next, (attempt, failure) -> reconnect(control, attempt, failure));
+  }
+
+  private synchronized void reconnect(
+      MqttClientReconnector control, Reconnector.Attempt attempt, @Nullable Throwable failure) {
+    try {
+      if (failure != null) {
+        throw Failures.translate(failure);
+      } else if (state == State.RECONNECTING) {
+        withdrawWhatMayNotBeResent(attempt.resume());
+        Transport.reconnectWith(control, offer(attempt.credentials(), attempt.resume()));
+        return;
+      }
+    } catch (RuntimeException e) {
+      listener.onHopeless(Failures.translate(e));
+    }
+    control.reconnect(false);
+  }
+
+  /**
+   * If the broker claims a session, the MQTT client sends its unacknowledged packets again, as they
+   * were. Withdrawn ones go back to the outbox, which composes them under the current policy.
+   */
+  private void withdrawWhatMayNotBeResent(boolean resume) {
+    Credentials latest = keyring.latest();
+    // In MQTT 5 the broker asks for a message to be sealed again once its grant is replaced.
+    boolean sealAgain =
+        route.mqtt311() && !outbox.hasUsedQos2() && outbox.hasSealedUnderOtherThan(latest);
+    if (resume && !sealAgain && outbox.mayResend(latest.grant().policy())) {
+      return;
+    }
+    // The broker may hold the identifier of an unfinished QoS 2 exchange, and would take the next
+    // message that has it for a duplicate.
+    if (resume && outbox.hasUsedQos2()) {
+      throw new PropolisException(
+          PropolisException.Kind.PROTECTION_UNAVAILABLE,
+          "resuming would send a message again that is no longer allowed as it was sent; build a new client",
+          null);
+    }
+    Transport.withdrawPublishes(mqtt);
+  }
+}

@@ -1,0 +1,122 @@
+package dev.propolis.client.internal.session;
+
+import com.hivemq.client.mqtt.mqtt5.Mqtt5AsyncClient;
+import com.hivemq.client.mqtt.mqtt5.datatypes.Mqtt5UserProperties;
+import com.hivemq.client.mqtt.mqtt5.datatypes.Mqtt5UserProperty;
+import com.hivemq.client.mqtt.mqtt5.message.connect.Mqtt5Connect;
+import com.hivemq.client.mqtt.mqtt5.message.connect.Mqtt5ConnectBuilder;
+import dev.propolis.client.Message;
+import dev.propolis.client.internal.credentials.Credentials;
+import dev.propolis.client.internal.credentials.SealingKey;
+import dev.propolis.client.internal.outgoing.Composer;
+import dev.propolis.client.internal.support.Threads;
+import dev.propolis.client.internal.transport.Route;
+import dev.propolis.client.internal.transport.ShortConnections;
+import dev.propolis.protocol.internal.sealed.SealedMqtt;
+import dev.propolis.protocol.internal.wire.Base64Url;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * What a client asks of the broker when it connects: the session, the hello and the Will.
+ *
+ * <p>A client that cannot re-authenticate takes up a new token by reconnecting. So that no message
+ * is lost in between, it has the broker keep its session even if the application did not ask for
+ * that, and ends the session itself.
+ */
+final class SessionTerms {
+  private static final Duration HANDOVER_EXPIRY = Duration.ofSeconds(60);
+
+  private final SessionSettings settings;
+  private final Route route;
+  private final Composer composer;
+  private final ShortConnections shortConnections;
+
+  SessionTerms(SessionSettings settings, Route route, Composer composer) {
+    this.settings = settings;
+    this.route = route;
+    this.composer = composer;
+    shortConnections = new ShortConnections(route);
+  }
+
+  String clientId(Credentials credentials) {
+    return credentials.grant().principal() + settings.clientIdSuffix();
+  }
+
+  boolean isPersistent() {
+    return !settings.expiry().isZero();
+  }
+
+  boolean resumesAtStart() {
+    return isPersistent() && !settings.cleanStart();
+  }
+
+  /** Blocks for what must be done at the broker before the CONNECT. */
+  void prepare(Credentials credentials, boolean resume) {
+    shortConnections.uploadIfNeeded(credentials.access());
+    if (!resume) {
+      endHandoverSession(credentials);
+    }
+  }
+
+  Mqtt5Connect complete(
+      Mqtt5ConnectBuilder authenticated,
+      Credentials credentials,
+      boolean resume,
+      List<Mqtt5UserProperty> proofs) {
+    long expiry = expirySeconds(credentials);
+    Mqtt5ConnectBuilder connect =
+        authenticated
+            // MQTT 3.1.1 has one flag for both: a session that starts clean ends with its
+            // connection.
+            .cleanStart(route.mqtt311() ? expiry == 0 : !resume)
+            .sessionExpiryInterval(expiry)
+            .keepAlive((int) settings.keepAlive().toSeconds())
+            .restrictions()
+            .maximumPacketSize(settings.maxPacketSize())
+            .applyRestrictions();
+    // Without a hello, the broker would skip whatever sealed messages it has queued for us.
+    SealingKey key =
+        isPersistent() && credentials.mayReceiveSealed()
+            ? credentials.requireSealingKey()
+            : credentials.sealingKey();
+    List<Mqtt5UserProperty> properties = new ArrayList<>(proofs);
+    properties.add(
+        Mqtt5UserProperty.of(SealedMqtt.ENVELOPES_PROPERTY, SealedMqtt.ENVELOPES_VERSION));
+    if (key != null) {
+      properties.add(
+          Mqtt5UserProperty.of(
+              SealedMqtt.HELLO_PROPERTY, Base64Url.encode(key.hello().toByteArray())));
+    }
+    connect = connect.userProperties(Mqtt5UserProperties.of(properties));
+    Message will = settings.will();
+    return (will == null ? connect : connect.willPublish(composer.will(will, credentials))).build();
+  }
+
+  /** Disconnects for good. The future fails if the broker did not hear it. */
+  CompletableFuture<Void> leave(Mqtt5AsyncClient mqtt, Credentials credentials) {
+    CompletableFuture<Void> goodbye =
+        isPersistent() || !route.handsOver()
+            ? mqtt.disconnect()
+            : mqtt.disconnectWith().sessionExpiryInterval(0).send();
+    return goodbye.whenCompleteAsync(
+        (done, failure) -> endHandoverSession(credentials), Threads.POOL);
+  }
+
+  private void endHandoverSession(Credentials credentials) {
+    if (route.mqtt311() && route.handsOver() && !isPersistent() && credentials.maySubscribe()) {
+      shortConnections.endSession(clientId(credentials), credentials);
+    }
+  }
+
+  private long expirySeconds(Credentials credentials) {
+    if (!isPersistent() && (!route.handsOver() || !credentials.maySubscribe())) {
+      return 0;
+    } else if (route.mqtt311()) {
+      return Mqtt5Connect.NO_SESSION_EXPIRY;
+    }
+    return (isPersistent() ? settings.expiry() : HANDOVER_EXPIRY).toSeconds();
+  }
+}

@@ -1,0 +1,48 @@
+package dev.propolis.client.internal.support;
+
+import dev.propolis.client.ClientEvent;
+import dev.propolis.client.PropolisException;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+
+/** Tells the application of events. */
+public final class Events {
+  private final Consumer<ClientEvent> listener;
+  private final Executor executor = new SerialExecutor();
+
+  public Events(Consumer<ClientEvent> listener) {
+    this.listener = listener;
+  }
+
+  /** The listener of an application that has set none. */
+  public static void log(ClientEvent event) {
+    System.getLogger("dev.propolis.client.PropolisClient")
+        .log(System.Logger.Level.WARNING, event::toString);
+  }
+
+  /** Reports on a message from the handlers' thread, so that it comes just before that message. */
+  public void aboutMessage(ClientEvent event) {
+    tell(event);
+  }
+
+  public void aboutMessage(ClientEvent.Kind kind, String topic, String detail) {
+    tell(new ClientEvent(kind, topic, detail));
+  }
+
+  /** Reports on the connection from any thread, without blocking it. */
+  public void report(ClientEvent event) {
+    executor.execute(() -> tell(event));
+  }
+
+  public void report(ClientEvent.Kind kind, PropolisException cause) {
+    report(new ClientEvent(kind, null, cause));
+  }
+
+  private synchronized void tell(ClientEvent event) {
+    try {
+      listener.accept(event);
+    } catch (Throwable e) {
+      log(event);
+    }
+  }
+}

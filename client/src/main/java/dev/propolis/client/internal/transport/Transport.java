@@ -1,0 +1,341 @@
+package dev.propolis.client.internal.transport;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.hivemq.client.internal.mqtt.MqttClientConfig;
+import com.hivemq.client.internal.mqtt.MqttRxClient;
+import com.hivemq.client.internal.mqtt.codec.decoder.MqttDecoder;
+import com.hivemq.client.internal.mqtt.datatypes.MqttClientIdentifierImpl;
+import com.hivemq.client.internal.mqtt.datatypes.MqttUtf8StringImpl;
+import com.hivemq.client.internal.mqtt.message.connect.MqttConnect;
+import com.hivemq.client.internal.mqtt.message.connect.connack.mqtt3.Mqtt3ConnAckView;
+import com.hivemq.client.internal.mqtt.message.connect.mqtt3.Mqtt3ConnectView;
+import com.hivemq.client.internal.mqtt.message.ping.MqttPingResp;
+import com.hivemq.client.mqtt.MqttClientSslConfig;
+import com.hivemq.client.mqtt.MqttVersion;
+import com.hivemq.client.mqtt.datatypes.MqttUtf8String;
+import com.hivemq.client.mqtt.exceptions.ConnectionClosedException;
+import com.hivemq.client.mqtt.lifecycle.MqttClientConnectedContext;
+import com.hivemq.client.mqtt.lifecycle.MqttClientDisconnectedContext;
+import com.hivemq.client.mqtt.lifecycle.MqttClientReconnector;
+import com.hivemq.client.mqtt.mqtt3.exceptions.Mqtt3ConnAckException;
+import com.hivemq.client.mqtt.mqtt3.lifecycle.Mqtt3ClientConnectedContext;
+import com.hivemq.client.mqtt.mqtt3.lifecycle.Mqtt3ClientReconnector;
+import com.hivemq.client.mqtt.mqtt5.Mqtt5AsyncClient;
+import com.hivemq.client.mqtt.mqtt5.Mqtt5Client;
+import com.hivemq.client.mqtt.mqtt5.Mqtt5ClientBuilder;
+import com.hivemq.client.mqtt.mqtt5.datatypes.Mqtt5UserProperties;
+import com.hivemq.client.mqtt.mqtt5.datatypes.Mqtt5UserProperty;
+import com.hivemq.client.mqtt.mqtt5.exceptions.Mqtt5ConnAckException;
+import com.hivemq.client.mqtt.mqtt5.lifecycle.Mqtt5ClientConnectedContext;
+import com.hivemq.client.mqtt.mqtt5.lifecycle.Mqtt5ClientReconnector;
+import com.hivemq.client.mqtt.mqtt5.message.auth.Mqtt5SimpleAuth;
+import com.hivemq.client.mqtt.mqtt5.message.connect.Mqtt5Connect;
+import com.hivemq.client.mqtt.mqtt5.message.connect.Mqtt5ConnectBuilder;
+import com.hivemq.client.mqtt.mqtt5.message.connect.connack.Mqtt5ConnAck;
+import dev.propolis.client.ProofMethod;
+import dev.propolis.client.PropolisException;
+import dev.propolis.client.internal.credentials.AccessToken;
+import dev.propolis.client.internal.credentials.Credentials;
+import dev.propolis.client.internal.server.ServerTrust;
+import dev.propolis.client.internal.support.Failures;
+import dev.propolis.protocol.internal.ace.AuthenticationData;
+import dev.propolis.protocol.internal.e2e.HelloExtension;
+import dev.propolis.protocol.internal.e2e.Signer;
+import dev.propolis.protocol.internal.wire.Base64Url;
+import dev.propolis.tls.Exporter;
+import dev.propolis.tls.ExportingSession;
+import io.netty.channel.Channel;
+import io.netty.handler.ssl.DelegatingSslContext;
+import io.netty.handler.ssl.SslContext;
+import io.netty.handler.ssl.SslHandler;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import io.netty.util.concurrent.ThreadPerTaskExecutor;
+import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import java.security.cert.X509Certificate;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import javax.net.ssl.SSLEngine;
+import javax.net.ssl.SSLPeerUnverifiedException;
+import javax.net.ssl.SSLSession;
+import javax.net.ssl.TrustManager;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gets from the HiveMQ MQTT client what it has no public hook for: our TLS engine, and MQTT 3.1.1
+ * behind its MQTT 5 interface. This is the only class that touches that client's internals. An
+ * instance serves one MQTT client.
+ */
+public final class Transport {
+
+  private static final long TIMEOUT_SECONDS = 30;
+  // The MQTT client keeps its threads until a session expires, which must not keep the JVM alive.
+  private static final Executor NETWORK_THREADS =
+      new ThreadPerTaskExecutor(new DefaultThreadFactory("propolis-network", true));
+
+  private final Route route;
+  private volatile @Nullable ExportingSession session;
+  private volatile @Nullable Channel channel;
+  private volatile Runnable afterHandshake = () -> {};
+
+  public Transport(Route route) {
+    this.route = route;
+  }
+
+  /** For a caller that speaks MQTT 5, and makes its own CONNECT. */
+  public Transport(
+      InetSocketAddress broker,
+      TrustManager[] trust,
+      List<Exporter> exporters,
+      ProofMethod proofMethod) {
+    this(new Route(broker, ServerTrust.of(trust), List.of(), exporters, proofMethod, false));
+  }
+
+  /** Returns an MQTT client for the broker, with whatever {@code options} sets. */
+  public Mqtt5AsyncClient newClient(UnaryOperator<Mqtt5ClientBuilder> options) {
+    MqttClientSslConfig ssl =
+        MqttClientSslConfig.builder()
+            .handshakeTimeout(TIMEOUT_SECONDS, TimeUnit.SECONDS)
+            .hostnameVerifier((host, established) -> adopt(established))
+            .build();
+    Mqtt5AsyncClient built =
+        options
+            .apply(
+                Mqtt5Client.builder()
+                    .serverHost(route.broker().getHostString())
+                    .serverPort(route.broker().getPort())
+                    .sslConfig(ssl)
+                    .executorConfig()
+                    .nettyExecutor(NETWORK_THREADS)
+                    .applyExecutorConfig())
+            .addConnectedListener(context -> releaseHeldPackets())
+            .buildAsync();
+    try {
+      Mqtt5AsyncClient client = route.mqtt311() ? asMqtt311(configOf(built)) : built;
+      secure(client, Handshakes.anonymous(route, null));
+      return client;
+    } catch (ClassCastException | LinkageError e) {
+      throw new PropolisException(
+          PropolisException.Kind.INVALID,
+          "this version of the HiveMQ MQTT client is not supported; use 1.4.2",
+          e);
+    }
+  }
+
+  /** Returns the exchange that proves possession of whatever token {@code credentials} gives. */
+  public AceMechanism mechanism(Supplier<Credentials> credentials) {
+    return mechanism(credentials, hints -> {});
+  }
+
+  private AceMechanism mechanism(
+      Supplier<Credentials> credentials, Consumer<Mqtt5UserProperties> hints) {
+    return new AceMechanism(
+        credentials,
+        route.proofMethod() == ProofMethod.EXPORTER ? () -> export(Handshakes.ACE_EXPORTER) : null,
+        hints,
+        this::holdPacketsBehindConnAck);
+  }
+
+  /**
+   * With an Authentication Method, the MQTT client acts on CONNACK only in a later task, and ends
+   * the connection over any packet that came in the same read: a queued message, or an offer.
+   */
+  private void holdPacketsBehindConnAck() {
+    Channel current = channel;
+    if (current != null) {
+      PacketHold.start(current.pipeline(), MqttDecoder.NAME);
+    }
+  }
+
+  private void releaseHeldPackets() {
+    Channel current = channel;
+    if (current != null) {
+      PacketHold.release(current.pipeline(), MqttDecoder.NAME);
+    }
+  }
+
+  /** Stops or resumes reading from the broker, on the current connection. */
+  public void pauseReading(boolean paused) {
+    Channel current = channel;
+    if (current != null) {
+      ReadPause.set(current, paused, MqttDecoder.NAME, MqttPingResp.INSTANCE);
+    }
+  }
+
+  private SslContext notingChannel(SslContext tls) {
+    return new DelegatingSslContext(tls) {
+      @Override
+      protected void initEngine(SSLEngine engine) {}
+
+      @Override
+      protected void initHandler(SslHandler handler) {
+        handler.handshakeFuture().addListener(done -> channel = handler.handshakeFuture().getNow());
+      }
+    };
+  }
+
+  /**
+   * Readies the client's next connection to prove possession, and starts its CONNECT.
+   *
+   * @param offered gives the credentials for this CONNECT, and later for each re-authentication
+   * @param hints gets the User Properties of the broker's answers to those
+   */
+  public Mqtt5ConnectBuilder authenticate(
+      Mqtt5AsyncClient client,
+      String clientId,
+      Supplier<Credentials> offered,
+      Consumer<Mqtt5UserProperties> hints,
+      @Nullable HelloExtension hello) {
+    AccessToken token = offered.get().access();
+    configOf(client).setClientIdentifier(MqttClientIdentifierImpl.of(clientId));
+    secure(client, notingChannel(Handshakes.proving(route, token, hello)));
+    afterHandshake = () -> {};
+    if (route.tokenless() != null) {
+      return logIn(route.tokenless());
+    } else if (route.provesInHandshake()) {
+      return Mqtt5Connect.builder();
+    } else if (!route.mqtt311()) {
+      return Mqtt5Connect.builder().enhancedAuth(mechanism(offered, hints));
+    }
+    // The packet is made before there is an exporter value, but it shares this array.
+    byte[] proof = new byte[token.key().proofSize()];
+    afterHandshake =
+        () ->
+            System.arraycopy(
+                token.key().prove(export(Handshakes.ACE_EXPORTER)), 0, proof, 0, proof.length);
+    return Mqtt5Connect.builder()
+        .simpleAuth(
+            Mqtt5SimpleAuth.builder()
+                .username(AuthenticationData.userName(token.value()))
+                .password(ByteBuffer.wrap(proof))
+                .build());
+  }
+
+  private static Mqtt5ConnectBuilder logIn(Route.Tokenless login) {
+    return login.user() == null || login.password() == null
+        ? Mqtt5Connect.builder()
+        : Mqtt5Connect.builder()
+            .simpleAuth(
+                Mqtt5SimpleAuth.builder()
+                    .username(login.user())
+                    .password(login.password().getBytes(UTF_8))
+                    .build());
+  }
+
+  /**
+   * Returns the property that ties the offer in the next ClientHello to its connection. Call it
+   * after {@link #authenticate}.
+   */
+  public Mqtt5UserProperty offerProof(Signer owner) {
+    // As with the Password of MQTT 3.1.1, the packet shares this array.
+    byte[] text = Base64Url.encode(new byte[owner.signatureSize()]).getBytes(US_ASCII);
+    afterHandshake =
+        () -> {
+          byte[] proof =
+              Base64Url.encode(HelloExtension.prove(owner, export(Handshakes.ACE_EXPORTER)))
+                  .getBytes(US_ASCII);
+          System.arraycopy(proof, 0, text, 0, text.length);
+        };
+    return Mqtt5UserProperty.of(
+        MqttUtf8String.of(HelloExtension.PROOF_PROPERTY),
+        requireNonNull(MqttUtf8StringImpl.of(text)));
+  }
+
+  /** Whether the broker has answered the hello extension in the last handshake. */
+  public boolean helloWasTaken() {
+    return established().helloExtension().isPresent();
+  }
+
+  public byte[] export(Exporter exporter) {
+    return established().export(exporter);
+  }
+
+  /** Returns the certificate that the broker has shown in the last handshake. */
+  public X509Certificate brokerCertificate() {
+    try {
+      return (X509Certificate) established().getPeerCertificates()[0];
+    } catch (SSLPeerUnverifiedException e) {
+      throw Failures.translate(e);
+    }
+  }
+
+  private ExportingSession established() {
+    return requireNonNull(session, "no TLS handshake has completed");
+  }
+
+  /**
+   * Our engine has checked the chain and the host name by now. A session from any other engine
+   * means that the MQTT client has dropped our context, and with it those checks.
+   */
+  private boolean adopt(SSLSession established) {
+    session = established instanceof ExportingSession ours ? ours : null;
+    if (session != null) {
+      afterHandshake.run();
+    }
+    return session != null;
+  }
+
+  /** Sets the TLS of the client's next connection. */
+  static void secure(Mqtt5AsyncClient client, SslContext tls) {
+    configOf(client).setCurrentSslContext(tls);
+  }
+
+  /**
+   * Fails the publishes that the client would send again, as they were, in a resumed session. Only
+   * for its network thread, between connections.
+   */
+  public static void withdrawPublishes(Mqtt5AsyncClient client) {
+    configOf(client)
+        .getClientComponent()
+        .outgoingQosHandler()
+        .onSessionEnd(
+            new ConnectionClosedException("it ended before the message was acknowledged"));
+  }
+
+  public static Mqtt5ConnAck connAckOf(MqttClientConnectedContext context) {
+    return context instanceof Mqtt3ClientConnectedContext old
+        ? ((Mqtt3ConnAckView) old.getConnAck()).getDelegate()
+        : ((Mqtt5ClientConnectedContext) context).getConnAck();
+  }
+
+  public static Throwable causeOf(MqttClientDisconnectedContext context) {
+    return context.getCause() instanceof Mqtt3ConnAckException old
+        ? new Mqtt5ConnAckException(
+            ((Mqtt3ConnAckView) old.getMqttMessage()).getDelegate(), "refused")
+        : context.getCause();
+  }
+
+  public static void reconnectWith(MqttClientReconnector reconnector, Mqtt5Connect connect) {
+    if (reconnector instanceof Mqtt3ClientReconnector old) {
+      old.connect(Mqtt3ConnectView.of((MqttConnect) connect));
+    } else {
+      ((Mqtt5ClientReconnector) reconnector).connect(connect);
+    }
+  }
+
+  /** The client's own MQTT 3 interface is a view of just this. */
+  private static Mqtt5AsyncClient asMqtt311(MqttClientConfig config) {
+    return new MqttRxClient(
+            new MqttClientConfig(
+                MqttVersion.MQTT_3_1_1,
+                config.getRawClientIdentifier(),
+                config.getTransportConfig(),
+                config.getExecutorConfig(),
+                config.getAdvancedConfig(),
+                config.getConnectDefaults(),
+                config.getConnectedListeners(),
+                config.getDisconnectedListeners()))
+        .toAsync();
+  }
+
+  private static MqttClientConfig configOf(Mqtt5AsyncClient client) {
+    return (MqttClientConfig) client.getConfig();
+  }
+}

@@ -1,0 +1,57 @@
+package dev.propolis.client.internal.outgoing;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.propolis.client.Message;
+import dev.propolis.client.internal.credentials.Credentials;
+import dev.propolis.client.internal.credentials.ServerTime;
+import dev.propolis.client.internal.credentials.TestCredentials;
+import dev.propolis.client.internal.e2e.TestPeers;
+import dev.propolis.protocol.internal.sealed.Provenance;
+import java.time.Duration;
+import java.time.Instant;
+import org.junit.jupiter.api.Test;
+
+/** The time that a protected message is sent with. */
+class StampTest {
+  private static final Instant NOW = TestCredentials.NOW;
+  private static final Duration MINUTE = Duration.ofMinutes(1);
+
+  private final Credentials credentials = new TestCredentials().credentials;
+  private final Composer composer = new Composer(false, TestPeers.mqtls(event -> {}).publishing());
+
+  private Composer.Stamp stamp(ServerTime time, Composer.Stamp earlier) {
+    Credentials under =
+        new Credentials(
+            credentials.access(),
+            credentials.grant(),
+            time,
+            credentials.sealing(),
+            credentials.sealingKey(),
+            credentials.peers());
+    return composer
+        .publish(Message.builder("sealed/a").build(), Duration.ZERO, under, earlier)
+        .stamp();
+  }
+
+  @Test
+  void sleepCounts() {
+    ServerTime.Receipt beforeTheSleep =
+        new ServerTime.Receipt(
+            System.nanoTime(), System.currentTimeMillis() - 10 * MINUTE.toMillis(), Duration.ZERO);
+
+    assertThat(stamp(new ServerTime(NOW, beforeTheSleep), null).provenance().sentAt())
+        .isAfter(NOW.plus(MINUTE.multipliedBy(9)));
+  }
+
+  @Test
+  void messageThatIsSealedAgainKeepsItsNumberAndTakesTheNewTime() {
+    Composer.Stamp first = stamp(ServerTime.ofOwnClock(NOW), null);
+    Instant later = NOW.plus(Duration.ofDays(2));
+
+    Provenance again = stamp(ServerTime.ofOwnClock(later), first).provenance();
+
+    assertThat(again.sentAt()).isAfterOrEqualTo(later);
+    assertThat(again.at(first.provenance().sentAt())).isEqualTo(first.provenance());
+  }
+}
