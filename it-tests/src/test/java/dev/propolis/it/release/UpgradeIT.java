@@ -130,6 +130,15 @@ class UpgradeIT {
   }
 
   @Test
+  void publicApiHasNoBreak() throws IOException {
+    assertThat(
+            PublicApi.breaks(
+                Path.of(build.stdout().strip(), "lib"),
+                Program.ROOT.resolve("cli/target/dist/lib")))
+        .isEmpty();
+  }
+
+  @Test
   void revocationHolds() throws Exception {
     Program.propolis(
             "pub", "--config", new Principal(stack, "revoked").config(), "-t", "plain/x", "-m", "x")
