@@ -1,5 +1,7 @@
 package dev.propolis.cli.internal.demo;
 
+import static java.util.Objects.requireNonNull;
+
 import com.hivemq.client.mqtt.mqtt5.Mqtt5AsyncClient;
 import dev.propolis.cli.internal.CommandException;
 import dev.propolis.cli.internal.Json;
@@ -58,7 +60,7 @@ final class Intruders {
         Bootstrap.withSecret(
                 server, name, nurse.getProperty("client.secret"), ProofKey.HS256, trust)
             .fetch();
-    AccessToken token = real.access();
+    AccessToken token = requireNonNull(real.access());
     AccessToken withOwnKey =
         new AccessToken(
             token.value(),

@@ -1,13 +1,10 @@
 package dev.propolis.client.internal.bootstrap;
 
 import dev.propolis.client.PeerAuthorizer;
-import dev.propolis.client.internal.credentials.AccessToken;
 import dev.propolis.client.internal.credentials.Credentials;
 import dev.propolis.client.internal.credentials.PeerSetup;
 import dev.propolis.client.internal.credentials.Sealing;
 import dev.propolis.client.internal.credentials.ServerTime;
-import dev.propolis.client.internal.credentials.TokenKey;
-import dev.propolis.client.internal.credentials.TokenLimits;
 import dev.propolis.client.internal.credentials.TokenSource;
 import dev.propolis.client.internal.support.Failures;
 import dev.propolis.protocol.internal.crypto.NotAuthenticException;
@@ -71,11 +68,10 @@ public final class OwnAuthority implements TokenSource {
   @Override
   public Credentials fetch(@Nullable String cnonce) {
     Instant now = Instant.now();
-    // Neither the token nor the grant ever leaves the client.
+    // The grant never leaves the client.
     SigningKey unused = SigningKey.generate();
     return new Credentials(
-        new AccessToken(
-            "", new TokenKey.Asymmetric(unused), LIFETIME, null, new TokenLimits(List.of())),
+        null,
         new Grant(
             Certificates.nameOf(identity.chain.get(0)),
             "none",

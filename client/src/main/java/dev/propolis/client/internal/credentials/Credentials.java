@@ -1,5 +1,7 @@
 package dev.propolis.client.internal.credentials;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.propolis.client.PropolisException;
 import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.grant.Grant;
@@ -10,24 +12,25 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One answer of the authorization server.
+ * One answer of the authorization server or, without one, the client's own policy for a while.
  *
+ * @param access null without an authorization server
  * @param sealingKey null if the grant has no sealed topics, or {@code sealing} rules them out
  */
 public record Credentials(
-    AccessToken access,
+    @Nullable AccessToken access,
     Grant grant,
     ServerTime time,
     Sealing sealing,
     @Nullable SealingKey sealingKey,
     PeerSetup peers) {
   public String token() {
-    return access.value();
+    return requireNonNull(access).value();
   }
 
   /** Returns what makes a proof of possession of the token's key. */
   public UnaryOperator<byte[]> prover() {
-    return access.key()::prove;
+    return requireNonNull(access).key()::prove;
   }
 
   public boolean isLive() {
@@ -41,6 +44,9 @@ public record Credentials(
   }
 
   private Instant expiresAt() {
+    if (access == null) {
+      return grant.expiresAt();
+    }
     Instant tokenEnd = grant.issuedAt().plus(access.lifetime());
     return tokenEnd.isBefore(grant.expiresAt()) ? tokenEnd : grant.expiresAt();
   }

@@ -20,8 +20,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps the keyring's credentials fresh. Every token request goes through here, one at a time, and
- * none follows a failure before its back-off has passed.
+ * Alone fills the keyring, and keeps its credentials fresh. Every token request goes through here,
+ * one at a time, and none follows a failure before its back-off has passed.
  */
 @SuppressWarnings("ReferenceEquality") // Each answer of the server is its own Credentials instance.
 public final class Renewal {
@@ -61,7 +61,9 @@ public final class Renewal {
 
   /** Blocks for the credentials of a first connection. */
   public Credentials fetchFirst() {
-    return server.fetch(cnonce);
+    Credentials first = server.fetch(cnonce);
+    keyring.add(first);
+    return first;
   }
 
   public void start() {

@@ -3,6 +3,7 @@ package dev.propolis.client.internal.outgoing;
 import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
 import dev.propolis.client.Message;
 import dev.propolis.client.PropolisException;
+import dev.propolis.client.internal.credentials.AccessToken;
 import dev.propolis.client.internal.credentials.Credentials;
 import dev.propolis.client.internal.credentials.SealingKey;
 import dev.propolis.client.internal.e2e.Delivery;
@@ -184,7 +185,8 @@ public final class Composer {
       throw refusal(message, credentials, "", RefusalReason.OUT_OF_SCOPE);
     }
     // The broker refuses this too, but at QoS 0 and in MQTT 3.1.1 no answer would tell the caller.
-    if (!credentials.access().limits().permit(message, policy)) {
+    AccessToken token = credentials.access();
+    if (token != null && !token.limits().permit(message, policy)) {
       String how =
           " at QoS "
               + MqttMessages.toMqtt(message.qos()).getCode()

@@ -1,5 +1,7 @@
 package dev.propolis.client.internal.server;
 
+import static java.util.Objects.requireNonNull;
+
 import com.nimbusds.jose.jwk.JWK;
 import com.nimbusds.jose.util.JSONObjectUtils;
 import dev.propolis.client.ProofKey;
@@ -89,7 +91,7 @@ public final class TokenEndpoint implements TokenSource {
             account.onSecretExpiry(
                 server,
                 Duration.ofSeconds(json.number(SECRET_EXPIRES_IN)),
-                credentials.access().lifetime());
+                requireNonNull(credentials.access()).lifetime());
           }
           return credentials;
         });

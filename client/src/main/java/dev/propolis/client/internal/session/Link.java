@@ -142,7 +142,7 @@ final class Link {
     if (state != State.DOWN) {
       throw Failures.notConnected("the client has stopped");
     }
-    keyring.add(credentials);
+
     return mqtt.connect(offer(credentials, terms.resumesAtStart())).thenAccept(connAck -> {});
   }
 
@@ -261,14 +261,15 @@ final class Link {
   /** Moves the live connection to the newest credentials. Publishes wait until it is there. */
   private void switchToLatest() {
     Credentials latest = keyring.latest();
-    if (offered == latest || route.tokenless() != null) {
+    AccessToken token = latest.access();
+    if (offered == latest || token == null) {
       offered = latest;
       settle(latest);
       return;
     }
     outbox.pause();
     long connection = connectionNumber;
-    if (!route.handsOver() && isMeantForThisBroker(latest.access())) {
+    if (!route.handsOver() && isMeantForThisBroker(token)) {
       state = State.REAUTHENTICATING;
       offered = latest;
       // A re-authentication that fails ends the connection.

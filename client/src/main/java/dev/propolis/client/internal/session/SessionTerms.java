@@ -17,6 +17,7 @@ import dev.propolis.protocol.internal.wire.Base64Url;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
 /**
@@ -55,7 +56,7 @@ final class SessionTerms {
 
   /** Blocks for what must be done at the broker before the CONNECT. */
   void prepare(Credentials credentials, boolean resume) {
-    shortConnections.uploadIfNeeded(credentials.access());
+    Optional.ofNullable(credentials.access()).ifPresent(shortConnections::uploadIfNeeded);
     if (!resume) {
       endHandoverSession(credentials);
     }

@@ -40,15 +40,16 @@ final class Handshakes {
     return toNetty(withCertificate(route, token));
   }
 
-  /** Returns the TLS for a connection under this token. */
-  static SslContext proving(Route route, AccessToken token, @Nullable HelloExtension hello) {
+  /** Returns the TLS for a connection under this token, or under a certificate alone. */
+  static SslContext proving(
+      Route route, @Nullable AccessToken token, @Nullable HelloExtension hello) {
     ExportingTls.Builder tls = proving(route, token);
     return toNetty(
         hello == null ? tls : tls.helloExtension(HelloExtension.TYPE, hello.toByteArray()));
   }
 
-  private static ExportingTls.Builder proving(Route route, AccessToken token) {
-    if (!route.provesInHandshake()) {
+  private static ExportingTls.Builder proving(Route route, @Nullable AccessToken token) {
+    if (token == null || !route.provesInHandshake()) {
       return withCertificate(route, token);
     } else if (token.key() instanceof TokenKey.Symmetric key) {
       String identity = needsUpload(route, token) ? PskIdentity.of(key.secret()) : token.value();

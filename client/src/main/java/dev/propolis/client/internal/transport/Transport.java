@@ -197,8 +197,8 @@ public final class Transport {
     configOf(client).setClientIdentifier(MqttClientIdentifierImpl.of(clientId));
     secure(client, notingChannel(Handshakes.proving(route, token, hello)));
     afterHandshake = () -> {};
-    if (route.tokenless() != null) {
-      return logIn(route.tokenless());
+    if (token == null) {
+      return logIn(requireNonNull(route.tokenless()));
     } else if (route.provesInHandshake()) {
       return Mqtt5Connect.builder();
     } else if (!route.mqtt311()) {
