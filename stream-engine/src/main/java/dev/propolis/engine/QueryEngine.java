@@ -1,6 +1,5 @@
 package dev.propolis.engine;
 
-import dev.propolis.engine.internal.control.Run;
 import dev.propolis.engine.internal.ta.Answer;
 import dev.propolis.protocol.internal.crypto.VerifyingKey;
 import dev.propolis.protocol.internal.wire.Bytes;

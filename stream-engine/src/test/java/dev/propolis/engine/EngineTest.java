@@ -6,6 +6,7 @@ import dev.propolis.protocol.internal.stream.BatchWriter;
 import dev.propolis.query.Query;
 import dev.propolis.query.ResultVerifier;
 import dev.propolis.query.WindowResult;
+import dev.propolis.query.internal.ManifestSigner;
 import dev.propolis.query.internal.manifest.Deployment;
 import dev.propolis.query.internal.manifest.Manifest;
 import dev.propolis.query.internal.manifest.Membership;
@@ -224,7 +225,7 @@ class EngineTest {
       throws Exception {
     StreamIdentity identity = StreamIdentity.create(tee, root.rootKey());
     byte[] manifest =
-        Manifest.sign(
+        ManifestSigner.sign(
             root.signer(),
             Query.parse(Readings.sql(TOPIC, select)),
             new Deployment(

@@ -3,8 +3,10 @@ package dev.propolis.query;
 import dev.propolis.protocol.stream.Column;
 import dev.propolis.query.internal.manifest.Program;
 import dev.propolis.query.internal.plan.Compiler;
+import dev.propolis.query.internal.plan.DeclaredStream;
 import dev.propolis.query.internal.plan.Plan;
 import dev.propolis.query.internal.sql.Analysis;
+import dev.propolis.query.internal.sql.Refusal;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -21,12 +23,20 @@ public final class Query {
     program = Compiler.compile(plan);
     Set<String> read =
         program.streams().stream().map(Program.Input::name).collect(Collectors.toSet());
-    streams = plan.streams().stream().filter(stream -> read.contains(stream.name())).toList();
+    streams =
+        plan.streams().stream()
+            .filter(stream -> read.contains(stream.name()))
+            .map(Query::declarationOf)
+            .toList();
   }
 
   /** Checks the text's syntax, names, types and size. */
   public static Query parse(String sql) throws QueryException {
-    return Analysis.analyse(sql, plan -> new Query(sql, plan));
+    try {
+      return Analysis.analyse(sql, plan -> new Query(sql, plan));
+    } catch (Refusal e) {
+      throw new QueryException(e.line(), e.column(), String.valueOf(e.getMessage()));
+    }
   }
 
   /** Returns the text. */
@@ -52,5 +62,15 @@ public final class Query {
   /** Returns the time from the start of one window to that of the next. */
   public Duration windowHop() {
     return Duration.ofMillis(program.windows().hop());
+  }
+
+  private static StreamDeclaration declarationOf(DeclaredStream stream) {
+    return new StreamDeclaration(
+        stream.name(),
+        stream.columns(),
+        stream.topic(),
+        stream.time().name(),
+        stream.lateness(),
+        stream.role());
   }
 }

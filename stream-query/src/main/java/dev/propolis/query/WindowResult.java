@@ -3,7 +3,6 @@ package dev.propolis.query;
 import dev.propolis.protocol.stream.Column;
 import dev.propolis.query.internal.manifest.Cells;
 import dev.propolis.query.internal.manifest.Manifest;
-import dev.propolis.query.internal.replay.Run;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;

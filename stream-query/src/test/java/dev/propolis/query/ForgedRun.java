@@ -7,6 +7,7 @@ import dev.propolis.protocol.internal.grant.CertifiedSigner;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.ObjectType;
 import dev.propolis.protocol.internal.wire.WireWriter;
+import dev.propolis.query.internal.ManifestSigner;
 import dev.propolis.query.internal.audit.AuditRecord;
 import dev.propolis.query.internal.audit.Field;
 import dev.propolis.query.internal.audit.Kind;
@@ -66,7 +67,7 @@ final class ForgedRun {
   ForgedRun(String sql, Instant deployedAt, int minimum, String... sources) throws Exception {
     Duration silence = Duration.ofMillis(minimum == 0 ? 0 : 50);
     manifest =
-        Manifest.sign(
+        ManifestSigner.sign(
             signer,
             Query.parse(sql),
             new Deployment("q", "edge", taKey.verifyingKey(), "out", minimum, silence),

@@ -313,7 +313,7 @@ class QueryTest {
     assertThat(compiled).isBetween(100, 1000);
   }
 
-  private static Program compile(Query query) throws QueryException {
+  private static Program compile(Query query) {
     return Analysis.analyse(query.sql(), Compiler::compile);
   }
 }

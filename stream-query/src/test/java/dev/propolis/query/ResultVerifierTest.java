@@ -18,6 +18,7 @@ import dev.propolis.protocol.internal.crypto.NotAuthenticException;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.query.ViolationException.Kind;
 import dev.propolis.query.WindowResult.Status;
+import dev.propolis.query.internal.ManifestSigner;
 import dev.propolis.query.internal.manifest.Manifest;
 import dev.propolis.query.internal.manifest.Membership;
 import java.time.Clock;
@@ -532,7 +533,7 @@ class ResultVerifierTest {
     byte[] message = run.messages(LISTING).get(0);
     Manifest manifest = Manifest.read(run.manifest);
     byte[] redeployed =
-        Manifest.sign(
+        ManifestSigner.sign(
             run.signer,
             Query.parse(manifest.sql()),
             manifest.deployment(),

@@ -1,12 +1,9 @@
 package dev.propolis.tls;
 
-import dev.propolis.tls.internal.Derivation;
 import java.util.Arrays;
-import java.util.Collection;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
+import org.bouncycastle.tls.TlsContext;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -80,12 +77,8 @@ public final class Exporter {
     return length;
   }
 
-  static Map<Exporter, Derivation> derivations(Collection<Exporter> exporters) {
-    Map<Exporter, Derivation> derivations = new HashMap<>();
-    for (Exporter e : exporters) {
-      derivations.put(e, tls -> tls.exportKeyingMaterial(e.label, e.context, e.length));
-    }
-    return Map.copyOf(derivations);
+  byte[] derive(TlsContext secrets) {
+    return secrets.exportKeyingMaterial(label, context, length);
   }
 
   private static void checkLabel(String label) {

@@ -141,7 +141,7 @@ public final class ExportingTls {
       ClientOffer client = new ClientOffer(preSharedKey, rawKey, serverKey, hello);
       SSLContext context =
           ContextSpi.newContext(
-              new Features(Exporter.derivations(exporters), serverOptions.offer, client));
+              new Features(EstablishedSession.exporting(exporters), serverOptions.offer, client));
       try {
         context.init(keyManagers, trustManagers, null);
       } catch (KeyManagementException e) {

@@ -48,7 +48,8 @@ public final class ScopedTlsProvider implements AutoCloseable {
     WithdrawableOffer offer = new WithdrawableOffer(options.offer);
     Provider provider =
         new CallerScopedProvider(
-            callerClassName, new Features(Exporter.derivations(List.of(exporters)), offer.view()));
+            callerClassName,
+            new Features(EstablishedSession.exporting(List.of(exporters)), offer.view()));
     synchronized (PROVIDER_LIST_LOCK) {
       Security.removeProvider(provider.getName());
       Security.insertProviderAt(provider, 1);

@@ -10,6 +10,7 @@ import dev.propolis.query.Query;
 import dev.propolis.query.ResultVerifier;
 import dev.propolis.query.ViolationException;
 import dev.propolis.query.WindowResult;
+import dev.propolis.query.internal.ManifestSigner;
 import dev.propolis.query.internal.manifest.Deployment;
 import dev.propolis.query.internal.manifest.Manifest;
 import dev.propolis.query.internal.manifest.Membership;
@@ -62,7 +63,7 @@ final class TaRun {
     ThrowawayRoot root = new ThrowawayRoot();
     StreamIdentity identity = StreamIdentity.create(tee, root.rootKey());
     byte[] manifest =
-        Manifest.sign(
+        ManifestSigner.sign(
             root.signer(),
             Query.parse(workload.pipeline.sql("")),
             new Deployment(

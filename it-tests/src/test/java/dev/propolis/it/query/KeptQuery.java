@@ -18,6 +18,7 @@ import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.query.Query;
 import dev.propolis.query.ResultVerifier;
 import dev.propolis.query.WindowResult;
+import dev.propolis.query.internal.ManifestSigner;
 import dev.propolis.query.internal.manifest.Deployment;
 import dev.propolis.query.internal.manifest.Manifest;
 import dev.propolis.query.internal.manifest.Membership;
@@ -82,7 +83,7 @@ final class KeptQuery implements AutoCloseable {
     identity = StreamIdentity.create(tee, root.rootKey());
     Instant deployed = Instant.ofEpochMilli(START);
     manifest =
-        Manifest.sign(
+        ManifestSigner.sign(
             root.signer(),
             query,
             new Deployment(

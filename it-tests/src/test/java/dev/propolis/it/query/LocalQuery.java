@@ -11,6 +11,7 @@ import dev.propolis.query.ResultVerifier;
 import dev.propolis.query.StreamDeclaration;
 import dev.propolis.query.ViolationException;
 import dev.propolis.query.WindowResult;
+import dev.propolis.query.internal.ManifestSigner;
 import dev.propolis.query.internal.audit.LogSegment;
 import dev.propolis.query.internal.audit.OutputMessage;
 import dev.propolis.query.internal.manifest.Deployment;
@@ -50,7 +51,7 @@ public final class LocalQuery implements AutoCloseable {
     StreamIdentity identity = StreamIdentity.create(tee, root.rootKey());
     Duration silence = minimum == 0 ? Duration.ZERO : query.windowHop();
     manifest =
-        Manifest.sign(
+        ManifestSigner.sign(
             root.signer(),
             query,
             new Deployment(

@@ -1,5 +1,6 @@
 package dev.propolis.it.ta;
 
+import static dev.propolis.it.ta.ManualWorker.require;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -63,7 +64,7 @@ final class CuriousHost implements AutoCloseable {
       return Optional.empty();
     }
     sequences.put(source, sequence);
-    return Optional.of(new Held(worker, answer.require("a batch").ingested()));
+    return Optional.of(new Held(worker, require(answer, "a batch").ingested()));
   }
 
   /** Takes a batch through its steps, and abandons a window for which it is refused memory. */
@@ -76,7 +77,7 @@ final class CuriousHost implements AutoCloseable {
         abandon(worker, window);
         continue;
       }
-      Answer.Segment segment = answer.require("a segment").segment();
+      Answer.Segment segment = require(answer, "a segment").segment();
       if (segment.reference() != 0) {
         runSteps(worker, new HashMap<>(Map.of(0, segment.reference())), window, false);
       }
@@ -107,10 +108,10 @@ final class CuriousHost implements AutoCloseable {
   void closeWindow(long window) throws Exception {
     ManualWorker first = workers.get(0);
     for (ManualWorker other : workers.subList(1, workers.size())) {
-      note("CLOSE", other, call(other, Operation.close(window)).require("to close"), 0);
+      note("CLOSE", other, require(call(other, Operation.close(window)), "to close"), 0);
       output(other);
     }
-    Answer answer = call(first, Operation.close(window)).require("to close");
+    Answer answer = require(call(first, Operation.close(window)), "to close");
     Answer.Closed closed = answer.closed();
     note(
         "CLOSE with " + closed.status() + " and " + closed.folds().size(),
@@ -202,7 +203,7 @@ final class CuriousHost implements AutoCloseable {
   }
 
   private void abandon(ManualWorker worker, long window) throws Exception {
-    note("ABANDON", worker, call(worker, Operation.abandon(window)).require("to abandon"), 0);
+    note("ABANDON", worker, require(call(worker, Operation.abandon(window)), "to abandon"), 0);
   }
 
   private Answer call(ManualWorker worker, Operation operation) throws Exception {
@@ -233,7 +234,7 @@ final class CuriousHost implements AutoCloseable {
   private void importPartial(byte[] partial) throws Exception {
     ManualWorker first = workers.get(0);
     Answer answer = call(first, Operation.importPartial(partial));
-    note("IMPORT", first, answer.require("a partial"), 0);
+    note("IMPORT", first, require(answer, "a partial"), 0);
     List<byte[]> logs = read(first.accepted(Operation.output()).message()).segments();
     transcript.add("PARTIAL " + (partial.length - logs.get(0).length));
   }

@@ -3,7 +3,6 @@ package dev.propolis.it.ta;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.propolis.engine.EngineException;
 import dev.propolis.engine.ThrowawayRoot;
 import dev.propolis.engine.internal.ta.Answer;
 import dev.propolis.engine.internal.ta.Hint;
@@ -18,6 +17,7 @@ import dev.propolis.query.internal.manifest.Membership;
 import dev.propolis.query.internal.manifest.Program;
 import dev.propolis.query.internal.manifest.Step;
 import dev.propolis.tee.TeeContext;
+import dev.propolis.tee.TeeException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -80,11 +80,16 @@ final class ManualWorker implements AutoCloseable {
     return SignedQuery.ROOT.accept(accepted(Operation.hello(query.grant())).hello());
   }
 
-  Answer accepted(Operation operation) throws EngineException {
-    return ta.call(operation).require("an honest operation");
+  static Answer require(Answer answer, String what) {
+    assertThat(answer.status()).as(what).isEqualTo(Status.OK);
+    return answer;
   }
 
-  void refuses(Status status, Operation operation) throws EngineException {
+  Answer accepted(Operation operation) throws TeeException, FormatException {
+    return require(ta.call(operation), "an honest operation");
+  }
+
+  void refuses(Status status, Operation operation) throws TeeException, FormatException {
     assertThat(ta.call(operation).status()).isEqualTo(status);
   }
 
@@ -113,11 +118,11 @@ final class ManualWorker implements AutoCloseable {
     }
   }
 
-  long cut(long batch) throws EngineException {
+  long cut(long batch) throws TeeException, FormatException {
     return accepted(Operation.segment(batch, Hint.NONE)).reference();
   }
 
-  void fold(long segment) throws EngineException {
+  void fold(long segment) throws TeeException, FormatException {
     if (segment != 0) {
       runSteps(new HashMap<>(Map.of(0, segment)), false);
     }
@@ -149,7 +154,7 @@ final class ManualWorker implements AutoCloseable {
     } while (answer.hasMore());
   }
 
-  List<byte[]> save() throws EngineException {
+  List<byte[]> save() throws TeeException, FormatException {
     List<byte[]> chunks = new ArrayList<>();
     Answer answer;
     do {
@@ -203,7 +208,8 @@ final class ManualWorker implements AutoCloseable {
             .collect(Collectors.joining());
   }
 
-  private void runSteps(Map<Integer, Long> references, boolean afterClose) throws EngineException {
+  private void runSteps(Map<Integer, Long> references, boolean afterClose)
+      throws TeeException, FormatException {
     for (int node = program.streams().size(); node < program.nodes(); node++) {
       Step step = program.step(node);
       if ((step.phase() == Step.Phase.WINDOW) == afterClose) {

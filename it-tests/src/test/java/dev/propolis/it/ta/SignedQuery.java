@@ -9,6 +9,7 @@ import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.query.Query;
 import dev.propolis.query.ResultVerifier;
 import dev.propolis.query.ViolationException;
+import dev.propolis.query.internal.ManifestSigner;
 import dev.propolis.query.internal.manifest.Deployment;
 import dev.propolis.query.internal.manifest.Manifest;
 import dev.propolis.query.internal.manifest.Membership;
@@ -49,7 +50,7 @@ final class SignedQuery {
     Deployment deployment =
         new Deployment(
             NAME, ThrowawayRoot.AUDIENCE, identity.publicKey(), OUTPUT_TOPIC, minimum, silence);
-    encoded = Manifest.sign(ROOT.signer(), Query.parse(sql), deployment, DEPLOYED_AT);
+    encoded = ManifestSigner.sign(ROOT.signer(), Query.parse(sql), deployment, DEPLOYED_AT);
     manifest = Manifest.read(encoded);
     newest = Membership.first(manifest, 0, onEveryStream(manifest, principals), Instant.now());
     memberships.add(newest.sign(ROOT.signer()));

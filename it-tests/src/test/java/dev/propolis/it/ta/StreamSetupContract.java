@@ -1,5 +1,6 @@
 package dev.propolis.it.ta;
 
+import static dev.propolis.it.ta.ManualWorker.require;
 import static dev.propolis.it.ta.Readings.SUM;
 import static dev.propolis.it.ta.SignedQuery.NAME;
 import static dev.propolis.it.ta.SignedQuery.OUTPUT_TOPIC;
@@ -21,6 +22,7 @@ import dev.propolis.protocol.internal.policy.Rule;
 import dev.propolis.protocol.internal.sealed.RelayBatch;
 import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.query.Query;
+import dev.propolis.query.internal.ManifestSigner;
 import dev.propolis.query.internal.audit.OutputMessage;
 import dev.propolis.query.internal.manifest.Manifest;
 import dev.propolis.query.internal.manifest.Primitive;
@@ -51,7 +53,7 @@ class StreamSetupContract {
     byte[] members = query.memberships.get(0);
     ThrowawayRoot impostor = new ThrowawayRoot();
     byte[] own =
-        Manifest.sign(
+        ManifestSigner.sign(
             impostor.signer(), Query.parse(SUM), query.manifest.deployment(), Instant.now());
     try (StreamTa ta = StreamTa.open(tee.context, impostor.rootKey())) {
       assertThat(ta.call(start(wrapped, own, members)).status()).isEqualTo(Status.NOT_AUTHENTIC);
@@ -87,7 +89,7 @@ class StreamSetupContract {
           ta,
           Status.NO_MEMORY,
           Operation.start(wrapped, 0, 1, NO_RUN, 2 * arena, query.encoded, members));
-      assertThat(ta.call(start(wrapped, query.encoded, members)).require("to start").body())
+      assertThat(require(ta.call(start(wrapped, query.encoded, members)), "to start").body())
           .isNotEqualTo(NO_RUN);
       refuses(ta, Status.OUT_OF_ORDER, start(wrapped, query.encoded, members));
       refuses(ta, Status.OUT_OF_ORDER, Operation.output());
@@ -108,7 +110,7 @@ class StreamSetupContract {
               grantWith(query, new Policy(policy.allowed(), List.of(), List.of())))) {
         refuses(ta, Status.WRONG_QUERY, Operation.hello(grant));
       }
-      ROOT.accept(ta.call(Operation.hello(query.grant())).require("a grant").hello());
+      ROOT.accept(require(ta.call(Operation.hello(query.grant())), "a grant").hello());
     }
   }
 

@@ -192,7 +192,7 @@ final class Engine extends ConfigurableEngine {
     outboundClosed = true;
     failureReported = true;
     releaseIfDone();
-    EstablishedSession session = established();
+    Session session = established();
     if (session != null) {
       session.invalidate();
     }
@@ -270,7 +270,7 @@ final class Engine extends ConfigurableEngine {
     return handshake != null && established() == null && !inboundClosed;
   }
 
-  private @Nullable EstablishedSession established() {
+  private @Nullable Session established() {
     return handshake == null ? null : handshake.established();
   }
 

@@ -1,11 +1,8 @@
 package dev.propolis.tls.internal;
 
-import dev.propolis.tls.Exporter;
 import java.io.IOException;
 import java.security.Principal;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -28,7 +25,7 @@ final class Handshake {
   final Settings settings;
   final Negotiated negotiated = new Negotiated();
   final Session session;
-  private @Nullable EstablishedSession established;
+  private @Nullable Session established;
 
   Handshake(SSLEngine engine, Shared shared, Settings settings) throws SSLHandshakeException {
     if (!settings.sessionCreation) {
@@ -49,7 +46,7 @@ final class Handshake {
   }
 
   /** Null until both Finished messages have been made or verified. */
-  @Nullable EstablishedSession established() {
+  @Nullable Session established() {
     return established;
   }
 
@@ -99,15 +96,11 @@ final class Handshake {
     if (peerMustAuthenticate && !authenticated) {
       throw new TlsFatalAlert(AlertDescription.handshake_failure, "The peer is not authenticated");
     }
-    Map<Exporter, byte[]> exported = new HashMap<>();
-    shared
-        .features()
-        .exporters()
-        .forEach((exporter, how) -> exported.put(exporter, how.derive(context)));
+    SessionFactory sessions = shared.features().sessions();
     established =
-        new EstablishedSession(
+        sessions.establish(
             session,
-            exported,
+            context,
             psk == null ? null : psk.identity(),
             negotiated.peerRawKey,
             negotiated.helloExtension.get());

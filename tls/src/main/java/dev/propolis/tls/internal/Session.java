@@ -14,8 +14,8 @@ import javax.net.ssl.SSLSessionBindingListener;
 import javax.net.ssl.SSLSessionContext;
 import org.jspecify.annotations.Nullable;
 
-/** A view of a handshake that has not completed, and the base of {@link EstablishedSession}. */
-class Session extends ExtendedSSLSession {
+/** A view of a handshake that has not completed, and the base of the established session. */
+public class Session extends ExtendedSSLSession {
   /** RFC 8446 section 5.1. */
   private static final int MAX_PLAINTEXT = 1 << 14;
 
@@ -37,7 +37,7 @@ class Session extends ExtendedSSLSession {
   }
 
   /** Continues a handshake's session, with the values that key and trust managers bound to it. */
-  Session(Session handshake) {
+  protected Session(Session handshake) {
     negotiated = handshake.negotiated;
     peerHost = handshake.peerHost;
     peerPort = handshake.peerPort;

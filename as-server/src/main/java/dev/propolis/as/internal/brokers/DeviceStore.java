@@ -44,7 +44,7 @@ public class DeviceStore {
   }
 
   /** Returns how many reports the broker has made. */
-  long turn(String audience) {
+  public long turn(String audience) {
     return jdbc.sql("SELECT turn FROM tee_report WHERE audience = ?")
         .param(audience)
         .query(Long.class)

@@ -34,7 +34,7 @@ public class TeeEnrolment {
   }
 
   /** What a report has come to. */
-  enum Outcome {
+  public enum Outcome {
     ENROLLED,
     NOT_ENROLLED,
     OTHER_DEVICE
@@ -108,7 +108,7 @@ public class TeeEnrolment {
   }
 
   /** Takes a TEE's word for itself. Belongs inside {@link Ledger#commit}. */
-  Outcome report(String audience, TeeReport report) {
+  public Outcome report(String audience, TeeReport report) {
     devices.setReport(audience, report);
     Optional<TeeKind> trusted = trustedKind(audience);
     if (trusted.isEmpty()) {

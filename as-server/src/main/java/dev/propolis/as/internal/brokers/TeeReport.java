@@ -18,7 +18,7 @@ public record TeeReport(
     int relayVersion,
     Optional<VerifyingKey> streamKey,
     int streamVersion) {
-  static TeeReport of(Endorsement endorsement) {
+  public static TeeReport of(Endorsement endorsement) {
     return new TeeReport(
         endorsement.deviceKey(),
         endorsement.kind(),

@@ -15,6 +15,7 @@ import dev.propolis.protocol.internal.wire.Printable;
 import dev.propolis.query.Query;
 import dev.propolis.query.QueryException;
 import dev.propolis.query.StreamDeclaration;
+import dev.propolis.query.internal.ManifestSigner;
 import dev.propolis.query.internal.manifest.Deployment;
 import dev.propolis.query.internal.manifest.Manifest;
 import dev.propolis.query.internal.manifest.Membership;
@@ -134,7 +135,7 @@ public class Queries {
                   request.silence());
           StoredQuery stored =
               insert(
-                  signer -> Manifest.sign(signer, request.query(), deployment, now),
+                  signer -> ManifestSigner.sign(signer, request.query(), deployment, now),
                   deployment,
                   roles,
                   now);

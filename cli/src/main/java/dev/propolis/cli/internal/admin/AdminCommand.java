@@ -3,9 +3,9 @@ package dev.propolis.cli.internal.admin;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.propolis.cli.internal.CommandException;
+import dev.propolis.cli.internal.StackFolder;
 import dev.propolis.cli.internal.migration.FleetFile;
 import dev.propolis.cli.internal.migration.ImportPlan;
-import dev.propolis.cli.internal.stack.StackFolder;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

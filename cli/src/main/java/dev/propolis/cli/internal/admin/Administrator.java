@@ -3,7 +3,7 @@ package dev.propolis.cli.internal.admin;
 import dev.propolis.cli.internal.CommandException;
 import dev.propolis.cli.internal.Json;
 import dev.propolis.cli.internal.PrivateFiles;
-import dev.propolis.cli.internal.stack.StackFolder;
+import dev.propolis.cli.internal.StackFolder;
 import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.policy.Names;
 import dev.propolis.protocol.internal.wire.FormatException;

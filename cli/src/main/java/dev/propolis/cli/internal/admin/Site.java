@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.propolis.cli.internal.CommandException;
 import dev.propolis.cli.internal.Json;
-import dev.propolis.cli.internal.stack.StackFolder;
+import dev.propolis.cli.internal.StackFolder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;

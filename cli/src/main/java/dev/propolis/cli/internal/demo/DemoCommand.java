@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.propolis.cli.internal.CommandException;
 import dev.propolis.cli.internal.PrivateFiles;
+import dev.propolis.cli.internal.StackFolder;
 import dev.propolis.cli.internal.admin.Administrator;
 import dev.propolis.cli.internal.stack.Stack;
-import dev.propolis.cli.internal.stack.StackFolder;
 import dev.propolis.cli.internal.stack.Tee;
 import dev.propolis.protocol.ProtectionLevel;
 import java.io.IOException;

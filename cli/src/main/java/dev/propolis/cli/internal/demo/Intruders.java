@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.hivemq.client.mqtt.mqtt5.Mqtt5AsyncClient;
 import dev.propolis.cli.internal.CommandException;
 import dev.propolis.cli.internal.Json;
-import dev.propolis.cli.internal.stack.StackFolder;
+import dev.propolis.cli.internal.StackFolder;
 import dev.propolis.client.ProofKey;
 import dev.propolis.client.ProofMethod;
 import dev.propolis.client.PropolisClient;

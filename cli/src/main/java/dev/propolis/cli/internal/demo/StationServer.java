@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNull;
 import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
-import dev.propolis.cli.internal.stack.StackFolder;
+import dev.propolis.cli.internal.StackFolder;
 import dev.propolis.protocol.internal.crypto.Entropy;
 import dev.propolis.protocol.internal.wire.Base64Url;
 import java.io.IOException;

@@ -1,9 +1,9 @@
 package dev.propolis.cli.internal.demo;
 
 import dev.propolis.cli.internal.CommandException;
+import dev.propolis.cli.internal.StackFolder;
 import dev.propolis.cli.internal.admin.Administrator;
 import dev.propolis.cli.internal.admin.Deployments;
-import dev.propolis.cli.internal.stack.StackFolder;
 import dev.propolis.client.PropolisClient;
 import dev.propolis.client.Qos;
 import dev.propolis.client.stream.DeployedQuery;

@@ -1,11 +1,11 @@
 package dev.propolis.cli.internal.install;
 
 import dev.propolis.cli.internal.CommandException;
+import dev.propolis.cli.internal.StackFolder;
 import dev.propolis.cli.internal.admin.AdminApi;
 import dev.propolis.cli.internal.admin.Administrator;
 import dev.propolis.cli.internal.admin.InstalledSite;
 import dev.propolis.cli.internal.admin.RelayIdentity;
-import dev.propolis.cli.internal.stack.StackFolder;
 import dev.propolis.protocol.internal.wire.Printable;
 import java.io.IOException;
 import java.nio.file.Files;

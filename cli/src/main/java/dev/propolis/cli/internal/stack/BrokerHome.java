@@ -7,6 +7,7 @@ import dev.propolis.cli.internal.CommandException;
 import dev.propolis.cli.internal.Json;
 import dev.propolis.cli.internal.PrivateCa;
 import dev.propolis.cli.internal.PrivateFiles;
+import dev.propolis.cli.internal.StackFolder;
 import dev.propolis.cli.internal.admin.AdminApi;
 import dev.propolis.protocol.internal.crypto.Entropy;
 import dev.propolis.protocol.internal.wire.Base64Url;

@@ -1,6 +1,7 @@
 package dev.propolis.cli.internal.stack;
 
 import dev.propolis.cli.internal.CommandException;
+import dev.propolis.cli.internal.StackFolder;
 import dev.propolis.cli.internal.admin.AdminApi;
 import dev.propolis.cli.internal.admin.RelayIdentity;
 import dev.propolis.cli.internal.admin.TeeCommand;

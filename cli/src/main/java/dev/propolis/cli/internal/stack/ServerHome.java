@@ -3,6 +3,7 @@ package dev.propolis.cli.internal.stack;
 import dev.propolis.cli.internal.CommandException;
 import dev.propolis.cli.internal.PrivateCa;
 import dev.propolis.cli.internal.PrivateFiles;
+import dev.propolis.cli.internal.StackFolder;
 import dev.propolis.protocol.internal.crypto.Entropy;
 import dev.propolis.protocol.internal.wire.Base64Url;
 import java.io.IOException;

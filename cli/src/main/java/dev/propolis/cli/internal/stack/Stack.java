@@ -4,6 +4,7 @@ import dev.propolis.cli.internal.CommandException;
 import dev.propolis.cli.internal.Json;
 import dev.propolis.cli.internal.PrivateCa;
 import dev.propolis.cli.internal.PrivateFiles;
+import dev.propolis.cli.internal.StackFolder;
 import dev.propolis.cli.internal.admin.AdminApi;
 import dev.propolis.cli.internal.admin.RelayIdentity;
 import dev.propolis.protocol.internal.wire.Causes;

@@ -3,6 +3,7 @@ package dev.propolis.cli.internal.stack;
 import dev.propolis.cli.internal.CommandException;
 import dev.propolis.cli.internal.Json;
 import dev.propolis.cli.internal.PrivateFiles;
+import dev.propolis.cli.internal.StackFolder;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;

@@ -18,6 +18,7 @@ import dev.propolis.query.ResultVerifier;
 import dev.propolis.query.StreamDeclaration;
 import dev.propolis.query.ViolationException;
 import dev.propolis.query.WindowResult;
+import dev.propolis.query.internal.ManifestSigner;
 import dev.propolis.query.internal.manifest.Deployment;
 import dev.propolis.query.internal.manifest.Manifest;
 import dev.propolis.query.internal.manifest.Membership;
@@ -182,7 +183,7 @@ final class RunCommand implements Callable<Integer> {
               "propolis/results",
               0,
               ANY_DELAY);
-      byte[] manifest = Manifest.sign(root.signer(), query, deployment, Instant.now());
+      byte[] manifest = ManifestSigner.sign(root.signer(), query, deployment, Instant.now());
       byte[] membership =
           Membership.first(Manifest.read(manifest), 0, principals, Instant.now())
               .sign(root.signer());

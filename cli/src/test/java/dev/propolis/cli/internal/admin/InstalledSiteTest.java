@@ -3,7 +3,7 @@ package dev.propolis.cli.internal.admin;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.propolis.cli.internal.stack.StackFolder;
+import dev.propolis.cli.internal.StackFolder;
 import dev.propolis.protocol.internal.wire.HttpsUrl;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.propolis.cli.internal.PrivateCa;
+import dev.propolis.cli.internal.StackFolder;
 import dev.propolis.cli.internal.admin.InstalledSite;
-import dev.propolis.cli.internal.stack.StackFolder;
 import dev.propolis.protocol.internal.wire.HttpsUrl;
 import java.io.IOException;
 import java.io.UncheckedIOException;

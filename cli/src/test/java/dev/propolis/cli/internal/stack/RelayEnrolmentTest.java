@@ -9,6 +9,7 @@ import com.sun.net.httpserver.HttpsServer;
 import dev.propolis.cli.internal.Json;
 import dev.propolis.cli.internal.PrivateCa;
 import dev.propolis.cli.internal.PrivateFiles;
+import dev.propolis.cli.internal.StackFolder;
 import dev.propolis.cli.internal.admin.AdminApi;
 import dev.propolis.cli.internal.admin.AdminCommand;
 import dev.propolis.cli.internal.admin.InstalledSite;

@@ -3,6 +3,7 @@ package dev.propolis.cli.internal.stack;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.propolis.cli.internal.CommandException;
+import dev.propolis.cli.internal.StackFolder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;

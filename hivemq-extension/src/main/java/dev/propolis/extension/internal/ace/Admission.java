@@ -2,7 +2,7 @@ package dev.propolis.extension.internal.ace;
 
 import com.hivemq.extension.sdk.api.client.parameter.ConnectionInformation;
 import com.hivemq.extension.sdk.api.client.parameter.Listener;
-import dev.propolis.extension.internal.Decisions;
+import dev.propolis.extension.internal.audit.Decisions;
 import dev.propolis.extension.internal.config.ExtensionConfig;
 import dev.propolis.extension.internal.e2e.Offers;
 import dev.propolis.extension.internal.feed.Feed;

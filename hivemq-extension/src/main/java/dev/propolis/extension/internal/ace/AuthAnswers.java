@@ -7,7 +7,7 @@ import com.hivemq.extension.sdk.api.async.TimeoutFallback;
 import com.hivemq.extension.sdk.api.auth.parameter.EnhancedAuthOutput;
 import com.hivemq.extension.sdk.api.packets.auth.DefaultAuthorizationBehaviour;
 import com.hivemq.extension.sdk.api.packets.general.DisconnectedReasonCode;
-import dev.propolis.extension.internal.Decisions;
+import dev.propolis.extension.internal.audit.Decisions;
 import dev.propolis.extension.internal.broker.Check;
 import dev.propolis.extension.internal.broker.Refusal;
 import dev.propolis.extension.internal.broker.RefusedException;

@@ -1,6 +1,6 @@
 package dev.propolis.extension.internal.ace;
 
-import dev.propolis.extension.internal.Decisions;
+import dev.propolis.extension.internal.audit.Decisions;
 import dev.propolis.extension.internal.broker.Connection;
 import dev.propolis.extension.internal.broker.Message;
 import dev.propolis.extension.internal.broker.PacketGuard;

@@ -3,8 +3,8 @@ package dev.propolis.extension.internal.as;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.nimbusds.jose.util.JSONObjectUtils;
-import dev.propolis.extension.internal.StartException;
 import dev.propolis.extension.internal.config.ExtensionConfig;
+import dev.propolis.extension.internal.config.StartException;
 import dev.propolis.protocol.internal.feed.SeenToken;
 import dev.propolis.protocol.internal.tee.Endorsement;
 import dev.propolis.protocol.internal.wire.Base64Url;

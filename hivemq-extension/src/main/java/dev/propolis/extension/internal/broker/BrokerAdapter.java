@@ -36,7 +36,7 @@ import com.hivemq.mqtt.message.reason.Mqtt5SubAckReasonCode;
 import com.hivemq.mqtt.message.suback.SUBACK;
 import com.hivemq.mqtt.message.subscribe.SUBSCRIBE;
 import com.hivemq.mqtt.message.subscribe.Topic;
-import dev.propolis.extension.internal.StartException;
+import dev.propolis.extension.internal.config.StartException;
 import dev.propolis.protocol.internal.ace.QueueOverflow;
 import dev.propolis.protocol.internal.ace.RefusalReason;
 import dev.propolis.protocol.internal.sealed.SealedMqtt;

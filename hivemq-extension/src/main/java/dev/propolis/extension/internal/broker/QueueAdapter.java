@@ -25,7 +25,7 @@ import com.hivemq.mqtt.topic.SubscriberWithQoS;
 import com.hivemq.mqtt.topic.tree.LocalTopicTree;
 import com.hivemq.persistence.clientqueue.ClientQueuePersistence;
 import com.hivemq.persistence.connection.ConnectionPersistence;
-import dev.propolis.extension.internal.StartException;
+import dev.propolis.extension.internal.config.StartException;
 import java.lang.reflect.Field;
 import java.lang.reflect.Proxy;
 import java.nio.channels.ClosedChannelException;

@@ -2,7 +2,6 @@ package dev.propolis.extension.internal.config;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.propolis.extension.internal.StartException;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -3,7 +3,6 @@ package dev.propolis.extension.internal.config;
 import static java.util.Objects.requireNonNull;
 
 import dev.propolis.engine.EngineSettings;
-import dev.propolis.extension.internal.StartException;
 import dev.propolis.protocol.internal.crypto.Secret;
 import dev.propolis.protocol.internal.crypto.VerifyingKey;
 import dev.propolis.protocol.internal.policy.Names;

@@ -2,7 +2,6 @@ package dev.propolis.extension.internal.config;
 
 import com.codahale.metrics.Counter;
 import com.codahale.metrics.MetricRegistry;
-import dev.propolis.extension.internal.StartException;
 import dev.propolis.protocol.internal.crypto.Sha256;
 import dev.propolis.protocol.internal.wire.Base64Url;
 import java.io.IOException;

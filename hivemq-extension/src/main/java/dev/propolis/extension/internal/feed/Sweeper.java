@@ -5,7 +5,7 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import com.hivemq.extension.sdk.api.services.Services;
 import com.hivemq.extension.sdk.api.services.publish.RetainedMessageStore;
 import com.hivemq.extension.sdk.api.services.publish.RetainedPublish;
-import dev.propolis.extension.internal.Decisions;
+import dev.propolis.extension.internal.audit.Decisions;
 import dev.propolis.extension.internal.broker.Message;
 import dev.propolis.extension.internal.broker.Refusal;
 import dev.propolis.protocol.internal.policy.Names;

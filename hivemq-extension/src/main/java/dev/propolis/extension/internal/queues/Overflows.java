@@ -1,8 +1,8 @@
 package dev.propolis.extension.internal.queues;
 
 import com.nimbusds.jose.util.JSONObjectUtils;
-import dev.propolis.extension.internal.Decisions;
 import dev.propolis.extension.internal.as.StateFile;
+import dev.propolis.extension.internal.audit.Decisions;
 import dev.propolis.extension.internal.broker.Queues;
 import dev.propolis.extension.internal.broker.Refusal;
 import dev.propolis.protocol.internal.ace.RefusalReason;

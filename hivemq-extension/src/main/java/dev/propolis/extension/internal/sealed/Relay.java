@@ -1,10 +1,10 @@
 package dev.propolis.extension.internal.sealed;
 
 import com.codahale.metrics.MetricRegistry;
-import dev.propolis.extension.internal.StartException;
 import dev.propolis.extension.internal.as.AuthorizationServer;
 import dev.propolis.extension.internal.broker.RefusedException;
 import dev.propolis.extension.internal.config.ExtensionConfig;
+import dev.propolis.extension.internal.config.StartException;
 import dev.propolis.protocol.internal.ace.RefusalReason;
 import dev.propolis.protocol.internal.crypto.NotAuthenticException;
 import dev.propolis.protocol.internal.crypto.VerifyingKey;

@@ -2,8 +2,8 @@ package dev.propolis.extension.internal.sealed;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.propolis.extension.internal.Decisions;
-import dev.propolis.extension.internal.Decisions.Kind;
+import dev.propolis.extension.internal.audit.Decisions;
+import dev.propolis.extension.internal.audit.Decisions.Kind;
 import dev.propolis.extension.internal.broker.Allowance;
 import dev.propolis.extension.internal.broker.Connection;
 import dev.propolis.extension.internal.broker.Message;

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.propolis.engine.EngineSettings;
-import dev.propolis.extension.internal.StartException;
 import dev.propolis.protocol.internal.crypto.Entropy;
 import dev.propolis.protocol.internal.crypto.SigningKey;
 import dev.propolis.protocol.internal.wire.Base64Url;

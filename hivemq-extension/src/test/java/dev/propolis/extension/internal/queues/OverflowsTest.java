@@ -3,9 +3,9 @@ package dev.propolis.extension.internal.queues;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.codahale.metrics.MetricRegistry;
-import dev.propolis.extension.internal.Decisions;
 import dev.propolis.extension.internal.SetClock;
 import dev.propolis.extension.internal.as.StateFile;
+import dev.propolis.extension.internal.audit.Decisions;
 import dev.propolis.extension.internal.broker.FakeQueues;
 import java.io.IOException;
 import java.nio.file.Files;

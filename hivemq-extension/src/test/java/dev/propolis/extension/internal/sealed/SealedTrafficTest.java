@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.codahale.metrics.MetricRegistry;
-import dev.propolis.extension.internal.Decisions;
 import dev.propolis.extension.internal.SetClock;
 import dev.propolis.extension.internal.as.StateFile;
+import dev.propolis.extension.internal.audit.Decisions;
 import dev.propolis.extension.internal.broker.FakeConnection;
 import dev.propolis.extension.internal.broker.FakeMessage;
 import dev.propolis.extension.internal.broker.FakeQueues;

@@ -1,6 +1,5 @@
 package dev.propolis.engine.internal.ta;
 
-import dev.propolis.engine.EngineException;
 import dev.propolis.protocol.internal.sealed.Hello;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -52,14 +51,6 @@ public final class Answer {
 
   public boolean isOk() {
     return status == Status.OK;
-  }
-
-  /** Returns this answer if it is OK. {@code what} completes "the stream TA refuses". */
-  public Answer require(String what) throws EngineException {
-    if (!isOk()) {
-      throw new EngineException("the stream TA refuses " + what + ": " + status.description());
-    }
-    return this;
   }
 
   /** Returns the answer itself, not a copy. */

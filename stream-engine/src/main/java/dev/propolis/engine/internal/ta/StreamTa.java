@@ -1,6 +1,5 @@
 package dev.propolis.engine.internal.ta;
 
-import dev.propolis.engine.EngineException;
 import dev.propolis.protocol.internal.crypto.VerifyingKey;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.WireReader;
@@ -23,49 +22,30 @@ public final class StreamTa implements AutoCloseable {
   public static final int DEFAULT_ARENA_BYTES = 6 << 20;
 
   /** Holds the largest operation and the largest answer. OP-TEE has little shared memory. */
-  public static final int DEFAULT_BUFFER_BYTES = 512 << 10;
+  public static final int BUFFER_BYTES = 512 << 10;
 
   private static final int VERSION = 1;
-  private static final int OUT_OF_MEMORY = 0xFFFF000C;
   private static final int REQUEST_HEADER_SIZE = 3;
 
   private final TeeSession session;
-  private final int bufferBytes;
+
   private int freeBytes;
 
-  private StreamTa(TeeSession session, int bufferBytes) {
+  private StreamTa(TeeSession session) {
     this.session = session;
-    this.bufferBytes = bufferBytes;
   }
 
-  public static StreamTa open(TeeContext tee, VerifyingKey root) throws EngineException {
-    return open(tee, root, DEFAULT_BUFFER_BYTES);
+  public static StreamTa open(TeeContext tee, VerifyingKey root) throws TeeException {
+    return new StreamTa(tee.openSession(TA_UUID, root.toByteArray(), BUFFER_BYTES));
   }
 
-  public static StreamTa open(TeeContext tee, VerifyingKey root, int bufferBytes)
-      throws EngineException {
-    try {
-      return new StreamTa(tee.openSession(TA_UUID, root.toByteArray(), bufferBytes), bufferBytes);
-    } catch (TeeException e) {
-      throw new EngineException(
-          e.code() == OUT_OF_MEMORY
-              ? "the TEE has no memory for another instance of the stream TA, of which each worker of each query takes one"
-              : "the stream TA does not open: " + e.getMessage(),
-          e);
-    }
-  }
-
-  public Answer call(Operation operation) throws EngineException {
+  public Answer call(Operation operation) throws TeeException, FormatException {
     return call(List.of(operation)).get(0);
   }
 
   /** Runs the operations in order. It throws only if the call fails as a whole. */
-  public List<Answer> call(List<Operation> operations) throws EngineException {
-    try {
-      return parse(session.invoke(COMMAND, partsOf(operations)), operations.size());
-    } catch (TeeException | FormatException e) {
-      throw new EngineException("a call to the stream TA failed: " + e.getMessage(), e);
-    }
+  public List<Answer> call(List<Operation> operations) throws TeeException, FormatException {
+    return parse(session.invoke(COMMAND, partsOf(operations)), operations.size());
   }
 
   public static byte[] encode(List<Operation> operations) {
@@ -83,7 +63,7 @@ public final class StreamTa implements AutoCloseable {
 
   /** Returns the most bytes that one call's operations can have. */
   public int callCapacity() {
-    return bufferBytes - REQUEST_HEADER_SIZE;
+    return BUFFER_BYTES - REQUEST_HEADER_SIZE;
   }
 
   /** Returns the arena's free bytes as of the last call, with a bound for what the TA veils. */

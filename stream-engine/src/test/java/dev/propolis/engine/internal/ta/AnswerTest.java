@@ -1,9 +1,7 @@
 package dev.propolis.engine.internal.ta;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.propolis.engine.EngineException;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -60,13 +58,6 @@ class AnswerTest {
   void usageHasSixNumbers() {
     assertThat(ok("00000001 00000002 00000003 00000004 00000005 00000006").usage())
         .isEqualTo(new Answer.Usage(1, 2, 3, 4, 5, 6));
-  }
-
-  @Test
-  void refusalNamesWhatWasAskedAndWhy() {
-    assertThatThrownBy(() -> new Answer(Status.NO_MEMORY, new byte[0]).require("a step"))
-        .isInstanceOf(EngineException.class)
-        .hasMessage("the stream TA refuses a step: secure memory is used up");
   }
 
   @Test

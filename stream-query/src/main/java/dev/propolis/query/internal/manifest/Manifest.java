@@ -13,10 +13,6 @@ import dev.propolis.protocol.internal.wire.WireReader;
 import dev.propolis.protocol.internal.wire.WireWriter;
 import dev.propolis.protocol.stream.Column;
 import dev.propolis.protocol.stream.ColumnType;
-import dev.propolis.query.Query;
-import dev.propolis.query.QueryException;
-import dev.propolis.query.internal.plan.Compiler;
-import dev.propolis.query.internal.sql.Analysis;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -58,16 +54,6 @@ public record Manifest(
   /** Returns how many sources a window with values needs if others are left out; 0 is all. */
   public int quorum() {
     return Math.max(deployment.minimumSources(), program.partitioned() ? 1 : 0);
-  }
-
-  public static byte[] sign(CertifiedSigner signer, Query query, Deployment deployment, Instant now)
-      throws FormatException {
-    try {
-      return sign(
-          signer, Analysis.analyse(query.sql(), Compiler::compile), query.sql(), deployment, now);
-    } catch (QueryException e) {
-      throw new IllegalStateException("a Query has been compiled before", e);
-    }
   }
 
   public static byte[] sign(

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.propolis.protocol.internal.wire.WireWriter;
 import dev.propolis.protocol.stream.Column;
 import dev.propolis.protocol.stream.ColumnType;
-import dev.propolis.query.StreamDeclaration;
 import dev.propolis.query.internal.manifest.Cells;
 import dev.propolis.query.internal.manifest.Primitive;
 import dev.propolis.query.internal.manifest.Program;
@@ -31,26 +30,25 @@ import java.util.stream.Stream;
 public final class Compiler {
   private static final int MAX_VISITS = 2000;
 
-  private final Map<StreamDeclaration, SortedSet<Integer>> read;
-  private final List<StreamDeclaration> streams;
+  private final Map<DeclaredStream, SortedSet<Integer>> read;
+  private final List<DeclaredStream> streams;
   private final Graph graph;
 
-  private Compiler(
-      List<StreamDeclaration> streams, Map<StreamDeclaration, SortedSet<Integer>> read) {
+  private Compiler(List<DeclaredStream> streams, Map<DeclaredStream, SortedSet<Integer>> read) {
     this.streams = streams;
     this.read = read;
     graph = new Graph(streams.stream().map(stream -> Cells.words(columnsRead(stream))).toList());
   }
 
   public static Program compile(Plan plan) {
-    Map<StreamDeclaration, SortedSet<Integer>> read = new HashMap<>();
+    Map<DeclaredStream, SortedSet<Integer>> read = new HashMap<>();
     Nulls.Lowered lowered = Nulls.lower(plan.result());
     Relation result = lowered.rows();
     findColumns(result, all(result), read, new AtomicInteger());
     read.forEach(
         (stream, columns) -> {
           if (columns.isEmpty()) {
-            columns.add(stream.timeIndex());
+            columns.add(stream.columns().indexOf(stream.time()));
           }
         });
     Compiler compiler =
@@ -64,7 +62,7 @@ public final class Compiler {
                     new Program.Input(
                         stream.name(),
                         stream.topic(),
-                        stream.timeColumn(),
+                        stream.time().name(),
                         stream.lateness().toMillis(),
                         compiler.columnsRead(stream)))
             .toList(),
@@ -91,7 +89,7 @@ public final class Compiler {
   private static void findColumns(
       Relation relation,
       Set<Integer> needed,
-      Map<StreamDeclaration, SortedSet<Integer>> read,
+      Map<DeclaredStream, SortedSet<Integer>> read,
       AtomicInteger visits) {
     if (visits.incrementAndGet() > MAX_VISITS) {
       throw new IllegalArgumentException("the query uses its stages too many times");
@@ -106,7 +104,7 @@ public final class Compiler {
     return Need.everything(relation).columns();
   }
 
-  private List<Column> columnsRead(StreamDeclaration stream) {
+  private List<Column> columnsRead(DeclaredStream stream) {
     return requireNonNull(read.get(stream)).stream()
         .map(new Relation.Scan(stream).columns()::get)
         .toList();
@@ -155,7 +153,7 @@ public final class Compiler {
     return input;
   }
 
-  private View scan(StreamDeclaration stream) {
+  private View scan(DeclaredStream stream) {
     Iterator<List<Word>> words =
         consecutive(columnsRead(stream).stream().map(Column::type).toList()).iterator();
     List<List<Word>> columns =

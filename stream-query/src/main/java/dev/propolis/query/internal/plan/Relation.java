@@ -2,7 +2,6 @@ package dev.propolis.query.internal.plan;
 
 import dev.propolis.protocol.stream.Column;
 import dev.propolis.protocol.stream.ColumnType;
-import dev.propolis.query.StreamDeclaration;
 import dev.propolis.query.internal.manifest.Program;
 import java.math.BigDecimal;
 import java.util.List;
@@ -14,7 +13,7 @@ public sealed interface Relation {
   List<ColumnType> types();
 
   /** A stream's events: its declared columns, and then the source. */
-  record Scan(StreamDeclaration stream) implements Relation {
+  record Scan(DeclaredStream stream) implements Relation {
     public List<Column> columns() {
       return Stream.concat(stream.columns().stream(), Stream.of(Program.SOURCE)).toList();
     }

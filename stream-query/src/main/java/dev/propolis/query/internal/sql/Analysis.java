@@ -7,10 +7,9 @@ import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.stream.Column;
 import dev.propolis.protocol.stream.ColumnType;
-import dev.propolis.query.QueryException;
-import dev.propolis.query.StreamDeclaration;
 import dev.propolis.query.internal.manifest.Windowing;
 import dev.propolis.query.internal.plan.Conditions;
+import dev.propolis.query.internal.plan.DeclaredStream;
 import dev.propolis.query.internal.plan.Plan;
 import dev.propolis.query.internal.plan.Relation;
 import dev.propolis.query.internal.plan.Relation.Order;
@@ -48,27 +47,27 @@ public final class Analysis {
   // The TA has room for 1,024 open windows, and needs some for overlap and for the newest batch.
   private static final int MAX_LATE_HOPS = 800;
 
-  private final Map<String, StreamDeclaration> declared = new LinkedHashMap<>();
-  private final Set<StreamDeclaration> read = new HashSet<>();
+  private final Map<String, DeclaredStream> declared = new LinkedHashMap<>();
+  private final Set<DeclaredStream> read = new HashSet<>();
   private final Windows windows = new Windows();
 
   private Analysis() {}
 
-  /** {@code last} gets the plan, and may refuse it with an {@link IllegalArgumentException}. */
-  public static <T> T analyse(String sql, Function<Plan, T> last) throws QueryException {
+  /**
+   * {@code last} gets the plan, and may refuse it with an {@link IllegalArgumentException}.
+   *
+   * @throws Refusal if the text has a fault, or {@code last} refuses the plan
+   */
+  public static <T> T analyse(String sql, Function<Plan, T> last) {
     if (sql.length() > MAX_BYTES || sql.getBytes(UTF_8).length > MAX_BYTES) {
-      throw new QueryException(1, 1, "a query has at most " + MAX_BYTES + " bytes");
+      throw new Refusal(1, 1, "a query has at most " + MAX_BYTES + " bytes");
     }
+    ScriptContext script = Syntax.parse(sql.replace("\r\n", "\n").replace('\r', '\n'));
+    Plan plan = new Analysis().script(script);
     try {
-      ScriptContext script = Syntax.parse(sql.replace("\r\n", "\n").replace('\r', '\n'));
-      Plan plan = new Analysis().script(script);
-      try {
-        return last.apply(plan);
-      } catch (IllegalArgumentException e) {
-        throw new Refusal(script.query(), String.valueOf(e.getMessage()));
-      }
-    } catch (Refusal e) {
-      throw e.reason();
+      return last.apply(plan);
+    } catch (IllegalArgumentException e) {
+      throw new Refusal(script.query(), String.valueOf(e.getMessage()));
     }
   }
 
@@ -86,7 +85,7 @@ public final class Analysis {
     }
     Windowing windowing = windows.only(script.query());
     for (CreateStreamContext create : script.createStream()) {
-      StreamDeclaration stream = requireNonNull(declared.get(Syntax.key(create.name())));
+      DeclaredStream stream = requireNonNull(declared.get(Syntax.key(create.name())));
       if (read.contains(stream) && stream.lateness().toMillis() > MAX_LATE_HOPS * windowing.hop()) {
         throw new Refusal(
             create.name(),
@@ -105,7 +104,7 @@ public final class Analysis {
   }
 
   private void declare(CreateStreamContext create) {
-    StreamDeclaration stream = Declarations.read(create);
+    DeclaredStream stream = Declarations.read(create);
     if (declared.put(Syntax.key(stream.name()), stream) != null) {
       throw new Refusal(create.name(), "the stream " + stream.name() + " is declared twice");
     }
@@ -166,12 +165,12 @@ public final class Analysis {
   }
 
   private Table scan(NameContext name) {
-    StreamDeclaration stream = declared.get(Syntax.key(name));
+    DeclaredStream stream = declared.get(Syntax.key(name));
     if (stream == null) {
       throw new Refusal(
           name, "unknown stream " + Syntax.name(name) + "; declare it with CREATE STREAM");
     }
-    for (StreamDeclaration other : read) {
+    for (DeclaredStream other : read) {
       if (!other.equals(stream) && overlap(other, stream)) {
         throw new Refusal(
             name, "a topic could belong to both " + other.name() + " and " + stream.name());
@@ -184,7 +183,7 @@ public final class Analysis {
     return Table.of(scan, scan.columns().stream().map(Column::name).toList());
   }
 
-  private static boolean overlap(StreamDeclaration first, StreamDeclaration second) {
+  private static boolean overlap(DeclaredStream first, DeclaredStream second) {
     try {
       return TopicFilter.of(first.topic()).overlaps(TopicFilter.of(second.topic()));
     } catch (FormatException e) {

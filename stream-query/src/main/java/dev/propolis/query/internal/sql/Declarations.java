@@ -5,7 +5,7 @@ import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.stream.Column;
 import dev.propolis.protocol.stream.ColumnType;
-import dev.propolis.query.StreamDeclaration;
+import dev.propolis.query.internal.plan.DeclaredStream;
 import dev.propolis.query.internal.sql.SqlParser.ColumnDefinitionContext;
 import dev.propolis.query.internal.sql.SqlParser.CreateStreamContext;
 import dev.propolis.query.internal.sql.SqlParser.SettingContext;
@@ -28,7 +28,7 @@ final class Declarations {
 
   private Declarations() {}
 
-  static StreamDeclaration read(CreateStreamContext create) {
+  static DeclaredStream read(CreateStreamContext create) {
     Map<String, Column> columns = new LinkedHashMap<>();
     for (ColumnDefinitionContext definition : create.columnDefinition()) {
       Column column = new Column(Syntax.name(definition.column), type(definition));
@@ -44,11 +44,11 @@ final class Declarations {
     if (timeColumn == null || !timeColumn.type().equals(ColumnType.TIMESTAMP)) {
       throw new Refusal(time, "time must name a TIMESTAMP column of the stream");
     }
-    return new StreamDeclaration(
+    return new DeclaredStream(
         checked(create.name().getStart(), Syntax.name(create.name()), Names::check),
         List.copyOf(columns.values()),
         checked(required(settings, "topic", create), TopicFilter::of),
-        timeColumn.name(),
+        timeColumn,
         Optional.ofNullable(settings.get("lateness")).map(Declarations::span).orElse(Duration.ZERO),
         Optional.ofNullable(settings.get("role")).map(role -> checked(role, Names::check)));
   }

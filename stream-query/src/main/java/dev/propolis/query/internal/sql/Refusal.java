@@ -1,24 +1,34 @@
 package dev.propolis.query.internal.sql;
 
-import dev.propolis.query.QueryException;
 import org.antlr.v4.runtime.ParserRuleContext;
 import org.antlr.v4.runtime.Token;
 
 /** A fault in a query's text. It is unchecked so that it can pass through the parser. */
-final class Refusal extends RuntimeException {
+public final class Refusal extends RuntimeException {
   private static final long serialVersionUID = 1;
 
-  private final QueryException reason;
+  private final int line;
+  private final int column;
+
+  Refusal(int line, int column, String cause) {
+    super(cause);
+    this.line = line;
+    this.column = column;
+  }
 
   Refusal(Token place, String cause) {
-    reason = new QueryException(place.getLine(), place.getCharPositionInLine() + 1, cause);
+    this(place.getLine(), place.getCharPositionInLine() + 1, cause);
   }
 
   Refusal(ParserRuleContext place, String cause) {
     this(place.getStart(), cause);
   }
 
-  QueryException reason() {
-    return reason;
+  public int line() {
+    return line;
+  }
+
+  public int column() {
+    return column;
   }
 }

@@ -1,5 +1,8 @@
 package dev.propolis.query.internal.audit;
 
+import dev.propolis.protocol.internal.crypto.Sha256;
+import dev.propolis.protocol.internal.wire.Bytes;
+import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.WireWriter;
 import java.util.Arrays;
 import java.util.List;
@@ -11,6 +14,11 @@ public final class LogEncoder {
   private LogEncoder() {}
 
   @SuppressWarnings("EnumOrdinal")
+  /** Reads a message that has no signature, which main code outside this package cannot. */
+  public static OutputMessage readUnsigned(byte[] message) throws FormatException {
+    return OutputMessage.read(message, Bytes.copyOf(Sha256.of(message)));
+  }
+
   public static byte[] encode(LogSegment segment) {
     LogEncoder columns = new LogEncoder();
     List<AuditRecord> records = segment.records();

@@ -1,0 +1,96 @@
+package dev.propolis.engine;
+
+import dev.propolis.engine.internal.ta.Answer;
+import dev.propolis.protocol.internal.policy.TopicFilter;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** What the control plane knows of a source. It mirrors "What a worker tracks" in the formats. */
+final class Source {
+  /** A sealed batch that waits for the TA. */
+  static final class Sealed {
+    final String topic;
+    final byte[] envelope;
+    final long offeredAtNanos;
+    final long queuedAt;
+    final CompletableFuture<Void> done;
+
+    Sealed(
+        String topic,
+        byte[] envelope,
+        long offeredAtNanos,
+        long queuedAt,
+        CompletableFuture<Void> done) {
+      this.queuedAt = queuedAt;
+      this.topic = topic;
+      this.envelope = envelope;
+      this.offeredAtNanos = offeredAtNanos;
+      this.done = done;
+    }
+  }
+
+  final long id;
+  final int stream;
+  final String principal;
+  final TopicFilter filter;
+  final int worker;
+  final long from;
+  final Deque<Sealed> queue = new ArrayDeque<>(0);
+  long until = Windows.END;
+  long watermark;
+  long reach;
+
+  /** Its watermark before it ended, which is as far as it has really come. */
+  long progress;
+
+  /** That of its own, which may be longer than the query's. */
+  long lateness;
+
+  boolean ended;
+  boolean stopped;
+
+  /** By the run's clock. */
+  long heardAt;
+
+  /** Why its last input that was bad did not count, and when that came. */
+  @Nullable String fault;
+
+  long faultAt;
+
+  /** It had come to {@code markedProgress} at {@code markedAt}. See {@link Absence}. */
+  long markedProgress;
+
+  long markedAt;
+  long catchingUpUntil;
+
+  /** Whether its worker has it in hand: among the ready ones, or with a batch in the TA. */
+  boolean scheduled;
+
+  Source(long id, int stream, String principal, TopicFilter filter, int worker, long from) {
+    this.id = id;
+    this.stream = stream;
+    this.principal = principal;
+    this.filter = filter;
+    this.worker = worker;
+    this.from = from;
+  }
+
+  boolean isDropped() {
+    return until != Windows.END;
+  }
+
+  void onIngested(Answer.Ingested batch) {
+    watermark = batch.watermark();
+    lateness = batch.lateness();
+    ended = batch.ended();
+    stopped = batch.stopped();
+    progress = ended ? progress : watermark;
+  }
+
+  void onSegment(long window) {
+    reach = Math.max(reach, window + 1);
+    until = Math.max(until, reach);
+  }
+}

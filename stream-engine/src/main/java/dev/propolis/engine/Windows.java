@@ -1,0 +1,28 @@
+package dev.propolis.engine;
+
+import dev.propolis.protocol.internal.stream.BatchWriter;
+
+/**
+ * A query's windows, and when it may close one without all of its sources.
+ *
+ * @param minSources 0 if no source may be left out
+ */
+record Windows(long size, long hop, int minSources, long silence) {
+  static final long END = BatchWriter.END;
+
+  long last() {
+    return (END - 1) / hop;
+  }
+
+  /**
+   * Returns the highest window that the watermark has passed, which is negative if there is none.
+   */
+  long passedBy(long watermark) {
+    return watermark == END ? last() : Math.floorDiv(watermark - size, hop);
+  }
+
+  /** Returns the highest window that the watermark has passed by the silence. */
+  long longPassedBy(long watermark) {
+    return passedBy(watermark == END ? END : watermark - silence);
+  }
+}

@@ -1,0 +1,414 @@
+package dev.propolis.engine;
+
+import static dev.propolis.engine.TaCalls.require;
+
+import dev.propolis.engine.internal.ta.Answer;
+import dev.propolis.engine.internal.ta.Hint;
+import dev.propolis.engine.internal.ta.Operation;
+import dev.propolis.engine.internal.ta.Status;
+import dev.propolis.engine.internal.ta.StreamTa;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.PriorityQueue;
+import java.util.Queue;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes its sources' batches through one instance of the TA, as far as the folds. The source that
+ * is furthest behind goes first, since it is what keeps windows open.
+ *
+ * <p>A source has at most one batch in a call: were the first refused for want of memory and the
+ * second taken, the TA would see a gap.
+ */
+final class Worker {
+  private static final int CALLS_PER_ROUND = 16;
+  private static final int SEGMENTS_PER_CALL = 32;
+  private static final int MAX_UNCUT = 256;
+
+  /** The rest of the places are for the batches whose watermarks will let windows close. */
+  private static final int MAX_UNCUT_AHEAD = MAX_UNCUT / 2;
+
+  /** Generous: a 4-byte value becomes a word, and is copied by a segment and by a step or two. */
+  private static final int ARENA_BYTES_PER_BATCH_BYTE = 8;
+
+  /** Hears, on any thread, what has become of batches and windows. */
+  interface Listener {
+    void onBatch(Source source, long progressBefore);
+
+    /** {@code cause} says why some or all of a source's message does not count. */
+    void onBad(Source source, String cause);
+
+    void onLoss(String what);
+  }
+
+  /** A batch inside the TA. */
+  private static final class Batch {
+    final Source source;
+    final int size;
+    long reference;
+    int segmentsLeft;
+    int segmentWeight;
+    long nextWindow = Windows.END;
+    boolean holdsSource = true;
+
+    Batch(Source source, int size) {
+      this.source = source;
+      this.size = size;
+    }
+  }
+
+  /** Work that found no memory. Its window is END if it is a batch that is not yet ingested. */
+  private record Starved(Source source, long window) {}
+
+  final Instance instance;
+  private final Dataflow dataflow;
+  private final Windows windows;
+  private final EngineSettings settings;
+  private final Listener listener;
+  private final Queue<Source> ready =
+      new PriorityQueue<>(Comparator.comparingLong(source -> source.watermark));
+  private final List<Batch> uncut = new ArrayList<>();
+  private final Map<Flow, Long> flowWindows = new LinkedHashMap<>();
+
+  /**
+   * For each open window, about how many bytes of batches have gone into it; 0 once it has failed.
+   */
+  private final NavigableMap<Long, Long> weights = new TreeMap<>();
+
+  private final List<Starved> starved = new ArrayList<>();
+  private long next;
+  private boolean watermarkCrossed;
+  private boolean jammed;
+  private long crossingOfferedAtNanos = System.nanoTime();
+
+  Worker(
+      Instance instance,
+      Dataflow dataflow,
+      Windows windows,
+      EngineSettings settings,
+      long next,
+      Listener listener) {
+    this.instance = instance;
+    this.dataflow = dataflow;
+    this.windows = windows;
+    this.settings = settings;
+    this.next = next;
+    this.listener = listener;
+  }
+
+  long next() {
+    return next;
+  }
+
+  /** Returns the time since the offer of the last batch whose watermark passed a window. */
+  long nanosSinceCrossing() {
+    return System.nanoTime() - crossingOfferedAtNanos;
+  }
+
+  void onClosed(long lastWindow) {
+    next = lastWindow + 1;
+    weights.headMap(next).clear();
+    jammed = false;
+  }
+
+  /** Whether no watermark can come in until some windows are given up. */
+  boolean isJammed() {
+    return jammed;
+  }
+
+  Map<Long, Long> weights() {
+    return weights;
+  }
+
+  void enqueue(Source source, Source.Sealed batch) {
+    source.queue.add(batch);
+    if (!source.scheduled) {
+      reschedule(source);
+    }
+  }
+
+  boolean hasWork() {
+    return !ready.isEmpty() || holdsReferences();
+  }
+
+  boolean holdsReferences() {
+    return !uncut.isEmpty() || !flowWindows.isEmpty();
+  }
+
+  /** Returns the lowest window with a segment that is not yet folded, or END. */
+  long firstUnfinishedWindow() {
+    return LongStream.concat(
+            uncut.stream().mapToLong(batch -> batch.nextWindow),
+            flowWindows.values().stream().mapToLong(window -> window))
+        .min()
+        .orElse(Windows.END);
+  }
+
+  /**
+   * Works until a window may be ready to close, or for a few calls. Returns whether anything was
+   * done.
+   *
+   * @param patient whether sources that are ahead still wait while memory is short
+   */
+  boolean work(boolean patient) throws EngineException {
+    watermarkCrossed = false;
+    int calls = 0;
+    while (calls < CALLS_PER_ROUND && !watermarkCrossed && callOnce(patient)) {
+      calls++;
+    }
+    return calls > 0;
+  }
+
+  /** Gives something up after a round in which nothing could be done. Returns whether it has. */
+  boolean relieve(boolean patient) throws EngineException {
+    if (!patient
+        && !ready.isEmpty()
+        && !isAhead(ready.element())
+        && mustWait(ready.element(), false)) {
+      return jam();
+    }
+    Optional<Starved> urgent =
+        starved.stream()
+            .filter(each -> !patient || each.window() <= next || !isAhead(each.source()))
+            .findFirst();
+    if (urgent.isEmpty()) {
+      return false;
+    }
+    long window =
+        weights.entrySet().stream()
+            .filter(open -> open.getValue() > 0)
+            .max(Map.Entry.comparingByValue())
+            .map(Map.Entry::getKey)
+            .orElse(urgent.get().window());
+    if (window == Windows.END) {
+      Source source = urgent.get().source();
+      if (!uncut.isEmpty() && !isAhead(source)) {
+        return jam();
+      }
+      ready.remove(source);
+      settle(source, "it does not fit the secure memory");
+      reschedule(source);
+    } else {
+      abandon(window);
+    }
+    return true;
+  }
+
+  void abandon(long window) throws EngineException {
+    require(instance.call(Operation.abandon(window)), "to abandon a window");
+    weights.put(window, 0L);
+    listener.onLoss(
+        "the window at "
+            + Instant.ofEpochMilli(window * windows.hop())
+            + " does not fit the "
+            + settings.arenaBytes()
+            + " bytes of secure memory");
+  }
+
+  private boolean callOnce(boolean patient) throws EngineException {
+    starved.clear();
+    releaseSources();
+    Call call = new Call(instance.ta);
+    for (Flow flow : flowWindows.keySet()) {
+      if (call.hasRoom(flow.stepsLeft(), 0)) {
+        flow.addTo(call);
+      }
+    }
+    uncut.forEach(batch -> addSegments(call, batch));
+    List<Batch> admitted = admit(call, patient);
+    if (call.isEmpty()) {
+      return false;
+    }
+    boolean advanced = instance.run(call);
+    flowWindows.keySet().removeIf(Flow::isOver);
+    uncut.addAll(admitted);
+    releaseSources();
+    uncut.removeIf(batch -> batch.segmentsLeft == 0);
+    return advanced;
+  }
+
+  /**
+   * A source that is behind goes on though its batch cannot, since its next watermark may make
+   * room.
+   */
+  private void releaseSources() {
+    for (Batch batch : uncut) {
+      if (batch.holdsSource
+          && (batch.segmentsLeft == 0
+              || (hasNoPlace(batch.nextWindow) && !isAhead(batch.source)))) {
+        batch.holdsSource = false;
+        reschedule(batch.source);
+      }
+    }
+  }
+
+  /** Adds as many batches as the free memory is likely to hold, and at least one that is due. */
+  private List<Batch> admit(Call call, boolean patient) {
+    List<Batch> admitted = new ArrayList<>();
+    long budget = instance.ta.freeBytes() / ARENA_BYTES_PER_BATCH_BYTE;
+    while (!ready.isEmpty() && !mustWait(ready.element(), patient)) {
+      Source source = ready.element();
+      Source.Sealed sealed = source.queue.element();
+      Operation ingest = Operation.ingest(source.id, Hint.NONE, sealed.topic, sealed.envelope);
+      budget -= ingest.size();
+      if ((budget < 0 && !admitted.isEmpty())
+          || !call.hasRoom(2 + stepsOf(source).size(), ingest.size())) {
+        break;
+      }
+      Batch batch = new Batch(ready.remove(), sealed.envelope.length);
+      admitted.add(batch);
+      // Most batches have one segment, and so need only this call.
+      addSegment(call, batch, call.add(ingest, answer -> onIngested(batch, answer)), Hint.NONE);
+    }
+    return admitted;
+  }
+
+  /** Backpressure: a source that cannot help the next window close gets only half of the room. */
+  private boolean mustWait(Source source, boolean patient) {
+    boolean tight =
+        instance.ta.freeBytes() < settings.arenaBytes() / 2
+            || weights.size() > StreamTa.MAX_OPEN_WINDOWS / 2;
+    return isAhead(source)
+        ? (patient && tight) || uncut.size() >= MAX_UNCUT_AHEAD
+        : uncut.size() >= MAX_UNCUT;
+  }
+
+  private void addSegments(Call call, Batch batch) {
+    Hint hint =
+        settings.hints() && batch.segmentsLeft == 1 ? Hint.after(batch.reference) : Hint.NONE;
+    int count = hasNoPlace(batch.nextWindow) ? 0 : Math.min(batch.segmentsLeft, SEGMENTS_PER_CALL);
+    for (int i = 0; i < count && call.hasRoom(1 + stepsOf(batch.source).size(), 0); i++) {
+      addSegment(call, batch, batch.reference, hint);
+    }
+  }
+
+  private void addSegment(Call call, Batch batch, long reference, Hint hint) {
+    Source source = batch.source;
+    AtomicLong window = new AtomicLong();
+    Flow flow =
+        new Flow(
+            stepsOf(source), dataflow.nodes, () -> starved.add(new Starved(source, window.get())));
+    flow.set(
+        source.stream,
+        call.add(
+            Operation.segment(reference, hint),
+            answer -> {
+              window.set(batch.nextWindow);
+              onSegment(batch, flow, answer);
+            }));
+    flow.addTo(call);
+  }
+
+  private void onIngested(Batch batch, Answer answer) throws EngineException {
+    Source source = batch.source;
+    switch (answer.status()) {
+      case NO_MEMORY -> starved.add(new Starved(source, Windows.END));
+      // MQTT delivers at least once.
+      case REPEATED -> source.queue.remove().done.complete(null);
+      case MALFORMED, NOT_AUTHENTIC, NOT_A_SOURCE, NOT_A_BATCH, NOT_LIVE ->
+          settle(source, answer.status().description());
+      default -> {
+        Answer.Ingested ingested = require(answer, "a batch").ingested();
+        batch.reference = ingested.reference();
+        batch.segmentsLeft = ingested.segments();
+        batch.segmentWeight = 1 + batch.size / Math.max(1, ingested.segments());
+        batch.nextWindow = ingested.firstWindow();
+        int before = standing(source);
+        long progressBefore = source.progress;
+        source.onIngested(ingested);
+        listener.onBatch(source, progressBefore);
+        if (standing(source) > before) {
+          watermarkCrossed = true;
+          crossingOfferedAtNanos = source.queue.element().offeredAtNanos;
+        }
+        settle(source, lossIn(ingested));
+      }
+    }
+  }
+
+  private static @Nullable String lossIn(Answer.Ingested batch) {
+    if (batch.unusable()) {
+      return "its columns or times do not suit the query";
+    } else if (batch.hadFuture()) {
+      return "it has events dated in the future";
+    }
+    return batch.hadOutOfRange() ? "it has values outside the types that the query declares" : null;
+  }
+
+  private void onSegment(Batch batch, Flow flow, Answer answer) throws EngineException {
+    if (answer.status() == Status.NO_MEMORY) {
+      if (!hasNoPlace(batch.nextWindow)) {
+        starved.add(new Starved(batch.source, batch.nextWindow));
+      }
+      return;
+    }
+    Answer.Segment segment = require(answer, "to cut a segment").segment();
+    batch.segmentsLeft--;
+    batch.nextWindow = segment.nextWindow();
+    batch.source.onSegment(segment.window());
+    if (segment.reference() == 0) {
+      weights.put(segment.window(), 0L);
+    } else {
+      weights.merge(segment.window(), (long) batch.segmentWeight, Long::sum);
+      flow.set(batch.source.stream, segment.reference());
+      flowWindows.put(flow, segment.window());
+    }
+  }
+
+  /** Ends the wait of the source's first batch. {@code loss} says why events do not count. */
+  private void settle(Source source, @Nullable String loss) {
+    if (loss != null) {
+      listener.onBad(source, loss);
+    }
+    source.queue.remove().done.complete(null);
+  }
+
+  /** The TA cannot let go of a batch but by cutting it, so windows must end to make room. */
+  private boolean jam() {
+    boolean isNews = !jammed;
+    if (isNews) {
+      listener.onLoss(
+          "events lie more than "
+              + StreamTa.MAX_OPEN_WINDOWS
+              + " windows ahead of the watermarks; check the sources' lateness");
+    }
+    jammed = true;
+    return isNews;
+  }
+
+  private void reschedule(Source source) {
+    source.scheduled = !source.queue.isEmpty();
+    if (source.scheduled) {
+      ready.add(source);
+    }
+  }
+
+  private boolean hasNoPlace(long window) {
+    int others = weights.size() - (weights.containsKey(next) ? 1 : 0);
+    return window != next
+        && others >= StreamTa.MAX_OPEN_WINDOWS - 1
+        && !weights.containsKey(window);
+  }
+
+  private boolean isAhead(Source source) {
+    return windows.longPassedBy(source.watermark) >= next;
+  }
+
+  /** Returns 1 once the source has passed the next window, and 2 once it has by the silence. */
+  private int standing(Source source) {
+    return (windows.passedBy(source.watermark) >= next ? 1 : 0) + (isAhead(source) ? 1 : 0);
+  }
+
+  private List<Dataflow.Task> stepsOf(Source source) {
+    return dataflow.perSegment.get(source.stream);
+  }
+}

@@ -1,0 +1,14 @@
+package dev.propolis.query;
+
+/** The codes of a window's status. */
+final class Status {
+  static final int COMPLETE = 0;
+  static final int INCOMPLETE = 1;
+  private static final int TOO_LARGE = 4;
+
+  private Status() {}
+
+  static boolean isFailure(long status) {
+    return status > INCOMPLETE && status <= TOO_LARGE;
+  }
+}
