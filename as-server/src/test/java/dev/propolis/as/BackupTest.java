@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.propolis.as.Api.Login;
 import dev.propolis.as.Api.RegisteredBroker;
 import dev.propolis.protocol.internal.ace.TokenClaims;
+import dev.propolis.protocol.internal.feed.ClientAuthorization;
 import dev.propolis.protocol.internal.feed.FeedPage;
 import dev.propolis.protocol.internal.feed.SeenToken;
-import dev.propolis.protocol.internal.feed.Standing;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -58,7 +58,9 @@ class BackupTest {
 
       assertThat(page.revision()).isGreaterThan(ahead);
       assertThat(page.topics().orElseThrow().protections()).hasSize(1);
-      assertThat(page.clients()).singleElement().matches(standing -> standing.denied().isEmpty());
+      assertThat(page.clients())
+          .singleElement()
+          .matches(authorization -> authorization.denied().isEmpty());
       assertThat(api.feed(broker.login(), page.revision(), 0).clients()).isEmpty();
       assertThat(api.feed(broker.login(), beforeTheBackup, 0).clients()).isEmpty();
       new PolicyApi(api).rule("/clients/bed", "allow sub later");
@@ -94,7 +96,9 @@ class BackupTest {
       api.showTokens(broker.login(), seen).expect(200);
       api.revoke(api.addClient("newer")).expect(200);
 
-      assertThat(follower.catchUp().clients.values()).hasSize(2).allMatch(Standing::revoked);
+      assertThat(follower.catchUp().clients.values())
+          .hasSize(2)
+          .allMatch(ClientAuthorization::revoked);
     }
   }
 

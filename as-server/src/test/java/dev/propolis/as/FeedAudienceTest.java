@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.propolis.as.Api.Login;
 import dev.propolis.as.Api.RegisteredBroker;
 import dev.propolis.protocol.internal.ace.TokenClaims;
+import dev.propolis.protocol.internal.feed.ClientAuthorization;
 import dev.propolis.protocol.internal.feed.SeenToken;
-import dev.propolis.protocol.internal.feed.Standing;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
@@ -75,7 +75,7 @@ class FeedAudienceTest extends PolicyFixture {
 
       assertThat(
               Optional.ofNullable(follower.catchUp().clients.get(client.name()))
-                  .map(Standing::revoked))
+                  .map(ClientAuthorization::revoked))
           .isEqualTo(issued ? Optional.of(true) : Optional.empty());
     }
   }

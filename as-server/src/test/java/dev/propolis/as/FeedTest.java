@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.propolis.as.Api.Login;
 import dev.propolis.protocol.ProtectionLevel;
+import dev.propolis.protocol.internal.feed.ClientAuthorization;
 import dev.propolis.protocol.internal.feed.FeedPage;
-import dev.propolis.protocol.internal.feed.Standing;
 import dev.propolis.protocol.internal.feed.TopicSettings;
 import dev.propolis.protocol.internal.policy.Action;
 import dev.propolis.protocol.internal.policy.Limits;
@@ -117,7 +117,7 @@ class FeedTest extends PolicyFixture {
 
     assertThat(follower.catchUp().clients.get("limited").allowed())
         .containsExactly(
-            new Standing.Right(
+            new ClientAuthorization.Right(
                 new Rule(
                     Action.SUBSCRIBE,
                     TopicFilter.of("a"),
@@ -251,7 +251,7 @@ class FeedTest extends PolicyFixture {
     api.known(api.addClient("awaited"));
 
     assertThat(waiting.get(20, TimeUnit.SECONDS).clients())
-        .extracting(Standing::client)
+        .extracting(ClientAuthorization::client)
         .containsExactly("awaited");
   }
 
@@ -332,7 +332,9 @@ class FeedTest extends PolicyFixture {
   }
 
   private void assertNextRules(String client, String... rules) throws Exception {
-    assertThat(follower.next(0).clients()).extracting(Standing::client).containsExactly(client);
+    assertThat(follower.next(0).clients())
+        .extracting(ClientAuthorization::client)
+        .containsExactly(client);
     assertThat(follower.rulesOf(client)).containsExactly(rules);
   }
 }

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.propolis.as.Api.Login;
 import dev.propolis.as.Api.RegisteredBroker;
+import dev.propolis.protocol.internal.feed.ClientAuthorization;
 import dev.propolis.protocol.internal.feed.FeedPage;
-import dev.propolis.protocol.internal.feed.Standing;
 import dev.propolis.protocol.internal.feed.TopicSettings;
 import dev.propolis.protocol.internal.wire.FormatException;
 import java.time.Instant;
@@ -17,7 +17,7 @@ import java.util.Set;
 
 /** Follows the feed as a broker does, and checks the order of each page. */
 final class Follower {
-  final Map<String, Standing> clients = new HashMap<>();
+  final Map<String, ClientAuthorization> clients = new HashMap<>();
   final Set<String> revokedTokens = new HashSet<>();
   TopicSettings topics;
   long revision;
@@ -33,11 +33,11 @@ final class Follower {
 
   FeedPage next(int wait) throws FormatException {
     FeedPage page = api.feed(broker, revision, wait);
-    assertThat(page.clients().stream().map(Standing::revision).toList())
+    assertThat(page.clients().stream().map(ClientAuthorization::revision).toList())
         .isSorted()
         .doesNotHaveDuplicates()
         .allMatch(each -> each > revision && each <= page.revision());
-    page.clients().forEach(standing -> clients.put(standing.client(), standing));
+    page.clients().forEach(authorization -> clients.put(authorization.client(), authorization));
     page.tokens().forEach(token -> revokedTokens.add(token.id()));
     topics = page.topics().orElse(topics);
     revision = page.revision();

@@ -107,7 +107,8 @@ class PackagedServerIT {
     api.revoke(client).expect(200);
     assertThat(api.feed(broker.login(), follower.revision, 0).clients())
         .singleElement()
-        .matches(standing -> standing.client().equals("later") && standing.revoked());
+        .matches(
+            authorization -> authorization.client().equals("later") && authorization.revoked());
   }
 
   @Test

@@ -8,8 +8,8 @@ import dev.propolis.as.Api.Login;
 import dev.propolis.as.Api.RegisteredBroker;
 import dev.propolis.protocol.internal.crypto.Entropy;
 import dev.propolis.protocol.internal.crypto.SigningKey;
+import dev.propolis.protocol.internal.feed.ClientAuthorization;
 import dev.propolis.protocol.internal.feed.FeedPage;
-import dev.propolis.protocol.internal.feed.Standing;
 import dev.propolis.protocol.internal.wire.Base64Url;
 import java.lang.reflect.Method;
 import java.nio.file.Files;
@@ -79,7 +79,7 @@ class ReplicaTest {
 
     assertThat(((FeedPage) page.get(1, TimeUnit.MINUTES)).clients())
         .singleElement()
-        .matches(Standing::revoked);
+        .matches(ClientAuthorization::revoked);
   }
 
   @Test

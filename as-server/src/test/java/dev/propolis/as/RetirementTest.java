@@ -4,7 +4,7 @@ import static dev.propolis.as.PolicyApi.at;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.propolis.as.Api.Login;
-import dev.propolis.protocol.internal.feed.Standing;
+import dev.propolis.protocol.internal.feed.ClientAuthorization;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
@@ -13,7 +13,7 @@ class RetirementTest extends PolicyFixture {
     return api.admin("POST", at(client) + "/retire");
   }
 
-  private static Standing standing(Login client) throws Exception {
+  private static ClientAuthorization authorization(Login client) throws Exception {
     return new Follower(api, broker).catchUp().clients.get(client.name());
   }
 
@@ -57,8 +57,8 @@ class RetirementTest extends PolicyFixture {
     Follower follower = new Follower(api, broker).catchUp();
     assertThat(follower.rulesOf("frozen")).containsExactly("allow pub a/#", "deny pub a/then");
     assertThat(follower.clients.get("frozen"))
-        .matches(Standing::revoked)
-        .matches(Standing::retired);
+        .matches(ClientAuthorization::revoked)
+        .matches(ClientAuthorization::retired);
   }
 
   @Test
@@ -79,7 +79,7 @@ class RetirementTest extends PolicyFixture {
   void aNewRootEndsTheTokensOfARetiredClientToo() throws Exception {
     Login client = api.known(api.addClient("rooted"));
     retire(client).expect(200);
-    long retiredAt = standing(client).revision();
+    long retiredAt = authorization(client).revision();
 
     api.admin(
             "POST",
@@ -87,6 +87,6 @@ class RetirementTest extends PolicyFixture {
             Map.of("old_root_key", api.admin("GET", "/root").text("root_key")))
         .expect(200);
 
-    assertThat(standing(client).tokensFrom()).isGreaterThan(retiredAt);
+    assertThat(authorization(client).tokensFrom()).isGreaterThan(retiredAt);
   }
 }

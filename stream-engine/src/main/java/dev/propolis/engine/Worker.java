@@ -322,11 +322,11 @@ final class Worker {
         batch.segmentsLeft = ingested.segments();
         batch.segmentWeight = 1 + batch.size / Math.max(1, ingested.segments());
         batch.nextWindow = ingested.firstWindow();
-        int before = standing(source);
+        int before = deadlinesPassed(source);
         long progressBefore = source.progress;
         source.onIngested(ingested);
         listener.onBatch(source, progressBefore);
-        if (standing(source) > before) {
+        if (deadlinesPassed(source) > before) {
           watermarkCrossed = true;
           crossingOfferedAtNanos = source.queue.element().offeredAtNanos;
         }
@@ -404,7 +404,7 @@ final class Worker {
   }
 
   /** Returns 1 once the source has passed the next window, and 2 once it has by the silence. */
-  private int standing(Source source) {
+  private int deadlinesPassed(Source source) {
     return (windows.passedBy(source.watermark) >= next ? 1 : 0) + (isAhead(source) ? 1 : 0);
   }
 

@@ -1,7 +1,7 @@
 package dev.propolis.query;
 
 import dev.propolis.protocol.internal.stream.BatchWriter;
-import dev.propolis.query.Source.Standing;
+import dev.propolis.query.Source.Inclusion;
 import dev.propolis.query.internal.manifest.Deployment;
 import dev.propolis.query.internal.manifest.Membership;
 import dev.propolis.query.internal.manifest.Program;
@@ -27,7 +27,7 @@ record Coverage(List<Entry> entries, long lastDrop) {
 
   record Entry(
       Source source,
-      Standing standing,
+      Inclusion inclusion,
       long watermark,
       long progress,
       long reach,
@@ -48,7 +48,7 @@ record Coverage(List<Entry> entries, long lastDrop) {
                 source ->
                     new Entry(
                         source,
-                        source.standing(window),
+                        source.inclusion(window),
                         source.watermark(),
                         source.progress(),
                         source.reach(),
@@ -64,9 +64,9 @@ record Coverage(List<Entry> entries, long lastDrop) {
         workers.stream().mapToLong(Coverage::lastDrop).max().orElse(0));
   }
 
-  List<Source> sources(Predicate<Standing> wanted) {
+  List<Source> sources(Predicate<Inclusion> wanted) {
     return entries.stream()
-        .filter(entry -> wanted.test(entry.standing))
+        .filter(entry -> wanted.test(entry.inclusion))
         .map(Entry::source)
         .sorted(Comparator.comparingInt(source -> source.id))
         .toList();
@@ -74,7 +74,7 @@ record Coverage(List<Entry> entries, long lastDrop) {
 
   /** Returns a clause that names some of the sources which hold the windows open. */
   String awaited(Program program) {
-    List<Source> awaited = sources(standing -> standing == Standing.AWAITED);
+    List<Source> awaited = sources(inclusion -> inclusion == Inclusion.AWAITED);
     return awaited.isEmpty()
         ? ""
         : awaited.stream()
@@ -91,7 +91,7 @@ record Coverage(List<Entry> entries, long lastDrop) {
    */
   Optional<Source> includedTwice() {
     Set<List<Object>> seen = new HashSet<>();
-    return sources(standing -> standing == Standing.INCLUDED).stream()
+    return sources(inclusion -> inclusion == Inclusion.INCLUDED).stream()
         .filter(source -> !seen.add(List.of(source.stream, source.principal)))
         .findFirst();
   }
@@ -112,7 +112,7 @@ record Coverage(List<Entry> entries, long lastDrop) {
 
   long includedDigest() {
     return entries.stream()
-        .filter(entry -> entry.standing == Standing.INCLUDED)
+        .filter(entry -> entry.inclusion == Inclusion.INCLUDED)
         .mapToLong(entry -> Repeats.mix(entry.source.id + 1L))
         .sum();
   }
@@ -149,7 +149,7 @@ record Coverage(List<Entry> entries, long lastDrop) {
     return leftOut > 0
         && (quorum == 0
             || leftOut > Membership.MAX_SOURCES
-            || sources(standing -> standing == Standing.INCLUDED).size() < quorum);
+            || sources(inclusion -> inclusion == Inclusion.INCLUDED).size() < quorum);
   }
 
   /** Returns the arrival that first let a window with that end close, or null if it may not. */
@@ -161,10 +161,10 @@ record Coverage(List<Entry> entries, long lastDrop) {
     for (Entry entry : entries) {
       Mark passed = entry.reached(end);
       any = earlier(any, passed);
-      if (entry.standing == Standing.NO_MEMBER) {
+      if (entry.inclusion == Inclusion.NO_MEMBER) {
         continue;
       }
-      awaits |= entry.standing == Standing.AWAITED;
+      awaits |= entry.inclusion == Inclusion.AWAITED;
       all = passed == null ? all : later(all, passed);
       Mark past =
           terms.minimumSources() == 0 ? null : entry.reached(end + terms.silence().toMillis());

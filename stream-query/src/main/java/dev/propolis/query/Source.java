@@ -24,7 +24,7 @@ final class Source {
   private static final int MAX_MARKS = 1024;
 
   /** A source's part in one window. */
-  enum Standing {
+  enum Inclusion {
     NO_MEMBER,
     INCLUDED,
     AWAITED,
@@ -217,25 +217,25 @@ final class Source {
     return null;
   }
 
-  Standing standing(long window) {
+  Inclusion inclusion(long window) {
     if (window < from || window >= until) {
-      return Standing.NO_MEMBER;
+      return Inclusion.NO_MEMBER;
     } else if (!windows.passed(watermark, window)) {
-      return until == END ? Standing.AWAITED : Standing.MISSING;
+      return until == END ? Inclusion.AWAITED : Inclusion.MISSING;
     }
-    return window >= gapFrom && window < gapUntil ? Standing.MISSING : Standing.INCLUDED;
+    return window >= gapFrom && window < gapUntil ? Inclusion.MISSING : Inclusion.INCLUDED;
   }
 
   /** Whether it is included in all of these windows or none, and a member of all or none. */
   boolean alikeIn(long first, long last) {
-    Standing standing = standing(first);
+    Inclusion inclusion = inclusion(first);
     return LongStream.of(from, until, gapFrom, gapUntil, windows.firstAhead(watermark))
         .filter(window -> window > first && window <= last)
-        .mapToObj(this::standing)
-        .allMatch(other -> other == standing || (isLeftOut(other) && isLeftOut(standing)));
+        .mapToObj(this::inclusion)
+        .allMatch(other -> other == inclusion || (isLeftOut(other) && isLeftOut(inclusion)));
   }
 
-  static boolean isLeftOut(Standing standing) {
-    return standing == Standing.AWAITED || standing == Standing.MISSING;
+  static boolean isLeftOut(Inclusion inclusion) {
+    return inclusion == Inclusion.AWAITED || inclusion == Inclusion.MISSING;
   }
 }

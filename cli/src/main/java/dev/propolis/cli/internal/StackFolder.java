@@ -17,7 +17,7 @@ public record StackFolder(Path root) {
   }
 
   /** Takes the place of {@link #description} in a folder that {@code init} wrote. */
-  public Path site() {
+  public Path installation() {
     return root.resolve("site.json");
   }
 

@@ -6,9 +6,9 @@ import com.hivemq.extension.sdk.api.auth.EnhancedAuthenticator;
 import com.hivemq.extension.sdk.api.services.Services;
 import dev.propolis.engine.StreamIdentity;
 import dev.propolis.extension.internal.ace.AceAuthenticator;
-import dev.propolis.extension.internal.ace.Admission;
 import dev.propolis.extension.internal.ace.ClientIds;
 import dev.propolis.extension.internal.ace.Connections;
+import dev.propolis.extension.internal.ace.ResourceServer;
 import dev.propolis.extension.internal.ace.TlsEvidence;
 import dev.propolis.extension.internal.ace.TlsKeys;
 import dev.propolis.extension.internal.ace.UploaderIds;
@@ -59,7 +59,7 @@ public final class RunningExtension implements AutoCloseable {
 
   private final Deque<Runnable> stopSteps = new ArrayDeque<>();
   private final AuthorizationServer server;
-  private final Admission admission;
+  private final ResourceServer resourceServer;
   private final TlsKeys tlsKeys;
   private volatile ExtensionConfig config;
   private CompletableFuture<Void> endorsed = CompletableFuture.completedFuture(null);
@@ -73,8 +73,8 @@ public final class RunningExtension implements AutoCloseable {
     try {
       // A gauge would keep this class loader alive, and the next start could not register its own.
       stopSteps.push(() -> metrics.removeMatching(MetricFilter.startsWith("propolis.")));
-      admission = startParts(home, metrics);
-      tlsKeys = new TlsKeys(admission.tokens(), admission.heldTokens());
+      resourceServer = startParts(home, metrics);
+      tlsKeys = new TlsKeys(resourceServer.tokens(), resourceServer.heldTokens());
       attach(readyFile);
       ConfigWatch watch = ConfigWatch.start(home, file, this::reconfigure, metrics);
       stopSteps.push(watch::close);
@@ -90,7 +90,7 @@ public final class RunningExtension implements AutoCloseable {
     return new RunningExtension(home, metrics);
   }
 
-  private Admission startParts(Path home, MetricRegistry metrics) throws StartException {
+  private ResourceServer startParts(Path home, MetricRegistry metrics) throws StartException {
     Path state = home.resolve("state");
     Clock clock = Clock.systemUTC();
 
@@ -134,7 +134,7 @@ public final class RunningExtension implements AutoCloseable {
     Tokens tokens =
         new Tokens(
             config, keys, feed, new Introspector(server::introspect, System::nanoTime), clock);
-    return new Admission(
+    return new ResourceServer(
         () -> config,
         tokens,
         new HeldTokens(clock),
@@ -210,9 +210,9 @@ public final class RunningExtension implements AutoCloseable {
       stopSteps.push(tls::close);
     }
     watchForUploaders(config);
-    CompletableFuture<Void> ready = admission.tokens().ready();
-    if (admission.relay() != null) {
-      ready = CompletableFuture.allOf(ready, admission.relay().firstReady(), endorsed);
+    CompletableFuture<Void> ready = resourceServer.tokens().ready();
+    if (resourceServer.relay() != null) {
+      ready = CompletableFuture.allOf(ready, resourceServer.relay().firstReady(), endorsed);
     }
     stopSteps.push(() -> markReady(readyFile, false));
     var unused =
@@ -239,7 +239,7 @@ public final class RunningExtension implements AutoCloseable {
   /** The interceptor costs each CONNECT a task, so a broker without uploads goes without. */
   private void watchForUploaders(ExtensionConfig settings) {
     if (settings.listeners().containsValue(ExtensionConfig.Tokenless.AUTHZ_INFO)) {
-      UploaderIds uploaderIds = new UploaderIds(admission);
+      UploaderIds uploaderIds = new UploaderIds(resourceServer);
       Services.interceptorRegistry().setConnectInboundInterceptorProvider(input -> uploaderIds);
     }
   }
@@ -247,18 +247,18 @@ public final class RunningExtension implements AutoCloseable {
   private void reconfigure(ExtensionConfig edited) throws StartException {
     // First, as it alone can fail.
     server.reconfigure(edited);
-    admission.tokens().reconfigure(edited);
+    resourceServer.tokens().reconfigure(edited);
     watchForUploaders(edited);
     boolean listenersChanged = !edited.listeners().equals(config.listeners());
     config = edited;
     if (listenersChanged) {
-      admission.connections().disconnectTokenless();
+      resourceServer.connections().disconnectTokenless();
     }
   }
 
   /** Returns the authenticator for one connection. */
   public EnhancedAuthenticator newAuthenticator() {
-    return new AceAuthenticator(admission, tlsKeys, BrokerAdapter::of);
+    return new AceAuthenticator(resourceServer, tlsKeys, BrokerAdapter::of);
   }
 
   @Override

@@ -7,8 +7,8 @@ import dev.propolis.as.internal.policy.PolicySize;
 import dev.propolis.as.internal.policy.TopicSettingsStore;
 import dev.propolis.as.internal.store.Ledger;
 import dev.propolis.as.internal.tokens.RevokedTokenStore;
+import dev.propolis.protocol.internal.feed.ClientAuthorization;
 import dev.propolis.protocol.internal.feed.FeedPage;
-import dev.propolis.protocol.internal.feed.Standing;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -68,12 +68,12 @@ class Feed {
     Instant now = clock.instant();
     List<RevokedTokenStore.Entry> tokens = revoked.after(after, audience, MAX_ENTRIES);
     long tokensEnd = tokens.size() == MAX_ENTRIES ? tokens.get(MAX_ENTRIES - 1).revision() : latest;
-    List<Standing> standings = new ArrayList<>();
-    long end = addStandings(standings, audience, after, tokensEnd, now);
+    List<ClientAuthorization> authorizations = new ArrayList<>();
+    long end = addAuthorizations(authorizations, audience, after, tokensEnd, now);
     return new FeedPage(
         end,
         end < latest,
-        standings,
+        authorizations,
         tokens.stream()
             .filter(entry -> entry.revision() <= end)
             .map(RevokedTokenStore.Entry::token)
@@ -82,16 +82,16 @@ class Feed {
   }
 
   /** Adds the clients that changed up to {@code end}, and returns the revision that it got to. */
-  private long addStandings(
-      List<Standing> page, String audience, long after, long end, Instant now) {
+  private long addAuthorizations(
+      List<ClientAuthorization> page, String audience, long after, long end, Instant now) {
     int size = 0;
     for (Client client : clients.changedAfter(after, audience, MAX_ENTRIES)) {
       if (client.revision() > end) {
         break;
       }
-      Standing standing = evaluator.standing(client, now);
-      page.add(standing);
-      size += sizeOf(standing);
+      ClientAuthorization authorization = evaluator.authorization(client, now);
+      page.add(authorization);
+      size += sizeOf(authorization);
       if (page.size() == MAX_ENTRIES || size >= FULL_PAGE) {
         return client.revision();
       }
@@ -99,9 +99,10 @@ class Feed {
     return end;
   }
 
-  private static int sizeOf(Standing standing) {
+  private static int sizeOf(ClientAuthorization authorization) {
     return Stream.concat(
-            standing.allowed().stream().map(Standing.Right::rule), standing.denied().stream())
+            authorization.allowed().stream().map(ClientAuthorization.Right::rule),
+            authorization.denied().stream())
         .mapToInt(PolicySize::inFeed)
         .sum();
   }

@@ -84,12 +84,10 @@ public class SessionGrantStore {
       return Optional.empty();
     }
     Row first = rows.get(0);
-    Optional<Offer> standing =
+    Optional<Offer> current =
         first.offer().filter(known -> !offer.issuedAt().isAfter(known.issuedAt()));
-    if (standing.isPresent()) {
-      return standing
-          .filter(known -> known.hash().equals(offer.hash()))
-          .map(same -> first.endsAt());
+    if (current.isPresent()) {
+      return current.filter(known -> known.hash().equals(offer.hash())).map(same -> first.endsAt());
     }
     jdbc.sql("UPDATE session_grant SET offer = ? WHERE revision = ?")
         .params(offer.toByteArray(), first.revision())

@@ -8,7 +8,7 @@ import java.util.Optional;
  *
  * @param revoked whether its access has ended for good, as that of a retired one has
  * @param retiredAt present while it is revoked and what it had sent is still delivered
- * @param revision of the latest change to its standing
+ * @param revision of the latest change to its authorization
  * @param tokensFrom its tokens of a lower revision are dead
  */
 public record Client(

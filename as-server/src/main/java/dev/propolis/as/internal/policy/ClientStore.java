@@ -27,9 +27,7 @@ public class ClientStore {
     return clients(jdbc.sql(SELECT_CLIENTS + "WHERE name = ?").param(name)).stream().findFirst();
   }
 
-  /**
-   * Returns the broker's first {@code limit} clients whose standing changed after {@code revision}.
-   */
+  /** Returns the broker's first clients whose authorization changed after {@code revision}. */
   public List<Client> changedAfter(long revision, String audience, int limit) {
     return clients(
         jdbc.sql(

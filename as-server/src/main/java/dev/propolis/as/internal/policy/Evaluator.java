@@ -2,7 +2,7 @@ package dev.propolis.as.internal.policy;
 
 import dev.propolis.as.internal.settings.Settings;
 import dev.propolis.as.internal.store.Ledger;
-import dev.propolis.protocol.internal.feed.Standing;
+import dev.propolis.protocol.internal.feed.ClientAuthorization;
 import dev.propolis.protocol.internal.policy.Protection;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import java.time.Instant;
@@ -69,21 +69,21 @@ public class Evaluator {
   }
 
   /** Returns what the feed says of a client. Belongs inside {@link Ledger#commit}. */
-  public Standing standing(Client client, Instant now) {
+  public ClientAuthorization authorization(Client client, Instant now) {
     // The record is of the client's last change, and a retired client has no more. It keeps the
     // allow
     // rules that have expired since, from which a broker that was away learns that a right ran out.
     List<HeldRule> held =
         client.revoked() && !client.retired() ? List.of() : records.of(client.name());
     Instant asOf = client.retiredAt().orElse(now);
-    return new Standing(
+    return new ClientAuthorization(
         client.name(),
         client.revision(),
         client.revoked(),
         client.retired(),
         client.tokensFrom(),
         HeldRule.only(Effect.ALLOW, held).stream()
-            .map(rule -> new Standing.Right(rule.toRule(), rule.expiresAt()))
+            .map(rule -> new ClientAuthorization.Right(rule.toRule(), rule.expiresAt()))
             .toList(),
         HeldRule.only(Effect.DENY, held).stream()
             .filter(rule -> asOf.isBefore(rule.end()))

@@ -28,7 +28,7 @@ public final class PolicySize {
   public static final int MAX_CNONCE_LENGTH = 128;
 
   /** Of one client's rules in the feed, which every broker keeps. */
-  private static final int MAX_STANDING_SIZE = 256 * 1024;
+  private static final int MAX_AUTHORIZATION_SIZE = 256 * 1024;
 
   /** What JSON adds to a rule's filter and share groups, roughly. */
   private static final int RULE_OVERHEAD = 64;
@@ -63,9 +63,9 @@ public final class PolicySize {
   /** A token merges rules that differ only in their expiry, and the feed lists each of them. */
   Optional<String> exceededLimit(Entitlement entitlement) {
     return entitlement.held().stream().mapToLong(rule -> inFeed(rule.toRule())).sum()
-            > MAX_STANDING_SIZE
+            > MAX_AUTHORIZATION_SIZE
         ? Optional.of(
-            "its rules would take more than " + MAX_STANDING_SIZE + " characters of the feed")
+            "its rules would take more than " + MAX_AUTHORIZATION_SIZE + " characters of the feed")
         : exceededLimit(entitlement.largestPolicy());
   }
 

@@ -23,7 +23,7 @@ public final class Administrator {
   private static final Pattern SECRET_LINE = Pattern.compile("\\s*client\\.secret([\\s=:].*)?");
 
   private final StackFolder folder;
-  private final Site site;
+  private final Endpoints endpoints;
   private final AdminApi api;
 
   public Administrator(StackFolder folder) throws IOException, CommandException {
@@ -34,16 +34,16 @@ public final class Administrator {
   Administrator(StackFolder folder, Path tokenFile, @Nullable String audience)
       throws IOException, CommandException {
     this.folder = folder;
-    site = Site.open(folder, audience == null ? null : checkName(audience));
-    api = AdminApi.at(site.serverUrl(), folder, tokenFile);
+    endpoints = Endpoints.open(folder, audience == null ? null : checkName(audience));
+    api = AdminApi.at(endpoints.serverUrl(), folder, tokenFile);
   }
 
   public AdminApi api() {
     return api;
   }
 
-  Site site() {
-    return site;
+  Endpoints endpoints() {
+    return endpoints;
   }
 
   /** Adds a client, and returns its properties file. */
@@ -137,7 +137,7 @@ public final class Administrator {
 
   String settingsFor(String name) throws IOException, CommandException {
     return "format.version=1\n"
-        + PrivateFiles.properties(site.clientSettings())
+        + PrivateFiles.properties(endpoints.clientSettings())
         + PrivateFiles.properties(List.of(Map.entry("client.id", name)));
   }
 

@@ -40,7 +40,7 @@ public final class Deployments {
     Deployments open() throws IOException, CommandException {
       StackFolder folder = new StackFolder(dir);
       Administrator administrator = new Administrator(folder, folder.adminToken(), audience);
-      return new Deployments(administrator, administrator.site().audience());
+      return new Deployments(administrator, administrator.endpoints().audience());
     }
   }
 

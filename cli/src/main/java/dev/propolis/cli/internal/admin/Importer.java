@@ -49,7 +49,7 @@ final class Importer {
   void run(boolean dryRun) throws IOException, CommandException {
     plan.notices().forEach(notice -> System.err.println("propolis: " + notice));
     // Fails now if the folder does not say which broker the clients' files are to name.
-    administrator.site().clientSettings();
+    administrator.endpoints().clientSettings();
     try (FileChannel lock =
         FileChannel.open(
             PrivateFiles.createFolder(folder.clients()).resolve(".import-lock"),

@@ -77,7 +77,7 @@ public final class TeeCommand {
       description = "Print the enrolled relay, and whether it is the one that runs.")
   void show() throws IOException, CommandException {
     Administrator administrator = administrator();
-    String audience = administrator.site().audience();
+    String audience = administrator.endpoints().audience();
     Optional<RelayIdentity> enrolled = administrator.api().enrolledRelay(audience);
     System.out.println("enrolled: " + enrolled.map(RelayIdentity::toString).orElse("none"));
     administrator
@@ -92,7 +92,7 @@ public final class TeeCommand {
     if (administrator.api().reportsAnotherDevice(audience)) {
       System.out.println("WARNING: the broker has reported another device");
     }
-    if (!(administrator.site() instanceof StackSite stack)
+    if (!(administrator.endpoints() instanceof StackEndpoints stack)
         || !audience.equals(StackFolder.AUDIENCE)) {
       return;
     }
@@ -113,7 +113,7 @@ public final class TeeCommand {
       modelTransformer = HyphenStartsAKey.class)
   void enrol(@Mixin Named named) throws IOException, CommandException {
     Administrator administrator = administrator();
-    String audience = administrator.site().audience();
+    String audience = administrator.endpoints().audience();
     AdminApi api = administrator.api();
     RelayIdentity relay = named.identity();
     Optional<RelayIdentity> other = api.enrolledRelay(audience).filter(old -> !old.equals(relay));
@@ -135,7 +135,7 @@ public final class TeeCommand {
       modelTransformer = HyphenStartsAKey.class)
   void replace(@Mixin Named named) throws IOException, CommandException {
     Administrator administrator = administrator();
-    String audience = administrator.site().audience();
+    String audience = administrator.endpoints().audience();
     AdminApi api = administrator.api();
     RelayIdentity relay = named.identity();
     RelayIdentity old =
@@ -166,7 +166,7 @@ public final class TeeCommand {
               + CONFIRMATION);
     }
     Administrator administrator = administrator();
-    String audience = administrator.site().audience();
+    String audience = administrator.endpoints().audience();
     AdminApi api = administrator.api();
     Optional<RelayIdentity> old = api.enrolledRelay(audience);
     api.replaceDevice(audience, named.identity());
@@ -200,7 +200,7 @@ public final class TeeCommand {
           boolean replace)
       throws IOException, CommandException {
     Administrator administrator = administrator();
-    administrator.api().enrolStreamKey(administrator.site().audience(), key, replace);
+    administrator.api().enrolStreamKey(administrator.endpoints().audience(), key, replace);
     System.out.println("enrolled stream TA: " + key);
   }
 

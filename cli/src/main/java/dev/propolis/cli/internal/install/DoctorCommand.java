@@ -37,7 +37,7 @@ public final class DoctorCommand implements Callable<Integer> {
           .run(findings);
     }
     if (subjects.dir != null) {
-      new SiteChecks(new StackFolder(subjects.dir), Machine.THIS).run(findings);
+      new AdminChecks(new StackFolder(subjects.dir), Machine.THIS).run(findings);
     }
     if (subjects.hivemq != null && subjects.dir != null) {
       findings.fault(

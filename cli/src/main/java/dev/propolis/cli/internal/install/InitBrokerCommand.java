@@ -7,7 +7,7 @@ import dev.propolis.cli.internal.PrivateFiles;
 import dev.propolis.cli.internal.StackFolder;
 import dev.propolis.cli.internal.admin.AdminApi;
 import dev.propolis.cli.internal.admin.Administrator;
-import dev.propolis.cli.internal.admin.InstalledSite;
+import dev.propolis.cli.internal.admin.InstalledEndpoints;
 import dev.propolis.protocol.internal.crypto.Entropy;
 import dev.propolis.protocol.internal.grant.TeeKind;
 import dev.propolis.protocol.internal.wire.Base64Url;
@@ -81,7 +81,7 @@ final class InitBrokerCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, CommandException, GeneralSecurityException {
     StackFolder folder = new StackFolder(dir);
-    InstalledSite site = InstalledSite.open(folder);
+    InstalledEndpoints endpoints = InstalledEndpoints.open(folder);
     Path home = folder.brokers().resolve(Administrator.checkName(audience)).resolve("hivemq");
     String brokerHost = Inputs.host("--host", host);
     Inputs.port(port);
@@ -93,7 +93,7 @@ final class InitBrokerCommand implements Callable<Integer> {
     if (Files.exists(home)) {
       throw new CommandException(home + " exists, and init never replaces keys");
     }
-    checkPlacement(Placement.of(machine, site.serverUrl(), brokerHost));
+    checkPlacement(Placement.of(machine, endpoints.serverUrl(), brokerHost));
     Optional<String> ownCa =
         caFile == null ? Optional.empty() : Optional.of(Inputs.certificates("CA file", caFile));
     AdminApi api = new Administrator(folder).api();
@@ -110,9 +110,9 @@ final class InitBrokerCommand implements Callable<Integer> {
       throw e;
     }
     PrivateFiles.write(
-        conf.resolve("config.xml"), extensionConfig(site.serverUrl(), rootKey, broker, kind));
+        conf.resolve("config.xml"), extensionConfig(endpoints.serverUrl(), rootKey, broker, kind));
     boolean development = kind.filter(TeeKind::isDevelopment).isPresent();
-    site.addBroker(audience, brokerHost, port, ca, development);
+    endpoints.addBroker(audience, brokerHost, port, ca, development);
 
     System.out.println(home);
     if (development) {

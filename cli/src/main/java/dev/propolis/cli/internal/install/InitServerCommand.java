@@ -6,7 +6,7 @@ import dev.propolis.cli.internal.CommandException;
 import dev.propolis.cli.internal.PrivateCa;
 import dev.propolis.cli.internal.PrivateFiles;
 import dev.propolis.cli.internal.StackFolder;
-import dev.propolis.cli.internal.admin.InstalledSite;
+import dev.propolis.cli.internal.admin.InstalledEndpoints;
 import dev.propolis.cli.internal.admin.SmallFiles;
 import dev.propolis.protocol.internal.crypto.Entropy;
 import dev.propolis.protocol.internal.wire.Base64Url;
@@ -150,7 +150,7 @@ final class InitServerCommand implements Callable<Integer> {
       PrivateFiles.write(folder.server().resolve(file.getKey()), file.getValue());
     }
     PrivateFiles.write(folder.caFile(), ca);
-    InstalledSite.create(folder, server);
+    InstalledEndpoints.create(folder, server);
     System.out.println(folder.server());
     System.err.println(
         """

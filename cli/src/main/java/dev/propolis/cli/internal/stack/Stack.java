@@ -142,7 +142,7 @@ public final class Stack implements AutoCloseable {
   }
 
   private StackSettings create(Tee tee) throws IOException, CommandException {
-    if (Files.exists(folder.site())) {
+    if (Files.exists(folder.installation())) {
       throw new CommandException(
           folder.root() + " was written by `propolis init`, and a stack would replace its keys");
     }

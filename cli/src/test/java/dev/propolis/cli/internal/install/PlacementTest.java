@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.propolis.cli.internal.PrivateCa;
 import dev.propolis.cli.internal.StackFolder;
-import dev.propolis.cli.internal.admin.InstalledSite;
+import dev.propolis.cli.internal.admin.InstalledEndpoints;
 import dev.propolis.protocol.internal.wire.HttpsUrl;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -46,7 +46,7 @@ class PlacementTest {
   })
   void initTakesOneMachineOnlyWhenAsked(String server, String broker, String evidence)
       throws Exception {
-    site(server);
+    endpoints(server);
 
     assertThatThrownBy(() -> init("--host=" + broker))
         .hasMessageContainingAll(evidence, "read every topic", "--same-machine");
@@ -57,17 +57,17 @@ class PlacementTest {
   @ParameterizedTest
   @ValueSource(strings = {"board", "unlisted"})
   void initTakesAnotherMachine(String broker) throws Exception {
-    site("here");
+    endpoints("here");
     assertGetsAsFarAsTheToken(() -> init("--host=" + broker));
   }
 
   @ParameterizedTest
   @CsvSource({"here, FAULT", "alias-of-server, skip", "unlisted, skip", "board, ok"})
   void doctorJudgesEachBroker(String broker, String verdict) throws Exception {
-    site("server").addBroker("edge", broker, 8883, "", false);
+    endpoints("server").addBroker("edge", broker, 8883, "", false);
     Findings findings = new Findings();
 
-    assertGetsAsFarAsTheToken(() -> new SiteChecks(new StackFolder(temp), MACHINE).run(findings));
+    assertGetsAsFarAsTheToken(() -> new AdminChecks(new StackFolder(temp), MACHINE).run(findings));
 
     assertThat(findings.lines())
         .filteredOn(line -> line.contains("machine of edge"))
@@ -88,11 +88,11 @@ class PlacementTest {
     assertThatThrownBy(command).hasMessageContaining("admin-token");
   }
 
-  private InstalledSite site(String server) throws Exception {
+  private InstalledEndpoints endpoints(String server) throws Exception {
     StackFolder folder = new StackFolder(temp);
     Files.writeString(folder.caFile(), Inputs.pem(new PrivateCa("test").certificate()));
-    InstalledSite.create(folder, HttpsUrl.parse("https://" + server));
-    return InstalledSite.open(folder);
+    InstalledEndpoints.create(folder, HttpsUrl.parse("https://" + server));
+    return InstalledEndpoints.open(folder);
   }
 
   private void init(String... options) throws Exception {

@@ -12,7 +12,7 @@ import dev.propolis.cli.internal.PrivateFiles;
 import dev.propolis.cli.internal.StackFolder;
 import dev.propolis.cli.internal.admin.AdminApi;
 import dev.propolis.cli.internal.admin.AdminCommand;
-import dev.propolis.cli.internal.admin.InstalledSite;
+import dev.propolis.cli.internal.admin.InstalledEndpoints;
 import dev.propolis.cli.internal.admin.RelayIdentity;
 import dev.propolis.cli.internal.admin.TeeCommand;
 import dev.propolis.cli.internal.install.DoctorCommand;
@@ -213,8 +213,8 @@ class RelayEnrolmentTest {
 
   /** The status is 1 in any case, since the broker is on the server's machine. */
   private String doctorsVerdictOnTheTee() throws Exception {
-    InstalledSite.create(folder, HttpsUrl.parse(url));
-    InstalledSite.open(folder).addBroker("edge", StackFolder.HOST, 8883, "", false);
+    InstalledEndpoints.create(folder, HttpsUrl.parse(url));
+    InstalledEndpoints.open(folder).addBroker("edge", StackFolder.HOST, 8883, "", false);
     return run(new DoctorCommand(), 1)
         .lines()
         .filter(line -> line.contains("enrolled TEE of edge"))

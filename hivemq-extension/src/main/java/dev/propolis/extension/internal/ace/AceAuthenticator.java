@@ -34,7 +34,7 @@ public final class AceAuthenticator implements EnhancedAuthenticator {
   private static final Refusal NO_TOKEN =
       Refusal.notAuthorized(RefusalReason.NO_TOKEN, "CONNECT has no token");
 
-  private final Admission admission;
+  private final ResourceServer resourceServer;
   private final TlsKeys tlsKeys;
   private final BiFunction<ConnectionInformation, String, Connection> connections;
   private final AuthAnswers answers;
@@ -53,13 +53,13 @@ public final class AceAuthenticator implements EnhancedAuthenticator {
    * Identifier.
    */
   public AceAuthenticator(
-      Admission admission,
+      ResourceServer resourceServer,
       TlsKeys tlsKeys,
       BiFunction<ConnectionInformation, String, Connection> connections) {
     this.connections = connections;
-    this.admission = admission;
+    this.resourceServer = resourceServer;
     this.tlsKeys = tlsKeys;
-    answers = new AuthAnswers(admission);
+    answers = new AuthAnswers(resourceServer);
   }
 
   @Override
@@ -85,7 +85,7 @@ public final class AceAuthenticator implements EnhancedAuthenticator {
                 RefusalReason.WRONG_PROOF_METHOD, "re-authentication must use the challenge");
           }
           return Check.after(
-              admission.tokens().verify(data.token()),
+              resourceServer.tokens().verify(data.token()),
               token -> {
                 ClientGuard current = guard;
                 if (current == null || !current.principal().equals(token.subject())) {
@@ -120,7 +120,7 @@ public final class AceAuthenticator implements EnhancedAuthenticator {
           if (current == null) {
             return admit(input.getConnectionInformation(), clientId, token, "challenge");
           }
-          admission.tokens().requireLive(token);
+          resourceServer.tokens().requireLive(token);
           return current.adopt(token).thenApply(adopted -> accept(clientId, token, "challenge"));
         });
   }
@@ -133,7 +133,7 @@ public final class AceAuthenticator implements EnhancedAuthenticator {
     offerProof = connect.getUserProperties().getFirst(HelloExtension.PROOF_PROPERTY).orElse(null);
     namesEnvelopes =
         connect.getUserProperties().getFirst(SealedMqtt.ENVELOPES_PROPERTY).isPresent();
-    if (admission.tokenless(information) == ExtensionConfig.Tokenless.NEXT_EXTENSION
+    if (resourceServer.tokenless(information) == ExtensionConfig.Tokenless.NEXT_EXTENSION
         && !PacketCredentials.speaksAce(connect)
         && !tls.namesToken()) {
       return passOn(information, connection);
@@ -150,9 +150,9 @@ public final class AceAuthenticator implements EnhancedAuthenticator {
     // Section 2.2.1: a token in CONNECT wins over one that TLS names.
     if (data.isPresent()) {
       return Check.after(
-          admission.tokens().verify(data.get().token()),
+          resourceServer.tokens().verify(data.get().token()),
           token -> {
-            admission.clientIds().requireOwner(token, clientId);
+            resourceServer.clientIds().requireOwner(token, clientId);
             Optional<byte[]> proof = data.get().exporterProof();
             if (token.confirmation() instanceof ConfirmationKey.Certificate bound) {
               requireProof(tls.certificate().equals(Optional.of(bound)));
@@ -180,14 +180,14 @@ public final class AceAuthenticator implements EnhancedAuthenticator {
     if (canAnswer) {
       // Whoever asks has proved nothing, and is told nothing of a held token's fate.
       return challenge(
-          admission
+          resourceServer
               .heldTokens()
               .byClientId(clientId)
               .filter(this::canBeProved)
               .orElseThrow(() -> new RefusedException(NO_TOKEN)));
     }
     if (UploaderIds.wasIssued(information, clientId) && connect.getWillPublish().isEmpty()) {
-      admission.connections().add(new UploaderGuard(connection, admission));
+      resourceServer.connections().add(new UploaderGuard(connection, resourceServer));
       requireStill(ExtensionConfig.Tokenless.AUTHZ_INFO, information);
       StrangerCheck.markAdmitted(information);
       return completedFuture(answers.admitting());
@@ -196,14 +196,14 @@ public final class AceAuthenticator implements EnhancedAuthenticator {
   }
 
   private boolean canBeProved(TokenClaims held) {
-    return admission.feed().state().refuse(held) == null
+    return resourceServer.feed().state().refuse(held) == null
         && !(held.confirmation() instanceof ConfirmationKey.Certificate);
   }
 
   private CompletableFuture<AuthAnswers.Answer> passOn(
       ConnectionInformation information, Connection connection) throws RefusedException {
-    admission.tokens().requireReady();
-    TokenlessGuard tokenless = new TokenlessGuard(connection, admission);
+    resourceServer.tokens().requireReady();
+    TokenlessGuard tokenless = new TokenlessGuard(connection, resourceServer);
     add(tokenless);
     requireStill(ExtensionConfig.Tokenless.NEXT_EXTENSION, information);
     tokenless.settleTlsHello(offerProof);
@@ -215,13 +215,13 @@ public final class AceAuthenticator implements EnhancedAuthenticator {
     if (!namesEnvelopes) {
       added.markOutdated();
     }
-    admission.connections().add(added);
+    resourceServer.connections().add(added);
   }
 
   /** A reload that came before the connection was added has not seen it. */
   private void requireStill(ExtensionConfig.Tokenless setting, ConnectionInformation information)
       throws RefusedException {
-    if (admission.tokenless(information) != setting) {
+    if (resourceServer.tokenless(information) != setting) {
       throw new RefusedException(NO_TOKEN);
     }
   }
@@ -236,11 +236,11 @@ public final class AceAuthenticator implements EnhancedAuthenticator {
   private CompletableFuture<AuthAnswers.Answer> admit(
       ConnectionInformation information, String clientId, TokenClaims token, String proof)
       throws RefusedException {
-    admission.clientIds().requireOwner(token, clientId);
+    resourceServer.clientIds().requireOwner(token, clientId);
     ClientGuard newGuard =
-        new ClientGuard(connections.apply(information, clientId), token, admission);
+        new ClientGuard(connections.apply(information, clientId), token, resourceServer);
     add(newGuard);
-    admission.tokens().requireLive(token);
+    resourceServer.tokens().requireLive(token);
     newGuard.settleTlsHello(offerProof);
     guard = newGuard;
     CompletableFuture<Optional<Refusal>> settled = newGuard.settle(hello);
@@ -258,9 +258,9 @@ public final class AceAuthenticator implements EnhancedAuthenticator {
 
   private AuthAnswers.Answer accept(String clientId, TokenClaims token, String proof) {
     if (sessionLasts) {
-      admission.heldTokens().keepFor(clientId, token);
+      resourceServer.heldTokens().keepFor(clientId, token);
     }
-    admission.decisions().authenticated(clientId, token, proof);
+    resourceServer.decisions().authenticated(clientId, token, proof);
     return answers.admitting();
   }
 

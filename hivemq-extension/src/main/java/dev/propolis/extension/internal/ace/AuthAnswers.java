@@ -33,10 +33,10 @@ final class AuthAnswers {
     CompletableFuture<Answer> run() throws RefusedException;
   }
 
-  private final Admission admission;
+  private final ResourceServer resourceServer;
 
-  AuthAnswers(Admission admission) {
-    this.admission = admission;
+  AuthAnswers(ResourceServer resourceServer) {
+    this.resourceServer = resourceServer;
   }
 
   void decide(String clientId, EnhancedAuthOutput output, Step step) {
@@ -66,7 +66,7 @@ final class AuthAnswers {
   /** Returns the answer for a client that a guard now watches. */
   Answer admitting() {
     return output -> {
-      if (admission.tokens().issuesCnonces()) {
+      if (resourceServer.tokens().issuesCnonces()) {
         // The client's next token needs a fresh nonce, which otherwise only a refusal would bring.
         addHint(output);
       }
@@ -84,7 +84,7 @@ final class AuthAnswers {
                       "Propolis failed while authenticating '{}'", Printable.of(clientId), failure);
                   return Refusal.busy("internal error");
                 });
-    admission.decisions().record(Decisions.Kind.CONNECT_REFUSED, clientId, null, refusal);
+    resourceServer.decisions().record(Decisions.Kind.CONNECT_REFUSED, clientId, null, refusal);
     return output -> {
       if (refusal.code() == Refusal.Code.NOT_AUTHORIZED) {
         addHint(output);
@@ -100,6 +100,6 @@ final class AuthAnswers {
   private void addHint(EnhancedAuthOutput output) {
     output
         .getOutboundUserProperties()
-        .addUserProperty(ServerHint.PROPERTY, admission.tokens().hint().toJson());
+        .addUserProperty(ServerHint.PROPERTY, resourceServer.tokens().hint().toJson());
   }
 }

@@ -52,28 +52,28 @@ final class ClientGuard extends MessagingGuard {
 
   private record Will(String topic, Author author, boolean plain) {}
 
-  ClientGuard(Connection connection, TokenClaims token, Admission admission) {
-    super(connection, admission);
+  ClientGuard(Connection connection, TokenClaims token, ResourceServer resourceServer) {
+    super(connection, resourceServer);
     this.token = token;
-    clock = admission.clock();
+    clock = resourceServer.clock();
     sealed =
         new SealedTraffic(
             connection,
             token.subject(),
-            admission.relay(),
-            admission.shareGroups(),
-            admission.decisions(),
+            resourceServer.relay(),
+            resourceServer.shareGroups(),
+            resourceServer.decisions(),
             clock);
     rights = rightsOf(token);
-    Supplier<Rights> current = () -> rights(admission.clock().millis());
+    Supplier<Rights> current = () -> rights(resourceServer.clock().millis());
     pruner = new Pruner(this, current, rights);
 
     keyExchange =
         new KeyExchange(
             connection,
-            admission.offers(),
-            admission.shareGroups(),
-            new GrantedParticipant(admission, current));
+            resourceServer.offers(),
+            resourceServer.shareGroups(),
+            new GrantedParticipant(resourceServer, current));
   }
 
   @Override
@@ -163,7 +163,7 @@ final class ClientGuard extends MessagingGuard {
     // The broker puts no other message on its disk.
     if (publish.qos() > 0 || publish.retain()) {
       publish.setAuthor(publish.retain() ? current.retainedStamp : current.queuedStamp);
-      admission.sweeper().notice(publish);
+      resourceServer.sweeper().notice(publish);
     }
     switch (current.levelOf(topic)) {
       case PLAIN -> publish.acceptPlain();
@@ -202,7 +202,8 @@ final class ClientGuard extends MessagingGuard {
       pruner.run();
       return;
     }
-    Refusal withheld = Author.refuse(delivery, retainsAsPublished, admission.feed().state(), clock);
+    Refusal withheld =
+        Author.refuse(delivery, retainsAsPublished, resourceServer.feed().state(), clock);
     ProtectionLevel level = current.levelOf(topic);
     if (withheld != null) {
       skip(delivery, withheld);
@@ -276,7 +277,7 @@ final class ClientGuard extends MessagingGuard {
     if (last == null) {
       return;
     }
-    Refusal refusal = last.author().refuseWill(last.topic(), admission.feed().state(), clock);
+    Refusal refusal = last.author().refuseWill(last.topic(), resourceServer.feed().state(), clock);
     if (refusal != null) {
       withholdWill(last.topic(), refusal);
     } else if (last.plain() && isProtected(last.topic())) {
@@ -315,7 +316,7 @@ final class ClientGuard extends MessagingGuard {
     if (uploaded.subject().equals(current.subject())
         && uploaded.confirmation().id().equals(current.confirmation().id())) {
       token = uploaded;
-      admission.decisions().authenticated(connection.clientId(), uploaded, Uploads.TOPIC);
+      resourceServer.decisions().authenticated(connection.clientId(), uploaded, Uploads.TOPIC);
       watchToken();
       pruner.run();
     }
@@ -323,7 +324,7 @@ final class ClientGuard extends MessagingGuard {
 
   private Rights rights(long nowMillis) {
     Rights known = rights;
-    if (known.isCurrent(token, admission.feed().state(), nowMillis)) {
+    if (known.isCurrent(token, resourceServer.feed().state(), nowMillis)) {
       return known;
     }
     Rights current = rightsOf(token);
@@ -332,7 +333,7 @@ final class ClientGuard extends MessagingGuard {
   }
 
   private Rights rightsOf(TokenClaims claims) {
-    return new Rights(claims, admission.feed().state(), clock.instant());
+    return new Rights(claims, resourceServer.feed().state(), clock.instant());
   }
 
   private void cancelReview() {

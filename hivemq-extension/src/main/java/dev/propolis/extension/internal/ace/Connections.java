@@ -3,9 +3,9 @@ package dev.propolis.extension.internal.ace;
 import dev.propolis.extension.internal.broker.Refusal;
 import dev.propolis.extension.internal.broker.RefusedException;
 import dev.propolis.protocol.internal.ace.RefusalReason;
+import dev.propolis.protocol.internal.feed.ClientAuthorization;
 import dev.propolis.protocol.internal.feed.FeedPage;
 import dev.propolis.protocol.internal.feed.RevokedToken;
-import dev.propolis.protocol.internal.feed.Standing;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
@@ -32,7 +32,7 @@ public final class Connections {
   public void onChange(FeedPage page) {
     Change change =
         new Change(
-            page.clients().stream().map(Standing::client).collect(Collectors.toSet()),
+            page.clients().stream().map(ClientAuthorization::client).collect(Collectors.toSet()),
             page.tokens().stream().map(RevokedToken::id).collect(Collectors.toSet()),
             page.topics().isPresent());
     for (Guard guard : guards) {

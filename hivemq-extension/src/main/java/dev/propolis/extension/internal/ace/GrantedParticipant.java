@@ -25,11 +25,11 @@ import org.jspecify.annotations.Nullable;
 final class GrantedParticipant implements Participant {
   private static final Duration MAX_RECORD_DELAY = Duration.ofMinutes(1);
 
-  private final Admission admission;
+  private final ResourceServer resourceServer;
   private final Supplier<Rights> rights;
 
-  GrantedParticipant(Admission admission, Supplier<Rights> rights) {
-    this.admission = admission;
+  GrantedParticipant(ResourceServer resourceServer, Supplier<Rights> rights) {
+    this.resourceServer = resourceServer;
     this.rights = rights;
   }
 
@@ -79,7 +79,8 @@ final class GrantedParticipant implements Participant {
 
   @Override
   public Judge judge() {
-    return Judge.ofGrants(admission.config().get().rootKey(), admission.config().get().audience());
+    return Judge.ofGrants(
+        resourceServer.config().get().rootKey(), resourceServer.config().get().audience());
   }
 
   @Override
@@ -93,7 +94,7 @@ final class GrantedParticipant implements Participant {
     if (!offer.filters().stream().allMatch(token.policy()::allowsSubscription)) {
       throw new RefusedException(Rights.OUT_OF_SCOPE);
     }
-    if (!current.holdsUnderAll(policy -> admission.offers().staysWithin(offer, policy))) {
+    if (!current.holdsUnderAll(policy -> resourceServer.offers().staysWithin(offer, policy))) {
       throw new RefusedException(Rights.POLICY_CHANGED);
     }
     return new QueuedOffer(offer, owner.name(), token.revision(), token.id());
@@ -101,7 +102,7 @@ final class GrantedParticipant implements Participant {
 
   @Override
   public boolean isLive() {
-    return rights.get().ended(admission.clock().millis()) == null;
+    return rights.get().ended(resourceServer.clock().millis()) == null;
   }
 
   @Override

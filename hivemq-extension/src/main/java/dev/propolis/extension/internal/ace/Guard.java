@@ -17,11 +17,11 @@ import org.jspecify.annotations.Nullable;
  */
 abstract class Guard implements PacketGuard {
   final Connection connection;
-  final Admission admission;
+  final ResourceServer resourceServer;
 
-  Guard(Connection connection, Admission admission) {
+  Guard(Connection connection, ResourceServer resourceServer) {
     this.connection = connection;
-    this.admission = admission;
+    this.resourceServer = resourceServer;
   }
 
   /** Whether the page can concern this connection. It is called on the feed's thread. */
@@ -57,12 +57,12 @@ abstract class Guard implements PacketGuard {
 
   @Override
   public final long takeDropped(boolean sessionGoesOn) {
-    return admission.overflows().take(connection.clientId(), sessionGoesOn);
+    return resourceServer.overflows().take(connection.clientId(), sessionGoesOn);
   }
 
   @Override
   public void onClosed() {
-    admission.connections().forget(this);
+    resourceServer.connections().forget(this);
   }
 
   final void refuse(Message.Inbound publish, Refusal refusal) {
@@ -82,11 +82,11 @@ abstract class Guard implements PacketGuard {
    */
   final void decline(Message.Delivery delivery, @Nullable Refusal refusal) {
     if (refusal == null) {
-      admission.decisions().countRoutineSkip();
+      resourceServer.decisions().countRoutineSkip();
     } else {
       record(Decisions.Kind.DELIVERY_SKIPPED, delivery.topic(), refusal);
     }
-    admission.shareGroups().decline(connection, delivery);
+    resourceServer.shareGroups().decline(connection, delivery);
   }
 
   final void disconnect(@Nullable String topic, Refusal refusal) {
@@ -103,11 +103,12 @@ abstract class Guard implements PacketGuard {
   }
 
   final boolean isProtected(String topic) {
-    return Policy.levelOf(topic, admission.feed().state().protections()) != ProtectionLevel.PLAIN;
+    return Policy.levelOf(topic, resourceServer.feed().state().protections())
+        != ProtectionLevel.PLAIN;
   }
 
   final void record(Decisions.Kind kind, @Nullable String topic, Refusal refusal) {
-    admission.decisions().record(kind, connection.clientId(), topic, refusal);
+    resourceServer.decisions().record(kind, connection.clientId(), topic, refusal);
   }
 
   /** Runs {@code next} on the connection's thread. A failure of the broker's store closes it. */

@@ -25,8 +25,8 @@ abstract class MessagingGuard extends Guard {
 
   private volatile boolean outdated;
 
-  MessagingGuard(Connection connection, Admission admission) {
-    super(connection, admission);
+  MessagingGuard(Connection connection, ResourceServer resourceServer) {
+    super(connection, resourceServer);
   }
 
   abstract KeyExchange keyExchange();

@@ -10,7 +10,7 @@ import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.ace.RefusalReason;
 import dev.propolis.protocol.internal.ace.TokenClaims;
 import dev.propolis.protocol.internal.e2e.ControlTopics;
-import dev.propolis.protocol.internal.feed.Standing;
+import dev.propolis.protocol.internal.feed.ClientAuthorization;
 import dev.propolis.protocol.internal.policy.Action;
 import dev.propolis.protocol.internal.policy.Policy;
 import dev.propolis.protocol.internal.policy.Protection;
@@ -51,10 +51,11 @@ final class Rights {
     retainedStamp = Author.of(token, false).stamp();
     queuedStamp = Author.ofQueued(token).stamp();
     revoked = feed.refuse(token);
-    Optional<Standing> standing = feed.standingAfter(token.subject(), token.revision());
-    narrower = standing.map(newer -> newer.policyAt(now)).orElse(null);
+    Optional<ClientAuthorization> authorization =
+        feed.authorizationAfter(token.subject(), token.revision());
+    narrower = authorization.map(newer -> newer.policyAt(now)).orElse(null);
     changesAtMillis =
-        standing
+        authorization
             .flatMap(newer -> newer.nextChangeAfter(now))
             .map(Instant::toEpochMilli)
             .orElse(Long.MAX_VALUE);

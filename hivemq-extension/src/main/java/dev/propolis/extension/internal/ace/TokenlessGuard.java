@@ -32,11 +32,14 @@ final class TokenlessGuard extends MessagingGuard {
   private volatile @Nullable String willTopic;
   private boolean retainsAsPublished;
 
-  TokenlessGuard(Connection connection, Admission admission) {
-    super(connection, admission);
+  TokenlessGuard(Connection connection, ResourceServer resourceServer) {
+    super(connection, resourceServer);
     keyExchange =
         new KeyExchange(
-            connection, admission.offers(), admission.shareGroups(), new CertifiedParticipant());
+            connection,
+            resourceServer.offers(),
+            resourceServer.shareGroups(),
+            new CertifiedParticipant());
   }
 
   @Override
@@ -48,7 +51,7 @@ final class TokenlessGuard extends MessagingGuard {
    * Checks CONNECT. The result completes when a resumed session has left the groups that it must.
    */
   CompletableFuture<Void> settle() throws RefusedException {
-    RefusedException.raise(admission.clientIds().refuseTokenless(connection.clientId()));
+    RefusedException.raise(resourceServer.clientIds().refuseTokenless(connection.clientId()));
     Message.Will will = connection.will();
     if (will != null) {
       requireOpen(will.topic());
@@ -75,7 +78,7 @@ final class TokenlessGuard extends MessagingGuard {
       return;
     }
     requireOpen(publish.topic());
-    admission.sweeper().notice(publish);
+    resourceServer.sweeper().notice(publish);
     publish.acceptPlain();
   }
 
@@ -87,7 +90,7 @@ final class TokenlessGuard extends MessagingGuard {
 
   @Override
   public void onDelivery(Message.Delivery delivery) {
-    Refusal refusal = admission.clientIds().refuseTokenless(connection.clientId());
+    Refusal refusal = resourceServer.clientIds().refuseTokenless(connection.clientId());
     if (refusal != null) {
       disconnect(null, refusal);
       delivery.keepQueued();
@@ -97,7 +100,8 @@ final class TokenlessGuard extends MessagingGuard {
       decline(delivery, null);
     } else {
       Refusal withheld =
-          Author.refuse(delivery, retainsAsPublished, admission.feed().state(), admission.clock());
+          Author.refuse(
+              delivery, retainsAsPublished, resourceServer.feed().state(), resourceServer.clock());
       if (withheld == null) {
         send(delivery);
       } else {
@@ -114,7 +118,7 @@ final class TokenlessGuard extends MessagingGuard {
 
   @Override
   void review() {
-    Refusal refusal = admission.clientIds().refuseTokenless(connection.clientId());
+    Refusal refusal = resourceServer.clientIds().refuseTokenless(connection.clientId());
     if (refusal != null) {
       disconnect(null, refusal);
       return;
@@ -160,7 +164,7 @@ final class TokenlessGuard extends MessagingGuard {
       return;
     }
     Subscription subscription = Subscriptions.parse(requested);
-    for (Protection protection : admission.feed().state().protections()) {
+    for (Protection protection : resourceServer.feed().state().protections()) {
       if (protection.filter().covers(subscription.filter())) {
         throw new RefusedException(PROTECTED);
       }

@@ -23,8 +23,8 @@ final class UploaderGuard extends Guard {
   private final Uploads uploads = new Uploads(this, token -> {});
   private final Future<?> deadline;
 
-  UploaderGuard(Connection connection, Admission admission) {
-    super(connection, admission);
+  UploaderGuard(Connection connection, ResourceServer resourceServer) {
+    super(connection, resourceServer);
     deadline = connection.schedule(() -> disconnect(null, ONLY_UPLOADS), STAY);
   }
 

@@ -18,10 +18,10 @@ import java.util.Optional;
 public final class UploaderIds implements ConnectInboundInterceptor {
   private static final String ISSUED = "dev.propolis.uploader";
 
-  private final Admission admission;
+  private final ResourceServer resourceServer;
 
-  public UploaderIds(Admission admission) {
-    this.admission = admission;
+  public UploaderIds(ResourceServer resourceServer) {
+    this.resourceServer = resourceServer;
   }
 
   static boolean wasIssued(ConnectionInformation connection, String clientId) {
@@ -35,7 +35,7 @@ public final class UploaderIds implements ConnectInboundInterceptor {
   public void onConnect(ConnectInboundInput input, ConnectInboundOutput output) {
     ConnectionInformation information = input.getConnectionInformation();
     ModifiableConnectPacket connect = output.getConnectPacket();
-    if (admission.tokenless(information) == ExtensionConfig.Tokenless.AUTHZ_INFO
+    if (resourceServer.tokenless(information) == ExtensionConfig.Tokenless.AUTHZ_INFO
         && connect.getAuthenticationMethod().isEmpty()
         && connect.getUserName().isEmpty()
         && !TlsEvidence.of(BrokerAdapter.of(information, connect.getClientId())).namesToken()) {

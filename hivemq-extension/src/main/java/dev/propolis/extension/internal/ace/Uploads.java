@@ -36,7 +36,7 @@ final class Uploads {
   }
 
   void take(Message.Inbound publish) {
-    long now = guard.admission.clock().instant().getEpochSecond() / 60;
+    long now = guard.resourceServer.clock().instant().getEpochSecond() / 60;
     taken = now == minute ? taken + 1 : 1;
     minute = now;
     if (taken > MAX_PER_MINUTE) {
@@ -58,7 +58,7 @@ final class Uploads {
     }
     // The newest upload wins, even if an older one takes longer to look up.
     previous =
-        Check.after(previous, done -> guard.admission.tokens().verify(textOf(publish)))
+        Check.after(previous, done -> guard.resourceServer.tokens().verify(textOf(publish)))
             .handleAsync(
                 (token, failure) -> {
                   finish(publish, token, failure);
@@ -75,7 +75,7 @@ final class Uploads {
   private void finish(
       Message.Inbound publish, @Nullable TokenClaims token, @Nullable Throwable failure) {
     if (token != null) {
-      guard.admission.heldTokens().upload(token);
+      guard.resourceServer.heldTokens().upload(token);
       onUpload.accept(token);
       publish.consume();
       return;

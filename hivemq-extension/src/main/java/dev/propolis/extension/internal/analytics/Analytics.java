@@ -36,7 +36,7 @@ public final class Analytics implements Tap, AutoCloseable {
 
   private record Listed(String name, String manifestHash, long membership) {}
 
-  private final Site site;
+  private final QueryEnvironment environment;
   private final CompletableFuture<Void> endorsed;
   private final Map<String, HostedQuery> byManifestHash = new ConcurrentHashMap<>();
 
@@ -44,8 +44,8 @@ public final class Analytics implements Tap, AutoCloseable {
   private final Thread thread = new Thread(this::followUntilClosed, "propolis-queries");
   private boolean failing;
 
-  private Analytics(Site site, CompletableFuture<Void> endorsed) {
-    this.site = site;
+  private Analytics(QueryEnvironment environment, CompletableFuture<Void> endorsed) {
+    this.environment = environment;
     this.endorsed = endorsed;
   }
 
@@ -63,7 +63,7 @@ public final class Analytics implements Tap, AutoCloseable {
 
     Analytics analytics =
         new Analytics(
-            new Site(
+            new QueryEnvironment(
                 relay,
                 root,
                 identity,
@@ -108,16 +108,16 @@ public final class Analytics implements Tap, AutoCloseable {
   }
 
   private void reopenQueries() {
-    try (Stream<Path> folders = Files.list(Files.createDirectories(site.folder()))) {
+    try (Stream<Path> folders = Files.list(Files.createDirectories(environment.folder()))) {
       folders.forEach(this::reopen);
     } catch (IOException e) {
-      LOG.warn("Propolis cannot read {}: {}", site.folder(), Causes.describe(e));
+      LOG.warn("Propolis cannot read {}: {}", environment.folder(), Causes.describe(e));
     }
   }
 
   private void reopen(Path folder) {
     try {
-      HostedQuery.reopen(site, folder)
+      HostedQuery.reopen(environment, folder)
           .ifPresent(query -> byManifestHash.put(query.manifestHash, query));
     } catch (IOException | FormatException e) {
       LOG.warn(
@@ -153,7 +153,8 @@ public final class Analytics implements Tap, AutoCloseable {
     Set<Map<String, Object>> reported = reports();
     try {
       String answer =
-          site.server()
+          environment
+              .server()
               .listQueries(JSONObjectUtils.toJSONString(Map.of("queries", List.copyOf(reported))))
               .get();
       adopt(
@@ -188,7 +189,7 @@ public final class Analytics implements Tap, AutoCloseable {
     for (Listed each : listed) {
       HostedQuery query = byManifestHash.get(each.manifestHash());
       if (query == null) {
-        query = new HostedQuery(site, each.name(), each.manifestHash());
+        query = new HostedQuery(environment, each.name(), each.manifestHash());
         byManifestHash.put(each.manifestHash(), query);
       }
       query.keepUp(each.membership());

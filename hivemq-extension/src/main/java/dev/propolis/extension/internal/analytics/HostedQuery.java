@@ -57,7 +57,7 @@ final class HostedQuery {
 
   final String name;
   final String manifestHash;
-  private final Site site;
+  private final QueryEnvironment environment;
   private final Path path;
   private final QueryFolder folder;
   private final Losses losses;
@@ -72,25 +72,27 @@ final class HostedQuery {
   private long renewAtNanos;
   private int membership;
 
-  HostedQuery(Site site, String name, String manifestHash) throws IOException, FormatException {
-    this.site = site;
+  HostedQuery(QueryEnvironment environment, String name, String manifestHash)
+      throws IOException, FormatException {
+    this.environment = environment;
     this.name = Printable.of(name);
     this.manifestHash = manifestHash;
     // Encoding it anew keeps the AS's text from being a path.
-    path = site.folder().resolve(decode(manifestHash).toString());
-    folder = new QueryFolder(path, site.maxKeptBytes());
-    losses = new Losses(this.name, site.metrics());
+    path = environment.folder().resolve(decode(manifestHash).toString());
+    folder = new QueryFolder(path, environment.maxKeptBytes());
+    losses = new Losses(this.name, environment.metrics());
     inputs = new Inputs(name, List.of(), Set.of());
   }
 
   /** Returns the query that an earlier start of the broker has left in this folder. */
-  static Optional<HostedQuery> reopen(Site site, Path path) throws IOException, FormatException {
+  static Optional<HostedQuery> reopen(QueryEnvironment environment, Path path)
+      throws IOException, FormatException {
     Optional<Inputs> inputs = Inputs.read(path);
     if (inputs.isEmpty()) {
       return Optional.empty();
     }
     HostedQuery query =
-        new HostedQuery(site, inputs.get().query(), String.valueOf(path.getFileName()));
+        new HostedQuery(environment, inputs.get().query(), String.valueOf(path.getFileName()));
     query.inputs = inputs.get();
     return Optional.of(query);
   }
@@ -235,10 +237,10 @@ final class HostedQuery {
           EngineException {
     Fetched fetched = fetch(snapshot == null ? 0 : versionOf(snapshot.membership()));
     Manifest manifest = Manifest.read(fetched.manifest().toByteArray());
-    if (!manifest.deployment().taKey().equals(site.identity().publicKey())) {
+    if (!manifest.deployment().taKey().equals(environment.identity().publicKey())) {
       throw new EngineException(
           "another stream TA is enrolled; this broker's has the key "
-              + site.identity().publicKey());
+              + environment.identity().publicKey());
     }
     List<Bytes> versions =
         Stream.concat(
@@ -252,22 +254,22 @@ final class HostedQuery {
     planRenewal(fetched.grant());
     QueryEngine.Terms terms =
         new QueryEngine.Terms(
-            site.root(),
-            site.identity(),
+            environment.root(),
+            environment.identity(),
             fetched.manifest(),
             versions.get(0),
             fetched.grant(),
             Optional.ofNullable(snapshot).map(QueryFolder.Snapshot::state));
-    RelayHost host = new RelayHost(site, manifest.deployment(), losses);
+    RelayHost host = new RelayHost(environment, manifest.deployment(), losses);
     try {
       running =
           new Running(
               new KeptRun(
-                  site.relay().tee(),
+                  environment.relay().tee(),
                   terms,
                   snapshot == null ? 0 : snapshot.position(),
                   versions.subList(1, versions.size()),
-                  site.settings(),
+                  environment.settings(),
                   folder,
                   host,
                   host),
@@ -311,7 +313,7 @@ final class HostedQuery {
   }
 
   private void planRenewal(Bytes signedGrant) throws FormatException, NotAuthenticException {
-    Grant grant = SignedGrant.parse(signedGrant.toByteArray()).verify(site.root());
+    Grant grant = SignedGrant.parse(signedGrant.toByteArray()).verify(environment.root());
     renewAtNanos =
         System.nanoTime() + Duration.between(grant.issuedAt(), grant.expiresAt()).toNanos() / 2;
   }
@@ -319,7 +321,7 @@ final class HostedQuery {
   private Fetched fetch(int afterVersion)
       throws InterruptedException, ExecutionException, FormatException {
     JsonMembers json =
-        JsonMembers.parse(site.server().fetchQuery(name, afterVersion).get(), "query");
+        JsonMembers.parse(environment.server().fetchQuery(name, afterVersion).get(), "query");
     Bytes manifest = decode(json.text("manifest"));
     if (!Manifest.read(manifest.toByteArray()).hash().toString().equals(manifestHash)) {
       throw new FormatException("it has been deployed anew");
@@ -341,7 +343,7 @@ final class HostedQuery {
     if (!description.equals(failure)) {
       LOG.error("Propolis cannot run the query {}, and will try again: {}", name, description);
     }
-    site.metrics().counter("propolis.query.failures").inc();
+    environment.metrics().counter("propolis.query.failures").inc();
     failure = description;
     retryAtNanos = System.nanoTime() + retryWait.toNanos();
     retryWait = Collections.min(List.of(retryWait.multipliedBy(2), LONGEST_RETRY));

@@ -38,11 +38,11 @@ final class RelayHost implements QueryEngine.Host, KeptRun.Relay, AutoCloseable 
   private final Losses losses;
   private final Timer windowDelay;
 
-  RelayHost(Site site, Deployment deployment, Losses losses) {
+  RelayHost(QueryEnvironment environment, Deployment deployment, Losses losses) {
     this.deployment = deployment;
     this.losses = losses;
-    relay = site.relay();
-    windowDelay = site.metrics().timer("propolis.query.window.delay");
+    relay = environment.relay();
+    windowDelay = environment.metrics().timer("propolis.query.window.delay");
   }
 
   @Override

@@ -222,8 +222,7 @@ public final class BrokerAdapter implements Connection {
       channel
           .pipeline()
           .addBefore(ChannelHandlerNames.INTERCEPTOR_HANDLER, HANDLER_NAME, new Handler(guard))
-          .addBefore(
-              ChannelHandlerNames.PLUGIN_INITIALIZER_HANDLER, null, new AdmissionWatch(guard))
+          .addBefore(ChannelHandlerNames.PLUGIN_INITIALIZER_HANDLER, null, new ConnackWatch(guard))
           .addAfter(ChannelHandlerNames.MESSAGE_EXPIRY_HANDLER, null, new QueueWatch());
       return true;
     } catch (NoSuchElementException e) {
@@ -433,10 +432,10 @@ public final class BrokerAdapter implements Connection {
    * Sits nearer the client than the handler that holds CONNACK while other extensions set the
    * client up.
    */
-  private final class AdmissionWatch extends ChannelOutboundHandlerAdapter {
+  private final class ConnackWatch extends ChannelOutboundHandlerAdapter {
     private final PacketGuard guard;
 
-    AdmissionWatch(PacketGuard guard) {
+    ConnackWatch(PacketGuard guard) {
       this.guard = guard;
     }
 

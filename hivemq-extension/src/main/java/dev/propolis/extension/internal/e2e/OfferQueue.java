@@ -112,7 +112,7 @@ public final class OfferQueue {
   void withdraw(@Nullable String clientId, Predicate<QueuedOffer> chosen) {
     List<Entry> gone;
     synchronized (this) {
-      gone = standing(clientId).filter(entry -> chosen.test(entry.queued())).toList();
+      gone = current(clientId).filter(entry -> chosen.test(entry.queued())).toList();
       gone.forEach(entry -> add(entry.queued(), true, 0));
     }
     if (!gone.isEmpty()) {
@@ -127,7 +127,7 @@ public final class OfferQueue {
     List<Entry> changed;
     synchronized (this) {
       changed =
-          standing(clientId)
+          current(clientId)
               .filter(entry -> notice.applyAsLong(entry.queued()) > entry.notice())
               .toList();
       changed.forEach(entry -> add(entry.queued(), false, notice.applyAsLong(entry.queued())));
@@ -137,7 +137,7 @@ public final class OfferQueue {
     }
   }
 
-  private Stream<Entry> standing(@Nullable String clientId) {
+  private Stream<Entry> current(@Nullable String clientId) {
     return (clientId == null
             ? byRevision.values().stream()
             : Stream.ofNullable(byClientId.get(clientId)))

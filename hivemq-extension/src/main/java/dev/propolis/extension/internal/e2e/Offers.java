@@ -6,7 +6,7 @@ import dev.propolis.extension.internal.feed.FeedState;
 import dev.propolis.protocol.internal.crypto.NotAuthenticException;
 import dev.propolis.protocol.internal.crypto.VerifyingKey;
 import dev.propolis.protocol.internal.e2e.Offer;
-import dev.propolis.protocol.internal.feed.Standing;
+import dev.propolis.protocol.internal.feed.ClientAuthorization;
 import dev.propolis.protocol.internal.grant.SignedGrant;
 import dev.propolis.protocol.internal.policy.Action;
 import dev.propolis.protocol.internal.policy.Policy;
@@ -115,8 +115,8 @@ public final class Offers implements AutoCloseable {
         clientId,
         queued ->
             state
-                .standingAfter(queued.owner(), queued.tokenRevision())
-                .map(Standing::revision)
+                .authorizationAfter(queued.owner(), queued.tokenRevision())
+                .map(ClientAuthorization::revision)
                 .orElse(0L));
   }
 

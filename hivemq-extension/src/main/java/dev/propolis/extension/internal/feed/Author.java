@@ -4,7 +4,7 @@ import dev.propolis.extension.internal.broker.Message;
 import dev.propolis.extension.internal.broker.Refusal;
 import dev.propolis.protocol.internal.ace.RefusalReason;
 import dev.propolis.protocol.internal.ace.TokenClaims;
-import dev.propolis.protocol.internal.feed.Standing;
+import dev.propolis.protocol.internal.feed.ClientAuthorization;
 import dev.propolis.protocol.internal.policy.Policy;
 import java.time.Clock;
 import java.time.Instant;
@@ -113,8 +113,8 @@ public record Author(
     if (!retained && !will) {
       return null;
     }
-    if (feed.standingOf(principal)
-        .filter(standing -> hasLostRight(standing, topic, retained, clock.instant()))
+    if (feed.authorizationOf(principal)
+        .filter(authorization -> hasLostRight(authorization, topic, retained, clock.instant()))
         .isPresent()) {
       return LOST_RIGHT;
     }
@@ -127,21 +127,22 @@ public record Author(
     return ended ? TOKEN_ENDED : null;
   }
 
-  private boolean hasLostRight(Standing standing, String topic, boolean retained, Instant now) {
-    if (standing.revision() > revision) {
-      return !standing.policyAt(now).allowsPublish(topic, 0, retained);
+  private boolean hasLostRight(
+      ClientAuthorization authorization, String topic, boolean retained, Instant now) {
+    if (authorization.revision() > revision) {
+      return !authorization.policyAt(now).allowsPublish(topic, 0, retained);
     }
-    // A rule that expires makes no news in the feed. An older standing may lack the rule that the
+    // A rule that expires makes no news in the feed. An older entry may lack the rule that the
     // token came from, or hold a deny rule that has expired, so it counts only where an allow rule
     // of its own lasted as long as the token, and has run out since.
     return now.toEpochMilli() >= expiresAtMillis
-        && !hasAllowRule(standing, topic, retained, now)
-        && hasAllowRule(standing, topic, retained, Instant.ofEpochMilli(expiresAtMillis - 1));
+        && !hasAllowRule(authorization, topic, retained, now)
+        && hasAllowRule(authorization, topic, retained, Instant.ofEpochMilli(expiresAtMillis - 1));
   }
 
   private static boolean hasAllowRule(
-      Standing standing, String topic, boolean retained, Instant time) {
-    return new Policy(standing.policyAt(time).allowed(), List.of(), List.of())
+      ClientAuthorization authorization, String topic, boolean retained, Instant time) {
+    return new Policy(authorization.policyAt(time).allowed(), List.of(), List.of())
         .allowsPublish(topic, 0, retained);
   }
 

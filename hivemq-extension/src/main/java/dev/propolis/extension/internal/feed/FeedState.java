@@ -3,9 +3,9 @@ package dev.propolis.extension.internal.feed;
 import dev.propolis.extension.internal.broker.Refusal;
 import dev.propolis.protocol.internal.ace.RefusalReason;
 import dev.propolis.protocol.internal.ace.TokenClaims;
+import dev.propolis.protocol.internal.feed.ClientAuthorization;
 import dev.propolis.protocol.internal.feed.FeedPage;
 import dev.propolis.protocol.internal.feed.RevokedToken;
-import dev.propolis.protocol.internal.feed.Standing;
 import dev.propolis.protocol.internal.feed.TopicSettings;
 import dev.propolis.protocol.internal.policy.Protection;
 import java.time.Instant;
@@ -29,14 +29,14 @@ public final class FeedState {
       Refusal.notAuthorized(RefusalReason.TOKEN_REVOKED, "the token is revoked");
 
   private final long revision;
-  private final Map<String, Standing> clients;
+  private final Map<String, ClientAuthorization> clients;
   private final Map<String, RevokedToken> tokens;
   private final TopicSettings topics;
   private final RetentionUpgrade upgrade;
 
   private FeedState(
       long revision,
-      Map<String, Standing> clients,
+      Map<String, ClientAuthorization> clients,
       Map<String, RevokedToken> tokens,
       TopicSettings topics,
       RetentionUpgrade upgrade) {
@@ -49,7 +49,8 @@ public final class FeedState {
 
   /** Returns the state after {@code page}. */
   public FeedState with(FeedPage page, Instant now) {
-    Map<String, Standing> newClients = page.clients().isEmpty() ? clients : new HashMap<>(clients);
+    Map<String, ClientAuthorization> newClients =
+        page.clients().isEmpty() ? clients : new HashMap<>(clients);
     page.clients().forEach(each -> newClients.merge(each.client(), each, FeedState::succeed));
     Map<String, RevokedToken> newTokens = tokens;
     if (!page.tokens().isEmpty() || !page.clients().isEmpty()) {
@@ -93,14 +94,14 @@ public final class FeedState {
 
   /** Whether the client's access has ended for good. That of a retired one has. */
   public boolean isRevoked(String principal) {
-    Standing standing = clients.get(principal);
-    return standing != null && standing.revoked();
+    ClientAuthorization authorization = clients.get(principal);
+    return authorization != null && authorization.revoked();
   }
 
   /** Whether the client is revoked, and what it had sent with it. */
   boolean isDistrusted(String principal) {
-    Standing standing = clients.get(principal);
-    return standing != null && isDistrusted(standing);
+    ClientAuthorization authorization = clients.get(principal);
+    return authorization != null && isDistrusted(authorization);
   }
 
   /** Returns the refusal for a client that {@link #isRevoked}. */
@@ -125,26 +126,27 @@ public final class FeedState {
   }
 
   public boolean isTokenRevoked(String principal, String tokenId, long tokenRevision) {
-    Standing standing = clients.get(principal);
+    ClientAuthorization authorization = clients.get(principal);
     return tokens.containsKey(tokenId)
-        || (standing != null && tokenRevision < standing.tokensFrom());
+        || (authorization != null && tokenRevision < authorization.tokensFrom());
   }
 
-  /** Returns the client's standing, if that is newer than a token and so narrows it. */
-  public Optional<Standing> standingAfter(String principal, long tokenRevision) {
-    return standingOf(principal).filter(standing -> standing.revision() > tokenRevision);
+  /** Returns the client's authorization, if that is newer than a token and so narrows it. */
+  public Optional<ClientAuthorization> authorizationAfter(String principal, long tokenRevision) {
+    return authorizationOf(principal)
+        .filter(authorization -> authorization.revision() > tokenRevision);
   }
 
-  Optional<Standing> standingOf(String principal) {
+  Optional<ClientAuthorization> authorizationOf(String principal) {
     return Optional.ofNullable(clients.get(principal));
   }
 
   /** No revocation of any kind is undone, even by an AS that is restored from an older backup. */
-  private static Standing succeed(Standing known, Standing next) {
+  private static ClientAuthorization succeed(ClientAuthorization known, ClientAuthorization next) {
     if (known.revoked() && !(known.retired() && next.revoked())) {
       return known;
     }
-    return new Standing(
+    return new ClientAuthorization(
         next.client(),
         next.revision(),
         next.revoked(),
@@ -154,20 +156,20 @@ public final class FeedState {
         next.denied());
   }
 
-  /** Whether its client's standing ends the token, and what it retained, without this record. */
-  private static boolean isNeedless(RevokedToken token, Map<String, Standing> clients) {
+  /** Whether its client's authorization alone ends the token, and what it retained. */
+  private static boolean isNeedless(RevokedToken token, Map<String, ClientAuthorization> clients) {
     return token
         .issue()
         .filter(
             issue -> {
-              Standing standing = clients.get(issue.client());
-              return standing != null
-                  && (isDistrusted(standing) || issue.revision() < standing.tokensFrom());
+              ClientAuthorization authorization = clients.get(issue.client());
+              return authorization != null
+                  && (isDistrusted(authorization) || issue.revision() < authorization.tokensFrom());
             })
         .isPresent();
   }
 
-  private static boolean isDistrusted(Standing standing) {
-    return standing.revoked() && !standing.retired();
+  private static boolean isDistrusted(ClientAuthorization authorization) {
+    return authorization.revoked() && !authorization.retired();
   }
 }

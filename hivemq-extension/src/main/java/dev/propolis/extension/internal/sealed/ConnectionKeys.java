@@ -9,21 +9,21 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The keys that one connection uses. It keeps them on its relay instance's shelf, and has the relay
- * forget each one that no connection uses any more. Only the readers and {@link #begin} may run off
- * the connection's thread.
+ * The keys that one connection uses. It holds them in its relay instance's {@link InstanceKeys},
+ * and has the relay forget each one that no connection uses any more. Only the readers and {@link
+ * #begin} may run off the connection's thread.
  */
 final class ConnectionKeys {
-  private final Supplier<KeyShelf> shelf;
+  private final Supplier<InstanceKeys> instanceKeys;
   private final Consumer<ClientKey> forget;
   private volatile @Nullable ClientKey current;
   // What the client sent before its last hello was answered is still under this key.
   private volatile @Nullable ClientKey previous;
-  private List<ClientKey> shelved = List.of();
+  private List<ClientKey> held = List.of();
   private boolean closed;
 
-  ConnectionKeys(Supplier<KeyShelf> shelf, Consumer<ClientKey> forget) {
-    this.shelf = shelf;
+  ConnectionKeys(Supplier<InstanceKeys> instanceKeys, Consumer<ClientKey> forget) {
+    this.instanceKeys = instanceKeys;
     this.forget = forget;
   }
 
@@ -49,7 +49,7 @@ final class ConnectionKeys {
   void adopt(ClientKey key) {
     if (closed) {
       // The relay took the hello too late for the connection to use it.
-      shelf.get().hold(key);
+      instanceKeys.get().hold(key);
       release(key);
       return;
     }
@@ -60,22 +60,22 @@ final class ConnectionKeys {
       previous = newest ? old : key;
       current = newest ? key : old;
     }
-    shelve(Stream.of(current, previous).flatMap(Stream::ofNullable).toList());
+    holdOnly(Stream.of(current, previous).flatMap(Stream::ofNullable).toList());
   }
 
   void close() {
     closed = true;
-    shelve(List.of());
+    holdOnly(List.of());
   }
 
-  private void shelve(List<ClientKey> inUse) {
-    inUse.forEach(key -> shelf.get().hold(key));
-    shelved.forEach(this::release);
-    shelved = inUse;
+  private void holdOnly(List<ClientKey> inUse) {
+    inUse.forEach(key -> instanceKeys.get().hold(key));
+    held.forEach(this::release);
+    held = inUse;
   }
 
   private void release(ClientKey key) {
-    if (shelf.get().release(key)) {
+    if (instanceKeys.get().release(key)) {
       forget.accept(key);
     }
   }

@@ -31,7 +31,7 @@ public final class LocalClient implements AutoCloseable {
     instance = pinned;
     keys =
         new ConnectionKeys(
-            pinned::shelf,
+            pinned::keys,
             key ->
                 pinned.submit(
                     new RelayJob(

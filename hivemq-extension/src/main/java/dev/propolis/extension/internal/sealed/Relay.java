@@ -78,7 +78,7 @@ public final class Relay implements AutoCloseable {
                           channels.get(i),
                           opener,
                           server::fetchTime,
-                          KeyShelf.forInstance(i, config),
+                          InstanceKeys.forInstance(i, config),
                           RelayMetrics.in(registry)))
               .toList();
       registry.gauge(

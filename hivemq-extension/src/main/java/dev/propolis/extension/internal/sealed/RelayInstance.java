@@ -35,7 +35,7 @@ final class RelayInstance implements AutoCloseable {
 
   private final RelayChannel.Opener opener;
   private final Function<byte[], CompletableFuture<byte[]>> timeSource;
-  private final KeyShelf shelf;
+  private final InstanceKeys instanceKeys;
   private final RelayMetrics metrics;
   private final Thread thread;
   private final BlockingQueue<RelayJob> submitted = new LinkedBlockingQueue<>();
@@ -52,9 +52,9 @@ final class RelayInstance implements AutoCloseable {
       RelayChannel channel,
       RelayChannel.Opener opener,
       Function<byte[], CompletableFuture<byte[]>> timeSource,
-      KeyShelf shelf,
+      InstanceKeys instanceKeys,
       RelayMetrics metrics) {
-    this.shelf = shelf;
+    this.instanceKeys = instanceKeys;
     this.metrics = metrics;
     this.channel = channel;
     this.opener = opener;
@@ -73,8 +73,8 @@ final class RelayInstance implements AutoCloseable {
     return submitted.size();
   }
 
-  KeyShelf shelf() {
-    return shelf;
+  InstanceKeys keys() {
+    return instanceKeys;
   }
 
   boolean isReady() {
@@ -149,16 +149,19 @@ final class RelayInstance implements AutoCloseable {
   private void runNextCall(RelayChannel open) throws IOException, InterruptedException {
     if (running.isEmpty()) {
       Duration wait =
-          shelf.untilNextSave().filter(due -> due.compareTo(IDLE_WAIT) < 0).orElse(IDLE_WAIT);
+          instanceKeys
+              .untilNextSave()
+              .filter(due -> due.compareTo(IDLE_WAIT) < 0)
+              .orElse(IDLE_WAIT);
       RelayJob first = submitted.poll(wait.toNanos(), TimeUnit.NANOSECONDS);
       if (first == null) {
-        shelf.saveNext(open);
+        instanceKeys.saveNext(open);
         return;
       }
       running.add(first);
       submitted.drainTo(running, RelayBatch.MAX_OPERATIONS - 1);
     }
-    RelayRound.call(open, running, shelf, metrics);
+    RelayRound.call(open, running, instanceKeys, metrics);
     // A job that must be sent again holds back the results behind it, which keeps their order.
     List<RelayJob> finished = new ArrayList<>();
     while (!running.isEmpty() && running.getFirst().result != null) {

@@ -31,23 +31,26 @@ final class RelayRound {
   /** An operation that brings a key back, and its place in the call. */
   private record Restoring(int index, boolean fromStorage) {}
 
-  private final KeyShelf shelf;
+  private final InstanceKeys instanceKeys;
   private final RelayMetrics metrics;
   private final List<RelayOperation> operations = new ArrayList<>();
   private final Map<RelayJob, Integer> indexes = new LinkedHashMap<>();
   private final Map<Bytes, Restoring> restorings = new HashMap<>();
   private int size;
 
-  private RelayRound(KeyShelf shelf, RelayMetrics metrics) {
-    this.shelf = shelf;
+  private RelayRound(InstanceKeys instanceKeys, RelayMetrics metrics) {
+    this.instanceKeys = instanceKeys;
     this.metrics = metrics;
   }
 
   /** Makes one call for as many of the unfinished jobs as fit, and records what it answers. */
   static void call(
-      RelayChannel channel, Collection<RelayJob> jobs, KeyShelf shelf, RelayMetrics metrics)
+      RelayChannel channel,
+      Collection<RelayJob> jobs,
+      InstanceKeys instanceKeys,
+      RelayMetrics metrics)
       throws IOException {
-    RelayRound round = new RelayRound(shelf, metrics);
+    RelayRound round = new RelayRound(instanceKeys, metrics);
     for (RelayJob job : jobs) {
       if (job.result == null && !round.add(job)) {
         break;
@@ -63,7 +66,7 @@ final class RelayRound {
     RelayOperation restore = null;
     boolean fromStorage = false;
     if (key != null && job.needsKey && !restorings.containsKey(key.id())) {
-      Optional<RelayOperation> load = shelf.load(key);
+      Optional<RelayOperation> load = instanceKeys.load(key);
       fromStorage = load.isPresent();
       restore = load.orElseGet(() -> RelayOperation.hello(key.hello().toByteArray()));
     }
@@ -91,7 +94,7 @@ final class RelayRound {
           (job, index) -> record(job, answers.get(index), helloStatus(job.key, answers)));
     } catch (IOException e) {
       if (restorings.values().stream().anyMatch(Restoring::fromStorage)) {
-        shelf.onFailure(Causes.describe(e));
+        instanceKeys.onFailure(Causes.describe(e));
       }
       throw e;
     } finally {
@@ -124,7 +127,7 @@ final class RelayRound {
     }
     RelayStatus status = answers.get(restoring.index()).status();
     if (restoring.fromStorage() && status != RelayStatus.OK) {
-      shelf.onLost(key);
+      instanceKeys.onLost(key);
       return RelayStatus.OK;
     }
     return status;

@@ -54,7 +54,7 @@ public final class SealedTraffic {
   private final Backlog tapped;
   private final Backlog deliveries;
   private final Deque<Runnable> leavingSteps = new ArrayDeque<>(0);
-  private final ConnectionKeys keys = new ConnectionKeys(() -> instance().shelf(), this::forget);
+  private final ConnectionKeys keys = new ConnectionKeys(() -> instance().keys(), this::forget);
   private volatile boolean closed;
 
   public SealedTraffic(

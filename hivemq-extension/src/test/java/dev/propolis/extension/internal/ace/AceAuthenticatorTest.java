@@ -48,8 +48,8 @@ class AceAuthenticatorTest extends InProcessBroker {
     connection.tls = stub(SSLSession.class, Map.of("getProtocol", "TLSv1.3"));
     authenticator =
         new AceAuthenticator(
-            admission,
-            new TlsKeys(admission.tokens(), admission.heldTokens()),
+            resourceServer,
+            new TlsKeys(resourceServer.tokens(), resourceServer.heldTokens()),
             (unused, clientId) -> connection);
   }
 

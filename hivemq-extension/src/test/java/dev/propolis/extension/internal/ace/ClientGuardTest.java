@@ -31,8 +31,8 @@ class ClientGuardTest extends InProcessBroker {
   private ClientGuard guard;
 
   private void connect() throws Exception {
-    guard = new ClientGuard(connection, token("desk"), admission);
-    admission.connections().add(guard);
+    guard = new ClientGuard(connection, token("desk"), resourceServer);
+    resourceServer.connections().add(guard);
     assertThat(guard.settle(null).join()).isEmpty();
     guard.onAdmitted();
     connection.runTasks();

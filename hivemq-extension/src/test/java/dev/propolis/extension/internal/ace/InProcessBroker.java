@@ -25,9 +25,9 @@ import dev.propolis.protocol.internal.ace.Jwks;
 import dev.propolis.protocol.internal.ace.TokenClaims;
 import dev.propolis.protocol.internal.crypto.Secret;
 import dev.propolis.protocol.internal.crypto.SigningKey;
+import dev.propolis.protocol.internal.feed.ClientAuthorization;
 import dev.propolis.protocol.internal.feed.FeedJson;
 import dev.propolis.protocol.internal.feed.FeedPage;
-import dev.propolis.protocol.internal.feed.Standing;
 import dev.propolis.protocol.internal.policy.Action;
 import dev.propolis.protocol.internal.policy.Policy;
 import dev.propolis.protocol.internal.policy.Protection;
@@ -65,7 +65,7 @@ abstract class InProcessBroker {
   final SigningKey serverKey = SigningKey.generate();
   final Secret tokenKey = Secret.generate();
   final Secret proofKey = Secret.generate();
-  Admission admission;
+  ResourceServer resourceServer;
   private final BlockingQueue<CompletableFuture<String>> polls = new LinkedBlockingQueue<>();
   private final Semaphore changes = new Semaphore(0);
   private SigningKeys keys;
@@ -135,8 +135,8 @@ abstract class InProcessBroker {
             new StateFile(state.resolve("feed")),
             clock);
     Decisions decisions = new Decisions(new MetricRegistry(), clock);
-    admission =
-        new Admission(
+    resourceServer =
+        new ResourceServer(
             () -> config,
             new Tokens(
                 config,
@@ -155,29 +155,33 @@ abstract class InProcessBroker {
             null,
             decisions,
             clock);
-    feed.onChange(admission.connections()::onChange);
+    feed.onChange(resourceServer.connections()::onChange);
     feed.onChange(page -> changes.release());
-    announce(new Standing("desk", 1, false, 0, List.of(), List.of()));
-    admission.tokens().ready().join();
+    announce(new ClientAuthorization("desk", 1, false, 0, List.of(), List.of()));
+    resourceServer.tokens().ready().join();
   }
 
   @AfterEach
   void stop() throws InterruptedException {
     // By its next request the feed has finished with its file.
     polls.take();
-    admission.feed().close();
-    admission.offers().close();
+    resourceServer.feed().close();
+    resourceServer.offers().close();
     keys.close();
   }
 
   /** Has the feed tell of a change, and the connection act on it. */
-  void announce(Standing standing) throws InterruptedException {
+  void announce(ClientAuthorization authorization) throws InterruptedException {
     polls
         .take()
         .complete(
             FeedJson.write(
                 new FeedPage(
-                    standing.revision(), false, List.of(standing), List.of(), Optional.empty())));
+                    authorization.revision(),
+                    false,
+                    List.of(authorization),
+                    List.of(),
+                    Optional.empty())));
     changes.acquire();
     connection.runTasks();
   }
@@ -192,18 +196,20 @@ abstract class InProcessBroker {
     return rules;
   }
 
-  static Standing holding(String... filters) throws FormatException {
-    return new Standing(
+  static ClientAuthorization holding(String... filters) throws FormatException {
+    return new ClientAuthorization(
         "desk",
         ISSUED + 1,
         false,
         0,
-        rules(filters).stream().map(rule -> new Standing.Right(rule, Optional.empty())).toList(),
+        rules(filters).stream()
+            .map(rule -> new ClientAuthorization.Right(rule, Optional.empty()))
+            .toList(),
         List.of());
   }
 
-  static Standing revoked(String name) {
-    return new Standing(name, ISSUED + 1, true, 0, List.of(), List.of());
+  static ClientAuthorization revoked(String name) {
+    return new ClientAuthorization(name, ISSUED + 1, true, 0, List.of(), List.of());
   }
 
   /** Returns a token for an hour, which has all three subtrees but {@code ward/billing}. */

@@ -7,8 +7,8 @@ import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.ace.ConfirmationKey;
 import dev.propolis.protocol.internal.ace.TokenClaims;
 import dev.propolis.protocol.internal.crypto.Secret;
+import dev.propolis.protocol.internal.feed.ClientAuthorization;
 import dev.propolis.protocol.internal.feed.FeedPage;
-import dev.propolis.protocol.internal.feed.Standing;
 import dev.propolis.protocol.internal.feed.TopicSettings;
 import dev.propolis.protocol.internal.policy.Action;
 import dev.propolis.protocol.internal.policy.Policy;
@@ -44,13 +44,14 @@ class RightsTest {
   }
 
   private static FeedState feed(
-      long revision, List<Protection> protections, Standing.Right... rights) {
-    Standing standing = new Standing("a", revision, false, 0, List.of(rights), List.of());
+      long revision, List<Protection> protections, ClientAuthorization.Right... rights) {
+    ClientAuthorization authorization =
+        new ClientAuthorization("a", revision, false, 0, List.of(rights), List.of());
     return FeedState.EMPTY.with(
         new FeedPage(
             revision,
             false,
-            List.of(standing),
+            List.of(authorization),
             List.of(),
             Optional.of(new TopicSettings(protections, List.of()))),
         NOW);
@@ -61,7 +62,10 @@ class RightsTest {
     Instant end = NOW.plusSeconds(60);
     TokenClaims token = token();
     FeedState feed =
-        feed(ISSUED + 1, List.of(), new Standing.Right(subscribe("ward/#"), Optional.of(end)));
+        feed(
+            ISSUED + 1,
+            List.of(),
+            new ClientAuthorization.Right(subscribe("ward/#"), Optional.of(end)));
     Rights before = new Rights(token, feed, NOW);
 
     assertThat(before.refuseDelivery("ward/1")).isNull();
@@ -90,7 +94,10 @@ class RightsTest {
     Rights rights =
         new Rights(
             token(),
-            feed(ISSUED + 1, List.of(), new Standing.Right(subscribe("#"), Optional.empty())),
+            feed(
+                ISSUED + 1,
+                List.of(),
+                new ClientAuthorization.Right(subscribe("#"), Optional.empty())),
             NOW);
 
     assertThat(rights.refuseDelivery("billing")).isEqualTo(Rights.OUT_OF_SCOPE);

@@ -62,7 +62,7 @@ class AuthorTest {
         .replace('\'', '"');
   }
 
-  private static String standing(long revision, String members) {
+  private static String authorization(long revision, String members) {
     return page("{'client': 'a', 'revision': " + revision + ", " + members + "}", "", "");
   }
 
@@ -102,7 +102,7 @@ class AuthorTest {
   @Test
   void retainedMessageAndWillOutliveTheirToken() throws Exception {
     for (long revision : List.of(10L, 60L)) {
-      FeedState feed = after(standing(revision, ACTIVE + ALLOWED));
+      FeedState feed = after(authorization(revision, ACTIVE + ALLOWED));
       assertThat(end(feed)).isEmpty();
       assertThat(end(Author.of(TOKEN, true).stamp(), "x", feed, LATER)).isEmpty();
     }
@@ -126,17 +126,17 @@ class AuthorTest {
   @Test
   void revokedTokenEndsItBeyondItsExpiryEvenWhereItIsKept() throws Exception {
     FeedState feed =
-        after(TOKEN_REVOKED, topics("'keep_retained': ['#']"), standing(60, ACTIVE + ALLOWED));
+        after(TOKEN_REVOKED, topics("'keep_retained': ['#']"), authorization(60, ACTIVE + ALLOWED));
 
     assertThat(end(feed)).contains(RETAINED_EXPIRED);
     assertThat(withholdsWill(feed)).isEmpty();
   }
 
   @Test
-  void recordIsDroppedOnlyOnceTheStandingCoversItAndNoRestoreUndoesThat() throws Exception {
-    String upTo = standing(60, "'revoked': false, 'tokens_from': 50, " + ALLOWED);
-    String past = standing(61, "'revoked': false, 'tokens_from': 51, " + ALLOWED);
-    FeedState restored = after(TOKEN_REVOKED, past, standing(10, ACTIVE + ALLOWED));
+  void recordIsDroppedOnlyOnceTheAuthorizationCoversItAndNoRestoreUndoesThat() throws Exception {
+    String upTo = authorization(60, "'revoked': false, 'tokens_from': 50, " + ALLOWED);
+    String past = authorization(61, "'revoked': false, 'tokens_from': 51, " + ALLOWED);
+    FeedState restored = after(TOKEN_REVOKED, past, authorization(10, ACTIVE + ALLOWED));
 
     assertThat(end(after(TOKEN_REVOKED, upTo))).contains(RETAINED_EXPIRED);
     assertThat(restored.asPage().tokens()).isEmpty();
@@ -148,7 +148,7 @@ class AuthorTest {
   void allowRuleThatExpiresEndsItWhicheverIsNewer(long revision) throws Exception {
     FeedState feed =
         after(
-            standing(
+            authorization(
                 revision,
                 ACTIVE + "'allow': [{'action': 'pub', 'filter': 'x', 'until': 5000}], 'deny': []"));
 
@@ -161,7 +161,7 @@ class AuthorTest {
   void denyRuleFromBeforeTheTokenNeitherEndsItNorHidesAnExpiry() throws Exception {
     FeedState feed =
         after(
-            standing(
+            authorization(
                 10,
                 ACTIVE
                     + "'allow': [{'action': 'pub', 'filter': 'x', 'until': 1000}], "
@@ -172,17 +172,17 @@ class AuthorTest {
   }
 
   @Test
-  void standingThatLacksTheTokensRuleEndsItOnlyIfItIsNewer() throws Exception {
+  void authorizationThatLacksTheTokensRuleEndsItOnlyIfItIsNewer() throws Exception {
     String outdated =
         ACTIVE + "'allow': [{'action': 'pub', 'filter': 'x', 'until': 500}], 'deny': []";
 
-    assertThat(end(after(standing(10, outdated)))).isEmpty();
-    assertThat(end(after(standing(60, outdated)))).contains(AUTHOR_LOST_RIGHT);
+    assertThat(end(after(authorization(10, outdated)))).isEmpty();
+    assertThat(end(after(authorization(60, outdated)))).contains(AUTHOR_LOST_RIGHT);
   }
 
   @Test
   void retiredClientIsRefusedAndWhatItSentStaysUnlessItHadEnded() throws Exception {
-    String retired = standing(60, RETIRED + ALLOWED);
+    String retired = authorization(60, RETIRED + ALLOWED);
     FeedState feed = after(retired);
 
     assertThat(feed.isRevoked("a")).isTrue();
@@ -191,18 +191,18 @@ class AuthorTest {
     assertThat(end(feed)).isEmpty();
     assertThat(withholdsWill(feed)).isEmpty();
     assertThat(end(after(TOKEN_REVOKED, retired))).contains(RETAINED_EXPIRED);
-    assertThat(end(after(standing(60, RETIRED + "'allow': [], 'deny': []"))))
+    assertThat(end(after(authorization(60, RETIRED + "'allow': [], 'deny': []"))))
         .contains(AUTHOR_LOST_RIGHT);
   }
 
   @Test
   void retirementLeadsOnlyToRevocation() throws Exception {
-    String retired = standing(60, RETIRED + ALLOWED);
-    String revoked = standing(70, REVOKED + ALLOWED);
+    String retired = authorization(60, RETIRED + ALLOWED);
+    String revoked = authorization(70, REVOKED + ALLOWED);
 
-    assertThat(after(retired, standing(70, ACTIVE + ALLOWED)).isRevoked("a")).isTrue();
+    assertThat(after(retired, authorization(70, ACTIVE + ALLOWED)).isRevoked("a")).isTrue();
     assertThat(end(after(retired, revoked))).contains(AUTHOR_REVOKED);
-    assertThat(withholdsWill(after(revoked, standing(80, RETIRED + ALLOWED))))
+    assertThat(withholdsWill(after(revoked, authorization(80, RETIRED + ALLOWED))))
         .contains(AUTHOR_REVOKED);
   }
 

@@ -3,9 +3,9 @@ package dev.propolis.extension.internal.feed;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.propolis.extension.internal.as.StateFile;
+import dev.propolis.protocol.internal.feed.ClientAuthorization;
 import dev.propolis.protocol.internal.feed.FeedJson;
 import dev.propolis.protocol.internal.feed.FeedPage;
-import dev.propolis.protocol.internal.feed.Standing;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -47,9 +47,10 @@ class FeedTest {
   }
 
   private static String page(long revision, boolean more, String client, boolean revoked) {
-    Standing standing = new Standing(client, revision, revoked, 0, List.of(), List.of());
+    ClientAuthorization authorization =
+        new ClientAuthorization(client, revision, revoked, 0, List.of(), List.of());
     return FeedJson.write(
-        new FeedPage(revision, more, List.of(standing), List.of(), Optional.empty()));
+        new FeedPage(revision, more, List.of(authorization), List.of(), Optional.empty()));
   }
 
   @Test

@@ -19,9 +19,9 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class ConnectionKeysTest {
-  private final KeyShelf shelf = new KeyShelf(0, 0, 1);
+  private final InstanceKeys instanceKeys = new InstanceKeys(0, 0, 1);
   private final List<ClientKey> forgotten = new ArrayList<>();
-  private final ConnectionKeys keys = new ConnectionKeys(() -> shelf, forgotten::add);
+  private final ConnectionKeys keys = new ConnectionKeys(() -> instanceKeys, forgotten::add);
 
   @Test
   void keyThatTheRelayTakesAfterTheCloseIsForgotten() throws Exception {
@@ -39,7 +39,7 @@ class ConnectionKeysTest {
   void lateKeyStaysWhileTheNextConnectionUsesIt() throws Exception {
     ClientKey late = key(1);
     keys.close();
-    new ConnectionKeys(() -> shelf, forgotten::add).adopt(late);
+    new ConnectionKeys(() -> instanceKeys, forgotten::add).adopt(late);
 
     keys.adopt(late);
 

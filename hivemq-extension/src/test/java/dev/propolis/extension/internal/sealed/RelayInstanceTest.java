@@ -52,7 +52,7 @@ class RelayInstanceTest {
   private final AtomicInteger opened = new AtomicInteger();
   private final AtomicInteger hellos = new AtomicInteger();
   private final CompletableFuture<byte[]> time = new CompletableFuture<>();
-  private final KeyShelf shelf = new KeyShelf(0, 2, 1);
+  private final InstanceKeys instanceKeys = new InstanceKeys(0, 2, 1);
   private final List<Integer> codes = new CopyOnWriteArrayList<>();
   private volatile boolean opens = true;
   private final RelayInstance instance =
@@ -61,7 +61,7 @@ class RelayInstanceTest {
           new ScriptedChannel(),
           this::reopen,
           nonce -> time,
-          shelf,
+          instanceKeys,
           RelayMetrics.in(new MetricRegistry()));
 
   /** Answers the time operations itself, and each other one with the script's next status. */
@@ -194,8 +194,8 @@ class RelayInstanceTest {
   private ClientKey overfill(Integer... statuses) throws FormatException {
     script.addAll(List.of(statuses));
     ClientKey older = key();
-    shelf.hold(older);
-    shelf.hold(key());
+    instanceKeys.hold(older);
+    instanceKeys.hold(key());
     time.complete(new byte[0]);
     await().until(() -> script.isEmpty());
     return older;

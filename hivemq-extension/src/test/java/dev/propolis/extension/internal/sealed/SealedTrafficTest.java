@@ -93,7 +93,7 @@ class SealedTrafficTest {
             new ScriptedChannel(),
             ScriptedChannel::new,
             nonce -> CompletableFuture.completedFuture(new byte[0]),
-            new KeyShelf(0, 0, 1),
+            new InstanceKeys(0, 0, 1),
             RelayMetrics.in(metrics));
     traffic =
         new SealedTraffic(

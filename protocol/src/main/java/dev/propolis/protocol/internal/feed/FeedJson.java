@@ -25,7 +25,7 @@ public final class FeedJson {
     json.put("version", VERSION);
     json.put("revision", page.revision());
     json.put("more", page.more());
-    json.put("clients", page.clients().stream().map(FeedJson::writeStanding).toList());
+    json.put("clients", page.clients().stream().map(FeedJson::writeAuthorization).toList());
     json.put("tokens", page.tokens().stream().map(FeedJson::writeToken).toList());
     page.topics().ifPresent(topics -> json.put("topics", writeTopics(topics)));
     return JSONObjectUtils.toJSONString(json);
@@ -39,7 +39,7 @@ public final class FeedJson {
     return new FeedPage(
         json.number("revision"),
         json.flag("more"),
-        json.objects("clients", FeedJson::readStanding),
+        json.objects("clients", FeedJson::readAuthorization),
         json.objects("tokens", FeedJson::readToken),
         json.has("topics") ? Optional.of(readTopics(json.object("topics"))) : Optional.empty());
   }
@@ -77,28 +77,28 @@ public final class FeedJson {
         topics.endRetained().stream().map(TopicFilter::toString).toList());
   }
 
-  private static Map<String, Object> writeStanding(Standing standing) {
+  private static Map<String, Object> writeAuthorization(ClientAuthorization authorization) {
     Map<String, Object> json = new LinkedHashMap<>();
-    json.put("client", standing.client());
-    json.put("revision", standing.revision());
-    json.put("revoked", standing.revoked());
-    if (standing.retired()) {
+    json.put("client", authorization.client());
+    json.put("revision", authorization.revision());
+    json.put("revoked", authorization.revoked());
+    if (authorization.retired()) {
       json.put("retired", true);
     }
-    json.put("tokens_from", standing.tokensFrom());
-    json.put("allow", standing.allowed().stream().map(FeedJson::writeRight).toList());
-    json.put("deny", standing.denied().stream().map(PolicyJson::write).toList());
+    json.put("tokens_from", authorization.tokensFrom());
+    json.put("allow", authorization.allowed().stream().map(FeedJson::writeRight).toList());
+    json.put("deny", authorization.denied().stream().map(PolicyJson::write).toList());
     return json;
   }
 
-  private static Map<String, Object> writeRight(Standing.Right right) {
+  private static Map<String, Object> writeRight(ClientAuthorization.Right right) {
     Map<String, Object> json = PolicyJson.write(right.rule());
     right.until().ifPresent(time -> json.put("until", time.toEpochMilli()));
     return json;
   }
 
-  private static Standing readStanding(JsonMembers json) throws FormatException {
-    return new Standing(
+  private static ClientAuthorization readAuthorization(JsonMembers json) throws FormatException {
+    return new ClientAuthorization(
         Names.check(json.text("client")),
         json.number("revision"),
         json.flag("revoked"),
@@ -107,7 +107,7 @@ public final class FeedJson {
         json.objects(
             "allow",
             right ->
-                new Standing.Right(
+                new ClientAuthorization.Right(
                     PolicyJson.readRule(right),
                     right.has("until") ? Optional.of(readUntil(right)) : Optional.empty())),
         json.objects("deny", PolicyJson::readRule));

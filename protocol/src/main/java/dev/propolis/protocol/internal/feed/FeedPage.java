@@ -14,7 +14,7 @@ import java.util.Optional;
 public record FeedPage(
     long revision,
     boolean more,
-    List<Standing> clients,
+    List<ClientAuthorization> clients,
     List<RevokedToken> tokens,
     Optional<TopicSettings> topics) {
   public FeedPage {

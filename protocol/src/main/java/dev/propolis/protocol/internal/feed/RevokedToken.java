@@ -6,7 +6,7 @@ import java.util.Optional;
 /**
  * A revoked token, by its {@code jti}. The record outlasts the token, as what it retained would.
  *
- * @param issue tells when the client's {@link Standing#tokensFrom} makes this record needless
+ * @param issue tells when {@link ClientAuthorization#tokensFrom} makes this record needless
  */
 public record RevokedToken(String id, Instant expiresAt, Optional<Issue> issue) {
   /** Whom the token was issued to, and a revision that is no lower than the token's. */

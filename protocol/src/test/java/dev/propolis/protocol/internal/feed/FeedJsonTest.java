@@ -31,13 +31,13 @@ class FeedJsonTest {
 
   @Test
   void aRightEndsAtItsExpiry() throws Exception {
-    Standing standing = FeedJson.parse(PAGE).clients().get(0);
+    ClientAuthorization authorization = FeedJson.parse(PAGE).clients().get(0);
     Instant end = Instant.ofEpochMilli(5000);
 
-    assertThat(standing.policyAt(end.minusMillis(1)).allows(Action.PUBLISH, "a/b")).isTrue();
-    assertThat(standing.policyAt(end).allows(Action.PUBLISH, "a/b")).isFalse();
-    assertThat(standing.nextChangeAfter(Instant.EPOCH)).contains(end);
-    assertThat(standing.nextChangeAfter(end)).isEmpty();
+    assertThat(authorization.policyAt(end.minusMillis(1)).allows(Action.PUBLISH, "a/b")).isTrue();
+    assertThat(authorization.policyAt(end).allows(Action.PUBLISH, "a/b")).isFalse();
+    assertThat(authorization.nextChangeAfter(Instant.EPOCH)).contains(end);
+    assertThat(authorization.nextChangeAfter(end)).isEmpty();
   }
 
   @Test

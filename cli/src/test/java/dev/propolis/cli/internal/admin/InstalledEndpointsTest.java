@@ -12,7 +12,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class InstalledSiteTest {
+class InstalledEndpointsTest {
   @TempDir Path temp;
   private StackFolder folder;
 
@@ -20,30 +20,30 @@ class InstalledSiteTest {
   void create() throws Exception {
     folder = new StackFolder(temp);
     Files.writeString(folder.caFile(), "server's CA");
-    InstalledSite.create(folder, HttpsUrl.parse("https://as.example.org"));
+    InstalledEndpoints.create(folder, HttpsUrl.parse("https://as.example.org"));
   }
 
   @Test
   void clientsNeedABroker() {
-    assertThatThrownBy(() -> Site.open(folder, null).clientSettings())
+    assertThatThrownBy(() -> Endpoints.open(folder, null).clientSettings())
         .hasMessageContaining("no broker yet");
-    assertThatThrownBy(() -> Site.open(folder, "a").clientSettings())
+    assertThatThrownBy(() -> Endpoints.open(folder, "a").clientSettings())
         .hasMessageContaining("has not set up a");
   }
 
   @Test
   void onlyClientsOfADevelopmentBrokerAcceptItsTee() throws Exception {
-    InstalledSite.open(folder).addBroker("ward", "ward.example.org", 8883, "ward's CA", false);
-    assertThat(Site.open(folder, null).clientSettings())
+    InstalledEndpoints.open(folder).addBroker("ward", "ward.example.org", 8883, "ward's CA", false);
+    assertThat(Endpoints.open(folder, null).clientSettings())
         .contains(Map.entry("tee.accept-development", false));
 
-    InstalledSite.open(folder).addBroker("lab", "lab.example.org", 8883, "lab's CA", true);
-    assertThatThrownBy(() -> Site.open(folder, null).clientSettings())
+    InstalledEndpoints.open(folder).addBroker("lab", "lab.example.org", 8883, "lab's CA", true);
+    assertThatThrownBy(() -> Endpoints.open(folder, null).clientSettings())
         .hasMessageContaining("--audience: lab, ward");
-    assertThat(Site.open(folder, "lab").clientSettings())
+    assertThat(Endpoints.open(folder, "lab").clientSettings())
         .contains(
             Map.entry("tee.accept-development", true), Map.entry("broker.host", "lab.example.org"));
-    assertThat(Site.open(folder, "ward").clientSettings())
+    assertThat(Endpoints.open(folder, "ward").clientSettings())
         .contains(
             Map.entry("tee.accept-development", false), Map.entry("ca.file", "broker-ward-ca.pem"));
   }

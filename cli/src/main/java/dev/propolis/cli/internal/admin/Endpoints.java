@@ -11,15 +11,15 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** What a folder says about an authorization server and one of its brokers. */
-interface Site {
+/** Where a folder says that an authorization server and one of its brokers are. */
+interface Endpoints {
   /** {@code audience} is null for the folder's only broker. */
-  static Site open(StackFolder folder, @Nullable String audience)
+  static Endpoints open(StackFolder folder, @Nullable String audience)
       throws IOException, CommandException {
-    if (Files.exists(folder.site())) {
-      return new InstalledSite(folder, audience);
+    if (Files.exists(folder.installation())) {
+      return new InstalledEndpoints(folder, audience);
     } else if (Files.exists(folder.description())) {
-      return new StackSite(
+      return new StackEndpoints(
           folder,
           Json.read(folder.description()),
           requireNonNullElse(audience, StackFolder.AUDIENCE));

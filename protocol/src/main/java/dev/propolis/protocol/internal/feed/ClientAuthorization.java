@@ -15,7 +15,7 @@ import java.util.Optional;
  * @param retired whether it is revoked, and what it had sent is still delivered
  * @param tokensFrom tokens with a lower revision are dead
  */
-public record Standing(
+public record ClientAuthorization(
     String client,
     long revision,
     boolean revoked,
@@ -27,13 +27,13 @@ public record Standing(
   /** An allow rule, and its expiry if it has one. */
   public record Right(Rule rule, Optional<Instant> until) {}
 
-  public Standing {
+  public ClientAuthorization {
     allowed = List.copyOf(allowed);
     denied = List.copyOf(denied);
   }
 
-  /** The standing of a client that is not retired. */
-  public Standing(
+  /** The authorization of a client that is not retired. */
+  public ClientAuthorization(
       String client,
       long revision,
       boolean revoked,

@@ -4,7 +4,7 @@ import dev.propolis.cli.internal.CommandException;
 import dev.propolis.cli.internal.StackFolder;
 import dev.propolis.cli.internal.admin.AdminApi;
 import dev.propolis.cli.internal.admin.Administrator;
-import dev.propolis.cli.internal.admin.InstalledSite;
+import dev.propolis.cli.internal.admin.InstalledEndpoints;
 import dev.propolis.cli.internal.admin.RelayIdentity;
 import dev.propolis.protocol.internal.wire.Printable;
 import java.io.IOException;
@@ -15,15 +15,15 @@ import java.util.Map;
 import java.util.Optional;
 
 /** The checks that need the admin token, which must never be on a broker's host. */
-record SiteChecks(StackFolder folder, Machine machine) {
+record AdminChecks(StackFolder folder, Machine machine) {
   void run(Findings findings) throws IOException, CommandException {
-    InstalledSite site = InstalledSite.open(folder);
+    InstalledEndpoints endpoints = InstalledEndpoints.open(folder);
     findings.check("server's keys", this::checkKeysArePrivate);
-    for (String audience : site.audiences()) {
+    for (String audience : endpoints.audiences()) {
       report(
           findings,
           "machine of " + audience,
-          Placement.of(machine, site.serverUrl(), site.brokerHost(audience)));
+          Placement.of(machine, endpoints.serverUrl(), endpoints.brokerHost(audience)));
     }
     AdminApi api = new Administrator(folder).api();
     try {
@@ -33,8 +33,8 @@ record SiteChecks(StackFolder folder, Machine machine) {
       findings.skip("enrolled TEEs", "they need the admin API");
       return;
     }
-    findings.check("admin API", () -> site.serverUrl() + " takes the admin token");
-    for (String audience : site.audiences()) {
+    findings.check("admin API", () -> endpoints.serverUrl() + " takes the admin token");
+    for (String audience : endpoints.audiences()) {
       findings.check(
           "enrolled TEE of " + Printable.of(audience), () -> checkEnrolment(api, audience));
     }

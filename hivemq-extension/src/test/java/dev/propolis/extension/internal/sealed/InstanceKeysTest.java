@@ -17,7 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-class KeyShelfTest {
+class InstanceKeysTest {
   private static final int OK = 0;
   private static final int GRANT_EXPIRED = 6;
   private static final int INTERNAL = 14;
@@ -45,106 +45,106 @@ class KeyShelfTest {
     public void close() {}
   }
 
-  private static List<ClientKey> hold(KeyShelf shelf, int count) throws FormatException {
+  private static List<ClientKey> hold(InstanceKeys instanceKeys, int count) throws FormatException {
     List<ClientKey> keys = new ArrayList<>();
     while (keys.size() < count) {
       keys.add(key());
     }
-    keys.forEach(shelf::hold);
+    keys.forEach(instanceKeys::hold);
     return keys;
   }
 
-  /** Stops when no key is left to save, or the shelf rests after a failure. */
-  private void saveAll(KeyShelf shelf) throws IOException {
-    while (shelf.untilNextSave().filter(wait -> wait.toMinutes() < 5).isPresent()) {
-      shelf.saveNext(new Storage());
+  /** Stops when no key is left to save, or storage rests after a failure. */
+  private void saveAll(InstanceKeys instanceKeys) throws IOException {
+    while (instanceKeys.untilNextSave().filter(wait -> wait.toMinutes() < 5).isPresent()) {
+      instanceKeys.saveNext(new Storage());
     }
   }
 
   @Test
   void nothingIsWrittenUntilKeysOutnumberTheCache() throws Exception {
-    KeyShelf shelf = new KeyShelf(0, 8, 2);
-    hold(shelf, 2);
-    assertThat(shelf.untilNextSave()).isEmpty();
+    InstanceKeys instanceKeys = new InstanceKeys(0, 8, 2);
+    hold(instanceKeys, 2);
+    assertThat(instanceKeys.untilNextSave()).isEmpty();
 
-    hold(shelf, 1);
-    saveAll(shelf);
+    hold(instanceKeys, 1);
+    saveAll(instanceKeys);
     assertThat(written).containsExactly(0, 1, 2);
   }
 
   @Test
   void instancesShareNoSlotAndWriteNoneWhenStorageIsOff() throws Exception {
     for (boolean storesKeys : List.of(false, true)) {
-      KeyShelf shelf =
-          KeyShelf.forInstance(
+      InstanceKeys instanceKeys =
+          InstanceKeys.forInstance(
               1, new ExtensionConfig.Tee(true, "", 2, 1, storesKeys, 0, EngineSettings.DEFAULT, 0));
-      hold(shelf, 2);
-      saveAll(shelf);
+      hold(instanceKeys, 2);
+      saveAll(instanceKeys);
     }
     assertThat(written).containsExactly(32_768, 32_769);
   }
 
   @Test
   void slotIsReusedOnceItsLastHolderHasGone() throws Exception {
-    KeyShelf shelf = new KeyShelf(0, 8, 1);
-    ClientKey shared = hold(shelf, 2).get(0);
-    shelf.hold(shared);
-    saveAll(shelf);
+    InstanceKeys instanceKeys = new InstanceKeys(0, 8, 1);
+    ClientKey shared = hold(instanceKeys, 2).get(0);
+    instanceKeys.hold(shared);
+    saveAll(instanceKeys);
 
-    assertThat(shelf.release(shared)).isFalse();
-    assertThat(shelf.load(shared)).isPresent();
-    assertThat(shelf.release(shared)).isTrue();
-    assertThat(shelf.load(shared)).isEmpty();
-    hold(shelf, 1);
-    saveAll(shelf);
+    assertThat(instanceKeys.release(shared)).isFalse();
+    assertThat(instanceKeys.load(shared)).isPresent();
+    assertThat(instanceKeys.release(shared)).isTrue();
+    assertThat(instanceKeys.load(shared)).isEmpty();
+    hold(instanceKeys, 1);
+    saveAll(instanceKeys);
     assertThat(written).containsExactly(0, 1, 0);
   }
 
   @Test
   void keyThatLeavesDuringItsWriteGivesItsSlotBack() throws Exception {
-    KeyShelf shelf = new KeyShelf(0, 8, 1);
-    ClientKey leaver = hold(shelf, 3).get(0);
-    duringSave = () -> shelf.release(leaver);
-    shelf.saveNext(new Storage());
+    InstanceKeys instanceKeys = new InstanceKeys(0, 8, 1);
+    ClientKey leaver = hold(instanceKeys, 3).get(0);
+    duringSave = () -> instanceKeys.release(leaver);
+    instanceKeys.saveNext(new Storage());
     duringSave = () -> {};
-    saveAll(shelf);
+    saveAll(instanceKeys);
 
-    assertThat(shelf.load(leaver)).isEmpty();
+    assertThat(instanceKeys.load(leaver)).isEmpty();
     assertThat(written).containsExactly(0, 0, 1);
   }
 
   @Test
   void keyBeyondTheLastSlotIsLeftToItsHello() throws Exception {
-    KeyShelf shelf = new KeyShelf(0, 2, 1);
-    ClientKey last = hold(shelf, 3).get(2);
-    saveAll(shelf);
+    InstanceKeys instanceKeys = new InstanceKeys(0, 2, 1);
+    ClientKey last = hold(instanceKeys, 3).get(2);
+    saveAll(instanceKeys);
 
     assertThat(written).containsExactly(0, 1);
-    assertThat(shelf.load(last)).isEmpty();
+    assertThat(instanceKeys.load(last)).isEmpty();
   }
 
   @Test
   void refusedHelloIsNotTriedAgainAndIsNoFaultOfStorage() throws Exception {
-    KeyShelf shelf = new KeyShelf(0, 8, 1);
-    ClientKey key = hold(shelf, 2).get(0);
+    InstanceKeys instanceKeys = new InstanceKeys(0, 8, 1);
+    ClientKey key = hold(instanceKeys, 2).get(0);
     status = GRANT_EXPIRED;
-    saveAll(shelf);
+    saveAll(instanceKeys);
 
     assertThat(written).containsExactly(0, 1);
-    assertThat(shelf.load(key)).isEmpty();
+    assertThat(instanceKeys.load(key)).isEmpty();
   }
 
   @Test
   void storageThatTakesNoKeyIsNeitherWrittenNorReadForAWhile() throws Exception {
-    KeyShelf shelf = new KeyShelf(0, 8, 1);
-    ClientKey saved = hold(shelf, 2).get(0);
-    saveAll(shelf);
+    InstanceKeys instanceKeys = new InstanceKeys(0, 8, 1);
+    ClientKey saved = hold(instanceKeys, 2).get(0);
+    saveAll(instanceKeys);
     status = INTERNAL;
-    hold(shelf, 2);
-    saveAll(shelf);
+    hold(instanceKeys, 2);
+    saveAll(instanceKeys);
 
     assertThat(written).containsExactly(0, 1, 2);
-    assertThat(shelf.load(saved)).isEmpty();
-    assertThat(shelf.untilNextSave().orElseThrow()).isGreaterThan(Duration.ofMinutes(5));
+    assertThat(instanceKeys.load(saved)).isEmpty();
+    assertThat(instanceKeys.untilNextSave().orElseThrow()).isGreaterThan(Duration.ofMinutes(5));
   }
 }

@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The folder of {@code propolis init}. */
-public final class InstalledSite implements Site {
+public final class InstalledEndpoints implements Endpoints {
   private static final int VERSION = 1;
   private static final String BROKER_FILE = "broker.json";
   private static final String SERVER_CA = "as-ca.pem";
@@ -23,24 +23,25 @@ public final class InstalledSite implements Site {
   private final @Nullable String chosenAudience;
   private final Json description;
 
-  InstalledSite(StackFolder folder, @Nullable String chosenAudience)
+  InstalledEndpoints(StackFolder folder, @Nullable String chosenAudience)
       throws IOException, CommandException {
     this.folder = folder;
     this.chosenAudience = chosenAudience;
-    description = readVersioned(folder.site());
+    description = readVersioned(folder.installation());
   }
 
-  public static InstalledSite open(StackFolder folder) throws IOException, CommandException {
-    if (!Files.exists(folder.site())) {
+  public static InstalledEndpoints open(StackFolder folder) throws IOException, CommandException {
+    if (!Files.exists(folder.installation())) {
       throw new CommandException(folder.root() + " was not written by `propolis init server`");
     }
-    return new InstalledSite(folder, null);
+    return new InstalledEndpoints(folder, null);
   }
 
   public static void create(StackFolder folder, HttpsUrl server) throws IOException {
     PrivateFiles.write(folder.clients().resolve(SERVER_CA), Files.readAllBytes(folder.caFile()));
     PrivateFiles.write(
-        folder.site(), Json.write(Map.of("version", VERSION, "as_url", server.toString())) + "\n");
+        folder.installation(),
+        Json.write(Map.of("version", VERSION, "as_url", server.toString())) + "\n");
   }
 
   /** Notes how clients reach a broker. */

@@ -16,8 +16,8 @@ import java.time.Clock;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** What all connections share. */
-public record Admission(
+/** The broker as the resource server of RFC 9431: what all connections share. */
+public record ResourceServer(
     Supplier<ExtensionConfig> config,
     Tokens tokens,
     HeldTokens heldTokens,

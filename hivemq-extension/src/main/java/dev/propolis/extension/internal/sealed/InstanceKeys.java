@@ -25,8 +25,8 @@ import org.slf4j.LoggerFactory;
  * slow, so it is written only when the keys outnumber the cache, and only while no message waits. A
  * key that it does not have comes back from its hello.
  */
-final class KeyShelf {
-  private static final Logger LOG = LoggerFactory.getLogger(KeyShelf.class);
+final class InstanceKeys {
+  private static final Logger LOG = LoggerFactory.getLogger(InstanceKeys.class);
   private static final Duration REST_AFTER_FAILURE = Duration.ofMinutes(10);
 
   private static final class Entry {
@@ -49,15 +49,15 @@ final class KeyShelf {
   private final BitSet slotsInUse = new BitSet();
   private long nextSaveAtNanos = System.nanoTime();
 
-  KeyShelf(int firstSlot, int slotCount, int cachedKeys) {
+  InstanceKeys(int firstSlot, int slotCount, int cachedKeys) {
     this.firstSlot = firstSlot;
     this.slotCount = slotCount;
     this.cachedKeys = cachedKeys;
   }
 
-  static KeyShelf forInstance(int index, ExtensionConfig.Tee config) {
+  static InstanceKeys forInstance(int index, ExtensionConfig.Tee config) {
     int share = config.storesKeys() ? RelayBatch.STORAGE_SLOTS / config.instances() : 0;
-    return new KeyShelf(index * share, share, config.cachedKeys());
+    return new InstanceKeys(index * share, share, config.cachedKeys());
   }
 
   /** A client that reconnects can hold its key on two connections for a moment. */

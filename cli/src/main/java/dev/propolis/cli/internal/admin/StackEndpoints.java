@@ -8,7 +8,8 @@ import java.util.Map;
 import java.util.Optional;
 
 /** The folder of {@code propolis up}. */
-record StackSite(StackFolder folder, Json stack, @Override String audience) implements Site {
+record StackEndpoints(StackFolder folder, Json stack, @Override String audience)
+    implements Endpoints {
   @Override
   public String serverUrl() throws CommandException {
     return stack.text("as_url");
