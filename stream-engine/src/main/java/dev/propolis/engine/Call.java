@@ -4,6 +4,8 @@ import dev.propolis.engine.internal.ta.Answer;
 import dev.propolis.engine.internal.ta.Operation;
 import dev.propolis.engine.internal.ta.Status;
 import dev.propolis.engine.internal.ta.StreamTa;
+import dev.propolis.protocol.internal.wire.FormatException;
+import dev.propolis.tee.TeeException;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -27,6 +29,20 @@ final class Call {
     this.ta = ta;
   }
 
+  /** Makes a crossing for one operation. */
+  static Answer once(StreamTa ta, Operation operation) throws EngineException {
+    return send(ta, List.of(operation)).get(0);
+  }
+
+  /** Returns the answer if it is OK. {@code what} completes "the stream TA refuses". */
+  static Answer require(Answer answer, String what) throws EngineException {
+    if (!answer.isOk()) {
+      throw new EngineException(
+          "the stream TA refuses " + what + ": " + answer.status().description());
+    }
+    return answer;
+  }
+
   /** Whether that many operations fit, of which one is large by {@code bytes}. */
   boolean hasRoom(int count, int bytes) {
     return operations.size() + count <= StreamTa.MAX_OPERATIONS
@@ -46,7 +62,7 @@ final class Call {
   }
 
   void run() throws EngineException {
-    List<Answer> answers = TaCalls.call(ta, operations);
+    List<Answer> answers = send(ta, operations);
     for (int i = 0; i < answers.size(); i++) {
       Answer answer = answers.get(i);
       if (answer.status() == Status.LOG_FULL) {
@@ -65,5 +81,13 @@ final class Call {
 
   boolean foundLogFull() {
     return logFull;
+  }
+
+  private static List<Answer> send(StreamTa ta, List<Operation> operations) throws EngineException {
+    try {
+      return ta.call(operations);
+    } catch (TeeException | FormatException e) {
+      throw new EngineException("a call to the stream TA failed: " + e.getMessage(), e);
+    }
   }
 }

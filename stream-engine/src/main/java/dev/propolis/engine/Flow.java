@@ -1,7 +1,5 @@
 package dev.propolis.engine;
 
-import static dev.propolis.engine.TaCalls.require;
-
 import dev.propolis.engine.internal.ta.Answer;
 import dev.propolis.engine.internal.ta.Operation;
 import java.util.ArrayList;
@@ -58,7 +56,7 @@ final class Flow {
       // A window that is abandoned takes its references with it.
       case UNKNOWN_REFERENCE -> failed = true;
       default -> {
-        references[step.node()] = require(answer, "a step").reference();
+        references[step.node()] = Call.require(answer, "a step").reference();
         pending.remove(step);
       }
     }

@@ -1,11 +1,12 @@
 package dev.propolis.engine;
 
-import static dev.propolis.engine.TaCalls.require;
-
 import dev.propolis.engine.internal.ta.Answer;
 import dev.propolis.engine.internal.ta.Operation;
 import dev.propolis.engine.internal.ta.Status;
 import dev.propolis.engine.internal.ta.StreamTa;
+import dev.propolis.protocol.internal.crypto.VerifyingKey;
+import dev.propolis.tee.TeeContext;
+import dev.propolis.tee.TeeException;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -16,6 +17,8 @@ final class Instance {
     void send(byte[] message) throws EngineException;
   }
 
+  private static final int OUT_OF_MEMORY = 0xFFFF000C;
+
   final StreamTa ta;
   private final Outlet outlet;
 
@@ -24,11 +27,23 @@ final class Instance {
     this.outlet = outlet;
   }
 
+  static StreamTa open(TeeContext tee, VerifyingKey root) throws EngineException {
+    try {
+      return StreamTa.open(tee, root);
+    } catch (TeeException e) {
+      throw new EngineException(
+          e.code() == OUT_OF_MEMORY
+              ? "the TEE has no memory for another instance of the stream TA, of which each worker of each query takes one"
+              : "the stream TA does not open: " + e.getMessage(),
+          e);
+    }
+  }
+
   Answer call(Operation operation) throws EngineException {
-    Answer answer = TaCalls.call(ta, operation);
+    Answer answer = Call.once(ta, operation);
     if (answer.status() == Status.LOG_FULL) {
       output();
-      return TaCalls.call(ta, operation);
+      return Call.once(ta, operation);
     }
     return answer;
   }
@@ -46,7 +61,7 @@ final class Instance {
   void output() throws EngineException {
     Answer answer;
     do {
-      answer = require(TaCalls.call(ta, Operation.output()), "to give its output");
+      answer = Call.require(Call.once(ta, Operation.output()), "to give its output");
       outlet.send(answer.message());
     } while (answer.hasMore());
   }
@@ -56,7 +71,7 @@ final class Instance {
     List<byte[]> chunks = new ArrayList<>();
     Answer answer;
     do {
-      answer = require(TaCalls.call(ta, Operation.save()), "to save its state");
+      answer = Call.require(Call.once(ta, Operation.save()), "to save its state");
       chunks.add(answer.message());
     } while (answer.hasMore());
     return chunks;
@@ -64,7 +79,7 @@ final class Instance {
 
   void load(List<byte[]> chunks) throws EngineException {
     for (byte[] chunk : chunks) {
-      Answer answer = TaCalls.call(ta, Operation.load(chunk));
+      Answer answer = Call.once(ta, Operation.load(chunk));
       if (!answer.isOk()) {
         throw new SnapshotException("the stream TA refuses it: " + answer.status().description());
       }

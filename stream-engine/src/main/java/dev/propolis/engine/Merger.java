@@ -1,7 +1,5 @@
 package dev.propolis.engine;
 
-import static dev.propolis.engine.TaCalls.require;
-
 import dev.propolis.engine.internal.ta.Answer;
 import dev.propolis.engine.internal.ta.Operation;
 import dev.propolis.engine.internal.ta.Status;
@@ -64,20 +62,20 @@ final class Merger {
           first.abandon(first.next());
           answer = first.instance.call(operation);
         }
-        require(answer, "a partial");
+        Call.require(answer, "a partial");
       }
     }
   }
 
   private static void flush(Worker worker, boolean checkpoint) throws EngineException {
     if (checkpoint) {
-      require(worker.instance.call(Operation.checkpoint()), "a checkpoint");
+      Call.require(worker.instance.call(Operation.checkpoint()), "a checkpoint");
     }
     worker.instance.output();
   }
 
   private static Answer.Closed close(Worker worker, Operation close) throws EngineException {
-    return require(worker.instance.call(close), "to close a window").closed();
+    return Call.require(worker.instance.call(close), "to close a window").closed();
   }
 
   private void finishWindow(Worker first, Answer.Closed closed) throws EngineException {
@@ -94,7 +92,7 @@ final class Merger {
       }
     }
     if (!flow.hasFailed()) {
-      require(
+      Call.require(
           first.instance.call(Operation.result(flow.reference(dataflow.nodes - 1))), "a result");
     }
   }

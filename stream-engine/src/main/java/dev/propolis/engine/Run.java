@@ -1,7 +1,5 @@
 package dev.propolis.engine;
 
-import static dev.propolis.engine.TaCalls.require;
-
 import dev.propolis.engine.internal.ta.Answer;
 import dev.propolis.engine.internal.ta.Operation;
 import dev.propolis.engine.internal.ta.StreamTa;
@@ -129,7 +127,8 @@ final class Run implements AutoCloseable {
     for (int worker = 0; worker < workers.size(); worker++) {
       host.onHello(
           worker,
-          require(workers.get(worker).instance.call(Operation.hello(grant)), "its grant").hello());
+          Call.require(workers.get(worker).instance.call(Operation.hello(grant)), "its grant")
+              .hello());
     }
     try {
       clock.onGrant(SignedGrant.parse(grant).verify(root).issuedAt());
@@ -140,7 +139,7 @@ final class Run implements AutoCloseable {
 
   void changeMembership(byte[] signed) throws EngineException, FormatException {
     for (Worker worker : workers) {
-      require(worker.instance.call(Operation.membership(signed)), "a membership");
+      Call.require(worker.instance.call(Operation.membership(signed)), "a membership");
     }
     roster.apply(Membership.read(signed), next());
     membership = Bytes.copyOf(signed);
@@ -245,7 +244,7 @@ final class Run implements AutoCloseable {
   List<Answer.Usage> usage() throws EngineException {
     List<Answer.Usage> usage = new ArrayList<>();
     for (StreamTa ta : sessions) {
-      usage.add(require(TaCalls.call(ta, Operation.usage()), "to tell its usage").usage());
+      usage.add(Call.require(Call.once(ta, Operation.usage()), "to tell its usage").usage());
     }
     return usage;
   }
@@ -281,7 +280,7 @@ final class Run implements AutoCloseable {
   private void startSessions(TeeContext tee, QueryEngine.Terms terms) throws EngineException {
     byte[] run = new byte[Operation.RUN_ID_SIZE];
     for (int worker = 0; worker < settings.workers(); worker++) {
-      StreamTa ta = TaCalls.open(tee, terms.root());
+      StreamTa ta = Instance.open(tee, terms.root());
       sessions.add(ta);
       Operation start =
           Operation.start(
@@ -292,7 +291,7 @@ final class Run implements AutoCloseable {
               settings.arenaBytes(),
               terms.manifest().toByteArray(),
               terms.membership().toByteArray());
-      run = require(TaCalls.call(ta, start), "to start").body();
+      run = Call.require(Call.once(ta, start), "to start").body();
     }
   }
 

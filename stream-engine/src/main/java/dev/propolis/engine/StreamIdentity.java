@@ -1,7 +1,5 @@
 package dev.propolis.engine;
 
-import static dev.propolis.engine.TaCalls.require;
-
 import dev.propolis.engine.internal.ta.Operation;
 import dev.propolis.engine.internal.ta.StreamTa;
 import dev.propolis.protocol.internal.crypto.VerifyingKey;
@@ -21,8 +19,8 @@ public record StreamIdentity(VerifyingKey publicKey, Bytes wrapped) {
 
   /** Has the TA make a new one. */
   public static StreamIdentity create(TeeContext tee, VerifyingKey root) throws EngineException {
-    try (StreamTa ta = TaCalls.open(tee, root)) {
-      return parse(require(TaCalls.call(ta, Operation.identity()), "to make an identity").body());
+    try (StreamTa ta = Instance.open(tee, root)) {
+      return parse(Call.require(Call.once(ta, Operation.identity()), "to make an identity").body());
     } catch (FormatException e) {
       throw new EngineException(String.valueOf(e.getMessage()), e);
     }

@@ -1,7 +1,5 @@
 package dev.propolis.engine;
 
-import static dev.propolis.engine.TaCalls.require;
-
 import dev.propolis.engine.internal.ta.Answer;
 import dev.propolis.engine.internal.ta.Hint;
 import dev.propolis.engine.internal.ta.Operation;
@@ -204,7 +202,7 @@ final class Worker {
   }
 
   void abandon(long window) throws EngineException {
-    require(instance.call(Operation.abandon(window)), "to abandon a window");
+    Call.require(instance.call(Operation.abandon(window)), "to abandon a window");
     weights.put(window, 0L);
     listener.onLoss(
         "the window at "
@@ -317,7 +315,7 @@ final class Worker {
       case MALFORMED, NOT_AUTHENTIC, NOT_A_SOURCE, NOT_A_BATCH, NOT_LIVE ->
           settle(source, answer.status().description());
       default -> {
-        Answer.Ingested ingested = require(answer, "a batch").ingested();
+        Answer.Ingested ingested = Call.require(answer, "a batch").ingested();
         batch.reference = ingested.reference();
         batch.segmentsLeft = ingested.segments();
         batch.segmentWeight = 1 + batch.size / Math.max(1, ingested.segments());
@@ -351,7 +349,7 @@ final class Worker {
       }
       return;
     }
-    Answer.Segment segment = require(answer, "to cut a segment").segment();
+    Answer.Segment segment = Call.require(answer, "to cut a segment").segment();
     batch.segmentsLeft--;
     batch.nextWindow = segment.nextWindow();
     batch.source.onSegment(segment.window());

@@ -84,7 +84,7 @@ class CallTest {
     try (StreamTa ta = open()) {
       Answer answer = ta.call(Operation.checkpoint());
 
-      assertThatThrownBy(() -> TaCalls.require(answer, "a checkpoint"))
+      assertThatThrownBy(() -> Call.require(answer, "a checkpoint"))
           .isInstanceOf(EngineException.class)
           .hasMessage("the stream TA refuses a checkpoint: it is not possible in this state");
     }

@@ -35,7 +35,7 @@ public final class Query {
     try {
       return Analysis.analyse(sql, plan -> new Query(sql, plan));
     } catch (Refusal e) {
-      throw new QueryException(e.line(), e.column(), String.valueOf(e.getMessage()));
+      throw new QueryException(e.line, e.column, String.valueOf(e.getMessage()));
     }
   }
 

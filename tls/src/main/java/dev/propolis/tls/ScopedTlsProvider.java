@@ -1,6 +1,7 @@
 package dev.propolis.tls;
 
 import dev.propolis.tls.internal.CallerScopedProvider;
+import dev.propolis.tls.internal.ClientOffer;
 import dev.propolis.tls.internal.Features;
 import dev.propolis.tls.internal.WithdrawableOffer;
 import java.security.Provider;
@@ -46,10 +47,10 @@ public final class ScopedTlsProvider implements AutoCloseable {
       throw new IllegalArgumentException("The caller's class name is blank");
     }
     WithdrawableOffer offer = new WithdrawableOffer(options.offer);
-    Provider provider =
-        new CallerScopedProvider(
-            callerClassName,
-            new Features(EstablishedSession.exporting(List.of(exporters)), offer.view()));
+    Features features =
+        new Features(
+            EstablishedSession.exporting(List.of(exporters)), offer.view(), ClientOffer.NONE);
+    Provider provider = new CallerScopedProvider(callerClassName, features);
     synchronized (PROVIDER_LIST_LOCK) {
       Security.removeProvider(provider.getName());
       Security.insertProviderAt(provider, 1);

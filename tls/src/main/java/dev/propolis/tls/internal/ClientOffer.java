@@ -13,7 +13,7 @@ public record ClientOffer(
     @Nullable KeyPair rawKey,
     @Nullable KeyPin serverKey,
     @Nullable HelloData hello) {
-  static final ClientOffer NONE = new ClientOffer(null, null, null, null);
+  public static final ClientOffer NONE = new ClientOffer(null, null, null, null);
 
   public ClientOffer {
     if (preSharedKey != null && (rawKey != null || serverKey != null)) {

@@ -1,8 +1,4 @@
 package dev.propolis.tls.internal;
 
 /** What a context's engines do that {@code SSLContext.init} has no parameter for. */
-public record Features(SessionFactory sessions, ServerOffer server, ClientOffer client) {
-  public Features(SessionFactory sessions, ServerOffer server) {
-    this(sessions, server, ClientOffer.NONE);
-  }
-}
+public record Features(SessionFactory sessions, ServerOffer server, ClientOffer client) {}

@@ -35,7 +35,7 @@ final class RelayInstance implements AutoCloseable {
 
   private final RelayChannel.Opener opener;
   private final Function<byte[], CompletableFuture<byte[]>> timeSource;
-  private final InstanceKeys instanceKeys;
+  private final InstanceKeys keys;
   private final RelayMetrics metrics;
   private final Thread thread;
   private final BlockingQueue<RelayJob> submitted = new LinkedBlockingQueue<>();
@@ -52,9 +52,9 @@ final class RelayInstance implements AutoCloseable {
       RelayChannel channel,
       RelayChannel.Opener opener,
       Function<byte[], CompletableFuture<byte[]>> timeSource,
-      InstanceKeys instanceKeys,
+      InstanceKeys keys,
       RelayMetrics metrics) {
-    this.instanceKeys = instanceKeys;
+    this.keys = keys;
     this.metrics = metrics;
     this.channel = channel;
     this.opener = opener;
@@ -74,7 +74,7 @@ final class RelayInstance implements AutoCloseable {
   }
 
   InstanceKeys keys() {
-    return instanceKeys;
+    return keys;
   }
 
   boolean isReady() {
@@ -149,19 +149,16 @@ final class RelayInstance implements AutoCloseable {
   private void runNextCall(RelayChannel open) throws IOException, InterruptedException {
     if (running.isEmpty()) {
       Duration wait =
-          instanceKeys
-              .untilNextSave()
-              .filter(due -> due.compareTo(IDLE_WAIT) < 0)
-              .orElse(IDLE_WAIT);
+          keys.untilNextSave().filter(due -> due.compareTo(IDLE_WAIT) < 0).orElse(IDLE_WAIT);
       RelayJob first = submitted.poll(wait.toNanos(), TimeUnit.NANOSECONDS);
       if (first == null) {
-        instanceKeys.saveNext(open);
+        keys.saveNext(open);
         return;
       }
       running.add(first);
       submitted.drainTo(running, RelayBatch.MAX_OPERATIONS - 1);
     }
-    RelayRound.call(open, running, instanceKeys, metrics);
+    RelayRound.call(open, running, keys, metrics);
     // A job that must be sent again holds back the results behind it, which keeps their order.
     List<RelayJob> finished = new ArrayList<>();
     while (!running.isEmpty() && running.getFirst().result != null) {

@@ -31,26 +31,23 @@ final class RelayRound {
   /** An operation that brings a key back, and its place in the call. */
   private record Restoring(int index, boolean fromStorage) {}
 
-  private final InstanceKeys instanceKeys;
+  private final InstanceKeys keys;
   private final RelayMetrics metrics;
   private final List<RelayOperation> operations = new ArrayList<>();
   private final Map<RelayJob, Integer> indexes = new LinkedHashMap<>();
   private final Map<Bytes, Restoring> restorings = new HashMap<>();
   private int size;
 
-  private RelayRound(InstanceKeys instanceKeys, RelayMetrics metrics) {
-    this.instanceKeys = instanceKeys;
+  private RelayRound(InstanceKeys keys, RelayMetrics metrics) {
+    this.keys = keys;
     this.metrics = metrics;
   }
 
   /** Makes one call for as many of the unfinished jobs as fit, and records what it answers. */
   static void call(
-      RelayChannel channel,
-      Collection<RelayJob> jobs,
-      InstanceKeys instanceKeys,
-      RelayMetrics metrics)
+      RelayChannel channel, Collection<RelayJob> jobs, InstanceKeys keys, RelayMetrics metrics)
       throws IOException {
-    RelayRound round = new RelayRound(instanceKeys, metrics);
+    RelayRound round = new RelayRound(keys, metrics);
     for (RelayJob job : jobs) {
       if (job.result == null && !round.add(job)) {
         break;
@@ -66,7 +63,7 @@ final class RelayRound {
     RelayOperation restore = null;
     boolean fromStorage = false;
     if (key != null && job.needsKey && !restorings.containsKey(key.id())) {
-      Optional<RelayOperation> load = instanceKeys.load(key);
+      Optional<RelayOperation> load = keys.load(key);
       fromStorage = load.isPresent();
       restore = load.orElseGet(() -> RelayOperation.hello(key.hello().toByteArray()));
     }
@@ -94,7 +91,7 @@ final class RelayRound {
           (job, index) -> record(job, answers.get(index), helloStatus(job.key, answers)));
     } catch (IOException e) {
       if (restorings.values().stream().anyMatch(Restoring::fromStorage)) {
-        instanceKeys.onFailure(Causes.describe(e));
+        keys.onFailure(Causes.describe(e));
       }
       throw e;
     } finally {
@@ -127,7 +124,7 @@ final class RelayRound {
     }
     RelayStatus status = answers.get(restoring.index()).status();
     if (restoring.fromStorage() && status != RelayStatus.OK) {
-      instanceKeys.onLost(key);
+      keys.onLost(key);
       return RelayStatus.OK;
     }
     return status;

@@ -7,8 +7,8 @@ import org.antlr.v4.runtime.Token;
 public final class Refusal extends RuntimeException {
   private static final long serialVersionUID = 1;
 
-  private final int line;
-  private final int column;
+  public final int line;
+  public final int column;
 
   Refusal(int line, int column, String cause) {
     super(cause);
@@ -22,13 +22,5 @@ public final class Refusal extends RuntimeException {
 
   Refusal(ParserRuleContext place, String cause) {
     this(place.getStart(), cause);
-  }
-
-  public int line() {
-    return line;
-  }
-
-  public int column() {
-    return column;
   }
 }

@@ -13,12 +13,12 @@ public final class LogEncoder {
 
   private LogEncoder() {}
 
-  @SuppressWarnings("EnumOrdinal")
   /** Reads a message that has no signature, which main code outside this package cannot. */
   public static OutputMessage readUnsigned(byte[] message) throws FormatException {
     return OutputMessage.read(message, Bytes.copyOf(Sha256.of(message)));
   }
 
+  @SuppressWarnings("EnumOrdinal")
   public static byte[] encode(LogSegment segment) {
     LogEncoder columns = new LogEncoder();
     List<AuditRecord> records = segment.records();

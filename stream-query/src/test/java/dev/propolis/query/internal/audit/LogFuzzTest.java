@@ -7,7 +7,6 @@ import dev.propolis.protocol.internal.wire.FormatException;
 
 /** Replays the corpus. With JAZZER_FUZZ=1, it looks for new inputs instead. */
 class LogFuzzTest {
-
   @FuzzTest(maxDuration = "10m")
   void aSegmentIsRefusedOrSurvivesEncodingAgain(byte[] input) throws FormatException {
     LogSegment segment;
