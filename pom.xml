@@ -46,6 +46,7 @@
     <!-- Decides the order of the tests that are shuffled. scripts/test draws one for each run. -->
     <test.seed>1</test.seed>
 
+    <archunit.version>1.5.1</archunit.version>
     <bouncycastle.version>1.87</bouncycastle.version>
     <duckdb.version>2.0.0.1</duckdb.version>
     <hivemq.version>2025.5</hivemq.version>

@@ -1,0 +1,69 @@
+package dev.propolis.it.architecture;
+
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.Dependency;
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Holds the compiled main classes to one direction, between modules and between packages. */
+class ArchitectureIT {
+  private static final Path ROOT = Path.of(System.getProperty("propolis.root"));
+  private static final String PREFIX = "dev.propolis.";
+
+  /** Each names all that it may use. Java lets it name only those above it. */
+  @SuppressWarnings("ImmutableEnumChecker") // The list is unmodifiable.
+  enum Part {
+    PROTOCOL("protocol", "protocol"),
+    TLS("tls", "tls", PROTOCOL),
+    JNI_TEE("jni-tee", "tee", PROTOCOL),
+    STREAM_QUERY("stream-query", "query", PROTOCOL),
+    STREAM_ENGINE("stream-engine", "engine", PROTOCOL, JNI_TEE, STREAM_QUERY),
+    AS_SERVER("as-server", "as", PROTOCOL, STREAM_QUERY),
+    EXTENSION("hivemq-extension", "extension", PROTOCOL, TLS, JNI_TEE, STREAM_QUERY, STREAM_ENGINE),
+    CLIENT("client", "client", PROTOCOL, TLS),
+    CLI("cli", "cli", PROTOCOL, TLS, JNI_TEE, STREAM_QUERY, STREAM_ENGINE, CLIENT);
+
+    private final String folder;
+    private final String rootPackage;
+    private final List<Part> uses;
+
+    Part(String folder, String rootPackage, Part... uses) {
+      this.folder = folder;
+      this.rootPackage = PREFIX + rootPackage;
+      this.uses = List.of(uses);
+    }
+
+    boolean holds(JavaClass type) {
+      return type.getName().startsWith(rootPackage + ".");
+    }
+
+    boolean mayUse(JavaClass type) {
+      return !type.getName().startsWith(PREFIX)
+          || holds(type)
+          || uses.stream().anyMatch(used -> used.holds(type));
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = "CLIENT", mode = EnumSource.Mode.EXCLUDE)
+  void moduleHasNoPackageCycleAndUsesOnlyTheModulesBelowIt(Part module) {
+    JavaClasses classes =
+        new ClassFileImporter().importPath(ROOT.resolve(module.folder).resolve("target/classes"));
+
+    assertThat(classes).isNotEmpty().allMatch(module::holds, "is in " + module.rootPackage);
+    assertThat(
+            classes.stream()
+                .flatMap(type -> type.getDirectDependenciesFromSelf().stream())
+                .filter(use -> !module.mayUse(use.getTargetClass().getBaseComponentType()))
+                .map(Dependency::getDescription))
+        .isEmpty();
+    slices().matching(PREFIX + "(**)").should().beFreeOfCycles().check(classes);
+  }
+}
