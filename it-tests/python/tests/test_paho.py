@@ -1,4 +1,4 @@
-"""Unmodified paho-mqtt, on the routes of docs/stock-clients.md. The blocks come from that page."""
+"""Unmodified paho-mqtt, on the routes for stock clients. The blocks come from the manual."""
 
 import re
 import ssl
@@ -17,7 +17,7 @@ from paho.mqtt.reasoncodes import ReasonCode
 
 from stack import Account, Stack
 
-MANUAL = Path(__file__).parents[3] / "docs" / "stock-clients.md"
+MANUAL = Path(__file__).parents[3] / "docs" / "clients-and-queries" / "stock-clients.md"
 CERTIFICATE, PSK = "paho with a certificate", "paho with a pre-shared key"
 HAS_PSK = sys.version_info >= (3, 13)
 

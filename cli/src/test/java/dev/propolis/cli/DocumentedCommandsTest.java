@@ -32,7 +32,7 @@ class DocumentedCommandsTest {
 
   static List<String> examples() throws IOException {
     List<String> lines = new ArrayList<>();
-    try (Stream<Path> docs = Files.list(Path.of("../docs"))) {
+    try (Stream<Path> docs = Files.walk(Path.of("../docs"))) {
       for (Path page :
           Stream.concat(Stream.of(Path.of("../README.md")), docs)
               .filter(file -> file.toString().endsWith(".md"))

@@ -84,7 +84,7 @@ class MigrationIT {
   @Test
   void interruptedFleetImportResumes() throws Exception {
     Path fleet = EXAMPLES.resolve("fleet.csv");
-    assertThat(Page.read("docs/migration.md").blocks("csv"))
+    assertThat(Page.read("docs/getting-started/migration.md").blocks("csv"))
         .containsExactly(Files.readString(fleet));
     stack.api("POST", "/roles", "name", "pump");
     stack.api(

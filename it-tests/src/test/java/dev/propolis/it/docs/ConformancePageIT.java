@@ -23,7 +23,8 @@ class ConformancePageIT {
 
   @Test
   void everyTestThatThePageNamesExists() throws IOException {
-    Set<String> missing = new HashSet<>(namesIn(ROOT.resolve("docs/conformance.md"), CITED));
+    Set<String> missing =
+        new HashSet<>(namesIn(ROOT.resolve("docs/reference/conformance.md"), CITED));
     assertThat(missing).isNotEmpty();
 
     for (Path module : entriesOf(Files.list(ROOT))) {

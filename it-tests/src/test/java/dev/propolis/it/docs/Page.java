@@ -4,13 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.propolis.it.support.Program;
 import java.io.IOException;
-import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** A page of the documentation, as a source of examples. */
 public record Page(String name, String text) {
@@ -20,10 +20,9 @@ public record Page(String name, String text) {
 
   static List<Page> all() throws IOException {
     List<Page> pages = new ArrayList<>(List.of(read("README.md")));
-    try (DirectoryStream<Path> files =
-        Files.newDirectoryStream(Program.ROOT.resolve("docs"), "*.md")) {
-      for (Path file : files) {
-        pages.add(read("docs/" + file.getFileName()));
+    try (Stream<Path> files = Files.walk(Program.ROOT.resolve("docs"))) {
+      for (Path file : files.filter(path -> path.toString().endsWith(".md")).toList()) {
+        pages.add(read(Program.ROOT.relativize(file).toString()));
       }
     }
     return pages;

@@ -45,7 +45,7 @@ class ThroughMosquittoIT extends ExchangeChecks {
       port = free.getLocalPort();
     }
     Stream<String> manual =
-        Files.readAllLines(Program.ROOT.resolve("docs/e2e.md")).stream()
+        Files.readAllLines(Program.ROOT.resolve("docs/clients-and-queries/e2e.md")).stream()
             .map(String::strip)
             .filter(line -> line.startsWith("pattern "));
     Stream<String> own =

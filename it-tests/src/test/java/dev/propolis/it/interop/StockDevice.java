@@ -12,12 +12,16 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** A user's shell, into which the commands of {@code docs/stock-clients.md} are pasted. */
+/**
+ * A user's shell, into which the commands of {@code docs/clients-and-queries/stock-clients.md} are
+ * pasted.
+ */
 final class StockDevice {
   static final String NEW_CERTIFICATE = "Get a device certificate";
   static final String NEW_KEY = "Get a token with a key";
 
-  private static final Path MANUAL = Program.ROOT.resolve("docs/stock-clients.md");
+  private static final Path MANUAL =
+      Program.ROOT.resolve("docs/clients-and-queries/stock-clients.md");
 
   /** A way in, and the sections of the manual that lead there. */
   enum Route {

@@ -19,7 +19,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Installs the release outside the checkout, by running the commands of docs/install.md. */
+/** Installs the release outside the checkout, by running the commands of its page in the manual. */
 class InstallIT {
   private static final Map<String, String> ENVIRONMENT = new HashMap<>();
 
@@ -57,7 +57,7 @@ class InstallIT {
 
   @BeforeAll
   static void installAndExchangeOnTheBuildsJava() throws Exception {
-    page = Page.read("docs/install.md");
+    page = Page.read("docs/getting-started/install.md");
     work = Files.createDirectory(temp.resolve("an operator's home"));
     chooseSettings();
     ENVIRONMENT.put(
