@@ -317,7 +317,7 @@
         <module>bench</module>
       </modules>
     </profile>
-    <!-- Every artifact that users get, in release/target; see docs/install.md. -->
+    <!-- Every artifact that users get, in release/target; see docs/getting-started/install.md. -->
     <profile>
       <id>release</id>
       <modules>

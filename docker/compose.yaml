@@ -1,4 +1,4 @@
-# PostgreSQL, the authorization server and a broker on one machine; see docs/containers.md.
+# PostgreSQL, the authorization server and a broker on one machine; see docs/operating/containers.md.
 
 x-service: &service
   # `propolis init` writes files that only their owner can read.

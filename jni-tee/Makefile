@@ -1,4 +1,4 @@
-# Maven runs this; see ../docs/tee.md.
+# Maven runs this; see ../docs/internals/tee.md.
 #
 #   dist     the JNI library for the host; with OPTEE_SDK or OPTEE_DEV_KIT, for arm64 too    target/dist/
 #   lint     clang-format and clang-tidy

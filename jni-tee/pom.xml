@@ -15,7 +15,7 @@
   <properties>
     <!-- Where Debian's arm64 OP-TEE packages are unpacked. Empty builds for the host alone. -->
     <optee.sdk/>
-    <!-- For a board; see docs/board.md. -->
+    <!-- For a board; see docs/operating/board.md. -->
     <optee.dev-kit/>
     <optee.cross-compile>aarch64-linux-gnu-</optee.cross-compile>
   </properties>

@@ -1,4 +1,4 @@
-# Maven runs this; see ../docs/tee.md.
+# Maven runs this; see ../docs/internals/tee.md.
 #
 #   dist       the simulator and its TAs; with OPTEE_SDK, the signed TAs too    target/dist/
 #   test-tas   the TAs that only the contract suite loads                       target/test/

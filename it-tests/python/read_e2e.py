@@ -1,4 +1,4 @@
-"""Decrypts a captured exchange on end-to-end topics. See docs/e2e-formats.md.
+"""Decrypts a captured exchange on end-to-end topics. See docs/reference/e2e-formats.md.
 
 It prints `TOPIC ORIGIN SEQUENCE PAYLOAD` for each record that the subscriber was given a key for.
 Replays, gaps and the age of a message are not judged.

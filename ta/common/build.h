@@ -1,4 +1,4 @@
-/* What a TA knows of itself from its build, and says in an endorsement. See docs/tee.md. */
+/* What a TA knows of itself from its build, and says in an endorsement. See docs/internals/tee.md. */
 #pragma once
 
 #include "writer.h"

@@ -1,5 +1,5 @@
 /*
- * A bounded reader for the conventions of docs/formats.md.
+ * A bounded reader for the conventions of docs/reference/formats.md.
  *
  * Failure is sticky: after a read past the end or an unmet requirement, every read gives zero or
  * an empty view. A parser reads all its fields, and uses none unless reader_finish() is true.

@@ -1,5 +1,5 @@
 /*
- * The relay TA's contract. docs/formats.md defines the objects that it names.
+ * The relay TA's contract. docs/reference/formats.md defines the objects that it names.
  *
  * The relay re-encrypts sealed messages between publishers, the broker's storage and subscribers.
  * It trusts its caller for nothing. Each session is an instance of its own, with its own clock and

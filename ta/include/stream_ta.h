@@ -1,5 +1,5 @@
 /*
- * The stream TA's contract. docs/stream-formats.md defines the objects and operations that it
+ * The stream TA's contract. docs/reference/stream-formats.md defines the objects and operations that it
  * names.
  *
  * The TA runs one worker of one signed query over sealed batches. Its caller schedules the work and

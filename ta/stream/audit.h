@@ -33,7 +33,7 @@ MUST_CHECK bool audit_has_room(const struct audit *audit);
 /* How far below AUDIT_SEGMENT_MAX_SIZE the segment stays, if it gets at most one more record. */
 size_t audit_spare_size(const struct audit *audit);
 
-/* Takes the fields of its kind, in the order of docs/stream-formats.md. */
+/* Takes the fields of its kind, in the order of docs/reference/stream-formats.md. */
 #define AUDIT(audit, kind, ...) \
   audit_record((audit), (kind), (const uint64_t[AUDIT_MAX_FIELDS]){__VA_ARGS__})
 void audit_record(struct audit *audit, unsigned kind, const uint64_t fields[AUDIT_MAX_FIELDS]);

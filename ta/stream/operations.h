@@ -1,4 +1,4 @@
-/* The operations of a call. docs/stream-formats.md gives their bodies and answers. */
+/* The operations of a call. docs/reference/stream-formats.md gives their bodies and answers. */
 #pragma once
 
 #include "worker.h"

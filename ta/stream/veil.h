@@ -1,5 +1,5 @@
 /*
- * Keeps what a few events hold from the host. docs/stream-ta.md has the reasons.
+ * Keeps what a few events hold from the host. docs/internals/stream-ta.md has the reasons.
  *
  * All that comes of a small segment is veiled: the host learns an upper bound on its rows, and
  * never their number. So it cannot be told that they do not fit either. Their window is then

@@ -1,4 +1,7 @@
-"""The building blocks of Propolis's binary objects. See "Conventions" in docs/formats.md."""
+"""The building blocks of Propolis's binary objects.
+
+See "Conventions" in docs/reference/formats.md.
+"""
 
 import hashlib
 from enum import IntEnum

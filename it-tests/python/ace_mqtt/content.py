@@ -1,4 +1,7 @@
-"""What an envelope hides: MQTT properties and a payload. See "Envelope" in docs/formats.md."""
+"""What an envelope hides: MQTT properties and a payload.
+
+See "Envelope" in docs/reference/formats.md.
+"""
 
 from dataclasses import dataclass, field
 from typing import Self

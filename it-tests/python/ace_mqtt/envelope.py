@@ -1,4 +1,4 @@
-"""Sealing and opening one leg of a message. See "Envelope" in docs/formats.md."""
+"""Sealing and opening one leg of a message. See "Envelope" in docs/reference/formats.md."""
 
 import hashlib
 import secrets

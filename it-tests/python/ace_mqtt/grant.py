@@ -1,4 +1,7 @@
-"""Key claims and grants. See "Key certificate", "Key claim" and "Grant" in docs/formats.md."""
+"""Key claims and grants.
+
+See "Key certificate", "Key claim" and "Grant" in docs/reference/formats.md.
+"""
 
 from dataclasses import dataclass, field
 from enum import IntEnum

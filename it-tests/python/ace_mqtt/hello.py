@@ -1,4 +1,4 @@
-"""The message that gives the relay a secret. See "Hello" in docs/formats.md."""
+"""The message that gives the relay a secret. See "Hello" in docs/reference/formats.md."""
 
 import hashlib
 

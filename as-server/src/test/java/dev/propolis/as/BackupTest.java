@@ -16,7 +16,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Follows docs/operations.md, on whichever database the tests run. */
+/** Follows docs/operating/operations.md, on whichever database the tests run. */
 class BackupTest {
   private final TestClock clock = new TestClock();
   @TempDir private Path folder;

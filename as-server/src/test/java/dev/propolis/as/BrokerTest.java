@@ -149,7 +149,7 @@ class BrokerTest {
 
     Answer answer = api.time(north.login(), nonce).expect(200);
 
-    // Only C code reads a time answer, so this follows the offsets of docs/formats.md.
+    // Only C code reads a time answer, so this follows the offsets of docs/reference/formats.md.
     byte[] signed = answer.response().body();
     assertThat(answer.header("Content-Type")).isEqualTo(Api.OCTETS);
     assertThat(signed).hasSize(216).startsWith('P', 'R', 'T', 1);

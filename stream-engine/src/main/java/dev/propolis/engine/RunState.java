@@ -10,7 +10,7 @@ import java.util.Map;
 
 /**
  * All that a later run needs to go on from this one: each worker's sealed chunks, and what the
- * control plane had noted. docs/stream-formats.md has the layout.
+ * control plane had noted. docs/reference/stream-formats.md has the layout.
  */
 record RunState(long next, boolean live, List<Source> sources, List<OfWorker> workers) {
   record OfWorker(Map<Long, Long> weights, List<byte[]> chunks) {}

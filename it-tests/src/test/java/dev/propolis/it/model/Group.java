@@ -80,7 +80,7 @@ final class Group {
     }
   }
 
-  /** What the levels add is in docs/delivery.md. */
+  /** What the levels add is in docs/clients-and-queries/delivery.md. */
   private boolean mayHave(Actor member, Owed each) {
     return switch (each.message().level()) {
       case PLAIN -> true;

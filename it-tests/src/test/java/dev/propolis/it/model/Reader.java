@@ -73,7 +73,7 @@ final class Reader {
 
   /**
    * A queued message goes by the rights at its delivery. What the levels add is in
-   * docs/delivery.md.
+   * docs/clients-and-queries/delivery.md.
    */
   void onReturning() {
     for (Queued each : queue) {

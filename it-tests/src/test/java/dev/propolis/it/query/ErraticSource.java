@@ -16,7 +16,7 @@ import java.util.Random;
 
 /**
  * A live source with disorder, wrong clocks, silence and restarts. It works out by the rules of
- * docs/analytics.md which of its events are late or bad.
+ * docs/clients-and-queries/analytics.md which of its events are late or bad.
  */
 final class ErraticSource {
   static final long LATENESS = 2000;

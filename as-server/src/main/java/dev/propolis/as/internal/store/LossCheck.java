@@ -120,7 +120,7 @@ final class LossCheck {
             + " "
             + problem
             + ". To restore it, move the folder's files away and put a backup of that file there;"
-            + " see \"Backup and restore\" in docs/operations.md"
+            + " see \"Backup and restore\" in docs/operating/operations.md"
             + otherWay);
   }
 

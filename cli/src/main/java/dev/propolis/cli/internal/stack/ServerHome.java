@@ -47,7 +47,7 @@ final class ServerHome {
           database
               + " is missing, and starting afresh would replace the stack's keys. To restore it, put a"
               + " backup of that file into an empty folder of that name; see \"Backup and restore\" in"
-              + " docs/operations.md. For a new stack, name a new folder");
+              + " docs/operating/operations.md. For a new stack, name a new folder");
     }
   }
 

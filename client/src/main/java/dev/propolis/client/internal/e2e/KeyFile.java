@@ -31,7 +31,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 
 /**
- * The file in which a subscriber with a persistent session keeps its secrets. docs/e2e-formats.md
+ * The file in which a subscriber with a persistent session keeps its secrets. docs/reference/e2e-formats.md
  * has its format.
  */
 final class KeyFile {

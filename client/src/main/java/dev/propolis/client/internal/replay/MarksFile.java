@@ -20,7 +20,7 @@ import java.util.function.Consumer;
 
 /**
  * Keeps a lasting session's marks across restarts: a snapshot, and then each message since.
- * docs/formats.md has its format.
+ * docs/reference/formats.md has its format.
  */
 public final class MarksFile {
   private static final long SMALLEST_JOURNAL = 1 << 20;

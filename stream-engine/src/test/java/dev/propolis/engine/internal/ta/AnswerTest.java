@@ -9,7 +9,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** The bytes are written out from the table of operations in docs/stream-formats.md. */
+/** The bytes are written out from the table of operations in docs/reference/stream-formats.md. */
 class AnswerTest {
   private static Answer ok(String fields) {
     return new Answer(Status.OK, HexFormat.of().parseHex(fields.replace(" ", "")));

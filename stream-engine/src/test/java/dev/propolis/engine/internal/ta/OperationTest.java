@@ -11,7 +11,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** The bytes are written out from the table of operations in docs/stream-formats.md. */
+/** The bytes are written out from the table of operations in docs/reference/stream-formats.md. */
 class OperationTest {
   private static byte[] hex(String fields) {
     return HexFormat.of().parseHex(fields.replace(" ", ""));

@@ -1,4 +1,4 @@
-// The query language. docs/query-language.md describes it.
+// The query language. docs/clients-and-queries/query-language.md describes it.
 grammar Sql;
 
 options { caseInsensitive = true; }
