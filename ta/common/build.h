@@ -1,4 +1,5 @@
-/* What a TA knows of itself from its build, and says in an endorsement. See docs/internals/tee.md. */
+/* What a TA knows of itself from its build, and says in an endorsement. See docs/internals/tee.md.
+ */
 #pragma once
 
 #include "writer.h"

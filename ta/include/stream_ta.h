@@ -1,6 +1,6 @@
 /*
- * The stream TA's contract. docs/reference/stream-formats.md defines the objects and operations that it
- * names.
+ * The stream TA's contract. docs/reference/stream-formats.md defines the objects and operations
+ * that it names.
  *
  * The TA runs one worker of one signed query over sealed batches. Its caller schedules the work and
  * is trusted for nothing: it holds only random references, and can run only the manifest's steps.

@@ -1,4 +1,5 @@
-/* Tells the authorization server which device, builds and keys these are. See docs/internals/tee.md. */
+/* Tells the authorization server which device, builds and keys these are. See
+ * docs/internals/tee.md. */
 #include "build.h"
 #include "curve25519_checks.h"
 #include "hkdf.h"

@@ -11,8 +11,8 @@ import dev.propolis.protocol.internal.wire.WireWriter;
 import org.bouncycastle.math.ec.rfc7748.X25519;
 
 /**
- * Makes endorsements as docs/internals/tee.md specifies them. It stands for an honest TEE, and for what a
- * host makes up.
+ * Makes endorsements as docs/internals/tee.md specifies them. It stands for an honest TEE, and for
+ * what a host makes up.
  */
 final class SoftwareTee {
   final Secret device = Secret.generate();

@@ -326,7 +326,9 @@ class TokenTest {
     return api.verifyToken(answer, broker, server.clock);
   }
 
-  /** Reads "not after", which follows two headers and the signing key (docs/reference/formats.md). */
+  /**
+   * Reads "not after", which follows two headers and the signing key (docs/reference/formats.md).
+   */
   private static Instant certificateEnd(Answer answer) {
     return Instant.ofEpochMilli(ByteBuffer.wrap(answer.bytes("propolis_grant")).getLong(40));
   }

@@ -12,7 +12,10 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** A query that the stream TA can run. docs/clients-and-queries/query-language.md describes its text. */
+/**
+ * A query that the stream TA can run. docs/clients-and-queries/query-language.md describes its
+ * text.
+ */
 public final class Query {
   private final String sql;
   private final List<StreamDeclaration> streams;

@@ -52,7 +52,7 @@ class ArchitectureIT {
   }
 
   @ParameterizedTest
-  @EnumSource(names = "CLIENT", mode = EnumSource.Mode.EXCLUDE)
+  @EnumSource
   void moduleHasNoPackageCycleAndUsesOnlyTheModulesBelowIt(Part module) {
     JavaClasses classes =
         new ClassFileImporter().importPath(ROOT.resolve(module.folder).resolve("target/classes"));
@@ -64,6 +64,9 @@ class ArchitectureIT {
                 .filter(use -> !module.mayUse(use.getTargetClass().getBaseComponentType()))
                 .map(Dependency::getDescription))
         .isEmpty();
-    slices().matching(PREFIX + "(**)").should().beFreeOfCycles().check(classes);
+    // The client's released package has both its entry points and the values that all parts use.
+    String packages =
+        module == Part.CLIENT ? module.rootPackage + ".internal.(**)" : PREFIX + "(**)";
+    slices().matching(packages).should().beFreeOfCycles().check(classes);
   }
 }

@@ -24,7 +24,9 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Unmodified Mosquitto clients, on the routes of {@code docs/clients-and-queries/stock-clients.md}. */
+/**
+ * Unmodified Mosquitto clients, on the routes of {@code docs/clients-and-queries/stock-clients.md}.
+ */
 @ExtendWith(SharedStack.class)
 class MosquittoIT {
   private static final List<String> VERSIONS = List.of("5", "311");

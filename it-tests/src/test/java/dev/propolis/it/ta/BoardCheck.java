@@ -26,7 +26,8 @@ import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
 import org.junit.platform.launcher.core.LauncherFactory;
 
 /**
- * What a board's owner runs on it: the TAs' self-tests, and the contract suite. See docs/operating/board.md.
+ * What a board's owner runs on it: the TAs' self-tests, and the contract suite. See
+ * docs/operating/board.md.
  */
 public final class BoardCheck implements TestExecutionListener {
   private final Map<String, Integer> leftOut = new TreeMap<>();

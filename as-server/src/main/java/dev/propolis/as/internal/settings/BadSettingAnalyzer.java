@@ -8,6 +8,8 @@ final class BadSettingAnalyzer extends AbstractFailureAnalyzer<BadSettingExcepti
   @Override
   protected FailureAnalysis analyze(Throwable failure, BadSettingException cause) {
     return new FailureAnalysis(
-        cause.getMessage(), "Correct it and start again. See docs/operating/authorization-server.md.", cause);
+        cause.getMessage(),
+        "Correct it and start again. See docs/operating/authorization-server.md.",
+        cause);
   }
 }

@@ -7,9 +7,9 @@ import dev.propolis.client.PropolisException;
 import dev.propolis.client.internal.support.Backoff;
 import dev.propolis.client.internal.support.Failures;
 import dev.propolis.client.internal.support.MqttMessages;
-import dev.propolis.client.internal.support.Ration;
 import dev.propolis.client.internal.support.Threads;
 import dev.propolis.protocol.internal.ace.ServerHint;
+import dev.propolis.protocol.internal.rate.TokenBucket;
 import dev.propolis.protocol.internal.wire.FormatException;
 import java.time.Duration;
 import java.time.Instant;
@@ -39,10 +39,11 @@ public final class Renewal {
   private final Keyring keyring;
   private final Listener listener;
   private final Backoff backoff = new Backoff();
-  private final Ration afterRefusals = new Ration(3, Duration.ofSeconds(10), System::nanoTime);
+  private final TokenBucket afterRefusals =
+      new TokenBucket(3, Duration.ofSeconds(10), System::nanoTime);
   // Each renewal brings a hello, and the broker closes a connection that sends more than one a
   // second after a burst of four.
-  private final Ration pace = new Ration(3, Duration.ofSeconds(1), System::nanoTime);
+  private final TokenBucket pace = new TokenBucket(3, Duration.ofSeconds(1), System::nanoTime);
   // A little before half-life, and not the same for any two clients.
   private final double shareOfLifetime = ThreadLocalRandom.current().nextDouble(0.4, 0.5);
   private volatile @Nullable String cnonce;
@@ -100,7 +101,7 @@ public final class Renewal {
 
   /**
    * Gets newer credentials than those under which something was refused. It fails at once while the
-   * server is failing, and when refusals have used up their ration of requests.
+   * server is failing, and when refusals have used up their share of requests.
    */
   public synchronized CompletableFuture<Void> afterRefusal(Credentials refused) {
     CompletableFuture<Void> shared = running == null ? wanted : running;

@@ -31,8 +31,8 @@ import java.util.Optional;
 import java.util.function.Consumer;
 
 /**
- * The file in which a subscriber with a persistent session keeps its secrets. docs/reference/e2e-formats.md
- * has its format.
+ * The file in which a subscriber with a persistent session keeps its secrets.
+ * docs/reference/e2e-formats.md has its format.
  */
 final class KeyFile {
   private static final int MAX_SIZE = 256 << 20;

@@ -6,9 +6,9 @@ import dev.propolis.client.internal.credentials.OfferAuthority;
 import dev.propolis.client.internal.support.Backoff;
 import dev.propolis.client.internal.support.Events;
 import dev.propolis.client.internal.support.Failures;
-import dev.propolis.client.internal.support.Ration;
 import dev.propolis.client.internal.support.Threads;
 import dev.propolis.protocol.internal.e2e.OfferRenewal;
+import dev.propolis.protocol.internal.rate.TokenBucket;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -22,7 +22,7 @@ final class OfferRenewals {
   private final Events events;
   private final Backoff backoff = new Backoff();
   // A broker's notices must not use up the requests that the server allows us.
-  private final Ration pace = new Ration(5, Duration.ofMillis(500), System::nanoTime);
+  private final TokenBucket pace = new TokenBucket(5, Duration.ofMillis(500), System::nanoTime);
   private CompletableFuture<Void> round = CompletableFuture.completedFuture(null);
 
   OfferRenewals(Roster roster, Events events) {

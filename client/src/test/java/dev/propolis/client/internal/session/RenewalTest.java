@@ -10,7 +10,7 @@ import dev.propolis.client.internal.credentials.TestCredentials;
 import dev.propolis.client.internal.support.Backoff;
 import dev.propolis.client.internal.support.Events;
 import dev.propolis.client.internal.support.Failures;
-import dev.propolis.client.internal.support.Ration;
+import dev.propolis.protocol.internal.rate.TokenBucket;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -97,12 +97,12 @@ class RenewalTest {
 
   @Test
   void rationAllowsABurstAndThenOneInEachInterval() {
-    Ration ration = new Ration(3, Duration.ofSeconds(10), nanos::get);
-    assertThat(Stream.generate(ration::take).limit(4)).containsExactly(true, true, true, false);
+    TokenBucket bucket = new TokenBucket(3, Duration.ofSeconds(10), nanos::get);
+    assertThat(Stream.generate(bucket::take).limit(4)).containsExactly(true, true, true, false);
     nanos.addAndGet(Duration.ofSeconds(10).toNanos());
-    assertThat(Stream.generate(ration::take).limit(2)).containsExactly(true, false);
+    assertThat(Stream.generate(bucket::take).limit(2)).containsExactly(true, false);
     nanos.addAndGet(Duration.ofDays(1).toNanos());
-    assertThat(Stream.generate(ration::take).limit(4)).containsExactly(true, true, true, false);
+    assertThat(Stream.generate(bucket::take).limit(4)).containsExactly(true, true, true, false);
   }
 
   @Test

@@ -1,6 +1,5 @@
 package dev.propolis.extension.internal.e2e;
 
-import dev.propolis.extension.internal.broker.Allowance;
 import dev.propolis.extension.internal.broker.Connection;
 import dev.propolis.extension.internal.broker.GroupMessage;
 import dev.propolis.extension.internal.broker.Message;
@@ -18,6 +17,7 @@ import dev.propolis.protocol.internal.e2e.Peer;
 import dev.propolis.protocol.internal.e2e.RecordReturn;
 import dev.propolis.protocol.internal.e2e.SyncMark;
 import dev.propolis.protocol.internal.policy.TopicFilter;
+import dev.propolis.protocol.internal.rate.TokenBucket;
 import dev.propolis.protocol.internal.wire.Base64Url;
 import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.protocol.internal.wire.FormatException;
@@ -57,7 +57,7 @@ public final class KeyExchange {
   private final Offers offers;
   private final OfferQueue queue;
   private final Participant participant;
-  private final Allowance allowance;
+  private final TokenBucket rate;
   private final OfferStream stream;
   private final ShareGroups shareGroups;
   private final ReturnableRecords returnable;
@@ -79,7 +79,7 @@ public final class KeyExchange {
     queue =
         participant.kind() == Credential.Kind.GRANT ? offers.withGrants : offers.withCertificates;
     // Each subscription that a client adds makes a new offer.
-    allowance = new Allowance(Offer.MAX_FILTERS, INTERVAL, offers.clock);
+    rate = new TokenBucket(Offer.MAX_FILTERS, INTERVAL, offers.clock);
     stream = new OfferStream(connection, queue, participant);
   }
 
@@ -162,7 +162,7 @@ public final class KeyExchange {
         takeBack(publish, RecordReturn.parse(publish.payload()).recordId());
         return;
       }
-      RefusedException.raise(allowance.take() ? null : TOO_FAST);
+      RefusedException.raise(rate.take() ? null : TOO_FAST);
       if (topic.startsWith(ControlTopics.SYNC)) {
         stream.start(SyncMark.parse(publish.payload()));
       } else if (publish.payload().length == 0) {

@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.propolis.extension.internal.audit.Decisions;
 import dev.propolis.extension.internal.audit.Decisions.Kind;
-import dev.propolis.extension.internal.broker.Allowance;
 import dev.propolis.extension.internal.broker.Connection;
 import dev.propolis.extension.internal.broker.Message;
 import dev.propolis.extension.internal.broker.Refusal;
 import dev.propolis.extension.internal.broker.RefusedException;
 import dev.propolis.extension.internal.queues.ShareGroups;
 import dev.propolis.protocol.internal.ace.RefusalReason;
+import dev.propolis.protocol.internal.rate.TokenBucket;
 import dev.propolis.protocol.internal.sealed.Envelope;
 import dev.propolis.protocol.internal.sealed.Leg;
 import dev.propolis.protocol.internal.sealed.Provenance;
@@ -49,7 +49,7 @@ public final class SealedTraffic {
   private final ShareGroups shareGroups;
   private final Decisions decisions;
   private final Clock clock;
-  private final Allowance helloAllowance;
+  private final TokenBucket helloRate;
   private final Backlog publishes;
   private final Backlog tapped;
   private final Backlog deliveries;
@@ -70,7 +70,7 @@ public final class SealedTraffic {
     this.shareGroups = shareGroups;
     this.decisions = decisions;
     this.clock = clock;
-    helloAllowance = new Allowance(HELLO_BURST, HELLO_INTERVAL, clock);
+    helloRate = new TokenBucket(HELLO_BURST, HELLO_INTERVAL, clock);
     publishes = new Backlog(full -> pauseReading());
     tapped = new Backlog(full -> pauseReading());
     deliveries = new Backlog(connection::pauseDeliveries);
@@ -115,7 +115,7 @@ public final class SealedTraffic {
 
   /** Takes a later hello. Its acknowledgement is the answer. */
   public void onHello(Message.Inbound publish) throws RefusedException {
-    if (!helloAllowance.take()) {
+    if (!helloRate.take()) {
       disconnect(
           publish.topic(),
           new Refusal(

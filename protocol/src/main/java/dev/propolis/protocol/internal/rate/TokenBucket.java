@@ -1,20 +1,26 @@
-package dev.propolis.client.internal.support;
+package dev.propolis.protocol.internal.rate;
 
+import java.time.Clock;
 import java.time.Duration;
+import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 
 /** Allows a few uses at once, and from then on one in each interval. Not thread-safe. */
-public final class Ration {
+public final class TokenBucket {
   private final long intervalNanos;
   private final int burst;
   private final LongSupplier nanos;
   private long fullAtNanos;
 
-  public Ration(int burst, Duration interval, LongSupplier nanos) {
+  public TokenBucket(int burst, Duration interval, LongSupplier nanos) {
     this.burst = burst;
     this.nanos = nanos;
     intervalNanos = interval.toNanos();
     fullAtNanos = nanos.getAsLong();
+  }
+
+  public TokenBucket(int burst, Duration interval, Clock clock) {
+    this(burst, interval, () -> TimeUnit.MILLISECONDS.toNanos(clock.millis()));
   }
 
   public boolean take() {
