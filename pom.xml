@@ -42,6 +42,7 @@
          its start most page faults, and the collections that loading classes would set off. -->
     <test.jvm>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:+UseTransparentHugePages -XX:MetaspaceSize=256m -Djava.io.tmpdir="${test.tmp}"</test.jvm>
     <test.tmp>${java.io.tmpdir}</test.tmp>
+    <test.disk>${java.io.tmpdir}</test.disk>
     <argLine>${test.jvm} -Djunit.jupiter.execution.order.random.seed=${test.seed}</argLine>
     <!-- Decides the order of the tests that are shuffled. scripts/test draws one for each run. -->
     <test.seed>1</test.seed>

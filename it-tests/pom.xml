@@ -138,7 +138,8 @@
           <!-- Goes by .surefire-order, which scripts/lib/order.sh writes. -->
           <runOrder>balanced</runOrder>
           <runOrderStatisticsFileChecksum>order</runOrderStatisticsFileChecksum>
-          <argLine>${test.jvm} --enable-native-access=ALL-UNNAMED</argLine>
+          <!-- Not in memory: each broker's RocksDB reserves files of about a fifteenth of the machine's. -->
+          <argLine>${test.jvm} -Djava.io.tmpdir="${test.disk}" --enable-native-access=ALL-UNNAMED</argLine>
           <properties>
             <configurationParameters>
               junit.jupiter.testmethod.order.default=org.junit.jupiter.api.MethodOrderer$Random
