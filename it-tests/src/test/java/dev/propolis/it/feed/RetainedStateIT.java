@@ -1,5 +1,6 @@
 package dev.propolis.it.feed;
 
+import static dev.propolis.it.support.Collector.retainedAt;
 import static dev.propolis.it.support.Collector.text;
 import static dev.propolis.it.support.Collector.utf8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -7,15 +8,12 @@ import static org.awaitility.Awaitility.await;
 
 import dev.propolis.client.Message;
 import dev.propolis.client.PropolisClient;
-import dev.propolis.client.ReceivedMessage;
 import dev.propolis.it.client.ShortTokenStack;
-import dev.propolis.it.support.Collector;
 import dev.propolis.it.support.Principal;
 import dev.propolis.it.support.Program;
 import dev.propolis.it.support.RawClient;
 import dev.propolis.it.support.TestStack;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -30,19 +28,6 @@ class RetainedStateIT {
   private static void outliveTokens() {
     Instant end = Instant.now().plus(ShortTokenStack.LIFETIME);
     await().atMost(Program.PATIENCE).until(() -> Instant.now().isAfter(end));
-  }
-
-  /** Returns what a late subscriber finds on a topic. */
-  private static List<String> found(PropolisClient reader, String topic) throws Exception {
-    Collector<ReceivedMessage> messages = Collector.subscribe(reader, topic);
-    reader.publish(topic, utf8("sentinel"));
-    List<String> found = new ArrayList<>();
-    for (String next = text(messages.next());
-        !next.equals("sentinel");
-        next = text(messages.next())) {
-      found.add(next);
-    }
-    return found;
   }
 
   @Test
@@ -62,8 +47,8 @@ class RetainedStateIT {
       outliveTokens();
 
       try (PropolisClient reader = late.connect()) {
-        assertThat(found(reader, plain)).containsExactly("online");
-        assertThat(found(reader, sealed)).containsExactly("online");
+        assertThat(retainedAt(reader, plain, 1)).containsExactly("online");
+        assertThat(retainedAt(reader, sealed, 1)).containsExactly("online");
       }
       // A connection that is taken over ends without DISCONNECT, so its Will is published.
       for (String clientId : List.of("rs-device:plain", "rs-device:sealed")) {
@@ -76,7 +61,7 @@ class RetainedStateIT {
             .untilAsserted(
                 () -> {
                   try (PropolisClient reader = late.connect()) {
-                    assertThat(found(reader, topic)).containsExactly("offline");
+                    assertThat(retainedAt(reader, topic, 1)).containsExactly("offline");
                   }
                 });
       }
@@ -102,9 +87,9 @@ class RetainedStateIT {
     stack.awaitFeed();
 
     try (PropolisClient reader = author.connect()) {
-      assertThat(found(reader, "rs/ends/never")).containsExactly("state");
+      assertThat(retainedAt(reader, "rs/ends/never", 1)).containsExactly("state");
       for (String cause : List.of("setting", "revoked", "revoked-late", "reset", "rule")) {
-        assertThat(found(reader, "rs/ends/" + cause)).as(cause).isEmpty();
+        assertThat(retainedAt(reader, "rs/ends/" + cause, 0)).as(cause).isEmpty();
       }
     }
   }

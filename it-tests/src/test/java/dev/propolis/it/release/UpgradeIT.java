@@ -19,7 +19,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -105,14 +104,14 @@ class UpgradeIT {
   @Test
   void retainedMessagesThatWereLiveOrKeptOpen() throws Exception {
     for (String topic : List.of("plain/state", "sealed/state", "sealed/kept")) {
-      assertThat(retained(topic)).containsExactly(topic);
+      assertThat(retained(topic, 1)).containsExactly(topic);
     }
   }
 
   @Test
   void retainedMessagesThatHadEndedAreNotRevived() throws Exception {
     for (String topic : List.of("plain/ended", "sealed/ended")) {
-      assertThat(retained(topic)).isEmpty();
+      assertThat(retained(topic, 0)).isEmpty();
       // So it was still on the disk, and today's code has decided.
       await()
           .atMost(Program.PATIENCE)
@@ -143,7 +142,7 @@ class UpgradeIT {
     Program.propolis(
             "pub", "--config", new Principal(stack, "revoked").config(), "-t", "plain/x", "-m", "x")
         .failedWith("invalid_client");
-    assertThat(retained("sealed/revoked")).isEmpty();
+    assertThat(retained("sealed/revoked", 0)).isEmpty();
   }
 
   @Test
@@ -224,17 +223,9 @@ class UpgradeIT {
     return Principal.connect(new Principal(stack, "nurse").builder().clientIdSuffix(suffix));
   }
 
-  private static List<String> retained(String topic) throws InterruptedException {
+  private static List<String> retained(String topic, int awaited) throws InterruptedException {
     try (PropolisClient reader = connect("reader")) {
-      Collector<ReceivedMessage> messages = Collector.subscribe(reader, topic);
-      reader.publish(topic, utf8("sentinel"));
-      List<String> found = new ArrayList<>();
-      for (String next = text(messages.next());
-          !next.equals("sentinel");
-          next = text(messages.next())) {
-        found.add(next);
-      }
-      return found;
+      return Collector.retainedAt(reader, topic, awaited);
     }
   }
 

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.propolis.client.PropolisClient;
 import dev.propolis.client.Qos;
 import dev.propolis.client.ReceivedMessage;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -44,6 +45,26 @@ public final class Collector<T> implements Consumer<T> {
     Collector<ReceivedMessage> messages = new Collector<>();
     client.subscribe(filter, Qos.EXACTLY_ONCE, messages);
     return messages;
+  }
+
+  /**
+   * Returns what a late subscriber finds on a topic. The broker looks for retained messages after
+   * SUBACK, so a live one could pass those that are {@code awaited}.
+   */
+  public static List<String> retainedAt(PropolisClient reader, String topic, int awaited)
+      throws InterruptedException {
+    Collector<ReceivedMessage> messages = subscribe(reader, topic);
+    List<String> found = new ArrayList<>();
+    while (found.size() < awaited) {
+      found.add(text(messages.next()));
+    }
+    reader.publish(topic, utf8("sentinel"));
+    for (String next = text(messages.next());
+        !next.equals("sentinel");
+        next = text(messages.next())) {
+      found.add(next);
+    }
+    return found;
   }
 
   public static byte[] utf8(Object text) {
