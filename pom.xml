@@ -27,6 +27,8 @@
     <module>as-server</module>
     <module>client</module>
     <module>hivemq-extension</module>
+    <module>tools/common</module>
+    <module>tools/admin</module>
     <module>cli/stock-broker</module>
     <module>cli</module>
     <module>it-tests</module>
@@ -89,6 +91,16 @@
       <dependency>
         <groupId>dev.propolis</groupId>
         <artifactId>propolis-client</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.propolis</groupId>
+        <artifactId>propolis-tools-common</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.propolis</groupId>
+        <artifactId>propolis-tools-admin</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

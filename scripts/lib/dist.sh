@@ -44,7 +44,7 @@ is_up_to_date() {
 is_dist_fresh() {
   [[ -d $DIST/lib && ! -e $BUILDING_STAMP ]] || return 1
   local built_at pom sources=("$ROOT/pom.xml" "$ROOT/.mvn")
-  for pom in "$ROOT"/*/pom.xml; do
+  for pom in "$ROOT"/{,tools/}*/pom.xml; do
     [[ $pom == "$ROOT"/@(it-tests|bench|release)/pom.xml ]] || sources+=("${pom%/*}")
   done
   # The latest build is the one that last changed an inode. Modification times in the folder tell

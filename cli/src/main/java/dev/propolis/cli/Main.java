@@ -1,6 +1,5 @@
 package dev.propolis.cli;
 
-import dev.propolis.cli.internal.CommandException;
 import dev.propolis.cli.internal.admin.AdminCommand;
 import dev.propolis.cli.internal.admin.TeeCommand;
 import dev.propolis.cli.internal.bridge.BridgeCommand;
@@ -12,6 +11,7 @@ import dev.propolis.cli.internal.messaging.SubCommand;
 import dev.propolis.cli.internal.stack.UpCommand;
 import dev.propolis.cli.internal.stream.StreamCommand;
 import dev.propolis.client.PropolisException;
+import dev.propolis.tools.internal.common.CommandException;
 import java.io.IOException;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;

@@ -28,7 +28,9 @@ class ArchitectureIT {
     AS_SERVER("as-server", "as", PROTOCOL, STREAM_QUERY),
     EXTENSION("hivemq-extension", "extension", PROTOCOL, TLS, JNI_TEE, STREAM_QUERY, STREAM_ENGINE),
     CLIENT("client", "client", PROTOCOL, TLS),
-    CLI("cli", "cli", PROTOCOL, TLS, JNI_TEE, STREAM_QUERY, STREAM_ENGINE, CLIENT);
+    COMMON("tools/common", "tools.internal.common", PROTOCOL),
+    ADMIN("tools/admin", "tools.internal.admin", PROTOCOL, TLS, COMMON),
+    CLI("cli", "cli", PROTOCOL, TLS, JNI_TEE, STREAM_QUERY, STREAM_ENGINE, CLIENT, COMMON, ADMIN);
 
     private final String folder;
     private final String rootPackage;

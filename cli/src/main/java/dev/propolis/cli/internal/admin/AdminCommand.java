@@ -2,10 +2,14 @@ package dev.propolis.cli.internal.admin;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.propolis.cli.internal.CommandException;
-import dev.propolis.cli.internal.StackFolder;
-import dev.propolis.cli.internal.migration.FleetFile;
-import dev.propolis.cli.internal.migration.ImportPlan;
+import dev.propolis.tools.internal.admin.AdminApi;
+import dev.propolis.tools.internal.admin.Administrator;
+import dev.propolis.tools.internal.admin.Subject;
+import dev.propolis.tools.internal.admin.migration.FleetFile;
+import dev.propolis.tools.internal.admin.migration.ImportPlan;
+import dev.propolis.tools.internal.common.CommandException;
+import dev.propolis.tools.internal.common.SmallFiles;
+import dev.propolis.tools.internal.common.StackFolder;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

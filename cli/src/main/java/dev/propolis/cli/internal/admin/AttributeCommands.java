@@ -1,7 +1,10 @@
 package dev.propolis.cli.internal.admin;
 
-import dev.propolis.cli.internal.CommandException;
-import dev.propolis.cli.internal.Json;
+import dev.propolis.tools.internal.admin.Administrator;
+import dev.propolis.tools.internal.admin.Subject;
+import dev.propolis.tools.internal.admin.Wording;
+import dev.propolis.tools.internal.common.CommandException;
+import dev.propolis.tools.internal.common.Json;
 import java.io.IOException;
 import java.util.Map;
 import picocli.CommandLine.Command;

@@ -1,8 +1,11 @@
 package dev.propolis.cli.internal.admin;
 
-import dev.propolis.cli.internal.CommandException;
-import dev.propolis.cli.internal.Json;
-import dev.propolis.cli.internal.PrivateFiles;
+import dev.propolis.tools.internal.admin.AdminApi;
+import dev.propolis.tools.internal.admin.Administrator;
+import dev.propolis.tools.internal.common.CommandException;
+import dev.propolis.tools.internal.common.Json;
+import dev.propolis.tools.internal.common.PrivateFiles;
+import dev.propolis.tools.internal.common.SmallFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -23,7 +26,7 @@ final class BrokerCommands {
       throws IOException, CommandException {
     AdminApi api = admin.api();
     String rootKey = api.rootKey();
-    Path file = SmallFiles.prepare(admin.folder().brokers(), audience, ".properties");
+    Path file = Administrator.secretFile(admin.folder().brokers(), audience, ".properties");
     Json broker = api.registerBroker(audience);
     PrivateFiles.write(
         file,

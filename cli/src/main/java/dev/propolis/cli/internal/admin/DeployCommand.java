@@ -2,8 +2,10 @@ package dev.propolis.cli.internal.admin;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.propolis.cli.internal.CommandException;
-import dev.propolis.cli.internal.Json;
+import dev.propolis.tools.internal.admin.Deployments;
+import dev.propolis.tools.internal.common.CommandException;
+import dev.propolis.tools.internal.common.Json;
+import dev.propolis.tools.internal.common.SmallFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -21,7 +23,7 @@ import picocli.CommandLine.Parameters;
     name = "deploy",
     description = "Have a stack's broker run a query, and wait until it does.")
 public final class DeployCommand implements Callable<Integer> {
-  @Mixin Deployments.Where where;
+  @Mixin DeploymentOptions where;
 
   @Parameters(paramLabel = "QUERY.sql")
   Path file;

@@ -1,7 +1,7 @@
 package dev.propolis.cli.internal.admin;
 
-import dev.propolis.cli.internal.CommandException;
-import dev.propolis.cli.internal.Json;
+import dev.propolis.tools.internal.common.CommandException;
+import dev.propolis.tools.internal.common.Json;
 import java.io.IOException;
 import java.util.List;
 import picocli.CommandLine.Command;

@@ -1,8 +1,10 @@
 package dev.propolis.cli.internal.admin;
 
-import dev.propolis.cli.internal.CommandException;
-import dev.propolis.cli.internal.Json;
 import dev.propolis.protocol.internal.wire.Printable;
+import dev.propolis.tools.internal.admin.Subject;
+import dev.propolis.tools.internal.admin.Wording;
+import dev.propolis.tools.internal.common.CommandException;
+import dev.propolis.tools.internal.common.Json;
 import java.io.IOException;
 import java.util.Map;
 import java.util.concurrent.Callable;

@@ -1,7 +1,10 @@
 package dev.propolis.cli.internal.admin;
 
-import dev.propolis.cli.internal.CommandException;
-import dev.propolis.cli.internal.Json;
+import dev.propolis.tools.internal.admin.AdminApi;
+import dev.propolis.tools.internal.admin.Subject;
+import dev.propolis.tools.internal.admin.Wording;
+import dev.propolis.tools.internal.common.CommandException;
+import dev.propolis.tools.internal.common.Json;
 import java.io.IOException;
 import java.util.Map;
 import picocli.CommandLine.ArgGroup;
@@ -70,7 +73,7 @@ abstract class HolderCommands {
   @Command(name = "join", description = "Add a member: a client, or to a group also a role.")
   void join(
       @Parameters(paramLabel = "NAME") String name,
-      @ArgGroup(multiplicity = "1") Subject.ClientOrRole member)
+      @ArgGroup(multiplicity = "1") ClientOrRole member)
       throws IOException, CommandException {
     changeMember("PUT", new Subject(kind, name), member.subject(), " is in ");
   }
@@ -78,7 +81,7 @@ abstract class HolderCommands {
   @Command(name = "leave", description = "Remove a member.")
   void leave(
       @Parameters(paramLabel = "NAME") String name,
-      @ArgGroup(multiplicity = "1") Subject.ClientOrRole member)
+      @ArgGroup(multiplicity = "1") ClientOrRole member)
       throws IOException, CommandException {
     changeMember("DELETE", new Subject(kind, name), member.subject(), " has left ");
   }

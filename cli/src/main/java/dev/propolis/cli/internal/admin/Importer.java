@@ -2,11 +2,16 @@ package dev.propolis.cli.internal.admin;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.propolis.cli.internal.CommandException;
-import dev.propolis.cli.internal.Json;
-import dev.propolis.cli.internal.PrivateFiles;
-import dev.propolis.cli.internal.StackFolder;
-import dev.propolis.cli.internal.migration.ImportPlan;
+import dev.propolis.tools.internal.admin.AdminApi;
+import dev.propolis.tools.internal.admin.Administrator;
+import dev.propolis.tools.internal.admin.Subject;
+import dev.propolis.tools.internal.admin.Wording;
+import dev.propolis.tools.internal.admin.migration.ImportPlan;
+import dev.propolis.tools.internal.common.CommandException;
+import dev.propolis.tools.internal.common.Json;
+import dev.propolis.tools.internal.common.PrivateFiles;
+import dev.propolis.tools.internal.common.SmallFiles;
+import dev.propolis.tools.internal.common.StackFolder;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;

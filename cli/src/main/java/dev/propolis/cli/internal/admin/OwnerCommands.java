@@ -1,8 +1,11 @@
 package dev.propolis.cli.internal.admin;
 
-import dev.propolis.cli.internal.CommandException;
-import dev.propolis.cli.internal.Json;
-import dev.propolis.cli.internal.PrivateFiles;
+import dev.propolis.tools.internal.admin.AdminApi;
+import dev.propolis.tools.internal.admin.Administrator;
+import dev.propolis.tools.internal.admin.Wording;
+import dev.propolis.tools.internal.common.CommandException;
+import dev.propolis.tools.internal.common.Json;
+import dev.propolis.tools.internal.common.PrivateFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -32,7 +35,7 @@ final class OwnerCommands {
           List<String> subtrees)
       throws IOException, CommandException {
     AdminApi api = admin.api();
-    Path file = SmallFiles.prepare(folder(), name, SUFFIX);
+    Path file = Administrator.secretFile(folder(), name, SUFFIX);
     Json answer = api.call("POST", "/owners", Map.of("name", name, "subtrees", subtrees));
     PrivateFiles.write(file, answer.text("token") + "\n");
     System.out.println(file);

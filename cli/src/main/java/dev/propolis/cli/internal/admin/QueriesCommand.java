@@ -1,7 +1,8 @@
 package dev.propolis.cli.internal.admin;
 
-import dev.propolis.cli.internal.CommandException;
-import dev.propolis.cli.internal.Json;
+import dev.propolis.tools.internal.admin.Deployments;
+import dev.propolis.tools.internal.common.CommandException;
+import dev.propolis.tools.internal.common.Json;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -12,7 +13,7 @@ import picocli.CommandLine.Mixin;
     name = "list",
     description = "List the deployed queries, and what the broker says of each.")
 public final class QueriesCommand implements Callable<Integer> {
-  @Mixin Deployments.Where where;
+  @Mixin DeploymentOptions where;
 
   @Override
   public Integer call() throws IOException, CommandException {

@@ -1,8 +1,9 @@
 package dev.propolis.cli.internal.admin;
 
-import dev.propolis.cli.internal.CommandException;
-import dev.propolis.cli.internal.migration.FileRbac;
-import dev.propolis.cli.internal.migration.ImportPlan;
+import dev.propolis.tools.internal.admin.migration.FileRbac;
+import dev.propolis.tools.internal.admin.migration.ImportPlan;
+import dev.propolis.tools.internal.common.CommandException;
+import dev.propolis.tools.internal.common.SmallFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;

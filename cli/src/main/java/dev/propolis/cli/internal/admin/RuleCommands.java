@@ -1,7 +1,8 @@
 package dev.propolis.cli.internal.admin;
 
-import dev.propolis.cli.internal.CommandException;
-import dev.propolis.cli.internal.Json;
+import dev.propolis.tools.internal.admin.Wording;
+import dev.propolis.tools.internal.common.CommandException;
+import dev.propolis.tools.internal.common.Json;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -70,7 +71,7 @@ final class RuleCommands {
 
   @Command(name = "add", description = "Add a rule. Deny wins.")
   void add(
-      @ArgGroup(multiplicity = "1") Subject.ClientOrRole owner,
+      @ArgGroup(multiplicity = "1") ClientOrRole owner,
       @Parameters(paramLabel = "allow|deny") Effect effect,
       @Parameters(paramLabel = "pub|sub") Permission action,
       @Parameters(paramLabel = "FILTER") String filter,
@@ -89,8 +90,7 @@ final class RuleCommands {
   }
 
   @Command(name = "list", description = "List a client's or a role's own rules.")
-  void list(@ArgGroup(multiplicity = "1") Subject.ClientOrRole owner)
-      throws IOException, CommandException {
+  void list(@ArgGroup(multiplicity = "1") ClientOrRole owner) throws IOException, CommandException {
     for (Json rule :
         admin.api().call("GET", owner.subject().path() + "/rules", null).objects("rules")) {
       System.out.println(
@@ -100,8 +100,7 @@ final class RuleCommands {
 
   @Command(name = "remove", description = "Remove a rule by its number.")
   void remove(
-      @ArgGroup(multiplicity = "1") Subject.ClientOrRole owner,
-      @Parameters(paramLabel = "NUMBER") long id)
+      @ArgGroup(multiplicity = "1") ClientOrRole owner, @Parameters(paramLabel = "NUMBER") long id)
       throws IOException, CommandException {
     Json answer = admin.api().call("DELETE", owner.subject().path() + "/rules/" + id, null);
     Wording.printChange("removed " + Wording.rule(answer), answer);

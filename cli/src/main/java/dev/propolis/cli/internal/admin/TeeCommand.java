@@ -1,9 +1,13 @@
 package dev.propolis.cli.internal.admin;
 
-import dev.propolis.cli.internal.CommandException;
-import dev.propolis.cli.internal.StackFolder;
 import dev.propolis.protocol.internal.grant.TeeKind;
 import dev.propolis.protocol.internal.wire.Printable;
+import dev.propolis.tools.internal.admin.AdminApi;
+import dev.propolis.tools.internal.admin.Administrator;
+import dev.propolis.tools.internal.admin.RelayIdentity;
+import dev.propolis.tools.internal.admin.StackEndpoints;
+import dev.propolis.tools.internal.common.CommandException;
+import dev.propolis.tools.internal.common.StackFolder;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;

@@ -1,6 +1,6 @@
 package dev.propolis.cli.internal.admin;
 
-import dev.propolis.cli.internal.CommandException;
+import dev.propolis.tools.internal.common.CommandException;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -10,7 +10,7 @@ import picocli.CommandLine.Parameters;
 /** {@code propolis stream withdraw}. */
 @Command(name = "withdraw", description = "Stop a deployed query. Its open windows are lost.")
 public final class WithdrawCommand implements Callable<Integer> {
-  @Mixin Deployments.Where where;
+  @Mixin DeploymentOptions where;
 
   @Parameters(paramLabel = "NAME")
   String name;

@@ -1,11 +1,11 @@
 package dev.propolis.cli.internal.bridge;
 
-import dev.propolis.cli.internal.CommandException;
 import dev.propolis.client.ReceivedMessage;
 import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.Printable;
+import dev.propolis.tools.internal.common.CommandException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

@@ -2,14 +2,14 @@ package dev.propolis.cli.internal.bridge;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.propolis.cli.internal.CommandException;
-import dev.propolis.cli.internal.PrivateFiles;
-import dev.propolis.cli.internal.admin.Administrator;
 import dev.propolis.cli.internal.stream.Bounds;
 import dev.propolis.client.PropolisClient;
 import dev.propolis.client.Qos;
 import dev.propolis.client.ReceivedMessage;
 import dev.propolis.protocol.internal.wire.Printable;
+import dev.propolis.tools.internal.admin.Administrator;
+import dev.propolis.tools.internal.common.CommandException;
+import dev.propolis.tools.internal.common.PrivateFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -1,7 +1,7 @@
 package dev.propolis.cli.internal.bridge;
 
-import dev.propolis.cli.internal.CommandException;
-import dev.propolis.cli.internal.admin.SmallFiles;
+import dev.propolis.tools.internal.common.CommandException;
+import dev.propolis.tools.internal.common.SmallFiles;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.file.Path;

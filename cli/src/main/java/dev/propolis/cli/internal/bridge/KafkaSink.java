@@ -2,9 +2,9 @@ package dev.propolis.cli.internal.bridge;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.propolis.cli.internal.CommandException;
 import dev.propolis.protocol.internal.wire.Causes;
 import dev.propolis.protocol.internal.wire.Printable;
+import dev.propolis.tools.internal.common.CommandException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -1,12 +1,12 @@
 package dev.propolis.cli.internal.bridge;
 
-import dev.propolis.cli.internal.CommandException;
 import dev.propolis.client.ClientEvent;
 import dev.propolis.client.PropolisClient;
 import dev.propolis.client.PropolisClientBuilder;
 import dev.propolis.client.PropolisException;
 import dev.propolis.client.ReceivedMessage;
 import dev.propolis.protocol.internal.wire.Causes;
+import dev.propolis.tools.internal.common.CommandException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;

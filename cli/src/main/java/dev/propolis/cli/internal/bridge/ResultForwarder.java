@@ -2,8 +2,6 @@ package dev.propolis.cli.internal.bridge;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.propolis.cli.internal.CommandException;
-import dev.propolis.cli.internal.PrivateFiles;
 import dev.propolis.cli.internal.stream.Bounds;
 import dev.propolis.client.PropolisClient;
 import dev.propolis.client.PropolisException;
@@ -15,6 +13,8 @@ import dev.propolis.protocol.internal.wire.Printable;
 import dev.propolis.query.ResultVerifier;
 import dev.propolis.query.ViolationException;
 import dev.propolis.query.WindowResult;
+import dev.propolis.tools.internal.common.CommandException;
+import dev.propolis.tools.internal.common.PrivateFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

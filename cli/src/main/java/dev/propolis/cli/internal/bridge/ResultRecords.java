@@ -2,12 +2,12 @@ package dev.propolis.cli.internal.bridge;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.propolis.cli.internal.Json;
 import dev.propolis.cli.internal.stream.ResultJson;
 import dev.propolis.protocol.internal.wire.Printable;
 import dev.propolis.protocol.stream.Column;
 import dev.propolis.query.ViolationException;
 import dev.propolis.query.WindowResult;
+import dev.propolis.tools.internal.common.Json;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

@@ -2,13 +2,13 @@ package dev.propolis.cli.internal.demo;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.propolis.cli.internal.CommandException;
-import dev.propolis.cli.internal.PrivateFiles;
-import dev.propolis.cli.internal.StackFolder;
-import dev.propolis.cli.internal.admin.Administrator;
 import dev.propolis.cli.internal.stack.Stack;
 import dev.propolis.cli.internal.stack.Tee;
 import dev.propolis.protocol.ProtectionLevel;
+import dev.propolis.tools.internal.admin.Administrator;
+import dev.propolis.tools.internal.common.CommandException;
+import dev.propolis.tools.internal.common.PrivateFiles;
+import dev.propolis.tools.internal.common.StackFolder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

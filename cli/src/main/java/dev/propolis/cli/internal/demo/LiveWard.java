@@ -1,7 +1,5 @@
 package dev.propolis.cli.internal.demo;
 
-import dev.propolis.cli.internal.CommandException;
-import dev.propolis.cli.internal.admin.Administrator;
 import dev.propolis.client.Message;
 import dev.propolis.client.PropolisClient;
 import dev.propolis.client.Qos;
@@ -10,6 +8,8 @@ import dev.propolis.client.stream.StreamSource;
 import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.query.ResultVerifier;
 import dev.propolis.query.ViolationException;
+import dev.propolis.tools.internal.admin.Administrator;
+import dev.propolis.tools.internal.common.CommandException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;

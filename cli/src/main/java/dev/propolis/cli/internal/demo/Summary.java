@@ -1,9 +1,5 @@
 package dev.propolis.cli.internal.demo;
 
-import dev.propolis.cli.internal.CommandException;
-import dev.propolis.cli.internal.StackFolder;
-import dev.propolis.cli.internal.admin.Administrator;
-import dev.propolis.cli.internal.admin.Deployments;
 import dev.propolis.client.PropolisClient;
 import dev.propolis.client.Qos;
 import dev.propolis.client.stream.DeployedQuery;
@@ -12,6 +8,10 @@ import dev.propolis.protocol.stream.ColumnType;
 import dev.propolis.query.ResultVerifier;
 import dev.propolis.query.ViolationException;
 import dev.propolis.query.WindowResult;
+import dev.propolis.tools.internal.admin.Administrator;
+import dev.propolis.tools.internal.admin.Deployments;
+import dev.propolis.tools.internal.common.CommandException;
+import dev.propolis.tools.internal.common.StackFolder;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -2,13 +2,13 @@ package dev.propolis.cli.internal.demo;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.propolis.cli.internal.CommandException;
-import dev.propolis.cli.internal.admin.Administrator;
 import dev.propolis.client.Message;
 import dev.propolis.client.PropolisClient;
 import dev.propolis.client.Qos;
 import dev.propolis.client.ReceivedMessage;
 import dev.propolis.protocol.ProtectionLevel;
+import dev.propolis.tools.internal.admin.Administrator;
+import dev.propolis.tools.internal.common.CommandException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -1,8 +1,8 @@
 package dev.propolis.cli.internal.demo;
 
-import dev.propolis.cli.internal.CommandException;
 import dev.propolis.protocol.internal.wire.Printable;
 import dev.propolis.protocol.internal.wire.SavedText;
+import dev.propolis.tools.internal.common.CommandException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

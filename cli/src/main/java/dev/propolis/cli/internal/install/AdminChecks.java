@@ -1,12 +1,12 @@
 package dev.propolis.cli.internal.install;
 
-import dev.propolis.cli.internal.CommandException;
-import dev.propolis.cli.internal.StackFolder;
-import dev.propolis.cli.internal.admin.AdminApi;
-import dev.propolis.cli.internal.admin.Administrator;
-import dev.propolis.cli.internal.admin.InstalledEndpoints;
-import dev.propolis.cli.internal.admin.RelayIdentity;
 import dev.propolis.protocol.internal.wire.Printable;
+import dev.propolis.tools.internal.admin.AdminApi;
+import dev.propolis.tools.internal.admin.Administrator;
+import dev.propolis.tools.internal.admin.InstalledEndpoints;
+import dev.propolis.tools.internal.admin.RelayIdentity;
+import dev.propolis.tools.internal.common.CommandException;
+import dev.propolis.tools.internal.common.StackFolder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,14 +1,14 @@
 package dev.propolis.cli.internal.install;
 
-import dev.propolis.cli.internal.CommandException;
-import dev.propolis.cli.internal.Xml;
-import dev.propolis.cli.internal.admin.SmallFiles;
 import dev.propolis.protocol.internal.crypto.NotAuthenticException;
 import dev.propolis.protocol.internal.crypto.VerifyingKey;
 import dev.propolis.protocol.internal.wire.Base64Url;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.HttpsUrl;
 import dev.propolis.protocol.internal.wire.Printable;
+import dev.propolis.tools.internal.common.CommandException;
+import dev.propolis.tools.internal.common.SmallFiles;
+import dev.propolis.tools.internal.common.Xml;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;

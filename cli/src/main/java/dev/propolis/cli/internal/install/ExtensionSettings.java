@@ -1,8 +1,8 @@
 package dev.propolis.cli.internal.install;
 
-import dev.propolis.cli.internal.CommandException;
-import dev.propolis.cli.internal.Xml;
-import dev.propolis.cli.internal.admin.SmallFiles;
+import dev.propolis.tools.internal.common.CommandException;
+import dev.propolis.tools.internal.common.SmallFiles;
+import dev.propolis.tools.internal.common.Xml;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -1,7 +1,7 @@
 package dev.propolis.cli.internal.install;
 
-import dev.propolis.cli.internal.CommandException;
 import dev.propolis.protocol.internal.wire.Printable;
+import dev.propolis.tools.internal.common.CommandException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,16 +1,16 @@
 package dev.propolis.cli.internal.install;
 
-import dev.propolis.cli.internal.CommandException;
-import dev.propolis.cli.internal.Json;
-import dev.propolis.cli.internal.PrivateCa;
-import dev.propolis.cli.internal.PrivateFiles;
-import dev.propolis.cli.internal.StackFolder;
-import dev.propolis.cli.internal.admin.AdminApi;
-import dev.propolis.cli.internal.admin.Administrator;
-import dev.propolis.cli.internal.admin.InstalledEndpoints;
 import dev.propolis.protocol.internal.crypto.Entropy;
 import dev.propolis.protocol.internal.grant.TeeKind;
 import dev.propolis.protocol.internal.wire.Base64Url;
+import dev.propolis.tools.internal.admin.AdminApi;
+import dev.propolis.tools.internal.admin.Administrator;
+import dev.propolis.tools.internal.admin.InstalledEndpoints;
+import dev.propolis.tools.internal.common.CommandException;
+import dev.propolis.tools.internal.common.Json;
+import dev.propolis.tools.internal.common.PrivateCa;
+import dev.propolis.tools.internal.common.PrivateFiles;
+import dev.propolis.tools.internal.common.StackFolder;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;

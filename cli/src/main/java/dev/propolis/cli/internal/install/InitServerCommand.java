@@ -2,16 +2,16 @@ package dev.propolis.cli.internal.install;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.propolis.cli.internal.CommandException;
-import dev.propolis.cli.internal.PrivateCa;
-import dev.propolis.cli.internal.PrivateFiles;
-import dev.propolis.cli.internal.StackFolder;
-import dev.propolis.cli.internal.admin.InstalledEndpoints;
-import dev.propolis.cli.internal.admin.SmallFiles;
 import dev.propolis.protocol.internal.crypto.Entropy;
 import dev.propolis.protocol.internal.wire.Base64Url;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.HttpsUrl;
+import dev.propolis.tools.internal.admin.InstalledEndpoints;
+import dev.propolis.tools.internal.common.CommandException;
+import dev.propolis.tools.internal.common.PrivateCa;
+import dev.propolis.tools.internal.common.PrivateFiles;
+import dev.propolis.tools.internal.common.SmallFiles;
+import dev.propolis.tools.internal.common.StackFolder;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;

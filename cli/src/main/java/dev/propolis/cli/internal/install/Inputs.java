@@ -1,8 +1,8 @@
 package dev.propolis.cli.internal.install;
 
-import dev.propolis.cli.internal.CommandException;
-import dev.propolis.cli.internal.PrivateCa;
 import dev.propolis.tls.internal.pem.PemTrust;
+import dev.propolis.tools.internal.common.CommandException;
+import dev.propolis.tools.internal.common.PrivateCa;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;

@@ -1,8 +1,8 @@
 package dev.propolis.cli.internal.install;
 
-import dev.propolis.cli.internal.CommandException;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.HttpsUrl;
+import dev.propolis.tools.internal.common.CommandException;
 
 /**
  * Whether a broker stands apart from the server, as seen from the machine that has the folder of

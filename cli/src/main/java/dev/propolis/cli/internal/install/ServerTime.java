@@ -1,6 +1,5 @@
 package dev.propolis.cli.internal.install;
 
-import dev.propolis.cli.internal.CommandException;
 import dev.propolis.protocol.internal.crypto.Entropy;
 import dev.propolis.protocol.internal.grant.KeyCertificate;
 import dev.propolis.protocol.internal.grant.TimeAnswer;
@@ -10,6 +9,7 @@ import dev.propolis.protocol.internal.wire.HttpsUrl;
 import dev.propolis.protocol.internal.wire.ObjectType;
 import dev.propolis.protocol.internal.wire.WireReader;
 import dev.propolis.tls.internal.pem.PemTrust;
+import dev.propolis.tools.internal.common.CommandException;
 import java.io.IOException;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;

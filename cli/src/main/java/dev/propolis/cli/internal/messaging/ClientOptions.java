@@ -2,12 +2,12 @@ package dev.propolis.cli.internal.messaging;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.propolis.cli.internal.CommandException;
 import dev.propolis.client.ClientEvent;
 import dev.propolis.client.PropolisClient;
 import dev.propolis.client.PropolisClientBuilder;
 import dev.propolis.client.Qos;
 import dev.propolis.client.ReceivedMessage;
+import dev.propolis.tools.internal.common.CommandException;
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;

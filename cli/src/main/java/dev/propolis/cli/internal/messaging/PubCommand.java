@@ -3,11 +3,11 @@ package dev.propolis.cli.internal.messaging;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.propolis.cli.internal.CommandException;
 import dev.propolis.client.Message;
 import dev.propolis.client.PropolisAsyncClient;
 import dev.propolis.client.PropolisClient;
 import dev.propolis.client.internal.support.Window;
+import dev.propolis.tools.internal.common.CommandException;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

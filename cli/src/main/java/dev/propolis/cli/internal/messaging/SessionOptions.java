@@ -3,12 +3,12 @@ package dev.propolis.cli.internal.messaging;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.propolis.cli.internal.CommandException;
 import dev.propolis.client.Message;
 import dev.propolis.client.PropolisClientBuilder;
 import dev.propolis.client.ReceivedMessage;
 import dev.propolis.client.internal.bootstrap.FileSettings;
 import dev.propolis.client.internal.bootstrap.PropertiesFile;
+import dev.propolis.tools.internal.common.CommandException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.function.Consumer;

@@ -2,11 +2,11 @@ package dev.propolis.cli.internal.messaging;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.propolis.cli.internal.CommandException;
 import dev.propolis.client.PropolisClient;
 import dev.propolis.client.Qos;
 import dev.propolis.client.ReceivedMessage;
 import dev.propolis.protocol.internal.wire.Printable;
+import dev.propolis.tools.internal.common.CommandException;
 import java.io.ByteArrayOutputStream;
 import java.util.List;
 import java.util.concurrent.Callable;

@@ -2,8 +2,8 @@ package dev.propolis.cli.internal.stack;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.propolis.cli.internal.CommandException;
-import dev.propolis.cli.internal.PrivateFiles;
+import dev.propolis.tools.internal.common.CommandException;
+import dev.propolis.tools.internal.common.PrivateFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

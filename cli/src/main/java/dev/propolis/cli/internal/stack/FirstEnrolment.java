@@ -1,10 +1,10 @@
 package dev.propolis.cli.internal.stack;
 
-import dev.propolis.cli.internal.CommandException;
-import dev.propolis.cli.internal.StackFolder;
-import dev.propolis.cli.internal.admin.AdminApi;
-import dev.propolis.cli.internal.admin.RelayIdentity;
 import dev.propolis.cli.internal.admin.TeeCommand;
+import dev.propolis.tools.internal.admin.AdminApi;
+import dev.propolis.tools.internal.admin.RelayIdentity;
+import dev.propolis.tools.internal.common.CommandException;
+import dev.propolis.tools.internal.common.StackFolder;
 import java.util.Optional;
 
 /** Enrols a stack's first relay. To trust any later one is the operator's decision. */

@@ -1,13 +1,13 @@
 package dev.propolis.cli.internal.stack;
 
-import dev.propolis.cli.internal.CommandException;
-import dev.propolis.cli.internal.Json;
-import dev.propolis.cli.internal.PrivateCa;
-import dev.propolis.cli.internal.PrivateFiles;
-import dev.propolis.cli.internal.StackFolder;
-import dev.propolis.cli.internal.admin.AdminApi;
-import dev.propolis.cli.internal.admin.RelayIdentity;
 import dev.propolis.protocol.internal.wire.Causes;
+import dev.propolis.tools.internal.admin.AdminApi;
+import dev.propolis.tools.internal.admin.RelayIdentity;
+import dev.propolis.tools.internal.common.CommandException;
+import dev.propolis.tools.internal.common.Json;
+import dev.propolis.tools.internal.common.PrivateCa;
+import dev.propolis.tools.internal.common.PrivateFiles;
+import dev.propolis.tools.internal.common.StackFolder;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;

@@ -1,9 +1,9 @@
 package dev.propolis.cli.internal.stack;
 
-import dev.propolis.cli.internal.CommandException;
-import dev.propolis.cli.internal.Json;
-import dev.propolis.cli.internal.PrivateFiles;
-import dev.propolis.cli.internal.StackFolder;
+import dev.propolis.tools.internal.common.CommandException;
+import dev.propolis.tools.internal.common.Json;
+import dev.propolis.tools.internal.common.PrivateFiles;
+import dev.propolis.tools.internal.common.StackFolder;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;

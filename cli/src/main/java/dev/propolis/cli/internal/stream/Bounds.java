@@ -1,7 +1,7 @@
 package dev.propolis.cli.internal.stream;
 
-import dev.propolis.cli.internal.CommandException;
 import dev.propolis.query.ResultVerifier;
+import dev.propolis.tools.internal.common.CommandException;
 import java.time.Duration;
 import picocli.CommandLine.Option;
 

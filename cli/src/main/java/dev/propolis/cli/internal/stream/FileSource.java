@@ -1,6 +1,5 @@
 package dev.propolis.cli.internal.stream;
 
-import dev.propolis.cli.internal.CommandException;
 import dev.propolis.cli.internal.stream.input.Events;
 import dev.propolis.engine.EngineException;
 import dev.propolis.engine.LocalRun;
@@ -8,6 +7,7 @@ import dev.propolis.protocol.internal.stream.BatchWriter;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.query.Query;
 import dev.propolis.query.StreamDeclaration;
+import dev.propolis.tools.internal.common.CommandException;
 import java.io.IOException;
 
 /** A file as one source of a local run. */

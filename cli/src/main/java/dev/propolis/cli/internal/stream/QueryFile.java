@@ -1,11 +1,11 @@
 package dev.propolis.cli.internal.stream;
 
-import dev.propolis.cli.internal.CommandException;
 import dev.propolis.protocol.internal.wire.Printable;
 import dev.propolis.protocol.internal.wire.SavedText;
 import dev.propolis.query.Query;
 import dev.propolis.query.QueryException;
 import dev.propolis.query.StreamDeclaration;
+import dev.propolis.tools.internal.common.CommandException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;

@@ -1,7 +1,5 @@
 package dev.propolis.cli.internal.stream;
 
-import dev.propolis.cli.internal.CommandException;
-import dev.propolis.cli.internal.PrivateFiles;
 import dev.propolis.cli.internal.stack.Distribution;
 import dev.propolis.cli.internal.stream.input.EventFile;
 import dev.propolis.cli.internal.stream.input.Events;
@@ -24,6 +22,8 @@ import dev.propolis.query.internal.manifest.Manifest;
 import dev.propolis.query.internal.manifest.Membership;
 import dev.propolis.tee.TeeContext;
 import dev.propolis.tee.TeeException;
+import dev.propolis.tools.internal.common.CommandException;
+import dev.propolis.tools.internal.common.PrivateFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,11 +1,11 @@
 package dev.propolis.cli.internal.stream;
 
-import dev.propolis.cli.internal.CommandException;
-import dev.propolis.cli.internal.PrivateFiles;
 import dev.propolis.protocol.internal.wire.ObjectType;
 import dev.propolis.protocol.internal.wire.Printable;
 import dev.propolis.protocol.internal.wire.WireWriter;
 import dev.propolis.query.ViolationException;
+import dev.propolis.tools.internal.common.CommandException;
+import dev.propolis.tools.internal.common.PrivateFiles;
 import java.io.BufferedInputStream;
 import java.io.Closeable;
 import java.io.DataInputStream;

@@ -1,6 +1,5 @@
 package dev.propolis.cli.internal.stream;
 
-import dev.propolis.cli.internal.CommandException;
 import dev.propolis.cli.internal.stream.input.EventFile;
 import dev.propolis.cli.internal.stream.input.Events;
 import dev.propolis.cli.internal.stream.input.InputOptions;
@@ -14,6 +13,7 @@ import dev.propolis.protocol.internal.wire.Printable;
 import dev.propolis.protocol.stream.Column;
 import dev.propolis.query.Query;
 import dev.propolis.query.StreamDeclaration;
+import dev.propolis.tools.internal.common.CommandException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

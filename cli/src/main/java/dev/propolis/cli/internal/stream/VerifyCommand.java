@@ -2,7 +2,6 @@ package dev.propolis.cli.internal.stream;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.propolis.cli.internal.CommandException;
 import dev.propolis.client.PropolisClient;
 import dev.propolis.client.stream.DeployedQuery;
 import dev.propolis.protocol.internal.crypto.VerifyingKey;
@@ -13,6 +12,7 @@ import dev.propolis.query.ViolationException;
 import dev.propolis.query.WindowResult;
 import dev.propolis.query.internal.manifest.Manifest;
 import dev.propolis.query.internal.manifest.Membership;
+import dev.propolis.tools.internal.common.CommandException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -1,13 +1,14 @@
 package dev.propolis.cli.internal.stream;
 
-import dev.propolis.cli.internal.CommandException;
-import dev.propolis.cli.internal.PrivateFiles;
+
 import dev.propolis.client.ReceivedMessage;
 import dev.propolis.protocol.internal.stream.QueryPrincipal;
 import dev.propolis.protocol.internal.wire.Printable;
 import dev.propolis.query.ResultVerifier;
 import dev.propolis.query.ViolationException;
 import dev.propolis.query.WindowResult;
+import dev.propolis.tools.internal.common.CommandException;
+import dev.propolis.tools.internal.common.PrivateFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

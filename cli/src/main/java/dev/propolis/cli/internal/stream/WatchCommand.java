@@ -3,7 +3,6 @@ package dev.propolis.cli.internal.stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.propolis.cli.internal.CommandException;
 import dev.propolis.client.ClientEvent;
 import dev.propolis.client.PropolisClient;
 import dev.propolis.client.PropolisClientBuilder;
@@ -15,6 +14,7 @@ import dev.propolis.protocol.internal.crypto.Sha256;
 import dev.propolis.protocol.internal.wire.Printable;
 import dev.propolis.query.ResultVerifier;
 import dev.propolis.query.ViolationException;
+import dev.propolis.tools.internal.common.CommandException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

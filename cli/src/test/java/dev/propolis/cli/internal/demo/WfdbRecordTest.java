@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.propolis.cli.internal.CommandException;
+import dev.propolis.tools.internal.common.CommandException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;

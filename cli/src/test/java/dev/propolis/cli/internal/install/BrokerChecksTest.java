@@ -4,13 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
-import dev.propolis.cli.internal.CommandException;
-import dev.propolis.cli.internal.PrivateCa;
-import dev.propolis.cli.internal.PrivateFiles;
 import dev.propolis.protocol.internal.crypto.SigningKey;
 import dev.propolis.protocol.internal.grant.CertifiedSigner;
 import dev.propolis.protocol.internal.grant.TimeAnswer;
 import dev.propolis.protocol.internal.wire.HttpsUrl;
+import dev.propolis.tools.internal.common.CommandException;
+import dev.propolis.tools.internal.common.PrivateCa;
+import dev.propolis.tools.internal.common.PrivateFiles;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.InetAddress;

@@ -3,8 +3,8 @@ package dev.propolis.cli.internal.install;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.propolis.cli.internal.CommandException;
-import dev.propolis.cli.internal.PrivateFiles;
+import dev.propolis.tools.internal.common.CommandException;
+import dev.propolis.tools.internal.common.PrivateFiles;
 import java.io.IOException;
 import java.io.StringReader;
 import java.net.InetAddress;

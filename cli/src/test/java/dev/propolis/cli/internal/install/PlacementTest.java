@@ -3,10 +3,10 @@ package dev.propolis.cli.internal.install;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.propolis.cli.internal.PrivateCa;
-import dev.propolis.cli.internal.StackFolder;
-import dev.propolis.cli.internal.admin.InstalledEndpoints;
 import dev.propolis.protocol.internal.wire.HttpsUrl;
+import dev.propolis.tools.internal.admin.InstalledEndpoints;
+import dev.propolis.tools.internal.common.PrivateCa;
+import dev.propolis.tools.internal.common.StackFolder;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;

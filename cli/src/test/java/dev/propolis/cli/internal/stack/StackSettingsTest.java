@@ -2,8 +2,8 @@ package dev.propolis.cli.internal.stack;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.propolis.cli.internal.CommandException;
-import dev.propolis.cli.internal.StackFolder;
+import dev.propolis.tools.internal.common.CommandException;
+import dev.propolis.tools.internal.common.StackFolder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -1,9 +1,9 @@
 package dev.propolis.cli.internal.stream.input;
 
-import dev.propolis.cli.internal.CommandException;
 import dev.propolis.cli.internal.stream.input.Lines.Line;
 import dev.propolis.protocol.internal.wire.Printable;
 import dev.propolis.query.StreamDeclaration;
+import dev.propolis.tools.internal.common.CommandException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;

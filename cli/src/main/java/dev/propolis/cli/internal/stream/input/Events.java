@@ -1,6 +1,6 @@
 package dev.propolis.cli.internal.stream.input;
 
-import dev.propolis.cli.internal.CommandException;
+import dev.propolis.tools.internal.common.CommandException;
 import java.io.Closeable;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;

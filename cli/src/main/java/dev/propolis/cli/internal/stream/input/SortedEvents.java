@@ -1,9 +1,9 @@
 package dev.propolis.cli.internal.stream.input;
 
-import dev.propolis.cli.internal.CommandException;
 import dev.propolis.protocol.stream.Column;
 import dev.propolis.protocol.stream.ColumnType;
 import dev.propolis.query.StreamDeclaration;
+import dev.propolis.tools.internal.common.CommandException;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;

@@ -1,7 +1,7 @@
 package dev.propolis.cli.internal.stream.input;
 
-import dev.propolis.cli.internal.CommandException;
 import dev.propolis.cli.internal.stream.input.InputOptions.EpochUnit;
+import dev.propolis.tools.internal.common.CommandException;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
 import java.time.Instant;

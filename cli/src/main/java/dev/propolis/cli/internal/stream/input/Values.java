@@ -2,9 +2,9 @@ package dev.propolis.cli.internal.stream.input;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.propolis.cli.internal.CommandException;
 import dev.propolis.protocol.stream.Column;
 import dev.propolis.protocol.stream.ColumnType;
+import dev.propolis.tools.internal.common.CommandException;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.ArrayList;

@@ -1,5 +1,0 @@
-/** Turns the files of an existing installation into plans for an import. It calls no server. */
-@NullMarked
-package dev.propolis.cli.internal.migration;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** What the commands share. */
-@NullMarked
-package dev.propolis.cli.internal;
-
-import org.jspecify.annotations.NullMarked;

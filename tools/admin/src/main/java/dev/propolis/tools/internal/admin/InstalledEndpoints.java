@@ -1,0 +1,138 @@
+package dev.propolis.tools.internal.admin;
+
+import dev.propolis.protocol.internal.wire.HttpsUrl;
+import dev.propolis.tools.internal.common.CommandException;
+import dev.propolis.tools.internal.common.Json;
+import dev.propolis.tools.internal.common.PrivateFiles;
+import dev.propolis.tools.internal.common.StackFolder;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The folder of {@code propolis init}. */
+public final class InstalledEndpoints implements Endpoints {
+  private static final int VERSION = 1;
+  private static final String BROKER_FILE = "broker.json";
+  private static final String SERVER_CA = "as-ca.pem";
+
+  private final StackFolder folder;
+  private final @Nullable String chosenAudience;
+  private final Json description;
+
+  public InstalledEndpoints(StackFolder folder, @Nullable String chosenAudience)
+      throws IOException, CommandException {
+    this.folder = folder;
+    this.chosenAudience = chosenAudience;
+    description = readVersioned(folder.installation());
+  }
+
+  public static InstalledEndpoints open(StackFolder folder) throws IOException, CommandException {
+    if (!Files.exists(folder.installation())) {
+      throw new CommandException(folder.root() + " was not written by `propolis init server`");
+    }
+    return new InstalledEndpoints(folder, null);
+  }
+
+  public static void create(StackFolder folder, HttpsUrl server) throws IOException {
+    PrivateFiles.write(folder.clients().resolve(SERVER_CA), Files.readAllBytes(folder.caFile()));
+    PrivateFiles.write(
+        folder.installation(),
+        Json.write(Map.of("version", VERSION, "as_url", server.toString())) + "\n");
+  }
+
+  /** Notes how clients reach a broker. */
+  public void addBroker(
+      String audience, String host, int port, String caPem, boolean acceptDevelopmentTee)
+      throws IOException {
+    PrivateFiles.write(folder.clients().resolve(brokerCa(audience)), caPem);
+    PrivateFiles.write(
+        brokerFile(audience),
+        Json.write(
+                Map.of(
+                    "version",
+                    VERSION,
+                    "host",
+                    host,
+                    "port",
+                    port,
+                    "accept_development_tee",
+                    acceptDevelopmentTee))
+            + "\n");
+  }
+
+  @Override
+  public String serverUrl() throws CommandException {
+    return description.text("as_url");
+  }
+
+  public List<String> audiences() throws IOException {
+    if (!Files.isDirectory(folder.brokers())) {
+      return List.of();
+    }
+    try (Stream<Path> brokers = Files.list(folder.brokers())) {
+      return brokers
+          .filter(broker -> Files.exists(broker.resolve(BROKER_FILE)))
+          .map(broker -> String.valueOf(broker.getFileName()))
+          .sorted()
+          .toList();
+    }
+  }
+
+  @Override
+  public String audience() throws IOException, CommandException {
+    if (chosenAudience != null) {
+      return chosenAudience;
+    }
+    List<String> audiences = audiences();
+    if (audiences.size() != 1) {
+      throw new CommandException(
+          audiences.isEmpty()
+              ? folder.root() + " has no broker yet; add one with `propolis init broker`"
+              : "name a broker with --audience: " + String.join(", ", audiences));
+    }
+    return audiences.get(0);
+  }
+
+  @Override
+  public List<Map.Entry<String, Object>> clientSettings() throws IOException, CommandException {
+    String audience = audience();
+    if (!Files.exists(brokerFile(audience))) {
+      throw new CommandException("`propolis init broker` has not set up " + audience + " here");
+    }
+    Json broker = readVersioned(brokerFile(audience));
+    // Relative paths, since the file is copied to a device.
+    return List.of(
+        Map.entry("as.url", serverUrl()),
+        Map.entry("as.ca.file", SERVER_CA),
+        Map.entry("audience", audience),
+        Map.entry("broker.host", broker.text("host")),
+        Map.entry("broker.port", broker.number("port")),
+        Map.entry("ca.file", brokerCa(audience)),
+        Map.entry("tee.accept-development", broker.flag("accept_development_tee")));
+  }
+
+  public String brokerHost(String audience) throws IOException, CommandException {
+    return readVersioned(brokerFile(audience)).text("host");
+  }
+
+  private Path brokerFile(String audience) {
+    return folder.brokers().resolve(audience).resolve(BROKER_FILE);
+  }
+
+  private static String brokerCa(String audience) {
+    return "broker-" + audience + "-ca.pem";
+  }
+
+  private static Json readVersioned(Path file) throws IOException, CommandException {
+    Json json = Json.read(file);
+    if (json.number("version") != VERSION) {
+      throw new CommandException(
+          file + " has version " + json.number("version") + ", and this release reads " + VERSION);
+    }
+    return json;
+  }
+}

@@ -1,0 +1,28 @@
+package dev.propolis.tools.internal.common;
+
+import dev.propolis.protocol.internal.wire.Causes;
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.NoSuchFileException;
+
+/** A command cannot do its work. The message is for the user. */
+public final class CommandException extends Exception {
+  private static final long serialVersionUID = 1;
+
+  public CommandException(String message) {
+    super(message);
+  }
+
+  /** Adds the cause to those file errors whose message is only a path. */
+  public static String describe(IOException failure) {
+    if (failure instanceof NoSuchFileException) {
+      return failure.getMessage() + ": no such file";
+    } else if (failure instanceof AccessDeniedException) {
+      return failure.getMessage() + ": permission denied";
+    } else if (failure instanceof FileAlreadyExistsException) {
+      return failure.getMessage() + ": it exists, and is not what it should be";
+    }
+    return Causes.describe(failure);
+  }
+}
