@@ -19,6 +19,7 @@
 
   <modules>
     <module>protocol</module>
+    <module>storage</module>
     <module>tls</module>
     <module>ta</module>
     <module>jni-tee</module>
@@ -29,6 +30,11 @@
     <module>hivemq-extension</module>
     <module>tools/common</module>
     <module>tools/admin</module>
+    <module>tools/install</module>
+    <module>tools/stack</module>
+    <module>tools/stream</module>
+    <module>tools/bridge</module>
+    <module>tools/kafka</module>
     <module>cli/stock-broker</module>
     <module>cli</module>
     <module>it-tests</module>
@@ -70,6 +76,11 @@
       </dependency>
       <dependency>
         <groupId>dev.propolis</groupId>
+        <artifactId>propolis-storage</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.propolis</groupId>
         <artifactId>propolis-tls</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -104,6 +115,31 @@
         <version>${project.version}</version>
       </dependency>
       <dependency>
+        <groupId>dev.propolis</groupId>
+        <artifactId>propolis-tools-install</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.propolis</groupId>
+        <artifactId>propolis-tools-stack</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.propolis</groupId>
+        <artifactId>propolis-tools-stream</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.propolis</groupId>
+        <artifactId>propolis-tools-bridge</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.propolis</groupId>
+        <artifactId>propolis-tools-kafka</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
         <groupId>org.bouncycastle</groupId>
         <artifactId>bcprov-jdk18on</artifactId>
         <version>${bouncycastle.version}</version>
@@ -132,6 +168,11 @@
         <groupId>com.github.ben-manes.caffeine</groupId>
         <artifactId>caffeine</artifactId>
         <version>3.3.1</version>
+      </dependency>
+      <dependency>
+        <groupId>commons-io</groupId>
+        <artifactId>commons-io</artifactId>
+        <version>2.22.0</version>
       </dependency>
       <dependency>
         <groupId>com.nimbusds</groupId>

@@ -38,6 +38,10 @@
     </dependency>
     <dependency>
       <groupId>dev.propolis</groupId>
+      <artifactId>propolis-storage</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.propolis</groupId>
       <artifactId>propolis-stream-query</artifactId>
     </dependency>
     <dependency>

@@ -19,47 +19,31 @@
   <dependencies>
     <dependency>
       <groupId>dev.propolis</groupId>
-      <artifactId>propolis-client</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>dev.propolis</groupId>
-      <artifactId>propolis-stream-engine</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>dev.propolis</groupId>
-      <artifactId>propolis-stream-query</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>dev.propolis</groupId>
       <artifactId>propolis-tools-admin</artifactId>
     </dependency>
     <dependency>
-      <groupId>tools.jackson.core</groupId>
-      <artifactId>jackson-core</artifactId>
-      <version>3.1.8</version>
+      <groupId>dev.propolis</groupId>
+      <artifactId>propolis-tools-install</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.propolis</groupId>
+      <artifactId>propolis-tools-stack</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.propolis</groupId>
+      <artifactId>propolis-tools-stream</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.propolis</groupId>
+      <artifactId>propolis-tools-bridge</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.propolis</groupId>
+      <artifactId>propolis-tools-kafka</artifactId>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
-    </dependency>
-
-    <dependency>
-      <groupId>org.apache.kafka</groupId>
-      <artifactId>kafka-clients</artifactId>
-      <version>${kafka.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>org.slf4j</groupId>
-      <artifactId>slf4j-api</artifactId>
-      <version>${slf4j.version}</version>
-      <scope>runtime</scope>
-    </dependency>
-    <!-- Kafka's client logs its settings at every start. The bridge reports failures itself. -->
-    <dependency>
-      <groupId>org.slf4j</groupId>
-      <artifactId>slf4j-nop</artifactId>
-      <version>${slf4j.version}</version>
-      <scope>runtime</scope>
     </dependency>
     <!-- Packaged beside the command, which runs them as processes of their own. -->
     <dependency>

@@ -23,6 +23,10 @@
     </dependency>
     <dependency>
       <groupId>dev.propolis</groupId>
+      <artifactId>propolis-storage</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.propolis</groupId>
       <artifactId>propolis-tls</artifactId>
     </dependency>
     <dependency>

@@ -19,6 +19,10 @@
     </dependency>
     <dependency>
       <groupId>dev.propolis</groupId>
+      <artifactId>propolis-storage</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.propolis</groupId>
       <artifactId>propolis-jni-tee</artifactId>
     </dependency>
     <dependency>

@@ -19,6 +19,10 @@
       <artifactId>propolis-protocol</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.propolis</groupId>
+      <artifactId>propolis-storage</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.bouncycastle</groupId>
       <artifactId>bcpkix-jdk18on</artifactId>
     </dependency>

@@ -9,6 +9,20 @@
   <dependencySets>
     <dependencySet>
       <outputDirectory>lib</outputDirectory>
+      <useTransitiveFiltering>true</useTransitiveFiltering>
+      <excludes>
+        <exclude>org.apache.kafka:kafka-clients</exclude>
+        <exclude>org.slf4j:*</exclude>
+      </excludes>
+    </dependencySet>
+    <!-- The launchers put this folder on the class path of `bridge kafka` alone. -->
+    <dependencySet>
+      <outputDirectory>lib/kafka</outputDirectory>
+      <useTransitiveFiltering>true</useTransitiveFiltering>
+      <includes>
+        <include>org.apache.kafka:kafka-clients</include>
+        <include>org.slf4j:*</include>
+      </includes>
     </dependencySet>
     <dependencySet>
       <scope>provided</scope>

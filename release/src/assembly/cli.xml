@@ -27,7 +27,7 @@
       <directory>../cli/target/dist</directory>
       <outputDirectory/>
       <includes>
-        <include>lib/*</include>
+        <include>lib/**</include>
         <!-- The simulator, for `stream run`. -->
         <include>extension/propolis/native/**</include>
       </includes>

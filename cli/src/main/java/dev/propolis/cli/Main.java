@@ -3,15 +3,17 @@ package dev.propolis.cli;
 import dev.propolis.cli.internal.admin.AdminCommand;
 import dev.propolis.cli.internal.admin.TeeCommand;
 import dev.propolis.cli.internal.bridge.BridgeCommand;
-import dev.propolis.cli.internal.demo.DemoCommand;
 import dev.propolis.cli.internal.install.DoctorCommand;
 import dev.propolis.cli.internal.install.InitCommand;
 import dev.propolis.cli.internal.messaging.PubCommand;
 import dev.propolis.cli.internal.messaging.SubCommand;
+import dev.propolis.cli.internal.stack.DemoCommand;
 import dev.propolis.cli.internal.stack.UpCommand;
 import dev.propolis.cli.internal.stream.StreamCommand;
 import dev.propolis.client.PropolisException;
+import dev.propolis.query.ViolationException;
 import dev.propolis.tools.internal.common.CommandException;
+import dev.propolis.tools.internal.common.Notices;
 import java.io.IOException;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -34,6 +36,9 @@ import picocli.CommandLine.Option;
       BridgeCommand.class
     })
 public final class Main {
+  /** The exit status after evidence of tampering, which a script can tell from other failures. */
+  private static final int VIOLATION = 3;
+
   @Option(
       names = "--help",
       usageHelp = true,
@@ -59,13 +64,15 @@ public final class Main {
   }
 
   private static int report(Exception failure) throws Exception {
-    if (failure instanceof CommandException || failure instanceof PropolisException) {
-      System.err.println("propolis: " + failure.getMessage());
-    } else if (failure instanceof IOException io) {
-      System.err.println("propolis: " + CommandException.describe(io));
-    } else {
-      throw failure;
+    if (failure instanceof ViolationException) {
+      Notices.say("violation: " + failure.getMessage());
+      return VIOLATION;
+    } else if (failure instanceof CommandException
+        || failure instanceof PropolisException
+        || failure instanceof IOException) {
+      Notices.say(CommandException.describe(failure));
+      return 1;
     }
-    return 1;
+    throw failure;
   }
 }

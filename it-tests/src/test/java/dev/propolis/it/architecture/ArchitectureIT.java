@@ -1,5 +1,6 @@
 package dev.propolis.it.architecture;
 
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -9,6 +10,7 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -21,16 +23,70 @@ class ArchitectureIT {
   @SuppressWarnings("ImmutableEnumChecker") // The list is unmodifiable.
   enum Part {
     PROTOCOL("protocol", "protocol"),
+    STORAGE("storage", "storage"),
     TLS("tls", "tls", PROTOCOL),
     JNI_TEE("jni-tee", "tee", PROTOCOL),
     STREAM_QUERY("stream-query", "query", PROTOCOL),
-    STREAM_ENGINE("stream-engine", "engine", PROTOCOL, JNI_TEE, STREAM_QUERY),
-    AS_SERVER("as-server", "as", PROTOCOL, STREAM_QUERY),
-    EXTENSION("hivemq-extension", "extension", PROTOCOL, TLS, JNI_TEE, STREAM_QUERY, STREAM_ENGINE),
-    CLIENT("client", "client", PROTOCOL, TLS),
-    COMMON("tools/common", "tools.internal.common", PROTOCOL),
+    STREAM_ENGINE("stream-engine", "engine", PROTOCOL, STORAGE, JNI_TEE, STREAM_QUERY),
+    AS_SERVER("as-server", "as", PROTOCOL, STORAGE, STREAM_QUERY),
+    EXTENSION(
+        "hivemq-extension",
+        "extension",
+        PROTOCOL,
+        STORAGE,
+        TLS,
+        JNI_TEE,
+        STREAM_QUERY,
+        STREAM_ENGINE),
+    CLIENT("client", "client", PROTOCOL, STORAGE, TLS),
+    COMMON("tools/common", "tools.internal.common", PROTOCOL, STORAGE),
     ADMIN("tools/admin", "tools.internal.admin", PROTOCOL, TLS, COMMON),
-    CLI("cli", "cli", PROTOCOL, TLS, JNI_TEE, STREAM_QUERY, STREAM_ENGINE, CLIENT, COMMON, ADMIN);
+    INSTALL("tools/install", "tools.internal.install", PROTOCOL, TLS, EXTENSION, COMMON, ADMIN),
+    STACK(
+        "tools/stack",
+        "tools.internal.stack",
+        PROTOCOL,
+        STORAGE,
+        TLS,
+        STREAM_QUERY,
+        CLIENT,
+        COMMON,
+        ADMIN),
+    STREAM(
+        "tools/stream",
+        "tools.internal.stream",
+        PROTOCOL,
+        STORAGE,
+        JNI_TEE,
+        STREAM_QUERY,
+        STREAM_ENGINE,
+        CLIENT,
+        COMMON),
+    BRIDGE("tools/bridge", "tools.internal.bridge", PROTOCOL, TLS, CLIENT, COMMON, ADMIN),
+    KAFKA(
+        "tools/kafka",
+        "tools.internal.kafka",
+        PROTOCOL,
+        STREAM_QUERY,
+        CLIENT,
+        COMMON,
+        ADMIN,
+        STREAM,
+        BRIDGE),
+    CLI(
+        "cli",
+        "cli",
+        PROTOCOL,
+        STREAM_QUERY,
+        STREAM_ENGINE,
+        CLIENT,
+        COMMON,
+        ADMIN,
+        INSTALL,
+        STACK,
+        STREAM,
+        BRIDGE,
+        KAFKA);
 
     private final String folder;
     private final String rootPackage;
@@ -70,5 +126,15 @@ class ArchitectureIT {
     String packages =
         module == Part.CLIENT ? module.rootPackage + ".internal.(**)" : PREFIX + "(**)";
     slices().matching(packages).should().beFreeOfCycles().check(classes);
+  }
+
+  @Test
+  void protocolDoesNoIo() {
+    noClasses()
+        .should()
+        .dependOnClassesThat()
+        .haveNameMatching(
+            "java\\.(nio\\.(file|channels)\\..*|io\\.File.*|net\\.(http\\..*|.*Socket.*))")
+        .check(new ClassFileImporter().importPath(ROOT.resolve("protocol/target/classes")));
   }
 }

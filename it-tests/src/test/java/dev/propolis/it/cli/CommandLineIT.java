@@ -5,6 +5,7 @@ import static dev.propolis.it.support.Program.propolis;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.propolis.it.support.Command;
 import dev.propolis.it.support.Principal;
 import dev.propolis.it.support.Program;
 import dev.propolis.it.support.SharedStack;
@@ -136,5 +137,15 @@ class CommandLineIT {
         .matches("cli/later is sealed; the last older grant expires at \\d{4}-.*Z\n");
     assertThat(stack.admin("topic", "protect", "sealed/cli/a", "plain").succeeded().stderr())
         .contains("sealed/# stay sealed");
+  }
+
+  /** {@link Command} has the class path of every command but this one. */
+  @Test
+  void kafkaBridgeNamesTheFolderThatItLacks() throws Exception {
+    Program.Result result =
+        Command.run("bridge", "kafka", "--kafka", "k", "--config", "edge", "-t", "ward/#");
+
+    assertThat(result.status()).isEqualTo(1);
+    assertThat(result.stderr()).contains("Kafka's client is missing", "lib/kafka");
   }
 }

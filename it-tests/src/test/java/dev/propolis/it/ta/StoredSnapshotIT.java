@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.propolis.engine.StreamIdentity;
 import dev.propolis.engine.internal.ta.Operation;
 import dev.propolis.engine.internal.ta.Status;
-import dev.propolis.protocol.internal.storage.SecretFile;
+import dev.propolis.storage.internal.SecretFile;
 import dev.propolis.tee.TeeContext;
 import java.io.InputStream;
 import java.nio.file.Files;

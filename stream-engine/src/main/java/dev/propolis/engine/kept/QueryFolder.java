@@ -2,12 +2,12 @@ package dev.propolis.engine.kept;
 
 import dev.propolis.engine.SnapshotException;
 import dev.propolis.protocol.internal.crypto.Sha256;
-import dev.propolis.protocol.internal.storage.SecretFile;
 import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.ObjectType;
 import dev.propolis.protocol.internal.wire.WireReader;
 import dev.propolis.protocol.internal.wire.WireWriter;
+import dev.propolis.storage.internal.SecretFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;

@@ -9,6 +9,7 @@ import com.nimbusds.jose.jwk.OctetKeyPair;
 import com.nimbusds.jose.jwk.RSAKey;
 import com.nimbusds.jose.util.Base64URL;
 import dev.propolis.as.internal.http.Refusal;
+import dev.propolis.storage.internal.SavedText;
 import java.io.ByteArrayInputStream;
 import java.security.PublicKey;
 import java.security.cert.CertificateException;
@@ -27,7 +28,7 @@ final class TlsKeys {
     if (pem.contains("PRIVATE KEY")) {
       throw Refusal.invalidRequest("The text holds a private key; send the certificate alone.");
     }
-    PublicKey key = publicKey(pem.replace("\uFEFF", ""));
+    PublicKey key = publicKey(SavedText.withoutMark(pem));
     if (key instanceof RSAPublicKey rsa) {
       return new RSAKey.Builder(rsa).build();
     }

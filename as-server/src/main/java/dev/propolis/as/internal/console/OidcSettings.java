@@ -1,6 +1,5 @@
 package dev.propolis.as.internal.console;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.nimbusds.oauth2.sdk.Scope;
@@ -9,15 +8,11 @@ import com.nimbusds.oauth2.sdk.auth.Secret;
 import com.nimbusds.oauth2.sdk.id.ClientID;
 import com.nimbusds.oauth2.sdk.id.Issuer;
 import dev.propolis.as.internal.settings.BadSettingException;
+import dev.propolis.as.internal.settings.SecretFile;
 import dev.propolis.protocol.internal.policy.Names;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.HttpsUrl;
-import java.io.IOException;
-import java.io.InputStream;
 import java.net.URI;
-import java.nio.file.Files;
-import java.nio.file.InvalidPathException;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import javax.net.ssl.SSLSocketFactory;
@@ -41,7 +36,6 @@ record OidcSettings(
     String groupsClaim,
     GroupMapping mapping) {
   private static final String PREFIX = "propolis.console.oidc.";
-  private static final int MAX_SECRET_FILE_SIZE = 4096;
 
   /** Returns empty if neither an issuer nor a client is set. */
   static Optional<OidcSettings> read(Environment environment, String serverIssuer) {
@@ -53,8 +47,7 @@ record OidcSettings(
         new OidcSettings(
             new Issuer(https("issuer", required(environment, "issuer"))),
             new ClientSecretBasic(
-                new ClientID(required(environment, "client-id")),
-                secret(required(environment, "client-secret-file"))),
+                new ClientID(required(environment, "client-id")), secret(environment)),
             trust(environment.getProperty(PREFIX + "ca-file")),
             URI.create(https("console-url", optional(environment, "console-url", serverIssuer)))
                 .resolve(OidcPages.CALLBACK),
@@ -85,19 +78,13 @@ record OidcSettings(
     }
   }
 
-  private static Secret secret(String file) {
-    try (InputStream input = Files.newInputStream(Path.of(file))) {
-      byte[] content = input.readNBytes(MAX_SECRET_FILE_SIZE + 1);
-      String secret = new String(content, UTF_8).replaceFirst("^\uFEFF", "").strip();
-      if (content.length <= MAX_SECRET_FILE_SIZE && secret.matches("[ -~]+")) {
-        return new Secret(secret);
-      }
-    } catch (IOException | InvalidPathException e) {
-      // Reported below, without the path: by mistake, it may be the secret itself.
+  private static Secret secret(Environment environment) {
+    String setting = PREFIX + "client-secret-file";
+    String secret = SecretFile.read(environment, setting);
+    if (!secret.matches("[ -~]+")) {
+      throw new BadSettingException(setting, "must name a file with one line of printable ASCII");
     }
-    throw new BadSettingException(
-        PREFIX + "client-secret-file",
-        "must name a readable file with one line of printable ASCII, of at most 4 KiB");
+    return new Secret(secret);
   }
 
   private static SSLSocketFactory trust(@Nullable String caFile) {

@@ -2,7 +2,7 @@ package dev.propolis.as.internal.store;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.propolis.protocol.internal.storage.SecretFile;
+import dev.propolis.storage.internal.SecretFile;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;

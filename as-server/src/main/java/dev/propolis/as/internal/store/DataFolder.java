@@ -2,8 +2,8 @@ package dev.propolis.as.internal.store;
 
 import dev.propolis.as.internal.settings.BadSettingException;
 import dev.propolis.as.internal.settings.DatabaseSettings;
-import dev.propolis.protocol.internal.storage.SecretFile;
 import dev.propolis.protocol.internal.wire.Printable;
+import dev.propolis.storage.internal.SecretFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -2,8 +2,8 @@ package dev.propolis.as.internal.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.propolis.protocol.internal.storage.SecretFile;
 import dev.propolis.protocol.internal.wire.Printable;
+import dev.propolis.storage.internal.SecretFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

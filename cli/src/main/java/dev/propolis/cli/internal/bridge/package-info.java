@@ -1,4 +1,4 @@
-/** {@code propolis bridge}: on a trusted host, it carries messages to and from what cannot seal. */
+/** {@code bridge}. */
 @NullMarked
 package dev.propolis.cli.internal.bridge;
 

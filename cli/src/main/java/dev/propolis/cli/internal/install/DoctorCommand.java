@@ -1,10 +1,9 @@
 package dev.propolis.cli.internal.install;
 
 import dev.propolis.tools.internal.common.CommandException;
-import dev.propolis.tools.internal.common.StackFolder;
+import dev.propolis.tools.internal.install.Findings;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Clock;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ArgGroup;
@@ -31,21 +30,8 @@ public final class DoctorCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, CommandException {
-    Findings findings = new Findings();
-    if (subjects.hivemq != null) {
-      new BrokerChecks(subjects.hivemq, System.getenv(), Clock.systemUTC(), Machine.THIS)
-          .run(findings);
-    }
-    if (subjects.dir != null) {
-      new AdminChecks(new StackFolder(subjects.dir), Machine.THIS).run(findings);
-    }
-    if (subjects.hivemq != null && subjects.dir != null) {
-      findings.fault(
-          "folder of init",
-          "it is on one machine with a broker's home, so "
-              + Machine.NO_PROTECTION
-              + "; give each a machine of its own");
-    }
+
+    Findings findings = Findings.of(subjects.hivemq, subjects.dir);
     findings.lines().forEach(System.out::println);
     return findings.hasFault() ? 1 : 0;
   }

@@ -1,4 +1,4 @@
-/** Sets up the parts of a real installation, and finds its faults. */
+/** {@code init} and {@code doctor}. */
 @NullMarked
 package dev.propolis.cli.internal.install;
 

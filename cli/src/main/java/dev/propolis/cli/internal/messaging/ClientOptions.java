@@ -8,6 +8,7 @@ import dev.propolis.client.PropolisClientBuilder;
 import dev.propolis.client.Qos;
 import dev.propolis.client.ReceivedMessage;
 import dev.propolis.tools.internal.common.CommandException;
+import dev.propolis.tools.internal.common.Notices;
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -55,7 +56,7 @@ final class ClientOptions {
               if (event.kind() == ClientEvent.Kind.STOPPED) {
                 ended.completeExceptionally(new CommandException(event.toString()));
               } else {
-                System.err.println("propolis: " + event);
+                Notices.say(event.toString());
               }
             });
   }

@@ -8,6 +8,7 @@ import dev.propolis.client.PropolisAsyncClient;
 import dev.propolis.client.PropolisClient;
 import dev.propolis.client.internal.support.Window;
 import dev.propolis.tools.internal.common.CommandException;
+import dev.propolis.tools.internal.common.Notices;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -124,8 +125,7 @@ public final class PubCommand implements Callable<Integer> {
                     (done, failure) -> {
                       if (failure != null) {
                         failures.incrementAndGet();
-                        System.err.println(
-                            "propolis: line " + lineNumber + ": " + failure.getMessage());
+                        Notices.say("line " + lineNumber + ": " + failure.getMessage());
                       }
                       leave.run();
                     });

@@ -1,7 +1,10 @@
 package dev.propolis.cli.internal.stack;
 
 import dev.propolis.tools.internal.common.CommandException;
+import dev.propolis.tools.internal.common.Notices;
 import dev.propolis.tools.internal.common.StackFolder;
+import dev.propolis.tools.internal.stack.Stack;
+import dev.propolis.tools.internal.stack.Tee;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -50,8 +53,8 @@ public final class UpCommand implements Callable<Integer> {
                 }));
     try {
       Stack.Running running = stack.start(tee, Duration.ofSeconds(tokenLifetimeSeconds));
-      System.err.println(
-          "propolis: WARNING: this stack has the authorization server on the broker's machine, which protects nothing from that host");
+      Notices.say(
+          "WARNING: this stack has the authorization server on the broker's machine, which protects nothing from that host");
       System.out.println("ready");
       var unused =
           running
@@ -59,8 +62,7 @@ public final class UpCommand implements Callable<Integer> {
               .thenRun(
                   () -> {
                     if (!stack.isClosed()) {
-                      System.err.println(
-                          "propolis: the authorization server has ended; the broker carries on");
+                      Notices.say("the authorization server has ended; the broker carries on");
                     }
                   });
       throw running.awaitBrokerExit();

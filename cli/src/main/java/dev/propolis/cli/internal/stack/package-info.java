@@ -1,4 +1,4 @@
-/** A development stack on loopback: authorization server, broker and TEE. */
+/** {@code up} and {@code demo}. */
 @NullMarked
 package dev.propolis.cli.internal.stack;
 

@@ -9,6 +9,9 @@ import dev.propolis.protocol.stream.Column;
 import dev.propolis.query.ViolationException;
 import dev.propolis.query.WindowResult;
 import dev.propolis.tools.internal.common.Json;
+import dev.propolis.tools.internal.common.Notices;
+import dev.propolis.tools.internal.stream.ResultJson;
+import dev.propolis.tools.internal.stream.ResultOutput;
 import java.io.BufferedWriter;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -31,7 +34,7 @@ import tools.jackson.core.ObjectWriteContext;
 import tools.jackson.core.json.JsonFactory;
 
 /** Writes verified rows to stdout, and all else that a result says to stderr. */
-final class ResultPrinter {
+final class ResultPrinter implements ResultOutput {
   enum Format {
     CSV,
     JSONL
@@ -83,7 +86,8 @@ final class ResultPrinter {
     return this;
   }
 
-  void print(ViolationException outage) throws IOException {
+  @Override
+  public void print(ViolationException outage) throws IOException {
     Notices.say(String.valueOf(outage.getMessage()));
     writeStatus(
         Map.of(
@@ -95,8 +99,8 @@ final class ResultPrinter {
             String.valueOf(outage.getMessage())));
   }
 
-  /** Returns how many rows the result has. */
-  int print(WindowResult result) throws IOException {
+  @Override
+  public int print(WindowResult result) throws IOException {
     List<WindowResult.Row> rows = result.rows();
     try {
       for (WindowResult.Row row : rows) {
@@ -124,7 +128,8 @@ final class ResultPrinter {
   }
 
   /** Writes the header if no row has. */
-  void finish() throws IOException {
+  @Override
+  public void finish() throws IOException {
     start();
     out.flush();
   }

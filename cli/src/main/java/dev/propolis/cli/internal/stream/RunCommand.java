@@ -1,43 +1,14 @@
 package dev.propolis.cli.internal.stream;
 
-import dev.propolis.cli.internal.stack.Distribution;
-import dev.propolis.cli.internal.stream.input.EventFile;
-import dev.propolis.cli.internal.stream.input.Events;
-import dev.propolis.cli.internal.stream.input.InputOptions;
-import dev.propolis.cli.internal.stream.input.SortedEvents;
-import dev.propolis.engine.EngineException;
 import dev.propolis.engine.EngineSettings;
-import dev.propolis.engine.LocalRun;
-import dev.propolis.engine.StreamIdentity;
-import dev.propolis.engine.ThrowawayRoot;
-import dev.propolis.protocol.internal.wire.FormatException;
-import dev.propolis.query.Query;
-import dev.propolis.query.ResultVerifier;
-import dev.propolis.query.StreamDeclaration;
 import dev.propolis.query.ViolationException;
-import dev.propolis.query.WindowResult;
-import dev.propolis.query.internal.ManifestSigner;
-import dev.propolis.query.internal.manifest.Deployment;
-import dev.propolis.query.internal.manifest.Manifest;
-import dev.propolis.query.internal.manifest.Membership;
-import dev.propolis.tee.TeeContext;
-import dev.propolis.tee.TeeException;
 import dev.propolis.tools.internal.common.CommandException;
-import dev.propolis.tools.internal.common.PrivateFiles;
+import dev.propolis.tools.internal.stream.FileRun;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
-import java.util.PriorityQueue;
-import java.util.Queue;
 import java.util.concurrent.Callable;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -50,9 +21,6 @@ import picocli.CommandLine.Parameters;
     description = "Run a query on files, in the simulated TEE, and print its verified rows.")
 final class RunCommand implements Callable<Integer> {
   private static final int MAX_ARENA_MIB = 1024;
-  private static final int HEAP_BEYOND_ARENA = 2 << 20;
-  // The host is the user, whose pager may hold the run up for as long as it likes.
-  private static final Duration ANY_DELAY = Duration.ofDays(365);
 
   @Parameters(index = "0", paramLabel = "QUERY.sql")
   Path queryFile;
@@ -89,174 +57,18 @@ final class RunCommand implements Callable<Integer> {
       description = "Keep the signed log for `stream verify`.")
   @Nullable Path save;
 
-  private final AtomicReference<Exception> failure = new AtomicReference<>();
-  private final AtomicLong withoutValues = new AtomicLong();
-  private boolean hasBegun;
-
   @Override
-  public Integer call() throws IOException, CommandException, InterruptedException {
+  public Integer call()
+      throws IOException, CommandException, InterruptedException, ViolationException {
     if (workers < 1 || workers > 16 || arenaMib < 1 || arenaMib > MAX_ARENA_MIB) {
       throw new CommandException(
           "--workers is from 1 to 16, and --arena from 1 to " + MAX_ARENA_MIB);
     }
-    Query query = QueryFile.read(queryFile);
-    List<Events> files = new ArrayList<>();
-    Path device = Files.createTempDirectory("propolis-stream-");
-    try {
-      List<FileSource> sources = new ArrayList<>();
-      List<List<String>> principals =
-          query.streams().stream().<List<String>>map(stream -> new ArrayList<>()).toList();
-      for (QueryFile.Input input : inputs(query)) {
-        Events file;
-        try (EventFile unsorted =
-            EventFile.open(input.file(), input.stream(), inputOptions, Notices::say)) {
-          file = new SortedEvents(unsorted, input.stream());
-        }
-        files.add(file);
-        String principal = "input-" + files.size();
-        principals.get(query.streams().indexOf(input.stream())).add(principal);
-        sources.add(new FileSource(principal, query, input.stream(), file));
-      }
-      run(query, principals, sources, device);
-    } catch (ViolationException e) {
-      return Notices.violation(e);
-    } catch (TeeException | EngineException | FormatException e) {
-      throw new CommandException(String.valueOf(e.getMessage()));
-    } finally {
-      for (Events file : files) {
-        file.close();
-      }
-      PrivateFiles.deleteTree(device);
-    }
-    if (withoutValues.get() > 0) {
-      throw new CommandException(
-          "windows without a result: "
-              + withoutValues
-              + "; one that is too large needs more --arena");
-    }
-    return 0;
-  }
-
-  private List<QueryFile.Input> inputs(Query query) throws CommandException {
-    List<QueryFile.Input> all = new ArrayList<>();
-    for (String argument : Stream.concat(inputs.stream(), furtherInputs.stream()).toList()) {
-      all.add(QueryFile.input(query, argument));
-    }
-    for (StreamDeclaration stream : query.streams()) {
-      if (all.stream().noneMatch(input -> input.stream().equals(stream))) {
-        throw new CommandException("the query also needs --input " + stream.name() + "=FILE");
-      }
-    }
-    if (all.stream().filter(input -> input.file().toString().equals("-")).count() > 1) {
-      throw new CommandException("only one input can be stdin");
-    }
-    return all;
-  }
-
-  private void run(
-      Query query, List<List<String>> principals, List<FileSource> sources, Path device)
-      throws IOException,
-          CommandException,
-          InterruptedException,
-          TeeException,
-          EngineException,
-          FormatException,
-          ViolationException {
-    ThrowawayRoot root = new ThrowawayRoot();
-    if (save != null) {
-      Notices.say("the root key of this run is " + root.rootKey());
-    }
     EngineSettings settings =
         EngineSettings.DEFAULT.withWorkers(workers).withArenaBytes(arenaMib << 20);
-    try (SavedLog log = SavedLog.open(save, false);
-        TeeContext tee =
-            TeeContext.simulator(
-                Distribution.nativeFiles(),
-                device,
-                (long) settings.arenaBytes() + HEAP_BEYOND_ARENA)) {
-      StreamIdentity identity = StreamIdentity.create(tee, root.rootKey());
-      Deployment deployment =
-          new Deployment(
-              "local",
-              ThrowawayRoot.AUDIENCE,
-              identity.publicKey(),
-              "propolis/results",
-              0,
-              ANY_DELAY);
-      byte[] manifest = ManifestSigner.sign(root.signer(), query, deployment, Instant.now());
-      byte[] membership =
-          Membership.first(Manifest.read(manifest), 0, principals, Instant.now())
-              .sign(root.signer());
-      log.add(SavedLog.MANIFEST, manifest);
-      log.add(SavedLog.MEMBERSHIP, membership);
-      ResultVerifier verifier =
-          ResultVerifier.builder(
-                  root.rootKey().toByteArray(),
-                  manifest,
-                  after -> after == 0 ? List.of(membership) : List.of())
-              .withoutClock()
-              .maxDelay(ANY_DELAY)
-              .maxSilence(ANY_DELAY)
-              .build();
-      ResultPrinter printer = new ResultPrinter(query.columns(), format, false);
-      try (LocalRun run =
-          LocalRun.start(
-              tee,
-              root,
-              identity,
-              manifest,
-              membership,
-              settings,
-              message -> consume(message, log, verifier, printer))) {
-        feed(run, sources);
-      }
-      verifier.checkWhole();
-      printer.finish();
-    }
-  }
-
-  /** The source that is furthest behind goes first, which keeps the fewest windows open. */
-  private void feed(LocalRun run, List<FileSource> sources)
-      throws IOException,
-          CommandException,
-          EngineException,
-          InterruptedException,
-          ViolationException {
-    Queue<FileSource> waiting =
-        new PriorityQueue<>(Comparator.comparingLong(FileSource::watermark));
-    waiting.addAll(sources);
-    while (!waiting.isEmpty() && failure.get() == null) {
-      FileSource source = waiting.remove();
-      if (source.sendNext(run)) {
-        waiting.add(source);
-      }
-    }
-    run.drain();
-    if (failure.get() instanceof ViolationException violation) {
-      throw violation;
-    } else if (failure.get() instanceof IOException io) {
-      throw io;
-    }
-  }
-
-  private void consume(
-      byte[] message, SavedLog log, ResultVerifier verifier, ResultPrinter printer) {
-    if (failure.get() != null) {
-      return;
-    }
-    try {
-      log.add(SavedLog.MESSAGE, message);
-      for (WindowResult result : verifier.accept(message)) {
-        // A table's windows run from its first event to its last.
-        hasBegun |= result.hasEvents();
-        if (result.hasEvents() || (hasBegun && !result.isLast())) {
-          printer.print(result);
-          withoutValues.addAndGet(
-              result.status() == WindowResult.Status.COMPLETE ? 0 : result.windows());
-        }
-      }
-    } catch (IOException | ViolationException e) {
-      failure.set(e);
-    }
+    inputs.addAll(furtherInputs);
+    new FileRun(settings, save, columns -> new ResultPrinter(columns, format, false))
+        .run(queryFile, inputs, inputOptions.settings());
+    return 0;
   }
 }

@@ -1,29 +1,11 @@
 package dev.propolis.cli.internal.stream;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
-
-import dev.propolis.client.ClientEvent;
-import dev.propolis.client.PropolisClient;
-import dev.propolis.client.PropolisClientBuilder;
-import dev.propolis.client.Qos;
-import dev.propolis.client.ReceivedMessage;
-import dev.propolis.client.stream.DeployedQuery;
-import dev.propolis.protocol.internal.crypto.Entropy;
-import dev.propolis.protocol.internal.crypto.Sha256;
-import dev.propolis.protocol.internal.wire.Printable;
-import dev.propolis.query.ResultVerifier;
 import dev.propolis.query.ViolationException;
 import dev.propolis.tools.internal.common.CommandException;
+import dev.propolis.tools.internal.stream.WatchSession;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.util.HexFormat;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -36,9 +18,6 @@ import picocli.CommandLine.Parameters;
     description =
         "Print a deployed query's rows as they are verified. Exits with 3 on evidence of tampering.")
 final class WatchCommand implements Callable<Integer> {
-  private static final int TIMED_OUT = 27;
-  private static final Duration SESSION_EXPIRY = Duration.ofDays(1);
-  private static final Duration EXPIRY_WITHOUT_STATE = Duration.ofHours(1);
 
   @Parameters(paramLabel = "NAME", description = "The query.")
   String name;
@@ -71,7 +50,7 @@ final class WatchCommand implements Callable<Integer> {
       description = "Append the signed log, for `stream verify`.")
   @Nullable Path save;
 
-  @Mixin Bounds bounds;
+  @Mixin BoundsOptions bounds;
 
   @Option(
       names = "--max-lag",
@@ -91,106 +70,21 @@ final class WatchCommand implements Callable<Integer> {
       description = "Exit with status 27 this long after connecting.")
   long timeoutSeconds = Integer.MAX_VALUE;
 
-  private final CompletableFuture<Integer> status = new CompletableFuture<>();
-  private final CompletableFuture<Watch> watch = new CompletableFuture<>();
-
   @Override
-  public Integer call() throws IOException, CommandException, InterruptedException {
+  public Integer call()
+      throws IOException, CommandException, InterruptedException, ViolationException {
     if (count < 1 || timeoutSeconds < 1 || (maxLag != null && maxLag < 1)) {
       throw new CommandException("-C, -W and --max-lag must be at least 1");
     } else if (withStatus && format != ResultPrinter.Format.JSONL) {
       throw new CommandException("--status needs --format jsonl");
     }
-    try (SavedLog log = SavedLog.open(save, true);
-        PropolisClient client = client()) {
-      DeployedQuery query = client.describeQuery(name, 0);
-      log.add(SavedLog.MANIFEST, query.manifest());
-      ServerMemberships memberships = new ServerMemberships(client, name, query, log);
-      ResultVerifier.Builder builder =
-          bounds.apply(ResultVerifier.builder(query.rootKey(), query.manifest(), memberships));
-      ResultVerifier verifier =
-          (maxLag == null ? builder : builder.maxLag(Duration.ofSeconds(maxLag))).build();
-      watch.complete(
-          new Watch(
-              name,
-              verifier,
-              memberships,
-              new ResultPrinter(verifier.columns(), format, true).withStatus(withStatus),
-              log,
-              state,
-              count,
-              status));
-      client.connect();
-      client.subscribe(verifier.outputTopic(), Qos.AT_LEAST_ONCE, this::receive);
-      System.err.println(
-          "watching " + Printable.of(name) + " on " + Printable.of(verifier.outputTopic()));
-      try {
-        return await();
-      } finally {
-        if (state == null) {
-          // Nobody will resume this session, so nothing more is to be queued for it.
-          client
-              .async()
-              .unsubscribe(verifier.outputTopic())
-              .exceptionally(itExpires -> null)
-              .completeOnTimeout(null, 1, TimeUnit.SECONDS)
-              .join();
-        }
-      }
-    } catch (ViolationException e) {
-      return Notices.violation(e);
-    }
-  }
-
-  private PropolisClient client() {
-    PropolisClientBuilder builder =
-        PropolisClient.builder(config)
-            .onEvent(
-                event -> {
-                  if (event.kind() == ClientEvent.Kind.STOPPED) {
-                    status.completeExceptionally(new CommandException(event.toString()));
-                  } else {
-                    Notices.say(event.toString());
-                  }
-                  if (event.kind() == ClientEvent.Kind.CONNECTION_LOST
-                      || event.kind() == ClientEvent.Kind.QUEUE_OVERFLOW) {
-                    var unused = watch.thenAccept(Watch::allowGap);
-                  }
-                });
-    // Without a session, a short loss of the connection would lose messages, and break the chain.
-    byte[] place =
-        state == null
-            ? Entropy.bytes(16)
-            : (name + " " + state.toAbsolutePath().normalize()).getBytes(UTF_8);
-    return builder
-        .clientIdSuffix("watch-" + HexFormat.of().formatHex(Sha256.of(place), 0, 8))
-        .persistentSession(state == null ? EXPIRY_WITHOUT_STATE : SESSION_EXPIRY, this::receive)
-        .build();
-  }
-
-  private void receive(ReceivedMessage message) {
-    watch.join().receive(message);
-  }
-
-  private int await()
-      throws IOException, CommandException, InterruptedException, ViolationException {
-    var unused = status.completeOnTimeout(TIMED_OUT, timeoutSeconds, TimeUnit.SECONDS);
-    while (true) {
-      try {
-        int exitStatus = status.get(1, TimeUnit.SECONDS);
-        watch.join().finish();
-        return exitStatus;
-      } catch (TimeoutException e) {
-        watch.join().checkAlive();
-      } catch (ExecutionException e) {
-        if (e.getCause() instanceof ViolationException violation) {
-          throw violation;
-        }
-        throw new CommandException(
-            e.getCause() instanceof IOException io
-                ? CommandException.describe(io)
-                : String.valueOf(requireNonNullElse(e.getCause(), e).getMessage()));
-      }
-    }
+    WatchSession.Limits limits =
+        new WatchSession.Limits(bounds.get(), maxLag, count, timeoutSeconds);
+    return new WatchSession(name, state)
+        .run(
+            config,
+            save,
+            limits,
+            columns -> new ResultPrinter(columns, format, true).withStatus(withStatus));
   }
 }

@@ -1,4 +1,4 @@
-/** The commands that run, feed, watch and verify queries. */
+/** {@code stream}, and how its results are printed. */
 @NullMarked
 package dev.propolis.cli.internal.stream;
 

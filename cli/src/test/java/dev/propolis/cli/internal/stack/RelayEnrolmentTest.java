@@ -18,6 +18,7 @@ import dev.propolis.tools.internal.common.Json;
 import dev.propolis.tools.internal.common.PrivateCa;
 import dev.propolis.tools.internal.common.PrivateFiles;
 import dev.propolis.tools.internal.common.StackFolder;
+import dev.propolis.tools.internal.stack.FirstEnrolment;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -76,8 +77,7 @@ class RelayEnrolmentTest {
 
     url = "https://" + StackFolder.HOST + ":" + server.getAddress().getPort();
     folder = new StackFolder(dir.resolve("it's"));
-    PrivateFiles.write(
-        folder.caFile(), PrivateCa.pem("CERTIFICATE", ca.certificate().getEncoded()));
+    PrivateFiles.write(folder.caFile(), PrivateCa.pem(ca.certificate()));
     PrivateFiles.write(folder.adminToken(), "token");
     PrivateFiles.write(
         folder.description(),

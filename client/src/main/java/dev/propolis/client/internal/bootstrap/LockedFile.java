@@ -1,9 +1,9 @@
 package dev.propolis.client.internal.bootstrap;
 
 import dev.propolis.client.PropolisException;
-import dev.propolis.protocol.internal.storage.OwnerOnly;
-import dev.propolis.protocol.internal.storage.SecretFile;
 import dev.propolis.protocol.internal.wire.Causes;
+import dev.propolis.storage.internal.OwnerOnly;
+import dev.propolis.storage.internal.SecretFile;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;

@@ -4,7 +4,7 @@ import dev.propolis.client.internal.support.Failures;
 import dev.propolis.protocol.internal.e2e.Certificates;
 import dev.propolis.protocol.internal.e2e.Signer;
 import dev.propolis.protocol.internal.wire.Causes;
-import dev.propolis.protocol.internal.wire.SavedText;
+import dev.propolis.storage.internal.SavedText;
 import dev.propolis.tls.internal.pem.PemTrust;
 import java.io.IOException;
 import java.io.InputStream;

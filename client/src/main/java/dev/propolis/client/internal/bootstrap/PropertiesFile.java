@@ -3,7 +3,7 @@ package dev.propolis.client.internal.bootstrap;
 import dev.propolis.client.PropolisException;
 import dev.propolis.client.internal.support.Failures;
 import dev.propolis.protocol.internal.wire.Causes;
-import dev.propolis.protocol.internal.wire.SavedText;
+import dev.propolis.storage.internal.SavedText;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.StringReader;

@@ -1,16 +1,13 @@
 package dev.propolis.client.internal.bootstrap;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_16BE;
-import static java.nio.charset.StandardCharsets.UTF_16LE;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.propolis.client.internal.support.Failures;
+import dev.propolis.storage.internal.SavedText;
 import java.io.IOException;
 import java.io.StringReader;
 import java.io.UncheckedIOException;
-import java.nio.ByteBuffer;
 import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,6 +17,7 @@ import java.util.Properties;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.commons.io.ByteOrderMark;
 
 /** Changes settings in a properties file's bytes. Every other line stays as it is. */
 final class PropertiesText {
@@ -31,11 +29,14 @@ final class PropertiesText {
 
   /** Sets each setting to its value, which is printable ASCII. An empty value removes the line. */
   static byte[] with(byte[] original, Map<Setting, String> changes) {
-    Charset charset = charsetOf(original);
+    ByteOrderMark mark = SavedText.markOf(original);
+    // Outside UTF-16, one character for each byte keeps a comment in any encoding intact.
+    Charset charset =
+        mark == null || mark.equals(ByteOrderMark.UTF_8)
+            ? ISO_8859_1
+            : Charset.forName(mark.getCharsetName());
     String text = new String(original, charset);
-    String mark =
-        new String("\uFEFF".getBytes(charset.equals(ISO_8859_1) ? UTF_8 : charset), charset);
-    int start = text.startsWith(mark) ? mark.length() : 0;
+    int start = mark == null ? 0 : new String(mark.getBytes(), charset).length();
     String newline = text.contains("\r\n") ? "\r\n" : "\n";
     StringBuilder result = new StringBuilder(text.substring(0, start));
     Map<Setting, String> left = new TreeMap<>(changes);
@@ -46,16 +47,6 @@ final class PropertiesText {
     }
     left.forEach((setting, value) -> result.append(line(setting, value, newline)));
     return result.toString().getBytes(charset);
-  }
-
-  /** Outside UTF-16, one character for each byte keeps a comment in any encoding intact. */
-  private static Charset charsetOf(byte[] bytes) {
-    int mark = bytes.length < 2 ? 0 : Short.toUnsignedInt(ByteBuffer.wrap(bytes).getShort());
-    return switch (mark) {
-      case 0xFEFF -> UTF_16BE;
-      case 0xFFFE -> UTF_16LE;
-      default -> ISO_8859_1;
-    };
   }
 
   /** Splits after each line that no backslash continues. Each part ends with a line break. */

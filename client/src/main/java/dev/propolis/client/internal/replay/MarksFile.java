@@ -2,13 +2,13 @@ package dev.propolis.client.internal.replay;
 
 import dev.propolis.client.ClientEvent;
 import dev.propolis.client.PropolisException;
-import dev.propolis.protocol.internal.storage.SecretFile;
 import dev.propolis.protocol.internal.wire.Causes;
 import dev.propolis.protocol.internal.wire.ChecksummedEntries;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.ObjectType;
 import dev.propolis.protocol.internal.wire.WireReader;
 import dev.propolis.protocol.internal.wire.WireWriter;
+import dev.propolis.storage.internal.SecretFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;

@@ -1,6 +1,5 @@
 package dev.propolis.extension.internal.ace;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
@@ -11,6 +10,7 @@ import dev.propolis.extension.internal.broker.RefusedException;
 import dev.propolis.protocol.internal.ace.RefusalReason;
 import dev.propolis.protocol.internal.ace.TokenClaims;
 import dev.propolis.protocol.internal.ace.TokenSigner;
+import dev.propolis.storage.internal.SavedText;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -104,6 +104,6 @@ final class Uploads {
     }
     // A token that is sent from a file ends with a line break, and may start with a byte order
     // mark.
-    return new String(publish.payload(), UTF_8).replace("\uFEFF", "").strip();
+    return SavedText.decode(publish.payload()).strip();
   }
 }

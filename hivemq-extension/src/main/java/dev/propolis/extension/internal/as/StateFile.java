@@ -2,7 +2,7 @@ package dev.propolis.extension.internal.as;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.propolis.protocol.internal.storage.DurableRename;
+import dev.propolis.storage.internal.DurableRename;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;

@@ -43,11 +43,12 @@ final class ConfigDocument {
   }
 
   private final Path file;
+  private final Variables variables;
   private final List<Entry> entries = new ArrayList<>();
 
   ConfigDocument(Path file, byte[] content, Map<String, String> environment) throws StartException {
     this.file = file;
-    Variables variables = new Variables(environment);
+    variables = new Variables(environment);
     try {
       ValidatorHandler validator =
           SchemaFactory.newDefaultInstance()
@@ -74,6 +75,10 @@ final class ConfigDocument {
 
   Optional<Entry> first(String name) {
     return all(name).stream().findFirst();
+  }
+
+  boolean isVariable(String name) {
+    return variables.fills(name);
   }
 
   StartException fault(int line, String cause) {

@@ -21,7 +21,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Reads {@code conf/config.xml}. The schema checks its shape, and this class its values. */
+/**
+ * Reads {@code conf/config.xml}, for the broker and for {@code propolis doctor}. The schema checks
+ * its shape, and this class its values.
+ */
 public final class ConfigFile {
   private static final int MAX_SIZE = 64 * 1024;
   // HiveMQ's own 1,000 are 17 minutes of one reading a second.
@@ -66,7 +69,7 @@ public final class ConfigFile {
     return read(home, System.getenv());
   }
 
-  static ConfigFile read(Path home, Map<String, String> environment) throws StartException {
+  public static ConfigFile read(Path home, Map<String, String> environment) throws StartException {
     return new ConfigFile(pathIn(home), environment);
   }
 
@@ -76,6 +79,10 @@ public final class ConfigFile {
 
   public ExtensionConfig config() {
     return config;
+  }
+
+  public boolean hasItsSecretsInTheEnvironment() {
+    return document.isVariable("secret") && document.isVariable("token-key");
   }
 
   /** Refuses an edit of what the running broker's keys, sessions or listeners are built on. */

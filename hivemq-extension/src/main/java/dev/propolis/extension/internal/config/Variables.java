@@ -1,7 +1,9 @@
 package dev.propolis.extension.internal.config;
 
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +24,7 @@ final class Variables extends XMLFilterImpl {
 
   private final Map<String, String> environment;
   private final Map<String, String> writtenAs = new HashMap<>();
+  private final Set<String> filledElements = new HashSet<>();
   private final StringBuilder text = new StringBuilder();
   private @Nullable Locator locator;
 
@@ -36,6 +39,11 @@ final class Variables extends XMLFilterImpl {
       concealed = concealed.replace("'" + each.getKey() + "'", "'" + each.getValue() + "'");
     }
     return concealed;
+  }
+
+  /** Whether the text of this element starts with a variable. */
+  boolean fills(String element) {
+    return filledElements.contains(element);
   }
 
   @Override
@@ -63,6 +71,9 @@ final class Variables extends XMLFilterImpl {
 
   @Override
   public void endElement(String uri, String name, String qualified) throws SAXException {
+    if (text.toString().strip().startsWith("${ENV:")) {
+      filledElements.add(name);
+    }
     passTextOn();
     super.endElement(uri, name, qualified);
   }

@@ -17,7 +17,6 @@ public final class StreamTa implements AutoCloseable {
   public static final UUID TA_UUID = UUID.fromString("70726f70-6f6c-4973-8001-73747265616d");
   public static final int COMMAND = 1;
   public static final int MAX_OPERATIONS = 256;
-  public static final int MAX_CALL_SIZE = 2 << 20;
   public static final int MAX_OPEN_WINDOWS = 1024;
   public static final int DEFAULT_ARENA_BYTES = 6 << 20;
 

@@ -34,11 +34,15 @@ public final class PemTrust {
    * @throws IOException with a message that names the file and the cause
    */
   public static TrustManager[] trustManagers(@Nullable Path caFile) throws IOException {
+    return factory(caFile).getTrustManagers();
+  }
+
+  public static TrustManagerFactory factory(@Nullable Path caFile) throws IOException {
     try {
       TrustManagerFactory factory =
           TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
       factory.init(caFile == null ? null : anchors(caFile));
-      return factory.getTrustManagers();
+      return factory;
     } catch (GeneralSecurityException e) {
       throw new IOException("this JVM cannot validate certificates", e);
     }

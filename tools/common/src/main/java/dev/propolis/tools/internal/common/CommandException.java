@@ -14,9 +14,11 @@ public final class CommandException extends Exception {
     super(message);
   }
 
-  /** Adds the cause to those file errors whose message is only a path. */
-  public static String describe(IOException failure) {
-    if (failure instanceof NoSuchFileException) {
+  /** Returns the message, and adds the cause to those file errors whose message is only a path. */
+  public static String describe(Throwable failure) {
+    if (!(failure instanceof IOException)) {
+      return String.valueOf(failure.getMessage());
+    } else if (failure instanceof NoSuchFileException) {
       return failure.getMessage() + ": no such file";
     } else if (failure instanceof AccessDeniedException) {
       return failure.getMessage() + ": permission denied";

@@ -1,12 +1,15 @@
 package dev.propolis.tools.internal.common;
 
 import dev.propolis.protocol.internal.crypto.Entropy;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.security.GeneralSecurityException;
 import java.security.KeyPair;
 import java.security.KeyPairGenerator;
+import java.security.KeyStore;
 import java.security.PrivateKey;
+import java.security.cert.Certificate;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.time.Instant;
@@ -38,7 +41,15 @@ public final class PrivateCa {
   private final JcaX509ExtensionUtils keyIds = new JcaX509ExtensionUtils();
 
   /** A server's key and certificate. */
-  public record Server(KeyPair keys, X509Certificate certificate) {}
+  public record Server(KeyPair keys, X509Certificate certificate) {
+    /** Returns the key store of a broker's listener. */
+    public byte[] keyStore(String password) throws GeneralSecurityException, IOException {
+      return jks(
+          "broker",
+          new KeyStore.PrivateKeyEntry(keys.getPrivate(), new Certificate[] {certificate}),
+          password);
+    }
+  }
 
   public PrivateCa(String commonName) throws GeneralSecurityException {
     name = new X500Name("CN=" + commonName);
@@ -80,7 +91,30 @@ public final class PrivateCa {
                 .addExtension(Extension.subjectAlternativeName, false, new GeneralNames(names))));
   }
 
-  public static String pem(String type, byte[] der) {
+  public static String pem(X509Certificate certificate) throws GeneralSecurityException {
+    return pem("CERTIFICATE", certificate.getEncoded());
+  }
+
+  public static String pem(PrivateKey key) {
+    return pem("PRIVATE KEY", key.getEncoded());
+  }
+
+  /** Returns a Java key store with one entry. */
+  public static byte[] jks(String alias, KeyStore.Entry entry, String password)
+      throws GeneralSecurityException, IOException {
+    char[] secret = password.toCharArray();
+    KeyStore store = KeyStore.getInstance("JKS");
+    store.load(null, null);
+    store.setEntry(
+        alias,
+        entry,
+        entry instanceof KeyStore.PrivateKeyEntry ? new KeyStore.PasswordProtection(secret) : null);
+    ByteArrayOutputStream encoded = new ByteArrayOutputStream();
+    store.store(encoded, secret);
+    return encoded.toByteArray();
+  }
+
+  private static String pem(String type, byte[] der) {
     return "-----BEGIN "
         + type
         + "-----\n"

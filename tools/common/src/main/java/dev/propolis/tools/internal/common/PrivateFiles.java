@@ -3,16 +3,15 @@ package dev.propolis.tools.internal.common;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.propolis.protocol.internal.storage.SecretFile;
+import dev.propolis.storage.internal.SecretFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import org.apache.commons.io.file.PathUtils;
 
 /** Files and folders that only their owner can read. */
 public final class PrivateFiles {
@@ -39,11 +38,7 @@ public final class PrivateFiles {
   /** Deletes a file or a folder with all that it holds. It follows no link. */
   public static void deleteTree(Path root) throws IOException {
     if (Files.exists(root)) {
-      try (Stream<Path> paths = Files.walk(root)) {
-        for (Path path : paths.sorted(Comparator.reverseOrder()).toList()) {
-          Files.deleteIfExists(path);
-        }
-      }
+      PathUtils.delete(root);
     }
   }
 

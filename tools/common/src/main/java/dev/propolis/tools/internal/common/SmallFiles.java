@@ -1,6 +1,6 @@
 package dev.propolis.tools.internal.common;
 
-import dev.propolis.protocol.internal.wire.SavedText;
+import dev.propolis.storage.internal.SavedText;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;

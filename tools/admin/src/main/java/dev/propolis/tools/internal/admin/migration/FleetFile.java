@@ -3,10 +3,10 @@ package dev.propolis.tools.internal.admin.migration;
 import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.CsvRecord;
-import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.Printable;
 import dev.propolis.tools.internal.common.CommandException;
+import dev.propolis.tools.internal.common.Separator;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -15,13 +15,15 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 
 /** A CSV file with a client in each row. */
 public final class FleetFile {
-  private static final List<Character> SEPARATORS = List.of(',', ';', '\t', '|');
+  private static final List<Separator> SEPARATORS =
+      List.of(Separator.COMMA, Separator.SEMICOLON, Separator.TAB, Separator.BAR);
   private static final int MAX_TITLE_LINES = 30;
   private static final String ATTRIBUTE = "attr.";
   private static final Pattern BETWEEN_NAMES = Pattern.compile("[\\h\\v,;|]+");
@@ -82,31 +84,27 @@ public final class FleetFile {
 
   private void readFromHeader(List<String> lines) throws IOException, CommandException {
     for (int skipped = 0; skipped < Math.min(lines.size(), MAX_TITLE_LINES); skipped++) {
-      for (char separator : SEPARATORS) {
-        List<String> titles = titles(lines.get(skipped), separator);
-        if (titles.stream().anyMatch("name"::equalsIgnoreCase)) {
-          if (lines.subList(0, skipped).stream().anyMatch(line -> line.matches(".*\\p{Alnum}.*"))) {
-            notices.add(at(skipped + 1) + "this is the header; the lines above it are skipped");
-          }
-          readHeader(titles, skipped + 1);
-          ImportPlan.refuseIfAny(problems);
-          readRows(
-              String.join("\n", lines.subList(skipped + 1, lines.size())), separator, skipped + 1);
-          return;
+      String header = lines.get(skipped);
+      Optional<Separator> separator =
+          Separator.guess(
+              header,
+              SEPARATORS,
+              titles -> cells(titles).stream().anyMatch("name"::equalsIgnoreCase));
+      if (separator.isPresent()) {
+        if (lines.subList(0, skipped).stream().anyMatch(line -> line.matches(".*\\p{Alnum}.*"))) {
+          notices.add(at(skipped + 1) + "this is the header; the lines above it are skipped");
         }
+        readHeader(cells(separator.get().split(header).orElseThrow()), skipped + 1);
+        ImportPlan.refuseIfAny(problems);
+        readRows(
+            String.join("\n", lines.subList(skipped + 1, lines.size())),
+            separator.get(),
+            skipped + 1);
+        return;
       }
     }
     problems.add(
         source + " has no header with a column `name` in its first " + MAX_TITLE_LINES + " lines");
-  }
-
-  private static List<String> titles(String line, char separator) {
-    try {
-      return line.isBlank() ? List.of() : cells(reader(separator).ofSingleCsvRecord(line));
-    } catch (CsvParseException e) {
-      // Under this separator, the line is no header.
-      return List.of();
-    }
   }
 
   private void readHeader(List<String> titles, int line) {
@@ -149,14 +147,14 @@ public final class FleetFile {
         title);
   }
 
-  private void readRows(String text, char separator, int linesBefore) throws IOException {
+  private void readRows(String text, Separator separator, int linesBefore) throws IOException {
     long nextLine = linesBefore + 1L;
-    try (CsvReader<CsvRecord> rows = reader(separator).ofCsvRecord(text)) {
+    try (CsvReader<CsvRecord> rows = separator.rows(text)) {
       for (CsvRecord row : rows) {
         long line = linesBefore + row.getStartingLineNumber();
         nextLine = line + 1;
         try {
-          readRow(cells(row));
+          readRow(cells(row.getFields()));
         } catch (FormatException e) {
           problems.add(at(line) + e.getMessage());
         }
@@ -233,17 +231,8 @@ public final class FleetFile {
     }
   }
 
-  private static List<String> cells(CsvRecord row) {
-    return row.getFields().stream().map(cell -> OUTER_BLANKS.matcher(cell).replaceAll("")).toList();
-  }
-
-  private static CsvReader.CsvReaderBuilder reader(char separator) {
-    return CsvReader.builder()
-        .fieldSeparator(separator)
-        .allowUnclosedQuote(false)
-        .trimWhitespacesAroundQuotes(true)
-        .extraFieldStrategy(FieldMismatchStrategy.IGNORE)
-        .missingFieldStrategy(FieldMismatchStrategy.IGNORE);
+  private static List<String> cells(List<String> fields) {
+    return fields.stream().map(cell -> OUTER_BLANKS.matcher(cell).replaceAll("")).toList();
   }
 
   private String at(long line) {

@@ -1,5 +1,0 @@
-/** The demo: ECG from bedsides to a nurse's station, through a broker that cannot read it. */
-@NullMarked
-package dev.propolis.cli.internal.demo;
-
-import org.jspecify.annotations.NullMarked;

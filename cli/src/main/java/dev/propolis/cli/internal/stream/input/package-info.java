@@ -1,5 +1,0 @@
-/** Reads events from files as people save them. */
-@NullMarked
-package dev.propolis.cli.internal.stream.input;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,36 @@
+package dev.propolis.tools.internal.stack.demo;
+
+import java.util.Arrays;
+import java.util.List;
+
+/** Signals that were sampled together. */
+record Recording(String description, double hertz, List<Signal> signals) {
+  /** One lead's samples, in the converter's units. */
+  static final class Signal {
+    final String name;
+    final short[] samples;
+
+    Signal(String name, short[] samples) {
+      this.name = name;
+      this.samples = samples;
+    }
+  }
+
+  int length() {
+    return signals.get(0).samples.length;
+  }
+
+  double seconds() {
+    return length() / hertz;
+  }
+
+  Recording firstSeconds(int seconds) {
+    int length = (int) Math.min(length(), Math.ceil(seconds * hertz));
+    return new Recording(
+        description,
+        hertz,
+        signals.stream()
+            .map(signal -> new Signal(signal.name, Arrays.copyOf(signal.samples, length)))
+            .toList());
+  }
+}

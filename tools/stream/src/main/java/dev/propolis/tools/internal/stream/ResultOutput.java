@@ -1,0 +1,22 @@
+package dev.propolis.tools.internal.stream;
+
+import dev.propolis.protocol.stream.Column;
+import dev.propolis.query.ViolationException;
+import dev.propolis.query.WindowResult;
+import java.io.IOException;
+import java.util.List;
+
+/** Where verified results go. */
+public interface ResultOutput {
+  /** Makes the output, once the query's columns are known. */
+  interface Factory {
+    ResultOutput open(List<Column> columns);
+  }
+
+  /** Returns how many rows the result has. */
+  int print(WindowResult result) throws IOException;
+
+  void print(ViolationException outage) throws IOException;
+
+  void finish() throws IOException;
+}
