@@ -25,6 +25,7 @@
     <module>jni-tee</module>
     <module>stream-query</module>
     <module>stream-engine</module>
+    <module>admin-api</module>
     <module>as-server</module>
     <module>client</module>
     <module>hivemq-extension</module>
@@ -92,6 +93,11 @@
       <dependency>
         <groupId>dev.propolis</groupId>
         <artifactId>propolis-stream-query</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.propolis</groupId>
+        <artifactId>propolis-admin-api</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -1,1245 +1,2703 @@
-# Kept by hand. OpenApiTest holds it against the controllers and their answers.
-openapi: "3.1.0"
+# Generated from the controllers and records by OpenApiTest. Do not edit.
+openapi: 3.1.0
 info:
+  description: A body has at most 128 KiB. A member that is not named here is refused.
   title: Propolis admin API
   version: "1"
-  description: A body has at most 128 KiB. A member that is not named here is refused.
-servers: [{url: "/admin/v1"}]
-security: [{adminToken: []}]
+servers:
+- url: /admin/v1
+security:
+- adminToken: []
 paths:
-  /root:
+  /audit:
     get:
-      operationId: getRoot
-      tags: [Keys]
-      summary: Show the public root key
+      operationId: listChanges
+      parameters:
+      - in: query
+        name: actor
+        required: false
+        schema:
+          type: string
+      - in: query
+        name: event
+        required: false
+        schema:
+          type: string
+      - in: query
+        name: subject
+        required: false
+        schema:
+          type: string
+      - in: query
+        name: text
+        required: false
+        schema:
+          type: string
+      - in: query
+        name: before
+        required: false
+        schema:
+          type: integer
+      - in: query
+        name: limit
+        required: false
+        schema:
+          type: integer
+          default: 100
+          maximum: 1000
+          minimum: 1
       responses:
         "200":
-          description: Done
           content:
             application/json:
               schema:
-                type: object
-                additionalProperties: false
-                required: [root_key]
-                properties: {root_key: {$ref: "#/components/schemas/PublicKey"}}
-        default: {$ref: "#/components/responses/Refusal"}
-  /keys/rotate:
-    post:
-      operationId: rotateKeys
-      tags: [Keys]
-      summary: Rotate the token and grant keys
-      responses:
-        "200":
-          description: Done
-          content:
-            application/json:
-              schema:
-                type: object
-                additionalProperties: false
-                required: [retired_keys_published_until]
-                properties: {retired_keys_published_until: {type: [string, "null"], format: date-time}}
-        default: {$ref: "#/components/responses/Refusal"}
-  /keys/replace-root:
-    post:
-      operationId: replaceRoot
-      tags: [Keys]
-      summary: Replace the root key; stored sealed messages never open again
-      requestBody:
-        required: true
-        content:
-          application/json:
-            schema:
-              type: object
-              additionalProperties: false
-              required: [old_root_key]
-              properties: {old_root_key: {$ref: "#/components/schemas/PublicKey"}}
-      responses:
-        "200":
-          description: Done
-          content:
-            application/json:
-              schema:
-                type: object
-                additionalProperties: false
-                required: [root_key, brokers]
-                properties:
-                  root_key: {$ref: "#/components/schemas/PublicKey"}
-                  brokers: {type: array, items: {$ref: "#/components/schemas/Name"}}
-        default: {$ref: "#/components/responses/Refusal"}
+                $ref: "#/components/schemas/AuditEventPage"
+          description: OK
+        default:
+          $ref: "#/components/responses/Refusal"
+      summary: "List recorded changes, the newest first"
+      tags:
+      - Server
   /brokers:
     post:
       operationId: addBroker
-      tags: [Brokers]
-      summary: Register a broker
       requestBody:
-        required: true
         content:
           application/json:
             schema:
-              type: object
-              additionalProperties: false
-              required: [audience]
-              properties: {audience: {$ref: "#/components/schemas/Name"}}
+              $ref: "#/components/schemas/NewBroker"
+        required: true
       responses:
         "201":
-          description: Created
           content:
             application/json:
               schema:
-                type: object
-                additionalProperties: false
-                required: [audience, secret, token_key]
-                properties:
-                  audience: {$ref: "#/components/schemas/Name"}
-                  secret: {$ref: "#/components/schemas/Secret"}
-                  token_key: {$ref: "#/components/schemas/Secret"}
-        default: {$ref: "#/components/responses/Refusal"}
+                $ref: "#/components/schemas/AddedBroker"
+          description: Created
+        default:
+          $ref: "#/components/responses/Refusal"
+      summary: Register a broker
+      tags:
+      - Brokers
   /brokers/{audience}:
-    parameters: [{$ref: "#/components/parameters/audience"}]
     get:
       operationId: getBroker
-      tags: [Brokers]
+      parameters:
+      - in: path
+        name: audience
+        required: true
+        schema:
+          type: string
+          maxLength: 64
+          minLength: 1
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/BrokerKeys"
+          description: OK
+        default:
+          $ref: "#/components/responses/Refusal"
       summary: Show a broker
-      responses:
-        "200":
-          description: Done
-          content: {application/json: {schema: {$ref: "#/components/schemas/Broker"}}}
-        default: {$ref: "#/components/responses/Refusal"}
-  /brokers/{audience}/tee:
-    parameters: [{$ref: "#/components/parameters/audience"}]
-    put:
-      operationId: enrolRelay
-      tags: [Brokers]
-      summary: Enrol the relay's X25519 key
-      requestBody:
-        required: true
-        content:
-          application/json:
-            schema:
-              type: object
-              additionalProperties: false
-              required: [public_key, back_end]
-              properties:
-                public_key: {$ref: "#/components/schemas/PublicKey"}
-                back_end: {type: string, enum: [simulator, optee-development, optee]}
-                replace: {type: boolean}
-                replace_device: {type: boolean, description: Trust a key that the pinned device has not endorsed}
-      responses:
-        "200":
-          description: Done
-          content: {application/json: {schema: {$ref: "#/components/schemas/Broker"}}}
-        default: {$ref: "#/components/responses/Refusal"}
-  /brokers/{audience}/stream-key:
-    parameters: [{$ref: "#/components/parameters/audience"}]
-    put:
-      operationId: enrolStreamKey
-      tags: [Brokers]
-      summary: Enrol the stream TA's Ed25519 key
-      requestBody:
-        required: true
-        content:
-          application/json:
-            schema:
-              type: object
-              additionalProperties: false
-              required: [public_key]
-              properties: {public_key: {$ref: "#/components/schemas/PublicKey"}, replace: {type: boolean}}
-      responses:
-        "200":
-          description: Done
-          content: {application/json: {schema: {$ref: "#/components/schemas/Broker"}}}
-        default: {$ref: "#/components/responses/Refusal"}
-  /brokers/{audience}/tls-key:
-    parameters: [{$ref: "#/components/parameters/audience"}]
-    put:
-      operationId: setTlsKey
-      tags: [Brokers]
-      summary: Register the key of the broker's TLS certificate
-      requestBody:
-        required: true
-        content:
-          application/json:
-            schema:
-              type: object
-              additionalProperties: false
-              required: [certificate]
-              properties: {certificate: {type: string, description: PEM}}
-      responses:
-        "200":
-          description: Done
-          content: {application/json: {schema: {$ref: "#/components/schemas/Broker"}}}
-        default: {$ref: "#/components/responses/Refusal"}
+      tags:
+      - Brokers
   /brokers/{audience}/queries:
-    parameters: [{$ref: "#/components/parameters/audience"}]
-    post:
-      operationId: deployQuery
-      tags: [Queries]
-      summary: Deploy a query
-      requestBody:
-        required: true
-        content:
-          application/json:
-            schema:
-              type: object
-              additionalProperties: false
-              required: [name, sql, output_topic]
-              properties:
-                name: {$ref: "#/components/schemas/Name"}
-                sql: {type: string}
-                output_topic: {type: string}
-                role: {$ref: "#/components/schemas/Name"}
-                min_sources: {type: integer, minimum: 1}
-                silence_ms: {type: integer, minimum: 0}
-                replace: {type: boolean}
-      responses:
-        "201":
-          description: Created
-          content: {application/json: {schema: {$ref: "#/components/schemas/Query"}}}
-        default: {$ref: "#/components/responses/Refusal"}
     get:
       operationId: listQueries
-      tags: [Queries]
-      summary: List a broker's queries
+      parameters:
+      - in: path
+        name: audience
+        required: true
+        schema:
+          type: string
+          maxLength: 64
+          minLength: 1
       responses:
         "200":
-          description: Done
           content:
             application/json:
               schema:
-                type: object
-                additionalProperties: false
-                required: [queries]
-                properties: {queries: {type: array, items: {$ref: "#/components/schemas/Query"}}}
-        default: {$ref: "#/components/responses/Refusal"}
-  /brokers/{audience}/queries/{name}:
-    parameters: [{$ref: "#/components/parameters/audience"}, {$ref: "#/components/parameters/name"}]
-    get:
-      operationId: getQuery
-      tags: [Queries]
-      summary: Show a query with its SQL
+                $ref: "#/components/schemas/QueryList"
+          description: OK
+        default:
+          $ref: "#/components/responses/Refusal"
+      summary: List a broker's queries
+      tags:
+      - Queries
+    post:
+      operationId: deployQuery
+      parameters:
+      - in: path
+        name: audience
+        required: true
+        schema:
+          type: string
+          maxLength: 64
+          minLength: 1
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/NewQuery"
+        required: true
       responses:
-        "200": {description: Done, content: {application/json: {schema: {$ref: "#/components/schemas/Query"}}}}
-        default: {$ref: "#/components/responses/Refusal"}
+        "201":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/QueryStatus"
+          description: Created
+        default:
+          $ref: "#/components/responses/Refusal"
+      summary: Deploy a query
+      tags:
+      - Queries
+  /brokers/{audience}/queries/{name}:
     delete:
       operationId: withdrawQuery
-      tags: [Queries]
-      summary: Withdraw a query
+      parameters:
+      - in: path
+        name: audience
+        required: true
+        schema:
+          type: string
+          maxLength: 64
+          minLength: 1
+      - in: path
+        name: name
+        required: true
+        schema:
+          type: string
+          maxLength: 64
+          minLength: 1
       responses:
         "200":
-          description: Done
-          content: {application/json: {schema: {$ref: "#/components/schemas/Changed"}}}
-        default: {$ref: "#/components/responses/Refusal"}
-  /clients:
-    post:
-      operationId: addClient
-      tags: [Clients]
-      summary: Register a client
-      requestBody:
-        required: true
-        content:
-          application/json:
-            schema:
-              type: object
-              additionalProperties: false
-              required: [name]
-              properties:
-                name: {$ref: "#/components/schemas/Name"}
-                publish: {type: array, items: {$ref: "#/components/schemas/Filter"}}
-                subscribe: {type: array, items: {$ref: "#/components/schemas/Filter"}}
-      responses:
-        "201":
-          description: Created
           content:
             application/json:
               schema:
-                type: object
-                additionalProperties: false
-                required: [name, secret]
-                properties:
-                  name: {$ref: "#/components/schemas/Name"}
-                  secret: {$ref: "#/components/schemas/Secret"}
-        default: {$ref: "#/components/responses/Refusal"}
+                $ref: "#/components/schemas/Changed"
+          description: OK
+        default:
+          $ref: "#/components/responses/Refusal"
+      summary: Withdraw a query
+      tags:
+      - Queries
+    get:
+      operationId: getQuery
+      parameters:
+      - in: path
+        name: audience
+        required: true
+        schema:
+          type: string
+          maxLength: 64
+          minLength: 1
+      - in: path
+        name: name
+        required: true
+        schema:
+          type: string
+          maxLength: 64
+          minLength: 1
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/QueryStatus"
+          description: OK
+        default:
+          $ref: "#/components/responses/Refusal"
+      summary: Show a query with its SQL
+      tags:
+      - Queries
+  /brokers/{audience}/stream-key:
+    put:
+      operationId: enrolStreamKey
+      parameters:
+      - in: path
+        name: audience
+        required: true
+        schema:
+          type: string
+          maxLength: 64
+          minLength: 1
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/NewStreamKey"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/BrokerKeys"
+          description: OK
+        default:
+          $ref: "#/components/responses/Refusal"
+      summary: Enrol the stream TA's Ed25519 key
+      tags:
+      - Brokers
+  /brokers/{audience}/tee:
+    put:
+      operationId: enrolRelay
+      parameters:
+      - in: path
+        name: audience
+        required: true
+        schema:
+          type: string
+          maxLength: 64
+          minLength: 1
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/NewRelay"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/BrokerKeys"
+          description: OK
+        default:
+          $ref: "#/components/responses/Refusal"
+      summary: Enrol the relay's X25519 key
+      tags:
+      - Brokers
+  /brokers/{audience}/tls-key:
+    put:
+      operationId: setTlsKey
+      parameters:
+      - in: path
+        name: audience
+        required: true
+        schema:
+          type: string
+          maxLength: 64
+          minLength: 1
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/NewTlsKey"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/BrokerKeys"
+          description: OK
+        default:
+          $ref: "#/components/responses/Refusal"
+      summary: Register the key of the broker's TLS certificate
+      tags:
+      - Brokers
+  /clients:
     get:
       operationId: listClients
-      tags: [Clients]
-      summary: List clients by name
       parameters:
-        - {name: after, in: query, schema: {type: string}}
-        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 1000}}
+      - in: query
+        name: after
+        required: false
+        schema:
+          type: string
+      - in: query
+        name: limit
+        required: false
+        schema:
+          type: integer
+          default: 1000
+          maximum: 1000
+          minimum: 1
       responses:
         "200":
-          description: Done
           content:
             application/json:
               schema:
-                type: object
-                additionalProperties: false
-                required: [clients]
-                properties:
-                  clients: {type: array, items: {$ref: "#/components/schemas/Client"}}
-                  next_after: {$ref: "#/components/schemas/Name"}
-        default: {$ref: "#/components/responses/Refusal"}
-  /clients/{name}/revoke:
-    parameters: [{$ref: "#/components/parameters/name"}]
+                $ref: "#/components/schemas/ClientPage"
+          description: OK
+        default:
+          $ref: "#/components/responses/Refusal"
+      summary: List clients by name
+      tags:
+      - Clients
     post:
-      operationId: revokeClient
-      tags: [Clients]
-      summary: Revoke a client for good
+      operationId: addClient
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/NewClient"
+        required: true
       responses:
-        "200":
-          description: Done
+        "201":
           content:
             application/json:
               schema:
-                type: object
-                additionalProperties: false
-                required: [name, credentials_expire_at]
-                properties:
-                  name: {$ref: "#/components/schemas/Name"}
-                  credentials_expire_at: {$ref: "#/components/schemas/OlderGrantsExpireAt"}
-        default: {$ref: "#/components/responses/Refusal"}
-  /clients/{name}/retire:
-    parameters: [{$ref: "#/components/parameters/name"}]
-    post:
-      operationId: retireClient
-      tags: [Clients]
-      summary: End a client's access for good, and keep what it had sent
-      responses:
-        "200":
-          description: Done
-          content:
-            application/json:
-              schema:
-                type: object
-                additionalProperties: false
-                required: [name, credentials_expire_at]
-                properties:
-                  name: {$ref: "#/components/schemas/Name"}
-                  credentials_expire_at: {$ref: "#/components/schemas/OlderGrantsExpireAt"}
-        default: {$ref: "#/components/responses/Refusal"}
-  /clients/{name}/secret:
-    parameters: [{$ref: "#/components/parameters/name"}]
-    post:
-      operationId: resetSecret
-      tags: [Clients]
-      summary: Reset a client's secret and end its tokens
-      responses:
-        "200":
-          description: Done
-          content:
-            application/json:
-              schema:
-                type: object
-                additionalProperties: false
-                required: [name, secret, older_grants_expire_at]
-                properties:
-                  name: {$ref: "#/components/schemas/Name"}
-                  secret: {$ref: "#/components/schemas/Secret"}
-                  older_grants_expire_at: {$ref: "#/components/schemas/OlderGrantsExpireAt"}
-        default: {$ref: "#/components/responses/Refusal"}
+                $ref: "#/components/schemas/AddedClient"
+          description: Created
+        default:
+          $ref: "#/components/responses/Refusal"
+      summary: Register a client
+      tags:
+      - Clients
   /clients/{name}/attributes:
-    parameters: [{$ref: "#/components/parameters/name"}]
     get:
       operationId: listAttributes
-      tags: [Clients]
-      summary: List a client's attributes
+      parameters:
+      - in: path
+        name: name
+        required: true
+        schema:
+          type: string
+          maxLength: 64
+          minLength: 1
       responses:
         "200":
-          description: Done
           content:
             application/json:
               schema:
-                type: object
-                additionalProperties: false
-                required: [attributes]
-                properties:
-                  attributes:
-                    type: array
-                    items:
-                      type: object
-                      additionalProperties: false
-                      required: [name, value]
-                      properties: {name: {$ref: "#/components/schemas/Name"}, value: {type: string}}
-        default: {$ref: "#/components/responses/Refusal"}
+                $ref: "#/components/schemas/AttributeList"
+          description: OK
+        default:
+          $ref: "#/components/responses/Refusal"
+      summary: List a client's attributes
+      tags:
+      - Clients
   /clients/{name}/attributes/{attribute}:
-    parameters: [{$ref: "#/components/parameters/name"}, {$ref: "#/components/parameters/attribute"}]
-    put:
-      operationId: setAttribute
-      tags: [Clients]
-      summary: Set an attribute
-      requestBody:
-        required: true
-        content:
-          application/json:
-            schema:
-              type: object
-              additionalProperties: false
-              required: [value]
-              properties: {value: {type: string, description: One topic level.}}
-      responses:
-        "200":
-          description: Done
-          content: {application/json: {schema: {$ref: "#/components/schemas/Changed"}}}
-        default: {$ref: "#/components/responses/Refusal"}
     delete:
       operationId: removeAttribute
-      tags: [Clients]
-      summary: Remove an attribute
+      parameters:
+      - in: path
+        name: name
+        required: true
+        schema:
+          type: string
+          maxLength: 64
+          minLength: 1
+      - in: path
+        name: attribute
+        required: true
+        schema:
+          type: string
+          maxLength: 64
+          minLength: 1
       responses:
         "200":
-          description: Done
-          content: {application/json: {schema: {$ref: "#/components/schemas/Changed"}}}
-        default: {$ref: "#/components/responses/Refusal"}
-  /enrolments:
-    post:
-      operationId: issueEnrolment
-      tags: [Clients]
-      summary: Issue a one-time enrolment code
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Changed"
+          description: OK
+        default:
+          $ref: "#/components/responses/Refusal"
+      summary: Remove an attribute
+      tags:
+      - Clients
+    put:
+      operationId: setAttribute
+      parameters:
+      - in: path
+        name: name
+        required: true
+        schema:
+          type: string
+          maxLength: 64
+          minLength: 1
+      - in: path
+        name: attribute
+        required: true
+        schema:
+          type: string
+          maxLength: 64
+          minLength: 1
       requestBody:
-        required: false
         content:
           application/json:
             schema:
-              type: object
-              additionalProperties: false
-              properties:
-                name: {$ref: "#/components/schemas/Name"}
-                roles: {type: array, items: {$ref: "#/components/schemas/Name"}}
-                expires_in: {type: integer, minimum: 1, maximum: 31536000, default: 86400}
+              $ref: "#/components/schemas/AttributeValue"
+        required: true
       responses:
-        "201":
-          description: Created
+        "200":
           content:
             application/json:
               schema:
-                type: object
-                additionalProperties: false
-                required: [id, name, roles, expires_at, code]
-                properties:
-                  id: {type: integer}
-                  name: {type: [string, "null"]}
-                  roles: {type: array, items: {$ref: "#/components/schemas/Name"}}
-                  expires_at: {type: string, format: date-time}
-                  code: {$ref: "#/components/schemas/Secret"}
-        default: {$ref: "#/components/responses/Refusal"}
-    get:
-      operationId: listEnrolments
-      tags: [Clients]
-      summary: List the live codes
-      responses:
-        "200":
-          description: Done
-          content:
-            application/json:
-              schema:
-                type: object
-                additionalProperties: false
-                required: [enrolments]
-                properties: {enrolments: {type: array, items: {$ref: "#/components/schemas/Enrolment"}}}
-        default: {$ref: "#/components/responses/Refusal"}
-  /enrolments/{id}:
-    parameters: [{$ref: "#/components/parameters/id"}]
-    delete:
-      operationId: withdrawEnrolment
-      tags: [Clients]
-      summary: Withdraw a code
-      responses:
-        "200":
-          description: Done
-          content: {application/json: {schema: {type: object, additionalProperties: false}}}
-        default: {$ref: "#/components/responses/Refusal"}
+                $ref: "#/components/schemas/Changed"
+          description: OK
+        default:
+          $ref: "#/components/responses/Refusal"
+      summary: Set an attribute
+      tags:
+      - Clients
   /clients/{name}/explain:
-    parameters: [{$ref: "#/components/parameters/name"}]
     post:
       operationId: explain
-      tags: [Policies]
-      summary: Explain a decision
-      requestBody:
+      parameters:
+      - in: path
+        name: name
         required: true
+        schema:
+          type: string
+          maxLength: 64
+          minLength: 1
+      requestBody:
         content:
           application/json:
             schema:
-              type: object
-              additionalProperties: false
-              required: [action, topic]
-              properties:
-                action: {$ref: "#/components/schemas/Action"}
-                topic: {type: string}
-                qos: {type: integer, minimum: 0, maximum: 2}
-                retain: {type: boolean}
+              $ref: "#/components/schemas/Question"
+        required: true
       responses:
         "200":
-          description: Done
           content:
             application/json:
               schema:
-                type: object
-                additionalProperties: false
-                required: [allowed, reason, level, decided_by, exceptions, missing_attributes]
-                properties:
-                  allowed: {type: boolean}
-                  reason: {type: string, enum: [allow_rule, deny_rule, no_rule, limit, expiring_rule, revoked, retired]}
-                  level: {$ref: "#/components/schemas/Level"}
-                  decided_by: {type: array, items: {$ref: "#/components/schemas/AppliedRule"}}
-                  exceptions: {type: array, items: {$ref: "#/components/schemas/AppliedRule"}}
-                  missing_attributes: {type: array, items: {$ref: "#/components/schemas/Named"}}
-        default: {$ref: "#/components/responses/Refusal"}
-  /clients/{name}/rules:
-    parameters: [{$ref: "#/components/parameters/name"}]
-    post:
-      operationId: addClientRule
-      tags: [Policies]
-      summary: Add a rule to a client
-      security: [{adminToken: []}, {ownerToken: []}]
-      requestBody:
-        required: true
-        content: {application/json: {schema: {$ref: "#/components/schemas/NewRule"}}}
-      responses:
-        "201":
-          description: Created
-          content: {application/json: {schema: {$ref: "#/components/schemas/ChangedRule"}}}
-        default: {$ref: "#/components/responses/Refusal"}
-    get:
-      operationId: listClientRules
-      tags: [Policies]
-      summary: List a client's own rules
-      security: [{adminToken: []}, {ownerToken: []}]
-      responses:
-        "200": {description: Done, content: {application/json: {schema: {$ref: "#/components/schemas/Rules"}}}}
-        default: {$ref: "#/components/responses/Refusal"}
-  /clients/{name}/rules/{id}:
-    parameters: [{$ref: "#/components/parameters/name"}, {$ref: "#/components/parameters/id"}]
-    delete:
-      operationId: removeClientRule
-      tags: [Policies]
-      summary: Remove a rule from a client
-      security: [{adminToken: []}, {ownerToken: []}]
-      responses:
-        "200":
-          description: Done
-          content: {application/json: {schema: {$ref: "#/components/schemas/ChangedRule"}}}
-        default: {$ref: "#/components/responses/Refusal"}
-  /roles/{name}/rules:
-    parameters: [{$ref: "#/components/parameters/name"}]
-    post:
-      operationId: addRoleRule
-      tags: [Policies]
-      summary: Add a rule to a role
-      security: [{adminToken: []}, {ownerToken: []}]
-      requestBody:
-        required: true
-        content: {application/json: {schema: {$ref: "#/components/schemas/NewRule"}}}
-      responses:
-        "201":
-          description: Created
-          content: {application/json: {schema: {$ref: "#/components/schemas/ChangedRule"}}}
-        default: {$ref: "#/components/responses/Refusal"}
-    get:
-      operationId: listRoleRules
-      tags: [Policies]
-      summary: List a role's own rules
-      security: [{adminToken: []}, {ownerToken: []}]
-      responses:
-        "200": {description: Done, content: {application/json: {schema: {$ref: "#/components/schemas/Rules"}}}}
-        default: {$ref: "#/components/responses/Refusal"}
-  /roles/{name}/rules/{id}:
-    parameters: [{$ref: "#/components/parameters/name"}, {$ref: "#/components/parameters/id"}]
-    delete:
-      operationId: removeRoleRule
-      tags: [Policies]
-      summary: Remove a rule from a role
-      security: [{adminToken: []}, {ownerToken: []}]
-      responses:
-        "200":
-          description: Done
-          content: {application/json: {schema: {$ref: "#/components/schemas/ChangedRule"}}}
-        default: {$ref: "#/components/responses/Refusal"}
-  /roles:
-    post:
-      operationId: addRole
-      tags: [Policies]
-      summary: Add a role
-      requestBody:
-        required: true
-        content: {application/json: {schema: {$ref: "#/components/schemas/Named"}}}
-      responses:
-        "201":
-          description: Created
-          content: {application/json: {schema: {$ref: "#/components/schemas/Named"}}}
-        default: {$ref: "#/components/responses/Refusal"}
-    get:
-      operationId: listRoles
-      tags: [Policies]
-      summary: List the roles
-      responses:
-        "200":
-          description: Done
-          content:
-            application/json:
-              schema:
-                type: object
-                additionalProperties: false
-                required: [roles]
-                properties: {roles: {type: array, items: {$ref: "#/components/schemas/Named"}}}
-        default: {$ref: "#/components/responses/Refusal"}
-  /roles/{name}:
-    parameters: [{$ref: "#/components/parameters/name"}]
-    delete:
-      operationId: removeRole
-      tags: [Policies]
-      summary: Remove a role that is not in use
-      responses:
-        "200":
-          description: Done
-          content: {application/json: {schema: {$ref: "#/components/schemas/Changed"}}}
-        default: {$ref: "#/components/responses/Refusal"}
-  /groups:
-    post:
-      operationId: addGroup
-      tags: [Policies]
-      summary: Add a group
-      requestBody:
-        required: true
-        content: {application/json: {schema: {$ref: "#/components/schemas/Named"}}}
-      responses:
-        "201":
-          description: Created
-          content: {application/json: {schema: {$ref: "#/components/schemas/Named"}}}
-        default: {$ref: "#/components/responses/Refusal"}
-    get:
-      operationId: listGroups
-      tags: [Policies]
-      summary: List the groups
-      responses:
-        "200":
-          description: Done
-          content:
-            application/json:
-              schema:
-                type: object
-                additionalProperties: false
-                required: [groups]
-                properties: {groups: {type: array, items: {$ref: "#/components/schemas/Named"}}}
-        default: {$ref: "#/components/responses/Refusal"}
-  /groups/{name}:
-    parameters: [{$ref: "#/components/parameters/name"}]
-    delete:
-      operationId: removeGroup
-      tags: [Policies]
-      summary: Remove a group that is not in use
-      responses:
-        "200":
-          description: Done
-          content: {application/json: {schema: {$ref: "#/components/schemas/Changed"}}}
-        default: {$ref: "#/components/responses/Refusal"}
-  /roles/{name}/clients/{member}:
-    parameters: [{$ref: "#/components/parameters/name"}, {$ref: "#/components/parameters/member"}]
-    put:
-      operationId: addClientToRole
-      tags: [Policies]
-      summary: Add a client to a role
-      responses:
-        "200":
-          description: Done
-          content: {application/json: {schema: {$ref: "#/components/schemas/Changed"}}}
-        default: {$ref: "#/components/responses/Refusal"}
-    delete:
-      operationId: removeClientFromRole
-      tags: [Policies]
-      summary: Remove a client from a role
-      responses:
-        "200":
-          description: Done
-          content: {application/json: {schema: {$ref: "#/components/schemas/Changed"}}}
-        default: {$ref: "#/components/responses/Refusal"}
-  /groups/{name}/clients/{member}:
-    parameters: [{$ref: "#/components/parameters/name"}, {$ref: "#/components/parameters/member"}]
-    put:
-      operationId: addClientToGroup
-      tags: [Policies]
-      summary: Add a client to a group
-      responses:
-        "200":
-          description: Done
-          content: {application/json: {schema: {$ref: "#/components/schemas/Changed"}}}
-        default: {$ref: "#/components/responses/Refusal"}
-    delete:
-      operationId: removeClientFromGroup
-      tags: [Policies]
-      summary: Remove a client from a group
-      responses:
-        "200":
-          description: Done
-          content: {application/json: {schema: {$ref: "#/components/schemas/Changed"}}}
-        default: {$ref: "#/components/responses/Refusal"}
-  /groups/{name}/roles/{member}:
-    parameters: [{$ref: "#/components/parameters/name"}, {$ref: "#/components/parameters/member"}]
-    put:
-      operationId: addRoleToGroup
-      tags: [Policies]
-      summary: Add a role to a group
-      responses:
-        "200":
-          description: Done
-          content: {application/json: {schema: {$ref: "#/components/schemas/Changed"}}}
-        default: {$ref: "#/components/responses/Refusal"}
-    delete:
-      operationId: removeRoleFromGroup
-      tags: [Policies]
-      summary: Remove a role from a group
-      responses:
-        "200":
-          description: Done
-          content: {application/json: {schema: {$ref: "#/components/schemas/Changed"}}}
-        default: {$ref: "#/components/responses/Refusal"}
+                $ref: "#/components/schemas/Decision"
+          description: OK
+        default:
+          $ref: "#/components/responses/Refusal"
+      summary: Explain a decision
+      tags:
+      - Policies
   /clients/{name}/memberships:
-    parameters: [{$ref: "#/components/parameters/name"}]
     get:
       operationId: getClientMemberships
-      tags: [Policies]
-      summary: Show a client's memberships
-      responses:
-        "200":
-          description: Done
-          content: {application/json: {schema: {$ref: "#/components/schemas/Memberships"}}}
-        default: {$ref: "#/components/responses/Refusal"}
-  /roles/{name}/memberships:
-    parameters: [{$ref: "#/components/parameters/name"}]
-    get:
-      operationId: getRoleMemberships
-      tags: [Policies]
-      summary: Show a role's memberships
-      responses:
-        "200":
-          description: Done
-          content: {application/json: {schema: {$ref: "#/components/schemas/Memberships"}}}
-        default: {$ref: "#/components/responses/Refusal"}
-  /groups/{name}/memberships:
-    parameters: [{$ref: "#/components/parameters/name"}]
-    get:
-      operationId: getGroupMemberships
-      tags: [Policies]
-      summary: Show a group's memberships
-      responses:
-        "200":
-          description: Done
-          content: {application/json: {schema: {$ref: "#/components/schemas/Memberships"}}}
-        default: {$ref: "#/components/responses/Refusal"}
-  /protections:
-    put:
-      operationId: setProtection
-      tags: [Topics]
-      summary: "Set a filter's level, or see who would lose access"
-      requestBody:
+      parameters:
+      - in: path
+        name: name
         required: true
+        schema:
+          type: string
+          maxLength: 64
+          minLength: 1
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Memberships"
+          description: OK
+        default:
+          $ref: "#/components/responses/Refusal"
+      summary: Show a client's memberships
+      tags:
+      - Policies
+  /clients/{name}/retire:
+    post:
+      operationId: retireClient
+      parameters:
+      - in: path
+        name: name
+        required: true
+        schema:
+          type: string
+          maxLength: 64
+          minLength: 1
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/EndedClient"
+          description: OK
+        default:
+          $ref: "#/components/responses/Refusal"
+      summary: "End a client's access for good, and keep what it had sent"
+      tags:
+      - Clients
+  /clients/{name}/revoke:
+    post:
+      operationId: revokeClient
+      parameters:
+      - in: path
+        name: name
+        required: true
+        schema:
+          type: string
+          maxLength: 64
+          minLength: 1
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/EndedClient"
+          description: OK
+        default:
+          $ref: "#/components/responses/Refusal"
+      summary: Revoke a client for good
+      tags:
+      - Clients
+  /clients/{name}/rules:
+    get:
+      operationId: listClientRules
+      parameters:
+      - in: path
+        name: name
+        required: true
+        schema:
+          type: string
+          maxLength: 64
+          minLength: 1
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/RuleList"
+          description: OK
+        default:
+          $ref: "#/components/responses/Refusal"
+      security:
+      - adminToken: []
+      - ownerToken: []
+      summary: List a client's own rules
+      tags:
+      - Policies
+    post:
+      operationId: addClientRule
+      parameters:
+      - in: path
+        name: name
+        required: true
+        schema:
+          type: string
+          maxLength: 64
+          minLength: 1
+      requestBody:
         content:
           application/json:
             schema:
-              type: object
-              additionalProperties: false
-              required: [filter, level]
-              properties:
-                filter: {$ref: "#/components/schemas/Filter"}
-                level: {$ref: "#/components/schemas/Level"}
-                unsigned: {type: boolean}
-                dry_run: {type: boolean}
+              $ref: "#/components/schemas/NewRule"
+        required: true
+      responses:
+        "201":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ChangedRule"
+          description: Created
+        default:
+          $ref: "#/components/responses/Refusal"
+      security:
+      - adminToken: []
+      - ownerToken: []
+      summary: Add a rule to a client
+      tags:
+      - Policies
+  /clients/{name}/rules/{id}:
+    delete:
+      operationId: removeClientRule
+      parameters:
+      - in: path
+        name: name
+        required: true
+        schema:
+          type: string
+          maxLength: 64
+          minLength: 1
+      - in: path
+        name: id
+        required: true
+        schema:
+          type: integer
       responses:
         "200":
-          description: Done
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ChangedRule"
+          description: OK
+        default:
+          $ref: "#/components/responses/Refusal"
+      security:
+      - adminToken: []
+      - ownerToken: []
+      summary: Remove a rule from a client
+      tags:
+      - Policies
+  /clients/{name}/secret:
+    post:
+      operationId: resetSecret
+      parameters:
+      - in: path
+        name: name
+        required: true
+        schema:
+          type: string
+          maxLength: 64
+          minLength: 1
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/NewSecret"
+          description: OK
+        default:
+          $ref: "#/components/responses/Refusal"
+      summary: Reset a client's secret and end its tokens
+      tags:
+      - Clients
+  /enrolments:
+    get:
+      operationId: listEnrolments
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/EnrolmentList"
+          description: OK
+        default:
+          $ref: "#/components/responses/Refusal"
+      summary: List the live codes
+      tags:
+      - Clients
+    post:
+      operationId: issueEnrolment
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/NewEnrolment"
+      responses:
+        "201":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/IssuedEnrolment"
+          description: Created
+        default:
+          $ref: "#/components/responses/Refusal"
+      summary: Issue a one-time enrolment code
+      tags:
+      - Clients
+  /enrolments/{id}:
+    delete:
+      operationId: withdrawEnrolment
+      parameters:
+      - in: path
+        name: id
+        required: true
+        schema:
+          type: integer
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Done"
+          description: OK
+        default:
+          $ref: "#/components/responses/Refusal"
+      summary: Withdraw a code
+      tags:
+      - Clients
+  /groups:
+    get:
+      operationId: listGroups
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/GroupList"
+          description: OK
+        default:
+          $ref: "#/components/responses/Refusal"
+      summary: List the groups
+      tags:
+      - Policies
+    post:
+      operationId: addGroup
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/Named"
+        required: true
+      responses:
+        "201":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Named"
+          description: Created
+        default:
+          $ref: "#/components/responses/Refusal"
+      summary: Add a group
+      tags:
+      - Policies
+  /groups/{name}:
+    delete:
+      operationId: removeGroup
+      parameters:
+      - in: path
+        name: name
+        required: true
+        schema:
+          type: string
+          maxLength: 64
+          minLength: 1
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Changed"
+          description: OK
+        default:
+          $ref: "#/components/responses/Refusal"
+      summary: Remove a group that is not in use
+      tags:
+      - Policies
+  /groups/{name}/clients/{member}:
+    delete:
+      operationId: removeClientFromGroup
+      parameters:
+      - in: path
+        name: name
+        required: true
+        schema:
+          type: string
+          maxLength: 64
+          minLength: 1
+      - in: path
+        name: member
+        required: true
+        schema:
+          type: string
+          maxLength: 64
+          minLength: 1
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Changed"
+          description: OK
+        default:
+          $ref: "#/components/responses/Refusal"
+      summary: Remove a client from a group
+      tags:
+      - Policies
+    put:
+      operationId: addClientToGroup
+      parameters:
+      - in: path
+        name: name
+        required: true
+        schema:
+          type: string
+          maxLength: 64
+          minLength: 1
+      - in: path
+        name: member
+        required: true
+        schema:
+          type: string
+          maxLength: 64
+          minLength: 1
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Changed"
+          description: OK
+        default:
+          $ref: "#/components/responses/Refusal"
+      summary: Add a client to a group
+      tags:
+      - Policies
+  /groups/{name}/memberships:
+    get:
+      operationId: getGroupMemberships
+      parameters:
+      - in: path
+        name: name
+        required: true
+        schema:
+          type: string
+          maxLength: 64
+          minLength: 1
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Memberships"
+          description: OK
+        default:
+          $ref: "#/components/responses/Refusal"
+      summary: Show a group's memberships
+      tags:
+      - Policies
+  /groups/{name}/roles/{member}:
+    delete:
+      operationId: removeRoleFromGroup
+      parameters:
+      - in: path
+        name: name
+        required: true
+        schema:
+          type: string
+          maxLength: 64
+          minLength: 1
+      - in: path
+        name: member
+        required: true
+        schema:
+          type: string
+          maxLength: 64
+          minLength: 1
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Changed"
+          description: OK
+        default:
+          $ref: "#/components/responses/Refusal"
+      summary: Remove a role from a group
+      tags:
+      - Policies
+    put:
+      operationId: addRoleToGroup
+      parameters:
+      - in: path
+        name: name
+        required: true
+        schema:
+          type: string
+          maxLength: 64
+          minLength: 1
+      - in: path
+        name: member
+        required: true
+        schema:
+          type: string
+          maxLength: 64
+          minLength: 1
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Changed"
+          description: OK
+        default:
+          $ref: "#/components/responses/Refusal"
+      summary: Add a role to a group
+      tags:
+      - Policies
+  /keys/replace-root:
+    post:
+      operationId: replaceRoot
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/OldRoot"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/NewRoot"
+          description: OK
+        default:
+          $ref: "#/components/responses/Refusal"
+      summary: Replace the root key; stored sealed messages never open again
+      tags:
+      - Keys
+  /keys/rotate:
+    post:
+      operationId: rotateKeys
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Rotation"
+          description: OK
+        default:
+          $ref: "#/components/responses/Refusal"
+      summary: Rotate the token and grant keys
+      tags:
+      - Keys
+  /openapi.yaml:
+    get:
+      operationId: getDescription
+      responses:
+        "200":
+          content:
+            application/yaml: {}
+          description: OK
+        default:
+          $ref: "#/components/responses/Refusal"
+      summary: Fetch this description
+      tags:
+      - Server
+  /owners:
+    get:
+      operationId: listOwners
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/OwnerList"
+          description: OK
+        default:
+          $ref: "#/components/responses/Refusal"
+      summary: List the resource owners
+      tags:
+      - People
+    post:
+      operationId: addOwner
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/Owner"
+        required: true
+      responses:
+        "201":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/AddedOwner"
+          description: Created
+        default:
+          $ref: "#/components/responses/Refusal"
+      summary: Add a resource owner
+      tags:
+      - People
+  /owners/{name}:
+    delete:
+      operationId: removeOwner
+      parameters:
+      - in: path
+        name: name
+        required: true
+        schema:
+          type: string
+          maxLength: 64
+          minLength: 1
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Named"
+          description: OK
+        default:
+          $ref: "#/components/responses/Refusal"
+      summary: Remove a resource owner
+      tags:
+      - People
+  /protections:
+    get:
+      operationId: listProtections
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ProtectionList"
+          description: OK
+        default:
+          $ref: "#/components/responses/Refusal"
+      summary: List the protections
+      tags:
+      - Topics
+    put:
+      operationId: setProtection
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/NewProtection"
+        required: true
+      responses:
+        "200":
           content:
             application/json:
               schema:
                 oneOf:
-                  - {$ref: "#/components/schemas/ProtectionChange"}
-                  - {$ref: "#/components/schemas/ProtectionDryRun"}
-        default: {$ref: "#/components/responses/Refusal"}
-    get:
-      operationId: listProtections
-      tags: [Topics]
-      summary: List the protections
-      responses:
-        "200":
-          description: Done
-          content:
-            application/json:
-              schema:
-                type: object
-                additionalProperties: false
-                required: [protections]
-                properties: {protections: {type: array, items: {$ref: "#/components/schemas/Protection"}}}
-        default: {$ref: "#/components/responses/Refusal"}
+                - $ref: "#/components/schemas/ProtectionChange"
+                - $ref: "#/components/schemas/ProtectionDryRun"
+          description: OK
+        default:
+          $ref: "#/components/responses/Refusal"
+      summary: "Set a filter's level, or see who would lose access"
+      tags:
+      - Topics
   /retention:
-    put:
-      operationId: setRetention
-      tags: [Topics]
-      summary: Say whether retained messages outlive their token
-      requestBody:
-        required: true
-        content: {application/json: {schema: {$ref: "#/components/schemas/Retention"}}}
-      responses:
-        "200":
-          description: Done
-          content:
-            application/json:
-              schema:
-                type: object
-                additionalProperties: false
-                required: [filter, outlives_token, still_kept_by]
-                properties:
-                  filter: {$ref: "#/components/schemas/Filter"}
-                  outlives_token: {type: boolean}
-                  still_kept_by: {type: array, items: {$ref: "#/components/schemas/Retention"}}
-        default: {$ref: "#/components/responses/Refusal"}
     get:
       operationId: listRetention
-      tags: [Topics]
-      summary: List the retention settings
       responses:
         "200":
-          description: Done
           content:
             application/json:
               schema:
-                type: object
-                additionalProperties: false
-                required: [retention]
-                properties: {retention: {type: array, items: {$ref: "#/components/schemas/Retention"}}}
-        default: {$ref: "#/components/responses/Refusal"}
+                $ref: "#/components/schemas/RetentionList"
+          description: OK
+        default:
+          $ref: "#/components/responses/Refusal"
+      summary: List the retention settings
+      tags:
+      - Topics
+    put:
+      operationId: setRetention
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/RetentionSetting"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/RetentionChange"
+          description: OK
+        default:
+          $ref: "#/components/responses/Refusal"
+      summary: Say whether retained messages outlive their token
+      tags:
+      - Topics
   /retention/remove:
     post:
       operationId: removeRetention
-      tags: [Topics]
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/RetentionFilter"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/RetentionRemoval"
+          description: OK
+        default:
+          $ref: "#/components/responses/Refusal"
       summary: Remove a filter's retention setting
-      requestBody:
-        required: true
-        content:
-          application/json:
-            schema:
-              type: object
-              additionalProperties: false
-              required: [filter]
-              properties: {filter: {$ref: "#/components/schemas/Filter"}}
-      responses:
-        "200":
-          description: Done
-          content:
-            application/json:
-              schema:
-                type: object
-                additionalProperties: false
-                required: [filter, still_set_by]
-                properties:
-                  filter: {$ref: "#/components/schemas/Filter"}
-                  still_set_by: {type: array, items: {$ref: "#/components/schemas/Retention"}}
-        default: {$ref: "#/components/responses/Refusal"}
-  /owners:
-    post:
-      operationId: addOwner
-      tags: [People]
-      summary: Add a resource owner
-      requestBody:
-        required: true
-        content: {application/json: {schema: {$ref: "#/components/schemas/Owner"}}}
-      responses:
-        "201":
-          description: Created
-          content:
-            application/json:
-              schema:
-                type: object
-                additionalProperties: false
-                required: [name, subtrees, token]
-                properties:
-                  name: {$ref: "#/components/schemas/Name"}
-                  subtrees: {type: array, items: {$ref: "#/components/schemas/Filter"}}
-                  token: {$ref: "#/components/schemas/Secret"}
-        default: {$ref: "#/components/responses/Refusal"}
+      tags:
+      - Topics
+  /roles:
     get:
-      operationId: listOwners
-      tags: [People]
-      summary: List the resource owners
+      operationId: listRoles
       responses:
         "200":
-          description: Done
           content:
             application/json:
               schema:
-                type: object
-                additionalProperties: false
-                required: [owners]
-                properties: {owners: {type: array, items: {$ref: "#/components/schemas/Owner"}}}
-        default: {$ref: "#/components/responses/Refusal"}
-  /owners/{name}:
-    parameters: [{$ref: "#/components/parameters/name"}]
-    delete:
-      operationId: removeOwner
-      tags: [People]
-      summary: Remove a resource owner
-      responses:
-        "200": {description: Done, content: {application/json: {schema: {$ref: "#/components/schemas/Named"}}}}
-        default: {$ref: "#/components/responses/Refusal"}
-  /users:
+                $ref: "#/components/schemas/RoleList"
+          description: OK
+        default:
+          $ref: "#/components/responses/Refusal"
+      summary: List the roles
+      tags:
+      - Policies
     post:
-      operationId: addUser
-      tags: [People]
-      summary: "Add a console account, for an administrator or for an owner"
+      operationId: addRole
       requestBody:
-        required: true
         content:
           application/json:
             schema:
-              type: object
-              additionalProperties: false
-              required: [name]
-              properties:
-                name: {$ref: "#/components/schemas/Name"}
-                administrator: {type: boolean}
-                owner: {$ref: "#/components/schemas/Name"}
+              $ref: "#/components/schemas/Named"
+        required: true
       responses:
         "201":
-          description: Created
           content:
             application/json:
               schema:
-                type: object
-                additionalProperties: false
-                required: [name, administrator, owner, password]
-                properties:
-                  name: {$ref: "#/components/schemas/Name"}
-                  administrator: {type: boolean}
-                  owner: {type: [string, "null"]}
-                  password: {$ref: "#/components/schemas/Secret"}
-        default: {$ref: "#/components/responses/Refusal"}
+                $ref: "#/components/schemas/Named"
+          description: Created
+        default:
+          $ref: "#/components/responses/Refusal"
+      summary: Add a role
+      tags:
+      - Policies
+  /roles/{name}:
+    delete:
+      operationId: removeRole
+      parameters:
+      - in: path
+        name: name
+        required: true
+        schema:
+          type: string
+          maxLength: 64
+          minLength: 1
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Changed"
+          description: OK
+        default:
+          $ref: "#/components/responses/Refusal"
+      summary: Remove a role that is not in use
+      tags:
+      - Policies
+  /roles/{name}/clients/{member}:
+    delete:
+      operationId: removeClientFromRole
+      parameters:
+      - in: path
+        name: name
+        required: true
+        schema:
+          type: string
+          maxLength: 64
+          minLength: 1
+      - in: path
+        name: member
+        required: true
+        schema:
+          type: string
+          maxLength: 64
+          minLength: 1
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Changed"
+          description: OK
+        default:
+          $ref: "#/components/responses/Refusal"
+      summary: Remove a client from a role
+      tags:
+      - Policies
+    put:
+      operationId: addClientToRole
+      parameters:
+      - in: path
+        name: name
+        required: true
+        schema:
+          type: string
+          maxLength: 64
+          minLength: 1
+      - in: path
+        name: member
+        required: true
+        schema:
+          type: string
+          maxLength: 64
+          minLength: 1
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Changed"
+          description: OK
+        default:
+          $ref: "#/components/responses/Refusal"
+      summary: Add a client to a role
+      tags:
+      - Policies
+  /roles/{name}/memberships:
+    get:
+      operationId: getRoleMemberships
+      parameters:
+      - in: path
+        name: name
+        required: true
+        schema:
+          type: string
+          maxLength: 64
+          minLength: 1
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Memberships"
+          description: OK
+        default:
+          $ref: "#/components/responses/Refusal"
+      summary: Show a role's memberships
+      tags:
+      - Policies
+  /roles/{name}/rules:
+    get:
+      operationId: listRoleRules
+      parameters:
+      - in: path
+        name: name
+        required: true
+        schema:
+          type: string
+          maxLength: 64
+          minLength: 1
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/RuleList"
+          description: OK
+        default:
+          $ref: "#/components/responses/Refusal"
+      security:
+      - adminToken: []
+      - ownerToken: []
+      summary: List a role's own rules
+      tags:
+      - Policies
+    post:
+      operationId: addRoleRule
+      parameters:
+      - in: path
+        name: name
+        required: true
+        schema:
+          type: string
+          maxLength: 64
+          minLength: 1
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/NewRule"
+        required: true
+      responses:
+        "201":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ChangedRule"
+          description: Created
+        default:
+          $ref: "#/components/responses/Refusal"
+      security:
+      - adminToken: []
+      - ownerToken: []
+      summary: Add a rule to a role
+      tags:
+      - Policies
+  /roles/{name}/rules/{id}:
+    delete:
+      operationId: removeRoleRule
+      parameters:
+      - in: path
+        name: name
+        required: true
+        schema:
+          type: string
+          maxLength: 64
+          minLength: 1
+      - in: path
+        name: id
+        required: true
+        schema:
+          type: integer
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ChangedRule"
+          description: OK
+        default:
+          $ref: "#/components/responses/Refusal"
+      security:
+      - adminToken: []
+      - ownerToken: []
+      summary: Remove a rule from a role
+      tags:
+      - Policies
+  /root:
+    get:
+      operationId: getRoot
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Root"
+          description: OK
+        default:
+          $ref: "#/components/responses/Refusal"
+      summary: Show the public root key
+      tags:
+      - Keys
+  /users:
     get:
       operationId: listUsers
-      tags: [People]
-      summary: List the console accounts
       responses:
         "200":
-          description: Done
           content:
             application/json:
               schema:
-                type: object
-                additionalProperties: false
-                required: [users]
-                properties:
-                  users:
-                    type: array
-                    items:
-                      type: object
-                      additionalProperties: false
-                      required: [name, administrator, owner]
-                      properties:
-                        name: {$ref: "#/components/schemas/Name"}
-                        administrator: {type: boolean}
-                        owner: {type: [string, "null"]}
-        default: {$ref: "#/components/responses/Refusal"}
+                $ref: "#/components/schemas/UserList"
+          description: OK
+        default:
+          $ref: "#/components/responses/Refusal"
+      summary: List the console accounts
+      tags:
+      - People
+    post:
+      operationId: addUser
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/User"
+        required: true
+      responses:
+        "201":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/AddedUser"
+          description: Created
+        default:
+          $ref: "#/components/responses/Refusal"
+      summary: "Add a console account, for an administrator or for an owner"
+      tags:
+      - People
   /users/{name}:
-    parameters: [{$ref: "#/components/parameters/name"}]
     delete:
       operationId: removeUser
-      tags: [People]
-      summary: Remove a console account and end its sessions
-      responses:
-        "200": {description: Done, content: {application/json: {schema: {$ref: "#/components/schemas/Named"}}}}
-        default: {$ref: "#/components/responses/Refusal"}
-  /audit:
-    get:
-      operationId: listChanges
-      tags: [Server]
-      summary: "List recorded changes, the newest first"
       parameters:
-        - {name: actor, in: query, schema: {type: string}}
-        - {name: event, in: query, schema: {type: string}}
-        - {name: subject, in: query, schema: {type: string}}
-        - {name: text, in: query, schema: {type: string}}
-        - {name: before, in: query, schema: {type: integer}}
-        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
+      - in: path
+        name: name
+        required: true
+        schema:
+          type: string
+          maxLength: 64
+          minLength: 1
       responses:
         "200":
-          description: Done
           content:
             application/json:
               schema:
-                type: object
-                additionalProperties: false
-                required: [events]
-                properties:
-                  events: {type: array, items: {$ref: "#/components/schemas/AuditEvent"}}
-                  next_before: {type: integer}
-        default: {$ref: "#/components/responses/Refusal"}
-  /openapi.yaml:
-    get:
-      operationId: getDescription
-      tags: [Server]
-      summary: Fetch this description
-      responses:
-        "200": {description: Done, content: {application/yaml: {}}}
-        default: {$ref: "#/components/responses/Refusal"}
+                $ref: "#/components/schemas/Named"
+          description: OK
+        default:
+          $ref: "#/components/responses/Refusal"
+      summary: Remove a console account and end its sessions
+      tags:
+      - People
 components:
-  securitySchemes:
-    adminToken: {type: http, scheme: bearer}
-    ownerToken: {type: http, scheme: bearer, description: Only within the owner's subtrees.}
-  parameters:
-    name: {name: name, in: path, required: true, schema: {$ref: "#/components/schemas/Name"}}
-    audience: {name: audience, in: path, required: true, schema: {$ref: "#/components/schemas/Name"}}
-    member: {name: member, in: path, required: true, schema: {$ref: "#/components/schemas/Name"}}
-    attribute: {name: attribute, in: path, required: true, schema: {$ref: "#/components/schemas/Name"}}
-    id: {name: id, in: path, required: true, schema: {type: integer}}
   responses:
     Refusal:
-      description: "400 bad request, 401 wrong token, 403 not for an owner, 404 unknown name, 409 conflict, 429 too many failures, 500, 503 full disk."
-      content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+      content:
+        application/json:
+          schema:
+            $ref: "#/components/schemas/Failure"
+      description: "400 bad request, 401 wrong token, 403 not for an owner, 404 unknown\
+        \ name, 409 conflict, 429 too many failures, 500, 503 full disk."
   schemas:
-    Name: {type: string, minLength: 1, maxLength: 64}
-    Filter: {type: string, description: "An MQTT topic filter of up to 1,024 bytes."}
-    Secret: {type: string, description: Shown only once.}
-    PublicKey: {type: string, pattern: "^[A-Za-z0-9_-]{43}$", description: "32 bytes in base64url."}
-    Level: {type: string, enum: [plain, sealed, e2e]}
-    Action: {type: string, enum: [pub, sub]}
-    OlderGrantsExpireAt:
-      type: [string, "null"]
-      format: date-time
-      description: When the last token or grant from before the change ends; null if none is live.
-    Error:
+    AddedBroker:
       type: object
       additionalProperties: false
-      required: [error, error_description]
-      properties: {error: {type: string}, error_description: {type: string}}
+      properties:
+        audience:
+          type: string
+          maxLength: 64
+          minLength: 1
+        secret:
+          type: string
+          description: Shown only once.
+        token_key:
+          type: string
+          description: Shown only once.
+      required:
+      - audience
+      - secret
+      - token_key
+    AddedClient:
+      type: object
+      additionalProperties: false
+      properties:
+        name:
+          type: string
+          maxLength: 64
+          minLength: 1
+        secret:
+          type: string
+          description: Shown only once.
+      required:
+      - name
+      - secret
+    AddedOwner:
+      type: object
+      additionalProperties: false
+      properties:
+        name:
+          type: string
+          maxLength: 64
+          minLength: 1
+        subtrees:
+          type: array
+          items:
+            type: string
+            description: "An MQTT topic filter of up to 1,024 bytes."
+        token:
+          type: string
+          description: Shown only once.
+      required:
+      - name
+      - subtrees
+      - token
+    AddedUser:
+      type: object
+      additionalProperties: false
+      properties:
+        administrator:
+          type: boolean
+        name:
+          type: string
+          maxLength: 64
+          minLength: 1
+        owner:
+          type:
+          - string
+          - "null"
+          maxLength: 64
+          minLength: 1
+        password:
+          type: string
+          description: Shown only once.
+      required:
+      - name
+      - password
+    AppliedRule:
+      type: object
+      additionalProperties: false
+      properties:
+        action:
+          type: string
+          enum:
+          - pub
+          - sub
+        added_by:
+          type: string
+          maxLength: 64
+          minLength: 1
+        effect:
+          type: string
+          enum:
+          - allow
+          - deny
+        expires_at:
+          type:
+          - string
+          - "null"
+          format: date-time
+        filled_filter:
+          type: string
+          description: "An MQTT topic filter of up to 1,024 bytes."
+        filter:
+          type: string
+          description: "An MQTT topic filter of up to 1,024 bytes."
+        group:
+          type:
+          - string
+          - "null"
+        id:
+          type: integer
+        max_qos:
+          type: integer
+          maximum: 2
+          minimum: 0
+        refused_by:
+          type: array
+          items:
+            type: string
+            enum:
+            - max_qos
+            - retain
+            - share_groups
+        retain:
+          type: boolean
+        role:
+          type:
+          - string
+          - "null"
+        share_groups:
+          type: array
+          items:
+            type: string
+        since:
+          type:
+          - string
+          - "null"
+          format: date-time
+      required:
+      - action
+      - effect
+      - expires_at
+      - filled_filter
+      - filter
+      - group
+      - id
+      - role
+      - since
+    Attribute:
+      type: object
+      additionalProperties: false
+      properties:
+        name:
+          type: string
+          maxLength: 64
+          minLength: 1
+        value:
+          type: string
+      required:
+      - name
+      - value
+    AttributeList:
+      type: object
+      additionalProperties: false
+      properties:
+        attributes:
+          type: array
+          items:
+            $ref: "#/components/schemas/Attribute"
+      required:
+      - attributes
+    AttributeValue:
+      type: object
+      additionalProperties: false
+      description: One topic level.
+      properties:
+        value:
+          type: string
+      required:
+      - value
+    AuditEvent:
+      type: object
+      additionalProperties: false
+      description: A recorded change.
+      properties:
+        actor:
+          type: string
+        detail:
+          type: string
+          description: A sentence for people
+        event:
+          type: string
+          description: "What kind of change it was, such as `client_revoked`"
+        id:
+          type: integer
+          description: Rises with each change
+        subject:
+          type: string
+          description: The name or filter of what was changed
+        time:
+          type: string
+          format: date-time
+      required:
+      - actor
+      - detail
+      - event
+      - id
+      - subject
+      - time
+    AuditEventPage:
+      type: object
+      additionalProperties: false
+      properties:
+        events:
+          type: array
+          items:
+            $ref: "#/components/schemas/AuditEvent"
+        next_before:
+          type: integer
+      required:
+      - events
+    BrokerKeys:
+      type: object
+      additionalProperties: false
+      description: A broker with the keys that it has.
+      properties:
+        audience:
+          type: string
+          maxLength: 64
+          minLength: 1
+        device:
+          $ref: "#/components/schemas/Device"
+        reported:
+          $ref: "#/components/schemas/Reported"
+        stream_key:
+          type: string
+          description: 32 bytes in base64url.
+          pattern: "^[A-Za-z0-9_-]{43}$"
+        tee:
+          oneOf:
+          - $ref: "#/components/schemas/Relay"
+          - type: "null"
+        tls_key:
+          type: object
+          description: A JWK
+      required:
+      - audience
+      - tee
+    BrokerReport:
+      type: object
+      additionalProperties: false
+      description: What the broker last said of a query. Nothing vouches for it.
+      properties:
+        cause:
+          type:
+          - string
+          - "null"
+        membership:
+          type: integer
+        state:
+          type: string
+          enum:
+          - starting
+          - running
+          - finished
+          - failed
+      required:
+      - cause
+      - membership
+      - state
     Changed:
       type: object
       additionalProperties: false
-      required: [older_grants_expire_at]
-      properties: {older_grants_expire_at: {$ref: "#/components/schemas/OlderGrantsExpireAt"}}
-    Named:
-      type: object
-      additionalProperties: false
-      required: [name]
-      properties: {name: {$ref: "#/components/schemas/Name"}}
-    Broker:
-      type: object
-      additionalProperties: false
-      required: [audience, tee]
+      description: What a change means for what was issued before it.
       properties:
-        audience: {$ref: "#/components/schemas/Name"}
-        tee:
-          type: [object, "null"]
-          additionalProperties: false
-          required: [public_key, back_end]
-          properties:
-            public_key: {$ref: "#/components/schemas/PublicKey"}
-            back_end: {type: string, enum: [simulator, optee-development, optee]}
-        stream_key: {$ref: "#/components/schemas/PublicKey"}
-        device:
-          type: object
-          description: The pinned device, and the highest versions that it has endorsed.
-          additionalProperties: false
-          required: [public_key, relay_version, stream_version]
-          properties:
-            public_key: {$ref: "#/components/schemas/PublicKey"}
-            relay_version: {type: integer}
-            stream_version: {type: integer}
-        reported:
-          type: object
-          description: The broker's latest endorsement, which its host may have made up.
-          additionalProperties: false
-          required: [device_key, relay_key, back_end, other_device]
-          properties:
-            other_device: {type: boolean, description: It is by another TEE than the pinned or enrolled one}
-            device_key: {$ref: "#/components/schemas/PublicKey"}
-            relay_key: {$ref: "#/components/schemas/PublicKey"}
-            back_end: {type: string, enum: [simulator, optee-development, optee]}
-        tls_key: {type: object, description: A JWK.}
-    Client:
-      type: object
-      additionalProperties: false
-      required: [name, revoked, publish, subscribe]
-      properties:
-        name: {$ref: "#/components/schemas/Name"}
-        revoked: {type: boolean, description: True for a retired client too}
-        retired: {type: boolean, description: Present only if true}
-        publish: {type: array, items: {$ref: "#/components/schemas/Filter"}}
-        subscribe: {type: array, items: {$ref: "#/components/schemas/Filter"}}
-    Enrolment:
-      type: object
-      additionalProperties: false
-      required: [id, name, roles, expires_at]
-      properties:
-        id: {type: integer}
-        name: {type: [string, "null"]}
-        roles: {type: array, items: {$ref: "#/components/schemas/Name"}}
-        expires_at: {type: string, format: date-time}
-    Protection:
-      type: object
-      additionalProperties: false
-      required: [filter, level]
-      properties:
-        filter: {$ref: "#/components/schemas/Filter"}
-        level: {$ref: "#/components/schemas/Level"}
-        unsigned: {type: boolean}
-    ProtectionChange:
-      type: object
-      additionalProperties: false
-      required: [filter, level, older_grants_expire_at, still_protected_by]
-      properties:
-        filter: {$ref: "#/components/schemas/Filter"}
-        level: {$ref: "#/components/schemas/Level"}
-        unsigned: {type: boolean}
-        older_grants_expire_at: {$ref: "#/components/schemas/OlderGrantsExpireAt"}
-        still_protected_by: {type: array, items: {$ref: "#/components/schemas/Protection"}}
-    ProtectionDryRun:
-      type: object
-      additionalProperties: false
-      required: [filter, level, dry_run, would_lose_access]
-      properties:
-        filter: {$ref: "#/components/schemas/Filter"}
-        level: {$ref: "#/components/schemas/Level"}
-        unsigned: {type: boolean}
-        dry_run: {const: true}
-        would_lose_access:
-          type: array
-          items:
-            type: object
-            additionalProperties: false
-            required: [name, reason]
-            properties:
-              name: {$ref: "#/components/schemas/Name"}
-              reason: {type: string, enum: [no_grant, no_relay, no_token_yet]}
-    Retention:
-      type: object
-      additionalProperties: false
-      required: [filter, outlives_token]
-      properties: {filter: {$ref: "#/components/schemas/Filter"}, outlives_token: {type: boolean}}
-    NewRule:
-      type: object
-      additionalProperties: false
-      required: [effect, action, filter]
-      properties:
-        effect: {type: string, enum: [allow, deny]}
-        action: {$ref: "#/components/schemas/Action"}
-        filter: {$ref: "#/components/schemas/Filter"}
-        expires_at: {type: [string, "null"], format: date-time}
-        max_qos: {type: integer, minimum: 0, maximum: 2}
-        retain: {type: boolean}
-        share_groups: {type: array, items: {type: string}, maxItems: 32}
+        older_grants_expire_at:
+          type:
+          - string
+          - "null"
+          format: date-time
+          description: When the last token or grant from before the change ends; null
+            if none is live
+      required:
+      - older_grants_expire_at
     ChangedRule:
       type: object
       additionalProperties: false
-      required: [id, effect, action, filter, expires_at, older_grants_expire_at]
       properties:
-        id: {type: integer}
-        effect: {type: string, enum: [allow, deny]}
-        action: {$ref: "#/components/schemas/Action"}
-        filter: {$ref: "#/components/schemas/Filter"}
-        expires_at: {type: [string, "null"], format: date-time}
-        added_by: {$ref: "#/components/schemas/Name"}
-        max_qos: {type: integer, minimum: 0, maximum: 2}
-        retain: {type: boolean}
-        share_groups: {type: array, items: {type: string}, maxItems: 32}
-        older_grants_expire_at: {$ref: "#/components/schemas/OlderGrantsExpireAt"}
-    Rules:
+        action:
+          type: string
+          enum:
+          - pub
+          - sub
+        added_by:
+          type: string
+          maxLength: 64
+          minLength: 1
+        effect:
+          type: string
+          enum:
+          - allow
+          - deny
+        expires_at:
+          type:
+          - string
+          - "null"
+          format: date-time
+        filter:
+          type: string
+          description: "An MQTT topic filter of up to 1,024 bytes."
+        id:
+          type: integer
+        max_qos:
+          type: integer
+          maximum: 2
+          minimum: 0
+        older_grants_expire_at:
+          type:
+          - string
+          - "null"
+          format: date-time
+          description: When the last token or grant from before the change ends; null
+            if none is live
+        retain:
+          type: boolean
+        share_groups:
+          type: array
+          items:
+            type: string
+      required:
+      - action
+      - effect
+      - expires_at
+      - filter
+      - id
+      - older_grants_expire_at
+    ClientPage:
       type: object
       additionalProperties: false
-      required: [rules]
+      properties:
+        clients:
+          type: array
+          items:
+            $ref: "#/components/schemas/ListedClient"
+        next_after:
+          type: string
+          maxLength: 64
+          minLength: 1
+      required:
+      - clients
+    Decision:
+      type: object
+      additionalProperties: false
+      properties:
+        allowed:
+          type: boolean
+        decided_by:
+          type: array
+          items:
+            $ref: "#/components/schemas/AppliedRule"
+        exceptions:
+          type: array
+          items:
+            $ref: "#/components/schemas/AppliedRule"
+        level:
+          type: string
+          enum:
+          - plain
+          - sealed
+          - e2e
+        missing_attributes:
+          type: array
+          items:
+            $ref: "#/components/schemas/Named"
+        reason:
+          type: string
+          enum:
+          - allow_rule
+          - deny_rule
+          - expiring_rule
+          - limit
+          - no_rule
+          - revoked
+          - retired
+      required:
+      - allowed
+      - decided_by
+      - exceptions
+      - level
+      - missing_attributes
+      - reason
+    Device:
+      type: object
+      additionalProperties: false
+      description: "The pinned device, and the highest versions that it has endorsed."
+      properties:
+        public_key:
+          type: string
+          description: 32 bytes in base64url.
+          pattern: "^[A-Za-z0-9_-]{43}$"
+        relay_version:
+          type: integer
+        stream_version:
+          type: integer
+      required:
+      - public_key
+      - relay_version
+      - stream_version
+    Done:
+      type: object
+      additionalProperties: false
+    EndedClient:
+      type: object
+      additionalProperties: false
+      description: A client that is revoked or retired.
+      properties:
+        credentials_expire_at:
+          type:
+          - string
+          - "null"
+          format: date-time
+          description: When its last token or grant ends; null if none is live
+        name:
+          type: string
+          maxLength: 64
+          minLength: 1
+      required:
+      - credentials_expire_at
+      - name
+    Enrolment:
+      type: object
+      additionalProperties: false
+      description: What an enrolment code gives its one user.
+      properties:
+        expires_at:
+          type: string
+          format: date-time
+        id:
+          type: integer
+        name:
+          type:
+          - string
+          - "null"
+          description: None if the server is to make one up
+        roles:
+          type: array
+          items:
+            type: string
+            maxLength: 64
+            minLength: 1
+      required:
+      - expires_at
+      - id
+      - name
+      - roles
+    EnrolmentList:
+      type: object
+      additionalProperties: false
+      properties:
+        enrolments:
+          type: array
+          items:
+            $ref: "#/components/schemas/Enrolment"
+      required:
+      - enrolments
+    Failure:
+      type: object
+      additionalProperties: false
+      description: An error in the form of RFC 6749 section 5.2.
+      properties:
+        error:
+          type: string
+        error_description:
+          type: string
+      required:
+      - error
+      - error_description
+    GroupList:
+      type: object
+      additionalProperties: false
+      properties:
+        groups:
+          type: array
+          items:
+            $ref: "#/components/schemas/Named"
+      required:
+      - groups
+    IssuedEnrolment:
+      type: object
+      additionalProperties: false
+      properties:
+        code:
+          type: string
+          description: Shown only once.
+        expires_at:
+          type: string
+          format: date-time
+        id:
+          type: integer
+        name:
+          type:
+          - string
+          - "null"
+          description: None if the server is to make one up
+        roles:
+          type: array
+          items:
+            type: string
+            maxLength: 64
+            minLength: 1
+      required:
+      - code
+      - expires_at
+      - id
+      - name
+      - roles
+    LatestMembership:
+      type: object
+      additionalProperties: false
+      properties:
+        from:
+          type: string
+          format: date-time
+        sources:
+          type: integer
+        version:
+          type: integer
+      required:
+      - from
+      - sources
+      - version
+    ListedClient:
+      type: object
+      additionalProperties: false
+      description: A client with its own allow rules.
+      properties:
+        name:
+          type: string
+          maxLength: 64
+          minLength: 1
+        publish:
+          type: array
+          items:
+            type: string
+            description: "An MQTT topic filter of up to 1,024 bytes."
+        retired:
+          type: boolean
+          description: Present only if true
+        revoked:
+          type: boolean
+          description: True for a retired client too
+        subscribe:
+          type: array
+          items:
+            type: string
+            description: "An MQTT topic filter of up to 1,024 bytes."
+      required:
+      - name
+      - publish
+      - revoked
+      - subscribe
+    ListedRule:
+      type: object
+      additionalProperties: false
+      properties:
+        action:
+          type: string
+          enum:
+          - pub
+          - sub
+        added_by:
+          type: string
+          maxLength: 64
+          minLength: 1
+        effect:
+          type: string
+          enum:
+          - allow
+          - deny
+        expired:
+          type: boolean
+        expires_at:
+          type:
+          - string
+          - "null"
+          format: date-time
+        filter:
+          type: string
+          description: "An MQTT topic filter of up to 1,024 bytes."
+        id:
+          type: integer
+        max_qos:
+          type: integer
+          maximum: 2
+          minimum: 0
+        retain:
+          type: boolean
+        share_groups:
+          type: array
+          items:
+            type: string
+      required:
+      - action
+      - effect
+      - expired
+      - expires_at
+      - filter
+      - id
+    Loss:
+      type: object
+      additionalProperties: false
+      description: A client with a right on the filter.
+      properties:
+        name:
+          type: string
+          maxLength: 64
+          minLength: 1
+        reason:
+          type: string
+          enum:
+          - no_grant
+          - no_relay
+          - no_token_yet
+      required:
+      - name
+      - reason
+    Memberships:
+      type: object
+      additionalProperties: false
+      properties:
+        member_of:
+          type: array
+          items:
+            $ref: "#/components/schemas/Subject"
+        members:
+          type: array
+          items:
+            $ref: "#/components/schemas/Subject"
+      required:
+      - member_of
+      - members
+    Named:
+      type: object
+      additionalProperties: false
+      properties:
+        name:
+          type: string
+          maxLength: 64
+          minLength: 1
+      required:
+      - name
+    NewBroker:
+      type: object
+      additionalProperties: false
+      properties:
+        audience:
+          type: string
+          maxLength: 64
+          minLength: 1
+      required:
+      - audience
+    NewClient:
+      type: object
+      additionalProperties: false
+      properties:
+        name:
+          type: string
+          maxLength: 64
+          minLength: 1
+        publish:
+          type: array
+          items:
+            type: string
+            description: "An MQTT topic filter of up to 1,024 bytes."
+        subscribe:
+          type: array
+          items:
+            type: string
+            description: "An MQTT topic filter of up to 1,024 bytes."
+      required:
+      - name
+    NewEnrolment:
+      type: object
+      additionalProperties: false
+      description: What an enrolment code is to give.
+      properties:
+        expires_in:
+          type:
+          - integer
+          - "null"
+          description: In seconds; a day by default
+          maximum: 31536000
+          minimum: 1
+        name:
+          type:
+          - string
+          - "null"
+          maxLength: 64
+          minLength: 1
+        roles:
+          type: array
+          items:
+            type: string
+    NewProtection:
+      type: object
+      additionalProperties: false
+      properties:
+        dry_run:
+          type: boolean
+        filter:
+          type: string
+          description: "An MQTT topic filter of up to 1,024 bytes."
+        level:
+          type: string
+          enum:
+          - plain
+          - sealed
+          - e2e
+        unsigned:
+          type: boolean
+      required:
+      - filter
+      - level
+    NewQuery:
+      type: object
+      additionalProperties: false
+      properties:
+        min_sources:
+          type:
+          - integer
+          - "null"
+          maximum: 4096
+          minimum: 1
+        name:
+          type: string
+          maxLength: 64
+          minLength: 1
+        output_topic:
+          type: string
+        replace:
+          type: boolean
+        role:
+          type:
+          - string
+          - "null"
+        silence_ms:
+          type:
+          - integer
+          - "null"
+          maximum: 2147483647
+          minimum: 0
+        sql:
+          type: string
+      required:
+      - name
+      - output_topic
+      - sql
+    NewRelay:
+      type: object
+      additionalProperties: false
+      description: A relay to enrol.
+      properties:
+        back_end:
+          type: string
+          enum:
+          - simulator
+          - optee-development
+          - optee
+        public_key:
+          type: string
+          description: 32 bytes in base64url.
+          pattern: "^[A-Za-z0-9_-]{43}$"
+        replace:
+          type: boolean
+        replace_device:
+          type: boolean
+          description: Trust a key that the pinned device has not endorsed
+      required:
+      - back_end
+      - public_key
+    NewRoot:
+      type: object
+      additionalProperties: false
+      properties:
+        brokers:
+          type: array
+          items:
+            type: string
+            maxLength: 64
+            minLength: 1
+        root_key:
+          type: string
+          description: 32 bytes in base64url.
+          pattern: "^[A-Za-z0-9_-]{43}$"
+      required:
+      - brokers
+      - root_key
+    NewRule:
+      type: object
+      additionalProperties: false
+      description: A rule to add.
+      properties:
+        action:
+          type: string
+          enum:
+          - pub
+          - sub
+        effect:
+          type: string
+          enum:
+          - allow
+          - deny
+        expires_at:
+          type:
+          - string
+          - "null"
+          description: A time with its offset (RFC 3339)
+        filter:
+          type: string
+          description: "An MQTT topic filter of up to 1,024 bytes."
+        max_qos:
+          type:
+          - integer
+          - "null"
+          maximum: 2
+          minimum: 0
+        retain:
+          type:
+          - boolean
+          - "null"
+        share_groups:
+          type:
+          - array
+          - "null"
+          description: Up to 32
+          items:
+            type: string
+      required:
+      - action
+      - effect
+      - filter
+    NewSecret:
+      type: object
+      additionalProperties: false
+      properties:
+        name:
+          type: string
+          maxLength: 64
+          minLength: 1
+        older_grants_expire_at:
+          type:
+          - string
+          - "null"
+          format: date-time
+          description: When the last token or grant from before the change ends; null
+            if none is live
+        secret:
+          type: string
+          description: Shown only once.
+      required:
+      - name
+      - older_grants_expire_at
+      - secret
+    NewStreamKey:
+      type: object
+      additionalProperties: false
+      properties:
+        public_key:
+          type: string
+          description: 32 bytes in base64url.
+          pattern: "^[A-Za-z0-9_-]{43}$"
+        replace:
+          type: boolean
+      required:
+      - public_key
+    NewTlsKey:
+      type: object
+      additionalProperties: false
+      description: A certificate in PEM.
+      properties:
+        certificate:
+          type: string
+      required:
+      - certificate
+    OldRoot:
+      type: object
+      additionalProperties: false
+      properties:
+        old_root_key:
+          type: string
+          description: 32 bytes in base64url.
+          pattern: "^[A-Za-z0-9_-]{43}$"
+      required:
+      - old_root_key
+    Owner:
+      type: object
+      additionalProperties: false
+      description: "A resource owner, with 1 to 100 subtrees."
+      properties:
+        name:
+          type: string
+          maxLength: 64
+          minLength: 1
+        subtrees:
+          type: array
+          items:
+            type: string
+            description: "An MQTT topic filter of up to 1,024 bytes."
+      required:
+      - name
+      - subtrees
+    OwnerList:
+      type: object
+      additionalProperties: false
+      properties:
+        owners:
+          type: array
+          items:
+            $ref: "#/components/schemas/Owner"
+      required:
+      - owners
+    ProtectedFilter:
+      type: object
+      additionalProperties: false
+      properties:
+        filter:
+          type: string
+          description: "An MQTT topic filter of up to 1,024 bytes."
+        level:
+          type: string
+          enum:
+          - plain
+          - sealed
+          - e2e
+        unsigned:
+          type: boolean
+      required:
+      - filter
+      - level
+    ProtectionChange:
+      type: object
+      additionalProperties: false
+      properties:
+        filter:
+          type: string
+          description: "An MQTT topic filter of up to 1,024 bytes."
+        level:
+          type: string
+          enum:
+          - plain
+          - sealed
+          - e2e
+        older_grants_expire_at:
+          type:
+          - string
+          - "null"
+          format: date-time
+          description: When the last token or grant from before the change ends; null
+            if none is live
+        still_protected_by:
+          type: array
+          items:
+            $ref: "#/components/schemas/ProtectedFilter"
+        unsigned:
+          type: boolean
+      required:
+      - filter
+      - level
+      - older_grants_expire_at
+      - still_protected_by
+    ProtectionDryRun:
+      type: object
+      additionalProperties: false
+      properties:
+        dry_run:
+          type: boolean
+        filter:
+          type: string
+          description: "An MQTT topic filter of up to 1,024 bytes."
+        level:
+          type: string
+          enum:
+          - plain
+          - sealed
+          - e2e
+        unsigned:
+          type: boolean
+        would_lose_access:
+          type: array
+          items:
+            $ref: "#/components/schemas/Loss"
+      required:
+      - dry_run
+      - filter
+      - level
+      - would_lose_access
+    ProtectionList:
+      type: object
+      additionalProperties: false
+      properties:
+        protections:
+          type: array
+          items:
+            $ref: "#/components/schemas/ProtectedFilter"
+      required:
+      - protections
+    QueryList:
+      type: object
+      additionalProperties: false
+      properties:
+        queries:
+          type: array
+          items:
+            $ref: "#/components/schemas/QueryStatus"
+      required:
+      - queries
+    QueryStatus:
+      type: object
+      additionalProperties: false
+      description: A deployed query.
+      properties:
+        broker:
+          oneOf:
+          - $ref: "#/components/schemas/BrokerReport"
+          - type: "null"
+        clients_in_roles:
+          type: integer
+        deployed_at:
+          type: string
+          format: date-time
+        manifest_hash:
+          type: string
+        membership:
+          $ref: "#/components/schemas/LatestMembership"
+        min_sources:
+          type: integer
+        name:
+          type: string
+          maxLength: 64
+          minLength: 1
+        output_topic:
+          type: string
+        partitioned:
+          type: boolean
+        roles:
+          type: array
+          items:
+            type: string
+            maxLength: 64
+            minLength: 1
+        silence_ms:
+          type: integer
+        sql:
+          type: string
+          description: Only where one query is asked for
+        wait_ms:
+          type: integer
+      required:
+      - broker
+      - clients_in_roles
+      - deployed_at
+      - manifest_hash
+      - name
+      - output_topic
+      - partitioned
+      - roles
+      - wait_ms
+    Question:
+      type: object
+      additionalProperties: false
+      properties:
+        action:
+          type: string
+          enum:
+          - pub
+          - sub
+        qos:
+          type: integer
+          maximum: 2
+          minimum: 0
+        retain:
+          type: boolean
+        topic:
+          type: string
+      required:
+      - action
+      - topic
+    Relay:
+      type: object
+      additionalProperties: false
+      properties:
+        back_end:
+          type: string
+          enum:
+          - simulator
+          - optee-development
+          - optee
+        public_key:
+          type: string
+          description: 32 bytes in base64url.
+          pattern: "^[A-Za-z0-9_-]{43}$"
+      required:
+      - back_end
+      - public_key
+    Reported:
+      type: object
+      additionalProperties: false
+      description: "The broker's latest endorsement, which its host may have made\
+        \ up."
+      properties:
+        back_end:
+          type: string
+          enum:
+          - simulator
+          - optee-development
+          - optee
+        device_key:
+          type: string
+          description: 32 bytes in base64url.
+          pattern: "^[A-Za-z0-9_-]{43}$"
+        other_device:
+          type: boolean
+          description: It is by another TEE than the pinned or enrolled one
+        relay_key:
+          type: string
+          description: 32 bytes in base64url.
+          pattern: "^[A-Za-z0-9_-]{43}$"
+      required:
+      - back_end
+      - device_key
+      - other_device
+      - relay_key
+    RetentionChange:
+      type: object
+      additionalProperties: false
+      properties:
+        filter:
+          type: string
+          description: "An MQTT topic filter of up to 1,024 bytes."
+        outlives_token:
+          type: boolean
+        still_kept_by:
+          type: array
+          items:
+            $ref: "#/components/schemas/RetentionSetting"
+      required:
+      - filter
+      - outlives_token
+      - still_kept_by
+    RetentionFilter:
+      type: object
+      additionalProperties: false
+      properties:
+        filter:
+          type: string
+          description: "An MQTT topic filter of up to 1,024 bytes."
+      required:
+      - filter
+    RetentionList:
+      type: object
+      additionalProperties: false
+      properties:
+        retention:
+          type: array
+          items:
+            $ref: "#/components/schemas/RetentionSetting"
+      required:
+      - retention
+    RetentionRemoval:
+      type: object
+      additionalProperties: false
+      properties:
+        filter:
+          type: string
+          description: "An MQTT topic filter of up to 1,024 bytes."
+        still_set_by:
+          type: array
+          items:
+            $ref: "#/components/schemas/RetentionSetting"
+      required:
+      - filter
+      - still_set_by
+    RetentionSetting:
+      type: object
+      additionalProperties: false
+      description: "Where both kinds of setting match a topic, its messages outlive\
+        \ their token."
+      properties:
+        filter:
+          type: string
+          description: "An MQTT topic filter of up to 1,024 bytes."
+        outlives_token:
+          type: boolean
+      required:
+      - filter
+      - outlives_token
+    RoleList:
+      type: object
+      additionalProperties: false
+      properties:
+        roles:
+          type: array
+          items:
+            $ref: "#/components/schemas/Named"
+      required:
+      - roles
+    Root:
+      type: object
+      additionalProperties: false
+      properties:
+        root_key:
+          type: string
+          description: 32 bytes in base64url.
+          pattern: "^[A-Za-z0-9_-]{43}$"
+      required:
+      - root_key
+    Rotation:
+      type: object
+      additionalProperties: false
+      properties:
+        retired_keys_published_until:
+          type:
+          - string
+          - "null"
+          format: date-time
+      required:
+      - retired_keys_published_until
+    RuleList:
+      type: object
+      additionalProperties: false
       properties:
         rules:
           type: array
           items:
-            type: object
-            additionalProperties: false
-            required: [id, effect, action, filter, expires_at, expired]
-            properties:
-              id: {type: integer}
-              effect: {type: string, enum: [allow, deny]}
-              action: {$ref: "#/components/schemas/Action"}
-              filter: {$ref: "#/components/schemas/Filter"}
-              expires_at: {type: [string, "null"], format: date-time}
-              added_by: {$ref: "#/components/schemas/Name"}
-              max_qos: {type: integer, minimum: 0, maximum: 2}
-              retain: {type: boolean}
-              share_groups: {type: array, items: {type: string}, maxItems: 32}
-              expired: {type: boolean}
-    AppliedRule:
-      type: object
-      additionalProperties: false
-      required: [id, effect, action, filter, expires_at, filled_filter, role, group, since]
-      properties:
-        id: {type: integer}
-        effect: {type: string, enum: [allow, deny]}
-        action: {$ref: "#/components/schemas/Action"}
-        filter: {$ref: "#/components/schemas/Filter"}
-        expires_at: {type: [string, "null"], format: date-time}
-        added_by: {$ref: "#/components/schemas/Name"}
-        max_qos: {type: integer, minimum: 0, maximum: 2}
-        retain: {type: boolean}
-        share_groups: {type: array, items: {type: string}, maxItems: 32}
-        filled_filter: {$ref: "#/components/schemas/Filter"}
-        role: {type: [string, "null"]}
-        group: {type: [string, "null"]}
-        since: {type: [string, "null"], format: date-time}
-        refused_by: {type: array, items: {type: string, enum: [max_qos, retain, share_groups]}}
+            $ref: "#/components/schemas/ListedRule"
+      required:
+      - rules
     Subject:
       type: object
       additionalProperties: false
-      required: [kind, name]
+      description: "A client, a role or a group, which may not exist. Each kind has\
+        \ its own names."
       properties:
-        kind: {type: string, enum: [client, role, group]}
-        name: {$ref: "#/components/schemas/Name"}
-    Memberships:
+        kind:
+          type: string
+          enum:
+          - client
+          - role
+          - group
+        name:
+          type: string
+          maxLength: 64
+          minLength: 1
+      required:
+      - kind
+      - name
+    User:
       type: object
       additionalProperties: false
-      required: [members, member_of]
+      description: "Either an administrator, or someone who acts for one owner."
       properties:
-        members: {type: array, items: {$ref: "#/components/schemas/Subject"}}
-        member_of: {type: array, items: {$ref: "#/components/schemas/Subject"}}
-    Owner:
+        administrator:
+          type: boolean
+        name:
+          type: string
+          maxLength: 64
+          minLength: 1
+        owner:
+          type:
+          - string
+          - "null"
+          maxLength: 64
+          minLength: 1
+      required:
+      - name
+    UserList:
       type: object
       additionalProperties: false
-      required: [name, subtrees]
       properties:
-        name: {$ref: "#/components/schemas/Name"}
-        subtrees: {type: array, items: {$ref: "#/components/schemas/Filter"}, minItems: 1, maxItems: 100}
-    Query:
-      type: object
-      additionalProperties: false
-      required: [name, manifest_hash, output_topic, deployed_at, roles, clients_in_roles, broker]
-      properties:
-        name: {$ref: "#/components/schemas/Name"}
-        manifest_hash: {type: string}
-        output_topic: {type: string}
-        deployed_at: {type: string, format: date-time}
-        roles: {type: array, items: {$ref: "#/components/schemas/Name"}}
-        clients_in_roles: {type: integer}
-        wait_ms: {type: integer}
-        partitioned: {type: boolean}
-        min_sources: {type: integer}
-        silence_ms: {type: integer}
-        membership:
-          type: object
-          additionalProperties: false
-          required: [version, from, sources]
-          properties:
-            version: {type: integer}
-            from: {type: string, format: date-time}
-            sources: {type: integer}
-        broker:
-          type: [object, "null"]
-          additionalProperties: false
-          required: [state, membership, cause]
-          properties:
-            state: {type: string, enum: [starting, running, finished, failed]}
-            membership: {type: integer}
-            cause: {type: [string, "null"]}
-        sql: {type: string, description: Only where one query is asked for.}
-    AuditEvent:
-      type: object
-      additionalProperties: false
-      required: [id, time, actor, event, subject, detail]
-      properties:
-        id: {type: integer}
-        time: {type: string, format: date-time}
-        actor: {type: string}
-        event: {type: string}
-        subject: {type: string}
-        detail: {type: string}
+        users:
+          type: array
+          items:
+            $ref: "#/components/schemas/User"
+      required:
+      - users
+  securitySchemes:
+    adminToken:
+      scheme: bearer
+      type: http
+    ownerToken:
+      description: Only within the owner's subtrees.
+      scheme: bearer
+      type: http

@@ -1,12 +1,17 @@
 package dev.propolis.as;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.networknt.schema.SchemaRegistry;
 import com.networknt.schema.SpecificationVersion;
+import dev.propolis.as.openapi.OpenApiGenerator;
 import dev.propolis.protocol.internal.crypto.Entropy;
 import dev.propolis.protocol.internal.crypto.SigningKey;
 import dev.propolis.protocol.internal.wire.Base64Url;
+import jakarta.servlet.http.HttpServletRequest;
+import java.lang.reflect.Proxy;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -21,6 +26,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.springdoc.webmvc.api.OpenApiWebMvcResource;
 import org.springframework.web.bind.annotation.RequestMethod;
 import org.springframework.web.servlet.mvc.method.RequestMappingInfo;
 import org.springframework.web.servlet.mvc.method.annotation.RequestMappingHandlerMapping;
@@ -31,6 +37,7 @@ import tools.jackson.dataformat.yaml.YAMLMapper;
 
 class OpenApiTest {
   private static final String BASE = "/admin/v1";
+  private static final Path FILE = Path.of("src/main/resources/openapi.yaml");
   private static final Pattern CHOICE = Pattern.compile("\\{\\w+:([a-z|]+)}");
   private static final SchemaRegistry SCHEMAS =
       SchemaRegistry.withDefaultDialect(SpecificationVersion.DRAFT_2020_12);
@@ -44,9 +51,26 @@ class OpenApiTest {
   static void start(@TempDir Path folder) throws Exception {
     Installation installation = new Installation(folder);
     installation.set("propolis.console.enabled", "true");
-    server = new TestServer(installation, new TestClock());
+    OpenApiGenerator.SETTINGS.forEach(installation::set);
+    server = new TestServer(installation, new TestClock(), OpenApiGenerator.class);
     description =
         YAMLMapper.shared().readTree(server.api.admin("GET", "/openapi.yaml").expect(200).body());
+  }
+
+  @Test
+  void theFileIsWhatTheControllersAndRecordsGenerate() throws Exception {
+    byte[] yaml =
+        server
+            .bean("openApiResource", OpenApiWebMvcResource.class)
+            .openapiYaml(request(), "", Locale.ROOT);
+    String generated =
+        "# Generated from the controllers and records by OpenApiTest. Do not edit.\n"
+            + new String(yaml, UTF_8);
+    Path fresh = Files.writeString(Path.of("target/openapi.yaml"), generated);
+
+    assertThat(FILE)
+        .as("To take the change: cp as-server/%s as-server/%s", fresh, FILE)
+        .hasSameTextualContentAs(fresh);
   }
 
   @Test
@@ -88,11 +112,23 @@ class OpenApiTest {
 
   @Test
   void aRefusalIsAsDescribedAndAnUndescribedMemberIsNoticed() {
-    JsonNode error = description.at("/components/schemas/Error");
+    JsonNode error = description.at("/components/schemas/Failure");
     ObjectNode refusal = (ObjectNode) server.api.admin("GET", "/brokers/absent").expect(404).json();
 
     assertThat(violations(error, refusal)).isEmpty();
     assertThat(violations(error, refusal.put("more", 1))).isNotEmpty();
+  }
+
+  /** springdoc asks a request only for its URL, which the description does not use. */
+  private static HttpServletRequest request() {
+    return (HttpServletRequest)
+        Proxy.newProxyInstance(
+            OpenApiTest.class.getClassLoader(),
+            new Class<?>[] {HttpServletRequest.class},
+            (proxy, method, arguments) ->
+                method.getName().equals("getRequestURL")
+                    ? new StringBuffer("https://localhost")
+                    : null);
   }
 
   private void useBrokers() throws Exception {

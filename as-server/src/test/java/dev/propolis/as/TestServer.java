@@ -7,6 +7,7 @@ import dev.propolis.as.internal.settings.BadSettingException;
 import dev.propolis.as.internal.store.Database;
 import java.lang.reflect.Field;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
@@ -26,9 +27,10 @@ final class TestServer implements AutoCloseable {
     this(new Installation(folder), new TestClock());
   }
 
-  TestServer(Installation installation, TestClock clock) throws Exception {
+  TestServer(Installation installation, TestClock clock, Class<?>... additions) throws Exception {
     this.clock = clock;
     SpringApplication application = AuthorizationServer.application(clock);
+    application.addPrimarySources(List.of(additions));
     application.setRegisterShutdownHook(false);
     context = application.run(installation.argument());
     api =

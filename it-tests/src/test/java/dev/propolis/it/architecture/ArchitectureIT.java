@@ -28,7 +28,8 @@ class ArchitectureIT {
     JNI_TEE("jni-tee", "tee", PROTOCOL),
     STREAM_QUERY("stream-query", "query", PROTOCOL),
     STREAM_ENGINE("stream-engine", "engine", PROTOCOL, STORAGE, JNI_TEE, STREAM_QUERY),
-    AS_SERVER("as-server", "as", PROTOCOL, STORAGE, STREAM_QUERY),
+    ADMIN_API("admin-api", "adminapi", PROTOCOL, STREAM_QUERY),
+    AS_SERVER("as-server", "as", PROTOCOL, STORAGE, STREAM_QUERY, ADMIN_API),
     EXTENSION(
         "hivemq-extension",
         "extension",

@@ -1,19 +1,20 @@
 package dev.propolis.as.internal.accounts;
 
-import dev.propolis.as.internal.http.Body;
-import dev.propolis.as.internal.http.Json;
-import dev.propolis.as.internal.http.Members;
+import dev.propolis.adminapi.internal.CommonApi.Named;
+import dev.propolis.adminapi.internal.PeopleApi.AddedUser;
+import dev.propolis.adminapi.internal.PeopleApi.User;
+import dev.propolis.adminapi.internal.PeopleApi.UserList;
+import dev.propolis.adminapi.internal.Secret;
 import dev.propolis.as.internal.http.Refusal;
-import java.util.Optional;
-import org.springframework.http.ResponseEntity;
+import org.springframework.http.HttpStatus;
 import org.springframework.web.bind.annotation.DeleteMapping;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
-import org.springframework.web.bind.annotation.RequestAttribute;
+import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
-import tools.jackson.databind.node.ObjectNode;
 
 /** The admin routes for the console's local accounts. */
 @RestController
@@ -25,39 +26,30 @@ class AccountController {
     this.accounts = accounts;
   }
 
+  /** Add a console account, for an administrator or for an owner. */
   @PostMapping
-  ResponseEntity<byte[]> add(@RequestAttribute Body body) {
-    Members request = body.json().only("name", "administrator", "owner");
-    String name = request.validName("name");
+  @ResponseStatus(HttpStatus.CREATED)
+  AddedUser addUser(@RequestBody User user) {
     // A forgotten owner must not make an administrator.
-    if (request.flag("administrator") == request.has("owner")) {
+    if (user.administrator() == user.owner().isPresent()) {
       throw Refusal.invalidRequest("A user is either an administrator or acts for one owner.");
     }
-    Optional<String> owner =
-        request.has("owner") ? Optional.of(request.validName("owner")) : Optional.empty();
-    return Json.created(toJson(name, owner).put("password", accounts.add(name, owner).reveal()));
+    return new AddedUser(user, new Secret(accounts.add(user.name(), user.owner()).reveal()));
   }
 
+  /** List the console accounts. */
   @GetMapping
-  ResponseEntity<byte[]> list() {
-    ObjectNode answer = Json.object();
-    answer
-        .putArray("users")
-        .addAll(accounts.all().stream().map(each -> toJson(each.name(), each.owner())).toList());
-    return Json.ok(answer);
+  UserList listUsers() {
+    return new UserList(
+        accounts.all().stream()
+            .map(each -> new User(each.name(), each.owner().isEmpty(), each.owner()))
+            .toList());
   }
 
+  /** Remove a console account and end its sessions. */
   @DeleteMapping("/{name}")
-  ResponseEntity<byte[]> remove(@PathVariable String name, @RequestAttribute Body body) {
-    body.requireNoMembers();
+  Named removeUser(@PathVariable String name) {
     accounts.remove(name);
-    return Json.ok(Json.object().put("name", name));
-  }
-
-  private static ObjectNode toJson(String name, Optional<String> owner) {
-    return Json.object()
-        .put("name", name)
-        .put("administrator", owner.isEmpty())
-        .put("owner", owner.orElse(null));
+    return new Named(name);
   }
 }

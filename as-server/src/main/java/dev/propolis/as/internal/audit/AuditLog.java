@@ -1,5 +1,6 @@
 package dev.propolis.as.internal.audit;
 
+import dev.propolis.adminapi.internal.PeopleApi.AuditEvent;
 import dev.propolis.as.internal.http.Json;
 import dev.propolis.as.internal.limits.RateLimiter;
 import dev.propolis.as.internal.store.Ledger;

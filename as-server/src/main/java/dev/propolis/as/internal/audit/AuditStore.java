@@ -1,5 +1,6 @@
 package dev.propolis.as.internal.audit;
 
+import dev.propolis.adminapi.internal.PeopleApi.AuditEvent;
 import dev.propolis.as.internal.store.Columns;
 import dev.propolis.as.internal.store.Ledger;
 import dev.propolis.protocol.internal.wire.Printable;

@@ -1,21 +1,29 @@
 package dev.propolis.as.internal.brokers;
 
 import com.nimbusds.jose.jwk.JWK;
-import dev.propolis.as.internal.http.Body;
-import dev.propolis.as.internal.http.Json;
-import dev.propolis.as.internal.http.Members;
+import dev.propolis.adminapi.internal.BrokerApi.AddedBroker;
+import dev.propolis.adminapi.internal.BrokerApi.BrokerKeys;
+import dev.propolis.adminapi.internal.BrokerApi.Device;
+import dev.propolis.adminapi.internal.BrokerApi.NewBroker;
+import dev.propolis.adminapi.internal.BrokerApi.NewRelay;
+import dev.propolis.adminapi.internal.BrokerApi.NewStreamKey;
+import dev.propolis.adminapi.internal.BrokerApi.NewTlsKey;
+import dev.propolis.adminapi.internal.BrokerApi.Relay;
+import dev.propolis.adminapi.internal.BrokerApi.Reported;
+import dev.propolis.adminapi.internal.Secret;
 import dev.propolis.protocol.internal.crypto.VerifyingKey;
 import dev.propolis.protocol.internal.grant.EnrolledRelay;
 import dev.propolis.protocol.internal.wire.Base64Url;
-import org.springframework.http.ResponseEntity;
+import java.util.Optional;
+import org.springframework.http.HttpStatus;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.PutMapping;
-import org.springframework.web.bind.annotation.RequestAttribute;
+import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
-import tools.jackson.databind.node.ObjectNode;
 
 /** The admin routes for brokers. */
 @RestController
@@ -34,76 +42,68 @@ class BrokerController {
     this.enrolment = enrolment;
   }
 
+  /** Register a broker. */
   @PostMapping
-  ResponseEntity<byte[]> register(@RequestAttribute Body body) {
-    String audience = body.json().only("audience").validName("audience");
-    Brokers.Registration registration = brokers.register(audience);
-    return Json.created(
-        Json.object()
-            .put("audience", audience)
-            .put("secret", registration.secret().reveal())
-            .put("token_key", Base64Url.encode(registration.tokenKey().reveal())));
+  @ResponseStatus(HttpStatus.CREATED)
+  AddedBroker addBroker(@RequestBody NewBroker request) {
+    Brokers.Registration registration = brokers.register(request.audience());
+    return new AddedBroker(
+        request.audience(),
+        new Secret(registration.secret().reveal()),
+        new Secret(Base64Url.encode(registration.tokenKey().reveal())));
   }
 
+  /** Show a broker. */
   @GetMapping("/{audience}")
-  ResponseEntity<byte[]> show(@PathVariable String audience) {
-    return Json.ok(toJson(brokers.get(audience)));
+  BrokerKeys getBroker(@PathVariable String audience) {
+    return keysOf(brokers.get(audience));
   }
 
+  /** Enrol the relay's X25519 key. */
   @PutMapping("/{audience}/tee")
-  ResponseEntity<byte[]> enrol(@PathVariable String audience, @RequestAttribute Body body) {
-    Members request = body.json().only("public_key", "back_end", "replace", "replace_device");
-    EnrolledRelay relay = TeeKeys.relay(request.text("back_end"), request.text("public_key"));
-    return Json.ok(
-        toJson(
-            enrolment.enrol(
-                audience,
-                relay,
-                TeeEnrolment.Replacing.of(
-                    request.flag("replace"), request.flag("replace_device")))));
+  BrokerKeys enrolRelay(@PathVariable String audience, @RequestBody NewRelay request) {
+    EnrolledRelay relay = TeeKeys.relay(request.backEnd().label(), request.publicKey());
+    return keysOf(
+        enrolment.enrol(
+            audience,
+            relay,
+            TeeEnrolment.Replacing.of(request.replace(), request.replaceDevice())));
   }
 
+  /** Enrol the stream TA's Ed25519 key. */
   @PutMapping("/{audience}/stream-key")
-  ResponseEntity<byte[]> enrolStreamKey(
-      @PathVariable String audience, @RequestAttribute Body body) {
-    Members request = body.json().only("public_key", "replace");
-    VerifyingKey key = TeeKeys.streamKey(request.text("public_key"));
-    return Json.ok(toJson(enrolment.enrolStreamKey(audience, key, request.flag("replace"))));
+  BrokerKeys enrolStreamKey(@PathVariable String audience, @RequestBody NewStreamKey request) {
+    VerifyingKey key = TeeKeys.streamKey(request.publicKey());
+    return keysOf(enrolment.enrolStreamKey(audience, key, request.replace()));
   }
 
+  /** Register the key of the broker's TLS certificate. */
   @PutMapping("/{audience}/tls-key")
-  ResponseEntity<byte[]> setTlsKey(@PathVariable String audience, @RequestAttribute Body body) {
-    JWK key = TlsKeys.ofCertificate(body.json().only("certificate").text("certificate"));
-    return Json.ok(toJson(brokers.setTlsKey(audience, key)));
+  BrokerKeys setTlsKey(@PathVariable String audience, @RequestBody NewTlsKey request) {
+    return keysOf(brokers.setTlsKey(audience, TlsKeys.ofCertificate(request.certificate())));
   }
 
-  private ObjectNode toJson(Broker broker) {
-    ObjectNode json = Json.object().put("audience", broker.audience()).putNull("tee");
-    EnrolledRelay relay = broker.relay();
-    if (relay != null) {
-      json.putObject("tee")
-          .put("public_key", Base64Url.encode(relay.publicKey().toByteArray()))
-          .put("back_end", relay.kind().label());
-    }
-    store.streamKey(broker.audience()).ifPresent(key -> json.put("stream_key", key.toString()));
-    devices
-        .pinned(broker.audience())
-        .ifPresent(
-            device ->
-                json.putObject("device")
-                    .put("public_key", device.key().toString())
-                    .put("relay_version", device.relayVersion())
-                    .put("stream_version", device.streamVersion()));
-    devices
-        .report(broker.audience())
-        .ifPresent(
-            report ->
-                json.putObject("reported")
-                    .put("device_key", report.deviceKey().toString())
-                    .put("relay_key", report.relayKey().toString())
-                    .put("back_end", report.kind().label())
-                    .put("other_device", enrolment.reportsAnotherDevice(broker.audience())));
-    broker.tlsKey().ifPresent(key -> json.putPOJO("tls_key", key.toJSONObject()));
-    return json;
+  private BrokerKeys keysOf(Broker broker) {
+    String audience = broker.audience();
+    return new BrokerKeys(
+        audience,
+        Optional.ofNullable(broker.relay())
+            .map(
+                relay ->
+                    new Relay(Base64Url.encode(relay.publicKey().toByteArray()), relay.kind())),
+        store.streamKey(audience).map(VerifyingKey::toString),
+        devices
+            .pinned(audience)
+            .map(pin -> new Device(pin.key().toString(), pin.relayVersion(), pin.streamVersion())),
+        devices
+            .report(audience)
+            .map(
+                report ->
+                    new Reported(
+                        report.deviceKey().toString(),
+                        report.relayKey().toString(),
+                        report.kind(),
+                        enrolment.reportsAnotherDevice(audience))),
+        broker.tlsKey().map(JWK::toJSONObject));
   }
 }

@@ -1,6 +1,6 @@
 package dev.propolis.as.internal.console;
 
-import dev.propolis.as.internal.audit.AuditEvent;
+import dev.propolis.adminapi.internal.PeopleApi.AuditEvent;
 import dev.propolis.as.internal.audit.AuditFilter;
 import dev.propolis.as.internal.audit.AuditLog;
 import java.util.List;

@@ -1,5 +1,6 @@
 package dev.propolis.as.internal.console;
 
+import dev.propolis.adminapi.internal.Subject;
 import dev.propolis.as.internal.policy.AttributeStore;
 import dev.propolis.as.internal.policy.Clients;
 import dev.propolis.as.internal.policy.Directory;
@@ -7,7 +8,7 @@ import dev.propolis.as.internal.policy.DirectoryStore;
 import dev.propolis.as.internal.policy.FilterTemplate;
 import dev.propolis.as.internal.policy.RuleTerms;
 import dev.propolis.as.internal.policy.Rules;
-import dev.propolis.as.internal.policy.Subject;
+import dev.propolis.as.internal.policy.Subjects;
 import dev.propolis.as.internal.secrets.IssuedSecret;
 import dev.propolis.protocol.internal.policy.Action;
 import java.time.Clock;
@@ -178,7 +179,7 @@ class ClientPages {
     return form.attempt(
         () -> show(person, name),
         () -> {
-          Subject holder = Subject.fromRoute(form.text("holder_kind"), form.text("holder"));
+          Subject holder = Subjects.fromRoute(form.text("holder_kind"), form.text("holder"));
           return notices.done(
               "Added it to the " + holder + ".",
               directory.addMember(holder, Subject.client(name)).olderGrantsExpireAt(),

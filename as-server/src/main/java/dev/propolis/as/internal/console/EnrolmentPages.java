@@ -1,5 +1,6 @@
 package dev.propolis.as.internal.console;
 
+import dev.propolis.adminapi.internal.ClientApi;
 import dev.propolis.as.internal.registration.Enrolments;
 import java.time.Duration;
 import java.util.List;
@@ -48,7 +49,8 @@ class EnrolmentPages {
     return form.attempt(
         () -> list(form),
         () -> {
-          int days = form.has("days") ? form.number("days", "The days", 1, Enrolments.MAX_DAYS) : 1;
+          int days =
+              form.optionalNumber("days", "The days", 1, ClientApi.MAX_ENROLMENT_DAYS).orElse(1);
           Enrolments.Issued issued =
               enrolments.issue(
                   form.optionalName("name"), form.words("roles"), Duration.ofDays(days));

@@ -1,6 +1,9 @@
 package dev.propolis.as.internal.console;
 
+import dev.propolis.adminapi.internal.PolicyApi.Question;
+import dev.propolis.adminapi.internal.PolicyApi.Reason;
 import dev.propolis.as.internal.http.Json;
+import dev.propolis.as.internal.http.Members;
 import dev.propolis.as.internal.policy.Attempt;
 import dev.propolis.as.internal.policy.Explainer;
 import dev.propolis.protocol.internal.policy.Limits;
@@ -42,15 +45,15 @@ class ExplainPage {
           Explainer.Explanation explanation =
               explainer.explain(
                   form.text("client"),
-                  Attempt.read(Json.parse(attempt.toString(), "The question")));
+                  Attempt.fromRequest(new Members(attempt).as(Question.class)));
           return show(form)
               .with("explanation", explanation)
-              .with("allowed", explanation.reason() == Explainer.Reason.ALLOW_RULE)
+              .with("allowed", explanation.reason() == Reason.ALLOW_RULE)
               .with("reason", inWords(explanation.reason()));
         });
   }
 
-  private static String inWords(Explainer.Reason reason) {
+  private static String inWords(Reason reason) {
     return switch (reason) {
       case ALLOW_RULE -> "A rule allows it.";
       case DENY_RULE -> "A rule denies it, and deny wins.";

@@ -122,6 +122,10 @@ final class Form {
     return Integer.parseInt(text);
   }
 
+  Optional<Integer> optionalNumber(String name, String label, int min, int max) {
+    return has(name) ? Optional.of(number(name, label, min, max)) : Optional.empty();
+  }
+
   boolean isConfirmed() {
     return has(CONFIRMED);
   }

@@ -1,8 +1,8 @@
 package dev.propolis.as.internal.console;
 
+import dev.propolis.adminapi.internal.Subject;
 import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.as.internal.policy.FilterTemplate;
-import dev.propolis.as.internal.policy.Subject;
 import dev.propolis.as.internal.store.Columns;
 import dev.propolis.protocol.internal.wire.Printable;
 import java.time.Clock;

@@ -1,7 +1,7 @@
 package dev.propolis.as.internal.console;
 
+import dev.propolis.adminapi.internal.QueryApi.NewQuery;
 import dev.propolis.as.internal.brokers.BrokerStore;
-import dev.propolis.as.internal.http.Json;
 import dev.propolis.as.internal.queries.Queries;
 import dev.propolis.as.internal.queries.QueryStates;
 import dev.propolis.query.internal.manifest.Membership;
@@ -13,7 +13,6 @@ import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestAttribute;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.servlet.View;
-import tools.jackson.databind.node.ObjectNode;
 
 /** The queries that are deployed. */
 @Controller
@@ -55,27 +54,22 @@ class QueryPages {
         () -> list(form),
         () -> {
           String name = form.validName("name");
-          ObjectNode request =
-              Json.object()
-                  .put("name", name)
-                  // Browsers send CRLF, which would give the same text another hash than from a
-                  // file.
-                  .put("sql", form.exact("sql").replace("\r\n", "\n"))
-                  .put("output_topic", form.text("output_topic"))
-                  .put("role", form.optionalName("role").orElse(null))
-                  .put("replace", form.has("replace"));
-          if (form.has("min_sources")) {
-            request.put(
-                "min_sources",
-                form.number("min_sources", "The fewest sources", 1, Membership.MAX_SOURCES));
-          }
-          if (form.has("silence")) {
-            request.put(
-                "silence_ms", 1000 * form.number("silence", "The silence", 0, MAX_SILENCE_SECONDS));
-          }
-          queries.deploy(
-              form.text("broker"),
-              Queries.Request.read(Json.parse(request.toString(), "The query")));
+          Optional<Integer> minimum =
+              form.optionalNumber("min_sources", "The fewest sources", 1, Membership.MAX_SOURCES);
+          Optional<Long> silence =
+              form.optionalNumber("silence", "The silence", 0, MAX_SILENCE_SECONDS)
+                  .map(s -> 1000L * s);
+          NewQuery request =
+              new NewQuery(
+                  name,
+                  // Browsers send CRLF, which would give the text another hash than from a file.
+                  form.exact("sql").replace("\r\n", "\n"),
+                  form.text("output_topic"),
+                  form.optionalName("role"),
+                  minimum,
+                  silence,
+                  form.has("replace"));
+          queries.deploy(form.text("broker"), Queries.Request.of(request));
           return notices.done("Deployed the query " + name + ".", PATH);
         });
   }

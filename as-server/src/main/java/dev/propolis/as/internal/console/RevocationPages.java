@@ -1,7 +1,7 @@
 package dev.propolis.as.internal.console;
 
+import dev.propolis.adminapi.internal.Subject;
 import dev.propolis.as.internal.policy.Clients;
-import dev.propolis.as.internal.policy.Subject;
 import org.springframework.stereotype.Controller;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PostMapping;

@@ -1,9 +1,10 @@
 package dev.propolis.as.internal.console;
 
+import dev.propolis.adminapi.internal.Subject;
 import dev.propolis.as.internal.policy.Directory;
 import dev.propolis.as.internal.policy.DirectoryStore;
 import dev.propolis.as.internal.policy.Rules;
-import dev.propolis.as.internal.policy.Subject;
+import dev.propolis.as.internal.policy.Subjects;
 import java.time.Clock;
 import java.util.Comparator;
 import java.util.List;
@@ -72,7 +73,7 @@ class RolePages {
       @PathVariable String kind,
       @PathVariable String name,
       @RequestAttribute Form form) {
-    Subject holder = Subject.fromRoute(kind, name);
+    Subject holder = Subjects.fromRoute(kind, name);
     subjects.require(holder);
     boolean isRole = holder.kind() == Subject.Kind.ROLE;
     return new Page("role", (isRole ? "Role " : "Group ") + name)
@@ -102,7 +103,7 @@ class RolePages {
     return form.attempt(
         () -> show(person, kind, name, form),
         () -> {
-          Subject holder = Subject.fromRoute(kind, name);
+          Subject holder = Subjects.fromRoute(kind, name);
           Subject member = member(form);
           return notices.done(
               "Added the " + member + ".",
@@ -114,7 +115,7 @@ class RolePages {
   @PostMapping(HOLDER + "/members/remove")
   View removeMember(
       @PathVariable String kind, @PathVariable String name, @RequestAttribute Form form) {
-    Subject holder = Subject.fromRoute(kind, name);
+    Subject holder = Subjects.fromRoute(kind, name);
     Subject member = member(form);
     String next = pathOf(form.has("from_member") ? member : holder);
     if (!form.isConfirmed()) {
@@ -138,7 +139,7 @@ class RolePages {
       @PathVariable String kind,
       @PathVariable String name,
       @RequestAttribute Form form) {
-    Subject holder = Subject.fromRoute(kind, name);
+    Subject holder = Subjects.fromRoute(kind, name);
     if (!form.isConfirmed()) {
       return form.askToConfirm(
               "Remove the " + holder,
@@ -156,7 +157,7 @@ class RolePages {
   }
 
   private static Subject member(Form form) {
-    return Subject.fromRoute(form.text("member_kind"), form.text("member"));
+    return Subjects.fromRoute(form.text("member_kind"), form.text("member"));
   }
 
   private static Paging<Subject> search(Form form, String path, Stream<Subject> all) {

@@ -1,15 +1,16 @@
 package dev.propolis.as.internal.console;
 
+import dev.propolis.adminapi.internal.Effect;
+import dev.propolis.adminapi.internal.PolicyApi.NewRule;
+import dev.propolis.adminapi.internal.Subject;
 import dev.propolis.as.internal.http.Json;
+import dev.propolis.as.internal.http.Members;
 import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.as.internal.policy.Authority;
-import dev.propolis.as.internal.policy.Effect;
 import dev.propolis.as.internal.policy.PolicyChanges;
-import dev.propolis.as.internal.policy.RuleJson;
 import dev.propolis.as.internal.policy.RuleTerms;
 import dev.propolis.as.internal.policy.Rules;
 import dev.propolis.as.internal.policy.StoredRule;
-import dev.propolis.as.internal.policy.Subject;
 import dev.propolis.protocol.internal.policy.Limits;
 import java.time.Clock;
 import java.util.List;
@@ -142,6 +143,6 @@ class RulePages {
     if (form.has("no_share") || form.has("share_groups")) {
       form.words("share_groups").forEach(rule.putArray("share_groups")::add);
     }
-    return RuleJson.read(Json.parse(rule.toString(), "The rule"));
+    return RuleTerms.fromRequest(new Members(rule).as(NewRule.class));
   }
 }

@@ -2,6 +2,7 @@ package dev.propolis.as.internal.console;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.propolis.adminapi.internal.TopicApi.Loss;
 import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.as.internal.policy.Filters;
 import dev.propolis.as.internal.policy.ProtectionPreview;
@@ -67,8 +68,7 @@ class TopicPages {
                       () ->
                           Refusal.invalidRequest("The level must be sealed, e2e or e2e-unsigned."));
           if (!form.isConfirmed()) {
-            List<ProtectionPreview.Loss> losses =
-                preview.of(filter, wanted.level(), wanted.unsigned());
+            List<Loss> losses = preview.of(filter, wanted.level(), wanted.unsigned());
             return form.askToConfirm(
                     "Make it " + wanted.label(),
                     "Clients must then use this level on "

@@ -2,8 +2,8 @@ package dev.propolis.as.internal.console;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.propolis.as.internal.policy.ProtectionPreview;
-import dev.propolis.as.internal.policy.Subject;
+import dev.propolis.adminapi.internal.Subject;
+import dev.propolis.adminapi.internal.TopicApi.LossReason;
 import dev.propolis.protocol.internal.policy.Limits;
 import dev.propolis.protocol.internal.wire.Printable;
 import java.net.URLEncoder;
@@ -71,7 +71,7 @@ final class Wording {
     return String.join("; ", parts);
   }
 
-  public String loss(ProtectionPreview.Reason reason) {
+  public String loss(LossReason reason) {
     return switch (reason) {
       case NO_GRANT -> "It uses a stock MQTT client";
       case NO_RELAY -> "Its broker has no relay enrolled";

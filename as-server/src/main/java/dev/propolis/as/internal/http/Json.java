@@ -2,6 +2,9 @@ package dev.propolis.as.internal.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.propolis.adminapi.internal.AdminJson;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
 import org.springframework.http.CacheControl;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.MediaType;
@@ -14,7 +17,7 @@ import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Reads and writes JSON as trees. Nothing from a request is ever bound to a class. */
+/** Reads and writes JSON as trees. A request never chooses the class that it is read into. */
 public final class Json {
   private static final int MAX_DEPTH = 8;
   private static final JsonMapper MAPPER =
@@ -63,7 +66,7 @@ public final class Json {
   }
 
   public static ResponseEntity<byte[]> answer(HttpStatus status, MediaType type, ObjectNode body) {
-    return answer(status, type, toBytes(body));
+    return answer(status, type, MAPPER.writeValueAsBytes(body));
   }
 
   /**
@@ -77,7 +80,10 @@ public final class Json {
         .body(body);
   }
 
-  static byte[] toBytes(ObjectNode body) {
-    return MAPPER.writeValueAsBytes(body);
+  static void write(Object record, HttpServletResponse response) throws IOException {
+    byte[] body = AdminJson.MAPPER.writeValueAsBytes(record);
+    response.setContentType(MediaType.APPLICATION_JSON_VALUE);
+    response.setContentLength(body.length);
+    response.getOutputStream().write(body);
   }
 }

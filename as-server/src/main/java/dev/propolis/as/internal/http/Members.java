@@ -1,11 +1,20 @@
 package dev.propolis.as.internal.http;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.propolis.adminapi.internal.AdminJson;
+import dev.propolis.adminapi.internal.Member.Name;
+import dev.propolis.adminapi.internal.Member.Range;
 import dev.propolis.protocol.internal.policy.Names;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.Printable;
+import java.lang.reflect.RecordComponent;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.springframework.beans.BeanUtils;
+import org.springframework.core.ResolvableType;
+import org.springframework.util.ClassUtils;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -13,12 +22,25 @@ import tools.jackson.databind.node.ObjectNode;
 public final class Members {
   private final ObjectNode object;
 
-  Members(ObjectNode object) {
+  public Members(ObjectNode object) {
     this.object = object;
   }
 
   public static Members none() {
     return new Members(Json.object());
+  }
+
+  /**
+   * Reads a request of the admin API. Only {@code Optional}s, flags, lists and ints may be absent.
+   */
+  public <T> T as(Class<T> request) {
+    RecordComponent[] members = request.getRecordComponents();
+    only(Stream.of(members).map(AdminJson::name).toArray(String[]::new));
+    return BeanUtils.instantiateClass(
+        BeanUtils.getResolvableConstructor(request),
+        Stream.of(members)
+            .map(member -> read(member, ResolvableType.forType(member.getGenericType())))
+            .toArray());
   }
 
   /** Refuses any other member: a misspelt one must not pass for an absent one. */
@@ -53,7 +75,7 @@ public final class Members {
   }
 
   /** Returns the member {@code name} if it is the name of a principal or an audience. */
-  public String validName(String name) {
+  private String validName(String name) {
     try {
       return Names.check(text(name));
     } catch (FormatException e) {
@@ -76,13 +98,6 @@ public final class Members {
     return member(name, JsonNode::isBoolean, "true or false")
         .map(JsonNode::booleanValue)
         .orElse(false);
-  }
-
-  public boolean requiredFlag(String name) {
-    if (!has(name)) {
-      throw missing(name);
-    }
-    return flag(name);
   }
 
   public Optional<Integer> optionalNumber(String name, int min, int max) {
@@ -111,6 +126,38 @@ public final class Members {
   /** Returns the members as JSON text, for another parser. */
   public String toJson() {
     return object.toString();
+  }
+
+  private Object read(RecordComponent member, ResolvableType generic) {
+    String name = AdminJson.name(member);
+    Class<?> type = ClassUtils.resolvePrimitiveIfNecessary(generic.toClass());
+    if (type == Optional.class) {
+      return has(name) ? Optional.of(read(member, generic.getGeneric())) : Optional.empty();
+    } else if (type == List.class) {
+      return texts(name);
+    } else if (type == Boolean.class) {
+      if (!has(name) && member.getAccessor().isAnnotationPresent(JsonProperty.class)) {
+        throw missing(name);
+      }
+      return flag(name);
+    } else if (type == Integer.class || type == Long.class) {
+      Range range = member.getAnnotation(Range.class);
+      Number number = optionalNumber(name, range.min(), range.max()).orElse(0);
+      return type == Long.class ? Long.valueOf(number.longValue()) : number;
+    } else if (type.isEnum()) {
+      return constant(name, type.getEnumConstants());
+    }
+    return member.isAnnotationPresent(Name.class) ? validName(name) : text(name);
+  }
+
+  private Object constant(String name, Object[] constants) {
+    List<String> labels = Stream.of(constants).map(AdminJson::label).toList();
+    int index = labels.indexOf(text(name));
+    if (index < 0) {
+      String choice = String.join(", ", labels).replaceFirst(", (?=[^,]*$)", " or ");
+      throw Refusal.invalidRequest("The " + name.replace('_', ' ') + " must be " + choice + ".");
+    }
+    return constants[index];
   }
 
   private Optional<JsonNode> member(String name, Predicate<JsonNode> hasType, String type) {

@@ -1,5 +1,6 @@
 package dev.propolis.as.internal.http;
 
+import dev.propolis.adminapi.internal.CommonApi.Failure;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.time.Duration;
@@ -7,7 +8,6 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.HttpStatusCode;
-import org.springframework.http.MediaType;
 
 /** Ends a request with an error (RFC 6749 section 5.2). The caller reads the description. */
 public final class Refusal extends RuntimeException {
@@ -114,11 +114,7 @@ public final class Refusal extends RuntimeException {
   }
 
   public void writeTo(HttpServletResponse response) throws IOException {
-    byte[] body =
-        Json.toBytes(Json.object().put("error", code).put("error_description", getMessage()));
     writeHeadTo(response);
-    response.setContentType(MediaType.APPLICATION_JSON_VALUE);
-    response.setContentLength(body.length);
-    response.getOutputStream().write(body);
+    Json.write(new Failure(code, String.valueOf(getMessage())), response);
   }
 }

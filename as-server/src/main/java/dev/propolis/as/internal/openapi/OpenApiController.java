@@ -7,11 +7,12 @@ import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
 
-/** Serves the description, which is kept by hand and held against the routes by a test. */
+/** Serves the description, which {@code OpenApiTest} generates from the controllers. */
 @RestController
 class OpenApiController {
+  /** Fetch this description. */
   @GetMapping("/admin/v1/openapi.yaml")
-  ResponseEntity<byte[]> description() throws IOException {
+  ResponseEntity<byte[]> getDescription() throws IOException {
     return ResponseEntity.ok()
         .contentType(MediaType.APPLICATION_YAML)
         .body(new ClassPathResource("openapi.yaml").getContentAsByteArray());

@@ -1,6 +1,6 @@
 package dev.propolis.as.internal.policy;
 
-import dev.propolis.as.internal.http.Members;
+import dev.propolis.adminapi.internal.PolicyApi.Question;
 import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.protocol.internal.policy.Action;
 import dev.propolis.protocol.internal.policy.Limits;
@@ -15,19 +15,16 @@ import java.util.Optional;
 
 /** What a client might ask of the broker. */
 public sealed interface Attempt {
-  static Attempt read(Members request) {
-    Action action = RuleJson.action(request);
-    String topic = request.text("topic");
-    int qos = request.optionalNumber("qos", 0, Limits.HIGHEST_QOS).orElse(0);
-    boolean retain = request.flag("retain");
-    if (retain && action != Action.PUBLISH) {
+  static Attempt fromRequest(Question request) {
+    if (request.retain() && request.action() != Action.PUBLISH) {
       throw Refusal.invalidRequest("Only a publication has the retain flag.");
     }
     try {
       Attempt attempt =
-          action == Action.PUBLISH
-              ? new Publish(TopicFilter.of(Topics.check(topic)), qos, retain)
-              : new Subscribe(Subscription.of(topic, qos));
+          request.action() == Action.PUBLISH
+              ? new Publish(
+                  TopicFilter.of(Topics.check(request.topic())), request.qos(), request.retain())
+              : new Subscribe(Subscription.of(request.topic(), request.qos()));
       Filters.refuseReserved(attempt.topics().toString());
       return attempt;
     } catch (FormatException e) {

@@ -1,21 +1,23 @@
 package dev.propolis.as.internal.policy;
 
-import dev.propolis.as.internal.http.Body;
-import dev.propolis.as.internal.http.Json;
-import org.springframework.http.ResponseEntity;
+import dev.propolis.adminapi.internal.ClientApi.Attribute;
+import dev.propolis.adminapi.internal.ClientApi.AttributeList;
+import dev.propolis.adminapi.internal.ClientApi.AttributeValue;
+import dev.propolis.adminapi.internal.CommonApi.Changed;
+import dev.propolis.adminapi.internal.Subject;
+import java.util.ArrayList;
+import java.util.List;
 import org.springframework.web.bind.annotation.DeleteMapping;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PutMapping;
-import org.springframework.web.bind.annotation.RequestAttribute;
+import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
-import tools.jackson.databind.node.ArrayNode;
-import tools.jackson.databind.node.ObjectNode;
 
 /** The admin routes for clients' attributes. */
 @RestController
-@RequestMapping("/admin/v1/clients/{client}/attributes")
+@RequestMapping("/admin/v1/clients/{name}/attributes")
 class AttributeController {
   private final Directory directory;
   private final DirectoryStore subjects;
@@ -27,29 +29,25 @@ class AttributeController {
     this.store = store;
   }
 
+  /** List a client's attributes. */
   @GetMapping
-  ResponseEntity<byte[]> list(@PathVariable String client) {
-    subjects.require(Subject.client(client));
-    ObjectNode answer = Json.object();
-    ArrayNode list = answer.putArray("attributes");
-    store
-        .of(client)
-        .forEach((name, value) -> list.addObject().put("name", name).put("value", value));
-    return Json.ok(answer);
+  AttributeList listAttributes(@PathVariable String name) {
+    subjects.require(Subject.client(name));
+    List<Attribute> attributes = new ArrayList<>();
+    store.of(name).forEach((key, value) -> attributes.add(new Attribute(key, value)));
+    return new AttributeList(attributes);
   }
 
-  @PutMapping("/{name}")
-  ResponseEntity<byte[]> set(
-      @PathVariable String client, @PathVariable String name, @RequestAttribute Body body) {
-    String value = body.json().only("value").text("value");
-    return Json.ok(
-        directory.setAttribute(Subject.client(client), name, value).addTo(Json.object()));
+  /** Set an attribute. */
+  @PutMapping("/{attribute}")
+  Changed setAttribute(
+      @PathVariable String name, @PathVariable String attribute, @RequestBody AttributeValue body) {
+    return directory.setAttribute(Subject.client(name), attribute, body.value()).change();
   }
 
-  @DeleteMapping("/{name}")
-  ResponseEntity<byte[]> remove(
-      @PathVariable String client, @PathVariable String name, @RequestAttribute Body body) {
-    body.requireNoMembers();
-    return Json.ok(directory.removeAttribute(Subject.client(client), name).addTo(Json.object()));
+  /** Remove an attribute. */
+  @DeleteMapping("/{attribute}")
+  Changed removeAttribute(@PathVariable String name, @PathVariable String attribute) {
+    return directory.removeAttribute(Subject.client(name), attribute).change();
   }
 }

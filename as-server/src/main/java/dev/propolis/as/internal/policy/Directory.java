@@ -1,5 +1,6 @@
 package dev.propolis.as.internal.policy;
 
+import dev.propolis.adminapi.internal.Subject;
 import dev.propolis.as.internal.audit.AuditLog;
 import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.as.internal.store.Ledger;
@@ -38,7 +39,7 @@ public class Directory {
             throw Refusal.conflict("The " + holder + " already exists.");
           }
           store.insert(holder);
-          audit.change(holder.kind().label + "_added", holder.name(), "Added the " + holder);
+          audit.change(holder.kind().label() + "_added", holder.name(), "Added the " + holder);
           return holder;
         });
   }
@@ -47,7 +48,7 @@ public class Directory {
   public PolicyChanges.Outcome<?> delete(Subject holder) {
     return commit(
         holder,
-        holder.kind().label + "_removed",
+        holder.kind().label() + "_removed",
         "Removed the " + holder,
         () -> {
           Optional<Subject> user =

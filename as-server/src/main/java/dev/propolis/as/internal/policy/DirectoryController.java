@@ -1,19 +1,22 @@
 package dev.propolis.as.internal.policy;
 
-import dev.propolis.as.internal.http.Body;
-import dev.propolis.as.internal.http.Json;
+import dev.propolis.adminapi.internal.CommonApi.Changed;
+import dev.propolis.adminapi.internal.CommonApi.Named;
+import dev.propolis.adminapi.internal.PolicyApi.GroupList;
+import dev.propolis.adminapi.internal.PolicyApi.Memberships;
+import dev.propolis.adminapi.internal.PolicyApi.RoleList;
+import dev.propolis.adminapi.internal.Subject;
 import java.util.List;
-import org.springframework.http.ResponseEntity;
+import org.springframework.http.HttpStatus;
 import org.springframework.web.bind.annotation.DeleteMapping;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.PutMapping;
-import org.springframework.web.bind.annotation.RequestAttribute;
+import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
-import tools.jackson.databind.node.ArrayNode;
-import tools.jackson.databind.node.ObjectNode;
 
 /** The admin routes for roles, groups and their members. */
 @RestController
@@ -30,70 +33,65 @@ class DirectoryController {
     this.store = store;
   }
 
+  /** Add a subject. */
   @PostMapping(HOLDERS)
-  ResponseEntity<byte[]> create(@PathVariable String kind, @RequestAttribute Body body) {
-    String name = body.json().only("name").validName("name");
-    directory.create(Subject.fromRoute(kind, name));
-    return Json.created(Json.object().put("name", name));
+  @ResponseStatus(HttpStatus.CREATED)
+  Named addSubject(@PathVariable String kind, @RequestBody Named request) {
+    directory.create(Subjects.fromRoute(kind, request.name()));
+    return request;
   }
 
-  @GetMapping(HOLDERS)
-  ResponseEntity<byte[]> list(@PathVariable String kind) {
-    Subject.Kind wanted = Subject.kindFromRoute(kind);
-    ObjectNode answer = Json.object();
-    ArrayNode list = answer.putArray(wanted.plural());
-    store.all(wanted).forEach(each -> list.addObject().put("name", each.name()));
-    return Json.ok(answer);
+  /** List the roles. */
+  @GetMapping("/roles")
+  RoleList listRoles() {
+    return new RoleList(names(Subject.Kind.ROLE));
   }
 
+  /** List the groups. */
+  @GetMapping("/groups")
+  GroupList listGroups() {
+    return new GroupList(names(Subject.Kind.GROUP));
+  }
+
+  /** Show a subject's memberships. */
   @GetMapping("/{kind:clients|roles|groups}/{name}/memberships")
-  ResponseEntity<byte[]> memberships(@PathVariable String kind, @PathVariable String name) {
-    Subject subject = Subject.fromRoute(kind, name);
+  Memberships getSubjectMemberships(@PathVariable String kind, @PathVariable String name) {
+    Subject subject = Subjects.fromRoute(kind, name);
     store.require(subject);
-    ObjectNode answer = Json.object();
-    answer.putArray("members").addAll(toJson(store.membersOf(subject)));
-    answer.putArray("member_of").addAll(toJson(store.holdersOf(subject)));
-    return Json.ok(answer);
+    return new Memberships(store.membersOf(subject), store.holdersOf(subject));
   }
 
+  /** Remove a subject that is not in use. */
   @DeleteMapping(HOLDERS + "/{name}")
-  ResponseEntity<byte[]> delete(
-      @PathVariable String kind, @PathVariable String name, @RequestAttribute Body body) {
-    body.requireNoMembers();
-    return Json.ok(directory.delete(Subject.fromRoute(kind, name)).addTo(Json.object()));
+  Changed removeSubject(@PathVariable String kind, @PathVariable String name) {
+    return directory.delete(Subjects.fromRoute(kind, name)).change();
   }
 
+  /** Add a member to a subject. */
   @PutMapping(MEMBER)
-  ResponseEntity<byte[]> addMember(
+  Changed addMemberToSubject(
       @PathVariable String kind,
       @PathVariable String name,
       @PathVariable String memberKind,
-      @PathVariable String member,
-      @RequestAttribute Body body) {
-    body.requireNoMembers();
-    return Json.ok(
-        directory
-            .addMember(Subject.fromRoute(kind, name), Subject.fromRoute(memberKind, member))
-            .addTo(Json.object()));
+      @PathVariable String member) {
+    return directory
+        .addMember(Subjects.fromRoute(kind, name), Subjects.fromRoute(memberKind, member))
+        .change();
   }
 
+  /** Remove a member from a subject. */
   @DeleteMapping(MEMBER)
-  ResponseEntity<byte[]> removeMember(
+  Changed removeMemberFromSubject(
       @PathVariable String kind,
       @PathVariable String name,
       @PathVariable String memberKind,
-      @PathVariable String member,
-      @RequestAttribute Body body) {
-    body.requireNoMembers();
-    return Json.ok(
-        directory
-            .removeMember(Subject.fromRoute(kind, name), Subject.fromRoute(memberKind, member))
-            .addTo(Json.object()));
+      @PathVariable String member) {
+    return directory
+        .removeMember(Subjects.fromRoute(kind, name), Subjects.fromRoute(memberKind, member))
+        .change();
   }
 
-  private static List<ObjectNode> toJson(List<Subject> subjects) {
-    return subjects.stream()
-        .map(each -> Json.object().put("kind", each.kind().label).put("name", each.name()))
-        .toList();
+  private List<Named> names(Subject.Kind kind) {
+    return store.all(kind).stream().map(each -> new Named(each.name())).toList();
   }
 }

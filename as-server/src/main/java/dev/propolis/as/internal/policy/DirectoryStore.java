@@ -1,5 +1,6 @@
 package dev.propolis.as.internal.policy;
 
+import dev.propolis.adminapi.internal.Subject;
 import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.as.internal.store.Ledger;
 import java.util.ArrayList;
@@ -20,7 +21,7 @@ public class DirectoryStore {
   }
 
   boolean exists(Subject subject) {
-    return !names("SELECT name FROM " + subject.kind().table + " WHERE name = :name", subject)
+    return !names("SELECT name FROM " + table(subject.kind()) + " WHERE name = :name", subject)
         .isEmpty();
   }
 
@@ -31,13 +32,13 @@ public class DirectoryStore {
   }
 
   public List<Subject> all(Subject.Kind kind) {
-    return jdbc.sql("SELECT name FROM " + kind.table + " ORDER BY name")
+    return jdbc.sql("SELECT name FROM " + table(kind) + " ORDER BY name")
         .query((row, index) -> new Subject(kind, row.getString(1)))
         .list();
   }
 
   void insert(Subject holder) {
-    jdbc.sql("INSERT INTO " + holder.kind().table + " (name) VALUES (?)")
+    jdbc.sql("INSERT INTO " + table(holder.kind()) + " (name) VALUES (?)")
         .param(holder.name())
         .update();
   }
@@ -48,7 +49,7 @@ public class DirectoryStore {
       // Such a code would otherwise give a later role of the same name.
       jdbc.sql("DELETE FROM enrolment WHERE ? = ANY(role_names)").param(holder.name()).update();
     }
-    jdbc.sql("DELETE FROM " + holder.kind().table + " WHERE name = ?")
+    jdbc.sql("DELETE FROM " + table(holder.kind()) + " WHERE name = ?")
         .param(holder.name())
         .update();
   }
@@ -144,5 +145,9 @@ public class DirectoryStore {
         .param("name", subject.name())
         .query((row, index) -> row.getString(1))
         .list();
+  }
+
+  private static String table(Subject.Kind kind) {
+    return kind == Subject.Kind.CLIENT ? "client" : "policy_" + kind.label();
   }
 }

@@ -1,5 +1,6 @@
 package dev.propolis.as.internal.policy;
 
+import dev.propolis.adminapi.internal.Effect;
 import dev.propolis.as.internal.settings.Settings;
 import dev.propolis.as.internal.store.Ledger;
 import dev.propolis.protocol.internal.feed.ClientAuthorization;

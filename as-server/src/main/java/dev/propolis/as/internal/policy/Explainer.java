@@ -1,5 +1,8 @@
 package dev.propolis.as.internal.policy;
 
+import dev.propolis.adminapi.internal.Effect;
+import dev.propolis.adminapi.internal.PolicyApi.Reason;
+import dev.propolis.adminapi.internal.Subject;
 import dev.propolis.as.internal.store.Ledger;
 import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.policy.Action;
@@ -15,17 +18,6 @@ import org.springframework.stereotype.Service;
 /** Says what a token issued now would let a client do, and why. */
 @Service
 public class Explainer {
-  public enum Reason {
-    ALLOW_RULE,
-    DENY_RULE,
-    /** An allow rule matches, but has too little time left for a token to carry it. */
-    EXPIRING_RULE,
-    /** Allow rules match, but each has a limit that stands against the attempt. */
-    LIMIT,
-    NO_RULE,
-    REVOKED,
-    RETIRED
-  }
 
   /**
    * A decision with its grounds.

@@ -1,5 +1,6 @@
 package dev.propolis.as.internal.policy;
 
+import dev.propolis.adminapi.internal.Effect;
 import dev.propolis.as.internal.store.Columns;
 import dev.propolis.as.internal.store.Ledger;
 import dev.propolis.protocol.internal.policy.Action;
@@ -26,7 +27,7 @@ class HeldRuleStore {
         .query(
             (row, index) ->
                 new HeldRule(
-                    Effect.ofLabel(row.getString("effect")).orElseThrow(),
+                    Effect.ofLabel(row.getString("effect")),
                     Action.ofLabel(row.getString("permission")).orElseThrow(),
                     Filters.fromStored(row.getString("topic_filter")),
                     Columns.instant(row, "starts_at").orElseThrow(),
@@ -60,7 +61,7 @@ class HeldRuleStore {
               .params(
                   client,
                   ordinal,
-                  rule.effect().label,
+                  rule.effect().label(),
                   rule.action().label(),
                   rule.filter().toString(),
                   Columns.timestamp(rule.since()))

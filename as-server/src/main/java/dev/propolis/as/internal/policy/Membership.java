@@ -1,5 +1,6 @@
 package dev.propolis.as.internal.policy;
 
+import dev.propolis.adminapi.internal.Subject;
 import dev.propolis.as.internal.http.Refusal;
 import java.util.Arrays;
 
@@ -26,6 +27,10 @@ enum Membership {
         .orElseThrow(
             () ->
                 Refusal.invalidRequest(
-                    "A " + holder.kind().label + " cannot hold a " + member.kind().label + "."));
+                    "A "
+                        + holder.kind().label()
+                        + " cannot hold a "
+                        + member.kind().label()
+                        + "."));
   }
 }

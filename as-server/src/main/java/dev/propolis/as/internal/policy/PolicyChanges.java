@@ -1,5 +1,7 @@
 package dev.propolis.as.internal.policy;
 
+import dev.propolis.adminapi.internal.CommonApi.Changed;
+import dev.propolis.adminapi.internal.Subject;
 import dev.propolis.as.internal.store.Ledger;
 import dev.propolis.protocol.internal.policy.Protection;
 import java.time.Clock;
@@ -8,7 +10,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import org.springframework.stereotype.Service;
-import tools.jackson.databind.node.ObjectNode;
 
 /**
  * The one way to change rules, members or attributes, so that no change skips a check or a record.
@@ -21,9 +22,8 @@ public class PolicyChanges {
    * @param olderGrantsExpireAt empty if no token or grant that the change concerns is live
    */
   public record Outcome<T>(T result, Optional<Instant> olderGrantsExpireAt) {
-    ObjectNode addTo(ObjectNode answer) {
-      return answer.put(
-          "older_grants_expire_at", olderGrantsExpireAt.map(Instant::toString).orElse(null));
+    Changed change() {
+      return new Changed(olderGrantsExpireAt);
     }
   }
 

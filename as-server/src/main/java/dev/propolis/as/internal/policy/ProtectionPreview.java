@@ -1,34 +1,20 @@
 package dev.propolis.as.internal.policy;
 
+import dev.propolis.adminapi.internal.Effect;
+import dev.propolis.adminapi.internal.TopicApi.Loss;
+import dev.propolis.adminapi.internal.TopicApi.LossReason;
 import dev.propolis.as.internal.store.Ledger;
 import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
-import java.util.Locale;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Service;
 
 /** Tells who would be shut out by a protection, and changes nothing. */
 @Service
 public class ProtectionPreview {
-  /** Why a client could not use the level, going by the last token that it took. */
-  public enum Reason {
-    /** It took no grant, as stock clients do not. */
-    NO_GRANT,
-    /** The level is sealed, and its broker has no relay enrolled. */
-    NO_RELAY,
-    /** It has never taken a token, so it may or may not lose access. */
-    NO_TOKEN_YET;
-
-    public String label() {
-      return name().toLowerCase(Locale.ROOT);
-    }
-  }
-
-  /** A client with a right on the filter. */
-  public record Loss(String name, Reason reason) {}
 
   private final Protections protections;
   private final Evaluator evaluator;
@@ -70,7 +56,7 @@ public class ProtectionPreview {
         .param(level == ProtectionLevel.SEALED)
         .query(
             (row, index) ->
-                new Loss(row.getString("name"), Reason.valueOf(row.getString("reason"))))
+                new Loss(row.getString("name"), LossReason.valueOf(row.getString("reason"))))
         .list();
   }
 

@@ -1,18 +1,20 @@
 package dev.propolis.as.internal.policy;
 
-import dev.propolis.as.internal.http.Body;
-import dev.propolis.as.internal.http.Json;
-import dev.propolis.as.internal.http.Members;
+import dev.propolis.adminapi.internal.CommonApi.Named;
+import dev.propolis.adminapi.internal.PeopleApi.AddedOwner;
+import dev.propolis.adminapi.internal.PeopleApi.Owner;
+import dev.propolis.adminapi.internal.PeopleApi.OwnerList;
+import dev.propolis.adminapi.internal.Secret;
 import dev.propolis.protocol.internal.policy.TopicFilter;
-import org.springframework.http.ResponseEntity;
+import org.springframework.http.HttpStatus;
 import org.springframework.web.bind.annotation.DeleteMapping;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
-import org.springframework.web.bind.annotation.RequestAttribute;
+import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
-import tools.jackson.databind.node.ObjectNode;
 
 /** The admin routes for resource owners. */
 @RestController
@@ -26,32 +28,28 @@ class ResourceOwnerController {
     this.store = store;
   }
 
+  /** Add a resource owner. */
   @PostMapping
-  ResponseEntity<byte[]> add(@RequestAttribute Body body) {
-    Members request = body.json().only("name", "subtrees");
-    ResourceOwners.Added added = owners.add(request.validName("name"), request.texts("subtrees"));
-    return Json.created(toJson(added.owner()).put("token", added.token().reveal()));
+  @ResponseStatus(HttpStatus.CREATED)
+  AddedOwner addOwner(@RequestBody Owner request) {
+    ResourceOwners.Added added = owners.add(request.name(), request.subtrees());
+    return new AddedOwner(describe(added.owner()), new Secret(added.token().reveal()));
   }
 
+  /** List the resource owners. */
   @GetMapping
-  ResponseEntity<byte[]> list() {
-    ObjectNode answer = Json.object();
-    answer
-        .putArray("owners")
-        .addAll(store.all().stream().map(ResourceOwnerController::toJson).toList());
-    return Json.ok(answer);
+  OwnerList listOwners() {
+    return new OwnerList(store.all().stream().map(ResourceOwnerController::describe).toList());
   }
 
+  /** Remove a resource owner. */
   @DeleteMapping("/{name}")
-  ResponseEntity<byte[]> remove(@PathVariable String name, @RequestAttribute Body body) {
-    body.requireNoMembers();
+  Named removeOwner(@PathVariable String name) {
     owners.remove(name);
-    return Json.ok(Json.object().put("name", name));
+    return new Named(name);
   }
 
-  private static ObjectNode toJson(Authority.ResourceOwner owner) {
-    ObjectNode json = Json.object().put("name", owner.name());
-    owner.subtrees().stream().map(TopicFilter::toString).forEach(json.putArray("subtrees")::add);
-    return json;
+  private static Owner describe(Authority.ResourceOwner owner) {
+    return new Owner(owner.name(), owner.subtrees().stream().map(TopicFilter::toString).toList());
   }
 }

@@ -1,20 +1,22 @@
 package dev.propolis.as.internal.policy;
 
-import dev.propolis.as.internal.http.Body;
-import dev.propolis.as.internal.http.Json;
+import dev.propolis.adminapi.internal.PolicyApi.ChangedRule;
+import dev.propolis.adminapi.internal.PolicyApi.ListedRule;
+import dev.propolis.adminapi.internal.PolicyApi.NewRule;
+import dev.propolis.adminapi.internal.PolicyApi.RuleList;
+import dev.propolis.adminapi.internal.Subject;
 import java.time.Clock;
 import java.time.Instant;
-import org.springframework.http.ResponseEntity;
+import org.springframework.http.HttpStatus;
 import org.springframework.security.core.annotation.AuthenticationPrincipal;
 import org.springframework.web.bind.annotation.DeleteMapping;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
-import org.springframework.web.bind.annotation.RequestAttribute;
+import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
-import tools.jackson.databind.node.ArrayNode;
-import tools.jackson.databind.node.ObjectNode;
 
 /**
  * The routes for the rules of clients and roles: the only ones that resource owners can use too.
@@ -34,44 +36,44 @@ class RuleController {
     this.clock = clock;
   }
 
+  /** Add a rule to a subject. */
   @PostMapping
-  ResponseEntity<byte[]> add(
+  @ResponseStatus(HttpStatus.CREATED)
+  ChangedRule addSubjectRule(
       @AuthenticationPrincipal Authority caller,
       @PathVariable String kind,
       @PathVariable String name,
-      @RequestAttribute Body body) {
-    return Json.created(
-        toJson(rules.add(caller, Subject.fromRoute(kind, name), RuleJson.read(body.json()))));
+      @RequestBody NewRule request) {
+    return describe(
+        rules.add(caller, Subjects.fromRoute(kind, name), RuleTerms.fromRequest(request)));
   }
 
+  /** List a subject's own rules. */
   @GetMapping
-  ResponseEntity<byte[]> list(
+  RuleList listSubjectRules(
       @AuthenticationPrincipal Authority caller,
       @PathVariable String kind,
       @PathVariable String name) {
-    Subject owner = Subject.fromRoute(kind, name);
+    Subject owner = Subjects.fromRoute(kind, name);
     directory.require(owner);
     Instant now = clock.instant();
-    ObjectNode answer = Json.object();
-    ArrayNode list = answer.putArray("rules");
-    for (StoredRule rule : rules.list(caller, owner)) {
-      list.add(RuleJson.write(rule).put("expired", !rule.terms().isLiveAt(now)));
-    }
-    return Json.ok(answer);
+    return new RuleList(
+        rules.list(caller, owner).stream()
+            .map(rule -> new ListedRule(rule.describe(), !rule.terms().isLiveAt(now)))
+            .toList());
   }
 
+  /** Remove a rule from a subject. */
   @DeleteMapping("/{id}")
-  ResponseEntity<byte[]> remove(
+  ChangedRule removeSubjectRule(
       @AuthenticationPrincipal Authority caller,
       @PathVariable String kind,
       @PathVariable String name,
-      @PathVariable String id,
-      @RequestAttribute Body body) {
-    body.requireNoMembers();
-    return Json.ok(toJson(rules.remove(caller, Subject.fromRoute(kind, name), id)));
+      @PathVariable String id) {
+    return describe(rules.remove(caller, Subjects.fromRoute(kind, name), id));
   }
 
-  private static ObjectNode toJson(PolicyChanges.Outcome<StoredRule> outcome) {
-    return outcome.addTo(RuleJson.write(outcome.result()));
+  private static ChangedRule describe(PolicyChanges.Outcome<StoredRule> outcome) {
+    return new ChangedRule(outcome.result().describe(), outcome.change());
   }
 }

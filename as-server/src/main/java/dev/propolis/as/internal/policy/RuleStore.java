@@ -1,5 +1,7 @@
 package dev.propolis.as.internal.policy;
 
+import dev.propolis.adminapi.internal.Effect;
+import dev.propolis.adminapi.internal.Subject;
 import dev.propolis.as.internal.store.Columns;
 import dev.propolis.as.internal.store.Ledger;
 import dev.propolis.protocol.internal.policy.Action;
@@ -57,7 +59,7 @@ class RuleStore {
                     + LimitColumns.NAMES
                     + ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)")
             .params(
-                owner.name(), terms.effect().label, terms.action().label(), terms.filter().text())
+                owner.name(), terms.effect().label(), terms.action().label(), terms.filter().text())
             .param(terms.expiresAt().map(Columns::timestamp).orElse(null))
             .param(addedBy.orElse(null));
     long id = Columns.insertedId(LimitColumns.bind(insert, terms.limits()));
@@ -85,7 +87,7 @@ class RuleStore {
             : new Subject(Subject.Kind.ROLE, row.getString("role_name")),
         Optional.ofNullable(row.getString("group_name")),
         new RuleTerms(
-            Effect.ofLabel(row.getString("effect")).orElseThrow(),
+            Effect.ofLabel(row.getString("effect")),
             Action.ofLabel(row.getString("permission")).orElseThrow(),
             new FilterTemplate(row.getString("topic_filter")),
             Columns.instant(row, "expires_at"),

@@ -1,5 +1,7 @@
 package dev.propolis.as.internal.policy;
 
+import dev.propolis.adminapi.internal.Effect;
+import dev.propolis.adminapi.internal.Subject;
 import dev.propolis.as.internal.audit.AuditLog;
 import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.as.internal.settings.Settings;

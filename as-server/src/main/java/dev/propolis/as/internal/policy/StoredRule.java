@@ -1,5 +1,7 @@
 package dev.propolis.as.internal.policy;
 
+import dev.propolis.adminapi.internal.PolicyApi.Rule;
+import dev.propolis.adminapi.internal.Subject;
 import java.util.Optional;
 
 /**
@@ -10,4 +12,15 @@ import java.util.Optional;
  * @param addedBy the resource owner that added it; empty for the administrator
  */
 public record StoredRule(
-    long id, Subject owner, Optional<String> group, RuleTerms terms, Optional<String> addedBy) {}
+    long id, Subject owner, Optional<String> group, RuleTerms terms, Optional<String> addedBy) {
+  Rule describe() {
+    return new Rule(
+        id,
+        terms.effect(),
+        terms.action(),
+        terms.filter().text(),
+        terms.expiresAt(),
+        addedBy,
+        terms.describeLimits());
+  }
+}

@@ -1,20 +1,25 @@
 package dev.propolis.as.internal.queries;
 
-import dev.propolis.as.internal.http.Body;
-import dev.propolis.as.internal.http.Json;
-import dev.propolis.as.internal.http.Members;
+import dev.propolis.adminapi.internal.CommonApi.Changed;
+import dev.propolis.adminapi.internal.QueryApi.BrokerReport;
+import dev.propolis.adminapi.internal.QueryApi.LatestMembership;
+import dev.propolis.adminapi.internal.QueryApi.NewQuery;
+import dev.propolis.adminapi.internal.QueryApi.QueryList;
+import dev.propolis.adminapi.internal.QueryApi.QueryStatus;
 import dev.propolis.query.internal.manifest.Deployment;
+import dev.propolis.query.internal.manifest.Membership;
 import java.time.Instant;
 import java.util.List;
-import org.springframework.http.ResponseEntity;
+import java.util.Optional;
+import org.springframework.http.HttpStatus;
 import org.springframework.web.bind.annotation.DeleteMapping;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
-import org.springframework.web.bind.annotation.RequestAttribute;
+import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
-import tools.jackson.databind.node.ObjectNode;
 
 /** The admin routes for queries. */
 @RestController
@@ -33,71 +38,56 @@ class DeploymentController {
     this.reports = reports;
   }
 
+  /** Deploy a query. */
   @PostMapping
-  ResponseEntity<byte[]> deploy(@PathVariable String audience, @RequestAttribute Body body) {
-    Members request =
-        body.json()
-            .only("name", "sql", "output_topic", "role", "min_sources", "silence_ms", "replace");
-    return Json.created(toJson(queries.deploy(audience, Queries.Request.read(request))));
+  @ResponseStatus(HttpStatus.CREATED)
+  QueryStatus deployQuery(@PathVariable String audience, @RequestBody NewQuery request) {
+    return describe(queries.deploy(audience, Queries.Request.of(request)), Optional.empty());
   }
 
+  /** List a broker's queries. */
   @GetMapping
-  ResponseEntity<byte[]> list(@PathVariable String audience) {
-    ObjectNode answer = Json.object();
-    answer
-        .putArray("queries")
-        .addAll(store.all(queries.broker(audience).audience()).stream().map(this::toJson).toList());
-    return Json.ok(answer);
+  QueryList listQueries(@PathVariable String audience) {
+    List<StoredQuery> all = store.all(queries.broker(audience).audience());
+    return new QueryList(all.stream().map(query -> describe(query, Optional.empty())).toList());
   }
 
+  /** Show a query with its SQL. */
   @GetMapping("/{name}")
-  ResponseEntity<byte[]> show(@PathVariable String audience, @PathVariable String name) {
+  QueryStatus getQuery(@PathVariable String audience, @PathVariable String name) {
     StoredQuery query = queries.get(audience, name);
-    return Json.ok(toJson(query).put("sql", query.manifest().sql()));
+    return describe(query, Optional.of(query.manifest().sql()));
   }
 
+  /** Withdraw a query. */
   @DeleteMapping("/{name}")
-  ResponseEntity<byte[]> withdraw(
-      @PathVariable String audience, @PathVariable String name, @RequestAttribute Body body) {
-    body.requireNoMembers();
-    return Json.ok(
-        Json.object().put("older_grants_expire_at", queries.withdraw(audience, name).toString()));
+  Changed withdrawQuery(@PathVariable String audience, @PathVariable String name) {
+    return new Changed(Optional.of(queries.withdraw(audience, name)));
   }
 
-  private ObjectNode toJson(StoredQuery query) {
+  private QueryStatus describe(StoredQuery query, Optional<String> sql) {
     Deployment deployment = query.deployment();
-    ObjectNode json =
-        Json.object()
-            .put("name", query.name())
-            .put("manifest_hash", query.manifest().hash().toString())
-            .put("output_topic", deployment.outputTopic())
-            .put("deployed_at", query.deployedAt().toString());
-    query.roles().forEach(json.putArray("roles")::add);
-    json.put(
-        "clients_in_roles", memberships.principalsOf(query).stream().mapToInt(List::size).sum());
-    if (deployment.minimumSources() > 0) {
-      json.put("min_sources", deployment.minimumSources())
-          .put("silence_ms", deployment.silence().toMillis());
-    }
-    json.put("wait_ms", query.manifest().bound())
-        .put("partitioned", query.manifest().program().partitioned());
-    store
-        .latestMembership(query)
-        .ifPresent(
-            latest ->
-                json.putObject("membership")
-                    .put("version", latest.version())
-                    .put("from", Instant.ofEpochMilli(latest.from()).toString())
-                    .put("sources", latest.sources().size()));
-    json.putNull("broker");
-    reports
-        .on(query)
-        .ifPresent(
-            report ->
-                json.putObject("broker")
-                    .put("state", report.state())
-                    .put("membership", report.membership())
-                    .put("cause", report.cause().orElse(null)));
-    return json;
+    Optional<Integer> minimum = Optional.of(deployment.minimumSources()).filter(count -> count > 0);
+    return new QueryStatus(
+        query.name(),
+        query.manifest().hash().toString(),
+        deployment.outputTopic(),
+        query.deployedAt(),
+        query.roles(),
+        memberships.principalsOf(query).stream().mapToInt(List::size).sum(),
+        minimum,
+        minimum.map(count -> deployment.silence().toMillis()),
+        query.manifest().bound(),
+        query.manifest().program().partitioned(),
+        store.latestMembership(query).map(DeploymentController::describe),
+        reports
+            .on(query)
+            .map(told -> new BrokerReport(told.state(), told.membership(), told.cause())),
+        sql);
+  }
+
+  private static LatestMembership describe(Membership latest) {
+    return new LatestMembership(
+        latest.version(), Instant.ofEpochMilli(latest.from()), latest.sources().size());
   }
 }

@@ -1,9 +1,9 @@
 package dev.propolis.as.internal.queries;
 
+import dev.propolis.adminapi.internal.QueryApi.NewQuery;
 import dev.propolis.as.internal.audit.AuditLog;
 import dev.propolis.as.internal.brokers.Broker;
 import dev.propolis.as.internal.brokers.BrokerStore;
-import dev.propolis.as.internal.http.Members;
 import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.as.internal.keys.KeyRing;
 import dev.propolis.as.internal.policy.Clients;
@@ -47,21 +47,22 @@ public class Queries {
       int minimumSources,
       Duration silence,
       boolean replace) {
-    public static Request read(Members request) {
-      Query query = parse(request.text("sql"));
-      Duration usual =
-          request.has("min_sources") ? Manifest.defaultSilence(query.windowSize()) : Duration.ZERO;
+    public static Request of(NewQuery request) {
+      Query query = parse(request.sql());
+      boolean hasMinimum = request.minSources().isPresent();
+      if (!hasMinimum && request.silenceMs().equals(Optional.of(0L))) {
+        throw Refusal.invalidRequest(
+            "The member 'silence_ms' must be a whole number from 1 to " + Integer.MAX_VALUE + ".");
+      }
+      Duration usual = hasMinimum ? Manifest.defaultSilence(query.windowSize()) : Duration.ZERO;
       return new Request(
-          request.validName("name"),
+          request.name(),
           query,
-          request.text("output_topic"),
-          request.optionalText("role"),
-          request.optionalNumber("min_sources", 1, Membership.MAX_SOURCES).orElse(0),
-          request
-              .optionalNumber("silence_ms", request.has("min_sources") ? 0 : 1, Integer.MAX_VALUE)
-              .map(Duration::ofMillis)
-              .orElse(usual),
-          request.flag("replace"));
+          request.outputTopic(),
+          request.role(),
+          request.minSources().orElse(0),
+          request.silenceMs().map(Duration::ofMillis).orElse(usual),
+          request.replace());
     }
 
     private static Query parse(String sql) {

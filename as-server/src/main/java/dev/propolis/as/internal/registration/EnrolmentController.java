@@ -1,27 +1,25 @@
 package dev.propolis.as.internal.registration;
 
-import dev.propolis.as.internal.http.Body;
-import dev.propolis.as.internal.http.Json;
-import dev.propolis.as.internal.http.Members;
+import dev.propolis.adminapi.internal.ClientApi.EnrolmentList;
+import dev.propolis.adminapi.internal.ClientApi.IssuedEnrolment;
+import dev.propolis.adminapi.internal.ClientApi.NewEnrolment;
+import dev.propolis.adminapi.internal.CommonApi.Done;
+import dev.propolis.adminapi.internal.Secret;
 import java.time.Duration;
-import java.util.List;
-import java.util.Optional;
-import org.springframework.http.ResponseEntity;
+import org.springframework.http.HttpStatus;
 import org.springframework.web.bind.annotation.DeleteMapping;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
-import org.springframework.web.bind.annotation.RequestAttribute;
+import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
-import tools.jackson.databind.node.ObjectNode;
 
 /** The admin routes for enrolment codes. */
 @RestController
 @RequestMapping("/admin/v1/enrolments")
 class EnrolmentController {
-  private static final int DEFAULT_SECONDS = 24 * 3600;
-  private static final int MAX_SECONDS = Enrolments.MAX_DAYS * DEFAULT_SECONDS;
 
   private final Enrolments enrolments;
 
@@ -29,41 +27,28 @@ class EnrolmentController {
     this.enrolments = enrolments;
   }
 
+  /** Issue a one-time enrolment code. */
   @PostMapping
-  ResponseEntity<byte[]> issue(@RequestAttribute Body body) {
-    Members request =
-        (body.isEmpty() ? Members.none() : body.json()).only("name", "roles", "expires_in");
-    Optional<String> name =
-        request.has("name") ? Optional.of(request.validName("name")) : Optional.empty();
-    List<String> roles = request.texts("roles").stream().distinct().toList();
-    int seconds = request.optionalNumber("expires_in", 1, MAX_SECONDS).orElse(DEFAULT_SECONDS);
-    Enrolments.Issued issued = enrolments.issue(name, roles, Duration.ofSeconds(seconds));
-    return Json.created(toJson(issued.enrolment()).put("code", issued.code().reveal()));
+  @ResponseStatus(HttpStatus.CREATED)
+  IssuedEnrolment issueEnrolment(@RequestBody(required = false) NewEnrolment request) {
+    Enrolments.Issued issued =
+        enrolments.issue(
+            request.name(),
+            request.roles().stream().distinct().toList(),
+            request.expiresIn().map(Duration::ofSeconds).orElse(Duration.ofDays(1)));
+    return new IssuedEnrolment(issued.enrolment(), new Secret(issued.code().reveal()));
   }
 
+  /** List the live codes. */
   @GetMapping
-  ResponseEntity<byte[]> list() {
-    ObjectNode answer = Json.object();
-    answer
-        .putArray("enrolments")
-        .addAll(enrolments.live().stream().map(EnrolmentController::toJson).toList());
-    return Json.ok(answer);
+  EnrolmentList listEnrolments() {
+    return new EnrolmentList(enrolments.live());
   }
 
+  /** Withdraw a code. */
   @DeleteMapping("/{id}")
-  ResponseEntity<byte[]> withdraw(@PathVariable String id, @RequestAttribute Body body) {
-    body.requireNoMembers();
+  Done withdrawEnrolment(@PathVariable String id) {
     enrolments.withdraw(id);
-    return Json.ok(Json.object());
-  }
-
-  private static ObjectNode toJson(Enrolment enrolment) {
-    ObjectNode json =
-        Json.object()
-            .put("id", enrolment.id())
-            .put("name", enrolment.name().orElse(null))
-            .put("expires_at", enrolment.expiresAt().toString());
-    enrolment.roles().forEach(json.putArray("roles")::add);
-    return json;
+    return new Done();
   }
 }

@@ -1,5 +1,6 @@
 package dev.propolis.as.internal.registration;
 
+import dev.propolis.adminapi.internal.ClientApi.Enrolment;
 import dev.propolis.as.internal.secrets.SecretHash;
 import dev.propolis.as.internal.store.Columns;
 import dev.propolis.as.internal.store.Ledger;

@@ -1,5 +1,6 @@
 package dev.propolis.as.internal.registration;
 
+import dev.propolis.adminapi.internal.ClientApi.Enrolment;
 import dev.propolis.as.internal.audit.AuditLog;
 import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.as.internal.keys.IdentityKey;
@@ -20,7 +21,6 @@ import org.springframework.stereotype.Service;
 /** Issues and withdraws enrolment codes. */
 @Service
 public class Enrolments {
-  public static final int MAX_DAYS = 365;
 
   public record Issued(Enrolment enrolment, IssuedSecret code) {}
 

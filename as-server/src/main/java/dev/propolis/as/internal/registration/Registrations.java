@@ -1,5 +1,6 @@
 package dev.propolis.as.internal.registration;
 
+import dev.propolis.adminapi.internal.ClientApi.Enrolment;
 import dev.propolis.as.internal.audit.AuditLog;
 import dev.propolis.as.internal.credentials.ClientInformation;
 import dev.propolis.as.internal.credentials.CredentialStore;

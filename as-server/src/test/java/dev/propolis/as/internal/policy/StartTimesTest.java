@@ -2,6 +2,7 @@ package dev.propolis.as.internal.policy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.propolis.adminapi.internal.Effect;
 import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.grant.SignedGrant;
 import dev.propolis.protocol.internal.policy.Action;

@@ -1,0 +1,63 @@
+package dev.propolis.adminapi.internal;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.propolis.adminapi.internal.Member.Name;
+import dev.propolis.adminapi.internal.Member.PublicKey;
+import dev.propolis.protocol.internal.grant.TeeKind;
+import dev.propolis.protocol.internal.wire.Printable;
+import java.util.Map;
+import java.util.Optional;
+
+/** Brokers, and the keys of their TEEs. */
+public interface BrokerApi {
+  record NewBroker(@Name String audience) {}
+
+  record AddedBroker(@Name String audience, Secret secret, Secret tokenKey) {}
+
+  /**
+   * A broker with the keys that it has.
+   *
+   * @param tlsKey a JWK
+   */
+  record BrokerKeys(
+      @Name String audience,
+      @JsonInclude Optional<Relay> tee,
+      @PublicKey Optional<String> streamKey,
+      Optional<Device> device,
+      Optional<Reported> reported,
+      Optional<Map<String, Object>> tlsKey) {}
+
+  record Relay(@PublicKey String publicKey, TeeKind backEnd) {
+    @Override
+    public String toString() {
+      return Printable.of(publicKey) + " (" + backEnd.label() + ")";
+    }
+  }
+
+  /** The pinned device, and the highest versions that it has endorsed. */
+  record Device(@PublicKey String publicKey, long relayVersion, long streamVersion) {}
+
+  /**
+   * The broker's latest endorsement, which its host may have made up.
+   *
+   * @param otherDevice it is by another TEE than the pinned or enrolled one
+   */
+  record Reported(
+      @PublicKey String deviceKey,
+      @PublicKey String relayKey,
+      TeeKind backEnd,
+      boolean otherDevice) {}
+
+  /**
+   * A relay to enrol.
+   *
+   * @param replaceDevice trust a key that the pinned device has not endorsed
+   */
+  record NewRelay(
+      @PublicKey String publicKey, TeeKind backEnd, boolean replace, boolean replaceDevice) {}
+
+  record NewStreamKey(@PublicKey String publicKey, boolean replace) {}
+
+  /** A certificate in PEM. */
+  record NewTlsKey(String certificate) {}
+}

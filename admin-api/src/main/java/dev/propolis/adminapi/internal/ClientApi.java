@@ -1,0 +1,76 @@
+package dev.propolis.adminapi.internal;
+
+import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_DEFAULT;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import dev.propolis.adminapi.internal.CommonApi.Changed;
+import dev.propolis.adminapi.internal.Member.Filter;
+import dev.propolis.adminapi.internal.Member.Name;
+import dev.propolis.adminapi.internal.Member.Range;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+
+/** Clients, their attributes, and the codes with which they register themselves. */
+public interface ClientApi {
+  int MAX_ENROLMENT_DAYS = 365;
+
+  record NewClient(
+      @Name String name, @Filter List<String> publish, @Filter List<String> subscribe) {}
+
+  record AddedClient(@Name String name, Secret secret) {}
+
+  /**
+   * A client with its own allow rules.
+   *
+   * @param revoked true for a retired client too
+   * @param retired present only if true
+   */
+  record ListedClient(
+      @Name String name,
+      boolean revoked,
+      @JsonInclude(NON_DEFAULT) boolean retired,
+      @Filter List<String> publish,
+      @Filter List<String> subscribe) {}
+
+  record ClientPage(List<ListedClient> clients, @Name Optional<String> nextAfter) {}
+
+  /**
+   * A client that is revoked or retired.
+   *
+   * @param credentialsExpireAt when its last token or grant ends; null if none is live
+   */
+  record EndedClient(@Name String name, @JsonInclude Optional<Instant> credentialsExpireAt) {}
+
+  record NewSecret(@Name String name, Secret secret, @JsonUnwrapped Changed change) {}
+
+  /** One topic level. */
+  record AttributeValue(String value) {}
+
+  record Attribute(@Name String name, String value) {}
+
+  record AttributeList(List<Attribute> attributes) {}
+
+  /**
+   * What an enrolment code is to give.
+   *
+   * @param expiresIn in seconds; a day by default
+   */
+  record NewEnrolment(
+      @Name Optional<String> name,
+      List<String> roles,
+      @Range(min = 1, max = MAX_ENROLMENT_DAYS * 24 * 3600) Optional<Long> expiresIn) {}
+
+  /**
+   * What an enrolment code gives its one user.
+   *
+   * @param name none if the server is to make one up
+   */
+  record Enrolment(
+      long id, @JsonInclude Optional<String> name, @Name List<String> roles, Instant expiresAt) {}
+
+  record IssuedEnrolment(@JsonUnwrapped Enrolment enrolment, Secret code) {}
+
+  record EnrolmentList(List<Enrolment> enrolments) {}
+}
