@@ -20,6 +20,10 @@
     </dependency>
     <dependency>
       <groupId>dev.propolis</groupId>
+      <artifactId>propolis-admin-api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.propolis</groupId>
       <artifactId>propolis-tls</artifactId>
     </dependency>
   </dependencies>

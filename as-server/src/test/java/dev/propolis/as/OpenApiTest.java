@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.networknt.schema.SchemaRegistry;
 import com.networknt.schema.SpecificationVersion;
+import dev.propolis.adminapi.internal.AdminJson;
 import dev.propolis.as.openapi.OpenApiGenerator;
+import dev.propolis.as.openapi.RecordSchemas;
 import dev.propolis.protocol.internal.crypto.Entropy;
 import dev.propolis.protocol.internal.crypto.SigningKey;
 import dev.propolis.protocol.internal.wire.Base64Url;
@@ -44,6 +46,7 @@ class OpenApiTest {
 
   @AutoClose private static TestServer server;
   private static JsonNode description;
+  private static byte[] generated;
 
   private final Set<String> called = new TreeSet<>();
 
@@ -55,18 +58,17 @@ class OpenApiTest {
     server = new TestServer(installation, new TestClock(), OpenApiGenerator.class);
     description =
         YAMLMapper.shared().readTree(server.api.admin("GET", "/openapi.yaml").expect(200).body());
+    generated =
+        server
+            .bean("openApiResource", OpenApiWebMvcResource.class)
+            .openapiYaml(request(), "", Locale.ROOT);
   }
 
   @Test
   void theFileIsWhatTheControllersAndRecordsGenerate() throws Exception {
-    byte[] yaml =
-        server
-            .bean("openApiResource", OpenApiWebMvcResource.class)
-            .openapiYaml(request(), "", Locale.ROOT);
-    String generated =
-        "# Generated from the controllers and records by OpenApiTest. Do not edit.\n"
-            + new String(yaml, UTF_8);
-    Path fresh = Files.writeString(Path.of("target/openapi.yaml"), generated);
+    String heading = "# Generated from the controllers and records by OpenApiTest. Do not edit.\n";
+    Path fresh =
+        Files.writeString(Path.of("target/openapi.yaml"), heading + new String(generated, UTF_8));
 
     assertThat(FILE)
         .as("To take the change: cp as-server/%s as-server/%s", fresh, FILE)
@@ -239,7 +241,28 @@ class OpenApiTest {
     JsonNode response = operation.get("responses").get(Integer.toString(answer.status()));
     assertThat(response).as("%s: %s", request, answer.body()).isNotNull();
     assertThat(violations(schemaOf(response), answer.json())).as(request).isEmpty();
+    assertThat(readAndWrittenAgain(schemaOf(response), answer))
+        .as(request)
+        .isEqualTo(answer.body());
     return answer;
+  }
+
+  /** Reads an answer as the command line does, into the record that the schema is named for. */
+  private static String readAndWrittenAgain(JsonNode schema, Answer answer) {
+    JsonNode chosen =
+        schema.has("oneOf")
+            ? schema
+                .get("oneOf")
+                .valueStream()
+                .filter(each -> violations(each, answer.json()).isEmpty())
+                .findFirst()
+                .orElseThrow()
+            : schema;
+    Class<?> record =
+        server
+            .bean("recordSchemas", RecordSchemas.class)
+            .recordNamed(chosen.get("$ref").asString());
+    return AdminJson.MAPPER.writeValueAsString(AdminJson.MAPPER.readValue(answer.body(), record));
   }
 
   private static JsonNode schemaOf(JsonNode message) {

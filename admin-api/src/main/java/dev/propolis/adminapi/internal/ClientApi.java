@@ -59,7 +59,7 @@ public interface ClientApi {
    */
   record NewEnrolment(
       @Name Optional<String> name,
-      List<String> roles,
+      @Name List<String> roles,
       @Range(min = 1, max = MAX_ENROLMENT_DAYS * 24 * 3600) Optional<Long> expiresIn) {}
 
   /**

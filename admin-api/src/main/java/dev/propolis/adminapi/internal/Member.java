@@ -6,8 +6,7 @@ import java.lang.annotation.Retention;
 
 /**
  * What a member of a request or an answer holds, beyond its Java type. The OpenAPI file states all
- * of these, and the server checks {@link Name} and {@link Range} before a controller sees a
- * request.
+ * of these. The server checks a single {@link Name} or number before a controller sees it.
  */
 public interface Member {
   /** A name of 1 to 64 characters. */
@@ -22,6 +21,7 @@ public interface Member {
   @Retention(RUNTIME)
   @interface PublicKey {}
 
+  /** Of a number, or of the size of a list. */
   @Retention(RUNTIME)
   @interface Range {
     int min() default 0;

@@ -5,22 +5,28 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.propolis.adminapi.internal.Member.Filter;
 import dev.propolis.adminapi.internal.Member.Name;
+import dev.propolis.adminapi.internal.Member.Range;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 
 /** Resource owners, the console's local accounts, and the record of what they have changed. */
 public interface PeopleApi {
-  /** A resource owner, with 1 to 100 subtrees. */
-  record Owner(@Name String name, @JsonProperty(required = true) @Filter List<String> subtrees) {}
+  int MAX_SUBTREES = 100;
+
+  record Owner(
+      @Name String name,
+      @JsonProperty(required = true) @Filter @Range(min = 1, max = MAX_SUBTREES)
+          List<String> subtrees) {}
 
   record AddedOwner(@JsonUnwrapped Owner owner, Secret token) {}
 
   record OwnerList(List<Owner> owners) {}
 
   /** Either an administrator, or someone who acts for one owner. */
-  record User(
-      @Name String name, boolean administrator, @JsonInclude @Name Optional<String> owner) {}
+  record NewUser(@Name String name, boolean administrator, @Name Optional<String> owner) {}
+
+  record User(@Name String name, boolean administrator, @JsonInclude Optional<String> owner) {}
 
   record AddedUser(@JsonUnwrapped User user, Secret password) {}
 

@@ -17,11 +17,12 @@ import java.util.Optional;
 
 /** Rules, roles and groups, and the decisions that follow from them. */
 public interface PolicyApi {
+  int MAX_SHARE_GROUPS = 32;
+
   /**
    * A rule to add.
    *
    * @param expiresAt a time with its offset (RFC 3339)
-   * @param shareGroups up to 32
    */
   record NewRule(
       Effect effect,
@@ -30,7 +31,7 @@ public interface PolicyApi {
       Optional<String> expiresAt,
       @Range(max = Limits.HIGHEST_QOS) Optional<Integer> maxQos,
       Optional<Boolean> retain,
-      Optional<List<String>> shareGroups) {}
+      @Range(max = MAX_SHARE_GROUPS) Optional<List<String>> shareGroups) {}
 
   record Rule(
       long id,

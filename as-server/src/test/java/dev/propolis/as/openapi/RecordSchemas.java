@@ -15,6 +15,7 @@ import io.swagger.v3.oas.models.media.Schema;
 import java.lang.reflect.RecordComponent;
 import java.math.BigDecimal;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -27,9 +28,10 @@ import org.springframework.core.ResolvableType;
  * Tells springdoc how the records look as JSON. Its own converter runs on Jackson 2, and knows
  * neither the API's mapper nor the server's reader.
  */
-final class RecordSchemas implements ModelConverter {
+public final class RecordSchemas implements ModelConverter {
   private final SourceComments comments;
   private final Set<Class<?>> requests;
+  private final Map<String, Class<?>> records = new HashMap<>();
 
   RecordSchemas(SourceComments comments, Set<Class<?>> requests) {
     this.comments = comments;
@@ -44,6 +46,10 @@ final class RecordSchemas implements ModelConverter {
       return schema(ResolvableType.forClass(type), null, context);
     }
     return others.hasNext() ? others.next().resolve(annotated, context, others) : null;
+  }
+
+  public Class<?> recordNamed(String reference) {
+    return records.get(reference);
   }
 
   static Schema<Object> of(String type) {
@@ -74,6 +80,11 @@ final class RecordSchemas implements ModelConverter {
     } else if (type == List.class) {
       Schema<Object> list = of("array");
       list.setItems(schema(generic.getGeneric(), member, context));
+      Member.Range size = member.getAnnotation(Member.Range.class);
+      if (size != null) {
+        list.setMinItems(size.min());
+        list.setMaxItems(size.max());
+      }
       return list;
     } else if (type.isSealed() && type.isInterface()) {
       Schema<Object> choice = new JsonSchema();
@@ -91,7 +102,9 @@ final class RecordSchemas implements ModelConverter {
     object.setAdditionalProperties(false);
     addMembers(record, object, context);
     context.defineModel(record.getSimpleName(), object);
-    return new JsonSchema().$ref("#/components/schemas/" + record.getSimpleName());
+    String reference = "#/components/schemas/" + record.getSimpleName();
+    records.put(reference, record);
+    return new JsonSchema().$ref(reference);
   }
 
   private void addMembers(Class<?> record, Schema<Object> object, ModelConverterContext context) {

@@ -2,6 +2,7 @@ package dev.propolis.as.internal.accounts;
 
 import dev.propolis.adminapi.internal.CommonApi.Named;
 import dev.propolis.adminapi.internal.PeopleApi.AddedUser;
+import dev.propolis.adminapi.internal.PeopleApi.NewUser;
 import dev.propolis.adminapi.internal.PeopleApi.User;
 import dev.propolis.adminapi.internal.PeopleApi.UserList;
 import dev.propolis.adminapi.internal.Secret;
@@ -29,12 +30,13 @@ class AccountController {
   /** Add a console account, for an administrator or for an owner. */
   @PostMapping
   @ResponseStatus(HttpStatus.CREATED)
-  AddedUser addUser(@RequestBody User user) {
+  AddedUser addUser(@RequestBody NewUser user) {
     // A forgotten owner must not make an administrator.
     if (user.administrator() == user.owner().isPresent()) {
       throw Refusal.invalidRequest("A user is either an administrator or acts for one owner.");
     }
-    return new AddedUser(user, new Secret(accounts.add(user.name(), user.owner()).reveal()));
+    Secret password = new Secret(accounts.add(user.name(), user.owner()).reveal());
+    return new AddedUser(new User(user.name(), user.administrator(), user.owner()), password);
   }
 
   /** List the console accounts. */

@@ -1,5 +1,7 @@
 package dev.propolis.as.internal.policy;
 
+import static dev.propolis.adminapi.internal.PeopleApi.MAX_SUBTREES;
+
 import dev.propolis.as.internal.audit.AuditLog;
 import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.as.internal.secrets.IssuedSecret;
@@ -13,8 +15,6 @@ import org.springframework.stereotype.Service;
 @Service
 public class ResourceOwners {
   public record Added(Authority.ResourceOwner owner, IssuedSecret token) {}
-
-  private static final int MAX_SUBTREES = 100;
 
   private final ResourceOwnerStore store;
   private final Ledger ledger;

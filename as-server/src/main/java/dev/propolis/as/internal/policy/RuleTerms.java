@@ -1,5 +1,7 @@
 package dev.propolis.as.internal.policy;
 
+import static dev.propolis.adminapi.internal.PolicyApi.MAX_SHARE_GROUPS;
+
 import dev.propolis.adminapi.internal.AdminJson;
 import dev.propolis.adminapi.internal.Effect;
 import dev.propolis.adminapi.internal.PolicyApi.NewRule;
@@ -24,7 +26,7 @@ public record RuleTerms(
     FilterTemplate filter,
     Optional<Instant> expiresAt,
     Limits limits) {
-  private static final int MAX_GROUPS = 32;
+
   private static final int LAST_YEAR = 9999;
 
   public static RuleTerms fromRequest(NewRule rule) {
@@ -80,8 +82,8 @@ public record RuleTerms(
   }
 
   private static Set<String> groups(List<String> names) {
-    if (names.size() > MAX_GROUPS) {
-      throw Refusal.invalidRequest("A rule can name " + MAX_GROUPS + " share groups.");
+    if (names.size() > MAX_SHARE_GROUPS) {
+      throw Refusal.invalidRequest("A rule can name " + MAX_SHARE_GROUPS + " share groups.");
     }
     for (String name : names) {
       if (!Attributes.isOneLevel(name) || FilterTemplate.resemblesPlaceholder(name)) {

@@ -2,12 +2,15 @@ package dev.propolis.cli.internal.admin;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.propolis.adminapi.internal.ClientApi.EndedClient;
+import dev.propolis.adminapi.internal.Subject;
 import dev.propolis.tools.internal.admin.AdminApi;
 import dev.propolis.tools.internal.admin.Administrator;
-import dev.propolis.tools.internal.admin.Subject;
 import dev.propolis.tools.internal.admin.migration.FleetFile;
 import dev.propolis.tools.internal.admin.migration.ImportPlan;
+import dev.propolis.tools.internal.admin.migration.Importer;
 import dev.propolis.tools.internal.common.CommandException;
+import dev.propolis.tools.internal.common.Notices;
 import dev.propolis.tools.internal.common.SmallFiles;
 import dev.propolis.tools.internal.common.StackFolder;
 import java.io.IOException;
@@ -59,21 +62,27 @@ public final class AdminCommand {
       description = "The broker that new clients' files name, if `init` has set up several.")
   @Nullable String audience;
 
-  StackFolder folder() {
-    return new StackFolder(dir);
-  }
-
   Administrator administrator() throws IOException, CommandException {
-    return new Administrator(
-        folder(), requireNonNullElse(tokenFile, folder().adminToken()), audience);
+    StackFolder folder = new StackFolder(dir);
+    return new Administrator(folder, requireNonNullElse(tokenFile, folder.adminToken()), audience);
   }
 
   AdminApi api() throws IOException, CommandException {
     return administrator().api();
   }
 
+  void runImport(ImportPlan plan, boolean dryRun) throws IOException, CommandException {
+    new Importer(administrator(), plan, Notices::say).run(dryRun).forEach(System.out::println);
+    if (dryRun) {
+      Notices.say("nothing was changed");
+    }
+  }
+
   @Command(name = "client", description = "Add, import, show, reset, retire and revoke clients.")
   static final class Clients {
+    private static final String TOKENS_ENDED =
+        "brokers end its tokens at once; a hostile host's relay takes its grants until they expire at ";
+
     @ParentCommand AdminCommand admin;
 
     @Command(name = "add", description = "Add a client, and print the path of its properties file.")
@@ -111,12 +120,12 @@ public final class AdminCommand {
               file.toString(),
               SmallFiles.read(file, ImportPlan.MAX_FILE_SIZE),
               requireNonNullElse(ignored, List.of()));
-      new Importer(admin, plan).run(dryRun);
+      admin.runImport(plan, dryRun);
     }
 
     @Command(name = "show", description = "List the roles and groups that a client is in.")
     void show(@Parameters(paramLabel = "NAME") String name) throws IOException, CommandException {
-      HolderCommands.printMemberships(admin.api(), Subject.client(name));
+      Report.memberships(admin.api().memberships(Subject.client(name)));
     }
 
     @Command(
@@ -125,21 +134,34 @@ public final class AdminCommand {
             "End a client's secret or key and its tokens, and print the path of its new properties file.")
     void resetSecret(@Parameters(paramLabel = "NAME") String name)
         throws IOException, CommandException {
-      System.out.println(admin.administrator().resetSecret(name));
+      Administrator administrator = admin.administrator();
+      administrator
+          .resetSecret(name)
+          .olderGrantsExpireAt()
+          .ifPresent(time -> Notices.say(TOKENS_ENDED + time));
+      System.out.println(administrator.folder().clients().resolve(name + ".properties"));
     }
 
     @Command(
         name = "retire",
         description = "End a client's access for good, and keep what it had sent.")
     void retire(@Parameters(paramLabel = "NAME") String name) throws IOException, CommandException {
-      System.out.println(admin.administrator().retireClient(name));
+      printEnd(name + " is retired", admin.api().retireClient(name));
     }
 
     @Command(
         name = "revoke",
         description = "End a client and its tokens for good, and withhold what it had sent.")
     void revoke(@Parameters(paramLabel = "NAME") String name) throws IOException, CommandException {
-      System.out.println(admin.administrator().revokeClient(name));
+      printEnd(name + " is revoked", admin.api().revokeClient(name));
+    }
+
+    private static void printEnd(String what, EndedClient client) {
+      System.out.println(
+          client
+              .credentialsExpireAt()
+              .map(time -> what + "; " + TOKENS_ENDED + time)
+              .orElse(what + ", and holds no live token or grant"));
     }
   }
 }

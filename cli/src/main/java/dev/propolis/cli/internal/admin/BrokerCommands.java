@@ -1,15 +1,10 @@
 package dev.propolis.cli.internal.admin;
 
-import dev.propolis.tools.internal.admin.AdminApi;
-import dev.propolis.tools.internal.admin.Administrator;
 import dev.propolis.tools.internal.common.CommandException;
-import dev.propolis.tools.internal.common.Json;
-import dev.propolis.tools.internal.common.PrivateFiles;
+import dev.propolis.tools.internal.common.Notices;
 import dev.propolis.tools.internal.common.SmallFiles;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.List;
-import java.util.Map;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParentCommand;
@@ -24,19 +19,8 @@ final class BrokerCommands {
       description = "Add a broker, and print the path of a file with the values for its extension.")
   void add(@Parameters(paramLabel = "AUDIENCE") String audience)
       throws IOException, CommandException {
-    AdminApi api = admin.api();
-    String rootKey = api.rootKey();
-    Path file = Administrator.secretFile(admin.folder().brokers(), audience, ".properties");
-    Json broker = api.registerBroker(audience);
-    PrivateFiles.write(
-        file,
-        PrivateFiles.properties(
-            List.of(
-                Map.entry("root-key", rootKey),
-                Map.entry("audience", audience),
-                Map.entry("secret", broker.text("secret")),
-                Map.entry("token-key", broker.text("token_key")))));
-    System.err.println("propolis: with several brokers, each token request must name its audience");
+    Path file = admin.administrator().addBroker(audience);
+    Notices.say("with several brokers, each token request must name its audience");
     System.out.println(file);
   }
 
@@ -53,7 +37,7 @@ final class BrokerCommands {
       throw new CommandException(
           certificate + " holds a private key; name a file with the certificate alone");
     }
-    admin.api().registerTlsKey(Administrator.checkName(audience), pem);
+    admin.api().registerTlsKey(audience, pem);
     System.out.println("registered the TLS key of broker " + audience);
   }
 }

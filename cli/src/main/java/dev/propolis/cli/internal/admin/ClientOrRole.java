@@ -2,7 +2,7 @@ package dev.propolis.cli.internal.admin;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.propolis.tools.internal.admin.Subject;
+import dev.propolis.adminapi.internal.Subject;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -15,6 +15,6 @@ final class ClientOrRole {
   @Nullable String role;
 
   Subject subject() {
-    return client != null ? Subject.client(client) : new Subject("role", requireNonNull(role));
+    return client != null ? Subject.client(client) : Subject.role(requireNonNull(role));
   }
 }

@@ -2,16 +2,16 @@ package dev.propolis.cli.internal.admin;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.propolis.adminapi.internal.QueryApi.NewQuery;
+import dev.propolis.adminapi.internal.QueryApi.QueryStatus;
 import dev.propolis.tools.internal.admin.Deployments;
 import dev.propolis.tools.internal.common.CommandException;
-import dev.propolis.tools.internal.common.Json;
 import dev.propolis.tools.internal.common.SmallFiles;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.nio.file.Path;
-import java.util.LinkedHashMap;
-import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Callable;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -23,7 +23,7 @@ import picocli.CommandLine.Parameters;
     name = "deploy",
     description = "Have a stack's broker run a query, and wait until it does.")
 public final class DeployCommand implements Callable<Integer> {
-  @Mixin DeploymentOptions where;
+  @Mixin BrokerOptions where;
 
   @Parameters(paramLabel = "QUERY.sql")
   Path file;
@@ -42,20 +42,20 @@ public final class DeployCommand implements Callable<Integer> {
       names = "--role",
       paramLabel = "ROLE",
       description = "Its clients are the sources of each stream that names no role.")
-  @Nullable String role;
+  Optional<String> role = Optional.empty();
 
   @Option(
       names = "--min-sources",
       paramLabel = "N",
       description = "Leave out absent sources and those with gaps, while N remain.")
-  @Nullable Integer minSources;
+  Optional<Integer> minSources = Optional.empty();
 
   @Option(
       names = "--silence",
       paramLabel = "SECONDS",
       description =
           "How long a window waits for a source. Default: its own length, from 30 to 600.")
-  @Nullable Integer silenceSeconds;
+  Optional<Integer> silenceSeconds = Optional.empty();
 
   @Option(names = "--replace", description = "Take the place of a query of the same name.")
   boolean replace;
@@ -65,27 +65,28 @@ public final class DeployCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, CommandException, InterruptedException {
-    Map<String, Object> request = new LinkedHashMap<>();
-    request.put("sql", SmallFiles.read(file, SmallFiles.MAX_SIZE));
-    request.put(
-        "name",
-        requireNonNullElse(
-            name, String.valueOf(file.getFileName()).replaceFirst("(?i)\\.sql$", "")));
-    request.put("output_topic", output);
-    request.put("replace", replace);
-    if (role != null) {
-      request.put("role", role);
-    }
-    if (minSources != null) {
-      request.put("min_sources", minSources);
-    }
-    if (silenceSeconds != null) {
-      request.put("silence_ms", TimeUnit.SECONDS.toMillis(silenceSeconds));
-    }
-    Deployments deployments = where.open();
-    Json query = noWait ? deployments.deploy(request) : deployments.deployAndAwait(request);
-    System.out.println(Deployments.describe(query));
-    System.out.println(Deployments.describeAbsence(query));
+    String sql = SmallFiles.read(file, SmallFiles.MAX_SIZE);
+    String stem = String.valueOf(file.getFileName()).replaceFirst("(?i)\\.sql$", "");
+    Optional<Long> silence = silenceSeconds.map(seconds -> 1000L * seconds);
+    NewQuery request =
+        new NewQuery(
+            requireNonNullElse(name, stem), sql, output, role, minSources, silence, replace);
+    Deployments deployments = where.queries();
+    QueryStatus query = noWait ? deployments.deploy(request) : deployments.deployAndAwait(request);
+    Report.query(query);
+    System.out.printf(
+        "A window waits %s s for an absent source, and names it. Then %s.%n",
+        BigDecimal.valueOf(query.waitMs(), 3).stripTrailingZeros().toPlainString(),
+        withoutASource(query));
     return 0;
+  }
+
+  private static String withoutASource(QueryStatus query) {
+    if (query.minSources().isPresent()) {
+      return "it has the others' values, if " + query.minSources().get() + " remain";
+    }
+    return query.partitioned()
+        ? "it has the others' rows, since each row is of one source"
+        : "it is incomplete, since its rows mix sources; --min-sources allows values";
   }
 }

@@ -1,14 +1,14 @@
 package dev.propolis.cli.internal.admin;
 
+import dev.propolis.adminapi.internal.ClientApi.IssuedEnrolment;
+import dev.propolis.adminapi.internal.ClientApi.NewEnrolment;
 import dev.propolis.tools.internal.common.CommandException;
-import dev.propolis.tools.internal.common.Json;
+import dev.propolis.tools.internal.common.Notices;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Callable;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParentCommand;
@@ -22,26 +22,19 @@ final class EnrolCommand implements Callable<Integer> {
       names = "--name",
       paramLabel = "NAME",
       description = "The client's name. Without it, the server makes one up.")
-  @Nullable String name;
+  Optional<String> name = Optional.empty();
 
   @Option(names = "--role", paramLabel = "ROLE", description = "The client joins this role.")
   List<String> roles = new ArrayList<>();
 
   @Option(names = "--expires-in", paramLabel = "SECONDS", description = "A day by default.")
-  @Nullable Long seconds;
+  Optional<Long> seconds = Optional.empty();
 
   @Override
   public Integer call() throws IOException, CommandException {
-    Map<String, Object> terms = new HashMap<>(Map.of("roles", roles));
-    if (name != null) {
-      terms.put("name", name);
-    }
-    if (seconds != null) {
-      terms.put("expires_in", seconds);
-    }
-    Json answer = admin.api().call("POST", "/enrolments", terms);
-    System.err.println("propolis: " + EnrolmentCommands.describe(answer));
-    System.out.println(answer.text("code"));
+    IssuedEnrolment issued = admin.api().issueEnrolment(new NewEnrolment(name, roles, seconds));
+    Notices.say(EnrolmentCommands.describe(issued.enrolment()));
+    System.out.println(issued.code().reveal());
     return 0;
   }
 }

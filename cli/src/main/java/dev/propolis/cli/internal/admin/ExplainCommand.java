@@ -1,12 +1,14 @@
 package dev.propolis.cli.internal.admin;
 
+import dev.propolis.adminapi.internal.PolicyApi.AppliedRule;
+import dev.propolis.adminapi.internal.PolicyApi.Decision;
+import dev.propolis.adminapi.internal.PolicyApi.Question;
+import dev.propolis.adminapi.internal.PolicyApi.Reason;
 import dev.propolis.protocol.internal.wire.Printable;
-import dev.propolis.tools.internal.admin.Subject;
 import dev.propolis.tools.internal.admin.Wording;
 import dev.propolis.tools.internal.common.CommandException;
-import dev.propolis.tools.internal.common.Json;
 import java.io.IOException;
-import java.util.Map;
+import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -38,51 +40,31 @@ final class ExplainCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, CommandException {
-    Json answer =
-        admin
-            .api()
-            .call(
-                "POST",
-                Subject.client(client).path() + "/explain",
-                Map.of(
-                    "action",
-                    RuleCommands.label(action),
-                    "topic",
-                    topic,
-                    "qos",
-                    qos,
-                    "retain",
-                    retain));
-    System.out.println(verdict(answer.text("reason")));
-    for (Json rule : answer.objects("decided_by")) {
+    Decision answer = admin.api().explain(client, new Question(action.action, topic, qos, retain));
+    System.out.println(verdict(answer.reason()));
+    for (AppliedRule rule : answer.decidedBy()) {
       System.out.println("by " + withSource(rule));
-      if (rule.optionalText("refused_by").isPresent()) {
-        for (String limit : rule.texts("refused_by")) {
-          System.out.println("  which does not allow " + beyond(limit));
-        }
+      for (String limit : rule.refusedBy().orElse(List.of())) {
+        System.out.println("  which does not allow " + beyond(limit));
       }
     }
-    for (Json rule : answer.objects("exceptions")) {
-      System.out.println("except by " + withSource(rule));
-    }
-    for (Json attribute : answer.objects("missing_attributes")) {
-      System.out.println("missing attribute: " + attribute.text("name"));
-    }
-    System.out.println("protection: " + answer.text("level"));
+    answer.exceptions().forEach(rule -> System.out.println("except by " + withSource(rule)));
+    answer
+        .missingAttributes()
+        .forEach(each -> System.out.println("missing attribute: " + each.name()));
+    System.out.println("protection: " + answer.level().label());
     return 0;
   }
 
-  private static String verdict(String reason) throws CommandException {
+  private static String verdict(Reason reason) {
     return switch (reason) {
-      case "allow_rule" -> "allowed";
-      case "deny_rule" -> "denied";
-      case "limit" -> "denied: each rule for these topics has a limit against it";
-      case "no_rule" -> "denied: no rule allows it";
-      case "expiring_rule" -> "denied: the rule expires too soon for a new token";
-      case "revoked" -> "denied: the client is revoked";
-      case "retired" -> "denied: the client is retired";
-      default ->
-          throw new CommandException("the server gave the unknown reason " + Printable.of(reason));
+      case ALLOW_RULE -> "allowed";
+      case DENY_RULE -> "denied";
+      case LIMIT -> "denied: each rule for these topics has a limit against it";
+      case NO_RULE -> "denied: no rule allows it";
+      case EXPIRING_RULE -> "denied: the rule expires too soon for a new token";
+      case REVOKED -> "denied: the client is revoked";
+      case RETIRED -> "denied: the client is retired";
     };
   }
 
@@ -95,14 +77,12 @@ final class ExplainCommand implements Callable<Integer> {
     };
   }
 
-  private String withSource(Json rule) throws CommandException {
-    String filled = rule.text("filled_filter");
-    return Wording.rule(rule)
-        + (filled.equals(rule.text("filter")) ? "" : ", here " + Wording.whole(filled))
-        + rule.optionalText("role")
-            .map(role -> ", from role " + role)
-            .orElse(", from client " + client)
-        + rule.optionalText("group").map(group -> " in group " + group).orElse("")
-        + rule.optionalText("since").map(time -> ", since " + time).orElse("");
+  private String withSource(AppliedRule rule) {
+    String filled = rule.filledFilter();
+    return Wording.rule(rule.rule())
+        + (filled.equals(rule.rule().filter()) ? "" : ", here " + Wording.whole(filled))
+        + rule.role().map(role -> ", from role " + role).orElse(", from client " + client)
+        + rule.group().map(group -> " in group " + group).orElse("")
+        + rule.since().map(time -> ", since " + time).orElse("");
   }
 }

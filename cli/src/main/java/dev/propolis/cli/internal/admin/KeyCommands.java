@@ -1,15 +1,12 @@
 package dev.propolis.cli.internal.admin;
 
+import dev.propolis.adminapi.internal.KeyApi.NewRoot;
 import dev.propolis.protocol.internal.wire.Printable;
-import dev.propolis.tools.internal.admin.AdminApi;
+import dev.propolis.tools.internal.admin.Administrator;
 import dev.propolis.tools.internal.common.CommandException;
-import dev.propolis.tools.internal.common.Json;
-import dev.propolis.tools.internal.common.PrivateFiles;
-import dev.propolis.tools.internal.common.SmallFiles;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.Map;
+import java.time.Instant;
+import java.util.Optional;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParentCommand;
@@ -25,12 +22,10 @@ final class KeyCommands {
       name = "rotate",
       description = "Sign with new keys. The root key, and all that is issued, stay valid.")
   void rotate() throws IOException, CommandException {
+    Optional<Instant> until = admin.api().rotateKeys().retiredKeysPublishedUntil();
     System.out.println(
         "rotated the token and grant keys; "
-            + admin
-                .api()
-                .call("POST", "/keys/rotate", null)
-                .optionalText("retired_keys_published_until")
+            + until
                 .map(time -> "tokens under retired keys stay valid until " + time)
                 .orElse("no token under a retired key is live"));
   }
@@ -50,10 +45,10 @@ final class KeyCommands {
           "under a new root key, no queued or retained sealed message ever opens again, and every broker must be set up anew; to go on, add "
               + CONFIRMATION);
     }
-    AdminApi api = admin.api();
-    String oldRoot = api.rootKey();
-    Json answer = api.call("POST", "/keys/replace-root", Map.of("old_root_key", oldRoot));
-    String root = Printable.of(answer.text("root_key"));
+    Administrator administrator = admin.administrator();
+    String oldRoot = administrator.api().rootKey();
+    NewRoot answer = administrator.api().replaceRoot(oldRoot);
+    String root = Printable.of(answer.rootKey());
     System.out.println(root);
     System.err.println(
         """
@@ -65,20 +60,8 @@ final class KeyCommands {
         Clients need no new settings, and seal again with their first token after step 2.\
         """
             .formatted(
-                String.join(", ", answer.texts("brokers").stream().map(Printable::of).toList()),
-                root));
-    updateOwnBroker(oldRoot, root);
-  }
-
-  /** Otherwise the next {@code up} would start the old root's relay. */
-  private void updateOwnBroker(String oldRoot, String root) throws IOException, CommandException {
-    Path config = admin.folder().root().resolve("broker/extensions/propolis/conf/config.xml");
-    if (!Files.exists(config)) {
-      return;
-    }
-    String text = SmallFiles.read(config, SmallFiles.MAX_SIZE);
-    if (text.contains(oldRoot)) {
-      PrivateFiles.write(config, text.replace(oldRoot, root));
+                String.join(", ", answer.brokers().stream().map(Printable::of).toList()), root));
+    if (administrator.replaceRootOfOwnBroker(oldRoot, root)) {
       System.err.println(
           "For the stack's own broker, step 1 is done, and restarting `propolis up` does the rest.");
     }

@@ -1,8 +1,6 @@
 package dev.propolis.cli.internal.admin;
 
-import dev.propolis.tools.internal.admin.Deployments;
 import dev.propolis.tools.internal.common.CommandException;
-import dev.propolis.tools.internal.common.Json;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -13,13 +11,11 @@ import picocli.CommandLine.Mixin;
     name = "list",
     description = "List the deployed queries, and what the broker says of each.")
 public final class QueriesCommand implements Callable<Integer> {
-  @Mixin DeploymentOptions where;
+  @Mixin BrokerOptions where;
 
   @Override
   public Integer call() throws IOException, CommandException {
-    for (Json query : where.open().all()) {
-      System.out.println(Deployments.describe(query));
-    }
+    where.queries().all().forEach(Report::query);
     return 0;
   }
 }

@@ -37,6 +37,6 @@ final class RbacCommands {
           boolean dryRun)
       throws IOException, CommandException {
     byte[] content = SmallFiles.bytes(file, ImportPlan.MAX_FILE_SIZE);
-    new Importer(admin, FileRbac.read(file.toString(), content, inexact, rolePrefix)).run(dryRun);
+    admin.runImport(FileRbac.read(file.toString(), content, inexact, rolePrefix), dryRun);
   }
 }

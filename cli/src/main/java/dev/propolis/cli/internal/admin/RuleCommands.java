@@ -1,14 +1,16 @@
 package dev.propolis.cli.internal.admin;
 
+import dev.propolis.adminapi.internal.Effect;
+import dev.propolis.adminapi.internal.PolicyApi.ChangedRule;
+import dev.propolis.adminapi.internal.PolicyApi.ListedRule;
+import dev.propolis.adminapi.internal.PolicyApi.NewRule;
+import dev.propolis.protocol.internal.policy.Action;
 import dev.propolis.tools.internal.admin.Wording;
 import dev.propolis.tools.internal.common.CommandException;
-import dev.propolis.tools.internal.common.Json;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
@@ -20,20 +22,22 @@ import picocli.CommandLine.ParentCommand;
 /** {@code propolis admin rule}. */
 @Command(name = "rule", description = "Manage the rules of clients and roles.")
 final class RuleCommands {
-  enum Effect {
-    ALLOW,
-    DENY
-  }
 
   enum Permission {
-    PUB,
-    SUB
+    PUB(Action.PUBLISH),
+    SUB(Action.SUBSCRIBE);
+
+    final Action action;
+
+    Permission(Action action) {
+      this.action = action;
+    }
   }
 
   /** What an allow rule can hold back. */
   static final class LimitOptions {
     @Option(names = "--max-qos", paramLabel = "0|1|2", description = "The highest QoS.")
-    @Nullable Integer maxQos;
+    Optional<Integer> maxQos = Optional.empty();
 
     @Option(names = "--no-retain", description = "For pub: without the retain flag.")
     boolean noRetain;
@@ -47,27 +51,15 @@ final class RuleCommands {
     @Option(names = "--no-share", description = "For sub: share in no group.")
     boolean noShare;
 
-    void addTo(Map<String, Object> rule) throws CommandException {
+    Optional<List<String>> sharing() throws CommandException {
       if (noShare && !shareGroups.isEmpty()) {
         throw new CommandException("--no-share and --share-group contradict each other");
       }
-      if (maxQos != null) {
-        rule.put("max_qos", maxQos);
-      }
-      if (noRetain) {
-        rule.put("retain", false);
-      }
-      if (noShare || !shareGroups.isEmpty()) {
-        rule.put("share_groups", shareGroups);
-      }
+      return noShare || !shareGroups.isEmpty() ? Optional.of(shareGroups) : Optional.empty();
     }
   }
 
   @ParentCommand AdminCommand admin;
-
-  static String label(Enum<?> value) {
-    return value.name().toLowerCase(Locale.ROOT);
-  }
 
   @Command(name = "add", description = "Add a rule. Deny wins.")
   void add(
@@ -79,22 +71,24 @@ final class RuleCommands {
           @Nullable String expiresAt,
       @Mixin LimitOptions limits)
       throws IOException, CommandException {
-    Map<String, Object> rule =
-        new HashMap<>(Map.of("effect", label(effect), "action", label(action), "filter", filter));
-    if (expiresAt != null) {
-      rule.put("expires_at", expiresAt);
-    }
-    limits.addTo(rule);
-    Json answer = admin.api().call("POST", owner.subject().path() + "/rules", rule);
-    Wording.printChange("added " + Wording.rule(answer), answer);
+    Optional<Boolean> retain = limits.noRetain ? Optional.of(false) : Optional.empty();
+    NewRule rule =
+        new NewRule(
+            effect,
+            action.action,
+            filter,
+            Optional.ofNullable(expiresAt),
+            limits.maxQos,
+            retain,
+            limits.sharing());
+    ChangedRule added = admin.api().addRule(owner.subject(), rule);
+    Report.change("added " + Wording.rule(added.rule()), added.change());
   }
 
   @Command(name = "list", description = "List a client's or a role's own rules.")
   void list(@ArgGroup(multiplicity = "1") ClientOrRole owner) throws IOException, CommandException {
-    for (Json rule :
-        admin.api().call("GET", owner.subject().path() + "/rules", null).objects("rules")) {
-      System.out.println(
-          Wording.rule(rule) + (Wording.isTrue(rule, "expired") ? " (expired)" : ""));
+    for (ListedRule each : admin.api().rules(owner.subject())) {
+      System.out.println(Wording.rule(each.rule()) + (each.expired() ? " (expired)" : ""));
     }
   }
 
@@ -102,7 +96,7 @@ final class RuleCommands {
   void remove(
       @ArgGroup(multiplicity = "1") ClientOrRole owner, @Parameters(paramLabel = "NUMBER") long id)
       throws IOException, CommandException {
-    Json answer = admin.api().call("DELETE", owner.subject().path() + "/rules/" + id, null);
-    Wording.printChange("removed " + Wording.rule(answer), answer);
+    ChangedRule removed = admin.api().removeRule(owner.subject(), id);
+    Report.change("removed " + Wording.rule(removed.rule()), removed.change());
   }
 }

@@ -1,17 +1,16 @@
 package dev.propolis.cli.internal.admin;
 
+import dev.propolis.adminapi.internal.BrokerApi.BrokerKeys;
+import dev.propolis.adminapi.internal.BrokerApi.Relay;
+import dev.propolis.adminapi.internal.BrokerApi.Reported;
 import dev.propolis.protocol.internal.grant.TeeKind;
 import dev.propolis.protocol.internal.wire.Printable;
-import dev.propolis.tools.internal.admin.AdminApi;
 import dev.propolis.tools.internal.admin.Administrator;
-import dev.propolis.tools.internal.admin.RelayIdentity;
 import dev.propolis.tools.internal.admin.StackEndpoints;
 import dev.propolis.tools.internal.common.CommandException;
 import dev.propolis.tools.internal.common.StackFolder;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -24,19 +23,7 @@ import picocli.CommandLine.Parameters;
 public final class TeeCommand {
   public static final String CONFIRMATION = "--trust-new-device";
 
-  @Option(
-      names = "--dir",
-      required = true,
-      paramLabel = "D",
-      description = "The folder of `up` or `init`.")
-  Path dir;
-
-  @Option(
-      names = "--audience",
-      paramLabel = "AUDIENCE",
-      scope = CommandLine.ScopeType.INHERIT,
-      description = "The broker. Default: the folder's only one.")
-  @Nullable String chosenAudience;
+  @Mixin BrokerOptions where;
 
   /** The relay that a command names. */
   static final class Named {
@@ -51,8 +38,8 @@ public final class TeeCommand {
         description = "Where the relay runs. It must agree with how the TAs were built.")
     TeeKind backEnd;
 
-    RelayIdentity identity() {
-      return new RelayIdentity(key, backEnd);
+    Relay identity() {
+      return new Relay(key, backEnd);
     }
   }
 
@@ -80,20 +67,16 @@ public final class TeeCommand {
       name = "show",
       description = "Print the enrolled relay, and whether it is the one that runs.")
   void show() throws IOException, CommandException {
-    Administrator administrator = administrator();
+    Administrator administrator = where.administrator();
     String audience = administrator.endpoints().audience();
-    Optional<RelayIdentity> enrolled = administrator.api().enrolledRelay(audience);
-    System.out.println("enrolled: " + enrolled.map(RelayIdentity::toString).orElse("none"));
-    administrator
-        .api()
-        .enrolledStreamKey(audience)
-        .ifPresent(key -> System.out.println("enrolled stream TA: " + key));
-    administrator
-        .api()
-        .pinnedDevice(audience)
-        .ifPresent(key -> System.out.println("pinned device: " + key));
+    BrokerKeys keys = administrator.api().tee(audience).keys();
+    System.out.println("enrolled: " + keys.tee().map(Relay::toString).orElse("none"));
+    keys.streamKey()
+        .ifPresent(key -> System.out.println("enrolled stream TA: " + Printable.of(key)));
+    keys.device()
+        .ifPresent(pin -> System.out.println("pinned device: " + Printable.of(pin.publicKey())));
     // The key is left out: it comes from the host, and must not be copied from here.
-    if (administrator.api().reportsAnotherDevice(audience)) {
+    if (keys.reported().filter(Reported::otherDevice).isPresent()) {
       System.out.println("WARNING: the broker has reported another device");
     }
     if (!(administrator.endpoints() instanceof StackEndpoints stack)
@@ -104,7 +87,7 @@ public final class TeeCommand {
     System.out.println("running: " + running.map(Printable::of).orElse("none"));
     if (running.isPresent()) {
       System.out.println(
-          running.equals(enrolled.map(RelayIdentity::publicKey))
+          running.equals(keys.tee().map(Relay::publicKey))
               ? "the keys match"
               : "the keys do not match, so sealed topics do not work");
     }
@@ -116,21 +99,8 @@ public final class TeeCommand {
           "Enrol a broker's first relay. That pins its device, which enrols all later keys.",
       modelTransformer = HyphenStartsAKey.class)
   void enrol(@Mixin Named named) throws IOException, CommandException {
-    Administrator administrator = administrator();
-    String audience = administrator.endpoints().audience();
-    AdminApi api = administrator.api();
-    RelayIdentity relay = named.identity();
-    Optional<RelayIdentity> other = api.enrolledRelay(audience).filter(old -> !old.equals(relay));
-    if (other.isPresent()) {
-      throw new CommandException(
-          "broker "
-              + audience
-              + " already has the relay "
-              + other.get()
-              + "; `tee replace` changes its back end, and only `tee replace-device` its key");
-    }
-    api.enrolRelay(audience, relay);
-    System.out.println("enrolled: " + relay);
+    where.tee().enrol(named.identity());
+    System.out.println("enrolled: " + named.identity());
   }
 
   @Command(
@@ -138,18 +108,7 @@ public final class TeeCommand {
       description = "Change the back end that the relay is enrolled with.",
       modelTransformer = HyphenStartsAKey.class)
   void replace(@Mixin Named named) throws IOException, CommandException {
-    Administrator administrator = administrator();
-    String audience = administrator.endpoints().audience();
-    AdminApi api = administrator.api();
-    RelayIdentity relay = named.identity();
-    RelayIdentity old =
-        api.enrolledRelay(audience)
-            .orElseThrow(
-                () ->
-                    new CommandException(
-                        "broker " + audience + " has no relay to replace; use `tee enrol`"));
-    api.replaceRelay(audience, relay);
-    printReplacement(old, relay);
+    replaceWith(named.identity(), /* otherDevice= */ false);
   }
 
   @Command(
@@ -169,20 +128,15 @@ public final class TeeCommand {
           "whoever holds this key will read every sealed topic of the broker, and a hostile host can make its TEE look broken so as to offer a key of its own. Go on only if you have changed the board yourself, and read the key there before its host was exposed; then add "
               + CONFIRMATION);
     }
-    Administrator administrator = administrator();
-    String audience = administrator.endpoints().audience();
-    AdminApi api = administrator.api();
-    Optional<RelayIdentity> old = api.enrolledRelay(audience);
-    api.replaceDevice(audience, named.identity());
-    if (old.isPresent()) {
-      printReplacement(old.get(), named.identity());
-    } else {
-      System.out.println("enrolled: " + named.identity());
-    }
+    replaceWith(named.identity(), /* otherDevice= */ true);
   }
 
-  private static void printReplacement(RelayIdentity old, RelayIdentity relay) {
+  private void replaceWith(Relay relay, boolean otherDevice) throws IOException, CommandException {
+    Relay old = where.tee().replace(relay, otherDevice).orElse(null);
     System.out.println("enrolled: " + relay);
+    if (old == null) {
+      return;
+    }
     System.out.println("replaced: " + old);
     System.err.println(
         old.publicKey().equals(relay.publicKey())
@@ -203,13 +157,7 @@ public final class TeeCommand {
       @Option(names = "--replace", description = "Overwrite another, and sign the queries anew.")
           boolean replace)
       throws IOException, CommandException {
-    Administrator administrator = administrator();
-    administrator.api().enrolStreamKey(administrator.endpoints().audience(), key, replace);
+    where.tee().enrolStreamKey(key, replace);
     System.out.println("enrolled stream TA: " + key);
-  }
-
-  private Administrator administrator() throws IOException, CommandException {
-    StackFolder folder = new StackFolder(dir);
-    return new Administrator(folder, folder.adminToken(), chosenAudience);
   }
 }

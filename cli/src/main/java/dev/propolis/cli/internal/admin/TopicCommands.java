@@ -1,13 +1,18 @@
 package dev.propolis.cli.internal.admin;
 
+import dev.propolis.adminapi.internal.TopicApi.Loss;
+import dev.propolis.adminapi.internal.TopicApi.ProtectedFilter;
+import dev.propolis.adminapi.internal.TopicApi.ProtectionChange;
+import dev.propolis.adminapi.internal.TopicApi.RetentionChange;
+import dev.propolis.adminapi.internal.TopicApi.RetentionSetting;
 import dev.propolis.protocol.ProtectionLevel;
+import dev.propolis.protocol.internal.wire.Printable;
 import dev.propolis.tools.internal.admin.AdminApi;
 import dev.propolis.tools.internal.admin.Wording;
 import dev.propolis.tools.internal.common.CommandException;
-import dev.propolis.tools.internal.common.Json;
+import dev.propolis.tools.internal.common.Notices;
 import java.io.IOException;
 import java.util.List;
-import java.util.Map;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -38,16 +43,25 @@ final class TopicCommands {
           boolean dryRun)
       throws IOException, CommandException {
     if (!dryRun) {
-      System.out.println(admin.administrator().protect(filter, level, unsigned));
+      ProtectionChange answer = admin.api().protect(filter, level, unsigned);
+      for (ProtectedFilter other : answer.stillProtectedBy()) {
+        Notices.say(
+            "topics under %s stay %s, since protection beats plain"
+                .formatted(Printable.of(other.filter()), other.level().label()));
+      }
+      if (unsigned) {
+        Notices.say(
+            "without signatures, a subscriber and the broker together can forge messages for the other subscribers");
+      }
+      Report.change(Wording.protection(answer.protection()), answer.change());
       return;
     }
-    List<String> losers = admin.administrator().wouldLoseAccess(filter, level, unsigned);
-    losers.forEach(System.out::println);
-    System.err.println(
-        "propolis: nothing was changed; clients that would or might lose access: " + losers.size());
+    List<Loss> losers = admin.api().wouldLoseAccess(filter, level, unsigned);
+    losers.forEach(loss -> System.out.println(Printable.of(loss.name()) + ": " + cause(loss)));
+    Notices.say("nothing was changed; clients that would or might lose access: " + losers.size());
     if (level != ProtectionLevel.PLAIN) {
-      System.err.println(
-          "propolis: clients of another extension, such as File RBAC, are not listed, and would all lose these topics");
+      Notices.say(
+          "clients of another extension, such as File RBAC, are not listed, and would all lose these topics");
     }
   }
 
@@ -60,19 +74,16 @@ final class TopicCommands {
       @Parameters(paramLabel = "token|keep|default") Retention retention)
       throws IOException, CommandException {
     if (retention == Retention.DEFAULT) {
-      Json answer = admin.api().call("POST", "/retention/remove", Map.of("filter", filter));
-      for (Json other : answer.objects("still_set_by")) {
-        System.err.println("propolis: this still applies: " + retentionSetting(other));
+      for (RetentionSetting other : admin.api().removeRetention(filter).stillSetBy()) {
+        Notices.say("this still applies: " + retentionSetting(other));
       }
       System.out.println(Wording.whole(filter) + " has no retention setting");
       return;
     }
     boolean keep = retention == Retention.KEEP;
-    Json answer =
-        admin.api().call("PUT", "/retention", Map.of("filter", filter, "outlives_token", keep));
-    for (Json other : answer.objects("still_kept_by")) {
-      System.err.println(
-          "propolis: those under " + Wording.whole(other.text("filter")) + " are still kept");
+    RetentionChange answer = admin.api().setRetention(new RetentionSetting(filter, keep));
+    for (RetentionSetting other : answer.stillKeptBy()) {
+      Notices.say("those under " + Wording.whole(other.filter()) + " are still kept");
     }
     System.out.println(
         "retained messages under "
@@ -86,22 +97,23 @@ final class TopicCommands {
       description = "List the filters that are protected, or have a retention setting.")
   void list() throws IOException, CommandException {
     AdminApi api = admin.api();
-    for (Json each : api.call("GET", "/protections", null).objects("protections")) {
-      System.out.println(
-          "protect "
-              + Wording.whole(each.text("filter"))
-              + " "
-              + each.text("level")
-              + (each.flag("unsigned") ? " --unsigned" : ""));
+    for (ProtectedFilter each : api.protections()) {
+      System.out.printf(
+          "protect %s %s%s%n",
+          Wording.whole(each.filter()), each.level().label(), each.unsigned() ? " --unsigned" : "");
     }
-    for (Json each : api.call("GET", "/retention", null).objects("retention")) {
-      System.out.println(retentionSetting(each));
-    }
+    api.retention().forEach(each -> System.out.println(retentionSetting(each)));
   }
 
-  private static String retentionSetting(Json setting) throws CommandException {
-    return "retain "
-        + Wording.whole(setting.text("filter"))
-        + (setting.flag("outlives_token") ? " keep" : " token");
+  private static String retentionSetting(RetentionSetting of) {
+    return "retain " + Wording.whole(of.filter()) + (of.outlivesToken() ? " keep" : " token");
+  }
+
+  private static String cause(Loss loss) {
+    return switch (loss.reason()) {
+      case NO_GRANT -> "its last token was a stock client's, with no grant";
+      case NO_TOKEN_YET -> "unknown, as it has never taken a token";
+      case NO_RELAY -> "its broker has no relay enrolled";
+    };
   }
 }

@@ -1,10 +1,10 @@
 package dev.propolis.cli.internal.admin;
 
-import dev.propolis.tools.internal.admin.Administrator;
+import dev.propolis.adminapi.internal.PeopleApi.NewUser;
+import dev.propolis.adminapi.internal.PeopleApi.User;
 import dev.propolis.tools.internal.common.CommandException;
-import dev.propolis.tools.internal.common.Json;
 import java.io.IOException;
-import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
@@ -32,26 +32,21 @@ final class UserCommands {
   @Command(name = "add", description = "Add a user, and print its generated password, once.")
   void add(@Parameters(paramLabel = "NAME") String name, @ArgGroup(multiplicity = "1") Role role)
       throws IOException, CommandException {
-    Map<String, ?> request =
-        role.owner == null
-            ? Map.of("name", name, "administrator", role.administrator)
-            : Map.of("name", name, "owner", role.owner);
-    System.out.println(admin.api().call("POST", "/users", request).text("password"));
+    NewUser user = new NewUser(name, role.administrator, Optional.ofNullable(role.owner));
+    System.out.println(admin.api().addUser(user).reveal());
   }
 
   @Command(name = "list", description = "List the users with their roles.")
   void list() throws IOException, CommandException {
-    for (Json each : admin.api().call("GET", "/users", null).objects("users")) {
+    for (User each : admin.api().users()) {
       System.out.println(
-          each.text("name")
-              + ": "
-              + each.optionalText("owner").map(owner -> "owner " + owner).orElse("administrator"));
+          each.name() + ": " + each.owner().map("owner "::concat).orElse("administrator"));
     }
   }
 
   @Command(name = "remove", description = "End a user's account and sessions.")
   void remove(@Parameters(paramLabel = "NAME") String name) throws IOException, CommandException {
-    admin.api().call("DELETE", "/users/" + Administrator.checkName(name), null);
+    admin.api().removeUser(name);
     System.out.println("removed user " + name);
   }
 }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
+import dev.propolis.adminapi.internal.BrokerApi.Relay;
 import dev.propolis.cli.internal.admin.AdminCommand;
 import dev.propolis.cli.internal.admin.TeeCommand;
 import dev.propolis.cli.internal.install.DoctorCommand;
@@ -13,7 +14,6 @@ import dev.propolis.protocol.internal.grant.TeeKind;
 import dev.propolis.protocol.internal.wire.HttpsUrl;
 import dev.propolis.tools.internal.admin.AdminApi;
 import dev.propolis.tools.internal.admin.InstalledEndpoints;
-import dev.propolis.tools.internal.admin.RelayIdentity;
 import dev.propolis.tools.internal.common.Json;
 import dev.propolis.tools.internal.common.PrivateCa;
 import dev.propolis.tools.internal.common.PrivateFiles;
@@ -105,7 +105,19 @@ class RelayEnrolmentTest {
   @Test
   void anotherDeviceIsNamedEvenWhileANewRootLeavesNoRelay() throws Exception {
     enrolled = "null";
-    device = PINNED + ",\"reported\":{\"other_device\":true}";
+    device =
+        PINNED
+            + ",\"reported\":"
+            + Json.write(
+                Map.of(
+                    "device_key",
+                    NEW,
+                    "relay_key",
+                    NEW,
+                    "back_end",
+                    "optee",
+                    "other_device",
+                    true));
 
     assertThat(tee(0, "show")).contains("WARNING: the broker has reported another device");
     assertThat(doctorsVerdictOnTheTee()).startsWith("FAULT").contains("suspect its host");
@@ -180,8 +192,7 @@ class RelayEnrolmentTest {
 
   @Test
   void upLeavesAnotherRelayEnrolledAndNamesTheCommand() throws Exception {
-    FirstEnrolment.enrolOrWarn(
-        AdminApi.at(url, folder), folder, new RelayIdentity(NEW, TeeKind.SIMULATOR));
+    FirstEnrolment.enrolOrWarn(AdminApi.at(url, folder), folder, new Relay(NEW, TeeKind.SIMULATOR));
 
     assertThat(changes).isEmpty();
     assertThat(printed.toString(UTF_8))
@@ -250,7 +261,7 @@ class RelayEnrolmentTest {
             case "/admin/v1/root" -> Json.write(Map.of("root_key", OLD));
             case "/admin/v1/keys/replace-root" ->
                 Json.write(Map.of("root_key", NEW, "brokers", List.of("broker", "other")));
-            default -> "{\"tee\":" + enrolled + device + "}";
+            default -> "{\"audience\":\"broker\",\"tee\":" + enrolled + device + "}";
           };
       byte[] body = json.getBytes(UTF_8);
       exchange.sendResponseHeaders(200, body.length);

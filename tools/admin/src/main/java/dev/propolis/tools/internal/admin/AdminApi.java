@@ -1,59 +1,82 @@
 package dev.propolis.tools.internal.admin;
 
+import static dev.propolis.tools.internal.admin.Administrator.checkName;
+
+import dev.propolis.adminapi.internal.BrokerApi.AddedBroker;
+import dev.propolis.adminapi.internal.BrokerApi.BrokerKeys;
+import dev.propolis.adminapi.internal.BrokerApi.NewBroker;
+import dev.propolis.adminapi.internal.BrokerApi.NewTlsKey;
+import dev.propolis.adminapi.internal.ClientApi.AddedClient;
+import dev.propolis.adminapi.internal.ClientApi.Attribute;
+import dev.propolis.adminapi.internal.ClientApi.AttributeList;
+import dev.propolis.adminapi.internal.ClientApi.AttributeValue;
+import dev.propolis.adminapi.internal.ClientApi.ClientPage;
+import dev.propolis.adminapi.internal.ClientApi.EndedClient;
+import dev.propolis.adminapi.internal.ClientApi.Enrolment;
+import dev.propolis.adminapi.internal.ClientApi.EnrolmentList;
+import dev.propolis.adminapi.internal.ClientApi.IssuedEnrolment;
+import dev.propolis.adminapi.internal.ClientApi.NewClient;
+import dev.propolis.adminapi.internal.ClientApi.NewEnrolment;
+import dev.propolis.adminapi.internal.ClientApi.NewSecret;
+import dev.propolis.adminapi.internal.CommonApi.Changed;
+import dev.propolis.adminapi.internal.CommonApi.Done;
+import dev.propolis.adminapi.internal.CommonApi.Named;
+import dev.propolis.adminapi.internal.KeyApi.NewRoot;
+import dev.propolis.adminapi.internal.KeyApi.OldRoot;
+import dev.propolis.adminapi.internal.KeyApi.Root;
+import dev.propolis.adminapi.internal.KeyApi.Rotation;
+import dev.propolis.adminapi.internal.PeopleApi.AddedOwner;
+import dev.propolis.adminapi.internal.PeopleApi.AddedUser;
+import dev.propolis.adminapi.internal.PeopleApi.NewUser;
+import dev.propolis.adminapi.internal.PeopleApi.Owner;
+import dev.propolis.adminapi.internal.PeopleApi.OwnerList;
+import dev.propolis.adminapi.internal.PeopleApi.User;
+import dev.propolis.adminapi.internal.PeopleApi.UserList;
+import dev.propolis.adminapi.internal.PolicyApi.ChangedRule;
+import dev.propolis.adminapi.internal.PolicyApi.Decision;
+import dev.propolis.adminapi.internal.PolicyApi.GroupList;
+import dev.propolis.adminapi.internal.PolicyApi.ListedRule;
+import dev.propolis.adminapi.internal.PolicyApi.Memberships;
+import dev.propolis.adminapi.internal.PolicyApi.NewRule;
+import dev.propolis.adminapi.internal.PolicyApi.Question;
+import dev.propolis.adminapi.internal.PolicyApi.RoleList;
+import dev.propolis.adminapi.internal.PolicyApi.RuleList;
+import dev.propolis.adminapi.internal.Secret;
+import dev.propolis.adminapi.internal.Subject;
+import dev.propolis.adminapi.internal.TopicApi.Loss;
+import dev.propolis.adminapi.internal.TopicApi.NewProtection;
+import dev.propolis.adminapi.internal.TopicApi.ProtectedFilter;
+import dev.propolis.adminapi.internal.TopicApi.ProtectionChange;
+import dev.propolis.adminapi.internal.TopicApi.ProtectionDryRun;
+import dev.propolis.adminapi.internal.TopicApi.ProtectionList;
+import dev.propolis.adminapi.internal.TopicApi.RetentionChange;
+import dev.propolis.adminapi.internal.TopicApi.RetentionFilter;
+import dev.propolis.adminapi.internal.TopicApi.RetentionList;
+import dev.propolis.adminapi.internal.TopicApi.RetentionRemoval;
+import dev.propolis.adminapi.internal.TopicApi.RetentionSetting;
 import dev.propolis.protocol.ProtectionLevel;
-import dev.propolis.protocol.internal.grant.TeeKind;
-import dev.propolis.protocol.internal.wire.Causes;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.HttpsUrl;
-import dev.propolis.protocol.internal.wire.Printable;
-import dev.propolis.tls.internal.pem.PemTrust;
 import dev.propolis.tools.internal.common.CommandException;
-import dev.propolis.tools.internal.common.Json;
-import dev.propolis.tools.internal.common.SmallFiles;
 import dev.propolis.tools.internal.common.StackFolder;
 import java.io.IOException;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
-/** The authorization server's admin API. A refusal becomes an exception with the server's words. */
+/** The routes of the authorization server's admin API. */
 public final class AdminApi {
-  private static final Duration TIMEOUT = Duration.ofSeconds(30);
-  private static final int MAX_TOKEN_FILE_SIZE = 4096;
+  private final AdminHttp http;
 
-  private final HttpsUrl url;
-  private final HttpClient http;
-  private final String authorization;
-
-  private AdminApi(HttpsUrl url, StackFolder folder, Path tokenFile)
-      throws IOException, CommandException {
-    this.url = url;
-    http =
-        HttpClient.newBuilder()
-            .version(HttpClient.Version.HTTP_1_1)
-            .sslContext(PemTrust.context(PemTrust.trustManagers(folder.caFile())))
-            .connectTimeout(TIMEOUT)
-            .build();
-    authorization = "Bearer " + readToken(tokenFile);
-  }
-
-  public static AdminApi at(String url, StackFolder folder) throws IOException, CommandException {
-    return at(url, folder, folder.adminToken());
-  }
-
-  public static AdminApi at(String url, StackFolder folder, Path tokenFile)
-      throws IOException, CommandException {
+  AdminApi(String url, StackFolder folder, Path tokenFile) throws IOException, CommandException {
     try {
-      return new AdminApi(HttpsUrl.parse(url), folder, tokenFile);
+      http = new AdminHttp(HttpsUrl.parse(url), folder.caFile(), tokenFile);
     } catch (FormatException e) {
       throw new CommandException("the authorization server's URL is not valid: " + e.getMessage());
     }
+  }
+
+  public static AdminApi at(String url, StackFolder folder) throws IOException, CommandException {
+    return new AdminApi(url, folder, folder.adminToken());
   }
 
   public boolean isUp() {
@@ -65,152 +88,188 @@ public final class AdminApi {
   }
 
   public String rootKey() throws CommandException {
-    return call("GET", "/root", null).text("root_key");
+    return http.get("/root", Root.class).rootKey();
   }
 
-  public Json registerBroker(String audience) throws CommandException {
-    return call("POST", "/brokers", Map.of("audience", audience));
+  public Rotation rotateKeys() throws CommandException {
+    return http.post("/keys/rotate", null, Rotation.class);
   }
 
-  public Optional<RelayIdentity> enrolledRelay(String audience) throws CommandException {
-    Optional<Json> tee = call("GET", "/brokers/" + audience, null).optionalObject("tee");
-    if (tee.isEmpty()) {
-      return Optional.empty();
-    }
-    TeeKind backEnd =
-        TeeKind.ofLabel(tee.get().text("back_end"))
-            .orElseThrow(() -> new CommandException("the enrolled back end is not known"));
-    return Optional.of(new RelayIdentity(Printable.of(tee.get().text("public_key")), backEnd));
+  public NewRoot replaceRoot(String oldRootKey) throws CommandException {
+    return http.post("/keys/replace-root", new OldRoot(oldRootKey), NewRoot.class);
   }
 
-  /** The server refuses this if another relay is enrolled. */
-  public void enrolRelay(String audience, RelayIdentity relay) throws CommandException {
-    putRelay(audience, relay, /* replace= */ false, /* device= */ false);
+  public AddedBroker registerBroker(String audience) throws CommandException {
+    return http.post("/brokers", new NewBroker(audience), AddedBroker.class);
   }
 
-  public void replaceRelay(String audience, RelayIdentity relay) throws CommandException {
-    putRelay(audience, relay, /* replace= */ true, /* device= */ false);
+  public void registerTlsKey(String audience, String pem) throws CommandException {
+    http.put(brokerPath(audience) + "/tls-key", new NewTlsKey(pem), BrokerKeys.class);
   }
 
-  public void replaceDevice(String audience, RelayIdentity relay) throws CommandException {
-    putRelay(audience, relay, /* replace= */ true, /* device= */ true);
+  public BrokerTee tee(String audience) throws CommandException {
+    return new BrokerTee(http, audience, brokerPath(audience));
   }
 
-  private void putRelay(String audience, RelayIdentity relay, boolean replace, boolean device)
+  public Deployments queries(String audience) throws CommandException {
+    return new Deployments(http, brokerPath(audience) + "/queries");
+  }
+
+  public Secret addClient(NewClient client) throws CommandException {
+    return http.post("/clients", client, AddedClient.class).secret();
+  }
+
+  public ClientPage clients(String after) throws CommandException {
+    return http.get("/clients?after=" + after, ClientPage.class);
+  }
+
+  public EndedClient revokeClient(String name) throws CommandException {
+    return http.post(clientPath(name) + "/revoke", null, EndedClient.class);
+  }
+
+  public EndedClient retireClient(String name) throws CommandException {
+    return http.post(clientPath(name) + "/retire", null, EndedClient.class);
+  }
+
+  public NewSecret resetSecret(String name) throws CommandException {
+    return http.post(clientPath(name) + "/secret", null, NewSecret.class);
+  }
+
+  public List<Attribute> attributes(String client) throws CommandException {
+    return http.get(clientPath(client) + "/attributes", AttributeList.class).attributes();
+  }
+
+  public Changed setAttribute(String client, String name, String value) throws CommandException {
+    return http.put(attributePath(client, name), new AttributeValue(value), Changed.class);
+  }
+
+  public Changed removeAttribute(String client, String name) throws CommandException {
+    return http.delete(attributePath(client, name), Changed.class);
+  }
+
+  public IssuedEnrolment issueEnrolment(NewEnrolment terms) throws CommandException {
+    return http.post("/enrolments", terms, IssuedEnrolment.class);
+  }
+
+  public List<Enrolment> enrolments() throws CommandException {
+    return http.get("/enrolments", EnrolmentList.class).enrolments();
+  }
+
+  public void withdrawEnrolment(long id) throws CommandException {
+    http.delete("/enrolments/" + id, Done.class);
+  }
+
+  public ChangedRule addRule(Subject owner, NewRule rule) throws CommandException {
+    return http.post(path(owner) + "/rules", rule, ChangedRule.class);
+  }
+
+  public List<ListedRule> rules(Subject owner) throws CommandException {
+    return http.get(path(owner) + "/rules", RuleList.class).rules();
+  }
+
+  public ChangedRule removeRule(Subject owner, long id) throws CommandException {
+    return http.delete(path(owner) + "/rules/" + id, ChangedRule.class);
+  }
+
+  public Decision explain(String client, Question question) throws CommandException {
+    return http.post(clientPath(client) + "/explain", question, Decision.class);
+  }
+
+  public void addHolder(Subject roleOrGroup) throws CommandException {
+    http.post("/" + roleOrGroup.kind().plural(), new Named(roleOrGroup.name()), Named.class);
+  }
+
+  public List<String> holders(Subject.Kind kind) throws CommandException {
+    List<Named> all =
+        kind == Subject.Kind.ROLE
+            ? http.get("/roles", RoleList.class).roles()
+            : http.get("/groups", GroupList.class).groups();
+    return all.stream().map(Named::name).toList();
+  }
+
+  public Changed removeHolder(Subject roleOrGroup) throws CommandException {
+    return http.delete(path(roleOrGroup), Changed.class);
+  }
+
+  public Changed addMember(Subject holder, Subject member) throws CommandException {
+    return http.put(path(holder) + path(member), null, Changed.class);
+  }
+
+  public Changed removeMember(Subject holder, Subject member) throws CommandException {
+    return http.delete(path(holder) + path(member), Changed.class);
+  }
+
+  public Memberships memberships(Subject subject) throws CommandException {
+    return http.get(path(subject) + "/memberships", Memberships.class);
+  }
+
+  public ProtectionChange protect(String filter, ProtectionLevel level, boolean unsigned)
       throws CommandException {
-    call(
-        "PUT",
-        "/brokers/" + audience + "/tee",
-        Map.of(
-            "public_key",
-            relay.publicKey(),
-            "back_end",
-            relay.backEnd().label(),
-            "replace",
-            replace,
-            "replace_device",
-            device));
+    return http.put(
+        "/protections", new NewProtection(filter, level, unsigned, false), ProtectionChange.class);
   }
 
-  /** Returns the key of the broker's pinned device. */
-  public Optional<String> pinnedDevice(String audience) throws CommandException {
-    Optional<Json> device = call("GET", "/brokers/" + audience, null).optionalObject("device");
-    return device.isEmpty()
-        ? Optional.empty()
-        : Optional.of(Printable.of(device.get().text("public_key")));
-  }
-
-  /** Whether the broker's latest endorsement is by another TEE than the one that is trusted. */
-  public boolean reportsAnotherDevice(String audience) throws CommandException {
-    Optional<Json> reported = call("GET", "/brokers/" + audience, null).optionalObject("reported");
-    return reported.isPresent() && reported.get().flag("other_device");
-  }
-
-  public Optional<String> enrolledStreamKey(String audience) throws CommandException {
-    return call("GET", "/brokers/" + audience, null).optionalText("stream_key").map(Printable::of);
-  }
-
-  public void enrolStreamKey(String audience, String key, boolean replace) throws CommandException {
-    call(
-        "PUT",
-        "/brokers/" + audience + "/stream-key",
-        Map.of("public_key", key, "replace", replace));
-  }
-
-  public void registerTlsKey(String audience, String certificatePem) throws CommandException {
-    call("PUT", "/brokers/" + audience + "/tls-key", Map.of("certificate", certificatePem));
-  }
-
-  /** Returns the new client's secret, which the server does not keep. */
-  public String addClient(String name, List<String> publish, List<String> subscribe)
+  public List<Loss> wouldLoseAccess(String filter, ProtectionLevel level, boolean unsigned)
       throws CommandException {
-    return call(
-            "POST", "/clients", Map.of("name", name, "publish", publish, "subscribe", subscribe))
-        .text("secret");
+    NewProtection dryRun = new NewProtection(filter, level, unsigned, true);
+    return http.put("/protections", dryRun, ProtectionDryRun.class).wouldLoseAccess();
   }
 
-  public Json revokeClient(String name) throws CommandException {
-    return call("POST", "/clients/" + name + "/revoke", null);
+  public List<ProtectedFilter> protections() throws CommandException {
+    return http.get("/protections", ProtectionList.class).protections();
   }
 
-  public Json retireClient(String name) throws CommandException {
-    return call("POST", "/clients/" + name + "/retire", null);
+  public RetentionChange setRetention(RetentionSetting setting) throws CommandException {
+    return http.put("/retention", setting, RetentionChange.class);
   }
 
-  public Json protect(String filter, ProtectionLevel level, boolean unsigned)
-      throws CommandException {
-    return call(
-        "PUT",
-        "/protections",
-        Map.of("filter", filter, "level", level.label(), "unsigned", unsigned));
+  public RetentionRemoval removeRetention(String filter) throws CommandException {
+    return http.post("/retention/remove", new RetentionFilter(filter), RetentionRemoval.class);
   }
 
-  /** Calls a route under {@code /admin/v1}. The caller has checked every name in the path. */
-  public Json call(String method, String path, @Nullable Map<String, ?> body)
-      throws CommandException {
-    HttpRequest.Builder request =
-        HttpRequest.newBuilder(url.endpoint("/admin/v1" + path))
-            .timeout(TIMEOUT)
-            .header("Authorization", authorization);
-    if (body == null) {
-      request.method(method, HttpRequest.BodyPublishers.noBody());
-    } else {
-      request
-          .header("Content-Type", "application/json")
-          .method(method, HttpRequest.BodyPublishers.ofString(Json.write(body)));
-    }
-    try {
-      HttpResponse<String> response =
-          http.send(request.build(), HttpResponse.BodyHandlers.ofString());
-      Json answer =
-          Json.parse(
-              response.body(),
-              "the authorization server's answer (HTTP " + response.statusCode() + ")");
-      if (response.statusCode() / 100 != 2) {
-        throw new CommandException(
-            Printable.of(
-                answer.optionalText("error_description").orElse("HTTP " + response.statusCode())));
-      }
-      return answer;
-    } catch (IOException e) {
-      throw new CommandException(
-          "cannot reach "
-              + url
-              + " ("
-              + Causes.describe(e)
-              + "); is the authorization server running?");
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new CommandException("interrupted");
-    }
+  public List<RetentionSetting> retention() throws CommandException {
+    return http.get("/retention", RetentionList.class).retention();
   }
 
-  private static String readToken(Path file) throws IOException, CommandException {
-    String token = SmallFiles.read(file, MAX_TOKEN_FILE_SIZE).strip();
-    // The HTTP client would quote a header that it refuses.
-    if (!token.matches("[ -~]+")) {
-      throw new CommandException(file + " must hold a token: one line of printable ASCII");
-    }
-    return token;
+  Secret addOwner(Owner owner) throws CommandException {
+    return http.post("/owners", owner, AddedOwner.class).token();
+  }
+
+  public List<Owner> owners() throws CommandException {
+    return http.get("/owners", OwnerList.class).owners();
+  }
+
+  void removeOwner(String name) throws CommandException {
+    http.delete("/owners/" + checkName(name), Named.class);
+  }
+
+  public Secret addUser(NewUser user) throws CommandException {
+    return http.post("/users", user, AddedUser.class).password();
+  }
+
+  public List<User> users() throws CommandException {
+    return http.get("/users", UserList.class).users();
+  }
+
+  public void removeUser(String name) throws CommandException {
+    http.delete("/users/" + checkName(name), Named.class);
+  }
+
+  private static String brokerPath(String audience) throws CommandException {
+    return "/brokers/" + checkName(audience);
+  }
+
+  private static String clientPath(String name) throws CommandException {
+    return path(Subject.client(name));
+  }
+
+  /** Every attribute's name is a valid name too. */
+  private static String attributePath(String client, String name) throws CommandException {
+    return clientPath(client) + "/attributes/" + checkName(name);
+  }
+
+  /** A valid name needs no escaping in a route. */
+  private static String path(Subject subject) throws CommandException {
+    return "/" + subject.kind().plural() + "/" + checkName(subject.name());
   }
 }

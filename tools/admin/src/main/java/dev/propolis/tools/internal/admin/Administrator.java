@@ -1,11 +1,17 @@
 package dev.propolis.tools.internal.admin;
 
+import dev.propolis.adminapi.internal.BrokerApi.AddedBroker;
+import dev.propolis.adminapi.internal.ClientApi.NewClient;
+import dev.propolis.adminapi.internal.ClientApi.NewSecret;
+import dev.propolis.adminapi.internal.CommonApi.Changed;
+import dev.propolis.adminapi.internal.PeopleApi.Owner;
+import dev.propolis.adminapi.internal.Secret;
+import dev.propolis.adminapi.internal.Subject;
+import dev.propolis.adminapi.internal.TopicApi.ProtectionChange;
 import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.policy.Names;
 import dev.propolis.protocol.internal.wire.FormatException;
-import dev.propolis.protocol.internal.wire.Printable;
 import dev.propolis.tools.internal.common.CommandException;
-import dev.propolis.tools.internal.common.Json;
 import dev.propolis.tools.internal.common.PrivateFiles;
 import dev.propolis.tools.internal.common.SmallFiles;
 import dev.propolis.tools.internal.common.StackFolder;
@@ -13,7 +19,6 @@ import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -37,7 +42,11 @@ public final class Administrator {
       throws IOException, CommandException {
     this.folder = folder;
     endpoints = Endpoints.open(folder, audience == null ? null : checkName(audience));
-    api = AdminApi.at(endpoints.serverUrl(), folder, tokenFile);
+    api = new AdminApi(endpoints.serverUrl(), folder, tokenFile);
+  }
+
+  public StackFolder folder() {
+    return folder;
   }
 
   public AdminApi api() {
@@ -53,20 +62,21 @@ public final class Administrator {
       throws IOException, CommandException {
     Path file = secretFile(folder.clients(), name, ".properties");
     String settings = settingsFor(name);
-    PrivateFiles.write(file, settings + secretLine(api.addClient(name, publish, subscribe)));
+    Secret secret = api.addClient(new NewClient(name, publish, subscribe));
+    PrivateFiles.write(file, settings + secretLine(secret));
     return file;
   }
 
   /** Adds a role, with no rules, and puts the clients in it. */
   public void addRole(String name, List<String> clients) throws CommandException {
-    api.call("POST", "/roles", Map.of("name", name));
+    api.addHolder(Subject.role(name));
     for (String client : clients) {
-      api.call("PUT", new Subject("role", name).path() + Subject.client(client).path(), null);
+      api.addMember(Subject.role(name), Subject.client(client));
     }
   }
 
-  /** Resets a client's secret, and returns its properties file, in which all else stays. */
-  public Path resetSecret(String name) throws IOException, CommandException {
+  /** Resets a client's secret in its properties file, in which all else stays. */
+  public Changed resetSecret(String name) throws IOException, CommandException {
     Path file = secretFile(folder.clients(), name, ".properties");
     String settings =
         Files.exists(file)
@@ -76,66 +86,55 @@ public final class Administrator {
                 .map(line -> line + "\n")
                 .collect(Collectors.joining())
             : settingsFor(name);
-    Json answer = api.call("POST", Subject.client(name).path() + "/secret", null);
-    PrivateFiles.write(file, settings + secretLine(answer.text("secret")));
-    answer
-        .optionalText("older_grants_expire_at")
-        .ifPresent(time -> System.err.println("propolis: " + Wording.tokensEnded(time)));
-    return file;
-  }
-
-  /** Revokes a client, and returns what to tell the operator. */
-  public String revokeClient(String name) throws CommandException {
-    return ended(name + " is revoked", api.revokeClient(checkName(name)));
-  }
-
-  /** Retires a client, and returns what to tell the operator. */
-  public String retireClient(String name) throws CommandException {
-    return ended(name + " is retired", api.retireClient(checkName(name)));
-  }
-
-  private static String ended(String what, Json answer) {
-    return answer
-        .optionalText("credentials_expire_at")
-        .map(time -> what + "; " + Wording.tokensEnded(time))
-        .orElse(what + ", and holds no live token or grant");
+    NewSecret answer = api.resetSecret(name);
+    PrivateFiles.write(file, settings + secretLine(answer.secret()));
+    return answer.change();
   }
 
   /** Sets a filter's level, and returns what to tell the operator. */
   public String protect(String filter, ProtectionLevel level) throws CommandException {
-    return protect(filter, level, false);
+    ProtectionChange answer = api.protect(filter, level, false);
+    return Wording.change(Wording.protection(answer.protection()), answer.change());
   }
 
-  public String protect(String filter, ProtectionLevel level, boolean unsigned)
-      throws CommandException {
-    Json answer = api.protect(filter, level, unsigned);
-    for (Json other : answer.objects("still_protected_by")) {
-      System.err.println(
-          "propolis: topics under "
-              + Printable.of(other.text("filter"))
-              + " stay "
-              + other.text("level")
-              + ", since protection beats plain");
-    }
-    if (unsigned) {
-      System.err.println(
-          "propolis: without signatures, a subscriber and the broker together can forge messages for the other subscribers");
-    }
-    Wording.noteOlderGrants(answer);
-    return Wording.change(
-        Printable.of(filter) + " is " + level.label() + (unsigned ? ", unsigned" : ""), answer);
+  /** Adds a broker, and returns a file with the values for its extension. */
+  public Path addBroker(String audience) throws IOException, CommandException {
+    String rootKey = api.rootKey();
+    Path file = secretFile(folder.brokers(), audience, ".properties");
+    AddedBroker broker = api.registerBroker(audience);
+    PrivateFiles.write(
+        file,
+        PrivateFiles.properties(
+            List.of(
+                Map.entry("root-key", rootKey),
+                Map.entry("audience", audience),
+                Map.entry("secret", broker.secret().reveal()),
+                Map.entry("token-key", broker.tokenKey().reveal()))));
+    return file;
   }
 
-  /** Returns what a level would cost, one line for each client. */
-  public List<String> wouldLoseAccess(String filter, ProtectionLevel level, boolean unsigned)
-      throws CommandException {
-    Map<String, ?> request =
-        Map.of("filter", filter, "level", level.label(), "unsigned", unsigned, "dry_run", true);
-    List<String> lines = new ArrayList<>();
-    for (Json client : api.call("PUT", "/protections", request).objects("would_lose_access")) {
-      lines.add(Printable.of(client.text("name")) + ": " + Wording.loss(client.text("reason")));
+  /** Adds a resource owner, and returns its token file. */
+  public Path addOwner(Owner owner) throws IOException, CommandException {
+    Path file = secretFile(folder.root().resolve("owners"), owner.name(), ".token");
+    PrivateFiles.write(file, api.addOwner(owner).reveal() + "\n");
+    return file;
+  }
+
+  public void removeOwner(String name) throws IOException, CommandException {
+    api.removeOwner(name);
+    Files.deleteIfExists(folder.root().resolve("owners").resolve(name + ".token"));
+  }
+
+  /** Returns whether it had the old key, with which {@code up} would start the old root's relay. */
+  public boolean replaceRootOfOwnBroker(String oldRoot, String root)
+      throws IOException, CommandException {
+    Path config = folder.root().resolve("broker/extensions/propolis/conf/config.xml");
+    String text = Files.exists(config) ? SmallFiles.read(config, SmallFiles.MAX_SIZE) : "";
+    if (!text.contains(oldRoot)) {
+      return false;
     }
-    return lines;
+    PrivateFiles.write(config, text.replace(oldRoot, root));
+    return true;
   }
 
   public String settingsFor(String name) throws IOException, CommandException {
@@ -144,8 +143,8 @@ public final class Administrator {
         + PrivateFiles.properties(List.of(Map.entry("client.id", name)));
   }
 
-  public static String secretLine(String secret) {
-    return PrivateFiles.properties(List.of(Map.entry("client.secret", secret)));
+  public static String secretLine(Secret secret) {
+    return PrivateFiles.properties(List.of(Map.entry("client.secret", secret.reveal())));
   }
 
   public static String checkName(String name) throws CommandException {

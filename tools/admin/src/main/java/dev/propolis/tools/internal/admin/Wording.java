@@ -1,8 +1,11 @@
 package dev.propolis.tools.internal.admin;
 
+import dev.propolis.adminapi.internal.CommonApi.Changed;
+import dev.propolis.adminapi.internal.PolicyApi.Rule;
+import dev.propolis.adminapi.internal.PolicyApi.RuleLimits;
+import dev.propolis.adminapi.internal.Subject;
+import dev.propolis.adminapi.internal.TopicApi.ProtectedFilter;
 import dev.propolis.protocol.internal.wire.Printable;
-import dev.propolis.tools.internal.common.CommandException;
-import dev.propolis.tools.internal.common.Json;
 import java.util.List;
 
 /** Puts the server's answers into lines that are safe on a terminal. */
@@ -11,68 +14,41 @@ public final class Wording {
 
   private Wording() {}
 
-  public static String change(String what, Json answer) {
-    return what
-        + "; "
-        + answer
-            .optionalText("older_grants_expire_at")
-            .map(time -> "the last older grant expires at " + time)
-            .orElse("no older grant is live");
+  public static String change(String what, Changed change) {
+    return change
+        .olderGrantsExpireAt()
+        .map(time -> what + "; the last older grant expires at " + time)
+        .orElse(what + "; no older grant is live");
   }
 
-  /** Prints a change, and to stderr what it does to the tokens and grants from before it. */
-  public static void printChange(String what, Json answer) {
-    System.out.println(change(what, answer));
-    noteOlderGrants(answer);
+  public static String protection(ProtectedFilter set) {
+    return Printable.of(set.filter())
+        + " is "
+        + set.level().label()
+        + (set.unsigned() ? ", unsigned" : "");
   }
 
-  public static void noteOlderGrants(Json answer) {
-    if (answer.optionalText("older_grants_expire_at").isPresent()) {
-      System.err.println(
-          "propolis: brokers narrow older tokens at once, and a new right needs a new token; only a hostile host's relay goes by older grants until they expire");
-    }
+  public static String subject(Subject subject) {
+    return subject.kind().label() + " " + subject.name();
   }
 
-  public static String tokensEnded(String grantsExpireAt) {
-    return "brokers end its tokens at once; a hostile host's relay takes its grants until they expire at "
-        + grantsExpireAt;
+  public static String rule(Rule rule) {
+    return "rule %s: %s %s %s"
+            .formatted(
+                rule.id(), rule.effect().label(), rule.action().label(), whole(rule.filter()))
+        + rule.expiresAt().map(time -> " until " + time).orElse("")
+        + limits(rule.limits())
+        + rule.addedBy().map(owner -> ", added by " + owner).orElse("");
   }
 
-  public static String loss(String reason) {
-    return switch (reason) {
-      case "no_grant" -> "its last token was a stock client's, with no grant";
-      case "no_token_yet" -> "unknown, as it has never taken a token";
-      case "no_relay" -> "its broker has no relay enrolled";
-      default -> Printable.of(reason);
-    };
+  private static String limits(RuleLimits limits) {
+    return limits.maxQos().map(qos -> ", QoS up to " + qos).orElse("")
+        + (limits.retain().isPresent() ? ", no retain" : "")
+        + limits.shareGroups().map(Wording::sharing).orElse("");
   }
 
-  public static String rule(Json rule) throws CommandException {
-    return "rule %s: %s %s %s%s%s%s"
-        .formatted(
-            rule.optionalText("id").orElseThrow(),
-            rule.text("effect"),
-            rule.text("action"),
-            whole(rule.text("filter")),
-            rule.optionalText("expires_at").map(time -> " until " + time).orElse(""),
-            limits(rule),
-            rule.optionalText("added_by").map(owner -> ", added by " + owner).orElse(""));
-  }
-
-  private static String limits(Json rule) throws CommandException {
-    String limits =
-        rule.optionalText("max_qos").map(qos -> ", QoS up to " + qos).orElse("")
-            + (rule.optionalText("retain").isPresent() ? ", no retain" : "");
-    if (rule.optionalText("share_groups").isEmpty()) {
-      return limits;
-    }
-    List<String> groups = rule.texts("share_groups");
-    return limits
-        + (groups.isEmpty() ? ", no sharing" : ", share groups " + whole(String.join(" ", groups)));
-  }
-
-  public static boolean isTrue(Json object, String member) {
-    return object.optionalText(member).filter("true"::equals).isPresent();
+  private static String sharing(List<String> groups) {
+    return groups.isEmpty() ? ", no sharing" : ", share groups " + whole(String.join(" ", groups));
   }
 
   /** Escapes a filter without cutting it short: its last level can be what matters. */

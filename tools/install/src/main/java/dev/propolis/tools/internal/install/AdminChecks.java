@@ -1,12 +1,14 @@
 package dev.propolis.tools.internal.install;
 
+import dev.propolis.adminapi.internal.BrokerApi.BrokerKeys;
+import dev.propolis.adminapi.internal.BrokerApi.Relay;
+import dev.propolis.adminapi.internal.BrokerApi.Reported;
 import dev.propolis.extension.internal.config.ConfigFile;
 import dev.propolis.extension.internal.config.StartException;
 import dev.propolis.protocol.internal.wire.Printable;
 import dev.propolis.tools.internal.admin.AdminApi;
 import dev.propolis.tools.internal.admin.Administrator;
 import dev.propolis.tools.internal.admin.InstalledEndpoints;
-import dev.propolis.tools.internal.admin.RelayIdentity;
 import dev.propolis.tools.internal.common.CommandException;
 import dev.propolis.tools.internal.common.StackFolder;
 import java.io.IOException;
@@ -72,9 +74,10 @@ record AdminChecks(StackFolder folder, Machine machine) {
 
   private String checkEnrolment(AdminApi api, String audience)
       throws IOException, CommandException {
-    Optional<RelayIdentity> relay = api.enrolledRelay(Administrator.checkName(audience));
-    boolean isPinned = api.pinnedDevice(audience).isPresent();
-    if (api.reportsAnotherDevice(audience)) {
+    BrokerKeys keys = api.tee(audience).keys();
+    Optional<Relay> relay = keys.tee();
+    boolean isPinned = keys.device().isPresent();
+    if (keys.reported().filter(Reported::otherDevice).isPresent()) {
       throw new CommandException(
           "the broker reports another device; unless you have changed the board yourself, suspect its host");
     }

@@ -1,5 +1,6 @@
 package dev.propolis.tools.internal.install;
 
+import dev.propolis.adminapi.internal.BrokerApi.AddedBroker;
 import dev.propolis.protocol.internal.crypto.Entropy;
 import dev.propolis.protocol.internal.grant.TeeKind;
 import dev.propolis.protocol.internal.wire.Base64Url;
@@ -7,7 +8,6 @@ import dev.propolis.tools.internal.admin.AdminApi;
 import dev.propolis.tools.internal.admin.Administrator;
 import dev.propolis.tools.internal.admin.InstalledEndpoints;
 import dev.propolis.tools.internal.common.CommandException;
-import dev.propolis.tools.internal.common.Json;
 import dev.propolis.tools.internal.common.Notices;
 import dev.propolis.tools.internal.common.PrivateCa;
 import dev.propolis.tools.internal.common.PrivateFiles;
@@ -54,7 +54,7 @@ public record BrokerSetup(
     // The server shows a broker's secret only once, so all else that can fail comes first.
     PrivateFiles.write(conf.resolve("ca.pem"), Files.readAllBytes(folder.caFile()));
     String ca = ownCa.isPresent() ? ownCa.get() : writeListener(home, brokerHost);
-    Json broker;
+    AddedBroker broker;
     try {
       broker = api.registerBroker(audience);
     } catch (CommandException e) {
@@ -115,7 +115,8 @@ public record BrokerSetup(
     return PrivateCa.pem(ca.certificate());
   }
 
-  private String extensionConfig(String url, String rootKey, Json broker) throws CommandException {
+  private String extensionConfig(String url, String rootKey, AddedBroker broker)
+      throws CommandException {
     return """
         <?xml version="1.0" encoding="UTF-8"?>
         <propolis version="1">
@@ -135,8 +136,8 @@ public record BrokerSetup(
             url,
             rootKey,
             audience,
-            broker.text("secret"),
-            broker.text("token_key"),
+            broker.secret().reveal(),
+            broker.tokenKey().reveal(),
             kind.map(known -> known == TeeKind.SIMULATOR ? "simulator" : "optee")
                 .map(backEnd -> "  <tee>\n    <back-end>" + backEnd + "</back-end>\n  </tee>\n")
                 .orElse(""));

@@ -3,12 +3,12 @@ package dev.propolis.tools.internal.stack;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.propolis.adminapi.internal.BrokerApi.AddedBroker;
 import dev.propolis.protocol.internal.crypto.Entropy;
 import dev.propolis.protocol.internal.wire.Base64Url;
 import dev.propolis.tools.internal.admin.AdminApi;
 import dev.propolis.tools.internal.common.CommandException;
 import dev.propolis.tools.internal.common.Distribution;
-import dev.propolis.tools.internal.common.Json;
 import dev.propolis.tools.internal.common.PrivateCa;
 import dev.propolis.tools.internal.common.PrivateFiles;
 import dev.propolis.tools.internal.common.StackFolder;
@@ -106,7 +106,7 @@ final class BrokerHome {
     }
     String rootKey = admin.rootKey();
     PrivateFiles.write(config.resolveSibling("ca.pem"), Files.readAllBytes(folder.caFile()));
-    Json broker = admin.registerBroker(StackFolder.AUDIENCE);
+    AddedBroker broker = admin.registerBroker(StackFolder.AUDIENCE);
     String url =
         inGuest()
             ? "https://" + ServerHome.NAME_IN_GUEST + ":" + settings.serverPort()
@@ -119,8 +119,8 @@ final class BrokerHome {
                 settings.serverUrl(),
                 rootKey,
                 StackFolder.AUDIENCE,
-                broker.text("secret"),
-                broker.text("token_key"),
+                broker.secret().reveal(),
+                broker.tokenKey().reveal(),
                 settings.hasStockListener() ? template("extension-stock-listener.xml") : "",
                 inGuest() ? "optee" : "simulator"));
   }

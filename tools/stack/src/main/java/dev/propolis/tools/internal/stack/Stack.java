@@ -1,8 +1,8 @@
 package dev.propolis.tools.internal.stack;
 
+import dev.propolis.adminapi.internal.BrokerApi.Relay;
 import dev.propolis.protocol.internal.wire.Causes;
 import dev.propolis.tools.internal.admin.AdminApi;
-import dev.propolis.tools.internal.admin.RelayIdentity;
 import dev.propolis.tools.internal.common.CommandException;
 import dev.propolis.tools.internal.common.Json;
 import dev.propolis.tools.internal.common.PrivateCa;
@@ -84,7 +84,7 @@ public final class Stack implements AutoCloseable {
         tee == Tee.QEMU ? GUEST_START_TIMEOUT : HOST_START_TIMEOUT);
     Optional<String> relayKey = find(RELAY_KEY, broker.readLog());
     if (relayKey.isPresent()) {
-      FirstEnrolment.enrolOrWarn(admin, folder, new RelayIdentity(relayKey.get(), tee.kind));
+      FirstEnrolment.enrolOrWarn(admin, folder, new Relay(relayKey.get(), tee.kind));
     }
     describe(settings, server, broker, relayKey);
     return new Running(server, broker);

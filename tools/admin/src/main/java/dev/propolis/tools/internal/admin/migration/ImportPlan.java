@@ -1,12 +1,15 @@
 package dev.propolis.tools.internal.admin.migration;
 
+import dev.propolis.adminapi.internal.Effect;
+import dev.propolis.adminapi.internal.PolicyApi.NewRule;
+import dev.propolis.protocol.internal.policy.Action;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.tools.internal.common.CommandException;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -45,17 +48,15 @@ public record ImportPlan(List<Role> roles, List<Client> clients, List<String> no
       return new Rule(action, other, maxQos, retain, shareGroups);
     }
 
-    public Map<String, Object> toRequest() {
-      Map<String, Object> request =
-          new HashMap<>(
-              Map.of("effect", "allow", "action", action, "filter", filter, "max_qos", maxQos));
-      if (!retain) {
-        request.put("retain", false);
-      }
-      if (shareGroups != null) {
-        request.put("share_groups", shareGroups);
-      }
-      return request;
+    NewRule toRequest() {
+      return new NewRule(
+          Effect.ALLOW,
+          Action.ofLabel(action).orElseThrow(),
+          filter,
+          Optional.empty(),
+          Optional.of(maxQos),
+          retain ? Optional.empty() : Optional.of(false),
+          Optional.ofNullable(shareGroups));
     }
 
     /** Returns the names of the attributes that fill its filter. */

@@ -1,5 +1,6 @@
 package dev.propolis.tools.internal.stack.demo;
 
+import dev.propolis.adminapi.internal.QueryApi.NewQuery;
 import dev.propolis.client.PropolisClient;
 import dev.propolis.client.Qos;
 import dev.propolis.client.stream.DeployedQuery;
@@ -9,7 +10,6 @@ import dev.propolis.query.ResultVerifier;
 import dev.propolis.query.ViolationException;
 import dev.propolis.query.WindowResult;
 import dev.propolis.tools.internal.admin.Administrator;
-import dev.propolis.tools.internal.admin.Deployments;
 import dev.propolis.tools.internal.common.CommandException;
 import dev.propolis.tools.internal.common.StackFolder;
 import java.io.IOException;
@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -82,9 +83,18 @@ final class Summary {
   static void deploy(Administrator admin, List<Bed> beds, Duration window)
       throws IOException, CommandException, InterruptedException {
     admin.addRole("beds", beds.stream().map(Bed::name).toList());
-    new Deployments(admin, StackFolder.AUDIENCE)
+    admin
+        .api()
+        .queries(StackFolder.AUDIENCE)
         .deployAndAwait(
-            Map.of("name", NAME, "role", "beds", "output_topic", TOPIC, "sql", sql(window)));
+            new NewQuery(
+                NAME,
+                sql(window),
+                TOPIC,
+                Optional.of("beds"),
+                Optional.empty(),
+                Optional.empty(),
+                false));
   }
 
   static ResultVerifier.Builder verifier(PropolisClient doctor) {

@@ -1,6 +1,7 @@
 package dev.propolis.cli.internal.admin;
 
 import dev.propolis.tools.internal.admin.Administrator;
+import dev.propolis.tools.internal.admin.BrokerTee;
 import dev.propolis.tools.internal.admin.Deployments;
 import dev.propolis.tools.internal.common.CommandException;
 import dev.propolis.tools.internal.common.StackFolder;
@@ -8,9 +9,10 @@ import java.io.IOException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
 
 /** The options that name the broker. */
-final class DeploymentOptions {
+final class BrokerOptions {
   @Option(
       names = "--dir",
       required = true,
@@ -21,12 +23,22 @@ final class DeploymentOptions {
   @Option(
       names = "--audience",
       paramLabel = "AUDIENCE",
+      scope = ScopeType.INHERIT,
       description = "The broker. Default: the folder's only one.")
   @Nullable String audience;
 
-  Deployments open() throws IOException, CommandException {
+  Administrator administrator() throws IOException, CommandException {
     StackFolder folder = new StackFolder(dir);
-    Administrator administrator = new Administrator(folder, folder.adminToken(), audience);
-    return new Deployments(administrator, administrator.endpoints().audience());
+    return new Administrator(folder, folder.adminToken(), audience);
+  }
+
+  Deployments queries() throws IOException, CommandException {
+    Administrator administrator = administrator();
+    return administrator.api().queries(administrator.endpoints().audience());
+  }
+
+  BrokerTee tee() throws IOException, CommandException {
+    Administrator administrator = administrator();
+    return administrator.api().tee(administrator.endpoints().audience());
   }
 }

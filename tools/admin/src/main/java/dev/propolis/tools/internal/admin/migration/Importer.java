@@ -1,14 +1,20 @@
-package dev.propolis.cli.internal.admin;
+package dev.propolis.tools.internal.admin.migration;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.propolis.adminapi.internal.ClientApi.ClientPage;
+import dev.propolis.adminapi.internal.ClientApi.NewClient;
+import dev.propolis.adminapi.internal.Effect;
+import dev.propolis.adminapi.internal.PolicyApi.ListedRule;
+import dev.propolis.adminapi.internal.PolicyApi.Memberships;
+import dev.propolis.adminapi.internal.PolicyApi.Rule;
+import dev.propolis.adminapi.internal.Secret;
+import dev.propolis.adminapi.internal.Subject;
+import dev.propolis.adminapi.internal.TopicApi.ProtectedFilter;
 import dev.propolis.tools.internal.admin.AdminApi;
 import dev.propolis.tools.internal.admin.Administrator;
-import dev.propolis.tools.internal.admin.Subject;
 import dev.propolis.tools.internal.admin.Wording;
-import dev.propolis.tools.internal.admin.migration.ImportPlan;
 import dev.propolis.tools.internal.common.CommandException;
-import dev.propolis.tools.internal.common.Json;
 import dev.propolis.tools.internal.common.PrivateFiles;
 import dev.propolis.tools.internal.common.SmallFiles;
 import dev.propolis.tools.internal.common.StackFolder;
@@ -27,32 +33,36 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
  * Carries out an import so that it can be stopped at any point and run again. It never gives a
  * right to a client or role that it did not make.
  */
-final class Importer {
+public final class Importer {
   private static final String STAMP = "# Imported, version 1: ";
 
   private final StackFolder folder;
   private final Administrator administrator;
   private final AdminApi api;
   private final ImportPlan plan;
+  private final Consumer<String> notices;
 
   /** Whether each client of the server is revoked. */
   private final Map<String, Boolean> existing = new HashMap<>();
 
-  Importer(AdminCommand admin, ImportPlan plan) throws IOException, CommandException {
-    folder = admin.folder();
-    administrator = admin.administrator();
+  public Importer(Administrator administrator, ImportPlan plan, Consumer<String> notices) {
+    this.administrator = administrator;
+    this.notices = notices;
+    folder = administrator.folder();
     api = administrator.api();
     this.plan = plan;
   }
 
-  void run(boolean dryRun) throws IOException, CommandException {
-    plan.notices().forEach(notice -> System.err.println("propolis: " + notice));
+  /** Returns what it has done, or in a dry run would do. */
+  public List<String> run(boolean dryRun) throws IOException, CommandException {
+    plan.notices().forEach(notices);
     // Fails now if the folder does not say which broker the clients' files are to name.
     administrator.endpoints().clientSettings();
     try (FileChannel lock =
@@ -64,7 +74,7 @@ final class Importer {
         throw new CommandException("another import is running in " + folder.root());
       }
       loadClients();
-      Set<String> roles = names("roles");
+      Set<String> roles = new HashSet<>(api.holders(Subject.Kind.ROLE));
       List<String> conflicts = new ArrayList<>();
       checkRoles(roles, conflicts);
       List<ImportPlan.Client> pending = pendingClients(conflicts);
@@ -72,18 +82,16 @@ final class Importer {
       noteProtectedTopics();
       noteMissingAttributes(roles, pending);
       if (dryRun) {
-        plan.roles().forEach(role -> System.out.println(role.describe()));
-        pending.forEach(client -> System.out.println(client.describe()));
-        System.err.println("propolis: nothing was changed");
-        return;
+        return Stream.concat(
+                plan.roles().stream().map(ImportPlan.Role::describe),
+                pending.stream().map(ImportPlan.Client::describe))
+            .toList();
       }
       apply(roles, pending);
-      System.out.printf(
-          "roles: %d, clients added: %d, already imported: %d; the clients' files are in %s%n",
-          plan.roles().size(),
-          pending.size(),
-          plan.clients().size() - pending.size(),
-          folder.clients());
+      int done = plan.clients().size() - pending.size();
+      return List.of(
+          "roles: %d, clients added: %d, already imported: %d; the clients' files are in %s"
+              .formatted(plan.roles().size(), pending.size(), done, folder.clients()));
     }
   }
 
@@ -92,16 +100,16 @@ final class Importer {
     String current = "";
     try {
       for (ImportPlan.Role role : plan.roles()) {
-        Subject subject = new Subject("role", role.name());
-        current = subject.toString();
+        Subject subject = Subject.role(role.name());
+        current = Wording.subject(subject);
         boolean exists = roles.contains(role.name());
         if (!exists) {
-          api.call("POST", "/roles", Map.of("name", role.name()));
+          api.addHolder(subject);
         }
         addRules(subject, role.rules(), exists ? rulesOf(subject) : Set.of());
       }
       for (ImportPlan.Client client : pending) {
-        current = Subject.client(client.name()).toString();
+        current = "client " + client.name();
         add(client);
       }
     } catch (CommandException e) {
@@ -119,22 +127,19 @@ final class Importer {
     boolean resumed = existing.containsKey(client.name());
     String settings = administrator.settingsFor(client.name());
     PrivateFiles.write(marker(client), "");
-    String secret =
+    Secret secret =
         resumed
-            ? api.call("POST", subject.path() + "/secret", null).text("secret")
-            : api.addClient(client.name(), List.of(), List.of());
+            ? api.resetSecret(client.name()).secret()
+            : api.addClient(new NewClient(client.name(), List.of(), List.of()));
     for (Map.Entry<String, String> attribute : client.attributes().entrySet()) {
-      api.call(
-          "PUT",
-          subject.path() + "/attributes/" + attribute.getKey(),
-          Map.of("value", attribute.getValue()));
+      api.setAttribute(client.name(), attribute.getKey(), attribute.getValue());
     }
     addRules(subject, client.rules(), resumed ? rulesOf(subject) : Set.of());
     for (String role : client.roles()) {
-      api.call("PUT", new Subject("role", role).path() + subject.path(), null);
+      api.addMember(Subject.role(role), subject);
     }
     for (String group : client.groups()) {
-      api.call("PUT", new Subject("group", group).path() + subject.path(), null);
+      api.addMember(new Subject(Subject.Kind.GROUP, group), subject);
     }
     PrivateFiles.write(file(client), stamp(client) + settings + Administrator.secretLine(secret));
     Files.delete(marker(client));
@@ -144,7 +149,7 @@ final class Importer {
       throws CommandException {
     for (ImportPlan.Rule rule : rules) {
       if (!present.contains(rule)) {
-        api.call("POST", owner.path() + "/rules", rule.toRequest());
+        api.addRule(owner, rule.toRequest());
       }
     }
   }
@@ -156,7 +161,7 @@ final class Importer {
         conflicts.add("role " + role.name() + " exists with other rules; choose a --role-prefix");
       }
     }
-    Set<String> groups = names("groups");
+    Set<String> groups = Set.copyOf(api.holders(Subject.Kind.GROUP));
     plan.clients().stream()
         .flatMap(
             client ->
@@ -175,26 +180,17 @@ final class Importer {
    * A role that an import left half made has some of its rules, and nobody who would gain the rest.
    */
   private boolean canBeCompleted(ImportPlan.Role role) throws CommandException {
-    Subject subject = new Subject("role", role.name());
+    Subject subject = Subject.role(role.name());
     Set<ImportPlan.Rule> present = rulesOf(subject);
     Set<ImportPlan.Rule> planned = Set.copyOf(role.rules());
     if (present.equals(planned)) {
       return true;
     }
-    Json memberships = api.call("GET", subject.path() + "/memberships", null);
+    Memberships memberships = api.memberships(subject);
     return planned.containsAll(present)
-        && memberships.objects("members").isEmpty()
-        && memberships.objects("member_of").isEmpty()
-        && !isPromisedByACode(role);
-  }
-
-  private boolean isPromisedByACode(ImportPlan.Role role) throws CommandException {
-    for (Json enrolment : api.call("GET", "/enrolments", null).objects("enrolments")) {
-      if (enrolment.texts("roles").contains(role.name())) {
-        return true;
-      }
-    }
-    return false;
+        && memberships.members().isEmpty()
+        && memberships.memberOf().isEmpty()
+        && api.enrolments().stream().noneMatch(code -> code.roles().contains(role.name()));
   }
 
   /** A client that an import left half made has a marker, no file, and nothing beyond its plan. */
@@ -203,19 +199,15 @@ final class Importer {
       return false;
     }
     Subject subject = Subject.client(client.name());
-    for (Json holder :
-        api.call("GET", subject.path() + "/memberships", null).objects("member_of")) {
-      List<String> planned = holder.text("kind").equals("role") ? client.roles() : client.groups();
-      if (!planned.contains(holder.text("name"))) {
+    for (Subject holder : api.memberships(subject).memberOf()) {
+      List<String> planned = holder.kind() == Subject.Kind.ROLE ? client.roles() : client.groups();
+      if (!planned.contains(holder.name())) {
         return false;
       }
     }
-    for (Json held : api.call("GET", subject.path() + "/attributes", null).objects("attributes")) {
-      if (!client.attributes().containsKey(held.text("name"))) {
-        return false;
-      }
-    }
-    return client.rules().containsAll(rulesOf(subject));
+    return api.attributes(client.name()).stream()
+            .allMatch(held -> client.attributes().containsKey(held.name()))
+        && client.rules().containsAll(rulesOf(subject));
   }
 
   private List<ImportPlan.Client> pendingClients(List<String> conflicts)
@@ -247,9 +239,9 @@ final class Importer {
     if (plan.roles().isEmpty()) {
       return;
     }
-    for (Json protection : api.call("GET", "/protections", null).objects("protections")) {
-      String filter = protection.text("filter");
-      String level = protection.text("level");
+    for (ProtectedFilter protection : api.protections()) {
+      String filter = protection.filter();
+      String topics = protection.level().label() + " topics under " + Wording.whole(filter);
       Stream.concat(
               plan.roles().stream()
                   .filter(role -> reach(role.rules(), filter))
@@ -257,11 +249,7 @@ final class Importer {
               plan.clients().stream()
                   .filter(client -> reach(client.rules(), filter))
                   .map(client -> "client " + client.name()))
-          .forEach(
-              who ->
-                  System.err.printf(
-                      "propolis: %s reaches the %s topics under %s%n",
-                      who, level, Wording.whole(filter)));
+          .forEach(who -> notices.accept(who + " reaches the " + topics));
     }
   }
 
@@ -275,16 +263,16 @@ final class Importer {
         continue;
       }
       for (String attribute :
-          rulesOf(new Subject("role", role)).stream()
+          rulesOf(Subject.role(role)).stream()
               .flatMap(ImportPlan.Rule::attributes)
               .distinct()
               .toList()) {
         List<ImportPlan.Client> lacking =
             members.stream().filter(client -> !client.attributes().containsKey(attribute)).toList();
         if (!lacking.isEmpty()) {
-          System.err.printf(
-              "propolis: role %s needs attr.%s; clients without it: %d, first %s%n",
-              role, attribute, lacking.size(), lacking.get(0).name());
+          notices.accept(
+              "role %s needs attr.%s; clients without it: %d, first %s"
+                  .formatted(role, attribute, lacking.size(), lacking.get(0).name()));
         }
       }
     }
@@ -297,37 +285,25 @@ final class Importer {
   private void loadClients() throws CommandException {
     Optional<String> after = Optional.of("");
     while (after.isPresent()) {
-      Json page = api.call("GET", "/clients?after=" + after.get(), null);
-      for (Json client : page.objects("clients")) {
-        existing.put(client.text("name"), client.flag("revoked"));
-      }
-      after = page.optionalText("next_after");
+      ClientPage page = api.clients(after.get());
+      page.clients().forEach(client -> existing.put(client.name(), client.revoked()));
+      after = page.nextAfter();
     }
-  }
-
-  private Set<String> names(String kind) throws CommandException {
-    Set<String> names = new HashSet<>();
-    for (Json each : api.call("GET", "/" + kind, null).objects(kind)) {
-      names.add(each.text("name"));
-    }
-    return names;
   }
 
   /** A deny rule, or one that expires, gets an action that no plan has. */
   private Set<ImportPlan.Rule> rulesOf(Subject owner) throws CommandException {
     Set<ImportPlan.Rule> rules = new HashSet<>();
-    for (Json rule : api.call("GET", owner.path() + "/rules", null).objects("rules")) {
-      boolean lastingAllow =
-          rule.text("effect").equals("allow") && rule.optionalText("expires_at").isEmpty();
+    for (ListedRule listed : api.rules(owner)) {
+      Rule rule = listed.rule();
+      boolean lastingAllow = rule.effect() == Effect.ALLOW && rule.expiresAt().isEmpty();
       rules.add(
           new ImportPlan.Rule(
-              lastingAllow ? rule.text("action") : "other",
-              rule.text("filter"),
-              rule.optionalText("max_qos").isPresent()
-                  ? rule.number("max_qos")
-                  : ImportPlan.Rule.ANY_QOS,
-              rule.optionalText("retain").isEmpty(),
-              rule.optionalText("share_groups").isPresent() ? rule.texts("share_groups") : null));
+              lastingAllow ? rule.action().label() : "other",
+              rule.filter(),
+              rule.limits().maxQos().orElse(ImportPlan.Rule.ANY_QOS),
+              rule.limits().retain().isEmpty(),
+              rule.limits().shareGroups().orElse(null)));
     }
     return rules;
   }
