@@ -118,7 +118,8 @@ public final class RecordSchemas implements ModelConverter {
       boolean optional = member.getType() == Optional.class;
       boolean written =
           inclusion == null ? !optional : inclusion.value() == JsonInclude.Include.ALWAYS;
-      if (optional && (written || requests.contains(record))) {
+      if (optional
+          && (written || (requests.contains(record) && schema.getTypes().contains("string")))) {
         schema = orNull(schema);
       }
       if (comments.of(member) != null) {

@@ -4,6 +4,7 @@ import dev.propolis.as.internal.credentials.ClientLogin;
 import dev.propolis.as.internal.http.BodyFilter;
 import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.as.internal.http.RefusalHandler;
+import dev.propolis.as.internal.http.Stateless;
 import dev.propolis.as.internal.limits.RateLimits;
 import dev.propolis.as.internal.policy.Authority;
 import dev.propolis.as.internal.registration.Registrant;
@@ -22,8 +23,6 @@ import org.springframework.security.authorization.AuthorizationDecision;
 import org.springframework.security.authorization.AuthorizationManager;
 import org.springframework.security.config.annotation.web.builders.HttpSecurity;
 import org.springframework.security.config.annotation.web.configuration.EnableWebSecurity;
-import org.springframework.security.config.annotation.web.configurers.AbstractHttpConfigurer;
-import org.springframework.security.config.http.SessionCreationPolicy;
 import org.springframework.security.core.Authentication;
 import org.springframework.security.web.SecurityFilterChain;
 import org.springframework.security.web.access.intercept.AuthorizationFilter;
@@ -141,7 +140,7 @@ class AccessConfiguration {
   @Bean
   @Order(100)
   SecurityFilterChain otherRoutes(HttpSecurity http) {
-    return stateless(http, () -> Refusal.forbidden("Nobody may use this route."))
+    return Stateless.routes(http, () -> Refusal.forbidden("Nobody may use this route."))
         .authorizeHttpRequests(
             routes ->
                 routes
@@ -168,7 +167,7 @@ class AccessConfiguration {
       Authenticator authenticator,
       Supplier<Refusal> refusal,
       String... patterns) {
-    return stateless(http, refusal)
+    return Stateless.routes(http, refusal)
         .securityMatcher(patterns)
         .addFilterBefore(
             new AuthenticatorFilter(authenticator, failures, limits),
@@ -189,19 +188,5 @@ class AccessConfiguration {
       Authentication known = caller.get();
       return new AuthorizationDecision(known != null && kind.isInstance(known.getPrincipal()));
     };
-  }
-
-  /** Keeps Spring Security's default headers, {@code Cache-Control: no-store} among them. */
-  private static HttpSecurity stateless(HttpSecurity http, Supplier<Refusal> refusal) {
-    // There are no cookies or sessions for a forged request to ride on.
-    return http.csrf(AbstractHttpConfigurer::disable)
-        .logout(AbstractHttpConfigurer::disable)
-        .requestCache(AbstractHttpConfigurer::disable)
-        .sessionManagement(
-            sessions -> sessions.sessionCreationPolicy(SessionCreationPolicy.STATELESS))
-        .exceptionHandling(
-            errors ->
-                errors.authenticationEntryPoint(
-                    (request, response, cause) -> refusal.get().writeTo(response)));
   }
 }

@@ -3,7 +3,7 @@ package dev.propolis.as.internal.console;
 import dev.propolis.adminapi.internal.PeopleApi.AuditEvent;
 import dev.propolis.as.internal.audit.AuditFilter;
 import dev.propolis.as.internal.audit.AuditLog;
-import java.util.List;
+import dev.propolis.as.internal.http.Slice;
 import org.springframework.stereotype.Controller;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RequestAttribute;
@@ -23,17 +23,13 @@ class AuditPage {
   @GetMapping(PATH)
   Page list(@RequestAttribute Form form) {
     String before = form.text("before");
-    List<AuditEvent> found =
-        audit.page(
-            new AuditFilter("", "", "", form.text("search")),
-            before.matches("[0-9]{1,18}") ? Long.parseLong(before) : Long.MAX_VALUE,
-            Paging.SIZE + 1);
-    Page page =
-        new Page("audit", "Audit log")
-            .keeping(form)
-            .with("events", found.stream().limit(Paging.SIZE).toList());
-    return found.size() > Paging.SIZE
-        ? page.with("older", Paging.link(form, PATH, "before", found.get(Paging.SIZE - 1).id()))
-        : page;
+    long end = before.matches("[0-9]{1,18}") ? Long.parseLong(before) : Long.MAX_VALUE;
+    AuditFilter filter = new AuditFilter("", "", "", form.text("search"));
+    Slice<AuditEvent> found = Slice.of(Paging.SIZE, count -> audit.page(filter, end, count));
+    Page page = new Page("audit", "Audit log").keeping(form).with("events", found.items());
+    return found
+        .continuesAfter()
+        .map(last -> page.with("older", Paging.link(form, PATH, "before", last.id())))
+        .orElse(page);
   }
 }

@@ -93,17 +93,16 @@ class BrokerPages {
 
           if (!form.isConfirmed()) {
             return form.askToConfirm(
-                    "Enrol this TEE for " + audience,
-                    "Clients will be told that its back end is "
-                        + relay.kind().label()
-                        + ". Whoever holds the private half of "
-                        + form.text("relay_key")
-                        + " can read every sealed message on this broker. Nothing attests that this is a real TEE: the key must come from the device itself, by a way that you trust."
-                        + (form.has("replace_device")
-                            ? " A hostile host can make the old device look broken, and offer a key of its own. Go on only if you have changed the board yourself. The sealed messages that the old one stored will never open."
-                            : ""),
-                    PATH)
-                .in("brokers");
+                "Enrol this TEE for " + audience,
+                "Clients will be told that its back end is "
+                    + relay.kind().label()
+                    + ". Whoever holds the private half of "
+                    + form.text("relay_key")
+                    + " can read every sealed message on this broker. Nothing attests that this is a real TEE: the key must come from the device itself, by a way that you trust."
+                    + (form.has("replace_device")
+                        ? " A hostile host can make the old device look broken, and offer a key of its own. Go on only if you have changed the board yourself. The sealed messages that the old one stored will never open."
+                        : ""),
+                PATH);
           }
           enrolment.enrol(
               audience,

@@ -5,16 +5,12 @@ import dev.propolis.as.internal.policy.AttributeStore;
 import dev.propolis.as.internal.policy.Clients;
 import dev.propolis.as.internal.policy.Directory;
 import dev.propolis.as.internal.policy.DirectoryStore;
-import dev.propolis.as.internal.policy.FilterTemplate;
-import dev.propolis.as.internal.policy.RuleTerms;
 import dev.propolis.as.internal.policy.Rules;
 import dev.propolis.as.internal.policy.Subjects;
 import dev.propolis.as.internal.secrets.IssuedSecret;
-import dev.propolis.protocol.internal.policy.Action;
 import java.time.Clock;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.springframework.security.core.annotation.AuthenticationPrincipal;
 import org.springframework.stereotype.Controller;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -96,13 +92,9 @@ class ClientPages {
         () -> list(form),
         () -> {
           String name = form.validName("name");
-          List<RuleTerms> own =
-              Stream.concat(
-                      allows(form, "publish", Action.PUBLISH),
-                      allows(form, "subscribe", Action.SUBSCRIBE))
-                  .toList();
-          return secretPage(
-              "Added the client " + name, SECRET_ADVICE, name, clients.register(name, own));
+          IssuedSecret secret =
+              clients.register(name, form.lines("publish"), form.lines("subscribe"));
+          return secretPage("Added the client " + name, SECRET_ADVICE, name, secret);
         });
   }
 
@@ -124,10 +116,9 @@ class ClientPages {
     subjects.require(Subject.client(name));
     if (!form.isConfirmed()) {
       return form.askToConfirm(
-              "Reset the secret of " + name,
-              "Its secret or key and all its tokens end. It cannot connect until it has the new secret.",
-              pathOf(name))
-          .in("clients");
+          "Reset the secret of " + name,
+          "Its secret or key and all its tokens end. It cannot connect until it has the new secret.",
+          pathOf(name));
     }
     Clients.Reset reset = clients.resetSecret(name);
     return secretPage(
@@ -158,12 +149,11 @@ class ClientPages {
     String attribute = form.text("attribute");
     if (!form.isConfirmed()) {
       return form.askToConfirm(
-              "Remove the attribute " + attribute,
-              "Allow rules that name it will grant "
-                  + name
-                  + " nothing, and deny rules will deny every value.",
-              pathOf(name))
-          .in("clients");
+          "Remove the attribute " + attribute,
+          "Allow rules that name it will grant "
+              + name
+              + " nothing, and deny rules will deny every value.",
+          pathOf(name));
     }
     return notices.done(
         "Removed the attribute.",
@@ -198,10 +188,5 @@ class ClientPages {
             List.of(Map.entry("client.id", name), Map.entry("client.secret", secret.reveal())),
             pathOf(name))
         .in("clients");
-  }
-
-  private static Stream<RuleTerms> allows(Form form, String field, Action action) {
-    return form.lines(field).stream()
-        .map(text -> RuleTerms.allow(action, FilterTemplate.fromRequest(text)));
   }
 }

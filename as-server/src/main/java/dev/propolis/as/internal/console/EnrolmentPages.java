@@ -70,8 +70,7 @@ class EnrolmentPages {
     String id = form.text("id");
     if (!form.isConfirmed()) {
       return form.askToConfirm(
-              "Withdraw code " + id, "No device can register with it any more.", PATH)
-          .in("enrolment");
+          "Withdraw code " + id, "No device can register with it any more.", PATH);
     }
     enrolments.withdraw(id);
     return notices.done("Withdrew code " + id + ".", PATH);

@@ -135,11 +135,17 @@ final class Form {
     Map<String, String> again = new LinkedHashMap<>(fields);
     again.put(CONFIRMED, "yes");
     return new Page("confirm", act + "?")
+        .in(section())
         .with("act", act)
         .with("consequence", consequence)
         .with("action", path)
         .with("again", again)
         .with("back", back);
+  }
+
+  /** The menu's entry is the first level under {@code /console}. Groups are listed with roles. */
+  private String section() {
+    return path.split("/", -1)[2].replace("groups", "roles");
   }
 
   /**

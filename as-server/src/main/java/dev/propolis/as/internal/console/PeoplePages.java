@@ -65,10 +65,9 @@ class PeoplePages {
     String name = form.validName("owner");
     if (!form.isConfirmed()) {
       return form.askToConfirm(
-              "Remove the owner " + name,
-              "Its token, its users and their sessions end. The rules that it added stay.",
-              PATH)
-          .in("people");
+          "Remove the owner " + name,
+          "Its token, its users and their sessions end. The rules that it added stay.",
+          PATH);
     }
     owners.remove(name);
     return notices.done("Removed the owner " + name + ".", PATH);
@@ -100,8 +99,7 @@ class PeoplePages {
     String name = form.validName("user");
     if (!form.isConfirmed()) {
       return form.askToConfirm(
-              "Remove the user " + name, "The account and its sessions end at once.", PATH)
-          .in("people");
+          "Remove the user " + name, "The account and its sessions end at once.", PATH);
     }
     accounts.remove(name);
     return notices.done("Removed the user " + name + ".", PATH);

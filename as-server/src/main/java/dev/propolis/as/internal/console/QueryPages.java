@@ -1,10 +1,12 @@
 package dev.propolis.as.internal.console;
 
 import dev.propolis.adminapi.internal.QueryApi.NewQuery;
+import dev.propolis.adminapi.internal.QueryApi.QueryStatus;
 import dev.propolis.as.internal.brokers.BrokerStore;
 import dev.propolis.as.internal.queries.Queries;
 import dev.propolis.as.internal.queries.QueryStates;
 import dev.propolis.query.internal.manifest.Membership;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.springframework.stereotype.Controller;
@@ -23,6 +25,8 @@ class QueryPages {
 
   private static final int MAX_SILENCE_SECONDS = 86_400;
 
+  record Listed(String audience, QueryStatus query) {}
+
   private final Queries queries;
   private final QueryStates states;
   private final BrokerStore brokers;
@@ -38,14 +42,15 @@ class QueryPages {
   @GetMapping
   Page list(@RequestAttribute Form form) {
     List<String> audiences = brokers.audiences();
+    List<Listed> all = new ArrayList<>();
+    for (String audience : audiences) {
+      states
+          .on(audience, /* withSql= */ true)
+          .forEach(query -> all.add(new Listed(audience, query)));
+    }
     return new Page("queries", "Queries")
         .with("audiences", audiences)
-        .with(
-            "paging",
-            Paging.of(
-                form,
-                PATH,
-                audiences.stream().flatMap(audience -> states.on(audience).stream()).toList()));
+        .with("paging", Paging.of(form, PATH, all));
   }
 
   @PostMapping
@@ -79,10 +84,9 @@ class QueryPages {
     String name = form.validName("name");
     if (!form.isConfirmed()) {
       return form.askToConfirm(
-              "Withdraw the query " + name,
-              "Its open windows are lost, and its consumers get no further result.",
-              PATH)
-          .in("queries");
+          "Withdraw the query " + name,
+          "Its open windows are lost, and its consumers get no further result.",
+          PATH);
     }
     return notices.done(
         "Withdrew the query " + name + ".",

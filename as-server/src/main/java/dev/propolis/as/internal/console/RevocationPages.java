@@ -45,10 +45,9 @@ class RevocationPages {
     String name = listings.client(form.text("client")).name();
     if (!form.isConfirmed()) {
       return form.askToConfirm(
-              "Retire " + name,
-              "Brokers disconnect it, and it gets no further token. What it had sent is still delivered. This cannot be undone, and the name can never be used again.",
-              new Wording().linkTo(Subject.client(name)))
-          .in("revocation");
+          "Retire " + name,
+          "Brokers disconnect it, and it gets no further token. What it had sent is still delivered. This cannot be undone, and the name can never be used again.",
+          new Wording().linkTo(Subject.client(name)));
     }
     return notices.done("Retired " + name + ".", clients.retire(name), PATH);
   }
@@ -61,10 +60,9 @@ class RevocationPages {
           String name = listings.client(form.text("client")).name();
           if (!form.isConfirmed()) {
             return form.askToConfirm(
-                    "Revoke " + name,
-                    "Brokers disconnect it, and it gets no further token. What it had sent is withheld. This cannot be undone, and the name can never be used again.",
-                    new Wording().linkTo(Subject.client(name)))
-                .in("revocation");
+                "Revoke " + name,
+                "Brokers disconnect it, and it gets no further token. What it had sent is withheld. This cannot be undone, and the name can never be used again.",
+                new Wording().linkTo(Subject.client(name)));
           }
           return notices.done("Revoked " + name + ".", clients.revoke(name), PATH);
         });

@@ -120,12 +120,9 @@ class RolePages {
     String next = pathOf(form.has("from_member") ? member : holder);
     if (!form.isConfirmed()) {
       return form.askToConfirm(
-              "Remove " + member.name() + " from " + name,
-              "The rules that come by way of the "
-                  + holder
-                  + " no longer apply, deny rules included.",
-              next)
-          .in("roles");
+          "Remove " + member.name() + " from " + name,
+          "The rules that come by way of the " + holder + " no longer apply, deny rules included.",
+          next);
     }
     return notices.done(
         "Removed the " + member + " from the " + holder + ".",
@@ -142,10 +139,9 @@ class RolePages {
     Subject holder = Subjects.fromRoute(kind, name);
     if (!form.isConfirmed()) {
       return form.askToConfirm(
-              "Remove the " + holder,
-              "It must have no members. A role's rules and enrolment codes go with it.",
-              pathOf(holder))
-          .in("roles");
+          "Remove the " + holder,
+          "It must have no members. A role's rules and enrolment codes go with it.",
+          pathOf(holder));
     }
     return form.attempt(
         () -> show(person, kind, name, form),

@@ -100,8 +100,7 @@ class RulePages {
               .map(rule -> ": " + rule.terms())
               .orElse("");
       return form.askToConfirm(
-              "Remove rule " + id, "The " + subject + " loses this rule" + terms, next)
-          .in("rules");
+          "Remove rule " + id, "The " + subject + " loses this rule" + terms, next);
     }
     return notices.done(
         "Removed rule " + id + ".",

@@ -75,7 +75,6 @@ class TopicPages {
                         + inWords(filter)
                         + ", which stock MQTT clients cannot.",
                     PATH)
-                .in("topics")
                 .with("lossCount", losses.size())
                 .with("losses", losses.stream().limit(LOSSES_SHOWN).toList());
           }
@@ -98,12 +97,11 @@ class TopicPages {
     TopicFilter filter = listed(form);
     if (!form.isConfirmed()) {
       return form.askToConfirm(
-              "Remove the protection",
-              "The broker's host can then read new messages on "
-                  + inWords(filter)
-                  + ", unless another filter protects them.",
-              PATH)
-          .in("topics");
+          "Remove the protection",
+          "The broker's host can then read new messages on "
+              + inWords(filter)
+              + ", unless another filter protects them.",
+          PATH);
     }
     Protections.Outcome outcome =
         protections.set(filter, ProtectionLevel.PLAIN, /* unsigned= */ false);
@@ -129,12 +127,11 @@ class TopicPages {
               };
           if (!keep && !form.isConfirmed()) {
             return form.askToConfirm(
-                    "End them with their token",
-                    "Brokers delete the retained messages under "
-                        + inWords(filter)
-                        + " whose token has expired, unless another setting keeps them.",
-                    PATH)
-                .in("topics");
+                "End them with their token",
+                "Brokers delete the retained messages under "
+                    + inWords(filter)
+                    + " whose token has expired, unless another setting keeps them.",
+                PATH);
           }
           return notices.done(
               "Retained messages under "
@@ -151,12 +148,11 @@ class TopicPages {
     TopicFilter filter = listed(form);
     if (!form.isConfirmed()) {
       return form.askToConfirm(
-              "Remove the setting",
-              "Retained messages under "
-                  + inWords(filter)
-                  + " will last for as long as their author has the right, unless another setting ends them with their token.",
-              PATH)
-          .in("topics");
+          "Remove the setting",
+          "Retained messages under "
+              + inWords(filter)
+              + " will last for as long as their author has the right, unless another setting ends them with their token.",
+          PATH);
     }
     return notices.done(
         "Removed the retention setting of "

@@ -17,7 +17,10 @@ public record Slice<T>(List<T> items, Optional<T> continuesAfter) {
     if (!limit.matches("[1-9][0-9]{0,3}") || Integer.parseInt(limit) > MAX_SIZE) {
       throw Refusal.invalidRequest("The limit must be from 1 to " + MAX_SIZE + ".");
     }
-    int size = Integer.parseInt(limit);
+    return of(Integer.parseInt(limit), first);
+  }
+
+  public static <T> Slice<T> of(int size, IntFunction<List<T>> first) {
     List<T> found = first.apply(size + 1);
     return found.size() > size
         ? new Slice<>(found.subList(0, size), Optional.of(found.get(size - 1)))

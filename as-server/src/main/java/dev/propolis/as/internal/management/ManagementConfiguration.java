@@ -2,6 +2,7 @@ package dev.propolis.as.internal.management;
 
 import com.zaxxer.hikari.HikariDataSource;
 import dev.propolis.as.internal.http.Refusal;
+import dev.propolis.as.internal.http.Stateless;
 import dev.propolis.as.internal.settings.ListenerSettings;
 import dev.propolis.as.internal.store.Database;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -33,8 +34,6 @@ import org.springframework.core.Ordered;
 import org.springframework.core.annotation.Order;
 import org.springframework.http.HttpMethod;
 import org.springframework.security.config.annotation.web.builders.HttpSecurity;
-import org.springframework.security.config.annotation.web.configurers.AbstractHttpConfigurer;
-import org.springframework.security.config.http.SessionCreationPolicy;
 import org.springframework.security.web.SecurityFilterChain;
 import org.springframework.web.context.support.WebApplicationContextUtils;
 
@@ -64,18 +63,8 @@ class ManagementConfiguration {
   @Bean
   @Order(Ordered.HIGHEST_PRECEDENCE)
   SecurityFilterChain managementRoutes(HttpSecurity http) {
-    return http.securityMatcher(ManagementConfiguration::isForManagement)
-        .csrf(AbstractHttpConfigurer::disable)
-        .logout(AbstractHttpConfigurer::disable)
-        .requestCache(AbstractHttpConfigurer::disable)
-        .sessionManagement(
-            sessions -> sessions.sessionCreationPolicy(SessionCreationPolicy.STATELESS))
-        .exceptionHandling(
-            errors ->
-                errors.authenticationEntryPoint(
-                    (request, response, cause) ->
-                        Refusal.forbidden("This port has only health and metrics.")
-                            .writeTo(response)))
+    return Stateless.routes(http, () -> Refusal.forbidden("This port has only health and metrics."))
+        .securityMatcher(ManagementConfiguration::isForManagement)
         .authorizeHttpRequests(
             routes ->
                 routes

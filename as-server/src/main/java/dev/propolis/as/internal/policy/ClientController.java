@@ -17,7 +17,6 @@ import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
@@ -49,11 +48,7 @@ class ClientController {
   @PostMapping
   @ResponseStatus(HttpStatus.CREATED)
   AddedClient addClient(@RequestBody NewClient request) {
-    Stream<RuleTerms> allows =
-        Stream.concat(
-            allows(request.publish(), Action.PUBLISH),
-            allows(request.subscribe(), Action.SUBSCRIBE));
-    IssuedSecret secret = clients.register(request.name(), allows.distinct().toList());
+    IssuedSecret secret = clients.register(request.name(), request.publish(), request.subscribe());
     return new AddedClient(request.name(), new Secret(secret.reveal()));
   }
 
@@ -86,10 +81,6 @@ class ClientController {
     Clients.Reset reset = clients.resetSecret(name);
     return new NewSecret(
         name, new Secret(reset.secret().reveal()), new Changed(reset.lastExpiry()));
-  }
-
-  private static Stream<RuleTerms> allows(List<String> filters, Action action) {
-    return filters.stream().map(text -> RuleTerms.allow(action, FilterTemplate.fromRequest(text)));
   }
 
   private ListedClient describe(Client client) {

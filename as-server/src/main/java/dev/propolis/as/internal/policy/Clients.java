@@ -6,12 +6,14 @@ import dev.propolis.as.internal.credentials.CredentialStore;
 import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.as.internal.secrets.IssuedSecret;
 import dev.propolis.as.internal.store.Ledger;
+import dev.propolis.protocol.internal.policy.Action;
 import dev.propolis.protocol.internal.stream.QueryPrincipal;
 import dev.propolis.protocol.internal.wire.Printable;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.springframework.stereotype.Service;
 
 /** Registers clients, resets their secrets, and retires or revokes them. */
@@ -87,7 +89,13 @@ public class Clients {
     insert(name, List.of(), roles, now);
   }
 
-  public IssuedSecret register(String name, List<RuleTerms> ownRules) {
+  public IssuedSecret register(String name, List<String> publish, List<String> subscribe) {
+    List<RuleTerms> ownRules =
+        Stream.concat(
+                RuleTerms.allow(Action.PUBLISH, publish),
+                RuleTerms.allow(Action.SUBSCRIBE, subscribe))
+            .distinct()
+            .toList();
     return ledger.commit(
         () -> {
           Instant now = clock.instant();

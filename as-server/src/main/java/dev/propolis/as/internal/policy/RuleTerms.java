@@ -38,8 +38,10 @@ public record RuleTerms(
         limitsOf(rule));
   }
 
-  public static RuleTerms allow(Action action, FilterTemplate filter) {
-    return new RuleTerms(Effect.ALLOW, action, filter, Optional.empty(), Limits.NONE);
+  static Stream<RuleTerms> allow(Action action, List<String> filters) {
+    return filters.stream()
+        .map(FilterTemplate::fromRequest)
+        .map(filter -> new RuleTerms(Effect.ALLOW, action, filter, Optional.empty(), Limits.NONE));
   }
 
   public boolean isLiveAt(Instant time) {

@@ -1,5 +1,10 @@
 package dev.propolis.as.internal.queries;
 
+import dev.propolis.adminapi.internal.QueryApi.BrokerReport;
+import dev.propolis.adminapi.internal.QueryApi.LatestMembership;
+import dev.propolis.adminapi.internal.QueryApi.QueryStatus;
+import dev.propolis.query.internal.manifest.Deployment;
+import dev.propolis.query.internal.manifest.Membership;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -8,48 +13,44 @@ import org.springframework.stereotype.Service;
 /** Tells how the deployed queries are doing. */
 @Service
 public class QueryStates {
-  /**
-   * A query in brief.
-   *
-   * @param sources of its latest membership
-   * @param state what its broker has said lately, which nothing vouches for
-   */
-  public record State(
-      String audience,
-      String name,
-      String sql,
-      String outputTopic,
-      String manifestHash,
-      Instant deployedAt,
-      List<String> roles,
-      int sources,
-      Optional<String> state,
-      Optional<String> cause) {}
 
   private final QueryStore store;
+  private final Memberships memberships;
   private final BrokerReports reports;
 
-  QueryStates(QueryStore store, BrokerReports reports) {
+  QueryStates(QueryStore store, Memberships memberships, BrokerReports reports) {
     this.store = store;
+    this.memberships = memberships;
     this.reports = reports;
   }
 
-  public List<State> on(String audience) {
-    return store.all(audience).stream().map(this::of).toList();
+  public List<QueryStatus> on(String audience, boolean withSql) {
+    return store.all(audience).stream().map(query -> of(query, withSql)).toList();
   }
 
-  private State of(StoredQuery query) {
-    Optional<BrokerReports.Report> report = reports.on(query);
-    return new State(
-        query.deployment().audience(),
+  QueryStatus of(StoredQuery query, boolean withSql) {
+    Deployment deployment = query.deployment();
+    Optional<Integer> minimum = Optional.of(deployment.minimumSources()).filter(count -> count > 0);
+    return new QueryStatus(
         query.name(),
-        query.manifest().sql(),
-        query.deployment().outputTopic(),
         query.manifest().hash().toString(),
+        deployment.outputTopic(),
         query.deployedAt(),
         query.roles(),
-        store.latestMembership(query).map(latest -> latest.sources().size()).orElse(0),
-        report.map(BrokerReports.Report::state),
-        report.flatMap(BrokerReports.Report::cause));
+        memberships.principalsOf(query).stream().mapToInt(List::size).sum(),
+        minimum,
+        minimum.map(count -> deployment.silence().toMillis()),
+        query.manifest().bound(),
+        query.manifest().program().partitioned(),
+        store.latestMembership(query).map(QueryStates::describe),
+        reports
+            .on(query)
+            .map(told -> new BrokerReport(told.state(), told.membership(), told.cause())),
+        withSql ? Optional.of(query.manifest().sql()) : Optional.empty());
+  }
+
+  private static LatestMembership describe(Membership latest) {
+    return new LatestMembership(
+        latest.version(), Instant.ofEpochMilli(latest.from()), latest.sources().size());
   }
 }

@@ -7,10 +7,10 @@ import dev.propolis.adminapi.internal.Subject;
 import dev.propolis.adminapi.internal.TopicApi.ProtectedFilter;
 import dev.propolis.protocol.internal.wire.Printable;
 import java.util.List;
+import java.util.stream.Collectors;
 
 /** Puts the server's answers into lines that are safe on a terminal. */
 public final class Wording {
-  private static final int CHARACTERS_AT_A_TIME = 256;
 
   private Wording() {}
 
@@ -53,12 +53,8 @@ public final class Wording {
 
   /** Escapes a filter without cutting it short: its last level can be what matters. */
   public static String whole(String text) {
-    int[] characters = text.codePoints().toArray();
-    StringBuilder result = new StringBuilder();
-    for (int start = 0; start < characters.length; start += CHARACTERS_AT_A_TIME) {
-      int count = Math.min(CHARACTERS_AT_A_TIME, characters.length - start);
-      result.append(Printable.of(new String(characters, start, count)));
-    }
-    return result.toString();
+    return text.codePoints()
+        .mapToObj(c -> Printable.of(Character.toString(c)))
+        .collect(Collectors.joining());
   }
 }
