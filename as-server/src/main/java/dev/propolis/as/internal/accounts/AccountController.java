@@ -20,12 +20,7 @@ import org.springframework.web.bind.annotation.RestController;
 /** The admin routes for the console's local accounts. */
 @RestController
 @RequestMapping("/admin/v1/users")
-class AccountController {
-  private final Accounts accounts;
-
-  AccountController(Accounts accounts) {
-    this.accounts = accounts;
-  }
+record AccountController(Accounts accounts) {
 
   /** Add a console account, for an administrator or for an owner. */
   @PostMapping

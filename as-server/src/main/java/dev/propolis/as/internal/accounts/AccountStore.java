@@ -7,12 +7,7 @@ import org.springframework.stereotype.Repository;
 
 /** The table of accounts. Writes belong inside {@link Ledger#commit}. */
 @Repository
-class AccountStore {
-  private final JdbcClient jdbc;
-
-  AccountStore(JdbcClient jdbc) {
-    this.jdbc = jdbc;
-  }
+record AccountStore(JdbcClient jdbc) {
 
   Optional<Account> find(String name) {
     return accounts(jdbc.sql("SELECT * FROM console_account WHERE name = ?").param(name)).stream()

@@ -10,13 +10,7 @@ import org.springframework.web.bind.annotation.RestController;
 
 /** The admin route that reads the recorded changes. */
 @RestController
-class AuditController {
-
-  private final AuditLog audit;
-
-  AuditController(AuditLog audit) {
-    this.audit = audit;
-  }
+record AuditController(AuditLog audit) {
 
   /** List recorded changes, the newest first. */
   @GetMapping("/admin/v1/audit")

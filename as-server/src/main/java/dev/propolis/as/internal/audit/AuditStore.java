@@ -11,12 +11,7 @@ import org.springframework.stereotype.Repository;
 
 /** The table of changes. Writes belong inside {@link Ledger#commit}. */
 @Repository
-class AuditStore {
-  private final JdbcClient jdbc;
-
-  AuditStore(JdbcClient jdbc) {
-    this.jdbc = jdbc;
-  }
+record AuditStore(JdbcClient jdbc) {
 
   void insert(Instant time, String actor, String event, String subject, String detail) {
     jdbc.sql(

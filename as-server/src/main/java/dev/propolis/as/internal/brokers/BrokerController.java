@@ -1,20 +1,15 @@
 package dev.propolis.as.internal.brokers;
 
-import com.nimbusds.jose.jwk.JWK;
 import dev.propolis.adminapi.internal.BrokerApi.AddedBroker;
 import dev.propolis.adminapi.internal.BrokerApi.BrokerKeys;
-import dev.propolis.adminapi.internal.BrokerApi.Device;
 import dev.propolis.adminapi.internal.BrokerApi.NewBroker;
 import dev.propolis.adminapi.internal.BrokerApi.NewRelay;
 import dev.propolis.adminapi.internal.BrokerApi.NewStreamKey;
 import dev.propolis.adminapi.internal.BrokerApi.NewTlsKey;
-import dev.propolis.adminapi.internal.BrokerApi.Relay;
-import dev.propolis.adminapi.internal.BrokerApi.Reported;
 import dev.propolis.adminapi.internal.Secret;
 import dev.propolis.protocol.internal.crypto.VerifyingKey;
 import dev.propolis.protocol.internal.grant.EnrolledRelay;
 import dev.propolis.protocol.internal.wire.Base64Url;
-import java.util.Optional;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
@@ -28,19 +23,7 @@ import org.springframework.web.bind.annotation.RestController;
 /** The admin routes for brokers. */
 @RestController
 @RequestMapping("/admin/v1/brokers")
-class BrokerController {
-  private final Brokers brokers;
-  private final BrokerStore store;
-  private final DeviceStore devices;
-  private final TeeEnrolment enrolment;
-
-  BrokerController(
-      Brokers brokers, BrokerStore store, DeviceStore devices, TeeEnrolment enrolment) {
-    this.brokers = brokers;
-    this.store = store;
-    this.devices = devices;
-    this.enrolment = enrolment;
-  }
+record BrokerController(Brokers brokers, TeeEnrolment enrolment) {
 
   /** Register a broker. */
   @PostMapping
@@ -56,14 +39,14 @@ class BrokerController {
   /** Show a broker. */
   @GetMapping("/{audience}")
   BrokerKeys getBroker(@PathVariable String audience) {
-    return keysOf(brokers.get(audience));
+    return enrolment.keysOf(brokers.get(audience));
   }
 
   /** Enrol the relay's X25519 key. */
   @PutMapping("/{audience}/tee")
   BrokerKeys enrolRelay(@PathVariable String audience, @RequestBody NewRelay request) {
     EnrolledRelay relay = TeeKeys.relay(request.backEnd().label(), request.publicKey());
-    return keysOf(
+    return enrolment.keysOf(
         enrolment.enrol(
             audience,
             relay,
@@ -74,36 +57,13 @@ class BrokerController {
   @PutMapping("/{audience}/stream-key")
   BrokerKeys enrolStreamKey(@PathVariable String audience, @RequestBody NewStreamKey request) {
     VerifyingKey key = TeeKeys.streamKey(request.publicKey());
-    return keysOf(enrolment.enrolStreamKey(audience, key, request.replace()));
+    return enrolment.keysOf(enrolment.enrolStreamKey(audience, key, request.replace()));
   }
 
   /** Register the key of the broker's TLS certificate. */
   @PutMapping("/{audience}/tls-key")
   BrokerKeys setTlsKey(@PathVariable String audience, @RequestBody NewTlsKey request) {
-    return keysOf(brokers.setTlsKey(audience, TlsKeys.ofCertificate(request.certificate())));
-  }
-
-  private BrokerKeys keysOf(Broker broker) {
-    String audience = broker.audience();
-    return new BrokerKeys(
-        audience,
-        Optional.ofNullable(broker.relay())
-            .map(
-                relay ->
-                    new Relay(Base64Url.encode(relay.publicKey().toByteArray()), relay.kind())),
-        store.streamKey(audience).map(VerifyingKey::toString),
-        devices
-            .pinned(audience)
-            .map(pin -> new Device(pin.key().toString(), pin.relayVersion(), pin.streamVersion())),
-        devices
-            .report(audience)
-            .map(
-                report ->
-                    new Reported(
-                        report.deviceKey().toString(),
-                        report.relayKey().toString(),
-                        report.kind(),
-                        enrolment.reportsAnotherDevice(audience))),
-        broker.tlsKey().map(JWK::toJSONObject));
+    return enrolment.keysOf(
+        brokers.setTlsKey(audience, TlsKeys.ofCertificate(request.certificate())));
   }
 }

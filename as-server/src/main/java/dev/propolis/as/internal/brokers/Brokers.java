@@ -41,7 +41,7 @@ public class Brokers {
         });
   }
 
-  Broker get(String audience) {
+  public Broker get(String audience) {
     return store
         .find(audience)
         .orElseThrow(

@@ -1,11 +1,17 @@
 package dev.propolis.as.internal.brokers;
 
+import com.nimbusds.jose.jwk.JWK;
+import dev.propolis.adminapi.internal.BrokerApi.BrokerKeys;
+import dev.propolis.adminapi.internal.BrokerApi.Device;
+import dev.propolis.adminapi.internal.BrokerApi.Relay;
+import dev.propolis.adminapi.internal.BrokerApi.Reported;
 import dev.propolis.as.internal.audit.AuditLog;
 import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.as.internal.store.Ledger;
 import dev.propolis.protocol.internal.crypto.VerifyingKey;
 import dev.propolis.protocol.internal.grant.EnrolledRelay;
 import dev.propolis.protocol.internal.grant.TeeKind;
+import dev.propolis.protocol.internal.wire.Base64Url;
 import java.time.Clock;
 import java.util.Map;
 import java.util.Optional;
@@ -125,8 +131,32 @@ public class TeeEnrolment {
     return Outcome.ENROLLED;
   }
 
+  public BrokerKeys keysOf(Broker broker) {
+    String audience = broker.audience();
+    return new BrokerKeys(
+        audience,
+        Optional.ofNullable(broker.relay())
+            .map(
+                relay ->
+                    new Relay(Base64Url.encode(relay.publicKey().toByteArray()), relay.kind())),
+        store.streamKey(audience).map(VerifyingKey::toString),
+        devices
+            .pinned(audience)
+            .map(pin -> new Device(pin.key().toString(), pin.relayVersion(), pin.streamVersion())),
+        devices
+            .report(audience)
+            .map(
+                report ->
+                    new Reported(
+                        report.deviceKey().toString(),
+                        report.relayKey().toString(),
+                        report.kind(),
+                        reportsAnotherDevice(audience))),
+        broker.tlsKey().map(JWK::toJSONObject));
+  }
+
   /** Whether the broker's latest endorsement is by another TEE than the one that is trusted. */
-  public boolean reportsAnotherDevice(String audience) {
+  private boolean reportsAnotherDevice(String audience) {
     return trustedKind(audience).isPresent()
         && devices
             .report(audience)

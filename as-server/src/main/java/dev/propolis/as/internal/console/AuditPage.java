@@ -11,14 +11,8 @@ import org.springframework.web.bind.annotation.RequestAttribute;
 /** The recorded changes. */
 @Controller
 @WhenConsoleIsOn
-class AuditPage {
+record AuditPage(AuditLog audit) {
   private static final String PATH = "/console/audit";
-
-  private final AuditLog audit;
-
-  AuditPage(AuditLog audit) {
-    this.audit = audit;
-  }
 
   @GetMapping(PATH)
   Page list(@RequestAttribute Form form) {

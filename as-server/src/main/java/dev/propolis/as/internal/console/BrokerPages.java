@@ -1,20 +1,14 @@
 package dev.propolis.as.internal.console;
 
-import dev.propolis.as.internal.brokers.Broker;
+import dev.propolis.adminapi.internal.BrokerApi.BrokerKeys;
 import dev.propolis.as.internal.brokers.BrokerStore;
 import dev.propolis.as.internal.brokers.Brokers;
-import dev.propolis.as.internal.brokers.DeviceStore;
-import dev.propolis.as.internal.brokers.PinnedDevice;
 import dev.propolis.as.internal.brokers.TeeEnrolment;
 import dev.propolis.as.internal.brokers.TeeKeys;
-import dev.propolis.protocol.internal.crypto.VerifyingKey;
 import dev.propolis.protocol.internal.grant.EnrolledRelay;
-import dev.propolis.protocol.internal.grant.TeeKind;
 import dev.propolis.protocol.internal.wire.Base64Url;
-import dev.propolis.protocol.internal.wire.Bytes;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import org.springframework.stereotype.Controller;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PostMapping;
@@ -26,42 +20,16 @@ import org.springframework.web.servlet.View;
 @Controller
 @WhenConsoleIsOn
 @RequestMapping(BrokerPages.PATH)
-class BrokerPages {
+record BrokerPages(Brokers brokers, TeeEnrolment enrolment, BrokerStore store, Notices notices) {
+
   static final String PATH = "/console/brokers";
-
-  /** A broker, without its secrets. */
-  record Listed(
-      String audience,
-      Optional<TeeKind> backEnd,
-      Optional<String> relayKey,
-      Optional<VerifyingKey> streamKey,
-      Optional<Bytes> deviceKey,
-      boolean reportsAnotherDevice) {}
-
-  private final Brokers brokers;
-  private final TeeEnrolment enrolment;
-  private final DeviceStore devices;
-  private final BrokerStore store;
-  private final Notices notices;
-
-  BrokerPages(
-      Brokers brokers,
-      TeeEnrolment enrolment,
-      DeviceStore devices,
-      BrokerStore store,
-      Notices notices) {
-    this.brokers = brokers;
-    this.enrolment = enrolment;
-    this.devices = devices;
-    this.store = store;
-    this.notices = notices;
-  }
 
   @GetMapping
   Page list(@RequestAttribute Form form) {
     Paging<String> audiences = Paging.of(form, PATH, store.audiences());
-    return new Page("brokers", "Brokers and TEEs")
-        .with("paging", audiences.withItems(audiences.items().stream().map(this::listed).toList()));
+    List<BrokerKeys> shown =
+        audiences.items().stream().map(brokers::get).map(enrolment::keysOf).toList();
+    return new Page("brokers", "Brokers and TEEs").with("paging", audiences.withItems(shown));
   }
 
   @PostMapping
@@ -110,16 +78,5 @@ class BrokerPages {
               TeeEnrolment.Replacing.of(form.has("replace"), form.has("replace_device")));
           return notices.done("Enrolled the TEE of " + audience + ".", PATH);
         });
-  }
-
-  private Listed listed(String audience) {
-    Optional<EnrolledRelay> relay = store.find(audience).map(Broker::relay);
-    return new Listed(
-        audience,
-        relay.map(EnrolledRelay::kind),
-        relay.map(each -> Base64Url.encode(each.publicKey().toByteArray())),
-        store.streamKey(audience),
-        devices.pinned(audience).map(PinnedDevice::key),
-        enrolment.reportsAnotherDevice(audience));
   }
 }

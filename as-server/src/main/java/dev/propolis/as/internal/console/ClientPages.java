@@ -24,40 +24,20 @@ import org.springframework.web.servlet.View;
 @Controller
 @WhenConsoleIsOn
 @RequestMapping(ClientPages.PATH)
-class ClientPages {
+record ClientPages(
+    Clients clients,
+    Listings listings,
+    Directory directory,
+    DirectoryStore subjects,
+    AttributeStore attributes,
+    Rules rules,
+    Notices notices,
+    Clock clock) {
   static final String PATH = "/console/clients";
 
   private static final String SECRET_ADVICE = "Put these in the client's properties file.";
 
   record Listed(Listings.ClientRow client, List<Subject> holders) {}
-
-  private final Clients clients;
-  private final Listings listings;
-  private final Directory directory;
-  private final DirectoryStore subjects;
-  private final AttributeStore attributes;
-  private final Rules rules;
-  private final Notices notices;
-  private final Clock clock;
-
-  ClientPages(
-      Clients clients,
-      Listings listings,
-      Directory directory,
-      DirectoryStore subjects,
-      AttributeStore attributes,
-      Rules rules,
-      Notices notices,
-      Clock clock) {
-    this.clients = clients;
-    this.listings = listings;
-    this.directory = directory;
-    this.subjects = subjects;
-    this.attributes = attributes;
-    this.rules = rules;
-    this.notices = notices;
-    this.clock = clock;
-  }
 
   @GetMapping
   Page list(@RequestAttribute Form form) {

@@ -17,16 +17,8 @@ import org.springframework.web.servlet.View;
 @Controller
 @WhenConsoleIsOn
 @RequestMapping(EnrolmentPages.PATH)
-class EnrolmentPages {
+record EnrolmentPages(Enrolments enrolments, Notices notices) {
   static final String PATH = "/console/enrolment";
-
-  private final Enrolments enrolments;
-  private final Notices notices;
-
-  EnrolmentPages(Enrolments enrolments, Notices notices) {
-    this.enrolments = enrolments;
-    this.notices = notices;
-  }
 
   @GetMapping
   Page list(@RequestAttribute Form form) {

@@ -19,12 +19,7 @@ import tools.jackson.databind.node.ObjectNode;
 @Controller
 @WhenConsoleIsOn
 @RequestMapping("/console/explain")
-class ExplainPage {
-  private final Explainer explainer;
-
-  ExplainPage(Explainer explainer) {
-    this.explainer = explainer;
-  }
+record ExplainPage(Explainer explainer) {
 
   @GetMapping
   Page show(@RequestAttribute Form form) {

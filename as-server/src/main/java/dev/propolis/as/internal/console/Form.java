@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.protocol.internal.policy.Names;
-import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.Printable;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
@@ -98,12 +97,8 @@ final class Form {
   }
 
   String validName(String name) {
-    try {
-      return Names.check(text(name));
-    } catch (FormatException e) {
-      throw Refusal.invalidRequest(
-          "'" + Printable.of(text(name)) + "' is refused: " + e.getMessage() + ".");
-    }
+    return Refusal.unlessMalformed(
+        "'" + Printable.of(text(name)) + "' is refused", () -> Names.check(text(name)));
   }
 
   Optional<String> optionalName(String name) {

@@ -15,7 +15,7 @@ import org.springframework.stereotype.Repository;
 /** Reads what the pages list and count. */
 @Repository
 @WhenConsoleIsOn
-class Listings {
+record Listings(JdbcClient jdbc, Clock clock) {
   /** Which clients to list. */
   enum Show {
     ALL("TRUE"),
@@ -48,14 +48,6 @@ class Listings {
   record RulePlace(long id, Subject subject, FilterTemplate filter) {}
 
   private static final String NAMED = "POSITION(LOWER(:search) IN LOWER(name)) > 0 AND ";
-
-  private final JdbcClient jdbc;
-  private final Clock clock;
-
-  Listings(JdbcClient jdbc, Clock clock) {
-    this.jdbc = jdbc;
-    this.clock = clock;
-  }
 
   int countClients(String search, Show show) {
     return jdbc.sql("SELECT COUNT(*) FROM client WHERE " + NAMED + show.condition)

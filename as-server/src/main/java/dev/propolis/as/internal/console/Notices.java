@@ -8,12 +8,7 @@ import org.springframework.web.servlet.View;
 /** Reports a change on the page that follows it, so that reloading that page repeats nothing. */
 @Component
 @WhenConsoleIsOn
-class Notices {
-  private final Sessions sessions;
-
-  Notices(Sessions sessions) {
-    this.sessions = sessions;
-  }
+record Notices(Sessions sessions) {
 
   View done(String notice, String next) {
     sessions.leaveNotice(SessionFilter.person().orElseThrow(), notice);

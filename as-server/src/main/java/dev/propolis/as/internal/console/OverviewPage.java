@@ -16,23 +16,11 @@ import org.springframework.web.servlet.View;
 /** The first page, and the answer where there is none. */
 @Controller
 @WhenConsoleIsOn
-class OverviewPage {
+record OverviewPage(
+    Listings listings, BrokerStore brokers, ProtectionStore protections, AuditLog audit) {
   static final String PATH = "/console";
 
   private static final int CHANGES_SHOWN = 8;
-
-  private final Listings listings;
-  private final BrokerStore brokers;
-  private final ProtectionStore protections;
-  private final AuditLog audit;
-
-  OverviewPage(
-      Listings listings, BrokerStore brokers, ProtectionStore protections, AuditLog audit) {
-    this.listings = listings;
-    this.brokers = brokers;
-    this.protections = protections;
-    this.audit = audit;
-  }
 
   @GetMapping({PATH, PATH + "/"})
   View show(@AuthenticationPrincipal Person person) {

@@ -18,24 +18,12 @@ import org.springframework.web.servlet.View;
 @Controller
 @WhenConsoleIsOn
 @RequestMapping(PeoplePages.PATH)
-class PeoplePages {
+record PeoplePages(
+    ResourceOwners owners, ResourceOwnerStore ownerStore, Accounts accounts, Notices notices) {
   static final String PATH = "/console/people";
 
   /** Stands for an administrator in the choice of owners. No owner's name has this form. */
   private static final String ADMINISTRATOR = "*";
-
-  private final ResourceOwners owners;
-  private final ResourceOwnerStore ownerStore;
-  private final Accounts accounts;
-  private final Notices notices;
-
-  PeoplePages(
-      ResourceOwners owners, ResourceOwnerStore ownerStore, Accounts accounts, Notices notices) {
-    this.owners = owners;
-    this.ownerStore = ownerStore;
-    this.accounts = accounts;
-    this.notices = notices;
-  }
 
   @GetMapping
   Page list() {

@@ -20,24 +20,12 @@ import org.springframework.web.servlet.View;
 @Controller
 @WhenConsoleIsOn
 @RequestMapping(QueryPages.PATH)
-class QueryPages {
+record QueryPages(Queries queries, QueryStates states, BrokerStore brokers, Notices notices) {
   static final String PATH = "/console/queries";
 
   private static final int MAX_SILENCE_SECONDS = 86_400;
 
   record Listed(String audience, QueryStatus query) {}
-
-  private final Queries queries;
-  private final QueryStates states;
-  private final BrokerStore brokers;
-  private final Notices notices;
-
-  QueryPages(Queries queries, QueryStates states, BrokerStore brokers, Notices notices) {
-    this.queries = queries;
-    this.states = states;
-    this.brokers = brokers;
-    this.notices = notices;
-  }
 
   @GetMapping
   Page list(@RequestAttribute Form form) {

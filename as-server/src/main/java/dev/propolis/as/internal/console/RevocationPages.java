@@ -13,18 +13,8 @@ import org.springframework.web.servlet.View;
 @Controller
 @WhenConsoleIsOn
 @RequestMapping(RevocationPages.PATH)
-class RevocationPages {
+record RevocationPages(Clients clients, Listings listings, Notices notices) {
   static final String PATH = "/console/revocation";
-
-  private final Clients clients;
-  private final Listings listings;
-  private final Notices notices;
-
-  RevocationPages(Clients clients, Listings listings, Notices notices) {
-    this.clients = clients;
-    this.listings = listings;
-    this.notices = notices;
-  }
 
   @GetMapping
   Page list(@RequestAttribute Form form) {

@@ -21,24 +21,10 @@ import org.springframework.web.servlet.View;
 /** Roles and groups, with their members. */
 @Controller
 @WhenConsoleIsOn
-class RolePages {
+record RolePages(
+    Directory directory, DirectoryStore subjects, Rules rules, Notices notices, Clock clock) {
   private static final String PATH = "/console/roles";
   private static final String HOLDER = "/console/{kind:roles|groups}/{name}";
-
-  private final Directory directory;
-  private final DirectoryStore subjects;
-  private final Rules rules;
-  private final Notices notices;
-  private final Clock clock;
-
-  RolePages(
-      Directory directory, DirectoryStore subjects, Rules rules, Notices notices, Clock clock) {
-    this.directory = directory;
-    this.subjects = subjects;
-    this.rules = rules;
-    this.notices = notices;
-    this.clock = clock;
-  }
 
   @GetMapping(PATH)
   Page list(@RequestAttribute Form form) {

@@ -30,20 +30,8 @@ import tools.jackson.databind.node.ObjectNode;
 @Controller
 @WhenConsoleIsOn
 @RequestMapping(RulePages.PATH)
-class RulePages {
+record RulePages(Rules rules, Listings listings, Notices notices, Clock clock) {
   static final String PATH = "/console/rules";
-
-  private final Rules rules;
-  private final Listings listings;
-  private final Notices notices;
-  private final Clock clock;
-
-  RulePages(Rules rules, Listings listings, Notices notices, Clock clock) {
-    this.rules = rules;
-    this.listings = listings;
-    this.notices = notices;
-    this.clock = clock;
-  }
 
   @GetMapping
   Page list(@AuthenticationPrincipal Person person, @RequestAttribute Form form) {

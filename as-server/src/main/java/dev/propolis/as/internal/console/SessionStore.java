@@ -12,19 +12,11 @@ import org.springframework.stereotype.Repository;
 /** The table of sessions, which replicas share. It holds only hashes of their cookies. */
 @Repository
 @WhenConsoleIsOn
-class SessionStore {
+record SessionStore(JdbcClient jdbc, Database database) {
   private static final Duration MAX_IDLE = Duration.ofMinutes(30);
   private static final Duration MAX_AGE = Duration.ofHours(8);
   private static final int MAX_PER_PERSON = 20;
   private static final String IS_LIVE = "(used_at > :idleSince AND created_at > :begunSince)";
-
-  private final JdbcClient jdbc;
-  private final Database database;
-
-  SessionStore(JdbcClient jdbc, Database database) {
-    this.database = database;
-    this.jdbc = jdbc;
-  }
 
   Optional<Session> findLive(SecretHash secret, Instant now) {
     return at(now, "SELECT * FROM console_session WHERE secret_hash = :hash AND " + IS_LIVE)

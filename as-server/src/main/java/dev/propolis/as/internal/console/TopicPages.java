@@ -25,29 +25,15 @@ import org.springframework.web.servlet.View;
 @Controller
 @WhenConsoleIsOn
 @RequestMapping(TopicPages.PATH)
-class TopicPages {
+record TopicPages(
+    Protections protections,
+    ProtectionPreview preview,
+    Retention retention,
+    TopicSettingsStore topics,
+    Notices notices) {
   static final String PATH = "/console/topics";
 
   private static final int LOSSES_SHOWN = 200;
-
-  private final Protections protections;
-  private final ProtectionPreview preview;
-  private final Retention retention;
-  private final TopicSettingsStore topics;
-  private final Notices notices;
-
-  TopicPages(
-      Protections protections,
-      ProtectionPreview preview,
-      Retention retention,
-      TopicSettingsStore topics,
-      Notices notices) {
-    this.protections = protections;
-    this.preview = preview;
-    this.retention = retention;
-    this.topics = topics;
-    this.notices = notices;
-  }
 
   @GetMapping
   Page list(@RequestAttribute Form form) {

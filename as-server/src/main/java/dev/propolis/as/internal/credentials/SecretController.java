@@ -11,14 +11,7 @@ import org.springframework.web.bind.annotation.RestController;
 
 /** The route on which a client changes its own secret. */
 @RestController
-class SecretController {
-  private final ClientLogins logins;
-  private final CredentialStore store;
-
-  SecretController(ClientLogins logins, CredentialStore store) {
-    this.logins = logins;
-    this.store = store;
-  }
+record SecretController(ClientLogins logins, CredentialStore store) {
 
   @PostMapping("/secret")
   ResponseEntity<byte[]> renew(

@@ -22,25 +22,8 @@ import org.springframework.web.bind.annotation.RestController;
 
 /** The routes by which a broker brings its TEE's endorsement. */
 @RestController
-class EndorsementController {
-  private final Challenges challenges;
-  private final TeeEnrolment enrolment;
-  private final KeyRing keys;
-  private final Ledger ledger;
-  private final RateLimits limits;
-
-  EndorsementController(
-      Challenges challenges,
-      TeeEnrolment enrolment,
-      KeyRing keys,
-      Ledger ledger,
-      RateLimits limits) {
-    this.challenges = challenges;
-    this.enrolment = enrolment;
-    this.keys = keys;
-    this.ledger = ledger;
-    this.limits = limits;
-  }
+record EndorsementController(
+    Challenges challenges, TeeEnrolment enrolment, KeyRing keys, Ledger ledger, RateLimits limits) {
 
   @PostMapping(Endorsement.CHALLENGE_PATH)
   ResponseEntity<byte[]> challenge(Principal broker) throws FormatException, NotAuthenticException {
@@ -70,12 +53,11 @@ class EndorsementController {
   }
 
   private Endorsement verify(String audience, Members request) {
-    try {
-      return challenges
-          .of(audience, Base64Url.decode(request.text("ticket"), "ticket"))
-          .verify(Base64Url.decode(request.text("endorsement"), "endorsement"), keys.root());
-    } catch (FormatException | NotAuthenticException e) {
-      throw Refusal.invalidRequest("The endorsement is refused: " + e.getMessage() + ".");
-    }
+    return Refusal.unlessMalformed(
+        "The endorsement is refused",
+        () ->
+            challenges
+                .of(audience, Base64Url.decode(request.text("ticket"), "ticket"))
+                .verify(Base64Url.decode(request.text("endorsement"), "endorsement"), keys.root()));
   }
 }

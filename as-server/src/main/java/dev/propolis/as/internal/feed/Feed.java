@@ -25,33 +25,17 @@ import org.springframework.stereotype.Service;
  * page, so nothing is skipped.
  */
 @Service
-class Feed {
+record Feed(
+    ClientStore clients,
+    Evaluator evaluator,
+    RevokedTokenStore revoked,
+    TopicSettingsStore topics,
+    Ledger ledger,
+    Clock clock) {
   private static final int MAX_ENTRIES = 200;
 
   /** A page takes no further client once its rules come to this many characters. */
   private static final int FULL_PAGE = 256 * 1024;
-
-  private final ClientStore clients;
-  private final Evaluator evaluator;
-  private final RevokedTokenStore revoked;
-  private final TopicSettingsStore topics;
-  private final Ledger ledger;
-  private final Clock clock;
-
-  Feed(
-      ClientStore clients,
-      Evaluator evaluator,
-      RevokedTokenStore revoked,
-      TopicSettingsStore topics,
-      Ledger ledger,
-      Clock clock) {
-    this.clients = clients;
-    this.evaluator = evaluator;
-    this.revoked = revoked;
-    this.topics = topics;
-    this.ledger = ledger;
-    this.clock = clock;
-  }
 
   /** Under the ledger a page holds no half of a change, and nothing that a crash could undo. */
   FeedPage page(String audience, long after) {

@@ -16,15 +16,9 @@ import org.springframework.web.bind.annotation.RestController;
  * The brokers' route for changes. It does for HTTP what RFC 9770's revocation list does for CoAP.
  */
 @RestController
-class FeedController {
+record FeedController(Polls polls) {
   /** Below the 30 seconds after which Tomcat, and many a proxy, gives up on a request. */
   private static final int MAX_WAIT_SECONDS = 25;
-
-  private final Polls polls;
-
-  FeedController(Polls polls) {
-    this.polls = polls;
-  }
 
   @GetMapping("/feed")
   CompletableFuture<ResponseEntity<byte[]>> feed(

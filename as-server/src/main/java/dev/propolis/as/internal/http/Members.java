@@ -5,7 +5,6 @@ import dev.propolis.adminapi.internal.AdminJson;
 import dev.propolis.adminapi.internal.Member.Name;
 import dev.propolis.adminapi.internal.Member.Range;
 import dev.propolis.protocol.internal.policy.Names;
-import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.Printable;
 import java.lang.reflect.RecordComponent;
 import java.util.List;
@@ -76,11 +75,7 @@ public final class Members {
 
   /** Returns the member {@code name} if it is the name of a principal or an audience. */
   private String validName(String name) {
-    try {
-      return Names.check(text(name));
-    } catch (FormatException e) {
-      throw Refusal.invalidRequest("The " + name + " is not valid: " + e.getMessage() + ".");
-    }
+    return Refusal.unlessMalformed("The " + name + " is not valid", () -> Names.check(text(name)));
   }
 
   /** Returns an array of strings, which is empty if the member is absent. */

@@ -1,6 +1,8 @@
 package dev.propolis.as.internal.http;
 
 import dev.propolis.adminapi.internal.CommonApi.Failure;
+import dev.propolis.protocol.internal.crypto.NotAuthenticException;
+import dev.propolis.protocol.internal.wire.FormatException;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.time.Duration;
@@ -12,6 +14,10 @@ import org.springframework.http.HttpStatusCode;
 /** Ends a request with an error (RFC 6749 section 5.2). The caller reads the description. */
 public final class Refusal extends RuntimeException {
   private static final long serialVersionUID = 1;
+
+  public interface Reading<T> {
+    T read() throws FormatException, NotAuthenticException;
+  }
 
   private final int status;
   private final String code;
@@ -45,6 +51,15 @@ public final class Refusal extends RuntimeException {
 
   public static Refusal invalidRequest(String description) {
     return badRequest("invalid_request", description);
+  }
+
+  /** Returns what is read, or else refuses the request with {@code verdict} and the cause. */
+  public static <T> T unlessMalformed(String verdict, Reading<T> reading) {
+    try {
+      return reading.read();
+    } catch (FormatException | NotAuthenticException e) {
+      throw invalidRequest(verdict + ": " + e.getMessage() + ".");
+    }
   }
 
   public static Refusal notFound(String description) {

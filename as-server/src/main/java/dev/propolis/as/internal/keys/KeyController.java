@@ -16,14 +16,7 @@ import org.springframework.web.bind.annotation.RestController;
 
 /** Publishes the public keys, rotates the signing keys, and replaces the root. */
 @RestController
-class KeyController {
-  private final KeyRing keys;
-  private final RootReplacement replacement;
-
-  KeyController(KeyRing keys, RootReplacement replacement) {
-    this.keys = keys;
-    this.replacement = replacement;
-  }
+record KeyController(KeyRing keys, RootReplacement replacement) {
 
   @GetMapping("/jwks")
   ResponseEntity<byte[]> jwks() {

@@ -11,7 +11,6 @@ import dev.propolis.protocol.internal.e2e.Offer;
 import dev.propolis.protocol.internal.e2e.OfferRenewal;
 import dev.propolis.protocol.internal.policy.Policy;
 import dev.propolis.protocol.internal.wire.Base64Url;
-import dev.propolis.protocol.internal.wire.FormatException;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
@@ -27,24 +26,10 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** The route on which publishers have offers renewed, and subscribers say which is their latest. */
 @RestController
-class OfferController {
+record OfferController(
+    OfferRenewer renewer, ClientLogins logins, Evaluator evaluator, Ledger ledger, Clock clock) {
   /** An answer takes no further renewal once it has this many characters. */
   private static final int FULL_ANSWER = 64 * 1024;
-
-  private final OfferRenewer renewer;
-  private final ClientLogins logins;
-  private final Evaluator evaluator;
-  private final Ledger ledger;
-  private final Clock clock;
-
-  OfferController(
-      OfferRenewer renewer, ClientLogins logins, Evaluator evaluator, Ledger ledger, Clock clock) {
-    this.renewer = renewer;
-    this.logins = logins;
-    this.evaluator = evaluator;
-    this.ledger = ledger;
-    this.clock = clock;
-  }
 
   @PostMapping(OfferRenewal.PATH)
   ResponseEntity<byte[]> renew(
@@ -79,10 +64,7 @@ class OfferController {
   }
 
   private static Offer parse(String text) {
-    try {
-      return Offer.parse(Base64Url.decode(text, "offer"));
-    } catch (FormatException e) {
-      throw Refusal.invalidRequest("An offer is refused: " + e.getMessage() + ".");
-    }
+    return Refusal.unlessMalformed(
+        "An offer is refused", () -> Offer.parse(Base64Url.decode(text, "offer")));
   }
 }

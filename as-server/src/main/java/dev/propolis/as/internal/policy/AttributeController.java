@@ -18,16 +18,7 @@ import org.springframework.web.bind.annotation.RestController;
 /** The admin routes for clients' attributes. */
 @RestController
 @RequestMapping("/admin/v1/clients/{name}/attributes")
-class AttributeController {
-  private final Directory directory;
-  private final DirectoryStore subjects;
-  private final AttributeStore store;
-
-  AttributeController(Directory directory, DirectoryStore subjects, AttributeStore store) {
-    this.directory = directory;
-    this.subjects = subjects;
-    this.store = store;
-  }
+record AttributeController(Directory directory, DirectoryStore subjects, AttributeStore store) {
 
   /** List a client's attributes. */
   @GetMapping

@@ -30,19 +30,7 @@ import org.springframework.web.bind.annotation.RestController;
 /** The admin routes for clients. */
 @RestController
 @RequestMapping("/admin/v1/clients")
-class ClientController {
-
-  private final Clients clients;
-  private final ClientStore store;
-  private final RuleStore rules;
-  private final Clock clock;
-
-  ClientController(Clients clients, ClientStore store, RuleStore rules, Clock clock) {
-    this.clients = clients;
-    this.store = store;
-    this.rules = rules;
-    this.clock = clock;
-  }
+record ClientController(Clients clients, ClientStore store, RuleStore rules, Clock clock) {
 
   /** Register a client. */
   @PostMapping

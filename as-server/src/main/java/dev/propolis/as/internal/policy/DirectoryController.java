@@ -21,17 +21,9 @@ import org.springframework.web.bind.annotation.RestController;
 /** The admin routes for roles, groups and their members. */
 @RestController
 @RequestMapping("/admin/v1")
-class DirectoryController {
+record DirectoryController(Directory directory, DirectoryStore store) {
   private static final String HOLDERS = "/{kind:roles|groups}";
   private static final String MEMBER = HOLDERS + "/{name}/{memberKind:clients|roles}/{member}";
-
-  private final Directory directory;
-  private final DirectoryStore store;
-
-  DirectoryController(Directory directory, DirectoryStore store) {
-    this.directory = directory;
-    this.store = store;
-  }
 
   /** Add a subject. */
   @PostMapping(HOLDERS)

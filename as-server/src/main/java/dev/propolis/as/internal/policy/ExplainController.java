@@ -15,12 +15,7 @@ import org.springframework.web.bind.annotation.RestController;
 
 /** The admin route that explains a decision. It is a POST to keep topics out of URLs. */
 @RestController
-class ExplainController {
-  private final Explainer explainer;
-
-  ExplainController(Explainer explainer) {
-    this.explainer = explainer;
-  }
+record ExplainController(Explainer explainer) {
 
   /** Explain a decision. */
   @PostMapping("/admin/v1/clients/{name}/explain")

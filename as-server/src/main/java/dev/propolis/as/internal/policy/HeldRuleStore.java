@@ -14,12 +14,7 @@ import org.springframework.stereotype.Repository;
  * on. It grants nothing by itself. Writes belong inside {@link Ledger#commit}.
  */
 @Repository
-class HeldRuleStore {
-  private final JdbcClient jdbc;
-
-  HeldRuleStore(JdbcClient jdbc) {
-    this.jdbc = jdbc;
-  }
+record HeldRuleStore(JdbcClient jdbc) {
 
   List<HeldRule> of(String client) {
     return jdbc.sql("SELECT * FROM held_rule WHERE client_name = ? ORDER BY ordinal")

@@ -21,16 +21,8 @@ import org.springframework.web.bind.annotation.RestController;
 /** The admin routes for protection levels. */
 @RestController
 @RequestMapping("/admin/v1/protections")
-class ProtectionController {
-  private final Protections protections;
-  private final ProtectionStore store;
-  private final ProtectionPreview preview;
-
-  ProtectionController(Protections protections, ProtectionStore store, ProtectionPreview preview) {
-    this.protections = protections;
-    this.store = store;
-    this.preview = preview;
-  }
+record ProtectionController(
+    Protections protections, ProtectionStore store, ProtectionPreview preview) {
 
   /** Set a filter's level, or see who would lose access. */
   @PutMapping

@@ -19,14 +19,7 @@ import org.springframework.web.bind.annotation.RestController;
 /** The admin routes for resource owners. */
 @RestController
 @RequestMapping("/admin/v1/owners")
-class ResourceOwnerController {
-  private final ResourceOwners owners;
-  private final ResourceOwnerStore store;
-
-  ResourceOwnerController(ResourceOwners owners, ResourceOwnerStore store) {
-    this.owners = owners;
-    this.store = store;
-  }
+record ResourceOwnerController(ResourceOwners owners, ResourceOwnerStore store) {
 
   /** Add a resource owner. */
   @PostMapping

@@ -20,12 +20,7 @@ import org.springframework.web.bind.annotation.RestController;
  */
 @RestController
 @RequestMapping("/admin/v1/retention")
-class RetentionController {
-  private final Retention retention;
-
-  RetentionController(Retention retention) {
-    this.retention = retention;
-  }
+record RetentionController(Retention retention) {
 
   /** Say whether retained messages outlive their token. */
   @PutMapping

@@ -23,18 +23,7 @@ import org.springframework.web.bind.annotation.RestController;
  */
 @RestController
 @RequestMapping("/admin/v1/{kind:clients|roles}/{name}/rules")
-class RuleController {
-  private final Rules rules;
-
-  private final DirectoryStore directory;
-  private final Clock clock;
-
-  RuleController(Rules rules, DirectoryStore directory, Clock clock) {
-    this.rules = rules;
-
-    this.directory = directory;
-    this.clock = clock;
-  }
+record RuleController(Rules rules, DirectoryStore directory, Clock clock) {
 
   /** Add a rule to a subject. */
   @PostMapping

@@ -14,15 +14,9 @@ import org.springframework.stereotype.Repository;
 
 /** The table of rules. Writes belong inside {@link Ledger#commit}. */
 @Repository
-class RuleStore {
+record RuleStore(JdbcClient jdbc) {
   private static final String SELECT_WITHOUT_GROUP =
       "SELECT r.*, CAST(NULL AS VARCHAR) AS group_name FROM policy_rule r ";
-
-  private final JdbcClient jdbc;
-
-  RuleStore(JdbcClient jdbc) {
-    this.jdbc = jdbc;
-  }
 
   List<StoredRule> ownedBy(Subject owner) {
     return jdbc.sql(SELECT_WITHOUT_GROUP + "WHERE " + ownerColumn(owner) + " = ? ORDER BY id")

@@ -15,23 +15,13 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** What each broker last said of its queries. Nothing vouches for it. */
 @Component
-class BrokerReports {
+record BrokerReports(JdbcClient jdbc, Database database, Clock clock) {
   private static final Duration LIFETIME = Duration.ofSeconds(30);
 
   /** Brokers report every second, and mostly the same. */
   private static final Duration REWRITE_AFTER = Duration.ofSeconds(5);
 
   record Report(String state, int membership, Optional<String> cause, boolean live) {}
-
-  private final JdbcClient jdbc;
-  private final Database database;
-  private final Clock clock;
-
-  BrokerReports(JdbcClient jdbc, Database database, Clock clock) {
-    this.database = database;
-    this.jdbc = jdbc;
-    this.clock = clock;
-  }
 
   /** Nothing rests on a report, so it is written without the ledger. */
   void record(String audience, Map<String, Report> byManifestHash) {

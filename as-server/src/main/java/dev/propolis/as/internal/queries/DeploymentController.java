@@ -18,14 +18,7 @@ import org.springframework.web.bind.annotation.RestController;
 /** The admin routes for queries. */
 @RestController
 @RequestMapping("/admin/v1/brokers/{audience}/queries")
-class DeploymentController {
-  private final Queries queries;
-  private final QueryStates states;
-
-  DeploymentController(Queries queries, QueryStates states) {
-    this.queries = queries;
-    this.states = states;
-  }
+record DeploymentController(Queries queries, QueryStates states) {
 
   /** Deploy a query. */
   @PostMapping

@@ -231,11 +231,9 @@ public class Queries {
 
   private StoredQuery insert(
       Signing signing, Deployment deployment, List<String> roles, Instant deployedAt) {
-    try {
-      return store.insert(deployment, signing.with(keys.grantKeys().signer()), roles, deployedAt);
-    } catch (FormatException e) {
-      throw Refusal.invalidRequest("The query cannot be deployed: " + e.getMessage() + ".");
-    }
+    return Refusal.unlessMalformed(
+        "The query cannot be deployed",
+        () -> store.insert(deployment, signing.with(keys.grantKeys().signer()), roles, deployedAt));
   }
 
   private VerifyingKey streamKey(String audience) {

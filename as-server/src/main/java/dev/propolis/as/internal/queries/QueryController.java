@@ -34,45 +34,21 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** The routes by which brokers learn what to run, and consumers what to verify results against. */
 @RestController
-class QueryController {
+record QueryController(
+    Queries queries,
+    QueryStore store,
+    QueryGrants grants,
+    BrokerReports reports,
+    BrokerStore brokers,
+    ClientLogins logins,
+    Evaluator evaluator,
+    KeyRing keys,
+    Ledger ledger,
+    Clock clock) {
   /** A page takes no further membership once it has this many bytes of them. */
   private static final int FULL_PAGE = 32 * 1024;
 
   private static final Set<String> STATES = Set.of("starting", "running", "finished", "failed");
-
-  private final Queries queries;
-  private final QueryStore store;
-  private final QueryGrants grants;
-  private final BrokerReports reports;
-  private final BrokerStore brokers;
-  private final ClientLogins logins;
-  private final Evaluator evaluator;
-  private final KeyRing keys;
-  private final Ledger ledger;
-  private final Clock clock;
-
-  QueryController(
-      Queries queries,
-      QueryStore store,
-      QueryGrants grants,
-      BrokerReports reports,
-      BrokerStore brokers,
-      ClientLogins logins,
-      Evaluator evaluator,
-      KeyRing keys,
-      Ledger ledger,
-      Clock clock) {
-    this.queries = queries;
-    this.store = store;
-    this.grants = grants;
-    this.reports = reports;
-    this.brokers = brokers;
-    this.logins = logins;
-    this.evaluator = evaluator;
-    this.keys = keys;
-    this.ledger = ledger;
-    this.clock = clock;
-  }
 
   /** A broker says how its queries do, and is told which it should have. */
   @PostMapping("/queries")

@@ -15,7 +15,6 @@ import dev.propolis.protocol.internal.policy.Protection;
 import dev.propolis.protocol.internal.policy.Rule;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.protocol.internal.stream.QueryPrincipal;
-import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.Printable;
 import dev.propolis.query.internal.manifest.Program;
 import java.time.Duration;
@@ -57,21 +56,20 @@ class QueryGrants {
     List<Protection> all = protections.all();
     List<Protection> covering =
         rules.stream().map(rule -> sealing(rule.filter(), all)).distinct().toList();
-    try {
-      return SignedGrant.sign(
-              keys.grantKeys().signer(),
-              new Grant(
-                  QueryPrincipal.of(query.name()),
-                  broker.audience(),
-                  query.deployment().taKey(),
-                  now,
-                  now.plus(lifetime),
-                  broker.relay(),
-                  new Policy(rules, List.of(), covering)))
-          .toByteArray();
-    } catch (FormatException e) {
-      throw Refusal.invalidRequest("The query cannot have a grant: " + e.getMessage() + ".");
-    }
+    return Refusal.unlessMalformed(
+        "The query cannot have a grant",
+        () ->
+            SignedGrant.sign(
+                    keys.grantKeys().signer(),
+                    new Grant(
+                        QueryPrincipal.of(query.name()),
+                        broker.audience(),
+                        query.deployment().taKey(),
+                        now,
+                        now.plus(lifetime),
+                        broker.relay(),
+                        new Policy(rules, List.of(), covering)))
+                .toByteArray());
   }
 
   private static Protection sealing(TopicFilter filter, List<Protection> all) {

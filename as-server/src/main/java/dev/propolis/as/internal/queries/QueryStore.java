@@ -17,16 +17,10 @@ import org.springframework.stereotype.Repository;
 
 /** The tables of queries and their memberships. Writes belong inside {@link Ledger#commit}. */
 @Repository
-class QueryStore {
+record QueryStore(JdbcClient jdbc) {
   private static final int KEPT_VERSIONS = 256;
   private static final String SELECT_QUERIES =
       "SELECT id, manifest, role_names, deployed_at FROM stream_query WHERE audience = ? ";
-
-  private final JdbcClient jdbc;
-
-  QueryStore(JdbcClient jdbc) {
-    this.jdbc = jdbc;
-  }
 
   List<StoredQuery> all(String audience) {
     return jdbc.sql(SELECT_QUERIES + "ORDER BY name")

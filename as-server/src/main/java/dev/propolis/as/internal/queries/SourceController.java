@@ -2,6 +2,7 @@ package dev.propolis.as.internal.queries;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.propolis.adminapi.internal.CommonApi.Done;
 import dev.propolis.as.internal.brokers.Broker;
 import dev.propolis.as.internal.brokers.BrokerStore;
 import dev.propolis.as.internal.credentials.ClientLogin;
@@ -38,39 +39,19 @@ import tools.jackson.databind.node.ObjectNode;
  * could hide a whole run.
  */
 @RestController
-class SourceController {
+record SourceController(
+    SourceRunStore runs,
+    QueryStore queries,
+    BrokerReports reports,
+    BrokerStore brokers,
+    ClientLogins logins,
+    Evaluator evaluator,
+    Ledger ledger,
+    Clock clock) {
   private static final int MAX_TOPIC_LENGTH = 1024;
   private static final int RUN_SIZE = 16;
 
   private record Caller(String client, String audience, String topic) {}
-
-  private final SourceRunStore runs;
-  private final QueryStore queries;
-  private final BrokerReports reports;
-  private final BrokerStore brokers;
-  private final ClientLogins logins;
-  private final Evaluator evaluator;
-  private final Ledger ledger;
-  private final Clock clock;
-
-  SourceController(
-      SourceRunStore runs,
-      QueryStore queries,
-      BrokerReports reports,
-      BrokerStore brokers,
-      ClientLogins logins,
-      Evaluator evaluator,
-      Ledger ledger,
-      Clock clock) {
-    this.runs = runs;
-    this.queries = queries;
-    this.reports = reports;
-    this.brokers = brokers;
-    this.logins = logins;
-    this.evaluator = evaluator;
-    this.ledger = ledger;
-    this.clock = clock;
-  }
 
   @PostMapping(SourceHistory.START_PATH)
   ResponseEntity<byte[]> start(
@@ -88,8 +69,7 @@ class SourceController {
   }
 
   @PostMapping(SourceHistory.STOP_PATH)
-  ResponseEntity<byte[]> stop(
-      @AuthenticationPrincipal ClientLogin login, @RequestAttribute Body body) {
+  Done stop(@AuthenticationPrincipal ClientLogin login, @RequestAttribute Body body) {
     Caller caller = callerOf(login, body.json());
     byte[] run = runOf(body.json());
     SourcePosition position = positionOf(body.json());
@@ -99,7 +79,7 @@ class SourceController {
           runs.stop(caller.client, caller.audience, caller.topic, run, position, clock.instant());
           return position;
         });
-    return Json.ok(Json.object());
+    return new Done();
   }
 
   /** The answer is the broker's word. A lie can only make the caller's old events late. */
@@ -221,10 +201,8 @@ class SourceController {
   }
 
   private static SourcePosition positionOf(Members request) {
-    try {
-      return SourcePosition.parse(Base64Url.decode(request.text("position"), "position"));
-    } catch (FormatException e) {
-      throw Refusal.invalidRequest("The position is refused: " + e.getMessage() + ".");
-    }
+    return Refusal.unlessMalformed(
+        "The position is refused",
+        () -> SourcePosition.parse(Base64Url.decode(request.text("position"), "position")));
   }
 }

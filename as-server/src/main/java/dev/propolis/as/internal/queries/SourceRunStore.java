@@ -18,17 +18,11 @@ import org.springframework.stereotype.Repository;
  * The table of each client's latest run on each topic. Writes belong inside {@link Ledger#commit}.
  */
 @Repository
-class SourceRunStore {
+record SourceRunStore(JdbcClient jdbc) {
   private static final int MAX_TOPICS_PER_CLIENT = 1000;
   private static final String OF_TOPIC = "client_name = ? AND audience = ? AND topic_hash = ?";
 
   record Run(String topic, Optional<SourcePosition> position, Instant changedAt) {}
-
-  private final JdbcClient jdbc;
-
-  SourceRunStore(JdbcClient jdbc) {
-    this.jdbc = jdbc;
-  }
 
   /** Returns the client's runs, the latest first. */
   List<Run> of(String client, String audience) {

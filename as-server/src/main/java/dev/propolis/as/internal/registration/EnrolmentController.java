@@ -19,13 +19,7 @@ import org.springframework.web.bind.annotation.RestController;
 /** The admin routes for enrolment codes. */
 @RestController
 @RequestMapping("/admin/v1/enrolments")
-class EnrolmentController {
-
-  private final Enrolments enrolments;
-
-  EnrolmentController(Enrolments enrolments) {
-    this.enrolments = enrolments;
-  }
+record EnrolmentController(Enrolments enrolments) {
 
   /** Issue a one-time enrolment code. */
   @PostMapping

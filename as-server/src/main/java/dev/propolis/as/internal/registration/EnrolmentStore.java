@@ -16,12 +16,7 @@ import org.springframework.stereotype.Repository;
  * The tables of enrolment codes and open registrations. Writes belong inside {@link Ledger#commit}.
  */
 @Repository
-class EnrolmentStore {
-  private final JdbcClient jdbc;
-
-  EnrolmentStore(JdbcClient jdbc) {
-    this.jdbc = jdbc;
-  }
+record EnrolmentStore(JdbcClient jdbc) {
 
   Optional<Enrolment> findLive(SecretHash code, Instant now) {
     return enrolments(

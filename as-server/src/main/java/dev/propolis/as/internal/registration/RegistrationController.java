@@ -10,12 +10,7 @@ import org.springframework.web.bind.annotation.RestController;
 
 /** The registration endpoint (RFC 7591 section 3). */
 @RestController
-class RegistrationController {
-  private final Registrations registrations;
-
-  RegistrationController(Registrations registrations) {
-    this.registrations = registrations;
-  }
+record RegistrationController(Registrations registrations) {
 
   @PostMapping("/register")
   ResponseEntity<byte[]> register(

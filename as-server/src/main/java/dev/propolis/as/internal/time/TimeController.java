@@ -4,7 +4,6 @@ import dev.propolis.as.internal.http.Body;
 import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.as.internal.keys.KeyRing;
 import dev.propolis.protocol.internal.grant.TimeAnswer;
-import dev.propolis.protocol.internal.wire.FormatException;
 import java.time.Clock;
 import org.springframework.http.MediaType;
 import org.springframework.http.ResponseEntity;
@@ -14,23 +13,14 @@ import org.springframework.web.bind.annotation.RestController;
 
 /** Signs the time for a relay's nonce. */
 @RestController
-class TimeController {
-  private final KeyRing keys;
-  private final Clock clock;
-
-  TimeController(KeyRing keys, Clock clock) {
-    this.keys = keys;
-    this.clock = clock;
-  }
+record TimeController(KeyRing keys, Clock clock) {
 
   @PostMapping("/time")
   ResponseEntity<byte[]> time(@RequestAttribute Body body) {
-    try {
-      return ResponseEntity.ok()
-          .contentType(MediaType.APPLICATION_OCTET_STREAM)
-          .body(TimeAnswer.sign(keys.grantKeys().signer(), body.octets(), clock.instant()));
-    } catch (FormatException e) {
-      throw Refusal.invalidRequest("The body is not usable: " + e.getMessage() + ".");
-    }
+    byte[] answer =
+        Refusal.unlessMalformed(
+            "The body is not usable",
+            () -> TimeAnswer.sign(keys.grantKeys().signer(), body.octets(), clock.instant()));
+    return ResponseEntity.ok().contentType(MediaType.APPLICATION_OCTET_STREAM).body(answer);
   }
 }

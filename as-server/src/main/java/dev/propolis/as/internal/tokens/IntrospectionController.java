@@ -16,16 +16,8 @@ import org.springframework.web.bind.annotation.RestController;
 
 /** Tells a broker what one of its tokens says (RFC 7662, RFC 9200 section 5.9). */
 @RestController
-class IntrospectionController {
-  private final AccessTokens tokens;
-  private final RevokedTokenStore revoked;
-  private final ClientStore clients;
-
-  IntrospectionController(AccessTokens tokens, RevokedTokenStore revoked, ClientStore clients) {
-    this.tokens = tokens;
-    this.revoked = revoked;
-    this.clients = clients;
-  }
+record IntrospectionController(
+    AccessTokens tokens, RevokedTokenStore revoked, ClientStore clients) {
 
   @PostMapping("/introspect")
   ResponseEntity<byte[]> introspect(Principal broker, @RequestAttribute Body body) {

@@ -14,12 +14,7 @@ import org.springframework.stereotype.Repository;
  * Ledger#commit}.
  */
 @Repository
-class OpaqueTokenStore {
-  private final JdbcClient jdbc;
-
-  OpaqueTokenStore(JdbcClient jdbc) {
-    this.jdbc = jdbc;
-  }
+record OpaqueTokenStore(JdbcClient jdbc) {
 
   Optional<String> jwtOf(String token) {
     return jdbc.sql("SELECT jwt FROM opaque_token WHERE secret_hash = ? AND secret_format = ?")

@@ -1,10 +1,10 @@
 package dev.propolis.as.internal.tokens;
 
+import dev.propolis.adminapi.internal.CommonApi.Done;
 import dev.propolis.as.internal.audit.AuditLog;
 import dev.propolis.as.internal.credentials.ClientLogin;
 import dev.propolis.as.internal.credentials.ClientLogins;
 import dev.propolis.as.internal.http.Body;
-import dev.propolis.as.internal.http.Json;
 import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.as.internal.policy.ClientStore;
 import dev.propolis.as.internal.store.Ledger;
@@ -12,7 +12,6 @@ import dev.propolis.protocol.internal.ace.TokenClaims;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.Map;
-import org.springframework.http.ResponseEntity;
 import org.springframework.security.core.annotation.AuthenticationPrincipal;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestAttribute;
@@ -20,7 +19,14 @@ import org.springframework.web.bind.annotation.RestController;
 
 /** Lets a client end one of its own tokens (RFC 7009). */
 @RestController
-class RevocationController {
+record RevocationController(
+    AccessTokens tokens,
+    RevokedTokenStore revoked,
+    ClientLogins logins,
+    ClientStore clients,
+    Ledger ledger,
+    Clock clock,
+    AuditLog audit) {
   /** Of revoked tokens that have expired. Each takes room here, and in a broker. */
   private static final int MAX_EXPIRED_PER_CLIENT = 1000;
 
@@ -30,41 +36,15 @@ class RevocationController {
     ALL_ENDED
   }
 
-  private final AccessTokens tokens;
-  private final RevokedTokenStore revoked;
-  private final ClientLogins logins;
-  private final ClientStore clients;
-  private final Ledger ledger;
-  private final Clock clock;
-  private final AuditLog audit;
-
-  RevocationController(
-      AccessTokens tokens,
-      RevokedTokenStore revoked,
-      ClientLogins logins,
-      ClientStore clients,
-      Ledger ledger,
-      Clock clock,
-      AuditLog audit) {
-    this.tokens = tokens;
-    this.revoked = revoked;
-    this.logins = logins;
-    this.clients = clients;
-    this.ledger = ledger;
-    this.clock = clock;
-    this.audit = audit;
-  }
-
   /**
    * An unknown token gets 200 too (section 2.2). An expired one may have retained messages to end.
    */
   @PostMapping("/revoke")
-  ResponseEntity<byte[]> revoke(
-      @AuthenticationPrincipal ClientLogin client, @RequestAttribute Body body) {
+  Done revoke(@AuthenticationPrincipal ClientLogin client, @RequestAttribute Body body) {
     tokens
         .readEvenIfExpired(body.parameters().text("token"))
         .ifPresent(token -> revoke(client, token.claims()));
-    return Json.ok(Json.object());
+    return new Done();
   }
 
   private void revoke(ClientLogin client, TokenClaims token) {

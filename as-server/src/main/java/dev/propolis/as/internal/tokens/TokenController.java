@@ -26,14 +26,7 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Answers token requests (RFC 9200 section 5.8.2). */
 @RestController
-class TokenController {
-  private final TokenIssuer issuer;
-  private final AuditLog audit;
-
-  TokenController(TokenIssuer issuer, AuditLog audit) {
-    this.issuer = issuer;
-    this.audit = audit;
-  }
+record TokenController(TokenIssuer issuer, AuditLog audit) {
 
   @PostMapping("/token")
   ResponseEntity<byte[]> token(

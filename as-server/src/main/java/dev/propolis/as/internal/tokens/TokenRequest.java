@@ -10,7 +10,6 @@ import dev.propolis.as.internal.offers.LastingSession;
 import dev.propolis.as.internal.policy.PolicySize;
 import dev.propolis.protocol.internal.ace.ConfirmationKey;
 import dev.propolis.protocol.internal.ace.Jwks;
-import dev.propolis.protocol.internal.crypto.NotAuthenticException;
 import dev.propolis.protocol.internal.crypto.VerifyingKey;
 import dev.propolis.protocol.internal.grant.KeyClaim;
 import dev.propolis.protocol.internal.policy.Rule;
@@ -130,11 +129,9 @@ record TokenRequest(
   }
 
   private static VerifyingKey claimedKey(String claim, String client) {
-    try {
-      return KeyClaim.verify(Base64Url.decode(claim, "key claim"), client);
-    } catch (FormatException | NotAuthenticException e) {
-      throw Refusal.invalidRequest("The propolis_key_claim is refused: " + e.getMessage() + ".");
-    }
+    return Refusal.unlessMalformed(
+        "The propolis_key_claim is refused",
+        () -> KeyClaim.verify(Base64Url.decode(claim, "key claim"), client));
   }
 
   private static List<Rule> scope(String text) {
