@@ -1363,7 +1363,7 @@ paths:
         content:
           application/json:
             schema:
-              $ref: "#/components/schemas/User"
+              $ref: "#/components/schemas/NewUser"
         required: true
       responses:
         "201":
@@ -1455,6 +1455,8 @@ components:
           items:
             type: string
             description: "An MQTT topic filter of up to 1,024 bytes."
+          maxItems: 100
+          minItems: 1
         token:
           type: string
           description: Shown only once.
@@ -1476,13 +1478,13 @@ components:
           type:
           - string
           - "null"
-          maxLength: 64
-          minLength: 1
         password:
           type: string
           description: Shown only once.
       required:
+      - administrator
       - name
+      - owner
       - password
     AppliedRule:
       type: object
@@ -2095,9 +2097,7 @@ components:
       description: What an enrolment code is to give.
       properties:
         expires_in:
-          type:
-          - integer
-          - "null"
+          type: integer
           description: In seconds; a day by default
           maximum: 31536000
           minimum: 1
@@ -2111,6 +2111,8 @@ components:
           type: array
           items:
             type: string
+            maxLength: 64
+            minLength: 1
     NewProtection:
       type: object
       additionalProperties: false
@@ -2136,9 +2138,7 @@ components:
       additionalProperties: false
       properties:
         min_sources:
-          type:
-          - integer
-          - "null"
+          type: integer
           maximum: 4096
           minimum: 1
         name:
@@ -2154,9 +2154,7 @@ components:
           - string
           - "null"
         silence_ms:
-          type:
-          - integer
-          - "null"
+          type: integer
           maximum: 2147483647
           minimum: 0
         sql:
@@ -2229,22 +2227,17 @@ components:
           type: string
           description: "An MQTT topic filter of up to 1,024 bytes."
         max_qos:
-          type:
-          - integer
-          - "null"
+          type: integer
           maximum: 2
           minimum: 0
         retain:
-          type:
-          - boolean
-          - "null"
+          type: boolean
         share_groups:
-          type:
-          - array
-          - "null"
-          description: Up to 32
+          type: array
           items:
             type: string
+          maxItems: 32
+          minItems: 0
       required:
       - action
       - effect
@@ -2292,6 +2285,25 @@ components:
           type: string
       required:
       - certificate
+    NewUser:
+      type: object
+      additionalProperties: false
+      description: "Either an administrator, or someone who acts for one owner."
+      properties:
+        administrator:
+          type: boolean
+        name:
+          type: string
+          maxLength: 64
+          minLength: 1
+        owner:
+          type:
+          - string
+          - "null"
+          maxLength: 64
+          minLength: 1
+      required:
+      - name
     OldRoot:
       type: object
       additionalProperties: false
@@ -2305,7 +2317,6 @@ components:
     Owner:
       type: object
       additionalProperties: false
-      description: "A resource owner, with 1 to 100 subtrees."
       properties:
         name:
           type: string
@@ -2316,6 +2327,8 @@ components:
           items:
             type: string
             description: "An MQTT topic filter of up to 1,024 bytes."
+          maxItems: 100
+          minItems: 1
       required:
       - name
       - subtrees
@@ -2667,7 +2680,6 @@ components:
     User:
       type: object
       additionalProperties: false
-      description: "Either an administrator, or someone who acts for one owner."
       properties:
         administrator:
           type: boolean
@@ -2679,10 +2691,10 @@ components:
           type:
           - string
           - "null"
-          maxLength: 64
-          minLength: 1
       required:
+      - administrator
       - name
+      - owner
     UserList:
       type: object
       additionalProperties: false

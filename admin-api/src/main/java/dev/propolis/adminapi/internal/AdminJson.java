@@ -1,11 +1,11 @@
 package dev.propolis.adminapi.internal;
 
 import com.fasterxml.jackson.annotation.JsonInclude.Include;
-import com.fasterxml.jackson.annotation.JsonValue;
 import dev.propolis.protocol.internal.grant.TeeKind;
 import dev.propolis.protocol.internal.policy.Action;
 import java.lang.reflect.RecordComponent;
 import java.util.Locale;
+import java.util.stream.Stream;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.MapperFeature;
 import tools.jackson.databind.PropertyNamingStrategies;
@@ -22,19 +22,12 @@ public final class AdminJson {
   public static final JsonMapper MAPPER =
       JsonMapper.builder()
           .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
-          .enumNamingStrategy((config, type, name) -> name.toLowerCase(Locale.ROOT))
-          .addMixIn(Action.class, Labelled.class)
-          .addMixIn(TeeKind.class, Labelled.class)
+          .enumNamingStrategy((config, type, name) -> label(constant(type.getRawType(), name)))
           .changeDefaultPropertyInclusion(all -> all.withValueInclusion(Include.NON_ABSENT))
           .disable(MapperFeature.SORT_PROPERTIES_ALPHABETICALLY)
           .disable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
           .enable(DeserializationFeature.FAIL_ON_NULL_CREATOR_PROPERTIES)
           .build();
-
-  interface Labelled {
-    @JsonValue
-    String label();
-  }
 
   private AdminJson() {}
 
@@ -44,6 +37,18 @@ public final class AdminJson {
 
   /** Returns the word for an enum's constant. */
   public static String label(Object constant) {
-    return MAPPER.valueToTree(constant).asString();
+    if (constant instanceof Action action) {
+      return action.label();
+    }
+    return constant instanceof TeeKind kind
+        ? kind.label()
+        : constant.toString().toLowerCase(Locale.ROOT);
+  }
+
+  private static Object constant(Class<?> type, String name) {
+    return Stream.of(type.getEnumConstants())
+        .filter(each -> each.toString().equals(name))
+        .findFirst()
+        .orElseThrow();
   }
 }
