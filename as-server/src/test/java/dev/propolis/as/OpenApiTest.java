@@ -122,6 +122,7 @@ class OpenApiTest {
   }
 
   /** springdoc asks a request only for its URL, which the description does not use. */
+  @SuppressWarnings("JdkObsolete") // The servlet API returns a StringBuffer.
   private static HttpServletRequest request() {
     return (HttpServletRequest)
         Proxy.newProxyInstance(

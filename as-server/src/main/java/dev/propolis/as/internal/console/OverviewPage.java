@@ -38,6 +38,7 @@ record OverviewPage(
   }
 
   @RequestMapping(PATH + "/**")
+  @SuppressWarnings("DoNotCallSuggester") // Spring calls it.
   View elsewhere() {
     throw Refusal.notFound("There is no such page.");
   }
