@@ -221,7 +221,7 @@ static bool has_outsiders(struct workspace *workspace, const struct stream *stre
 }
 
 /* Takes the time from each timed row that has a value outside its type, and counts those. */
-static uint32_t mark_outsiders(const struct stream *stream, struct uarray *array) {
+static uint32_t flag_outsiders(const struct stream *stream, struct uarray *array) {
   uint32_t count = 0;
   struct reader columns = reader_of(stream->columns);
   for (size_t word = 1; word < array->width;) {
@@ -312,7 +312,7 @@ bool events_load(struct workspace *workspace, const struct manifest *manifest, u
   if (time_words > 0) {
     load_numbers(workspace->kernels, times, array, 0);
   }
-  events->outside = is_outside ? mark_outsiders(declared, array) : 0;
+  events->outside = is_outside ? flag_outsiders(declared, array) : 0;
   events->times = range;
   events->is_untimed = time_words == 0;
   size_t kept = needs_sifting ? sift(array, late_until, batch->future, events) : count;

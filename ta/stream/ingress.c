@@ -89,7 +89,7 @@ static enum stream_status take_batch(struct worker *worker, struct source *sourc
                                 .is_untimed = events.is_untimed};
   uint32_t segments = plan_segments(worker, source, &reference, &events, passed_before);
   worker->late += events.late;
-  windows_settle(&worker->windows, source, passed_before);
+  windows_share_final(&worker->windows, source, passed_before);
   AUDIT(&worker->audit, RECORD_INGRESS, source->id, batch.sequence, watermark, envelope->sent_at,
         new_run | source->flags, events.late, segments, source->reach, hint->recorded,
         bad_events(events.future, events.outside));

@@ -240,8 +240,7 @@ bool source_is_included(const struct sources *sources, const struct source *sour
          (window < source->gap_from || window >= source->gap_until);
 }
 
-bool source_is_settled(const struct sources *sources, const struct source *source,
-                       uint64_t window) {
+bool source_is_final(const struct sources *sources, const struct source *source, uint64_t window) {
   bool gap_may_grow_over_it = source->gap_until > sources->next && window >= source->gap_from;
   return source_is_included(sources, source, window) && !gap_may_grow_over_it;
 }

@@ -100,8 +100,8 @@ MUST_CHECK bool source_is_included(const struct sources *sources, const struct s
                                    uint64_t window);
 
 /* Whether it is included, and no later gap can change that. */
-MUST_CHECK bool source_is_settled(const struct sources *sources, const struct source *source,
-                                  uint64_t window);
+MUST_CHECK bool source_is_final(const struct sources *sources, const struct source *source,
+                                uint64_t window);
 
 MUST_CHECK bool source_is_left_out(const struct sources *sources, const struct source *source,
                                    uint64_t window);

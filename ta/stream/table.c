@@ -92,7 +92,7 @@ SPECIALIZED void displace(int64_t *last, const int64_t *row, const struct node *
 
 enum effect { SUM_UP, AGGREGATE, RANK };
 
-/* Writes the rows that it cannot settle to `sifted->rest`, and returns their end. */
+/* Writes the rows that it cannot fold to `sifted->rest`, and returns their end. */
 SPECIALIZED int64_t *sift(struct table table, const struct node *fold, struct sifted *sifted,
                           const struct uarray *input, enum effect effect, size_t keys,
                           size_t width) {

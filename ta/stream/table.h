@@ -1,6 +1,6 @@
 /*
  * The fast path of a fold. Most rows of a batch have a key that the window has already seen, and a
- * bounded hash table over the accumulator settles those without a sort. A row that the table does
+ * bounded hash table over the accumulator folds those without a sort. A row that the table does
  * not find takes the general path, so keys that collide cost time and never a result.
  */
 #pragma once

@@ -115,7 +115,7 @@ static bool can_share(struct windows *windows, uint32_t id, uint64_t window) {
     return true;
   }
   const struct source *source = sources_find(windows->sources, id);
-  return source != NULL && source_is_settled(windows->sources, source, window);
+  return source != NULL && source_is_final(windows->sources, source, window);
 }
 
 static bool concatenates(const struct windows *windows, uint8_t fold) {
@@ -165,11 +165,11 @@ static void share(struct windows *windows, struct window *window, uint32_t sourc
   }
 }
 
-void windows_settle(struct windows *windows, const struct source *source, uint64_t from) {
+void windows_share_final(struct windows *windows, const struct source *source, uint64_t from) {
   const struct manifest *manifest = windows->sources->manifest;
   for (size_t i = 0; manifest_quorum(manifest) > 0 && i < windows->count; i++) {
     struct window *window = &windows->open[i];
-    if (window->number < from || !source_is_settled(windows->sources, source, window->number)) {
+    if (window->number < from || !source_is_final(windows->sources, source, window->number)) {
       continue;
     }
     share(windows, window, source->id);

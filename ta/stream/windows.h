@@ -70,5 +70,5 @@ void windows_add(struct windows *windows, struct window *window, uint8_t fold, u
 MUST_CHECK enum window_status windows_gather(struct windows *windows, struct window *window,
                                              uint8_t fold, struct uarray **rows);
 
-/* Shares the source's pieces of the windows from `from` on where it is now settled. */
-void windows_settle(struct windows *windows, const struct source *source, uint64_t from);
+/* Shares the source's pieces of the windows from `from` on where it is now final. */
+void windows_share_final(struct windows *windows, const struct source *source, uint64_t from);

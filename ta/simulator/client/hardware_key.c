@@ -80,8 +80,8 @@ static TEEC_Result read_key(int fd, uint8_t key[HARDWARE_KEY_SIZE]) {
 }
 
 static TEEC_Result load_locked(int folder, uint8_t key[HARDWARE_KEY_SIZE]) {
-  bool marked = !is_absent(folder, MARKER_FILE);
-  if (!marked && is_absent(folder, KEY_FILE) && !create_key(folder)) {
+  bool provisioned = !is_absent(folder, MARKER_FILE);
+  if (!provisioned && is_absent(folder, KEY_FILE) && !create_key(folder)) {
     return TEEC_ERROR_STORAGE_NOT_AVAILABLE;
   }
   int fd = openat(folder, KEY_FILE, O_RDONLY | O_CLOEXEC);
@@ -90,7 +90,7 @@ static TEEC_Result load_locked(int folder, uint8_t key[HARDWARE_KEY_SIZE]) {
   }
   TEEC_Result result = read_key(fd, key);
   close(fd);
-  if (result == TEEC_SUCCESS && !marked &&
+  if (result == TEEC_SUCCESS && !provisioned &&
       !(write_new_file(folder, MARKER_FILE, "", 0) && fsync(folder) == 0)) {
     return TEEC_ERROR_STORAGE_NOT_AVAILABLE;
   }

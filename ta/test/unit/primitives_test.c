@@ -159,13 +159,13 @@ static size_t fold_by_hand(const struct node *step, struct uarray *sorted) {
 
 /* What a window holds once `input` has gone through the fold. The accumulator may change. */
 static struct uarray *folded(struct node step, struct uarray *accumulator,
-                             const struct uarray *input, size_t *unsettled) {
+                             const struct uarray *input, size_t *unfolded) {
   const struct task task = {.step = &step, .inputs = {input}};
   struct uarray *piece = NULL;
   struct uarray *both = NULL;
   CHECK(primitive_fold(&workspace, &task, accumulator, &piece) == WINDOW_COMPLETE);
   CHECK(primitive_combine(&workspace, &step, accumulator, piece, &both) == WINDOW_COMPLETE);
-  *unsettled = piece->rows;
+  *unfolded = piece->rows;
   return both;
 }
 
@@ -187,28 +187,28 @@ TEST(keys_that_collide_under_one_secret_take_the_general_path_and_not_under_anot
     row_of(input, i)[0] = key;
     row_of(input, i)[1] = 21;
   }
-  size_t unsettled = 0;
-  struct uarray *both = folded(SUM_BY_KEY, run(SUM_BY_KEY, input, NULL), input, &unsettled);
-  CHECK(unsettled == 92 && both->rows == 100);
+  size_t unfolded = 0;
+  struct uarray *both = folded(SUM_BY_KEY, run(SUM_BY_KEY, input, NULL), input, &unfolded);
+  CHECK(unfolded == 92 && both->rows == 100);
   for (size_t i = 0; i < both->rows; i++) {
     CHECK(row_of(both, i)[1] == 42);
   }
   workspace.hash_key = (struct hash_key){next_random(&seed), next_random(&seed) | 1U};
-  CHECK(folded(SUM_BY_KEY, run(SUM_BY_KEY, input, NULL), input, &unsettled)->rows == 100);
-  CHECK(unsettled == 0);
+  CHECK(folded(SUM_BY_KEY, run(SUM_BY_KEY, input, NULL), input, &unfolded)->rows == 100);
+  CHECK(unfolded == 0);
 }
 
 TEST(a_table_is_made_anew_for_another_accumulator_in_the_same_place) {
   begin(0x10000);
   struct uarray *input = table(2, 1, (const int64_t[]){7, 1});
   struct uarray *first = table(2, 2, (const int64_t[]){3, 0, 7, 10});
-  size_t unsettled = 0;
-  CHECK(HAS_WORDS(folded(SUM_BY_KEY, first, input, &unsettled), 3, 0, 7, 11) && unsettled == 0);
-  CHECK(HAS_WORDS(folded(SUM_BY_KEY, first, input, &unsettled), 3, 0, 7, 12) && unsettled == 0);
+  size_t unfolded = 0;
+  CHECK(HAS_WORDS(folded(SUM_BY_KEY, first, input, &unfolded), 3, 0, 7, 11) && unfolded == 0);
+  CHECK(HAS_WORDS(folded(SUM_BY_KEY, first, input, &unfolded), 3, 0, 7, 12) && unfolded == 0);
   arena_retire(&workspace.arena, first);
   struct uarray *second = table(2, 2, (const int64_t[]){7, 20, 9, 0});
   CHECK(second == first);
-  CHECK(HAS_WORDS(folded(SUM_BY_KEY, second, input, &unsettled), 7, 21, 9, 0) && unsettled == 0);
+  CHECK(HAS_WORDS(folded(SUM_BY_KEY, second, input, &unfolded), 7, 21, 9, 0) && unfolded == 0);
 }
 
 TEST(two_accumulators_take_turns_with_the_table) {
@@ -217,11 +217,11 @@ TEST(two_accumulators_take_turns_with_the_table) {
   struct uarray *wide = table(2, 3, (const int64_t[]){3, 0, 5, 0, 7, 10});
   struct uarray *narrow = table(2, 2, (const int64_t[]){7, 20, 9, 0});
   for (int64_t turn = 1; turn <= 2; turn++) {
-    size_t unsettled = 0;
-    CHECK(HAS_WORDS(folded(SUM_BY_KEY, wide, input, &unsettled), 3, 0, 5, 0, 7, 10 + turn));
-    CHECK(unsettled == 0);
-    CHECK(HAS_WORDS(folded(SUM_BY_KEY, narrow, input, &unsettled), 7, 20 + turn, 9, 0));
-    CHECK(unsettled == 0);
+    size_t unfolded = 0;
+    CHECK(HAS_WORDS(folded(SUM_BY_KEY, wide, input, &unfolded), 3, 0, 5, 0, 7, 10 + turn));
+    CHECK(unfolded == 0);
+    CHECK(HAS_WORDS(folded(SUM_BY_KEY, narrow, input, &unfolded), 7, 20 + turn, 9, 0));
+    CHECK(unfolded == 0);
   }
 }
 
@@ -229,13 +229,13 @@ TEST(the_table_follows_an_accumulator_that_a_compaction_moves) {
   begin(0x10000);
   struct uarray *input = table(2, 1, (const int64_t[]){7, 1});
   struct uarray *accumulator = table(2, 2, (const int64_t[]){3, 0, 7, 10});
-  size_t unsettled = 0;
-  CHECK(HAS_WORDS(folded(SUM_BY_KEY, accumulator, input, &unsettled), 3, 0, 7, 11));
+  size_t unfolded = 0;
+  CHECK(HAS_WORDS(folded(SUM_BY_KEY, accumulator, input, &unfolded), 3, 0, 7, 11));
   const int64_t *before = accumulator->words;
   CHECK(arena_open(&workspace.arena, AS_STATE, 0x10000 / sizeof(int64_t), 1) == NULL);
   CHECK(accumulator->words != before);
-  CHECK(HAS_WORDS(folded(SUM_BY_KEY, accumulator, input, &unsettled), 3, 0, 7, 12));
-  CHECK(unsettled == 0);
+  CHECK(HAS_WORDS(folded(SUM_BY_KEY, accumulator, input, &unfolded), 3, 0, 7, 12));
+  CHECK(unfolded == 0);
 }
 
 TEST(the_table_takes_only_an_accumulator_whose_rows_a_slot_can_number) {
@@ -245,10 +245,10 @@ TEST(the_table_takes_only_an_accumulator_whose_rows_a_slot_can_number) {
     for (size_t i = 0; i < rows; i++) {
       row_of(accumulator, i)[0] = (int64_t)i;
     }
-    size_t unsettled = 0;
+    size_t unfolded = 0;
     struct uarray *both =
-        folded(SUM_BY_KEY, accumulator, table(2, 1, (const int64_t[]){7, 1}), &unsettled);
-    CHECK(both->rows == rows && row_of(both, 7)[1] == 1 && unsettled == (rows > UINT16_MAX));
+        folded(SUM_BY_KEY, accumulator, table(2, 1, (const int64_t[]){7, 1}), &unfolded);
+    CHECK(both->rows == rows && row_of(both, 7)[1] == 1 && unfolded == (rows > UINT16_MAX));
   }
 }
 
@@ -288,33 +288,33 @@ TEST(each_shape_of_the_table_gives_what_sorting_and_merging_give) {
       step.code = BYTES(SHAPES[i].aggregates, (size_t)step.width - step.group);
     }
     struct uarray *accumulator = run(step, crowded_table(step.width, 5), NULL);
-    size_t settled = 0;
+    size_t fast_rows = 0;
     for (size_t batch = 0; batch < 8; batch++) {
       struct uarray *input = crowded_table(step.width, 30);
       struct uarray *piece = run(step, input, NULL);
       struct uarray *expected = NULL;
       CHECK(primitive_combine(&workspace, &step, accumulator, piece, &expected) == WINDOW_COMPLETE);
-      size_t unsettled = 0;
-      accumulator = folded(step, accumulator, input, &unsettled);
+      size_t unfolded = 0;
+      accumulator = folded(step, accumulator, input, &unfolded);
       CHECK(has_words(accumulator, expected->words, words_in(expected)));
-      settled += piece->rows - unsettled;
+      fast_rows += piece->rows - unfolded;
     }
-    CHECK(settled > 0);
+    CHECK(fast_rows > 0);
   }
 }
 
 TEST(a_sum_that_overflows_only_on_the_way_is_still_exact) {
   begin(0x10000);
-  size_t unsettled = 0;
+  size_t unfolded = 0;
   CHECK(HAS_WORDS(folded(SUM_BY_KEY, table(2, 1, (const int64_t[]){7, INT64_MAX}),
-                         table(2, 2, (const int64_t[]){7, 5, 7, -6}), &unsettled),
+                         table(2, 2, (const int64_t[]){7, 5, 7, -6}), &unfolded),
                   7, INT64_MAX - 1));
   CHECK(workspace.carries == 0);
 
   /* The table carries up, and the general path down. */
   struct uarray *above = folded(SUM_BY_KEY, table(2, 1, (const int64_t[]){7, INT64_MAX}),
-                                table(2, 1, (const int64_t[]){7, 1}), &unsettled);
-  CHECK(unsettled == 0 && workspace.carries != 0);
+                                table(2, 1, (const int64_t[]){7, 1}), &unfolded);
+  CHECK(unfolded == 0 && workspace.carries != 0);
   struct uarray *both = NULL;
   CHECK(primitive_combine(&workspace, &SUM_BY_KEY, above, table(2, 1, (const int64_t[]){7, -3}),
                           &both) == WINDOW_COMPLETE);
@@ -358,7 +358,7 @@ TEST(a_fold_that_finds_no_room_leaves_its_accumulator_as_it_was) {
 
 TEST(a_fold_of_two_pieces_equals_the_primitive_on_all_their_rows) {
   static const uint8_t HOW[] = {AGGREGATE_MAX, AGGREGATE_SUM, AGGREGATE_MIN};
-  size_t settled = 0;
+  size_t fast_rows = 0;
   const struct node steps[] = {
       {.primitive = PRIMITIVE_REDUCE, .code = ARRAY_BYTES(HOW)},
       {.primitive = PRIMITIVE_REDUCE, .order = {1, 0}, .group = 1, .code = BYTES(HOW + 1, 2)},
@@ -381,11 +381,11 @@ TEST(a_fold_of_two_pieces_equals_the_primitive_on_all_their_rows) {
     CHECK(primitive_combine(&workspace, &step, first, run(step, b, NULL), &both) ==
           WINDOW_COMPLETE);
     CHECK(has_words(both, expected->words, rows * WIDTH));
-    size_t unsettled = 0;
-    CHECK(has_words(folded(step, first, b, &unsettled), expected->words, rows * WIDTH));
-    settled += run(step, b, NULL)->rows - unsettled;
+    size_t unfolded = 0;
+    CHECK(has_words(folded(step, first, b, &unfolded), expected->words, rows * WIDTH));
+    fast_rows += run(step, b, NULL)->rows - unfolded;
   }
-  CHECK(settled > 100);
+  CHECK(fast_rows > 100);
 }
 
 TEST(a_sum_fails_only_if_its_total_does_not_fit) {

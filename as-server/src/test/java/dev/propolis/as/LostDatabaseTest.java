@@ -25,7 +25,7 @@ import org.springframework.util.FileSystemUtils;
 /** Each test starts from the files that a kill leaves just after a revocation, and damages them. */
 class LostDatabaseTest {
   private static final String DATABASE = "propolis.mv.db";
-  private static final String MARK = "propolis.commits";
+  private static final String COUNTER = "propolis.commits";
   private static final int BLOCK = 4096;
 
   @TempDir private static Path folder;
@@ -84,7 +84,7 @@ class LostDatabaseTest {
   }
 
   @Test
-  void anEmptyOrMissingFileIsRefusedEvenIfOnlyTheMarkShowsIt() throws Exception {
+  void anEmptyOrMissingFileIsRefusedEvenIfOnlyTheCounterShowsIt() throws Exception {
     Files.deleteIfExists(keyUse);
     cutTo(0);
     assertRefused("is empty");
@@ -123,19 +123,19 @@ class LostDatabaseTest {
   }
 
   @Test
-  void aDamagedMarkIsRefused() throws Exception {
-    Files.write(data.resolve(MARK), new byte[0]);
+  void aDamagedCounterIsRefused() throws Exception {
+    Files.write(data.resolve(COUNTER), new byte[0]);
 
-    assertRefused(MARK + " is damaged");
+    assertRefused(COUNTER + " is damaged");
   }
 
   @Test
   void aFileThatCannotBeReachedIsNoCauseToRestore() throws Exception {
     // Permissions do not stop root, but a link to itself stops everyone.
-    Files.delete(data.resolve(MARK));
-    Files.createSymbolicLink(data.resolve(MARK), data.resolve(MARK));
+    Files.delete(data.resolve(COUNTER));
+    Files.createSymbolicLink(data.resolve(COUNTER), data.resolve(COUNTER));
     assertThat(TestServer.failureToStart(installation))
-        .contains(MARK, "permissions")
+        .contains(COUNTER, "permissions")
         .doesNotContain("backup");
   }
 
@@ -166,9 +166,9 @@ class LostDatabaseTest {
   }
 
   @Test
-  void aKillBeforeTheMarkIsWrittenLosesNothing() throws Exception {
+  void aKillBeforeTheCounterIsWrittenLosesNothing() throws Exception {
     Files.deleteIfExists(keyUse);
-    Files.writeString(data.resolve(MARK), "propolis commits 1 000000000000000000\n");
+    Files.writeString(data.resolve(COUNTER), "propolis commits 1 000000000000000000\n");
 
     try (TestServer server = new TestServer(installation, new TestClock())) {
       server.api.token(revoked).expectError(401, "invalid_client");
@@ -246,7 +246,7 @@ class LostDatabaseTest {
   @Test
   void aFirstStartThatWasKilledBeforeItsFirstWriteIsFinishedByTheNext() throws Exception {
     Files.deleteIfExists(keyUse);
-    Files.writeString(data.resolve(MARK), "propolis commits 1 000000000000000000\n");
+    Files.writeString(data.resolve(COUNTER), "propolis commits 1 000000000000000000\n");
     cutTo(0);
 
     try (TestServer server = new TestServer(installation, new TestClock())) {
@@ -273,7 +273,7 @@ class LostDatabaseTest {
 
   private static void leaveOnlyTheDatabase() throws IOException {
     Files.deleteIfExists(keyUse);
-    Files.deleteIfExists(data.resolve(MARK));
+    Files.deleteIfExists(data.resolve(COUNTER));
   }
 
   private static void cutTo(long size) throws IOException {

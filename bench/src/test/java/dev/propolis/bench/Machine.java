@@ -77,7 +77,7 @@ public final class Machine {
   }
 
   /** Some objects go only after a first collection has ended a thread or run a cleaner. */
-  public static long settledHeapBytes(ProcessHandle jvm) throws Exception {
+  public static long heapBytesAfterGc(ProcessHandle jvm) throws Exception {
     long before;
     long after = liveHeapBytes(jvm);
     do {

@@ -54,7 +54,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /**
  * Figures 4 and 5 of the MQTLS paper: what it takes a publisher to connect and publish once, with
- * P-256 certificates and the hello carrier, beside plain MQTT on the same TLS engine.
+ * P-256 certificates and the ClientHello carrier, beside plain MQTT on the same TLS engine.
  */
 class MqtlsBench {
   private static final Duration HOUR = Duration.ofHours(1);

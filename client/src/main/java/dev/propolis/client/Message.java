@@ -181,7 +181,7 @@ public final class Message {
 
     /** Adds a User Property. */
     public Builder userProperty(String name, String value) {
-      if (name.equals(SealedMqtt.MARK_PROPERTY)) {
+      if (name.equals(SealedMqtt.SEALED_PROPERTY)) {
         throw Failures.invalid("the User Property " + name + " is reserved");
       }
       userProperties.add(

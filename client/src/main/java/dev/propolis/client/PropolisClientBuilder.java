@@ -348,7 +348,7 @@ public final class PropolisClientBuilder {
       throw Failures.invalid("a client needs an authorization server, credentials and a broker");
     }
     if (mqtt311 && announced != null) {
-      throw Failures.invalid("MQTT 3.1.1 cannot prove an offer in the TLS hello");
+      throw Failures.invalid("MQTT 3.1.1 cannot prove an offer in the ClientHello");
     }
     if (mqtt311 && (proofMethod == ProofMethod.CHALLENGE || maxPacketSize != LARGEST_MQTT_PACKET)) {
       throw Failures.invalid("MQTT 3.1.1 has neither a challenge nor a maximum packet size");

@@ -89,14 +89,14 @@ final class Absence {
       liveSince = now;
     }
     long start = next * windows.hop();
-    if (now - source.markedAt > bound) {
-      source.markedProgress = progressBefore;
-      source.markedAt = now;
+    if (now - source.sampledAt > bound) {
+      source.sampledProgress = progressBefore;
+      source.sampledAt = now;
     }
-    if (source.progress - Math.max(start, source.markedProgress) >= (live ? 2 * bound : 1)) {
+    if (source.progress - Math.max(start, source.sampledProgress) >= (live ? 2 * bound : 1)) {
       source.catchingUpUntil = now + bound;
-      source.markedProgress = source.progress;
-      source.markedAt = now;
+      source.sampledProgress = source.progress;
+      source.sampledAt = now;
     }
   }
 

@@ -74,7 +74,7 @@ final class Call {
     }
   }
 
-  /** Whether any operation was settled, for better or worse. */
+  /** Whether any operation has ended, for better or worse. */
   boolean advanced() {
     return advanced;
   }

@@ -55,12 +55,14 @@ public final class QueryEngine implements AutoCloseable {
     void onLoss(String what);
 
     /**
-     * Hears that results are out, and how long after the offer of the batch that let them close.
+     * Hears that results are out, and how long after the submission of the batch that let them
+     * close.
      */
     default void onWindowsClosed(Duration delay) {}
 
     /**
-     * Whether batches that came long ago are yet to be offered, so that no source counts as absent.
+     * Whether batches that came long ago are yet to be submitted, so that no source counts as
+     * absent.
      */
     default boolean isBehind() {
       return false;
@@ -118,11 +120,12 @@ public final class QueryEngine implements AutoCloseable {
    * Queues a batch. The future completes when it has left the queue, which the caller must bound by
    * waiting for that. The caller must not change the array.
    */
-  public CompletableFuture<Void> offer(Destination destination, String topic, byte[] downEnvelope) {
+  public CompletableFuture<Void> submit(
+      Destination destination, String topic, byte[] downEnvelope) {
     CompletableFuture<Void> done = new CompletableFuture<>();
-    long offeredAt = System.nanoTime();
+    long submittedAt = System.nanoTime();
     return submit(
-        done, () -> run.enqueue(destination.source(), topic, downEnvelope, offeredAt, done));
+        done, () -> run.enqueue(destination.source(), topic, downEnvelope, submittedAt, done));
   }
 
   /** Has each worker make a hello under a newer grant. */

@@ -150,7 +150,7 @@ final class Run implements AutoCloseable {
       long sourceId,
       String topic,
       byte[] envelope,
-      long offeredAtNanos,
+      long submittedAtNanos,
       CompletableFuture<Void> done)
       throws EngineException {
     Source source = roster.withId(sourceId);
@@ -163,7 +163,7 @@ final class Run implements AutoCloseable {
     }
     workers
         .get(source.worker)
-        .enqueue(source, new Source.Sealed(topic, envelope, offeredAtNanos, clock.now(), done));
+        .enqueue(source, new Source.Sealed(topic, envelope, submittedAtNanos, clock.now(), done));
   }
 
   /** Returns whether anything was done, so that another round may do more. */
@@ -326,20 +326,20 @@ final class Run implements AutoCloseable {
     boolean behind = host.isBehind();
     // A source that has been dropped is not awaited, though its last batches may be among those to
     // come.
-    long settled = Math.min(unfinished - 1, behind ? roster.passedByDropped() : windows.last());
+    long ready = Math.min(unfinished - 1, behind ? roster.passedByDropped() : windows.last());
     while (true) {
       boolean jammed = workers.stream().anyMatch(Worker::isJammed);
       long overdue = absence.overdue(roster.members(next()), clock.now());
       if (jammed) {
         overdue = Math.min(next() + StreamTa.MAX_OPEN_WINDOWS / 2, absence.allowed(clock.now()));
       }
-      long limit = Math.min(settled, roster.closable(next(), patient, mayLeaveOut()));
+      long limit = Math.min(ready, roster.closable(next(), patient, mayLeaveOut()));
       boolean givingUp = limit < next();
       if (givingUp) {
         limit =
             behind && !jammed
                 ? -1
-                : Math.min(Math.min(settled, overdue), roster.sameMembersTo(next()));
+                : Math.min(Math.min(ready, overdue), roster.sameMembersTo(next()));
       }
       if (limit < next()) {
         return next() > before;

@@ -13,20 +13,20 @@ final class Source {
   static final class Sealed {
     final String topic;
     final byte[] envelope;
-    final long offeredAtNanos;
+    final long submittedAtNanos;
     final long queuedAt;
     final CompletableFuture<Void> done;
 
     Sealed(
         String topic,
         byte[] envelope,
-        long offeredAtNanos,
+        long submittedAtNanos,
         long queuedAt,
         CompletableFuture<Void> done) {
       this.queuedAt = queuedAt;
       this.topic = topic;
       this.envelope = envelope;
-      this.offeredAtNanos = offeredAtNanos;
+      this.submittedAtNanos = submittedAtNanos;
       this.done = done;
     }
   }
@@ -59,10 +59,10 @@ final class Source {
 
   long faultAt;
 
-  /** It had come to {@code markedProgress} at {@code markedAt}. See {@link Absence}. */
-  long markedProgress;
+  /** It had come to {@code sampledProgress} at {@code sampledAt}. See {@link Absence}. */
+  long sampledProgress;
 
-  long markedAt;
+  long sampledAt;
   long catchingUpUntil;
 
   /** Whether its worker has it in hand: among the ready ones, or with a batch in the TA. */

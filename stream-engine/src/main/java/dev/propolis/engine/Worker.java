@@ -86,7 +86,7 @@ final class Worker {
   private long next;
   private boolean watermarkCrossed;
   private boolean jammed;
-  private long crossingOfferedAtNanos = System.nanoTime();
+  private long crossingSubmittedAtNanos = System.nanoTime();
 
   Worker(
       Instance instance,
@@ -107,9 +107,9 @@ final class Worker {
     return next;
   }
 
-  /** Returns the time since the offer of the last batch whose watermark passed a window. */
+  /** Returns the time since the submission of the last batch whose watermark passed a window. */
   long nanosSinceCrossing() {
-    return System.nanoTime() - crossingOfferedAtNanos;
+    return System.nanoTime() - crossingSubmittedAtNanos;
   }
 
   void onClosed(long lastWindow) {
@@ -193,7 +193,7 @@ final class Worker {
         return jam();
       }
       ready.remove(source);
-      settle(source, "it does not fit the secure memory");
+      finishBatch(source, "it does not fit the secure memory");
       reschedule(source);
     } else {
       abandon(window);
@@ -313,7 +313,7 @@ final class Worker {
       // MQTT delivers at least once.
       case REPEATED -> source.queue.remove().done.complete(null);
       case MALFORMED, NOT_AUTHENTIC, NOT_A_SOURCE, NOT_A_BATCH, NOT_LIVE ->
-          settle(source, answer.status().description());
+          finishBatch(source, answer.status().description());
       default -> {
         Answer.Ingested ingested = Call.require(answer, "a batch").ingested();
         batch.reference = ingested.reference();
@@ -326,9 +326,9 @@ final class Worker {
         listener.onBatch(source, progressBefore);
         if (deadlinesPassed(source) > before) {
           watermarkCrossed = true;
-          crossingOfferedAtNanos = source.queue.element().offeredAtNanos;
+          crossingSubmittedAtNanos = source.queue.element().submittedAtNanos;
         }
-        settle(source, lossIn(ingested));
+        finishBatch(source, lossIn(ingested));
       }
     }
   }
@@ -363,7 +363,7 @@ final class Worker {
   }
 
   /** Ends the wait of the source's first batch. {@code loss} says why events do not count. */
-  private void settle(Source source, @Nullable String loss) {
+  private void finishBatch(Source source, @Nullable String loss) {
     if (loss != null) {
       listener.onBad(source, loss);
     }

@@ -34,7 +34,7 @@ record Coverage(List<Entry> entries, long lastDrop) {
       boolean ended,
       Faults faults) {
     /** Returns the watermark's arrival at that event time, if it had arrived by then. */
-    @Nullable Mark reached(long eventTime) {
+    @Nullable Arrival reached(long eventTime) {
       return watermark >= eventTime || watermark == Windowing.END
           ? source.reached(eventTime)
           : null;
@@ -153,38 +153,38 @@ record Coverage(List<Entry> entries, long lastDrop) {
   }
 
   /** Returns the arrival that first let a window with that end close, or null if it may not. */
-  @Nullable Mark trigger(long end, Deployment terms) {
-    Mark any = null;
-    Mark all = Mark.at(lastDrop);
+  @Nullable Arrival trigger(long end, Deployment terms) {
+    Arrival any = null;
+    Arrival all = Arrival.at(lastDrop);
     boolean awaits = false;
-    List<Mark> pastSilence = new ArrayList<>();
+    List<Arrival> pastSilence = new ArrayList<>();
     for (Entry entry : entries) {
-      Mark passed = entry.reached(end);
+      Arrival passed = entry.reached(end);
       any = earlier(any, passed);
       if (entry.inclusion == Inclusion.NO_MEMBER) {
         continue;
       }
       awaits |= entry.inclusion == Inclusion.AWAITED;
       all = passed == null ? all : later(all, passed);
-      Mark past =
+      Arrival past =
           terms.minimumSources() == 0 ? null : entry.reached(end + terms.silence().toMillis());
       if (past != null) {
         pastSilence.add(past);
       }
     }
-    pastSilence.sort(Mark.BY_TIME);
+    pastSilence.sort(Arrival.BY_TIME);
     int minimum = terms.minimumSources();
     return earlier(
         awaits || any == null ? null : later(all, any),
         minimum == 0 || pastSilence.size() < minimum ? null : pastSilence.get(minimum - 1));
   }
 
-  private static Mark later(Mark first, Mark second) {
-    return Mark.BY_TIME.compare(first, second) > 0 ? first : second;
+  private static Arrival later(Arrival first, Arrival second) {
+    return Arrival.BY_TIME.compare(first, second) > 0 ? first : second;
   }
 
-  private static @Nullable Mark earlier(@Nullable Mark first, @Nullable Mark second) {
-    return first == null || (second != null && Mark.BY_TIME.compare(second, first) < 0)
+  private static @Nullable Arrival earlier(@Nullable Arrival first, @Nullable Arrival second) {
+    return first == null || (second != null && Arrival.BY_TIME.compare(second, first) < 0)
         ? second
         : first;
   }

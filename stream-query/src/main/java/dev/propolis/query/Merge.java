@@ -27,7 +27,7 @@ final class Merge {
   private final long last;
   private final List<Closure> closures;
   private final Coverage coverage;
-  private final Mark trigger;
+  private final Arrival trigger;
   private final long notBefore;
   private final boolean hasEvents;
   private int status;
@@ -46,7 +46,7 @@ final class Merge {
     last = closures.get(0).last();
     coverage = Coverage.combine(closures.stream().map(Closure::coverage).toList());
     Windowing windows = manifest.program().windows();
-    Mark allowed = coverage.trigger(windows.end(first), manifest.deployment());
+    Arrival allowed = coverage.trigger(windows.end(first), manifest.deployment());
     boolean givesUp =
         allowed == null
             || (last > first && coverage.trigger(windows.end(last), manifest.deployment()) == null);
@@ -58,7 +58,7 @@ final class Merge {
     }
     // Version 1 has let any watermark pass, however far ahead.
     notBefore = closedAt == 0 ? 0 : coverage.notBefore(windows);
-    trigger = allowed == null ? Mark.at(close.time()) : allowed;
+    trigger = allowed == null ? Arrival.at(close.time()) : allowed;
     hasEvents = closures.stream().anyMatch(Closure::hasSegments);
     status = (int) close.get(Field.STATUS);
     gathered = close.get(Field.OUTPUTS) > 0;
@@ -123,10 +123,10 @@ final class Merge {
         averagesFrom,
         coverage.faults(program),
         Duration.ofMillis(egress.time() - trigger.time()),
-        trigger.sentAt() == Mark.UNKNOWN
+        trigger.sentAt() == Arrival.UNKNOWN
             ? Optional.empty()
             : Optional.of(Instant.ofEpochMilli(trigger.sentAt())),
-        trigger.sentAt() == Mark.UNKNOWN && trigger.watermark() > 0,
+        trigger.sentAt() == Arrival.UNKNOWN && trigger.watermark() > 0,
         Instant.ofEpochMilli(notBefore));
   }
 }

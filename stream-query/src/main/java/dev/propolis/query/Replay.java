@@ -140,7 +140,7 @@ final class Replay {
     }
     Coverage coverage = pendingCoverage();
     Windowing windows = manifest.program().windows();
-    Mark trigger =
+    Arrival trigger =
         coverage == null ? null : coverage.trigger(windows.end(pending()), manifest.deployment());
     if (trigger != null && clock - trigger.time() > maxDelay.toMillis()) {
       throw new ViolationException(

@@ -92,7 +92,7 @@ public final class ResultVerifier {
     }
 
     /**
-     * Sets how long a window may stay open after its end, for events that are stamped live. By
+     * Sets how long a window may stay open after its end, for events that are timestamped live. By
      * default only the time since the last result counts.
      */
     public Builder maxLag(Duration maxLag) {

@@ -21,7 +21,7 @@ final class Source {
   private static final int FOLLOWS = 8;
   // A query that is held up for longer than this forgets the oldest, which can only shorten a
   // delay.
-  private static final int MAX_MARKS = 1024;
+  private static final int MAX_ARRIVALS = 1024;
 
   /** A source's part in one window. */
   enum Inclusion {
@@ -38,7 +38,7 @@ final class Source {
 
   final String principal;
   private final Windowing windows;
-  private final Deque<Mark> marks = new ArrayDeque<>();
+  private final Deque<Arrival> arrivals = new ArrayDeque<>();
   private final long from;
   private long until = END;
   private long sequence;
@@ -92,7 +92,7 @@ final class Source {
             checkpoint.get(Field.REJECTED_AT_CLOSE));
     faultsAtJoining = faultsAtClose;
     statesFaults = checkpoint.has(Field.LATE);
-    marks.add(new Mark(watermark, checkpoint.time(), Mark.UNKNOWN));
+    arrivals.add(new Arrival(watermark, checkpoint.time(), Arrival.UNKNOWN));
   }
 
   boolean agreesWith(Source other) {
@@ -195,23 +195,23 @@ final class Source {
   }
 
   /** Notes when the watermark rose, if it then passed a window or the silence after one. */
-  void mark(AuditRecord ingress, long silence, long released) {
-    while (marks.size() >= MAX_MARKS
-        || (!marks.isEmpty() && !windows.passed(marks.element().watermark(), released))) {
-      marks.remove();
+  void noteArrival(AuditRecord ingress, long silence, long released) {
+    while (arrivals.size() >= MAX_ARRIVALS
+        || (!arrivals.isEmpty() && !windows.passed(arrivals.element().watermark(), released))) {
+      arrivals.remove();
     }
-    long before = marks.isEmpty() ? 0 : marks.getLast().watermark();
+    long before = arrivals.isEmpty() ? 0 : arrivals.getLast().watermark();
     if (windows.firstAhead(watermark) > windows.firstAhead(before)
         || windows.firstAhead(watermark - silence) > windows.firstAhead(before - silence)) {
-      marks.add(new Mark(watermark, ingress.time(), ingress.get(Field.SENT_AT)));
+      arrivals.add(new Arrival(watermark, ingress.time(), ingress.get(Field.SENT_AT)));
     }
   }
 
   /** Returns when the watermark first came to the end of a window, or of the silence after it. */
-  @Nullable Mark reached(long eventTime) {
-    for (Mark mark : marks) {
-      if (mark.watermark() >= eventTime || mark.watermark() == END) {
-        return mark;
+  @Nullable Arrival reached(long eventTime) {
+    for (Arrival arrival : arrivals) {
+      if (arrival.watermark() >= eventTime || arrival.watermark() == END) {
+        return arrival;
       }
     }
     return null;

@@ -168,7 +168,7 @@ final class Worker {
     long first =
         source.ingest(record, gap != null && gap.get(Field.SOURCE) == source.id ? gap : null, next);
     gap = null;
-    source.mark(record, manifest.deployment().silence().toMillis(), released);
+    source.noteArrival(record, manifest.deployment().silence().toMillis(), released);
     late += record.get(Field.LATE);
     dataflow.ingest(record, source.stream, first, source.until());
   }

@@ -22,6 +22,6 @@ public interface ExportingSession extends SSLSession {
   /** The raw public key (RFC 7250) with which the peer signed the handshake, if it did. */
   Optional<PublicKey> peerRawKey();
 
-  /** The data of the declared hello extension, if the peer sent it. A server's answer is empty. */
+  /** The data of the declared TLS extension, if the peer sent it. A server's answer is empty. */
   Optional<byte[]> helloExtension();
 }

@@ -1,9 +1,9 @@
 package dev.propolis.tls;
 
-import dev.propolis.tls.internal.ClientOffer;
+import dev.propolis.tls.internal.ClientFeatures;
 import dev.propolis.tls.internal.ContextSpi;
+import dev.propolis.tls.internal.ExtensionData;
 import dev.propolis.tls.internal.Features;
-import dev.propolis.tls.internal.HelloData;
 import dev.propolis.tls.internal.KeyPin;
 import dev.propolis.tls.internal.PreSharedKey;
 import java.security.KeyManagementException;
@@ -40,7 +40,7 @@ public final class ExportingTls {
     private @Nullable PreSharedKey preSharedKey;
     private @Nullable KeyPair rawKey;
     private @Nullable KeyPin serverKey;
-    private @Nullable HelloData hello;
+    private @Nullable ExtensionData extension;
 
     private Builder() {}
 
@@ -126,7 +126,7 @@ public final class ExportingTls {
      * @see ExportingSession#helloExtension
      */
     public Builder helloExtension(int type, byte[] data) {
-      hello = new HelloData(type, data);
+      extension = new ExtensionData(type, data);
       return this;
     }
 
@@ -138,10 +138,11 @@ public final class ExportingTls {
      *     key is combined with a raw or pinned key
      */
     public SSLContext build() {
-      ClientOffer client = new ClientOffer(preSharedKey, rawKey, serverKey, hello);
+      ClientFeatures client = new ClientFeatures(preSharedKey, rawKey, serverKey, extension);
       SSLContext context =
           ContextSpi.newContext(
-              new Features(EstablishedSession.exporting(exporters), serverOptions.offer, client));
+              new Features(
+                  EstablishedSession.exporting(exporters), serverOptions.features, client));
       try {
         context.init(keyManagers, trustManagers, null);
       } catch (KeyManagementException e) {

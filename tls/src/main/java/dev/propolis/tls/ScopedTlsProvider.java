@@ -1,9 +1,9 @@
 package dev.propolis.tls;
 
 import dev.propolis.tls.internal.CallerScopedProvider;
-import dev.propolis.tls.internal.ClientOffer;
+import dev.propolis.tls.internal.ClientFeatures;
 import dev.propolis.tls.internal.Features;
-import dev.propolis.tls.internal.WithdrawableOffer;
+import dev.propolis.tls.internal.WithdrawableFeatures;
 import java.security.Provider;
 import java.security.Security;
 import java.util.List;
@@ -21,11 +21,11 @@ public final class ScopedTlsProvider implements AutoCloseable {
   private static final Object PROVIDER_LIST_LOCK = Security.class;
 
   private final Provider provider;
-  private final WithdrawableOffer offer;
+  private final WithdrawableFeatures server;
 
-  private ScopedTlsProvider(Provider provider, WithdrawableOffer offer) {
+  private ScopedTlsProvider(Provider provider, WithdrawableFeatures server) {
     this.provider = provider;
-    this.offer = offer;
+    this.server = server;
   }
 
   /**
@@ -46,16 +46,16 @@ public final class ScopedTlsProvider implements AutoCloseable {
     if (callerClassName.isBlank()) {
       throw new IllegalArgumentException("The caller's class name is blank");
     }
-    WithdrawableOffer offer = new WithdrawableOffer(options.offer);
+    WithdrawableFeatures server = new WithdrawableFeatures(options.features);
     Features features =
         new Features(
-            EstablishedSession.exporting(List.of(exporters)), offer.view(), ClientOffer.NONE);
+            EstablishedSession.exporting(List.of(exporters)), server.view(), ClientFeatures.NONE);
     Provider provider = new CallerScopedProvider(callerClassName, features);
     synchronized (PROVIDER_LIST_LOCK) {
       Security.removeProvider(provider.getName());
       Security.insertProviderAt(provider, 1);
     }
-    return new ScopedTlsProvider(provider, offer);
+    return new ScopedTlsProvider(provider, server);
   }
 
   /**
@@ -65,7 +65,7 @@ public final class ScopedTlsProvider implements AutoCloseable {
   @Override
   @SuppressWarnings("ReferenceEquality") // Providers with the same name and version are equal.
   public void close() {
-    offer.withdraw();
+    server.withdraw();
     synchronized (PROVIDER_LIST_LOCK) {
       if (Security.getProvider(provider.getName()) == provider) {
         Security.removeProvider(provider.getName());

@@ -1,7 +1,7 @@
 package dev.propolis.tls;
 
-import dev.propolis.tls.internal.HelloData;
-import dev.propolis.tls.internal.ServerOffer;
+import dev.propolis.tls.internal.ExtensionData;
+import dev.propolis.tls.internal.ServerFeatures;
 import java.security.PublicKey;
 import java.util.Objects;
 import java.util.Optional;
@@ -17,12 +17,12 @@ import java.util.function.Predicate;
  */
 public final class ServerOptions {
   public static final ServerOptions NONE =
-      new ServerOptions(new ServerOffer(null, null, null, null));
+      new ServerOptions(new ServerFeatures(null, null, null, null));
 
-  final ServerOffer offer;
+  final ServerFeatures features;
 
-  private ServerOptions(ServerOffer offer) {
-    this.offer = offer;
+  private ServerOptions(ServerFeatures features) {
+    this.features = features;
   }
 
   /**
@@ -36,11 +36,11 @@ public final class ServerOptions {
   public ServerOptions withPreSharedKeys(Function<byte[], Optional<byte[]>> keyOfIdentity) {
     Objects.requireNonNull(keyOfIdentity, "keyOfIdentity");
     return new ServerOptions(
-        new ServerOffer(
+        new ServerFeatures(
             keyOfIdentity,
-            offer.rawClientKeys(),
-            offer.applicationProtocol(),
-            offer.helloExtension()));
+            features.rawClientKeys(),
+            features.applicationProtocol(),
+            features.helloExtension()));
   }
 
   /**
@@ -52,8 +52,11 @@ public final class ServerOptions {
   public ServerOptions withRawClientKeys(Predicate<PublicKey> accepted) {
     Objects.requireNonNull(accepted, "accepted");
     return new ServerOptions(
-        new ServerOffer(
-            offer.preSharedKeys(), accepted, offer.applicationProtocol(), offer.helloExtension()));
+        new ServerFeatures(
+            features.preSharedKeys(),
+            accepted,
+            features.applicationProtocol(),
+            features.helloExtension()));
   }
 
   /**
@@ -63,8 +66,8 @@ public final class ServerOptions {
   public ServerOptions withApplicationProtocol(String name) {
     Objects.requireNonNull(name, "name");
     return new ServerOptions(
-        new ServerOffer(
-            offer.preSharedKeys(), offer.rawClientKeys(), name, offer.helloExtension()));
+        new ServerFeatures(
+            features.preSharedKeys(), features.rawClientKeys(), name, features.helloExtension()));
   }
 
   /**
@@ -77,10 +80,10 @@ public final class ServerOptions {
    */
   public ServerOptions withHelloExtension(int type) {
     return new ServerOptions(
-        new ServerOffer(
-            offer.preSharedKeys(),
-            offer.rawClientKeys(),
-            offer.applicationProtocol(),
-            HelloData.checkType(type)));
+        new ServerFeatures(
+            features.preSharedKeys(),
+            features.rawClientKeys(),
+            features.applicationProtocol(),
+            ExtensionData.checkType(type)));
   }
 }

@@ -45,9 +45,9 @@ class DeviantKeyHolderTest {
     assertThat(Stack.session(server.engine).pskIdentity()).isPresent();
   }
 
-  /** Anyone who recorded the first hello can do this, without the key. */
+  /** Anyone who recorded the first ClientHello can do this, without the key. */
   @Test
-  void aKeyDroppedFromTheSecondHelloIsNotReported() throws Exception {
+  void aKeyDroppedFromTheSecondClientHelloIsNotReported() throws Exception {
     Field binders = TlsClientProtocol.class.getDeclaredField("clientBinders");
     binders.setAccessible(true);
     TlsClientProtocol dropping =
@@ -94,7 +94,7 @@ class DeviantKeyHolderTest {
   }
 
   @Test
-  void aHelloFullOfIdentitiesCostsFourLookUps() throws Exception {
+  void aClientHelloFullOfIdentitiesCostsFourLookUps() throws Exception {
     AtomicInteger lookUps = new AtomicInteger();
     ServerOptions counting =
         ServerOptions.NONE.withPreSharedKeys(
@@ -181,7 +181,7 @@ class DeviantKeyHolderTest {
     }
   }
 
-  /** Sends no key share at first, which makes the server ask for a second hello. */
+  /** Sends no key share at first, which makes the server ask for a second ClientHello. */
   private static final class RetriedClient extends PskClient {
     RetriedClient() {
       super(1);

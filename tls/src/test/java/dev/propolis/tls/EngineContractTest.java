@@ -28,10 +28,10 @@ class EngineContractTest {
     assertThat(client.getHandshakeStatus()).isEqualTo(HandshakeStatus.NOT_HANDSHAKING);
     ByteBuffer secret = ByteBuffer.allocate(10);
 
-    SSLEngineResult hello = client.wrap(secret, wire);
+    SSLEngineResult clientHello = client.wrap(secret, wire);
     SSLEngineResult waiting = client.wrap(secret, wire);
 
-    assertThat(hello.bytesProduced()).isPositive();
+    assertThat(clientHello.bytesProduced()).isPositive();
     assertThat(waiting.bytesProduced()).isZero();
     assertThat(waiting.getHandshakeStatus()).isEqualTo(HandshakeStatus.NEED_UNWRAP);
     assertThat(secret.position()).isZero();
@@ -125,7 +125,7 @@ class EngineContractTest {
     Link link = Link.connect(clientStack.client("TLSv1.3"), serverStack.server(Identity.SERVER));
     link.client().engine.closeOutbound();
     assertThat(link.client().engine.isOutboundDone()).isFalse();
-    link.settle();
+    link.exchangeAll();
     assertThat(link.server().engine.isInboundDone()).isTrue();
 
     byte[] lastWords = Link.randomBytes(3, 50);
@@ -133,7 +133,7 @@ class EngineContractTest {
     assertThat(link.client().received()).endsWith(lastWords);
 
     link.server().engine.closeOutbound();
-    link.settle();
+    link.exchangeAll();
     assertClosedCleanly(link);
   }
 
@@ -142,7 +142,7 @@ class EngineContractTest {
   void tls12AnswersCloseNotify(Stack clientStack, Stack serverStack) throws Exception {
     Link link = Link.connect(clientStack.client("TLSv1.2"), serverStack.server(Identity.SERVER));
     link.client().engine.closeOutbound();
-    link.settle();
+    link.exchangeAll();
 
     assertClosedCleanly(link);
   }
@@ -197,7 +197,7 @@ class EngineContractTest {
       }
       byte[] before = link.server().received();
       link.server().read(record);
-      link.settle();
+      link.exchangeAll();
 
       assertThat(link.server().received()).isEqualTo(before);
       assertThat(link.server().failure).hasMessageContaining("bad_record_mac");

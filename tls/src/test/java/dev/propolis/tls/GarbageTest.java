@@ -29,7 +29,7 @@ class GarbageTest {
       end.flush();
       byte[] garbage = Link.randomBytes(seed, 20_000);
       if (seed % 2 == 0) {
-        // Honest record and hello headers take the garbage on into the message parsers.
+        // Honest record and handshake headers take the garbage on into the message parsers.
         int body = seed / 2;
         ByteBuffer.wrap(garbage)
             .put(new byte[] {22, 3, 3})
@@ -63,7 +63,7 @@ class GarbageTest {
         }
         (upstream ? link.server() : link.client()).read(wire);
       }
-      link.settle();
+      link.exchangeAll();
 
       assertThat(link.server().timesFinished).as("seed %d", seed).isZero();
       assertThat(link.server().engine.getSession()).isNotInstanceOf(ExportingSession.class);

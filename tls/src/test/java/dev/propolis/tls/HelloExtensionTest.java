@@ -3,7 +3,7 @@ package dev.propolis.tls;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
-import dev.propolis.tls.internal.HelloData;
+import dev.propolis.tls.internal.ExtensionData;
 import java.lang.reflect.Field;
 import java.util.Optional;
 import javax.net.ssl.SSLEngine;
@@ -60,10 +60,10 @@ class HelloExtensionTest {
   @BothProtocols
   void serverRefusesMoreThanTheLimit(String protocol) throws Exception {
     ExportingTls.Builder builder = sending();
-    Field hello = ExportingTls.Builder.class.getDeclaredField("hello");
-    Field data = HelloData.class.getDeclaredField("data");
-    Field.setAccessible(new Field[] {hello, data}, true);
-    data.set(hello.get(builder), new byte[LARGEST.length + 1]);
+    Field extension = ExportingTls.Builder.class.getDeclaredField("extension");
+    Field data = ExtensionData.class.getDeclaredField("data");
+    Field.setAccessible(new Field[] {extension, data}, true);
+    data.set(extension.get(builder), new byte[LARGEST.length + 1]);
     Link link = Link.attempt(client(protocol, builder), server());
     link.assertRefusedBy(link.server(), "illegal_parameter");
   }

@@ -81,7 +81,7 @@ class JdkInteropTest {
     for (End requester : List.of(link.client(), link.server())) {
       requester.engine.beginHandshake();
       assertThat(requester.engine.getHandshakeStatus()).isEqualTo(HandshakeStatus.NEED_WRAP);
-      link.settle();
+      link.exchangeAll();
       link.assertCarriesData();
     }
   }
@@ -95,7 +95,7 @@ class JdkInteropTest {
     End jdk = clientStack == Stack.OURS ? link.server() : link.client();
 
     jdk.engine.beginHandshake();
-    link.settle();
+    link.exchangeAll();
 
     assertThat(ours.failure).hasMessageContaining("Renegotiation is refused");
     assertThat(jdk.failure).hasMessageContaining("handshake_failure");

@@ -11,7 +11,7 @@ record Link(End client, End server) {
   /** Runs the handshake as far as it goes. */
   static Link attempt(SSLEngine client, SSLEngine server) {
     Link link = new Link(new End(client), new End(server));
-    link.settle();
+    link.exchangeAll();
     return link;
   }
 
@@ -26,7 +26,7 @@ record Link(End client, End server) {
   }
 
   /** Exchanges records until both ends have been silent for two rounds. */
-  void settle() {
+  void exchangeAll() {
     for (int silent = 0; silent < 2; ) {
       byte[] up = client.flush();
       server.read(up);
@@ -41,7 +41,7 @@ record Link(End client, End server) {
     byte[] down = randomBytes(server.received().length + 2, 20_000);
     server.read(client.write(up));
     client.read(server.write(down));
-    settle();
+    exchangeAll();
     assertThat(client.failure).isNull();
     assertThat(server.failure).isNull();
     assertThat(server.received()).endsWith(up);

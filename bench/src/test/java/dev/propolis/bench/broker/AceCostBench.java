@@ -136,11 +136,11 @@ class AceCostBench {
     List<Connected> clients = new ArrayList<>();
     for (int round = 0; round < 3; round++) {
       for (Method method : methods) {
-        long client = Machine.settledHeapBytes(ProcessHandle.current());
-        long broker = Machine.settledHeapBytes(method.broker());
+        long client = Machine.heapBytesAfterGc(ProcessHandle.current());
+        long broker = Machine.heapBytesAfterGc(method.broker());
         Stream.generate(method.connect()).limit(CLIENTS).forEach(clients::add);
-        client = Machine.settledHeapBytes(ProcessHandle.current()) - client;
-        broker = Machine.settledHeapBytes(method.broker()) - broker;
+        client = Machine.heapBytesAfterGc(ProcessHandle.current()) - client;
+        broker = Machine.heapBytesAfterGc(method.broker()) - broker;
         note(method.name() + ", client heap", "KB", client / 1e3 / CLIENTS);
         note(method.name() + ", broker heap", "KB", broker / 1e3 / CLIENTS);
       }

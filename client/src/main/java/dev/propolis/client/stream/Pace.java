@@ -3,7 +3,7 @@ package dev.propolis.client.stream;
 import java.util.OptionalLong;
 
 /**
- * Judges from the ages of a source's events whether it stamps them live, and so how far its
+ * Judges from the ages of a source's events whether it timestamps them live, and so how far its
  * watermark may go while it has none. A source that replays old data, or uploads it in bursts, gets
  * no such help, which would make its next events late. Not thread-safe.
  */

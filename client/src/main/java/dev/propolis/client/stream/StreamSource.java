@@ -29,9 +29,9 @@ import java.util.function.Supplier;
  * their windows. It is thread-safe. Nothing is sent on a topic that is not sealed. A client has one
  * source for each stream at a time.
  *
- * <p>While a source that stamps its events live has none, it sends heartbeats, so that it holds no
- * window up. The authorization server keeps the place at which it was closed, and the client's next
- * source goes on from there without a gap.
+ * <p>While a source that timestamps its events live has none, it sends heartbeats, so that it holds
+ * no window up. The authorization server keeps the place at which it was closed, and the client's
+ * next source goes on from there without a gap.
  *
  * <p>Methods throw {@link PropolisException}. A batch that cannot be published is lost, the next
  * call says so, and queries report the windows that it may have touched. The source can go on after

@@ -66,7 +66,7 @@ public final class RunningExtension implements AutoCloseable {
 
   private RunningExtension(Path home, MetricRegistry metrics) throws StartException {
     Path readyFile = home.resolve("state").resolve("ready");
-    markReady(readyFile, false);
+    setReady(readyFile, false);
     ConfigFile file = ConfigFile.read(home);
     config = file.config();
     server = new AuthorizationServer(config);
@@ -214,17 +214,17 @@ public final class RunningExtension implements AutoCloseable {
     if (resourceServer.relay() != null) {
       ready = CompletableFuture.allOf(ready, resourceServer.relay().firstReady(), endorsed);
     }
-    stopSteps.push(() -> markReady(readyFile, false));
+    stopSteps.push(() -> setReady(readyFile, false));
     var unused =
         ready.thenRun(
             () -> {
-              markReady(readyFile, true);
+              setReady(readyFile, true);
               LOG.info("Propolis is ready for audience {}", config.audience());
             });
   }
 
   /** For a health check, which cannot tell from the open port whether clients are admitted. */
-  private static void markReady(Path file, boolean ready) {
+  private static void setReady(Path file, boolean ready) {
     try {
       if (ready) {
         Files.write(file, new byte[0]);

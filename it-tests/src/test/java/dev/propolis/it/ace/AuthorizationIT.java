@@ -149,7 +149,7 @@ class AuthorizationIT {
   void clientCannotMarkItsOwnMessageOrWillAsSealed() throws Exception {
     byte[] properties =
         Packets.concat(
-            Packets.userProperty(SealedMqtt.MARK_PROPERTY, "1"),
+            Packets.userProperty(SealedMqtt.SEALED_PROPERTY, "1"),
             Packets.userProperty("kept", "yes"));
     try (PropolisClient watching = watcher.connect()) {
       Collector<ReceivedMessage> messages = Collector.subscribe(watching, "zoo/cat/mark");

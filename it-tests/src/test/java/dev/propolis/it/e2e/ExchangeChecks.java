@@ -221,7 +221,7 @@ abstract class ExchangeChecks {
   }
 
   @Test
-  void helloCarrierMixesWithControlTopics() throws Exception {
+  void clientHelloCarrierMixesWithControlTopics() throws Exception {
     Collector<ReceivedMessage> byHello =
         Collector.subscribe(connect(member().e2eInTlsHello(tree)), tree);
     Collector<ReceivedMessage> byTopic = Collector.subscribe(connect(member()), tree);

@@ -322,11 +322,11 @@ class RevocationIT {
   @Test
   void clientCannotPassItsMessageOffAsAnothers() throws Exception {
     Principal forger = stack.add("rv-forger", "rv/forged");
-    byte[] stamp =
+    byte[] author =
         Packets.userProperty("propolis-author", "1 rv-nurse 9999999999999 9999999999999 p x");
     try (RawClient raw = forger.connectRaw();
         RawClient watcher = nurse("forged").subscribed("rv/forged")) {
-      raw.exchange(Packets.publish(3, "rv/forged", stamp, utf8("command"))).is(PUBACK, 0);
+      raw.exchange(Packets.publish(3, "rv/forged", author, utf8("command"))).is(PUBACK, 0);
       assertThat(watcher.receive()).isEqualTo("command");
       forger.revoke();
       stack.awaitFeed();

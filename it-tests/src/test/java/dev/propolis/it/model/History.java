@@ -108,7 +108,7 @@ final class History implements AutoCloseable {
     List<Actor> here = new ArrayList<>(actors.stream().filter(Actor::isHere).toList());
     Collections.shuffle(here, random);
     here.forEach(Actor::renew);
-    settle();
+    awaitIdle();
   }
 
   /** Has everyone return, and checks the whole. */
@@ -121,7 +121,7 @@ final class History implements AutoCloseable {
         bringBack(member);
       }
     }
-    publishAndSettle(Qos.AT_LEAST_ONCE);
+    publishAndAwait(Qos.AT_LEAST_ONCE);
     reader.verify(sent);
     group.verify();
     assertThat(actors.stream().flatMap(actor -> actor.events.stream()).map(ClientEvent::kind))
@@ -159,7 +159,7 @@ final class History implements AutoCloseable {
   /** A step that stands several times is the likelier. */
   private List<Step> possibleSteps() {
     List<Step> steps =
-        new ArrayList<>(Collections.<Step>nCopies(5, () -> publishAndSettle(any(QOS))));
+        new ArrayList<>(Collections.<Step>nCopies(5, () -> publishAndAwait(any(QOS))));
     steps.add(this::retain);
     steps.add(this::rearrange);
     steps.add(this::rearrange);
@@ -186,14 +186,14 @@ final class History implements AutoCloseable {
     return steps;
   }
 
-  private void publishAndSettle(Qos qos) throws Exception {
+  private void publishAndAwait(Qos qos) throws Exception {
     publish(qos, false, false);
-    settle();
+    awaitIdle();
   }
 
   private void retain() throws Exception {
     publish(any(QOS.subList(1, QOS.size())), true, random.nextInt(4) == 0);
-    settle();
+    awaitIdle();
   }
 
   /**
@@ -245,7 +245,7 @@ final class History implements AutoCloseable {
         .pollInterval(Duration.ofMillis(20))
         .atMost(Program.PATIENCE)
         .until(reader::hasAllRetained);
-    settle();
+    awaitIdle();
   }
 
   private void unsubscribe() {
@@ -330,14 +330,14 @@ final class History implements AutoCloseable {
     reader.onReturning();
     bringBack(reader.actor);
     // It shows that the broker has decided on the whole queue.
-    publishAndSettle(Qos.AT_LEAST_ONCE);
+    publishAndAwait(Qos.AT_LEAST_ONCE);
   }
 
   /** Publishes at once, while the queue is still being worked off. */
   private void bringBack(Actor actor) throws Exception {
     tell(actor.principal.name() + " returns");
     actor.arrive();
-    publishAndSettle(any(QOS));
+    publishAndAwait(any(QOS));
   }
 
   private void addCandidate() throws Exception {
@@ -356,10 +356,10 @@ final class History implements AutoCloseable {
     candidate.subscribe("$share/workers/" + root + "/+/shared/+", group.qos);
     group.onJoined(candidate, candidateSince);
     candidate = null;
-    settle();
+    awaitIdle();
   }
 
-  private void settle() throws Exception {
+  private void awaitIdle() throws Exception {
     for (Map.Entry<Sent, CompletableFuture<Void>> each : unacknowledged.entrySet()) {
       boolean atMostOnce = each.getKey().qos() == Qos.AT_MOST_ONCE;
       (atMostOnce ? each.getValue().exceptionally(lost -> null) : each.getValue())

@@ -118,12 +118,12 @@ final class KeptQuery implements AutoCloseable {
 
   /** Lets the TA deal with all that is kept, and again once this much time has passed. */
   void pass(long millis) throws Exception {
-    settle();
+    awaitIdle();
     now += millis;
     if (run != null) {
       run.engine().renew(grant()).get();
     }
-    settle();
+    awaitIdle();
   }
 
   boolean isRunning() {
@@ -201,7 +201,7 @@ final class KeptQuery implements AutoCloseable {
                 .array());
   }
 
-  private void settle() throws Exception {
+  private void awaitIdle() throws Exception {
     if (run != null) {
       await()
           .atMost(Program.PATIENCE)

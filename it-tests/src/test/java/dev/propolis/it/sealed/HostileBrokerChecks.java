@@ -105,19 +105,19 @@ abstract class HostileBrokerChecks {
   @Test
   void movedRelabelledAndPlaintextMessagesAreForgeries() throws Exception {
     HostileProxy.Delivery real = intercept("72 bpm");
-    byte[] mark = real.properties().toByteArray();
+    byte[] properties = real.properties().toByteArray();
     byte[] envelope = real.payload().toByteArray();
 
-    proxy.deliver("sealed/hostile/other", mark, envelope, false);
-    proxy.deliver("open/hostile/ecg", mark, envelope, false);
+    proxy.deliver("sealed/hostile/other", properties, envelope, false);
+    proxy.deliver("open/hostile/ecg", properties, envelope, false);
     proxy.deliver("sealed/elsewhere", NONE, utf8("0 bpm"), false);
-    proxy.deliver(TOPIC, mark, envelope, true);
+    proxy.deliver(TOPIC, properties, envelope, true);
     proxy.deliver(TOPIC, NONE, envelope, false);
     proxy.deliver(TOPIC, NONE, utf8("0 bpm"), false);
     for (int i = 0; i < 6; i++) {
       assertThat(events.next().kind()).isEqualTo(ClientEvent.Kind.FORGED);
     }
-    proxy.deliver(TOPIC, mark, utf8("0 bpm"), false);
+    proxy.deliver(TOPIC, properties, utf8("0 bpm"), false);
     assertThat(events.next().kind()).isEqualTo(ClientEvent.Kind.UNREADABLE);
 
     assertOnlyTheRealOneArrives(real, "72 bpm");

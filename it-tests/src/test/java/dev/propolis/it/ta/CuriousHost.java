@@ -53,7 +53,7 @@ final class CuriousHost implements AutoCloseable {
     start(workerCount, ARENA_BYTES);
   }
 
-  /** Offers the source's next batch, of times and values in turn. It may find no memory. */
+  /** Submits the source's next batch, of times and values in turn. It may find no memory. */
   Optional<Held> hold(int source, long watermark, long... events) throws Exception {
     ManualWorker worker = workers.get(source % workers.size());
     long sequence = sequences.getOrDefault(source, 0L) + 1;

@@ -182,17 +182,17 @@ public final class KeptRun implements AutoCloseable {
           destination.worker(),
           entry.topic(),
           entry.envelope().toByteArray(),
-          new Offer(entry, destination));
+          new Submission(entry, destination));
     }
   }
 
-  private final class Offer implements Opening {
+  private final class Submission implements Opening {
     private final long position;
     private final String origin;
     private final String topic;
     private final QueryEngine.Destination destination;
 
-    Offer(BatchLog.Entry entry, QueryEngine.Destination destination) {
+    Submission(BatchLog.Entry entry, QueryEngine.Destination destination) {
       position = entry.position();
       origin = entry.origin();
       topic = entry.topic();
@@ -204,7 +204,7 @@ public final class KeptRun implements AutoCloseable {
       // After one that has failed, the TA would take it for the first beyond a gap.
       if (!failed) {
         var unused =
-            engine.offer(destination, topic, downEnvelope).thenRun(() -> intake.onDone(position));
+            engine.submit(destination, topic, downEnvelope).thenRun(() -> intake.onDone(position));
       }
     }
 

@@ -36,7 +36,7 @@ final class ClientPeer extends AbstractTlsClient {
   private final Handshake handshake;
   private final Settings settings;
   private final Negotiated negotiated;
-  private final ClientOffer offer;
+  private final ClientFeatures features;
   private final List<Suite> suites;
   private boolean presentedRawKey;
 
@@ -45,9 +45,9 @@ final class ClientPeer extends AbstractTlsClient {
     this.handshake = handshake;
     settings = handshake.settings;
     negotiated = handshake.negotiated;
-    offer = handshake.shared.features().client();
+    features = handshake.shared.features().client();
     suites =
-        offer.preSharedKey() == null
+        features.preSharedKey() == null
             ? settings.usableSuites()
             : settings.usableSuitesWithPsk().stream().filter(Suite::worksWithPsk).toList();
     if (suites.isEmpty()) {
@@ -107,7 +107,7 @@ final class ClientPeer extends AbstractTlsClient {
 
   @Override
   public @Nullable Vector getExternalPSKs() {
-    PreSharedKey key = offer.preSharedKey();
+    PreSharedKey key = features.preSharedKey();
     return key == null ? null : TlsUtils.vectorOfOne(key.forTls13(handshake.shared.crypto()));
   }
 
@@ -119,13 +119,13 @@ final class ClientPeer extends AbstractTlsClient {
 
   @Override
   public @Nullable TlsPSKIdentity getPSKIdentity() {
-    return offer.preSharedKey() == null ? null : offer.preSharedKey().forTls12();
+    return features.preSharedKey() == null ? null : features.preSharedKey().forTls12();
   }
 
   /** TLS 1.3 only. On TLS 1.2 a client with a key offers no suite that works without it. */
   @Override
   public void notifySelectedPSK(@Nullable TlsPSK selected) throws IOException {
-    if (selected == null && offer.preSharedKey() != null) {
+    if (selected == null && features.preSharedKey() != null) {
       throw new TlsFatalAlert(
           AlertDescription.handshake_failure, "The server does not know the pre-shared key");
     }
@@ -133,12 +133,12 @@ final class ClientPeer extends AbstractTlsClient {
 
   @Override
   protected short @Nullable [] getAllowedClientCertificateTypes() {
-    return offer.rawKey() == null ? null : new short[] {CertificateType.RawPublicKey};
+    return features.rawKey() == null ? null : new short[] {CertificateType.RawPublicKey};
   }
 
   @Override
   protected short @Nullable [] getAllowedServerCertificateTypes() {
-    KeyPin pin = offer.serverKey();
+    KeyPin pin = features.serverKey();
     return pin != null && pin.raw() ? new short[] {CertificateType.RawPublicKey} : null;
   }
 
@@ -146,8 +146,8 @@ final class ClientPeer extends AbstractTlsClient {
   @SuppressWarnings("unchecked")
   public Hashtable getClientExtensions() throws IOException {
     Hashtable extensions = super.getClientExtensions();
-    if (offer.hello() != null) {
-      extensions.put(offer.hello().type(), offer.hello().data());
+    if (features.extension() != null) {
+      extensions.put(features.extension().type(), features.extension().data());
     }
     return extensions;
   }
@@ -161,8 +161,8 @@ final class ClientPeer extends AbstractTlsClient {
   @Override
   public void processServerExtensions(@Nullable Hashtable extensions) throws IOException {
     super.processServerExtensions(extensions);
-    if (offer.hello() != null) {
-      negotiated.helloExtension.set(HelloData.in(extensions, offer.hello().type()));
+    if (features.extension() != null) {
+      negotiated.helloExtension.set(ExtensionData.in(extensions, features.extension().type()));
     }
     negotiated.applicationProtocol =
         Alpn.accept(context.getSecurityParametersHandshake().getApplicationProtocol(), settings);
@@ -180,8 +180,8 @@ final class ClientPeer extends AbstractTlsClient {
       public @Nullable TlsCredentials getClientCredentials(CertificateRequest request)
           throws IOException {
         negotiated.peerSchemes = Scheme.among(request.getSupportedSignatureAlgorithms());
-        if (offer.rawKey() != null) {
-          return rawKeySigner(offer.rawKey());
+        if (features.rawKey() != null) {
+          return rawKeySigner(features.rawKey());
         }
         return handshake
             .chooseSigner(context, key -> allows(request, key), issuers(request), false)
@@ -191,7 +191,7 @@ final class ClientPeer extends AbstractTlsClient {
   }
 
   private void verifyServer(Certificate presented) throws IOException {
-    KeyPin pin = offer.serverKey();
+    KeyPin pin = features.serverKey();
     if (pin != null && pin.raw()) {
       PublicKey key = RawKey.onlyEntryOf(presented).toJdk();
       pin.check(key);
@@ -243,10 +243,10 @@ final class ClientPeer extends AbstractTlsClient {
 
   @Override
   public void notifyHandshakeComplete() throws IOException {
-    if (offer.rawKey() != null && !presentedRawKey) {
+    if (features.rawKey() != null && !presentedRawKey) {
       throw rawKeyUnwanted();
     }
-    handshake.complete(context, offer.preSharedKey());
+    handshake.complete(context, features.preSharedKey());
     // The peer lives as long as the connection.
     supportedGroups = null;
     supportedSignatureAlgorithms = null;

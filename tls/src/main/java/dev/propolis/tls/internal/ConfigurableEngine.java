@@ -18,7 +18,7 @@ abstract class ConfigurableEngine extends SSLEngine {
   }
 
   /** Returns the settings for the handshake. The role cannot change afterwards. */
-  final synchronized Settings settleSettings() {
+  final synchronized Settings freezeSettings() {
     roleFixed = true;
     return settings.copy();
   }

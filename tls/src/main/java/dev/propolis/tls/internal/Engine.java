@@ -65,7 +65,7 @@ final class Engine extends ConfigurableEngine {
       return;
     }
     try {
-      handshake = new Handshake(this, shared, settleSettings());
+      handshake = new Handshake(this, shared, freezeSettings());
       transport = new Transport(handshake);
       transport.start();
     } catch (IOException | RuntimeException e) {

@@ -1,4 +1,4 @@
 package dev.propolis.tls.internal;
 
 /** What a context's engines do that {@code SSLContext.init} has no parameter for. */
-public record Features(SessionFactory sessions, ServerOffer server, ClientOffer client) {}
+public record Features(SessionFactory sessions, ServerFeatures server, ClientFeatures client) {}

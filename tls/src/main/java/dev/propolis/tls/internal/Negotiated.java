@@ -8,7 +8,7 @@ import javax.net.ssl.SNIServerName;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a handshake has settled so far. The handshake writes it under the engine's lock, and
+ * What a handshake has negotiated so far. The handshake writes it under the engine's lock, and
  * sessions read it from any thread.
  */
 final class Negotiated {
@@ -24,7 +24,7 @@ final class Negotiated {
   /** Accepted, but proved only once the handshake is complete. */
   volatile @Nullable PublicKey peerRawKey;
 
-  /** The peer's data in the declared hello extension. */
+  /** The peer's data in the declared TLS extension. */
   final AtomicReference<byte @Nullable []> helloExtension = new AtomicReference<>();
 
   /** Null while undecided, and empty if ALPN is not in use. */

@@ -10,7 +10,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One server handshake's search for the key that its client names. */
 final class PskSelection implements TlsPSKIdentityManager {
-  /** A hello has room for hundreds, and each look-up may cost the caller a signature check. */
+  /**
+   * A ClientHello has room for hundreds, and each look-up may cost the caller a signature check.
+   */
   private static final int MAX_IDENTITIES = 4;
 
   private final Function<byte[], Optional<byte[]>> keyOfIdentity;

@@ -43,7 +43,7 @@ enum Scheme {
   }
 
   /**
-   * BouncyCastle accepts any scheme that we offered, but the offer also serves TLS 1.2 and
+   * BouncyCastle accepts any scheme that we offered, but our list also serves TLS 1.2 and
    * certificates. RFC 8446 section 4.4.3 is narrower for CertificateVerify.
    */
   static void requireFitForTls13(int code, KeyKind signer) throws TlsFatalAlert {

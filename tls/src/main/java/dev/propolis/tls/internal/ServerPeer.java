@@ -40,7 +40,7 @@ final class ServerPeer extends AbstractTlsServer {
   private final Handshake handshake;
   private final Settings settings;
   private final Negotiated negotiated;
-  private final ServerOffer offer;
+  private final ServerFeatures features;
   private final List<Suite> suites;
   private final BooleanSupplier usesTls13Psk;
   private @Nullable PskSelection psks;
@@ -56,9 +56,9 @@ final class ServerPeer extends AbstractTlsServer {
     settings = handshake.settings;
     negotiated = handshake.negotiated;
     this.usesTls13Psk = usesTls13Psk;
-    ServerOffer configured = handshake.shared.features().server();
-    offer = settings.clientAuth == ClientAuth.NEED ? configured.certificatesOnly() : configured;
-    psks = offer.preSharedKeys() == null ? null : new PskSelection(offer.preSharedKeys());
+    ServerFeatures configured = handshake.shared.features().server();
+    features = settings.clientAuth == ClientAuth.NEED ? configured.certificatesOnly() : configured;
+    psks = features.preSharedKeys() == null ? null : new PskSelection(features.preSharedKeys());
     suites = psks == null ? settings.usableSuites() : settings.usableSuitesWithPsk();
   }
 
@@ -107,15 +107,15 @@ final class ServerPeer extends AbstractTlsServer {
   @Override
   public void processClientExtensions(@Nullable Hashtable extensions) throws IOException {
     super.processClientExtensions(extensions);
-    SecurityParameters hello = context.getSecurityParametersHandshake();
+    SecurityParameters parameters = context.getSecurityParametersHandshake();
     negotiated.version = Version.negotiatedIn(context);
-    negotiated.peerSchemes = Scheme.among(hello.getClientSigAlgs());
-    negotiated.serverNames = Sni.accept(hello.getClientServerNames(), settings.sniMatchers);
+    negotiated.peerSchemes = Scheme.among(parameters.getClientSigAlgs());
+    negotiated.serverNames = Sni.accept(parameters.getClientServerNames(), settings.sniMatchers);
     negotiated.applicationProtocol = clientProtocolNames == null ? Alpn.NONE : null;
     short[] types = TlsExtensionsUtils.getClientCertificateTypeExtensionClient(extensions);
     clientOffersRawKey = types != null && Arrays.contains(types, CertificateType.RawPublicKey);
-    if (offer.helloExtension() != null) {
-      negotiated.helloExtension.set(HelloData.in(extensions, offer.helloExtension()));
+    if (features.helloExtension() != null) {
+      negotiated.helloExtension.set(ExtensionData.in(extensions, features.helloExtension()));
     }
   }
 
@@ -124,7 +124,7 @@ final class ServerPeer extends AbstractTlsServer {
   public Hashtable getServerExtensions() throws IOException {
     Hashtable extensions = super.getServerExtensions();
     if (negotiated.helloExtension.get() != null) {
-      extensions.put(offer.helloExtension(), TlsUtils.EMPTY_BYTES);
+      extensions.put(features.helloExtension(), TlsUtils.EMPTY_BYTES);
     }
     return extensions;
   }
@@ -219,7 +219,8 @@ final class ServerPeer extends AbstractTlsServer {
   @Override
   protected @Nullable ProtocolName selectProtocolName() throws IOException {
     String choice =
-        Alpn.select(clientProtocolNames, settings, offer.applicationProtocol(), handshake.engine);
+        Alpn.select(
+            clientProtocolNames, settings, features.applicationProtocol(), handshake.engine);
     negotiated.applicationProtocol = choice;
     return choice.isEmpty() ? null : Alpn.encode(choice);
   }
@@ -235,7 +236,7 @@ final class ServerPeer extends AbstractTlsServer {
   /** Null leaves the client's extension unanswered, which means X.509 (RFC 7250 section 4.2). */
   @Override
   protected short @Nullable [] getAllowedClientCertificateTypes() {
-    if (!clientOffersRawKey || offer.rawClientKeys() == null || usesTls12Psk()) {
+    if (!clientOffersRawKey || features.rawClientKeys() == null || usesTls12Psk()) {
       return null;
     }
     return settings.clientAuth == ClientAuth.NONE
@@ -306,7 +307,7 @@ final class ServerPeer extends AbstractTlsServer {
           AlertDescription.unsupported_certificate, "A client's raw key must be an Ed25519 key");
     }
     PublicKey key = presented.toJdk();
-    if (offer.rawClientKeys() == null || !offer.rawClientKeys().test(key)) {
+    if (features.rawClientKeys() == null || !features.rawClientKeys().test(key)) {
       throw new TlsFatalAlert(
           AlertDescription.certificate_unknown, "The client's raw public key is not accepted");
     }
@@ -315,7 +316,8 @@ final class ServerPeer extends AbstractTlsServer {
 
   @Override
   public void notifyHandshakeComplete() throws IOException {
-    // A candidate proves nothing: a client can name a key and then drop it from its second hello.
+    // A candidate proves nothing: a client can name a key and then drop it from its second
+    // ClientHello.
     boolean keyedByPsk = usesTls12Psk() || usesTls13Psk.getAsBoolean();
     handshake.complete(context, keyedByPsk && psks != null ? psks.candidate() : null);
     psks = null;

@@ -47,7 +47,7 @@ record OfferController(
   private ObjectNode answer(ClientLogin login, List<Optional<OfferRenewer.Authentic>> offers) {
     logins.confirm(login);
     Instant now = clock.instant();
-    Policy policy = evaluator.evaluate(login.getName(), List.of(), now).offer().policy();
+    Policy policy = evaluator.evaluate(login.getName(), List.of(), now).granted().policy();
     ObjectNode answer = Json.object();
     ArrayNode list = answer.putArray("offers");
     for (int index = 0, size = 0; index < offers.size() && size < FULL_ANSWER; index++) {

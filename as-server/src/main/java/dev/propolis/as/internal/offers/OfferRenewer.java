@@ -111,7 +111,7 @@ class OfferRenewer {
     Offer offer = authentic.offer;
     Grant grant = authentic.grant;
     String owner = grant.principal();
-    Entitlement.Offer current = evaluator.evaluate(owner, List.of(), now).offer();
+    Entitlement.Granted current = evaluator.evaluate(owner, List.of(), now).granted();
     Instant until =
         Collections.min(
             List.of(sessionEnd.orElse(grant.expiresAt()), offer.expiresAt(), current.expiresAt()));

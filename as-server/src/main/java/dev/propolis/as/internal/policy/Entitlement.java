@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 /** All that one client may do at one moment. Tokens, explanations and size checks start here. */
 public final class Entitlement {
   /** What a token and its grant say. */
-  public record Offer(Policy policy, Instant expiresAt) {}
+  public record Granted(Policy policy, Instant expiresAt) {}
 
   /** A rule in force, and what it comes to for this client. */
   public record Applied(StoredRule source, HeldRule held) {}
@@ -47,17 +47,17 @@ public final class Entitlement {
     this.protections = overlapping(protections, rules(allows));
   }
 
-  /** Returns the offer for a request without a scope. */
-  public Offer offer() {
-    return offerCovered(rules(allows));
+  /** Returns what a request without a scope is granted. */
+  public Granted granted() {
+    return grantCovered(rules(allows));
   }
 
   /**
-   * Offers each requested rule that one allow rule covers (RFC 9431 section 2.3) and no deny. It
+   * Grants each requested rule that one allow rule covers (RFC 9431 section 2.3) and no deny. It
    * comes once with each covering rule's limits: merged, they would permit what no rule does.
    */
-  public Offer offer(List<Rule> scope) {
-    return offerCovered(
+  public Granted granted(List<Rule> scope) {
+    return grantCovered(
         scope.stream()
             .distinct()
             .filter(rule -> covering(denies, rule).isEmpty())
@@ -73,8 +73,8 @@ public final class Entitlement {
   }
 
   /**
-   * Returns the most that an offer without a scope holds, now or later: time only takes away. Topic
-   * starts do not count, since they take only the room that is left.
+   * Returns the most that a request without a scope is granted, now or later: time only takes away.
+   * Topic starts do not count, since they take only the room that is left.
    */
   Policy largestPolicy() {
     return policy(rules(allows));
@@ -102,7 +102,7 @@ public final class Entitlement {
     return missingAttributes;
   }
 
-  private Offer offerCovered(List<Rule> wanted) {
+  private Granted grantCovered(List<Rule> wanted) {
     List<Rule> granted = new ArrayList<>();
     Instant firstEnd = Instant.MAX;
     for (Rule rule : wanted) {
@@ -123,7 +123,7 @@ public final class Entitlement {
     }
     Policy policy = policy(granted);
     // A deny rule's expiry shortens nothing: a token that outlasts it errs on the safe side.
-    return new Offer(
+    return new Granted(
         policy.withTopicStarts(starts.forGrant(allows, policy)), lifetime.end(firstEnd, now));
   }
 

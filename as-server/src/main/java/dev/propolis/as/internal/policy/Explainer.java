@@ -88,7 +88,7 @@ public class Explainer {
         select(entitlement, Effect.DENY, rule -> rule.overlaps(action, topics));
 
     // The verdict is the broker's own check of the token's policy. The rules only account for it.
-    if (attempt.isAllowedBy(entitlement.offer().policy())) {
+    if (attempt.isAllowedBy(entitlement.granted().policy())) {
       List<Entitlement.Applied> deciding =
           action == Action.SUBSCRIBE ? startingAt(entitlement.readsSince(topics), allows) : allows;
       return new Explanation(Reason.ALLOW_RULE, deciding, overlapping, missing, level);

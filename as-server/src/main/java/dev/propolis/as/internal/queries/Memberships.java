@@ -41,21 +41,21 @@ class Memberships {
   /** Signs version 1, which applies to all event times. Belongs inside {@link Ledger#commit}. */
   void begin(StoredQuery query, Instant now) {
     add(query, capped(Membership.first(query.manifest(), 0, principalsOf(query), now)));
-    store.settle(query, nextStart(query, now) - hopOf(query));
+    store.setUpToDateFor(query, nextStart(query, now) - hopOf(query));
   }
 
   /**
    * Signs version 1 of a query that is signed anew. A host can bring that about with a new stream
    * key, so it goes on from {@code latest}: past windows must not be had again over other sources.
    */
-  void resume(StoredQuery query, Membership latest, long settledFor, Instant now) {
+  void resume(StoredQuery query, Membership latest, long upToDateFor, Instant now) {
     // Otherwise every window since the last change would come again, empty.
     long from =
         latest.from() == 0 ? 0 : Math.max(latest.from(), nextStart(query, now) - hopOf(query));
     add(
         query,
         new Membership(query.manifest().hash(), now, 1, from, latest.nextId(), latest.sources()));
-    store.settle(query, settledFor);
+    store.setUpToDateFor(query, upToDateFor);
     refresh(query, now);
   }
 
@@ -63,7 +63,7 @@ class Memberships {
   Optional<Membership> due(StoredQuery query, Instant now) {
     long from = nextStart(query, now);
     boolean timely = from <= now.plus(MOST_NOTICE).toEpochMilli();
-    if (!timely && store.settledFor(query) >= from - hopOf(query)) {
+    if (!timely && store.upToDateFor(query) >= from - hopOf(query)) {
       return Optional.empty();
     }
     Optional<Membership> due =
@@ -76,7 +76,7 @@ class Memberships {
                         .filter(next -> !next.sources().equals(latest.sources())));
     // With short hops every request is timely, and nothing would read the note.
     if (timely && due.isEmpty() && hopOf(query) > MOST_NOTICE.minus(LEAST_NOTICE).toMillis()) {
-      store.settle(query, from);
+      store.setUpToDateFor(query, from);
     }
     return due;
   }

@@ -210,7 +210,7 @@ public class Queries {
             old.minimumSources(),
             old.silence());
     Membership latest = store.latestMembership(query).orElseThrow();
-    long settledFor = store.settledFor(query);
+    long upToDateFor = store.upToDateFor(query);
     store.delete(query);
     LOG.info("Signing the query {} anew, for the stream TA {}", old.name(), key);
     StoredQuery anew =
@@ -221,7 +221,7 @@ public class Queries {
             moved,
             query.roles(),
             query.deployedAt());
-    memberships.resume(anew, latest, settledFor, now);
+    memberships.resume(anew, latest, upToDateFor, now);
     return anew;
   }
 

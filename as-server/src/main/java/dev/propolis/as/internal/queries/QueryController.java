@@ -111,7 +111,10 @@ record QueryController(
             () -> {
               logins.confirm(login);
               Policy policy =
-                  evaluator.evaluate(login.getName(), List.of(), clock.instant()).offer().policy();
+                  evaluator
+                      .evaluate(login.getName(), List.of(), clock.instant())
+                      .granted()
+                      .policy();
               StoredQuery query =
                   request
                       .optionalText("audience")

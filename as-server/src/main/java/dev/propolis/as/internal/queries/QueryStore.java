@@ -56,7 +56,7 @@ record QueryStore(JdbcClient jdbc) {
   }
 
   /** Returns the start of the last window shortly before which no change was left unsigned. */
-  long settledFor(StoredQuery query) {
+  long upToDateFor(StoredQuery query) {
     return jdbc.sql("SELECT settled_for FROM stream_query WHERE id = ?")
         .param(query.id())
         .query(Long.class)
@@ -65,7 +65,7 @@ record QueryStore(JdbcClient jdbc) {
   }
 
   /** It only moves forward, and so needs no ledger. */
-  void settle(StoredQuery query, long windowStart) {
+  void setUpToDateFor(StoredQuery query, long windowStart) {
     jdbc.sql("UPDATE stream_query SET settled_for = :start WHERE id = :id AND settled_for < :start")
         .param("start", windowStart)
         .param("id", query.id())

@@ -161,7 +161,7 @@ record SourceController(
   private boolean mayPublish(Caller caller) {
     return evaluator
         .evaluate(caller.client, List.of(), clock.instant())
-        .offer()
+        .granted()
         .policy()
         .allows(Action.PUBLISH, caller.topic);
   }

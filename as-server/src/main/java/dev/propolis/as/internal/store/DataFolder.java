@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 final class DataFolder {
   private static final String DATABASE_NAME = "propolis";
   private static final String DATABASE_FILE = DATABASE_NAME + ".mv.db";
-  private static final String MARK_FILE = DATABASE_NAME + ".commits";
+  private static final String COUNTER_FILE = DATABASE_NAME + ".commits";
   private static final String ACCEPTANCE_FILE = "accept-older-database";
   private static final Set<PosixFilePermission> OWNER_ONLY_FOLDER =
       PosixFilePermissions.fromString("rwx------");
@@ -58,8 +58,8 @@ final class DataFolder {
     return folder.resolve(DATABASE_NAME);
   }
 
-  Path mark() {
-    return folder.resolve(MARK_FILE);
+  Path counter() {
+    return folder.resolve(COUNTER_FILE);
   }
 
   /** The operator creates this file to start once on a database that lacks its last changes. */
@@ -70,7 +70,7 @@ final class DataFolder {
   /** Makes the database's file if there is none, and makes it private. */
   void prepareDatabase() throws IOException {
     if (Files.notExists(database())) {
-      // Durably, or a power cut could leave a mark without its database.
+      // Durably, or a power cut could leave a counter without its database.
       SecretFile.replace(database(), new byte[0]);
     }
     Files.setPosixFilePermissions(database(), OWNER_ONLY_FILE);
@@ -84,7 +84,7 @@ final class DataFolder {
     try (Stream<Path> entries = Files.list(folder)) {
       if (entries.anyMatch(
           entry ->
-              Stream.of(DATABASE_FILE, MARK_FILE, ACCEPTANCE_FILE).noneMatch(entry::endsWith))) {
+              Stream.of(DATABASE_FILE, COUNTER_FILE, ACCEPTANCE_FILE).noneMatch(entry::endsWith))) {
         throw new BadSettingException(
             DatabaseSettings.DATA_DIR,
             "names a folder that holds other files and is open to other users; name a new folder, or give this one mode 700");

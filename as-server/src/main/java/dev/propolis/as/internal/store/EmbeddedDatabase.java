@@ -41,7 +41,7 @@ final class EmbeddedDatabase implements Database, SmartInitializingSingleton, Au
 
   private final String url;
   private final Path file;
-  private final CommitMark mark;
+  private final CommitCounter counter;
   private final LossCheck check;
   private final Lock writers = new ReentrantLock(/* fair= */ true);
   private volatile H2Instance instance;
@@ -53,8 +53,8 @@ final class EmbeddedDatabase implements Database, SmartInitializingSingleton, Au
     DataFolder folder = DataFolder.prepare(dataFolder);
     url = "jdbc:h2:" + EscapedFilePath.nameOf(folder.nameForH2().toString()) + H2_SETTINGS;
     file = folder.database();
-    mark = new CommitMark(folder.mark());
-    check = new LossCheck(folder, mark, new KeyUse(masterKey, dataFolder));
+    counter = new CommitCounter(folder.counter());
+    check = new LossCheck(folder, counter, new KeyUse(masterKey, dataFolder));
     check.beforeOpening();
     try {
       instance = checked(recovered(file, url), check);
@@ -140,13 +140,13 @@ final class EmbeddedDatabase implements Database, SmartInitializingSingleton, Au
   }
 
   /** H2's commit reaches only the operating system. */
-  private void sync(H2Instance used, JdbcClient jdbc, long commits, boolean syncMark) {
+  private void sync(H2Instance used, JdbcClient jdbc, long commits, boolean syncCounter) {
     try {
       jdbc.sql("CHECKPOINT SYNC").update();
       if (!used.isWorking()) {
         throw new Outage(used.failure());
       }
-      mark.raise(commits, syncMark);
+      counter.raise(commits, syncCounter);
     } catch (IOException | RuntimeException e) {
       // After a failed sync, a later one can succeed without what the first has dropped.
       used.abandon();
@@ -199,7 +199,7 @@ final class EmbeddedDatabase implements Database, SmartInitializingSingleton, Au
   private H2Instance written(H2Instance opened) {
     try {
       JdbcClient jdbc = opened.jdbc();
-      sync(opened, jdbc, count(jdbc), /* syncMark= */ true);
+      sync(opened, jdbc, count(jdbc), /* syncCounter= */ true);
       return opened;
     } catch (RuntimeException e) {
       opened.abandon();

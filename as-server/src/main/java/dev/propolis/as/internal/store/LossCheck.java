@@ -21,13 +21,13 @@ final class LossCheck {
   private static final Logger LOG = LoggerFactory.getLogger(LossCheck.class);
 
   private final DataFolder folder;
-  private final CommitMark mark;
+  private final CommitCounter counter;
   private final KeyUse keyUse;
   private volatile boolean mustHaveKeys;
 
-  LossCheck(DataFolder folder, CommitMark mark, KeyUse keyUse) {
+  LossCheck(DataFolder folder, CommitCounter counter, KeyUse keyUse) {
     this.folder = folder;
-    this.mark = mark;
+    this.counter = counter;
     this.keyUse = keyUse;
   }
 
@@ -36,19 +36,20 @@ final class LossCheck {
     try {
       Path file = folder.database();
       boolean isAccepted = Files.exists(folder.acceptance());
-      OptionalLong marked = isAccepted ? OptionalLong.empty() : mark.read();
+      OptionalLong counted = isAccepted ? OptionalLong.empty() : counter.read();
       boolean isUsed = keyUse.find().isPresent();
-      if (marked.isEmpty() && !isUsed && !isAccepted && Files.notExists(file)) {
-        // The mark first, so that an empty file without one is never a first start that was killed.
-        mark.raise(0, /* sync= */ true);
-        marked = OptionalLong.of(0);
+      if (counted.isEmpty() && !isUsed && !isAccepted && Files.notExists(file)) {
+        // The counter first, so that an empty file without one is never a first start that was
+        // killed.
+        counter.raise(0, /* sync= */ true);
+        counted = OptionalLong.of(0);
       }
-      mustHaveKeys = isUsed || marked.isEmpty();
+      mustHaveKeys = isUsed || counted.isEmpty();
       if (Files.notExists(file) || Files.size(file) == 0) {
-        if (mustHaveKeys || mark.highest() > 0) {
+        if (mustHaveKeys || counter.highest() > 0) {
           throw gone(Files.exists(file) ? "is empty" : "is missing");
         }
-      } else if (marked.isEmpty() && !isAccepted && H2File.isCutShort(file)) {
+      } else if (counted.isEmpty() && !isAccepted && H2File.isCutShort(file)) {
         throw older(
             "is cut short. A full disk can leave it so with nothing lost, but a cut looks the same");
       }
@@ -65,13 +66,13 @@ final class LossCheck {
     if (mustHaveKeys && number(jdbc, "SIGNING_KEY", "COUNT(*)") == 0) {
       throw gone("has no keys");
     }
-    long lost = mark.highest() - number(jdbc, "COMMIT_COUNT", "COALESCE(MAX(commits), 0)");
+    long lost = counter.highest() - number(jdbc, "COMMIT_COUNT", "COALESCE(MAX(commits), 0)");
     if (lost > 0) {
       throw older("is cut short or replaced: it lacks at least its last " + lost + " commits");
     }
   }
 
-  /** Belongs after the keys and the mark are on the disk. */
+  /** Belongs after the keys and the counter are on the disk. */
   void afterStart() {
     keyUse.note();
     mustHaveKeys = true;

@@ -120,9 +120,9 @@ class TokenIssuer {
     Optional<Instant> secretExpiresAt = logins.confirm(request.login());
     Broker broker = broker(request.audience());
     Instant now = clock.instant();
-    Entitlement.Offer offer =
-        offer(evaluator.evaluate(request.client(), protections.all(), now), request.scope());
-    clients.recordIssue(request.client(), offer.expiresAt());
+    Entitlement.Granted granted =
+        granted(evaluator.evaluate(request.client(), protections.all(), now), request.scope());
+    clients.recordIssue(request.client(), granted.expiresAt());
     clients.recordLastToken(request.client(), broker.audience(), request.claimedKey().isPresent());
     // In the token's own commit, so that no change can fall between the two.
     clients.introduceTo(broker.audience(), request.client(), now);
@@ -134,14 +134,14 @@ class TokenIssuer {
             request.client(),
             identity.tokenId(broker.audience(), request.client(), revision),
             now.truncatedTo(ChronoUnit.SECONDS),
-            offer.expiresAt(),
+            granted.expiresAt(),
             request.boundTo().orElseGet(() -> new ConfirmationKey.Symmetric(Secret.generate())),
-            offer.policy(),
+            granted.policy(),
             revision,
             request.cnonce());
     if (request.session().isPresent()
         && request.claimedKey().isPresent()
-        && offer.policy().reaches(Action.SUBSCRIBE, ProtectionLevel.E2E)) {
+        && granted.policy().reaches(Action.SUBSCRIBE, ProtectionLevel.E2E)) {
       sessions.insert(claims, request.claimedKey().get(), request.session().get());
     }
     try {
@@ -171,16 +171,16 @@ class TokenIssuer {
                     "The audience is needed unless exactly one broker is registered."));
   }
 
-  private static Entitlement.Offer offer(Entitlement entitlement, Optional<List<Rule>> scope) {
+  private static Entitlement.Granted granted(Entitlement entitlement, Optional<List<Rule>> scope) {
     if (scope.isEmpty()) {
-      return entitlement.offer();
+      return entitlement.granted();
     }
-    Entitlement.Offer offer = entitlement.offer(scope.get());
-    if (offer.policy().allowed().isEmpty() && !scope.get().isEmpty()) {
+    Entitlement.Granted granted = entitlement.granted(scope.get());
+    if (granted.policy().allowed().isEmpty() && !scope.get().isEmpty()) {
       throw Refusal.badRequest(
           "invalid_scope", "The policy allows nothing of the requested scope.");
     }
-    return offer;
+    return granted;
   }
 
   private static Refusal tooLarge(FormatException cause) {

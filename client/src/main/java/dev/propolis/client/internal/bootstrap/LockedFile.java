@@ -73,7 +73,7 @@ final class LockedFile {
     byte[] changed = PropertiesText.with(original, changes);
     PropertiesFile.parse(named, changed);
     try {
-      if (isMarkedReadOnly()) {
+      if (hasReadOnlyMode()) {
         throw new IOException("it is read-only");
       }
       SecretFile.replace(real, changed, written -> giveToOwnerOf(real, written));
@@ -83,7 +83,7 @@ final class LockedFile {
   }
 
   /** Renaming would get round the file's mode, as root's rights would. */
-  private boolean isMarkedReadOnly() throws IOException {
+  private boolean hasReadOnlyMode() throws IOException {
     return !Files.isWritable(real)
         || (OwnerOnly.isPosix(real)
             && !Files.getPosixFilePermissions(real).contains(PosixFilePermission.OWNER_WRITE));

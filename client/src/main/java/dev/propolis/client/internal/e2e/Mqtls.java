@@ -7,8 +7,8 @@ import dev.propolis.client.ClientEvent;
 import dev.propolis.client.internal.credentials.Credentials;
 import dev.propolis.client.internal.support.Events;
 import dev.propolis.client.internal.support.Threads;
+import dev.propolis.protocol.internal.e2e.ClientHelloExtension;
 import dev.propolis.protocol.internal.e2e.ControlTopics;
-import dev.propolis.protocol.internal.e2e.HelloExtension;
 import dev.propolis.protocol.internal.e2e.OfferNotice;
 import dev.propolis.protocol.internal.e2e.RecordReturn;
 import dev.propolis.protocol.internal.e2e.Signer;
@@ -30,7 +30,7 @@ public final class Mqtls {
   /**
    * What the builder was told about e2e topics.
    *
-   * @param announced the subscriptions to offer in the TLS hello, or null to leave that carrier
+   * @param announced the subscriptions to offer in the ClientHello, or null to leave that carrier
    *     unused
    */
   public record Settings(
@@ -42,9 +42,9 @@ public final class Mqtls {
    * What one connection's ClientHello carries, and who proves in CONNECT that an offer in it is
    * ours.
    */
-  public record Hello(HelloExtension extension, Signer signer) {}
+  public record ClientHelloContent(ClientHelloExtension extension, Signer signer) {}
 
-  private final boolean usesHello;
+  private final boolean usesClientHello;
   private final ControlChannel channel;
   private final Publishing publishing;
   private final Offering offering;
@@ -66,7 +66,7 @@ public final class Mqtls {
       Events events) {
     this.channel = channel;
     this.events = events;
-    usesHello = settings.announced() != null;
+    usesClientHello = settings.announced() != null;
     publishing = new Publishing(settings.publisherKeys(), channel, events);
     offering =
         new Offering(
@@ -92,24 +92,25 @@ public final class Mqtls {
    * Readies us for a connection under these credentials, and returns what its ClientHello is to
    * carry.
    */
-  public @Nullable Hello onConnecting(Credentials credentials) {
+  public @Nullable ClientHelloContent onConnecting(Credentials credentials) {
     keysTopic = ControlTopics.KEYS + channel.clientId(credentials);
     syncTopic = ControlTopics.SYNC + channel.clientId(credentials);
-    if (!usesHello) {
+    if (!usesClientHello) {
       return null;
     }
-    HelloExtension extension =
-        new HelloExtension(
-            offering.offerForHello(credentials), publishing.requestForHello(credentials));
+    ClientHelloExtension extension =
+        new ClientHelloExtension(
+            offering.offerForClientHello(credentials),
+            publishing.requestForClientHello(credentials));
     return extension.offer() == null && extension.request() == null
         ? null
-        : new Hello(extension, credentials.peers().signer());
+        : new ClientHelloContent(extension, credentials.peers().signer());
   }
 
-  /** If the broker has not taken the hello extension, the control topics do its work. */
-  public void onConnected(boolean helloWasTaken, boolean sessionPresent) {
-    publishing.onConnected(helloWasTaken);
-    offering.onConnected(helloWasTaken, sessionPresent);
+  /** If the broker has not taken the ClientHello extension, the control topics do its work. */
+  public void onConnected(boolean extensionWasTaken, boolean sessionPresent) {
+    publishing.onConnected(extensionWasTaken);
+    offering.onConnected(extensionWasTaken, sessionPresent);
   }
 
   public void onDisconnected() {
@@ -117,9 +118,9 @@ public final class Mqtls {
     offering.onDisconnected();
   }
 
-  public void onSettled(Credentials credentials) {
-    publishing.onSettled(credentials);
-    offering.onSettled(credentials);
+  public void onAuthenticated(Credentials credentials) {
+    publishing.onAuthenticated(credentials);
+    offering.onAuthenticated(credentials);
   }
 
   /** Completes once the subscription is there, and publishers can find an offer for it. */

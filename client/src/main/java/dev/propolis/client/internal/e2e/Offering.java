@@ -11,8 +11,8 @@ import dev.propolis.client.internal.support.Failures;
 import dev.propolis.client.internal.support.Threads;
 import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.ace.RefusalReason;
+import dev.propolis.protocol.internal.e2e.ClientHelloExtension;
 import dev.propolis.protocol.internal.e2e.ControlTopics;
-import dev.propolis.protocol.internal.e2e.HelloExtension;
 import dev.propolis.protocol.internal.e2e.Offer;
 import dev.propolis.protocol.internal.e2e.OfferKey;
 import dev.propolis.protocol.internal.policy.Policy;
@@ -50,7 +50,7 @@ final class Offering {
   private final Consumer<Credentials> onOutdated;
   private final Events events;
 
-  /** Asked for in the hello, before the application has subscribed to them. */
+  /** Asked for in the ClientHello, before the application has subscribed to them. */
   private final Set<TopicFilter> announced;
 
   /** A resumed session has them, whether or not the application subscribes again. */
@@ -58,8 +58,8 @@ final class Offering {
 
   private final LatestOffer latest = new LatestOffer();
   private CompletableFuture<?> lastStep = DONE;
-  private @Nullable Credentials settled;
-  private @Nullable Made inHello;
+  private @Nullable Credentials authenticated;
+  private @Nullable Made inClientHello;
 
   // These three are of the current connection.
   private @Nullable Made unsaved;
@@ -87,30 +87,32 @@ final class Offering {
   }
 
   /** Returns the offer for a ClientHello, or null if there is none or it does not fit. */
-  synchronized @Nullable Offer offerForHello(Credentials credentials) {
+  synchronized @Nullable Offer offerForClientHello(Credentials credentials) {
     Set<TopicFilter> filters = wanted(credentials);
     Made made = filters.isEmpty() ? null : make(filters, credentials);
-    inHello =
-        made == null || made.own().offer().size() > HelloExtension.MAX_OFFER_SIZE ? null : made;
-    return inHello == null ? null : inHello.own().offer();
+    inClientHello =
+        made == null || made.own().offer().size() > ClientHelloExtension.MAX_OFFER_SIZE
+            ? null
+            : made;
+    return inClientHello == null ? null : inClientHello.own().offer();
   }
 
-  synchronized void onConnected(boolean helloWasTaken, boolean sessionPresent) {
+  synchronized void onConnected(boolean extensionWasTaken, boolean sessionPresent) {
     if (!sessionPresent) {
       resumed.clear();
     }
-    unsaved = helloWasTaken ? inHello : null;
+    unsaved = extensionWasTaken ? inClientHello : null;
     current = unsaved;
-    inHello = null;
+    inClientHello = null;
     inbox = null;
   }
 
   synchronized void onDisconnected() {
-    settled = null;
+    authenticated = null;
   }
 
-  synchronized void onSettled(Credentials credentials) {
-    settled = credentials;
+  synchronized void onAuthenticated(Credentials credentials) {
+    authenticated = credentials;
     if (brokerHasOffer || !resumed.isEmpty() || !subscribed.get().isEmpty()) {
       refreshUnattended();
     }
@@ -149,8 +151,8 @@ final class Offering {
 
   /** Tells publishers that they can stop sending us keys. It never fails. */
   synchronized CompletableFuture<Void> withdraw() {
-    Credentials credentials = settled;
-    settled = null;
+    Credentials credentials = authenticated;
+    authenticated = null;
     return credentials == null || !brokerHasOffer
         ? DONE
         : clear(credentials)
@@ -159,7 +161,7 @@ final class Offering {
   }
 
   private void refreshUnattended() {
-    Credentials credentials = settled;
+    Credentials credentials = authenticated;
     if (credentials != null && (brokerHasOffer || !wanted(credentials).isEmpty())) {
       var unused =
           refresh(DONE)
@@ -198,8 +200,8 @@ final class Offering {
   }
 
   /**
-   * Readies us for deliveries. The extension holds a hello's offer back until we have subscribed to
-   * them.
+   * Readies us for deliveries. The extension holds a ClientHello's offer back until we have
+   * subscribed to them.
    */
   private CompletableFuture<?> prepare() {
     Made made = takeUnsaved();
@@ -218,13 +220,13 @@ final class Offering {
   }
 
   private synchronized CompletableFuture<?> subscribeToDeliveries() {
-    if (settled == null) {
+    if (authenticated == null) {
       return DONE;
     }
     if (inbox == null || inbox.isCompletedExceptionally()) {
       inbox =
           channel.subscribe(
-              Qos.AT_LEAST_ONCE, List.of(ControlTopics.KEYS + channel.clientId(settled)));
+              Qos.AT_LEAST_ONCE, List.of(ControlTopics.KEYS + channel.clientId(authenticated)));
     }
     return inbox;
   }
@@ -232,7 +234,7 @@ final class Offering {
   private CompletableFuture<Void> post() {
     Made made;
     synchronized (this) {
-      Credentials credentials = settled;
+      Credentials credentials = authenticated;
       // The next connection makes its own offer.
       if (credentials == null || inbox == null) {
         return DONE;
@@ -284,7 +286,7 @@ final class Offering {
 
   /** Ends our part in a session that goes on. It never fails. */
   synchronized CompletableFuture<Void> leave() {
-    settled = null;
+    authenticated = null;
     return CompletableFuture.allOf(latest.leave());
   }
 

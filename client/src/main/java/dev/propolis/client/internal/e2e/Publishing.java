@@ -28,13 +28,13 @@ public final class Publishing {
   private static final Duration SYNC_TIMEOUT = Duration.ofSeconds(30);
 
   private record Request(
-      SyncMark mark, Policy policy, long listing, CompletableFuture<Void> answered) {}
+      SyncMark syncMark, Policy policy, long listing, CompletableFuture<Void> answered) {}
 
   private final PublisherKeys keys;
   private final ControlChannel channel;
   private final Events events;
   private final OfferRenewals renewals;
-  private volatile @Nullable Credentials settled;
+  private volatile @Nullable Credentials authenticated;
   private volatile boolean hasPublished;
 
   /**
@@ -43,7 +43,7 @@ public final class Publishing {
   private Map.@Nullable Entry<String, OfferNotice> notice;
 
   private volatile @Nullable Request request;
-  private @Nullable Request inHello;
+  private @Nullable Request inClientHello;
   private @Nullable Policy lastChecked;
 
   Publishing(PublisherKeys keys, ControlChannel channel, Events events) {
@@ -84,7 +84,7 @@ public final class Publishing {
   }
 
   /**
-   * Settles who is to read a message on this topic. Returns null once {@link #nextDelivery} may
+   * Decides who is to read a message on this topic. Returns null once {@link #nextDelivery} may
    * follow, and otherwise what the topic must wait for.
    */
   public @Nullable CompletableFuture<?> review(String topic, Credentials credentials) {
@@ -111,24 +111,24 @@ public final class Publishing {
     return keys.of(topic).seal(provenance, content);
   }
 
-  synchronized @Nullable SyncMark requestForHello(Credentials credentials) {
+  synchronized @Nullable SyncMark requestForClientHello(Credentials credentials) {
     Policy policy = credentials.grant().policy();
-    inHello = policy.reaches(Action.PUBLISH, ProtectionLevel.E2E) ? newRequest(policy) : null;
-    return inHello == null ? null : inHello.mark();
+    inClientHello = policy.reaches(Action.PUBLISH, ProtectionLevel.E2E) ? newRequest(policy) : null;
+    return inClientHello == null ? null : inClientHello.syncMark();
   }
 
-  synchronized void onConnected(boolean helloWasTaken) {
-    adopt(helloWasTaken ? inHello : null);
-    inHello = null;
+  synchronized void onConnected(boolean extensionWasTaken) {
+    adopt(extensionWasTaken ? inClientHello : null);
+    inClientHello = null;
   }
 
   synchronized void onDisconnected() {
     adopt(null);
   }
 
-  synchronized void onSettled(Credentials credentials) {
-    Credentials earlier = settled;
-    settled = credentials;
+  synchronized void onAuthenticated(Credentials credentials) {
+    Credentials earlier = authenticated;
+    authenticated = credentials;
     // The broker has held offers back since our token ended, and a message must not pass them.
     if (earlier != null && !earlier.isLive() && request != null && request.answered().isDone()) {
       adopt(null);
@@ -152,20 +152,21 @@ public final class Publishing {
 
   /** Asks while the server answers, so that no message has to wait for it later. */
   private void renewAhead() {
-    Credentials credentials = settled;
+    Credentials credentials = authenticated;
     if (hasPublished && credentials != null && credentials.peers().authority() != null) {
       var unused = renewals.start(credentials);
     }
   }
 
-  void onSyncMark(SyncMark mark) {
+  void onSyncMark(SyncMark syncMark) {
     Request current = request;
-    if (current != null && current.mark().nonce() == mark.nonce()) {
+    if (current != null && current.syncMark().nonce() == syncMark.nonce()) {
       // A stock broker echoes the epoch 0, and the extension starts afresh under another epoch.
-      if (current.mark().epoch() == 0 || current.mark().epoch() != mark.epoch()) {
+      if (current.syncMark().epoch() == 0 || current.syncMark().epoch() != syncMark.epoch()) {
         keys.roster.onWholeListing(current.listing());
       }
-      keys.position = new PublisherKeys.Position(current.policy(), mark.epoch(), mark.revision());
+      keys.position =
+          new PublisherKeys.Position(current.policy(), syncMark.epoch(), syncMark.revision());
       current.answered().complete(null);
     }
   }
@@ -185,11 +186,11 @@ public final class Publishing {
 
   private Request newRequest(Policy policy) {
     PublisherKeys.Position known = keys.position;
-    SyncMark mark =
+    SyncMark syncMark =
         known != null && known.policy().equals(policy)
             ? new SyncMark(keys.nextNonce(), known.epoch(), known.revision())
             : new SyncMark(keys.nextNonce(), 0, 0);
-    return new Request(mark, policy, keys.roster.beginListing(), new CompletableFuture<>());
+    return new Request(syncMark, policy, keys.roster.beginListing(), new CompletableFuture<>());
   }
 
   /** At QoS 0, offers neither queue up for an absent publisher nor wait behind its messages. */
@@ -199,7 +200,7 @@ public final class Publishing {
         channel
             .subscribe(Qos.AT_MOST_ONCE, List.of(ControlTopics.ALL_OFFERS, sync))
             .thenComposeAsync(
-                subscribed -> channel.send(sync, asking.mark().toByteArray()), Threads.POOL)
+                subscribed -> channel.send(sync, asking.syncMark().toByteArray()), Threads.POOL)
             .exceptionally(
                 failure -> {
                   asking

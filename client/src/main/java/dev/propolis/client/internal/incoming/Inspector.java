@@ -53,7 +53,7 @@ public final class Inspector {
   /**
    * Returns the message, or reports why not.
    *
-   * @param keep is offered an e2e record whose key is missing, and says whether it is kept, here or
+   * @param keep is given an e2e record whose key is missing, and says whether it is kept, here or
    *     for another member of its share group
    */
   Optional<ReceivedMessage> inspect(
@@ -86,7 +86,7 @@ public final class Inspector {
                 credentials,
                 sharing));
       }
-      if (MqttMessages.isMarkedSealed(packet)) {
+      if (MqttMessages.hasSealedProperty(packet)) {
         return Optional.of(
             admit(packet, ProtectionLevel.SEALED, unseal(topic, payload), credentials, sharing));
       }

@@ -46,28 +46,30 @@ public final class Composer {
    * What an attempt has given a protected message, so that subscribers know a later one for the
    * same.
    */
-  record Stamp(ProtectionLevel level, Provenance provenance) {
+  record Numbering(ProtectionLevel level, Provenance provenance) {
     /** Readers hold the time against the grant that the message is sealed under. */
-    Stamp again(Credentials credentials) {
-      return new Stamp(level, provenance.at(credentials.time().estimate()));
+    Numbering again(Credentials credentials) {
+      return new Numbering(level, provenance.at(credentials.time().estimate()));
     }
   }
 
   /** The next step in sending a message. */
   sealed interface Step {
-    @Nullable Stamp stamp();
+    @Nullable Numbering numbering();
 
     /** Send the message. */
-    record Ready(Mqtt5Publish packet, @Nullable Stamp stamp) implements Step {}
+    record Ready(Mqtt5Publish packet, @Nullable Numbering numbering) implements Step {}
 
     /** Send this key, and then ask again. */
-    record KeyFirst(Delivery delivery, Stamp stamp) implements Step {}
+    record KeyFirst(Delivery delivery, Numbering numbering) implements Step {}
 
     /** Ask again when the subscribers' offers have come. */
-    record AwaitOffers(CompletableFuture<?> arrived, @Nullable Stamp stamp) implements Step {}
+    record AwaitOffers(CompletableFuture<?> arrived, @Nullable Numbering numbering)
+        implements Step {}
 
     /** Ask again when the server may have renewed an offer. Other topics need not wait. */
-    record AwaitRenewal(CompletableFuture<?> asked, @Nullable Stamp stamp) implements Step {}
+    record AwaitRenewal(CompletableFuture<?> asked, @Nullable Numbering numbering)
+        implements Step {}
   }
 
   /**
@@ -75,7 +77,8 @@ public final class Composer {
    *
    * @param waited the time since the application published it, which counts towards its expiry
    */
-  Step publish(Message message, Duration waited, Credentials credentials, @Nullable Stamp earlier) {
+  Step publish(
+      Message message, Duration waited, Credentials credentials, @Nullable Numbering earlier) {
     if (message.expiry().filter(expiry -> waited.compareTo(expiry) >= 0).isPresent()) {
       throw new PropolisException(
           PropolisException.Kind.EXPIRED, "the message expired before it could be sent", null);
@@ -91,19 +94,19 @@ public final class Composer {
     SealingKey key = credentials.requireSealingKey();
     byte[] payload = message.payload();
     Content content = contentOf(message, payload);
-    Stamp stamp =
+    Numbering numbering =
         earlier == null
-            ? nextStamp(
+            ? nextNumbering(
                 level, message, waited, message.retain() && payload.length == 0, credentials)
             : earlier.again(credentials);
     return new Step.Ready(
         MqttMessages.sealed(
-            message, waited, key.sealer().seal(message.topic(), stamp.provenance(), content)),
-        stamp);
+            message, waited, key.sealer().seal(message.topic(), numbering.provenance(), content)),
+        numbering);
   }
 
   private Step endToEnd(
-      Message message, Duration waited, Credentials credentials, @Nullable Stamp earlier) {
+      Message message, Duration waited, Credentials credentials, @Nullable Numbering earlier) {
     if (message.retain()) {
       throw notOnE2e("a retained message");
     }
@@ -124,20 +127,20 @@ public final class Composer {
     if (renewal != null) {
       return new Step.AwaitRenewal(renewal, earlier);
     }
-    Stamp stamp =
+    Numbering numbering =
         earlier == null
-            ? nextStamp(ProtectionLevel.E2E, message, waited, false, credentials)
+            ? nextNumbering(ProtectionLevel.E2E, message, waited, false, credentials)
             : earlier.again(credentials);
-    Delivery delivery = e2e.nextDelivery(message.topic(), stamp.provenance(), credentials);
+    Delivery delivery = e2e.nextDelivery(message.topic(), numbering.provenance(), credentials);
     if (delivery != null) {
-      return new Step.KeyFirst(delivery, stamp);
+      return new Step.KeyFirst(delivery, numbering);
     }
     byte[] record =
         e2e.seal(
             message.topic(),
-            stamp.provenance(),
+            numbering.provenance(),
             content == null ? contentOf(message, payload) : content);
-    return new Step.Ready(MqttMessages.sealed(message, waited, record), stamp);
+    return new Step.Ready(MqttMessages.sealed(message, waited, record), numbering);
   }
 
   private static PropolisException notOnE2e(String what) {
@@ -219,7 +222,7 @@ public final class Composer {
         "the message", () -> Content.of(MqttMessages.propertiesOf(message), payload));
   }
 
-  private synchronized Stamp nextStamp(
+  private synchronized Numbering nextNumbering(
       ProtectionLevel level,
       Message message,
       Duration waited,
@@ -233,7 +236,7 @@ public final class Composer {
     // older than a subscriber's right.
     Instant sentAt = credentials.time().estimate();
     long sequence = lastSequences.merge(message.topic(), 1L, Long::sum);
-    return new Stamp(
+    return new Numbering(
         level,
         new Provenance(
             message.retain(),

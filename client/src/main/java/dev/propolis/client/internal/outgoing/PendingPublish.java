@@ -48,7 +48,7 @@ final class PendingPublish {
   @Nullable PropolisException keyRefusal;
 
   private final long addedAtNanos = System.nanoTime();
-  private Composer.@Nullable Stamp stamp;
+  private Composer.@Nullable Numbering numbering;
   private int reseals;
   private int losses;
   private int lossesAlone;
@@ -61,8 +61,8 @@ final class PendingPublish {
   Composer.Step compose(Composer composer, Credentials credentials) {
     Composer.Step step =
         composer.publish(
-            message, Duration.ofNanos(System.nanoTime() - addedAtNanos), credentials, stamp);
-    stamp = step.stamp();
+            message, Duration.ofNanos(System.nanoTime() - addedAtNanos), credentials, numbering);
+    numbering = step.numbering();
     return step;
   }
 
@@ -78,7 +78,7 @@ final class PendingPublish {
   }
 
   boolean isProtected() {
-    return stamp != null;
+    return numbering != null;
   }
 
   /** Whether the very packet that was sent may be sent again under {@code policy}. */

@@ -30,7 +30,7 @@ import dev.propolis.client.internal.transport.Route;
 import dev.propolis.client.internal.transport.Transport;
 import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.ace.QueueOverflow;
-import dev.propolis.protocol.internal.e2e.HelloExtension;
+import dev.propolis.protocol.internal.e2e.ClientHelloExtension;
 import dev.propolis.protocol.internal.policy.Policy;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.protocol.internal.sealed.SealedMqtt;
@@ -63,7 +63,7 @@ final class Link {
     /**
      * The broker has these credentials. {@code inDoubt} picks the subscriptions it may have lost.
      */
-    void onSettled(Credentials credentials, Predicate<TopicFilter> inDoubt);
+    void onAuthenticated(Credentials credentials, Predicate<TopicFilter> inDoubt);
 
     void onHopeless(PropolisException cause);
   }
@@ -89,10 +89,10 @@ final class Link {
   private final Listener listener;
   private final Transport transport;
   private final Mqtt5AsyncClient mqtt;
-  private final Queue<CompletableFuture<Credentials>> awaitingSettlement = new ArrayDeque<>();
+  private final Queue<CompletableFuture<Credentials>> awaitingAuthentication = new ArrayDeque<>();
 
   /** The credentials of the CONNECT or re-authentication that was last started. */
-  private volatile @Nullable Credentials offered;
+  private volatile @Nullable Credentials presented;
 
   private State state = State.DOWN;
   private long connectionNumber;
@@ -151,13 +151,13 @@ final class Link {
   }
 
   /** Completes, in the order of the calls, once the broker has the newest credentials. */
-  synchronized CompletableFuture<Credentials> settled() {
+  synchronized CompletableFuture<Credentials> authenticated() {
     if (state == State.UP) {
-      return CompletableFuture.completedFuture(offered());
+      return CompletableFuture.completedFuture(presented());
     }
-    CompletableFuture<Credentials> settled = new CompletableFuture<>();
-    awaitingSettlement.add(settled);
-    return settled;
+    CompletableFuture<Credentials> authenticated = new CompletableFuture<>();
+    awaitingAuthentication.add(authenticated);
+    return authenticated;
   }
 
   synchronized byte[] export(Exporter exporter) {
@@ -182,27 +182,27 @@ final class Link {
     boolean hasSession = mqtt.getState().isConnected() || handedOver;
     state = State.CLOSED;
     reconnector.stop(cause);
-    return hasSession ? terms.leave(mqtt, offered()) : CompletableFuture.completedFuture(null);
+    return hasSession ? terms.leave(mqtt, presented()) : CompletableFuture.completedFuture(null);
   }
 
-  private Credentials offered() {
-    return requireNonNull(offered);
+  private Credentials presented() {
+    return requireNonNull(presented);
   }
 
   private Mqtt5Connect offer(Credentials credentials, boolean resume) {
-    offered = credentials;
-    Mqtls.Hello hello = mqtls.onConnecting(credentials);
-    HelloExtension extension = hello == null ? null : hello.extension();
+    presented = credentials;
+    Mqtls.ClientHelloContent clientHello = mqtls.onConnecting(credentials);
+    ClientHelloExtension extension = clientHello == null ? null : clientHello.extension();
     Mqtt5ConnectBuilder connect =
         transport.authenticate(
-            mqtt, terms.clientId(credentials), this::offered, this::onAuthAnswer, extension);
+            mqtt, terms.clientId(credentials), this::presented, this::onAuthAnswer, extension);
 
     return terms.complete(
         connect,
         credentials,
         resume,
-        hello != null && hello.extension().offer() != null
-            ? List.of(transport.offerProof(hello.signer()))
+        clientHello != null && clientHello.extension().offer() != null
+            ? List.of(transport.offerProof(clientHello.signer()))
             : List.of());
   }
 
@@ -226,7 +226,7 @@ final class Link {
 
   private synchronized void onConnected(Mqtt5ConnAck connAck) {
     if (state == State.CLOSED) {
-      var unused = terms.leave(mqtt, offered());
+      var unused = terms.leave(mqtt, presented());
       return;
     } else if (state == State.DOWN) {
       renewal.start();
@@ -239,8 +239,8 @@ final class Link {
     handedOver = false;
     receiveMaximum = connAck.getRestrictions().getReceiveMaximum();
     reconnector.onConnected();
-    listener.onConnected(offered());
-    mqtls.onConnected(transport.helloWasTaken(), connAck.isSessionPresent());
+    listener.onConnected(presented());
+    mqtls.onConnected(transport.extensionWasTaken(), connAck.isSessionPresent());
     switchToLatest();
   }
 
@@ -253,7 +253,7 @@ final class Link {
     if (!route.mqtt311() || (sessionPresent && !handedOver)) {
       return filter -> true;
     }
-    Policy policy = offered().grant().policy();
+    Policy policy = presented().grant().policy();
     return filter ->
         !policy.allowsSubscription(filter) || policy.touches(filter, ProtectionLevel.SEALED);
   }
@@ -262,16 +262,16 @@ final class Link {
   private void switchToLatest() {
     Credentials latest = keyring.latest();
     AccessToken token = latest.access();
-    if (offered == latest || token == null) {
-      offered = latest;
-      settle(latest);
+    if (presented == latest || token == null) {
+      presented = latest;
+      onAuthenticated(latest);
       return;
     }
     outbox.pause();
     long connection = connectionNumber;
     if (!route.handsOver() && isMeantForThisBroker(token)) {
       state = State.REAUTHENTICATING;
-      offered = latest;
+      presented = latest;
       // A re-authentication that fails ends the connection.
       var unused =
           inbound.readUntil(
@@ -302,13 +302,13 @@ final class Link {
             pin.getEncoded(), transport.brokerCertificate().getPublicKey().getEncoded());
   }
 
-  private void settle(Credentials credentials) {
+  private void onAuthenticated(Credentials credentials) {
     state = State.UP;
-    listener.onSettled(credentials, inDoubt);
-    mqtls.onSettled(credentials);
+    listener.onAuthenticated(credentials, inDoubt);
+    mqtls.onAuthenticated(credentials);
     inDoubt = filter -> false;
-    while (!awaitingSettlement.isEmpty()) {
-      awaitingSettlement.remove().complete(credentials);
+    while (!awaitingAuthentication.isEmpty()) {
+      awaitingAuthentication.remove().complete(credentials);
     }
     outbox.resume(credentials, receiveMaximum);
   }
@@ -368,7 +368,7 @@ final class Link {
       next =
           reconnector.afterLoss(
               cause,
-              offered(),
+              presented(),
               closedWithoutAWord || (!wasUp && Failures.isRefusalInTls(cause)),
               handedOver || terms.isPersistent());
     }

@@ -165,7 +165,7 @@ public final class Session implements Renewal.Listener, Link.Listener {
   }
 
   public CompletableFuture<Void> renew() {
-    return onceOpened(() -> renewal.request().thenCompose(renewed -> link.settled()));
+    return onceOpened(() -> renewal.request().thenCompose(renewed -> link.authenticated()));
   }
 
   public TokenSource server() {
@@ -217,7 +217,7 @@ public final class Session implements Renewal.Listener, Link.Listener {
   }
 
   @Override
-  public void onSettled(Credentials credentials, Predicate<TopicFilter> inDoubt) {
+  public void onAuthenticated(Credentials credentials, Predicate<TopicFilter> inDoubt) {
     catchUp.onAnswered(credentials.time().earliest());
     subscriber.restore(credentials, inDoubt);
   }

@@ -54,7 +54,7 @@ final class Subscriber {
     TopicFilter filter = filterOf(subscription);
     // Retained messages follow SUBACK at once, so the handler must be there before it.
     Runnable undo = inbox.add(subscription, filter, qos, handler);
-    return link.settled()
+    return link.authenticated()
         .thenCompose(
             credentials ->
                 sendOrRenew(subscription, inbox.qosOf(subscription).orElse(qos), credentials))
@@ -75,7 +75,7 @@ final class Subscriber {
   CompletableFuture<?> unsubscribe(String subscription) {
     established.remove(subscription);
     lost.remove(subscription);
-    return link.settled()
+    return link.authenticated()
         .thenCompose(credentials -> link.mqtt().unsubscribeWith().topicFilter(subscription).send())
         .thenRun(
             () -> {
@@ -129,7 +129,7 @@ final class Subscriber {
                     : renewal
                         .afterRefusal(credentials)
                         .exceptionallyCompose(noToken -> CompletableFuture.failedFuture(refusal))
-                        .thenCompose(renewed -> link.settled())
+                        .thenCompose(renewed -> link.authenticated())
                         .thenCompose(newer -> sendAndOffer(subscription, qos, newer)))
         .exceptionallyCompose(
             failure ->
@@ -148,8 +148,8 @@ final class Subscriber {
     }
     // A member takes the group's messages from the others, so it must be getting keys by then.
     return TopicFilter.isShared(subscription)
-        ? mqtls.beforeJoining(credentials).thenCompose(offered -> send.get())
-        : mqtls.afterSubscribing(send.get()).thenAccept(offered -> {});
+        ? mqtls.beforeJoining(credentials).thenCompose(done -> send.get())
+        : mqtls.afterSubscribing(send.get()).thenAccept(done -> {});
   }
 
   private CompletableFuture<Void> send(

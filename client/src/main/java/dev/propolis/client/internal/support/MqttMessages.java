@@ -83,8 +83,8 @@ public final class MqttMessages {
     return packet.getPayload().map(ByteBuffer::remaining).orElse(0);
   }
 
-  public static boolean isMarkedSealed(Mqtt5Publish packet) {
-    return property(packet.getUserProperties(), SealedMqtt.MARK_PROPERTY).isPresent();
+  public static boolean hasSealedProperty(Mqtt5Publish packet) {
+    return property(packet.getUserProperties(), SealedMqtt.SEALED_PROPERTY).isPresent();
   }
 
   public static Optional<String> property(Mqtt5UserProperties properties, String name) {

@@ -9,7 +9,7 @@ import dev.propolis.client.internal.credentials.TokenKey;
 import dev.propolis.protocol.internal.ace.AuthenticationData;
 import dev.propolis.protocol.internal.ace.OpaqueToken;
 import dev.propolis.protocol.internal.ace.PskIdentity;
-import dev.propolis.protocol.internal.e2e.HelloExtension;
+import dev.propolis.protocol.internal.e2e.ClientHelloExtension;
 import dev.propolis.tls.Exporter;
 import dev.propolis.tls.ExportingTls;
 import io.netty.handler.ssl.ClientAuth;
@@ -42,10 +42,12 @@ final class Handshakes {
 
   /** Returns the TLS for a connection under this token, or under a certificate alone. */
   static SslContext proving(
-      Route route, @Nullable AccessToken token, @Nullable HelloExtension hello) {
+      Route route, @Nullable AccessToken token, @Nullable ClientHelloExtension clientHello) {
     ExportingTls.Builder tls = proving(route, token);
     return toNetty(
-        hello == null ? tls : tls.helloExtension(HelloExtension.TYPE, hello.toByteArray()));
+        clientHello == null
+            ? tls
+            : tls.helloExtension(ClientHelloExtension.TYPE, clientHello.toByteArray()));
   }
 
   private static ExportingTls.Builder proving(Route route, @Nullable AccessToken token) {

@@ -42,7 +42,7 @@ import dev.propolis.client.internal.credentials.Credentials;
 import dev.propolis.client.internal.server.ServerTrust;
 import dev.propolis.client.internal.support.Failures;
 import dev.propolis.protocol.internal.ace.AuthenticationData;
-import dev.propolis.protocol.internal.e2e.HelloExtension;
+import dev.propolis.protocol.internal.e2e.ClientHelloExtension;
 import dev.propolis.protocol.internal.e2e.Signer;
 import dev.propolis.protocol.internal.wire.Base64Url;
 import dev.propolis.tls.Exporter;
@@ -184,25 +184,25 @@ public final class Transport {
   /**
    * Readies the client's next connection to prove possession, and starts its CONNECT.
    *
-   * @param offered gives the credentials for this CONNECT, and later for each re-authentication
+   * @param presented gives the credentials for this CONNECT, and later for each re-authentication
    * @param hints gets the User Properties of the broker's answers to those
    */
   public Mqtt5ConnectBuilder authenticate(
       Mqtt5AsyncClient client,
       String clientId,
-      Supplier<Credentials> offered,
+      Supplier<Credentials> presented,
       Consumer<Mqtt5UserProperties> hints,
-      @Nullable HelloExtension hello) {
-    AccessToken token = offered.get().access();
+      @Nullable ClientHelloExtension clientHello) {
+    AccessToken token = presented.get().access();
     configOf(client).setClientIdentifier(MqttClientIdentifierImpl.of(clientId));
-    secure(client, notingChannel(Handshakes.proving(route, token, hello)));
+    secure(client, notingChannel(Handshakes.proving(route, token, clientHello)));
     afterHandshake = () -> {};
     if (token == null) {
       return logIn(requireNonNull(route.tokenless()));
     } else if (route.provesInHandshake()) {
       return Mqtt5Connect.builder();
     } else if (!route.mqtt311()) {
-      return Mqtt5Connect.builder().enhancedAuth(mechanism(offered, hints));
+      return Mqtt5Connect.builder().enhancedAuth(mechanism(presented, hints));
     }
     // The packet is made before there is an exporter value, but it shares this array.
     byte[] proof = new byte[token.key().proofSize()];
@@ -239,17 +239,17 @@ public final class Transport {
     afterHandshake =
         () -> {
           byte[] proof =
-              Base64Url.encode(HelloExtension.prove(owner, export(Handshakes.ACE_EXPORTER)))
+              Base64Url.encode(ClientHelloExtension.prove(owner, export(Handshakes.ACE_EXPORTER)))
                   .getBytes(US_ASCII);
           System.arraycopy(proof, 0, text, 0, text.length);
         };
     return Mqtt5UserProperty.of(
-        MqttUtf8String.of(HelloExtension.PROOF_PROPERTY),
+        MqttUtf8String.of(ClientHelloExtension.PROOF_PROPERTY),
         requireNonNull(MqttUtf8StringImpl.of(text)));
   }
 
-  /** Whether the broker has answered the hello extension in the last handshake. */
-  public boolean helloWasTaken() {
+  /** Whether the broker has answered the ClientHello extension in the last handshake. */
+  public boolean extensionWasTaken() {
     return established().helloExtension().isPresent();
   }
 

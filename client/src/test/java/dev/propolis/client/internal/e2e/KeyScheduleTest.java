@@ -474,7 +474,7 @@ class KeyScheduleTest {
   }
 
   private void reconnect(long brokersEpoch, Reader... listed) {
-    SyncMark request = publishing.requestForHello(publisher);
+    SyncMark request = publishing.requestForClientHello(publisher);
     publishing.onConnected(true);
     for (Reader each : listed) {
       publishing.onOffer(each.own.offer().clientId(), each.own.offer().toByteArray());

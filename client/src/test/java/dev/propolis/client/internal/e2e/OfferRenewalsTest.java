@@ -173,7 +173,7 @@ class OfferRenewalsTest {
   @Test
   void grantThatEndsBeforeOursIsAskedAboutWhileTheServerIsThere() throws Exception {
     answer = until(NOW.plus(HOUR));
-    publishing.onSettled(bed);
+    publishing.onAuthenticated(bed);
     offerArrives(Duration.ofMinutes(30));
 
     assertThat(publishing.review(TOPIC, bed)).isNull();

@@ -38,7 +38,7 @@ public final class TestPeers {
 
   private final SigningKey root = SigningKey.generate();
 
-  /** Returns the e2e part of a client that uses the hello carrier, and has no connection. */
+  /** Returns the e2e part of a client that uses the ClientHello carrier, and has no connection. */
   public static Mqtls mqtls(Consumer<ClientEvent> events) {
     return new Mqtls(
         new Mqtls.Settings(new PublisherKeys(), new SubscriberKeys(HOUR, null), Set.of()),

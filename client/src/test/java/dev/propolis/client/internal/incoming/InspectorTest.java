@@ -77,7 +77,7 @@ class InspectorTest {
         .topic(topic)
         .payload(payload)
         .userProperties()
-        .add(SealedMqtt.MARK_PROPERTY, "1")
+        .add(SealedMqtt.SEALED_PROPERTY, "1")
         .applyUserProperties();
   }
 

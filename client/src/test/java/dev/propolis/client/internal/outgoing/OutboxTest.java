@@ -155,7 +155,7 @@ class OutboxTest {
     var late =
         (Composer.Step.Ready)
             composer.publish(message, Duration.ofMinutes(59), first.credentials, null);
-    Provenance provenance = late.stamp().provenance();
+    Provenance provenance = late.numbering().provenance();
     assertThat(provenance.sentAt()).isAfterOrEqualTo(TestCredentials.NOW);
     assertThat(provenance.expiresAt()).isEqualTo(provenance.sentAt().plusSeconds(60));
     assertThat(late.packet().getMessageExpiryInterval()).hasValue(60);

@@ -18,7 +18,7 @@ import dev.propolis.protocol.internal.ace.ConfirmationKey;
 import dev.propolis.protocol.internal.ace.RefusalReason;
 import dev.propolis.protocol.internal.ace.TokenClaims;
 import dev.propolis.protocol.internal.crypto.Entropy;
-import dev.propolis.protocol.internal.e2e.HelloExtension;
+import dev.propolis.protocol.internal.e2e.ClientHelloExtension;
 import dev.propolis.protocol.internal.sealed.SealedMqtt;
 import dev.propolis.protocol.internal.wire.Bytes;
 import java.util.Optional;
@@ -130,7 +130,8 @@ public final class AceAuthenticator implements EnhancedAuthenticator {
       throws RefusedException {
     Connection connection = connections.apply(information, clientId);
     TlsEvidence tls = TlsEvidence.of(connection);
-    offerProof = connect.getUserProperties().getFirst(HelloExtension.PROOF_PROPERTY).orElse(null);
+    offerProof =
+        connect.getUserProperties().getFirst(ClientHelloExtension.PROOF_PROPERTY).orElse(null);
     namesEnvelopes =
         connect.getUserProperties().getFirst(SealedMqtt.ENVELOPES_PROPERTY).isPresent();
     if (resourceServer.tokenless(information) == ExtensionConfig.Tokenless.NEXT_EXTENSION
@@ -189,7 +190,7 @@ public final class AceAuthenticator implements EnhancedAuthenticator {
     if (UploaderIds.wasIssued(information, clientId) && connect.getWillPublish().isEmpty()) {
       resourceServer.connections().add(new UploaderGuard(connection, resourceServer));
       requireStill(ExtensionConfig.Tokenless.AUTHZ_INFO, information);
-      StrangerCheck.markAdmitted(information);
+      StrangerCheck.setAdmitted(information);
       return completedFuture(answers.admitting());
     }
     throw new RefusedException(NO_TOKEN);
@@ -206,14 +207,14 @@ public final class AceAuthenticator implements EnhancedAuthenticator {
     TokenlessGuard tokenless = new TokenlessGuard(connection, resourceServer);
     add(tokenless);
     requireStill(ExtensionConfig.Tokenless.NEXT_EXTENSION, information);
-    tokenless.settleTlsHello(offerProof);
-    StrangerCheck.markAdmitted(information);
-    return tokenless.settle().thenApply(settled -> EnhancedAuthOutput::nextExtensionOrDefault);
+    tokenless.checkClientHello(offerProof);
+    StrangerCheck.setAdmitted(information);
+    return tokenless.onConnect().thenApply(done -> EnhancedAuthOutput::nextExtensionOrDefault);
   }
 
   private void add(MessagingGuard added) throws RefusedException {
     if (!namesEnvelopes) {
-      added.markOutdated();
+      added.setOutdated();
     }
     resourceServer.connections().add(added);
   }
@@ -241,13 +242,13 @@ public final class AceAuthenticator implements EnhancedAuthenticator {
         new ClientGuard(connections.apply(information, clientId), token, resourceServer);
     add(newGuard);
     resourceServer.tokens().requireLive(token);
-    newGuard.settleTlsHello(offerProof);
+    newGuard.checkClientHello(offerProof);
     guard = newGuard;
-    CompletableFuture<Optional<Refusal>> settled = newGuard.settle(hello);
+    CompletableFuture<Optional<Refusal>> decision = newGuard.onConnect(hello);
     hello = null;
-    StrangerCheck.markAdmitted(information);
+    StrangerCheck.setAdmitted(information);
     return Check.after(
-        settled,
+        decision,
         refusal -> {
           RefusedException.raise(refusal.orElse(null));
           CompletableFuture<Void> resumed =

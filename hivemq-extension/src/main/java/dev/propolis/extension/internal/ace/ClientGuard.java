@@ -111,14 +111,14 @@ final class ClientGuard extends MessagingGuard {
   }
 
   /**
-   * Settles CONNECT's hello and Will. Queued messages follow CONNACK at once, so it must wait for
-   * the result.
+   * Decides on CONNECT's hello and Will. Queued messages follow CONNACK at once, so it must wait
+   * for the result.
    */
-  CompletableFuture<Optional<Refusal>> settle(@Nullable String hello) throws RefusedException {
+  CompletableFuture<Optional<Refusal>> onConnect(@Nullable String hello) throws RefusedException {
     connection.execute(this::watchToken);
     Message.Will packet = connection.will();
     if (packet == null) {
-      return sealed.settle(hello, null);
+      return sealed.onConnect(hello, null);
     }
     Rights now = rightsOf(token);
     Refusal refusal =
@@ -132,11 +132,11 @@ final class ClientGuard extends MessagingGuard {
     Author author = Author.of(token, true);
     ProtectionLevel level = now.levelOf(packet.topic());
     will = new Will(packet.topic(), author, level == ProtectionLevel.PLAIN);
-    packet.setAuthor(author.stamp());
+    packet.setAuthor(author.encode());
     packet.keepPlain();
     return switch (level) {
-      case PLAIN -> sealed.settle(hello, null);
-      case SEALED -> sealed.settle(hello, packet);
+      case PLAIN -> sealed.onConnect(hello, null);
+      case SEALED -> sealed.onConnect(hello, packet);
       case E2E -> throw new RefusedException(Rights.NOT_ON_E2E);
     };
   }
@@ -162,7 +162,7 @@ final class ClientGuard extends MessagingGuard {
     RefusedException.raise(current.refusePublish(publish));
     // The broker puts no other message on its disk.
     if (publish.qos() > 0 || publish.retain()) {
-      publish.setAuthor(publish.retain() ? current.retainedStamp : current.queuedStamp);
+      publish.setAuthor(publish.retain() ? current.retainedAuthor : current.queuedAuthor);
       resourceServer.sweeper().notice(publish);
     }
     switch (current.levelOf(topic)) {
@@ -207,7 +207,7 @@ final class ClientGuard extends MessagingGuard {
     ProtectionLevel level = current.levelOf(topic);
     if (withheld != null) {
       skip(delivery, withheld);
-    } else if (delivery.mark() != null) {
+    } else if (delivery.sealedProperty() != null) {
       boolean grantIsOutdated = level != current.token.policy().levelOf(topic);
       if (grantIsOutdated && sealed.hasKey()) {
         disconnect(topic, Rights.POLICY_CHANGED);

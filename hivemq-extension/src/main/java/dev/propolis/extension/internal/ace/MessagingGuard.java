@@ -34,7 +34,7 @@ abstract class MessagingGuard extends Guard {
   /**
    * Notes that CONNECT has not said which envelopes the client reads. Call it before admitting it.
    */
-  final void markOutdated() {
+  final void setOutdated() {
     // MQTT 3.1.1 has no way to say it.
     outdated = connection.isMqtt5();
   }
@@ -59,23 +59,23 @@ abstract class MessagingGuard extends Guard {
   }
 
   private static boolean isBeyondVersion1(Message.Delivery delivery) {
-    String mark = delivery.mark();
+    String sealedProperty = delivery.sealedProperty();
     try {
-      return (mark == null
+      return (sealedProperty == null
               ? WireReader.object(ObjectType.ENVELOPE, delivery.payload()).version()
-              : StoredForm.read(delivery.payload(), mark).version())
+              : StoredForm.read(delivery.payload(), sealedProperty).version())
           > 1;
     } catch (FormatException e) {
       return false;
     }
   }
 
-  /** Checks the TLS hello extension, if there is one, against CONNECT's proof. */
-  final void settleTlsHello(@Nullable String proof) throws RefusedException {
+  /** Checks the ClientHello extension, if there is one, against CONNECT's proof. */
+  final void checkClientHello(@Nullable String proof) throws RefusedException {
     TlsEvidence tls = TlsEvidence.of(connection);
     Optional<byte[]> extension = tls.helloExtension();
     if (extension.isPresent()) {
-      keyExchange().settle(extension.get(), proof, tls::exporterValue);
+      keyExchange().checkClientHello(extension.get(), proof, tls::exporterValue);
     }
   }
 

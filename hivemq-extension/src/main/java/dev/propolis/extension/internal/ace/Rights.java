@@ -37,8 +37,8 @@ final class Rights {
           "an e2e topic has no retained messages and no Wills; use a sealed topic");
 
   final TokenClaims token;
-  final String retainedStamp;
-  final String queuedStamp;
+  final String retainedAuthor;
+  final String queuedAuthor;
   private final FeedState feed;
   private final @Nullable Refusal revoked;
   private final @Nullable Policy narrower;
@@ -48,8 +48,8 @@ final class Rights {
   Rights(TokenClaims token, FeedState feed, Instant now) {
     this.token = token;
     this.feed = feed;
-    retainedStamp = Author.of(token, false).stamp();
-    queuedStamp = Author.ofQueued(token).stamp();
+    retainedAuthor = Author.of(token, false).encode();
+    queuedAuthor = Author.ofQueued(token).encode();
     revoked = feed.refuse(token);
     Optional<ClientAuthorization> authorization =
         feed.authorizationAfter(token.subject(), token.revision());

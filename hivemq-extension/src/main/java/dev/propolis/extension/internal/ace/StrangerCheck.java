@@ -16,7 +16,7 @@ public final class StrangerCheck implements ClientInitializer {
   private static final Logger LOG = LoggerFactory.getLogger(StrangerCheck.class);
   private static final String ADMITTED = "dev.propolis.admitted";
 
-  static void markAdmitted(ConnectionInformation connection) {
+  static void setAdmitted(ConnectionInformation connection) {
     connection.getConnectionAttributeStore().putAsString(ADMITTED, "");
   }
 

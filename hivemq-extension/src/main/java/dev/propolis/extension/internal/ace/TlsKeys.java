@@ -10,7 +10,7 @@ import dev.propolis.protocol.internal.ace.PskIdentity;
 import dev.propolis.protocol.internal.ace.RefusalReason;
 import dev.propolis.protocol.internal.ace.TokenClaims;
 import dev.propolis.protocol.internal.crypto.VerifyingKey;
-import dev.propolis.protocol.internal.e2e.HelloExtension;
+import dev.propolis.protocol.internal.e2e.ClientHelloExtension;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.tls.ServerOptions;
 import java.security.PublicKey;
@@ -33,7 +33,7 @@ public final class TlsKeys {
         .withPreSharedKeys(this::preSharedKey)
         .withRawClientKeys(this::acceptsRawKey)
         .withApplicationProtocol("mqtt")
-        .withHelloExtension(HelloExtension.TYPE);
+        .withHelloExtension(ClientHelloExtension.TYPE);
   }
 
   /** Returns the key for a handshake. It runs on a network thread, so it never waits for the AS. */

@@ -50,7 +50,7 @@ final class TokenlessGuard extends MessagingGuard {
   /**
    * Checks CONNECT. The result completes when a resumed session has left the groups that it must.
    */
-  CompletableFuture<Void> settle() throws RefusedException {
+  CompletableFuture<Void> onConnect() throws RefusedException {
     RefusedException.raise(resourceServer.clientIds().refuseTokenless(connection.clientId()));
     Message.Will will = connection.will();
     if (will != null) {
@@ -96,7 +96,7 @@ final class TokenlessGuard extends MessagingGuard {
       delivery.keepQueued();
     } else if (ControlTopics.isControl(delivery.topic())) {
       keyExchange.onDelivery(delivery);
-    } else if (delivery.mark() != null || isProtected(delivery.topic())) {
+    } else if (delivery.sealedProperty() != null || isProtected(delivery.topic())) {
       decline(delivery, null);
     } else {
       Refusal withheld =

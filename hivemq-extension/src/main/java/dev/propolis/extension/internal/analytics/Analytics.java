@@ -88,12 +88,12 @@ public final class Analytics implements Tap, AutoCloseable {
   }
 
   @Override
-  public List<Pending> offer(String origin, String topic, byte[] storedEnvelope) {
+  public List<Pending> submit(String origin, String topic, byte[] storedEnvelope) {
     if (byManifestHash.isEmpty()) {
       return List.of();
     }
     return byManifestHash.values().stream()
-        .flatMap(query -> query.offer(origin, topic, storedEnvelope).stream())
+        .flatMap(query -> query.submit(origin, topic, storedEnvelope).stream())
         .toList();
   }
 

@@ -37,7 +37,7 @@ import org.slf4j.LoggerFactory;
 /**
  * One deployed query, through all of its runs: it keeps its messages, starts a run, renews its
  * grant, applies each change of membership, and starts another when that fails. But for {@link
- * #offer} and {@link #waitingBytes}, one thread calls it.
+ * #submit} and {@link #waitingBytes}, one thread calls it.
  */
 final class HostedQuery {
   private static final Logger LOG = LoggerFactory.getLogger(HostedQuery.class);
@@ -98,7 +98,7 @@ final class HostedQuery {
   }
 
   /** Keeps the message, if the query reads it, whether or not a run is there to take it. */
-  Optional<Tap.Pending> offer(String origin, String topic, byte[] storedEnvelope) {
+  Optional<Tap.Pending> submit(String origin, String topic, byte[] storedEnvelope) {
     Running current = running;
     if (!inputs.include(origin, topic)
         && (current == null || current.engine().destinations(origin, topic).isEmpty())) {

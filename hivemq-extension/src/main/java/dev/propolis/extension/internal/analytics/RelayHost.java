@@ -86,7 +86,7 @@ final class RelayHost implements QueryEngine.Host, KeptRun.Relay, AutoCloseable 
                   .qos(Qos.AT_LEAST_ONCE)
                   .payload(
                       ByteBuffer.wrap(stored.get(PUBLISH_TIMEOUT.toSeconds(), TimeUnit.SECONDS)))
-                  .userProperty(SealedMqtt.MARK_PROPERTY, SealedMqtt.MARK_VERSION)
+                  .userProperty(SealedMqtt.SEALED_PROPERTY, SealedMqtt.SEALED_VERSION)
                   .build())
           .get(PUBLISH_TIMEOUT.toSeconds(), TimeUnit.SECONDS);
     } catch (ExecutionException | TimeoutException e) {

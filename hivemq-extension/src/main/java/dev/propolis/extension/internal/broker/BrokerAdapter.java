@@ -363,11 +363,11 @@ public final class BrokerAdapter implements Connection {
   }
 
   private static PUBLISH sealedCopy(
-      PUBLISH publish, byte[] payload, String mark, @Nullable String author) {
+      PUBLISH publish, byte[] payload, String sealedProperty, @Nullable String author) {
     return new PUBLISHFactory.Mqtt5Builder()
         .fromPublish(publish)
         .withPayload(payload)
-        .withUserProperties(sealedProperties(mark, author))
+        .withUserProperties(sealedProperties(sealedProperty, author))
         .withPayloadFormatIndicator(null)
         .withContentType(null)
         .withResponseTopic(null)
@@ -375,11 +375,12 @@ public final class BrokerAdapter implements Connection {
         .build();
   }
 
-  private static Mqtt5UserProperties sealedProperties(String mark, @Nullable String author) {
-    MqttUserProperty marked = MqttUserProperty.of(SealedMqtt.MARK_PROPERTY, mark);
+  private static Mqtt5UserProperties sealedProperties(
+      String sealedProperty, @Nullable String author) {
+    MqttUserProperty sealed = MqttUserProperty.of(SealedMqtt.SEALED_PROPERTY, sealedProperty);
     return author == null
-        ? Mqtt5UserProperties.of(marked)
-        : Mqtt5UserProperties.of(marked, MqttUserProperty.of(Message.AUTHOR_PROPERTY, author));
+        ? Mqtt5UserProperties.of(sealed)
+        : Mqtt5UserProperties.of(sealed, MqttUserProperty.of(Message.AUTHOR_PROPERTY, author));
   }
 
   /** Returns the client's own properties, and the author if there is one. */
@@ -388,7 +389,7 @@ public final class BrokerAdapter implements Connection {
     ImmutableList.Builder<MqttUserProperty> kept = ImmutableList.builder();
     for (MqttUserProperty property : given.asList()) {
       String name = property.getName();
-      if (!name.equals(SealedMqtt.MARK_PROPERTY) && !name.equals(Message.AUTHOR_PROPERTY)) {
+      if (!name.equals(SealedMqtt.SEALED_PROPERTY) && !name.equals(Message.AUTHOR_PROPERTY)) {
         kept.add(property);
       }
     }
@@ -401,7 +402,7 @@ public final class BrokerAdapter implements Connection {
   private static PUBLISH plainCopy(PUBLISH publish, @Nullable String author) {
     Mqtt5UserProperties given = publish.getUserProperties();
     return author == null
-            && valueIn(given, SealedMqtt.MARK_PROPERTY) == null
+            && valueIn(given, SealedMqtt.SEALED_PROPERTY) == null
             && valueIn(given, Message.AUTHOR_PROPERTY) == null
         ? publish
         : new PUBLISHFactory.Mqtt5Builder()
@@ -711,8 +712,8 @@ public final class BrokerAdapter implements Connection {
     }
 
     @Override
-    public void setAuthor(String stamp) {
-      author = stamp;
+    public void setAuthor(String encodedAuthor) {
+      author = encodedAuthor;
     }
 
     @Override
@@ -721,9 +722,9 @@ public final class BrokerAdapter implements Connection {
     }
 
     @Override
-    public void acceptAs(byte[] payload, String mark) {
+    public void acceptAs(byte[] payload, String sealedProperty) {
       if (isOpen()) {
-        context.fireChannelRead(sealedCopy(publish, payload, mark, author));
+        context.fireChannelRead(sealedCopy(publish, payload, sealedProperty, author));
       }
     }
 
@@ -785,8 +786,8 @@ public final class BrokerAdapter implements Connection {
     }
 
     @Override
-    public @Nullable String mark() {
-      return valueIn(publish.getUserProperties(), SealedMqtt.MARK_PROPERTY);
+    public @Nullable String sealedProperty() {
+      return valueIn(publish.getUserProperties(), SealedMqtt.SEALED_PROPERTY);
     }
 
     @Override
@@ -806,10 +807,10 @@ public final class BrokerAdapter implements Connection {
     }
 
     @Override
-    public void sendAs(byte[] payload, String mark) {
+    public void sendAs(byte[] payload, String sealedProperty) {
       if (isOpen()) {
         unsent.remove(publish.getPacketIdentifier());
-        context.write(sealedCopy(publish, payload, mark, null), promise);
+        context.write(sealedCopy(publish, payload, sealedProperty, null), promise);
         flushSoon();
       } else {
         keepQueued();
@@ -847,8 +848,8 @@ public final class BrokerAdapter implements Connection {
     }
 
     @Override
-    public void setAuthor(String stamp) {
-      author = stamp;
+    public void setAuthor(String encodedAuthor) {
+      author = encodedAuthor;
     }
 
     @Override
@@ -868,9 +869,9 @@ public final class BrokerAdapter implements Connection {
     }
 
     @Override
-    public void replace(byte[] payload, String mark) {
+    public void replace(byte[] payload, String sealedProperty) {
       will.setPayload(payload);
-      setProperties(Fields.WILL_PROPERTIES, will, sealedProperties(mark, author));
+      setProperties(Fields.WILL_PROPERTIES, will, sealedProperties(sealedProperty, author));
     }
   }
 }

@@ -19,24 +19,27 @@ public interface Message {
   /** A Will, which may be changed from any thread until CONNECT is answered. */
   interface Will extends Message {
     /** Sets the author that the other methods store. */
-    void setAuthor(String stamp);
+    void setAuthor(String encodedAuthor);
 
-    /** Removes any mark or author that the client set. */
+    /** Removes any sealed property or author that the client set. */
     void keepPlain();
 
-    void replace(byte[] payload, String mark);
+    void replace(byte[] payload, String sealedProperty);
   }
 
   /** A PUBLISH from the client. Exactly one of these methods, other than the first, ends it. */
   interface Inbound extends Message {
     /** Sets the author that it is stored with. */
-    void setAuthor(String stamp);
+    void setAuthor(String encodedAuthor);
 
-    /** Hands it to the broker, without any mark or author that the client set. */
+    /** Hands it to the broker, without any sealed property or author that the client set. */
     void acceptPlain();
 
-    /** Hands it to the broker with this payload, and the mark as its only application property. */
-    void acceptAs(byte[] payload, String mark);
+    /**
+     * Hands it to the broker with this payload, and the sealed property as its only application
+     * property.
+     */
+    void acceptAs(byte[] payload, String sealedProperty);
 
     /** Acknowledges it without handing it to the broker. */
     void consume();
@@ -50,8 +53,8 @@ public interface Message {
 
   /** A PUBLISH for the client. Exactly one of these methods ends it. */
   interface Delivery extends Message {
-    /** Returns the mark that the message was accepted with, if it is sealed. */
-    @Nullable String mark();
+    /** Returns the value of the sealed property, if the message was accepted with one. */
+    @Nullable String sealedProperty();
 
     /** Returns the author that it was stored with. The client is never sent that. */
     @Nullable String author();
@@ -64,7 +67,7 @@ public interface Message {
 
     void send();
 
-    void sendAs(byte[] payload, String mark);
+    void sendAs(byte[] payload, String sealedProperty);
 
     /** Takes it off the client's queue unsent. */
     void skip();

@@ -8,9 +8,9 @@ import dev.propolis.extension.internal.broker.RefusedException;
 import dev.propolis.extension.internal.queues.ShareGroups;
 import dev.propolis.protocol.internal.ace.RefusalReason;
 import dev.propolis.protocol.internal.crypto.NotAuthenticException;
+import dev.propolis.protocol.internal.e2e.ClientHelloExtension;
 import dev.propolis.protocol.internal.e2e.ControlTopics;
 import dev.propolis.protocol.internal.e2e.Credential;
-import dev.propolis.protocol.internal.e2e.HelloExtension;
 import dev.propolis.protocol.internal.e2e.KeyDelivery;
 import dev.propolis.protocol.internal.e2e.Offer;
 import dev.propolis.protocol.internal.e2e.Peer;
@@ -62,9 +62,9 @@ public final class KeyExchange {
   private final ShareGroups shareGroups;
   private final ReturnableRecords returnable;
 
-  private volatile @Nullable Offer helloOffer;
-  private volatile @Nullable Peer helloOwner;
-  private volatile @Nullable SyncMark helloRequest;
+  private volatile @Nullable Offer clientHelloOffer;
+  private volatile @Nullable Peer clientHelloOwner;
+  private volatile @Nullable SyncMark clientHelloRequest;
 
   private boolean admitted;
   private int unwrittenKeys;
@@ -84,26 +84,28 @@ public final class KeyExchange {
   }
 
   /**
-   * Checks the TLS hello extension against CONNECT, on any thread. Nothing of it takes effect yet.
+   * Checks the ClientHello extension against CONNECT, on any thread. Nothing of it takes effect
+   * yet.
    */
-  public void settle(byte[] extension, @Nullable String proof, ExporterValue exporter)
+  public void checkClientHello(byte[] extension, @Nullable String proof, ExporterValue exporter)
       throws RefusedException {
     try {
-      HelloExtension hello = HelloExtension.parse(extension);
-      Offer offer = hello.offer();
+      ClientHelloExtension clientHello = ClientHelloExtension.parse(extension);
+      Offer offer = clientHello.offer();
       if (offer != null) {
         Peer owner = verify(offer);
         if (proof == null
-            || !HelloExtension.isProof(Base64Url.decode(proof, "proof"), owner, exporter.get())) {
+            || !ClientHelloExtension.isProof(
+                Base64Url.decode(proof, "proof"), owner, exporter.get())) {
           throw RefusedException.notAuthorized(
               RefusalReason.BAD_OFFER,
-              "CONNECT does not prove that the offer in the TLS hello is this client's");
+              "CONNECT does not prove that the offer in the ClientHello is this client's");
         }
         participant.admit(offer, owner);
-        helloOwner = owner;
-        helloOffer = offer;
+        clientHelloOwner = owner;
+        clientHelloOffer = offer;
       }
-      helloRequest = hello.request();
+      clientHelloRequest = clientHello.request();
     } catch (FormatException e) {
       throw RefusedException.notAuthorized(RefusalReason.BAD_OFFER, e.getMessage());
     }
@@ -115,7 +117,7 @@ public final class KeyExchange {
    */
   public void onAdmitted() {
     admitted = true;
-    SyncMark request = helloRequest;
+    SyncMark request = clientHelloRequest;
     if (request != null) {
       stream.start(request);
     }
@@ -129,16 +131,16 @@ public final class KeyExchange {
     RefusedException.raise(own ? null : NOT_ITS_TOPIC);
   }
 
-  /** Queues the hello's offer once a delivery for it could arrive. */
+  /** Queues the ClientHello's offer once a delivery for it could arrive. */
   public void onSubscribed(String filter) throws RefusedException {
     if (TopicFilter.isShared(filter) && connection.isOpen()) {
       offers.sharing.put(connection.clientId(), this);
     }
-    Offer offer = helloOffer;
-    Peer owner = helloOwner;
+    Offer offer = clientHelloOffer;
+    Peer owner = clientHelloOwner;
     if (offer != null && owner != null && isOwn(ControlTopics.KEYS, filter)) {
-      helloOffer = null;
-      helloOwner = null;
+      clientHelloOffer = null;
+      clientHelloOwner = null;
       enqueue(offer, owner);
     }
   }

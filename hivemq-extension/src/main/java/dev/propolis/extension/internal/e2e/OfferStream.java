@@ -26,7 +26,7 @@ final class OfferStream {
   private long nonce;
   private long epoch;
   private long position;
-  private boolean owesMark;
+  private boolean owesSyncMark;
   private boolean writing;
   private boolean paused;
 
@@ -41,7 +41,7 @@ final class OfferStream {
       nonce = request.nonce();
       epoch = queue.epoch();
       position = request.epoch() == epoch ? Math.min(request.revision(), queue.revision()) : 0;
-      owesMark = true;
+      owesSyncMark = true;
       queue.watch(watcher);
       proceed();
     }
@@ -92,11 +92,11 @@ final class OfferStream {
             Map.entry(
                 ControlTopics.OFFERS + entry.offer().clientId(),
                 queue.isLive(entry) ? entry.offer().toByteArray() : new byte[0]));
-        owesMark = true;
+        owesSyncMark = true;
       }
     }
-    if (batch.size() < BATCH && owesMark) {
-      owesMark = false;
+    if (batch.size() < BATCH && owesSyncMark) {
+      owesSyncMark = false;
       messages.add(
           Map.entry(
               ControlTopics.SYNC + connection.clientId(),

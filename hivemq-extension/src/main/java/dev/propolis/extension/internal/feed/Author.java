@@ -51,14 +51,14 @@ public record Author(
 
   /**
    * The author of a message that is only queued. Its token no longer matters, and the broker writes
-   * each byte of the stamp once for each subscriber.
+   * each byte of the stored form once for each subscriber.
    */
   public static Author ofQueued(TokenClaims token) {
     return new Author(token.subject(), 0, NO_TOKEN, false, "", false);
   }
 
   /** Returns the stored form. */
-  public String stamp() {
+  public String encode() {
     return String.join(
         " ",
         predatesUpgrade ? VERSION_BEFORE_UPGRADE : VERSION,
@@ -70,17 +70,17 @@ public record Author(
   }
 
   /**
-   * Returns why a stamped message must not go out, or null.
+   * Returns why a message with an author must not go out, or null.
    *
    * @param retainsAsPublished whether a live message can reach this subscriber with the retain flag
    */
   public static @Nullable Refusal refuse(
       Message.Delivery delivery, boolean retainsAsPublished, FeedState feed, Clock clock) {
-    String stamp = delivery.author();
-    if (stamp == null) {
+    String encodedAuthor = delivery.author();
+    if (encodedAuthor == null) {
       return null;
     }
-    Author author = parse(stamp);
+    Author author = parse(encodedAuthor);
     if (author == null) {
       return UNREADABLE;
     }
@@ -94,8 +94,9 @@ public record Author(
   /**
    * Returns why a message must leave the retained store, or null. One that cannot be read stays.
    */
-  static @Nullable Refusal refuseRetained(String stamp, String topic, FeedState feed, Clock clock) {
-    Author author = parse(stamp);
+  static @Nullable Refusal refuseRetained(
+      String encodedAuthor, String topic, FeedState feed, Clock clock) {
+    Author author = parse(encodedAuthor);
     return author == null ? null : author.refuse(topic, true, clock.millis(), feed, clock);
   }
 
@@ -147,15 +148,16 @@ public record Author(
   }
 
   private boolean endsWithToken(String topic, FeedState feed) {
-    // Without a token in the stamp, another extension has set the retain flag, and the token's
+    // Without a token in the stored form, another extension has set the retain flag, and the
+    // token's
     // revocation could not end the message.
     return (expiresAtMillis == NO_TOKEN && !feed.topics().keepsRetained(topic))
         || feed.topics().endsRetainedWithToken(topic)
         || (predatesUpgrade && feed.upgrade().hadEnded(topic, expiresAtMillis));
   }
 
-  private static @Nullable Author parse(String stamp) {
-    String[] fields = stamp.split(" ", 6);
+  private static @Nullable Author parse(String encodedAuthor) {
+    String[] fields = encodedAuthor.split(" ", 6);
     boolean predatesUpgrade = fields[0].equals(VERSION_BEFORE_UPGRADE);
     try {
       return fields.length == 6 && (predatesUpgrade || fields[0].equals(VERSION))

@@ -166,6 +166,8 @@ public final class Sweeper implements AutoCloseable {
     return message
         .getUserProperties()
         .getFirst(Message.AUTHOR_PROPERTY)
-        .map(stamp -> Author.refuseRetained(stamp, message.getTopic(), feed.state(), clock));
+        .map(
+            encodedAuthor ->
+                Author.refuseRetained(encodedAuthor, message.getTopic(), feed.state(), clock));
   }
 }

@@ -116,7 +116,7 @@ final class RelayInstance implements AutoCloseable {
         boolean hasTime = clock.advance(open);
         aliveAtNanos = System.nanoTime();
         if (hasTime) {
-          markReady();
+          setReady();
           runNextCall(open);
         } else {
           giveUp(job -> job.abandoned.getAsBoolean());
@@ -137,7 +137,7 @@ final class RelayInstance implements AutoCloseable {
     }
   }
 
-  private void markReady() {
+  private void setReady() {
     if (failing) {
       LOG.info("Propolis has reopened an instance of the relay");
       failing = false;

@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Takes one connection's sealed messages through the relay, in order. The token has been checked by
- * then. Apart from {@link #settle}, everything runs on the connection's thread.
+ * then. Apart from {@link #onConnect}, everything runs on the connection's thread.
  */
 public final class SealedTraffic {
   private static final Duration LEAVING_GRACE = Duration.ofSeconds(10);
@@ -81,22 +81,22 @@ public final class SealedTraffic {
   }
 
   /** Takes CONNECT's hello, and converts its Will if that is on a sealed topic. */
-  public CompletableFuture<Optional<Refusal>> settle(
+  public CompletableFuture<Optional<Refusal>> onConnect(
       @Nullable String hello, Message.@Nullable Will sealedWill) throws RefusedException {
     ClientKey key = hello == null ? null : check(decode(hello));
-    CompletableFuture<Optional<Refusal>> settled = new CompletableFuture<>();
+    CompletableFuture<Optional<Refusal>> decision = new CompletableFuture<>();
     if (key != null) {
       keys.begin(key);
       // Only after the relay's answer, so that a FORGET cannot overtake the hello.
-      var unused = settled.thenRun(() -> connection.execute(() -> keys.adopt(key)));
+      var unused = decision.thenRun(() -> connection.execute(() -> keys.adopt(key)));
     }
     if (sealedWill != null) {
-      submitIn(sealedWill, true, sealedWill::replace, refusal -> settled.complete(refusal), null);
+      submitIn(sealedWill, true, sealedWill::replace, refusal -> decision.complete(refusal), null);
     } else if (key != null && instance().isReady()) {
       // A relay that turns out to be down is like one that is known to be.
-      Consumer<RelayJob.Result> settle =
+      Consumer<RelayJob.Result> onResult =
           result ->
-              settled.complete(
+              decision.complete(
                   helloRefusal(result).filter(refusal -> !refusal.equals(RELAY_FAILED)));
       instance()
           .submit(
@@ -105,12 +105,12 @@ public final class SealedTraffic {
                   null,
                   () -> closed,
                   true,
-                  settle));
+                  onResult));
     } else {
       // Plain topics must work while the relay waits. Its first job will load the key.
-      settled.complete(Optional.empty());
+      decision.complete(Optional.empty());
     }
-    return settled;
+    return decision;
   }
 
   /** Takes a later hello. Its acknowledgement is the answer. */
@@ -162,7 +162,8 @@ public final class SealedTraffic {
       return;
     }
     try {
-      Envelope stored = StoredForm.read(delivery.payload(), requireNonNull(delivery.mark()));
+      Envelope stored =
+          StoredForm.read(delivery.payload(), requireNonNull(delivery.sealedProperty()));
       RelayOperation operation = RelayOperation.out(key.id(), delivery.topic(), stored.head());
       int size = operation.size() + stored.bodySize();
       deliveries.add(size);
@@ -268,7 +269,7 @@ public final class SealedTraffic {
     if (closed) {
       delivery.keepQueued();
     } else if (result.status == RelayStatus.OK) {
-      delivery.sendAs(stored.withHead(result.body), SealedMqtt.MARK_VERSION);
+      delivery.sendAs(stored.withHead(result.body), SealedMqtt.SEALED_VERSION);
     } else if (result.helloRefused
         || result.status == RelayStatus.GRANT_EXPIRED
         || result.status == RelayStatus.INTERNAL
@@ -335,7 +336,7 @@ public final class SealedTraffic {
    * Passes a stored envelope to the queries that read it. Their backlog pauses only this client.
    */
   private void tap(String topic, byte[] envelope) {
-    for (Tap.Pending pending : requireNonNull(relay).tap().offer(principal, topic, envelope)) {
+    for (Tap.Pending pending : requireNonNull(relay).tap().submit(principal, topic, envelope)) {
       tapped.add(pending.weight());
       var unused =
           pending.done().thenRun(() -> connection.execute(() -> tapped.remove(pending.weight())));

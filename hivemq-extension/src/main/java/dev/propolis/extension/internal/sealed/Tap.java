@@ -19,5 +19,5 @@ public interface Tap {
    * Runs on the publisher's connection's thread, in the order of its messages. It waits for nothing
    * but a write to a file.
    */
-  List<Pending> offer(String origin, String topic, byte[] storedEnvelope);
+  List<Pending> submit(String origin, String topic, byte[] storedEnvelope);
 }

@@ -50,10 +50,10 @@ final class Cnonces {
   }
 
   private byte[] nonceAt(long time) {
-    byte[] stamp = ByteBuffer.allocate(Long.BYTES).putLong(time).array();
+    byte[] timestamp = ByteBuffer.allocate(Long.BYTES).putLong(time).array();
     return ByteBuffer.allocate(Long.BYTES + TAG_SIZE)
-        .put(stamp)
-        .put(key.hmacSha256(stamp), 0, TAG_SIZE)
+        .put(timestamp)
+        .put(key.hmacSha256(timestamp), 0, TAG_SIZE)
         .array();
   }
 }

@@ -33,7 +33,7 @@ class ClientGuardTest extends InProcessBroker {
   private void connect() throws Exception {
     guard = new ClientGuard(connection, token("desk"), resourceServer);
     resourceServer.connections().add(guard);
-    assertThat(guard.settle(null).join()).isEmpty();
+    assertThat(guard.onConnect(null).join()).isEmpty();
     guard.onAdmitted();
     connection.runTasks();
   }
@@ -138,7 +138,7 @@ class ClientGuardTest extends InProcessBroker {
   void groupKeepsWhatOnlyThisMemberMayNotHave(String topic) throws Exception {
     connect();
     FakeMessage message = new FakeMessage(topic).inGroup(GROUP);
-    message.mark = topic.startsWith("sealed") ? SealedMqtt.MARK_VERSION : null;
+    message.sealedProperty = topic.startsWith("sealed") ? SealedMqtt.SEALED_VERSION : null;
 
     assertThat(deliver(message)).isEqualTo("skipped");
     assertThat(queues.setAside).containsExactly(message);
@@ -149,7 +149,7 @@ class ClientGuardTest extends InProcessBroker {
     connect();
     announce(revoked("bed"));
     FakeMessage revoked = new FakeMessage("ward/a").inGroup(GROUP);
-    revoked.author = Author.ofQueued(token("bed")).stamp();
+    revoked.author = Author.ofQueued(token("bed")).encode();
 
     assertThat(List.of(deliver(revoked), deliver(new FakeMessage("e2e/plaintext").inGroup(GROUP))))
         .containsOnly("skipped");
@@ -199,7 +199,7 @@ class ClientGuardTest extends InProcessBroker {
   @Test
   void stockClientIsNotTurnedAwayOverARecord() throws Exception {
     connect();
-    guard.markOutdated();
+    guard.setOutdated();
 
     assertThat(deliver(new FakeMessage("e2e/a", record("bed")))).isEqualTo("sent");
   }

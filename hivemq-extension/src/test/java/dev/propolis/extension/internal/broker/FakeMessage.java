@@ -9,7 +9,7 @@ public final class FakeMessage
     implements Message.Inbound, Message.Delivery, Message.Will, GroupMessage {
   public int qos = 1;
   public boolean retain;
-  public String mark;
+  public String sealedProperty;
   public String author;
   public String group;
   public boolean hasWaited;
@@ -58,18 +58,18 @@ public final class FakeMessage
   }
 
   @Override
-  public void setAuthor(String stamp) {
-    author = stamp;
+  public void setAuthor(String encodedAuthor) {
+    author = encodedAuthor;
   }
 
   @Override
   public void keepPlain() {
-    mark = null;
+    sealedProperty = null;
   }
 
   @Override
-  public void replace(byte[] stored, String newMark) {
-    mark = newMark;
+  public void replace(byte[] stored, String newProperty) {
+    sealedProperty = newProperty;
   }
 
   @Override
@@ -78,7 +78,7 @@ public final class FakeMessage
   }
 
   @Override
-  public void acceptAs(byte[] stored, String newMark) {
+  public void acceptAs(byte[] stored, String newProperty) {
     end("accepted sealed");
   }
 
@@ -93,8 +93,8 @@ public final class FakeMessage
   }
 
   @Override
-  public String mark() {
-    return mark;
+  public String sealedProperty() {
+    return sealedProperty;
   }
 
   @Override
@@ -118,7 +118,7 @@ public final class FakeMessage
   }
 
   @Override
-  public void sendAs(byte[] sealed, String newMark) {
+  public void sendAs(byte[] sealed, String newProperty) {
     end("sent sealed");
   }
 

@@ -48,7 +48,7 @@ class OfferQueueTest {
     final List<String> heard = new ArrayList<>();
     final List<Runnable> timers = new ArrayList<>();
     final OfferStream stream;
-    SyncMark mark = new SyncMark(1, 0, 0);
+    SyncMark syncMark = new SyncMark(1, 0, 0);
     boolean live = true;
 
     Publisher(String topic) {
@@ -83,7 +83,7 @@ class OfferQueueTest {
     /** Connects, leaves again, and returns what it was sent. */
     List<String> visits() {
       heard.clear();
-      stream.start(mark);
+      stream.start(syncMark);
       stream.close();
       return heard;
     }
@@ -92,7 +92,7 @@ class OfferQueueTest {
       String topic = (String) message.getKey();
       byte[] payload = (byte[]) message.getValue();
       if (topic.startsWith(ControlTopics.SYNC)) {
-        mark = SyncMark.parse(payload);
+        syncMark = SyncMark.parse(payload);
       } else if (topic.startsWith(ControlTopics.NOTICES)) {
         heard.add("notice " + OfferNotice.parse(payload).revision());
       } else {
@@ -214,17 +214,17 @@ class OfferQueueTest {
     Publisher publisher = new Publisher("x");
     queue.put(offer("greedy:0", "x", 60));
     assertThat(publisher.visits()).containsExactly("+greedy:0");
-    long epoch = publisher.mark.epoch();
+    long epoch = publisher.syncMark.epoch();
     for (int i = 0; i < 20; i++) {
       queue.put(offer("greedy:a" + i, "y".repeat(60_000), 60));
     }
     assertThat(publisher.visits()).containsExactly("-greedy:0");
-    assertThat(publisher.mark.epoch()).isEqualTo(epoch);
+    assertThat(publisher.syncMark.epoch()).isEqualTo(epoch);
     for (int i = 0; i < 20; i++) {
       queue.put(offer("greedy:b" + i, "y".repeat(60_000), 60));
     }
     assertThat(publisher.visits()).isEmpty();
-    assertThat(publisher.mark.epoch()).isNotEqualTo(epoch);
+    assertThat(publisher.syncMark.epoch()).isNotEqualTo(epoch);
   }
 
   @Test
@@ -256,7 +256,7 @@ class OfferQueueTest {
   void changesWaitWhileThePublishersTokenHasExpired() throws Exception {
     Publisher publisher = new Publisher("x");
     queue.put(offer("a", "x", 60));
-    publisher.stream.start(publisher.mark);
+    publisher.stream.start(publisher.syncMark);
     publisher.live = false;
     queue.withdraw("a", any -> true);
     queue.put(offer("b", "x", 60));

@@ -45,7 +45,7 @@ class AuthorTest {
           new Policy(List.of(), List.of(), List.of()),
           50,
           Optional.empty());
-  private static final String STAMP = Author.of(TOKEN, false).stamp();
+  private static final String AUTHOR = Author.of(TOKEN, false).encode();
   private static final String ALLOWED = "'allow': [{'action': 'pub', 'filter': '#'}], 'deny': []";
   private static final String ACTIVE = "'revoked': false, 'tokens_from': 0, ";
   private static final String RETIRED = "'revoked': true, 'retired': true, 'tokens_from': 0, ";
@@ -85,13 +85,13 @@ class AuthorTest {
   }
 
   private static Optional<RefusalReason> end(
-      String stamp, String topic, FeedState feed, long millis) {
-    return Optional.ofNullable(Author.refuseRetained(stamp, topic, feed, at(millis)))
+      String encodedAuthor, String topic, FeedState feed, long millis) {
+    return Optional.ofNullable(Author.refuseRetained(encodedAuthor, topic, feed, at(millis)))
         .map(Refusal::reason);
   }
 
   private static Optional<RefusalReason> end(FeedState feed) {
-    return end(STAMP, "x", feed, LATER);
+    return end(AUTHOR, "x", feed, LATER);
   }
 
   private static Optional<RefusalReason> withholdsWill(FeedState feed) {
@@ -104,7 +104,7 @@ class AuthorTest {
     for (long revision : List.of(10L, 60L)) {
       FeedState feed = after(authorization(revision, ACTIVE + ALLOWED));
       assertThat(end(feed)).isEmpty();
-      assertThat(end(Author.of(TOKEN, true).stamp(), "x", feed, LATER)).isEmpty();
+      assertThat(end(Author.of(TOKEN, true).encode(), "x", feed, LATER)).isEmpty();
     }
   }
 
@@ -112,15 +112,16 @@ class AuthorTest {
   void tokenSettingEndsItWithItsTokenUnlessAnotherKeepsIt() throws Exception {
     FeedState feed = after(topics("'keep_retained': ['s/kept'], 'end_retained': ['s/#']"));
 
-    assertThat(end(STAMP, "s/x", feed, EXPIRY - 1)).isEmpty();
-    assertThat(end(STAMP, "s/x", feed, EXPIRY)).contains(RETAINED_EXPIRED);
-    assertThat(end(STAMP, "s/kept", feed, LATER)).isEmpty();
-    assertThat(end(STAMP, "other", feed, LATER)).isEmpty();
+    assertThat(end(AUTHOR, "s/x", feed, EXPIRY - 1)).isEmpty();
+    assertThat(end(AUTHOR, "s/x", feed, EXPIRY)).contains(RETAINED_EXPIRED);
+    assertThat(end(AUTHOR, "s/kept", feed, LATER)).isEmpty();
+    assertThat(end(AUTHOR, "other", feed, LATER)).isEmpty();
   }
 
   @Test
   void messageThatWasNotPublishedAsRetainedIsNotKept() throws Exception {
-    assertThat(end(Author.ofQueued(TOKEN).stamp(), "x", after(), LATER)).contains(RETAINED_EXPIRED);
+    assertThat(end(Author.ofQueued(TOKEN).encode(), "x", after(), LATER))
+        .contains(RETAINED_EXPIRED);
   }
 
   @Test
@@ -152,8 +153,8 @@ class AuthorTest {
                 revision,
                 ACTIVE + "'allow': [{'action': 'pub', 'filter': 'x', 'until': 5000}], 'deny': []"));
 
-    assertThat(end(STAMP, "x", feed, 4999)).isEmpty();
-    assertThat(end(STAMP, "x", feed, 5000)).contains(AUTHOR_LOST_RIGHT);
+    assertThat(end(AUTHOR, "x", feed, 4999)).isEmpty();
+    assertThat(end(AUTHOR, "x", feed, 5000)).contains(AUTHOR_LOST_RIGHT);
     assertThat(withholdsWill(feed)).contains(AUTHOR_LOST_RIGHT);
   }
 
@@ -167,8 +168,8 @@ class AuthorTest {
                     + "'allow': [{'action': 'pub', 'filter': 'x', 'until': 1000}], "
                     + "'deny': [{'action': 'pub', 'filter': 'x'}]"));
 
-    assertThat(end(STAMP, "x", feed, 999)).isEmpty();
-    assertThat(end(STAMP, "x", feed, 1000)).contains(AUTHOR_LOST_RIGHT);
+    assertThat(end(AUTHOR, "x", feed, 999)).isEmpty();
+    assertThat(end(AUTHOR, "x", feed, 1000)).contains(AUTHOR_LOST_RIGHT);
   }
 
   @Test
@@ -237,7 +238,7 @@ class AuthorTest {
     FeedState feed = startAt(9000);
 
     assertThat(end("1 a 50 2000 p t", "x", feed, LATER)).contains(RETAINED_EXPIRED);
-    assertThat(end(STAMP, "y", feed, LATER)).isEmpty();
+    assertThat(end(AUTHOR, "y", feed, LATER)).isEmpty();
   }
 
   @Test

@@ -104,7 +104,7 @@ class SealedTrafficTest {
             decisions,
             clock);
     hello = hello("desk", relayKey);
-    assertThat(traffic.settle(Base64Url.encode(hello.toByteArray()), null).join()).isEmpty();
+    assertThat(traffic.onConnect(Base64Url.encode(hello.toByteArray()), null).join()).isEmpty();
   }
 
   @AfterEach
@@ -148,7 +148,7 @@ class SealedTrafficTest {
                         clock.instant(),
                         null),
                     new byte[3]));
-    message.mark = SealedMqtt.MARK_VERSION;
+    message.sealedProperty = SealedMqtt.SEALED_VERSION;
     return message;
   }
 

@@ -18,9 +18,9 @@ import java.nio.ByteBuffer;
 public record SyncMark(long nonce, long epoch, long revision) {
   public static SyncMark parse(byte[] encoded) throws FormatException {
     WireReader reader = WireReader.object(ObjectType.SYNC_MARK, encoded);
-    SyncMark mark = new SyncMark(reader.u64(), reader.u64(), reader.u64());
+    SyncMark syncMark = new SyncMark(reader.u64(), reader.u64(), reader.u64());
     reader.end();
-    return mark;
+    return syncMark;
   }
 
   /** Returns a value for a nonce or an epoch. */

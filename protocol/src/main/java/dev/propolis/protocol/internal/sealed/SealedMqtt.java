@@ -14,9 +14,9 @@ public final class SealedMqtt {
   public static final String HELLO_TOPIC = "$propolis/hello";
 
   /** The User Property with which the broker marks a payload as an envelope. */
-  public static final String MARK_PROPERTY = "propolis-sealed";
+  public static final String SEALED_PROPERTY = "propolis-sealed";
 
-  public static final String MARK_VERSION = "1";
+  public static final String SEALED_VERSION = "1";
 
   private SealedMqtt() {}
 }

@@ -23,7 +23,7 @@ public enum ObjectType {
   SYNC_MARK('Y'),
   OFFER_NOTICE('N'),
   RECORD_RETURN('R'),
-  HELLO_EXTENSION('X'),
+  CLIENT_HELLO_EXTENSION('X'),
   OFFER_PROOF('Z'),
   KEY_FILE('F', 2),
   MARKS_FILE('M'),

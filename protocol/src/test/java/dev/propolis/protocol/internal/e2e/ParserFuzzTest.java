@@ -162,14 +162,15 @@ class ParserFuzzTest {
 
   static Stream<Arguments> helloExtensions() throws FormatException {
     return withMutations(
-        new HelloExtension(offer(), new SyncMark(1, 2, 3)).toByteArray(),
-        new HelloExtension(null, new SyncMark(1, 0, 0)).toByteArray());
+        new ClientHelloExtension(offer(), new SyncMark(1, 2, 3)).toByteArray(),
+        new ClientHelloExtension(null, new SyncMark(1, 0, 0)).toByteArray());
   }
 
   @MethodSource
   @FuzzTest
   void helloExtensions(byte @NotNull [] input) {
-    refusesCleanly(() -> assertThat(HelloExtension.parse(input).toByteArray()).isEqualTo(input));
+    refusesCleanly(
+        () -> assertThat(ClientHelloExtension.parse(input).toByteArray()).isEqualTo(input));
   }
 
   static Stream<Arguments> certificateChains() {

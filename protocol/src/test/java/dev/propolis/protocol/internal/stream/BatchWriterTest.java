@@ -33,7 +33,7 @@ class BatchWriterTest {
   }
 
   /** Returns the sequence, the watermark and the horizon. */
-  private static List<Long> marks(byte[] batch) {
+  private static List<Long> header(byte[] batch) {
     ByteBuffer fields = ByteBuffer.wrap(batch);
     return List.of(fields.getLong(20), fields.getLong(28), fields.getLong(36));
   }
@@ -76,17 +76,17 @@ class BatchWriterTest {
   void horizonCoversEarlierBatchesAndTheWatermarkNeverFalls() throws Exception {
     BatchWriter writer = writer(BatchWriter.Past.NONE);
     writer.add(100, 0, "a");
-    assertThat(marks(writer.take())).containsExactly(1L, 84L, 0L);
+    assertThat(header(writer.take())).containsExactly(1L, 84L, 0L);
     assertThat(writer.hasNews()).isFalse();
 
     writer.add(83, 0, "a");
     writer.add(84, 0, "a");
-    assertThat(marks(writer.take())).containsExactly(2L, 84L, 101L);
+    assertThat(header(writer.take())).containsExactly(2L, 84L, 101L);
     assertThat(writer.lateEvents()).isEqualTo(1);
 
     writer.advanceTo(200);
-    assertThat(marks(writer.take())).containsExactly(3L, 184L, 101L);
-    assertThat(marks(writer.finish())).containsExactly(4L, BatchWriter.END, 184L);
+    assertThat(header(writer.take())).containsExactly(3L, 184L, 101L);
+    assertThat(header(writer.finish())).containsExactly(4L, BatchWriter.END, 184L);
   }
 
   @Test
@@ -94,8 +94,8 @@ class BatchWriterTest {
     BatchWriter writer = writer(BatchWriter.Past.UNKNOWN);
     writer.add(100, 0, "a");
 
-    assertThat(marks(writer.take())).containsExactly(1L, 84L, 117L);
-    assertThat(marks(writer.take())).containsExactly(2L, 84L, 117L);
+    assertThat(header(writer.take())).containsExactly(1L, 84L, 117L);
+    assertThat(header(writer.take())).containsExactly(2L, 84L, 117L);
   }
 
   @Test
@@ -104,8 +104,8 @@ class BatchWriterTest {
     writer.add(100, 0, "a");
     writer.add(1001 + BatchWriter.MAX_LEAD, 0, "a");
 
-    assertThat(marks(writer.take(1000))).containsExactly(1L, 84L, 0L);
-    assertThat(marks(writer.take(1000))).containsExactly(2L, 84L, 101L);
+    assertThat(header(writer.take(1000))).containsExactly(1L, 84L, 0L);
+    assertThat(header(writer.take(1000))).containsExactly(2L, 84L, 101L);
   }
 
   @Test
@@ -113,7 +113,7 @@ class BatchWriterTest {
     BatchWriter writer = writer(BatchWriter.Past.NONE);
     writer.add(5000, 0, "a");
 
-    assertThat(marks(writer.take(1000))).containsExactly(1L, 984L, 0L);
+    assertThat(header(writer.take(1000))).containsExactly(1L, 984L, 0L);
   }
 
   @Test
@@ -123,8 +123,8 @@ class BatchWriterTest {
     BatchWriter idle = writer(BatchWriter.Past.UNKNOWN);
     idle.advanceTo(95_000);
 
-    assertThat(marks(ahead.take(100_000))).endsWith(160_017L);
-    assertThat(marks(idle.take(100_000))).endsWith(100_017L);
+    assertThat(header(ahead.take(100_000))).endsWith(160_017L);
+    assertThat(header(idle.take(100_000))).endsWith(100_017L);
   }
 
   @Test
@@ -136,7 +136,7 @@ class BatchWriterTest {
   }
 
   @Test
-  void runThatFollowsAnotherNamesItsLastBatchAndKeepsItsMarks() throws Exception {
+  void runThatFollowsAnotherNamesItsLastBatchAndKeepsItsWatermarks() throws Exception {
     BatchWriter earlier = writer(BatchWriter.Past.NONE);
     earlier.add(100, 0, "a");
     byte[] last = earlier.stop(1000);
@@ -145,7 +145,7 @@ class BatchWriterTest {
 
     byte[] first = writer.take(2000);
 
-    assertThat(marks(first)).containsExactly(1L, 84L, 101L);
+    assertThat(header(first)).containsExactly(1L, 84L, 101L);
     assertThat(Arrays.copyOfRange(first, 61, 85)).isEqualTo(Arrays.copyOfRange(last, 4, 28));
   }
 

@@ -21,7 +21,7 @@ import dev.propolis.it.support.TestStack;
 import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.ace.AuthenticationData;
 import dev.propolis.protocol.internal.ace.RefusalReason;
-import dev.propolis.protocol.internal.e2e.HelloExtension;
+import dev.propolis.protocol.internal.e2e.ClientHelloExtension;
 import dev.propolis.protocol.internal.e2e.Signer;
 import dev.propolis.protocol.internal.e2e.SyncMark;
 import dev.propolis.protocol.internal.wire.Base64Url;
@@ -50,11 +50,11 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /**
- * Offers in the TLS hello, with grants and, on a listener that another extension guards, with
+ * Offers in the ClientHello, with grants and, on a listener that another extension guards, with
  * X.509.
  */
 @ExtendWith(SharedStack.class)
-class HelloCarrierIT {
+class ClientHelloCarrierIT {
   private static final Duration HOUR = Duration.ofHours(1);
   private static final Exporter EXPORTER =
       Exporter.of(AuthenticationData.EXPORTER_LABEL, new byte[0], AuthenticationData.EXPORTER_SIZE);
@@ -173,7 +173,7 @@ class HelloCarrierIT {
   }
 
   @Test
-  void helloShowsTheNetworkNothingUnlessAskedTo() throws Exception {
+  void clientHelloShowsTheNetworkNothingUnlessAskedTo() throws Exception {
     for (boolean optedIn : List.of(false, true)) {
       PropolisClientBuilder builder = Peers.GRANTS.member();
       try (FlightCounter wire = new FlightCounter(broker.port);
@@ -193,28 +193,28 @@ class HelloCarrierIT {
   void offerCountsOnlyWithAProofOverThisConnectionsExporter() throws Exception {
     Signer owner = pki.issue("proving").signer();
     Signer thief = pki.issue("thief").signer();
-    HelloExtension hello =
-        new HelloExtension(
+    ClientHelloExtension clientHello =
+        new ClientHelloExtension(
             new Insider(owner, "proving", "by-hello/CERTIFICATES/proof", HOUR).offer,
             new SyncMark(1, 0, 0));
     byte[] earlierProof;
-    try (HelloClient genuine = new HelloClient(hello)) {
-      earlierProof = HelloExtension.prove(owner, genuine.exporterValue());
+    try (ExtensionClient genuine = new ExtensionClient(clientHello)) {
+      earlierProof = ClientHelloExtension.prove(owner, genuine.exporterValue());
       genuine.connect("proving", earlierProof, "sesame").is(Packets.CONNACK, 0);
     }
-    try (HelloClient replayed = new HelloClient(hello);
-        HelloClient unproved = new HelloClient(hello);
-        HelloClient stolen = new HelloClient(hello);
-        HelloClient stranger = new HelloClient(hello)) {
+    try (ExtensionClient replayed = new ExtensionClient(clientHello);
+        ExtensionClient unproved = new ExtensionClient(clientHello);
+        ExtensionClient stolen = new ExtensionClient(clientHello);
+        ExtensionClient stranger = new ExtensionClient(clientHello)) {
       replayed
           .connect("proving", earlierProof, "sesame")
           .refuses(Packets.CONNACK, RefusalReason.BAD_OFFER);
       unproved.connect("proving", null, "sesame").refuses(Packets.CONNACK, RefusalReason.BAD_OFFER);
       stolen
-          .connect("proving", HelloExtension.prove(thief, stolen.exporterValue()), "sesame")
+          .connect("proving", ClientHelloExtension.prove(thief, stolen.exporterValue()), "sesame")
           .refuses(Packets.CONNACK, RefusalReason.BAD_OFFER);
       stranger
-          .connect("proving", HelloExtension.prove(owner, stranger.exporterValue()), "guess")
+          .connect("proving", ClientHelloExtension.prove(owner, stranger.exporterValue()), "guess")
           .is(Packets.CONNACK, Packets.NOT_AUTHORIZED);
       assertThatThrownBy(stranger::read)
           .as("offers for a client that was refused")
@@ -241,20 +241,20 @@ class HelloCarrierIT {
     }
   }
 
-  /** Sends any hello extension and any CONNECT, over our own engine. */
-  private static final class HelloClient implements AutoCloseable {
+  /** Sends any ClientHello extension and any CONNECT, over our own engine. */
+  private static final class ExtensionClient implements AutoCloseable {
     private final Socket socket = new Socket(InetAddress.getLoopbackAddress(), broker.secondPort);
     private final SSLEngine engine;
     private final ByteBuffer fromWire = ByteBuffer.allocate(1 << 16);
     private final ByteBuffer plaintext = ByteBuffer.allocate(1 << 16);
 
-    HelloClient(HelloExtension hello) throws IOException {
+    ExtensionClient(ClientHelloExtension clientHello) throws IOException {
       socket.setSoTimeout((int) Program.PATIENCE.toMillis());
       engine =
           ExportingTls.builder()
               .trustManagers(stack.trust())
               .export(EXPORTER)
-              .helloExtension(HelloExtension.TYPE, hello.toByteArray())
+              .helloExtension(ClientHelloExtension.TYPE, clientHello.toByteArray())
               .build()
               .createSSLEngine("127.0.0.1", broker.secondPort);
       engine.setUseClientMode(true);
@@ -276,7 +276,7 @@ class HelloCarrierIT {
       byte[] properties =
           proof == null
               ? new byte[0]
-              : Packets.userProperty(HelloExtension.PROOF_PROPERTY, Base64Url.encode(proof));
+              : Packets.userProperty(ClientHelloExtension.PROOF_PROPERTY, Base64Url.encode(proof));
       write(Packets.connect(clientId, false, properties, null, "any", password));
       return read();
     }

@@ -7,14 +7,14 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The contents of a {@code ServerOptions}. Null turns a feature off. */
-public record ServerOffer(
+public record ServerFeatures(
     @Nullable Function<byte[], Optional<byte[]>> preSharedKeys,
     @Nullable Predicate<PublicKey> rawClientKeys,
     @Nullable String applicationProtocol,
     @Nullable Integer helloExtension) {
 
   /** What remains for an engine that needs a certificate from every client. */
-  ServerOffer certificatesOnly() {
-    return new ServerOffer(null, null, applicationProtocol, helloExtension);
+  ServerFeatures certificatesOnly() {
+    return new ServerFeatures(null, null, applicationProtocol, helloExtension);
   }
 }

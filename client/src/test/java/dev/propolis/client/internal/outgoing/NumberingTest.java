@@ -13,14 +13,14 @@ import java.time.Instant;
 import org.junit.jupiter.api.Test;
 
 /** The time that a protected message is sent with. */
-class StampTest {
+class NumberingTest {
   private static final Instant NOW = TestCredentials.NOW;
   private static final Duration MINUTE = Duration.ofMinutes(1);
 
   private final Credentials credentials = new TestCredentials().credentials;
   private final Composer composer = new Composer(false, TestPeers.mqtls(event -> {}).publishing());
 
-  private Composer.Stamp stamp(ServerTime time, Composer.Stamp earlier) {
+  private Composer.Numbering numbering(ServerTime time, Composer.Numbering earlier) {
     Credentials under =
         new Credentials(
             credentials.access(),
@@ -31,7 +31,7 @@ class StampTest {
             credentials.peers());
     return composer
         .publish(Message.builder("sealed/a").build(), Duration.ZERO, under, earlier)
-        .stamp();
+        .numbering();
   }
 
   @Test
@@ -40,16 +40,16 @@ class StampTest {
         new ServerTime.Receipt(
             System.nanoTime(), System.currentTimeMillis() - 10 * MINUTE.toMillis(), Duration.ZERO);
 
-    assertThat(stamp(new ServerTime(NOW, beforeTheSleep), null).provenance().sentAt())
+    assertThat(numbering(new ServerTime(NOW, beforeTheSleep), null).provenance().sentAt())
         .isAfter(NOW.plus(MINUTE.multipliedBy(9)));
   }
 
   @Test
   void messageThatIsSealedAgainKeepsItsNumberAndTakesTheNewTime() {
-    Composer.Stamp first = stamp(ServerTime.ofOwnClock(NOW), null);
+    Composer.Numbering first = numbering(ServerTime.ofOwnClock(NOW), null);
     Instant later = NOW.plus(Duration.ofDays(2));
 
-    Provenance again = stamp(ServerTime.ofOwnClock(later), first).provenance();
+    Provenance again = numbering(ServerTime.ofOwnClock(later), first).provenance();
 
     assertThat(again.sentAt()).isAfterOrEqualTo(later);
     assertThat(again.at(first.provenance().sentAt())).isEqualTo(first.provenance());

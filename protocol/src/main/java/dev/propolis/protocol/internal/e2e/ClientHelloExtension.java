@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a client puts in its TLS ClientHello: its offer, its request for others' offers, or both.
  */
-public record HelloExtension(@Nullable Offer offer, @Nullable SyncMark request) {
+public record ClientHelloExtension(@Nullable Offer offer, @Nullable SyncMark request) {
   /** From the range for private use (RFC 8446 section 11). */
   public static final int TYPE = 0xFF4D;
 
@@ -22,12 +22,12 @@ public record HelloExtension(@Nullable Offer offer, @Nullable SyncMark request) 
   /** The CONNECT User Property that carries {@link #prove}'s result, in base64url. */
   public static final String PROOF_PROPERTY = "propolis-offer-proof";
 
-  public static HelloExtension parse(byte[] encoded) throws FormatException {
-    WireReader reader = WireReader.object(ObjectType.HELLO_EXTENSION, encoded);
+  public static ClientHelloExtension parse(byte[] encoded) throws FormatException {
+    WireReader reader = WireReader.object(ObjectType.CLIENT_HELLO_EXTENSION, encoded);
     byte[] offer = reader.bytes16();
     byte[] request = reader.bytes16();
     reader.end();
-    return new HelloExtension(
+    return new ClientHelloExtension(
         offer.length == 0 ? null : Offer.parse(offer),
         request.length == 0 ? null : SyncMark.parse(request));
   }
@@ -48,7 +48,7 @@ public record HelloExtension(@Nullable Offer offer, @Nullable SyncMark request) 
   }
 
   public byte[] toByteArray() {
-    return WireWriter.object(ObjectType.HELLO_EXTENSION)
+    return WireWriter.object(ObjectType.CLIENT_HELLO_EXTENSION)
         .bytes16(offer == null ? new byte[0] : offer.toByteArray())
         .bytes16(request == null ? new byte[0] : request.toByteArray())
         .toByteArray();

@@ -7,7 +7,7 @@ import org.bouncycastle.tls.TlsUtils;
 import org.jspecify.annotations.Nullable;
 
 /** An application's own extension of the ClientHello. */
-public final class HelloData {
+public final class ExtensionData {
   // RFC 8446 section 11 leaves types from 0xFF00 to private use, but 0xFF01 is renegotiation_info.
   private static final int FIRST_TYPE = 0xFF02;
   private static final int LAST_TYPE = 0xFFFF;
@@ -16,10 +16,10 @@ public final class HelloData {
   private final int type;
   private final byte[] data;
 
-  public HelloData(int type, byte[] data) {
+  public ExtensionData(int type, byte[] data) {
     if (data.length > MAX_SIZE) {
       throw new IllegalArgumentException(
-          "A hello extension has at most " + MAX_SIZE + " bytes, not " + data.length);
+          "A ClientHello extension has at most " + MAX_SIZE + " bytes, not " + data.length);
     }
     this.type = checkType(type);
     this.data = data.clone();
@@ -27,7 +27,8 @@ public final class HelloData {
 
   public static int checkType(int type) {
     if (type < FIRST_TYPE || type > LAST_TYPE) {
-      throw new IllegalArgumentException("A hello extension's type must be from 0xFF02 to 0xFFFF");
+      throw new IllegalArgumentException(
+          "A ClientHello extension's type must be from 0xFF02 to 0xFFFF");
     }
     return type;
   }
@@ -38,7 +39,7 @@ public final class HelloData {
     if (data != null && data.length > MAX_SIZE) {
       throw new TlsFatalAlert(
           AlertDescription.illegal_parameter,
-          "The hello extension has more than " + MAX_SIZE + " bytes");
+          "The TLS extension has more than " + MAX_SIZE + " bytes");
     }
     return data;
   }

@@ -8,14 +8,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param rawKey the Ed25519 pair to present instead of a certificate
  */
-public record ClientOffer(
+public record ClientFeatures(
     @Nullable PreSharedKey preSharedKey,
     @Nullable KeyPair rawKey,
     @Nullable KeyPin serverKey,
-    @Nullable HelloData hello) {
-  public static final ClientOffer NONE = new ClientOffer(null, null, null, null);
+    @Nullable ExtensionData extension) {
+  public static final ClientFeatures NONE = new ClientFeatures(null, null, null, null);
 
-  public ClientOffer {
+  public ClientFeatures {
     if (preSharedKey != null && (rawKey != null || serverKey != null)) {
       throw new IllegalArgumentException(
           "A handshake with a pre-shared key has no public keys to present or to pin");

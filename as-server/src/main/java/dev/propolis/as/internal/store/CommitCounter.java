@@ -18,14 +18,14 @@ import java.util.regex.Pattern;
  *
  * <p>It is written after the database, so a kill can leave it behind, and never ahead.
  */
-final class CommitMark {
+final class CommitCounter {
   private static final Pattern PATTERN = Pattern.compile("propolis commits 1 (\\d{18})\n");
 
   private final Path file;
   private long highest;
   private boolean isWritten;
 
-  CommitMark(Path file) {
+  CommitCounter(Path file) {
     this.file = file;
   }
 
@@ -61,8 +61,8 @@ final class CommitMark {
       return;
     }
     // In place and within one sector, so it needs no free space and cannot be torn.
-    try (RandomAccessFile mark = new RandomAccessFile(file.toFile(), sync ? "rwd" : "rw")) {
-      mark.write(text);
+    try (RandomAccessFile out = new RandomAccessFile(file.toFile(), sync ? "rwd" : "rw")) {
+      out.write(text);
     }
   }
 }
