@@ -250,6 +250,6 @@ final class Api {
   }
 
   Grant verifyGrant(Answer answer) throws FormatException, NotAuthenticException {
-    return SignedGrant.parse(answer.expect(200).bytes("propolis_grant")).verify(root());
+    return SignedGrant.parse(answer.expect(200).bytes("propolis_grant")).verify(root()).get();
   }
 }

@@ -142,11 +142,13 @@ class FeedTest extends PolicyFixture {
   void topicSettingsComeWholeWhenTheyChangeAndAtTheStart() throws Exception {
     Protection sealed = new Protection(TopicFilter.of("ecg/#"), ProtectionLevel.SEALED);
     api.protect("ecg/#", "sealed").expect(200);
-    assertThat(follower.next(0).topics()).contains(new TopicSettings(List.of(sealed), List.of()));
+    assertThat(follower.next(0).topics())
+        .contains(new TopicSettings(List.of(sealed), List.of(), List.of()));
 
     api.admin("PUT", "/retention", "{'filter': 'status/#', 'outlives_token': true}").expect(200);
     assertThat(follower.next(0).topics())
-        .contains(new TopicSettings(List.of(sealed), List.of(TopicFilter.of("status/#"))));
+        .contains(
+            new TopicSettings(List.of(sealed), List.of(TopicFilter.of("status/#")), List.of()));
     assertThat(follower.next(0).topics()).isEmpty();
     assertThat(api.feed(broker.login(), 0, 0).topics()).contains(follower.topics);
     api.admin("GET", "/retention")
@@ -170,7 +172,8 @@ class FeedTest extends PolicyFixture {
         .expectJson("{'retention': [{'filter': 'status/a', 'outlives_token': false}]}");
     api.admin("POST", "/retention/remove", "{'filter': 'status/a'}").expect(200);
     api.protect("ecg/#", "plain").expect(200);
-    assertThat(follower.next(0).topics()).contains(new TopicSettings(List.of(), List.of()));
+    assertThat(follower.next(0).topics())
+        .contains(new TopicSettings(List.of(), List.of(), List.of()));
   }
 
   @Test

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.propolis.as.Api.Login;
 import dev.propolis.protocol.internal.crypto.Entropy;
 import dev.propolis.protocol.internal.crypto.SigningKey;
+import dev.propolis.protocol.internal.crypto.Verified;
 import dev.propolis.protocol.internal.crypto.VerifyingKey;
 import dev.propolis.protocol.internal.grant.Grant;
 import dev.propolis.protocol.internal.grant.SignedGrant;
@@ -82,7 +83,7 @@ class QueryTest extends PolicyFixture {
 
     Answer fetched = fetch(0).expect(200);
 
-    Manifest manifest = Manifest.verify(fetched.bytes("manifest"), api.root());
+    Manifest manifest = Manifest.verify(fetched.bytes("manifest"), api.root()).get();
     assertThat(manifest.deployment())
         .isEqualTo(new Deployment(name, "edge", taKey, "out/" + name, 0, Duration.ZERO));
     assertThat(manifest.sql()).isEqualTo(SQL);
@@ -94,7 +95,7 @@ class QueryTest extends PolicyFixture {
               assertThat(first.sources())
                   .containsExactly(new Membership.Source(0, 0, source.name()));
             });
-    Grant grant = SignedGrant.parse(fetched.bytes("grant")).verify(api.root());
+    Grant grant = SignedGrant.parse(fetched.bytes("grant")).verify(api.root()).get();
     assertThat(grant.principal()).isEqualTo(name + "@stream");
     assertThat(grant.publicKey()).isEqualTo(taKey);
     assertThat(grant.expiresAt()).isEqualTo(server.clock.peek().plusSeconds(3600));
@@ -233,7 +234,7 @@ class QueryTest extends PolicyFixture {
     enrol("edge", next, true).expect(200);
     taKey = next;
 
-    assertThat(Manifest.verify(fetch(0).bytes("manifest"), api.root()).deployment().taKey())
+    assertThat(Manifest.verify(fetch(0).bytes("manifest"), api.root()).get().deployment().taKey())
         .isEqualTo(next);
     assertThat(membershipsIn(fetch(0))).extracting(Membership::version).containsExactly(1);
   }
@@ -449,12 +450,13 @@ class QueryTest extends PolicyFixture {
   }
 
   private static List<Membership> membershipsIn(Answer answer) throws Exception {
-    Manifest manifest = Manifest.verify(answer.expect(200).bytes("manifest"), api.root());
+    Verified<Manifest> manifest = Manifest.verify(answer.expect(200).bytes("manifest"), api.root());
     List<Membership> memberships = new ArrayList<>();
     for (JsonNode each : answer.json().required("memberships")) {
       memberships.add(
           Membership.verify(
-              Base64Url.decode(each.stringValue(), "membership"), api.root(), manifest));
+                  Base64Url.decode(each.stringValue(), "membership"), api.root(), manifest)
+              .get());
     }
     return memberships;
   }

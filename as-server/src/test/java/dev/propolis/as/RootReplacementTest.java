@@ -153,7 +153,8 @@ class RootReplacementTest {
 
   private static Grant grantUnderItsOwnRoot(Answer answer) throws Exception {
     return SignedGrant.parse(answer.bytes("propolis_grant"))
-        .verify(VerifyingKey.of(answer.bytes("propolis_root_key")));
+        .verify(VerifyingKey.of(answer.bytes("propolis_root_key")))
+        .get();
   }
 
   private static byte[] certificate(byte[] signed) {

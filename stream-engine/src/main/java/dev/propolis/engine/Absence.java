@@ -118,7 +118,7 @@ final class Absence {
               && !source.stopped
               && now - source.heardAt < Math.max(bound, HEARD_LATELY)
               && keepsPace(source, now))
-          || (!source.queue.isEmpty() && now - source.queue.element().queuedAt > QUEUED_LONG)) {
+          || (!source.queue.isEmpty() && now - source.queue.element().queuedAt() > QUEUED_LONG)) {
         spared = Math.min(spared, windows.passedBy(source.watermark));
       }
     }

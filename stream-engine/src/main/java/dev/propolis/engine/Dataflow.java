@@ -25,12 +25,13 @@ final class Dataflow {
 
   final int nodes;
   final List<List<Task>> perSegment = new ArrayList<>();
-  final List<Integer> folds = new ArrayList<>();
+  final List<Integer> folds;
   final List<Task> perWindow = new ArrayList<>();
 
   Dataflow(Program program, boolean hints) {
     int streams = program.streams().size();
-    nodes = streams + program.steps().size();
+    nodes = program.nodes();
+    folds = program.nodesOf(Step.Phase.FOLD);
     int[] streamOf = new int[nodes];
     for (int stream = 0; stream < streams; stream++) {
       streamOf[stream] = stream;
@@ -53,9 +54,6 @@ final class Dataflow {
       } else {
         streamOf[node] = streamOf[input];
         perSegment.get(streamOf[node]).add(step);
-      }
-      if (declared.phase() == Step.Phase.FOLD) {
-        folds.add(node);
       }
     }
   }

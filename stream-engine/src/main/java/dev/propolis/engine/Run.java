@@ -12,7 +12,6 @@ import dev.propolis.protocol.internal.wire.Causes;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.query.internal.manifest.Manifest;
 import dev.propolis.query.internal.manifest.Membership;
-import dev.propolis.query.internal.manifest.Program;
 import dev.propolis.tee.TeeContext;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -78,10 +77,7 @@ final class Run implements AutoCloseable {
             manifest.bound(),
             manifest.program().greatestLateness(),
             manifest.deployment().silence().isZero());
-    List<TopicFilter> filters = new ArrayList<>();
-    for (Program.Input stream : manifest.program().streams()) {
-      filters.add(TopicFilter.of(stream.filter()));
-    }
+    List<TopicFilter> filters = manifest.program().filters();
     roster = new Roster(windows, filters, settings.workers());
     RunState state = saved.isEmpty() ? null : RunState.parse(saved.get(), roster, filters.size());
     long next = state == null ? first.from() / windows.hop() : state.next();
@@ -131,7 +127,7 @@ final class Run implements AutoCloseable {
               .hello());
     }
     try {
-      clock.onGrant(SignedGrant.parse(grant).verify(root).issuedAt());
+      clock.onGrant(SignedGrant.parse(grant).verify(root));
     } catch (FormatException | NotAuthenticException e) {
       throw new EngineException(String.valueOf(e.getMessage()), e);
     }

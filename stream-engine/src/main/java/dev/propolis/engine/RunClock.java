@@ -1,6 +1,7 @@
 package dev.propolis.engine;
 
-import java.time.Instant;
+import dev.propolis.protocol.internal.crypto.Verified;
+import dev.propolis.protocol.internal.grant.Grant;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -12,8 +13,8 @@ final class RunClock {
   private long atNanos = System.nanoTime();
 
   /** Call it once the TA has the grant. */
-  void onGrant(Instant issuedAt) {
-    millis = issuedAt.toEpochMilli();
+  void onGrant(Verified<Grant> grant) {
+    millis = grant.get().issuedAt().toEpochMilli();
     atNanos = System.nanoTime();
   }
 

@@ -10,26 +10,13 @@ import org.jspecify.annotations.Nullable;
 /** What the control plane knows of a source. It mirrors "What a worker tracks" in the formats. */
 final class Source {
   /** A sealed batch that waits for the TA. */
-  static final class Sealed {
-    final String topic;
-    final byte[] envelope;
-    final long submittedAtNanos;
-    final long queuedAt;
-    final CompletableFuture<Void> done;
-
-    Sealed(
-        String topic,
-        byte[] envelope,
-        long submittedAtNanos,
-        long queuedAt,
-        CompletableFuture<Void> done) {
-      this.queuedAt = queuedAt;
-      this.topic = topic;
-      this.envelope = envelope;
-      this.submittedAtNanos = submittedAtNanos;
-      this.done = done;
-    }
-  }
+  @SuppressWarnings("ArrayRecordComponent") // It only carries the array, and is never compared.
+  record Sealed(
+      String topic,
+      byte[] envelope,
+      long submittedAtNanos,
+      long queuedAt,
+      CompletableFuture<Void> done) {}
 
   final long id;
   final int stream;

@@ -256,13 +256,13 @@ final class Worker {
     while (!ready.isEmpty() && !mustWait(ready.element(), patient)) {
       Source source = ready.element();
       Source.Sealed sealed = source.queue.element();
-      Operation ingest = Operation.ingest(source.id, Hint.NONE, sealed.topic, sealed.envelope);
+      Operation ingest = Operation.ingest(source.id, Hint.NONE, sealed.topic(), sealed.envelope());
       budget -= ingest.size();
       if ((budget < 0 && !admitted.isEmpty())
           || !call.hasRoom(2 + stepsOf(source).size(), ingest.size())) {
         break;
       }
-      Batch batch = new Batch(ready.remove(), sealed.envelope.length);
+      Batch batch = new Batch(ready.remove(), sealed.envelope().length);
       admitted.add(batch);
       // Most batches have one segment, and so need only this call.
       addSegment(call, batch, call.add(ingest, answer -> onIngested(batch, answer)), Hint.NONE);
@@ -311,7 +311,7 @@ final class Worker {
     switch (answer.status()) {
       case NO_MEMORY -> starved.add(new Starved(source, Windows.END));
       // MQTT delivers at least once.
-      case REPEATED -> source.queue.remove().done.complete(null);
+      case REPEATED -> source.queue.remove().done().complete(null);
       case MALFORMED, NOT_AUTHENTIC, NOT_A_SOURCE, NOT_A_BATCH, NOT_LIVE ->
           finishBatch(source, answer.status().description());
       default -> {
@@ -326,7 +326,7 @@ final class Worker {
         listener.onBatch(source, progressBefore);
         if (deadlinesPassed(source) > before) {
           watermarkCrossed = true;
-          crossingSubmittedAtNanos = source.queue.element().submittedAtNanos;
+          crossingSubmittedAtNanos = source.queue.element().submittedAtNanos();
         }
         finishBatch(source, lossIn(ingested));
       }
@@ -367,7 +367,7 @@ final class Worker {
     if (loss != null) {
       listener.onBad(source, loss);
     }
-    source.queue.remove().done.complete(null);
+    source.queue.remove().done().complete(null);
   }
 
   /** The TA cannot let go of a batch but by cutting it, so windows must end to make room. */

@@ -4,6 +4,7 @@ import static dev.propolis.query.ViolationException.Kind.FORGED;
 import static dev.propolis.query.ViolationException.Kind.STALE_MEMBERSHIP;
 
 import dev.propolis.protocol.internal.crypto.NotAuthenticException;
+import dev.propolis.protocol.internal.crypto.Verified;
 import dev.propolis.protocol.internal.crypto.VerifyingKey;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.query.internal.manifest.Manifest;
@@ -20,12 +21,12 @@ final class Memberships {
   private static final Duration REFRESH = Duration.ofSeconds(10);
 
   private final VerifyingKey root;
-  private final Manifest manifest;
+  private final Verified<Manifest> manifest;
   private final IntFunction<List<byte[]>> after;
   private final NavigableMap<Integer, Membership> versions = new TreeMap<>();
   private Instant refreshed = Instant.EPOCH;
 
-  Memberships(VerifyingKey root, Manifest manifest, IntFunction<List<byte[]>> after) {
+  Memberships(VerifyingKey root, Verified<Manifest> manifest, IntFunction<List<byte[]>> after) {
     this.root = root;
     this.manifest = manifest;
     this.after = after;
@@ -64,7 +65,7 @@ final class Memberships {
       refreshed = sentAt;
     }
     for (Membership later : versions.tailMap(version, false).values()) {
-      if (later.from() <= manifest.program().windows().start(lastWindow)
+      if (later.from() <= manifest.get().program().windows().start(lastWindow)
           && Duration.between(later.issuedAt(), sentAt).compareTo(grace) > 0) {
         throw new ViolationException(
             STALE_MEMBERSHIP,
@@ -78,7 +79,7 @@ final class Memberships {
   private void fetch(int version) throws ViolationException {
     try {
       for (byte[] encoded : after.apply(version)) {
-        Membership membership = Membership.verify(encoded, root, manifest);
+        Membership membership = Membership.verify(encoded, root, manifest).get();
         versions.put(membership.version(), membership);
       }
     } catch (FormatException | NotAuthenticException e) {

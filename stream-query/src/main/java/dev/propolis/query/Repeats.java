@@ -23,7 +23,7 @@ final class Repeats {
   }
 
   /** Takes a complete result, and refuses it if an earlier one says otherwise. */
-  void check(Run.Verified result) throws ViolationException {
+  void check(Run.Result result) throws ViolationException {
     long first = result.heading().first();
     Given given =
         new Given(

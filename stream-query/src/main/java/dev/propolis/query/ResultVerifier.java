@@ -6,6 +6,7 @@ import static dev.propolis.query.ViolationException.Kind.FORGED;
 import static dev.propolis.query.ViolationException.Kind.SILENT;
 
 import dev.propolis.protocol.internal.crypto.NotAuthenticException;
+import dev.propolis.protocol.internal.crypto.Verified;
 import dev.propolis.protocol.internal.crypto.VerifyingKey;
 import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.protocol.internal.wire.FormatException;
@@ -40,7 +41,7 @@ import org.jspecify.annotations.Nullable;
 public final class ResultVerifier {
   private static final int MAX_ENDED_RUNS = 1024;
 
-  private final Manifest manifest;
+  private final Verified<Manifest> manifest;
   private final Memberships memberships;
   private final Duration maxDelay;
   private final Duration maxSilence;
@@ -133,7 +134,7 @@ public final class ResultVerifier {
     started = clock == null ? Instant.EPOCH : clock.instant();
     heardAt = started;
     resultAt = started;
-    windows = new WindowSequence(manifest);
+    windows = new WindowSequence(manifest.get());
   }
 
   /**
@@ -149,17 +150,17 @@ public final class ResultVerifier {
 
   /** Returns the text of the query that is verified. */
   public String sql() {
-    return manifest.sql();
+    return manifest.get().sql();
   }
 
   /** Returns the columns of its rows. */
   public List<Column> columns() {
-    return manifest.program().columns();
+    return manifest.get().program().columns();
   }
 
   /** Returns the topic whose messages go to {@link #accept}. */
   public String outputTopic() {
-    return manifest.deployment().outputTopic();
+    return manifest.get().deployment().outputTopic();
   }
 
   /** Takes the next message's payload, and returns the results that it completes. */
@@ -170,7 +171,7 @@ public final class ResultVerifier {
       return List.of();
     }
     Run before = isFollowing() ? run : null;
-    Optional<Run.Verified> verified = follow(message, copy);
+    Optional<Run.Result> verified = follow(message, copy);
     boolean stale = clock != null && isStale(message, clock.instant());
     if (verified.isPresent()) {
       List<WindowResult> results = windows.deliver(verified.get(), message.run(), stale);
@@ -201,15 +202,16 @@ public final class ResultVerifier {
     if (run == null || !isFollowing() || hasEnded()) {
       return;
     }
-    Program program = manifest.program();
+    Program program = manifest.get().program();
     Duration usual =
         maxDelay.plusMillis(
-            program.windows().size() + program.greatestLateness() + manifest.bound());
+            program.windows().size() + program.greatestLateness() + manifest.get().bound());
     if (Duration.between(resultAt, clock.instant()).compareTo(usual) > 0) {
       throw new ViolationException(
           DELAYED, "no window has ended since " + resultAt + run.replay().awaited());
     } else if (maxLag != null) {
-      Instant end = Instant.ofEpochMilli(manifest.program().windows().end(run.replay().pending()));
+      Instant end =
+          Instant.ofEpochMilli(manifest.get().program().windows().end(run.replay().pending()));
       if (Duration.between(end.isAfter(started) ? end : started, clock.instant()).compareTo(maxLag)
           > 0) {
         throw new ViolationException(
@@ -221,9 +223,9 @@ public final class ResultVerifier {
   /** Whether the query's TA has signed this for another deployment, such as an earlier one. */
   public boolean isOfAnotherDeployment(byte[] payload) {
     try {
-      return !OutputMessage.verify(payload.clone(), manifest.deployment().taKey())
+      return !OutputMessage.verify(payload.clone(), manifest.get().deployment().taKey())
           .manifestHash()
-          .equals(manifest.hash());
+          .equals(manifest.get().hash());
     } catch (FormatException | NotAuthenticException e) {
       return false;
     }
@@ -239,7 +241,8 @@ public final class ResultVerifier {
       throw new ViolationException(
           BROKEN_LOG,
           "the log ends before the window at "
-              + Instant.ofEpochMilli(manifest.program().windows().start(run.replay().pending()))
+              + Instant.ofEpochMilli(
+                  manifest.get().program().windows().start(run.replay().pending()))
               + run.replay().awaited());
     }
   }
@@ -276,13 +279,13 @@ public final class ResultVerifier {
   public synchronized boolean resume(byte[] state) throws ViolationException {
     Optional<Journal.Saved> saved;
     try {
-      saved = Journal.load(state, manifest);
+      saved = Journal.load(state, manifest.get());
     } catch (FormatException e) {
       throw forged(e);
     }
     if (saved.isPresent()) {
       for (byte[] message : saved.get().messages()) {
-        Optional<Run.Verified> given = follow(open(message), message);
+        Optional<Run.Result> given = follow(open(message), message);
         if (given.isPresent()) {
           windows.recall(given.get());
         }
@@ -302,8 +305,8 @@ public final class ResultVerifier {
 
   private OutputMessage open(byte[] payload) throws ViolationException {
     try {
-      OutputMessage message = OutputMessage.verify(payload, manifest.deployment().taKey());
-      if (!message.manifestHash().equals(manifest.hash())) {
+      OutputMessage message = OutputMessage.verify(payload, manifest.get().deployment().taKey());
+      if (!message.manifestHash().equals(manifest.get().hash())) {
         throw new ViolationException(
             FORGED, "a message is for another manifest; the query may have been deployed anew");
       }
@@ -333,7 +336,7 @@ public final class ResultVerifier {
     untoldDelay = untoldDelay == null ? delay : untoldDelay;
   }
 
-  private Optional<Run.Verified> follow(OutputMessage message, byte[] encoded)
+  private Optional<Run.Result> follow(OutputMessage message, byte[] encoded)
       throws ViolationException {
     if (endedRuns.contains(message.run())) {
       throw new ViolationException(
@@ -356,7 +359,7 @@ public final class ResultVerifier {
       journal.clear();
     }
     long before = current.replay().records();
-    Optional<Run.Verified> verified;
+    Optional<Run.Result> verified;
     try {
       verified = current.accept(message);
     } catch (FormatException e) {

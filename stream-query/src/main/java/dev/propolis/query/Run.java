@@ -4,6 +4,7 @@ import static dev.propolis.query.ViolationException.Kind.DELAYED;
 import static dev.propolis.query.ViolationException.Kind.WRONG_RESULT;
 import static java.util.Objects.requireNonNull;
 
+import dev.propolis.protocol.internal.crypto.Verified;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.query.internal.audit.OutputMessage;
 import dev.propolis.query.internal.audit.OutputMessage.Heading;
@@ -25,11 +26,11 @@ import org.jspecify.annotations.Nullable;
  */
 final class Run {
   /** A result that has passed every check. Each of its parts holds whole rows. */
-  record Verified(
+  record Result(
       Release release, Heading heading, List<ByteBuffer> parts, Instant sentAt, boolean delayed) {
     @Override
     public String toString() {
-      return "Verified[" + heading + "]";
+      return "Result[" + heading + "]";
     }
   }
 
@@ -51,7 +52,7 @@ final class Run {
    * @param afterBreak whether the consumer has had other messages before this stretch
    */
   Run(
-      Manifest manifest,
+      Verified<Manifest> manifest,
       Memberships memberships,
       boolean fromStart,
       boolean afterBreak,
@@ -60,19 +61,19 @@ final class Run {
       Consumer<ViolationException> onDelay) {
     this.onDelay = onDelay;
     this.afterBreak = afterBreak;
-    this.manifest = manifest;
+    this.manifest = manifest.get();
     this.memberships = memberships;
     this.maxDelay = maxDelay;
     this.maxSilence = maxSilence;
-    replay = new Replay(manifest, memberships, fromStart);
-    width = manifest.program().width();
+    replay = new Replay(this.manifest, memberships, fromStart);
+    width = this.manifest.program().width();
   }
 
   Replay replay() {
     return replay;
   }
 
-  Optional<Verified> accept(OutputMessage message) throws ViolationException, FormatException {
+  Optional<Result> accept(OutputMessage message) throws ViolationException, FormatException {
     Optional<Release> release = replay.replay(message);
     Part part = message.part();
     if (part != null
@@ -92,7 +93,7 @@ final class Run {
     if (part != null) {
       add(part);
     }
-    Optional<Verified> verified =
+    Optional<Result> verified =
         release.isEmpty() ? Optional.empty() : Optional.of(finish(release.get(), message));
     try {
       replay.checkProgress(message.clock(), maxDelay, maxSilence);
@@ -117,7 +118,7 @@ final class Run {
     rowBytes = Math.addExact(rowBytes, part.rows().remaining());
   }
 
-  private Verified finish(Release release, OutputMessage message) throws ViolationException {
+  private Result finish(Release release, OutputMessage message) throws ViolationException {
     Heading said = requireNonNull(unfinished);
     Heading shown = release.heading();
     // A message has room for the sources of one membership, and a change can leave out more.
@@ -160,7 +161,7 @@ final class Run {
                     Duration.between(release.triggerSentAt().get(), message.sentAt()),
                     said,
                     "its watermark was sent"));
-    Verified verified = new Verified(release, said, List.copyOf(parts), message.sentAt(), delayed);
+    Result verified = new Result(release, said, List.copyOf(parts), message.sentAt(), delayed);
     unfinished = null;
     parts.clear();
     rowBytes = 0;

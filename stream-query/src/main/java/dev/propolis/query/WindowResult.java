@@ -53,7 +53,7 @@ public final class WindowResult {
   private final Manifest manifest;
   private final long first;
   private final long last;
-  private final Run.@Nullable Verified verified;
+  private final Run.@Nullable Result verified;
   private final List<SourceFaults> faults;
   private final boolean stale;
 
@@ -61,7 +61,7 @@ public final class WindowResult {
       Manifest manifest,
       long first,
       long last,
-      Run.@Nullable Verified verified,
+      Run.@Nullable Result verified,
       List<SourceFaults> faults,
       boolean stale) {
     this.faults = faults;

@@ -50,7 +50,7 @@ final class WindowSequence {
   }
 
   /** Notes a result that was given before the verifier's state was saved. */
-  void recall(Run.Verified verified) throws ViolationException {
+  void recall(Run.Result verified) throws ViolationException {
     compare(verified);
     var unused = tally.news(verified.release());
   }
@@ -65,7 +65,7 @@ final class WindowSequence {
   }
 
   /** A new run reports the windows of earlier ones again, which are not given twice. */
-  List<WindowResult> deliver(Run.Verified verified, Bytes run, boolean stale)
+  List<WindowResult> deliver(Run.Result verified, Bytes run, boolean stale)
       throws ViolationException {
     boolean complete = compare(verified);
     Bytes lineage = lineageOf(verified.release(), run);
@@ -103,7 +103,7 @@ final class WindowSequence {
   }
 
   /** Returns whether it is complete. A moving average can differ rightly, after a new start. */
-  private boolean compare(Run.Verified verified) throws ViolationException {
+  private boolean compare(Run.Result verified) throws ViolationException {
     boolean complete = verified.heading().status() == 0;
     if (complete && !manifest.program().has(Primitive.EWMA)) {
       repeats.check(verified);

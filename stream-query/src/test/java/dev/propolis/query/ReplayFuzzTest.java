@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
 import dev.propolis.protocol.internal.crypto.SigningKey;
+import dev.propolis.protocol.internal.crypto.Verified;
 import dev.propolis.protocol.internal.grant.CertifiedSigner;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.WireReader;
@@ -29,7 +30,7 @@ class ReplayFuzzTest {
       """;
   private static final Duration BOUND = Duration.ofSeconds(60);
 
-  private static Manifest manifest;
+  private static Verified<Manifest> manifest;
   private static Memberships memberships;
 
   @BeforeAll
@@ -38,9 +39,11 @@ class ReplayFuzzTest {
     Deployment deployment =
         new Deployment("q", "edge", ROOT.verifyingKey(), "out", 1, Duration.ofSeconds(1));
     manifest =
-        Manifest.read(ManifestSigner.sign(signer, Query.parse(SQL), deployment, Instant.EPOCH));
+        Manifest.verify(
+            ManifestSigner.sign(signer, Query.parse(SQL), deployment, Instant.EPOCH),
+            ROOT.verifyingKey());
     Membership first =
-        Membership.first(manifest, 0, List.of(List.of("a", "b", "c")), Instant.EPOCH);
+        Membership.first(manifest.get(), 0, List.of(List.of("a", "b", "c")), Instant.EPOCH);
     List<byte[]> signed =
         List.of(
             first.sign(signer),
@@ -63,7 +66,7 @@ class ReplayFuzzTest {
                 ? new Run(
                     manifest, memberships, message.index() == 1, false, BOUND, BOUND, delay -> {})
                 : run;
-        Optional<Run.Verified> result = run.accept(message);
+        Optional<Run.Result> result = run.accept(message);
         if (result.isPresent()) {
           assertThat(next).isIn(-1L, result.get().heading().first());
           next = result.get().heading().last() + 1;

@@ -15,6 +15,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import dev.propolis.protocol.internal.crypto.NotAuthenticException;
+import dev.propolis.protocol.internal.crypto.Verified;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.query.ViolationException.Kind;
 import dev.propolis.query.WindowResult.Status;
@@ -572,7 +573,7 @@ class ResultVerifierTest {
 
   @Test
   void refusesAManifestOrMembershipWithAnyByteChanged() throws Exception {
-    Manifest manifest = Manifest.read(run.manifest);
+    Verified<Manifest> manifest = Manifest.verify(run.manifest, run.root.verifyingKey());
     for (byte[] signed : List.of(run.manifest, run.memberships.get(0).sign(run.signer))) {
       for (int i = 0; i < signed.length; i++) {
         byte[] changed = signed.clone();

@@ -111,7 +111,7 @@ public final class ReencryptionBench {
     // The first rounds warm up, and are overwritten.
     for (int round = -ROUNDS / 3; round < ROUNDS; round++) {
       for (int i = 0; i < steps.length; i++) {
-        byte[] request = RelayBatch.encodeRequest(Collections.nCopies(count, steps[i].operation()));
+        byte[] request = Requests.toRelay(Collections.nCopies(count, steps[i].operation()));
         long start = System.nanoTime();
         byte[] response = relay.session.invoke(RelayBatch.COMMAND, request);
         micros[i][Math.max(0, round)] = (System.nanoTime() - start) / 1e3 / count;

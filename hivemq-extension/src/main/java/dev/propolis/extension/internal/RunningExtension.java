@@ -14,6 +14,7 @@ import dev.propolis.extension.internal.ace.TlsKeys;
 import dev.propolis.extension.internal.ace.UploaderIds;
 import dev.propolis.extension.internal.analytics.Analytics;
 import dev.propolis.extension.internal.analytics.IdentityFile;
+import dev.propolis.extension.internal.analytics.QueryEnvironment;
 import dev.propolis.extension.internal.as.AuthorizationServer;
 import dev.propolis.extension.internal.as.SigningKeys;
 import dev.propolis.extension.internal.as.StateFile;
@@ -125,7 +126,7 @@ public final class RunningExtension implements AutoCloseable {
     Sweeper sweeper = new Sweeper(feed, config.bindClientId(), decisions, clock);
     sweeper.start();
     stopSteps.push(sweeper::close);
-    Offers offers = Offers.start(state, config.rootKey(), feed, clock);
+    Offers offers = Offers.start(state, feed, clock);
     stopSteps.push(offers::close);
     Connections connections = new Connections();
     feed.onChange(connections::onChange);
@@ -157,18 +158,17 @@ public final class RunningExtension implements AutoCloseable {
     stopSteps.push(endorser::close);
     endorsed = endorser.firstAttempt();
     if (identity.isPresent()) {
-      Analytics analytics =
-          Analytics.start(
+      QueryEnvironment environment =
+          new QueryEnvironment(
               relay,
-              identity.get(),
-              endorsed,
               config.rootKey(),
+              identity.get(),
               tee.queries(),
               server,
-              tee.queryBacklogBytes(),
-              state,
-              metrics);
-      stopSteps.push(analytics::close);
+              metrics,
+              state.resolve("queries"),
+              tee.queryBacklogBytes());
+      stopSteps.push(Analytics.start(environment, endorsed)::close);
     }
   }
 

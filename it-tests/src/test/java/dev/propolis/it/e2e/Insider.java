@@ -8,6 +8,8 @@ import dev.propolis.protocol.internal.e2e.Offer;
 import dev.propolis.protocol.internal.e2e.OfferKey;
 import dev.propolis.protocol.internal.e2e.Peer;
 import dev.propolis.protocol.internal.e2e.Signer;
+import dev.propolis.protocol.internal.e2e.VerifiedOffer;
+import dev.propolis.protocol.internal.policy.Names;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.protocol.internal.sealed.Envelope;
 import dev.propolis.protocol.internal.sealed.EnvelopeOpener;
@@ -74,5 +76,17 @@ final class Insider {
   static Envelope envelopeOf(byte[] record) throws FormatException {
     return Envelope.parse(
         record, record.length - 2 - VerifyingKey.SIGNATURE_SIZE, Leg.DIRECT_SIGNED);
+  }
+
+  /** Lets any offer pass for verified, as an attacker would. */
+  static VerifiedOffer believe(Offer offer) throws FormatException, NotAuthenticException {
+    return offer.verify(
+        credential ->
+            new Peer(
+                Names.principalOf(offer.clientId()),
+                (message, signature) -> true,
+                Instant.MAX,
+                (action, topic) -> true),
+        offer.issuedAt());
   }
 }

@@ -255,7 +255,7 @@ abstract class MisbehavingBrokerChecks {
         ControlTopics.KEYS + readerId,
         KeyDelivery.create(
             signerOfImpostor(writerName),
-            offer,
+            Insider.believe(offer),
             TOPIC,
             new KeyDelivery.Contents(key, run, 2, signing.verifyingKey())));
     broker.send(
@@ -284,7 +284,7 @@ abstract class MisbehavingBrokerChecks {
         ControlTopics.KEYS + readerId,
         KeyDelivery.create(
             signer,
-            Offer.parse(broker.published.get(0).payload()),
+            Insider.believe(Offer.parse(broker.published.get(0).payload())),
             TOPIC,
             new KeyDelivery.Contents(held.key(), held.run(), 1, own.verifyingKey())));
     broker.send(TOPIC, new E2eRecord.Sealer(held.key(), own).seal(TOPIC, asWriter, Content.EMPTY));

@@ -247,9 +247,11 @@ class ThroughTheExtensionIT extends ExchangeChecks {
         RawClient writer = device.connectRaw();
         RawClient wide = stack.add("wide-e2e", "+/keys/#").connectRaw().subscribed("+/keys/#")) {
       reader.publish(ControlTopics.OFFERS + id, offer.toByteArray()).is(PUBACK, 0);
-      byte[] asked = KeyDelivery.create(signer, offer, tree + "/a", contents);
+      byte[] asked = KeyDelivery.create(signer, Insider.believe(offer), tree + "/a", contents);
       writer
-          .publish(keys, KeyDelivery.create(signer, offer, "exchange/foreign", contents))
+          .publish(
+              keys,
+              KeyDelivery.create(signer, Insider.believe(offer), "exchange/foreign", contents))
           .refuses(PUBACK, RefusalReason.OUT_OF_SCOPE);
       writer
           .publish(ControlTopics.KEYS + "someone", asked)
@@ -257,7 +259,9 @@ class ThroughTheExtensionIT extends ExchangeChecks {
       writer
           .exchange(Packets.publish(3, keys, NONE, asked))
           .refuses(PUBACK, RefusalReason.OUT_OF_SCOPE);
-      writer.publish(keys, KeyDelivery.create(signer, offer, tree + "/b", contents)).is(PUBACK, 0);
+      writer
+          .publish(keys, KeyDelivery.create(signer, Insider.believe(offer), tree + "/b", contents))
+          .is(PUBACK, 0);
       writer.publish(keys, asked).is(PUBACK, 0);
       assertThat(reader.receive()).isEqualTo(new String(asked, ISO_8859_1));
       wide.send(Packets.publish(0, "end/keys/x", NONE, NONE));

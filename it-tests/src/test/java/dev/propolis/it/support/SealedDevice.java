@@ -42,6 +42,7 @@ public final class SealedDevice implements AutoCloseable {
     Bytes relayKey =
         grant
             .verify(VerifyingKey.of(Base64Url.decode(answer.text("propolis_root_key"), "root")))
+            .get()
             .relay()
             .publicKey();
     Secret secret = Secret.generate();

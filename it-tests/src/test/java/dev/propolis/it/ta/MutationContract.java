@@ -52,8 +52,7 @@ class MutationContract extends RelayFixture {
 
   @Test
   void wholeRequests() throws Exception {
-    byte[] request =
-        RelayBatch.encodeRequest(List.of(identity(), in(TOPIC, bed.seal(TOPIC)), timeNonce()));
+    byte[] request = Requests.toRelay(List.of(identity(), in(TOPIC, bed.seal(TOPIC)), timeNonce()));
     for (byte[] truncated : truncations(request)) {
       assertFails(Result.BAD_FORMAT, () -> relay.session.invoke(RelayBatch.COMMAND, truncated));
     }

@@ -89,7 +89,7 @@ final class Relay {
   }
 
   List<RelayAnswer> run(List<RelayOperation> operations) throws Exception {
-    return send(RelayBatch.encodeRequest(operations), operations.size());
+    return send(Requests.toRelay(operations), operations.size());
   }
 
   /** Runs one operation code on bodies that {@link RelayOperation} would not build. */

@@ -96,7 +96,7 @@ class StreamSetupContract {
 
       VerifyingKey key = query.identity.publicKey();
       String audience = ThrowawayRoot.AUDIENCE;
-      Policy policy = SignedGrant.parse(query.grant()).verify(ROOT.rootKey()).policy();
+      Policy policy = SignedGrant.parse(query.grant()).verify(ROOT.rootKey()).get().policy();
       refuses(
           ta,
           Status.BAD_SIGNATURE,
@@ -128,7 +128,7 @@ class StreamSetupContract {
   @Test
   void anOldGrantDoesNotPutTheTimeOfResultsBack(Tee tee) throws Exception {
     SignedQuery query = new SignedQuery(tee, SUM, "a");
-    Grant good = SignedGrant.parse(query.grant()).verify(ROOT.rootKey());
+    Grant good = SignedGrant.parse(query.grant()).verify(ROOT.rootKey()).get();
     try (ManualWorker host = new ManualWorker(tee, query)) {
       for (int minutes : new int[] {-10, 10}) {
         byte[] grant = grantWith(query, good.policy(), good.issuedAt().plusSeconds(60L * minutes));
@@ -173,7 +173,7 @@ class StreamSetupContract {
   void aCallThatIsNotFramedRunsNothing(Tee tee) throws Exception {
     assertFails(Result.BAD_PARAMETERS, () -> tee.open(StreamTa.TA_UUID, new byte[31], 1024));
     TeeSession session = tee.open(StreamTa.TA_UUID, ROOT.rootKey().toByteArray(), 64);
-    byte[] identity = StreamTa.encode(List.of(Operation.identity()));
+    byte[] identity = Requests.toStreamTa(List.of(Operation.identity()));
     assertFails(Result.NOT_SUPPORTED, () -> session.invoke(2, identity));
     for (String request :
         List.of("", "010000", "0200010100000000", "01000101000000", "010001010000000000")) {
@@ -206,7 +206,7 @@ class StreamSetupContract {
   }
 
   private static byte[] grantOfDeployment(SignedQuery query, Instant deployed) throws Exception {
-    Policy good = SignedGrant.parse(query.grant()).verify(ROOT.rootKey()).policy();
+    Policy good = SignedGrant.parse(query.grant()).verify(ROOT.rootKey()).get().policy();
     Rule publish = good.allowed().get(0);
     List<Rule> allowed = List.of(new Rule(publish.action(), publish.filter(), deployed));
     return grantWith(query, new Policy(allowed, List.of(), good.protections()));
@@ -218,7 +218,7 @@ class StreamSetupContract {
 
   private static byte[] grantWith(SignedQuery query, Policy policy, Instant issuedAt)
       throws Exception {
-    Grant good = SignedGrant.parse(query.grant()).verify(ROOT.rootKey());
+    Grant good = SignedGrant.parse(query.grant()).verify(ROOT.rootKey()).get();
     return SignedGrant.sign(
             ROOT.signer(),
             new Grant(

@@ -88,8 +88,7 @@ class TimeContract extends RelayFixture {
   void aRootKeyOffTheCurveVerifiesNothing() throws Exception {
     TeeSession session =
         tee.open(RelayBatch.TA_UUID, hex(Tampering.ED25519_KEY_OFF_THE_CURVE), 1024);
-    byte[] request =
-        RelayBatch.encodeRequest(List.of(timeSet(authority.timeAnswer(new byte[32], NOW))));
+    byte[] request = Requests.toRelay(List.of(timeSet(authority.timeAnswer(new byte[32], NOW))));
     byte[] response = session.invoke(RelayBatch.COMMAND, request);
     assertThat(RelayBatch.parseResponse(response, 1).get(0).status()).isEqualTo(BAD_SIGNATURE);
   }

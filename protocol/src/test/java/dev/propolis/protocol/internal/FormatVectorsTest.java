@@ -70,7 +70,7 @@ class FormatVectorsTest {
   }
 
   private static Grant validGrant() throws Exception {
-    return SignedGrant.parse(named("grant", "valid")).verify(root());
+    return SignedGrant.parse(named("grant", "valid")).verify(root()).get();
   }
 
   private static CertifiedSigner signer() throws FormatException {
@@ -117,7 +117,7 @@ class FormatVectorsTest {
 
   @TestFactory
   Stream<DynamicTest> starts() throws Exception {
-    Policy policy = SignedGrant.parse(named("grant", "topic-starts")).verify(root()).policy();
+    Policy policy = SignedGrant.parse(named("grant", "topic-starts")).verify(root()).get().policy();
     return each(
         "start",
         f -> {
@@ -135,7 +135,7 @@ class FormatVectorsTest {
   @Test
   void topicStartsAreWrittenBackAndTakeTheRoomThatIsCountedForThem() throws Exception {
     byte[] encoded = named("grant", "topic-starts");
-    Grant grant = SignedGrant.parse(encoded).verify(root());
+    Grant grant = SignedGrant.parse(encoded).verify(root()).get();
     assertThat(SignedGrant.sign(signer(), grant).toByteArray()).isEqualTo(encoded);
 
     String name = "n".repeat(64);

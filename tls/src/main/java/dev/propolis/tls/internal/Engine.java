@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
  * <p>Any failure closes both directions and throws {@link SSLException} once. The alert for the
  * peer is then the last thing that {@code wrap} produces.
  */
-final class Engine extends ConfigurableEngine {
-  private final Shared shared;
+class Engine extends ConfigurableEngine {
+  final Shared shared;
   private @Nullable Session placeholder;
   private @Nullable Handshake handshake;
 

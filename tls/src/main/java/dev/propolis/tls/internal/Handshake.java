@@ -6,7 +6,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Predicate;
-import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLHandshakeException;
 import org.bouncycastle.tls.AlertDescription;
 import org.bouncycastle.tls.Certificate;
@@ -20,14 +19,14 @@ import org.jspecify.annotations.Nullable;
  * judging the peer's, and making the session.
  */
 final class Handshake {
-  final SSLEngine engine;
+  final Engine engine;
   final Shared shared;
   final Settings settings;
   final Negotiated negotiated = new Negotiated();
   final Session session;
   private @Nullable Session established;
 
-  Handshake(SSLEngine engine, Shared shared, Settings settings) throws SSLHandshakeException {
+  Handshake(Engine engine, Shared shared, Settings settings) throws SSLHandshakeException {
     if (!settings.sessionCreation) {
       throw new SSLHandshakeException("Session creation is disabled, and none can be resumed");
     }

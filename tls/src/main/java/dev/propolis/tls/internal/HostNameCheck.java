@@ -1,13 +1,9 @@
 package dev.propolis.tls.internal;
 
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.cert.X509Certificate;
-import javax.net.ssl.SSLEngine;
-import javax.net.ssl.SSLEngineResult;
-import javax.net.ssl.SSLEngineResult.HandshakeStatus;
 import javax.net.ssl.SSLSession;
 import javax.net.ssl.TrustManagerFactory;
 import javax.net.ssl.X509ExtendedTrustManager;
@@ -21,7 +17,7 @@ import javax.net.ssl.X509ExtendedTrustManager;
 final class HostNameCheck {
   private HostNameCheck() {}
 
-  static void verify(X509Certificate leaf, String authType, SSLEngine engine)
+  static void verify(X509Certificate leaf, String authType, Engine engine)
       throws GeneralSecurityException, IOException {
     KeyStore onlyLeaf = KeyStore.getInstance("PKCS12");
     onlyLeaf.load(null, null);
@@ -41,12 +37,9 @@ final class HostNameCheck {
    * Shows the matcher the peer's host and nothing else. Given the real engine, it would accept a
    * certificate for the SNI name in place of one for the host.
    */
-  private static final class HostOnly extends ConfigurableEngine {
-    private final Session session;
-
-    HostOnly(SSLEngine engine) {
-      super(identifying(), engine.getPeerHost(), engine.getPeerPort());
-      session = new Session(new Negotiated(), engine.getPeerHost(), engine.getPeerPort());
+  private static final class HostOnly extends Engine {
+    HostOnly(Engine engine) {
+      super(engine.shared, identifying(), engine.getPeerHost(), engine.getPeerPort());
     }
 
     private static Settings identifying() {
@@ -56,62 +49,8 @@ final class HostNameCheck {
     }
 
     @Override
-    public SSLSession getHandshakeSession() {
-      return session;
-    }
-
-    @Override
-    public SSLSession getSession() {
-      return session;
-    }
-
-    @Override
-    public SSLEngineResult wrap(ByteBuffer[] from, int offset, int length, ByteBuffer to) {
-      throw notAConnection();
-    }
-
-    @Override
-    public SSLEngineResult unwrap(ByteBuffer from, ByteBuffer[] to, int offset, int length) {
-      throw notAConnection();
-    }
-
-    @Override
-    public void beginHandshake() {
-      throw notAConnection();
-    }
-
-    @Override
-    public HandshakeStatus getHandshakeStatus() {
-      throw notAConnection();
-    }
-
-    @Override
-    public Runnable getDelegatedTask() {
-      throw notAConnection();
-    }
-
-    @Override
-    public void closeInbound() {
-      throw notAConnection();
-    }
-
-    @Override
-    public void closeOutbound() {
-      throw notAConnection();
-    }
-
-    @Override
-    public boolean isInboundDone() {
-      throw notAConnection();
-    }
-
-    @Override
-    public boolean isOutboundDone() {
-      throw notAConnection();
-    }
-
-    private static UnsupportedOperationException notAConnection() {
-      return new UnsupportedOperationException("This engine only names a host");
+    public synchronized SSLSession getHandshakeSession() {
+      return getSession();
     }
   }
 }

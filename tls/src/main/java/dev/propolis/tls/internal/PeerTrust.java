@@ -66,7 +66,7 @@ final class PeerTrust {
   }
 
   /** Returns the chain, leaf first, if the peer of the engine may be who it says. */
-  List<X509Certificate> verify(Certificate presented, Suite suite, SSLEngine engine)
+  List<X509Certificate> verify(Certificate presented, Suite suite, Engine engine)
       throws IOException {
     if (presented.isEmpty() || !(presented.getCertificateAt(0) instanceof StrictCertificate leaf)) {
       throw new TlsFatalAlert(AlertDescription.bad_certificate, "No X.509 certificate");

@@ -36,7 +36,7 @@ import org.springframework.security.web.firewall.RequestRejectedHandler;
  */
 @Configuration(proxyBeanMethods = false)
 @EnableWebSecurity
-class AccessConfiguration {
+public class AccessConfiguration {
   private static final String[] RULES = {"/admin/v1/clients/*/rules", "/admin/v1/roles/*/rules"};
   private static final String[] RULE = {"/admin/v1/clients/*/rules/*", "/admin/v1/roles/*/rules/*"};
 

@@ -16,7 +16,7 @@ import org.springframework.security.core.context.SecurityContextHolder;
 import org.springframework.web.filter.OncePerRequestFilter;
 
 /** Tells Spring Security who the caller is. The credentials themselves go no further. */
-final class AuthenticatorFilter extends OncePerRequestFilter {
+public final class AuthenticatorFilter extends OncePerRequestFilter {
   private final Authenticator authenticator;
   private final RefusalHandler failures;
   private final RateLimits limits;
@@ -43,7 +43,8 @@ final class AuthenticatorFilter extends OncePerRequestFilter {
     chain.doFilter(request, response);
   }
 
-  private static void admit(Principal caller, HttpServletRequest request) {
+  /** Makes {@code caller} the one whom the rest of this request is for. */
+  public static void admit(Principal caller, HttpServletRequest request) {
     RefusalAudit.noteCaller(request, caller);
     SecurityContext context = SecurityContextHolder.createEmptyContext();
     context.setAuthentication(

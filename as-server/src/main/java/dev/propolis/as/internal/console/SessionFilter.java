@@ -1,16 +1,13 @@
 package dev.propolis.as.internal.console;
 
-import dev.propolis.as.internal.audit.RefusalAudit;
+import dev.propolis.as.internal.access.AuthenticatorFilter;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
-import java.util.List;
 import java.util.Optional;
-import org.springframework.security.authentication.UsernamePasswordAuthenticationToken;
 import org.springframework.security.core.Authentication;
-import org.springframework.security.core.context.SecurityContext;
 import org.springframework.security.core.context.SecurityContextHolder;
 import org.springframework.web.filter.OncePerRequestFilter;
 
@@ -37,7 +34,7 @@ final class SessionFilter extends OncePerRequestFilter {
       SecretCookie.SESSION
           .in(request)
           .flatMap(sessions::resume)
-          .ifPresent(person -> admit(person, request));
+          .ifPresent(person -> AuthenticatorFilter.admit(person, request));
     } catch (RuntimeException e) {
       Failures.pageFor(e).write(request, response);
       return;
@@ -50,13 +47,5 @@ final class SessionFilter extends OncePerRequestFilter {
     return caller != null && caller.getPrincipal() instanceof Person person
         ? Optional.of(person)
         : Optional.empty();
-  }
-
-  private static void admit(Person person, HttpServletRequest request) {
-    RefusalAudit.noteCaller(request, person);
-    SecurityContext context = SecurityContextHolder.createEmptyContext();
-    context.setAuthentication(
-        UsernamePasswordAuthenticationToken.authenticated(person, null, List.of()));
-    SecurityContextHolder.setContext(context);
   }
 }

@@ -9,6 +9,7 @@ import dev.propolis.as.internal.policy.Evaluator;
 import dev.propolis.as.internal.store.Ledger;
 import dev.propolis.protocol.internal.e2e.Offer;
 import dev.propolis.protocol.internal.e2e.OfferRenewal;
+import dev.propolis.protocol.internal.e2e.VerifiedOffer;
 import dev.propolis.protocol.internal.policy.Policy;
 import dev.propolis.protocol.internal.wire.Base64Url;
 import java.time.Clock;
@@ -39,12 +40,12 @@ record OfferController(
       throw Refusal.invalidRequest(
           "A request can have " + OfferRenewal.MAX_PER_REQUEST + " offers.");
     }
-    List<Optional<OfferRenewer.Authentic>> offers =
+    List<Optional<VerifiedOffer>> offers =
         texts.stream().map(OfferController::parse).map(renewer::verify).toList();
     return Json.ok(ledger.commit(() -> answer(login, offers)));
   }
 
-  private ObjectNode answer(ClientLogin login, List<Optional<OfferRenewer.Authentic>> offers) {
+  private ObjectNode answer(ClientLogin login, List<Optional<VerifiedOffer>> offers) {
     logins.confirm(login);
     Instant now = clock.instant();
     Policy policy = evaluator.evaluate(login.getName(), List.of(), now).granted().policy();

@@ -1,5 +1,7 @@
 package dev.propolis.as.internal.offers;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.propolis.as.internal.keys.KeyRing;
 import dev.propolis.as.internal.policy.Client;
 import dev.propolis.as.internal.policy.ClientStore;
@@ -10,6 +12,7 @@ import dev.propolis.protocol.internal.crypto.VerifyingKey;
 import dev.propolis.protocol.internal.e2e.Judge;
 import dev.propolis.protocol.internal.e2e.Offer;
 import dev.propolis.protocol.internal.e2e.OfferRenewal;
+import dev.propolis.protocol.internal.e2e.VerifiedOffer;
 import dev.propolis.protocol.internal.grant.Grant;
 import dev.propolis.protocol.internal.grant.SignedGrant;
 import dev.propolis.protocol.internal.policy.Action;
@@ -32,16 +35,6 @@ import org.springframework.stereotype.Service;
  */
 @Service
 class OfferRenewer {
-  /** An offer that its grant's holder has signed. */
-  static final class Authentic {
-    private final Offer offer;
-    private final Grant grant;
-
-    private Authentic(Offer offer, Grant grant) {
-      this.offer = offer;
-      this.grant = grant;
-    }
-  }
 
   private final SessionGrantStore sessions;
   private final ClientStore clients;
@@ -63,12 +56,12 @@ class OfferRenewer {
   }
 
   /** Checks the signatures, for which other requests need not wait. */
-  Optional<Authentic> verify(Offer offer) {
+  Optional<VerifiedOffer> verify(Offer offer) {
     VerifyingKey root = keys.grantKeys().root();
     try {
-      Grant grant = SignedGrant.parse(offer.credential().encoded().toByteArray()).verify(root);
-      offer.verify(Judge.ofGrants(root, grant.audience()), clock.instant());
-      return Optional.of(new Authentic(offer, grant));
+      Grant grant =
+          SignedGrant.parse(offer.credential().encoded().toByteArray()).verify(root).get();
+      return Optional.of(offer.verify(Judge.ofGrants(root, grant.audience()), clock.instant()));
     } catch (FormatException | NotAuthenticException e) {
       return Optional.empty();
     }
@@ -80,9 +73,9 @@ class OfferRenewer {
    *
    * @param callersPolicy what a token issued now would let the caller do
    */
-  OfferRenewal renew(Authentic authentic, String caller, Policy callersPolicy, Instant now) {
-    Offer offer = authentic.offer;
-    Grant grant = authentic.grant;
+  OfferRenewal renew(VerifiedOffer verified, String caller, Policy callersPolicy, Instant now) {
+    Offer offer = verified.offer();
+    Grant grant = requireNonNull(verified.owner().grant());
     String owner = grant.principal();
     List<TopicFilter> asked =
         offer.filters().stream()
@@ -92,7 +85,7 @@ class OfferRenewer {
       return OfferRenewal.REFUSED;
     }
     Optional<Instant> sessionEnd = sessions.offered(grant, offer);
-    OfferRenewal renewal = rightsOf(authentic, asked, sessionEnd, now);
+    OfferRenewal renewal = rightsOf(verified, asked, sessionEnd, now);
     // An honest broker may have lost the later offer, and the subscriber must still get its keys.
     return sessionEnd.isPresent()
         ? renewal
@@ -107,9 +100,9 @@ class OfferRenewer {
   }
 
   private OfferRenewal rightsOf(
-      Authentic authentic, List<TopicFilter> asked, Optional<Instant> sessionEnd, Instant now) {
-    Offer offer = authentic.offer;
-    Grant grant = authentic.grant;
+      VerifiedOffer verified, List<TopicFilter> asked, Optional<Instant> sessionEnd, Instant now) {
+    Offer offer = verified.offer();
+    Grant grant = requireNonNull(verified.owner().grant());
     String owner = grant.principal();
     Entitlement.Granted current = evaluator.evaluate(owner, List.of(), now).granted();
     Instant until =

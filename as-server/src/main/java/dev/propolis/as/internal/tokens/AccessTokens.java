@@ -12,6 +12,7 @@ import dev.propolis.protocol.internal.ace.OpaqueToken;
 import dev.propolis.protocol.internal.ace.TokenClaims;
 import dev.propolis.protocol.internal.ace.TokenException;
 import dev.propolis.protocol.internal.ace.TokenVerifier;
+import dev.propolis.protocol.internal.ace.VerifiedToken;
 import dev.propolis.protocol.internal.crypto.VerifyingKey;
 import dev.propolis.protocol.internal.policy.Names;
 import dev.propolis.protocol.internal.wire.FormatException;
@@ -38,7 +39,11 @@ class AccessTokens {
   private static final int KEPT_EXPIRED_OPAQUE = 100;
 
   /** A token that this server has issued. It may be revoked. */
-  record Genuine(TokenClaims claims, Broker broker) {}
+  record Genuine(VerifiedToken token, Broker broker) {
+    TokenClaims claims() {
+      return token.claims();
+    }
+  }
 
   private final OpaqueTokenStore opaqueTokens;
   private final RevokedTokenStore revokedTokens;
@@ -122,8 +127,7 @@ class AccessTokens {
                 return Optional.of(
                     new Genuine(
                         new TokenVerifier(issuer, audience, broker.tokenKey(), signingKeys, time)
-                            .verify(jwt)
-                            .claims(),
+                            .verify(jwt),
                         broker));
               } catch (TokenException e) {
                 return Optional.empty();

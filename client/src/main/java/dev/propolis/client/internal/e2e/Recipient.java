@@ -4,6 +4,7 @@ import dev.propolis.client.internal.credentials.Credentials;
 import dev.propolis.protocol.internal.e2e.Offer;
 import dev.propolis.protocol.internal.e2e.OfferRenewal;
 import dev.propolis.protocol.internal.e2e.Peer;
+import dev.propolis.protocol.internal.e2e.VerifiedOffer;
 import dev.propolis.protocol.internal.policy.Action;
 import java.time.Instant;
 import java.util.Collections;
@@ -24,22 +25,21 @@ final class Recipient {
    */
   record Renewed(OfferRenewal renewal, long notice, Credentials askedUnder) {}
 
-  private final Offer offer;
-  private final Peer byCredential;
+  private final VerifiedOffer verified;
   private final boolean renewable;
   private final long notice;
   private final @Nullable Renewed renewed;
   private final Peer peer;
 
   /** {@code renewable} says whether there is a server to ask. */
-  Recipient(Offer offer, Peer byCredential, boolean renewable) {
-    this(offer, byCredential, renewable, 0, null);
+  Recipient(VerifiedOffer verified, boolean renewable) {
+    this(verified, renewable, 0, null);
   }
 
   private Recipient(
-      Offer offer, Peer byCredential, boolean renewable, long notice, @Nullable Renewed renewed) {
-    this.offer = offer;
-    this.byCredential = byCredential;
+      VerifiedOffer verified, boolean renewable, long notice, @Nullable Renewed renewed) {
+    this.verified = verified;
+    Peer byCredential = verified.owner();
     this.renewable = renewable;
     this.notice = notice;
     this.renewed = renewed;
@@ -49,12 +49,16 @@ final class Recipient {
             : new Peer(
                 byCredential.name(),
                 byCredential.key(),
-                Collections.min(List.of(renewed.renewal().until(), offer.expiresAt())),
+                Collections.min(List.of(renewed.renewal().until(), offer().expiresAt())),
                 (action, topic) -> action == Action.SUBSCRIBE && renewed.renewal().allows(topic));
   }
 
+  VerifiedOffer verified() {
+    return verified;
+  }
+
   Offer offer() {
-    return offer;
+    return verified.offer();
   }
 
   Peer peer() {
@@ -68,17 +72,15 @@ final class Recipient {
 
   /** Returns the time after which no word can bring it back. */
   Instant end() {
-    return renewable ? offer.expiresAt() : byCredential.expiresAt();
+    return renewable ? offer().expiresAt() : verified.owner().expiresAt();
   }
 
   Recipient withNotice(long revision) {
-    return revision > notice
-        ? new Recipient(offer, byCredential, renewable, revision, renewed)
-        : this;
+    return revision > notice ? new Recipient(verified, renewable, revision, renewed) : this;
   }
 
   Recipient with(Renewed word) {
-    return new Recipient(offer, byCredential, renewable, notice, word);
+    return new Recipient(verified, renewable, notice, word);
   }
 
   /**
@@ -87,11 +89,9 @@ final class Recipient {
    */
   Recipient after(Recipient earlier) {
     boolean asksTheSame =
-        offer.credential().equals(earlier.offer.credential())
-            && Set.copyOf(offer.filters()).equals(Set.copyOf(earlier.offer.filters()));
-    return asksTheSame
-        ? new Recipient(offer, byCredential, renewable, earlier.notice, earlier.renewed)
-        : this;
+        offer().credential().equals(earlier.offer().credential())
+            && Set.copyOf(offer().filters()).equals(Set.copyOf(earlier.offer().filters()));
+    return asksTheSame ? new Recipient(verified, renewable, earlier.notice, earlier.renewed) : this;
   }
 
   /**
@@ -109,7 +109,7 @@ final class Recipient {
     if (renewed != null
         && renewed.askedUnder() != ours
         && (isRefused()
-            || (renewed.renewal().allowed().size() < offer.filters().size()
+            || (renewed.renewal().allowed().size() < offer().filters().size()
                 && !renewed.askedUnder().grant().policy().equals(ours.grant().policy())))) {
       return true;
     }

@@ -9,7 +9,7 @@ import dev.propolis.protocol.internal.crypto.NotAuthenticException;
 import dev.propolis.protocol.internal.e2e.ControlTopics;
 import dev.propolis.protocol.internal.e2e.Offer;
 import dev.propolis.protocol.internal.e2e.OfferRenewal;
-import dev.propolis.protocol.internal.e2e.Peer;
+import dev.propolis.protocol.internal.e2e.VerifiedOffer;
 import dev.propolis.protocol.internal.wire.FormatException;
 import java.time.Instant;
 import java.util.Comparator;
@@ -234,7 +234,7 @@ final class Roster {
       if (known == null && expired) {
         return;
       }
-      Peer peer = offer.verify(credentials.peers().judge(), now);
+      VerifiedOffer verified = offer.verify(credentials.peers().judge(), now);
       remove(clientId);
       if (expired) {
         return;
@@ -243,7 +243,7 @@ final class Roster {
         reportFull(events);
         return;
       }
-      Recipient added = new Recipient(offer, peer, credentials.peers().authority() != null);
+      Recipient added = new Recipient(verified, credentials.peers().authority() != null);
       recipients.put(
           clientId, (known == null ? added : added.after(known)).withNotice(arrival.notice()));
       lastSeenIn.put(clientId, arrival.listing());

@@ -99,7 +99,7 @@ final class TopicKey {
         byte[] payload =
             KeyDelivery.create(
                 credentials.peers().signer(),
-                recipient.offer(),
+                recipient.verified(),
                 topic,
                 new KeyDelivery.Contents(
                     key,

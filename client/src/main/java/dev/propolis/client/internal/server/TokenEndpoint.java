@@ -203,7 +203,7 @@ public final class TokenEndpoint implements TokenSource {
   private Grant verify(SignedGrant signed, VerifyingKey root) throws FormatException {
     Grant grant;
     try {
-      grant = signed.verify(root);
+      grant = signed.verify(root).get();
     } catch (NotAuthenticException e) {
       throw new FormatException(String.valueOf(e.getMessage()));
     }

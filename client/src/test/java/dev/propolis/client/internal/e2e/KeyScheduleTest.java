@@ -22,6 +22,7 @@ import dev.propolis.protocol.internal.e2e.PayloadKey;
 import dev.propolis.protocol.internal.e2e.Peer;
 import dev.propolis.protocol.internal.e2e.Signer;
 import dev.propolis.protocol.internal.e2e.SyncMark;
+import dev.propolis.protocol.internal.e2e.VerifiedOffer;
 import dev.propolis.protocol.internal.sealed.Content;
 import dev.propolis.protocol.internal.sealed.EnvelopeOpener;
 import dev.propolis.protocol.internal.sealed.Provenance;
@@ -115,11 +116,14 @@ class KeyScheduleTest {
           .contents();
     }
 
-    void takes(Credentials from, String topic, KeyDelivery.Contents contents)
-        throws FormatException {
+    VerifiedOffer verifiedOffer() throws Exception {
+      return own.offer().verify(credentials.peers().judge(), own.offer().issuedAt());
+    }
+
+    void takes(Credentials from, String topic, KeyDelivery.Contents contents) throws Exception {
       reading.onDelivery(
           "control",
-          KeyDelivery.create(from.peers().signer(), own.offer(), topic, contents),
+          KeyDelivery.create(from.peers().signer(), verifiedOffer(), topic, contents),
           credentials);
     }
   }
@@ -499,7 +503,7 @@ class KeyScheduleTest {
       reading.onDelivery(
           "control",
           KeyDelivery.create(
-              greedy.peers().signer(), reader.own.offer(), topic, contents(key, null)),
+              greedy.peers().signer(), reader.verifiedOffer(), topic, contents(key, null)),
           reader.credentials);
       records.add(new E2eRecord.Sealer(key, null).seal(topic, next("greedy", NOW), Content.EMPTY));
     }
@@ -547,7 +551,7 @@ class KeyScheduleTest {
     byte[] genuine = deliveries.get(0).payload();
     SigningKey key = SigningKey.generate();
     Signer thief = peers.of("thief", key, "broker", NOW, "e2e/#").peers().signer();
-    byte[] own = KeyDelivery.create(thief, reader.own.offer(), TOPIC, reader.lastKey());
+    byte[] own = KeyDelivery.create(thief, reader.verifiedOffer(), TOPIC, reader.lastKey());
     int signatureSize = Short.BYTES + thief.signatureSize();
     int sealedSize = 32 + 88;
     byte[] unsigned = Arrays.copyOf(own, own.length - signatureSize);

@@ -16,7 +16,7 @@ import dev.propolis.extension.internal.config.ExtensionConfig;
 import dev.propolis.protocol.internal.ace.AuthenticationData;
 import dev.propolis.protocol.internal.ace.ConfirmationKey;
 import dev.propolis.protocol.internal.ace.RefusalReason;
-import dev.propolis.protocol.internal.ace.TokenClaims;
+import dev.propolis.protocol.internal.ace.VerifiedToken;
 import dev.propolis.protocol.internal.crypto.Entropy;
 import dev.propolis.protocol.internal.e2e.ClientHelloExtension;
 import dev.propolis.protocol.internal.sealed.SealedMqtt;
@@ -46,7 +46,7 @@ public final class AceAuthenticator implements EnhancedAuthenticator {
   private volatile @Nullable Challenge challenge;
   private volatile @Nullable ClientGuard guard;
 
-  private record Challenge(TokenClaims token, Bytes nonce) {}
+  private record Challenge(VerifiedToken token, Bytes nonce) {}
 
   /**
    * {@code connections} finds the connection that the broker speaks of, given its Client
@@ -88,7 +88,7 @@ public final class AceAuthenticator implements EnhancedAuthenticator {
               resourceServer.tokens().verify(data.token()),
               token -> {
                 ClientGuard current = guard;
-                if (current == null || !current.principal().equals(token.subject())) {
+                if (current == null || !current.principal().equals(token.claims().subject())) {
                   throw RefusedException.notAuthorized(
                       RefusalReason.OTHER_PRINCIPAL, "the new token is for another principal");
                 }
@@ -110,12 +110,12 @@ public final class AceAuthenticator implements EnhancedAuthenticator {
             throw RefusedException.notAuthorized(
                 RefusalReason.BAD_PROOF, "no challenge is pending");
           }
-          TokenClaims token = pending.token();
+          VerifiedToken token = pending.token();
           requireProof(
               AuthenticationData.answersChallenge(
                   PacketCredentials.bytesOf(input.getAuthPacket().getAuthenticationData()),
                   pending.nonce().toByteArray(),
-                  token.confirmation()));
+                  token.claims().confirmation()));
           ClientGuard current = guard;
           if (current == null) {
             return admit(input.getConnectionInformation(), clientId, token, "challenge");
@@ -153,14 +153,15 @@ public final class AceAuthenticator implements EnhancedAuthenticator {
       return Check.after(
           resourceServer.tokens().verify(data.get().token()),
           token -> {
-            resourceServer.clientIds().requireOwner(token, clientId);
+            resourceServer.clientIds().requireOwner(token.claims(), clientId);
             Optional<byte[]> proof = data.get().exporterProof();
-            if (token.confirmation() instanceof ConfirmationKey.Certificate bound) {
+            if (token.claims().confirmation() instanceof ConfirmationKey.Certificate bound) {
               requireProof(tls.certificate().equals(Optional.of(bound)));
               return admit(information, clientId, token, "certificate");
             }
             if (proof.isPresent()) {
-              requireProof(token.confirmation().verifies(tls.exporterValue(), proof.get()));
+              requireProof(
+                  token.claims().confirmation().verifies(tls.exporterValue(), proof.get()));
               return admit(information, clientId, token, "exporter");
             }
             if (!canAnswer) {
@@ -196,9 +197,9 @@ public final class AceAuthenticator implements EnhancedAuthenticator {
     throw new RefusedException(NO_TOKEN);
   }
 
-  private boolean canBeProved(TokenClaims held) {
-    return resourceServer.feed().state().refuse(held) == null
-        && !(held.confirmation() instanceof ConfirmationKey.Certificate);
+  private boolean canBeProved(VerifiedToken held) {
+    return resourceServer.feed().state().refuse(held.claims()) == null
+        && !(held.claims().confirmation() instanceof ConfirmationKey.Certificate);
   }
 
   private CompletableFuture<AuthAnswers.Answer> passOn(
@@ -227,7 +228,7 @@ public final class AceAuthenticator implements EnhancedAuthenticator {
     }
   }
 
-  private CompletableFuture<AuthAnswers.Answer> challenge(TokenClaims token) {
+  private CompletableFuture<AuthAnswers.Answer> challenge(VerifiedToken token) {
     byte[] nonce = Entropy.bytes(AuthenticationData.NONCE_SIZE);
     challenge = new Challenge(token, Bytes.copyOf(nonce));
     return completedFuture(output -> output.continueAuthentication(nonce));
@@ -235,9 +236,9 @@ public final class AceAuthenticator implements EnhancedAuthenticator {
 
   /** Admits a client that has proved possession of the token's key. */
   private CompletableFuture<AuthAnswers.Answer> admit(
-      ConnectionInformation information, String clientId, TokenClaims token, String proof)
+      ConnectionInformation information, String clientId, VerifiedToken token, String proof)
       throws RefusedException {
-    resourceServer.clientIds().requireOwner(token, clientId);
+    resourceServer.clientIds().requireOwner(token.claims(), clientId);
     ClientGuard newGuard =
         new ClientGuard(connections.apply(information, clientId), token, resourceServer);
     add(newGuard);
@@ -257,11 +258,11 @@ public final class AceAuthenticator implements EnhancedAuthenticator {
         });
   }
 
-  private AuthAnswers.Answer accept(String clientId, TokenClaims token, String proof) {
+  private AuthAnswers.Answer accept(String clientId, VerifiedToken token, String proof) {
     if (sessionLasts) {
       resourceServer.heldTokens().keepFor(clientId, token);
     }
-    resourceServer.decisions().authenticated(clientId, token, proof);
+    resourceServer.decisions().authenticated(clientId, token.claims(), proof);
     return answers.admitting();
   }
 

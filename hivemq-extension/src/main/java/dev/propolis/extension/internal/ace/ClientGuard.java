@@ -10,6 +10,7 @@ import dev.propolis.extension.internal.sealed.SealedTraffic;
 import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.ace.RefusalReason;
 import dev.propolis.protocol.internal.ace.TokenClaims;
+import dev.propolis.protocol.internal.ace.VerifiedToken;
 import dev.propolis.protocol.internal.e2e.ControlTopics;
 import dev.propolis.protocol.internal.e2e.E2eRecord;
 import dev.propolis.protocol.internal.policy.TopicFilter;
@@ -41,7 +42,7 @@ final class ClientGuard extends MessagingGuard {
   private final KeyExchange keyExchange;
   private final Pruner pruner;
   private final Clock clock;
-  private volatile TokenClaims token;
+  private volatile VerifiedToken token;
   private volatile Rights rights;
   private volatile @Nullable Will will;
   private volatile boolean retainsAsPublished;
@@ -52,14 +53,14 @@ final class ClientGuard extends MessagingGuard {
 
   private record Will(String topic, Author author, boolean plain) {}
 
-  ClientGuard(Connection connection, TokenClaims token, ResourceServer resourceServer) {
+  ClientGuard(Connection connection, VerifiedToken token, ResourceServer resourceServer) {
     super(connection, resourceServer);
     this.token = token;
     clock = resourceServer.clock();
     sealed =
         new SealedTraffic(
             connection,
-            token.subject(),
+            token.claims().subject(),
             resourceServer.relay(),
             resourceServer.shareGroups(),
             resourceServer.decisions(),
@@ -82,13 +83,13 @@ final class ClientGuard extends MessagingGuard {
   }
 
   String principal() {
-    return token.subject();
+    return token.claims().subject();
   }
 
   /**
    * Moves the connection, or the session that it resumes, to a token whose possession is proved.
    */
-  CompletableFuture<Void> adopt(TokenClaims proved) {
+  CompletableFuture<Void> adopt(VerifiedToken proved) {
     Rights next = rightsOf(proved);
     return Subscriptions.of(connection.clientId())
         .thenCompose(
@@ -129,7 +130,7 @@ final class ClientGuard extends MessagingGuard {
       throw RefusedException.notAuthorized(
           refusal.reason(), "the Will Topic is refused: " + refusal.cause());
     }
-    Author author = Author.of(token, true);
+    Author author = Author.of(token.claims(), true);
     ProtectionLevel level = now.levelOf(packet.topic());
     will = new Will(packet.topic(), author, level == ProtectionLevel.PLAIN);
     packet.setAuthor(author.encode());
@@ -249,7 +250,7 @@ final class ClientGuard extends MessagingGuard {
 
   @Override
   boolean isConcerned(Connections.Change change) {
-    TokenClaims current = token;
+    TokenClaims current = token.claims();
     return change.topics()
         || change.principals().contains(current.subject())
         || change.tokenIds().contains(current.id());
@@ -311,12 +312,14 @@ final class ClientGuard extends MessagingGuard {
   }
 
   /** A client that TLS has authenticated renews by uploading a newer token for the same key. */
-  private void onUpload(TokenClaims uploaded) {
-    TokenClaims current = token;
-    if (uploaded.subject().equals(current.subject())
-        && uploaded.confirmation().id().equals(current.confirmation().id())) {
+  private void onUpload(VerifiedToken uploaded) {
+    TokenClaims current = token.claims();
+    if (uploaded.claims().subject().equals(current.subject())
+        && uploaded.claims().confirmation().id().equals(current.confirmation().id())) {
       token = uploaded;
-      resourceServer.decisions().authenticated(connection.clientId(), uploaded, Uploads.TOPIC);
+      resourceServer
+          .decisions()
+          .authenticated(connection.clientId(), uploaded.claims(), Uploads.TOPIC);
       watchToken();
       pruner.run();
     }
@@ -332,8 +335,8 @@ final class ClientGuard extends MessagingGuard {
     return current;
   }
 
-  private Rights rightsOf(TokenClaims claims) {
-    return new Rights(claims, resourceServer.feed().state(), clock.instant());
+  private Rights rightsOf(VerifiedToken held) {
+    return new Rights(held, resourceServer.feed().state(), clock.instant());
   }
 
   private void cancelReview() {

@@ -3,6 +3,7 @@ package dev.propolis.extension.internal.ace;
 import dev.propolis.extension.internal.broker.Message;
 import dev.propolis.extension.internal.broker.Refusal;
 import dev.propolis.extension.internal.broker.RefusedException;
+import dev.propolis.extension.internal.e2e.Offers;
 import dev.propolis.extension.internal.e2e.Participant;
 import dev.propolis.extension.internal.e2e.QueuedOffer;
 import dev.propolis.protocol.ProtectionLevel;
@@ -12,7 +13,7 @@ import dev.propolis.protocol.internal.e2e.Credential;
 import dev.propolis.protocol.internal.e2e.E2eRecord;
 import dev.propolis.protocol.internal.e2e.Judge;
 import dev.propolis.protocol.internal.e2e.Offer;
-import dev.propolis.protocol.internal.e2e.Peer;
+import dev.propolis.protocol.internal.e2e.VerifiedOffer;
 import dev.propolis.protocol.internal.policy.Action;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.protocol.internal.wire.FormatException;
@@ -65,10 +66,8 @@ final class GrantedParticipant implements Participant {
         throw new RefusedException(Rights.POLICY_CHANGED);
       }
     } catch (FormatException e) {
-      throw new RefusedException(
-          Refusal.Code.PAYLOAD_FORMAT_INVALID,
-          RefusalReason.BAD_ENVELOPE,
-          "the topic is e2e: " + e.getMessage());
+      throw RefusedException.malformed(
+          RefusalReason.BAD_ENVELOPE, "the topic is e2e: " + e.getMessage());
     }
   }
 
@@ -84,20 +83,21 @@ final class GrantedParticipant implements Participant {
   }
 
   @Override
-  public QueuedOffer admit(Offer offer, Peer owner) throws RefusedException {
+  public QueuedOffer admit(VerifiedOffer verified) throws RefusedException {
+    Offer offer = verified.offer();
     Rights current = rights.get();
     TokenClaims token = current.token;
-    if (!owner.name().equals(token.subject())) {
+    if (!verified.owner().name().equals(token.subject())) {
       throw RefusedException.notAuthorized(
           RefusalReason.BAD_OFFER, "the offer's grant is another principal's");
     }
     if (!offer.filters().stream().allMatch(token.policy()::allowsSubscription)) {
       throw new RefusedException(Rights.OUT_OF_SCOPE);
     }
-    if (!current.holdsUnderAll(policy -> resourceServer.offers().staysWithin(offer, policy))) {
+    if (!current.holdsUnderAll(policy -> Offers.staysWithin(verified, policy))) {
       throw new RefusedException(Rights.POLICY_CHANGED);
     }
-    return new QueuedOffer(offer, owner.name(), token.revision(), token.id());
+    return new QueuedOffer(offer, token.subject(), token.revision(), token.id());
   }
 
   @Override

@@ -9,6 +9,7 @@ import dev.propolis.extension.internal.tokens.Tokens;
 import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.ace.RefusalReason;
 import dev.propolis.protocol.internal.ace.TokenClaims;
+import dev.propolis.protocol.internal.ace.VerifiedToken;
 import dev.propolis.protocol.internal.e2e.ControlTopics;
 import dev.propolis.protocol.internal.feed.ClientAuthorization;
 import dev.propolis.protocol.internal.policy.Action;
@@ -45,8 +46,8 @@ final class Rights {
   private final List<Protection> newProtections;
   private final long changesAtMillis;
 
-  Rights(TokenClaims token, FeedState feed, Instant now) {
-    this.token = token;
+  Rights(VerifiedToken verified, FeedState feed, Instant now) {
+    token = verified.claims();
     this.feed = feed;
     retainedAuthor = Author.of(token, false).encode();
     queuedAuthor = Author.ofQueued(token).encode();
@@ -66,8 +67,8 @@ final class Rights {
   }
 
   @SuppressWarnings("ReferenceEquality") // It runs for each packet, and neither ever changes.
-  boolean isCurrent(TokenClaims held, FeedState latest, long nowMillis) {
-    return token == held && feed == latest && nowMillis < changesAtMillis;
+  boolean isCurrent(VerifiedToken held, FeedState latest, long nowMillis) {
+    return token == held.claims() && feed == latest && nowMillis < changesAtMillis;
   }
 
   /** Returns when a right in the feed next runs out, or {@code Long.MAX_VALUE}. */

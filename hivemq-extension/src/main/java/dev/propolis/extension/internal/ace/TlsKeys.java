@@ -8,7 +8,7 @@ import dev.propolis.extension.internal.tokens.Tokens;
 import dev.propolis.protocol.internal.ace.ConfirmationKey;
 import dev.propolis.protocol.internal.ace.PskIdentity;
 import dev.propolis.protocol.internal.ace.RefusalReason;
-import dev.propolis.protocol.internal.ace.TokenClaims;
+import dev.propolis.protocol.internal.ace.VerifiedToken;
 import dev.propolis.protocol.internal.crypto.VerifyingKey;
 import dev.propolis.protocol.internal.e2e.ClientHelloExtension;
 import dev.propolis.protocol.internal.wire.FormatException;
@@ -39,7 +39,8 @@ public final class TlsKeys {
   /** Returns the key for a handshake. It runs on a network thread, so it never waits for the AS. */
   private Optional<byte[]> preSharedKey(byte[] identity) {
     try {
-      return byPskIdentity(identity).confirmation() instanceof ConfirmationKey.Symmetric key
+      return byPskIdentity(identity).claims().confirmation()
+              instanceof ConfirmationKey.Symmetric key
           ? Optional.of(key.secret().reveal())
           : Optional.empty();
     } catch (RefusedException e) {
@@ -59,14 +60,14 @@ public final class TlsKeys {
   /**
    * Returns the live token whose key authenticated the handshake. A key's id follows from the key.
    */
-  TokenClaims tokenOf(TlsEvidence tls) throws RefusedException {
+  VerifiedToken tokenOf(TlsEvidence tls) throws RefusedException {
     Optional<byte[]> identity = tls.pskIdentity();
     return identity.isPresent()
         ? byPskIdentity(identity.get())
         : byRawKey(tls.rawPublicKey().orElseThrow());
   }
 
-  private TokenClaims byPskIdentity(byte[] identity) throws RefusedException {
+  private VerifiedToken byPskIdentity(byte[] identity) throws RefusedException {
     tokens.requireReady();
     String text = new String(identity, UTF_8);
     try {
@@ -76,7 +77,7 @@ public final class TlsKeys {
     }
   }
 
-  private TokenClaims byRawKey(PublicKey publicKey) throws RefusedException {
+  private VerifiedToken byRawKey(PublicKey publicKey) throws RefusedException {
     try {
       byte[] point =
           SubjectPublicKeyInfo.getInstance(publicKey.getEncoded()).getPublicKeyData().getBytes();
@@ -86,8 +87,8 @@ public final class TlsKeys {
     }
   }
 
-  private TokenClaims uploaded(String keyId) throws RefusedException {
-    TokenClaims token =
+  private VerifiedToken uploaded(String keyId) throws RefusedException {
+    VerifiedToken token =
         held.byKeyId(keyId)
             .orElseThrow(
                 () ->

@@ -8,8 +8,8 @@ import dev.propolis.extension.internal.broker.Message;
 import dev.propolis.extension.internal.broker.Refusal;
 import dev.propolis.extension.internal.broker.RefusedException;
 import dev.propolis.protocol.internal.ace.RefusalReason;
-import dev.propolis.protocol.internal.ace.TokenClaims;
 import dev.propolis.protocol.internal.ace.TokenSigner;
+import dev.propolis.protocol.internal.ace.VerifiedToken;
 import dev.propolis.storage.internal.SavedText;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -25,12 +25,12 @@ final class Uploads {
       "malformed token: it is longer than " + TokenSigner.MAX_TOKEN_LENGTH + " characters";
 
   private final Guard guard;
-  private final Consumer<TokenClaims> onUpload;
+  private final Consumer<VerifiedToken> onUpload;
   private CompletableFuture<?> previous = completedFuture(null);
   private long minute;
   private int taken;
 
-  Uploads(Guard guard, Consumer<TokenClaims> onUpload) {
+  Uploads(Guard guard, Consumer<VerifiedToken> onUpload) {
     this.guard = guard;
     this.onUpload = onUpload;
   }
@@ -41,19 +41,12 @@ final class Uploads {
     minute = now;
     if (taken > MAX_PER_MINUTE) {
       guard.disconnect(
-          TOPIC,
-          new Refusal(
-              Refusal.Code.MESSAGE_RATE_TOO_HIGH,
-              RefusalReason.TOO_FAST,
-              "more than " + MAX_PER_MINUTE + " tokens in a minute"));
+          TOPIC, Refusal.tooFast("more than " + MAX_PER_MINUTE + " tokens in a minute"));
       return;
     }
     if (!previous.isDone() && isTooLong(publish)) {
       // Its turn could be minutes away, and it would stay in memory even if its sender left.
-      guard.disconnect(
-          TOPIC,
-          new Refusal(
-              Refusal.Code.PAYLOAD_FORMAT_INVALID, RefusalReason.TOKEN_MALFORMED, TOO_LONG));
+      guard.disconnect(TOPIC, Refusal.malformed(RefusalReason.TOKEN_MALFORMED, TOO_LONG));
       return;
     }
     // The newest upload wins, even if an older one takes longer to look up.
@@ -73,7 +66,7 @@ final class Uploads {
   }
 
   private void finish(
-      Message.Inbound publish, @Nullable TokenClaims token, @Nullable Throwable failure) {
+      Message.Inbound publish, @Nullable VerifiedToken token, @Nullable Throwable failure) {
     if (token != null) {
       guard.resourceServer.heldTokens().upload(token);
       onUpload.accept(token);
@@ -86,9 +79,7 @@ final class Uploads {
       // No acknowledgement can say "try again".
       guard.disconnect(TOPIC, Refusal.busy(refusal.cause()));
     } else if (refusal.reason() == RefusalReason.TOKEN_MALFORMED) {
-      guard.refuse(
-          publish,
-          new Refusal(Refusal.Code.PAYLOAD_FORMAT_INVALID, refusal.reason(), refusal.cause()));
+      guard.refuse(publish, Refusal.malformed(refusal.reason(), refusal.cause()));
     } else {
       guard.refuse(publish, refusal);
     }

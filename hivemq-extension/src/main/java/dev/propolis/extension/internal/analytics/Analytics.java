@@ -1,13 +1,7 @@
 package dev.propolis.extension.internal.analytics;
 
-import com.codahale.metrics.MetricRegistry;
 import com.nimbusds.jose.util.JSONObjectUtils;
-import dev.propolis.engine.EngineSettings;
-import dev.propolis.engine.StreamIdentity;
-import dev.propolis.extension.internal.as.AuthorizationServer;
-import dev.propolis.extension.internal.sealed.Relay;
 import dev.propolis.extension.internal.sealed.Tap;
-import dev.propolis.protocol.internal.crypto.VerifyingKey;
 import dev.propolis.protocol.internal.wire.Causes;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.JsonMembers;
@@ -50,38 +44,19 @@ public final class Analytics implements Tap, AutoCloseable {
   }
 
   /** No query takes secure memory before {@code endorsed} completes. */
-  public static Analytics start(
-      Relay relay,
-      StreamIdentity identity,
-      CompletableFuture<Void> endorsed,
-      VerifyingKey root,
-      EngineSettings settings,
-      AuthorizationServer server,
-      long maxKeptBytes,
-      Path state,
-      MetricRegistry metrics) {
-
-    Analytics analytics =
-        new Analytics(
-            new QueryEnvironment(
-                relay,
-                root,
-                identity,
-                settings,
-                server,
-                metrics,
-                state.resolve("queries"),
-                maxKeptBytes),
-            endorsed);
+  public static Analytics start(QueryEnvironment environment, CompletableFuture<Void> endorsed) {
+    Analytics analytics = new Analytics(environment, endorsed);
     analytics.reopenQueries();
-    metrics.gauge(
-        "propolis.query.queue.bytes",
-        () ->
+    environment
+        .metrics()
+        .gauge(
+            "propolis.query.queue.bytes",
             () ->
-                analytics.byManifestHash.values().stream()
-                    .mapToLong(HostedQuery::waitingBytes)
-                    .sum());
-    relay.setTap(analytics);
+                () ->
+                    analytics.byManifestHash.values().stream()
+                        .mapToLong(HostedQuery::waitingBytes)
+                        .sum());
+    environment.relay().setTap(analytics);
     analytics.thread.setDaemon(true);
     analytics.thread.start();
     return analytics;

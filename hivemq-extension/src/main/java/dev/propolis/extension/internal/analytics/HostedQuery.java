@@ -154,7 +154,13 @@ final class HostedQuery {
     Running current = running;
     try {
       if (current == null && isPast(retryAtNanos)) {
-        start();
+        try {
+          start(folder.snapshot().orElse(null));
+        } catch (SnapshotException e) {
+          losses.note("the open windows are incomplete: " + e.getMessage());
+          folder.discardSnapshot();
+          start(null);
+        }
       } else if (current != null && (membership < latestMembership || isPast(renewAtNanos))) {
         update(current, fetch(membership));
       }
@@ -209,22 +215,6 @@ final class HostedQuery {
     if (current != null) {
       current.run().close();
       current.host().close();
-    }
-  }
-
-  private void start()
-      throws InterruptedException,
-          IOException,
-          ExecutionException,
-          FormatException,
-          NotAuthenticException,
-          EngineException {
-    try {
-      start(folder.snapshot().orElse(null));
-    } catch (SnapshotException e) {
-      losses.note("the open windows are incomplete: " + e.getMessage());
-      folder.discardSnapshot();
-      start(null);
     }
   }
 
@@ -313,7 +303,7 @@ final class HostedQuery {
   }
 
   private void planRenewal(Bytes signedGrant) throws FormatException, NotAuthenticException {
-    Grant grant = SignedGrant.parse(signedGrant.toByteArray()).verify(environment.root());
+    Grant grant = SignedGrant.parse(signedGrant.toByteArray()).verify(environment.root()).get();
     renewAtNanos =
         System.nanoTime() + Duration.between(grant.issuedAt(), grant.expiresAt()).toNanos() / 2;
   }

@@ -1,6 +1,5 @@
 package dev.propolis.extension.internal.analytics;
 
-import com.nimbusds.jose.util.JSONObjectUtils;
 import dev.propolis.engine.EngineException;
 import dev.propolis.engine.StreamIdentity;
 import dev.propolis.extension.internal.as.StateFile;
@@ -44,10 +43,7 @@ public final class IdentityFile {
       throws IOException, FormatException, EngineException {
     Optional<String> text = file.read();
     if (text.isPresent()) {
-      JsonMembers saved = JsonMembers.parse(text.get(), file.path().toString());
-      if (saved.number("version") != VERSION) {
-        throw saved.invalid("version");
-      }
+      JsonMembers saved = JsonMembers.parse(text.get(), file.path().toString(), VERSION);
       if (saved.text("relay_key").equals(relay.publicKey().toString())) {
         return StreamIdentity.parse(
             Base64Url.decode(saved.text("identity"), file.path().toString()));
@@ -55,10 +51,9 @@ public final class IdentityFile {
     }
     StreamIdentity identity = StreamIdentity.create(relay.tee(), root);
     file.replace(
-        JSONObjectUtils.toJSONString(
+        JsonMembers.write(
+            VERSION,
             Map.of(
-                "version",
-                VERSION,
                 "relay_key",
                 relay.publicKey().toString(),
                 "identity",

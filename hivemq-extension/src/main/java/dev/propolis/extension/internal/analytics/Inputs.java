@@ -1,17 +1,15 @@
 package dev.propolis.extension.internal.analytics;
 
-import com.nimbusds.jose.util.JSONObjectUtils;
 import dev.propolis.extension.internal.as.StateFile;
+import dev.propolis.protocol.internal.policy.PolicyJson;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.JsonMembers;
 import dev.propolis.query.internal.manifest.Manifest;
 import dev.propolis.query.internal.manifest.Membership;
-import dev.propolis.query.internal.manifest.Program;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -26,17 +24,14 @@ record Inputs(String query, List<TopicFilter> filters, Set<String> principals) {
   private static final int VERSION = 1;
 
   static Inputs of(Manifest manifest, List<Bytes> memberships) throws FormatException {
-    List<TopicFilter> filters = new ArrayList<>();
-    for (Program.Input stream : manifest.program().streams()) {
-      filters.add(TopicFilter.of(stream.filter()));
-    }
+
     Set<String> principals = new HashSet<>();
     for (Bytes membership : memberships) {
       Membership.read(membership.toByteArray())
           .sources()
           .forEach(source -> principals.add(source.principal()));
     }
-    return new Inputs(manifest.deployment().name(), filters, principals);
+    return new Inputs(manifest.deployment().name(), manifest.program().filters(), principals);
   }
 
   static Optional<Inputs> read(Path folder) throws IOException, FormatException {
@@ -44,29 +39,25 @@ record Inputs(String query, List<TopicFilter> filters, Set<String> principals) {
     if (text.isEmpty()) {
       return Optional.empty();
     }
-    JsonMembers json = JsonMembers.parse(text.get(), fileIn(folder).path().toString());
-    if (json.number("version") != VERSION) {
-      throw json.invalid("version");
-    }
-    List<TopicFilter> filters = new ArrayList<>();
-    for (String filter : json.texts("filters")) {
-      filters.add(TopicFilter.of(filter));
-    }
+    JsonMembers json = JsonMembers.parse(text.get(), fileIn(folder).path().toString(), VERSION);
+
     return Optional.of(
-        new Inputs(json.text("query"), filters, Set.copyOf(json.texts("principals"))));
+        new Inputs(
+            json.text("query"),
+            PolicyJson.readFilters(json, "filters"),
+            Set.copyOf(json.texts("principals"))));
   }
 
   void write(Path folder) throws IOException {
     fileIn(folder)
         .replace(
-            JSONObjectUtils.toJSONString(
+            JsonMembers.write(
+                VERSION,
                 Map.of(
-                    "version",
-                    VERSION,
                     "query",
                     query,
                     "filters",
-                    filters.stream().map(TopicFilter::toString).toList(),
+                    PolicyJson.writeFilters(filters),
                     "principals",
                     List.copyOf(principals))));
   }

@@ -14,7 +14,7 @@ import java.nio.file.Path;
  * @param folder has a folder for each query
  * @param maxKeptBytes of messages, for each query
  */
-record QueryEnvironment(
+public record QueryEnvironment(
     Relay relay,
     VerifyingKey root,
     StreamIdentity identity,

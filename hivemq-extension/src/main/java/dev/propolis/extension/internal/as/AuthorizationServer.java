@@ -81,13 +81,10 @@ public final class AuthorizationServer {
    * 5.9.3).
    */
   public CompletableFuture<Optional<String>> introspect(String token) {
-    return sendAuthorized(
+    return post(
             "/introspect",
-            HttpRequest.newBuilder()
-                .header("Content-Type", "application/x-www-form-urlencoded")
-                .POST(
-                    HttpRequest.BodyPublishers.ofString(
-                        "token=" + URLEncoder.encode(token, UTF_8))))
+            "application/x-www-form-urlencoded",
+            ("token=" + URLEncoder.encode(token, UTF_8)).getBytes(UTF_8))
         .thenApply(
             response ->
                 response.statusCode() == 403 ? Optional.empty() : Optional.of(textOf(response)));
@@ -100,12 +97,7 @@ public final class AuthorizationServer {
 
   /** Returns the AS's signed answer to a relay's nonce. */
   public CompletableFuture<byte[]> fetchTime(byte[] nonce) {
-    return sendAuthorized(
-            "/time",
-            HttpRequest.newBuilder()
-                .header("Content-Type", "application/octet-stream")
-                .POST(HttpRequest.BodyPublishers.ofByteArray(nonce)))
-        .thenApply(AuthorizationServer::bodyOf);
+    return post("/time", "application/octet-stream", nonce).thenApply(AuthorizationServer::bodyOf);
   }
 
   /** Returns a challenge for the TEE, and the ticket that goes back with its answer. */
@@ -137,12 +129,16 @@ public final class AuthorizationServer {
   }
 
   private CompletableFuture<String> postJson(String path, String json) {
-    return sendAuthorized(
-            path,
-            HttpRequest.newBuilder()
-                .header("Content-Type", "application/json")
-                .POST(HttpRequest.BodyPublishers.ofString(json)))
+    return post(path, "application/json", json.getBytes(UTF_8))
         .thenApply(AuthorizationServer::textOf);
+  }
+
+  private CompletableFuture<HttpResponse<byte[]>> post(String path, String type, byte[] body) {
+    return sendAuthorized(
+        path,
+        HttpRequest.newBuilder()
+            .header("Content-Type", type)
+            .POST(HttpRequest.BodyPublishers.ofByteArray(body)));
   }
 
   private CompletableFuture<HttpResponse<byte[]>> sendAuthorized(

@@ -50,7 +50,10 @@ public final class SigningKeys implements AutoCloseable {
 
   public static SigningKeys start(Supplier<CompletableFuture<String>> source, StateFile file) {
     SigningKeys keys = new SigningKeys(source, file);
-    keys.loadCache();
+    file.load("and asks the AS", keys::use);
+    if (!keys.loaded.isDone()) {
+      LOG.info("Propolis has no signing keys yet, and refuses clients until the AS gives them");
+    }
     keys.refresher.setDaemon(true);
     keys.refresher.start();
     return keys;
@@ -80,19 +83,6 @@ public final class SigningKeys implements AutoCloseable {
   @Override
   public void close() {
     refresher.interrupt();
-  }
-
-  private void loadCache() {
-    try {
-      Optional<String> saved = file.read();
-      if (saved.isPresent()) {
-        use(saved.get());
-      } else {
-        LOG.info("Propolis has no signing keys yet, and refuses clients until the AS gives them");
-      }
-    } catch (IOException | FormatException e) {
-      LOG.warn("Propolis ignores {}: {}", file.path(), Causes.describe(e));
-    }
   }
 
   private void refreshUntilClosed() {

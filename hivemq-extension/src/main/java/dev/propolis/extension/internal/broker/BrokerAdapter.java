@@ -149,12 +149,7 @@ public final class BrokerAdapter implements Connection {
       requireNonNull(
           ClientConnectionContext.class.getMethod("setClientSessionExpiryInterval", Long.class));
       requireNonNull(Fields.CHANNEL);
-      PUBLISH sample =
-          new PUBLISHFactory.Mqtt5Builder()
-              .withHivemqId("")
-              .withTopic("t")
-              .withQoS(QoS.AT_MOST_ONCE)
-              .build();
+      PUBLISH sample = atMostOnce("t").build();
       requireNonNull(
           new PublishDroppedEvent(sealedCopy(sample, new byte[0], "", null)).getMessage());
       requireNonNull(
@@ -170,6 +165,13 @@ public final class BrokerAdapter implements Connection {
     if (!compiledIn.equals(ChannelHandlerNames.class.getField(constant).get(null))) {
       throw new NoSuchFieldException(constant + " has another value");
     }
+  }
+
+  static PUBLISHFactory.Mqtt5Builder atMostOnce(String topic) {
+    return new PUBLISHFactory.Mqtt5Builder()
+        .withHivemqId("")
+        .withTopic(topic)
+        .withQoS(QoS.AT_MOST_ONCE);
   }
 
   static StartException unsupported(Throwable cause) {
@@ -261,10 +263,7 @@ public final class BrokerAdapter implements Connection {
     for (Map.Entry<String, byte[]> message : messages) {
       last =
           context.write(
-              new PUBLISHFactory.Mqtt5Builder()
-                  .withHivemqId("")
-                  .withTopic(message.getKey())
-                  .withQoS(QoS.AT_MOST_ONCE)
+              atMostOnce(message.getKey())
                   .withOnwardQos(QoS.AT_MOST_ONCE)
                   .withMessageExpiryInterval(PUBLISH.MESSAGE_EXPIRY_INTERVAL_MAX)
                   .withPayload(message.getValue())
@@ -334,11 +333,7 @@ public final class BrokerAdapter implements Connection {
   /** Writes an answer of our own. A client that reads none cannot make them pile up. */
   private void answer(ChannelHandlerContext context, Object packet) {
     if (++unwrittenAnswers > MAX_UNWRITTEN_ANSWERS) {
-      disconnect(
-          new Refusal(
-              Refusal.Code.MESSAGE_RATE_TOO_HIGH,
-              RefusalReason.TOO_FAST,
-              "the client does not read its answers"));
+      disconnect(Refusal.tooFast("the client does not read its answers"));
     } else {
       context.writeAndFlush(packet).addListener(written -> unwrittenAnswers--);
     }

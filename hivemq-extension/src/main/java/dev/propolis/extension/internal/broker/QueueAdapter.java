@@ -106,12 +106,7 @@ public final class QueueAdapter implements Queues {
   /** Finds the queues, if this broker has them as they are used here. */
   public static Queues open() throws StartException {
     try {
-      PUBLISH sample =
-          new PUBLISHFactory.Mqtt5Builder()
-              .withHivemqId("")
-              .withTopic("t")
-              .withQoS(QoS.AT_MOST_ONCE)
-              .build();
+      PUBLISH sample = BrokerAdapter.atMostOnce("t").build();
       SettableFuture<PublishStatus> status = SettableFuture.create();
       Futures.addCallback(
           status,

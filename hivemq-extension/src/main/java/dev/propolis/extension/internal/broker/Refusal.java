@@ -34,4 +34,12 @@ public record Refusal(Code code, RefusalReason reason, String cause) {
   public static Refusal busy(String cause) {
     return new Refusal(Code.SERVER_BUSY, RefusalReason.BUSY, cause);
   }
+
+  public static Refusal malformed(RefusalReason reason, @Nullable String cause) {
+    return new Refusal(Code.PAYLOAD_FORMAT_INVALID, reason, String.valueOf(cause));
+  }
+
+  public static Refusal tooFast(String cause) {
+    return new Refusal(Code.MESSAGE_RATE_TOO_HIGH, RefusalReason.TOO_FAST, cause);
+  }
 }

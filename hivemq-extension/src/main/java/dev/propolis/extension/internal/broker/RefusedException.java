@@ -26,6 +26,10 @@ public final class RefusedException extends Exception {
     return new RefusedException(Refusal.notAuthorized(reason, cause));
   }
 
+  public static RefusedException malformed(RefusalReason reason, @Nullable String cause) {
+    return new RefusedException(Refusal.malformed(reason, cause));
+  }
+
   /** Throws {@code refusal}, if there is one. */
   public static void raise(@Nullable Refusal refusal) throws RefusedException {
     if (refusal != null) {

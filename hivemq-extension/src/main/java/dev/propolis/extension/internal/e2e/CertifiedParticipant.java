@@ -3,8 +3,7 @@ package dev.propolis.extension.internal.e2e;
 import dev.propolis.protocol.internal.e2e.Certificates;
 import dev.propolis.protocol.internal.e2e.Credential;
 import dev.propolis.protocol.internal.e2e.Judge;
-import dev.propolis.protocol.internal.e2e.Offer;
-import dev.propolis.protocol.internal.e2e.Peer;
+import dev.propolis.protocol.internal.e2e.VerifiedOffer;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 
 /**
@@ -24,8 +23,8 @@ public final class CertifiedParticipant implements Participant {
   }
 
   @Override
-  public QueuedOffer admit(Offer offer, Peer owner) {
-    return new QueuedOffer(offer, owner.name(), 0, "");
+  public QueuedOffer admit(VerifiedOffer verified) {
+    return new QueuedOffer(verified.offer(), verified.owner().name(), 0, "");
   }
 
   @Override

@@ -13,9 +13,9 @@ import dev.propolis.protocol.internal.e2e.ControlTopics;
 import dev.propolis.protocol.internal.e2e.Credential;
 import dev.propolis.protocol.internal.e2e.KeyDelivery;
 import dev.propolis.protocol.internal.e2e.Offer;
-import dev.propolis.protocol.internal.e2e.Peer;
 import dev.propolis.protocol.internal.e2e.RecordReturn;
 import dev.propolis.protocol.internal.e2e.SyncMark;
+import dev.propolis.protocol.internal.e2e.VerifiedOffer;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.protocol.internal.rate.TokenBucket;
 import dev.propolis.protocol.internal.wire.Base64Url;
@@ -27,7 +27,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -62,8 +61,7 @@ public final class KeyExchange {
   private final ShareGroups shareGroups;
   private final ReturnableRecords returnable;
 
-  private volatile @Nullable Offer clientHelloOffer;
-  private volatile @Nullable Peer clientHelloOwner;
+  private volatile @Nullable VerifiedOffer clientHelloOffer;
   private volatile @Nullable SyncMark clientHelloRequest;
 
   private boolean admitted;
@@ -93,17 +91,16 @@ public final class KeyExchange {
       ClientHelloExtension clientHello = ClientHelloExtension.parse(extension);
       Offer offer = clientHello.offer();
       if (offer != null) {
-        Peer owner = verify(offer);
+        VerifiedOffer verified = verify(offer);
         if (proof == null
             || !ClientHelloExtension.isProof(
-                Base64Url.decode(proof, "proof"), owner, exporter.get())) {
+                Base64Url.decode(proof, "proof"), verified.owner(), exporter.get())) {
           throw RefusedException.notAuthorized(
               RefusalReason.BAD_OFFER,
               "CONNECT does not prove that the offer in the ClientHello is this client's");
         }
-        participant.admit(offer, owner);
-        clientHelloOwner = owner;
-        clientHelloOffer = offer;
+        participant.admit(verified);
+        clientHelloOffer = verified;
       }
       clientHelloRequest = clientHello.request();
     } catch (FormatException e) {
@@ -136,12 +133,10 @@ public final class KeyExchange {
     if (TopicFilter.isShared(filter) && connection.isOpen()) {
       offers.sharing.put(connection.clientId(), this);
     }
-    Offer offer = clientHelloOffer;
-    Peer owner = clientHelloOwner;
-    if (offer != null && owner != null && isOwn(ControlTopics.KEYS, filter)) {
+    VerifiedOffer offer = clientHelloOffer;
+    if (offer != null && isOwn(ControlTopics.KEYS, filter)) {
       clientHelloOffer = null;
-      clientHelloOwner = null;
-      enqueue(offer, owner);
+      enqueue(offer);
     }
   }
 
@@ -171,21 +166,17 @@ public final class KeyExchange {
 
         queue.withdraw(connection.clientId(), any -> true);
       } else {
-        Offer offer = Offer.parse(publish.payload());
-        Peer owner = verify(offer);
-        enqueue(offer, owner);
+        VerifiedOffer verified = verify(Offer.parse(publish.payload()));
+        enqueue(verified);
         // Its subscriber may be about to leave, and a subscription outlasts a crash too.
-        if (offer.expiresAt().isAfter(owner.expiresAt())) {
+        if (verified.offer().expiresAt().isAfter(verified.owner().expiresAt())) {
           var unused = offers.saveSoon().thenRun(() -> connection.execute(publish::consume));
           return;
         }
       }
       publish.consume();
     } catch (FormatException e) {
-      throw new RefusedException(
-          Refusal.Code.PAYLOAD_FORMAT_INVALID,
-          RefusalReason.BAD_OFFER,
-          String.valueOf(e.getMessage()));
+      throw RefusedException.malformed(RefusalReason.BAD_OFFER, e.getMessage());
     }
   }
 
@@ -217,32 +208,19 @@ public final class KeyExchange {
 
   private void takeBack(Message.Inbound publish, Bytes recordId) {
     Optional<GroupMessage> message = returnable.take(recordId);
-    var unused =
-        message
-            .map(shareGroups::setAside)
-            .orElse(CompletableFuture.completedFuture(null))
-            .whenComplete(
-                (stored, failure) ->
-                    connection.execute(
-                        () -> {
-                          if (failure != null) {
-                            connection.disconnect(
-                                Refusal.busy("a share group's message cannot be stored"));
-                            return;
-                          }
-                          // The acknowledgement comes second, and bounds what a client that does
-                          // not read makes us hold.
-                          if (connection.isOpen()) {
-                            connection.send(
-                                List.of(
-                                    Map.entry(
-                                        publish.topic(),
-                                        new RecordReturn(recordId, message.isPresent())
-                                            .toByteArray())),
-                                () -> {});
-                          }
-                          publish.consume();
-                        }));
+    RecordReturn answer = new RecordReturn(recordId, message.isPresent());
+    Runnable acknowledge =
+        () -> {
+          // The acknowledgement comes second, and bounds what a client that does not read makes us
+          // hold.
+          if (connection.isOpen()) {
+            connection.send(List.of(Map.entry(publish.topic(), answer.toByteArray())), () -> {});
+          }
+          publish.consume();
+        };
+    message.ifPresentOrElse(
+        each -> shareGroups.setAside(connection, each, acknowledge, () -> {}),
+        () -> connection.execute(acknowledge));
   }
 
   private void forward(Message.Inbound publish, KeyDelivery delivery) throws RefusedException {
@@ -274,28 +252,27 @@ public final class KeyExchange {
         });
   }
 
-  private Peer verify(Offer offer) throws FormatException, RefusedException {
+  private VerifiedOffer verify(Offer offer) throws FormatException, RefusedException {
     Instant now = offers.clock.instant();
     try {
       if (!offer.clientId().equals(connection.clientId())) {
         throw new NotAuthenticException("the offer is for another Client Identifier");
       }
-      Peer owner = offer.verify(participant.judge(), now);
-      if (!now.isBefore(owner.expiresAt())) {
+      VerifiedOffer verified = offer.verify(participant.judge(), now);
+      if (!now.isBefore(verified.owner().expiresAt())) {
         throw new NotAuthenticException("the offer or its credential has expired");
       }
-      return owner;
+      return verified;
     } catch (NotAuthenticException e) {
       throw RefusedException.notAuthorized(RefusalReason.BAD_OFFER, e.getMessage());
     }
   }
 
-  private void enqueue(Offer offer, Peer owner) throws RefusedException {
-    QueuedOffer queued = participant.admit(offer, owner);
-    queue.put(queued);
+  private void enqueue(VerifiedOffer verified) throws RefusedException {
+    queue.put(participant.admit(verified));
     // The feed may have changed, and looked through the queue, since the check.
     if (participant.kind() == Credential.Kind.GRANT) {
-      offers.review(offer.clientId());
+      offers.review(verified.offer().clientId());
     }
   }
 

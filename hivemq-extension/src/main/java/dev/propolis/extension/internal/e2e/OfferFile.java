@@ -24,7 +24,6 @@ final class OfferFile {
   private final StateFile file;
   private final OfferQueue queue;
   private long savedRevision;
-  private boolean failing;
 
   OfferFile(StateFile file, OfferQueue queue) {
     this.file = file;
@@ -72,15 +71,8 @@ final class OfferFile {
                       .toByteArray()))
           .append('\n');
     }
-    try {
-      file.replace(text.toString());
+    if (file.tryReplace(text.toString())) {
       savedRevision = revision;
-      failing = false;
-    } catch (IOException e) {
-      if (!failing) {
-        LOG.warn("Propolis cannot save {}: {}", file.path(), Causes.describe(e));
-      }
-      failing = true;
     }
   }
 }

@@ -1,18 +1,16 @@
 package dev.propolis.extension.internal.e2e;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.propolis.extension.internal.as.StateFile;
 import dev.propolis.extension.internal.feed.Feed;
 import dev.propolis.extension.internal.feed.FeedState;
-import dev.propolis.protocol.internal.crypto.NotAuthenticException;
-import dev.propolis.protocol.internal.crypto.VerifyingKey;
-import dev.propolis.protocol.internal.e2e.Offer;
+import dev.propolis.protocol.internal.e2e.VerifiedOffer;
 import dev.propolis.protocol.internal.feed.ClientAuthorization;
-import dev.propolis.protocol.internal.grant.SignedGrant;
 import dev.propolis.protocol.internal.policy.Action;
 import dev.propolis.protocol.internal.policy.Policy;
 import dev.propolis.protocol.internal.policy.Rule;
 import dev.propolis.protocol.internal.policy.TopicFilter;
-import dev.propolis.protocol.internal.wire.FormatException;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.List;
@@ -39,7 +37,6 @@ public final class Offers implements AutoCloseable {
   /** The connected members of share groups, by Client Identifier. */
   final Map<String, KeyExchange> sharing = new ConcurrentHashMap<>();
 
-  private final VerifyingKey root;
   private final Feed feed;
   private final List<OfferFile> files;
   private final ScheduledExecutorService saver =
@@ -50,8 +47,8 @@ public final class Offers implements AutoCloseable {
             return thread;
           });
 
-  private Offers(Path state, VerifyingKey root, Feed feed, Clock clock) {
-    this.root = root;
+  private Offers(Path state, Feed feed, Clock clock) {
+
     this.feed = feed;
     this.clock = clock;
     withGrants = new OfferQueue(clock);
@@ -63,8 +60,8 @@ public final class Offers implements AutoCloseable {
                 new StateFile(state.resolve("offers-with-certificates.txt")), withCertificates));
   }
 
-  public static Offers start(Path state, VerifyingKey root, Feed feed, Clock clock) {
-    Offers offers = new Offers(state, root, feed, clock);
+  public static Offers start(Path state, Feed feed, Clock clock) {
+    Offers offers = new Offers(state, feed, clock);
     offers.files.forEach(OfferFile::load);
     feed.onChange(page -> offers.review(null));
     offers.review(null);
@@ -78,25 +75,13 @@ public final class Offers implements AutoCloseable {
    * Whether publishers, who go by the offer's grant, would give keys only for topics that {@code
    * current} lets its owner read.
    */
-  public boolean staysWithin(Offer offer, Policy current) {
-    if (!offer.filters().stream().allMatch(current::allowsSubscription)) {
-      return false;
-    }
-    List<TopicFilter> denied =
-        deniedReading(current)
-            .filter(filter -> offer.filters().stream().anyMatch(filter::overlaps))
-            .toList();
-    if (denied.isEmpty()) {
-      return true;
-    }
-    try {
-      Policy granted =
-          SignedGrant.parse(offer.credential().encoded().toByteArray()).verify(root).policy();
-      return denied.stream()
-          .allMatch(filter -> deniedReading(granted).anyMatch(known -> known.covers(filter)));
-    } catch (FormatException | NotAuthenticException e) {
-      return false;
-    }
+  public static boolean staysWithin(VerifiedOffer verified, Policy current) {
+    List<TopicFilter> asked = verified.offer().filters();
+    Policy granted = requireNonNull(verified.owner().grant()).policy();
+    return asked.stream().allMatch(current::allowsSubscription)
+        && deniedReading(current)
+            .filter(filter -> asked.stream().anyMatch(filter::overlaps))
+            .allMatch(filter -> deniedReading(granted).anyMatch(known -> known.covers(filter)));
   }
 
   /**

@@ -3,8 +3,7 @@ package dev.propolis.extension.internal.e2e;
 import dev.propolis.extension.internal.broker.RefusedException;
 import dev.propolis.protocol.internal.e2e.Credential;
 import dev.propolis.protocol.internal.e2e.Judge;
-import dev.propolis.protocol.internal.e2e.Offer;
-import dev.propolis.protocol.internal.e2e.Peer;
+import dev.propolis.protocol.internal.e2e.VerifiedOffer;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 
 /** What a connection may do in the key exchange. */
@@ -15,7 +14,7 @@ public interface Participant {
   Judge judge();
 
   /** Returns the offer as it is to be queued, or throws. */
-  QueuedOffer admit(Offer offer, Peer owner) throws RefusedException;
+  QueuedOffer admit(VerifiedOffer verified) throws RefusedException;
 
   /** Whether the connection may be sent anything now. If not, it soon may, or it closes. */
   boolean isLive();

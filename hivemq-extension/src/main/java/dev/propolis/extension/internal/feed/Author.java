@@ -149,8 +149,7 @@ public record Author(
 
   private boolean endsWithToken(String topic, FeedState feed) {
     // Without a token in the stored form, another extension has set the retain flag, and the
-    // token's
-    // revocation could not end the message.
+    // token's revocation could not end the message.
     return (expiresAtMillis == NO_TOKEN && !feed.topics().keepsRetained(topic))
         || feed.topics().endsRetainedWithToken(topic)
         || (predatesUpgrade && feed.upgrade().hadEnded(topic, expiresAtMillis));

@@ -3,14 +3,12 @@ package dev.propolis.extension.internal.feed;
 import dev.propolis.extension.internal.as.StateFile;
 import dev.propolis.protocol.internal.feed.FeedJson;
 import dev.propolis.protocol.internal.feed.FeedPage;
-import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.protocol.internal.wire.Causes;
 import dev.propolis.protocol.internal.wire.FormatException;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
@@ -84,30 +82,16 @@ public final class Feed implements AutoCloseable {
   }
 
   private void load() {
-    List<TopicFilter> keptBeforeUpgrade = List.of();
-    try {
-      Optional<String> saved = file.read();
-      if (saved.isPresent()) {
-        state = state.with(FeedJson.parse(saved.get()), clock.instant());
-        if (FeedJson.predatesLastingRetention(saved.get())) {
-          // Its writer dropped what it did not know of the feed, so that is read from the start.
-          keptBeforeUpgrade = state.topics().keepRetained();
-        } else {
-          after = state.revision();
-        }
-        loaded.complete(null);
-      }
-    } catch (IOException | FormatException e) {
-      LOG.warn(
-          "Propolis ignores {}, and refuses clients until the AS has answered: {}",
-          file.path(),
-          Causes.describe(e));
-    }
     // A record that replaces a lost one is later and has no filters, so it only ends more.
-    Optional<RetentionUpgrade> recorded = readUpgrade();
-    state =
-        state.upgradedAt(recorded.orElse(new RetentionUpgrade(clock.millis(), keptBeforeUpgrade)));
-    upgradeUnsaved = recorded.isEmpty();
+    state = state.upgradedAt(new RetentionUpgrade(clock.millis(), List.of()));
+    file.load("and refuses clients until the AS has answered", this::restore);
+    upgradeUnsaved = true;
+    upgradeFile.load(
+        "and ends what an earlier release retained under a token that has expired",
+        text -> {
+          state = state.upgradedAt(RetentionUpgrade.parse(text));
+          upgradeUnsaved = false;
+        });
     try {
       saveUpgrade();
     } catch (IOException e) {
@@ -116,19 +100,15 @@ public final class Feed implements AutoCloseable {
     }
   }
 
-  private Optional<RetentionUpgrade> readUpgrade() {
-    try {
-      Optional<String> saved = upgradeFile.read();
-      return saved.isPresent()
-          ? Optional.of(RetentionUpgrade.parse(saved.get()))
-          : Optional.empty();
-    } catch (IOException | FormatException e) {
-      LOG.warn(
-          "Propolis ignores {}, and ends what an earlier release retained under a token that has expired: {}",
-          upgradeFile.path(),
-          Causes.describe(e));
-      return Optional.empty();
+  private void restore(String saved) throws FormatException {
+    state = state.with(FeedJson.parse(saved), clock.instant());
+    if (FeedJson.predatesLastingRetention(saved)) {
+      // Its writer dropped what it did not know of the feed, so that is read from the start.
+      state = state.upgradedAt(new RetentionUpgrade(clock.millis(), state.topics().keepRetained()));
+    } else {
+      after = state.revision();
     }
+    loaded.complete(null);
   }
 
   private void saveUpgrade() throws IOException {

@@ -19,7 +19,11 @@ import org.jspecify.annotations.Nullable;
 public final class FeedState {
   public static final FeedState EMPTY =
       new FeedState(
-          0, Map.of(), Map.of(), new TopicSettings(List.of(), List.of()), RetentionUpgrade.UNKNOWN);
+          0,
+          Map.of(),
+          Map.of(),
+          new TopicSettings(List.of(), List.of(), List.of()),
+          RetentionUpgrade.UNKNOWN);
 
   private static final Refusal CLIENT_REVOKED =
       Refusal.notAuthorized(RefusalReason.CLIENT_REVOKED, "the client is revoked");

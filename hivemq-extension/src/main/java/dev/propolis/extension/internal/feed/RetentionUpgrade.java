@@ -1,7 +1,6 @@
 package dev.propolis.extension.internal.feed;
 
-import com.nimbusds.jose.util.JSONObjectUtils;
-import dev.propolis.protocol.internal.feed.FeedJson;
+import dev.propolis.protocol.internal.policy.PolicyJson;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.JsonMembers;
@@ -26,21 +25,12 @@ record RetentionUpgrade(long atMillis, List<TopicFilter> kept) {
   }
 
   String write() {
-    return JSONObjectUtils.toJSONString(
-        Map.of(
-            "version",
-            VERSION,
-            "at",
-            atMillis,
-            "kept",
-            kept.stream().map(TopicFilter::toString).toList()));
+    return JsonMembers.write(
+        VERSION, Map.of("at", atMillis, "kept", PolicyJson.writeFilters(kept)));
   }
 
   static RetentionUpgrade parse(String text) throws FormatException {
-    JsonMembers json = JsonMembers.parse(text, "record of the upgrade");
-    if (json.number("version") != VERSION) {
-      throw json.invalid("version");
-    }
-    return new RetentionUpgrade(json.number("at"), FeedJson.readFilters(json, "kept"));
+    JsonMembers json = JsonMembers.parse(text, "record of the upgrade", VERSION);
+    return new RetentionUpgrade(json.number("at"), PolicyJson.readFilters(json, "kept"));
   }
 }

@@ -4,11 +4,8 @@ import dev.propolis.extension.internal.as.StateFile;
 import dev.propolis.protocol.internal.ace.TokenClaims;
 import dev.propolis.protocol.internal.feed.SeenToken;
 import dev.propolis.protocol.internal.wire.Causes;
-import dev.propolis.protocol.internal.wire.FormatException;
-import java.io.IOException;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -35,7 +32,6 @@ public final class SeenTokens {
   private final Map<String, SeenToken> unshown = new ConcurrentHashMap<>();
   private final AtomicBoolean unsaved = new AtomicBoolean();
   private CompletableFuture<?> request = CompletableFuture.completedFuture(null);
-  private boolean saveFails;
   private volatile boolean showFails;
 
   public SeenTokens(Server server, StateFile file, Feed feed) {
@@ -44,7 +40,10 @@ public final class SeenTokens {
     this.feed = feed;
     // A restored AS has the feed read from its start, and that page always has the topics.
     feed.onChange(page -> page.topics().ifPresent(topics -> unshown.putAll(latest)));
-    load();
+    file.load(
+        "and lists clients anew as they connect",
+        text -> SeenToken.parse(text).forEach(token -> latest.put(token.client(), token)));
+    unshown.putAll(latest);
   }
 
   /** Takes note of a token that has been verified. */
@@ -63,36 +62,8 @@ public final class SeenTokens {
     if (request.isDone()) {
       show(takeDue());
     }
-    if (unsaved.getAndSet(false)) {
-      save();
-    }
-  }
-
-  private void load() {
-    try {
-      Optional<String> saved = file.read();
-      if (saved.isPresent()) {
-        SeenToken.parse(saved.get()).forEach(token -> latest.put(token.client(), token));
-        unshown.putAll(latest);
-      }
-    } catch (IOException | FormatException e) {
-      LOG.warn(
-          "Propolis ignores {}, and lists clients anew as they connect: {}",
-          file.path(),
-          Causes.describe(e));
-    }
-  }
-
-  private void save() {
-    try {
-      file.replace(SeenToken.write(latest.values()));
-      saveFails = false;
-    } catch (IOException e) {
+    if (unsaved.getAndSet(false) && !file.tryReplace(SeenToken.write(latest.values()))) {
       unsaved.set(true);
-      if (!saveFails) {
-        LOG.warn("Propolis cannot write {}, and keeps trying: {}", file.path(), Causes.describe(e));
-      }
-      saveFails = true;
     }
   }
 

@@ -55,12 +55,7 @@ public final class Sweeper implements AutoCloseable {
   }
 
   public void start() {
-    feed.onChange(
-        page -> {
-          if (!page.tokens().isEmpty() || !page.clients().isEmpty() || page.topics().isPresent()) {
-            wanted.release();
-          }
-        });
+    feed.onChange(page -> wanted.release());
     thread.setDaemon(true);
     thread.start();
   }

@@ -1,28 +1,21 @@
 package dev.propolis.extension.internal.queues;
 
-import com.nimbusds.jose.util.JSONObjectUtils;
 import dev.propolis.extension.internal.as.StateFile;
 import dev.propolis.extension.internal.audit.Decisions;
 import dev.propolis.extension.internal.broker.Queues;
 import dev.propolis.extension.internal.broker.Refusal;
 import dev.propolis.protocol.internal.ace.RefusalReason;
-import dev.propolis.protocol.internal.wire.Causes;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.JsonMembers;
-import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Counts the messages that full queues have dropped, until their subscribers have been told.
  * Thread-safe.
  */
 public final class Overflows implements Queues.OverflowListener {
-  private static final Logger LOG = LoggerFactory.getLogger(Overflows.class);
   private static final int VERSION = 1;
 
   /** A session that never returns leaves its count behind. Beyond this weight the oldest goes. */
@@ -44,20 +37,12 @@ public final class Overflows implements Queues.OverflowListener {
   private final Map<String, Long> ofGroups = new LinkedHashMap<>();
   private long weight;
   private boolean unsaved;
-  private boolean failing;
 
   public Overflows(Queues queues, StateFile file, Decisions decisions) {
     this.queues = queues;
     this.file = file;
     this.decisions = decisions;
-    try {
-      Optional<String> saved = file.read();
-      if (saved.isPresent()) {
-        load(JsonMembers.parse(saved.get(), "count of dropped messages"));
-      }
-    } catch (IOException | FormatException e) {
-      LOG.warn("Propolis ignores {}: {}", file.path(), Causes.describe(e));
-    }
+    file.load("and counts anew", this::load);
   }
 
   @Override
@@ -99,23 +84,18 @@ public final class Overflows implements Queues.OverflowListener {
   public void saveIfChanged() {
     String json;
     synchronized (this) {
-      if (!unsaved && !failing) {
+      if (!unsaved) {
         return;
       }
       unsaved = false;
       json =
-          JSONObjectUtils.toJSONString(
-              Map.of(
-                  "version", VERSION, "sessions", toJson(ofSessions), "groups", toJson(ofGroups)));
+          JsonMembers.write(
+              VERSION, Map.of("sessions", toJson(ofSessions), "groups", toJson(ofGroups)));
     }
-    try {
-      file.replace(json);
-      failing = false;
-    } catch (IOException e) {
-      if (!failing) {
-        LOG.warn("Propolis cannot save {}: {}", file.path(), Causes.describe(e));
+    if (!file.tryReplace(json)) {
+      synchronized (this) {
+        unsaved = true;
       }
-      failing = true;
     }
   }
 
@@ -134,10 +114,8 @@ public final class Overflows implements Queues.OverflowListener {
     return dropped;
   }
 
-  private void load(JsonMembers json) throws FormatException {
-    if (json.number("version") != VERSION) {
-      throw new FormatException("its version is unknown");
-    }
+  private void load(String text) throws FormatException {
+    JsonMembers json = JsonMembers.parse(text, "count of dropped messages", VERSION);
     JsonMembers.Reader<Map.Entry<String, Long>> count =
         each -> Map.entry(each.text("queue"), each.number("dropped"));
     json.objects("sessions", count)

@@ -1,6 +1,5 @@
 package dev.propolis.extension.internal.queues;
 
-import com.nimbusds.jose.util.JSONObjectUtils;
 import dev.propolis.extension.internal.as.StateFile;
 import dev.propolis.extension.internal.audit.Decisions;
 import dev.propolis.extension.internal.broker.Connection;
@@ -9,10 +8,7 @@ import dev.propolis.extension.internal.broker.Message;
 import dev.propolis.extension.internal.broker.Queues;
 import dev.propolis.extension.internal.broker.Refusal;
 import dev.propolis.protocol.internal.ace.RefusalReason;
-import dev.propolis.protocol.internal.wire.Causes;
-import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.JsonMembers;
-import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -20,12 +16,9 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Keeps a share group's message that one member may not have, or cannot read, until another takes
@@ -33,7 +26,6 @@ import org.slf4j.LoggerFactory;
  * its rights and keys can change. Thread-safe.
  */
 public final class ShareGroups {
-  private static final Logger LOG = LoggerFactory.getLogger(ShareGroups.class);
   private static final int VERSION = 1;
   private static final Duration FIRST_PAUSE = Duration.ofSeconds(1);
   private static final Duration LONGEST_PAUSE = Duration.ofMinutes(5);
@@ -94,29 +86,19 @@ public final class ShareGroups {
   private final Clock clock;
   private final Map<String, Group> groups = new HashMap<>();
   private Set<String> saved = Set.of();
-  private boolean failing;
 
   public ShareGroups(Queues queues, StateFile file, Decisions decisions, Clock clock) {
     this.queues = queues;
     this.file = file;
     this.decisions = decisions;
     this.clock = clock;
-    try {
-      Optional<String> text = file.read();
-      if (text.isPresent()) {
-        JsonMembers json = JsonMembers.parse(text.get(), "list of share groups");
-        if (json.number("version") != VERSION) {
-          throw new FormatException("its version is unknown");
-        }
-        saved = Set.copyOf(json.texts("groups"));
-        saved.forEach(name -> groups.put(name, new Group(clock.instant())));
-      }
-    } catch (IOException | FormatException e) {
-      LOG.warn(
-          "Propolis ignores {}, so share groups' messages may wait longer: {}",
-          file.path(),
-          Causes.describe(e));
-    }
+    file.load(
+        "so share groups' messages may wait longer",
+        text ->
+            saved =
+                Set.copyOf(
+                    JsonMembers.parse(text, "list of share groups", VERSION).texts("groups")));
+    saved.forEach(name -> groups.put(name, new Group(clock.instant())));
   }
 
   /**
@@ -129,25 +111,26 @@ public final class ShareGroups {
       delivery.skip();
       return;
     }
-    var unused =
-        setAside(message)
-            .whenComplete(
-                (stored, failure) ->
-                    connection.execute(
-                        () -> {
-                          if (failure == null) {
-                            delivery.skip();
-                          } else {
-                            connection.disconnect(
-                                Refusal.busy("a share group's message cannot be stored"));
-                            delivery.keepQueued();
-                          }
-                        }));
+    setAside(connection, message, delivery::skip, delivery::keepQueued);
   }
 
   /** Keeps a copy of the message for the group. */
   public CompletableFuture<Void> setAside(GroupMessage message) {
     return queues.setAside(message).thenRun(() -> onSetAside(message));
+  }
+
+  /** Runs one of the two steps on the connection's thread. A failure ends the connection first. */
+  public void setAside(
+      Connection connection, GroupMessage message, Runnable onStored, Runnable onFailed) {
+    Runnable fail =
+        () -> {
+          connection.disconnect(Refusal.busy("a share group's message cannot be stored"));
+          onFailed.run();
+        };
+    var unused =
+        setAside(message)
+            .whenComplete(
+                (stored, failure) -> connection.execute(failure == null ? onStored : fail));
   }
 
   /** Takes the next step for each group. One thread at a time calls it, several times a second. */
@@ -235,16 +218,8 @@ public final class ShareGroups {
   }
 
   private void save(Set<String> names) {
-    try {
-      file.replace(
-          JSONObjectUtils.toJSONString(Map.of("version", VERSION, "groups", List.copyOf(names))));
+    if (file.tryReplace(JsonMembers.write(VERSION, Map.of("groups", List.copyOf(names))))) {
       saved = names;
-      failing = false;
-    } catch (IOException e) {
-      if (!failing) {
-        LOG.warn("Propolis cannot save {}: {}", file.path(), Causes.describe(e));
-      }
-      failing = true;
     }
   }
 }

@@ -56,7 +56,7 @@ final class ConnectionKeys {
     ClientKey old = current;
     if (old == null || !old.id().equals(key.id())) {
       // A hello that is sent again after a reconnect can be older than CONNECT's.
-      boolean newest = old == null || !key.issuedAt().isBefore(old.issuedAt());
+      boolean newest = old == null || !key.grant().issuedAt().isBefore(old.grant().issuedAt());
       previous = newest ? old : key;
       current = newest ? key : old;
     }

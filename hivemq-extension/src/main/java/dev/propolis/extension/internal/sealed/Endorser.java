@@ -88,25 +88,25 @@ public final class Endorser implements AutoCloseable {
     JsonMembers asked = JsonMembers.parse(server.fetchChallenge().get(), "challenge");
     Bytes challenge = Bytes.copyOf(Base64Url.decode(asked.text("challenge"), "challenge"));
     RelayJob.Result answer = endorse(challenge, wrappedStreamIdentity);
-    boolean isWhole = answer.status == RelayStatus.OK;
+    boolean isWhole = answer.status() == RelayStatus.OK;
     if (!isWhole && wrappedStreamIdentity.isPresent()) {
       LOG.warn(
           "Propolis cannot have its stream TA endorsed, since {}",
-          answer.status == RelayStatus.NOT_AUTHENTIC
+          answer.status() == RelayStatus.NOT_AUTHENTIC
               ? "state/stream-identity.json is damaged; delete it and restart"
               : "that TA is missing or old, or secure memory is full");
       answer = endorse(challenge, Optional.empty());
     }
-    if (answer.status != RelayStatus.OK) {
+    if (answer.status() != RelayStatus.OK) {
       throw new IOException(
           "the relay refuses, since "
-              + (answer.status == RelayStatus.MALFORMED
+              + (answer.status() == RelayStatus.MALFORMED
                   ? "it is older than the extension"
-                  : answer.status.description()));
+                  : answer.status().description()));
     }
     log(
         JsonMembers.parse(
-            server.sendEndorsement(asked.text("ticket"), answer.body).get(),
+            server.sendEndorsement(asked.text("ticket"), answer.body()).get(),
             "answer to an endorsement"));
     return isWhole;
   }

@@ -129,9 +129,7 @@ final class InstanceKeys {
     long start = System.nanoTime();
     try {
       RelayStatus status =
-          channel
-              .call(RelayOperation.save(firstSlot + entry.slot, entry.key.hello().toByteArray()))
-              .status();
+          channel.call(RelayOperation.save(firstSlot + entry.slot, entry.key.hello())).status();
       onSaved(entry, status, System.nanoTime() - start);
     } catch (IOException e) {
       onFailure(Causes.describe(e));

@@ -54,21 +54,15 @@ public final class LocalClient implements AutoCloseable {
       Consumer<String> onRefused,
       Consumer<String> onFailed) {
     ClientKey key = requireNonNull(keys.current(), "a hello comes first");
-    Envelope stored;
     try {
-      stored = Envelope.parse(storedEnvelope, Leg.STORED);
+      Envelope stored = Envelope.parse(storedEnvelope, Leg.STORED);
+      Consumer<byte[]> onHead = head -> onConverted.accept(stored.withHead(head));
+      submit(RelayOperation.out(key.id(), topic, stored.head()), key, onHead, onRefused, onFailed);
     } catch (FormatException e) {
       // The relay refuses it too, and in its turn.
       submit(
           RelayOperation.out(key.id(), topic, new byte[0]), key, onConverted, onRefused, onFailed);
-      return;
     }
-    submit(
-        RelayOperation.out(key.id(), topic, stored.head()),
-        key,
-        head -> onConverted.accept(stored.withHead(head)),
-        onRefused,
-        onFailed);
   }
 
   /** Has an envelope under this client's newest key turned into a stored one. */
@@ -101,14 +95,14 @@ public final class LocalClient implements AutoCloseable {
             () -> closed,
             false,
             result -> {
-              if (result.status == RelayStatus.OK) {
-                onConverted.accept(result.body);
-              } else if (result.helloRefused
-                  || result.status == RelayStatus.GRANT_EXPIRED
-                  || result.status == RelayStatus.INTERNAL) {
-                onFailed.accept(result.status.description());
+              if (result.status() == RelayStatus.OK) {
+                onConverted.accept(result.body());
+              } else if (result.helloRefused()
+                  || result.status() == RelayStatus.GRANT_EXPIRED
+                  || result.status() == RelayStatus.INTERNAL) {
+                onFailed.accept(result.status().description());
               } else {
-                onRefused.accept(result.status.description());
+                onRefused.accept(result.status().description());
               }
             }));
   }

@@ -151,8 +151,8 @@ public final class Relay implements AutoCloseable {
    */
   ClientKey check(byte[] encoded, String principal, Instant now) throws RefusedException {
     try {
-      Hello hello = Hello.parse(encoded);
-      Grant grant = hello.verify(rootKey);
+      ClientKey key = new ClientKey(Hello.parse(encoded), rootKey);
+      Grant grant = key.grant();
       if (!grant.principal().equals(principal)) {
         throw RefusedException.notAuthorized(
             RefusalReason.BAD_HELLO, "the hello is another principal's");
@@ -166,7 +166,7 @@ public final class Relay implements AutoCloseable {
         throw RefusedException.notAuthorized(
             RefusalReason.BAD_HELLO, "the hello's grant has expired");
       }
-      return new ClientKey(hello, grant.issuedAt());
+      return key;
     } catch (FormatException | NotAuthenticException e) {
       throw RefusedException.notAuthorized(
           RefusalReason.BAD_HELLO, "the hello is refused: " + e.getMessage());

@@ -19,20 +19,13 @@ import org.slf4j.LoggerFactory;
 final class RelayJob {
   private static final Logger LOG = LoggerFactory.getLogger(RelayJob.class);
 
-  /** How a job ended. */
-  static final class Result {
-    final RelayStatus status;
-    final byte[] body;
-
-    /** Whether the status is that of the key's hello, and not of the operation. */
-    final boolean helloRefused;
-
-    Result(RelayStatus status, byte[] body, boolean helloRefused) {
-      this.status = status;
-      this.body = body;
-      this.helloRefused = helloRefused;
-    }
-  }
+  /**
+   * How a job ended.
+   *
+   * @param helloRefused whether the status is that of the key's hello, and not of the operation
+   */
+  @SuppressWarnings("ArrayRecordComponent") // It only carries the array, and is never compared.
+  record Result(RelayStatus status, byte[] body, boolean helloRefused) {}
 
   final RelayOperation operation;
   final @Nullable ClientKey key;

@@ -65,7 +65,7 @@ final class RelayRound {
     if (key != null && job.needsKey && !restorings.containsKey(key.id())) {
       Optional<RelayOperation> load = keys.load(key);
       fromStorage = load.isPresent();
-      restore = load.orElseGet(() -> RelayOperation.hello(key.hello().toByteArray()));
+      restore = load.orElseGet(() -> RelayOperation.hello(key.hello()));
     }
     size += job.operation.size() + (restore == null ? 0 : restore.size());
     if (!indexes.isEmpty()

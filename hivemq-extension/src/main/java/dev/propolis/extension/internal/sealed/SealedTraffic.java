@@ -100,12 +100,7 @@ public final class SealedTraffic {
                   helloRefusal(result).filter(refusal -> !refusal.equals(RELAY_FAILED)));
       instance()
           .submit(
-              new RelayJob(
-                  RelayOperation.hello(key.hello().toByteArray()),
-                  null,
-                  () -> closed,
-                  true,
-                  onResult));
+              new RelayJob(RelayOperation.hello(key.hello()), null, () -> closed, true, onResult));
     } else {
       // Plain topics must work while the relay waits. Its first job will load the key.
       decision.complete(Optional.empty());
@@ -116,12 +111,7 @@ public final class SealedTraffic {
   /** Takes a later hello. Its acknowledgement is the answer. */
   public void onHello(Message.Inbound publish) throws RefusedException {
     if (!helloRate.take()) {
-      disconnect(
-          publish.topic(),
-          new Refusal(
-              Refusal.Code.MESSAGE_RATE_TOO_HIGH,
-              RefusalReason.TOO_FAST,
-              "more than one hello a second"));
+      disconnect(publish.topic(), Refusal.tooFast("more than one hello a second"));
       return;
     }
     ClientKey key = check(publish.payload());
@@ -171,7 +161,8 @@ public final class SealedTraffic {
           operation,
           key,
           result -> {
-            finishDelivery(delivery, stored, result, key.issuedAt().isBefore(tokenIssuedAt));
+            finishDelivery(
+                delivery, stored, result, key.grant().issuedAt().isBefore(tokenIssuedAt));
             deliveries.remove(size);
           });
     } catch (FormatException e) {
@@ -207,23 +198,20 @@ public final class SealedTraffic {
     try {
       envelope = Envelope.parse(message.payload(), Leg.UP);
     } catch (FormatException e) {
-      throw new RefusedException(
-          Refusal.Code.PAYLOAD_FORMAT_INVALID,
-          RefusalReason.BAD_ENVELOPE,
-          "the topic is sealed: " + e.getMessage());
+      throw RefusedException.malformed(
+          RefusalReason.BAD_ENVELOPE, "the topic is sealed: " + e.getMessage());
     }
     Provenance claimed = envelope.provenance();
     if (claimed.retain() != message.retain() || claimed.will() != will) {
-      throw new RefusedException(
-          Refusal.Code.PAYLOAD_FORMAT_INVALID,
+      throw RefusedException.malformed(
           RefusalReason.BAD_ENVELOPE,
           "the envelope's retain or Will flag differs from the packet's");
     }
     ClientKey key = keyWithId(envelope.keyId());
     Consumer<RelayJob.Result> callback =
         result -> {
-          if (result.status == RelayStatus.OK) {
-            byte[] stored = envelope.withHead(result.body);
+          if (result.status() == RelayStatus.OK) {
+            byte[] stored = envelope.withHead(result.body());
             // The queries keep it before the broker can acknowledge it.
             if (!will && !claimed.empty() && connection.isOpen()) {
               tap(message.topic(), stored);
@@ -268,18 +256,18 @@ public final class SealedTraffic {
       boolean grantIsOlderThanToken) {
     if (closed) {
       delivery.keepQueued();
-    } else if (result.status == RelayStatus.OK) {
-      delivery.sendAs(stored.withHead(result.body), SealedMqtt.SEALED_VERSION);
-    } else if (result.helloRefused
-        || result.status == RelayStatus.GRANT_EXPIRED
-        || result.status == RelayStatus.INTERNAL
-        || (result.status == RelayStatus.NOT_AUTHORIZED && grantIsOlderThanToken)) {
+    } else if (result.status() == RelayStatus.OK) {
+      delivery.sendAs(stored.withHead(result.body()), SealedMqtt.SEALED_VERSION);
+    } else if (result.helloRefused()
+        || result.status() == RelayStatus.GRANT_EXPIRED
+        || result.status() == RelayStatus.INTERNAL
+        || (result.status() == RelayStatus.NOT_AUTHORIZED && grantIsOlderThanToken)) {
       // The fault is not the message's, so it stays queued for the next connection.
       disconnect(delivery.topic(), helloRefusal(result).orElseThrow());
       delivery.keepQueued();
     } else {
-      String cause = "the relay refuses the message: " + result.status.description();
-      switch (result.status) {
+      String cause = "the relay refuses the message: " + result.status().description();
+      switch (result.status()) {
         case NOT_AUTHORIZED, BEFORE_RIGHT -> decline(delivery, RefusalReason.OUT_OF_SCOPE, cause);
         case WRONG_RELAY -> skip(delivery, RefusalReason.OTHER_RELAY, cause);
         default -> skip(delivery, RefusalReason.BAD_ENVELOPE, cause);
@@ -288,33 +276,32 @@ public final class SealedTraffic {
   }
 
   private static Optional<Refusal> helloRefusal(RelayJob.Result result) {
-    return switch (result.status) {
+    return switch (result.status()) {
       case OK -> Optional.empty();
       case INTERNAL -> Optional.of(RELAY_FAILED);
       default ->
           Optional.of(
               Refusal.notAuthorized(
                   RefusalReason.BAD_HELLO,
-                  "the relay refuses the hello: " + result.status.description()));
+                  "the relay refuses the hello: " + result.status().description()));
     };
   }
 
   private static Optional<Refusal> publishRefusal(RelayJob.Result result) {
-    if (result.status == RelayStatus.OK
-        || result.status == RelayStatus.INTERNAL
-        || (result.helloRefused && result.status != RelayStatus.GRANT_EXPIRED)) {
+    if (result.status() == RelayStatus.OK
+        || result.status() == RelayStatus.INTERNAL
+        || (result.helloRefused() && result.status() != RelayStatus.GRANT_EXPIRED)) {
       return helloRefusal(result);
     }
-    String cause = "the relay refuses the envelope: " + result.status.description();
+    String cause = "the relay refuses the envelope: " + result.status().description();
     return Optional.of(
-        switch (result.status) {
+        switch (result.status()) {
           // A new grant also brings the time, so the client can seal the message again.
           case GRANT_EXPIRED, BACKDATED, FROM_FUTURE ->
               new Refusal(
                   Refusal.Code.IMPLEMENTATION_SPECIFIC_ERROR, RefusalReason.STALE_KEY, cause);
           case NOT_AUTHORIZED -> Refusal.notAuthorized(RefusalReason.OUT_OF_SCOPE, cause);
-          default ->
-              new Refusal(Refusal.Code.PAYLOAD_FORMAT_INVALID, RefusalReason.BAD_ENVELOPE, cause);
+          default -> Refusal.malformed(RefusalReason.BAD_ENVELOPE, cause);
         });
   }
 

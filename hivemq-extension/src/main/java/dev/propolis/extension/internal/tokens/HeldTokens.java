@@ -3,7 +3,7 @@ package dev.propolis.extension.internal.tokens;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.Expiry;
-import dev.propolis.protocol.internal.ace.TokenClaims;
+import dev.propolis.protocol.internal.ace.VerifiedToken;
 import dev.propolis.protocol.internal.policy.Names;
 import dev.propolis.protocol.internal.policy.Policy;
 import java.time.Clock;
@@ -26,46 +26,47 @@ public final class HeldTokens {
   private static final int MAX_PER_PRINCIPAL = 64;
   private static final long MAX_RULES = 1_000_000;
 
-  private final Cache<String, TokenClaims> tokens;
+  private final Cache<String, VerifiedToken> tokens;
   private final Map<String, Set<String>> namesByPrincipal = new HashMap<>();
 
   public HeldTokens(Clock clock) {
     tokens =
         Caffeine.newBuilder()
             .maximumWeight(MAX_RULES)
-            .weigher((String name, TokenClaims token) -> rulesIn(token.policy()))
+            .weigher((String name, VerifiedToken token) -> rulesIn(token.claims().policy()))
             .expireAfter(
                 Expiry.writing(
-                    (String name, TokenClaims token) ->
-                        Duration.between(clock.instant(), token.expiresAt())))
+                    (String name, VerifiedToken token) ->
+                        Duration.between(clock.instant(), token.claims().expiresAt())))
             .build();
   }
 
   /** Keeps an uploaded token, in place of any other for the same key. */
-  public synchronized void upload(TokenClaims token) {
-    keep("key " + token.confirmation().id(), token);
-    tokens.put("upload " + token.subject(), token);
+  public synchronized void upload(VerifiedToken token) {
+    keep("key " + token.claims().confirmation().id(), token);
+    tokens.put("upload " + token.claims().subject(), token);
   }
 
   /** Keeps the token that a lasting session has proved. */
-  public synchronized void keepFor(String clientId, TokenClaims token) {
+  public synchronized void keepFor(String clientId, VerifiedToken token) {
     keep("session " + clientId, token);
   }
 
-  public Optional<TokenClaims> byKeyId(String keyId) {
+  public Optional<VerifiedToken> byKeyId(String keyId) {
     return Optional.ofNullable(tokens.getIfPresent("key " + keyId));
   }
 
   /** Returns the newer of the session's token and its principal's last upload. */
-  public Optional<TokenClaims> byClientId(String clientId) {
+  public Optional<VerifiedToken> byClientId(String clientId) {
     return Stream.of("session " + clientId, "upload " + Names.principalOf(clientId))
         .flatMap(name -> Stream.ofNullable(tokens.getIfPresent(name)))
-        .max(Comparator.comparingLong(TokenClaims::revision));
+        .max(Comparator.comparingLong(token -> token.claims().revision()));
   }
 
-  private void keep(String name, TokenClaims token) {
+  private void keep(String name, VerifiedToken token) {
     Set<String> names =
-        namesByPrincipal.computeIfAbsent(token.subject(), principal -> new LinkedHashSet<>());
+        namesByPrincipal.computeIfAbsent(
+            token.claims().subject(), principal -> new LinkedHashSet<>());
     names.remove(name);
     names.add(name);
     if (names.size() > MAX_PER_PRINCIPAL) {

@@ -11,7 +11,6 @@ import dev.propolis.extension.internal.feed.Feed;
 import dev.propolis.protocol.internal.ace.OpaqueToken;
 import dev.propolis.protocol.internal.ace.RefusalReason;
 import dev.propolis.protocol.internal.ace.ServerHint;
-import dev.propolis.protocol.internal.ace.TokenClaims;
 import dev.propolis.protocol.internal.ace.TokenException;
 import dev.propolis.protocol.internal.ace.TokenVerifier;
 import dev.propolis.protocol.internal.ace.VerifiedToken;
@@ -78,11 +77,12 @@ public final class Tokens {
   }
 
   /** Validates a token. Only an opaque one, or one under a new key, waits for the AS. */
-  public CompletableFuture<TokenClaims> verify(String token) throws RefusedException {
+  public CompletableFuture<VerifiedToken> verify(String token) throws RefusedException {
     requireReady();
     if (OpaqueToken.hasShape(token)) {
       return Check.after(
-          introspector.lookUp(token), answer -> completedFuture(verifyIntrospected(answer)));
+          introspector.lookUp(token),
+          answer -> completedFuture(accept(() -> verifier.verifyIntrospected(answer))));
     }
     try {
       return completedFuture(verifyJwt(token));
@@ -103,18 +103,14 @@ public final class Tokens {
   }
 
   /** Validates a JWT with the keys at hand. */
-  public TokenClaims verifyJwt(String token) throws RefusedException {
-    try {
-      return accept(verifier.verify(token));
-    } catch (TokenException e) {
-      throw RefusedException.notAuthorized(e.reason().asRefusal(), e.getMessage());
-    }
+  public VerifiedToken verifyJwt(String token) throws RefusedException {
+    return accept(() -> verifier.verify(token));
   }
 
   /** Checks that a token which was valid has not ended since. */
-  public void requireLive(TokenClaims token) throws RefusedException {
-    RefusedException.raise(feed.state().refuse(token));
-    if (!clock.instant().isBefore(token.expiresAt())) {
+  public void requireLive(VerifiedToken token) throws RefusedException {
+    RefusedException.raise(feed.state().refuse(token.claims()));
+    if (!clock.instant().isBefore(token.claims().expiresAt())) {
       throw new RefusedException(EXPIRED);
     }
   }
@@ -132,19 +128,20 @@ public final class Tokens {
         Optional.ofNullable(cnonces).map(Cnonces::issue));
   }
 
-  private TokenClaims verifyIntrospected(String answer) throws RefusedException {
-    try {
-      return accept(verifier.verifyIntrospected(answer));
-    } catch (TokenException e) {
-      throw RefusedException.notAuthorized(e.reason().asRefusal(), e.getMessage());
-    }
+  private interface Verification {
+    VerifiedToken run() throws TokenException;
   }
 
-  private TokenClaims accept(VerifiedToken verified) throws RefusedException {
-    TokenClaims token = verified.claims();
+  private VerifiedToken accept(Verification verification) throws RefusedException {
+    VerifiedToken token;
+    try {
+      token = verification.run();
+    } catch (TokenException e) {
+      throw RefusedException.notAuthorized(e.reason(), e.getMessage());
+    }
     requireLive(token);
     Cnonces demanded = cnonces;
-    if (demanded != null && token.cnonce().filter(demanded::isFresh).isEmpty()) {
+    if (demanded != null && token.claims().cnonce().filter(demanded::isFresh).isEmpty()) {
       throw RefusedException.notAuthorized(
           RefusalReason.CNONCE_STALE, "the token has no fresh cnonce; ask for one with the hint's");
     }

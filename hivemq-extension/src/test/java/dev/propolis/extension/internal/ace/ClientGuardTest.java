@@ -7,6 +7,7 @@ import dev.propolis.extension.internal.broker.FakeMessage;
 import dev.propolis.extension.internal.broker.RefusedException;
 import dev.propolis.extension.internal.feed.Author;
 import dev.propolis.protocol.internal.ace.RefusalReason;
+import dev.propolis.protocol.internal.ace.Unchecked;
 import dev.propolis.protocol.internal.crypto.SigningKey;
 import dev.propolis.protocol.internal.e2e.ControlTopics;
 import dev.propolis.protocol.internal.e2e.E2eRecord;
@@ -31,7 +32,7 @@ class ClientGuardTest extends InProcessBroker {
   private ClientGuard guard;
 
   private void connect() throws Exception {
-    guard = new ClientGuard(connection, token("desk"), resourceServer);
+    guard = new ClientGuard(connection, Unchecked.token(token("desk")), resourceServer);
     resourceServer.connections().add(guard);
     assertThat(guard.onConnect(null).join()).isEmpty();
     guard.onAdmitted();

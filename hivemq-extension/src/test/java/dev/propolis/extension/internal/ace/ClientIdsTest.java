@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -29,7 +30,9 @@ class ClientIdsTest {
             Instant.EPOCH,
             Instant.MAX,
             new ConfirmationKey.Symmetric(Secret.generate()),
-            new Policy(List.of(), List.of(), List.of()));
+            new Policy(List.of(), List.of(), List.of()),
+            0,
+            Optional.empty());
     try (Feed silent =
         Feed.start(
             (after, wait) -> new CompletableFuture<>(),

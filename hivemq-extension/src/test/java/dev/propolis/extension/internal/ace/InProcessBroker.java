@@ -149,7 +149,7 @@ abstract class InProcessBroker {
             new Sweeper(feed, true, decisions, clock),
             new Connections(),
             new ClientIds(true, feed, token -> {}),
-            Offers.start(state, serverKey.verifyingKey(), feed, clock),
+            Offers.start(state, feed, clock),
             new ShareGroups(queues, new StateFile(state.resolve("groups")), decisions, clock),
             new Overflows(queues, new StateFile(state.resolve("dropped")), decisions),
             null,
@@ -157,7 +157,7 @@ abstract class InProcessBroker {
             clock);
     feed.onChange(resourceServer.connections()::onChange);
     feed.onChange(page -> changes.release());
-    announce(new ClientAuthorization("desk", 1, false, 0, List.of(), List.of()));
+    announce(new ClientAuthorization("desk", 1, false, false, 0, List.of(), List.of()));
     resourceServer.tokens().ready().join();
   }
 
@@ -201,6 +201,7 @@ abstract class InProcessBroker {
         "desk",
         ISSUED + 1,
         false,
+        false,
         0,
         rules(filters).stream()
             .map(rule -> new ClientAuthorization.Right(rule, Optional.empty()))
@@ -209,7 +210,7 @@ abstract class InProcessBroker {
   }
 
   static ClientAuthorization revoked(String name) {
-    return new ClientAuthorization(name, ISSUED + 1, true, 0, List.of(), List.of());
+    return new ClientAuthorization(name, ISSUED + 1, true, false, 0, List.of(), List.of());
   }
 
   /** Returns a token for an hour, which has all three subtrees but {@code ward/billing}. */

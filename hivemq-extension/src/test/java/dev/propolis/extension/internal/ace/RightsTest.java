@@ -6,6 +6,7 @@ import dev.propolis.extension.internal.feed.FeedState;
 import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.ace.ConfirmationKey;
 import dev.propolis.protocol.internal.ace.TokenClaims;
+import dev.propolis.protocol.internal.ace.Unchecked;
 import dev.propolis.protocol.internal.crypto.Secret;
 import dev.propolis.protocol.internal.feed.ClientAuthorization;
 import dev.propolis.protocol.internal.feed.FeedPage;
@@ -46,14 +47,14 @@ class RightsTest {
   private static FeedState feed(
       long revision, List<Protection> protections, ClientAuthorization.Right... rights) {
     ClientAuthorization authorization =
-        new ClientAuthorization("a", revision, false, 0, List.of(rights), List.of());
+        new ClientAuthorization("a", revision, false, false, 0, List.of(rights), List.of());
     return FeedState.EMPTY.with(
         new FeedPage(
             revision,
             false,
             List.of(authorization),
             List.of(),
-            Optional.of(new TopicSettings(protections, List.of()))),
+            Optional.of(new TopicSettings(protections, List.of(), List.of()))),
         NOW);
   }
 
@@ -66,12 +67,12 @@ class RightsTest {
             ISSUED + 1,
             List.of(),
             new ClientAuthorization.Right(subscribe("ward/#"), Optional.of(end)));
-    Rights before = new Rights(token, feed, NOW);
+    Rights before = new Rights(Unchecked.token(token), feed, NOW);
 
     assertThat(before.refuseDelivery("ward/1")).isNull();
-    assertThat(before.isCurrent(token, feed, end.toEpochMilli() - 1)).isTrue();
-    assertThat(before.isCurrent(token, feed, end.toEpochMilli())).isFalse();
-    assertThat(new Rights(token, feed, end).refuseDelivery("ward/1"))
+    assertThat(before.isCurrent(Unchecked.token(token), feed, end.toEpochMilli() - 1)).isTrue();
+    assertThat(before.isCurrent(Unchecked.token(token), feed, end.toEpochMilli())).isFalse();
+    assertThat(new Rights(Unchecked.token(token), feed, end).refuseDelivery("ward/1"))
         .isEqualTo(Rights.POLICY_CHANGED);
   }
 
@@ -79,7 +80,7 @@ class RightsTest {
   void feedThatLagsTakesNothingFromANewerToken() throws Exception {
     Rights rights =
         new Rights(
-            token(),
+            Unchecked.token(token()),
             feed(
                 ISSUED - 1,
                 List.of(new Protection(TopicFilter.of("ward/#"), ProtectionLevel.SEALED))),
@@ -93,7 +94,7 @@ class RightsTest {
   void feedWidensNoToken() throws Exception {
     Rights rights =
         new Rights(
-            token(),
+            Unchecked.token(token()),
             feed(
                 ISSUED + 1,
                 List.of(),

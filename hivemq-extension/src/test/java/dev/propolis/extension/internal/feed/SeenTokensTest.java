@@ -124,7 +124,7 @@ class SeenTokensTest {
                 List.of(),
                 List.of(),
                 fromTheStart
-                    ? Optional.of(new TopicSettings(List.of(), List.of()))
+                    ? Optional.of(new TopicSettings(List.of(), List.of(), List.of()))
                     : Optional.empty())));
     poll = polls.take();
   }

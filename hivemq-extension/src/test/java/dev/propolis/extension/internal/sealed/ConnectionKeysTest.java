@@ -12,7 +12,6 @@ import dev.propolis.protocol.internal.grant.SignedGrant;
 import dev.propolis.protocol.internal.policy.Policy;
 import dev.propolis.protocol.internal.sealed.Hello;
 import dev.propolis.protocol.internal.wire.Bytes;
-import dev.propolis.protocol.internal.wire.FormatException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -57,7 +56,7 @@ class ConnectionKeysTest {
     assertThat(keys.withId(all.get(1).id())).isPresent();
   }
 
-  private static ClientKey key(int second) throws FormatException {
+  private static ClientKey key(int second) throws Exception {
     Instant issuedAt = Instant.ofEpochSecond(second);
     SigningKey holder = SigningKey.generate();
     Bytes relayKey = Bytes.copyOf(Entropy.bytes(EnrolledRelay.KEY_SIZE));
@@ -72,6 +71,7 @@ class ConnectionKeysTest {
                 issuedAt,
                 null,
                 new Policy(List.of(), List.of(), List.of())));
-    return new ClientKey(Hello.create(grant, holder, relayKey, Secret.generate()), issuedAt);
+    return new ClientKey(
+        Hello.create(grant, holder, relayKey, Secret.generate()), holder.verifyingKey());
   }
 }

@@ -30,8 +30,7 @@ class InstanceKeysTest {
   private final class Storage implements RelayChannel {
     @Override
     public List<RelayAnswer> call(List<RelayOperation> operations) throws IOException {
-      written.add(
-          ByteBuffer.wrap(RelayBatch.encodeRequest(operations)).getShort(SLOT_OFFSET) & 0xFFFF);
+      written.add(ByteBuffer.wrap(Requests.toRelay(operations)).getShort(SLOT_OFFSET) & 0xFFFF);
       duringSave.run();
       try {
         return RelayBatch.parseResponse(
@@ -45,7 +44,7 @@ class InstanceKeysTest {
     public void close() {}
   }
 
-  private static List<ClientKey> hold(InstanceKeys instanceKeys, int count) throws FormatException {
+  private static List<ClientKey> hold(InstanceKeys instanceKeys, int count) throws Exception {
     List<ClientKey> keys = new ArrayList<>();
     while (keys.size() < count) {
       keys.add(key());

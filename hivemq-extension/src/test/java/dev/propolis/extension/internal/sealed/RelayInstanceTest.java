@@ -70,7 +70,7 @@ class RelayInstanceTest {
     public List<RelayAnswer> call(List<RelayOperation> operations) throws IOException {
       WireWriter response = new WireWriter().u16(operations.size());
       for (RelayOperation operation : operations) {
-        int code = RelayBatch.encodeRequest(List.of(operation))[3];
+        int code = Requests.toRelay(List.of(operation))[3];
         int status = code <= 3 ? OK : requireNonNullElse(script.poll(), OK);
         if (code > 3) {
           codes.add(code);
@@ -106,7 +106,7 @@ class RelayInstanceTest {
     instance.close();
   }
 
-  static ClientKey key() throws FormatException {
+  static ClientKey key() throws Exception {
     SigningKey key = SigningKey.generate();
     SignedGrant grant =
         SignedGrant.sign(
@@ -121,11 +121,11 @@ class RelayInstanceTest {
                 new Policy(List.of(), List.of(), List.of())));
     return new ClientKey(
         Hello.create(grant, key, Bytes.copyOf(Entropy.bytes(32)), Secret.generate()),
-        Instant.EPOCH);
+        key.verifyingKey());
   }
 
   /** Submits the jobs while the relay waits for the time, so that they share a call. */
-  private void run(int jobs, Integer... statuses) throws FormatException {
+  private void run(int jobs, Integer... statuses) throws Exception {
     script.addAll(List.of(statuses));
     ClientKey key = key();
     for (int i = 0; i < jobs; i++) {
@@ -137,7 +137,8 @@ class RelayInstanceTest {
               () -> false,
               true,
               result ->
-                  results.add(name + " " + result.status + (result.helloRefused ? " hello" : ""))));
+                  results.add(
+                      name + " " + result.status() + (result.helloRefused() ? " hello" : ""))));
     }
     assertThat(instance.isReady()).isFalse();
     time.complete(new byte[0]);
@@ -181,7 +182,7 @@ class RelayInstanceTest {
               key(),
               () -> false,
               refusable,
-              result -> results.add(refusable + " " + result.status)));
+              result -> results.add(refusable + " " + result.status())));
     }
     time.complete(new byte[0]);
     await().until(() -> results.equals(List.of("true INTERNAL")));
@@ -191,7 +192,7 @@ class RelayInstanceTest {
   }
 
   /** Holds one key more than the cache, and returns the older once it has been sent to storage. */
-  private ClientKey overfill(Integer... statuses) throws FormatException {
+  private ClientKey overfill(Integer... statuses) throws Exception {
     script.addAll(List.of(statuses));
     ClientKey older = key();
     instanceKeys.hold(older);
@@ -210,7 +211,7 @@ class RelayInstanceTest {
             key,
             () -> false,
             true,
-            result -> results.add(result.status.name())));
+            result -> results.add(result.status().name())));
     await().until(() -> results.size() > before);
   }
 
@@ -267,7 +268,7 @@ class RelayInstanceTest {
             null,
             () -> true,
             false,
-            result -> results.add(result.status.name())));
+            result -> results.add(result.status().name())));
     await().until(() -> results.equals(List.of("INTERNAL")));
     assertThat(opened).hasValue(0);
   }

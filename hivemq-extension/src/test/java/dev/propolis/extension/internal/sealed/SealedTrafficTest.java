@@ -69,7 +69,7 @@ class SealedTrafficTest {
     public List<RelayAnswer> call(List<RelayOperation> operations) throws IOException {
       WireWriter response = new WireWriter().u16(operations.size());
       for (RelayOperation operation : operations) {
-        int code = RelayBatch.encodeRequest(List.of(operation))[3];
+        int code = Requests.toRelay(List.of(operation))[3];
         response.u8(code == IN || code == OUT ? answer.ordinal() : 0).bytes32(new byte[0]);
       }
       try {

@@ -25,29 +25,6 @@ public record TokenClaims(
     long revision,
     Optional<String> cnonce) {
 
-  /** Makes claims that come before every change, without a nonce. */
-  public TokenClaims(
-      String issuer,
-      String audience,
-      String subject,
-      String id,
-      Instant issuedAt,
-      Instant expiresAt,
-      ConfirmationKey confirmation,
-      Policy policy) {
-    this(
-        issuer,
-        audience,
-        subject,
-        id,
-        issuedAt,
-        expiresAt,
-        confirmation,
-        policy,
-        0,
-        Optional.empty());
-  }
-
   JWTClaimsSet toJwt(Secret brokerKey) {
     JWTClaimsSet.Builder builder =
         new JWTClaimsSet.Builder()

@@ -8,7 +8,6 @@ import com.nimbusds.jwt.JWTClaimsSet;
 import com.nimbusds.jwt.JWTParser;
 import com.nimbusds.jwt.PlainJWT;
 import com.nimbusds.jwt.SignedJWT;
-import dev.propolis.protocol.internal.ace.TokenException.Reason;
 import dev.propolis.protocol.internal.crypto.Secret;
 import dev.propolis.protocol.internal.crypto.VerifyingKey;
 import dev.propolis.protocol.internal.policy.Names;
@@ -59,21 +58,25 @@ public final class TokenVerifier {
       claims = JWTClaimsSet.parse(answer);
     } catch (ParseException | RuntimeException e) {
       // Nimbus lets an unchecked exception out for the JSON value null.
-      throw new TokenException(Reason.BAD_CLAIMS, "the AS's answer about the token is malformed");
+      throw new TokenException(
+          RefusalReason.TOKEN_BAD_CLAIMS, "the AS's answer about the token is malformed");
     }
     if (!Boolean.TRUE.equals(claims.getClaim("active"))) {
-      throw new TokenException(Reason.INACTIVE, "the AS does not know the token, or it has ended");
+      throw new TokenException(
+          RefusalReason.TOKEN_INACTIVE, "the AS does not know the token, or it has ended");
     }
     return check(claims);
   }
 
   private VerifiedToken check(JWTClaimsSet claims) throws TokenException {
     if (!issuer.equals(claims.getIssuer())) {
-      throw new TokenException(Reason.WRONG_ISSUER, "the token is from another issuer");
+      throw new TokenException(
+          RefusalReason.TOKEN_WRONG_ISSUER, "the token is from another issuer");
     }
     Instant expiresAt = checkTimes(claims);
     if (!claims.getAudience().contains(audience)) {
-      throw new TokenException(Reason.WRONG_AUDIENCE, "the token is for another audience");
+      throw new TokenException(
+          RefusalReason.TOKEN_WRONG_AUDIENCE, "the token is for another audience");
     }
     try {
       if (!(claims.getClaim("scope") instanceof String scope)) {
@@ -95,14 +98,15 @@ public final class TokenVerifier {
                   ? Optional.of(cnonce)
                   : Optional.empty()));
     } catch (FormatException e) {
-      throw new TokenException(Reason.BAD_CLAIMS, "the token is not usable: " + e.getMessage());
+      throw new TokenException(
+          RefusalReason.TOKEN_BAD_CLAIMS, "the token is not usable: " + e.getMessage());
     }
   }
 
   private static SignedJWT parse(String token) throws TokenException {
     if (token.length() > TokenSigner.MAX_TOKEN_LENGTH) {
       throw new TokenException(
-          Reason.MALFORMED,
+          RefusalReason.TOKEN_MALFORMED,
           "malformed token: it is longer than " + TokenSigner.MAX_TOKEN_LENGTH + " characters");
     }
     JWT parsed;
@@ -110,37 +114,43 @@ public final class TokenVerifier {
       parsed = JWTParser.parse(token);
     } catch (ParseException | RuntimeException e) {
       // Nimbus lets unchecked exceptions out for some malformed headers.
-      throw new TokenException(Reason.MALFORMED, "malformed token: it is not a JWT");
+      throw new TokenException(RefusalReason.TOKEN_MALFORMED, "malformed token: it is not a JWT");
     }
     if (parsed instanceof PlainJWT) {
-      throw new TokenException(Reason.UNSIGNED, "the token is not signed: its algorithm is none");
+      throw new TokenException(
+          RefusalReason.TOKEN_UNSIGNED, "the token is not signed: its algorithm is none");
     }
     if (parsed instanceof SignedJWT jwt
         && JWSAlgorithm.EdDSA.equals(jwt.getHeader().getAlgorithm())) {
       return jwt;
     }
-    throw new TokenException(Reason.WRONG_ALGORITHM, "the token is not signed with EdDSA");
+    throw new TokenException(
+        RefusalReason.TOKEN_WRONG_ALGORITHM, "the token is not signed with EdDSA");
   }
 
   private JWTClaimsSet signedClaims(SignedJWT jwt) throws TokenException {
     // RFC 7515 section 4.1.11: we understand no critical header parameter.
     if (jwt.getHeader().getCriticalParams() != null) {
       throw new TokenException(
-          Reason.MALFORMED, "malformed token: it has a critical header parameter");
+          RefusalReason.TOKEN_MALFORMED, "malformed token: it has a critical header parameter");
     }
     VerifyingKey key =
         Optional.ofNullable(jwt.getHeader().getKeyID())
             .flatMap(signingKeys)
             .orElseThrow(
-                () -> new TokenException(Reason.UNKNOWN_KEY, "the token's signing key is unknown"));
+                () ->
+                    new TokenException(
+                        RefusalReason.TOKEN_UNKNOWN_KEY, "the token's signing key is unknown"));
     try {
       if (!key.verifies(
           jwt.getSigningInput(), Base64Url.decode(jwt.getSignature().toString(), "signature"))) {
-        throw new TokenException(Reason.BAD_SIGNATURE, "the token's signature does not verify");
+        throw new TokenException(
+            RefusalReason.TOKEN_BAD_SIGNATURE, "the token's signature does not verify");
       }
       return jwt.getJWTClaimsSet();
     } catch (ParseException | FormatException e) {
-      throw new TokenException(Reason.MALFORMED, "malformed token: a part of it does not parse");
+      throw new TokenException(
+          RefusalReason.TOKEN_MALFORMED, "malformed token: a part of it does not parse");
     }
   }
 
@@ -148,12 +158,12 @@ public final class TokenVerifier {
     Instant now = clock.instant();
     Instant expiresAt = instantOrEpoch(claims.getExpirationTime());
     if (!now.isBefore(expiresAt)) {
-      throw new TokenException(Reason.EXPIRED, "the token has expired");
+      throw new TokenException(RefusalReason.TOKEN_EXPIRED, "the token has expired");
     }
     Duration ahead = Duration.between(now, instantOrEpoch(claims.getNotBeforeTime()));
     if (ahead.compareTo(ISSUER_CLOCK_LEEWAY) > 0) {
       throw new TokenException(
-          Reason.NOT_YET_VALID,
+          RefusalReason.TOKEN_NOT_YET_VALID,
           "the token is not valid for another " + ahead.toSeconds() + " s; check the clocks");
     }
     return expiresAt;

@@ -39,6 +39,13 @@ public final class TrailingSignature {
     verify(key, signedForm(covered), signature, failure);
   }
 
+  /** As {@link #verify(VerifyingKey, String)}, for the {@code content} that was read before it. */
+  public <T> Verified<T> verify(T content, VerifyingKey key, String failure)
+      throws NotAuthenticException {
+    verify(key, failure);
+    return new Verified<>(content);
+  }
+
   /** Checks a signature that stands apart, and returns the SHA-256 of what it covers. */
   public static Bytes verifyAndHash(
       VerifyingKey key, byte[] covered, byte[] signature, String failure)

@@ -23,7 +23,7 @@ public interface Judge {
       if (credential.kind() != Credential.Kind.GRANT) {
         throw new NotAuthenticException("the peer shows a certificate, and needs a grant");
       }
-      Grant grant = SignedGrant.parse(credential.encoded().toByteArray()).verify(root);
+      Grant grant = SignedGrant.parse(credential.encoded().toByteArray()).verify(root).get();
       if (!grant.audience().equals(audience)) {
         throw new NotAuthenticException("the peer's grant is for another broker");
       }

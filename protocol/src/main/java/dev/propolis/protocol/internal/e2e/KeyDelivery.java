@@ -30,7 +30,23 @@ public final class KeyDelivery {
       PayloadKey key, Bytes run, long sequence, @Nullable VerifyingKey messageKey) {}
 
   /** A delivery whose signature and ciphertext have been verified. */
-  public record Opened(Peer publisher, Contents contents) {}
+  public static final class Opened {
+    private final Peer publisher;
+    private final Contents contents;
+
+    private Opened(Peer publisher, Contents contents) {
+      this.publisher = publisher;
+      this.contents = contents;
+    }
+
+    public Peer publisher() {
+      return publisher;
+    }
+
+    public Contents contents() {
+      return contents;
+    }
+  }
 
   private final Credential credential;
   private final String recipient;
@@ -60,12 +76,14 @@ public final class KeyDelivery {
   }
 
   /**
-   * Answers an offer, which the caller has verified and authorized.
+   * Answers an offer, which the caller has authorized.
    *
    * @throws FormatException if the offer's key is unusable
    */
-  public static byte[] create(Signer signer, Offer offer, String topic, Contents contents)
+  public static byte[] create(
+      Signer signer, VerifiedOffer verified, String topic, Contents contents)
       throws FormatException {
+    Offer offer = verified.offer();
     WireWriter writer =
         signer
             .start(ObjectType.KEY_DELIVERY)

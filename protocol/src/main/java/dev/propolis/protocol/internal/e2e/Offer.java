@@ -95,8 +95,9 @@ public final class Offer {
     return parse(signer.finish(writer));
   }
 
-  /** Returns who made it, with the earlier of its credential's expiry and its own. */
-  public Peer verify(Judge judge, Instant now) throws FormatException, NotAuthenticException {
+  /** Checks that the holder of its credential has signed it, for a session of its own. */
+  public VerifiedOffer verify(Judge judge, Instant now)
+      throws FormatException, NotAuthenticException {
     Peer owner = signature.verify(credential, judge, "offer");
     if (!Names.ownsClientId(owner.name(), clientId)) {
       throw new NotAuthenticException("the offer names another peer's Client Identifier");
@@ -104,12 +105,14 @@ public final class Offer {
     if (issuedAt.isAfter(now.plus(MAX_CLOCK_LEAD))) {
       throw new NotAuthenticException("the offer is dated more than an hour ahead");
     }
-    return new Peer(
-        owner.name(),
-        owner.key(),
-        Collections.min(List.of(owner.expiresAt(), expiresAt)),
-        owner.rights(),
-        owner.grant());
+    return new VerifiedOffer(
+        this,
+        new Peer(
+            owner.name(),
+            owner.key(),
+            Collections.min(List.of(owner.expiresAt(), expiresAt)),
+            owner.rights(),
+            owner.grant()));
   }
 
   public boolean asksFor(String topic) {

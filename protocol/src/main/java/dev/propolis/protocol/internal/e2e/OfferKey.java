@@ -1,17 +1,13 @@
 package dev.propolis.protocol.internal.e2e;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-
 import dev.propolis.protocol.internal.crypto.Entropy;
+import dev.propolis.protocol.internal.crypto.Hpke;
 import dev.propolis.protocol.internal.crypto.NotAuthenticException;
 import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.WireReader;
 import dev.propolis.protocol.internal.wire.WireWriter;
 import org.bouncycastle.crypto.AsymmetricCipherKeyPair;
-import org.bouncycastle.crypto.InvalidCipherTextException;
-import org.bouncycastle.crypto.hpke.HPKE;
-import org.bouncycastle.crypto.hpke.HPKEContextWithEncapsulation;
 import org.bouncycastle.crypto.params.X25519PrivateKeyParameters;
 
 /**
@@ -47,7 +43,7 @@ public final class OfferKey {
   }
 
   byte[] publicKey() {
-    return suite().serializePublicKey(pair.getPublic());
+    return key.generatePublicKey().getEncoded();
   }
 
   /**
@@ -55,33 +51,16 @@ public final class OfferKey {
    */
   static WireWriter seal(Bytes publicKey, WireWriter object, byte[] plaintext)
       throws FormatException {
-    HPKE hpke = suite();
-    try {
-      HPKEContextWithEncapsulation context =
-          hpke.setupBaseS(
-              hpke.deserializePublicKey(publicKey.toByteArray()), INFO.getBytes(US_ASCII));
-      byte[] ciphertext = context.seal(object.toByteArray(), plaintext);
-      return object.bytes(context.getEncapsulation()).bytes(ciphertext);
-    } catch (InvalidCipherTextException | IllegalStateException | IllegalArgumentException e) {
-      throw new FormatException("the offer's key is not a usable X25519 key");
-    }
+    return Hpke.seal(publicKey, INFO, object, plaintext, "the offer's key");
   }
 
   byte[] open(byte[] encapsulated, byte[] associatedData, byte[] ciphertext)
       throws NotAuthenticException {
-    try {
-      return suite()
-          .setupBaseR(encapsulated, pair, INFO.getBytes(US_ASCII))
-          .open(associatedData, ciphertext);
-    } catch (InvalidCipherTextException | IllegalStateException | IllegalArgumentException e) {
-      throw new NotAuthenticException(
-          "the key delivery was not sealed by its signer to this offer");
-    }
-  }
-
-  private static HPKE suite() {
-    return new HPKE(
-        HPKE.mode_base, HPKE.kem_X25519_SHA256, HPKE.kdf_HKDF_SHA256, HPKE.aead_AES_GCM128);
+    return Hpke.open(pair, INFO, associatedData, encapsulated, ciphertext)
+        .orElseThrow(
+            () ->
+                new NotAuthenticException(
+                    "the key delivery was not sealed by its signer to this offer"));
   }
 
   @Override

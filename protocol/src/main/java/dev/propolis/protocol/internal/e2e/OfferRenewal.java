@@ -1,11 +1,11 @@
 package dev.propolis.protocol.internal.e2e;
 
+import dev.propolis.protocol.internal.policy.PolicyJson;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.protocol.internal.wire.Base64Url;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.JsonMembers;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -41,8 +41,8 @@ public record OfferRenewal(
     OfferRenewal renewal =
         new OfferRenewal(
             Instant.ofEpochMilli(json.number("until")),
-            filters(json, "allow"),
-            filters(json, "deny"));
+            PolicyJson.readFilters(json, "allow"),
+            PolicyJson.readFilters(json, "deny"));
     return json.has("successor")
         ? renewal.followedBy(Offer.parse(Base64Url.decode(json.text("successor"), "offer")))
         : renewal;
@@ -55,7 +55,13 @@ public record OfferRenewal(
   public Map<String, Object> toJson() {
     Map<String, Object> json =
         new TreeMap<>(
-            Map.of("until", until.toEpochMilli(), "allow", texts(allowed), "deny", texts(denied)));
+            Map.of(
+                "until",
+                until.toEpochMilli(),
+                "allow",
+                PolicyJson.writeFilters(allowed),
+                "deny",
+                PolicyJson.writeFilters(denied)));
     successor.ifPresent(later -> json.put("successor", Base64Url.encode(later.toByteArray())));
     return json;
   }
@@ -63,17 +69,5 @@ public record OfferRenewal(
   public boolean allows(String topic) {
     return allowed.stream().anyMatch(filter -> filter.matches(topic))
         && denied.stream().noneMatch(filter -> filter.matches(topic));
-  }
-
-  private static List<String> texts(List<TopicFilter> filters) {
-    return filters.stream().map(TopicFilter::toString).toList();
-  }
-
-  private static List<TopicFilter> filters(JsonMembers json, String name) throws FormatException {
-    List<TopicFilter> filters = new ArrayList<>();
-    for (String text : json.texts(name)) {
-      filters.add(TopicFilter.of(text));
-    }
-    return filters;
   }
 }

@@ -32,17 +32,6 @@ public record ClientAuthorization(
     denied = List.copyOf(denied);
   }
 
-  /** The authorization of a client that is not retired. */
-  public ClientAuthorization(
-      String client,
-      long revision,
-      boolean revoked,
-      long tokensFrom,
-      List<Right> allowed,
-      List<Rule> denied) {
-    this(client, revision, revoked, false, tokensFrom, allowed, denied);
-  }
-
   /** Returns the rules in force at {@code time}, without protections. */
   public Policy policyAt(Instant time) {
     return new Policy(

@@ -3,11 +3,9 @@ package dev.propolis.protocol.internal.feed;
 import com.nimbusds.jose.util.JSONObjectUtils;
 import dev.propolis.protocol.internal.policy.Names;
 import dev.propolis.protocol.internal.policy.PolicyJson;
-import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.JsonMembers;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -72,9 +70,9 @@ public final class FeedJson {
         "protect",
         PolicyJson.write(topics.protections()),
         "keep_retained",
-        topics.keepRetained().stream().map(TopicFilter::toString).toList(),
+        PolicyJson.writeFilters(topics.keepRetained()),
         END_RETAINED,
-        topics.endRetained().stream().map(TopicFilter::toString).toList());
+        PolicyJson.writeFilters(topics.endRetained()));
   }
 
   private static Map<String, Object> writeAuthorization(ClientAuthorization authorization) {
@@ -125,17 +123,8 @@ public final class FeedJson {
   private static TopicSettings readTopics(JsonMembers json) throws FormatException {
     return new TopicSettings(
         PolicyJson.readProtections(json.array("protect")),
-        readFilters(json, "keep_retained"),
-        json.has(END_RETAINED) ? readFilters(json, END_RETAINED) : List.of());
-  }
-
-  public static List<TopicFilter> readFilters(JsonMembers json, String name)
-      throws FormatException {
-    List<TopicFilter> filters = new ArrayList<>();
-    for (String filter : json.texts(name)) {
-      filters.add(TopicFilter.of(filter));
-    }
-    return filters;
+        PolicyJson.readFilters(json, "keep_retained"),
+        json.has(END_RETAINED) ? PolicyJson.readFilters(json, END_RETAINED) : List.of());
   }
 
   private static Instant readUntil(JsonMembers json) throws FormatException {

@@ -11,8 +11,4 @@ import java.util.Optional;
 public record RevokedToken(String id, Instant expiresAt, Optional<Issue> issue) {
   /** Whom the token was issued to, and a revision that is no lower than the token's. */
   public record Issue(String client, long revision) {}
-
-  public RevokedToken(String id, Instant expiresAt) {
-    this(id, expiresAt, Optional.empty());
-  }
 }

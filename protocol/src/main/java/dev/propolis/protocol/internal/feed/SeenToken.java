@@ -1,6 +1,5 @@
 package dev.propolis.protocol.internal.feed;
 
-import com.nimbusds.jose.util.JSONObjectUtils;
 import dev.propolis.protocol.internal.policy.Names;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.JsonMembers;
@@ -19,10 +18,9 @@ public record SeenToken(String client, long revision, String id) {
   private static final int VERSION = 1;
 
   public static String write(Collection<SeenToken> tokens) {
-    return JSONObjectUtils.toJSONString(
+    return JsonMembers.write(
+        VERSION,
         Map.of(
-            "version",
-            VERSION,
             "tokens",
             tokens.stream()
                 .map(
@@ -32,10 +30,7 @@ public record SeenToken(String client, long revision, String id) {
   }
 
   public static List<SeenToken> parse(String text) throws FormatException {
-    JsonMembers json = JsonMembers.parse(text, "list of tokens");
-    if (json.number("version") != VERSION) {
-      throw json.invalid("version");
-    }
+    JsonMembers json = JsonMembers.parse(text, "list of tokens", VERSION);
     return json.objects("tokens", SeenToken::read);
   }
 

@@ -18,10 +18,6 @@ public record TopicSettings(
     endRetained = List.copyOf(endRetained);
   }
 
-  public TopicSettings(List<Protection> protections, List<TopicFilter> keepRetained) {
-    this(protections, keepRetained, List.of());
-  }
-
   public boolean endsRetainedWithToken(String topic) {
     return endRetained.stream().anyMatch(filter -> filter.matches(topic)) && !keepsRetained(topic);
   }

@@ -6,7 +6,7 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a grant says. One that comes from a peer is had only from {@link SignedGrant#verify}.
+ * What a grant says. One from a peer comes only out of {@link SignedGrant#verify}.
  *
  * @param relay the only relay that accepts this grant, or null if the broker has none enrolled
  */

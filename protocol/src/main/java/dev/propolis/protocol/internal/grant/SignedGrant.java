@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.crypto.NotAuthenticException;
 import dev.propolis.protocol.internal.crypto.TrailingSignature;
+import dev.propolis.protocol.internal.crypto.Verified;
 import dev.propolis.protocol.internal.crypto.VerifyingKey;
 import dev.propolis.protocol.internal.policy.Action;
 import dev.propolis.protocol.internal.policy.Names;
@@ -98,10 +99,9 @@ public final class SignedGrant {
   /**
    * Returns what the grant says, if {@code root} stands behind it. Expiry is the caller's check.
    */
-  public Grant verify(VerifyingKey root) throws NotAuthenticException {
+  public Verified<Grant> verify(VerifyingKey root) throws NotAuthenticException {
     VerifyingKey signingKey = certificate.verify(root, content.expiresAt());
-    signature.verify(signingKey, "the grant is not signed by its certified key");
-    return content;
+    return signature.verify(content, signingKey, "the grant is not signed by its certified key");
   }
 
   /** Returns how many bytes any grant with this policy has left for more topic starts. */

@@ -66,4 +66,17 @@ public final class PolicyJson {
     }
     return protections;
   }
+
+  public static List<String> writeFilters(List<TopicFilter> filters) {
+    return filters.stream().map(TopicFilter::toString).toList();
+  }
+
+  public static List<TopicFilter> readFilters(JsonMembers json, String name)
+      throws FormatException {
+    List<TopicFilter> filters = new ArrayList<>();
+    for (String filter : json.texts(name)) {
+      filters.add(TopicFilter.of(filter));
+    }
+    return filters;
+  }
 }

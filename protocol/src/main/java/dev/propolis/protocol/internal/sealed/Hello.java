@@ -1,12 +1,12 @@
 package dev.propolis.protocol.internal.sealed;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-
+import dev.propolis.protocol.internal.crypto.Hpke;
 import dev.propolis.protocol.internal.crypto.NotAuthenticException;
 import dev.propolis.protocol.internal.crypto.Secret;
 import dev.propolis.protocol.internal.crypto.Sha256;
 import dev.propolis.protocol.internal.crypto.SigningKey;
 import dev.propolis.protocol.internal.crypto.TrailingSignature;
+import dev.propolis.protocol.internal.crypto.Verified;
 import dev.propolis.protocol.internal.crypto.VerifyingKey;
 import dev.propolis.protocol.internal.grant.Grant;
 import dev.propolis.protocol.internal.grant.SignedGrant;
@@ -16,9 +16,6 @@ import dev.propolis.protocol.internal.wire.ObjectType;
 import dev.propolis.protocol.internal.wire.WireReader;
 import dev.propolis.protocol.internal.wire.WireWriter;
 import java.util.Arrays;
-import org.bouncycastle.crypto.InvalidCipherTextException;
-import org.bouncycastle.crypto.hpke.HPKE;
-import org.bouncycastle.crypto.hpke.HPKEContextWithEncapsulation;
 
 /** A secret that is sealed to the relay, bound to a grant and signed by that grant's holder. */
 public final class Hello {
@@ -54,22 +51,15 @@ public final class Hello {
   public static Hello create(SignedGrant grant, SigningKey holder, Bytes relayKey, Secret secret)
       throws FormatException {
     WireWriter writer = WireWriter.object(ObjectType.HELLO).bytes16(grant.toByteArray());
-    HPKE hpke = hpke();
-    try {
-      HPKEContextWithEncapsulation context =
-          hpke.setupBaseS(
-              hpke.deserializePublicKey(relayKey.toByteArray()), HPKE_INFO.getBytes(US_ASCII));
-      byte[] sealedSecret = context.seal(writer.toByteArray(), secret.reveal());
-      return new Hello(holder.finish(writer.bytes(context.getEncapsulation()).bytes(sealedSecret)));
-    } catch (InvalidCipherTextException | IllegalStateException | IllegalArgumentException e) {
-      throw new FormatException("the relay's public key is not a usable X25519 key");
-    }
+    return new Hello(
+        holder.finish(
+            Hpke.seal(relayKey, HPKE_INFO, writer, secret.reveal(), "the relay's public key")));
   }
 
   /** Returns the grant, if {@code root} stands behind it and its holder signed this hello. */
-  public Grant verify(VerifyingKey root) throws NotAuthenticException {
-    Grant verified = grant.verify(root);
-    signature.verify(verified.publicKey(), "the hello is not signed by its grant's holder");
+  public Verified<Grant> verify(VerifyingKey root) throws NotAuthenticException {
+    Verified<Grant> verified = grant.verify(root);
+    signature.verify(verified.get().publicKey(), "the hello is not signed by its grant's holder");
     return verified;
   }
 
@@ -77,23 +67,14 @@ public final class Hello {
   public Secret open(byte[] relayPrivateKey) throws FormatException, NotAuthenticException {
     WireReader reader = WireReader.object(ObjectType.HELLO, encoded);
     reader.bytes16();
-    byte[] associatedData = reader.consumed();
-    HPKE hpke = hpke();
-    try {
-      return Secret.of(
-          hpke.setupBaseR(
-                  reader.bytes(ENCAPSULATED_KEY_SIZE),
-                  hpke.deserializePrivateKey(relayPrivateKey, null),
-                  HPKE_INFO.getBytes(US_ASCII))
-              .open(associatedData, reader.bytes(SEALED_SECRET_SIZE)));
-    } catch (InvalidCipherTextException | IllegalStateException e) {
-      throw new NotAuthenticException("the hello is not sealed to this relay");
-    }
-  }
-
-  private static HPKE hpke() {
-    return new HPKE(
-        HPKE.mode_base, HPKE.kem_X25519_SHA256, HPKE.kdf_HKDF_SHA256, HPKE.aead_AES_GCM128);
+    return Secret.of(
+        Hpke.open(
+                Hpke.keyPair(relayPrivateKey),
+                HPKE_INFO,
+                reader.consumed(),
+                reader.bytes(ENCAPSULATED_KEY_SIZE),
+                reader.bytes(SEALED_SECRET_SIZE))
+            .orElseThrow(() -> new NotAuthenticException("the hello is not sealed to this relay")));
   }
 
   public Bytes keyId() {

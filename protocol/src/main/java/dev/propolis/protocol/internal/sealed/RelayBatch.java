@@ -28,12 +28,6 @@ public final class RelayBatch {
     return new WireWriter().bytes(rootKey.toByteArray()).u16(cachedKeys).toByteArray();
   }
 
-  public static byte[] encodeRequest(List<RelayOperation> operations) {
-    WireWriter writer = new WireWriter();
-    requestParts(operations).forEach(writer::bytes);
-    return writer.toByteArray();
-  }
-
   /** Returns the request in pieces, none of which is a copy of a message. */
   public static List<byte[]> requestParts(List<RelayOperation> operations) {
     List<byte[]> parts = new ArrayList<>(1 + 2 * operations.size());

@@ -3,6 +3,7 @@ package dev.propolis.protocol.internal.wire;
 import com.nimbusds.jose.util.JSONObjectUtils;
 import java.text.ParseException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -38,6 +39,22 @@ public final class JsonMembers {
       return new JsonMembers(map, subject);
     }
     throw new FormatException("malformed " + subject + ": it is not a JSON object");
+  }
+
+  /** Parses an object whose member {@code version} must be this one. */
+  public static JsonMembers parse(String json, String subject, int version) throws FormatException {
+    JsonMembers members = parse(json, subject);
+    if (members.number("version") != version) {
+      throw members.invalid("version");
+    }
+    return members;
+  }
+
+  /** Writes an object for {@link #parse(String, String, int)}. */
+  public static String write(int version, Map<String, ?> members) {
+    Map<String, Object> all = new HashMap<>(members);
+    all.put("version", version);
+    return JSONObjectUtils.toJSONString(all);
   }
 
   public boolean has(String name) {

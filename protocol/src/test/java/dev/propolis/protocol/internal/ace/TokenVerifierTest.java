@@ -9,7 +9,6 @@ import com.nimbusds.jose.util.Base64URL;
 import com.nimbusds.jose.util.JSONObjectUtils;
 import com.nimbusds.jwt.SignedJWT;
 import dev.propolis.protocol.ProtectionLevel;
-import dev.propolis.protocol.internal.ace.TokenException.Reason;
 import dev.propolis.protocol.internal.crypto.Secret;
 import dev.propolis.protocol.internal.crypto.SigningKey;
 import dev.propolis.protocol.internal.policy.Action;
@@ -59,7 +58,17 @@ class TokenVerifierTest {
   private String token(ConfirmationKey key, Secret wrappingKey) throws FormatException {
     return new TokenSigner(issuerKey)
         .sign(
-            new TokenClaims("as", "broker", "bed1", "id", NOW, NOW.plusSeconds(1), key, policy()),
+            new TokenClaims(
+                "as",
+                "broker",
+                "bed1",
+                "id",
+                NOW,
+                NOW.plusSeconds(1),
+                key,
+                policy(),
+                0,
+                Optional.empty()),
             wrappingKey);
   }
 
@@ -82,7 +91,7 @@ class TokenVerifierTest {
     return assemble(header, claims, issuerKey::sign);
   }
 
-  private void assertRefused(String token, Reason reason) {
+  private void assertRefused(String token, RefusalReason reason) {
     assertThat(catchThrowableOfType(TokenException.class, () -> verifier.verify(token)))
         .isNotNull()
         .extracting(TokenException::reason)
@@ -96,7 +105,16 @@ class TokenVerifierTest {
     assertThat(verifier.verify(token(publicKey, brokerKey)).claims())
         .isEqualTo(
             new TokenClaims(
-                "as", "broker", "bed1", "id", NOW, NOW.plusSeconds(1), publicKey, policy()));
+                "as",
+                "broker",
+                "bed1",
+                "id",
+                NOW,
+                NOW.plusSeconds(1),
+                publicKey,
+                policy(),
+                0,
+                Optional.empty()));
     ConfirmationKey shared =
         verifier
             .verify(token(new ConfirmationKey.Symmetric(clientKey), brokerKey))
@@ -162,64 +180,72 @@ class TokenVerifierTest {
 
     assertThat(verifier.verify(with("cnf", Map.of("jwk", jwk, "later", 1))).claims().confirmation())
         .isEqualTo(new ConfirmationKey.Asymmetric(issuerKey.verifyingKey()));
-    assertRefused(with("cnf", Map.of("jwk", jwk, "x5t#S256", "AAAA")), Reason.BAD_CLAIMS);
+    assertRefused(
+        with("cnf", Map.of("jwk", jwk, "x5t#S256", "AAAA")), RefusalReason.TOKEN_BAD_CLAIMS);
   }
 
   @ParameterizedTest
-  @EnumSource(Reason.class)
-  void eachReasonHasItsOwnLabel(Reason reason) {
-    assertThat(reason.asRefusal().label()).isEqualToIgnoringCase("token_" + reason);
+  @EnumSource(mode = EnumSource.Mode.MATCH_ALL, names = "TOKEN_.*")
+  void eachReasonHasItsOwnLabel(RefusalReason reason) {
+    assertThat(reason.label()).isEqualToIgnoringCase(reason.name());
   }
 
   @Test
   void symmetricKeyIsOnlyForItsBroker() throws Exception {
     assertThat(claims().toString()).doesNotContain(Base64Url.encode(clientKey.reveal()));
     assertRefused(
-        token(new ConfirmationKey.Symmetric(clientKey), Secret.generate()), Reason.BAD_CLAIMS);
+        token(new ConfirmationKey.Symmetric(clientKey), Secret.generate()),
+        RefusalReason.TOKEN_BAD_CLAIMS);
     assertRefused(
-        with("cnf", Map.of("jwk", Jwks.toJwk(clientKey).toJSONObject())), Reason.BAD_CLAIMS);
+        with("cnf", Map.of("jwk", Jwks.toJwk(clientKey).toJSONObject())),
+        RefusalReason.TOKEN_BAD_CLAIMS);
   }
 
   @Test
   void refusesOtherAlgorithmsAndKeys() throws Exception {
-    assertRefused(assemble("{\"alg\":\"none\"}", claims(), input -> new byte[0]), Reason.UNSIGNED);
+    assertRefused(
+        assemble("{\"alg\":\"none\"}", claims(), input -> new byte[0]),
+        RefusalReason.TOKEN_UNSIGNED);
     assertRefused(
         assemble(
             header.replace("EdDSA", "HS256"),
             claims(),
             Secret.of(issuerKey.verifyingKey().toByteArray())::hmacSha256),
-        Reason.WRONG_ALGORITHM);
-    assertRefused(assemble(header, claims(), SigningKey.generate()::sign), Reason.BAD_SIGNATURE);
+        RefusalReason.TOKEN_WRONG_ALGORITHM);
     assertRefused(
-        assemble(header.replace(keyId, "other"), claims(), issuerKey::sign), Reason.UNKNOWN_KEY);
+        assemble(header, claims(), SigningKey.generate()::sign), RefusalReason.TOKEN_BAD_SIGNATURE);
+    assertRefused(
+        assemble(header.replace(keyId, "other"), claims(), issuerKey::sign),
+        RefusalReason.TOKEN_UNKNOWN_KEY);
     assertRefused(
         assemble(header.replace("{", "{\"crit\":[\"x\"],\"x\":1,"), claims(), issuerKey::sign),
-        Reason.MALFORMED);
+        RefusalReason.TOKEN_MALFORMED);
   }
 
   @Test
   void checksEachClaim() throws Exception {
-    assertRefused(with("iss", "other"), Reason.WRONG_ISSUER);
-    assertRefused(with("aud", "other"), Reason.WRONG_AUDIENCE);
-    assertRefused(with("exp", NOW.getEpochSecond()), Reason.EXPIRED);
-    assertRefused(with("exp", null), Reason.EXPIRED);
-    assertRefused(with("nbf", NOW.getEpochSecond() + 61), Reason.NOT_YET_VALID);
+    assertRefused(with("iss", "other"), RefusalReason.TOKEN_WRONG_ISSUER);
+    assertRefused(with("aud", "other"), RefusalReason.TOKEN_WRONG_AUDIENCE);
+    assertRefused(with("exp", NOW.getEpochSecond()), RefusalReason.TOKEN_EXPIRED);
+    assertRefused(with("exp", null), RefusalReason.TOKEN_EXPIRED);
+    assertRefused(with("nbf", NOW.getEpochSecond() + 61), RefusalReason.TOKEN_NOT_YET_VALID);
     assertThat(verifier.verify(with("nbf", NOW.getEpochSecond() + 60)).claims().subject())
         .isEqualTo("bed1");
-    assertRefused(with("sub", "a:b"), Reason.BAD_CLAIMS);
-    assertRefused(with("scope", null), Reason.BAD_CLAIMS);
-    assertRefused(with("cnf", null), Reason.BAD_CLAIMS);
+    assertRefused(with("sub", "a:b"), RefusalReason.TOKEN_BAD_CLAIMS);
+    assertRefused(with("scope", null), RefusalReason.TOKEN_BAD_CLAIMS);
+    assertRefused(with("cnf", null), RefusalReason.TOKEN_BAD_CLAIMS);
     assertRefused(
-        with("propolis", Map.of("v", 2, "deny", "W10", "protect", List.of())), Reason.BAD_CLAIMS);
+        with("propolis", Map.of("v", 2, "deny", "W10", "protect", List.of())),
+        RefusalReason.TOKEN_BAD_CLAIMS);
     assertRefused(
         with("propolis", Map.of("v", 1, "deny", "W10", "protect", List.of(List.of("a", "new")))),
-        Reason.BAD_CLAIMS);
+        RefusalReason.TOKEN_BAD_CLAIMS);
   }
 
   @Test
   void garbageGivesATokenExceptionAndNothingElse() throws Exception {
     for (String text : List.of("", "a.b.c", "..", "bnVsbA.e30.", "x".repeat(60_001))) {
-      assertRefused(text, Reason.MALFORMED);
+      assertRefused(text, RefusalReason.TOKEN_MALFORMED);
     }
     Random random = new Random(2);
     String token = token(new ConfirmationKey.Symmetric(clientKey), brokerKey);

@@ -85,26 +85,29 @@ class ParserFuzzTest {
     refusesCleanly(
         () -> {
           Offer offer = Offer.parse(input);
-          offer.verify(GULLIBLE, NOW);
+          VerifiedOffer verified = offer.verify(GULLIBLE, NOW);
           offer.asksFor(TOPIC);
           byte[] answer =
               KeyDelivery.create(
                   new Signer(offer.credential(), message -> new byte[1], 1),
-                  offer,
+                  verified,
                   TOPIC,
                   new KeyDelivery.Contents(PAYLOAD_KEY, Bytes.copyOf(new byte[16]), 1, null));
           assertThat(KeyDelivery.parse(answer).offerHash()).isEqualTo(offer.hash());
         });
   }
 
-  static Stream<Arguments> deliveries() throws FormatException {
+  static Stream<Arguments> deliveries() throws Exception {
     Bytes run = Bytes.copyOf(new byte[16]);
     return withMutations(
         KeyDelivery.create(
-            signer(), offer(), TOPIC, new KeyDelivery.Contents(PAYLOAD_KEY, run, 1, null)),
+            signer(),
+            offer().verify(GULLIBLE, NOW),
+            TOPIC,
+            new KeyDelivery.Contents(PAYLOAD_KEY, run, 1, null)),
         KeyDelivery.create(
             signer(),
-            offer(),
+            offer().verify(GULLIBLE, NOW),
             TOPIC,
             new KeyDelivery.Contents(PAYLOAD_KEY, run, 1, ROOT.verifyingKey())));
   }

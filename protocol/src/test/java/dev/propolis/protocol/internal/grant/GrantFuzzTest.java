@@ -83,8 +83,8 @@ class GrantFuzzTest {
         () -> assertThat(Hello.parse(input).open(RELAY_KEY).reveal()).isEqualTo(SECRET.reveal()));
     refusesCleanly(
         () ->
-            assertThat(Hello.parse(input).verify(ROOT.verifyingKey()))
-                .isEqualTo(grant().verify(ROOT.verifyingKey())));
+            assertThat(Hello.parse(input).verify(ROOT.verifyingKey()).get())
+                .isEqualTo(grant().verify(ROOT.verifyingKey()).get()));
   }
 
   static Stream<Arguments> keyClaims() throws FormatException {

@@ -47,13 +47,8 @@ public final class StreamTa implements AutoCloseable {
     return parse(session.invoke(COMMAND, partsOf(operations)), operations.size());
   }
 
-  public static byte[] encode(List<Operation> operations) {
-    WireWriter request = new WireWriter();
-    partsOf(operations).forEach(request::bytes);
-    return request.toByteArray();
-  }
-
-  private static List<byte[]> partsOf(List<Operation> operations) {
+  /** Returns the request in pieces, none of which is a copy of a batch. */
+  public static List<byte[]> partsOf(List<Operation> operations) {
     List<byte[]> parts = new ArrayList<>();
     parts.add(new WireWriter().u8(VERSION).u16(operations.size()).toByteArray());
     operations.forEach(operation -> operation.addTo(parts));

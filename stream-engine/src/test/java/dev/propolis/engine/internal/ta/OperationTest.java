@@ -3,6 +3,7 @@ package dev.propolis.engine.internal.ta;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
+import dev.propolis.protocol.internal.wire.WireWriter;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.Stream;
@@ -49,13 +50,19 @@ class OperationTest {
   @ParameterizedTest
   @MethodSource("operations")
   void eachHasItsCodeItsLengthAndItsFields(String fields, Operation operation) {
-    assertThat(StreamTa.encode(List.of(operation))).isEqualTo(hex("01 0001" + fields));
+    assertThat(encode(List.of(operation))).isEqualTo(hex("01 0001" + fields));
     assertThat(operation.size()).isEqualTo(hex(fields).length);
   }
 
   @Test
   void requestCountsItsOperationsAndKeepsTheirOrder() {
-    assertThat(StreamTa.encode(List.of(Operation.usage(), Operation.output())))
+    assertThat(encode(List.of(Operation.usage(), Operation.output())))
         .isEqualTo(hex("01 0002 0e00000000 0a00000000"));
+  }
+
+  private static byte[] encode(List<Operation> operations) {
+    WireWriter request = new WireWriter();
+    StreamTa.partsOf(operations).forEach(request::bytes);
+    return request.toByteArray();
   }
 }

@@ -3,6 +3,7 @@ package dev.propolis.query.internal.manifest;
 import dev.propolis.protocol.internal.crypto.NotAuthenticException;
 import dev.propolis.protocol.internal.crypto.Sha256;
 import dev.propolis.protocol.internal.crypto.TrailingSignature;
+import dev.propolis.protocol.internal.crypto.Verified;
 import dev.propolis.protocol.internal.crypto.VerifyingKey;
 import dev.propolis.protocol.internal.grant.CertifiedSigner;
 import dev.propolis.protocol.internal.grant.KeyCertificate;
@@ -104,14 +105,16 @@ public record Manifest(
   }
 
   /** Returns the manifest, if a key that {@code root} vouches for has signed it. */
-  public static Manifest verify(byte[] encoded, VerifyingKey root)
+  public static Verified<Manifest> verify(byte[] encoded, VerifyingKey root)
       throws FormatException, NotAuthenticException {
     WireReader reader = WireReader.object(ObjectType.MANIFEST, encoded);
     KeyCertificate certificate = KeyCertificate.read(reader);
     Manifest manifest = readBody(reader);
-    TrailingSignature.read(reader)
-        .verify(certificate.verify(root, manifest.issuedAt), "the manifest's signature is wrong");
-    return manifest;
+    return TrailingSignature.read(reader)
+        .verify(
+            manifest,
+            certificate.verify(root, manifest.issuedAt),
+            "the manifest's signature is wrong");
   }
 
   /** Checks no signature: for its signer, and for the control plane, which the TA checks. */

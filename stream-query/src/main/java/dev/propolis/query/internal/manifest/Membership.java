@@ -2,6 +2,7 @@ package dev.propolis.query.internal.manifest;
 
 import dev.propolis.protocol.internal.crypto.NotAuthenticException;
 import dev.propolis.protocol.internal.crypto.TrailingSignature;
+import dev.propolis.protocol.internal.crypto.Verified;
 import dev.propolis.protocol.internal.crypto.VerifyingKey;
 import dev.propolis.protocol.internal.grant.CertifiedSigner;
 import dev.propolis.protocol.internal.grant.KeyCertificate;
@@ -78,18 +79,22 @@ public record Membership(
   }
 
   /** Returns the membership, if it is for that manifest and {@code root} vouches for its signer. */
-  public static Membership verify(byte[] encoded, VerifyingKey root, Manifest manifest)
+  public static Verified<Membership> verify(
+      byte[] encoded, VerifyingKey root, Verified<Manifest> manifest)
       throws FormatException, NotAuthenticException {
     WireReader reader = WireReader.object(ObjectType.MEMBERSHIP, encoded);
     KeyCertificate certificate = KeyCertificate.read(reader);
     Membership membership = readBody(reader);
-    TrailingSignature.read(reader)
-        .verify(
-            certificate.verify(root, membership.issuedAt), "the membership's signature is wrong");
-    if (!membership.manifestHash.equals(manifest.hash())) {
+    Verified<Membership> verified =
+        TrailingSignature.read(reader)
+            .verify(
+                membership,
+                certificate.verify(root, membership.issuedAt),
+                "the membership's signature is wrong");
+    if (!membership.manifestHash.equals(manifest.get().hash())) {
       throw new NotAuthenticException("the membership is for another manifest");
     }
-    return membership;
+    return verified;
   }
 
   /** Checks no signature: for its signer, and for the control plane, which the TA checks. */

@@ -1,7 +1,10 @@
 package dev.propolis.query.internal.manifest;
 
+import dev.propolis.protocol.internal.policy.TopicFilter;
+import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.stream.Column;
 import dev.propolis.protocol.stream.ColumnType;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -69,5 +72,14 @@ public record Program(
         .filter(each -> step(each).phase() == phase)
         .boxed()
         .toList();
+  }
+
+  /** Returns the topics of each stream. */
+  public List<TopicFilter> filters() throws FormatException {
+    List<TopicFilter> filters = new ArrayList<>();
+    for (Input stream : streams) {
+      filters.add(TopicFilter.of(stream.filter()));
+    }
+    return filters;
   }
 }

@@ -103,7 +103,7 @@ record Flagged(Scalar value, Scalar isNull) {
     Scalar result = new Scalar.Apply(operator, operands, type);
     // A flag repeats the conditions in its value, so nesting can double an expression again and
     // again.
-    if (terms(result) > MAX_TERMS) {
+    if (result.terms() > MAX_TERMS) {
       throw new IllegalArgumentException(
           "an expression over values that can be NULL grows beyond " + MAX_TERMS + " terms");
     }
@@ -127,11 +127,5 @@ record Flagged(Scalar value, Scalar isNull) {
     return condition.equals(FALSE) && otherwise.type().equals(type)
         ? otherwise
         : apply(Operator.CHOOSE, type, List.of(condition, then, otherwise));
-  }
-
-  private static int terms(Scalar scalar) {
-    return scalar instanceof Scalar.Apply apply
-        ? 1 + apply.operands().stream().mapToInt(Flagged::terms).sum()
-        : 1;
   }
 }

@@ -60,4 +60,11 @@ public sealed interface Scalar {
     }
     return this instanceof Field field ? IntStream.of(field.index()) : IntStream.empty();
   }
+
+  /** Returns how many operators and operands this has in all. */
+  default int terms() {
+    return this instanceof Apply apply
+        ? 1 + apply.operands().stream().mapToInt(Scalar::terms).sum()
+        : 1;
+  }
 }

@@ -237,15 +237,9 @@ final class Expressions {
 
   /** ABS, BETWEEN and IN repeat their operand, so a short text can stand for a huge expression. */
   private static Scalar bounded(ParserRuleContext at, Scalar scalar) {
-    if (terms(scalar) > MAX_TERMS) {
+    if (scalar.terms() > MAX_TERMS) {
       throw new Refusal(at, "the expression has more than " + MAX_TERMS + " terms");
     }
     return scalar;
-  }
-
-  private static int terms(Scalar scalar) {
-    return scalar instanceof Scalar.Apply apply
-        ? 1 + apply.operands().stream().mapToInt(Expressions::terms).sum()
-        : 1;
   }
 }
