@@ -6,6 +6,7 @@ import dev.propolis.client.PropolisException;
 import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.grant.Grant;
 import dev.propolis.protocol.internal.policy.Action;
+import dev.propolis.protocol.internal.policy.Names;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.function.UnaryOperator;
@@ -26,6 +27,10 @@ public record Credentials(
     PeerSetup peers) {
   public String token() {
     return requireNonNull(access).value();
+  }
+
+  public String clientId(String suffix) {
+    return Names.inClientId(grant.principal()) + suffix;
   }
 
   /** Returns what makes a proof of possession of the token's key. */

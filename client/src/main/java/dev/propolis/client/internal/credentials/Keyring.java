@@ -18,7 +18,9 @@ public final class Keyring {
   private @Nullable Credentials latest;
   private boolean closed;
 
-  public synchronized void add(Credentials credentials) {
+  Keyring() {}
+
+  synchronized void add(Credentials credentials) {
     latest = credentials;
     SealingKey key = credentials.sealingKey();
     if (key != null) {
@@ -58,7 +60,7 @@ public final class Keyring {
     return closed ? Optional.empty() : Optional.of(latest());
   }
 
-  public synchronized void close() {
+  synchronized void close() {
     closed = true;
     openers.clear();
     notifyAll();

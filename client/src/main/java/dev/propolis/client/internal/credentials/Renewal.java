@@ -1,5 +1,6 @@
 package dev.propolis.client.internal.credentials;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElseGet;
 
 import com.hivemq.client.mqtt.mqtt5.datatypes.Mqtt5UserProperties;
@@ -20,11 +21,12 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Alone fills the keyring, and keeps its credentials fresh. Every token request goes through here,
- * one at a time, and none follows a failure before its back-off has passed.
+ * Owns a client's credentials: it alone asks for them and fills the {@link Keyring}. There is one
+ * request at a time, and none follows a failure before its back-off has passed.
  */
 @SuppressWarnings("ReferenceEquality") // Each answer of the server is its own Credentials instance.
 public final class Renewal {
+
   private static final Duration CHECK_INTERVAL = Duration.ofSeconds(1);
   private static final Pattern CNONCE = Pattern.compile("[A-Za-z0-9_-]{1,128}");
 
@@ -35,9 +37,22 @@ public final class Renewal {
     void onRenewalFailed(PropolisException cause, boolean stillLive);
   }
 
+  private enum State {
+    /** No broker has accepted a token yet. {@link #start} leads to CURRENT. */
+    NEW,
+    /** Leads to RENEWING when the credentials are due, or a caller wants newer ones. */
+    CURRENT,
+    /** A request is under way. Its answer leads to CURRENT, and its failure to BACKING_OFF. */
+    RENEWING,
+    /** Leads to RETRYING when the delay has passed, and no sooner, whoever asks. */
+    BACKING_OFF,
+    /** As RENEWING, but the server has failed before, so no refused call waits for it. */
+    RETRYING,
+    STOPPED
+  }
+
   private final TokenSource server;
-  private final Keyring keyring;
-  private final Listener listener;
+  private final Keyring keyring = new Keyring();
   private final Backoff backoff = new Backoff();
   private final TokenBucket afterRefusals =
       new TokenBucket(3, Duration.ofSeconds(10), System::nanoTime);
@@ -46,18 +61,28 @@ public final class Renewal {
   private final TokenBucket pace = new TokenBucket(3, Duration.ofSeconds(1), System::nanoTime);
   // A little before half-life, and not the same for any two clients.
   private final double shareOfLifetime = ThreadLocalRandom.current().nextDouble(0.4, 0.5);
+
   private volatile @Nullable String cnonce;
+  private volatile @Nullable Listener listener;
+  private State state = State.NEW;
 
-  private @Nullable CompletableFuture<Void> running;
+  /** The outcome of the request that is under way, or of the last. */
+  private CompletableFuture<Void> outcome = CompletableFuture.completedFuture(null);
+
+  /** The credentials that this request is to replace. */
+  private @Nullable Credentials replaced;
+
+  /** The outcome of the next request, if a caller waits for one. */
   private @Nullable CompletableFuture<Void> wanted;
-  private boolean failing;
-  private long retryAtNanos;
-  private boolean stopped;
 
-  public Renewal(TokenSource server, Keyring keyring, Listener listener) {
+  private long retryAtNanos;
+
+  public Renewal(TokenSource server) {
     this.server = server;
-    this.keyring = keyring;
-    this.listener = listener;
+  }
+
+  public Keyring keyring() {
+    return keyring;
   }
 
   /** Blocks for the credentials of a first connection. */
@@ -67,8 +92,12 @@ public final class Renewal {
     return first;
   }
 
-  public void start() {
-    Threads.after(CHECK_INTERVAL).execute(this::tick);
+  public synchronized void start(Listener heard) {
+    if (state == State.NEW) {
+      listener = heard;
+      state = State.CURRENT;
+      Threads.after(CHECK_INTERVAL).execute(this::tick);
+    }
   }
 
   /**
@@ -89,7 +118,7 @@ public final class Renewal {
 
   /** Renews however young the credentials are, and returns how the next request ends. */
   public synchronized CompletableFuture<Void> request() {
-    if (stopped) {
+    if (state == State.STOPPED) {
       return CompletableFuture.failedFuture(Failures.notConnected("the client has stopped"));
     }
     if (wanted == null) {
@@ -100,16 +129,19 @@ public final class Renewal {
   }
 
   /**
-   * Gets newer credentials than those under which something was refused. It fails at once while the
-   * server is failing, and when refusals have used up their share of requests.
+   * Completes once the listener has heard of newer credentials than those under which something was
+   * refused. It fails at once while the server is failing, and when refusals have used up their
+   * share of requests.
    */
   public synchronized CompletableFuture<Void> afterRefusal(Credentials refused) {
-    CompletableFuture<Void> shared = running == null ? wanted : running;
     if (keyring.latest() != refused) {
-      return CompletableFuture.completedFuture(null);
-    } else if (!failing && shared != null) {
-      return shared.copy();
-    } else if (!failing && afterRefusals.take()) {
+      // The listener may be about to hear of them.
+      return keyring.latest() != replaced
+          ? outcome.copy()
+          : CompletableFuture.completedFuture(null);
+    } else if (state == State.RENEWING) {
+      return outcome.copy();
+    } else if (state == State.CURRENT && (wanted != null || afterRefusals.take())) {
       return request();
     }
     return CompletableFuture.failedFuture(
@@ -118,7 +150,8 @@ public final class Renewal {
   }
 
   public synchronized void stop() {
-    stopped = true;
+    state = State.STOPPED;
+    keyring.close();
     if (wanted != null) {
       Threads.complete(wanted, Failures.notConnected("the client has stopped"));
     }
@@ -131,51 +164,57 @@ public final class Renewal {
   private void tick() {
     renewIfDue();
     synchronized (this) {
-      if (!stopped) {
+      if (state != State.STOPPED) {
         Threads.after(CHECK_INTERVAL).execute(this::tick);
       }
     }
   }
 
   private void renewIfDue() {
-    for (CompletableFuture<Void> outcome = begin(); outcome != null; outcome = begin()) {
+    for (CompletableFuture<Void> begun = begin();
+        begun != null;
+        begun = isWanted() ? begin() : null) {
       PropolisException failure = null;
       try {
         keyring.add(server.fetch(cnonce));
-        listener.onRenewed();
+        requireNonNull(listener).onRenewed();
       } catch (RuntimeException e) {
         failure = Failures.translate(e);
       }
       end(failure != null);
       if (failure != null) {
-        listener.onRenewalFailed(failure, keyring.latest().isLive());
+        requireNonNull(listener).onRenewalFailed(failure, keyring.latest().isLive());
       }
-      Threads.complete(outcome, failure);
-      if (!isWanted()) {
-        return;
-      }
+      Threads.complete(begun, failure);
     }
   }
 
   private synchronized @Nullable CompletableFuture<Void> begin() {
     Credentials latest = keyring.latest();
     boolean due =
-        failing
-            ? System.nanoTime() - retryAtNanos >= 0
-            : wanted != null
-                || latest.time().isInDoubt()
-                || latest.time().latest().isAfter(dueAt(latest));
-    if (stopped || running != null || !due || !pace.take()) {
+        switch (state) {
+          case CURRENT ->
+              wanted != null
+                  || latest.time().isInDoubt()
+                  || latest.time().latest().isAfter(dueAt(latest));
+          case BACKING_OFF -> System.nanoTime() - retryAtNanos >= 0;
+          case NEW, RENEWING, RETRYING, STOPPED -> false;
+        };
+    if (!due || !pace.take()) {
       return null;
     }
-    running = requireNonNullElseGet(wanted, CompletableFuture::new);
+    state = state == State.CURRENT ? State.RENEWING : State.RETRYING;
+    outcome = requireNonNullElseGet(wanted, CompletableFuture::new);
+    replaced = latest;
     wanted = null;
-    return running;
+    return outcome;
   }
 
   private synchronized void end(boolean failed) {
-    running = null;
-    failing = failed;
+    if (state == State.STOPPED) {
+      return;
+    }
+    state = failed ? State.BACKING_OFF : State.CURRENT;
     if (failed) {
       retryAtNanos = System.nanoTime() + backoff.next().toNanos();
     } else {

@@ -1,45 +1,44 @@
 package dev.propolis.client.internal.e2e;
 
 import com.hivemq.client.mqtt.datatypes.MqttQos;
-import com.hivemq.client.mqtt.mqtt5.Mqtt5AsyncClient;
 import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
 import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5PublishBuilder;
+import com.hivemq.client.mqtt.mqtt5.message.subscribe.Mqtt5Subscribe;
 import com.hivemq.client.mqtt.mqtt5.message.subscribe.Mqtt5Subscription;
 import dev.propolis.client.Qos;
 import dev.propolis.client.internal.credentials.Credentials;
 import dev.propolis.client.internal.support.MqttMessages;
+import dev.propolis.client.internal.transport.Connection;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
-import java.util.function.Supplier;
 
 /** Sends the handshake's packets, past the outbox, whose messages wait for them. */
 public final class ControlChannel {
-  private final Supplier<Mqtt5AsyncClient> mqtt;
-  private final Function<Credentials, String> clientIds;
+  private final Connection connection;
+  private final String clientIdSuffix;
 
-  public ControlChannel(Supplier<Mqtt5AsyncClient> mqtt, Function<Credentials, String> clientIds) {
-    this.mqtt = mqtt;
-    this.clientIds = clientIds;
+  public ControlChannel(Connection connection, String clientIdSuffix) {
+    this.connection = connection;
+    this.clientIdSuffix = clientIdSuffix;
   }
 
   String clientId(Credentials credentials) {
-    return clientIds.apply(credentials);
+    return credentials.clientId(clientIdSuffix);
   }
 
   CompletableFuture<?> subscribe(Qos qos, List<String> filters) {
-    return mqtt.get()
-        .subscribeWith()
-        .addSubscriptions(
-            filters.stream()
-                .map(
-                    filter ->
-                        Mqtt5Subscription.builder()
-                            .topicFilter(filter)
-                            .qos(MqttMessages.toMqtt(qos))
-                            .build()))
-        .send();
+    return connection.subscribe(
+        Mqtt5Subscribe.builder()
+            .addSubscriptions(
+                filters.stream()
+                    .map(
+                        filter ->
+                            Mqtt5Subscription.builder()
+                                .topicFilter(filter)
+                                .qos(MqttMessages.toMqtt(qos))
+                                .build()))
+            .build());
   }
 
   CompletableFuture<Void> send(String topic, byte[] payload) {
@@ -55,7 +54,7 @@ public final class ControlChannel {
   }
 
   private CompletableFuture<Void> send(Mqtt5Publish packet) {
-    return MqttMessages.send(mqtt.get(), packet).thenAccept(acknowledged -> {});
+    return connection.publish(packet).thenAccept(acknowledged -> {});
   }
 
   private static Mqtt5PublishBuilder.Complete packet(String topic, byte[] payload) {

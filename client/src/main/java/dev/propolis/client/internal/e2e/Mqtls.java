@@ -19,7 +19,7 @@ import dev.propolis.protocol.internal.wire.ObjectType;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -56,13 +56,13 @@ public final class Mqtls {
 
   /**
    * @param subscribed gives the application's subscriptions
-   * @param onOutdated hears that the broker wants an offer under newer credentials than these
+   * @param renewal gets newer credentials than the given ones
    */
   public Mqtls(
       Settings settings,
       ControlChannel channel,
       Supplier<Set<TopicFilter>> subscribed,
-      Consumer<Credentials> onOutdated,
+      Function<Credentials, CompletableFuture<?>> renewal,
       Events events) {
     this.channel = channel;
     this.events = events;
@@ -74,7 +74,7 @@ public final class Mqtls {
             settings.subscriberKeys(),
             subscribed,
             requireNonNullElse(settings.announced(), Set.of()),
-            onOutdated,
+            renewal,
             events);
     reading = new Reading(settings.subscriberKeys(), offering::onKeyMissing, events);
     returns = new Returns(channel);

@@ -26,7 +26,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -47,7 +47,7 @@ final class Offering {
   private final ControlChannel channel;
   private final SubscriberKeys keys;
   private final Supplier<Set<TopicFilter>> subscribed;
-  private final Consumer<Credentials> onOutdated;
+  private final Function<Credentials, CompletableFuture<?>> renewal;
   private final Events events;
 
   /** Asked for in the ClientHello, before the application has subscribed to them. */
@@ -75,13 +75,13 @@ final class Offering {
       SubscriberKeys keys,
       Supplier<Set<TopicFilter>> subscribed,
       Set<TopicFilter> announced,
-      Consumer<Credentials> onOutdated,
+      Function<Credentials, CompletableFuture<?>> renewal,
       Events events) {
     this.channel = channel;
     this.keys = keys;
     this.subscribed = subscribed;
     this.announced = new HashSet<>(announced);
-    this.onOutdated = onOutdated;
+    this.renewal = renewal;
     this.events = events;
     resumed = new HashSet<>(keys.lastFilters());
   }
@@ -182,7 +182,8 @@ final class Offering {
     events.report(
         ClientEvent.Kind.KEY_EXCHANGE_FAILED, Failures.during("cannot make an offer", cause));
     if (cause.reason().equals(Optional.of(RefusalReason.POLICY_CHANGED.label()))) {
-      onOutdated.accept(credentials);
+      // If no token comes, the offer is tried again, and this with it.
+      var unused = renewal.apply(credentials);
     }
     planRetry();
   }

@@ -38,8 +38,7 @@ public final class InboundQueue {
     this(PAUSE_AT_BYTES, MAX_BYTES, pauseReading, events);
   }
 
-  public InboundQueue(
-      long pauseAtBytes, long maxBytes, Consumer<Boolean> pauseReading, Events events) {
+  InboundQueue(long pauseAtBytes, long maxBytes, Consumer<Boolean> pauseReading, Events events) {
     this.pauseAtBytes = pauseAtBytes;
     this.maxBytes = maxBytes;
     this.pauseReading = pauseReading;
@@ -52,11 +51,11 @@ public final class InboundQueue {
   public synchronized boolean add(Mqtt5Publish packet, Runnable turn) {
     long size = sizeOf(packet);
     long sizeAtQos0 = packet.getQos() == MqttQos.AT_MOST_ONCE ? size : 0;
-    if (sizeAtQos0 > 0 && bytesAtQos0 >= maxBytes / 2) {
+    if (sizeAtQos0 > 0 && (bytesAtQos0 >= maxBytes / 2 || bytes >= maxBytes)) {
       discarded++;
       return false;
     }
-    if (sizeAtQos0 == 0 && bytes >= maxBytes) {
+    if (bytes >= maxBytes) {
       throw new PropolisException(
           PropolisException.Kind.QUEUE_FULL,
           (maxBytes >> 20) + " MiB of messages already wait for the handlers",

@@ -1,79 +1,70 @@
 package dev.propolis.client.internal.incoming;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.hivemq.client.mqtt.datatypes.MqttQos;
 import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
 import dev.propolis.client.ClientEvent;
+import dev.propolis.client.PropolisException;
 import dev.propolis.client.Qos;
 import dev.propolis.client.ReceivedMessage;
 import dev.propolis.client.internal.credentials.Credentials;
+import dev.propolis.client.internal.credentials.Keyring;
 import dev.propolis.client.internal.e2e.Mqtls;
-import dev.propolis.client.internal.incoming.ReplayGuard.Sharing;
+import dev.propolis.client.internal.replay.CatchUp;
+import dev.propolis.client.internal.replay.Sharing;
+import dev.propolis.client.internal.replay.Subscriptions;
 import dev.propolis.client.internal.support.Events;
-import dev.propolis.protocol.internal.policy.TopicFilter;
-import java.util.Collections;
-import java.util.HashSet;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
+import dev.propolis.client.internal.support.Failures;
+import dev.propolis.client.internal.support.MqttMessages;
+import dev.propolis.client.internal.support.Threads;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Hands each key to the key exchange, and each message that passes inspection to the handlers whose
- * filters match it.
+ * A packet's way in, from the network thread to its acknowledgement. A key goes to the key
+ * exchange, and a message that passes inspection to its handlers.
  */
 public final class Inbox {
-  private final Inspector inspector;
-  private final Events events;
-  private final @Nullable Consumer<ReceivedMessage> resumedHandler;
-  private final Acknowledgements acknowledgements;
-  private final InboundQueue inbound;
+
+  private final Keyring keyring;
   private final Mqtls mqtls;
+  private final InboundQueue inbound;
+  private final Subscriptions subscriptions;
+  private final Handlers handlers;
+  private final boolean lasting;
+  private final Events events;
+  private final Consumer<PropolisException> stop;
+  private final CatchUp catchUp = new CatchUp(System::nanoTime);
+  private final Acknowledgements acknowledgements = new Acknowledgements(this::onWorkFailed);
   private final EarlyRecords early;
-  private final Map<String, Subscription> subscriptions = new ConcurrentHashMap<>();
+  private final Inspector inspector;
 
-  /** One call of {@code subscribe}. Each is its own instance, so that it can be undone alone. */
-  private static final class Call {
-    final Qos qos;
-    final Consumer<ReceivedMessage> handler;
+  /**
+   * @param lasting whether the broker keeps what we do not acknowledge
+   */
+  public record Settings(
+      Handlers handlers, boolean lasting, Duration maxMessageAge, @Nullable Path marksFile) {}
 
-    Call(Qos qos, Consumer<ReceivedMessage> handler) {
-      this.qos = qos;
-      this.handler = handler;
-    }
-  }
-
-  /** The broker has one subscription for each filter, which serves all the calls for it. */
-  private record Subscription(TopicFilter filter, boolean shared, List<Call> calls) {
-    Qos qos() {
-      return Collections.max(calls.stream().map(call -> call.qos).toList());
-    }
-
-    @Nullable Subscription with(Stream<Call> others) {
-      List<Call> kept = others.toList();
-      return kept.isEmpty() ? null : new Subscription(filter, shared, kept);
-    }
-  }
-
-  /** {@code resumedHandler} is null unless the session lasts. */
   public Inbox(
-      Inspector inspector,
-      Events events,
-      @Nullable Consumer<ReceivedMessage> resumedHandler,
-      Acknowledgements acknowledgements,
+      Settings settings,
+      Keyring keyring,
+      Mqtls mqtls,
       InboundQueue inbound,
-      Mqtls mqtls) {
-    this.inbound = inbound;
-    this.inspector = inspector;
-    this.events = events;
-    this.resumedHandler = resumedHandler;
-    this.acknowledgements = acknowledgements;
+      Subscriptions subscriptions,
+      Events events,
+      Consumer<PropolisException> stop) {
+    this.keyring = keyring;
     this.mqtls = mqtls;
+    this.inbound = inbound;
+    this.subscriptions = subscriptions;
+    this.events = events;
+    this.stop = stop;
+    handlers = settings.handlers();
+    lasting = settings.lasting();
     early =
         new EarlyRecords(
             packet ->
@@ -83,47 +74,66 @@ public final class Inbox {
                         packet.getTopic().toString(),
                         Inspector.NO_KEY)),
             System::nanoTime);
+    ReplayGuard replays =
+        new ReplayGuard(
+            settings.maxMessageAge(),
+            settings.marksFile(),
+            subscriptions,
+            catchUp,
+            events,
+            acknowledgements);
+    inspector = new Inspector(keyring::opener, mqtls.reading(), replays, events, acknowledgements);
   }
 
-  /** Adds a handler beside those that the subscription has, and returns what undoes that. */
-  public Runnable add(
-      String subscription, TopicFilter filter, Qos qos, Consumer<ReceivedMessage> handler) {
-    Call call = new Call(qos, handler);
-    subscriptions.merge(
-        subscription,
-        new Subscription(filter, TopicFilter.isShared(subscription), List.of(call)),
-        (known, added) -> known.with(Stream.concat(known.calls().stream(), Stream.of(call))));
-    return () ->
-        subscriptions.computeIfPresent(
-            subscription,
-            (text, known) -> known.with(known.calls().stream().filter(each -> !each.equals(call))));
+  public void onConnected(Credentials credentials) {
+    subscriptions.onConnected(credentials.time().earliest());
+    catchUp.onConnected();
   }
 
-  /** Returns the highest QoS that a handler of the subscription has asked for. */
-  public Optional<Qos> qosOf(String subscription) {
-    return Optional.ofNullable(subscriptions.get(subscription)).map(Subscription::qos);
+  public void onAuthenticated(Credentials credentials) {
+    catchUp.onAnswered(credentials.time().earliest());
   }
 
-  public void forEachSubscription(BiConsumer<String, Qos> action) {
-    subscriptions.forEach((text, subscription) -> action.accept(text, subscription.qos()));
+  /** See {@link Acknowledgements#close}. */
+  public CompletableFuture<Void> close() {
+    return acknowledgements.close();
   }
 
-  public Set<TopicFilter> filters() {
-    Set<TopicFilter> filters = new HashSet<>();
-    subscriptions.values().forEach(subscription -> filters.add(subscription.filter()));
-    return filters;
+  /** Takes a packet on the network thread, and gives it its turn on the handlers'. */
+  public void onArrival(Mqtt5Publish packet) {
+    mqtls.onArrival(packet);
+    if (mqtls.isDoneOnArrival(packet)) {
+      packet.acknowledge();
+      return;
+    }
+    catchUp.onArrived(wasQueued(packet));
+    if (!inbound.add(packet, () -> onTurn(packet))) {
+      acknowledge(packet);
+    }
   }
 
-  public void remove(String subscription) {
-    subscriptions.remove(subscription);
+  private void onTurn(Mqtt5Publish packet) {
+    try {
+      // Without a live grant the packet stays unacknowledged, and so stays with the broker.
+      keyring
+          .awaitLive()
+          .ifPresent(
+              credentials ->
+                  acknowledgements.handle(
+                      MqttMessages.sizeOf(packet),
+                      () -> take(packet, credentials),
+                      () -> acknowledge(packet)));
+    } catch (RuntimeException | Error e) {
+      // A client that takes no more packets must not look alive.
+      stop.accept(Failures.translate(e));
+    }
   }
 
-  /** Takes each packet in its turn, on the handlers' thread. */
-  public void take(Mqtt5Publish packet, Credentials credentials) {
-    if (packet.getQos() == MqttQos.AT_MOST_ONCE) {
-      dispatch(packet, credentials);
-    } else {
+  private void take(Mqtt5Publish packet, Credentials credentials) {
+    if (wasQueued(packet)) {
       early.whileHandlingQueued(() -> dispatch(packet, credentials));
+    } else {
+      dispatch(packet, credentials);
     }
   }
 
@@ -140,39 +150,18 @@ public final class Inbox {
 
   private void deliver(Mqtt5Publish packet, Credentials credentials) {
     String topic = packet.getTopic().toString();
-    List<Subscription> matching =
-        subscriptions.values().stream()
-            .filter(subscription -> subscription.filter().matches(topic))
-            .toList();
-    long shared = matching.stream().filter(Subscription::shared).count();
-    // A resumed session can be in groups that the application has not named again.
-    Sharing sharing =
-        shared == 0 && !matching.isEmpty()
-            ? Sharing.NONE
-            : shared > 0 && shared == matching.size() ? Sharing.CERTAIN : Sharing.POSSIBLE;
+    Sharing sharing = subscriptions.sharingOf(topic);
     inspector
         .inspect(packet, credentials, sharing, () -> keep(packet, sharing, credentials))
-        .ifPresent(
-            message -> {
-              for (Subscription subscription : matching) {
-                subscription.calls().stream()
-                    .map(call -> call.handler)
-                    .distinct()
-                    .forEach(handler -> run(handler, message));
-              }
-              if (matching.isEmpty() && resumedHandler != null) {
-                run(resumedHandler, message);
-              }
-            });
+        .ifPresent(message -> handlers.of(topic).forEach(handler -> run(handler, message)));
   }
 
   /** Keeps a record whose key is missing from being lost, if that can be done. */
   private boolean keep(Mqtt5Publish packet, Sharing sharing, Credentials credentials) {
-    boolean lasting = resumedHandler != null;
     boolean mayBeShared = lasting || sharing != Sharing.NONE;
     return (mayBeShared
             && inbound.readWhile(() -> mqtls.handBack(packet.getPayloadAsBytes(), credentials)))
-        || (lasting && packet.getQos() == MqttQos.AT_MOST_ONCE && early.hold(packet));
+        || (lasting && !wasQueued(packet) && early.hold(packet));
   }
 
   private void run(Consumer<ReceivedMessage> handler, ReceivedMessage message) {
@@ -186,9 +175,29 @@ public final class Inbox {
           message.topic(),
           e.getClass().getName() + (stack.length == 0 ? "" : " at " + stack[0]));
       // The broker keeps no other message, so stopping would only lose the later ones too.
-      if (resumedHandler != null && message.message().qos() != Qos.AT_MOST_ONCE) {
+      if (lasting && message.message().qos() != Qos.AT_MOST_ONCE) {
         acknowledgements.waitFor(CompletableFuture.failedFuture(e));
       }
     }
+  }
+
+  private void acknowledge(Mqtt5Publish packet) {
+    packet.acknowledge();
+    catchUp.onAcknowledged(wasQueued(packet));
+  }
+
+  /** The application's exception may quote a payload, so only its type is passed on. */
+  private void onWorkFailed(Throwable failure) {
+    String type = requireNonNullElse(failure.getCause(), failure).getClass().getName();
+    Threads.POOL.execute(
+        () ->
+            stop.accept(
+                Failures.notConnected(
+                    "a message stays unacknowledged, since its handling failed with " + type)));
+  }
+
+  /** A broker sends QoS 0 past the session's queue. */
+  private static boolean wasQueued(Mqtt5Publish packet) {
+    return packet.getQos() != MqttQos.AT_MOST_ONCE;
   }
 }

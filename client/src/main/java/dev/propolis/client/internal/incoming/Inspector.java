@@ -7,6 +7,7 @@ import dev.propolis.client.PropolisException;
 import dev.propolis.client.ReceivedMessage;
 import dev.propolis.client.internal.credentials.Credentials;
 import dev.propolis.client.internal.e2e.Reading;
+import dev.propolis.client.internal.replay.Sharing;
 import dev.propolis.client.internal.support.Events;
 import dev.propolis.client.internal.support.MqttMessages;
 import dev.propolis.protocol.ProtectionLevel;
@@ -57,10 +58,7 @@ public final class Inspector {
    *     for another member of its share group
    */
   Optional<ReceivedMessage> inspect(
-      Mqtt5Publish packet,
-      Credentials credentials,
-      ReplayGuard.Sharing sharing,
-      BooleanSupplier keep) {
+      Mqtt5Publish packet, Credentials credentials, Sharing sharing, BooleanSupplier keep) {
     String topic = packet.getTopic().toString();
     Policy policy = credentials.grant().policy();
     try {
@@ -133,7 +131,7 @@ public final class Inspector {
       ProtectionLevel level,
       Reading.Opened opened,
       Credentials credentials,
-      ReplayGuard.Sharing sharing)
+      Sharing sharing)
       throws Dropped {
     Instant now = credentials.time().earliest();
     Content content = opened.content();

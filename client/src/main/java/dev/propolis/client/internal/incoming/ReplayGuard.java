@@ -10,6 +10,7 @@ import dev.propolis.client.internal.replay.CatchUp;
 import dev.propolis.client.internal.replay.Marks;
 import dev.propolis.client.internal.replay.MarksFile;
 import dev.propolis.client.internal.replay.Order;
+import dev.propolis.client.internal.replay.Sharing;
 import dev.propolis.client.internal.replay.Subscriptions;
 import dev.propolis.client.internal.replay.Verdict;
 import dev.propolis.client.internal.support.Events;
@@ -34,14 +35,6 @@ public final class ReplayGuard {
   private final Acknowledgements acknowledgements;
   private final Marks marks = new Marks();
   private final @Nullable MarksFile file;
-
-  /** By which kinds of subscription a message may have come. */
-  enum Sharing {
-    NONE,
-    POSSIBLE,
-    /** It has gaps by design. */
-    CERTAIN
-  }
 
   public ReplayGuard(
       Duration maxAge,

@@ -1,6 +1,6 @@
 /**
- * A message's way in: {@code InboundQueue}, {@code Inbox}, {@code Inspector}, {@code ReplayGuard},
- * the handlers, and {@code Acknowledgements}.
+ * A message's way in: {@code Inbox}, {@code InboundQueue}, {@code Inspector}, {@code ReplayGuard},
+ * {@code Handlers}, and {@code Acknowledgements}.
  */
 @NullMarked
 package dev.propolis.client.internal.incoming;

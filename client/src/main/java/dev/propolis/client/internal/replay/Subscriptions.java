@@ -1,5 +1,7 @@
 package dev.propolis.client.internal.replay;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import java.time.Duration;
 import java.time.Instant;
@@ -11,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -75,6 +78,25 @@ public final class Subscriptions {
   public synchronized void onUnsubscribed(String text) {
     Subscription ended = subscriptions.remove(text);
     requests.values().removeIf(each -> each.subscription().equals(ended));
+  }
+
+  public synchronized Set<TopicFilter> filters() {
+    return subscriptions.values().stream()
+        .map(each -> requireNonNull(each.filter()))
+        .collect(Collectors.toSet());
+  }
+
+  public synchronized Sharing sharingOf(String topic) {
+    boolean shared = false;
+    boolean own = false;
+    for (Subscription each : subscriptions.values()) {
+      if (each.matches(topic)) {
+        shared |= each.shared();
+        own |= !each.shared();
+      }
+    }
+    // A resumed session can be in groups that the application has not named again.
+    return shared == own ? Sharing.POSSIBLE : shared ? Sharing.CERTAIN : Sharing.NONE;
   }
 
   /** Whether a live message was sent before any subscription that could have brought it. */

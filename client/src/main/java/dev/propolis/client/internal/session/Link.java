@@ -26,6 +26,7 @@ import dev.propolis.client.internal.support.Events;
 import dev.propolis.client.internal.support.Failures;
 import dev.propolis.client.internal.support.MqttMessages;
 import dev.propolis.client.internal.support.Threads;
+import dev.propolis.client.internal.transport.Connection;
 import dev.propolis.client.internal.transport.Route;
 import dev.propolis.client.internal.transport.Transport;
 import dev.propolis.protocol.ProtectionLevel;
@@ -53,7 +54,7 @@ import org.jspecify.annotations.Nullable;
  * while it is held.
  */
 @SuppressWarnings("ReferenceEquality") // Each answer of the server is its own Credentials instance.
-final class Link {
+final class Link implements Connection.Listener, Renewal.Listener {
   private static final Duration DRAIN_TIMEOUT = Duration.ofSeconds(5);
 
   /** Hears what becomes of the connection, under its lock. */
@@ -86,7 +87,7 @@ final class Link {
   private final InboundQueue inbound;
   private final Mqtls mqtls;
   private final Events events;
-  private final Listener listener;
+  private final Connection connection;
   private final Transport transport;
   private final Mqtt5AsyncClient mqtt;
   private final Queue<CompletableFuture<Credentials>> awaitingAuthentication = new ArrayDeque<>();
@@ -94,6 +95,7 @@ final class Link {
   /** The credentials of the CONNECT or re-authentication that was last started. */
   private volatile @Nullable Credentials presented;
 
+  private @Nullable Listener listener;
   private State state = State.DOWN;
   private long connectionNumber;
   private int receiveMaximum;
@@ -105,45 +107,35 @@ final class Link {
 
   Link(
       Route route,
+      Connection connection,
       SessionTerms terms,
-      Keyring keyring,
       Renewal renewal,
-      Reconnector reconnector,
       Outbox outbox,
       InboundQueue inbound,
       Mqtls mqtls,
-      Events events,
-      Listener listener) {
+      Events events) {
     this.route = route;
+    this.connection = connection;
     this.terms = terms;
-    this.keyring = keyring;
     this.renewal = renewal;
-    this.reconnector = reconnector;
     this.outbox = outbox;
     this.inbound = inbound;
     this.mqtls = mqtls;
     this.events = events;
-    this.listener = listener;
-    transport = new Transport(route);
-    mqtt =
-        transport.newClient(
-            builder ->
-                builder
-                    .addConnectedListener(context -> onConnected(Transport.connAckOf(context)))
-                    .addDisconnectedListener(this::onDisconnected));
-  }
-
-  Mqtt5AsyncClient mqtt() {
-    return mqtt;
+    keyring = renewal.keyring();
+    transport = connection.transport();
+    mqtt = connection.mqtt();
+    reconnector =
+        new Reconnector(renewal, terms::prepare, events, terms.reconnects(), System::nanoTime);
   }
 
   /** Makes the first connection. If that fails, it may be called again. */
-  synchronized CompletableFuture<Void> open(Credentials credentials) {
+  synchronized CompletableFuture<?> open(Credentials credentials, Listener heard) {
     if (state != State.DOWN) {
       throw Failures.notConnected("the client has stopped");
     }
-
-    return mqtt.connect(offer(credentials, terms.resumesAtStart())).thenAccept(connAck -> {});
+    listener = heard;
+    return connection.connect(present(credentials, terms.resumesAtStart()), this);
   }
 
   synchronized boolean hasOpened() {
@@ -167,13 +159,19 @@ final class Link {
     return transport.export(exporter);
   }
 
-  void pauseReading(boolean paused) {
-    transport.pauseReading(paused);
-  }
-
-  synchronized void onRenewed() {
+  @Override
+  public synchronized void onRenewed() {
     if (state == State.UP) {
       switchToLatest();
+    }
+  }
+
+  @Override
+  public void onRenewalFailed(PropolisException cause, boolean stillLive) {
+    if (!stillLive && cause.kind() == PropolisException.Kind.TOKEN_REFUSED) {
+      listener().onHopeless(cause);
+    } else {
+      events.report(ClientEvent.Kind.RENEWAL_FAILED, cause);
     }
   }
 
@@ -185,11 +183,15 @@ final class Link {
     return hasSession ? terms.leave(mqtt, presented()) : CompletableFuture.completedFuture(null);
   }
 
+  private synchronized Listener listener() {
+    return requireNonNull(listener);
+  }
+
   private Credentials presented() {
     return requireNonNull(presented);
   }
 
-  private Mqtt5Connect offer(Credentials credentials, boolean resume) {
+  private Mqtt5Connect present(Credentials credentials, boolean resume) {
     presented = credentials;
     Mqtls.ClientHelloContent clientHello = mqtls.onConnecting(credentials);
     ClientHelloExtension extension = clientHello == null ? null : clientHello.extension();
@@ -224,12 +226,13 @@ final class Link {
                             + " messages, since their queue was full")));
   }
 
-  private synchronized void onConnected(Mqtt5ConnAck connAck) {
+  @Override
+  public synchronized void onConnected(Mqtt5ConnAck connAck) {
     if (state == State.CLOSED) {
       var unused = terms.leave(mqtt, presented());
       return;
     } else if (state == State.DOWN) {
-      renewal.start();
+      renewal.start(this);
     } else {
       inDoubt = inDoubt.or(subscriptionsInDoubt(connAck.isSessionPresent()));
     }
@@ -239,7 +242,7 @@ final class Link {
     handedOver = false;
     receiveMaximum = connAck.getRestrictions().getReceiveMaximum();
     reconnector.onConnected();
-    listener.onConnected(presented());
+    listener().onConnected(presented());
     mqtls.onConnected(transport.extensionWasTaken(), connAck.isSessionPresent());
     switchToLatest();
   }
@@ -268,7 +271,7 @@ final class Link {
       return;
     }
     outbox.pause();
-    long connection = connectionNumber;
+    long number = connectionNumber;
     if (!route.handsOver() && isMeantForThisBroker(token)) {
       state = State.REAUTHENTICATING;
       presented = latest;
@@ -279,7 +282,7 @@ final class Link {
                   .thenCompose(
                       done ->
                           sendHello(latest)
-                              .whenComplete((sent, failure) -> onSwitched(connection, failure))));
+                              .whenComplete((sent, failure) -> onSwitched(number, failure))));
     } else {
       state = State.HANDING_OVER;
       var unused =
@@ -288,7 +291,7 @@ final class Link {
                   outbox
                       .drained()
                       .completeOnTimeout(null, DRAIN_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS))
-              .thenRunAsync(() -> hangUp(connection), Threads.POOL);
+              .thenRunAsync(() -> hangUp(number), Threads.POOL);
     }
   }
 
@@ -304,7 +307,7 @@ final class Link {
 
   private void onAuthenticated(Credentials credentials) {
     state = State.UP;
-    listener.onAuthenticated(credentials, inDoubt);
+    listener().onAuthenticated(credentials, inDoubt);
     mqtls.onAuthenticated(credentials);
     inDoubt = filter -> false;
     while (!awaitingAuthentication.isEmpty()) {
@@ -317,8 +320,7 @@ final class Link {
     SealingKey key = credentials.sealingKey();
     return key == null
         ? CompletableFuture.completedFuture(null)
-        : MqttMessages.send(
-            mqtt,
+        : connection.publish(
             Mqtt5Publish.builder()
                 .topic(SealedMqtt.HELLO_TOPIC)
                 .qos(MqttQos.AT_LEAST_ONCE)
@@ -326,9 +328,9 @@ final class Link {
                 .build());
   }
 
-  private synchronized void onSwitched(long connection, @Nullable Throwable failure) {
+  private synchronized void onSwitched(long number, @Nullable Throwable failure) {
     PropolisException cause = failure == null ? null : Failures.translate(failure);
-    if (connection != connectionNumber
+    if (number != connectionNumber
         || state != State.REAUTHENTICATING
         || (cause != null && cause.kind() == PropolisException.Kind.CONNECTION)) {
       return;
@@ -340,13 +342,14 @@ final class Link {
     switchToLatest();
   }
 
-  private synchronized void hangUp(long connection) {
-    if (connection == connectionNumber && state == State.HANDING_OVER) {
+  private synchronized void hangUp(long number) {
+    if (number == connectionNumber && state == State.HANDING_OVER) {
       var unused = mqtt.disconnect();
     }
   }
 
-  private synchronized void onDisconnected(MqttClientDisconnectedContext context) {
+  @Override
+  public synchronized void onDisconnected(MqttClientDisconnectedContext context) {
     outbox.pause();
     mqtls.onDisconnected();
     connectionNumber++;
@@ -383,11 +386,11 @@ final class Link {
         throw Failures.translate(failure);
       } else if (state == State.RECONNECTING) {
         withdrawWhatMayNotBeResent(attempt.resume());
-        Transport.reconnectWith(control, offer(attempt.credentials(), attempt.resume()));
+        Transport.reconnectWith(control, present(attempt.credentials(), attempt.resume()));
         return;
       }
     } catch (RuntimeException e) {
-      listener.onHopeless(Failures.translate(e));
+      listener().onHopeless(Failures.translate(e));
     }
     control.reconnect(false);
   }

@@ -54,13 +54,12 @@ final class Reconnector {
   private long upSinceNanos;
 
   Reconnector(
-      Keyring keyring,
       Renewal renewal,
       Preparation preparation,
       Events events,
       boolean enabled,
       LongSupplier nanos) {
-    this.keyring = keyring;
+    keyring = renewal.keyring();
     this.renewal = renewal;
     this.preparation = preparation;
     this.events = events;

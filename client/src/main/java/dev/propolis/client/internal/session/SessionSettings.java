@@ -25,4 +25,9 @@ public record SessionSettings(
     int maxPacketSize,
     @Nullable Message will,
     boolean reconnect,
-    Mqtls.Settings e2e) {}
+    Mqtls.Settings e2e) {
+
+  boolean resumesAtStart() {
+    return !expiry.isZero() && !cleanStart;
+  }
+}

@@ -43,15 +43,19 @@ final class SessionTerms {
   }
 
   String clientId(Credentials credentials) {
-    return credentials.grant().principal() + settings.clientIdSuffix();
+    return credentials.clientId(settings.clientIdSuffix());
   }
 
   boolean isPersistent() {
     return !settings.expiry().isZero();
   }
 
+  boolean reconnects() {
+    return settings.reconnect();
+  }
+
   boolean resumesAtStart() {
-    return isPersistent() && !settings.cleanStart();
+    return settings.resumesAtStart();
   }
 
   /** Blocks for what must be done at the broker before the CONNECT. */

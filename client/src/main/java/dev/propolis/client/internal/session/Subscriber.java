@@ -1,85 +1,85 @@
 package dev.propolis.client.internal.session;
 
 import com.hivemq.client.mqtt.mqtt5.message.subscribe.Mqtt5RetainHandling;
+import com.hivemq.client.mqtt.mqtt5.message.subscribe.Mqtt5Subscribe;
 import dev.propolis.client.ClientEvent;
 import dev.propolis.client.PropolisException;
 import dev.propolis.client.Qos;
-import dev.propolis.client.ReceivedMessage;
 import dev.propolis.client.internal.credentials.Credentials;
 import dev.propolis.client.internal.credentials.Renewal;
 import dev.propolis.client.internal.e2e.Mqtls;
-import dev.propolis.client.internal.incoming.Inbox;
 import dev.propolis.client.internal.replay.Subscriptions;
 import dev.propolis.client.internal.support.Events;
 import dev.propolis.client.internal.support.Failures;
 import dev.propolis.client.internal.support.MqttMessages;
+import dev.propolis.client.internal.transport.Connection;
 import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.protocol.internal.wire.Printable;
+import java.util.Map;
+import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps the broker's subscriptions and the inbox's handlers in step. */
+/** Makes and ends subscriptions, and keeps them up over reconnects and changes of rights. */
 final class Subscriber {
+
   private final Link link;
+  private final Connection connection;
   private final Renewal renewal;
-  private final Inbox inbox;
   private final Subscriptions subscriptions;
   private final Mqtls mqtls;
   private final Events events;
-  private final Set<String> established = ConcurrentHashMap.newKeySet();
+  private final Map<String, Qos> established = new ConcurrentHashMap<>();
   private final Set<String> lost = ConcurrentHashMap.newKeySet();
+
+  /** The filter of each call that has not ended. */
+  private final Queue<String> pending = new ConcurrentLinkedQueue<>();
 
   Subscriber(
       Link link,
+      Connection connection,
       Renewal renewal,
-      Inbox inbox,
       Subscriptions subscriptions,
       Mqtls mqtls,
       Events events) {
     this.link = link;
+    this.connection = connection;
     this.renewal = renewal;
-    this.inbox = inbox;
     this.subscriptions = subscriptions;
     this.mqtls = mqtls;
     this.events = events;
   }
 
-  CompletableFuture<?> subscribe(String subscription, Qos qos, Consumer<ReceivedMessage> handler) {
-    TopicFilter filter = filterOf(subscription);
-    // Retained messages follow SUBACK at once, so the handler must be there before it.
-    Runnable undo = inbox.add(subscription, filter, qos, handler);
+  CompletableFuture<?> subscribe(String subscription, Qos qos) {
+    pending.add(subscription);
     return link.authenticated()
-        .thenCompose(
-            credentials ->
-                sendOrRenew(subscription, inbox.qosOf(subscription).orElse(qos), credentials))
-        .whenComplete(
-            (done, failure) -> {
-              if (failure == null) {
-                established.add(subscription);
-                lost.remove(subscription);
-              } else {
-                undo.run();
-                if (inbox.qosOf(subscription).isEmpty()) {
-                  subscriptions.onUnsubscribed(subscription);
-                }
-              }
-            });
+        .thenCompose(credentials -> sendOrRenew(subscription, qos, credentials))
+        .whenComplete((done, failure) -> onAnswer(subscription, failure == null ? qos : null));
+  }
+
+  private synchronized void onAnswer(String subscription, @Nullable Qos granted) {
+    pending.remove(subscription);
+    if (granted != null) {
+      established.put(subscription, granted);
+      lost.remove(subscription);
+    } else if (!established.containsKey(subscription) && !pending.contains(subscription)) {
+      subscriptions.onUnsubscribed(subscription);
+    }
   }
 
   CompletableFuture<?> unsubscribe(String subscription) {
     established.remove(subscription);
     lost.remove(subscription);
     return link.authenticated()
-        .thenCompose(credentials -> link.mqtt().unsubscribeWith().topicFilter(subscription).send())
+        .thenCompose(credentials -> connection.unsubscribe(subscription))
         .thenRun(
             () -> {
-              inbox.remove(subscription);
               subscriptions.onUnsubscribed(subscription);
               mqtls.onUnsubscribed(filterOf(subscription));
             });
@@ -87,10 +87,11 @@ final class Subscriber {
 
   /** Tries lost subscriptions again, and confirms those that {@code inDoubt} picks. */
   void restore(Credentials credentials, Predicate<TopicFilter> inDoubt) {
-    inbox.forEachSubscription(
+    established.forEach(
         (subscription, qos) -> {
-          if (lost.contains(subscription)
-              || (established.contains(subscription) && inDoubt.test(filterOf(subscription)))) {
+          if (lost.contains(subscription) || inDoubt.test(filterOf(subscription))) {
+            subscriptions.onSubscribing(
+                subscription, filterOf(subscription), credentials.time().earliest());
             var unused =
                 send(
                         subscription,
@@ -113,7 +114,7 @@ final class Subscriber {
     }
     PropolisException cause = Failures.translate(failure);
     if (cause.kind() != PropolisException.Kind.CONNECTION
-        && established.contains(subscription)
+        && established.containsKey(subscription)
         && lost.add(subscription)) {
       events.report(new ClientEvent(ClientEvent.Kind.SUBSCRIPTION_LOST, subscription, cause));
     }
@@ -141,6 +142,8 @@ final class Subscriber {
 
   private CompletableFuture<Void> sendAndOffer(
       String subscription, Qos qos, Credentials credentials) {
+    subscriptions.onSubscribing(
+        subscription, filterOf(subscription), credentials.time().earliest());
     Supplier<CompletableFuture<Void>> send =
         () -> send(subscription, qos, Mqtt5RetainHandling.SEND, credentials);
     if (!credentials.grant().policy().touches(filterOf(subscription), ProtectionLevel.E2E)) {
@@ -161,14 +164,13 @@ final class Subscriber {
     } catch (PropolisException e) {
       return CompletableFuture.failedFuture(e);
     }
-    subscriptions.onSubscribing(
-        subscription, filterOf(subscription), credentials.time().earliest());
-    return link.mqtt()
-        .subscribeWith()
-        .topicFilter(subscription)
-        .qos(MqttMessages.toMqtt(qos))
-        .retainHandling(retained)
-        .send()
+    return connection
+        .subscribe(
+            Mqtt5Subscribe.builder()
+                .topicFilter(subscription)
+                .qos(MqttMessages.toMqtt(qos))
+                .retainHandling(retained)
+                .build())
         .thenAccept(subAck -> {});
   }
 
@@ -178,7 +180,7 @@ final class Subscriber {
     return code == Failures.NOT_AUTHORIZED || code == Failures.UNSPECIFIED_ERROR;
   }
 
-  private static TopicFilter filterOf(String subscription) {
+  static TopicFilter filterOf(String subscription) {
     return Failures.checked("the filter", () -> TopicFilter.ofSubscription(subscription));
   }
 }

@@ -42,13 +42,9 @@ public final class TestPeers {
   public static Mqtls mqtls(Consumer<ClientEvent> events) {
     return new Mqtls(
         new Mqtls.Settings(new PublisherKeys(), new SubscriberKeys(HOUR, null), Set.of()),
-        new ControlChannel(
-            () -> {
-              throw new AssertionError("not connected");
-            },
-            credentials -> credentials.grant().principal()),
+        new ControlChannel(null, ""),
         Set::of,
-        credentials -> {},
+        credentials -> null,
         new Events(events));
   }
 

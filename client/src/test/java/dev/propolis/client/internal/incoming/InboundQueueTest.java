@@ -87,4 +87,11 @@ class InboundQueueTest {
     turns.release(100);
     assertThat(events.take().toString()).contains("queue overflow", "14 messages");
   }
+
+  @Test
+  void qos0CannotTakeItBeyondItsLimit() {
+    assertThat(add(10, MqttQos.AT_LEAST_ONCE)).isEqualTo(10);
+
+    assertThat(add(20, MqttQos.AT_MOST_ONCE)).isEqualTo(2);
+  }
 }

@@ -7,10 +7,11 @@ import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5PublishBuilder;
 import dev.propolis.client.ClientEvent.Kind;
 import dev.propolis.client.ReceivedMessage;
 import dev.propolis.client.internal.credentials.Keyring;
+import dev.propolis.client.internal.credentials.Renewal;
 import dev.propolis.client.internal.credentials.TestCredentials;
 import dev.propolis.client.internal.e2e.TestPeers;
-import dev.propolis.client.internal.incoming.ReplayGuard.Sharing;
 import dev.propolis.client.internal.replay.CatchUp;
+import dev.propolis.client.internal.replay.Sharing;
 import dev.propolis.client.internal.replay.Subscriptions;
 import dev.propolis.client.internal.support.Events;
 import dev.propolis.protocol.internal.crypto.Entropy;
@@ -36,14 +37,15 @@ class InspectorTest {
   private static final Instant NOW = TestCredentials.NOW;
 
   private final TestCredentials mine = new TestCredentials();
-  private final Keyring keyring = new Keyring();
+  private final Renewal renewal = new Renewal(cnonce -> mine.credentials);
+  private final Keyring keyring = renewal.keyring();
   private final List<Kind> events = new ArrayList<>();
   private final Inspector inspector = inspector();
   private final Bytes run = Bytes.copyOf(Entropy.bytes(16));
 
   @BeforeEach
   void addKey() {
-    keyring.add(mine.credentials);
+    renewal.fetchFirst();
   }
 
   private Inspector inspector() {

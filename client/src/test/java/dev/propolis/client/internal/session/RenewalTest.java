@@ -33,19 +33,30 @@ import org.junit.jupiter.params.provider.ValueSource;
 class RenewalTest {
   private static final Duration PATIENCE = Duration.ofSeconds(60);
 
-  private final Keyring keyring = new Keyring();
   private final Credentials first = new TestCredentials().credentials;
   private final AtomicInteger requests = new AtomicInteger();
   private final AtomicLong nanos = new AtomicLong();
   private volatile Supplier<Credentials> answer = () -> new TestCredentials().credentials;
   private final Renewal renewal = newRenewal();
+  private final Keyring keyring = renewal.keyring();
+  private volatile Runnable onRenewed = () -> {};
   private final Reconnector reconnector =
       new Reconnector(
-          keyring, renewal, (credentials, resume) -> {}, new Events(event -> {}), true, nanos::get);
+          renewal, (credentials, resume) -> {}, new Events(event -> {}), true, nanos::get);
 
   @BeforeEach
   void connect() {
-    keyring.add(first);
+    renewal.fetchFirst();
+    renewal.start(
+        new Renewal.Listener() {
+          @Override
+          public void onRenewed() {
+            onRenewed.run();
+          }
+
+          @Override
+          public void onRenewalFailed(PropolisException cause, boolean stillLive) {}
+        });
   }
 
   @AfterEach
@@ -78,6 +89,22 @@ class RenewalTest {
   }
 
   @Test
+  void lateRefusalWaitsUntilTheConnectionHasHeardOfTheNewToken() {
+    CompletableFuture<CompletableFuture<Void>> late = new CompletableFuture<>();
+    CompletableFuture<Void> heard = new CompletableFuture<>();
+    onRenewed =
+        () -> {
+          late.complete(renewal.afterRefusal(first));
+          heard.join();
+        };
+    var unused = renewal.request();
+
+    assertThat(late.join()).isNotDone();
+    heard.complete(null);
+    assertThat(late.join()).succeedsWithin(PATIENCE);
+  }
+
+  @Test
   void refusalsInALoopDoNotBecomeAStorm() {
     for (int refusal = 0; refusal < 1000; refusal++) {
       renewal.afterRefusal(keyring.latest()).exceptionally(rationed -> null).join();
@@ -87,7 +114,7 @@ class RenewalTest {
 
   @Test
   void fourthRenewalInARowWaitsForItsTurn() {
-    renewal.start();
+
     long start = System.nanoTime();
     for (int request = 0; request < 4; request++) {
       assertThat(renewal.request()).succeedsWithin(PATIENCE);
@@ -155,7 +182,7 @@ class RenewalTest {
           }
           return second;
         };
-    renewal.start();
+
     assertThat(credentialsAfter(refusal(reason))).isSameAs(second);
   }
 
@@ -181,16 +208,11 @@ class RenewalTest {
   private Renewal newRenewal() {
     return new Renewal(
         cnonce -> {
+          if (keyring.latestIfAny().isEmpty()) {
+            return first;
+          }
           requests.incrementAndGet();
           return answer.get();
-        },
-        keyring,
-        new Renewal.Listener() {
-          @Override
-          public void onRenewed() {}
-
-          @Override
-          public void onRenewalFailed(PropolisException cause, boolean stillLive) {}
         });
   }
 }
