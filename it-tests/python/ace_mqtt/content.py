@@ -13,6 +13,7 @@ MAX_PROPERTIES = 16_384
 MAX_PAYLOAD = 240 << 20
 
 _SMALL_PAYLOAD = 64
+_PAYLOAD_FORMAT = 0x01
 _CONTENT_TYPE = 0x03
 _RESPONSE_TOPIC = 0x08
 _CORRELATION_DATA = 0x09
@@ -26,9 +27,10 @@ class Content:
     response_topic: str | None = None
     correlation_data: bytes | None = None
     user_properties: list[tuple[str, str]] = field(default_factory=list)
+    utf8_payload: bool = False
 
     def encode(self) -> bytes:
-        properties = b""
+        properties = bytes([_PAYLOAD_FORMAT, 1]) if self.utf8_payload else b""
         if self.content_type is not None:
             properties += bytes([_CONTENT_TYPE]) + prefixed(self.content_type.encode())
         if self.response_topic is not None:
@@ -54,9 +56,13 @@ class Content:
         whole.require(len(payload) <= MAX_PAYLOAD, "has too long a payload")
         content_type = response_topic = correlation_data = None
         user_properties = []
+        utf8_payload = False
         while reader.rest:
             identifier = reader.number(1)
-            if identifier == _CONTENT_TYPE and content_type is None:
+            if identifier == _PAYLOAD_FORMAT and not utf8_payload:
+                utf8_payload = True
+                reader.require(reader.number(1) == 1, "has a Payload Format Indicator other than 1")
+            elif identifier == _CONTENT_TYPE and content_type is None:
                 content_type = reader.text()
             elif identifier == _RESPONSE_TOPIC and response_topic is None:
                 response_topic = reader.text()
@@ -65,7 +71,9 @@ class Content:
             else:
                 reader.require(identifier == _USER_PROPERTY, "has an unknown or repeated property")
                 user_properties.append((reader.text(), reader.text()))
-        return cls(payload, content_type, response_topic, correlation_data, user_properties)
+        return cls(
+            payload, content_type, response_topic, correlation_data, user_properties, utf8_payload
+        )
 
 
 def _padme(size: int) -> int:

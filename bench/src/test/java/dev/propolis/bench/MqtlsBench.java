@@ -13,10 +13,16 @@ import dev.propolis.client.internal.credentials.Credentials;
 import dev.propolis.client.internal.e2e.Mqtls;
 import dev.propolis.client.internal.e2e.PublisherKeys;
 import dev.propolis.client.internal.e2e.SubscriberKeys;
+import dev.propolis.client.internal.incoming.Handlers;
+import dev.propolis.client.internal.incoming.InboundQueue;
+import dev.propolis.client.internal.incoming.Inbox;
 import dev.propolis.client.internal.server.ServerTrust;
+import dev.propolis.client.internal.session.ConnectSettings;
+import dev.propolis.client.internal.session.Goodbye;
 import dev.propolis.client.internal.session.Session;
 import dev.propolis.client.internal.session.SessionSettings;
 import dev.propolis.client.internal.support.Events;
+import dev.propolis.client.internal.transport.Connection;
 import dev.propolis.client.internal.transport.Route;
 import dev.propolis.it.ace.PasswordExtension;
 import dev.propolis.it.e2e.Pki;
@@ -43,6 +49,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -196,19 +203,21 @@ class MqtlsBench {
     Session session =
         new Session(
             new SessionSettings(
-                "",
-                Duration.ZERO,
+                new ConnectSettings(
+                    "",
+                    Duration.ZERO,
+                    true,
+                    Duration.ofMinutes(1),
+                    ConnectSettings.MAX_RECEIVE_MAXIMUM,
+                    1 << 20,
+                    Optional::empty,
+                    List.of()),
                 false,
-                Duration.ofMinutes(1),
-                null,
-                HOUR,
-                null,
-                1 << 20,
-                null,
-                false,
+                new Inbox.Settings(new Handlers(null), false, HOUR, null),
+                InboundQueue.Limits.DEFAULT,
                 new Mqtls.Settings(arm.keys().get(), new SubscriberKeys(HOUR, null), announced)),
             cnonce -> credentials,
-            route,
+            new Connection(route),
             events);
     Message message = Message.builder(arm.topic()).payload(new byte[100]).build();
     long[] threads = THREADS.getAllThreadIds();
@@ -221,7 +230,7 @@ class MqtlsBench {
         IntStream.range(0, threads.length)
             .mapToLong(i -> Math.max(0, THREADS.getThreadCpuTime(threads[i]) - cpuBefore[i]))
             .sum();
-    session.disconnect().join();
+    session.disconnect(Goodbye.NORMAL).join();
     return new Cost(delay, cpu);
   }
 

@@ -23,6 +23,7 @@ public final class Message {
   private final Qos qos;
   private final boolean retain;
   private final boolean sealedOnly;
+  private final boolean utf8Payload;
   private final @Nullable Duration expiry;
   private final @Nullable String contentType;
   private final @Nullable String responseTopic;
@@ -35,6 +36,7 @@ public final class Message {
     qos = builder.qos;
     retain = builder.retain;
     sealedOnly = builder.sealedOnly;
+    utf8Payload = builder.utf8Payload;
     expiry = builder.expiry;
     contentType = builder.contentType;
     responseTopic = builder.responseTopic;
@@ -84,6 +86,11 @@ public final class Message {
     return Optional.ofNullable(expiry);
   }
 
+  /** Whether the Payload Format Indicator says that the payload is UTF-8. Nothing checks that. */
+  public boolean utf8Payload() {
+    return utf8Payload;
+  }
+
   /** Returns the Content Type. */
   public Optional<String> contentType() {
     return Optional.ofNullable(contentType);
@@ -119,6 +126,7 @@ public final class Message {
     private Qos qos = Qos.AT_LEAST_ONCE;
     private boolean retain;
     private boolean sealedOnly;
+    private boolean utf8Payload;
     private @Nullable Duration expiry;
     private @Nullable String contentType;
     private @Nullable String responseTopic;
@@ -156,6 +164,12 @@ public final class Message {
     /** Sets the Message Expiry Interval, in whole seconds. */
     public Builder expiry(Duration expiry) {
       this.expiry = Failures.checkedInterval("the message expiry", expiry);
+      return this;
+    }
+
+    /** Sets the Payload Format Indicator, which tells subscribers that the payload is UTF-8. */
+    public Builder utf8Payload(boolean utf8) {
+      utf8Payload = utf8;
       return this;
     }
 

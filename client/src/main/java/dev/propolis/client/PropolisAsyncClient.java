@@ -1,9 +1,14 @@
 package dev.propolis.client;
 
+import com.hivemq.client.mqtt.mqtt5.message.subscribe.Mqtt5Subscription;
 import dev.propolis.client.internal.server.QueryDescription;
+import dev.propolis.client.internal.session.Goodbye;
 import dev.propolis.client.internal.session.Session;
 import dev.propolis.client.internal.session.Sessions;
+import dev.propolis.client.internal.support.Failures;
+import dev.propolis.client.internal.support.MqttMessages;
 import dev.propolis.client.stream.DeployedQuery;
+import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.tls.Exporter;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -29,7 +34,7 @@ public final class PropolisAsyncClient {
    * client renews its token and, unless told otherwise, reconnects by itself.
    */
   public CompletableFuture<Void> connect() {
-    return session.connect();
+    return withoutResult(session.connect());
   }
 
   /**
@@ -50,12 +55,20 @@ public final class PropolisAsyncClient {
    */
   public CompletableFuture<Void> subscribe(
       String filter, Qos qos, Consumer<ReceivedMessage> handler) {
-    return session.subscribe(filter, qos, handler);
+    try {
+      Failures.checked("the filter", () -> TopicFilter.ofSubscription(filter));
+      return withoutResult(
+          session.subscribe(
+              Mqtt5Subscription.builder().topicFilter(filter).qos(MqttMessages.toMqtt(qos)).build(),
+              handler));
+    } catch (PropolisException | IllegalArgumentException e) {
+      return CompletableFuture.failedFuture(Failures.translate(e));
+    }
   }
 
   /** Ends a subscription, with all its handlers. */
   public CompletableFuture<Void> unsubscribe(String filter) {
-    return session.unsubscribe(filter);
+    return withoutResult(session.unsubscribe(filter));
   }
 
   /**
@@ -89,6 +102,21 @@ public final class PropolisAsyncClient {
 
   /** Disconnects for good, without the Will. Publishes that have not completed fail. */
   public CompletableFuture<Void> disconnect() {
-    return session.disconnect();
+    return session.disconnect(Goodbye.NORMAL);
+  }
+
+  /** Unlike {@code thenAccept}, this does not wrap the failure. */
+  private static CompletableFuture<Void> withoutResult(CompletableFuture<?> call) {
+    CompletableFuture<Void> done = new CompletableFuture<>();
+    var unused =
+        call.whenComplete(
+            (result, failure) -> {
+              if (failure == null) {
+                done.complete(null);
+              } else {
+                done.completeExceptionally(failure);
+              }
+            });
+    return done;
   }
 }

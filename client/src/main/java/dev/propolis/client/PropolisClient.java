@@ -1,6 +1,7 @@
 package dev.propolis.client;
 
 import dev.propolis.client.internal.bootstrap.FileSettings;
+import dev.propolis.client.internal.bootstrap.Profile;
 import dev.propolis.client.internal.bootstrap.PropertiesFile;
 import dev.propolis.client.internal.support.Failures;
 import dev.propolis.client.stream.DeployedQuery;
@@ -29,7 +30,7 @@ public final class PropolisClient implements AutoCloseable {
 
   /** Returns a builder with nothing set. */
   public static PropolisClientBuilder builder() {
-    return new PropolisClientBuilder(null);
+    return new PropolisClientBuilder(new Profile(null));
   }
 
   /**
@@ -37,8 +38,7 @@ public final class PropolisClient implements AutoCloseable {
    * by discovery and registration, and each new secret.
    */
   public static PropolisClientBuilder builder(Path propertiesFile) {
-    PropertiesFile file = PropertiesFile.read(propertiesFile);
-    return FileSettings.apply(file, new PropolisClientBuilder(file));
+    return new PropolisClientBuilder(FileSettings.ofClient(PropertiesFile.read(propertiesFile)));
   }
 
   /** See {@link PropolisAsyncClient#connect}. */

@@ -2,37 +2,32 @@ package dev.propolis.client;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.propolis.client.internal.bootstrap.Bootstrap;
+import dev.propolis.client.internal.bootstrap.Access;
 import dev.propolis.client.internal.bootstrap.PemIdentity;
+import dev.propolis.client.internal.bootstrap.Profile;
 import dev.propolis.client.internal.bootstrap.PropertiesFile;
-import dev.propolis.client.internal.bootstrap.SecretAccount;
-import dev.propolis.client.internal.bootstrap.Standalone;
-import dev.propolis.client.internal.bootstrap.TlsSettings;
-import dev.propolis.client.internal.credentials.Sealing;
 import dev.propolis.client.internal.credentials.TokenSource;
 import dev.propolis.client.internal.e2e.Mqtls;
 import dev.propolis.client.internal.e2e.PublisherKeys;
 import dev.propolis.client.internal.e2e.SubscriberKeys;
-import dev.propolis.client.internal.server.Account;
-import dev.propolis.client.internal.server.ScopeText;
-import dev.propolis.client.internal.server.TokenEndpoint;
+import dev.propolis.client.internal.incoming.Handlers;
+import dev.propolis.client.internal.incoming.InboundQueue;
+import dev.propolis.client.internal.incoming.Inbox;
+import dev.propolis.client.internal.session.ConnectSettings;
 import dev.propolis.client.internal.session.Session;
 import dev.propolis.client.internal.session.SessionSettings;
 import dev.propolis.client.internal.support.Events;
 import dev.propolis.client.internal.support.Failures;
-import dev.propolis.client.internal.transport.Route;
+import dev.propolis.client.internal.transport.Connection;
 import dev.propolis.protocol.internal.crypto.Entropy;
 import dev.propolis.protocol.internal.policy.Names;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.protocol.internal.wire.Base64Url;
-import dev.propolis.protocol.internal.wire.HttpsUrl;
 import dev.propolis.tls.Exporter;
-import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -46,22 +41,8 @@ import org.jspecify.annotations.Nullable;
 public final class PropolisClientBuilder {
   private static final int LARGEST_MQTT_PACKET = 268_435_460;
   private static final int LONGEST_KEEP_ALIVE_SECONDS = 65_535;
-  private static final Duration DEFAULT_MAX_MESSAGE_AGE = Duration.ofDays(1);
 
-  private final @Nullable PropertiesFile file;
-  private @Nullable HttpsUrl serverUrl;
-  private @Nullable String name;
-  private @Nullable String secret;
-  private @Nullable String audience;
-  private @Nullable InetSocketAddress broker;
-  private @Nullable String scope;
-  private boolean opaqueTokens;
-  private @Nullable Path caFile;
-  private boolean certificateTimeFromServer;
-  private boolean mqtt311;
-  private boolean acceptDevelopmentTee;
-  private ProofMethod proofMethod = ProofMethod.EXPORTER;
-  private @Nullable ProofKey proofKey;
+  private final Profile profile;
   private @Nullable String clientIdSuffix;
   private Duration sessionExpiry = Duration.ZERO;
   private boolean cleanStart;
@@ -72,40 +53,35 @@ public final class PropolisClientBuilder {
   private boolean reconnect = true;
   private int maxPacketSize = LARGEST_MQTT_PACKET;
   private Consumer<ClientEvent> eventListener = Events::log;
-  private final List<Exporter> exporters = new ArrayList<>();
-  private final Standalone standalone = new Standalone();
+
   private @Nullable Set<TopicFilter> announced;
   private @Nullable Path keyFile;
 
-  PropolisClientBuilder(@Nullable PropertiesFile file) {
-    this.file = file;
+  PropolisClientBuilder(Profile profile) {
+    this.profile = profile;
   }
 
   /** Sets the authorization server's URL, which must be HTTPS. */
   public PropolisClientBuilder authorizationServer(String url) {
-    serverUrl = Failures.checked("the authorization server's URL", () -> HttpsUrl.parse(url));
+    profile.authorizationServer(url);
     return this;
   }
 
   /** Sets the name and secret that the authorization server knows this client by. */
   public PropolisClientBuilder credentials(String name, String secret) {
-    this.name = Failures.checked("the client's name", () -> Names.check(name));
-    this.secret = secret;
+    profile.credentials(name, secret);
     return this;
   }
 
   /** Sets the broker's TLS listener. Its certificate must name {@code host}. */
   public PropolisClientBuilder broker(String host, int port) {
-    if (host.isBlank() || port < 1 || port > 65_535) {
-      throw Failures.invalid("the broker needs a host, and a port from 1 to 65535");
-    }
-    broker = InetSocketAddress.createUnresolved(host, port);
+    profile.broker(host, port);
     return this;
   }
 
   /** Names the broker to the authorization server. It can be left out if that serves only one. */
   public PropolisClientBuilder audience(String audience) {
-    this.audience = Failures.checked("the audience", () -> Names.check(audience));
+    profile.audience(audience);
     return this;
   }
 
@@ -114,7 +90,7 @@ public final class PropolisClientBuilder {
    * array, as it is or in base64url. By default a token has all that the policy allows.
    */
   public PropolisClientBuilder scope(String scope) {
-    this.scope = Failures.checked("the scope", () -> ScopeText.normalize(scope));
+    profile.scope(scope);
     return this;
   }
 
@@ -122,13 +98,13 @@ public final class PropolisClientBuilder {
    * Asks for tokens that say nothing by themselves. The broker then needs the server to admit it.
    */
   public PropolisClientBuilder opaqueTokens(boolean opaque) {
-    opaqueTokens = opaque;
+    profile.opaqueTokens = opaque;
     return this;
   }
 
   /** Speaks MQTT 3.1.1, which has no sealed topics, message properties or re-authentication. */
   public PropolisClientBuilder mqtt311(boolean use) {
-    mqtt311 = use;
+    profile.mqtt311 = use;
     return this;
   }
 
@@ -138,13 +114,13 @@ public final class PropolisClientBuilder {
    * server can pass for it until the client has heard the real one.
    */
   public PropolisClientBuilder certificateTimeFromServer(boolean use) {
-    certificateTimeFromServer = use;
+    profile.certificateTimeFromServer = use;
     return this;
   }
 
   /** Trusts this PEM file's certificates, and not the JVM's, for the server and the broker. */
   public PropolisClientBuilder caFile(Path caFile) {
-    this.caFile = caFile;
+    profile.caFile = caFile;
     return this;
   }
 
@@ -153,13 +129,13 @@ public final class PropolisClientBuilder {
    * broker's host can read what passes through those, so this is not for real data.
    */
   public PropolisClientBuilder acceptDevelopmentTee(boolean accept) {
-    acceptDevelopmentTee = accept;
+    profile.acceptDevelopmentTee = accept;
     return this;
   }
 
   /** Chooses how possession is proved. The default is the TLS exporter. */
   public PropolisClientBuilder proofMethod(ProofMethod method) {
-    proofMethod = method;
+    profile.proofMethod = method;
     return this;
   }
 
@@ -168,7 +144,7 @@ public final class PropolisClientBuilder {
    * public key.
    */
   public PropolisClientBuilder proofKey(ProofKey key) {
-    proofKey = key;
+    profile.proofKey = key;
     return this;
   }
 
@@ -259,7 +235,7 @@ public final class PropolisClientBuilder {
 
   /** Declares a TLS exporter, whose value {@link PropolisClient#export} then gives. */
   public PropolisClientBuilder export(Exporter exporter) {
-    exporters.add(exporter);
+    profile.exporters.add(exporter);
     return this;
   }
 
@@ -271,7 +247,7 @@ public final class PropolisClientBuilder {
    * @param keyFile its unencrypted PKCS#8 key in PEM: Ed25519, ECDSA or RSA
    */
   public PropolisClientBuilder certificate(Path chainFile, Path keyFile) {
-    standalone.identity(PemIdentity.read(chainFile, keyFile));
+    profile.standalone.identity(PemIdentity.read(chainFile, keyFile));
     return this;
   }
 
@@ -280,13 +256,13 @@ public final class PropolisClientBuilder {
    * and the authorizer allows.
    */
   public PropolisClientBuilder trustPeers(Path caFile, PeerAuthorizer authorizer) {
-    standalone.trustPeers(caFile, authorizer);
+    profile.standalone.trustPeers(caFile, authorizer);
     return this;
   }
 
   /** With a {@link #certificate}: makes these topics e2e. Topics that no call names are plain. */
   public PropolisClientBuilder protect(String filter) {
-    standalone.protect(filter, false);
+    profile.standalone.protect(filter, false);
     return this;
   }
 
@@ -295,13 +271,13 @@ public final class PropolisClientBuilder {
    * them for the others with the broker's help.
    */
   public PropolisClientBuilder protectUnsigned(String filter) {
-    standalone.protect(filter, true);
+    profile.standalone.protect(filter, true);
     return this;
   }
 
   /** With a {@link #certificate}: sets the broker's own User Name and Password. */
   public PropolisClientBuilder brokerLogin(String user, String password) {
-    standalone.logIn(user, password);
+    profile.standalone.logIn(user, password);
     return this;
   }
 
@@ -338,19 +314,12 @@ public final class PropolisClientBuilder {
 
   /** Returns an asynchronous client that has not connected yet. */
   public PropolisAsyncClient buildAsync() {
-    if (standalone.isChosen()
-        && (serverUrl != null || name != null || proofMethod != ProofMethod.EXPORTER)) {
-      throw Failures.invalid(
-          "a client has either an authorization server and its tokens, or a certificate and its own list of e2e topics");
-    }
-    if (broker == null
-        || (file == null && !standalone.isChosen() && (serverUrl == null || name == null))) {
-      throw Failures.invalid("a client needs an authorization server, credentials and a broker");
-    }
+    boolean mqtt311 = profile.mqtt311;
     if (mqtt311 && announced != null) {
       throw Failures.invalid("MQTT 3.1.1 cannot prove an offer in the ClientHello");
     }
-    if (mqtt311 && (proofMethod == ProofMethod.CHALLENGE || maxPacketSize != LARGEST_MQTT_PACKET)) {
+    if (mqtt311
+        && (profile.proofMethod == ProofMethod.CHALLENGE || maxPacketSize != LARGEST_MQTT_PACKET)) {
       throw Failures.invalid("MQTT 3.1.1 has neither a challenge nor a maximum packet size");
     }
     if (mqtt311 && cleanStart && !sessionExpiry.isZero()) {
@@ -358,56 +327,37 @@ public final class PropolisClientBuilder {
     }
     String suffix = suffix();
     Events events = new Events(eventListener);
-    TlsSettings tls = TlsSettings.load(caFile, file, certificateTimeFromServer);
-    Route route =
-        new Route(
-            broker,
-            tls.brokerTrust(),
-            standalone.isChosen() && tls.keys().isEmpty() ? standalone.keyManagers() : tls.keys(),
-            List.copyOf(exporters),
-            proofMethod,
-            mqtt311,
-            standalone.isChosen() ? standalone.login() : null);
-    TokenSource tokens =
-        standalone.isChosen()
-            ? standalone.authority(sessionExpiry)
-            : server(route, tls, suffix, events);
-    Duration maxAge =
-        requireNonNullElse(
-            maxMessageAge, Collections.max(List.of(DEFAULT_MAX_MESSAGE_AGE, sessionExpiry)));
+    Access access = profile.load();
+    TokenSource tokens = access.ownTokens(suffix, sessionExpiry, events);
+    Duration maxAge = requireNonNullElse(maxMessageAge, Inbox.Settings.usualMaxAge(sessionExpiry));
     Path keys = keyFile();
+    boolean lasting = !sessionExpiry.isZero();
+    Optional<Will> lastWill = Optional.ofNullable(will).map(Will::of);
     SessionSettings settings =
         new SessionSettings(
-            suffix,
-            sessionExpiry,
-            cleanStart,
-            keepAlive,
-            resumedHandler,
-            maxAge,
-            keys == null ? null : keys.resolveSibling(keys.getFileName() + ".marks"),
-            maxPacketSize,
-            will,
+            new ConnectSettings(
+                suffix,
+                sessionExpiry,
+                cleanStart || !lasting,
+                keepAlive,
+                ConnectSettings.MAX_RECEIVE_MAXIMUM,
+                maxPacketSize,
+                () -> lastWill,
+                List.of()),
             reconnect,
+            new Inbox.Settings(
+                new Handlers(resumedHandler),
+                lasting,
+                maxAge,
+                keys == null ? null : keys.resolveSibling(keys.getFileName() + ".marks")),
+            InboundQueue.Limits.DEFAULT,
             new Mqtls.Settings(new PublisherKeys(), new SubscriberKeys(maxAge, keys), announced));
-    return new PropolisAsyncClient(new Session(settings, tokens, route, events));
-  }
-
-  private TokenSource server(Route route, TlsSettings tls, String suffix, Events events) {
-    TokenEndpoint.Parameters asked =
-        new TokenEndpoint.Parameters(
-            audience,
-            scope,
-            opaqueTokens,
-            checkedProofKey(),
-            Sealing.of(mqtt311, acceptDevelopmentTee),
-            suffix,
-            sessionExpiry);
-    Account account =
-        name == null || secret == null ? null : new SecretAccount(name, secret, null, events);
-    return new Bootstrap(file, serverUrl, account, route, tls, asked, events);
+    return new PropolisAsyncClient(
+        new Session(settings, tokens, new Connection(access.route()), events));
   }
 
   private @Nullable Path keyFile() {
+    PropertiesFile file = profile.file;
     if (keyFile != null && sessionExpiry.isZero()) {
       throw Failures.invalid("an e2e key file is for a persistent session");
     }
@@ -416,16 +366,6 @@ public final class PropolisClientBuilder {
     }
     return file.path()
         .resolveSibling(file.path().getFileName() + suffix().replace(':', '.') + ".keys");
-  }
-
-  private ProofKey checkedProofKey() {
-    ProofKey usual = proofMethod == ProofMethod.RAW_PUBLIC_KEY ? ProofKey.ED25519 : ProofKey.HS256;
-    boolean inHandshake =
-        proofMethod == ProofMethod.PSK || proofMethod == ProofMethod.RAW_PUBLIC_KEY;
-    if (inHandshake && proofKey != null && proofKey != usual) {
-      throw Failures.invalid("the proof method " + proofMethod + " needs the proof key " + usual);
-    }
-    return requireNonNullElse(proofKey, usual);
   }
 
   private String suffix() {

@@ -217,6 +217,7 @@ class FormatVectorsTest {
   void contentHoldsPropertiesAndPayload() throws Exception {
     MessageProperties properties =
         new MessageProperties(
+            false,
             "text/plain",
             "ward/reply",
             Bytes.copyOf(new byte[] {1, 2}),

@@ -33,10 +33,10 @@ public final class Bootstrap implements TokenSource {
   private @Nullable Account account;
   private @Nullable TokenEndpoint endpoint;
 
-  /** Without a file, both {@code url} and {@code account} are needed. */
-  public Bootstrap(
+  /** Without a file, both {@code server} and {@code account} are needed. */
+  Bootstrap(
       @Nullable PropertiesFile file,
-      @Nullable HttpsUrl url,
+      @Nullable AuthorizationServer server,
       @Nullable Account account,
       Route route,
       TlsSettings tls,
@@ -44,7 +44,7 @@ public final class Bootstrap implements TokenSource {
       Events events) {
     // Anyone can get a certificate from a public root, for any server that the broker cares to
     // name.
-    if (url == null && tls.serverTrustSource() == TlsSettings.TrustSource.JVM_ROOTS) {
+    if (server == null && tls.serverTrustSource() == TlsSettings.TrustSource.JVM_ROOTS) {
       throw requireNonNull(file)
           .invalid("as.url is missing, and to discover it takes as.ca.file or ca.file");
     }
@@ -53,7 +53,7 @@ public final class Bootstrap implements TokenSource {
     this.tls = tls;
     this.asked = asked;
     this.events = events;
-    this.server = url == null ? null : serverAt(url, tls, file);
+    this.server = server;
     this.account =
         account != null ? account : Accounts.saved(requireNonNull(file), events).orElse(null);
   }
@@ -107,7 +107,7 @@ public final class Bootstrap implements TokenSource {
     return found.server();
   }
 
-  private static AuthorizationServer serverAt(
+  static AuthorizationServer serverAt(
       HttpsUrl url, TlsSettings tls, @Nullable PropertiesFile file) {
     ServerTrust anyCertified = tls.serverTrust();
     ServerTrust trust =

@@ -2,7 +2,6 @@ package dev.propolis.client.internal.bootstrap;
 
 import dev.propolis.client.ProofKey;
 import dev.propolis.client.ProofMethod;
-import dev.propolis.client.PropolisClientBuilder;
 import dev.propolis.client.PropolisException;
 import dev.propolis.protocol.internal.discovery.EnrolmentCode;
 import dev.propolis.protocol.internal.discovery.KeyHash;
@@ -11,14 +10,24 @@ import dev.propolis.protocol.internal.wire.HttpsUrl;
 import java.util.List;
 import java.util.Optional;
 
-/** Hands a properties file's settings to a builder, and checks those that are used only later. */
+/** Reads a properties file's settings into a profile, and checks those that are used only later. */
 public final class FileSettings {
   private static final int MQTT_TLS_PORT = 8883;
   private static final int HTTPS_PORT = 443;
 
   private FileSettings() {}
 
-  public static PropolisClientBuilder apply(PropertiesFile file, PropolisClientBuilder builder) {
+  /** Reads a file that says who the client is, or how it registers. */
+  public static Profile ofClient(PropertiesFile file) {
+    Profile profile = ofAnyClient(file);
+    if (!profile.standalone.isChosen()) {
+      Accounts.check(file);
+    }
+    return profile;
+  }
+
+  public static Profile ofAnyClient(PropertiesFile file) {
+    Profile profile = new Profile(file);
     if (!file.optional(Setting.FORMAT_VERSION).orElse("1").equals("1")) {
       throw file.invalid("format.version is not 1; the file is for a later release");
     }
@@ -27,30 +36,29 @@ public final class FileSettings {
           "transport must be tls: without TLS nothing authenticates the broker or ties a proof to its connection (RFC 9431 section 2.2.1)");
     }
     if (StandaloneSettings.areIn(file)) {
-      StandaloneSettings.apply(file, builder);
-    } else {
-      Accounts.check(file);
+      StandaloneSettings.apply(file, profile.standalone);
     }
     String host = file.required(Setting.BROKER_HOST);
     int port = file.number(Setting.BROKER_PORT).orElse(MQTT_TLS_PORT);
     Optional<HttpsUrl> server = serverUrl(file);
     try {
-      builder.broker(host, port);
-      server.map(HttpsUrl::toString).ifPresent(builder::authorizationServer);
-      file.optional(Setting.AUDIENCE).ifPresent(builder::audience);
-      file.optional(Setting.SCOPE).ifPresent(builder::scope);
+      profile.broker(host, port);
+      server.map(HttpsUrl::toString).ifPresent(profile::authorizationServer);
+      file.optional(Setting.AUDIENCE).ifPresent(profile::audience);
+      file.optional(Setting.SCOPE).ifPresent(profile::scope);
     } catch (PropolisException e) {
       throw file.invalid(e.getMessage());
     }
-    file.file(Setting.CA_FILE).ifPresent(builder::caFile);
-    file.oneOf(Setting.PROOF_METHOD, List.of(ProofMethod.values())).ifPresent(builder::proofMethod);
-    file.oneOf(Setting.PROOF_KEY, List.of(ProofKey.values())).ifPresent(builder::proofKey);
-    file.oneOf(Setting.ACCEPT_DEVELOPMENT_TEE, List.of(true, false))
-        .ifPresent(builder::acceptDevelopmentTee);
-    return builder
-        .mqtt311(file.chooses(Setting.MQTT_VERSION, "5", "3.1.1"))
-        .opaqueTokens(file.chooses(Setting.TOKEN_FORMAT, "jwt", "opaque"))
-        .certificateTimeFromServer(file.chooses(Setting.TLS_TIME, "device", "as"));
+    profile.caFile = file.file(Setting.CA_FILE).orElse(null);
+    profile.proofMethod =
+        file.oneOf(Setting.PROOF_METHOD, List.of(ProofMethod.values())).orElse(profile.proofMethod);
+    profile.proofKey = file.oneOf(Setting.PROOF_KEY, List.of(ProofKey.values())).orElse(null);
+    profile.acceptDevelopmentTee =
+        file.oneOf(Setting.ACCEPT_DEVELOPMENT_TEE, List.of(true, false)).orElse(false);
+    profile.mqtt311 = file.chooses(Setting.MQTT_VERSION, "5", "3.1.1");
+    profile.opaqueTokens = file.chooses(Setting.TOKEN_FORMAT, "jwt", "opaque");
+    profile.certificateTimeFromServer = file.chooses(Setting.TLS_TIME, "device", "as");
+    return profile;
   }
 
   /** Returns the client's name, unless it has a certificate or is yet to register. */

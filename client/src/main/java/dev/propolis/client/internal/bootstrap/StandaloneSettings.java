@@ -1,7 +1,6 @@
 package dev.propolis.client.internal.bootstrap;
 
 import dev.propolis.client.PeerAuthorizer;
-import dev.propolis.client.PropolisClientBuilder;
 import dev.propolis.client.PropolisException;
 import dev.propolis.protocol.internal.e2e.Certificates;
 import java.nio.file.Path;
@@ -39,7 +38,7 @@ final class StandaloneSettings {
     return OWN.stream().anyMatch(file::has);
   }
 
-  static void apply(PropertiesFile file, PropolisClientBuilder builder) {
+  static void apply(PropertiesFile file, Standalone standalone) {
     OF_A_SERVER.stream()
         .filter(file::has)
         .findFirst()
@@ -68,19 +67,17 @@ final class StandaloneSettings {
     }
     String password = file.has(Setting.BROKER_USER) ? file.required(Setting.BROKER_PASSWORD) : null;
     try {
-      builder
-          .certificate(certificate, key)
-          .trustPeers(
-              peersCa,
-              (peer, role, topic) -> {
-                Set<String> allowed =
-                    role == PeerAuthorizer.Role.PUBLISHER ? publishers : subscribers;
-                return allowed.contains("*") || allowed.contains(Certificates.nameOf(peer));
-              });
-      signed.forEach(builder::protect);
-      unsigned.forEach(builder::protectUnsigned);
+      standalone.identity(PemIdentity.read(certificate, key));
+      standalone.trustPeers(
+          peersCa,
+          (peer, role, topic) -> {
+            Set<String> allowed = role == PeerAuthorizer.Role.PUBLISHER ? publishers : subscribers;
+            return allowed.contains("*") || allowed.contains(Certificates.nameOf(peer));
+          });
+      signed.forEach(filter -> standalone.protect(filter, false));
+      unsigned.forEach(filter -> standalone.protect(filter, true));
       if (password != null) {
-        builder.brokerLogin(file.required(Setting.BROKER_USER), password);
+        standalone.logIn(file.required(Setting.BROKER_USER), password);
       }
     } catch (PropolisException e) {
       throw file.invalid(e.getMessage());

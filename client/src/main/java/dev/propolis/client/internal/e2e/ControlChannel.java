@@ -8,18 +8,18 @@ import com.hivemq.client.mqtt.mqtt5.message.subscribe.Mqtt5Subscription;
 import dev.propolis.client.Qos;
 import dev.propolis.client.internal.credentials.Credentials;
 import dev.propolis.client.internal.support.MqttMessages;
-import dev.propolis.client.internal.transport.Connection;
+import dev.propolis.client.internal.transport.Exchanges;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /** Sends the handshake's packets, past the outbox, whose messages wait for them. */
 public final class ControlChannel {
-  private final Connection connection;
+  private final Exchanges exchanges;
   private final String clientIdSuffix;
 
-  public ControlChannel(Connection connection, String clientIdSuffix) {
-    this.connection = connection;
+  public ControlChannel(Exchanges exchanges, String clientIdSuffix) {
+    this.exchanges = exchanges;
     this.clientIdSuffix = clientIdSuffix;
   }
 
@@ -28,7 +28,7 @@ public final class ControlChannel {
   }
 
   CompletableFuture<?> subscribe(Qos qos, List<String> filters) {
-    return connection.subscribe(
+    return exchanges.subscribe(
         Mqtt5Subscribe.builder()
             .addSubscriptions(
                 filters.stream()
@@ -54,7 +54,7 @@ public final class ControlChannel {
   }
 
   private CompletableFuture<Void> send(Mqtt5Publish packet) {
-    return connection.publish(packet).thenAccept(acknowledged -> {});
+    return exchanges.publish(packet).thenAccept(acknowledged -> {});
   }
 
   private static Mqtt5PublishBuilder.Complete packet(String topic, byte[] payload) {

@@ -19,9 +19,14 @@ public final class InboundQueue {
   /** About what a packet takes besides its topic and payload. */
   private static final int OVERHEAD = 512;
 
-  private static final long PAUSE_AT_BYTES = 64L << 20;
-  private static final long MAX_BYTES =
-      Math.max(5 * PAUSE_AT_BYTES, Math.min(1L << 30, Runtime.getRuntime().maxMemory() / 2));
+  /** Reading pauses at the first size, but goes on up to the second while an answer is awaited. */
+  public record Limits(long pauseAtBytes, long maxBytes) {
+    /** For a client that has the JVM more or less to itself. */
+    public static final Limits DEFAULT =
+        new Limits(
+            64L << 20,
+            Math.max(320L << 20, Math.min(1L << 30, Runtime.getRuntime().maxMemory() / 2)));
+  }
 
   private final long pauseAtBytes;
   private final long maxBytes;
@@ -34,13 +39,9 @@ public final class InboundQueue {
   private boolean paused;
   private long discarded;
 
-  public InboundQueue(Consumer<Boolean> pauseReading, Events events) {
-    this(PAUSE_AT_BYTES, MAX_BYTES, pauseReading, events);
-  }
-
-  InboundQueue(long pauseAtBytes, long maxBytes, Consumer<Boolean> pauseReading, Events events) {
-    this.pauseAtBytes = pauseAtBytes;
-    this.maxBytes = maxBytes;
+  public InboundQueue(Limits limits, Consumer<Boolean> pauseReading, Events events) {
+    pauseAtBytes = limits.pauseAtBytes();
+    maxBytes = limits.maxBytes();
     this.pauseReading = pauseReading;
     this.events = events;
   }

@@ -20,6 +20,8 @@ import dev.propolis.client.internal.support.MqttMessages;
 import dev.propolis.client.internal.support.Threads;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -47,7 +49,13 @@ public final class Inbox {
    * @param lasting whether the broker keeps what we do not acknowledge
    */
   public record Settings(
-      Handlers handlers, boolean lasting, Duration maxMessageAge, @Nullable Path marksFile) {}
+      Handlers handlers, boolean lasting, Duration maxMessageAge, @Nullable Path marksFile) {
+
+    /** A day, or as long as the broker queues if that is longer. */
+    public static Duration usualMaxAge(Duration sessionExpiry) {
+      return Collections.max(List.of(Duration.ofDays(1), sessionExpiry));
+    }
+  }
 
   public Inbox(
       Settings settings,
@@ -153,6 +161,8 @@ public final class Inbox {
     Sharing sharing = subscriptions.sharingOf(topic);
     inspector
         .inspect(packet, credentials, sharing, () -> keep(packet, sharing, credentials))
+        // Firmware often acts on whatever arrives, so a broker must not get to choose the topic.
+        .filter(message -> lasting || subscriptions.mayMatch(topic))
         .ifPresent(message -> handlers.of(topic).forEach(handler -> run(handler, message)));
   }
 

@@ -111,8 +111,7 @@ public final class Inspector {
             payload,
             MqttMessages.propertiesOf(packet),
             expiry.isPresent() ? Duration.ofSeconds(expiry.getAsLong()) : null);
-    return new Received(
-        message, ProtectionLevel.PLAIN, null, packet::getPayloadAsBytes, acknowledgements);
+    return new Received(message, ProtectionLevel.PLAIN, null, packet, acknowledgements);
   }
 
   private Reading.Opened unseal(String topic, byte[] payload)
@@ -148,6 +147,6 @@ public final class Inspector {
             content.payload(),
             content.properties(),
             expiresAt == null ? null : Duration.between(now, expiresAt));
-    return new Received(message, level, provenance, packet::getPayloadAsBytes, acknowledgements);
+    return new Received(message, level, provenance, packet, acknowledgements);
   }
 }

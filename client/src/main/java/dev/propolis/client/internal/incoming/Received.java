@@ -1,5 +1,6 @@
 package dev.propolis.client.internal.incoming;
 
+import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
 import dev.propolis.client.Message;
 import dev.propolis.client.ReceivedMessage;
 import dev.propolis.protocol.ProtectionLevel;
@@ -8,15 +9,14 @@ import dev.propolis.protocol.internal.sealed.Provenance;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link ReceivedMessage}. It has a provenance unless it is plain. */
-record Received(
+public record Received(
     Message message,
     ProtectionLevel protection,
     @Nullable Provenance provenance,
-    Supplier<byte[]> packetPayload,
+    Mqtt5Publish packet,
     Acknowledgements acknowledgements)
     implements ReceivedMessage {
 
@@ -37,7 +37,7 @@ record Received(
 
   @Override
   public byte[] payloadAtBroker() {
-    return packetPayload.get();
+    return packet.getPayloadAsBytes();
   }
 
   @Override

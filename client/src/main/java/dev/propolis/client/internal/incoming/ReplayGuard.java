@@ -56,21 +56,40 @@ public final class ReplayGuard {
       throws Dropped {
     Provenance message = opened.provenance();
     Arrival arrival =
-        new Arrival(
-            packet.getTopic().toString(), message, packet.isRetain(), opened.firstSequence());
-    if (!arrival.retainedCopy()) {
+        new Arrival(packet.getTopic().toString(), message, false, opened.firstSequence());
+    if (packet.isRetain() && isRetainedCopy(arrival)) {
+      // With Retain As Published, the next live message looks just the same, and must leave no gap.
+      arrival =
+          subscriptions.mayRetainAsPublished(arrival.topic()) && marks.isNextInItsRun(arrival)
+              ? arrival
+              : arrival.asRetainedCopy();
+    } else {
       checkAge(arrival, opened.publisher(), credentials);
       // A share group has a queue of its own, in which a message can be set aside.
       if (sharing == Sharing.NONE) {
         checkCredential(packet, message, opened.publisher());
       }
-    } else if (!message.retain()) {
-      throw new Dropped(Kind.FORGED, "it is passed off as retained");
-    } else if (!subscriptions.answer(arrival)) {
-      throw new Dropped(
-          Kind.DUPLICATE,
-          "no subscription has asked for this retained copy of " + describe(message));
     }
+    record(arrival, sharing);
+  }
+
+  /** Returns false for a live message that has kept its flag, and throws if it can be neither. */
+  private boolean isRetainedCopy(Arrival flagged) throws Dropped {
+    if (!flagged.provenance().retain()) {
+      throw new Dropped(Kind.FORGED, "it is passed off as retained");
+    }
+    if (subscriptions.answer(flagged)) {
+      return true;
+    }
+    if (subscriptions.mayRetainAsPublished(flagged.topic()) && marks.isNewestRetained(flagged)) {
+      return false;
+    }
+    throw new Dropped(
+        Kind.DUPLICATE,
+        "no subscription has asked for this retained copy of " + describe(flagged.provenance()));
+  }
+
+  private void record(Arrival arrival, Sharing sharing) throws Dropped {
     checkOrder(arrival, sharing != Sharing.CERTAIN);
     if (!arrival.retainedCopy()) {
       subscriptions.onLive(arrival);

@@ -81,7 +81,13 @@ public final class Outbox {
     this.renewal = renewal;
   }
 
-  public synchronized CompletableFuture<Void> add(Message message) {
+  public CompletableFuture<Void> add(Message message) {
+    return add(message, sender);
+  }
+
+  /** {@code ownSender} sends this message, and not the keys that go ahead of it. */
+  public synchronized CompletableFuture<Void> add(
+      Message message, Function<Mqtt5Publish, CompletableFuture<?>> ownSender) {
     if (closedBy != null) {
       return CompletableFuture.failedFuture(closedBy);
     }
@@ -92,7 +98,7 @@ public final class Outbox {
           new PropolisException(
               PropolisException.Kind.QUEUE_FULL, waits + " publishes are already waiting", null));
     }
-    PendingPublish entry = new PendingPublish(++lastId, message);
+    PendingPublish entry = new PendingPublish(++lastId, message, ownSender);
     bytes += message.payloadSize();
     waiting.put(entry.id, entry);
     pump();
@@ -204,7 +210,7 @@ public final class Outbox {
         prepareFor(entry, step, current);
         return;
       }
-      sent = sender.apply(ready.packet());
+      sent = entry.sender.apply(ready.packet());
     } catch (RuntimeException e) {
       PropolisException failure = Failures.translate(e);
       if (failure.kind() == PropolisException.Kind.REFUSED

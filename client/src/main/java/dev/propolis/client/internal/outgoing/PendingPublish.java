@@ -1,5 +1,6 @@
 package dev.propolis.client.internal.outgoing;
 
+import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
 import dev.propolis.client.Message;
 import dev.propolis.client.PropolisException;
 import dev.propolis.client.Qos;
@@ -13,6 +14,7 @@ import dev.propolis.protocol.internal.wire.Printable;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A publish that has not completed, and what decides whether it is tried again. */
@@ -36,6 +38,7 @@ final class PendingPublish {
 
   final long id;
   final Message message;
+  final Function<Mqtt5Publish, CompletableFuture<?>> sender;
   final CompletableFuture<Void> done = new CompletableFuture<>();
 
   /** Why it waits for a new token, and what it fails with if none comes. */
@@ -53,7 +56,8 @@ final class PendingPublish {
   private int losses;
   private int lossesAlone;
 
-  PendingPublish(long id, Message message) {
+  PendingPublish(long id, Message message, Function<Mqtt5Publish, CompletableFuture<?>> sender) {
+    this.sender = sender;
     this.id = id;
     this.message = message;
   }

@@ -19,6 +19,10 @@ public record Arrival(
     String topic, Provenance provenance, boolean retainedCopy, long firstSequence) {
   private static final int LONGEST_KEY = 128;
 
+  public Arrival asRetainedCopy() {
+    return new Arrival(topic, provenance, true, firstSequence);
+  }
+
   /** Stands for the topic in the marks, which a publisher could otherwise fill with long ones. */
   String topicKey() {
     return topic.length() <= LONGEST_KEY

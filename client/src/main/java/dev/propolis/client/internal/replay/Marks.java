@@ -33,6 +33,18 @@ public final class Marks {
         : inItsRun;
   }
 
+  public boolean isNextInItsRun(Arrival arrival) {
+    return sequences.isNext(arrival.topicKey(), arrival.provenance());
+  }
+
+  /**
+   * Whether it is later than each retained message that has come from its publisher on its topic.
+   */
+  public boolean isNewestRetained(Arrival arrival) {
+    return on(arrival.provenance().origin(), arrival.topicKey())
+        .isNewestRetained(arrival.provenance());
+  }
+
   void write(WireWriter writer) {
     sequences.write(writer);
     writer.u32(origins.size());

@@ -62,6 +62,15 @@ final class SequenceMarks {
     return origin != null && origin.bySource.containsKey(new Source(message.run(), topic, false));
   }
 
+  boolean isNext(String topic, Provenance message) {
+    Origin origin = origins.get(message.origin());
+    RunMarks marks =
+        origin == null
+            ? null
+            : origin.bySource.get(new Source(message.run(), topic, message.will()));
+    return marks != null && message.sequence() == marks.highest + 1;
+  }
+
   /** With a {@code firstSequence} above 0, the messages from that one on were meant for us. */
   Verdict record(String topic, Provenance message, long firstSequence) {
     Origin origin = origins.computeIfAbsent(message.origin(), name -> new Origin());

@@ -2,6 +2,8 @@ package dev.propolis.client.internal.replay;
 
 import static java.util.Objects.requireNonNull;
 
+import com.hivemq.client.mqtt.mqtt5.message.subscribe.Mqtt5RetainHandling;
+import com.hivemq.client.mqtt.mqtt5.message.subscribe.Mqtt5Subscription;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import java.time.Duration;
 import java.time.Instant;
@@ -36,6 +38,7 @@ public final class Subscriptions {
   private record Request(Subscription subscription, Instant madeAt) {}
 
   private final Map<String, Subscription> subscriptions = new HashMap<>();
+  private final Set<Subscription> retainingAsPublished = new HashSet<>();
   private final TreeMap<Long, Request> requests = new TreeMap<>();
 
   /** By topic, the number of the last request that has had its retained copy. */
@@ -67,16 +70,24 @@ public final class Subscriptions {
   }
 
   /** Call it before SUBSCRIBE is sent. */
-  public synchronized void onSubscribing(String text, TopicFilter filter, Instant now) {
+  public synchronized void onSubscribing(
+      Mqtt5Subscription wanted, TopicFilter filter, Instant now) {
+    String text = wanted.getTopicFilter().toString();
     lastSince = Collections.max(List.of(lastSince, now));
-    request(
+    Subscription subscription =
         subscriptions.computeIfAbsent(
-            text, first -> new Subscription(filter, TopicFilter.isShared(text), now)),
-        now);
+            text, first -> new Subscription(filter, TopicFilter.isShared(text), now));
+    if (wanted.getRetainHandling() != Mqtt5RetainHandling.DO_NOT_SEND) {
+      request(subscription, now);
+    }
+    if (wanted.isRetainAsPublished()) {
+      retainingAsPublished.add(subscription);
+    }
   }
 
   public synchronized void onUnsubscribed(String text) {
     Subscription ended = subscriptions.remove(text);
+    retainingAsPublished.remove(ended);
     requests.values().removeIf(each -> each.subscription().equals(ended));
   }
 
@@ -84,6 +95,16 @@ public final class Subscriptions {
     return subscriptions.values().stream()
         .map(each -> requireNonNull(each.filter()))
         .collect(Collectors.toSet());
+  }
+
+  /** Whether the broker can have a subscription of ours that matches. */
+  public synchronized boolean mayMatch(String topic) {
+    return resumed || subscriptions.values().stream().anyMatch(each -> each.matches(topic));
+  }
+
+  /** Whether a live message can have the retain flag (MQTT 5 section 3.3.1.3). */
+  public synchronized boolean mayRetainAsPublished(String topic) {
+    return resumed || retainingAsPublished.stream().anyMatch(each -> each.matches(topic));
   }
 
   public synchronized Sharing sharingOf(String topic) {

@@ -20,6 +20,10 @@ final class TopicMarks {
     return precedes(message, retained) || precedes(message, retainedWill);
   }
 
+  boolean isNewestRetained(Provenance message) {
+    return !isSuperseded(message) && !message.equals(retained) && !message.equals(retainedWill);
+  }
+
   /** Two runs under one name can overlap, and neither is late for that. */
   boolean isOfAnEarlierRun(Provenance message) {
     return latestRun != null

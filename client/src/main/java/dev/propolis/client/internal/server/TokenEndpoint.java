@@ -28,6 +28,7 @@ import dev.propolis.protocol.internal.grant.EnrolledRelay;
 import dev.propolis.protocol.internal.grant.Grant;
 import dev.propolis.protocol.internal.grant.KeyClaim;
 import dev.propolis.protocol.internal.grant.SignedGrant;
+import dev.propolis.protocol.internal.policy.Names;
 import dev.propolis.protocol.internal.wire.Base64Url;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.JsonMembers;
@@ -158,7 +159,7 @@ public final class TokenEndpoint implements TokenSource {
           "propolis_session",
           Map.of(
               "client_id",
-              account.name() + asked.clientIdSuffix(),
+              Names.inClientId(account.name()) + asked.clientIdSuffix(),
               "expiry",
               sessionExpiry().toSeconds()));
     }

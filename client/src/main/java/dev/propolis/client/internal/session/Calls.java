@@ -7,33 +7,42 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /** The futures that callers hold. They complete off the network threads, and with our exception. */
 final class Calls {
-  private final Map<Object, CompletableFuture<Void>> open = new ConcurrentHashMap<>();
+  private final Map<Object, CompletableFuture<?>> open = new ConcurrentHashMap<>();
 
-  CompletableFuture<Void> start(Supplier<CompletableFuture<?>> operation) {
+  <T> CompletableFuture<T> start(Supplier<CompletableFuture<T>> operation) {
     Object id = new Object();
-    CompletableFuture<Void> result = new CompletableFuture<>();
+    CompletableFuture<T> result = new CompletableFuture<>();
     open.put(id, result);
     try {
-      var unused = operation.get().whenComplete((value, failure) -> finish(id, failure));
+      var unused =
+          operation
+              .get()
+              .whenComplete(
+                  (value, failure) -> {
+                    if (failure != null) {
+                      fail(id, failure);
+                    } else if (open.remove(id) != null) {
+                      Threads.POOL.execute(() -> result.complete(value));
+                    }
+                  });
     } catch (RuntimeException e) {
-      finish(id, e);
+      fail(id, e);
     }
     return result;
   }
 
   /** The MQTT client would keep these open for as long as the session lasts. */
   void failAll(PropolisException cause) {
-    open.keySet().forEach(id -> finish(id, cause));
+    open.keySet().forEach(id -> fail(id, cause));
   }
 
-  private void finish(Object id, @Nullable Throwable failure) {
-    CompletableFuture<Void> result = open.remove(id);
+  private void fail(Object id, Throwable failure) {
+    CompletableFuture<?> result = open.remove(id);
     if (result != null) {
-      Threads.complete(result, failure == null ? null : Failures.translate(failure));
+      Threads.POOL.execute(() -> result.completeExceptionally(Failures.translate(failure)));
     }
   }
 }

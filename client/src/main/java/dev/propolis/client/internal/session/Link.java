@@ -106,15 +106,15 @@ final class Link implements Connection.Listener, Renewal.Listener {
   private Predicate<TopicFilter> inDoubt = filter -> false;
 
   Link(
-      Route route,
       Connection connection,
+      boolean reconnects,
       SessionTerms terms,
       Renewal renewal,
       Outbox outbox,
       InboundQueue inbound,
       Mqtls mqtls,
       Events events) {
-    this.route = route;
+    route = connection.route();
     this.connection = connection;
     this.terms = terms;
     this.renewal = renewal;
@@ -125,12 +125,11 @@ final class Link implements Connection.Listener, Renewal.Listener {
     keyring = renewal.keyring();
     transport = connection.transport();
     mqtt = connection.mqtt();
-    reconnector =
-        new Reconnector(renewal, terms::prepare, events, terms.reconnects(), System::nanoTime);
+    reconnector = new Reconnector(renewal, terms::prepare, events, reconnects, System::nanoTime);
   }
 
   /** Makes the first connection. If that fails, it may be called again. */
-  synchronized CompletableFuture<?> open(Credentials credentials, Listener heard) {
+  synchronized CompletableFuture<Mqtt5ConnAck> open(Credentials credentials, Listener heard) {
     if (state != State.DOWN) {
       throw Failures.notConnected("the client has stopped");
     }
@@ -176,11 +175,13 @@ final class Link implements Connection.Listener, Renewal.Listener {
   }
 
   /** Ends the connection for good. The future fails if the broker did not hear that. */
-  synchronized CompletableFuture<Void> close(PropolisException cause) {
+  synchronized CompletableFuture<Void> close(PropolisException cause, Goodbye goodbye) {
     boolean hasSession = mqtt.getState().isConnected() || handedOver;
     state = State.CLOSED;
     reconnector.stop(cause);
-    return hasSession ? terms.leave(mqtt, presented()) : CompletableFuture.completedFuture(null);
+    return hasSession
+        ? terms.leave(mqtt, presented(), goodbye)
+        : CompletableFuture.completedFuture(null);
   }
 
   private synchronized Listener listener() {
@@ -229,7 +230,7 @@ final class Link implements Connection.Listener, Renewal.Listener {
   @Override
   public synchronized void onConnected(Mqtt5ConnAck connAck) {
     if (state == State.CLOSED) {
-      var unused = terms.leave(mqtt, presented());
+      var unused = terms.leave(mqtt, presented(), Goodbye.NORMAL);
       return;
     } else if (state == State.DOWN) {
       renewal.start(this);
@@ -320,12 +321,14 @@ final class Link implements Connection.Listener, Renewal.Listener {
     SealingKey key = credentials.sealingKey();
     return key == null
         ? CompletableFuture.completedFuture(null)
-        : connection.publish(
-            Mqtt5Publish.builder()
-                .topic(SealedMqtt.HELLO_TOPIC)
-                .qos(MqttQos.AT_LEAST_ONCE)
-                .payload(key.hello().toByteArray())
-                .build());
+        : connection
+            .exchanges()
+            .publish(
+                Mqtt5Publish.builder()
+                    .topic(SealedMqtt.HELLO_TOPIC)
+                    .qos(MqttQos.AT_LEAST_ONCE)
+                    .payload(key.hello().toByteArray())
+                    .build());
   }
 
   private synchronized void onSwitched(long number, @Nullable Throwable failure) {

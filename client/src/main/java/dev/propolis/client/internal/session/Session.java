@@ -1,5 +1,11 @@
 package dev.propolis.client.internal.session;
 
+import com.hivemq.client.mqtt.mqtt5.message.connect.connack.Mqtt5ConnAck;
+import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
+import com.hivemq.client.mqtt.mqtt5.message.subscribe.Mqtt5Subscribe;
+import com.hivemq.client.mqtt.mqtt5.message.subscribe.Mqtt5Subscription;
+import com.hivemq.client.mqtt.mqtt5.message.subscribe.suback.Mqtt5SubAck;
+import com.hivemq.client.mqtt.mqtt5.message.unsubscribe.unsuback.Mqtt5UnsubAck;
 import dev.propolis.client.ClientEvent;
 import dev.propolis.client.Message;
 import dev.propolis.client.PropolisException;
@@ -18,9 +24,10 @@ import dev.propolis.client.internal.outgoing.Outbox;
 import dev.propolis.client.internal.replay.Subscriptions;
 import dev.propolis.client.internal.support.Events;
 import dev.propolis.client.internal.support.Failures;
+import dev.propolis.client.internal.support.MqttMessages;
 import dev.propolis.client.internal.support.Threads;
 import dev.propolis.client.internal.transport.Connection;
-import dev.propolis.client.internal.transport.Route;
+import dev.propolis.client.internal.transport.Exchanges;
 import dev.propolis.protocol.internal.ace.RefusalReason;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.tls.Exporter;
@@ -31,6 +38,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
@@ -53,6 +61,7 @@ public final class Session implements Link.Listener {
   private final TokenSource server;
   private final Events events;
   private final Renewal renewal;
+  private final Exchanges exchanges;
   private final Mqtls mqtls;
   private final SessionTerms terms;
   private final InboundQueue inbound;
@@ -64,41 +73,42 @@ public final class Session implements Link.Listener {
   private final Runnable stopReceiving;
 
   /** Each part uses only those that are made before it. */
-  public Session(SessionSettings settings, TokenSource server, Route route, Events events) {
+  public Session(
+      SessionSettings settings, TokenSource server, Connection connection, Events events) {
     this.server = server;
     this.events = events;
     renewal = new Renewal(server);
-    Connection connection = new Connection(route);
-    Subscriptions subscriptions = new Subscriptions(settings.resumesAtStart());
+    exchanges = connection.exchanges();
+    Subscriptions subscriptions = new Subscriptions(!settings.connect().cleanStart());
     mqtls =
         new Mqtls(
             settings.e2e(),
-            new ControlChannel(connection, settings.clientIdSuffix()),
+            new ControlChannel(exchanges, settings.connect().clientIdSuffix()),
             subscriptions::filters,
             renewal::afterRefusal,
             events);
-    Composer composer = new Composer(route.mqtt311(), mqtls.publishing());
-    terms = new SessionTerms(settings, route, composer);
-    inbound = new InboundQueue(connection.transport()::pauseReading, events);
-    handlers = new Handlers(settings.resumedHandler());
+    Composer composer = new Composer(connection.route().mqtt311(), mqtls.publishing());
+    terms = new SessionTerms(settings.connect(), connection.route(), composer);
+    inbound = new InboundQueue(settings.inbound(), connection.transport()::pauseReading, events);
+    handlers = settings.inbox().handlers();
     inbox =
         new Inbox(
-            new Inbox.Settings(
-                handlers, terms.isPersistent(), settings.maxMessageAge(), settings.marksFile()),
+            settings.inbox(),
             renewal.keyring(),
             mqtls,
             inbound,
             subscriptions,
             events,
             this::onHopeless);
-    outbox = new Outbox(composer, connection::publish, renewal::afterRefusal);
-    link = new Link(route, connection, terms, renewal, outbox, inbound, mqtls, events);
-    subscriber = new Subscriber(link, connection, renewal, subscriptions, mqtls, events);
+    outbox = new Outbox(composer, exchanges::publish, renewal::afterRefusal);
+    link =
+        new Link(connection, settings.reconnect(), terms, renewal, outbox, inbound, mqtls, events);
+    subscriber = new Subscriber(link, exchanges, renewal, subscriptions, mqtls, events);
     stopReceiving =
-        connection.receive(inbox::onArrival, failure -> onHopeless(Failures.translate(failure)));
+        exchanges.receive(inbox::onArrival, failure -> onHopeless(Failures.translate(failure)));
   }
 
-  public CompletableFuture<Void> connect() {
+  public CompletableFuture<Mqtt5ConnAck> connect() {
     if (!state.compareAndSet(State.NEW, State.STARTED)) {
       return CompletableFuture.failedFuture(
           Failures.invalid(
@@ -121,20 +131,32 @@ public final class Session implements Link.Listener {
   }
 
   public CompletableFuture<Void> publish(Message message) {
-    return state.get() == State.NEW
-        ? CompletableFuture.failedFuture(notConnected())
-        : inbound.readUntil(outbox.add(message));
+    return publish(() -> outbox.add(message));
   }
 
-  public CompletableFuture<Void> subscribe(
-      String subscription, Qos qos, Consumer<ReceivedMessage> handler) {
+  /** {@code sender} puts the message's packet on the connection, at each attempt. */
+  public CompletableFuture<Void> publish(
+      Message message, Function<Mqtt5Publish, CompletableFuture<?>> sender) {
+    return publish(() -> outbox.add(message, sender));
+  }
+
+  public CompletableFuture<Mqtt5SubAck> subscribe(
+      Mqtt5Subscription wanted, Consumer<ReceivedMessage> handler) {
+    String text = wanted.getTopicFilter().toString();
     return onceOpened(
         () -> {
           // Retained messages follow SUBACK at once, so the handler must be there before it.
           Runnable undo =
-              handlers.add(subscription, Subscriber.filterOf(subscription), qos, handler);
+              handlers.add(
+                  text, Subscriber.filterOf(text), Qos.valueOf(wanted.getQos().name()), handler);
           return subscriber
-              .subscribe(subscription, handlers.highestQosOf(subscription))
+              .subscribe(
+                  wanted
+                      .extend()
+                      .topicFilter(text)
+                      .qos(MqttMessages.toMqtt(handlers.highestQosOf(text)))
+                      .build(),
+                  exchanges::subscribe)
               .whenComplete(
                   (done, failure) -> {
                     if (failure != null) {
@@ -144,13 +166,31 @@ public final class Session implements Link.Listener {
         });
   }
 
-  public CompletableFuture<Void> unsubscribe(String subscription) {
+  /** Subscribes for the handler that gets the rest. {@code sender} sends each attempt. */
+  public CompletableFuture<Mqtt5SubAck> forward(
+      Mqtt5Subscription wanted, Function<Mqtt5Subscribe, CompletableFuture<Mqtt5SubAck>> sender) {
+    return onceOpened(() -> subscriber.subscribe(wanted, sender));
+  }
+
+  public CompletableFuture<Mqtt5UnsubAck> unsubscribe(String subscription) {
     return onceOpened(
-        () -> subscriber.unsubscribe(subscription).thenRun(() -> handlers.remove(subscription)));
+        () ->
+            subscriber
+                .unsubscribe(subscription)
+                .thenApply(
+                    answer -> {
+                      handlers.remove(subscription);
+                      return answer;
+                    }));
   }
 
   public CompletableFuture<Void> renew() {
-    return onceOpened(() -> renewal.request().thenCompose(renewed -> link.authenticated()));
+    return onceOpened(
+        () ->
+            renewal
+                .request()
+                .thenCompose(renewed -> link.authenticated())
+                .thenAccept(credentials -> {}));
   }
 
   public TokenSource server() {
@@ -176,10 +216,10 @@ public final class Session implements Link.Listener {
     return link.export(exporter);
   }
 
-  public CompletableFuture<Void> disconnect() {
+  public CompletableFuture<Void> disconnect(Goodbye goodbye) {
     return state.getAndSet(State.STOPPED) == State.STOPPED
         ? CompletableFuture.completedFuture(null)
-        : stop(Failures.notConnected("the client has been disconnected"));
+        : stop(Failures.notConnected("the client has been disconnected"), goodbye);
   }
 
   @Override
@@ -196,12 +236,12 @@ public final class Session implements Link.Listener {
   @Override
   public void onHopeless(PropolisException cause) {
     if (state.getAndSet(State.STOPPED) != State.STOPPED) {
-      var unused = stop(cause);
+      var unused = stop(cause, Goodbye.NORMAL);
       events.report(ClientEvent.Kind.STOPPED, cause);
     }
   }
 
-  private CompletableFuture<Void> open() {
+  private CompletableFuture<Mqtt5ConnAck> open() {
     return CompletableFuture.supplyAsync(
             () -> {
               Credentials credentials = renewal.fetchFirst();
@@ -209,27 +249,25 @@ public final class Session implements Link.Listener {
               return credentials;
             },
             Threads.POOL)
-        .thenCompose(credentials -> link.open(credentials, this))
-        .thenAccept(connAck -> {});
+        .thenCompose(credentials -> link.open(credentials, this));
   }
 
-  private CompletableFuture<Void> stop(PropolisException cause) {
+  private CompletableFuture<Void> stop(PropolisException cause, Goodbye goodbye) {
     outbox.close(cause);
     calls.failAll(cause);
-    CompletableFuture<Void> goodbye =
-        CompletableFuture.allOf(inbox.close(), mqtls.leave(terms.isPersistent()))
-            .thenCompose(done -> link.close(cause));
+    CompletableFuture<Void> said =
+        CompletableFuture.allOf(inbox.close(), mqtls.leave(terms.outlasts(goodbye)))
+            .thenCompose(done -> link.close(cause, goodbye));
     renewal.stop();
 
     // A failure to say goodbye is no error. Ending the flow any sooner would acknowledge what it
     // holds.
-    return goodbye
-        .orTimeout(DISCONNECT_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)
+    return said.orTimeout(DISCONNECT_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)
         .exceptionally(failure -> null)
         .thenRunAsync(stopReceiving, Threads.POOL);
   }
 
-  private CompletableFuture<Void> onceOpened(Supplier<CompletableFuture<?>> operation) {
+  private <T> CompletableFuture<T> onceOpened(Supplier<CompletableFuture<T>> operation) {
     return inbound.readUntil(
         calls.start(
             () -> {
@@ -243,5 +281,11 @@ public final class Session implements Link.Listener {
   private PropolisException notConnected() {
     return Failures.notConnected(
         state.get() == State.STOPPED ? "the client has stopped" : "the client is not connected");
+  }
+
+  private CompletableFuture<Void> publish(Supplier<CompletableFuture<Void>> adding) {
+    return state.get() == State.NEW
+        ? CompletableFuture.failedFuture(notConnected())
+        : inbound.readUntil(adding.get());
   }
 }

@@ -1,14 +1,20 @@
 package dev.propolis.client.internal.session;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.hivemq.client.mqtt.mqtt5.Mqtt5AsyncClient;
 import com.hivemq.client.mqtt.mqtt5.datatypes.Mqtt5UserProperties;
 import com.hivemq.client.mqtt.mqtt5.datatypes.Mqtt5UserProperty;
 import com.hivemq.client.mqtt.mqtt5.message.connect.Mqtt5Connect;
 import com.hivemq.client.mqtt.mqtt5.message.connect.Mqtt5ConnectBuilder;
-import dev.propolis.client.Message;
+import com.hivemq.client.mqtt.mqtt5.message.disconnect.Mqtt5Disconnect;
+import com.hivemq.client.mqtt.mqtt5.message.disconnect.Mqtt5DisconnectBuilder;
+import com.hivemq.client.mqtt.mqtt5.message.disconnect.Mqtt5DisconnectReasonCode;
+import dev.propolis.client.Will;
 import dev.propolis.client.internal.credentials.Credentials;
 import dev.propolis.client.internal.credentials.SealingKey;
 import dev.propolis.client.internal.outgoing.Composer;
+import dev.propolis.client.internal.support.MqttMessages;
 import dev.propolis.client.internal.support.Threads;
 import dev.propolis.client.internal.transport.Route;
 import dev.propolis.client.internal.transport.ShortConnections;
@@ -30,12 +36,12 @@ import java.util.concurrent.CompletableFuture;
 final class SessionTerms {
   private static final Duration HANDOVER_EXPIRY = Duration.ofSeconds(60);
 
-  private final SessionSettings settings;
+  private final ConnectSettings settings;
   private final Route route;
   private final Composer composer;
   private final ShortConnections shortConnections;
 
-  SessionTerms(SessionSettings settings, Route route, Composer composer) {
+  SessionTerms(ConnectSettings settings, Route route, Composer composer) {
     this.settings = settings;
     this.route = route;
     this.composer = composer;
@@ -47,15 +53,15 @@ final class SessionTerms {
   }
 
   boolean isPersistent() {
-    return !settings.expiry().isZero();
-  }
-
-  boolean reconnects() {
-    return settings.reconnect();
+    return !settings.sessionExpiry().isZero();
   }
 
   boolean resumesAtStart() {
-    return settings.resumesAtStart();
+    return !settings.cleanStart();
+  }
+
+  boolean outlasts(Goodbye goodbye) {
+    return !requireNonNullElse(goodbye.sessionExpiry(), settings.sessionExpiry()).isZero();
   }
 
   /** Blocks for what must be done at the broker before the CONNECT. */
@@ -80,6 +86,7 @@ final class SessionTerms {
             .sessionExpiryInterval(expiry)
             .keepAlive((int) settings.keepAlive().toSeconds())
             .restrictions()
+            .receiveMaximum(settings.receiveMaximum())
             .maximumPacketSize(settings.maxPacketSize())
             .applyRestrictions();
     // Without a hello, the broker would skip whatever sealed messages it has queued for us.
@@ -88,6 +95,7 @@ final class SessionTerms {
             ? credentials.requireSealingKey()
             : credentials.sealingKey();
     List<Mqtt5UserProperty> properties = new ArrayList<>(proofs);
+    properties.addAll(MqttMessages.toMqtt(settings.userProperties()).asList());
     properties.add(
         Mqtt5UserProperty.of(SealedMqtt.ENVELOPES_PROPERTY, SealedMqtt.ENVELOPES_VERSION));
     if (key != null) {
@@ -96,18 +104,36 @@ final class SessionTerms {
               SealedMqtt.HELLO_PROPERTY, Base64Url.encode(key.hello().toByteArray())));
     }
     connect = connect.userProperties(Mqtt5UserProperties.of(properties));
-    Message will = settings.will();
-    return (will == null ? connect : connect.willPublish(composer.will(will, credentials))).build();
+    Will will = settings.will().get().orElse(null);
+    if (will == null) {
+      return connect.build();
+    }
+    return connect
+        .willPublish(
+            composer
+                .will(will.message(), credentials)
+                .asWill()
+                .extendAsWill()
+                .delayInterval(will.delay().toSeconds())
+                .build())
+        .build();
   }
 
   /** Disconnects for good. The future fails if the broker did not hear it. */
-  CompletableFuture<Void> leave(Mqtt5AsyncClient mqtt, Credentials credentials) {
-    CompletableFuture<Void> goodbye =
-        isPersistent() || !route.handsOver()
-            ? mqtt.disconnect()
-            : mqtt.disconnectWith().sessionExpiryInterval(0).send();
-    return goodbye.whenCompleteAsync(
-        (done, failure) -> endHandoverSession(credentials), Threads.POOL);
+  CompletableFuture<Void> leave(Mqtt5AsyncClient mqtt, Credentials credentials, Goodbye goodbye) {
+    Mqtt5DisconnectBuilder packet =
+        Mqtt5Disconnect.builder()
+            .reasonCode(
+                goodbye.withWill()
+                    ? Mqtt5DisconnectReasonCode.DISCONNECT_WITH_WILL_MESSAGE
+                    : Mqtt5DisconnectReasonCode.NORMAL_DISCONNECTION);
+    if (goodbye.sessionExpiry() != null) {
+      packet = packet.sessionExpiryInterval(goodbye.sessionExpiry().toSeconds());
+    } else if (!isPersistent() && route.handsOver()) {
+      packet = packet.sessionExpiryInterval(0);
+    }
+    return mqtt.disconnect(packet.build())
+        .whenCompleteAsync((done, failure) -> endHandoverSession(credentials), Threads.POOL);
   }
 
   private void endHandoverSession(Credentials credentials) {
@@ -122,6 +148,6 @@ final class SessionTerms {
     } else if (route.mqtt311()) {
       return Mqtt5Connect.NO_SESSION_EXPIRY;
     }
-    return (isPersistent() ? settings.expiry() : HANDOVER_EXPIRY).toSeconds();
+    return (isPersistent() ? settings.sessionExpiry() : HANDOVER_EXPIRY).toSeconds();
   }
 }

@@ -2,17 +2,18 @@ package dev.propolis.client.internal.session;
 
 import com.hivemq.client.mqtt.mqtt5.message.subscribe.Mqtt5RetainHandling;
 import com.hivemq.client.mqtt.mqtt5.message.subscribe.Mqtt5Subscribe;
+import com.hivemq.client.mqtt.mqtt5.message.subscribe.Mqtt5Subscription;
+import com.hivemq.client.mqtt.mqtt5.message.subscribe.suback.Mqtt5SubAck;
+import com.hivemq.client.mqtt.mqtt5.message.unsubscribe.unsuback.Mqtt5UnsubAck;
 import dev.propolis.client.ClientEvent;
 import dev.propolis.client.PropolisException;
-import dev.propolis.client.Qos;
 import dev.propolis.client.internal.credentials.Credentials;
 import dev.propolis.client.internal.credentials.Renewal;
 import dev.propolis.client.internal.e2e.Mqtls;
 import dev.propolis.client.internal.replay.Subscriptions;
 import dev.propolis.client.internal.support.Events;
 import dev.propolis.client.internal.support.Failures;
-import dev.propolis.client.internal.support.MqttMessages;
-import dev.propolis.client.internal.transport.Connection;
+import dev.propolis.client.internal.transport.Exchanges;
 import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.protocol.internal.wire.Printable;
@@ -22,85 +23,115 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Makes and ends subscriptions, and keeps them up over reconnects and changes of rights. */
 final class Subscriber {
 
   private final Link link;
-  private final Connection connection;
+  private final Exchanges exchanges;
   private final Renewal renewal;
   private final Subscriptions subscriptions;
   private final Mqtls mqtls;
   private final Events events;
-  private final Map<String, Qos> established = new ConcurrentHashMap<>();
+  private final Map<String, Request> established = new ConcurrentHashMap<>();
   private final Set<String> lost = ConcurrentHashMap.newKeySet();
 
   /** The filter of each call that has not ended. */
   private final Queue<String> pending = new ConcurrentLinkedQueue<>();
 
+  private record Request(
+      Mqtt5Subscription wanted,
+      TopicFilter filter,
+      Function<Mqtt5Subscribe, CompletableFuture<Mqtt5SubAck>> sender) {
+    String text() {
+      return wanted.getTopicFilter().toString();
+    }
+
+    /**
+     * The application has had the retained messages, unless the broker has lost the subscription.
+     */
+    Request again() {
+      return wanted.getRetainHandling() != Mqtt5RetainHandling.SEND
+          ? this
+          : new Request(
+              wanted
+                  .extend()
+                  .topicFilter(text())
+                  .retainHandling(Mqtt5RetainHandling.SEND_IF_SUBSCRIPTION_DOES_NOT_EXIST)
+                  .build(),
+              filter,
+              sender);
+    }
+  }
+
   Subscriber(
       Link link,
-      Connection connection,
+      Exchanges exchanges,
       Renewal renewal,
       Subscriptions subscriptions,
       Mqtls mqtls,
       Events events) {
     this.link = link;
-    this.connection = connection;
+    this.exchanges = exchanges;
     this.renewal = renewal;
     this.subscriptions = subscriptions;
     this.mqtls = mqtls;
     this.events = events;
   }
 
-  CompletableFuture<?> subscribe(String subscription, Qos qos) {
-    pending.add(subscription);
+  CompletableFuture<Mqtt5SubAck> subscribe(
+      Mqtt5Subscription wanted, Function<Mqtt5Subscribe, CompletableFuture<Mqtt5SubAck>> sender) {
+    Request request = new Request(wanted, filterOf(wanted.getTopicFilter().toString()), sender);
+    pending.add(request.text());
     return link.authenticated()
-        .thenCompose(credentials -> sendOrRenew(subscription, qos, credentials))
-        .whenComplete((done, failure) -> onAnswer(subscription, failure == null ? qos : null));
+        .thenCompose(credentials -> sendOrRenew(request, credentials))
+        .whenComplete((answer, failure) -> onAnswer(request, failure == null));
   }
 
-  private synchronized void onAnswer(String subscription, @Nullable Qos granted) {
-    pending.remove(subscription);
-    if (granted != null) {
-      established.put(subscription, granted);
-      lost.remove(subscription);
-    } else if (!established.containsKey(subscription) && !pending.contains(subscription)) {
-      subscriptions.onUnsubscribed(subscription);
-    }
-  }
-
-  CompletableFuture<?> unsubscribe(String subscription) {
+  CompletableFuture<Mqtt5UnsubAck> unsubscribe(String subscription) {
+    TopicFilter filter = filterOf(subscription);
     established.remove(subscription);
     lost.remove(subscription);
     return link.authenticated()
-        .thenCompose(credentials -> connection.unsubscribe(subscription))
-        .thenRun(
-            () -> {
+        .thenCompose(credentials -> exchanges.unsubscribe(subscription))
+        .thenApply(
+            answer -> {
               subscriptions.onUnsubscribed(subscription);
-              mqtls.onUnsubscribed(filterOf(subscription));
+              mqtls.onUnsubscribed(filter);
+              return answer;
             });
   }
 
   /** Tries lost subscriptions again, and confirms those that {@code inDoubt} picks. */
   void restore(Credentials credentials, Predicate<TopicFilter> inDoubt) {
     established.forEach(
-        (subscription, qos) -> {
-          if (lost.contains(subscription) || inDoubt.test(filterOf(subscription))) {
+        (text, request) -> {
+          if (lost.contains(text) || inDoubt.test(request.filter())) {
             subscriptions.onSubscribing(
-                subscription, filterOf(subscription), credentials.time().earliest());
+                request.wanted(), request.filter(), credentials.time().earliest());
             var unused =
-                send(
-                        subscription,
-                        qos,
-                        Mqtt5RetainHandling.SEND_IF_SUBSCRIPTION_DOES_NOT_EXIST,
-                        credentials)
-                    .whenComplete((done, failure) -> onRestored(subscription, failure));
+                send(request.again(), credentials)
+                    .whenComplete((done, failure) -> onRestored(text, failure));
           }
         });
+  }
+
+  static TopicFilter filterOf(String subscription) {
+    return Failures.checked("the filter", () -> TopicFilter.ofSubscription(subscription));
+  }
+
+  private synchronized void onAnswer(Request request, boolean granted) {
+    String text = request.text();
+    pending.remove(text);
+    if (granted) {
+      established.put(text, request);
+      lost.remove(text);
+    } else if (!established.containsKey(text) && !pending.contains(text)) {
+      subscriptions.onUnsubscribed(text);
+    }
   }
 
   private void onRestored(String subscription, @Nullable Throwable failure) {
@@ -120,9 +151,8 @@ final class Subscriber {
     }
   }
 
-  private CompletableFuture<Void> sendOrRenew(
-      String subscription, Qos qos, Credentials credentials) {
-    return sendAndOffer(subscription, qos, credentials)
+  private CompletableFuture<Mqtt5SubAck> sendOrRenew(Request request, Credentials credentials) {
+    return sendAndOffer(request, credentials)
         .exceptionallyCompose(
             refusal ->
                 !isForWantOfARight(Failures.translate(refusal))
@@ -131,56 +161,44 @@ final class Subscriber {
                         .afterRefusal(credentials)
                         .exceptionallyCompose(noToken -> CompletableFuture.failedFuture(refusal))
                         .thenCompose(renewed -> link.authenticated())
-                        .thenCompose(newer -> sendAndOffer(subscription, qos, newer)))
+                        .thenCompose(newer -> sendAndOffer(request, newer)))
         .exceptionallyCompose(
             failure ->
                 CompletableFuture.failedFuture(
                     Failures.during(
-                        "cannot subscribe to " + Printable.of(subscription),
+                        "cannot subscribe to " + Printable.of(request.text()),
                         Failures.translate(failure))));
   }
 
-  private CompletableFuture<Void> sendAndOffer(
-      String subscription, Qos qos, Credentials credentials) {
-    subscriptions.onSubscribing(
-        subscription, filterOf(subscription), credentials.time().earliest());
-    Supplier<CompletableFuture<Void>> send =
-        () -> send(subscription, qos, Mqtt5RetainHandling.SEND, credentials);
-    if (!credentials.grant().policy().touches(filterOf(subscription), ProtectionLevel.E2E)) {
-      return send.get();
+  private CompletableFuture<Mqtt5SubAck> sendAndOffer(Request request, Credentials credentials) {
+    subscriptions.onSubscribing(request.wanted(), request.filter(), credentials.time().earliest());
+    if (!credentials.grant().policy().touches(request.filter(), ProtectionLevel.E2E)) {
+      return send(request, credentials);
     }
     // A member takes the group's messages from the others, so it must be getting keys by then.
-    return TopicFilter.isShared(subscription)
-        ? mqtls.beforeJoining(credentials).thenCompose(done -> send.get())
-        : mqtls.afterSubscribing(send.get()).thenAccept(done -> {});
+    if (TopicFilter.isShared(request.text())) {
+      return mqtls.beforeJoining(credentials).thenCompose(done -> send(request, credentials));
+    }
+    CompletableFuture<Mqtt5SubAck> answer = send(request, credentials);
+    return mqtls.afterSubscribing(answer).thenCompose(done -> answer);
   }
 
-  private CompletableFuture<Void> send(
-      String subscription, Qos qos, Mqtt5RetainHandling retained, Credentials credentials) {
+  private static CompletableFuture<Mqtt5SubAck> send(Request request, Credentials credentials) {
     try {
-      if (credentials.grant().policy().touches(filterOf(subscription), ProtectionLevel.SEALED)) {
+      if (credentials.grant().policy().touches(request.filter(), ProtectionLevel.SEALED)) {
         credentials.requireSealingKey();
       }
     } catch (PropolisException e) {
       return CompletableFuture.failedFuture(e);
     }
-    return connection
-        .subscribe(
-            Mqtt5Subscribe.builder()
-                .topicFilter(subscription)
-                .qos(MqttMessages.toMqtt(qos))
-                .retainHandling(retained)
-                .build())
-        .thenAccept(subAck -> {});
+    return request
+        .sender()
+        .apply(Mqtt5Subscribe.builder().addSubscription(request.wanted()).build());
   }
 
   /** MQTT 3.1.1 has one code for every refusal. */
   private static boolean isForWantOfARight(PropolisException refusal) {
     int code = refusal.reasonCode().orElse(0);
     return code == Failures.NOT_AUTHORIZED || code == Failures.UNSPECIFIED_ERROR;
-  }
-
-  static TopicFilter filterOf(String subscription) {
-    return Failures.checked("the filter", () -> TopicFilter.ofSubscription(subscription));
   }
 }

@@ -4,6 +4,7 @@ import com.hivemq.client.mqtt.datatypes.MqttQos;
 import com.hivemq.client.mqtt.mqtt5.Mqtt5AsyncClient;
 import com.hivemq.client.mqtt.mqtt5.datatypes.Mqtt5UserProperties;
 import com.hivemq.client.mqtt.mqtt5.datatypes.Mqtt5UserProperty;
+import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5PayloadFormatIndicator;
 import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
 import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5PublishBuilder;
 import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5PublishResult;
@@ -14,6 +15,7 @@ import dev.propolis.protocol.internal.sealed.SealedMqtt;
 import dev.propolis.protocol.internal.wire.Bytes;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -26,6 +28,13 @@ public final class MqttMessages {
 
   public static MqttQos toMqtt(Qos qos) {
     return MqttQos.valueOf(qos.name());
+  }
+
+  public static Mqtt5UserProperties toMqtt(List<Map.Entry<String, String>> properties) {
+    return Mqtt5UserProperties.of(
+        properties.stream()
+            .map(entry -> Mqtt5UserProperty.of(entry.getKey(), entry.getValue()))
+            .toList());
   }
 
   /** Publishes. The MQTT client reports some failures as results; here all fail the future. */
@@ -43,14 +52,11 @@ public final class MqttMessages {
   public static Mqtt5Publish plain(Message message, Duration waited) {
     return start(message, waited)
         .payload(message.payload())
+        .payloadFormatIndicator(message.utf8Payload() ? Mqtt5PayloadFormatIndicator.UTF_8 : null)
         .contentType(message.contentType().orElse(null))
         .responseTopic(message.responseTopic().orElse(null))
         .correlationData(message.correlationData().orElse(null))
-        .userProperties(
-            Mqtt5UserProperties.of(
-                message.userProperties().stream()
-                    .map(entry -> Mqtt5UserProperty.of(entry.getKey(), entry.getValue()))
-                    .toList()))
+        .userProperties(toMqtt(message.userProperties()))
         .build();
   }
 
@@ -61,6 +67,7 @@ public final class MqttMessages {
 
   public static MessageProperties propertiesOf(Message message) {
     return new MessageProperties(
+        message.utf8Payload(),
         message.contentType().orElse(null),
         message.responseTopic().orElse(null),
         message.correlationData().map(Bytes::copyOf).orElse(null),
@@ -69,6 +76,7 @@ public final class MqttMessages {
 
   public static MessageProperties propertiesOf(Mqtt5Publish packet) {
     return new MessageProperties(
+        packet.getPayloadFormatIndicator().equals(Optional.of(Mqtt5PayloadFormatIndicator.UTF_8)),
         packet.getContentType().map(Object::toString).orElse(null),
         packet.getResponseTopic().map(Object::toString).orElse(null),
         packet.getCorrelationData().map(Bytes::remainingIn).map(Bytes::copyOf).orElse(null),
@@ -96,6 +104,7 @@ public final class MqttMessages {
 
   public static boolean needsMqtt5(Message message) {
     return message.expiry().isPresent()
+        || message.utf8Payload()
         || message.contentType().isPresent()
         || message.responseTopic().isPresent()
         || message.correlationData().isPresent()
@@ -132,7 +141,8 @@ public final class MqttMessages {
         Message.builder(packet.getTopic().toString())
             .payload(payload)
             .qos(Qos.valueOf(packet.getQos().name()))
-            .retain(packet.isRetain());
+            .retain(packet.isRetain())
+            .utf8Payload(properties.utf8Payload());
     Optional.ofNullable(expiry)
         .map(left -> Duration.ofSeconds(Math.max(1, left.toSeconds())))
         .ifPresent(builder::expiry);

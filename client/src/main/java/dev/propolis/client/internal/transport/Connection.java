@@ -2,19 +2,12 @@ package dev.propolis.client.internal.transport;
 
 import static java.util.Objects.requireNonNull;
 
-import com.hivemq.client.mqtt.MqttGlobalPublishFilter;
 import com.hivemq.client.mqtt.lifecycle.MqttClientDisconnectedContext;
 import com.hivemq.client.mqtt.mqtt5.Mqtt5AsyncClient;
 import com.hivemq.client.mqtt.mqtt5.message.connect.Mqtt5Connect;
 import com.hivemq.client.mqtt.mqtt5.message.connect.connack.Mqtt5ConnAck;
-import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
-import com.hivemq.client.mqtt.mqtt5.message.subscribe.Mqtt5Subscribe;
-import com.hivemq.client.mqtt.mqtt5.message.subscribe.suback.Mqtt5SubAck;
-import com.hivemq.client.mqtt.mqtt5.message.unsubscribe.unsuback.Mqtt5UnsubAck;
-import dev.propolis.client.internal.support.MqttMessages;
-import io.reactivex.Flowable;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,21 +22,31 @@ public final class Connection {
     void onDisconnected(MqttClientDisconnectedContext context);
   }
 
+  private final Route route;
   private final Transport transport;
   private final Mqtt5AsyncClient mqtt;
+  private final Exchanges exchanges;
   private volatile @Nullable Listener listener;
 
   public Connection(Route route) {
+    this(route, ClientExchanges::new);
+  }
+
+  public Connection(Route route, Function<Mqtt5AsyncClient, Exchanges> exchangesOf) {
+    this.route = route;
     transport = new Transport(route);
     mqtt =
         transport.newClient(
             builder ->
                 builder
-                    .addConnectedListener(
-                        context ->
-                            requireNonNull(listener).onConnected(Transport.connAckOf(context)))
+                    .addConnectedListener(context -> onConnected(Transport.connAckOf(context)))
                     .addDisconnectedListener(
                         context -> requireNonNull(listener).onDisconnected(context)));
+    exchanges = exchangesOf.apply(mqtt);
+  }
+
+  public Route route() {
+    return route;
   }
 
   public Transport transport() {
@@ -59,28 +62,12 @@ public final class Connection {
     return mqtt.connect(packet);
   }
 
-  public CompletableFuture<?> publish(Mqtt5Publish packet) {
-    return MqttMessages.send(mqtt, packet);
+  public Exchanges exchanges() {
+    return exchanges;
   }
 
-  public CompletableFuture<Mqtt5SubAck> subscribe(Mqtt5Subscribe packet) {
-    return mqtt.subscribe(packet);
-  }
-
-  public CompletableFuture<Mqtt5UnsubAck> unsubscribe(String filter) {
-    return mqtt.unsubscribeWith().topicFilter(filter).send();
-  }
-
-  /**
-   * Hands each PUBLISH to {@code receiver}, which must acknowledge it. Returns what ends that, and
-   * acknowledges all that is left.
-   */
-  public Runnable receive(Consumer<Mqtt5Publish> receiver, Consumer<Throwable> onReceiverFailed) {
-    // The MQTT client fails its flow only when the session ends for good, which the listener hears.
-    return mqtt.toRx()
-            .publishes(MqttGlobalPublishFilter.ALL, true)
-            .onErrorResumeNext(Flowable.empty())
-            .subscribe(receiver::accept, onReceiverFailed::accept)
-        ::dispose;
+  private void onConnected(Mqtt5ConnAck connAck) {
+    exchanges.onConnected();
+    requireNonNull(listener).onConnected(connAck);
   }
 }

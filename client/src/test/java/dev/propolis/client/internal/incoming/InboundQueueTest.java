@@ -21,7 +21,10 @@ class InboundQueueTest {
 
   private final BlockingQueue<ClientEvent> events = new LinkedBlockingQueue<>();
   private final InboundQueue queue =
-      new InboundQueue(3 * SIZE, 12 * SIZE, this::pauseReading, new Events(events::add));
+      new InboundQueue(
+          new InboundQueue.Limits(3 * SIZE, 12 * SIZE),
+          this::pauseReading,
+          new Events(events::add));
   private final Semaphore turns = new Semaphore(0);
   private final Semaphore started = new Semaphore(0);
   private volatile boolean paused;

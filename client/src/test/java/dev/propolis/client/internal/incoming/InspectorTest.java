@@ -69,7 +69,8 @@ class InspectorTest {
 
   private byte[] envelope(TestCredentials owner, Leg leg, Provenance provenance)
       throws FormatException {
-    MessageProperties properties = new MessageProperties(null, "sealed/reply", null, List.of());
+    MessageProperties properties =
+        new MessageProperties(false, null, "sealed/reply", null, List.of());
     return new EnvelopeSealer(owner.keyId(), owner.secret, leg)
         .seal(TOPIC, provenance, Content.of(properties, new byte[] {7}));
   }

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.hivemq.client.mqtt.datatypes.MqttQos;
 import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
+import com.hivemq.client.mqtt.mqtt5.message.subscribe.Mqtt5Subscription;
 import dev.propolis.client.ClientEvent.Kind;
 import dev.propolis.client.internal.credentials.Credentials;
 import dev.propolis.client.internal.credentials.TestCredentials;
@@ -80,7 +81,10 @@ class ReplayGuardTest {
   }
 
   private void subscribe(String text, Instant when) throws FormatException {
-    subscriptions.onSubscribing(text, TopicFilter.ofSubscription(text), when);
+    subscriptions.onSubscribing(
+        Mqtt5Subscription.builder().topicFilter(text).build(),
+        TopicFilter.ofSubscription(text),
+        when);
   }
 
   private void subscribe() throws FormatException {

@@ -10,15 +10,22 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The MQTT properties that belong to the application. */
+/**
+ * The MQTT properties that belong to the application.
+ *
+ * @param utf8Payload the Payload Format Indicator
+ */
 public record MessageProperties(
+    boolean utf8Payload,
     @Nullable String contentType,
     @Nullable String responseTopic,
     @Nullable Bytes correlationData,
     List<Map.Entry<String, String>> userProperties) {
-  public static final MessageProperties NONE = new MessageProperties(null, null, null, List.of());
+  public static final MessageProperties NONE =
+      new MessageProperties(false, null, null, null, List.of());
 
   // MQTT 5 section 2.2.2.2.
+  private static final int PAYLOAD_FORMAT = 0x01;
   private static final int CONTENT_TYPE = 0x03;
   private static final int RESPONSE_TOPIC = 0x08;
   private static final int CORRELATION_DATA = 0x09;
@@ -30,6 +37,9 @@ public record MessageProperties(
 
   byte[] encode() {
     WireWriter writer = new WireWriter();
+    if (utf8Payload) {
+      writer.u8(PAYLOAD_FORMAT).u8(1);
+    }
     if (contentType != null) {
       writer.u8(CONTENT_TYPE).text16(contentType);
     }
@@ -46,13 +56,16 @@ public record MessageProperties(
 
   static MessageProperties parse(byte[] encoded) throws FormatException {
     WireReader reader = new WireReader(encoded, "message properties");
+    boolean utf8Payload = false;
     String contentType = null;
     String responseTopic = null;
     Bytes correlationData = null;
     List<Map.Entry<String, String>> userProperties = new ArrayList<>();
     while (reader.remaining() > 0) {
       int id = reader.u8();
-      if (id == CONTENT_TYPE && contentType == null) {
+      if (id == PAYLOAD_FORMAT && !utf8Payload && reader.u8() == 1) {
+        utf8Payload = true;
+      } else if (id == CONTENT_TYPE && contentType == null) {
         contentType = reader.text16();
       } else if (id == RESPONSE_TOPIC && responseTopic == null) {
         responseTopic = Topics.check(reader.text16());
@@ -64,7 +77,8 @@ public record MessageProperties(
         throw reader.malformed("a property is unknown or repeated");
       }
     }
-    return new MessageProperties(contentType, responseTopic, correlationData, userProperties);
+    return new MessageProperties(
+        utf8Payload, contentType, responseTopic, correlationData, userProperties);
   }
 
   /** Properties can be as private as the payload, so this shows none of them. */

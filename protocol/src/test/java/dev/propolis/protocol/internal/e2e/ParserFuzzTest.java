@@ -151,7 +151,11 @@ class ParserFuzzTest {
     return withMutations(
         Content.of(
                 new MessageProperties(
-                    "text/plain", TOPIC, Bytes.copyOf(new byte[3]), List.of(Map.entry("a", "b"))),
+                    false,
+                    "text/plain",
+                    TOPIC,
+                    Bytes.copyOf(new byte[3]),
+                    List.of(Map.entry("a", "b"))),
                 new byte[5])
             .encode());
   }

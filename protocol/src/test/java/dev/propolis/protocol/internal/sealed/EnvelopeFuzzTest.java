@@ -36,7 +36,7 @@ class EnvelopeFuzzTest {
 
   private static Content content(int size) throws FormatException {
     return Content.of(
-        new MessageProperties("text/plain", TOPIC, null, List.of(Map.entry("a", "b"))),
+        new MessageProperties(false, "text/plain", TOPIC, null, List.of(Map.entry("a", "b"))),
         new byte[size]);
   }
 

@@ -108,7 +108,8 @@ class EnvelopeTest {
     assertThatThrownBy(
             () ->
                 Content.of(
-                    new MessageProperties("x".repeat(16_384), null, null, List.of()), new byte[0]))
+                    new MessageProperties(false, "x".repeat(16_384), null, null, List.of()),
+                    new byte[0]))
         .hasMessageContaining("at most 16384");
   }
 
@@ -142,7 +143,7 @@ class EnvelopeTest {
     SigningKey key = SigningKey.generate();
     assertThat(secret + " " + key)
         .doesNotContain(Base64Url.encode(secret.reveal()), Base64Url.encode(key.revealSeed()));
-    assertThat(new MessageProperties("private", null, null, List.of()).toString())
+    assertThat(new MessageProperties(false, "private", null, null, List.of()).toString())
         .doesNotContain("private");
     assertThat(Printable.of("a\nb\u001b")).doesNotContain("\n", "\u001b").startsWith("a\\");
   }

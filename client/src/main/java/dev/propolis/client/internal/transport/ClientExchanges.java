@@ -1,0 +1,44 @@
+package dev.propolis.client.internal.transport;
+
+import com.hivemq.client.mqtt.MqttGlobalPublishFilter;
+import com.hivemq.client.mqtt.mqtt5.Mqtt5AsyncClient;
+import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
+import com.hivemq.client.mqtt.mqtt5.message.subscribe.Mqtt5Subscribe;
+import com.hivemq.client.mqtt.mqtt5.message.subscribe.suback.Mqtt5SubAck;
+import com.hivemq.client.mqtt.mqtt5.message.unsubscribe.unsuback.Mqtt5UnsubAck;
+import dev.propolis.client.internal.support.MqttMessages;
+import io.reactivex.Flowable;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+
+/** Leaves the exchanges to the MQTT client, which carries them over reconnects. */
+record ClientExchanges(Mqtt5AsyncClient mqtt) implements Exchanges {
+
+  @Override
+  public void onConnected() {}
+
+  @Override
+  public CompletableFuture<?> publish(Mqtt5Publish packet) {
+    return MqttMessages.send(mqtt, packet);
+  }
+
+  @Override
+  public CompletableFuture<Mqtt5SubAck> subscribe(Mqtt5Subscribe packet) {
+    return mqtt.subscribe(packet);
+  }
+
+  @Override
+  public CompletableFuture<Mqtt5UnsubAck> unsubscribe(String filter) {
+    return mqtt.unsubscribeWith().topicFilter(filter).send();
+  }
+
+  @Override
+  public Runnable receive(Consumer<Mqtt5Publish> receiver, Consumer<Throwable> onReceiverFailed) {
+    // The MQTT client fails its flow only when the session ends for good, which the listener hears.
+    return mqtt.toRx()
+            .publishes(MqttGlobalPublishFilter.ALL, true)
+            .onErrorResumeNext(Flowable.empty())
+            .subscribe(receiver::accept, onReceiverFailed::accept)
+        ::dispose;
+  }
+}
