@@ -28,6 +28,7 @@
     <module>admin-api</module>
     <module>as-server</module>
     <module>client</module>
+    <module>proxy</module>
     <module>hivemq-extension</module>
     <module>tools/common</module>
     <module>tools/admin</module>
@@ -61,6 +62,9 @@
     <duckdb.version>2.0.0.1</duckdb.version>
     <hivemq.version>2025.5</hivemq.version>
     <kafka.version>4.4.0</kafka.version>
+    <!-- The version that the MQTT client brings. -->
+    <netty.version>4.1.140.Final</netty.version>
+    <prometheus.version>1.10.0</prometheus.version>
     <slf4j.version>2.0.20</slf4j.version>
     <spring-boot.version>4.2.0</spring-boot.version>
     <!-- The newest releases of these two that run on Java 17. -->
@@ -143,6 +147,11 @@
       <dependency>
         <groupId>dev.propolis</groupId>
         <artifactId>propolis-tools-kafka</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.propolis</groupId>
+        <artifactId>propolis-proxy</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -33,11 +33,11 @@
       <groupId>com.hivemq</groupId>
       <artifactId>hivemq-mqtt-client</artifactId>
     </dependency>
-    <!-- The version that the MQTT client brings; our TLS engine is handed to it through this API. -->
+    <!-- Our TLS engine is handed to it through this API. -->
     <dependency>
       <groupId>io.netty</groupId>
       <artifactId>netty-handler</artifactId>
-      <version>4.1.140.Final</version>
+      <version>${netty.version}</version>
     </dependency>
     <dependency>
       <groupId>org.bouncycastle</groupId>

@@ -48,6 +48,11 @@
     </dependency>
     <dependency>
       <groupId>dev.propolis</groupId>
+      <artifactId>propolis-proxy</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.propolis</groupId>
       <artifactId>propolis-stream-engine</artifactId>
       <scope>test</scope>
     </dependency>

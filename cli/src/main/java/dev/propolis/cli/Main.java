@@ -5,6 +5,7 @@ import dev.propolis.cli.internal.admin.TeeCommand;
 import dev.propolis.cli.internal.bridge.BridgeCommand;
 import dev.propolis.cli.internal.install.DoctorCommand;
 import dev.propolis.cli.internal.install.InitCommand;
+import dev.propolis.cli.internal.messaging.ProxyCommand;
 import dev.propolis.cli.internal.messaging.PubCommand;
 import dev.propolis.cli.internal.messaging.SubCommand;
 import dev.propolis.cli.internal.stack.DemoCommand;
@@ -32,6 +33,7 @@ import picocli.CommandLine.Option;
       TeeCommand.class,
       PubCommand.class,
       SubCommand.class,
+      ProxyCommand.class,
       StreamCommand.class,
       BridgeCommand.class
     })

@@ -40,6 +40,7 @@ class ArchitectureIT {
         STREAM_QUERY,
         STREAM_ENGINE),
     CLIENT("client", "client", PROTOCOL, STORAGE, TLS),
+    PROXY("proxy", "proxy", PROTOCOL, STORAGE, CLIENT),
     COMMON("tools/common", "tools.internal.common", PROTOCOL, STORAGE),
     ADMIN("tools/admin", "tools.internal.admin", PROTOCOL, TLS, ADMIN_API, COMMON),
     INSTALL(
@@ -97,7 +98,8 @@ class ArchitectureIT {
         STACK,
         STREAM,
         BRIDGE,
-        KAFKA);
+        KAFKA,
+        PROXY);
 
     private final String folder;
     private final String rootPackage;

@@ -23,6 +23,10 @@ public final class TokenBucket {
     this(burst, interval, () -> TimeUnit.MILLISECONDS.toNanos(clock.millis()));
   }
 
+  public boolean isEmpty() {
+    return Math.max(0, fullAtNanos - nanos.getAsLong()) + intervalNanos > burst * intervalNanos;
+  }
+
   public boolean take() {
     long now = nanos.getAsLong();
     long owed = Math.max(0, fullAtNanos - now) + intervalNanos;

@@ -27,6 +27,8 @@ public enum ObjectType {
   OFFER_PROOF('Z'),
   KEY_FILE('F', 2),
   MARKS_FILE('M'),
+  RELEASED_IDS('P'),
+  SESSION_EXPIRY('W'),
   KEPT_QUERY('J');
 
   final char letter;

@@ -1,0 +1,72 @@
+package dev.propolis.proxy.internal;
+
+import dev.propolis.client.internal.support.Failures;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.OptionalInt;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What {@code propolis proxy} is told.
+ *
+ * @param config a client's properties file
+ * @param login whether each device gives its own name and secret
+ * @param origins of the web pages that may connect
+ * @param data the folder for lasting sessions
+ * @param metricsPort on loopback
+ * @param provenance whether a protected message gets the User Properties that tell its origin
+ */
+public record ProxySettings(
+    Path config,
+    InetSocketAddress address,
+    boolean login,
+    @Nullable Tls tls,
+    List<String> origins,
+    Path data,
+    int maxPacketSize,
+    OptionalInt metricsPort,
+    boolean provenance) {
+
+  public static final int DEFAULT_MAX_PACKET_SIZE = 32 << 20;
+
+  private static final int SMALLEST_LIMIT = 1024;
+  private static final int LARGEST_MQTT_PACKET = 268_435_455;
+
+  /** The PEM files of the certificate that devices are shown. */
+  public record Tls(Path chain, Path key) {}
+
+  public ProxySettings {
+    if (!address.getAddress().isLoopbackAddress() && (tls == null || !login)) {
+      throw Failures.invalid(
+          "any address but loopback needs TLS and a login, or the network could read and send messages in a client's name");
+    }
+    if (maxPacketSize < SMALLEST_LIMIT || maxPacketSize > LARGEST_MQTT_PACKET) {
+      throw Failures.invalid(
+          "the packet size must be from "
+              + SMALLEST_LIMIT
+              + " to "
+              + LARGEST_MQTT_PACKET
+              + " bytes");
+    }
+  }
+
+  /** Returns the defaults: loopback, and the sessions' folder beside the file. */
+  public static ProxySettings of(Path config, int port, boolean login) {
+    return new ProxySettings(
+        config,
+        new InetSocketAddress(InetAddress.getLoopbackAddress(), port),
+        login,
+        null,
+        List.of(),
+        defaultData(config),
+        DEFAULT_MAX_PACKET_SIZE,
+        OptionalInt.empty(),
+        true);
+  }
+
+  public static Path defaultData(Path config) {
+    return config.resolveSibling(config.getFileName() + ".sessions");
+  }
+}

@@ -1,0 +1,163 @@
+package dev.propolis.proxy.internal.device;
+
+import dev.propolis.client.Message;
+import dev.propolis.client.Qos;
+import dev.propolis.client.ReceivedMessage;
+import dev.propolis.client.internal.incoming.Received;
+import dev.propolis.client.internal.support.SerialExecutor;
+import dev.propolis.protocol.internal.wire.Printable;
+import dev.propolis.proxy.internal.broker.Delivery;
+import dev.propolis.proxy.internal.status.Status;
+import io.netty.buffer.Unpooled;
+import io.netty.handler.codec.mqtt.MqttFixedHeader;
+import io.netty.handler.codec.mqtt.MqttMessageType;
+import io.netty.handler.codec.mqtt.MqttPublishMessage;
+import io.netty.handler.codec.mqtt.MqttPublishVariableHeader;
+import io.netty.handler.codec.mqtt.MqttQoS;
+import java.net.ProtocolException;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+
+/** The broker's messages on their way to a device. Each is acknowledged once the device has. */
+final class Deliveries {
+
+  private record Unacknowledged(Delivery delivery, CompletableFuture<Void> answered) {}
+
+  private final String clientId;
+  private final Connect connect;
+  private final Answers answers;
+  private final boolean provenance;
+  private final Status status;
+  private final Map<Integer, Unacknowledged> unacknowledged = new ConcurrentHashMap<>();
+  private final Set<Integer> releasing = ConcurrentHashMap.newKeySet();
+  private final Executor releases = new SerialExecutor();
+
+  /**
+   * Held while the device waits for a CONNACK or a SUBACK, which many expect before any message.
+   */
+  private final Lock turn = new ReentrantLock();
+
+  private volatile boolean closed;
+
+  Deliveries(String clientId, Connect connect, Answers answers, boolean provenance, Status status) {
+    this.clientId = clientId;
+    this.connect = connect;
+    this.answers = answers;
+    this.provenance = provenance;
+    this.status = status;
+  }
+
+  void holdDuring(Runnable request) {
+    turn.lock();
+    try {
+      request.run();
+    } finally {
+      turn.unlock();
+    }
+  }
+
+  /** The session's handler. */
+  void deliver(ReceivedMessage received) {
+    Delivery delivery = (Delivery) ((Received) received).packet();
+    Message message = received.message();
+    PacketProperties properties =
+        Messages.propertiesOf(received, delivery.header().subscriptionIds(), provenance);
+    if (!fits(message, properties)) {
+      // What we add must not cost a small device the message.
+      properties = Messages.propertiesOf(received, delivery.header().subscriptionIds(), false);
+    }
+    if (!fits(message, properties)) {
+      // MQTT 5 section 3.1.2.11.4.
+      status.onEvent(
+          clientId,
+          "too_large",
+          "a message on "
+              + Printable.of(message.topic())
+              + " is over the device's Maximum Packet Size, and is dropped");
+      return;
+    }
+    if (message.qos() != Qos.AT_MOST_ONCE) {
+      CompletableFuture<Void> answered = new CompletableFuture<>();
+      Unacknowledged earlier =
+          unacknowledged.put(delivery.header().packetId(), new Unacknowledged(delivery, answered));
+      received.acknowledgeAfter(answered);
+      if (earlier != null) {
+        earlier
+            .answered()
+            .completeExceptionally(new ProtocolException("a Packet Identifier is used twice"));
+      }
+      if (closed) {
+        close();
+      }
+    }
+    holdDuring(() -> {});
+    if (answers.isOpen()) {
+      status.onDelivery(received.protection());
+      answers.publish(
+          new MqttPublishMessage(
+              new MqttFixedHeader(
+                  MqttMessageType.PUBLISH,
+                  delivery.header().duplicate(),
+                  MqttQoS.valueOf(delivery.getQos().getCode()),
+                  message.retain(),
+                  0),
+              new MqttPublishVariableHeader(
+                  message.topic(), delivery.header().packetId(), properties.all()),
+              Unpooled.wrappedBuffer(message.payload())));
+    }
+  }
+
+  /** Takes the device's PUBACK or PUBREC. */
+  void onAcknowledged(int packetId, int reasonCode) {
+    Unacknowledged open = unacknowledged.remove(packetId);
+    if (open != null) {
+      open.delivery().answerWith(reasonCode);
+      open.answered().complete(null);
+    }
+  }
+
+  /**
+   * Passes the broker's PUBREL on, also for a message that was dropped: an earlier connection may
+   * have delivered it.
+   */
+  void onRelease(int packetId) {
+    if (releasing.add(packetId)) {
+      releases.execute(
+          () ->
+              holdDuring(
+                  () -> {
+                    if (answers.isOpen()) {
+                      answers.reply(MqttMessageType.PUBREL, packetId, 0, null);
+                    }
+                  }));
+    }
+  }
+
+  /** Takes the device's PUBCOMP, and returns whether the broker waits for it. */
+  boolean onComplete(int packetId) {
+    return releasing.remove(packetId);
+  }
+
+  /** Leaves with the broker what the device has not acknowledged. */
+  void close() {
+    closed = true;
+    unacknowledged.values().forEach(open -> open.answered().cancel(false));
+  }
+
+  private boolean fits(Message message, PacketProperties properties) {
+    if (connect.maxPacketSize == Long.MAX_VALUE) {
+      return true;
+    }
+    long remaining =
+        PacketProperties.sizeOf(message.topic())
+            + (message.qos() == Qos.AT_MOST_ONCE ? 0 : 2)
+            + properties.size()
+            + message.payloadSize();
+    return 1 + PacketProperties.sizeOfVariable(remaining) + remaining <= connect.maxPacketSize;
+  }
+}

@@ -1,0 +1,144 @@
+package dev.propolis.proxy.internal.device;
+
+import com.hivemq.client.mqtt.mqtt5.message.connect.connack.Mqtt5ConnAck;
+import dev.propolis.client.ClientEvent;
+import dev.propolis.client.PropolisException;
+import dev.propolis.client.internal.e2e.Mqtls;
+import dev.propolis.client.internal.e2e.PublisherKeys;
+import dev.propolis.client.internal.e2e.SubscriberKeys;
+import dev.propolis.client.internal.incoming.Handlers;
+import dev.propolis.client.internal.incoming.InboundQueue;
+import dev.propolis.client.internal.incoming.Inbox;
+import dev.propolis.client.internal.session.ConnectSettings;
+import dev.propolis.client.internal.session.Goodbye;
+import dev.propolis.client.internal.session.Session;
+import dev.propolis.client.internal.session.SessionSettings;
+import dev.propolis.client.internal.support.Events;
+import dev.propolis.client.internal.transport.Connection;
+import dev.propolis.client.internal.transport.Route;
+import dev.propolis.proxy.internal.broker.BrokerAdapter;
+import dev.propolis.proxy.internal.login.Logins;
+import dev.propolis.proxy.internal.status.Status;
+import dev.propolis.proxy.internal.store.SessionStore;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+
+/** What all local connections share, and which of them has each session. */
+public final class Devices {
+
+  // Padding adds under 4% to a large message, and the envelope a header and the properties.
+  private static final int ENVELOPE_OVERHEAD = 64 * 1024;
+  private static final int LARGEST_MQTT_PACKET = 268_435_460;
+  private static final long PAUSE_AT_BYTES = 128 * 1024;
+  private static final long SMALLEST_QUEUE_BYTES = 64L << 20;
+
+  final Logins logins;
+  final Status status;
+  final int maxPacketSize;
+  final boolean provenance;
+
+  private final Route route;
+  private final SessionStore store;
+  private final Map<String, Device> byClientId = new ConcurrentHashMap<>();
+
+  public Devices(
+      Route route,
+      Logins logins,
+      SessionStore store,
+      Status status,
+      int maxPacketSize,
+      boolean provenance) {
+    this.route = route;
+    this.logins = logins;
+    this.store = store;
+    this.status = status;
+    this.maxPacketSize = maxPacketSize;
+    this.provenance = provenance;
+  }
+
+  /** Ends every connection. The future completes once the broker has their last messages. */
+  public CompletableFuture<Void> disconnectAll() {
+    return CompletableFuture.allOf(
+        byClientId.values().stream()
+            .map(
+                device -> device.evict(new Refusal(Refusal.SHUTTING_DOWN, "the proxy is stopping")))
+            .toArray(CompletableFuture[]::new));
+  }
+
+  int maxEnvelopeSize() {
+    return (int)
+        Math.min(LARGEST_MQTT_PACKET, maxPacketSize + maxPacketSize / 16L + ENVELOPE_OVERHEAD);
+  }
+
+  /**
+   * Blocks until the session's earlier connection has ended. The broker would end that too, but
+   * without the messages that it has yet to pass on, and with the session's files in use twice.
+   */
+  void takeOver(String clientId, Device device) {
+    Device earlier = byClientId.put(clientId, device);
+    if (earlier != null) {
+      earlier
+          .evict(new Refusal(Refusal.TAKEN_OVER, "another connection has this Client Identifier"))
+          .join();
+    }
+  }
+
+  void onEnded(String clientId, Device device) {
+    byClientId.remove(clientId, device);
+  }
+
+  /** Blocks until the broker has accepted the session. */
+  Upstream connect(
+      Logins.Accepted login,
+      ConnectSettings settings,
+      Deliveries deliveries,
+      Consumer<PropolisException> onStopped)
+      throws IOException {
+    String clientId = login.clientId();
+    SessionStore.Folder folder = store.open(clientId, settings.sessionExpiry());
+    Session session = null;
+    try {
+      Connection connection =
+          new Connection(route, mqtt -> new BrokerAdapter(mqtt, deliveries::onRelease));
+      Duration maxAge = Inbox.Settings.usualMaxAge(settings.sessionExpiry());
+      session =
+          new Session(
+              new SessionSettings(
+                  settings,
+                  false,
+                  new Inbox.Settings(
+                      new Handlers(deliveries::deliver),
+                      !settings.sessionExpiry().isZero(),
+                      maxAge,
+                      folder.marksFile()),
+                  new InboundQueue.Limits(
+                      PAUSE_AT_BYTES, Math.max(SMALLEST_QUEUE_BYTES, 2L * maxPacketSize)),
+                  new Mqtls.Settings(
+                      new PublisherKeys(), new SubscriberKeys(maxAge, folder.keyFile()), null)),
+              login,
+              connection,
+              new Events(
+                  event -> {
+                    if (event.kind() == ClientEvent.Kind.STOPPED) {
+                      event.cause().ifPresent(onStopped);
+                    } else {
+                      status.onEvent(clientId, event);
+                    }
+                  }));
+      Mqtt5ConnAck connAck = session.connect().join();
+      folder.onConnected(settings.sessionExpiry(), connAck.isSessionPresent());
+      return new Upstream(
+          clientId, session, (BrokerAdapter) connection.exchanges(), connAck, folder);
+    } catch (IOException | RuntimeException e) {
+      if (session != null) {
+        session.disconnect(Goodbye.NORMAL).join();
+      }
+      folder.abandon();
+      throw e;
+    }
+  }
+}

@@ -1,0 +1,182 @@
+package dev.propolis.proxy.internal.login;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.Expiry;
+import dev.propolis.client.PropolisException;
+import dev.propolis.client.internal.credentials.Credentials;
+import dev.propolis.client.internal.credentials.TokenSource;
+import dev.propolis.client.internal.support.Failures;
+import dev.propolis.protocol.internal.crypto.Secret;
+import dev.propolis.protocol.internal.policy.Names;
+import dev.propolis.protocol.internal.wire.Bytes;
+import dev.propolis.protocol.internal.wire.FormatException;
+import dev.propolis.protocol.internal.wire.WireWriter;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Has the authorization server judge each login. While that is down, a login that it has accepted
+ * gets its last token again, so that a device can reconnect for as long as a connected one would
+ * stay.
+ */
+public final class Logins implements AutoCloseable {
+
+  private static final int REQUESTS_AT_ONCE = 16;
+
+  /** Where the tokens of a login come from. */
+  public interface Authority {
+    /** Throws {@link PropolisException} if it cannot even be asked. */
+    TokenSource tokensOf(Login login);
+  }
+
+  /** A login has failed too often to be tried now. */
+  public static final class TooManyFailures extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    TooManyFailures() {
+      super("there have been too many failed logins; try again later", null, false, false);
+    }
+  }
+
+  /** A login that has passed. Its first call for credentials gets those that have shown that. */
+  public final class Accepted implements TokenSource {
+    private final TokenSource server;
+    private final Bytes key;
+    private final String clientId;
+    private final AtomicReference<@Nullable Credentials> first;
+
+    private Accepted(TokenSource server, Bytes key, Credentials credentials, Login login) {
+      this.server = server;
+      this.key = key;
+      clientId = credentials.clientId(login.clientIdSuffix());
+      first = new AtomicReference<>(credentials);
+    }
+
+    /** Returns the Client Identifier at the broker. */
+    public String clientId() {
+      return clientId;
+    }
+
+    @Override
+    public Credentials fetch(@Nullable String cnonce) {
+      Credentials credentials = first.getAndSet(null);
+      return credentials != null ? credentials : fetchAndKeep(server, key, cnonce);
+    }
+  }
+
+  private final Authority authority;
+  private final boolean required;
+  private final FailedLogins failures;
+  private final Secret pepper = Secret.generate();
+  private final Cache<Bytes, Credentials> lastTokens =
+      Caffeine.newBuilder()
+          .maximumSize(10_000)
+          .expireAfter(
+              Expiry.<Bytes, Credentials>writing(
+                  (key, last) ->
+                      Duration.between(last.grant().issuedAt(), last.grant().expiresAt())))
+          .build();
+  private final ExecutorService requests =
+      Executors.newFixedThreadPool(
+          REQUESTS_AT_ONCE, new DefaultThreadFactory("propolis-login", true));
+
+  /** Unless a login is {@code required}, what a device says of itself is ignored. */
+  public Logins(Authority authority, boolean required, LongSupplier nanos) {
+    this.authority = authority;
+    this.required = required;
+    failures = new FailedLogins(nanos);
+  }
+
+  /** Nothing is asked for a device that has stopped {@code waiting} when its turn comes. */
+  public CompletableFuture<Accepted> check(Login login, BooleanSupplier waiting) {
+    return CompletableFuture.supplyAsync(
+        () -> {
+          if (!waiting.getAsBoolean()) {
+            throw Failures.notConnected("the device has gone");
+          }
+          return check(
+              required
+                  ? login
+                  : new Login(login.from(), "", "", login.clientIdSuffix(), login.sessionExpiry()));
+        },
+        requests);
+  }
+
+  @Override
+  public void close() {
+    requests.shutdown();
+  }
+
+  private Accepted check(Login login) {
+    String name = requireNonNullElse(login.name(), "");
+    if (required && !isName(name)) {
+      throw new PropolisException(
+          PropolisException.Kind.TOKEN_REFUSED, "the User Name is not the name of a client", null);
+    }
+    Bytes key = keyOf(name, login);
+    Credentials last = lastTokens.getIfPresent(key);
+    if (required && last == null && failures.areTooMany(login.from(), name)) {
+      throw new TooManyFailures();
+    }
+    TokenSource server = authority.tokensOf(login);
+    try {
+      return new Accepted(server, key, fetchAndKeep(server, key, null), login);
+    } catch (PropolisException e) {
+      if (e.kind() == PropolisException.Kind.SERVER_UNAVAILABLE && last != null && last.isLive()) {
+        return new Accepted(server, key, last, login);
+      }
+      if (e.kind() == PropolisException.Kind.TOKEN_REFUSED) {
+        failures.add(login.from(), name);
+      }
+      throw e;
+    }
+  }
+
+  private Credentials fetchAndKeep(TokenSource server, Bytes key, @Nullable String cnonce) {
+    try {
+      Credentials credentials = server.fetch(cnonce);
+      lastTokens.put(key, credentials);
+      return credentials;
+    } catch (PropolisException e) {
+      if (e.kind() == PropolisException.Kind.TOKEN_REFUSED) {
+        lastTokens.invalidate(key);
+      }
+      throw e;
+    }
+  }
+
+  /**
+   * Keyed, so that the time of a lookup says nothing of a secret. Only a lasting session's token is
+   * its own.
+   */
+  private Bytes keyOf(String name, Login login) {
+    return Bytes.copyOf(
+        pepper.hmacSha256(
+            new WireWriter()
+                .text16(name)
+                .bytes32(login.secret().getBytes(UTF_8))
+                .text16(login.sessionExpiry().isZero() ? "" : login.clientIdSuffix())
+                .u64(login.sessionExpiry().toSeconds())
+                .toByteArray()));
+  }
+
+  private static boolean isName(String text) {
+    try {
+      Names.check(text);
+      return true;
+    } catch (FormatException e) {
+      return false;
+    }
+  }
+}
