@@ -199,6 +199,17 @@ final class LocalDevice implements AutoCloseable {
     expectClose();
   }
 
+  /** Returns all bytes up to the end of the connection. */
+  byte[] rest() throws IOException {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try {
+      socket.getInputStream().transferTo(bytes);
+    } catch (SocketException reset) {
+      // That is an end too.
+    }
+    return bytes.toByteArray();
+  }
+
   void expectClose() throws IOException {
     assertThat(read()).isNull();
   }

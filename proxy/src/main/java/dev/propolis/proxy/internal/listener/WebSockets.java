@@ -30,7 +30,7 @@ import java.util.stream.Stream;
     "FutureReturnValueIgnored") // A failed write closes the channel, which we hear of.
 final class WebSockets {
 
-  private static final int MAX_REQUEST_BODY = 0;
+  private static final int MAX_REQUEST_BODY = 1024;
 
   private WebSockets() {}
 
