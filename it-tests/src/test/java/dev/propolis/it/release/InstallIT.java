@@ -96,6 +96,15 @@ class InstallIT {
     assertThat(token).hasContent(before);
   }
 
+  @Test
+  void kafkaBridgeFindsItsJars() throws Exception {
+    Files.writeString(work.resolve("kafka.properties"), "security.protocol=SSL");
+
+    assertThat(
+            run("propolis bridge kafka --kafka kafka.properties --config edge -t a 2>&1 || true"))
+        .contains("has no bootstrap.servers");
+  }
+
   private static void chooseSettings() throws IOException {
     InetAddress loopback = InetAddress.getLoopbackAddress();
     try (ServerSocket server = new ServerSocket(0, 1, loopback);
