@@ -26,8 +26,10 @@ import dev.propolis.tls.internal.pem.PemTrust;
 import io.netty.handler.codec.mqtt.MqttConnectReturnCode;
 import io.netty.handler.codec.mqtt.MqttMessage;
 import io.netty.handler.codec.mqtt.MqttMessageBuilders;
+import io.netty.handler.codec.mqtt.MqttMessageType;
 import io.netty.handler.codec.mqtt.MqttProperties;
 import io.netty.handler.codec.mqtt.MqttProperties.MqttPropertyType;
+import io.netty.handler.codec.mqtt.MqttReasonCodeAndPropertiesVariableHeader;
 import io.netty.handler.codec.mqtt.MqttVersion;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -91,6 +93,7 @@ class ProxyGuardsIT {
           .isEqualTo(0x86);
       assertThat(codeOf(proxy, login(pump, "").password(new byte[0]))).isEqualTo(0x86);
       assertThat(codeOf(proxy, login(other, "").username(pump.name()))).isEqualTo(0x86);
+      assertThat(codeOf(proxy, login(pump, "").username("guessed"))).isEqualTo(0x86);
       assertThat(
               codeOf(
                   proxy,
@@ -285,6 +288,39 @@ class ProxyGuardsIT {
           assertThat(got.next().isWill()).isTrue();
         }
       }
+    }
+  }
+
+  @Test
+  void deviceMayHaveAsManyMessagesUnacknowledgedAsItIsToldAndNoMore() throws Exception {
+    try (Proxy proxy = start(pump.config(), true, null, List.of(), OptionalInt.empty());
+        LocalDevice device = new LocalDevice(proxy.port())) {
+      int most =
+          (Integer)
+              device
+                  .connect(login(pump, ""))
+                  .properties()
+                  .getProperty(MqttPropertyType.RECEIVE_MAXIMUM.value())
+                  .value();
+
+      device.send(
+          IntStream.rangeClosed(1, most)
+              .mapToObj(id -> message("sealed/guarded/many", "", 1, id, false))
+              .toArray(MqttMessage[]::new));
+      for (int id = 1; id <= most; id++) {
+        device.expectReply(MqttMessageType.PUBACK, id);
+      }
+      device.send(
+          IntStream.rangeClosed(1, most + 1)
+              .mapToObj(id -> message("sealed/guarded/many", "", 2, id, false))
+              .toArray(MqttMessage[]::new));
+
+      MqttMessage answer = device.read();
+      while (answer.fixedHeader().messageType() == MqttMessageType.PUBREC) {
+        answer = device.read();
+      }
+      assertThat(((MqttReasonCodeAndPropertiesVariableHeader) answer.variableHeader()).reasonCode())
+          .isEqualTo((byte) 0x93);
     }
   }
 

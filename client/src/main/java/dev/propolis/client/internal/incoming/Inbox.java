@@ -45,9 +45,7 @@ public final class Inbox {
   private final EarlyRecords early;
   private final Inspector inspector;
 
-  /**
-   * @param lasting whether the broker keeps what we do not acknowledge
-   */
+  /** A session is {@code lasting} if the broker keeps what we do not acknowledge. */
   public record Settings(
       Handlers handlers, boolean lasting, Duration maxMessageAge, @Nullable Path marksFile) {
 

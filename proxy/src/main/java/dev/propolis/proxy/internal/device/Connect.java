@@ -129,7 +129,7 @@ final class Connect {
     Mqtt5ConnAckRestrictions limits = connAck.getRestrictions();
     PacketProperties answer =
         new PacketProperties()
-            .add(MqttPropertyType.RECEIVE_MAXIMUM, limits.getReceiveMaximum())
+            .add(MqttPropertyType.RECEIVE_MAXIMUM, Publishes.RECEIVE_MAXIMUM)
             .add(
                 MqttPropertyType.MAXIMUM_PACKET_SIZE,
                 Math.min(largestPacket, limits.getMaximumPacketSize()))

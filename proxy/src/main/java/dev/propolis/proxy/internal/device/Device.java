@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 import dev.propolis.client.PropolisException;
 import dev.propolis.client.internal.session.ConnectSettings;
 import dev.propolis.client.internal.session.Goodbye;
-import dev.propolis.client.internal.session.Session;
 import dev.propolis.client.internal.support.Failures;
 import dev.propolis.client.internal.support.SerialExecutor;
 import dev.propolis.client.internal.support.Threads;
@@ -43,6 +42,7 @@ import org.jspecify.annotations.Nullable;
 final class Device {
 
   private static final Duration TIME_TO_DRAIN = Duration.ofSeconds(30);
+  private static final Goodbye WITH_WILL = new Goodbye(true, null);
 
   /** The parts that exist once the broker has accepted the session. */
   private record Connected(
@@ -175,7 +175,7 @@ final class Device {
   }
 
   void onClosed() {
-    leave(new Goodbye(true, null));
+    leave(WITH_WILL);
   }
 
   private void open(Logins.Accepted login, ConnectSettings settings) {
@@ -342,25 +342,37 @@ final class Device {
   /** Says goodbye to the broker, behind all that the device has sent. */
   private void leave(Goodbye goodbye) {
     onceConnected(
-        parts ->
-            acknowledgements.execute(
-                () ->
-                    requests.execute(
-                        () -> disconnect(parts, broken ? new Goodbye(true, null) : goodbye))));
+        parts -> {
+          // The time runs from now, since a request can hang for as long as the broker leaves it
+          // unanswered.
+          CompletableFuture<Void> drained =
+              new CompletableFuture<Void>()
+                  .completeOnTimeout(null, TIME_TO_DRAIN.toMillis(), TimeUnit.MILLISECONDS);
+          CompletableFuture<Void> disconnected =
+              drained.thenComposeAsync(
+                  done -> parts.upstream().session().disconnect(unlessBroken(goodbye)),
+                  Threads.POOL);
+          acknowledgements.execute(
+              () ->
+                  requests.execute(
+                      () -> {
+                        parts.publishes().drain();
+                        drained.complete(null);
+                        var unused =
+                            disconnected.whenCompleteAsync(
+                                (done, failure) -> onDisconnected(parts, unlessBroken(goodbye)),
+                                requests);
+                      }));
+        });
     leaving = true;
   }
 
-  private void disconnect(Connected parts, Goodbye goodbye) {
-    Session session = parts.upstream().session();
-    CompletableFuture<Void> drained = new CompletableFuture<>();
-    CompletableFuture<Void> disconnected =
-        drained
-            .completeOnTimeout(null, TIME_TO_DRAIN.toMillis(), TimeUnit.MILLISECONDS)
-            .thenComposeAsync(done -> session.disconnect(goodbye), Threads.POOL);
+  private Goodbye unlessBroken(Goodbye goodbye) {
+    return broken ? WITH_WILL : goodbye;
+  }
+
+  private void onDisconnected(Connected parts, Goodbye goodbye) {
     try {
-      parts.publishes().drain();
-      drained.complete(null);
-      disconnected.join();
       parts.deliveries().close();
       parts
           .upstream()

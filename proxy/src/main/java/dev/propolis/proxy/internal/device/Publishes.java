@@ -35,6 +35,12 @@ final class Publishes {
 
   static final int TOPIC_ALIASES = 32;
 
+  /**
+   * More than a broker's usual ten, which some clients ignore and get away with where answers are
+   * quicker.
+   */
+  static final int RECEIVE_MAXIMUM = 128;
+
   private static final int MAX_UNANSWERED = 1024;
 
   /** A PUBLISH whose bytes have been copied out of the network's buffer. */
@@ -52,7 +58,7 @@ final class Publishes {
   private final Upstream upstream;
   private final Answers answers;
   private final boolean mqtt5;
-  private final int receiveMaximum;
+
   private final BooleanSupplier notReading;
   private final Consumer<Throwable> onFailure;
   private final Status status;
@@ -85,17 +91,16 @@ final class Publishes {
     this.notReading = notReading;
     this.onFailure = onFailure;
     this.status = status;
-    receiveMaximum = upstream.connAck().getRestrictions().getReceiveMaximum();
   }
 
   /** Counts a PUBLISH as it is read. Returns false for a repeat of one that is still on its way. */
   boolean admit(Packet packet) {
     int id = packet.header().packetId();
     if (packet.qos() == 0 || inFlight.add(id)) {
-      if (mqtt5 && inFlight.size() > receiveMaximum) {
+      if (mqtt5 && inFlight.size() > RECEIVE_MAXIMUM) {
         throw new Refusal(
             Refusal.RECEIVE_MAXIMUM_EXCEEDED,
-            "more than " + receiveMaximum + " messages are unacknowledged");
+            "more than " + RECEIVE_MAXIMUM + " messages are unacknowledged");
       }
       return true;
     }
@@ -232,7 +237,9 @@ final class Publishes {
     }
     try {
       upstream.releasedIds().addAll(unreleased);
-      unreleased.forEach(upstream.broker()::release);
+      for (int id : unreleased) {
+        var unused = upstream.broker().release(id);
+      }
       unreleased.clear();
     } catch (IOException e) {
       onFailure.accept(e);

@@ -138,6 +138,14 @@ public final class Logins implements AutoCloseable {
       }
       if (e.kind() == PropolisException.Kind.TOKEN_REFUSED) {
         failures.add(login.from(), name);
+        // The message goes into the log, and a User Name that is refused can be a secret in the
+        // wrong field.
+        throw required
+            ? Failures.reworded(
+                e,
+                e.kind(),
+                String.valueOf(e.getMessage()).replace("refuses " + name, "refuses a login"))
+            : e;
       }
       throw e;
     }

@@ -6,7 +6,6 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class PacketIdsTest {
@@ -21,7 +20,9 @@ class PacketIdsTest {
   }
 
   private void publish(int... all) {
-    IntStream.of(all).forEach(this::publish);
+    for (int id : all) {
+      var unused = publish(id);
+    }
   }
 
   @Test
