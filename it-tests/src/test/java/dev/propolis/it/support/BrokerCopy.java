@@ -47,10 +47,13 @@ import javax.net.ssl.SSLContext;
 public final class BrokerCopy implements AutoCloseable {
   private static final String LISTENER =
       "<tls-tcp-listener><name>%s</name><port>%d</port><bind-address>127.0.0.1</bind-address><tls>%s<handshake-timeout>120000</handshake-timeout></tls></tls-tcp-listener>";
+  private static final String WEB_SOCKET_LISTENER =
+      "<tls-websocket-listener><name>web</name><port>%d</port><bind-address>127.0.0.1</bind-address><path>/mqtt</path><subprotocols><subprotocol>mqtt</subprotocol></subprotocols><tls>%s%s<client-authentication-mode>OPTIONAL</client-authentication-mode><handshake-timeout>120000</handshake-timeout></tls></tls-websocket-listener>";
 
   public final Path extension;
   public final int port = freePort();
   public final int secondPort = freePort();
+  public final int webSocketPort = freePort();
   public final Map<String, String> environment = new HashMap<>();
 
   private final TestStack stack;
@@ -118,6 +121,22 @@ public final class BrokerCopy implements AutoCloseable {
     return configure(
         "</broker>",
         "</broker><listeners><listener name='second' tokenless='" + tokenless + "'/></listeners>");
+  }
+
+  /**
+   * Adds the listener {@code web} at {@code wss://127.0.0.1:webSocketPort/mqtt}. Like the stack's
+   * listener for stock clients, it takes the certificates of the stack's device CA.
+   */
+  public BrokerCopy webSocketListener() throws IOException {
+    String stock = Files.readString(stack.dir.resolve("broker/conf/config.xml"));
+    Files.copy(stack.dir.resolve("broker/conf/devices.jks"), home.resolve("conf/devices.jks"));
+    String listener =
+        WEB_SOCKET_LISTENER.formatted(
+            webSocketPort, element(stock, "keystore"), element(stock, "truststore"));
+    Path file = home.resolve("conf/config.xml");
+    Files.writeString(
+        file, Files.readString(file).replace("</listeners>", listener + "</listeners>"));
+    return this;
   }
 
   /** Points the extension at a port where no authorization server runs. */
