@@ -111,7 +111,7 @@
       </dependency>
       <dependency>
         <groupId>dev.propolis</groupId>
-        <artifactId>propolis-client</artifactId>
+        <artifactId>propolis-client-core</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -390,6 +390,7 @@
     <profile>
       <id>release</id>
       <modules>
+        <module>client/library</module>
         <module>release</module>
       </modules>
       <build>

@@ -8,13 +8,9 @@
     <version>0.1.0-SNAPSHOT</version>
   </parent>
 
-  <artifactId>propolis-client</artifactId>
-  <name>Propolis client</name>
-  <description>The client library</description>
-
-  <properties>
-    <release.skip-inventory>false</release.skip-inventory>
-  </properties>
+  <artifactId>propolis-client-core</artifactId>
+  <name>Propolis client core</name>
+  <description>The client's code. Applications get it inside propolis-client</description>
 
   <dependencies>
     <dependency>
@@ -38,6 +34,18 @@
       <groupId>io.netty</groupId>
       <artifactId>netty-handler</artifactId>
       <version>${netty.version}</version>
+    </dependency>
+    <!-- The MQTT client needs these two for WebSocket and for proxies, and does not bring them. -->
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-codec-http</artifactId>
+      <version>${netty.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-handler-proxy</artifactId>
+      <version>${netty.version}</version>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>org.bouncycastle</groupId>

@@ -43,7 +43,7 @@
     </dependency>
     <dependency>
       <groupId>dev.propolis</groupId>
-      <artifactId>propolis-client</artifactId>
+      <artifactId>propolis-client-core</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -15,7 +15,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.propolis</groupId>
-      <artifactId>propolis-client</artifactId>
+      <artifactId>propolis-client-core</artifactId>
     </dependency>
     <dependency>
       <groupId>io.netty</groupId>

@@ -14,7 +14,20 @@
   <description>Gathers the artifacts that users get</description>
 
   <dependencies>
-    <!-- Orders the build: the command depends on everything else that is released. -->
+    <!-- These two order the build: between them they depend on everything that is released. -->
+    <dependency>
+      <groupId>dev.propolis</groupId>
+      <artifactId>propolis-client</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <groupId>dev.propolis</groupId>
       <artifactId>propolis-cli</artifactId>

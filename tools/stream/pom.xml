@@ -20,7 +20,7 @@
     </dependency>
     <dependency>
       <groupId>dev.propolis</groupId>
-      <artifactId>propolis-client</artifactId>
+      <artifactId>propolis-client-core</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.propolis</groupId>

@@ -53,6 +53,20 @@ class ArtifactsIT {
   }
 
   @Test
+  void clientHasABouncyCastleOfItsOwnAndLeavesTheApplicationsAlone() throws IOException {
+    Path client = Release.find(Release.folder().resolve("maven/dev/propolis/propolis-client"), "*");
+
+    assertThat(entries(client, "propolis-client-" + client.getFileName() + ".jar"))
+        .contains("dev/propolis/internal/bouncycastle/tls/TlsProtocol.class", "META-INF/LICENSE.md")
+        .filteredOn(name -> name.endsWith(".class"))
+        .allMatch(name -> name.startsWith("dev/propolis/"));
+    assertThat(Release.find(client, "*.pom"))
+        .content()
+        .contains("hivemq-mqtt-client")
+        .doesNotContain("jdk18on</artifactId>");
+  }
+
+  @Test
   void clientHasSourcesAndJavadocOfItsPublicApi() throws IOException {
     Path client = Release.find(Release.folder().resolve("maven/dev/propolis/propolis-client"), "*");
     assertThat(entries(client, "*-sources.jar"))
@@ -67,7 +81,8 @@ class ArtifactsIT {
     "extension, caffeine, hivemq-community-edition-embedded",
     "as-server, spring-boot, junit-jupiter",
     "cli, picocli, spring-boot",
-    "client, hivemq-mqtt-client, propolis-jni-tee"
+    "client, hivemq-mqtt-client, propolis-jni-tee",
+    "client, bcprov-jdk18on, bcpkix-jdk18on"
   })
   void sbomListsWhatTheArtifactHolds(String artifact, String present, String absent)
       throws Exception {

@@ -73,18 +73,18 @@ class InstallIT {
       follow("Read the TEE's key", "Enrol the TEE", "Add topics and clients");
       assertThatTheDoctorFindsOnlyTheTrial();
       buildExample();
-      exchangeMessages();
+      exchangeMessages(page.script("Run the example"));
     }
   }
 
   @Test
-  void installationSurvivesARestartOnJava25() throws Exception {
+  void installationSurvivesARestartOnJava25AndTheLibraryAnOlderBouncyCastle() throws Exception {
     useJava(Program.jdk25());
     assertThat(run("java --version")).containsPattern("^\\S+ 25");
     try (Servers servers = new Servers()) {
       servers.startServer();
       servers.startBroker();
-      exchangeMessages();
+      exchangeMessages(besideAnOlderBouncyCastle(page.script("Run the example")));
     }
   }
 
@@ -161,7 +161,15 @@ class InstallIT {
             + page.script("Build the example").replace("mvn", "mvn -B -s settings.xml"));
   }
 
-  private static void exchangeMessages() throws Exception {
+  /** Puts the one that the stock broker comes with first on the class path. */
+  private static String besideAnOlderBouncyCastle(String command) throws IOException {
+    Path older =
+        Release.find(Program.ROOT.resolve("cli/target/dist/broker"), "bcprov-*-1.78.1.jar");
+    assertThat(command).contains("-cp '");
+    return command.replace("-cp '", "-cp '" + older + ":");
+  }
+
+  private static void exchangeMessages(String runExample) throws Exception {
     try (Program subscriber = shell("exec " + page.script("Subscribe"))) {
       subscriber.awaitOutput("subscribed to");
       follow("Publish");
@@ -171,7 +179,7 @@ class InstallIT {
               "ward/bed1/ecg some ecg",
               "ward/bed1/notes some notes");
     }
-    assertThat(follow("Run the example").lines())
+    assertThat(run(runExample).lines())
         .containsExactly(
             "ward/bed1/status PLAIN some status",
             "ward/bed1/ecg SEALED some ecg",
