@@ -19,10 +19,12 @@ import dev.propolis.client.internal.incoming.Inbox;
 import dev.propolis.client.internal.server.ServerTrust;
 import dev.propolis.client.internal.session.ConnectSettings;
 import dev.propolis.client.internal.session.Goodbye;
+import dev.propolis.client.internal.session.ReconnectSettings;
 import dev.propolis.client.internal.session.Session;
 import dev.propolis.client.internal.session.SessionSettings;
 import dev.propolis.client.internal.support.Events;
 import dev.propolis.client.internal.transport.Connection;
+import dev.propolis.client.internal.transport.Network;
 import dev.propolis.client.internal.transport.Route;
 import dev.propolis.it.ace.PasswordExtension;
 import dev.propolis.it.e2e.Pki;
@@ -155,7 +157,7 @@ class MqtlsBench {
     credentials = standalone.authority(Duration.ZERO).fetch(null);
     route =
         new Route(
-            InetSocketAddress.createUnresolved("127.0.0.1", broker.secondPort),
+            Network.direct(InetSocketAddress.createUnresolved("127.0.0.1", broker.secondPort)),
             ServerTrust.of(stack.trust()),
             List.of(),
             List.of(),
@@ -212,7 +214,7 @@ class MqtlsBench {
                     1 << 20,
                     Optional::empty,
                     List.of()),
-                false,
+                ReconnectSettings.NEVER,
                 new Inbox.Settings(new Handlers(null), false, HOUR, null),
                 InboundQueue.Limits.DEFAULT,
                 new Mqtls.Settings(arm.keys().get(), new SubscriberKeys(HOUR, null), announced)),

@@ -38,7 +38,7 @@ public final class ClientEvent {
     QUEUE_OVERFLOW,
     /** The token could not be renewed. The client keeps trying. */
     RENEWAL_FAILED,
-    /** The connection ended, or an attempt to restore it failed. The client keeps trying. */
+    /** The connection ended, or an attempt to connect failed. The client keeps trying. */
     CONNECTION_LOST,
     /** The connection is back. */
     RECONNECTED,

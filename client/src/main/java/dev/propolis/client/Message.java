@@ -71,6 +71,7 @@ public final class Message {
 
   /**
    * Whether the broker is to retain it, or on arrival, whether it is the broker's retained copy.
+   * With {@link Subscription#retainAsPublished}, a live message can have it too.
    */
   public boolean retain() {
     return retain;

@@ -1,6 +1,5 @@
 package dev.propolis.client;
 
-import com.hivemq.client.mqtt.mqtt5.message.subscribe.Mqtt5Subscription;
 import dev.propolis.client.internal.server.QueryDescription;
 import dev.propolis.client.internal.session.Goodbye;
 import dev.propolis.client.internal.session.Session;
@@ -8,10 +7,12 @@ import dev.propolis.client.internal.session.Sessions;
 import dev.propolis.client.internal.support.Failures;
 import dev.propolis.client.internal.support.MqttMessages;
 import dev.propolis.client.stream.DeployedQuery;
-import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.tls.Exporter;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The asynchronous form of {@link PropolisClient}. Its futures fail with {@link PropolisException},
@@ -30,8 +31,9 @@ public final class PropolisAsyncClient {
 
   /**
    * Gets a token and connects, having found the authorization server and registered there if its
-   * properties file asks for that. A first attempt that fails is not repeated. From then on the
-   * client renews its token and, unless told otherwise, reconnects by itself.
+   * properties file asks for that. It tries each of the broker's addresses once, and goes on only
+   * with {@link ReconnectBuilder#retryFirstConnect}. From then on the client renews its token and,
+   * unless told otherwise, reconnects by itself.
    */
   public CompletableFuture<Void> connect() {
     return withoutResult(session.connect());
@@ -56,12 +58,27 @@ public final class PropolisAsyncClient {
   public CompletableFuture<Void> subscribe(
       String filter, Qos qos, Consumer<ReceivedMessage> handler) {
     try {
-      Failures.checked("the filter", () -> TopicFilter.ofSubscription(filter));
       return withoutResult(
-          session.subscribe(
-              Mqtt5Subscription.builder().topicFilter(filter).qos(MqttMessages.toMqtt(qos)).build(),
-              handler));
-    } catch (PropolisException | IllegalArgumentException e) {
+          subscribe(List.of(Subscription.builder(filter).qos(qos).build()), handler));
+    } catch (PropolisException e) {
+      return CompletableFuture.failedFuture(e);
+    }
+  }
+
+  /**
+   * Makes several subscriptions with one handler, as {@link #subscribe(String, Qos, Consumer)}
+   * makes one. If a filter has been subscribed to before, its new options replace the old ones.
+   *
+   * @return the QoS that the broker has granted to each, in their order. If it refuses one, the
+   *     future fails, and those that it has granted stay.
+   */
+  public CompletableFuture<List<Qos>> subscribe(
+      List<Subscription> subscriptions, Consumer<ReceivedMessage> handler) {
+    try {
+      return map(
+          session.subscribe(subscriptions.stream().map(MqttMessages::toMqtt).toList(), handler),
+          answers -> answers.stream().map(MqttMessages::grantedQos).toList());
+    } catch (IllegalArgumentException e) {
       return CompletableFuture.failedFuture(Failures.translate(e));
     }
   }
@@ -105,14 +122,40 @@ public final class PropolisAsyncClient {
     return session.disconnect(Goodbye.NORMAL);
   }
 
-  /** Unlike {@code thenAccept}, this does not wrap the failure. */
+  /**
+   * Disconnects for good, and has the broker publish the Will. In MQTT 3.1.1 that takes closing the
+   * connection without a DISCONNECT.
+   */
+  public CompletableFuture<Void> disconnectWithWill() {
+    return session.disconnect(new Goodbye(true, null));
+  }
+
+  /** Returns where the client is in its life. That can have changed by the time it returns. */
+  public ClientState state() {
+    return session.state();
+  }
+
+  /**
+   * Whether the broker had kept the session when the client last connected, by the broker's word.
+   * It is false before the first connection.
+   */
+  public boolean sessionPresent() {
+    return session.sessionPresent();
+  }
+
   private static CompletableFuture<Void> withoutResult(CompletableFuture<?> call) {
-    CompletableFuture<Void> done = new CompletableFuture<>();
+    return map(call, result -> null);
+  }
+
+  /** Unlike {@code thenApply}, this does not wrap the failure. */
+  private static <T, R> CompletableFuture<R> map(
+      CompletableFuture<T> call, Function<T, @Nullable R> mapping) {
+    CompletableFuture<R> done = new CompletableFuture<>();
     var unused =
         call.whenComplete(
             (result, failure) -> {
               if (failure == null) {
-                done.complete(null);
+                done.complete(mapping.apply(result));
               } else {
                 done.completeExceptionally(failure);
               }

@@ -7,6 +7,7 @@ import dev.propolis.client.internal.support.Failures;
 import dev.propolis.client.stream.DeployedQuery;
 import dev.propolis.tls.Exporter;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.function.Consumer;
@@ -56,9 +57,14 @@ public final class PropolisClient implements AutoCloseable {
     await(async.publish(message));
   }
 
-  /** See {@link PropolisAsyncClient#subscribe}. */
+  /** See {@link PropolisAsyncClient#subscribe(String, Qos, Consumer)}. */
   public void subscribe(String filter, Qos qos, Consumer<ReceivedMessage> handler) {
     await(async.subscribe(filter, qos, handler));
+  }
+
+  /** See {@link PropolisAsyncClient#subscribe(List, Consumer)}. */
+  public List<Qos> subscribe(List<Subscription> subscriptions, Consumer<ReceivedMessage> handler) {
+    return await(async.subscribe(subscriptions, handler));
   }
 
   /** See {@link PropolisAsyncClient#unsubscribe}. */
@@ -79,6 +85,21 @@ public final class PropolisClient implements AutoCloseable {
   /** See {@link PropolisAsyncClient#describeQuery}. */
   public DeployedQuery describeQuery(String name, long afterVersion) {
     return await(async.describeQuery(name, afterVersion));
+  }
+
+  /** See {@link PropolisAsyncClient#state}. */
+  public ClientState state() {
+    return async.state();
+  }
+
+  /** See {@link PropolisAsyncClient#sessionPresent}. */
+  public boolean sessionPresent() {
+    return async.sessionPresent();
+  }
+
+  /** See {@link PropolisAsyncClient#disconnectWithWill}. */
+  public void disconnectWithWill() {
+    await(async.disconnectWithWill());
   }
 
   /** Returns this client's asynchronous form. */

@@ -1,61 +1,27 @@
 package dev.propolis.client;
 
-import static java.util.Objects.requireNonNullElse;
-
-import dev.propolis.client.internal.bootstrap.Access;
 import dev.propolis.client.internal.bootstrap.PemIdentity;
 import dev.propolis.client.internal.bootstrap.Profile;
-import dev.propolis.client.internal.bootstrap.PropertiesFile;
-import dev.propolis.client.internal.credentials.TokenSource;
-import dev.propolis.client.internal.e2e.Mqtls;
-import dev.propolis.client.internal.e2e.PublisherKeys;
-import dev.propolis.client.internal.e2e.SubscriberKeys;
-import dev.propolis.client.internal.incoming.Handlers;
-import dev.propolis.client.internal.incoming.InboundQueue;
-import dev.propolis.client.internal.incoming.Inbox;
-import dev.propolis.client.internal.session.ConnectSettings;
-import dev.propolis.client.internal.session.Session;
-import dev.propolis.client.internal.session.SessionSettings;
-import dev.propolis.client.internal.support.Events;
 import dev.propolis.client.internal.support.Failures;
-import dev.propolis.client.internal.transport.Connection;
-import dev.propolis.protocol.internal.crypto.Entropy;
 import dev.propolis.protocol.internal.policy.Names;
 import dev.propolis.protocol.internal.policy.TopicFilter;
-import dev.propolis.protocol.internal.wire.Base64Url;
 import dev.propolis.tls.Exporter;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.List;
-import java.util.Optional;
-import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Builds a client. It needs a broker, and either an authorization server with credentials or, for
  * e2e topics without one, a {@link #certificate}. A properties file can give any of these.
  */
 public final class PropolisClientBuilder {
-  private static final int LARGEST_MQTT_PACKET = 268_435_460;
   private static final int LONGEST_KEEP_ALIVE_SECONDS = 65_535;
 
   private final Profile profile;
-  private @Nullable String clientIdSuffix;
-  private Duration sessionExpiry = Duration.ZERO;
-  private boolean cleanStart;
-  private Duration keepAlive = Duration.ofSeconds(60);
-  private @Nullable Consumer<ReceivedMessage> resumedHandler;
-  private @Nullable Duration maxMessageAge;
-  private @Nullable Message will;
-  private boolean reconnect = true;
-  private int maxPacketSize = LARGEST_MQTT_PACKET;
-  private Consumer<ClientEvent> eventListener = Events::log;
-
-  private @Nullable Set<TopicFilter> announced;
-  private @Nullable Path keyFile;
+  private final ClientSettings settings = new ClientSettings();
 
   PropolisClientBuilder(Profile profile) {
     this.profile = profile;
@@ -77,6 +43,11 @@ public final class PropolisClientBuilder {
   public PropolisClientBuilder broker(String host, int port) {
     profile.broker(host, port);
     return this;
+  }
+
+  /** Starts the settings for further addresses, WebSocket, a proxy, a key manager and timeouts. */
+  public TransportBuilder transport() {
+    return new TransportBuilder(this, profile.network);
   }
 
   /** Names the broker to the authorization server. It can be left out if that serves only one. */
@@ -153,7 +124,8 @@ public final class PropolisClientBuilder {
    * a persistent session, and has a random suffix otherwise.
    */
   public PropolisClientBuilder clientIdSuffix(String suffix) {
-    clientIdSuffix = Failures.checked("the Client Identifier's suffix", () -> Names.check(suffix));
+    settings.clientIdSuffix =
+        Failures.checked("the Client Identifier's suffix", () -> Names.check(suffix));
     return this;
   }
 
@@ -165,8 +137,8 @@ public final class PropolisClientBuilder {
    */
   public PropolisClientBuilder persistentSession(
       Duration expiry, Consumer<ReceivedMessage> resumedHandler) {
-    sessionExpiry = Failures.checkedInterval("the session expiry", expiry);
-    this.resumedHandler = resumedHandler;
+    settings.sessionExpiry = Failures.checkedInterval("the session expiry", expiry);
+    settings.resumedHandler = resumedHandler;
     return this;
   }
 
@@ -175,7 +147,7 @@ public final class PropolisClientBuilder {
    * needs MQTT 5.
    */
   public PropolisClientBuilder cleanStart(boolean clean) {
-    cleanStart = clean;
+    settings.cleanStart = clean;
     return this;
   }
 
@@ -185,7 +157,7 @@ public final class PropolisClientBuilder {
    * expiry if that is longer.
    */
   public PropolisClientBuilder maxMessageAge(Duration age) {
-    maxMessageAge = Failures.checkedInterval("the maximum message age", age);
+    settings.maxMessageAge = Failures.checkedInterval("the maximum message age", age);
     return this;
   }
 
@@ -194,10 +166,11 @@ public final class PropolisClientBuilder {
    * it, so by default there is only MQTT's own limit.
    */
   public PropolisClientBuilder maxPacketSize(int bytes) {
-    if (bytes < 1 || bytes > LARGEST_MQTT_PACKET) {
-      throw Failures.invalid("the packet size must be from 1 to " + LARGEST_MQTT_PACKET + " bytes");
+    if (bytes < 1 || bytes > ClientSettings.LARGEST_MQTT_PACKET) {
+      throw Failures.invalid(
+          "the packet size must be from 1 to " + ClientSettings.LARGEST_MQTT_PACKET + " bytes");
     }
-    maxPacketSize = bytes;
+    settings.maxPacketSize = bytes;
     return this;
   }
 
@@ -211,25 +184,43 @@ public final class PropolisClientBuilder {
       throw Failures.invalid(
           "the keep-alive must be from 0 to " + LONGEST_KEEP_ALIVE_SECONDS + " whole seconds");
     }
-    this.keepAlive = keepAlive;
+    settings.keepAlive = keepAlive;
     return this;
   }
 
   /** Sets the message that the broker publishes if the connection ends without a goodbye. */
   public PropolisClientBuilder will(Message will) {
-    this.will = will;
+    return will(() -> Will.of(will));
+  }
+
+  /**
+   * Sets a Will that can have a delay, and can differ for each connection.
+   *
+   * @param will is asked before each attempt to connect, but not when the client reconnects only to
+   *     take up a new token. It must not block or call the client. If it throws, {@code connect}
+   *     fails or the client stops.
+   */
+  public PropolisClientBuilder will(Supplier<Will> will) {
+    settings.will = will;
     return this;
   }
 
   /** Chooses whether the client reconnects when its connection is lost. By default it does. */
   public PropolisClientBuilder automaticReconnect(boolean reconnect) {
-    this.reconnect = reconnect;
+    settings.reconnect = reconnect;
     return this;
+  }
+
+  /**
+   * Starts the settings for the delays between attempts to connect, and for the first connection.
+   */
+  public ReconnectBuilder reconnect() {
+    return new ReconnectBuilder(this, profile);
   }
 
   /** Sets who is told of gaps, forgeries and outages. By default {@link System.Logger} is. */
   public PropolisClientBuilder onEvent(Consumer<ClientEvent> listener) {
-    eventListener = listener;
+    settings.eventListener = listener;
     return this;
   }
 
@@ -289,7 +280,7 @@ public final class PropolisClientBuilder {
    * @param subscriptions those that the application is going to make; none for a publisher
    */
   public PropolisClientBuilder e2eInTlsHello(String... subscriptions) {
-    announced =
+    settings.announced =
         Stream.of(subscriptions)
             .map(text -> Failures.checked("the filter", () -> TopicFilter.ofSubscription(text)))
             .collect(Collectors.toSet());
@@ -303,7 +294,7 @@ public final class PropolisClientBuilder {
    * topics too, are kept beside it.
    */
   public PropolisClientBuilder e2eKeyFile(Path keyFile) {
-    this.keyFile = keyFile;
+    settings.keyFile = keyFile;
     return this;
   }
 
@@ -314,64 +305,6 @@ public final class PropolisClientBuilder {
 
   /** Returns an asynchronous client that has not connected yet. */
   public PropolisAsyncClient buildAsync() {
-    boolean mqtt311 = profile.mqtt311;
-    if (mqtt311 && announced != null) {
-      throw Failures.invalid("MQTT 3.1.1 cannot prove an offer in the ClientHello");
-    }
-    if (mqtt311
-        && (profile.proofMethod == ProofMethod.CHALLENGE || maxPacketSize != LARGEST_MQTT_PACKET)) {
-      throw Failures.invalid("MQTT 3.1.1 has neither a challenge nor a maximum packet size");
-    }
-    if (mqtt311 && cleanStart && !sessionExpiry.isZero()) {
-      throw Failures.invalid("in MQTT 3.1.1 a session that starts clean cannot last");
-    }
-    String suffix = suffix();
-    Events events = new Events(eventListener);
-    Access access = profile.load();
-    TokenSource tokens = access.ownTokens(suffix, sessionExpiry, events);
-    Duration maxAge = requireNonNullElse(maxMessageAge, Inbox.Settings.usualMaxAge(sessionExpiry));
-    Path keys = keyFile();
-    boolean lasting = !sessionExpiry.isZero();
-    Optional<Will> lastWill = Optional.ofNullable(will).map(Will::of);
-    SessionSettings settings =
-        new SessionSettings(
-            new ConnectSettings(
-                suffix,
-                sessionExpiry,
-                cleanStart || !lasting,
-                keepAlive,
-                ConnectSettings.MAX_RECEIVE_MAXIMUM,
-                maxPacketSize,
-                () -> lastWill,
-                List.of()),
-            reconnect,
-            new Inbox.Settings(
-                new Handlers(resumedHandler),
-                lasting,
-                maxAge,
-                keys == null ? null : keys.resolveSibling(keys.getFileName() + ".marks")),
-            InboundQueue.Limits.DEFAULT,
-            new Mqtls.Settings(new PublisherKeys(), new SubscriberKeys(maxAge, keys), announced));
-    return new PropolisAsyncClient(
-        new Session(settings, tokens, new Connection(access.route()), events));
-  }
-
-  private @Nullable Path keyFile() {
-    PropertiesFile file = profile.file;
-    if (keyFile != null && sessionExpiry.isZero()) {
-      throw Failures.invalid("an e2e key file is for a persistent session");
-    }
-    if (keyFile != null || file == null || sessionExpiry.isZero()) {
-      return keyFile;
-    }
-    return file.path()
-        .resolveSibling(file.path().getFileName() + suffix().replace(':', '.') + ".keys");
-  }
-
-  private String suffix() {
-    if (clientIdSuffix != null) {
-      return ":" + clientIdSuffix;
-    }
-    return sessionExpiry.isZero() ? ":" + Base64Url.encode(Entropy.bytes(9)) : "";
+    return new PropolisAsyncClient(settings.newSession(profile));
   }
 }

@@ -11,23 +11,25 @@ import dev.propolis.client.PropolisClient;
 import dev.propolis.client.PropolisClientBuilder;
 import dev.propolis.client.Qos;
 import dev.propolis.client.ReceivedMessage;
+import dev.propolis.it.support.BrokerCopy;
 import dev.propolis.it.support.Collector;
 import dev.propolis.it.support.Principal;
 import dev.propolis.it.support.Program;
 import dev.propolis.it.support.SharedStack;
 import dev.propolis.it.support.TestStack;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/**
- * The ways in that have no re-authentication: MQTT 3.1.1, a pre-shared key and a raw public key.
- */
+/** The other ways in: WebSocket, MQTT 3.1.1, a pre-shared key and a raw public key. */
 @ExtendWith(SharedStack.class)
 class RoutesIT {
   private static TestStack stack;
@@ -67,6 +69,55 @@ class RoutesIT {
       observer.publish(topic + "/will", utf8("end"));
       assertThat(text(wills.next())).isEqualTo("end");
       assertThat(events.rest()).allMatch(event -> event.kind() == ClientEvent.Kind.DUPLICATE);
+    }
+  }
+
+  @Test
+  void webSocketCarriesEachProofOverRenewalsAtAFallbackAddress(@TempDir Path home)
+      throws Exception {
+    Principal user = stack.add("route-web", "sealed/web/#", "plain/web/#");
+    try (BrokerCopy broker = new BrokerCopy(stack, home).webSocketListener().start()) {
+      broker.awaitFeed();
+      String host = stack.get("broker_host");
+      Clients.with(
+          user,
+          "broker.websocket-path=/mqtt",
+          "broker.fallbacks=" + host + ":" + broker.webSocketPort);
+      Map<String, PropolisClientBuilder> builders =
+          Map.of(
+              "sealed/web/exporter", user.builder(),
+              "sealed/web/psk", user.builder().proofMethod(ProofMethod.PSK),
+              "plain/web/old", user.builder().mqtt311(true));
+      for (Map.Entry<String, PropolisClientBuilder> each : builders.entrySet()) {
+        // The first address has no WebSocket.
+        PropolisClientBuilder builder = each.getValue().broker(host, broker.port).onEvent(events);
+        try (PropolisClient subscriber = Principal.connect(builder);
+            PropolisClient publisher = Principal.connect(builder)) {
+          Clients.renewUnderTraffic(publisher, subscriber, each.getKey(), 1);
+        }
+      }
+    }
+    assertThat(events.rest()).noneMatch(event -> event.kind() == ClientEvent.Kind.CONNECTION_LOST);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"sealed, mqtt.version=5", "sealed, proof.method=psk", "plain, mqtt.version=3.1.1"})
+  void goodbyeCanAskForTheWill(String level, String line) throws Exception {
+    String name = "route-will-" + line.replaceAll("\\W", "");
+    String topic = level + "/" + name;
+    Principal user = stack.add(name, topic);
+    try (PropolisClient observer = user.connect();
+        PropolisClient leaver =
+            Principal.connect(
+                Clients.with(user, line)
+                    .builder()
+                    .will(Message.builder(topic).payload(utf8("gone")).build()))) {
+      Collector<ReceivedMessage> wills = Collector.subscribe(observer, topic);
+      leaver.renew();
+
+      leaver.disconnectWithWill();
+
+      assertThat(text(wills.next())).isEqualTo("gone");
     }
   }
 

@@ -12,6 +12,8 @@ import dev.propolis.client.PropolisClient;
 import dev.propolis.client.PropolisClientBuilder;
 import dev.propolis.client.Qos;
 import dev.propolis.client.ReceivedMessage;
+import dev.propolis.client.RetainHandling;
+import dev.propolis.client.Subscription;
 import dev.propolis.it.support.Collector;
 import dev.propolis.it.support.Principal;
 import dev.propolis.it.support.SharedStack;
@@ -289,6 +291,43 @@ class SealedMessagesIT {
         assertThat(text(receipts.next())).isEqualTo(String.valueOf(4 << 20));
       }
       assertThat(events.rest()).isEmpty();
+    }
+  }
+
+  @Test
+  void subscriptionOptionsAndThePayloadFormatWorkAsOnAPlainTopic() throws Exception {
+    Principal user = stack.add("sealed-options", "sealed/options/#");
+    Collector<ClientEvent> heard = new Collector<>();
+    Collector<ReceivedMessage> messages = new Collector<>();
+    try (PropolisClient other = user.connect();
+        PropolisClient client = Principal.connect(user.builder().onEvent(heard))) {
+      other.publish(Message.builder("sealed/options/a").payload(utf8("old")).retain(true).build());
+      assertThat(
+              client.subscribe(
+                  List.of(
+                      Subscription.builder("sealed/options/a")
+                          .qos(Qos.EXACTLY_ONCE)
+                          .retainHandling(RetainHandling.DO_NOT_SEND)
+                          .retainAsPublished(true)
+                          .build(),
+                      Subscription.builder("sealed/options/b").noLocal(true).build()),
+                  messages))
+          .containsExactly(Qos.EXACTLY_ONCE, Qos.AT_LEAST_ONCE);
+
+      client.publish("sealed/options/b", utf8("own"));
+      other.publish(
+          Message.builder("sealed/options/a")
+              .payload(utf8("new"))
+              .retain(true)
+              .utf8Payload(true)
+              .build());
+      ReceivedMessage flagged = messages.next();
+      other.publish("sealed/options/b", utf8("foreign"));
+
+      assertThat(text(flagged)).isEqualTo("new");
+      assertThat(flagged.message()).matches(Message::retain).matches(Message::utf8Payload);
+      assertThat(text(messages.next())).isEqualTo("foreign");
+      assertThat(heard.rest()).isEmpty();
     }
   }
 }

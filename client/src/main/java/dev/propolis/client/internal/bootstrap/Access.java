@@ -6,6 +6,7 @@ import dev.propolis.client.internal.credentials.Sealing;
 import dev.propolis.client.internal.credentials.TokenSource;
 import dev.propolis.client.internal.server.Account;
 import dev.propolis.client.internal.server.AuthorizationServer;
+import dev.propolis.client.internal.server.HttpSettings;
 import dev.propolis.client.internal.server.TokenEndpoint;
 import dev.propolis.client.internal.support.Events;
 import dev.propolis.client.internal.transport.Route;
@@ -21,14 +22,18 @@ public final class Access {
   private final Profile profile;
   private final Route route;
   private final TlsSettings tls;
+  private final HttpSettings http;
   private final @Nullable AuthorizationServer server;
 
-  Access(Profile profile, Route route, TlsSettings tls) {
+  Access(Profile profile, Route route, TlsSettings tls, HttpSettings http) {
     this.profile = profile;
     this.route = route;
     this.tls = tls;
+    this.http = http;
     server =
-        profile.serverUrl == null ? null : Bootstrap.serverAt(profile.serverUrl, tls, profile.file);
+        profile.serverUrl == null
+            ? null
+            : Bootstrap.serverAt(profile.serverUrl, tls, http, profile.file);
   }
 
   public Route route() {
@@ -50,6 +55,7 @@ public final class Access {
         account,
         route,
         tls,
+        http,
         parameters(profile.scope, clientIdSuffix, sessionExpiry),
         events);
   }

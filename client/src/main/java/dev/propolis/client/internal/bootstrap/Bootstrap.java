@@ -8,6 +8,7 @@ import dev.propolis.client.internal.credentials.Sealing;
 import dev.propolis.client.internal.credentials.TokenSource;
 import dev.propolis.client.internal.server.Account;
 import dev.propolis.client.internal.server.AuthorizationServer;
+import dev.propolis.client.internal.server.HttpSettings;
 import dev.propolis.client.internal.server.ServerClock;
 import dev.propolis.client.internal.server.ServerTrust;
 import dev.propolis.client.internal.server.TokenEndpoint;
@@ -16,7 +17,6 @@ import dev.propolis.client.internal.transport.Route;
 import dev.propolis.protocol.internal.wire.HttpsUrl;
 import dev.propolis.protocol.internal.wire.JsonMembers;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import javax.net.ssl.TrustManager;
@@ -27,6 +27,7 @@ public final class Bootstrap implements TokenSource {
   private final @Nullable PropertiesFile file;
   private final Route route;
   private final TlsSettings tls;
+  private final HttpSettings http;
   private final TokenEndpoint.Parameters asked;
   private final Events events;
   private @Nullable AuthorizationServer server;
@@ -40,6 +41,7 @@ public final class Bootstrap implements TokenSource {
       @Nullable Account account,
       Route route,
       TlsSettings tls,
+      HttpSettings http,
       TokenEndpoint.Parameters asked,
       Events events) {
     // Anyone can get a certificate from a public root, for any server that the broker cares to
@@ -51,6 +53,7 @@ public final class Bootstrap implements TokenSource {
     this.file = file;
     this.route = route;
     this.tls = tls;
+    this.http = http;
     this.asked = asked;
     this.events = events;
     this.server = server;
@@ -85,7 +88,7 @@ public final class Bootstrap implements TokenSource {
     if (server == null) {
       server =
           FileSettings.serverUrl(current)
-              .map(url -> serverAt(url, tls, current))
+              .map(url -> serverAt(url, tls, http, current))
               .orElseGet(() -> discover(locked, current));
     }
     AuthorizationServer found = server;
@@ -97,7 +100,7 @@ public final class Bootstrap implements TokenSource {
   }
 
   private AuthorizationServer discover(LockedFile locked, PropertiesFile current) {
-    Discovery.Found found = Discovery.find(route, tls, current, account);
+    Discovery.Found found = Discovery.find(route, tls, http, current, account);
     locked.save(
         Map.of(
             Setting.AS_URL,
@@ -108,7 +111,7 @@ public final class Bootstrap implements TokenSource {
   }
 
   static AuthorizationServer serverAt(
-      HttpsUrl url, TlsSettings tls, @Nullable PropertiesFile file) {
+      HttpsUrl url, TlsSettings tls, HttpSettings http, @Nullable PropertiesFile file) {
     ServerTrust anyCertified = tls.serverTrust();
     ServerTrust trust =
         Optional.ofNullable(file)
@@ -116,17 +119,16 @@ public final class Bootstrap implements TokenSource {
             .map(
                 key ->
                     anyCertified.onlyIf(
-                        new ProvedCertificates(
-                            new ProofRequests(url, anyCertified, tls.keys()), key)))
+                        new ProvedCertificates(new ProofRequests(url, anyCertified, http), key)))
             .orElse(anyCertified);
-    return new AuthorizationServer(url, trust, tls.keys(), tls.clock());
+    return new AuthorizationServer(url, trust, http, tls.clock());
   }
 
   /** For a caller that has a secret, and wants all that the policy allows. */
   public static TokenEndpoint withSecret(
       HttpsUrl url, String name, String secret, ProofKey proofKey, TrustManager[] trust) {
     return new TokenEndpoint(
-        new AuthorizationServer(url, ServerTrust.of(trust), List.of(), new ServerClock()),
+        new AuthorizationServer(url, ServerTrust.of(trust), HttpSettings.USUAL, new ServerClock()),
         new SecretAccount(name, secret, null, new Events(Events::log)),
         new TokenEndpoint.Parameters(
             null, null, false, proofKey, Sealing.of(false, true), "", Duration.ZERO));

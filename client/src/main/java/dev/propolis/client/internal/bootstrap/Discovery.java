@@ -5,8 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.propolis.client.PropolisException;
 import dev.propolis.client.internal.server.Account;
 import dev.propolis.client.internal.server.AuthorizationServer;
+import dev.propolis.client.internal.server.HttpSettings;
 import dev.propolis.client.internal.server.ServerTrust;
 import dev.propolis.client.internal.support.Failures;
+import dev.propolis.client.internal.transport.Addresses;
 import dev.propolis.client.internal.transport.Route;
 import dev.propolis.client.internal.transport.ShortConnections;
 import dev.propolis.protocol.internal.ace.ServerHint;
@@ -15,6 +17,7 @@ import dev.propolis.protocol.internal.discovery.ServerProof;
 import dev.propolis.protocol.internal.discovery.SharedSecret;
 import dev.propolis.protocol.internal.wire.HttpsUrl;
 import dev.propolis.protocol.internal.wire.Printable;
+import java.net.InetSocketAddress;
 import java.net.URLEncoder;
 import java.util.Optional;
 import java.util.function.Function;
@@ -34,20 +37,31 @@ final class Discovery {
   /**
    * Returns the hinted server, once it has proved who it is. No secret has been sent to it by then.
    */
-  static Found find(Route route, TlsSettings tls, PropertiesFile file, @Nullable Account account) {
+  static Found find(
+      Route route,
+      TlsSettings tls,
+      HttpSettings http,
+      PropertiesFile file,
+      @Nullable Account account) {
     try {
       Function<ProofRequests, ServerProof> prover = proverFor(file, account);
       // A hint's audience is never taken: a broker that named another could relay our proofs to it.
-      ShortConnections.Directions directions = new ShortConnections(route).askForHint();
+      Addresses addresses = new Addresses(route.network());
+      ShortConnections.Directions directions =
+          addresses.tryEach(new ShortConnections(route, addresses)::askForHint);
       HttpsUrl url = urlOf(directions.hint(), file);
-      NotTheBroker notTheBroker =
-          new NotTheBroker(
-              route.broker().getHostString(),
-              directions.brokerCertificate(),
-              url.endpoint("/").getHost(),
-              tls.serverTrustSource() == TlsSettings.TrustSource.SHARED_WITH_BROKER);
-      ProofRequests requests =
-          new ProofRequests(url, tls.serverTrust().onlyIf(notTheBroker), tls.keys());
+      ServerTrust.Condition notTheBroker =
+          certificate -> {
+            for (InetSocketAddress broker : route.network().brokers()) {
+              new NotTheBroker(
+                      broker.getHostString(),
+                      directions.brokerCertificate(),
+                      url.endpoint("/").getHost(),
+                      tls.serverTrustSource() == TlsSettings.TrustSource.SHARED_WITH_BROKER)
+                  .check(certificate);
+            }
+          };
+      ProofRequests requests = new ProofRequests(url, tls.serverTrust().onlyIf(notTheBroker), http);
       ServerProof proof = prover.apply(requests);
       // A port that only forwards to the real server, for now, fails here.
       if (!proof.url().equals(url.toString())) {
@@ -62,7 +76,7 @@ final class Discovery {
                     notTheBroker.check(certificate);
                     proved.check(certificate);
                   });
-      return new Found(new AuthorizationServer(url, trust, tls.keys(), tls.clock()), proof.key());
+      return new Found(new AuthorizationServer(url, trust, http, tls.clock()), proof.key());
     } catch (PropolisException e) {
       throw Failures.during("cannot discover the authorization server", e);
     }

@@ -3,16 +3,17 @@ package dev.propolis.client.internal.bootstrap;
 import dev.propolis.client.ProofKey;
 import dev.propolis.client.ProofMethod;
 import dev.propolis.client.PropolisException;
+import dev.propolis.client.internal.support.Backoff;
 import dev.propolis.protocol.internal.discovery.EnrolmentCode;
 import dev.propolis.protocol.internal.discovery.KeyHash;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.HttpsUrl;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 
 /** Reads a properties file's settings into a profile, and checks those that are used only later. */
 public final class FileSettings {
-  private static final int MQTT_TLS_PORT = 8883;
   private static final int HTTPS_PORT = 443;
 
   private FileSettings() {}
@@ -39,7 +40,7 @@ public final class FileSettings {
       StandaloneSettings.apply(file, profile.standalone);
     }
     String host = file.required(Setting.BROKER_HOST);
-    int port = file.number(Setting.BROKER_PORT).orElse(MQTT_TLS_PORT);
+    int port = file.number(Setting.BROKER_PORT).orElse(NetworkSettings.MQTT_TLS_PORT);
     Optional<HttpsUrl> server = serverUrl(file);
     try {
       profile.broker(host, port);
@@ -49,6 +50,7 @@ public final class FileSettings {
     } catch (PropolisException e) {
       throw file.invalid(e.getMessage());
     }
+    readNetwork(file, profile);
     profile.caFile = file.file(Setting.CA_FILE).orElse(null);
     profile.proofMethod =
         file.oneOf(Setting.PROOF_METHOD, List.of(ProofMethod.values())).orElse(profile.proofMethod);
@@ -59,6 +61,29 @@ public final class FileSettings {
     profile.opaqueTokens = file.chooses(Setting.TOKEN_FORMAT, "jwt", "opaque");
     profile.certificateTimeFromServer = file.chooses(Setting.TLS_TIME, "device", "as");
     return profile;
+  }
+
+  private static void readNetwork(PropertiesFile file, Profile profile) {
+    Optional<Duration> brokerTimeout = file.millis(Setting.BROKER_TIMEOUT);
+    Optional<Duration> serverTimeout = file.millis(Setting.AS_TIMEOUT);
+    Duration first =
+        file.millis(Setting.RECONNECT_FIRST_DELAY).orElse(profile.reconnectDelays.first());
+    Duration longest =
+        file.millis(Setting.RECONNECT_LONGEST_DELAY).orElse(profile.reconnectDelays.longest());
+    NetworkSettings network = profile.network;
+    try {
+      file.optional(Setting.BROKER_FALLBACKS)
+          .map(list -> list.split("[,\\s]+", -1))
+          .ifPresent(network::fallbackBrokers);
+      file.optional(Setting.BROKER_WEBSOCKET_PATH).ifPresent(network::webSocket);
+      file.optional(Setting.NETWORK_PROXY).ifPresent(network::proxy);
+      brokerTimeout.ifPresent(network::brokerTimeout);
+      serverTimeout.ifPresent(network::serverTimeout);
+      profile.reconnectDelays = new Backoff.Delays(first, longest);
+    } catch (PropolisException e) {
+      throw file.invalid(e.getMessage());
+    }
+    profile.retryFirstConnect = file.chooses(Setting.RETRY_FIRST_CONNECT, "false", "true");
   }
 
   /** Returns the client's name, unless it has a certificate or is yet to register. */

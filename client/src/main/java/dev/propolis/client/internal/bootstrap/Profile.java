@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.propolis.client.ProofKey;
 import dev.propolis.client.ProofMethod;
+import dev.propolis.client.internal.server.HttpSettings;
 import dev.propolis.client.internal.server.ScopeText;
+import dev.propolis.client.internal.support.Backoff;
 import dev.propolis.client.internal.support.Failures;
 import dev.propolis.client.internal.transport.Route;
 import dev.propolis.protocol.internal.policy.Names;
@@ -24,6 +26,9 @@ public final class Profile {
   public final @Nullable PropertiesFile file;
   public final List<Exporter> exporters = new ArrayList<>();
   public final Standalone standalone = new Standalone();
+  public final NetworkSettings network = new NetworkSettings();
+  public Backoff.Delays reconnectDelays = Backoff.Delays.USUAL;
+  public boolean retryFirstConnect;
   public @Nullable Path caFile;
   public boolean opaqueTokens;
   public boolean certificateTimeFromServer;
@@ -53,10 +58,7 @@ public final class Profile {
   }
 
   public void broker(String host, int port) {
-    if (host.isBlank() || port < 1 || port > 65_535) {
-      throw Failures.invalid("the broker needs a host, and a port from 1 to 65535");
-    }
-    broker = InetSocketAddress.createUnresolved(host, port);
+    broker = NetworkSettings.address(host, port);
   }
 
   public void audience(String audience) {
@@ -83,16 +85,17 @@ public final class Profile {
       throw Failures.invalid("a client needs an authorization server, credentials and a broker");
     }
     TlsSettings tls = TlsSettings.load(caFile, file, certificateTimeFromServer);
+    HttpSettings http = network.toServer(tls.keys());
     Route route =
         new Route(
-            broker,
+            network.toBroker(broker),
             tls.brokerTrust(),
-            standalone.isChosen() && tls.keys().isEmpty() ? standalone.keyManagers() : tls.keys(),
+            standalone.isChosen() && http.keys().isEmpty() ? standalone.keyManagers() : http.keys(),
             List.copyOf(exporters),
             proofMethod,
             mqtt311,
             standalone.isChosen() ? standalone.login() : null);
-    return new Access(this, route, tls);
+    return new Access(this, route, tls, http);
   }
 
   ProofKey checkedProofKey() {

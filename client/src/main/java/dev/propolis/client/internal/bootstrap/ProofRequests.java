@@ -2,6 +2,7 @@ package dev.propolis.client.internal.bootstrap;
 
 import dev.propolis.client.PropolisException;
 import dev.propolis.client.internal.server.AuthorizationServer;
+import dev.propolis.client.internal.server.HttpSettings;
 import dev.propolis.client.internal.server.ServerClock;
 import dev.propolis.client.internal.server.ServerTrust;
 import dev.propolis.client.internal.support.Failures;
@@ -15,14 +16,12 @@ import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.HttpsUrl;
 import dev.propolis.protocol.internal.wire.JsonMembers;
 import dev.propolis.protocol.internal.wire.Printable;
-import java.util.List;
-import javax.net.ssl.KeyManager;
 
 /**
  * Asks a server for its proof. Each request has a connection of its own, on which nothing secret is
  * sent and nothing else is believed, not even the date.
  */
-record ProofRequests(HttpsUrl url, ServerTrust trust, List<KeyManager> keys) {
+record ProofRequests(HttpsUrl url, ServerTrust trust, HttpSettings http) {
   ServerProof signedBy(KeyHash key) {
     byte[] nonce = Entropy.bytes(ServerProof.NONCE_SIZE);
     try {
@@ -49,7 +48,7 @@ record ProofRequests(HttpsUrl url, ServerTrust trust, List<KeyManager> keys) {
   }
 
   private JsonMembers ask(byte[] nonce, String parameters) {
-    return new AuthorizationServer(url, trust, keys, new ServerClock())
+    return new AuthorizationServer(url, trust, http, new ServerClock())
         .describe(ServerProof.PATH + "?nonce=" + Base64Url.encode(nonce) + parameters);
   }
 

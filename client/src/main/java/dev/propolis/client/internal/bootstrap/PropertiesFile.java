@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
@@ -99,6 +100,10 @@ public final class PropertiesFile {
     } catch (NumberFormatException e) {
       throw invalid(setting + " is not a number");
     }
+  }
+
+  Optional<Duration> millis(Setting setting) {
+    return number(setting).map(Duration::ofMillis);
   }
 
   /** Returns a path, which is relative to this file. */

@@ -30,15 +30,6 @@ public final class Reading {
   private static final int MAX_EARLY_DELIVERIES = 256;
   private static final int MAX_EARLY_SIZE = 128 * 1024;
 
-  /**
-   * An authentic record.
-   *
-   * @param firstSequence the first of its run that the publisher meant for us, or 0 if unknown
-   * @param publisher null for a sealed message, whose publisher the relay has judged
-   */
-  public record Opened(
-      Content content, Provenance provenance, long firstSequence, @Nullable Peer publisher) {}
-
   private final SubscriberKeys keys;
   private final Runnable onKeyMissing;
   private final Events events;

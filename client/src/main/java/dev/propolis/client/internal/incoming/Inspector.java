@@ -6,6 +6,7 @@ import dev.propolis.client.Message;
 import dev.propolis.client.PropolisException;
 import dev.propolis.client.ReceivedMessage;
 import dev.propolis.client.internal.credentials.Credentials;
+import dev.propolis.client.internal.e2e.Opened;
 import dev.propolis.client.internal.e2e.Reading;
 import dev.propolis.client.internal.replay.Sharing;
 import dev.propolis.client.internal.support.Events;
@@ -72,7 +73,7 @@ public final class Inspector {
       // A message that was queued before its topic became plain is still protected.
       if (level == ProtectionLevel.E2E
           || (level == ProtectionLevel.PLAIN && e2e.hasKeyFor(topic, payload))) {
-        Optional<Reading.Opened> opened = e2e.open(topic, payload, credentials);
+        Optional<Opened> opened = e2e.open(topic, payload, credentials);
         if (opened.isEmpty() && keep.getAsBoolean()) {
           return Optional.empty();
         }
@@ -114,11 +115,11 @@ public final class Inspector {
     return new Received(message, ProtectionLevel.PLAIN, null, packet, acknowledgements);
   }
 
-  private Reading.Opened unseal(String topic, byte[] payload)
+  private Opened unseal(String topic, byte[] payload)
       throws Dropped, FormatException, NotAuthenticException {
     Envelope envelope = Envelope.parse(payload, Leg.DOWN);
     EnvelopeOpener opener = keys.apply(envelope.keyId()).orElseThrow(Inspector::noKey);
-    return new Reading.Opened(opener.read(topic, envelope), envelope.provenance(), 0, null);
+    return Opened.unseal(opener, topic, envelope);
   }
 
   private static Dropped noKey() {
@@ -128,7 +129,7 @@ public final class Inspector {
   private ReceivedMessage admit(
       Mqtt5Publish packet,
       ProtectionLevel level,
-      Reading.Opened opened,
+      Opened opened,
       Credentials credentials,
       Sharing sharing)
       throws Dropped {

@@ -4,7 +4,7 @@ import com.hivemq.client.mqtt.datatypes.MqttQos;
 import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
 import dev.propolis.client.ClientEvent.Kind;
 import dev.propolis.client.internal.credentials.Credentials;
-import dev.propolis.client.internal.e2e.Reading;
+import dev.propolis.client.internal.e2e.Opened;
 import dev.propolis.client.internal.replay.Arrival;
 import dev.propolis.client.internal.replay.CatchUp;
 import dev.propolis.client.internal.replay.Marks;
@@ -52,7 +52,7 @@ public final class ReplayGuard {
   }
 
   /** Returns only if the message may be delivered, having reported what is odd about it. */
-  void check(Mqtt5Publish packet, Reading.Opened opened, Credentials credentials, Sharing sharing)
+  void check(Mqtt5Publish packet, Opened opened, Credentials credentials, Sharing sharing)
       throws Dropped {
     Provenance message = opened.provenance();
     Arrival arrival =

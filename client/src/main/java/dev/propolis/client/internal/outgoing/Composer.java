@@ -171,6 +171,9 @@ public final class Composer {
   }
 
   private Mqtt5Publish plain(Message message, Duration waited) {
+    if (mqtt311 && message.utf8Payload()) {
+      throw Failures.invalid("MQTT 3.1.1 cannot carry the Payload Format Indicator");
+    }
     if (mqtt311 && MqttMessages.needsMqtt5(message)) {
       throw Failures.invalid("MQTT 3.1.1 cannot carry a message's expiry or properties");
     }

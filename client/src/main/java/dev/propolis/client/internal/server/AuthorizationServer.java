@@ -15,13 +15,13 @@ import dev.propolis.protocol.internal.wire.Printable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.net.URL;
 import java.security.GeneralSecurityException;
 import java.security.cert.CertificateException;
 import java.security.cert.CertificateNotYetValidException;
 import java.security.cert.X509Certificate;
 import java.time.Instant;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -34,11 +34,11 @@ import org.jspecify.annotations.Nullable;
 
 /** HTTPS exchanges with the authorization server. Each blocks, and fails with our exception. */
 public final class AuthorizationServer {
-  private static final int TIMEOUT_MILLIS = 20_000;
   private static final int MAX_RESPONSE_SIZE = 512 * 1024;
 
   private final HttpsUrl url;
   private final ServerTrust trust;
+  private final HttpSettings settings;
   private final ServerClock clock;
   private final SSLSocketFactory sockets;
 
@@ -56,13 +56,14 @@ public final class AuthorizationServer {
   }
 
   public AuthorizationServer(
-      HttpsUrl url, ServerTrust trust, List<KeyManager> keys, ServerClock clock) {
+      HttpsUrl url, ServerTrust trust, HttpSettings settings, ServerClock clock) {
+    this.settings = settings;
     this.url = url;
     this.trust = trust;
     this.clock = clock;
     try {
       SSLContext context = SSLContext.getInstance("TLS");
-      context.init(keys.toArray(KeyManager[]::new), new TrustManager[] {trust}, null);
+      context.init(settings.keys().toArray(KeyManager[]::new), new TrustManager[] {trust}, null);
       sockets = context.getSocketFactory();
     } catch (GeneralSecurityException e) {
       throw new PropolisException(Kind.INVALID, "this JVM has no TLS", e);
@@ -122,7 +123,12 @@ public final class AuthorizationServer {
   private Answer exchange(String path, Map<String, String> headers, byte @Nullable [] body) {
     try {
       // Unlike java.net.http, this keeps no thread for each client.
-      HttpsURLConnection http = (HttpsURLConnection) url.endpoint(path).toURL().openConnection();
+      URL target = url.endpoint(path).toURL();
+      HttpsURLConnection http =
+          (HttpsURLConnection)
+              (settings.proxy() == null
+                  ? target.openConnection()
+                  : target.openConnection(settings.proxy()));
       prepare(http);
       headers.forEach(http::setRequestProperty);
       http.setRequestMethod(body == null ? "GET" : "POST");
@@ -168,8 +174,8 @@ public final class AuthorizationServer {
     http.setHostnameVerifier((host, session) -> false);
     http.setInstanceFollowRedirects(false);
     http.setUseCaches(false);
-    http.setConnectTimeout(TIMEOUT_MILLIS);
-    http.setReadTimeout(TIMEOUT_MILLIS);
+    http.setConnectTimeout((int) settings.timeout().toMillis());
+    http.setReadTimeout((int) settings.timeout().toMillis());
     http.setRequestProperty("Accept", "application/ace+json, application/json");
   }
 

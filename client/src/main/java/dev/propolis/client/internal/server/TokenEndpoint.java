@@ -15,16 +15,15 @@ import dev.propolis.client.internal.credentials.ServerTime;
 import dev.propolis.client.internal.credentials.TokenKey;
 import dev.propolis.client.internal.credentials.TokenLimits;
 import dev.propolis.client.internal.credentials.TokenSource;
-import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.ace.Jwks;
 import dev.propolis.protocol.internal.crypto.NotAuthenticException;
 import dev.propolis.protocol.internal.crypto.SigningKey;
+import dev.propolis.protocol.internal.crypto.Verified;
 import dev.propolis.protocol.internal.crypto.VerifyingKey;
 import dev.propolis.protocol.internal.e2e.Judge;
 import dev.propolis.protocol.internal.e2e.Offer;
 import dev.propolis.protocol.internal.e2e.OfferRenewal;
 import dev.propolis.protocol.internal.e2e.Signer;
-import dev.propolis.protocol.internal.grant.EnrolledRelay;
 import dev.propolis.protocol.internal.grant.Grant;
 import dev.propolis.protocol.internal.grant.KeyClaim;
 import dev.propolis.protocol.internal.grant.SignedGrant;
@@ -179,21 +178,14 @@ public final class TokenEndpoint implements TokenSource {
     SignedGrant signed = SignedGrant.parse(Base64Url.decode(json.text("propolis_grant"), "grant"));
     VerifyingKey root =
         VerifyingKey.of(Base64Url.decode(json.text("propolis_root_key"), "root key"));
-    Grant grant = verify(signed, root);
-    EnrolledRelay relay = grant.relay();
-    boolean hasSealedTopics =
-        grant.policy().protections().stream()
-            .anyMatch(protection -> protection.level() == ProtectionLevel.SEALED);
-    SealingKey key =
-        hasSealedTopics && relay != null && asked.sealing().obstacle(relay).isEmpty()
-            ? SealingKey.generate(signed, identity, relay)
-            : null;
+    Verified<Grant> verified = verify(signed, root);
+    Grant grant = verified.get();
     return new Credentials(
         token,
         grant,
         new ServerTime(grant.issuedAt(), answer.receipt),
         asked.sealing(),
-        key,
+        SealingKey.generate(signed, verified, identity, asked.sealing()),
         new PeerSetup(
             Signer.of(signed, identity),
             Judge.ofGrants(root, grant.audience()),
@@ -201,19 +193,20 @@ public final class TokenEndpoint implements TokenSource {
             this::renewOffers));
   }
 
-  private Grant verify(SignedGrant signed, VerifyingKey root) throws FormatException {
-    Grant grant;
+  private Verified<Grant> verify(SignedGrant signed, VerifyingKey root) throws FormatException {
+    Verified<Grant> verified;
     try {
-      grant = signed.verify(root).get();
+      verified = signed.verify(root);
     } catch (NotAuthenticException e) {
       throw new FormatException(String.valueOf(e.getMessage()));
     }
+    Grant grant = verified.get();
     if (!grant.principal().equals(account.name())
         || !grant.publicKey().equals(identity.verifyingKey())
         || (asked.audience() != null && !grant.audience().equals(asked.audience()))) {
       throw new FormatException("the grant is not the one that was asked for");
     }
-    return grant;
+    return verified;
   }
 
   private AccessToken toToken(JsonMembers json, AuthorizationServer.Answer answer)

@@ -12,7 +12,7 @@ import java.util.function.Supplier;
  *
  * @param clientIdSuffix follows the client's name in the Client Identifier
  * @param cleanStart whether the first connection discards a session that has lasted
- * @param will is asked for each connection
+ * @param will is asked for each connection but those that only take up a new token
  */
 public record ConnectSettings(
     String clientIdSuffix,

@@ -13,6 +13,7 @@ import com.hivemq.client.mqtt.mqtt5.message.connect.Mqtt5ConnectBuilder;
 import com.hivemq.client.mqtt.mqtt5.message.connect.connack.Mqtt5ConnAck;
 import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
 import dev.propolis.client.ClientEvent;
+import dev.propolis.client.ClientState;
 import dev.propolis.client.PropolisException;
 import dev.propolis.client.internal.credentials.AccessToken;
 import dev.propolis.client.internal.credentials.Credentials;
@@ -29,10 +30,8 @@ import dev.propolis.client.internal.support.Threads;
 import dev.propolis.client.internal.transport.Connection;
 import dev.propolis.client.internal.transport.Route;
 import dev.propolis.client.internal.transport.Transport;
-import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.ace.QueueOverflow;
 import dev.propolis.protocol.internal.e2e.ClientHelloExtension;
-import dev.propolis.protocol.internal.policy.Policy;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.protocol.internal.sealed.SealedMqtt;
 import dev.propolis.protocol.internal.wire.Printable;
@@ -83,6 +82,7 @@ final class Link implements Connection.Listener, Renewal.Listener {
   private final Keyring keyring;
   private final Renewal renewal;
   private final Reconnector reconnector;
+  private final Resumption resumption;
   private final Outbox outbox;
   private final InboundQueue inbound;
   private final Mqtls mqtls;
@@ -97,17 +97,13 @@ final class Link implements Connection.Listener, Renewal.Listener {
 
   private @Nullable Listener listener;
   private State state = State.DOWN;
+  private Goodbye goodbye = Goodbye.NORMAL;
   private long connectionNumber;
   private int receiveMaximum;
 
-  /** Whether the last connection was closed by us, so that its session is to go on. */
-  private boolean handedOver;
-
-  private Predicate<TopicFilter> inDoubt = filter -> false;
-
   Link(
       Connection connection,
-      boolean reconnects,
+      ReconnectSettings reconnects,
       SessionTerms terms,
       Renewal renewal,
       Outbox outbox,
@@ -125,7 +121,8 @@ final class Link implements Connection.Listener, Renewal.Listener {
     keyring = renewal.keyring();
     transport = connection.transport();
     mqtt = connection.mqtt();
-    reconnector = new Reconnector(renewal, terms::prepare, events, reconnects, System::nanoTime);
+    resumption = new Resumption(connection, outbox);
+    reconnector = new Reconnector(renewal, this::prepare, events, reconnects, System::nanoTime);
   }
 
   /** Makes the first connection. If that fails, it may be called again. */
@@ -134,11 +131,25 @@ final class Link implements Connection.Listener, Renewal.Listener {
       throw Failures.notConnected("the client has stopped");
     }
     listener = heard;
+    terms.chooseWill();
     return connection.connect(present(credentials, terms.resumesAtStart()), this);
   }
 
   synchronized boolean hasOpened() {
     return state != State.DOWN && state != State.CLOSED;
+  }
+
+  synchronized ClientState state() {
+    return switch (state) {
+      case DOWN -> ClientState.CONNECTING;
+      case UP, REAUTHENTICATING, HANDING_OVER -> ClientState.CONNECTED;
+      case RECONNECTING -> ClientState.RECONNECTING;
+      case CLOSED -> ClientState.STOPPED;
+    };
+  }
+
+  synchronized boolean sessionPresent() {
+    return resumption.sessionPresent();
   }
 
   /** Completes, in the order of the calls, once the broker has the newest credentials. */
@@ -176,12 +187,11 @@ final class Link implements Connection.Listener, Renewal.Listener {
 
   /** Ends the connection for good. The future fails if the broker did not hear that. */
   synchronized CompletableFuture<Void> close(PropolisException cause, Goodbye goodbye) {
-    boolean hasSession = mqtt.getState().isConnected() || handedOver;
+    boolean hasSession = mqtt.getState().isConnected() || resumption.isHandingOver();
     state = State.CLOSED;
+    this.goodbye = goodbye;
     reconnector.stop(cause);
-    return hasSession
-        ? terms.leave(mqtt, presented(), goodbye)
-        : CompletableFuture.completedFuture(null);
+    return hasSession ? terms.leave(presented(), goodbye) : CompletableFuture.completedFuture(null);
   }
 
   private synchronized Listener listener() {
@@ -190,6 +200,15 @@ final class Link implements Connection.Listener, Renewal.Listener {
 
   private Credentials presented() {
     return requireNonNull(presented);
+  }
+
+  private void prepare(Credentials credentials, boolean resume) {
+    try {
+      terms.prepare(credentials, resume);
+    } catch (PropolisException e) {
+      connection.addresses().onFailure(e);
+      throw e;
+    }
   }
 
   private Mqtt5Connect present(Credentials credentials, boolean resume) {
@@ -230,36 +249,23 @@ final class Link implements Connection.Listener, Renewal.Listener {
   @Override
   public synchronized void onConnected(Mqtt5ConnAck connAck) {
     if (state == State.CLOSED) {
-      var unused = terms.leave(mqtt, presented(), Goodbye.NORMAL);
+      var unused = terms.leave(presented(), goodbye);
       return;
     } else if (state == State.DOWN) {
+      resumption.onFirstConnection(connAck.isSessionPresent());
       renewal.start(this);
     } else {
-      inDoubt = inDoubt.or(subscriptionsInDoubt(connAck.isSessionPresent()));
+      resumption.onReconnected(connAck.isSessionPresent(), presented().grant().policy());
     }
     if (connAck.getEnhancedAuth().isEmpty()) {
       reportOverflow(connAck.getUserProperties());
     }
-    handedOver = false;
+
     receiveMaximum = connAck.getRestrictions().getReceiveMaximum();
     reconnector.onConnected();
     listener().onConnected(presented());
     mqtls.onConnected(transport.extensionWasTaken(), connAck.isSessionPresent());
     switchToLatest();
-  }
-
-  /**
-   * In a new session the MQTT client subscribes again by itself, but keeps a refusal to itself.
-   * From a session that is present, the broker may have removed some subscriptions. In MQTT 3.1.1
-   * each SUBSCRIBE brings the retained messages again, so there we ask no more often than we must.
-   */
-  private Predicate<TopicFilter> subscriptionsInDoubt(boolean sessionPresent) {
-    if (!route.mqtt311() || (sessionPresent && !handedOver)) {
-      return filter -> true;
-    }
-    Policy policy = presented().grant().policy();
-    return filter ->
-        !policy.allowsSubscription(filter) || policy.touches(filter, ProtectionLevel.SEALED);
   }
 
   /** Moves the live connection to the newest credentials. Publishes wait until it is there. */
@@ -308,9 +314,9 @@ final class Link implements Connection.Listener, Renewal.Listener {
 
   private void onAuthenticated(Credentials credentials) {
     state = State.UP;
-    listener().onAuthenticated(credentials, inDoubt);
+    listener().onAuthenticated(credentials, resumption.takeDoubts());
     mqtls.onAuthenticated(credentials);
-    inDoubt = filter -> false;
+
     while (!awaitingAuthentication.isEmpty()) {
       awaitingAuthentication.remove().complete(credentials);
     }
@@ -362,11 +368,15 @@ final class Link implements Connection.Listener, Renewal.Listener {
     boolean wasUp = state != State.RECONNECTING;
     state = State.RECONNECTING;
     CompletableFuture<Reconnector.Attempt> next;
-    if (context.getSource() == MqttDisconnectSource.USER) {
-      handedOver = true;
+    boolean handover = context.getSource() == MqttDisconnectSource.USER;
+    if (handover) {
+      resumption.onHandover();
       next = reconnector.afterHandover();
     } else {
       PropolisException cause = Failures.translate(Transport.causeOf(context));
+      if (!wasUp) {
+        connection.addresses().onFailure(cause);
+      }
       boolean closedWithoutAWord = wasUp && route.mqtt311();
       if (closedWithoutAWord) {
         outbox.onUnexplainedLoss();
@@ -376,48 +386,33 @@ final class Link implements Connection.Listener, Renewal.Listener {
               cause,
               presented(),
               closedWithoutAWord || (!wasUp && Failures.isRefusalInTls(cause)),
-              handedOver || terms.isPersistent());
+              resumption.isHandingOver() || terms.isPersistent());
     }
     MqttClientReconnector control = context.getReconnector();
-    control.reconnectWhen(next, (attempt, failure) -> reconnect(control, attempt, failure));
+    control.reconnectWhen(
+        next, (attempt, failure) -> reconnect(control, handover, attempt, failure));
   }
 
   private synchronized void reconnect(
-      MqttClientReconnector control, Reconnector.Attempt attempt, @Nullable Throwable failure) {
+      MqttClientReconnector control,
+      boolean handover,
+      Reconnector.Attempt attempt,
+      @Nullable Throwable failure) {
     try {
       if (failure != null) {
         throw Failures.translate(failure);
       } else if (state == State.RECONNECTING) {
-        withdrawWhatMayNotBeResent(attempt.resume());
-        Transport.reconnectWith(control, present(attempt.credentials(), attempt.resume()));
+        // The application does not hear of a handover, so it could not follow a new Will.
+        if (!handover) {
+          terms.chooseWill();
+        }
+        resumption.withdrawWhatMayNotBeResent(attempt.resume(), keyring.latest());
+        Transport.reconnectWith(mqtt, control, present(attempt.credentials(), attempt.resume()));
         return;
       }
     } catch (RuntimeException e) {
       listener().onHopeless(Failures.translate(e));
     }
     control.reconnect(false);
-  }
-
-  /**
-   * If the broker claims a session, the MQTT client sends its unacknowledged packets again, as they
-   * were. Withdrawn ones go back to the outbox, which composes them under the current policy.
-   */
-  private void withdrawWhatMayNotBeResent(boolean resume) {
-    Credentials latest = keyring.latest();
-    // In MQTT 5 the broker asks for a message to be sealed again once its grant is replaced.
-    boolean sealAgain =
-        route.mqtt311() && !outbox.hasUsedQos2() && outbox.hasSealedUnderOtherThan(latest);
-    if (resume && !sealAgain && outbox.mayResend(latest.grant().policy())) {
-      return;
-    }
-    // The broker may hold the identifier of an unfinished QoS 2 exchange, and would take the next
-    // message that has it for a duplicate.
-    if (resume && outbox.hasUsedQos2()) {
-      throw new PropolisException(
-          PropolisException.Kind.PROTECTION_UNAVAILABLE,
-          "resuming would send a message again that is no longer allowed as it was sent; build a new client",
-          null);
-    }
-    Transport.withdrawPublishes(mqtt);
   }
 }

@@ -20,9 +20,7 @@ import java.util.function.LongSupplier;
 /** Decides, when a connection has ended, when the next is tried and under which credentials. */
 @SuppressWarnings("ReferenceEquality") // Each answer of the server is its own Credentials instance.
 final class Reconnector {
-  // Two clients with one identifier each stay connected for the other's delay. That must not pass
-  // for a stable connection, or their delays would start again from the shortest.
-  private static final Duration STABLE_CONNECTION = Backoff.LONGEST.multipliedBy(2);
+
   private static final Duration PATIENCE_WITH_SERVER = Duration.ofSeconds(5);
   private static final Set<RefusalReason> TOKEN_IS_DEAD =
       Set.of(
@@ -44,9 +42,9 @@ final class Reconnector {
   private final Renewal renewal;
   private final Preparation preparation;
   private final Events events;
-  private final boolean enabled;
+  private final ReconnectSettings settings;
   private final LongSupplier nanos;
-  private final Backoff backoff = new Backoff();
+  private final Backoff backoff;
 
   private CompletableFuture<Attempt> next = new CompletableFuture<>();
   private boolean up;
@@ -57,13 +55,14 @@ final class Reconnector {
       Renewal renewal,
       Preparation preparation,
       Events events,
-      boolean enabled,
+      ReconnectSettings settings,
       LongSupplier nanos) {
     keyring = renewal.keyring();
     this.renewal = renewal;
     this.preparation = preparation;
     this.events = events;
-    this.enabled = enabled;
+    this.settings = settings;
+    backoff = new Backoff(settings.delays());
     this.nanos = nanos;
   }
 
@@ -103,7 +102,9 @@ final class Reconnector {
   }
 
   synchronized Duration nextDelay() {
-    if (up && nanos.getAsLong() - upSinceNanos > STABLE_CONNECTION.toNanos()) {
+    // Two clients with one identifier each stay connected for the other's delay. That must not pass
+    // for a stable connection, or their delays would start again from the shortest.
+    if (up && nanos.getAsLong() - upSinceNanos > 2 * settings.delays().longest().toNanos()) {
       backoff.reset();
     }
     up = false;
@@ -116,7 +117,7 @@ final class Reconnector {
       Credentials presented,
       boolean unexplained,
       boolean resume) {
-    if (!enabled || attempt.isDone()) {
+    if (!settings.afterLoss() || attempt.isDone()) {
       attempt.completeExceptionally(cause);
       return;
     }

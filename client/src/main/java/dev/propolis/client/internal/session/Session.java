@@ -1,5 +1,7 @@
 package dev.propolis.client.internal.session;
 
+import static java.util.Objects.requireNonNull;
+
 import com.hivemq.client.mqtt.mqtt5.message.connect.connack.Mqtt5ConnAck;
 import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
 import com.hivemq.client.mqtt.mqtt5.message.subscribe.Mqtt5Subscribe;
@@ -7,6 +9,7 @@ import com.hivemq.client.mqtt.mqtt5.message.subscribe.Mqtt5Subscription;
 import com.hivemq.client.mqtt.mqtt5.message.subscribe.suback.Mqtt5SubAck;
 import com.hivemq.client.mqtt.mqtt5.message.unsubscribe.unsuback.Mqtt5UnsubAck;
 import dev.propolis.client.ClientEvent;
+import dev.propolis.client.ClientState;
 import dev.propolis.client.Message;
 import dev.propolis.client.PropolisException;
 import dev.propolis.client.Qos;
@@ -28,12 +31,11 @@ import dev.propolis.client.internal.support.MqttMessages;
 import dev.propolis.client.internal.support.Threads;
 import dev.propolis.client.internal.transport.Connection;
 import dev.propolis.client.internal.transport.Exchanges;
-import dev.propolis.protocol.internal.ace.RefusalReason;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.tls.Exporter;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Set;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
@@ -45,10 +47,6 @@ import java.util.function.Supplier;
 /** A client's life: it joins the parts, takes the application's calls, and stops. */
 public final class Session implements Link.Listener {
   private static final Duration DISCONNECT_TIMEOUT = Duration.ofSeconds(5);
-
-  // The first token has no cnonce, and any token can be overtaken by a change of policy.
-  private static final Set<RefusalReason> WORTH_A_SECOND_TOKEN =
-      Set.of(RefusalReason.CNONCE_STALE, RefusalReason.POLICY_CHANGED);
 
   private enum State {
     NEW,
@@ -69,6 +67,7 @@ public final class Session implements Link.Listener {
   private final Inbox inbox;
   private final Outbox outbox;
   private final Link link;
+  private final FirstConnection firstConnection;
   private final Subscriber subscriber;
   private final Runnable stopReceiving;
 
@@ -88,7 +87,7 @@ public final class Session implements Link.Listener {
             renewal::afterRefusal,
             events);
     Composer composer = new Composer(connection.route().mqtt311(), mqtls.publishing());
-    terms = new SessionTerms(settings.connect(), connection.route(), composer);
+    terms = new SessionTerms(settings.connect(), connection, composer);
     inbound = new InboundQueue(settings.inbound(), connection.transport()::pauseReading, events);
     handlers = settings.inbox().handlers();
     inbox =
@@ -103,6 +102,14 @@ public final class Session implements Link.Listener {
     outbox = new Outbox(composer, exchanges::publish, renewal::afterRefusal);
     link =
         new Link(connection, settings.reconnect(), terms, renewal, outbox, inbound, mqtls, events);
+    firstConnection =
+        new FirstConnection(
+            settings.reconnect(),
+            renewal,
+            connection.addresses(),
+            this::open,
+            this::hasStopped,
+            events);
     subscriber = new Subscriber(link, exchanges, renewal, subscriptions, mqtls, events);
     stopReceiving =
         exchanges.receive(inbox::onArrival, failure -> onHopeless(Failures.translate(failure)));
@@ -116,12 +123,8 @@ public final class Session implements Link.Listener {
     }
     return calls.start(
         () ->
-            open()
-                .exceptionallyCompose(
-                    failure ->
-                        Failures.isFor(Failures.translate(failure), WORTH_A_SECOND_TOKEN)
-                            ? open()
-                            : CompletableFuture.failedFuture(failure))
+            firstConnection
+                .open()
                 .whenComplete(
                     (done, failure) -> {
                       if (failure != null && state.compareAndSet(State.STARTED, State.NEW)) {
@@ -140,30 +143,39 @@ public final class Session implements Link.Listener {
     return publish(() -> outbox.add(message, sender));
   }
 
-  public CompletableFuture<Mqtt5SubAck> subscribe(
-      Mqtt5Subscription wanted, Consumer<ReceivedMessage> handler) {
-    String text = wanted.getTopicFilter().toString();
+  /** Sends a SUBSCRIBE for each, so that each has its own refusal, second try and restoration. */
+  public CompletableFuture<List<Mqtt5SubAck>> subscribe(
+      List<Mqtt5Subscription> wanted, Consumer<ReceivedMessage> handler) {
     return onceOpened(
         () -> {
-          // Retained messages follow SUBACK at once, so the handler must be there before it.
-          Runnable undo =
-              handlers.add(
-                  text, Subscriber.filterOf(text), Qos.valueOf(wanted.getQos().name()), handler);
-          return subscriber
-              .subscribe(
-                  wanted
-                      .extend()
-                      .topicFilter(text)
-                      .qos(MqttMessages.toMqtt(handlers.highestQosOf(text)))
-                      .build(),
-                  exchanges::subscribe)
-              .whenComplete(
-                  (done, failure) -> {
-                    if (failure != null) {
-                      undo.run();
-                    }
-                  });
+          wanted.forEach(terms::checkOptions);
+          List<CompletableFuture<Mqtt5SubAck>> answers =
+              wanted.stream().map(each -> subscribeWithHandler(each, handler)).toList();
+          return CompletableFuture.allOf(answers.toArray(CompletableFuture<?>[]::new))
+              .thenApply(all -> answers.stream().map(CompletableFuture::join).toList());
         });
+  }
+
+  private CompletableFuture<Mqtt5SubAck> subscribeWithHandler(
+      Mqtt5Subscription wanted, Consumer<ReceivedMessage> handler) {
+    String text = wanted.getTopicFilter().toString();
+    // Retained messages follow SUBACK at once, so the handler must be there before it.
+    Runnable undo =
+        handlers.add(text, Subscriber.filterOf(text), Qos.valueOf(wanted.getQos().name()), handler);
+    return subscriber
+        .subscribe(
+            wanted
+                .extend()
+                .topicFilter(text)
+                .qos(MqttMessages.toMqtt(handlers.highestQosOf(text)))
+                .build(),
+            exchanges::subscribe)
+        .whenComplete(
+            (done, failure) -> {
+              if (failure != null) {
+                undo.run();
+              }
+            });
   }
 
   /** Subscribes for the handler that gets the rest. {@code sender} sends each attempt. */
@@ -212,6 +224,18 @@ public final class Session implements Link.Listener {
     return state.get() == State.STOPPED;
   }
 
+  public ClientState state() {
+    return switch (requireNonNull(state.get())) {
+      case NEW -> ClientState.NOT_CONNECTED;
+      case STARTED -> link.state();
+      case STOPPED -> ClientState.STOPPED;
+    };
+  }
+
+  public boolean sessionPresent() {
+    return link.sessionPresent();
+  }
+
   public byte[] export(Exporter exporter) {
     return link.export(exporter);
   }
@@ -241,15 +265,9 @@ public final class Session implements Link.Listener {
     }
   }
 
-  private CompletableFuture<Mqtt5ConnAck> open() {
-    return CompletableFuture.supplyAsync(
-            () -> {
-              Credentials credentials = renewal.fetchFirst();
-              terms.prepare(credentials, terms.resumesAtStart());
-              return credentials;
-            },
-            Threads.POOL)
-        .thenCompose(credentials -> link.open(credentials, this));
+  private Mqtt5ConnAck open(Credentials credentials) {
+    terms.prepare(credentials, terms.resumesAtStart());
+    return link.open(credentials, this).join();
   }
 
   private CompletableFuture<Void> stop(PropolisException cause, Goodbye goodbye) {

@@ -7,7 +7,7 @@ import dev.propolis.client.internal.incoming.Inbox;
 /** What a session is told beside its way to the broker and its source of tokens. */
 public record SessionSettings(
     ConnectSettings connect,
-    boolean reconnect,
+    ReconnectSettings reconnect,
     Inbox.Settings inbox,
     InboundQueue.Limits inbound,
     Mqtls.Settings e2e) {}

@@ -2,7 +2,6 @@ package dev.propolis.client.internal.session;
 
 import static java.util.Objects.requireNonNullElse;
 
-import com.hivemq.client.mqtt.mqtt5.Mqtt5AsyncClient;
 import com.hivemq.client.mqtt.mqtt5.datatypes.Mqtt5UserProperties;
 import com.hivemq.client.mqtt.mqtt5.datatypes.Mqtt5UserProperty;
 import com.hivemq.client.mqtt.mqtt5.message.connect.Mqtt5Connect;
@@ -10,12 +9,16 @@ import com.hivemq.client.mqtt.mqtt5.message.connect.Mqtt5ConnectBuilder;
 import com.hivemq.client.mqtt.mqtt5.message.disconnect.Mqtt5Disconnect;
 import com.hivemq.client.mqtt.mqtt5.message.disconnect.Mqtt5DisconnectBuilder;
 import com.hivemq.client.mqtt.mqtt5.message.disconnect.Mqtt5DisconnectReasonCode;
+import com.hivemq.client.mqtt.mqtt5.message.subscribe.Mqtt5RetainHandling;
+import com.hivemq.client.mqtt.mqtt5.message.subscribe.Mqtt5Subscription;
 import dev.propolis.client.Will;
 import dev.propolis.client.internal.credentials.Credentials;
 import dev.propolis.client.internal.credentials.SealingKey;
 import dev.propolis.client.internal.outgoing.Composer;
+import dev.propolis.client.internal.support.Failures;
 import dev.propolis.client.internal.support.MqttMessages;
 import dev.propolis.client.internal.support.Threads;
+import dev.propolis.client.internal.transport.Connection;
 import dev.propolis.client.internal.transport.Route;
 import dev.propolis.client.internal.transport.ShortConnections;
 import dev.propolis.protocol.internal.sealed.SealedMqtt;
@@ -25,6 +28,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a client asks of the broker when it connects: the session, the hello and the Will.
@@ -38,14 +42,17 @@ final class SessionTerms {
 
   private final ConnectSettings settings;
   private final Route route;
+  private final Connection connection;
   private final Composer composer;
   private final ShortConnections shortConnections;
+  private volatile @Nullable Will will;
 
-  SessionTerms(ConnectSettings settings, Route route, Composer composer) {
+  SessionTerms(ConnectSettings settings, Connection connection, Composer composer) {
     this.settings = settings;
-    this.route = route;
+    this.connection = connection;
+    route = connection.route();
     this.composer = composer;
-    shortConnections = new ShortConnections(route);
+    shortConnections = new ShortConnections(route, connection.addresses());
   }
 
   String clientId(Credentials credentials) {
@@ -69,6 +76,29 @@ final class SessionTerms {
     Optional.ofNullable(credentials.access()).ifPresent(shortConnections::uploadIfNeeded);
     if (!resume) {
       endHandoverSession(credentials);
+    }
+  }
+
+  /** Asks for the Will of the next connection. */
+  void chooseWill() {
+    Will next = settings.will().get().orElse(null);
+    if (route.mqtt311() && next != null && !next.delay().isZero()) {
+      throw Failures.invalid("MQTT 3.1.1 cannot carry a Will's delay");
+    }
+    will = next;
+  }
+
+  /** The MQTT client would leave out, without a word, what MQTT 3.1.1 cannot carry. */
+  void checkOptions(Mqtt5Subscription wanted) {
+    if (!route.mqtt311()) {
+      return;
+    }
+    if (wanted.isNoLocal()) {
+      throw Failures.invalid("MQTT 3.1.1 cannot carry No Local");
+    } else if (wanted.isRetainAsPublished()) {
+      throw Failures.invalid("MQTT 3.1.1 cannot carry Retain As Published");
+    } else if (wanted.getRetainHandling() != Mqtt5RetainHandling.SEND) {
+      throw Failures.invalid("MQTT 3.1.1 cannot carry Retain Handling");
     }
   }
 
@@ -104,7 +134,7 @@ final class SessionTerms {
               SealedMqtt.HELLO_PROPERTY, Base64Url.encode(key.hello().toByteArray())));
     }
     connect = connect.userProperties(Mqtt5UserProperties.of(properties));
-    Will will = settings.will().get().orElse(null);
+    Will will = this.will;
     if (will == null) {
       return connect.build();
     }
@@ -120,7 +150,16 @@ final class SessionTerms {
   }
 
   /** Disconnects for good. The future fails if the broker did not hear it. */
-  CompletableFuture<Void> leave(Mqtt5AsyncClient mqtt, Credentials credentials, Goodbye goodbye) {
+  CompletableFuture<Void> leave(Credentials credentials, Goodbye goodbye) {
+    // MQTT 3.1.1 section 3.14.4: every DISCONNECT discards the Will.
+    CompletableFuture<Void> left =
+        route.mqtt311() && goodbye.withWill()
+            ? connection.transport().abort()
+            : connection.mqtt().disconnect(packetOf(goodbye));
+    return left.whenCompleteAsync((done, failure) -> endHandoverSession(credentials), Threads.POOL);
+  }
+
+  private Mqtt5Disconnect packetOf(Goodbye goodbye) {
     Mqtt5DisconnectBuilder packet =
         Mqtt5Disconnect.builder()
             .reasonCode(
@@ -132,8 +171,7 @@ final class SessionTerms {
     } else if (!isPersistent() && route.handsOver()) {
       packet = packet.sessionExpiryInterval(0);
     }
-    return mqtt.disconnect(packet.build())
-        .whenCompleteAsync((done, failure) -> endHandoverSession(credentials), Threads.POOL);
+    return packet.build();
   }
 
   private void endHandoverSession(Credentials credentials) {

@@ -31,6 +31,8 @@ public final class Failures {
   public static final int IMPLEMENTATION_SPECIFIC_ERROR = 0x83;
   public static final int NOT_AUTHORIZED = 0x87;
 
+  // Server unavailable, Server busy, Use another server, Server moved, Connection rate exceeded.
+  private static final Set<Integer> BROKER_IS_AWAY = Set.of(0x88, 0x89, 0x9C, 0x9D, 0x9F);
   private static final long MAX_INTERVAL_SECONDS = 0xFFFF_FFFFL;
   private static final Pattern LABEL = Pattern.compile("[a-z0-9_]{1,64}");
   private static final Map<RefusalReason, Kind> KINDS =
@@ -66,6 +68,14 @@ public final class Failures {
       throw invalid(subject + " must be from 1 to " + MAX_INTERVAL_SECONDS + " seconds");
     }
     return interval;
+  }
+
+  /** Returns {@code wait} if it is from a millisecond to a day. */
+  public static Duration checkedWait(String subject, Duration wait) {
+    if (wait.compareTo(Duration.ofMillis(1)) < 0 || wait.compareTo(Duration.ofDays(1)) > 0) {
+      throw invalid(subject + " must be from a millisecond to a day");
+    }
+    return wait;
   }
 
   public static PropolisException notConnected(String message) {
@@ -149,6 +159,13 @@ public final class Failures {
 
   public static boolean isFor(PropolisException failure, Set<RefusalReason> reasons) {
     return failure.reason().flatMap(RefusalReason::ofLabel).filter(reasons::contains).isPresent();
+  }
+
+  /** Whether an attempt to connect has found no broker that would judge the client. */
+  public static boolean isBrokerAway(PropolisException failure) {
+    return failure.kind() == Kind.CONNECTION
+        || (failure.kind() == Kind.REFUSED
+            && BROKER_IS_AWAY.contains(failure.reasonCode().orElse(0)));
   }
 
   /** Whether a handshake has failed, which an unknown PSK or raw key, or an old pin, can cause. */

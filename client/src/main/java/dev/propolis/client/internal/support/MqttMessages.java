@@ -8,8 +8,12 @@ import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5PayloadFormatIndicator;
 import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
 import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5PublishBuilder;
 import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5PublishResult;
+import com.hivemq.client.mqtt.mqtt5.message.subscribe.Mqtt5RetainHandling;
+import com.hivemq.client.mqtt.mqtt5.message.subscribe.Mqtt5Subscription;
+import com.hivemq.client.mqtt.mqtt5.message.subscribe.suback.Mqtt5SubAck;
 import dev.propolis.client.Message;
 import dev.propolis.client.Qos;
+import dev.propolis.client.Subscription;
 import dev.propolis.protocol.internal.sealed.MessageProperties;
 import dev.propolis.protocol.internal.sealed.SealedMqtt;
 import dev.propolis.protocol.internal.wire.Bytes;
@@ -104,7 +108,6 @@ public final class MqttMessages {
 
   public static boolean needsMqtt5(Message message) {
     return message.expiry().isPresent()
-        || message.utf8Payload()
         || message.contentType().isPresent()
         || message.responseTopic().isPresent()
         || message.correlationData().isPresent()
@@ -169,5 +172,24 @@ public final class MqttMessages {
             expiry ->
                 builder.messageExpiryInterval(Math.max(1, expiry.toSeconds() - waited.toSeconds())))
         .orElse(builder);
+  }
+
+  public static Mqtt5Subscription toMqtt(Subscription subscription) {
+    return Mqtt5Subscription.builder()
+        .topicFilter(subscription.filter())
+        .qos(toMqtt(subscription.qos()))
+        .noLocal(subscription.noLocal())
+        .retainHandling(Mqtt5RetainHandling.valueOf(subscription.retainHandling().name()))
+        .retainAsPublished(subscription.retainAsPublished())
+        .build();
+  }
+
+  /** Reads the answer to a SUBSCRIBE with one filter, which the broker has granted. */
+  public static Qos grantedQos(Mqtt5SubAck answer) {
+    return switch (answer.getReasonCodes().get(0)) {
+      case GRANTED_QOS_2 -> Qos.EXACTLY_ONCE;
+      case GRANTED_QOS_1 -> Qos.AT_LEAST_ONCE;
+      default -> Qos.AT_MOST_ONCE;
+    };
   }
 }

@@ -23,6 +23,7 @@ public final class Connection {
   }
 
   private final Route route;
+  private final Addresses addresses;
   private final Transport transport;
   private final Mqtt5AsyncClient mqtt;
   private final Exchanges exchanges;
@@ -34,7 +35,8 @@ public final class Connection {
 
   public Connection(Route route, Function<Mqtt5AsyncClient, Exchanges> exchangesOf) {
     this.route = route;
-    transport = new Transport(route);
+    addresses = new Addresses(route.network());
+    transport = new Transport(route, addresses);
     mqtt =
         transport.newClient(
             builder ->
@@ -47,6 +49,10 @@ public final class Connection {
 
   public Route route() {
     return route;
+  }
+
+  public Addresses addresses() {
+    return addresses;
   }
 
   public Transport transport() {

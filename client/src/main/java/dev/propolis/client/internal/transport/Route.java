@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** How a client reaches its broker. */
 public record Route(
-    InetSocketAddress broker,
+    Network network,
     ServerTrust trust,
     List<KeyManager> keys,
     List<Exporter> exporters,
@@ -35,7 +35,7 @@ public record Route(
       List<Exporter> exporters,
       ProofMethod proofMethod,
       boolean mqtt311) {
-    this(broker, trust, keys, exporters, proofMethod, mqtt311, null);
+    this(Network.direct(broker), trust, keys, exporters, proofMethod, mqtt311, null);
   }
 
   /** Whether TLS does the proving, so that CONNECT has no credentials (RFC 9431 section 2.2.3). */

@@ -35,8 +35,10 @@ public final class ShortConnections {
   public record Directions(ServerHint hint, X509Certificate brokerCertificate) {}
 
   private final Route route;
+  private final Addresses addresses;
 
-  public ShortConnections(Route route) {
+  public ShortConnections(Route route, Addresses addresses) {
+    this.addresses = addresses;
     this.route = route;
   }
 
@@ -45,12 +47,14 @@ public final class ShortConnections {
     Transport transport =
         new Transport(
             new Route(
-                route.broker(),
+                route.network(),
                 route.trust(),
                 route.keys(),
                 List.of(),
                 ProofMethod.CHALLENGE,
-                false));
+                false,
+                null),
+            addresses);
     AtomicReference<Optional<String>> hint = new AtomicReference<>(Optional.empty());
     AceMechanism request =
         new AceMechanism(
@@ -82,7 +86,7 @@ public final class ShortConnections {
       return;
     }
     Mqtt5AsyncClient client =
-        new Transport(route).newClient(options -> options.identifier(nobody()));
+        new Transport(route, addresses).newClient(options -> options.identifier(nobody()));
     Transport.secure(client, Handshakes.anonymous(route, token));
     Mqtt5Publish upload =
         Mqtt5Publish.builder()
@@ -99,7 +103,7 @@ public final class ShortConnections {
 
   /** Has the broker drop a session, for which MQTT 3.1.1 has no other means than a clean one. */
   public void endSession(String clientId, Credentials credentials) {
-    Transport transport = new Transport(route);
+    Transport transport = new Transport(route, addresses);
     Mqtt5AsyncClient client = transport.newClient(options -> options);
     run(
         client,
@@ -109,9 +113,12 @@ public final class ShortConnections {
                 .build()));
   }
 
-  private static void run(Mqtt5AsyncClient client, CompletableFuture<?> exchange) {
+  private void run(Mqtt5AsyncClient client, CompletableFuture<?> exchange) {
     try {
-      exchange.orTimeout(TIMEOUT.toMillis(), TimeUnit.MILLISECONDS).join();
+      exchange
+          .orTimeout(
+              Math.max(TIMEOUT.toMillis(), route.network().connAckMillis()), TimeUnit.MILLISECONDS)
+          .join();
     } catch (CompletionException e) {
       throw Failures.translate(e);
     } finally {

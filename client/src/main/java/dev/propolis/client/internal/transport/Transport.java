@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.hivemq.client.internal.mqtt.MqttClientConfig;
+import com.hivemq.client.internal.mqtt.MqttClientTransportConfigImpl;
 import com.hivemq.client.internal.mqtt.MqttRxClient;
 import com.hivemq.client.internal.mqtt.codec.decoder.MqttDecoder;
 import com.hivemq.client.internal.mqtt.datatypes.MqttClientIdentifierImpl;
@@ -13,7 +14,7 @@ import com.hivemq.client.internal.mqtt.message.connect.MqttConnect;
 import com.hivemq.client.internal.mqtt.message.connect.connack.mqtt3.Mqtt3ConnAckView;
 import com.hivemq.client.internal.mqtt.message.connect.mqtt3.Mqtt3ConnectView;
 import com.hivemq.client.internal.mqtt.message.ping.MqttPingResp;
-import com.hivemq.client.mqtt.MqttClientSslConfig;
+import com.hivemq.client.mqtt.MqttClientTransportConfig;
 import com.hivemq.client.mqtt.MqttVersion;
 import com.hivemq.client.mqtt.datatypes.MqttUtf8String;
 import com.hivemq.client.mqtt.exceptions.ConnectionClosedException;
@@ -57,8 +58,8 @@ import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.security.cert.X509Certificate;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -75,18 +76,23 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Transport {
 
-  private static final long TIMEOUT_SECONDS = 30;
   // The MQTT client keeps its threads until a session expires, which must not keep the JVM alive.
   private static final Executor NETWORK_THREADS =
       new ThreadPerTaskExecutor(new DefaultThreadFactory("propolis-network", true));
 
   private final Route route;
+  private final Addresses addresses;
   private volatile @Nullable ExportingSession session;
   private volatile @Nullable Channel channel;
   private volatile Runnable afterHandshake = () -> {};
 
-  public Transport(Route route) {
+  Transport(Route route, Addresses addresses) {
     this.route = route;
+    this.addresses = addresses;
+  }
+
+  private Transport(Route route) {
+    this(route, new Addresses(route.network()));
   }
 
   /** For a caller that speaks MQTT 5, and makes its own CONNECT. */
@@ -100,18 +106,12 @@ public final class Transport {
 
   /** Returns an MQTT client for the broker, with whatever {@code options} sets. */
   public Mqtt5AsyncClient newClient(UnaryOperator<Mqtt5ClientBuilder> options) {
-    MqttClientSslConfig ssl =
-        MqttClientSslConfig.builder()
-            .handshakeTimeout(TIMEOUT_SECONDS, TimeUnit.SECONDS)
-            .hostnameVerifier((host, established) -> adopt(established))
-            .build();
+
     Mqtt5AsyncClient built =
         options
             .apply(
                 Mqtt5Client.builder()
-                    .serverHost(route.broker().getHostString())
-                    .serverPort(route.broker().getPort())
-                    .sslConfig(ssl)
+                    .transportConfig(toCurrentAddress())
                     .executorConfig()
                     .nettyExecutor(NETWORK_THREADS)
                     .applyExecutorConfig())
@@ -127,6 +127,10 @@ public final class Transport {
           "this version of the HiveMQ MQTT client is not supported; use 1.4.2",
           e);
     }
+  }
+
+  private MqttClientTransportConfig toCurrentAddress() {
+    return route.network().to(addresses.current(), (host, established) -> adopt(established));
   }
 
   /** Returns the exchange that proves possession of whatever token {@code credentials} gives. */
@@ -169,6 +173,13 @@ public final class Transport {
     }
   }
 
+  /** Closes the connection without a DISCONNECT. */
+  public CompletableFuture<Void> abort() {
+    CompletableFuture<Void> closed = new CompletableFuture<>();
+    requireNonNull(channel).close().addListener(done -> closed.complete(null));
+    return closed;
+  }
+
   private SslContext notingChannel(SslContext tls) {
     return new DelegatingSslContext(tls) {
       @Override
@@ -195,6 +206,8 @@ public final class Transport {
       @Nullable ClientHelloExtension clientHello) {
     AccessToken token = presented.get().access();
     configOf(client).setClientIdentifier(MqttClientIdentifierImpl.of(clientId));
+    // Another address makes the MQTT client drop its TLS context, so ours is set after it.
+    configOf(client).setCurrentTransportConfig((MqttClientTransportConfigImpl) toCurrentAddress());
     secure(client, notingChannel(Handshakes.proving(route, token, clientHello)));
     afterHandshake = () -> {};
     if (token == null) {
@@ -312,7 +325,10 @@ public final class Transport {
         : context.getCause();
   }
 
-  public static void reconnectWith(MqttClientReconnector reconnector, Mqtt5Connect connect) {
+  /** Has the reconnect go where {@link #authenticate} has prepared it, and so keep our TLS. */
+  public static void reconnectWith(
+      Mqtt5AsyncClient client, MqttClientReconnector reconnector, Mqtt5Connect connect) {
+    reconnector.transportConfig(configOf(client).getCurrentTransportConfig());
     if (reconnector instanceof Mqtt3ClientReconnector old) {
       old.connect(Mqtt3ConnectView.of((MqttConnect) connect));
     } else {

@@ -7,6 +7,7 @@ import dev.propolis.client.PropolisClient;
 import dev.propolis.client.internal.ScriptedPeers;
 import dev.propolis.client.internal.ScriptedServer;
 import dev.propolis.client.internal.TestCa;
+import dev.propolis.client.internal.server.HttpSettings;
 import dev.propolis.client.internal.server.ServerTrust;
 import dev.propolis.protocol.internal.ace.ServerHint;
 import dev.propolis.protocol.internal.wire.Base64Url;
@@ -92,7 +93,7 @@ class ServerIdentityTest extends ScriptedPeers {
     HttpsUrl url = HttpsUrl.parse(server.url());
     ServerTrust trust = ServerTrust.of(ca.trust());
     ProvedCertificates proved =
-        new ProvedCertificates(new ProofRequests(url, trust, List.of()), identity.hash());
+        new ProvedCertificates(new ProofRequests(url, trust, HttpSettings.USUAL), identity.hash());
     proved.check(identity.certificates.get(0));
 
     X509Certificate renewed = takeTheAddress();

@@ -14,6 +14,7 @@ import dev.propolis.protocol.internal.crypto.SigningKey;
 import dev.propolis.protocol.internal.e2e.Judge;
 import dev.propolis.protocol.internal.e2e.Offer;
 import dev.propolis.protocol.internal.e2e.OfferKey;
+import dev.propolis.protocol.internal.e2e.Peer;
 import dev.propolis.protocol.internal.e2e.Signer;
 import dev.propolis.protocol.internal.grant.CertifiedSigner;
 import dev.propolis.protocol.internal.grant.Grant;
@@ -23,6 +24,8 @@ import dev.propolis.protocol.internal.policy.Policy;
 import dev.propolis.protocol.internal.policy.Protection;
 import dev.propolis.protocol.internal.policy.Rule;
 import dev.propolis.protocol.internal.policy.TopicFilter;
+import dev.propolis.protocol.internal.sealed.Content;
+import dev.propolis.protocol.internal.sealed.Provenance;
 import dev.propolis.protocol.internal.wire.FormatException;
 import java.time.Duration;
 import java.time.Instant;
@@ -46,6 +49,11 @@ public final class TestPeers {
         Set::of,
         credentials -> null,
         new Events(events));
+  }
+
+  /** Returns an empty message as if it had been opened. */
+  public static Opened opened(Provenance provenance, Peer publisher) {
+    return new Opened(Content.EMPTY, provenance, 0, publisher);
   }
 
   public Credentials of(String name, String... filters) throws FormatException {

@@ -6,11 +6,12 @@ import static org.awaitility.Awaitility.await;
 
 import com.hivemq.client.mqtt.datatypes.MqttQos;
 import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
+import com.hivemq.client.mqtt.mqtt5.message.subscribe.Mqtt5RetainHandling;
 import com.hivemq.client.mqtt.mqtt5.message.subscribe.Mqtt5Subscription;
 import dev.propolis.client.ClientEvent.Kind;
 import dev.propolis.client.internal.credentials.Credentials;
 import dev.propolis.client.internal.credentials.TestCredentials;
-import dev.propolis.client.internal.e2e.Reading;
+import dev.propolis.client.internal.e2e.TestPeers;
 import dev.propolis.client.internal.replay.CatchUp;
 import dev.propolis.client.internal.replay.Sharing;
 import dev.propolis.client.internal.replay.Subscriptions;
@@ -19,7 +20,6 @@ import dev.propolis.protocol.internal.crypto.Entropy;
 import dev.propolis.protocol.internal.e2e.Peer;
 import dev.propolis.protocol.internal.grant.Grant;
 import dev.propolis.protocol.internal.policy.TopicFilter;
-import dev.propolis.protocol.internal.sealed.Content;
 import dev.propolis.protocol.internal.sealed.Provenance;
 import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.protocol.internal.wire.FormatException;
@@ -39,6 +39,8 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /**
  * A hostile broker has authentic messages, and chooses when they come, how often and with which
@@ -124,7 +126,7 @@ class ReplayGuardTest {
           try {
             guard.check(
                 Mqtt5Publish.builder().topic(topic).qos(MqttQos.AT_LEAST_ONCE).retain(copy).build(),
-                new Reading.Opened(Content.EMPTY, message, 0, publisher),
+                TestPeers.opened(message, publisher),
                 credentials,
                 sharing);
             outcome.add("delivered");
@@ -198,6 +200,63 @@ class ReplayGuardTest {
     subscribe("plant/#", NOW.minusSeconds(1));
     live(retained(FIRST_RUN, 2, 0));
     assertThat(copy(retained(FIRST_RUN, 2, 0))).isEqualTo("delivered");
+  }
+
+  private void subscribeAsPublished(Mqtt5RetainHandling handling) throws FormatException {
+    subscriptions.onSubscribing(
+        Mqtt5Subscription.builder()
+            .topicFilter("plant/#")
+            .retainAsPublished(true)
+            .retainHandling(handling)
+            .build(),
+        TopicFilter.of("plant/#"),
+        NOW.minus(HOUR));
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void liveMessagesThatKeepTheirFlagPassAndLeaveNoGap(Mqtt5RetainHandling handling)
+      throws Exception {
+    subscribeAsPublished(handling);
+
+    assertThat(
+            List.of(
+                live(message(FIRST_RUN, 1, 9)),
+                copy(retained(FIRST_RUN, 2, 8)),
+                copy(retained(FIRST_RUN, 3, 7)),
+                live(message(FIRST_RUN, 4, 6))))
+        .containsOnly("delivered");
+    assertThat(copy(retained(FIRST_RUN, 6, 5))).isEqualTo("delivered GAP");
+  }
+
+  @Test
+  void retainAsPublishedLetsNoReplayedOrSupersededMessagePass() throws Exception {
+    subscribeAsPublished(Mqtt5RetainHandling.DO_NOT_SEND);
+    assertThat(copy(retained(FIRST_RUN, 1, Duration.ofDays(9).toSeconds())))
+        .as("a copy, which was not asked for")
+        .isEqualTo("TOO_OLD");
+    assertThat(List.of(copy(retained(SECOND_RUN, 1, 9)), copy(retained(SECOND_RUN, 3, 7))))
+        .containsExactly("delivered", "delivered GAP");
+
+    assertThat(
+            List.of(
+                copy(retained(SECOND_RUN, 3, 7)),
+                live(retained(SECOND_RUN, 3, 7)),
+                copy(retained(SECOND_RUN, 1, 9)),
+                copy(retained(SECOND_RUN, 2, 8)),
+                copy(retained(FIRST_RUN, 9, 20))))
+        .containsOnly("DUPLICATE");
+    assertThat(copy(message(SECOND_RUN, 4, 6))).isEqualTo("FORGED");
+  }
+
+  @Test
+  void flaggedLiveMessageNeedsASubscriptionThatRetainsAsPublished() throws Exception {
+    subscribeAsPublished(Mqtt5RetainHandling.DO_NOT_SEND);
+    subscriptions.onUnsubscribed("plant/#");
+    subscribe();
+
+    assertThat(List.of(copy(retained(FIRST_RUN, 1, 9)), copy(retained(FIRST_RUN, 2, 8))))
+        .containsExactly("delivered", "DUPLICATE");
   }
 
   @Test

@@ -42,7 +42,11 @@ class RenewalTest {
   private volatile Runnable onRenewed = () -> {};
   private final Reconnector reconnector =
       new Reconnector(
-          renewal, (credentials, resume) -> {}, new Events(event -> {}), true, nanos::get);
+          renewal,
+          (credentials, resume) -> {},
+          new Events(event -> {}),
+          new ReconnectSettings(true, false, Backoff.Delays.USUAL),
+          nanos::get);
 
   @BeforeEach
   void connect() {
@@ -145,7 +149,7 @@ class RenewalTest {
     for (int round = 0; round < 12; round++) {
       reconnector.onConnected();
       // As long as a rival for the Client Identifier can stay away.
-      nanos.addAndGet(Backoff.LONGEST.plusSeconds(5).toNanos());
+      nanos.addAndGet(Backoff.Delays.USUAL.longest().plusSeconds(5).toNanos());
       delays.add(reconnector.nextDelay());
     }
     assertThat(delays.subList(0, 7)).isSorted();

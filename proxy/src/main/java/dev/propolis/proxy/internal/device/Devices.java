@@ -11,6 +11,7 @@ import dev.propolis.client.internal.incoming.InboundQueue;
 import dev.propolis.client.internal.incoming.Inbox;
 import dev.propolis.client.internal.session.ConnectSettings;
 import dev.propolis.client.internal.session.Goodbye;
+import dev.propolis.client.internal.session.ReconnectSettings;
 import dev.propolis.client.internal.session.Session;
 import dev.propolis.client.internal.session.SessionSettings;
 import dev.propolis.client.internal.support.Events;
@@ -109,7 +110,7 @@ public final class Devices {
           new Session(
               new SessionSettings(
                   settings,
-                  false,
+                  ReconnectSettings.NEVER,
                   new Inbox.Settings(
                       new Handlers(deliveries::deliver),
                       !settings.sessionExpiry().isZero(),
