@@ -169,7 +169,7 @@ public final class LocalRun implements AutoCloseable {
     room.acquire(size);
     var unused =
         engine
-            .submit(sealed.destination, sealed.topic, sealed.envelope)
+            .offer(sealed.destination, sealed.topic, sealed.envelope)
             .whenComplete((done, failure) -> room.release(size));
     Optional<EngineException> end = engine.end();
     if (end.isPresent()) {

@@ -120,8 +120,7 @@ public final class QueryEngine implements AutoCloseable {
    * Queues a batch. The future completes when it has left the queue, which the caller must bound by
    * waiting for that. The caller must not change the array.
    */
-  public CompletableFuture<Void> submit(
-      Destination destination, String topic, byte[] downEnvelope) {
+  public CompletableFuture<Void> offer(Destination destination, String topic, byte[] downEnvelope) {
     CompletableFuture<Void> done = new CompletableFuture<>();
     long submittedAt = System.nanoTime();
     return submit(

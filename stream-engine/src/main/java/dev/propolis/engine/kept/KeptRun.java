@@ -204,7 +204,7 @@ public final class KeptRun implements AutoCloseable {
       // After one that has failed, the TA would take it for the first beyond a gap.
       if (!failed) {
         var unused =
-            engine.submit(destination, topic, downEnvelope).thenRun(() -> intake.onDone(position));
+            engine.offer(destination, topic, downEnvelope).thenRun(() -> intake.onDone(position));
       }
     }
 
