@@ -148,4 +148,26 @@ class SealingBridgeIT {
       }
     }
   }
+
+  @Test
+  void e2eTopicsTakeEveryMessageAndARetainedOneAsAnOrdinaryOne(TestStack stack) throws Exception {
+    stack.api("PUT", "/protections", "filter", "sb-e2e/#", "level", "e2e");
+    Principal gateway = stack.add("sb-e2e-gateway", "sb-e2e/#");
+    stack.awaitFeed();
+    device("mosquitto_pub", "-t", "sb-e2e/a", "-r", "-m", "from before");
+    try (PropolisClient client = stack.add("sb-e2e-reader", "sb-e2e/#").connect()) {
+      Collector<ReceivedMessage> messages = Collector.subscribe(client, "sb-e2e/#");
+      try (Program bridge = bridge(gateway, "--out", "sb-e2e/#").awaitOutput("bridging")) {
+        device("mosquitto_pub", "-t", "sb-e2e/a", "-r", "-m", "retained");
+        device("mosquitto_pub", "-t", "sb-e2e/a", "-m", "ordinary");
+
+        for (String expected : List.of("from before", "retained", "ordinary")) {
+          ReceivedMessage message = messages.next();
+          assertThat(text(message)).isEqualTo(expected);
+          assertThat(message.protection()).isEqualTo(ProtectionLevel.E2E);
+        }
+        bridge.awaitOutput("passed on without the retain flag");
+      }
+    }
+  }
 }

@@ -51,7 +51,7 @@ final class SealCommand implements Callable<Integer> {
   @Option(
       names = "--out",
       paramLabel = "FILTER",
-      description = "Local topics to seal and pass on. Can be repeated.")
+      description = "Local topics to pass on to sealed or e2e topics. Can be repeated.")
   List<String> out = new ArrayList<>();
 
   @Option(

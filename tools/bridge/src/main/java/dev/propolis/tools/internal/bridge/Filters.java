@@ -63,7 +63,7 @@ public final class Filters {
     return false;
   }
 
-  private static synchronized void sayOnce(String notice) {
+  static synchronized void sayOnce(String notice) {
     if (SAID.size() < MAX_NOTICES && SAID.add(notice)) {
       Notices.say(notice);
     }

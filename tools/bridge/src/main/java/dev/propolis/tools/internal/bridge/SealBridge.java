@@ -7,9 +7,7 @@ import com.hivemq.client.mqtt.datatypes.MqttQos;
 import com.hivemq.client.mqtt.mqtt5.Mqtt5AsyncClient;
 import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
 import com.hivemq.client.mqtt.mqtt5.message.subscribe.Mqtt5RetainHandling;
-import dev.propolis.client.PropolisClient;
 import dev.propolis.client.PropolisException;
-import dev.propolis.client.Qos;
 import dev.propolis.client.ReceivedMessage;
 import dev.propolis.client.internal.support.MqttMessages;
 import dev.propolis.client.internal.support.Window;
@@ -80,7 +78,8 @@ public final class SealBridge {
     Mqtt5AsyncClient local =
         localBroker.newClient("propolis-" + Administrator.checkName(name), lifetime);
     Consumer<ReceivedMessage> open = message -> open(message, local);
-    try (PropolisClient remote = lifetime.client(config, name, open).build()) {
+    try (ProtectedSession remote =
+        new ProtectedSession(config, name, open, event -> lifetime.onEvent(config, event))) {
       // Before the connection, since what the session has queued follows CONNACK at once.
       local.publishes(
           MqttGlobalPublishFilter.ALL,
@@ -88,7 +87,7 @@ public final class SealBridge {
           Executors.newSingleThreadExecutor(),
           true);
       List<Runnable> steps = new ArrayList<>(List.of(remote::connect));
-      in.forEach(filter -> steps.add(() -> remote.subscribe(filter, Qos.AT_LEAST_ONCE, open)));
+      in.forEach(filter -> steps.add(() -> remote.subscribe(filter, open)));
       steps.add(() -> connect(local));
       lifetime.start(config, steps);
       return lifetime.await(() -> {});
@@ -111,7 +110,7 @@ public final class SealBridge {
     System.err.println("bridging");
   }
 
-  private void seal(Mqtt5Publish packet, PropolisClient remote) {
+  private void seal(Mqtt5Publish packet, ProtectedSession remote) {
     String topic = packet.getTopic().toString();
     // The session can still have subscriptions from a start with other filters.
     if (!Filters.match(outFilters, topic)) {
@@ -121,7 +120,7 @@ public final class SealBridge {
     Runnable leave = window.enter(MqttMessages.sizeOf(packet));
     var unused =
         CompletableFuture.completedFuture(packet)
-            .thenCompose(given -> remote.async().publish(MqttMessages.toSeal(given)))
+            .thenCompose(remote::publish)
             .whenComplete(
                 (done, failure) -> {
                   leave.run();
