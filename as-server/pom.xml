@@ -48,6 +48,12 @@
       <groupId>dev.propolis</groupId>
       <artifactId>propolis-stream-query</artifactId>
     </dependency>
+    <!-- With a new version of Unicode, add a migration that sets client.skeleton to NULL. -->
+    <dependency>
+      <groupId>com.ibm.icu</groupId>
+      <artifactId>icu4j</artifactId>
+      <version>78.1</version>
+    </dependency>
     <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-webmvc</artifactId>

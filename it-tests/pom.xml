@@ -145,6 +145,10 @@
           <runOrderStatisticsFileChecksum>order</runOrderStatisticsFileChecksum>
           <!-- Not in memory: each broker's RocksDB reserves files of about a fifteenth of the machine's. -->
           <argLine>${test.jvm} -Djava.io.tmpdir="${test.disk}" --enable-native-access=ALL-UNNAMED</argLine>
+          <!-- As the launcher sets it, since Java encodes file names by the locale alone. -->
+          <environmentVariables>
+            <LC_ALL>C.UTF-8</LC_ALL>
+          </environmentVariables>
           <properties>
             <configurationParameters>
               junit.jupiter.testmethod.order.default=org.junit.jupiter.api.MethodOrderer$Random

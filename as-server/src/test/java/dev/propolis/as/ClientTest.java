@@ -74,7 +74,7 @@ class ClientTest {
         "",
         "{}",
         "{'name':''}",
-        "{'name':'a:b'}",
+        "{'name':'a/b'}",
         "{'name':'../a'}",
         "{'name':7}",
         "{'name':'bad','name':'bad'}",

@@ -393,4 +393,23 @@ class ConsoleTest extends ConsoleOidcCases {
     String[] parts = route.split(" ", 2);
     return parts[0].equals("GET") ? visitor.get(parts[1]) : visitor.post(parts[1]);
   }
+
+  @Test
+  void linksLeadToAClientWhateverItsName() {
+    ConsoleVisitor admin = admin();
+    admin.post("/clients", "name", "Küche a+b:1").expect(200);
+    String path = "/clients/K%C3%BCche%20a%2Bb%3A1";
+
+    assertThat(admin.get("/clients?search=K%C3%BCche").expect(200).body())
+        .contains("\"/console" + path + "\"");
+    assertThat(admin.get(path).expect(200).body())
+        .contains(
+            "Küche a+b:1", "/console" + path + "/secret", "explain?client=K%C3%BCche%20a%2Bb%3A1");
+    assertThat(
+            admin
+                .post(path + "/attributes", "attribute", "ward", "value", "3")
+                .expect(303)
+                .header("Location"))
+        .isEqualTo("/console" + path);
+  }
 }

@@ -3,6 +3,7 @@ package dev.propolis.as;
 import dev.propolis.as.Api.Login;
 import dev.propolis.protocol.internal.crypto.SigningKey;
 import dev.propolis.protocol.internal.grant.Grant;
+import dev.propolis.protocol.internal.policy.Names;
 import dev.propolis.protocol.internal.policy.Policy;
 import java.time.Instant;
 import java.util.HashMap;
@@ -13,7 +14,7 @@ import java.util.stream.Stream;
 /** Makes policies through the admin API. An owner is a route, such as {@code /roles/nurse}. */
 record PolicyApi(Api api) {
   static String at(Login client) {
-    return "/clients/" + client.name();
+    return "/clients/" + Names.inClientId(client.name());
   }
 
   Login client(String name) {

@@ -125,7 +125,7 @@ public final class PropolisClientBuilder {
    */
   public PropolisClientBuilder clientIdSuffix(String suffix) {
     settings.clientIdSuffix =
-        Failures.checked("the Client Identifier's suffix", () -> Names.check(suffix));
+        Failures.checked("the Client Identifier's suffix", () -> Names.checkAscii(suffix));
     return this;
   }
 

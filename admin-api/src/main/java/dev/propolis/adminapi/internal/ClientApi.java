@@ -5,6 +5,7 @@ import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_DEFAULT;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.propolis.adminapi.internal.CommonApi.Changed;
+import dev.propolis.adminapi.internal.Member.ClientName;
 import dev.propolis.adminapi.internal.Member.Filter;
 import dev.propolis.adminapi.internal.Member.Name;
 import dev.propolis.adminapi.internal.Member.Range;
@@ -17,9 +18,9 @@ public interface ClientApi {
   int MAX_ENROLMENT_DAYS = 365;
 
   record NewClient(
-      @Name String name, @Filter List<String> publish, @Filter List<String> subscribe) {}
+      @ClientName String name, @Filter List<String> publish, @Filter List<String> subscribe) {}
 
-  record AddedClient(@Name String name, Secret secret) {}
+  record AddedClient(@ClientName String name, Secret secret) {}
 
   /**
    * A client with its own allow rules.
@@ -28,22 +29,22 @@ public interface ClientApi {
    * @param retired present only if true
    */
   record ListedClient(
-      @Name String name,
+      @ClientName String name,
       boolean revoked,
       @JsonInclude(NON_DEFAULT) boolean retired,
       @Filter List<String> publish,
       @Filter List<String> subscribe) {}
 
-  record ClientPage(List<ListedClient> clients, @Name Optional<String> nextAfter) {}
+  record ClientPage(List<ListedClient> clients, @ClientName Optional<String> nextAfter) {}
 
   /**
    * A client that is revoked or retired.
    *
    * @param credentialsExpireAt when its last token or grant ends; null if none is live
    */
-  record EndedClient(@Name String name, @JsonInclude Optional<Instant> credentialsExpireAt) {}
+  record EndedClient(@ClientName String name, @JsonInclude Optional<Instant> credentialsExpireAt) {}
 
-  record NewSecret(@Name String name, Secret secret, @JsonUnwrapped Changed change) {}
+  record NewSecret(@ClientName String name, Secret secret, @JsonUnwrapped Changed change) {}
 
   /** One topic level. */
   record AttributeValue(String value) {}
@@ -58,7 +59,7 @@ public interface ClientApi {
    * @param expiresIn in seconds; a day by default
    */
   record NewEnrolment(
-      @Name Optional<String> name,
+      @ClientName Optional<String> name,
       @Name List<String> roles,
       @Range(min = 1, max = MAX_ENROLMENT_DAYS * 24 * 3600) Optional<Long> expiresIn) {}
 

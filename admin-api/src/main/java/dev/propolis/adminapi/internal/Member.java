@@ -6,12 +6,16 @@ import java.lang.annotation.Retention;
 
 /**
  * What a member of a request or an answer holds, beyond its Java type. The OpenAPI file states all
- * of these. The server checks a single {@link Name} or number before a controller sees it.
+ * of these. The server checks a single name or number before a controller sees it.
  */
 public interface Member {
   /** A name of 1 to 64 characters. */
   @Retention(RUNTIME)
   @interface Name {}
+
+  /** A client's name, of 1 to 64 bytes, which can have more characters than a {@link Name}. */
+  @Retention(RUNTIME)
+  @interface ClientName {}
 
   /** An MQTT topic filter of up to 1,024 bytes. */
   @Retention(RUNTIME)

@@ -1,11 +1,11 @@
 package dev.propolis.adminapi.internal;
 
-import dev.propolis.adminapi.internal.Member.Name;
+import dev.propolis.adminapi.internal.Member.ClientName;
 import dev.propolis.protocol.internal.wire.Printable;
 import java.util.Locale;
 
 /** A client, a role or a group, which may not exist. Each kind has its own names. */
-public record Subject(Kind kind, @Name String name) {
+public record Subject(Kind kind, @ClientName String name) {
   public enum Kind {
     CLIENT,
     ROLE,

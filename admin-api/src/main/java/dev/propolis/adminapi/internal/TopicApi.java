@@ -6,8 +6,8 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.propolis.adminapi.internal.CommonApi.Changed;
+import dev.propolis.adminapi.internal.Member.ClientName;
 import dev.propolis.adminapi.internal.Member.Filter;
-import dev.propolis.adminapi.internal.Member.Name;
 import dev.propolis.protocol.ProtectionLevel;
 import java.util.List;
 
@@ -35,7 +35,7 @@ public interface TopicApi {
       implements ProtectionAnswer {}
 
   /** A client with a right on the filter. */
-  record Loss(@Name String name, LossReason reason) {}
+  record Loss(@ClientName String name, LossReason reason) {}
 
   /** Why a client could not use the level, going by the last token that it took. */
   enum LossReason {

@@ -155,7 +155,11 @@ public final class RecordSchemas implements ModelConverter {
     } else if (type == Map.class) {
       return of("object");
     }
-    Schema<Object> text = member.isAnnotationPresent(Member.Name.class) ? name() : of("string");
+    Schema<Object> text =
+        member.isAnnotationPresent(Member.Name.class)
+                || member.isAnnotationPresent(Member.ClientName.class)
+            ? name()
+            : of("string");
     if (type.isEnum()) {
       Stream.of(type.getEnumConstants()).map(AdminJson::label).forEach(text::addEnumItemObject);
     } else if (type == Instant.class) {

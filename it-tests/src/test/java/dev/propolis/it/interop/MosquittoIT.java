@@ -47,6 +47,7 @@ class MosquittoIT {
   @BeforeAll
   static void addClient(TestStack shared) throws Exception {
     stack = shared;
+    stack.api("PUT", "/protections", "filter", "stock/e2e/#", "level", "e2e");
     sensor = stack.add("stock-sensor", "stock/#", "sealed/stock/#");
   }
 
@@ -138,6 +139,19 @@ class MosquittoIT {
       assertThat(subscriber.finish(Program.PATIENCE).succeeded().stdout())
           .contains(device.topic() + " plain")
           .doesNotContain(sealed + " x");
+    }
+  }
+
+  @ParameterizedTest
+  @EveryRouteAndVersion
+  void e2eTopicsCanBeNeitherWrittenNorRead(Route route, String version) throws Exception {
+    StockDevice device = new StockDevice(sensor, route, folder);
+
+    assertThat(publish(device, version, LOGIN, "stock/e2e/a"))
+        .contains(version.equals("5") ? "Payload format invalid" : "connection was lost");
+    try (Program subscriber =
+        device.mosquitto("sub", version, LOGIN + " -d -t 'stock/#' -t 'stock/e2e/#'")) {
+      subscriber.awaitOutput("Subscribed (mid: 1): 0, " + (version.equals("5") ? 0x87 : 0x80));
     }
   }
 

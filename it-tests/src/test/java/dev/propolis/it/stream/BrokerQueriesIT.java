@@ -148,7 +148,7 @@ class BrokerQueriesIT {
   void idleSourceHoldsNothingUpAndOneThatIsOffIsNamedToTheConsumerAndTheOperator()
       throws Exception {
     try (LiveQuery query = new LiveQuery(stack, "ward")) {
-      Principal idle = query.addSource("idle");
+      Principal idle = query.addSource("Küche:1 b");
       Principal off = query.addSource("off");
       query.deploySelect(
           "SELECT SOURCE() AS bed, SUM(value) FROM readings GROUP BY SOURCE(), TUMBLINGWINDOW(ss, 1)",
@@ -164,7 +164,8 @@ class BrokerQueriesIT {
               .build()) {
         source.add(now, 72);
 
-        assertThat(Readings.rowsOf(query.resultAt(now))).containsExactly(List.of("ward-idle", 72L));
+        assertThat(Readings.rowsOf(query.resultAt(now)))
+            .containsExactly(List.of("ward-Küche:1 b", 72L));
         assertThat(query.resultAt(now).leftOut()).containsExactly("ward-off");
       }
       assertThat(Command.run("stream", "list", "--dir", stack.dir).succeeded().stdout())

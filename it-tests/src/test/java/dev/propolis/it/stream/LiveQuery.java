@@ -51,7 +51,7 @@ public final class LiveQuery implements AutoCloseable {
 
   public Principal addSource(String suffix) throws Exception {
     Principal source = stack.add(name + "-" + suffix, topicOf(name + "-" + suffix));
-    stack.api("PUT", "/roles/" + name + "/clients/" + source.name());
+    stack.api("PUT", "/roles/" + name + source.route());
     return source;
   }
 

@@ -1,6 +1,9 @@
 package dev.propolis.it.support;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.nimbusds.jose.util.JSONObjectUtils;
+import java.net.URLEncoder;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -101,7 +104,10 @@ final class Lease implements AutoCloseable {
       entries.addAll(
           List.of(
               JSONObjectUtils.getJSONObjectArray(page, path.substring(path.lastIndexOf('/') + 1))));
-      query = page.get("next_after") == null ? null : "?after=" + page.get("next_after");
+      query =
+          page.get("next_after") == null
+              ? null
+              : "?after=" + URLEncoder.encode((String) page.get("next_after"), UTF_8);
     }
     return entries;
   }

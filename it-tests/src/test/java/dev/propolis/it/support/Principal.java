@@ -77,14 +77,19 @@ public record Principal(TestStack stack, String name) {
             .POST(HttpRequest.BodyPublishers.ofString(form)));
   }
 
+  /** Returns its route in the admin API. */
+  public String route() {
+    return "/clients/" + dev.propolis.protocol.internal.policy.Names.inClientId(name);
+  }
+
   public void revoke() throws IOException, InterruptedException {
-    stack.api("POST", "/clients/" + name + "/revoke");
+    stack.api("POST", route() + "/revoke");
   }
 
   /** Adds a rule, and returns its route. {@code limits} has names and values in turn. */
   public String rule(String effect, String action, String filter, Object... limits)
       throws IOException, InterruptedException {
-    String rules = "/clients/" + name + "/rules";
+    String rules = route() + "/rules";
     Object[] body =
         Stream.concat(
                 Stream.of("effect", effect, "action", action, "filter", filter), Stream.of(limits))

@@ -1,15 +1,19 @@
 package dev.propolis.as.internal.access;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.propolis.protocol.internal.policy.Names;
 import dev.propolis.protocol.internal.wire.FormatException;
 import jakarta.servlet.http.HttpServletRequest;
 import java.net.URLDecoder;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
 import java.util.Base64;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.springframework.http.HttpHeaders;
 
 /** Reads the credentials in a request's Authorization header. */
@@ -33,22 +37,49 @@ final class AuthorizationHeader {
     return credentials(request, "Bearer ");
   }
 
-  /** Reads HTTP Basic with a form-encoded name and secret (RFC 6749 section 2.3.1). */
-  static Optional<Basic> basic(HttpServletRequest request) {
-    return credentials(request, "Basic ").flatMap(AuthorizationHeader::decode);
+  /**
+   * Reads HTTP Basic with a form-encoded name and secret (RFC 6749 section 2.3.1), and as curl
+   * sends it, with the name as it is. A plus gives both readings; the secret fits at most one.
+   */
+  static List<Basic> basic(HttpServletRequest request) {
+    return credentials(request, "Basic ").map(AuthorizationHeader::decode).orElse(List.of());
   }
 
-  private static Optional<Basic> decode(String encoded) {
+  private static List<Basic> decode(String encoded) {
     try {
-      String[] pair = new String(Base64.getDecoder().decode(encoded), UTF_8).split(":", 2);
-      return pair.length == 2
-          ? Optional.of(
-              new Basic(
-                  Names.check(URLDecoder.decode(pair[0], UTF_8)),
-                  URLDecoder.decode(pair[1], UTF_8)))
-          : Optional.empty();
-    } catch (IllegalArgumentException | FormatException e) {
-      return Optional.empty();
+      String pair = textOf(Base64.getDecoder().decode(encoded));
+      // A name can have a colon, and a secret cannot.
+      int colon = pair.lastIndexOf(':');
+      if (colon < 0) {
+        return List.of();
+      }
+      String name = pair.substring(0, colon);
+      String secret = URLDecoder.decode(pair.substring(colon + 1), UTF_8);
+      return Stream.of(URLDecoder.decode(name, UTF_8), name)
+          .distinct()
+          .filter(AuthorizationHeader::isName)
+          .map(each -> new Basic(each, secret))
+          .toList();
+    } catch (IllegalArgumentException e) {
+      return List.of();
+    }
+  }
+
+  /** RFC 7617 appendix B.2: some clients, such as Python's Requests, send ISO 8859-1. */
+  private static String textOf(byte[] bytes) {
+    try {
+      return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+    } catch (CharacterCodingException e) {
+      return new String(bytes, ISO_8859_1);
+    }
+  }
+
+  private static boolean isName(String text) {
+    try {
+      Names.check(text);
+      return true;
+    } catch (FormatException e) {
+      return false;
     }
   }
 

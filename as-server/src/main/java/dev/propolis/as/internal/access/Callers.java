@@ -56,8 +56,9 @@ final class Callers {
 
   Optional<ClientLogin> clientWithSecret(HttpServletRequest request) {
     Optional<ClientLogin> login =
-        AuthorizationHeader.basic(request)
-            .flatMap(basic -> logins.bySecret(basic.name(), basic.secret()));
+        AuthorizationHeader.basic(request).stream()
+            .flatMap(basic -> logins.bySecret(basic.name(), basic.secret()).stream())
+            .findFirst();
     login.map(ClientLogin::getName).ifPresent(limits::chargeClient);
     return login;
   }
@@ -76,8 +77,9 @@ final class Callers {
   }
 
   Optional<Principal> broker(HttpServletRequest request) {
-    return AuthorizationHeader.basic(request)
+    return AuthorizationHeader.basic(request).stream()
         .filter(basic -> SecretHash.matches(brokers.secret(basic.name()), basic.secret()))
+        .findFirst()
         .map(basic -> new BrokerLogin(basic.name()));
   }
 

@@ -71,7 +71,7 @@ record ClientPages(
     return form.attempt(
         () -> list(form),
         () -> {
-          String name = form.validName("name");
+          String name = form.clientName("name");
           IssuedSecret secret =
               clients.register(name, form.lines("publish"), form.lines("subscribe"));
           return secretPage("Added the client " + name, SECRET_ADVICE, name, secret);

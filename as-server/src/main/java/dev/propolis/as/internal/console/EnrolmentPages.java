@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import org.springframework.stereotype.Controller;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PostMapping;
@@ -45,7 +46,9 @@ record EnrolmentPages(Enrolments enrolments, Notices notices) {
               form.optionalNumber("days", "The days", 1, ClientApi.MAX_ENROLMENT_DAYS).orElse(1);
           Enrolments.Issued issued =
               enrolments.issue(
-                  form.optionalName("name"), form.words("roles"), Duration.ofDays(days));
+                  form.has("name") ? Optional.of(form.clientName("name")) : Optional.empty(),
+                  form.words("roles"),
+                  Duration.ofDays(days));
           return Page.secrets(
                   "Issued enrolment code " + issued.enrolment().id(),
                   "One device can register with it, until "

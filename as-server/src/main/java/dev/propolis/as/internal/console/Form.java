@@ -98,6 +98,11 @@ final class Form {
 
   String validName(String name) {
     return Refusal.unlessMalformed(
+        "'" + Printable.of(text(name)) + "' is refused", () -> Names.checkAscii(text(name)));
+  }
+
+  String clientName(String name) {
+    return Refusal.unlessMalformed(
         "'" + Printable.of(text(name)) + "' is refused", () -> Names.check(text(name)));
   }
 

@@ -118,7 +118,7 @@ record OidcSettings(
     String[] parts = pair.split("=", 2);
     try {
       if (parts.length == 2 && !parts[1].isBlank()) {
-        return new GroupMapping.OwnerGroup(Names.check(parts[0].strip()), parts[1].strip());
+        return new GroupMapping.OwnerGroup(Names.checkAscii(parts[0].strip()), parts[1].strip());
       }
     } catch (FormatException e) {
       // Reported below.

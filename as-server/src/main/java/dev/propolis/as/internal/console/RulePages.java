@@ -97,15 +97,15 @@ record RulePages(Rules rules, Listings listings, Notices notices, Clock clock) {
   }
 
   private static Subject subject(Form form) {
-    return new Subject(
-        form.text("kind").equals("roles") ? Subject.Kind.ROLE : Subject.Kind.CLIENT,
-        form.validName("name"));
+    return form.text("kind").equals("roles")
+        ? Subject.role(form.validName("name"))
+        : Subject.client(form.clientName("name"));
   }
 
   private static String pageOf(Person person, Subject subject) {
     return person.isAdministrator()
         ? new Wording().linkTo(subject)
-        : PATH + "?search=" + subject.name();
+        : PATH + "?search=" + new Wording().encoded(subject.name());
   }
 
   /** Goes through the admin API's reader, so that both take exactly the same rules. */

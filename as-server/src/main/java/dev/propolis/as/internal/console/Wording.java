@@ -52,7 +52,8 @@ final class Wording {
   }
 
   public String encoded(Object text) {
-    return URLEncoder.encode(text.toString(), UTF_8);
+    // In a path, a plus would stay one.
+    return URLEncoder.encode(text.toString(), UTF_8).replace("+", "%20");
   }
 
   public String limits(Limits limits) {

@@ -2,6 +2,7 @@ package dev.propolis.as.internal.http;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.propolis.adminapi.internal.AdminJson;
+import dev.propolis.adminapi.internal.Member.ClientName;
 import dev.propolis.adminapi.internal.Member.Name;
 import dev.propolis.adminapi.internal.Member.Range;
 import dev.propolis.protocol.internal.policy.Names;
@@ -73,9 +74,10 @@ public final class Members {
     return member(name, JsonNode::isString, "a string").map(JsonNode::stringValue);
   }
 
-  /** Returns the member {@code name} if it is the name of a principal or an audience. */
-  private String validName(String name) {
-    return Refusal.unlessMalformed("The " + name + " is not valid", () -> Names.check(text(name)));
+  private String validName(String name, boolean ofClient) {
+    return Refusal.unlessMalformed(
+        "The " + name + " is not valid",
+        () -> ofClient ? Names.check(text(name)) : Names.checkAscii(text(name)));
   }
 
   /** Returns an array of strings, which is empty if the member is absent. */
@@ -142,7 +144,10 @@ public final class Members {
     } else if (type.isEnum()) {
       return constant(name, type.getEnumConstants());
     }
-    return member.isAnnotationPresent(Name.class) ? validName(name) : text(name);
+    boolean ofClient = member.isAnnotationPresent(ClientName.class);
+    return ofClient || member.isAnnotationPresent(Name.class)
+        ? validName(name, ofClient)
+        : text(name);
   }
 
   private Object constant(String name, Object[] constants) {

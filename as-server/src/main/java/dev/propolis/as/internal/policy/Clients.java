@@ -24,6 +24,7 @@ public class Clients {
   public record Reset(IssuedSecret secret, Optional<Instant> lastExpiry) {}
 
   private final ClientStore store;
+  private final Lookalikes lookalikes;
   private final CredentialStore credentials;
   private final ProtectionStore protections;
   private final RuleStore rules;
@@ -35,6 +36,7 @@ public class Clients {
 
   Clients(
       ClientStore store,
+      Lookalikes lookalikes,
       CredentialStore credentials,
       ProtectionStore protections,
       RuleStore rules,
@@ -44,6 +46,7 @@ public class Clients {
       Clock clock,
       AuditLog audit) {
     this.store = store;
+    this.lookalikes = lookalikes;
     this.credentials = credentials;
     this.protections = protections;
     this.rules = rules;
@@ -54,7 +57,9 @@ public class Clients {
     this.audit = audit;
   }
 
-  /** Refuses a name that is or was in use. Belongs inside {@link Ledger#commit}. */
+  /**
+   * Refuses a name that is or was in use, or looks like one. Belongs inside {@link Ledger#commit}.
+   */
   public void requireUnused(String name) {
     if (QueryPrincipal.isReserved(name)) {
       throw Refusal.invalidRequest(
@@ -72,6 +77,7 @@ public class Clients {
                   + " client, and names are never reused."
               : "The client '" + name + "' already exists.");
     }
+    lookalikes.requireDistinct(name);
   }
 
   /** Returns the role's clients that are not revoked, those of its groups included, in order. */

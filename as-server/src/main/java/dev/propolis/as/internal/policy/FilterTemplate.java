@@ -1,5 +1,6 @@
 package dev.propolis.as.internal.policy;
 
+import dev.propolis.protocol.internal.policy.Names;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import java.util.List;
 import java.util.Map;
@@ -40,6 +41,10 @@ public record FilterTemplate(String text) {
 
   /** Returns the filter for one client. A missing attribute stands for every possible value. */
   TopicFilter fill(String client, Map<String, String> attributes) {
+    return fillLevels(Names.inTopic(client), attributes);
+  }
+
+  private TopicFilter fillLevels(String client, Map<String, String> attributes) {
     return Filters.fromStored(
         levels().stream()
             .map(level -> level.equals(CLIENT_ID) ? client : fillAttribute(level, attributes))
@@ -48,7 +53,7 @@ public record FilterTemplate(String text) {
 
   /** Returns the filter that covers this for every client, whatever its name and attributes. */
   public TopicFilter widest() {
-    return fill("+", Map.of());
+    return fillLevels("+", Map.of());
   }
 
   private static String fillAttribute(String level, Map<String, String> attributes) {

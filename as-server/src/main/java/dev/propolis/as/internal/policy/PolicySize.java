@@ -85,7 +85,8 @@ public final class PolicySize {
               new ConfirmationKey.Symmetric(secret),
               policy,
               Long.MAX_VALUE,
-              Optional.of(LONGEST_CNONCE)),
+              Optional.of(LONGEST_CNONCE),
+              true),
           secret);
       SignedGrant.sign(
           grantSigner,

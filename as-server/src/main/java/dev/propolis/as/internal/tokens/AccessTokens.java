@@ -112,7 +112,7 @@ class AccessTokens {
     try {
       // Unverified as yet. They only choose how the token is verified.
       JWTClaimsSet claims = SignedJWT.parse(jwt).getJWTClaimsSet();
-      audience = Names.check(claims.getAudience().get(0));
+      audience = Names.checkAscii(claims.getAudience().get(0));
       notBefore = claims.getNotBeforeTime().toInstant();
     } catch (ParseException | FormatException | RuntimeException e) {
       return Optional.empty();

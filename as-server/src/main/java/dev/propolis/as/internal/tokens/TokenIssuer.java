@@ -127,6 +127,7 @@ class TokenIssuer {
     // In the token's own commit, so that no change can fall between the two.
     clients.introduceTo(broker.audience(), request.client(), now);
     long revision = ledger.nextRevision(now);
+    boolean readsE2e = granted.policy().reaches(Action.SUBSCRIBE, ProtectionLevel.E2E);
     TokenClaims claims =
         new TokenClaims(
             settings.issuer(),
@@ -138,10 +139,9 @@ class TokenIssuer {
             request.boundTo().orElseGet(() -> new ConfirmationKey.Symmetric(Secret.generate())),
             granted.policy(),
             revision,
-            request.cnonce());
-    if (request.session().isPresent()
-        && request.claimedKey().isPresent()
-        && granted.policy().reaches(Action.SUBSCRIBE, ProtectionLevel.E2E)) {
+            request.cnonce(),
+            readsE2e && request.claimedKey().isEmpty());
+    if (request.session().isPresent() && request.claimedKey().isPresent() && readsE2e) {
       sessions.insert(claims, request.claimedKey().get(), request.session().get());
     }
     try {

@@ -62,7 +62,7 @@ public final class Profile {
   }
 
   public void audience(String audience) {
-    this.audience = Failures.checked("the audience", () -> Names.check(audience));
+    this.audience = Failures.checked("the audience", () -> Names.checkAscii(audience));
   }
 
   public void scope(String scope) {

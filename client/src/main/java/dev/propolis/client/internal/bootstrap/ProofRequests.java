@@ -11,6 +11,7 @@ import dev.propolis.protocol.internal.crypto.NotAuthenticException;
 import dev.propolis.protocol.internal.discovery.KeyHash;
 import dev.propolis.protocol.internal.discovery.ServerProof;
 import dev.propolis.protocol.internal.discovery.SharedSecret;
+import dev.propolis.protocol.internal.policy.Names;
 import dev.propolis.protocol.internal.wire.Base64Url;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.HttpsUrl;
@@ -35,7 +36,9 @@ record ProofRequests(HttpsUrl url, ServerTrust trust, HttpSettings http) {
   ServerProof vouchedFor(String client, SharedSecret secret) {
     byte[] nonce = Entropy.bytes(ServerProof.NONCE_SIZE);
     JsonMembers answer =
-        ask(nonce, "&client=" + client + "&secret_id=" + Base64Url.encode(secret.id()));
+        ask(
+            nonce,
+            "&client=" + Names.inClientId(client) + "&secret_id=" + Base64Url.encode(secret.id()));
     try {
       return ServerProof.verify(
           proofIn(answer),

@@ -17,6 +17,7 @@ import java.util.Properties;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.apache.commons.io.ByteOrderMark;
 
 /** Changes settings in a properties file's bytes. Every other line stays as it is. */
@@ -27,7 +28,10 @@ final class PropertiesText {
 
   private PropertiesText() {}
 
-  /** Sets each setting to its value, which is printable ASCII. An empty value removes the line. */
+  /**
+   * Sets each setting to its value, which is printable ASCII or a client's name. An empty value
+   * removes the line.
+   */
   static byte[] with(byte[] original, Map<Setting, String> changes) {
     ByteOrderMark mark = SavedText.markOf(original);
     // Outside UTF-16, one character for each byte keeps a comment in any encoding intact.
@@ -89,9 +93,18 @@ final class PropertiesText {
 
   private static String line(Setting setting, String value, String newline) {
     // Values come from servers, and must not add lines of their own.
-    if (!PRINTABLE_ASCII.matcher(value).matches()) {
+    String text = value.replace("\\", "\\\\");
+    if (setting == Setting.CLIENT_ID) {
+      text = text.chars().mapToObj(PropertiesText::escaped).collect(Collectors.joining());
+    }
+    if (!PRINTABLE_ASCII.matcher(text).matches()) {
       throw Failures.invalid(setting + " cannot be saved: it is not printable ASCII");
     }
-    return value.isEmpty() ? "" : setting + "=" + value.replace("\\", "\\\\") + newline;
+    return value.isEmpty() ? "" : setting + "=" + text + newline;
+  }
+
+  /** An escape reads the same in a file of any encoding. */
+  private static String escaped(int c) {
+    return c == ' ' || c > 0x7F ? String.format("\\u%04x", c) : Character.toString(c);
   }
 }

@@ -52,6 +52,13 @@ class SavedSettingsTest extends ScriptedPeers {
   }
 
   @Test
+  void nameIsSavedWhateverTheFilesEncoding() {
+    byte[] changed =
+        PropertiesText.with("# é\n".getBytes(ISO_8859_1), Map.of(Setting.CLIENT_ID, "Küche 1"));
+    assertThat(PropertiesFile.parse(dir, changed).optional(Setting.CLIENT_ID)).contains("Küche 1");
+  }
+
+  @Test
   void serverCannotAddASettingOfItsOwn() throws Exception {
     server.tampering = answer -> answer.put("client_secret", "x\ntee.accept-development=true");
     Path file = usualFile(CODE);

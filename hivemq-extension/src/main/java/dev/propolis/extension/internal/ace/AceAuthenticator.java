@@ -153,7 +153,9 @@ public final class AceAuthenticator implements EnhancedAuthenticator {
       return Check.after(
           resourceServer.tokens().verify(data.get().token()),
           token -> {
-            resourceServer.clientIds().requireOwner(token.claims(), clientId);
+            if (!connection.hasAssignedId()) {
+              resourceServer.clientIds().requireOwner(token.claims(), clientId);
+            }
             Optional<byte[]> proof = data.get().exporterProof();
             if (token.claims().confirmation() instanceof ConfirmationKey.Certificate bound) {
               requireProof(tls.certificate().equals(Optional.of(bound)));
@@ -214,7 +216,9 @@ public final class AceAuthenticator implements EnhancedAuthenticator {
   }
 
   private void add(MessagingGuard added) throws RefusedException {
-    if (!namesEnvelopes) {
+    if (namesEnvelopes) {
+      added.setReadsEnvelopes();
+    } else {
       added.setOutdated();
     }
     resourceServer.connections().add(added);
@@ -236,11 +240,14 @@ public final class AceAuthenticator implements EnhancedAuthenticator {
 
   /** Admits a client that has proved possession of the token's key. */
   private CompletableFuture<AuthAnswers.Answer> admit(
-      ConnectionInformation information, String clientId, VerifiedToken token, String proof)
+      ConnectionInformation information, String givenId, VerifiedToken token, String proof)
       throws RefusedException {
+    Connection given = connections.apply(information, givenId);
+    Connection connection =
+        given.hasAssignedId() ? given.reassign(ClientIds.assign(token.claims())) : given;
+    String clientId = connection.clientId();
     resourceServer.clientIds().requireOwner(token.claims(), clientId);
-    ClientGuard newGuard =
-        new ClientGuard(connections.apply(information, clientId), token, resourceServer);
+    ClientGuard newGuard = new ClientGuard(connection, token, resourceServer);
     add(newGuard);
     resourceServer.tokens().requireLive(token);
     newGuard.checkClientHello(offerProof);

@@ -13,6 +13,7 @@ import dev.propolis.protocol.internal.ace.TokenClaims;
 import dev.propolis.protocol.internal.ace.VerifiedToken;
 import dev.propolis.protocol.internal.e2e.ControlTopics;
 import dev.propolis.protocol.internal.e2e.E2eRecord;
+import dev.propolis.protocol.internal.policy.Subscription;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.protocol.internal.sealed.SealedMqtt;
 import java.time.Clock;
@@ -233,7 +234,7 @@ final class ClientGuard extends MessagingGuard {
       keyExchange.checkSubscription(requested.filter());
       return;
     }
-    current.require(Subscriptions.parse(requested), sealed.hasKey());
+    require(requested, current);
     if (requested.retainAsPublished()) {
       retainsAsPublished = true;
     }
@@ -286,9 +287,22 @@ final class ClientGuard extends MessagingGuard {
     }
   }
 
+  private void require(Requested requested, Rights under) throws RefusedException {
+    Subscription subscription = Subscriptions.parse(requested);
+    under.require(subscription, sealed.hasKey());
+    // CONNECT alone cannot tell: in MQTT 3.1.1 with a pre-shared key, our client sends what a stock
+    // one does.
+    if (under.token.lacksGrant() && !readsEnvelopes()) {
+      under.requireReadableWithout(
+          ProtectionLevel.E2E,
+          subscription,
+          "these topics are e2e, and the token came without a grant");
+    }
+  }
+
   private boolean isRefused(Requested subscription, Rights under) {
     try {
-      under.require(Subscriptions.parse(subscription), sealed.hasKey());
+      require(subscription, under);
       return false;
     } catch (RefusedException e) {
       return true;

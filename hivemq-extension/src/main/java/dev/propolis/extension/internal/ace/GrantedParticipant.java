@@ -67,7 +67,7 @@ final class GrantedParticipant implements Participant {
       }
     } catch (FormatException e) {
       throw RefusedException.malformed(
-          RefusalReason.BAD_ENVELOPE, "the topic is e2e: " + e.getMessage());
+          RefusalReason.BAD_ENVELOPE, "the topic is e2e: " + e.getMessage() + Refusal.USE_PROXY);
     }
   }
 

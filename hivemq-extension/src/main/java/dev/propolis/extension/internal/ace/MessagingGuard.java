@@ -24,6 +24,7 @@ abstract class MessagingGuard extends Guard {
           "this client cannot read version 2 of the envelope; upgrade it");
 
   private volatile boolean outdated;
+  private volatile boolean readsEnvelopes;
 
   MessagingGuard(Connection connection, ResourceServer resourceServer) {
     super(connection, resourceServer);
@@ -37,6 +38,15 @@ abstract class MessagingGuard extends Guard {
   final void setOutdated() {
     // MQTT 3.1.1 has no way to say it.
     outdated = connection.isMqtt5();
+  }
+
+  /** Notes that CONNECT has said so, which no stock client does. */
+  final void setReadsEnvelopes() {
+    readsEnvelopes = true;
+  }
+
+  final boolean readsEnvelopes() {
+    return readsEnvelopes;
   }
 
   /** Tells a client that would drop this message to upgrade, and keeps the message for then. */

@@ -133,16 +133,26 @@ final class Rights {
         throw new RefusedException(POLICY_CHANGED);
       }
     }
-    if (shared && !hasSentHello && token.policy().touches(filter, ProtectionLevel.SEALED)) {
-      throw new RefusedException(Subscriptions.WOULD_SKIP);
+    if (!hasSentHello) {
+      requireReadableWithout(
+          ProtectionLevel.SEALED,
+          subscription,
+          "these topics are sealed, and the connection has sent no hello");
+    }
+  }
+
+  /** Checks a subscription of a client that cannot open the messages of one level. */
+  void requireReadableWithout(ProtectionLevel level, Subscription subscription, String cause)
+      throws RefusedException {
+    TopicFilter filter = subscription.filter();
+    if (subscription.shareGroup().isPresent() && token.policy().touches(filter, level)) {
+      throw RefusedException.notAuthorized(
+          Subscriptions.WOULD_SKIP.reason(), Subscriptions.WOULD_SKIP.cause() + Refusal.USE_PROXY);
     }
     for (Protection protection : token.policy().protections()) {
-      if (!hasSentHello
-          && protection.level() == ProtectionLevel.SEALED
-          && protection.filter().covers(filter)) {
+      if (protection.level() == level && protection.filter().covers(filter)) {
         throw RefusedException.notAuthorized(
-            RefusalReason.PROTECTED_TOPIC,
-            "these topics are sealed, and the connection has sent no hello");
+            RefusalReason.PROTECTED_TOPIC, cause + Refusal.USE_PROXY);
       }
     }
   }

@@ -26,7 +26,8 @@ import org.jspecify.annotations.Nullable;
 final class TokenlessGuard extends MessagingGuard {
   private static final Refusal PROTECTED =
       Refusal.notAuthorized(
-          RefusalReason.PROTECTED_TOPIC, "the topic is protected, and needs a token");
+          RefusalReason.PROTECTED_TOPIC,
+          "the topic is protected, and needs a token" + Refusal.USE_PROXY);
 
   private final KeyExchange keyExchange;
   private volatile @Nullable String willTopic;

@@ -1,12 +1,15 @@
 package dev.propolis.extension.internal.broker;
 
+
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.ImmutableList;
 import com.hivemq.bootstrap.ClientConnectionContext;
 import com.hivemq.bootstrap.netty.ChannelHandlerNames;
+import com.hivemq.extension.sdk.api.client.parameter.ClientInformation;
 import com.hivemq.extension.sdk.api.client.parameter.ConnectionInformation;
+import com.hivemq.extensions.client.parameter.ClientInformationImpl;
 import com.hivemq.extensions.client.parameter.ConnectionAttributeStoreImpl;
 import com.hivemq.mqtt.event.PublishDroppedEvent;
 import com.hivemq.mqtt.message.MessageWithID;
@@ -120,6 +123,8 @@ public final class BrokerAdapter implements Connection {
     static final Field PROPERTIES =
         open(MqttMessageWithUserProperties.class, "userProperties", Mqtt5UserProperties.class);
 
+    static final Field CLIENT_ID = open(CONNECT.class, "clientIdentifier", String.class);
+
     private static Field open(Class<?> owner, String name, Class<?> type) {
       for (Field field : owner.getDeclaredFields()) {
         if (field.getName().equals(name) && field.getType() == type) {
@@ -148,6 +153,12 @@ public final class BrokerAdapter implements Connection {
       requireNonNull(ClientConnectionContext.class.getMethod("setPreventLwt", boolean.class));
       requireNonNull(
           ClientConnectionContext.class.getMethod("setClientSessionExpiryInterval", Long.class));
+      requireNonNull(ClientConnectionContext.class.getMethod("isClientIdAssigned"));
+      requireNonNull(ClientConnectionContext.class.getMethod("setClientId", String.class));
+      requireNonNull(
+          ClientConnectionContext.class.getMethod(
+              "setExtensionClientInformation", ClientInformation.class));
+      requireNonNull(new ClientInformationImpl("id").getClientId());
       requireNonNull(Fields.CHANNEL);
       PUBLISH sample = atMostOnce("t").build();
       requireNonNull(
@@ -191,6 +202,23 @@ public final class BrokerAdapter implements Connection {
   @Override
   public String clientId() {
     return clientId;
+  }
+
+  @Override
+  public boolean hasAssignedId() {
+    return ClientConnectionContext.of(channel).isClientIdAssigned();
+  }
+
+  /**
+   * Does what the broker does after a CONNECT interceptor, which runs before any token is checked.
+   */
+  @Override
+  public Connection reassign(String assigned) {
+    ClientConnectionContext context = ClientConnectionContext.of(channel);
+    set(Fields.CLIENT_ID, requireNonNull(context.getAuthConnect()), assigned);
+    context.setClientId(assigned);
+    context.setExtensionClientInformation(new ClientInformationImpl(assigned));
+    return new BrokerAdapter(channel, assigned);
   }
 
   @Override
@@ -452,7 +480,7 @@ public final class BrokerAdapter implements Connection {
       PacketGuard guard, MqttMessageWithUserProperties answer, boolean sessionGoesOn) {
     long dropped = guard.takeDropped(sessionGoesOn);
     if (dropped > 0) {
-      setProperties(
+      set(
           Fields.PROPERTIES,
           answer,
           Mqtt5UserProperties.of(
@@ -463,9 +491,9 @@ public final class BrokerAdapter implements Connection {
     }
   }
 
-  private static void setProperties(Field field, Object packet, Mqtt5UserProperties properties) {
+  private static void set(Field field, Object packet, Object value) {
     try {
-      field.set(packet, properties);
+      field.set(packet, value);
     } catch (IllegalAccessException e) {
       throw new IllegalStateException(e);
     }
@@ -859,14 +887,13 @@ public final class BrokerAdapter implements Connection {
 
     @Override
     public void keepPlain() {
-      setProperties(
-          Fields.WILL_PROPERTIES, will, plainProperties(will.getUserProperties(), author));
+      set(Fields.WILL_PROPERTIES, will, plainProperties(will.getUserProperties(), author));
     }
 
     @Override
     public void replace(byte[] payload, String sealedProperty) {
       will.setPayload(payload);
-      setProperties(Fields.WILL_PROPERTIES, will, sealedProperties(sealedProperty, author));
+      set(Fields.WILL_PROPERTIES, will, sealedProperties(sealedProperty, author));
     }
   }
 }

@@ -1,5 +1,6 @@
 package dev.propolis.extension.internal.broker;
 
+
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -10,6 +11,15 @@ import org.jspecify.annotations.Nullable;
 /** One client's connection. */
 public interface Connection {
   String clientId();
+
+  /** Whether CONNECT had an empty Client Identifier, so that the broker has made one up. */
+  boolean hasAssignedId();
+
+  /**
+   * Replaces an assigned Client Identifier while CONNECT is being authenticated, and returns the
+   * connection under the new one.
+   */
+  Connection reassign(String clientId);
 
   boolean isMqtt5();
 

@@ -11,6 +11,10 @@ import org.jspecify.annotations.Nullable;
  */
 public record Refusal(Code code, RefusalReason reason, String cause) {
 
+  /** Ends the cause of what a stock client is refused on a protected topic. */
+  public static final String USE_PROXY =
+      "; a stock MQTT client can use protected topics through `propolis proxy`";
+
   /** The reason codes that the extension uses (MQTT 5 section 2.4). */
   public enum Code {
     /** In an acknowledgement: the client should seal the message anew and send it again. */

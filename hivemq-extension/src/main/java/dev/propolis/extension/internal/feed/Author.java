@@ -5,6 +5,7 @@ import dev.propolis.extension.internal.broker.Refusal;
 import dev.propolis.protocol.internal.ace.RefusalReason;
 import dev.propolis.protocol.internal.ace.TokenClaims;
 import dev.propolis.protocol.internal.feed.ClientAuthorization;
+import dev.propolis.protocol.internal.policy.Names;
 import dev.propolis.protocol.internal.policy.Policy;
 import java.time.Clock;
 import java.time.Instant;
@@ -57,12 +58,12 @@ public record Author(
     return new Author(token.subject(), 0, NO_TOKEN, false, "", false);
   }
 
-  /** Returns the stored form. */
+  /** Returns the stored form. The name is encoded, since a space in it would shift the fields. */
   public String encode() {
     return String.join(
         " ",
         predatesUpgrade ? VERSION_BEFORE_UPGRADE : VERSION,
-        principal,
+        Names.inClientId(principal),
         Long.toString(revision),
         Long.toString(expiresAtMillis),
         will ? "w" : "p",
@@ -161,7 +162,7 @@ public record Author(
     try {
       return fields.length == 6 && (predatesUpgrade || fields[0].equals(VERSION))
           ? new Author(
-              fields[1],
+              Names.principalOf(fields[1]),
               Long.parseLong(fields[2]),
               Long.parseLong(fields[3]),
               fields[4].equals("w"),

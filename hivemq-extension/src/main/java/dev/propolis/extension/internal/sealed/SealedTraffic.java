@@ -1,5 +1,6 @@
 package dev.propolis.extension.internal.sealed;
 
+
 import static java.util.Objects.requireNonNull;
 
 import dev.propolis.extension.internal.audit.Decisions;
@@ -199,7 +200,7 @@ public final class SealedTraffic {
       envelope = Envelope.parse(message.payload(), Leg.UP);
     } catch (FormatException e) {
       throw RefusedException.malformed(
-          RefusalReason.BAD_ENVELOPE, "the topic is sealed: " + e.getMessage());
+          RefusalReason.BAD_ENVELOPE, "the topic is sealed: " + e.getMessage() + Refusal.USE_PROXY);
     }
     Provenance claimed = envelope.provenance();
     if (claimed.retain() != message.retain() || claimed.will() != will) {

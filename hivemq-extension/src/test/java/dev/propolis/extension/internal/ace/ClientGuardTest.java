@@ -4,9 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.propolis.extension.internal.broker.FakeMessage;
+import dev.propolis.extension.internal.broker.PacketGuard;
+import dev.propolis.extension.internal.broker.Refusal;
 import dev.propolis.extension.internal.broker.RefusedException;
 import dev.propolis.extension.internal.feed.Author;
 import dev.propolis.protocol.internal.ace.RefusalReason;
+import dev.propolis.protocol.internal.ace.TokenClaims;
 import dev.propolis.protocol.internal.ace.Unchecked;
 import dev.propolis.protocol.internal.crypto.SigningKey;
 import dev.propolis.protocol.internal.e2e.ControlTopics;
@@ -203,5 +206,50 @@ class ClientGuardTest extends InProcessBroker {
     guard.setOutdated();
 
     assertThat(deliver(new FakeMessage("e2e/a", record("bed")))).isEqualTo("sent");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"e2e/a, protected_topic", "e2e/#, protected_topic", "$share/g/e2e/a, out_of_scope"})
+  void subscriptionToE2eTopicsIsRefusedOnlyToAClientThatCanMakeNoOffer(String filter, String reason)
+      throws Exception {
+    PacketGuard.Requested requested = new PacketGuard.Requested(filter, 1, false);
+    TokenClaims usual = token("desk");
+    guard = new ClientGuard(connection, Unchecked.token(usual), resourceServer);
+    guard.setOutdated();
+    assertThat(guard.refuseSubscription(requested)).isNull();
+
+    TokenClaims stock =
+        new TokenClaims(
+            usual.issuer(),
+            usual.audience(),
+            usual.subject(),
+            usual.id(),
+            usual.issuedAt(),
+            usual.expiresAt(),
+            usual.confirmation(),
+            usual.policy(),
+            usual.revision(),
+            usual.cnonce(),
+            true);
+    guard = new ClientGuard(connection, Unchecked.token(stock), resourceServer);
+    Refusal refusal = guard.refuseSubscription(requested);
+
+    assertThat(refusal.reason().label()).isEqualTo(reason);
+    assertThat(refusal.cause()).contains("propolis proxy");
+    assertThat(guard.refuseSubscription(new PacketGuard.Requested("ward/a", 1, false))).isNull();
+  }
+
+  @Test
+  void revocationReachesTheMessagesOfANameWithASpace() throws Exception {
+    connect();
+    FakeMessage message = new FakeMessage("ward/a");
+    message.author = Author.ofQueued(token("bed 1")).encode();
+    FakeMessage later = new FakeMessage("ward/a");
+    later.author = message.author;
+    assertThat(deliver(message)).isEqualTo("sent");
+
+    announce(revoked("bed 1"));
+
+    assertThat(deliver(later)).isEqualTo("skipped");
   }
 }

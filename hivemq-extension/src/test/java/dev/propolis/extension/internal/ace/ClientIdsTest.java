@@ -45,6 +45,7 @@ class ClientIdsTest {
 
       assertThat(ids.refuseTokenless("new:2")).isNotNull();
       assertThat(ids.refuseTokenless("newer")).isNull();
+      assertThat(ids.refuseTokenless(ClientIds.assign(token))).isNotNull();
     }
   }
 }

@@ -57,6 +57,16 @@ public final class FakeConnection implements Connection {
   }
 
   @Override
+  public boolean hasAssignedId() {
+    return false;
+  }
+
+  @Override
+  public Connection reassign(String assigned) {
+    throw new AssertionError("it has an identifier of its own");
+  }
+
+  @Override
   public boolean isMqtt5() {
     return true;
   }

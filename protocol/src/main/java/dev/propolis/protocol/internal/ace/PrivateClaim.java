@@ -14,13 +14,20 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** What a token says beyond RFC 9431's scope: deny rules, limits, protections and its revision. */
+/**
+ * What a token says beyond RFC 9431's scope: deny rules, limits, protections, its revision, and
+ * that it has no grant.
+ */
 record PrivateClaim(
-    List<Rule> denied, List<Rule> limited, List<Protection> protections, long revision) {
+    List<Rule> denied,
+    List<Rule> limited,
+    List<Protection> protections,
+    long revision,
+    boolean lacksGrant) {
   static final String NAME = "propolis";
   private static final int VERSION = 1;
 
-  static PrivateClaim of(Policy policy, long revision) {
+  static PrivateClaim of(Policy policy, long revision, boolean lacksGrant) {
     // An entry takes the place of the scope's right, so one beside an unlimited rule would narrow
     // it.
     Set<Rule> unlimited =
@@ -32,12 +39,13 @@ record PrivateClaim(
         policy.denied(),
         policy.allowed().stream().filter(rule -> !unlimited.contains(asInScope(rule))).toList(),
         policy.protections(),
-        revision);
+        revision,
+        lacksGrant);
   }
 
   static PrivateClaim read(@Nullable Object claim) throws FormatException {
     if (claim == null) {
-      return new PrivateClaim(List.of(), List.of(), List.of(), 0);
+      return new PrivateClaim(List.of(), List.of(), List.of(), 0, false);
     }
     JsonMembers json = JsonMembers.of(claim, NAME + " claim");
     if (json.number("v") != VERSION) {
@@ -47,7 +55,8 @@ record PrivateClaim(
         Scope.parse(json.text("deny")),
         json.has("limits") ? json.objects("limits", PolicyJson::readRule) : List.of(),
         PolicyJson.readProtections(json.array("protect")),
-        json.has("rev") ? json.number("rev") : 0);
+        json.has("rev") ? json.number("rev") : 0,
+        json.has("no_grant") && json.flag("no_grant"));
   }
 
   Map<String, Object> toJson() {
@@ -58,6 +67,9 @@ record PrivateClaim(
     json.put("protect", PolicyJson.write(protections));
     if (!limited.isEmpty()) {
       json.put("limits", limited.stream().map(PolicyJson::write).distinct().toList());
+    }
+    if (lacksGrant) {
+      json.put("no_grant", true);
     }
     return json;
   }

@@ -12,6 +12,8 @@ import java.util.Optional;
  *
  * @param revision orders the token among the changes of the feed
  * @param cnonce the broker's nonce from the token request (RFC 9200 section 5.3.1)
+ * @param lacksGrant whether it says that it came without a grant, so that its holder can make no
+ *     offer
  */
 public record TokenClaims(
     String issuer,
@@ -23,7 +25,34 @@ public record TokenClaims(
     ConfirmationKey confirmation,
     Policy policy,
     long revision,
-    Optional<String> cnonce) {
+    Optional<String> cnonce,
+    boolean lacksGrant) {
+
+  /** Makes the claims of a token that does not say whether it came with a grant. */
+  public TokenClaims(
+      String issuer,
+      String audience,
+      String subject,
+      String id,
+      Instant issuedAt,
+      Instant expiresAt,
+      ConfirmationKey confirmation,
+      Policy policy,
+      long revision,
+      Optional<String> cnonce) {
+    this(
+        issuer,
+        audience,
+        subject,
+        id,
+        issuedAt,
+        expiresAt,
+        confirmation,
+        policy,
+        revision,
+        cnonce,
+        false);
+  }
 
   JWTClaimsSet toJwt(Secret brokerKey) {
     JWTClaimsSet.Builder builder =
@@ -36,7 +65,7 @@ public record TokenClaims(
             .notBeforeTime(Date.from(issuedAt))
             .expirationTime(Date.from(expiresAt))
             .claim("scope", Scope.encode(policy.allowed()))
-            .claim(PrivateClaim.NAME, PrivateClaim.of(policy, revision).toJson());
+            .claim(PrivateClaim.NAME, PrivateClaim.of(policy, revision, lacksGrant).toJson());
     cnonce.ifPresent(nonce -> builder.claim("cnonce", nonce));
     ConfirmationClaim.write(builder, confirmation, brokerKey);
     return builder.build();

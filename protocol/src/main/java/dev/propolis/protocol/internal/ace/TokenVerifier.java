@@ -96,7 +96,8 @@ public final class TokenVerifier {
               extra.revision(),
               claims.getClaim("cnonce") instanceof String cnonce
                   ? Optional.of(cnonce)
-                  : Optional.empty()));
+                  : Optional.empty(),
+              extra.lacksGrant()));
     } catch (FormatException e) {
       throw new TokenException(
           RefusalReason.TOKEN_BAD_CLAIMS, "the token is not usable: " + e.getMessage());

@@ -128,7 +128,7 @@ public final class Certificates {
                   .map(Rdn::getValue)
                   .toList();
       if (names.size() == 1 && names.get(0) instanceof String name) {
-        return Names.check(name);
+        return Names.checkAscii(name);
       }
     } catch (InvalidNameException | FormatException | IllegalArgumentException e) {
       // Such a subject still needs a name that is safe in topics.

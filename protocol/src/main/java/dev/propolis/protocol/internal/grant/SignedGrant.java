@@ -61,7 +61,7 @@ public final class SignedGrant {
     content =
         new Grant(
             Names.checkReceived(reader.text8()),
-            Names.check(reader.text8()),
+            Names.checkAscii(reader.text8()),
             VerifyingKey.read(reader),
             reader.time(),
             reader.time(),
@@ -87,7 +87,7 @@ public final class SignedGrant {
         signer
             .start(ObjectType.GRANT)
             .text8(Names.checkReceived(grant.principal()))
-            .text8(Names.check(grant.audience()))
+            .text8(Names.checkAscii(grant.audience()))
             .bytes(grant.publicKey().toByteArray())
             .time(grant.issuedAt())
             .time(grant.expiresAt());

@@ -4,20 +4,50 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.Printable;
+import java.net.URLDecoder;
 import java.net.URLEncoder;
+import java.text.Normalizer;
 
-/**
- * The names of principals and audiences. Those that we give out are safe in topics, file names and
- * logs.
- */
+/** The names of clients and of all else, and the forms that they take in MQTT. */
 public final class Names {
   private static final int MAX_LENGTH = 64;
 
   private Names() {}
 
-  /** Returns {@code name} if it is valid. */
+  /**
+   * Returns a client's name if it is valid. The authorization server also refuses to give out one
+   * that looks like another.
+   */
   public static String check(String name) throws FormatException {
-    if (!isValid(name)) {
+    if (isAscii(name)) {
+      return name;
+    }
+    if (name.isEmpty()
+        || name.getBytes(UTF_8).length > MAX_LENGTH
+        || !canStart(name.codePointAt(0))
+        || !name.codePoints()
+            .allMatch(c -> canStart(c) || isMark(c) || "._@-:+ ".indexOf(c) >= 0)) {
+      throw new FormatException(
+          "a name must be 1 to 64 bytes of letters, digits, spaces and . _ @ - : + and start with a letter or digit");
+    }
+    if (name.contains("  ") || " :+".indexOf(name.charAt(name.length() - 1)) >= 0) {
+      throw new FormatException(
+          "a name cannot have two spaces in a row, or end in a space, a colon or a plus");
+    }
+    // Otherwise one name would have several spellings, which some file systems take for the same.
+    if (!Normalizer.isNormalized(name, Normalizer.Form.NFKC)) {
+      throw new FormatException(
+          "a name must be in Unicode's normal form NFKC, in which an accent is part of its letter");
+    }
+    return name;
+  }
+
+  /**
+   * Returns the name of an audience, a role or anything else but a client, if it is valid. Such a
+   * name is safe as it is in topics, routes and file names.
+   */
+  public static String checkAscii(String name) throws FormatException {
+    if (!isAscii(name)) {
       throw new FormatException(
           "a name must be 1 to 64 characters of A-Z a-z 0-9 . _ @ - and start with a letter or digit");
     }
@@ -29,7 +59,7 @@ public final class Names {
    */
   public static String checkReceived(String name) throws FormatException {
     boolean valid =
-        isValid(name)
+        isAscii(name)
             || (!name.isEmpty()
                 && name.getBytes(UTF_8).length <= MAX_LENGTH
                 && Printable.of(name).equals(name));
@@ -39,18 +69,8 @@ public final class Names {
     return name;
   }
 
-  /** Returns the name as it starts a Client Identifier: percent-encoded, so that it has no ':'. */
-  public static String inClientId(String name) {
-    return isValid(name)
-        ? name
-        : URLEncoder.encode(name, UTF_8)
-            .replace("+", "%20")
-            .replace("*", "%2A")
-            .replace("%40", "@");
-  }
-
-  /** Without a regular expression, since every envelope has a name. */
-  private static boolean isValid(String name) {
+  /** Whether {@link #checkAscii} takes it. No regular expression, as every envelope has a name. */
+  public static boolean isAscii(String name) {
     boolean valid = !name.isEmpty() && name.length() <= MAX_LENGTH;
     for (int i = 0; valid && i < name.length(); i++) {
       char c = name.charAt(i);
@@ -59,14 +79,58 @@ public final class Names {
     return valid;
   }
 
+  /**
+   * Returns the name as it starts a Client Identifier: percent-encoded, so that it has no ':'. That
+   * form suits a URL too.
+   */
+  public static String inClientId(String name) {
+    return isAscii(name)
+        ? name
+        : URLEncoder.encode(name, UTF_8)
+            .replace("+", "%20")
+            .replace("*", "%2A")
+            .replace("%40", "@");
+  }
+
+  /**
+   * Returns a client's name as a level of a topic, where '+' would be a wildcard. No name has a
+   * '%', so no two get the same level.
+   */
+  public static String inTopic(String name) {
+    return name.replace("+", "%2B");
+  }
+
   /** Returns the only name that could own the MQTT Client Identifier. */
   public static String principalOf(String clientId) {
-    int colon = clientId.indexOf(':');
-    return colon < 0 ? clientId : clientId.substring(0, colon);
+    String start = startOf(clientId);
+    if (start.indexOf('%') < 0) {
+      return start;
+    }
+    try {
+      String name = URLDecoder.decode(start, UTF_8);
+      return inClientId(name).equals(start) ? name : start;
+    } catch (IllegalArgumentException notEncoded) {
+      return start;
+    }
   }
 
   /** Whether the MQTT Client Identifier is the principal's name, alone or with ':' and a suffix. */
   public static boolean ownsClientId(String principal, String clientId) {
-    return principalOf(clientId).equals(inClientId(principal));
+    return startOf(clientId).equals(inClientId(principal));
+  }
+
+  private static String startOf(String clientId) {
+    int colon = clientId.indexOf(':');
+    return colon < 0 ? clientId : clientId.substring(0, colon);
+  }
+
+  /** The server may know letters that are newer than this JDK. */
+  private static boolean canStart(int c) {
+    return Character.isLetterOrDigit(c) || !Character.isDefined(c);
+  }
+
+  private static boolean isMark(int c) {
+    return Character.getType(c) == Character.NON_SPACING_MARK
+        || Character.getType(c) == Character.COMBINING_SPACING_MARK;
   }
 }

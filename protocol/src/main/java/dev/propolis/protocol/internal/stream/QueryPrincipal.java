@@ -12,7 +12,7 @@ public final class QueryPrincipal {
   /** Returns the principal of the query with this name, if the name is valid. */
   public static String of(String query) throws FormatException {
     try {
-      return Names.check(query + SUFFIX);
+      return Names.checkAscii(query + SUFFIX);
     } catch (FormatException e) {
       throw new FormatException(
           "a query's name must be 1 to 57 characters of A-Z a-z 0-9 . _ @ - and start with a letter or digit");

@@ -231,7 +231,7 @@ class TokenVerifierTest {
     assertRefused(with("nbf", NOW.getEpochSecond() + 61), RefusalReason.TOKEN_NOT_YET_VALID);
     assertThat(verifier.verify(with("nbf", NOW.getEpochSecond() + 60)).claims().subject())
         .isEqualTo("bed1");
-    assertRefused(with("sub", "a:b"), RefusalReason.TOKEN_BAD_CLAIMS);
+    assertRefused(with("sub", "a/b"), RefusalReason.TOKEN_BAD_CLAIMS);
     assertRefused(with("scope", null), RefusalReason.TOKEN_BAD_CLAIMS);
     assertRefused(with("cnf", null), RefusalReason.TOKEN_BAD_CLAIMS);
     assertRefused(

@@ -113,7 +113,7 @@ class TopicFilterTest {
   void aNameIsShortAndOfFewCharacters() {
     for (char c = 0; c < 0x700; c++) {
       for (String name : List.of("", c + "a", "a" + c, "a".repeat(63) + c, "a".repeat(64) + c)) {
-        assertThat(catchThrowable(() -> Names.check(name)) == null)
+        assertThat(catchThrowable(() -> Names.checkAscii(name)) == null)
             .as(name)
             .isEqualTo(name.matches("[A-Za-z0-9][A-Za-z0-9._@-]{0,63}"));
       }

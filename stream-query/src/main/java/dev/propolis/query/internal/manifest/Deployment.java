@@ -34,8 +34,8 @@ public record Deployment(
   }
 
   void check() throws FormatException {
-    Names.check(audience);
-    if (Names.check(name).length() > MAX_NAME_LENGTH) {
+    Names.checkAscii(audience);
+    if (Names.checkAscii(name).length() > MAX_NAME_LENGTH) {
       throw new FormatException("a query's name has at most " + MAX_NAME_LENGTH + " characters");
     } else if (Topics.check(outputTopic).getBytes(UTF_8).length > MAX_TOPIC_BYTES) {
       throw new FormatException("an output topic has at most " + MAX_TOPIC_BYTES + " bytes");

@@ -55,6 +55,7 @@ import dev.propolis.adminapi.internal.TopicApi.RetentionList;
 import dev.propolis.adminapi.internal.TopicApi.RetentionRemoval;
 import dev.propolis.adminapi.internal.TopicApi.RetentionSetting;
 import dev.propolis.protocol.ProtectionLevel;
+import dev.propolis.protocol.internal.policy.Names;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.HttpsUrl;
 import dev.propolis.tools.internal.common.CommandException;
@@ -120,7 +121,7 @@ public final class AdminApi {
   }
 
   public ClientPage clients(String after) throws CommandException {
-    return http.get("/clients?after=" + after, ClientPage.class);
+    return http.get("/clients?after=" + Names.inClientId(after), ClientPage.class);
   }
 
   public EndedClient revokeClient(String name) throws CommandException {
@@ -268,8 +269,12 @@ public final class AdminApi {
     return clientPath(client) + "/attributes/" + checkName(name);
   }
 
-  /** A valid name needs no escaping in a route. */
+  /** Only a client's name can need escaping in a route. */
   private static String path(Subject subject) throws CommandException {
-    return "/" + subject.kind().plural() + "/" + checkName(subject.name());
+    String name =
+        subject.kind() == Subject.Kind.CLIENT
+            ? Names.inClientId(Administrator.checkClientName(subject.name()))
+            : checkName(subject.name());
+    return "/" + subject.kind().plural() + "/" + name;
   }
 }

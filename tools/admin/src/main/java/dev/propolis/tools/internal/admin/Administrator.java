@@ -60,7 +60,7 @@ public final class Administrator {
   /** Adds a client, and returns its properties file. */
   public Path addClient(String name, List<String> publish, List<String> subscribe)
       throws IOException, CommandException {
-    Path file = secretFile(folder.clients(), name, ".properties");
+    Path file = ClientFiles.toWrite(folder, name);
     String settings = settingsFor(name);
     Secret secret = api.addClient(new NewClient(name, publish, subscribe));
     PrivateFiles.write(file, settings + secretLine(secret));
@@ -77,7 +77,7 @@ public final class Administrator {
 
   /** Resets a client's secret in its properties file, in which all else stays. */
   public Changed resetSecret(String name) throws IOException, CommandException {
-    Path file = secretFile(folder.clients(), name, ".properties");
+    Path file = ClientFiles.toWrite(folder, name);
     String settings =
         Files.exists(file)
             ? SmallFiles.read(file, SmallFiles.MAX_SIZE)
@@ -149,6 +149,14 @@ public final class Administrator {
 
   public static String checkName(String name) throws CommandException {
     try {
+      return Names.checkAscii(name);
+    } catch (FormatException e) {
+      throw new CommandException(String.valueOf(e.getMessage()));
+    }
+  }
+
+  public static String checkClientName(String name) throws CommandException {
+    try {
       return Names.check(name);
     } catch (FormatException e) {
       throw new CommandException(String.valueOf(e.getMessage()));
@@ -159,9 +167,13 @@ public final class Administrator {
   public static Path secretFile(Path folder, String name, String suffix)
       throws IOException, CommandException {
     Path file = folder.resolve(checkName(name) + suffix);
+    requireWritable(folder);
+    return file;
+  }
+
+  static void requireWritable(Path folder) throws IOException {
     if (!Files.isWritable(PrivateFiles.createFolder(folder))) {
       throw new AccessDeniedException(folder.toString());
     }
-    return file;
   }
 }

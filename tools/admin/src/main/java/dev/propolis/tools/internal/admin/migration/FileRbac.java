@@ -2,6 +2,7 @@ package dev.propolis.tools.internal.admin.migration;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.propolis.protocol.internal.policy.Names;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.Printable;
 import dev.propolis.tools.internal.common.CommandException;
@@ -152,7 +153,9 @@ public final class FileRbac {
       if (role != null) {
         held.add(role.shared().name());
         for (ImportPlan.Rule rule : role.personal()) {
-          own.add(rule.withFilter(Syntax.filter(rule.filter().replace(RbacPermission.NAME, name))));
+          own.add(
+              rule.withFilter(
+                  Syntax.filter(rule.filter().replace(RbacPermission.NAME, Names.inTopic(name)))));
         }
       } else if (!declaredRoles.contains(id)) {
         throw new FormatException("the file has no role " + Syntax.quoted(id));

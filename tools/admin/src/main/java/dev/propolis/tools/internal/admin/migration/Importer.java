@@ -13,6 +13,7 @@ import dev.propolis.adminapi.internal.Subject;
 import dev.propolis.adminapi.internal.TopicApi.ProtectedFilter;
 import dev.propolis.tools.internal.admin.AdminApi;
 import dev.propolis.tools.internal.admin.Administrator;
+import dev.propolis.tools.internal.admin.ClientFiles;
 import dev.propolis.tools.internal.admin.Wording;
 import dev.propolis.tools.internal.common.CommandException;
 import dev.propolis.tools.internal.common.PrivateFiles;
@@ -126,6 +127,7 @@ public final class Importer {
     Subject subject = Subject.client(client.name());
     boolean resumed = existing.containsKey(client.name());
     String settings = administrator.settingsFor(client.name());
+    Path file = file(client);
     PrivateFiles.write(marker(client), "");
     Secret secret =
         resumed
@@ -141,7 +143,7 @@ public final class Importer {
     for (String group : client.groups()) {
       api.addMember(new Subject(Subject.Kind.GROUP, group), subject);
     }
-    PrivateFiles.write(file(client), stamp(client) + settings + Administrator.secretLine(secret));
+    PrivateFiles.write(file, stamp(client) + settings + Administrator.secretLine(secret));
     Files.delete(marker(client));
   }
 
@@ -194,7 +196,7 @@ public final class Importer {
   }
 
   /** A client that an import left half made has a marker, no file, and nothing beyond its plan. */
-  private boolean canBeCompleted(ImportPlan.Client client) throws CommandException {
+  private boolean canBeCompleted(ImportPlan.Client client) throws IOException, CommandException {
     if (!Files.exists(marker(client)) || Files.exists(file(client))) {
       return false;
     }
@@ -308,8 +310,8 @@ public final class Importer {
     return rules;
   }
 
-  private Path file(ImportPlan.Client client) {
-    return folder.clients().resolve(client.name() + ".properties");
+  private Path file(ImportPlan.Client client) throws IOException, CommandException {
+    return ClientFiles.of(folder, client.name());
   }
 
   private Path marker(ImportPlan.Client client) {

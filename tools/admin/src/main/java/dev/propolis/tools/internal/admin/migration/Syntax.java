@@ -22,7 +22,7 @@ final class Syntax {
 
   static String name(String text) throws FormatException {
     try {
-      return Names.check(text);
+      return Names.checkAscii(text);
     } catch (FormatException e) {
       throw refuse(text, String.valueOf(e.getMessage()));
     }
@@ -32,7 +32,11 @@ final class Syntax {
     if (text.endsWith(QueryPrincipal.SUFFIX)) {
       throw refuse(text, "a name that ends in " + QueryPrincipal.SUFFIX + " belongs to a query");
     }
-    return name(text);
+    try {
+      return Names.check(text);
+    } catch (FormatException e) {
+      throw refuse(text, String.valueOf(e.getMessage()));
+    }
   }
 
   static String filter(String text) throws FormatException {

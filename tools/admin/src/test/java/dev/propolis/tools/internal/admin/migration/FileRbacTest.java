@@ -142,4 +142,20 @@ class FileRbacTest {
             () -> read("<!DOCTYPE x [<!ENTITY t 't'>]>" + file("<topic>&t;</topic>"), null))
         .hasMessageContaining("DOCTYPE");
   }
+
+  @Test
+  void plusInANameIsNoWildcardWithinALevel() throws Exception {
+    String xml =
+        """
+        <file-rbac>
+          <users><user><name>ann+pump</name><roles><id>r</id></roles></user></users>
+          <roles><role><id>r</id><permissions>
+            <permission><topic>to-${{username}}</topic></permission>
+          </permissions></role></roles>
+        </file-rbac>
+        """;
+    assertThat(FileRbac.read("f", xml.getBytes(UTF_8), null, "").clients().get(0).rules())
+        .extracting(ImportPlan.Rule::filter)
+        .containsOnly("to-ann%2Bpump");
+  }
 }
