@@ -9,6 +9,7 @@ import dev.propolis.client.PropolisException;
 import dev.propolis.client.ReceivedMessage;
 import dev.propolis.client.internal.bootstrap.Access;
 import dev.propolis.client.internal.bootstrap.FileSettings;
+import dev.propolis.client.internal.bootstrap.Profile;
 import dev.propolis.client.internal.bootstrap.PropertiesFile;
 import dev.propolis.client.internal.credentials.Credentials;
 import dev.propolis.client.internal.credentials.TokenSource;
@@ -20,6 +21,7 @@ import dev.propolis.client.internal.incoming.InboundQueue;
 import dev.propolis.client.internal.incoming.Inbox;
 import dev.propolis.client.internal.session.ConnectSettings;
 import dev.propolis.client.internal.session.Goodbye;
+import dev.propolis.client.internal.session.ReconnectSettings;
 import dev.propolis.client.internal.session.Session;
 import dev.propolis.client.internal.session.SessionSettings;
 import dev.propolis.client.internal.support.Events;
@@ -56,7 +58,8 @@ final class ProtectedSession implements AutoCloseable {
   ProtectedSession(
       Path config, String name, Consumer<ReceivedMessage> handler, Consumer<ClientEvent> listener) {
     Events events = new Events(listener);
-    Access access = FileSettings.ofClient(PropertiesFile.read(config)).load();
+    Profile profile = FileSettings.ofClient(PropertiesFile.read(config));
+    Access access = profile.load();
     TokenSource server = access.ownTokens(":" + name, Lifetime.SESSION_EXPIRY, events);
     Duration maxAge = Inbox.Settings.usualMaxAge(Lifetime.SESSION_EXPIRY);
     String keys = config.getFileName() + "." + name + ".keys";
@@ -73,7 +76,7 @@ final class ProtectedSession implements AutoCloseable {
                     LARGEST_MQTT_PACKET,
                     Optional::empty,
                     List.of()),
-                true,
+                new ReconnectSettings(true, false, profile.reconnectDelays),
                 new Inbox.Settings(
                     new Handlers(handler), true, maxAge, config.resolveSibling(keys + ".marks")),
                 InboundQueue.Limits.DEFAULT,
@@ -93,7 +96,8 @@ final class ProtectedSession implements AutoCloseable {
   void subscribe(String filter, Consumer<ReceivedMessage> handler) {
     await(
         session.subscribe(
-            Mqtt5Subscription.builder().topicFilter(filter).qos(MqttQos.AT_LEAST_ONCE).build(),
+            List.of(
+                Mqtt5Subscription.builder().topicFilter(filter).qos(MqttQos.AT_LEAST_ONCE).build()),
             handler));
   }
 
