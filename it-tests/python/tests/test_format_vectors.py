@@ -133,7 +133,7 @@ def test_envelope_of_version_1(name: str) -> None:
 @pytest.mark.parametrize(
     "data",
     [
-        prefixed(b"\x01\x01") + bytes(4),
+        prefixed(b"\x02\x01") + bytes(4),
         prefixed(b"\x03\x00\x00" * 2) + bytes(4),
         prefixed(b"\x03\x00\x01\xff") + bytes(4),
         prefixed(user_property("a", "b" * MAX_PROPERTIES)) + bytes(4),

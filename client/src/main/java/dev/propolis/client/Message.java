@@ -23,6 +23,7 @@ public final class Message {
   private final Qos qos;
   private final boolean retain;
   private final boolean sealedOnly;
+  private final boolean protectedOnly;
   private final boolean utf8Payload;
   private final @Nullable Duration expiry;
   private final @Nullable String contentType;
@@ -36,6 +37,7 @@ public final class Message {
     qos = builder.qos;
     retain = builder.retain;
     sealedOnly = builder.sealedOnly;
+    protectedOnly = builder.protectedOnly;
     utf8Payload = builder.utf8Payload;
     expiry = builder.expiry;
     contentType = builder.contentType;
@@ -80,6 +82,11 @@ public final class Message {
   /** Whether it may be published only on a sealed topic. */
   public boolean sealedOnly() {
     return sealedOnly;
+  }
+
+  /** Whether it may be published only on a sealed or an e2e topic. */
+  public boolean protectedOnly() {
+    return protectedOnly;
   }
 
   /** Returns for how long it is, or on arrival still is, worth delivering. */
@@ -127,6 +134,7 @@ public final class Message {
     private Qos qos = Qos.AT_LEAST_ONCE;
     private boolean retain;
     private boolean sealedOnly;
+    private boolean protectedOnly;
     private boolean utf8Payload;
     private @Nullable Duration expiry;
     private @Nullable String contentType;
@@ -159,6 +167,12 @@ public final class Message {
     /** Has the publish fail, with nothing sent, unless the policy seals the topic. */
     public Builder sealedOnly() {
       sealedOnly = true;
+      return this;
+    }
+
+    /** Has the publish fail, with nothing sent, if the topic is plain. */
+    public Builder protectedOnly() {
+      protectedOnly = true;
       return this;
     }
 

@@ -205,6 +205,12 @@ public final class Composer {
           "the topic " + Printable.of(message.topic()) + " is not sealed",
           null);
     }
+    if (message.protectedOnly() && policy.levelOf(message.topic()) == ProtectionLevel.PLAIN) {
+      throw new PropolisException(
+          PropolisException.Kind.PROTECTION_UNAVAILABLE,
+          "the topic " + Printable.of(message.topic()) + " is not sealed or e2e",
+          null);
+    }
     return policy.levelOf(message.topic());
   }
 

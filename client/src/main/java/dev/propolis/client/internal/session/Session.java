@@ -31,6 +31,7 @@ import dev.propolis.client.internal.support.MqttMessages;
 import dev.propolis.client.internal.support.Threads;
 import dev.propolis.client.internal.transport.Connection;
 import dev.propolis.client.internal.transport.Exchanges;
+import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.tls.Exporter;
 import java.time.Duration;
@@ -218,6 +219,15 @@ public final class Session implements Link.Listener {
         .latestIfAny()
         .map(credentials -> credentials.time().estimate())
         .orElseGet(Instant::now);
+  }
+
+  /** Whether the newest grant makes this topic e2e. */
+  public boolean isE2e(String topic) {
+    return renewal
+        .keyring()
+        .latestIfAny()
+        .filter(credentials -> credentials.grant().policy().levelOf(topic) == ProtectionLevel.E2E)
+        .isPresent();
   }
 
   public boolean hasStopped() {

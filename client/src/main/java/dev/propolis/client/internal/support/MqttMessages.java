@@ -114,15 +114,15 @@ public final class MqttMessages {
         || !message.userProperties().isEmpty();
   }
 
-  /** Returns another broker's packet as a message that is sent sealed or not at all. */
-  public static Message toSeal(Mqtt5Publish packet) {
+  /** Returns another broker's packet as a message that is sent protected or not at all. */
+  public static Message toProtect(Mqtt5Publish packet) {
     OptionalLong expiry = packet.getMessageExpiryInterval();
     return copy(
             packet,
             packet.getPayloadAsBytes(),
             propertiesOf(packet),
             expiry.isPresent() ? Duration.ofSeconds(expiry.getAsLong()) : null)
-        .sealedOnly()
+        .protectedOnly()
         .build();
   }
 

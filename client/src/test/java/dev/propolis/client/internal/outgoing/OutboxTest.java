@@ -302,4 +302,16 @@ class OutboxTest {
     outbox.failWaiting(Failures.notConnected("gone"));
     assertThat(outbox.add(image)).isNotDone();
   }
+
+  @Test
+  void protectedOnlyMessageNeverLeavesOnAPlainTopic() {
+    outbox.resume(first.credentials, 10);
+
+    CompletableFuture<Void> refused =
+        outbox.add(Message.builder("plain/a").protectedOnly().build());
+    var unused = outbox.add(Message.builder("sealed/a").protectedOnly().build());
+
+    assertThat(failureOf(refused)).isEqualTo(Kind.PROTECTION_UNAVAILABLE);
+    assertThat(sent).extracting(packet -> packet.getTopic().toString()).containsExactly("sealed/a");
+  }
 }

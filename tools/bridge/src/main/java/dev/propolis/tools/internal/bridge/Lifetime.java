@@ -39,15 +39,14 @@ public final class Lifetime {
     return PropolisClient.builder(config)
         .clientIdSuffix(suffix)
         .persistentSession(SESSION_EXPIRY, handler)
-        .onEvent(event -> onEvent(config, event));
-  }
-
-  void onEvent(Path config, ClientEvent event) {
-    if (event.kind() == ClientEvent.Kind.STOPPED) {
-      fail(config + ": " + event);
-    } else {
-      Notices.say(config + ": " + event);
-    }
+        .onEvent(
+            event -> {
+              if (event.kind() == ClientEvent.Kind.STOPPED) {
+                fail(config + ": " + event);
+              } else {
+                Notices.say(config + ": " + event);
+              }
+            });
   }
 
   /** Runs the steps on a thread of their own, so that a broker that is down holds up no other. */

@@ -7,8 +7,11 @@ import com.hivemq.client.mqtt.datatypes.MqttQos;
 import com.hivemq.client.mqtt.mqtt5.Mqtt5AsyncClient;
 import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
 import com.hivemq.client.mqtt.mqtt5.message.subscribe.Mqtt5RetainHandling;
+import dev.propolis.client.PropolisClient;
 import dev.propolis.client.PropolisException;
+import dev.propolis.client.Qos;
 import dev.propolis.client.ReceivedMessage;
+import dev.propolis.client.internal.session.Sessions;
 import dev.propolis.client.internal.support.MqttMessages;
 import dev.propolis.client.internal.support.Window;
 import dev.propolis.protocol.internal.ace.RefusalReason;
@@ -78,8 +81,7 @@ public final class SealBridge {
     Mqtt5AsyncClient local =
         localBroker.newClient("propolis-" + Administrator.checkName(name), lifetime);
     Consumer<ReceivedMessage> open = message -> open(message, local);
-    try (ProtectedSession remote =
-        new ProtectedSession(config, name, open, event -> lifetime.onEvent(config, event))) {
+    try (PropolisClient remote = lifetime.client(config, name, open).build()) {
       // Before the connection, since what the session has queued follows CONNACK at once.
       local.publishes(
           MqttGlobalPublishFilter.ALL,
@@ -87,7 +89,7 @@ public final class SealBridge {
           Executors.newSingleThreadExecutor(),
           true);
       List<Runnable> steps = new ArrayList<>(List.of(remote::connect));
-      in.forEach(filter -> steps.add(() -> remote.subscribe(filter, open)));
+      in.forEach(filter -> steps.add(() -> remote.subscribe(filter, Qos.AT_LEAST_ONCE, open)));
       steps.add(() -> connect(local));
       lifetime.start(config, steps);
       return lifetime.await(() -> {});
@@ -110,7 +112,7 @@ public final class SealBridge {
     System.err.println("bridging");
   }
 
-  private void seal(Mqtt5Publish packet, ProtectedSession remote) {
+  private void seal(Mqtt5Publish packet, PropolisClient remote) {
     String topic = packet.getTopic().toString();
     // The session can still have subscriptions from a start with other filters.
     if (!Filters.match(outFilters, topic)) {
@@ -120,7 +122,11 @@ public final class SealBridge {
     Runnable leave = window.enter(MqttMessages.sizeOf(packet));
     var unused =
         CompletableFuture.completedFuture(packet)
-            .thenCompose(remote::publish)
+            .thenCompose(
+                given ->
+                    remote
+                        .async()
+                        .publish(MqttMessages.toProtect(asTheTopicTakesIt(given, remote))))
             .whenComplete(
                 (done, failure) -> {
                   leave.run();
@@ -175,5 +181,21 @@ public final class SealBridge {
                     }
                   }));
     }
+  }
+
+  /**
+   * Refused, a retained message would block the queue for good; dropped, it would be lost to
+   * today's subscribers.
+   */
+  private static Mqtt5Publish asTheTopicTakesIt(Mqtt5Publish packet, PropolisClient remote) {
+    String topic = packet.getTopic().toString();
+    if (!packet.isRetain() || !Sessions.of(remote.async()).isE2e(topic)) {
+      return packet;
+    }
+    Filters.sayOnce(
+        "messages on "
+            + Printable.of(topic)
+            + " are passed on without the retain flag, since that topic is e2e");
+    return packet.extend().retain(false).build();
   }
 }

@@ -3,11 +3,8 @@ package dev.propolis.tools.internal.bridge;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.propolis.client.Message;
 import dev.propolis.client.PropolisException;
-import dev.propolis.client.internal.support.MqttMessages;
 import dev.propolis.tools.internal.common.CommandException;
-import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -60,15 +57,5 @@ class BridgeSettingsTest {
     assertThat(new SealBridge(List.of("a"), List.of(), false).isDropped("a", refusal)).isFalse();
     assertThat(new SealBridge(List.of("a"), List.of(), true).isDropped("a", refusal))
         .isEqualTo(dropped);
-  }
-
-  @Test
-  void messageWhoseTopicHasTurnedPlainNeverLeaves() {
-    Message message = Message.builder("a").payload(new byte[3]).build();
-    assertThatThrownBy(
-            () ->
-                ProtectedSession.requireEnvelope(
-                    MqttMessages.plain(message, Duration.ZERO), message))
-        .hasMessageContaining("no longer e2e");
   }
 }
