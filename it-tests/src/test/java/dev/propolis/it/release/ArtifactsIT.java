@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.nimbusds.jose.util.JSONObjectUtils;
+import dev.propolis.it.support.Program;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -76,11 +77,26 @@ class ArtifactsIT {
         .noneMatch(name -> name.contains("/internal/"));
   }
 
+  @Test
+  void commandHasTheProxyAndNamesTheLicencesOfItsLibraries() throws Exception {
+    Path archive = Release.find(Release.folder(), "propolis-cli-*.tar.gz");
+    try (Program tar = new Program(new ProcessBuilder("tar", "-tzf", archive.toString()))) {
+      assertThat(tar.finish(Program.PATIENCE).succeeded().stdout())
+          .contains("/lib/propolis-proxy-", "/lib/netty-codec-mqtt-");
+    }
+    assertThat(Release.find(Release.folder().resolve("sbom"), "propolis-cli-*.licenses.txt"))
+        .content()
+        .contains("netty-codec-mqtt", "prometheus-metrics-core", "caffeine")
+        .doesNotContainIgnoringCase("unknown license");
+  }
+
   @ParameterizedTest
   @CsvSource({
     "extension, caffeine, hivemq-community-edition-embedded",
     "as-server, spring-boot, junit-jupiter",
     "cli, picocli, spring-boot",
+    "cli, propolis-proxy, netty-all",
+    "cli, netty-codec-mqtt, prometheus-metrics-exposition-formats",
     "client, hivemq-mqtt-client, propolis-jni-tee",
     "client, bcprov-jdk18on, bcpkix-jdk18on"
   })
