@@ -10,9 +10,11 @@ packages_for() {
     quick-test) echo openssl gnutls-bin libasan8 libubsan1 ;;
     test)
       packages_for quick-test
+      packages_for node
       echo git clang-format clang-tidy shellcheck python3-venv \
         chromium chromium-driver mosquitto mosquitto-clients curl jq faketime unzip postgresql
       ;;
+    node) echo nodejs npm ;;
     containers) echo docker-compose npm systemd ;;
     bench) echo mosquitto util-linux ;;
     plot) echo gnuplot-nox jq ;;
@@ -43,6 +45,7 @@ is_provided() {
     libubsan1) compgen -G '/usr/lib/*/libubsan.so.*' ;;
     maven) command -v mvn ;;
     mosquitto-clients) command -v mosquitto_pub ;;
+    nodejs) command -v node ;;
     postgresql) command -v initdb || compgen -G '/usr/lib/postgresql/*/bin/initdb' ;;
     python3-cryptography) [[ -d /usr/lib/python3/dist-packages/cryptography ]] ;;
     python3-venv) python3 -c 'import ensurepip, venv' 2> /dev/null ;;

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The virtual environment and the linters of the Python client. Needs report.sh and cache.sh.
+# The virtual environment and the linters of the Python client and example. Needs report.sh and cache.sh.
 
 readonly PYTHON_CLIENT=it-tests/python
 
@@ -24,7 +24,7 @@ build_python_environment() {
 # lint_python INTERPRETER
 lint_python() (
   cd "$PYTHON_CLIENT" || exit
-  "$1" -m ruff format --check
-  "$1" -m ruff check
+  "$1" -m ruff format --check --config pyproject.toml . ../../examples/python
+  "$1" -m ruff check --config pyproject.toml . ../../examples/python
   "$1" -m mypy
 )

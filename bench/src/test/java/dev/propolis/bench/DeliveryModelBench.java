@@ -17,10 +17,11 @@ import org.junit.jupiter.api.io.TempDir;
 
 /**
  * Many histories of the delivery model. {@code -Dmodel.histories} and {@code -Dmodel.seed} choose
- * them.
+ * them, and {@code -Dmodel.proxy} plays them through the proxy.
  */
 class DeliveryModelBench {
   private static final int TOGETHER = Integer.getInteger("model.together", 40);
+  private static final boolean PROXIED = Boolean.getBoolean("model.proxy");
 
   @Test
   void eachReaderGetsWhatMqttAndThePolicyGiveItAtEveryLevel(@TempDir Path dir) throws Exception {
@@ -33,9 +34,9 @@ class DeliveryModelBench {
       for (int played = 0; played < count; played += TOGETHER) {
         List<Histories.Upset> upsets = new ArrayList<>(List.of(Histories.Upset.values()));
         Collections.shuffle(upsets, new Random(new SplittableRandom(first + played).nextLong()));
+        int together = Math.min(TOGETHER, count - played);
         Histories.Outcome outcome =
-            histories.play(
-                first + played, Math.min(TOGETHER, count - played), upsets.subList(0, 2));
+            histories.play(first + played, together, PROXIED ? together : 0, upsets.subList(0, 2));
         System.out.println(
             "from " + (first + played) + ", through " + upsets.subList(0, 2) + ": " + outcome);
         failures.putAll(outcome.failures());
@@ -43,8 +44,9 @@ class DeliveryModelBench {
       }
     }
     Results.add(
-        "Delivery model (simulator): %d histories from seed %d, with %d messages; %d went wrong"
-            .formatted(count, first, messages, failures.size()));
+        "Delivery model (simulator%s): %d histories from seed %d, with %d messages; %d went wrong"
+            .formatted(
+                PROXIED ? ", through the proxy" : "", count, first, messages, failures.size()));
     assertThat(failures).isEmpty();
   }
 }

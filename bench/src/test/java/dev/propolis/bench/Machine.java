@@ -91,6 +91,10 @@ public final class Machine {
     return 1024 * Long.parseLong(status(process, "RssAnon").replace(" kB", ""));
   }
 
+  public static long threads(ProcessHandle process) throws IOException {
+    return Long.parseLong(status(process, "Threads"));
+  }
+
   public static long descriptors(ProcessHandle process) throws IOException {
     try (Stream<Path> open = Files.list(Path.of("/proc/" + process.pid() + "/fd"))) {
       return open.count();

@@ -1,6 +1,9 @@
 package dev.propolis.it.model;
 
 import dev.propolis.it.support.BrokerCopy;
+import dev.propolis.it.support.Principal;
+import dev.propolis.it.support.ProxyProcess;
+import dev.propolis.it.support.StockProgram;
 import dev.propolis.it.support.TestStack;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -14,7 +17,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.util.stream.LongStream;
+import java.util.function.Function;
 
 /**
  * Plays random histories side by side on a stack of their own. What befalls the servers befalls all
@@ -40,15 +43,19 @@ public final class Histories implements AutoCloseable {
   }
 
   private final Duration lifetime;
+  private final Path dir;
   private final TestStack stack;
   private final BrokerCopy broker;
   private final ExecutorService players;
   private final Map<Long, History> running = new ConcurrentHashMap<>();
   private final Map<Long, String> failures = new ConcurrentHashMap<>();
+  private StockProgram stockClients;
+  private ProxyProcess proxy;
 
   /** {@code atOnce} histories take their steps at the same time. */
   public Histories(Path dir, Duration tokenLifetime, int atOnce) throws Exception {
     lifetime = tokenLifetime;
+    this.dir = dir;
     players = Executors.newFixedThreadPool(atOnce);
     stack = new TestStack(dir.resolve("stack"), "--token-lifetime", lifetime.toSeconds());
     stack.seal("model/+/sealed/#");
@@ -58,13 +65,24 @@ public final class Histories implements AutoCloseable {
 
   /**
    * Plays {@code count} histories from that of {@code firstSeed} on, through these upsets. No seed
-   * may come twice.
+   * may come twice. The actors of the last {@code proxied} of them are MQTT.js clients behind the
+   * proxy.
    */
-  public Outcome play(long firstSeed, int count, List<Upset> upsets) throws Exception {
+  public Outcome play(long firstSeed, int count, int proxied, List<Upset> upsets) throws Exception {
+    if (proxied > 0 && proxy == null) {
+      stockClients = StockProgram.mqttJs();
+      proxy = new ProxyProcess(stack, broker.port, dir);
+    }
     failures.clear();
     List<Callable<Object>> starts = new ArrayList<>();
-    LongStream.range(firstSeed, firstSeed + count)
-        .forEach(seed -> starts.add(() -> running.put(seed, new History(stack, broker, seed))));
+    for (int i = 0; i < count; i++) {
+      long seed = firstSeed + i;
+      Function<Principal, Actor> cast =
+          i < count - proxied
+              ? principal -> new JavaActor(principal, broker.port)
+              : principal -> new ProxiedActor(principal, stockClients, proxy);
+      starts.add(() -> running.put(seed, new History(stack, broker, seed, cast)));
+    }
     for (Future<Object> start : players.invokeAll(starts)) {
       start.get();
     }
@@ -88,8 +106,12 @@ public final class Histories implements AutoCloseable {
   public void close() throws IOException {
     players.shutdownNow();
     running.values().forEach(History::close);
-    try (stack) {
-      broker.close();
+    try (stack;
+        broker) {
+      if (proxy != null) {
+        stockClients.close();
+        proxy.close();
+      }
     }
   }
 

@@ -4,10 +4,10 @@ import static dev.propolis.it.support.Collector.utf8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.propolis.client.ClientEvent;
 import dev.propolis.client.Message;
 import dev.propolis.client.Qos;
 import dev.propolis.it.support.BrokerCopy;
+import dev.propolis.it.support.Principal;
 import dev.propolis.it.support.Program;
 import dev.propolis.it.support.TestStack;
 import java.time.Duration;
@@ -23,6 +23,7 @@ import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 
 /**
  * One seeded story of a publisher, a subscriber and a share group. Each message goes to a plain, a
@@ -48,6 +49,7 @@ final class History implements AutoCloseable {
   private final TestStack stack;
   private final BrokerCopy broker;
   private final long seed;
+  private final Function<Principal, Actor> cast;
   private final Random random;
   private final String root;
   private final List<String> story = new ArrayList<>();
@@ -69,7 +71,9 @@ final class History implements AutoCloseable {
   private String denyRule;
   private int writerOutages;
 
-  History(TestStack stack, BrokerCopy broker, long seed) throws Exception {
+  History(TestStack stack, BrokerCopy broker, long seed, Function<Principal, Actor> cast)
+      throws Exception {
+    this.cast = cast;
     this.stack = stack;
     this.broker = broker;
     this.seed = seed;
@@ -124,10 +128,9 @@ final class History implements AutoCloseable {
     publishAndAwait(Qos.AT_LEAST_ONCE);
     reader.verify(sent);
     group.verify();
-    assertThat(actors.stream().flatMap(actor -> actor.events.stream()).map(ClientEvent::kind))
-        .as("events")
-        .doesNotContain(
-            ClientEvent.Kind.STOPPED, ClientEvent.Kind.HANDLER_FAILED, ClientEvent.Kind.TOO_OLD);
+    for (Actor actor : actors) {
+      actor.verifyEvents();
+    }
   }
 
   int messages() {
@@ -152,7 +155,8 @@ final class History implements AutoCloseable {
             text.append("\n  ")
                 .append(actor.principal.name())
                 .append(" heard ")
-                .append(actor.events.stream().map(Object::toString).distinct().limit(12).toList()));
+                .append(
+                    actor.heard().stream().map(Object::toString).distinct().limit(12).toList()));
     return text.toString();
   }
 
@@ -221,16 +225,13 @@ final class History implements AutoCloseable {
         }
         unacknowledged.put(
             message,
-            writer
-                .client()
-                .async()
-                .publish(
-                    Message.builder(topic)
-                        .qos(qos)
-                        .retain(retain)
-                        .payload(utf8(clear ? "" : "reading"))
-                        .userProperty(Sent.NUMBER, Integer.toString(message.number()))
-                        .build()));
+            writer.publish(
+                Message.builder(topic)
+                    .qos(qos)
+                    .retain(retain)
+                    .payload(utf8(clear ? "" : "reading"))
+                    .userProperty(Sent.NUMBER, Integer.toString(message.number()))
+                    .build()));
       }
     }
   }
@@ -250,7 +251,7 @@ final class History implements AutoCloseable {
 
   private void unsubscribe() {
     tell("the reader unsubscribes");
-    reader.actor.client().unsubscribe(root + "/+/own/+");
+    reader.actor.unsubscribe(root + "/+/own/+");
     reader.onUnsubscribed();
   }
 
@@ -370,7 +371,9 @@ final class History implements AutoCloseable {
     unacknowledged.clear();
     if (!atMostOnce.isEmpty()) {
       // No answer says that the broker has these, and the next step must come after them.
-      writer.client().publish(root + "/sealed/nobody", new byte[0]);
+      writer
+          .publish(Message.builder(root + "/sealed/nobody").qos(Qos.AT_LEAST_ONCE).build())
+          .get(Program.PATIENCE.toSeconds(), TimeUnit.SECONDS);
     }
     await()
         .pollInSameThread()
@@ -388,7 +391,7 @@ final class History implements AutoCloseable {
   }
 
   private Actor add(String role, String... filters) throws Exception {
-    Actor actor = new Actor(stack.add(role + "-" + seed, filters), broker.port);
+    Actor actor = cast.apply(stack.add(role + "-" + seed, filters));
     actors.add(actor);
     return actor;
   }

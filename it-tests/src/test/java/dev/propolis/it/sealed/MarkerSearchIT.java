@@ -2,25 +2,21 @@ package dev.propolis.it.sealed;
 
 import static dev.propolis.it.support.Collector.text;
 import static dev.propolis.it.support.Collector.utf8;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static dev.propolis.it.support.Markers.filesHolding;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.propolis.client.Message;
 import dev.propolis.client.PropolisClient;
 import dev.propolis.client.ReceivedMessage;
 import dev.propolis.it.support.Collector;
+import dev.propolis.it.support.Markers;
 import dev.propolis.it.support.Principal;
-import dev.propolis.it.support.Program;
 import dev.propolis.it.support.TestStack;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -59,17 +55,7 @@ class MarkerSearchIT {
                   .build());
           assertThat(text(messages.next())).isEqualTo(marker.getValue());
         }
-        // -all keeps unreachable objects, where a payload that was only passing through would be.
-        try (Program dump =
-            new Program(
-                new ProcessBuilder(
-                    Program.jdkTool("jcmd"),
-                    stack.get("broker_pid"),
-                    "GC.heap_dump",
-                    "-all",
-                    heap.toString()))) {
-          dump.finish(Program.PATIENCE).succeeded();
-        }
+        Markers.dumpBrokerHeap(stack, heap);
       }
     }
     for (Path place : List.of(heap, dir.resolve("broker/data"))) {
@@ -80,17 +66,5 @@ class MarkerSearchIT {
     assertThat(filesHolding(temp, markers.get("sealed/marker"))).isEmpty();
     assertThat(filesHolding(dir.resolve("logs"), "Propolis is ready")).isNotEmpty();
     assertThat(filesHolding(dir.resolve("logs"), markers.get("plain/marker"))).isEmpty();
-  }
-
-  private static List<Path> filesHolding(Path root, String marker) throws IOException {
-    List<Path> found = new ArrayList<>();
-    try (Stream<Path> paths = Files.walk(root)) {
-      for (Path file : paths.filter(Files::isRegularFile).toList()) {
-        if (Files.readString(file, ISO_8859_1).contains(marker)) {
-          found.add(file);
-        }
-      }
-    }
-    return found;
   }
 }

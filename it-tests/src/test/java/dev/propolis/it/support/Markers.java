@@ -1,0 +1,51 @@
+package dev.propolis.it.support;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.io.IOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Looks for a payload where a broker could have left it. */
+public final class Markers {
+  private Markers() {}
+
+  public static void dumpBrokerHeap(TestStack stack, Path file)
+      throws IOException, InterruptedException {
+    // -all keeps unreachable objects, where a payload that was only passing through would be.
+    try (Program dump =
+        new Program(
+            new ProcessBuilder(
+                Program.jdkTool("jcmd"),
+                stack.get("broker_pid"),
+                "GC.heap_dump",
+                "-all",
+                file.toString()))) {
+      dump.finish(Program.PATIENCE).succeeded();
+    }
+  }
+
+  /** Searches a file or a folder, in which a running broker may remove files meanwhile. */
+  public static List<Path> filesHolding(Path place, String marker) throws IOException {
+    List<Path> found = new ArrayList<>();
+    try {
+      if (Files.isDirectory(place)) {
+        try (DirectoryStream<Path> entries = Files.newDirectoryStream(place)) {
+          for (Path entry : entries) {
+            found.addAll(filesHolding(entry, marker));
+          }
+        }
+      } else if (Files.isRegularFile(place)
+          && Files.readString(place, ISO_8859_1).contains(marker)) {
+        found.add(place);
+      }
+    } catch (NoSuchFileException removed) {
+      // It holds nothing any more.
+    }
+    return found;
+  }
+}
