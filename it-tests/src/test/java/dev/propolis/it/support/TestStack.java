@@ -38,7 +38,9 @@ public final class TestStack implements AutoCloseable {
 
   private final Program up;
   private final Map<String, Object> description;
-  private final HttpClient http;
+  private final SSLContext serverTls;
+  private HttpClient http;
+  private long httpUsableUntil;
   private Program restartedServer;
   private String[] serverCommand;
 
@@ -62,7 +64,7 @@ public final class TestStack implements AutoCloseable {
       throw e;
     }
     description = JSONObjectUtils.parse(Files.readString(dir.resolve("stack.json")));
-    http = HttpClient.newBuilder().sslContext(PemTrust.context(trust())).build();
+    serverTls = PemTrust.context(trust());
   }
 
   public String get(String member) {
@@ -136,9 +138,21 @@ public final class TestStack implements AutoCloseable {
   /** Sends a request to the authorization server, and expects it to succeed. */
   String send(HttpRequest.Builder request) throws IOException, InterruptedException {
     HttpResponse<String> response =
-        http.send(request.build(), HttpResponse.BodyHandlers.ofString());
+        http().send(request.build(), HttpResponse.BodyHandlers.ofString());
     assertThat(response.statusCode()).as(response.body()).isBetween(200, 204);
     return response.body();
+  }
+
+  /**
+   * The server closes a connection after 20 idle seconds, and a request that crosses that would
+   * fail.
+   */
+  private synchronized HttpClient http() {
+    if (http == null || System.nanoTime() - httpUsableUntil > 0) {
+      http = HttpClient.newBuilder().sslContext(serverTls).build();
+      httpUsableUntil = System.nanoTime() + Duration.ofSeconds(10).toNanos();
+    }
+    return http;
   }
 
   /**
