@@ -4,6 +4,8 @@
 const readline = require("node:readline");
 const mqtt = require("mqtt");
 
+const DISCONNECT = Buffer.from([0xe0, 0]);
+
 /** @type {Map<number, mqtt.MqttClient>} */
 const clients = new Map();
 
@@ -54,6 +56,42 @@ function connect(order) {
  * @param {any} order
  * @returns {Promise<unknown>}
  */
+function publish(client, order) {
+  return client
+    .publishAsync(order.topic, Buffer.from(order.payload, "latin1"), {
+      qos: order.qos,
+      retain: order.retain,
+      properties: order.properties && { userProperties: order.properties },
+    })
+    .catch((error) => {
+      // While MQTT.js repeats old messages it holds new ones back, and gives them up unsent if the
+      // connection ends.
+      if (error.message === "Connection closed") {
+        return publish(client, order);
+      }
+      throw error;
+    });
+}
+
+/**
+ * Unlike `end`, waits for the proxy to close the connection, which shows that the broker knows.
+ *
+ * @param {mqtt.MqttClient} client
+ */
+async function disconnect(client) {
+  if (client.connected) {
+    client.options.reconnectPeriod = 0;
+    client.stream.write(DISCONNECT);
+    await new Promise((resolve) => client.once("close", () => resolve(undefined)));
+  }
+  client.end(true);
+}
+
+/**
+ * @param {mqtt.MqttClient} client
+ * @param {any} order
+ * @returns {Promise<unknown>}
+ */
 async function obey(client, order) {
   switch (order.do) {
     case "subscribe":
@@ -61,16 +99,12 @@ async function obey(client, order) {
     case "unsubscribe":
       return client.unsubscribeAsync(order.filter);
     case "publish":
-      return client.publishAsync(order.topic, Buffer.from(order.payload, "latin1"), {
-        qos: order.qos,
-        retain: order.retain,
-        properties: order.properties && { userProperties: order.properties },
-      });
+      return publish(client, order);
     case "break":
       return client.stream.destroy();
     case "disconnect":
       clients.delete(order.client);
-      return client.endAsync(!client.connected);
+      return disconnect(client);
     default:
       throw new Error(`unknown order: ${order.do}`);
   }
