@@ -140,10 +140,29 @@ public final class StockClient implements AutoCloseable {
             ? lastTurn
             : latestPublishes.remove().exceptionally(failure -> null);
     // Not on the thread that reads the program's output, since a full pipe would block both.
-    CompletableFuture<CompletableFuture<Void>> sent =
-        lastTurn.thenCombineAsync(room, (turn, free) -> program.apply(order));
-    lastTurn = sent.thenRun(() -> {});
-    CompletableFuture<Void> answered = sent.thenCompose(answer -> answer);
+    CompletableFuture<Void> answered = new CompletableFuture<>();
+    lastTurn =
+        lastTurn.runAfterBothAsync(
+            room,
+            () -> {
+              var unused =
+                  program
+                      .apply(order)
+                      .whenComplete(
+                          (done, failure) -> {
+                            if (failure == null) {
+                              answered.complete(null);
+                            } else {
+                              answered.completeExceptionally(failure);
+                            }
+                          });
+            });
+    var unused =
+        lastTurn.exceptionally(
+            failure -> {
+              answered.completeExceptionally(failure);
+              return null;
+            });
     latestPublishes.add(answered);
     return answered;
   }
