@@ -140,19 +140,12 @@ public class AccessConfiguration {
   @Bean
   @Order(100)
   SecurityFilterChain otherRoutes(HttpSecurity http) {
-    return Stateless.routes(http, () -> Refusal.forbidden("Nobody may use this route."))
-        .authorizeHttpRequests(
-            routes ->
-                routes
-                    .requestMatchers(
-                        HttpMethod.GET,
-                        "/jwks",
-                        ServerProof.PATH,
-                        "/.well-known/oauth-authorization-server")
-                    .permitAll()
-                    .anyRequest()
-                    .denyAll())
-        .build();
+    return Stateless.openOnly(
+        http,
+        "Nobody may use this route.",
+        "/jwks",
+        ServerProof.PATH,
+        "/.well-known/oauth-authorization-server");
   }
 
   @Bean

@@ -30,7 +30,7 @@ record AccountController(Accounts accounts) {
     if (user.administrator() == user.owner().isPresent()) {
       throw Refusal.invalidRequest("A user is either an administrator or acts for one owner.");
     }
-    Secret password = new Secret(accounts.add(user.name(), user.owner()).reveal());
+    Secret password = accounts.add(user.name(), user.owner()).forAnswer();
     return new AddedUser(new User(user.name(), user.administrator(), user.owner()), password);
   }
 

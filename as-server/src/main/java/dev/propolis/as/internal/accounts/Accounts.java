@@ -60,13 +60,12 @@ public class Accounts {
   }
 
   public void remove(String name) {
-    ledger.commit(
+    ledger.run(
         () -> {
           if (!store.delete(name)) {
             throw Refusal.notFound("There is no user '" + Printable.of(name) + "'.");
           }
           audit.change("user_removed", name, "Removed the user " + name);
-          return name;
         });
   }
 

@@ -6,10 +6,8 @@ import dev.propolis.adminapi.internal.BrokerApi.NewBroker;
 import dev.propolis.adminapi.internal.BrokerApi.NewRelay;
 import dev.propolis.adminapi.internal.BrokerApi.NewStreamKey;
 import dev.propolis.adminapi.internal.BrokerApi.NewTlsKey;
-import dev.propolis.adminapi.internal.Secret;
 import dev.propolis.protocol.internal.crypto.VerifyingKey;
 import dev.propolis.protocol.internal.grant.EnrolledRelay;
-import dev.propolis.protocol.internal.wire.Base64Url;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
@@ -23,23 +21,19 @@ import org.springframework.web.bind.annotation.RestController;
 /** The admin routes for brokers. */
 @RestController
 @RequestMapping("/admin/v1/brokers")
-record BrokerController(Brokers brokers, TeeEnrolment enrolment) {
+record BrokerController(Brokers brokers, BrokerStore store, TeeEnrolment enrolment) {
 
   /** Register a broker. */
   @PostMapping
   @ResponseStatus(HttpStatus.CREATED)
   AddedBroker addBroker(@RequestBody NewBroker request) {
-    Brokers.Registration registration = brokers.register(request.audience());
-    return new AddedBroker(
-        request.audience(),
-        new Secret(registration.secret().reveal()),
-        new Secret(Base64Url.encode(registration.tokenKey().reveal())));
+    return brokers.register(request.audience());
   }
 
   /** Show a broker. */
   @GetMapping("/{audience}")
   BrokerKeys getBroker(@PathVariable String audience) {
-    return enrolment.keysOf(brokers.get(audience));
+    return enrolment.keysOf(store.get(audience));
   }
 
   /** Enrol the relay's X25519 key. */

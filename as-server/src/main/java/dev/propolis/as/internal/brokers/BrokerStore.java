@@ -1,6 +1,7 @@
 package dev.propolis.as.internal.brokers;
 
 import com.nimbusds.jose.jwk.JWK;
+import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.as.internal.secrets.SecretHash;
 import dev.propolis.as.internal.store.Columns;
 import dev.propolis.as.internal.store.Ledger;
@@ -12,6 +13,7 @@ import dev.propolis.protocol.internal.grant.EnrolledRelay;
 import dev.propolis.protocol.internal.grant.TeeKind;
 import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.protocol.internal.wire.FormatException;
+import dev.propolis.protocol.internal.wire.Printable;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.text.ParseException;
@@ -49,6 +51,12 @@ public class BrokerStore {
         .optional();
   }
 
+  public Broker get(String audience) {
+    return find(audience)
+        .orElseThrow(
+            () -> Refusal.notFound("There is no broker '" + Printable.of(audience) + "'."));
+  }
+
   /** Returns the broker, if exactly one is registered. */
   public Optional<Broker> findSole() {
     List<Broker> brokers =
@@ -60,10 +68,9 @@ public class BrokerStore {
 
   /** Returns the key of the broker's stream TA, if one is enrolled. */
   public Optional<VerifyingKey> streamKey(String audience) {
-    return jdbc.sql(
-            "SELECT stream_key AS public_key FROM relay WHERE audience = ? AND stream_key IS NOT NULL")
+    return jdbc.sql("SELECT stream_key FROM relay WHERE audience = ? AND stream_key IS NOT NULL")
         .param(audience)
-        .query((row, index) -> Columns.publicKey(row))
+        .query((row, index) -> Columns.parsed(row, "stream_key", VerifyingKey::of).orElseThrow())
         .optional();
   }
 

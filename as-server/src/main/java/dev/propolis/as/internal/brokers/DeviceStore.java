@@ -1,9 +1,9 @@
 package dev.propolis.as.internal.brokers;
 
+import dev.propolis.as.internal.store.Columns;
 import dev.propolis.protocol.internal.crypto.VerifyingKey;
 import dev.propolis.protocol.internal.grant.TeeKind;
 import dev.propolis.protocol.internal.wire.Bytes;
-import dev.propolis.protocol.internal.wire.FormatException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Optional;
@@ -73,7 +73,7 @@ public class DeviceStore {
     long next = turn(audience) + 1;
     jdbc.sql("DELETE FROM tee_report WHERE audience = ?").param(audience).update();
     jdbc.sql(
-            "INSERT INTO tee_report (audience, turn, device_key, back_end, relay_key, relay_version, stream_version) VALUES (?, ?, ?, ?, ?, ?, ?)")
+            "INSERT INTO tee_report (audience, turn, device_key, back_end, relay_key, relay_version, stream_version, stream_key) VALUES (?, ?, ?, ?, ?, ?, ?, ?)")
         .params(
             audience,
             next,
@@ -82,29 +82,19 @@ public class DeviceStore {
             report.relayKey().toByteArray(),
             report.relayVersion(),
             report.streamVersion())
+        .param(report.streamKey().map(VerifyingKey::toByteArray).orElse(null))
         .update();
-    report
-        .streamKey()
-        .ifPresent(
-            key ->
-                jdbc.sql("UPDATE tee_report SET stream_key = ? WHERE audience = ?")
-                    .params(key.toByteArray(), audience)
-                    .update());
   }
 
   private static TeeReport readReport(ResultSet row) throws SQLException {
-    byte[] streamKey = row.getBytes("stream_key");
-    try {
-      return new TeeReport(
-          Bytes.copyOf(row.getBytes("device_key")),
-          kindIn(row),
-          Bytes.copyOf(row.getBytes("relay_key")),
-          row.getInt("relay_version"),
-          streamKey == null ? Optional.empty() : Optional.of(VerifyingKey.of(streamKey)),
-          row.getInt("stream_version"));
-    } catch (FormatException e) {
-      throw new IllegalStateException("a stream TA's stored key is damaged", e);
-    }
+
+    return new TeeReport(
+        Bytes.copyOf(row.getBytes("device_key")),
+        kindIn(row),
+        Bytes.copyOf(row.getBytes("relay_key")),
+        row.getInt("relay_version"),
+        Columns.parsed(row, "stream_key", VerifyingKey::of),
+        row.getInt("stream_version"));
   }
 
   private static TeeKind kindIn(ResultSet row) throws SQLException {

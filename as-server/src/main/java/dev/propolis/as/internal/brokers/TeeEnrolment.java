@@ -11,7 +11,6 @@ import dev.propolis.as.internal.store.Ledger;
 import dev.propolis.protocol.internal.crypto.VerifyingKey;
 import dev.propolis.protocol.internal.grant.EnrolledRelay;
 import dev.propolis.protocol.internal.grant.TeeKind;
-import dev.propolis.protocol.internal.wire.Base64Url;
 import java.time.Clock;
 import java.util.Map;
 import java.util.Optional;
@@ -46,21 +45,14 @@ public class TeeEnrolment {
     OTHER_DEVICE
   }
 
-  private final Brokers brokers;
   private final BrokerStore store;
   private final DeviceStore devices;
   private final Ledger ledger;
   private final Clock clock;
   private final AuditLog audit;
 
-  TeeEnrolment(
-      Brokers brokers,
-      BrokerStore store,
-      DeviceStore devices,
-      Ledger ledger,
-      Clock clock,
-      AuditLog audit) {
-    this.brokers = brokers;
+  TeeEnrolment(BrokerStore store, DeviceStore devices, Ledger ledger, Clock clock, AuditLog audit) {
+
     this.store = store;
     this.devices = devices;
     this.ledger = ledger;
@@ -72,11 +64,11 @@ public class TeeEnrolment {
   public Broker enrol(String audience, EnrolledRelay relay, Replacing replacing) {
     return ledger.commit(
         () -> {
-          EnrolledRelay current = brokers.get(audience).relay();
+          EnrolledRelay current = store.get(audience).relay();
           if (!relay.equals(current)) {
             change(audience, current, relay, replacing);
           }
-          return brokers.get(audience);
+          return store.get(audience);
         });
   }
 
@@ -87,7 +79,7 @@ public class TeeEnrolment {
   public Broker enrolStreamKey(String audience, VerifyingKey key, boolean replace) {
     return ledger.commit(
         () -> {
-          Broker broker = brokers.get(audience);
+          Broker broker = store.get(audience);
           EnrolledRelay relay = broker.relay();
           if (relay == null) {
             throw conflict(audience, "has no relay enrolled, which must come first.");
@@ -136,9 +128,7 @@ public class TeeEnrolment {
     return new BrokerKeys(
         audience,
         Optional.ofNullable(broker.relay())
-            .map(
-                relay ->
-                    new Relay(Base64Url.encode(relay.publicKey().toByteArray()), relay.kind())),
+            .map(relay -> new Relay(relay.publicKey().toString(), relay.kind())),
         store.streamKey(audience).map(VerifyingKey::toString),
         devices
             .pinned(audience)
@@ -169,11 +159,11 @@ public class TeeEnrolment {
     return devices
         .pinned(audience)
         .map(PinnedDevice::kind)
-        .or(() -> Optional.ofNullable(brokers.get(audience).relay()).map(EnrolledRelay::kind));
+        .or(() -> Optional.ofNullable(store.get(audience).relay()).map(EnrolledRelay::kind));
   }
 
   private boolean isByTrustedDevice(String audience, TeeReport report) {
-    EnrolledRelay relay = brokers.get(audience).relay();
+    EnrolledRelay relay = store.get(audience).relay();
     return devices
         .pinned(audience)
         .map(pinned -> pinned.key().equals(report.deviceKey()))
@@ -280,7 +270,7 @@ public class TeeEnrolment {
   }
 
   private void setRelay(String audience, EnrolledRelay relay) {
-    if (!relay.equals(brokers.get(audience).relay())) {
+    if (!relay.equals(store.get(audience).relay())) {
       store.setRelay(audience, relay, clock.instant());
       audit.change(
           "relay_enrolled",

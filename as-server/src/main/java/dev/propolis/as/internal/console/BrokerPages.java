@@ -1,12 +1,12 @@
 package dev.propolis.as.internal.console;
 
+import dev.propolis.adminapi.internal.BrokerApi.AddedBroker;
 import dev.propolis.adminapi.internal.BrokerApi.BrokerKeys;
 import dev.propolis.as.internal.brokers.BrokerStore;
 import dev.propolis.as.internal.brokers.Brokers;
 import dev.propolis.as.internal.brokers.TeeEnrolment;
 import dev.propolis.as.internal.brokers.TeeKeys;
 import dev.propolis.protocol.internal.grant.EnrolledRelay;
-import dev.propolis.protocol.internal.wire.Base64Url;
 import java.util.List;
 import java.util.Map;
 import org.springframework.stereotype.Controller;
@@ -28,7 +28,7 @@ record BrokerPages(Brokers brokers, TeeEnrolment enrolment, BrokerStore store, N
   Page list(@RequestAttribute Form form) {
     Paging<String> audiences = Paging.of(form, PATH, store.audiences());
     List<BrokerKeys> shown =
-        audiences.items().stream().map(brokers::get).map(enrolment::keysOf).toList();
+        audiences.items().stream().map(store::get).map(enrolment::keysOf).toList();
     return new Page("brokers", "Brokers and TEEs").with("paging", audiences.withItems(shown));
   }
 
@@ -38,16 +38,15 @@ record BrokerPages(Brokers brokers, TeeEnrolment enrolment, BrokerStore store, N
         () -> list(form),
         () -> {
           String audience = form.validName("audience");
-          Brokers.Registration registration = brokers.register(audience);
-          return Page.secrets(
-                  "Registered the broker " + audience,
-                  "Put these in the extension's configuration.",
-                  List.of(
-                      Map.entry("Audience", audience),
-                      Map.entry("Secret", registration.secret().reveal()),
-                      Map.entry("Token key", Base64Url.encode(registration.tokenKey().reveal()))),
-                  PATH)
-              .in("brokers");
+          AddedBroker added = brokers.register(audience);
+          return form.showSecrets(
+              "Registered the broker " + audience,
+              "Put these in the extension's configuration.",
+              List.of(
+                  Map.entry("Audience", audience),
+                  Map.entry("Secret", added.secret().reveal()),
+                  Map.entry("Token key", added.tokenKey().reveal())),
+              PATH);
         });
   }
 

@@ -1,5 +1,7 @@
 package dev.propolis.as.internal.console;
 
+import dev.propolis.adminapi.internal.ClientApi.NewSecret;
+import dev.propolis.adminapi.internal.Secret;
 import dev.propolis.adminapi.internal.Subject;
 import dev.propolis.as.internal.policy.AttributeStore;
 import dev.propolis.as.internal.policy.Clients;
@@ -74,7 +76,8 @@ record ClientPages(
           String name = form.validName("name");
           IssuedSecret secret =
               clients.register(name, form.lines("publish"), form.lines("subscribe"));
-          return secretPage("Added the client " + name, SECRET_ADVICE, name, secret);
+          return secretPage(
+              form, "Added the client " + name, SECRET_ADVICE, name, secret.forAnswer());
         });
   }
 
@@ -100,10 +103,11 @@ record ClientPages(
           "Its secret or key and all its tokens end. It cannot connect until it has the new secret.",
           pathOf(name));
     }
-    Clients.Reset reset = clients.resetSecret(name);
+    NewSecret reset = clients.resetSecret(name);
     return secretPage(
+        form,
         "Reset the secret of " + name,
-        SECRET_ADVICE + new Wording().olderGrants(reset.lastExpiry()),
+        SECRET_ADVICE + new Wording().olderGrants(reset.change().olderGrantsExpireAt()),
         name,
         reset.secret());
   }
@@ -161,12 +165,12 @@ record ClientPages(
     return new Wording().linkTo(Subject.client(name));
   }
 
-  private static Page secretPage(String title, String advice, String name, IssuedSecret secret) {
-    return Page.secrets(
-            title,
-            advice,
-            List.of(Map.entry("client.id", name), Map.entry("client.secret", secret.reveal())),
-            pathOf(name))
-        .in("clients");
+  private static Page secretPage(
+      Form form, String title, String advice, String name, Secret secret) {
+    return form.showSecrets(
+        title,
+        advice,
+        List.of(Map.entry("client.id", name), Map.entry("client.secret", secret.reveal())),
+        pathOf(name));
   }
 }

@@ -1,6 +1,7 @@
 package dev.propolis.as.internal.console;
 
 import dev.propolis.adminapi.internal.ClientApi;
+import dev.propolis.adminapi.internal.ClientApi.IssuedEnrolment;
 import dev.propolis.as.internal.registration.Enrolments;
 import java.time.Duration;
 import java.util.List;
@@ -43,17 +44,16 @@ record EnrolmentPages(Enrolments enrolments, Notices notices) {
         () -> {
           int days =
               form.optionalNumber("days", "The days", 1, ClientApi.MAX_ENROLMENT_DAYS).orElse(1);
-          Enrolments.Issued issued =
+          IssuedEnrolment issued =
               enrolments.issue(
                   form.optionalName("name"), form.words("roles"), Duration.ofDays(days));
-          return Page.secrets(
-                  "Issued enrolment code " + issued.enrolment().id(),
-                  "One device can register with it, until "
-                      + new Wording().time(issued.enrolment().expiresAt())
-                      + ".",
-                  List.of(Map.entry("Code", issued.code().reveal())),
-                  PATH)
-              .in("enrolment");
+          return form.showSecrets(
+              "Issued enrolment code " + issued.enrolment().id(),
+              "One device can register with it, until "
+                  + new Wording().time(issued.enrolment().expiresAt())
+                  + ".",
+              List.of(Map.entry("Code", issued.code().reveal())),
+              PATH);
         });
   }
 

@@ -138,6 +138,16 @@ final class Form {
         .with("back", back);
   }
 
+  /** Returns the page that shows secrets, once. They are in this answer alone. */
+  Page showSecrets(
+      String title, String advice, List<Map.Entry<String, String>> secrets, String next) {
+    return new Page("secrets", title)
+        .in(section())
+        .with("advice", advice)
+        .with("secrets", secrets)
+        .with("next", next);
+  }
+
   /** The menu's entry is the first level under {@code /console}. Groups are listed with roles. */
   private String section() {
     return path.split("/", -1)[2].replace("groups", "roles");

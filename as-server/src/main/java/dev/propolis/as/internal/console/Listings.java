@@ -93,7 +93,7 @@ record Listings(JdbcClient jdbc, Clock clock) {
                     row.getLong("id"),
                     row.getString("role_name") == null
                         ? Subject.client(row.getString("client_name"))
-                        : new Subject(Subject.Kind.ROLE, row.getString("role_name")),
+                        : Subject.role(row.getString("role_name")),
                     new FilterTemplate(row.getString("topic_filter"))))
         .list();
   }

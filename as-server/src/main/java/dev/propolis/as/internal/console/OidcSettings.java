@@ -9,9 +9,9 @@ import com.nimbusds.oauth2.sdk.id.ClientID;
 import com.nimbusds.oauth2.sdk.id.Issuer;
 import dev.propolis.as.internal.settings.BadSettingException;
 import dev.propolis.as.internal.settings.SecretFile;
+import dev.propolis.as.internal.settings.Settings;
 import dev.propolis.protocol.internal.policy.Names;
 import dev.propolis.protocol.internal.wire.FormatException;
-import dev.propolis.protocol.internal.wire.HttpsUrl;
 import java.net.URI;
 import java.util.List;
 import java.util.Optional;
@@ -45,11 +45,13 @@ record OidcSettings(
     }
     return Optional.of(
         new OidcSettings(
-            new Issuer(https("issuer", required(environment, "issuer"))),
+            new Issuer(Settings.httpsUrl(PREFIX + "issuer", required(environment, "issuer"))),
             new ClientSecretBasic(
                 new ClientID(required(environment, "client-id")), secret(environment)),
             trust(environment.getProperty(PREFIX + "ca-file")),
-            URI.create(https("console-url", optional(environment, "console-url", serverIssuer)))
+            URI.create(
+                    Settings.httpsUrl(
+                        PREFIX + "console-url", optional(environment, "console-url", serverIssuer)))
                 .resolve(OidcPages.CALLBACK),
             Scope.parse("openid " + optional(environment, "scopes", "profile")),
             optional(environment, "name-claim", "preferred_username"),
@@ -62,20 +64,7 @@ record OidcSettings(
   }
 
   private static String required(Environment environment, String name) {
-    String value = optional(environment, name, "");
-    if (value.isEmpty()) {
-      throw new BadSettingException(PREFIX + name, "is missing");
-    }
-    return value;
-  }
-
-  private static String https(String name, String url) {
-    try {
-      HttpsUrl.parse(url);
-      return url;
-    } catch (FormatException e) {
-      throw new BadSettingException(PREFIX + name, "is not usable: " + e.getMessage());
-    }
+    return Settings.required(environment, PREFIX + name).strip();
   }
 
   private static Secret secret(Environment environment) {

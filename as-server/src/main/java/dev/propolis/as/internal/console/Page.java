@@ -7,7 +7,6 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -30,15 +29,6 @@ final class Page implements View {
     values.put("section", template);
     values.put("typed", Map.of());
     values.put("words", new Wording());
-  }
-
-  /** Returns the page that shows secrets, once. They are in this answer alone. */
-  static Page secrets(
-      String title, String advice, List<Map.Entry<String, String>> secrets, String next) {
-    return new Page("secrets", title)
-        .with("advice", advice)
-        .with("secrets", secrets)
-        .with("next", next);
   }
 
   Page with(String name, Object value) {

@@ -1,5 +1,6 @@
 package dev.propolis.as.internal.console;
 
+import dev.propolis.adminapi.internal.Secret;
 import dev.propolis.as.internal.accounts.Accounts;
 import dev.propolis.as.internal.policy.ResourceOwnerStore;
 import dev.propolis.as.internal.policy.ResourceOwners;
@@ -38,13 +39,12 @@ record PeoplePages(
         this::list,
         () -> {
           String name = form.validName("owner");
-          IssuedSecret token = owners.add(name, form.lines("subtrees")).token();
-          return Page.secrets(
-                  "Added the owner " + name,
-                  "The token is for the admin API and the command line. The console does not need it.",
-                  List.of(Map.entry("Token", token.reveal())),
-                  PATH)
-              .in("people");
+          Secret token = owners.add(name, form.lines("subtrees")).token();
+          return form.showSecrets(
+              "Added the owner " + name,
+              "The token is for the admin API and the command line. The console does not need it.",
+              List.of(Map.entry("Token", token.reveal())),
+              PATH);
         });
   }
 
@@ -73,12 +73,11 @@ record PeoplePages(
                   form.text("acts_as").equals(ADMINISTRATOR)
                       ? Optional.empty()
                       : Optional.of(form.validName("acts_as")));
-          return Page.secrets(
-                  "Added the user " + name,
-                  "Hand these to the person, who can then change the password.",
-                  List.of(Map.entry("Name", name), Map.entry("Password", password.reveal())),
-                  PATH)
-              .in("people");
+          return form.showSecrets(
+              "Added the user " + name,
+              "Hand these to the person, who can then change the password.",
+              List.of(Map.entry("Name", name), Map.entry("Password", password.reveal())),
+              PATH);
         });
   }
 

@@ -62,7 +62,7 @@ record QueryPages(Queries queries, QueryStates states, BrokerStore brokers, Noti
                   minimum,
                   silence,
                   form.has("replace"));
-          queries.deploy(form.text("broker"), Queries.Request.of(request));
+          queries.deploy(form.text("broker"), request);
           return notices.done("Deployed the query " + name + ".", PATH);
         });
   }

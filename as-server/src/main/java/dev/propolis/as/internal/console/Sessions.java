@@ -162,11 +162,7 @@ class Sessions {
   }
 
   void end(Person person) {
-    ledger.commit(
-        () -> {
-          store.delete(person.session().secret());
-          return person;
-        });
+    ledger.run(() -> store.delete(person.session().secret()));
     audit.decision("logout", Map.of("person", person.session().person()));
   }
 

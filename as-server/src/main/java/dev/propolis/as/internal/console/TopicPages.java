@@ -3,6 +3,9 @@ package dev.propolis.as.internal.console;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.propolis.adminapi.internal.TopicApi.Loss;
+import dev.propolis.adminapi.internal.TopicApi.ProtectedFilter;
+import dev.propolis.adminapi.internal.TopicApi.ProtectionChange;
+import dev.propolis.adminapi.internal.TopicApi.RetentionSetting;
 import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.as.internal.policy.Filters;
 import dev.propolis.as.internal.policy.ProtectionPreview;
@@ -67,6 +70,7 @@ record TopicPages(
           String delay =
               protections
                   .set(filter, wanted.level(), wanted.unsigned())
+                  .change()
                   .olderGrantsExpireAt()
                   .map(
                       time ->
@@ -89,13 +93,13 @@ record TopicPages(
               + ", unless another filter protects them.",
           PATH);
     }
-    Protections.Outcome outcome =
+    ProtectionChange outcome =
         protections.set(filter, ProtectionLevel.PLAIN, /* unsigned= */ false);
     return notices.done(
         "Removed the protection of "
             + inWords(filter)
             + "."
-            + others(outcome.stillProtectedBy().stream().map(Protection::filter).toList()),
+            + others(outcome.stillProtectedBy().stream().map(ProtectedFilter::filter).toList()),
         PATH);
   }
 
@@ -148,8 +152,8 @@ record TopicPages(
         PATH);
   }
 
-  private static String otherSettings(List<Retention.Setting> overlapping) {
-    return others(overlapping.stream().map(Retention.Setting::filter).toList());
+  private static String otherSettings(List<RetentionSetting> overlapping) {
+    return others(overlapping.stream().map(RetentionSetting::filter).toList());
   }
 
   /** A listed filter comes URL-encoded, since a browser would alter its line breaks. */
@@ -161,7 +165,7 @@ record TopicPages(
     }
   }
 
-  private static String others(List<TopicFilter> overlapping) {
+  private static String others(List<?> overlapping) {
     return overlapping.isEmpty()
         ? ""
         : " These still apply to some of its topics: " + new Wording().list(overlapping);

@@ -41,10 +41,7 @@ final class Wording {
 
   /** Spells out the characters that would hide in a text or reorder it. */
   public String visible(Object text) {
-    return text.toString()
-        .codePoints()
-        .mapToObj(c -> Printable.of(Character.toString(c)))
-        .collect(Collectors.joining());
+    return Printable.whole(text.toString());
   }
 
   public String linkTo(Subject subject) {

@@ -90,8 +90,7 @@ public class ClientAssertions {
     // In a transaction of its own, so that it stays spent if the request then fails.
     return Optional.of(
         ledger.commit(
-            () -> {
-              Instant now = clock.instant();
+            now -> {
               checkFresh(claims, name, now);
               store.spendAssertion(
                   name, claims.getJWTID(), instantOrEpoch(claims.getExpirationTime()), now);

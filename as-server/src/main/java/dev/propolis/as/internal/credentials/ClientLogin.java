@@ -6,19 +6,16 @@ import java.security.Principal;
 
 /** A client, and what it has authenticated this request with. */
 public sealed interface ClientLogin extends Principal {
-  /** By {@code client_secret_basic}. */
-  record BySecret(String name, SecretHash secret) implements ClientLogin {
-    @Override
-    public String getName() {
-      return name;
-    }
+  String name();
+
+  @Override
+  default String getName() {
+    return name();
   }
 
+  /** By {@code client_secret_basic}. */
+  record BySecret(String name, SecretHash secret) implements ClientLogin {}
+
   /** By {@code private_key_jwt}. */
-  record ByKey(String name, VerifyingKey key) implements ClientLogin {
-    @Override
-    public String getName() {
-      return name;
-    }
-  }
+  record ByKey(String name, VerifyingKey key) implements ClientLogin {}
 }

@@ -74,8 +74,7 @@ public class ClientLogins {
   ClientSecret renewSecret(ClientLogin login) {
     ClientSecret secret =
         ledger.commit(
-            () -> {
-              Instant now = clock.instant();
+            now -> {
               confirm(login);
               return store.addNextSecret(login.getName(), now);
             });

@@ -76,9 +76,7 @@ public class CredentialStore {
                 new Stored(
                     secret(row, "secret"),
                     secret(row, "next"),
-                    row.getBytes("public_key") == null
-                        ? Optional.empty()
-                        : Optional.of(Columns.publicKey(row))))
+                    Columns.parsed(row, "public_key", VerifyingKey::of)))
         .optional()
         .orElse(new Stored(Optional.empty(), Optional.empty(), Optional.empty()));
   }

@@ -9,7 +9,6 @@ import dev.propolis.as.internal.store.Ledger;
 import dev.propolis.as.internal.tokens.RevokedTokenStore;
 import dev.propolis.protocol.internal.feed.ClientAuthorization;
 import dev.propolis.protocol.internal.feed.FeedPage;
-import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,8 +29,7 @@ record Feed(
     Evaluator evaluator,
     RevokedTokenStore revoked,
     TopicSettingsStore topics,
-    Ledger ledger,
-    Clock clock) {
+    Ledger ledger) {
   private static final int MAX_ENTRIES = 200;
 
   /** A page takes no further client once its rules come to this many characters. */
@@ -40,16 +38,15 @@ record Feed(
   /** Under the ledger a page holds no half of a change, and nothing that a crash could undo. */
   FeedPage page(String audience, long after) {
     return ledger.commit(
-        () -> {
+        now -> {
           long latest = ledger.revision();
           // Such a reader has followed what a restore has undone, and must start again.
           boolean isAhead = after > latest || ledger.hasSkipped(after);
-          return read(audience, isAhead ? 0 : after, latest);
+          return read(audience, isAhead ? 0 : after, latest, now);
         });
   }
 
-  private FeedPage read(String audience, long after, long latest) {
-    Instant now = clock.instant();
+  private FeedPage read(String audience, long after, long latest, Instant now) {
     List<RevokedTokenStore.Entry> tokens = revoked.after(after, audience, MAX_ENTRIES);
     long tokensEnd = tokens.size() == MAX_ENTRIES ? tokens.get(MAX_ENTRIES - 1).revision() : latest;
     List<ClientAuthorization> authorizations = new ArrayList<>();

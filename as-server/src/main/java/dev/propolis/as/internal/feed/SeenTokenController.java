@@ -32,11 +32,9 @@ record SeenTokenController(IdentityKey identity, ClientStore clients, Ledger led
             .filter(client -> !clients.isKnownTo(audience, client))
             .toList();
     if (!forgotten.isEmpty()) {
-      ledger.commit(
-          () -> {
-            forgotten.forEach(client -> clients.introduceTo(audience, client, clock.instant()));
-            return forgotten;
-          });
+      ledger.run(
+          () ->
+              forgotten.forEach(client -> clients.introduceTo(audience, client, clock.instant())));
     }
     return new Done();
   }

@@ -6,7 +6,6 @@ import dev.propolis.adminapi.internal.KeyApi.NewRoot;
 import dev.propolis.adminapi.internal.KeyApi.OldRoot;
 import dev.propolis.adminapi.internal.KeyApi.Root;
 import dev.propolis.adminapi.internal.KeyApi.Rotation;
-import dev.propolis.protocol.internal.wire.Base64Url;
 import org.springframework.http.MediaType;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -28,7 +27,7 @@ record KeyController(KeyRing keys, RootReplacement replacement) {
   /** Show the public root key. */
   @GetMapping("/admin/v1/root")
   Root getRoot() {
-    return new Root(Base64Url.encode(keys.root().toByteArray()));
+    return new Root(keys.root().toString());
   }
 
   /** Rotate the token and grant keys. */
@@ -40,7 +39,6 @@ record KeyController(KeyRing keys, RootReplacement replacement) {
   /** Replace the root key; stored sealed messages never open again. */
   @PostMapping("/admin/v1/keys/replace-root")
   NewRoot replaceRoot(@RequestBody OldRoot request) {
-    RootReplacement.Outcome outcome = replacement.replace(request.oldRootKey());
-    return new NewRoot(Base64Url.encode(outcome.root().toByteArray()), outcome.brokers());
+    return replacement.replace(request.oldRootKey());
   }
 }

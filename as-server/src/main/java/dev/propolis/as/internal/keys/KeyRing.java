@@ -92,8 +92,8 @@ public final class KeyRing {
   /** Returns until when a retired token key stays published, if one does. */
   Optional<Instant> rotate() {
     return ledger.commit(
-        () -> {
-          Optional<Instant> overlapEnd = store.rotate(clock.instant());
+        now -> {
+          Optional<Instant> overlapEnd = store.rotate(now);
           audit.change("keys_rotated", "keys", "Rotated the token and grant keys");
           return overlapEnd;
         });

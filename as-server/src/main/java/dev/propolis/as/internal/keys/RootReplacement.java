@@ -1,24 +1,17 @@
 package dev.propolis.as.internal.keys;
 
+import dev.propolis.adminapi.internal.KeyApi.NewRoot;
 import dev.propolis.as.internal.audit.AuditLog;
 import dev.propolis.as.internal.brokers.BrokerStore;
 import dev.propolis.as.internal.brokers.DeviceStore;
 import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.as.internal.policy.ClientStore;
 import dev.propolis.as.internal.store.Ledger;
-import dev.propolis.protocol.internal.crypto.VerifyingKey;
-import dev.propolis.protocol.internal.wire.Base64Url;
-import java.time.Clock;
-import java.time.Instant;
-import java.util.List;
 import org.springframework.stereotype.Service;
 
 /** Replaces the root key, and in the same commit ends all that rests on the old one. */
 @Service
 class RootReplacement {
-
-  /** The new root, and the audiences of the brokers that must be told it. */
-  record Outcome(VerifyingKey root, List<String> brokers) {}
 
   private final KeyRing keys;
   private final SigningKeyStore store;
@@ -26,7 +19,6 @@ class RootReplacement {
   private final DeviceStore devices;
   private final ClientStore clients;
   private final Ledger ledger;
-  private final Clock clock;
   private final AuditLog audit;
 
   RootReplacement(
@@ -36,7 +28,6 @@ class RootReplacement {
       DeviceStore devices,
       ClientStore clients,
       Ledger ledger,
-      Clock clock,
       AuditLog audit) {
     this.keys = keys;
     this.store = store;
@@ -44,18 +35,16 @@ class RootReplacement {
     this.devices = devices;
     this.clients = clients;
     this.ledger = ledger;
-    this.clock = clock;
     this.audit = audit;
   }
 
   /** The caller names the old root, so that a repeated or misdirected request destroys nothing. */
-  Outcome replace(String oldRoot) {
+  NewRoot replace(String oldRoot) {
     return ledger.commit(
-        () -> {
-          if (!Base64Url.encode(keys.root().toByteArray()).equals(oldRoot)) {
+        now -> {
+          if (!keys.root().toString().equals(oldRoot)) {
             throw Refusal.conflict("That is not the present root key, so nothing is replaced.");
           }
-          Instant now = clock.instant();
           store.replaceAll(now);
           // A relay derives its keys from the root, and the old one obeys the old root.
           brokers.dropRelays();
@@ -71,7 +60,7 @@ class RootReplacement {
                   + " with "
                   + keys.root()
                   + "; no relay is enrolled");
-          return new Outcome(keys.root(), brokers.audiences());
+          return new NewRoot(keys.root().toString(), brokers.audiences());
         });
   }
 }

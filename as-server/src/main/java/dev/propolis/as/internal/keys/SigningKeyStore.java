@@ -11,7 +11,6 @@ import dev.propolis.protocol.internal.crypto.VerifyingKey;
 import dev.propolis.protocol.internal.wire.FormatException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -35,14 +34,12 @@ class SigningKeyStore {
 
   private final JdbcClient jdbc;
   private final Ledger ledger;
-  private final Clock clock;
   private final KeyVault vault;
   private final Settings settings;
 
-  SigningKeyStore(JdbcClient jdbc, Ledger ledger, Clock clock, KeyVault vault, Settings settings) {
+  SigningKeyStore(JdbcClient jdbc, Ledger ledger, KeyVault vault, Settings settings) {
     this.jdbc = jdbc;
     this.ledger = ledger;
-    this.clock = clock;
     this.vault = vault;
     this.settings = settings;
   }
@@ -53,11 +50,11 @@ class SigningKeyStore {
    */
   boolean generateOnce() {
     return ledger.commit(
-        () -> {
+        now -> {
           if (jdbc.sql("SELECT COUNT(*) FROM signing_key").query(Long.class).single() > 0) {
             return false;
           }
-          insertAll(clock.instant());
+          insertAll(now);
           return true;
         });
   }
@@ -65,11 +62,11 @@ class SigningKeyStore {
   /** Returns the identity key, which a database gets at the first start that finds none. */
   SigningKey identity() {
     return ledger.commit(
-        () -> {
+        now -> {
           if (jdbc.sql("SELECT COUNT(*) = 0 FROM signing_key WHERE purpose = 'IDENTITY'")
               .query(Boolean.class)
               .single()) {
-            insert(Purpose.IDENTITY, "ACTIVE", clock.instant());
+            insert(Purpose.IDENTITY, "ACTIVE", now);
           }
           return active(Purpose.IDENTITY);
         });
@@ -96,7 +93,7 @@ class SigningKeyStore {
     return jdbc.sql(
             "SELECT public_key FROM signing_key WHERE purpose = 'TOKEN' AND (key_state <> 'RETIRED' OR needed_until > ?) ORDER BY key_state, generation")
         .param(Columns.timestamp(now))
-        .query((row, index) -> Columns.publicKey(row))
+        .query((row, index) -> Columns.parsed(row, "public_key", VerifyingKey::of).orElseThrow())
         .list();
   }
 

@@ -1,7 +1,6 @@
 package dev.propolis.as.internal.management;
 
 import com.zaxxer.hikari.HikariDataSource;
-import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.as.internal.http.Stateless;
 import dev.propolis.as.internal.settings.ListenerSettings;
 import dev.propolis.as.internal.store.Database;
@@ -32,7 +31,6 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.Ordered;
 import org.springframework.core.annotation.Order;
-import org.springframework.http.HttpMethod;
 import org.springframework.security.config.annotation.web.builders.HttpSecurity;
 import org.springframework.security.web.SecurityFilterChain;
 import org.springframework.web.context.support.WebApplicationContextUtils;
@@ -63,16 +61,11 @@ class ManagementConfiguration {
   @Bean
   @Order(Ordered.HIGHEST_PRECEDENCE)
   SecurityFilterChain managementRoutes(HttpSecurity http) {
-    return Stateless.routes(http, () -> Refusal.forbidden("This port has only health and metrics."))
-        .securityMatcher(ManagementConfiguration::isForManagement)
-        .authorizeHttpRequests(
-            routes ->
-                routes
-                    .requestMatchers(HttpMethod.GET, "/actuator/health/**", "/actuator/prometheus")
-                    .permitAll()
-                    .anyRequest()
-                    .denyAll())
-        .build();
+    return Stateless.openOnly(
+        http.securityMatcher(ManagementConfiguration::isForManagement),
+        "This port has only health and metrics.",
+        "/actuator/health/**",
+        "/actuator/prometheus");
   }
 
   @Bean

@@ -12,7 +12,6 @@ import dev.propolis.protocol.internal.e2e.OfferRenewal;
 import dev.propolis.protocol.internal.e2e.VerifiedOffer;
 import dev.propolis.protocol.internal.policy.Policy;
 import dev.propolis.protocol.internal.wire.Base64Url;
-import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -28,7 +27,7 @@ import tools.jackson.databind.node.ObjectNode;
 /** The route on which publishers have offers renewed, and subscribers say which is their latest. */
 @RestController
 record OfferController(
-    OfferRenewer renewer, ClientLogins logins, Evaluator evaluator, Ledger ledger, Clock clock) {
+    OfferRenewer renewer, ClientLogins logins, Evaluator evaluator, Ledger ledger) {
   /** An answer takes no further renewal once it has this many characters. */
   private static final int FULL_ANSWER = 64 * 1024;
 
@@ -42,13 +41,12 @@ record OfferController(
     }
     List<Optional<VerifiedOffer>> offers =
         texts.stream().map(OfferController::parse).map(renewer::verify).toList();
-    return Json.ok(ledger.commit(() -> answer(login, offers)));
+    return Json.ok(ledger.commit(now -> answer(login, offers, now)));
   }
 
-  private ObjectNode answer(ClientLogin login, List<Optional<VerifiedOffer>> offers) {
+  private ObjectNode answer(ClientLogin login, List<Optional<VerifiedOffer>> offers, Instant now) {
     logins.confirm(login);
-    Instant now = clock.instant();
-    Policy policy = evaluator.evaluate(login.getName(), List.of(), now).granted().policy();
+    Policy policy = evaluator.policyOf(login.getName(), now);
     ObjectNode answer = Json.object();
     ArrayNode list = answer.putArray("offers");
     for (int index = 0, size = 0; index < offers.size() && size < FULL_ANSWER; index++) {

@@ -5,7 +5,6 @@ import dev.propolis.protocol.internal.ace.TokenClaims;
 import dev.propolis.protocol.internal.crypto.VerifyingKey;
 import dev.propolis.protocol.internal.e2e.Offer;
 import dev.propolis.protocol.internal.grant.Grant;
-import dev.propolis.protocol.internal.wire.FormatException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -111,15 +110,11 @@ public class SessionGrantStore {
   }
 
   private static Row read(ResultSet row, int index) throws SQLException {
-    byte[] offer = row.getBytes("offer");
-    try {
-      return new Row(
-          row.getLong("revision"),
-          Columns.instant(row, "ends_at").orElseThrow(),
-          offer == null ? Optional.empty() : Optional.of(Offer.parse(offer)));
-    } catch (FormatException e) {
-      throw new SQLException("a stored offer is damaged", e);
-    }
+
+    return new Row(
+        row.getLong("revision"),
+        Columns.instant(row, "ends_at").orElseThrow(),
+        Columns.parsed(row, "offer", Offer::parse));
   }
 
   private boolean isRevoked(Row row) {

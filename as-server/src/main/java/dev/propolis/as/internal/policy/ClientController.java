@@ -6,9 +6,7 @@ import dev.propolis.adminapi.internal.ClientApi.EndedClient;
 import dev.propolis.adminapi.internal.ClientApi.ListedClient;
 import dev.propolis.adminapi.internal.ClientApi.NewClient;
 import dev.propolis.adminapi.internal.ClientApi.NewSecret;
-import dev.propolis.adminapi.internal.CommonApi.Changed;
 import dev.propolis.adminapi.internal.Effect;
-import dev.propolis.adminapi.internal.Secret;
 import dev.propolis.adminapi.internal.Subject;
 import dev.propolis.as.internal.http.Slice;
 import dev.propolis.as.internal.secrets.IssuedSecret;
@@ -37,7 +35,7 @@ record ClientController(Clients clients, ClientStore store, RuleStore rules, Clo
   @ResponseStatus(HttpStatus.CREATED)
   AddedClient addClient(@RequestBody NewClient request) {
     IssuedSecret secret = clients.register(request.name(), request.publish(), request.subscribe());
-    return new AddedClient(request.name(), new Secret(secret.reveal()));
+    return new AddedClient(request.name(), secret.forAnswer());
   }
 
   /** List clients by name. */
@@ -66,9 +64,7 @@ record ClientController(Clients clients, ClientStore store, RuleStore rules, Clo
   /** Reset a client's secret and end its tokens. */
   @PostMapping("/{name}/secret")
   NewSecret resetSecret(@PathVariable String name) {
-    Clients.Reset reset = clients.resetSecret(name);
-    return new NewSecret(
-        name, new Secret(reset.secret().reveal()), new Changed(reset.lastExpiry()));
+    return clients.resetSecret(name);
   }
 
   private ListedClient describe(Client client) {

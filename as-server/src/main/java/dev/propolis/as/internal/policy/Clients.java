@@ -1,5 +1,7 @@
 package dev.propolis.as.internal.policy;
 
+import dev.propolis.adminapi.internal.ClientApi.NewSecret;
+import dev.propolis.adminapi.internal.CommonApi.Changed;
 import dev.propolis.adminapi.internal.Subject;
 import dev.propolis.as.internal.audit.AuditLog;
 import dev.propolis.as.internal.credentials.CredentialStore;
@@ -9,7 +11,6 @@ import dev.propolis.as.internal.store.Ledger;
 import dev.propolis.protocol.internal.policy.Action;
 import dev.propolis.protocol.internal.stream.QueryPrincipal;
 import dev.propolis.protocol.internal.wire.Printable;
-import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -20,9 +21,6 @@ import org.springframework.stereotype.Service;
 @Service
 public class Clients {
 
-  /** A new secret, and when the last grant from before it ends, if one is live. */
-  public record Reset(IssuedSecret secret, Optional<Instant> lastExpiry) {}
-
   private final ClientStore store;
   private final CredentialStore credentials;
   private final ProtectionStore protections;
@@ -30,7 +28,6 @@ public class Clients {
   private final DirectoryStore directory;
   private final PolicyChanges changes;
   private final Ledger ledger;
-  private final Clock clock;
   private final AuditLog audit;
 
   Clients(
@@ -41,7 +38,6 @@ public class Clients {
       DirectoryStore directory,
       PolicyChanges changes,
       Ledger ledger,
-      Clock clock,
       AuditLog audit) {
     this.store = store;
     this.credentials = credentials;
@@ -50,7 +46,6 @@ public class Clients {
     this.directory = directory;
     this.changes = changes;
     this.ledger = ledger;
-    this.clock = clock;
     this.audit = audit;
   }
 
@@ -74,14 +69,9 @@ public class Clients {
     }
   }
 
-  /** Returns the role's clients that are not revoked, those of its groups included, in order. */
-  public List<String> inRole(String role) {
-    return directory.liveClientsOfRole(role);
-  }
-
   /** Belongs inside {@link Ledger#commit}. */
   public void requireRole(String role) {
-    directory.require(new Subject(Subject.Kind.ROLE, role));
+    directory.require(Subject.role(role));
   }
 
   /** Adds a client with roles, and as yet no credentials. Belongs inside {@link Ledger#commit}. */
@@ -97,8 +87,7 @@ public class Clients {
             .distinct()
             .toList();
     return ledger.commit(
-        () -> {
-          Instant now = clock.instant();
+        now -> {
           insert(name, ownRules, List.of(), now);
           audit.change(
               "client_registered",
@@ -109,27 +98,26 @@ public class Clients {
   }
 
   /** Shuts out whoever has the client's secret or key, or a token that was had with it. */
-  public Reset resetSecret(String name) {
+  public NewSecret resetSecret(String name) {
     return ledger.commit(
-        () -> {
+        now -> {
           Client client = get(name);
           if (client.revoked()) {
             throw endedForGood(client);
           }
-          Instant now = clock.instant();
           store.endTokens(name, now);
           store.forgetTokens(name);
           audit.change("secret_reset", name, "Reset the secret of the client " + name);
-          return new Reset(
-              credentials.replaceWithSecret(name, now).secret(), store.lastExpiryOf(name, now));
+          IssuedSecret secret = credentials.replaceWithSecret(name, now).secret();
+          return new NewSecret(
+              name, secret.forAnswer(), new Changed(store.lastExpiryOf(name, now)));
         });
   }
 
   /** Returns when the last token or grant of the client ends, if one is live. */
   public Optional<Instant> revoke(String name) {
     return ledger.commit(
-        () -> {
-          Instant now = clock.instant();
+        now -> {
           store.revoke(get(name).name(), now);
           audit.change("client_revoked", name, "Revoked the client " + name);
           return store.lastExpiryOf(name, now);
@@ -142,12 +130,11 @@ public class Clients {
    */
   public Optional<Instant> retire(String name) {
     return ledger.commit(
-        () -> {
+        now -> {
           Client client = get(name);
           if (client.revoked() && !client.retired()) {
             throw endedForGood(client);
           }
-          Instant now = clock.instant();
           store.retire(name, now);
           audit.change("client_retired", name, "Retired the client " + name);
           return store.lastExpiryOf(name, now);
@@ -174,7 +161,7 @@ public class Clients {
     store.insert(name, now);
     Subject client = Subject.client(name);
     ownRules.forEach(terms -> rules.insert(client, terms, Optional.empty()));
-    roles.forEach(role -> directory.addMember(new Subject(Subject.Kind.ROLE, role), client));
+    roles.forEach(role -> directory.addMember(Subject.role(role), client));
     Optional<String> limit = changes.recordUnlessTooLarge(name, protections.all(), now);
     if (limit.isPresent()) {
       throw Refusal.invalidRequest("The policy is too large: " + limit.get() + ".");

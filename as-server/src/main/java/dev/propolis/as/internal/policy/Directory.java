@@ -33,14 +33,13 @@ public class Directory {
   }
 
   public void create(Subject holder) {
-    ledger.commit(
+    ledger.run(
         () -> {
           if (store.exists(holder)) {
             throw Refusal.conflict("The " + holder + " already exists.");
           }
           store.insert(holder);
           audit.change(holder.kind().label() + "_added", holder.name(), "Added the " + holder);
-          return holder;
         });
   }
 

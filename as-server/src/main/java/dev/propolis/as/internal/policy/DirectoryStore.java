@@ -98,7 +98,8 @@ public class DirectoryStore {
     };
   }
 
-  List<String> liveClientsOfRole(String role) {
+  /** Returns the role's clients that are not revoked, those of its groups included, in order. */
+  public List<String> liveClientsOfRole(String role) {
     return names(
         """
         SELECT c.name FROM role_client rc JOIN client c ON c.name = rc.member_name
@@ -109,7 +110,7 @@ public class DirectoryStore {
         WHERE gr.member_name = :name AND c.revoked_at IS NULL
         ORDER BY 1
         """,
-        new Subject(Subject.Kind.ROLE, role));
+        Subject.role(role));
   }
 
   /** Returns the queries whose sources are this role's clients. */

@@ -4,6 +4,7 @@ import dev.propolis.adminapi.internal.Effect;
 import dev.propolis.as.internal.settings.Settings;
 import dev.propolis.as.internal.store.Ledger;
 import dev.propolis.protocol.internal.feed.ClientAuthorization;
+import dev.propolis.protocol.internal.policy.Policy;
 import dev.propolis.protocol.internal.policy.Protection;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import java.time.Instant;
@@ -67,6 +68,11 @@ public class Evaluator {
         starts,
         lifetime,
         now);
+  }
+
+  /** Returns the rules of a token issued now, without protections. */
+  public Policy policyOf(String client, Instant now) {
+    return evaluate(client, List.of(), now).granted().policy();
   }
 
   /** Returns what the feed says of a client. Belongs inside {@link Ledger#commit}. */

@@ -8,7 +8,6 @@ import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.policy.Action;
 import dev.propolis.protocol.internal.policy.Protection;
 import dev.propolis.protocol.internal.policy.TopicFilter;
-import java.time.Clock;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
@@ -37,28 +36,25 @@ public class Explainer {
   private final ProtectionStore protections;
   private final Evaluator evaluator;
   private final Ledger ledger;
-  private final Clock clock;
 
   Explainer(
       ClientStore clients,
       DirectoryStore directory,
       ProtectionStore protections,
       Evaluator evaluator,
-      Ledger ledger,
-      Clock clock) {
+      Ledger ledger) {
     this.clients = clients;
     this.directory = directory;
     this.protections = protections;
     this.evaluator = evaluator;
     this.ledger = ledger;
-    this.clock = clock;
   }
 
   public Explanation explain(String client, Attempt attempt) {
-    return ledger.commit(() -> decide(client, attempt));
+    return ledger.commit(now -> decide(client, attempt, now));
   }
 
-  private Explanation decide(String client, Attempt attempt) {
+  private Explanation decide(String client, Attempt attempt, Instant now) {
     directory.require(Subject.client(client));
     Action action = attempt.action();
     TopicFilter topics = attempt.topics();
@@ -78,7 +74,7 @@ public class Explainer {
           List.of(),
           level);
     }
-    Entitlement entitlement = evaluator.evaluate(client, levels, clock.instant());
+    Entitlement entitlement = evaluator.evaluate(client, levels, now);
     List<String> missing = entitlement.missingAttributes();
     List<Entitlement.Applied> covering =
         select(entitlement, Effect.ALLOW, rule -> rule.covers(action, topics));

@@ -4,7 +4,6 @@ import dev.propolis.adminapi.internal.CommonApi.Changed;
 import dev.propolis.adminapi.internal.Subject;
 import dev.propolis.as.internal.store.Ledger;
 import dev.propolis.protocol.internal.policy.Protection;
-import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -34,7 +33,6 @@ public class PolicyChanges {
   private final Evaluator evaluator;
   private final PolicySize size;
   private final Ledger ledger;
-  private final Clock clock;
 
   PolicyChanges(
       DirectoryStore directory,
@@ -43,8 +41,7 @@ public class PolicyChanges {
       HeldRuleStore records,
       Evaluator evaluator,
       PolicySize size,
-      Ledger ledger,
-      Clock clock) {
+      Ledger ledger) {
     this.directory = directory;
     this.clients = clients;
     this.protections = protections;
@@ -52,15 +49,13 @@ public class PolicyChanges {
     this.evaluator = evaluator;
     this.size = size;
     this.ledger = ledger;
-    this.clock = clock;
   }
 
   /** Makes a change that concerns the clients of {@code subject}: for all of them, or for none. */
   <T> Outcome<T> commit(Subject subject, Function<Instant, T> change) {
     return ledger.commit(
-        () -> {
+        now -> {
           directory.require(subject);
-          Instant now = clock.instant();
           T result = change.apply(now);
           List<Protection> levels = protections.all();
           for (String client : directory.clientsOf(subject)) {

@@ -1,17 +1,13 @@
 package dev.propolis.as.internal.policy;
 
-import dev.propolis.adminapi.internal.CommonApi.Changed;
 import dev.propolis.adminapi.internal.TopicApi.NewProtection;
 import dev.propolis.adminapi.internal.TopicApi.ProtectedFilter;
 import dev.propolis.adminapi.internal.TopicApi.ProtectionAnswer;
-import dev.propolis.adminapi.internal.TopicApi.ProtectionChange;
 import dev.propolis.adminapi.internal.TopicApi.ProtectionDryRun;
 import dev.propolis.adminapi.internal.TopicApi.ProtectionList;
 import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.protocol.ProtectionLevel;
-import dev.propolis.protocol.internal.policy.Protection;
 import dev.propolis.protocol.internal.policy.TopicFilter;
-import java.util.List;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PutMapping;
 import org.springframework.web.bind.annotation.RequestBody;
@@ -33,24 +29,16 @@ record ProtectionController(
     if (unsigned && level != ProtectionLevel.E2E) {
       throw Refusal.invalidRequest("Only the level e2e has an unsigned form.");
     }
-    ProtectedFilter asked = new ProtectedFilter(filter.toString(), level, unsigned);
     if (request.dryRun()) {
+      ProtectedFilter asked = new ProtectedFilter(filter.toString(), level, unsigned);
       return new ProtectionDryRun(asked, true, preview.of(filter, level, unsigned));
     }
-    Protections.Outcome outcome = protections.set(filter, level, unsigned);
-    return new ProtectionChange(
-        asked, new Changed(outcome.olderGrantsExpireAt()), describe(outcome.stillProtectedBy()));
+    return protections.set(filter, level, unsigned);
   }
 
   /** List the protections. */
   @GetMapping
   ProtectionList listProtections() {
-    return new ProtectionList(describe(store.all()));
-  }
-
-  private static List<ProtectedFilter> describe(List<Protection> protections) {
-    return protections.stream()
-        .map(each -> new ProtectedFilter(each.filter().toString(), each.level(), each.unsigned()))
-        .toList();
+    return new ProtectionList(Protections.describe(store.all()));
   }
 }

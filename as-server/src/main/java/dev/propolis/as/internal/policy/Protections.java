@@ -1,5 +1,8 @@
 package dev.propolis.as.internal.policy;
 
+import dev.propolis.adminapi.internal.CommonApi.Changed;
+import dev.propolis.adminapi.internal.TopicApi.ProtectedFilter;
+import dev.propolis.adminapi.internal.TopicApi.ProtectionChange;
 import dev.propolis.as.internal.audit.AuditLog;
 import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.as.internal.store.Ledger;
@@ -8,7 +11,6 @@ import dev.propolis.protocol.internal.policy.Policy;
 import dev.propolis.protocol.internal.policy.Protection;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.protocol.internal.wire.Printable;
-import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -19,21 +21,12 @@ import org.springframework.stereotype.Service;
 public class Protections {
   private static final int CLIENTS_AT_A_TIME = 500;
 
-  /**
-   * What a change leaves in force.
-   *
-   * @param olderGrantsExpireAt empty if no token or grant from before the change is live
-   * @param stillProtectedBy what keeps topics of a filter from becoming plain
-   */
-  public record Outcome(Optional<Instant> olderGrantsExpireAt, List<Protection> stillProtectedBy) {}
-
   private final ProtectionStore store;
   private final TopicSettingsStore topics;
   private final ClientStore clients;
   private final Evaluator evaluator;
   private final PolicySize size;
   private final Ledger ledger;
-  private final Clock clock;
   private final AuditLog audit;
 
   Protections(
@@ -43,7 +36,6 @@ public class Protections {
       Evaluator evaluator,
       PolicySize size,
       Ledger ledger,
-      Clock clock,
       AuditLog audit) {
     this.store = store;
     this.topics = topics;
@@ -51,21 +43,20 @@ public class Protections {
     this.evaluator = evaluator;
     this.size = size;
     this.ledger = ledger;
-    this.clock = clock;
     this.audit = audit;
   }
 
   /** Replaces the filter's own level in one step, so that its topics are never plain in between. */
-  public Outcome set(TopicFilter filter, ProtectionLevel level, boolean unsigned) {
-    return ledger.commit(() -> apply(filter, level, unsigned));
+  public ProtectionChange set(TopicFilter filter, ProtectionLevel level, boolean unsigned) {
+    return ledger.commit(now -> apply(filter, level, unsigned, now));
   }
 
-  private Outcome apply(TopicFilter filter, ProtectionLevel level, boolean unsigned) {
+  private ProtectionChange apply(
+      TopicFilter filter, ProtectionLevel level, boolean unsigned, Instant now) {
     List<Protection> overlapping =
         store.all().stream()
             .filter(other -> !other.filter().equals(filter) && other.filter().overlaps(filter))
             .toList();
-    Instant now = clock.instant();
     topics.protect(filter, level, unsigned, now);
     audit.change(
         "protection_set",
@@ -73,12 +64,20 @@ public class Protections {
         "Set the filter %s to %s%s"
             .formatted(
                 Printable.of(filter.toString()), level.label(), unsigned ? ", unsigned" : ""));
-    if (level == ProtectionLevel.PLAIN) {
-      return new Outcome(clients.lastExpiry(now), overlapping);
+    if (level != ProtectionLevel.PLAIN) {
+      refuseMixedLevels(filter, level, overlapping);
+      refuseOversizedPolicies(new Protection(filter, level, unsigned), now);
     }
-    refuseMixedLevels(filter, level, overlapping);
-    refuseOversizedPolicies(new Protection(filter, level, unsigned), now);
-    return new Outcome(clients.lastExpiry(now), List.of());
+    return new ProtectionChange(
+        new ProtectedFilter(filter.toString(), level, unsigned),
+        new Changed(clients.lastExpiry(now)),
+        level == ProtectionLevel.PLAIN ? describe(overlapping) : List.of());
+  }
+
+  static List<ProtectedFilter> describe(List<Protection> protections) {
+    return protections.stream()
+        .map(each -> new ProtectedFilter(each.filter().toString(), each.level(), each.unsigned()))
+        .toList();
   }
 
   private static void refuseMixedLevels(

@@ -4,8 +4,6 @@ import dev.propolis.adminapi.internal.CommonApi.Named;
 import dev.propolis.adminapi.internal.PeopleApi.AddedOwner;
 import dev.propolis.adminapi.internal.PeopleApi.Owner;
 import dev.propolis.adminapi.internal.PeopleApi.OwnerList;
-import dev.propolis.adminapi.internal.Secret;
-import dev.propolis.protocol.internal.policy.TopicFilter;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.bind.annotation.DeleteMapping;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -25,14 +23,13 @@ record ResourceOwnerController(ResourceOwners owners, ResourceOwnerStore store) 
   @PostMapping
   @ResponseStatus(HttpStatus.CREATED)
   AddedOwner addOwner(@RequestBody Owner request) {
-    ResourceOwners.Added added = owners.add(request.name(), request.subtrees());
-    return new AddedOwner(describe(added.owner()), new Secret(added.token().reveal()));
+    return owners.add(request.name(), request.subtrees());
   }
 
   /** List the resource owners. */
   @GetMapping
   OwnerList listOwners() {
-    return new OwnerList(store.all().stream().map(ResourceOwnerController::describe).toList());
+    return new OwnerList(store.all().stream().map(ResourceOwners::describe).toList());
   }
 
   /** Remove a resource owner. */
@@ -40,9 +37,5 @@ record ResourceOwnerController(ResourceOwners owners, ResourceOwnerStore store) 
   Named removeOwner(@PathVariable String name) {
     owners.remove(name);
     return new Named(name);
-  }
-
-  private static Owner describe(Authority.ResourceOwner owner) {
-    return new Owner(owner.name(), owner.subtrees().stream().map(TopicFilter::toString).toList());
   }
 }

@@ -2,6 +2,8 @@ package dev.propolis.as.internal.policy;
 
 import static dev.propolis.adminapi.internal.PeopleApi.MAX_SUBTREES;
 
+import dev.propolis.adminapi.internal.PeopleApi.AddedOwner;
+import dev.propolis.adminapi.internal.PeopleApi.Owner;
 import dev.propolis.as.internal.audit.AuditLog;
 import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.as.internal.secrets.IssuedSecret;
@@ -14,7 +16,6 @@ import org.springframework.stereotype.Service;
 /** Adds and removes resource owners. */
 @Service
 public class ResourceOwners {
-  public record Added(Authority.ResourceOwner owner, IssuedSecret token) {}
 
   private final ResourceOwnerStore store;
   private final Ledger ledger;
@@ -26,11 +27,11 @@ public class ResourceOwners {
     this.audit = audit;
   }
 
-  public Added add(String name, List<String> filters) {
+  public AddedOwner add(String name, List<String> filters) {
     IssuedSecret token = IssuedSecret.generate();
     Authority.ResourceOwner owner =
         new Authority.ResourceOwner(name, subtrees(filters), token.hash());
-    ledger.commit(
+    ledger.run(
         () -> {
           if (store.find(owner.name()).isPresent()) {
             throw Refusal.conflict("The owner '" + owner.name() + "' already exists.");
@@ -43,20 +44,22 @@ public class ResourceOwners {
                   + owner.name()
                   + " of "
                   + owner.subtrees().stream().map(each -> Printable.of(each.toString())).toList());
-          return owner;
         });
-    return new Added(owner, token);
+    return new AddedOwner(describe(owner), token.forAnswer());
   }
 
   public void remove(String name) {
-    ledger.commit(
+    ledger.run(
         () -> {
           if (!store.delete(name)) {
             throw Refusal.notFound("There is no owner '" + Printable.of(name) + "'.");
           }
           audit.change("owner_removed", name, "Removed the owner " + name);
-          return name;
         });
+  }
+
+  static Owner describe(Authority.ResourceOwner owner) {
+    return new Owner(owner.name(), owner.subtrees().stream().map(TopicFilter::toString).toList());
   }
 
   private static List<TopicFilter> subtrees(List<String> filters) {

@@ -6,7 +6,6 @@ import dev.propolis.adminapi.internal.TopicApi.RetentionList;
 import dev.propolis.adminapi.internal.TopicApi.RetentionRemoval;
 import dev.propolis.adminapi.internal.TopicApi.RetentionSetting;
 import dev.propolis.protocol.internal.policy.TopicFilter;
-import java.util.List;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.PutMapping;
@@ -26,25 +25,19 @@ record RetentionController(Retention retention) {
   @PutMapping
   RetentionChange setRetention(@RequestBody RetentionSetting request) {
     TopicFilter filter = Filters.fromRequest(request.filter());
-    return new RetentionChange(request, describe(retention.set(filter, request.outlivesToken())));
+    return new RetentionChange(request, retention.set(filter, request.outlivesToken()));
   }
 
   /** Remove a filter's retention setting. */
   @PostMapping("/remove")
   RetentionRemoval removeRetention(@RequestBody RetentionFilter request) {
     TopicFilter filter = Filters.fromRequest(request.filter());
-    return new RetentionRemoval(filter.toString(), describe(retention.remove(filter)));
+    return new RetentionRemoval(filter.toString(), retention.remove(filter));
   }
 
   /** List the retention settings. */
   @GetMapping
   RetentionList listRetention() {
-    return new RetentionList(describe(retention.list()));
-  }
-
-  private static List<RetentionSetting> describe(List<Retention.Setting> settings) {
-    return settings.stream()
-        .map(each -> new RetentionSetting(each.filter().toString(), each.keep()))
-        .toList();
+    return new RetentionList(retention.list());
   }
 }

@@ -76,9 +76,7 @@ record RuleStore(JdbcClient jdbc) {
     String client = row.getString("client_name");
     return new StoredRule(
         row.getLong("id"),
-        client != null
-            ? Subject.client(client)
-            : new Subject(Subject.Kind.ROLE, row.getString("role_name")),
+        client != null ? Subject.client(client) : Subject.role(row.getString("role_name")),
         Optional.ofNullable(row.getString("group_name")),
         new RuleTerms(
             Effect.ofLabel(row.getString("effect")),

@@ -4,6 +4,7 @@ import dev.propolis.adminapi.internal.CommonApi.Changed;
 import dev.propolis.adminapi.internal.QueryApi.NewQuery;
 import dev.propolis.adminapi.internal.QueryApi.QueryList;
 import dev.propolis.adminapi.internal.QueryApi.QueryStatus;
+import dev.propolis.as.internal.brokers.BrokerStore;
 import java.util.Optional;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.bind.annotation.DeleteMapping;
@@ -18,19 +19,19 @@ import org.springframework.web.bind.annotation.RestController;
 /** The admin routes for queries. */
 @RestController
 @RequestMapping("/admin/v1/brokers/{audience}/queries")
-record DeploymentController(Queries queries, QueryStates states) {
+record DeploymentController(Queries queries, QueryStates states, BrokerStore brokers) {
 
   /** Deploy a query. */
   @PostMapping
   @ResponseStatus(HttpStatus.CREATED)
   QueryStatus deployQuery(@PathVariable String audience, @RequestBody NewQuery request) {
-    return states.of(queries.deploy(audience, Queries.Request.of(request)), /* withSql= */ false);
+    return states.of(queries.deploy(audience, request), /* withSql= */ false);
   }
 
   /** List a broker's queries. */
   @GetMapping
   QueryList listQueries(@PathVariable String audience) {
-    return new QueryList(states.on(queries.broker(audience).audience(), /* withSql= */ false));
+    return new QueryList(states.on(brokers.get(audience).audience(), /* withSql= */ false));
   }
 
   /** Show a query with its SQL. */

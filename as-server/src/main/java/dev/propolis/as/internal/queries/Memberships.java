@@ -1,7 +1,7 @@
 package dev.propolis.as.internal.queries;
 
 import dev.propolis.as.internal.keys.KeyRing;
-import dev.propolis.as.internal.policy.Clients;
+import dev.propolis.as.internal.policy.DirectoryStore;
 import dev.propolis.as.internal.store.Ledger;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.query.internal.manifest.Membership;
@@ -29,12 +29,12 @@ class Memberships {
   private static final Duration MOST_NOTICE = Duration.ofSeconds(30);
 
   private final QueryStore store;
-  private final Clients clients;
+  private final DirectoryStore directory;
   private final KeyRing keys;
 
-  Memberships(QueryStore store, Clients clients, KeyRing keys) {
+  Memberships(QueryStore store, DirectoryStore directory, KeyRing keys) {
     this.store = store;
-    this.clients = clients;
+    this.directory = directory;
     this.keys = keys;
   }
 
@@ -97,7 +97,7 @@ class Memberships {
 
   /** Returns each stream's principals as the roles have them now. */
   List<List<String>> principalsOf(StoredQuery query) {
-    return query.roles().stream().map(clients::inRole).toList();
+    return query.roles().stream().map(directory::liveClientsOfRole).toList();
   }
 
   /** Returns the start of the first window for which there is still enough notice. */

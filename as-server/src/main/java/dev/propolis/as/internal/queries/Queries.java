@@ -1,12 +1,13 @@
 package dev.propolis.as.internal.queries;
 
 import dev.propolis.adminapi.internal.QueryApi.NewQuery;
+import dev.propolis.adminapi.internal.Subject;
 import dev.propolis.as.internal.audit.AuditLog;
 import dev.propolis.as.internal.brokers.Broker;
 import dev.propolis.as.internal.brokers.BrokerStore;
 import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.as.internal.keys.KeyRing;
-import dev.propolis.as.internal.policy.Clients;
+import dev.propolis.as.internal.policy.DirectoryStore;
 import dev.propolis.as.internal.store.Ledger;
 import dev.propolis.protocol.internal.crypto.VerifyingKey;
 import dev.propolis.protocol.internal.grant.CertifiedSigner;
@@ -34,49 +35,9 @@ public class Queries {
   private static final Logger LOG = LoggerFactory.getLogger(Queries.class);
   private static final int MAX_PER_BROKER = 32;
 
-  /**
-   * What the operator asks for.
-   *
-   * @param role gives the sources of each stream that names no role itself
-   */
-  public record Request(
-      String name,
-      Query query,
-      String outputTopic,
-      Optional<String> role,
-      int minimumSources,
-      Duration silence,
-      boolean replace) {
-    public static Request of(NewQuery request) {
-      Query query = parse(request.sql());
-      boolean hasMinimum = request.minSources().isPresent();
-      if (!hasMinimum && request.silenceMs().equals(Optional.of(0L))) {
-        throw Refusal.invalidRequest(
-            "The member 'silence_ms' must be a whole number from 1 to " + Integer.MAX_VALUE + ".");
-      }
-      Duration usual = hasMinimum ? Manifest.defaultSilence(query.windowSize()) : Duration.ZERO;
-      return new Request(
-          request.name(),
-          query,
-          request.outputTopic(),
-          request.role(),
-          request.minSources().orElse(0),
-          request.silenceMs().map(Duration::ofMillis).orElse(usual),
-          request.replace());
-    }
-
-    private static Query parse(String sql) {
-      try {
-        return Query.parse(sql);
-      } catch (QueryException e) {
-        throw Refusal.invalidRequest("The query is not valid: " + e.getMessage() + ".");
-      }
-    }
-  }
-
   private final QueryStore store;
   private final BrokerStore brokers;
-  private final Clients clients;
+  private final DirectoryStore directory;
   private final Memberships memberships;
   private final QueryGrants grants;
   private final KeyRing keys;
@@ -87,7 +48,7 @@ public class Queries {
   Queries(
       QueryStore store,
       BrokerStore brokers,
-      Clients clients,
+      DirectoryStore directory,
       Memberships memberships,
       QueryGrants grants,
       KeyRing keys,
@@ -96,7 +57,7 @@ public class Queries {
       AuditLog audit) {
     this.store = store;
     this.brokers = brokers;
-    this.clients = clients;
+    this.directory = directory;
     this.memberships = memberships;
     this.grants = grants;
     this.keys = keys;
@@ -105,26 +66,20 @@ public class Queries {
     this.audit = audit;
   }
 
-  Broker broker(String audience) {
-    return brokers
-        .find(audience)
-        .orElseThrow(
-            () -> Refusal.notFound("There is no broker '" + Printable.of(audience) + "'."));
-  }
-
   StoredQuery get(String audience, String name) {
     return store
         .find(audience, name)
         .orElseThrow(() -> Refusal.notFound("There is no query '" + Printable.of(name) + "'."));
   }
 
-  public StoredQuery deploy(String audience, Request request) {
+  public StoredQuery deploy(String audience, NewQuery request) {
+    Query query = parse(request.sql());
+    Duration silence = silenceOf(request, query);
     return ledger.commit(
-        () -> {
-          Broker broker = broker(audience);
-          Instant now = clock.instant();
+        now -> {
+          Broker broker = brokers.get(audience);
           List<String> roles =
-              request.query().streams().stream().map(stream -> roleOf(stream, request)).toList();
+              query.streams().stream().map(stream -> roleOf(stream, request)).toList();
           makeRoom(audience, request);
           Deployment deployment =
               new Deployment(
@@ -132,11 +87,11 @@ public class Queries {
                   audience,
                   streamKey(audience),
                   request.outputTopic(),
-                  request.minimumSources(),
-                  request.silence());
+                  request.minSources().orElse(0),
+                  silence);
           StoredQuery stored =
               insert(
-                  signer -> ManifestSigner.sign(signer, request.query(), deployment, now),
+                  signer -> ManifestSigner.sign(signer, query, deployment, now),
                   deployment,
                   roles,
                   now);
@@ -155,15 +110,13 @@ public class Queries {
 
   /** Returns a time by which the query's last grant has expired. */
   public Instant withdraw(String audience, String name) {
-    ledger.commit(
+    ledger.run(
         () -> {
-          StoredQuery stored = get(audience, name);
-          store.delete(stored);
+          store.delete(get(audience, name));
           audit.change(
               "query_withdrawn",
               name,
               "Withdrew the query " + name + " from the broker " + audience);
-          return stored;
         });
     return clock.instant().plus(grants.lifetime());
   }
@@ -225,6 +178,24 @@ public class Queries {
     return anew;
   }
 
+  private static Query parse(String sql) {
+    try {
+      return Query.parse(sql);
+    } catch (QueryException e) {
+      throw Refusal.invalidRequest("The query is not valid: " + e.getMessage() + ".");
+    }
+  }
+
+  private static Duration silenceOf(NewQuery request, Query query) {
+    boolean hasMinimum = request.minSources().isPresent();
+    if (!hasMinimum && request.silenceMs().equals(Optional.of(0L))) {
+      throw Refusal.invalidRequest(
+          "The member 'silence_ms' must be a whole number from 1 to " + Integer.MAX_VALUE + ".");
+    }
+    Duration usual = hasMinimum ? Manifest.defaultSilence(query.windowSize()) : Duration.ZERO;
+    return request.silenceMs().map(Duration::ofMillis).orElse(usual);
+  }
+
   private interface Signing {
     byte[] with(CertifiedSigner signer) throws FormatException;
   }
@@ -243,7 +214,8 @@ public class Queries {
             () -> Refusal.conflict("The broker '" + audience + "' has no stream TA enrolled."));
   }
 
-  private String roleOf(StreamDeclaration stream, Request request) {
+  /** The request's role gives the sources of each stream that names no role itself. */
+  private String roleOf(StreamDeclaration stream, NewQuery request) {
     String role =
         stream
             .role()
@@ -254,8 +226,8 @@ public class Queries {
                         "The stream '"
                             + Printable.of(stream.name())
                             + "' needs a role whose clients are its sources."));
-    clients.requireRole(role);
-    if (clients.inRole(role).isEmpty()) {
+    directory.require(Subject.role(role));
+    if (directory.liveClientsOfRole(role).isEmpty()) {
       throw Refusal.conflict(
           "The role '"
               + role
@@ -266,7 +238,7 @@ public class Queries {
     return role;
   }
 
-  private void makeRoom(String audience, Request request) {
+  private void makeRoom(String audience, NewQuery request) {
     store
         .find(audience, request.name())
         .ifPresent(

@@ -16,11 +16,9 @@ import dev.propolis.protocol.internal.policy.Policy;
 import dev.propolis.protocol.internal.wire.Base64Url;
 import dev.propolis.protocol.internal.wire.Printable;
 import java.security.Principal;
-import java.time.Clock;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Iterator;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.springframework.http.ResponseEntity;
@@ -43,8 +41,7 @@ record QueryController(
     ClientLogins logins,
     Evaluator evaluator,
     KeyRing keys,
-    Ledger ledger,
-    Clock clock) {
+    Ledger ledger) {
   /** A page takes no further membership once it has this many bytes of them. */
   private static final int FULL_PAGE = 32 * 1024;
 
@@ -89,13 +86,12 @@ record QueryController(
     int after = version(body.json().only("after"), "after");
     return Json.ok(
         ledger.commit(
-            () -> {
+            now -> {
               StoredQuery query = queries.upToDate(queries.get(broker.getName(), name));
-              Instant now = clock.instant();
               return page(query, after > 0 ? after : store.versionAt(query, now) - 1)
                   .put(
                       "grant",
-                      Base64Url.encode(grants.issue(query, queries.broker(broker.getName()), now)));
+                      Base64Url.encode(grants.issue(query, brokers.get(broker.getName()), now)));
             }));
   }
 
@@ -108,13 +104,9 @@ record QueryController(
     int after = version(request, "after");
     return Json.ok(
         ledger.commit(
-            () -> {
+            now -> {
               logins.confirm(login);
-              Policy policy =
-                  evaluator
-                      .evaluate(login.getName(), List.of(), clock.instant())
-                      .granted()
-                      .policy();
+              Policy policy = evaluator.policyOf(login.getName(), now);
               StoredQuery query =
                   request
                       .optionalText("audience")

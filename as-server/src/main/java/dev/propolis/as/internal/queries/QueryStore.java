@@ -3,7 +3,6 @@ package dev.propolis.as.internal.queries;
 import dev.propolis.as.internal.store.Columns;
 import dev.propolis.as.internal.store.Ledger;
 import dev.propolis.protocol.internal.wire.Bytes;
-import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.query.internal.manifest.Deployment;
 import dev.propolis.query.internal.manifest.Manifest;
 import dev.propolis.query.internal.manifest.Membership;
@@ -77,14 +76,7 @@ record QueryStore(JdbcClient jdbc) {
     return jdbc.sql(
             "SELECT signed FROM query_membership WHERE query_id = ? ORDER BY version DESC FETCH FIRST 1 ROW ONLY")
         .param(query.id())
-        .query(
-            (row, index) -> {
-              try {
-                return Membership.read(row.getBytes("signed"));
-              } catch (FormatException e) {
-                throw new IllegalStateException("a stored membership is damaged", e);
-              }
-            })
+        .query((row, index) -> Columns.parsed(row, "signed", Membership::read).orElseThrow())
         .optional();
   }
 
@@ -124,16 +116,12 @@ record QueryStore(JdbcClient jdbc) {
   }
 
   private static StoredQuery read(ResultSet row) throws SQLException {
-    byte[] manifest = row.getBytes("manifest");
-    try {
-      return new StoredQuery(
-          row.getLong("id"),
-          Manifest.read(manifest),
-          Bytes.copyOf(manifest),
-          Columns.texts(row, "role_names"),
-          Columns.instant(row, "deployed_at").orElseThrow());
-    } catch (FormatException e) {
-      throw new IllegalStateException("a stored manifest is damaged", e);
-    }
+
+    return new StoredQuery(
+        row.getLong("id"),
+        Columns.parsed(row, "manifest", Manifest::read).orElseThrow(),
+        Bytes.copyOf(row.getBytes("manifest")),
+        Columns.texts(row, "role_names"),
+        Columns.instant(row, "deployed_at").orElseThrow());
   }
 }

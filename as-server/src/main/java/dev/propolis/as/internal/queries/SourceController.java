@@ -13,6 +13,7 @@ import dev.propolis.as.internal.http.Members;
 import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.as.internal.policy.Evaluator;
 import dev.propolis.as.internal.policy.Filters;
+import dev.propolis.as.internal.queries.SourceRunStore.Source;
 import dev.propolis.as.internal.store.Ledger;
 import dev.propolis.protocol.internal.policy.Action;
 import dev.propolis.protocol.internal.policy.TopicFilter;
@@ -51,33 +52,29 @@ record SourceController(
   private static final int MAX_TOPIC_LENGTH = 1024;
   private static final int RUN_SIZE = 16;
 
-  private record Caller(String client, String audience, String topic) {}
-
   @PostMapping(SourceHistory.START_PATH)
   ResponseEntity<byte[]> start(
       @AuthenticationPrincipal ClientLogin login, @RequestAttribute Body body) {
-    Caller caller = callerOf(login, body.json());
+    Source caller = callerOf(login, body.json());
     byte[] run = runOf(body.json());
     String told =
         ledger.commit(
             () -> {
               logins.confirm(login);
-              return runs.toldTo(caller.client, caller.audience, caller.topic, run)
-                  .orElseGet(() -> begin(caller, run));
+              return runs.toldTo(caller, run).orElseGet(() -> begin(caller, run));
             });
     return ResponseEntity.ok().contentType(MediaType.APPLICATION_JSON).body(told.getBytes(UTF_8));
   }
 
   @PostMapping(SourceHistory.STOP_PATH)
   Done stop(@AuthenticationPrincipal ClientLogin login, @RequestAttribute Body body) {
-    Caller caller = callerOf(login, body.json());
+    Source caller = callerOf(login, body.json());
     byte[] run = runOf(body.json());
     SourcePosition position = positionOf(body.json());
-    ledger.commit(
+    ledger.run(
         () -> {
           logins.confirm(login);
-          runs.stop(caller.client, caller.audience, caller.topic, run, position, clock.instant());
-          return position;
+          runs.stop(caller, run, position, clock.instant());
         });
     return new Done();
   }
@@ -86,7 +83,7 @@ record SourceController(
   @PostMapping(SourceHistory.LIVE_PATH)
   ResponseEntity<byte[]> isLive(
       @AuthenticationPrincipal ClientLogin login, @RequestAttribute Body body) {
-    Caller caller = callerOf(login, body.json());
+    Source caller = callerOf(login, body.json());
     List<StoredQuery> readers =
         mayPublish(caller)
             ? readersOf(caller).stream().filter(query -> isSourceOf(query, caller)).toList()
@@ -102,33 +99,32 @@ record SourceController(
                                 reports.on(query).filter(BrokerReports.Report::live).isPresent())));
   }
 
-  private String begin(Caller caller, byte[] run) {
+  private String begin(Source caller, byte[] run) {
     ObjectNode answer = Json.object();
     historyOf(caller).toJson().forEach(answer::putPOJO);
-    runs.start(
-        caller.client, caller.audience, caller.topic, run, answer.toString(), clock.instant());
+    runs.start(caller, run, answer.toString(), clock.instant());
     return answer.toString();
   }
 
-  private boolean isSourceOf(StoredQuery query, Caller caller) {
+  private boolean isSourceOf(StoredQuery query, Source caller) {
     return queries.latestMembership(query).stream()
         .flatMap(membership -> membership.sources().stream())
-        .anyMatch(source -> source.principal().equals(caller.client));
+        .anyMatch(source -> source.principal().equals(caller.client()));
   }
 
   /** A client is one source of a stream, whichever of its topics it uses. */
-  private SourceHistory historyOf(Caller caller) {
+  private SourceHistory historyOf(Source caller) {
     // It is told nothing of the queries on other clients' topics.
     if (!mayPublish(caller)) {
       return new SourceHistory(Past.UNFINISHED, Optional.empty(), false);
     }
     List<StoredQuery> readers = readersOf(caller);
     List<TopicFilter> streams =
-        readers.stream().flatMap(query -> streamsOf(query, caller.topic)).toList();
-    return runs.of(caller.client, caller.audience).stream()
+        readers.stream().flatMap(query -> streamsOf(query, caller.topic())).toList();
+    return runs.of(caller.client(), caller.audience()).stream()
         .filter(
             run ->
-                run.topic().equals(caller.topic)
+                run.topic().equals(caller.topic())
                     || streams.stream().anyMatch(stream -> stream.matches(run.topic())))
         .findFirst()
         .map(
@@ -141,14 +137,14 @@ record SourceController(
         .orElseGet(
             () ->
                 new SourceHistory(
-                    runs.mayHaveUnrecorded(caller.client) ? Past.UNRECORDED : Past.NONE,
+                    runs.mayHaveUnrecorded(caller.client()) ? Past.UNRECORDED : Past.NONE,
                     Optional.empty(),
                     true));
   }
 
-  private List<StoredQuery> readersOf(Caller caller) {
-    return queries.all(caller.audience).stream()
-        .filter(query -> streamsOf(query, caller.topic).findAny().isPresent())
+  private List<StoredQuery> readersOf(Source caller) {
+    return queries.all(caller.audience()).stream()
+        .filter(query -> streamsOf(query, caller.topic()).findAny().isPresent())
         .toList();
   }
 
@@ -158,15 +154,13 @@ record SourceController(
         .filter(filter -> filter.matches(topic));
   }
 
-  private boolean mayPublish(Caller caller) {
+  private boolean mayPublish(Source caller) {
     return evaluator
-        .evaluate(caller.client, List.of(), clock.instant())
-        .granted()
-        .policy()
-        .allows(Action.PUBLISH, caller.topic);
+        .policyOf(caller.client(), clock.instant())
+        .allows(Action.PUBLISH, caller.topic());
   }
 
-  private Caller callerOf(ClientLogin login, Members request) {
+  private Source callerOf(ClientLogin login, Members request) {
     String topic = request.text("topic");
     try {
       if (Topics.check(topic).length() > MAX_TOPIC_LENGTH) {
@@ -185,7 +179,7 @@ record SourceController(
                 () ->
                     Refusal.invalidRequest(
                         "The audience must name a registered broker, unless there is just one."));
-    return new Caller(login.getName(), broker.audience(), topic);
+    return new Source(login.getName(), broker.audience(), topic);
   }
 
   private static byte[] runOf(Members request) {

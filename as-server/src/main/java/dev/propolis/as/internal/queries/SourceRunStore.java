@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.propolis.as.internal.store.Columns;
 import dev.propolis.protocol.internal.crypto.Sha256;
 import dev.propolis.protocol.internal.stream.SourcePosition;
-import dev.propolis.protocol.internal.wire.FormatException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -21,6 +20,13 @@ import org.springframework.stereotype.Repository;
 record SourceRunStore(JdbcClient jdbc) {
   private static final int MAX_TOPICS_PER_CLIENT = 1000;
   private static final String OF_TOPIC = "client_name = ? AND audience = ? AND topic_hash = ?";
+
+  /** A client's topic on one broker. */
+  record Source(String client, String audience, String topic) {
+    private List<Object> key() {
+      return List.of(client, audience, Sha256.of(topic.getBytes(UTF_8)));
+    }
+  }
 
   record Run(String topic, Optional<SourcePosition> position, Instant changedAt) {}
 
@@ -41,26 +47,27 @@ record SourceRunStore(JdbcClient jdbc) {
   }
 
   /** Returns the answer that this run has had, if it has begun already. */
-  Optional<String> toldTo(String client, String audience, String topic, byte[] run) {
+  Optional<String> toldTo(Source source, byte[] run) {
     return jdbc.sql("SELECT told FROM source_run WHERE " + OF_TOPIC + " AND run = ?")
-        .params(client, audience, hashOf(topic), run)
+        .params(source.key())
+        .param(run)
         .query(String.class)
         .optional();
   }
 
-  void start(String client, String audience, String topic, byte[] run, String told, Instant now) {
+  void start(Source source, byte[] run, String told, Instant now) {
+    String client = source.client();
     long turn =
         1
             + jdbc.sql("SELECT COALESCE(MAX(turn), 0) FROM source_run WHERE client_name = ?")
                 .param(client)
                 .query(Long.class)
                 .single();
-    jdbc.sql("DELETE FROM source_run WHERE " + OF_TOPIC)
-        .params(client, audience, hashOf(topic))
-        .update();
+    jdbc.sql("DELETE FROM source_run WHERE " + OF_TOPIC).params(source.key()).update();
     jdbc.sql(
             "INSERT INTO source_run (client_name, audience, topic_hash, topic, run, told, changed_at, turn) VALUES (?, ?, ?, ?, ?, ?, ?, ?)")
-        .params(client, audience, hashOf(topic), topic, run, told, Columns.timestamp(now), turn)
+        .params(source.key())
+        .params(source.topic(), run, told, Columns.timestamp(now), turn)
         .update();
     int forgotten =
         jdbc.sql(
@@ -75,35 +82,22 @@ record SourceRunStore(JdbcClient jdbc) {
   }
 
   /** Does nothing if another run has begun on the topic since. */
-  void stop(
-      String client,
-      String audience,
-      String topic,
-      byte[] run,
-      SourcePosition position,
-      Instant now) {
+  void stop(Source source, byte[] run, SourcePosition position, Instant now) {
     jdbc.sql(
             "UPDATE source_run SET stopped_at = ?, changed_at = ? WHERE "
                 + OF_TOPIC
                 + " AND run = ?")
-        .params(
-            position.toByteArray(), Columns.timestamp(now), client, audience, hashOf(topic), run)
+        .params(position.toByteArray(), Columns.timestamp(now))
+        .params(source.key())
+        .param(run)
         .update();
   }
 
-  private static byte[] hashOf(String topic) {
-    return Sha256.of(topic.getBytes(UTF_8));
-  }
-
   private static Run read(ResultSet row, int index) throws SQLException {
-    byte[] position = row.getBytes("stopped_at");
-    try {
-      return new Run(
-          row.getString("topic"),
-          position == null ? Optional.empty() : Optional.of(SourcePosition.parse(position)),
-          Columns.instant(row, "changed_at").orElseThrow());
-    } catch (FormatException e) {
-      throw new SQLException("a stored position is damaged", e);
-    }
+
+    return new Run(
+        row.getString("topic"),
+        Columns.parsed(row, "stopped_at", SourcePosition::parse),
+        Columns.instant(row, "changed_at").orElseThrow());
   }
 }

@@ -4,7 +4,6 @@ import dev.propolis.adminapi.internal.ClientApi.EnrolmentList;
 import dev.propolis.adminapi.internal.ClientApi.IssuedEnrolment;
 import dev.propolis.adminapi.internal.ClientApi.NewEnrolment;
 import dev.propolis.adminapi.internal.CommonApi.Done;
-import dev.propolis.adminapi.internal.Secret;
 import java.time.Duration;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.bind.annotation.DeleteMapping;
@@ -25,12 +24,10 @@ record EnrolmentController(Enrolments enrolments) {
   @PostMapping
   @ResponseStatus(HttpStatus.CREATED)
   IssuedEnrolment issueEnrolment(@RequestBody(required = false) NewEnrolment request) {
-    Enrolments.Issued issued =
-        enrolments.issue(
-            request.name(),
-            request.roles().stream().distinct().toList(),
-            request.expiresIn().map(Duration::ofSeconds).orElse(Duration.ofDays(1)));
-    return new IssuedEnrolment(issued.enrolment(), new Secret(issued.code().reveal()));
+    return enrolments.issue(
+        request.name(),
+        request.roles().stream().distinct().toList(),
+        request.expiresIn().map(Duration::ofSeconds).orElse(Duration.ofDays(1)));
   }
 
   /** List the live codes. */

@@ -1,6 +1,7 @@
 package dev.propolis.as.internal.registration;
 
 import dev.propolis.adminapi.internal.ClientApi.Enrolment;
+import dev.propolis.adminapi.internal.ClientApi.IssuedEnrolment;
 import dev.propolis.as.internal.audit.AuditLog;
 import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.as.internal.keys.IdentityKey;
@@ -13,7 +14,6 @@ import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.HttpsUrl;
 import java.time.Clock;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import org.springframework.stereotype.Service;
@@ -21,8 +21,6 @@ import org.springframework.stereotype.Service;
 /** Issues and withdraws enrolment codes. */
 @Service
 public class Enrolments {
-
-  public record Issued(Enrolment enrolment, IssuedSecret code) {}
 
   private final EnrolmentStore store;
   private final Clients clients;
@@ -48,28 +46,25 @@ public class Enrolments {
     codePrefix = new EnrolmentCode(HttpsUrl.parse(settings.issuer()), identity.hash()).prefix();
   }
 
-  public Issued issue(Optional<String> name, List<String> roles, Duration lifetime) {
+  public IssuedEnrolment issue(Optional<String> name, List<String> roles, Duration lifetime) {
     IssuedSecret code = IssuedSecret.after(codePrefix);
 
-    Enrolment enrolment =
-        ledger.commit(
-            () -> {
-              name.ifPresent(clients::requireUnused);
-              roles.forEach(clients::requireRole);
-              Instant now = clock.instant();
-              store.deleteExpired(now);
-              Enrolment issued = store.insert(code.hash(), name, roles, now.plus(lifetime));
-              audit.change(
-                  "enrolment_issued",
-                  Long.toString(issued.id()),
-                  "Issued enrolment code %d for %s with %s"
-                      .formatted(
-                          issued.id(),
-                          name.orElse("a client"),
-                          roles.isEmpty() ? "no role" : "the roles " + roles));
-              return issued;
-            });
-    return new Issued(enrolment, code);
+    return ledger.commit(
+        now -> {
+          name.ifPresent(clients::requireUnused);
+          roles.forEach(clients::requireRole);
+          store.deleteExpired(now);
+          Enrolment issued = store.insert(code.hash(), name, roles, now.plus(lifetime));
+          audit.change(
+              "enrolment_issued",
+              Long.toString(issued.id()),
+              "Issued enrolment code %d for %s with %s"
+                  .formatted(
+                      issued.id(),
+                      name.orElse("a client"),
+                      roles.isEmpty() ? "no role" : "the roles " + roles));
+          return new IssuedEnrolment(issued, code.forAnswer());
+        });
   }
 
   public List<Enrolment> live() {
@@ -77,14 +72,13 @@ public class Enrolments {
   }
 
   public void withdraw(String id) {
-    ledger.commit(
+    ledger.run(
         () -> {
           if (!id.matches("[0-9]{1,18}") || !store.delete(Long.parseLong(id))) {
             // The id is not quoted: by mistake, it may be the code itself.
             throw Refusal.notFound("No unused enrolment code has that number.");
           }
           audit.change("enrolment_withdrawn", id, "Withdrew enrolment code " + id);
-          return id;
         });
   }
 }

@@ -1,7 +1,7 @@
 package dev.propolis.as.internal.secrets;
 
+import dev.propolis.adminapi.internal.Secret;
 import dev.propolis.protocol.internal.crypto.Entropy;
-import dev.propolis.protocol.internal.crypto.Secret;
 import dev.propolis.protocol.internal.wire.Base64Url;
 
 /** A new secret, token or code of 256 random bits. It is shown once and never stored. */
@@ -9,7 +9,7 @@ public final class IssuedSecret {
   private final String text;
 
   private IssuedSecret(String prefix) {
-    text = prefix + Base64Url.encode(Entropy.bytes(Secret.SIZE));
+    text = prefix + Base64Url.encode(Entropy.bytes(32));
   }
 
   public static IssuedSecret generate() {
@@ -23,6 +23,10 @@ public final class IssuedSecret {
 
   public String reveal() {
     return text;
+  }
+
+  public Secret forAnswer() {
+    return new Secret(text);
   }
 
   public SecretHash hash() {

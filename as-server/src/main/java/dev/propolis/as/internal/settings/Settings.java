@@ -42,7 +42,7 @@ public record Settings(
     DatabaseSettings database = DatabaseSettings.read(environment);
     SecretHash adminToken = adminToken(SecretFile.read(environment, ADMIN_TOKEN_FILE));
     return new Settings(
-        issuer(required(environment, ISSUER)),
+        httpsUrl(ISSUER, required(environment, ISSUER)),
         database,
         MasterKeys.read(environment, adminToken, database),
         adminToken,
@@ -56,7 +56,7 @@ public record Settings(
     return !environment.getProperty(name, "").isBlank();
   }
 
-  static String required(Environment environment, String name) {
+  public static String required(Environment environment, String name) {
     String value = environment.getProperty(name, "");
     if (value.isBlank()) {
       throw new BadSettingException(name, "is missing");
@@ -64,11 +64,11 @@ public record Settings(
     return value;
   }
 
-  private static String issuer(String text) {
+  public static String httpsUrl(String name, String text) {
     try {
       HttpsUrl.parse(text);
     } catch (FormatException e) {
-      throw new BadSettingException(ISSUER, "is not usable: " + e.getMessage());
+      throw new BadSettingException(name, "is not usable: " + e.getMessage());
     }
     // As written, since verifiers compare it as a string (RFC 7519 section 4.1.1).
     return text;

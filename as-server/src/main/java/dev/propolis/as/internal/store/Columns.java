@@ -3,7 +3,6 @@ package dev.propolis.as.internal.store;
 import static java.util.Objects.requireNonNull;
 
 import dev.propolis.as.internal.secrets.SecretHash;
-import dev.propolis.protocol.internal.crypto.VerifyingKey;
 import dev.propolis.protocol.internal.wire.FormatException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -20,6 +19,11 @@ import org.springframework.jdbc.support.KeyHolder;
 
 /** Conversions for the column types that several tables share. */
 public final class Columns {
+
+  /** Turns a column's bytes into a value. */
+  public interface Parser<T> {
+    T parse(byte[] stored) throws FormatException;
+  }
 
   private Columns() {}
 
@@ -57,12 +61,14 @@ public final class Columns {
     return requireNonNull(key.getKey()).longValue();
   }
 
-  /** Reads the column {@code public_key}, which holds an Ed25519 key. */
-  public static VerifyingKey publicKey(ResultSet row) throws SQLException {
+  /** Reads a column that holds one of our own formats, or NULL. */
+  public static <T> Optional<T> parsed(ResultSet row, String column, Parser<T> parser)
+      throws SQLException {
+    byte[] stored = row.getBytes(column);
     try {
-      return VerifyingKey.of(row.getBytes("public_key"));
+      return stored == null ? Optional.empty() : Optional.of(parser.parse(stored));
     } catch (FormatException e) {
-      throw new IllegalStateException("a stored public key is damaged", e);
+      throw new IllegalStateException("a stored " + column + " is damaged", e);
     }
   }
 }

@@ -9,6 +9,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -32,6 +33,7 @@ public final class Ledger {
   private final Database database;
   private final TransactionTemplate transaction;
   private final Timer waits;
+  private final Clock clock;
   private final AtomicLong announcements = new AtomicLong();
   private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
   private final List<Runnable> guards = new CopyOnWriteArrayList<>();
@@ -44,9 +46,10 @@ public final class Ledger {
       Clock clock) {
     this.jdbc = jdbc;
     this.database = database;
+    this.clock = clock;
     transaction = new TransactionTemplate(new JdbcTransactionManager(dataSource));
     waits = meters.timer("propolis.ledger.wait");
-    commit(() -> skipAhead(clock.instant()));
+    commit(this::skipAhead);
   }
 
   /** Runs {@code change} alone, and returns once it is durable. An exception undoes it. */
@@ -69,6 +72,22 @@ public final class Ledger {
         listeners.forEach(Runnable::run);
       }
     }
+  }
+
+  /**
+   * Gives {@code change} the time at which it has the lock, however long it has waited for that.
+   */
+  public <T> T commit(Function<Instant, T> change) {
+    return commit(() -> change.apply(clock.instant()));
+  }
+
+  /** As {@link #commit}, for a change that has no result. */
+  public void run(Runnable change) {
+    commit(
+        () -> {
+          change.run();
+          return change;
+        });
   }
 
   /** Runs {@code change} as {@link #commit} does, and then undoes it. */

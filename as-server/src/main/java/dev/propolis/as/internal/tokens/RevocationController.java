@@ -9,7 +9,6 @@ import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.as.internal.policy.ClientStore;
 import dev.propolis.as.internal.store.Ledger;
 import dev.propolis.protocol.internal.ace.TokenClaims;
-import java.time.Clock;
 import java.time.Instant;
 import java.util.Map;
 import org.springframework.security.core.annotation.AuthenticationPrincipal;
@@ -25,7 +24,6 @@ record RevocationController(
     ClientLogins logins,
     ClientStore clients,
     Ledger ledger,
-    Clock clock,
     AuditLog audit) {
   /** Of revoked tokens that have expired. Each takes room here, and in a broker. */
   private static final int MAX_EXPIRED_PER_CLIENT = 1000;
@@ -51,7 +49,7 @@ record RevocationController(
     if (!token.subject().equals(client.getName())) {
       throw Refusal.badRequest("invalid_grant", "The token was issued to another client.");
     }
-    Outcome outcome = ledger.commit(() -> end(client, token));
+    Outcome outcome = ledger.commit(now -> end(client, token, now));
     if (outcome == Outcome.REVOKED) {
       audit.decision("token_revoked", Map.of("actor", client.getName(), "token_id", token.id()));
     } else if (outcome == Outcome.ALL_ENDED) {
@@ -59,14 +57,13 @@ record RevocationController(
     }
   }
 
-  private Outcome end(ClientLogin client, TokenClaims token) {
+  private Outcome end(ClientLogin client, TokenClaims token, Instant now) {
     logins.confirm(client);
     String name = client.getName();
     if (revoked.contains(token.id())
         || token.revision() < clients.find(name).orElseThrow().tokensFrom()) {
       return Outcome.ALREADY_DEAD;
     }
-    Instant now = clock.instant();
     // JWTs are not counted, so a client can gather any number first. A revocation must not fail,
     // and section 2.1 lets it take related tokens with it.
     if (now.isBefore(token.expiresAt())

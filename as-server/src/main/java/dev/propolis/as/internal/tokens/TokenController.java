@@ -99,9 +99,7 @@ record TokenController(TokenIssuer issuer, AuditLog audit) {
         .ifPresent(
             grant ->
                 json.put("propolis_grant", Base64Url.encode(grant.toByteArray()))
-                    .put(
-                        "propolis_root_key",
-                        Base64Url.encode(credentials.grantKeys().root().toByteArray())));
+                    .put("propolis_root_key", credentials.grantKeys().root().toString()));
     return json;
   }
 }

@@ -38,7 +38,7 @@ public final class KeyVault {
     spare = settings.masterKeys().spare().map(KeyCipher::new);
     databaseSetting = settings.database().setting();
     derivationKey = settings.masterKeys().current().derive(new byte[0], "propolis derived keys v1");
-    ledger.commit(
+    ledger.run(
         () -> {
           int moved = moveToCurrentKey();
           if (moved > 0) {
@@ -47,7 +47,6 @@ public final class KeyVault {
                 "keys",
                 "Encrypted " + moved + " keys under another master key");
           }
-          return moved;
         });
   }
 
