@@ -1,13 +1,9 @@
 /* The relay's GlobalPlatform entry points. */
 #include "batch.h"
+#include "parameters.h"
 #include "self_test.h"
 
 #define OPEN_PARAMETER_MAX_SIZE (ED25519_KEY_SIZE + 2)
-
-/* A client may pass a null reference with any size. */
-static bool is_backed(const TEE_Param *param) {
-  return param->memref.buffer != NULL || param->memref.size == 0;
-}
 
 TEE_Result TA_CreateEntryPoint(void) {
   return self_test();
@@ -18,9 +14,7 @@ void TA_DestroyEntryPoint(void) {
 
 TEE_Result TA_OpenSessionEntryPoint(uint32_t types, TEE_Param params[TEE_NUM_PARAMS],
                                     void **session) {
-  if (types != TEE_PARAM_TYPES(TEE_PARAM_TYPE_MEMREF_INPUT, TEE_PARAM_TYPE_NONE,
-                               TEE_PARAM_TYPE_NONE, TEE_PARAM_TYPE_NONE) ||
-      !is_backed(&params[0]) || params[0].memref.size > OPEN_PARAMETER_MAX_SIZE) {
+  if (!is_one_input(types, params) || params[0].memref.size > OPEN_PARAMETER_MAX_SIZE) {
     return TEE_ERROR_BAD_PARAMETERS;
   }
   /* One copy, so that the root that the keys derive from is the root that is trusted. */
@@ -53,9 +47,7 @@ TEE_Result TA_InvokeCommandEntryPoint(void *session, uint32_t command, uint32_t 
   if (command != RELAY_COMMAND_BATCH) {
     return TEE_ERROR_NOT_SUPPORTED;
   }
-  if (types != TEE_PARAM_TYPES(TEE_PARAM_TYPE_MEMREF_INPUT, TEE_PARAM_TYPE_MEMREF_OUTPUT,
-                               TEE_PARAM_TYPE_NONE, TEE_PARAM_TYPE_NONE) ||
-      !is_backed(&params[0]) || !is_backed(&params[1])) {
+  if (!is_input_and_output(types, params)) {
     return TEE_ERROR_BAD_PARAMETERS;
   }
   return batch_run(session, BYTES(params[0].memref.buffer, params[0].memref.size),

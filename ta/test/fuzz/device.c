@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "answers.h"
 #include "device_secret.h"
 #include "fuzz.h"
 #include "key_store.h"
@@ -129,25 +130,18 @@ struct relay *fuzz_open_relay(void) {
   return relay;
 }
 
-static void check_response(struct bytes request, struct bytes response) {
-  struct reader asked = reader_of(request);
-  struct reader answered = reader_of(response);
-  read_u8(&asked);
-  uint16_t count = read_u16(&asked);
-  FUZZ_REQUIRE(read_u16(&answered) == count);
-  for (uint16_t i = 0; i < count; i++) {
-    uint8_t code = read_u8(&asked);
-    read_bytes32(&asked);
-    uint8_t status = read_u8(&answered);
-    struct bytes body = read_bytes32(&answered);
-    FUZZ_REQUIRE(status != RELAY_INTERNAL && status <= RELAY_BACKDATED &&
-                 (status == RELAY_OK || body.size == 0));
-    if (status == RELAY_OK && !(input_flags & FUZZ_ACCEPT_FORGERIES)) {
-      FUZZ_REQUIRE(code > 0 && code <= RELAY_OP_ENDORSE);
-      fuzz_genuinely_passed[code] = true;
-    }
+static void check_answer(uint8_t code, uint8_t status, struct bytes body) {
+  FUZZ_REQUIRE(status != RELAY_INTERNAL && status <= RELAY_BACKDATED &&
+               (status == RELAY_OK || body.size == 0));
+  if (status == RELAY_OK && !(input_flags & FUZZ_ACCEPT_FORGERIES)) {
+    FUZZ_REQUIRE(code > 0 && code <= RELAY_OP_ENDORSE);
+    fuzz_genuinely_passed[code] = true;
   }
-  FUZZ_REQUIRE(reader_finish(&asked) && reader_finish(&answered));
+}
+
+static void check_response(struct bytes request, struct bytes response) {
+  struct reader rest = fuzz_check_answers(request, response, check_answer);
+  FUZZ_REQUIRE(reader_finish(&rest));
 }
 
 void fuzz_invoke(void *session, struct bytes request) {

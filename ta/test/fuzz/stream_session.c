@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "answers.h"
 #include "build.h"
 #include "stream_device.h"
 #include "target.h"
@@ -22,25 +23,18 @@ static uint8_t *exact_copy(struct bytes original) {
   return block;
 }
 
-static void check_response(struct bytes request, struct bytes response) {
-  struct reader asked = reader_of(request);
-  struct reader answered = reader_of(response);
-  read_u8(&asked);
-  uint16_t count = read_u16(&asked);
-  FUZZ_REQUIRE(read_u16(&answered) == count);
-  for (uint16_t i = 0; i < count; i++) {
-    uint8_t code = read_u8(&asked);
-    read_bytes32(&asked);
-    uint8_t status = read_u8(&answered);
-    struct bytes body = read_bytes32(&answered);
-    FUZZ_REQUIRE(status < STREAM_INTERNAL && (status == STREAM_OK || body.size == 0));
-    if (status == STREAM_OK) {
-      FUZZ_REQUIRE(code > 0 && code <= STREAM_OP_GIVE_UP);
-      fuzz_genuinely_passed[code] = true;
-    }
+static void check_answer(uint8_t code, uint8_t status, struct bytes body) {
+  FUZZ_REQUIRE(status < STREAM_INTERNAL && (status == STREAM_OK || body.size == 0));
+  if (status == STREAM_OK) {
+    FUZZ_REQUIRE(code > 0 && code <= STREAM_OP_GIVE_UP);
+    fuzz_genuinely_passed[code] = true;
   }
-  read_u32(&answered);
-  FUZZ_REQUIRE(reader_finish(&asked) && reader_finish(&answered));
+}
+
+static void check_response(struct bytes request, struct bytes response) {
+  struct reader rest = fuzz_check_answers(request, response, check_answer);
+  read_u32(&rest);
+  FUZZ_REQUIRE(reader_finish(&rest));
 }
 
 static size_t count_owned_arrays(const struct worker *worker) {
