@@ -35,7 +35,7 @@ public final class LocalRun implements AutoCloseable {
   private static final int BACKLOG_BYTES = 8 << 20;
 
   private final Semaphore room = new Semaphore(BACKLOG_BYTES);
-  private final Map<Integer, ThrowawayRoot.Link> links = new ConcurrentHashMap<>();
+  private final Map<Integer, ThrowawayRoot.Link> links;
   private final AtomicLong sentAt = new AtomicLong(BatchWriter.END);
   private final QueryEngine engine;
 
@@ -52,16 +52,9 @@ public final class LocalRun implements AutoCloseable {
     }
   }
 
-  private LocalRun(
-      TeeContext tee,
-      ThrowawayRoot root,
-      QueryEngine.Terms terms,
-      String outputTopic,
-      EngineSettings settings,
-      Consumer<byte[]> output)
-      throws EngineException {
-    engine =
-        QueryEngine.start(tee, terms, settings, new StandInRelay(root, links, outputTopic, output));
+  private LocalRun(QueryEngine engine, Map<Integer, ThrowawayRoot.Link> links) {
+    this.engine = engine;
+    this.links = links;
   }
 
   private record StandInRelay(
@@ -116,19 +109,17 @@ public final class LocalRun implements AutoCloseable {
               deployment.audience(),
               identity.publicKey(),
               deployment.outputTopic());
-      return new LocalRun(
-          tee,
-          root,
+      QueryEngine.Terms terms =
           new QueryEngine.Terms(
               root.rootKey(),
               identity,
               Bytes.copyOf(manifest),
               Bytes.copyOf(membership),
               Bytes.copyOf(grant),
-              Optional.empty()),
-          deployment.outputTopic(),
-          settings,
-          output);
+              Optional.empty());
+      Map<Integer, ThrowawayRoot.Link> links = new ConcurrentHashMap<>();
+      StandInRelay relay = new StandInRelay(root, links, deployment.outputTopic(), output);
+      return new LocalRun(QueryEngine.start(tee, terms, settings, relay), links);
     } catch (FormatException e) {
       throw new EngineException(String.valueOf(e.getMessage()), e);
     }

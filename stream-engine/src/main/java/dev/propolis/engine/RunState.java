@@ -45,9 +45,7 @@ record RunState(long next, boolean live, List<Source> sources, List<OfWorker> wo
       for (int count = reader.u16(); count > 0; count--) {
         worker.weights.put(reader.u64(), reader.u64());
       }
-      for (int count = reader.u16(); count > 0; count--) {
-        worker.chunks.add(reader.bytes32());
-      }
+      worker.chunks.addAll(reader.list(reader.u16(), reader::bytes32));
       state.workers.add(worker);
     }
     reader.end();

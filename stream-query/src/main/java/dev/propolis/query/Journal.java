@@ -7,7 +7,6 @@ import dev.propolis.protocol.internal.wire.ObjectType;
 import dev.propolis.protocol.internal.wire.WireReader;
 import dev.propolis.protocol.internal.wire.WireWriter;
 import dev.propolis.query.internal.manifest.Manifest;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.NavigableMap;
@@ -65,10 +64,10 @@ final class Journal {
     WireReader reader = WireReader.object(ObjectType.VERIFIER_STATE, state);
     Bytes manifestHash = Bytes.copyOf(reader.bytes(32));
     Saved saved =
-        new Saved(reader.u64() - 1, Bytes.copyOf(reader.bytes(NO_RUN.length())), new ArrayList<>());
-    for (int count = reader.u31(); count > 0; count--) {
-      saved.messages.add(reader.bytes32());
-    }
+        new Saved(
+            reader.u64() - 1,
+            Bytes.copyOf(reader.bytes(NO_RUN.length())),
+            reader.list(reader.u31(), reader::bytes32));
     if (!Arrays.equals(Sha256.of(reader.consumed()), reader.rest())) {
       throw reader.malformed("it is damaged");
     }

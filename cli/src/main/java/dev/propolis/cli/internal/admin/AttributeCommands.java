@@ -1,7 +1,7 @@
 package dev.propolis.cli.internal.admin;
 
 import dev.propolis.adminapi.internal.ClientApi.Attribute;
-import dev.propolis.tools.internal.admin.Wording;
+import dev.propolis.protocol.internal.wire.Printable;
 import dev.propolis.tools.internal.common.CommandException;
 import java.io.IOException;
 import picocli.CommandLine.Command;
@@ -25,7 +25,7 @@ final class AttributeCommands {
   @Command(name = "list", description = "List a client's attributes.")
   void list(@Parameters(paramLabel = "CLIENT") String client) throws IOException, CommandException {
     for (Attribute each : admin.api().attributes(client)) {
-      System.out.println(each.name() + "=" + Wording.whole(each.value()));
+      System.out.println(each.name() + "=" + Printable.whole(each.value()));
     }
   }
 

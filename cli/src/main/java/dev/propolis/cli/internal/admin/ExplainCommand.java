@@ -80,7 +80,7 @@ final class ExplainCommand implements Callable<Integer> {
   private String withSource(AppliedRule rule) {
     String filled = rule.filledFilter();
     return Wording.rule(rule.rule())
-        + (filled.equals(rule.rule().filter()) ? "" : ", here " + Wording.whole(filled))
+        + (filled.equals(rule.rule().filter()) ? "" : ", here " + Printable.whole(filled))
         + rule.role().map(role -> ", from role " + role).orElse(", from client " + client)
         + rule.group().map(group -> " in group " + group).orElse("")
         + rule.since().map(time -> ", since " + time).orElse("");

@@ -1,7 +1,7 @@
 package dev.propolis.cli.internal.admin;
 
 import dev.propolis.adminapi.internal.PeopleApi.Owner;
-import dev.propolis.tools.internal.admin.Wording;
+import dev.propolis.protocol.internal.wire.Printable;
 import dev.propolis.tools.internal.common.CommandException;
 import java.io.IOException;
 import java.util.List;
@@ -33,7 +33,7 @@ final class OwnerCommands {
   @Command(name = "list", description = "List the owners with their subtrees.")
   void list() throws IOException, CommandException {
     for (Owner each : admin.api().owners()) {
-      System.out.println(each.name() + ": " + Wording.whole(String.join(" ", each.subtrees())));
+      System.out.println(each.name() + ": " + Printable.whole(String.join(" ", each.subtrees())));
     }
   }
 

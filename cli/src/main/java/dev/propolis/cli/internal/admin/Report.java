@@ -39,7 +39,7 @@ final class Report {
             .flatMap(BrokerReport::cause)
             .map(cause -> " (" + Printable.of(cause) + ")")
             .orElse(""),
-        Wording.whole(query.outputTopic()),
+        Printable.whole(query.outputTopic()),
         sources,
         String.join(", ", query.roles()),
         query.clientsInRoles() == sources ? "" : " (now " + query.clientsInRoles() + " clients)");

@@ -77,17 +77,17 @@ final class TopicCommands {
       for (RetentionSetting other : admin.api().removeRetention(filter).stillSetBy()) {
         Notices.say("this still applies: " + retentionSetting(other));
       }
-      System.out.println(Wording.whole(filter) + " has no retention setting");
+      System.out.println(Printable.whole(filter) + " has no retention setting");
       return;
     }
     boolean keep = retention == Retention.KEEP;
     RetentionChange answer = admin.api().setRetention(new RetentionSetting(filter, keep));
     for (RetentionSetting other : answer.stillKeptBy()) {
-      Notices.say("those under " + Wording.whole(other.filter()) + " are still kept");
+      Notices.say("those under " + Printable.whole(other.filter()) + " are still kept");
     }
     System.out.println(
         "retained messages under "
-            + Wording.whole(filter)
+            + Printable.whole(filter)
             + (keep ? " outlive" : " end with")
             + " their publisher's token");
   }
@@ -100,13 +100,15 @@ final class TopicCommands {
     for (ProtectedFilter each : api.protections()) {
       System.out.printf(
           "protect %s %s%s%n",
-          Wording.whole(each.filter()), each.level().label(), each.unsigned() ? " --unsigned" : "");
+          Printable.whole(each.filter()),
+          each.level().label(),
+          each.unsigned() ? " --unsigned" : "");
     }
     api.retention().forEach(each -> System.out.println(retentionSetting(each)));
   }
 
   private static String retentionSetting(RetentionSetting of) {
-    return "retain " + Wording.whole(of.filter()) + (of.outlivesToken() ? " keep" : " token");
+    return "retain " + Printable.whole(of.filter()) + (of.outlivesToken() ? " keep" : " token");
   }
 
   private static String cause(Loss loss) {

@@ -23,7 +23,6 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
-import javax.net.ssl.SSLContext;
 
 /** The AS's endpoints that a broker uses. No call blocks. */
 public final class AuthorizationServer {
@@ -39,13 +38,7 @@ public final class AuthorizationServer {
 
     Access(ExtensionConfig config) throws StartException {
       try {
-        SSLContext tls = PemTrust.context(PemTrust.trustManagers(config.caFile()));
-        http =
-            HttpClient.newBuilder()
-                .version(HttpClient.Version.HTTP_1_1)
-                .sslContext(tls)
-                .connectTimeout(TIMEOUT)
-                .build();
+        http = PemTrust.httpClient(config.caFile(), TIMEOUT);
       } catch (IOException e) {
         throw new StartException(String.valueOf(e.getMessage()));
       }

@@ -9,17 +9,15 @@ import org.jspecify.annotations.Nullable;
 public final class RefusedException extends Exception {
   private static final long serialVersionUID = 1;
 
-  private final Refusal.Code code;
-  private final RefusalReason reason;
+  private final transient Refusal refusal;
 
   public RefusedException(Refusal refusal) {
-    this(refusal.code(), refusal.reason(), refusal.cause());
+    super(refusal.cause(), null, false, false);
+    this.refusal = refusal;
   }
 
   public RefusedException(Refusal.Code code, RefusalReason reason, String cause) {
-    super(cause, null, false, false);
-    this.code = code;
-    this.reason = reason;
+    this(new Refusal(code, reason, cause));
   }
 
   public static RefusedException notAuthorized(RefusalReason reason, @Nullable String cause) {
@@ -46,6 +44,6 @@ public final class RefusedException extends Exception {
   }
 
   public Refusal refusal() {
-    return new Refusal(code, reason, String.valueOf(getMessage()));
+    return refusal;
   }
 }

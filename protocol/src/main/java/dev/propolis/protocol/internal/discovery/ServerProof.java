@@ -72,10 +72,7 @@ public final class ServerProof {
       throw new NotAuthenticException("its proof answers another request");
     }
     String url = reader.text16();
-    List<byte[]> listed = new ArrayList<>();
-    for (int left = reader.u8(); left > 0; left--) {
-      listed.add(reader.bytes16());
-    }
+    List<byte[]> listed = reader.list(reader.u8(), reader::bytes16);
     TrailingSignature.read(reader).verify(signer, "its proof is not signed by its identity key");
     List<X509Certificate> certificates = new ArrayList<>();
     try {

@@ -10,7 +10,6 @@ import dev.propolis.protocol.internal.wire.WireReader;
 import dev.propolis.protocol.internal.wire.WireWriter;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
@@ -50,11 +49,7 @@ public final class Offer {
     if (count < 1 || count > MAX_FILTERS) {
       throw reader.malformed("it must have 1 to " + MAX_FILTERS + " filters");
     }
-    List<TopicFilter> read = new ArrayList<>();
-    while (read.size() < count) {
-      read.add(TopicFilter.of(reader.text16()));
-    }
-    filters = List.copyOf(read);
+    filters = reader.list(count, () -> TopicFilter.of(reader.text16()));
     signature = new PeerSignature(reader);
   }
 

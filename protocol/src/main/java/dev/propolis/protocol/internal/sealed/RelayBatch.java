@@ -45,10 +45,8 @@ public final class RelayBatch {
     if (reader.u16() != operationCount) {
       throw reader.malformed("it answers another number of operations");
     }
-    List<RelayAnswer> answers = new ArrayList<>(operationCount);
-    while (answers.size() < operationCount) {
-      answers.add(new RelayAnswer(readStatus(reader), reader.bytes32()));
-    }
+    List<RelayAnswer> answers =
+        reader.list(operationCount, () -> new RelayAnswer(readStatus(reader), reader.bytes32()));
     reader.end();
     return answers;
   }

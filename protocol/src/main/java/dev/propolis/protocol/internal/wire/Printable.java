@@ -19,6 +19,15 @@ public final class Printable {
     return result.toString();
   }
 
+  /**
+   * Escapes as {@link #of} does, and cuts nothing off: a filter's last level can be what matters.
+   */
+  public static String whole(String text) {
+    StringBuilder result = new StringBuilder();
+    text.codePoints().forEach(c -> append(result, c));
+    return result.toString();
+  }
+
   private static void append(StringBuilder result, int codePoint) {
     switch (Character.getType(codePoint)) {
       case Character.CONTROL,

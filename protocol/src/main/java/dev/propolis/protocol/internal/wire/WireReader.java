@@ -5,7 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 
 /** A cursor over untrusted bytes that checks every length before it uses it. */
 public final class WireReader {
@@ -148,5 +150,21 @@ public final class WireReader {
     if (length < 0 || length > input.remaining()) {
       throw malformed("it is cut short");
     }
+  }
+
+  /**
+   * Reads {@code count} items. A count that the input cannot fill fails at its first missing item.
+   */
+  public <T> List<T> list(int count, Item<T> item) throws FormatException {
+    List<T> items = new ArrayList<>();
+    while (items.size() < count) {
+      items.add(item.read());
+    }
+    return List.copyOf(items);
+  }
+
+  /** Reads the next item of a list. */
+  public interface Item<T> {
+    T read() throws FormatException;
   }
 }

@@ -89,10 +89,6 @@ public record OutputMessage(
   }
 
   private static List<Integer> ids(WireReader reader) throws FormatException {
-    List<Integer> ids = new ArrayList<>();
-    for (int count = reader.u16(); count > 0; count--) {
-      ids.add(reader.u31());
-    }
-    return ids.stream().sorted().toList();
+    return reader.list(reader.u16(), reader::u31).stream().sorted().toList();
   }
 }

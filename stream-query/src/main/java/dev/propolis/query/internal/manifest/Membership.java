@@ -112,10 +112,10 @@ public record Membership(
     int version = reader.u31();
     long from = reader.u64();
     int nextId = reader.u31();
-    List<Source> sources = new ArrayList<>();
-    for (int count = reader.u16(); count > 0; count--) {
-      sources.add(new Source(reader.u31(), reader.u8(), Names.checkReceived(reader.text8())));
-    }
-    return new Membership(manifestHash, issuedAt, version, from, nextId, List.copyOf(sources));
+    List<Source> sources =
+        reader.list(
+            reader.u16(),
+            () -> new Source(reader.u31(), reader.u8(), Names.checkReceived(reader.text8())));
+    return new Membership(manifestHash, issuedAt, version, from, nextId, sources);
   }
 }

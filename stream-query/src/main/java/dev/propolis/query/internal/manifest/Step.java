@@ -4,7 +4,6 @@ import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.WireReader;
 import dev.propolis.protocol.internal.wire.WireWriter;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 
@@ -27,14 +26,11 @@ public record Step(Phase phase, Primitive primitive, List<Integer> inputs, Bytes
   static Step read(WireReader reader, int node) throws FormatException {
     Phase phase = code(reader, Phase.values());
     Primitive primitive = code(reader, Primitive.values());
-    List<Integer> inputs = new ArrayList<>();
-    for (int count = reader.u8(); count > 0; count--) {
-      inputs.add(reader.u8());
-    }
+    List<Integer> inputs = reader.list(reader.u8(), reader::u8);
     if (inputs.isEmpty() || inputs.size() > 2 || Collections.max(inputs) >= node) {
       throw reader.malformed("a step's inputs are not one or two earlier nodes");
     }
-    return new Step(phase, primitive, List.copyOf(inputs), Bytes.copyOf(reader.bytes16()));
+    return new Step(phase, primitive, inputs, Bytes.copyOf(reader.bytes16()));
   }
 
   private static <T> T code(WireReader reader, T[] values) throws FormatException {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.net.http.HttpClient;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
@@ -11,6 +12,7 @@ import java.security.KeyStore;
 import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
 import java.security.cert.X509Certificate;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -46,6 +48,16 @@ public final class PemTrust {
     } catch (GeneralSecurityException e) {
       throw new IOException("this JVM cannot validate certificates", e);
     }
+  }
+
+  /** Returns a client for the authorization server, with the trust of {@link #trustManagers}. */
+  public static HttpClient httpClient(@Nullable Path caFile, Duration connectTimeout)
+      throws IOException {
+    return HttpClient.newBuilder()
+        .version(HttpClient.Version.HTTP_1_1)
+        .sslContext(context(trustManagers(caFile)))
+        .connectTimeout(connectTimeout)
+        .build();
   }
 
   /** Returns the JDK's own TLS, for HTTPS, trusting only these managers. */

@@ -30,12 +30,7 @@ final class AdminHttp {
 
   AdminHttp(HttpsUrl url, Path caFile, Path tokenFile) throws IOException, CommandException {
     this.url = url;
-    http =
-        HttpClient.newBuilder()
-            .version(HttpClient.Version.HTTP_1_1)
-            .sslContext(PemTrust.context(PemTrust.trustManagers(caFile)))
-            .connectTimeout(TIMEOUT)
-            .build();
+    http = PemTrust.httpClient(caFile, TIMEOUT);
     authorization = "Bearer " + readToken(tokenFile);
   }
 

@@ -19,16 +19,14 @@ public interface Endpoints {
     if (Files.exists(folder.installation())) {
       return new InstalledEndpoints(folder, audience);
     } else if (Files.exists(folder.description())) {
-      return new StackEndpoints(
-          folder,
-          Json.read(folder.description()),
-          requireNonNullElse(audience, StackFolder.AUDIENCE));
+      String url = Json.read(folder.description(), stack -> stack.text("as_url"));
+      return new StackEndpoints(folder, url, requireNonNullElse(audience, StackFolder.AUDIENCE));
     }
     throw new CommandException(
         folder.root() + " holds no stack; make one with `propolis up` or `propolis init server`");
   }
 
-  String serverUrl() throws CommandException;
+  String serverUrl();
 
   String audience() throws IOException, CommandException;
 

@@ -1,6 +1,8 @@
 package dev.propolis.tools.internal.admin;
 
+import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.HttpsUrl;
+import dev.propolis.protocol.internal.wire.JsonMembers;
 import dev.propolis.tools.internal.common.CommandException;
 import dev.propolis.tools.internal.common.Json;
 import dev.propolis.tools.internal.common.PrivateFiles;
@@ -21,13 +23,13 @@ public final class InstalledEndpoints implements Endpoints {
 
   private final StackFolder folder;
   private final @Nullable String chosenAudience;
-  private final Json description;
+  private final String serverUrl;
 
   public InstalledEndpoints(StackFolder folder, @Nullable String chosenAudience)
       throws IOException, CommandException {
     this.folder = folder;
     this.chosenAudience = chosenAudience;
-    description = readVersioned(folder.installation());
+    serverUrl = read(folder.installation(), site -> site.text("as_url"));
   }
 
   public static InstalledEndpoints open(StackFolder folder) throws IOException, CommandException {
@@ -65,8 +67,8 @@ public final class InstalledEndpoints implements Endpoints {
   }
 
   @Override
-  public String serverUrl() throws CommandException {
-    return description.text("as_url");
+  public String serverUrl() {
+    return serverUrl;
   }
 
   public List<String> audiences() throws IOException {
@@ -103,20 +105,23 @@ public final class InstalledEndpoints implements Endpoints {
     if (!Files.exists(brokerFile(audience))) {
       throw new CommandException("`propolis init broker` has not set up " + audience + " here");
     }
-    Json broker = readVersioned(brokerFile(audience));
+
     // Relative paths, since the file is copied to a device.
-    return List.of(
-        Map.entry("as.url", serverUrl()),
-        Map.entry("as.ca.file", SERVER_CA),
-        Map.entry("audience", audience),
-        Map.entry("broker.host", broker.text("host")),
-        Map.entry("broker.port", broker.number("port")),
-        Map.entry("ca.file", brokerCa(audience)),
-        Map.entry("tee.accept-development", broker.flag("accept_development_tee")));
+    return read(
+        brokerFile(audience),
+        broker ->
+            List.of(
+                Map.entry("as.url", serverUrl),
+                Map.entry("as.ca.file", SERVER_CA),
+                Map.entry("audience", audience),
+                Map.entry("broker.host", broker.text("host")),
+                Map.entry("broker.port", broker.number("port")),
+                Map.entry("ca.file", brokerCa(audience)),
+                Map.entry("tee.accept-development", broker.flag("accept_development_tee"))));
   }
 
   public String brokerHost(String audience) throws IOException, CommandException {
-    return readVersioned(brokerFile(audience)).text("host");
+    return read(brokerFile(audience), broker -> broker.text("host"));
   }
 
   private Path brokerFile(String audience) {
@@ -127,12 +132,20 @@ public final class InstalledEndpoints implements Endpoints {
     return "broker-" + audience + "-ca.pem";
   }
 
-  private static Json readVersioned(Path file) throws IOException, CommandException {
-    Json json = Json.read(file);
-    if (json.number("version") != VERSION) {
-      throw new CommandException(
-          file + " has version " + json.number("version") + ", and this release reads " + VERSION);
-    }
-    return json;
+  private static <T> T read(Path file, JsonMembers.Reader<T> reader)
+      throws IOException, CommandException {
+    return Json.read(
+        file,
+        json -> {
+          if (json.number("version") != VERSION) {
+            throw new FormatException(
+                file
+                    + " has version "
+                    + json.number("version")
+                    + ", and this release reads "
+                    + VERSION);
+          }
+          return reader.read(json);
+        });
   }
 }

@@ -7,7 +7,6 @@ import dev.propolis.adminapi.internal.Subject;
 import dev.propolis.adminapi.internal.TopicApi.ProtectedFilter;
 import dev.propolis.protocol.internal.wire.Printable;
 import java.util.List;
-import java.util.stream.Collectors;
 
 /** Puts the server's answers into lines that are safe on a terminal. */
 public final class Wording {
@@ -35,7 +34,10 @@ public final class Wording {
   public static String rule(Rule rule) {
     return "rule %s: %s %s %s"
             .formatted(
-                rule.id(), rule.effect().label(), rule.action().label(), whole(rule.filter()))
+                rule.id(),
+                rule.effect().label(),
+                rule.action().label(),
+                Printable.whole(rule.filter()))
         + rule.expiresAt().map(time -> " until " + time).orElse("")
         + limits(rule.limits())
         + rule.addedBy().map(owner -> ", added by " + owner).orElse("");
@@ -48,13 +50,8 @@ public final class Wording {
   }
 
   private static String sharing(List<String> groups) {
-    return groups.isEmpty() ? ", no sharing" : ", share groups " + whole(String.join(" ", groups));
-  }
-
-  /** Escapes a filter without cutting it short: its last level can be what matters. */
-  public static String whole(String text) {
-    return text.codePoints()
-        .mapToObj(c -> Printable.of(Character.toString(c)))
-        .collect(Collectors.joining());
+    return groups.isEmpty()
+        ? ", no sharing"
+        : ", share groups " + Printable.whole(String.join(" ", groups));
   }
 }

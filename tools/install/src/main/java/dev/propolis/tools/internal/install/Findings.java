@@ -8,7 +8,6 @@ import java.nio.file.Path;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** What the doctor has found, in order. */
@@ -69,10 +68,6 @@ public final class Findings {
 
   private void add(String verdict, String subject, String text) {
     // The broker's host wrote much of what is quoted.
-    String printable =
-        text.codePoints()
-            .mapToObj(c -> Printable.of(Character.toString(c)))
-            .collect(Collectors.joining());
-    lines.add("%-5s  %s: %s".formatted(verdict, subject, printable));
+    lines.add("%-5s  %s: %s".formatted(verdict, subject, Printable.whole(text)));
   }
 }

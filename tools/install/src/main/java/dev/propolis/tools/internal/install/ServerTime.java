@@ -32,12 +32,7 @@ record ServerTime(HttpsUrl url, KeyCertificate signer, Instant time, Duration sk
   static ServerTime ask(ExtensionConfig settings, Clock clock)
       throws IOException, CommandException {
     HttpsUrl url = settings.serverUrl();
-    HttpClient http =
-        HttpClient.newBuilder()
-            .version(HttpClient.Version.HTTP_1_1)
-            .sslContext(PemTrust.context(PemTrust.trustManagers(settings.caFile())))
-            .connectTimeout(TIMEOUT)
-            .build();
+    HttpClient http = PemTrust.httpClient(settings.caFile(), TIMEOUT);
     HttpRequest request =
         HttpRequest.newBuilder(url.endpoint("/time"))
             .timeout(TIMEOUT)

@@ -1,5 +1,7 @@
 package dev.propolis.tools.internal.stack;
 
+import dev.propolis.protocol.internal.wire.FormatException;
+import dev.propolis.protocol.internal.wire.JsonMembers;
 import dev.propolis.tools.internal.common.CommandException;
 import dev.propolis.tools.internal.common.Json;
 import dev.propolis.tools.internal.common.PrivateFiles;
@@ -30,9 +32,12 @@ record StackSettings(Tee tee, int serverPort, int brokerPort, int stockPort) {
   }
 
   static StackSettings read(Path file) throws IOException, CommandException {
-    Json json = Json.read(file);
+    return Json.read(file, json -> parse(json, file));
+  }
+
+  private static StackSettings parse(JsonMembers json, Path file) throws FormatException {
     if (json.number("version") != VERSION) {
-      throw new CommandException(
+      throw new FormatException(
           file
               + " has version "
               + json.number("version")
@@ -42,9 +47,9 @@ record StackSettings(Tee tee, int serverPort, int brokerPort, int stockPort) {
     }
     return new StackSettings(
         json.text("tee").equals(Tee.QEMU.toString()) ? Tee.QEMU : Tee.SIMULATOR,
-        json.number("as_port"),
-        json.number("broker_port"),
-        json.number("stock_port"));
+        (int) json.number("as_port"),
+        (int) json.number("broker_port"),
+        (int) json.number("stock_port"));
   }
 
   void write(Path file) throws IOException {

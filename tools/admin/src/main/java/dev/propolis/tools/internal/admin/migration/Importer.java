@@ -11,6 +11,8 @@ import dev.propolis.adminapi.internal.PolicyApi.Rule;
 import dev.propolis.adminapi.internal.Secret;
 import dev.propolis.adminapi.internal.Subject;
 import dev.propolis.adminapi.internal.TopicApi.ProtectedFilter;
+import dev.propolis.protocol.internal.crypto.Sha256;
+import dev.propolis.protocol.internal.wire.Printable;
 import dev.propolis.tools.internal.admin.AdminApi;
 import dev.propolis.tools.internal.admin.Administrator;
 import dev.propolis.tools.internal.admin.Wording;
@@ -23,8 +25,6 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -241,7 +241,7 @@ public final class Importer {
     }
     for (ProtectedFilter protection : api.protections()) {
       String filter = protection.filter();
-      String topics = protection.level().label() + " topics under " + Wording.whole(filter);
+      String topics = protection.level().label() + " topics under " + Printable.whole(filter);
       Stream.concat(
               plan.roles().stream()
                   .filter(role -> reach(role.rules(), filter))
@@ -323,11 +323,6 @@ public final class Importer {
   }
 
   private static String stamp(ImportPlan.Client client) {
-    try {
-      byte[] hash = MessageDigest.getInstance("SHA-256").digest(client.describe().getBytes(UTF_8));
-      return STAMP + HexFormat.of().formatHex(hash) + "\n";
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException("every JVM has SHA-256", e);
-    }
+    return STAMP + HexFormat.of().formatHex(Sha256.of(client.describe().getBytes(UTF_8))) + "\n";
   }
 }

@@ -18,7 +18,6 @@ import dev.propolis.protocol.internal.crypto.Secret;
 import dev.propolis.protocol.internal.wire.HttpsUrl;
 import dev.propolis.tls.internal.pem.PemTrust;
 import dev.propolis.tools.internal.common.CommandException;
-import dev.propolis.tools.internal.common.Json;
 import dev.propolis.tools.internal.common.StackFolder;
 import java.io.IOException;
 import java.io.StringReader;
@@ -50,7 +49,7 @@ final class Intruders {
   static boolean thiefIsRefused(StackFolder folder, Path nurseConfig)
       throws IOException, CommandException {
     System.out.println("\nA thief presents the nurse's stolen token, without its key");
-    Json stack = Json.read(folder.description());
+
     Properties nurse = new Properties();
     nurse.load(new StringReader(Files.readString(nurseConfig)));
     String name = nurse.getProperty("client.id");
@@ -74,7 +73,8 @@ final class Intruders {
     Transport transport =
         new Transport(
             InetSocketAddress.createUnresolved(
-                stack.text("broker_host"), stack.number("broker_port")),
+                nurse.getProperty("broker.host"),
+                Integer.parseInt(nurse.getProperty("broker.port"))),
             trust,
             List.of(),
             ProofMethod.EXPORTER);
