@@ -47,7 +47,9 @@ record EnrolmentPages(Enrolments enrolments, Notices notices) {
               form.optionalNumber("days", "The days", 1, ClientApi.MAX_ENROLMENT_DAYS).orElse(1);
           IssuedEnrolment issued =
               enrolments.issue(
-                  form.has("name") ? Optional.of(form.clientName("name")) : Optional.empty(), form.words("roles"), Duration.ofDays(days));
+                  form.has("name") ? Optional.of(form.clientName("name")) : Optional.empty(),
+                  form.words("roles"),
+                  Duration.ofDays(days));
           return form.showSecrets(
               "Issued enrolment code " + issued.enrolment().id(),
               "One device can register with it, until "
