@@ -125,10 +125,7 @@ class ProxyGuardsIT {
     try (Forwarder door = new Forwarder(stack.get("as_url"));
         Proxy proxy =
             start(
-                Files.writeString(
-                    dir.resolve("gateway.properties"),
-                    "as.url=%s\nbroker.host=127.0.0.1\nbroker.port=%d\nca.file=%s\ntee.accept-development=true\n"
-                        .formatted(door.url(), stack.port(), stack.get("ca_file"))),
+                gatewayFile(door.url(), stack.port()),
                 true,
                 null,
                 List.of(),
@@ -140,6 +137,30 @@ class ProxyGuardsIT {
       assertThat(codeOf(proxy, login(pump, "").password(Collector.utf8("guessed"))))
           .isEqualTo(0x88);
       try (LocalDevice device = connected(proxy.port(), login(pump, ""))) {
+        assertThat(device.publish("sealed/guarded/dose", "private", false))
+            .isEqualTo(NO_SUBSCRIBERS);
+      }
+    }
+  }
+
+  @Test
+  void secretThatWasResetEndsNoSessionWhileTheServerIsDown() throws Exception {
+    Principal owner = stack.add("guarded-reset", "sealed/guarded/#");
+    MqttMessageBuilders.ConnectBuilder thief = login(owner, "one");
+    try (Forwarder door = new Forwarder(stack.get("as_url"));
+        Proxy proxy =
+            start(
+                gatewayFile(door.url(), stack.port()),
+                true,
+                null,
+                List.of(),
+                OptionalInt.empty())) {
+      connected(proxy.port(), thief).disconnect();
+      stack.admin("client", "reset-secret", owner.name()).succeeded();
+      stack.awaitFeed();
+      try (LocalDevice device = connected(proxy.port(), login(owner, "one"))) {
+        door.shut();
+        assertThat(codeOf(proxy, thief)).isEqualTo(0x88);
         assertThat(device.publish("sealed/guarded/dose", "private", false))
             .isEqualTo(NO_SUBSCRIBERS);
       }
@@ -348,6 +369,13 @@ class ProxyGuardsIT {
               "propolis_proxy_publishes_total{reason_code=\"0x10\"} 1.0")
           .doesNotContain(pump.name());
     }
+  }
+
+  private Path gatewayFile(Object serverUrl, int brokerPort, String... more) throws IOException {
+    return Files.writeString(
+        dir.resolve("gateway.properties"),
+        "as.url=%s\nbroker.host=127.0.0.1\nbroker.port=%d\nca.file=%s\ntee.accept-development=true\n%s"
+            .formatted(serverUrl, brokerPort, stack.get("ca_file"), String.join("\n", more)));
   }
 
   private Proxy start(

@@ -14,7 +14,6 @@ import dev.propolis.protocol.internal.crypto.Secret;
 import dev.propolis.protocol.internal.policy.Names;
 import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.protocol.internal.wire.FormatException;
-import dev.propolis.protocol.internal.wire.WireWriter;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -33,6 +32,7 @@ import org.jspecify.annotations.Nullable;
 public final class Logins implements AutoCloseable {
 
   private static final int REQUESTS_AT_ONCE = 16;
+  private static final int LOGINS_KEPT = 10_000;
 
   /** Where the tokens of a login come from. */
   public interface Authority {
@@ -52,11 +52,11 @@ public final class Logins implements AutoCloseable {
   /** A login that has passed. Its first call for credentials gets those that have shown that. */
   public final class Accepted implements TokenSource {
     private final TokenSource server;
-    private final Bytes key;
+    private final Key key;
     private final String clientId;
     private final AtomicReference<@Nullable Credentials> first;
 
-    private Accepted(TokenSource server, Bytes key, Credentials credentials, Login login) {
+    private Accepted(TokenSource server, Key key, Credentials credentials, Login login) {
       this.server = server;
       this.key = key;
       clientId = credentials.clientId(login.clientIdSuffix());
@@ -75,18 +75,26 @@ public final class Logins implements AutoCloseable {
     }
   }
 
+  /** Only a lasting session's token is its own, so any other has no suffix here. */
+  private record Key(String name, Bytes secretHash, String suffix, Duration sessionExpiry) {}
+
   private final Authority authority;
   private final boolean required;
   private final FailedLogins failures;
   private final Secret pepper = Secret.generate();
-  private final Cache<Bytes, Credentials> lastTokens =
+  private final Cache<Key, Credentials> lastTokens =
       Caffeine.newBuilder()
-          .maximumSize(10_000)
+          .maximumSize(LOGINS_KEPT)
           .expireAfter(
-              Expiry.<Bytes, Credentials>writing(
+              Expiry.<Key, Credentials>writing(
                   (key, last) ->
                       Duration.between(last.grant().issuedAt(), last.grant().expiresAt())))
           .build();
+
+  /** By name, the hash of the secret that the server has accepted last, and not refused since. */
+  private final Cache<String, Bytes> lastSecrets =
+      Caffeine.newBuilder().maximumSize(LOGINS_KEPT).build();
+
   private final ExecutorService requests =
       Executors.newFixedThreadPool(
           REQUESTS_AT_ONCE, new DefaultThreadFactory("propolis-login", true));
@@ -124,8 +132,13 @@ public final class Logins implements AutoCloseable {
       throw new PropolisException(
           PropolisException.Kind.TOKEN_REFUSED, "the User Name is not the name of a client", null);
     }
-    Bytes key = keyOf(name, login);
-    Credentials last = lastTokens.getIfPresent(key);
+    Key key = keyOf(name, login);
+    // The broker would refuse the token of a replaced secret, but only after it has ended the
+    // owner's connection here.
+    Credentials last =
+        key.secretHash().equals(lastSecrets.getIfPresent(name))
+            ? lastTokens.getIfPresent(key)
+            : null;
     if (required && last == null && failures.areTooMany(login.from(), name)) {
       throw new TooManyFailures();
     }
@@ -151,32 +164,28 @@ public final class Logins implements AutoCloseable {
     }
   }
 
-  private Credentials fetchAndKeep(TokenSource server, Bytes key, @Nullable String cnonce) {
+  private Credentials fetchAndKeep(TokenSource server, Key key, @Nullable String cnonce) {
     try {
       Credentials credentials = server.fetch(cnonce);
       lastTokens.put(key, credentials);
+      lastSecrets.put(key.name(), key.secretHash());
       return credentials;
     } catch (PropolisException e) {
       if (e.kind() == PropolisException.Kind.TOKEN_REFUSED) {
         lastTokens.invalidate(key);
+        lastSecrets.asMap().remove(key.name(), key.secretHash());
       }
       throw e;
     }
   }
 
-  /**
-   * Keyed, so that the time of a lookup says nothing of a secret. Only a lasting session's token is
-   * its own.
-   */
-  private Bytes keyOf(String name, Login login) {
-    return Bytes.copyOf(
-        pepper.hmacSha256(
-            new WireWriter()
-                .text16(name)
-                .bytes32(login.secret().getBytes(UTF_8))
-                .text16(login.sessionExpiry().isZero() ? "" : login.clientIdSuffix())
-                .u64(login.sessionExpiry().toSeconds())
-                .toByteArray()));
+  /** The hash is keyed, so that the time of a lookup says nothing of a secret. */
+  private Key keyOf(String name, Login login) {
+    return new Key(
+        name,
+        Bytes.copyOf(pepper.hmacSha256(login.secret().getBytes(UTF_8))),
+        login.sessionExpiry().isZero() ? "" : login.clientIdSuffix(),
+        login.sessionExpiry());
   }
 
   private static boolean isName(String text) {
