@@ -16,6 +16,7 @@ import dev.propolis.it.client.Forwarder;
 import dev.propolis.it.e2e.Pki;
 import dev.propolis.it.support.Collector;
 import dev.propolis.it.support.Command;
+import dev.propolis.it.support.HostileProxy;
 import dev.propolis.it.support.Principal;
 import dev.propolis.it.support.SharedStack;
 import dev.propolis.it.support.TestStack;
@@ -29,7 +30,9 @@ import io.netty.handler.codec.mqtt.MqttMessageBuilders;
 import io.netty.handler.codec.mqtt.MqttMessageType;
 import io.netty.handler.codec.mqtt.MqttProperties;
 import io.netty.handler.codec.mqtt.MqttProperties.MqttPropertyType;
+import io.netty.handler.codec.mqtt.MqttQoS;
 import io.netty.handler.codec.mqtt.MqttReasonCodeAndPropertiesVariableHeader;
+import io.netty.handler.codec.mqtt.MqttSubscriptionOption;
 import io.netty.handler.codec.mqtt.MqttVersion;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -164,6 +167,31 @@ class ProxyGuardsIT {
         assertThat(device.publish("sealed/guarded/dose", "private", false))
             .isEqualTo(NO_SUBSCRIBERS);
       }
+    }
+  }
+
+  @Test
+  void brokerCannotSteerAPlainMessageToAProtectedSubscription() throws Exception {
+    Principal reader = stack.add("guarded-reader", "sealed/guarded/ids", "guarded/weather");
+    MqttSubscriptionOption options = MqttSubscriptionOption.onlyFromQos(MqttQoS.AT_MOST_ONCE);
+    MqttPropertyType identifier = MqttPropertyType.SUBSCRIPTION_IDENTIFIER;
+    try (HostileProxy broker = new HostileProxy(stack);
+        Proxy proxy =
+            start(
+                gatewayFile(stack.get("as_url"), broker.port(), "proof.method=challenge"),
+                true,
+                null,
+                List.of(),
+                OptionalInt.empty());
+        LocalDevice device = connected(proxy.port(), login(reader, ""))) {
+      assertThat(device.subscribe("sealed/guarded/ids", options, number(identifier, 1))).isZero();
+      assertThat(device.subscribe("guarded/weather", options, number(identifier, 2))).isZero();
+
+      broker.deliver("guarded/weather", new byte[] {0x0B, 1, 0x0B, 2, 0x0B, 3}, new byte[0], false);
+
+      assertThat(device.next().variableHeader().properties().getProperties(identifier.value()))
+          .<Object>extracting(MqttProperties.MqttProperty::value)
+          .containsExactly(2);
     }
   }
 

@@ -42,11 +42,15 @@ public final class HostileProxy implements AutoCloseable {
     inBackground(this::passUpwards);
   }
 
+  public int port() {
+    return listener.getLocalPort();
+  }
+
   /** Connects a client through the proxy. Only the challenge proof can be passed on. */
   public PropolisClient connect(PropolisClientBuilder builder) {
     return Principal.connect(
         builder
-            .broker("127.0.0.1", listener.getLocalPort())
+            .broker("127.0.0.1", port())
             .proofMethod(ProofMethod.CHALLENGE)
             .automaticReconnect(false));
   }

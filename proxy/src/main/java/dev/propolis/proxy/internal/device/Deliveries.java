@@ -15,6 +15,7 @@ import io.netty.handler.codec.mqtt.MqttPublishMessage;
 import io.netty.handler.codec.mqtt.MqttPublishVariableHeader;
 import io.netty.handler.codec.mqtt.MqttQoS;
 import java.net.ProtocolException;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -27,6 +28,8 @@ import java.util.concurrent.locks.ReentrantLock;
 final class Deliveries {
 
   private record Unacknowledged(Delivery delivery, CompletableFuture<Void> answered) {}
+
+  final SubscriptionIds subscriptionIds;
 
   private final String clientId;
   private final Connect connect;
@@ -50,6 +53,7 @@ final class Deliveries {
     this.answers = answers;
     this.provenance = provenance;
     this.status = status;
+    subscriptionIds = new SubscriptionIds(!connect.cleanStart);
   }
 
   void holdDuring(Runnable request) {
@@ -65,11 +69,12 @@ final class Deliveries {
   void deliver(ReceivedMessage received) {
     Delivery delivery = (Delivery) ((Received) received).packet();
     Message message = received.message();
-    PacketProperties properties =
-        Messages.propertiesOf(received, delivery.header().subscriptionIds(), provenance);
+    List<Integer> ids =
+        subscriptionIds.fitting(message.topic(), delivery.header().subscriptionIds());
+    PacketProperties properties = Messages.propertiesOf(received, ids, provenance);
     if (!fits(message, properties)) {
       // What we add must not cost a small device the message.
-      properties = Messages.propertiesOf(received, delivery.header().subscriptionIds(), false);
+      properties = Messages.propertiesOf(received, ids, false);
     }
     if (!fits(message, properties)) {
       // MQTT 5 section 3.1.2.11.4.

@@ -208,7 +208,8 @@ final class Device {
                             new Connected(
                                 upstream,
                                 publishes,
-                                new Subscribes(upstream, answers, status),
+                                new Subscribes(
+                                    upstream, deliveries.subscriptionIds, answers, status),
                                 deliveries)));
           } catch (IOException | RuntimeException e) {
             refuse(Refusal.of(e));

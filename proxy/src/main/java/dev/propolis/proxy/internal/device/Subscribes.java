@@ -28,7 +28,7 @@ import java.util.concurrent.CompletionException;
  * Passes a device's SUBSCRIBE and UNSUBSCRIBE on, filter by filter. Each blocks, so that no later
  * PUBLISH passes it.
  */
-record Subscribes(Upstream upstream, Answers answers, Status status) {
+record Subscribes(Upstream upstream, SubscriptionIds ids, Answers answers, Status status) {
 
   void subscribe(MqttSubscribeMessage packet) {
     PacketProperties properties =
@@ -45,7 +45,11 @@ record Subscribes(Upstream upstream, Answers answers, Status status) {
     List<Integer> codes = new ArrayList<>();
     Refusal refusal = null;
     for (MqttTopicSubscription each : packet.payload().topicSubscriptions()) {
+      Runnable undo = () -> {};
       try {
+        if (identifier.isPresent()) {
+          undo = ids.add(each.topicFilter(), filterOf(each.topicFilter()), identifier.getAsInt());
+        }
         codes.add(
             upstream
                 .session()
@@ -62,6 +66,7 @@ record Subscribes(Upstream upstream, Answers answers, Status status) {
                 .get(0)
                 .getCode());
       } catch (CompletionException | Refusal e) {
+        undo.run();
         refusal = refusalOf(e);
         codes.add(refusal.codeIn(Mqtt5SubAckReasonCode::fromCode));
       }
@@ -84,6 +89,7 @@ record Subscribes(Upstream upstream, Answers answers, Status status) {
                 .getReasonCodes()
                 .get(0)
                 .getCode());
+        ids.remove(filter);
       } catch (CompletionException | Refusal e) {
         codes.add(refusalOf(e).codeIn(Mqtt5UnsubAckReasonCode::fromCode));
       }
@@ -118,12 +124,16 @@ record Subscribes(Upstream upstream, Answers answers, Status status) {
 
   /** The key exchange would stop without its own subscriptions. */
   private static String checked(String filter) {
+    if (ControlTopics.isControl(filterOf(filter).toString())) {
+      throw new Refusal(
+          Refusal.NOT_AUTHORIZED, "the topics under " + ControlTopics.PREFIX + " are reserved");
+    }
+    return filter;
+  }
+
+  private static TopicFilter filterOf(String subscription) {
     try {
-      if (ControlTopics.isControl(TopicFilter.ofSubscription(filter).toString())) {
-        throw new Refusal(
-            Refusal.NOT_AUTHORIZED, "the topics under " + ControlTopics.PREFIX + " are reserved");
-      }
-      return filter;
+      return TopicFilter.ofSubscription(subscription);
     } catch (FormatException e) {
       throw new Refusal(Refusal.INVALID_FILTER, String.valueOf(e.getMessage()));
     }
