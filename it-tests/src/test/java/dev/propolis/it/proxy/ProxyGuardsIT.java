@@ -306,6 +306,40 @@ class ProxyGuardsIT {
   }
 
   @Test
+  void onlyAPayloadMayBeLarge() throws Exception {
+    MqttProperties.MqttProperty<?>[] many =
+        Stream.generate(() -> new MqttProperties.UserProperty("", ""))
+            .limit(60_000)
+            .toArray(MqttProperties.MqttProperty<?>[]::new);
+    try (Proxy proxy = start(pump.config(), true, null, List.of(), OptionalInt.empty())) {
+      for (MqttMessage packet :
+          List.of(
+              message("sealed/guarded/large", "", 1, 1, false, many),
+              MqttMessageBuilders.subscribe()
+                  .messageId(1)
+                  .addSubscription(MqttQoS.AT_MOST_ONCE, "a")
+                  .properties(properties(many))
+                  .build())) {
+        try (LocalDevice device = connected(proxy.port(), login(pump, ""))) {
+          device.send(packet);
+          device.expectDisconnect(0x95);
+        }
+      }
+      try (LocalDevice device = connected(proxy.port(), login(pump, ""))) {
+        // A PUBLISH of six bytes whose properties claim to go on for 512 KiB.
+        device.send(new byte[] {0x30, 6, 0, 1, 'a', -128, -128, 32});
+        device.expectDisconnect(0x81);
+      }
+      assertThat(codeOf(proxy, login(pump, "").properties(properties(Arrays.copyOf(many, 257)))))
+          .isEqualTo(0x95);
+      try (LocalDevice stranger = new LocalDevice(proxy.port())) {
+        stranger.send(new byte[] {0x10, -1, -1, -1, -1, 1});
+        stranger.expectClose();
+      }
+    }
+  }
+
+  @Test
   void deviceThatBreaksARuleIsClosedWithItsWill() throws Exception {
     try (Proxy proxy = start(pump.config(), true, null, List.of(), OptionalInt.empty());
         PropolisClient reader = pump.connect()) {

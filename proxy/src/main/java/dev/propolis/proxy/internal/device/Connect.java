@@ -36,6 +36,9 @@ final class Connect {
   // Behind the longest name, it fills the 255 characters that the key exchange allows.
   private static final int LONGEST_SUFFIX = 62;
 
+  // They are held before the login, and each takes far more memory than its five bytes.
+  private static final int MAX_USER_PROPERTIES = 256;
+
   final boolean mqtt5;
   final boolean assignedId;
   final String clientId;
@@ -103,6 +106,12 @@ final class Connect {
     } else if (properties.text(MqttPropertyType.AUTHENTICATION_METHOD).isPresent()) {
       throw new Refusal(
           Refusal.BAD_AUTHENTICATION_METHOD, "the proxy takes a User Name and a Password");
+    } else if (properties.userProperties().size()
+            + new PacketProperties(packet.payload().willProperties()).userProperties().size()
+        > MAX_USER_PROPERTIES) {
+      throw new Refusal(
+          Refusal.PACKET_TOO_LARGE,
+          "CONNECT and its Will have more than " + MAX_USER_PROPERTIES + " User Properties");
     }
     Optional<Will> will = will();
     // We hold the device to its own interval. This one finds a dead gateway, and must not end a

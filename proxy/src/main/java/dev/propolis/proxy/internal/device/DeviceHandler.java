@@ -22,6 +22,8 @@ public final class DeviceHandler extends SimpleChannelInboundHandler<MqttMessage
   private final Runnable onConnect;
   private final Runnable onLoggedIn;
   private @Nullable Device device;
+  private boolean mqtt5;
+  private long packets;
 
   public DeviceHandler(Devices devices, ReadGate gate, Runnable onConnect, Runnable onLoggedIn) {
     this.devices = devices;
@@ -30,8 +32,26 @@ public final class DeviceHandler extends SimpleChannelInboundHandler<MqttMessage
     this.onLoggedIn = onLoggedIn;
   }
 
+  /** Returns how many have come from the codec, bad ones included. */
+  long packets() {
+    return packets;
+  }
+
+  boolean isMqtt5() {
+    return mqtt5;
+  }
+
+  void onFault(ChannelHandlerContext context, Refusal fault) {
+    if (device == null) {
+      context.close();
+    } else {
+      device.onBadPacket(fault);
+    }
+  }
+
   @Override
   protected void channelRead0(ChannelHandlerContext context, MqttMessage packet) {
+    packets++;
     Throwable fault = packet.decoderResult().cause();
     if (device != null) {
       if (fault == null) {
@@ -40,15 +60,15 @@ public final class DeviceHandler extends SimpleChannelInboundHandler<MqttMessage
         // The codec's words can quote the packet.
         device.onBadPacket(
             fault instanceof TooLongFrameException
-                ? new Refusal(
-                    Refusal.PACKET_TOO_LARGE,
-                    "a packet is larger than " + devices.maxPacketSize + " bytes")
-                : new Refusal(Refusal.MALFORMED_PACKET, "a packet is malformed"));
+                ? Framing.tooLarge(devices.maxPacketSize)
+                : Framing.malformed());
       }
     } else if (fault == null && packet instanceof MqttConnectMessage connect) {
       onConnect.run();
       gate.onConnect();
-      device = new Device(context.channel(), new Connect(connect), devices, gate);
+      Connect asked = new Connect(connect);
+      mqtt5 = asked.mqtt5;
+      device = new Device(context.channel(), asked, devices, gate);
       device.start(onLoggedIn);
     } else if (fault instanceof MqttUnacceptableProtocolVersionException) {
       devices.status.onConnect(Refusal.UNSUPPORTED_VERSION);

@@ -19,11 +19,16 @@ public final class ReadGate extends ChannelDuplexHandler {
   /** About what a packet takes beside its bytes. */
   private static final int OVERHEAD = 1024;
 
+  // A read can bring this many at most, but a WebSocket frame any number.
+  private static final int MAX_PACKETS = 20_000;
+  private static final int MAX_PACKETS_BEFORE_LOGIN = 2_500;
+
   private final Channel channel;
   private long bytesBeforeLogin;
   private boolean connecting;
   private boolean loggedIn;
   private long waitingBytes;
+  private int waitingPackets;
   private volatile boolean paused;
   private volatile Runnable onPaused = () -> {};
 
@@ -33,6 +38,11 @@ public final class ReadGate extends ChannelDuplexHandler {
 
   boolean isPaused() {
     return paused;
+  }
+
+  /** Whether more packets have come at once than pausing can hold back. */
+  synchronized boolean isOverrun() {
+    return waitingPackets >= (loggedIn ? MAX_PACKETS : MAX_PACKETS_BEFORE_LOGIN);
   }
 
   synchronized void onConnect() {
@@ -47,8 +57,8 @@ public final class ReadGate extends ChannelDuplexHandler {
 
   /** Counts a packet, and returns what to run when it no longer waits. */
   synchronized Runnable hold(int size) {
-    add(OVERHEAD + size);
-    return () -> add(-OVERHEAD - size);
+    add(1, size);
+    return () -> add(-1, size);
   }
 
   @Override
@@ -77,8 +87,9 @@ public final class ReadGate extends ChannelDuplexHandler {
     return connecting || bytesBeforeLogin <= MAX_BYTES_BEFORE_LOGIN;
   }
 
-  private synchronized void add(int size) {
-    waitingBytes += size;
+  private synchronized void add(int packets, int size) {
+    waitingPackets += packets;
+    waitingBytes += (long) packets * (OVERHEAD + size);
     adjust();
   }
 

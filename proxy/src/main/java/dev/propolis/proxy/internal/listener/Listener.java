@@ -3,6 +3,7 @@ package dev.propolis.proxy.internal.listener;
 import dev.propolis.protocol.internal.wire.Causes;
 import dev.propolis.proxy.internal.device.DeviceHandler;
 import dev.propolis.proxy.internal.device.Devices;
+import dev.propolis.proxy.internal.device.Framing;
 import dev.propolis.proxy.internal.device.ReadGate;
 import dev.propolis.proxy.internal.status.Status;
 import io.netty.bootstrap.ServerBootstrap;
@@ -118,14 +119,17 @@ public final class Listener {
     if (tls != null) {
       channel.pipeline().addLast(tls.newHandler(channel.alloc()));
     }
+    DeviceHandler handler =
+        new DeviceHandler(
+            devices, gate, () -> timeout.cancel(false), () -> beforeLogin.remove(channel));
     channel
         .pipeline()
         .addLast(
             new Carrier(),
             MqttEncoder.INSTANCE,
+            new Framing(maxPacketSize, gate, handler),
             new MqttDecoder(maxPacketSize, LONGEST_CLIENT_ID, true),
-            new DeviceHandler(
-                devices, gate, () -> timeout.cancel(false), () -> beforeLogin.remove(channel)));
+            handler);
   }
 
   private final class Carrier extends ByteToMessageDecoder {

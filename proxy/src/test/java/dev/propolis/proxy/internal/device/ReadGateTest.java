@@ -41,4 +41,14 @@ class ReadGateTest {
 
     assertThat(channel.config().isAutoRead()).isTrue();
   }
+
+  @Test
+  void packetsOfOneFrameAreLimitedAndThoseOfAStrangerMore() {
+    Stream.generate(() -> gate.hold(0)).limit(2_500).forEach(waiting -> {});
+    assertThat(gate.isOverrun()).isTrue();
+    gate.onLoggedIn(() -> {});
+    assertThat(gate.isOverrun()).isFalse();
+    Stream.generate(() -> gate.hold(0)).limit(17_500).forEach(waiting -> {});
+    assertThat(gate.isOverrun()).isTrue();
+  }
 }
