@@ -183,6 +183,7 @@ final class Device {
     name = clientId;
     devices.takeOver(clientId, this);
     var unused = ended.thenRun(() -> devices.onEnded(clientId, this));
+    unused = ended.thenRun(gate::onEnded);
     Deliveries deliveries = new Deliveries(clientId, connect, answers, devices.provenance, status);
     deliveries.holdDuring(
         () -> {

@@ -30,6 +30,12 @@ public final class Framing extends ByteToMessageDecoder {
   }
 
   @Override
+  public void channelRead(ChannelHandlerContext context, Object bytes) throws Exception {
+    super.channelRead(context, bytes);
+    gate.onFramed(actualReadableBytes());
+  }
+
+  @Override
   protected void decode(ChannelHandlerContext context, ByteBuf bytes, List<Object> decoded) {
     try {
       if (!failed) {
