@@ -16,6 +16,7 @@ import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpServerCodec;
 import io.netty.handler.codec.http.HttpVersion;
 import io.netty.handler.codec.http.websocketx.BinaryWebSocketFrame;
+import io.netty.handler.codec.http.websocketx.PingWebSocketFrame;
 import io.netty.handler.codec.http.websocketx.TextWebSocketFrame;
 import io.netty.handler.codec.http.websocketx.WebSocketFrame;
 import io.netty.handler.codec.http.websocketx.WebSocketServerProtocolConfig;
@@ -39,6 +40,7 @@ final class WebSockets {
         new HttpServerCodec(),
         new HttpObjectAggregator(MAX_REQUEST_BODY),
         new Upgrade(origins, status),
+        new Pings(),
         new WebSocketServerProtocolHandler(
             WebSocketServerProtocolConfig.newBuilder()
                 .websocketPath("/")
@@ -86,6 +88,16 @@ final class WebSockets {
       context
           .writeAndFlush(new DefaultFullHttpResponse(HttpVersion.HTTP_1_1, status))
           .addListener(ChannelFutureListener.CLOSE);
+    }
+  }
+
+  /** Leaves a Ping unanswered while the device does not read, since the Pongs would pile up. */
+  private static final class Pings extends SimpleChannelInboundHandler<PingWebSocketFrame> {
+    @Override
+    protected void channelRead0(ChannelHandlerContext context, PingWebSocketFrame ping) {
+      if (context.channel().isWritable()) {
+        context.fireChannelRead(ping.retain());
+      }
     }
   }
 
