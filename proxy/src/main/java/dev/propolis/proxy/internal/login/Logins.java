@@ -18,7 +18,10 @@ import io.netty.util.concurrent.DefaultThreadFactory;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
@@ -32,6 +35,10 @@ import org.jspecify.annotations.Nullable;
 public final class Logins implements AutoCloseable {
 
   private static final int REQUESTS_AT_ONCE = 16;
+
+  /** A device that has gone keeps its place, and all that it has sent, until its turn comes. */
+  private static final int MAX_WAITING = 2_000;
+
   private static final int LOGINS_KEPT = 10_000;
 
   /** Where the tokens of a login come from. */
@@ -96,8 +103,13 @@ public final class Logins implements AutoCloseable {
       Caffeine.newBuilder().maximumSize(LOGINS_KEPT).build();
 
   private final ExecutorService requests =
-      Executors.newFixedThreadPool(
-          REQUESTS_AT_ONCE, new DefaultThreadFactory("propolis-login", true));
+      new ThreadPoolExecutor(
+          REQUESTS_AT_ONCE,
+          REQUESTS_AT_ONCE,
+          0,
+          TimeUnit.SECONDS,
+          new LinkedBlockingQueue<>(MAX_WAITING),
+          new DefaultThreadFactory("propolis-login", true));
 
   /** Unless a login is {@code required}, what a device says of itself is ignored. */
   public Logins(Authority authority, boolean required, LongSupplier nanos) {
@@ -108,17 +120,26 @@ public final class Logins implements AutoCloseable {
 
   /** Nothing is asked for a device that has stopped {@code waiting} when its turn comes. */
   public CompletableFuture<Accepted> check(Login login, BooleanSupplier waiting) {
-    return CompletableFuture.supplyAsync(
-        () -> {
-          if (!waiting.getAsBoolean()) {
-            throw Failures.notConnected("the device has gone");
-          }
-          return check(
-              required
-                  ? login
-                  : new Login(login.from(), "", "", login.clientIdSuffix(), login.sessionExpiry()));
-        },
-        requests);
+    try {
+      return CompletableFuture.supplyAsync(
+          () -> {
+            if (!waiting.getAsBoolean()) {
+              throw Failures.notConnected("the device has gone");
+            }
+            return check(
+                required
+                    ? login
+                    : new Login(
+                        login.from(), "", "", login.clientIdSuffix(), login.sessionExpiry()));
+          },
+          requests);
+    } catch (RejectedExecutionException e) {
+      return CompletableFuture.failedFuture(
+          new PropolisException(
+              PropolisException.Kind.SERVER_UNAVAILABLE,
+              "too many logins wait for the authorization server",
+              null));
+    }
   }
 
   @Override
