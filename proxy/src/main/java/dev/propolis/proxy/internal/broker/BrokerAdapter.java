@@ -285,16 +285,17 @@ public final class BrokerAdapter implements Exchanges {
     private boolean take(Object packet) {
       if (packet instanceof MqttStatefulPublish publish) {
         ImmutableIntList given = publish.getSubscriptionIdentifiers();
+        // The acknowledgement must not hold on to the payload.
+        MqttQos qos = publish.stateless().getQos();
+        int id = publish.getPacketIdentifier();
         receiver.accept(
             new Delivery(
                 publish.stateless(),
                 new Delivery.Header(
-                    publish.getPacketIdentifier(),
+                    id,
                     publish.isDup(),
                     IntStream.range(0, given.size()).mapToObj(given::get).toList()),
-                code ->
-                    acknowledge(
-                        publish.stateless().getQos(), publish.getPacketIdentifier(), code)));
+                code -> acknowledge(qos, id, code)));
         return true;
       } else if (packet instanceof MqttPubRel release) {
         onRelease.accept(release.getPacketIdentifier());

@@ -20,7 +20,7 @@ public final class Delivery implements Mqtt5Publish {
   /** What is particular to this delivery of the message. */
   public record Header(int packetId, boolean duplicate, List<Integer> subscriptionIds) {}
 
-  private final Mqtt5Publish packet;
+  private volatile Mqtt5Publish packet;
   private final Header header;
   private final IntConsumer acknowledge;
   private volatile int reasonCode;
@@ -38,6 +38,11 @@ public final class Delivery implements Mqtt5Publish {
   /** Sets the reason code that {@link #acknowledge} is to send. */
   public void answerWith(int code) {
     reasonCode = code;
+  }
+
+  /** Keeps only what the acknowledgement needs, for which a device may take as long as it likes. */
+  public void forgetContent() {
+    packet = Mqtt5Publish.builder().topic(packet.getTopic()).qos(packet.getQos()).build();
   }
 
   @Override

@@ -69,6 +69,7 @@ final class Deliveries {
   void deliver(ReceivedMessage received) {
     Delivery delivery = (Delivery) ((Received) received).packet();
     Message message = received.message();
+    delivery.forgetContent();
     List<Integer> ids =
         subscriptionIds.fitting(message.topic(), delivery.header().subscriptionIds());
     PacketProperties properties = Messages.propertiesOf(received, ids, provenance);
