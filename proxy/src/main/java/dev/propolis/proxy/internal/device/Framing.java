@@ -29,9 +29,20 @@ public final class Framing extends ByteToMessageDecoder {
     this.handler = handler;
   }
 
+  /** A decoder would keep a large packet's buffer for as long as a byte of the next is in it. */
+  public static void shrink(ByteBuf held) {
+    if (held.capacity() > MAX_HEAD
+        && held.readerIndex() > held.readableBytes()
+        && held.refCnt() == 1
+        && held.capacity() < held.maxCapacity()) {
+      held.discardReadBytes().capacity(held.writerIndex());
+    }
+  }
+
   @Override
   public void channelRead(ChannelHandlerContext context, Object bytes) throws Exception {
     super.channelRead(context, bytes);
+    shrink(internalBuffer());
     gate.onFramed(actualReadableBytes());
   }
 

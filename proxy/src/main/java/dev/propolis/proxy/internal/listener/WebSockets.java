@@ -1,5 +1,6 @@
 package dev.propolis.proxy.internal.listener;
 
+import dev.propolis.proxy.internal.device.Framing;
 import dev.propolis.proxy.internal.status.Status;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelFutureListener;
@@ -18,7 +19,10 @@ import io.netty.handler.codec.http.HttpVersion;
 import io.netty.handler.codec.http.websocketx.BinaryWebSocketFrame;
 import io.netty.handler.codec.http.websocketx.PingWebSocketFrame;
 import io.netty.handler.codec.http.websocketx.TextWebSocketFrame;
+import io.netty.handler.codec.http.websocketx.WebSocket13FrameDecoder;
+import io.netty.handler.codec.http.websocketx.WebSocketDecoderConfig;
 import io.netty.handler.codec.http.websocketx.WebSocketFrame;
+import io.netty.handler.codec.http.websocketx.WebSocketFrameDecoder;
 import io.netty.handler.codec.http.websocketx.WebSocketServerProtocolConfig;
 import io.netty.handler.codec.http.websocketx.WebSocketServerProtocolHandler;
 import java.net.InetSocketAddress;
@@ -48,7 +52,7 @@ final class WebSockets {
                 .subprotocols("mqtt,mqttv3.1")
                 .maxFramePayloadLength(maxPacketSize)
                 .build()),
-        new Frames());
+        new Frames(maxPacketSize));
   }
 
   private static final class Upgrade extends SimpleChannelInboundHandler<FullHttpRequest> {
@@ -103,6 +107,22 @@ final class WebSockets {
 
   /** A frame can hold any part of a packet, or several. */
   private static final class Frames extends MessageToMessageCodec<WebSocketFrame, ByteBuf> {
+    private final int maxPacketSize;
+
+    Frames(int maxPacketSize) {
+      this.maxPacketSize = maxPacketSize;
+    }
+
+    @Override
+    public void userEventTriggered(ChannelHandlerContext context, Object event) {
+      if (event instanceof WebSocketServerProtocolHandler.HandshakeComplete) {
+        context
+            .pipeline()
+            .replace(WebSocketFrameDecoder.class, null, new FrameDecoder(maxPacketSize));
+      }
+      context.fireUserEventTriggered(event);
+    }
+
     @Override
     protected void encode(ChannelHandlerContext context, ByteBuf bytes, List<Object> frames) {
       frames.add(new BinaryWebSocketFrame(bytes.retain()));
@@ -115,6 +135,18 @@ final class WebSockets {
       } else {
         bytes.add(frame.content().retain());
       }
+    }
+  }
+
+  private static final class FrameDecoder extends WebSocket13FrameDecoder {
+    FrameDecoder(int maxPacketSize) {
+      super(WebSocketDecoderConfig.newBuilder().maxFramePayloadLength(maxPacketSize).build());
+    }
+
+    @Override
+    public void channelRead(ChannelHandlerContext context, Object bytes) throws Exception {
+      super.channelRead(context, bytes);
+      Framing.shrink(internalBuffer());
     }
   }
 }

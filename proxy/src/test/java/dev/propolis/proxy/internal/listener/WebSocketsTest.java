@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.propolis.proxy.internal.status.Status;
 import io.netty.buffer.Unpooled;
+import io.netty.buffer.UnpooledByteBufAllocator;
 import io.netty.channel.ChannelHandler;
 import io.netty.channel.embedded.EmbeddedChannel;
 import java.net.InetAddress;
@@ -14,13 +15,13 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class WebSocketsTest {
+  private static final int LARGE = 1 << 20;
   private static final byte[] PING = {(byte) 0x89, (byte) 0x80, 0, 0, 0, 0};
 
-  @Test
-  void pongsDoNotPileUpForADeviceThatDoesNotRead() {
+  private static EmbeddedChannel upgraded() {
     EmbeddedChannel channel =
         new EmbeddedChannel(
-            WebSockets.handlers(new Origins(List.of(), true), 1024, new Status(line -> {}))
+            WebSockets.handlers(new Origins(List.of(), true), LARGE, new Status(line -> {}))
                 .toArray(ChannelHandler[]::new)) {
           @Override
           protected SocketAddress localAddress0() {
@@ -40,7 +41,32 @@ class WebSocketsTest {
                 "\r\n"),
             US_ASCII));
     channel.releaseOutbound();
+    return channel;
+  }
 
+  @Test
+  void largeFrameLeavesNoLargeBufferBehind() {
+    EmbeddedChannel channel = upgraded();
+    UnpooledByteBufAllocator memory = new UnpooledByteBufAllocator(false);
+    channel.config().setAllocator(memory);
+
+    // A binary frame, and the start of another.
+    channel.writeInbound(
+        memory
+            .buffer()
+            .writeShort(0x82FF)
+            .writeLong(LARGE)
+            .writeZero(4 + LARGE)
+            .writeShort(0x82FE)
+            .writeByte(1));
+
+    assertThat(channel.releaseInbound()).isTrue();
+    assertThat(memory.metric().usedHeapMemory()).isLessThan(1024);
+  }
+
+  @Test
+  void pongsDoNotPileUpForADeviceThatDoesNotRead() {
+    EmbeddedChannel channel = upgraded();
     channel.writeInbound(Unpooled.copiedBuffer(PING));
     assertThat(channel.releaseOutbound()).as("a Pong").isTrue();
 
