@@ -20,6 +20,8 @@ import dev.propolis.it.support.HostileProxy;
 import dev.propolis.it.support.Principal;
 import dev.propolis.it.support.SharedStack;
 import dev.propolis.it.support.TestStack;
+import dev.propolis.protocol.internal.e2e.ControlTopics;
+import dev.propolis.protocol.internal.sealed.SealedMqtt;
 import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.proxy.internal.Proxy;
 import dev.propolis.proxy.internal.ProxySettings;
@@ -33,6 +35,7 @@ import io.netty.handler.codec.mqtt.MqttProperties.MqttPropertyType;
 import io.netty.handler.codec.mqtt.MqttQoS;
 import io.netty.handler.codec.mqtt.MqttReasonCodeAndPropertiesVariableHeader;
 import io.netty.handler.codec.mqtt.MqttSubscriptionOption;
+import io.netty.handler.codec.mqtt.MqttUnsubAckMessage;
 import io.netty.handler.codec.mqtt.MqttVersion;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -192,6 +195,26 @@ class ProxyGuardsIT {
       assertThat(device.next().variableHeader().properties().getProperties(identifier.value()))
           .<Object>extracting(MqttProperties.MqttProperty::value)
           .containsExactly(2);
+    }
+  }
+
+  @Test
+  void deviceCannotSpeakForTheProxy() throws Exception {
+    MqttProperties hello =
+        properties(new MqttProperties.UserProperty(SealedMqtt.HELLO_PROPERTY, "AAAA"));
+    try (Proxy proxy = start(pump.config(), true, null, List.of(), OptionalInt.empty());
+        LocalDevice device = connected(proxy.port(), login(pump, "").properties(hello))) {
+      device.send(
+          MqttMessageBuilders.unsubscribe()
+              .messageId(1)
+              .addTopicFilter(ControlTopics.OFFERS + "#")
+              .build());
+      assertThat(
+              ((MqttUnsubAckMessage) device.expect(MqttMessageType.UNSUBACK))
+                  .payload()
+                  .unsubscribeReasonCodes())
+          .containsExactly((short) 0x87);
+      assertThat(device.publish("sealed/guarded/dose", "private", false)).isEqualTo(NO_SUBSCRIBERS);
     }
   }
 
