@@ -16,9 +16,12 @@ import dev.propolis.it.client.Forwarder;
 import dev.propolis.it.e2e.Pki;
 import dev.propolis.it.support.Collector;
 import dev.propolis.it.support.Command;
+import dev.propolis.it.support.HostileProxy;
 import dev.propolis.it.support.Principal;
 import dev.propolis.it.support.SharedStack;
 import dev.propolis.it.support.TestStack;
+import dev.propolis.protocol.internal.e2e.ControlTopics;
+import dev.propolis.protocol.internal.sealed.SealedMqtt;
 import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.proxy.internal.Proxy;
 import dev.propolis.proxy.internal.ProxySettings;
@@ -29,7 +32,10 @@ import io.netty.handler.codec.mqtt.MqttMessageBuilders;
 import io.netty.handler.codec.mqtt.MqttMessageType;
 import io.netty.handler.codec.mqtt.MqttProperties;
 import io.netty.handler.codec.mqtt.MqttProperties.MqttPropertyType;
+import io.netty.handler.codec.mqtt.MqttQoS;
 import io.netty.handler.codec.mqtt.MqttReasonCodeAndPropertiesVariableHeader;
+import io.netty.handler.codec.mqtt.MqttSubscriptionOption;
+import io.netty.handler.codec.mqtt.MqttUnsubAckMessage;
 import io.netty.handler.codec.mqtt.MqttVersion;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -125,10 +131,7 @@ class ProxyGuardsIT {
     try (Forwarder door = new Forwarder(stack.get("as_url"));
         Proxy proxy =
             start(
-                Files.writeString(
-                    dir.resolve("gateway.properties"),
-                    "as.url=%s\nbroker.host=127.0.0.1\nbroker.port=%d\nca.file=%s\ntee.accept-development=true\n"
-                        .formatted(door.url(), stack.port(), stack.get("ca_file"))),
+                gatewayFile(door.url(), stack.port()),
                 true,
                 null,
                 List.of(),
@@ -143,6 +146,75 @@ class ProxyGuardsIT {
         assertThat(device.publish("sealed/guarded/dose", "private", false))
             .isEqualTo(NO_SUBSCRIBERS);
       }
+    }
+  }
+
+  @Test
+  void secretThatWasResetEndsNoSessionWhileTheServerIsDown() throws Exception {
+    Principal owner = stack.add("guarded-reset", "sealed/guarded/#");
+    MqttMessageBuilders.ConnectBuilder thief = login(owner, "one");
+    try (Forwarder door = new Forwarder(stack.get("as_url"));
+        Proxy proxy =
+            start(
+                gatewayFile(door.url(), stack.port()),
+                true,
+                null,
+                List.of(),
+                OptionalInt.empty())) {
+      connected(proxy.port(), thief).disconnect();
+      stack.admin("client", "reset-secret", owner.name()).succeeded();
+      stack.awaitFeed();
+      try (LocalDevice device = connected(proxy.port(), login(owner, "one"))) {
+        door.shut();
+        assertThat(codeOf(proxy, thief)).isEqualTo(0x88);
+        assertThat(device.publish("sealed/guarded/dose", "private", false))
+            .isEqualTo(NO_SUBSCRIBERS);
+      }
+    }
+  }
+
+  @Test
+  void brokerCannotSteerAPlainMessageToAProtectedSubscription() throws Exception {
+    Principal reader = stack.add("guarded-reader", "sealed/guarded/ids", "guarded/weather");
+    MqttSubscriptionOption options = MqttSubscriptionOption.onlyFromQos(MqttQoS.AT_MOST_ONCE);
+    MqttPropertyType identifier = MqttPropertyType.SUBSCRIPTION_IDENTIFIER;
+    try (HostileProxy broker = new HostileProxy(stack);
+        Proxy proxy =
+            start(
+                gatewayFile(stack.get("as_url"), broker.port(), "proof.method=challenge"),
+                true,
+                null,
+                List.of(),
+                OptionalInt.empty());
+        LocalDevice device = connected(proxy.port(), login(reader, ""))) {
+      assertThat(device.subscribe("sealed/guarded/ids", options, number(identifier, 1))).isZero();
+      assertThat(device.subscribe("guarded/weather", options, number(identifier, 2))).isZero();
+
+      broker.deliver("guarded/weather", new byte[] {0x0B, 1, 0x0B, 2, 0x0B, 3}, new byte[0], false);
+
+      assertThat(device.next().variableHeader().properties().getProperties(identifier.value()))
+          .<Object>extracting(MqttProperties.MqttProperty::value)
+          .containsExactly(2);
+    }
+  }
+
+  @Test
+  void deviceCannotSpeakForTheProxy() throws Exception {
+    MqttProperties hello =
+        properties(new MqttProperties.UserProperty(SealedMqtt.HELLO_PROPERTY, "AAAA"));
+    try (Proxy proxy = start(pump.config(), true, null, List.of(), OptionalInt.empty());
+        LocalDevice device = connected(proxy.port(), login(pump, "").properties(hello))) {
+      device.send(
+          MqttMessageBuilders.unsubscribe()
+              .messageId(1)
+              .addTopicFilter(ControlTopics.OFFERS + "#")
+              .build());
+      assertThat(
+              ((MqttUnsubAckMessage) device.expect(MqttMessageType.UNSUBACK))
+                  .payload()
+                  .unsubscribeReasonCodes())
+          .containsExactly((short) 0x87);
+      assertThat(device.publish("sealed/guarded/dose", "private", false)).isEqualTo(NO_SUBSCRIBERS);
     }
   }
 
@@ -257,6 +329,40 @@ class ProxyGuardsIT {
   }
 
   @Test
+  void onlyAPayloadMayBeLarge() throws Exception {
+    MqttProperties.MqttProperty<?>[] many =
+        Stream.generate(() -> new MqttProperties.UserProperty("", ""))
+            .limit(60_000)
+            .toArray(MqttProperties.MqttProperty<?>[]::new);
+    try (Proxy proxy = start(pump.config(), true, null, List.of(), OptionalInt.empty())) {
+      for (MqttMessage packet :
+          List.of(
+              message("sealed/guarded/large", "", 1, 1, false, many),
+              MqttMessageBuilders.subscribe()
+                  .messageId(1)
+                  .addSubscription(MqttQoS.AT_MOST_ONCE, "a")
+                  .properties(properties(many))
+                  .build())) {
+        try (LocalDevice device = connected(proxy.port(), login(pump, ""))) {
+          device.send(packet);
+          device.expectDisconnect(0x95);
+        }
+      }
+      try (LocalDevice device = connected(proxy.port(), login(pump, ""))) {
+        // A PUBLISH of six bytes whose properties claim to go on for 512 KiB.
+        device.send(new byte[] {0x30, 6, 0, 1, 'a', -128, -128, 32});
+        device.expectDisconnect(0x81);
+      }
+      assertThat(codeOf(proxy, login(pump, "").properties(properties(Arrays.copyOf(many, 257)))))
+          .isEqualTo(0x95);
+      try (LocalDevice stranger = new LocalDevice(proxy.port())) {
+        stranger.send(new byte[] {0x10, -1, -1, -1, -1, 1});
+        stranger.expectClose();
+      }
+    }
+  }
+
+  @Test
   void deviceThatBreaksARuleIsClosedWithItsWill() throws Exception {
     try (Proxy proxy = start(pump.config(), true, null, List.of(), OptionalInt.empty());
         PropolisClient reader = pump.connect()) {
@@ -348,6 +454,13 @@ class ProxyGuardsIT {
               "propolis_proxy_publishes_total{reason_code=\"0x10\"} 1.0")
           .doesNotContain(pump.name());
     }
+  }
+
+  private Path gatewayFile(Object serverUrl, int brokerPort, String... more) throws IOException {
+    return Files.writeString(
+        dir.resolve("gateway.properties"),
+        "as.url=%s\nbroker.host=127.0.0.1\nbroker.port=%d\nca.file=%s\ntee.accept-development=true\n%s"
+            .formatted(serverUrl, brokerPort, stack.get("ca_file"), String.join("\n", more)));
   }
 
   private Proxy start(

@@ -183,6 +183,7 @@ final class Device {
     name = clientId;
     devices.takeOver(clientId, this);
     var unused = ended.thenRun(() -> devices.onEnded(clientId, this));
+    unused = ended.thenRun(gate::onEnded);
     Deliveries deliveries = new Deliveries(clientId, connect, answers, devices.provenance, status);
     deliveries.holdDuring(
         () -> {
@@ -208,7 +209,8 @@ final class Device {
                             new Connected(
                                 upstream,
                                 publishes,
-                                new Subscribes(upstream, answers, status),
+                                new Subscribes(
+                                    upstream, deliveries.subscriptionIds, answers, status),
                                 deliveries)));
           } catch (IOException | RuntimeException e) {
             refuse(Refusal.of(e));
