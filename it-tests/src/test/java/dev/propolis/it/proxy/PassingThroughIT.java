@@ -27,6 +27,7 @@ import dev.propolis.proxy.internal.ProxySettings;
 import io.netty.handler.codec.mqtt.MqttConnAckVariableHeader;
 import io.netty.handler.codec.mqtt.MqttConnectReturnCode;
 import io.netty.handler.codec.mqtt.MqttMessage;
+import io.netty.handler.codec.mqtt.MqttMessageBuilders;
 import io.netty.handler.codec.mqtt.MqttMessageType;
 import io.netty.handler.codec.mqtt.MqttProperties;
 import io.netty.handler.codec.mqtt.MqttProperties.MqttPropertyType;
@@ -428,6 +429,33 @@ class PassingThroughIT {
       MqttPublishMessage got = small.next();
       assertThat(text(got)).hasSize(45);
       assertThat(got.fixedHeader().remainingLength()).isEqualTo(62);
+    }
+  }
+
+  @Test
+  void largeRetainedMessagesFollowASubscribeWithSeveralFilters() throws Exception {
+    List<String> topics = List.of("sealed/large/1", "plain/large/2", "sealed/large/3");
+    try (LocalDevice writer = connected(port, login(bed, ""));
+        LocalDevice reader = connected(port, login(nurse, ""))) {
+      MqttMessageBuilders.SubscribeBuilder subscribe = MqttMessageBuilders.subscribe().messageId(1);
+      for (String topic : topics) {
+        writer.publish(topic, "x".repeat(1 << 20), true);
+        subscribe.addSubscription(MqttQoS.AT_LEAST_ONCE, topic);
+      }
+
+      reader.send(subscribe.build());
+
+      List<Integer> sizes = new ArrayList<>();
+      for (int packet = 0; packet <= topics.size(); packet++) {
+        if (reader.read() instanceof MqttPublishMessage message) {
+          sizes.add(text(message).length());
+          reader.reply(PUBACK, message.variableHeader().packetId());
+        }
+      }
+      assertThat(sizes).containsExactly(1 << 20, 1 << 20, 1 << 20);
+      for (String topic : topics) {
+        writer.publish(topic, "", true);
+      }
     }
   }
 

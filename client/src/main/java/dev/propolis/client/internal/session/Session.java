@@ -270,7 +270,8 @@ public final class Session implements Link.Listener {
   @Override
   public void onHopeless(PropolisException cause) {
     if (state.getAndSet(State.STOPPED) != State.STOPPED) {
-      var unused = stop(cause, Goodbye.NORMAL);
+      // The application has not chosen to leave, so those who rely on it get its Will.
+      var unused = stop(cause, new Goodbye(true, null));
       events.report(ClientEvent.Kind.STOPPED, cause);
     }
   }

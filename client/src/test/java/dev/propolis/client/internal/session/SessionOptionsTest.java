@@ -40,6 +40,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
@@ -137,6 +138,23 @@ class SessionOptionsTest extends ScriptedPeers {
 
       client.disconnectWithWill();
       accepting.next(CLOSED);
+    }
+  }
+
+  @Test
+  void clientThatGivesUpLeavesItsWill() throws Exception {
+    builder.will(this::nextWill);
+    try (PropolisClient client = connect()) {
+      accepting.next(CONNECT);
+      client.subscribe(
+          "a",
+          Qos.AT_MOST_ONCE,
+          message -> message.acknowledgeAfter(CompletableFuture.failedFuture(new IOException())));
+      accepting.next(SUBSCRIBE);
+
+      accepting.deliver("a");
+
+      assertThat(accepting.next(DISCONNECT)).startsWith("\4");
     }
   }
 

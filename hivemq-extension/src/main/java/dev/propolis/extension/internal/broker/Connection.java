@@ -1,6 +1,5 @@
 package dev.propolis.extension.internal.broker;
 
-
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

@@ -5,10 +5,12 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.hivemq.client.internal.mqtt.MqttClientConfig;
 import com.hivemq.client.internal.mqtt.MqttClientConnectionConfig;
+import com.hivemq.client.internal.mqtt.codec.decoder.MqttDecoder;
 import com.hivemq.client.internal.mqtt.datatypes.MqttUserPropertiesImpl;
 import com.hivemq.client.internal.mqtt.handler.publish.outgoing.MqttOutgoingQosHandler;
 import com.hivemq.client.internal.mqtt.message.MqttMessage;
 import com.hivemq.client.internal.mqtt.message.disconnect.MqttDisconnect;
+import com.hivemq.client.internal.mqtt.message.ping.MqttPingResp;
 import com.hivemq.client.internal.mqtt.message.publish.MqttPublish;
 import com.hivemq.client.internal.mqtt.message.publish.MqttStatefulPublish;
 import com.hivemq.client.internal.mqtt.message.publish.puback.MqttPubAck;
@@ -40,7 +42,9 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelDuplexHandler;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelPromise;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
@@ -65,6 +69,7 @@ public final class BrokerAdapter implements Exchanges {
       MqttUserPropertiesImpl.NO_USER_PROPERTIES;
 
   private final Mqtt5AsyncClient mqtt;
+  private final DeliveryBudget budget;
   private final IntConsumer onRelease;
   private volatile @Nullable Live live;
   private volatile Consumer<Mqtt5Publish> receiver = packet -> {};
@@ -72,7 +77,8 @@ public final class BrokerAdapter implements Exchanges {
   /**
    * {@code onRelease} hears each PUBREL, on the network thread, and has {@link #complete} called.
    */
-  public BrokerAdapter(Mqtt5AsyncClient mqtt, IntConsumer onRelease) {
+  public BrokerAdapter(Mqtt5AsyncClient mqtt, DeliveryBudget budget, IntConsumer onRelease) {
+    this.budget = budget;
     this.mqtt = mqtt;
     this.onRelease = onRelease;
   }
@@ -81,8 +87,14 @@ public final class BrokerAdapter implements Exchanges {
   public void onConnected() {
     MqttClientConnectionConfig config =
         requireNonNull(((MqttClientConfig) mqtt.getConfig()).getRawConnectionConfig());
-    Live connected = new Live(config);
-    config.getChannel().pipeline().addBefore(MqttOutgoingQosHandler.NAME, null, connected);
+    Decoded decoded = new Decoded(config.getChannel());
+    Live connected = new Live(config, decoded);
+    config
+        .getChannel()
+        .pipeline()
+        .addFirst(decoded.gate)
+        .addAfter(MqttDecoder.NAME, null, decoded)
+        .addBefore(MqttOutgoingQosHandler.NAME, null, connected);
     live = connected;
   }
 
@@ -244,12 +256,46 @@ public final class BrokerAdapter implements Exchanges {
     return new ConnectionClosedException("it ended before the broker answered");
   }
 
+  /** Sees each packet, PINGRESP included, as it leaves the decoder. */
+  private final class Decoded extends ChannelInboundHandlerAdapter {
+    final DeliveryGate gate;
+
+    /** Of the PUBLISH that is being read. */
+    Runnable freeRoom = () -> {};
+
+    Decoded(Channel channel) {
+      gate =
+          new DeliveryGate(
+              channel,
+              budget,
+              () ->
+                  Optional.ofNullable(channel.pipeline().context(this))
+                      .ifPresent(
+                          context ->
+                              context
+                                  .fireChannelRead(MqttPingResp.INSTANCE)
+                                  .fireChannelReadComplete()));
+    }
+
+    @Override
+    public void channelRead(ChannelHandlerContext context, Object packet) {
+
+      freeRoom = gate.onPacket();
+      if (!(packet instanceof MqttStatefulPublish)) {
+        freeRoom.run();
+      }
+      context.fireChannelRead(packet);
+    }
+  }
+
   private final class Live extends ChannelDuplexHandler {
     final Channel channel;
     final PacketIds ids;
     private final MqttClientConnectionConfig config;
+    private final Decoded decoded;
 
-    Live(MqttClientConnectionConfig config) {
+    Live(MqttClientConnectionConfig config, Decoded decoded) {
+      this.decoded = decoded;
       this.config = config;
       channel = config.getChannel();
       ids = new PacketIds(config.getSendMaximum());
@@ -295,7 +341,8 @@ public final class BrokerAdapter implements Exchanges {
                     id,
                     publish.isDup(),
                     IntStream.range(0, given.size()).mapToObj(given::get).toList()),
-                code -> acknowledge(qos, id, code)));
+                code -> acknowledge(qos, id, code),
+                decoded.freeRoom));
         return true;
       } else if (packet instanceof MqttPubRel release) {
         onRelease.accept(release.getPacketIdentifier());

@@ -23,9 +23,11 @@ public final class Delivery implements Mqtt5Publish {
   private volatile Mqtt5Publish packet;
   private final Header header;
   private final IntConsumer acknowledge;
+  private final Runnable freeRoom;
   private volatile int reasonCode;
 
-  Delivery(Mqtt5Publish packet, Header header, IntConsumer acknowledge) {
+  Delivery(Mqtt5Publish packet, Header header, IntConsumer acknowledge, Runnable freeRoom) {
+    this.freeRoom = freeRoom;
     this.packet = packet;
     this.header = header;
     this.acknowledge = acknowledge;
@@ -33,6 +35,11 @@ public final class Delivery implements Mqtt5Publish {
 
   public Header header() {
     return header;
+  }
+
+  /** Its bytes have left for the device, and another large message may be read. */
+  public void onSent() {
+    freeRoom.run();
   }
 
   /** Sets the reason code that {@link #acknowledge} is to send. */
@@ -47,6 +54,7 @@ public final class Delivery implements Mqtt5Publish {
 
   @Override
   public void acknowledge() {
+    freeRoom.run();
     acknowledge.accept(reasonCode);
   }
 

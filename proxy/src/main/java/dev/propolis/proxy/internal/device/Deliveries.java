@@ -21,11 +21,12 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
-import java.util.concurrent.locks.Lock;
-import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.TimeUnit;
 
 /** The broker's messages on their way to a device. Each is acknowledged once the device has. */
 final class Deliveries {
+
+  private static final long LONGEST_HOLD_SECONDS = 5;
 
   private record Unacknowledged(Delivery delivery, CompletableFuture<Void> answered) {}
 
@@ -40,10 +41,12 @@ final class Deliveries {
   private final Set<Integer> releasing = ConcurrentHashMap.newKeySet();
   private final Executor releases = new SerialExecutor();
 
-  /**
-   * Held while the device waits for a CONNACK or a SUBACK, which many expect before any message.
-   */
-  private final Lock turn = new ReentrantLock();
+  /** Completes when the device has its CONNACK. */
+  private final CompletableFuture<Void> answeredConnect = new CompletableFuture<>();
+
+  /** Completes when the device has its SUBACK, which many expect before any message. */
+  private volatile CompletableFuture<Void> answeredSubscribe =
+      CompletableFuture.completedFuture(null);
 
   private volatile boolean closed;
 
@@ -56,12 +59,22 @@ final class Deliveries {
     subscriptionIds = new SubscriptionIds(!connect.cleanStart);
   }
 
-  void holdDuring(Runnable request) {
-    turn.lock();
+  void onConnectAnswered() {
+    answeredConnect.complete(null);
+  }
+
+  /**
+   * Not for long, since the broker's answer can be behind messages for which there is no more room.
+   */
+  void holdDuring(Runnable subscribe) {
+    CompletableFuture<Void> answered =
+        new CompletableFuture<Void>()
+            .completeOnTimeout(null, LONGEST_HOLD_SECONDS, TimeUnit.SECONDS);
+    answeredSubscribe = answered;
     try {
-      request.run();
+      subscribe.run();
     } finally {
-      turn.unlock();
+      answered.complete(null);
     }
   }
 
@@ -101,7 +114,7 @@ final class Deliveries {
         close();
       }
     }
-    holdDuring(() -> {});
+    awaitTurn();
     if (answers.isOpen()) {
       status.onDelivery(received.protection());
       answers.publish(
@@ -116,6 +129,7 @@ final class Deliveries {
                   message.topic(), delivery.header().packetId(), properties.all()),
               Unpooled.wrappedBuffer(message.payload())));
     }
+    delivery.onSent();
   }
 
   /** Takes the device's PUBACK or PUBREC. */
@@ -134,13 +148,12 @@ final class Deliveries {
   void onRelease(int packetId) {
     if (releasing.add(packetId)) {
       releases.execute(
-          () ->
-              holdDuring(
-                  () -> {
-                    if (answers.isOpen()) {
-                      answers.reply(MqttMessageType.PUBREL, packetId, 0, null);
-                    }
-                  }));
+          () -> {
+            awaitTurn();
+            if (answers.isOpen()) {
+              answers.reply(MqttMessageType.PUBREL, packetId, 0, null);
+            }
+          });
     }
   }
 
@@ -153,6 +166,11 @@ final class Deliveries {
   void close() {
     closed = true;
     unacknowledged.values().forEach(open -> open.answered().cancel(false));
+  }
+
+  private void awaitTurn() {
+    answeredConnect.join();
+    answeredSubscribe.join();
   }
 
   private boolean fits(Message message, PacketProperties properties) {

@@ -185,38 +185,36 @@ final class Device {
     var unused = ended.thenRun(() -> devices.onEnded(clientId, this));
     unused = ended.thenRun(gate::onEnded);
     Deliveries deliveries = new Deliveries(clientId, connect, answers, devices.provenance, status);
-    deliveries.holdDuring(
-        () -> {
-          try {
-            Upstream upstream = devices.connect(login, settings, deliveries, this::onStopped);
-            Publishes publishes =
-                new Publishes(
-                    upstream,
-                    answers,
-                    connect.mqtt5,
-                    gate::isPaused,
-                    failure -> end(Refusal.of(failure)),
-                    status);
-            status.onConnect(0);
-            answers.accept(
-                upstream.connAck().isSessionPresent(),
-                connect.answer(upstream.connAck(), devices.maxPacketSize));
-            channel
-                .eventLoop()
-                .execute(
-                    () ->
-                        onConnected(
-                            new Connected(
-                                upstream,
-                                publishes,
-                                new Subscribes(
-                                    upstream, deliveries.subscriptionIds, answers, status),
-                                deliveries)));
-          } catch (IOException | RuntimeException e) {
-            refuse(Refusal.of(e));
-            deliveries.close();
-          }
-        });
+    try {
+      Upstream upstream = devices.connect(login, settings, deliveries, this::onStopped);
+      Publishes publishes =
+          new Publishes(
+              upstream,
+              answers,
+              connect.mqtt5,
+              gate::isPaused,
+              failure -> end(Refusal.of(failure)),
+              status);
+      status.onConnect(0);
+      answers.accept(
+          upstream.connAck().isSessionPresent(),
+          connect.answer(upstream.connAck(), devices.maxPacketSize));
+      channel
+          .eventLoop()
+          .execute(
+              () ->
+                  onConnected(
+                      new Connected(
+                          upstream,
+                          publishes,
+                          new Subscribes(upstream, deliveries.subscriptionIds, answers, status),
+                          deliveries)));
+    } catch (IOException | RuntimeException e) {
+      refuse(Refusal.of(e));
+      deliveries.close();
+    } finally {
+      deliveries.onConnectAnswered();
+    }
   }
 
   private void onConnected(Connected parts) {

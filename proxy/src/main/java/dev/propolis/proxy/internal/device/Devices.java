@@ -18,6 +18,7 @@ import dev.propolis.client.internal.support.Events;
 import dev.propolis.client.internal.transport.Connection;
 import dev.propolis.client.internal.transport.Route;
 import dev.propolis.proxy.internal.broker.BrokerAdapter;
+import dev.propolis.proxy.internal.broker.DeliveryBudget;
 import dev.propolis.proxy.internal.login.Logins;
 import dev.propolis.proxy.internal.status.Status;
 import dev.propolis.proxy.internal.store.SessionStore;
@@ -44,6 +45,8 @@ public final class Devices {
 
   private final Route route;
   private final SessionStore store;
+  private final DeliveryBudget budget =
+      new DeliveryBudget(Runtime.getRuntime().maxMemory(), System::nanoTime);
   private final Map<String, Device> byClientId = new ConcurrentHashMap<>();
 
   public Devices(
@@ -104,7 +107,7 @@ public final class Devices {
     Session session = null;
     try {
       Connection connection =
-          new Connection(route, mqtt -> new BrokerAdapter(mqtt, deliveries::onRelease));
+          new Connection(route, mqtt -> new BrokerAdapter(mqtt, budget, deliveries::onRelease));
       Duration maxAge = Inbox.Settings.usualMaxAge(settings.sessionExpiry());
       session =
           new Session(

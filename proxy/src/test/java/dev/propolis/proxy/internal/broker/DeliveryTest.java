@@ -20,7 +20,8 @@ class DeliveryTest {
                 .payload(new byte[1024])
                 .build(),
             new Delivery.Header(1, false, List.of()),
-            codes::add);
+            codes::add,
+            () -> {});
 
     delivery.forgetContent();
     delivery.acknowledge();

@@ -1,6 +1,5 @@
 package dev.propolis.tools.internal.stream;
 
-
 import dev.propolis.client.ReceivedMessage;
 import dev.propolis.protocol.internal.stream.QueryPrincipal;
 import dev.propolis.protocol.internal.wire.Printable;
