@@ -60,7 +60,7 @@ class PropertiesFileTest {
         "port=2 | port=\"2\" | broker.port is in quotes",
         "port=2 | port=70000 | a port from 1 to 65535",
         "client.id=bed1 | '' | client.id is missing",
-        "bed1 | bed:1 | name is not valid",
+        "bed1 | bed/1 | name is not valid",
         "client.secret= | '' | neither KEY=VALUE",
         "client.secret | 'ca.file=certs\\\nclient.secret' | ca.file runs on into another setting",
         "client.secret | client.uri=xclient.secret | client.uri runs on into another setting",

@@ -119,7 +119,7 @@ public final class ConfigFile {
         optional("issuer").orElse(url.toString()),
         optional("ca-file").map(file::resolveSibling).orElse(null),
         required("root-key", text -> VerifyingKey.of(Base64Url.decode(text, "key"))),
-        required("audience", Names::check),
+        required("audience", Names::checkAscii),
         required("secret", text -> text),
         required("token-key", ConfigFile::parseTokenKey),
         bindClientId,

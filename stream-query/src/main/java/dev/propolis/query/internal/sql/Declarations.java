@@ -45,12 +45,12 @@ final class Declarations {
       throw new Refusal(time, "time must name a TIMESTAMP column of the stream");
     }
     return new DeclaredStream(
-        checked(create.name().getStart(), Syntax.name(create.name()), Names::check),
+        checked(create.name().getStart(), Syntax.name(create.name()), Names::checkAscii),
         List.copyOf(columns.values()),
         checked(required(settings, "topic", create), TopicFilter::of),
         timeColumn,
         Optional.ofNullable(settings.get("lateness")).map(Declarations::span).orElse(Duration.ZERO),
-        Optional.ofNullable(settings.get("role")).map(role -> checked(role, Names::check)));
+        Optional.ofNullable(settings.get("role")).map(role -> checked(role, Names::checkAscii)));
   }
 
   /** Returns the milliseconds in a unit, by eKuiper's name or the usual one, or 0. */
