@@ -193,7 +193,7 @@ class ProxyGuardsIT {
       broker.deliver("guarded/weather", new byte[] {0x0B, 1, 0x0B, 2, 0x0B, 3}, new byte[0], false);
 
       assertThat(device.next().variableHeader().properties().getProperties(identifier.value()))
-          .<Object>extracting(MqttProperties.MqttProperty::value)
+          .<Object>extracting(each -> each.value())
           .containsExactly(2);
     }
   }
