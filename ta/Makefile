@@ -124,8 +124,8 @@ check-signing:
 endif
 
 # The tests link the simulator's client library, which looks for TAs beside the program.
-STREAM_PRIMITIVES := $(patsubst %,stream/%.c,arena audit events expression huffman manifest \
-  primitives sort table)
+# All but the entry points, since the relay has its own.
+STREAM_PRIMITIVES := $(filter-out %/entry.c,$(wildcard stream/*.c))
 UNIT_TESTS := target/test/sanitized/unit-tests
 UNIT_WRAPS := $(patsubst %,-Xlinker --wrap=%,TEE_GetSystemTime TEE_AllocateOperation wipe \
   TEE_ReadObjectData TEE_AEUpdateAAD TEE_AEDecryptFinal TEE_DigestDoFinal TEE_DeriveKey \

@@ -2,11 +2,13 @@
 
 #include "sha256.h"
 
-static struct bytes payload_in(const struct envelope *envelope, struct bytes encoded) {
-  struct reader reader = reader_of(encoded);
+static void read_content(const struct envelope *envelope, const uint8_t *buffer,
+                         struct content *content) {
+  struct reader reader = reader_of(BYTES(buffer, content->size));
   read_bytes16(&reader); /* The MQTT properties. */
   struct bytes payload = envelope->version == 1 ? read_rest(&reader) : read_bytes32(&reader);
-  return payload.size <= PAYLOAD_MAX_SIZE ? payload : NO_BYTES;
+  content->payload = payload.size <= PAYLOAD_MAX_SIZE ? payload : NO_BYTES;
+  content->positions = read_bytes16(&reader); /* Padding, or none at all, reads as none. */
 }
 
 /* Whatever is wrong with a body that has the right hash is its publisher's doing. */
@@ -34,9 +36,9 @@ static TEE_Result open_body(const struct envelope *envelope, struct aead *aead,
   content->size = body.size - AEAD_TAG_SIZE;
   TEE_Result result = aead_open(aead, &context, body, buffer);
   aead_forget_keys(aead);
-  struct bytes payload = payload_in(envelope, BYTES(buffer, content->size));
-  if (result == TEE_SUCCESS && payload.size == content->payload_size) {
-    content->payload = payload;
+  if (result == TEE_SUCCESS) {
+    read_content(envelope, buffer, content);
+    content->payload = content->payload.size == content->payload_size ? content->payload : NO_BYTES;
   }
   return result == TEE_ERROR_MAC_INVALID ? TEE_SUCCESS : result;
 }
@@ -47,7 +49,7 @@ TEE_Result content_open(const struct envelope *envelope, struct aead *aead,
   *content = (struct content){.size = envelope->content_size};
   TRY(envelope_open(envelope, aead, secret, key, buffer));
   if ((envelope->flags & FLAG_BODY) == 0) {
-    content->payload = payload_in(envelope, BYTES(buffer, content->size));
+    read_content(envelope, buffer, content);
     content->payload_size = (uint32_t)content->payload.size;
     return TEE_SUCCESS;
   }

@@ -14,6 +14,7 @@ struct content {
   size_t size;           /* How much of the buffer the caller must wipe, whatever the result. */
   uint32_t payload_size; /* As its publisher states it. */
   struct bytes payload;  /* Empty if that is above PAYLOAD_MAX_SIZE, or the content is malformed. */
+  struct bytes positions; /* Where the message stands in the streams that queries read. */
 };
 
 /*

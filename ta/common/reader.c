@@ -59,6 +59,12 @@ uint8_t read_u8(struct reader *reader) {
   return (uint8_t)read_integer(reader, sizeof(uint8_t));
 }
 
+uint8_t read_at_most(struct reader *reader, size_t most) {
+  uint8_t value = read_u8(reader);
+  reader_require(reader, value <= most);
+  return reader->failed ? 0 : value;
+}
+
 uint16_t read_u16(struct reader *reader) {
   return (uint16_t)read_integer(reader, sizeof(uint16_t));
 }

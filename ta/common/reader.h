@@ -30,6 +30,8 @@ MUST_CHECK bool reader_finish(const struct reader *reader);
 struct bytes reader_since(const struct reader *reader, size_t position);
 
 uint8_t read_u8(struct reader *reader);
+/* A u8 that must not be above `most`. */
+uint8_t read_at_most(struct reader *reader, size_t most);
 uint16_t read_u16(struct reader *reader);
 uint32_t read_u32(struct reader *reader);
 uint64_t read_u64(struct reader *reader);

@@ -9,6 +9,8 @@
  */
 #pragma once
 
+#include "stream_steps.h"
+
 /* clang-format off */
 #define STREAM_TA_UUID \
   {0x70726f70, 0x6f6c, 0x4973, {0x80, 0x01, 0x73, 0x74, 0x72, 0x65, 0x61, 0x6d}}
@@ -134,52 +136,19 @@ enum column_type {
   TYPE_DECIMAL = 3,
   TYPE_TIMESTAMP = 4,
   TYPE_VARCHAR = 5,
-  TYPE_SOURCE = 6, /* No batch has it: the TA fills in the principal. */
+  TYPE_SOURCE = 6,
+  TYPE_DECIMAL_WITH_DIGITS = 7, /* In a manifest. Their number follows the scale. */
+  TYPE_DOUBLE = 8,
+  TYPE_BOOLEAN = 9,
+  /* As with TYPE_SOURCE, no payload has these: the TA fills them in. */
+  TYPE_TOPIC = 10,
+  TYPE_SENT_AT = 11,
+  TYPE_ORDINAL = 12,
 };
 
-/* In a manifest, a DECIMAL whose number of digits follows its scale. */
-#define TYPE_DECIMAL_WITH_DIGITS 7
-
-enum phase { PHASE_STREAM = 0, PHASE_BATCH = 1, PHASE_FOLD = 2, PHASE_WINDOW = 3 };
-
-enum primitive {
-  PRIMITIVE_FILTER = 1,
-  PRIMITIVE_PROJECT = 2,
-  PRIMITIVE_SORT = 3,
-  PRIMITIVE_MERGE = 4,
-  PRIMITIVE_CONCAT = 5,
-  PRIMITIVE_REDUCE = 6,
-  PRIMITIVE_UNIQUE = 7,
-  PRIMITIVE_TOP_K = 8,
-  PRIMITIVE_MEDIAN = 9,
-  PRIMITIVE_JOIN = 10,
-  PRIMITIVE_EWMA = 11,
-  PRIMITIVE_ONE_ROW = 12,
-};
-
-enum aggregate { AGGREGATE_SUM = 1, AGGREGATE_MIN = 2, AGGREGATE_MAX = 3 };
-
-enum opcode {
-  OP_WORD = 1,
-  OP_CONSTANT = 2,
-  OP_WINDOW_START = 3,
-  OP_ADD = 4,
-  OP_SUBTRACT = 5,
-  OP_MULTIPLY = 6,
-  OP_DIVIDE = 7,
-  OP_REMAINDER = 8,
-  OP_MULDIV = 9,
-  OP_EQUAL = 10,
-  OP_NOT_EQUAL = 11,
-  OP_LESS = 12,
-  OP_LESS_EQUAL = 13,
-  OP_GREATER = 14,
-  OP_GREATER_EQUAL = 15,
-  OP_AND = 16,
-  OP_OR = 17,
-  OP_NOT = 18,
-  OP_SELECT = 19,
-};
+/* Added to a column's type. */
+#define COLUMN_HAS_PATH 0x40U
+#define COLUMN_NULLABLE 0x80U
 
 enum record_kind {
   RECORD_START = 0,

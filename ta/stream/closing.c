@@ -1,6 +1,7 @@
 /* CLOSE, GIVE_UP and RESULT: the checks that stand between a window's events and the way out. */
 #include "bounds.h"
 #include "operations.h"
+#include "pace.h"
 #include "veil.h"
 
 /* INCOMPLETE goes before any failure, and otherwise the first cause stands. */
@@ -42,6 +43,9 @@ static enum stream_status judge_coverage(const struct worker *worker, bool gives
                                          struct summary *summary) {
   const struct census *census = &summary->census;
   uint16_t minimum = worker->manifest.minimum_sources;
+  if (worker->manifest.paced_rows > 0) {
+    return STREAM_OK; /* No row depends on another source, and none is held back for one. */
+  }
   if (worker->sources.worker != 0) {
     return census->awaited == 0 || minimum > 0 || gives_up ? STREAM_OK : STREAM_TOO_EARLY;
   }
@@ -208,6 +212,9 @@ enum stream_status stream_result(struct worker *worker, struct reader *body,
   result->bounds[0] = rows->bound;
   result->arrays[0] = references_remove(&worker->references, rows);
   result->array_count = 1;
+  if (worker->manifest.paced_rows > 0) {
+    pace_result(worker);
+  }
   result->stage = STAGE_READY;
   return STREAM_OK;
 }
@@ -221,7 +228,7 @@ static void forget_averages(struct worker *worker) {
   bool host_knows = worker->result.summary.status != WINDOW_COMPLETE;
   worker->averages_from = worker->sources.next;
   worker->has_lost_averages = false;
-  for (size_t i = 0; i < STREAM_MAX_NODES; i++) {
+  for (size_t i = worker->manifest.stream_count; i < STREAM_MAX_NODES; i++) {
     struct uarray *averages = worker->averages[i];
     if (host_knows || worker->average_bounds[i] > 0) {
       arena_retire(&worker->workspace.arena, averages);

@@ -81,6 +81,7 @@ enum stream_status stream_start(struct worker *worker, struct reader *body, stru
                     arena_size <= STREAM_MAX_ARENA,
                 STREAM_MALFORMED);
   PASS(load_manifest(worker, manifest, wrapped_identity));
+  REFUSE_UNLESS(worker->manifest.paced_rows == 0 || sources->workers == 1, STREAM_MALFORMED);
   struct membership membership;
   PASS(verify_membership(worker, encoded_membership, &membership));
   PASS(join_run(worker, run));

@@ -8,11 +8,12 @@
 #define FLAG_STOPS 8U
 #define FLAG_FUTURE 16U
 #define FLAG_OUTSIDE 32U
+#define FLAG_REJECTED 64U
 
 /* The window of a batch's first segment from `window` on, or STREAM_END. */
 static uint64_t next_segment(const struct worker *worker, const struct reference *batch,
                              uint64_t window) {
-  if (!batch->is_untimed) {
+  if (!batch->share_windows) {
     window = events_next_window(&worker->manifest, batch->array, window);
   }
   return window < batch->until ? window : STREAM_END;
@@ -24,8 +25,11 @@ static uint32_t plan_segments(struct worker *worker, struct source *source, stru
   uint32_t count = 0;
   if (batch->array != NULL) {
     uint64_t first = higher(passed_before, higher(worker->sources.next, source->from));
-    if (batch->is_untimed) {
-      const struct window_range range = events_untimed_windows(&worker->manifest, events);
+    if (worker->manifest.paced_rows > 0) {
+      first = worker->sources.next;
+      batch->until = lower(batch->until, first + 1);
+    } else if (batch->share_windows) {
+      const struct window_range range = events_shared_windows(&worker->manifest, events);
       first = higher(first, range.first);
       batch->until = lower(batch->until, range.until);
     } else if (worker->manifest.hop < worker->manifest.size) {
@@ -48,7 +52,7 @@ static uint32_t plan_segments(struct worker *worker, struct source *source, stru
 }
 
 static enum stream_status take_batch(struct worker *worker, struct source *source,
-                                     const struct envelope *envelope, struct bytes payload,
+                                     const struct envelope *envelope, const struct content *content,
                                      const struct hint *hint, struct writer *answer) {
   const struct manifest *manifest = &worker->manifest;
   REFUSE_UNLESS(bytes_equal(envelope->origin, BYTES(source->principal, source->principal_size)) &&
@@ -59,25 +63,31 @@ static enum stream_status take_batch(struct worker *worker, struct source *sourc
                                                        envelope->sent_at >= manifest->issued_at),
                 STREAM_NOT_LIVE);
   struct batch batch;
-  if (!batch_parse(envelope, payload, &batch)) {
+  if (!batch_parse(manifest, source->stream, envelope, content, &batch)) {
     REFUSE_UNLESS(source_reject(source, envelope), STREAM_REPEATED);
     AUDIT(&worker->audit, RECORD_REJECT, source->id);
     return STREAM_NOT_A_BATCH;
   }
   REFUSE_UNLESS(source_expects(source, &batch, envelope->sent_at), STREAM_REPEATED);
+  if (is_timed_by_message(manifest, source->stream)) {
+    source_order_time(source, &batch);
+  }
   struct events events;
   REFUSE_UNLESS(references_have_room(&worker->references, 1) &&
                     events_load(&worker->workspace, manifest, source->stream, &batch,
                                 source->watermark, hint->placement, &events),
                 STREAM_NO_MEMORY);
 
-  uint64_t watermark = batch_watermark(manifest, source->stream, &batch, &events);
+  uint64_t watermark = source_take_watermark(manifest, source, &batch, &events);
   unsigned new_run = (source_starts_run(source, &batch) ? FLAG_NEW_RUN : 0) |
                      (source_follows_on(source, &batch) ? FLAG_FOLLOWS : 0);
   uint64_t passed_before = windows_passed(manifest, source->watermark);
   uint64_t horizon = 0;
   bool has_gap = source_accept(&worker->sources, source, &batch, envelope->sent_at, watermark,
                                &events, &horizon);
+  if (events.is_rejected) {
+    AUDIT(&worker->audit, RECORD_REJECT, source->id);
+  }
   if (has_gap) {
     AUDIT(&worker->audit, RECORD_GAP, source->id, horizon);
   }
@@ -86,7 +96,7 @@ static enum stream_status take_batch(struct worker *worker, struct source *sourc
                                 .until = source->until,
                                 .source = source->id,
                                 .node = NODE_OF_BATCH,
-                                .is_untimed = events.is_untimed};
+                                .share_windows = events.share_windows};
   uint32_t segments = plan_segments(worker, source, &reference, &events, passed_before);
   worker->late += events.late;
   windows_share_final(&worker->windows, source, passed_before);
@@ -102,7 +112,8 @@ static enum stream_status take_batch(struct worker *worker, struct source *sourc
   write_u8(answer,
            (uint8_t)((has_gap && horizon > 0 ? FLAG_GAP : 0) | source->flags |
                      (batch.stops ? FLAG_STOPS : 0) | (events.future > 0 ? FLAG_FUTURE : 0) |
-                     (events.outside > 0 ? FLAG_OUTSIDE : 0)));
+                     (events.outside > 0 ? FLAG_OUTSIDE : 0) |
+                     (events.is_rejected ? FLAG_REJECTED : 0)));
   return STREAM_OK;
 }
 
@@ -131,7 +142,7 @@ enum stream_status stream_ingest(struct worker *worker, struct reader *body,
   enum stream_status status = status_of(
       content_open(&envelope, &worker->aead, key->secret, &key->down, worker->content, &content));
   if (status == STREAM_OK) {
-    status = take_batch(worker, source, &envelope, content.payload, &hint, answer);
+    status = take_batch(worker, source, &envelope, &content, &hint, answer);
   }
   wipe(worker->content, content.size);
   return status;
@@ -164,12 +175,13 @@ enum stream_status stream_segment(struct worker *worker, struct reader *body,
   const struct window *window = windows_find(&worker->windows, segment.window);
   uint64_t next = next_segment(worker, batch, segment.window + 1);
   if (window == NULL || window->status == WINDOW_COMPLETE) {
-    if (batch->is_untimed && next == STREAM_END && may_stay(&hint, batch->array)) {
+    if (batch->array->width == worker->manifest.nodes[source->stream].width && next == STREAM_END &&
+        may_stay(&hint, batch->array)) {
       segment.array = batch->array;
       batch->array = NULL;
     } else {
-      segment.array = events_cut(arena, &worker->manifest, batch->array, batch->is_untimed,
-                                 segment.window, hint.placement);
+      segment.array = events_cut(arena, &worker->manifest, source->stream, batch->array,
+                                 batch->share_windows, segment.window, hint.placement);
     }
     REFUSE_UNLESS(segment.array != NULL, STREAM_NO_MEMORY);
     uint32_t rows = segment.array->rows;

@@ -1,34 +1,18 @@
 #include "manifest.h"
 
-#include "expression.h"
 #include "topic.h"
 
 #define MAX_DURATION ((uint64_t)1 << 40U)
 #define MAX_OUTPUT_TOPIC_SIZE 1024
-#define MAX_DIGITS 18
-#define MAX_TEXT_SIZE 64
 #define NEWEST_VERSION 2
 #define LEAST_DEFAULT_BOUND 30000
 #define GREATEST_DEFAULT_BOUND 600000
 
-#define IN_BATCH (1U << PHASE_BATCH)
-#define IN_FOLD (1U << PHASE_FOLD)
-#define IN_WINDOW (1U << PHASE_WINDOW)
-
-static const uint8_t PHASES[] = {
-    [PRIMITIVE_FILTER] = IN_BATCH | IN_WINDOW,
-    [PRIMITIVE_PROJECT] = IN_BATCH | IN_WINDOW,
-    [PRIMITIVE_SORT] = IN_BATCH | IN_WINDOW,
-    [PRIMITIVE_MERGE] = IN_FOLD | IN_WINDOW,
-    [PRIMITIVE_CONCAT] = IN_FOLD | IN_WINDOW,
-    [PRIMITIVE_REDUCE] = IN_BATCH | IN_FOLD | IN_WINDOW,
-    [PRIMITIVE_UNIQUE] = IN_BATCH | IN_FOLD | IN_WINDOW,
-    [PRIMITIVE_TOP_K] = IN_BATCH | IN_FOLD | IN_WINDOW,
-    [PRIMITIVE_MEDIAN] = IN_WINDOW,
-    [PRIMITIVE_JOIN] = IN_WINDOW,
-    [PRIMITIVE_EWMA] = IN_WINDOW,
-    [PRIMITIVE_ONE_ROW] = IN_WINDOW,
-};
+#define PARTITIONED 1U
+#define LOCAL_WINDOWS 2U
+#define PACED 4U
+#define LOCAL_STREAMS 8U
+#define ALL_FLAGS 15U
 
 uint32_t manifest_quorum(const struct manifest *manifest) {
   return (uint32_t)higher(manifest->minimum_sources, manifest->is_partitioned);
@@ -40,46 +24,34 @@ uint64_t manifest_bound(const struct manifest *manifest) {
                                                                  : higher(manifest->silence, usual);
 }
 
+uint64_t window_start(const struct manifest *manifest, uint64_t window) {
+  return zone_reaching(manifest->zone, window * manifest->hop);
+}
+
+uint64_t window_end(const struct manifest *manifest, uint64_t window) {
+  return zone_reaching(manifest->zone, (window * manifest->hop) + manifest->size);
+}
+
 uint64_t windows_before(const struct manifest *manifest, uint64_t time) {
-  return (time + manifest->hop - 1) / manifest->hop;
+  return time == 0 ? 0 : (zone_clock(manifest->zone, time - 1) / manifest->hop) + 1;
 }
 
 uint64_t windows_passed(const struct manifest *manifest, uint64_t watermark) {
   if (watermark == STREAM_END) {
     return windows_before(manifest, STREAM_END);
   }
-  return watermark < manifest->size ? 0 : ((watermark - manifest->size) / manifest->hop) + 1;
+  uint64_t clock = zone_clock(manifest->zone, watermark);
+  return clock < manifest->size ? 0 : ((clock - manifest->size) / manifest->hop) + 1;
 }
 
-struct column read_column(struct reader *reader) {
-  struct column column = {.name = read_bytes8(reader)};
-  column.type = read_u8(reader);
-  column.parameter = read_u8(reader);
-  column.digits = column.type == TYPE_DECIMAL_WITH_DIGITS ? read_u8(reader) : MAX_DIGITS;
-  column.type = column.type == TYPE_DECIMAL_WITH_DIGITS ? TYPE_DECIMAL : column.type;
-  reader_require(reader, column.digits >= 1 && column.digits <= MAX_DIGITS);
-  reader_require(reader, column.type >= TYPE_INT && column.type <= TYPE_SOURCE);
-  if (column.type == TYPE_SOURCE) {
-    reader_require(reader, column.parameter == NAME_MAX_SIZE);
-  } else if (column.type == TYPE_VARCHAR) {
-    reader_require(reader, column.parameter >= 1 && column.parameter <= MAX_TEXT_SIZE);
-  } else {
-    reader_require(reader, column.parameter <= (column.type == TYPE_DECIMAL ? MAX_DIGITS : 0));
-  }
-  return column;
-}
-
-size_t column_words(struct column column) {
-  return column.type >= TYPE_VARCHAR ? (column.parameter + 7U) / 8U : 1;
-}
-
-static void read_stream(struct reader *reader, uint8_t version, struct stream *stream,
-                        struct node *node) {
+static void read_stream(struct reader *reader, uint8_t version, bool has_zone,
+                        struct stream *stream, struct node *node) {
   read_bytes8(reader); /* The name, which only people use. */
   stream->filter = read_bytes16(reader);
   reader_require(reader, filter_is_valid(stream->filter));
   stream->time_column = read_bytes8(reader);
   stream->lateness = version >= 2 ? read_u63(reader) : 0;
+  stream->zone = has_zone ? read_zone(reader) : UTC;
   size_t count = read_u8(reader);
   size_t start = reader->position;
   size_t width = 0;
@@ -89,147 +61,6 @@ static void read_stream(struct reader *reader, uint8_t version, struct stream *s
   stream->columns = reader_since(reader, start);
   reader_require(reader, width >= 1 && width < STREAM_MAX_WIDTH); /* A batch adds the time. */
   *node = (struct node){.phase = PHASE_STREAM, .width = (uint8_t)width};
-}
-
-static uint8_t read_at_most(struct reader *reader, size_t most) {
-  uint8_t value = read_u8(reader);
-  reader_require(reader, value <= most);
-  return reader->failed ? 0 : value;
-}
-
-static struct order read_order(struct reader *reader, size_t width) {
-  struct order order = {.keys = read_at_most(reader, width)};
-  order.descending = read_u64(reader);
-  reader_require(reader, bit_length(order.descending) <= order.keys);
-  return order;
-}
-
-static void read_expressions(struct reader *reader, struct node *step, size_t count, size_t width) {
-  size_t start = reader->position;
-  for (size_t i = 0; i < count; i++) {
-    reader_require(reader, expression_is_valid(read_bytes16(reader), width));
-  }
-  step->code = reader_since(reader, start);
-}
-
-/* Returns the width of the step's rows. */
-static size_t read_parameters(struct reader *reader, struct node *step, uint8_t width,
-                              uint8_t second_width) {
-  switch (step->primitive) {
-    case PRIMITIVE_FILTER:
-      read_expressions(reader, step, 1, width);
-      return width;
-    case PRIMITIVE_PROJECT: {
-      size_t count = read_u8(reader);
-      read_expressions(reader, step, count, width);
-      return count;
-    }
-    case PRIMITIVE_SORT:
-    case PRIMITIVE_MERGE:
-      step->order = read_order(reader, width);
-      reader_require(reader, second_width == width);
-      return width;
-    case PRIMITIVE_CONCAT:
-      reader_require(reader, second_width == width);
-      return width;
-    case PRIMITIVE_REDUCE:
-      step->group = step->order.keys = read_at_most(reader, width);
-      step->code = read_bytes(reader, (size_t)width - step->group);
-      for (size_t i = 0; i < step->code.size; i++) {
-        reader_require(reader,
-                       step->code.data[i] >= AGGREGATE_SUM && step->code.data[i] <= AGGREGATE_MAX);
-      }
-      return width;
-    case PRIMITIVE_UNIQUE:
-      step->group = step->order.keys = width;
-      step->limit = 1;
-      return width;
-    case PRIMITIVE_TOP_K:
-      step->order = read_order(reader, width);
-      step->group = read_at_most(reader, step->order.keys);
-      step->limit = read_u32(reader);
-      reader_require(reader, step->limit >= 1);
-      return width;
-    case PRIMITIVE_MEDIAN:
-      step->order.keys = width;
-      step->group = read_u8(reader);
-      reader_require(reader, step->group + 1 == width);
-      return width + 1U;
-    case PRIMITIVE_JOIN:
-      step->group = step->order.keys = read_at_most(reader, lower(width, second_width));
-      return (size_t)width + second_width - step->group;
-    case PRIMITIVE_ONE_ROW:
-      return width + 1U;
-    default:
-      step->order.keys = width;
-      step->group = read_at_most(reader, width);
-      step->word = read_at_most(reader, width - 1U);
-      step->numerator = read_u32(reader);
-      step->denominator = read_u32(reader);
-      reader_require(reader, step->numerator >= 1 && step->numerator <= step->denominator);
-      return width + 1U;
-  }
-}
-
-static size_t input_count(const struct node *step) {
-  bool unites = step->primitive == PRIMITIVE_MERGE || step->primitive == PRIMITIVE_CONCAT;
-  return step->primitive == PRIMITIVE_JOIN || (unites && step->phase == PHASE_WINDOW) ? 2 : 1;
-}
-
-static void read_step(struct reader *reader, struct manifest *manifest, uint8_t index) {
-  struct node *step = &manifest->nodes[index];
-  *step = (struct node){.phase = read_at_most(reader, PHASE_WINDOW)};
-  step->primitive = read_at_most(reader, PRIMITIVE_ONE_ROW);
-  reader_require(reader, PHASES[step->primitive] >> step->phase & 1U);
-  step->input_count = (uint8_t)input_count(step);
-  reader_require(reader, read_u8(reader) == step->input_count);
-  for (size_t i = 0; i < step->input_count; i++) {
-    step->inputs[i] = read_at_most(reader, index - 1U);
-    struct node *input = &manifest->nodes[step->inputs[i]];
-    reader_require(reader, (step->phase == PHASE_WINDOW) == (input->phase >= PHASE_FOLD));
-    input->consumers |= (uint64_t)1 << index;
-  }
-  struct reader parameters = reader_of(read_bytes16(reader));
-  size_t width = read_parameters(&parameters, step, manifest->nodes[step->inputs[0]].width,
-                                 manifest->nodes[step->inputs[step->input_count - 1]].width);
-  reader_require(reader, reader_finish(&parameters) && width >= 1 && width <= STREAM_MAX_WIDTH);
-  step->width = (uint8_t)width;
-  if (step->phase == PHASE_FOLD) {
-    reader_require(reader, manifest->fold_count < STREAM_MAX_FOLDS);
-    if (!reader->failed) {
-      step->place = manifest->fold_count;
-      manifest->folds[manifest->fold_count++] = index;
-    }
-  }
-}
-
-static bool has_primitive(const struct manifest *manifest, enum primitive primitive) {
-  for (size_t i = manifest->stream_count; i < manifest->node_count; i++) {
-    if (manifest->nodes[i].primitive == primitive) {
-      return true;
-    }
-  }
-  return false;
-}
-
-static void read_nodes(struct reader *reader, uint8_t version, struct manifest *manifest) {
-  manifest->stream_count = read_at_most(reader, STREAM_MAX_STREAMS);
-  reader_require(reader, manifest->stream_count >= 1);
-  for (size_t i = 0; i < manifest->stream_count; i++) {
-    read_stream(reader, version, &manifest->streams[i], &manifest->nodes[i]);
-  }
-  uint8_t steps = read_at_most(reader, (size_t)STREAM_MAX_NODES - manifest->stream_count);
-  manifest->node_count = (uint8_t)(manifest->stream_count + steps);
-  manifest->fold_count = 0;
-  for (uint8_t i = manifest->stream_count; i < manifest->node_count && !reader->failed; i++) {
-    read_step(reader, manifest, i);
-  }
-  /* So every uArray has a way to be retired, and only a closed window's rows can leave. */
-  for (size_t i = 0; i < manifest->node_count; i++) {
-    const struct node *node = &manifest->nodes[i];
-    bool is_last = i + 1 == manifest->node_count;
-    reader_require(reader, is_last ? node->phase >= PHASE_FOLD : node->consumers != 0);
-  }
 }
 
 bool manifest_parse(struct bytes encoded, struct manifest *manifest) {
@@ -250,16 +81,32 @@ bool manifest_parse(struct bytes encoded, struct manifest *manifest) {
   manifest->minimum_sources = read_u16(&reader);
   manifest->silence = read_u63(&reader);
   reader_require(&reader, manifest->silence <= MAX_DURATION);
-  manifest->is_partitioned = version >= 2 && read_at_most(&reader, 1) == 1;
+  uint8_t flags = version >= 2 ? read_at_most(&reader, ALL_FLAGS) : 0;
+  manifest->is_partitioned = (flags & PARTITIONED) != 0;
+  manifest->zone = (flags & LOCAL_WINDOWS) != 0 ? read_zone(&reader) : UTC;
+  manifest->paced_rows = (flags & PACED) != 0 ? read_u16(&reader) : 0;
+  /* An offset must not take a window's number to STREAM_END. */
+  reader_require(&reader, (flags & LOCAL_WINDOWS) == 0 || manifest->hop >= 2);
+  reader_require(&reader,
+                 (flags & PACED) == 0 || (manifest->paced_rows > 0 && manifest->is_partitioned &&
+                                          manifest->hop == manifest->size));
   size_t topic_start = reader.position;
   manifest->output_topic = read_bytes16(&reader);
   manifest->output_topic_field = reader_since(&reader, topic_start);
   reader_require(&reader, topic_is_valid(manifest->output_topic) &&
                               manifest->output_topic.size <= MAX_OUTPUT_TOPIC_SIZE);
-  read_nodes(&reader, version, manifest);
-  /* One run of the steps serves any number of empty windows, which must leave averages alone. */
-  manifest->runs_when_empty =
-      has_primitive(manifest, PRIMITIVE_ONE_ROW) && !has_primitive(manifest, PRIMITIVE_EWMA);
+  manifest->stream_count = read_at_most(&reader, STREAM_MAX_STREAMS);
+  reader_require(&reader, manifest->stream_count >= 1);
+  for (size_t i = 0; i < manifest->stream_count; i++) {
+    read_stream(&reader, version, (flags & LOCAL_STREAMS) != 0, &manifest->streams[i],
+                &manifest->nodes[i]);
+  }
+  graph_read_steps(&reader, manifest);
+  if (manifest->paced_rows > 0 && !reader.failed) {
+    manifest->runs_when_empty = true;
+    manifest->nodes[WAITING_ROWS].state_width = manifest->nodes[manifest->node_count - 1].width;
+    reader_require(&reader, manifest->nodes[WAITING_ROWS].state_width >= PACED_KEY_WORDS);
+  }
   read_bytes16(&reader); /* The description, which only consumers use. */
   manifest->signature = read_signature(&reader);
   return reader_finish(&reader);

@@ -15,6 +15,7 @@ struct task {
   const struct uarray *inputs[2];
   struct placement placement;
   int64_t window_start;
+  int64_t window_end;    /* In a window step, that of the last window that the close covers. */
   struct uarray **state; /* EWMA's averages, or a NULL in their place. Replaced on success. */
 };
 

@@ -17,8 +17,8 @@ struct reference {
   uint32_t source;
   uint32_t bound; /* On its rows, if what comes of it is veiled. Otherwise 0. */
   uint8_t node;
-  bool is_untimed; /* Of a batch: each of its segments has all its rows. */
-  bool is_veiled;  /* Of a batch: all that comes of its segments is, however large they are. */
+  bool share_windows; /* Of a batch: each of its segments has all its rows. */
+  bool is_veiled;     /* Of a batch: all that comes of its segments is, however large they are. */
 };
 
 /* A reference lives in the slot that its low bits give. Half stay free, so a draw soon finds one.

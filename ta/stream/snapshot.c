@@ -58,6 +58,7 @@ static void write_source(struct writer *writer, const struct source *source) {
   }
   write_faults(writer, &source->faults);
   write_faults(writer, &source->faults_at_close);
+  write_u8(writer, source->lag);
 }
 
 static void read_source(struct reader *reader, uint8_t version, struct sources *sources) {
@@ -75,6 +76,7 @@ static void read_source(struct reader *reader, uint8_t version, struct sources *
   }
   read_faults(reader, version, &source.faults);
   read_faults(reader, version, &source.faults_at_close);
+  source.lag = version >= 2 ? read_u8(reader) : 0;
   reader_require(reader, sources->count < STREAM_MAX_SOURCES &&
                              source.stream < sources->manifest->stream_count);
   if (!reader->failed) {
@@ -187,7 +189,7 @@ static uint64_t size_of_veiled(struct worker *worker) {
     windows += window_is_veiled(&worker->windows.open[i]) ? ITEM_MAX_SIZE : 0;
   }
   for (size_t i = 0; i < worker->manifest.node_count; i++) {
-    uint64_t words = (uint64_t)worker->average_bounds[i] * (worker->manifest.nodes[i].group + 1U);
+    uint64_t words = (uint64_t)worker->average_bounds[i] * worker->manifest.nodes[i].state_width;
     arrays += words == 0 ? 0 : ARRAY_HEADERS_SIZE + (words * sizeof(int64_t));
   }
   /* A uArray's headers are smaller than its descriptor. The end of each chunk may go unused. */
@@ -308,15 +310,15 @@ static bool read_array(struct reader *reader, struct worker *worker, enum item i
   reader_require(reader, node < worker->manifest.node_count);
   const struct node *step = &worker->manifest.nodes[reader->failed ? 0 : node];
   struct window *window = windows_find(&worker->windows, transfer->window);
-  reader_require(reader, item == ITEM_PIECE ? step->phase == PHASE_FOLD && window != NULL
-                                            : step->primitive == PRIMITIVE_EWMA &&
-                                                  worker->averages[node] == NULL &&
-                                                  is_veiled == (worker->average_bounds[node] > 0));
+  reader_require(reader, item == ITEM_PIECE
+                             ? step->phase == PHASE_FOLD && window != NULL
+                             : step->state_width > 0 && worker->averages[node] == NULL &&
+                                   is_veiled == (worker->average_bounds[node] > 0));
   if (reader->failed) {
     return true;
   }
   struct arena *arena = &worker->workspace.arena;
-  size_t width = item == ITEM_PIECE ? step->width : step->group + 1U;
+  size_t width = item == ITEM_PIECE ? step->width : step->state_width;
   arena_veil(arena, is_veiled);
   struct uarray *array = arena_open(arena, AS_STATE, rows, width);
   arena_veil(arena, false);

@@ -1,5 +1,10 @@
 #include "sources.h"
 
+/* A heartbeat speaks for a source whose events are at most this old, and allows them more. */
+#define OLDEST_LIVE 20000
+#define HEARTBEAT_SLACK 5000U
+#define LAG_UNIT 100ULL
+
 struct entry {
   uint32_t id;
   uint8_t stream;
@@ -21,9 +26,9 @@ bool membership_parse(struct bytes encoded, const struct manifest *manifest,
   membership->manifest_hash = read_bytes(&reader, SHA256_SIZE).data;
   membership->version = read_u32(&reader);
   uint64_t from = read_u63(&reader);
-  reader_require(&reader,
-                 membership->version >= 1 && from < STREAM_END && from % manifest->hop == 0);
-  membership->first_window = from / manifest->hop;
+  membership->first_window = windows_before(manifest, lower(from, STREAM_END));
+  reader_require(&reader, membership->version >= 1 && from < STREAM_END &&
+                              from == window_start(manifest, membership->first_window));
   membership->next_id = read_u32(&reader);
   size_t count = read_u16(&reader);
   reader_require(&reader, count <= STREAM_MAX_SOURCES);
@@ -94,7 +99,9 @@ enum stream_status sources_admit(struct sources *sources, const struct membershi
   if (status != STREAM_OK) {
     return status;
   }
-  uint64_t boundary = higher(sources->next, membership->first_window);
+  uint64_t boundary = sources->manifest->paced_rows > 0
+                          ? sources->next
+                          : higher(sources->next, membership->first_window);
   struct reader entries = reader_of(membership->entries);
   struct entry entry = {0};
   bool more = next_owned(sources, &entries, &entry);
@@ -161,9 +168,64 @@ bool source_expects(const struct source *source, const struct batch *batch, uint
   return batch->sequence > source->sequence;
 }
 
+void source_order_time(const struct source *source, struct batch *batch) {
+  if (batch->form != BATCH_COLUMNS && source->sequence != 0 &&
+      (source->flags & SOURCE_ENDED) == 0) {
+    uint64_t earliest = source->watermark + source_starts_run(source, batch);
+    batch->made_at = lower(higher(batch->made_at, earliest), batch->future - 1);
+  }
+}
+
+/* The client reads no JSON, so its heartbeats know nothing of the events' own times. */
+static uint64_t follow_events(struct source *source, uint64_t lateness, const struct batch *batch,
+                              const struct events *events) {
+  if (events->array == NULL) {
+    return source->lag == 0 ? 0
+                            : minus_or_zero(batch->made_at,
+                                            (source->lag * LAG_UNIT) + HEARTBEAT_SLACK + lateness);
+  }
+  uint64_t age = minus_or_zero(batch->made_at, (uint64_t)events->times.min + lateness);
+  source->lag = (uint8_t)(age > OLDEST_LIVE
+                              ? 0
+                              : higher((age / LAG_UNIT) + 1, source->lag - (source->lag / 16U)));
+  /* A clock that is a little ahead must not make later events late. */
+  return minus_or_zero(lower((uint64_t)events->times.max, batch->made_at), lateness);
+}
+
+uint64_t source_take_watermark(const struct manifest *manifest, struct source *source,
+                               const struct batch *batch, const struct events *events) {
+  uint64_t lateness = manifest->streams[source->stream].lateness;
+  if (batch->watermark == STREAM_END) {
+    /* An end speaks only for the windows that had begun, so it cannot hide a later run's. */
+    uint64_t limit = batch->future - (batch->future < STREAM_END);
+    return lower(zone_reaching(manifest->zone, zone_clock(manifest->zone, limit) + manifest->size),
+                 STREAM_END);
+  }
+  if (is_timed_by_message(manifest, source->stream)) {
+    return batch->made_at;
+  }
+  if (batch->form != BATCH_COLUMNS) {
+    return follow_events(source, lateness, batch, events);
+  }
+  if (batch->watermark >= batch->future) {
+    return events->array == NULL ? 0 : minus_or_zero((uint64_t)events->times.max, lateness);
+  }
+  return minus_or_zero(batch->watermark, minus_or_zero(lateness, batch->lateness));
+}
+
+/* In a query with no window, a source counts as present for a while after each word from it. */
+static uint64_t windows_vouched(const struct manifest *manifest, const struct source *source) {
+  uint64_t grace = manifest->paced_rows > 0 && source->sequence != 0 ? manifest_bound(manifest) : 0;
+  return windows_passed(manifest, lower(source->watermark + grace, STREAM_END));
+}
+
 static void open_gap(const struct sources *sources, struct source *source, uint64_t horizon) {
   uint64_t from = windows_passed(sources->manifest, source->watermark);
   uint64_t until = windows_before(sources->manifest, horizon);
+  if (sources->manifest->paced_rows > 0 && horizon > 0) {
+    from = sources->next;
+    until = from + 1;
+  }
   if (from >= until) {
     return;
   }
@@ -223,6 +285,7 @@ bool source_accept(const struct sources *sources, struct source *source, const s
   source->faults.outside =
       (uint32_t)lower((uint64_t)source->faults.outside + events->outside, MOST_OUTSIDE);
   add_to(&source->faults.unusable, events->unusable);
+  add_to(&source->faults.rejected, events->is_rejected);
   if (events->array != NULL) {
     source->seen_until = higher(source->seen_until, (uint64_t)events->times.max + 1);
   }
@@ -235,8 +298,7 @@ static bool is_member(const struct source *source, uint64_t window) {
 
 bool source_is_included(const struct sources *sources, const struct source *source,
                         uint64_t window) {
-  return is_member(source, window) &&
-         window < windows_passed(sources->manifest, source->watermark) &&
+  return is_member(source, window) && window < windows_vouched(sources->manifest, source) &&
          (window < source->gap_from || window >= source->gap_until);
 }
 
@@ -260,7 +322,7 @@ struct census sources_census(const struct sources *sources, uint64_t *last) {
   struct census census = {0};
   for (size_t i = 0; i < sources->count; i++) {
     const struct source *source = &sources->all[i];
-    uint64_t passed = windows_passed(sources->manifest, source->watermark);
+    uint64_t passed = windows_vouched(sources->manifest, source);
     uint64_t past_silence = windows_past_silence(sources->manifest, source->watermark);
     bool member = is_member(source, window);
     census.included += source_is_included(sources, source, window);

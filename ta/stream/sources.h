@@ -26,6 +26,7 @@ static inline uint64_t bad_events(uint32_t future, uint32_t outside) {
 
 struct source {
   uint32_t id;
+  uint8_t lag; /* Above the age of its JSON events when it sends them, or 0 unless they are live. */
   uint8_t stream;
   uint8_t flags;
   uint8_t principal_size;
@@ -88,7 +89,14 @@ MUST_CHECK bool source_follows_on(const struct source *source, const struct batc
 MUST_CHECK bool source_expects(const struct source *source, const struct batch *batch,
                                uint64_t sent_at);
 
-/* Counts a message that is no batch. False if it is not later than the last. */
+/* Keeps the times of a source's messages in their order, whatever its clock has done. */
+void source_order_time(const struct source *source, struct batch *batch);
+
+/* The watermark that the query takes from an expected batch. */
+uint64_t source_take_watermark(const struct manifest *manifest, struct source *source,
+                               const struct batch *batch, const struct events *events);
+
+/* Counts a message that has no place in the stream. False if it is not later than the last. */
 MUST_CHECK bool source_reject(struct source *source, const struct envelope *envelope);
 /* Notes an expected batch. Returns whether events may be missing, and if so below which time. */
 bool source_accept(const struct sources *sources, struct source *source, const struct batch *batch,

@@ -79,7 +79,7 @@ static void veil_averages(struct worker *worker, const struct reference *output,
   uint32_t *bound = &worker->average_bounds[output->node];
   uint64_t rows = (*bound > 0 ? *bound : rows_before) + output->bound;
   *bound =
-      veil_bound(worker, bound_of_averages(step, rows, worker->sources.next_id), step->group + 1U);
+      veil_bound(worker, bound_of_averages(step, rows, worker->sources.next_id), step->state_width);
   if (*averages != NULL && (!(*averages)->is_veiled || (*averages)->rows > *bound)) {
     arena_retire(&worker->workspace.arena, *averages);
     *averages = NULL;
@@ -109,7 +109,7 @@ static void compute_veiled(struct worker *worker, const struct task *task,
   }
   if (step->phase == PHASE_FOLD) {
     window_add_bound(windows_open(&worker->windows, output->window), step->place, output->bound);
-  } else if (step->primitive == PRIMITIVE_EWMA) {
+  } else if (step->state_width > 0) {
     veil_averages(worker, output, averages_before);
   }
 }
@@ -137,7 +137,10 @@ enum stream_status stream_run(struct worker *worker, struct reader *body, struct
       .step = step,
       .inputs = {inputs[0]->array, inputs[1] == NULL ? NULL : inputs[1]->array},
       .placement = folds ? AS_STATE : hint.placement,
-      .window_start = (int64_t)(output.window * manifest->hop),
+      .window_start = (int64_t)window_start(manifest, output.window),
+      .window_end = step->phase == PHASE_WINDOW
+                        ? (int64_t)window_end(manifest, worker->result.summary.last)
+                        : 0,
       .state = &worker->averages[index]};
   if (output.bound > 0) {
     compute_veiled(worker, &task, &output);

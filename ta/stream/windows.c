@@ -110,8 +110,13 @@ static enum window_status absorb(struct windows *windows, uint8_t fold, struct u
   return status;
 }
 
+/* Whether a source's rows may yet have to be taken out of a window. */
+static bool keeps_sources_apart(const struct manifest *manifest) {
+  return manifest_quorum(manifest) > 0 && manifest->paced_rows == 0;
+}
+
 static bool can_share(struct windows *windows, uint32_t id, uint64_t window) {
-  if (id == SHARED || manifest_quorum(windows->sources->manifest) == 0) {
+  if (id == SHARED || !keeps_sources_apart(windows->sources->manifest)) {
     return true;
   }
   const struct source *source = sources_find(windows->sources, id);
@@ -167,7 +172,7 @@ static void share(struct windows *windows, struct window *window, uint32_t sourc
 
 void windows_share_final(struct windows *windows, const struct source *source, uint64_t from) {
   const struct manifest *manifest = windows->sources->manifest;
-  for (size_t i = 0; manifest_quorum(manifest) > 0 && i < windows->count; i++) {
+  for (size_t i = 0; keeps_sources_apart(manifest) && i < windows->count; i++) {
     struct window *window = &windows->open[i];
     if (window->number < from || !source_is_final(windows->sources, source, window->number)) {
       continue;

@@ -69,8 +69,8 @@ static unsigned events_in(const struct sample *sample, uint64_t window) {
 }
 
 static unsigned cut(const struct events *events, uint64_t window) {
-  struct uarray *segment =
-      events_cut(&workspace.arena, &manifest, events->array, events->is_untimed, window, AS_STATE);
+  struct uarray *segment = events_cut(&workspace.arena, &manifest, 0, events->array,
+                                      events->share_windows, window, AS_STATE);
   CHECK(segment != NULL && segment->width == 1);
   unsigned members = 0;
   for (size_t i = 0; i < segment->rows; i++) {
@@ -113,14 +113,14 @@ TEST(a_batch_lands_in_the_windows_of_its_events_with_or_without_their_times) {
     const struct events events = load(&sample, round & 2U ? sizeof(uint32_t) : sizeof(uint64_t));
     CHECK(events.array != NULL);
     check_counts(&sample, &events);
-    untimed += events.is_untimed;
-    timed += !events.is_untimed;
+    untimed += events.share_windows;
+    timed += !events.share_windows;
 
     uint64_t first = (sample.base - lower(sample.base, manifest.size)) / manifest.hop;
     for (uint64_t window = first; window < first + 40; window++) {
       unsigned expected = events_in(&sample, window);
-      const struct window_range range = events_untimed_windows(&manifest, &events);
-      bool is_planned = events.is_untimed
+      const struct window_range range = events_shared_windows(&manifest, &events);
+      bool is_planned = events.share_windows
                             ? window >= range.first && window < range.until
                             : events_next_window(&manifest, events.array, window) == window &&
                                   window != STREAM_END;

@@ -88,7 +88,7 @@ final class Absence {
       live = true;
       liveSince = now;
     }
-    long start = next * windows.hop();
+    long start = windows.start(next);
     if (now - source.sampledAt > bound) {
       source.sampledProgress = progressBefore;
       source.sampledAt = now;

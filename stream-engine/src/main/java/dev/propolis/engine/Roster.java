@@ -92,7 +92,7 @@ final class Roster {
   }
 
   void apply(Membership membership, long next) {
-    long from = Math.max(next, membership.from() / windows.hop());
+    long from = Math.max(next, windows.firstFrom(membership.from()));
     Set<Long> listed = new HashSet<>();
     for (Membership.Source member : membership.sources()) {
       listed.add((long) member.id());

@@ -80,7 +80,7 @@ final class Run implements AutoCloseable {
     List<TopicFilter> filters = manifest.program().filters();
     roster = new Roster(windows, filters, settings.workers());
     RunState state = saved.isEmpty() ? null : RunState.parse(saved.get(), roster, filters.size());
-    long next = state == null ? first.from() / windows.hop() : state.next();
+    long next = state == null ? windows.firstFrom(first.from()) : state.next();
     roster.apply(first, next);
     Dataflow dataflow = new Dataflow(manifest.program(), settings.hints());
     List<Queue<byte[]>> partials = new ArrayList<>();

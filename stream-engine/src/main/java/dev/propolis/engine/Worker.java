@@ -206,7 +206,7 @@ final class Worker {
     weights.put(window, 0L);
     listener.onLoss(
         "the window at "
-            + Instant.ofEpochMilli(window * windows.hop())
+            + Instant.ofEpochMilli(windows.start(window))
             + " does not fit the "
             + settings.arenaBytes()
             + " bytes of secure memory");

@@ -10,6 +10,7 @@ import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.query.internal.manifest.Primitive;
 import dev.propolis.query.internal.manifest.Program;
 import dev.propolis.query.internal.manifest.Step;
+import dev.propolis.query.internal.manifest.Zone;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
@@ -26,7 +27,7 @@ class DataflowTest {
   private static Program program(int streams, Step... steps) {
     return new Program(
         null,
-        Collections.nCopies(streams, new Program.Input("s", "in", "ts", 0, List.of())),
+        Collections.nCopies(streams, new Program.Input("s", "in", "ts", 0, Zone.UTC, List.of())),
         List.of(steps),
         List.of(),
         Set.of(),

@@ -3,7 +3,6 @@ package dev.propolis.query;
 import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.protocol.internal.wire.WireWriter;
 import dev.propolis.query.internal.manifest.Manifest;
-import dev.propolis.query.internal.manifest.Primitive;
 import dev.propolis.query.internal.manifest.Program;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -105,7 +104,7 @@ final class WindowSequence {
   /** Returns whether it is complete. A moving average can differ rightly, after a new start. */
   private boolean compare(Run.Result verified) throws ViolationException {
     boolean complete = verified.heading().status() == 0;
-    if (complete && !manifest.program().has(Primitive.EWMA)) {
+    if (complete && !manifest.program().keepsState()) {
       repeats.check(verified);
     }
     return complete;
@@ -134,7 +133,7 @@ final class WindowSequence {
   private boolean breaksAverages(Bytes lineage) {
     return !completeIn.equals(Journal.NO_RUN)
         && !completeIn.equals(lineage)
-        && manifest.program().has(Primitive.EWMA);
+        && manifest.program().keepsState();
   }
 
   /**

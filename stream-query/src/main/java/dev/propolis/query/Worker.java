@@ -62,7 +62,12 @@ final class Worker {
   static Worker start(Manifest manifest, int index, int workers, Membership first) {
     Worker worker =
         new Worker(
-            manifest, index, workers, first, first.from() / manifest.program().windows().hop(), 1);
+            manifest,
+            index,
+            workers,
+            first,
+            manifest.program().windows().firstFrom(first.from()),
+            1);
     worker.admit(first, 0);
     return worker;
   }
@@ -149,7 +154,7 @@ final class Worker {
     Set<Integer> staying = owned(newer).map(Membership.Source::id).collect(Collectors.toSet());
     for (Source source : sources.values()) {
       if (source.until() == END && !staying.contains(source.id)) {
-        source.drop(Math.max(next, newer.from() / windows.hop()));
+        source.drop(Math.max(next, windows.firstFrom(newer.from())));
         lastDrop = time;
       }
     }
@@ -239,7 +244,7 @@ final class Worker {
   }
 
   private void admit(Membership version, int firstNewId) {
-    long from = Math.max(next, version.from() / windows.hop());
+    long from = Math.max(next, windows.firstFrom(version.from()));
     owned(version)
         .filter(source -> source.id() >= firstNewId)
         .forEach(source -> sources.put(source.id(), new Source(source, windows, from)));

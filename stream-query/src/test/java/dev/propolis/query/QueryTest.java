@@ -170,7 +170,9 @@ class QueryTest {
     Program program =
         compile(Query.parse(STREAM + "SELECT k, SUM(v) FROM s WHERE k > 0" + WINDOW + ", k"));
 
-    assertThat(program.streams().get(0).columns()).map(Column::name).containsExactly("k", "v");
+    assertThat(program.streams().get(0).fields())
+        .map(field -> field.column().name())
+        .containsExactly("k", "v");
     assertThat(program.steps())
         .map(step -> step.phase() + " " + step.primitive())
         .containsExactly("BATCH FILTER", "FOLD REDUCE");

@@ -197,6 +197,8 @@ class RandomStreamsIT {
     boolean signed = column.name().equals("value") && random.nextBoolean();
     return switch (column.type().kind()) {
       case TIMESTAMP -> time;
+      case DOUBLE -> random.nextGaussian() * 100;
+      case BOOLEAN -> random.nextBoolean();
       case INT ->
           column.name().equals("value")
               ? random.nextInt() >> random.nextInt(32)

@@ -44,7 +44,7 @@ final class WorkloadRun implements AutoCloseable {
     for (Program.Input stream : program.streams()) {
       List<Column> columns =
           new ArrayList<>(List.of(new Column(stream.timeColumn(), ColumnType.TIMESTAMP)));
-      columns.addAll(stream.columns());
+      stream.fields().forEach(field -> columns.add(field.column()));
       feeds.add(
           new Feed(
               stream.filter().replace('+', '1'),

@@ -8,7 +8,7 @@ package dev.propolis.protocol.stream;
  */
 public record ColumnType(Kind kind, int size, int scale) {
   public static final int MAX_DIGITS = 18;
-  public static final int MAX_TEXT_BYTES = 64;
+  public static final int MAX_TEXT_BYTES = 256;
   public static final int DEFAULT_TEXT_BYTES = 32;
 
   /** A 32-bit integer. */
@@ -20,13 +20,21 @@ public record ColumnType(Kind kind, int size, int scale) {
   /** Milliseconds since the Unix epoch. */
   public static final ColumnType TIMESTAMP = new ColumnType(Kind.TIMESTAMP, 0, 0);
 
+  /** A finite IEEE 754 number of 64 bits. */
+  public static final ColumnType DOUBLE = new ColumnType(Kind.DOUBLE, 0, 0);
+
+  /** True or false. */
+  public static final ColumnType BOOLEAN = new ColumnType(Kind.BOOLEAN, 0, 0);
+
   /** A type without its size and scale. */
   public enum Kind {
     INT,
     BIGINT,
     DECIMAL,
     TIMESTAMP,
-    VARCHAR
+    VARCHAR,
+    DOUBLE,
+    BOOLEAN
   }
 
   /** Throws {@link IllegalArgumentException} if the size or the scale does not suit the kind. */

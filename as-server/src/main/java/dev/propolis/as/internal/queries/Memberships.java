@@ -5,6 +5,7 @@ import dev.propolis.as.internal.policy.DirectoryStore;
 import dev.propolis.as.internal.store.Ledger;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.query.internal.manifest.Membership;
+import dev.propolis.query.internal.manifest.Windowing;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -41,7 +42,7 @@ class Memberships {
   /** Signs version 1, which applies to all event times. Belongs inside {@link Ledger#commit}. */
   void begin(StoredQuery query, Instant now) {
     add(query, capped(Membership.first(query.manifest(), 0, principalsOf(query), now)));
-    store.setUpToDateFor(query, nextStart(query, now) - hopOf(query));
+    store.setUpToDateFor(query, startBefore(query, nextStart(query, now)));
   }
 
   /**
@@ -51,7 +52,7 @@ class Memberships {
   void resume(StoredQuery query, Membership latest, long upToDateFor, Instant now) {
     // Otherwise every window since the last change would come again, empty.
     long from =
-        latest.from() == 0 ? 0 : Math.max(latest.from(), nextStart(query, now) - hopOf(query));
+        latest.from() == 0 ? 0 : Math.max(latest.from(), startBefore(query, nextStart(query, now)));
     add(
         query,
         new Membership(query.manifest().hash(), now, 1, from, latest.nextId(), latest.sources()));
@@ -63,7 +64,7 @@ class Memberships {
   Optional<Membership> due(StoredQuery query, Instant now) {
     long from = nextStart(query, now);
     boolean timely = from <= now.plus(MOST_NOTICE).toEpochMilli();
-    if (!timely && store.upToDateFor(query) >= from - hopOf(query)) {
+    if (!timely && store.upToDateFor(query) >= startBefore(query, from)) {
       return Optional.empty();
     }
     Optional<Membership> due =
@@ -75,7 +76,9 @@ class Memberships {
                     Optional.of(capped(latest.next(from, principalsOf(query), now)))
                         .filter(next -> !next.sources().equals(latest.sources())));
     // With short hops every request is timely, and nothing would read the note.
-    if (timely && due.isEmpty() && hopOf(query) > MOST_NOTICE.minus(LEAST_NOTICE).toMillis()) {
+    if (timely
+        && due.isEmpty()
+        && windowsOf(query).hop() > MOST_NOTICE.minus(LEAST_NOTICE).toMillis()) {
       store.setUpToDateFor(query, from);
     }
     return due;
@@ -102,12 +105,17 @@ class Memberships {
 
   /** Returns the start of the first window for which there is still enough notice. */
   private static long nextStart(StoredQuery query, Instant now) {
-    long hop = hopOf(query);
-    return Math.floorDiv(now.plus(LEAST_NOTICE).toEpochMilli() + hop - 1, hop) * hop;
+    Windowing windows = windowsOf(query);
+    return windows.start(windows.firstFrom(now.plus(LEAST_NOTICE).toEpochMilli()));
   }
 
-  private static long hopOf(StoredQuery query) {
-    return query.manifest().program().windows().hop();
+  private static long startBefore(StoredQuery query, long start) {
+    Windowing windows = windowsOf(query);
+    return windows.start(windows.latestAt(start - 1));
+  }
+
+  private static Windowing windowsOf(StoredQuery query) {
+    return query.manifest().program().windows();
   }
 
   /**

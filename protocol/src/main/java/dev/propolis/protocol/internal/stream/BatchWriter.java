@@ -100,7 +100,7 @@ public final class BatchWriter {
   /**
    * Adds an event, with a value for each column in order: a {@code String} for a text, a whole
    * number or a {@code BigDecimal} for a number, and an {@code Instant} or its milliseconds for a
-   * timestamp.
+   * timestamp, a {@code Double} or a {@code Boolean} for those types, and null for NULL.
    */
   public void add(@Nullable Object... values) throws FormatException {
     if (values.length != columns.size()) {
@@ -130,6 +130,9 @@ public final class BatchWriter {
   public void endEvent() throws FormatException {
     if (isFull() || ended) {
       throw new IllegalStateException("the batch is full, or the source has ended");
+    }
+    if (times.isNull(events)) {
+      throw new FormatException("an event needs a time");
     }
     long time = checked(times.number(events));
     events++;

@@ -12,6 +12,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.LongSummaryStatistics;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +30,7 @@ final class ColumnBuffer {
   private final byte[] name;
   private final long lowest;
   private final long highest;
+  private final BitSet nulls = new BitSet();
   private long[] numbers = new long[0];
   private byte[][] texts = new byte[0][];
 
@@ -38,20 +40,37 @@ final class ColumnBuffer {
     highest =
         switch (column.type().kind()) {
           case INT -> Integer.MAX_VALUE;
+          case BOOLEAN -> 1;
           case DECIMAL -> BigInteger.TEN.pow(column.type().size()).longValueExact() - 1;
           default -> Long.MAX_VALUE;
         };
-    lowest = column.type().kind() == ColumnType.Kind.DECIMAL ? -highest : -highest - 1;
+    lowest =
+        switch (column.type().kind()) {
+          case DECIMAL -> -highest;
+          case BOOLEAN -> 0;
+          default -> -highest - 1;
+        };
   }
 
   int headerSize() {
     return 1 + name.length + 3 + Long.BYTES;
   }
 
+  /** With the byte that says whether it is NULL. */
   int greatestWidth() {
+    return 1 + valueWidth();
+  }
+
+  private int valueWidth() {
     return isText()
         ? column.type().size()
-        : column.type().equals(ColumnType.INT) ? Integer.BYTES : Long.BYTES;
+        : highest <= Integer.MAX_VALUE && column.type().kind() != ColumnType.Kind.DECIMAL
+            ? Integer.BYTES
+            : Long.BYTES;
+  }
+
+  boolean isNull(int row) {
+    return nulls.get(row);
   }
 
   long number(int row) {
@@ -60,7 +79,15 @@ final class ColumnBuffer {
 
   void set(int row, @Nullable Object value) throws FormatException {
     ColumnType.Kind kind = column.type().kind();
-    if (value instanceof String text) {
+    if (value == null) {
+      setNull(row);
+    } else if (value instanceof Boolean truth && kind == ColumnType.Kind.BOOLEAN) {
+      setNumber(row, truth ? 1 : 0);
+    } else if (value instanceof Number number && kind == ColumnType.Kind.DOUBLE) {
+      setDouble(row, number.doubleValue());
+    } else if (kind == ColumnType.Kind.BOOLEAN) {
+      throw refuse("a " + value.getClass().getSimpleName());
+    } else if (value instanceof String text) {
       setText(row, text);
     } else if (value instanceof Instant time && kind == ColumnType.Kind.TIMESTAMP) {
       setNumber(row, exactly(time::toEpochMilli));
@@ -73,8 +100,24 @@ final class ColumnBuffer {
       long whole = ((Number) value).longValue();
       setNumber(row, column.type().scale() == 0 ? whole : unscaled(BigDecimal.valueOf(whole)));
     } else {
-      throw refuse(value == null ? "null" : "a " + value.getClass().getSimpleName());
+      throw refuse("a " + value.getClass().getSimpleName());
     }
+  }
+
+  private void setNull(int row) throws FormatException {
+    if (isText()) {
+      setText(row, "");
+    } else {
+      setNumber(row, 0);
+    }
+    nulls.set(row);
+  }
+
+  private void setDouble(int row, double value) throws FormatException {
+    if (!Double.isFinite(value)) {
+      throw refuse("NaN or an infinity");
+    }
+    setNumber(row, ColumnCodes.wordOf(value));
   }
 
   void setNumber(int row, long unscaled) throws FormatException {
@@ -88,6 +131,7 @@ final class ColumnBuffer {
       numbers = Arrays.copyOf(numbers, 2 * row + 1);
     }
     numbers[row] = unscaled;
+    nulls.clear(row);
   }
 
   void setText(int row, String text) throws FormatException {
@@ -106,19 +150,25 @@ final class ColumnBuffer {
       texts = Arrays.copyOf(texts, 2 * row + 1);
     }
     texts[row] = utf8;
+    nulls.clear(row);
   }
 
   /** Writes the first {@code rows} values, one or more, in a width that holds them all. */
   void write(ByteBuffer batch, int rows) {
+    boolean marksNulls = rows <= MAX_VEILED_EVENTS || nulls.previousSetBit(rows - 1) >= 0;
     batch
         .put((byte) name.length)
         .put(name)
-        .put((byte) typeCode())
+        .put(
+            (byte) (ColumnCodes.of(column.type().kind()) | (marksNulls ? ColumnCodes.NULLABLE : 0)))
         .put((byte) column.type().scale());
     if (isText()) {
       writeTexts(batch, rows);
     } else {
       writeNumbers(batch, rows);
+    }
+    for (int row = 0; marksNulls && row < rows; row++) {
+      batch.put((byte) (nulls.get(row) ? 1 : 0));
     }
   }
 
@@ -167,16 +217,6 @@ final class ColumnBuffer {
     } catch (ArithmeticException e) {
       throw refuse("a number of that size");
     }
-  }
-
-  private int typeCode() {
-    return switch (column.type().kind()) {
-      case INT -> 1;
-      case BIGINT -> 2;
-      case DECIMAL -> 3;
-      case TIMESTAMP -> 4;
-      case VARCHAR -> 5;
-    };
   }
 
   private boolean isText() {

@@ -2,6 +2,7 @@ package dev.propolis.query.internal.manifest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.propolis.protocol.internal.stream.ColumnCodes;
 import dev.propolis.protocol.stream.Column;
 import dev.propolis.protocol.stream.ColumnType;
 import java.math.BigDecimal;
@@ -33,12 +34,18 @@ public final class Cells {
     return words;
   }
 
-  /** Reads a Long, BigDecimal, Instant or String. */
+  public static long ofDouble(double value) {
+    return ColumnCodes.wordOf(value);
+  }
+
+  /** Reads a Long, BigDecimal, Double, Boolean, Instant or String. */
   public static Object read(ColumnType type, ByteBuffer row) {
     return switch (type.kind()) {
       case INT, BIGINT -> Long.valueOf(row.getLong());
       case DECIMAL -> BigDecimal.valueOf(row.getLong(), type.scale());
       case TIMESTAMP -> Instant.ofEpochMilli(row.getLong());
+      case DOUBLE -> Double.valueOf(ColumnCodes.doubleOf(row.getLong()));
+      case BOOLEAN -> Boolean.valueOf(row.getLong() != 0);
       case VARCHAR -> text(words(type), row);
     };
   }

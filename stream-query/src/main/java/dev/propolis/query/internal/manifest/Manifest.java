@@ -12,31 +12,23 @@ import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.ObjectType;
 import dev.propolis.protocol.internal.wire.WireReader;
 import dev.propolis.protocol.internal.wire.WireWriter;
-import dev.propolis.protocol.stream.Column;
-import dev.propolis.protocol.stream.ColumnType;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** A query as the authorization server has signed it. {@code hash} names it in all that follows. */
 public record Manifest(
     Bytes hash, Instant issuedAt, Deployment deployment, Program program, String sql) {
   public static final int MAX_SIZE = 65_535;
-  private static final int SOURCE_TYPE = 6;
-  private static final int DECIMAL_WITH_DIGITS = 7;
-  private static final int NULLABLE = 0x80;
+  private static final int PARTITIONED = 1;
+  private static final int LOCAL_WINDOWS = 2;
+  private static final int PACED = 4;
+  private static final int LOCAL_STREAMS = 8;
   private static final long LEAST_DEFAULT_BOUND = 30_000;
   private static final long GREATEST_DEFAULT_BOUND = 600_000;
-  private static final List<ColumnType.Kind> KINDS =
-      List.of(
-          ColumnType.Kind.INT,
-          ColumnType.Kind.BIGINT,
-          ColumnType.Kind.DECIMAL,
-          ColumnType.Kind.TIMESTAMP,
-          ColumnType.Kind.VARCHAR);
 
   /** Returns the silence of a deployment that sets none. */
   public static Duration defaultSilence(Duration windowSize) {
@@ -61,6 +53,8 @@ public record Manifest(
       CertifiedSigner signer, Program program, String sql, Deployment deployment, Instant now)
       throws FormatException {
     deployment.check();
+    Windowing windows = program.windows();
+    boolean hasLocalStreams = program.streams().stream().anyMatch(stream -> !stream.zone().isUtc());
     WireWriter writer =
         signer
             .start(ObjectType.MANIFEST)
@@ -68,34 +62,48 @@ public record Manifest(
             .text8(deployment.name())
             .text8(deployment.audience())
             .bytes(deployment.taKey().toByteArray())
-            .u64(program.windows().size())
-            .u64(program.windows().hop())
+            .u64(windows.size())
+            .u64(windows.hop())
             .u16(deployment.minimumSources())
             .u64(deployment.silence().toMillis())
-            .u8(program.partitioned() ? 1 : 0)
-            .text16(deployment.outputTopic())
-            .u8(program.streams().size());
-    for (Program.Input stream : program.streams()) {
-      write(
-          writer
-              .text8(stream.name())
-              .text16(stream.filter())
-              .text8(stream.timeColumn())
-              .u64(stream.lateness()),
-          stream.columns(),
-          Set.of(),
-          /* withDigits= */ true);
+            .u8(
+                (program.partitioned() ? PARTITIONED : 0)
+                    | (windows.zone().isUtc() ? 0 : LOCAL_WINDOWS)
+                    | (windows.isPaced() ? PACED : 0)
+                    | (hasLocalStreams ? LOCAL_STREAMS : 0));
+    if (!windows.zone().isUtc()) {
+      windows.zone().write(writer);
     }
+    if (windows.isPaced()) {
+      writer.u16(windows.pacedRows());
+    }
+    writer.text16(deployment.outputTopic()).u8(program.streams().size());
+    for (Program.Input stream : program.streams()) {
+      writer
+          .text8(stream.name())
+          .text16(stream.filter())
+          .text8(stream.timeColumn())
+          .u64(stream.lateness());
+      if (hasLocalStreams) {
+        stream.zone().write(writer);
+      }
+      Fields.write(writer, stream.fields(), /* withDigits= */ true);
+    }
+    List<Program.Field> results =
+        IntStream.range(0, program.columns().size())
+            .mapToObj(
+                place ->
+                    Program.Field.member(
+                        program.columns().get(place),
+                        program.nullable().contains(place),
+                        List.of()))
+            .toList();
     writer.u8(program.steps().size());
     program.steps().forEach(step -> step.write(writer));
     byte[] signed =
         signer.finish(
             writer.bytes16(
-                write(
-                        new WireWriter(),
-                        program.columns(),
-                        program.nullable(),
-                        /* withDigits= */ false)
+                Fields.write(new WireWriter(), results, /* withDigits= */ false)
                     .text16(sql)
                     .toByteArray()));
     if (signed.length > MAX_SIZE) {
@@ -131,10 +139,17 @@ public record Manifest(
     String name = reader.text8();
     String audience = reader.text8();
     VerifyingKey taKey = VerifyingKey.read(reader);
-    Windowing windows = new Windowing(reader.u64(), reader.u64());
+    long size = reader.u64();
+    long hop = reader.u64();
     int minimum = reader.u16();
     Duration silence = Duration.ofMillis(reader.u64());
-    boolean partitioned = reader.version() >= 2 && reader.u8() == 1;
+    int flags = reader.version() >= 2 ? reader.u8() : 0;
+    Windowing windows =
+        new Windowing(
+            size,
+            hop,
+            (flags & LOCAL_WINDOWS) == 0 ? Zone.UTC : Zone.read(reader),
+            (flags & PACED) == 0 ? 0 : reader.u16());
     Deployment deployment =
         new Deployment(name, audience, taKey, reader.text16(), minimum, silence);
     deployment.check();
@@ -146,23 +161,26 @@ public record Manifest(
               reader.text16(),
               reader.text8(),
               reader.version() >= 2 ? reader.u64() : 0,
-              readColumns(reader, new HashSet<>())));
+              (flags & LOCAL_STREAMS) == 0 ? Zone.UTC : Zone.read(reader),
+              Fields.read(reader)));
     }
     List<Step> steps = new ArrayList<>();
     for (int count = reader.u8(); count > 0; count--) {
       steps.add(Step.read(reader, streams.size() + steps.size()));
     }
     WireReader description = new WireReader(reader.bytes16(), "manifest");
-    Set<Integer> nullable = new HashSet<>();
-    List<Column> columns = readColumns(description, nullable);
+    List<Program.Field> results = Fields.read(description);
     Program program =
         new Program(
             windows,
             List.copyOf(streams),
             List.copyOf(steps),
-            columns,
-            Set.copyOf(nullable),
-            partitioned);
+            results.stream().map(Program.Field::column).toList(),
+            IntStream.range(0, results.size())
+                .filter(place -> results.get(place).nullable())
+                .boxed()
+                .collect(Collectors.toUnmodifiableSet()),
+            (flags & PARTITIONED) != 0);
     String sql = description.text16();
     description.end();
     if (windows.hop() < 1
@@ -174,61 +192,5 @@ public record Manifest(
     }
     return new Manifest(
         Bytes.copyOf(Sha256.of(reader.consumed())), issuedAt, deployment, program, sql);
-  }
-
-  /** The TA holds a stream's decimals to their digits. A result's can have all. */
-  private static WireWriter write(
-      WireWriter writer, List<Column> columns, Set<Integer> nullable, boolean withDigits) {
-    writer.u8(columns.size());
-    for (int place = 0; place < columns.size(); place++) {
-      Column column = columns.get(place);
-      ColumnType type = column.type();
-      boolean hasDigits = withDigits && type.kind() == ColumnType.Kind.DECIMAL;
-      int code =
-          column.equals(Program.SOURCE)
-              ? SOURCE_TYPE
-              : hasDigits ? DECIMAL_WITH_DIGITS : KINDS.indexOf(type.kind()) + 1;
-      writer
-          .text8(column.name())
-          .u8(code | (nullable.contains(place) ? NULLABLE : 0))
-          .u8(type.kind() == ColumnType.Kind.VARCHAR ? type.size() : type.scale());
-      if (hasDigits) {
-        writer.u8(type.size());
-      }
-    }
-    return writer;
-  }
-
-  /** Adds the places of those that can be NULL to {@code nullable}. */
-  private static List<Column> readColumns(WireReader reader, Set<Integer> nullable)
-      throws FormatException {
-    List<Column> columns = new ArrayList<>();
-    try {
-      for (int count = reader.u8(); count > 0; count--) {
-        String name = reader.text8();
-        int code = reader.u8();
-        if ((code & NULLABLE) != 0) {
-          nullable.add(columns.size());
-        }
-        ColumnType.Kind kind =
-            code == SOURCE_TYPE
-                ? ColumnType.Kind.VARCHAR
-                : code == DECIMAL_WITH_DIGITS
-                    ? ColumnType.Kind.DECIMAL
-                    : KINDS.get((code & ~NULLABLE) - 1);
-        int parameter = reader.u8();
-        columns.add(
-            new Column(
-                name,
-                kind == ColumnType.Kind.DECIMAL
-                    ? ColumnType.decimal(
-                        code == DECIMAL_WITH_DIGITS ? reader.u8() : ColumnType.MAX_DIGITS,
-                        parameter)
-                    : new ColumnType(kind, parameter, 0)));
-      }
-    } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
-      throw reader.malformed("a column's name or type is not valid");
-    }
-    return List.copyOf(columns);
   }
 }

@@ -25,29 +25,95 @@ public record Program(
     boolean partitioned) {
   public static final int MAX_NODES = 64;
 
-  /** The column that the TA fills with each event's principal. No query can spell its name. */
-  public static final Column SOURCE = new Column("\0source", ColumnType.varchar(64));
+  /** What stands before the columns in a paced query's rows, to order them and to name them. */
+  public static final List<Field> PACED_KEY = List.of(Field.SENT_AT, Field.SOURCE, Field.ORDINAL);
 
-  /** A stream, with the columns that the steps read, and its lateness in milliseconds. */
+  /**
+   * A stream, with the fields that the steps read.
+   *
+   * @param timeColumn empty if events are timed by their messages
+   * @param lateness in milliseconds
+   * @param zone that of times in JSON that have no offset
+   */
   public record Input(
-      String name, String filter, String timeColumn, long lateness, List<Column> columns) {}
+      String name,
+      String filter,
+      String timeColumn,
+      long lateness,
+      Zone zone,
+      List<Field> fields) {}
+
+  /**
+   * A column of a stream's rows, and where the TA gets it. No query can spell the names of those
+   * that come from the envelope.
+   *
+   * @param nullable whether it has a word before it that is 1 for NULL. If not, NULL is out of
+   *     range
+   * @param path the members that lead to it in JSON, or none if it is the member of its name
+   * @param level of a topic, from 1, or 0 for all of it
+   */
+  public record Field(
+      Column column, Origin origin, boolean nullable, List<String> path, int level) {
+    public static final Field SOURCE = filledIn(Origin.SOURCE, "source", ColumnType.varchar(64));
+    public static final Field SENT_AT = filledIn(Origin.SENT_AT, "sent_at", ColumnType.TIMESTAMP);
+
+    /** The message's sequence in its run times 65,536, plus the event's place in the message. */
+    public static final Field ORDINAL = filledIn(Origin.ORDINAL, "ordinal", ColumnType.BIGINT);
+
+    /** Where a value comes from. */
+    public enum Origin {
+      PAYLOAD,
+      SOURCE,
+      TOPIC,
+      SENT_AT,
+      ORDINAL
+    }
+
+    public static Field member(Column column, boolean nullable, List<String> path) {
+      return new Field(column, Origin.PAYLOAD, nullable, List.copyOf(path), 0);
+    }
+
+    public static Field topic(int level, int bytes) {
+      return new Field(
+          new Column("\0topic" + level, ColumnType.varchar(bytes)),
+          Origin.TOPIC,
+          true,
+          List.of(),
+          level);
+    }
+
+    private static Field filledIn(Origin origin, String name, ColumnType type) {
+      return new Field(new Column("\0" + name, type), origin, false, List.of(), 0);
+    }
+
+    /** Returns the words that it takes in a row. */
+    public int words() {
+      return Cells.words(column.type()) + (nullable ? 1 : 0);
+    }
+  }
 
   /** Returns the words in a row of the result. */
   public int width() {
-    return Cells.words(columns) + nullable.size();
+    return keyWords() + Cells.words(columns) + nullable.size();
+  }
+
+  /** Returns the words that stand before the result's columns. */
+  public int keyWords() {
+    return windows.isPaced() ? PACED_KEY.stream().mapToInt(Field::words).sum() : 0;
   }
 
   public long greatestLateness() {
     return streams.stream().mapToLong(Input::lateness).max().orElse(0);
   }
 
-  public boolean has(Primitive primitive) {
-    return steps.stream().anyMatch(step -> step.primitive() == primitive);
+  /** Whether a window's rows depend on the windows before it. */
+  public boolean keepsState() {
+    return steps.stream().anyMatch(Step::keepsState);
   }
 
   /** Whether the steps run for a window without events too. */
   public boolean runsWhenEmpty() {
-    return has(Primitive.ONE_ROW) && !has(Primitive.EWMA);
+    return windows.isPaced() || Step.runWhenEmpty(steps);
   }
 
   public int nodes() {

@@ -16,6 +16,17 @@ public record Step(Phase phase, Primitive primitive, List<Integer> inputs, Bytes
     WINDOW
   }
 
+  /** Whether it keeps rows from one window for the next. */
+  boolean keepsState() {
+    return primitive == Primitive.EWMA;
+  }
+
+  /** One run of the steps serves any number of empty windows, which must leave averages alone. */
+  static boolean runWhenEmpty(List<Step> steps) {
+    List<Primitive> primitives = steps.stream().map(Step::primitive).toList();
+    return primitives.contains(Primitive.ONE_ROW) && !primitives.contains(Primitive.EWMA);
+  }
+
   @SuppressWarnings("EnumOrdinal")
   void write(WireWriter writer) {
     writer.u8(phase.ordinal() + 1).u8(primitive.ordinal() + 1).u8(inputs.size());

@@ -8,6 +8,7 @@ import dev.propolis.protocol.stream.ColumnType;
 import dev.propolis.query.internal.manifest.Cells;
 import dev.propolis.query.internal.manifest.Primitive;
 import dev.propolis.query.internal.manifest.Program;
+import dev.propolis.query.internal.manifest.Zone;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -64,7 +65,14 @@ public final class Compiler {
                         stream.topic(),
                         stream.time().name(),
                         stream.lateness().toMillis(),
-                        compiler.columnsRead(stream)))
+                        Zone.UTC,
+                        compiler.columnsRead(stream).stream()
+                            .map(
+                                column ->
+                                    column.equals(Program.Field.SOURCE.column())
+                                        ? Program.Field.SOURCE
+                                        : Program.Field.member(column, false, List.of()))
+                            .toList()))
             .toList(),
         compiler.graph.steps(),
         plan.columns(),

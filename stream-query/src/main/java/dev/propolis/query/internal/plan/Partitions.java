@@ -36,7 +36,7 @@ final class Partitions {
 
   private Optional<Set<Integer>> derive(Relation relation) {
     if (relation instanceof Relation.Scan scan) {
-      return Optional.of(Set.of(scan.columns().indexOf(Program.SOURCE)));
+      return Optional.of(Set.of(scan.columns().indexOf(Program.Field.SOURCE.column())));
     } else if (relation instanceof Relation.Filter filter) {
       return sourceColumns(filter.input());
     } else if (relation instanceof Relation.Sort sort) {

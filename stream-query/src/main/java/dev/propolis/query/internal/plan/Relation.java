@@ -15,7 +15,8 @@ public sealed interface Relation {
   /** A stream's events: its declared columns, and then the source. */
   record Scan(DeclaredStream stream) implements Relation {
     public List<Column> columns() {
-      return Stream.concat(stream.columns().stream(), Stream.of(Program.SOURCE)).toList();
+      return Stream.concat(stream.columns().stream(), Stream.of(Program.Field.SOURCE.column()))
+          .toList();
     }
 
     @Override

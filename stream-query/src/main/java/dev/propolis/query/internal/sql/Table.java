@@ -86,6 +86,6 @@ record Table(Relation relation, List<Label> labels) {
   }
 
   private boolean isSource(int place) {
-    return labels.get(place).column.equals(Program.SOURCE.name());
+    return labels.get(place).column.equals(Program.Field.SOURCE.column().name());
   }
 }

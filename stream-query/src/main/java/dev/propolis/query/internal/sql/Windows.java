@@ -42,7 +42,7 @@ final class Windows {
     if (size > (long) hop * MAX_OVERLAP) {
       throw new Refusal(arguments.get(2), "a window is at most " + MAX_OVERLAP + " hops long");
     }
-    Windowing found = new Windowing(size * unit, hop * unit);
+    Windowing found = Windowing.of(size * unit, hop * unit);
     if (window != null && !window.equals(found)) {
       throw new Refusal(call, "all stages of a query share one window, and this one differs");
     }

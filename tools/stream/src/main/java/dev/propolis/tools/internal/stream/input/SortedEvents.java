@@ -188,6 +188,8 @@ public final class SortedEvents implements Events {
               case DECIMAL -> BigDecimal.valueOf(input.readLong(), type.scale());
               case TIMESTAMP -> Instant.ofEpochMilli(input.readLong());
               case VARCHAR -> input.readUTF();
+              case DOUBLE -> Double.valueOf(input.readDouble());
+              case BOOLEAN -> Boolean.valueOf(input.readBoolean());
             };
       }
       return event;

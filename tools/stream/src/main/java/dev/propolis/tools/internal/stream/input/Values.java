@@ -49,6 +49,7 @@ final class Values {
       case DECIMAL -> decimal(numbers.unscaled(field, type.scale()), type);
       case TIMESTAMP -> Instant.ofEpochMilli(times.get(column).millis(field));
       case VARCHAR -> text(field, type);
+      case DOUBLE, BOOLEAN -> throw new BadValue("a file has no " + type);
     };
   }
 
