@@ -248,6 +248,11 @@ void finish_result(struct worker *worker) {
   if (worker->sources.worker == 0 && result_status(&worker->result) != WINDOW_COMPLETE) {
     forget_averages(worker);
   }
+  /* A later run thus tells its consumers which result it goes on from. */
+  if (worker->manifest.paced_rows > 0) {
+    struct reader hash = reader_of(ARRAY_BYTES(worker->last_message_hash));
+    worker->averages_from = read_u64(&hash) >> 8U;
+  }
   retire_arrays(worker);
   worker->result.stage = STAGE_OPEN;
   worker->has_imported_rows = false;

@@ -11,6 +11,7 @@ import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.protocol.internal.wire.Causes;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.Printable;
+import dev.propolis.query.internal.audit.OutputMessage;
 import dev.propolis.query.internal.manifest.Deployment;
 import dev.propolis.query.internal.manifest.Manifest;
 import dev.propolis.tee.TeeContext;
@@ -25,6 +26,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A query that runs under a {@link ThrowawayRoot}, with no broker. Its batches are tables, in which
@@ -38,6 +40,7 @@ public final class LocalRun implements AutoCloseable {
   private final Map<Integer, ThrowawayRoot.Link> links;
   private final AtomicLong sentAt = new AtomicLong(BatchWriter.END);
   private final QueryEngine engine;
+  private final @Nullable Backlog backlog;
 
   /** A batch that is sealed for the TA, as the relay would hand it over. */
   public static final class Sealed {
@@ -52,7 +55,34 @@ public final class LocalRun implements AutoCloseable {
     }
   }
 
-  private LocalRun(QueryEngine engine, Map<Integer, ThrowawayRoot.Link> links) {
+  /** Sees from the results of a query with no window whether rows may still wait in the TA. */
+  private static final class Backlog implements Consumer<byte[]> {
+    private final Manifest manifest;
+    private volatile boolean mayHaveRows;
+
+    Backlog(Manifest manifest) {
+      this.manifest = manifest;
+    }
+
+    @Override
+    public void accept(byte[] output) {
+      try {
+        OutputMessage.Part part =
+            OutputMessage.verify(output, manifest.deployment().taKey()).part();
+        if (part != null && part.last()) {
+          int rows = part.firstRow() + part.rows().remaining() / (part.width() * Long.BYTES);
+          mayHaveRows =
+              rows == manifest.program().windows().pacedRows() || part.heading().status() != 0;
+        }
+      } catch (FormatException | NotAuthenticException e) {
+        throw new IllegalStateException("the stream TA's output is not its own", e);
+      }
+    }
+  }
+
+  private LocalRun(
+      QueryEngine engine, Map<Integer, ThrowawayRoot.Link> links, @Nullable Backlog backlog) {
+    this.backlog = backlog;
     this.engine = engine;
     this.links = links;
   }
@@ -102,7 +132,9 @@ public final class LocalRun implements AutoCloseable {
       Consumer<byte[]> output)
       throws EngineException {
     try {
-      Deployment deployment = Manifest.read(manifest).deployment();
+      Manifest read = Manifest.read(manifest);
+      Deployment deployment = read.deployment();
+      Backlog backlog = read.program().windows().isPaced() ? new Backlog(read) : null;
       byte[] grant =
           root.grant(
               deployment.name(),
@@ -118,8 +150,13 @@ public final class LocalRun implements AutoCloseable {
               Bytes.copyOf(grant),
               Optional.empty());
       Map<Integer, ThrowawayRoot.Link> links = new ConcurrentHashMap<>();
-      StandInRelay relay = new StandInRelay(root, links, deployment.outputTopic(), output);
-      return new LocalRun(QueryEngine.start(tee, terms, settings, relay), links);
+      StandInRelay relay =
+          new StandInRelay(
+              root,
+              links,
+              deployment.outputTopic(),
+              backlog == null ? output : output.andThen(backlog));
+      return new LocalRun(QueryEngine.start(tee, terms, settings, relay), links, backlog);
     } catch (FormatException e) {
       throw new EngineException(String.valueOf(e.getMessage()), e);
     }
@@ -165,6 +202,11 @@ public final class LocalRun implements AutoCloseable {
     Optional<EngineException> end = engine.end();
     if (end.isPresent()) {
       throw end.get();
+    }
+    // A table is not sent at the pace of live events, so its rows must not wait for the clock.
+    for (boolean more = backlog != null; more; more = requireNonNull(backlog).mayHaveRows) {
+      drain();
+      outcomeOf(engine.tick());
     }
   }
 

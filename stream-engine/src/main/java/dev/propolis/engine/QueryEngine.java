@@ -24,7 +24,6 @@ import org.jspecify.annotations.Nullable;
  * calls; the futures of those that are cut short by the run's end fail.
  */
 public final class QueryEngine implements AutoCloseable {
-  private static final Duration IDLE_WAIT = Duration.ofMillis(100);
 
   /**
    * What a run starts from. The manifest, the membership and the grant are as they were signed.
@@ -143,6 +142,11 @@ public final class QueryEngine implements AutoCloseable {
     return submit(done, () -> drains.add(done));
   }
 
+  /** Lets a query with no window send its next rows now. All batches must have been taken. */
+  CompletableFuture<Void> tick() {
+    return perform(run::tick);
+  }
+
   /** Returns each worker's use of secure memory. */
   public CompletableFuture<List<Answer.Usage>> usage() {
     CompletableFuture<List<Answer.Usage>> usage = new CompletableFuture<>();
@@ -213,7 +217,7 @@ public final class QueryEngine implements AutoCloseable {
     try (run) {
       boolean busy = false;
       while (!closing) {
-        runTasks(busy ? Duration.ZERO : IDLE_WAIT);
+        runTasks(busy ? Duration.ZERO : run.idleWait());
         busy = run.round() || finishDrains();
         finished = run.isFinished();
       }

@@ -92,7 +92,7 @@ final class Roster {
   }
 
   void apply(Membership membership, long next) {
-    long from = Math.max(next, windows.firstFrom(membership.from()));
+    long from = windows.windowing().boundary(membership, next);
     Set<Long> listed = new HashSet<>();
     for (Membership.Source member : membership.sources()) {
       listed.add((long) member.id());

@@ -12,6 +12,7 @@ import dev.propolis.protocol.internal.wire.Causes;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.query.internal.manifest.Manifest;
 import dev.propolis.query.internal.manifest.Membership;
+import dev.propolis.query.internal.manifest.Windowing;
 import dev.propolis.tee.TeeContext;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -35,6 +36,7 @@ import java.util.concurrent.Future;
  */
 final class Run implements AutoCloseable {
   private static final long FAULTS_SHOWN_FOR = 3_600_000;
+  private static final long IDLE_WAIT = 100;
 
   private final List<StreamTa> sessions = new ArrayList<>();
   private final List<Worker> workers = new ArrayList<>();
@@ -56,17 +58,22 @@ final class Run implements AutoCloseable {
   Run(TeeContext tee, QueryEngine.Terms terms, EngineSettings wanted, QueryEngine.Host host)
       throws EngineException, FormatException {
     Optional<byte[]> saved = terms.state().map(Bytes::toByteArray);
-    // Each source's state is with the worker that owned it.
-    settings = saved.isEmpty() ? wanted : wanted.withWorkers(RunState.workersIn(saved.get()));
+
     root = terms.root();
     membership = terms.membership();
     this.host = host;
     Manifest manifest = Manifest.read(terms.manifest().toByteArray());
     Membership first = Membership.read(terms.membership().toByteArray());
+    Windowing windowing = manifest.program().windows();
+    // Each source's state is with the worker that owned it, and ticks have one queue of rows.
+    settings =
+        wanted.withWorkers(
+            saved.isPresent()
+                ? RunState.workersIn(saved.get())
+                : windowing.isPaced() ? 1 : wanted.workers());
     windows =
         new Windows(
-            manifest.program().windows().size(),
-            manifest.program().windows().hop(),
+            windowing,
             manifest.deployment().minimumSources(),
             manifest.deployment().minimumSources() == 0
                 ? 0
@@ -80,7 +87,7 @@ final class Run implements AutoCloseable {
     List<TopicFilter> filters = manifest.program().filters();
     roster = new Roster(windows, filters, settings.workers());
     RunState state = saved.isEmpty() ? null : RunState.parse(saved.get(), roster, filters.size());
-    long next = state == null ? windows.firstFrom(first.from()) : state.next();
+    long next = state == null ? windowing.firstFrom(first.from()) : state.next();
     roster.apply(first, next);
     Dataflow dataflow = new Dataflow(manifest.program(), settings.hints());
     List<Queue<byte[]>> partials = new ArrayList<>();
@@ -98,6 +105,8 @@ final class Run implements AutoCloseable {
       absence.onStart(startedAt);
       if (state != null) {
         resume(state);
+      } else if (windowing.isPaced()) {
+        closeTicks();
       }
     } catch (EngineException | RuntimeException e) {
       sessions.forEach(StreamTa::close);
@@ -166,11 +175,13 @@ final class Run implements AutoCloseable {
   boolean round() throws EngineException, InterruptedException {
     List<Worker> stuck = workSideBySide();
     merger.importPartials();
-    boolean closed = closeWindows();
+    boolean closed = windows.windowing().isPaced() ? closeTicks() : closeWindows();
     if (closed) {
       host.onWindowsClosed(
-          Duration.ofNanos(
-              workers.stream().mapToLong(Worker::nanosSinceCrossing).min().orElseThrow()));
+          windows.windowing().isPaced()
+              ? Duration.ofMillis(Math.max(0, clock.now() - windows.start(next())))
+              : Duration.ofNanos(
+                  workers.stream().mapToLong(Worker::nanosSinceCrossing).min().orElseThrow()));
     }
     boolean relieved = false;
     if (!closed) {
@@ -196,6 +207,21 @@ final class Run implements AutoCloseable {
         || relieved
         || patient != wasPatient
         || workers.stream().anyMatch(worker -> worker.hasWork() && !stuck.contains(worker));
+  }
+
+  /** Returns how long it can rest if no task comes. */
+  Duration idleWait() {
+    long untilTick =
+        windows.windowing().isPaced()
+            ? windows.windowing().end(next()) - clock.now()
+            : Long.MAX_VALUE;
+    return Duration.ofMillis(Math.max(1, Math.min(IDLE_WAIT, untilTick)));
+  }
+
+  /** Ends a tick before its time. */
+  void tick() throws EngineException {
+    merger.closeUpTo(next(), false);
+    roster.forgetBefore(next());
   }
 
   /** Stops waiting for sources that are behind. Returns whether any work was waiting for them. */
@@ -314,6 +340,19 @@ final class Run implements AutoCloseable {
       }
     }
     return stuck;
+  }
+
+  /** While it catches up after a restart, the ticks that it has missed let the rows out faster. */
+  private boolean closeTicks() throws EngineException {
+    long due =
+        Math.min(
+            windows.passedBy(clock.now()), host.isBehind() && next() > 0 ? next() : windows.last());
+    if (due < next() || holdsReferences()) {
+      return false;
+    }
+    merger.closeUpTo(due, false);
+    roster.forgetBefore(next());
+    return true;
   }
 
   private boolean closeWindows() throws EngineException {

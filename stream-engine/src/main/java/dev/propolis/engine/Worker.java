@@ -336,6 +336,8 @@ final class Worker {
   private static @Nullable String lossIn(Answer.Ingested batch) {
     if (batch.unusable()) {
       return "its columns or times do not suit the query";
+    } else if (batch.rejected()) {
+      return "it is not a JSON object or an array of them, or is beyond their limits";
     } else if (batch.hadFuture()) {
       return "it has events dated in the future";
     }

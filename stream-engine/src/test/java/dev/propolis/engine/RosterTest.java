@@ -6,6 +6,7 @@ import dev.propolis.engine.internal.ta.Answer;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.query.internal.manifest.Membership;
+import dev.propolis.query.internal.manifest.Windowing;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -19,7 +20,10 @@ class RosterTest {
 
   private void start(int minSources, String... principals) throws Exception {
     roster =
-        new Roster(new Windows(1000, 1000, minSources, 1000), List.of(TopicFilter.of("in/+")), 2);
+        new Roster(
+            new Windows(Windowing.of(1000, 1000), minSources, 1000),
+            List.of(TopicFilter.of("in/+")),
+            2);
     change(0, 0, principals);
   }
 
@@ -35,7 +39,18 @@ class RosterTest {
   private static void advance(Source source, long watermark) {
     source.onIngested(
         new Answer.Ingested(
-            0, 0, 0, watermark, 0, false, false, watermark == Windows.END, false, false, false));
+            0,
+            0,
+            0,
+            watermark,
+            0,
+            false,
+            false,
+            watermark == Windows.END,
+            false,
+            false,
+            false,
+            false));
   }
 
   @Test

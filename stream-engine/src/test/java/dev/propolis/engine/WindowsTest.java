@@ -2,6 +2,7 @@ package dev.propolis.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.propolis.query.internal.manifest.Windowing;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 
@@ -14,7 +15,7 @@ class WindowsTest {
       long size = hop * (1 + random.nextInt(4));
       long watermark = random.nextInt(200);
 
-      long passed = new Windows(size, hop, 0, 0).passedBy(watermark);
+      long passed = new Windows(Windowing.of(size, hop), 0, 0).passedBy(watermark);
 
       assertThat(watermark)
           .as("size %d, hop %d", size, hop)
@@ -24,7 +25,7 @@ class WindowsTest {
 
   @Test
   void silenceMustPassAsWellBeforeAWindowIsLongPassed() {
-    Windows windows = new Windows(1000, 1000, 1, 500);
+    Windows windows = new Windows(Windowing.of(1000, 1000), 1, 500);
 
     assertThat(windows.longPassedBy(1499)).isNegative();
     assertThat(windows.longPassedBy(1500)).isZero();
@@ -32,7 +33,7 @@ class WindowsTest {
 
   @Test
   void endOfASourcePassesEveryWindowWhateverTheSilence() {
-    Windows windows = new Windows(3000, 1000, 1, 500);
+    Windows windows = new Windows(Windowing.of(3000, 1000), 1, 500);
 
     assertThat(windows.passedBy(Windows.END - 1)).isLessThan(windows.last());
     assertThat(windows.passedBy(Windows.END)).isEqualTo(windows.last());

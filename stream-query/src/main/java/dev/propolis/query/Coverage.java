@@ -25,6 +25,9 @@ import org.jspecify.annotations.Nullable;
 record Coverage(List<Entry> entries, long lastDrop) {
   private static final int MAX_NAMED = 5;
 
+  /** No change of the clocks makes a window longer by more. */
+  private static final long DAY = 86_400_000;
+
   record Entry(
       Source source,
       Inclusion inclusion,
@@ -125,7 +128,8 @@ record Coverage(List<Entry> entries, long lastDrop) {
         || (!staying.isEmpty()
             && staying.stream().allMatch(Entry::ended)
             && entries.stream().allMatch(entry -> entry.reach <= window)
-            && staying.stream().anyMatch(entry -> !windows.passed(entry.watermark, window)));
+            && (windows.isPaced()
+                || staying.stream().anyMatch(entry -> !windows.passed(entry.watermark, window))));
   }
 
   /** Whether some source has passed the window otherwise than by ending. */
@@ -138,7 +142,10 @@ record Coverage(List<Entry> entries, long lastDrop) {
     return entries.stream()
         .filter(entry -> entry.watermark != Windowing.END)
         .mapToLong(
-            entry -> entry.watermark - BatchWriter.MAX_LEAD - (entry.ended ? windows.size() : 0))
+            entry ->
+                entry.watermark
+                    - BatchWriter.MAX_LEAD
+                    - (entry.ended ? windows.size() + (windows.zone().isUtc() ? 0 : DAY) : 0))
         .max()
         .orElse(0);
   }

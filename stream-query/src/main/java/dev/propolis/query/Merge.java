@@ -46,10 +46,14 @@ final class Merge {
     last = closures.get(0).last();
     coverage = Coverage.combine(closures.stream().map(Closure::coverage).toList());
     Windowing windows = manifest.program().windows();
-    Arrival allowed = coverage.trigger(windows.end(first), manifest.deployment());
+    // A tick waits for nobody.
+    Arrival allowed =
+        windows.isPaced() ? null : coverage.trigger(windows.end(first), manifest.deployment());
     boolean givesUp =
-        allowed == null
-            || (last > first && coverage.trigger(windows.end(last), manifest.deployment()) == null);
+        !windows.isPaced()
+            && (allowed == null
+                || (last > first
+                    && coverage.trigger(windows.end(last), manifest.deployment()) == null));
     if (givesUp
         && (closedAt == 0 || closedAt + CLOCK_ERROR < windows.end(last) + manifest.bound())) {
       throw new ViolationException(
@@ -64,7 +68,7 @@ final class Merge {
     gathered = close.get(Field.OUTPUTS) > 0;
     List<Integer> failures =
         closures.stream().map(Closure::failure).filter(Status::isFailure).toList();
-    if (coverage.isIncomplete(manifest.quorum())
+    if (!windows.isPaced() && coverage.isIncomplete(manifest.quorum())
         ? status != Status.INCOMPLETE
         : failures.isEmpty() ? status != Status.COMPLETE : !failures.contains(status)) {
       throw new ViolationException(
@@ -117,6 +121,7 @@ final class Merge {
         gathered && !failedUnseen,
         hasEvents,
         !hasEvents
+            && !program.windows().isPaced()
             && !coverage.hasProgressPast(first, program.windows())
             && coverage.isOverAt(last + 1, program.windows()),
         coverage.includedDigest(),

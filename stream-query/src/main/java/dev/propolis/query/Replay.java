@@ -35,6 +35,10 @@ final class Replay {
   private final WorkerLog merger;
   private @Nullable Merge merge;
   private long released;
+
+  /** That of the message that is being replayed. */
+  private long fingerprint;
+
   private long firstClock = -1;
   private long records;
 
@@ -52,6 +56,7 @@ final class Replay {
   /** Replays a message's records, and returns the result that they vouch for. */
   Optional<Release> replay(OutputMessage message) throws ViolationException, FormatException {
     firstClock = firstClock < 0 ? message.clock() : firstClock;
+    fingerprint = Ticks.fingerprint(message);
     Release release = null;
     for (byte[] encoded : message.segments()) {
       LogSegment segment = LogSegment.decode(encoded);
@@ -105,6 +110,15 @@ final class Replay {
   /** Whether any worker began from a snapshot, as far as the replay has seen. */
   boolean wasLoaded() {
     return logs.values().stream().anyMatch(log -> log.wasLoaded);
+  }
+
+  /**
+   * Returns the fingerprint of the last result before the snapshot that it began from, if it did.
+   */
+  OptionalLong ancestor() {
+    return merger.wasLoaded && merger.worker != null
+        ? OptionalLong.of(merger.worker.firstAveragesFrom)
+        : OptionalLong.empty();
   }
 
   /** Whether all sources have ended, and every result that they allow is out. */
@@ -294,7 +308,10 @@ final class Replay {
     }
     released = closed.last() + 1;
     long averagesFrom = worker.averagesFrom;
-    worker.averagesFrom = record.get(Field.STATUS) == Status.COMPLETE ? averagesFrom : released;
+    worker.averagesFrom =
+        manifest.program().windows().isPaced()
+            ? fingerprint
+            : record.get(Field.STATUS) == Status.COMPLETE ? averagesFrom : released;
     logs.values().forEach(each -> each.closures.removeIf(closure -> closure.last() < released));
     Merge finished = merge;
     merge = null;

@@ -18,6 +18,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
@@ -173,14 +174,22 @@ public final class ResultVerifier {
     Run before = isFollowing() ? run : null;
     Optional<Run.Result> verified = follow(message, copy);
     boolean stale = clock != null && isStale(message, clock.instant());
-    if (verified.isPresent()) {
-      List<WindowResult> results = windows.deliver(verified.get(), message.run(), stale);
-      resultAt = clock == null || results.isEmpty() ? resultAt : clock.instant();
-      return results;
+    if (run == null || !isFollowing()) {
+      return List.of();
     }
-    return run != null && isFollowing() && !run.equals(before)
-        ? windows.joinAt(Math.max(run.replay().firstWindow().orElseThrow(), run.replay().pending()))
-        : List.of();
+    boolean isNewRun = !run.equals(before);
+    List<WindowResult> results =
+        new ArrayList<>(isNewRun ? windows.goOnFrom(run.replay().ancestor()) : List.of());
+    if (verified.isPresent()) {
+      List<WindowResult> given = windows.deliver(verified.get(), message, stale);
+      resultAt = clock == null || given.isEmpty() ? resultAt : clock.instant();
+      results.addAll(given);
+    } else if (isNewRun) {
+      results.addAll(
+          windows.joinAt(
+              Math.max(run.replay().firstWindow().orElseThrow(), run.replay().pending())));
+    }
+    return results;
   }
 
   /**
@@ -285,9 +294,10 @@ public final class ResultVerifier {
     }
     if (saved.isPresent()) {
       for (byte[] message : saved.get().messages()) {
-        Optional<Run.Result> given = follow(open(message), message);
+        OutputMessage opened = open(message);
+        Optional<Run.Result> given = follow(opened, message);
         if (given.isPresent()) {
-          windows.recall(given.get());
+          windows.recall(given.get(), opened);
         }
       }
       windows.resume(saved.get());

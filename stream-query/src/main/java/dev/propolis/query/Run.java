@@ -11,6 +11,7 @@ import dev.propolis.query.internal.audit.OutputMessage.Heading;
 import dev.propolis.query.internal.audit.OutputMessage.Part;
 import dev.propolis.query.internal.manifest.Manifest;
 import dev.propolis.query.internal.manifest.Membership;
+import dev.propolis.query.internal.manifest.Windowing;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;
@@ -154,6 +155,7 @@ final class Run {
     }
     boolean delayed =
         hidesDelay
+            || isLateTick(said, message.sentAt())
             || isTooLong(release.outputDelay(), said, "its watermark's arrival")
             || (release.triggerSentAt().isPresent()
                 && release.hasRows()
@@ -166,6 +168,26 @@ final class Run {
     parts.clear();
     rowBytes = 0;
     return verified;
+  }
+
+  /**
+   * The host chooses when a tick ends and which messages it has, so both are held against the time.
+   */
+  private boolean isLateTick(Heading tick, Instant now) {
+    Windowing windows = manifest.program().windows();
+    if (!windows.isPaced()) {
+      return false;
+    }
+    long oldest = Long.MAX_VALUE;
+    for (ByteBuffer part : parts) {
+      for (int at = part.position(); at < part.limit(); at += width * Long.BYTES) {
+        oldest = Math.min(oldest, part.getLong(at));
+      }
+    }
+    return isTooLong(
+            Duration.ofMillis(now.toEpochMilli() - windows.end(tick.last())), tick, "its end")
+        || isTooLong(
+            Duration.ofMillis(now.toEpochMilli() - oldest), tick, "one of its events was sent");
   }
 
   private boolean isTooLong(Duration delay, Heading result, String since) {

@@ -5,6 +5,7 @@ import static dev.propolis.query.internal.manifest.Windowing.END;
 
 import dev.propolis.query.internal.audit.AuditRecord;
 import dev.propolis.query.internal.audit.Field;
+import dev.propolis.query.internal.manifest.Manifest;
 import dev.propolis.query.internal.manifest.Membership;
 import dev.propolis.query.internal.manifest.Program;
 import dev.propolis.query.internal.manifest.Windowing;
@@ -38,6 +39,10 @@ final class Source {
 
   final String principal;
   private final Windowing windows;
+
+  /** In a query with no window, how long it counts as present after each word from it. */
+  private final long grace;
+
   private final Deque<Arrival> arrivals = new ArrayDeque<>();
   private final long from;
   private long until = END;
@@ -59,16 +64,17 @@ final class Source {
   /** False if its checkpoint is of a version without totals. */
   private boolean statesFaults = true;
 
-  Source(Membership.Source signed, Windowing windows, long from) {
+  Source(Membership.Source signed, Manifest manifest, long from) {
     id = signed.id();
     stream = signed.stream();
     principal = signed.principal();
-    this.windows = windows;
+    windows = manifest.program().windows();
+    grace = windows.isPaced() ? manifest.bound() : 0;
     this.from = from;
   }
 
-  Source(Membership.Source signed, Windowing windows, AuditRecord checkpoint) {
-    this(signed, windows, checkpoint.get(Field.FROM));
+  Source(Membership.Source signed, Manifest manifest, AuditRecord checkpoint) {
+    this(signed, manifest, checkpoint.get(Field.FROM));
     until = checkpoint.get(Field.UNTIL);
     sequence = checkpoint.get(Field.SEQUENCE);
     watermark = checkpoint.get(Field.WATERMARK);
@@ -175,8 +181,9 @@ final class Source {
           WRONG_INPUT,
           "batch " + number + " of source " + id + " has an impossible watermark or reach");
     }
-    long ahead = windows.firstAhead(watermark);
+    long ahead = windows.isPaced() ? next : windows.firstAhead(watermark);
     long beyondGap = gap == null ? 0 : windows.firstFrom(gap.get(Field.HORIZON));
+    beyondGap = windows.isPaced() && beyondGap > 0 ? next + 1 : beyondGap;
     if (ahead < beyondGap) {
       gapFrom = gapUntil > next ? gapFrom : ahead;
       gapUntil = Math.max(gapUntil > next ? gapUntil : 0, beyondGap);
@@ -220,7 +227,7 @@ final class Source {
   Inclusion inclusion(long window) {
     if (window < from || window >= until) {
       return Inclusion.NO_MEMBER;
-    } else if (!windows.passed(watermark, window)) {
+    } else if (!windows.passed(vouchedUntil(), window)) {
       return until == END ? Inclusion.AWAITED : Inclusion.MISSING;
     }
     return window >= gapFrom && window < gapUntil ? Inclusion.MISSING : Inclusion.INCLUDED;
@@ -229,10 +236,14 @@ final class Source {
   /** Whether it is included in all of these windows or none, and a member of all or none. */
   boolean alikeIn(long first, long last) {
     Inclusion inclusion = inclusion(first);
-    return LongStream.of(from, until, gapFrom, gapUntil, windows.firstAhead(watermark))
+    return LongStream.of(from, until, gapFrom, gapUntil, windows.firstAhead(vouchedUntil()))
         .filter(window -> window > first && window <= last)
         .mapToObj(this::inclusion)
         .allMatch(other -> other == inclusion || (isLeftOut(other) && isLeftOut(inclusion)));
+  }
+
+  private long vouchedUntil() {
+    return sequence == 0 ? watermark : Math.min(watermark + grace, END);
   }
 
   static boolean isLeftOut(Inclusion inclusion) {

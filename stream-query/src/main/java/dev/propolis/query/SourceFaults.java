@@ -12,7 +12,8 @@ import java.util.stream.Stream;
  * @param futureEvents those dated more than two minutes after they were sent
  * @param outOfRangeEvents those with a value that its column's declared type does not hold
  * @param unusableBatches those whose columns or times do not suit the query. Each also leaves a gap
- * @param otherMessages those on the stream's topics that are not batches, or are above 256 KiB
+ * @param otherMessages those on the stream's topics that are neither JSON nor batches, are above
+ *     256 KiB, or come from a client that did not yet know of the query
  */
 public record SourceFaults(
     String source,
@@ -35,7 +36,7 @@ public record SourceFaults(
                 unusableBatches,
                 "batch whose columns or times do not suit the query",
                 "batches whose columns or times do not suit the query"),
-            describe(otherMessages, "message that is not a batch", "messages that are not batches"))
+            describe(otherMessages, "message that cannot be read", "messages that cannot be read"))
         .flatMap(Optional::stream)
         .collect(Collectors.joining(", ", source + ": ", ""));
   }

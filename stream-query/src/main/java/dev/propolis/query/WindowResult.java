@@ -39,8 +39,8 @@ public final class WindowResult {
    * A row of a result.
    *
    * @param id the same whenever this row is delivered, and no other row's
-   * @param values a {@code Long}, {@code BigDecimal}, {@code Instant} or {@code String} for each of
-   *     the query's columns, or null for SQL's NULL
+   * @param values a {@code Long}, {@code BigDecimal}, {@code Double}, {@code Boolean}, {@code
+   *     Instant} or {@code String} for each of the query's columns, or null for SQL's NULL
    */
   public record Row(String id, List<@Nullable Object> values) {
     /** Returns the id alone, since the values are not for logs. */
@@ -73,13 +73,17 @@ public final class WindowResult {
   }
 
   /**
-   * Returns an id for its first window in this deployment of the query. Its rows' ids start with
-   * it.
+   * Returns an id for its first window in this deployment of the query. If the query has a window,
+   * its rows' ids start with it.
    */
   public String id() {
+    return idAt(start());
+  }
+
+  private String idAt(Instant time) {
     return HexFormat.of().formatHex(manifest.hash().toByteArray(), 0, 8)
         + "-"
-        + start().toEpochMilli();
+        + time.toEpochMilli();
   }
 
   /** Returns the start of its first window. */
@@ -95,6 +99,14 @@ public final class WindowResult {
   /** Returns how many windows it stands for. */
   public long windows() {
     return last - first + 1;
+  }
+
+  /**
+   * Whether the query has no window. This then has the rows that were ready, whatever sources it
+   * names as left out.
+   */
+  public boolean isTick() {
+    return manifest.program().windows().isPaced();
   }
 
   /** Whether no window can follow, since the sources have ended. */
@@ -134,13 +146,18 @@ public final class WindowResult {
     List<Row> rows = new ArrayList<>();
     for (ByteBuffer part : verified.parts()) {
       for (ByteBuffer words = part.duplicate(); words.hasRemaining(); ) {
+        Ticks.Key key = isTick() ? Ticks.Key.read(words) : null;
+        String id =
+            key == null
+                ? prefix + rows.size()
+                : idAt(key.sentAt()) + "-" + key.ordinal() + "-" + key.source();
         List<@Nullable Object> values = new ArrayList<>(columns.size());
         for (int i = 0; i < columns.size(); i++) {
           boolean isNull = manifest.program().nullable().contains(i) && words.getLong() != 0;
           Object value = Cells.read(columns.get(i).type(), words);
           values.add(isNull ? null : value);
         }
-        rows.add(new Row(prefix + rows.size(), Collections.unmodifiableList(values)));
+        rows.add(new Row(id, Collections.unmodifiableList(values)));
       }
     }
     return Collections.unmodifiableList(rows);

@@ -2,11 +2,14 @@ package dev.propolis.query;
 
 import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.protocol.internal.wire.WireWriter;
+import dev.propolis.query.internal.audit.OutputMessage;
 import dev.propolis.query.internal.manifest.Manifest;
 import dev.propolis.query.internal.manifest.Program;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
 
 /** Gives each window once and in order, however many runs of the TA report it. */
 final class WindowSequence {
@@ -18,6 +21,7 @@ final class WindowSequence {
 
   private final Manifest manifest;
   private final Repeats repeats;
+  private final @Nullable Ticks ticks;
   private final FaultTally tally = new FaultTally();
 
   /** Negative before the first checkpoint. */
@@ -31,6 +35,7 @@ final class WindowSequence {
   WindowSequence(Manifest manifest) {
     this.manifest = manifest;
     repeats = new Repeats(manifest.program().width());
+    ticks = manifest.program().windows().isPaced() ? new Ticks(manifest.program()) : null;
   }
 
   byte[] save(Journal journal) {
@@ -49,8 +54,12 @@ final class WindowSequence {
   }
 
   /** Notes a result that was given before the verifier's state was saved. */
-  void recall(Run.Result verified) throws ViolationException {
-    compare(verified);
+  void recall(Run.Result verified, OutputMessage message) throws ViolationException {
+    if (ticks == null) {
+      compare(verified);
+    } else {
+      var unused = ticks.news(verified, message);
+    }
     var unused = tally.news(verified.release());
   }
 
@@ -63,11 +72,26 @@ final class WindowSequence {
     return missingBefore(window);
   }
 
+  /**
+   * Says that rows may be missing, if a run of ticks goes on from a result that never came here.
+   */
+  List<WindowResult> goOnFrom(OptionalLong ancestor) {
+    return ticks != null
+            && next > 0
+            && ancestor.isPresent()
+            && ticks.mayHaveMissed(ancestor.getAsLong())
+        ? List.of(new WindowResult(manifest, next - 1, next - 1, null, List.of(), false))
+        : List.of();
+  }
+
   /** A new run reports the windows of earlier ones again, which are not given twice. */
-  List<WindowResult> deliver(Run.Result verified, Bytes run, boolean stale)
+  List<WindowResult> deliver(Run.Result verified, OutputMessage message, boolean stale)
       throws ViolationException {
+    if (ticks != null) {
+      return deliverTick(ticks.news(verified, message), stale);
+    }
     boolean complete = compare(verified);
-    Bytes lineage = lineageOf(verified.release(), run);
+    Bytes lineage = lineageOf(verified.release(), message.run());
     long last = verified.heading().last();
     List<WindowResult> results = new ArrayList<>(missingBefore(verified.heading().first()));
     long first = Math.max(next, verified.heading().first());
@@ -98,6 +122,18 @@ final class WindowSequence {
     results.add(new WindowResult(manifest, first, last, verified, faults, stale));
     passTo(first, last);
     completeIn = complete && next > last ? lineage : Journal.NO_RUN;
+    return results;
+  }
+
+  /** A tick that comes again can have other rows, so none is left out. */
+  private List<WindowResult> deliverTick(Run.Result verified, boolean stale) {
+    long last = verified.heading().last();
+    List<WindowResult> results = new ArrayList<>(missingBefore(verified.heading().first()));
+    long first = Math.min(last, Math.max(verified.heading().first(), firstToTell()));
+    results.add(
+        new WindowResult(manifest, first, last, verified, tally.news(verified.release()), stale));
+    isLeading = false;
+    next = last + 1;
     return results;
   }
 

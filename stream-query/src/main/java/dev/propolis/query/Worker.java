@@ -31,8 +31,12 @@ final class Worker {
 
   /**
    * The window at which its moving averages last began anew, or negative if the log does not say.
+   * With no window, the fingerprint of its last result.
    */
   long averagesFrom;
+
+  /** That, as its checkpoint gave it. */
+  long firstAveragesFrom;
 
   private final Manifest manifest;
   private final Windowing windows;
@@ -93,6 +97,7 @@ final class Worker {
     worker.late = Long.MIN_VALUE;
     worker.lastDrop = head.time();
     worker.averagesFrom = head.has(Field.AVERAGES_FROM) ? head.get(Field.AVERAGES_FROM) : -1;
+    worker.firstAveragesFrom = worker.averagesFrom;
     Map<Integer, Membership.Source> signed = new HashMap<>();
     Stream.concat(former.stream(), worker.owned(membership))
         .forEach(each -> signed.put(each.id(), each));
@@ -101,7 +106,7 @@ final class Worker {
         int id = (int) record.get(Field.SOURCE);
         Membership.Source source =
             signed.computeIfAbsent(id, unknown -> new Membership.Source(id, -1, "source " + id));
-        worker.sources.put(id, new Source(source, worker.windows, record));
+        worker.sources.put(id, new Source(source, manifest, record));
       } else {
         worker.open.put(record.get(Field.WINDOW), (int) record.get(Field.STATUS));
       }
@@ -154,7 +159,7 @@ final class Worker {
     Set<Integer> staying = owned(newer).map(Membership.Source::id).collect(Collectors.toSet());
     for (Source source : sources.values()) {
       if (source.until() == END && !staying.contains(source.id)) {
-        source.drop(Math.max(next, windows.firstFrom(newer.from())));
+        source.drop(windows.boundary(newer, next));
         lastDrop = time;
       }
     }
@@ -244,10 +249,10 @@ final class Worker {
   }
 
   private void admit(Membership version, int firstNewId) {
-    long from = Math.max(next, windows.firstFrom(version.from()));
+    long from = windows.boundary(version, next);
     owned(version)
         .filter(source -> source.id() >= firstNewId)
-        .forEach(source -> sources.put(source.id(), new Source(source, windows, from)));
+        .forEach(source -> sources.put(source.id(), new Source(source, manifest, from)));
   }
 
   private Stream<Membership.Source> owned(Membership version) {

@@ -250,14 +250,15 @@ class LiveSourcesIT {
     query.acknowledge("a", query.now(), new byte[] {'{', '}'});
     sendFor(5, "a");
     assertThat(query.condition().describe())
-        .hasValue("a message from a is bad: it is not a batch, or is larger than 256 KiB");
+        .hasValue(
+            "a message from a is bad: it has no place in the stream, or is larger than 256 KiB");
 
     query.snapshot();
     query.kill();
     query.start();
     sendFor(10, "a");
 
-    assertThat(told()).containsExactly("0 COMPLETE [[2]]; a: 1 message that is not a batch");
+    assertThat(told()).containsExactly("0 COMPLETE [[2]]; a: 1 message that cannot be read");
   }
 
   @Test

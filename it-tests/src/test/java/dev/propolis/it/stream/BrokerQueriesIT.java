@@ -169,7 +169,7 @@ class BrokerQueriesIT {
         assertThat(query.resultAt(now).leftOut()).containsExactly("ward-off");
       }
       assertThat(Command.run("stream", "list", "--dir", stack.dir).succeeded().stdout())
-          .contains("ward-off; a message from ward-off is bad: it is not a batch");
+          .contains("ward-off; a message from ward-off is bad: it is not a JSON object");
     }
   }
 
@@ -215,7 +215,8 @@ class BrokerQueriesIT {
       assertThat(query.resultAt(START + 1000).rows()).hasSize(1);
       assertThat(LiveQuery.instancesOn(stack)).hasSize(1).isEqualTo(instances);
       assertThat(stack.brokerLog())
-          .contains("In the query overfull, a message from overfull-a is bad: it is not a batch");
+          .contains(
+              "In the query overfull, a message from overfull-a is bad: it is not a JSON object");
     }
   }
 

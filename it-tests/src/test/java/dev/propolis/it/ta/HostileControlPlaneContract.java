@@ -61,7 +61,7 @@ class HostileControlPlaneContract {
       host.release(END);
 
       assertThat(host.verified())
-          .containsExactly("0: COMPLETE [[7]], b: 1 message that is not a batch");
+          .containsExactly("0: COMPLETE [[7]], b: 1 message that cannot be read");
     }
   }
 
@@ -129,7 +129,7 @@ class HostileControlPlaneContract {
 
       assertThat(host.verified())
           .containsExactly(
-              "0: COMPLETE [[1000]], a: 1 message that is not a batch",
+              "0: COMPLETE [[1000]], a: 1 message that cannot be read",
               "1: INCOMPLETE without [a]");
     }
   }

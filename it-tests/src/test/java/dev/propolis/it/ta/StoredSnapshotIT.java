@@ -46,7 +46,7 @@ class StoredSnapshotIT {
 
       assertThat(host.verified())
           .containsExactly(
-              "1: COMPLETE [[1, 60.000000]], a: 1 message that is not a batch", "2: OVERFLOW");
+              "1: COMPLETE [[1, 60.000000]], a: 1 message that cannot be read", "2: OVERFLOW");
     }
   }
 

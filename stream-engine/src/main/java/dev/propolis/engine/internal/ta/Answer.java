@@ -23,7 +23,8 @@ public final class Answer {
       boolean ended,
       boolean stopped,
       boolean hadFuture,
-      boolean hadOutOfRange) {}
+      boolean hadOutOfRange,
+      boolean rejected) {}
 
   /** What SEGMENT says. The reference is 0 if the window has failed. */
   public record Segment(long reference, long window, long nextWindow) {}
@@ -82,7 +83,8 @@ public final class Answer {
         (flags & 4) != 0,
         (flags & 8) != 0,
         (flags & 16) != 0,
-        (flags & 32) != 0);
+        (flags & 32) != 0,
+        (flags & 64) != 0);
   }
 
   public Segment segment() {

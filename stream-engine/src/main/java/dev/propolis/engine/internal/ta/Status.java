@@ -16,7 +16,7 @@ public enum Status {
   NOT_AUTHENTIC(6, "it was altered, or is from another device or root"),
   NOT_A_SOURCE(7, "it is not from that source"),
   REPEATED(8, "the batch is not newer than its source's last"),
-  NOT_A_BATCH(9, "it is not a batch, or is larger than 256 KiB"),
+  NOT_A_BATCH(9, "it has no place in the stream, or is larger than 256 KiB"),
   UNKNOWN_REFERENCE(10, "the reference is not live"),
   NOT_IN_MANIFEST(11, "the manifest has no such step"),
   TOO_EARLY(12, "the window may not close yet"),

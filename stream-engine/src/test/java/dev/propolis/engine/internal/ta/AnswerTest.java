@@ -22,7 +22,8 @@ class AnswerTest {
         ok("0000000000000101 00000002 0000000000000003 0000000000000004 0000000000000005" + flags);
 
     assertThat(answer.ingested())
-        .isEqualTo(new Answer.Ingested(257, 2, 3, 4, 5, gap, unusable, false, false, false, false));
+        .isEqualTo(
+            new Answer.Ingested(257, 2, 3, 4, 5, gap, unusable, false, false, false, false, false));
     assertThat(answer.reference()).isEqualTo(257);
   }
 

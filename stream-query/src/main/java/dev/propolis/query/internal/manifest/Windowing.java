@@ -56,10 +56,21 @@ public record Windowing(long size, long hop, Zone zone, int pacedRows) {
     return watermark == END || watermark >= end(window);
   }
 
+  /** Returns the last window that ends by that time, which is negative if there is none. */
+  public long lastEndedBy(long time) {
+    return Math.floorDiv((time < 0 ? time : zone.clock(time)) - size, hop);
+  }
+
   /** Returns the first window that the watermark has not passed. */
   public long firstAhead(long watermark) {
-    long clock = zone.clock(watermark);
-    return watermark == END ? END : clock < size ? 0 : (clock - size) / hop + 1;
+    return watermark == END ? END : Math.max(0, lastEndedBy(watermark) + 1);
+  }
+
+  /**
+   * Returns the window from which a membership applies. Ticks take a source as soon as it is known.
+   */
+  public long boundary(Membership membership, long next) {
+    return isPaced() ? next : Math.max(next, firstFrom(membership.from()));
   }
 
   /** Returns the first window that starts at that time or later. */
