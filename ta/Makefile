@@ -124,8 +124,8 @@ check-signing:
 endif
 
 # The tests link the simulator's client library, which looks for TAs beside the program.
-# All but the entry points, since the relay has its own.
-STREAM_PRIMITIVES := $(filter-out %/entry.c,$(wildcard stream/*.c))
+# The relay has entry points of its own, and the probe includes the kernels.
+STREAM_PRIMITIVES := $(filter-out %/entry.c stream/kernels_%,$(wildcard stream/*.c))
 UNIT_TESTS := target/test/sanitized/unit-tests
 UNIT_WRAPS := $(patsubst %,-Xlinker --wrap=%,TEE_GetSystemTime TEE_AllocateOperation wipe \
   TEE_ReadObjectData TEE_AEUpdateAAD TEE_AEDecryptFinal TEE_DigestDoFinal TEE_DeriveKey \
@@ -170,7 +170,20 @@ target/test/sanitized/replay-stream_session: $(call objects,sanitized,test/fuzz/
 	@mkdir -p $(@D)
 	$(CC) -pie $(sanitized_LINK) $(STREAM_WRAPS) $^ -lcrypto -o $@
 
-check: $(FUZZ_TARGETS:%=replay-%) replay-stream_session
+JSON_FUZZED := test/fuzz/json_message.c $(wildcard stream/*.c) $(COMMON) $(RUNTIME)
+
+target/fuzz/json_message: $(JSON_FUZZED) simulator/runtime/properties.c \
+    $(shell find common include simulator stream test/fuzz -name '*.h')
+	@mkdir -p $(@D)
+	$(CLANG) $(LANGUAGE) $(SANITIZED) -fsanitize=fuzzer $(TA_INCLUDES) -Istream -Isimulator \
+	  $(filter %.c,$^) -lcrypto -o $@
+
+target/test/sanitized/replay-json_message: $(call objects,sanitized,test/fuzz/replay.c \
+    $(JSON_FUZZED) stream/ta_properties.c)
+	@mkdir -p $(@D)
+	$(CC) -pie $(sanitized_LINK) $^ -lcrypto -o $@
+
+check: $(FUZZ_TARGETS:%=replay-%) replay-stream_session replay-json_message
 replay-%: target/test/sanitized/replay-% FORCE
 	$< test/fuzz/corpus/$*.hex
 

@@ -63,11 +63,17 @@ public final class ThrowawayRoot {
     /** Returns the down envelope that the relay would make of a source's message. */
     public byte[] seal(String origin, String topic, byte[] payload, Instant sentAt)
         throws FormatException {
-      return seal(
+      return seal(origin, topic, Content.of(MessageProperties.NONE, payload), sentAt);
+    }
+
+    /** As the other, for a message that has its stream positions. */
+    public byte[] seal(String origin, String topic, Content content, Instant sentAt)
+        throws FormatException {
+      return sealer.seal(
           topic,
           new Provenance(
               false, false, false, origin, run, sequence.incrementAndGet(), sentAt, null),
-          payload);
+          content);
     }
 
     /** As the other, for a message that may have been handed over before. */

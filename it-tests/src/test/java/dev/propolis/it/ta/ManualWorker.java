@@ -134,6 +134,12 @@ final class ManualWorker implements AutoCloseable {
   }
 
   void finish(Answer.Closed closed) throws Exception {
+    compute(closed);
+    flush();
+  }
+
+  /** Makes the result of a close ready. */
+  void compute(Answer.Closed closed) throws Exception {
     if (!closed.folds().isEmpty()) {
       Map<Integer, Long> references = new HashMap<>();
       for (int fold : program.nodesOf(Step.Phase.FOLD)) {
@@ -142,7 +148,6 @@ final class ManualWorker implements AutoCloseable {
       runSteps(references, true);
       accepted(Operation.result(requireNonNull(references.get(program.nodes() - 1))));
     }
-    flush();
   }
 
   void flush() throws Exception {

@@ -83,7 +83,8 @@ public final class BatchWriter {
     times = this.columns.get(time);
     progress = new Progress(lateness.toMillis(), past == Past.UNKNOWN);
     headersSize = MAX_HEADER_SIZE + this.columns.stream().mapToInt(ColumnBuffer::headerSize).sum();
-    rowSize = this.columns.stream().mapToInt(ColumnBuffer::greatestWidth).sum();
+    rowSize =
+        this.columns.stream().mapToInt(ColumnBuffer::greatestWidth).sum() - 1; // No time is NULL.
   }
 
   /** Says anew, before the first batch, what has gone before. */
@@ -244,7 +245,7 @@ public final class BatchWriter {
     ByteBuffer batch = ByteBuffer.allocate(headersSize + events * rowSize);
     batch.put(header.u16(events).u8(events == 0 ? 0 : columns.size()).toByteArray());
     if (events > 0) {
-      columns.forEach(column -> column.write(batch, events));
+      columns.forEach(column -> column.write(batch, events, !column.equals(times)));
     }
     progress.onSent(newestEvent);
     events = 0;

@@ -154,8 +154,9 @@ final class ColumnBuffer {
   }
 
   /** Writes the first {@code rows} values, one or more, in a width that holds them all. */
-  void write(ByteBuffer batch, int rows) {
-    boolean marksNulls = rows <= MAX_VEILED_EVENTS || nulls.previousSetBit(rows - 1) >= 0;
+  void write(ByteBuffer batch, int rows, boolean mayBeNull) {
+    boolean marksNulls =
+        mayBeNull && (rows <= MAX_VEILED_EVENTS || nulls.previousSetBit(rows - 1) >= 0);
     batch
         .put((byte) name.length)
         .put(name)

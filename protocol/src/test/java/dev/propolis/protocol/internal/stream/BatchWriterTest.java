@@ -42,7 +42,7 @@ class BatchWriterTest {
   void aSmallBatchGivesItsColumnsTheWidthOfTheirTypes() throws Exception {
     BatchWriter writer = writer(BatchWriter.Past.NONE);
     writer.add(Instant.ofEpochMilli(0x102), new BigDecimal("-0.010"), "é");
-    writer.add(0x100, new BigDecimal("42949672.95"), "");
+    writer.add(0x100, new BigDecimal("42949672.95"), null);
 
     String batch = HexFormat.of().formatHex(writer.take());
 
@@ -53,8 +53,8 @@ class BatchWriterTest {
         0000000000000001 00000000000000f2 0000000000000000
             0001000000000000 0000000000000010 00 0002 03
         0174 04 00 08 0000000000000000 0201000000000000 0001000000000000
-        0176 03 02 08 0000000000000000 ffffffffffffffff ffffffff00000000
-        016b 05 00 04 0000000000000000 c3a90000 00000000
+        0176 83 02 08 0000000000000000 ffffffffffffffff ffffffff00000000 0000
+        016b 85 00 04 0000000000000000 c3a90000 00000000 0001
         """
                 .replaceAll("\\s", ""));
   }
@@ -152,7 +152,7 @@ class BatchWriterTest {
   static Stream<Arguments> badEvents() {
     return Stream.of(
         Arguments.of(new Object[] {1, 1.5, "a"}, "cannot hold a Double"),
-        Arguments.of(new Object[] {1, null, "a"}, "cannot hold null"),
+        Arguments.of(new Object[] {null, 1, "a"}, "needs a time"),
         Arguments.of(new Object[] {1, new BigDecimal("7.777"), "a"}, "that many decimal places"),
         Arguments.of(new Object[] {1, new BigDecimal("1e16"), "a"}, "a number of that size"),
         Arguments.of(new Object[] {1, new BigDecimal("7e999999999"), "a"}, "a number of that size"),
@@ -180,10 +180,10 @@ class BatchWriterTest {
   void fullBatchOfTheWidestValuesJustFitsASealedMessage() throws Exception {
     BatchWriter writer = writer(BatchWriter.Past.NONE);
     for (long i = 0; !writer.isFull(); i++) {
-      writer.add(i << 32, i << 32, "abcd");
+      writer.add(i << 32, i == 0 ? null : i << 32, i == 0 ? null : "abcd");
     }
 
     assertThat(writer.take().length)
-        .isBetween(Content.MAX_QUERIED_PAYLOAD_SIZE - 19 - 24, Content.MAX_QUERIED_PAYLOAD_SIZE);
+        .isBetween(Content.MAX_QUERIED_PAYLOAD_SIZE - 22 - 24, Content.MAX_QUERIED_PAYLOAD_SIZE);
   }
 }
