@@ -52,7 +52,8 @@ class ReloadIT {
         }
       }
 
-      assertThat(threadsAfter(process, 10)).isEqualTo(threadsAfter(process, 2));
+      assertThat(threadsAfter(process, 9)).isEqualTo("[]");
+      assertThat(threadsAfter(process, 10)).contains("propolis-feed");
       assertThat(process.output()).doesNotContain("NoClassDefFoundError");
     }
   }
@@ -64,6 +65,11 @@ class ReloadIT {
   }
 
   private static String threadsAfter(Program broker, int step) throws IOException {
-    return broker.output().split("step " + step + " leaves ", 2)[1].split(" ", 2)[0];
+    return broker
+        .output()
+        .split("step " + step + " leaves ", 2)[1]
+        .lines()
+        .findFirst()
+        .orElseThrow();
   }
 }

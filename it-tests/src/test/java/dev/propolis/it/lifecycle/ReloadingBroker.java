@@ -1,5 +1,6 @@
 package dev.propolis.it.lifecycle;
 
+import java.util.List;
 import java.util.concurrent.Future;
 
 /**
@@ -30,11 +31,18 @@ public final class ReloadingBroker {
                     .invoke(extensions, (Object) null))
             .get();
       }
-      long threads =
+      List<Thread> threads =
           Thread.getAllStackTraces().keySet().stream()
               .filter(thread -> thread.getName().startsWith("propolis-"))
-              .count();
-      System.out.println("step " + ++steps + " leaves " + threads + " threads");
+              .toList();
+      for (Thread thread : command == '-' ? threads : List.<Thread>of()) {
+        thread.join(10_000);
+      }
+      System.out.println(
+          "step "
+              + ++steps
+              + " leaves "
+              + threads.stream().filter(Thread::isAlive).map(Thread::getName).toList());
     }
   }
 }
