@@ -3,7 +3,7 @@ package dev.propolis.it.ta;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.propolis.engine.internal.ta.Operation;
-import dev.propolis.it.query.LocalQuery;
+import dev.propolis.query.ResultVerifier;
 import dev.propolis.query.WindowResult;
 import dev.propolis.query.internal.audit.OutputMessage;
 import java.util.ArrayList;
@@ -170,7 +170,12 @@ class AlertsContract {
 
   private static List<WindowResult> results(SignedQuery query, List<byte[]> messages)
       throws Exception {
-    return LocalQuery.accept(query.verifier(), messages);
+    ResultVerifier verifier = query.verifier();
+    List<WindowResult> results = new ArrayList<>();
+    for (byte[] message : messages) {
+      results.addAll(verifier.accept(message));
+    }
+    return results;
   }
 
   private static List<String> told(SignedQuery query, List<byte[]> messages) throws Exception {
