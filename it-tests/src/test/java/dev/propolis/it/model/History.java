@@ -246,6 +246,8 @@ final class History implements AutoCloseable {
         .pollInterval(Duration.ofMillis(20))
         .atMost(Program.PATIENCE)
         .until(reader::hasAllRetained);
+    // The broker has the reader's e2e offer, which can still be on its way to the writer.
+    awaitWritersRoundTrip();
     awaitIdle();
   }
 
@@ -371,9 +373,7 @@ final class History implements AutoCloseable {
     unacknowledged.clear();
     if (!atMostOnce.isEmpty()) {
       // No answer says that the broker has these, and the next step must come after them.
-      writer
-          .publish(Message.builder(root + "/sealed/nobody").qos(Qos.AT_LEAST_ONCE).build())
-          .get(Program.PATIENCE.toSeconds(), TimeUnit.SECONDS);
+      awaitWritersRoundTrip();
     }
     await()
         .pollInSameThread()
@@ -388,6 +388,12 @@ final class History implements AutoCloseable {
               assertThat(reader.missing(excused)).as("missing at the reader").isEmpty();
               assertThat(group.missing(excused)).as("missing in the group").isEmpty();
             });
+  }
+
+  private void awaitWritersRoundTrip() throws Exception {
+    writer
+        .publish(Message.builder(root + "/sealed/nobody").qos(Qos.AT_LEAST_ONCE).build())
+        .get(Program.PATIENCE.toSeconds(), TimeUnit.SECONDS);
   }
 
   private Actor add(String role, String... filters) throws Exception {

@@ -41,6 +41,7 @@ final class Offering {
   private static final Duration WITHDRAWAL_TIMEOUT = Duration.ofSeconds(1);
   private static final Duration ANSWER_TIMEOUT = Duration.ofSeconds(30);
   private static final CompletableFuture<Void> DONE = CompletableFuture.completedFuture(null);
+  private static final CompletableFuture<Boolean> POSTED = CompletableFuture.completedFuture(true);
 
   private record Made(OwnOffer own, Credentials under, long atNanos) {}
 
@@ -57,7 +58,8 @@ final class Offering {
   private final Set<TopicFilter> resumed;
 
   private final LatestOffer latest = new LatestOffer();
-  private CompletableFuture<?> lastStep = DONE;
+  private CompletableFuture<Boolean> lastStep = POSTED;
+  private CompletableFuture<Void> nextAuthentication = new CompletableFuture<>();
   private @Nullable Credentials authenticated;
   private @Nullable Made inClientHello;
 
@@ -116,13 +118,25 @@ final class Offering {
     if (brokerHasOffer || !resumed.isEmpty() || !subscribed.get().isEmpty()) {
       refreshUnattended();
     }
+    Threads.complete(nextAuthentication, null);
+    nextAuthentication = new CompletableFuture<>();
   }
 
   /**
    * Completes once publishers can find an offer for all subscriptions. The offer goes out only
    * after {@code subscription}, or messages that were meant for us could pass us by.
    */
-  synchronized CompletableFuture<?> refresh(CompletableFuture<?> subscription) {
+  CompletableFuture<?> refresh(CompletableFuture<?> subscription) {
+    return tryToPost(subscription)
+        .thenCompose(
+            posted ->
+                posted
+                    ? DONE
+                    : onceAuthenticated().thenCompose(back -> refresh(DONE)).thenRun(() -> {}));
+  }
+
+  /** Gives false if the connection has ended meanwhile, so that the offer is left to the next. */
+  private synchronized CompletableFuture<Boolean> tryToPost(CompletableFuture<?> subscription) {
     lastStep =
         lastStep
             .handle((done, failure) -> null)
@@ -130,6 +144,10 @@ final class Offering {
                 previous -> CompletableFuture.allOf(subscription, prepare()), Threads.POOL)
             .thenComposeAsync(ready -> post(), Threads.POOL);
     return lastStep;
+  }
+
+  private synchronized CompletableFuture<Void> onceAuthenticated() {
+    return authenticated != null ? DONE : nextAuthentication;
   }
 
   synchronized void onUnsubscribed(TopicFilter filter) {
@@ -164,7 +182,7 @@ final class Offering {
     Credentials credentials = authenticated;
     if (credentials != null && (brokerHasOffer || !wanted(credentials).isEmpty())) {
       var unused =
-          refresh(DONE)
+          tryToPost(DONE)
               .whenCompleteAsync(
                   (done, failure) -> {
                     if (failure != null) {
@@ -232,22 +250,22 @@ final class Offering {
     return inbox;
   }
 
-  private CompletableFuture<Void> post() {
+  private CompletableFuture<Boolean> post() {
     Made made;
     synchronized (this) {
       Credentials credentials = authenticated;
       // The next connection makes its own offer.
       if (credentials == null || inbox == null) {
-        return DONE;
+        return CompletableFuture.completedFuture(false);
       }
       Set<TopicFilter> filters = wanted(credentials);
       if (filters.isEmpty()) {
-        return brokerHasOffer ? clear(credentials) : DONE;
+        return brokerHasOffer ? clear(credentials).thenApply(cleared -> true) : POSTED;
       }
       if (current != null
           && current.under() == credentials
           && filters.equals(Set.copyOf(current.own().offer().filters()))) {
-        return DONE;
+        return POSTED;
       }
       made = make(filters, credentials);
       current = made;
@@ -267,7 +285,7 @@ final class Offering {
                     forget(made);
                   }
                 });
-    return supersedeAfter(posted, made);
+    return supersedeAfter(posted, made).thenApply(done -> true);
   }
 
   /**
