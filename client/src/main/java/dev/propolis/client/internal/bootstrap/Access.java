@@ -69,7 +69,9 @@ public final class Access {
     return new TokenEndpoint(
         requireNonNull(server),
         new SecretAccount(name, secret, null, events),
-        parameters(null, clientIdSuffix, sessionExpiry));
+        parameters(null, clientIdSuffix, sessionExpiry),
+        // A name that is refused can be a secret in the wrong field, and must stay out of the log.
+        "a login");
   }
 
   private TokenEndpoint.Parameters parameters(

@@ -67,9 +67,16 @@ public final class TokenEndpoint implements TokenSource {
   private final AuthorizationServer server;
   private final Account account;
   private final Parameters asked;
+  private final String whom;
   private final SigningKey identity = SigningKey.generate();
 
   public TokenEndpoint(AuthorizationServer server, Account account, Parameters asked) {
+    this(server, account, asked, account.name());
+  }
+
+  /** {@code whom} stands for the account in the message of a refusal. */
+  public TokenEndpoint(AuthorizationServer server, Account account, Parameters asked, String whom) {
+    this.whom = whom;
     this.server = server;
     this.account = account;
     this.asked = asked;
@@ -84,7 +91,7 @@ public final class TokenEndpoint implements TokenSource {
     AuthorizationServer.Answer answer = withLatestSecret(() -> ask(cnonce));
     return server.read(
         answer,
-        account.name(),
+        whom,
         json -> {
           Credentials credentials = toCredentials(json, answer);
           if (json.has(SECRET_EXPIRES_IN)) {

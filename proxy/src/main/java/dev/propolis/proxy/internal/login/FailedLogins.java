@@ -16,6 +16,7 @@ import java.util.stream.Stream;
 final class FailedLogins {
 
   private static final int IPV6_NETWORK_BYTES = 8;
+  private static final Duration NAME_INTERVAL = Duration.ofSeconds(10);
 
   private final Cache<String, TokenBucket> buckets =
       Caffeine.newBuilder().maximumSize(50_000).expireAfterAccess(Duration.ofMinutes(5)).build();
@@ -33,14 +34,44 @@ final class FailedLogins {
     bucketsOf(from, name).forEach(TokenBucket::take);
   }
 
+  /**
+   * Returns whether a login is {@code known}, or false once too many have not been. The answer
+   * tells a guesser as much as the server's would, also while that is down. A device with an old
+   * secret uses up the allowance of its Client Identifier, and leaves that of the name to the
+   * owner.
+   */
+  synchronized boolean recognizes(
+      InetAddress from, String name, String clientIdSuffix, boolean known) {
+    String key = "known " + networkOf(from) + " " + name;
+    TokenBucket ofName = bucket(key, 20, NAME_INTERVAL);
+    if (ofName.isEmpty()) {
+      return false;
+    }
+    TokenBucket ofDevice = bucket(clientIdSuffix + " " + key, 5, NAME_INTERVAL);
+    if (ofDevice.isEmpty()) {
+      return false;
+    }
+    if (!known) {
+      ofName.take();
+      ofDevice.take();
+    }
+    return known;
+  }
+
   private Stream<TokenBucket> bucketsOf(InetAddress from, String name) {
-    // One IPv6 host usually has a whole /64 to choose its address from.
-    byte[] address = from.getAddress();
-    String network =
-        HexFormat.of().formatHex(address, 0, Math.min(address.length, IPV6_NETWORK_BYTES));
+    String network = networkOf(from);
     return Stream.of(
-        buckets.get(network, first -> new TokenBucket(100, Duration.ofMillis(500), nanos)),
-        buckets.get(
-            network + " " + name, first -> new TokenBucket(5, Duration.ofSeconds(10), nanos)));
+        bucket(network, 100, Duration.ofMillis(500)),
+        bucket(network + " " + name, 5, NAME_INTERVAL));
+  }
+
+  private TokenBucket bucket(String key, int burst, Duration interval) {
+    return buckets.get(key, first -> new TokenBucket(burst, interval, nanos));
+  }
+
+  /** One IPv6 host usually has a whole /64 to choose its address from. */
+  private static String networkOf(InetAddress from) {
+    byte[] address = from.getAddress();
+    return HexFormat.of().formatHex(address, 0, Math.min(address.length, IPV6_NETWORK_BYTES));
   }
 }

@@ -10,6 +10,7 @@ import dev.propolis.client.PropolisException;
 import dev.propolis.client.internal.credentials.Credentials;
 import dev.propolis.client.internal.credentials.TokenSource;
 import dev.propolis.client.internal.support.Failures;
+import dev.propolis.client.internal.support.Threads;
 import dev.propolis.protocol.internal.crypto.Secret;
 import dev.propolis.protocol.internal.policy.Names;
 import dev.propolis.protocol.internal.wire.Bytes;
@@ -17,6 +18,8 @@ import dev.propolis.protocol.internal.wire.FormatException;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
@@ -28,9 +31,9 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Has the authorization server judge each login. While that is down, a login that it has accepted
- * gets its last token again, so that a device can reconnect for as long as a connected one would
- * stay.
+ * Has the authorization server judge each login. While that is down or slow, a login that it has
+ * accepted gets its last token again, so that a device can reconnect for as long as a connected one
+ * would stay.
  */
 public final class Logins implements AutoCloseable {
 
@@ -40,6 +43,9 @@ public final class Logins implements AutoCloseable {
   private static final int MAX_WAITING = 2_000;
 
   private static final int LOGINS_KEPT = 10_000;
+
+  /** How long a login that has a live token waits for a newer one. */
+  private static final Duration PATIENCE = Duration.ofSeconds(5);
 
   /** Where the tokens of a login come from. */
   public interface Authority {
@@ -88,6 +94,7 @@ public final class Logins implements AutoCloseable {
   private final Authority authority;
   private final boolean required;
   private final FailedLogins failures;
+  private final Executor afterPatience;
   private final Secret pepper = Secret.generate();
   private final Cache<Key, Credentials> lastTokens =
       Caffeine.newBuilder()
@@ -113,33 +120,48 @@ public final class Logins implements AutoCloseable {
 
   /** Unless a login is {@code required}, what a device says of itself is ignored. */
   public Logins(Authority authority, boolean required, LongSupplier nanos) {
+    this(authority, required, nanos, Threads.after(PATIENCE));
+  }
+
+  Logins(Authority authority, boolean required, LongSupplier nanos, Executor afterPatience) {
+    this.afterPatience = afterPatience;
     this.authority = authority;
     this.required = required;
     failures = new FailedLogins(nanos);
   }
 
   /** Nothing is asked for a device that has stopped {@code waiting} when its turn comes. */
-  public CompletableFuture<Accepted> check(Login login, BooleanSupplier waiting) {
-    try {
-      return CompletableFuture.supplyAsync(
-          () -> {
-            if (!waiting.getAsBoolean()) {
-              throw Failures.notConnected("the device has gone");
-            }
-            return check(
-                required
-                    ? login
-                    : new Login(
-                        login.from(), "", "", login.clientIdSuffix(), login.sessionExpiry()));
-          },
-          requests);
-    } catch (RejectedExecutionException e) {
+  public CompletableFuture<Accepted> check(Login given, BooleanSupplier waiting) {
+    Login login =
+        required
+            ? given
+            : new Login(given.from(), "", "", given.clientIdSuffix(), given.sessionExpiry());
+    String name = requireNonNullElse(login.name(), "");
+    if (required && !isName(name)) {
       return CompletableFuture.failedFuture(
+          new PropolisException(
+              PropolisException.Kind.TOKEN_REFUSED,
+              "the User Name is not the name of a client",
+              null));
+    }
+    Key key = keyOf(name, login);
+    boolean known =
+        lastSecrets.getIfPresent(name) != null
+            && failures.recognizes(login.from(), name, login.clientIdSuffix(), isLastSecret(key));
+    Attempt attempt = new Attempt(login, key, known);
+    try {
+      requests.execute(() -> attempt.ask(waiting));
+    } catch (RejectedExecutionException e) {
+      attempt.fail(
           new PropolisException(
               PropolisException.Kind.SERVER_UNAVAILABLE,
               "too many logins wait for the authorization server",
               null));
     }
+    if (known) {
+      afterPatience.execute(attempt::useLastToken);
+    }
+    return attempt.outcome;
   }
 
   @Override
@@ -147,42 +169,73 @@ public final class Logins implements AutoCloseable {
     requests.shutdown();
   }
 
-  private Accepted check(Login login) {
-    String name = requireNonNullElse(login.name(), "");
-    if (required && !isName(name)) {
-      throw new PropolisException(
-          PropolisException.Kind.TOKEN_REFUSED, "the User Name is not the name of a client", null);
+  /**
+   * A login that waits for the server. It is {@code known} if it has the secret that was accepted
+   * last.
+   */
+  private final class Attempt {
+    final CompletableFuture<Accepted> outcome = new CompletableFuture<>();
+    private final Login login;
+    private final Key key;
+    private final boolean known;
+
+    Attempt(Login login, Key key, boolean known) {
+      this.login = login;
+      this.key = key;
+      this.known = known;
     }
-    Key key = keyOf(name, login);
-    // The broker would refuse the token of a replaced secret, but only after it has ended the
-    // owner's connection here.
-    Credentials last =
-        key.secretHash().equals(lastSecrets.getIfPresent(name))
-            ? lastTokens.getIfPresent(key)
-            : null;
-    if (required && last == null && failures.areTooMany(login.from(), name)) {
-      throw new TooManyFailures();
-    }
-    TokenSource server = authority.tokensOf(login);
-    try {
-      return new Accepted(server, key, fetchAndKeep(server, key, null), login);
-    } catch (PropolisException e) {
-      if (e.kind() == PropolisException.Kind.SERVER_UNAVAILABLE && last != null && last.isLive()) {
-        return new Accepted(server, key, last, login);
+
+    void ask(BooleanSupplier waiting) {
+      try {
+        if (outcome.isDone()) {
+          return;
+        }
+        if (!waiting.getAsBoolean()) {
+          throw Failures.notConnected("the device has gone");
+        }
+        if (required && lastToken() == null && failures.areTooMany(login.from(), key.name())) {
+          throw new TooManyFailures();
+        }
+        TokenSource server = authority.tokensOf(login);
+        outcome.complete(new Accepted(server, key, fetchAndKeep(server, key, null), login));
+      } catch (RuntimeException | Error e) {
+        fail(e);
       }
-      if (e.kind() == PropolisException.Kind.TOKEN_REFUSED) {
-        failures.add(login.from(), name);
-        // The message goes into the log, and a User Name that is refused can be a secret in the
-        // wrong field.
-        throw required
-            ? Failures.reworded(
-                e,
-                e.kind(),
-                String.valueOf(e.getMessage()).replace("refuses " + name, "refuses a login"))
-            : e;
-      }
-      throw e;
     }
+
+    void fail(Throwable failure) {
+      if (failure instanceof PropolisException e) {
+        if (e.kind() == PropolisException.Kind.SERVER_UNAVAILABLE) {
+          useLastToken();
+        } else if (e.kind() == PropolisException.Kind.TOKEN_REFUSED) {
+          failures.add(login.from(), key.name());
+        }
+      }
+      outcome.completeExceptionally(new CompletionException(failure));
+    }
+
+    void useLastToken() {
+      Credentials last = lastToken();
+      try {
+        if (!outcome.isDone() && last != null && last.isLive()) {
+          outcome.complete(new Accepted(authority.tokensOf(login), key, last, login));
+        }
+      } catch (PropolisException e) {
+        outcome.completeExceptionally(new CompletionException(e));
+      }
+    }
+
+    /**
+     * The broker would refuse the token of a replaced secret, but only after it has ended the
+     * owner's connection here.
+     */
+    private @Nullable Credentials lastToken() {
+      return known && isLastSecret(key) ? lastTokens.getIfPresent(key) : null;
+    }
+  }
+
+  private boolean isLastSecret(Key key) {
+    return key.secretHash().equals(lastSecrets.getIfPresent(key.name()));
   }
 
   private Credentials fetchAndKeep(TokenSource server, Key key, @Nullable String cnonce) {
