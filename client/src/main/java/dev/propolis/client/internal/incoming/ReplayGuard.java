@@ -7,6 +7,7 @@ import dev.propolis.client.internal.credentials.Credentials;
 import dev.propolis.client.internal.e2e.Opened;
 import dev.propolis.client.internal.replay.Arrival;
 import dev.propolis.client.internal.replay.CatchUp;
+import dev.propolis.client.internal.replay.FurtherCopies;
 import dev.propolis.client.internal.replay.Marks;
 import dev.propolis.client.internal.replay.MarksFile;
 import dev.propolis.client.internal.replay.Order;
@@ -34,6 +35,7 @@ public final class ReplayGuard {
   private final Events events;
   private final Acknowledgements acknowledgements;
   private final Marks marks = new Marks();
+  private final FurtherCopies furtherCopies = new FurtherCopies();
   private final @Nullable MarksFile file;
 
   public ReplayGuard(
@@ -81,7 +83,8 @@ public final class ReplayGuard {
     if (subscriptions.answer(flagged)) {
       return true;
     }
-    if (subscriptions.mayRetainAsPublished(flagged.topic()) && marks.isNewestRetained(flagged)) {
+    if (subscriptions.mayRetainAsPublished(flagged.topic())
+        && (marks.isNewestRetained(flagged) || furtherCopies.isExpected(flagged))) {
       return false;
     }
     throw new Dropped(
@@ -90,7 +93,13 @@ public final class ReplayGuard {
   }
 
   private void record(Arrival arrival, Sharing sharing) throws Dropped {
+    if (!arrival.retainedCopy() && furtherCopies.take(arrival)) {
+      return;
+    }
     checkOrder(arrival, sharing != Sharing.CERTAIN);
+    if (sharing != Sharing.NONE) {
+      furtherCopies.onFirst(arrival, subscriptions.copiesOf(arrival.topic()));
+    }
     if (!arrival.retainedCopy()) {
       subscriptions.onLive(arrival);
     }

@@ -120,6 +120,19 @@ public final class Subscriptions {
     return shared == own ? Sharing.POSSIBLE : shared ? Sharing.CERTAIN : Sharing.NONE;
   }
 
+  /** Returns how many copies of a message an honest broker sends at most, as far as we know. */
+  public synchronized int copiesOf(String topic) {
+    int groups = 0;
+    boolean own = false;
+    for (Subscription each : subscriptions.values()) {
+      if (each.matches(topic)) {
+        groups += each.shared() ? 1 : 0;
+        own |= !each.shared();
+      }
+    }
+    return groups + (own ? 1 : 0);
+  }
+
   /** Whether a live message was sent before any subscription that could have brought it. */
   public synchronized boolean isFromBefore(Arrival arrival) {
     Instant sentBy = arrival.provenance().sentAt().plus(CLOCK_ERROR);

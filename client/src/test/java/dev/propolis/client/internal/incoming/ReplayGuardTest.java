@@ -36,6 +36,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -354,6 +355,20 @@ class ReplayGuardTest {
 
     assertThat(List.of(live(message(FIRST_RUN, 1, 9)), live(message(FIRST_RUN, 2, 8))))
         .containsExactly("DUPLICATE", "delivered");
+  }
+
+  @Test
+  void eachShareGroupMayBringOneCopyBesideThatOfTheOwnSubscriptions() throws Exception {
+    for (String filter : List.of("plant/#", "plant/+", "$share/a/plant/#", "$share/b/other")) {
+      subscribe(filter, NOW.minus(HOUR));
+    }
+    Provenance message = message(FIRST_RUN, 1, 0);
+
+    assertThat(
+            Stream.generate(
+                    () -> outcome(message, false, null, subscriptions.sharingOf(topic), () -> {}))
+                .limit(3))
+        .containsExactly("delivered", "delivered", "DUPLICATE");
   }
 
   @Test
