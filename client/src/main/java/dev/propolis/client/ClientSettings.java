@@ -19,6 +19,7 @@ import dev.propolis.client.internal.session.Session;
 import dev.propolis.client.internal.session.SessionSettings;
 import dev.propolis.client.internal.support.Events;
 import dev.propolis.client.internal.support.Failures;
+import dev.propolis.client.internal.support.MqttMessages;
 import dev.propolis.client.internal.transport.Connection;
 import dev.propolis.protocol.internal.crypto.Entropy;
 import dev.propolis.protocol.internal.policy.TopicFilter;
@@ -34,7 +35,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What a builder is told beside its {@link Profile}, and the session that the two make. */
 final class ClientSettings {
-  static final int LARGEST_MQTT_PACKET = 268_435_460;
 
   @Nullable String clientIdSuffix;
   Duration sessionExpiry = Duration.ZERO;
@@ -44,7 +44,7 @@ final class ClientSettings {
   @Nullable Duration maxMessageAge;
   @Nullable Supplier<Will> will;
   boolean reconnect = true;
-  int maxPacketSize = LARGEST_MQTT_PACKET;
+  int maxPacketSize = MqttMessages.LARGEST_PACKET;
   Consumer<ClientEvent> eventListener = Events::log;
 
   @Nullable Set<TopicFilter> announced;
@@ -56,7 +56,8 @@ final class ClientSettings {
       throw Failures.invalid("MQTT 3.1.1 cannot prove an offer in the ClientHello");
     }
     if (mqtt311
-        && (profile.proofMethod == ProofMethod.CHALLENGE || maxPacketSize != LARGEST_MQTT_PACKET)) {
+        && (profile.proofMethod == ProofMethod.CHALLENGE
+            || maxPacketSize != MqttMessages.LARGEST_PACKET)) {
       throw Failures.invalid("MQTT 3.1.1 has neither a challenge nor a maximum packet size");
     }
     if (mqtt311 && cleanStart && !sessionExpiry.isZero()) {

@@ -3,6 +3,7 @@ package dev.propolis.client;
 import dev.propolis.client.internal.bootstrap.PemIdentity;
 import dev.propolis.client.internal.bootstrap.Profile;
 import dev.propolis.client.internal.support.Failures;
+import dev.propolis.client.internal.support.MqttMessages;
 import dev.propolis.protocol.internal.policy.Names;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.tls.Exporter;
@@ -166,9 +167,9 @@ public final class PropolisClientBuilder {
    * it, so by default there is only MQTT's own limit.
    */
   public PropolisClientBuilder maxPacketSize(int bytes) {
-    if (bytes < 1 || bytes > ClientSettings.LARGEST_MQTT_PACKET) {
+    if (bytes < 1 || bytes > MqttMessages.LARGEST_PACKET) {
       throw Failures.invalid(
-          "the packet size must be from 1 to " + ClientSettings.LARGEST_MQTT_PACKET + " bytes");
+          "the packet size must be from 1 to " + MqttMessages.LARGEST_PACKET + " bytes");
     }
     settings.maxPacketSize = bytes;
     return this;

@@ -21,7 +21,6 @@ import dev.propolis.protocol.internal.ace.AuthenticationData;
 import dev.propolis.protocol.internal.ace.RefusalReason;
 import dev.propolis.protocol.internal.policy.Names;
 import dev.propolis.proxy.internal.Proxy;
-import dev.propolis.proxy.internal.ProxySettings;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -56,7 +55,7 @@ class DeviceNamesIT {
     stack.awaitFeed();
     proxy =
         new Proxy(
-            ProxySettings.of(Files.copy(nurse.config(), dir.resolve("proxy.properties")), 0, true),
+            LocalDevice.proxySettings(Files.copy(nurse.config(), dir.resolve("proxy.properties"))),
             line -> {});
   }
 

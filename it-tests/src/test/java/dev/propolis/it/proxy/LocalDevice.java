@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.propolis.it.support.Principal;
 import dev.propolis.it.support.Program;
+import dev.propolis.proxy.internal.ProxySettings;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
@@ -31,9 +32,12 @@ import io.netty.handler.codec.mqtt.MqttVersion;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.net.SocketException;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.stream.Stream;
 
 /** A client of the proxy that sends and expects single packets, and does nothing by itself. */
@@ -255,5 +259,19 @@ final class LocalDevice implements AutoCloseable {
   @Override
   public void close() throws IOException {
     socket.close();
+  }
+
+  /** Returns the settings of a proxy with logins on any free port of loopback. */
+  static ProxySettings proxySettings(Path config) {
+    return new ProxySettings(
+        config,
+        new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
+        true,
+        null,
+        List.of(),
+        ProxySettings.defaultData(config),
+        ProxySettings.DEFAULT_MAX_PACKET_SIZE,
+        OptionalInt.empty(),
+        true);
   }
 }

@@ -23,7 +23,6 @@ import dev.propolis.it.support.Principal;
 import dev.propolis.it.support.SharedStack;
 import dev.propolis.it.support.TestStack;
 import dev.propolis.proxy.internal.Proxy;
-import dev.propolis.proxy.internal.ProxySettings;
 import io.netty.handler.codec.mqtt.MqttConnAckVariableHeader;
 import io.netty.handler.codec.mqtt.MqttConnectReturnCode;
 import io.netty.handler.codec.mqtt.MqttMessage;
@@ -73,7 +72,7 @@ class PassingThroughIT {
     stack.awaitFeed();
     proxy =
         new Proxy(
-            ProxySettings.of(Files.copy(bed.config(), dir.resolve("proxy.properties")), 0, true),
+            LocalDevice.proxySettings(Files.copy(bed.config(), dir.resolve("proxy.properties"))),
             LOG::add);
     port = proxy.port();
   }
@@ -211,6 +210,21 @@ class PassingThroughIT {
 
       assertThat(Stream.of(got.next(), got.next()).map(Collector::text))
           .containsExactly("dose", "next dose");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"plain", "sealed", "e2e"})
+  void shareGroupAndOwnSubscriptionEachBringTheMessage(String level) throws Exception {
+    String topic = level + "/twice";
+    try (LocalDevice reader = connected(port, login(nurse, ""));
+        LocalDevice writer = connected(port, login(bed, ""))) {
+      reader.subscribe(topic, 0);
+      reader.subscribe("$share/desks/" + topic, 0);
+
+      writer.publish(topic, "72", false);
+
+      assertThat(List.of(text(reader.next()), text(reader.next()))).containsExactly("72", "72");
     }
   }
 

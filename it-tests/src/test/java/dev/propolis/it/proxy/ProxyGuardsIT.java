@@ -199,6 +199,38 @@ class ProxyGuardsIT {
   }
 
   @Test
+  void brokerCannotSteerAMessageInAResumedSessionEither() throws Exception {
+    Principal reader = stack.add("guarded-resumer", "sealed/guarded/ids", "guarded/weather");
+    MqttSubscriptionOption options = MqttSubscriptionOption.onlyFromQos(MqttQoS.AT_MOST_ONCE);
+    MqttPropertyType identifier = MqttPropertyType.SUBSCRIPTION_IDENTIFIER;
+    MqttMessageBuilders.ConnectBuilder lasting =
+        login(reader, "ids")
+            .cleanSession(false)
+            .properties(properties(number(MqttPropertyType.SESSION_EXPIRY_INTERVAL, 600)));
+    try (Proxy proxy = start(pump.config(), true, null, List.of(), OptionalInt.empty());
+        LocalDevice device = connected(proxy.port(), lasting)) {
+      device.subscribe("sealed/guarded/ids", options, number(identifier, 1));
+      device.subscribe("guarded/weather", options, number(identifier, 2));
+      device.disconnect();
+    }
+    try (HostileProxy broker = new HostileProxy(stack);
+        Proxy proxy =
+            start(
+                gatewayFile(stack.get("as_url"), broker.port(), "proof.method=challenge"),
+                true,
+                null,
+                List.of(),
+                OptionalInt.empty());
+        LocalDevice device = connected(proxy.port(), lasting)) {
+      broker.deliver("guarded/weather", new byte[] {0x0B, 1, 0x0B, 2, 0x0B, 3}, new byte[0], false);
+
+      assertThat(device.next().variableHeader().properties().getProperties(identifier.value()))
+          .<Object>extracting(each -> each.value())
+          .containsExactly(2);
+    }
+  }
+
+  @Test
   void deviceCannotSpeakForTheProxy() throws Exception {
     MqttProperties hello =
         properties(new MqttProperties.UserProperty(SealedMqtt.HELLO_PROPERTY, "AAAA"));

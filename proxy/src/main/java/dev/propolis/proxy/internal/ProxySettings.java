@@ -1,7 +1,7 @@
 package dev.propolis.proxy.internal;
 
 import dev.propolis.client.internal.support.Failures;
-import java.net.InetAddress;
+import dev.propolis.client.internal.support.MqttMessages;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.List;
@@ -32,7 +32,6 @@ public record ProxySettings(
   public static final int DEFAULT_MAX_PACKET_SIZE = 32 << 20;
 
   private static final int SMALLEST_LIMIT = 1024;
-  private static final int LARGEST_MQTT_PACKET = 268_435_455;
 
   /** The PEM files of the certificate that devices are shown. */
   public record Tls(Path chain, Path key) {}
@@ -42,28 +41,14 @@ public record ProxySettings(
       throw Failures.invalid(
           "any address but loopback needs TLS and a login, or the network could read and send messages in a client's name");
     }
-    if (maxPacketSize < SMALLEST_LIMIT || maxPacketSize > LARGEST_MQTT_PACKET) {
+    if (maxPacketSize < SMALLEST_LIMIT || maxPacketSize > MqttMessages.LARGEST_PACKET) {
       throw Failures.invalid(
           "the packet size must be from "
               + SMALLEST_LIMIT
               + " to "
-              + LARGEST_MQTT_PACKET
+              + MqttMessages.LARGEST_PACKET
               + " bytes");
     }
-  }
-
-  /** Returns the defaults: loopback, and the sessions' folder beside the file. */
-  public static ProxySettings of(Path config, int port, boolean login) {
-    return new ProxySettings(
-        config,
-        new InetSocketAddress(InetAddress.getLoopbackAddress(), port),
-        login,
-        null,
-        List.of(),
-        defaultData(config),
-        DEFAULT_MAX_PACKET_SIZE,
-        OptionalInt.empty(),
-        true);
   }
 
   public static Path defaultData(Path config) {

@@ -28,6 +28,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Converts between our messages and the MQTT client's. */
 public final class MqttMessages {
+  /** With its fixed header (MQTT 5 section 2.1.4). */
+  public static final int LARGEST_PACKET = 268_435_460;
+
   private MqttMessages() {}
 
   public static MqttQos toMqtt(Qos qos) {

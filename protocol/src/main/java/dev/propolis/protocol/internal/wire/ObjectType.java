@@ -28,6 +28,7 @@ public enum ObjectType {
   KEY_FILE('F', 2),
   MARKS_FILE('M'),
   RELEASED_IDS('P'),
+  SUBSCRIPTION_IDS('i'),
   SESSION_EXPIRY('W'),
   KEPT_QUERY('J');
 

@@ -38,6 +38,7 @@ import com.hivemq.client.mqtt.mqtt5.message.subscribe.suback.Mqtt5SubAck;
 import com.hivemq.client.mqtt.mqtt5.message.unsubscribe.Mqtt5Unsubscribe;
 import com.hivemq.client.mqtt.mqtt5.message.unsubscribe.unsuback.Mqtt5UnsubAck;
 import dev.propolis.client.internal.transport.Exchanges;
+import dev.propolis.proxy.internal.memory.HeapBudget;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelDuplexHandler;
 import io.netty.channel.ChannelFuture;
@@ -69,7 +70,7 @@ public final class BrokerAdapter implements Exchanges {
       MqttUserPropertiesImpl.NO_USER_PROPERTIES;
 
   private final Mqtt5AsyncClient mqtt;
-  private final DeliveryBudget budget;
+  private final HeapBudget budget;
   private final IntConsumer onRelease;
   private volatile @Nullable Live live;
   private volatile Consumer<Mqtt5Publish> receiver = packet -> {};
@@ -77,7 +78,7 @@ public final class BrokerAdapter implements Exchanges {
   /**
    * {@code onRelease} hears each PUBREL, on the network thread, and has {@link #complete} called.
    */
-  public BrokerAdapter(Mqtt5AsyncClient mqtt, DeliveryBudget budget, IntConsumer onRelease) {
+  public BrokerAdapter(Mqtt5AsyncClient mqtt, HeapBudget budget, IntConsumer onRelease) {
     this.budget = budget;
     this.mqtt = mqtt;
     this.onRelease = onRelease;

@@ -1,41 +1,37 @@
 package dev.propolis.proxy.internal.broker;
 
+import dev.propolis.proxy.internal.memory.HeapBudget;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelDuplexHandler;
 import io.netty.channel.ChannelHandlerContext;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stops reading from the broker while a large packet finds no room in the {@link DeliveryBudget}.
- * It is first in the pipeline, and is used on the channel's thread.
+ * Stops reading from the broker while a large packet finds no room in the {@link HeapBudget}. It is
+ * first in the pipeline, and is used on the channel's thread.
  */
 final class DeliveryGate extends ChannelDuplexHandler {
 
-  /** A packet of up to this size needs no room. */
-  static final int SMALL = 64 * 1024;
-
-  private static final long TICK_MILLIS = 500;
+  /** About what a packet takes beside its bytes. */
+  private static final int OVERHEAD = 512;
 
   private final Channel channel;
-  private final DeliveryBudget budget;
+  private final HeapBudget.Share share;
   private final Runnable showSignOfLife;
-  private final Set<DeliveryBudget.Claim> claims = ConcurrentHashMap.newKeySet();
+
   private long bytesSincePacket;
   private boolean reading;
-  private DeliveryBudget.@Nullable Claim current;
 
   /** Null unless reading is paused. */
   private @Nullable Future<?> ticks;
 
   /** {@code showSignOfLife} keeps the MQTT client from taking the pause for a dead broker. */
-  DeliveryGate(Channel channel, DeliveryBudget budget, Runnable showSignOfLife) {
+  DeliveryGate(Channel channel, HeapBudget budget, Runnable showSignOfLife) {
     this.channel = channel;
-    this.budget = budget;
+    share = budget.fromBroker(() -> channel.eventLoop().execute(this::resume), this::close);
     this.showSignOfLife = showSignOfLife;
   }
 
@@ -48,16 +44,10 @@ final class DeliveryGate extends ChannelDuplexHandler {
     if (!reading) {
       return () -> {};
     }
-    DeliveryBudget.Claim claim = current;
+    Runnable free = share.onPacket(bytesSincePacket + OVERHEAD);
     bytesSincePacket = 0;
-    current = null;
     resume();
-    return claim == null
-        ? () -> {}
-        : () -> {
-          claims.remove(claim);
-          budget.release(claim);
-        };
+    return free;
   }
 
   @Override
@@ -66,19 +56,17 @@ final class DeliveryGate extends ChannelDuplexHandler {
     reading = true;
     context.fireChannelRead(bytes);
     reading = false;
-    if (bytesSincePacket <= SMALL || !channel.isActive()) {
+    // Pausing is no cure for this: the session reads on only while it needs an answer.
+    if (share.isOverdrawn()) {
+      close();
       return;
     }
-    if (current == null) {
-      current =
-          new DeliveryBudget.Claim(() -> channel.eventLoop().execute(this::resume), this::close);
-      claims.add(current);
-    }
-    if (!budget.grow(current, bytesSincePacket) && ticks == null) {
+    share.onPartial(bytesSincePacket);
+    if (share.isWaiting() && ticks == null) {
       ticks =
           channel
               .eventLoop()
-              .scheduleWithFixedDelay(this::tick, 0, TICK_MILLIS, TimeUnit.MILLISECONDS);
+              .scheduleWithFixedDelay(this::tick, 0, HeapBudget.TICK_MILLIS, TimeUnit.MILLISECONDS);
       channel.config().setAutoRead(false);
     }
   }
@@ -96,7 +84,7 @@ final class DeliveryGate extends ChannelDuplexHandler {
   @Override
   public void channelInactive(ChannelHandlerContext context) {
     resume();
-    claims.forEach(budget::release);
+    share.close();
     context.fireChannelInactive();
   }
 
@@ -106,7 +94,7 @@ final class DeliveryGate extends ChannelDuplexHandler {
 
   private void tick() {
     showSignOfLife.run();
-    budget.onWaiting();
+    share.onWaiting();
   }
 
   private void resume() {

@@ -128,9 +128,7 @@ final class Connect {
         receiveMaximum,
         maxEnvelopeSize,
         () -> will,
-        properties.userProperties().stream()
-            .filter(pair -> !pair.getKey().startsWith("propolis-"))
-            .toList());
+        Messages.withoutReserved(properties.userProperties()).toList());
   }
 
   /** Returns the properties of our CONNACK: the broker's limits, and those of the proxy. */

@@ -8,6 +8,7 @@ import dev.propolis.client.internal.support.SerialExecutor;
 import dev.propolis.protocol.internal.wire.Printable;
 import dev.propolis.proxy.internal.broker.Delivery;
 import dev.propolis.proxy.internal.status.Status;
+import dev.propolis.proxy.internal.store.SubscriptionIds;
 import io.netty.buffer.Unpooled;
 import io.netty.handler.codec.mqtt.MqttFixedHeader;
 import io.netty.handler.codec.mqtt.MqttMessageType;
@@ -22,6 +23,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** The broker's messages on their way to a device. Each is acknowledged once the device has. */
 final class Deliveries {
@@ -29,8 +31,6 @@ final class Deliveries {
   private static final long LONGEST_HOLD_SECONDS = 5;
 
   private record Unacknowledged(Delivery delivery, CompletableFuture<Void> answered) {}
-
-  final SubscriptionIds subscriptionIds;
 
   private final String clientId;
   private final Connect connect;
@@ -56,7 +56,6 @@ final class Deliveries {
     this.answers = answers;
     this.provenance = provenance;
     this.status = status;
-    subscriptionIds = new SubscriptionIds(!connect.cleanStart);
   }
 
   void onConnectAnswered() {
@@ -79,18 +78,14 @@ final class Deliveries {
   }
 
   /** The session's handler. */
-  void deliver(ReceivedMessage received) {
+  void deliver(ReceivedMessage received, SubscriptionIds subscriptionIds) {
     Delivery delivery = (Delivery) ((Received) received).packet();
     Message message = received.message();
     delivery.forgetContent();
     List<Integer> ids =
         subscriptionIds.fitting(message.topic(), delivery.header().subscriptionIds());
-    PacketProperties properties = Messages.propertiesOf(received, ids, provenance);
-    if (!fits(message, properties)) {
-      // What we add must not cost a small device the message.
-      properties = Messages.propertiesOf(received, ids, false);
-    }
-    if (!fits(message, properties)) {
+    PacketProperties properties = propertiesThatFit(received, ids, provenance);
+    if (properties == null) {
       // MQTT 5 section 3.1.2.11.4.
       status.onEvent(
           clientId,
@@ -171,6 +166,16 @@ final class Deliveries {
   private void awaitTurn() {
     answeredConnect.join();
     answeredSubscribe.join();
+  }
+
+  private @Nullable PacketProperties propertiesThatFit(
+      ReceivedMessage received, List<Integer> ids, boolean withProvenance) {
+    PacketProperties properties = Messages.propertiesOf(received, ids, withProvenance);
+    if (fits(received.message(), properties)) {
+      return properties;
+    }
+    // What we add must not cost a small device the message.
+    return withProvenance ? propertiesThatFit(received, ids, false) : null;
   }
 
   private boolean fits(Message message, PacketProperties properties) {

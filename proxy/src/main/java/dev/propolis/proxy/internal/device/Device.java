@@ -8,7 +8,6 @@ import dev.propolis.client.internal.session.Goodbye;
 import dev.propolis.client.internal.support.Failures;
 import dev.propolis.client.internal.support.SerialExecutor;
 import dev.propolis.client.internal.support.Threads;
-import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.proxy.internal.login.Logins;
 import dev.propolis.proxy.internal.status.Status;
 import io.netty.buffer.ByteBufUtil;
@@ -39,7 +38,7 @@ import org.jspecify.annotations.Nullable;
  * The life of one local connection, which is one connection to the broker: when either ends, so
  * does the other. Nothing here blocks the network thread.
  */
-final class Device {
+final class Device implements SessionOwners.Owner {
 
   private static final Duration TIME_TO_DRAIN = Duration.ofSeconds(30);
   private static final Goodbye WITH_WILL = new Goodbye(true, null);
@@ -47,6 +46,10 @@ final class Device {
   /** The parts that exist once the broker has accepted the session. */
   private record Connected(
       Upstream upstream, Publishes publishes, Subscribes subscribes, Deliveries deliveries) {}
+
+  private interface Request {
+    void run() throws IOException;
+  }
 
   private final Channel channel;
   private final Connect connect;
@@ -112,8 +115,8 @@ final class Device {
     }
   }
 
-  /** Does the same, and completes once the broker's connection has ended. */
-  CompletableFuture<Void> evict(Refusal cause) {
+  @Override
+  public CompletableFuture<Void> evict(Refusal cause) {
     end(cause);
     return ended;
   }
@@ -124,14 +127,17 @@ final class Device {
           new Publishes.Packet(
               publish.fixedHeader(),
               publish.variableHeader(),
-              Bytes.copyOf(ByteBufUtil.getBytes(publish.payload()))));
+              ByteBufUtil.getBytes(publish.payload())));
     } else if (packet instanceof MqttSubscribeMessage subscribe) {
       inTurn(
           requests,
           packet,
-          parts -> parts.deliveries().holdDuring(() -> parts.subscribes().subscribe(subscribe)));
+          parts ->
+              parts
+                  .deliveries()
+                  .holdDuring(() -> request(() -> parts.subscribes().subscribe(subscribe))));
     } else if (packet instanceof MqttUnsubscribeMessage unsubscribe) {
-      inTurn(requests, packet, parts -> parts.subscribes().unsubscribe(unsubscribe));
+      inTurn(requests, packet, parts -> request(() -> parts.subscribes().unsubscribe(unsubscribe)));
     } else {
       switch (packet.fixedHeader().messageType()) {
         case PINGREQ -> inTurn(acknowledgements, packet, parts -> answers.pingResponse());
@@ -181,11 +187,12 @@ final class Device {
   private void open(Logins.Accepted login, ConnectSettings settings) {
     String clientId = login.clientId();
     name = clientId;
-    devices.takeOver(clientId, this);
-    var unused = ended.thenRun(() -> devices.onEnded(clientId, this));
+
+    var unused = ended.thenRun(() -> devices.owners.onEnded(clientId, this));
     unused = ended.thenRun(gate::onEnded);
     Deliveries deliveries = new Deliveries(clientId, connect, answers, devices.provenance, status);
     try {
+      devices.owners.takeOver(clientId, this);
       Upstream upstream = devices.connect(login, settings, deliveries, this::onStopped);
       Publishes publishes =
           new Publishes(
@@ -207,7 +214,7 @@ final class Device {
                       new Connected(
                           upstream,
                           publishes,
-                          new Subscribes(upstream, deliveries.subscriptionIds, answers, status),
+                          new Subscribes(upstream, answers, status),
                           deliveries)));
     } catch (IOException | RuntimeException e) {
       refuse(Refusal.of(e));
@@ -296,12 +303,12 @@ final class Device {
                 }));
   }
 
-  private void request(Runnable step) {
+  private void request(Request step) {
     try {
       if (!broken) {
         step.run();
       }
-    } catch (RuntimeException e) {
+    } catch (IOException | RuntimeException e) {
       broken = true;
       end(Refusal.of(e));
     }

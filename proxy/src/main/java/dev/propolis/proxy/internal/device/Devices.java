@@ -15,26 +15,26 @@ import dev.propolis.client.internal.session.ReconnectSettings;
 import dev.propolis.client.internal.session.Session;
 import dev.propolis.client.internal.session.SessionSettings;
 import dev.propolis.client.internal.support.Events;
+import dev.propolis.client.internal.support.MqttMessages;
 import dev.propolis.client.internal.transport.Connection;
 import dev.propolis.client.internal.transport.Route;
 import dev.propolis.proxy.internal.broker.BrokerAdapter;
-import dev.propolis.proxy.internal.broker.DeliveryBudget;
 import dev.propolis.proxy.internal.login.Logins;
+import dev.propolis.proxy.internal.memory.HeapBudget;
 import dev.propolis.proxy.internal.status.Status;
 import dev.propolis.proxy.internal.store.SessionStore;
+import io.netty.channel.Channel;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 
-/** What all local connections share, and which of them has each session. */
+/** What all local connections share. */
 public final class Devices {
 
   // Padding adds under 4% to a large message, and the envelope a header and the properties.
   private static final int ENVELOPE_OVERHEAD = 64 * 1024;
-  private static final int LARGEST_MQTT_PACKET = 268_435_460;
+
   private static final long PAUSE_AT_BYTES = 128 * 1024;
   private static final long SMALLEST_QUEUE_BYTES = 64L << 20;
 
@@ -45,9 +45,9 @@ public final class Devices {
 
   private final Route route;
   private final SessionStore store;
-  private final DeliveryBudget budget =
-      new DeliveryBudget(Runtime.getRuntime().maxMemory(), System::nanoTime);
-  private final Map<String, Device> byClientId = new ConcurrentHashMap<>();
+  private final HeapBudget budget =
+      new HeapBudget(Runtime.getRuntime().maxMemory(), System::nanoTime);
+  final SessionOwners owners = new SessionOwners(budget.maxDevices());
 
   public Devices(
       Route route,
@@ -67,32 +67,20 @@ public final class Devices {
   /** Ends every connection. The future completes once the broker has their last messages. */
   public CompletableFuture<Void> disconnectAll() {
     return CompletableFuture.allOf(
-        byClientId.values().stream()
+        owners.all().stream()
             .map(
                 device -> device.evict(new Refusal(Refusal.SHUTTING_DOWN, "the proxy is stopping")))
             .toArray(CompletableFuture[]::new));
   }
 
+  public ReadGate gateFor(Channel channel) {
+    return new ReadGate(channel, budget);
+  }
+
   int maxEnvelopeSize() {
     return (int)
-        Math.min(LARGEST_MQTT_PACKET, maxPacketSize + maxPacketSize / 16L + ENVELOPE_OVERHEAD);
-  }
-
-  /**
-   * Blocks until the session's earlier connection has ended. The broker would end that too, but
-   * without the messages that it has yet to pass on, and with the session's files in use twice.
-   */
-  void takeOver(String clientId, Device device) {
-    Device earlier = byClientId.put(clientId, device);
-    if (earlier != null) {
-      earlier
-          .evict(new Refusal(Refusal.TAKEN_OVER, "another connection has this Client Identifier"))
-          .join();
-    }
-  }
-
-  void onEnded(String clientId, Device device) {
-    byClientId.remove(clientId, device);
+        Math.min(
+            MqttMessages.LARGEST_PACKET, maxPacketSize + maxPacketSize / 16L + ENVELOPE_OVERHEAD);
   }
 
   /** Blocks until the broker has accepted the session. */
@@ -115,7 +103,8 @@ public final class Devices {
                   settings,
                   ReconnectSettings.NEVER,
                   new Inbox.Settings(
-                      new Handlers(deliveries::deliver),
+                      new Handlers(
+                          received -> deliveries.deliver(received, folder.subscriptionIds())),
                       !settings.sessionExpiry().isZero(),
                       maxAge,
                       folder.marksFile()),

@@ -4,12 +4,10 @@ import dev.propolis.client.Message;
 import dev.propolis.client.Qos;
 import dev.propolis.client.ReceivedMessage;
 import dev.propolis.protocol.ProtectionLevel;
-import dev.propolis.protocol.internal.sealed.SealedMqtt;
 import io.netty.handler.codec.mqtt.MqttProperties.MqttPropertyType;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.Stream;
 
 /** Converts between a device's packets and the client's messages. */
@@ -19,8 +17,7 @@ final class Messages {
   private static final String ORIGIN = "propolis-origin";
   private static final String SENT_AT = "propolis-sent-at";
   private static final String WILL = "propolis-will";
-  private static final Set<String> RESERVED =
-      Set.of(LEVEL, ORIGIN, SENT_AT, WILL, SealedMqtt.SEALED_PROPERTY);
+  private static final String RESERVED = "propolis-";
 
   private Messages() {}
 
@@ -82,9 +79,10 @@ final class Messages {
   }
 
   /** Some applications look a name up without regard to case or to the spaces around it. */
-  private static Stream<Map.Entry<String, String>> withoutReserved(
+  static Stream<Map.Entry<String, String>> withoutReserved(
       List<Map.Entry<String, String>> properties) {
     return properties.stream()
-        .filter(pair -> RESERVED.stream().noneMatch(pair.getKey().strip()::equalsIgnoreCase));
+        .filter(
+            pair -> !pair.getKey().strip().regionMatches(true, 0, RESERVED, 0, RESERVED.length()));
   }
 }

@@ -6,7 +6,6 @@ import dev.propolis.client.PropolisException;
 import dev.propolis.client.internal.support.Failures;
 import dev.propolis.client.internal.support.SerialExecutor;
 import dev.propolis.client.internal.support.Window;
-import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.proxy.internal.status.Status;
 import io.netty.handler.codec.mqtt.MqttFixedHeader;
 import io.netty.handler.codec.mqtt.MqttMessageType;
@@ -44,7 +43,8 @@ final class Publishes {
   private static final int MAX_UNANSWERED = 1024;
 
   /** A PUBLISH whose bytes have been copied out of the network's buffer. */
-  record Packet(MqttFixedHeader fixed, MqttPublishVariableHeader header, Bytes payload) {
+  @SuppressWarnings("ArrayRecordComponent") // It only carries the array to the message.
+  record Packet(MqttFixedHeader fixed, MqttPublishVariableHeader header, byte[] payload) {
     int qos() {
       return fixed.qosLevel().value();
     }
@@ -121,7 +121,7 @@ final class Publishes {
     Message message =
         Messages.of(
             topicOf(packet, properties),
-            packet.payload().toByteArray(),
+            packet.payload(),
             packet.qos(),
             packet.fixed().isRetain(),
             properties);

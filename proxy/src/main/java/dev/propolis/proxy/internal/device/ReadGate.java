@@ -1,5 +1,6 @@
 package dev.propolis.proxy.internal.device;
 
+import dev.propolis.proxy.internal.memory.HeapBudget;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelDuplexHandler;
@@ -10,8 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Stops reading from a device while too much of what it has sent still waits, or while its large
- * packet waits for a turn. It is first in the pipeline, since a decoder with half a packet would
- * otherwise read on. Thread-safe.
+ * packet waits for room in the {@link HeapBudget}. It is first in the pipeline, since a decoder
+ * with half a packet would otherwise read on. Thread-safe.
  */
 public final class ReadGate extends ChannelDuplexHandler {
 
@@ -20,8 +21,8 @@ public final class ReadGate extends ChannelDuplexHandler {
 
   private static final int PAUSE_AT_BYTES = 256 * 1024;
 
-  /** How long a device may keep its turn from others. */
-  static final long TURN_SECONDS = 60;
+  /** While the budget is spent. */
+  private static final int PAUSE_EARLY_AT_BYTES = 16 * 1024;
 
   /** About what a packet takes beside its bytes. */
   private static final int OVERHEAD = 1024;
@@ -31,19 +32,17 @@ public final class ReadGate extends ChannelDuplexHandler {
   private static final int MAX_PACKETS_BEFORE_LOGIN = 2_500;
 
   private final Channel channel;
-  private final LargeTurns turns;
-  private final Runnable onTurn;
+  private final HeapBudget budget;
+  private final HeapBudget.Share share;
 
   /** Those that TLS or WebSocket holds, and those of half a packet. */
   private long carriedBytes;
 
   private long unframedBytes;
-  private boolean wantsTurn;
 
-  /** Null unless it is this device's turn. */
-  private @Nullable Future<?> turnTimer;
+  /** Null unless a large packet waits for room. */
+  private @Nullable Future<?> ticks;
 
-  private boolean ended;
   private long bytesBeforeLogin;
   private boolean connecting;
   private boolean loggedIn;
@@ -52,10 +51,10 @@ public final class ReadGate extends ChannelDuplexHandler {
   private volatile boolean paused;
   private volatile Runnable onPaused = () -> {};
 
-  public ReadGate(Channel channel, LargeTurns turns) {
+  public ReadGate(Channel channel, HeapBudget budget) {
     this.channel = channel;
-    this.turns = turns;
-    onTurn = () -> channel.eventLoop().execute(this::onTurn);
+    this.budget = budget;
+    share = budget.fromDevice(() -> channel.eventLoop().execute(this::adjust), this::close);
   }
 
   boolean isPaused() {
@@ -74,26 +73,31 @@ public final class ReadGate extends ChannelDuplexHandler {
   synchronized void onLoggedIn(Runnable whenPaused) {
     loggedIn = true;
     onPaused = whenPaused;
-    adjust();
+    onPartial();
   }
 
   /** TLS and WebSocket have passed on what they held, and this much is no whole packet yet. */
   synchronized void onFramed(int bytesLeft) {
     carriedBytes = 0;
     unframedBytes = bytesLeft;
-    adjust();
+    onPartial();
   }
 
   /** Nothing of the device is held any longer. */
   synchronized void onEnded() {
-    ended = true;
+    share.close();
     adjust();
   }
 
   /** Counts a packet, and returns what to run when it no longer waits. */
   synchronized Runnable hold(int size) {
+    // A stranger has limits of its own, and must not use up what the devices share.
+    Runnable free = loggedIn ? share.onPacket((long) OVERHEAD + size) : () -> {};
     add(1, size);
-    return () -> add(-1, size);
+    return () -> {
+      free.run();
+      add(-1, size);
+    };
   }
 
   @Override
@@ -122,7 +126,7 @@ public final class ReadGate extends ChannelDuplexHandler {
     if (!loggedIn) {
       bytesBeforeLogin += size;
     }
-    adjust();
+    onPartial();
     return connecting || loggedIn || bytesBeforeLogin <= MAX_BYTES_BEFORE_LOGIN;
   }
 
@@ -132,52 +136,33 @@ public final class ReadGate extends ChannelDuplexHandler {
     adjust();
   }
 
-  private void adjustTurn() {
-    boolean large = carriedBytes + unframedBytes > PAUSE_AT_BYTES;
-    // The turn lasts until the packet has left for the broker, too.
-    boolean wanted = !ended && (large || (wantsTurn && waitingBytes >= PAUSE_AT_BYTES / 2));
-    if (wanted == wantsTurn) {
-      return;
+  private void onPartial() {
+    if (loggedIn) {
+      share.onPartial(carriedBytes + unframedBytes);
     }
-    wantsTurn = wanted;
-    if (!wanted) {
-      if (turnTimer != null) {
-        turnTimer.cancel(false);
-      }
-      turnTimer = null;
-      turns.leave(onTurn);
-    } else if (turns.take(onTurn)) {
-      beginTurn();
-    }
+    adjust();
   }
 
-  private synchronized void onTurn() {
-    if (wantsTurn && turnTimer == null && !turns.isWaiting(onTurn)) {
-      beginTurn();
-      adjust();
+  private void close() {
+    var unused = channel.close();
+  }
+
+  private synchronized void adjust() {
+    boolean awaitsRoom = share.isWaiting();
+    if (awaitsRoom && ticks == null) {
+      ticks =
+          channel
+              .eventLoop()
+              .scheduleWithFixedDelay(
+                  share::onWaiting, 0, HeapBudget.TICK_MILLIS, TimeUnit.MILLISECONDS);
+    } else if (!awaitsRoom && ticks != null) {
+      ticks.cancel(false);
+      ticks = null;
     }
-  }
-
-  private void beginTurn() {
-    turnTimer =
-        channel
-            .eventLoop()
-            .scheduleWithFixedDelay(
-                () -> {
-                  if (turns.areAwaited()) {
-                    var unused = channel.close();
-                  }
-                },
-                TURN_SECONDS,
-                1,
-                TimeUnit.SECONDS);
-  }
-
-  private void adjust() {
-    adjustTurn();
+    int pauseAt = budget.isSpent() ? PAUSE_EARLY_AT_BYTES : PAUSE_AT_BYTES;
     boolean full =
-        (wantsTurn && turnTimer == null)
-            || waitingBytes >= (paused ? PAUSE_AT_BYTES / 2 : PAUSE_AT_BYTES)
+        awaitsRoom
+            || waitingBytes >= (paused ? pauseAt / 2 : pauseAt)
             || (!loggedIn && bytesBeforeLogin > MAX_BYTES_BEFORE_LOGIN);
     if (full != paused) {
       paused = full;

@@ -14,11 +14,13 @@ import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.protocol.internal.wire.Causes;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.proxy.internal.status.Status;
+import dev.propolis.proxy.internal.store.SubscriptionIds;
 import io.netty.handler.codec.mqtt.MqttProperties.MqttPropertyType;
 import io.netty.handler.codec.mqtt.MqttSubscribeMessage;
 import io.netty.handler.codec.mqtt.MqttSubscriptionOption;
 import io.netty.handler.codec.mqtt.MqttTopicSubscription;
 import io.netty.handler.codec.mqtt.MqttUnsubscribeMessage;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
@@ -28,9 +30,9 @@ import java.util.concurrent.CompletionException;
  * Passes a device's SUBSCRIBE and UNSUBSCRIBE on, filter by filter. Each blocks, so that no later
  * PUBLISH passes it.
  */
-record Subscribes(Upstream upstream, SubscriptionIds ids, Answers answers, Status status) {
+record Subscribes(Upstream upstream, Answers answers, Status status) {
 
-  void subscribe(MqttSubscribeMessage packet) {
+  void subscribe(MqttSubscribeMessage packet) throws IOException {
     PacketProperties properties =
         new PacketProperties(packet.idAndPropertiesVariableHeader().properties());
     OptionalInt identifier =
@@ -45,10 +47,11 @@ record Subscribes(Upstream upstream, SubscriptionIds ids, Answers answers, Statu
     List<Integer> codes = new ArrayList<>();
     Refusal refusal = null;
     for (MqttTopicSubscription each : packet.payload().topicSubscriptions()) {
-      Runnable undo = () -> {};
+      SubscriptionIds.Undo undo = () -> {};
       try {
+        TopicFilter filter = allowedFilterOf(each.topicFilter());
         if (identifier.isPresent()) {
-          undo = ids.add(each.topicFilter(), filterOf(each.topicFilter()), identifier.getAsInt());
+          undo = upstream.subscriptionIds().add(each.topicFilter(), filter, identifier.getAsInt());
         }
         codes.add(
             upstream
@@ -74,22 +77,16 @@ record Subscribes(Upstream upstream, SubscriptionIds ids, Answers answers, Statu
     answers.subAck(packet.variableHeader().messageId(), codes, refusal);
   }
 
-  void unsubscribe(MqttUnsubscribeMessage packet) {
+  void unsubscribe(MqttUnsubscribeMessage packet) throws IOException {
     if (packet.payload().topics().isEmpty()) {
       throw new Refusal(Refusal.PROTOCOL_ERROR, "UNSUBSCRIBE has no filter");
     }
     List<Integer> codes = new ArrayList<>();
     for (String filter : packet.payload().topics()) {
       try {
-        codes.add(
-            upstream
-                .session()
-                .unsubscribe(checked(filter))
-                .join()
-                .getReasonCodes()
-                .get(0)
-                .getCode());
-        ids.remove(filter);
+        allowedFilterOf(filter);
+        codes.add(upstream.session().unsubscribe(filter).join().getReasonCodes().get(0).getCode());
+        upstream.subscriptionIds().remove(filter);
       } catch (CompletionException | Refusal e) {
         codes.add(refusalOf(e).codeIn(Mqtt5UnsubAckReasonCode::fromCode));
       }
@@ -110,7 +107,7 @@ record Subscribes(Upstream upstream, SubscriptionIds ids, Answers answers, Statu
     MqttSubscriptionOption option = wanted.option();
     try {
       return Mqtt5Subscription.builder()
-          .topicFilter(checked(wanted.topicFilter()))
+          .topicFilter(wanted.topicFilter())
           .qos(requireNonNull(MqttQos.fromCode(option.qos().value())))
           .noLocal(option.isNoLocal())
           .retainAsPublished(option.isRetainAsPublished())
@@ -123,17 +120,14 @@ record Subscribes(Upstream upstream, SubscriptionIds ids, Answers answers, Statu
   }
 
   /** The key exchange would stop without its own subscriptions. */
-  private static String checked(String filter) {
-    if (ControlTopics.isControl(filterOf(filter).toString())) {
-      throw new Refusal(
-          Refusal.NOT_AUTHORIZED, "the topics under " + ControlTopics.PREFIX + " are reserved");
-    }
-    return filter;
-  }
-
-  private static TopicFilter filterOf(String subscription) {
+  private static TopicFilter allowedFilterOf(String subscription) {
     try {
-      return TopicFilter.ofSubscription(subscription);
+      TopicFilter filter = TopicFilter.ofSubscription(subscription);
+      if (ControlTopics.isControl(filter.toString())) {
+        throw new Refusal(
+            Refusal.NOT_AUTHORIZED, "the topics under " + ControlTopics.PREFIX + " are reserved");
+      }
+      return filter;
     } catch (FormatException e) {
       throw new Refusal(Refusal.INVALID_FILTER, String.valueOf(e.getMessage()));
     }

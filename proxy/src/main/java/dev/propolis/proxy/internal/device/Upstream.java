@@ -5,6 +5,7 @@ import dev.propolis.client.internal.session.Session;
 import dev.propolis.proxy.internal.broker.BrokerAdapter;
 import dev.propolis.proxy.internal.store.ReleasedIds;
 import dev.propolis.proxy.internal.store.SessionStore;
+import dev.propolis.proxy.internal.store.SubscriptionIds;
 
 /** A device's session at the broker, once that has accepted it. */
 record Upstream(
@@ -16,5 +17,9 @@ record Upstream(
 
   ReleasedIds releasedIds() {
     return folder.releasedIds();
+  }
+
+  SubscriptionIds subscriptionIds() {
+    return folder.subscriptionIds();
   }
 }

@@ -4,7 +4,6 @@ import dev.propolis.protocol.internal.wire.Causes;
 import dev.propolis.proxy.internal.device.DeviceHandler;
 import dev.propolis.proxy.internal.device.Devices;
 import dev.propolis.proxy.internal.device.Framing;
-import dev.propolis.proxy.internal.device.LargeTurns;
 import dev.propolis.proxy.internal.device.ReadGate;
 import dev.propolis.proxy.internal.status.Status;
 import io.netty.bootstrap.ServerBootstrap;
@@ -47,7 +46,7 @@ public final class Listener {
   private final Origins origins;
   private final int maxPacketSize;
   private final Status status;
-  private final LargeTurns turns;
+
   private final Set<Channel> beforeLogin = ConcurrentHashMap.newKeySet();
 
   public Listener(
@@ -61,7 +60,6 @@ public final class Listener {
     this.origins = origins;
     this.maxPacketSize = maxPacketSize;
     this.status = status;
-    turns = new LargeTurns(Runtime.getRuntime().maxMemory(), maxPacketSize);
   }
 
   public Channel bind(InetSocketAddress address, EventLoopGroup threads) throws IOException {
@@ -117,7 +115,7 @@ public final class Listener {
               beforeLogin.remove(channel);
               timeout.cancel(false);
             });
-    ReadGate gate = new ReadGate(channel, turns);
+    ReadGate gate = devices.gateFor(channel);
     channel.pipeline().addLast(gate);
     if (tls != null) {
       channel.pipeline().addLast(tls.newHandler(channel.alloc()));

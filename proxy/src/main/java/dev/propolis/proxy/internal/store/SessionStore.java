@@ -42,10 +42,12 @@ public final class SessionStore {
   public final class Folder {
     private final @Nullable Path path;
     private final ReleasedIds releasedIds;
+    private final SubscriptionIds subscriptionIds;
 
     private Folder(@Nullable Path path) throws IOException {
       this.path = path;
       releasedIds = new ReleasedIds(resolve("released"));
+      subscriptionIds = new SubscriptionIds(resolve("subscriptions"));
     }
 
     public @Nullable Path keyFile() {
@@ -60,10 +62,15 @@ public final class SessionStore {
       return releasedIds;
     }
 
+    public SubscriptionIds subscriptionIds() {
+      return subscriptionIds;
+    }
+
     /** The broker has accepted the connection, and with it the session's expiry. */
     public void onConnected(Duration expiry, boolean sessionPresent) throws IOException {
       if (!sessionPresent) {
         releasedIds.clear();
+        subscriptionIds.clear();
       }
       if (path != null) {
         keepFor(path, expiry);

@@ -2,6 +2,7 @@ package dev.propolis.proxy.internal.broker;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.propolis.proxy.internal.memory.HeapBudget;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
@@ -16,7 +17,7 @@ class DeliveryGateTest {
   private static final int ROOM = 1 << 20;
 
   private final AtomicLong nanos = new AtomicLong();
-  private final DeliveryBudget budget = new DeliveryBudget(16L * ROOM, nanos::get);
+  private final HeapBudget budget = new HeapBudget(16L * ROOM, nanos::get);
 
   private final class Connection {
     final EmbeddedChannel channel = new EmbeddedChannel();
@@ -53,8 +54,8 @@ class DeliveryGateTest {
   void largePacketsWaitForRoomWhileTheOldestAndSmallOnesGoOn() {
     Connection first = new Connection(2 * ROOM);
     Connection second = new Connection(2 * ROOM);
-    Connection third = new Connection(DeliveryGate.SMALL + 1);
-    Connection small = new Connection(DeliveryGate.SMALL);
+    Connection third = new Connection(HeapBudget.SMALL + 1);
+    Connection small = new Connection(HeapBudget.SMALL);
     assertThat(Stream.of(first, second, third, small).map(Connection::reads))
         .containsExactly(true, false, false, true);
 
@@ -71,7 +72,7 @@ class DeliveryGateTest {
   @Test
   void deviceThatDoesNotTakeItsMessageIsClosedOnceItHasKeptOthersWaiting() {
     Connection stuck = new Connection(2 * ROOM);
-    nanos.addAndGet(DeliveryBudget.PATIENCE.toNanos() + 1);
+    nanos.addAndGet(HeapBudget.PATIENCE.toNanos() + 1);
     assertThat(stuck.channel.isOpen()).isTrue();
 
     Connection next = new Connection(ROOM);
@@ -79,5 +80,22 @@ class DeliveryGateTest {
 
     assertThat(stuck.channel.isOpen()).isFalse();
     assertThat(next.reads()).isTrue();
+  }
+
+  @Test
+  void connectionWhoseSmallPacketsPileUpIsClosedOnceAllTogetherEndangerTheHeap() {
+    Connection modest = new Connection(1);
+    Runnable sent = modest.endPacket();
+    Connection piling = new Connection(1);
+    piling.endPacket();
+    int packets = 0;
+    for (; piling.channel.isOpen() && packets < 1000; packets++) {
+      piling.channel.writeInbound(Unpooled.wrappedBuffer(new byte[HeapBudget.SMALL / 2]));
+    }
+
+    assertThat(packets * HeapBudget.SMALL / 2).isBetween(3 * ROOM, 4 * ROOM);
+    assertThat(modest.channel.isOpen()).isTrue();
+    sent.run();
+    assertThat(budget.isSpent()).isFalse();
   }
 }

@@ -2,10 +2,11 @@ package dev.propolis.proxy.internal.device;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.propolis.proxy.internal.memory.HeapBudget;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.embedded.EmbeddedChannel;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -15,8 +16,9 @@ class ReadGateTest {
   private static final int LARGE = 1 << 20;
 
   private final EmbeddedChannel channel = new EmbeddedChannel();
-  private final LargeTurns oneTurn = new LargeTurns(0, LARGE);
-  private final ReadGate gate = new ReadGate(channel, oneTurn);
+  private final AtomicLong nanos = new AtomicLong();
+  private final HeapBudget budget = new HeapBudget(16L * LARGE, nanos::get);
+  private final ReadGate gate = new ReadGate(channel, budget);
 
   @BeforeEach
   void install() {
@@ -75,16 +77,15 @@ class ReadGateTest {
   }
 
   @Test
-  void deviceThatStallsInItsTurnIsClosedOnceAnotherWaits() {
+  void deviceThatStallsInALargePacketIsClosedOnceAnotherWaits() {
     gate.onLoggedIn(() -> {});
     gate.onFramed(LARGE);
-    channel.advanceTimeBy(ReadGate.TURN_SECONDS, TimeUnit.SECONDS);
+    nanos.addAndGet(HeapBudget.PATIENCE.toNanos() + 1);
     channel.runPendingTasks();
     assertThat(channel.isOpen()).isTrue();
 
     EmbeddedChannel other = deviceWithALargeFrame();
-    channel.advanceTimeBy(1, TimeUnit.SECONDS);
-    channel.runPendingTasks();
+    other.runPendingTasks();
     assertThat(channel.isOpen()).isFalse();
 
     gate.onEnded();
@@ -92,9 +93,41 @@ class ReadGateTest {
     assertThat(other.config().isAutoRead()).isTrue();
   }
 
+  @Test
+  void deliveriesTakeRoomFromDevicesButNeitherDirectionStopsTheOther() {
+    HeapBudget.Share delivery = budget.fromBroker(() -> {}, () -> {});
+    gate.onLoggedIn(() -> {});
+    gate.onFramed(LARGE / 4);
+    delivery.onPartial(2 * LARGE);
+    gate.onFramed(LARGE / 2);
+    assertThat(delivery.isWaiting()).isFalse();
+    assertThat(channel.config().isAutoRead()).isTrue();
+
+    HeapBudget.Share second = budget.fromDevice(() -> {}, () -> {});
+    second.onPartial(LARGE / 4);
+    assertThat(second.isWaiting()).isTrue();
+    delivery.close();
+    assertThat(second.isWaiting()).isFalse();
+  }
+
+  @Test
+  void smallPacketsOfOtherDevicesMakeThisOnePauseEarly() {
+    for (int i = 0; i < 8; i++) {
+      ReadGate other = new ReadGate(new EmbeddedChannel(), budget);
+      other.onLoggedIn(() -> {});
+      Stream.generate(() -> other.hold(1024)).limit(100).forEach(waiting -> {});
+    }
+    gate.onLoggedIn(() -> {});
+
+    List<Runnable> waiting = Stream.generate(() -> gate.hold(0)).limit(16).toList();
+    assertThat(channel.config().isAutoRead()).isFalse();
+    waiting.forEach(Runnable::run);
+    assertThat(channel.config().isAutoRead()).isTrue();
+  }
+
   private EmbeddedChannel deviceWithALargeFrame() {
     EmbeddedChannel device = new EmbeddedChannel();
-    ReadGate its = new ReadGate(device, oneTurn);
+    ReadGate its = new ReadGate(device, budget);
     device.pipeline().addLast(its);
     its.onLoggedIn(() -> {});
     device.writeInbound(Unpooled.wrappedBuffer(new byte[LARGE]));

@@ -2,6 +2,7 @@ package dev.propolis.proxy.internal.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.propolis.protocol.internal.policy.TopicFilter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -91,5 +92,25 @@ class SessionStoreTest {
     after.onConnected(MONTH, false);
 
     assertThat(after.releasedIds().contains(65_535)).isFalse();
+  }
+
+  @Test
+  void resumedSessionKnowsItsSubscriptionIdentifiersAndNoOthers(@TempDir Path data)
+      throws Exception {
+    Duration expiry = Duration.ofHours(1);
+    SessionStore sessions = new SessionStore(data, Clock.systemUTC());
+    SubscriptionIds given = sessions.open("pump:a", expiry).subscriptionIds();
+    given.add("sealed/dose", TopicFilter.of("sealed/dose"), 1);
+    given.add("$share/g/weather", TopicFilter.of("weather"), 2);
+    given.add("#", TopicFilter.of("#"), 3).run();
+
+    SessionStore.Folder resumed = sessions.open("pump:a", expiry);
+    resumed.onConnected(expiry, true);
+    assertThat(resumed.subscriptionIds().fitting("weather", List.of(1, 2, 3, 4)))
+        .containsExactly(2);
+
+    resumed.onConnected(expiry, false);
+    assertThat(sessions.open("pump:a", expiry).subscriptionIds().fitting("weather", List.of(2)))
+        .isEmpty();
   }
 }
