@@ -12,6 +12,7 @@ import static io.netty.handler.codec.mqtt.MqttMessageType.PUBACK;
 import static io.netty.handler.codec.mqtt.MqttMessageType.PUBCOMP;
 import static io.netty.handler.codec.mqtt.MqttMessageType.PUBREC;
 import static io.netty.handler.codec.mqtt.MqttMessageType.PUBREL;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.propolis.client.Message;
@@ -23,8 +24,10 @@ import dev.propolis.it.support.Principal;
 import dev.propolis.it.support.SharedStack;
 import dev.propolis.it.support.TestStack;
 import dev.propolis.proxy.internal.Proxy;
+import io.netty.buffer.Unpooled;
 import io.netty.handler.codec.mqtt.MqttConnAckVariableHeader;
 import io.netty.handler.codec.mqtt.MqttConnectReturnCode;
+import io.netty.handler.codec.mqtt.MqttFixedHeader;
 import io.netty.handler.codec.mqtt.MqttMessage;
 import io.netty.handler.codec.mqtt.MqttMessageBuilders;
 import io.netty.handler.codec.mqtt.MqttMessageType;
@@ -226,6 +229,36 @@ class PassingThroughIT {
 
       assertThat(List.of(text(reader.next()), text(reader.next()))).containsExactly("72", "72");
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"sealed", "e2e"})
+  void repeatAtQos2ThatTheBrokerDropsLeavesNoGap(String level) throws Exception {
+    String topic = level + "/repeated";
+    MqttPublishMessage dose = message(topic, "dose", 2, 7, false);
+    try (LocalDevice reader = connected(port, login(nurse, ""))) {
+      reader.subscribe(topic, 0);
+      try (LocalDevice writer = connected(port, lasting(bed, topic))) {
+        writer.send(dose);
+        writer.expectReply(PUBREC, 7);
+      }
+      assertThat(text(reader.next())).isEqualTo("dose");
+      try (LocalDevice writer = connected(port, lasting(bed, topic))) {
+        writer.publish(topic, "before", false);
+        assertThat(text(reader.next())).isEqualTo("before");
+        writer.send(
+            new MqttPublishMessage(
+                new MqttFixedHeader(MqttMessageType.PUBLISH, true, MqttQoS.EXACTLY_ONCE, false, 0),
+                dose.variableHeader(),
+                Unpooled.copiedBuffer("dose", UTF_8)));
+        writer.expectReply(PUBREC, 7);
+        writer.publish(topic, "after", false);
+        assertThat(text(reader.next())).isEqualTo("after");
+      }
+    }
+
+    // Events are logged a moment after their message, so the class checks this again at its end.
+    assertThat(LOG).noneMatch(line -> line.contains("gap on"));
   }
 
   @Test

@@ -32,10 +32,15 @@ public final class Composer {
   private static final int MAX_TOPICS_PER_RUN = 100_000;
 
   private final Map<String, Long> lastSequences = new HashMap<>();
+
+  /** Of the topics that have left {@link #run}. */
+  private final Map<String, Bytes> laterRuns = new HashMap<>();
+
   private final boolean mqtt311;
   private final Publishing e2e;
   private Bytes run = newRun();
   private long lastWill;
+  private volatile @Nullable String willTopic;
 
   public Composer(boolean mqtt311, Publishing e2e) {
     this.e2e = e2e;
@@ -160,6 +165,7 @@ public final class Composer {
       throw notOnE2e("a Will");
     }
     byte[] payload = will.payload();
+    willTopic = will.topic();
     Provenance provenance = nextWill(will.retain(), payload.length == 0, credentials);
     return MqttMessages.sealed(
         will,
@@ -168,6 +174,16 @@ public final class Composer {
             .requireSealingKey()
             .sealer()
             .seal(will.topic(), provenance, contentOf(will, payload)));
+  }
+
+  /**
+   * Numbers the topic's next messages afresh, so that the last one leaves no gap if it never
+   * arrives. Not on the Will's topic: only their common run shows that the Will is the later.
+   */
+  synchronized void endRun(String topic) {
+    if (!topic.equals(willTopic) && lastSequences.replace(topic, 0L) != null) {
+      laterRuns.put(topic, newRun());
+    }
   }
 
   private Mqtt5Publish plain(Message message, Duration waited) {
@@ -239,6 +255,7 @@ public final class Composer {
       Credentials credentials) {
     if (lastSequences.size() == MAX_TOPICS_PER_RUN && !lastSequences.containsKey(message.topic())) {
       lastSequences.clear();
+      laterRuns.clear();
       run = newRun();
     }
     // Dated by its call, a message that has waited out an outage could pass for a replay, or for
@@ -252,7 +269,7 @@ public final class Composer {
             false,
             empty,
             credentials.grant().principal(),
-            run,
+            laterRuns.getOrDefault(message.topic(), run),
             sequence,
             sentAt,
             message.expiry().map(sentAt.minus(waited)::plus).orElse(null)));

@@ -105,6 +105,11 @@ public final class Outbox {
     return entry.done;
   }
 
+  /** See {@link Composer#endRun}. */
+  public void endRun(String topic) {
+    composer.endRun(topic);
+  }
+
   /** Lets messages leave under credentials that the broker has accepted. */
   public synchronized void resume(Credentials accepted, int receiveMaximum) {
     credentials = accepted;

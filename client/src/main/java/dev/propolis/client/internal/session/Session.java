@@ -144,6 +144,11 @@ public final class Session implements Link.Listener {
     return publish(() -> outbox.add(message, sender));
   }
 
+  /** For a sender whose packet the broker may drop as a repeat, which subscribers must not miss. */
+  public void endRun(String topic) {
+    outbox.endRun(topic);
+  }
+
   /** Sends a SUBSCRIBE for each, so that each has its own refusal, second try and restoration. */
   public CompletableFuture<List<Mqtt5SubAck>> subscribe(
       List<Mqtt5Subscription> wanted, Consumer<ReceivedMessage> handler) {

@@ -8,11 +8,13 @@ import dev.propolis.client.internal.credentials.ServerTime;
 import dev.propolis.client.internal.credentials.TestCredentials;
 import dev.propolis.client.internal.e2e.TestPeers;
 import dev.propolis.protocol.internal.sealed.Provenance;
+import dev.propolis.protocol.internal.wire.Bytes;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
-/** The time that a protected message is sent with. */
+/** The time and the number that a protected message is sent with. */
 class NumberingTest {
   private static final Instant NOW = TestCredentials.NOW;
   private static final Duration MINUTE = Duration.ofMinutes(1);
@@ -53,5 +55,28 @@ class NumberingTest {
 
     assertThat(again.sentAt()).isAfterOrEqualTo(later);
     assertThat(again.at(first.provenance().sentAt())).isEqualTo(first.provenance());
+  }
+
+  @Test
+  void endOfARunConcernsOneTopicAndNeverThatOfTheWill() {
+    composer.will(Message.builder("sealed/state").build(), credentials);
+    List<String> topics = List.of("sealed/a", "sealed/b", "sealed/state");
+    Bytes first = topics.stream().map(this::next).toList().get(0).run();
+
+    composer.endRun("sealed/a");
+    composer.endRun("sealed/state");
+
+    assertThat(
+            topics.stream()
+                .map(this::next)
+                .map(each -> each.run().equals(first) + " " + each.sequence()))
+        .containsExactly("false 1", "true 2", "true 2");
+  }
+
+  private Provenance next(String topic) {
+    return composer
+        .publish(Message.builder(topic).build(), Duration.ZERO, credentials, null)
+        .numbering()
+        .provenance();
   }
 }

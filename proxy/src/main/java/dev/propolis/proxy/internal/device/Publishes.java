@@ -1,5 +1,6 @@
 package dev.propolis.proxy.internal.device;
 
+import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
 import com.hivemq.client.mqtt.mqtt5.message.publish.puback.Mqtt5PubAckReasonCode;
 import dev.propolis.client.Message;
 import dev.propolis.client.PropolisException;
@@ -133,13 +134,7 @@ final class Publishes {
             ? CompletableFuture.completedFuture(null)
             : upstream
                 .session()
-                .publish(
-                    message,
-                    composed ->
-                        upstream
-                            .broker()
-                            .publish(composed, id, packet.fixed().isDup())
-                            .thenAccept(reasonCode::set));
+                .publish(message, composed -> send(composed, packet).thenAccept(reasonCode::set));
     int qos = packet.qos();
     lastAnswer =
         lastAnswer.thenCombineAsync(
@@ -197,6 +192,15 @@ final class Publishes {
     unanswered.awaitEmpty();
     // The session's files must be left alone once it has been handed on.
     CompletableFuture.runAsync(() -> {}, releases).join();
+  }
+
+  private CompletableFuture<Integer> send(Mqtt5Publish composed, Packet packet) {
+    boolean duplicate = packet.fixed().isDup();
+    // The broker drops it if it has the first, and does not say so.
+    if (duplicate && packet.qos() == 2) {
+      upstream.session().endRun(composed.getTopic().toString());
+    }
+    return upstream.broker().publish(composed, packet.header().packetId(), duplicate);
   }
 
   private void answer(int qos, int id, int reasonCode, @Nullable Throwable failure) {
