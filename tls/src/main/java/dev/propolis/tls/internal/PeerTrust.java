@@ -1,10 +1,10 @@
 package dev.propolis.tls.internal;
 
+import dev.propolis.tls.internal.pem.PemTrust;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.security.GeneralSecurityException;
 import java.security.KeyManagementException;
-import java.security.KeyStore;
 import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
 import java.security.cert.X509Certificate;
@@ -13,7 +13,6 @@ import java.util.List;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.TrustManager;
-import javax.net.ssl.TrustManagerFactory;
 import javax.net.ssl.X509ExtendedTrustManager;
 import javax.net.ssl.X509TrustManager;
 import org.bouncycastle.asn1.x500.X500Name;
@@ -46,10 +45,8 @@ final class PeerTrust {
 
   private static TrustManager[] jdkDefault() throws KeyManagementException {
     try {
-      var factory = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-      factory.init((KeyStore) null);
-      return factory.getTrustManagers();
-    } catch (GeneralSecurityException e) {
+      return PemTrust.trustManagers(null);
+    } catch (IOException e) {
       throw new KeyManagementException("The JDK's default trust store cannot be loaded", e);
     }
   }

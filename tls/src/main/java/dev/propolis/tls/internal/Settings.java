@@ -11,7 +11,7 @@ import javax.net.ssl.SSLParameters;
 import org.jspecify.annotations.Nullable;
 
 /** An engine's configuration. A handshake works on a copy, taken when it starts. */
-final class Settings {
+final class Settings implements Cloneable {
   enum ClientAuth {
     NONE,
     WANT,
@@ -46,20 +46,13 @@ final class Settings {
     return settings;
   }
 
+  /** Every field is immutable, so a shallow copy shares nothing that can change. */
   Settings copy() {
-    Settings copy = new Settings();
-    copy.client = client;
-    copy.clientAuth = clientAuth;
-    copy.versions = versions;
-    copy.suites = suites;
-    copy.preferLocalSuites = preferLocalSuites;
-    copy.sessionCreation = sessionCreation;
-    copy.identifyClient = identifyClient;
-    copy.serverNames = serverNames;
-    copy.sniMatchers = sniMatchers;
-    copy.applicationProtocols = applicationProtocols;
-    copy.applicationProtocolSelector = applicationProtocolSelector;
-    return copy;
+    try {
+      return (Settings) clone();
+    } catch (CloneNotSupportedException e) {
+      throw new AssertionError(e);
+    }
   }
 
   void enableVersions(String @Nullable [] names) {

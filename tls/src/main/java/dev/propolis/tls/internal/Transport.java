@@ -30,12 +30,12 @@ final class Transport {
 
   Transport(Handshake handshake) {
     this.handshake = handshake;
-    hooks = handshake.settings.client ? new ClientProtocol() : new ServerProtocol();
-    protocol = (TlsProtocol) hooks;
+    hooks = handshake.settings.client ? new ClientProtocol().hooks() : new ServerProtocol().hooks();
+    protocol = hooks.protocol();
   }
 
   void start() throws IOException {
-    hooks.start();
+    hooks.start().run();
   }
 
   /** Checks a record's header, and tells its size and the most application data it can hold. */
@@ -66,11 +66,11 @@ final class Transport {
   }
 
   void sendKeyUpdate() throws IOException {
-    hooks.sendKeyUpdate();
+    hooks.sendKeyUpdate().run();
   }
 
   void sendCloseNotify() throws IOException {
-    hooks.sendCloseNotify();
+    hooks.sendCloseNotify().run();
   }
 
   /** Gives up the handshake, and tells the peer if it has been started. */
@@ -131,36 +131,29 @@ final class Transport {
     return new TlsFatalAlert(AlertDescription.handshake_failure, "Renegotiation is refused");
   }
 
-  /** Protected members of {@link TlsProtocol}, which only its two subclasses below can reach. */
-  private interface Hooks {
-    void start() throws IOException;
-
-    void sendKeyUpdate() throws IOException;
-
-    void sendCloseNotify() throws IOException;
-
-    ByteQueue output();
+  private interface Step {
+    void run() throws IOException;
   }
 
-  private final class ClientProtocol extends TlsClientProtocol implements Hooks {
-    @Override
-    public void start() throws IOException {
-      connect(new ClientPeer(handshake));
-    }
+  /**
+   * Protected members of {@link TlsProtocol}, which only its two subclasses below can reach.
+   * BouncyCastle has a base class for each role, so both must override the same three methods.
+   */
+  private record Hooks(
+      TlsProtocol protocol,
+      Step start,
+      Step sendKeyUpdate,
+      Step sendCloseNotify,
+      ByteQueue output) {}
 
-    @Override
-    public void sendKeyUpdate() throws IOException {
-      send13KeyUpdate(true);
-    }
-
-    @Override
-    public void sendCloseNotify() throws IOException {
-      raiseAlertWarning(AlertDescription.close_notify, null);
-    }
-
-    @Override
-    public ByteQueue output() {
-      return outputBuffer.getBuffer();
+  private final class ClientProtocol extends TlsClientProtocol {
+    Hooks hooks() {
+      return new Hooks(
+          this,
+          () -> connect(new ClientPeer(handshake)),
+          () -> send13KeyUpdate(true),
+          () -> raiseAlertWarning(AlertDescription.close_notify, null),
+          outputBuffer.getBuffer());
     }
 
     @Override
@@ -184,25 +177,14 @@ final class Transport {
     }
   }
 
-  private final class ServerProtocol extends TlsServerProtocol implements Hooks {
-    @Override
-    public void start() throws IOException {
-      accept(new ServerPeer(handshake, () -> selectedPSK13));
-    }
-
-    @Override
-    public void sendKeyUpdate() throws IOException {
-      send13KeyUpdate(true);
-    }
-
-    @Override
-    public void sendCloseNotify() throws IOException {
-      raiseAlertWarning(AlertDescription.close_notify, null);
-    }
-
-    @Override
-    public ByteQueue output() {
-      return outputBuffer.getBuffer();
+  private final class ServerProtocol extends TlsServerProtocol {
+    Hooks hooks() {
+      return new Hooks(
+          this,
+          () -> accept(new ServerPeer(handshake, () -> selectedPSK13)),
+          () -> send13KeyUpdate(true),
+          () -> raiseAlertWarning(AlertDescription.close_notify, null),
+          outputBuffer.getBuffer());
     }
 
     @Override
