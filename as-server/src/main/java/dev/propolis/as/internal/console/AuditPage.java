@@ -4,13 +4,11 @@ import dev.propolis.adminapi.internal.PeopleApi.AuditEvent;
 import dev.propolis.as.internal.audit.AuditFilter;
 import dev.propolis.as.internal.audit.AuditLog;
 import dev.propolis.as.internal.http.Slice;
-import org.springframework.stereotype.Controller;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RequestAttribute;
 
 /** The recorded changes. */
-@Controller
-@WhenConsoleIsOn
+@ConsoleController
 record AuditPage(AuditLog audit) {
   private static final String PATH = "/console/audit";
 

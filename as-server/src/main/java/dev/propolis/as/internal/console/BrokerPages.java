@@ -1,7 +1,6 @@
 package dev.propolis.as.internal.console;
 
 import dev.propolis.adminapi.internal.BrokerApi.AddedBroker;
-import dev.propolis.adminapi.internal.BrokerApi.BrokerKeys;
 import dev.propolis.as.internal.brokers.BrokerStore;
 import dev.propolis.as.internal.brokers.Brokers;
 import dev.propolis.as.internal.brokers.TeeEnrolment;
@@ -9,7 +8,6 @@ import dev.propolis.as.internal.brokers.TeeKeys;
 import dev.propolis.protocol.internal.grant.EnrolledRelay;
 import java.util.List;
 import java.util.Map;
-import org.springframework.stereotype.Controller;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestAttribute;
@@ -17,8 +15,7 @@ import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.servlet.View;
 
 /** Brokers and their TEEs. */
-@Controller
-@WhenConsoleIsOn
+@ConsoleController
 @RequestMapping(BrokerPages.PATH)
 record BrokerPages(Brokers brokers, TeeEnrolment enrolment, BrokerStore store, Notices notices) {
 
@@ -27,9 +24,8 @@ record BrokerPages(Brokers brokers, TeeEnrolment enrolment, BrokerStore store, N
   @GetMapping
   Page list(@RequestAttribute Form form) {
     Paging<String> audiences = Paging.of(form, PATH, store.audiences());
-    List<BrokerKeys> shown =
-        audiences.items().stream().map(store::get).map(enrolment::keysOf).toList();
-    return new Page("brokers", "Brokers and TEEs").with("paging", audiences.withItems(shown));
+    return new Page("brokers", "Brokers and TEEs")
+        .with("paging", audiences.map(store::get).map(enrolment::keysOf));
   }
 
   @PostMapping

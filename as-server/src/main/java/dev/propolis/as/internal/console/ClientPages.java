@@ -14,7 +14,6 @@ import java.time.Clock;
 import java.util.List;
 import java.util.Map;
 import org.springframework.security.core.annotation.AuthenticationPrincipal;
-import org.springframework.stereotype.Controller;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
@@ -23,8 +22,7 @@ import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.servlet.View;
 
 /** The list of clients, and each one's page. */
-@Controller
-@WhenConsoleIsOn
+@ConsoleController
 @RequestMapping(ClientPages.PATH)
 record ClientPages(
     Clients clients,
@@ -51,21 +49,15 @@ record ClientPages(
           case "revoked" -> Listings.Show.REVOKED;
           default -> Listings.Show.ALL;
         };
+    Paging<Listings.ClientRow> rows =
+        Paging.of(
+            form,
+            PATH,
+            listings.countClients(search, show),
+            offset -> listings.clients(search, show, offset));
     return new Page("clients", "Clients")
-        .keeping(form)
-        .with(
-            "paging",
-            Paging.of(
-                form,
-                PATH,
-                listings.countClients(search, show),
-                offset ->
-                    listings.clients(search, show, offset).stream()
-                        .map(
-                            client ->
-                                new Listed(
-                                    client, subjects.holdersOf(Subject.client(client.name()))))
-                        .toList()));
+        .listing(
+            form, rows.map(row -> new Listed(row, subjects.holdersOf(Subject.client(row.name())))));
   }
 
   @PostMapping

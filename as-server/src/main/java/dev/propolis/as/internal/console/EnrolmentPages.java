@@ -1,14 +1,14 @@
 package dev.propolis.as.internal.console;
 
 import dev.propolis.adminapi.internal.ClientApi;
+import dev.propolis.adminapi.internal.ClientApi.Enrolment;
 import dev.propolis.adminapi.internal.ClientApi.IssuedEnrolment;
 import dev.propolis.as.internal.registration.Enrolments;
 import java.time.Duration;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import org.springframework.stereotype.Controller;
+import java.util.stream.Stream;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestAttribute;
@@ -16,26 +16,16 @@ import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.servlet.View;
 
 /** Enrolment codes. */
-@Controller
-@WhenConsoleIsOn
+@ConsoleController
 @RequestMapping(EnrolmentPages.PATH)
 record EnrolmentPages(Enrolments enrolments, Notices notices) {
   static final String PATH = "/console/enrolment";
 
   @GetMapping
   Page list(@RequestAttribute Form form) {
-    String search = form.text("search").toLowerCase(Locale.ROOT);
+    Stream<Enrolment> live = enrolments.live().stream();
     return new Page("enrolment", "Enrolment")
-        .keeping(form)
-        .with(
-            "paging",
-            Paging.of(
-                form,
-                PATH,
-                enrolments.live().stream()
-                    .filter(
-                        each -> each.name().orElse("").toLowerCase(Locale.ROOT).contains(search))
-                    .toList()));
+        .listing(form, Paging.search(form, PATH, live, each -> each.name().orElse("")));
   }
 
   @PostMapping

@@ -7,7 +7,6 @@ import dev.propolis.as.internal.http.Members;
 import dev.propolis.as.internal.policy.Attempt;
 import dev.propolis.as.internal.policy.Explainer;
 import dev.propolis.protocol.internal.policy.Limits;
-import org.springframework.stereotype.Controller;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestAttribute;
@@ -16,8 +15,7 @@ import org.springframework.web.servlet.View;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Explains a decision. The question is a POST to keep topics out of URLs. */
-@Controller
-@WhenConsoleIsOn
+@ConsoleController
 @RequestMapping("/console/explain")
 record ExplainPage(Explainer explainer) {
 

@@ -10,36 +10,20 @@ import jakarta.servlet.http.HttpServletResponse;
 import java.util.Map;
 import java.util.Optional;
 import org.springframework.security.core.annotation.AuthenticationPrincipal;
-import org.springframework.stereotype.Controller;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestAttribute;
 import org.springframework.web.servlet.View;
 
 /** Logging in with a password, changing it, and logging out. */
-@Controller
-@WhenConsoleIsOn
-class LoginPages {
+@ConsoleController
+record LoginPages(
+    Accounts accounts,
+    Sessions sessions,
+    ConsoleSettings settings,
+    RateLimits limits,
+    AuditLog audit) {
   static final String LOGIN = "/console/login";
-
-  private final Accounts accounts;
-  private final Sessions sessions;
-  private final ConsoleSettings settings;
-  private final RateLimits limits;
-  private final AuditLog audit;
-
-  LoginPages(
-      Accounts accounts,
-      Sessions sessions,
-      ConsoleSettings settings,
-      RateLimits limits,
-      AuditLog audit) {
-    this.accounts = accounts;
-    this.sessions = sessions;
-    this.settings = settings;
-    this.limits = limits;
-    this.audit = audit;
-  }
 
   @GetMapping(LOGIN)
   View showLogin(HttpServletRequest request, HttpServletResponse response) {

@@ -16,14 +16,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import org.springframework.http.HttpStatus;
-import org.springframework.stereotype.Controller;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RequestAttribute;
 import org.springframework.web.servlet.View;
 
 /** The way to the OIDC provider, and back. */
-@Controller
-@WhenConsoleIsOn
+@ConsoleController
 class OidcPages {
   static final String START = "/console/oidc/start";
   static final String CALLBACK = "/console/oidc/callback";

@@ -8,14 +8,12 @@ import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.as.internal.policy.ProtectionStore;
 import java.util.List;
 import org.springframework.security.core.annotation.AuthenticationPrincipal;
-import org.springframework.stereotype.Controller;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.servlet.View;
 
 /** The first page, and the answer where there is none. */
-@Controller
-@WhenConsoleIsOn
+@ConsoleController
 record OverviewPage(
     Listings listings, BrokerStore brokers, ProtectionStore protections, AuditLog audit) {
   static final String PATH = "/console";

@@ -46,6 +46,11 @@ final class Page implements View {
     return with("typed", form.fields());
   }
 
+  /** Shows one page of what the form's search has found. */
+  Page listing(Form form, Paging<?> paging) {
+    return keeping(form).with("paging", paging);
+  }
+
   Page refusing(Refusal cause) {
     refusal = cause;
     long wait = cause.retryAfterSeconds();

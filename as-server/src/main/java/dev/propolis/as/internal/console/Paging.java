@@ -33,6 +33,15 @@ record Paging<T>(
         form, path, all.size(), offset -> all.subList(offset, Math.min(all.size(), offset + SIZE)));
   }
 
+  /** Lists those whose names hold the form's search, in any case of letters. */
+  static <T> Paging<T> search(Form form, String path, Stream<T> all, Function<T, String> nameOf) {
+    String search = form.text("search").toLowerCase(Locale.ROOT);
+    return of(
+        form,
+        path,
+        all.filter(each -> nameOf.apply(each).toLowerCase(Locale.ROOT).contains(search)).toList());
+  }
+
   /** Returns a link to another part of the same search. */
   static String link(Form form, String path, String parameter, long value) {
     return Stream.of("search", "show")
@@ -41,8 +50,8 @@ record Paging<T>(
         .collect(Collectors.joining("", path + "?", parameter + "=" + value));
   }
 
-  <R> Paging<R> withItems(List<R> others) {
-    return new Paging<>(others, total, number, previous, next);
+  <R> Paging<R> map(Function<T, R> change) {
+    return new Paging<>(items.stream().map(change).toList(), total, number, previous, next);
   }
 
   public String range() {

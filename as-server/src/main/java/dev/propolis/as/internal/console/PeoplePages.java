@@ -8,7 +8,6 @@ import dev.propolis.as.internal.secrets.IssuedSecret;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.springframework.stereotype.Controller;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestAttribute;
@@ -16,8 +15,7 @@ import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.servlet.View;
 
 /** Resource owners and local accounts. */
-@Controller
-@WhenConsoleIsOn
+@ConsoleController
 @RequestMapping(PeoplePages.PATH)
 record PeoplePages(
     ResourceOwners owners, ResourceOwnerStore ownerStore, Accounts accounts, Notices notices) {

@@ -9,7 +9,6 @@ import dev.propolis.query.internal.manifest.Membership;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import org.springframework.stereotype.Controller;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestAttribute;
@@ -17,8 +16,7 @@ import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.servlet.View;
 
 /** The queries that are deployed. */
-@Controller
-@WhenConsoleIsOn
+@ConsoleController
 @RequestMapping(QueryPages.PATH)
 record QueryPages(Queries queries, QueryStates states, BrokerStore brokers, Notices notices) {
   static final String PATH = "/console/queries";

@@ -2,7 +2,6 @@ package dev.propolis.as.internal.console;
 
 import dev.propolis.adminapi.internal.Subject;
 import dev.propolis.as.internal.policy.Clients;
-import org.springframework.stereotype.Controller;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestAttribute;
@@ -10,8 +9,7 @@ import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.servlet.View;
 
 /** Revoking and retiring clients, and the list of those that are. */
-@Controller
-@WhenConsoleIsOn
+@ConsoleController
 @RequestMapping(RevocationPages.PATH)
 record RevocationPages(Clients clients, Listings listings, Notices notices) {
   static final String PATH = "/console/revocation";
@@ -19,14 +17,14 @@ record RevocationPages(Clients clients, Listings listings, Notices notices) {
   @GetMapping
   Page list(@RequestAttribute Form form) {
     String search = form.text("search");
+    int total = listings.countClients(search, Listings.Show.ENDED);
     return new Page("revocation", "Revocation")
-        .keeping(form)
-        .with(
-            "paging",
+        .listing(
+            form,
             Paging.of(
                 form,
                 PATH,
-                listings.countClients(search, Listings.Show.ENDED),
+                total,
                 offset -> listings.clients(search, Listings.Show.ENDED, offset)));
   }
 

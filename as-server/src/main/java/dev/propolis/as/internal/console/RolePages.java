@@ -8,10 +8,8 @@ import dev.propolis.as.internal.policy.Subjects;
 import java.time.Clock;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Locale;
 import java.util.stream.Stream;
 import org.springframework.security.core.annotation.AuthenticationPrincipal;
-import org.springframework.stereotype.Controller;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
@@ -19,8 +17,7 @@ import org.springframework.web.bind.annotation.RequestAttribute;
 import org.springframework.web.servlet.View;
 
 /** Roles and groups, with their members. */
-@Controller
-@WhenConsoleIsOn
+@ConsoleController
 record RolePages(
     Directory directory, DirectoryStore subjects, Rules rules, Notices notices, Clock clock) {
   private static final String PATH = "/console/roles";
@@ -28,15 +25,11 @@ record RolePages(
 
   @GetMapping(PATH)
   Page list(@RequestAttribute Form form) {
+    Stream<Subject> all =
+        Stream.of(Subject.Kind.ROLE, Subject.Kind.GROUP)
+            .flatMap(kind -> subjects.all(kind).stream());
     return new Page("roles", "Roles and groups")
-        .keeping(form)
-        .with(
-            "paging",
-            search(
-                form,
-                PATH,
-                Stream.of(Subject.Kind.ROLE, Subject.Kind.GROUP)
-                    .flatMap(kind -> subjects.all(kind).stream())));
+        .listing(form, Paging.search(form, PATH, all, Subject::name));
   }
 
   @PostMapping(PATH)
@@ -62,22 +55,17 @@ record RolePages(
     Subject holder = Subjects.fromRoute(kind, name);
     subjects.require(holder);
     boolean isRole = holder.kind() == Subject.Kind.ROLE;
+    // A group's few roles go before its many clients.
+    Stream<Subject> members =
+        subjects.membersOf(holder).stream().sorted(Comparator.comparing(Subject::kind).reversed());
     return new Page("role", (isRole ? "Role " : "Group ") + name)
         .in("roles")
-        .keeping(form)
         .with("subject", holder)
         .with("isRole", isRole)
         .with("holders", subjects.holdersOf(holder))
         .with("rules", isRole ? rules.list(person.authority(), holder) : List.of())
         .with("now", clock.instant())
-        // A group's few roles go before its many clients.
-        .with(
-            "paging",
-            search(
-                form,
-                pathOf(holder),
-                subjects.membersOf(holder).stream()
-                    .sorted(Comparator.comparing(Subject::kind).reversed())));
+        .listing(form, Paging.search(form, pathOf(holder), members, Subject::name));
   }
 
   @PostMapping(HOLDER + "/members")
@@ -140,14 +128,6 @@ record RolePages(
 
   private static Subject member(Form form) {
     return Subjects.fromRoute(form.text("member_kind"), form.text("member"));
-  }
-
-  private static Paging<Subject> search(Form form, String path, Stream<Subject> all) {
-    String search = form.text("search").toLowerCase(Locale.ROOT);
-    return Paging.of(
-        form,
-        path,
-        all.filter(each -> each.name().toLowerCase(Locale.ROOT).contains(search)).toList());
   }
 
   private static String pathOf(Subject subject) {

@@ -18,7 +18,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.springframework.security.core.annotation.AuthenticationPrincipal;
-import org.springframework.stereotype.Controller;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestAttribute;
@@ -27,8 +26,7 @@ import org.springframework.web.servlet.View;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The rules of clients and roles: the only pages that resource owners can use too. */
-@Controller
-@WhenConsoleIsOn
+@ConsoleController
 @RequestMapping(RulePages.PATH)
 record RulePages(Rules rules, Listings listings, Notices notices, Clock clock) {
   static final String PATH = "/console/rules";
@@ -52,8 +50,7 @@ record RulePages(Rules rules, Listings listings, Notices notices, Clock clock) {
             .filter(rule -> ids.contains(rule.id()))
             .toList();
     return new Page("rules", "Rules")
-        .keeping(form)
-        .with("paging", places)
+        .listing(form, places)
         .with("rules", shown)
         .with("now", clock.instant());
   }

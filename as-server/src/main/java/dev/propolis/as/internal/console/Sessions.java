@@ -23,33 +23,15 @@ import org.springframework.stereotype.Service;
 /** Begins and ends sessions, and says what one may do now. */
 @Service
 @WhenConsoleIsOn
-class Sessions {
+record Sessions(
+    SessionStore store,
+    Accounts accounts,
+    ResourceOwnerStore owners,
+    ConsoleSettings settings,
+    Ledger ledger,
+    AuditLog audit,
+    Clock clock) {
   private static final Duration TOUCH_INTERVAL = Duration.ofMinutes(1);
-
-  private final SessionStore store;
-  private final Accounts accounts;
-  private final ResourceOwnerStore owners;
-  private final ConsoleSettings settings;
-  private final Ledger ledger;
-  private final AuditLog audit;
-  private final Clock clock;
-
-  Sessions(
-      SessionStore store,
-      Accounts accounts,
-      ResourceOwnerStore owners,
-      ConsoleSettings settings,
-      Ledger ledger,
-      AuditLog audit,
-      Clock clock) {
-    this.store = store;
-    this.accounts = accounts;
-    this.owners = owners;
-    this.settings = settings;
-    this.ledger = ledger;
-    this.audit = audit;
-    this.clock = clock;
-  }
 
   /**
    * A request can wait long for the ledger. Whoever is removed meanwhile must change nothing, and

@@ -8,12 +8,10 @@ import org.springframework.core.io.ClassPathResource;
 import org.springframework.http.CacheControl;
 import org.springframework.http.MediaType;
 import org.springframework.http.ResponseEntity;
-import org.springframework.stereotype.Controller;
 import org.springframework.web.bind.annotation.GetMapping;
 
 /** Serves the one file that pages load. */
-@Controller
-@WhenConsoleIsOn
+@ConsoleController
 class StyleSheet {
   static final String PATH = "/console/console.css";
 

@@ -17,7 +17,6 @@ import dev.propolis.protocol.internal.policy.Protection;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import java.net.URLDecoder;
 import java.util.List;
-import org.springframework.stereotype.Controller;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestAttribute;
@@ -25,8 +24,7 @@ import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.servlet.View;
 
 /** Protection levels, and where retained messages end with their token. */
-@Controller
-@WhenConsoleIsOn
+@ConsoleController
 @RequestMapping(TopicPages.PATH)
 record TopicPages(
     Protections protections,
