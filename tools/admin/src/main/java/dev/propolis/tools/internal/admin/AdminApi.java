@@ -56,7 +56,6 @@ import dev.propolis.adminapi.internal.TopicApi.RetentionRemoval;
 import dev.propolis.adminapi.internal.TopicApi.RetentionSetting;
 import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.policy.Names;
-import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.HttpsUrl;
 import dev.propolis.tools.internal.common.CommandException;
 import dev.propolis.tools.internal.common.StackFolder;
@@ -69,11 +68,10 @@ public final class AdminApi {
   private final AdminHttp http;
 
   AdminApi(String url, StackFolder folder, Path tokenFile) throws IOException, CommandException {
-    try {
-      http = new AdminHttp(HttpsUrl.parse(url), folder.caFile(), tokenFile);
-    } catch (FormatException e) {
-      throw new CommandException("the authorization server's URL is not valid: " + e.getMessage());
-    }
+    HttpsUrl server =
+        CommandException.checked(
+            "the authorization server's URL is not valid: ", () -> HttpsUrl.parse(url));
+    http = new AdminHttp(server, folder.caFile(), tokenFile);
   }
 
   public static AdminApi at(String url, StackFolder folder) throws IOException, CommandException {

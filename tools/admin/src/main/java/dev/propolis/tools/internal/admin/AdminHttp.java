@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 
 /** Calls the admin API's routes. A refusal becomes an exception with the server's words. */
-final class AdminHttp {
+public final class AdminHttp {
   private static final Duration TIMEOUT = Duration.ofSeconds(30);
   private static final int MAX_TOKEN_FILE_SIZE = 4096;
 

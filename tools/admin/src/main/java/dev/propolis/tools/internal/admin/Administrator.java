@@ -10,7 +10,6 @@ import dev.propolis.adminapi.internal.Subject;
 import dev.propolis.adminapi.internal.TopicApi.ProtectionChange;
 import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.policy.Names;
-import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.tools.internal.common.CommandException;
 import dev.propolis.tools.internal.common.PrivateFiles;
 import dev.propolis.tools.internal.common.SmallFiles;
@@ -148,19 +147,11 @@ public final class Administrator {
   }
 
   public static String checkName(String name) throws CommandException {
-    try {
-      return Names.checkAscii(name);
-    } catch (FormatException e) {
-      throw new CommandException(String.valueOf(e.getMessage()));
-    }
+    return CommandException.checked("", () -> Names.checkAscii(name));
   }
 
   public static String checkClientName(String name) throws CommandException {
-    try {
-      return Names.check(name);
-    } catch (FormatException e) {
-      throw new CommandException(String.valueOf(e.getMessage()));
-    }
+    return CommandException.checked("", () -> Names.check(name));
   }
 
   /** Returns a file for a secret, having checked all that could keep the secret from the disk. */

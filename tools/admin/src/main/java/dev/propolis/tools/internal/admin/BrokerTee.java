@@ -8,16 +8,7 @@ import dev.propolis.tools.internal.common.CommandException;
 import java.util.Optional;
 
 /** The TEE of one broker, as the authorization server has it. */
-public final class BrokerTee {
-  private final AdminHttp http;
-  private final String audience;
-  private final String route;
-
-  BrokerTee(AdminHttp http, String audience, String route) {
-    this.http = http;
-    this.audience = audience;
-    this.route = route;
-  }
+public record BrokerTee(AdminHttp http, String audience, String route) {
 
   public BrokerKeys keys() throws CommandException {
     return http.get(route, BrokerKeys.class);

@@ -11,17 +11,9 @@ import java.time.Duration;
 import java.util.List;
 
 /** The queries of one broker, as the authorization server has them. */
-public final class Deployments {
+public record Deployments(AdminHttp http, String route) {
   private static final Duration START_TIMEOUT = Duration.ofMinutes(1);
   private static final Duration POLL_INTERVAL = Duration.ofMillis(100);
-
-  private final AdminHttp http;
-  private final String route;
-
-  Deployments(AdminHttp http, String route) {
-    this.http = http;
-    this.route = route;
-  }
 
   /**
    * Deploys a query, and returns once the broker says that it runs. Batches sent before then are

@@ -41,9 +41,7 @@ public final class InstalledEndpoints implements Endpoints {
 
   public static void create(StackFolder folder, HttpsUrl server) throws IOException {
     PrivateFiles.write(folder.clients().resolve(SERVER_CA), Files.readAllBytes(folder.caFile()));
-    PrivateFiles.write(
-        folder.installation(),
-        Json.write(Map.of("version", VERSION, "as_url", server.toString())) + "\n");
+    Json.save(folder.installation(), Map.of("version", VERSION, "as_url", server.toString()));
   }
 
   /** Notes how clients reach a broker. */
@@ -51,19 +49,17 @@ public final class InstalledEndpoints implements Endpoints {
       String audience, String host, int port, String caPem, boolean acceptDevelopmentTee)
       throws IOException {
     PrivateFiles.write(folder.clients().resolve(brokerCa(audience)), caPem);
-    PrivateFiles.write(
+    Json.save(
         brokerFile(audience),
-        Json.write(
-                Map.of(
-                    "version",
-                    VERSION,
-                    "host",
-                    host,
-                    "port",
-                    port,
-                    "accept_development_tee",
-                    acceptDevelopmentTee))
-            + "\n");
+        Map.of(
+            "version",
+            VERSION,
+            "host",
+            host,
+            "port",
+            port,
+            "accept_development_tee",
+            acceptDevelopmentTee));
   }
 
   @Override

@@ -12,6 +12,7 @@ import dev.propolis.client.PropolisException;
 import dev.propolis.client.Qos;
 import dev.propolis.client.ReceivedMessage;
 import dev.propolis.client.internal.session.Sessions;
+import dev.propolis.client.internal.support.Failures;
 import dev.propolis.client.internal.support.MqttMessages;
 import dev.propolis.client.internal.support.Window;
 import dev.propolis.protocol.internal.ace.RefusalReason;
@@ -35,6 +36,8 @@ import java.util.function.Consumer;
 /** Seals what stock devices publish to a local broker, and opens what is for them. */
 public final class SealBridge {
   private static final int MAX_ON_THEIR_WAY = 256;
+
+  /** A broker also refuses when its relay is busy or has lost a key, which passes. */
   private static final Set<RefusalReason> MISSING_RIGHT =
       Set.of(RefusalReason.OUT_OF_SCOPE, RefusalReason.OVER_LIMIT);
 
@@ -146,21 +149,12 @@ public final class SealBridge {
     if (failure instanceof PropolisException cause
         && (cause.kind() == PropolisException.Kind.INVALID
             || cause.kind() == PropolisException.Kind.EXPIRED
-            || (dropRefused && isForWantOfARight(cause)))) {
+            || (dropRefused && Failures.isFor(cause, MISSING_RIGHT)))) {
       Notices.say("dropped " + what + ": " + cause.getMessage());
       return true;
     }
     lifetime.fail(what + " stays with the local broker: " + failure.getMessage());
     return false;
-  }
-
-  /** A broker also refuses when its relay is busy or has lost a key, which passes. */
-  private static boolean isForWantOfARight(PropolisException refusal) {
-    return refusal
-        .reason()
-        .flatMap(RefusalReason::ofLabel)
-        .filter(MISSING_RIGHT::contains)
-        .isPresent();
   }
 
   private void open(ReceivedMessage message, Mqtt5AsyncClient local) {

@@ -1,6 +1,7 @@
 package dev.propolis.tools.internal.common;
 
 import dev.propolis.protocol.internal.wire.Causes;
+import dev.propolis.protocol.internal.wire.FormatException;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
@@ -12,6 +13,20 @@ public final class CommandException extends Exception {
 
   public CommandException(String message) {
     super(message);
+  }
+
+  /** A check on a value from the user or from a file. */
+  public interface Check<T> {
+    T run() throws FormatException;
+  }
+
+  /** Returns what {@code check} does, or throws its complaint behind {@code prefix}. */
+  public static <T> T checked(String prefix, Check<T> check) throws CommandException {
+    try {
+      return check.run();
+    } catch (FormatException e) {
+      throw new CommandException(prefix + e.getMessage());
+    }
   }
 
   /** Returns the message, and adds the cause to those file errors whose message is only a path. */

@@ -1,7 +1,6 @@
 package dev.propolis.tools.internal.common;
 
 import com.nimbusds.jose.util.JSONObjectUtils;
-import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.JsonMembers;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -15,11 +14,14 @@ public final class Json {
   /** Returns what {@code reader} makes of the object in the file. */
   public static <T> T read(Path file, JsonMembers.Reader<T> reader)
       throws IOException, CommandException {
-    try {
-      return reader.read(JsonMembers.parse(Files.readString(file), file.toString()));
-    } catch (FormatException e) {
-      throw new CommandException(String.valueOf(e.getMessage()));
-    }
+    String text = Files.readString(file);
+    return CommandException.checked(
+        "", () -> reader.read(JsonMembers.parse(text, file.toString())));
+  }
+
+  /** Replaces a file that only its owner can read. */
+  public static void save(Path file, Map<String, ?> members) throws IOException {
+    PrivateFiles.write(file, write(members) + "\n");
   }
 
   public static String write(Map<String, ?> members) {

@@ -1,6 +1,5 @@
 package dev.propolis.tools.internal.install;
 
-import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.HttpsUrl;
 import dev.propolis.tools.internal.common.CommandException;
 
@@ -38,10 +37,8 @@ record Placement(Verdict verdict, String evidence) {
   }
 
   private static String hostOf(String url) throws CommandException {
-    try {
-      return Inputs.host("the server's URL", HttpsUrl.parse(url).endpoint("").getHost());
-    } catch (FormatException e) {
-      throw new CommandException("the server's URL is not valid: " + e.getMessage());
-    }
+    HttpsUrl server =
+        CommandException.checked("the server's URL is not valid: ", () -> HttpsUrl.parse(url));
+    return Inputs.host("the server's URL", server.endpoint("").getHost());
   }
 }

@@ -201,6 +201,6 @@ public final class Stack implements AutoCloseable {
     description.put("device_ca_key_file", folder.deviceCaKeyFile().toString());
     relayKey.ifPresent(key -> description.put("relay_key", key));
     description.put("tee", settings.tee().toString());
-    PrivateFiles.write(folder.description(), Json.write(description) + "\n");
+    Json.save(folder.description(), description);
   }
 }

@@ -7,6 +7,7 @@ import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.protocol.internal.stream.QueryPrincipal;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.Printable;
+import dev.propolis.tools.internal.common.CommandException;
 import java.util.regex.Pattern;
 
 /** What the server would refuse halfway through an import, checked before the first change. */
@@ -21,22 +22,14 @@ final class Syntax {
   private Syntax() {}
 
   static String name(String text) throws FormatException {
-    try {
-      return Names.checkAscii(text);
-    } catch (FormatException e) {
-      throw refuse(text, String.valueOf(e.getMessage()));
-    }
+    return quoting(text, () -> Names.checkAscii(text));
   }
 
   static String clientName(String text) throws FormatException {
     if (text.endsWith(QueryPrincipal.SUFFIX)) {
       throw refuse(text, "a name that ends in " + QueryPrincipal.SUFFIX + " belongs to a query");
     }
-    try {
-      return Names.check(text);
-    } catch (FormatException e) {
-      throw refuse(text, String.valueOf(e.getMessage()));
-    }
+    return quoting(text, () -> Names.check(text));
   }
 
   static String filter(String text) throws FormatException {
@@ -48,12 +41,7 @@ final class Syntax {
       throw refuse(text, "it has an unknown placeholder, or one that is not a whole level");
     }
     requireLegible(text);
-    try {
-      TopicFilter.of(text);
-    } catch (FormatException e) {
-      throw refuse(text, String.valueOf(e.getMessage()));
-    }
-    return text;
+    return quoting(text, () -> TopicFilter.of(text));
   }
 
   static String attributeName(String text) throws FormatException {
@@ -89,6 +77,17 @@ final class Syntax {
         .mapToObj(Character::toString)
         .anyMatch(c -> !Printable.of(c).equals(c))) {
       throw refuse(text, "it has an unprintable character");
+    }
+  }
+
+  /** Returns the text if it passes the check. */
+  private static String quoting(String text, CommandException.Check<?> check)
+      throws FormatException {
+    try {
+      check.run();
+      return text;
+    } catch (FormatException e) {
+      throw refuse(text, String.valueOf(e.getMessage()));
     }
   }
 
