@@ -14,14 +14,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /** Sends the handshake's packets, past the outbox, whose messages wait for them. */
-public final class ControlChannel {
-  private final Exchanges exchanges;
-  private final String clientIdSuffix;
-
-  public ControlChannel(Exchanges exchanges, String clientIdSuffix) {
-    this.exchanges = exchanges;
-    this.clientIdSuffix = clientIdSuffix;
-  }
+public record ControlChannel(Exchanges exchanges, String clientIdSuffix) {
 
   String clientId(Credentials credentials) {
     return credentials.clientId(clientIdSuffix);

@@ -178,8 +178,7 @@ public final class Mqtls {
         publishing.onSyncMark(SyncMark.parse(payload));
       }
     } catch (FormatException e) {
-      events.report(
-          new ClientEvent(ClientEvent.Kind.UNREADABLE, topic, String.valueOf(e.getMessage())));
+      events.report(ClientEvent.Kind.UNREADABLE, topic, String.valueOf(e.getMessage()));
     }
   }
 

@@ -162,12 +162,11 @@ final class Roster {
     version++;
     if (renewed.isRefused() && !known.isRefused()) {
       events.report(
-          new ClientEvent(
-              ClientEvent.Kind.PEER_REFUSED,
-              ControlTopics.OFFERS + clientId,
-              "the authorization server does not renew the offer of "
-                  + known.peer().name()
-                  + ", which gets no more keys"));
+          ClientEvent.Kind.PEER_REFUSED,
+          ControlTopics.OFFERS + clientId,
+          "the authorization server does not renew the offer of "
+              + known.peer().name()
+              + ", which gets no more keys");
     }
   }
 
@@ -250,11 +249,9 @@ final class Roster {
       recipientBytes += offer.size();
       version++;
     } catch (NotAuthenticException e) {
-      events.report(
-          new ClientEvent(ClientEvent.Kind.FORGED, topic, String.valueOf(e.getMessage())));
+      events.report(ClientEvent.Kind.FORGED, topic, String.valueOf(e.getMessage()));
     } catch (FormatException e) {
-      events.report(
-          new ClientEvent(ClientEvent.Kind.UNREADABLE, topic, String.valueOf(e.getMessage())));
+      events.report(ClientEvent.Kind.UNREADABLE, topic, String.valueOf(e.getMessage()));
     }
   }
 
@@ -269,13 +266,12 @@ final class Roster {
 
   private static void reportFull(Events events) {
     events.report(
-        new ClientEvent(
-            ClientEvent.Kind.KEY_EXCHANGE_FAILED,
-            null,
-            "offers were dropped: a publisher holds "
-                + MAX_OFFERS
-                + " at most, of "
-                + (MAX_BYTES >> 20)
-                + " MiB together"));
+        ClientEvent.Kind.KEY_EXCHANGE_FAILED,
+        null,
+        "offers were dropped: a publisher holds "
+            + MAX_OFFERS
+            + " at most, of "
+            + (MAX_BYTES >> 20)
+            + " MiB together");
   }
 }

@@ -109,10 +109,9 @@ final class TopicKey {
         return new Delivery(ControlTopics.KEYS + clientId, payload, () -> owe(recipient));
       } catch (FormatException e) {
         events.report(
-            new ClientEvent(
-                ClientEvent.Kind.UNREADABLE,
-                ControlTopics.OFFERS + clientId,
-                String.valueOf(e.getMessage())));
+            ClientEvent.Kind.UNREADABLE,
+            ControlTopics.OFFERS + clientId,
+            String.valueOf(e.getMessage()));
       }
     }
     return null;
@@ -144,10 +143,9 @@ final class TopicKey {
       refused.put(offer.hash(), each);
       if (!wasRefused) {
         events.report(
-            new ClientEvent(
-                ClientEvent.Kind.PEER_REFUSED,
-                topic,
-                each.peer().name() + " may not read it, and gets no key"));
+            ClientEvent.Kind.PEER_REFUSED,
+            topic,
+            each.peer().name() + " may not read it, and gets no key");
       }
     }
     refusedOffers = refused;

@@ -106,12 +106,11 @@ public final class InboundQueue {
     bytesAtQos0 -= sizeAtQos0;
     if (discarded > 0 && bytesAtQos0 < pauseAtBytes) {
       events.report(
-          new ClientEvent(
-              ClientEvent.Kind.QUEUE_OVERFLOW,
-              null,
-              "the client has dropped "
-                  + discarded
-                  + " messages of QoS 0, since its handlers are too slow"));
+          ClientEvent.Kind.QUEUE_OVERFLOW,
+          null,
+          "the client has dropped "
+              + discarded
+              + " messages of QoS 0, since its handlers are too slow");
       discarded = 0;
     }
     adjust();

@@ -75,10 +75,7 @@ public final class Inbox {
         new EarlyRecords(
             packet ->
                 events.report(
-                    new ClientEvent(
-                        ClientEvent.Kind.UNREADABLE,
-                        packet.getTopic().toString(),
-                        Inspector.NO_KEY)),
+                    ClientEvent.Kind.UNREADABLE, packet.getTopic().toString(), Inspector.NO_KEY),
             System::nanoTime);
     ReplayGuard replays =
         new ReplayGuard(

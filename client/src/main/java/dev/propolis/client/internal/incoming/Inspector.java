@@ -30,27 +30,13 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 
 /** Decides whether a packet from the broker, which is not trusted, may reach the application. */
-public final class Inspector {
+public record Inspector(
+    Function<Bytes, Optional<EnvelopeOpener>> keys,
+    Reading e2e,
+    ReplayGuard replays,
+    Events events,
+    Acknowledgements acknowledgements) {
   static final String NO_KEY = "it is sealed under a key that this client does not have";
-
-  private final Function<Bytes, Optional<EnvelopeOpener>> keys;
-  private final Reading e2e;
-  private final ReplayGuard replays;
-  private final Events events;
-  private final Acknowledgements acknowledgements;
-
-  public Inspector(
-      Function<Bytes, Optional<EnvelopeOpener>> keys,
-      Reading e2e,
-      ReplayGuard replays,
-      Events events,
-      Acknowledgements acknowledgements) {
-    this.acknowledgements = acknowledgements;
-    this.keys = keys;
-    this.e2e = e2e;
-    this.replays = replays;
-    this.events = events;
-  }
 
   /**
    * Returns the message, or reports why not.

@@ -53,10 +53,6 @@ final class SequenceMarks {
     this.sourcesPerOrigin = sourcesPerOrigin;
   }
 
-  Verdict record(String topic, Provenance message) {
-    return record(topic, message, 0);
-  }
-
   boolean knowsRunOf(String topic, Provenance message) {
     Origin origin = origins.get(message.origin());
     return origin != null && origin.bySource.containsKey(new Source(message.run(), topic, false));

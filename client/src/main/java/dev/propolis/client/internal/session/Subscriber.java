@@ -137,9 +137,7 @@ final class Subscriber {
   private void onRestored(String subscription, @Nullable Throwable failure) {
     if (failure == null) {
       if (lost.remove(subscription)) {
-        events.report(
-            new ClientEvent(
-                ClientEvent.Kind.SUBSCRIPTION_RESTORED, subscription, "it is allowed again"));
+        events.report(ClientEvent.Kind.SUBSCRIPTION_RESTORED, subscription, "it is allowed again");
       }
       return;
     }

@@ -4,6 +4,7 @@ import dev.propolis.client.ClientEvent;
 import dev.propolis.client.PropolisException;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Tells the application of events. */
 public final class Events {
@@ -32,6 +33,10 @@ public final class Events {
   /** Reports on the connection from any thread, without blocking it. */
   public void report(ClientEvent event) {
     executor.execute(() -> tell(event));
+  }
+
+  public void report(ClientEvent.Kind kind, @Nullable String topic, String detail) {
+    report(new ClientEvent(kind, topic, detail));
   }
 
   public void report(ClientEvent.Kind kind, PropolisException cause) {

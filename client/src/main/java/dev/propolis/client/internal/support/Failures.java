@@ -89,45 +89,25 @@ public final class Failures {
       return ours;
     } else if (cause instanceof Mqtt5ConnAckException e
         && e.getMqttMessage().getReasonCode().isError()) {
-      var packet = e.getMqttMessage();
-      return fromBroker(
-          Kind.REFUSED,
-          "refuses the connection",
-          packet.getReasonCode(),
-          packet.getReasonString(),
-          packet.getUserProperties());
+      var ack = e.getMqttMessage();
+      return new Answer(ack.getReasonCode(), ack.getReasonString(), ack.getUserProperties())
+          .refuses("the connection");
     } else if (cause instanceof Mqtt5PubAckException e) {
-      var packet = e.getMqttMessage();
-      return fromBroker(
-          Kind.REFUSED,
-          "refuses the message",
-          packet.getReasonCode(),
-          packet.getReasonString(),
-          packet.getUserProperties());
+      var ack = e.getMqttMessage();
+      return new Answer(ack.getReasonCode(), ack.getReasonString(), ack.getUserProperties())
+          .refuses("the message");
     } else if (cause instanceof Mqtt5PubRecException e) {
-      var packet = e.getMqttMessage();
-      return fromBroker(
-          Kind.REFUSED,
-          "refuses the message",
-          packet.getReasonCode(),
-          packet.getReasonString(),
-          packet.getUserProperties());
+      var ack = e.getMqttMessage();
+      return new Answer(ack.getReasonCode(), ack.getReasonString(), ack.getUserProperties())
+          .refuses("the message");
     } else if (cause instanceof Mqtt5SubAckException e) {
-      var packet = e.getMqttMessage();
-      return fromBroker(
-          Kind.REFUSED,
-          "refuses the subscription",
-          packet.getReasonCodes().get(0),
-          packet.getReasonString(),
-          packet.getUserProperties());
+      var ack = e.getMqttMessage();
+      return new Answer(ack.getReasonCodes().get(0), ack.getReasonString(), ack.getUserProperties())
+          .refuses("the subscription");
     } else if (cause instanceof Mqtt5DisconnectException e) {
-      var packet = e.getMqttMessage();
-      return fromBroker(
-          Kind.CONNECTION,
-          "connection was ended",
-          packet.getReasonCode(),
-          packet.getReasonString(),
-          packet.getUserProperties());
+      var end = e.getMqttMessage();
+      return new Answer(end.getReasonCode(), end.getReasonString(), end.getUserProperties())
+          .asFailure(Kind.CONNECTION, "connection was ended");
     } else if (cause instanceof MqttEncodeException || cause instanceof IllegalArgumentException) {
       return new PropolisException(Kind.INVALID, Causes.describe(cause), cause);
     }
@@ -174,23 +154,27 @@ public final class Failures {
         || (failure.getCause() != null && isRefusalInTls(failure.getCause()));
   }
 
-  private static PropolisException fromBroker(
-      Kind otherwise,
-      String what,
-      Mqtt5ReasonCode code,
-      Optional<?> reasonString,
-      Mqtt5UserProperties properties) {
-    Optional<String> label =
-        MqttMessages.property(properties, RefusalReason.PROPERTY).filter(LABEL.asMatchPredicate());
-    Kind kind = label.flatMap(RefusalReason::ofLabel).map(KINDS::get).orElse(otherwise);
-    String name = code.toString().toLowerCase(Locale.ROOT).replace('_', ' ');
-    String words = reasonString.map(text -> ": " + Printable.of(text.toString())).orElse("");
-    return new PropolisException(
-        kind,
-        String.format(
-            "the broker %s (0x%02X, %s)%s%s",
-            what, code.getCode(), name, words, label.map(text -> " [" + text + "]").orElse("")),
-        code.getCode(),
-        label.orElse(null));
+  /** What the MQTT client's packets have in common, though not in any of its interfaces. */
+  private record Answer(
+      Mqtt5ReasonCode code, Optional<?> reasonString, Mqtt5UserProperties properties) {
+    PropolisException refuses(String what) {
+      return asFailure(Kind.REFUSED, "refuses " + what);
+    }
+
+    PropolisException asFailure(Kind otherwise, String what) {
+      Optional<String> label =
+          MqttMessages.property(properties, RefusalReason.PROPERTY)
+              .filter(LABEL.asMatchPredicate());
+      Kind kind = label.flatMap(RefusalReason::ofLabel).map(KINDS::get).orElse(otherwise);
+      String name = code.toString().toLowerCase(Locale.ROOT).replace('_', ' ');
+      String words = reasonString.map(text -> ": " + Printable.of(text.toString())).orElse("");
+      return new PropolisException(
+          kind,
+          String.format(
+              "the broker %s (0x%02X, %s)%s%s",
+              what, code.getCode(), name, words, label.map(text -> " [" + text + "]").orElse("")),
+          code.getCode(),
+          label.orElse(null));
+    }
   }
 }

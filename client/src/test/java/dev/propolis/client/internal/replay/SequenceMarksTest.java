@@ -37,7 +37,7 @@ class SequenceMarksTest {
       for (int i = 0; i < 1000; i++) {
         String topic = "t" + random.nextInt(4);
         long sequence = 1L + random.nextInt(i / 2 + 1);
-        Order order = marks.record(topic, message("bed", sequence, sequence)).order();
+        Order order = marks.record(topic, message("bed", sequence, sequence), 0).order();
         if (order != Order.SEEN && order != Order.FORGOTTEN) {
           assertThat(taken.add(topic + " " + sequence)).isTrue();
         }
@@ -50,9 +50,9 @@ class SequenceMarksTest {
   void onePublisherCannotCrowdOutAnother() {
     SequenceMarks marks = new SequenceMarks(2);
     IntStream.range(0, 10)
-        .forEach(topic -> marks.record("t" + topic, message("flooder", 1, 1000 + topic)));
-    assertThat(marks.record("t", message("flooder", 1, 5)).order()).isEqualTo(Order.FORGOTTEN);
-    assertThat(marks.record("t", message("bed", 1, 5)).order()).isEqualTo(Order.NEXT);
+        .forEach(topic -> marks.record("t" + topic, message("flooder", 1, 1000 + topic), 0));
+    assertThat(marks.record("t", message("flooder", 1, 5), 0).order()).isEqualTo(Order.FORGOTTEN);
+    assertThat(marks.record("t", message("bed", 1, 5), 0).order()).isEqualTo(Order.NEXT);
   }
 
   @Test
@@ -62,7 +62,7 @@ class SequenceMarksTest {
     SequenceMarks marks = new SequenceMarks(1);
     assertThat(
             order.stream()
-                .map(sequence -> marks.record("t", message("bed", sequence, sequence)).order()))
+                .map(sequence -> marks.record("t", message("bed", sequence, sequence), 0).order()))
         .doesNotContain(Order.SEEN, Order.FORGOTTEN);
   }
 
@@ -70,26 +70,26 @@ class SequenceMarksTest {
   void queueThatIsPassedByThousandsOfLaterMessagesIsStillTaken() {
     SequenceMarks marks = new SequenceMarks(1);
     IntStream.rangeClosed(500, 10_000)
-        .forEach(half -> marks.record("t", message("bed", 2L * half, 1)));
+        .forEach(half -> marks.record("t", message("bed", 2L * half, 1), 0));
 
     assertThat(
             IntStream.concat(
                     IntStream.range(1, 1000),
                     IntStream.range(500, 10_000).map(half -> 2 * half + 1))
-                .mapToObj(sequence -> marks.record("t", message("bed", sequence, 1)).order()))
+                .mapToObj(sequence -> marks.record("t", message("bed", sequence, 1), 0).order()))
         .containsOnly(Order.LATE);
   }
 
   @Test
   void gapsAreBoundedAndTheOldestGoFirst() {
     SequenceMarks marks = new SequenceMarks(1);
-    marks.record("t", message("bed", 2, 1));
+    marks.record("t", message("bed", 2, 1), 0);
     IntStream.rangeClosed(1, SequenceMarks.SPARE_GAPS + 100)
-        .forEach(half -> marks.record("t", message("flooder", 2L * half, 1)));
+        .forEach(half -> marks.record("t", message("flooder", 2L * half, 1), 0));
 
     assertThat(
             Stream.of(message("flooder", 1, 1), message("flooder", 1001, 1), message("bed", 1, 1))
-                .map(each -> marks.record("t", each).order()))
+                .map(each -> marks.record("t", each, 0).order()))
         .containsExactly(Order.SEEN, Order.LATE, Order.LATE);
   }
 }
