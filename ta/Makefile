@@ -133,7 +133,7 @@ UNIT_WRAPS := $(patsubst %,-Xlinker --wrap=%,TEE_GetSystemTime TEE_AllocateOpera
 $(UNIT_TESTS): $(call objects,sanitized,$(wildcard test/unit/*.c relay/*.c) $(COMMON) $(RUNTIME) \
     $(STREAM_PRIMITIVES) test/probe/kernels_check.c $(CLIENT) relay/ta_properties.c)
 	@mkdir -p $(@D)
-	$(CC) -pie -pthread $(sanitized_LINK) $(UNIT_WRAPS) $^ -lcrypto -o $@
+	$(CC) -pie -pthread $(sanitized_LINK) $(UNIT_WRAPS) $^ -lcrypto -lm -o $@
 
 # test/fuzz/run builds the fuzzers, with clang. `check` replays their corpora, with gcc.
 CLANG ?= clang

@@ -1,7 +1,7 @@
 -- Distinct: how many different taxis ended a trip in each minute.
 -- The columns are those of the DEBS 2015 Grand Challenge.
 CREATE STREAM trips (
-    medallion VARCHAR(32), hack_license VARCHAR(32),
+    medallion VARCHAR(32) NOT NULL, hack_license VARCHAR(32),
     pickup_datetime TIMESTAMP, dropoff_datetime TIMESTAMP,
     trip_time_in_secs INT, trip_distance DECIMAL(6,2),
     pickup_longitude DECIMAL(10,6), pickup_latitude DECIMAL(10,6),

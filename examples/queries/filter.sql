@@ -1,5 +1,5 @@
 -- Filter: the events whose value is in a range. Of random 32-bit values, it holds 1%.
-CREATE STREAM readings (ts TIMESTAMP, key INT, value INT)
+CREATE STREAM readings (ts TIMESTAMP, key INT NOT NULL, value INT NOT NULL)
   WITH (topic = 'sensors/+/readings', time = 'ts', lateness = '1s');
 
 SELECT key, value

@@ -1,5 +1,7 @@
 -- Load prediction: each house's load in a second, and from the recent seconds that of the next.
-CREATE STREAM plugs (ts TIMESTAMP, value DECIMAL(9,3), property INT, plug INT, household INT, house INT)
+CREATE STREAM plugs (
+    ts TIMESTAMP, value DECIMAL(9,3) NOT NULL, property INT NOT NULL,
+    plug INT, household INT, house INT NOT NULL)
   WITH (topic = 'grid/+/plugs', time = 'ts', lateness = '2s');
 
 SELECT house, SUM(value) AS load, EWMA(SUM(value), 0.25) AS predicted

@@ -1,6 +1,8 @@
 -- Power: the houses with the most plugs whose load is above the average of all plugs.
 -- The columns are those of the DEBS 2014 Grand Challenge, where property 1 is a load.
-CREATE STREAM plugs (ts TIMESTAMP, value DECIMAL(9,3), property INT, plug INT, household INT, house INT)
+CREATE STREAM plugs (
+    ts TIMESTAMP, value DECIMAL(9,3) NOT NULL, property INT NOT NULL,
+    plug INT NOT NULL, household INT NOT NULL, house INT NOT NULL)
   WITH (topic = 'grid/+/plugs', time = 'ts', lateness = '2s');
 
 WITH per_plug AS (

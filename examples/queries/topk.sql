@@ -1,5 +1,5 @@
 -- TopK: the three largest values of each key in each second.
-CREATE STREAM readings (ts TIMESTAMP, key INT, value INT)
+CREATE STREAM readings (ts TIMESTAMP, key INT NOT NULL, value INT NOT NULL)
   WITH (topic = 'sensors/+/readings', time = 'ts', lateness = '1s');
 
 SELECT key, value

@@ -16,9 +16,22 @@ enum primitive {
   PRIMITIVE_JOIN = 10,
   PRIMITIVE_EWMA = 11,
   PRIMITIVE_ONE_ROW = 12,
+  PRIMITIVE_QUANTILE = 13,
+  PRIMITIVE_LEFT_JOIN = 14,
+  PRIMITIVE_LAG = 15,
+  PRIMITIVE_SESSION = 16,
 };
 
-enum aggregate { AGGREGATE_SUM = 1, AGGREGATE_MIN = 2, AGGREGATE_MAX = 3 };
+enum aggregate {
+  AGGREGATE_SUM = 1,
+  AGGREGATE_MIN = 2,
+  AGGREGATE_MAX = 3,
+  AGGREGATE_LOW = 4,     /* A lower word of the sum that follows. */
+  AGGREGATE_FURTHER = 5, /* One more word of the minimum or maximum before it. */
+};
+
+/* Added to the number of EWMA's word. */
+#define EWMA_OF_DOUBLES 0x80U
 
 enum opcode {
   OP_WORD = 1,
@@ -40,4 +53,20 @@ enum opcode {
   OP_OR = 17,
   OP_NOT = 18,
   OP_SELECT = 19,
+  OP_WITHIN = 20,
+  OP_LIKE = 21,
+  OP_TO_DOUBLE = 22,
+  OP_TO_INTEGER = 23,
+  OP_DOUBLE_ADD = 24,
+  OP_DOUBLE_SUBTRACT = 25,
+  OP_DOUBLE_MULTIPLY = 26,
+  OP_DOUBLE_DIVIDE = 27,
+  OP_DOUBLE_REMAINDER = 28,
+  OP_POWER = 29,
+  OP_SQRT = 30,
+  OP_FLOOR = 31,
+  OP_ROUND = 32,
+  OP_FIXED = 33,
+  OP_TOTAL = 34,
+  OP_SCATTER = 35,
 };

@@ -2,6 +2,10 @@
 
 #include "expression.h"
 
+/* Padding must stay in proportion where a step keeps rows for keys other than the source. */
+#define KEPT_KEYS 1024
+#define KEPT_KEYS_PER_SOURCE 4
+
 static uint64_t first_words(size_t count) {
   return count >= STREAM_MAX_WIDTH ? UINT64_MAX : ((uint64_t)1 << count) - 1;
 }
@@ -61,15 +65,26 @@ static struct shape shape_of_step(const struct node *step, const struct shape *l
     case PRIMITIVE_EWMA:
       shape.tells_of_sums = false;
       break;
+    /* What these keep is always veiled, so that forgetting it shows nothing. */
+    case PRIMITIVE_LAG:
+      shape.tells_of_sums = step->state_width > 0;
+      break;
+    case PRIMITIVE_SESSION:
+      shape.by_source &= group;
+      shape.has_key = false;
+      shape.has_sums = shape.tells_of_sums = true;
+      break;
     case PRIMITIVE_REDUCE:
     case PRIMITIVE_UNIQUE:
     case PRIMITIVE_MEDIAN:
+    case PRIMITIVE_QUANTILE:
       shape.by_source &= group;
       shape.key = group;
       shape.has_key = true;
       shape.has_sums |= step->primitive == PRIMITIVE_REDUCE && step->phase != PHASE_BATCH;
       break;
     case PRIMITIVE_JOIN:
+    case PRIMITIVE_LEFT_JOIN:
       shape.has_one_left = left->has_key && is_within(left->key, group);
       shape.has_one_right = right->has_key && is_within(right->key, group);
       shape.has_key &= shape.has_one_right;
@@ -99,6 +114,10 @@ static uint64_t most_groups(const struct node *step, uint64_t sources) {
   return step->shape.groups_by_source ? lower(sources, UINT32_MAX) : UINT32_MAX;
 }
 
+static uint64_t most_kept_groups(const struct node *step, uint64_t sources) {
+  return lower(most_groups(step, sources), KEPT_KEYS + (KEPT_KEYS_PER_SOURCE * sources));
+}
+
 /* No factor is above UINT32_MAX, so no product wraps. */
 uint64_t bound_of_rows(const struct node *step, uint64_t left, uint64_t right, uint64_t sources) {
   switch (step->primitive) {
@@ -108,12 +127,18 @@ uint64_t bound_of_rows(const struct node *step, uint64_t left, uint64_t right, u
     case PRIMITIVE_REDUCE:
     case PRIMITIVE_UNIQUE:
     case PRIMITIVE_MEDIAN:
+    case PRIMITIVE_QUANTILE:
       return lower(left, most_groups(step, sources));
     case PRIMITIVE_TOP_K:
       return lower(left, most_groups(step, sources) * step->limit);
     case PRIMITIVE_JOIN:
       return lower(left * (step->shape.has_one_right ? 1 : right),
                    (step->shape.has_one_left ? 1 : left) * right);
+    case PRIMITIVE_LEFT_JOIN:
+      return lower(left * (step->shape.has_one_right ? 1 : higher(right, 1)),
+                   step->shape.has_one_left ? left + right : UINT64_MAX);
+    case PRIMITIVE_SESSION:
+      return most_kept_groups(step, sources);
     case PRIMITIVE_ONE_ROW:
       return 1;
     default:
@@ -132,5 +157,8 @@ uint64_t bound_of_pieces(const struct manifest *manifest, const struct node *fol
 }
 
 uint64_t bound_of_averages(const struct node *step, uint64_t rows, uint64_t sources) {
-  return lower(rows, most_groups(step, sources));
+  if (step->primitive == PRIMITIVE_EWMA) {
+    return lower(rows, most_groups(step, sources));
+  }
+  return lower(rows, most_kept_groups(step, sources) * higher(step->limit, 1));
 }

@@ -13,5 +13,5 @@ uint64_t bound_of_rows(const struct node *step, uint64_t left, uint64_t right, u
 uint64_t bound_of_pieces(const struct manifest *manifest, const struct node *fold, uint64_t rows,
                          uint64_t sources);
 
-/* For an EWMA step's averages, once they have had that many rows. */
+/* For the rows that a step keeps, once it has had that many. */
 uint64_t bound_of_averages(const struct node *step, uint64_t rows, uint64_t sources);

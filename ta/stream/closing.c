@@ -177,6 +177,12 @@ static enum stream_status close_windows(struct worker *worker, bool gives_up, st
   struct window *window = windows_find(&worker->windows, summary.first);
   uint64_t next_with_events = lower(unfinished, windows_lowest(&worker->windows));
   summary.last = window != NULL ? summary.first : lower(summary.last, next_with_events - 1);
+  /* The rows of a run of empty windows are those of each, so a session must end in a single one. */
+  if (window != NULL) {
+    worker->sessions_until = summary.first + 1 + worker->manifest.lingering;
+  } else if (sources->worker == 0 && summary.first < worker->sessions_until) {
+    summary.last = summary.first;
+  }
   worker->result = (struct result){.summary = summary};
   name_left_out(worker);
   if (window != NULL || (sources->worker == 0 && worker->manifest.runs_when_empty)) {

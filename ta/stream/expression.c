@@ -1,5 +1,8 @@
 #include "expression.h"
 
+#include "doubles.h"
+#include "fixed.h"
+#include "like.h"
 #include "reader.h"
 
 static size_t operand_count(uint8_t opcode) {
@@ -7,10 +10,19 @@ static size_t operand_count(uint8_t opcode) {
     case OP_WORD:
     case OP_CONSTANT:
     case OP_WINDOW_START:
+    case OP_LIKE:
+    case OP_TOTAL:
+    case OP_SCATTER:
       return 0;
     case OP_NOT:
+    case OP_TO_DOUBLE:
+    case OP_TO_INTEGER:
+    case OP_SQRT:
+    case OP_FLOOR:
+    case OP_ROUND:
       return 1;
     case OP_MULDIV:
+    case OP_WITHIN:
     case OP_SELECT:
       return 3;
     default:
@@ -18,20 +30,52 @@ static size_t operand_count(uint8_t opcode) {
   }
 }
 
+struct instruction {
+  uint8_t opcode;
+  uint8_t first; /* It reads `words` of the row from here on. */
+  uint8_t words;
+  int64_t constant;
+  struct bytes pattern;
+};
+
+static struct instruction read_instruction(struct reader *reader) {
+  struct instruction next = {.opcode = read_u8(reader)};
+  switch (next.opcode) {
+    case OP_CONSTANT:
+      next.constant = (int64_t)read_u64(reader);
+      return next;
+    case OP_LIKE:
+      next.first = read_u8(reader);
+      next.words = read_u8(reader);
+      next.pattern = read_bytes16(reader);
+      return next;
+    case OP_WORD:
+      next.words = 1;
+      break;
+    case OP_TOTAL:
+      next.words = FIXED_VALUE_WORDS;
+      break;
+    case OP_SCATTER:
+      next.words = FIXED_SCATTER_WORDS;
+      break;
+    default:
+      return next;
+  }
+  next.first = read_u8(reader);
+  return next;
+}
+
 bool expression_is_valid(struct bytes code, size_t width) {
   struct reader reader = reader_of(code);
   size_t depth = 0;
   while (!reader.failed && reader.position < code.size) {
-    uint8_t opcode = read_u8(&reader);
-    reader_require(&reader, opcode >= OP_WORD && opcode <= OP_SELECT);
-    reader_require(&reader, depth >= operand_count(opcode));
-    depth = depth + 1 - operand_count(opcode);
+    struct instruction next = read_instruction(&reader);
+    reader_require(&reader, next.opcode >= OP_WORD && next.opcode <= OP_SCATTER);
+    reader_require(&reader, depth >= operand_count(next.opcode));
+    depth = depth + 1 - operand_count(next.opcode);
     reader_require(&reader, depth <= STREAM_MAX_STACK);
-    if (opcode == OP_WORD) {
-      reader_require(&reader, read_u8(&reader) < width);
-    } else if (opcode == OP_CONSTANT) {
-      read_u64(&reader);
-    }
+    reader_require(&reader, (size_t)next.first + next.words <= width);
+    reader_require(&reader, next.pattern.size <= LIKE_MAX_PATTERN_SIZE);
   }
   return reader_finish(&reader) && depth == 1;
 }
@@ -39,14 +83,11 @@ bool expression_is_valid(struct bytes code, size_t width) {
 uint64_t expression_words(struct bytes code) {
   uint64_t words = 0;
   for (struct reader reader = reader_of(code); reader.position < code.size;) {
-    uint8_t opcode = read_u8(&reader);
-    if (opcode == OP_WORD) {
-      words |= (uint64_t)1 << read_u8(&reader);
-    } else if (opcode == OP_CONSTANT) {
-      read_u64(&reader);
-    } else if (opcode == OP_WINDOW_START) {
-      words = UINT64_MAX;
+    struct instruction next = read_instruction(&reader);
+    for (size_t i = 0; i < next.words; i++) {
+      words |= (uint64_t)1 << (next.first + i);
     }
+    words = next.opcode == OP_WINDOW_START ? UINT64_MAX : words;
   }
   return words;
 }
@@ -102,7 +143,7 @@ static enum window_status multiply_and_divide(int64_t *a, const int64_t *b, cons
 static enum window_status operate(const struct kernels *kernels, uint8_t opcode,
                                   int64_t (*operands)[BLOCK_ROWS], size_t count) {
   int64_t *a = operands[0];
-  const int64_t *b = opcode == OP_NOT ? a : operands[1];
+  const int64_t *b = operand_count(opcode) == 1 ? a : operands[1];
   bool overflow = false;
   switch (opcode) {
     case OP_ADD:
@@ -140,9 +181,17 @@ static enum window_status operate(const struct kernels *kernels, uint8_t opcode,
     case OP_NOT:
       FOR_EACH_ROW(a[i] = a[i] == 0)
       break;
-    default:
+    case OP_SELECT:
       FOR_EACH_ROW(a[i] = a[i] != 0 ? b[i] : operands[2][i])
       break;
+    case OP_WITHIN:
+      FOR_EACH_ROW(overflow |= (a[i] < b[i]) | (a[i] > operands[2][i]))
+      break;
+    case OP_FIXED:
+      FOR_EACH_ROW(overflow |= !fixed_word(&a[i], (uint64_t)b[i]))
+      break;
+    default:
+      return doubles_operate(opcode, a, b, count);
   }
   return overflow_if(overflow);
 }
@@ -160,23 +209,43 @@ bool expression_copy(struct bytes code, const struct block *block, int64_t *colu
   return true;
 }
 
+/* Runs an instruction that has no operands. */
+static void push(int64_t *top, const struct instruction *next, const struct block *block) {
+  const int64_t *words = block->rows + next->first;
+  size_t width = block->width;
+  size_t count = block->count;
+  switch (next->opcode) {
+    case OP_WORD:
+      copy_column(top, 1, words, width, count);
+      break;
+    case OP_LIKE:
+      FOR_EACH_ROW(top[i] = like_matches(words + (i * width), next->words, next->pattern))
+      break;
+    case OP_TOTAL:
+      FOR_EACH_ROW(top[i] = fixed_total(words + (i * width)))
+      break;
+    case OP_SCATTER:
+      FOR_EACH_ROW(top[i] = fixed_scatter(words + (i * width)))
+      break;
+    default:
+      fill(top, next->opcode == OP_CONSTANT ? next->constant : block->window_start, count);
+      break;
+  }
+}
+
 enum window_status expression_run(struct workspace *workspace, struct bytes code,
                                   const struct block *block) {
   struct reader reader = reader_of(code);
   size_t depth = 0;
   enum window_status status = WINDOW_COMPLETE;
   while (reader.position < code.size) {
-    uint8_t opcode = read_u8(&reader);
-    depth -= operand_count(opcode);
+    const struct instruction next = read_instruction(&reader);
+    depth -= operand_count(next.opcode);
     int64_t(*top)[BLOCK_ROWS] = &workspace->blocks[depth++];
-    if (opcode == OP_WORD) {
-      copy_column(*top, 1, block->rows + read_u8(&reader), block->width, block->count);
-    } else if (opcode == OP_CONSTANT) {
-      fill(*top, (int64_t)read_u64(&reader), block->count);
-    } else if (opcode == OP_WINDOW_START) {
-      fill(*top, block->window_start, block->count);
+    if (operand_count(next.opcode) == 0) {
+      push(*top, &next, block);
     } else {
-      note_fault(&status, operate(workspace->kernels, opcode, top, block->count));
+      note_fault(&status, operate(workspace->kernels, next.opcode, top, block->count));
     }
   }
   return status;

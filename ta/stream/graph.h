@@ -10,7 +10,7 @@ struct shape {
   uint64_t key;       /* If it has one: no two rows agree in these words. */
   bool has_key;
   bool has_sums;         /* They come of a REDUCE, whose values mix sources. */
-  bool tells_of_sums;    /* Their number depends on such values. */
+  bool tells_of_sums;    /* Their number depends on such values, or they must be veiled anyway. */
   bool groups_by_source; /* The step has at most one group for each source. */
   bool has_one_left;     /* In a join, a key has at most one row on that side. */
   bool has_one_right;
@@ -30,10 +30,14 @@ struct node {
 
   struct order order; /* How the primitive needs its input sorted. */
   uint8_t group;      /* How many leading words make a group. */
-  uint8_t word;       /* EWMA's value. */
-  uint32_t limit;
+  uint8_t word;       /* EWMA's value, or the first of LAG's. */
+  bool is_of_doubles;
+  bool links_words; /* Some aggregate has several words. */
+  uint32_t limit;   /* Also LAG's offset. */
   uint32_t numerator;
   uint32_t denominator;
+  uint64_t gap;
+  uint64_t longest;
   struct bytes code; /* Expressions, each as bytes16; or REDUCE's aggregates. */
 };
 

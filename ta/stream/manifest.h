@@ -37,6 +37,7 @@ struct manifest {
   uint64_t silence;
   bool is_partitioned;  /* No row of a result depends on more than one source. */
   bool runs_when_empty; /* A window without events can have rows. */
+  uint64_t lingering;   /* In how many windows after one with events a session can end. */
   struct bytes output_topic;
   struct bytes output_topic_field; /* The topic behind its length. */
   uint8_t stream_count;

@@ -1,38 +1,9 @@
 #include "primitives.h"
 
+#include "aggregates.h"
 #include "expression.h"
+#include "job.h"
 #include "table.h"
-
-/* A primitive at work. Its inputs are in the step's order, and its output is open. */
-struct job {
-  struct workspace *workspace;
-  const struct task *task;
-  const struct node *step;
-  const struct uarray *left;
-  const struct uarray *right;
-  struct uarray *output;
-  size_t rows; /* Written so far. */
-  enum window_status fault;
-  uint64_t carries;
-};
-
-static bool open_output(struct job *job, uint64_t rows) {
-  job->output = arena_open(&job->workspace->arena, job->task->placement, rows, job->step->width);
-  return job->output != NULL;
-}
-
-static int64_t *next_row(struct job *job) {
-  return row_of(job->output, job->rows++);
-}
-
-/* Where the group of rows that starts at `start` ends. */
-SPECIALIZED size_t group_end(const struct uarray *array, size_t start, size_t keys) {
-  size_t end = keys == 0 ? array->rows : start + 1;
-  while (end < array->rows && same_words(row_of(array, start), row_of(array, end), keys)) {
-    end++;
-  }
-  return end;
-}
 
 static enum window_status filter_or_project(struct job *job) {
   const struct uarray *input = job->left;
@@ -88,6 +59,14 @@ static wide_int aggregate(const struct kernels *kernels, uint8_t how, const int6
   return how == AGGREGATE_MIN ? range.min : range.max;
 }
 
+void add_to_group(struct job *job, int64_t *totals, const int64_t *row) {
+  const struct node *step = job->step;
+  const struct hash_key key = job->workspace->hash_key;
+  uint64_t carries =
+      accumulate(key, totals + step->group, row + step->group, step->code.data, step->code.size);
+  job->carries += weigh_carries(carries, hash_words(key, totals, step->group));
+}
+
 /* REDUCE, UNIQUE and TOP_K over sorted rows, which may be the output's own. */
 static void collapse(struct job *job, const struct uarray *sorted) {
   const struct node *step = job->step;
@@ -102,6 +81,13 @@ static void collapse(struct job *job, const struct uarray *sorted) {
       continue;
     }
     int64_t *row = next_row(job);
+    if (step->links_words) {
+      copy_row(row, first, step->width);
+      for (size_t i = start + 1; i < end; i++) {
+        add_to_group(job, row, row_of(sorted, i));
+      }
+      continue;
+    }
     copy_row(row, first, step->group);
     uint64_t carries = 0;
     for (size_t word = step->group; word < step->width; word++) {
@@ -138,14 +124,45 @@ static enum window_status merge(struct job *job) {
   return WINDOW_COMPLETE;
 }
 
+static bool open_for_groups(struct job *job) {
+  size_t groups = 0;
+  for (size_t start = 0; start < job->left->rows;
+       start = group_end(job->left, start, job->step->group)) {
+    groups++;
+  }
+  return open_output(job, groups);
+}
+
+static enum window_status quantile(struct job *job) {
+  const struct node *step = job->step;
+  const struct uarray *input = job->left;
+  size_t keys = step->group;
+  size_t value = input->width - 1U;
+  if (!open_for_groups(job)) {
+    return WINDOW_TOO_LARGE;
+  }
+  for (size_t start = 0, end = 0; start < input->rows; start = end) {
+    end = group_end(input, start, keys);
+    size_t last = end - 1; /* A flag before the value sorts the NULLs to the end. */
+    while (value > keys && last > start && row_of(input, last)[keys] != 0) {
+      last--;
+    }
+    uint64_t place = (uint64_t)(last - start) * step->numerator;
+    uint64_t rest = place % step->denominator;
+    size_t below = start + (place / step->denominator);
+    int64_t *row = next_row(job);
+    copy_row(row, row_of(input, start), keys);
+    row[keys] = row_of(input, below)[value];
+    row[keys + 1] = row_of(input, below + (rest > 0))[value];
+    row[keys + 2] = (int64_t)rest;
+  }
+  return WINDOW_COMPLETE;
+}
+
 static enum window_status median(struct job *job) {
   const struct uarray *input = job->left;
   size_t keys = job->step->group;
-  size_t groups = 0;
-  for (size_t start = 0; start < input->rows; start = group_end(input, start, keys)) {
-    groups++;
-  }
-  if (!open_output(job, groups)) {
+  if (!open_for_groups(job)) {
     return WINDOW_TOO_LARGE;
   }
   for (size_t start = 0, end = 0; start < input->rows; start = end) {
@@ -199,52 +216,43 @@ static enum window_status join(struct job *job) {
   return WINDOW_COMPLETE;
 }
 
-static int64_t smooth(const struct node *step, int64_t average, int64_t value) {
-  wide_int weighted = ((wide_int)step->numerator * value) +
-                      ((wide_int)(step->denominator - step->numerator) * average);
-  return (int64_t)divide_rounding(weighted, step->denominator);
+static void write_left_row(struct job *job, const int64_t *left, const int64_t *right) {
+  size_t keys = job->step->group;
+  int64_t *out = next_row(job);
+  copy_row(out, left, job->left->width);
+  for (size_t word = keys; word < job->right->width; word++) {
+    out[job->left->width + word - keys] = right == NULL ? 0 : right[word];
+  }
+  out[job->step->width - 1] = right == NULL;
 }
 
-/* Merges the window's rows into the averages, whose rows are a key and its average. */
-static enum window_status moving_average(struct job *job) {
-  struct arena *arena = &job->workspace->arena;
-  const struct uarray *input = job->left;
-  struct uarray *old = *job->task->state;
-  size_t old_rows = old == NULL ? 0 : old->rows;
-  uint8_t keys = job->step->group;
-  struct uarray *averages = open_output(job, input->rows)
-                                ? arena_open(arena, AS_STATE, old_rows + input->rows, keys + 1U)
-                                : NULL;
-  if (averages == NULL) {
+/* Counts the rows of a left join, and writes them if the output is open. */
+static uint64_t pair_every_left_row(struct job *job) {
+  const struct uarray *left = job->left;
+  const struct uarray *right = job->right;
+  const struct order keys = job->step->order;
+  uint64_t rows = 0;
+  for (size_t l = 0, r = 0; l < left->rows;) {
+    while (r < right->rows && compare_rows(row_of(right, r), row_of(left, l), keys) < 0) {
+      r++;
+    }
+    bool has_partner = r < right->rows && same_words(row_of(right, r), row_of(left, l), keys.keys);
+    size_t each = has_partner ? group_end(right, r, keys.keys) - r : 1;
+    for (size_t end = group_end(left, l, keys.keys); l < end; l++) {
+      rows += each;
+      for (size_t i = 0; job->output != NULL && i < each; i++) {
+        write_left_row(job, row_of(left, l), has_partner ? row_of(right, r + i) : NULL);
+      }
+    }
+  }
+  return rows;
+}
+
+static enum window_status left_join(struct job *job) {
+  if (!open_output(job, pair_every_left_row(job))) {
     return WINDOW_TOO_LARGE;
   }
-  size_t taken = 0;
-  size_t count = 0;
-  for (size_t i = 0; i < input->rows; i++) {
-    const int64_t *row = row_of(input, i);
-    while (taken < old_rows &&
-           compare_rows(row_of(old, taken), row, (struct order){keys, 0}) <= 0) {
-      copy_row(row_of(averages, count++), row_of(old, taken++), averages->width);
-    }
-    int64_t value = row[job->step->word];
-    if (count > 0 && same_words(row_of(averages, count - 1), row, keys)) {
-      int64_t average = row_of(averages, count - 1)[keys];
-      value = average == NO_AVERAGE ? value : smooth(job->step, average, value);
-    } else {
-      copy_row(row_of(averages, count++), row, keys);
-    }
-    row_of(averages, count - 1)[keys] = value;
-    note_fault(&job->fault, overflow_if(value == NO_AVERAGE));
-    int64_t *out = next_row(job);
-    copy_row(out, row, input->width);
-    out[input->width] = value;
-  }
-  while (taken < old_rows) {
-    copy_row(row_of(averages, count++), row_of(old, taken++), averages->width);
-  }
-  arena_produce(arena, averages, count);
-  arena_retire(arena, old);
-  *job->task->state = averages;
+  (void)pair_every_left_row(job);
   return WINDOW_COMPLETE;
 }
 
@@ -275,6 +283,10 @@ static enum window_status (*const PRIMITIVES[])(struct job *) = {
     [PRIMITIVE_JOIN] = join,
     [PRIMITIVE_EWMA] = moving_average,
     [PRIMITIVE_ONE_ROW] = one_row,
+    [PRIMITIVE_QUANTILE] = quantile,
+    [PRIMITIVE_LEFT_JOIN] = left_join,
+    [PRIMITIVE_LAG] = lag,
+    [PRIMITIVE_SESSION] = sessions,
 };
 
 /* If the input is out of order, puts a sorted temporary copy in its place. */

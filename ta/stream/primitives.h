@@ -16,7 +16,7 @@ struct task {
   struct placement placement;
   int64_t window_start;
   int64_t window_end;    /* In a window step, that of the last window that the close covers. */
-  struct uarray **state; /* EWMA's averages, or a NULL in their place. Replaced on success. */
+  struct uarray **state; /* The rows that it keeps, or a NULL. Replaced on success. */
 };
 
 /* For a fold, gives the piece that this one input adds. */

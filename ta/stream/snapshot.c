@@ -358,6 +358,7 @@ static void read_head(struct reader *reader, struct worker *worker) {
   sources->next = read_u63(reader);
   worker->late = read_u63(reader);
   worker->averages_from = read_u63(reader);
+  worker->sessions_until = worker->sources.next + worker->manifest.lingering;
   if (worker->transfer.version == 1) {
     return;
   }

@@ -1,5 +1,7 @@
 #include "table.h"
 
+#include "aggregates.h"
+
 #define SPARE_SLOT_BITS 4
 #define MAX_INSERTION_LIMIT 64
 
@@ -46,24 +48,6 @@ SPECIALIZED int64_t *find(struct table table, uint64_t hash, const int64_t *row,
     }
   }
   return NULL;
-}
-
-/* With no `aggregates`, all are sums. Returns the row's carries. */
-SPECIALIZED uint64_t accumulate(struct hash_key key, int64_t *total, const int64_t *row,
-                                const uint8_t *aggregates, size_t count) {
-  uint64_t carries = 0;
-#pragma GCC unroll 2
-  for (size_t i = 0; i < count; i++) {
-    wide_int value = total[i];
-    if (aggregates == NULL || aggregates[i] == AGGREGATE_SUM) {
-      value += row[i];
-    } else if (aggregates[i] == AGGREGATE_MIN ? row[i] < total[i] : row[i] > total[i]) {
-      value = row[i];
-    }
-    total[i] = (int64_t)value;
-    carries = add_carry(key, carries, value);
-  }
-  return carries;
 }
 
 /* The keys are known to be equal. */

@@ -102,11 +102,12 @@ struct worker {
   struct references references;
   struct sources sources;
   struct windows windows;
-  struct uarray *averages[STREAM_MAX_NODES]; /* The state of each EWMA step. */
+  struct uarray *averages[STREAM_MAX_NODES]; /* The state of each step that keeps one. */
   uint32_t average_bounds[STREAM_MAX_NODES]; /* As a reference's. */
   bool has_lost_averages;                    /* So the next window with steps must fail. */
-  uint64_t averages_from; /* The window at which they last began anew, or the last tick's hash. */
-  uint64_t late;          /* Since the last close. */
+  uint64_t averages_from;  /* The window at which they last began anew, or the last tick's hash. */
+  uint64_t sessions_until; /* No session is open from this window on. */
+  uint64_t late;           /* Since the last close. */
 
   struct result result;
   struct channel channels[STREAM_MAX_WORKERS];

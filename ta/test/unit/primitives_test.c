@@ -433,6 +433,7 @@ TEST(a_moving_average_keeps_the_keys_that_a_window_lacks) {
                             .order = {2, 0},
                             .group = 1,
                             .word = 1,
+                            .state_width = 2,
                             .numerator = 1,
                             .denominator = 4};
   struct uarray *state = NULL;
@@ -505,6 +506,10 @@ TEST(each_operator_gives_its_value_or_names_the_failure) {
       {OP_NOT, 1, {7}, WINDOW_COMPLETE, 0},
       {OP_SELECT, 3, {0, 4, 5}, WINDOW_COMPLETE, 5},
       {OP_SELECT, 3, {-1, 4, 5}, WINDOW_COMPLETE, 4},
+      {OP_WITHIN, 3, {5, -5, 5}, WINDOW_COMPLETE, 5},
+      {OP_WITHIN, 3, {-6, -5, 5}, WINDOW_OVERFLOW, 0},
+      {OP_DOUBLE_DIVIDE, 2, {1, 0}, WINDOW_DIVISION_BY_ZERO, 0},
+      {OP_DOUBLE_ADD, 2, {INT64_MIN, 0}, WINDOW_OVERFLOW, 0},
       {OP_WINDOW_START, 0, {0}, WINDOW_COMPLETE, 6000},
   };
   begin(0x10000);
@@ -526,6 +531,15 @@ TEST(code_that_leaves_its_row_or_its_stack_is_invalid) {
   CHECK(!expression_is_valid(TEXT_BYTES("\x03\x03"), 1));
   CHECK(!expression_is_valid(TEXT_BYTES("\x03\x04\x03"), 1));
   CHECK(!expression_is_valid(TEXT_BYTES("\x03\x03\x14"), 1));
+  CHECK(!expression_is_valid(TEXT_BYTES("\x03\x03\x24"), 1));
+  /* LIKE, TOTAL and SCATTER read 2, 3 and 10 words here. */
+  const struct bytes readers[] = {TEXT_BYTES("\x15\x01\x02\x00\x01\xFF"), TEXT_BYTES("\x22\x01"),
+                                  TEXT_BYTES("\x23\x01")};
+  for (size_t i = 0; i < COUNT_OF(readers); i++) {
+    size_t words = (const size_t[]){2, 3, 10}[i];
+    CHECK(expression_is_valid(readers[i], words + 1) && !expression_is_valid(readers[i], words));
+    CHECK(expression_words(readers[i]) == ((uint64_t)2 << words) - 2);
+  }
   for (size_t depth = STREAM_MAX_STACK; depth <= STREAM_MAX_STACK + 1; depth++) {
     uint8_t code[(2 * STREAM_MAX_STACK) + 1];
     memset(code, OP_ADD, sizeof(code));

@@ -28,7 +28,7 @@ final class Readings {
   private Readings() {}
 
   static String sql(String filter, String select) {
-    return "CREATE STREAM readings (ts TIMESTAMP, key INT, value INT) WITH (topic = '%s', time = 'ts');\n%s"
+    return "CREATE STREAM readings (ts TIMESTAMP, key INT NOT NULL, value INT NOT NULL) WITH (topic = '%s', time = 'ts');\n%s"
         .formatted(filter, select);
   }
 

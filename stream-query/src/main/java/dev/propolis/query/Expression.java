@@ -26,6 +26,31 @@ public final class Expression {
     return new Expression("(" + number.toPlainString() + ")");
   }
 
+  /** Returns a DOUBLE, which must be finite. */
+  public static Expression ofDouble(double number) {
+    return new Expression("(" + BigDecimal.valueOf(number).toPlainString() + "e0)");
+  }
+
+  /** Returns TRUE or FALSE. */
+  public static Expression value(boolean truth) {
+    return new Expression(truth ? "TRUE" : "FALSE");
+  }
+
+  /** Returns the name of the client that sent the event. */
+  public static Expression source() {
+    return new Expression("SOURCE()");
+  }
+
+  /** Returns that level of the event's topic, counting from 1. */
+  public static Expression topic(int level) {
+    return new Expression("TOPIC(" + level + ")");
+  }
+
+  /** Returns the time at which the event's message was sent. */
+  public static Expression sentAt() {
+    return new Expression("SENT_AT()");
+  }
+
   /** Returns a text. */
   public static Expression value(String text) {
     return new Expression(quoteText(text));
@@ -71,6 +96,36 @@ public final class Expression {
     return call("MEDIAN");
   }
 
+  /** Returns the value that this fraction of the group's values lie below, with interpolation. */
+  public Expression quantile(BigDecimal fraction) {
+    return new Expression("QUANTILE_CONT(" + sql + ", " + fraction.toPlainString() + ")");
+  }
+
+  /** Returns the standard deviation of the group, as a sample. */
+  public Expression stddev() {
+    return call("STDDEV");
+  }
+
+  /** Returns the variance of the group, as a sample. */
+  public Expression variance() {
+    return call("VARIANCE");
+  }
+
+  /** Returns the value of the group's earliest event. */
+  public Expression first() {
+    return call("FIRST");
+  }
+
+  /** Returns the value of the group's latest event. */
+  public Expression last() {
+    return call("LAST");
+  }
+
+  /** Returns the value of the same source's previous event. */
+  public Expression lag() {
+    return call("LAG");
+  }
+
   /**
    * Returns the moving average of this aggregate over the group's windows, in which the newest has
    * that weight.
@@ -94,7 +149,7 @@ public final class Expression {
     return infix("*", other);
   }
 
-  /** Returns this divided by {@code other}, as a decimal. */
+  /** Returns this divided by {@code other}, with a fraction even for integers. */
   public Expression dividedBy(Expression other) {
     return infix("/", other);
   }
@@ -122,6 +177,16 @@ public final class Expression {
   /** Returns the condition that this is not less than {@code other}. */
   public Expression atLeast(Expression other) {
     return infix(">=", other);
+  }
+
+  /** Returns the condition that this is NULL. */
+  public Expression isNull() {
+    return new Expression("(" + sql + " IS NULL)");
+  }
+
+  /** Returns the condition that this text matches a pattern of LIKE. */
+  public Expression like(String pattern) {
+    return infix("LIKE", value(pattern));
   }
 
   /** Returns the condition that both hold. */

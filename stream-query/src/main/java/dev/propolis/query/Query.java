@@ -57,7 +57,12 @@ public final class Query {
     return program.columns();
   }
 
-  /** Returns the length of its windows. */
+  /** Returns whether it has no window. Its rows then leave at the pace of {@link #windowHop}. */
+  public boolean isPaced() {
+    return program.windows().isPaced();
+  }
+
+  /** Returns the length of its windows. For sessions, that of the steps in which they end. */
   public Duration windowSize() {
     return Duration.ofMillis(program.windows().size());
   }
@@ -70,10 +75,18 @@ public final class Query {
   private static StreamDeclaration declarationOf(DeclaredStream stream) {
     return new StreamDeclaration(
         stream.name(),
-        stream.columns(),
+        stream.declared().stream().map(Program.Field::column).toList(),
         stream.topic(),
-        stream.time().name(),
+        stream.time(),
         stream.lateness(),
-        stream.role());
+        stream.role(),
+        stream.declared().stream()
+            .filter(field -> !field.nullable())
+            .map(field -> field.column().name())
+            .collect(Collectors.toSet()),
+        stream.declared().stream()
+            .filter(field -> !field.path().isEmpty())
+            .collect(Collectors.toMap(field -> field.column().name(), Program.Field::path)),
+        stream.zone());
   }
 }

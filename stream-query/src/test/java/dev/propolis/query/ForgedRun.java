@@ -41,7 +41,7 @@ final class ForgedRun {
   /** Its nodes are the stream, a filter and a fold. */
   static final String SQL =
       """
-      CREATE STREAM s (ts TIMESTAMP, v INT) WITH (topic = 's/+', time = 'ts');
+      CREATE STREAM s (ts TIMESTAMP, v INT NOT NULL) WITH (topic = 's/+', time = 'ts');
       SELECT v FROM s WHERE v > 0 GROUP BY v, TUMBLINGWINDOW(ms, 100)
       """;
 

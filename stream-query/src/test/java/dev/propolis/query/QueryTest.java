@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.propolis.protocol.stream.Column;
 import dev.propolis.protocol.stream.ColumnType;
 import dev.propolis.query.internal.manifest.Program;
+import dev.propolis.query.internal.manifest.Windowing;
 import dev.propolis.query.internal.plan.Compiler;
 import dev.propolis.query.internal.sql.Analysis;
 import java.io.IOException;
@@ -30,7 +31,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 class QueryTest {
   private static final String STREAM =
-      "CREATE STREAM s (ts TIMESTAMP, k INT, v DECIMAL(9,3), id VARCHAR) WITH (topic = 's/+', time = 'ts');\n";
+      "CREATE STREAM s (ts TIMESTAMP, k INT, v DECIMAL(9,3), id VARCHAR(32)) WITH (topic = 's/+', time = 'ts');\n";
   private static final String WINDOW = " GROUP BY TUMBLINGWINDOW(ss, 1)";
 
   /** The caret stands where the refusal must point. */
@@ -47,49 +48,67 @@ class QueryTest {
           SELECT k FROM s WHERE^ | ends too early
           SELECT k FROM s WHERE id = ^'a | not closed
           SELECT k FROM s WHERE id = ^‘a’ | straight quotes
-          ^SELECT k FROM s | needs a window
-          SELECT k, ^v FROM s GROUP BY k | v must be in GROUP BY
-          SELECT ^* FROM s GROUP BY k | name the columns
+          ^SELECT COUNT(*) FROM s | needs a window
+          SELECT k, ^v FROM s GROUP BY k, ~ | v must be in GROUP BY
+          SELECT ^* FROM s GROUP BY k, ~ | name the columns
           SELECT k FROM s WHERE ^SUM(v) > 1 | use HAVING
-          SELECT SUM(^MAX(v)) FROM s | inside another
-          SELECT ^SUM(id) FROM s | needs a number, not VARCHAR(32)
-          SELECT ^SUM(DISTINCT k) FROM s | does not take DISTINCT
-          SELECT ^MIN(id) FROM s | take a number or a time
-          SELECT ^STDDEV(v) FROM s | unknown function stddev
+          SELECT SUM(^MAX(v)) FROM s GROUP BY ~ | inside another
+          SELECT ^SUM(id) FROM s GROUP BY ~ | needs a number, not VARCHAR(32)
+          SELECT ^SUM(DISTINCT k) FROM s GROUP BY ~ | does not take DISTINCT
+          SELECT ^QUANTILE_DISC(id, 0.5) FROM s GROUP BY ~ | needs a number
+          SELECT QUANTILE_CONT(v, ^95) FROM s GROUP BY ~ | from 0 to 1
+          SELECT ^KURTOSIS(v) FROM s | KURTOSIS is not supported
           SELECT k FROM s WHERE ^id = 3 | do not go together
           SELECT k FROM s WHERE ^k | needs a condition
-          SELECT ^k > 1 FROM s | not a value
+          SELECT ^(k > 1) + 1 FROM s | needs a number, not BOOLEAN
           SELECT ^9223372036854775808 FROM s | does not fit
-          SELECT v * ^1e3 FROM s | plain digits
+          SELECT v * ^1e999 FROM s | does not fit a DOUBLE
           SELECT k + ^1_000 FROM s | plain digits
           SELECT ^0x1F FROM s | plain digits
-          SELECT ^2.5E3 FROM s | plain digits
+          SELECT ^2.5E FROM s | plain digits
           SELECT k FROM s WHERE ts < ^TIMESTAMP '2013-01-31 23:59:00.0005' | whole milliseconds
-          SELECT CASE WHEN id = 'a' THEN 1 ELSE 0 END FROM s ORDER BY ^CASE WHEN id = 'A' THEN 1 ELSE 0 END | column of the result
+          SELECT CASE WHEN id = 'a' THEN 1 ELSE 0 END FROM s GROUP BY TUMBLINGWINDOW(ss, 1) ORDER BY ^CASE WHEN id = 'A' THEN 1 ELSE 0 END | column of the result
           SELECT ^v*v*v*v*v*v*v FROM s | decimal places
           SELECT k, ^v AS K FROM s | two columns are called K
           ^SELECT k AS window_start FROM s | of their own
-          SELECT ^k FROM s a JOIN s b ON a.k = b.k | more than one column
-          SELECT a.k FROM s a ^LEFT JOIN s b ON a.k = b.k | outer join
-          SELECT k FROM s ^UNION SELECT k, v FROM s | 1 and 2 columns
-          SELECT k FROM s ORDER BY ^v | column of the result
-          SELECT k FROM s LIMIT ^0 | from 1 to
-          SELECT EWMA(SUM(v), ^1.5) FROM s | weight
+          SELECT ^k FROM s a JOIN s b ON a.k = b.k GROUP BY ~ | more than one column
+          SELECT a.k FROM s a ^FULL JOIN s b ON a.k = b.k GROUP BY ~ | FULL JOIN is not supported
+          SELECT k FROM s ^UNION SELECT k, v FROM s GROUP BY ~ | 1 and 2 columns
+          SELECT k FROM s GROUP BY ~ ORDER BY ^v | column of the result
+          SELECT k FROM s GROUP BY ~ LIMIT ^0 | from 1 to
+          SELECT EWMA(SUM(v), ^1.5) FROM s GROUP BY ~ | weight
           SELECT k FROM s GROUP BY TUMBLINGWINDOW(^weeks, 1) | unit
           SELECT k FROM s GROUP BY TUMBLINGWINDOW(ss, ^0) | size
           SELECT k FROM s GROUP BY HOPPINGWINDOW(ss, 100, ^1) | at most 64 hops
-          SELECT k FROM s GROUP BY ^SESSIONWINDOW(ss, 1, 2) | a window is
+          SELECT k FROM s GROUP BY ^COUNTWINDOW(5) | a window is
+          SELECT k FROM s GROUP BY TUMBLINGWINDOW(dd, 1, ^'Mars/Olympus') | unknown time zone
+          SELECT ^MEDIAN(v) FROM s GROUP BY SESSIONWINDOW(ss, 1) | not supported with SESSIONWINDOW
+          SELECT COUNT(*) FROM s a ^JOIN s b ON a.k = b.k GROUP BY SESSIONWINDOW(ss, 1) | a join is not supported
+          SELECT k FROM s GROUP BY ~ ^EMIT EVERY 1 s | no window
+          SELECT k FROM s EMIT EVERY 1s LIMIT ^60000 | from 1 to 10922
+          SELECT k FROM s ^EMIT EVERY 2s | to 1 s
+          SELECT a.k FROM s a^, s b | a join needs a window
+          ^SELECT DISTINCT k FROM s | DISTINCT needs a window
+          ^SELECT k FROM s LIMIT 5 | LIMIT needs a window
+          SELECT LAG(k) ^OVER (ORDER BY ts) FROM s | SOURCE() in PARTITION BY
+          SELECT LAG(k) OVER (PARTITION BY SOURCE() ORDER BY ^v) FROM s | only by the event's time
+          SELECT ^LAST(n) FROM (SELECT COUNT(*) AS n FROM s GROUP BY k, ~) | ORDER BY column
+          SELECT k FROM s WHERE id LIKE ^'a!' ESCAPE '!' | cannot end with
+          SELECT TOPIC(^0) FROM s | from 1 to
           SELECT k FROM s GROUP BY TUMBLINGWINDOW(ss, 1), ^TUMBLINGWINDOW(ss, 2) | share one window
-          CREATE STREAM t (x ^FLOAT) WITH (topic = 't') ; SELECT x FROM t | DECIMAL
+          CREATE STREAM t (x ^BLOB) WITH (topic = 't') ; SELECT x FROM t | BLOB is not supported
+          CREATE STREAM t (x ^VARCHAR(257)) WITH (topic = 't') ; SELECT x FROM t | 1 to 256 bytes
+          CREATE STREAM t (x INT PATH ^'$.a[*]') WITH (topic = 't') ; SELECT x FROM t | without wildcards
           CREATE STREAM t (x ^DECIMAL(19,2)) WITH (topic = 't') ; SELECT x FROM t | 1 to 18 digits
           CREATE STREAM t (x INT) WITH (topic = 't', time = ^'x'); SELECT x FROM t | TIMESTAMP column
           CREATE STREAM t (x TIMESTAMP) ^WITH (time = 'x'); SELECT x FROM t | the setting topic
           CREATE STREAM t (x TIMESTAMP) WITH (time = 'x', topic = ^'#/t'); SELECT x FROM t | #
           CREATE STREAM t (x TIMESTAMP) WITH (time = 'x', topic = 't', lateness = ^'2'); SELECT x FROM t | such as '2s'
-          CREATE STREAM t (x TIMESTAMP) WITH (time = 'x', topic = 's/1'); SELECT x FROM s, ^t | both s and t
+          CREATE STREAM t (x TIMESTAMP) WITH (time = 'x', topic = 's/1'); SELECT x FROM s, ^t GROUP BY ~ | both s and t
           CREATE STREAM ^t (x TIMESTAMP) WITH (time = 'x', topic = 't', lateness = '1h'); SELECT x FROM t GROUP BY TUMBLINGWINDOW(ss, 1) | 800 windows
           """)
-  void refusesWithLineColumnAndCause(String marked, String cause) {
+  void refusesWithLineColumnAndCause(String text, String cause) {
+    String marked = text.replace("~", "TUMBLINGWINDOW(ss, 1)");
     assertThatThrownBy(() -> Query.parse(STREAM + marked.replace("^", "")))
         .isInstanceOf(QueryException.class)
         .hasMessageContaining(cause)
@@ -168,7 +187,12 @@ class QueryTest {
   @Test
   void readsOnlyTheColumnsItNeedsAndReducesThemOnArrival() throws QueryException {
     Program program =
-        compile(Query.parse(STREAM + "SELECT k, SUM(v) FROM s WHERE k > 0" + WINDOW + ", k"));
+        compile(
+            Query.parse(
+                STREAM.replace(", v DECIMAL(9,3)", " NOT NULL, v DECIMAL(9,3) NOT NULL")
+                    + "SELECT k, SUM(v) FROM s WHERE k > 0"
+                    + WINDOW
+                    + ", k"));
 
     assertThat(program.streams().get(0).fields())
         .map(field -> field.column().name())
@@ -189,6 +213,13 @@ class QueryTest {
     true  | SELECT k, v FROM s WHERE v > 1 GROUP BY ~
     true  | SELECT k FROM s GROUP BY ~ QUALIFY RANK() OVER (PARTITION BY SOURCE() ORDER BY v) <= 2
     true  | SELECT who, MAX(n) FROM (SELECT SOURCE() AS who, COUNT(*) AS n FROM s GROUP BY SOURCE(), k, ~) GROUP BY who
+    true  | SELECT SOURCE(), COUNT(*) FROM s GROUP BY SOURCE(), SESSIONWINDOW(ss, 1)
+    true  | SELECT LAG(v) FROM s GROUP BY ~
+    true  | SELECT a.k FROM s a LEFT JOIN s b ON SOURCE(a) = SOURCE(b) GROUP BY ~
+    false | SELECT COUNT(*) FROM s a LEFT JOIN s b ON SOURCE(a) = SOURCE(b) AND b.k > 1 GROUP BY SOURCE(b), ~
+    false | SELECT a.k FROM s a LEFT JOIN s b ON a.k = b.k GROUP BY ~
+    false | SELECT LAG(v) OVER (PARTITION BY k) FROM s GROUP BY ~
+    false | SELECT k, COUNT(*) FROM s GROUP BY k, SESSIONWINDOW(ss, 1)
     false | SELECT SUM(v) FROM s GROUP BY ~
     false | SELECT id, SUM(v) FROM s GROUP BY id, ~
     false | SELECT DISTINCT k FROM s GROUP BY ~
@@ -236,40 +267,82 @@ class QueryTest {
     Expression half = Expression.value(new BigDecimal("-0.5"));
     Map<String, Pipeline> same =
         Map.of(
-            "SELECT DISTINCT k FROM s~", s.select(k).distinct(),
-            "SELECT k FROM s~ UNION ALL SELECT v FROM s", s.select(k).union(s.select(v)),
+            "SELECT DISTINCT k FROM s~",
+            s.select(k).distinct(),
+            "SELECT k FROM s~ UNION ALL SELECT v FROM s",
+            s.select(k).union(s.select(v)),
             "SELECT a.k, b.v FROM s a JOIN s b ON a.k = b.k~",
-                s.select(k).join(s, List.of("k"), List.of("v")),
-            "SELECT a.k, b.v FROM s a, s b~", s.select(k).join(s, List.of(), List.of("v")),
+            s.select(k).join(s, List.of("k"), List.of("v")),
+            "SELECT a.k, b.v FROM s a, s b~",
+            s.select(k).join(s, List.of(), List.of("v")),
             "SELECT k, v FROM s~ QUALIFY ROW_NUMBER() OVER (PARTITION BY k ORDER BY v DESC) <= 3",
-                s.select(k, v).groupBy("k").top(3, v.descending()),
+            s.select(k, v).groupBy("k").top(3, v.descending()),
             "SELECT COUNT(*), COUNT(DISTINCT k), AVG(v), MIN(v), MAX(v), MEDIAN(v) FROM s~",
-                s.groupBy()
-                    .aggregate(
-                        Expression.count(),
-                        k.countDistinct(),
-                        v.avg(),
-                        v.min(),
-                        v.max(),
-                        v.median()),
+            s.groupBy()
+                .aggregate(
+                    Expression.count(), k.countDistinct(), v.avg(), v.min(), v.max(), v.median()),
+            "SELECT STDDEV(v), VARIANCE(v), FIRST(v), LAST(v), QUANTILE_CONT(v, 0.9) FROM s~",
+            s.groupBy()
+                .aggregate(
+                    v.stddev(),
+                    v.variance(),
+                    v.first(),
+                    v.last(),
+                    v.quantile(new BigDecimal("0.9"))),
+            "SELECT SOURCE(), TOPIC(2), SENT_AT(), LAG(v), k IS NULL, id LIKE 'a%', TRUE, 1.5e-9 FROM s~",
+            s.select(
+                Expression.source(),
+                Expression.topic(2),
+                Expression.sentAt(),
+                v.lag(),
+                k.isNull(),
+                Expression.column("id").like("a%"),
+                Expression.value(true),
+                Expression.ofDouble(1.5e-9)),
             "SELECT (k + v - -0.5) * k / v FROM s~",
-                s.select(k.plus(v).minus(half).times(k).dividedBy(v)),
+            s.select(k.plus(v).minus(half).times(k).dividedBy(v)),
             "SELECT k FROM s WHERE k < v AND k <= -0.5 OR k > v OR NOT ts >= TIMESTAMP '1970-01-01 00:00:00'~",
-                s.filter(
-                        k.below(v)
-                            .and(k.atMost(half))
-                            .or(k.above(v))
-                            .or(
-                                Expression.column("ts")
-                                    .atLeast(Expression.value(Instant.EPOCH))
-                                    .not()))
-                    .select(k));
+            s.filter(
+                    k.below(v)
+                        .and(k.atMost(half))
+                        .or(k.above(v))
+                        .or(Expression.column("ts").atLeast(Expression.value(Instant.EPOCH)).not()))
+                .select(k));
 
     for (Map.Entry<String, Pipeline> pair : same.entrySet()) {
       assertThat(compile(pair.getValue().egress()))
           .as(pair.getKey())
           .isEqualTo(compile(Query.parse(STREAM + pair.getKey().replace("~", WINDOW))));
     }
+  }
+
+  @Test
+  void aDeclarationSurvivesBeingWrittenAgain() throws QueryException {
+    StreamDeclaration stream =
+        Query.parse(
+                """
+                CREATE STREAM s (a FLOAT NOT NULL PATH '$.x.y[0]', b BOOL PATH '$."x.y"[''say "a"'']', c VARCHAR)
+                  WITH (topic = 's', timezone = 'Europe/Berlin');
+                SELECT a FROM s
+                """)
+            .streams()
+            .get(0);
+
+    assertThat(stream.columns())
+        .map(Column::type)
+        .containsExactly(ColumnType.DOUBLE, ColumnType.BOOLEAN, ColumnType.varchar(64));
+    assertThat(stream.paths())
+        .isEqualTo(Map.of("a", List.of("x", "y", "0"), "b", List.of("x.y", "say \"a\"")));
+    assertThat(stream.notNull()).containsExactly("a");
+    assertThat(stream.timeIndex()).isEqualTo(-1);
+    assertThat(Pipeline.ingress(stream).egress().streams()).containsExactly(stream);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"'', 1000, 682", "EMIT EVERY 200 ms, 200, 682", "emit every 50ms limit 7, 50, 7"})
+  void aQueryWithNoWindowHasAPace(String emit, long pace, int rows) throws QueryException {
+    assertThat(compile(Query.parse(STREAM + "SELECT k FROM s " + emit)).windows())
+        .isEqualTo(Windowing.paced(pace, rows));
   }
 
   @Test

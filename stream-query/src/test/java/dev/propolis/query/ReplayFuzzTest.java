@@ -25,7 +25,7 @@ class ReplayFuzzTest {
   private static final SigningKey ROOT = SigningKey.generate();
   private static final String SQL =
       """
-      CREATE STREAM s (ts TIMESTAMP, k INT, v INT) WITH (topic = 's/+', time = 'ts');
+      CREATE STREAM s (ts TIMESTAMP, k INT NOT NULL, v INT NOT NULL) WITH (topic = 's/+', time = 'ts');
       SELECT k, SUM(v) AS total, MEDIAN(v) AS middle FROM s GROUP BY k, TUMBLINGWINDOW(ss, 1)
       """;
   private static final Duration BOUND = Duration.ofSeconds(60);

@@ -70,8 +70,8 @@ enum Pipeline {
     return streams().stream()
             .map(
                 name ->
-                    "CREATE STREAM %1$s (ts TIMESTAMP, %2$s INT) WITH (topic = '%3$s%1$s', time = 'ts');\n"
-                        .formatted(name, String.join(" INT, ", columns()), topicPrefix))
+                    "CREATE STREAM %1$s (ts TIMESTAMP, %2$s INT NOT NULL) WITH (topic = '%3$s%1$s', time = 'ts');\n"
+                        .formatted(name, String.join(" INT NOT NULL, ", columns()), topicPrefix))
             .collect(Collectors.joining())
         + select
         + ";";

@@ -3,6 +3,7 @@ package dev.propolis.it.query;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertIterableEquals;
 
+import dev.propolis.protocol.stream.ColumnType;
 import dev.propolis.query.Query;
 import dev.propolis.query.StreamDeclaration;
 import java.math.BigDecimal;
@@ -38,6 +39,7 @@ final class DuckDb implements AutoCloseable {
       ORDER BY w, house
       """;
 
+  private static final int DOUBLE_DIGITS = 11;
   private static final String WINDOW = "\\w+WINDOW\\([^)]*\\)";
 
   private final Connection connection = DriverManager.getConnection("jdbc:duckdb:");
@@ -107,12 +109,21 @@ final class DuckDb implements AutoCloseable {
                   stream.name(),
                   timeOf(stream),
                   query.windowSize().toMillis(),
-                  query.sql().contains("SOURCE()") ? "" : ", origin"));
+                  query.sql().matches("(?s).*(SOURCE|TOPIC|LAG)\\(.*") ? "" : ", origin"));
     }
+    return translate(query);
+  }
+
+  /** The column {@code seq}, where a stream has it, is the order of a source's events. */
+  static String translate(Query query) {
     return query
         .sql()
         .replaceAll("--.*", "")
         .replaceAll("(?s)CREATE STREAM.*?;", "")
+        .replaceAll("(FIRST|LAST)\\((\\w+)\\)", "$1($2 ORDER BY ts, seq, $2)")
+        .replaceAll("(LAG\\([^()]*\\))(?! OVER)", "$1 OVER (PARTITION BY origin ORDER BY ts, seq)")
+        .replace("TOPIC()", "('n/' || origin)")
+        .replaceAll("TOPIC\\((\\d)\\)", "['n', origin][$1]")
         .replace("SOURCE()", "origin")
         .replaceAll(", " + WINDOW, "")
         .replaceAll("GROUP BY " + WINDOW, "");
@@ -172,7 +183,10 @@ final class DuckDb implements AutoCloseable {
   static List<String> lines(Query query, List<List<Object>> rows) {
     for (List<Object> row : rows) {
       for (int i = 1; i < row.size(); i++) {
-        if (row.get(i) instanceof Number number) {
+        if (row.get(i) instanceof Number number
+            && query.columns().get(i - 1).type().equals(ColumnType.DOUBLE)) {
+          row.set(i, number.doubleValue());
+        } else if (row.get(i) instanceof Number number) {
           RoundingMode rounding =
               number instanceof Double ? RoundingMode.HALF_UP : RoundingMode.UNNECESSARY;
           BigDecimal value = new BigDecimal(number.toString());
@@ -184,8 +198,16 @@ final class DuckDb implements AutoCloseable {
     return rows.stream().map(DuckDb::line).toList();
   }
 
+  /** DuckDB's sums of doubles round at each step, so their last digits are left out. */
   static String line(List<Object> values) {
     return values.stream()
+        .map(
+            value ->
+                value instanceof Double number
+                    ? BigDecimal.valueOf(number)
+                        .round(new MathContext(DOUBLE_DIGITS))
+                        .stripTrailingZeros()
+                    : value)
         .map(
             value ->
                 value instanceof BigDecimal number ? number.toPlainString() : String.valueOf(value))

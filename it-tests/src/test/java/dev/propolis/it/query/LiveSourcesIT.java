@@ -13,6 +13,7 @@ import dev.propolis.tee.TeeContext;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -73,6 +74,25 @@ class LiveSourcesIT {
         .isEqualTo("0 INCOMPLETE [] without [ahead]; ahead: 9 events dated in the future");
     assertThat(query.condition().describe())
         .hasValue("a message from ahead is bad: it has events dated in the future");
+  }
+
+  @Test
+  void sourceThatHasSentNothingForAMinuteIsOneRow() throws Exception {
+    deploy(
+        STREAM + "SELECT SOURCE(), MAX(SENT_AT()) FROM s GROUP BY SOURCE(), SESSIONWINDOW(mi, 1)",
+        "a",
+        "dead");
+
+    // Its event at 10 s is left out, since it never passes that window.
+    sendFor(15, "a", "dead");
+    sendFor(105, "a");
+
+    assertThat(told())
+        .filteredOn(result -> result.contains("[["))
+        .containsExactly(
+            "60 COMPLETE [[dead, "
+                + Instant.ofEpochMilli(KeptQuery.START + 5000)
+                + "]] without [dead]");
   }
 
   @Test

@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Collectors;
@@ -30,10 +31,13 @@ class RandomStreamsIT {
   private static final long START = 1_700_000_400_000L;
   private static final String STREAMS =
       """
-      CREATE STREAM s (ts TIMESTAMP, key INT, value DECIMAL(9,3), big BIGINT, id VARCHAR(32))
+      CREATE STREAM s (ts TIMESTAMP, key INT NOT NULL, value DECIMAL(9,3) NOT NULL, big BIGINT, id VARCHAR(32))
         WITH (topic = 's/+', time = 'ts', lateness = '200ms');
       CREATE STREAM t (ts TIMESTAMP, key INT, value INT, id VARCHAR(5))
         WITH (topic = 't/+', time = 'ts', lateness = '1s');
+      CREATE STREAM n (ts TIMESTAMP, seq BIGINT NOT NULL, k INT, i INT, d DECIMAL(9,3), x DOUBLE, wide DOUBLE, ok BOOLEAN,
+                       tag VARCHAR(20), note VARCHAR(200))
+        WITH (topic = 'n/+', time = 'ts', lateness = '200ms');
       """;
 
   @TempDir static Path folder;
@@ -94,13 +98,122 @@ class RandomStreamsIT {
         "SELECT COALESCE(SUM(value), -1), SUM(value) + 1, CASE WHEN MAX(key) IS NULL THEN 1 END FROM s WHERE key = 39 GROUP BY ~ HAVING NOT SUM(value) < 0 OR COUNT(*) = 0",
         "SELECT c, COUNT(*), COUNT(v), SUM(v), AVG(v), MIN(v), MAX(v), MEDIAN(v * 1.0), COUNT(DISTINCT v) FROM (SELECT CASE WHEN key > 2 THEN key % 3 END AS c, CASE WHEN key % 3 > 0 THEN value END AS v FROM s) GROUP BY c, ~ ORDER BY c DESC",
         "SELECT DISTINCT CASE WHEN key < 9 THEN key END AS c, 7 / CASE WHEN key > 0 AND key < 3 THEN key END AS d FROM t GROUP BY ~ ORDER BY c, d",
-        "SELECT a.c, COUNT(*) FROM (SELECT CASE WHEN key > 20 THEN key END AS c FROM s GROUP BY ~) a JOIN (SELECT CASE WHEN key > 9 THEN key END AS c FROM t) b ON a.c = b.c GROUP BY a.c"
+        "SELECT a.c, COUNT(*) FROM (SELECT CASE WHEN key > 20 THEN key END AS c FROM s GROUP BY ~) a JOIN (SELECT CASE WHEN key > 9 THEN key END AS c FROM t) b ON a.c = b.c GROUP BY a.c",
+        "SELECT k, i, d, x, wide, ok, tag, note FROM n GROUP BY ~",
+        "SELECT k, COUNT(x), SUM(x), AVG(x), MIN(x), MAX(x), SUM(wide), AVG(i), SUM(d), MIN(d) FROM n GROUP BY k, ~",
+        "SELECT x + i, x - d, x * wide, x / 3, x % 2.5, -x, ABS(x), 1.5e-3 * i, d / 4e0, x > d, ROUND(x), ROUND(x, 2) FROM n GROUP BY ~",
+        "SELECT FLOOR(x), CEIL(x), FLOOR(d), CEIL(d), SQRT(ABS(wide)), POWER(x, 2), POWER(ABS(x), d / 50e0), POW(k, 3), MOD(i, 7) FROM n GROUP BY ~",
+        "SELECT CASE WHEN x >= 0 THEN SQRT(x) END, IF(x > 0, POWER(x, 0.5), 0), x / NULLIF(k, 0), SQRT(k + ABS(i) * 2e0 - k), POWER(k + 1, -1) FROM n GROUP BY ~",
+        "SELECT CAST(x AS INT), CAST(k / 2e0 AS BIGINT), CAST(d AS INT), x::DECIMAL(9,2), d::DECIMAL(5,1), CAST(d AS DOUBLE), ok::INT, k::BOOLEAN, CASE WHEN ABS(wide) < 1e9 THEN wide::INT END FROM n GROUP BY ~",
+        "SELECT ok AND x > 0, ok OR k > 2, NOT (ok AND (x > 0 OR d < 0)), ok IS TRUE, (x > 0) IS NOT FALSE, (ok OR i > 0) IS NULL, ok = (k > 1), k IN (1, 2, NULL), x NOT BETWEEN d - 1 AND d + 50, k IS DISTINCT FROM i % 3, TRUE FROM n GROUP BY ~",
+        "SELECT ok, COUNT(*), COUNT(DISTINCT x), COUNT(DISTINCT tag) FROM n WHERE ok OR NOT (x > 0 AND k <> 1) GROUP BY ok, ~ ORDER BY ok DESC",
+        "SELECT COALESCE(x, d, 0), COALESCE(tag, 'none'), GREATEST(x, d, k), LEAST(k, i), NULLIF(tag, '1'), EPOCH_MS(ts), EPOCH_MS(seq) FROM n GROUP BY ~",
+        "SELECT CASE WHEN x < -50 THEN 'low' WHEN x < 50 THEN tag WHEN ok THEN 'a rather long text' END AS c, CASE k WHEN 0 THEN 'zero' WHEN 1 THEN NULL ELSE 'more' END AS e, COUNT(*) FROM n GROUP BY c, 2, ~ ORDER BY c, e",
+        "SELECT note, note LIKE '1%', note LIKE '%o_', tag LIKE '_', note NOT LIKE '%o%o2', tag LIKE '%!_%' ESCAPE '!', COALESCE(tag, 'é_') LIKE '_!_' ESCAPE '!', note > tag, note = '2' FROM n GROUP BY ~",
+        "SELECT k, STDDEV(x), VARIANCE(i), STDDEV_POP(d), VAR_POP(wide) FROM n GROUP BY k, ~",
+        "SELECT STDDEV_SAMP(x), VAR_SAMP(k), SUM(x), LAST(tag), MIN(tag), QUANTILE_CONT(x, 0.5) FROM n WHERE k = 12 GROUP BY ~",
+        "SELECT k, FIRST(x), LAST(x), LAST(tag), FIRST(ok), LAST(i) FILTER (WHERE i IS NOT NULL), FIRST(d) FILTER (WHERE ok) FROM n GROUP BY k, ~",
+        "SELECT k, FIRST(x ORDER BY x DESC), LAST(d ORDER BY d), ARG_MAX(tag, x), ARG_MIN(i, wide), MIN(tag), MAX(tag) FROM n GROUP BY k, ~",
+        "SELECT MAX(note), COUNT(*) FILTER (WHERE ok), COUNT_IF(x > 0), SUM(d) FILTER (WHERE k > 30), BOOL_AND(ok), BOOL_OR(ok), SUM(ok) FROM n GROUP BY ~",
+        "SELECT k, MEDIAN(x), MEDIAN(i), QUANTILE_CONT(x, 0.95), QUANTILE_DISC(x, 0.25), QUANTILE_DISC(d, 0.5), QUANTILE_CONT(i, 0.1) FROM n GROUP BY k, ~",
+        "SELECT PERCENTILE_CONT(0.75) WITHIN GROUP (ORDER BY wide), PERCENTILE_DISC(1) WITHIN GROUP (ORDER BY ts), QUANTILE_DISC(seq, 0) FROM n GROUP BY ~",
+        "SELECT SOURCE() AS bed, AVG(i) AS i, STDDEV(i) AS spread, LAST(x) AS x FROM n WHERE ok GROUP BY SOURCE(), ~ HAVING AVG(n.i) > 0",
+        "SELECT TOPIC(), TOPIC(1) AS a, TOPIC(2) AS b, TOPIC(3) AS c, COUNT(*) FROM n GROUP BY TOPIC(), a, b, c, ~",
+        "SELECT n.k, n.x, t.id, t.value FROM n LEFT JOIN t ON n.k = t.key + 1 AND t.value > 1000000 GROUP BY ~",
+        "SELECT n.tag, COUNT(*), COUNT(t.key), MAX(t.id) FROM n LEFT JOIN t ON n.k = t.key AND n.ok AND n.i < t.value GROUP BY n.tag, ~",
+        "SELECT t.key, n.tag FROM n RIGHT JOIN t ON n.tag = t.id AND n.k > 8 WHERE n.tag IS NULL OR t.key > 30 GROUP BY ~",
+        "SELECT x, LAG(x), LAG(tag, 2, 'none'), x - LAG(x) OVER (PARTITION BY k, SOURCE() ORDER BY ts DESC, seq) AS rise FROM n GROUP BY ~",
+        "SELECT k, total, LAG(total) OVER (ORDER BY k) AS before FROM (SELECT k, SUM(d) AS total FROM n GROUP BY k, ~) QUALIFY before < total",
+        "SELECT x FROM n WHERE k > 20 GROUP BY ~ UNION SELECT d FROM n WHERE k = 2 UNION SELECT key FROM t ORDER BY 1 DESC LIMIT 30"
       })
   void aQueryAgrees(String select) throws Exception {
     compare(
         Query.parse(STREAMS + select.replace("~", "TUMBLINGWINDOW(ss, 1)")),
         select.length(),
         1 + select.length() % 2);
+  }
+
+  /** LAG remembers across the ticks, of which each batch has its own here. */
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT SOURCE(), x, tag FROM n WHERE x > 50 OR ok IS NULL",
+        "SELECT * FROM (SELECT seq, x - LAG(x) AS rise, LAG(tag, 3, 'new') AS old FROM n WHERE k < 9) WHERE rise > 20",
+        "SELECT SOURCE(), k, ok FROM n QUALIFY ok <> LAG(ok) OVER (PARTITION BY SOURCE(), k ORDER BY ts)"
+      })
+  void aQueryWithNoWindowAgrees(String select) throws Exception {
+    Query query = Query.parse(STREAMS + select);
+    List<WindowResult> results = run(query, select.length(), 1 + select.length() % 2).results();
+    duckDb.execute("CREATE OR REPLACE VIEW n AS FROM all_n");
+
+    assertSameRows(
+        query, results, DuckDb.translate(query).replaceAll("ORDER BY ts(, seq)?", "ORDER BY seq"));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "k | k, COUNT(*), MIN(ts), MAX(ts), SUM(x), AVG(d), STDDEV(i), FIRST(tag), LAST(x) | 150",
+        "SOURCE() | SOURCE(), MAX(ts), MAX(tag) | 60",
+        "TRUE | COUNT(x), MIN(ts) | 40"
+      })
+  void sessionsAgree(String key, String columns, int gap) throws Exception {
+    String select = STREAMS + "SELECT " + columns + " FROM n WHERE ok GROUP BY ";
+    Query query =
+        Query.parse(
+            select + (key.equals("TRUE") ? "" : key + ", ") + "SESSIONWINDOW(ms, " + gap + ")");
+    List<WindowResult> results = run(query, gap, 1 + gap % 3).results();
+    duckDb.execute(
+        """
+        CREATE OR REPLACE VIEW n AS
+        SELECT *, count_if(starts) OVER (PARTITION BY %1$s ORDER BY ts) AS session
+        FROM (SELECT *, (epoch_ms(ts) - lag(epoch_ms(ts), 1, 0) OVER (PARTITION BY %1$s ORDER BY ts)) > %2$d AS starts
+              FROM all_n WHERE ok AND watermark < (epoch_ms(ts) // %3$d + 1) * %3$d)
+        """
+            .formatted(key.replace("SOURCE()", "origin"), gap, query.windowHop().toMillis()));
+
+    assertSameRows(
+        query,
+        results,
+        DuckDb.translate(query) + (key.equals("TRUE") ? "GROUP BY" : ",") + " session");
+  }
+
+  /** Each event is a second and a value, and each row has the second at which its window starts. */
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "SUM(x) | SESSIONWINDOW(ss, 10) | 0 1, 10 2, 21 4, 500 8 | 20 [3.0], 31 [4.0], 510 [8.0]",
+        "SUM(x) | SESSIONWINDOW(ss, 20, 10) | 5 1, 14 1, 23 1, 32 1, 41 1 | 39 [4.0], 51 [1.0]",
+        "SUM(x) | TUMBLINGWINDOW(dd, 1, 'Asia/Shanghai') | 61200 1, 140400 2 | 57600 [3.0]",
+        "EWMA(SUM(x), 0.25) | TUMBLINGWINDOW(ss, 1) | 0 1e-9, 1 5e-9 | 0 [1.0E-9], 1 [2.0E-9]",
+        "SUM(x) | TUMBLINGWINDOW(ss, 1) | 0 1e15, 0 1e-12, 0 -1e15 | 0 [1.0E-12]",
+        "VARIANCE(x) | TUMBLINGWINDOW(ss, 1) | 0 1e15, 0 1000000000000001 | 0 [0.5]"
+      })
+  void whatDuckDbCannotSayHasItsValue(String value, String window, String events, String rows)
+      throws Exception {
+    Query query =
+        Query.parse(
+            "CREATE STREAM e (ts TIMESTAMP, x DOUBLE) WITH (topic = 'e/+', time = 'ts'); SELECT %s FROM e GROUP BY %s"
+                .formatted(value, window));
+    BatchWriter writer = LocalQuery.writer(query.streams().get(0));
+    for (String event : events.split(", ", -1)) {
+      String[] parts = event.split(" ", -1);
+      writer.add(Long.parseLong(parts[0]) * 1000, Double.parseDouble(parts[1]));
+    }
+    try (LocalQuery run = new LocalQuery(tee, query, 1, 0, List.of("a"))) {
+      run.send("a", query.streams().get(0), writer.finish());
+
+      assertThat(
+              run.results().stream()
+                  .flatMap(
+                      result ->
+                          result.rows().stream()
+                              .map(row -> result.start().getEpochSecond() + " " + row.values()))
+                  .filter(row -> !row.endsWith("[null]")))
+          .containsExactly(rows.split(", ", -1));
+    }
   }
 
   @ParameterizedTest
@@ -113,6 +226,12 @@ class RandomStreamsIT {
         "MAX(big * 0.5 + 0.01) | 922337203685477580 | OVERFLOW",
         "AVG(big) | 922337203685477580 | OVERFLOW",
         "MEDIAN(big) | 2000000000000000000 | OVERFLOW",
+        "MAX(big::INT) | 2147483648 | OVERFLOW",
+        "MAX(CAST(big * 1e0 AS DECIMAL(3,1))) | 100 | OVERFLOW",
+        "MAX(SQRT(big)) | -1 | OVERFLOW",
+        "MAX(POWER(big, 400)) | 10 | OVERFLOW",
+        "SUM(big * 1e20) | 1000000000 | OVERFLOW",
+        "MAX(1e0 / big) | 0 | DIVISION_BY_ZERO",
         "MAX(1 / big) | 0 | DIVISION_BY_ZERO"
       })
   void aNumberThatCannotBeGivenFailsItsWindowAlone(
@@ -132,7 +251,10 @@ class RandomStreamsIT {
     }
   }
 
-  private static void compare(Query query, long seed, int workers) throws Exception {
+  private record Outcome(List<WindowResult> results, long late) {}
+
+  /** Runs the query, and loads its events into DuckDB too. */
+  private static Outcome run(Query query, long seed, int workers) throws Exception {
     Random random = new Random(seed);
     long late = 0;
     List<WindowResult> results;
@@ -146,6 +268,25 @@ class RandomStreamsIT {
       }
       results = run.results();
     }
+    assertThat(results).allMatch(result -> result.status() == WindowResult.Status.COMPLETE);
+    return new Outcome(results, late);
+  }
+
+  /** Compares the rows of all windows together. */
+  private static void assertSameRows(Query query, List<WindowResult> results, String sql)
+      throws Exception {
+    assertThat(
+            results.stream()
+                .flatMap(result -> result.rows().stream())
+                .map(row -> "," + DuckDb.line(row.values())))
+        .hasSizeGreaterThan(10)
+        .containsExactlyInAnyOrderElementsOf(
+            DuckDb.lines(query, duckDb.rows("SELECT '', * FROM (" + sql + ")")));
+  }
+
+  private static void compare(Query query, long seed, int workers) throws Exception {
+    Outcome outcome = run(query, seed, workers);
+    List<WindowResult> results = outcome.results();
     List<String> rows = new ArrayList<>();
     results.forEach(
         result ->
@@ -153,9 +294,8 @@ class RandomStreamsIT {
                 .rows()
                 .forEach(row -> rows.add(result.start() + "," + DuckDb.line(row.values()))));
 
-    assertThat(results).allMatch(result -> result.status() == WindowResult.Status.COMPLETE);
     assertThat(results.stream().mapToLong(WindowResult::lateEvents).sum())
-        .isEqualTo(late)
+        .isEqualTo(outcome.late())
         .isPositive();
     duckDb.assertAgrees(query, rows);
   }
@@ -170,26 +310,45 @@ class RandomStreamsIT {
       List<String> lines)
       throws Exception {
     BatchWriter writer = LocalQuery.writer(stream);
-    long span = 4 * query.windowSize().toMillis();
+    long span = 4 * Math.max(1000, query.windowSize().toMillis());
     long lateness = stream.lateness().toMillis();
     Object[] event = null;
     int batch = 0;
+    int place = 0;
     for (int i = 0; i < EVENTS_PER_SOURCE; i++) {
       if (event == null || random.nextInt(10) > 0) {
         long behind = random.nextLong(random.nextInt(20) == 0 ? span + 2 * lateness : lateness);
         Instant time =
             Instant.ofEpochMilli(
                 START + span * i / EVENTS_PER_SOURCE - (i < EVENTS_PER_SOURCE / 2 ? 0 : behind));
-        event = stream.columns().stream().map(column -> value(column, time, random)).toArray();
+        event =
+            stream.columns().stream()
+                .map(column -> isNull(stream, column, random) ? null : value(column, time, random))
+                .toArray();
+      }
+      if (stream.columns().get(1).name().equals("seq")) {
+        event[1] = batch * 65_536L + place++;
       }
       writer.add(event);
-      lines.add(source + "," + batch + "," + DuckDb.line(List.of(event)));
+      lines.add(
+          source
+              + ","
+              + batch
+              + ","
+              + Arrays.stream(event).map(String::valueOf).collect(Collectors.joining(",")));
       if (random.nextInt(40) == 0) {
         run.send(source, stream, writer.take());
         batch++;
+        place = 0;
       }
     }
     run.send(source, stream, writer.finish());
+  }
+
+  private static boolean isNull(StreamDeclaration stream, Column column, Random random) {
+    return stream.name().equals("n")
+        && !stream.notNull().contains(column.name())
+        && random.nextInt(5) == 0;
   }
 
   private static Object value(Column column, Instant time, Random random) {
@@ -197,15 +356,23 @@ class RandomStreamsIT {
     boolean signed = column.name().equals("value") && random.nextBoolean();
     return switch (column.type().kind()) {
       case TIMESTAMP -> time;
-      case DOUBLE -> random.nextGaussian() * 100;
+      case DOUBLE ->
+          random.nextGaussian()
+              * Math.pow(10, column.name().equals("wide") ? random.nextInt(-12, 16) : 2);
       case BOOLEAN -> random.nextBoolean();
       case INT ->
           column.name().equals("value")
               ? random.nextInt() >> random.nextInt(32)
-              : column.name().equals("property") ? skewed % 2 : skewed;
+              : column.name().equals("property")
+                  ? skewed % 2
+                  : column.name().equals("i") ? random.nextInt(-1000, 1000) : skewed;
       case BIGINT -> random.nextLong() >> 16;
       case DECIMAL ->
-          BigDecimal.valueOf(random.nextLong(signed ? 500 : 100_000), column.type().scale());
+          BigDecimal.valueOf(
+              column.name().equals("d")
+                  ? random.nextLong(-400, 400) * 250
+                  : random.nextLong(signed ? 500 : 100_000),
+              column.type().scale());
       case VARCHAR ->
           (skewed == 7 ? "é" : Integer.toString(skewed % 5))
               + (skewed < 10 ? "" : "o".repeat(column.type().size() / 2 - 1) + skewed % 3);
@@ -225,7 +392,7 @@ class RandomStreamsIT {
         """
      SELECT * EXCLUDE (source, batch), source, coalesce(max(epoch_ms(%3$s::TIMESTAMP)) OVER (
        PARTITION BY source ORDER BY batch::INT RANGE BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) - %4$d, 0)
-     FROM read_csv('%1$s', header = false, delim = ',', all_varchar = true, names = ['source', 'batch'%2$s])
+     FROM read_csv('%1$s', header = false, delim = ',', all_varchar = true, nullstr = 'null', names = ['source', 'batch'%2$s])
      """
             .formatted(file, names, stream.timeColumn(), stream.lateness().toMillis()));
     String late =

@@ -42,6 +42,11 @@ class HiddenValuesContract {
                 + " HAVING MAX(v) > 120",
             "SELECT v, EWMA(COUNT(*), 0.5) AS n FROM s WHERE v > 120 GROUP BY v, " + WINDOW,
             "SELECT a.v FROM s a JOIN s b ON a.v = b.v + 9 GROUP BY " + WINDOW,
+            "SELECT a.v, b.v AS w FROM s a LEFT JOIN s b ON a.v = b.v + 9 GROUP BY " + WINDOW,
+            "SELECT v FROM s GROUP BY " + WINDOW + " QUALIFY v - LAG(v) OVER (ORDER BY ts) = 9",
+            "SELECT v > 125 AS high, QUANTILE_CONT(v, 0.9), STDDEV(v), LAST(v) FROM s GROUP BY high, "
+                + WINDOW,
+            "SELECT SQRT(v - 100) FROM s GROUP BY " + WINDOW,
             "SELECT 1 / (v - 130) AS q FROM s WHERE v > 120 GROUP BY " + WINDOW)
         .limit(tee.backend.isOptee() ? 2 : Long.MAX_VALUE);
   }
@@ -72,6 +77,33 @@ class HiddenValuesContract {
             });
 
     assertThat(results.get(0)).hasSize(2).isNotEqualTo(results.get(1));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"SOURCE()", "v"})
+  void nothingShowsWhetherASessionIsOpenOrEnds(String key, Tee tee) throws Exception {
+    List<List<String>> results =
+        compare(
+            tee,
+            "SELECT COUNT(*) AS n FROM s WHERE v > 120 GROUP BY " + key + ", SESSIONWINDOW(ss, 10)",
+            72,
+            130,
+            (host, hr) -> {
+              host.feed(0, 6000, 10, hr);
+              host.feed(1, 6000, events(MOST_VEILED + 1, 30, 1, 0));
+              for (int window = 0; window < 13; window++) {
+                host.closeWindow(window);
+                if (window == 5) {
+                  host.restart(CuriousHost.ARENA_BYTES);
+                  host.feed(0, 13_000);
+                  host.feed(1, 13_000);
+                }
+              }
+              host.save();
+            });
+
+    assertThat(results.get(0)).hasSize(13).noneMatch(result -> result.contains("["));
+    assertThat(results.get(1)).containsOnlyOnce("10: COMPLETE [[1]]");
   }
 
   /** The event at 1010 is all that the batch's two large segments of windows 1 and 2 differ by. */

@@ -15,7 +15,7 @@ import java.util.Arrays;
 record Readings(
     int run, long sequence, long watermark, long horizon, int valueType, long[] events) {
   static final String STREAM =
-      "CREATE STREAM s (ts TIMESTAMP, v BIGINT) WITH (topic = 'ward/+', time = 'ts');";
+      "CREATE STREAM s (ts TIMESTAMP, v BIGINT NOT NULL) WITH (topic = 'ward/+', time = 'ts');";
   static final String SUM =
       STREAM + "SELECT SUM(v) + 0 AS total FROM s WHERE v <> 13 GROUP BY TUMBLINGWINDOW(ss, 1);";
   static final String TOPIC = "ward/3";

@@ -161,6 +161,21 @@ class StreamSetupContract {
               List.of(hold, step(Phase.WINDOW, Primitive.FILTER, "00020101", 1)),
               List.of(hold, step(Phase.WINDOW, Primitive.PROJECT, "00", 1)),
               List.of(hold, step(Phase.WINDOW, Primitive.JOIN, "02", 1, 1)),
+              List.of(step(Phase.FOLD, Primitive.REDUCE, "0005", 0)),
+              List.of(step(Phase.FOLD, Primitive.REDUCE, "0006", 0)),
+              List.of(hold, step(Phase.WINDOW, Primitive.FILTER, "00022200", 1)),
+              List.of(hold, step(Phase.WINDOW, Primitive.QUANTILE, "000000000000000000", 1)),
+              List.of(hold, step(Phase.WINDOW, Primitive.QUANTILE, "000000000200000001", 1)),
+              List.of(hold, step(Phase.WINDOW, Primitive.QUANTILE, "010000000100000002", 1)),
+              List.of(hold, step(Phase.WINDOW, Primitive.LEFT_JOIN, "02", 1, 1)),
+              List.of(
+                  hold, step(Phase.WINDOW, Primitive.LAG, "01" + "00".repeat(8) + "00020101", 1)),
+              List.of(
+                  hold, step(Phase.WINDOW, Primitive.LAG, "01" + "00".repeat(8) + "00010001", 1)),
+              List.of(
+                  hold,
+                  step(Phase.WINDOW, Primitive.SESSION, "0002" + "0000000000000001".repeat(2), 1)),
+              List.of(hold, step(Phase.WINDOW, Primitive.EWMA, "00810000000100000001", 1)),
               List.of(hold, step(Phase.WINDOW, Primitive.EWMA, "00000000000000000000", 1)))) {
         assertThat(ta.call(startWith(query, steps)).status())
             .as("%s", steps)

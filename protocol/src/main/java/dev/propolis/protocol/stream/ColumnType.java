@@ -9,7 +9,7 @@ package dev.propolis.protocol.stream;
 public record ColumnType(Kind kind, int size, int scale) {
   public static final int MAX_DIGITS = 18;
   public static final int MAX_TEXT_BYTES = 256;
-  public static final int DEFAULT_TEXT_BYTES = 32;
+  public static final int DEFAULT_TEXT_BYTES = 64;
 
   /** A 32-bit integer. */
   public static final ColumnType INT = new ColumnType(Kind.INT, 0, 0);

@@ -3,13 +3,19 @@ grammar Sql;
 
 options { caseInsensitive = true; }
 
-script: (createStream ';')* query ';'? EOF;
+// Syntax gives this type to the AND of a BETWEEN, which the lower bound would otherwise swallow.
+tokens { BETWEEN_AND }
+
+script: (createStream ';')* query emit? ';'? EOF;
 
 createStream:
     CREATE STREAM name '(' columnDefinition (',' columnDefinition)* ')'
     WITH '(' setting (',' setting)* ')';
-columnDefinition: column=name type=name ('(' sizes+=INTEGER (',' sizes+=INTEGER)? ')')?;
-setting: name '=' STRING;
+columnDefinition: name type (NOT? NULL)? (PATH STRING)? | name type PATH STRING NOT? NULL;
+type: name PRECISION? ('(' sizes+=INTEGER (',' sizes+=INTEGER)? ')')?;
+setting: name '=' value=(STRING | QUOTED_WORD);
+
+emit: EMIT EVERY (INTEGER name | NUMBER_WITH_LETTERS) (LIMIT limit=INTEGER)?;
 
 query:
     (WITH stage (',' stage)*)?
@@ -25,41 +31,47 @@ select:
     (WHERE where=expression)?
     (GROUP BY groups+=expression (',' groups+=expression)*)?
     (HAVING having=expression)?
-    qualify?;
+    (QUALIFY qualify=expression)?;
 item: (name '.')? star='*' | expression (AS? name)?;
 table: (source=name | '(' query ')') (AS? alias=name)?;
 join: (INNER | outer=(LEFT | RIGHT | FULL) OUTER?)? JOIN table ON expression | (CROSS JOIN | ',') table;
-qualify:
-    QUALIFY function=name '(' ')' OVER
-    '(' (PARTITION BY expression (',' expression)*)? ORDER BY ordering (',' ordering)* ')'
-    operator=('<=' | '<' | '=') INTEGER;
 ordering: expression (ASC | DESC)?;
 
 expression
-    : (INTEGER | DECIMAL) # number
+    : (INTEGER | DECIMAL | SCIENTIFIC) # number
     | STRING # text
     | TIMESTAMP STRING # time
+    | (TRUE | FALSE) # truth
     | NULL # null
-    | name '(' (star='*' | DISTINCT? expression (',' expression)*)? ')' # call
+    | CAST '(' expression AS type ')' # cast
+    | name '(' (star='*' | DISTINCT? expression (',' expression)* (ORDER BY ordering)?)? ')'
+      within? filter? over? # call
     | (qualifier=name '.')? column=name # reference
     | '(' expression ')' # nested
-    | CASE (WHEN conditions+=expression THEN values+=expression)+ (ELSE otherwise=expression)? END # choice
+    | CASE subject=expression? (WHEN conditions+=expression THEN values+=expression)+
+      (ELSE otherwise=expression)? END # choice
+    | expression '::' type # cast
     | '-' expression # negation
     | expression operator=('*' | '/' | '%') expression # arithmetic
     | expression operator=('+' | '-') expression # arithmetic
-    | expression operator=('=' | '<>' | '!=' | '<' | '<=' | '>' | '>=') expression # comparison
-    | expression IS NOT? NULL # nullTest
-    | expression NOT? BETWEEN bound AND bound # between
+    | expression NOT? BETWEEN expression BETWEEN_AND expression # between
     | expression NOT? IN '(' expression (',' expression)* ')' # membership
+    | expression NOT? LIKE pattern=STRING (ESCAPE escape=STRING)? # like
+    | expression operator=('=' | '==' | '<>' | '!=' | '<' | '<=' | '>' | '>=') expression # comparison
+    | expression IS NOT? (NULL | TRUE | FALSE) # test
+    | expression IS NOT? DISTINCT FROM expression # distinction
     | NOT expression # inversion
     | expression operator=AND expression # logic
     | expression operator=OR expression # logic
     ;
+within: WITHIN GROUP '(' ORDER BY ordering ')';
+filter: FILTER '(' WHERE expression ')';
+over: OVER '(' (PARTITION BY expression (',' expression)*)? (ORDER BY ordering (',' ordering)*)? ')';
 
-// A bound that could be any expression would swallow the AND that follows it.
-bound: minus='-'? (INTEGER | DECIMAL) | TIMESTAMP? STRING | (qualifier=name '.')? column=name | '(' expression ')';
-
-name: WORD | QUOTED_WORD | STREAM | TIMESTAMP | PARTITION | IS;
+name
+    : WORD | QUOTED_WORD | CAST | EMIT | ESCAPE | EVERY | FALSE | FILTER | IS | LIKE | PARTITION | PATH | PRECISION
+    | STREAM | TIMESTAMP | TRUE | WITHIN
+    ;
 
 ALL: 'all';
 AND: 'and';
@@ -68,12 +80,18 @@ ASC: 'asc';
 BETWEEN: 'between';
 BY: 'by';
 CASE: 'case';
+CAST: 'cast';
 CREATE: 'create';
 CROSS: 'cross';
 DESC: 'desc';
 DISTINCT: 'distinct';
 ELSE: 'else';
+EMIT: 'emit';
 END: 'end';
+ESCAPE: 'escape';
+EVERY: 'every';
+FALSE: 'false';
+FILTER: 'filter';
 FROM: 'from';
 FULL: 'full';
 GROUP: 'group';
@@ -83,6 +101,7 @@ INNER: 'inner';
 IS: 'is';
 JOIN: 'join';
 LEFT: 'left';
+LIKE: 'like';
 LIMIT: 'limit';
 NOT: 'not';
 NULL: 'null';
@@ -92,20 +111,25 @@ ORDER: 'order';
 OUTER: 'outer';
 OVER: 'over';
 PARTITION: 'partition';
+PATH: 'path';
+PRECISION: 'precision';
 QUALIFY: 'qualify';
 RIGHT: 'right';
 SELECT: 'select';
 STREAM: 'stream';
 THEN: 'then';
 TIMESTAMP: 'timestamp';
+TRUE: 'true';
 UNION: 'union';
 WHEN: 'when';
 WHERE: 'where';
 WITH: 'with';
+WITHIN: 'within';
 
 INTEGER: [0-9]+;
 DECIMAL: [0-9]+ '.' [0-9]* | '.' [0-9]+;
-// Refused. As two tokens, 1e3 would be the number 1 with the name e3.
+SCIENTIFIC: (INTEGER | DECIMAL) 'e' [+-]? INTEGER;
+// Refused, but for a pace. As two tokens, 0x1F would be the number 0 with the name x1F.
 NUMBER_WITH_LETTERS: (INTEGER | DECIMAL) WORD;
 STRING: '\'' (~['\r\n] | '\'\'')* '\'';
 WORD: [a-z_] [a-z_0-9]*;

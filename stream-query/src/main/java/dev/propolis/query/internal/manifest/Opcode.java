@@ -20,7 +20,23 @@ public enum Opcode {
   AND,
   OR,
   NOT,
-  SELECT;
+  SELECT,
+  WITHIN,
+  LIKE,
+  TO_DOUBLE,
+  TO_INTEGER,
+  DOUBLE_ADD,
+  DOUBLE_SUBTRACT,
+  DOUBLE_MULTIPLY,
+  DOUBLE_DIVIDE,
+  DOUBLE_REMAINDER,
+  POWER,
+  SQRT,
+  FLOOR,
+  ROUND,
+  FIXED,
+  TOTAL,
+  SCATTER;
 
   @SuppressWarnings("EnumOrdinal")
   public int code() {

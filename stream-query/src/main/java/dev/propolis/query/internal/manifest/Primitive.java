@@ -13,5 +13,9 @@ public enum Primitive {
   MEDIAN,
   JOIN,
   EWMA,
-  ONE_ROW
+  ONE_ROW,
+  QUANTILE,
+  LEFT_JOIN,
+  LAG,
+  SESSION
 }

@@ -18,13 +18,18 @@ public record Step(Phase phase, Primitive primitive, List<Integer> inputs, Bytes
 
   /** Whether it keeps rows from one window for the next. */
   boolean keepsState() {
-    return primitive == Primitive.EWMA;
+    // LAG's last parameter says whether it remembers.
+    byte[] bytes = parameters.toByteArray();
+    return primitive == Primitive.EWMA
+        || primitive == Primitive.SESSION
+        || (primitive == Primitive.LAG && bytes.length > 0 && bytes[bytes.length - 1] == 1);
   }
 
   /** One run of the steps serves any number of empty windows, which must leave averages alone. */
   static boolean runWhenEmpty(List<Step> steps) {
     List<Primitive> primitives = steps.stream().map(Step::primitive).toList();
-    return primitives.contains(Primitive.ONE_ROW) && !primitives.contains(Primitive.EWMA);
+    return (primitives.contains(Primitive.ONE_ROW) || primitives.contains(Primitive.SESSION))
+        && !primitives.contains(Primitive.EWMA);
   }
 
   @SuppressWarnings("EnumOrdinal")

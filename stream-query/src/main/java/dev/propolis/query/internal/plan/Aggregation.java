@@ -3,8 +3,6 @@ package dev.propolis.query.internal.plan;
 import static java.util.Objects.requireNonNull;
 
 import dev.propolis.protocol.internal.wire.WireWriter;
-import dev.propolis.protocol.stream.ColumnType;
-import dev.propolis.query.internal.manifest.Cells;
 import dev.propolis.query.internal.manifest.Opcode;
 import dev.propolis.query.internal.manifest.Primitive;
 import dev.propolis.query.internal.plan.Relation.Measure;
@@ -13,94 +11,125 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * The steps of GROUP BY. Sums, counts and extremes share one reduction; each median and distinct
+ * The steps of GROUP BY. Sums, counts and extremes share one reduction; each quantile and distinct
  * count has a branch of its own, and the branches are joined on the keys.
  */
 final class Aggregation {
-  private static final int SUM = 1;
-  private static final int MIN = 2;
-  private static final int MAX = 3;
-
   private final Graph graph;
   private final List<View> input;
   private final List<Scalar> keys;
   private final int keyWords;
-  private final Map<Measure, Word> results = new HashMap<>();
+  private final Map<Measure, List<Word>> results = new HashMap<>();
   private int node = -1;
 
   private Aggregation(Graph graph, List<View> input, List<Scalar> keys) {
     this.graph = graph;
     this.input = input;
     this.keys = keys;
-    keyWords = keys.stream().mapToInt(key -> Cells.words(key.type())).sum();
+    keyWords = Compiler.words(keys);
   }
 
   static View compile(Graph graph, List<View> input, Relation.Aggregate aggregate) {
-    return new Aggregation(graph, input, aggregate.keys()).compile(aggregate.measures());
+    return new Aggregation(graph, input, aggregate.keys())
+        .compile(aggregate.measures(), aggregate.session());
   }
 
-  private View compile(List<Measure> measures) {
+  private View compile(List<Measure> measures, Optional<Relation.Session> session) {
     if (measures.isEmpty()) {
-      node =
-          graph.gather(
-              keysAnd(keys.isEmpty() ? List.of(new Scalar.Constant(0, ColumnType.INT)) : List.of()),
-              Primitive.UNIQUE);
+      node = graph.gather(keysAnd(List.of()), Primitive.UNIQUE);
     }
-    List<Measure> reducible = new ArrayList<>();
+    Reduction reduction = new Reduction();
     for (Measure measure : measures) {
-      switch (measure.statistic()) {
-        case MEDIAN -> median(measure);
-        case COUNT_DISTINCT -> countDistinct(measure);
-        default -> reducible.add(measure);
+      if (measure.statistic() == Statistic.COUNT_DISTINCT) {
+        countDistinct(measure);
+      } else if (measure.statistic().holdsValues()) {
+        quantile(measure);
+      } else {
+        reduction.add(measure);
       }
     }
-    if (!reducible.isEmpty()) {
-      reduce(reducible);
+    if (!reduction.isEmpty()) {
+      int first = attach(reduce(reduction, session));
+      measures.forEach(
+          measure -> results.computeIfAbsent(measure, each -> reduction.result(each, first)));
     }
     List<List<Word>> columns = Compiler.consecutive(keys.stream().map(Scalar::type).toList());
-    measures.forEach(measure -> columns.add(List.of(requireNonNull(results.get(measure)))));
+    measures.forEach(measure -> columns.add(requireNonNull(results.get(measure))));
     return new View(node, columns);
   }
 
-  private void reduce(List<Measure> measures) {
-    WireWriter parameters = new WireWriter().u8(keyWords);
-    for (Measure measure : measures) {
-      parameters.u8(
-          measure.statistic() == Statistic.MIN
-              ? MIN
-              : measure.statistic() == Statistic.MAX ? MAX : SUM);
+  private int reduce(Reduction reduction, Optional<Relation.Session> session) {
+    List<Integer> rows = new ArrayList<>();
+    for (View view : input) {
+      rows.add(
+          graph.project(
+              view.node(),
+              Stream.concat(view.words(keys).stream(), reduction.words(view).stream()).toList()));
     }
-    List<Integer> rows = keysAnd(measures.stream().map(Measure::argument).toList());
-    int first = attach(graph.gather(rows, Primitive.REDUCE, parameters.toByteArray()));
-    for (int i = 0; i < measures.size(); i++) {
-      results.put(measures.get(i), Word.at(first + i));
+    WireWriter parameters = new WireWriter().u8(keyWords).bytes(reduction.aggregates());
+    int groups = graph.gather(rows, Primitive.REDUCE, parameters.toByteArray());
+    if (session.isEmpty()) {
+      return groups;
     }
+    parameters.u64(session.get().gap()).u64(session.get().longest());
+    return graph.afterClose(
+        Primitive.SESSION, parameters.toByteArray(), graph.width(groups), groups);
   }
 
+  /** With two arguments, the first is the value's flag. */
   private void countDistinct(Measure measure) {
-    int distinct = graph.gather(keysAnd(List.of(measure.argument())), Primitive.UNIQUE);
+    int distinct = graph.gather(keysAnd(measure.arguments()), Primitive.UNIQUE);
     List<Word> counted = new ArrayList<>(Word.range(0, keyWords));
-    counted.add(Word.constant(1));
-    byte[] sum = new WireWriter().u8(keyWords).u8(SUM).toByteArray();
-    results.put(
-        measure,
-        Word.at(
-            attach(
-                graph.gather(List.of(graph.project(distinct, counted)), Primitive.REDUCE, sum))));
+    counted.add(
+        measure.arguments().size() == 1
+            ? Word.constant(1)
+            : Word.of(Opcode.NOT, Word.at(keyWords)));
+    byte[] sum = new WireWriter().u8(keyWords).u8(Reduction.SUM).toByteArray();
+    int counts = graph.gather(List.of(graph.project(distinct, counted)), Primitive.REDUCE, sum);
+    results.put(measure, List.of(Word.at(attach(counts))));
   }
 
-  /** With one more decimal place, the mean of the two middle values is five times their sum. */
-  private void median(Measure measure) {
-    int all = graph.gather(keysAnd(List.of(measure.argument())), Primitive.CONCAT);
-    int lower =
+  /** With two arguments, the first is the value's flag. */
+  private void quantile(Measure measure) {
+    int all = graph.gather(keysAnd(measure.arguments()), Primitive.CONCAT);
+    WireWriter parameters = new WireWriter().u8(keyWords);
+    int first =
         attach(
-            graph.afterClose(
-                Primitive.MEDIAN, new WireWriter().u8(keyWords).toByteArray(), keyWords + 2, all));
-    Word sum = Word.of(Opcode.ADD, Word.at(lower), Word.at(lower + 1));
-    results.put(measure, Word.of(Opcode.MULTIPLY, sum, Word.constant(5)));
+            measure.statistic() == Statistic.MEDIAN && measure.arguments().size() == 1
+                ? graph.afterClose(Primitive.MEDIAN, parameters.toByteArray(), keyWords + 2, all)
+                : graph.afterClose(
+                    Primitive.QUANTILE,
+                    parameters.u32(measure.parameter()).u32(Measure.BILLION).toByteArray(),
+                    keyWords + 3,
+                    all));
+    results.put(
+        measure, List.of(between(measure, Word.at(first), Word.at(first + 1), Word.at(first + 2))));
+  }
+
+  /** The quantile's place is {@code billionths} of the way from one value to the next. */
+  private static Word between(Measure measure, Word lower, Word upper, Word billionths) {
+    if (measure.statistic() == Statistic.MEDIAN) {
+      // With one more decimal place, the mean of the two middle values is five times their sum.
+      return Word.of(Opcode.MULTIPLY, Word.of(Opcode.ADD, lower, upper), Word.constant(5));
+    } else if (measure.statistic() == Statistic.QUANTILE_DISC) {
+      // That is when the values up to the lower one are at least the fraction of all.
+      Word isEnough =
+          Word.of(
+              Opcode.LESS_EQUAL, billionths, Word.constant(Measure.BILLION - measure.parameter()));
+      return Word.of(Opcode.SELECT, isEnough, lower, upper);
+    }
+    Word share =
+        Word.of(
+            Opcode.DOUBLE_DIVIDE,
+            Word.of(Opcode.TO_DOUBLE, billionths),
+            Word.ofDouble(Measure.BILLION));
+    Word step =
+        Word.of(Opcode.DOUBLE_MULTIPLY, share, Word.of(Opcode.DOUBLE_SUBTRACT, upper, lower));
+    return Word.of(Opcode.DOUBLE_ADD, step, lower);
   }
 
   /** Returns where the branch's values start in the joined row. */

@@ -3,7 +3,6 @@ package dev.propolis.query.internal.plan;
 import static java.util.Objects.requireNonNull;
 
 import dev.propolis.protocol.internal.wire.WireWriter;
-import dev.propolis.protocol.stream.Column;
 import dev.propolis.protocol.stream.ColumnType;
 import dev.propolis.query.internal.manifest.Cells;
 import dev.propolis.query.internal.manifest.Primitive;
@@ -11,9 +10,7 @@ import dev.propolis.query.internal.manifest.Program;
 import dev.propolis.query.internal.manifest.Zone;
 import java.math.BigInteger;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -21,6 +18,7 @@ import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -31,14 +29,22 @@ import java.util.stream.Stream;
 public final class Compiler {
   private static final int MAX_VISITS = 2000;
 
+  private static final int EWMA_OF_DOUBLES = 0x80;
+
+  /** The places among each stream's fields of those that the steps read. */
   private final Map<DeclaredStream, SortedSet<Integer>> read;
+
   private final List<DeclaredStream> streams;
   private final Graph graph;
 
   private Compiler(List<DeclaredStream> streams, Map<DeclaredStream, SortedSet<Integer>> read) {
     this.streams = streams;
     this.read = read;
-    graph = new Graph(streams.stream().map(stream -> Cells.words(columnsRead(stream))).toList());
+    graph =
+        new Graph(
+            streams.stream()
+                .map(stream -> fieldsRead(stream).stream().mapToInt(Program.Field::words).sum())
+                .toList());
   }
 
   public static Program compile(Plan plan) {
@@ -47,14 +53,16 @@ public final class Compiler {
     Relation result = lowered.rows();
     findColumns(result, all(result), read, new AtomicInteger());
     read.forEach(
-        (stream, columns) -> {
-          if (columns.isEmpty()) {
-            columns.add(stream.columns().indexOf(stream.time()));
+        (stream, fields) -> {
+          // The TA finds the time by its name, unless a field gives its path.
+          if (fields.isEmpty() || !stream.fields().get(stream.timePlace()).path().isEmpty()) {
+            fields.add(stream.timePlace());
           }
         });
     Compiler compiler =
         new Compiler(plan.streams().stream().filter(read::containsKey).toList(), read);
     compiler.result(result);
+    int leading = plan.windows().isPaced() ? Program.PACED_KEY.size() : 0;
     return new Program(
         plan.windows(),
         compiler.streams.stream()
@@ -63,20 +71,14 @@ public final class Compiler {
                     new Program.Input(
                         stream.name(),
                         stream.topic(),
-                        stream.time().name(),
+                        stream.time(),
                         stream.lateness().toMillis(),
-                        Zone.UTC,
-                        compiler.columnsRead(stream).stream()
-                            .map(
-                                column ->
-                                    column.equals(Program.Field.SOURCE.column())
-                                        ? Program.Field.SOURCE
-                                        : Program.Field.member(column, false, List.of()))
-                            .toList()))
+                        Zone.of(stream.zone()),
+                        compiler.fieldsRead(stream)))
             .toList(),
         compiler.graph.steps(),
         plan.columns(),
-        lowered.nullable(),
+        lowered.nullable().stream().map(place -> place - leading).collect(Collectors.toSet()),
         // With two streams, a principal could be left out of one and still have rows from the
         // other.
         read.size() == 1 && Partitions.holdFor(plan.result()));
@@ -93,6 +95,10 @@ public final class Compiler {
     return columns;
   }
 
+  static int words(List<Scalar> values) {
+    return values.stream().mapToInt(value -> Cells.words(value.type())).sum();
+  }
+
   /** A stage is visited once for each use, which a short query can make very many. */
   private static void findColumns(
       Relation relation,
@@ -101,8 +107,9 @@ public final class Compiler {
       AtomicInteger visits) {
     if (visits.incrementAndGet() > MAX_VISITS) {
       throw new IllegalArgumentException("the query uses its stages too many times");
-    } else if (relation instanceof Relation.Scan scan) {
-      read.computeIfAbsent(scan.stream(), stream -> new TreeSet<>()).addAll(needed);
+    } else if (relation instanceof Relation.Events events) {
+      read.computeIfAbsent(events.stream(), stream -> new TreeSet<>())
+          .addAll(needed.stream().map(events::fieldOf).toList());
     }
     Need.of(relation, needed)
         .forEach(need -> findColumns(need.input(), need.columns(), read, visits));
@@ -112,16 +119,16 @@ public final class Compiler {
     return Need.everything(relation).columns();
   }
 
-  private List<Column> columnsRead(DeclaredStream stream) {
-    return requireNonNull(read.get(stream)).stream()
-        .map(new Relation.Scan(stream).columns()::get)
-        .toList();
+  private List<Program.Field> fieldsRead(DeclaredStream stream) {
+    return requireNonNull(read.get(stream)).stream().map(stream.fields()::get).toList();
   }
 
   private void result(Relation result) {
     List<View> views = views(result, all(result));
     if (result instanceof Relation.Sort sort) {
-      views = List.of(new Ordering(graph, views, sort.fields(), List.of(), sort.order()).sorted());
+      views =
+          List.of(
+              new Ordering(graph, views, Need.everything(sort), List.of(), sort.order()).sorted());
     }
     whole(views, view -> view.words(result.fields()));
   }
@@ -133,8 +140,8 @@ public final class Compiler {
             .map(need -> views(need.input(), need.columns()))
             .toList();
     List<View> input = inputs.stream().flatMap(List::stream).toList();
-    if (relation instanceof Relation.Scan scan) {
-      return List.of(scan(scan.stream()));
+    if (relation instanceof Relation.Events events) {
+      return List.of(scan(events.stream()));
     } else if (relation instanceof Relation.Filter filter) {
       return input.stream()
           .map(view -> view.on(graph.filter(view.node(), view.number(filter.condition()))))
@@ -144,9 +151,19 @@ public final class Compiler {
     } else if (relation instanceof Relation.Aggregate aggregate) {
       return List.of(Aggregation.compile(graph, input, aggregate));
     } else if (relation instanceof Relation.Join join) {
-      return List.of(join(join, inputs.get(0), inputs.get(1), needed));
+      return List.of(join(join, inputs, needed, graph::join));
+    } else if (relation instanceof Relation.LeftJoin join) {
+      View pairs = join(join.pairs(), inputs, needed, graph::leftJoin);
+      pairs.columns().add(List.of(Word.at(graph.width(pairs.node()) - 1)));
+      return List.of(pairs);
+    } else if (relation instanceof Relation.Lag lag) {
+      Need passed =
+          new Need(lag.input(), Need.below(lag.input(), needed).collect(Collectors.toSet()));
+      return List.of(
+          new Ordering(graph, input, passed, lag.keys(), lag.order())
+              .lagged(lag.values(), lag.offset(), lag.remembers()));
     } else if (relation instanceof Relation.Top top) {
-      Ordering ordering = new Ordering(graph, input, top.fields(), top.keys(), top.order());
+      Ordering ordering = new Ordering(graph, input, Need.everything(top), top.keys(), top.order());
       return List.of(top.ties() ? ordering.firstRanks(top.count()) : ordering.first(top.count()));
     } else if (relation instanceof Relation.Smooth smooth) {
       return List.of(smooth(smooth, input));
@@ -162,11 +179,15 @@ public final class Compiler {
   }
 
   private View scan(DeclaredStream stream) {
-    Iterator<List<Word>> words =
-        consecutive(columnsRead(stream).stream().map(Column::type).toList()).iterator();
-    List<List<Word>> columns =
-        new ArrayList<>(Collections.nCopies(stream.columns().size() + 1, List.of()));
-    requireNonNull(read.get(stream)).forEach(column -> columns.set(column, words.next()));
+    List<List<Word>> columns = new ArrayList<>();
+    int next = 0;
+    for (int place = 0; place < stream.fields().size(); place++) {
+      for (ColumnType type : Relation.Events.typesOf(stream.fields().get(place))) {
+        int words = requireNonNull(read.get(stream)).contains(place) ? Cells.words(type) : 0;
+        columns.add(Word.range(next, next + words));
+        next += words;
+      }
+    }
     return new View(streams.indexOf(stream), columns);
   }
 
@@ -178,7 +199,12 @@ public final class Compiler {
             .toList());
   }
 
-  private View join(Relation.Join join, List<View> left, List<View> right, Set<Integer> needed) {
+  private interface Pairing {
+    int apply(int left, int right, int keyWords);
+  }
+
+  private View join(
+      Relation.Join join, List<List<View>> sides, Set<Integer> needed, Pairing pairing) {
     List<Integer> sizes =
         IntStream.range(0, join.leftKeys().size())
             .mapToObj(
@@ -189,10 +215,18 @@ public final class Compiler {
             .toList();
     int keyWords = sizes.stream().mapToInt(size -> size).sum();
     List<List<Word>> columns = new ArrayList<>();
-    int first = joinSide(left, join.left(), join.leftKeys(), sizes, keyWords, needed, columns);
+    int first =
+        joinSide(sides.get(0), join.left(), join.leftKeys(), sizes, keyWords, needed, columns);
     int second =
-        joinSide(right, join.right(), join.rightKeys(), sizes, graph.width(first), needed, columns);
-    return new View(graph.join(first, second, keyWords), columns);
+        joinSide(
+            sides.get(1),
+            join.right(),
+            join.rightKeys(),
+            sizes,
+            graph.width(first),
+            needed,
+            columns);
+    return new View(pairing.apply(first, second, keyWords), columns);
   }
 
   /** Lays out one side, and adds where its columns land, from word {@code start} of a pair on. */
@@ -239,8 +273,8 @@ public final class Compiler {
     int width = graph.width(rows);
     byte[] parameters =
         new WireWriter()
-            .u8(fields.stream().limit(smooth.keys()).mapToInt(key -> Cells.words(key.type())).sum())
-            .u8(width - 1)
+            .u8(words(fields.subList(0, smooth.keys())))
+            .u8(width - 1 + (smooth.value().is(ColumnType.Kind.DOUBLE) ? EWMA_OF_DOUBLES : 0))
             .u32(smooth.weight().unscaledValue().longValueExact())
             .u32(BigInteger.TEN.pow(smooth.weight().scale()).longValueExact())
             .toByteArray();

@@ -1,5 +1,8 @@
 package dev.propolis.query.internal.plan;
 
+import dev.propolis.protocol.stream.ColumnType;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.stream.Stream;
 
 /** Places a condition where it leaves a join the fewest rows to hold and to pair. */
@@ -10,7 +13,7 @@ public final class Conditions {
   public static Relation apply(Relation input, Scalar condition) {
     if (!isJoin(input)) {
       return new Relation.Filter(input, condition);
-    } else if (mayDivideByZero(condition)) {
+    } else if (mayFail(condition)) {
       // It must not see the rows that the join or an earlier condition takes out.
       return condition instanceof Scalar.Apply both && both.operator() == Scalar.Operator.AND
           ? apply(apply(input, both.operands().get(0)), both.operands().get(1))
@@ -47,22 +50,79 @@ public final class Conditions {
     return new Relation.Filter(join, condition);
   }
 
+  /**
+   * Returns each pair for which the condition holds, and each left row that is in no such pair
+   * beside NULLs.
+   */
+  public static Relation leftJoin(Relation left, Relation right, Scalar condition) {
+    // Any part of the condition that is only about the left side shows as a filter over this.
+    Relation whole = new Relation.Project(left, left.fields());
+    Relation.Join all = new Relation.Join(whole, right, List.of(), List.of());
+    if (apply(all, condition) instanceof Relation.Join pairs
+        && pairs.left() instanceof Relation.Project) {
+      return new Relation.Project(new Relation.LeftJoin(pairs), pairs.fields());
+    }
+    // Partners are found for each distinct set of the left values that the condition reads.
+    int split = left.types().size();
+    List<Integer> read =
+        condition.fields().filter(field -> field < split).distinct().boxed().toList();
+    List<Scalar> values =
+        Stream.concat(read.stream().map(left.fields()::get), Stream.of(Flagged.TRUE)).toList();
+    Relation distinct = Relation.Aggregate.distinct(new Relation.Project(left, values));
+    Relation found =
+        apply(
+            new Relation.Join(distinct, right, List.of(), List.of()),
+            condition.replace(
+                field ->
+                    new Scalar.Field(
+                        field.index() < split
+                            ? read.indexOf(field.index())
+                            : field.index() - split + values.size(),
+                        field.type())));
+    Relation.Join pairs =
+        new Relation.Join(
+            left,
+            found,
+            matchingNulls(values),
+            matchingNulls(found.fields().subList(0, values.size())));
+    List<Scalar> columns = new ArrayList<>(pairs.fields());
+    columns.subList(split, split + values.size()).clear();
+    return new Relation.Project(new Relation.LeftJoin(pairs), columns);
+  }
+
+  /** Returns keys by which a NULL among the values equals a NULL. */
+  private static List<Scalar> matchingNulls(List<Scalar> values) {
+    List<Scalar> keys = new ArrayList<>();
+    for (Scalar value : values) {
+      Scalar isNull = new Scalar.Apply(Scalar.Operator.IS_NULL, List.of(value), ColumnType.BOOLEAN);
+      keys.add(isNull);
+      keys.add(
+          new Scalar.Apply(
+              Scalar.Operator.CHOOSE,
+              List.of(isNull, Scalar.zero(value.type()), value),
+              value.type()));
+    }
+    return keys;
+  }
+
   private static boolean isJoin(Relation relation) {
     return relation instanceof Relation.Filter filter
         ? isJoin(filter.input())
         : relation instanceof Relation.Join;
   }
 
-  private static boolean mayDivideByZero(Scalar scalar) {
+  private static boolean mayFail(Scalar scalar) {
     if (!(scalar instanceof Scalar.Apply apply)) {
       return false;
     }
     boolean divides =
         apply.operator() == Scalar.Operator.DIVIDE || apply.operator() == Scalar.Operator.REMAINDER;
-    return (divides
-            && !(apply.operands().get(1) instanceof Scalar.Constant divisor
-                && divisor.unscaled() != 0))
-        || apply.operands().stream().anyMatch(Conditions::mayDivideByZero);
+    boolean byConstant =
+        divides
+            && apply.operands().get(1) instanceof Scalar.Constant divisor
+            && divisor.unscaled() != 0;
+    return (apply.operator().isPartial() && !byConstant)
+        || apply.operands().stream().anyMatch(Conditions::mayFail);
   }
 
   private static Relation withKey(Relation.Join join, Scalar left, Scalar right) {

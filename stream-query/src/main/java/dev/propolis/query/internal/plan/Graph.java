@@ -22,14 +22,12 @@ final class Graph {
   Graph(List<Integer> streamWidths) {
     streams = streamWidths.size();
     widths = new ArrayList<>(streamWidths);
+    widths.forEach(Graph::checkWidth);
   }
 
   /** Returns the steps, if the TA can hold them. */
   List<Step> steps() {
-    if (widths.stream().anyMatch(width -> width > MAX_WORDS)) {
-      throw new IllegalArgumentException(
-          "a row needs more than " + MAX_WORDS * Long.BYTES + " bytes; use fewer columns");
-    } else if (steps.stream().filter(step -> step.phase() == Phase.FOLD).count() > MAX_FOLDS) {
+    if (steps.stream().filter(step -> step.phase() == Phase.FOLD).count() > MAX_FOLDS) {
       throw new IllegalArgumentException(
           "the query gathers events in more than " + MAX_FOLDS + " ways");
     }
@@ -76,6 +74,16 @@ final class Graph {
     return add(Phase.WINDOW, primitive, parameters, width, input);
   }
 
+  /** The rows end with a word that is 1 for a left row without a partner. */
+  int leftJoin(int left, int right, int keys) {
+    return pair(
+        Primitive.LEFT_JOIN,
+        new WireWriter().u8(keys).toByteArray(),
+        width(left) + width(right) - keys + 1,
+        left,
+        right);
+  }
+
   int join(int left, int right, int keys) {
     return pair(
         Primitive.JOIN,
@@ -97,6 +105,7 @@ final class Graph {
   }
 
   private int copy(int input, List<Word> words) {
+    checkWidth(words.size());
     WireWriter parameters = new WireWriter().u8(words.size());
     words.forEach(word -> parameters.bytes16(word.code()));
     return add(rowPhase(input), Primitive.PROJECT, parameters.toByteArray(), words.size(), input);
@@ -112,6 +121,7 @@ final class Graph {
 
   private int add(
       Phase phase, Primitive primitive, byte[] parameters, int width, Integer... inputs) {
+    checkWidth(width);
     Step step = new Step(phase, primitive, List.of(inputs), Bytes.copyOf(parameters));
     if (!steps.contains(step)) {
       if (widths.size() == Program.MAX_NODES) {
@@ -122,5 +132,14 @@ final class Graph {
       widths.add(width);
     }
     return streams + steps.indexOf(step);
+  }
+
+  private static void checkWidth(int words) {
+    if (words > MAX_WORDS) {
+      throw new IllegalArgumentException(
+          "a row needs more than "
+              + MAX_WORDS * Long.BYTES
+              + " bytes; use fewer columns, shorter texts such as VARCHAR(16), or NOT NULL");
+    }
   }
 }

@@ -14,7 +14,8 @@ record Need(Relation input, Set<Integer> columns) {
     } else if (relation instanceof Relation.Project project) {
       return List.of(need(project.input(), Stream.of(), given.stream().map(project.values()::get)));
     } else if (relation instanceof Relation.Aggregate groups) {
-      Stream<Scalar> arguments = groups.measures().stream().map(Relation.Measure::argument);
+      Stream<Scalar> arguments =
+          groups.measures().stream().flatMap(measure -> measure.arguments().stream());
       return List.of(
           need(groups.input(), Stream.of(), Stream.concat(groups.keys().stream(), arguments)));
     } else if (relation instanceof Relation.Join join) {
@@ -25,6 +26,17 @@ record Need(Relation input, Set<Integer> columns) {
               join.right(),
               given.stream().filter(i -> i >= split).map(i -> i - split),
               join.rightKeys().stream()));
+    } else if (relation instanceof Relation.LeftJoin join) {
+      return of(join.pairs(), below(join.pairs(), given).collect(Collectors.toSet()));
+    } else if (relation instanceof Relation.Lag lag) {
+      Stream<Integer> read =
+          Stream.of(
+                  lag.keys().stream(),
+                  lag.order().stream().map(Relation.Order::column),
+                  lag.values().stream())
+              .flatMap(columns -> columns);
+      return List.of(
+          need(lag.input(), Stream.concat(below(lag.input(), given), read), Stream.of()));
     } else if (relation instanceof Relation.Union union) {
       return List.of(new Need(union.first(), given), new Need(union.second(), given));
     } else if (relation instanceof Relation.Sort sort) {
@@ -41,6 +53,12 @@ record Need(Relation input, Set<Integer> columns) {
 
   static Need everything(Relation input) {
     return need(input, Stream.of(), input.fields().stream());
+  }
+
+  /** Returns those of the columns that a narrower relation has too. */
+  static Stream<Integer> below(Relation narrower, Set<Integer> columns) {
+    int width = narrower.types().size();
+    return columns.stream().filter(column -> column < width);
   }
 
   private static Need need(Relation input, Stream<Integer> passed, Stream<Scalar> computed) {

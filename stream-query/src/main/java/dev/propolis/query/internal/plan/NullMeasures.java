@@ -3,11 +3,9 @@ package dev.propolis.query.internal.plan;
 import dev.propolis.protocol.stream.ColumnType;
 import dev.propolis.query.internal.plan.Relation.Measure;
 import dev.propolis.query.internal.plan.Relation.Statistic;
-import dev.propolis.query.internal.plan.Scalar.Operator;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Supplier;
-import java.util.stream.Stream;
+import java.util.function.IntFunction;
 
 /**
  * Gives GROUP BY its meaning in SQL: aggregates skip NULLs, and all but counts are NULL over
@@ -18,9 +16,6 @@ final class NullMeasures {
   private final List<Scalar> keys = new ArrayList<>();
   private final List<Measure> measures = new ArrayList<>();
 
-  /** Of values that can be NULL. Each is a relation of its own, which is joined to the groups. */
-  private final List<Relation> medians = new ArrayList<>();
-
   private NullMeasures(Nulls.Lowered input) {
     this.input = input;
   }
@@ -30,115 +25,99 @@ final class NullMeasures {
   }
 
   private Nulls.Lowered lower(Relation.Aggregate groups) {
-    // Some places are known only once all measures are.
-    List<Supplier<Flagged>> columns = new ArrayList<>();
+    List<Flagged> columns = new ArrayList<>();
     for (Scalar each : groups.keys()) {
       Flagged key = input.lower(each);
       Scalar isNull =
-          key.canBeNull() ? new Scalar.Field(keys.size(), ColumnType.INT) : Flagged.FALSE;
-      keys.addAll(key.columns(key.canBeNull()));
-      Flagged column = new Flagged(new Scalar.Field(keys.size() - 1, each.type()), isNull);
-      columns.add(() -> column);
+          key.canBeNull() ? new Scalar.Field(keys.size(), ColumnType.BOOLEAN) : Flagged.FALSE;
+      keys.addAll(key.columns());
+      columns.add(Flagged.zeroed(new Scalar.Field(keys.size() - 1, each.type()), isNull));
     }
-    groups
-        .measures()
-        .forEach(measure -> columns.add(lower(measure, input.lower(measure.argument()))));
+    groups.measures().forEach(measure -> columns.add(lower(measure)));
     if (keys.isEmpty() && measures.isEmpty()) {
       count(Flagged.TRUE);
     }
-    Relation rows = new Relation.Aggregate(input.rows(), keys, measures);
-    for (Relation median : medians) {
-      rows = new Relation.Join(rows, median, keysOf(rows), keysOf(median));
+    Relation rows = new Relation.Aggregate(input.rows(), keys, measures, groups.session());
+    if (!keys.isEmpty() || groups.session().isPresent()) {
+      return Nulls.project(rows, columns);
     }
-    return Nulls.project(
-        keys.isEmpty() ? new Relation.OneRow(rows) : rows,
-        columns.stream().map(Supplier::get).toList());
+    Scalar isEmpty = new Scalar.Field(measures.size(), ColumnType.BOOLEAN);
+    for (int i = 0; i < columns.size(); i++) {
+      Statistic statistic = groups.measures().get(i).statistic();
+      if (statistic != Statistic.COUNT && statistic != Statistic.COUNT_DISTINCT) {
+        columns.set(i, columns.get(i).nullIf(isEmpty));
+      }
+    }
+    return Nulls.project(new Relation.OneRow(rows), columns);
   }
 
-  private Supplier<Flagged> lower(Measure measure, Flagged argument) {
+  private Flagged lower(Measure measure) {
     Statistic statistic = measure.statistic();
-    if (statistic == Statistic.COUNT || statistic == Statistic.COUNT_DISTINCT) {
-      Scalar count =
-          statistic == Statistic.COUNT
-              ? add(statistic, argument.value(), measure.type())
-              : countDistinct(argument);
-      return () -> new Flagged(count, Flagged.FALSE);
-    } else if (!argument.canBeNull()) {
-      Scalar value = add(statistic, argument.value(), measure.type());
-      return () ->
-          new Flagged(
-              value,
-              keys.isEmpty()
-                  ? new Scalar.Field(widthAfter(medians.size()), ColumnType.INT)
-                  : Flagged.FALSE);
+    Flagged value = input.lower(measure.value());
+    return switch (statistic) {
+      case COUNT -> new Flagged(count(value.holds()), Flagged.FALSE);
+      case COUNT_DISTINCT -> new Flagged(add(measure, value.columns()), Flagged.FALSE);
+      case SUM -> Flagged.zeroed(add(measure, List.of(value.orZero())), noneOf(value));
+      case SCATTER ->
+          Flagged.zeroed(add(measure, List.of(value.isPresent(), value.orZero())), noneOf(value));
+      case MEDIAN, QUANTILE_CONT, QUANTILE_DISC ->
+          new Flagged(add(measure, value.columns()), noneOf(value));
+      case MIN, MAX -> {
+        boolean least = statistic == Statistic.MIN;
+        yield value.value().is(ColumnType.Kind.VARCHAR)
+            ? extreme(
+                least, value.isPresent(), List.of(), new Flagged(value.value(), Flagged.FALSE))
+            : new Flagged(
+                add(measure, List.of(value.or(least ? Long.MAX_VALUE : Long.MIN_VALUE))),
+                noneOf(value));
+      }
+      case FIRST, LAST -> {
+        List<Flagged> all = measure.arguments().stream().map(input::lower).toList();
+        yield extreme(
+            statistic == Statistic.FIRST,
+            all.get(0).holds(),
+            all.subList(1, all.size() - 1),
+            value);
+      }
+    };
+  }
+
+  /** The rows that do not count get a leading word that puts them behind all that do. */
+  private Flagged extreme(boolean least, Scalar counts, List<Flagged> order, Flagged value) {
+    Statistic statistic = least ? Statistic.MIN : Statistic.MAX;
+    boolean skips = !counts.equals(Flagged.TRUE);
+    List<Scalar> row = new ArrayList<>();
+    if (skips) {
+      row.add(least ? Flagged.not(counts) : counts);
     }
-    Scalar isNull = Flagged.isZero(count(argument.isPresent()));
-    if (statistic == Statistic.MEDIAN) {
-      medians.add(median(argument, measure.type()));
-      int number = medians.size();
-      return () -> new Flagged(new Scalar.Field(widthAfter(number) - 1, measure.type()), isNull);
-    }
-    long neutral =
-        statistic == Statistic.MIN
-            ? Long.MAX_VALUE
-            : statistic == Statistic.MAX ? Long.MIN_VALUE : 0;
-    Scalar value = add(statistic, argument.or(neutral), measure.type());
-    return () -> new Flagged(value, isNull);
+    order.forEach(key -> row.addAll(key.columns()));
+    row.addAll(value.columns());
+    IntFunction<Scalar> part =
+        place -> add(new Measure(statistic, row, place, row.get(place).type()));
+    Flagged found =
+        Flagged.zeroed(
+            part.apply(row.size() - 1),
+            value.canBeNull() ? part.apply(row.size() - 2) : Flagged.FALSE);
+    return skips ? found.nullIf(least ? part.apply(0) : Flagged.not(part.apply(0))) : found;
   }
 
-  /** NULLs pass as zeros, which are one value too many unless the group has a true zero. */
-  private Scalar countDistinct(Flagged argument) {
-    Scalar all = add(Statistic.COUNT_DISTINCT, argument.or(0), ColumnType.BIGINT);
-    if (!argument.canBeNull()) {
-      return all;
-    }
-    Scalar zeros = count(Flagged.and(argument.isPresent(), Flagged.isZero(argument.value())));
-    Scalar extra =
-        Flagged.and(Flagged.not(Flagged.isZero(count(argument.isNull()))), Flagged.isZero(zeros));
-    return Flagged.apply(Operator.SUBTRACT, ColumnType.BIGINT, List.of(all, extra));
-  }
-
-  /** A group with only NULLs gets one zero, or the join would lose it. */
-  private Relation median(Flagged argument, ColumnType type) {
-    Relation counted =
-        new Relation.Aggregate(
-            input.rows(),
-            keys,
-            List.of(new Measure(Statistic.COUNT, argument.isPresent(), ColumnType.BIGINT)));
-    Relation values =
-        new Relation.Union(
-            row(input.where(argument.isPresent()), keys, argument.value()),
-            row(
-                new Relation.Filter(counted, Flagged.isZero(counted.fields().get(keys.size()))),
-                keysOf(counted),
-                Flagged.zero(argument.value().type())));
-    return new Relation.Aggregate(
-        values,
-        keysOf(values),
-        List.of(new Measure(Statistic.MEDIAN, values.fields().get(keys.size()), type)));
-  }
-
-  private static Relation row(Relation rows, List<Scalar> keys, Scalar value) {
-    return new Relation.Project(rows, Stream.concat(keys.stream(), Stream.of(value)).toList());
-  }
-
-  private List<Scalar> keysOf(Relation rows) {
-    return rows.fields().subList(0, keys.size());
-  }
-
-  private int widthAfter(int joinedMedians) {
-    return keys.size() + measures.size() + joinedMedians * (keys.size() + 1);
+  /** Returns the condition that the group has only NULLs. */
+  private Scalar noneOf(Flagged value) {
+    return value.canBeNull() ? Flagged.isZero(count(value.isPresent())) : Flagged.FALSE;
   }
 
   private Scalar count(Scalar condition) {
-    return add(Statistic.COUNT, condition, ColumnType.BIGINT);
+    return add(new Measure(Statistic.COUNT, condition, ColumnType.BIGINT));
   }
 
-  private Scalar add(Statistic statistic, Scalar argument, ColumnType type) {
-    Measure measure = new Measure(statistic, argument, type);
+  private Scalar add(Measure original, List<Scalar> arguments) {
+    return add(new Measure(original.statistic(), arguments, original.parameter(), original.type()));
+  }
+
+  private Scalar add(Measure measure) {
     if (!measures.contains(measure)) {
       measures.add(measure);
     }
-    return new Scalar.Field(keys.size() + measures.indexOf(measure), type);
+    return new Scalar.Field(keys.size() + measures.indexOf(measure), measure.type());
   }
 }

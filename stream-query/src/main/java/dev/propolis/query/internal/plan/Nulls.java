@@ -1,6 +1,7 @@
 package dev.propolis.query.internal.plan;
 
 import dev.propolis.protocol.stream.ColumnType;
+import dev.propolis.query.internal.manifest.Program;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
@@ -35,15 +36,19 @@ final class Nulls {
       return IntStream.range(placeOf(column), placeOf(column + 1));
     }
 
+    List<Integer> placesOf(List<Integer> columns) {
+      return columns.stream().flatMapToInt(this::placesOf).boxed().toList();
+    }
+
     Relation where(Scalar condition) {
       return condition.equals(Flagged.TRUE) ? rows : new Relation.Filter(rows, condition);
     }
 
     private Flagged column(Scalar.Field field) {
-      return new Flagged(
+      return Flagged.zeroed(
           new Scalar.Field(placeOf(field.index() + 1) - 1, field.type()),
           nullable.contains(field.index())
-              ? new Scalar.Field(placeOf(field.index()), ColumnType.INT)
+              ? new Scalar.Field(placeOf(field.index()), ColumnType.BOOLEAN)
               : Flagged.FALSE);
     }
   }
@@ -84,7 +89,15 @@ final class Nulls {
   }
 
   private Lowered rewrite(Relation relation) {
-    if (relation instanceof Relation.Filter filter) {
+    if (relation instanceof Relation.Scan scan) {
+      List<Program.Field> fields = scan.stream().fields();
+      return new Lowered(
+          new Relation.Events(scan.stream()),
+          IntStream.range(0, fields.size())
+              .filter(place -> fields.get(place).nullable())
+              .boxed()
+              .collect(Collectors.toSet()));
+    } else if (relation instanceof Relation.Filter filter) {
       Lowered input = of(filter.input());
       return new Lowered(input.where(input.lower(filter.condition()).holds()), input.nullable);
     } else if (relation instanceof Relation.Project project) {
@@ -94,11 +107,15 @@ final class Nulls {
       return NullMeasures.lower(groups, of(groups.input()));
     } else if (relation instanceof Relation.Join join) {
       return join(join, of(join.left()), of(join.right()));
+    } else if (relation instanceof Relation.LeftJoin join) {
+      return leftJoin(join.pairs(), of(join.pairs().left()), of(join.pairs().right()));
+    } else if (relation instanceof Relation.Lag lag) {
+      return lag(lag, of(lag.input()));
     } else if (relation instanceof Relation.Union union) {
       return union(union.fields(), of(union.first()), of(union.second()));
     } else if (relation instanceof Relation.Top top) {
       Lowered input = of(top.input());
-      List<Integer> keys = top.keys().stream().flatMapToInt(input::placesOf).boxed().toList();
+      List<Integer> keys = input.placesOf(top.keys());
       return new Lowered(
           new Relation.Top(input.rows, keys, order(top.order(), input), top.count(), top.ties()),
           input.nullable);
@@ -108,7 +125,7 @@ final class Nulls {
     } else if (relation instanceof Relation.Smooth smooth) {
       return smooth(smooth, of(smooth.input()));
     }
-    return new Lowered(relation, Set.of());
+    throw new IllegalStateException("only this class makes such a relation");
   }
 
   private static List<Relation.Order> order(List<Relation.Order> order, Lowered input) {
@@ -129,15 +146,63 @@ final class Nulls {
   private static Lowered join(Relation.Join join, Lowered left, Lowered right) {
     List<Flagged> leftKeys = join.leftKeys().stream().map(left::lower).toList();
     List<Flagged> rightKeys = join.rightKeys().stream().map(right::lower).toList();
-    int split = join.left().types().size();
     return new Lowered(
         new Relation.Join(
             left.where(allPresent(leftKeys)),
             right.where(allPresent(rightKeys)),
             leftKeys.stream().map(Flagged::value).toList(),
             rightKeys.stream().map(Flagged::value).toList()),
-        Stream.concat(left.nullable.stream(), right.nullable.stream().map(column -> column + split))
-            .collect(Collectors.toSet()));
+        nullableOfPairs(join, left, right));
+  }
+
+  /** A left row with a NULL key stays, so one more key keeps it from finding a partner. */
+  private static Lowered leftJoin(Relation.Join join, Lowered left, Lowered right) {
+    List<Flagged> leftKeys = join.leftKeys().stream().map(left::lower).toList();
+    List<Flagged> rightKeys = join.rightKeys().stream().map(right::lower).toList();
+    List<Scalar> leftValues = new ArrayList<>(leftKeys.stream().map(Flagged::value).toList());
+    List<Scalar> rightValues = new ArrayList<>(rightKeys.stream().map(Flagged::value).toList());
+    if (leftKeys.stream().anyMatch(Flagged::canBeNull)) {
+      leftValues.add(allPresent(leftKeys));
+      rightValues.add(Flagged.TRUE);
+    }
+    Relation rows =
+        new Relation.LeftJoin(
+            new Relation.Join(
+                left.rows, right.where(allPresent(rightKeys)), leftValues, rightValues));
+    Lowered pairs = new Lowered(rows, nullableOfPairs(join, left, right));
+    Scalar isAlone = rows.fields().get(rows.types().size() - 1);
+    int split = join.left().types().size();
+    List<Flagged> columns = new ArrayList<>();
+    for (Scalar field : join.fields()) {
+      columns.add(pairs.lower(field).nullIf(columns.size() < split ? Flagged.FALSE : isAlone));
+    }
+    columns.add(new Flagged(isAlone, Flagged.FALSE));
+    return project(rows, columns);
+  }
+
+  private static Set<Integer> nullableOfPairs(Relation.Join join, Lowered left, Lowered right) {
+    int split = join.left().types().size();
+    return Stream.concat(
+            left.nullable.stream(), right.nullable.stream().map(column -> column + split))
+        .collect(Collectors.toSet());
+  }
+
+  private static Lowered lag(Relation.Lag lag, Lowered input) {
+    Set<Integer> nullable = new HashSet<>(input.nullable);
+    for (int i = 0; i < lag.values().size(); i++) {
+      if (input.nullable.contains(lag.values().get(i))) {
+        nullable.add(lag.input().types().size() + i);
+      }
+    }
+    return new Lowered(
+        new Relation.Lag(
+            input.rows,
+            input.placesOf(lag.keys()),
+            order(lag.order(), input),
+            input.placesOf(lag.values()),
+            lag.offset(),
+            lag.remembers()),
+        nullable);
   }
 
   private static Scalar allPresent(List<Flagged> values) {

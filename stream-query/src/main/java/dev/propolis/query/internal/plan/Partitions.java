@@ -36,7 +36,7 @@ final class Partitions {
 
   private Optional<Set<Integer>> derive(Relation relation) {
     if (relation instanceof Relation.Scan scan) {
-      return Optional.of(Set.of(scan.columns().indexOf(Program.Field.SOURCE.column())));
+      return Optional.of(Set.of(scan.stream().fields().indexOf(Program.Field.SOURCE)));
     } else if (relation instanceof Relation.Filter filter) {
       return sourceColumns(filter.input());
     } else if (relation instanceof Relation.Sort sort) {
@@ -50,6 +50,12 @@ final class Partitions {
     } else if (relation instanceof Relation.Top top) {
       return sourceColumns(top.input())
           .filter(columns -> !Collections.disjoint(columns, top.keys()));
+    } else if (relation instanceof Relation.Lag lag) {
+      return sourceColumns(lag.input())
+          .filter(columns -> !Collections.disjoint(columns, lag.keys()));
+    } else if (relation instanceof Relation.LeftJoin join) {
+      // The right side's source is NULL in the rows of many sources.
+      return derive(join.pairs()).flatMap(columns -> sourceColumns(join.pairs().left()));
     } else if (relation instanceof Relation.Union union) {
       return sourceColumns(union.first())
           .flatMap(

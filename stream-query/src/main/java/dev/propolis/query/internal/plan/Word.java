@@ -1,22 +1,43 @@
 package dev.propolis.query.internal.plan;
 
+import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.protocol.internal.wire.WireWriter;
+import dev.propolis.query.internal.manifest.Cells;
 import dev.propolis.query.internal.manifest.Opcode;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** An expression in the TA's terms, which gives one 64-bit word from the words of a row. */
-record Word(Opcode opcode, long immediate, List<Word> operands, int size) {
+/**
+ * An expression in the TA's terms, which gives one 64-bit word from the words of a row.
+ *
+ * @param immediate a constant's value, or the first word that it reads from the row
+ * @param argument what follows that word's number in the code
+ */
+record Word(Opcode opcode, long immediate, Bytes argument, List<Word> operands, int size) {
   private static final int MAX_SIZE = 1000;
   private static final int MAX_STACK = 16;
+  private static final Bytes NONE = Bytes.copyOf(new byte[0]);
 
   static Word at(int index) {
-    return new Word(Opcode.WORD, index, List.of(), 1);
+    return reading(Opcode.WORD, index);
+  }
+
+  static Word reading(Opcode opcode, int first) {
+    return new Word(opcode, first, NONE, List.of(), 1);
+  }
+
+  static Word like(int first, int words, byte[] pattern) {
+    byte[] argument = new WireWriter().u8(words).bytes16(pattern).toByteArray();
+    return new Word(Opcode.LIKE, first, Bytes.copyOf(argument), List.of(), 1);
   }
 
   static Word constant(long value) {
-    return new Word(Opcode.CONSTANT, value, List.of(), 1);
+    return new Word(Opcode.CONSTANT, value, NONE, List.of(), 1);
+  }
+
+  static Word ofDouble(double value) {
+    return constant(Cells.ofDouble(value));
   }
 
   static Word of(Opcode opcode, Word... operands) {
@@ -25,7 +46,7 @@ record Word(Opcode opcode, long immediate, List<Word> operands, int size) {
       throw new IllegalArgumentException(
           "an expression grows beyond " + MAX_SIZE + " terms across the stages");
     }
-    return new Word(opcode, 0, List.of(operands), size);
+    return new Word(opcode, 0, NONE, List.of(operands), size);
   }
 
   /** Returns the words from {@code from} up to but not including {@code until}. */
@@ -52,10 +73,10 @@ record Word(Opcode opcode, long immediate, List<Word> operands, int size) {
       operands.get(i).write(code, below + i);
     }
     code.u8(opcode.code());
-    if (opcode == Opcode.WORD) {
-      code.u8((int) immediate);
-    } else if (isConstant()) {
+    if (isConstant()) {
       code.i64(immediate);
+    } else if (operands.isEmpty()) {
+      code.u8((int) immediate).bytes(argument.toByteArray());
     }
   }
 }

@@ -7,6 +7,8 @@ import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.stream.Column;
 import dev.propolis.protocol.stream.ColumnType;
+import dev.propolis.query.internal.manifest.Cells;
+import dev.propolis.query.internal.manifest.Program;
 import dev.propolis.query.internal.manifest.Windowing;
 import dev.propolis.query.internal.plan.Conditions;
 import dev.propolis.query.internal.plan.DeclaredStream;
@@ -14,7 +16,6 @@ import dev.propolis.query.internal.plan.Plan;
 import dev.propolis.query.internal.plan.Relation;
 import dev.propolis.query.internal.plan.Relation.Order;
 import dev.propolis.query.internal.plan.Scalar;
-import dev.propolis.query.internal.sql.SqlParser.CallContext;
 import dev.propolis.query.internal.sql.SqlParser.CreateStreamContext;
 import dev.propolis.query.internal.sql.SqlParser.ExpressionContext;
 import dev.propolis.query.internal.sql.SqlParser.JoinContext;
@@ -32,7 +33,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.SortedSet;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -44,14 +47,16 @@ public final class Analysis {
   static final int MAX_ROWS = 65_535;
   private static final int MAX_STREAMS = 8;
   private static final int MAX_TABLES = 8;
-  // The TA has room for 1,024 open windows, and needs some for overlap and for the newest batch.
-  private static final int MAX_LATE_HOPS = 800;
 
   private final Map<String, DeclaredStream> declared = new LinkedHashMap<>();
   private final Set<DeclaredStream> read = new HashSet<>();
-  private final Windows windows = new Windows();
+  private final Windows windows;
+  private final SortedSet<Integer> levels;
 
-  private Analysis() {}
+  private Analysis(QueryContext query) {
+    windows = new Windows(query);
+    levels = Message.levels(query);
+  }
 
   /**
    * {@code last} gets the plan, and may refuse it with an {@link IllegalArgumentException}.
@@ -63,7 +68,7 @@ public final class Analysis {
       throw new Refusal(1, 1, "a query has at most " + MAX_BYTES + " bytes");
     }
     ScriptContext script = Syntax.parse(sql.replace("\r\n", "\n").replace('\r', '\n'));
-    Plan plan = new Analysis().script(script);
+    Plan plan = new Analysis(script.query()).script(script);
     try {
       return last.apply(plan);
     } catch (IllegalArgumentException e) {
@@ -74,7 +79,8 @@ public final class Analysis {
   private Plan script(ScriptContext script) {
     script.createStream().forEach(this::declare);
     Map<String, Table> tables = new HashMap<>();
-    Table result = query(script.query(), tables);
+    Table whole = query(script.query(), tables);
+    Table result = whole.visible();
     List<Column> columns = new ArrayList<>();
     for (String name : result.names()) {
       if (Set.of("window_start", "row_id", "delay_ms").contains(Syntax.key(name))) {
@@ -83,28 +89,43 @@ public final class Analysis {
       }
       columns.add(new Column(name, result.relation().types().get(columns.size())));
     }
-    Windowing windowing = windows.only(script.query());
+    Relation rows = windows.isPaced() ? withMessages(whole) : result.relation();
+    Windowing windowing =
+        windows.windowing(
+            script.emit(),
+            read.stream().mapToLong(stream -> stream.lateness().toMillis()).max().orElse(0),
+            rows.types().stream().mapToInt(Cells::words).sum() + columns.size());
     for (CreateStreamContext create : script.createStream()) {
       DeclaredStream stream = requireNonNull(declared.get(Syntax.key(create.name())));
-      if (read.contains(stream) && stream.lateness().toMillis() > MAX_LATE_HOPS * windowing.hop()) {
+      if (read.contains(stream)
+          && !windows.isPaced()
+          && stream.lateness().toMillis() > Windows.MAX_LATE_HOPS * windowing.hop()) {
         throw new Refusal(
             create.name(),
             "the lateness of "
                 + stream.name()
                 + " keeps more than "
-                + MAX_LATE_HOPS
+                + Windows.MAX_LATE_HOPS
                 + " windows open; shorten it, or lengthen the windows");
       }
     }
     return new Plan(
         declared.values().stream().filter(read::contains).toList(),
         windowing,
-        result.relation(),
+        rows,
         List.copyOf(columns));
   }
 
+  /** The TA queues a paced query's rows by the message that each comes of. */
+  private static Relation withMessages(Table table) {
+    List<Scalar> columns = new ArrayList<>();
+    Program.PACED_KEY.forEach(field -> columns.addAll(table.hidden(null, field.column().name())));
+    table.find(null, null).forEach(place -> columns.add(table.relation().fields().get(place)));
+    return new Relation.Project(table.relation(), columns);
+  }
+
   private void declare(CreateStreamContext create) {
-    DeclaredStream stream = Declarations.read(create);
+    DeclaredStream stream = Declarations.read(create, levels);
     if (declared.put(Syntax.key(stream.name()), stream) != null) {
       throw new Refusal(create.name(), "the stream " + stream.name() + " is declared twice");
     }
@@ -117,8 +138,16 @@ public final class Analysis {
     }
     Select first = select(query.select(0), stages);
     Table table = first.table();
+    if (query.unions.isEmpty() && query.ordering().isEmpty() && query.limit == null) {
+      return table;
+    } else if (!query.unions.isEmpty()) {
+      windows.requireFixed(query.unions.get(0), "UNION");
+    } else if (query.limit != null || windows.isPaced()) {
+      windows.requireFixed(query, query.limit != null ? "LIMIT" : "ORDER BY");
+    }
+    table = table.visible();
     for (int i = 0; i < query.unions.size(); i++) {
-      Table next = select(query.select(i + 1), stages).table();
+      Table next = select(query.select(i + 1), stages).table().visible();
       table = table.with(union(query.unions.get(i), table.relation(), next.relation()));
     }
     List<Order> order =
@@ -139,20 +168,13 @@ public final class Analysis {
     }
     Table table = table(select.table(), stages);
     for (JoinContext join : select.join()) {
+      windows.requireFixed(join, "a join");
       table = join(join, table, table(join.table(), stages));
     }
     if (select.where != null) {
-      table = filter(table, select.where, "in WHERE; use HAVING");
+      table = filter(table, select.where, "in WHERE");
     }
-    List<ExpressionContext> groups = new ArrayList<>();
-    for (ExpressionContext group : select.groups) {
-      if (Windows.isWindow(group)) {
-        windows.add((CallContext) group);
-      } else {
-        groups.add(group);
-      }
-    }
-    return new Select(select, table, groups);
+    return new Select(select, table, windows);
   }
 
   private Table table(TableContext at, Map<String, Table> stages) {
@@ -179,8 +201,7 @@ public final class Analysis {
     if (read.add(stream) && read.size() > MAX_STREAMS) {
       throw new Refusal(name, "a query reads at most " + MAX_STREAMS + " streams");
     }
-    Relation.Scan scan = new Relation.Scan(stream);
-    return Table.of(scan, scan.columns().stream().map(Column::name).toList());
+    return Message.scan(stream);
   }
 
   private static boolean overlap(DeclaredStream first, DeclaredStream second) {
@@ -192,14 +213,30 @@ public final class Analysis {
   }
 
   private static Table join(JoinContext at, Table left, Table right) {
-    if (at.outer != null) {
-      throw new Refusal(at, "an outer join is not supported; use JOIN");
+    if (at.FULL() != null) {
+      throw new Refusal(at, "FULL JOIN is not supported; use LEFT JOIN and UNION ALL");
     }
     Table both =
         new Table(
             new Relation.Join(left.relation(), right.relation(), List.of(), List.of()),
             Stream.concat(left.labels().stream(), right.labels().stream()).toList());
-    return at.expression() == null ? both : filter(both, at.expression(), "in ON");
+    if (at.outer == null) {
+      return at.expression() == null ? both : filter(both, at.expression(), "in ON");
+    }
+    Scalar condition = Expressions.overRows(both, "in ON").condition(at.expression());
+    if (at.LEFT() != null) {
+      return both.with(Conditions.leftJoin(left.relation(), right.relation(), condition));
+    }
+    int shift = right.labels().size();
+    UnaryOperator<Scalar> swap =
+        value ->
+            value.replace(
+                field ->
+                    new Scalar.Field((field.index() + shift) % both.labels().size(), field.type()));
+    return both.with(
+        new Relation.Project(
+            Conditions.leftJoin(right.relation(), left.relation(), swap.apply(condition)),
+            both.relation().fields().stream().map(swap).toList()));
   }
 
   private static Table filter(Table table, ExpressionContext condition, String place) {
@@ -220,7 +257,7 @@ public final class Analysis {
             .mapToObj(i -> Typing.common(at, first.types().get(i), second.types().get(i)))
             .toList();
     Relation all = new Relation.Union(convert(at, first, types), convert(at, second, types));
-    return at.ALL() != null ? all : new Relation.Aggregate(all, all.fields(), List.of());
+    return at.ALL() != null ? all : Relation.Aggregate.distinct(all);
   }
 
   private static Relation convert(UnionContext at, Relation rows, List<ColumnType> types) {

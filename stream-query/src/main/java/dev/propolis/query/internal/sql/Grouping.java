@@ -28,19 +28,29 @@ final class Grouping implements Expressions.Scope {
   private final Function<NameContext, Optional<ExpressionContext>> aliases;
   private final List<Measure> measures = new ArrayList<>();
   private final List<Average> averages = new ArrayList<>();
+  private final Optional<Relation.Session> session;
   private boolean inAlias;
 
   Grouping(
-      Table input, List<Scalar> keys, Function<NameContext, Optional<ExpressionContext>> aliases) {
+      Table input,
+      List<Scalar> keys,
+      Optional<Relation.Session> session,
+      Function<NameContext, Optional<ExpressionContext>> aliases) {
     this.input = input;
     this.keys = keys;
+    this.session = session;
     this.aliases = aliases;
-    rows = Expressions.overRows(input, "inside another; use a stage for each");
+    rows = Expressions.overRows(input, "in GROUP BY");
+    if (session.isPresent()) {
+      Scalar time = input.hidden(null, Message.TIME).get(0);
+      measures.add(new Measure(Statistic.MIN, time, time.type()));
+      measures.add(new Measure(Statistic.MAX, time, time.type()));
+    }
   }
 
   @Override
   public Optional<Scalar> key(ExpressionContext expression) {
-    if (expression instanceof ReferenceContext || Expressions.hasAggregate(expression)) {
+    if (expression instanceof ReferenceContext || Aggregates.areIn(expression)) {
       return Optional.empty();
     }
     try {
@@ -73,37 +83,29 @@ final class Grouping implements Expressions.Scope {
 
   @Override
   public Scalar aggregate(CallContext at) {
-    String name = Syntax.key(at.name());
-    if (name.equals("ewma")) {
-      return movingAverage(at);
-    } else if (name.equals("count")) {
-      return count(at);
-    }
-    Scalar value = rows.value(Expressions.arguments(at, 1, 1).get(0));
-    if (name.equals("min") || name.equals("max")) {
-      if (value.type().kind() == ColumnType.Kind.VARCHAR) {
-        throw new Refusal(
-            at, "MIN and MAX take a number or a time; for a text, use ORDER BY and LIMIT");
-      }
-      return measure(name.equals("min") ? Statistic.MIN : Statistic.MAX, value, value.type());
-    }
-    int scale = Typing.numeric(at, value).type().scale();
-    if (name.equals("median")) {
-      return measure(Statistic.MEDIAN, value, Typing.wide(at, scale + 1));
-    }
-    Scalar sum = measure(Statistic.SUM, value, Typing.wide(at, scale));
-    return name.equals("sum") ? sum : Typing.arithmetic(at, "/", sum, countOf(at, value));
+    return Syntax.key(at.name()).equals("ewma")
+        ? movingAverage(at)
+        : new Aggregates(at, input, measure -> add(at, measure)).value();
   }
 
   @Override
-  public Scalar source(CallContext call) {
-    input.source(call);
-    throw new Refusal(call, "SOURCE() must be in GROUP BY or inside an aggregate");
+  public Scalar message(CallContext call) {
+    Message.resolve(input, call);
+    throw new Refusal(
+        call, Syntax.function(call) + "() must be in GROUP BY or inside an aggregate");
+  }
+
+  @Override
+  public Scalar lag(CallContext call) {
+    throw new Refusal(
+        call,
+        "LAG beside GROUP BY is not supported; use a stage for each. It sees no earlier window");
   }
 
   /** Returns the groups. Call it, and {@link #place}, once every clause has been read. */
   Relation relation() {
-    Relation result = new Relation.Aggregate(input.relation(), keys, List.copyOf(measures));
+    Relation result =
+        new Relation.Aggregate(input.relation(), keys, List.copyOf(measures), session);
     for (Average average : averages) {
       result = new Relation.Smooth(result, keys.size(), place(average.value), average.weight);
     }
@@ -119,19 +121,26 @@ final class Grouping implements Expressions.Scope {
                 : new Scalar.Field(keys.size() + measures.size() + ~field.index(), field.type()));
   }
 
-  private Scalar count(CallContext at) {
-    if (at.star != null) {
-      return rowCount();
-    } else if (at.expression().size() != 1) {
-      throw new Refusal(at, "COUNT takes *, a value, or DISTINCT and a value");
+  private Scalar add(CallContext at, Measure measure) {
+    if (measure.statistic().holdsValues()) {
+      refuseInSession(at);
     }
-    Scalar value = rows.value(at.expression(0));
-    return at.DISTINCT() == null
-        ? countOf(at, value)
-        : measure(Statistic.COUNT_DISTINCT, value, ColumnType.BIGINT);
+    return new Scalar.Field(keys.size() + indexIn(measures, measure), measure.type());
+  }
+
+  private void refuseInSession(CallContext at) {
+    if (session.isPresent()) {
+      throw new Refusal(
+          at,
+          Syntax.function(at)
+              + (at.DISTINCT() == null ? "" : "(DISTINCT)")
+              + " is not supported with SESSIONWINDOW");
+    }
   }
 
   private Scalar movingAverage(CallContext at) {
+    refuseInSession(at);
+    Expressions.requirePlain(at);
     List<ExpressionContext> arguments = Expressions.arguments(at, 2, 2);
     String text = arguments.get(1).getText();
     if (!text.matches("1(\\.0?)?|0?\\.[0-9]{1," + MAX_WEIGHT_PLACES + "}")
@@ -141,25 +150,11 @@ final class Grouping implements Expressions.Scope {
           "EWMA's weight is above 0 and at most 1, with up to " + MAX_WEIGHT_PLACES + " places");
     }
     Scalar value = new Expressions(this).value(arguments.get(0));
-    value = Typing.round(at, value, Math.max(value.type().scale(), Typing.QUOTIENT_SCALE));
+    if (!value.is(ColumnType.Kind.DOUBLE)) {
+      value = Typing.round(at, value, Math.max(value.type().scale(), Typing.QUOTIENT_SCALE));
+    }
     return new Scalar.Field(
         ~indexIn(averages, new Average(value, new BigDecimal(text))), value.type());
-  }
-
-  private Scalar countOf(CallContext at, Scalar value) {
-    return measure(
-        Statistic.COUNT,
-        Typing.choose(at, Typing.isNull(value), Typing.integer(0), Typing.integer(1)),
-        ColumnType.BIGINT);
-  }
-
-  private Scalar rowCount() {
-    return measure(Statistic.COUNT, Typing.integer(1), ColumnType.BIGINT);
-  }
-
-  private Scalar measure(Statistic statistic, Scalar argument, ColumnType type) {
-    return new Scalar.Field(
-        keys.size() + indexIn(measures, new Measure(statistic, argument, type)), type);
   }
 
   private Optional<Scalar> keyFor(Scalar value) {
@@ -168,7 +163,8 @@ final class Grouping implements Expressions.Scope {
         : Optional.empty();
   }
 
-  private static <T> int indexIn(List<T> list, T item) {
+  /** Adds the item unless it is there. */
+  static <T> int indexIn(List<T> list, T item) {
     if (!list.contains(item)) {
       list.add(item);
     }

@@ -4,16 +4,17 @@ import dev.propolis.query.internal.plan.Relation;
 import dev.propolis.query.internal.plan.Relation.Order;
 import dev.propolis.query.internal.plan.Scalar;
 import dev.propolis.query.internal.sql.SqlParser.CallContext;
+import dev.propolis.query.internal.sql.SqlParser.ComparisonContext;
 import dev.propolis.query.internal.sql.SqlParser.ExpressionContext;
 import dev.propolis.query.internal.sql.SqlParser.ItemContext;
 import dev.propolis.query.internal.sql.SqlParser.NameContext;
 import dev.propolis.query.internal.sql.SqlParser.NumberContext;
-import dev.propolis.query.internal.sql.SqlParser.QualifyContext;
 import dev.propolis.query.internal.sql.SqlParser.ReferenceContext;
 import dev.propolis.query.internal.sql.SqlParser.SelectContext;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -21,46 +22,79 @@ import org.jspecify.annotations.Nullable;
 final class Select {
   private final SelectContext select;
   private final Table input;
-  private final List<ExpressionContext> groups;
+  private final Windows windows;
   private final List<Scalar> values = new ArrayList<>();
   private final List<String> names = new ArrayList<>();
   private final List<String> spellings = new ArrayList<>();
   private final @Nullable Grouping grouping;
+  private final Lags lags;
   private final Expressions expressions;
 
-  /** {@code groups} are the items of GROUP BY other than the window. */
-  Select(SelectContext select, Table input, List<ExpressionContext> groups) {
+  Select(SelectContext select, Table input, Windows windows) {
     this.select = select;
     this.input = input;
-    this.groups = groups;
+    this.windows = windows;
+    List<ExpressionContext> groups =
+        select.groups.stream().filter(group -> !Windows.isWindow(group)).toList();
+    Optional<Relation.Session> session =
+        windows.session().filter(any -> groups.size() < select.groups.size());
     boolean aggregates =
         !groups.isEmpty()
             || select.having != null
-            || select.item().stream().anyMatch(Expressions::hasAggregate);
-    grouping = aggregates ? new Grouping(input, keys(), this::alias) : null;
-    expressions =
-        grouping == null
-            ? Expressions.overRows(input, "here without GROUP BY")
-            : new Expressions(grouping);
+            || session.isPresent()
+            || select.item().stream().anyMatch(Aggregates::areIn);
+    if (aggregates && session.isEmpty()) {
+      windows.requireFixed(select, windows.isPaced() ? "grouping" : "a second grouping");
+    } else if (session.isPresent() && input.hidden(null, Message.TIME).isEmpty()) {
+      throw new Refusal(select, "SESSIONWINDOW needs single events");
+    }
+    grouping = aggregates ? new Grouping(input, keys(groups), session, this::alias) : null;
+    lags = new Lags(input, windows, this::alias);
+    expressions = new Expressions(grouping == null ? lags : grouping);
     select.item().forEach(this::add);
   }
 
   Table table() {
     List<Scalar> wider = new ArrayList<>(values);
-    Scalar having = select.having == null ? null : expressions.condition(select.having);
-    UnaryOperator<Relation> qualify =
-        select.qualify() == null ? rows -> rows : qualify(select.qualify(), wider);
-    Relation rows = input.relation();
+    boolean ranks = select.qualify != null && isRanking(select.qualify);
+    if (select.qualify != null && !ranks && grouping != null) {
+      throw new Refusal(
+          select.qualify, "beside GROUP BY, QUALIFY takes ROW_NUMBER() or RANK(); use HAVING");
+    }
+    ExpressionContext filter = grouping != null ? select.having : ranks ? null : select.qualify;
+    Scalar condition = filter == null ? null : expressions.condition(filter);
+    UnaryOperator<Relation> top =
+        ranks ? top((ComparisonContext) select.qualify, wider) : rows -> rows;
+    Relation rows = lags.relation();
     if (grouping != null) {
       rows = grouping.relation();
       wider.replaceAll(grouping::place);
-      rows = having == null ? rows : new Relation.Filter(rows, grouping.place(having));
+      condition = condition == null ? null : grouping.place(condition);
     }
-    rows = qualify.apply(new Relation.Project(rows, List.copyOf(wider)));
+    rows = condition == null ? rows : new Relation.Filter(rows, condition);
+    if (grouping == null && !ranks && select.DISTINCT() == null) {
+      return withHidden(rows);
+    }
+    rows = top.apply(new Relation.Project(rows, List.copyOf(wider)));
     rows = new Relation.Project(rows, rows.fields().subList(0, values.size()));
-    return Table.of(
-        select.DISTINCT() == null ? rows : new Relation.Aggregate(rows, rows.fields(), List.of()),
-        names);
+    if (select.DISTINCT() != null) {
+      windows.requireFixed(select, "DISTINCT");
+      rows = Relation.Aggregate.distinct(rows);
+    }
+    return Table.of(rows, names);
+  }
+
+  /** Rows that are still single events keep what is known of their messages. */
+  private Table withHidden(Relation rows) {
+    List<Scalar> columns = new ArrayList<>(values);
+    List<String> labels = new ArrayList<>(names);
+    if (input.hidden(null, Message.SOURCE).size() == 1) {
+      for (String name : input.names().stream().filter(Message::isHidden).toList()) {
+        columns.addAll(input.hidden(null, name));
+        labels.add(name);
+      }
+    }
+    return Table.of(new Relation.Project(rows, columns), labels);
   }
 
   /** Returns the result column that an item of ORDER BY means: by name, number or spelling. */
@@ -79,14 +113,16 @@ final class Select {
     return found;
   }
 
-  private List<Scalar> keys() {
+  private List<Scalar> keys(List<ExpressionContext> groups) {
     Expressions rows = Expressions.overRows(input, "in GROUP BY");
     return groups.stream().map(group -> rows.value(meaning(group))).distinct().toList();
   }
 
   private ExpressionContext meaning(ExpressionContext group) {
     if (group instanceof NumberContext) {
-      throw new Refusal(group, "GROUP BY takes a column's name, not its number");
+      ItemContext item =
+          select.item(Syntax.integer(group, 1, select.item().size(), "a column's number") - 1);
+      return item.star == null ? item.expression() : group;
     }
     return group instanceof ReferenceContext name
             && name.qualifier == null
@@ -148,32 +184,41 @@ final class Select {
     return name.equals("column") || names.contains(name) ? name + "_" + (names.size() + 1) : name;
   }
 
-  private UnaryOperator<Relation> qualify(QualifyContext at, List<Scalar> wider) {
-    String function = Syntax.key(at.function);
-    if (!function.equals("row_number") && !function.equals("rank")) {
-      throw new Refusal(at.function, "QUALIFY takes ROW_NUMBER() or RANK()");
+  private static boolean isRanking(ExpressionContext at) {
+    return at instanceof ComparisonContext test
+        && Set.of("<", "<=", "=").contains(test.operator.getText())
+        && test.expression(0) instanceof CallContext call
+        && Set.of("row_number", "rank").contains(Syntax.key(call.name()))
+        && call.expression().isEmpty()
+        && call.filter() == null
+        && call.within() == null
+        && call.over() != null;
+  }
+
+  private UnaryOperator<Relation> top(ComparisonContext at, List<Scalar> wider) {
+    CallContext call = (CallContext) at.expression(0);
+    windows.requireFixed(at, Syntax.function(call));
+    if (call.over().ordering().isEmpty()) {
+      throw new Refusal(call.over(), Syntax.function(call) + " needs ORDER BY");
     }
     int below = at.operator.getText().equals("<") ? 1 : 0;
     int most = at.operator.getText().equals("=") ? 1 : Analysis.MAX_ROWS;
-    int count = Syntax.integer(at.INTEGER().getSymbol(), 1 + below, most, "the rank") - below;
+    int count = Syntax.integer(at.expression(1), 1 + below, most, "the rank") - below;
     List<Integer> keys =
-        at.expression().stream().map(key -> placeIn(wider, key)).distinct().toList();
+        call.over().expression().stream().map(key -> placeIn(wider, key)).distinct().toList();
     List<Order> order =
-        at.ordering().stream()
+        call.over().ordering().stream()
             .map(by -> new Order(placeIn(wider, by.expression()), by.DESC() != null))
             .toList();
-    return rows -> new Relation.Top(rows, keys, order, count, function.equals("rank"));
+    return rows ->
+        new Relation.Top(rows, keys, order, count, Syntax.key(call.name()).equals("rank"));
   }
 
   private int placeIn(List<Scalar> wider, ExpressionContext at) {
     if (named(at) >= 0 && input.find(null, ((ReferenceContext) at).column).isEmpty()) {
       return named(at);
     }
-    Scalar value = expressions.value(at);
-    if (!wider.contains(value)) {
-      wider.add(value);
-    }
-    return wider.indexOf(value);
+    return Grouping.indexIn(wider, expressions.value(at));
   }
 
   private int named(ExpressionContext at) {

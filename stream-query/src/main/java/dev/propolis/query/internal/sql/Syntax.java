@@ -4,14 +4,18 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.propolis.protocol.internal.wire.Printable;
 import dev.propolis.protocol.stream.Column;
+import dev.propolis.query.internal.sql.SqlParser.CallContext;
 import dev.propolis.query.internal.sql.SqlParser.ExpressionContext;
 import dev.propolis.query.internal.sql.SqlParser.NameContext;
 import dev.propolis.query.internal.sql.SqlParser.NumberContext;
 import dev.propolis.query.internal.sql.SqlParser.ScriptContext;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.antlr.v4.runtime.BaseErrorListener;
 import org.antlr.v4.runtime.CharStreams;
 import org.antlr.v4.runtime.CommonTokenStream;
@@ -19,6 +23,7 @@ import org.antlr.v4.runtime.ParserRuleContext;
 import org.antlr.v4.runtime.RecognitionException;
 import org.antlr.v4.runtime.Recognizer;
 import org.antlr.v4.runtime.Token;
+import org.antlr.v4.runtime.WritableToken;
 import org.antlr.v4.runtime.atn.PredictionMode;
 import org.antlr.v4.runtime.misc.IntervalSet;
 import org.antlr.v4.runtime.tree.ParseTree;
@@ -37,6 +42,7 @@ final class Syntax {
     CommonTokenStream tokens = new CommonTokenStream(new SqlLexer(CharStreams.fromString(sql)));
     tokens.fill();
     checkTokens(tokens.getTokens());
+    markBetween(tokens.getTokens());
     SqlParser parser = new SqlParser(tokens);
     // Full LL prediction can take exponential time on nested expressions.
     parser.getInterpreter().setPredictionMode(PredictionMode.SLL);
@@ -52,6 +58,7 @@ final class Syntax {
               String message,
               @Nullable RecognitionException cause) {
             Token found = (Token) symbol;
+            Unsupported.explain(tokens.getTokens(), found);
             boolean atDecision = parser.getCurrentToken().getTokenIndex() == found.getTokenIndex();
             throw new Refusal(
                 found,
@@ -100,6 +107,18 @@ final class Syntax {
         .collect(Collectors.joining(" "));
   }
 
+  /** Returns the name of a function as a message spells it. */
+  static String function(CallContext call) {
+    return name(call.name()).toUpperCase(Locale.ROOT);
+  }
+
+  /** Returns all calls of functions within the rule, itself included. */
+  static Stream<CallContext> calls(ParserRuleContext rule) {
+    return Stream.concat(
+        rule instanceof CallContext call ? Stream.of(call) : Stream.empty(),
+        rule.getRuleContexts(ParserRuleContext.class).stream().flatMap(Syntax::calls));
+  }
+
   static String unquote(String quoted) {
     String quote = quoted.substring(0, 1);
     return quoted.substring(1, quoted.length() - 1).replace(quote + quote, quote);
@@ -128,7 +147,9 @@ final class Syntax {
           tokens.get(MAX_TOKENS), "a query has at most " + MAX_TOKENS + " words and signs");
     }
     for (Token token : tokens) {
-      if (token.getType() == SqlLexer.NUMBER_WITH_LETTERS) {
+      Unsupported.check(tokens, token);
+      if (token.getType() == SqlLexer.NUMBER_WITH_LETTERS
+          && tokens.get(Math.max(0, token.getTokenIndex() - 1)).getType() != SqlLexer.EVERY) {
         throw new Refusal(token, "write a number in plain digits, with a space before any name");
       } else if (token.getType() == SqlLexer.STRAY) {
         throw new Refusal(
@@ -138,6 +159,24 @@ final class Syntax {
               case "\u2018", "\u2019", "\u201C", "\u201D" -> "use straight quotes, not curly ones";
               default -> unexpected(token);
             });
+      }
+    }
+  }
+
+  /** Marks the first AND after each BETWEEN that is inside no further parentheses or CASE. */
+  private static void markBetween(List<Token> tokens) {
+    Deque<Integer> open = new ArrayDeque<>();
+    int depth = 0;
+    for (Token token : tokens) {
+      if (token.getText().equals("(") || token.getType() == SqlLexer.CASE) {
+        depth++;
+      } else if (token.getText().equals(")") || token.getType() == SqlLexer.END) {
+        depth--;
+      } else if (token.getType() == SqlLexer.BETWEEN) {
+        open.push(depth);
+      } else if (token.getType() == SqlLexer.AND && !open.isEmpty() && open.peek() == depth) {
+        open.pop();
+        ((WritableToken) token).setType(SqlParser.BETWEEN_AND);
       }
     }
   }
@@ -173,7 +212,9 @@ final class Syntax {
                 type ->
                     type == Token.EOF
                         ? "the end"
-                        : SqlLexer.VOCABULARY.getDisplayName(type).toUpperCase(Locale.ROOT))
+                        : type == SqlParser.BETWEEN_AND
+                            ? "'AND'"
+                            : SqlLexer.VOCABULARY.getDisplayName(type).toUpperCase(Locale.ROOT))
             .collect(Collectors.joining(" or ", "; expected ", ""));
   }
 }

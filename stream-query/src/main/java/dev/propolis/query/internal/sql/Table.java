@@ -1,11 +1,8 @@
 package dev.propolis.query.internal.sql;
 
-import dev.propolis.query.internal.manifest.Program;
 import dev.propolis.query.internal.plan.Relation;
 import dev.propolis.query.internal.plan.Scalar;
-import dev.propolis.query.internal.sql.SqlParser.CallContext;
 import dev.propolis.query.internal.sql.SqlParser.NameContext;
-import dev.propolis.query.internal.sql.SqlParser.ReferenceContext;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -33,11 +30,11 @@ record Table(Relation relation, List<Label> labels) {
     return labels.stream().map(Label::column).toList();
   }
 
-  /** Returns the places of the columns that fit. Null fits any but the source. */
+  /** Returns the places of the columns that fit. Null fits any that is not hidden. */
   List<Integer> find(@Nullable NameContext table, @Nullable NameContext column) {
     return IntStream.range(0, labels.size())
         .filter(i -> table == null || Syntax.key(table).equals(labels.get(i).table))
-        .filter(i -> !isSource(i))
+        .filter(i -> !Message.isHidden(labels.get(i).column))
         .filter(i -> column == null || Syntax.key(column).equals(Syntax.key(labels.get(i).column)))
         .boxed()
         .toList();
@@ -54,38 +51,28 @@ record Table(Relation relation, List<Label> labels) {
                   + name
                   + "; there are "
                   + find(null, null).stream().map(names()::get).collect(Collectors.joining(", "))
+                  + (column.QUOTED_WORD() == null ? "" : ". A text goes in single quotes")
               : "more than one column is called " + name + "; put its table's name before it");
     }
     return relation.fields().get(found.get(0));
   }
 
-  /** Resolves SOURCE(), or in a join SOURCE(table). */
-  Scalar source(CallContext call) {
-    if (call.star != null || call.DISTINCT() != null || call.expression().size() > 1) {
-      throw new Refusal(call, "SOURCE takes nothing, or in a join a stream's name");
-    }
-    List<Integer> found =
-        IntStream.range(0, labels.size())
-            .filter(this::isSource)
-            .filter(
-                i ->
-                    call.expression().isEmpty()
-                        || (call.expression(0) instanceof ReferenceContext name
-                            && name.qualifier == null
-                            && Syntax.key(name.column).equals(labels.get(i).table)))
-            .boxed()
-            .toList();
-    if (found.size() != 1) {
-      throw new Refusal(
-          call,
-          found.isEmpty()
-              ? "only a stream in this FROM has a SOURCE(); a stage must select it under a name"
-              : "more than one stream has a SOURCE(); put its name between the parentheses");
-    }
-    return relation.fields().get(found.get(0));
+  /** Returns the hidden columns of that name. A null table fits any. */
+  List<Scalar> hidden(@Nullable NameContext table, String name) {
+    return IntStream.range(0, labels.size())
+        .filter(i -> labels.get(i).column.equals(name))
+        .filter(i -> table == null || Syntax.key(table).equals(labels.get(i).table))
+        .mapToObj(relation.fields()::get)
+        .toList();
   }
 
-  private boolean isSource(int place) {
-    return labels.get(place).column.equals(Program.Field.SOURCE.column().name());
+  /** Returns this without its hidden columns, for an operator that reads whole rows. */
+  Table visible() {
+    List<Integer> places = find(null, null);
+    return places.size() == labels.size()
+        ? this
+        : new Table(
+            new Relation.Project(relation, places.stream().map(relation.fields()::get).toList()),
+            places.stream().map(labels::get).toList());
   }
 }

@@ -1,15 +1,10 @@
 package dev.propolis.query.internal.sql;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.propolis.protocol.stream.ColumnType;
 import dev.propolis.protocol.stream.ColumnType.Kind;
 import dev.propolis.query.internal.plan.Scalar;
 import dev.propolis.query.internal.plan.Scalar.Operator;
 import java.math.BigDecimal;
-import java.math.BigInteger;
-import java.time.DateTimeException;
-import java.time.Instant;
 import java.util.List;
 import org.antlr.v4.runtime.ParserRuleContext;
 
@@ -20,43 +15,8 @@ final class Typing {
 
   private Typing() {}
 
-  static Scalar number(ParserRuleContext at, String text) {
-    BigDecimal value = text.length() > 40 ? null : new BigDecimal(text);
-    if (value == null || value.unscaledValue().bitLength() >= Long.SIZE) {
-      throw new Refusal(at, "the number does not fit 64 bits");
-    }
-    long unscaled = value.unscaledValue().longValue();
-    return new Scalar.Constant(
-        unscaled,
-        value.scale() == 0 && unscaled == (int) unscaled
-            ? ColumnType.INT
-            : wide(at, value.scale()));
-  }
-
-  static Scalar integer(long value) {
-    return new Scalar.Constant(value, ColumnType.BIGINT);
-  }
-
-  static Scalar text(ParserRuleContext at, String value) {
-    int size = value.getBytes(UTF_8).length;
-    if (size > ColumnType.MAX_TEXT_BYTES || value.indexOf(0) >= 0) {
-      throw new Refusal(
-          at, "a text has at most " + ColumnType.MAX_TEXT_BYTES + " bytes, and no U+0000");
-    }
-    return new Scalar.Text(value, ColumnType.varchar(Math.max(size, 1)));
-  }
-
-  static Scalar time(ParserRuleContext at, String value) {
-    String iso = value.replace(' ', 'T');
-    try {
-      Instant time = Instant.parse(iso.matches(".*(Z|[+-][0-9]{2}:[0-9]{2})") ? iso : iso + "Z");
-      if (!time.equals(Instant.ofEpochMilli(time.toEpochMilli()))) {
-        throw new Refusal(at, "a time has whole milliseconds");
-      }
-      return new Scalar.Constant(time.toEpochMilli(), ColumnType.TIMESTAMP);
-    } catch (DateTimeException | ArithmeticException e) {
-      throw new Refusal(at, "a time is written as TIMESTAMP '2013-01-31 23:59:00'");
-    }
+  static Scalar negate(ParserRuleContext at, Scalar value) {
+    return arithmetic(at, "-", Literals.integer(0), value);
   }
 
   static Scalar arithmetic(ParserRuleContext at, String sign, Scalar left, Scalar right) {
@@ -66,72 +26,78 @@ final class Typing {
     int leftScale = numeric(at, left).type().scale();
     int rightScale = numeric(at, right).type().scale();
     int scale = Math.max(leftScale, rightScale);
-    return switch (sign) {
-      case "*" -> apply(Operator.MULTIPLY, wide(at, leftScale + rightScale), left, right);
-      case "/" -> quotient(at, left, right, Math.max(leftScale, QUOTIENT_SCALE));
+    Operator operator =
+        switch (sign) {
+          case "+" -> Operator.ADD;
+          case "-" -> Operator.SUBTRACT;
+          case "*" -> Operator.MULTIPLY;
+          case "/" -> Operator.DIVIDE;
+          default -> Operator.REMAINDER;
+        };
+    if (left.is(Kind.DOUBLE) || right.is(Kind.DOUBLE)) {
+      return apply(
+          operator, ColumnType.DOUBLE, Casts.toDouble(at, left), Casts.toDouble(at, right));
+    }
+    return switch (operator) {
+      case MULTIPLY -> apply(operator, wide(at, leftScale + rightScale), left, right);
+      case DIVIDE -> quotient(at, left, right, Math.max(leftScale, QUOTIENT_SCALE));
       default ->
-          apply(
-              sign.equals("+")
-                  ? Operator.ADD
-                  : sign.equals("-") ? Operator.SUBTRACT : Operator.REMAINDER,
-              wide(at, scale),
-              rescale(at, left, scale),
-              rescale(at, right, scale));
+          apply(operator, wide(at, scale), rescale(at, left, scale), rescale(at, right, scale));
     };
   }
 
+  /** Of an exact number. */
   static Scalar round(ParserRuleContext at, Scalar value, int scale) {
     int dropped = numeric(at, value).type().scale() - scale;
     return dropped <= 0
         ? rescale(at, value, scale)
-        : apply(Operator.DIVIDE, wide(at, scale), value, power(dropped), power(0));
+        : apply(
+            Operator.DIVIDE, wide(at, scale), value, Literals.power(dropped), Literals.power(0));
   }
 
   static Scalar compare(ParserRuleContext at, String sign, Scalar first, Scalar second) {
-    Scalar left = like(first, second);
-    Scalar right = like(second, first);
+    Scalar left = Casts.counting(like(at, first, second));
+    Scalar right = Casts.counting(like(at, second, first));
     ColumnType common = common(at, left.type(), right.type());
-    Scalar a = rescale(at, left, common.scale());
-    Scalar b = rescale(at, right, common.scale());
+    Scalar a = suit(at, left, common);
+    Scalar b = suit(at, right, common);
     return switch (sign) {
-      case "=" -> apply(Operator.EQUAL, ColumnType.INT, a, b);
-      case "<>", "!=" -> not(apply(Operator.EQUAL, ColumnType.INT, a, b));
-      case "<" -> apply(Operator.LESS, ColumnType.INT, a, b);
-      case ">" -> apply(Operator.LESS, ColumnType.INT, b, a);
-      case "<=" -> not(apply(Operator.LESS, ColumnType.INT, b, a));
-      default -> not(apply(Operator.LESS, ColumnType.INT, a, b));
+      case "=", "==" -> apply(Operator.EQUAL, ColumnType.BOOLEAN, a, b);
+      case "<>", "!=" -> not(apply(Operator.EQUAL, ColumnType.BOOLEAN, a, b));
+      case "<" -> apply(Operator.LESS, ColumnType.BOOLEAN, a, b);
+      case ">" -> apply(Operator.LESS, ColumnType.BOOLEAN, b, a);
+      case "<=" -> not(apply(Operator.LESS, ColumnType.BOOLEAN, b, a));
+      default -> not(apply(Operator.LESS, ColumnType.BOOLEAN, a, b));
     };
   }
 
   static Scalar not(Scalar condition) {
-    return apply(Operator.NOT, ColumnType.INT, condition);
+    return apply(Operator.NOT, ColumnType.BOOLEAN, condition);
   }
 
   static Scalar isNull(Scalar value) {
-    return apply(Operator.IS_NULL, ColumnType.INT, value);
+    return apply(Operator.IS_NULL, ColumnType.BOOLEAN, value);
+  }
+
+  static Scalar isTrue(ParserRuleContext at, Scalar condition) {
+    return choose(at, condition, Scalar.truth(true), Scalar.truth(false));
   }
 
   static Scalar and(Scalar first, Scalar second) {
-    return apply(Operator.AND, ColumnType.INT, first, second);
+    return apply(Operator.AND, ColumnType.BOOLEAN, first, second);
   }
 
   static Scalar or(Scalar first, Scalar second) {
-    return apply(Operator.OR, ColumnType.INT, first, second);
+    return apply(Operator.OR, ColumnType.BOOLEAN, first, second);
   }
 
   static Scalar choose(ParserRuleContext at, Scalar condition, Scalar first, Scalar second) {
-    Scalar then = like(first, second);
-    Scalar otherwise = like(second, first);
+    Scalar then = like(at, first, second);
+    Scalar otherwise = like(at, second, first);
     ColumnType type = common(at, then.type(), otherwise.type());
-    if (type.kind() == Kind.VARCHAR) {
-      throw new Refusal(at, "CASE and COALESCE give a number or a time, not a text");
-    }
-    return apply(
-        Operator.CHOOSE,
-        type,
-        condition,
-        rescale(at, then, type.scale()),
-        rescale(at, otherwise, type.scale()));
+    return then instanceof Scalar.Null && otherwise instanceof Scalar.Null
+        ? new Scalar.Null(type)
+        : apply(Operator.CHOOSE, type, condition, suit(at, then, type), suit(at, otherwise, type));
   }
 
   /** Returns the type that holds the values of both. */
@@ -139,7 +105,9 @@ final class Typing {
     if (first.equals(second)) {
       return first;
     } else if (isNumber(first) && isNumber(second)) {
-      return wide(at, Math.max(first.scale(), second.scale()));
+      return first.kind() == Kind.DOUBLE || second.kind() == Kind.DOUBLE
+          ? ColumnType.DOUBLE
+          : wide(at, Math.max(first.scale(), second.scale()));
     } else if (first.kind() == second.kind()) {
       return first.size() > second.size() ? first : second;
     }
@@ -148,7 +116,7 @@ final class Typing {
 
   /** Returns the value in a type that {@link #common} gave for it. */
   static Scalar convert(ParserRuleContext at, Scalar value, ColumnType type) {
-    Scalar scaled = rescale(at, value, type.scale());
+    Scalar scaled = suit(at, value, type);
     if (scaled instanceof Scalar.Field field) {
       return new Scalar.Field(field.index(), type);
     } else if (scaled instanceof Scalar.Apply apply) {
@@ -177,14 +145,24 @@ final class Typing {
     return scale == 0 ? ColumnType.BIGINT : ColumnType.decimal(ColumnType.MAX_DIGITS, scale);
   }
 
-  /** A NULL has the type of what it stands beside. */
-  private static Scalar like(Scalar value, Scalar other) {
-    return value instanceof Scalar.Null ? new Scalar.Null(other.type()) : value;
+  /** A bare NULL has the type of what it stands beside, and a text beside a time is a time. */
+  private static Scalar like(ParserRuleContext at, Scalar value, Scalar other) {
+    if (value instanceof Scalar.Text text && isTime(other)) {
+      return Literals.time(at, text.value());
+    }
+    return value.equals(NULL) ? new Scalar.Null(other.type()) : value;
+  }
+
+  /** Returns the value with the word that it has in a type that {@link #common} gave for it. */
+  private static Scalar suit(ParserRuleContext at, Scalar value, ColumnType type) {
+    return type.kind() == Kind.DOUBLE
+        ? Casts.toDouble(at, value)
+        : rescale(at, value, type.scale());
   }
 
   private static Scalar quotient(ParserRuleContext at, Scalar dividend, Scalar divisor, int scale) {
     int shift = wide(at, scale - dividend.type().scale() + divisor.type().scale()).scale();
-    return apply(Operator.DIVIDE, wide(at, scale), dividend, divisor, power(shift));
+    return apply(Operator.DIVIDE, wide(at, scale), dividend, divisor, Literals.power(shift));
   }
 
   private static Scalar rescale(ParserRuleContext at, Scalar value, int scale) {
@@ -192,20 +170,16 @@ final class Typing {
     if (added == 0) {
       return value;
     } else if (value instanceof Scalar.Constant constant) {
-      return number(
+      return Literals.number(
           at,
           BigDecimal.valueOf(constant.unscaled(), constant.type().scale())
               .setScale(scale)
               .toPlainString());
     }
-    return apply(Operator.MULTIPLY, wide(at, scale), value, power(added));
+    return apply(Operator.MULTIPLY, wide(at, scale), value, Literals.power(added));
   }
 
-  private static Scalar power(int exponent) {
-    return integer(BigInteger.TEN.pow(exponent).longValueExact());
-  }
-
-  private static Scalar apply(Operator operator, ColumnType type, Scalar... operands) {
+  static Scalar apply(Operator operator, ColumnType type, Scalar... operands) {
     return new Scalar.Apply(operator, List.of(operands), type);
   }
 
@@ -214,6 +188,8 @@ final class Typing {
   }
 
   private static boolean isNumber(ColumnType type) {
-    return type.kind() != Kind.TIMESTAMP && type.kind() != Kind.VARCHAR;
+    return type.kind() != Kind.TIMESTAMP
+        && type.kind() != Kind.VARCHAR
+        && type.kind() != Kind.BOOLEAN;
   }
 }
