@@ -34,13 +34,13 @@ static double truncated(double x) {
 }
 
 static bool is_odd(double whole) {
-  return truncated(whole / 2) != whole / 2;
+  return !equals(truncated(whole / 2), whole / 2);
 }
 
 static double rounded(double x, bool ties_to_even) {
   double whole = truncated(x);
   double rest = __builtin_fabs(x - whole);
-  bool goes_away = rest > 0.5 || (rest == 0.5 && (!ties_to_even || is_odd(whole)));
+  bool goes_away = rest > 0.5 || (equals(rest, 0.5) && (!ties_to_even || is_odd(whole)));
   return goes_away ? whole + __builtin_copysign(1, x) : whole;
 }
 
@@ -97,10 +97,10 @@ static double exponential(wide_int exponent) {
 
 /* It works with ten more bits than a double has, so a power that is a double comes out exact. */
 static double power(double x, double y) {
-  if (y == 0 || x == 0) {
-    return y < 0 ? NOT_A_NUMBER : (double)(y == 0);
+  if (equals(y, 0) || equals(x, 0)) {
+    return y < 0 ? NOT_A_NUMBER : (double)equals(y, 0);
   }
-  if (x < 0 && truncated(y) != y) {
+  if (x < 0 && !equals(truncated(y), y)) {
     return NOT_A_NUMBER;
   }
   wide_int base = logarithm(x);
@@ -125,9 +125,9 @@ static double compute(uint8_t opcode, double a, double b) {
     case OP_DOUBLE_MULTIPLY:
       return a * b;
     case OP_DOUBLE_DIVIDE:
-      return b == 0 ? 0 : a / b;
+      return equals(b, 0) ? 0 : a / b;
     case OP_DOUBLE_REMAINDER:
-      return b == 0 ? 0 : remainder_of(a, b);
+      return equals(b, 0) ? 0 : remainder_of(a, b);
     case OP_POWER:
       return power(a, b);
     case OP_SQRT:

@@ -20,9 +20,14 @@ static inline double double_of(int64_t word) {
   return (union double_bits){.bits = flip_if_negative((uint64_t)word)}.value;
 }
 
+/* Exact, as is meant here. OP-TEE's dev kit refuses == on doubles. */
+static inline bool equals(double a, double b) {
+  return a <= b && a >= b;
+}
+
 /* Both zeros have one word, so that they group together. */
 static inline int64_t word_of(double value) {
-  return value == 0 ? 0 : (int64_t)flip_if_negative((union double_bits){.value = value}.bits);
+  return equals(value, 0) ? 0 : (int64_t)flip_if_negative((union double_bits){.value = value}.bits);
 }
 
 /* A double's size is `mantissa * 2^exponent`. */

@@ -23,14 +23,12 @@ static bool open_state(struct job *job, struct renewal *state) {
   return state->fresh != NULL;
 }
 
-/* How the next old row's key compares with this row's. A row that is not there comes last. */
+/* How the next old row's key compares with this row's. Above 0 if none is left. */
 static int compare_old(const struct job *job, const struct renewal *state, const int64_t *row) {
   if (state->taken == state->old_rows) {
     return 1;
   }
-  return row == NULL ? -1
-                     : compare_rows(row_of(state->old, state->taken), row,
-                                    (struct order){job->step->group, 0});
+  return compare_rows(row_of(state->old, state->taken), row, (struct order){job->step->group, 0});
 }
 
 static int64_t *keep(struct renewal *state, const int64_t *row, size_t words) {
@@ -173,25 +171,25 @@ enum window_status sessions(struct job *job) {
   if (!open_output(job, state.old_rows) || !open_state(job, &state)) {
     return WINDOW_TOO_LARGE;
   }
-  for (size_t i = 0; i < input->rows || state.taken < state.old_rows;) {
-    const int64_t *row = i < input->rows ? row_of(input, i) : NULL;
-    int comparison = compare_old(job, &state, row);
-    if (row != NULL && comparison > 0) {
-      keep(&state, row, step->width);
-      i++;
-      continue;
+  size_t next = 0;
+  while (state.taken < state.old_rows) {
+    while (next < input->rows && compare_old(job, &state, row_of(input, next)) > 0) {
+      keep(&state, row_of(input, next++), step->width);
     }
+    bool has_more = next < input->rows && compare_old(job, &state, row_of(input, next)) == 0;
     int64_t *session = keep_old(&state);
-    bool has_more = row != NULL && comparison == 0;
-    bool goes_on = has_more && !is_beyond(row[step->group], session[step->group + 1], step->gap);
+    bool goes_on = has_more && !is_beyond(row_of(input, next)[step->group],
+                                          session[step->group + 1], step->gap);
     if (goes_on) {
-      add_to_group(job, session, row);
-      i++;
+      add_to_group(job, session, row_of(input, next++));
     }
     if ((has_more && !goes_on) || has_ended(job, session)) {
       copy_row(next_row(job), session, step->width);
       state.count--;
     }
+  }
+  while (next < input->rows) {
+    keep(&state, row_of(input, next++), step->width);
   }
   return replace_state(job, &state);
 }

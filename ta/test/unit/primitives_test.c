@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bounds.h"
 #include "expression.h"
 #include "harness.h"
 #include "kernels_check.h"
@@ -445,6 +446,83 @@ TEST(a_moving_average_keeps_the_keys_that_a_window_lacks) {
   CHECK(!attempt(ewma, table(2, 1, (const int64_t[]){7, -2}), NULL, &state, &output));
   CHECK(HAS_WORDS(output, 7, -2, -76));
   CHECK(HAS_WORDS(state, 2, 76, 5, 8, 7, -76));
+}
+
+static uint8_t below(size_t limit) {
+  return (uint8_t)(next_random(&seed) % limit);
+}
+
+/* Parameters that are often valid and often just not. Returns their size. */
+static uint8_t draw_parameters(uint8_t *bytes, uint8_t primitive, uint8_t width) {
+  uint8_t keys = bytes[0] = below(width + 2U);
+  if (primitive == PRIMITIVE_LEFT_JOIN) {
+    return 1;
+  }
+  if (primitive == PRIMITIVE_QUANTILE) {
+    bytes[4] = below(4);
+    bytes[8] = below(4);
+    return 9;
+  }
+  if (primitive == PRIMITIVE_LAG) {
+    for (size_t i = 8; i < 13; i++) {
+      bytes[i] = below(i == 12 ? 2 : 4);
+    }
+    return 13;
+  }
+  size_t size = 1 + minus_or_zero(width, keys);
+  for (size_t i = 1; i < size; i++) {
+    bytes[i] = i <= 2 && below(4) > 0 ? (uint8_t)(AGGREGATE_MIN + i - 1) : below(7);
+  }
+  bytes[size + 7] = below(4);
+  bytes[size + 15] = below(4);
+  return (uint8_t)(size + 16);
+}
+
+static void run_three_windows(const struct node *step, uint8_t width) {
+  struct uarray *state = NULL;
+  uint64_t rows_so_far = 0;
+  for (int64_t window = 0; window < 3; window++) {
+    struct uarray *left = crowded_table(width, below(20));
+    if (step->primitive == PRIMITIVE_SESSION) {
+      struct node reduce = *step;
+      reduce.primitive = PRIMITIVE_REDUCE;
+      left = run(reduce, left, NULL);
+    }
+    struct uarray *right = step->input_count == 2 ? crowded_table(width, below(3)) : NULL;
+    const struct task task = {
+        .step = step, .inputs = {left, right}, .window_end = 3 * window, .state = &state};
+    struct uarray *output = NULL;
+    CHECK(primitive_run(&workspace, &task, &output) == WINDOW_COMPLETE);
+    CHECK(output->rows <= bound_of_rows(step, left->rows, right == NULL ? 0 : right->rows, 1));
+    rows_so_far += left->rows;
+    CHECK(state == NULL || (state->rows <= rows_so_far && state->width == step->state_width));
+  }
+}
+
+TEST(whatever_parameters_are_accepted_keep_a_step_within_its_bound) {
+  static struct manifest manifest;
+  size_t accepted[PRIMITIVE_SESSION + 1] = {0};
+  for (uint64_t round = 0; round < 2000; round++) {
+    begin(0x10000);
+    seed = round;
+    uint8_t primitive = PRIMITIVE_QUANTILE + (round % 4);
+    uint8_t width = 1 + below(5);
+    uint8_t inputs = primitive == PRIMITIVE_LEFT_JOIN ? 2 : 1;
+    uint8_t steps[64] = {2, PHASE_FOLD,   PRIMITIVE_CONCAT, 1,      0, 0,
+                         0, PHASE_WINDOW, primitive,        inputs, 1, inputs - 1};
+    size_t start = 12U + inputs;
+    steps[start - 1] = draw_parameters(steps + start, primitive, width);
+    manifest = (struct manifest){.hop = 1, .stream_count = 1, .nodes[0].width = width};
+    struct reader reader = reader_of(BYTES(steps, start + steps[start - 1]));
+    graph_read_steps(&reader, &manifest);
+    if (reader_finish(&reader)) {
+      accepted[primitive]++;
+      run_three_windows(&manifest.nodes[2], width);
+    }
+  }
+  for (size_t primitive = PRIMITIVE_QUANTILE; primitive <= PRIMITIVE_SESSION; primitive++) {
+    CHECK(accepted[primitive] > 10 && accepted[primitive] < 500);
+  }
 }
 
 TEST(a_projection_copies_only_a_lone_word_or_constant) {

@@ -68,7 +68,7 @@ final class Merge {
     gathered = close.get(Field.OUTPUTS) > 0;
     List<Integer> failures =
         closures.stream().map(Closure::failure).filter(Status::isFailure).toList();
-    if (!windows.isPaced() && coverage.isIncomplete(manifest.quorum())
+    if ((!windows.isPaced() && coverage.isIncomplete(manifest.quorum()))
         ? status != Status.INCOMPLETE
         : failures.isEmpty() ? status != Status.COMPLETE : !failures.contains(status)) {
       throw new ViolationException(
