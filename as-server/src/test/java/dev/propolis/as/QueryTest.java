@@ -334,6 +334,66 @@ class QueryTest extends PolicyFixture {
   }
 
   @Test
+  void tokenNamesTheStreamsOfItsRolesAndTheOutputsThatItMayRead() {
+    String hash = deploy().expect(201).text("manifest_hash");
+    Login reader = api.addClient(name + "-reader", List.of("in/#"), List.of("out/#"));
+    Login stranger = api.addClient(name + "-stranger", List.of("in/#"), List.of("in/#"));
+    String streams =
+        "{'outputs':[],'streams':[{'query':'%s','filter':'in/+','size':60000,'period':60000,'lateness':0,'time_column':true}]}"
+            .formatted(hash);
+
+    post(source, "/source/queries", Map.of("audience", "edge")).expectJson(streams);
+
+    assertThat(queriesInTokenOf(source))
+        .isEqualTo(post(source, "/source/queries", Map.of("audience", "edge")).json());
+    assertThat(queriesInTokenOf(reader).required("streams")).isEmpty();
+    assertThat(queriesInTokenOf(reader).at("/outputs/0/name").asString()).isEqualTo(name);
+    assertThat(queriesInTokenOf(stranger).isMissingNode()).isTrue();
+    post(broker.login(), "/source/queries", Map.of("audience", "edge")).expect(401);
+  }
+
+  @Test
+  void runOfOrdinaryMessagesIsRecordedByItsFilterAndFollowsBatchesOnIt() {
+    deploy().expect(201);
+    pass(1);
+    Login sender = api.addClient(name + "-sender", List.of("in/#"), List.of());
+    policy.join(role, PolicyApi.at(sender));
+    String position = Base64Url.encode(SourcePosition.BEFORE_ALL.toByteArray());
+    start(sender, "in/a", 1).expect(200);
+
+    // A patient caller takes nobody's place.
+    startOnFilter(sender, "in/+", 2).expectJson("{'past':'unfinished','unread':false}");
+    stop(sender, "in/a", 1, position).expect(200);
+    startOnFilter(sender, "in/+", 2)
+        .expectJson("{'past':'stopped','position':'" + position + "','unread':false}");
+
+    start(sender, "in/b", 3).expectJson("{'past':'unfinished','unread':false}");
+    startOnFilter(source, "in/+", 4).expectJson("{'past':'none','unread':true}");
+    startOnFilter(source, "out/+", 5).expectJson("{'past':'unfinished','unread':false}");
+    startOnFilter(source, "in/#/a", 6).expect(400);
+  }
+
+  private static JsonNode queriesInTokenOf(Login client) {
+    return api.token(
+            client,
+            Map.of(
+                "audience",
+                "edge",
+                "propolis_key_claim",
+                Api.keyClaim(client, SigningKey.generate())))
+        .expect(200)
+        .json()
+        .path("propolis_queries");
+  }
+
+  private static Answer startOnFilter(Login caller, String filter, int run) {
+    return post(
+        caller,
+        "/source/start",
+        Map.of("filter", filter, "audience", "edge", "run", runId(run), "patient", true));
+  }
+
+  @Test
   void sourceLearnsNothingOfAnothersRunsOrOfTopicsThatItMayNotPublishOn() {
     Login sender = api.addClient(name + "-sender", List.of("in/#"), List.of());
     Login other = api.addClient(name + "-other", List.of("in/a"), List.of());

@@ -47,11 +47,12 @@ final class ClientOutlet implements Outlet {
 
   @Override
   public CompletableFuture<SourceHistory> start() {
-    return start(new Backoff());
+    return session.sources().giveWayToBatches(topic).thenCompose(stopped -> start(new Backoff()));
   }
 
   @Override
   public CompletableFuture<?> stop(SourcePosition position) {
+    session.sources().onBatchesStopped(topic);
     return call(
         SourceHistory.STOP_PATH,
         Map.of("topic", topic, "run", run, "position", Base64Url.encode(position.toByteArray())),

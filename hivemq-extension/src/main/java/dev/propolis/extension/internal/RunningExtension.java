@@ -8,6 +8,7 @@ import dev.propolis.engine.StreamIdentity;
 import dev.propolis.extension.internal.ace.AceAuthenticator;
 import dev.propolis.extension.internal.ace.ClientIds;
 import dev.propolis.extension.internal.ace.Connections;
+import dev.propolis.extension.internal.ace.QueryNotices;
 import dev.propolis.extension.internal.ace.ResourceServer;
 import dev.propolis.extension.internal.ace.TlsEvidence;
 import dev.propolis.extension.internal.ace.TlsKeys;
@@ -62,6 +63,7 @@ public final class RunningExtension implements AutoCloseable {
   private final AuthorizationServer server;
   private final ResourceServer resourceServer;
   private final TlsKeys tlsKeys;
+  private final QueryNotices notices = new QueryNotices();
   private volatile ExtensionConfig config;
   private CompletableFuture<Void> endorsed = CompletableFuture.completedFuture(null);
 
@@ -142,6 +144,7 @@ public final class RunningExtension implements AutoCloseable {
         feed,
         sweeper,
         connections,
+        notices,
         new ClientIds(config.bindClientId(), feed, seen::note),
         offers,
         shareGroups,
@@ -168,7 +171,7 @@ public final class RunningExtension implements AutoCloseable {
               metrics,
               state.resolve("queries"),
               tee.queryBacklogBytes());
-      stopSteps.push(Analytics.start(environment, endorsed)::close);
+      stopSteps.push(Analytics.start(environment, endorsed, notices)::close);
     }
   }
 

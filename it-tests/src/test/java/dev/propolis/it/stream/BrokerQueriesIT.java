@@ -155,7 +155,7 @@ class BrokerQueriesIT {
           "silence_ms",
           2000);
       long now = System.currentTimeMillis();
-      query.connect(off).publish(query.topicOf(off.name()), Collector.utf8("{}"));
+      query.connect(off).publish(query.topicOf(off.name()), Collector.utf8("{off"));
 
       try (StreamSource source =
           StreamSource.builder(query.connect(idle), query.topicOf(idle.name()))

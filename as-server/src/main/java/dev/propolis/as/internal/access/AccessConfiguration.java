@@ -11,6 +11,7 @@ import dev.propolis.as.internal.registration.Registrant;
 import dev.propolis.protocol.internal.discovery.ServerProof;
 import dev.propolis.protocol.internal.e2e.OfferRenewal;
 import dev.propolis.protocol.internal.feed.SeenToken;
+import dev.propolis.protocol.internal.stream.ClientQueries;
 import dev.propolis.protocol.internal.stream.SourceHistory;
 import java.security.Principal;
 import java.util.function.Supplier;
@@ -65,6 +66,7 @@ public class AccessConfiguration {
             SourceHistory.START_PATH,
             SourceHistory.STOP_PATH,
             SourceHistory.LIVE_PATH,
+            ClientQueries.PATH,
             OfferRenewal.PATH));
   }
 

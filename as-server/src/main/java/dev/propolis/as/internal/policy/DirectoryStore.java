@@ -5,6 +5,7 @@ import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.as.internal.store.Ledger;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Repository;
 
@@ -111,6 +112,18 @@ public class DirectoryStore {
         ORDER BY 1
         """,
         Subject.role(role));
+  }
+
+  /** Returns the client's roles, those of its groups included. */
+  public Set<String> rolesOfClient(String client) {
+    return Set.copyOf(
+        names(
+            """
+        SELECT holder_name FROM role_client WHERE member_name = :name
+        UNION SELECT gr.member_name FROM group_role gr
+          JOIN group_client gc ON gc.holder_name = gr.holder_name WHERE gc.member_name = :name
+        """,
+            new Subject(Subject.Kind.CLIENT, client)));
   }
 
   /** Returns the queries whose sources are this role's clients. */

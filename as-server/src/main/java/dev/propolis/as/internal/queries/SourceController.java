@@ -3,7 +3,6 @@ package dev.propolis.as.internal.queries;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.propolis.adminapi.internal.CommonApi.Done;
-import dev.propolis.as.internal.brokers.Broker;
 import dev.propolis.as.internal.brokers.BrokerStore;
 import dev.propolis.as.internal.credentials.ClientLogin;
 import dev.propolis.as.internal.credentials.ClientLogins;
@@ -16,8 +15,10 @@ import dev.propolis.as.internal.policy.Filters;
 import dev.propolis.as.internal.queries.SourceRunStore.Source;
 import dev.propolis.as.internal.store.Ledger;
 import dev.propolis.protocol.internal.policy.Action;
+import dev.propolis.protocol.internal.policy.Policy;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.protocol.internal.policy.Topics;
+import dev.propolis.protocol.internal.stream.ClientQueries;
 import dev.propolis.protocol.internal.stream.SourceHistory;
 import dev.propolis.protocol.internal.stream.SourceHistory.Past;
 import dev.propolis.protocol.internal.stream.SourcePosition;
@@ -43,6 +44,7 @@ import tools.jackson.databind.node.ObjectNode;
 record SourceController(
     SourceRunStore runs,
     QueryStore queries,
+    QueryAudiences audiences,
     BrokerReports reports,
     BrokerStore brokers,
     ClientLogins logins,
@@ -51,6 +53,9 @@ record SourceController(
     Clock clock) {
   private static final int MAX_TOPIC_LENGTH = 1024;
   private static final int RUN_SIZE = 16;
+
+  /** A run of ordinary messages is recorded under this and its filter. No topic starts so. */
+  private static final String FILTER_MARK = "#";
 
   @PostMapping(SourceHistory.START_PATH)
   ResponseEntity<byte[]> start(
@@ -61,7 +66,8 @@ record SourceController(
         ledger.commit(
             () -> {
               logins.confirm(login);
-              return runs.toldTo(caller, run).orElseGet(() -> begin(caller, run));
+              return runs.toldTo(caller, run)
+                  .orElseGet(() -> begin(caller, run, body.json().flag("patient")));
             });
     return ResponseEntity.ok().contentType(MediaType.APPLICATION_JSON).body(told.getBytes(UTF_8));
   }
@@ -99,10 +105,28 @@ record SourceController(
                                 reports.on(query).filter(BrokerReports.Report::live).isPresent())));
   }
 
-  private String begin(Source caller, byte[] run) {
+  @PostMapping(ClientQueries.PATH)
+  ResponseEntity<byte[]> queriesOf(
+      @AuthenticationPrincipal ClientLogin login, @RequestAttribute Body body) {
     ObjectNode answer = Json.object();
-    historyOf(caller).toJson().forEach(answer::putPOJO);
-    runs.start(caller, run, answer.toString(), clock.instant());
+    audiences
+        .of(
+            login.getName(),
+            audienceOf(body.json()),
+            evaluator.policyOf(login.getName(), clock.instant()))
+        .toJson()
+        .forEach(answer::putPOJO);
+    return Json.ok(answer);
+  }
+
+  /** A {@code patient} caller asks again, since the run before it may be just about to stop. */
+  private String begin(Source caller, byte[] run, boolean patient) {
+    ObjectNode answer = Json.object();
+    SourceHistory history = historyOf(caller);
+    history.toJson().forEach(answer::putPOJO);
+    if (!patient || history.past() != Past.UNFINISHED) {
+      runs.start(caller, run, answer.toString(), clock.instant());
+    }
     return answer.toString();
   }
 
@@ -125,7 +149,7 @@ record SourceController(
         .filter(
             run ->
                 run.topic().equals(caller.topic())
-                    || streams.stream().anyMatch(stream -> stream.matches(run.topic())))
+                    || streams.stream().anyMatch(stream -> isOn(stream, run.topic())))
         .findFirst()
         .map(
             run ->
@@ -151,35 +175,48 @@ record SourceController(
   private static Stream<TopicFilter> streamsOf(StoredQuery query, String topic) {
     return query.manifest().program().streams().stream()
         .map(stream -> Filters.fromRequest(stream.filter()))
-        .filter(filter -> filter.matches(topic));
+        .filter(filter -> isOn(filter, topic));
+  }
+
+  private static boolean isOn(TopicFilter stream, String topic) {
+    return topic.startsWith(FILTER_MARK)
+        ? topic.equals(FILTER_MARK + stream)
+        : stream.matches(topic);
   }
 
   private boolean mayPublish(Source caller) {
-    return evaluator
-        .policyOf(caller.client(), clock.instant())
-        .allows(Action.PUBLISH, caller.topic());
+    Policy policy = evaluator.policyOf(caller.client(), clock.instant());
+    return caller.topic().startsWith(FILTER_MARK)
+        ? audiences.of(caller.client(), caller.audience(), policy).streams().stream()
+            .anyMatch(stream -> isOn(stream.filter(), caller.topic()))
+        : policy.allows(Action.PUBLISH, caller.topic());
   }
 
   private Source callerOf(ClientLogin login, Members request) {
-    String topic = request.text("topic");
-    try {
-      if (Topics.check(topic).length() > MAX_TOPIC_LENGTH) {
-        throw new FormatException(
-            "a source's topic has at most " + MAX_TOPIC_LENGTH + " characters");
-      }
-    } catch (FormatException e) {
-      throw Refusal.invalidRequest("The topic is refused: " + e.getMessage() + ".");
+    String topic =
+        request.has("filter")
+            ? FILTER_MARK + Filters.fromRequest(request.text("filter"))
+            : Refusal.unlessMalformed(
+                "The topic is refused", () -> Topics.check(request.text("topic")));
+    if (topic.length() > MAX_TOPIC_LENGTH) {
+      throw Refusal.invalidRequest(
+          "The topic is refused: a source's topic has at most "
+              + MAX_TOPIC_LENGTH
+              + " characters.");
     }
-    Broker broker =
-        request
-            .optionalText("audience")
-            .map(brokers::find)
-            .orElseGet(brokers::findSole)
-            .orElseThrow(
-                () ->
-                    Refusal.invalidRequest(
-                        "The audience must name a registered broker, unless there is just one."));
-    return new Source(login.getName(), broker.audience(), topic);
+    return new Source(login.getName(), audienceOf(request), topic);
+  }
+
+  private String audienceOf(Members request) {
+    return request
+        .optionalText("audience")
+        .map(brokers::find)
+        .orElseGet(brokers::findSole)
+        .orElseThrow(
+            () ->
+                Refusal.invalidRequest(
+                    "The audience must name a registered broker, unless there is just one."))
+        .audience();
   }
 
   private static byte[] runOf(Members request) {

@@ -5,10 +5,12 @@ import dev.propolis.as.internal.credentials.ClientLogin;
 import dev.propolis.as.internal.http.Body;
 import dev.propolis.as.internal.http.Json;
 import dev.propolis.as.internal.http.Refusal;
+import dev.propolis.as.internal.queries.QueryAudiences;
 import dev.propolis.protocol.internal.ace.ConfirmationKey;
 import dev.propolis.protocol.internal.ace.Jwks;
 import dev.propolis.protocol.internal.ace.Scope;
 import dev.propolis.protocol.internal.ace.TokenClaims;
+import dev.propolis.protocol.internal.stream.ClientQueries;
 import dev.propolis.protocol.internal.wire.Base64Url;
 import jakarta.servlet.http.HttpServletRequest;
 import java.security.cert.CertificateEncodingException;
@@ -26,7 +28,7 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Answers token requests (RFC 9200 section 5.8.2). */
 @RestController
-record TokenController(TokenIssuer issuer, AuditLog audit) {
+record TokenController(TokenIssuer issuer, QueryAudiences queries, AuditLog audit) {
 
   @PostMapping("/token")
   ResponseEntity<byte[]> token(
@@ -100,6 +102,14 @@ record TokenController(TokenIssuer issuer, AuditLog audit) {
             grant ->
                 json.put("propolis_grant", Base64Url.encode(grant.toByteArray()))
                     .put("propolis_root_key", credentials.grantKeys().root().toString()));
+    // Only a client with a grant can use sealed topics.
+    ClientQueries concerning =
+        credentials.grant().isEmpty()
+            ? ClientQueries.NONE
+            : queries.of(claims.subject(), claims.audience(), claims.policy());
+    if (!concerning.equals(ClientQueries.NONE)) {
+      json.putPOJO(ClientQueries.MEMBER, concerning.toJson());
+    }
     return json;
   }
 }

@@ -1,5 +1,6 @@
 package dev.propolis.client.internal.credentials;
 
+import dev.propolis.protocol.internal.stream.ClientQueries;
 import java.security.PublicKey;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +15,8 @@ public record AccessToken(
     TokenKey key,
     Duration lifetime,
     @Nullable PublicKey brokerKey,
-    TokenLimits limits) {
+    TokenLimits limits,
+    ClientQueries queries) {
   @Override
   public String toString() {
     return "AccessToken[redacted]";

@@ -62,7 +62,7 @@ public final class Acknowledgements {
   }
 
   /** Runs {@code step} just before the packet that is being handled is acknowledged, if it is. */
-  void onceHandled(Runnable step) {
+  public void onceHandled(Runnable step) {
     onceHandled.add(step);
   }
 

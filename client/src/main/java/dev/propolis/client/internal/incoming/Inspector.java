@@ -20,6 +20,7 @@ import dev.propolis.protocol.internal.sealed.Envelope;
 import dev.propolis.protocol.internal.sealed.EnvelopeOpener;
 import dev.propolis.protocol.internal.sealed.Leg;
 import dev.propolis.protocol.internal.sealed.Provenance;
+import dev.propolis.protocol.internal.stream.StreamPosition;
 import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.protocol.internal.wire.FormatException;
 import java.time.Duration;
@@ -119,7 +120,12 @@ public final class Inspector {
       throws Dropped, FormatException, NotAuthenticException {
     Envelope envelope = Envelope.parse(payload, Leg.DOWN);
     EnvelopeOpener opener = keys.apply(envelope.keyId()).orElseThrow(Inspector::noKey);
-    return Opened.unseal(opener, topic, envelope);
+    Opened opened = Opened.unseal(opener, topic, envelope);
+    if (StreamPosition.parse(opened.content().positions()).stream()
+        .anyMatch(StreamPosition::heartbeat)) {
+      throw new Dropped(Kind.FORGED, "it is a heartbeat, which is for queries alone");
+    }
+    return opened;
   }
 
   private static Dropped noKey() {

@@ -8,6 +8,8 @@ import dev.propolis.client.internal.credentials.Credentials;
 import dev.propolis.client.internal.credentials.SealingKey;
 import dev.propolis.client.internal.e2e.Delivery;
 import dev.propolis.client.internal.e2e.Publishing;
+import dev.propolis.client.internal.queries.Placement;
+import dev.propolis.client.internal.queries.Sources;
 import dev.propolis.client.internal.support.Failures;
 import dev.propolis.client.internal.support.MqttMessages;
 import dev.propolis.protocol.ProtectionLevel;
@@ -18,11 +20,13 @@ import dev.propolis.protocol.internal.policy.Action;
 import dev.propolis.protocol.internal.policy.Policy;
 import dev.propolis.protocol.internal.sealed.Content;
 import dev.propolis.protocol.internal.sealed.Provenance;
+import dev.propolis.protocol.internal.sealed.SealedMqtt;
 import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.protocol.internal.wire.Printable;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -34,10 +38,12 @@ public final class Composer {
   private final Map<String, Long> lastSequences = new HashMap<>();
   private final boolean mqtt311;
   private final Publishing e2e;
+  private final Sources sources;
   private Bytes run = newRun();
   private long lastWill;
 
-  public Composer(boolean mqtt311, Publishing e2e) {
+  public Composer(boolean mqtt311, Publishing e2e, Sources sources) {
+    this.sources = sources;
     this.e2e = e2e;
     this.mqtt311 = mqtt311;
   }
@@ -46,10 +52,20 @@ public final class Composer {
    * What an attempt has given a protected message, so that subscribers know a later one for the
    * same.
    */
-  record Numbering(ProtectionLevel level, Provenance provenance) {
+  record Numbering(ProtectionLevel level, Provenance provenance, @Nullable Placement placement) {
     /** Readers hold the time against the grant that the message is sealed under. */
     Numbering again(Credentials credentials) {
-      return new Numbering(level, provenance.at(credentials.time().estimate()));
+      return at(credentials.time().estimate(), placement);
+    }
+
+    private Numbering at(Instant now, @Nullable Placement placed) {
+      return new Numbering(
+          level, provenance.at(placed == null ? now : placed.sendTime(now)), placed);
+    }
+
+    private byte[] seal(String topic, Content content, SealingKey key) {
+      return key.sealer()
+          .seal(topic, provenance, placement == null ? content : placement.addTo(content));
     }
   }
 
@@ -63,8 +79,8 @@ public final class Composer {
     /** Send this key, and then ask again. */
     record KeyFirst(Delivery delivery, Numbering numbering) implements Step {}
 
-    /** Ask again when the subscribers' offers have come. */
-    record AwaitOffers(CompletableFuture<?> arrived, @Nullable Numbering numbering)
+    /** Ask again when the subscribers' offers, or a stream's past, have come. All topics wait. */
+    record AwaitInLine(CompletableFuture<?> arrived, @Nullable Numbering numbering)
         implements Step {}
 
     /** Ask again when the server may have renewed an offer. Other topics need not wait. */
@@ -94,14 +110,54 @@ public final class Composer {
     SealingKey key = credentials.requireSealingKey();
     byte[] payload = message.payload();
     Content content = contentOf(message, payload);
-    Numbering numbering =
-        earlier == null
-            ? nextNumbering(
-                level, message, waited, message.retain() && payload.length == 0, credentials)
-            : earlier.again(credentials);
+    Numbering numbering;
+    if (earlier == null) {
+      CompletableFuture<?> past = sources.prepare(message, payload);
+      if (past != null) {
+        return new Step.AwaitInLine(past, null);
+      }
+      numbering =
+          nextNumbering(
+              level, message, waited, message.retain() && payload.length == 0, credentials);
+      Instant now = numbering.provenance().sentAt();
+      numbering = numbering.at(now, sources.place(message, content, now.toEpochMilli()));
+    } else {
+      numbering = earlier.again(credentials);
+    }
+    return new Step.Ready(
+        MqttMessages.sealed(message, waited, numbering.seal(message.topic(), content, key)),
+        numbering);
+  }
+
+  /** Composes a heartbeat. It takes none of its topic's numbers, which subscribers would miss. */
+  Step.Ready heartbeat(
+      Message message, boolean stops, Credentials credentials, @Nullable Numbering earlier) {
+    ProtectionLevel level = levelOf(message, credentials);
+    SealingKey key = credentials.requireSealingKey();
+    Numbering numbering;
+    if (earlier == null) {
+      Instant now = credentials.time().estimate();
+      Placement placement = sources.placeHeartbeat(message.topic(), now.toEpochMilli(), stops);
+      if (placement == null) {
+        throw Failures.invalid("the run has stopped since the heartbeat was due");
+      }
+      numbering =
+          new Numbering(
+                  level,
+                  new Provenance(
+                      false, false, false, credentials.grant().principal(), newRun(), 1, now, null),
+                  null)
+              .at(now, placement);
+    } else {
+      numbering = earlier.again(credentials);
+    }
     return new Step.Ready(
         MqttMessages.sealed(
-            message, waited, key.sealer().seal(message.topic(), numbering.provenance(), content)),
+                message, Duration.ZERO, numbering.seal(message.topic(), Content.EMPTY, key))
+            .extend()
+            .userProperties(
+                MqttMessages.toMqtt(List.of(Map.entry(SealedMqtt.HEARTBEAT_PROPERTY, "1"))))
+            .build(),
         numbering);
   }
 
@@ -121,7 +177,7 @@ public final class Composer {
     Content content = earlier == null ? contentOf(message, payload) : null;
     CompletableFuture<?> offers = e2e.awaitOffers(credentials);
     if (offers != null) {
-      return new Step.AwaitOffers(offers, earlier);
+      return new Step.AwaitInLine(offers, earlier);
     }
     CompletableFuture<?> renewal = e2e.review(message.topic(), credentials);
     if (renewal != null) {
@@ -255,7 +311,8 @@ public final class Composer {
             run,
             sequence,
             sentAt,
-            message.expiry().map(sentAt.minus(waited)::plus).orElse(null)));
+            message.expiry().map(sentAt.minus(waited)::plus).orElse(null)),
+        null);
   }
 
   /** A Will's expiry runs from a publication that lies in the future, so the envelope has none. */

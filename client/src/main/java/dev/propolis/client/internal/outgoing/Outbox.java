@@ -62,7 +62,7 @@ public final class Outbox {
   private long resumptions;
   private int window;
   private int keysInFlight;
-  private boolean awaitingOffers;
+  private boolean awaitingInLine;
 
   private boolean draining;
   private boolean pumping;
@@ -86,8 +86,18 @@ public final class Outbox {
   }
 
   /** {@code ownSender} sends this message, and not the keys that go ahead of it. */
-  public synchronized CompletableFuture<Void> add(
+  public CompletableFuture<Void> add(
       Message message, Function<Mqtt5Publish, CompletableFuture<?>> ownSender) {
+    return add(message, ownSender, false);
+  }
+
+  /** Puts a heartbeat in line, since it must not pass a message that has an earlier position. */
+  public CompletableFuture<Void> addHeartbeat(Message message) {
+    return add(message, sender, true);
+  }
+
+  private synchronized CompletableFuture<Void> add(
+      Message message, Function<Mqtt5Publish, CompletableFuture<?>> ownSender, boolean heartbeat) {
     if (closedBy != null) {
       return CompletableFuture.failedFuture(closedBy);
     }
@@ -98,7 +108,7 @@ public final class Outbox {
           new PropolisException(
               PropolisException.Kind.QUEUE_FULL, waits + " publishes are already waiting", null));
     }
-    PendingPublish entry = new PendingPublish(++lastId, message, ownSender);
+    PendingPublish entry = new PendingPublish(++lastId, message, ownSender, heartbeat);
     bytes += message.payloadSize();
     waiting.put(entry.id, entry);
     pump();
@@ -155,6 +165,27 @@ public final class Outbox {
     failWaiting(cause);
   }
 
+  /**
+   * Sends, after {@link #close}, the heartbeats that end the client's runs, if it is connected.
+   * Completes once they are written or have failed.
+   */
+  public synchronized CompletableFuture<?> sendLastHeartbeats(List<String> topics) {
+    Credentials current = credentials;
+    List<CompletableFuture<?>> written = new ArrayList<>();
+    if (current != null && current.isLive()) {
+      for (String topic : topics) {
+        Message message = Message.builder(topic).qos(Qos.AT_MOST_ONCE).sealedOnly().build();
+        try {
+          written.add(sender.apply(composer.heartbeat(message, true, current, null).packet()));
+        } catch (PropolisException e) {
+          // The next run can follow on from the message before just as well.
+        }
+      }
+    }
+    return CompletableFuture.allOf(written.toArray(CompletableFuture<?>[]::new))
+        .exceptionally(failure -> null);
+  }
+
   private void pump() {
     // A send that completes at once calls back in here, and must not nest once for each message.
     if (pumping) {
@@ -176,7 +207,7 @@ public final class Outbox {
     if (current == null
         || current == ended
         || waiting.isEmpty()
-        || awaitingOffers
+        || awaitingInLine
         || inFlight.size() + keysInFlight >= window
         || !current.isLive()) {
       return null;
@@ -230,7 +261,7 @@ public final class Outbox {
         sent.whenComplete((result, failure) -> onAnswer(entry, current, sentAfter, failure));
   }
 
-  /** Does what an e2e message needs first. The message stays at the head of the line. */
+  /** Does what a protected message needs first. The message stays at the head of the line. */
   private void prepareFor(PendingPublish entry, Composer.Step step, Credentials current) {
     long sentAfter = resumptions;
     if (step instanceof Composer.Step.KeyFirst first) {
@@ -256,21 +287,21 @@ public final class Outbox {
               (result, failure) -> onKeyAnswer(entry, key, current, sentAfter, failure));
     } else if (step instanceof Composer.Step.AwaitRenewal wait) {
       park(entry, () -> wait.asked().thenApplyAsync(asked -> false, Threads.POOL));
-    } else if (step instanceof Composer.Step.AwaitOffers offers) {
+    } else if (step instanceof Composer.Step.AwaitInLine inLine) {
       waiting.put(entry.id, entry);
-      awaitingOffers = true;
+      awaitingInLine = true;
       // Verifying the offers takes too long for the network thread.
       var unused =
-          offers
+          inLine
               .arrived()
               .whenCompleteAsync(
-                  (result, failure) -> onOffers(entry, current, sentAfter, failure), Threads.POOL);
+                  (result, failure) -> onAwaited(entry, current, sentAfter, failure), Threads.POOL);
     }
   }
 
-  private synchronized void onOffers(
+  private synchronized void onAwaited(
       PendingPublish entry, Credentials askedUnder, long askedAfter, @Nullable Throwable thrown) {
-    awaitingOffers = false;
+    awaitingInLine = false;
     if (thrown != null) {
       onPreparationFailed(entry, askedUnder, askedAfter, Failures.translate(thrown));
     }

@@ -50,13 +50,19 @@ final class PendingPublish {
   /** Why the broker has refused a key that went ahead of it, so that its own success is none. */
   @Nullable PropolisException keyRefusal;
 
+  private final boolean heartbeat;
   private final long addedAtNanos = System.nanoTime();
   private Composer.@Nullable Numbering numbering;
   private int reseals;
   private int losses;
   private int lossesAlone;
 
-  PendingPublish(long id, Message message, Function<Mqtt5Publish, CompletableFuture<?>> sender) {
+  PendingPublish(
+      long id,
+      Message message,
+      Function<Mqtt5Publish, CompletableFuture<?>> sender,
+      boolean heartbeat) {
+    this.heartbeat = heartbeat;
     this.sender = sender;
     this.id = id;
     this.message = message;
@@ -64,8 +70,13 @@ final class PendingPublish {
 
   Composer.Step compose(Composer composer, Credentials credentials) {
     Composer.Step step =
-        composer.publish(
-            message, Duration.ofNanos(System.nanoTime() - addedAtNanos), credentials, numbering);
+        heartbeat
+            ? composer.heartbeat(message, false, credentials, numbering)
+            : composer.publish(
+                message,
+                Duration.ofNanos(System.nanoTime() - addedAtNanos),
+                credentials,
+                numbering);
     numbering = step.numbering();
     return step;
   }

@@ -45,7 +45,8 @@ public final class QueryDescription implements DeployedQuery {
     return memberships.stream().map(Bytes::toByteArray).toList();
   }
 
-  private static DeployedQuery fetchAll(TokenSource server, String name, long afterVersion) {
+  /** Blocks until the server has answered. */
+  public static DeployedQuery fetchAll(TokenSource server, String name, long afterVersion) {
     Page first = page(server, name, afterVersion);
     List<Bytes> memberships = new ArrayList<>(first.memberships());
     for (Page page = first; page.more(); ) {

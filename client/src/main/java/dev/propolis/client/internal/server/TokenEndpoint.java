@@ -28,6 +28,7 @@ import dev.propolis.protocol.internal.grant.Grant;
 import dev.propolis.protocol.internal.grant.KeyClaim;
 import dev.propolis.protocol.internal.grant.SignedGrant;
 import dev.propolis.protocol.internal.policy.Names;
+import dev.propolis.protocol.internal.stream.ClientQueries;
 import dev.propolis.protocol.internal.wire.Base64Url;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.JsonMembers;
@@ -226,7 +227,14 @@ public final class TokenEndpoint implements TokenSource {
             : new TokenKey.Symmetric(Jwks.toSecret(keyIn(answer, "cnf")));
     PublicKey brokerKey = json.has("rs_cnf") ? JcaKeys.publicKey(keyIn(answer, "rs_cnf")) : null;
     return new AccessToken(
-        token, key, Duration.ofSeconds(seconds), brokerKey, TokenLimits.of(token));
+        token,
+        key,
+        Duration.ofSeconds(seconds),
+        brokerKey,
+        TokenLimits.of(token),
+        json.has(ClientQueries.MEMBER)
+            ? ClientQueries.read(json.object(ClientQueries.MEMBER))
+            : ClientQueries.NONE);
   }
 
   private static JWK keyIn(AuthorizationServer.Answer answer, String confirmation)

@@ -24,6 +24,9 @@ import dev.propolis.client.internal.incoming.InboundQueue;
 import dev.propolis.client.internal.incoming.Inbox;
 import dev.propolis.client.internal.outgoing.Composer;
 import dev.propolis.client.internal.outgoing.Outbox;
+import dev.propolis.client.internal.queries.Heartbeats;
+import dev.propolis.client.internal.queries.QueryNews;
+import dev.propolis.client.internal.queries.Sources;
 import dev.propolis.client.internal.replay.Subscriptions;
 import dev.propolis.client.internal.support.Events;
 import dev.propolis.client.internal.support.Failures;
@@ -48,6 +51,7 @@ import java.util.function.Supplier;
 /** A client's life: it joins the parts, takes the application's calls, and stops. */
 public final class Session implements Link.Listener {
   private static final Duration DISCONNECT_TIMEOUT = Duration.ofSeconds(5);
+  private static final Duration RECORD_TIMEOUT = Duration.ofSeconds(2);
 
   private enum State {
     NEW,
@@ -67,6 +71,8 @@ public final class Session implements Link.Listener {
   private final Handlers handlers;
   private final Inbox inbox;
   private final Outbox outbox;
+  private final Sources sources;
+  private final QueryNews queries;
   private final Link link;
   private final FirstConnection firstConnection;
   private final Subscriber subscriber;
@@ -87,8 +93,9 @@ public final class Session implements Link.Listener {
             subscriptions::filters,
             renewal::afterRefusal,
             events);
-    Composer composer = new Composer(connection.route().mqtt311(), mqtls.publishing());
-    terms = new SessionTerms(settings.connect(), connection, composer);
+    sources = new Sources(server, () -> now().toEpochMilli());
+    Composer composer = new Composer(connection.route().mqtt311(), mqtls.publishing(), sources);
+    terms = new SessionTerms(settings.connect(), connection, composer, sources);
     inbound = new InboundQueue(settings.inbound(), connection.transport()::pauseReading, events);
     handlers = settings.inbox().handlers();
     inbox =
@@ -101,6 +108,15 @@ public final class Session implements Link.Listener {
             events,
             this::onHopeless);
     outbox = new Outbox(composer, exchanges::publish, renewal::afterRefusal);
+    queries =
+        new QueryNews(
+            server,
+            sources,
+            new Heartbeats(
+                    sources,
+                    renewal.keyring(),
+                    message -> inbound.readUntil(outbox.addHeartbeat(message)))
+                ::start);
     link =
         new Link(connection, settings.reconnect(), terms, renewal, outbox, inbound, mqtls, events);
     firstConnection =
@@ -113,7 +129,7 @@ public final class Session implements Link.Listener {
             events);
     subscriber = new Subscriber(link, exchanges, renewal, subscriptions, mqtls, events);
     stopReceiving =
-        exchanges.receive(inbox::onArrival, failure -> onHopeless(Failures.translate(failure)));
+        exchanges.receive(this::onArrival, failure -> onHopeless(Failures.translate(failure)));
   }
 
   public CompletableFuture<Mqtt5ConnAck> connect() {
@@ -210,6 +226,21 @@ public final class Session implements Link.Listener {
     return server;
   }
 
+  public Sources sources() {
+    return sources;
+  }
+
+  public QueryNews queries() {
+    return queries;
+  }
+
+  /**
+   * Returns how often messages may have been lost on their way here, by an outage or a full queue.
+   */
+  public long losses() {
+    return events.losses();
+  }
+
   /**
    * Returns the time that a message would be sent with, or the device's own before the first token.
    */
@@ -264,6 +295,7 @@ public final class Session implements Link.Listener {
   @Override
   public void onAuthenticated(Credentials credentials, Predicate<TopicFilter> inDoubt) {
     inbox.onAuthenticated(credentials);
+    queries.onAuthenticated(credentials);
     subscriber.restore(credentials, inDoubt);
   }
 
@@ -276,6 +308,12 @@ public final class Session implements Link.Listener {
     }
   }
 
+  private void onArrival(Mqtt5Publish packet) {
+    if (!queries.take(packet)) {
+      inbox.onArrival(packet);
+    }
+  }
+
   private Mqtt5ConnAck open(Credentials credentials) {
     terms.prepare(credentials, terms.resumesAtStart());
     return link.open(credentials, this).join();
@@ -284,8 +322,16 @@ public final class Session implements Link.Listener {
   private CompletableFuture<Void> stop(PropolisException cause, Goodbye goodbye) {
     outbox.close(cause);
     calls.failAll(cause);
+    queries.stop();
+    CompletableFuture<?> lastHeartbeats =
+        outbox.sendLastHeartbeats(
+            renewal
+                .keyring()
+                .latestIfAny()
+                .map(latest -> sources.stop(latest.grant().policy()))
+                .orElse(List.of()));
     CompletableFuture<Void> said =
-        CompletableFuture.allOf(inbox.close(), mqtls.leave(terms.outlasts(goodbye)))
+        CompletableFuture.allOf(inbox.close(), lastHeartbeats, mqtls.leave(terms.outlasts(goodbye)))
             .thenCompose(done -> link.close(cause, goodbye));
     renewal.stop();
 
@@ -293,7 +339,15 @@ public final class Session implements Link.Listener {
     // holds.
     return said.orTimeout(DISCONNECT_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)
         .exceptionally(failure -> null)
-        .thenRunAsync(stopReceiving, Threads.POOL);
+        .thenRunAsync(stopReceiving, Threads.POOL)
+        // Only now, or the next run's first message could reach the broker before our last.
+        .thenCompose(
+            left ->
+                sources
+                    .recordStops()
+                    .thenRun(() -> {})
+                    .completeOnTimeout(null, RECORD_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS))
+        .thenRunAsync(() -> {}, Threads.POOL);
   }
 
   private <T> CompletableFuture<T> onceOpened(Supplier<CompletableFuture<T>> operation) {

@@ -15,6 +15,7 @@ import dev.propolis.client.Will;
 import dev.propolis.client.internal.credentials.Credentials;
 import dev.propolis.client.internal.credentials.SealingKey;
 import dev.propolis.client.internal.outgoing.Composer;
+import dev.propolis.client.internal.queries.Sources;
 import dev.propolis.client.internal.support.Failures;
 import dev.propolis.client.internal.support.MqttMessages;
 import dev.propolis.client.internal.support.Threads;
@@ -22,6 +23,7 @@ import dev.propolis.client.internal.transport.Connection;
 import dev.propolis.client.internal.transport.Route;
 import dev.propolis.client.internal.transport.ShortConnections;
 import dev.propolis.protocol.internal.sealed.SealedMqtt;
+import dev.propolis.protocol.internal.stream.QueryNotice;
 import dev.propolis.protocol.internal.wire.Base64Url;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -44,10 +46,13 @@ final class SessionTerms {
   private final Route route;
   private final Connection connection;
   private final Composer composer;
+  private final Sources sources;
   private final ShortConnections shortConnections;
   private volatile @Nullable Will will;
 
-  SessionTerms(ConnectSettings settings, Connection connection, Composer composer) {
+  SessionTerms(
+      ConnectSettings settings, Connection connection, Composer composer, Sources sources) {
+    this.sources = sources;
     this.settings = settings;
     this.connection = connection;
     route = connection.route();
@@ -128,6 +133,11 @@ final class SessionTerms {
     properties.addAll(MqttMessages.toMqtt(settings.userProperties()).asList());
     properties.add(
         Mqtt5UserProperty.of(SealedMqtt.ENVELOPES_PROPERTY, SealedMqtt.ENVELOPES_VERSION));
+    // The broker counts those that ask, and a stand-in is no rival to the client's other
+    // connections.
+    if (credentials.access() != null && !sources.isStandingIn()) {
+      properties.add(Mqtt5UserProperty.of(QueryNotice.PROPERTY, "1"));
+    }
     if (key != null) {
       properties.add(
           Mqtt5UserProperty.of(

@@ -3,12 +3,14 @@ package dev.propolis.client.internal.support;
 import dev.propolis.client.ClientEvent;
 import dev.propolis.client.PropolisException;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 
 /** Tells the application of events. */
 public final class Events {
   private final Consumer<ClientEvent> listener;
   private final Executor executor = new SerialExecutor();
+  private final AtomicLong losses = new AtomicLong();
 
   public Events(Consumer<ClientEvent> listener) {
     this.listener = listener;
@@ -31,11 +33,20 @@ public final class Events {
 
   /** Reports on the connection from any thread, without blocking it. */
   public void report(ClientEvent event) {
+    if (event.kind() == ClientEvent.Kind.CONNECTION_LOST
+        || event.kind() == ClientEvent.Kind.QUEUE_OVERFLOW) {
+      losses.incrementAndGet();
+    }
     executor.execute(() -> tell(event));
   }
 
   public void report(ClientEvent.Kind kind, PropolisException cause) {
     report(new ClientEvent(kind, null, cause));
+  }
+
+  /** Returns how many lost connections and full queues have been reported. */
+  public long losses() {
+    return losses.get();
   }
 
   private synchronized void tell(ClientEvent event) {

@@ -1,5 +1,6 @@
 package dev.propolis.client.internal.credentials;
 
+import dev.propolis.client.internal.queries.Sources;
 import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.crypto.Entropy;
 import dev.propolis.protocol.internal.crypto.Secret;
@@ -20,6 +21,7 @@ import dev.propolis.protocol.internal.sealed.EnvelopeOpener;
 import dev.propolis.protocol.internal.sealed.EnvelopeSealer;
 import dev.propolis.protocol.internal.sealed.Hello;
 import dev.propolis.protocol.internal.sealed.Leg;
+import dev.propolis.protocol.internal.stream.ClientQueries;
 import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.protocol.internal.wire.FormatException;
 import java.time.Duration;
@@ -79,7 +81,8 @@ public final class TestCredentials {
                   new TokenKey.Asymmetric(key),
                   Duration.ofDays(1),
                   null,
-                  new TokenLimits(List.of())),
+                  new TokenLimits(List.of()),
+                  ClientQueries.NONE),
               grant,
               new ServerTime(NOW, ServerTime.Receipt.now(System.nanoTime())),
               Sealing.PRODUCTION_TEE,
@@ -97,5 +100,10 @@ public final class TestCredentials {
 
   public Bytes keyId() {
     return credentials.sealingKey().hello().keyId();
+  }
+
+  /** Returns those of a client that is the source of no stream. */
+  public static Sources noSources() {
+    return new Sources(cnonce -> new TestCredentials().credentials, NOW::toEpochMilli);
   }
 }

@@ -26,6 +26,7 @@ import dev.propolis.protocol.internal.policy.Rule;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.protocol.internal.sealed.Content;
 import dev.propolis.protocol.internal.sealed.Provenance;
+import dev.propolis.protocol.internal.stream.ClientQueries;
 import dev.propolis.protocol.internal.wire.FormatException;
 import java.time.Duration;
 import java.time.Instant;
@@ -88,7 +89,13 @@ public final class TestPeers {
     SignedGrant signed =
         SignedGrant.sign(CertifiedSigner.certify(root, root, grant.expiresAt()), grant);
     return new Credentials(
-        new AccessToken("", new TokenKey.Asymmetric(key), HOUR, null, new TokenLimits(List.of())),
+        new AccessToken(
+            "",
+            new TokenKey.Asymmetric(key),
+            HOUR,
+            null,
+            new TokenLimits(List.of()),
+            ClientQueries.NONE),
         grant,
         ServerTime.ofOwnClock(from),
         Sealing.PRODUCTION_TEE,

@@ -21,6 +21,7 @@ import dev.propolis.protocol.internal.sealed.Leg;
 import dev.propolis.protocol.internal.sealed.MessageProperties;
 import dev.propolis.protocol.internal.sealed.Provenance;
 import dev.propolis.protocol.internal.sealed.SealedMqtt;
+import dev.propolis.protocol.internal.stream.StreamPosition;
 import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.protocol.internal.wire.FormatException;
 import java.time.Duration;
@@ -107,6 +108,24 @@ class InspectorTest {
     assertThat(received.message().responseTopic()).contains("sealed/reply");
     assertThat(received.message().contentType()).isEmpty();
     assertThat(events).isEmpty();
+  }
+
+  @Test
+  void heartbeatIsNoMessageAndOtherPositionsAreIgnored() throws Exception {
+    assertThat(inspect(positioned(false)).orElseThrow().payload()).isEmpty();
+    assertDropped(positioned(true), Kind.FORGED);
+  }
+
+  private Mqtt5PublishBuilder.Complete positioned(boolean heartbeat) {
+    StreamPosition position =
+        new StreamPosition(TOPIC, run, 1, 0, 0, false, heartbeat, Optional.empty());
+    return marked(
+        TOPIC,
+        new EnvelopeSealer(mine.keyId(), mine.secret, Leg.DOWN)
+            .seal(
+                TOPIC,
+                number(heartbeat ? 2 : 1),
+                Content.EMPTY.withPositions(StreamPosition.encode(List.of(position)), 0)));
   }
 
   @Test

@@ -7,6 +7,7 @@ import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
 import dev.propolis.client.Message;
 import dev.propolis.client.PropolisException;
 import dev.propolis.client.internal.credentials.Credentials;
+import dev.propolis.client.internal.credentials.TestCredentials;
 import dev.propolis.client.internal.e2e.Mqtls;
 import dev.propolis.client.internal.e2e.TestPeers;
 import dev.propolis.protocol.internal.e2e.ControlTopics;
@@ -25,7 +26,8 @@ class E2eOutboxTest {
   private final Mqtls mqtls = TestPeers.mqtls(event -> {});
   private final List<Mqtt5Publish> sent = new CopyOnWriteArrayList<>();
   private final List<CompletableFuture<Void>> answers = new CopyOnWriteArrayList<>();
-  private final Composer composer = new Composer(false, mqtls.publishing());
+  private final Composer composer =
+      new Composer(false, mqtls.publishing(), TestCredentials.noSources());
   private final Outbox outbox =
       new Outbox(
           composer,
@@ -68,7 +70,7 @@ class E2eOutboxTest {
   void messageWaitsForTheAnswerToItsOwnRequest() {
     arrives(ControlTopics.SYNC + "bed", new SyncMark(request.nonce() - 1, 0, 0).toByteArray());
     assertThat(composer.publish(Message.builder("e2e/x").build(), Duration.ZERO, bed, null))
-        .isInstanceOf(Composer.Step.AwaitOffers.class);
+        .isInstanceOf(Composer.Step.AwaitInLine.class);
     var unused = publishWith(10);
     assertThat(topics()).containsExactly("key a", "key b", "e2e/x");
   }

@@ -18,7 +18,8 @@ class NumberingTest {
   private static final Duration MINUTE = Duration.ofMinutes(1);
 
   private final Credentials credentials = new TestCredentials().credentials;
-  private final Composer composer = new Composer(false, TestPeers.mqtls(event -> {}).publishing());
+  private final Composer composer =
+      new Composer(false, TestPeers.mqtls(event -> {}).publishing(), TestCredentials.noSources());
 
   private Composer.Numbering numbering(ServerTime time, Composer.Numbering earlier) {
     Credentials under =

@@ -56,7 +56,8 @@ class OutboxTest {
   private final TestCredentials first = new TestCredentials();
 
   private static Composer composer(boolean mqtt311) {
-    return new Composer(mqtt311, TestPeers.mqtls(event -> {}).publishing());
+    return new Composer(
+        mqtt311, TestPeers.mqtls(event -> {}).publishing(), TestCredentials.noSources());
   }
 
   private CompletableFuture<Void> add(String topic) {

@@ -11,6 +11,7 @@ import dev.propolis.client.internal.credentials.TokenLimits;
 import dev.propolis.client.internal.server.ServerTrust;
 import dev.propolis.protocol.internal.crypto.Secret;
 import dev.propolis.protocol.internal.crypto.SigningKey;
+import dev.propolis.protocol.internal.stream.ClientQueries;
 import dev.propolis.tls.ExportingSession;
 import dev.propolis.tls.ExportingTls;
 import dev.propolis.tls.ServerOptions;
@@ -82,7 +83,13 @@ class HandshakesTest {
             method,
             false);
     AccessToken token =
-        new AccessToken("a.b.c", key, Duration.ofHours(1), null, new TokenLimits(List.of()));
+        new AccessToken(
+            "a.b.c",
+            key,
+            Duration.ofHours(1),
+            null,
+            new TokenLimits(List.of()),
+            ClientQueries.NONE);
     SslHandler tls =
         Handshakes.proving(route, token, null).newHandler(ByteBufAllocator.DEFAULT, "localhost", 1);
 

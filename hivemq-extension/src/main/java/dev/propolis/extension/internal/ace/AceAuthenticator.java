@@ -20,6 +20,7 @@ import dev.propolis.protocol.internal.ace.VerifiedToken;
 import dev.propolis.protocol.internal.crypto.Entropy;
 import dev.propolis.protocol.internal.e2e.ClientHelloExtension;
 import dev.propolis.protocol.internal.sealed.SealedMqtt;
+import dev.propolis.protocol.internal.stream.QueryNotice;
 import dev.propolis.protocol.internal.wire.Bytes;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -41,6 +42,7 @@ public final class AceAuthenticator implements EnhancedAuthenticator {
   private volatile @Nullable String hello;
   private volatile @Nullable String offerProof;
   private volatile boolean namesEnvelopes;
+  private volatile boolean wantsNotices;
   private volatile boolean resumesSession;
   private volatile boolean sessionLasts;
   private volatile @Nullable Challenge challenge;
@@ -134,6 +136,7 @@ public final class AceAuthenticator implements EnhancedAuthenticator {
         connect.getUserProperties().getFirst(ClientHelloExtension.PROOF_PROPERTY).orElse(null);
     namesEnvelopes =
         connect.getUserProperties().getFirst(SealedMqtt.ENVELOPES_PROPERTY).isPresent();
+    wantsNotices = connect.getUserProperties().getFirst(QueryNotice.PROPERTY).isPresent();
     if (resourceServer.tokenless(information) == ExtensionConfig.Tokenless.NEXT_EXTENSION
         && !PacketCredentials.speaksAce(connect)
         && !tls.namesToken()) {
@@ -220,6 +223,9 @@ public final class AceAuthenticator implements EnhancedAuthenticator {
       added.setReadsEnvelopes();
     } else {
       added.setOutdated();
+    }
+    if (wantsNotices && added instanceof ClientGuard client) {
+      client.setWantsNotices();
     }
     resourceServer.connections().add(added);
   }

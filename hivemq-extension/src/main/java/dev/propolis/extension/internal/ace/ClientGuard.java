@@ -13,6 +13,7 @@ import dev.propolis.protocol.internal.ace.TokenClaims;
 import dev.propolis.protocol.internal.ace.VerifiedToken;
 import dev.propolis.protocol.internal.e2e.ControlTopics;
 import dev.propolis.protocol.internal.e2e.E2eRecord;
+import dev.propolis.protocol.internal.policy.Policy;
 import dev.propolis.protocol.internal.policy.Subscription;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.protocol.internal.sealed.SealedMqtt;
@@ -47,6 +48,7 @@ final class ClientGuard extends MessagingGuard {
   private volatile Rights rights;
   private volatile @Nullable Will will;
   private volatile boolean retainsAsPublished;
+  private volatile boolean wantsNotices;
 
   // The connection's thread alone uses it.
 
@@ -87,6 +89,10 @@ final class ClientGuard extends MessagingGuard {
     return token.claims().subject();
   }
 
+  Policy policy() {
+    return token.claims().policy();
+  }
+
   /**
    * Moves the connection, or the session that it resumes, to a token whose possession is proved.
    */
@@ -109,6 +115,7 @@ final class ClientGuard extends MessagingGuard {
             () -> {
               token = proved;
               connection.execute(this::watchToken);
+              resourceServer.notices().onNewToken(this);
             });
   }
 
@@ -162,8 +169,9 @@ final class ClientGuard extends MessagingGuard {
       return;
     }
     RefusedException.raise(current.refusePublish(publish));
+    boolean isHeartbeat = current.levelOf(topic) == ProtectionLevel.SEALED && publish.isHeartbeat();
     // The broker puts no other message on its disk.
-    if (publish.qos() > 0 || publish.retain()) {
+    if ((publish.qos() > 0 || publish.retain()) && !isHeartbeat) {
       publish.setAuthor(publish.retain() ? current.retainedAuthor : current.queuedAuthor);
       resourceServer.sweeper().notice(publish);
     }
@@ -240,6 +248,19 @@ final class ClientGuard extends MessagingGuard {
     }
   }
 
+  /** Notes that CONNECT has asked for notices of queries. Call it before admitting the client. */
+  void setWantsNotices() {
+    wantsNotices = true;
+  }
+
+  @Override
+  public void onAdmitted() {
+    super.onAdmitted();
+    if (wantsNotices) {
+      resourceServer.notices().add(this);
+    }
+  }
+
   @Override
   public void onPing() {
     long now = clock.millis();
@@ -273,6 +294,7 @@ final class ClientGuard extends MessagingGuard {
   @Override
   public void onClosed() {
     super.onClosed();
+    resourceServer.notices().forget(this);
     sealed.close();
     cancelReview();
     Will last = will;

@@ -90,7 +90,7 @@ abstract class MessagingGuard extends Guard {
   }
 
   @Override
-  public final void onAdmitted() {
+  public void onAdmitted() {
     keyExchange().onAdmitted();
   }
 

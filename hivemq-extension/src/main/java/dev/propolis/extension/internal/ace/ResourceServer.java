@@ -24,6 +24,7 @@ public record ResourceServer(
     Feed feed,
     Sweeper sweeper,
     Connections connections,
+    QueryNotices notices,
     ClientIds clientIds,
     Offers offers,
     ShareGroups shareGroups,

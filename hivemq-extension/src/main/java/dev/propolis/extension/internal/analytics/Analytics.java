@@ -1,6 +1,7 @@
 package dev.propolis.extension.internal.analytics;
 
 import com.nimbusds.jose.util.JSONObjectUtils;
+import dev.propolis.extension.internal.ace.QueryNotices;
 import dev.propolis.extension.internal.sealed.Tap;
 import dev.propolis.protocol.internal.wire.Causes;
 import dev.propolis.protocol.internal.wire.FormatException;
@@ -32,21 +33,26 @@ public final class Analytics implements Tap, AutoCloseable {
 
   private final QueryEnvironment environment;
   private final CompletableFuture<Void> endorsed;
+  private final QueryNotices notices;
   private final Map<String, HostedQuery> byManifestHash = new ConcurrentHashMap<>();
 
   // It and the engines' threads inherit the extension's class loader, which HiveMQ's services need.
   private final Thread thread = new Thread(this::followUntilClosed, "propolis-queries");
   private boolean failing;
 
-  private Analytics(QueryEnvironment environment, CompletableFuture<Void> endorsed) {
+  private Analytics(
+      QueryEnvironment environment, CompletableFuture<Void> endorsed, QueryNotices notices) {
+    this.notices = notices;
     this.environment = environment;
     this.endorsed = endorsed;
   }
 
   /** No query takes secure memory before {@code endorsed} completes. */
-  public static Analytics start(QueryEnvironment environment, CompletableFuture<Void> endorsed) {
-    Analytics analytics = new Analytics(environment, endorsed);
+  public static Analytics start(
+      QueryEnvironment environment, CompletableFuture<Void> endorsed, QueryNotices notices) {
+    Analytics analytics = new Analytics(environment, endorsed, notices);
     analytics.reopenQueries();
+    analytics.announce();
     environment
         .metrics()
         .gauge(
@@ -92,7 +98,7 @@ public final class Analytics implements Tap, AutoCloseable {
 
   private void reopen(Path folder) {
     try {
-      HostedQuery.reopen(environment, folder)
+      HostedQuery.reopen(environment, folder, this::announce)
           .ifPresent(query -> byManifestHash.put(query.manifestHash, query));
     } catch (IOException | FormatException e) {
       LOG.warn(
@@ -164,11 +170,16 @@ public final class Analytics implements Tap, AutoCloseable {
     for (Listed each : listed) {
       HostedQuery query = byManifestHash.get(each.manifestHash());
       if (query == null) {
-        query = new HostedQuery(environment, each.name(), each.manifestHash());
+        query = new HostedQuery(environment, each.name(), each.manifestHash(), this::announce);
         byManifestHash.put(each.manifestHash(), query);
       }
       query.keepUp(each.membership());
     }
+    announce();
+  }
+
+  private void announce() {
+    notices.update(byManifestHash.values().stream().map(HostedQuery::forNotices).toList());
   }
 
   private Set<Map<String, Object>> reports() {

@@ -6,6 +6,7 @@ import dev.propolis.engine.QueryEngine;
 import dev.propolis.engine.SnapshotException;
 import dev.propolis.engine.kept.KeptRun;
 import dev.propolis.engine.kept.QueryFolder;
+import dev.propolis.extension.internal.ace.QueryNotices;
 import dev.propolis.extension.internal.sealed.Tap;
 import dev.propolis.protocol.internal.crypto.NotAuthenticException;
 import dev.propolis.protocol.internal.grant.Grant;
@@ -61,19 +62,22 @@ final class HostedQuery {
   private final Path path;
   private final QueryFolder folder;
   private final Losses losses;
+  private final Runnable onNewInputs;
   private volatile Inputs inputs;
   private volatile @Nullable Running running;
   private volatile @Nullable Condition condition;
   private volatile int appliedMembership;
   private @Nullable String failure;
+  private String outputTopic = "";
   private Duration retryWait = FIRST_RETRY;
   private long retryAtNanos = System.nanoTime();
   private long startedAtNanos;
   private long renewAtNanos;
   private int membership;
 
-  HostedQuery(QueryEnvironment environment, String name, String manifestHash)
+  HostedQuery(QueryEnvironment environment, String name, String manifestHash, Runnable onNewInputs)
       throws IOException, FormatException {
+    this.onNewInputs = onNewInputs;
     this.environment = environment;
     this.name = Printable.of(name);
     this.manifestHash = manifestHash;
@@ -85,14 +89,15 @@ final class HostedQuery {
   }
 
   /** Returns the query that an earlier start of the broker has left in this folder. */
-  static Optional<HostedQuery> reopen(QueryEnvironment environment, Path path)
+  static Optional<HostedQuery> reopen(QueryEnvironment environment, Path path, Runnable onNewInputs)
       throws IOException, FormatException {
     Optional<Inputs> inputs = Inputs.read(path);
     if (inputs.isEmpty()) {
       return Optional.empty();
     }
     HostedQuery query =
-        new HostedQuery(environment, inputs.get().query(), String.valueOf(path.getFileName()));
+        new HostedQuery(
+            environment, inputs.get().query(), String.valueOf(path.getFileName()), onNewInputs);
     query.inputs = inputs.get();
     return Optional.of(query);
   }
@@ -119,6 +124,10 @@ final class HostedQuery {
       losses.note("a message from " + origin + " is lost: " + Causes.describe(e));
       return Optional.empty();
     }
+  }
+
+  QueryNotices.Query forNotices() {
+    return new QueryNotices.Query(manifestHash, inputs.principals(), outputTopic);
   }
 
   long waitingBytes() {
@@ -240,6 +249,7 @@ final class HostedQuery {
     if (versionOf(versions.get(0)) + versions.size() - 1 != fetched.last()) {
       throw new SnapshotException("the AS no longer has the memberships that followed it");
     }
+    outputTopic = manifest.deployment().outputTopic();
     adopt(Inputs.of(manifest, versions));
     planRenewal(fetched.grant());
     QueryEngine.Terms terms =
@@ -295,6 +305,7 @@ final class HostedQuery {
 
   private void adopt(Inputs newer) throws IOException {
     inputs = newer;
+    onNewInputs.run();
     newer.write(path);
   }
 

@@ -1,5 +1,6 @@
 package dev.propolis.extension.internal.broker;
 
+
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -731,6 +732,11 @@ public final class BrokerAdapter implements Connection {
     InboundPacket(ChannelHandlerContext context, PUBLISH publish, Set<Integer> released) {
       super(context, publish);
       this.released = released;
+    }
+
+    @Override
+    public boolean isHeartbeat() {
+      return valueIn(publish.getUserProperties(), SealedMqtt.HEARTBEAT_PROPERTY) != null;
     }
 
     @Override

@@ -29,6 +29,9 @@ public interface Message {
 
   /** A PUBLISH from the client. Exactly one of these methods, other than the first, ends it. */
   interface Inbound extends Message {
+    /** Whether the client has marked it as one for the queries alone. */
+    boolean isHeartbeat();
+
     /** Sets the author that it is stored with. */
     void setAuthor(String encodedAuthor);
 

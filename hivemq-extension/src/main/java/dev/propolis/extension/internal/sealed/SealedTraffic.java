@@ -1,5 +1,6 @@
 package dev.propolis.extension.internal.sealed;
 
+
 import static java.util.Objects.requireNonNull;
 
 import dev.propolis.extension.internal.audit.Decisions;
@@ -130,12 +131,13 @@ public final class SealedTraffic {
         });
   }
 
+  /** A heartbeat goes to the queries and no further. */
   public void onPublish(Message.Inbound publish) throws RefusedException {
     int size = publish.payload().length + publish.topic().length();
     submitIn(
         publish,
         false,
-        publish::acceptAs,
+        publish.isHeartbeat() ? (stored, property) -> publish.consume() : publish::acceptAs,
         refusal -> finishPublish(publish, size, refusal),
         connection);
     publishes.add(size);

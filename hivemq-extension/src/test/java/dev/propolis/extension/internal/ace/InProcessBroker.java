@@ -148,6 +148,7 @@ abstract class InProcessBroker {
             feed,
             new Sweeper(feed, true, decisions, clock),
             new Connections(),
+            new QueryNotices(),
             new ClientIds(true, feed, token -> {}),
             Offers.start(state, feed, clock),
             new ShareGroups(queues, new StateFile(state.resolve("groups")), decisions, clock),

@@ -9,6 +9,7 @@ public final class FakeMessage
     implements Message.Inbound, Message.Delivery, Message.Will, GroupMessage {
   public int qos = 1;
   public boolean retain;
+  public boolean heartbeat;
   public String sealedProperty;
   public String author;
   public String group;
@@ -60,6 +61,11 @@ public final class FakeMessage
   @Override
   public void setAuthor(String encodedAuthor) {
     author = encodedAuthor;
+  }
+
+  @Override
+  public boolean isHeartbeat() {
+    return heartbeat;
   }
 
   @Override

@@ -60,6 +60,7 @@ class SealedTrafficTest {
   private final FakeQueues queues = new FakeQueues();
   private volatile RelayStatus answer = RelayStatus.OK;
   private RelayInstance instance;
+  private Relay relay;
   private SealedTraffic traffic;
   private Hello hello;
 
@@ -95,11 +96,12 @@ class SealedTrafficTest {
             nonce -> CompletableFuture.completedFuture(new byte[0]),
             new InstanceKeys(0, 0, 1),
             RelayMetrics.in(metrics));
+    relay = new Relay(null, root.verifyingKey(), relayKey, List.of(instance));
     traffic =
         new SealedTraffic(
             connection,
             "desk",
-            new Relay(null, root.verifyingKey(), relayKey, List.of(instance)),
+            relay,
             new ShareGroups(queues, new StateFile(dir.resolve("groups")), decisions, clock),
             decisions,
             clock);
@@ -172,6 +174,24 @@ class SealedTrafficTest {
 
     assertThat(List.of(message.outcome, !queues.setAside.isEmpty(), connection.isOpen()))
         .containsExactly(outcome, goesToAnotherMember, staysOpen);
+  }
+
+  @Test
+  void heartbeatGoesToTheQueriesAndNotToTheBroker() throws Exception {
+    List<String> tapped = new ArrayList<>();
+    relay.setTap(
+        (origin, topic, envelope) -> {
+          tapped.add(origin + " " + topic);
+          return List.of();
+        });
+    FakeMessage message = message(hello.keyId(), Leg.UP);
+    message.heartbeat = true;
+
+    traffic.onPublish(message);
+    connection.runUntil(() -> message.outcome != null);
+
+    assertThat(message.outcome).isEqualTo("consumed");
+    assertThat(tapped).containsExactly("desk " + TOPIC);
   }
 
   @Test

@@ -18,5 +18,8 @@ public final class SealedMqtt {
 
   public static final String SEALED_VERSION = "1";
 
+  /** The User Property of a PUBLISH that is for the queries alone. */
+  public static final String HEARTBEAT_PROPERTY = "propolis-heartbeat";
+
   private SealedMqtt() {}
 }

@@ -66,7 +66,8 @@ final class Intruders {
             new TokenKey.Symmetric(Secret.generate()),
             token.lifetime(),
             null,
-            token.limits());
+            token.limits(),
+            token.queries());
     Credentials stolen =
         new Credentials(withOwnKey, real.grant(), real.time(), real.sealing(), null, real.peers());
 

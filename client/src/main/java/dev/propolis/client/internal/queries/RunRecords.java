@@ -1,0 +1,102 @@
+package dev.propolis.client.internal.queries;
+
+import dev.propolis.client.PropolisException;
+import dev.propolis.client.internal.credentials.TokenSource;
+import dev.propolis.client.internal.support.Backoff;
+import dev.propolis.client.internal.support.Failures;
+import dev.propolis.client.internal.support.Threads;
+import dev.propolis.protocol.internal.policy.TopicFilter;
+import dev.propolis.protocol.internal.stream.SourceHistory;
+import dev.propolis.protocol.internal.stream.SourcePosition;
+import dev.propolis.protocol.internal.wire.Base64Url;
+import dev.propolis.protocol.internal.wire.Bytes;
+import dev.propolis.protocol.internal.wire.JsonMembers;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+
+/** The authorization server's record of where each run of ordinary messages starts and stops. */
+final class RunRecords {
+  /** The connection before ours may have ended a moment ago, and be about to say where. */
+  private static final int PATIENT_TRIES = 3;
+
+  private static final Duration PAUSE = Duration.ofMillis(200);
+
+  private final TokenSource server;
+  private volatile boolean closed;
+
+  RunRecords(TokenSource server) {
+    this.server = server;
+  }
+
+  /**
+   * Records a start, and goes on trying while the server is down: a run of which it has no record
+   * could be hidden between two that it has.
+   *
+   * @param onOutage runs at each failure to reach the server
+   */
+  CompletableFuture<SourceHistory> start(TopicFilter filter, Bytes run, Runnable onOutage) {
+    return start(filter, run, PATIENT_TRIES, new Backoff(), onOutage);
+  }
+
+  /** Records nothing if the answer is that the run before is unfinished. */
+  CompletableFuture<SourceHistory> startIfStopped(TopicFilter filter, Bytes run) {
+    return ask(filter, run, true);
+  }
+
+  CompletableFuture<?> stop(TopicFilter filter, Bytes run, SourcePosition position) {
+    return call(
+        SourceHistory.STOP_PATH,
+        Map.of(
+            "filter",
+            filter.toString(),
+            "run",
+            run.toString(),
+            "position",
+            Base64Url.encode(position.toByteArray())),
+        json -> json);
+  }
+
+  /** Ends the retries. */
+  void close() {
+    closed = true;
+  }
+
+  private CompletableFuture<SourceHistory> start(
+      TopicFilter filter, Bytes run, int patience, Backoff backoff, Runnable onOutage) {
+    return ask(filter, run, patience > 0)
+        .handle(
+            (history, failure) -> {
+              if (failure == null) {
+                return patience > 0 && history.past() == SourceHistory.Past.UNFINISHED
+                    ? after(PAUSE)
+                        .thenCompose(waited -> start(filter, run, patience - 1, backoff, onOutage))
+                    : CompletableFuture.completedFuture(history);
+              }
+              onOutage.run();
+              return Failures.translate(failure).kind() == PropolisException.Kind.SERVER_UNAVAILABLE
+                      && !closed
+                  ? after(backoff.next())
+                      .thenCompose(waited -> start(filter, run, 0, backoff, onOutage))
+                  : CompletableFuture.<SourceHistory>failedFuture(failure);
+            })
+        .thenCompose(next -> next);
+  }
+
+  private CompletableFuture<SourceHistory> ask(TopicFilter filter, Bytes run, boolean patient) {
+    return call(
+        SourceHistory.START_PATH,
+        Map.of("filter", filter.toString(), "run", run.toString(), "patient", patient),
+        SourceHistory::read);
+  }
+
+  private static CompletableFuture<Void> after(Duration delay) {
+    return CompletableFuture.runAsync(() -> {}, Threads.after(delay));
+  }
+
+  private <T> CompletableFuture<T> call(
+      String path, Map<String, Object> parameters, JsonMembers.Reader<T> reader) {
+    return CompletableFuture.supplyAsync(
+        () -> server.call(path, parameters, "the source", reader), Threads.POOL);
+  }
+}
