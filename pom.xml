@@ -28,6 +28,7 @@
     <module>admin-api</module>
     <module>as-server</module>
     <module>client</module>
+    <module>stream-consumer</module>
     <module>proxy</module>
     <module>hivemq-extension</module>
     <module>tools/common</module>
@@ -97,6 +98,11 @@
       <dependency>
         <groupId>dev.propolis</groupId>
         <artifactId>propolis-stream-query</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.propolis</groupId>
+        <artifactId>propolis-stream-consumer</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -18,6 +18,10 @@
       <artifactId>propolis-client-core</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.propolis</groupId>
+      <artifactId>propolis-stream-consumer</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.netty</groupId>
       <artifactId>netty-codec-mqtt</artifactId>
       <version>${netty.version}</version>

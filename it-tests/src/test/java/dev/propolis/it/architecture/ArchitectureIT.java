@@ -40,7 +40,8 @@ class ArchitectureIT {
         STREAM_QUERY,
         STREAM_ENGINE),
     CLIENT("client", "client", PROTOCOL, STORAGE, TLS),
-    PROXY("proxy", "proxy", PROTOCOL, STORAGE, CLIENT),
+    STREAM_CONSUMER("stream-consumer", "consumer", PROTOCOL, STREAM_QUERY, CLIENT),
+    PROXY("proxy", "proxy", PROTOCOL, STORAGE, STREAM_QUERY, CLIENT, STREAM_CONSUMER),
     COMMON("tools/common", "tools.internal.common", PROTOCOL, STORAGE),
     ADMIN("tools/admin", "tools.internal.admin", PROTOCOL, TLS, ADMIN_API, COMMON),
     INSTALL(

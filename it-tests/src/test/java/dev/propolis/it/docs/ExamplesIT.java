@@ -28,6 +28,7 @@ class ExamplesIT {
       import static dev.propolis.query.Expression.*;
       import dev.propolis.client.*;
       import dev.propolis.client.stream.*;
+      import dev.propolis.consumer.*;
       import dev.propolis.protocol.*;
       import dev.propolis.protocol.stream.*;
       import dev.propolis.query.*;

@@ -6,18 +6,16 @@ import dev.propolis.protocol.internal.wire.Printable;
 import dev.propolis.protocol.stream.Column;
 import dev.propolis.query.ViolationException;
 import dev.propolis.query.WindowResult;
+import dev.propolis.query.internal.json.ResultJson;
 import dev.propolis.tools.internal.common.Json;
 import dev.propolis.tools.internal.common.Notices;
-import dev.propolis.tools.internal.stream.ResultJson;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
-import org.jspecify.annotations.Nullable;
 
 /** Writes one query's rows, windows and violations as JSON records, in one partition. */
 record ResultRecords(String broker, String query, KafkaSink sink, String kafkaTopic) {
@@ -26,18 +24,16 @@ record ResultRecords(String broker, String query, KafkaSink sink, String kafkaTo
   CompletableFuture<Void> write(WindowResult result, List<Column> columns) {
     List<CompletableFuture<Void>> stored = new ArrayList<>();
     for (WindowResult.Row row : result.rows()) {
-      Map<String, @Nullable Object> values = new LinkedHashMap<>();
-      for (int i = 0; i < columns.size(); i++) {
-        Object value = row.values().get(i);
-        values.put(
-            columns.get(i).name(),
-            value == null || value instanceof Number ? value : value.toString());
-      }
+
       stored.add(
           send(
               "row",
               row.id(),
-              Map.of("window_start", result.start().toString(), "values", values)));
+              Map.of(
+                  "window_start",
+                  result.start().toString(),
+                  "values",
+                  ResultJson.valuesOf(row, columns))));
     }
     stored.add(send("window", keyOf(result), ResultJson.of(result, stored.size())));
     return CompletableFuture.allOf(stored.toArray(CompletableFuture<?>[]::new));
@@ -46,13 +42,7 @@ record ResultRecords(String broker, String query, KafkaSink sink, String kafkaTo
   CompletableFuture<Void> write(ViolationException violation) {
     Notices.say(
         broker + ": violation in the query " + Printable.of(query) + ": " + violation.getMessage());
-    return send(
-        "violation",
-        UUID.randomUUID().toString(),
-        Map.of(
-            "time", Instant.now().toString(),
-            "kind", ResultJson.label(violation.kind()),
-            "cause", String.valueOf(violation.getMessage())));
+    return send("violation", UUID.randomUUID().toString(), ResultJson.of(violation, Instant.now()));
   }
 
   /** That this bridge has missed a window must not replace its result, on a compacted topic. */

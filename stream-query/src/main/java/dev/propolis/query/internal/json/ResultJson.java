@@ -1,15 +1,22 @@
-package dev.propolis.tools.internal.stream;
+package dev.propolis.query.internal.json;
 
+import dev.propolis.protocol.stream.Column;
 import dev.propolis.query.SourceFaults;
+import dev.propolis.query.ViolationException;
 import dev.propolis.query.WindowResult;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
-/** What a result says beside its rows, as the members of a JSON object. */
+/** Results and violations as the members of JSON objects. */
 public final class ResultJson {
   private ResultJson() {}
 
+  /** Returns what a result says beside its rows. */
   public static Map<String, Object> of(WindowResult result, int rows) {
     return Map.of(
         "window_start", result.start().toString(),
@@ -20,6 +27,29 @@ public final class ResultJson {
         "late_events", result.lateEvents(),
         "left_out", result.leftOut(),
         "faults", result.faults().stream().map(ResultJson::of).toList());
+  }
+
+  public static Map<String, Object> of(ViolationException violation, Instant now) {
+    return Map.of(
+        "time",
+        now.toString(),
+        "kind",
+        label(violation.kind()),
+        "cause",
+        String.valueOf(violation.getMessage()));
+  }
+
+  /** Returns a row's values by their columns' names. A time is ISO 8601 text. */
+  public static Map<String, @Nullable Object> valuesOf(WindowResult.Row row, List<Column> columns) {
+    Map<String, @Nullable Object> values = new LinkedHashMap<>();
+    for (int i = 0; i < columns.size(); i++) {
+      Object value = row.values().get(i);
+      // JSON has no infinite numbers.
+      boolean asText =
+          value instanceof Instant || (value instanceof Double number && !Double.isFinite(number));
+      values.put(columns.get(i).name(), asText ? String.valueOf(value) : value);
+    }
+    return values;
   }
 
   private static Map<String, Object> of(SourceFaults faults) {
