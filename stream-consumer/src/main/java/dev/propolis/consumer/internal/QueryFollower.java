@@ -19,6 +19,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +30,9 @@ import org.jspecify.annotations.Nullable;
 public final class QueryFollower {
   /** The messages from before a loss may still be waiting for their handler. */
   private static final Duration TIME_TO_MEET_A_GAP = Duration.ofSeconds(30);
+
+  /** Results wait for the memberships, and the server may hang. */
+  private static final Duration LONGEST_WAIT = Duration.ofSeconds(3);
 
   private static final int CHECKS_TO_RECOVER = 5;
 
@@ -69,7 +73,7 @@ public final class QueryFollower {
     this.settings = settings;
     this.listener = listener;
     losses = session.losses();
-    current = deploymentOf(describe(0));
+    current = deploymentOf(describe());
   }
 
   public ResultVerifier verifier() {
@@ -152,7 +156,7 @@ public final class QueryFollower {
 
   private boolean moveToSuccessor() {
     try {
-      DeployedQuery latest = questions.take() ? describe(0) : current.query();
+      DeployedQuery latest = questions.take() ? describe() : current.query();
       if (Arrays.equals(latest.manifest(), current.query().manifest())) {
         return false;
       }
@@ -182,15 +186,15 @@ public final class QueryFollower {
 
   /** While the server is down, or has another deployment, the sources stay as they were. */
   private List<byte[]> membershipsOf(DeployedQuery query, int after) {
-    try {
-      DeployedQuery now = describe(after);
-      return (Arrays.equals(now.manifest(), query.manifest()) ? now : query).memberships();
-    } catch (PropolisException e) {
-      return query.memberships();
-    }
+    DeployedQuery now =
+        QueryDescription.fetch(session.server(), name, after)
+            .exceptionally(failure -> query)
+            .completeOnTimeout(query, LONGEST_WAIT.toMillis(), TimeUnit.MILLISECONDS)
+            .join();
+    return (Arrays.equals(now.manifest(), query.manifest()) ? now : query).memberships();
   }
 
-  private DeployedQuery describe(int afterVersion) {
-    return QueryDescription.fetchAll(session.server(), name, afterVersion);
+  private DeployedQuery describe() {
+    return QueryDescription.fetchAll(session.server(), name, 0);
   }
 }

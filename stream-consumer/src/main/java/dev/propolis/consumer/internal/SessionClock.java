@@ -27,6 +27,7 @@ final class SessionClock extends Clock {
 
   @Override
   public Clock withZone(ZoneId zone) {
-    return ((InstantSource) this::instant).withZone(zone);
+    InstantSource source = session::now;
+    return source.withZone(zone);
   }
 }

@@ -30,6 +30,7 @@ public final class QueryNews {
   private final TokenBucket questions = new TokenBucket(5, Duration.ofSeconds(2), System::nanoTime);
   private final Backoff backoff = new Backoff();
   private volatile ClientQueries known = ClientQueries.NONE;
+  private volatile ClientQueries atStart = ClientQueries.NONE;
   private @Nullable Runnable onOutputs;
   private @Nullable AccessToken token;
   private @Nullable QueryNotice notice;
@@ -53,11 +54,17 @@ public final class QueryNews {
     return known.outputs();
   }
 
+  /** Whether the first token has listed the query's output. */
+  public boolean wasOutputAtStart(String name) {
+    return atStart.outputs().stream().anyMatch(output -> output.name().equals(name));
+  }
+
   /** A reconnect under the same token is no news. */
   @SuppressWarnings("ReferenceEquality") // Each answer of the server is its own instance.
   public synchronized void onAuthenticated(Credentials credentials) {
     AccessToken access = credentials.access();
     if (access != null && access != token) {
+      atStart = token == null ? access.queries() : atStart;
       token = access;
       adopt(access.queries());
       askIfInDoubt();

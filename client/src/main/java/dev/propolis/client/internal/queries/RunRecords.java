@@ -14,6 +14,7 @@ import dev.propolis.protocol.internal.wire.JsonMembers;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 
 /** The authorization server's record of where each run of ordinary messages starts and stops. */
 final class RunRecords {
@@ -36,7 +37,7 @@ final class RunRecords {
    * @param onOutage runs at each failure to reach the server
    */
   CompletableFuture<SourceHistory> start(TopicFilter filter, Bytes run, Runnable onOutage) {
-    return start(filter, run, PATIENT_TRIES, new Backoff(), onOutage);
+    return start(filter, run, PATIENT_TRIES, onOutage);
   }
 
   /** Records nothing if the answer is that the run before is unfinished. */
@@ -63,24 +64,28 @@ final class RunRecords {
   }
 
   private CompletableFuture<SourceHistory> start(
-      TopicFilter filter, Bytes run, int patience, Backoff backoff, Runnable onOutage) {
-    return ask(filter, run, patience > 0)
-        .handle(
-            (history, failure) -> {
-              if (failure == null) {
-                return patience > 0 && history.past() == SourceHistory.Past.UNFINISHED
-                    ? after(PAUSE)
-                        .thenCompose(waited -> start(filter, run, patience - 1, backoff, onOutage))
-                    : CompletableFuture.completedFuture(history);
-              }
+      TopicFilter filter, Bytes run, int patience, Runnable onOutage) {
+    return untilAnswered(() -> ask(filter, run, patience > 0), new Backoff(), onOutage)
+        .thenCompose(
+            history ->
+                patience > 0 && history.past() == SourceHistory.Past.UNFINISHED
+                    ? after(PAUSE).thenCompose(waited -> start(filter, run, patience - 1, onOutage))
+                    : CompletableFuture.completedFuture(history));
+  }
+
+  private <T> CompletableFuture<T> untilAnswered(
+      Supplier<CompletableFuture<T>> request, Backoff backoff, Runnable onOutage) {
+    return request
+        .get()
+        .exceptionallyCompose(
+            failure -> {
               onOutage.run();
               return Failures.translate(failure).kind() == PropolisException.Kind.SERVER_UNAVAILABLE
                       && !closed
                   ? after(backoff.next())
-                      .thenCompose(waited -> start(filter, run, 0, backoff, onOutage))
-                  : CompletableFuture.<SourceHistory>failedFuture(failure);
-            })
-        .thenCompose(next -> next);
+                      .thenCompose(waited -> untilAnswered(request, backoff, onOutage))
+                  : CompletableFuture.failedFuture(failure);
+            });
   }
 
   private CompletableFuture<SourceHistory> ask(TopicFilter filter, Bytes run, boolean patient) {
