@@ -155,7 +155,7 @@ class BrokerQueriesIT {
           "silence_ms",
           2000);
       long now = System.currentTimeMillis();
-      query.connect(off).publish(query.topicOf(off.name()), Collector.utf8("{off"));
+      query.connect(off).publish(query.topicOf(off.name()), Collector.utf8("off"));
 
       try (StreamSource source =
           StreamSource.builder(query.connect(idle), query.topicOf(idle.name()))
@@ -169,7 +169,7 @@ class BrokerQueriesIT {
         assertThat(query.resultAt(now).leftOut()).containsExactly("ward-off");
       }
       assertThat(Command.run("stream", "list", "--dir", stack.dir).succeeded().stdout())
-          .contains("ward-off; a message from ward-off is bad: it is not a JSON object");
+          .contains("ward-off; a message from ward-off is bad: it has no place in the stream");
     }
   }
 
@@ -216,7 +216,7 @@ class BrokerQueriesIT {
       assertThat(LiveQuery.instancesOn(stack)).hasSize(1).isEqualTo(instances);
       assertThat(stack.brokerLog())
           .contains(
-              "In the query overfull, a message from overfull-a is bad: it is not a JSON object");
+              "In the query overfull, a message from overfull-a is bad: it has no place in the stream");
     }
   }
 
