@@ -20,6 +20,7 @@ enum primitive {
   PRIMITIVE_LEFT_JOIN = 14,
   PRIMITIVE_LAG = 15,
   PRIMITIVE_SESSION = 16,
+  PRIMITIVE_LOOKUP = 17,
 };
 
 enum aggregate {

@@ -61,6 +61,11 @@ static struct shape shape_of_step(const struct node *step, const struct shape *l
       shape.by_source = step->phase == PHASE_FOLD ? shape.by_source : 0;
       shape.has_key = shape.tells_of_sums = false;
       break;
+    case PRIMITIVE_LOOKUP:
+      shape.by_source &= first_words(step->word);
+      shape.has_key &= is_within(shape.key, first_words(step->word));
+      shape.tells_of_sums = false;
+      break;
     case PRIMITIVE_SORT:
     case PRIMITIVE_EWMA:
       shape.tells_of_sums = false;

@@ -1,6 +1,7 @@
 /* The operations that set a worker up, and keep its keys and members current. */
 #include "bounds.h"
 #include "hello.h"
+#include "lookup.h"
 #include "operations.h"
 #include "veil.h"
 
@@ -50,6 +51,20 @@ static enum stream_status verify_membership(struct worker *worker, struct bytes 
   return STREAM_OK;
 }
 
+static enum stream_status apply_membership(struct worker *worker,
+                                           const struct membership *membership) {
+  struct bytes rows;
+  enum stream_status status = lookup_open(worker, membership, &rows);
+  if (status == STREAM_OK) {
+    status = sources_admit(&worker->sources, membership);
+  }
+  if (status == STREAM_OK) {
+    lookup_replace(worker, rows);
+  }
+  wipe(worker->content, rows.size);
+  return status;
+}
+
 /* The host cannot choose worker 0's run, so no two instances ever continue one chain. */
 static enum stream_status join_run(struct worker *worker, struct bytes run) {
   static const uint8_t NO_RUN[RUN_SIZE] = {0};
@@ -89,7 +104,8 @@ enum stream_status stream_start(struct worker *worker, struct reader *body, stru
   worker->workspace.arena.evict = veil_give_way;
   worker->workspace.arena.context = worker;
   sources->next = membership.first_window;
-  enum stream_status status = sources_admit(sources, &membership);
+  enum stream_status status =
+      lookup_reserve(worker) ? apply_membership(worker, &membership) : STREAM_NO_MEMORY;
   if (status != STREAM_OK) {
     arena_destroy(&worker->workspace.arena);
     return status;
@@ -106,7 +122,7 @@ enum stream_status stream_membership(struct worker *worker, struct reader *body,
   (void)answer;
   struct membership membership;
   PASS(verify_membership(worker, read_rest(body), &membership));
-  PASS(sources_admit(&worker->sources, &membership));
+  PASS(apply_membership(worker, &membership));
   AUDIT(&worker->audit, RECORD_MEMBERSHIP, membership.version);
   return STREAM_OK;
 }

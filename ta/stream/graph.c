@@ -27,6 +27,7 @@ static const uint8_t PHASES[] = {
     [PRIMITIVE_LEFT_JOIN] = IN_WINDOW,
     [PRIMITIVE_LAG] = IN_WINDOW,
     [PRIMITIVE_SESSION] = IN_WINDOW,
+    [PRIMITIVE_LOOKUP] = IN_BATCH | IN_WINDOW,
 };
 
 static struct order read_order(struct reader *reader, size_t width) {
@@ -162,6 +163,15 @@ static size_t read_parameters(struct reader *reader, struct node *step, uint8_t 
   }
 }
 
+/* A row ends with a word that says whether it has a key, and then that key. */
+static size_t prepare_lookup(struct reader *reader, const struct manifest *manifest,
+                             struct node *step) {
+  uint8_t width = manifest->nodes[step->inputs[0]].width;
+  reader_require(reader, manifest->table_width > 0 && width > manifest->table_keys);
+  step->word = (uint8_t)(width - manifest->table_keys - 1U);
+  return step->word + manifest->table_width + 1U;
+}
+
 static size_t input_count(const struct node *step) {
   bool unites = step->primitive == PRIMITIVE_MERGE || step->primitive == PRIMITIVE_CONCAT;
   bool joins = step->primitive == PRIMITIVE_JOIN || step->primitive == PRIMITIVE_LEFT_JOIN;
@@ -171,7 +181,7 @@ static size_t input_count(const struct node *step) {
 static void read_step(struct reader *reader, struct manifest *manifest, uint8_t index) {
   struct node *step = &manifest->nodes[index];
   *step = (struct node){.phase = read_at_most(reader, PHASE_WINDOW)};
-  step->primitive = read_at_most(reader, PRIMITIVE_SESSION);
+  step->primitive = read_at_most(reader, PRIMITIVE_LOOKUP);
   reader_require(reader, PHASES[step->primitive] >> step->phase & 1U);
   step->input_count = (uint8_t)input_count(step);
   reader_require(reader, read_u8(reader) == step->input_count);
@@ -182,8 +192,10 @@ static void read_step(struct reader *reader, struct manifest *manifest, uint8_t 
     input->consumers |= (uint64_t)1 << index;
   }
   struct reader parameters = reader_of(read_bytes16(reader));
-  size_t width = read_parameters(&parameters, step, manifest->nodes[step->inputs[0]].width,
-                                 manifest->nodes[step->inputs[step->input_count - 1]].width);
+  size_t width = step->primitive == PRIMITIVE_LOOKUP
+                     ? prepare_lookup(&parameters, manifest, step)
+                     : read_parameters(&parameters, step, manifest->nodes[step->inputs[0]].width,
+                                       manifest->nodes[step->inputs[step->input_count - 1]].width);
   reader_require(reader, reader_finish(&parameters) && width >= 1 && width <= STREAM_MAX_WIDTH);
   step->width = (uint8_t)width;
   if (step->phase == PHASE_FOLD) {

@@ -37,6 +37,9 @@ SPECIALIZED size_t group_end(const struct uarray *array, size_t start, size_t ke
 /* Adds a row to a group's totals, by the step's aggregates. */
 void add_to_group(struct job *job, int64_t *totals, const int64_t *row);
 
+/* In lookup.c. */
+enum window_status look_up(struct job *job);
+
 /* In stateful.c. */
 enum window_status moving_average(struct job *job);
 enum window_status lag(struct job *job);

@@ -11,7 +11,7 @@ struct values {
   uint16_t width;
   uint64_t base;
   const uint8_t *data;
-  struct bytes nulls; /* Empty, or a byte for each event. */
+  struct bytes nulls; /* Empty, or a bit for each event. */
 };
 
 static struct values read_values(struct reader *reader, size_t count) {
@@ -23,7 +23,7 @@ static struct values read_values(struct reader *reader, size_t count) {
   values.width = values.width == 0 ? TEXT_MAX_SIZE : values.width;
   values.base = read_u64(reader);
   values.data = read_bytes(reader, count * values.width).data;
-  values.nulls = read_bytes(reader, (flagged & COLUMN_NULLABLE) != 0 ? count : 0);
+  values.nulls = read_bytes(reader, (flagged & COLUMN_NULLABLE) != 0 ? (count + 7) / 8 : 0);
   reader_require(reader, (values.type >= TYPE_INT && values.type <= TYPE_VARCHAR) ||
                              values.type == TYPE_DOUBLE || values.type == TYPE_BOOLEAN);
   reader_require(reader, values.type == TYPE_DECIMAL || values.scale == 0);
@@ -181,7 +181,7 @@ static void mark(const struct values *values, struct column column, bool is_time
   for (size_t i = 0; (is_timed || values->nulls.size > 0) && i < array->rows; i++) {
     int64_t *row = row_of(array, i);
     int64_t value = row[word + column.is_nullable];
-    bool fits = i < values->nulls.size && values->nulls.data[i] != 0
+    bool fits = values->nulls.size > 0 && ((unsigned)values->nulls.data[i / 8] >> (i % 8) & 1U) != 0
                     ? store_null(column, row + word)
                     : value >= allowed.min && value <= allowed.max;
     row[0] = fits || !is_timed ? row[0] : NO_TIME;

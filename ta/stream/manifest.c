@@ -12,7 +12,8 @@
 #define LOCAL_WINDOWS 2U
 #define PACED 4U
 #define LOCAL_STREAMS 8U
-#define ALL_FLAGS 15U
+#define HAS_TABLE 16U
+#define ALL_FLAGS 31U
 
 uint32_t manifest_quorum(const struct manifest *manifest) {
   return (uint32_t)higher(manifest->minimum_sources, manifest->is_partitioned);
@@ -63,6 +64,19 @@ static void read_stream(struct reader *reader, uint8_t version, bool has_zone,
   *node = (struct node){.phase = PHASE_STREAM, .width = (uint8_t)width};
 }
 
+static void read_table(struct reader *reader, struct manifest *manifest) {
+  read_bytes8(reader); /* The name. */
+  size_t keys = read_u8(reader);
+  size_t count = read_u8(reader);
+  size_t width = 0;
+  for (size_t i = 0; i < count; i++) {
+    width += column_words(read_column(reader));
+    manifest->table_keys = i < keys ? (uint8_t)width : manifest->table_keys;
+  }
+  reader_require(reader, keys >= 1 && keys <= count && width < STREAM_MAX_WIDTH);
+  manifest->table_width = (uint8_t)width;
+}
+
 bool manifest_parse(struct bytes encoded, struct manifest *manifest) {
   uint8_t version = 0;
   struct reader reader = reader_of_versions(encoded, 'Q', NEWEST_VERSION, &version);
@@ -90,6 +104,10 @@ bool manifest_parse(struct bytes encoded, struct manifest *manifest) {
   reader_require(&reader,
                  (flags & PACED) == 0 || (manifest->paced_rows > 0 && manifest->is_partitioned &&
                                           manifest->hop == manifest->size));
+  manifest->table_keys = manifest->table_width = 0;
+  if ((flags & HAS_TABLE) != 0) {
+    read_table(&reader, manifest);
+  }
   size_t topic_start = reader.position;
   manifest->output_topic = read_bytes16(&reader);
   manifest->output_topic_field = reader_since(&reader, topic_start);

@@ -33,6 +33,8 @@ struct manifest {
   uint64_t hop;
   struct zone zone;    /* Whose local time the size and the hop are in. */
   uint16_t paced_rows; /* In each tick of a query with no window, or 0. See pace.h. */
+  uint8_t table_keys;  /* The words of the lookup table's key. */
+  uint8_t table_width; /* 0 if the query has none. */
   uint16_t minimum_sources;
   uint64_t silence;
   bool is_partitioned;  /* No row of a result depends on more than one source. */

@@ -287,6 +287,7 @@ static enum window_status (*const PRIMITIVES[])(struct job *) = {
     [PRIMITIVE_LEFT_JOIN] = left_join,
     [PRIMITIVE_LAG] = lag,
     [PRIMITIVE_SESSION] = sessions,
+    [PRIMITIVE_LOOKUP] = look_up,
 };
 
 /* If the input is out of order, puts a sorted temporary copy in its place. */

@@ -10,12 +10,19 @@
 /* In the place of an average that is forgotten. */
 #define NO_AVERAGE INT64_MIN
 
+struct lookup_table {
+  struct uarray *room; /* NULL if the query has none. Its first `rows` are in use, sorted by key. */
+  size_t rows;
+  uint8_t keys;
+};
+
 struct task {
   const struct node *step;
   const struct uarray *inputs[2];
   struct placement placement;
   int64_t window_start;
-  int64_t window_end;    /* In a window step, that of the last window that the close covers. */
+  int64_t window_end; /* In a window step, that of the last window that the close covers. */
+  const struct lookup_table *table;
   struct uarray **state; /* The rows that it keeps, or a NULL. Replaced on success. */
 };
 

@@ -353,7 +353,10 @@ static void read_words(struct reader *reader, struct transfer *transfer) {
 static void read_head(struct reader *reader, struct worker *worker) {
   struct sources *sources = &worker->sources;
   sources->count = 0;
-  sources->version = read_u32(reader);
+  uint32_t version = read_u32(reader);
+  /* The table is that of START's membership, and must not pass for a later one's. */
+  reader_require(reader, worker->table.room == NULL || version == sources->version);
+  sources->version = version;
   sources->next_id = read_u32(reader);
   sources->next = read_u63(reader);
   worker->late = read_u63(reader);

@@ -41,6 +41,7 @@ bool membership_parse(struct bytes encoded, const struct manifest *manifest,
     lowest_id = entry.id + 1ULL;
   }
   membership->entries = reader_since(&reader, start);
+  membership->table = manifest->table_width > 0 ? read_bytes32(&reader) : NO_BYTES;
   membership->signature = read_signature(&reader);
   return reader_finish(&reader);
 }

@@ -66,6 +66,7 @@ struct membership {
   uint64_t first_window;
   uint32_t next_id;
   struct bytes entries;
+  struct bytes table; /* Sealed. */
   struct signature signature;
 };
 

@@ -141,6 +141,7 @@ enum stream_status stream_run(struct worker *worker, struct reader *body, struct
       .window_end = step->phase == PHASE_WINDOW
                         ? (int64_t)window_end(manifest, worker->result.summary.last)
                         : 0,
+      .table = &worker->table,
       .state = &worker->averages[index]};
   if (output.bound > 0) {
     compute_veiled(worker, &task, &output);

@@ -102,6 +102,7 @@ struct worker {
   struct references references;
   struct sources sources;
   struct windows windows;
+  struct lookup_table table;
   struct uarray *averages[STREAM_MAX_NODES]; /* The state of each step that keeps one. */
   uint32_t average_bounds[STREAM_MAX_NODES]; /* As a reference's. */
   bool has_lost_averages;                    /* So the next window with steps must fail. */

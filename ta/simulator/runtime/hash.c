@@ -1,23 +1,25 @@
-/* SHA-256 and HMAC-SHA256. */
+/* SHA-256, SHA-512 and HMAC-SHA256. */
 #include <openssl/core_names.h>
 
 #include "runtime.h"
 
-static bool result_fits(size_t *size) {
+static bool result_fits(size_t *size, size_t needed) {
   REQUIRE(size != NULL);
-  bool fits = *size >= SHA256_SIZE;
-  *size = SHA256_SIZE;
+  bool fits = *size >= needed;
+  *size = needed;
   return fits;
 }
 
 TEE_Result TEE_DigestDoFinal(TEE_OperationHandle operation, const void *chunk, size_t chunk_size,
                              void *hash, size_t *hash_size) {
-  REQUIRE(operation != TEE_HANDLE_NULL && operation->algorithm == TEE_ALG_SHA256);
+  REQUIRE(operation != TEE_HANDLE_NULL &&
+          (operation->algorithm == TEE_ALG_SHA256 || operation->algorithm == TEE_ALG_SHA512));
+  const EVP_MD *digest = operation->algorithm == TEE_ALG_SHA256 ? EVP_sha256() : EVP_sha512();
   REQUIRE(chunk != NULL || chunk_size == 0);
-  if (!result_fits(hash_size)) {
+  if (!result_fits(hash_size, (size_t)EVP_MD_get_size(digest))) {
     return TEE_ERROR_SHORT_BUFFER;
   }
-  REQUIRE(EVP_Digest(chunk, chunk_size, hash, NULL, EVP_sha256(), NULL) == 1);
+  REQUIRE(EVP_Digest(chunk, chunk_size, hash, NULL, digest, NULL) == 1);
   return TEE_SUCCESS;
 }
 
@@ -54,7 +56,7 @@ void TEE_MACUpdate(TEE_OperationHandle operation, const void *chunk, size_t chun
 TEE_Result TEE_MACComputeFinal(TEE_OperationHandle operation, const void *chunk, size_t chunk_size,
                                void *mac, size_t *mac_size) {
   require_running_mac(operation);
-  if (!result_fits(mac_size)) {
+  if (!result_fits(mac_size, SHA256_SIZE)) {
     return TEE_ERROR_SHORT_BUFFER;
   }
   TEE_MACUpdate(operation, chunk, chunk_size);

@@ -38,7 +38,7 @@ static void check_response(struct bytes request, struct bytes response) {
 }
 
 static size_t count_owned_arrays(const struct worker *worker) {
-  size_t count = 0;
+  size_t count = worker->table.room != NULL;
   for (size_t i = 0; i < COUNT_OF(worker->references.slots); i++) {
     count += worker->references.slots[i].array != NULL;
   }

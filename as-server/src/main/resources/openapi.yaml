@@ -137,9 +137,7 @@ paths:
           minLength: 1
       requestBody:
         content:
-          application/json:
-            schema:
-              $ref: "#/components/schemas/NewQuery"
+          application/json: {}
         required: true
       responses:
         "201":
@@ -210,6 +208,42 @@ paths:
         default:
           $ref: "#/components/responses/Refusal"
       summary: Show a query with its SQL
+      tags:
+      - Queries
+  /brokers/{audience}/queries/{name}/table:
+    put:
+      operationId: replaceTable
+      parameters:
+      - in: path
+        name: audience
+        required: true
+        schema:
+          type: string
+          maxLength: 64
+          minLength: 1
+      - in: path
+        name: name
+        required: true
+        schema:
+          type: string
+          maxLength: 64
+          minLength: 1
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/Table"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/QueryStatus"
+          description: OK
+        default:
+          $ref: "#/components/responses/Refusal"
+      summary: Replace the rows of a query's lookup table. Its open windows go on
       tags:
       - Queries
   /brokers/{audience}/stream-key:
@@ -2133,36 +2167,6 @@ components:
       required:
       - filter
       - level
-    NewQuery:
-      type: object
-      additionalProperties: false
-      properties:
-        min_sources:
-          type: integer
-          maximum: 4096
-          minimum: 1
-        name:
-          type: string
-          maxLength: 64
-          minLength: 1
-        output_topic:
-          type: string
-        replace:
-          type: boolean
-        role:
-          type:
-          - string
-          - "null"
-        silence_ms:
-          type: integer
-          maximum: 2147483647
-          minimum: 0
-        sql:
-          type: string
-      required:
-      - name
-      - output_topic
-      - sql
     NewRelay:
       type: object
       additionalProperties: false
@@ -2677,6 +2681,31 @@ components:
       required:
       - kind
       - name
+    Table:
+      type: object
+      additionalProperties: false
+      description: "The rows of a query's lookup table, column by column."
+      properties:
+        columns:
+          type: array
+          items:
+            $ref: "#/components/schemas/TableColumn"
+    TableColumn:
+      type: object
+      additionalProperties: false
+      description: A column of a lookup table.
+      properties:
+        name:
+          type: string
+        values:
+          type: array
+          description: "One for each row, as text. An empty one is NULL, and a time\
+            \ is in ISO 8601"
+          items:
+            type: string
+      required:
+      - name
+      - values
     User:
       type: object
       additionalProperties: false

@@ -190,12 +190,13 @@ class OpenApiTest {
     call("POST /retention/remove", "{'filter': 'k/#'}");
     String sql =
         "CREATE STREAM s (ts TIMESTAMP, v INT) WITH (topic = \\u0027in/+\\u0027, time = \\u0027ts\\u0027);"
-            + " SELECT SUM(v) AS total FROM s GROUP BY TUMBLINGWINDOW(mi, 1);";
+            + " CREATE TABLE t (k INT PRIMARY KEY); SELECT SUM(v) AS total FROM s JOIN t ON k = v GROUP BY TUMBLINGWINDOW(mi, 1);";
     call(
         "POST /brokers/edge/queries",
         "{'name': 'q', 'sql': '"
             + sql
-            + "', 'output_topic': 'out/q', 'role': 'r', 'min_sources': 1, 'silence_ms': 5000}");
+            + "', 'output_topic': 'out/q', 'role': 'r', 'min_sources': 1, 'silence_ms': 5000, 'table': {'columns': [{'name': 'k', 'values': []}]}}");
+    call("PUT /brokers/edge/queries/q/table", "{'columns': [{'name': 'k', 'values': ['1']}]}");
     call("GET /brokers/edge/queries");
     call("GET /brokers/edge/queries/q");
   }

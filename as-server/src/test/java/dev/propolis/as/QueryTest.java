@@ -134,6 +134,37 @@ class QueryTest extends PolicyFixture {
   }
 
   @Test
+  void aTableIsNeededAtFirstAndEachLaterOneIsSignedAtOnceForTheSameSources() throws Exception {
+    String sql =
+        SQL.replace("SELECT", "CREATE TABLE t (k INT PRIMARY KEY); SELECT")
+            .replace("FROM s", "FROM s JOIN t ON k = v");
+    Map<String, Object> request =
+        new HashMap<>(
+            Map.of("name", name, "sql", sql, "output_topic", "out/" + name, "role", name));
+    assertThat(api.admin("POST", QUERIES, request).expect(400).body())
+        .contains("needs the rows of its table");
+    request.put("table", tableOf("1"));
+    api.admin("POST", QUERIES, request).expect(201);
+    String route = QUERIES + "/" + name + "/table";
+
+    assertThat(api.admin("PUT", route, tableOf("7", "7")).expect(400).body())
+        .contains("row 2 has the key of an earlier row");
+    api.admin("PUT", route, tableOf("7", "8")).expect(200);
+
+    Login consumer = api.addClient(name + "-reader", List.of(), List.of("out/#"));
+    List<Membership> versions = membershipsIn(describe(consumer, name));
+    assertThat(versions)
+        .map(each -> each.table().length())
+        .containsExactly(32 + 8 + 16, 32 + 16 + 16);
+    assertThat(versions.get(1).sources()).isEqualTo(versions.get(0).sources());
+    assertThat(versions.get(1).from()).isZero();
+  }
+
+  private static Map<String, Object> tableOf(String... keys) {
+    return Map.of("columns", List.of(Map.of("name", "k", "values", List.of(keys))));
+  }
+
+  @Test
   void consumerLearnsOfAChangeThatTheBrokerNeverAskedFor() throws Exception {
     deploy().expect(201);
     Login consumer = api.addClient(name + "-reader", List.of(), List.of("out/#"));

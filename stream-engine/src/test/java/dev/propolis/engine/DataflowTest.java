@@ -13,6 +13,7 @@ import dev.propolis.query.internal.manifest.Step;
 import dev.propolis.query.internal.manifest.Zone;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 
@@ -31,7 +32,8 @@ class DataflowTest {
         List.of(steps),
         List.of(),
         Set.of(),
-        false);
+        false,
+        Optional.empty());
   }
 
   private static Step step(Step.Phase phase, Integer... inputs) {

@@ -15,7 +15,8 @@ import org.junit.jupiter.api.Test;
 /** Windows are one second long here, and a source may be left out after one more. */
 class RosterTest {
   private Membership membership =
-      new Membership(Bytes.copyOf(new byte[32]), Instant.EPOCH, 0, 0, 0, List.of());
+      new Membership(
+          Bytes.copyOf(new byte[32]), Instant.EPOCH, 0, 0, 0, List.of(), Bytes.copyOf(new byte[0]));
   private Roster roster;
 
   private void start(int minSources, String... principals) throws Exception {

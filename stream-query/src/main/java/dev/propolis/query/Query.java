@@ -1,6 +1,7 @@
 package dev.propolis.query;
 
 import dev.propolis.protocol.stream.Column;
+import dev.propolis.query.internal.manifest.LookupTable;
 import dev.propolis.query.internal.manifest.Program;
 import dev.propolis.query.internal.plan.Compiler;
 import dev.propolis.query.internal.plan.DeclaredStream;
@@ -9,6 +10,7 @@ import dev.propolis.query.internal.sql.Analysis;
 import dev.propolis.query.internal.sql.Refusal;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -50,6 +52,11 @@ public final class Query {
   /** Returns the streams that it reads, in the order of their declarations. */
   public List<StreamDeclaration> streams() {
     return streams;
+  }
+
+  /** Returns the name of its lookup table, if it has one. */
+  public Optional<String> tableName() {
+    return program.table().map(LookupTable::name);
   }
 
   /** Returns the columns of its results. */

@@ -137,10 +137,13 @@ final class WindowSequence {
     return results;
   }
 
-  /** Returns whether it is complete. A moving average can differ rightly, after a new start. */
+  /**
+   * Returns whether it is complete. A moving average can differ rightly, after a new start, and so
+   * can rows that a newer lookup table has met.
+   */
   private boolean compare(Run.Result verified) throws ViolationException {
     boolean complete = verified.heading().status() == 0;
-    if (complete && !manifest.program().keepsState()) {
+    if (complete && !manifest.program().keepsState() && manifest.program().table().isEmpty()) {
       repeats.check(verified);
     }
     return complete;

@@ -98,7 +98,7 @@ class EverydayQueriesTest {
           SELECT * FROM demo ORDER BY power NULLS FIRST ? NULLS FIRST is not supported
           SELECT * FROM demo LIMIT 5 OFFSET 5 ? OFFSET is not supported
           INSERT INTO alerts SELECT * FROM demo ? INSERT is not supported
-          CREATE TABLE t (a INT) WITH (topic = 't'); SELECT * FROM t ? CREATE TABLE is not supported
+          CREATE TABLE t (a INT); SELECT * FROM t ? a table needs a PRIMARY KEY
           CREATE STREAM t () WITH (topic = 't'); SELECT * FROM t ? without columns is not supported
           CREATE STREAM t (a STRUCT(b INT)) WITH (topic = 't'); SELECT * FROM t ? STRUCT is not supported
           CREATE STREAM t (a INT) WITH (DATASOURCE="t", FORMAT="JSON"); SELECT * FROM t ? unknown setting datasource; a stream has topic

@@ -90,7 +90,8 @@ final class ForgedRun {
             1,
             0,
             2,
-            List.of(new Membership.Source(1, 0, "b"))));
+            List.of(new Membership.Source(1, 0, "b")),
+            memberships.get(0).table()));
   }
 
   ResultVerifier.Builder verifier() {

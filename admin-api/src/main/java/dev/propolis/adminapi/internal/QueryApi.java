@@ -18,7 +18,24 @@ public interface QueryApi {
       Optional<String> role,
       @Range(min = 1, max = Membership.MAX_SOURCES) Optional<Integer> minSources,
       @Range Optional<Long> silenceMs,
-      boolean replace) {}
+      boolean replace,
+      Optional<Table> table) {}
+
+  /** The rows of a query's lookup table, column by column. */
+  record Table(List<TableColumn> columns) {}
+
+  /**
+   * A column of a lookup table.
+   *
+   * @param values one for each row, as text. An empty one is NULL, and a time is in ISO 8601
+   */
+  record TableColumn(String name, List<String> values) {
+    /** Returns the name alone, since the values are not for logs. */
+    @Override
+    public String toString() {
+      return name;
+    }
+  }
 
   /**
    * A deployed query.

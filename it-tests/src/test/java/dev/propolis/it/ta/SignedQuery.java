@@ -53,7 +53,28 @@ final class SignedQuery {
     encoded = ManifestSigner.sign(ROOT.signer(), Query.parse(sql), deployment, DEPLOYED_AT);
     manifest = Manifest.read(encoded);
     newest = Membership.first(manifest, 0, onEveryStream(manifest, principals), Instant.now());
+    if (manifest.program().table().isEmpty()) {
+      memberships.add(newest.sign(ROOT.signer()));
+    }
+  }
+
+  /**
+   * Signs and returns a version with these rows, given by column. A query with a table has none
+   * before.
+   */
+  byte[] changeTable(Map<String, List<String>> columns) throws FormatException {
+    Membership version =
+        memberships.isEmpty()
+            ? newest
+            : newest.next(
+                0,
+                List.of(newest.sources().stream().map(Membership.Source::principal).toList()),
+                Instant.now());
+    newest =
+        version.withTable(
+            manifest.program().table().orElseThrow().encode(columns), identity.publicKey());
     memberships.add(newest.sign(ROOT.signer()));
+    return memberships.get(memberships.size() - 1);
   }
 
   /** One that was deployed earlier. */

@@ -33,6 +33,7 @@ import dev.propolis.tee.TeeSession;
 import java.time.Instant;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
@@ -208,7 +209,14 @@ class StreamSetupContract {
   private static Operation startWith(SignedQuery query, List<Step> steps) throws Exception {
     Program sum = query.manifest.program();
     Program program =
-        new Program(sum.windows(), sum.streams(), steps, sum.columns(), sum.nullable(), false);
+        new Program(
+            sum.windows(),
+            sum.streams(),
+            steps,
+            sum.columns(),
+            sum.nullable(),
+            false,
+            Optional.empty());
     return start(
         query.identity.wrapped().toByteArray(),
         Manifest.sign(ROOT.signer(), program, "", query.manifest.deployment(), Instant.now()),

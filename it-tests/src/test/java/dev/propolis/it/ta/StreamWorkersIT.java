@@ -148,7 +148,8 @@ class StreamWorkersIT {
 
     Membership first = Membership.read(query.memberships.get(0));
     Membership again =
-        new Membership(first.manifestHash(), first.issuedAt(), 3, 5000, 1, first.sources());
+        new Membership(
+            first.manifestHash(), first.issuedAt(), 3, 5000, 1, first.sources(), first.table());
     host.refuses(Status.MALFORMED, Operation.membership(again.sign(SignedQuery.ROOT.signer())));
   }
 

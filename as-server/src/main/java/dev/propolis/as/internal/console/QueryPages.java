@@ -59,7 +59,8 @@ record QueryPages(Queries queries, QueryStates states, BrokerStore brokers, Noti
                   form.optionalName("role"),
                   minimum,
                   silence,
-                  form.has("replace"));
+                  form.has("replace"),
+                  Optional.empty());
           queries.deploy(form.text("broker"), request);
           return notices.done("Deployed the query " + name + ".", PATH);
         });

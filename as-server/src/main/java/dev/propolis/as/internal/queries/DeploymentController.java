@@ -1,6 +1,7 @@
 package dev.propolis.as.internal.queries;
 
 import dev.propolis.adminapi.internal.CommonApi.Changed;
+import dev.propolis.adminapi.internal.QueryApi;
 import dev.propolis.adminapi.internal.QueryApi.NewQuery;
 import dev.propolis.adminapi.internal.QueryApi.QueryList;
 import dev.propolis.adminapi.internal.QueryApi.QueryStatus;
@@ -11,6 +12,7 @@ import org.springframework.web.bind.annotation.DeleteMapping;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.PutMapping;
 import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.ResponseStatus;
@@ -38,6 +40,13 @@ record DeploymentController(Queries queries, QueryStates states, BrokerStore bro
   @GetMapping("/{name}")
   QueryStatus getQuery(@PathVariable String audience, @PathVariable String name) {
     return states.of(queries.get(audience, name), /* withSql= */ true);
+  }
+
+  /** Replace the rows of a query's lookup table. Its open windows go on. */
+  @PutMapping("/{name}/table")
+  QueryStatus replaceTable(
+      @PathVariable String audience, @PathVariable String name, @RequestBody QueryApi.Table table) {
+    return states.of(queries.replaceTable(audience, name, table), /* withSql= */ false);
   }
 
   /** Withdraw a query. */

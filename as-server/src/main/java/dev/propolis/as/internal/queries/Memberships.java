@@ -1,9 +1,10 @@
 package dev.propolis.as.internal.queries;
 
+import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.as.internal.keys.KeyRing;
 import dev.propolis.as.internal.policy.DirectoryStore;
 import dev.propolis.as.internal.store.Ledger;
-import dev.propolis.protocol.internal.wire.FormatException;
+import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.query.internal.manifest.Membership;
 import dev.propolis.query.internal.manifest.Windowing;
 import java.time.Duration;
@@ -41,7 +42,7 @@ class Memberships {
 
   /** Signs version 1, which applies to all event times. Belongs inside {@link Ledger#commit}. */
   void begin(StoredQuery query, Instant now) {
-    add(query, capped(Membership.first(query.manifest(), 0, principalsOf(query), now)));
+    addWithTable(query, Membership.first(query.manifest(), 0, principalsOf(query), now).capped());
     store.setUpToDateFor(query, startBefore(query, nextStart(query, now)));
   }
 
@@ -53,14 +54,39 @@ class Memberships {
     // Otherwise every window since the last change would come again, empty.
     long from =
         latest.from() == 0 ? 0 : Math.max(latest.from(), startBefore(query, nextStart(query, now)));
-    add(
+    addWithTable(
         query,
-        new Membership(query.manifest().hash(), now, 1, from, latest.nextId(), latest.sources()));
+        new Membership(
+            query.manifest().hash(),
+            now,
+            1,
+            from,
+            latest.nextId(),
+            latest.sources(),
+            latest.table()));
     store.setUpToDateFor(query, upToDateFor);
     refresh(query, now);
   }
 
-  /** Returns the version that should be signed now, if any. */
+  /** Signs a version with the same sources and the stored table, which the TA applies at once. */
+  void changeTable(StoredQuery query, Instant now) {
+    Membership latest = store.latestMembership(query).orElseThrow();
+    addWithTable(
+        query,
+        new Membership(
+            latest.manifestHash(),
+            now,
+            latest.version() + 1,
+            latest.from(),
+            latest.nextId(),
+            latest.sources(),
+            latest.table()));
+  }
+
+  /**
+   * Returns the version that should be signed now, if any. Where the roles have outgrown the limit,
+   * leavers still go and the last joiners wait for a place.
+   */
   Optional<Membership> due(StoredQuery query, Instant now) {
     long from = nextStart(query, now);
     boolean timely = from <= now.plus(MOST_NOTICE).toEpochMilli();
@@ -73,7 +99,7 @@ class Memberships {
             .filter(latest -> latest.from() < from)
             .flatMap(
                 latest ->
-                    Optional.of(capped(latest.next(from, principalsOf(query), now)))
+                    Optional.of(latest.next(from, principalsOf(query), now).capped())
                         .filter(next -> !next.sources().equals(latest.sources())));
     // With short hops every request is timely, and nothing would read the note.
     if (timely
@@ -118,25 +144,22 @@ class Memberships {
     return query.manifest().program().windows();
   }
 
-  /**
-   * Where the roles have outgrown the limit, leavers still go and the last joiners wait for a
-   * place.
-   */
-  private static Membership capped(Membership wanted) {
-    return new Membership(
-        wanted.manifestHash(),
-        wanted.issuedAt(),
-        wanted.version(),
-        wanted.from(),
-        wanted.nextId(),
-        wanted.sources().stream().limit(Membership.MAX_SOURCES).toList());
+  private void addWithTable(StoredQuery query, Membership membership) {
+    Optional<Bytes> rows = store.tableRows(query);
+    add(
+        query,
+        rows.isEmpty()
+            ? membership
+            : Refusal.unlessMalformed(
+                "The table is refused",
+                () -> membership.withTable(rows.get(), query.deployment().taKey())));
   }
 
   private void add(StoredQuery query, Membership membership) {
-    try {
-      store.addMembership(query, membership, membership.sign(keys.grantKeys().signer()));
-    } catch (FormatException e) {
-      throw new IllegalStateException("a membership is beyond its limit", e);
-    }
+    store.addMembership(
+        query,
+        membership,
+        Refusal.unlessMalformed(
+            "The table is refused", () -> membership.sign(keys.grantKeys().signer())));
   }
 }

@@ -1,5 +1,6 @@
 package dev.propolis.as.internal.queries;
 
+import dev.propolis.adminapi.internal.QueryApi;
 import dev.propolis.adminapi.internal.QueryApi.NewQuery;
 import dev.propolis.adminapi.internal.Subject;
 import dev.propolis.as.internal.audit.AuditLog;
@@ -11,6 +12,7 @@ import dev.propolis.as.internal.policy.DirectoryStore;
 import dev.propolis.as.internal.store.Ledger;
 import dev.propolis.protocol.internal.crypto.VerifyingKey;
 import dev.propolis.protocol.internal.grant.CertifiedSigner;
+import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.Printable;
 import dev.propolis.query.Query;
@@ -18,12 +20,15 @@ import dev.propolis.query.QueryException;
 import dev.propolis.query.StreamDeclaration;
 import dev.propolis.query.internal.ManifestSigner;
 import dev.propolis.query.internal.manifest.Deployment;
+import dev.propolis.query.internal.manifest.LookupTable;
 import dev.propolis.query.internal.manifest.Manifest;
 import dev.propolis.query.internal.manifest.Membership;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -95,6 +100,12 @@ public class Queries {
                   deployment,
                   roles,
                   now);
+          if (request.table().isPresent()) {
+            storeTable(stored, request.table().get());
+          } else if (query.tableName().isPresent()) {
+            throw Refusal.invalidRequest(
+                "The query needs the rows of its table '" + query.tableName().get() + "'.");
+          }
           memberships.begin(stored, now);
           checkSources(stored);
           // Refuses now what the broker would be refused later.
@@ -105,6 +116,20 @@ public class Queries {
               "Deployed the query %s with the manifest %s on the broker %s"
                   .formatted(stored.name(), stored.manifest().hash(), audience));
           return stored;
+        });
+  }
+
+  StoredQuery replaceTable(String audience, String name, QueryApi.Table table) {
+    return ledger.commit(
+        now -> {
+          StoredQuery query = upToDate(get(audience, name));
+          storeTable(query, table);
+          memberships.changeTable(query, now);
+          audit.change(
+              "query_table_replaced",
+              name,
+              "Replaced the table of the query " + name + " on the broker " + audience);
+          return query;
         });
   }
 
@@ -164,6 +189,7 @@ public class Queries {
             old.silence());
     Membership latest = store.latestMembership(query).orElseThrow();
     long upToDateFor = store.upToDateFor(query);
+    Optional<Bytes> tableRows = store.tableRows(query);
     store.delete(query);
     LOG.info("Signing the query {} anew, for the stream TA {}", old.name(), key);
     StoredQuery anew =
@@ -174,8 +200,26 @@ public class Queries {
             moved,
             query.roles(),
             query.deployedAt());
+    tableRows.ifPresent(rows -> store.setTableRows(anew, rows));
     memberships.resume(anew, latest, upToDateFor, now);
     return anew;
+  }
+
+  private void storeTable(StoredQuery query, QueryApi.Table given) {
+    LookupTable table =
+        query
+            .manifest()
+            .program()
+            .table()
+            .orElseThrow(() -> Refusal.invalidRequest("The query has no table."));
+    Map<String, List<String>> columns = new HashMap<>();
+    for (QueryApi.TableColumn column : given.columns()) {
+      if (columns.put(column.name(), column.values()) != null) {
+        throw Refusal.invalidRequest("The table has a column twice.");
+      }
+    }
+    store.setTableRows(
+        query, Refusal.unlessMalformed("The table is refused", () -> table.encode(columns)));
   }
 
   private static Query parse(String sql) {

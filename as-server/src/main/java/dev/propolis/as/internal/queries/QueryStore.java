@@ -54,6 +54,19 @@ record QueryStore(JdbcClient jdbc) {
     jdbc.sql("DELETE FROM stream_query WHERE id = ?").param(query.id()).update();
   }
 
+  Optional<Bytes> tableRows(StoredQuery query) {
+    return jdbc.sql("SELECT table_rows FROM stream_query WHERE id = ? AND table_rows IS NOT NULL")
+        .param(query.id())
+        .query((row, index) -> Bytes.copyOf(row.getBytes("table_rows")))
+        .optional();
+  }
+
+  void setTableRows(StoredQuery query, Bytes rows) {
+    jdbc.sql("UPDATE stream_query SET table_rows = ? WHERE id = ?")
+        .params(rows.toByteArray(), query.id())
+        .update();
+  }
+
   /** Returns the start of the last window shortly before which no change was left unsigned. */
   long upToDateFor(StoredQuery query) {
     return jdbc.sql("SELECT settled_for FROM stream_query WHERE id = ?")

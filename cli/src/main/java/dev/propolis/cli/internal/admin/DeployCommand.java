@@ -70,7 +70,14 @@ public final class DeployCommand implements Callable<Integer> {
     Optional<Long> silence = silenceSeconds.map(seconds -> 1000L * seconds);
     NewQuery request =
         new NewQuery(
-            requireNonNullElse(name, stem), sql, output, role, minSources, silence, replace);
+            requireNonNullElse(name, stem),
+            sql,
+            output,
+            role,
+            minSources,
+            silence,
+            replace,
+            Optional.empty());
     Deployments deployments = where.queries();
     QueryStatus query = noWait ? deployments.deploy(request) : deployments.deployAndAwait(request);
     Report.query(query);

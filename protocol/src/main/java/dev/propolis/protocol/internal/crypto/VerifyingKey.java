@@ -1,11 +1,14 @@
 package dev.propolis.protocol.internal.crypto;
 
 import dev.propolis.protocol.internal.wire.Base64Url;
+import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.WireReader;
+import java.math.BigInteger;
 import java.util.Arrays;
 import org.bouncycastle.crypto.params.Ed25519PublicKeyParameters;
 import org.bouncycastle.math.ec.rfc8032.Ed25519;
+import org.bouncycastle.util.BigIntegers;
 import org.jspecify.annotations.Nullable;
 
 /** An Ed25519 public key. */
@@ -34,6 +37,20 @@ public final class VerifyingKey {
 
   public byte[] toByteArray() {
     return key.getEncoded();
+  }
+
+  /**
+   * Returns the X25519 key of the same scalar (RFC 7748 section 4.1), for sealing to this key's
+   * holder.
+   */
+  public Bytes agreementKey() {
+    BigInteger prime = BigInteger.TWO.pow(255).subtract(BigInteger.valueOf(19));
+    BigInteger y =
+        new BigInteger(1, org.bouncycastle.util.Arrays.reverse(toByteArray())).clearBit(255);
+    BigInteger u =
+        BigInteger.ONE.add(y).multiply(BigInteger.ONE.subtract(y).modInverse(prime)).mod(prime);
+    return Bytes.copyOf(
+        org.bouncycastle.util.Arrays.reverse(BigIntegers.asUnsignedByteArray(SIZE, u)));
   }
 
   public boolean verifies(byte[] message, byte[] signature) {

@@ -83,8 +83,7 @@ public final class BatchWriter {
     times = this.columns.get(time);
     progress = new Progress(lateness.toMillis(), past == Past.UNKNOWN);
     headersSize = MAX_HEADER_SIZE + this.columns.stream().mapToInt(ColumnBuffer::headerSize).sum();
-    rowSize =
-        this.columns.stream().mapToInt(ColumnBuffer::greatestWidth).sum() - 1; // No time is NULL.
+    rowSize = this.columns.stream().mapToInt(ColumnBuffer::greatestWidth).sum();
   }
 
   /** Says anew, before the first batch, what has gone before. */
@@ -155,8 +154,7 @@ public final class BatchWriter {
 
   /** Whether the batch must be taken before the next event. */
   public boolean isFull() {
-    return events == MAX_EVENTS
-        || headersSize + (events + 1) * rowSize > Content.MAX_QUERIED_PAYLOAD_SIZE;
+    return events == MAX_EVENTS || greatestSize(events + 1) > Content.MAX_QUERIED_PAYLOAD_SIZE;
   }
 
   /** Whether a batch would say anything: an event, or a higher watermark. */
@@ -242,7 +240,7 @@ public final class BatchWriter {
     if (follows != null) {
       header.bytes(follows.run().toByteArray()).u64(follows.sequence());
     }
-    ByteBuffer batch = ByteBuffer.allocate(headersSize + events * rowSize);
+    ByteBuffer batch = ByteBuffer.allocate(greatestSize(events));
     batch.put(header.u16(events).u8(events == 0 ? 0 : columns.size()).toByteArray());
     if (events > 0) {
       columns.forEach(column -> column.write(batch, events, !column.equals(times)));
@@ -253,6 +251,11 @@ public final class BatchWriter {
     newest = NONE;
     advancedTo = NONE;
     return Arrays.copyOf(batch.array(), batch.position());
+  }
+
+  /** Every column but the time may have NULLs. */
+  private int greatestSize(int rows) {
+    return headersSize + rows * rowSize + (columns.size() - 1) * ColumnBuffer.bitmapSize(rows);
   }
 
   private long newestUpTo(long limit) {

@@ -56,12 +56,11 @@ final class ColumnBuffer {
     return 1 + name.length + 3 + Long.BYTES;
   }
 
-  /** With the byte that says whether it is NULL. */
-  int greatestWidth() {
-    return 1 + valueWidth();
+  static int bitmapSize(int rows) {
+    return (rows + Byte.SIZE - 1) / Byte.SIZE;
   }
 
-  private int valueWidth() {
+  int greatestWidth() {
     return isText()
         ? column.type().size()
         : highest <= Integer.MAX_VALUE && column.type().kind() != ColumnType.Kind.DECIMAL
@@ -168,8 +167,8 @@ final class ColumnBuffer {
     } else {
       writeNumbers(batch, rows);
     }
-    for (int row = 0; marksNulls && row < rows; row++) {
-      batch.put((byte) (nulls.get(row) ? 1 : 0));
+    if (marksNulls) {
+      batch.put(Arrays.copyOf(nulls.get(0, rows).toByteArray(), bitmapSize(rows)));
     }
   }
 

@@ -6,11 +6,13 @@ options { caseInsensitive = true; }
 // Syntax gives this type to the AND of a BETWEEN, which the lower bound would otherwise swallow.
 tokens { BETWEEN_AND }
 
-script: (createStream ';')* query emit? ';'? EOF;
+script: ((createStream | createTable) ';')* query emit? ';'? EOF;
 
 createStream:
     CREATE STREAM name '(' columnDefinition (',' columnDefinition)* ')'
     WITH '(' setting (',' setting)* ')';
+createTable: CREATE TABLE name '(' tableColumn (',' tableColumn)* (',' PRIMARY KEY '(' keys+=name (',' keys+=name)* ')')? ')';
+tableColumn: columnDefinition (PRIMARY KEY)?;
 columnDefinition: name type (NOT? NULL)? (PATH STRING)? | name type PATH STRING NOT? NULL;
 type: name PRECISION? ('(' sizes+=INTEGER (',' sizes+=INTEGER)? ')')?;
 setting: name '=' value=(STRING | QUOTED_WORD);
@@ -70,7 +72,7 @@ over: OVER '(' (PARTITION BY expression (',' expression)*)? (ORDER BY ordering (
 
 name
     : WORD | QUOTED_WORD | CAST | EMIT | ESCAPE | EVERY | FALSE | FILTER | IS | LIKE | PARTITION | PATH | PRECISION
-    | STREAM | TIMESTAMP | TRUE | WITHIN
+    | KEY | PRIMARY | STREAM | TABLE | TIMESTAMP | TRUE | WITHIN
     ;
 
 ALL: 'all';
@@ -100,6 +102,7 @@ IN: 'in';
 INNER: 'inner';
 IS: 'is';
 JOIN: 'join';
+KEY: 'key';
 LEFT: 'left';
 LIKE: 'like';
 LIMIT: 'limit';
@@ -113,10 +116,12 @@ OVER: 'over';
 PARTITION: 'partition';
 PATH: 'path';
 PRECISION: 'precision';
+PRIMARY: 'primary';
 QUALIFY: 'qualify';
 RIGHT: 'right';
 SELECT: 'select';
 STREAM: 'stream';
+TABLE: 'table';
 THEN: 'then';
 TIMESTAMP: 'timestamp';
 TRUE: 'true';

@@ -16,6 +16,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -27,6 +28,7 @@ public record Manifest(
   private static final int LOCAL_WINDOWS = 2;
   private static final int PACED = 4;
   private static final int LOCAL_STREAMS = 8;
+  private static final int HAS_TABLE = 16;
   private static final long LEAST_DEFAULT_BOUND = 30_000;
   private static final long GREATEST_DEFAULT_BOUND = 600_000;
 
@@ -70,13 +72,15 @@ public record Manifest(
                 (program.partitioned() ? PARTITIONED : 0)
                     | (windows.zone().isUtc() ? 0 : LOCAL_WINDOWS)
                     | (windows.isPaced() ? PACED : 0)
-                    | (hasLocalStreams ? LOCAL_STREAMS : 0));
+                    | (hasLocalStreams ? LOCAL_STREAMS : 0)
+                    | (program.table().isPresent() ? HAS_TABLE : 0));
     if (!windows.zone().isUtc()) {
       windows.zone().write(writer);
     }
     if (windows.isPaced()) {
       writer.u16(windows.pacedRows());
     }
+    program.table().ifPresent(table -> table.write(writer));
     writer.text16(deployment.outputTopic()).u8(program.streams().size());
     for (Program.Input stream : program.streams()) {
       writer
@@ -150,6 +154,8 @@ public record Manifest(
             hop,
             (flags & LOCAL_WINDOWS) == 0 ? Zone.UTC : Zone.read(reader),
             (flags & PACED) == 0 ? 0 : reader.u16());
+    Optional<LookupTable> table =
+        (flags & HAS_TABLE) == 0 ? Optional.empty() : Optional.of(LookupTable.read(reader));
     Deployment deployment =
         new Deployment(name, audience, taKey, reader.text16(), minimum, silence);
     deployment.check();
@@ -180,7 +186,8 @@ public record Manifest(
                 .filter(place -> results.get(place).nullable())
                 .boxed()
                 .collect(Collectors.toUnmodifiableSet()),
-            (flags & PARTITIONED) != 0);
+            (flags & PARTITIONED) != 0,
+            table);
     String sql = description.text16();
     description.end();
     if (windows.hop() < 1

@@ -17,5 +17,6 @@ public enum Primitive {
   QUANTILE,
   LEFT_JOIN,
   LAG,
-  SESSION
+  SESSION,
+  LOOKUP
 }

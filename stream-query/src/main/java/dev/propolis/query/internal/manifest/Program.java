@@ -6,6 +6,7 @@ import dev.propolis.protocol.stream.Column;
 import dev.propolis.protocol.stream.ColumnType;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 
@@ -22,7 +23,8 @@ public record Program(
     List<Step> steps,
     List<Column> columns,
     Set<Integer> nullable,
-    boolean partitioned) {
+    boolean partitioned,
+    Optional<LookupTable> table) {
   public static final int MAX_NODES = 64;
 
   /** What stands before the columns in a paced query's rows, to order them and to name them. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.propolis.protocol.internal.wire.WireWriter;
 import dev.propolis.protocol.stream.ColumnType;
 import dev.propolis.query.internal.manifest.Cells;
+import dev.propolis.query.internal.manifest.Opcode;
 import dev.propolis.query.internal.manifest.Primitive;
 import dev.propolis.query.internal.manifest.Program;
 import dev.propolis.query.internal.manifest.Zone;
@@ -81,7 +82,8 @@ public final class Compiler {
         lowered.nullable().stream().map(place -> place - leading).collect(Collectors.toSet()),
         // With two streams, a principal could be left out of one and still have rows from the
         // other.
-        read.size() == 1 && Partitions.holdFor(plan.result()));
+        read.size() == 1 && Partitions.holdFor(plan.result()),
+        plan.table());
   }
 
   /** Returns the words of columns that lie one after the other from the start of a row. */
@@ -156,6 +158,8 @@ public final class Compiler {
       View pairs = join(join.pairs(), inputs, needed, graph::leftJoin);
       pairs.columns().add(List.of(Word.at(graph.width(pairs.node()) - 1)));
       return List.of(pairs);
+    } else if (relation instanceof Relation.Probe probe) {
+      return input.stream().map(view -> probe(view, probe, needed)).toList();
     } else if (relation instanceof Relation.Lag lag) {
       Need passed =
           new Need(lag.input(), Need.below(lag.input(), needed).collect(Collectors.toSet()));
@@ -197,6 +201,39 @@ public final class Compiler {
         IntStream.range(0, values.size())
             .mapToObj(i -> needed.contains(i) ? view.words(values.get(i)) : List.<Word>of())
             .toList());
+  }
+
+  private View probe(View view, Relation.Probe probe, Set<Integer> needed) {
+    List<Word> row = new ArrayList<>();
+    List<List<Word>> columns = new ArrayList<>();
+    for (Scalar field : probe.input().fields()) {
+      int start = row.size();
+      row.addAll(needed.contains(columns.size()) ? view.words(field) : List.of());
+      columns.add(Word.range(start, row.size()));
+    }
+    int next = row.size();
+    for (ColumnType type : probe.types().subList(columns.size(), probe.types().size())) {
+      columns.add(Word.range(next, next + Cells.words(type)));
+      next += Cells.words(type);
+    }
+    Word hasKeys = view.number(probe.hasKeys());
+    List<Word> keys = new ArrayList<>();
+    for (int i = 0; i < probe.keys().size(); i++) {
+      Scalar key = probe.keys().get(i);
+      int words = probe.table().fields().get(i).words();
+      keys.addAll(view.words(key, words));
+      // A longer text must not find the row of its beginning.
+      if (Cells.words(key.type()) > words) {
+        hasKeys =
+            Word.of(
+                Opcode.AND,
+                hasKeys,
+                Word.of(Opcode.EQUAL, view.words(key).get(words), Texts.PADDING));
+      }
+    }
+    row.add(hasKeys);
+    row.addAll(keys);
+    return new View(graph.lookUp(graph.project(view.node(), row), probe.table()), columns);
   }
 
   private interface Pairing {

@@ -2,6 +2,7 @@ package dev.propolis.query.internal.plan;
 
 import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.protocol.internal.wire.WireWriter;
+import dev.propolis.query.internal.manifest.LookupTable;
 import dev.propolis.query.internal.manifest.Primitive;
 import dev.propolis.query.internal.manifest.Program;
 import dev.propolis.query.internal.manifest.Step;
@@ -72,6 +73,16 @@ final class Graph {
 
   int afterClose(Primitive primitive, byte[] parameters, int width, int input) {
     return add(Phase.WINDOW, primitive, parameters, width, input);
+  }
+
+  /** The input's rows end with a word that says whether they have a key, and then that key. */
+  int lookUp(int input, LookupTable table) {
+    return add(
+        rowPhase(input),
+        Primitive.LOOKUP,
+        NONE,
+        width(input) - table.keyWords() + table.width(),
+        input);
   }
 
   /** The rows end with a word that is 1 for a left row without a partner. */

@@ -28,6 +28,12 @@ record Need(Relation input, Set<Integer> columns) {
               join.rightKeys().stream()));
     } else if (relation instanceof Relation.LeftJoin join) {
       return of(join.pairs(), below(join.pairs(), given).collect(Collectors.toSet()));
+    } else if (relation instanceof Relation.Probe probe) {
+      return List.of(
+          need(
+              probe.input(),
+              below(probe.input(), given),
+              Stream.concat(Stream.of(probe.hasKeys()), probe.keys().stream())));
     } else if (relation instanceof Relation.Lag lag) {
       Stream<Integer> read =
           Stream.of(

@@ -109,6 +109,8 @@ final class Nulls {
       return join(join, of(join.left()), of(join.right()));
     } else if (relation instanceof Relation.LeftJoin join) {
       return leftJoin(join.pairs(), of(join.pairs().left()), of(join.pairs().right()));
+    } else if (relation instanceof Relation.Lookup lookup) {
+      return lookup(lookup, of(lookup.input()));
     } else if (relation instanceof Relation.Lag lag) {
       return lag(lag, of(lag.input()));
     } else if (relation instanceof Relation.Union union) {
@@ -169,15 +171,43 @@ final class Nulls {
         new Relation.LeftJoin(
             new Relation.Join(
                 left.rows, right.where(allPresent(rightKeys)), leftValues, rightValues));
-    Lowered pairs = new Lowered(rows, nullableOfPairs(join, left, right));
-    Scalar isAlone = rows.fields().get(rows.types().size() - 1);
-    int split = join.left().types().size();
+    List<Flagged> columns =
+        nullWhereAlone(
+            new Lowered(rows, nullableOfPairs(join, left, right)),
+            join,
+            join.left().types().size());
+    columns.add(new Flagged(rows.fields().get(rows.types().size() - 1), Flagged.FALSE));
+    return project(rows, columns);
+  }
+
+  private static Lowered lookup(Relation.Lookup lookup, Lowered input) {
+    List<Flagged> keys = lookup.keys().stream().map(input::lower).toList();
+    Relation rows =
+        new Relation.Probe(
+            input.rows,
+            allPresent(keys),
+            keys.stream().map(Flagged::value).toList(),
+            lookup.table());
+    int split = lookup.input().types().size();
+    Set<Integer> nullable = new HashSet<>(input.nullable);
+    List<Program.Field> fields = lookup.table().fields();
+    IntStream.range(0, fields.size())
+        .filter(place -> fields.get(place).nullable())
+        .forEach(place -> nullable.add(split + place));
+    return project(rows, nullWhereAlone(new Lowered(rows, nullable), lookup, split));
+  }
+
+  /**
+   * Returns the original's columns. Those from {@code split} on are NULL where the pairs' last
+   * holds.
+   */
+  private static List<Flagged> nullWhereAlone(Lowered pairs, Relation original, int split) {
+    Scalar isAlone = pairs.rows.fields().get(pairs.rows.types().size() - 1);
     List<Flagged> columns = new ArrayList<>();
-    for (Scalar field : join.fields()) {
+    for (Scalar field : original.fields()) {
       columns.add(pairs.lower(field).nullIf(columns.size() < split ? Flagged.FALSE : isAlone));
     }
-    columns.add(new Flagged(isAlone, Flagged.FALSE));
-    return project(rows, columns);
+    return columns;
   }
 
   private static Set<Integer> nullableOfPairs(Relation.Join join, Lowered left, Lowered right) {

@@ -39,6 +39,8 @@ final class Partitions {
       return Optional.of(Set.of(scan.stream().fields().indexOf(Program.Field.SOURCE)));
     } else if (relation instanceof Relation.Filter filter) {
       return sourceColumns(filter.input());
+    } else if (relation instanceof Relation.Lookup lookup) {
+      return sourceColumns(lookup.input());
     } else if (relation instanceof Relation.Sort sort) {
       return sourceColumns(sort.input());
     } else if (relation instanceof Relation.Project project) {

@@ -1,6 +1,7 @@
 package dev.propolis.query.internal.plan;
 
 import dev.propolis.protocol.stream.ColumnType;
+import dev.propolis.query.internal.manifest.LookupTable;
 import dev.propolis.query.internal.manifest.Program;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -124,6 +125,31 @@ public sealed interface Relation {
     public List<ColumnType> types() {
       List<ColumnType> types = new ArrayList<>(input.types());
       values.forEach(column -> types.add(types.get(column)));
+      types.add(ColumnType.BOOLEAN);
+      return types;
+    }
+  }
+
+  /** Each row, then the table's row for these keys, or NULLs. */
+  record Lookup(Relation input, List<Scalar> keys, LookupTable table) implements Relation {
+    @Override
+    public List<ColumnType> types() {
+      return Stream.concat(
+              input.types().stream(), table.fields().stream().map(field -> field.column().type()))
+          .toList();
+    }
+  }
+
+  /**
+   * What {@link Nulls} makes of a lookup: its last column says that there is no row, as where
+   * {@code hasKeys} is false.
+   */
+  record Probe(Relation input, Scalar hasKeys, List<Scalar> keys, LookupTable table)
+      implements Relation {
+    @Override
+    public List<ColumnType> types() {
+      List<ColumnType> types = new ArrayList<>(input.types());
+      table.fields().forEach(field -> types.addAll(Events.typesOf(field)));
       types.add(ColumnType.BOOLEAN);
       return types;
     }

@@ -8,6 +8,7 @@ import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.stream.Column;
 import dev.propolis.protocol.stream.ColumnType;
 import dev.propolis.query.internal.manifest.Cells;
+import dev.propolis.query.internal.manifest.LookupTable;
 import dev.propolis.query.internal.manifest.Program;
 import dev.propolis.query.internal.manifest.Windowing;
 import dev.propolis.query.internal.plan.Conditions;
@@ -17,6 +18,7 @@ import dev.propolis.query.internal.plan.Relation;
 import dev.propolis.query.internal.plan.Relation.Order;
 import dev.propolis.query.internal.plan.Scalar;
 import dev.propolis.query.internal.sql.SqlParser.CreateStreamContext;
+import dev.propolis.query.internal.sql.SqlParser.CreateTableContext;
 import dev.propolis.query.internal.sql.SqlParser.ExpressionContext;
 import dev.propolis.query.internal.sql.SqlParser.JoinContext;
 import dev.propolis.query.internal.sql.SqlParser.NameContext;
@@ -32,6 +34,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.function.Function;
@@ -52,6 +55,8 @@ public final class Analysis {
   private final Set<DeclaredStream> read = new HashSet<>();
   private final Windows windows;
   private final SortedSet<Integer> levels;
+  private Optional<LookupTable> lookup = Optional.empty();
+  private boolean looksUp;
 
   private Analysis(QueryContext query) {
     windows = new Windows(query);
@@ -78,6 +83,12 @@ public final class Analysis {
 
   private Plan script(ScriptContext script) {
     script.createStream().forEach(this::declare);
+    for (CreateTableContext create : script.createTable()) {
+      if (lookup.isPresent() || declared.containsKey(Syntax.key(create.name(0)))) {
+        throw new Refusal(create, "a query has at most one table, with a name of its own");
+      }
+      lookup = Optional.of(Lookups.declare(create));
+    }
     Map<String, Table> tables = new HashMap<>();
     Table whole = query(script.query(), tables);
     Table result = whole.visible();
@@ -113,7 +124,8 @@ public final class Analysis {
         declared.values().stream().filter(read::contains).toList(),
         windowing,
         rows,
-        List.copyOf(columns));
+        List.copyOf(columns),
+        lookup.filter(table -> looksUp));
   }
 
   /** The TA queues a paced query's rows by the message that each comes of. */
@@ -168,6 +180,12 @@ public final class Analysis {
     }
     Table table = table(select.table(), stages);
     for (JoinContext join : select.join()) {
+      NameContext name = join.table().source;
+      if (name != null && isLookup(name) && !stages.containsKey(Syntax.key(name))) {
+        looksUp = true;
+        table = Lookups.join(join, table, lookup.orElseThrow());
+        continue;
+      }
       windows.requireFixed(join, "a join");
       table = join(join, table, table(join.table(), stages));
     }
@@ -186,7 +204,16 @@ public final class Analysis {
         .as(Syntax.key(at.alias == null ? at.source : at.alias));
   }
 
+  private boolean isLookup(NameContext name) {
+    return lookup.filter(table -> Syntax.key(table.name()).equals(Syntax.key(name))).isPresent();
+  }
+
   private Table scan(NameContext name) {
+    if (isLookup(name)) {
+      throw new Refusal(
+          name,
+          "a table stands after JOIN, as in FROM vitals JOIN " + Syntax.name(name) + " ON ...");
+    }
     DeclaredStream stream = declared.get(Syntax.key(name));
     if (stream == null) {
       throw new Refusal(

@@ -97,11 +97,11 @@ final class Declarations {
     }
   }
 
-  private static Program.Field field(ColumnDefinitionContext definition, boolean isTime) {
+  static Program.Field field(ColumnDefinitionContext definition, boolean isRequired) {
     Column column = new Column(Syntax.name(definition.name()), type(definition.type()));
     List<String> path =
         definition.PATH() == null ? List.of() : path(definition.STRING().getSymbol());
-    return Program.Field.member(column, definition.NOT() == null && !isTime, path);
+    return Program.Field.member(column, definition.NOT() == null && !isRequired, path);
   }
 
   private static List<String> path(Token string) {

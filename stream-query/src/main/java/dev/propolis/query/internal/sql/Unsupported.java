@@ -10,7 +10,7 @@ import org.antlr.v4.runtime.Token;
 final class Unsupported {
   private static final int TOKENS_BACK = 3;
   private static final String USE_PATH = "; declare a column with PATH '$.a.b[0]'";
-  private static final String ONE_SELECT = "; a query is CREATE STREAM and one SELECT";
+  private static final String ONE_SELECT = "; a query is its declarations and one SELECT";
 
   /**
    * By their one or two tokens. These are stray signs, or the parser would take them as aliases.
@@ -41,7 +41,6 @@ final class Unsupported {
           entry("/ /", "the operator // is not supported; use FLOOR(a / b)"),
           entry("at time", "AT TIME ZONE is not supported; a window can take a time zone"),
           entry("by all", "BY ALL is not supported; name the columns"),
-          entry("create table", "CREATE TABLE is not supported" + ONE_SELECT),
           entry("create view", "CREATE VIEW is not supported; use WITH"),
           entry("delete", "DELETE is not supported" + ONE_SELECT),
           entry("distinct on", "DISTINCT ON is not supported; use QUALIFY ROW_NUMBER()"),

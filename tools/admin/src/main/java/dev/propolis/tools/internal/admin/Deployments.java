@@ -1,6 +1,7 @@
 package dev.propolis.tools.internal.admin;
 
 import dev.propolis.adminapi.internal.CommonApi.Changed;
+import dev.propolis.adminapi.internal.QueryApi;
 import dev.propolis.adminapi.internal.QueryApi.BrokerReport;
 import dev.propolis.adminapi.internal.QueryApi.NewQuery;
 import dev.propolis.adminapi.internal.QueryApi.QueryList;
@@ -24,7 +25,7 @@ public record Deployments(AdminHttp http, String route) {
     String name = deploy(request).name();
     long start = System.nanoTime();
     while (System.nanoTime() - start < START_TIMEOUT.toNanos()) {
-      QueryStatus query = http.get(route + "/" + Administrator.checkName(name), QueryStatus.class);
+      QueryStatus query = get(name);
       String state = query.broker().map(BrokerReport::state).orElse("starting");
       if (state.equals("failed")) {
         throw new CommandException(
@@ -43,6 +44,15 @@ public record Deployments(AdminHttp http, String route) {
 
   public QueryStatus deploy(NewQuery request) throws CommandException {
     return http.post(route, request, QueryStatus.class);
+  }
+
+  public QueryStatus replaceTable(String name, QueryApi.Table table) throws CommandException {
+    return http.put(
+        route + "/" + Administrator.checkName(name) + "/table", table, QueryStatus.class);
+  }
+
+  public QueryStatus get(String name) throws CommandException {
+    return http.get(route + "/" + Administrator.checkName(name), QueryStatus.class);
   }
 
   public Changed withdraw(String name) throws CommandException {

@@ -94,7 +94,8 @@ final class Summary {
                 Optional.of("beds"),
                 Optional.empty(),
                 Optional.empty(),
-                false));
+                false,
+                Optional.empty()));
   }
 
   static ResultVerifier.Builder verifier(PropolisClient doctor) {
