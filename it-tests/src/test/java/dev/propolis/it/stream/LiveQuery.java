@@ -45,7 +45,7 @@ public final class LiveQuery implements AutoCloseable {
     return "sealed/" + name + "/in/" + source;
   }
 
-  String output() {
+  public String output() {
     return "sealed/" + name + "/out";
   }
 
@@ -64,6 +64,12 @@ public final class LiveQuery implements AutoCloseable {
 
   /** {@code options} has names and values in turn. */
   public void deploy(String sql, Object... options) throws Exception {
+    start(sql, options);
+    watch();
+  }
+
+  /** Deploys it without a consumer. */
+  public void start(String sql, Object... options) throws Exception {
     stack.api(
         "POST",
         queries(),
@@ -73,7 +79,6 @@ public final class LiveQuery implements AutoCloseable {
             .toArray());
     deployed = true;
     awaitState("running");
-    watch();
   }
 
   public void deploySelect(String select, Object... options) throws Exception {
@@ -174,7 +179,14 @@ public final class LiveQuery implements AutoCloseable {
   @Override
   public void close() throws IOException {
     closeClients();
+    withdraw();
+  }
+
+  /** It can be deployed again afterwards. */
+  public void withdraw() throws IOException {
+    results.clear();
     if (deployed) {
+      deployed = false;
       try {
         stack.api("DELETE", queries() + "/" + name);
       } catch (InterruptedException e) {

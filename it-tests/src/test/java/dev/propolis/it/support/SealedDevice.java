@@ -6,6 +6,7 @@ import dev.propolis.protocol.internal.crypto.SigningKey;
 import dev.propolis.protocol.internal.crypto.VerifyingKey;
 import dev.propolis.protocol.internal.grant.KeyClaim;
 import dev.propolis.protocol.internal.grant.SignedGrant;
+import dev.propolis.protocol.internal.sealed.Content;
 import dev.propolis.protocol.internal.sealed.Envelope;
 import dev.propolis.protocol.internal.sealed.EnvelopeOpener;
 import dev.propolis.protocol.internal.sealed.EnvelopeSealer;
@@ -65,9 +66,13 @@ public final class SealedDevice implements AutoCloseable {
   }
 
   public byte[] seal(String topic, byte[] payload) {
+    return seal(topic, Packets.content(payload));
+  }
+
+  public byte[] seal(String topic, Content content) {
     Provenance provenance =
         new Provenance(false, false, false, name, run, ++sequence, Instant.now(), null);
-    return sealer.seal(topic, provenance, Packets.content(payload));
+    return sealer.seal(topic, provenance, content);
   }
 
   public byte[] open(String topic, byte[] envelope) throws Exception {
