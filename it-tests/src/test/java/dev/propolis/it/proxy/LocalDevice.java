@@ -36,6 +36,7 @@ import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.net.SocketException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.stream.Stream;
@@ -272,6 +273,7 @@ final class LocalDevice implements AutoCloseable {
         ProxySettings.defaultData(config),
         ProxySettings.DEFAULT_MAX_PACKET_SIZE,
         OptionalInt.empty(),
-        true);
+        true,
+        Duration.ofSeconds(ProxySettings.DEFAULT_MAX_SILENCE_SECONDS));
   }
 }

@@ -512,7 +512,8 @@ class ProxyGuardsIT {
             dir.resolve("sessions"),
             LIMIT,
             metricsPort,
-            true),
+            true,
+            Duration.ofSeconds(ProxySettings.DEFAULT_MAX_SILENCE_SECONDS)),
         log::add);
   }
 

@@ -3,6 +3,7 @@ package dev.propolis.it.sealed;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.propolis.it.stream.TopKThroughBroker;
+import dev.propolis.it.stream.VitalsThroughProxies;
 import dev.propolis.it.support.TestStack;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -30,6 +31,12 @@ class HostileBrokerOnOpteeIT extends HostileBrokerChecks {
   @Test
   void queryRunsThroughTheBroker() throws Exception {
     TopKThroughBroker.check(stack);
+  }
+
+  /** The broker's heap is in the guest, where no test can search it. */
+  @Test
+  void jsonGoesFromPahoThroughAQueryToPaho(@TempDir Path dir) throws Exception {
+    VitalsThroughProxies.check(stack, dir, reading -> {});
   }
 
   @AfterAll

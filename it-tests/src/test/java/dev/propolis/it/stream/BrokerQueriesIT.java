@@ -290,7 +290,7 @@ class BrokerQueriesIT {
         .doesNotContain(HexFormat.of().formatHex(message.payload(), 0, 16));
   }
 
-  private static void signal(String name, ProcessHandle process) throws Exception {
+  static void signal(String name, ProcessHandle process) throws Exception {
     assertThat(
             new ProcessBuilder("kill", "-" + name, String.valueOf(process.pid())).start().waitFor())
         .isZero();

@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Properties;
+import java.util.stream.Stream;
 
 /** {@code ./propolis proxy} with logins, on a file that has no client's name or secret. */
 public final class ProxyProcess implements AutoCloseable {
@@ -19,7 +20,8 @@ public final class ProxyProcess implements AutoCloseable {
   private final StringBuilder earlierLog = new StringBuilder();
   private Program program;
 
-  public ProxyProcess(TestStack stack, int brokerPort, Path dir) throws IOException {
+  public ProxyProcess(TestStack stack, int brokerPort, Path dir, Object... options)
+      throws IOException {
     Properties settings = new Properties();
     settings.putAll(
         Map.of(
@@ -42,6 +44,7 @@ public final class ProxyProcess implements AutoCloseable {
     command =
         Program.launcher(
             "proxy", "--config", config, "--port", port, "--metrics-port", metricsPort);
+    Stream.of(options).map(Object::toString).forEach(command.command()::add);
     command
         .environment()
         .put(

@@ -73,7 +73,13 @@ public final class Proxy implements AutoCloseable {
             login -> tokensOf(login, access, settings.login()), settings.login(), System::nanoTime);
     devices =
         new Devices(
-            access.route(), logins, store, status, settings.maxPacketSize(), settings.provenance());
+            access.route(),
+            logins,
+            store,
+            status,
+            settings.maxPacketSize(),
+            settings.provenance(),
+            settings.maxSilence());
     port =
         new Listener(devices, tls, origins, settings.maxPacketSize(), status)
             .bind(settings.address(), threads);

@@ -4,6 +4,7 @@ import dev.propolis.client.internal.support.Failures;
 import dev.propolis.client.internal.support.MqttMessages;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param data the folder for lasting sessions
  * @param metricsPort on loopback
  * @param provenance whether a protected message gets the User Properties that tell its origin
+ * @param maxSilence how long a query may send nothing before its subscribers are told
  */
 public record ProxySettings(
     Path config,
@@ -27,9 +29,11 @@ public record ProxySettings(
     Path data,
     int maxPacketSize,
     OptionalInt metricsPort,
-    boolean provenance) {
+    boolean provenance,
+    Duration maxSilence) {
 
   public static final int DEFAULT_MAX_PACKET_SIZE = 32 << 20;
+  public static final int DEFAULT_MAX_SILENCE_SECONDS = 60;
 
   private static final int SMALLEST_LIMIT = 1024;
 
@@ -40,6 +44,9 @@ public record ProxySettings(
     if (!address.getAddress().isLoopbackAddress() && (tls == null || !login)) {
       throw Failures.invalid(
           "any address but loopback needs TLS and a login, or the network could read and send messages in a client's name");
+    }
+    if (maxSilence.toSeconds() < 1) {
+      throw Failures.invalid("the maximum silence must be at least a second");
     }
     if (maxPacketSize < SMALLEST_LIMIT || maxPacketSize > MqttMessages.LARGEST_PACKET) {
       throw Failures.invalid(

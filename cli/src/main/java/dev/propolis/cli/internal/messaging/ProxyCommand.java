@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
@@ -83,6 +84,12 @@ public final class ProxyCommand implements Callable<Integer> {
       description = "Add no User Properties with a message's level, origin and time.")
   boolean noProvenance;
 
+  @Option(
+      names = "--max-silence",
+      paramLabel = "SECONDS",
+      description = "How long a query may be silent before its subscribers are told. Default: 60.")
+  int maxSilence = ProxySettings.DEFAULT_MAX_SILENCE_SECONDS;
+
   static final class TlsOptions {
     @Option(
         names = "--tls-cert",
@@ -114,7 +121,8 @@ public final class ProxyCommand implements Callable<Integer> {
                 metricsPort == null
                     ? OptionalInt.empty()
                     : OptionalInt.of(checked("--metrics-port", metricsPort)),
-                !noProvenance),
+                !noProvenance,
+                Duration.ofSeconds(maxSilence)),
             line -> System.err.println("propolis: " + line));
     Runtime.getRuntime()
         .addShutdownHook(

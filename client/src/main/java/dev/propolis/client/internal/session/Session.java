@@ -40,6 +40,7 @@ import dev.propolis.tls.Exporter;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
@@ -72,6 +73,7 @@ public final class Session implements Link.Listener {
   private final Inbox inbox;
   private final Outbox outbox;
   private final Sources sources;
+  private final Subscriptions subscriptions;
   private final QueryNews queries;
   private final Link link;
   private final FirstConnection firstConnection;
@@ -85,7 +87,7 @@ public final class Session implements Link.Listener {
     this.events = events;
     renewal = new Renewal(server);
     exchanges = connection.exchanges();
-    Subscriptions subscriptions = new Subscriptions(!settings.connect().cleanStart());
+    subscriptions = new Subscriptions(!settings.connect().cleanStart());
     mqtls =
         new Mqtls(
             settings.e2e(),
@@ -237,6 +239,16 @@ public final class Session implements Link.Listener {
 
   public QueryNews queries() {
     return queries;
+  }
+
+  /** Returns the client's name. It must have had a token. */
+  public String principal() {
+    return renewal.keyring().latest().grant().principal();
+  }
+
+  /** Returns the filters that this client has subscribed to. A resumed session can have others. */
+  public Set<TopicFilter> filters() {
+    return subscriptions.filters();
   }
 
   /**

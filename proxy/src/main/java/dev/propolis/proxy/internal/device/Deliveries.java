@@ -7,6 +7,7 @@ import dev.propolis.client.internal.incoming.Received;
 import dev.propolis.client.internal.support.SerialExecutor;
 import dev.propolis.protocol.internal.wire.Printable;
 import dev.propolis.proxy.internal.broker.Delivery;
+import dev.propolis.proxy.internal.queries.QueryOutputs;
 import dev.propolis.proxy.internal.status.Status;
 import dev.propolis.proxy.internal.store.SubscriptionIds;
 import io.netty.buffer.Unpooled;
@@ -78,21 +79,73 @@ final class Deliveries {
   }
 
   /** The session's handler. */
-  void deliver(ReceivedMessage received, SubscriptionIds subscriptionIds) {
-    Delivery delivery = (Delivery) ((Received) received).packet();
+  void deliver(ReceivedMessage message, SubscriptionIds subscriptionIds, QueryOutputs queries) {
+    Received received = (Received) message;
+    List<byte[]> results = queries.take(received);
+    if (results == null) {
+      pass(received, subscriptionIds);
+    } else if (!results.isEmpty()) {
+      // The broker has given one Packet Identifier, and the device's answer to the last covers all.
+      results
+          .subList(0, results.size() - 1)
+          .forEach(payload -> tell(received.topic(), payload, subscriptionIds));
+      Message last =
+          json(received.topic(), results.get(results.size() - 1), received.message().qos());
+      pass(
+          new Received(
+              last,
+              received.protection(),
+              received.provenance(),
+              received.packet(),
+              received.acknowledgements()),
+          subscriptionIds);
+    }
+  }
+
+  /** Sends JSON of our own at QoS 0. */
+  void tell(String topic, byte[] payload, SubscriptionIds subscriptionIds) {
+    Message message = json(topic, payload, Qos.AT_MOST_ONCE);
+    PacketProperties properties = Messages.propertiesOf(message, subscriptionIds.matching(topic));
+    awaitTurn();
+    if (!fits(message, properties)) {
+      onTooLarge(topic);
+    } else if (answers.isOpen()) {
+      answers.publish(
+          new MqttPublishMessage(
+              new MqttFixedHeader(MqttMessageType.PUBLISH, false, MqttQoS.AT_MOST_ONCE, false, 0),
+              new MqttPublishVariableHeader(topic, 0, properties.all()),
+              Unpooled.wrappedBuffer(payload)));
+    }
+  }
+
+  private static Message json(String topic, byte[] payload, Qos qos) {
+    return Message.builder(topic)
+        .payload(payload)
+        .qos(qos)
+        .utf8Payload(true)
+        .contentType("application/json")
+        .build();
+  }
+
+  /** MQTT 5 section 3.1.2.11.4. */
+  private void onTooLarge(String topic) {
+    status.onEvent(
+        clientId,
+        "too_large",
+        "a message on "
+            + Printable.of(topic)
+            + " is over the device's Maximum Packet Size, and is dropped");
+  }
+
+  private void pass(Received received, SubscriptionIds subscriptionIds) {
+    Delivery delivery = (Delivery) received.packet();
     Message message = received.message();
     delivery.forgetContent();
     List<Integer> ids =
         subscriptionIds.fitting(message.topic(), delivery.header().subscriptionIds());
     PacketProperties properties = propertiesThatFit(received, ids, provenance);
     if (properties == null) {
-      // MQTT 5 section 3.1.2.11.4.
-      status.onEvent(
-          clientId,
-          "too_large",
-          "a message on "
-              + Printable.of(message.topic())
-              + " is over the device's Maximum Packet Size, and is dropped");
+      onTooLarge(message.topic());
       return;
     }
     if (message.qos() != Qos.AT_MOST_ONCE) {

@@ -380,6 +380,7 @@ final class Device implements SessionOwners.Owner {
 
   private void onDisconnected(Connected parts, Goodbye goodbye) {
     try {
+      devices.standIns.onLeft(parts.upstream().session(), parts.upstream().login());
       parts.deliveries().close();
       parts
           .upstream()

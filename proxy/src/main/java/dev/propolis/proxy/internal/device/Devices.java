@@ -21,6 +21,9 @@ import dev.propolis.client.internal.transport.Route;
 import dev.propolis.proxy.internal.broker.BrokerAdapter;
 import dev.propolis.proxy.internal.login.Logins;
 import dev.propolis.proxy.internal.memory.HeapBudget;
+import dev.propolis.proxy.internal.queries.QueryOutputs;
+import dev.propolis.proxy.internal.queries.StandIns;
+import dev.propolis.proxy.internal.queries.VerifierStates;
 import dev.propolis.proxy.internal.status.Status;
 import dev.propolis.proxy.internal.store.SessionStore;
 import io.netty.channel.Channel;
@@ -43,6 +46,9 @@ public final class Devices {
   final int maxPacketSize;
   final boolean provenance;
 
+  final StandIns standIns;
+  private final Duration maxSilence;
+  private final VerifierStates verifierStates = new VerifierStates();
   private final Route route;
   private final SessionStore store;
   private final HeapBudget budget =
@@ -55,7 +61,10 @@ public final class Devices {
       SessionStore store,
       Status status,
       int maxPacketSize,
-      boolean provenance) {
+      boolean provenance,
+      Duration maxSilence) {
+    this.maxSilence = maxSilence;
+    standIns = new StandIns(route, status);
     this.route = route;
     this.logins = logins;
     this.store = store;
@@ -66,6 +75,7 @@ public final class Devices {
 
   /** Ends every connection. The future completes once the broker has their last messages. */
   public CompletableFuture<Void> disconnectAll() {
+    standIns.close();
     return CompletableFuture.allOf(
         owners.all().stream()
             .map(
@@ -93,6 +103,7 @@ public final class Devices {
     String clientId = login.clientId();
     SessionStore.Folder folder = store.open(clientId, settings.sessionExpiry());
     Session session = null;
+    CompletableFuture<QueryOutputs> queries = new CompletableFuture<>();
     try {
       Connection connection =
           new Connection(route, mqtt -> new BrokerAdapter(mqtt, budget, deliveries::onRelease));
@@ -104,7 +115,9 @@ public final class Devices {
                   ReconnectSettings.NEVER,
                   new Inbox.Settings(
                       new Handlers(
-                          received -> deliveries.deliver(received, folder.subscriptionIds())),
+                          received ->
+                              deliveries.deliver(
+                                  received, folder.subscriptionIds(), queries.join())),
                       !settings.sessionExpiry().isZero(),
                       maxAge,
                       folder.marksFile()),
@@ -122,10 +135,24 @@ public final class Devices {
                       status.onEvent(clientId, event);
                     }
                   }));
+      queries.complete(
+          new QueryOutputs(
+              clientId,
+              session,
+              new QueryOutputs.Settings(
+                  maxSilence, !settings.sessionExpiry().isZero(), verifierStates),
+              (topic, payload) -> deliveries.tell(topic, payload, folder.subscriptionIds())));
+      queries.join().start();
       Mqtt5ConnAck connAck = session.connect().join();
       folder.onConnected(settings.sessionExpiry(), connAck.isSessionPresent());
       return new Upstream(
-          clientId, session, (BrokerAdapter) connection.exchanges(), connAck, folder);
+          clientId,
+          session,
+          (BrokerAdapter) connection.exchanges(),
+          connAck,
+          folder,
+          login,
+          queries.join());
     } catch (IOException | RuntimeException e) {
       if (session != null) {
         session.disconnect(Goodbye.NORMAL).join();

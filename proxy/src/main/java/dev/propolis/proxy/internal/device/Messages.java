@@ -50,7 +50,17 @@ final class Messages {
   /** With {@code provenance}, a protected message gets what its envelope vouches for. */
   static PacketProperties propertiesOf(
       ReceivedMessage received, List<Integer> subscriptionIds, boolean provenance) {
-    Message message = received.message();
+    PacketProperties properties = propertiesOf(received.message(), subscriptionIds);
+    if (provenance && received.protection() != ProtectionLevel.PLAIN) {
+      properties.add(LEVEL, received.protection().label());
+      properties.add(ORIGIN, received.origin().orElseThrow());
+      properties.add(SENT_AT, received.sentAt().orElseThrow().toString());
+      properties.add(WILL, String.valueOf(received.isWill()));
+    }
+    return properties;
+  }
+
+  static PacketProperties propertiesOf(Message message, List<Integer> subscriptionIds) {
     PacketProperties properties = new PacketProperties();
     if (message.utf8Payload()) {
       properties.add(MqttPropertyType.PAYLOAD_FORMAT_INDICATOR, 1);
@@ -69,12 +79,6 @@ final class Messages {
     subscriptionIds.forEach(id -> properties.add(MqttPropertyType.SUBSCRIPTION_IDENTIFIER, id));
     withoutReserved(message.userProperties())
         .forEach(pair -> properties.add(pair.getKey(), pair.getValue()));
-    if (provenance && received.protection() != ProtectionLevel.PLAIN) {
-      properties.add(LEVEL, received.protection().label());
-      properties.add(ORIGIN, received.origin().orElseThrow());
-      properties.add(SENT_AT, received.sentAt().orElseThrow().toString());
-      properties.add(WILL, String.valueOf(received.isWill()));
-    }
     return properties;
   }
 

@@ -84,9 +84,10 @@ record Subscribes(Upstream upstream, Answers answers, Status status) {
     List<Integer> codes = new ArrayList<>();
     for (String filter : packet.payload().topics()) {
       try {
-        allowedFilterOf(filter);
+        TopicFilter topics = allowedFilterOf(filter);
         codes.add(upstream.session().unsubscribe(filter).join().getReasonCodes().get(0).getCode());
         upstream.subscriptionIds().remove(filter);
+        upstream.queries().onUnsubscribed(topics);
       } catch (CompletionException | Refusal e) {
         codes.add(refusalOf(e).codeIn(Mqtt5UnsubAckReasonCode::fromCode));
       }

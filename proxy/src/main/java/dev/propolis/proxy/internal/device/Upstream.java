@@ -1,8 +1,10 @@
 package dev.propolis.proxy.internal.device;
 
 import com.hivemq.client.mqtt.mqtt5.message.connect.connack.Mqtt5ConnAck;
+import dev.propolis.client.internal.credentials.TokenSource;
 import dev.propolis.client.internal.session.Session;
 import dev.propolis.proxy.internal.broker.BrokerAdapter;
+import dev.propolis.proxy.internal.queries.QueryOutputs;
 import dev.propolis.proxy.internal.store.ReleasedIds;
 import dev.propolis.proxy.internal.store.SessionStore;
 import dev.propolis.proxy.internal.store.SubscriptionIds;
@@ -13,7 +15,9 @@ record Upstream(
     Session session,
     BrokerAdapter broker,
     Mqtt5ConnAck connAck,
-    SessionStore.Folder folder) {
+    SessionStore.Folder folder,
+    TokenSource login,
+    QueryOutputs queries) {
 
   ReleasedIds releasedIds() {
     return folder.releasedIds();

@@ -15,8 +15,10 @@ import dev.propolis.protocol.internal.crypto.Secret;
 import dev.propolis.protocol.internal.policy.Names;
 import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.protocol.internal.wire.FormatException;
+import dev.propolis.protocol.internal.wire.JsonMembers;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.time.Duration;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
@@ -85,6 +87,12 @@ public final class Logins implements AutoCloseable {
     public Credentials fetch(@Nullable String cnonce) {
       Credentials credentials = first.getAndSet(null);
       return credentials != null ? credentials : fetchAndKeep(server, key, cnonce);
+    }
+
+    @Override
+    public <T> T call(
+        String path, Map<String, Object> parameters, String refused, JsonMembers.Reader<T> reader) {
+      return server.call(path, parameters, refused, reader);
     }
   }
 

@@ -64,6 +64,15 @@ public final class SubscriptionIds {
     set(subscription, null);
   }
 
+  /** Returns the identifiers of the subscriptions that match, for a message of our own. */
+  public synchronized List<Integer> matching(String topic) {
+    return bySubscription.values().stream()
+        .filter(each -> each.filter().matches(topic))
+        .map(Given::id)
+        .distinct()
+        .toList();
+  }
+
   /** Returns those of the broker's identifiers that can belong to a message on this topic. */
   public synchronized List<Integer> fitting(String topic, List<Integer> claimed) {
     if (claimed.isEmpty()) {
