@@ -8,7 +8,9 @@ import dev.propolis.client.Message;
 import dev.propolis.client.PropolisClient;
 import dev.propolis.client.Qos;
 import dev.propolis.client.ReceivedMessage;
+import dev.propolis.client.internal.session.Sessions;
 import dev.propolis.consumer.QueryConsumer;
+import dev.propolis.consumer.internal.QueryFollower;
 import dev.propolis.it.support.Collector;
 import dev.propolis.it.support.Principal;
 import dev.propolis.it.support.Program;
@@ -16,9 +18,12 @@ import dev.propolis.it.support.SharedStack;
 import dev.propolis.it.support.TestStack;
 import dev.propolis.protocol.stream.Column;
 import dev.propolis.query.ViolationException;
+import dev.propolis.query.WindowResult;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
@@ -97,6 +102,46 @@ class JsonQueriesIT {
 
         vitals.expectCounts(Map.of(device.name(), 4L));
       }
+    }
+  }
+
+  @Test
+  void messageThatTheBrokerHoldsBackIsAViolationAfterWhichResultsGoOn() throws Exception {
+    try (LiveQuery query = new LiveQuery(stack, "held")) {
+      query.addSource("a");
+      query.start(Vitals.sql(query.topicOf("+"), Vitals.ALERTS));
+      PropolisClient reader = query.connect(stack.add("held-reader", query.output()));
+      Collector<ReceivedMessage> messages = Collector.subscribe(reader, query.output());
+      List<Object> told = new ArrayList<>();
+      QueryFollower follower =
+          new QueryFollower(
+              Sessions.of(reader.async()),
+              query.name,
+              UnaryOperator.identity(),
+              new QueryFollower.Listener() {
+                @Override
+                public void onResult(WindowResult result, List<Column> columns) {
+                  told.add(result.status());
+                }
+
+                @Override
+                public void onViolation(ViolationException violation) {
+                  told.add(violation.kind());
+                }
+              });
+      while (told.isEmpty()) {
+        follower.accept(messages.next());
+      }
+
+      messages.next();
+      follower.accept(messages.next());
+      assertThat(told)
+          .containsExactly(WindowResult.Status.COMPLETE, ViolationException.Kind.BROKEN_LOG);
+
+      while (told.size() < 4) {
+        follower.accept(messages.next());
+      }
+      assertThat(told).endsWith(WindowResult.Status.MISSING, WindowResult.Status.COMPLETE);
     }
   }
 
