@@ -30,6 +30,9 @@ import org.junit.jupiter.api.extension.ExtendWith;
 /** Queries over what Java clients publish with no special call. */
 @ExtendWith(SharedStack.class)
 class JsonQueriesIT {
+  private static final List<Qos> QOS =
+      List.of(Qos.AT_MOST_ONCE, Qos.AT_LEAST_ONCE, Qos.EXACTLY_ONCE);
+
   private final TestStack stack;
 
   JsonQueriesIT(TestStack stack) {
@@ -65,7 +68,7 @@ class JsonQueriesIT {
           first.publish(
               Message.builder(query.topicOf("bed" + i % 2))
                   .payload(Vitals.reading(i))
-                  .qos(Qos.values()[i % 3])
+                  .qos(QOS.get(i % 3))
                   .build());
           first.publish(query.topicOf("bed0/status"), Vitals.reading(i));
         }
@@ -93,7 +96,7 @@ class JsonQueriesIT {
           once.publish(
               Message.builder(query.topicOf(device.name()))
                   .payload(Vitals.reading(i))
-                  .qos(Qos.values()[i])
+                  .qos(QOS.get(i))
                   .build());
         }
       }
