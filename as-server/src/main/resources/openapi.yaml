@@ -137,7 +137,9 @@ paths:
           minLength: 1
       requestBody:
         content:
-          application/json: {}
+          application/json:
+            schema:
+              $ref: "#/components/schemas/NewQuery"
         required: true
       responses:
         "201":
@@ -2167,6 +2169,40 @@ components:
       required:
       - filter
       - level
+    NewQuery:
+      type: object
+      additionalProperties: false
+      properties:
+        min_sources:
+          type: integer
+          maximum: 4096
+          minimum: 1
+        name:
+          type: string
+          maxLength: 64
+          minLength: 1
+        output_topic:
+          type: string
+        replace:
+          type: boolean
+        role:
+          type:
+          - string
+          - "null"
+        silence_ms:
+          type: integer
+          maximum: 2147483647
+          minimum: 0
+        sql:
+          type: string
+        table:
+          type: array
+          items:
+            $ref: "#/components/schemas/TableColumn"
+      required:
+      - name
+      - output_topic
+      - sql
     NewRelay:
       type: object
       additionalProperties: false

@@ -195,7 +195,7 @@ class OpenApiTest {
         "POST /brokers/edge/queries",
         "{'name': 'q', 'sql': '"
             + sql
-            + "', 'output_topic': 'out/q', 'role': 'r', 'min_sources': 1, 'silence_ms': 5000, 'table': {'columns': [{'name': 'k', 'values': []}]}}");
+            + "', 'output_topic': 'out/q', 'role': 'r', 'min_sources': 1, 'silence_ms': 5000, 'table': [{'name': 'k', 'values': []}]}");
     call("PUT /brokers/edge/queries/q/table", "{'columns': [{'name': 'k', 'values': ['1']}]}");
     call("GET /brokers/edge/queries");
     call("GET /brokers/edge/queries/q");

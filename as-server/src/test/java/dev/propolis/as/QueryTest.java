@@ -143,7 +143,7 @@ class QueryTest extends PolicyFixture {
             Map.of("name", name, "sql", sql, "output_topic", "out/" + name, "role", name));
     assertThat(api.admin("POST", QUERIES, request).expect(400).body())
         .contains("needs the rows of its table");
-    request.put("table", tableOf("1"));
+    request.put("table", tableOf("1").get("columns"));
     api.admin("POST", QUERIES, request).expect(201);
     String route = QUERIES + "/" + name + "/table";
 

@@ -19,7 +19,7 @@ public interface QueryApi {
       @Range(min = 1, max = Membership.MAX_SOURCES) Optional<Integer> minSources,
       @Range Optional<Long> silenceMs,
       boolean replace,
-      Optional<Table> table) {}
+      List<TableColumn> table) {}
 
   /** The rows of a query's lookup table, column by column. */
   record Table(List<TableColumn> columns) {}

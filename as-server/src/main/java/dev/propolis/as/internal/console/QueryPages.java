@@ -60,7 +60,7 @@ record QueryPages(Queries queries, QueryStates states, BrokerStore brokers, Noti
                   minimum,
                   silence,
                   form.has("replace"),
-                  Optional.empty());
+                  List.of());
           queries.deploy(form.text("broker"), request);
           return notices.done("Deployed the query " + name + ".", PATH);
         });

@@ -100,8 +100,8 @@ public class Queries {
                   deployment,
                   roles,
                   now);
-          if (request.table().isPresent()) {
-            storeTable(stored, request.table().get());
+          if (!request.table().isEmpty()) {
+            storeTable(stored, request.table());
           } else if (query.tableName().isPresent()) {
             throw Refusal.invalidRequest(
                 "The query needs the rows of its table '" + query.tableName().get() + "'.");
@@ -123,7 +123,7 @@ public class Queries {
     return ledger.commit(
         now -> {
           StoredQuery query = upToDate(get(audience, name));
-          storeTable(query, table);
+          storeTable(query, table.columns());
           memberships.changeTable(query, now);
           audit.change(
               "query_table_replaced",
@@ -205,7 +205,7 @@ public class Queries {
     return anew;
   }
 
-  private void storeTable(StoredQuery query, QueryApi.Table given) {
+  private void storeTable(StoredQuery query, List<QueryApi.TableColumn> given) {
     LookupTable table =
         query
             .manifest()
@@ -213,7 +213,7 @@ public class Queries {
             .table()
             .orElseThrow(() -> Refusal.invalidRequest("The query has no table."));
     Map<String, List<String>> columns = new HashMap<>();
-    for (QueryApi.TableColumn column : given.columns()) {
+    for (QueryApi.TableColumn column : given) {
       if (columns.put(column.name(), column.values()) != null) {
         throw Refusal.invalidRequest("The table has a column twice.");
       }

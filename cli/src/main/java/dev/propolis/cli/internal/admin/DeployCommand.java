@@ -10,6 +10,7 @@ import dev.propolis.tools.internal.common.SmallFiles;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -77,7 +78,7 @@ public final class DeployCommand implements Callable<Integer> {
             minSources,
             silence,
             replace,
-            Optional.empty());
+            List.of());
     Deployments deployments = where.queries();
     QueryStatus query = noWait ? deployments.deploy(request) : deployments.deployAndAwait(request);
     Report.query(query);

@@ -95,7 +95,7 @@ final class Summary {
                 Optional.empty(),
                 Optional.empty(),
                 false,
-                Optional.empty()));
+                List.of()));
   }
 
   static ResultVerifier.Builder verifier(PropolisClient doctor) {
