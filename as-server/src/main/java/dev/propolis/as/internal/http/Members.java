@@ -131,7 +131,10 @@ public final class Members {
     if (type == Optional.class) {
       return has(name) ? Optional.of(read(member, generic.getGeneric())) : Optional.empty();
     } else if (type == List.class) {
-      return texts(name);
+      Class<?> element = generic.getGeneric().toClass();
+      return element.isRecord()
+          ? objects(name).stream().map(each -> each.as(element)).toList()
+          : texts(name);
     } else if (type == Boolean.class) {
       if (!has(name) && member.getAccessor().isAnnotationPresent(JsonProperty.class)) {
         throw missing(name);
