@@ -71,6 +71,9 @@ static void reclaim(struct arena *arena, struct uarray *array) {
   if (arena->last_unhinted == array) {
     arena->last_unhinted = NULL;
   }
+  if (arena->lately_below == array) {
+    arena->lately_below = array->below;
+  }
   release(arena, array->is_veiled ? 0 : words_in(array));
   array->link = *spares(arena, array->is_veiled);
   *spares(arena, array->is_veiled) = array;
@@ -162,7 +165,10 @@ static bool place(struct arena *arena, struct uarray *leader, bool may_grow, siz
   struct uarray *below = leader;
   array->follows = leader != NULL && gap_fits(arena, leader, words);
   if (!array->follows) {
-    below = may_grow ? NULL : arena->highest;
+    /* Single events leave a piece for each source, and each search would pass them all. */
+    bool goes_on = !may_grow && arena->has_veiled && gap_fits(arena, arena->lately_below, words);
+    below = goes_on ? arena->lately_below : arena->highest;
+    below = may_grow ? NULL : below;
     const struct uarray *last = may_grow ? arena->highest : NULL;
     while (!gap_fits(arena, below, words) && below != last) {
       below = may_grow ? above(arena, below) : below->below;
@@ -175,6 +181,7 @@ static bool place(struct arena *arena, struct uarray *leader, bool may_grow, siz
     }
   }
   array->below = below;
+  arena->lately_below = may_grow ? arena->lately_below : below;
   array->words = gap_start(arena, below) + (may_grow ? 0 : gap_size(arena, below) - words);
   return true;
 }

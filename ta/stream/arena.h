@@ -58,6 +58,7 @@ struct arena {
   struct uarray *highest;
   struct uarray *spare;
   struct uarray *last_unhinted; /* With no hint, uArrays share a uGroup in the order of making. */
+  struct uarray *lately_below;  /* The last state or temporary uArray went into the gap above it. */
   struct arena_usage usage;
 
   bool is_veiling; /* New uArrays are veiled. */

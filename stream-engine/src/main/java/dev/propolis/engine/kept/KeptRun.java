@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 public final class KeptRun implements AutoCloseable {
   private static final Duration TICK = Duration.ofMillis(100);
   private static final Duration SHORT_TICK = Duration.ofMillis(5);
+  private static final Duration GATHERING = Duration.ofMillis(10);
   private static final Duration SNAPSHOT_INTERVAL = Duration.ofSeconds(30);
   private static final long SNAPSHOT_AFTER_BYTES = 16 << 20;
 
@@ -55,6 +57,7 @@ public final class KeptRun implements AutoCloseable {
   private final AtomicReference<@Nullable CompletableFuture<Void>> askedSnapshot =
       new AtomicReference<>();
   private volatile boolean failed;
+  private long caughtUpAtNanos = System.nanoTime() - GATHERING.toNanos();
 
   // The engine's thread alone uses these.
   private long savedPosition;
@@ -155,6 +158,10 @@ public final class KeptRun implements AutoCloseable {
     }
     intake.onRead(cursor.position());
     if (entry == null) {
+      // Under load, messages gather for a moment, so that each thread behind this one wakes once
+      // for many.
+      TimeUnit.NANOSECONDS.sleep(caughtUpAtNanos + GATHERING.toNanos() - System.nanoTime());
+      caughtUpAtNanos = System.nanoTime();
       folder.log().awaitBeyond(cursor.position(), intake.hasParked() ? SHORT_TICK : TICK);
     }
   }

@@ -48,6 +48,9 @@ final class HostedQuery {
   /** Beyond this, each source's connection pauses until its batch has been taken. */
   private static final long CROWDED_BYTES = 8 << 20;
 
+  /** Up to this, no source is held to account, which saves waking its thread for each message. */
+  private static final long UNCOUNTED_BYTES = 2 << 20;
+
   private record Fetched(Bytes manifest, List<Bytes> memberships, int last, Bytes grant) {}
 
   private record Running(KeptRun run, RelayHost host) {
@@ -113,6 +116,7 @@ final class HostedQuery {
       long position = folder.log().append(origin, topic, storedEnvelope);
       return Optional.ofNullable(current)
           .map(Running::run)
+          .filter(run -> run.waitingBytes() > UNCOUNTED_BYTES)
           .map(
               run ->
                   new Tap.Pending(
