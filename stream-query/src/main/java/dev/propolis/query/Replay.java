@@ -113,12 +113,11 @@ final class Replay {
   }
 
   /**
-   * Returns the fingerprint of the last result before the snapshot that it began from, if it did.
+   * Returns the fingerprint of the last result before the checkpoint at which it began, if it did.
+   * That need not be a snapshot's: the host can also keep back the first messages of a run.
    */
   OptionalLong ancestor() {
-    return merger.wasLoaded && merger.worker != null
-        ? OptionalLong.of(merger.worker.firstAveragesFrom)
-        : OptionalLong.empty();
+    return merger.worker == null ? OptionalLong.empty() : merger.worker.firstAveragesFrom;
   }
 
   /** Whether all sources have ended, and every result that they allow is out. */

@@ -22,6 +22,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -300,7 +301,7 @@ public final class ResultVerifier {
           windows.recall(given.get(), opened);
         }
       }
-      windows.resume(saved.get());
+      windows.resume(saved.get(), run == null ? OptionalLong.empty() : run.replay().ancestor());
       untoldDelay = null;
       resumed = true;
       allowGap();

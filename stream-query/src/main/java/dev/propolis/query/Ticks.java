@@ -17,7 +17,8 @@ import java.util.Set;
  * Gives each row of a query with no window once, and says when some may be missing.
  *
  * <p>A run that begins from a snapshot takes the messages since then again, in other ticks. So a
- * row is known by its event, and a run by the last result before its snapshot.
+ * row is known by its event, and a run by the last result before the checkpoint at which it is
+ * joined.
  */
 final class Ticks {
   /** Several snapshots' worth, at the fastest pace. */
@@ -52,16 +53,18 @@ final class Ticks {
     return ByteBuffer.wrap(message.hash().toByteArray()).getLong() >>> Byte.SIZE;
   }
 
-  /** Whether a run that follows that result can have let out rows which never came here. */
-  boolean mayHaveMissed(long fingerprint) {
-    return !seen.isEmpty() && !seen.contains(fingerprint);
+  /** Notes a result up to which the consumer has been told. Returns whether it is a new one. */
+  boolean note(long fingerprint) {
+    boolean isNew = seen.add(fingerprint);
+    if (seen.size() > REMEMBERED) {
+      seen.remove(seen.iterator().next());
+    }
+    return isNew;
   }
 
   /** Returns the result without the rows that another run has given. */
   Run.Result news(Run.Result result, OutputMessage message) {
-    if (seen.add(fingerprint(message)) && seen.size() > REMEMBERED) {
-      seen.remove(seen.iterator().next());
-    }
+    note(fingerprint(message));
     List<ByteBuffer> rows = new ArrayList<>();
     for (ByteBuffer part : result.parts()) {
       for (int at = part.position(); at < part.limit(); at += rowSize) {

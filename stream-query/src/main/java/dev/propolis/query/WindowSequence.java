@@ -42,7 +42,11 @@ final class WindowSequence {
     return journal.save(manifest, next, completeIn);
   }
 
-  void resume(Journal.Saved saved) {
+  /** {@code ancestor} is that of the saved messages, and was dealt with before they were saved. */
+  void resume(Journal.Saved saved, OptionalLong ancestor) {
+    if (ticks != null) {
+      ancestor.ifPresent(ticks::note);
+    }
     next = saved.nextWindow();
     isLeading = next == 0;
     completeIn = saved.completeIn();
@@ -76,10 +80,8 @@ final class WindowSequence {
    * Says that rows may be missing, if a run of ticks goes on from a result that never came here.
    */
   List<WindowResult> goOnFrom(OptionalLong ancestor) {
-    return ticks != null
-            && next > 0
-            && ancestor.isPresent()
-            && ticks.mayHaveMissed(ancestor.getAsLong())
+    boolean isUnknown = ticks != null && ancestor.isPresent() && ticks.note(ancestor.getAsLong());
+    return isUnknown && next > 0
         ? List.of(new WindowResult(manifest, next - 1, next - 1, null, List.of(), false))
         : List.of();
   }

@@ -16,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -35,8 +36,8 @@ final class Worker {
    */
   long averagesFrom;
 
-  /** That, as its checkpoint gave it. */
-  long firstAveragesFrom;
+  /** That, as its checkpoint gave it. Empty if it is followed from its START. */
+  OptionalLong firstAveragesFrom = OptionalLong.empty();
 
   private final Manifest manifest;
   private final Windowing windows;
@@ -97,7 +98,7 @@ final class Worker {
     worker.late = Long.MIN_VALUE;
     worker.lastDrop = head.time();
     worker.averagesFrom = head.has(Field.AVERAGES_FROM) ? head.get(Field.AVERAGES_FROM) : -1;
-    worker.firstAveragesFrom = worker.averagesFrom;
+    worker.firstAveragesFrom = OptionalLong.of(worker.averagesFrom);
     Map<Integer, Membership.Source> signed = new HashMap<>();
     Stream.concat(former.stream(), worker.owned(membership))
         .forEach(each -> signed.put(each.id(), each));

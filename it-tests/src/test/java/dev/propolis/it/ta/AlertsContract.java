@@ -11,6 +11,8 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A query with no window, under a host that schedules its ticks as it likes. */
 @ExtendWith(TeeExtension.class)
@@ -96,6 +98,61 @@ class AlertsContract {
     assertThat(told(query, shown)).containsExactly("[] without [a]", "[]", "MISSING", "[]");
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void anAlertBeforeTheCheckpointAtWhichARunIsShownIsReportedMissing(boolean resumes, Tee tee)
+      throws Exception {
+    SignedQuery query = new SignedQuery(tee, ALERTS, "a");
+    ResultVerifier verifier = query.verifier();
+    List<byte[]> snapshot;
+    try (ManualWorker worker = started(tee, query)) {
+      bed.heartbeat(now).to(worker);
+      snapshot = worker.save();
+      worker.release(next);
+      worker.accepted(Operation.checkpoint());
+      worker.flush();
+      told(verifier, worker.sent);
+    }
+    if (resumes) {
+      byte[] state = verifier.state();
+      verifier = query.verifier();
+      verifier.resume(state);
+    }
+    try (ManualWorker worker = new ManualWorker(tee, query)) {
+      worker.load(snapshot);
+      bed.publish(now + 1, "{\"hr\":130}").to(worker);
+      tick(worker);
+      worker.sent.clear();
+      worker.accepted(Operation.checkpoint());
+      worker.flush();
+      tick(worker);
+
+      assertThat(told(verifier, worker.sent)).containsExactly("MISSING", "[]");
+    }
+  }
+
+  @Test
+  void aRestartFromTheCheckpointAtWhichAConsumerHasResumedMissesNothing(Tee tee) throws Exception {
+    SignedQuery query = new SignedQuery(tee, ALERTS, "a");
+    ResultVerifier before = query.verifier();
+    List<byte[]> snapshot;
+    try (ManualWorker worker = started(tee, query)) {
+      bed.heartbeat(now).to(worker);
+      worker.accepted(Operation.checkpoint());
+      worker.flush();
+      snapshot = worker.save();
+      told(before, worker.sent);
+    }
+    ResultVerifier resumed = query.verifier();
+    resumed.resume(before.state());
+    try (ManualWorker worker = new ManualWorker(tee, query)) {
+      worker.load(snapshot);
+      tick(worker);
+
+      assertThat(told(resumed, worker.sent)).containsExactly("[]");
+    }
+  }
+
   @Test
   void anAlertOrATickThatTheHostHasHeldBackIsDelayed(Tee tee) throws Exception {
     SignedQuery query = new SignedQuery(tee, ALERTS, "a");
@@ -105,7 +162,7 @@ class AlertsContract {
       bed.publish(now - 100_000, "{\"hr\":130}").to(worker);
       tick(worker);
 
-      assertThat(results(query, worker.sent))
+      assertThat(results(query.verifier(), worker.sent))
           .map(WindowResult::isDelayed)
           .containsExactly(true, false, true);
     }
@@ -168,9 +225,8 @@ class AlertsContract {
     worker.release(next++);
   }
 
-  private static List<WindowResult> results(SignedQuery query, List<byte[]> messages)
+  private static List<WindowResult> results(ResultVerifier verifier, List<byte[]> messages)
       throws Exception {
-    ResultVerifier verifier = query.verifier();
     List<WindowResult> results = new ArrayList<>();
     for (byte[] message : messages) {
       results.addAll(verifier.accept(message));
@@ -179,7 +235,12 @@ class AlertsContract {
   }
 
   private static List<String> told(SignedQuery query, List<byte[]> messages) throws Exception {
-    return results(query, messages).stream()
+    return told(query.verifier(), messages);
+  }
+
+  private static List<String> told(ResultVerifier verifier, List<byte[]> messages)
+      throws Exception {
+    return results(verifier, messages).stream()
         .map(
             tick ->
                 tick.status() != WindowResult.Status.COMPLETE
