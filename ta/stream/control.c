@@ -59,7 +59,7 @@ static enum stream_status apply_membership(struct worker *worker,
     status = sources_admit(&worker->sources, membership);
   }
   if (status == STREAM_OK) {
-    lookup_replace(worker, rows);
+    lookup_replace(worker, rows, membership->issued_at);
   }
   wipe(worker->content, rows.size);
   return status;

@@ -3,10 +3,13 @@
 #include "hpke.h"
 #include "job.h"
 #include "operations.h"
+#include "veil.h"
 
 #define MAX_SIZE 0x30000
 #define MOST_OF_ARENA 4
 #define SHA512_SIZE 64
+/* How long a table may go on serving once a newer one is issued: a consumer's usual delay. */
+#define GRACE_MILLIS 60000
 
 static size_t row_size(const struct manifest *manifest) {
   return manifest->table_width * sizeof(int64_t);
@@ -66,12 +69,39 @@ enum stream_status lookup_open(struct worker *worker, const struct membership *m
   return status_of(result);
 }
 
-void lookup_replace(struct worker *worker, struct bytes rows) {
+static bool has_taken_later(const struct sources *sources, uint64_t time) {
+  for (size_t i = 0; i < sources->count; i++) {
+    if (minus_or_zero(sources->all[i].sent_at, time) > GRACE_MILLIS) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/* A result names only the membership at its close, and a snapshot hides when that one came. So
+ * the host could feed each window to a table of any age, and bring the newest just in time. */
+static void lose_what_met_the_old_table(struct worker *worker) {
+  for (size_t i = 0; i < worker->windows.count; i++) {
+    veil_lose(worker, worker->windows.open[i].number);
+  }
+  for (size_t i = 0; i < STREAM_MAX_NODES; i++) {
+    worker->has_lost_averages |= worker->averages[i] != NULL;
+  }
+}
+
+void lookup_replace(struct worker *worker, struct bytes rows, uint64_t issued_at) {
+  size_t count = rows.size == 0 ? 0 : rows.size / row_size(&worker->manifest);
+  bool differs = count != worker->table.rows;
   struct reader reader = reader_of(rows);
   for (size_t i = 0; i < rows.size / sizeof(int64_t); i++) {
-    worker->table.room->words[i] = (int64_t)read_u64(&reader);
+    int64_t word = (int64_t)read_u64(&reader);
+    differs = differs || word != worker->table.room->words[i];
+    worker->table.room->words[i] = word;
   }
-  worker->table.rows = rows.size == 0 ? 0 : rows.size / row_size(&worker->manifest);
+  worker->table.rows = count;
+  if (differs && has_taken_later(&worker->sources, issued_at)) {
+    lose_what_met_the_old_table(worker);
+  }
 }
 
 static const int64_t *find_row(const struct lookup_table *table, const int64_t *key) {

@@ -10,4 +10,5 @@ MUST_CHECK bool lookup_reserve(struct worker *worker);
 MUST_CHECK enum stream_status lookup_open(struct worker *worker,
                                           const struct membership *membership, struct bytes *rows);
 
-void lookup_replace(struct worker *worker, struct bytes rows);
+/* Takes the rows of a membership of that time. All that they come too late for is lost. */
+void lookup_replace(struct worker *worker, struct bytes rows, uint64_t issued_at);

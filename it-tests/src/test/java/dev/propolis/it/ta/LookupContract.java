@@ -5,10 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.propolis.engine.internal.ta.Operation;
 import dev.propolis.engine.internal.ta.Status;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** A query's lookup table, which comes sealed with its memberships. */
 @ExtendWith(TeeExtension.class)
@@ -43,6 +46,31 @@ class LookupContract {
 
       assertThat(worker.verified()).containsExactly("0: COMPLETE [[1110]]");
       assertThat(new String(first, ISO_8859_1)).as("a row in the clear").doesNotContain("atient1");
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"100, TOO_LARGE", "200, COMPLETE [[300]]"})
+  void aWindowThatHasMetAnOutdatedTableGivesNoRows(int most, String first, Tee tee)
+      throws Exception {
+    SignedQuery query = new SignedQuery(tee, TOO_HIGH, "a");
+    query.changeTable(limit(200));
+    byte[] heldBack = query.changeTable(limit(most), Instant.now().minusSeconds(3600));
+    List<byte[]> snapshot;
+    try (ManualWorker hidden = new ManualWorker(tee, query)) {
+      bed.publish(1, "[{\"hr\":150},{\"hr\":300}]").to(hidden);
+      hidden.accepted(Operation.membership(heldBack));
+      snapshot = hidden.save();
+    }
+    query.memberships.set(0, heldBack);
+    try (ManualWorker worker = new ManualWorker(tee, query)) {
+      worker.load(snapshot);
+      bed.publish(1000, "{\"hr\":400}").to(worker);
+      bed.heartbeat(2000).to(worker);
+      worker.release(0);
+      worker.release(1);
+
+      assertThat(worker.verified()).containsExactly("0: " + first, "1: COMPLETE [[400]]");
     }
   }
 

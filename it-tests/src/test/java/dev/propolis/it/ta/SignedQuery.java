@@ -63,13 +63,17 @@ final class SignedQuery {
    * before.
    */
   byte[] changeTable(Map<String, List<String>> columns) throws FormatException {
+    return changeTable(columns, Instant.now());
+  }
+
+  byte[] changeTable(Map<String, List<String>> columns, Instant issuedAt) throws FormatException {
     Membership version =
         memberships.isEmpty()
             ? newest
             : newest.next(
                 0,
                 List.of(newest.sources().stream().map(Membership.Source::principal).toList()),
-                Instant.now());
+                issuedAt);
     newest =
         version.withTable(
             manifest.program().table().orElseThrow().encode(columns), identity.publicKey());
