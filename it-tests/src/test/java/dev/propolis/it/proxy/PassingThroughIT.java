@@ -19,11 +19,14 @@ import dev.propolis.client.Message;
 import dev.propolis.client.PropolisClient;
 import dev.propolis.client.Qos;
 import dev.propolis.client.ReceivedMessage;
+import dev.propolis.it.stream.LiveQuery;
+import dev.propolis.it.stream.Vitals;
 import dev.propolis.it.support.Collector;
 import dev.propolis.it.support.Principal;
 import dev.propolis.it.support.SharedStack;
 import dev.propolis.it.support.TestStack;
 import dev.propolis.proxy.internal.Proxy;
+import dev.propolis.query.WindowResult;
 import io.netty.buffer.Unpooled;
 import io.netty.handler.codec.mqtt.MqttConnAckVariableHeader;
 import io.netty.handler.codec.mqtt.MqttConnectReturnCode;
@@ -259,6 +262,39 @@ class PassingThroughIT {
 
     // Events are logged a moment after their message, so the class checks this again at its end.
     assertThat(LOG).noneMatch(line -> line.contains("gap on"));
+  }
+
+  @Test
+  void repeatAtQos2AfterABrokenConnectionIsOneEventOfAQuery() throws Exception {
+    try (LiveQuery query = new LiveQuery(stack, "repeat")) {
+      Principal source = query.addSource("a");
+      String topic = query.topicOf(source.name());
+      query.deploy(
+          Vitals.sql(
+              query.topicOf("+"),
+              "SELECT hr FROM vitals GROUP BY TUMBLINGWINDOW(ss, 1) ORDER BY hr"));
+      long time = System.currentTimeMillis();
+      try (LocalDevice writer = connected(port, lasting(source, "repeat"))) {
+        writer.send(message(topic, "{\"hr\":1}", 2, 7, false));
+        writer.expectReply(PUBREC, 7);
+      }
+      try (LocalDevice writer = connected(port, lasting(source, "repeat"))) {
+        writer.send(message(topic, "{\"hr\":1}", 2, 7, false));
+        writer.expectReply(PUBREC, 7);
+        writer.reply(PUBREL, 7);
+        writer.expectReply(PUBCOMP, 7);
+        writer.publish(topic, "{\"hr\":2}", false);
+
+        List<Object> events = new ArrayList<>();
+        for (; !events.contains(2L); time += 1000) {
+          WindowResult result = query.resultAt(time);
+          assertThat(result.status()).isEqualTo(WindowResult.Status.COMPLETE);
+          assertThat(result.leftOut()).isEmpty();
+          result.rows().forEach(row -> events.add(((Number) row.values().get(0)).longValue()));
+        }
+        assertThat(events).containsExactly(1L, 2L);
+      }
+    }
   }
 
   @Test

@@ -186,9 +186,9 @@ final class Publishes {
   /** Blocks until every message has been answered, or the session has ended. */
   void drain() {
     leaving = true;
-    if (!lastAnswer.isDone()) {
-      onPaused();
-    }
+    // The device may have missed a PUBREC. Its repeat must end here, since a query sees a message
+    // before the broker drops it, and would count one that is sealed anew.
+    onPaused();
     unanswered.awaitEmpty();
     // The session's files must be left alone once it has been handed on.
     CompletableFuture.runAsync(() -> {}, releases).join();
