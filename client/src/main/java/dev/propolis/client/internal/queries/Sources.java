@@ -60,7 +60,12 @@ public final class Sources {
       return null;
     }
     // What cannot be an event must not break the run of a sender elsewhere.
-    return reachesQueries(message, payload) && mayBeJson(payload) ? start(message.topic()) : null;
+    if (!reachesQueries(message, payload) || !mayBeJson(payload)) {
+      return null;
+    }
+    // Already now, or news of another connection could end the run before the message is placed.
+    sourcesOf(message.topic()).forEach(source -> source.topic = message.topic());
+    return start(message.topic());
   }
 
   /** Numbers a sealed message as it leaves. Returns null if no query of ours reads it. */
@@ -193,7 +198,7 @@ public final class Sources {
   }
 
   /** The client has another connection, which may be the one that publishes. */
-  synchronized void onShared() {
+  public synchronized void onShared() {
     mayBeatUnasked = false;
 
     var unused = end(byFilter.values().stream().filter(source -> source.topic == null).toList());

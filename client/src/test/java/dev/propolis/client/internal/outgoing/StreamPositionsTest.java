@@ -406,6 +406,17 @@ class StreamPositionsTest {
   }
 
   @Test
+  void newsOfARivalTakesNoPositionFromAMessageThatIsLeaving() throws Exception {
+    connect(stream(VITALS, 60_000, false));
+    Message first = message(BED, "{}");
+    await().until(() -> sources.prepare(first, first.payload()) == null);
+
+    sources.onShared();
+
+    assertThat(sources.place(first, Content.EMPTY, NOW)).isNotNull();
+  }
+
+  @Test
   void batchesTakeTheFilterOver() throws Exception {
     connect(stream(VITALS, 60_000, true));
     publish();

@@ -194,6 +194,8 @@ final class Device implements SessionOwners.Owner {
     try {
       devices.owners.takeOver(clientId, this);
       Upstream upstream = devices.connect(login, settings, deliveries, this::onStopped);
+      devices.sharedClients.add(
+          upstream.session().principal(), upstream.session().sources()::onShared);
       Publishes publishes =
           new Publishes(
               upstream,
@@ -380,6 +382,7 @@ final class Device implements SessionOwners.Owner {
 
   private void onDisconnected(Connected parts, Goodbye goodbye) {
     try {
+      devices.sharedClients.remove(parts.upstream().session().principal());
       devices.standIns.onLeft(parts.upstream().session(), parts.upstream().login());
       parts.deliveries().close();
       parts

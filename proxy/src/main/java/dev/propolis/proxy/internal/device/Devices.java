@@ -22,6 +22,7 @@ import dev.propolis.proxy.internal.broker.BrokerAdapter;
 import dev.propolis.proxy.internal.login.Logins;
 import dev.propolis.proxy.internal.memory.HeapBudget;
 import dev.propolis.proxy.internal.queries.QueryOutputs;
+import dev.propolis.proxy.internal.queries.SharedClients;
 import dev.propolis.proxy.internal.queries.StandIns;
 import dev.propolis.proxy.internal.queries.VerifierStates;
 import dev.propolis.proxy.internal.status.Status;
@@ -47,6 +48,7 @@ public final class Devices {
   final boolean provenance;
 
   final StandIns standIns;
+  final SharedClients sharedClients = new SharedClients();
   private final Duration maxSilence;
   private final VerifierStates verifierStates = new VerifierStates();
   private final Route route;
