@@ -204,6 +204,14 @@ public final class Sources {
     var unused = end(byFilter.values().stream().filter(source -> source.topic == null).toList());
   }
 
+  /**
+   * A subscriber must not vouch for its client, whose publishes on another connection the host
+   * could then drop.
+   */
+  public void onSubscribing() {
+    onShared();
+  }
+
   synchronized boolean hasStopped() {
     return stopped;
   }

@@ -170,6 +170,7 @@ public final class Session implements Link.Listener {
   /** Sends a SUBSCRIBE for each, so that each has its own refusal, second try and restoration. */
   public CompletableFuture<List<Mqtt5SubAck>> subscribe(
       List<Mqtt5Subscription> wanted, Consumer<ReceivedMessage> handler) {
+    sources.onSubscribing();
     return onceOpened(
         () -> {
           wanted.forEach(terms::checkOptions);
@@ -205,6 +206,7 @@ public final class Session implements Link.Listener {
   /** Subscribes for the handler that gets the rest. {@code sender} sends each attempt. */
   public CompletableFuture<Mqtt5SubAck> forward(
       Mqtt5Subscription wanted, Function<Mqtt5Subscribe, CompletableFuture<Mqtt5SubAck>> sender) {
+    sources.onSubscribing();
     return onceOpened(() -> subscriber.subscribe(wanted, sender));
   }
 

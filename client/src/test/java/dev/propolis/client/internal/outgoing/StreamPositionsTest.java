@@ -406,6 +406,18 @@ class StreamPositionsTest {
   }
 
   @Test
+  void subscriberSpeaksForItsClientOnlyOnceItHasPublished() throws Exception {
+    connect(stream(VITALS, 60_000, false));
+
+    sources.onSubscribing();
+
+    assertThat(dueAt(NOW + 600_000)).isEmpty();
+    assertThat(calls).isEmpty();
+    publish();
+    assertThat(dueAt(now + 600_000)).containsExactly(BED);
+  }
+
+  @Test
   void newsOfARivalTakesNoPositionFromAMessageThatIsLeaving() throws Exception {
     connect(stream(VITALS, 60_000, false));
     Message first = message(BED, "{}");
