@@ -1,5 +1,6 @@
 package dev.propolis.it.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -12,6 +13,7 @@ import java.net.http.HttpResponse.BodyHandlers;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -58,12 +60,12 @@ public class DemoIT {
                   body -> body.contains("<td>bed3<td>1800<"));
 
       assertThat(html).contains("verified, complete", "the TEE simulator").doesNotContain("failed");
-      assertThat(first("(?s)class=\"plain\".*?<code>(\\w+)", html))
-          .as("samples near 1024")
-          .matches("(0[34]..){8}");
+      assertThat(first("(?s)class=\"plain\".*?<code>([^<]+)", html))
+          .as("a sample near 1024")
+          .matches("\\[\\{\"ts\":\\d{13},\"sample\":(9\\d\\d|1[012]\\d\\d).*");
       assertThat(first("(?s)class=\"sealed\".*?<code>(\\w+)", html))
-          .hasSize(32)
-          .doesNotMatch("(0[34]..){8}");
+          .hasSize(34)
+          .doesNotContain(HexFormat.of().formatHex("sample".getBytes(UTF_8)), "0000000000");
       List<ProcessHandle> servers = demo.handle().descendants().toList();
       assertThat(demo.terminate().stdout()).doesNotContain("FAILED");
       assertThat(servers).isNotEmpty().noneMatch(ProcessHandle::isAlive);

@@ -1,8 +1,10 @@
 package dev.propolis.tools.internal.stack.demo;
 
-import java.nio.ByteBuffer;
+import java.text.ParseException;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.LongUnaryOperator;
+import java.util.stream.IntStream;
 
 /** One bedside: what it has to send, and what the nurse's station has had from it. */
 final class Bed {
@@ -16,7 +18,7 @@ final class Bed {
   Bed(String name, Recording.Signal signal, double hertz) {
     this.name = name;
     this.signal = signal;
-    samplesPerMessage = (int) Math.ceil(hertz);
+    samplesPerMessage = (int) Math.min(EcgJson.MAX_SAMPLES, Math.ceil(hertz));
   }
 
   String name() {
@@ -27,30 +29,31 @@ final class Bed {
     return "ward/" + name + "/ecg";
   }
 
-  /** Returns where it sends the same samples as events, for queries. */
-  String eventTopic() {
-    return "ward/" + name + "/events";
-  }
-
   Recording.Signal signal() {
     return signal;
   }
 
-  /** Returns the next second of samples, as big-endian 16-bit integers, or empty at the end. */
-  synchronized Optional<byte[]> nextPayload() {
-    int count = Math.min(samplesPerMessage, signal.samples.length - sent);
-    ByteBuffer payload = ByteBuffer.allocate(count * Short.BYTES);
-    payload.asShortBuffer().put(signal.samples, sent, count);
-    sent += count;
-    return count == 0 ? Optional.empty() : Optional.of(payload.array());
+  /** Returns the next second of samples, or empty at the end. */
+  synchronized Optional<byte[]> nextPayload(LongUnaryOperator timeOf) {
+    int first = sent;
+    sent = Math.min(first + samplesPerMessage, signal.samples.length);
+    return sent == first
+        ? Optional.empty()
+        : Optional.of(EcgJson.write(signal.samples, first, sent, timeOf));
   }
 
   /**
    * Holds what has arrived against the source. Samples that were not sealed by this bed are wrong.
    */
   synchronized void onReceived(byte[] payload, boolean sealedByThisBed) {
-    wrong += payload.length % Short.BYTES;
-    for (short sample : samplesOf(payload)) {
+    short[] samples;
+    try {
+      samples = EcgJson.samplesIn(payload);
+    } catch (ParseException e) {
+      wrong++;
+      return;
+    }
+    for (short sample : samples) {
       if (!sealedByThisBed
           || received >= signal.samples.length
           || sample != signal.samples[received]) {
@@ -69,19 +72,16 @@ final class Bed {
   }
 
   synchronized String summary() {
+    long missing =
+        IntStream.range(0, sent).filter(i -> signal.samples[i] == Recording.MISSING).count();
     return String.format(
         Locale.ROOT,
-        "%s (%s): %d samples sent, %d received, %d differ",
+        "%s (%s): %d samples sent, %d received, %d differ%s",
         name,
         signal.name,
         sent,
         received,
-        wrong);
-  }
-
-  static short[] samplesOf(byte[] payload) {
-    short[] samples = new short[payload.length / Short.BYTES];
-    ByteBuffer.wrap(payload).asShortBuffer().get(samples);
-    return samples;
+        wrong,
+        missing == 0 ? "" : "; the record marks " + missing + " as missing");
   }
 }

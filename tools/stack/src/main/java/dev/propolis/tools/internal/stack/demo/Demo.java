@@ -16,6 +16,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,7 +53,7 @@ public record Demo(@Nullable Path record, @Nullable Integer seconds, Tee tee, bo
     System.out.println(signal);
     System.out.println(backEnd);
     Administrator admin = new Administrator(folder);
-    for (String filter : List.of(Ward.FILTER, Summary.EVENTS, Summary.TOPIC)) {
+    for (String filter : List.of(Ward.FILTER, Summary.TOPIC)) {
       System.out.println("Policy: " + admin.protect(filter, ProtectionLevel.SEALED));
     }
     Path nurse = admin.addClient("nurse", List.of(), List.of(Ward.FILTER));
@@ -96,8 +97,14 @@ public record Demo(@Nullable Path record, @Nullable Integer seconds, Tee tee, bo
     Path visitor = admin.addClient("visitor", List.of(), List.of("lobby/#"));
 
     Ward ward = new Ward(recording);
-    boolean intact = ward.stream(admin, nurse);
-    boolean summarized = new Summary(recording, ward.beds()).run(admin, folder);
+    Map<Bed, Path> bedsides = ward.addClients(admin);
+    boolean intact;
+    boolean summarized;
+    try (Summary summary = new Summary(recording, ward.beds(), admin)) {
+      summary.subscribe();
+      intact = ward.stream(bedsides, nurse, summary);
+      summarized = summary.check();
+    }
     boolean visitorRefused = Intruders.visitorIsRefused(visitor);
     boolean thiefRefused = Intruders.thiefIsRefused(folder, nurse);
     return intact && summarized && visitorRefused && thiefRefused;

@@ -4,18 +4,18 @@ import dev.propolis.client.Message;
 import dev.propolis.client.PropolisClient;
 import dev.propolis.client.Qos;
 import dev.propolis.client.ReceivedMessage;
-import dev.propolis.client.stream.StreamSource;
 import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.query.ResultVerifier;
 import dev.propolis.query.ViolationException;
 import dev.propolis.tools.internal.admin.Administrator;
 import dev.propolis.tools.internal.common.CommandException;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.text.ParseException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 
@@ -23,9 +23,10 @@ import java.util.concurrent.TimeUnit;
 final class LiveWard {
   private static final Duration WINDOW = Duration.ofSeconds(5);
 
-  private record Bedside(Bed bed, PropolisClient client, StreamSource events) {}
+  private record Bedside(Bed bed, PropolisClient client) {}
 
   private final Recording recording;
+  private final Ward ward;
   private final List<Bed> beds;
   private final Station station;
   private final List<PropolisClient> clients = new ArrayList<>();
@@ -33,7 +34,8 @@ final class LiveWard {
 
   LiveWard(Recording recording) {
     this.recording = recording;
-    beds = new Ward(recording).beds();
+    ward = new Ward(recording);
+    beds = ward.beds();
     station = new Station(beds, recording.hertz());
   }
 
@@ -46,12 +48,9 @@ final class LiveWard {
       throws IOException, CommandException, InterruptedException {
     try {
       connect(nurseConfig).subscribe(Ward.FILTER, Qos.AT_LEAST_ONCE, this::onSamples);
-      for (Bed bed : beds) {
-        PropolisClient client =
-            connect(admin.addClient(bed.name(), List.of(bed.topic(), bed.eventTopic()), List.of()));
-        bedsides.add(new Bedside(bed, client, Summary.source(client, bed)));
-      }
+      Map<Bed, Path> configs = ward.addClients(admin);
       Summary.deploy(admin, beds, WINDOW);
+      configs.forEach((bed, config) -> bedsides.add(new Bedside(bed, connect(config))));
       PropolisClient doctor = connect(admin.addClient("doctor", List.of(), List.of(Summary.TOPIC)));
       ResultVerifier verifier = Summary.verifier(doctor).build();
       doctor.subscribe(Summary.TOPIC, Qos.AT_LEAST_ONCE, message -> onResult(verifier, message));
@@ -92,16 +91,15 @@ final class LiveWard {
 
   private void send(Bedside bedside, long first, long end, long startMillis) {
     Bed bed = bedside.bed();
-    ByteBuffer payload = ByteBuffer.allocate((int) (end - first) * Short.BYTES);
-    for (long i = first; i < end; i++) {
-      short sample = bed.signal().samples[(int) (i % recording.length())];
-      payload.putShort(sample);
-      bedside
-          .events()
-          .add(startMillis + (long) (i * 1000.0 / recording.hertz()), bed.name(), sample);
+    for (long from = first; from < end; from += EcgJson.MAX_SAMPLES) {
+      byte[] payload =
+          EcgJson.write(
+              bed.signal().samples,
+              from,
+              Math.min(end, from + EcgJson.MAX_SAMPLES),
+              i -> startMillis + recording.millisAt(i));
+      bedside.client().publish(Message.builder(bed.topic()).payload(payload).build());
     }
-    bedside.client().publish(Message.builder(bed.topic()).payload(payload.array()).build());
-    bedside.events().flush();
   }
 
   private void onSamples(ReceivedMessage message) {
@@ -109,7 +107,11 @@ final class LiveWard {
       if (message.topic().equals(bed.topic())
           && message.protection() == ProtectionLevel.SEALED
           && message.origin().equals(Optional.of(bed.name()))) {
-        station.onSamples(bed, message.payload(), message.payloadAtBroker());
+        try {
+          station.onSamples(bed, message.payload(), message.payloadAtBroker());
+        } catch (ParseException e) {
+          System.out.println("FAILED: a message from " + bed.name() + " is not JSON");
+        }
       }
     }
   }

@@ -5,6 +5,9 @@ import java.util.List;
 
 /** Signals that were sampled together. */
 record Recording(String description, double hertz, List<Signal> signals) {
+  /** In place of a sample that is not valid, as while a lead is off. */
+  static final short MISSING = Short.MIN_VALUE;
+
   /** One lead's samples, in the converter's units. */
   static final class Signal {
     final String name;
@@ -22,6 +25,11 @@ record Recording(String description, double hertz, List<Signal> signals) {
 
   double seconds() {
     return length() / hertz;
+  }
+
+  /** Returns how long after the first a sample was taken. */
+  long millisAt(long sample) {
+    return (long) (sample * 1000.0 / hertz);
   }
 
   Recording firstSeconds(int seconds) {

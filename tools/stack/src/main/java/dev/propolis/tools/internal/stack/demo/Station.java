@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.propolis.query.ViolationException;
 import dev.propolis.query.WindowResult;
+import java.text.ParseException;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.LinkedHashMap;
@@ -20,19 +21,21 @@ final class Station {
   /** One message: its samples, and the envelope in which the broker sent them. */
   static final class Received {
     final byte[] payload;
+    final short[] samples;
     final byte[] envelope;
 
     /** How many of the bed's samples came before it. */
     final long position;
 
-    Received(byte[] payload, byte[] envelope, long position) {
+    Received(byte[] payload, byte[] envelope, long position) throws ParseException {
       this.payload = payload;
+      samples = EcgJson.samplesIn(payload);
       this.envelope = envelope;
       this.position = position;
     }
 
     long end() {
-      return position + payload.length / Short.BYTES;
+      return position + samples.length;
     }
   }
 
@@ -62,7 +65,7 @@ final class Station {
     this.hertz = hertz;
   }
 
-  synchronized void onSamples(Bed bed, byte[] payload, byte[] envelope) {
+  synchronized void onSamples(Bed bed, byte[] payload, byte[] envelope) throws ParseException {
     if (firstArrivalNanos == null) {
       firstArrivalNanos = System.nanoTime();
     }

@@ -1,6 +1,7 @@
 package dev.propolis.tools.internal.stack.demo;
 
 import dev.propolis.query.WindowResult;
+import java.nio.ByteBuffer;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.HexFormat;
@@ -13,7 +14,8 @@ import java.util.stream.IntStream;
 
 /**
  * Draws a {@link Station} as HTML. The page has no script: it reloads each second, and in between
- * its style sheet slides the traces on.
+ * its style sheet slides the traces on. A reload drops the focus, so its only link takes that
+ * again.
  */
 record StationPage(Station.Snapshot shown) {
   /** The style sheet has the same scale. */
@@ -22,7 +24,7 @@ record StationPage(Station.Snapshot shown) {
   private static final int SECONDS_SHOWN = 4;
   private static final int HEIGHT = 100;
   private static final int MARGIN = 8;
-  private static final int BYTES_SHOWN = 16;
+  private static final int BYTES_SHOWN = 17;
 
   /** The traces run this far behind, so that there is signal to slide in until the next reload. */
   private static final double LAG_SECONDS = 0.5;
@@ -60,7 +62,7 @@ record StationPage(Station.Snapshot shown) {
         .formatted(
             live ? "<meta http-equiv=\"refresh\" content=\"1\">" : "",
             live ? "live" : "paused",
-            live ? "<a href=\"paused\">Pause</a>" : "<a href=\"./\">Resume</a>",
+            live ? "<a href=\"paused\" autofocus>Pause</a>" : "<a href=\"./\" autofocus>Resume</a>",
             shown.messages().entrySet().stream()
                 .map(each -> bed(each.getKey(), each.getValue()))
                 .collect(Collectors.joining()),
@@ -77,59 +79,71 @@ record StationPage(Station.Snapshot shown) {
         + figure(
             "plain",
             bed.name() + " (" + bed.signal().name + ")",
+            EcgJson.start(latest.payload, 2 * BYTES_SHOWN),
             latest.payload.length,
             messages,
-            message -> message.payload)
+            message -> message.samples)
         + figure(
             "sealed",
             bed.topic(),
+            HexFormat.of().formatHex(Ward.ciphertextIn(latest.envelope, BYTES_SHOWN)),
             latest.envelope.length,
             messages,
-            message -> Ward.ciphertextIn(message.envelope, message.payload.length))
+            StationPage::ciphertextAsSamples)
         + "</div>\n";
   }
 
-  /** Draws either side's bytes in the same way: as 16-bit samples. */
+  private static short[] ciphertextAsSamples(Station.Received message) {
+    short[] samples = new short[message.samples.length];
+    ByteBuffer.wrap(Ward.ciphertextIn(message.envelope, samples.length * Short.BYTES))
+        .asShortBuffer()
+        .get(samples);
+    return samples;
+  }
+
   private String figure(
       String side,
       String title,
+      String start,
       int size,
       List<Station.Received> messages,
-      Function<Station.Received, byte[]> bytes) {
-    byte[] latest = bytes.apply(messages.get(messages.size() - 1));
+      Function<Station.Received, short[]> samples) {
     return String.format(
         Locale.ROOT,
         """
         <figure class="%s">
         <figcaption><b>%s</b><span><code>%s</code>… %d bytes</span></figcaption>
-        <svg viewBox="0 0 %d %d" role="img" aria-label="%s trace"><polyline points="%s"/></svg>
+        <svg viewBox="0 0 %d %d" role="img" aria-label="%s trace"><path d="%s"/></svg>
         </figure>
         """,
         side,
         escape(title),
-        HexFormat.of().formatHex(latest, 0, Math.min(BYTES_SHOWN, latest.length)),
+        escape(start),
         size,
         SECONDS_SHOWN * UNITS_PER_SECOND,
         HEIGHT,
         side,
-        points(
+        trace(
             messages.get(0).position,
             messages.stream()
-                .map(bytes.andThen(Bed::samplesOf))
+                .map(samples)
                 .flatMapToInt(some -> IntStream.range(0, some.length).map(i -> some[i]))
                 .toArray()));
   }
 
-  private String points(long position, int[] samples) {
-    IntSummaryStatistics range = IntStream.of(samples).summaryStatistics();
+  /** The line breaks off where samples are missing. */
+  private String trace(long position, int[] samples) {
+    IntSummaryStatistics range =
+        IntStream.of(samples).filter(sample -> sample != Recording.MISSING).summaryStatistics();
     double scale = (HEIGHT - 2.0 * MARGIN) / Math.max(1, range.getMax() - range.getMin());
     double leftEdge = shown.seconds() - LAG_SECONDS - SECONDS_SHOWN;
     StringBuilder points = new StringBuilder();
     for (int i = 0; i < samples.length; i++) {
       double x = ((position + i) / shown.hertz() - leftEdge) * UNITS_PER_SECOND;
-      if (x >= 0) {
+      if (x >= 0 && samples[i] != Recording.MISSING) {
         double y = MARGIN + (range.getMax() - samples[i]) * scale;
-        points.append(tenths(x)).append(',').append(tenths(y)).append(' ');
+        boolean starts = points.isEmpty() || samples[i - 1] == Recording.MISSING;
+        points.append(starts ? 'M' : 'L').append(tenths(x)).append(',').append(tenths(y));
       }
     }
     return points.toString();
@@ -149,9 +163,9 @@ record StationPage(Station.Snapshot shown) {
     return String.format(
         Locale.ROOT,
         """
-        <table>
+        <div class="wide"><table>
         <tr><th>Window (UTC)<th>Bed<th>Samples<th>Lowest<th>Highest<th>Sum<th>Check</tr>
-        %s</table>
+        %s</table></div>
         <p>%d signed audit records so far show that no event was dropped, replayed or held back.</p>
         """,
         shown.results().stream().map(StationPage::rows).collect(Collectors.joining()),

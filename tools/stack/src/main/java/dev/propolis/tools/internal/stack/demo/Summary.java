@@ -4,8 +4,6 @@ import dev.propolis.adminapi.internal.QueryApi.NewQuery;
 import dev.propolis.client.PropolisClient;
 import dev.propolis.client.Qos;
 import dev.propolis.client.stream.DeployedQuery;
-import dev.propolis.client.stream.StreamSource;
-import dev.propolis.protocol.stream.ColumnType;
 import dev.propolis.query.ResultVerifier;
 import dev.propolis.query.ViolationException;
 import dev.propolis.query.WindowResult;
@@ -16,10 +14,8 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -35,49 +31,59 @@ import java.util.stream.Stream;
  * Has the TEE summarize each patient's signal for a doctor who may not read the samples. The doctor
  * verifies the results, and the demo holds them against the recording.
  */
-final class Summary {
-  static final String EVENTS = "ward/+/events";
+final class Summary implements AutoCloseable {
+
   static final String TOPIC = "ward/summary";
 
   private static final String NAME = "summary";
   private static final int WINDOWS = 3;
   private static final Duration STALL_TIMEOUT = Duration.ofSeconds(90);
 
+  /** A source's heartbeats follow events that are recent, and could make the next ones late. */
+  private static final Duration AGE = Duration.ofMinutes(1);
+
   private final Recording recording;
   private final List<Bed> beds;
   private final long windowMillis;
   private final long startMillis;
 
-  Summary(Recording recording, List<Bed> beds) {
+  private final BlockingQueue<byte[]> messages = new LinkedBlockingQueue<>();
+  private final PropolisClient doctor;
+
+  /** Deploys the query. The beds' clients must exist. */
+  Summary(Recording recording, List<Bed> beds, Administrator admin)
+      throws IOException, CommandException, InterruptedException {
     this.recording = recording;
     this.beds = beds;
     windowMillis = 1000 * (long) Math.ceil(recording.seconds() / WINDOWS);
-    // It is sent all at once, so it must have ended by now.
     startMillis =
-        (System.currentTimeMillis() - (long) (recording.length() * 1000.0 / recording.hertz()))
-            / windowMillis
-            * windowMillis;
+        ((System.currentTimeMillis() - AGE.toMillis()) / windowMillis - WINDOWS) * windowMillis;
+    deploy(admin, beds, Duration.ofMillis(windowMillis));
+    doctor = Ward.client(admin.addClient("doctor", List.of(), List.of(TOPIC)));
+  }
+
+  void subscribe() {
+    doctor.connect();
+    doctor.subscribe(TOPIC, Qos.AT_LEAST_ONCE, message -> messages.add(message.payload()));
   }
 
   /** Returns whether every result was verified, and is right. */
-  boolean run(Administrator admin, StackFolder folder)
-      throws IOException, CommandException, InterruptedException {
+  boolean check() throws InterruptedException {
     System.out.println(
-        "\nA summary of each patient, computed in the TEE for a doctor who may not read the samples");
-    deploy(admin, beds, Duration.ofMillis(windowMillis));
-    try (PropolisClient doctor =
-        Ward.client(admin.addClient("doctor", List.of(), List.of(TOPIC)))) {
-      doctor.connect();
-      // The results are read only after the last event is sent, however long that takes.
+        "\nA summary of the same messages, computed in the TEE for a doctor who may not read them");
+    try {
+      // The results are read only after the last message is sent, however long that takes.
       ResultVerifier verifier = verifier(doctor).withoutClock().build();
-      BlockingQueue<byte[]> messages = new LinkedBlockingQueue<>();
-      doctor.subscribe(TOPIC, Qos.AT_LEAST_ONCE, message -> messages.add(message.payload()));
-      send(folder);
-      return report(verify(verifier, messages), verifier.records());
+      return report(verify(verifier), verifier.records());
     } catch (ViolationException | TimeoutException e) {
       System.out.println("  FAILED: " + e.getMessage());
       return false;
     }
+  }
+
+  @Override
+  public void close() {
+    doctor.close();
   }
 
   static void deploy(Administrator admin, List<Bed> beds, Duration window)
@@ -106,52 +112,23 @@ final class Summary {
         after -> doctor.describeQuery(NAME, after).memberships());
   }
 
-  static StreamSource source(PropolisClient client, Bed bed) {
-    return StreamSource.builder(client, bed.eventTopic())
-        .timeColumn("ts")
-        .column("bed", ColumnType.varchar(8))
-        .column("sample", ColumnType.INT)
-        .build();
-  }
-
   private static String sql(Duration window) {
     return String.format(
         Locale.ROOT,
         """
-      CREATE STREAM ecg (ts TIMESTAMP, bed VARCHAR(8), sample INT) WITH (topic = '%s', time = 'ts');
-      SELECT bed, COUNT(*) AS n, MIN(sample) AS low, MAX(sample) AS high, SUM(sample) AS total
-      FROM ecg GROUP BY bed, TUMBLINGWINDOW(ss, %d) ORDER BY bed;
+      CREATE STREAM ecg (ts TIMESTAMP, sample INT) WITH (topic = '%s', time = 'ts');
+      SELECT SOURCE() AS bed, COUNT(*) AS n, MIN(sample) AS low, MAX(sample) AS high, SUM(sample) AS total
+      FROM ecg WHERE sample IS NOT NULL GROUP BY SOURCE(), TUMBLINGWINDOW(ss, %d) ORDER BY bed;
       """,
-        EVENTS,
+        Ward.FILTER,
         window.toSeconds());
   }
 
-  private void send(StackFolder folder) {
-    List<PropolisClient> clients = new ArrayList<>();
-    try {
-      Map<Bed, StreamSource> sources = new LinkedHashMap<>();
-      for (Bed bed : beds) {
-        PropolisClient client = Ward.client(folder.clients().resolve(bed.name() + ".properties"));
-        clients.add(client);
-        client.connect();
-        sources.put(bed, source(client, bed));
-      }
-      IntStream.range(0, recording.length())
-          .forEach(
-              i ->
-                  sources.forEach(
-                      (bed, source) -> source.add(timeOf(i), bed.name(), bed.signal().samples[i])));
-      sources.values().forEach(StreamSource::finish);
-    } finally {
-      clients.forEach(PropolisClient::close);
-    }
-  }
-
-  private static List<WindowResult> verify(ResultVerifier verifier, BlockingQueue<byte[]> messages)
+  private List<WindowResult> verify(ResultVerifier verifier)
       throws ViolationException, TimeoutException, InterruptedException {
     List<WindowResult> results = new ArrayList<>();
     long deadline = System.nanoTime() + STALL_TIMEOUT.toNanos();
-    while (results.stream().noneMatch(WindowResult::isLast)) {
+    while (results.stream().noneMatch(result -> result.end().toEpochMilli() >= endMillis())) {
       byte[] message = messages.poll(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
       if (message == null) {
         throw new TimeoutException(
@@ -159,7 +136,7 @@ final class Summary {
       }
       results.addAll(verifier.accept(message));
     }
-    return results;
+    return results.stream().filter(result -> result.start().toEpochMilli() < endMillis()).toList();
   }
 
   private boolean report(List<WindowResult> results, long records) {
@@ -198,6 +175,7 @@ final class Summary {
     Set<List<Object>> rows = new HashSet<>();
     for (Bed bed : beds) {
       IntStream.range(0, recording.length())
+          .filter(i -> bed.signal().samples[i] != Recording.MISSING)
           .boxed()
           .collect(
               Collectors.groupingBy(
@@ -217,7 +195,12 @@ final class Summary {
     return rows;
   }
 
-  private long timeOf(int sample) {
-    return startMillis + (long) (sample * 1000.0 / recording.hertz());
+  long timeOf(long sample) {
+    return startMillis + recording.millisAt(sample);
+  }
+
+  /** Returns the end of the recording's last window. */
+  long endMillis() {
+    return startMillis + WINDOWS * windowMillis;
   }
 }

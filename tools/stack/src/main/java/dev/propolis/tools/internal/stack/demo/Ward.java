@@ -33,7 +33,7 @@ final class Ward {
   private static final int MAX_MESSAGES_UNDER_WAY = 200;
   private static final Duration STALL_TIMEOUT = Duration.ofSeconds(90);
   private static final Duration PROGRESS_INTERVAL = Duration.ofSeconds(5);
-  private static final int BYTES_SHOWN = 24;
+  private static final int BYTES_SHOWN = 36;
 
   private final Recording recording;
   private final Map<String, Bed> bedsByTopic = new LinkedHashMap<>();
@@ -54,20 +54,29 @@ final class Ward {
     return List.copyOf(bedsByTopic.values());
   }
 
-  /** Returns whether every sample arrived intact. */
-  boolean stream(Administrator admin, Path nurseConfig)
+  /** Returns the properties file of each bed's new client. */
+  Map<Bed, Path> addClients(Administrator admin)
       throws IOException, CommandException, InterruptedException {
+    Map<Bed, Path> configs = new LinkedHashMap<>();
+    for (Bed bed : beds()) {
+      configs.put(bed, admin.addClient(bed.name(), List.of(bed.topic()), List.of()));
+    }
+    return configs;
+  }
+
+  /** Returns whether every sample arrived intact. The messages are dated for {@code summary}. */
+  boolean stream(Map<Bed, Path> configs, Path nurseConfig, Summary summary)
+      throws InterruptedException {
     Map<Bed, PropolisClient> bedsides = new LinkedHashMap<>();
     try (PropolisClient nurse = client(nurseConfig)) {
       nurse.connect();
       nurse.subscribe(FILTER, Qos.AT_LEAST_ONCE, this::onMessage);
-      for (Bed bed : bedsByTopic.values()) {
-        PropolisClient bedside =
-            client(admin.addClient(bed.name(), List.of(bed.topic(), bed.eventTopic()), List.of()));
-        bedsides.put(bed, bedside);
+      for (Map.Entry<Bed, Path> config : configs.entrySet()) {
+        PropolisClient bedside = client(config.getValue());
+        bedsides.put(config.getKey(), bedside);
         bedside.connect();
       }
-      sendAll(bedsides);
+      sendAll(bedsides, summary);
     } finally {
       bedsides.values().forEach(PropolisClient::close);
     }
@@ -78,7 +87,8 @@ final class Ward {
     return PropolisClient.builder(config).onEvent(event -> Notices.say(event.toString())).build();
   }
 
-  private void sendAll(Map<Bed, PropolisClient> bedsides) throws InterruptedException {
+  private void sendAll(Map<Bed, PropolisClient> bedsides, Summary summary)
+      throws InterruptedException {
     boolean realTime = recording.seconds() <= LONGEST_REAL_TIME_SECONDS;
     System.err.println(
         "streaming " + (realTime ? "in real time" : "as fast as the broker takes it"));
@@ -86,26 +96,36 @@ final class Ward {
     while (more) {
       more = false;
       for (Map.Entry<Bed, PropolisClient> bedside : bedsides.entrySet()) {
-        Optional<byte[]> payload = bedside.getKey().nextPayload();
-        if (payload.isPresent() && awaitRoom(1)) {
-          more = true;
-          var unused =
-              bedside
-                  .getValue()
-                  .async()
-                  .publish(Message.builder(bedside.getKey().topic()).payload(payload.get()).build())
-                  .exceptionally(
-                      cause -> {
-                        failure.compareAndSet(null, cause);
-                        return null;
-                      });
-        }
+        Optional<byte[]> payload = bedside.getKey().nextPayload(summary::timeOf);
+        more |= payload.isPresent() && send(bedside, payload.get());
       }
       if (more && realTime) {
         Thread.sleep(1000);
       }
     }
+    for (Map.Entry<Bed, PropolisClient> bedside : bedsides.entrySet()) {
+      var unused = send(bedside, EcgJson.end(summary.endMillis()));
+    }
     var unused = awaitRoom(MAX_MESSAGES_UNDER_WAY);
+  }
+
+  /** Returns false once the streaming has failed. */
+  private boolean send(Map.Entry<Bed, PropolisClient> bedside, byte[] payload)
+      throws InterruptedException {
+    if (!awaitRoom(1)) {
+      return false;
+    }
+    var unused =
+        bedside
+            .getValue()
+            .async()
+            .publish(Message.builder(bedside.getKey().topic()).payload(payload).build())
+            .exceptionally(
+                cause -> {
+                  failure.compareAndSet(null, cause);
+                  return null;
+                });
+    return true;
   }
 
   /** Waits for messages to arrive at the station. Gives up on a failure, or when none arrives. */
@@ -160,33 +180,30 @@ final class Ward {
     return intact;
   }
 
-  /** A payload's ciphertext is as long as the payload, and only the 16-byte tag follows it. */
-  static byte[] ciphertextIn(byte[] envelope, int payloadSize) {
-    int start = Math.max(0, envelope.length - 16 - payloadSize);
-    return Arrays.copyOfRange(envelope, start, start + payloadSize);
+  /** Returns the end of an envelope's ciphertext, which only the 16-byte tag follows. */
+  static byte[] ciphertextIn(byte[] envelope, int size) {
+    int start = Math.max(0, envelope.length - 16 - size);
+    return Arrays.copyOfRange(envelope, start, start + size);
   }
 
   private static void show(ReceivedMessage message) {
     byte[] envelope = message.payloadAtBroker();
     byte[] payload = message.payload();
     int shown = Math.min(BYTES_SHOWN, payload.length);
-    HexFormat hex = HexFormat.of();
+
     System.out.println("\nOne message on " + message.topic());
     System.out.println(
         "  as the broker sees it:     "
-            + hex.formatHex(ciphertextIn(envelope, payload.length), 0, shown)
+            + HexFormat.of().formatHex(ciphertextIn(envelope, shown))
             + "... ("
             + envelope.length
             + " bytes)");
     System.out.println(
         "  as the subscriber sees it: "
-            + hex.formatHex(payload, 0, shown)
+            + EcgJson.start(payload, 2 * shown)
             + "... ("
             + payload.length
             + " bytes)");
-    System.out.println(
-        "  which are the samples      "
-            + Arrays.toString(Bed.samplesOf(Arrays.copyOf(payload, shown))).replace("]", ", ...]"));
   }
 
   private long received() {

@@ -1,5 +1,7 @@
 package dev.propolis.tools.internal.stack.demo;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.propolis.protocol.internal.wire.Printable;
 import dev.propolis.storage.internal.SavedText;
 import dev.propolis.tools.internal.common.CommandException;
@@ -8,13 +10,16 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The header file of a WFDB record.
  *
- * @param length samples in each signal, or 0 if the header does not say
+ * @param length frames in the record, or 0 if the header does not say
  */
 record WfdbHeader(String name, double hertz, int length, List<SignalLine> signals) {
   private static final int MAX_SIZE = 64 * 1024;
@@ -22,8 +27,26 @@ record WfdbHeader(String name, double hertz, int length, List<SignalLine> signal
   private static final int MAX_HERTZ = 100_000;
   private static final String DEFAULT_HERTZ = "250";
 
-  /** A signal's line. Its checksum is the 16-bit sum of its samples. */
-  record SignalLine(String file, @Nullable Integer checksum, String description) {}
+  private static final Pattern FORMAT =
+      Pattern.compile(
+          "(?<code>\\d+)(x(?<perFrame>\\d{1,6}))?(:(?<skew>\\d{1,9}))?(\\+(?<offset>\\d{1,9}))?");
+
+  /**
+   * A signal's line.
+   *
+   * @param perFrame its samples in each frame, which is more than 1 if it is oversampled
+   * @param skew how many frames of the file come before its first
+   * @param offset the bytes before the file's first frame
+   * @param checksum the 16-bit sum of its samples as they are stored
+   */
+  record SignalLine(
+      String file,
+      WfdbFormat format,
+      int perFrame,
+      int skew,
+      int offset,
+      @Nullable Integer checksum,
+      String description) {}
 
   private record Line(Path file, int number, List<String> fields) {
     String field(int index, String fallback) {
@@ -101,21 +124,33 @@ record WfdbHeader(String name, double hertz, int length, List<SignalLine> signal
     if (file.contains("/") || file.contains("\0")) {
       throw line.error("the signal file must lie beside the header");
     }
-    if (!line.field(1, "").matches("212(x1)?(:0)?(\\+0)?")) {
+    Matcher layout = FORMAT.matcher(line.field(1, ""));
+    Optional<WfdbFormat> format =
+        layout.matches() ? WfdbFormat.of(layout.group("code")) : Optional.empty();
+    if (format.isEmpty()) {
       throw line.error(
           "the format is '"
               + Printable.of(line.field(1, ""))
-              + "'; only 212 is supported, without skew, offset or oversampling");
+              + "'; those supported are "
+              + WfdbFormat.codes());
     }
     List<String> fields = line.fields();
     Integer checksum =
         fields.size() > 6 ? line.integer(6, "the checksum", Short.MIN_VALUE, 0xFFFF) : null;
     return new SignalLine(
         file,
+        format.get(),
+        Math.max(1, numberIn(layout, "perFrame")),
+        numberIn(layout, "skew"),
+        numberIn(layout, "offset"),
         checksum,
         fields.size() > 8
             ? Printable.of(String.join(" ", fields.subList(8, fields.size())))
             : "signal " + index);
+  }
+
+  private static int numberIn(Matcher layout, String part) {
+    return Integer.parseInt(requireNonNullElse(layout.group(part), "0"));
   }
 
   private static List<Line> readLines(Path file) throws IOException, CommandException {

@@ -2,15 +2,21 @@ package dev.propolis.tools.internal.stack.demo;
 
 import dev.propolis.tools.internal.common.CommandException;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.IntSummaryStatistics;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
-/** Reads a WFDB record in format 212, which packs two 12-bit samples into three bytes. */
+/**
+ * Reads a WFDB record as WFDB's own tools do by default: with one sample of each signal in a frame.
+ */
 final class WfdbRecord {
   private static final int MAX_FILE_SIZE = 128 << 20;
 
@@ -41,8 +47,15 @@ final class WfdbRecord {
     if (Files.size(file) > MAX_FILE_SIZE) {
       throw new CommandException(file + " is larger than " + (MAX_FILE_SIZE >> 20) + " MiB");
     }
-    byte[] packed = Files.readAllBytes(file);
-    int available = packed.length * 2 / 3 / lines.size();
+
+    WfdbFormat format = lines.get(0).format();
+    if (lines.stream().anyMatch(line -> line.format() != format)) {
+      throw new CommandException(file + ": the header gives its signals different formats");
+    }
+    ByteBuffer whole = ByteBuffer.wrap(Files.readAllBytes(file));
+    ByteBuffer data = whole.position(Math.min(lines.get(0).offset(), whole.limit())).slice();
+    int frameSize = lines.stream().mapToInt(WfdbHeader.SignalLine::perFrame).sum();
+    int available = format.samplesIn(data.limit()) / frameSize;
     if (available == 0 || available < statedLength) {
       throw new CommandException(
           file
@@ -52,33 +65,49 @@ final class WfdbRecord {
               + statedLength);
     }
     List<Recording.Signal> signals = new ArrayList<>();
+    int place = 0;
     for (WfdbHeader.SignalLine line : lines) {
-      short[] samples = new short[statedLength == 0 ? available : statedLength];
-      int sum = 0;
-      for (int i = 0; i < samples.length; i++) {
-        samples[i] = sample(packed, i * lines.size() + signals.size());
-        sum += samples[i];
-      }
+      Stored stored = new Stored(data, line, frameSize, place);
+      place += line.perFrame();
       // Without a stated length, WFDB treats the checksum as a placeholder.
       if (statedLength > 0
           && line.checksum() != null
-          && line.checksum().shortValue() != (short) sum) {
+          && line.checksum().shortValue() != stored.checksum(statedLength)) {
         throw new CommandException(
             file + " does not match the header's checksum for " + line.description());
       }
-      signals.add(new Recording.Signal(line.description(), samples));
+      signals.add(
+          new Recording.Signal(
+              line.description(), stored.samples(statedLength == 0 ? available : statedLength)));
     }
     return signals;
   }
 
-  /** The middle byte of each three holds the high nibbles: the first sample's is its low half. */
-  private static short sample(byte[] packed, int index) {
-    int start = index / 2 * 3;
-    int nibbles = packed[start + 1];
-    int bits =
-        index % 2 == 0
-            ? ((nibbles & 0x0F) << 8) | (packed[start] & 0xFF)
-            : ((nibbles & 0xF0) << 4) | (packed[start + 2] & 0xFF);
-    return (short) ((bits << 20) >> 20);
+  /** One signal in its file, at {@code place} in each frame. */
+  private record Stored(ByteBuffer data, WfdbHeader.SignalLine line, int frameSize, int place) {
+    short checksum(int frames) {
+      return (short) IntStream.range(0, frames).mapToLong(frame -> inFrame(frame).getSum()).sum();
+    }
+
+    /** A skewed signal ends early. An oversampled one has the mean of each frame. */
+    short[] samples(int frames) {
+      short[] samples = new short[frames];
+      Arrays.fill(samples, Recording.MISSING);
+      for (int frame = line.skew(); frame < frames; frame++) {
+        IntSummaryStatistics all = inFrame(frame);
+        if (all.getMin() != line.format().invalid()) {
+          samples[frame - line.skew()] = (short) (all.getSum() / all.getCount());
+        }
+      }
+      return samples;
+    }
+
+    private IntSummaryStatistics inFrame(int frame) {
+      IntSummaryStatistics all = new IntSummaryStatistics();
+      for (int i = 0; i < line.perFrame(); i++) {
+        all.accept(line.format().sample(data, frame * frameSize + place + i));
+      }
+      return all;
+    }
   }
 }

@@ -20,26 +20,28 @@ class StationServerTest {
   private URI url;
 
   @BeforeEach
-  void start() throws IOException {
+  void start() throws Exception {
     server = new StationServer(station, "<b>record");
     url = URI.create(server.url());
-    HexFormat hex = HexFormat.of();
-    station.onSamples(bed, hex.parseHex("04000410"), hex.parseHex("01c0ffee42" + "00".repeat(16)));
+    station.onSamples(
+        bed,
+        EcgJson.write(new short[] {1024, 1040, Recording.MISSING, 1030}, 0, 4, i -> i),
+        HexFormat.of().parseHex("01" + "c0ffee42".repeat(5) + "00".repeat(16)));
   }
 
   @Test
   void pageHasBothSidesOfAMessageAndARecordsTextStaysText() throws IOException {
     assertThat(get(url.getAuthority(), url.getPath()))
         .startsWith("HTTP/1.1 200")
-        .contains("<code>04000410</code>", "<code>c0ffee42</code>", "21 bytes")
+        .contains("<code>[{\"ts\":0,\"sample\":1024}", "c0ffee42</code>", "37 bytes")
         .contains("&lt;i&gt;II", "&lt;b&gt;record", "default-src 'none'");
   }
 
   @Test
   void pausedPageDoesNotReload() throws IOException {
-    assertThat(get(url.getAuthority(), url.getPath())).contains("refresh");
+    assertThat(get(url.getAuthority(), url.getPath())).contains("refresh", "autofocus>Pause");
     assertThat(get(url.getAuthority(), url.getPath() + "paused"))
-        .contains("Resume")
+        .contains("autofocus>Resume")
         .doesNotContain("refresh");
   }
 
@@ -62,5 +64,11 @@ class StationServerTest {
       socket.getOutputStream().write(request.getBytes(UTF_8));
       return new String(socket.getInputStream().readAllBytes(), UTF_8);
     }
+  }
+
+  @Test
+  void traceBreaksOffAtAMissingSample() throws IOException {
+    assertThat(get(url.getAuthority(), url.getPath()))
+        .containsPattern("plain trace\"><path d=\"M[0-9.,]+L[0-9.,]+M[0-9.,]+\"");
   }
 }

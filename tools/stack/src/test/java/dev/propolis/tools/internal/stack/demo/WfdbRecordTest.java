@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -39,8 +40,46 @@ class WfdbRecordTest {
       Recording recording = read(header);
       assertThat(recording.hertz()).isEqualTo(360);
       assertThat(recording.signals().get(0).samples).containsExactly(1, 2047, 291);
-      assertThat(recording.signals().get(1).samples).containsExactly(-1, -2048, 1110);
+      assertThat(recording.signals().get(1).samples).containsExactly(-1, Recording.MISSING, 1110);
     }
+  }
+
+  /**
+   * The samples are those that wfdb-python reads, with "-" for NaN. Each checksum is of what is
+   * stored.
+   */
+  @ParameterizedTest
+  @CsvSource({
+    "16, 0100 feff 0080 ff7f, -2, 1 -2 - 32767",
+    "16+3, aabbcc 0100 feff 0080 ff7f, -2, 1 -2 - 32767",
+    "61, 0001 fffe 8000 7fff, -2, 1 -2 - 32767",
+    "160, 0180 fe7f 0000 ffff, -2, 1 -2 - 32767",
+    "80, 81 7e 00 ff, -2, 1 -2 - 127",
+    "80x2, 8184 7f7c 8080 ffff, 254, 2 -2 0 127",
+    "212:3, 01f0ff 234156, 1401, 1110 - - -",
+    "80x2:1+1, aa 8184 7f7c 8080 ffff, 254, -2 0 127 -"
+  })
+  void readsEachFormatWithItsOffsetSkewAndOversampling(
+      String format, String hex, int checksum, String expected) throws Exception {
+    Files.write(dir.resolve("f.dat"), HexFormat.of().parseHex(hex.replace(" ", "")));
+
+    short[] samples =
+        read("f 1 250 4\nf.dat " + format + " 200 12 0 0 " + checksum).signals().get(0).samples;
+
+    assertThat(
+            IntStream.range(0, samples.length)
+                .mapToObj(i -> samples[i] == Recording.MISSING ? "-" : String.valueOf(samples[i])))
+        .containsExactly(expected.split(" "));
+  }
+
+  @Test
+  void readsSignalsOfDifferentRatesFromOneFile() throws Exception {
+    Files.write(dir.resolve("f.dat"), HexFormat.of().parseHex("818385" + "008287"));
+
+    List<Recording.Signal> signals = read("f 2 250\nf.dat 80x2\nf.dat 80").signals();
+
+    assertThat(signals.get(0).samples).containsExactly(2, Recording.MISSING);
+    assertThat(signals.get(1).samples).containsExactly(5, 7);
   }
 
   @Test
@@ -54,7 +93,9 @@ class WfdbRecordTest {
   @CsvSource(
       delimiter = '|',
       value = {
-        "212 | 16 | line 2: the format is '16'",
+        "212 | 516 | line 2: the format is '516'",
+        "212 200 11 0 1 | 80 200 11 0 1 | different formats",
+        "212 | 212+99 | cut short",
         "2339 | 2340 | checksum for lead I",
         "360 3 | 360 4 | cut short",
         "360 | 321,25 | sampling frequency",
