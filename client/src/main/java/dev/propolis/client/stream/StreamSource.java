@@ -23,6 +23,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongFunction;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Sends a stream's events to a sealed topic in batches, with the watermarks that let queries close
@@ -164,10 +165,10 @@ public final class StreamSource implements AutoCloseable {
    * not added.
    *
    * @param values one for each column, in their order: a {@code String} for a text, an {@code
-   *     Integer}, {@code Long} or {@code BigDecimal} for a number, and an {@code Instant} for a
-   *     time
+   *     Integer}, {@code Long} or {@code BigDecimal} for a number, an {@code Instant} for a time, a
+   *     {@code Double} or a {@code Boolean} for those types, and null for NULL
    */
-  public synchronized void add(Object... values) {
+  public synchronized void add(@Nullable Object... values) {
     makeRoom();
     try {
       writer.add(values);

@@ -220,6 +220,85 @@ class StreamCommandsIT {
     }
   }
 
+  @Test
+  @ExtendWith(SharedStack.class)
+  void aQueryWithNoWindowPrintsItsRowsAndNothingForAnEmptyTick(TestStack stack) throws Exception {
+    stack.seal("ticks/#");
+    Principal bed = stack.add("ticks-bed", "ticks/bed");
+    Principal nurse = stack.add("ticks-nurse", "ticks/out/alerts");
+    stack.api("POST", "/roles", "name", "ticks-beds");
+    stack.api("PUT", "/roles/ticks-beds/clients/ticks-bed");
+    Path alerts =
+        Files.writeString(
+            folder.resolve("alerts.sql"),
+            """
+     CREATE STREAM v (hr INT, spo2 DOUBLE, worn BOOLEAN PATH '$.probe.on') WITH (topic = 'ticks/+');
+     SELECT hr, spo2, worn FROM v WHERE hr > 120 EMIT EVERY 50 ms LIMIT 10;
+     """);
+    Files.writeString(
+        events, "[{\"hr\":72},{\"hr\":130,\"spo2\":97.5,\"probe\":{\"on\":true}},{\"hr\":140}]");
+    Path log = folder.resolve("log");
+
+    Program.Result run = stream("run", alerts, "--input", "v=" + events).succeeded();
+    assertThat(run.stdout()).isEqualTo("hr,spo2,worn\n130,97.5,true\n140,,\n");
+    assertThat(run.stderr()).doesNotContain("result");
+
+    stream(
+            "deploy",
+            alerts,
+            "--dir",
+            stack.dir,
+            "--role",
+            "ticks-beds",
+            "--output",
+            "ticks/out/alerts")
+        .succeeded();
+    try (Program watch =
+        new Program(
+            Program.launcher(
+                "stream",
+                "watch",
+                "alerts",
+                "--config",
+                nurse.config(),
+                "--format",
+                "jsonl",
+                "--status",
+                "--save",
+                log,
+                "-C",
+                1))) {
+      watch.awaitOutput("verifying from");
+      assertThat(
+              stream(
+                      "send",
+                      alerts,
+                      "--config",
+                      bed.config(),
+                      "-t",
+                      "ticks/bed",
+                      "--input",
+                      "v=" + events)
+                  .succeeded()
+                  .stderr())
+          .contains("the time at which it is sent");
+      String lines = watch.finish(Program.PATIENCE).succeeded().stdout();
+      assertThat(lines)
+          .contains(
+              "{\"hr\":130,\"spo2\":97.5,\"worn\":true,\"row_id\":",
+              "{\"hr\":140,\"spo2\":null,\"worn\":null,",
+              "\"rows\":2")
+          .doesNotContain("window_");
+      assertThat(lines.lines().toList())
+          .as("a tick without rows has a line only if something has changed")
+          .hasSizeLessThan(7);
+      assertThat(stream("verify", log, "--config", nurse.config()).succeeded().stdout())
+          .matches("hr,spo2,worn,row_id,delay_ms\n130,97.5,true,.*\n140,,,.*\n");
+    } finally {
+      stream("withdraw", "alerts", "--dir", stack.dir).succeeded();
+    }
+  }
+
   private void deploy(TestStack stack) throws Exception {
     stream(
             "deploy",

@@ -2,7 +2,9 @@ package dev.propolis.cli.internal.stream;
 
 import dev.propolis.tools.internal.stream.input.InputSettings;
 import java.time.ZoneId;
-import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -15,7 +17,7 @@ final class InputOptions {
   @Option(
       names = "--time-unit",
       paramLabel = "UNIT",
-      description = "s, ms, us or ns, for times that are numbers. Default: s or ms, by their size.")
+      description = "s, ms, us or ns, for times that are numbers. Default: by their size.")
   InputSettings.@Nullable EpochUnit timeUnit;
 
   @Option(
@@ -27,8 +29,8 @@ final class InputOptions {
   @Option(
       names = "--time-zone",
       paramLabel = "ZONE",
-      description = "The zone of times that name none. Default: UTC.")
-  ZoneId timeZone = ZoneOffset.UTC;
+      description = "The zone of times that name none. Default: the stream's timezone, or UTC.")
+  @Nullable ZoneId timeZone;
 
   @Option(
       names = "--skip-lines",
@@ -39,7 +41,14 @@ final class InputOptions {
   @Option(names = "--skip-bad-rows", description = "Report each bad row and go on without it.")
   boolean skipBadRows;
 
+  @Option(
+      names = "--null",
+      paramLabel = "TEXT",
+      description = "A value that stands for NULL, such as unavailable. Can be repeated.")
+  List<String> nulls = new ArrayList<>();
+
   InputSettings settings() {
-    return new InputSettings(decimalComma, timeUnit, timeFormat, timeZone, skipLines, skipBadRows);
+    return new InputSettings(
+        decimalComma, timeUnit, timeFormat, timeZone, skipLines, skipBadRows, Set.copyOf(nulls));
   }
 }

@@ -23,8 +23,10 @@ import java.io.Writer;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -53,27 +55,34 @@ final class ResultPrinter implements ResultOutput {
   private final Writer out;
   private final CsvWriter csv;
   private final JsonFactory json = new JsonFactory();
-  private final List<String> names = new ArrayList<>(List.of("window_start"));
+  private final List<String> names = new ArrayList<>();
   private final Format format;
   private final boolean remote;
   private boolean started;
   private boolean withStatus;
+  private WindowResult.Status lastStatus = WindowResult.Status.COMPLETE;
+  private Set<String> lastLeftOut = Set.of();
 
   /** A {@code remote} consumer also gets each row's id and delay. */
-  ResultPrinter(List<Column> columns, Format format, boolean remote) {
+  ResultPrinter(List<Column> columns, boolean hasWindows, Format format, boolean remote) {
     this(
         columns,
+        hasWindows,
         format,
         remote,
         new BufferedWriter(
             new OutputStreamWriter(new FileOutputStream(FileDescriptor.out), UTF_8)));
   }
 
-  ResultPrinter(List<Column> columns, Format format, boolean remote, Writer out) {
+  ResultPrinter(
+      List<Column> columns, boolean hasWindows, Format format, boolean remote, Writer out) {
     this.out = out;
     csv = CsvWriter.builder().lineDelimiter(LineDelimiter.LF).bufferSize(0).build(out);
     this.format = format;
     this.remote = remote;
+    if (hasWindows) {
+      names.add("window_start");
+    }
     columns.forEach(column -> names.add(column.name()));
     if (remote) {
       names.addAll(List.of("row_id", "delay_ms"));
@@ -102,22 +111,45 @@ final class ResultPrinter implements ResultOutput {
   @Override
   public int print(WindowResult result) throws IOException {
     List<WindowResult.Row> rows = result.rows();
+    // A query with no window has a result for each tick, and most say nothing.
+    Set<String> leftOut = Set.copyOf(absentFrom(result));
+    boolean isNews =
+        !result.isTick() || result.status() != lastStatus || !leftOut.equals(lastLeftOut);
+    lastStatus = result.status();
+    lastLeftOut = leftOut;
+    if (!isNews && rows.isEmpty() && result.faults().isEmpty()) {
+      return 0;
+    }
     try {
       for (WindowResult.Row row : rows) {
-        List<@Nullable Object> values = new ArrayList<>(List.of(result.start()));
+        List<@Nullable Object> values =
+            new ArrayList<>(result.isTick() ? List.of() : List.of(result.start()));
         values.addAll(row.values());
         if (remote) {
           values.addAll(List.of(row.id(), result.outputDelay().toMillis()));
         }
         write(values);
       }
-      writeStatus(ResultJson.of(result, rows.size()));
+      writeStatus(statusOf(result, rows.size()));
       out.flush();
     } catch (IOException | UncheckedIOException e) {
       throw new IOException("cannot write to stdout");
     }
-    remark(result, rows.size());
+    remark(result, rows.size(), isNews);
     return rows.size();
+  }
+
+  /** A tick goes by the clock, which says nothing about a file. */
+  private List<String> absentFrom(WindowResult result) {
+    return result.isTick() && !remote ? List.of() : result.leftOut();
+  }
+
+  private static Map<String, Object> statusOf(WindowResult result, int rows) {
+    Map<String, Object> members = new HashMap<>(ResultJson.of(result, rows));
+    if (result.isTick()) {
+      members.keySet().removeAll(Set.of("window_start", "window_end"));
+    }
+    return members;
   }
 
   private void writeStatus(Map<String, Object> members) throws IOException {
@@ -155,6 +187,8 @@ final class ResultPrinter implements ResultOutput {
         Object value = values.get(i);
         if (value == null) {
           object.writeNull();
+        } else if (value instanceof Boolean truth) {
+          object.writeBoolean(truth);
         } else if (value instanceof Number) {
           object.writeNumber(cell(value));
         } else {
@@ -172,8 +206,19 @@ final class ResultPrinter implements ResultOutput {
       return "";
     } else if (value instanceof String text) {
       return escaped(FORMULA.matcher(text).replaceAll("'"));
+    } else if (value instanceof Double number) {
+      return plain(number);
     }
     return value instanceof BigDecimal number ? number.toPlainString() : value.toString();
+  }
+
+  /** Java's own form has an exponent from 10^7 on. These bounds are JavaScript's. */
+  private static String plain(double number) {
+    if (Math.abs(number) < 1e-6 || Math.abs(number) >= 1e21) {
+      return Double.toString(number);
+    }
+    BigDecimal digits = BigDecimal.valueOf(number).stripTrailingZeros();
+    return digits.setScale(Math.max(1, digits.scale())).toPlainString();
   }
 
   /** Nor may it steer a terminal. The escapes are JSON's, so there the text stays the same. */
@@ -183,11 +228,18 @@ final class ResultPrinter implements ResultOutput {
         .replaceAll(found -> Matcher.quoteReplacement(Printable.of(found.group())));
   }
 
-  private void remark(WindowResult result, int rows) {
-    List<String> leftOut = result.leftOut();
-    if (result.status() != WindowResult.Status.COMPLETE || !leftOut.isEmpty()) {
+  private void remark(WindowResult result, int rows, boolean isNews) {
+    String subject =
+        result.isTick()
+            ? "the latest result: " + ResultJson.label(result.status()).replace('_', ' ')
+            : result.toString();
+    List<String> leftOut = absentFrom(result);
+    if (isNews
+        && (result.isTick()
+            || result.status() != WindowResult.Status.COMPLETE
+            || !leftOut.isEmpty())) {
       Notices.say(
-          result
+          subject
               + (leftOut.isEmpty()
                   ? ""
                   : ", without "
@@ -196,18 +248,21 @@ final class ResultPrinter implements ResultOutput {
                   ? " and " + (leftOut.size() - MAX_NAMES_SHOWN) + " more"
                   : ""));
     }
-    if (rows > 0 && result.windows() > 1) {
+    if (rows > 0 && result.windows() > 1 && !result.isTick()) {
       Notices.say(result + " and without events; the rows of the first stand for each");
     }
-    if (result.isDelayed() && rows > 0) {
-      Notices.say(result + ", but delayed");
+    if (result.isDelayed() && rows > 0 && remote) {
+      Notices.say(subject + ", but delayed");
     }
     result.faults().stream()
         .limit(MAX_NAMES_SHOWN)
         .forEach(
             faults ->
                 Notices.say(
-                    "not counted, up to the result for " + result.start() + ", from " + faults));
+                    "not counted, "
+                        + (result.isTick() ? "" : "up to the result for " + result.start() + ", ")
+                        + "from "
+                        + faults));
     if (result.faults().size() > MAX_NAMES_SHOWN) {
       Notices.say(
           "and likewise from " + (result.faults().size() - MAX_NAMES_SHOWN) + " more sources");

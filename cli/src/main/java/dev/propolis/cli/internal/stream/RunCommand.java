@@ -29,8 +29,7 @@ final class RunCommand implements Callable<Integer> {
       names = "--input",
       required = true,
       paramLabel = "STREAM=FILE",
-      description =
-          "A source of that stream: CSV, text or JSON Lines, or - for stdin. Can be repeated.")
+      description = "A source of that stream: CSV, text or JSON, or - for stdin. Can be repeated.")
   List<String> inputs;
 
   /** Lets one --input be followed by several. */
@@ -38,6 +37,12 @@ final class RunCommand implements Callable<Integer> {
   List<String> furtherInputs = new ArrayList<>();
 
   @Mixin InputOptions inputOptions;
+
+  @Option(
+      names = "--time-column",
+      paramLabel = "NAME",
+      description = "The files' column with each row's time, for a stream that declares none.")
+  @Nullable String timeColumn;
 
   @Option(names = "--format", paramLabel = "csv|jsonl", description = "Default: csv.")
   ResultPrinter.Format format = ResultPrinter.Format.CSV;
@@ -67,8 +72,11 @@ final class RunCommand implements Callable<Integer> {
     EngineSettings settings =
         EngineSettings.DEFAULT.withWorkers(workers).withArenaBytes(arenaMib << 20);
     inputs.addAll(furtherInputs);
-    new FileRun(settings, save, columns -> new ResultPrinter(columns, format, false))
-        .run(queryFile, inputs, inputOptions.settings());
+    new FileRun(
+            settings,
+            save,
+            (columns, hasWindows) -> new ResultPrinter(columns, hasWindows, format, false))
+        .run(queryFile, inputs, inputOptions.settings(), timeColumn);
     return 0;
   }
 }

@@ -34,7 +34,7 @@ final class SendCommand implements Callable<Integer> {
       names = "--input",
       required = true,
       paramLabel = "STREAM=FILE",
-      description = "CSV, text or JSON Lines, or - for stdin.")
+      description = "CSV, text or JSON, or - for stdin.")
   String input;
 
   @Mixin InputOptions inputOptions;

@@ -55,7 +55,7 @@ final class VerifyCommand implements Callable<Integer> {
             trust.rootKey,
             trust.config,
             bounds.get(),
-            columns -> new ResultPrinter(columns, format, true))
+            (columns, hasWindows) -> new ResultPrinter(columns, hasWindows, format, true))
         .verify(file, whole);
     return 0;
   }

@@ -85,6 +85,7 @@ final class WatchCommand implements Callable<Integer> {
             config,
             save,
             limits,
-            columns -> new ResultPrinter(columns, format, true).withStatus(withStatus));
+            (columns, hasWindows) ->
+                new ResultPrinter(columns, hasWindows, format, true).withStatus(withStatus));
   }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.propolis.tools.internal.stream.input.InputSettings;
 import java.time.ZoneId;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import picocli.CommandLine;
 
@@ -17,7 +18,9 @@ class InputOptionsTest {
             "--time-unit=US",
             "--time-format=yyyyMMdd",
             "--time-zone=Europe/Berlin",
-            "--skip-lines=1");
+            "--skip-lines=1",
+            "--null=n/a",
+            "--null=-");
 
     assertThat(options.settings())
         .isEqualTo(
@@ -27,6 +30,7 @@ class InputOptionsTest {
                 "yyyyMMdd",
                 ZoneId.of("Europe/Berlin"),
                 1,
-                false));
+                false,
+                Set.of("n/a", "-")));
   }
 }

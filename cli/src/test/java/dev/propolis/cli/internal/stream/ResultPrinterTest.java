@@ -40,6 +40,19 @@ class ResultPrinterTest {
     assertThat(printed(Format.JSONL, "=1;=2")).contains("\"=1;=2\"");
   }
 
+  @Test
+  void doublesAndBooleansAreWhatOtherProgramsRead() throws IOException {
+    assertThat(csv(50.0)).isEqualTo("50.0");
+    assertThat(csv(0.0)).isEqualTo("0.0");
+    assertThat(csv(-1.25e10)).isEqualTo("-12500000000.0");
+    assertThat(csv(1e-4)).isEqualTo("0.0001");
+    assertThat(csv(97.30000305175781)).isEqualTo("97.30000305175781");
+    assertThat(csv(1e300)).isEqualTo("1.0E300");
+    assertThat(csv(true)).isEqualTo("true");
+    assertThat(printed(Format.JSONL, false)).contains("\"v\":false}");
+    assertThat(printed(Format.JSONL, 1e-4)).contains("\"v\":0.0001}");
+  }
+
   private static String csv(Object value) throws IOException {
     return printed(Format.CSV, value)
         .replace("window_start,v\n1970-01-01T00:00:00Z,", "")
@@ -48,7 +61,7 @@ class ResultPrinterTest {
 
   private static String printed(Format format, Object value) throws IOException {
     StringWriter out = new StringWriter();
-    new ResultPrinter(List.of(new Column("v", ColumnType.INT)), format, false, out)
+    new ResultPrinter(List.of(new Column("v", ColumnType.INT)), true, format, false, out)
         .write(Arrays.asList(Instant.EPOCH, value));
     return out.toString();
   }

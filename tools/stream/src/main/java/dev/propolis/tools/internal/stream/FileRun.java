@@ -15,6 +15,7 @@ import dev.propolis.query.internal.ManifestSigner;
 import dev.propolis.query.internal.manifest.Deployment;
 import dev.propolis.query.internal.manifest.Manifest;
 import dev.propolis.query.internal.manifest.Membership;
+import dev.propolis.query.internal.manifest.Program;
 import dev.propolis.tee.TeeContext;
 import dev.propolis.tee.TeeException;
 import dev.propolis.tools.internal.common.CommandException;
@@ -45,11 +46,15 @@ public final class FileRun {
   // The host is the user, whose pager may hold the run up for as long as it likes.
   private static final Duration ANY_DELAY = Duration.ofDays(365);
 
+  /** A file's events, each with a time. */
+  private record Opened(String principal, StreamDeclaration stream, Events events) {}
+
   private final EngineSettings settings;
   private final @Nullable Path save;
   private final ResultOutput.Factory output;
   private final AtomicReference<Exception> failure = new AtomicReference<>();
   private final AtomicLong withoutValues = new AtomicLong();
+  private final Progress progress = new Progress(System::nanoTime, Notices::say);
   private boolean hasBegun;
 
   public FileRun(EngineSettings settings, @Nullable Path save, ResultOutput.Factory output) {
@@ -58,35 +63,38 @@ public final class FileRun {
     this.output = output;
   }
 
-  /** Each of the {@code inputs} is STREAM=FILE. */
-  public void run(Path queryFile, List<String> inputs, InputSettings reading)
+  /**
+   * Each of the {@code inputs} is STREAM=FILE.
+   *
+   * @param timeColumn where the files have the times of a stream that declares none
+   */
+  public void run(
+      Path queryFile, List<String> inputs, InputSettings reading, @Nullable String timeColumn)
       throws IOException, CommandException, InterruptedException, ViolationException {
 
     Query query = QueryFile.read(queryFile);
-    List<Events> files = new ArrayList<>();
+    if (timeColumn != null
+        && query.streams().stream().allMatch(stream -> stream.timeIndex() >= 0)) {
+      throw new CommandException("--time-column is for a stream that declares no time");
+    }
+    List<Opened> files = new ArrayList<>();
     Path device = Files.createTempDirectory("propolis-stream-");
     try {
-      List<FileSource> sources = new ArrayList<>();
+
       List<List<String>> principals =
           query.streams().stream().<List<String>>map(stream -> new ArrayList<>()).toList();
       for (QueryFile.Input input : inputs(query, inputs)) {
-        Events file;
-        try (EventFile unsorted =
-            EventFile.open(input.file(), input.stream(), reading, Notices::say)) {
-          file = new SortedEvents(unsorted, input.stream());
-        }
-        files.add(file);
-        String principal = "input-" + files.size();
+        String principal = "input-" + (files.size() + 1);
+        files.add(open(principal, query, input, reading, timeColumn));
         principals.get(query.streams().indexOf(input.stream())).add(principal);
-        sources.add(new FileSource(principal, query, input.stream(), file));
       }
-      runInSimulator(query, principals, sources, device);
+      runInSimulator(query, principals, files, device);
 
     } catch (TeeException | EngineException | FormatException e) {
       throw new CommandException(String.valueOf(e.getMessage()));
     } finally {
-      for (Events file : files) {
-        file.close();
+      for (Opened file : files) {
+        file.events().close();
       }
       PrivateFiles.deleteTree(device);
     }
@@ -95,6 +103,32 @@ public final class FileRun {
           "windows without a result: "
               + withoutValues
               + "; one that is too large needs more --arena");
+    }
+  }
+
+  private Opened open(
+      String principal,
+      Query query,
+      QueryFile.Input input,
+      InputSettings reading,
+      @Nullable String timeColumn)
+      throws IOException, CommandException {
+    StreamDeclaration stream = input.stream();
+    if (stream.timeIndex() < 0 && timeColumn != null) {
+      stream = EventTimes.fromColumn(stream, timeColumn);
+    } else if (stream.timeIndex() < 0 && (!query.isPaced() || FileSource.namesSendTime(query))) {
+      throw new CommandException(
+          "the stream "
+              + stream.name()
+              + " is timed by its messages, and a file's rows have no send time; give --time-column NAME with the column that has each row's time");
+    }
+    try (EventFile file = EventFile.open(input.file(), stream, reading, Notices::say)) {
+      Events events = progress.reading(file);
+      if (stream.timeIndex() < 0) {
+        stream = EventTimes.added(stream);
+        events = EventTimes.stamped(events, () -> Instant.EPOCH);
+      }
+      return new Opened(principal, stream, new SortedEvents(events, stream));
     }
   }
 
@@ -116,7 +150,7 @@ public final class FileRun {
   }
 
   private void runInSimulator(
-      Query query, List<List<String>> principals, List<FileSource> sources, Path device)
+      Query query, List<List<String>> principals, List<Opened> files, Path device)
       throws IOException,
           CommandException,
           InterruptedException,
@@ -159,7 +193,19 @@ public final class FileRun {
               .maxDelay(ANY_DELAY)
               .maxSilence(ANY_DELAY)
               .build();
-      ResultOutput printer = output.open(query.columns());
+      Program program = Manifest.read(manifest).program();
+      List<FileSource> sources =
+          files.stream()
+              .map(
+                  file ->
+                      new FileSource(
+                          file.principal(),
+                          query,
+                          program,
+                          file.stream(),
+                          progress.running(file.events())))
+              .toList();
+      ResultOutput printer = output.open(query.columns(), !query.isPaced());
       try (LocalRun run =
           LocalRun.start(
               tee,

@@ -18,6 +18,8 @@ import dev.propolis.tools.internal.stream.input.SortedEvents;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Publishes a file's events as a source of a query's stream.
@@ -38,8 +40,19 @@ public record FileSender(
                 .onEvent(event -> Notices.say(event.toString()))
                 .build()) {
       client.connect();
-      try (StreamSource source = source(client, from)) {
-        send(events, new BatchCuts(query, from.stream()), source);
+      boolean hasTime = from.stream().timeIndex() >= 0;
+      StreamDeclaration stream = hasTime ? from.stream() : EventTimes.added(from.stream());
+      if (!hasTime) {
+        Notices.say(
+            "the stream "
+                + stream.name()
+                + " declares no time, so each event has the time at which it is sent");
+      }
+      try (StreamSource source = source(client, stream)) {
+        send(
+            hasTime ? events : EventTimes.stamped(events, Instant::now),
+            BatchCuts.bySpan(query, stream),
+            source);
       }
     }
   }
@@ -72,11 +85,10 @@ public record FileSender(
     }
   }
 
-  private StreamSource source(PropolisClient client, QueryFile.Input from) {
-    StreamSource.Builder builder =
-        StreamSource.builder(client, topic).lateness(from.stream().lateness());
-    for (Column column : from.stream().columns()) {
-      if (column.name().equals(from.stream().timeColumn())) {
+  private StreamSource source(PropolisClient client, StreamDeclaration stream) {
+    StreamSource.Builder builder = StreamSource.builder(client, topic).lateness(stream.lateness());
+    for (Column column : stream.columns()) {
+      if (column.name().equals(stream.timeColumn())) {
         builder.timeColumn(column.name());
       } else {
         builder.column(column.name(), column.type());
@@ -88,7 +100,7 @@ public record FileSender(
   private void send(Events events, BatchCuts cuts, StreamSource source)
       throws IOException, CommandException {
     long count = 0;
-    for (Object[] event = events.next(); event != null; event = events.next()) {
+    for (@Nullable Object[] event = events.next(); event != null; event = events.next()) {
       if (cuts.before(event)) {
         source.flush();
       }

@@ -6,9 +6,12 @@ import dev.propolis.protocol.internal.stream.BatchWriter;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.query.Query;
 import dev.propolis.query.StreamDeclaration;
+import dev.propolis.query.internal.manifest.Program;
 import dev.propolis.tools.internal.common.CommandException;
 import dev.propolis.tools.internal.stream.input.Events;
 import java.io.IOException;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /** A file as one source of a local run. */
 final class FileSource {
@@ -18,14 +21,37 @@ final class FileSource {
   private final BatchWriter writer;
   private final BatchCuts cuts;
 
-  FileSource(String principal, Query query, StreamDeclaration stream, Events events) {
+  private final boolean isDated;
+
+  /** {@code stream} has a time column, even if the query declares none. */
+  FileSource(
+      String principal, Query query, Program program, StreamDeclaration stream, Events events) {
     this.principal = principal;
     this.events = events;
     topic = stream.topic().replace("+", "file").replace("#", "file");
     writer =
         new BatchWriter(
             stream.columns(), stream.timeColumn(), stream.lateness(), BatchWriter.Past.NONE);
-    cuts = new BatchCuts(query, stream);
+    Program.Input input =
+        program.streams().stream()
+            .filter(each -> each.name().equals(stream.name()))
+            .findFirst()
+            .orElseThrow();
+    boolean readsTime =
+        query.isPaced() ? namesSendTime(query) : input.fields().contains(Program.Field.SENT_AT);
+    boolean timedByMessages = !query.isPaced() && input.timeColumn().isEmpty();
+    isDated = readsTime || timedByMessages;
+    cuts =
+        readsTime
+            ? BatchCuts.byTime(query, stream)
+            : timedByMessages
+                ? BatchCuts.byWindow(query, stream, program.windows())
+                : BatchCuts.bySpan(query, stream);
+  }
+
+  /** The steps of a query with no window always read the send time, for the ids of its rows. */
+  static boolean namesSendTime(Query query) {
+    return query.sql().toLowerCase(Locale.ROOT).contains("sent_at");
   }
 
   long watermark() {
@@ -35,8 +61,9 @@ final class FileSource {
   /** Sends the next batch, and returns whether there are more. */
   boolean sendNext(LocalRun run)
       throws IOException, CommandException, EngineException, InterruptedException {
-    for (Object[] event = events.next(); event != null; event = events.next()) {
-      byte[] batch = cuts.before(event) || writer.isFull() ? writer.take() : null;
+    for (@Nullable Object[] event = events.next(); event != null; event = events.next()) {
+      long time = cuts.latest();
+      byte[] batch = cuts.before(event) || writer.isFull() ? take(time) : null;
       try {
         writer.add(event);
       } catch (FormatException e) {
@@ -48,7 +75,15 @@ final class FileSource {
       }
     }
 
+    if (isDated && writer.events() > 0) {
+      run.send(principal, topic, take(cuts.latest()));
+    }
     run.send(principal, topic, writer.finish());
     return false;
+  }
+
+  /** A dated batch counts as sent at the time of its last event. */
+  private byte[] take(long time) {
+    return isDated ? writer.take(time) : writer.take();
   }
 }

@@ -110,7 +110,7 @@ public final class LogVerifier {
             .apply(ResultVerifier.builder(rootKey(), signed, this::membershipsAfter))
             .withoutClock()
             .build();
-    printer = output.open(verifier.columns());
+    printer = output.open(signed);
   }
 
   private byte[] rootKey() throws CommandException {

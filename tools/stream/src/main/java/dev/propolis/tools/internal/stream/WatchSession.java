@@ -68,7 +68,7 @@ public final class WatchSession {
           new Watch(
               verifier,
               memberships,
-              output.open(verifier.columns()),
+              output.open(query.manifest()),
               log,
               state,
               limits.count,

@@ -7,8 +7,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A stream's events, one after the other. */
 public interface Events extends Closeable {
-  /** Returns the next event's values in the order of the columns, or null at the end. */
-  Object @Nullable [] next() throws IOException, CommandException;
+  /**
+   * Returns the next event's values in the order of the columns, or null at the end. Each is null,
+   * or an Integer, Long, BigDecimal, Double, Boolean, Instant or String.
+   */
+  @Nullable Object @Nullable [] next() throws IOException, CommandException;
 
   @Override
   default void close() throws IOException {}

@@ -1,16 +1,26 @@
 package dev.propolis.tools.internal.stream.input;
 
 import java.time.ZoneId;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** How to read what an input file leaves open. */
+/**
+ * How to read what an input file leaves open.
+ *
+ * @param timeZone null for the stream's own
+ * @param nulls texts that stand for NULL
+ */
 public record InputSettings(
     boolean decimalComma,
     @Nullable EpochUnit timeUnit,
     @Nullable String timeFormat,
-    ZoneId timeZone,
+    @Nullable ZoneId timeZone,
     int skipLines,
-    boolean skipBadRows) {
+    boolean skipBadRows,
+    Set<String> nulls) {
+  public static final InputSettings DEFAULT =
+      new InputSettings(false, null, null, null, 0, false, Set.of());
+
   /** What a time that is a number counts since 1970. */
   public enum EpochUnit {
     S(3),

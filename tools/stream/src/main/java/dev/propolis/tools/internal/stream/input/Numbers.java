@@ -5,11 +5,14 @@ import java.util.regex.Pattern;
 
 /** Reads the numbers of one file, which must agree on their decimal mark. */
 final class Numbers {
-  private static final int MAX_LENGTH = 64;
+  /** The typographic one, as in a table that was copied from a web page. */
+  private static final char MINUS = '\u2212';
+
+  private static final int MAX_LENGTH = 400;
   private static final Pattern NUMBER =
-      Pattern.compile("[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]{1,2})?");
+      Pattern.compile("[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]{1,3})?");
   private static final Pattern MAYBE_THOUSANDS =
-      Pattern.compile("[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}");
+      Pattern.compile("[+\u2212-]?[1-9][0-9]{0,2}[.,][0-9]{3}");
   private static final Pattern GROUPED =
       Pattern.compile("[+-]?[0-9]{1,3}([.,' \u00A0\u202F][0-9]{3})+([.,][0-9]+)?");
   private static final char UNKNOWN = 0;
@@ -21,37 +24,46 @@ final class Numbers {
   }
 
   static boolean isNumber(String text) {
-    return text.length() <= MAX_LENGTH && NUMBER.matcher(text).matches();
+    return text.length() <= MAX_LENGTH && NUMBER.matcher(text.replace(MINUS, '-')).matches();
   }
 
-  /** Returns the number times ten to the power of {@code scale}. It never rounds. */
-  long unscaled(String text, int scale) throws BadValue {
-    if (scale == 0 && text.length() > 4 && MAYBE_THOUSANDS.matcher(text).matches()) {
+  /** Whether only the file's other numbers can say what this one's comma means. */
+  boolean isOpen(String text) {
+    return mark == UNKNOWN && text.indexOf(',') >= 0 && MAYBE_THOUSANDS.matcher(text).matches();
+  }
+
+  /**
+   * Takes the decimal mark from this number if it shows one, and returns whether the mark is known.
+   */
+  boolean learnFrom(String text) {
+    if (mark == UNKNOWN && isNumber(text) && !MAYBE_THOUSANDS.matcher(text).matches()) {
+      mark = text.indexOf(',') >= 0 ? ',' : text.indexOf('.') >= 0 ? '.' : UNKNOWN;
+    }
+    return mark != UNKNOWN;
+  }
+
+  /** A column without decimal places gives a number such as 1.500 no reason to have three. */
+  BigDecimal readWhole(Field field) throws BadValue {
+    if (!field.isLiteral()
+        && field.text().length() > 4
+        && MAYBE_THOUSANDS.matcher(field.text()).matches()) {
       throw new BadValue("it has a fraction or a thousands separator; write digits only");
     }
-    BigDecimal scaled = read(text).movePointRight(scale);
-    if (scaled.scale() > 0 && scaled.stripTrailingZeros().scale() > 0) {
-      throw new BadValue(
-          scale == 0
-              ? "it is not a whole number; declare the column as DECIMAL"
-              : "it has more than " + scale + " decimal places; declare a larger scale");
-    }
-    try {
-      return scaled.longValueExact();
-    } catch (ArithmeticException e) {
-      throw new BadValue("it is out of range");
-    }
+    return read(field);
   }
 
-  BigDecimal read(String text) throws BadValue {
+  BigDecimal read(Field field) throws BadValue {
+    String text = field.text().replace(MINUS, '-');
     if (!isNumber(text)) {
       throw new BadValue(
           text.length() <= MAX_LENGTH && GROUPED.matcher(text).matches()
               ? "it has thousands separators; save the file without them"
               : "it is not a number");
     }
-    if (text.indexOf(',') >= 0) {
-      if (mark == UNKNOWN && MAYBE_THOUSANDS.matcher(text).matches()) {
+    if (field.isLiteral()) {
+      return new BigDecimal(text);
+    } else if (text.indexOf(',') >= 0) {
+      if (isOpen(text)) {
         throw new BadValue(
             "its comma may be a decimal mark or a thousands separator; give --decimal-comma,"
                 + " or save the file without thousands separators");

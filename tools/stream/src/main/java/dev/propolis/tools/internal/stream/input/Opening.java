@@ -1,7 +1,7 @@
 package dev.propolis.tools.internal.stream.input;
 
 import dev.propolis.protocol.stream.Column;
-import dev.propolis.query.StreamDeclaration;
+import dev.propolis.protocol.stream.ColumnType;
 import dev.propolis.tools.internal.common.Separator;
 import dev.propolis.tools.internal.stream.input.Lines.Line;
 import java.io.IOException;
@@ -11,56 +11,56 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 
 /**
- * What the first lines of a file show: its layout, and where its rows start.
+ * What the first lines of separated text show: its layout, and where its rows start.
  *
  * @param titles lines before the table, which hold no event
  * @param rows lines that have been read and belong to the table
  */
-record Opening(Layout layout, List<Line> titles, List<Line> rows) {
+record Opening(SeparatedLayout layout, List<Line> titles, List<Line> rows) {
   private static final int MAX_LINES = 30;
+  private static final List<Separator> MARKS =
+      List.of(Separator.TAB, Separator.SEMICOLON, Separator.COMMA, Separator.BAR);
   private static final Pattern WORD = Pattern.compile("[^\\p{L}\\p{N}_]+");
   private static final Pattern STARTS_AS_NUMBER = Pattern.compile("[+-]?[.,]?[0-9].*");
 
   /** Reads no further than the header or the first row, since the file may be a live pipe. */
-  static Opening read(Lines lines, StreamDeclaration stream, int skipLines)
-      throws IOException, BadValue {
-    List<String> names = stream.columns().stream().map(c -> Layout.normalize(c.name())).toList();
+  static Opening read(Lines lines, Shape shape) throws IOException, BadValue {
     List<Line> before = new ArrayList<>();
-    for (Line line = lines.next(); line != null && before.size() < MAX_LINES; line = lines.next()) {
-      if (line.number() <= skipLines) {
-        continue;
+    while (before.size() < MAX_LINES) {
+      Line line = lines.nextRecord(MARKS);
+      if (line == null) {
+        break;
       }
-      String text = line.text().strip();
-      if (text.startsWith("PK\u0003\u0004") || text.indexOf(0) >= 0) {
+      if (line.text().strip().startsWith("PK\u0003\u0004") || line.text().indexOf(0) >= 0) {
         throw new BadValue(
             line + ": this is not text in UTF-8; save the file as CSV in that encoding");
-      } else if (text.startsWith("{") || text.equals("[") || text.startsWith("[{")) {
-        before.add(line);
-        return new Opening(new JsonLayout(names), List.of(), before);
+      } else if (JsonRows.startsAt(line)) {
+        throw new BadValue(
+            line
+                + ": JSON starts here, after other text; give --skip-lines "
+                + (line.number() - 1));
       }
-      Predicate<List<String>> isHeader =
-          fields -> fields.stream().map(Layout::normalize).toList().containsAll(names);
+      Predicate<List<String>> isHeader = fields -> shape.namesIn(fields).containsAll(shape.names());
       Separator separator =
           Separator.guess(
                   line.text(),
                   List.of(Separator.values()),
-                  isHeader.or(fields -> isRow(fields, stream)))
+                  isHeader.or(fields -> isRow(fields, shape)))
               .orElse(null);
       if (separator != null) {
         return isHeader.test(fieldsOf(line, separator))
-            ? new Opening(header(line, separator, names), before, List.of())
-            : withoutHeader(before, line, separator, names);
+            ? new Opening(header(line, separator, shape), before, List.of())
+            : withoutHeader(before, line, separator, shape);
       }
       before.add(line);
     }
-    return unrecognized(before, names);
+    return unrecognized(before, shape);
   }
 
   private static Opening withoutHeader(
-      List<Line> before, Line first, Separator separator, List<String> names) throws BadValue {
+      List<Line> before, Line first, Separator separator, Shape shape) throws BadValue {
     int titles = 0;
     for (Line line : before) {
       List<String> fields = fieldsOf(line, separator);
@@ -68,22 +68,23 @@ record Opening(Layout layout, List<Line> titles, List<Line> rows) {
         break;
       }
       // To take the columns in their declared order could swap two of them unnoticed.
-      if (SeparatedLayout.filled(fields) >= names.size()
-          && names.size() > 1
+      if (SeparatedLayout.filled(fields) >= shape.columns().size()
+          && shape.columns().size() > 1
           && !isProse(line, fields, separator)) {
-        header(line, separator, names);
+        header(line, separator, shape);
       }
       titles++;
     }
     List<Line> rows = new ArrayList<>(before.subList(titles, before.size()));
     rows.add(first);
-    return new Opening(SeparatedLayout.inOrder(separator, names), before.subList(0, titles), rows);
+    return new Opening(SeparatedLayout.inOrder(separator, shape), before.subList(0, titles), rows);
   }
 
   /** No line fits the stream. The likeliest layout lets the first row say why. */
-  private static Opening unrecognized(List<Line> lines, List<String> names) throws BadValue {
+  private static Opening unrecognized(List<Line> lines, Shape shape) throws BadValue {
+    List<String> names = shape.names();
     if (lines.isEmpty()) {
-      return new Opening(new JsonLayout(names), List.of(), List.of());
+      return new Opening(SeparatedLayout.inOrder(Separator.COMMA, shape), List.of(), List.of());
     }
     Line last = lines.get(lines.size() - 1);
     Separator likeliest =
@@ -93,35 +94,50 @@ record Opening(Layout layout, List<Line> titles, List<Line> rows) {
                     each -> Math.abs(fieldsOf(last, each).size() - names.size())))
             .orElseThrow();
     for (Line line : lines) {
-      if (WORD.splitAsStream(line.text()).map(Layout::normalize).anyMatch(names::contains)
+      if (WORD.splitAsStream(line.text()).map(Shape::normalize).anyMatch(names::contains)
           && fieldsOf(line, likeliest).size() > 1) {
-        header(line, likeliest, names);
+        header(line, likeliest, shape);
       }
     }
-    return withoutHeader(lines.subList(0, lines.size() - 1), last, likeliest, names);
+    return withoutHeader(lines.subList(0, lines.size() - 1), last, likeliest, shape);
   }
 
-  private static Layout header(Line line, Separator separator, List<String> names) throws BadValue {
+  private static SeparatedLayout header(Line line, Separator separator, Shape shape)
+      throws BadValue {
     try {
       return SeparatedLayout.byHeader(
-          separator, SeparatedLayout.split(separator, line.text()), names);
+          separator, SeparatedLayout.split(separator, line.text()), shape);
     } catch (BadValue e) {
       throw new BadValue(line + ": " + e.getMessage());
     }
   }
 
-  private static boolean isRow(List<String> fields, StreamDeclaration stream) {
-    List<Column> columns = stream.columns();
-    return fields.size() >= columns.size()
-        && SeparatedLayout.filled(fields) <= columns.size()
-        && IntStream.range(0, columns.size())
-            .allMatch(
-                i ->
-                    switch (columns.get(i).type().kind()) {
-                      case VARCHAR -> true;
-                      case TIMESTAMP -> startsAsNumber(fields.get(i));
-                      default -> Numbers.isNumber(fields.get(i));
-                    });
+  /** Empty fields and texts alone could as well be a title. */
+  private static boolean isRow(List<String> fields, Shape shape) {
+    List<Column> columns = shape.columns();
+    if (fields.size() < columns.size() || SeparatedLayout.filled(fields) > columns.size()) {
+      return false;
+    }
+    boolean hasValue = false;
+    for (int i = 0; i < columns.size(); i++) {
+      String field = fields.get(i);
+      ColumnType.Kind kind = columns.get(i).type().kind();
+      if (kind == ColumnType.Kind.VARCHAR
+          || ((field.isEmpty() || SeparatedLayout.standsForNull(field))
+              && !shape.notNull().contains(columns.get(i).name()))) {
+        continue;
+      }
+      hasValue =
+          switch (kind) {
+            case TIMESTAMP -> startsAsNumber(field);
+            case BOOLEAN -> Values.truthOf(field).isPresent();
+            default -> Numbers.isNumber(field);
+          };
+      if (!hasValue) {
+        return false;
+      }
+    }
+    return hasValue;
   }
 
   /** A comment, or words with a number among them, such as "Export of 3 May". */

@@ -1,30 +1,32 @@
 package dev.propolis.tools.internal.stream.input;
 
+import dev.propolis.protocol.stream.ColumnType;
 import dev.propolis.tools.internal.common.Separator;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Fields between separators, placed by a header or else in the order of the declaration. */
 record SeparatedLayout(
-    Separator separator,
-    List<String> names,
-    List<Integer> places,
-    int width,
-    @Nullable List<String> header)
-    implements Layout {
+    Separator separator, Shape shape, List<Integer> places, int width, boolean hasHeader) {
+  /** What other programs export for no value. In a text they could be meant as they stand. */
+  private static final Set<String> NULLS = Set.of("null", "\\n", "na", "n/a", "nan");
 
-  static SeparatedLayout inOrder(Separator separator, List<String> names) {
+  static SeparatedLayout inOrder(Separator separator, Shape shape) {
+    int width = shape.columns().size();
     return new SeparatedLayout(
-        separator, names, IntStream.range(0, names.size()).boxed().toList(), names.size(), null);
+        separator, shape, IntStream.range(0, width).boxed().toList(), width, false);
   }
 
-  static SeparatedLayout byHeader(Separator separator, List<String> header, List<String> names)
+  static SeparatedLayout byHeader(Separator separator, List<String> header, Shape shape)
       throws BadValue {
-    List<String> found = header.stream().map(Layout::normalize).toList();
+    List<String> names = shape.names();
+    List<String> found = shape.namesIn(header);
     for (String name : names) {
       if (!found.contains(name)) {
         throw new BadValue(
@@ -36,13 +38,11 @@ record SeparatedLayout(
       }
     }
     return new SeparatedLayout(
-        separator, names, names.stream().map(found::indexOf).toList(), filled(header), header);
+        separator, shape, names.stream().map(found::indexOf).toList(), filled(header), true);
   }
 
   static List<String> split(Separator separator, String line) throws BadValue {
-    return separator
-        .split(line)
-        .orElseThrow(() -> new BadValue("its quotes do not pair up; a field cannot span lines"));
+    return separator.split(line).orElseThrow(() -> new BadValue("its quotes do not pair up"));
   }
 
   /** Returns the number of fields, without the empty ones that a spreadsheet adds at the end. */
@@ -54,40 +54,63 @@ record SeparatedLayout(
     return count;
   }
 
-  @Override
-  public List<String> fields(String line) throws BadValue {
-    List<String> fields = split(separator, line);
-    int filled = filled(fields);
-    // Files that were joined repeat their header.
-    if (filled == 0 || fields.equals(header)) {
-      return List.of();
+  /** Whether a column that is not text starts as a number, as it does in no header. */
+  boolean hasValue(List<String> fields) {
+    for (int i = 0; i < places.size(); i++) {
+      int place = places.get(i);
+      if (place < fields.size() && !isText(i) && Opening.startsAsNumber(fields.get(place))) {
+        return true;
+      }
     }
+    return false;
+  }
+
+  /** Whether a line that starts with # cannot be a row, whose first text may start so too. */
+  boolean isComment(List<String> fields) {
+    return shape.needsNumber()
+        ? fields.stream().noneMatch(Opening::startsAsNumber)
+        : fields.size() < width;
+  }
+
+  static boolean standsForNull(String field) {
+    return NULLS.contains(field.toLowerCase(Locale.ROOT));
+  }
+
+  /** Returns the fields in the order of the columns. An empty one is NULL. */
+  List<@Nullable Field> fields(List<String> fields) throws BadValue {
+    int filled = filled(fields);
     if (filled > width || fields.size() < width) {
       throw new BadValue(
           "it has %d fields, and the %s has %d%s"
               .formatted(
                   filled,
-                  header == null ? "stream" : "header",
+                  hasHeader ? "header" : "stream",
                   width,
                   separator == Separator.COMMA && filled > width
                       ? "; a number with a decimal comma needs quotes or another separator"
                       : ""));
     }
-    List<String> result = new ArrayList<>(places.size());
-    places.forEach(place -> result.add(fields.get(place)));
+    List<@Nullable Field> result = new ArrayList<>(places.size());
+    for (int i = 0; i < places.size(); i++) {
+      String text = fields.get(places.get(i));
+      boolean isNull = text.isEmpty() || (!isText(i) && standsForNull(text));
+      result.add(isNull ? null : new Field(text, false));
+    }
     return result;
   }
 
-  /** A header has several different words and no number, where each row has at least its time. */
-  @Override
-  public Optional<Layout> ofNextTable(String line) throws BadValue {
-    List<String> fields = separator.split(line).orElse(List.of());
-    List<String> words =
-        fields.stream().filter(field -> !field.isEmpty()).map(Layout::normalize).toList();
+  /**
+   * Returns the layout of the rows after these fields if they are a header, and throws if that does
+   * not suit the stream. A header has several different words and no number, where an event has at
+   * least its time.
+   */
+  Optional<SeparatedLayout> ofNextTable(List<String> fields) throws BadValue {
+    List<String> names = shape.names();
+    List<String> words = shape.namesIn(fields).stream().filter(word -> !word.isEmpty()).toList();
     Optional<String> lacking = names.stream().filter(name -> !words.contains(name)).findFirst();
     if (lacking.isEmpty()) {
-      return Optional.of(byHeader(separator, fields, names));
-    } else if (!line.startsWith("#")
+      return Optional.of(byHeader(separator, fields, shape));
+    } else if (shape.needsNumber()
         && words.size() > 1
         && words.stream().distinct().count() == words.size()
         && words.stream().noneMatch(Opening::startsAsNumber)
@@ -96,5 +119,9 @@ record SeparatedLayout(
           "its header has no column " + lacking.get() + "; save each table as a file of its own");
     }
     return Optional.empty();
+  }
+
+  private boolean isText(int column) {
+    return shape.columns().get(column).type().kind() == ColumnType.Kind.VARCHAR;
   }
 }

@@ -1,5 +1,7 @@
 package dev.propolis.tools.internal.stream.input;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.propolis.protocol.stream.Column;
 import dev.propolis.protocol.stream.ColumnType;
 import dev.propolis.query.StreamDeclaration;
@@ -21,30 +23,29 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.PriorityQueue;
 import java.util.Queue;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All of a file's events in the order of their times, so that its row order cannot change a result.
- * What does not fit the memory waits in temporary files, which have no name and so cannot be left
- * behind.
+ * All of a file's events in the order of their times, so that its row order matters only among
+ * events of one time. What does not fit the memory waits in temporary files, which have no name and
+ * so cannot be left behind.
  */
 public final class SortedEvents implements Events {
   private static final int VALUES_IN_MEMORY = 1 << 20;
   private static final int MOST_MERGED = 64;
 
   @SuppressWarnings("ArrayRecordComponent") // It only carries the event to the merge.
-  private record Head(Object[] event, Events rest) {}
+  private record Head(@Nullable Object[] event, Events rest, int run) {}
 
   private final List<Column> columns;
-  private final Comparator<Object[]> byTime;
+  private final Comparator<@Nullable Object[]> byTime;
 
   /** A run at each level is made of {@link #MOST_MERGED} at the level before. */
   private final List<List<Events>> levels = new ArrayList<>();
 
   private final Events merged;
 
-  /** Reads {@code file} to its end. */
+  /** Reads {@code file} to its end. Events without a time keep their order. */
   public SortedEvents(Events file, StreamDeclaration stream) throws IOException, CommandException {
     this(file, stream, VALUES_IN_MEMORY / stream.columns().size());
   }
@@ -53,20 +54,22 @@ public final class SortedEvents implements Events {
       throws IOException, CommandException {
     columns = stream.columns();
     int timeIndex = stream.timeIndex();
-    byTime = Comparator.comparing(event -> (Instant) event[timeIndex]);
-    List<Object[]> held = new ArrayList<>();
+    byTime =
+        Comparator.comparing(
+            event -> timeIndex < 0 ? Instant.EPOCH : (Instant) requireNonNull(event[timeIndex]));
+    List<@Nullable Object[]> held = new ArrayList<>();
     try {
-      for (Object[] event = file.next(); event != null; event = file.next()) {
+      for (@Nullable Object[] event = file.next(); event != null; event = file.next()) {
         held.add(event);
         if (held.size() == eventsInMemory) {
           spill(sorted(held), 0);
           held.clear();
         }
       }
-      merged =
-          merge(
-              Stream.concat(levels.stream().flatMap(List::stream), Stream.of(sorted(held)))
-                  .toList());
+      List<Events> oldestFirst = new ArrayList<>();
+      levels.forEach(level -> oldestFirst.addAll(0, level));
+      oldestFirst.add(sorted(held));
+      merged = merge(oldestFirst);
     } catch (IOException | CommandException e) {
       close();
       throw e;
@@ -74,7 +77,7 @@ public final class SortedEvents implements Events {
   }
 
   @Override
-  public Object @Nullable [] next() throws IOException, CommandException {
+  public @Nullable Object @Nullable [] next() throws IOException, CommandException {
     return merged.next();
   }
 
@@ -85,31 +88,33 @@ public final class SortedEvents implements Events {
     }
   }
 
-  private Events sorted(List<Object[]> events) {
+  private Events sorted(List<@Nullable Object[]> events) {
     events.sort(byTime);
-    Iterator<Object[]> all = events.iterator();
+    Iterator<@Nullable Object[]> all = events.iterator();
     return () -> all.hasNext() ? all.next() : null;
   }
 
   private Events merge(List<Events> runs) throws IOException, CommandException {
-    Queue<Head> heads = new PriorityQueue<>(Comparator.comparing(Head::event, byTime));
-    for (Events run : runs) {
-      advance(run, heads);
+    Queue<Head> heads =
+        new PriorityQueue<>(Comparator.comparing(Head::event, byTime).thenComparingInt(Head::run));
+    for (int run = 0; run < runs.size(); run++) {
+      advance(runs.get(run), run, heads);
     }
     return () -> {
       Head first = heads.poll();
       if (first == null) {
         return null;
       }
-      advance(first.rest, heads);
+      advance(first.rest, first.run, heads);
       return first.event;
     };
   }
 
-  private static void advance(Events run, Queue<Head> heads) throws IOException, CommandException {
-    Object[] event = run.next();
+  private static void advance(Events rest, int run, Queue<Head> heads)
+      throws IOException, CommandException {
+    @Nullable Object[] event = rest.next();
     if (event != null) {
-      heads.add(new Head(event, run));
+      heads.add(new Head(event, rest, run));
     }
   }
 
@@ -154,13 +159,18 @@ public final class SortedEvents implements Events {
     void fill(Events events) throws IOException, CommandException {
       DataOutputStream output =
           new DataOutputStream(new BufferedOutputStream(Channels.newOutputStream(file)));
-      for (Object[] event = events.next(); event != null; event = events.next(), left++) {
+      for (@Nullable Object[] event = events.next(); event != null; event = events.next(), left++) {
         for (Object value : event) {
-          if (value instanceof String text) {
+          output.writeBoolean(value == null);
+          if (value instanceof Double number) {
+            output.writeDouble(number);
+          } else if (value instanceof Boolean truth) {
+            output.writeBoolean(truth);
+          } else if (value instanceof String text) {
             output.writeUTF(text);
           } else if (value instanceof Instant time) {
             output.writeLong(time.toEpochMilli());
-          } else {
+          } else if (value != null) {
             output.writeLong(
                 value instanceof BigDecimal number
                     ? number.unscaledValue().longValueExact()
@@ -173,13 +183,16 @@ public final class SortedEvents implements Events {
     }
 
     @Override
-    public Object @Nullable [] next() throws IOException {
+    public @Nullable Object @Nullable [] next() throws IOException {
       if (left == 0) {
         return null;
       }
       left--;
-      Object[] event = new Object[columns.size()];
+      @Nullable Object[] event = new Object[columns.size()];
       for (int i = 0; i < event.length; i++) {
+        if (input.readBoolean()) {
+          continue;
+        }
         ColumnType type = columns.get(i).type();
         event[i] =
             switch (type.kind()) {

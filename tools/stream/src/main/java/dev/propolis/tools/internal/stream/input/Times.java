@@ -7,6 +7,7 @@ import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
+import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
@@ -26,7 +27,7 @@ final class Times {
   private static final BigDecimal LEAST_MILLIS = new BigDecimal("1e11");
   private static final BigDecimal BEYOND_MILLIS = new BigDecimal("1e13");
   // The years 2000 to 2100, as spreadsheets count days.
-  private static final int FIRST_SPREADSHEET_DAY = 36_526;
+  private static final BigDecimal FIRST_SPREADSHEET_DAY = BigDecimal.valueOf(36_526);
   private static final BigDecimal LAST_SPREADSHEET_DAY = BigDecimal.valueOf(73_051);
   // A year from 1970 to 2099, a month and a day, and perhaps the hour, the minute and the second.
   private static final Pattern COMPACT_DATE =
@@ -49,12 +50,14 @@ final class Times {
           .withResolverStyle(ResolverStyle.STRICT);
 
   private final InputSettings options;
+  private final ZoneId zone;
   private final @Nullable DateTimeFormatter custom;
   private final Numbers numbers;
   private @Nullable EpochUnit seen;
 
-  Times(InputSettings options) throws CommandException {
+  Times(InputSettings options, ZoneId zone) throws CommandException {
     this.options = options;
+    this.zone = zone;
     numbers = new Numbers(options.decimalComma());
     try {
       custom =
@@ -70,20 +73,22 @@ final class Times {
     }
   }
 
-  long millis(String text) throws BadValue {
-    BigDecimal millis = custom == null && Numbers.isNumber(text) ? count(text) : written(text);
+  long millis(Field field) throws BadValue {
+    String text = field.text();
+    BigDecimal millis = custom == null && Numbers.isNumber(text) ? count(field) : written(text);
     if (millis.signum() < 0 || millis.compareTo(BigDecimal.valueOf(END_OF_9999)) >= 0) {
       throw new BadValue("it is not between the years 1970 and 9999");
     }
     return millis.longValue();
   }
 
-  private BigDecimal count(String text) throws BadValue {
-    if (text.indexOf('E') >= 0 || text.indexOf('e') >= 0) {
+  private BigDecimal count(Field field) throws BadValue {
+    String text = field.text();
+    if (!field.isLiteral() && (text.indexOf('E') >= 0 || text.indexOf('e') >= 0)) {
       throw new BadValue(
           "it has an exponent, so a spreadsheet may have rounded it; write all digits");
     }
-    BigDecimal count = numbers.read(text);
+    BigDecimal count = numbers.read(field);
     EpochUnit unit = options.timeUnit();
     if (unit == null) {
       if (seen == null && COMPACT_DATE.matcher(text).matches()) {
@@ -92,12 +97,14 @@ final class Times {
                 + COMPACT_PATTERN.substring(0, text.length())
                 + " or --time-unit");
       }
-      unit = count.compareTo(LEAST_MILLIS) < 0 ? EpochUnit.S : EpochUnit.MS;
-      if (count.compareTo(BEYOND_MILLIS) >= 0 || (seen != null && seen != unit)) {
+      unit = unitOf(count);
+      // Each JSON message stands for itself, but a column of a table has one unit.
+      if ((unit == EpochUnit.MS && count.compareTo(BEYOND_MILLIS) >= 0)
+          || (!field.isLiteral() && seen != null && seen != unit)) {
         throw new BadValue("its size does not show its unit; give --time-unit");
       }
       if (seen == null
-          && count.intValue() >= FIRST_SPREADSHEET_DAY
+          && count.compareTo(FIRST_SPREADSHEET_DAY) >= 0
           && count.compareTo(LAST_SPREADSHEET_DAY) <= 0) {
         throw new BadValue(
             "it may be a spreadsheet's number for a day; save it as a date and time, or give --time-unit");
@@ -105,6 +112,18 @@ final class Times {
       seen = unit;
     }
     return count.movePointRight(unit.placesToMillis);
+  }
+
+  private static EpochUnit unitOf(BigDecimal count) {
+    for (EpochUnit unit : List.of(EpochUnit.S, EpochUnit.MS, EpochUnit.US)) {
+      if (count
+              .scaleByPowerOfTen(unit.placesToMillis - EpochUnit.S.placesToMillis)
+              .compareTo(LEAST_MILLIS)
+          < 0) {
+        return unit;
+      }
+    }
+    return EpochUnit.NS;
   }
 
   private BigDecimal written(String text) throws BadValue {
@@ -125,13 +144,12 @@ final class Times {
     if (Stream.of(ChronoField.values())
         .filter(ChronoField::isTimeBased)
         .noneMatch(written::isSupported)) {
-      return LocalDate.from(written).atStartOfDay(options.timeZone()).toInstant();
+      return LocalDate.from(written).atStartOfDay(zone).toInstant();
     }
     LocalDateTime time = LocalDateTime.from(written);
-    List<ZoneOffset> offsets = options.timeZone().getRules().getValidOffsets(time);
+    List<ZoneOffset> offsets = zone.getRules().getValidOffsets(time);
     if (offsets.size() != 1) {
-      throw new BadValue(
-          "the clocks changed at that time in " + options.timeZone() + "; add its offset");
+      throw new BadValue("the clocks changed at that time in " + zone + "; add its offset");
     }
     return time.toInstant(offsets.get(0));
   }

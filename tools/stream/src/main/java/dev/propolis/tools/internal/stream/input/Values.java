@@ -6,66 +6,173 @@ import dev.propolis.protocol.stream.Column;
 import dev.propolis.protocol.stream.ColumnType;
 import dev.propolis.tools.internal.common.CommandException;
 import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.math.RoundingMode;
 import java.time.Instant;
+import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
-/** Turns the fields of one file into the values of a stream's columns. */
+/**
+ * Turns the fields of one file into values, as the stream TA does with the members of a message.
+ */
 final class Values {
-  private final List<Column> columns;
+  /** False and true in turn. Devices' switches say "ON". */
+  private static final List<String> TRUTHS =
+      List.of("false", "true", "0", "1", "no", "yes", "off", "on");
+
+  private final Shape shape;
+  private final Set<String> nulls;
   private final Numbers numbers;
   private final List<Times> times = new ArrayList<>();
+  private final BitSet given = new BitSet();
+  private final BitSet rounded = new BitSet();
 
-  Values(List<Column> columns, InputSettings options) throws CommandException {
-    this.columns = columns;
+  Values(Shape shape, InputSettings options, ZoneId zone) throws CommandException {
+    this.shape = shape;
+    nulls = options.nulls();
     numbers = new Numbers(options.decimalComma());
-    while (times.size() < columns.size()) {
-      times.add(new Times(options));
+    while (times.size() < shape.columns().size()) {
+      times.add(new Times(options, zone));
     }
   }
 
-  /** Returns an Integer, Long, BigDecimal, Instant or String for each column. */
-  Object[] of(List<String> fields) throws BadValue {
-    Object[] values = new Object[columns.size()];
+  /**
+   * Returns null, or an Integer, Long, BigDecimal, Double, Boolean, Instant or String for each
+   * column.
+   */
+  @Nullable Object[] of(Row row) throws BadValue {
+    if (row.fault() != null) {
+      throw row.fault();
+    }
+    @Nullable Object[] values = new Object[shape.columns().size()];
     for (int i = 0; i < values.length; i++) {
+      Column column = shape.columns().get(i);
+      Field field = row.fields().get(i);
       try {
-        values[i] = value(i, fields.get(i));
+        if (field != null && !nulls.contains(field.text())) {
+          values[i] = value(i, field);
+          given.set(i);
+        } else if (shape.notNull().contains(column.name())) {
+          throw new BadValue("it is empty or missing, and cannot be NULL");
+        }
       } catch (BadValue e) {
-        Column column = columns.get(i);
         throw new BadValue("column " + column.name() + " " + column.type() + ": " + e.getMessage());
       }
     }
     return values;
   }
 
-  private Object value(int column, String field) throws BadValue {
-    ColumnType type = columns.get(column).type();
-    if (field.isEmpty() && type.kind() != ColumnType.Kind.VARCHAR) {
-      throw new BadValue("it is empty, and a stream has no NULL");
+  /** Whether a number in the row cannot be read until the file has shown its decimal mark. */
+  boolean needsMark(Row row) {
+    return anyNumber(row, numbers::isOpen);
+  }
+
+  /** Returns whether the decimal mark is now known. */
+  boolean learnMarkFrom(Row row) {
+    return anyNumber(row, numbers::learnFrom);
+  }
+
+  /** Returns what a user may not expect of the values so far. */
+  List<String> remarks() {
+    List<String> remarks = new ArrayList<>();
+    for (int i = 0; i < shape.columns().size(); i++) {
+      Column column = shape.columns().get(i);
+      if (!given.get(i)) {
+        remarks.add("the column " + column.name() + " is NULL in every row");
+      } else if (rounded.get(i)) {
+        remarks.add(
+            "values of the column " + column.name() + " are rounded to fit " + column.type());
+      }
     }
+    return remarks;
+  }
+
+  static Optional<Boolean> truthOf(String text) {
+    int place = TRUTHS.indexOf(text.toLowerCase(Locale.ROOT));
+    return place < 0 ? Optional.empty() : Optional.of(place % 2 == 1);
+  }
+
+  private boolean anyNumber(Row row, Predicate<String> test) {
+    for (int i = 0; i < row.fields().size(); i++) {
+      Field field = row.fields().get(i);
+      ColumnType.Kind kind = shape.columns().get(i).type().kind();
+      if (field != null
+          && !field.isLiteral()
+          && (kind == ColumnType.Kind.DECIMAL || kind == ColumnType.Kind.DOUBLE)
+          && test.test(field.text())) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private Object value(int column, Field field) throws BadValue {
+    ColumnType type = shape.columns().get(column).type();
     return switch (type.kind()) {
-      case INT -> integer(numbers.unscaled(field, 0));
-      case BIGINT -> Long.valueOf(numbers.unscaled(field, 0));
-      case DECIMAL -> decimal(numbers.unscaled(field, type.scale()), type);
+      case INT -> Integer.valueOf(whole(exact(column, field), Integer.SIZE).intValue());
+      case BIGINT -> Long.valueOf(whole(exact(column, field), Long.SIZE).longValue());
+      case DECIMAL -> decimal(exact(column, field), type);
+      case DOUBLE -> finite(numbers.read(asNumber(field)).doubleValue());
+      case BOOLEAN -> truth(field);
       case TIMESTAMP -> Instant.ofEpochMilli(times.get(column).millis(field));
-      case VARCHAR -> text(field, type);
-      case DOUBLE, BOOLEAN -> throw new BadValue("a file has no " + type);
+      case VARCHAR -> text(field.text(), type);
     };
   }
 
-  private static Integer integer(long value) throws BadValue {
-    if (value != (int) value) {
-      throw new BadValue("it is out of range; declare the column as BIGINT");
-    }
-    return (int) value;
+  private static Field asNumber(Field field) {
+    return field.isLiteral() && (field.text().equals("true") || field.text().equals("false"))
+        ? new Field(field.text().equals("true") ? "1" : "0", true)
+        : field;
   }
 
-  private static BigDecimal decimal(long unscaled, ColumnType type) throws BadValue {
-    BigDecimal value = BigDecimal.valueOf(unscaled, type.scale());
+  private BigDecimal exact(int column, Field field) throws BadValue {
+    int scale = shape.columns().get(column).type().scale();
+    BigDecimal number =
+        scale == 0 ? numbers.readWhole(asNumber(field)) : numbers.read(asNumber(field));
+    BigDecimal fitted = number.setScale(scale, RoundingMode.HALF_UP);
+    if (fitted.compareTo(number) != 0) {
+      rounded.set(column);
+    }
+    return fitted;
+  }
+
+  private static BigInteger whole(BigDecimal number, int bits) throws BadValue {
+    BigInteger value = number.toBigInteger();
+    if (value.bitLength() >= bits) {
+      throw new BadValue(
+          "it is out of range"
+              + (value.bitLength() < Long.SIZE ? "; declare the column as BIGINT" : ""));
+    }
+    return value;
+  }
+
+  private static BigDecimal decimal(BigDecimal value, ColumnType type) throws BadValue {
     if (value.precision() > type.size()) {
       throw new BadValue("it has too many digits before its point");
     }
     return value;
+  }
+
+  private static Double finite(double value) throws BadValue {
+    if (Double.isInfinite(value)) {
+      throw new BadValue("it is out of range");
+    }
+    return value;
+  }
+
+  private Boolean truth(Field field) throws BadValue {
+    if (field.isLiteral() && Numbers.isNumber(field.text())) {
+      return finite(numbers.read(field).doubleValue()) != 0;
+    }
+    return truthOf(field.text())
+        .orElseThrow(() -> new BadValue("it is none of " + String.join(", ", TRUTHS)));
   }
 
   private static String text(String field, ColumnType type) throws BadValue {

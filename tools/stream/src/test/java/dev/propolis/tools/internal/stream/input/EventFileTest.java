@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -28,8 +29,11 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 class EventFileTest {
   private static final InputSettings SKIP_BAD_ROWS =
-      new InputSettings(false, null, null, ZoneOffset.UTC, 0, true);
+      new InputSettings(false, null, null, ZoneOffset.UTC, 0, true, Set.of());
   private static final String CLEAN = "ts,bed,value\n1700000000,a 1,36.5\n1700000001.5,b,-0.25\n";
+  private static final String FIRST = "{\"TS\":1.7e9,\"Bed\":\"a 1\",\"value\":365E-1}";
+  private static final String SECOND =
+      "{\"ts\":1700000001500,\"bed\":\"b\",\"BED\":\"c\",\"value\":-0.25}";
   private static final List<String> EVENTS =
       List.of("[2023-11-14T22:13:20Z, a 1, 36.500]", "[2023-11-14T22:13:21.500Z, b, -0.250]");
   private static final StreamDeclaration STREAM =
@@ -55,6 +59,7 @@ class EventFileTest {
         rows.strip(),
         "\uFEFF" + CLEAN.replace("\n", "\r\n"),
         CLEAN.replace('\n', '\r'),
+        CLEAN.replace('-', '\u2212'),
         CLEAN.replace(',', '\t'),
         CLEAN.replace(",", " | "),
         CLEAN.replace(',', ';').replace('.', ','),
@@ -66,6 +71,16 @@ class EventFileTest {
         CLEAN.replace("\n", ",,\n"),
         CLEAN.replace("36.5\n", "36.5\nts,bed,value\n"),
         "note,Value,\" Bed \",TS\n\"x, \"\"y\"\"\",\"36,50\",a 1,1700000000000\n,\"-0,25\",b,1700000001500\n",
+        "ts,bed,value\n1700000000000000,a 1,36.4995\n1700000001500000,b,-0.2495\n",
+        "\"a\nnote\",ts,bed,value\r\n\"x\r\n\r\n1,\"\"y\"\"\",1700000000,a 1,36.5\r\n5\" disk,1700000001.5,b,-0.25",
+        CLEAN.replace("36.5\n", "36.5\n# sensor changed\n"),
+        "[" + FIRST + "," + SECOND + "]",
+        "[" + FIRST + "," + " ".repeat(300_000) + SECOND + "]",
+        "\uFEFF[\r\n  " + FIRST + ",\r\n  " + SECOND + "\r\n]\r\n",
+        (FIRST + "\n" + SECOND).replace(",", ",\n").replace("{", "{\n"),
+        (FIRST + SECOND).replace(",", ",\n"),
+        "[]\n[" + FIRST + "]\n" + SECOND,
+        FIRST + "\n[" + SECOND + "]",
         "2023-11-14 22:13:20,a 1,3.65e1\n2023-11-14T23:13:21.5009+01:00,b,-.25\n",
         """
         {"ts": 1700000000, "bed": "a 1", "value": 36.5, "more": [{"ts": null}]}
@@ -93,12 +108,13 @@ class EventFileTest {
       quoteCharacter = '`',
       textBlock =
           """
-          36.5 | n/a | line 2: column value DECIMAL(7,3): it is not a number
-          36.5 | `` | line 2: column value DECIMAL(7,3): it is empty
-          36.5 | 36.5001 | line 2: column value DECIMAL(7,3): it has more than 3 decimal places
+          36.5 | high | line 2: column value DECIMAL(7,3): it is not a number
+          1700000000 | `` | line 2: column ts TIMESTAMP: it is empty
+          36.5 | 9999.9995 | too many digits
+          36.5 | 1e999 | too many digits
           36.5 | 36500 | too many digits
           36.5 | 36,5 | line 2: it has 4 fields, and the header has 3
-          36.5 | "1,365" | give --decimal-comma
+          36.5 | "1,365" | it has a ',' where the decimal mark is '.'
           36.5 | "1,365.5" | thousands separators
           -0.25 | "-0,25" | line 3: column value DECIMAL(7,3): it has a ','
           a 1 | "a 1 | line 2: its quotes
@@ -113,10 +129,12 @@ class EventFileTest {
           ts,bed | time,bed | line 1: the header has no column ts
           bed,value | bed,value,bed | bed twice
           ts,bed,value | 1699999999,a,oops | line 1: column value
-          ts,bed,value | {"ts": 1, "bed": "a"} | line 1: it has no member value
-          ts,bed,value | {"ts": 1, "bed": null} | neither a number nor a string
+          ts,bed,value | {"bed": "a"} | line 1: column ts TIMESTAMP: it is empty or missing
+          ts,bed,value | {"ts": 1, "value": [36]} | line 1: column value DECIMAL(7,3): it is not a number
+          ts,bed,value | {"ts": 1, "Bed": "a", "BED": "b"} | line 1: it has bed twice
+          ts,bed,value | [{"ts": 1}, 36] | line 1, element 2: it is not a JSON object
           ts,bed,value | {"ts": 1, | not valid JSON
-          ts,bed,value | [ | JSON Lines has
+          ts,bed,value | [ | line 2
           """)
   void namesTheLineAndTheCauseButNotTheValue(String clean, String changed, String message) {
     assertThatThrownBy(() -> read(CLEAN.replace(clean, changed).getBytes(UTF_8)))
@@ -136,13 +154,19 @@ class EventFileTest {
             read(
                 text,
                 new InputSettings(
-                    true, null, "dd.MM.yyyy HH:mm:ss", ZoneId.of("Europe/Berlin"), 1, false)))
+                    true,
+                    null,
+                    "dd.MM.yyyy HH:mm:ss",
+                    ZoneId.of("Europe/Berlin"),
+                    1,
+                    false,
+                    Set.of())))
         .containsExactly(EVENTS.get(0));
     assertThat(
             read(
                 "1700000000000000,a 1,36.5".getBytes(UTF_8),
                 new InputSettings(
-                    false, InputSettings.EpochUnit.US, null, ZoneOffset.UTC, 0, false)))
+                    false, InputSettings.EpochUnit.US, null, ZoneOffset.UTC, 0, false, Set.of())))
         .containsExactly(EVENTS.get(0));
   }
 
@@ -159,7 +183,7 @@ class EventFileTest {
     assertThat(
             read(
                 "20120905,a,1".getBytes(UTF_8),
-                new InputSettings(false, null, "yyyyMMdd", ZoneOffset.UTC, 0, false)))
+                new InputSettings(false, null, "yyyyMMdd", ZoneOffset.UTC, 0, false, Set.of())))
         .containsExactly("[2012-09-05T00:00:00Z, a, 1.000]");
   }
 
@@ -187,13 +211,81 @@ class EventFileTest {
   }
 
   @Test
+  void emptyCellsAndMissingMembersAreNull() throws Exception {
+    for (String text :
+        List.of(
+            "ts,bed,value\n1,,\n", "1,,n/a", "1,,NaN", "1,\"\",NULL", "{\"ts\":1,\"bed\":null}")) {
+      assertThat(read(text.getBytes(UTF_8))).containsExactly("[1970-01-01T00:00:01Z, null, null]");
+    }
+    assertThat(notices)
+        .anyMatch(notice -> notice.endsWith("the column value is NULL in every row"));
+    assertThat(
+            read(
+                "ts,bed,value\n1,a,gone".getBytes(UTF_8),
+                new InputSettings(false, null, null, null, 0, false, Set.of("gone"))))
+        .containsExactly("[1970-01-01T00:00:01Z, a, null]");
+  }
+
+  @Test
+  void aLaterNumberShowsWhatACommaMeans() throws Exception {
+    assertThat(read("ts;bed;value\n1;a;1,234\n2;a;7\n3;a;0,5".getBytes(UTF_8)))
+        .first()
+        .asString()
+        .endsWith(" 1.234]");
+    assertThatThrownBy(() -> read("ts;bed;value\n1;a;1,234\n2;a;7\n".getBytes(UTF_8)))
+        .hasMessageContainingAll("line 2", "give --decimal-comma");
+  }
+
+  @Test
+  void aBrokenLineSpoilsOnlyItselfButABrokenArrayAll() throws Exception {
+    assertThat(read((FIRST + "\n{\"ts\":\n" + SECOND).getBytes(UTF_8), SKIP_BAD_ROWS))
+        .isEqualTo(EVENTS);
+    assertThat(read(CLEAN.replace("36.5\n", "36.5\n1,\"a,2\n").getBytes(UTF_8), SKIP_BAD_ROWS))
+        .isEqualTo(EVENTS);
+    assertThatThrownBy(
+            () ->
+                read(("\r\n[\r\n" + FIRST + "\r\n" + SECOND + "]").getBytes(UTF_8), SKIP_BAD_ROWS))
+        .hasMessageEndingWith("line 4: it is not valid JSON");
+    assertThatThrownBy(() -> read(("[" + FIRST).getBytes(UTF_8), SKIP_BAD_ROWS))
+        .hasMessageEndingWith("it is not valid JSON");
+    assertThatThrownBy(() -> read(("{\"data\":[" + (FIRST + ",").repeat(10_000)).getBytes(UTF_8)))
+        .hasMessageContaining("an object is longer than");
+    assertThatThrownBy(() -> read(("// export\n" + FIRST).getBytes(UTF_8)))
+        .hasMessageEndingWith("line 2: JSON starts here, after other text; give --skip-lines 1");
+  }
+
+  @Test
+  void readsPlainRowsWithoutATime() throws Exception {
+    List<Column> columns =
+        List.of(
+            new Column("bed", ColumnType.varchar(8)),
+            new Column("high", ColumnType.INT),
+            new Column("on", ColumnType.BOOLEAN),
+            new Column("gain", ColumnType.DOUBLE));
+    for (String text :
+        List.of(
+            "on,bed,high,gain\nYes,\"#b\n2\",119.5,1e-3\noff,a,,\n",
+            "\"#b\n2\",120,1,0.001\na,,FALSE,\n",
+            "[{\"bed\":\"#b\\n2\",\"high\":119.500,\"on\":2,\"gain\":\"0.001\"},{\"bed\":\"a\",\"on\":false}]")) {
+      assertThat(
+              EventFile.readRows(
+                  Files.writeString(folder.resolve("in"), text),
+                  columns,
+                  Set.of("bed"),
+                  notices::add))
+          .containsExactly(
+              List.of("#b\n2", 120, true, 0.001), Arrays.asList("a", null, false, null));
+    }
+  }
+
+  @Test
   void refusesALineWithoutEnd() {
-    assertThatThrownBy(() -> read((CLEAN + "1".repeat(70_000)).getBytes(UTF_8)))
-        .hasMessageContaining("line 4 is longer than 65536");
+    assertThatThrownBy(() -> read((CLEAN + "1".repeat(270_000)).getBytes(UTF_8)))
+        .hasMessageContaining("line 4 is longer than 262144");
   }
 
   private List<String> read(byte[] content) throws IOException, CommandException {
-    return read(content, new InputSettings(false, null, null, ZoneOffset.UTC, 0, false));
+    return read(content, new InputSettings(false, null, null, ZoneOffset.UTC, 0, false, Set.of()));
   }
 
   private List<String> read(byte[] content, InputSettings settings)

@@ -9,11 +9,13 @@ import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -56,5 +58,37 @@ class SortedEventsTest {
     }
 
     assertThat(given).isEqualTo(sorted);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {3, 1000})
+  void eventsOfOneTimeKeepTheirOrderAndEveryKindOfValue(int inMemory) throws Exception {
+    StreamDeclaration stream =
+        new StreamDeclaration(
+            "s",
+            List.of(
+                new Column("ts", ColumnType.TIMESTAMP),
+                new Column("x", ColumnType.DOUBLE),
+                new Column("on", ColumnType.BOOLEAN)),
+            "s",
+            "ts",
+            Duration.ZERO,
+            Optional.empty());
+    List<List<Object>> all =
+        IntStream.range(0, 500)
+            .mapToObj(
+                i -> Arrays.<Object>asList(Instant.EPOCH, i / 7.0, i % 3 == 0 ? null : i % 3 == 1))
+            .toList();
+    Iterator<List<Object>> rows = all.iterator();
+
+    List<List<Object>> given = new ArrayList<>();
+    try (Events events =
+        new SortedEvents(() -> rows.hasNext() ? rows.next().toArray() : null, stream, inMemory)) {
+      for (Object[] event = events.next(); event != null; event = events.next()) {
+        given.add(Arrays.asList(event));
+      }
+    }
+
+    assertThat(given).isEqualTo(all);
   }
 }
