@@ -49,22 +49,46 @@ public record TlsSettings(
     Function<Setting, Optional<String>> password =
         key -> settings.flatMap(read -> read.optional(key));
     Optional<Path> serverCaFile = settings.flatMap(read -> read.file(Setting.AS_CA_FILE));
-    ServerTrust broker = trust(caFile, password.apply(Setting.CA_PASSWORD));
-    ServerTrust server =
-        serverCaFile
-            .map(path -> trust(path, password.apply(Setting.AS_CA_PASSWORD)))
-            .orElse(broker);
-    TrustSource shared = caFile == null ? TrustSource.JVM_ROOTS : TrustSource.SHARED_WITH_BROKER;
+    Optional<ServerTrust> inFile =
+        settings.flatMap(read -> written(read, Setting.CA_CERTIFICATES, Setting.CA_FILE));
+    // A file that the builder names overrides the settings.
+    ServerTrust broker =
+        caFile == null && inFile.isPresent()
+            ? inFile.get()
+            : trust(caFile, password.apply(Setting.CA_PASSWORD));
+    Optional<ServerTrust> serversOwn =
+        settings
+            .flatMap(read -> written(read, Setting.AS_CA_CERTIFICATES, Setting.AS_CA_FILE))
+            .or(
+                () ->
+                    serverCaFile.map(path -> trust(path, password.apply(Setting.AS_CA_PASSWORD))));
+    ServerTrust server = serversOwn.orElse(broker);
+    TrustSource shared =
+        caFile == null && inFile.isEmpty() ? TrustSource.JVM_ROOTS : TrustSource.SHARED_WITH_BROKER;
     ServerClock clock = new ServerClock();
     return new TlsSettings(
         timeFromServer ? broker.datedBy(clock) : broker,
         timeFromServer ? server.datedBy(clock) : server,
-        serverCaFile.isPresent() ? sourceOf(server, broker) : shared,
+        serversOwn.isPresent() ? sourceOf(server, broker) : shared,
         settings
             .flatMap(read -> read.file(Setting.KEY_FILE))
             .map(path -> keys(path, password.apply(Setting.KEY_PASSWORD)))
             .orElse(List.of()),
         clock);
+  }
+
+  /** Returns the trust in the certificates that the settings hold in place of a file's name. */
+  private static Optional<ServerTrust> written(PropertiesFile file, Setting inline, Setting named) {
+    if (file.has(inline) && file.has(named)) {
+      throw file.invalid(inline + " and " + named + " are both given");
+    }
+    return file.optional(inline)
+        .map(
+            pem ->
+                ServerTrust.of(
+                    Failures.checked(
+                        "trust",
+                        () -> PemTrust.trustManagersIn(inline + " in " + file.path(), pem))));
   }
 
   /** A file of its own sets the server apart only if none of its CAs vouches for brokers too. */

@@ -160,6 +160,25 @@ class DiscoveryTest extends ScriptedPeers {
   }
 
   @Test
+  void certificatesInTheSettingsCountAsAFileDoes() throws Exception {
+    String brokers = "ca.certificates=" + ca.pem().replaceAll("\\R", "\\\\n") + "\n";
+    String servers = "as.ca.certificates=" + new TestCa().pem().replaceAll("\\R", "\\\\n") + "\n";
+
+    assertThat(inline(brokers).serverTrustSource())
+        .isEqualTo(TlsSettings.TrustSource.SHARED_WITH_BROKER);
+    assertThat(inline(brokers + servers).serverTrustSource())
+        .isEqualTo(TlsSettings.TrustSource.ITS_OWN_FILE);
+    assertThatThrownBy(() -> inline(brokers + "ca.file=ca.pem")).hasMessageContaining("both given");
+    assertThatThrownBy(() -> inline("ca.certificates=text"))
+        .hasMessageContaining("holds no PEM certificate");
+  }
+
+  private TlsSettings inline(String lines) throws IOException {
+    return TlsSettings.load(
+        null, PropertiesFile.read(Files.writeString(dir.resolve("inline"), lines)), false);
+  }
+
+  @Test
   void serverUnderANameOfItsOwnIsAccepted() throws Exception {
     NotTheBroker rule =
         new NotTheBroker(

@@ -39,11 +39,21 @@ public final class PemTrust {
     return factory(caFile).getTrustManagers();
   }
 
+  /** Returns trust managers for the certificates in a text, which an error calls {@code named}. */
+  public static TrustManager[] trustManagersIn(String named, String pem) throws IOException {
+    return trusting(certificatesIn(named, pem)).getTrustManagers();
+  }
+
   public static TrustManagerFactory factory(@Nullable Path caFile) throws IOException {
+    return trusting(caFile == null ? null : certificates("CA file", caFile));
+  }
+
+  private static TrustManagerFactory trusting(@Nullable List<X509Certificate> certificates)
+      throws IOException {
     try {
       TrustManagerFactory factory =
           TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-      factory.init(caFile == null ? null : anchors(caFile));
+      factory.init(certificates == null ? null : anchors(certificates));
       return factory;
     } catch (GeneralSecurityException e) {
       throw new IOException("this JVM cannot validate certificates", e);
@@ -84,9 +94,13 @@ public final class PemTrust {
     if (Files.size(file) > MAX_FILE_SIZE) {
       throw new IOException(named + " is larger than 4 MiB");
     }
+    return certificatesIn(named, Files.readString(file, ISO_8859_1));
+  }
+
+  private static List<X509Certificate> certificatesIn(String named, String pem) throws IOException {
     List<X509Certificate> certificates = new ArrayList<>();
     // Picking out the blocks lets a byte order mark, comments and other PEM objects pass.
-    Matcher blocks = CERTIFICATE.matcher(Files.readString(file, ISO_8859_1));
+    Matcher blocks = CERTIFICATE.matcher(pem);
     try {
       CertificateFactory factory = CertificateFactory.getInstance("X.509");
       while (blocks.find()) {
@@ -104,10 +118,11 @@ public final class PemTrust {
     return certificates;
   }
 
-  private static KeyStore anchors(Path caFile) throws IOException, GeneralSecurityException {
+  private static KeyStore anchors(List<X509Certificate> certificates)
+      throws IOException, GeneralSecurityException {
     KeyStore anchors = KeyStore.getInstance(KeyStore.getDefaultType());
     anchors.load(null, null);
-    for (X509Certificate certificate : certificates("CA file", caFile)) {
+    for (X509Certificate certificate : certificates) {
       anchors.setCertificateEntry("ca" + anchors.size(), certificate);
     }
     return anchors;
