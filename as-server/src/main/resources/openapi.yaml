@@ -29,6 +29,11 @@ paths:
         schema:
           type: string
       - in: query
+        name: client
+        required: false
+        schema:
+          type: string
+      - in: query
         name: text
         required: false
         schema:
@@ -100,6 +105,35 @@ paths:
         default:
           $ref: "#/components/responses/Refusal"
       summary: Show a broker
+      tags:
+      - Brokers
+  /brokers/{audience}/address:
+    put:
+      operationId: setAddress
+      parameters:
+      - in: path
+        name: audience
+        required: true
+        schema:
+          type: string
+          maxLength: 64
+          minLength: 1
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/BrokerAddress"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/BrokerAddress"
+          description: OK
+        default:
+          $ref: "#/components/responses/Refusal"
+      summary: "Say how clients reach a broker, for the files that the console gives"
       tags:
       - Brokers
   /brokers/{audience}/queries:
@@ -1667,6 +1701,30 @@ components:
           type: integer
       required:
       - events
+    BrokerAddress:
+      type: object
+      additionalProperties: false
+      description: What a client's properties file says of a broker.
+      properties:
+        accept_development_tee:
+          type: boolean
+        broker_ca:
+          type: string
+          description: "In PEM, the certificates that vouch for the broker"
+        host:
+          type: string
+        port:
+          type: integer
+          maximum: 65535
+          minimum: 1
+        server_ca:
+          type: string
+          description: The same for the authorization server
+      required:
+      - broker_ca
+      - host
+      - port
+      - server_ca
     BrokerKeys:
       type: object
       additionalProperties: false
@@ -2068,6 +2126,9 @@ components:
           enum:
           - no_grant
           - no_relay
+          - old_mqtt
+          - development_tee
+          - maybe_development_tee
           - no_token_yet
       required:
       - name
@@ -2382,6 +2443,21 @@ components:
             $ref: "#/components/schemas/Owner"
       required:
       - owners
+    PlacedQuery:
+      type: object
+      additionalProperties: false
+      properties:
+        audience:
+          type: string
+          maxLength: 64
+          minLength: 1
+        name:
+          type: string
+          maxLength: 64
+          minLength: 1
+      required:
+      - audience
+      - name
     ProtectedFilter:
       type: object
       additionalProperties: false
@@ -2424,8 +2500,16 @@ components:
           type: array
           items:
             $ref: "#/components/schemas/ProtectedFilter"
+        stops_queries:
+          type: array
+          description: Those that read or write a topic which is no longer sealed
+          items:
+            $ref: "#/components/schemas/PlacedQuery"
         unsigned:
           type: boolean
+        weakens_e2e:
+          type: boolean
+          description: "The filter was e2e, and loses that level or its signatures"
       required:
       - filter
       - level
@@ -2446,8 +2530,16 @@ components:
           - plain
           - sealed
           - e2e
+        stops_queries:
+          type: array
+          description: Those that read or write a topic which is no longer sealed
+          items:
+            $ref: "#/components/schemas/PlacedQuery"
         unsigned:
           type: boolean
+        weakens_e2e:
+          type: boolean
+          description: "The filter was e2e, and loses that level or its signatures"
         would_lose_access:
           type: array
           items:
@@ -2516,6 +2608,9 @@ components:
         sql:
           type: string
           description: Only where one query is asked for
+        stopped:
+          type: string
+          description: "Why it cannot run, whatever the broker says"
         wait_ms:
           type: integer
       required:

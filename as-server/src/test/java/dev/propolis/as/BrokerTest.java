@@ -1,5 +1,6 @@
 package dev.propolis.as;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -18,6 +19,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Base64;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
@@ -37,12 +39,14 @@ class BrokerTest {
   private static RegisteredBroker north;
   private static RegisteredBroker south;
   private static Login client;
+  private static Login veteran;
 
   @BeforeAll
   static void start(@TempDir Path folder) throws Exception {
     server = new TestServer(folder);
     api = server.api;
     north = api.addBroker("north");
+    veteran = api.addClient("veteran");
     south = api.addBroker("south");
     client = api.addClient("monitor");
   }
@@ -78,6 +82,44 @@ class BrokerTest {
     assertThat(api.verifyToken(answer, south, server.clock).subject()).isEqualTo("monitor");
     assertThatThrownBy(() -> api.verifyToken(answer, north, server.clock))
         .hasMessageContaining("another audience");
+  }
+
+  @Test
+  void aClientFromBeforeTheSecondBrokerKeepsTheFirst() throws Exception {
+    api.token(veteran, Map.of("audience", "south")).expect(200);
+
+    assertThat(api.verifyToken(api.token(veteran), north, server.clock).audience())
+        .isEqualTo("north");
+    api.send("POST", "/source/queries", veteran.header(), Api.JSON, "{}".getBytes(UTF_8))
+        .expect(200);
+  }
+
+  @Test
+  void refusesAnAddressThatWouldSpoilAClientsFile() throws Exception {
+    SelfSigned ca = SelfSigned.ec();
+    Map<String, Object> good =
+        Map.of(
+            "host",
+            "north.example",
+            "port",
+            8883,
+            "broker_ca",
+            ca.certificatePem(),
+            "server_ca",
+            ca.certificatePem());
+    for (Map.Entry<String, ?> fault :
+        List.of(
+            Map.entry("host", "a\nas.url=b"),
+            Map.entry("port", 0),
+            Map.entry("broker_ca", "text"),
+            Map.entry("broker_ca", ca.certificatePem().repeat(70)),
+            Map.entry("server_ca", ca.certificatePem() + ca.privateKeyPem()))) {
+      Map<String, Object> bad = new HashMap<>(good);
+      bad.put(fault.getKey(), fault.getValue());
+      api.admin("PUT", "/brokers/north/address", bad).expectError(400, "invalid_request");
+    }
+    api.admin("PUT", "/brokers/west/address", good).expectError(404, "not_found");
+    api.admin("PUT", "/brokers/north/address", good).expect(200);
   }
 
   @Test

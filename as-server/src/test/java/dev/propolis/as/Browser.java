@@ -30,12 +30,14 @@ final class Browser implements AutoCloseable {
   private static final Path SCREENSHOTS = Path.of("target", "screenshots");
 
   final ChromeDriver driver;
+  private final Path downloads;
 
   private final String console;
 
   /** Trusts the keys of these certificates, and no others that the system does not. */
   Browser(Path profile, String console, X509Certificate... trusted) {
     this.console = console;
+    downloads = profile.resolve("downloads");
     ChromeOptions options =
         new ChromeOptions()
             .setBinary(tool("chromium"))
@@ -62,6 +64,8 @@ final class Browser implements AutoCloseable {
     if (System.getProperty("user.name").equals("root")) {
       options.addArguments("--no-sandbox");
     }
+    options.setExperimentalOption(
+        "prefs", Map.of("download.default_directory", downloads.toString()));
     options.setCapability("goog:loggingPrefs", Map.of(LogType.BROWSER, "ALL"));
     driver =
         new ChromeDriver(
@@ -117,6 +121,21 @@ final class Browser implements AutoCloseable {
             By.xpath("//button[.=\"" + label + "\" or @aria-label=\"" + label + "\"]"));
     return awaitNextPage(
         (buttons.isEmpty() ? driver.findElement(By.linkText(label)) : buttons.get(0))::click);
+  }
+
+  /** Follows a link to a file, and returns that once it is saved. */
+  Path download(String label, String name) {
+    driver.findElement(By.linkText(label)).click();
+    Path file = downloads.resolve(name);
+    await()
+        .atMost(Duration.ofSeconds(Long.getLong("patience", 60)))
+        .until(() -> file.toFile().length() > 0);
+    return file;
+  }
+
+  /** Loads the page again, which sends its form again. */
+  Browser reload() {
+    return awaitNextPage(() -> driver.navigate().refresh());
   }
 
   Browser keys(CharSequence... keys) {

@@ -2,20 +2,35 @@ package dev.propolis.as;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
+import dev.propolis.as.internal.store.Ledger;
 import dev.propolis.protocol.internal.crypto.Entropy;
 import dev.propolis.protocol.internal.crypto.SigningKey;
 import dev.propolis.protocol.internal.wire.Base64Url;
+import java.io.ByteArrayInputStream;
 import java.io.InputStream;
+import java.io.StringReader;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.KeyStore;
 import java.security.cert.CertificateFactory;
 import java.security.cert.X509Certificate;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.Properties;
+import java.util.concurrent.CompletableFuture;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManagerFactory;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -37,6 +52,8 @@ class ConsoleBrowserIT {
   private static PolicyApi policy;
   private static String password;
   private static String session;
+  private static String serverCa;
+  private static Api.RegisteredBroker edge;
 
   @BeforeAll
   static void start() throws Exception {
@@ -48,6 +65,10 @@ class ConsoleBrowserIT {
       // By name, so that the provider, which goes by its address, is another site.
       url = "https://localhost:" + free.getLocalPort();
     }
+    installation.set(
+        "propolis.issuer",
+        "https://" + Installation.LOOPBACK + ":" + installation.get("server.port"));
+    serverCa = Files.readString(Path.of(installation.get("server.ssl.certificate")));
     installation.set("propolis.console.enabled", "true");
     provider.configure(installation);
     installation.set("propolis.console.oidc.console-url", url);
@@ -57,7 +78,7 @@ class ConsoleBrowserIT {
     api = server.api;
     policy = new PolicyApi(api);
     addFleet();
-    api.addBroker("edge");
+    edge = api.addBroker("edge");
     api.admin("POST", "/owners", "{'name': 'cardiology', 'subtrees': ['ward/3/#']}").expect(201);
     password =
         api.admin("POST", "/users", "{'name': 'admin', 'administrator': true}")
@@ -205,13 +226,14 @@ class ConsoleBrowserIT {
             .fill("Days", "30")
             .press("Issue code")
             .value("Code");
+    String id = browser.driver.findElement(By.tagName("h1")).getText().replaceAll("[^0-9]", "");
     browser
         .press("Continue")
         .unfold("Issue a code")
         .inspect("enrolment")
-        .press("Withdraw code 2")
-        .press("Withdraw code 2")
-        .shows("Withdrew code 2");
+        .press("Withdraw code " + id)
+        .press("Withdraw code " + id)
+        .shows("Withdrew code " + id);
 
     assertThat(api.register(used, Map.of()).login().name()).isEqualTo("pump-1");
     api.register(withdrawn, Map.of()).expect(401);
@@ -346,8 +368,346 @@ class ConsoleBrowserIT {
         .inspect("queries");
 
     assertThat(api.admin("GET", "/brokers/edge/queries/totals").text("sql")).isEqualTo(sql);
+    browser
+        .unfold("Deploy a query")
+        .fill(
+            "Name",
+            "joined",
+            "Output topic",
+            "vitals/joined",
+            "Role of",
+            "sources",
+            "SQL",
+            sql.replace("\nSELECT", "CREATE TABLE t (k INT PRIMARY KEY); SELECT")
+                .replace("FROM s", "FROM s JOIN t ON k = v"))
+        .press("Deploy")
+        .shows("stream deploy --table");
+    previewNamesAClientThatRefusesTheDevelopmentTee();
+    unsealingWarnsAndStopsTheQuery();
+
     browser.press("Withdraw totals").press("Withdraw the query totals").shows("None yet");
     api.admin("GET", "/brokers/edge/queries/totals").expect(404);
+  }
+
+  private static void previewNamesAClientThatRefusesTheDevelopmentTee() throws Exception {
+    for (String sealing : List.of("any", "production")) {
+      Api.Login client = api.addClient("takes-" + sealing, List.of("theatre/x"), List.of());
+      api.token(
+              client,
+              Map.of(
+                  "propolis_key_claim",
+                  Api.keyClaim(client, SigningKey.generate()),
+                  "propolis_sealing",
+                  sealing))
+          .expect(200);
+    }
+
+    browser
+        .open("/topics")
+        .fill("Topic filter", "theatre/#")
+        .press("Preview")
+        .shows("takes-production\tIts broker has a development TEE")
+        .inspect("preview-development");
+    assertThat(browser.text()).doesNotContain("takes-any");
+  }
+
+  private static void unsealingWarnsAndStopsTheQuery() throws Exception {
+    String hash = api.admin("GET", "/brokers/edge/queries/totals").text("manifest_hash");
+    api.send(
+            "POST",
+            "/queries",
+            edge.login().header(),
+            Api.JSON,
+            Api.json(Map.of("queries", List.of(Map.of("manifest_hash", hash, "state", "running"))))
+                .getBytes(UTF_8))
+        .expect(200);
+
+    browser
+        .open("/topics")
+        .press("Make plain vitals/#")
+        .shows("This stops the query totals on edge")
+        .inspect("unseal")
+        .press("Remove the protection")
+        .press("Queries")
+        .shows("stopped no sealed filter covers 'vitals/+/in'")
+        .inspect("query-stopped");
+    assertThat(browser.text()).doesNotContain("running");
+  }
+
+  @Test
+  void weakeningE2eWarns() {
+    api.protect("private/#", "e2e").expect(200);
+
+    browser
+        .open("/topics")
+        .fill("Topic filter", "private/#", "Level", "e2e, unsigned")
+        .press("Preview")
+        .shows("weakens end-to-end", "forge")
+        .open("/topics")
+        .fill("Topic filter", "private/#")
+        .press("Preview")
+        .shows("weakens end-to-end", "TEE can read");
+  }
+
+  /** {@code ConsoleUserIT} takes such files on to a real broker. */
+  @Test
+  void downloadedFileIsAllThatAClientNeeds() throws Exception {
+    String brokerCa = SelfSigned.ec().certificatePem();
+    browser
+        .open("/brokers")
+        .unfold("Set an address")
+        .fill("Broker", "edge", "Host", "edge.example", "Accept a", "");
+    browser.driver.executeScript(
+        "document.querySelector('[name=broker_ca]').value = arguments[0]; document.querySelector('[name=server_ca]').value = arguments[1]",
+        brokerCa,
+        serverCa);
+    browser.inspect("address").press("Set address").shows("edge.example:8883");
+
+    browser
+        .open("/clients")
+        .unfold("Add a client")
+        .fill("Name", "Küche")
+        .press("Add client")
+        .inspect("download");
+    Properties added = downloaded("Küche");
+    assertThat(added)
+        .containsEntry("broker.host", "edge.example")
+        .containsEntry("broker.port", "8883")
+        .containsEntry("audience", "edge")
+        .containsEntry("tee.accept-development", "true");
+    assertThat(added.getProperty("ca.certificates")).isEqualToIgnoringWhitespace(brokerCa);
+    assertThat(statusOfATokenRequest(added)).isEqualTo(200);
+
+    browser.press("Continue").press("Reset secret").press("Reset the secret of Küche");
+    assertThat(statusOfATokenRequest(downloaded("Küche"))).isEqualTo(200);
+
+    browser.open("/enrolment").unfold("Issue a code").fill("Name of", "pump-2").press("Issue code");
+    Properties enrolled = downloaded("pump-2");
+    assertThat(enrolled).containsEntry("broker.host", "edge.example");
+    api.register(enrolled.getProperty("enrolment.code"), Map.of()).expect(201);
+  }
+
+  private static Properties downloaded(String name) throws Exception {
+    Path file = browser.download("Download for edge", name + ".properties");
+    Properties settings = new Properties();
+    settings.load(new StringReader(Files.readString(file)));
+    Files.delete(file);
+    return settings;
+  }
+
+  private static int statusOfATokenRequest(Properties file) throws Exception {
+    KeyStore anchors = KeyStore.getInstance("PKCS12");
+    anchors.load(null, null);
+    anchors.setCertificateEntry(
+        "as",
+        CertificateFactory.getInstance("X.509")
+            .generateCertificate(
+                new ByteArrayInputStream(file.getProperty("as.ca.certificates").getBytes(UTF_8))));
+    TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
+    trust.init(anchors);
+    SSLContext tls = SSLContext.getInstance("TLS");
+    tls.init(null, trust.getTrustManagers(), null);
+    Api.Login login =
+        new Api.Login(file.getProperty("client.id"), file.getProperty("client.secret"));
+    HttpRequest request =
+        HttpRequest.newBuilder(URI.create(file.getProperty("as.url") + "/token"))
+            .header("Authorization", login.header())
+            .POST(HttpRequest.BodyPublishers.noBody())
+            .build();
+    return HttpClient.newBuilder()
+        .sslContext(tls)
+        .proxy(HttpClient.Builder.NO_PROXY)
+        .build()
+        .send(request, HttpResponse.BodyHandlers.discarding())
+        .statusCode();
+  }
+
+  @Test
+  void doubleClickAndReloadActOnce() {
+    browser.open("/clients").unfold("Add a client").fill("Name", "twice");
+    // The ledger holds the first click's answer back until the second click is on its way.
+    CompletableFuture<Void> held =
+        CompletableFuture.runAsync(
+            () ->
+                server
+                    .bean("ledger", Ledger.class)
+                    .run(
+                        () -> {
+                          await().pollInSameThread().until(server::isAWriterWaiting);
+                          await()
+                              .pollInSameThread()
+                              .pollDelay(Duration.ofMillis(500))
+                              .until(() -> true);
+                        }));
+    browser.awaitNextPage(
+        () ->
+            browser.driver.executeScript(
+                "const add = document.querySelector('details button'); setTimeout(() => add.click(), 200); setTimeout(() => add.click(), 400)"));
+    held.join();
+    api.token(new Api.Login("twice", browser.shows("Added the client").value("client.secret")))
+        .expect(200);
+
+    String reset =
+        browser
+            .press("Continue")
+            .press("Reset secret")
+            .press("Reset the secret of twice")
+            .value("client.secret");
+
+    assertThat(browser.reload().value("client.secret")).isEqualTo(reset);
+    api.token(new Api.Login("twice", reset)).expect(200);
+    assertThat(api.admin("GET", "/audit?client=twice").json().get("events")).hasSize(2);
+  }
+
+  @Test
+  void clientsGoOnWhenASecondBrokerIsRegistered() {
+    Api.Login client = api.addClient("veteran");
+    try {
+      browser
+          .open("/brokers")
+          .unfold("Register a broker")
+          .fill("Audience", "second")
+          .press("Register")
+          .shows("Registered the broker second");
+
+      api.token(client).expect(200);
+    } finally {
+      // The other tests add clients that name no audience.
+      server.database().sql("DELETE FROM broker WHERE audience = 'second'").update();
+    }
+  }
+
+  @Test
+  void onlyAdministratorCannotRemoveTheirOwnAccount() {
+    browser.open("/people").press("Remove the user admin").shows("Add another administrator first");
+    ConsoleVisitor admin = new ConsoleVisitor(api).logIn("admin", password);
+    admin.post("/people/users/remove", "user", "admin", "confirmed", "yes").expect(409);
+
+    String second =
+        api.admin("POST", "/users", "{'name': 'deputy', 'administrator': true}").text("password");
+    asStranger()
+        .fill("Name", "deputy", "Password", second)
+        .press("Log in")
+        .open("/people")
+        .press("Remove the user deputy")
+        .shows("your own account")
+        .press("Remove the user deputy")
+        .shows("Log in with single sign-on");
+  }
+
+  @Test
+  void typedTextSurvivesTheEndOfItsSession() throws Exception {
+    provider.willLogIn("slow-typist", List.of("security"));
+    asStranger()
+        .press("Log in with single sign-on")
+        .press("Agree")
+        .open("/clients")
+        .unfold("Add a client")
+        .fill("Name", "belated", "May publish", "late/a\nlate/b");
+    server
+        .database()
+        .sql(
+            "UPDATE console_session SET used_at = used_at - INTERVAL '1' HOUR WHERE display_name = 'slow-typist'")
+        .update();
+
+    browser
+        .press("Add client")
+        .shows("Log in to get back what you typed")
+        .inspect("login-late")
+        .press("Log in with single sign-on")
+        .press("Agree")
+        .inspect("unsent");
+
+    assertThat(browser.value("Publish")).isEqualTo("late/a\nlate/b");
+    api.admin("GET", "/clients/belated/rules").expect(404);
+    assertThat(
+            policy.rulesOf(
+                new Api.Login("belated", browser.press("Send it again").value("client.secret"))))
+        .containsExactlyInAnyOrder("allow pub late/a", "allow pub late/b");
+  }
+
+  @Test
+  void revokedClientGetsNoRule() throws Exception {
+    api.revoke(api.addClient("gone")).expect(200);
+
+    browser
+        .open("/rules?search=gone")
+        .unfold("Add a rule")
+        .fill("Name", "gone", "Topic filter", "a")
+        .press("Add rule")
+        .shows("'gone' is revoked for good");
+    assertThat(browser.open("/clients/gone").inspect("client-revoked").text())
+        .doesNotContain("Add a rule", "Join a role", "Set an attribute");
+  }
+
+  @Test
+  void changesOfAClientAreItsOwn() throws Exception {
+    policy.rule(PolicyApi.at(policy.client("dev1")), "allow pub own/topic");
+    policy.client("dev10");
+    policy.rule(policy.role("dev1"), "allow pub namesake/topic");
+
+    browser
+        .open("/clients/dev1")
+        .press("Changes")
+        .shows("Registered the client dev1", "own/topic")
+        .inspect("changes");
+
+    assertThat(browser.text()).doesNotContain("dev10", "the role", "namesake");
+  }
+
+  @Test
+  void everyPageOpensWithEveryKindOfMember() throws Exception {
+    String role = policy.role("all-role");
+    String group = policy.group("all-group");
+    policy.rule(role, "allow sub ward/3/all");
+    policy.join(group, role);
+    List<String> pages =
+        new ArrayList<>(List.of(role, group, policy.role("all-empty"), policy.group("all-void")));
+    for (String state : List.of("active", "retire", "revoke")) {
+      Api.Login login = api.addClient("all " + state + ":é", List.of("ward/3/" + state), List.of());
+      String client = "/clients/all%20" + state + "%3A%C3%A9";
+      api.token(login).expect(200);
+      policy.join(role, client);
+      policy.join(group, client);
+      api.admin("PUT", client + "/attributes/ward", "{'value': '3'}").expect(200);
+      if (!state.equals("active")) {
+        api.admin("POST", client + "/" + state).expect(200);
+      }
+      pages.add(client);
+    }
+    pages.addAll(
+        List.of(
+            "",
+            "/clients?search=all",
+            "/enrolment",
+            "/revocation",
+            "/roles",
+            "/rules?search=all",
+            "/explain",
+            "/topics",
+            "/brokers",
+            "/queries",
+            "/people",
+            "/audit",
+            "/account"));
+
+    for (String page : pages) {
+      assertThat(browser.open(page).driver.getTitle())
+          .as(page)
+          .endsWith("Propolis")
+          .doesNotContain("Error", "Log in");
+    }
+    browser.open(role).shows("It is in: group all-group").inspect("role-in-group");
+
+    provider.willLogIn("all-owner", List.of("heart-team"));
+    asStranger().press("Log in with single sign-on").press("Agree");
+    for (String page : pages) {
+      boolean open = page.isEmpty() || page.startsWith("/rules") || page.equals("/account");
+      assertThat(browser.open(page).driver.getTitle().startsWith("Error"))
+          .as(page)
+          .isEqualTo(!open);
+      browser.shows(open ? "Owner cardiology" : "A resource owner can only");
+    }
   }
 
   @Test

@@ -1,5 +1,6 @@
 package dev.propolis.as;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -12,6 +13,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
@@ -47,6 +49,7 @@ class ConsoleTest extends ConsoleOidcCases {
             "POST /rules",
             "POST /rules/remove",
             "GET /account",
+            "GET /account/unsent",
             "POST /account/password",
             "POST /account/owner");
   }
@@ -344,6 +347,76 @@ class ConsoleTest extends ConsoleOidcCases {
     admin.post("/topics/retention/remove", "listed", "r/kept", "confirmed", "yes").expect(303);
     api.admin("GET", "/retention")
         .expectJson("{'retention': [{'filter': 'r/#', 'outlives_token': false}]}");
+  }
+
+  @Test
+  void formsSentAtOnceMakeOneSecretThatIsShownForTenMinutes() {
+    ConsoleVisitor admin = admin();
+    List<CompletableFuture<Answer>> clicks =
+        Stream.generate(() -> admin.copyTo(api))
+            .limit(4)
+            .map(
+                tab ->
+                    CompletableFuture.supplyAsync(
+                        () -> tab.post("/clients", "name", "clicked"),
+                        task -> new Thread(task).start()))
+            .toList();
+    List<String> secrets =
+        clicks.stream()
+            .map(
+                click ->
+                    click
+                        .join()
+                        .expect(200)
+                        .body()
+                        .replaceFirst("(?s).*client\\.secret.*?value=\"([^\"]+)\".*", "$1"))
+            .distinct()
+            .toList();
+
+    assertThat(secrets).hasSize(1);
+    assertThat(
+            server
+                .database()
+                .sql("SELECT answer FROM console_receipt")
+                .query((row, index) -> new String(row.getBytes(1), UTF_8))
+                .list())
+        .isNotEmpty()
+        .noneMatch(stored -> stored.contains(secrets.get(0)));
+    admin.copyTo(api).post("/clients/clicked/secret", "confirmed", "yes").expect(200);
+    server.clock.advance(Duration.ofMinutes(11));
+    assertThat(admin.post("/clients/clicked/secret", "confirmed", "yes").expect(409).body())
+        .contains("carried out already");
+  }
+
+  @Test
+  void lateFormIsKeptForItsSenderAloneAndNeverWithAPassword() {
+    ConsoleVisitor late = admin();
+    ConsoleVisitor changer = admin();
+    server.clock.advance(Duration.ofMinutes(31));
+    admin();
+
+    late.post("/revocation", "client", "typed-late", "confirmed", "yes").expect(303);
+    changer.post("/account/password", "new", "a password in the clear").expect(303);
+
+    assertThat(changer.tryLogin("admin", adminPassword).header("Location")).isEqualTo("/console");
+    late.copyTo(api).logIn("another", addUser("another", null)).get("/account/unsent").expect(303);
+    assertThat(late.logIn("admin", adminPassword).get("/account/unsent").expect(200).body())
+        .contains("typed-late")
+        .doesNotContain("confirmed");
+  }
+
+  @Test
+  void nothingIsGivenToAClientWhoseAccessHasEnded() {
+    String role = policy.role("for-the-living");
+    for (String end : List.of("revoke", "retire")) {
+      String client = PolicyApi.at(policy.client(end + "-me"));
+      api.admin("POST", client + "/" + end).expect(200);
+
+      api.admin("POST", client + "/rules", "{'effect': 'allow', 'action': 'pub', 'filter': 'a'}")
+          .expectError(409, "conflict");
+      api.admin("PUT", client + "/attributes/ward", "{'value': '3'}").expectError(409, "conflict");
+      api.admin("PUT", role + client).expectError(409, "conflict");
+    }
   }
 
   @Test

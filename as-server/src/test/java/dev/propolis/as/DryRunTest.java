@@ -32,13 +32,33 @@ class DryRunTest extends PolicyFixture {
     Login upgraded = subscriber("upgraded", "ward/#");
     takeToken(upgraded, "edge", false);
     takeToken(upgraded, "edge", true);
+    for (String sealing : List.of("production", "none", "unsaid")) {
+      Login client = subscriber("tee-" + sealing, "ward/#");
+      Map<String, String> request =
+          new HashMap<>(
+              Map.of(
+                  "audience",
+                  "edge",
+                  "propolis_key_claim",
+                  Api.keyClaim(client, SigningKey.generate())));
+      if (!sealing.equals("unsaid")) {
+        request.put("propolis_sealing", sealing);
+      }
+      api.token(client, request).expect(200);
+    }
     String role = policy.role("devices");
     policy.rule(role, "allow pub ward/${{clientid}}");
     policy.join(role, PolicyApi.at(policy.client("member")));
 
     assertThat(losses("ward/#", "sealed"))
         .containsExactly(
-            "member no_token_yet", "relayless no_relay", "silent no_token_yet", "stock no_grant");
+            "member no_token_yet",
+            "relayless no_relay",
+            "silent no_token_yet",
+            "stock no_grant",
+            "tee-none old_mqtt",
+            "tee-production development_tee",
+            "tee-unsaid maybe_development_tee");
     assertThat(losses("ward/#", "e2e"))
         .containsExactly("member no_token_yet", "silent no_token_yet", "stock no_grant");
     assertThat(losses("ward/#", "plain")).isEmpty();
@@ -66,6 +86,7 @@ class DryRunTest extends PolicyFixture {
     Map<String, String> request = new HashMap<>(Map.of("audience", audience));
     if (withGrant) {
       request.put("propolis_key_claim", Api.keyClaim(client, SigningKey.generate()));
+      request.put("propolis_sealing", "any");
     }
     api.token(client, request).expect(200);
   }

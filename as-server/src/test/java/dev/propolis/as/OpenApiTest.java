@@ -137,6 +137,10 @@ class OpenApiTest {
   private void useBrokers() throws Exception {
     call("POST /brokers", "{'audience': 'edge'}");
     call("GET /brokers/edge");
+    String ca = SelfSigned.ec().certificatePem();
+    call(
+        "PUT /brokers/edge/address",
+        Api.json(Map.of("host", "edge.example", "port", 8883, "broker_ca", ca, "server_ca", ca)));
     call(
         "PUT /brokers/edge/tee",
         "{'back_end': 'simulator', 'public_key': '" + Base64Url.encode(Entropy.bytes(32)) + "'}");
@@ -197,6 +201,8 @@ class OpenApiTest {
             + sql
             + "', 'output_topic': 'out/q', 'role': 'r', 'min_sources': 1, 'silence_ms': 5000, 'table': [{'name': 'k', 'values': []}]}");
     call("PUT /brokers/edge/queries/q/table", "{'columns': [{'name': 'k', 'values': ['1']}]}");
+    call("PUT /protections", "{'filter': 'out/#', 'level': 'e2e'}");
+    call("PUT /protections", "{'filter': 'out/#', 'level': 'plain'}");
     call("GET /brokers/edge/queries");
     call("GET /brokers/edge/queries/q");
   }

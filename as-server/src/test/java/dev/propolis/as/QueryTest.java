@@ -251,8 +251,10 @@ class QueryTest extends PolicyFixture {
     api.protect(name, "sealed").expect(200);
     deploy("output_topic", name).expect(201);
 
-    api.protect(name, "plain").expect(200);
+    assertThat(api.protect(name, "plain").expect(200).json().at("/stops_queries/0/name").asString())
+        .isEqualTo(name);
 
+    assertThat(api.admin("GET", QUERIES + "/" + name).text("stopped")).contains(name);
     assertThat(fetch(0).expectError(409, "conflict")).contains("no sealed filter covers");
   }
 

@@ -1,8 +1,10 @@
 package dev.propolis.adminapi.internal;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.propolis.adminapi.internal.Member.Name;
 import dev.propolis.adminapi.internal.Member.PublicKey;
+import dev.propolis.adminapi.internal.Member.Range;
 import dev.propolis.protocol.internal.grant.TeeKind;
 import dev.propolis.protocol.internal.wire.Printable;
 import java.util.Map;
@@ -57,6 +59,19 @@ public interface BrokerApi {
       @PublicKey String publicKey, TeeKind backEnd, boolean replace, boolean replaceDevice) {}
 
   record NewStreamKey(@PublicKey String publicKey, boolean replace) {}
+
+  /**
+   * What a client's properties file says of a broker.
+   *
+   * @param brokerCa in PEM, the certificates that vouch for the broker
+   * @param serverCa the same for the authorization server
+   */
+  record BrokerAddress(
+      String host,
+      @JsonProperty(required = true) @Range(min = 1, max = 65_535) int port,
+      String brokerCa,
+      String serverCa,
+      boolean acceptDevelopmentTee) {}
 
   /** A certificate in PEM. */
   record NewTlsKey(String certificate) {}

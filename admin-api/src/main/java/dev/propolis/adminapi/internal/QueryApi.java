@@ -40,6 +40,7 @@ public interface QueryApi {
   /**
    * A deployed query.
    *
+   * @param stopped why it cannot run, whatever the broker says
    * @param sql only where one query is asked for
    */
   record QueryStatus(
@@ -55,6 +56,7 @@ public interface QueryApi {
       boolean partitioned,
       Optional<LatestMembership> membership,
       @JsonInclude Optional<BrokerReport> broker,
+      Optional<String> stopped,
       Optional<String> sql) {}
 
   record LatestMembership(long version, Instant from, int sources) {}

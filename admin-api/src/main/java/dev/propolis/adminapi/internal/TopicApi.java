@@ -8,8 +8,10 @@ import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.propolis.adminapi.internal.CommonApi.Changed;
 import dev.propolis.adminapi.internal.Member.ClientName;
 import dev.propolis.adminapi.internal.Member.Filter;
+import dev.propolis.adminapi.internal.Member.Name;
 import dev.propolis.protocol.ProtectionLevel;
 import java.util.List;
+import java.util.Optional;
 
 /** What holds for topics, whoever uses them. */
 public interface TopicApi {
@@ -27,12 +29,27 @@ public interface TopicApi {
   record ProtectionChange(
       @JsonUnwrapped ProtectedFilter protection,
       @JsonUnwrapped Changed change,
-      List<ProtectedFilter> stillProtectedBy)
+      List<ProtectedFilter> stillProtectedBy,
+      @JsonUnwrapped Warnings warnings)
       implements ProtectionAnswer {}
 
   record ProtectionDryRun(
-      @JsonUnwrapped ProtectedFilter protection, boolean dryRun, List<Loss> wouldLoseAccess)
+      @JsonUnwrapped ProtectedFilter protection,
+      boolean dryRun,
+      List<Loss> wouldLoseAccess,
+      @JsonUnwrapped Warnings warnings)
       implements ProtectionAnswer {}
+
+  /**
+   * What else a change of level does.
+   *
+   * @param weakensE2e the filter was e2e, and loses that level or its signatures
+   * @param stopsQueries those that read or write a topic which is no longer sealed
+   */
+  record Warnings(
+      @JsonInclude(NON_DEFAULT) boolean weakensE2e, Optional<List<PlacedQuery>> stopsQueries) {}
+
+  record PlacedQuery(@Name String audience, @Name String name) {}
 
   /** A client with a right on the filter. */
   record Loss(@ClientName String name, LossReason reason) {}
@@ -43,6 +60,12 @@ public interface TopicApi {
     NO_GRANT,
     /** The level is sealed, and its broker has no relay enrolled. */
     NO_RELAY,
+    /** The level is sealed, and it speaks MQTT 3.1.1. */
+    OLD_MQTT,
+    /** The level is sealed, its broker's TEE is a development one, and it accepts none such. */
+    DEVELOPMENT_TEE,
+    /** The same, but it has not said whether it accepts one, as older libraries do not. */
+    MAYBE_DEVELOPMENT_TEE,
     /** It has never taken a token, so it may or may not lose access. */
     NO_TOKEN_YET
   }

@@ -69,6 +69,26 @@ public class Accounts {
         });
   }
 
+  /**
+   * Refuses if no administrator has an account besides this one, whose holder would be shut out.
+   */
+  public void requireAnotherAdministrator(String name) {
+    if (store.all().stream()
+        .noneMatch(other -> other.owner().isEmpty() && !other.name().equals(name))) {
+      throw Refusal.conflict(
+          "Yours is the only administrator's account. Add another administrator first.");
+    }
+  }
+
+  /** Removes the account of the administrator who asks. */
+  public void removeOwn(String name) {
+    ledger.run(
+        () -> {
+          requireAnotherAdministrator(name);
+          remove(name);
+        });
+  }
+
   public Optional<Account> byPassword(String name, String password) {
     Optional<Account> account = store.find(name);
     return passwords.matches(account.map(Account::passwordHash), password)

@@ -18,6 +18,7 @@ record AuditController(AuditLog audit) {
       @RequestParam(defaultValue = "") String actor,
       @RequestParam(defaultValue = "") String event,
       @RequestParam(defaultValue = "") String subject,
+      @RequestParam(defaultValue = "") String client,
       @RequestParam(defaultValue = "") String text,
       @RequestParam(defaultValue = "") String before,
       @RequestParam(defaultValue = "100") String limit) {
@@ -25,7 +26,7 @@ record AuditController(AuditLog audit) {
       throw Refusal.invalidRequest("The parameter 'before' must be the id of a change.");
     }
     long end = before.isEmpty() ? Long.MAX_VALUE : Long.parseLong(before);
-    AuditFilter filter = new AuditFilter(actor, event, subject, text);
+    AuditFilter filter = new AuditFilter(actor, event, subject, client, text);
     Slice<AuditEvent> page = Slice.fetch(limit, count -> audit.page(filter, end, count));
     return new AuditEventPage(page.items(), page.continuesAfter().map(AuditEvent::id));
   }

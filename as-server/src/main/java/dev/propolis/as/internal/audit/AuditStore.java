@@ -1,6 +1,7 @@
 package dev.propolis.as.internal.audit;
 
 import dev.propolis.adminapi.internal.PeopleApi.AuditEvent;
+import dev.propolis.adminapi.internal.Subject;
 import dev.propolis.as.internal.store.Columns;
 import dev.propolis.as.internal.store.Ledger;
 import dev.propolis.protocol.internal.wire.Printable;
@@ -12,6 +13,14 @@ import org.springframework.stereotype.Repository;
 /** The table of changes. Writes belong inside {@link Ledger#commit}. */
 @Repository
 record AuditStore(JdbcClient jdbc) {
+  /** A change of rules, members or attributes says in its detail what kind its subject is. */
+  private static final List<String> CLIENT_EVENTS =
+      List.of(
+          "client_registered",
+          "client_enrolled",
+          "client_retired",
+          "client_revoked",
+          "secret_reset");
 
   void insert(Instant time, String actor, String event, String subject, String detail) {
     jdbc.sql(
@@ -26,6 +35,8 @@ record AuditStore(JdbcClient jdbc) {
             SELECT * FROM audit_event WHERE id < :before
             AND (:actor = '' OR actor = :actor) AND (:event = '' OR event = :event)
             AND (:subject = '' OR subject = :subject)
+            AND (:client = '' OR (subject = :client AND (event IN (:clientEvents)
+                OR POSITION(:named IN detail) > 0)))
             AND (:text = '' OR POSITION(LOWER(:text) IN LOWER(actor || ' ' || subject || ' ' || detail)) > 0)
             ORDER BY id DESC FETCH FIRST :limit ROWS ONLY
             """)
@@ -33,6 +44,9 @@ record AuditStore(JdbcClient jdbc) {
         .param("actor", Printable.of(filter.actor()))
         .param("event", Printable.of(filter.event()))
         .param("subject", Printable.of(filter.subject()))
+        .param("client", Printable.of(filter.client()))
+        .param("clientEvents", CLIENT_EVENTS)
+        .param("named", " the " + Subject.client(filter.client()))
         .param("text", Printable.of(filter.text()))
         .param("limit", limit)
         .query(

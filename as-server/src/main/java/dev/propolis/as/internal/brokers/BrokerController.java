@@ -1,6 +1,7 @@
 package dev.propolis.as.internal.brokers;
 
 import dev.propolis.adminapi.internal.BrokerApi.AddedBroker;
+import dev.propolis.adminapi.internal.BrokerApi.BrokerAddress;
 import dev.propolis.adminapi.internal.BrokerApi.BrokerKeys;
 import dev.propolis.adminapi.internal.BrokerApi.NewBroker;
 import dev.propolis.adminapi.internal.BrokerApi.NewRelay;
@@ -21,7 +22,8 @@ import org.springframework.web.bind.annotation.RestController;
 /** The admin routes for brokers. */
 @RestController
 @RequestMapping("/admin/v1/brokers")
-record BrokerController(Brokers brokers, BrokerStore store, TeeEnrolment enrolment) {
+record BrokerController(
+    Brokers brokers, BrokerStore store, TeeEnrolment enrolment, BrokerAddresses addresses) {
 
   /** Register a broker. */
   @PostMapping
@@ -59,5 +61,11 @@ record BrokerController(Brokers brokers, BrokerStore store, TeeEnrolment enrolme
   BrokerKeys setTlsKey(@PathVariable String audience, @RequestBody NewTlsKey request) {
     return enrolment.keysOf(
         brokers.setTlsKey(audience, TlsKeys.ofCertificate(request.certificate())));
+  }
+
+  /** Say how clients reach a broker, for the files that the console gives. */
+  @PutMapping("/{audience}/address")
+  BrokerAddress setAddress(@PathVariable String audience, @RequestBody BrokerAddress request) {
+    return addresses.set(audience, request);
   }
 }

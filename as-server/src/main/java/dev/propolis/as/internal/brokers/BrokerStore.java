@@ -58,12 +58,34 @@ public class BrokerStore {
   }
 
   /** Returns the broker, if exactly one is registered. */
-  public Optional<Broker> findSole() {
+  Optional<Broker> findSole() {
     List<Broker> brokers =
         jdbc.sql(SELECT_BROKERS + " FETCH FIRST 2 ROWS ONLY")
             .query((row, index) -> read(row))
             .list();
     return brokers.size() == 1 ? Optional.of(brokers.get(0)) : Optional.empty();
+  }
+
+  /**
+   * Returns the broker that a client means when it names none: the only one, or the first if the
+   * client is older than the second. For a later client it is not guessed, since a broker that is
+   * shown another's token could pass the client's proofs on.
+   */
+  public Optional<Broker> findDefault(String client) {
+    return findSole()
+        .or(
+            () ->
+                jdbc.sql(
+                        "SELECT default_audience FROM client WHERE name = ? AND default_audience IS NOT NULL")
+                    .param(client)
+                    .query(String.class)
+                    .optional()
+                    .flatMap(this::find));
+  }
+
+  /** Makes this broker the lasting default of all the present clients. */
+  void makeDefault(Broker broker) {
+    jdbc.sql("UPDATE client SET default_audience = ?").param(broker.audience()).update();
   }
 
   /** Returns the key of the broker's stream TA, if one is enrolled. */

@@ -31,6 +31,7 @@ public class Brokers {
           if (store.find(audience).isPresent()) {
             throw Refusal.conflict("The broker '" + audience + "' is already registered.");
           }
+          store.findSole().ifPresent(store::makeDefault);
           IssuedSecret secret = IssuedSecret.generate();
           Secret tokenKey = Secret.generate();
           store.insert(audience, secret.hash(), tokenKey, now);

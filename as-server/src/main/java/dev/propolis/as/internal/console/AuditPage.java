@@ -16,7 +16,7 @@ record AuditPage(AuditLog audit) {
   Page list(@RequestAttribute Form form) {
     String before = form.text("before");
     long end = before.matches("[0-9]{1,18}") ? Long.parseLong(before) : Long.MAX_VALUE;
-    AuditFilter filter = new AuditFilter("", "", "", form.text("search"));
+    AuditFilter filter = new AuditFilter("", "", "", form.text("client"), form.text("search"));
     Slice<AuditEvent> found = Slice.of(Paging.SIZE, count -> audit.page(filter, end, count));
     Page page = new Page("audit", "Audit log").keeping(form).with("events", found.items());
     return found

@@ -1,13 +1,15 @@
 package dev.propolis.as.internal.console;
 
 import dev.propolis.adminapi.internal.BrokerApi.AddedBroker;
+import dev.propolis.adminapi.internal.BrokerApi.BrokerAddress;
+import dev.propolis.as.internal.brokers.BrokerAddresses;
 import dev.propolis.as.internal.brokers.BrokerStore;
 import dev.propolis.as.internal.brokers.Brokers;
 import dev.propolis.as.internal.brokers.TeeEnrolment;
 import dev.propolis.as.internal.brokers.TeeKeys;
 import dev.propolis.protocol.internal.grant.EnrolledRelay;
 import java.util.List;
-import java.util.Map;
+import java.util.stream.Collectors;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestAttribute;
@@ -17,14 +19,25 @@ import org.springframework.web.servlet.View;
 /** Brokers and their TEEs. */
 @ConsoleController
 @RequestMapping(BrokerPages.PATH)
-record BrokerPages(Brokers brokers, TeeEnrolment enrolment, BrokerStore store, Notices notices) {
+record BrokerPages(
+    Brokers brokers,
+    TeeEnrolment enrolment,
+    BrokerStore store,
+    BrokerAddresses addresses,
+    Notices notices,
+    Receipts receipts) {
 
   static final String PATH = "/console/brokers";
+  private static final int MQTT_TLS_PORT = 8883;
 
   @GetMapping
   Page list(@RequestAttribute Form form) {
     Paging<String> audiences = Paging.of(form, PATH, store.audiences());
     return new Page("brokers", "Brokers and TEEs")
+        .with(
+            "addresses",
+            audiences.items().stream()
+                .collect(Collectors.toMap(audience -> audience, addresses::find)))
         .with("paging", audiences.map(store::get).map(enrolment::keysOf));
   }
 
@@ -32,17 +45,38 @@ record BrokerPages(Brokers brokers, TeeEnrolment enrolment, BrokerStore store, N
   View register(@RequestAttribute Form form) {
     return form.attempt(
         () -> list(form),
+        () ->
+            receipts.once(
+                form,
+                () -> {
+                  String audience = form.validName("audience");
+                  AddedBroker added = brokers.register(audience);
+                  return Shown.of(
+                      "Registered the broker " + audience,
+                      "Put these in the extension's configuration.",
+                      List.of(
+                          Shown.Field.of("Audience", audience),
+                          Shown.Field.of("Secret", added.secret().reveal()),
+                          Shown.Field.of("Token key", added.tokenKey().reveal())),
+                      PATH);
+                }));
+  }
+
+  @PostMapping("/address")
+  View setAddress(@RequestAttribute Form form) {
+    return form.attempt(
+        () -> list(form),
         () -> {
-          String audience = form.validName("audience");
-          AddedBroker added = brokers.register(audience);
-          return form.showSecrets(
-              "Registered the broker " + audience,
-              "Put these in the extension's configuration.",
-              List.of(
-                  Map.entry("Audience", audience),
-                  Map.entry("Secret", added.secret().reveal()),
-                  Map.entry("Token key", added.tokenKey().reveal())),
-              PATH);
+          String audience = form.validName("of_broker");
+          addresses.set(
+              audience,
+              new BrokerAddress(
+                  form.text("host"),
+                  form.optionalNumber("port", "The port", 1, 65_535).orElse(MQTT_TLS_PORT),
+                  form.text("broker_ca"),
+                  form.text("server_ca"),
+                  form.has("accept_development_tee")));
+          return notices.done("Set the address of " + audience + ".", PATH);
         });
   }
 

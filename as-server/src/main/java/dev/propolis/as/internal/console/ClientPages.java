@@ -12,7 +12,6 @@ import dev.propolis.as.internal.policy.Subjects;
 import dev.propolis.as.internal.secrets.IssuedSecret;
 import java.time.Clock;
 import java.util.List;
-import java.util.Map;
 import org.springframework.security.core.annotation.AuthenticationPrincipal;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
@@ -32,10 +31,11 @@ record ClientPages(
     AttributeStore attributes,
     Rules rules,
     Notices notices,
+    Receipts receipts,
     Clock clock) {
   static final String PATH = "/console/clients";
 
-  private static final String SECRET_ADVICE = "Put these in the client's properties file.";
+  private static final String SECRET_ADVICE = "The client's properties file holds these.";
 
   record Listed(Listings.ClientRow client, List<Subject> holders) {}
 
@@ -64,13 +64,16 @@ record ClientPages(
   View add(@RequestAttribute Form form) {
     return form.attempt(
         () -> list(form),
-        () -> {
-          String name = form.clientName("name");
-          IssuedSecret secret =
-              clients.register(name, form.lines("publish"), form.lines("subscribe"));
-          return secretPage(
-              form, "Added the client " + name, SECRET_ADVICE, name, secret.forAnswer());
-        });
+        () ->
+            receipts.once(
+                form,
+                () -> {
+                  String name = form.clientName("name");
+                  IssuedSecret secret =
+                      clients.register(name, form.lines("publish"), form.lines("subscribe"));
+                  return credentials(
+                      "Added the client " + name, SECRET_ADVICE, name, secret.forAnswer());
+                }));
   }
 
   @GetMapping("/{name}")
@@ -95,13 +98,16 @@ record ClientPages(
           "Its secret or key and all its tokens end. It cannot connect until it has the new secret.",
           pathOf(name));
     }
-    NewSecret reset = clients.resetSecret(name);
-    return secretPage(
+    return receipts.once(
         form,
-        "Reset the secret of " + name,
-        SECRET_ADVICE + new Wording().olderGrants(reset.change().olderGrantsExpireAt()),
-        name,
-        reset.secret());
+        () -> {
+          NewSecret reset = clients.resetSecret(name);
+          return credentials(
+              "Reset the secret of " + name,
+              SECRET_ADVICE + new Wording().olderGrants(reset.change().olderGrantsExpireAt()),
+              name,
+              reset.secret());
+        });
   }
 
   @PostMapping("/{name}/attributes")
@@ -157,12 +163,14 @@ record ClientPages(
     return new Wording().linkTo(Subject.client(name));
   }
 
-  private static Page secretPage(
-      Form form, String title, String advice, String name, Secret secret) {
-    return form.showSecrets(
-        title,
-        advice,
-        List.of(Map.entry("client.id", name), Map.entry("client.secret", secret.reveal())),
-        pathOf(name));
+  private static Shown credentials(String title, String advice, String name, Secret secret) {
+    return Shown.of(
+            title,
+            advice,
+            List.of(
+                Shown.Field.of("client.id", name),
+                Shown.Field.of("client.secret", secret.reveal())),
+            pathOf(name))
+        .inFile(name);
   }
 }

@@ -2,6 +2,8 @@ package dev.propolis.as.internal.console;
 
 import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.as.internal.settings.Settings;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
 import java.util.function.Predicate;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
@@ -42,7 +44,7 @@ class ConsoleConfiguration {
 
   @Bean
   @Order(0)
-  SecurityFilterChain consoleRoutes(HttpSecurity http, Sessions sessions) {
+  SecurityFilterChain consoleRoutes(HttpSecurity http, Sessions sessions, LateForms lateForms) {
     return http.securityMatcher("/console/**")
         .addFilterBefore(new SessionFilter(sessions), CsrfFilter.class)
         .csrf(csrf -> csrf.csrfTokenRepository(new CsrfTokens()))
@@ -61,8 +63,7 @@ class ConsoleConfiguration {
             errors ->
                 errors
                     .authenticationEntryPoint(
-                        (request, response, cause) ->
-                            new Redirect(LoginPages.LOGIN).write(response))
+                        (request, response, cause) -> toLogin(request, response, lateForms))
                     .accessDeniedHandler(
                         (request, response, cause) ->
                             Failures.pageFor(
@@ -81,6 +82,18 @@ class ConsoleConfiguration {
                     .anyRequest()
                     .access(personWho(Person::isAdministrator)))
         .build();
+  }
+
+  /** A POST that gets here has had its token checked, so it is from a page of this console. */
+  private static void toLogin(
+      HttpServletRequest request, HttpServletResponse response, LateForms lateForms) {
+    if (request.getMethod().equals("POST")) {
+      SecretCookie.SESSION
+          .in(request)
+          .ifPresent(
+              cookie -> Form.of(request).toKeep().ifPresent(form -> lateForms.keep(cookie, form)));
+    }
+    new Redirect(LoginPages.LOGIN).write(response);
   }
 
   private static AuthorizationManager<RequestAuthorizationContext> personWho(

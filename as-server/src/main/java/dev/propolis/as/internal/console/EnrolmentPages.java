@@ -6,7 +6,6 @@ import dev.propolis.adminapi.internal.ClientApi.IssuedEnrolment;
 import dev.propolis.as.internal.registration.Enrolments;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -18,7 +17,7 @@ import org.springframework.web.servlet.View;
 /** Enrolment codes. */
 @ConsoleController
 @RequestMapping(EnrolmentPages.PATH)
-record EnrolmentPages(Enrolments enrolments, Notices notices) {
+record EnrolmentPages(Enrolments enrolments, Notices notices, Receipts receipts) {
   static final String PATH = "/console/enrolment";
 
   @GetMapping
@@ -32,22 +31,30 @@ record EnrolmentPages(Enrolments enrolments, Notices notices) {
   View issue(@RequestAttribute Form form) {
     return form.attempt(
         () -> list(form),
-        () -> {
-          int days =
-              form.optionalNumber("days", "The days", 1, ClientApi.MAX_ENROLMENT_DAYS).orElse(1);
-          IssuedEnrolment issued =
-              enrolments.issue(
-                  form.has("name") ? Optional.of(form.clientName("name")) : Optional.empty(),
-                  form.words("roles"),
-                  Duration.ofDays(days));
-          return form.showSecrets(
-              "Issued enrolment code " + issued.enrolment().id(),
-              "One device can register with it, until "
-                  + new Wording().time(issued.enrolment().expiresAt())
-                  + ".",
-              List.of(Map.entry("Code", issued.code().reveal())),
-              PATH);
-        });
+        () ->
+            receipts.once(
+                form,
+                () -> {
+                  int days =
+                      form.optionalNumber("days", "The days", 1, ClientApi.MAX_ENROLMENT_DAYS)
+                          .orElse(1);
+                  IssuedEnrolment issued =
+                      enrolments.issue(
+                          form.has("name")
+                              ? Optional.of(form.clientName("name"))
+                              : Optional.empty(),
+                          form.words("roles"),
+                          Duration.ofDays(days));
+                  return Shown.of(
+                          "Issued enrolment code " + issued.enrolment().id(),
+                          "One device can register with it, until "
+                              + new Wording().time(issued.enrolment().expiresAt())
+                              + ".",
+                          List.of(
+                              new Shown.Field("Code", "enrolment.code", issued.code().reveal())),
+                          PATH)
+                      .inFile(issued.enrolment().name().orElse("code-" + issued.enrolment().id()));
+                }));
   }
 
   @PostMapping("/withdraw")

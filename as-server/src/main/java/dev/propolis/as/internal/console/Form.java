@@ -3,6 +3,7 @@ package dev.propolis.as.internal.console;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.propolis.as.internal.http.Refusal;
+import dev.propolis.protocol.internal.crypto.Sha256;
 import dev.propolis.protocol.internal.policy.Names;
 import dev.propolis.protocol.internal.wire.Printable;
 import jakarta.servlet.http.HttpServletRequest;
@@ -16,6 +17,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.springframework.http.HttpHeaders;
 import org.springframework.web.servlet.View;
+import tools.jackson.databind.json.JsonMapper;
 
 /** The fields of a form or a query. Controllers take it as an attribute. */
 final class Form {
@@ -30,8 +32,17 @@ final class Form {
   private final String path;
   private final Map<String, String> fields = new LinkedHashMap<>();
 
-  private Form(String path) {
+  private final String cookie;
+  private String token = "";
+
+  private Form(String path, String cookie) {
     this.path = path;
+    this.cookie = cookie;
+  }
+
+  /** Returns what {@link #read} has read. */
+  static Form of(HttpServletRequest request) {
+    return (Form) request.getAttribute(ATTRIBUTE);
   }
 
   static void read(HttpServletRequest request) throws IOException {
@@ -43,7 +54,7 @@ final class Form {
           "A form must state its length, which can be " + MAX_SIZE + " bytes.");
     }
     request.setCharacterEncoding(UTF_8.name());
-    Form form = new Form(request.getRequestURI());
+    Form form = new Form(request.getRequestURI(), SecretCookie.SESSION.in(request).orElse(""));
     try {
       request.getParameterMap().forEach(form::add);
     } catch (IllegalStateException e) {
@@ -56,7 +67,9 @@ final class Form {
     if (values.length != 1 || values[0].indexOf('\0') >= 0) {
       throw Refusal.invalidRequest("A field is repeated, or holds a NUL character.");
     }
-    if (!name.equals(CSRF_FIELD)) {
+    if (name.equals(CSRF_FIELD)) {
+      token = values[0];
+    } else {
       fields.put(name, values[0]);
     }
   }
@@ -134,8 +147,7 @@ final class Form {
   Page askToConfirm(String act, String consequence, String back) {
     Map<String, String> again = new LinkedHashMap<>(fields);
     again.put(CONFIRMED, "yes");
-    return new Page("confirm", act + "?")
-        .in(section())
+    return page("confirm", act + "?")
         .with("act", act)
         .with("consequence", consequence)
         .with("action", path)
@@ -143,14 +155,34 @@ final class Form {
         .with("back", back);
   }
 
-  /** Returns the page that shows secrets, once. They are in this answer alone. */
-  Page showSecrets(
-      String title, String advice, List<Map.Entry<String, String>> secrets, String next) {
-    return new Page("secrets", title)
-        .in(section())
-        .with("advice", advice)
-        .with("secrets", secrets)
-        .with("next", next);
+  /** Returns a page in this form's section of the menu. */
+  Page page(String template, String title) {
+    return new Page(template, title).in(section());
+  }
+
+  /**
+   * Is the same only if the same page sends the same again, since Spring Security masks the token
+   * anew for each page.
+   */
+  byte[] fingerprint() {
+    return Sha256.of(JsonMapper.shared().writeValueAsBytes(List.of(token, path, fields)));
+  }
+
+  /** Returns a key that only the holder of the session's cookie can make. */
+  byte[] sessionKey(String purpose) {
+    return SecretCookie.derive(purpose, cookie).getBytes(UTF_8);
+  }
+
+  /**
+   * Returns what was typed, without a confirmation, which must be given anew. A form that can hold
+   * a password is never kept.
+   */
+  Optional<LateForm> toKeep() {
+    Map<String, String> typed = new LinkedHashMap<>(fields);
+    typed.remove(CONFIRMED);
+    return typed.isEmpty() || path.startsWith("/console/account")
+        ? Optional.empty()
+        : Optional.of(new LateForm(path, typed));
   }
 
   /** The menu's entry is the first level under {@code /console}. Groups are listed with roles. */

@@ -22,13 +22,18 @@ record LoginPages(
     Sessions sessions,
     ConsoleSettings settings,
     RateLimits limits,
-    AuditLog audit) {
+    AuditLog audit,
+    LateForms lateForms,
+    LateFormPage lateFormPage) {
   static final String LOGIN = "/console/login";
 
   @GetMapping(LOGIN)
   View showLogin(HttpServletRequest request, HttpServletResponse response) {
     CsrfTokens.prepareLogin(request, response);
-    return SessionFilter.person().isPresent() ? new Redirect(OverviewPage.PATH) : loginPage();
+    return SessionFilter.person().isPresent()
+        ? new Redirect(OverviewPage.PATH)
+        : loginPage()
+            .with("kept", SecretCookie.SESSION.in(request).filter(lateForms::isKept).isPresent());
   }
 
   @PostMapping(LOGIN)
@@ -38,9 +43,10 @@ record LoginPages(
         this::loginPage,
         () -> {
           Account account = check(request, form.text("user"), form.exact("password"));
-          SecretCookie.SESSION.set(
-              response, sessions.begin(account, request.getRemoteAddr(), Optional.empty()));
-          return new Redirect(OverviewPage.PATH);
+          return lateFormPage.afterLogin(
+              sessions.begin(account, request.getRemoteAddr(), Optional.empty()),
+              request,
+              response);
         });
   }
 

@@ -35,14 +35,21 @@ class OidcPages {
 
   private final Optional<OidcProvider> oidc;
   private final Sessions sessions;
+  private final LateFormPage lateFormPage;
   private final RateLimits limits;
   private final AuditLog audit;
   private final Semaphore calls = new Semaphore(MAX_CALLS_AT_A_TIME);
 
   OidcPages(
-      ConsoleSettings settings, Sessions sessions, RateLimits limits, AuditLog audit, Clock clock) {
+      ConsoleSettings settings,
+      Sessions sessions,
+      LateFormPage lateFormPage,
+      RateLimits limits,
+      AuditLog audit,
+      Clock clock) {
     oidc = settings.oidc().map(each -> new OidcProvider(each, clock));
     this.sessions = sessions;
+    this.lateFormPage = lateFormPage;
     this.limits = limits;
     this.audit = audit;
   }
@@ -75,9 +82,9 @@ class OidcPages {
     String attempt = form.exact("state");
     limits.chargeLogin(request, attempt);
     OidcProvider.Identity identity = ask(provider -> provider.redeem(secret, form.exact("code")));
-    SecretCookie.SESSION.set(response, sessions.begin(identity, request.getRemoteAddr()));
+    IssuedSecret cookie = sessions.begin(identity, request.getRemoteAddr());
     limits.refundLogin(request, attempt);
-    return new Redirect(OverviewPage.PATH);
+    return lateFormPage.afterLogin(cookie, request, response);
   }
 
   private <T> T ask(Call<T> call) {

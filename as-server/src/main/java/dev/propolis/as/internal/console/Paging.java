@@ -44,7 +44,7 @@ record Paging<T>(
 
   /** Returns a link to another part of the same search. */
   static String link(Form form, String path, String parameter, long value) {
-    return Stream.of("search", "show")
+    return Stream.of("search", "show", "client")
         .filter(form::has)
         .map(name -> name + "=" + URLEncoder.encode(form.text(name), UTF_8) + "&")
         .collect(Collectors.joining("", path + "?", parameter + "=" + value));

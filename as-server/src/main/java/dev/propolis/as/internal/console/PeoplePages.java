@@ -6,8 +6,8 @@ import dev.propolis.as.internal.policy.ResourceOwnerStore;
 import dev.propolis.as.internal.policy.ResourceOwners;
 import dev.propolis.as.internal.secrets.IssuedSecret;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import org.springframework.security.core.annotation.AuthenticationPrincipal;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestAttribute;
@@ -18,7 +18,11 @@ import org.springframework.web.servlet.View;
 @ConsoleController
 @RequestMapping(PeoplePages.PATH)
 record PeoplePages(
-    ResourceOwners owners, ResourceOwnerStore ownerStore, Accounts accounts, Notices notices) {
+    ResourceOwners owners,
+    ResourceOwnerStore ownerStore,
+    Accounts accounts,
+    Notices notices,
+    Receipts receipts) {
   static final String PATH = "/console/people";
 
   /** Stands for an administrator in the choice of owners. No owner's name has this form. */
@@ -35,15 +39,18 @@ record PeoplePages(
   View addOwner(@RequestAttribute Form form) {
     return form.attempt(
         this::list,
-        () -> {
-          String name = form.validName("owner");
-          Secret token = owners.add(name, form.lines("subtrees")).token();
-          return form.showSecrets(
-              "Added the owner " + name,
-              "The token is for the admin API and the command line. The console does not need it.",
-              List.of(Map.entry("Token", token.reveal())),
-              PATH);
-        });
+        () ->
+            receipts.once(
+                form,
+                () -> {
+                  String name = form.validName("owner");
+                  Secret token = owners.add(name, form.lines("subtrees")).token();
+                  return Shown.of(
+                      "Added the owner " + name,
+                      "The token is for the admin API and the command line. The console does not need it.",
+                      List.of(Shown.Field.of("Token", token.reveal())),
+                      PATH);
+                }));
   }
 
   @PostMapping("/owners/remove")
@@ -63,30 +70,45 @@ record PeoplePages(
   View addUser(@RequestAttribute Form form) {
     return form.attempt(
         this::list,
-        () -> {
-          String name = form.validName("user");
-          IssuedSecret password =
-              accounts.add(
-                  name,
-                  form.text("acts_as").equals(ADMINISTRATOR)
-                      ? Optional.empty()
-                      : Optional.of(form.validName("acts_as")));
-          return form.showSecrets(
-              "Added the user " + name,
-              "Hand these to the person, who can then change the password.",
-              List.of(Map.entry("Name", name), Map.entry("Password", password.reveal())),
-              PATH);
-        });
+        () ->
+            receipts.once(
+                form,
+                () -> {
+                  String name = form.validName("user");
+                  IssuedSecret password =
+                      accounts.add(
+                          name,
+                          form.text("acts_as").equals(ADMINISTRATOR)
+                              ? Optional.empty()
+                              : Optional.of(form.validName("acts_as")));
+                  return Shown.of(
+                      "Added the user " + name,
+                      "Hand these to the person, who can then change the password.",
+                      List.of(
+                          Shown.Field.of("Name", name),
+                          Shown.Field.of("Password", password.reveal())),
+                      PATH);
+                }));
   }
 
   @PostMapping("/users/remove")
-  View removeUser(@RequestAttribute Form form) {
+  View removeUser(@AuthenticationPrincipal Person person, @RequestAttribute Form form) {
     String name = form.validName("user");
+    boolean isOwn = person.session().account().equals(Optional.of(name));
     if (!form.isConfirmed()) {
+      if (isOwn) {
+        accounts.requireAnotherAdministrator(name);
+      }
       return form.askToConfirm(
-          "Remove the user " + name, "The account and its sessions end at once.", PATH);
+          "Remove the user " + name,
+          (isOwn ? "This is your own account. " : "") + "The account and its sessions end at once.",
+          PATH);
     }
-    accounts.remove(name);
+    if (isOwn) {
+      accounts.removeOwn(name);
+    } else {
+      accounts.remove(name);
+    }
     return notices.done("Removed the user " + name + ".", PATH);
   }
 }

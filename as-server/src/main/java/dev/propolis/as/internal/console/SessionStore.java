@@ -15,6 +15,10 @@ import org.springframework.stereotype.Repository;
 record SessionStore(JdbcClient jdbc, Database database) {
   private static final Duration MAX_IDLE = Duration.ofMinutes(30);
   private static final Duration MAX_AGE = Duration.ofHours(8);
+
+  /** An ended session opens nothing, but can hold a {@link LateForm}, also after a weekend. */
+  private static final Duration KEPT_FOR = Duration.ofDays(4);
+
   private static final int MAX_PER_PERSON = 20;
   private static final String IS_LIVE = "(used_at > :idleSince AND created_at > :begunSince)";
 
@@ -36,9 +40,11 @@ record SessionStore(JdbcClient jdbc, Database database) {
         .optional();
   }
 
-  /** Drops the sessions that have ended, and the person's oldest if there are too many. */
+  /** Drops the sessions that ended long ago, and the person's oldest if there are too many. */
   void insert(Session session) {
-    write(at(session.usedAt(), "DELETE FROM console_session WHERE NOT " + IS_LIVE));
+    write(
+        jdbc.sql("DELETE FROM console_session WHERE used_at < ?")
+            .param(Columns.timestamp(session.usedAt().minus(KEPT_FOR))));
     write(
         jdbc.sql(
                 """

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.propolis.adminapi.internal.TopicApi.Loss;
 import dev.propolis.adminapi.internal.TopicApi.ProtectedFilter;
 import dev.propolis.adminapi.internal.TopicApi.ProtectionChange;
+import dev.propolis.adminapi.internal.TopicApi.ProtectionDryRun;
 import dev.propolis.adminapi.internal.TopicApi.RetentionSetting;
 import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.as.internal.policy.Filters;
@@ -55,13 +56,15 @@ record TopicPages(
                       () ->
                           Refusal.invalidRequest("The level must be sealed, e2e or e2e-unsigned."));
           if (!form.isConfirmed()) {
-            List<Loss> losses = preview.of(filter, wanted.level(), wanted.unsigned());
+            ProtectionDryRun dryRun = preview.of(filter, wanted.level(), wanted.unsigned());
+            List<Loss> losses = dryRun.wouldLoseAccess();
             return form.askToConfirm(
                     "Make it " + wanted.label(),
                     "Clients must then use this level on "
                         + inWords(filter)
                         + ", which stock MQTT clients cannot.",
                     PATH)
+                .with("warnings", new Wording().warnings(dryRun.warnings(), wanted.level()))
                 .with("lossCount", losses.size())
                 .with("losses", losses.stream().limit(LOSSES_SHOWN).toList());
           }
@@ -85,11 +88,17 @@ record TopicPages(
     TopicFilter filter = listed(form);
     if (!form.isConfirmed()) {
       return form.askToConfirm(
-          "Remove the protection",
-          "The broker's host can then read new messages on "
-              + inWords(filter)
-              + ", unless another filter protects them.",
-          PATH);
+              "Remove the protection",
+              "The broker's host can then read new messages on "
+                  + inWords(filter)
+                  + ", unless another filter protects them.",
+              PATH)
+          .with(
+              "warnings",
+              new Wording()
+                  .warnings(
+                      preview.of(filter, ProtectionLevel.PLAIN, /* unsigned= */ false).warnings(),
+                      ProtectionLevel.PLAIN));
     }
     ProtectionChange outcome =
         protections.set(filter, ProtectionLevel.PLAIN, /* unsigned= */ false);

@@ -4,6 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.propolis.adminapi.internal.Subject;
 import dev.propolis.adminapi.internal.TopicApi.LossReason;
+import dev.propolis.adminapi.internal.TopicApi.PlacedQuery;
+import dev.propolis.adminapi.internal.TopicApi.Warnings;
+import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.policy.Limits;
 import dev.propolis.protocol.internal.wire.Printable;
 import java.net.URLEncoder;
@@ -33,6 +36,10 @@ final class Wording {
 
   public String count(long number) {
     return String.format(Locale.ENGLISH, "%,d", number);
+  }
+
+  public long lineCount(String text) {
+    return text.lines().count();
   }
 
   public String list(Collection<?> items) {
@@ -73,8 +80,37 @@ final class Wording {
     return switch (reason) {
       case NO_GRANT -> "It uses a stock MQTT client";
       case NO_RELAY -> "Its broker has no relay enrolled";
+      case OLD_MQTT -> "It speaks MQTT 3.1.1, and sealed topics need MQTT 5";
+      case DEVELOPMENT_TEE ->
+          "Its broker has a development TEE, and it lacks tee.accept-development=true";
+      case MAYBE_DEVELOPMENT_TEE ->
+          "Unknown: its broker has a development TEE, so it needs tee.accept-development=true";
       case NO_TOKEN_YET -> "Unknown: it has never taken a token";
     };
+  }
+
+  /** Returns a sentence for each thing that a change to this level does besides. */
+  List<String> warnings(Warnings warnings, ProtectionLevel level) {
+    List<String> sentences = new ArrayList<>();
+    if (warnings.weakensE2e()) {
+      sentences.add(
+          "This weakens end-to-end protection: "
+              + switch (level) {
+                case PLAIN -> "the broker's host can read the messages.";
+                case SEALED -> "the broker's TEE can read the messages.";
+                case E2E ->
+                    "a subscriber and the broker together can forge messages for the others.";
+              });
+    }
+    for (PlacedQuery query : warnings.stopsQueries().orElse(List.of())) {
+      sentences.add(
+          "This stops the query "
+              + query.name()
+              + " on "
+              + query.audience()
+              + ", whose topics must be sealed.");
+    }
+    return sentences;
   }
 
   String olderGrants(Optional<Instant> expiry) {

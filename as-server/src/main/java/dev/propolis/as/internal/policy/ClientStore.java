@@ -64,15 +64,19 @@ public class ClientStore {
   }
 
   /** Notes what kind of token the client has taken, which tells what it can use. */
-  public void recordLastToken(String name, String audience, boolean withGrant) {
+  public void recordLastToken(
+      String name, String audience, boolean withGrant, Optional<AcceptedTees> sealing) {
     jdbc.sql(
             """
-        UPDATE client SET last_audience = :audience, last_had_grant = :grant WHERE name = :name
-        AND (last_audience IS NULL OR last_audience <> :audience OR last_had_grant <> :grant)
+        UPDATE client SET last_audience = :audience, last_had_grant = :grant,
+            last_sealing = NULLIF(:sealing, '') WHERE name = :name
+        AND (last_audience IS NULL OR last_audience <> :audience OR last_had_grant <> :grant
+            OR COALESCE(last_sealing, '') <> :sealing)
         """)
         .param("name", name)
         .param("audience", audience)
         .param("grant", withGrant)
+        .param("sealing", sealing.map(AcceptedTees::name).orElse(""))
         .update();
   }
 

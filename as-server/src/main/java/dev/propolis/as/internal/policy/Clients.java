@@ -147,7 +147,7 @@ public class Clients {
         });
   }
 
-  private static Refusal endedForGood(Client client) {
+  static Refusal endedForGood(Client client) {
     return Refusal.conflict(
         "The client '" + client.name() + "' is " + endOf(client) + " for good.");
   }

@@ -74,6 +74,7 @@ public class Directory {
         () -> {
           store.require(holder);
           store.require(member);
+          changes.requireActive(member);
           store.addMember(holder, member);
         });
   }
@@ -98,7 +99,10 @@ public class Directory {
         client,
         "attribute_set",
         "Set the attribute " + name + " of the " + client,
-        () -> attributes.set(client.name(), name, value));
+        () -> {
+          changes.requireActive(client);
+          attributes.set(client.name(), name, value);
+        });
   }
 
   public PolicyChanges.Outcome<?> removeAttribute(Subject client, String name) {

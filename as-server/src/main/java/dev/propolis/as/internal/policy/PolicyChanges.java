@@ -75,6 +75,16 @@ public class PolicyChanges {
         });
   }
 
+  /** Refuses to give anything to a client whose access has ended. Belongs inside the change. */
+  void requireActive(Subject subject) {
+    if (subject.kind() == Subject.Kind.CLIENT) {
+      Optional<Client> ended = clients.find(subject.name()).filter(Client::revoked);
+      if (ended.isPresent()) {
+        throw Clients.endedForGood(ended.get());
+      }
+    }
+  }
+
   /**
    * Records and announces what the client now holds, or returns the limit that its policy exceeds.
    */

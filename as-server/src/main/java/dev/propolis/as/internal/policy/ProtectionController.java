@@ -1,9 +1,7 @@
 package dev.propolis.as.internal.policy;
 
 import dev.propolis.adminapi.internal.TopicApi.NewProtection;
-import dev.propolis.adminapi.internal.TopicApi.ProtectedFilter;
 import dev.propolis.adminapi.internal.TopicApi.ProtectionAnswer;
-import dev.propolis.adminapi.internal.TopicApi.ProtectionDryRun;
 import dev.propolis.adminapi.internal.TopicApi.ProtectionList;
 import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.protocol.ProtectionLevel;
@@ -30,8 +28,7 @@ record ProtectionController(
       throw Refusal.invalidRequest("Only the level e2e has an unsigned form.");
     }
     if (request.dryRun()) {
-      ProtectedFilter asked = new ProtectedFilter(filter.toString(), level, unsigned);
-      return new ProtectionDryRun(asked, true, preview.of(filter, level, unsigned));
+      return preview.of(filter, level, unsigned);
     }
     return protections.set(filter, level, unsigned);
   }

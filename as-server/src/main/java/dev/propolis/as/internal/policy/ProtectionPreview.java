@@ -3,12 +3,19 @@ package dev.propolis.as.internal.policy;
 import dev.propolis.adminapi.internal.Effect;
 import dev.propolis.adminapi.internal.TopicApi.Loss;
 import dev.propolis.adminapi.internal.TopicApi.LossReason;
+import dev.propolis.adminapi.internal.TopicApi.ProtectionChange;
+import dev.propolis.adminapi.internal.TopicApi.ProtectionDryRun;
 import dev.propolis.as.internal.store.Ledger;
 import dev.propolis.protocol.ProtectionLevel;
+import dev.propolis.protocol.internal.grant.TeeKind;
 import dev.propolis.protocol.internal.policy.TopicFilter;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.time.Clock;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Service;
 
@@ -32,8 +39,13 @@ public class ProtectionPreview {
   }
 
   /** Refuses what the real change would refuse, and otherwise lists the clients by name. */
-  public List<Loss> of(TopicFilter filter, ProtectionLevel level, boolean unsigned) {
-    ledger.rehearse(() -> protections.set(filter, level, unsigned));
+  public ProtectionDryRun of(TopicFilter filter, ProtectionLevel level, boolean unsigned) {
+    ProtectionChange change = ledger.rehearse(() -> protections.set(filter, level, unsigned));
+    return new ProtectionDryRun(
+        change.protection(), true, losses(filter, level), change.warnings());
+  }
+
+  private List<Loss> losses(TopicFilter filter, ProtectionLevel level) {
     if (level == ProtectionLevel.PLAIN) {
       return List.of();
     }
@@ -45,19 +57,46 @@ public class ProtectionPreview {
   }
 
   private List<Loss> unableToUse(ProtectionLevel level) {
-    return jdbc.sql(
+    List<Loss> losses = new ArrayList<>();
+    jdbc.sql(
             """
-            SELECT name, CASE WHEN last_had_grant IS NULL THEN 'NO_TOKEN_YET'
-              WHEN last_had_grant THEN 'NO_RELAY' ELSE 'NO_GRANT' END AS reason
+            SELECT name, last_had_grant, last_sealing, back_end
             FROM client LEFT JOIN relay ON relay.audience = last_audience
-            WHERE revoked_at IS NULL AND (last_had_grant IS NOT TRUE OR (? AND relay.audience IS NULL))
-            ORDER BY name
+            WHERE revoked_at IS NULL ORDER BY name
             """)
-        .param(level == ProtectionLevel.SEALED)
         .query(
-            (row, index) ->
-                new Loss(row.getString("name"), LossReason.valueOf(row.getString("reason"))))
-        .list();
+            row -> {
+              String name = row.getString("name");
+              obstacle(row, level).ifPresent(reason -> losses.add(new Loss(name, reason)));
+            });
+    return losses;
+  }
+
+  private static Optional<LossReason> obstacle(ResultSet client, ProtectionLevel level)
+      throws SQLException {
+    if (client.getObject("last_had_grant") == null) {
+      return Optional.of(LossReason.NO_TOKEN_YET);
+    }
+    if (!client.getBoolean("last_had_grant")) {
+      return Optional.of(LossReason.NO_GRANT);
+    }
+    if (level != ProtectionLevel.SEALED) {
+      return Optional.empty();
+    }
+    String backEnd = client.getString("back_end");
+    if (backEnd == null) {
+      return Optional.of(LossReason.NO_RELAY);
+    }
+    boolean development = TeeKind.ofLabel(backEnd).orElseThrow().isDevelopment();
+    String sealing = client.getString("last_sealing");
+    if (sealing == null) {
+      return development ? Optional.of(LossReason.MAYBE_DEVELOPMENT_TEE) : Optional.empty();
+    }
+    return switch (AcceptedTees.valueOf(sealing)) {
+      case ANY -> Optional.empty();
+      case PRODUCTION -> development ? Optional.of(LossReason.DEVELOPMENT_TEE) : Optional.empty();
+      case NONE -> Optional.of(LossReason.OLD_MQTT);
+    };
   }
 
   private static boolean reaches(List<HeldRule> held, TopicFilter filter) {

@@ -3,6 +3,7 @@ package dev.propolis.as.internal.policy;
 import dev.propolis.adminapi.internal.CommonApi.Changed;
 import dev.propolis.adminapi.internal.TopicApi.ProtectedFilter;
 import dev.propolis.adminapi.internal.TopicApi.ProtectionChange;
+import dev.propolis.adminapi.internal.TopicApi.Warnings;
 import dev.propolis.as.internal.audit.AuditLog;
 import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.as.internal.store.Ledger;
@@ -26,6 +27,7 @@ public class Protections {
   private final ClientStore clients;
   private final Evaluator evaluator;
   private final PolicySize size;
+  private final SealedTopicUsers queries;
   private final Ledger ledger;
   private final AuditLog audit;
 
@@ -35,6 +37,7 @@ public class Protections {
       ClientStore clients,
       Evaluator evaluator,
       PolicySize size,
+      SealedTopicUsers queries,
       Ledger ledger,
       AuditLog audit) {
     this.store = store;
@@ -42,6 +45,7 @@ public class Protections {
     this.clients = clients;
     this.evaluator = evaluator;
     this.size = size;
+    this.queries = queries;
     this.ledger = ledger;
     this.audit = audit;
   }
@@ -53,8 +57,9 @@ public class Protections {
 
   private ProtectionChange apply(
       TopicFilter filter, ProtectionLevel level, boolean unsigned, Instant now) {
+    List<Protection> before = store.all();
     List<Protection> overlapping =
-        store.all().stream()
+        before.stream()
             .filter(other -> !other.filter().equals(filter) && other.filter().overlaps(filter))
             .toList();
     topics.protect(filter, level, unsigned, now);
@@ -71,7 +76,24 @@ public class Protections {
     return new ProtectionChange(
         new ProtectedFilter(filter.toString(), level, unsigned),
         new Changed(clients.lastExpiry(now)),
-        level == ProtectionLevel.PLAIN ? describe(overlapping) : List.of());
+        level == ProtectionLevel.PLAIN ? describe(overlapping) : List.of(),
+        warnings(filter, before));
+  }
+
+  private Warnings warnings(TopicFilter filter, List<Protection> before) {
+    List<Protection> after = store.all();
+    return new Warnings(
+        e2eStrength(filter, after) < e2eStrength(filter, before),
+        Optional.of(queries.stoppedBetween(before, after)).filter(stopped -> !stopped.isEmpty()));
+  }
+
+  /** Returns 2 if all of the filter's topics are e2e with signatures, 1 if without, and else 0. */
+  private static int e2eStrength(TopicFilter filter, List<Protection> protections) {
+    return protections.stream()
+        .filter(each -> each.level() == ProtectionLevel.E2E && each.filter().covers(filter))
+        .mapToInt(each -> each.unsigned() ? 1 : 2)
+        .max()
+        .orElse(0);
   }
 
   static List<ProtectedFilter> describe(List<Protection> protections) {

@@ -54,6 +54,7 @@ public class Rules {
         owner,
         now -> {
           confirm(caller);
+          changes.requireActive(owner);
           refuseFutile(terms, now);
           refuseDuplicate(caller, owner, terms);
           refuseTooMany(caller, owner);

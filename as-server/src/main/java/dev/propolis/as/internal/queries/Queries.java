@@ -104,7 +104,9 @@ public class Queries {
             storeTable(stored, request.table());
           } else if (query.tableName().isPresent()) {
             throw Refusal.invalidRequest(
-                "The query needs the rows of its table '" + query.tableName().get() + "'.");
+                "The query needs the rows of its table '"
+                    + query.tableName().get()
+                    + "'. Deploy it with `propolis stream deploy --table FILE`.");
           }
           memberships.begin(stored, now);
           checkSources(stored);

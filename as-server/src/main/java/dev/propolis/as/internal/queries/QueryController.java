@@ -110,7 +110,7 @@ record QueryController(
               StoredQuery query =
                   request
                       .optionalText("audience")
-                      .or(() -> brokers.findSole().map(Broker::audience))
+                      .or(() -> brokers.findDefault(login.getName()).map(Broker::audience))
                       .flatMap(audience -> store.find(audience, name))
                       .filter(
                           found ->

@@ -6,7 +6,6 @@ import dev.propolis.as.internal.keys.KeyRing;
 import dev.propolis.as.internal.policy.Filters;
 import dev.propolis.as.internal.policy.ProtectionStore;
 import dev.propolis.as.internal.settings.Settings;
-import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.grant.Grant;
 import dev.propolis.protocol.internal.grant.SignedGrant;
 import dev.propolis.protocol.internal.policy.Action;
@@ -73,9 +72,7 @@ class QueryGrants {
   }
 
   private static Protection sealing(TopicFilter filter, List<Protection> all) {
-    return all.stream()
-        .filter(each -> each.level() == ProtectionLevel.SEALED && each.filter().covers(filter))
-        .findFirst()
+    return QuerySeals.sealOf(filter, all)
         .orElseThrow(
             () ->
                 Refusal.conflict(

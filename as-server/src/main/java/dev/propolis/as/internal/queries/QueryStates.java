@@ -3,6 +3,7 @@ package dev.propolis.as.internal.queries;
 import dev.propolis.adminapi.internal.QueryApi.BrokerReport;
 import dev.propolis.adminapi.internal.QueryApi.LatestMembership;
 import dev.propolis.adminapi.internal.QueryApi.QueryStatus;
+import dev.propolis.as.internal.policy.ProtectionStore;
 import dev.propolis.query.internal.manifest.Deployment;
 import dev.propolis.query.internal.manifest.Membership;
 import java.time.Instant;
@@ -17,11 +18,17 @@ public class QueryStates {
   private final QueryStore store;
   private final Memberships memberships;
   private final BrokerReports reports;
+  private final ProtectionStore protections;
 
-  QueryStates(QueryStore store, Memberships memberships, BrokerReports reports) {
+  QueryStates(
+      QueryStore store,
+      Memberships memberships,
+      BrokerReports reports,
+      ProtectionStore protections) {
     this.store = store;
     this.memberships = memberships;
     this.reports = reports;
+    this.protections = protections;
   }
 
   public List<QueryStatus> on(String audience, boolean withSql) {
@@ -46,6 +53,7 @@ public class QueryStates {
         reports
             .on(query)
             .map(told -> new BrokerReport(told.state(), told.membership(), told.cause())),
+        QuerySeals.obstacle(query, protections.all()),
         withSql ? Optional.of(query.manifest().sql()) : Optional.empty());
   }
 

@@ -112,7 +112,7 @@ record SourceController(
     audiences
         .of(
             login.getName(),
-            audienceOf(body.json()),
+            audienceOf(login, body.json()),
             evaluator.policyOf(login.getName(), clock.instant()))
         .toJson()
         .forEach(answer::putPOJO);
@@ -204,14 +204,14 @@ record SourceController(
               + MAX_TOPIC_LENGTH
               + " characters.");
     }
-    return new Source(login.getName(), audienceOf(request), topic);
+    return new Source(login.getName(), audienceOf(login, request), topic);
   }
 
-  private String audienceOf(Members request) {
+  private String audienceOf(ClientLogin login, Members request) {
     return request
         .optionalText("audience")
         .map(brokers::find)
-        .orElseGet(brokers::findSole)
+        .orElseGet(() -> brokers.findDefault(login.getName()))
         .orElseThrow(
             () ->
                 Refusal.invalidRequest(

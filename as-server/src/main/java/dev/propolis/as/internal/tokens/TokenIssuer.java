@@ -118,12 +118,13 @@ class TokenIssuer {
 
   private Credentials decide(TokenRequest request) {
     Optional<Instant> secretExpiresAt = logins.confirm(request.login());
-    Broker broker = broker(request.audience());
+    Broker broker = broker(request.audience(), request.client());
     Instant now = clock.instant();
     Entitlement.Granted granted =
         granted(evaluator.evaluate(request.client(), protections.all(), now), request.scope());
     clients.recordIssue(request.client(), granted.expiresAt());
-    clients.recordLastToken(request.client(), broker.audience(), request.claimedKey().isPresent());
+    clients.recordLastToken(
+        request.client(), broker.audience(), request.claimedKey().isPresent(), request.sealing());
     // In the token's own commit, so that no change can fall between the two.
     clients.introduceTo(broker.audience(), request.client(), now);
     long revision = ledger.nextRevision(now);
@@ -157,14 +158,14 @@ class TokenIssuer {
     }
   }
 
-  private Broker broker(Optional<String> audience) {
+  private Broker broker(Optional<String> audience, String client) {
     if (audience.isPresent()) {
       return brokers
           .find(audience.get())
           .orElseThrow(() -> Refusal.invalidRequest("The audience is not a registered broker."));
     }
     return brokers
-        .findSole()
+        .findDefault(client)
         .orElseThrow(
             () ->
                 Refusal.invalidRequest(

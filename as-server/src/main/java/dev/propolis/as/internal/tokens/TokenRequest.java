@@ -7,6 +7,7 @@ import dev.propolis.as.internal.http.Json;
 import dev.propolis.as.internal.http.Members;
 import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.as.internal.offers.LastingSession;
+import dev.propolis.as.internal.policy.AcceptedTees;
 import dev.propolis.as.internal.policy.PolicySize;
 import dev.propolis.protocol.internal.ace.ConfirmationKey;
 import dev.propolis.protocol.internal.ace.Jwks;
@@ -35,7 +36,8 @@ record TokenRequest(
     Optional<ConfirmationKey> boundTo,
     Optional<String> cnonce,
     boolean opaque,
-    Optional<LastingSession> session) {
+    Optional<LastingSession> session,
+    Optional<AcceptedTees> sealing) {
 
   static final String PROFILE = "mqtt_tls";
   static final String CLIENT_CREDENTIALS = "client_credentials";
@@ -83,7 +85,8 @@ record TokenRequest(
         parameters.optionalText("cnonce").map(TokenRequest::checkCnonce),
         isOpaque(parameters.optionalText("propolis_token_format").orElse("jwt")),
         objectIn(parameters, "propolis_session", isForm)
-            .map(session -> LastingSession.read(session, login.getName())));
+            .map(session -> LastingSession.read(session, login.getName())),
+        parameters.optionalText("propolis_sealing").map(TokenRequest::acceptedTees));
   }
 
   String client() {
@@ -104,6 +107,16 @@ record TokenRequest(
               + " characters of base64url without padding.");
     }
     return text;
+  }
+
+  private static AcceptedTees acceptedTees(String word) {
+    return switch (word) {
+      case "any" -> AcceptedTees.ANY;
+      case "production" -> AcceptedTees.PRODUCTION;
+      case "none" -> AcceptedTees.NONE;
+      default ->
+          throw Refusal.invalidRequest("The propolis_sealing must be any, production or none.");
+    };
   }
 
   private static boolean isOpaque(String format) {

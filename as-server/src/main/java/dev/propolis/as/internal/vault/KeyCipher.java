@@ -12,18 +12,18 @@ import javax.crypto.Cipher;
 import javax.crypto.spec.GCMParameterSpec;
 import javax.crypto.spec.SecretKeySpec;
 
-/** AES-256-GCM under one master key: a random nonce, then the ciphertext with its tag. */
-final class KeyCipher {
+/** AES-256-GCM under one key: a random nonce, then the ciphertext with its tag. */
+public final class KeyCipher {
   private static final int NONCE_SIZE = 12;
   private static final int TAG_BITS = 128;
 
   private final SecretKeySpec key;
 
-  KeyCipher(Secret masterKey) {
+  public KeyCipher(Secret masterKey) {
     key = new SecretKeySpec(masterKey.reveal(), "AES");
   }
 
-  byte[] encrypt(String place, byte[] plain) {
+  public byte[] encrypt(String place, byte[] plain) {
     byte[] nonce = Entropy.bytes(NONCE_SIZE);
     try {
       byte[] sealed = cipher(Cipher.ENCRYPT_MODE, nonce, place).doFinal(plain);
@@ -34,7 +34,7 @@ final class KeyCipher {
   }
 
   /** Returns nothing for another key, another place, or bytes that have been changed. */
-  Optional<byte[]> decrypt(String place, byte[] stored) {
+  public Optional<byte[]> decrypt(String place, byte[] stored) {
     if (stored.length < NONCE_SIZE + TAG_BITS / Byte.SIZE) {
       return Optional.empty();
     }

@@ -34,9 +34,12 @@ final class Report {
     System.out.printf(
         "%s: %s%s; results on %s; sources: %s, from %s%s%n",
         query.name(),
-        report.map(BrokerReport::state).orElse("no word from the broker"),
-        report
-            .flatMap(BrokerReport::cause)
+        query.stopped().isPresent()
+            ? "stopped"
+            : report.map(BrokerReport::state).orElse("no word from the broker"),
+        query
+            .stopped()
+            .or(() -> report.flatMap(BrokerReport::cause))
             .map(cause -> " (" + Printable.of(cause) + ")")
             .orElse(""),
         Printable.whole(query.outputTopic()),

@@ -1,10 +1,13 @@
 package dev.propolis.cli.internal.admin;
 
 import dev.propolis.adminapi.internal.TopicApi.Loss;
+import dev.propolis.adminapi.internal.TopicApi.PlacedQuery;
 import dev.propolis.adminapi.internal.TopicApi.ProtectedFilter;
 import dev.propolis.adminapi.internal.TopicApi.ProtectionChange;
+import dev.propolis.adminapi.internal.TopicApi.ProtectionDryRun;
 import dev.propolis.adminapi.internal.TopicApi.RetentionChange;
 import dev.propolis.adminapi.internal.TopicApi.RetentionSetting;
+import dev.propolis.adminapi.internal.TopicApi.Warnings;
 import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.wire.Printable;
 import dev.propolis.tools.internal.admin.AdminApi;
@@ -53,10 +56,13 @@ final class TopicCommands {
         Notices.say(
             "without signatures, a subscriber and the broker together can forge messages for the other subscribers");
       }
+      warn(answer.warnings());
       Report.change(Wording.protection(answer.protection()), answer.change());
       return;
     }
-    List<Loss> losers = admin.api().wouldLoseAccess(filter, level, unsigned);
+    ProtectionDryRun preview = admin.api().previewProtection(filter, level, unsigned);
+    warn(preview.warnings());
+    List<Loss> losers = preview.wouldLoseAccess();
     losers.forEach(loss -> System.out.println(Printable.of(loss.name()) + ": " + cause(loss)));
     Notices.say("nothing was changed; clients that would or might lose access: " + losers.size());
     if (level != ProtectionLevel.PLAIN) {
@@ -111,10 +117,25 @@ final class TopicCommands {
     return "retain " + Printable.whole(of.filter()) + (of.outlivesToken() ? " keep" : " token");
   }
 
+  private static void warn(Warnings warnings) {
+    if (warnings.weakensE2e()) {
+      Notices.say("WARNING: this weakens the filter's end-to-end protection");
+    }
+    for (PlacedQuery query : warnings.stopsQueries().orElse(List.of())) {
+      Notices.say(
+          "WARNING: this stops the query %s on %s, whose topics must be sealed"
+              .formatted(Printable.of(query.name()), Printable.of(query.audience())));
+    }
+  }
+
   private static String cause(Loss loss) {
     return switch (loss.reason()) {
       case NO_GRANT -> "its last token was a stock client's, with no grant";
       case NO_TOKEN_YET -> "unknown, as it has never taken a token";
+      case OLD_MQTT -> "it speaks MQTT 3.1.1, and sealed topics need MQTT 5";
+      case DEVELOPMENT_TEE -> "its broker has a development TEE, which it does not accept";
+      case MAYBE_DEVELOPMENT_TEE ->
+          "unknown, as it has not said whether it accepts a development TEE";
       case NO_RELAY -> "its broker has no relay enrolled";
     };
   }

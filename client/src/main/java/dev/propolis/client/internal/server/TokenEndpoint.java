@@ -170,6 +170,13 @@ public final class TokenEndpoint implements TokenSource {
               "expiry",
               sessionExpiry().toSeconds()));
     }
+    request.put(
+        "propolis_sealing",
+        switch (asked.sealing()) {
+          case ANY_TEE -> "any";
+          case PRODUCTION_TEE -> "production";
+          case NOT_IN_MQTT_311 -> "none";
+        });
     if (asked.opaque()) {
       request.put("propolis_token_format", "opaque");
     }

@@ -3,6 +3,7 @@ package dev.propolis.tools.internal.admin;
 import static dev.propolis.tools.internal.admin.Administrator.checkName;
 
 import dev.propolis.adminapi.internal.BrokerApi.AddedBroker;
+import dev.propolis.adminapi.internal.BrokerApi.BrokerAddress;
 import dev.propolis.adminapi.internal.BrokerApi.BrokerKeys;
 import dev.propolis.adminapi.internal.BrokerApi.NewBroker;
 import dev.propolis.adminapi.internal.BrokerApi.NewTlsKey;
@@ -43,7 +44,6 @@ import dev.propolis.adminapi.internal.PolicyApi.RoleList;
 import dev.propolis.adminapi.internal.PolicyApi.RuleList;
 import dev.propolis.adminapi.internal.Secret;
 import dev.propolis.adminapi.internal.Subject;
-import dev.propolis.adminapi.internal.TopicApi.Loss;
 import dev.propolis.adminapi.internal.TopicApi.NewProtection;
 import dev.propolis.adminapi.internal.TopicApi.ProtectedFilter;
 import dev.propolis.adminapi.internal.TopicApi.ProtectionChange;
@@ -100,6 +100,10 @@ public final class AdminApi {
 
   public AddedBroker registerBroker(String audience) throws CommandException {
     return http.post("/brokers", new NewBroker(audience), AddedBroker.class);
+  }
+
+  public void setAddress(String audience, BrokerAddress address) throws CommandException {
+    http.put(brokerPath(audience) + "/address", address, BrokerAddress.class);
   }
 
   public void registerTlsKey(String audience, String pem) throws CommandException {
@@ -208,10 +212,10 @@ public final class AdminApi {
         "/protections", new NewProtection(filter, level, unsigned, false), ProtectionChange.class);
   }
 
-  public List<Loss> wouldLoseAccess(String filter, ProtectionLevel level, boolean unsigned)
+  public ProtectionDryRun previewProtection(String filter, ProtectionLevel level, boolean unsigned)
       throws CommandException {
     NewProtection dryRun = new NewProtection(filter, level, unsigned, true);
-    return http.put("/protections", dryRun, ProtectionDryRun.class).wouldLoseAccess();
+    return http.put("/protections", dryRun, ProtectionDryRun.class);
   }
 
   public List<ProtectedFilter> protections() throws CommandException {

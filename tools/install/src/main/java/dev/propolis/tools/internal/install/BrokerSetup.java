@@ -1,6 +1,7 @@
 package dev.propolis.tools.internal.install;
 
 import dev.propolis.adminapi.internal.BrokerApi.AddedBroker;
+import dev.propolis.adminapi.internal.BrokerApi.BrokerAddress;
 import dev.propolis.protocol.internal.crypto.Entropy;
 import dev.propolis.protocol.internal.grant.TeeKind;
 import dev.propolis.protocol.internal.wire.Base64Url;
@@ -65,6 +66,16 @@ public record BrokerSetup(
         conf.resolve("config.xml"), extensionConfig(endpoints.serverUrl(), rootKey, broker));
     boolean development = kind.filter(TeeKind::isDevelopment).isPresent();
     endpoints.addBroker(audience, brokerHost, port, ca, development);
+    try {
+      api.setAddress(
+          audience,
+          new BrokerAddress(brokerHost, port, ca, Files.readString(folder.caFile()), development));
+    } catch (CommandException e) {
+      // The broker is registered and usable, and a second run could not register it again.
+      Notices.say(
+          "the console gives no client files for this broker until you set its address there: "
+              + e.getMessage());
+    }
     return home;
   }
 

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.propolis.adminapi.internal.BrokerApi.AddedBroker;
+import dev.propolis.adminapi.internal.BrokerApi.BrokerAddress;
 import dev.propolis.protocol.internal.crypto.Entropy;
 import dev.propolis.protocol.internal.wire.Base64Url;
 import dev.propolis.tools.internal.admin.AdminApi;
@@ -128,6 +129,15 @@ final class BrokerHome {
   /** Lets the server tell clients which key to expect of the broker. */
   void registerTlsKey(AdminApi admin) throws IOException, CommandException {
     admin.registerTlsKey(StackFolder.AUDIENCE, Files.readString(certificateFile()));
+  }
+
+  /** Lets the console write files like those of {@code client add}. */
+  void registerAddress(AdminApi admin) throws IOException, CommandException {
+    String ca = Files.readString(folder.caFile());
+    admin.setAddress(
+        StackFolder.AUDIENCE,
+        new BrokerAddress(
+            StackFolder.HOST, settings.brokerPort(), ca, ca, /* acceptDevelopmentTee= */ true));
   }
 
   ProcessBuilder command() throws CommandException {

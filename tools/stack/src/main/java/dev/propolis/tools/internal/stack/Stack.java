@@ -75,6 +75,7 @@ public final class Stack implements AutoCloseable {
     server.await(admin::isUp, HOST_START_TIMEOUT);
     home.configureExtension(admin);
     home.registerTlsKey(admin);
+    home.registerAddress(admin);
 
     System.err.println(
         "starting HiveMQ with " + tee.description() + ", which gives no hardware protection");
