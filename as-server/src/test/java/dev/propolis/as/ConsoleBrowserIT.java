@@ -526,24 +526,20 @@ class ConsoleBrowserIT {
   void doubleClickAndReloadActOnce() {
     browser.open("/clients").unfold("Add a client").fill("Name", "twice");
     // The ledger holds the first click's answer back until the second click is on its way.
-    CompletableFuture<Void> held =
-        CompletableFuture.runAsync(
-            () ->
-                server
-                    .bean("ledger", Ledger.class)
-                    .run(
-                        () -> {
-                          await().pollInSameThread().until(server::isAWriterWaiting);
-                          await()
-                              .pollInSameThread()
-                              .pollDelay(Duration.ofMillis(500))
-                              .until(() -> true);
-                        }));
     browser.awaitNextPage(
         () ->
-            browser.driver.executeScript(
-                "const add = document.querySelector('details button'); setTimeout(() => add.click(), 200); setTimeout(() => add.click(), 400)"));
-    held.join();
+            server
+                .bean("ledger", Ledger.class)
+                .run(
+                    () -> {
+                      CompletableFuture<?> unused =
+                          CompletableFuture.runAsync(
+                              () ->
+                                  browser.driver.executeScript(
+                                      "const add = document.querySelector('details button'); setTimeout(() => add.click(), 100); setTimeout(() => add.click(), 300)"));
+                      await().atMost(Duration.ofMinutes(1)).until(server::isAWriterWaiting);
+                      await().during(Duration.ofMillis(500)).until(server::isAWriterWaiting);
+                    }));
     api.token(new Api.Login("twice", browser.shows("Added the client").value("client.secret")))
         .expect(200);
 

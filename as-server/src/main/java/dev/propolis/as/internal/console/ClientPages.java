@@ -35,7 +35,8 @@ record ClientPages(
     Clock clock) {
   static final String PATH = "/console/clients";
 
-  private static final String SECRET_ADVICE = "The client's properties file holds these.";
+  private static final String SECRET_ADVICE =
+      "The client logs in with these. Its file has them, and all else that it needs.";
 
   record Listed(Listings.ClientRow client, List<Subject> holders) {}
 

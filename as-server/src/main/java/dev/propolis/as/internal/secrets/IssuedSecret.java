@@ -4,7 +4,7 @@ import dev.propolis.adminapi.internal.Secret;
 import dev.propolis.protocol.internal.crypto.Entropy;
 import dev.propolis.protocol.internal.wire.Base64Url;
 
-/** A new secret, token or code of 256 random bits. It is shown once and never stored. */
+/** A new secret, token or code of 256 random bits. It is never stored in the clear. */
 public final class IssuedSecret {
   private final String text;
 
