@@ -19,6 +19,8 @@ import dev.propolis.it.support.TestStack;
 import dev.propolis.protocol.stream.Column;
 import dev.propolis.query.ViolationException;
 import dev.propolis.query.WindowResult;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,6 +28,7 @@ import java.util.Map;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Queries over what Java clients publish with no special call. */
 @ExtendWith(SharedStack.class)
@@ -105,6 +108,39 @@ class JsonQueriesIT {
 
         vitals.expectCounts(Map.of(device.name(), 4L));
       }
+    }
+  }
+
+  @Test
+  void thresholdsChangeWhileTheQueryRuns(@TempDir Path folder) throws Exception {
+    try (LiveQuery query = new LiveQuery(stack, "limits")) {
+      Principal bed = query.addSource("a");
+      query.start(
+          Vitals.sql(
+              query.topicOf("+"),
+              "CREATE TABLE t (bed VARCHAR PRIMARY KEY, most INT); SELECT hr, most FROM vitals JOIN t ON bed = SOURCE() WHERE hr > most EMIT EVERY 200 ms"),
+          "table",
+          List.of(
+              Map.of("name", "bed", "values", List.of(bed.name())),
+              Map.of("name", "most", "values", List.of("120"))));
+      Vitals vitals = consume(query);
+      vitals.results.next();
+      PropolisClient device = query.connect(bed);
+      device.publish(query.topicOf(bed.name()), Vitals.reading(110));
+      device.publish(query.topicOf(bed.name()), Vitals.reading(130));
+      assertThat(Readings.rowsOf(vitals.results.next(tick -> !tick.rows().isEmpty())))
+          .containsExactly(List.of(130L, 120L));
+
+      Path file =
+          Files.writeString(folder.resolve("limits.csv"), "bed,most\n" + bed.name() + ",100\n");
+      assertThat(Program.propolis("stream", "table", "--dir", stack.dir, query.name, file).status())
+          .isZero();
+      query.awaitMembership(2);
+      device.publish(query.topicOf(bed.name()), Vitals.reading(110));
+
+      assertThat(Readings.rowsOf(vitals.results.next(tick -> !tick.rows().isEmpty())))
+          .containsExactly(List.of(110L, 100L));
+      assertThat(vitals.violations.rest()).isEmpty();
     }
   }
 

@@ -58,6 +58,9 @@ public final class DeployCommand implements Callable<Integer> {
           "How long a window waits for a source. Default: its own length, from 30 to 600.")
   Optional<Integer> silenceSeconds = Optional.empty();
 
+  @Option(names = "--table", paramLabel = "FILE", description = "The rows of its lookup table.")
+  @Nullable Path table;
+
   @Option(names = "--replace", description = "Take the place of a query of the same name.")
   boolean replace;
 
@@ -78,7 +81,7 @@ public final class DeployCommand implements Callable<Integer> {
             minSources,
             silence,
             replace,
-            List.of());
+            table == null ? List.of() : TableCommand.read(sql, table));
     Deployments deployments = where.queries();
     QueryStatus query = noWait ? deployments.deploy(request) : deployments.deployAndAwait(request);
     Report.query(query);

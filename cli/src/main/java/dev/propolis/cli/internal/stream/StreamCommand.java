@@ -2,6 +2,7 @@ package dev.propolis.cli.internal.stream;
 
 import dev.propolis.cli.internal.admin.DeployCommand;
 import dev.propolis.cli.internal.admin.QueriesCommand;
+import dev.propolis.cli.internal.admin.TableCommand;
 import dev.propolis.cli.internal.admin.WithdrawCommand;
 import picocli.CommandLine.Command;
 
@@ -15,6 +16,7 @@ import picocli.CommandLine.Command;
       WatchCommand.class,
       VerifyCommand.class,
       DeployCommand.class,
+      TableCommand.class,
       WithdrawCommand.class,
       QueriesCommand.class
     })

@@ -1,5 +1,7 @@
 package dev.propolis.tools.internal.stream;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.propolis.engine.EngineException;
 import dev.propolis.engine.EngineSettings;
 import dev.propolis.engine.LocalRun;
@@ -33,11 +35,14 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a query on files, in the simulated TEE, and verifies its results. */
@@ -64,7 +69,7 @@ public final class FileRun {
   }
 
   /**
-   * Each of the {@code inputs} is STREAM=FILE.
+   * Each of the {@code inputs} is STREAM=FILE, or TABLE=FILE.
    *
    * @param timeColumn where the files have the times of a stream that declares none
    */
@@ -77,18 +82,35 @@ public final class FileRun {
         && query.streams().stream().allMatch(stream -> stream.timeIndex() >= 0)) {
       throw new CommandException("--time-column is for a stream that declares no time");
     }
+    String tablePrefix = query.tableName().orElse("") + "=";
+    Map<Boolean, List<String>> namesTable =
+        inputs.stream()
+            .collect(
+                Collectors.partitioningBy(
+                    input ->
+                        query.tableName().isPresent()
+                            && input.regionMatches(true, 0, tablePrefix, 0, tablePrefix.length())));
+    Map<String, List<String>> table = new HashMap<>();
+    if (query.tableName().isPresent()) {
+      List<String> given = requireNonNull(namesTable.get(true));
+      if (given.size() != 1) {
+        throw new CommandException("the query needs --input " + tablePrefix + "FILE, once");
+      }
+      table.putAll(
+          TableFile.read(query.sql(), Path.of(given.get(0).substring(tablePrefix.length()))));
+    }
     List<Opened> files = new ArrayList<>();
     Path device = Files.createTempDirectory("propolis-stream-");
     try {
 
       List<List<String>> principals =
           query.streams().stream().<List<String>>map(stream -> new ArrayList<>()).toList();
-      for (QueryFile.Input input : inputs(query, inputs)) {
+      for (QueryFile.Input input : inputs(query, requireNonNull(namesTable.get(false)))) {
         String principal = "input-" + (files.size() + 1);
         files.add(open(principal, query, input, reading, timeColumn));
         principals.get(query.streams().indexOf(input.stream())).add(principal);
       }
-      runInSimulator(query, principals, files, device);
+      runInSimulator(query, principals, files, table, device);
 
     } catch (TeeException | EngineException | FormatException e) {
       throw new CommandException(String.valueOf(e.getMessage()));
@@ -150,7 +172,11 @@ public final class FileRun {
   }
 
   private void runInSimulator(
-      Query query, List<List<String>> principals, List<Opened> files, Path device)
+      Query query,
+      List<List<String>> principals,
+      List<Opened> files,
+      Map<String, List<String>> table,
+      Path device)
       throws IOException,
           CommandException,
           InterruptedException,
@@ -179,8 +205,12 @@ public final class FileRun {
               0,
               ANY_DELAY);
       byte[] manifest = ManifestSigner.sign(root.signer(), query, deployment, Instant.now());
+      Program program = Manifest.read(manifest).program();
+      Membership first = Membership.first(Manifest.read(manifest), 0, principals, Instant.now());
       byte[] membership =
-          Membership.first(Manifest.read(manifest), 0, principals, Instant.now())
+          (program.table().isEmpty()
+                  ? first
+                  : first.withTable(program.table().get().encode(table), identity.publicKey()))
               .sign(root.signer());
       log.add(SavedLog.MANIFEST, manifest);
       log.add(SavedLog.MEMBERSHIP, membership);
@@ -193,7 +223,6 @@ public final class FileRun {
               .maxDelay(ANY_DELAY)
               .maxSilence(ANY_DELAY)
               .build();
-      Program program = Manifest.read(manifest).program();
       List<FileSource> sources =
           files.stream()
               .map(

@@ -248,6 +248,32 @@ class FileRunTest {
     return new InputSettings(false, null, null, ZoneId.of(zone), 0, false, Set.of());
   }
 
+  @Test
+  void aLookupTableIsAFileLikeAnyOther() throws Exception {
+    Collected output = new Collected(new ArrayList<>());
+    Path query =
+        Files.writeString(
+            folder.resolve("q.sql"),
+            """
+      CREATE STREAM s (bed VARCHAR(8), t DOUBLE) WITH (topic = 'ward/+');
+      CREATE TABLE limits (most DECIMAL(3,1), bed VARCHAR(8), since TIMESTAMP, PRIMARY KEY (bed));
+      SELECT s.bed, most, since FROM s JOIN limits ON s.bed = limits.bed WHERE t > most
+      """);
+    String events =
+        "s=" + Files.writeString(folder.resolve("in"), "bed,t\na,38.6\na,38.4\nb,41\nc,41\n");
+    String limits =
+        "Limits="
+            + Files.writeString(
+                folder.resolve("limits"), "Bed;Most;Since\na;38,5;2024-05-01 08:00\nb;;\n");
+    FileRun run = new FileRun(EngineSettings.DEFAULT, null, (columns, hasWindows) -> output);
+
+    assertThatThrownBy(() -> run.run(query, List.of(events), settings, null))
+        .hasMessage("the query needs --input limits=FILE, once");
+    run.run(query, List.of(events, limits), settings, null);
+
+    assertThat(output.rows()).containsExactly("[a, 38.5, 2024-05-01T08:00:00Z]");
+  }
+
   private List<String> totalsByDay(String zone, String file) throws Exception {
     return run(
         timed("ts", "v DECIMAL(9,3)"),
