@@ -124,7 +124,6 @@ class JsonQueriesIT {
               Map.of("name", "bed", "values", List.of(bed.name())),
               Map.of("name", "most", "values", List.of("120"))));
       Vitals vitals = consume(query);
-      vitals.results.next();
       PropolisClient device = query.connect(bed);
       device.publish(query.topicOf(bed.name()), Vitals.reading(110));
       device.publish(query.topicOf(bed.name()), Vitals.reading(130));

@@ -1,6 +1,5 @@
 package dev.propolis.consumer.internal;
 
-
 import dev.propolis.client.PropolisException;
 import dev.propolis.client.ReceivedMessage;
 import dev.propolis.client.internal.server.QueryDescription;
