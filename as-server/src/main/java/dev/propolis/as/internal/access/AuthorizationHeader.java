@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.propolis.protocol.internal.policy.Names;
-import dev.propolis.protocol.internal.wire.FormatException;
 import jakarta.servlet.http.HttpServletRequest;
 import java.net.URLDecoder;
 import java.nio.ByteBuffer;
@@ -57,7 +56,7 @@ final class AuthorizationHeader {
       String secret = URLDecoder.decode(pair.substring(colon + 1), UTF_8);
       return Stream.of(URLDecoder.decode(name, UTF_8), name)
           .distinct()
-          .filter(AuthorizationHeader::isName)
+          .filter(Names::isValid)
           .map(each -> new Basic(each, secret))
           .toList();
     } catch (IllegalArgumentException e) {
@@ -71,15 +70,6 @@ final class AuthorizationHeader {
       return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
     } catch (CharacterCodingException e) {
       return new String(bytes, ISO_8859_1);
-    }
-  }
-
-  private static boolean isName(String text) {
-    try {
-      Names.check(text);
-      return true;
-    } catch (FormatException e) {
-      return false;
     }
   }
 

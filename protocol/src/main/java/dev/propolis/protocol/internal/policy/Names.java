@@ -69,6 +69,16 @@ public final class Names {
     return name;
   }
 
+  /** Whether {@link #check} takes it. */
+  public static boolean isValid(String name) {
+    try {
+      check(name);
+      return true;
+    } catch (FormatException e) {
+      return false;
+    }
+  }
+
   /** Whether {@link #checkAscii} takes it. No regular expression, as every envelope has a name. */
   public static boolean isAscii(String name) {
     boolean valid = !name.isEmpty() && name.length() <= MAX_LENGTH;

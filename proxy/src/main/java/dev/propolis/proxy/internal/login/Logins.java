@@ -14,7 +14,6 @@ import dev.propolis.client.internal.support.Threads;
 import dev.propolis.protocol.internal.crypto.Secret;
 import dev.propolis.protocol.internal.policy.Names;
 import dev.propolis.protocol.internal.wire.Bytes;
-import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.JsonMembers;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.time.Duration;
@@ -145,7 +144,7 @@ public final class Logins implements AutoCloseable {
             ? given
             : new Login(given.from(), "", "", given.clientIdSuffix(), given.sessionExpiry());
     String name = requireNonNullElse(login.name(), "");
-    if (required && !isName(name)) {
+    if (required && !Names.isValid(name)) {
       return CompletableFuture.failedFuture(
           new PropolisException(
               PropolisException.Kind.TOKEN_REFUSED,
@@ -268,14 +267,5 @@ public final class Logins implements AutoCloseable {
         Bytes.copyOf(pepper.hmacSha256(login.secret().getBytes(UTF_8))),
         login.sessionExpiry().isZero() ? "" : login.clientIdSuffix(),
         login.sessionExpiry());
-  }
-
-  private static boolean isName(String text) {
-    try {
-      Names.check(text);
-      return true;
-    } catch (FormatException e) {
-      return false;
-    }
   }
 }
