@@ -3,6 +3,7 @@ package dev.propolis.it.support;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -12,6 +13,8 @@ import java.util.List;
 
 /** Looks for a payload where a broker could have left it. */
 public final class Markers {
+  private static final int PIECE = 1 << 20;
+
   private Markers() {}
 
   public static void dumpBrokerHeap(TestStack stack, Path file)
@@ -39,13 +42,30 @@ public final class Markers {
             found.addAll(filesHolding(entry, marker));
           }
         }
-      } else if (Files.isRegularFile(place)
-          && Files.readString(place, ISO_8859_1).contains(marker)) {
+      } else if (Files.isRegularFile(place) && holds(place, marker)) {
         found.add(place);
       }
     } catch (NoSuchFileException removed) {
       // It holds nothing any more.
     }
     return found;
+  }
+
+  /** In pieces, since a guest's disk is larger than a string can be. */
+  private static boolean holds(Path file, String marker) throws IOException {
+    try (InputStream input = Files.newInputStream(file)) {
+      String text = "";
+      for (byte[] piece = input.readNBytes(PIECE);
+          piece.length > 0;
+          piece = input.readNBytes(PIECE)) {
+        text =
+            text.substring(Math.max(0, text.length() - marker.length()))
+                + new String(piece, ISO_8859_1);
+        if (text.contains(marker)) {
+          return true;
+        }
+      }
+      return false;
+    }
   }
 }
