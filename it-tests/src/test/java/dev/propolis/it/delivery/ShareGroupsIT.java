@@ -178,6 +178,12 @@ class ShareGroupsIT {
     return raw;
   }
 
+  /** A waiting record is offered to a connected member again at any moment. */
+  private static Packets.Packet unlessTheRecord(Packets.Packet packet, RawClient raw)
+      throws IOException {
+    return packet.body().contains("PRE\2") ? raw.read() : packet;
+  }
+
   /** Returns the group's first message, which can come before the SUBACK. */
   private static Packets.Packet join(RawClient raw, String tree) throws IOException {
     List<Packets.Packet> both = List.of(raw.exchange(Packets.subscribe(groupOf(tree))), raw.read());
@@ -274,10 +280,14 @@ class ShareGroupsIT {
           String packet = join(raw, tree).body();
           byte[] record = packet.substring(packet.indexOf("PRE\2")).getBytes(ISO_8859_1);
           RecordReturn given = new RecordReturn(RecordReturn.idOf(record), false);
-          assertThat(raw.publish(ControlTopics.SYNC + keyless.name(), given.toByteArray()).tail(1))
+          assertThat(
+                  unlessTheRecord(
+                          raw.publish(ControlTopics.SYNC + keyless.name(), given.toByteArray()),
+                          raw)
+                      .tail(1))
               .as("taken back")
               .containsExactly(1);
-          raw.read().is(Packets.PUBACK, 0);
+          unlessTheRecord(raw.read(), raw).is(Packets.PUBACK, 0);
           raw.disconnect();
         }
       }

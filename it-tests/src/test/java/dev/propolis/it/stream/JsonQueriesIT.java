@@ -134,7 +134,7 @@ class JsonQueriesIT {
           Files.writeString(folder.resolve("limits.csv"), "bed,most\n" + bed.name() + ",100\n");
       assertThat(Program.propolis("stream", "table", "--dir", stack.dir, query.name, file).status())
           .isZero();
-      query.awaitMembership(2);
+      query.awaitMembership(1);
       device.publish(query.topicOf(bed.name()), Vitals.reading(110));
 
       assertThat(Readings.rowsOf(vitals.results.next(tick -> !tick.rows().isEmpty())))

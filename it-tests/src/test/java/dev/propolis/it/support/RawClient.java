@@ -91,7 +91,13 @@ public final class RawClient implements AutoCloseable {
   /** Leaves, and waits until the broker has closed the connection. */
   public void disconnect() throws IOException {
     send(Packets.packet(0xE0, new WireWriter()));
-    assertThatThrownBy(this::read).isInstanceOf(IOException.class);
+    assertThatThrownBy(
+            () -> {
+              while (read().type() == Packets.PUBLISH) {
+                // It was on its way.
+              }
+            })
+        .isInstanceOf(IOException.class);
     close();
   }
 
