@@ -16,6 +16,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import org.assertj.core.api.ThrowingConsumer;
 
@@ -61,7 +62,7 @@ public final class VitalsThroughProxies {
       StockClient first = paho.client(racing, ward.port).connect();
       StockClient second = paho.client(calm, ward.port).mqtt5(false).connect();
 
-      // On a slow machine a window can end between the readings.
+      // On a slow machine a window can end between the readings, and the next then has some too.
       List<String> sent = new ArrayList<>();
       List<StockClient.Arrival> seen = new ArrayList<>();
       long window = -1;
@@ -82,15 +83,18 @@ public final class VitalsThroughProxies {
           seen.add(nurse.arrivals.next());
         }
         List<Long> windows =
-            seen.subList(before, seen.size()).stream()
+            seen.stream()
                 .map(
                     arrival ->
                         Instant.parse((String) arrival.properties().get("propolis-sent-at"))
                                 .toEpochMilli()
                             / WINDOW)
-                .distinct()
                 .toList();
-        window = windows.size() == 1 ? windows.get(0) : -1;
+        long latest = windows.get(before);
+        boolean hasJustThese =
+            Set.copyOf(windows.subList(before, windows.size())).size() == 1
+                && !windows.subList(0, before).contains(latest);
+        window = hasJustThese ? latest : -1;
       }
 
       String start = Instant.ofEpochMilli(window * WINDOW).toString();
