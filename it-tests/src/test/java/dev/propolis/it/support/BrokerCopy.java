@@ -24,7 +24,9 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.text.ParseException;
@@ -35,7 +37,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 import javax.net.ssl.SSLContext;
@@ -319,11 +320,18 @@ public final class BrokerCopy implements AutoCloseable {
 
   private static void copy(Path from, Path to) throws IOException {
     Files.createDirectories(to.getParent());
-    try (Stream<Path> paths = Files.walk(from)) {
-      // The stack's broker may be replacing one of its state files.
-      for (Path path : paths.filter(each -> !each.toString().endsWith(".new")).toList()) {
-        Files.copy(path, to.resolve(from.relativize(path)), StandardCopyOption.COPY_ATTRIBUTES);
+    try {
+      Files.copy(from, to, StandardCopyOption.COPY_ATTRIBUTES);
+      if (Files.isDirectory(to)) {
+        try (DirectoryStream<Path> entries =
+            Files.newDirectoryStream(from, each -> !each.toString().endsWith(".new"))) {
+          for (Path entry : entries) {
+            copy(entry, to.resolve(entry.getFileName()));
+          }
+        }
       }
+    } catch (NoSuchFileException removed) {
+      // The stack's broker goes on replacing and removing its state files.
     }
   }
 }
