@@ -43,23 +43,21 @@ record BrokerPages(
 
   @PostMapping
   View register(@RequestAttribute Form form) {
-    return form.attempt(
+    return receipts.attempt(
+        form,
         () -> list(form),
-        () ->
-            receipts.once(
-                form,
-                () -> {
-                  String audience = form.validName("audience");
-                  AddedBroker added = brokers.register(audience);
-                  return Shown.of(
-                      "Registered the broker " + audience,
-                      "Put these in the extension's configuration.",
-                      List.of(
-                          Shown.Field.of("Audience", audience),
-                          Shown.Field.of("Secret", added.secret().reveal()),
-                          Shown.Field.of("Token key", added.tokenKey().reveal())),
-                      PATH);
-                }));
+        () -> {
+          String audience = form.validName("audience");
+          AddedBroker added = brokers.register(audience);
+          return Shown.of(
+              "Registered the broker " + audience,
+              "Put these in the extension's configuration.",
+              List.of(
+                  Shown.Field.of("Audience", audience),
+                  Shown.Field.of("Secret", added.secret().reveal()),
+                  Shown.Field.of("Token key", added.tokenKey().reveal())),
+              PATH);
+        });
   }
 
   @PostMapping("/address")

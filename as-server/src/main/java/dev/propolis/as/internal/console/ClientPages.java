@@ -63,18 +63,15 @@ record ClientPages(
 
   @PostMapping
   View add(@RequestAttribute Form form) {
-    return form.attempt(
+    return receipts.attempt(
+        form,
         () -> list(form),
-        () ->
-            receipts.once(
-                form,
-                () -> {
-                  String name = form.clientName("name");
-                  IssuedSecret secret =
-                      clients.register(name, form.lines("publish"), form.lines("subscribe"));
-                  return credentials(
-                      "Added the client " + name, SECRET_ADVICE, name, secret.forAnswer());
-                }));
+        () -> {
+          String name = form.clientName("name");
+          IssuedSecret secret =
+              clients.register(name, form.lines("publish"), form.lines("subscribe"));
+          return credentials("Added the client " + name, SECRET_ADVICE, name, secret.forAnswer());
+        });
   }
 
   @GetMapping("/{name}")

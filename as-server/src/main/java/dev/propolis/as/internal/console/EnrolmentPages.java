@@ -29,32 +29,26 @@ record EnrolmentPages(Enrolments enrolments, Notices notices, Receipts receipts)
 
   @PostMapping
   View issue(@RequestAttribute Form form) {
-    return form.attempt(
+    return receipts.attempt(
+        form,
         () -> list(form),
-        () ->
-            receipts.once(
-                form,
-                () -> {
-                  int days =
-                      form.optionalNumber("days", "The days", 1, ClientApi.MAX_ENROLMENT_DAYS)
-                          .orElse(1);
-                  IssuedEnrolment issued =
-                      enrolments.issue(
-                          form.has("name")
-                              ? Optional.of(form.clientName("name"))
-                              : Optional.empty(),
-                          form.words("roles"),
-                          Duration.ofDays(days));
-                  return Shown.of(
-                          "Issued enrolment code " + issued.enrolment().id(),
-                          "One device can register with it, until "
-                              + new Wording().time(issued.enrolment().expiresAt())
-                              + ".",
-                          List.of(
-                              new Shown.Field("Code", "enrolment.code", issued.code().reveal())),
-                          PATH)
-                      .inFile(issued.enrolment().name().orElse("code-" + issued.enrolment().id()));
-                }));
+        () -> {
+          int days =
+              form.optionalNumber("days", "The days", 1, ClientApi.MAX_ENROLMENT_DAYS).orElse(1);
+          IssuedEnrolment issued =
+              enrolments.issue(
+                  form.has("name") ? Optional.of(form.clientName("name")) : Optional.empty(),
+                  form.words("roles"),
+                  Duration.ofDays(days));
+          return Shown.of(
+                  "Issued enrolment code " + issued.enrolment().id(),
+                  "One device can register with it, until "
+                      + new Wording().time(issued.enrolment().expiresAt())
+                      + ".",
+                  List.of(new Shown.Field("Code", "enrolment.code", issued.code().reveal())),
+                  PATH)
+              .inFile(issued.enrolment().name().orElse("code-" + issued.enrolment().id()));
+        });
   }
 
   @PostMapping("/withdraw")

@@ -37,20 +37,18 @@ record PeoplePages(
 
   @PostMapping("/owners")
   View addOwner(@RequestAttribute Form form) {
-    return form.attempt(
+    return receipts.attempt(
+        form,
         this::list,
-        () ->
-            receipts.once(
-                form,
-                () -> {
-                  String name = form.validName("owner");
-                  Secret token = owners.add(name, form.lines("subtrees")).token();
-                  return Shown.of(
-                      "Added the owner " + name,
-                      "The token is for the admin API and the command line. The console does not need it.",
-                      List.of(Shown.Field.of("Token", token.reveal())),
-                      PATH);
-                }));
+        () -> {
+          String name = form.validName("owner");
+          Secret token = owners.add(name, form.lines("subtrees")).token();
+          return Shown.of(
+              "Added the owner " + name,
+              "The token is for the admin API and the command line. The console does not need it.",
+              List.of(Shown.Field.of("Token", token.reveal())),
+              PATH);
+        });
   }
 
   @PostMapping("/owners/remove")
@@ -68,27 +66,23 @@ record PeoplePages(
 
   @PostMapping("/users")
   View addUser(@RequestAttribute Form form) {
-    return form.attempt(
+    return receipts.attempt(
+        form,
         this::list,
-        () ->
-            receipts.once(
-                form,
-                () -> {
-                  String name = form.validName("user");
-                  IssuedSecret password =
-                      accounts.add(
-                          name,
-                          form.text("acts_as").equals(ADMINISTRATOR)
-                              ? Optional.empty()
-                              : Optional.of(form.validName("acts_as")));
-                  return Shown.of(
-                      "Added the user " + name,
-                      "Hand these to the person, who can then change the password.",
-                      List.of(
-                          Shown.Field.of("Name", name),
-                          Shown.Field.of("Password", password.reveal())),
-                      PATH);
-                }));
+        () -> {
+          String name = form.validName("user");
+          IssuedSecret password =
+              accounts.add(
+                  name,
+                  form.text("acts_as").equals(ADMINISTRATOR)
+                      ? Optional.empty()
+                      : Optional.of(form.validName("acts_as")));
+          return Shown.of(
+              "Added the user " + name,
+              "Hand these to the person, who can then change the password.",
+              List.of(Shown.Field.of("Name", name), Shown.Field.of("Password", password.reveal())),
+              PATH);
+        });
   }
 
   @PostMapping("/users/remove")

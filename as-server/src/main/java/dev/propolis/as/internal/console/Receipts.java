@@ -27,6 +27,13 @@ record Receipts(JdbcClient jdbc, Ledger ledger, KeyVault vault, ClientFiles file
 
   private record Receipt(Instant createdAt, Bytes answer) {}
 
+  /**
+   * As {@link Form#attempt} does, this answers a refusal with {@code page} and all that was typed.
+   */
+  View attempt(Form form, Supplier<Page> page, Supplier<Shown> change) {
+    return form.attempt(page, () -> once(form, change));
+  }
+
   View once(Form form, Supplier<Shown> change) {
     Shown shown = ledger.commit(now -> firstAnswer(form, change, now));
     Page page = form.page("secrets", shown.title()).with("shown", shown);
