@@ -18,6 +18,7 @@ import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParentCommand;
@@ -43,12 +44,7 @@ import picocli.CommandLine.ParentCommand;
       KeyCommands.class
     })
 public final class AdminCommand {
-  @Option(
-      names = "--dir",
-      required = true,
-      paramLabel = "D",
-      description = "The folder of `up` or `init`.")
-  Path dir;
+  @Mixin FolderOption dir;
 
   @Option(
       names = "--token-file",
@@ -63,7 +59,7 @@ public final class AdminCommand {
   @Nullable String audience;
 
   Administrator administrator() throws IOException, CommandException {
-    StackFolder folder = new StackFolder(dir);
+    StackFolder folder = dir.open();
     return new Administrator(folder, requireNonNullElse(tokenFile, folder.adminToken()), audience);
   }
 

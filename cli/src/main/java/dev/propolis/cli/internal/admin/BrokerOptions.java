@@ -6,19 +6,14 @@ import dev.propolis.tools.internal.admin.Deployments;
 import dev.propolis.tools.internal.common.CommandException;
 import dev.propolis.tools.internal.common.StackFolder;
 import java.io.IOException;
-import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
 
 /** The options that name the broker. */
 final class BrokerOptions {
-  @Option(
-      names = "--dir",
-      required = true,
-      paramLabel = "D",
-      description = "The folder of `up` or `init`.")
-  Path dir;
+  @Mixin FolderOption dir;
 
   @Option(
       names = "--audience",
@@ -28,7 +23,7 @@ final class BrokerOptions {
   @Nullable String audience;
 
   Administrator administrator() throws IOException, CommandException {
-    StackFolder folder = new StackFolder(dir);
+    StackFolder folder = dir.open();
     return new Administrator(folder, folder.adminToken(), audience);
   }
 

@@ -9,7 +9,6 @@ import dev.propolis.client.Qos;
 import dev.propolis.client.ReceivedMessage;
 import dev.propolis.tools.internal.common.CommandException;
 import dev.propolis.tools.internal.common.Notices;
-import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.function.Consumer;
@@ -18,12 +17,7 @@ import picocli.CommandLine.Option;
 
 /** The options that {@code pub} and {@code sub} share. */
 final class ClientOptions {
-  @Option(
-      names = "--config",
-      required = true,
-      paramLabel = "FILE",
-      description = "The client's properties file.")
-  Path config;
+  @Mixin ClientFileOption config;
 
   @Option(
       names = {"-q", "--qos"},
@@ -50,7 +44,7 @@ final class ClientOptions {
   PropolisClientBuilder builder(CompletableFuture<?> ended, Consumer<ReceivedMessage> queued)
       throws CommandException {
     return session
-        .applyTo(PropolisClient.builder(config), config, queued)
+        .applyTo(PropolisClient.builder(config.path), config.path, queued)
         .onEvent(
             event -> {
               if (event.kind() == ClientEvent.Kind.STOPPED) {

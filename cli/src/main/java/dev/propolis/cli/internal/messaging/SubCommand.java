@@ -34,14 +34,7 @@ public final class SubCommand implements Callable<Integer> {
       description = "A topic filter. Can be repeated.")
   List<String> filters;
 
-  @Option(names = "-C", paramLabel = "COUNT", description = "Exit after this many messages.")
-  long count = Long.MAX_VALUE;
-
-  @Option(
-      names = "-W",
-      paramLabel = "SECONDS",
-      description = "Exit with status 27 this long after connecting.")
-  long timeoutSeconds = Integer.MAX_VALUE;
+  @Mixin ExitOptions exit;
 
   @Option(names = "-N", description = "Print no newline after a payload.")
   boolean noNewline;
@@ -57,13 +50,11 @@ public final class SubCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws CommandException, InterruptedException {
-    if (count < 1 || timeoutSeconds < 1) {
-      throw new CommandException("-C and -W must be at least 1");
-    }
+    exit.check();
     Qos qos = options.qos();
     try (PropolisClient client = options.builder(status, this::print).build()) {
       client.connect();
-      var unused = status.completeOnTimeout(TIMED_OUT, timeoutSeconds, TimeUnit.SECONDS);
+      var unused = status.completeOnTimeout(TIMED_OUT, exit.timeoutSeconds(), TimeUnit.SECONDS);
       for (String filter : filters) {
         client.subscribe(filter, qos, this::print);
         System.err.println("subscribed to " + Printable.of(filter));
@@ -94,7 +85,7 @@ public final class SubCommand implements Callable<Integer> {
     if (System.out.checkError()) {
       ClientOptions.leaveQueued(message);
       status.completeExceptionally(new CommandException("cannot write to stdout"));
-    } else if (++printed == count) {
+    } else if (++printed == exit.count()) {
       status.complete(0);
     }
   }

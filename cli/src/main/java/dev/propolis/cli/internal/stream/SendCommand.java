@@ -1,5 +1,6 @@
 package dev.propolis.cli.internal.stream;
 
+import dev.propolis.cli.internal.messaging.ClientFileOption;
 import dev.propolis.tools.internal.common.CommandException;
 import dev.propolis.tools.internal.stream.FileSender;
 import java.io.IOException;
@@ -16,12 +17,7 @@ final class SendCommand implements Callable<Integer> {
   @Parameters(paramLabel = "QUERY.sql", description = "Declares the stream.")
   Path queryFile;
 
-  @Option(
-      names = "--config",
-      required = true,
-      paramLabel = "FILE",
-      description = "The client's properties file.")
-  Path config;
+  @Mixin ClientFileOption config;
 
   @Option(
       names = {"-t", "--topic"},
@@ -49,7 +45,7 @@ final class SendCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, CommandException {
-    new FileSender(config, topic, inputOptions.settings(), finish, continues)
+    new FileSender(config.path, topic, inputOptions.settings(), finish, continues)
         .send(queryFile, input);
     return 0;
   }

@@ -1,5 +1,7 @@
 package dev.propolis.cli.internal.stream;
 
+import dev.propolis.cli.internal.messaging.ClientFileOption;
+import dev.propolis.cli.internal.messaging.ExitOptions;
 import dev.propolis.query.ViolationException;
 import dev.propolis.tools.internal.common.CommandException;
 import dev.propolis.tools.internal.stream.WatchSession;
@@ -22,12 +24,7 @@ final class WatchCommand implements Callable<Integer> {
   @Parameters(paramLabel = "NAME", description = "The query.")
   String name;
 
-  @Option(
-      names = "--config",
-      required = true,
-      paramLabel = "FILE",
-      description = "The client's properties file.")
-  Path config;
+  @Mixin ClientFileOption config;
 
   @Option(names = "--format", paramLabel = "csv|jsonl", description = "Default: csv.")
   ResultPrinter.Format format = ResultPrinter.Format.CSV;
@@ -58,31 +55,22 @@ final class WatchCommand implements Callable<Integer> {
       description = "From a window's end to its result, for events that are stamped live.")
   @Nullable Integer maxLag;
 
-  @Option(
-      names = "-C",
-      paramLabel = "COUNT",
-      description = "Exit after this many windows with rows.")
-  long count = Long.MAX_VALUE;
-
-  @Option(
-      names = "-W",
-      paramLabel = "SECONDS",
-      description = "Exit with status 27 this long after connecting.")
-  long timeoutSeconds = Integer.MAX_VALUE;
+  @Mixin ExitOptions exit;
 
   @Override
   public Integer call()
       throws IOException, CommandException, InterruptedException, ViolationException {
-    if (count < 1 || timeoutSeconds < 1 || (maxLag != null && maxLag < 1)) {
-      throw new CommandException("-C, -W and --max-lag must be at least 1");
+    exit.check();
+    if (maxLag != null && maxLag < 1) {
+      throw new CommandException("--max-lag must be at least 1");
     } else if (withStatus && format != ResultPrinter.Format.JSONL) {
       throw new CommandException("--status needs --format jsonl");
     }
     WatchSession.Limits limits =
-        new WatchSession.Limits(bounds.get(), maxLag, count, timeoutSeconds);
+        new WatchSession.Limits(bounds.get(), maxLag, exit.count(), exit.timeoutSeconds());
     return new WatchSession(name, state)
         .run(
-            config,
+            config.path,
             save,
             limits,
             (columns, hasWindows) ->
