@@ -56,6 +56,13 @@
       <artifactId>propolis-stream-engine</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.propolis</groupId>
+      <artifactId>propolis-stream-engine</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
     <!-- Orders the build: the tests run the command through the launcher. -->
     <dependency>
       <groupId>dev.propolis</groupId>

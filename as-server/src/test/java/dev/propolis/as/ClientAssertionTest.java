@@ -7,11 +7,9 @@ import dev.propolis.as.Api.Login;
 import dev.propolis.protocol.internal.ace.ConfirmationKey;
 import dev.propolis.protocol.internal.ace.Jwks;
 import dev.propolis.protocol.internal.crypto.SigningKey;
-import dev.propolis.protocol.internal.wire.Base64Url;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -163,25 +161,7 @@ class ClientAssertionTest extends PolicyFixture {
   }
 
   private String sign(SigningKey signer, String header, Map<String, ?> changes) {
-    Map<String, Object> claims =
-        new HashMap<>(
-            Map.of(
-                "iss",
-                name,
-                "sub",
-                name,
-                "aud",
-                Installation.ISSUER,
-                "exp",
-                in(300).getEpochSecond(),
-                "jti",
-                UUID.randomUUID().toString()));
-    claims.putAll(changes);
-    String input =
-        Base64Url.encode(header.getBytes(UTF_8))
-            + "."
-            + Base64Url.encode(Api.json(claims).getBytes(UTF_8));
-    return input + "." + Base64Url.encode(signer.sign(input.getBytes(UTF_8)));
+    return ClientAssertion.sign(signer, header, name, in(300), changes);
   }
 
   private static Answer token(String assertion, Map<String, ?> more) {

@@ -8,14 +8,12 @@ import dev.propolis.as.Api.Login;
 import dev.propolis.as.internal.limits.RateLimits;
 import dev.propolis.protocol.internal.ace.Jwks;
 import dev.propolis.protocol.internal.crypto.SigningKey;
-import dev.propolis.protocol.internal.wire.Base64Url;
 import jakarta.servlet.http.HttpServletRequest;
 import java.lang.reflect.Proxy;
 import java.net.http.HttpRequest;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -181,27 +179,14 @@ class RateLimitTest {
   }
 
   private static byte[] assertion(String name, SigningKey key, int seconds) {
-    Map<String, ?> claims =
-        Map.of(
-            "iss",
-            name,
-            "sub",
-            name,
-            "aud",
-            Installation.ISSUER,
-            "exp",
-            server.clock.peek().getEpochSecond() + seconds,
-            "jti",
-            UUID.randomUUID());
-    String input =
-        Base64Url.encode("{\"alg\":\"EdDSA\"}".getBytes(UTF_8))
-            + "."
-            + Base64Url.encode(Api.json(claims).getBytes(UTF_8));
     String form =
         "client_assertion_type=urn:ietf:params:oauth:client-assertion-type:jwt-bearer&client_assertion="
-            + input
-            + "."
-            + Base64Url.encode(key.sign(input.getBytes(UTF_8)));
+            + ClientAssertion.sign(
+                key,
+                "{\"alg\":\"EdDSA\"}",
+                name,
+                server.clock.peek().plusSeconds(seconds),
+                Map.of());
     return form.getBytes(UTF_8);
   }
 

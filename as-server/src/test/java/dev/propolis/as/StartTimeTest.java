@@ -4,12 +4,11 @@ import static dev.propolis.as.PolicyApi.at;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.propolis.as.Api.Login;
+import dev.propolis.as.internal.policy.Grants;
 import dev.propolis.protocol.internal.policy.Action;
 import dev.propolis.protocol.internal.policy.Policy;
 import dev.propolis.protocol.internal.policy.Rule;
-import dev.propolis.protocol.internal.policy.TopicStart;
 import java.time.Instant;
-import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
@@ -223,15 +222,6 @@ class StartTimeTest extends PolicyFixture {
 
   private static Instant start(Policy granted, String topic) {
     assertThat(granted.allows(Action.SUBSCRIBE, topic)).isTrue();
-    return Stream.concat(
-            granted.topicStarts().stream()
-                .filter(start -> start.filter().matches(topic))
-                .map(TopicStart::since)
-                .limit(1),
-            granted.allowed().stream()
-                .filter(rule -> rule.action() == Action.SUBSCRIBE && rule.filter().matches(topic))
-                .map(Rule::since))
-        .min(Comparator.naturalOrder())
-        .orElseThrow();
+    return Grants.startOfReading(granted, topic);
   }
 }

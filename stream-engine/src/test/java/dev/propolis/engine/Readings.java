@@ -11,33 +11,33 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 
-/** A stream, and queries over it. */
-final class Readings {
-  static final List<Column> COLUMNS =
+/** A stream, and queries over it. The integration tests use it too. */
+public final class Readings {
+  public static final List<Column> COLUMNS =
       List.of(
           new Column("ts", ColumnType.TIMESTAMP),
           new Column("key", ColumnType.INT),
           new Column("value", ColumnType.INT));
-  static final String COUNT =
+  public static final String COUNT =
       "SELECT COUNT(*) AS n, SUM(value) AS total FROM readings GROUP BY TUMBLINGWINDOW(ss, 1);";
 
   /** It must hold every event of a window. */
-  static final String MEDIAN =
+  public static final String MEDIAN =
       "SELECT key, MEDIAN(value) AS middle FROM readings GROUP BY key, TUMBLINGWINDOW(ss, 1) ORDER BY key;";
 
   private Readings() {}
 
-  static String sql(String filter, String select) {
+  public static String sql(String filter, String select) {
     return "CREATE STREAM readings (ts TIMESTAMP, key INT NOT NULL, value INT NOT NULL) WITH (topic = '%s', time = 'ts');\n%s"
         .formatted(filter, select);
   }
 
-  static BatchWriter writer() {
+  public static BatchWriter writer() {
     return new BatchWriter(COLUMNS, "ts", Duration.ZERO, BatchWriter.Past.NONE);
   }
 
   /** Returns a batch with events of the value 1 at one time, and then a watermark. */
-  static byte[] batch(BatchWriter writer, long time, int events, long watermark)
+  public static byte[] batch(BatchWriter writer, long time, int events, long watermark)
       throws FormatException {
     for (int i = 0; i < events; i++) {
       writer.add(time, 0, 1);
@@ -46,16 +46,16 @@ final class Readings {
     return writer.take();
   }
 
-  static List<List<Object>> rowsOf(WindowResult result) {
+  public static List<List<Object>> rowsOf(WindowResult result) {
     return result.rows().stream().map(WindowResult.Row::values).toList();
   }
 
-  static boolean covers(WindowResult result, long time) {
+  public static boolean covers(WindowResult result, long time) {
     return result.start().toEpochMilli() <= time && time < result.end().toEpochMilli();
   }
 
   /** Checks a result of {@link #COUNT} over {@link #batch}es. */
-  static void assertCounted(WindowResult result, long events, Collection<String> leftOut) {
+  public static void assertCounted(WindowResult result, long events, Collection<String> leftOut) {
     assertThat(result.status()).isEqualTo(WindowResult.Status.COMPLETE);
     assertThat(result.leftOut()).containsExactlyInAnyOrderElementsOf(leftOut);
     assertThat(rowsOf(result)).containsExactly(List.of(events, events));

@@ -22,10 +22,9 @@ import dev.propolis.query.WindowResult.Status;
 import dev.propolis.query.internal.ManifestSigner;
 import dev.propolis.query.internal.manifest.Manifest;
 import dev.propolis.query.internal.manifest.Membership;
-import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.ZoneId;
+import java.time.InstantSource;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
@@ -720,7 +719,7 @@ class ResultVerifierTest {
   @Test
   void aMessageFromTheFutureIsReportedAndExcusesNoSilence() throws Exception {
     SetClock clock = new SetClock();
-    ResultVerifier verifier = run.verifier().clock(clock).build();
+    ResultVerifier verifier = run.verifier().clock(clock.withZone(ZoneOffset.UTC)).build();
     byte[] message = run.messages("90000 START workers=1 version=1\n90000 SEND").get(0);
 
     assertViolation(
@@ -756,7 +755,8 @@ class ResultVerifierTest {
   @Test
   void noticesOldMessagesSilenceAndLagByItsOwnClock() throws Exception {
     SetClock clock = new SetClock();
-    ResultVerifier verifier = run.verifier().clock(clock).maxLag(Duration.ofSeconds(10)).build();
+    ResultVerifier verifier =
+        run.verifier().clock(clock.withZone(ZoneOffset.UTC)).maxLag(Duration.ofSeconds(10)).build();
     List<byte[]> messages = run.messages(LISTING);
     assertThat(verifier.accept(messages.get(0))).hasSize(1);
     clock.now = ForgedRun.START.plusSeconds(2);
@@ -773,7 +773,7 @@ class ResultVerifierTest {
   @Test
   void aDelayedResultIsStillGivenAndSaysSo() throws Exception {
     SetClock clock = new SetClock();
-    ResultVerifier verifier = run.verifier().clock(clock).build();
+    ResultVerifier verifier = run.verifier().clock(clock.withZone(ZoneOffset.UTC)).build();
     clock.now = ForgedRun.START.plusSeconds(30);
 
     assertThat(verifier.accept(run.messages(LISTING).get(0)))
@@ -788,7 +788,11 @@ class ResultVerifierTest {
   @Test
   void aConsumerWithoutOptionsLearnsThatResultsHaveStoppedThoughTheLogGoesOn() throws Exception {
     SetClock clock = new SetClock();
-    ResultVerifier verifier = run.verifier().clock(clock).maxDelay(Duration.ofMinutes(1)).build();
+    ResultVerifier verifier =
+        run.verifier()
+            .clock(clock.withZone(ZoneOffset.UTC))
+            .maxDelay(Duration.ofMinutes(1))
+            .build();
     List<byte[]> messages = run.messages(LISTING + "90000 SEND\n91000 SEND");
     accept(verifier, messages.subList(0, 4));
     clock.now = ForgedRun.START.plusSeconds(90);
@@ -924,7 +928,11 @@ class ResultVerifierTest {
   @Test
   void aRepeatedResultDoesNotPassForProgress() throws Exception {
     SetClock clock = new SetClock();
-    ResultVerifier verifier = run.verifier().clock(clock).maxDelay(Duration.ofMinutes(1)).build();
+    ResultVerifier verifier =
+        run.verifier()
+            .clock(clock.withZone(ZoneOffset.UTC))
+            .maxDelay(Duration.ofMinutes(1))
+            .build();
     accept(verifier, run.messages(LISTING));
     clock.now = ForgedRun.START.plusSeconds(50);
     accept(verifier, run.messages(LISTING));
@@ -983,22 +991,12 @@ class ResultVerifierTest {
             ViolationException.class, violation -> assertThat(violation.kind()).isEqualTo(kind));
   }
 
-  private static final class SetClock extends Clock {
+  private static final class SetClock implements InstantSource {
     Instant now = ForgedRun.START;
 
     @Override
     public Instant instant() {
       return now;
-    }
-
-    @Override
-    public ZoneId getZone() {
-      return ZoneOffset.UTC;
-    }
-
-    @Override
-    public Clock withZone(ZoneId zone) {
-      return this;
     }
   }
 }

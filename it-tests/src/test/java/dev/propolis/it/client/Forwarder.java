@@ -1,32 +1,40 @@
 package dev.propolis.it.client;
 
 import java.io.IOException;
-import java.net.ConnectException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.net.SocketException;
 import java.net.URI;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /**
- * A loopback port that leads to another, so that one client can be cut off from a shared server.
+ * A loopback port that leads to others in turn, passing over dead ones. It balances load, or cuts
+ * one client off from a shared server.
  */
 public final class Forwarder implements AutoCloseable {
-  private final ServerSocket listener = new ServerSocket(0, 10, InetAddress.getLoopbackAddress());
+  private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
   private final List<Socket> sockets = new CopyOnWriteArrayList<>();
-  private final int target;
+  private final AtomicInteger turn = new AtomicInteger();
+  private volatile List<Integer> targets;
   private volatile Instant shutUntil = Instant.MIN;
 
   public Forwarder(String url) throws IOException {
     this(URI.create(url).getPort());
   }
 
-  Forwarder(int target) throws IOException {
-    this.target = target;
+  public Forwarder(Integer... ports) throws IOException {
+    leadTo(ports);
     inBackground(this::accept);
+  }
+
+  /** Sends new connections to these ports. Those that are open stay where they are. */
+  public void leadTo(Integer... ports) {
+    targets = List.of(ports);
   }
 
   public String url() {
@@ -75,22 +83,25 @@ public final class Forwarder implements AutoCloseable {
   }
 
   private void forward(Socket near) throws IOException {
-    try {
-      if (Instant.now().isAfter(shutUntil)) {
-        Socket far = new Socket(InetAddress.getLoopbackAddress(), target);
+    List<Integer> ports = Instant.now().isAfter(shutUntil) ? targets : List.of();
+    for (int tried = 0; tried < ports.size(); tried++) {
+      try {
+        Socket far =
+            new Socket(
+                InetAddress.getLoopbackAddress(), ports.get(turn.getAndIncrement() % ports.size()));
         sockets.addAll(List.of(near, far));
         inBackground(() -> copy(near, far));
         inBackground(() -> copy(far, near));
         return;
+      } catch (SocketException e) { // That server is away.
       }
-    } catch (ConnectException e) {
-      // The server is away.
     }
     near.close();
   }
 
   private static void copy(Socket from, Socket to) {
     try (to) {
+      to.setTcpNoDelay(true);
       from.getInputStream().transferTo(to.getOutputStream());
     } catch (IOException e) {
       // Either end has closed.

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.propolis.client.PropolisClient;
+import dev.propolis.engine.Readings;
 import dev.propolis.it.ace.PasswordExtension;
 import dev.propolis.it.stream.LiveQuery;
-import dev.propolis.it.stream.Readings;
 import dev.propolis.it.support.BrokerCopy;
 import dev.propolis.it.support.Packets;
 import dev.propolis.it.support.Principal;

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
+import dev.propolis.it.client.Forwarder;
 import dev.propolis.it.support.Program;
 import dev.propolis.it.support.TestStack;
 import dev.propolis.protocol.internal.crypto.Entropy;
@@ -19,13 +20,13 @@ import java.util.List;
 import java.util.regex.Pattern;
 
 /**
- * Replicas of the packaged server on a new PostgreSQL, behind a {@link Balancer}. They borrow a
+ * Replicas of the packaged server on a new PostgreSQL, behind a {@link Forwarder}. They borrow a
  * stack's certificate and admin token.
  */
 final class Cluster implements AutoCloseable {
   private static final Pattern LISTENING = Pattern.compile("started on port (\\d+) \\(https\\)");
 
-  final Balancer balancer = new Balancer();
+  final Forwarder balancer = new Forwarder();
   final List<Program> replicas = new ArrayList<>();
 
   private final Path folder;

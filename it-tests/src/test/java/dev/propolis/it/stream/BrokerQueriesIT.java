@@ -9,6 +9,7 @@ import dev.propolis.client.PropolisException;
 import dev.propolis.client.Qos;
 import dev.propolis.client.ReceivedMessage;
 import dev.propolis.client.stream.StreamSource;
+import dev.propolis.engine.Readings;
 import dev.propolis.it.support.Collector;
 import dev.propolis.it.support.Command;
 import dev.propolis.it.support.Principal;

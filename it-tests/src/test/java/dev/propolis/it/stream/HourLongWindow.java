@@ -2,6 +2,7 @@ package dev.propolis.it.stream;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.propolis.engine.Readings;
 import dev.propolis.it.support.Packets;
 import dev.propolis.it.support.Principal;
 import dev.propolis.it.support.RawClient;

@@ -11,6 +11,7 @@ import dev.propolis.client.ReceivedMessage;
 import dev.propolis.client.internal.session.Sessions;
 import dev.propolis.consumer.QueryConsumer;
 import dev.propolis.consumer.internal.QueryFollower;
+import dev.propolis.engine.Readings;
 import dev.propolis.it.support.Collector;
 import dev.propolis.it.support.Principal;
 import dev.propolis.it.support.Program;

@@ -8,6 +8,7 @@ import dev.propolis.client.PropolisClient;
 import dev.propolis.client.Qos;
 import dev.propolis.client.ReceivedMessage;
 import dev.propolis.client.stream.DeployedQuery;
+import dev.propolis.engine.Readings;
 import dev.propolis.engine.internal.ta.StreamTa;
 import dev.propolis.it.support.Collector;
 import dev.propolis.it.support.Principal;

@@ -1,6 +1,7 @@
 package dev.propolis.it.stream;
 
 import dev.propolis.client.PropolisClient;
+import dev.propolis.engine.Readings;
 import dev.propolis.it.client.ShortTokenStack;
 import dev.propolis.it.support.Principal;
 import dev.propolis.it.support.TestStack;

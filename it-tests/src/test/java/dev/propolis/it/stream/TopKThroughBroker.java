@@ -3,6 +3,7 @@ package dev.propolis.it.stream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.propolis.client.stream.StreamSource;
+import dev.propolis.engine.Readings;
 import dev.propolis.it.support.Principal;
 import dev.propolis.it.support.Program;
 import dev.propolis.it.support.TestStack;

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.propolis.client.PropolisClient;
 import dev.propolis.consumer.QueryConsumer;
+import dev.propolis.engine.Readings;
 import dev.propolis.it.support.Collector;
 import dev.propolis.it.support.Program;
 import dev.propolis.query.ViolationException;

@@ -73,10 +73,11 @@ class StartTimesTest {
     assertThat(granted.topicStarts().stream().mapToInt(SignedGrant::sizeOf).sum())
         .isBetween(TopicStarts.MAX_SIZE - 300, TopicStarts.MAX_SIZE);
     for (int i = 70; i < 100; i++) {
-      assertThat(start(granted, "a/" + padding + i)).isEqualTo(lifted.get(i));
+      assertThat(Grants.startOfReading(granted, "a/" + padding + i)).isEqualTo(lifted.get(i));
     }
-    assertThat(start(granted, "a/" + padding + 50)).isBetween(lifted.get(50), lifted.get(70));
-    assertThat(start(granted, "a/b")).isBefore(lifted.get(70));
+    assertThat(Grants.startOfReading(granted, "a/" + padding + 50))
+        .isBetween(lifted.get(50), lifted.get(70));
+    assertThat(Grants.startOfReading(granted, "a/b")).isBefore(lifted.get(70));
   }
 
   @Test
@@ -149,7 +150,7 @@ class StartTimesTest {
     for (String topic : TOPICS) {
       if (granted.allows(Action.SUBSCRIBE, topic)) {
         boolean sealed = granted.levelOf(topic) == ProtectionLevel.SEALED;
-        checkStart(topic, start(granted, topic), exact && sealed, where);
+        checkStart(topic, Grants.startOfReading(granted, topic), exact && sealed, where);
       }
     }
   }
@@ -168,20 +169,6 @@ class StartTimesTest {
   private void checkStart(String topic, Instant start, boolean exact, String where) {
     Instant real = truth.get(topic);
     assertThat(start).as("%s at %s", topic, where).isBetween(real, exact ? real : now);
-  }
-
-  /** Reads a grant as the relay does. */
-  private static Instant start(Policy granted, String topic) {
-    return Stream.concat(
-            granted.topicStarts().stream()
-                .filter(start -> start.filter().matches(topic))
-                .map(TopicStart::since)
-                .limit(1),
-            granted.allowed().stream()
-                .filter(rule -> rule.filter().matches(topic))
-                .map(Rule::since))
-        .min(Comparator.naturalOrder())
-        .orElseThrow();
   }
 
   /** An empty scope asks for everything. */
