@@ -58,6 +58,8 @@ public final class AdminCommand {
       description = "The broker that new clients' files name, if `init` has set up several.")
   @Nullable String audience;
 
+  @Mixin JsonOption json;
+
   Administrator administrator() throws IOException, CommandException {
     StackFolder folder = dir.open();
     return new Administrator(folder, requireNonNullElse(tokenFile, folder.adminToken()), audience);

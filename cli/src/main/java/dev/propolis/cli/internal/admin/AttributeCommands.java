@@ -1,6 +1,5 @@
 package dev.propolis.cli.internal.admin;
 
-import dev.propolis.adminapi.internal.ClientApi.Attribute;
 import dev.propolis.protocol.internal.wire.Printable;
 import dev.propolis.tools.internal.common.CommandException;
 import java.io.IOException;
@@ -24,9 +23,8 @@ final class AttributeCommands {
 
   @Command(name = "list", description = "List a client's attributes.")
   void list(@Parameters(paramLabel = "CLIENT") String client) throws IOException, CommandException {
-    for (Attribute each : admin.api().attributes(client)) {
-      System.out.println(each.name() + "=" + Printable.whole(each.value()));
-    }
+    admin.json.list(
+        admin.api().attributes(client), each -> each.name() + "=" + Printable.whole(each.value()));
   }
 
   @Command(name = "remove", description = "Remove an attribute.")

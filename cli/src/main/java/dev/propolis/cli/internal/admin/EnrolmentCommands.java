@@ -25,7 +25,7 @@ final class EnrolmentCommands {
 
   @Command(name = "list", description = "List what they give.")
   void list() throws IOException, CommandException {
-    admin.api().enrolments().forEach(each -> System.out.println(describe(each)));
+    admin.json.list(admin.api().enrolments(), EnrolmentCommands::describe);
   }
 
   @Command(name = "remove", description = "Withdraw one by its number.")

@@ -1,6 +1,8 @@
 package dev.propolis.cli.internal.admin;
 
 import dev.propolis.adminapi.internal.CommonApi.Changed;
+import dev.propolis.adminapi.internal.CommonApi.Named;
+import dev.propolis.adminapi.internal.PolicyApi.Memberships;
 import dev.propolis.adminapi.internal.Subject;
 import dev.propolis.tools.internal.admin.Wording;
 import dev.propolis.tools.internal.common.CommandException;
@@ -42,12 +44,13 @@ abstract class HolderCommands {
 
   @Command(name = "list", description = "List their names.")
   void list() throws IOException, CommandException {
-    admin.api().holders(kind).forEach(System.out::println);
+    admin.json.list(admin.api().holders(kind).stream().map(Named::new).toList(), Named::name);
   }
 
   @Command(name = "show", description = "List what one holds, and what it is in.")
   void show(@Parameters(paramLabel = "NAME") String name) throws IOException, CommandException {
-    Report.memberships(admin.api().memberships(new Subject(kind, name)));
+    Memberships found = admin.api().memberships(new Subject(kind, name));
+    admin.json.show(found, () -> Report.memberships(found));
   }
 
   @Command(name = "remove", description = "Remove one that is not in use.")

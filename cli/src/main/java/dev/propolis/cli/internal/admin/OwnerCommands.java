@@ -32,9 +32,9 @@ final class OwnerCommands {
 
   @Command(name = "list", description = "List the owners with their subtrees.")
   void list() throws IOException, CommandException {
-    for (Owner each : admin.api().owners()) {
-      System.out.println(each.name() + ": " + Printable.whole(String.join(" ", each.subtrees())));
-    }
+    admin.json.list(
+        admin.api().owners(),
+        each -> each.name() + ": " + Printable.whole(String.join(" ", each.subtrees())));
   }
 
   @Command(name = "remove", description = "End an owner's token. Its rules stay.")

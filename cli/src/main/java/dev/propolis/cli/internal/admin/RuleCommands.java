@@ -2,7 +2,6 @@ package dev.propolis.cli.internal.admin;
 
 import dev.propolis.adminapi.internal.Effect;
 import dev.propolis.adminapi.internal.PolicyApi.ChangedRule;
-import dev.propolis.adminapi.internal.PolicyApi.ListedRule;
 import dev.propolis.adminapi.internal.PolicyApi.NewRule;
 import dev.propolis.protocol.internal.policy.Action;
 import dev.propolis.tools.internal.admin.Wording;
@@ -87,9 +86,9 @@ final class RuleCommands {
 
   @Command(name = "list", description = "List a client's or a role's own rules.")
   void list(@ArgGroup(multiplicity = "1") ClientOrRole owner) throws IOException, CommandException {
-    for (ListedRule each : admin.api().rules(owner.subject())) {
-      System.out.println(Wording.rule(each.rule()) + (each.expired() ? " (expired)" : ""));
-    }
+    admin.json.list(
+        admin.api().rules(owner.subject()),
+        each -> Wording.rule(each.rule()) + (each.expired() ? " (expired)" : ""));
   }
 
   @Command(name = "remove", description = "Remove a rule by its number.")

@@ -30,6 +30,8 @@ final class TopicCommands {
     DEFAULT
   }
 
+  record Settings(List<ProtectedFilter> protections, List<RetentionSetting> retention) {}
+
   @ParentCommand AdminCommand admin;
 
   @Command(name = "protect", description = "Set who can read the payloads of a filter's topics.")
@@ -103,14 +105,19 @@ final class TopicCommands {
       description = "List the filters that are protected, or have a retention setting.")
   void list() throws IOException, CommandException {
     AdminApi api = admin.api();
-    for (ProtectedFilter each : api.protections()) {
-      System.out.printf(
-          "protect %s %s%s%n",
-          Printable.whole(each.filter()),
-          each.level().label(),
-          each.unsigned() ? " --unsigned" : "");
-    }
-    api.retention().forEach(each -> System.out.println(retentionSetting(each)));
+    Settings all = new Settings(api.protections(), api.retention());
+    admin.json.show(
+        all,
+        () -> {
+          all.protections().forEach(each -> System.out.println(protection(each)));
+          all.retention().forEach(each -> System.out.println(retentionSetting(each)));
+        });
+  }
+
+  private static String protection(ProtectedFilter of) {
+    return "protect %s %s%s"
+        .formatted(
+            Printable.whole(of.filter()), of.level().label(), of.unsigned() ? " --unsigned" : "");
   }
 
   private static String retentionSetting(RetentionSetting of) {

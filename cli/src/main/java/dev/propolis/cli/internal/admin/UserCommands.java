@@ -1,7 +1,6 @@
 package dev.propolis.cli.internal.admin;
 
 import dev.propolis.adminapi.internal.PeopleApi.NewUser;
-import dev.propolis.adminapi.internal.PeopleApi.User;
 import dev.propolis.tools.internal.common.CommandException;
 import java.io.IOException;
 import java.util.Optional;
@@ -38,10 +37,9 @@ final class UserCommands {
 
   @Command(name = "list", description = "List the users with their roles.")
   void list() throws IOException, CommandException {
-    for (User each : admin.api().users()) {
-      System.out.println(
-          each.name() + ": " + each.owner().map("owner "::concat).orElse("administrator"));
-    }
+    admin.json.list(
+        admin.api().users(),
+        each -> each.name() + ": " + each.owner().map("owner "::concat).orElse("administrator"));
   }
 
   @Command(name = "remove", description = "End a user's account and sessions.")
