@@ -36,7 +36,7 @@
 #define RELAY_MAX_BATCH_SIZE 0x100000
 
 /* An instance drops its least recently used keys to stay within both limits. */
-#define RELAY_MAX_KEYS 256
+#define RELAY_MAX_KEYS 4096
 #define RELAY_MAX_KEY_BYTES 0x100000
 
 /* The storage secret changes at each multiple of a week. */

@@ -2,41 +2,43 @@
 
 #include "relay_ta.h"
 
-/* The link that points to the key, or the null link at the end of the list. */
+/* What OP-TEE's allocator adds to each block. */
+#define BLOCK_OVERHEAD 16
+
+/* The link that points to the key, or the null link at the end of its bucket. */
 static struct client_key **find(struct key_cache *cache, const uint8_t id[KEY_ID_SIZE]) {
-  struct client_key **link = &cache->newest;
-  /* Ids are public, so the first byte may cut the comparison short. */
-  while (*link != NULL && !((*link)->id[0] == id[0] && same_bytes((*link)->id, id, KEY_ID_SIZE))) {
-    link = &(*link)->older;
+  struct client_key **link = &cache->buckets[((size_t)id[0] << 8U | id[1]) % KEY_CACHE_BUCKETS];
+  while (*link != NULL && !same_bytes((*link)->id, id, KEY_ID_SIZE)) {
+    link = &(*link)->next_in_bucket;
   }
   return link;
 }
 
-static void discard(struct key_cache *cache, struct client_key **link) {
-  struct client_key *key = *link;
-  *link = key->older;
-  cache->count--;
-  cache->total_size -= key->allocated_size;
-  wipe(key, key->allocated_size);
-  TEE_Free(key);
+static void leave_order(struct key_cache *cache, const struct client_key *key) {
+  *(key->newer == NULL ? &cache->newest : &key->newer->older) = key->older;
+  *(key->older == NULL ? &cache->oldest : &key->older->newer) = key->newer;
+}
+
+static void make_newest(struct key_cache *cache, struct client_key *key) {
+  key->newer = NULL;
+  key->older = cache->newest;
+  *(key->older == NULL ? &cache->oldest : &key->older->newer) = key;
+  cache->newest = key;
 }
 
 static bool evict_oldest(struct key_cache *cache) {
-  struct client_key **link = &cache->newest;
-  if (*link == NULL) {
+  if (cache->oldest == NULL) {
     return false;
   }
-  while ((*link)->older != NULL) {
-    link = &(*link)->older;
-  }
-  discard(cache, link);
+  key_cache_remove(cache, cache->oldest->id);
   return true;
 }
 
 /* A fragmented heap can refuse what the budget allows; evicting more mends that too. */
 static struct client_key *allocate(struct key_cache *cache, size_t size) {
   do {
-    if (cache->count < cache->capacity && size <= RELAY_MAX_KEY_BYTES - cache->total_size) {
+    if (cache->count < cache->capacity &&
+        size + BLOCK_OVERHEAD <= RELAY_MAX_KEY_BYTES - cache->total_size) {
       struct client_key *key = TEE_Malloc(size, TEE_MALLOC_FILL_ZERO);
       if (key != NULL) {
         return key;
@@ -75,33 +77,36 @@ TEE_Result key_cache_put(struct key_cache *cache, const uint8_t id[KEY_ID_SIZE],
   key->policy.protections = copy_to(&next, grant->policy.protections);
   key->rules = rule_index_of(key->policy.rules, key->stems);
 
-  key->older = cache->newest;
-  cache->newest = key;
+  *find(cache, id) = key;
+  make_newest(cache, key);
   cache->count++;
-  cache->total_size += size;
+  cache->total_size += size + BLOCK_OVERHEAD;
   return TEE_SUCCESS;
 }
 
 struct client_key *key_cache_get(struct key_cache *cache, const uint8_t id[KEY_ID_SIZE]) {
-  struct client_key **link = find(cache, id);
-  struct client_key *key = *link;
+  struct client_key *key = *find(cache, id);
   if (key != NULL) {
-    *link = key->older;
-    key->older = cache->newest;
-    cache->newest = key;
+    leave_order(cache, key);
+    make_newest(cache, key);
   }
   return key;
 }
 
 void key_cache_remove(struct key_cache *cache, const uint8_t id[KEY_ID_SIZE]) {
   struct client_key **link = find(cache, id);
-  if (*link != NULL) {
-    discard(cache, link);
+  struct client_key *key = *link;
+  if (key != NULL) {
+    *link = key->next_in_bucket;
+    leave_order(cache, key);
+    cache->count--;
+    cache->total_size -= key->allocated_size + BLOCK_OVERHEAD;
+    wipe(key, key->allocated_size);
+    TEE_Free(key);
   }
 }
 
 void key_cache_clear(struct key_cache *cache) {
-  while (cache->newest != NULL) {
-    discard(cache, &cache->newest);
+  while (evict_oldest(cache)) {
   }
 }

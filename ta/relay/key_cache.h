@@ -5,8 +5,12 @@
 #include "grant.h"
 #include "rule_index.h"
 
+#define KEY_CACHE_BUCKETS 1024
+
 struct client_key {
   struct client_key *older;
+  struct client_key *newer;
+  struct client_key *next_in_bucket;
   size_t allocated_size;
 
   uint8_t id[KEY_ID_SIZE];
@@ -26,6 +30,8 @@ struct client_key {
 struct key_cache {
   size_t capacity;
   struct client_key *newest;
+  struct client_key *oldest;
+  struct client_key *buckets[KEY_CACHE_BUCKETS]; /* By the start of the id, which is a hash. */
   size_t count;
   size_t total_size;
 };

@@ -3,9 +3,10 @@
 #include "harness.h"
 #include "relay_ta.h"
 
-/* All ids share their first byte, so that a lookup has to compare the rest. */
+/* The ids fall into 16 buckets, so that a lookup has to compare the rest. */
 static const uint8_t *id(unsigned number) {
   uint8_t *bytes = test_alloc(KEY_ID_SIZE);
+  bytes[1] = (uint8_t)(number % 16);
   bytes[KEY_ID_SIZE - 2] = (uint8_t)(number >> 8U);
   bytes[KEY_ID_SIZE - 1] = (uint8_t)number;
   return bytes;
@@ -18,15 +19,33 @@ static TEE_Result put(struct key_cache *cache, unsigned number, size_t rule_byte
 }
 
 TEST(the_cache_keeps_the_newest_256_of_10000_keys) {
-  struct key_cache cache = {.capacity = RELAY_MAX_KEYS};
+  struct key_cache cache = {.capacity = 256};
   for (unsigned i = 0; i < 10000; i++) {
     CHECK(put(&cache, i, 100) == TEE_SUCCESS);
   }
   for (unsigned i = 0; i < 10000; i++) {
-    CHECK((key_cache_get(&cache, id(i)) != NULL) == (i >= 10000 - RELAY_MAX_KEYS));
+    CHECK((key_cache_get(&cache, id(i)) != NULL) == (i >= 10000 - 256));
   }
   key_cache_clear(&cache);
   CHECK(cache.count == 0 && cache.total_size == 0);
+}
+
+TEST(two_thousand_ordinary_keys_fit) {
+  struct key_cache cache = {.capacity = RELAY_MAX_KEYS};
+  for (unsigned i = 0; i < 2000; i++) {
+    CHECK(put(&cache, i, 64) == TEE_SUCCESS);
+  }
+  CHECK(cache.count == 2000);
+  key_cache_clear(&cache);
+}
+
+TEST(a_key_that_is_used_outlasts_newer_ones) {
+  struct key_cache cache = {.capacity = 3};
+  for (unsigned i = 0; i < 10; i++) {
+    CHECK(put(&cache, i, 0) == TEE_SUCCESS && key_cache_get(&cache, id(0)) != NULL);
+  }
+  CHECK(key_cache_get(&cache, id(7)) == NULL && key_cache_get(&cache, id(8)) != NULL);
+  key_cache_clear(&cache);
 }
 
 TEST(large_grants_stay_within_the_byte_budget) {

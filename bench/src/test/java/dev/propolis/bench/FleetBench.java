@@ -61,7 +61,7 @@ class FleetBench {
         Results.add(
             "one message from each of "
                 + CLIENTS
-                + " clients through 256 cached keys (simulator): "
+                + " clients through one relay instance (simulator): "
                 + Results.spread(rounds));
       }
     }

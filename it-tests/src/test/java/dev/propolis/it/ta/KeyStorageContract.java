@@ -184,7 +184,7 @@ class KeyStorageContract extends RelayFixture {
     // OP-TEE under emulation takes most of a second for each write.
     int clients =
         tee.backend == Backend.OPTEE ? 64 : tee.backend == Backend.SIMULATOR ? 10_000 : 600;
-    int cached = tee.backend == Backend.OPTEE ? 16 : RelayBatch.MAX_CACHED_KEYS;
+    int cached = tee.backend == Backend.OPTEE ? 16 : 256;
     Relay small =
         new Relay(
             tee,

@@ -22,8 +22,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * The keys that one relay instance's connections use, and where secure storage has them. Storage is
- * slow, so it is written only when the keys outnumber the cache, and only while no message waits. A
- * key that it does not have comes back from its hello.
+ * slow, so it is written only when the keys may not all fit the cache, and only while no message
+ * waits. A key that it does not have comes back from its hello.
  */
 final class InstanceKeys {
   private static final Logger LOG = LoggerFactory.getLogger(InstanceKeys.class);
@@ -48,6 +48,8 @@ final class InstanceKeys {
   // The lowest free slot is taken, so storage grows only to the most keys in use at once.
   private final BitSet slotsInUse = new BitSet();
   private long nextSaveAtNanos = System.nanoTime();
+  // A key takes less of the cache than its hello is long.
+  private long helloBytes;
 
   InstanceKeys(int firstSlot, int slotCount, int cachedKeys) {
     this.firstSlot = firstSlot;
@@ -64,6 +66,7 @@ final class InstanceKeys {
   synchronized void hold(ClientKey key) {
     Entry entry = entries.computeIfAbsent(key.id(), id -> new Entry(key));
     if (entry.holders++ == 0) {
+      helloBytes += key.hello().length;
       unsaved.add(entry);
     }
   }
@@ -75,6 +78,7 @@ final class InstanceKeys {
       return false;
     }
     entries.remove(key.id());
+    helloBytes -= entry.key.hello().length;
     unsaved.remove(entry);
     if (entry.slot >= 0) {
       slotsInUse.clear(entry.slot);
@@ -112,7 +116,10 @@ final class InstanceKeys {
 
   /** Returns how long until a key should be saved, or nothing if none should. */
   synchronized Optional<Duration> untilNextSave() {
-    boolean wanted = entries.size() > cachedKeys && !unsaved.isEmpty() && slotCount > 0;
+    boolean wanted =
+        (entries.size() > cachedKeys || helloBytes > RelayBatch.MAX_CACHED_BYTES)
+            && !unsaved.isEmpty()
+            && slotCount > 0;
     return wanted
         ? Optional.of(Duration.ofNanos(Math.max(0, nextSaveAtNanos - System.nanoTime())))
         : Optional.empty();

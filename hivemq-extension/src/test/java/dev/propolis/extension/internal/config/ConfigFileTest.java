@@ -59,7 +59,7 @@ class ConfigFileTest {
     assertThat(config.tee())
         .isEqualTo(
             new ExtensionConfig.Tee(
-                false, "libteec.so.2", 2, 256, true, 0, EngineSettings.DEFAULT, 1024L << 20));
+                false, "libteec.so.2", 2, 4096, true, 0, EngineSettings.DEFAULT, 1024L << 20));
     assertThat(config.toString()).doesNotContain(SECRET, TOKEN_KEY);
   }
 

@@ -72,6 +72,18 @@ class InstanceKeysTest {
   }
 
   @Test
+  void keysAreWrittenOnceTheyMayExceedTheCachesBytes() throws Exception {
+    InstanceKeys instanceKeys = new InstanceKeys(0, 8, RelayBatch.MAX_CACHED_KEYS);
+    hold(instanceKeys, RelayBatch.MAX_CACHED_BYTES / key().hello().length);
+    assertThat(instanceKeys.untilNextSave()).isEmpty();
+
+    ClientKey last = hold(instanceKeys, 1).get(0);
+    assertThat(instanceKeys.untilNextSave()).isPresent();
+    instanceKeys.release(last);
+    assertThat(instanceKeys.untilNextSave()).isEmpty();
+  }
+
+  @Test
   void instancesShareNoSlotAndWriteNoneWhenStorageIsOff() throws Exception {
     for (boolean storesKeys : List.of(false, true)) {
       InstanceKeys instanceKeys =

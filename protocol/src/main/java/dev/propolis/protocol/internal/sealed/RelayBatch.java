@@ -15,7 +15,8 @@ public final class RelayBatch {
   public static final int MAX_SIZE = 1 << 20;
   public static final int MAX_OPERATIONS = 256;
 
-  public static final int MAX_CACHED_KEYS = 256;
+  public static final int MAX_CACHED_KEYS = 4096;
+  public static final int MAX_CACHED_BYTES = 1 << 20;
   public static final int STORAGE_SLOTS = 1 << 16;
 
   private static final int VERSION = 1;
