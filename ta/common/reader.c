@@ -1,9 +1,5 @@
 #include "reader.h"
 
-struct reader reader_of(struct bytes input) {
-  return (struct reader){.input = input};
-}
-
 struct reader reader_of_versions(struct bytes input, char type, uint8_t newest, uint8_t *version) {
   const uint8_t header[] = {'P', 'R', (uint8_t)type};
   struct reader reader = reader_of(input);
@@ -38,10 +34,11 @@ struct bytes reader_since(const struct reader *reader, size_t position) {
 struct bytes read_bytes(struct reader *reader, size_t size) {
   size_t start = reader->position;
   reader_require(reader, size <= reader->input.size - start);
-  if (!reader->failed) {
-    reader->position += size;
+  if (reader->failed || size == 0) {
+    return NO_BYTES;
   }
-  return reader_since(reader, start);
+  reader->position += size;
+  return BYTES(reader->input.data + start, size);
 }
 
 /* Loads each byte exactly once, so a length in shared memory cannot change after its check. */
@@ -53,10 +50,6 @@ static uint64_t read_integer(struct reader *reader, size_t size) {
     value = value << 8U | data[i];
   }
   return value;
-}
-
-uint8_t read_u8(struct reader *reader) {
-  return (uint8_t)read_integer(reader, sizeof(uint8_t));
 }
 
 uint8_t read_at_most(struct reader *reader, size_t most) {

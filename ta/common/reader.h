@@ -14,7 +14,9 @@ struct reader {
   bool failed;
 };
 
-struct reader reader_of(struct bytes input);
+static inline struct reader reader_of(struct bytes input) {
+  return (struct reader){.input = input};
+}
 
 /* Starts after the four-byte header, which must carry this type letter and version 1. */
 struct reader reader_of_object(struct bytes input, char type);
@@ -29,7 +31,12 @@ MUST_CHECK bool reader_finish(const struct reader *reader);
 /* What has been read since the reader was at `position`. */
 struct bytes reader_since(const struct reader *reader, size_t position);
 
-uint8_t read_u8(struct reader *reader);
+/* Inline, since the stream TA reads its expressions anew for each event. It loads the byte once. */
+static inline uint8_t read_u8(struct reader *reader) {
+  reader->failed |= reader->position == reader->input.size;
+  return reader->failed ? 0 : ((const volatile uint8_t *)reader->input.data)[reader->position++];
+}
+
 /* A u8 that must not be above `most`. */
 uint8_t read_at_most(struct reader *reader, size_t most);
 uint16_t read_u16(struct reader *reader);

@@ -71,8 +71,11 @@ static void reclaim(struct arena *arena, struct uarray *array) {
   if (arena->last_unhinted == array) {
     arena->last_unhinted = NULL;
   }
-  if (arena->lately_below == array) {
-    arena->lately_below = array->below;
+  if (arena->last_low == array) {
+    arena->last_low = array->below;
+  }
+  if (arena->last_high == array) {
+    arena->last_high = array->above;
   }
   release(arena, array->is_veiled ? 0 : words_in(array));
   array->link = *spares(arena, array->is_veiled);
@@ -153,6 +156,42 @@ static bool add_descriptors(struct arena *arena, struct uarray **spare) {
   return true;
 }
 
+/* The first gap that fits, from the one above `below` on, or the last that there is. */
+static struct uarray *search_upwards(const struct arena *arena, struct uarray *below,
+                                     size_t words) {
+  while (!gap_fits(arena, below, words) && below != arena->highest) {
+    below = above(arena, below);
+  }
+  return below;
+}
+
+static struct uarray *search_downwards(const struct arena *arena, struct uarray *below,
+                                       size_t words) {
+  while (!gap_fits(arena, below, words) && below != NULL) {
+    below = below->below;
+  }
+  return below;
+}
+
+/*
+ * Single events leave a piece for each source, and a search from either end would pass them all.
+ * So among veiled uArrays it first goes on from where the last one ended.
+ */
+static struct uarray *search(const struct arena *arena, bool upwards, size_t words) {
+  if (arena->has_veiled) {
+    struct uarray *below =
+        upwards ? search_upwards(arena, arena->last_low, words)
+                : search_downwards(
+                      arena, arena->last_high == NULL ? arena->highest : arena->last_high->below,
+                      words);
+    if (gap_fits(arena, below, words)) {
+      return below;
+    }
+  }
+  return upwards ? search_upwards(arena, NULL, words)
+                 : search_downwards(arena, arena->highest, words);
+}
+
 /*
  * Fills in `below`, `words` and `follows`. A uGroup that may grow starts low, and the others high,
  * so that they leave it room.
@@ -165,14 +204,7 @@ static bool place(struct arena *arena, struct uarray *leader, bool may_grow, siz
   struct uarray *below = leader;
   array->follows = leader != NULL && gap_fits(arena, leader, words);
   if (!array->follows) {
-    /* Single events leave a piece for each source, and each search would pass them all. */
-    bool goes_on = !may_grow && arena->has_veiled && gap_fits(arena, arena->lately_below, words);
-    below = goes_on ? arena->lately_below : arena->highest;
-    below = may_grow ? NULL : below;
-    const struct uarray *last = may_grow ? arena->highest : NULL;
-    while (!gap_fits(arena, below, words) && below != last) {
-      below = may_grow ? above(arena, below) : below->below;
-    }
+    below = search(arena, may_grow, words);
     if (!gap_fits(arena, below, words)) {
       if (!make_room_at_top(arena, words)) {
         return false;
@@ -181,7 +213,6 @@ static bool place(struct arena *arena, struct uarray *leader, bool may_grow, siz
     }
   }
   array->below = below;
-  arena->lately_below = may_grow ? arena->lately_below : below;
   array->words = gap_start(arena, below) + (may_grow ? 0 : gap_size(arena, below) - words);
   return true;
 }
@@ -211,6 +242,11 @@ struct uarray *arena_open(struct arena *arena, struct placement placement, uint6
   *(array->above == NULL ? &arena->highest : &array->above->below) = array;
   if (unhinted) {
     arena->last_unhinted = array;
+  }
+  if (streaming) {
+    arena->last_low = array->below;
+  } else {
+    arena->last_high = array;
   }
   hold(arena, array->is_veiled ? 0 : words_in(array));
   arena->usage.groups += !array->follows && !arena->has_veiled;

@@ -58,7 +58,9 @@ struct arena {
   struct uarray *highest;
   struct uarray *spare;
   struct uarray *last_unhinted; /* With no hint, uArrays share a uGroup in the order of making. */
-  struct uarray *lately_below;  /* The last state or temporary uArray went into the gap above it. */
+  /* Where the last searches for a gap ended: above the one, and below the other. */
+  struct uarray *last_low;
+  struct uarray *last_high;
   struct arena_usage usage;
 
   bool is_veiling; /* New uArrays are veiled. */

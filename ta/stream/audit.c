@@ -83,19 +83,25 @@ void audit_record(struct audit *audit, unsigned kind, const uint64_t fields[AUDI
 /* Finds the column's next value from `*position` on. */
 static bool next_value(const struct audit *audit, size_t column, size_t *position,
                        uint64_t *value) {
-  while (*position < audit->size) {
-    bool found = audit->values[(*position)++] == column;
-    *value = 0;
-    uint8_t byte = 0x80;
-    for (unsigned shift = 0; byte >= 0x80; shift += 7) {
-      byte = audit->values[(*position)++];
-      *value |= (uint64_t)(byte & 0x7FU) << shift;
-    }
-    if (found) {
-      return true;
-    }
+  const uint8_t *next = audit->values + *position;
+  const uint8_t *end = audit->values + audit->size;
+  while (next < end && *next != column) {
+    do {
+      next++;
+    } while (*next >= 0x80);
+    next++;
   }
-  return false;
+  if (next == end) {
+    return false;
+  }
+  *value = 0;
+  unsigned shift = 0;
+  do {
+    *value |= (uint64_t)(*++next & 0x7FU) << shift;
+    shift += 7;
+  } while (*next >= 0x80);
+  *position = (size_t)(next + 1 - audit->values);
+  return true;
 }
 
 static size_t bits_in(const struct bit_writer *bits) {

@@ -63,7 +63,7 @@ bool events_load(struct workspace *workspace, const struct manifest *manifest, u
     return false;
   }
   if (batch->form == BATCH_JSON) {
-    json_load(manifest, stream, batch, array);
+    json_load(manifest, stream, batch, &survey, array);
   } else if (!columns_load(workspace, manifest, stream, batch, array)) {
     events->unusable = true;
     arena_retire(arena, array);

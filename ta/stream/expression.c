@@ -38,7 +38,7 @@ struct instruction {
   struct bytes pattern;
 };
 
-static struct instruction read_instruction(struct reader *reader) {
+static inline struct instruction read_instruction(struct reader *reader) {
   struct instruction next = {.opcode = read_u8(reader)};
   switch (next.opcode) {
     case OP_CONSTANT:

@@ -9,9 +9,13 @@
 #define NO_TREE HUFFMAN_SYMBOLS
 
 static void write_bits(struct bit_writer *bits, uint64_t value, unsigned count) {
-  while (count-- > 0) {
-    bits->pending = (uint8_t)((unsigned)bits->pending << 1U | (value >> count & 1U));
-    if (++bits->pending_count == 8) {
+  while (count > 0) {
+    unsigned taken = (unsigned)lower(count, 8U - bits->pending_count);
+    count -= taken;
+    bits->pending =
+        (uint8_t)((unsigned)bits->pending << taken | (value >> count & ((1U << taken) - 1)));
+    bits->pending_count += taken;
+    if (bits->pending_count == 8) {
       write_u8(bits->bytes, bits->pending);
       bits->pending_count = 0;
     }

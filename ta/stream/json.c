@@ -8,9 +8,11 @@
 #define SURROGATES_END 0xE000U
 #define NO_UNIT UINT32_MAX
 
-static void skip_space(struct scanner *scanner) {
-  while (scan_byte(scanner, ' ') || scan_byte(scanner, '\n') || scan_byte(scanner, '\r') ||
-         scan_byte(scanner, '\t')) {
+static inline void skip_space(struct scanner *scanner) {
+  for (uint8_t next = peek(scanner);
+       next <= ' ' && (next == ' ' || next == '\n' || next == '\r' || next == '\t');
+       next = peek(scanner)) {
+    scanner->at++;
   }
 }
 

@@ -151,10 +151,12 @@ static struct column time_column_of(const struct stream *stream) {
   return time;
 }
 
-static bool load_event(const struct event *event, bool by_message, size_t place, int64_t *row) {
+/* Without a `time` column, the event has the time of its message. */
+static bool load_event(const struct event *event, const struct column *time, size_t place,
+                       int64_t *row) {
   row[0] = (int64_t)event->batch->made_at;
   bool fits = json_kind_of(event->object) == JSON_OBJECT &&
-              (by_message || load_member(event, time_column_of(event->stream), row)) && row[0] >= 0;
+              (time == NULL || load_member(event, *time, row)) && row[0] >= 0;
   int64_t *words = row + 1;
   for (struct reader columns = reader_of(event->stream->columns); !reader_finish(&columns);) {
     struct column column = read_column(&columns);
@@ -171,7 +173,8 @@ bool json_survey(const struct manifest *manifest, uint8_t stream, const struct b
   if (!json_parse(batch->rest, &events) || json_kind_of(events) > JSON_ARRAY) {
     return false;
   }
-  *survey = (struct survey){.count = json_kind_of(events) == JSON_OBJECT, .is_irregular = true};
+  *survey = (struct survey){
+      .count = json_kind_of(events) == JSON_OBJECT, .is_irregular = true, .json = events};
   struct bytes event;
   for (size_t at = 0; json_kind_of(events) == JSON_ARRAY && json_next(events, &at, NULL, &event);) {
     survey->count++;
@@ -181,15 +184,16 @@ bool json_survey(const struct manifest *manifest, uint8_t stream, const struct b
 }
 
 void json_load(const struct manifest *manifest, uint8_t stream, const struct batch *batch,
-               struct uarray *array) {
-  struct bytes events = TEXT_BYTES("null");
-  bool is_array = json_parse(batch->rest, &events) && json_kind_of(events) == JSON_ARRAY;
-  struct event event = {&manifest->streams[stream], batch, events};
+               const struct survey *survey, struct uarray *array) {
+  bool is_array = json_kind_of(survey->json) == JSON_ARRAY;
+  struct event event = {&manifest->streams[stream], batch, survey->json};
+  bool by_message = is_timed_by_message(manifest, stream);
+  const struct column time = by_message ? (struct column){0} : time_column_of(event.stream);
   size_t at = 0;
   for (size_t place = 0; place < array->rows; place++) {
     int64_t *row = row_of(array, place);
-    if ((is_array && !json_next(events, &at, NULL, &event.object)) ||
-        !load_event(&event, is_timed_by_message(manifest, stream), place, row)) {
+    if ((is_array && !json_next(survey->json, &at, NULL, &event.object)) ||
+        !load_event(&event, by_message ? NULL : &time, place, row)) {
       row[0] = NO_TIME;
     }
   }

@@ -12,6 +12,7 @@ struct survey {
   /* Unless this is false, the rows need their times, to mark and to sort them. */
   bool is_irregular;
   struct range times; /* If they are regular. */
+  struct bytes json;  /* The object or the array, if the batch is JSON. */
 };
 
 /* Each is false if the batch is unusable. If rows have a time, it is their first word. */
@@ -25,4 +26,4 @@ MUST_CHECK bool json_survey(const struct manifest *manifest, uint8_t stream,
                             const struct batch *batch, struct survey *survey);
 /* Its rows always have a time. */
 void json_load(const struct manifest *manifest, uint8_t stream, const struct batch *batch,
-               struct uarray *array);
+               const struct survey *survey, struct uarray *array);

@@ -8,9 +8,17 @@ bool references_have_room(const struct references *references, size_t count) {
   return references->count + count <= STREAM_MAX_REFERENCES;
 }
 
+static uint64_t draw(struct references *references) {
+  if (references->undrawn == 0) {
+    TEE_GenerateRandom(references->random, sizeof(references->random));
+    references->undrawn = COUNT_OF(references->random);
+  }
+  return references->random[COUNT_OF(references->random) - references->undrawn--];
+}
+
 uint64_t references_add(struct references *references, struct reference reference) {
   do {
-    TEE_GenerateRandom(&reference.value, sizeof(reference.value));
+    reference.value = draw(references);
   } while (reference.value <= STREAM_MAX_OPERATIONS ||
            slot_for(references, reference.value)->value != 0);
   *slot_for(references, reference.value) = reference;

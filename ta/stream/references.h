@@ -7,6 +7,9 @@
 /* The node of a batch that is not yet cut into segments. No step takes it. */
 #define NODE_OF_BATCH STREAM_MAX_NODES
 
+/* Each request for random bytes is a system call, and a single event takes several references. */
+#define REFERENCES_DRAWN_AT_ONCE 64
+
 struct reference {
   uint64_t value;       /* 0 in a free slot. */
   struct uarray *array; /* NULL if it was veiled, and its window is lost. */
@@ -25,6 +28,8 @@ struct reference {
  */
 struct references {
   size_t count;
+  size_t undrawn;
+  uint64_t random[REFERENCES_DRAWN_AT_ONCE];
   struct reference slots[2 * STREAM_MAX_REFERENCES];
 };
 

@@ -69,7 +69,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   FUZZ_REQUIRE(rows.words != NULL);
   /* A row that counts must not keep a word of what the arena held before. */
   TEE_MemFill(rows.words, 0x55, words_in(&rows) * sizeof(int64_t));
-  json_load(&manifest, 0, &batch, &rows);
+  json_load(&manifest, 0, &batch, &survey, &rows);
   fuzz_genuinely_passed[0] = true;
   for (size_t i = 0; i < rows.rows; i++) {
     const int64_t *row = row_of(&rows, i);

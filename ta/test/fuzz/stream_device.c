@@ -32,9 +32,9 @@ void stream_device_reset(void) {
 
 void counted_random(void *buffer, size_t size) {
   memset(buffer, 0x0d, size);
-  if (size == sizeof(last_reference)) {
-    last_reference++;
-    memcpy(buffer, &last_reference, size);
+  for (size_t i = 0;
+       size == REFERENCES_DRAWN_AT_ONCE * sizeof(uint64_t) && i < REFERENCES_DRAWN_AT_ONCE; i++) {
+    ((uint64_t *)buffer)[i] = ++last_reference;
   }
 }
 
