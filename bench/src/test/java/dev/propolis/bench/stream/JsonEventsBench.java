@@ -29,6 +29,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -59,8 +60,11 @@ class JsonEventsBench {
       "SELECT SOURCE() AS bed, SENT_AT() AS sent, hr FROM vitals WHERE hr > 120";
 
   private final List<Bed> beds = new ArrayList<>();
+  private final Map<String, List<Double>> brokerCpu = new HashMap<>();
   private TestStack stack;
   private LiveQuery query;
+
+  private record Start(long nanos, double brokerCpuSeconds) {}
 
   /** It numbers its messages as the client does, and costs no thread. */
   private final class Bed {
@@ -146,18 +150,31 @@ class JsonEventsBench {
           rates.get("query"),
           rates.get("none"));
 
-      double load = rates.get("query").median() / 2;
-      Samples delays = alertDelaysAt(load);
-      String name =
-          "%d sources, %.0f messages/s, a pace of %d ms, %d alerts"
-              .formatted(SOURCES, load, PACE, delays.values().size());
-      Results.figure("json_alert_delay_p50", name, "ms", Samples.of(delays.median()));
-      Results.figure("json_alert_delay_p99", name, "ms", Samples.of(delays.at(0.99)));
+      for (String side : sides.keySet()) {
+        // The first round was the warm-up.
+        Results.figure(
+            "json_broker_cpu",
+            side,
+            "µs a message",
+            new Samples(brokerCpu.get(side).stream().skip(1).toList()));
+      }
+      if (Plan.wants("alerts")) {
+        reportAlerts(rates.get("query").median() / 2);
+      }
     } finally {
       for (Bed bed : beds) {
         bed.device.close();
       }
     }
+  }
+
+  private void reportAlerts(double load) throws Exception {
+    Samples delays = alertDelaysAt(load);
+    String name =
+        "%d sources, %.0f messages/s, a pace of %d ms, %d alerts"
+            .formatted(SOURCES, load, PACE, delays.values().size());
+    Results.figure("json_alert_delay_p50", name, "ms", Samples.of(delays.median()));
+    Results.figure("json_alert_delay_p99", name, "ms", Samples.of(delays.at(0.99)));
   }
 
   private static byte[] readingOf(int hr) {
@@ -166,9 +183,9 @@ class JsonEventsBench {
 
   private double rateWithNoQuery() throws Exception {
     List<byte[]> packets = waves(bed -> bed.device.packet(1, bed.topic, readingOf(72)));
-    long start = settle();
+    Start start = settle();
     send(packets);
-    return rateSince(start);
+    return rateSince(start, "none");
   }
 
   /** The time runs until the result that counts every event has been verified. */
@@ -180,10 +197,10 @@ class JsonEventsBench {
         waves(bed -> bed.event(60 + (int) (bed.sequence % 80), window + bed.sequence));
     beds.forEach(bed -> packets.add(bed.positioned(new byte[0], window + MINUTE, true)));
 
-    long start = settle();
+    Start start = settle();
     send(packets);
     WindowResult result = query.resultAt(window);
-    double rate = rateSince(start);
+    double rate = rateSince(start, "query");
 
     assertThat(result.rows())
         .hasSize(SOURCES)
@@ -249,13 +266,18 @@ class JsonEventsBench {
     }
   }
 
-  private long settle() throws InterruptedException {
+  private Start settle() throws InterruptedException {
     Machine.awaitIdle(
         List.of(stack.process("broker_pid"), stack.process("as_pid"), ProcessHandle.current()));
-    return System.nanoTime();
+    return new Start(System.nanoTime(), Machine.cpuSeconds(stack.process("broker_pid")));
   }
 
-  private static double rateSince(long startNanos) {
-    return 1e9 * SOURCES * MESSAGES_PER_SOURCE / (System.nanoTime() - startNanos);
+  /** Also notes the time that the broker and its TAs have spent. */
+  private double rateSince(Start start, String side) {
+    int messages = SOURCES * MESSAGES_PER_SOURCE;
+    double rate = 1e9 * messages / (System.nanoTime() - start.nanos());
+    double spent = Machine.cpuSeconds(stack.process("broker_pid")) - start.brokerCpuSeconds();
+    brokerCpu.computeIfAbsent(side, first -> new ArrayList<>()).add(1e6 * spent / messages);
+    return rate;
   }
 }
