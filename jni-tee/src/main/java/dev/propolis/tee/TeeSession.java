@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.propolis.tee.internal.NativeFailure;
 import dev.propolis.tee.internal.NativeTee;
 import dev.propolis.tee.internal.ResultCode;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.Consumer;
@@ -12,6 +13,9 @@ import java.util.function.Consumer;
 /** A session with one TA. Thread-safe: calls run one at a time, as they do in a TA instance. */
 public final class TeeSession implements AutoCloseable {
   private static final long CLOSED = 0;
+
+  /** To hand a part over JNI costs as much as to copy this many bytes. */
+  private static final int SMALL_PART_BYTES = 1024;
 
   private final UUID ta;
   private final int bufferBytes;
@@ -37,7 +41,9 @@ public final class TeeSession implements AutoCloseable {
     return invoke(command, List.of(requireNonNull(request, "request")));
   }
 
-  /** As above, for a request in parts. Each is copied once, straight into the shared buffer. */
+  /**
+   * As above, for a request in parts. Large ones are copied once, straight into the shared buffer.
+   */
   public byte[] invoke(int command, List<byte[]> parts) throws TeeException {
     byte[][] request = parts.toArray(byte[][]::new);
     long size = 0;
@@ -48,6 +54,11 @@ public final class TeeSession implements AutoCloseable {
       throw new TeeException(
           "A request of " + size + " bytes exceeds the buffer of " + bufferBytes,
           ResultCode.EXCESS_DATA);
+    }
+    if (size < (long) SMALL_PART_BYTES * request.length) {
+      ByteBuffer joined = ByteBuffer.allocate((int) size);
+      parts.forEach(joined::put);
+      request = new byte[][] {joined.array()};
     }
     synchronized (lock) {
       if (handle == CLOSED) {

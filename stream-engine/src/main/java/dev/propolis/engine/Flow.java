@@ -3,6 +3,7 @@ package dev.propolis.engine;
 import dev.propolis.engine.internal.ta.Answer;
 import dev.propolis.engine.internal.ta.Operation;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 
 /** The steps that one segment, or one closed window, has yet to go through. */
@@ -42,7 +43,8 @@ final class Flow {
   void addTo(Call call) {
     long[] inCall = references.clone();
     for (Dataflow.Task step : pending) {
-      long[] inputs = step.inputs().stream().mapToLong(node -> inCall[node]).toArray();
+      long[] inputs = new long[step.inputs().size()];
+      Arrays.setAll(inputs, i -> inCall[step.inputs().get(i)]);
       inCall[step.node()] =
           call.add(
               Operation.run(step.node(), step.hint(inputs[0]), inputs),

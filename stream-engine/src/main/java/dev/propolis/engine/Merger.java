@@ -13,9 +13,11 @@ final class Merger {
   private final List<Worker> workers;
   private final List<Queue<byte[]>> partials;
   private final Dataflow dataflow;
+  private final Roster roster;
 
   /** {@code partials} has, for each worker, what it has put out and worker 0 has not yet had. */
-  Merger(List<Worker> workers, List<Queue<byte[]>> partials, Dataflow dataflow) {
+  Merger(List<Worker> workers, List<Queue<byte[]>> partials, Dataflow dataflow, Roster roster) {
+    this.roster = roster;
     this.workers = workers;
     this.partials = partials;
     this.dataflow = dataflow;
@@ -41,6 +43,16 @@ final class Merger {
       first.onClosed(closed.lastWindow());
       first.instance.output();
     }
+    roster.forgetBefore(next());
+  }
+
+  /** Returns the first window that is still open. */
+  long next() {
+    return workers.get(0).next();
+  }
+
+  boolean holdsReferences() {
+    return workers.stream().anyMatch(Worker::holdsReferences);
   }
 
   /** Sends every worker's audit records, and perhaps a checkpoint from each. */

@@ -7,13 +7,13 @@ import dev.propolis.protocol.internal.wire.Causes;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.tee.TeeContext;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -79,10 +79,12 @@ public final class QueryEngine implements AutoCloseable {
     void run() throws EngineException, FormatException;
   }
 
+  private record Request(CompletableFuture<?> answer, Task task) {}
+
   private final Run run;
   private final Thread thread = new Thread(this::runUntilEnded, "propolis-stream");
-  private final BlockingQueue<Task> tasks = new LinkedBlockingQueue<>();
-  private final Map<Object, CompletableFuture<?>> unanswered = new ConcurrentHashMap<>();
+  private final BlockingQueue<Request> requests = new LinkedBlockingQueue<>();
+  private final Deque<Request> due = new ArrayDeque<>();
   private final List<CompletableFuture<Void>> drains = new ArrayList<>();
   private volatile @Nullable EngineException end;
   private volatile boolean closing;
@@ -161,10 +163,11 @@ public final class QueryEngine implements AutoCloseable {
 
   /** Ends the run for a cause of the host's. */
   public void fail(EngineException cause) {
-    tasks.add(
-        () -> {
-          throw cause;
-        });
+    var unused =
+        perform(
+            () -> {
+              throw cause;
+            });
   }
 
   /** Whether every source has ended, and every result that they allow is out. */
@@ -200,16 +203,18 @@ public final class QueryEngine implements AutoCloseable {
   }
 
   private <T> CompletableFuture<T> submit(CompletableFuture<T> answer, Task task) {
-    Object id = new Object();
-    unanswered.put(id, answer);
-    var unused = answer.whenComplete((value, failure) -> unanswered.remove(id));
+    requests.add(new Request(answer, task));
     EngineException ended = end;
-    if (ended == null) {
-      tasks.add(task);
-    } else {
-      answer.completeExceptionally(ended);
+    if (ended != null) {
+      refuseRequests(ended);
     }
     return answer;
+  }
+
+  private void refuseRequests(EngineException cause) {
+    for (Request next = requests.poll(); next != null; next = requests.poll()) {
+      next.answer().completeExceptionally(cause);
+    }
   }
 
   private void runUntilEnded() {
@@ -229,21 +234,29 @@ public final class QueryEngine implements AutoCloseable {
       cause = new EngineException("the run failed: " + Causes.describe(e), e);
     }
     end = cause;
-    tasks.clear();
-    for (CompletableFuture<?> answer : unanswered.values()) {
+    refuseRequests(cause);
+    for (CompletableFuture<?> answer : unanswered()) {
       answer.completeExceptionally(cause);
     }
   }
 
+  private List<CompletableFuture<?>> unanswered() {
+    List<CompletableFuture<?>> answers = new ArrayList<>(drains);
+    due.forEach(request -> answers.add(request.answer()));
+    answers.addAll(run.waitingBatches());
+    return answers;
+  }
+
   private void runTasks(Duration wait)
       throws InterruptedException, EngineException, FormatException {
-    Task first = tasks.poll(wait.toNanos(), TimeUnit.NANOSECONDS);
+    Request first = requests.poll(wait.toNanos(), TimeUnit.NANOSECONDS);
     if (first != null) {
-      List<Task> due = new ArrayList<>(List.of(first));
-      tasks.drainTo(due);
-      for (Task task : due) {
-        task.run();
-      }
+      due.add(first);
+      requests.drainTo(due);
+    }
+    // One that fails stays due, and so is answered with the cause.
+    for (; !due.isEmpty(); due.remove()) {
+      due.element().task().run();
     }
   }
 

@@ -49,6 +49,7 @@ final class Run implements AutoCloseable {
   private final Windows windows;
   private final Roster roster;
   private final Merger merger;
+  private final Closer closer;
   private final ExecutorService pool;
   private long waitingSince = System.nanoTime();
   private boolean patient = true;
@@ -91,7 +92,11 @@ final class Run implements AutoCloseable {
     roster.apply(first, next);
     Dataflow dataflow = new Dataflow(manifest.program(), settings.hints());
     List<Queue<byte[]>> partials = new ArrayList<>();
-    merger = new Merger(workers, partials, dataflow);
+    merger = new Merger(workers, partials, dataflow, roster);
+    closer =
+        windowing.isPaced()
+            ? new Ticks(windows, merger, clock, host)
+            : new Watermarks(windows, merger, clock, host, workers, roster, absence);
     try {
       startSessions(tee, terms);
       for (StreamTa ta : sessions) {
@@ -106,7 +111,7 @@ final class Run implements AutoCloseable {
       if (state != null) {
         resume(state);
       } else if (windowing.isPaced()) {
-        closeTicks();
+        closer.closeDue(patient);
       }
     } catch (EngineException | RuntimeException e) {
       sessions.forEach(StreamTa::close);
@@ -122,10 +127,18 @@ final class Run implements AutoCloseable {
   }
 
   List<QueryEngine.Destination> destinations(String origin, String topic) {
-    return roster.sourcesOf(origin).stream()
-        .filter(source -> source.filter.matches(topic))
-        .map(source -> new QueryEngine.Destination(source.id, source.worker))
-        .toList();
+    List<QueryEngine.Destination> destinations = new ArrayList<>(1);
+    for (Source source : roster.sourcesOf(origin)) {
+      if (source.filter.matches(topic)) {
+        destinations.add(new QueryEngine.Destination(source.id, source.worker));
+      }
+    }
+    return destinations;
+  }
+
+  /** Returns the futures of the batches that the TA has not had. */
+  List<CompletableFuture<Void>> waitingBatches() {
+    return workers.stream().flatMap(Worker::waitingBatches).toList();
   }
 
   void hello(byte[] grant) throws EngineException {
@@ -146,9 +159,9 @@ final class Run implements AutoCloseable {
     for (Worker worker : workers) {
       Call.require(worker.instance.call(Operation.membership(signed)), "a membership");
     }
-    roster.apply(Membership.read(signed), next());
+    roster.apply(Membership.read(signed), merger.next());
     membership = Bytes.copyOf(signed);
-    roster.forgetBefore(next());
+    roster.forgetBefore(merger.next());
   }
 
   void enqueue(
@@ -175,13 +188,9 @@ final class Run implements AutoCloseable {
   boolean round() throws EngineException, InterruptedException {
     List<Worker> stuck = workSideBySide();
     merger.importPartials();
-    boolean closed = windows.windowing().isPaced() ? closeTicks() : closeWindows();
+    boolean closed = closer.closeDue(patient);
     if (closed) {
-      host.onWindowsClosed(
-          windows.windowing().isPaced()
-              ? Duration.ofMillis(Math.max(0, clock.now() - windows.start(next())))
-              : Duration.ofNanos(
-                  workers.stream().mapToLong(Worker::nanosSinceCrossing).min().orElseThrow()));
+      host.onWindowsClosed(closer.delay());
     }
     boolean relieved = false;
     if (!closed) {
@@ -190,17 +199,17 @@ final class Run implements AutoCloseable {
       }
     }
     boolean wasPatient = patient;
-    if (closed || (patient && stuck.isEmpty() && !onlyPatienceHoldsNext())) {
+    if (closed || (patient && stuck.isEmpty() && !closer.waitsFromPatience())) {
       waitingSince = System.nanoTime();
       patient = true;
     } else if (System.nanoTime() - waitingSince > settings.patience().toNanos()) {
       patient = false;
     }
-    boolean checkpoint = cadence.isCheckpointDue(roster.size()) && !holdsReferences();
+    boolean checkpoint = cadence.isCheckpointDue(roster.size()) && !merger.holdsReferences();
     if (checkpoint || cadence.isFlushDue()) {
       flush(checkpoint);
     }
-    if (host.wantsSnapshot() && !holdsReferences()) {
+    if (host.wantsSnapshot() && !merger.holdsReferences()) {
       host.onSnapshot(membership, save());
     }
     return closed
@@ -211,17 +220,13 @@ final class Run implements AutoCloseable {
 
   /** Returns how long it can rest if no task comes. */
   Duration idleWait() {
-    long untilTick =
-        windows.windowing().isPaced()
-            ? windows.windowing().end(next()) - clock.now()
-            : Long.MAX_VALUE;
-    return Duration.ofMillis(Math.max(1, Math.min(IDLE_WAIT, untilTick)));
+
+    return Duration.ofMillis(Math.max(1, Math.min(IDLE_WAIT, closer.millisUntilDue())));
   }
 
   /** Ends a tick before its time. */
   void tick() throws EngineException {
-    merger.closeUpTo(next(), false);
-    roster.forgetBefore(next());
+    merger.closeUpTo(merger.next(), false);
   }
 
   /** Stops waiting for sources that are behind. Returns whether any work was waiting for them. */
@@ -232,14 +237,14 @@ final class Run implements AutoCloseable {
   }
 
   void flush(boolean checkpoint) throws EngineException {
-    boolean possible = checkpoint && !holdsReferences();
+    boolean possible = checkpoint && !merger.holdsReferences();
     merger.flush(possible);
     cadence.onFlushed(possible);
   }
 
   /** Whether every source has ended, and every result that they allow is out. */
   boolean isFinished() {
-    return roster.isOverAt(next());
+    return roster.isOverAt(merger.next());
   }
 
   Condition condition() {
@@ -252,7 +257,7 @@ final class Run implements AutoCloseable {
     }
     return new Condition(
         absence.isLive(),
-        roster.members(next()).stream()
+        roster.members(merger.next()).stream()
             .filter(
                 source ->
                     !source.ended && now - Math.max(startedAt, source.heardAt) >= absence.bound())
@@ -282,7 +287,8 @@ final class Run implements AutoCloseable {
     for (Worker worker : workers) {
       states.add(new RunState.OfWorker(worker.weights(), worker.instance.save()));
     }
-    return new RunState(next(), absence.isLive(), List.copyOf(roster.all()), states).toByteArray();
+    return new RunState(merger.next(), absence.isLive(), List.copyOf(roster.all()), states)
+        .toByteArray();
   }
 
   private void resume(RunState state) throws EngineException {
@@ -342,71 +348,12 @@ final class Run implements AutoCloseable {
     return stuck;
   }
 
-  /** While it catches up after a restart, the ticks that it has missed let the rows out faster. */
-  private boolean closeTicks() throws EngineException {
-    long due =
-        Math.min(
-            windows.passedBy(clock.now()), host.isBehind() && next() > 0 ? next() : windows.last());
-    if (due < next() || holdsReferences()) {
-      return false;
-    }
-    merger.closeUpTo(due, false);
-    roster.forgetBefore(next());
-    return true;
-  }
-
-  private boolean closeWindows() throws EngineException {
-    long before = next();
-    long unfinished = workers.stream().mapToLong(Worker::firstUnfinishedWindow).min().orElseThrow();
-    boolean behind = host.isBehind();
-    // A source that has been dropped is not awaited, though its last batches may be among those to
-    // come.
-    long ready = Math.min(unfinished - 1, behind ? roster.passedByDropped() : windows.last());
-    while (true) {
-      boolean jammed = workers.stream().anyMatch(Worker::isJammed);
-      long overdue = absence.overdue(roster.members(next()), clock.now());
-      if (jammed) {
-        overdue = Math.min(next() + StreamTa.MAX_OPEN_WINDOWS / 2, absence.allowed(clock.now()));
-      }
-      long limit = Math.min(ready, roster.closable(next(), patient, mayLeaveOut()));
-      boolean givingUp = limit < next();
-      if (givingUp) {
-        limit =
-            behind && !jammed
-                ? -1
-                : Math.min(Math.min(ready, overdue), roster.sameMembersTo(next()));
-      }
-      if (limit < next()) {
-        return next() > before;
-      }
-      merger.closeUpTo(limit, givingUp);
-      roster.forgetBefore(next());
-    }
-  }
-
-  private boolean mayLeaveOut() {
-    return !absence.isWaitingForReturns(clock.now());
-  }
-
-  /** A source that floods the query keeps its worker busy, and must not be awaited for ever. */
-  private boolean onlyPatienceHoldsNext() {
-    return windows.minSources() > 0 && roster.closable(next(), false, mayLeaveOut()) >= next();
-  }
-
-  private boolean holdsReferences() {
-    return workers.stream().anyMatch(Worker::holdsReferences);
-  }
-
-  private long next() {
-    return workers.get(0).next();
-  }
-
   private final class Notes implements Worker.Listener {
     @Override
     public void onBatch(Source source, long progressBefore) {
       // Workers run side by side.
       synchronized (absence) {
-        absence.onBatch(source, progressBefore, next(), clock.now());
+        absence.onBatch(source, progressBefore, merger.next(), clock.now());
       }
     }
 

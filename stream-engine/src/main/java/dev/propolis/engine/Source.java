@@ -52,9 +52,6 @@ final class Source {
   long sampledAt;
   long catchingUpUntil;
 
-  /** Whether its worker has it in hand: among the ready ones, or with a batch in the TA. */
-  boolean scheduled;
-
   Source(long id, int stream, String principal, TopicFilter filter, int worker, long from) {
     this.id = id;
     this.stream = stream;

@@ -8,6 +8,7 @@ import dev.propolis.engine.internal.ta.StreamTa;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,9 +16,12 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.PriorityQueue;
 import java.util.Queue;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -74,6 +78,10 @@ final class Worker {
   private final Listener listener;
   private final Queue<Source> ready =
       new PriorityQueue<>(Comparator.comparingLong(source -> source.watermark));
+
+  /** The sources that are ready, or have a batch in the TA. */
+  private final Set<Source> inHand = new HashSet<>();
+
   private final List<Batch> uncut = new ArrayList<>();
   private final Map<Flow, Long> flowWindows = new LinkedHashMap<>();
 
@@ -127,9 +135,13 @@ final class Worker {
     return weights;
   }
 
+  Stream<CompletableFuture<Void>> waitingBatches() {
+    return inHand.stream().flatMap(source -> source.queue.stream()).map(Source.Sealed::done);
+  }
+
   void enqueue(Source source, Source.Sealed batch) {
     source.queue.add(batch);
-    if (!source.scheduled) {
+    if (!inHand.contains(source)) {
       reschedule(source);
     }
   }
@@ -386,8 +398,10 @@ final class Worker {
   }
 
   private void reschedule(Source source) {
-    source.scheduled = !source.queue.isEmpty();
-    if (source.scheduled) {
+    if (source.queue.isEmpty()) {
+      inHand.remove(source);
+    } else {
+      inHand.add(source);
       ready.add(source);
     }
   }

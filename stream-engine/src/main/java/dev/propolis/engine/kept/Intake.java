@@ -3,6 +3,7 @@ package dev.propolis.engine.kept;
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -63,7 +64,8 @@ final class Intake {
 
   /** Returns the position before which the TA has had every entry. */
   synchronized long position() {
-    return parked.values().stream().reduce(open.isEmpty() ? read : open.firstKey(), Math::min);
+    long first = open.isEmpty() ? read : open.firstKey();
+    return parked.isEmpty() ? first : Math.min(first, Collections.min(parked.values()));
   }
 
   /** A run that cannot go on until it gives up on a source is not just behind. */

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 public final class KeptRun implements AutoCloseable {
   private static final Duration TICK = Duration.ofMillis(100);
   private static final Duration SHORT_TICK = Duration.ofMillis(5);
-  private static final Duration GATHERING = Duration.ofMillis(10);
+  private static final Duration GATHERING = Duration.ofMillis(25);
   private static final Duration SNAPSHOT_INTERVAL = Duration.ofSeconds(30);
   private static final long SNAPSHOT_AFTER_BYTES = 16 << 20;
 

@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -70,12 +71,11 @@ public final class Analytics implements Tap, AutoCloseable {
 
   @Override
   public List<Pending> submit(String origin, String topic, byte[] storedEnvelope) {
-    if (byManifestHash.isEmpty()) {
-      return List.of();
+    List<Pending> pending = new ArrayList<>();
+    for (HostedQuery query : byManifestHash.values()) {
+      query.submit(origin, topic, storedEnvelope).ifPresent(pending::add);
     }
-    return byManifestHash.values().stream()
-        .flatMap(query -> query.submit(origin, topic, storedEnvelope).stream())
-        .toList();
+    return pending;
   }
 
   @Override

@@ -63,8 +63,12 @@ record Inputs(String query, List<TopicFilter> filters, Set<String> principals) {
   }
 
   boolean include(String origin, String topic) {
-    return principals.contains(origin)
-        && filters.stream().anyMatch(filter -> filter.matches(topic));
+    for (TopicFilter filter : filters) {
+      if (filter.matches(topic)) {
+        return principals.contains(origin);
+      }
+    }
+    return false;
   }
 
   private static StateFile fileIn(Path folder) {

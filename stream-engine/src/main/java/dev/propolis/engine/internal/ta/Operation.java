@@ -14,20 +14,27 @@ public final class Operation {
   private static final byte[] EMPTY = {};
   private static final int HINT_SIZE = 1 + Long.BYTES;
 
-  private final int code;
+  /** The code, the length, and the body as far as its last field. */
   private final byte[] head;
+
   // Kept apart, so that a batch is copied only into the request.
   private final byte[] tail;
 
-  private Operation(int code, byte[] head, byte[] tail) {
-    this.code = code;
-    this.head = head;
+  private Operation(ByteBuffer head, byte[] tail) {
+    this.head = head.array();
     this.tail = tail;
+  }
+
+  /** Returns a head with room for {@code fieldsSize} more bytes. */
+  private static ByteBuffer head(int code, int fieldsSize, byte[] tail) {
+    return ByteBuffer.allocate(1 + Integer.BYTES + fieldsSize)
+        .put((byte) code)
+        .putInt(fieldsSize + tail.length);
   }
 
   /** Returns an operation with any code and body. The caller must not change the array after. */
   public static Operation of(int code, byte[] body) {
-    return new Operation(code, body, EMPTY);
+    return new Operation(head(code, 0, body), body);
   }
 
   public static Operation identity() {
@@ -66,18 +73,21 @@ public final class Operation {
 
   public static Operation ingest(long source, Hint hint, String topic, byte[] downEnvelope) {
     byte[] name = new WireWriter().text16(topic).toByteArray();
-    ByteBuffer head = ByteBuffer.allocate(Integer.BYTES + HINT_SIZE + name.length);
-    return new Operation(5, put(head.putInt((int) source), hint).put(name).array(), downEnvelope);
+    ByteBuffer head = head(5, Integer.BYTES + HINT_SIZE + name.length, downEnvelope);
+    return new Operation(put(head.putInt((int) source), hint).put(name), downEnvelope);
   }
 
   public static Operation segment(long batch, Hint hint) {
-    return of(6, put(ByteBuffer.allocate(Long.BYTES + HINT_SIZE).putLong(batch), hint).array());
+    return new Operation(put(head(6, Long.BYTES + HINT_SIZE, EMPTY).putLong(batch), hint), EMPTY);
   }
 
   public static Operation run(int node, Hint hint, long... inputs) {
-    ByteBuffer body = ByteBuffer.allocate(1 + HINT_SIZE + inputs.length * Long.BYTES);
-    put(body.put((byte) node), hint).asLongBuffer().put(inputs);
-    return of(7, body.array());
+    ByteBuffer head =
+        put(head(7, 1 + HINT_SIZE + inputs.length * Long.BYTES, EMPTY).put((byte) node), hint);
+    for (long input : inputs) {
+      head.putLong(input);
+    }
+    return new Operation(head, EMPTY);
   }
 
   public static Operation close(long limit) {
@@ -122,23 +132,18 @@ public final class Operation {
 
   /** Returns the bytes that this takes in a request. */
   public int size() {
-    return 1 + Integer.BYTES + head.length + tail.length;
+    return head.length + tail.length;
   }
 
   void addTo(List<byte[]> request) {
-    request.add(
-        ByteBuffer.allocate(size() - tail.length)
-            .put((byte) code)
-            .putInt(head.length + tail.length)
-            .put(head)
-            .array());
+    request.add(head);
     if (tail.length > 0) {
       request.add(tail);
     }
   }
 
   private static Operation ofNumber(int code, long number) {
-    return of(code, ByteBuffer.allocate(Long.BYTES).putLong(number).array());
+    return new Operation(head(code, Long.BYTES, EMPTY).putLong(number), EMPTY);
   }
 
   private static ByteBuffer put(ByteBuffer body, Hint hint) {

@@ -1,9 +1,9 @@
 package dev.propolis.engine.internal.ta;
 
 import java.util.Arrays;
-import java.util.Map;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
-import java.util.stream.Collectors;
 
 /** How one operation ended. */
 public enum Status {
@@ -28,9 +28,9 @@ public enum Status {
   NO_SPACE(18, "the response is full"),
   INTERNAL(19, "a call inside the TEE failed");
 
-  private static final Map<Integer, Status> BY_CODE =
-      Arrays.stream(values())
-          .collect(Collectors.toUnmodifiableMap(status -> status.code, status -> status));
+  /** Their codes count from 0. */
+  private static final List<Status> BY_CODE =
+      Arrays.stream(values()).sorted(Comparator.comparingInt(status -> status.code)).toList();
 
   private final int code;
   private final String description;
@@ -45,6 +45,6 @@ public enum Status {
   }
 
   static Optional<Status> ofCode(int code) {
-    return Optional.ofNullable(BY_CODE.get(code));
+    return code < BY_CODE.size() ? Optional.of(BY_CODE.get(code)) : Optional.empty();
   }
 }
