@@ -64,12 +64,17 @@ final class Roster {
    * Whether all sources have ended, and have nothing to say of the windows from {@code next} on.
    */
   boolean isOverAt(long next) {
-    List<Source> staying = byId.values().stream().filter(source -> !source.isDropped()).toList();
+    Collection<Source> all = byId.values();
     return next > windows.last()
-        || (!staying.isEmpty()
-            && staying.stream().allMatch(source -> source.ended)
-            && byId.values().stream().allMatch(source -> source.reach <= next)
-            && staying.stream().anyMatch(source -> windows.passedBy(source.watermark) < next));
+        || (all.stream()
+                .allMatch(source -> (source.ended || source.isDropped()) && source.reach <= next)
+            && all.stream()
+                .anyMatch(
+                    source -> !source.isDropped() && windows.passedBy(source.watermark) < next));
+  }
+
+  boolean someHavePassed(long window) {
+    return byId.values().stream().anyMatch(source -> windows.passedBy(source.watermark) >= window);
   }
 
   /** Returns the last window that each dropped source has passed, or is no member of. */

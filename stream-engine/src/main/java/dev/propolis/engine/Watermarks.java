@@ -5,17 +5,52 @@ import java.time.Duration;
 import java.util.List;
 
 /** Closes windows as their sources pass them, and gives up on sources that stay away. */
-record Watermarks(
-    Windows windows,
-    Merger merger,
-    RunClock clock,
-    QueryEngine.Host host,
-    List<Worker> workers,
-    Roster roster,
-    Absence absence)
-    implements Closer {
+final class Watermarks implements Closer {
+  /** A look at every source costs more than the few messages that a round may have. */
+  private static final long MILLIS_BETWEEN_LOOKS = 50;
+
+  private final Windows windows;
+  private final Merger merger;
+  private final RunClock clock;
+  private final QueryEngine.Host host;
+  private final List<Worker> workers;
+  private final Roster roster;
+  private final Absence absence;
+  private boolean someHavePassed = true;
+  private long lookedAt;
+
+  Watermarks(
+      Windows windows,
+      Merger merger,
+      RunClock clock,
+      QueryEngine.Host host,
+      List<Worker> workers,
+      Roster roster,
+      Absence absence) {
+    this.windows = windows;
+    this.merger = merger;
+    this.clock = clock;
+    this.host = host;
+    this.workers = workers;
+    this.roster = roster;
+    this.absence = absence;
+  }
+
+  /** Until a source has passed the next window, only the clock or a jam can end it. */
   @Override
   public boolean closeDue(boolean patient) throws EngineException {
+    if (!someHavePassed
+        && Math.abs(clock.now() - lookedAt) < MILLIS_BETWEEN_LOOKS
+        && workers.stream().noneMatch(worker -> worker.hasCrossed() || worker.isJammed())) {
+      return false;
+    }
+    boolean closed = closeAll(patient);
+    lookedAt = clock.now();
+    someHavePassed = roster.someHavePassed(merger.next());
+    return closed;
+  }
+
+  private boolean closeAll(boolean patient) throws EngineException {
     long before = merger.next();
     long unfinished = workers.stream().mapToLong(Worker::firstUnfinishedWindow).min().orElseThrow();
     boolean behind = host.isBehind();
@@ -58,7 +93,8 @@ record Watermarks(
   /** A source that floods the query keeps its worker busy, and must not be awaited for ever. */
   @Override
   public boolean waitsFromPatience() {
-    return windows.minSources() > 0
+    return someHavePassed
+        && windows.minSources() > 0
         && roster.closable(merger.next(), false, mayLeaveOut()) >= merger.next();
   }
 

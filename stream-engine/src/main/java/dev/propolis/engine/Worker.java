@@ -126,6 +126,11 @@ final class Worker {
     jammed = false;
   }
 
+  /** Whether, in its last work, a source has passed the next window or its silence. */
+  boolean hasCrossed() {
+    return watermarkCrossed;
+  }
+
   /** Whether no watermark can come in until some windows are given up. */
   boolean isJammed() {
     return jammed;
