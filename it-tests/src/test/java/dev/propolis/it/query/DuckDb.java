@@ -119,7 +119,7 @@ final class DuckDb implements AutoCloseable {
     return query
         .sql()
         .replaceAll("--.*", "")
-        .replaceAll("(?s)CREATE STREAM.*?;", "")
+        .replaceAll("(?s)CREATE (STREAM|TABLE).*?;", "")
         .replaceAll("(FIRST|LAST)\\((\\w+)\\)", "$1($2 ORDER BY ts, seq, $2)")
         .replaceAll("(LAG\\([^()]*\\))(?! OVER)", "$1 OVER (PARTITION BY origin ORDER BY ts, seq)")
         .replace("TOPIC()", "('n/' || origin)")

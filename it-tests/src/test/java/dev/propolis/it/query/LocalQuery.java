@@ -28,6 +28,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /** A query on the packaged simulator under a throwaway root, with all that its TA puts out. */
@@ -47,6 +48,18 @@ public final class LocalQuery implements AutoCloseable {
    */
   public LocalQuery(TeeContext tee, Query query, int workers, int minimum, List<String> principals)
       throws Exception {
+    this(tee, query, workers, minimum, principals, Map.of());
+  }
+
+  /** {@code table} has the lookup table's values by column, if the query has one. */
+  LocalQuery(
+      TeeContext tee,
+      Query query,
+      int workers,
+      int minimum,
+      List<String> principals,
+      Map<String, List<String>> table)
+      throws Exception {
     this.query = query;
     StreamIdentity identity = StreamIdentity.create(tee, root.rootKey());
     Duration silence = minimum == 0 ? Duration.ZERO : query.windowHop();
@@ -63,6 +76,12 @@ public final class LocalQuery implements AutoCloseable {
             0,
             Collections.nCopies(query.streams().size(), principals),
             Instant.now());
+    if (query.tableName().isPresent()) {
+      membership =
+          membership.withTable(
+              Manifest.read(manifest).program().table().orElseThrow().encode(table),
+              identity.publicKey());
+    }
     signedMemberships.add(membership.sign(root.signer()));
     run =
         LocalRun.start(

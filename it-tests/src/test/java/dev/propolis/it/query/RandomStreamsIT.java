@@ -15,6 +15,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.AfterAll;
@@ -40,6 +41,19 @@ class RandomStreamsIT {
         WITH (topic = 'n/+', time = 'ts', lateness = '200ms');
       """;
 
+  private static final String TABLE =
+      "CREATE TABLE limits (bed VARCHAR(8), level INT, most DOUBLE, label VARCHAR(20), PRIMARY KEY (bed, level));";
+  private static final Map<String, List<String>> LIMITS =
+      Map.of(
+          "bed",
+          List.of("a", "a", "b", "b", "z"),
+          "level",
+          List.of("0", "1", "0", "7", "0"),
+          "most",
+          List.of("10.5", "", "-20", "0", "1"),
+          "label",
+          List.of("low", "é", "", "high", "none"));
+
   @TempDir static Path folder;
   private static TeeContext tee;
   private static DuckDb duckDb;
@@ -48,6 +62,9 @@ class RandomStreamsIT {
   static void start() throws Exception {
     tee = LocalQuery.simulator(folder.resolve("tee"));
     duckDb = new DuckDb();
+    duckDb.execute(
+        TABLE
+            + "INSERT INTO limits VALUES ('a', 0, 10.5, 'low'), ('a', 1, NULL, 'é'), ('b', 0, -20, NULL), ('b', 7, 0, 'high'), ('z', 0, 1, 'none')");
   }
 
   @AfterAll
@@ -131,6 +148,16 @@ class RandomStreamsIT {
         Query.parse(STREAMS + select.replace("~", "TUMBLINGWINDOW(ss, 1)")),
         select.length(),
         1 + select.length() % 2);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT bed, x, most, label FROM n JOIN limits ON bed = SOURCE() AND level = k WHERE x > most GROUP BY ~",
+        "SELECT label, COUNT(*), COUNT(most), SUM(x - most) FROM n LEFT JOIN limits ON level = k AND bed = SOURCE() GROUP BY label, ~"
+      })
+  void aLookupTableAgrees(String select) throws Exception {
+    aQueryAgrees(TABLE + select);
   }
 
   /** LAG remembers across the ticks, of which each batch has its own here. */
@@ -258,7 +285,7 @@ class RandomStreamsIT {
     Random random = new Random(seed);
     long late = 0;
     List<WindowResult> results;
-    try (LocalQuery run = new LocalQuery(tee, query, workers, 0, SOURCES)) {
+    try (LocalQuery run = new LocalQuery(tee, query, workers, 0, SOURCES, LIMITS)) {
       for (StreamDeclaration stream : query.streams()) {
         List<String> lines = new ArrayList<>();
         for (String source : SOURCES) {
