@@ -108,7 +108,7 @@ final class Fields {
   private static List<String> path(byte[] encoded) throws FormatException {
     WireReader reader = new WireReader(encoded, "manifest");
     List<String> members = new ArrayList<>();
-    while (reader.consumed().length < encoded.length) {
+    while (reader.remaining() > 0) {
       members.add(reader.text8());
     }
     return members;

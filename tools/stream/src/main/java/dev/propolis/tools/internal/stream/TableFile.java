@@ -1,11 +1,10 @@
 package dev.propolis.tools.internal.stream;
 
-import dev.propolis.query.Query;
-import dev.propolis.query.QueryException;
 import dev.propolis.query.internal.manifest.LookupTable;
 import dev.propolis.query.internal.manifest.Program.Field;
 import dev.propolis.query.internal.plan.Plan;
 import dev.propolis.query.internal.sql.Analysis;
+import dev.propolis.query.internal.sql.Refusal;
 import dev.propolis.tools.internal.common.CommandException;
 import dev.propolis.tools.internal.common.Notices;
 import dev.propolis.tools.internal.stream.input.EventFile;
@@ -47,12 +46,10 @@ public final class TableFile {
 
   private static LookupTable tableOf(String sql) throws CommandException {
     try {
-      if (Query.parse(sql).tableName().isEmpty()) {
-        throw new CommandException("the query joins with no table");
-      }
-    } catch (QueryException e) {
+      return Analysis.analyse(sql, Plan::table)
+          .orElseThrow(() -> new CommandException("the query joins with no table"));
+    } catch (Refusal e) {
       throw new CommandException("the query is not valid: " + e.getMessage());
     }
-    return Analysis.analyse(sql, Plan::table).orElseThrow();
   }
 }
