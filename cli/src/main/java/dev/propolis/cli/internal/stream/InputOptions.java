@@ -23,7 +23,7 @@ final class InputOptions {
   @Option(
       names = "--time-format",
       paramLabel = "PATTERN",
-      description = "For times that are not ISO 8601, such as 'dd.MM.yyyy HH:mm:ss'.")
+      description = "For times in an unusual or ambiguous form, such as 'dd/MM/yy HH:mm:ss'.")
   @Nullable String timeFormat;
 
   @Option(

@@ -164,12 +164,9 @@ public final class EventFile implements Events {
 
   private @Nullable Row nextRow() throws CommandException {
     try {
-      if (!ahead.isEmpty()) {
-        return ahead.remove();
-      }
-      Row row = rows.next();
-      if (row != null && values.needsMark(row)) {
-        seekMark(row);
+      Row row = ahead.isEmpty() ? rows.next() : ahead.remove();
+      if (row != null && values.isOpen(row)) {
+        readAhead(row);
       }
       return row;
     } catch (IOException e) {
@@ -177,15 +174,16 @@ public final class EventFile implements Events {
     }
   }
 
-  /** A later number such as 0,5 shows what 1,234 means. */
-  private void seekMark(Row first) throws IOException {
-    Row row = first;
-    while (!values.learnMarkFrom(row) && ahead.size() < MOST_ROWS_AHEAD) {
-      row = rows.next();
+  /** A later 0,5 shows what 1,234 means, and a later 13/02/2024 what 01/02/2024 does. */
+  private void readAhead(Row open) throws IOException {
+    values.learnFrom(open);
+    while (values.isOpen(open) && ahead.size() < MOST_ROWS_AHEAD) {
+      Row row = rows.next();
       if (row == null) {
         return;
       }
       ahead.add(row);
+      values.learnFrom(row);
     }
   }
 

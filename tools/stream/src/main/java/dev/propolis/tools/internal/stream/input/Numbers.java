@@ -14,10 +14,12 @@ final class Numbers {
   private static final Pattern MAYBE_THOUSANDS =
       Pattern.compile("[+\u2212-]?[1-9][0-9]{0,2}[.,][0-9]{3}");
   private static final Pattern GROUPED =
-      Pattern.compile("[+-]?[0-9]{1,3}([.,' \u00A0\u202F][0-9]{3})+([.,][0-9]+)?");
+      Pattern.compile(
+          "[+\u2212-]?[1-9][0-9]{0,2}(?<by>[.,'\u2019 \u00A0\u202F])[0-9]{3}(\\k<by>[0-9]{3})*((?!\\k<by>)[.,][0-9]+)?");
   private static final char UNKNOWN = 0;
 
   private char mark;
+  private char grouper;
 
   Numbers(boolean decimalComma) {
     mark = decimalComma ? ',' : UNKNOWN;
@@ -27,56 +29,91 @@ final class Numbers {
     return text.length() <= MAX_LENGTH && NUMBER.matcher(text.replace(MINUS, '-')).matches();
   }
 
-  /** Whether only the file's other numbers can say what this one's comma means. */
-  boolean isOpen(String text) {
-    return mark == UNKNOWN && text.indexOf(',') >= 0 && MAYBE_THOUSANDS.matcher(text).matches();
+  /** Whether it has thousands separators that can be nothing else, as in 1,234.5 or 1.234.567. */
+  static boolean isGrouped(String text) {
+    return text.length() <= MAX_LENGTH && !isNumber(text) && GROUPED.matcher(text).matches();
   }
 
   /**
-   * Takes the decimal mark from this number if it shows one, and returns whether the mark is known.
+   * Whether only the file's other numbers can say what the sign in one such as 1,234 means. A
+   * column that is {@code whole} has no reason for three decimal places.
    */
-  boolean learnFrom(String text) {
-    if (mark == UNKNOWN && isNumber(text) && !MAYBE_THOUSANDS.matcher(text).matches()) {
-      mark = text.indexOf(',') >= 0 ? ',' : text.indexOf('.') >= 0 ? '.' : UNKNOWN;
+  boolean isOpen(String text, boolean whole) {
+    if (!MAYBE_THOUSANDS.matcher(text).matches() || separatesThousands(signIn(text), whole)) {
+      return false;
     }
-    return mark != UNKNOWN;
+    return mark == UNKNOWN ? whole || signIn(text) == ',' : mark != signIn(text);
   }
 
-  /** A column without decimal places gives a number such as 1.500 no reason to have three. */
-  BigDecimal readWhole(Field field) throws BadValue {
-    if (!field.isLiteral()
-        && field.text().length() > 4
-        && MAYBE_THOUSANDS.matcher(field.text()).matches()) {
-      throw new BadValue("it has a fraction or a thousands separator; write digits only");
+  /** Takes the decimal mark and the thousands separator from this number, if it shows them. */
+  void learnFrom(String text) {
+    if (grouper == UNKNOWN && isGrouped(text)) {
+      grouper = grouperOf(text);
     }
-    return read(field);
+    if (mark == UNKNOWN) {
+      mark = markOf(text);
+    }
   }
 
-  BigDecimal read(Field field) throws BadValue {
+  BigDecimal read(Field field, boolean whole) throws BadValue {
     String text = field.text().replace(MINUS, '-');
-    if (!isNumber(text)) {
-      throw new BadValue(
-          text.length() <= MAX_LENGTH && GROUPED.matcher(text).matches()
-              ? "it has thousands separators; save the file without them"
-              : "it is not a number");
-    }
-    if (field.isLiteral()) {
+    if (isGrouped(text)) {
+      learnFrom(text);
+      agreeOn(markOf(text));
+      return plain(text, grouperOf(text));
+    } else if (!isNumber(text)) {
+      throw new BadValue("it is not a number");
+    } else if (field.isLiteral()) {
       return new BigDecimal(text);
-    } else if (text.indexOf(',') >= 0) {
-      if (isOpen(text)) {
+    }
+    char sign = signIn(text);
+    if (MAYBE_THOUSANDS.matcher(text).matches()) {
+      if (separatesThousands(sign, whole)) {
+        return plain(text, sign);
+      } else if (whole) {
+        throw new BadValue("it has a fraction or a thousands separator; write digits only");
+      } else if (mark == UNKNOWN && sign == ',') {
         throw new BadValue(
             "its comma may be a decimal mark or a thousands separator; give --decimal-comma,"
                 + " or save the file without thousands separators");
       }
-      agreeOn(',');
-    } else if (text.indexOf('.') >= 0) {
-      agreeOn('.');
     }
-    return new BigDecimal(text.replace(',', '.'));
+    agreeOn(sign);
+    return plain(text, UNKNOWN);
+  }
+
+  private boolean separatesThousands(char sign, boolean whole) {
+    return mark != UNKNOWN && sign != mark && (whole || sign == grouper);
+  }
+
+  private static BigDecimal plain(String text, char grouper) {
+    return new BigDecimal(text.replace(String.valueOf(grouper), "").replace(',', '.'));
+  }
+
+  private static char signIn(String number) {
+    return number.indexOf(',') >= 0 ? ',' : number.indexOf('.') >= 0 ? '.' : UNKNOWN;
+  }
+
+  private static char grouperOf(String grouped) {
+    return GROUPED.matcher(grouped).replaceFirst("${by}").charAt(0);
+  }
+
+  /** Returns the decimal mark that this number proves its file to have, if any. */
+  private static char markOf(String text) {
+    if (!isGrouped(text)) {
+      return isNumber(text) && !MAYBE_THOUSANDS.matcher(text).matches() ? signIn(text) : UNKNOWN;
+    }
+    return switch (grouperOf(text)) {
+      case ',' -> '.';
+      case '.' -> ',';
+      default -> signIn(text);
+    };
   }
 
   private void agreeOn(char found) throws BadValue {
-    if (mark != UNKNOWN && mark != found) {
+    if (found == UNKNOWN) {
+      return;
+    } else if (mark != UNKNOWN && mark != found) {
       throw new BadValue(
           "it has a '%c' where the decimal mark is '%c'; save the file without thousands separators"
               .formatted(found, mark));

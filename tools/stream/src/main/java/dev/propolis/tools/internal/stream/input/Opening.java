@@ -131,7 +131,7 @@ record Opening(SeparatedLayout layout, List<Line> titles, List<Line> rows) {
           switch (kind) {
             case TIMESTAMP -> startsAsNumber(field);
             case BOOLEAN -> Values.truthOf(field).isPresent();
-            default -> Numbers.isNumber(field);
+            default -> Numbers.isNumber(field) || Numbers.isGrouped(field);
           };
       if (!hasValue) {
         return false;

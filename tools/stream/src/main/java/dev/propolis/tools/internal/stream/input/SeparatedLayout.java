@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +17,9 @@ record SeparatedLayout(
     Separator separator, Shape shape, List<Integer> places, int width, boolean hasHeader) {
   /** What other programs export for no value. In a text they could be meant as they stand. */
   private static final Set<String> NULLS = Set.of("null", "\\n", "na", "n/a", "nan");
+
+  private static final Pattern TOTAL =
+      Pattern.compile("(?i)((grand |sub)?totals?|sum|summe|gesamt):?");
 
   static SeparatedLayout inOrder(Separator separator, Shape shape) {
     int width = shape.columns().size();
@@ -70,6 +74,37 @@ record SeparatedLayout(
     return shape.needsNumber()
         ? fields.stream().noneMatch(Opening::startsAsNumber)
         : fields.size() < width;
+  }
+
+  /** Whether it is a spreadsheet's row of totals: it starts with that word, and has no time. */
+  boolean isTotal(List<String> fields) {
+    return lacksTime(fields)
+        && fields.stream()
+            .filter(field -> !field.isEmpty())
+            .limit(1)
+            .anyMatch(TOTAL.asMatchPredicate());
+  }
+
+  /** Whether it could give the units of a header's columns. */
+  boolean isUnits(List<String> fields) {
+    return hasHeader
+        && lacksTime(fields)
+        && !hasValue(fields)
+        && Collections.disjoint(shape.namesIn(fields), shape.names())
+        && IntStream.range(0, places.size())
+            .filter(i -> !isText(i) && places.get(i) < fields.size())
+            .mapToObj(i -> fields.get(places.get(i)))
+            .anyMatch(unit -> !unit.isEmpty() && !standsForNull(unit));
+  }
+
+  private boolean lacksTime(List<String> fields) {
+    return IntStream.range(0, places.size())
+        .anyMatch(
+            i ->
+                shape.columns().get(i).type().kind() == ColumnType.Kind.TIMESTAMP
+                    && shape.notNull().contains(shape.columns().get(i).name())
+                    && places.get(i) < fields.size()
+                    && fields.get(places.get(i)).chars().noneMatch(Character::isDigit));
   }
 
   static boolean standsForNull(String field) {

@@ -12,6 +12,7 @@ final class SeparatedRows implements Rows {
   private final Lines lines;
   private final Consumer<String> notices;
   private SeparatedLayout layout;
+  private boolean isFirst = true;
 
   SeparatedRows(Lines lines, SeparatedLayout layout, Consumer<String> notices) {
     this.lines = lines;
@@ -27,8 +28,13 @@ final class SeparatedRows implements Rows {
 
         if (line.text().startsWith("#") && layout.isComment(cells)) {
           notices.accept(line + " is a comment, and is ignored");
+        } else if (layout.isTotal(cells)) {
+          notices.accept(line + " has totals, and is ignored");
+        } else if (isFirst && SeparatedLayout.filled(cells) > 0 && layout.isUnits(cells)) {
+          notices.accept(line + " has no time and no number, and is ignored as a row of units");
         } else if (SeparatedLayout.filled(cells) > 0
             && (layout.hasValue(cells) || !startsTable(line, cells))) {
+          isFirst = false;
           return Row.of(line.toString(), layout.fields(cells));
         }
       } catch (BadValue e) {

@@ -53,6 +53,7 @@ final class Times {
   private final ZoneId zone;
   private final @Nullable DateTimeFormatter custom;
   private final Numbers numbers;
+  private final Dates dates = new Dates();
   private @Nullable EpochUnit seen;
 
   Times(InputSettings options, ZoneId zone) throws CommandException {
@@ -82,13 +83,22 @@ final class Times {
     return millis.longValue();
   }
 
+  /** Whether the column's other times must first show how this one is meant. */
+  boolean isOpen(String text) {
+    return custom == null && dates.isOpen(text);
+  }
+
+  void learnFrom(String text) {
+    dates.learnFrom(text);
+  }
+
   private BigDecimal count(Field field) throws BadValue {
     String text = field.text();
     if (!field.isLiteral() && (text.indexOf('E') >= 0 || text.indexOf('e') >= 0)) {
       throw new BadValue(
           "it has an exponent, so a spreadsheet may have rounded it; write all digits");
     }
-    BigDecimal count = numbers.read(field);
+    BigDecimal count = numbers.read(field, false);
     EpochUnit unit = options.timeUnit();
     if (unit == null) {
       if (seen == null && COMPACT_DATE.matcher(text).matches()) {
@@ -128,7 +138,10 @@ final class Times {
 
   private BigDecimal written(String text) throws BadValue {
     try {
-      TemporalAccessor time = custom == null ? ISO.parse(asIso(text)) : custom.parse(text);
+      TemporalAccessor time =
+          custom != null
+              ? custom.parse(text)
+              : Dates.hasYearLast(text) ? dates.read(text) : ISO.parse(asIso(text));
       Instant instant =
           time.isSupported(ChronoField.INSTANT_SECONDS) ? Instant.from(time) : inZone(time);
       return BigDecimal.valueOf(instant.toEpochMilli());

@@ -16,7 +16,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -69,14 +68,27 @@ final class Values {
     return values;
   }
 
-  /** Whether a number in the row cannot be read until the file has shown its decimal mark. */
-  boolean needsMark(Row row) {
-    return anyNumber(row, numbers::isOpen);
+  /**
+   * Whether a value in the row cannot be read until the file has shown how it writes numbers or
+   * dates.
+   */
+  boolean isOpen(Row row) {
+    for (int i = 0; i < row.fields().size(); i++) {
+      Field field = row.fields().get(i);
+      if (field != null && !field.isLiteral() && isOpen(i, field.text())) {
+        return true;
+      }
+    }
+    return false;
   }
 
-  /** Returns whether the decimal mark is now known. */
-  boolean learnMarkFrom(Row row) {
-    return anyNumber(row, numbers::learnFrom);
+  void learnFrom(Row row) {
+    for (int i = 0; i < row.fields().size(); i++) {
+      Field field = row.fields().get(i);
+      if (field != null && !field.isLiteral()) {
+        learnFrom(i, field.text());
+      }
+    }
   }
 
   /** Returns what a user may not expect of the values so far. */
@@ -99,18 +111,22 @@ final class Values {
     return place < 0 ? Optional.empty() : Optional.of(place % 2 == 1);
   }
 
-  private boolean anyNumber(Row row, Predicate<String> test) {
-    for (int i = 0; i < row.fields().size(); i++) {
-      Field field = row.fields().get(i);
-      ColumnType.Kind kind = shape.columns().get(i).type().kind();
-      if (field != null
-          && !field.isLiteral()
-          && (kind == ColumnType.Kind.DECIMAL || kind == ColumnType.Kind.DOUBLE)
-          && test.test(field.text())) {
-        return true;
-      }
+  private boolean isOpen(int column, String text) {
+    ColumnType type = shape.columns().get(column).type();
+    return switch (type.kind()) {
+      case INT, BIGINT, DECIMAL -> numbers.isOpen(text, type.scale() == 0);
+      case DOUBLE -> numbers.isOpen(text, false);
+      case TIMESTAMP -> times.get(column).isOpen(text);
+      case BOOLEAN, VARCHAR -> false;
+    };
+  }
+
+  private void learnFrom(int column, String text) {
+    switch (shape.columns().get(column).type().kind()) {
+      case INT, BIGINT, DECIMAL, DOUBLE -> numbers.learnFrom(text);
+      case TIMESTAMP -> times.get(column).learnFrom(text);
+      case BOOLEAN, VARCHAR -> {}
     }
-    return false;
   }
 
   private Object value(int column, Field field) throws BadValue {
@@ -119,7 +135,7 @@ final class Values {
       case INT -> Integer.valueOf(whole(exact(column, field), Integer.SIZE).intValue());
       case BIGINT -> Long.valueOf(whole(exact(column, field), Long.SIZE).longValue());
       case DECIMAL -> decimal(exact(column, field), type);
-      case DOUBLE -> finite(numbers.read(asNumber(field)).doubleValue());
+      case DOUBLE -> finite(numbers.read(asNumber(field), false).doubleValue());
       case BOOLEAN -> truth(field);
       case TIMESTAMP -> Instant.ofEpochMilli(times.get(column).millis(field));
       case VARCHAR -> text(field.text(), type);
@@ -134,8 +150,7 @@ final class Values {
 
   private BigDecimal exact(int column, Field field) throws BadValue {
     int scale = shape.columns().get(column).type().scale();
-    BigDecimal number =
-        scale == 0 ? numbers.readWhole(asNumber(field)) : numbers.read(asNumber(field));
+    BigDecimal number = numbers.read(asNumber(field), scale == 0);
     BigDecimal fitted = number.setScale(scale, RoundingMode.HALF_UP);
     if (fitted.compareTo(number) != 0) {
       rounded.set(column);
@@ -169,7 +184,7 @@ final class Values {
 
   private Boolean truth(Field field) throws BadValue {
     if (field.isLiteral() && Numbers.isNumber(field.text())) {
-      return finite(numbers.read(field).doubleValue()) != 0;
+      return finite(numbers.read(field, false).doubleValue()) != 0;
     }
     return truthOf(field.text())
         .orElseThrow(() -> new BadValue("it is none of " + String.join(", ", TRUTHS)));

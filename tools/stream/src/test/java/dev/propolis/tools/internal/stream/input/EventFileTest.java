@@ -74,6 +74,9 @@ class EventFileTest {
         "ts,bed,value\n1700000000000000,a 1,36.4995\n1700000001500000,b,-0.2495\n",
         "\"a\nnote\",ts,bed,value\r\n\"x\r\n\r\n1,\"\"y\"\"\",1700000000,a 1,36.5\r\n5\" disk,1700000001.5,b,-0.25",
         CLEAN.replace("36.5\n", "36.5\n# sensor changed\n"),
+        CLEAN + "Total,,36.25\n",
+        CLEAN + ",Sum:,36.25\n",
+        CLEAN.replace("value\n", "value\nUTC,name,°C\n"),
         "[" + FIRST + "," + SECOND + "]",
         "[" + FIRST + "," + " ".repeat(300_000) + SECOND + "]",
         "\uFEFF[\r\n  " + FIRST + ",\r\n  " + SECOND + "\r\n]\r\n",
@@ -93,6 +96,44 @@ class EventFileTest {
   @MethodSource("sameEvents")
   void readsAFileAsPeopleSaveIt(String text) throws Exception {
     assertThat(read(text.getBytes(UTF_8))).isEqualTo(EVENTS);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "01.02.2024 15:04:05 | 13.2.2024",
+        "01/02/2024 15:04:05 | 13/02/2024 0:00",
+        "1-2-2024 16:04:05+01:00 | 13-2-2024",
+        "2/1/2024 3:04:05 PM | 2/13/2024 12:00 am",
+        "1 Feb 2024 15:04:05.000 | 13 February 2024",
+        "Feb 1, 2024, 3:04:05 PM | 13-FEB-2024"
+      })
+  void readsDatesWhoseOrderTheColumnShows(String first, String second) throws Exception {
+    assertThat(read((first + ";a;1\n" + second + ";b;2").getBytes(UTF_8)))
+        .containsExactly("[2024-02-01T15:04:05Z, a, 1.000]", "[2024-02-13T00:00:00Z, b, 2.000]");
+  }
+
+  @Test
+  void refusesAColumnWithDatesInBothOrders() {
+    assertThatThrownBy(() -> read("13/02/2024;a;1\n02/13/2024;b;2".getBytes(UTF_8)))
+        .hasMessageContaining("line 2");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      value = {
+        "1,200 | 1,234.5",
+        "1.200,0 | 1.234,5",
+        "1\u00A0200 | 1\u202F234,5",
+        "1'200 | 1'234.5"
+      })
+  void readsThousandsSeparatorsThatTheFileShows(String first, String second) throws Exception {
+    assertThat(read(("0;a;" + first + "\n1;b;" + second).getBytes(UTF_8)))
+        .containsExactly(
+            "[1970-01-01T00:00:00Z, a, 1200.000]", "[1970-01-01T00:00:01Z, b, 1234.500]");
   }
 
   @Test
@@ -115,11 +156,14 @@ class EventFileTest {
           36.5 | 36500 | too many digits
           36.5 | 36,5 | line 2: it has 4 fields, and the header has 3
           36.5 | "1,365" | it has a ',' where the decimal mark is '.'
-          36.5 | "1,365.5" | thousands separators
+          36.5 | "13,65.5" | it is not a number
+          -0.25 | "1.365,5" | line 3: column value DECIMAL(7,3): it has a ','
           -0.25 | "-0,25" | line 3: column value DECIMAL(7,3): it has a ','
           a 1 | "a 1 | line 2: its quotes
           a 1 | bed 36 | longer than 4 bytes
-          1700000000 | 01/02/2024 10:00 | give --time-format
+          1700000000 | 01/02/2024 10:00 | its day or its month may come first
+          1700000000 | 14.11.23 10:00 | give --time-format
+          1700000000 | 30.02.2023 10:00 | give --time-format
           1700000000 | 2023-02-30 10:00 | give --time-format
           1700000000 | 1700000000000 | line 3: column ts TIMESTAMP: its size does not show its unit
           1700000000 | 1.7E+09 | exponent
