@@ -459,6 +459,11 @@ class ProxyGuardsIT {
       }
       assertThat(((MqttReasonCodeAndPropertiesVariableHeader) answer.variableHeader()).reasonCode())
           .isEqualTo((byte) 0x93);
+      // A device answers the packets before DISCONNECT first, which must not fail.
+      device.expectClose();
+      for (int id = 1; id <= most; id++) {
+        device.reply(MqttMessageType.PUBREL, id);
+      }
     }
   }
 

@@ -6,6 +6,7 @@ import dev.propolis.protocol.internal.ace.RefusalReason;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelFutureListener;
+import io.netty.channel.socket.DuplexChannel;
 import io.netty.handler.codec.mqtt.MqttConnAckMessage;
 import io.netty.handler.codec.mqtt.MqttConnAckVariableHeader;
 import io.netty.handler.codec.mqtt.MqttConnectReturnCode;
@@ -24,6 +25,7 @@ import io.netty.handler.codec.mqtt.MqttSubAckPayload;
 import io.netty.handler.codec.mqtt.MqttUnsubAckMessage;
 import io.netty.handler.codec.mqtt.MqttUnsubAckPayload;
 import java.util.List;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -41,14 +43,18 @@ final class Answers {
   private static final int HEADER_SIZE = 16;
 
   private static final long CLOSE_GRACE_SECONDS = 1;
+  private static final long LINGER_SECONDS = 5;
 
   private final Channel channel;
   private final Connect connect;
+  private final Runnable onDisconnected;
   private final AtomicInteger unwritten = new AtomicInteger();
   private final AtomicBoolean ended = new AtomicBoolean();
   private volatile boolean accepted;
 
-  Answers(Channel channel, Connect connect) {
+  /** {@code onDisconnected} runs on the channel's thread once DISCONNECT has been sent. */
+  Answers(Channel channel, Connect connect, Runnable onDisconnected) {
+    this.onDisconnected = onDisconnected;
     this.channel = channel;
     this.connect = connect;
   }
@@ -82,6 +88,8 @@ final class Answers {
                 channel.close();
                 return;
               }
+              // A device that has stopped reading would hold this write for ever.
+              Future<?> stuck = closeAfter(CLOSE_GRACE_SECONDS);
               channel
                   .writeAndFlush(
                       accepted
@@ -96,12 +104,32 @@ final class Answers {
                                   : cause.returnCode(),
                               false,
                               reasons(cause)))
-                  .addListener(ChannelFutureListener.CLOSE);
-              // A device that has stopped reading would hold that write for ever.
-              channel
-                  .eventLoop()
-                  .schedule(() -> channel.close(), CLOSE_GRACE_SECONDS, TimeUnit.SECONDS);
+                  .addListener(accepted ? written -> linger(stuck) : ChannelFutureListener.CLOSE);
             });
+  }
+
+  /**
+   * To close while the device still sends would reset the connection, and could lose it the cause.
+   */
+  private void linger(Future<?> stuck) {
+    onDisconnected.run();
+    ((DuplexChannel) channel).shutdownOutput();
+    stuck.cancel(false);
+    closeAfter(LINGER_SECONDS);
+  }
+
+  private Future<?> closeAfter(long seconds) {
+    Future<?> timer =
+        channel.eventLoop().schedule(() -> channel.close(), seconds, TimeUnit.SECONDS);
+    channel.closeFuture().addListener(closed -> timer.cancel(false));
+    return timer;
+  }
+
+  /** Closes the connection, unless {@link #end} has seen to that. */
+  void close() {
+    if (!ended.get()) {
+      channel.close();
+    }
   }
 
   /** Writes a PUBACK, PUBREC, PUBREL or PUBCOMP. */

@@ -80,7 +80,14 @@ final class Device implements SessionOwners.Owner {
     this.connect = connect;
     this.devices = devices;
     this.gate = gate;
-    answers = new Answers(channel, connect);
+    answers =
+        new Answers(
+            channel,
+            connect,
+            () -> {
+              gate.discard();
+              onClosed();
+            });
     status = devices.status;
     name = address().getHostAddress();
   }
@@ -392,7 +399,7 @@ final class Device implements SessionOwners.Owner {
     } catch (IOException e) {
       status.log(name, Refusal.of(e).reason());
     } finally {
-      var unused = channel.close();
+      answers.close();
       status.onLeft();
       ended.complete(null);
     }

@@ -46,6 +46,7 @@ public final class ReadGate extends ChannelDuplexHandler {
   private long bytesBeforeLogin;
   private boolean connecting;
   private boolean loggedIn;
+  private volatile boolean discarding;
   private long waitingBytes;
   private int waitingPackets;
   private volatile boolean paused;
@@ -83,6 +84,12 @@ public final class ReadGate extends ChannelDuplexHandler {
     onPartial();
   }
 
+  /** Reads on, and passes nothing on. */
+  synchronized void discard() {
+    discarding = true;
+    adjust();
+  }
+
   /** Nothing of the device is held any longer. */
   synchronized void onEnded() {
     share.close();
@@ -102,6 +109,10 @@ public final class ReadGate extends ChannelDuplexHandler {
 
   @Override
   public void channelRead(ChannelHandlerContext context, Object bytes) {
+    if (discarding) {
+      ((ByteBuf) bytes).release();
+      return;
+    }
     int size = ((ByteBuf) bytes).readableBytes();
     carry(size);
     context.fireChannelRead(bytes);
@@ -161,9 +172,10 @@ public final class ReadGate extends ChannelDuplexHandler {
     }
     int pauseAt = budget.isSpent() ? PAUSE_EARLY_AT_BYTES : PAUSE_AT_BYTES;
     boolean full =
-        awaitsRoom
-            || waitingBytes >= (paused ? pauseAt / 2 : pauseAt)
-            || (!loggedIn && bytesBeforeLogin > MAX_BYTES_BEFORE_LOGIN);
+        !discarding
+            && (awaitsRoom
+                || waitingBytes >= (paused ? pauseAt / 2 : pauseAt)
+                || (!loggedIn && bytesBeforeLogin > MAX_BYTES_BEFORE_LOGIN));
     if (full != paused) {
       paused = full;
       channel.config().setAutoRead(!full);
