@@ -2,8 +2,8 @@
 
 #include "relay_ta.h"
 
-/* What OP-TEE's allocator adds to each block. */
-#define BLOCK_OVERHEAD 16
+/* The most that OP-TEE's allocator adds to a block: a header, and alignment. */
+#define BLOCK_OVERHEAD 32
 
 /* The link that points to the key, or the null link at the end of its bucket. */
 static struct client_key **find(struct key_cache *cache, const uint8_t id[KEY_ID_SIZE]) {

@@ -39,6 +39,19 @@ TEST(two_thousand_ordinary_keys_fit) {
   key_cache_clear(&cache);
 }
 
+TEST(small_keys_stay_within_the_byte_budget_with_their_overhead) {
+  void *ballast = TEE_Malloc(0x200000 - RELAY_MAX_KEY_BYTES - 0x2000, TEE_MALLOC_FILL_ZERO);
+  struct key_cache cache = {.capacity = RELAY_MAX_KEYS};
+  for (unsigned i = 0; i < RELAY_MAX_KEYS; i++) {
+    CHECK(put(&cache, i, 1) == TEE_SUCCESS);
+  }
+  void *left = TEE_Malloc(0x1000, TEE_MALLOC_FILL_ZERO);
+  CHECK(ballast != NULL && left != NULL && cache.count < RELAY_MAX_KEYS);
+  key_cache_clear(&cache);
+  TEE_Free(left);
+  TEE_Free(ballast);
+}
+
 TEST(a_key_that_is_used_outlasts_newer_ones) {
   struct key_cache cache = {.capacity = 3};
   for (unsigned i = 0; i < 10; i++) {

@@ -181,7 +181,7 @@ TEST(an_envelope_that_names_another_epoch_spoils_no_opening_key) {
 }
 
 TEST(a_session_caches_as_many_keys_as_it_asks_for_within_the_limit) {
-  const char *const counts[] = {"0000", "0101", "00", "0002"};
+  const char *const counts[] = {"0000", "1001", "00", "0002"};
   void *session = NULL;
   for (size_t i = 0; i < COUNT_OF(counts); i++) {
     struct bytes parameter = join(vector("value", "root_public"), from_hex(counts[i]));

@@ -12,6 +12,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.propolis.protocol.internal.sealed.Envelope;
 import dev.propolis.protocol.internal.sealed.EnvelopeSealer;
 import dev.propolis.protocol.internal.sealed.Leg;
+import dev.propolis.protocol.internal.sealed.RelayBatch;
 import dev.propolis.protocol.internal.sealed.RelayOperation;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,20 +31,28 @@ class KeyCacheContract extends RelayFixture {
   }
 
   @Test
-  void the257thKeyEvictsTheLeastRecentlyUsed() throws Exception {
+  void aKeyBeyondTheCapacityEvictsTheLeastRecentlyUsed() throws Exception {
+    int capacity = 16;
+    Relay small =
+        new Relay(
+            tee,
+            authority,
+            RelayBatch.sessionParameter(authority.root().verifyingKey(), capacity),
+            RelayBatch.MAX_SIZE);
+    small.setTime(NOW);
+    small.admit(bed);
+    small.admit(nurse);
     List<RelayOperation> hellos = new ArrayList<>();
-    while (hellos.size() < 254) {
+    while (hellos.size() < capacity - 2) {
       hellos.add(hello(nurse.rekeyed().hello()));
     }
-    assertThat(relay.statuses(hellos)).containsOnly(OK);
+    assertThat(small.statuses(hellos)).containsOnly(OK);
     byte[] stored =
-        relay.store(bed, TOPIC); // The oldest key is still there, and is now the newest.
+        small.store(bed, TOPIC); // The oldest key is still there, and is now the newest.
 
-    relay.admit(nurse.rekeyed());
-
-    relay.refuses(UNKNOWN_KEY, out(nurse.keyId(), TOPIC, stored));
-    relay.admit(nurse);
-    assertStillRelays();
+    small.admit(nurse.rekeyed());
+    small.refuses(UNKNOWN_KEY, out(nurse.keyId(), TOPIC, stored));
+    assertDelivers(small, small.admit(nurse), TOPIC, small.store(bed, TOPIC));
   }
 
   @Test
