@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.propolis.adminapi.internal.QueryApi.NewQuery;
 import dev.propolis.adminapi.internal.QueryApi.QueryStatus;
+import dev.propolis.query.Query;
+import dev.propolis.query.QueryException;
 import dev.propolis.tools.internal.admin.Deployments;
 import dev.propolis.tools.internal.common.CommandException;
 import dev.propolis.tools.internal.common.SmallFiles;
@@ -68,7 +70,7 @@ public final class DeployCommand implements Callable<Integer> {
   boolean noWait;
 
   @Override
-  public Integer call() throws IOException, CommandException, InterruptedException {
+  public Integer call() throws IOException, CommandException, InterruptedException, QueryException {
     String sql = SmallFiles.read(file, SmallFiles.MAX_SIZE);
     String stem = String.valueOf(file.getFileName()).replaceFirst("(?i)\\.sql$", "");
     Optional<Long> silence = silenceSeconds.map(seconds -> 1000L * seconds);
@@ -85,10 +87,14 @@ public final class DeployCommand implements Callable<Integer> {
     Deployments deployments = where.queries();
     QueryStatus query = noWait ? deployments.deploy(request) : deployments.deployAndAwait(request);
     Report.query(query);
-    System.out.printf(
-        "A window waits %s s for an absent source, and names it. Then %s.%n",
-        BigDecimal.valueOf(query.waitMs(), 3).stripTrailingZeros().toPlainString(),
-        withoutASource(query));
+    String wait = BigDecimal.valueOf(query.waitMs(), 3).stripTrailingZeros().toPlainString();
+    if (!Query.parse(sql).isPaced()) {
+      System.out.printf(
+          "A window waits %s s for an absent source, and names it. Then %s.%n",
+          wait, withoutASource(query));
+    } else {
+      System.out.printf("No row waits for an absent source. Results name one after %s s.%n", wait);
+    }
     return 0;
   }
 
