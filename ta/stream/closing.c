@@ -229,6 +229,13 @@ enum window_status result_status(const struct result *result) {
   return result->array_count > 0 ? result->fault : result->summary.status;
 }
 
+bool result_has_values(const struct worker *worker) {
+  enum window_status status = result_status(&worker->result);
+  return status == WINDOW_COMPLETE ||
+         (worker->manifest.paced_rows > 0 &&
+          (status == WINDOW_OVERFLOW || status == WINDOW_DIVISION_BY_ZERO));
+}
+
 /* An average that skipped a window's events would be a wrong number. */
 static void forget_averages(struct worker *worker) {
   bool host_knows = worker->result.summary.status != WINDOW_COMPLETE;
@@ -251,7 +258,7 @@ static void forget_averages(struct worker *worker) {
 
 void finish_result(struct worker *worker) {
   /* The other workers have no averages, and their logs must not depend on a fault. */
-  if (worker->sources.worker == 0 && result_status(&worker->result) != WINDOW_COMPLETE) {
+  if (worker->sources.worker == 0 && !result_has_values(worker)) {
     forget_averages(worker);
   }
   /* A later run thus tells its consumers which result it goes on from. */

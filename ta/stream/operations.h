@@ -62,6 +62,8 @@ void begin_checkpoint(struct worker *worker);
 
 /* The status that consumers get. Unlike the summary's, it is a secret. */
 enum window_status result_status(const struct result *result);
+/* A tick lacks only the rows of the events that had no value. */
+bool result_has_values(const struct worker *worker);
 
 /* Ends the result whose last part is written, and drops the summaries that it used up. */
 void finish_result(struct worker *worker);

@@ -78,7 +78,7 @@ static void take_rows(struct worker *worker, struct slice *slice) {
   size_t rows = array == NULL ? 0 : array->rows;
   uint32_t bound = result->bounds[result->arrays_sent];
   size_t told = bound > 0 ? bound : rows;
-  rows = is_for_consumers && result->fault != WINDOW_COMPLETE ? 0 : rows;
+  rows = is_for_consumers && !result_has_values(worker) ? 0 : rows;
 
   size_t places = lower(told - result->rows_sent, words_that_fit(worker) / width);
   slice->first_row = lower(result->rows_sent, rows);

@@ -20,7 +20,7 @@ static struct uarray *copy_range(struct arena *arena, size_t width, struct uarra
   return copy;
 }
 
-/* False if rows are lost. None leave then, since a result with a fault has none. */
+/* False if rows are lost. None leave then, since a result that is too large has none. */
 static bool take_turns(struct worker *worker, size_t most_waiting, struct uarray **leaving) {
   struct arena *arena = &worker->workspace.arena;
   size_t width = worker->manifest.nodes[WAITING_ROWS].state_width;
@@ -58,7 +58,7 @@ void pace_result(struct worker *worker) {
 
   struct uarray *leaving = NULL;
   arena_veil(arena, true);
-  if (result->fault == WINDOW_COMPLETE && !take_turns(worker, most_waiting, &leaving)) {
+  if (result->fault != WINDOW_TOO_LARGE && !take_turns(worker, most_waiting, &leaving)) {
     result->fault = WINDOW_TOO_LARGE;
   }
   arena_veil(arena, false);

@@ -5,34 +5,50 @@
 #include "job.h"
 #include "table.h"
 
+/* Returns the block's fault. If the task leaves faulty rows out, such a block adds none. */
+static enum window_status take_block(struct job *job, const struct block *block) {
+  bool filters = job->step->primitive == PRIMITIVE_FILTER;
+  const int64_t *values = job->workspace->blocks[0];
+  enum window_status fault = WINDOW_COMPLETE;
+  struct reader code = reader_of(job->step->code);
+  for (size_t word = 0; !reader_finish(&code); word++) {
+    struct bytes expression = read_bytes16(&code);
+    if (!filters && expression_copy(expression, block, row_of(job->output, job->rows) + word,
+                                    job->step->width)) {
+      continue;
+    }
+    note_fault(&fault, expression_run(job->workspace, expression, block));
+    if (!filters) {
+      copy_column(row_of(job->output, job->rows) + word, job->step->width, values, 1, block->count);
+    }
+  }
+  if (fault != WINDOW_COMPLETE && job->task->leaves_faulty_rows_out) {
+    return fault;
+  }
+  for (size_t i = 0; filters && i < block->count; i++) {
+    if (values[i] != 0) {
+      copy_row(next_row(job), block->rows + (i * block->width), block->width);
+    }
+  }
+  job->rows += filters ? 0 : block->count;
+  return fault;
+}
+
 static enum window_status filter_or_project(struct job *job) {
   const struct uarray *input = job->left;
   if (!open_output(job, input->rows)) {
     return WINDOW_TOO_LARGE;
   }
-  bool filters = job->step->primitive == PRIMITIVE_FILTER;
-  const int64_t *values = job->workspace->blocks[0];
   for (size_t start = 0; start < input->rows; start += BLOCK_ROWS) {
     const struct block block = {row_of(input, start), input->width,
                                 lower(BLOCK_ROWS, input->rows - start), job->task->window_start};
-    struct reader code = reader_of(job->step->code);
-    for (size_t word = 0; !reader_finish(&code); word++) {
-      struct bytes expression = read_bytes16(&code);
-      if (!filters && expression_copy(expression, &block, row_of(job->output, start) + word,
-                                      job->step->width)) {
-        continue;
-      }
-      note_fault(&job->fault, expression_run(job->workspace, expression, &block));
-      if (!filters) {
-        copy_column(row_of(job->output, start) + word, job->step->width, values, 1, block.count);
-      }
+    enum window_status fault = take_block(job, &block);
+    note_fault(&job->fault, fault);
+    for (size_t i = 0;
+         fault != WINDOW_COMPLETE && job->task->leaves_faulty_rows_out && i < block.count; i++) {
+      (void)take_block(
+          job, &(struct block){row_of(input, start + i), block.width, 1, block.window_start});
     }
-    for (size_t i = 0; filters && i < block.count; i++) {
-      if (values[i] != 0) {
-        copy_row(next_row(job), row_of(input, start + i), input->width);
-      }
-    }
-    job->rows += filters ? 0 : block.count;
   }
   return WINDOW_COMPLETE;
 }

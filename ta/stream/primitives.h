@@ -23,7 +23,8 @@ struct task {
   int64_t window_start;
   int64_t window_end; /* In a window step, that of the last window that the close covers. */
   const struct lookup_table *table;
-  struct uarray **state; /* The rows that it keeps, or a NULL. Replaced on success. */
+  bool leaves_faulty_rows_out; /* So that one event cannot cost a tick the alerts of the others. */
+  struct uarray **state;       /* The rows that it keeps, or a NULL. Replaced on success. */
 };
 
 /* For a fold, gives the piece that this one input adds. */

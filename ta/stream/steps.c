@@ -142,6 +142,7 @@ enum stream_status stream_run(struct worker *worker, struct reader *body, struct
                         ? (int64_t)window_end(manifest, worker->result.summary.last)
                         : 0,
       .table = &worker->table,
+      .leaves_faulty_rows_out = manifest->paced_rows > 0,
       .state = &worker->averages[index]};
   if (output.bound > 0) {
     compute_veiled(worker, &task, &output);

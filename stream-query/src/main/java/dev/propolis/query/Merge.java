@@ -96,6 +96,12 @@ final class Merge {
     }
   }
 
+  /** A tick lacks only the rows of the events that had no value. */
+  private boolean keepsOtherRows(long fault) {
+    return program.windows().isPaced()
+        && (fault == Status.OVERFLOW || fault == Status.DIVISION_BY_ZERO);
+  }
+
   Release release(AuditRecord egress, long averagesFrom) throws ViolationException {
     // The host must not learn that a window has failed for its values, so its steps run to the end.
     boolean failedUnseen = gathered && Status.isFailure(egress.get(Field.STATUS));
@@ -118,7 +124,7 @@ final class Merge {
             Collections.min(late) < 0 ? -1 : late.stream().mapToLong(count -> count).sum(),
             leftOut.stream().map(source -> source.id).toList()),
         leftOut.stream().map(source -> source.name(program)).toList(),
-        gathered && !failedUnseen,
+        gathered && (!failedUnseen || keepsOtherRows(egress.get(Field.STATUS))),
         hasEvents,
         !hasEvents
             && !program.windows().isPaced()

@@ -4,6 +4,8 @@ package dev.propolis.query;
 final class Status {
   static final int COMPLETE = 0;
   static final int INCOMPLETE = 1;
+  static final int OVERFLOW = 2;
+  static final int DIVISION_BY_ZERO = 3;
   private static final int TOO_LARGE = 4;
 
   private Status() {}

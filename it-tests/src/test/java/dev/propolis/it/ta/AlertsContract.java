@@ -184,6 +184,31 @@ class AlertsContract {
   }
 
   @Test
+  void anEventWithoutAValueCostsOnlyItsOwnRow(Tee tee) throws Exception {
+    SignedQuery query =
+        new SignedQuery(
+            tee,
+            ALERTS
+                .replace(
+                    "hr FROM s WHERE hr > 120",
+                    "1200 % hr, LAG(hr) FROM s WHERE 900 / (hr - 1) < 99")
+                .replace("LIMIT 2", "LIMIT 9"),
+            "a");
+    try (ManualWorker worker = started(tee, query)) {
+      bed.publish(now, "[{\"hr\":70},{\"hr\":1},{\"hr\":0},{\"hr\":90}]").to(worker);
+      tick(worker);
+      bed.publish(now + 1, "{\"hr\":110}").to(worker);
+      tick(worker);
+
+      assertThat(results(query.verifier(), worker.sent))
+          .map(
+              tick ->
+                  tick.status() + " " + tick.rows().stream().map(WindowResult.Row::values).toList())
+          .endsWith("DIVISION_BY_ZERO [[10, null], [30, 0]]", "COMPLETE [[100, 90]]");
+    }
+  }
+
+  @Test
   void theHostSeesTheSameWhetherOrNotThereIsAnAlert(Tee tee) throws Exception {
     assertThat(transcript(tee, 130)).isEqualTo(transcript(tee, 110));
   }

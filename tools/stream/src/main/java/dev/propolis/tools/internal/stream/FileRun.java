@@ -122,7 +122,7 @@ public final class FileRun {
     }
     if (withoutValues.get() > 0) {
       throw new CommandException(
-          "windows without a result: "
+          (query.isPaced() ? "results that lack rows: " : "windows without a result: ")
               + withoutValues
               + "; one that is too large needs more --arena");
     }
