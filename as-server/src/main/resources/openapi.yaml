@@ -715,6 +715,45 @@ paths:
       summary: Reset a client's secret and end its tokens
       tags:
       - Clients
+  /connections:
+    get:
+      operationId: listConnections
+      parameters:
+      - in: query
+        name: client
+        required: false
+        schema:
+          type: string
+      - in: query
+        name: broker
+        required: false
+        schema:
+          type: string
+      - in: query
+        name: after
+        required: false
+        schema:
+          type: string
+      - in: query
+        name: limit
+        required: false
+        schema:
+          type: integer
+          default: 100
+          maximum: 1000
+          minimum: 1
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ConnectionPage"
+          description: OK
+        default:
+          $ref: "#/components/responses/Refusal"
+      summary: "List who is connected, by the brokers' word"
+      tags:
+      - ActivityController
   /enrolments:
     get:
       operationId: listEnrolments
@@ -770,6 +809,51 @@ paths:
       summary: Withdraw a code
       tags:
       - Clients
+  /expiries:
+    get:
+      operationId: listExpiries
+      parameters:
+      - in: query
+        name: client
+        required: false
+        schema:
+          type: string
+      - in: query
+        name: broker
+        required: false
+        schema:
+          type: string
+      - in: query
+        name: kind
+        required: false
+        schema:
+          type: string
+      - in: query
+        name: after
+        required: false
+        schema:
+          type: string
+      - in: query
+        name: limit
+        required: false
+        schema:
+          type: integer
+          default: 100
+          maximum: 1000
+          minimum: 1
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ExpiryPage"
+          description: OK
+        default:
+          $ref: "#/components/responses/Refusal"
+      summary: "List the certificates, secrets and rules that expire, the soonest\
+        \ first"
+      tags:
+      - ActivityController
   /groups:
     get:
       operationId: listGroups
@@ -1113,6 +1197,50 @@ paths:
       summary: "Set a filter's level, or see who would lose access"
       tags:
       - Topics
+  /refusals:
+    get:
+      operationId: listRefusals
+      parameters:
+      - in: query
+        name: client
+        required: false
+        schema:
+          type: string
+      - in: query
+        name: broker
+        required: false
+        schema:
+          type: string
+      - in: query
+        name: source
+        required: false
+        schema:
+          type: string
+      - in: query
+        name: after
+        required: false
+        schema:
+          type: string
+      - in: query
+        name: limit
+        required: false
+        schema:
+          type: integer
+          default: 100
+          maximum: 1000
+          minimum: 1
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/RefusalPage"
+          description: OK
+        default:
+          $ref: "#/components/responses/Refusal"
+      summary: "List recent refusals, the latest first"
+      tags:
+      - ActivityController
   /retention:
     get:
       operationId: listRetention
@@ -1774,6 +1902,33 @@ components:
       - cause
       - membership
       - state
+    BrokerWord:
+      type: object
+      additionalProperties: false
+      description: What a broker has last said.
+      properties:
+        broker:
+          type: string
+          maxLength: 64
+          minLength: 1
+        connected:
+          type: integer
+          description: How many connections it says that it has
+        listed:
+          type: integer
+          description: How many of them are listed
+        reported_at:
+          type: string
+          format: date-time
+        reporting:
+          type: boolean
+          description: False if it has been silent for 20 seconds; then none of its
+            connections is listed
+      required:
+      - broker
+      - connected
+      - listed
+      - reporting
     Changed:
       type: object
       additionalProperties: false
@@ -1854,6 +2009,28 @@ components:
           minLength: 1
       required:
       - clients
+    ConnectionPage:
+      type: object
+      additionalProperties: false
+      description: Connections by their clients' names.
+      properties:
+        brokers:
+          type: array
+          items:
+            $ref: "#/components/schemas/BrokerWord"
+        connections:
+          type: array
+          items:
+            $ref: "#/components/schemas/LiveConnection"
+        next_after:
+          type: string
+        total:
+          type: integer
+          description: On all pages
+      required:
+      - brokers
+      - connections
+      - total
     Decision:
       type: object
       additionalProperties: false
@@ -1969,6 +2146,60 @@ components:
             $ref: "#/components/schemas/Enrolment"
       required:
       - enrolments
+    Expiry:
+      type: object
+      additionalProperties: false
+      description: Something that ends.
+      properties:
+        broker:
+          type: string
+          maxLength: 64
+          minLength: 1
+        client:
+          type: string
+          maxLength: 64
+          minLength: 1
+        description:
+          type: string
+          description: "A certificate's subject, or what a rule says"
+        expires_at:
+          type: string
+          format: date-time
+        kind:
+          type: string
+          enum:
+          - certificate
+          - secret
+          - rule
+        role:
+          type: string
+          maxLength: 64
+          minLength: 1
+        rule_id:
+          type: integer
+        use:
+          type: string
+          enum:
+          - server
+          - load_balancer
+          - broker
+          - server_ca
+          - broker_ca
+      required:
+      - expires_at
+      - kind
+    ExpiryPage:
+      type: object
+      additionalProperties: false
+      properties:
+        expiries:
+          type: array
+          items:
+            $ref: "#/components/schemas/Expiry"
+        next_after:
+          type: string
+      required:
+      - expiries
     Failure:
       type: object
       additionalProperties: false
@@ -2112,6 +2343,48 @@ components:
       - expires_at
       - filter
       - id
+    LiveConnection:
+      type: object
+      additionalProperties: false
+      description: "A connection, by its broker's word."
+      properties:
+        address:
+          type: string
+        broker:
+          type: string
+          maxLength: 64
+          minLength: 1
+        client:
+          type: string
+          description: "None if it has no token, or if the broker names one that has\
+            \ never had a token for it"
+          maxLength: 64
+          minLength: 1
+        client_id:
+          type: string
+        proof:
+          type: string
+        queued:
+          type: integer
+          description: How many messages wait for it or for its acknowledgement
+        since:
+          type: string
+          format: date-time
+        subscription_count:
+          type: integer
+        subscriptions:
+          type: array
+          description: The first 16 of its filters
+          items:
+            type: string
+      required:
+      - broker
+      - client_id
+      - proof
+      - queued
+      - since
+      - subscription_count
+      - subscriptions
     Loss:
       type: object
       additionalProperties: false
@@ -2643,6 +2916,69 @@ components:
       required:
       - action
       - topic
+    RecentRefusal:
+      type: object
+      additionalProperties: false
+      description: A refusal and its repeats.
+      properties:
+        address:
+          type: string
+          description: "Of the latest, where the server has refused"
+        broker:
+          type: string
+          maxLength: 64
+          minLength: 1
+        cause:
+          type: string
+          description: Of the latest
+        client:
+          type: string
+          description: "A registered name; at a login or a CONNECT, only the one that\
+            \ the caller has claimed"
+          maxLength: 64
+          minLength: 1
+        client_id:
+          type: string
+        count:
+          type: integer
+        event:
+          type: string
+        first_at:
+          type: string
+          format: date-time
+        last_at:
+          type: string
+          format: date-time
+        reason:
+          type: string
+        source:
+          type: string
+          enum:
+          - server
+          - broker
+          - client
+        topic:
+          type: string
+      required:
+      - cause
+      - count
+      - event
+      - first_at
+      - last_at
+      - reason
+      - source
+    RefusalPage:
+      type: object
+      additionalProperties: false
+      properties:
+        next_after:
+          type: string
+        refusals:
+          type: array
+          items:
+            $ref: "#/components/schemas/RecentRefusal"
+      required:
+      - refusals
     Relay:
       type: object
       additionalProperties: false

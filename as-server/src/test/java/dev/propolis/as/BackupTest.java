@@ -104,7 +104,11 @@ class BackupTest {
 
   private void backUp(Installation installation) throws Exception {
     if (Postgres.isChosen()) {
-      installation.postgres.run("pg_dump", "--format=custom", "--file=" + folder.resolve("backup"));
+      installation.postgres.run(
+          "pg_dump",
+          "--format=custom",
+          "--no-unlogged-table-data",
+          "--file=" + folder.resolve("backup"));
     } else {
       Files.copy(installation.dataFolder().resolve("propolis.mv.db"), folder.resolve("backup"));
     }

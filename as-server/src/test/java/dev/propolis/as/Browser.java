@@ -194,6 +194,27 @@ final class Browser implements AutoCloseable {
     return this;
   }
 
+  /**
+   * As {@link #inspect}, at the width of a desk and of a phone. No table may need scrolling
+   * sideways.
+   */
+  Browser inspectOnAPhoneToo(String name) throws IOException {
+    inspect(name);
+    driver.executeCdpCommand(
+        "Emulation.setDeviceMetricsOverride",
+        Map.of("width", 375, "height", 1500, "deviceScaleFactor", 1, "mobile", false));
+    try {
+      assertThat(
+              driver.executeScript(
+                  "return [...document.querySelectorAll('.facts')].some(each => each.scrollWidth > each.clientWidth)"))
+          .as(name + ": a table is too wide")
+          .isEqualTo(false);
+      return inspect(name + "-phone");
+    } finally {
+      driver.executeCdpCommand("Emulation.clearDeviceMetricsOverride", Map.of());
+    }
+  }
+
   private WebElement field(String label) {
     return driver.findElement(
         By.xpath(

@@ -2,11 +2,13 @@ package dev.propolis.as;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.propolis.as.Api.Login;
 import dev.propolis.protocol.internal.ace.ConfirmationKey;
 import dev.propolis.protocol.internal.ace.Jwks;
 import dev.propolis.protocol.internal.crypto.SigningKey;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -129,6 +131,15 @@ class ClientAssertionTest extends PolicyFixture {
         .isEqualTo(usual);
     api.revoke(new Login(name, "")).expect(200);
     assertThat(token(assertion(Map.of()), Map.of()).expect(401).body()).isEqualTo(usual);
+  }
+
+  @Test
+  void aWrongKeyIsListedUnderTheClientsName() {
+    token(sign(SigningKey.generate(), EDDSA, Map.of()), Map.of()).expect(401);
+
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .until(() -> api.admin("GET", "/refusals?client=" + name).body().contains("wrong_key"));
   }
 
   @Test

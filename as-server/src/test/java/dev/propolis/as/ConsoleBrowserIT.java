@@ -5,6 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.propolis.as.internal.store.Ledger;
+import dev.propolis.protocol.internal.activity.ActivityReport;
+import dev.propolis.protocol.internal.activity.ReportedCertificate;
+import dev.propolis.protocol.internal.activity.ReportedConnection;
+import dev.propolis.protocol.internal.activity.ReportedRefusal;
 import dev.propolis.protocol.internal.crypto.Entropy;
 import dev.propolis.protocol.internal.crypto.SigningKey;
 import dev.propolis.protocol.internal.wire.Base64Url;
@@ -23,12 +27,14 @@ import java.security.KeyStore;
 import java.security.cert.CertificateFactory;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
 import org.junit.jupiter.api.AutoClose;
@@ -151,7 +157,7 @@ class ConsoleBrowserIT {
     browser
         .awaitNextPage(() -> browser.keys(Keys.ENTER, Keys.TAB, Keys.TAB, "typed", Keys.ENTER))
         .shows("Added the role 'typed'");
-    assertThat(browser.keys(Keys.TAB.toString().repeat(16)).focused()).isEqualTo("Log out");
+    assertThat(browser.keys(Keys.TAB.toString().repeat(19)).focused()).isEqualTo("Log out");
     browser
         .awaitNextPage(() -> browser.keys(Keys.ENTER))
         .open("/clients")
@@ -194,7 +200,7 @@ class ConsoleBrowserIT {
 
     browser
         .press("Continue")
-        .shows("Has a token")
+        .shows("Last token ends")
         .press("Reset secret")
         .press("Reset the secret of monitor");
     Api.Login second = new Api.Login("monitor", browser.value("client.secret"));
@@ -675,6 +681,9 @@ class ConsoleBrowserIT {
         List.of(
             "",
             "/clients?search=all",
+            "/connections",
+            "/refusals",
+            "/expiries",
             "/enrolment",
             "/revocation",
             "/roles",
@@ -704,6 +713,179 @@ class ConsoleBrowserIT {
           .isEqualTo(!open);
       browser.shows(open ? "Owner cardiology" : "A resource owner can only");
     }
+  }
+
+  @Test
+  void connectionsAreListedUntilTheirBrokerFallsSilent() throws Exception {
+    // Other tests report too.
+    server.clock.advance(ActivityReport.LIFETIME);
+    api.known(api.addClient("a-pump"));
+    browser.open("/clients/a-pump").shows("No word from its broker");
+    server
+        .database()
+        .sql(
+            "INSERT INTO broker_client (audience, client_name) SELECT 'edge', name FROM client WHERE name LIKE 'bed-000%'")
+        .update();
+    List<ReportedConnection> all =
+        new ArrayList<>(
+            List.of(
+                new ReportedConnection(
+                    0,
+                    "a-pump",
+                    "a-pump:" + MARKUP,
+                    "2001:db8::7",
+                    server.clock.peek(),
+                    "challenge",
+                    List.of("ward/3/pump/#", MARKUP + "/" + "long".repeat(30)),
+                    40,
+                    1234)));
+    IntStream.rangeClosed(1, 60)
+        .forEach(
+            i -> all.add(ReportingBroker.connection(i, "bed-%05d".formatted(i), "fleet/commands")));
+    ReportingBroker broker = new ReportingBroker(edge.login());
+    broker.tell(api, all.size(), all);
+
+    browser
+        .open("")
+        .shows("61\nConnections")
+        .press("Connections")
+        .shows(
+            "each broker's own word",
+            "61 in all",
+            "as a-pump:" + MARKUP,
+            "challenge",
+            "ward/3/pump/#",
+            "and 38 more",
+            "1,234")
+        .inspectOnAPhoneToo("connections")
+        .fill("Broker", "edge")
+        .press("Search")
+        .press("Next")
+        .shows("bed-00060")
+        .fill("Only the client", "a-pump")
+        .press("Search")
+        .shows("1 in all")
+        .press("a-pump")
+        .shows("Connected", "ward/3/pump/#")
+        .inspectOnAPhoneToo("client-connected");
+
+    broker.tell(api, all.size() - 1, List.of(), 0L);
+    browser.reload().shows("Not connected").open("/clients?search=bed-00001").shows("Connected");
+
+    server.clock.advance(ActivityReport.LIFETIME);
+    browser
+        .reload()
+        .shows("Not connected")
+        .open("/connections")
+        .shows("No word from the broker edge since")
+        .inspect("connections-silent");
+    assertThat(browser.text()).doesNotContain("bed-");
+  }
+
+  @Test
+  void refusalsSayWhoseWordTheyAre() throws Exception {
+    Api.Login client = api.addClient("unlucky");
+    Instant now = server.clock.peek();
+    api.token(new Api.Login("unlucky", "wrong")).expect(401);
+    api.send(
+            "POST",
+            ReportedRefusal.CLIENT_PATH,
+            client.header(),
+            Api.JSON,
+            Api.json(
+                    ReportedRefusal.toClientReport(
+                        List.of(
+                            new ReportedRefusal(
+                                "publish_refused",
+                                "",
+                                "",
+                                "ward/4/ecg",
+                                "out_of_scope",
+                                "unlucky is not authorized to publish to ward/4/ecg",
+                                12,
+                                now))))
+                .getBytes(UTF_8))
+        .expect(200);
+    new ReportingBroker(edge.login())
+        .refuse(
+            api,
+            List.of(
+                new ReportedRefusal(
+                    "subscribe_refused",
+                    "unlucky",
+                    "unlucky:2",
+                    MARKUP,
+                    "out_of_scope",
+                    MARKUP + "\u202e",
+                    1,
+                    now),
+                new ReportedRefusal(
+                    "connect_refused",
+                    "",
+                    "mosq-4711",
+                    "",
+                    "no_token",
+                    "CONNECT has no token",
+                    300,
+                    now)));
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .until(() -> browser.open("/refusals?client=unlucky").text().contains("wrong_secret"));
+
+    browser
+        .press("Refusals")
+        .shows(
+            "This server",
+            "The broker edge",
+            "by its own grant",
+            "ward/4/ecg",
+            "12 times",
+            MARKUP + "\\u202e",
+            "as mosq-4711")
+        .inspectOnAPhoneToo("refusals")
+        .fill("Only the client", "unlucky", "Refused by", "A broker")
+        .press("Search")
+        .shows("Subscribe refused");
+    assertThat(browser.text()).doesNotContain("wrong_secret", "mosq-4711");
+    browser.press("unlucky").shows("Latest refusals", "wrong_secret").inspect("client-refused");
+  }
+
+  @Test
+  void whatExpiresNextIsListedAndACertificateIsWarnedOf() throws Exception {
+    Instant now = server.clock.peek();
+    policy.rule(
+        PolicyApi.at(policy.client("locum")), "allow sub ward/9/#", now.plus(Duration.ofDays(90)));
+    server
+        .database()
+        .sql("UPDATE client SET secret_expires_at = created_at WHERE name = 'locum'")
+        .update();
+    new ReportingBroker(edge.login())
+        .send(
+            api,
+            new ActivityReport(
+                1,
+                0,
+                0,
+                List.of(),
+                List.of(),
+                List.of(),
+                List.of(new ReportedCertificate("CN=" + MARKUP, now.plus(Duration.ofDays(1))))));
+
+    browser
+        .open("")
+        .shows("A certificate needs renewing", "by its own word (CN=" + MARKUP)
+        .inspect("overview-certificate")
+        .press("Expiries")
+        .shows(
+            "Expired\tThe secret of locum",
+            "In 24 hours",
+            "The authorization server's certificate",
+            "In 90 days")
+        .inspectOnAPhoneToo("expiries")
+        .fill("Kind", "Rules", "Only the client", "locum")
+        .press("Search")
+        .shows("allow sub ward/9/#");
+    assertThat(browser.text()).doesNotContain("The secret of");
   }
 
   @Test

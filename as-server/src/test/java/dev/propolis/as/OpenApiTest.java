@@ -8,6 +8,8 @@ import com.networknt.schema.SpecificationVersion;
 import dev.propolis.adminapi.internal.AdminJson;
 import dev.propolis.as.openapi.OpenApiGenerator;
 import dev.propolis.as.openapi.RecordSchemas;
+import dev.propolis.protocol.internal.activity.ActivityReport;
+import dev.propolis.protocol.internal.activity.ReportedRefusal;
 import dev.propolis.protocol.internal.crypto.Entropy;
 import dev.propolis.protocol.internal.crypto.SigningKey;
 import dev.propolis.protocol.internal.wire.Base64Url;
@@ -49,6 +51,7 @@ class OpenApiTest {
   private static byte[] generated;
 
   private final Set<String> called = new TreeSet<>();
+  private Api.Login edge;
 
   @BeforeAll
   static void start(@TempDir Path folder) throws Exception {
@@ -101,6 +104,7 @@ class OpenApiTest {
     useBrokers();
     usePolicies();
     useTopicsAndQueries();
+    useActivity();
     useRemovals();
     call("POST /keys/rotate");
     call(
@@ -135,7 +139,7 @@ class OpenApiTest {
   }
 
   private void useBrokers() throws Exception {
-    call("POST /brokers", "{'audience': 'edge'}");
+    edge = new Api.Login("edge", call("POST /brokers", "{'audience': 'edge'}").text("secret"));
     call("GET /brokers/edge");
     String ca = SelfSigned.ec().certificatePem();
     call(
@@ -205,6 +209,32 @@ class OpenApiTest {
     call("PUT /protections", "{'filter': 'out/#', 'level': 'plain'}");
     call("GET /brokers/edge/queries");
     call("GET /brokers/edge/queries/q");
+  }
+
+  private void useActivity() {
+    new ReportingBroker(edge)
+        .send(
+            server.api,
+            new ActivityReport(
+                1,
+                0,
+                2,
+                List.of(
+                    ReportingBroker.connection(1, "a", "x/#"), ReportingBroker.connection(2, "a")),
+                List.of(),
+                List.of(
+                    new ReportedRefusal(
+                        "publish_refused",
+                        "a",
+                        "a",
+                        "t",
+                        "out_of_scope",
+                        "no",
+                        1,
+                        server.clock.peek())),
+                List.of()));
+    Stream.of("/connections?limit=1", "/refusals", "/expiries")
+        .forEach(path -> call("GET " + path));
   }
 
   private void useRemovals() {

@@ -2,6 +2,7 @@ package dev.propolis.as;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.nimbusds.jwt.SignedJWT;
 import dev.propolis.as.Api.Login;
@@ -140,6 +141,34 @@ class ReplicaTest {
     assertThat(
             two.api.admin("GET", "/brokers/edge/queries/q").json().at("/broker/state").asString())
         .isEqualTo("running");
+  }
+
+  @Test
+  void tenThousandConnectionsThatAreReportedToBothAreListedByBoth(@TempDir Path folder)
+      throws Exception {
+    Installation installation = new Installation(folder);
+    try (TestServer first = new TestServer(installation, CLOCK);
+        TestServer second = new TestServer(installation, CLOCK)) {
+      new ReportingBroker(first.api.addBroker("edge").login()).checkAFleet(first, second);
+    }
+  }
+
+  @Test
+  void refusalsAtBothAreCountedTogether() {
+    Login guess = new Login(one.api.addClient("guessed").name(), "wrong");
+    List.of(one, two, one, two).parallelStream()
+        .forEach(server -> server.api.token(guess).expect(401));
+
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .until(
+            () ->
+                one.api
+                        .admin("GET", "/refusals?client=guessed")
+                        .json()
+                        .at("/refusals/0/count")
+                        .asInt(0)
+                    == 4);
   }
 
   @Test

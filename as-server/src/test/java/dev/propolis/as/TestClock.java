@@ -1,5 +1,6 @@
 package dev.propolis.as;
 
+import dev.propolis.as.internal.activity.ServerRefusals;
 import dev.propolis.as.internal.audit.RefusalAudit;
 import java.time.Clock;
 import java.time.Duration;
@@ -46,7 +47,10 @@ final class TestClock extends Clock {
             frames ->
                 frames
                     .limit(5)
-                    .anyMatch(frame -> frame.getClassName().equals(RefusalAudit.class.getName())));
+                    .anyMatch(
+                        frame ->
+                            frame.getClassName().equals(RefusalAudit.class.getName())
+                                || frame.getClassName().equals(ServerRefusals.class.getName())));
   }
 
   @Override

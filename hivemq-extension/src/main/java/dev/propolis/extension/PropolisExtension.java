@@ -41,6 +41,7 @@ public final class PropolisExtension implements ExtensionMain {
       running =
           RunningExtension.start(
               input.getExtensionInformation().getExtensionHomeFolder().toPath(),
+              input.getServerInformation().getHomeFolder().toPath(),
               Services.metricRegistry());
     } catch (StartException e) {
       LOG.error("Propolis refuses every client: {}", e.getMessage());

@@ -13,6 +13,10 @@ import dev.propolis.extension.internal.ace.ResourceServer;
 import dev.propolis.extension.internal.ace.TlsEvidence;
 import dev.propolis.extension.internal.ace.TlsKeys;
 import dev.propolis.extension.internal.ace.UploaderIds;
+import dev.propolis.extension.internal.activity.BrokerRefusals;
+import dev.propolis.extension.internal.activity.Listeners;
+import dev.propolis.extension.internal.activity.Reporter;
+import dev.propolis.extension.internal.activity.Sessions;
 import dev.propolis.extension.internal.analytics.Analytics;
 import dev.propolis.extension.internal.analytics.IdentityFile;
 import dev.propolis.extension.internal.analytics.QueryEnvironment;
@@ -67,7 +71,8 @@ public final class RunningExtension implements AutoCloseable {
   private volatile ExtensionConfig config;
   private CompletableFuture<Void> endorsed = CompletableFuture.completedFuture(null);
 
-  private RunningExtension(Path home, MetricRegistry metrics) throws StartException {
+  private RunningExtension(Path home, Path brokerHome, MetricRegistry metrics)
+      throws StartException {
     Path readyFile = home.resolve("state").resolve("ready");
     setReady(readyFile, false);
     ConfigFile file = ConfigFile.read(home);
@@ -76,7 +81,7 @@ public final class RunningExtension implements AutoCloseable {
     try {
       // A gauge would keep this class loader alive, and the next start could not register its own.
       stopSteps.push(() -> metrics.removeMatching(MetricFilter.startsWith("propolis.")));
-      resourceServer = startParts(home, metrics);
+      resourceServer = startParts(home, brokerHome, metrics);
       tlsKeys = new TlsKeys(resourceServer.tokens(), resourceServer.heldTokens());
       attach(readyFile);
       ConfigWatch watch = ConfigWatch.start(home, file, this::reconfigure, metrics);
@@ -88,12 +93,14 @@ public final class RunningExtension implements AutoCloseable {
   }
 
   /** Starts the extension that is installed in {@code home}. It does not wait for the AS. */
-  public static RunningExtension start(Path home, MetricRegistry metrics) throws StartException {
+  public static RunningExtension start(Path home, Path brokerHome, MetricRegistry metrics)
+      throws StartException {
     BrokerAdapter.checkFit();
-    return new RunningExtension(home, metrics);
+    return new RunningExtension(home, brokerHome, metrics);
   }
 
-  private ResourceServer startParts(Path home, MetricRegistry metrics) throws StartException {
+  private ResourceServer startParts(Path home, Path brokerHome, MetricRegistry metrics)
+      throws StartException {
     Path state = home.resolve("state");
     Clock clock = Clock.systemUTC();
 
@@ -132,6 +139,18 @@ public final class RunningExtension implements AutoCloseable {
     stopSteps.push(offers::close);
     Connections connections = new Connections();
     feed.onChange(connections::onChange);
+    BrokerRefusals refusals =
+        new BrokerRefusals(connections.roster(), name -> feed.state().knows(name));
+    decisions.listen(refusals);
+    Reporter reporter =
+        new Reporter(
+            server::report,
+            connections.roster(),
+            Sessions.ofHiveMq(queues),
+            refusals,
+            new Listeners(brokerHome));
+    reporter.start();
+    stopSteps.push(reporter::close);
     stopSteps.push(connections::disconnectEveryone);
 
     Tokens tokens =

@@ -30,9 +30,21 @@ final class Caller {
   private final String authorization;
 
   Caller(SSLContext tls, String url, String authorization) {
-    http = HttpClient.newBuilder().sslContext(tls).version(HttpClient.Version.HTTP_1_1).build();
+    this(
+        HttpClient.newBuilder().sslContext(tls).version(HttpClient.Version.HTTP_1_1).build(),
+        url,
+        authorization);
+  }
+
+  private Caller(HttpClient http, String url, String authorization) {
+    this.http = http;
     this.url = url;
     this.authorization = authorization;
+  }
+
+  /** Returns another caller on the same connection. */
+  Caller as(String otherAuthorization) {
+    return new Caller(http, url, otherAuthorization);
   }
 
   Answer send(String method, String path, Map<String, ?> body) throws Exception {

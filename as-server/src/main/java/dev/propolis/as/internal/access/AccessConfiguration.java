@@ -8,6 +8,8 @@ import dev.propolis.as.internal.http.Stateless;
 import dev.propolis.as.internal.limits.RateLimits;
 import dev.propolis.as.internal.policy.Authority;
 import dev.propolis.as.internal.registration.Registrant;
+import dev.propolis.protocol.internal.activity.ActivityReport;
+import dev.propolis.protocol.internal.activity.ReportedRefusal;
 import dev.propolis.protocol.internal.discovery.ServerProof;
 import dev.propolis.protocol.internal.e2e.OfferRenewal;
 import dev.propolis.protocol.internal.feed.SeenToken;
@@ -67,7 +69,8 @@ public class AccessConfiguration {
             SourceHistory.STOP_PATH,
             SourceHistory.LIVE_PATH,
             ClientQueries.PATH,
-            OfferRenewal.PATH));
+            OfferRenewal.PATH,
+            ReportedRefusal.CLIENT_PATH));
   }
 
   @Bean
@@ -90,6 +93,7 @@ public class AccessConfiguration {
             "/time",
             "/feed",
             SeenToken.PATH,
+            ActivityReport.PATH,
             "/queries/**",
             "/tee/**"));
   }

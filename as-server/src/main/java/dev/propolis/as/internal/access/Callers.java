@@ -1,5 +1,6 @@
 package dev.propolis.as.internal.access;
 
+import dev.propolis.as.internal.activity.ServerRefusals;
 import dev.propolis.as.internal.brokers.BrokerStore;
 import dev.propolis.as.internal.credentials.ClientAssertions;
 import dev.propolis.as.internal.credentials.ClientLogin;
@@ -55,6 +56,14 @@ final class Callers {
   }
 
   Optional<ClientLogin> clientWithSecret(HttpServletRequest request) {
+    return ServerRefusals.watch(
+        request,
+        AuthorizationHeader.basic(request).stream().map(AuthorizationHeader.Basic::name).toList(),
+        ServerRefusals.Credential.SECRET,
+        () -> bySecret(request));
+  }
+
+  private Optional<ClientLogin> bySecret(HttpServletRequest request) {
     Optional<ClientLogin> login =
         AuthorizationHeader.basic(request).stream()
             .flatMap(basic -> logins.bySecret(basic.name(), basic.secret()).stream())
@@ -66,7 +75,12 @@ final class Callers {
   /** An assertion is in the body, so here alone a stranger's body is read, within its bound. */
   Optional<ClientLogin> client(HttpServletRequest request) {
     if (AuthorizationHeader.isAbsent(request)) {
-      return readableBody(request).flatMap(assertions::authenticate);
+      Optional<Body> body = readableBody(request);
+      return ServerRefusals.watch(
+          request,
+          body.flatMap(ClientAssertions::claimedName).stream().toList(),
+          ServerRefusals.Credential.KEY,
+          () -> body.flatMap(assertions::authenticate));
     }
     Optional<ClientLogin> login = clientWithSecret(request);
     // RFC 6749 section 2.3.
@@ -84,7 +98,7 @@ final class Callers {
   }
 
   Optional<Principal> brokerOrClient(HttpServletRequest request) {
-    return broker(request).or(() -> clientWithSecret(request));
+    return broker(request).or(() -> bySecret(request));
   }
 
   Optional<Authority> authority(HttpServletRequest request) {

@@ -25,6 +25,7 @@ import org.springframework.web.servlet.HandlerMapping;
 @Order(Ordered.HIGHEST_PRECEDENCE)
 public final class RefusalAudit extends OncePerRequestFilter {
   private static final String CALLER = RefusalAudit.class.getName() + ".caller";
+  private static final String FAILED_LOGIN = RefusalAudit.class.getName() + ".failedLogin";
   private static final List<String> ROUTES =
       List.of(
           "/token",
@@ -38,8 +39,12 @@ public final class RefusalAudit extends OncePerRequestFilter {
           "/query",
           "/queries",
           "/source",
+          "/activity",
+          "/refusals",
           "/admin",
           "/console");
+
+  private record FailedLogin(Optional<String> client, String cause) {}
 
   private final AuditLog audit;
 
@@ -50,6 +55,12 @@ public final class RefusalAudit extends OncePerRequestFilter {
   /** Spring Security has forgotten the caller by the time that the answer gets here. */
   public static void noteCaller(HttpServletRequest request, Principal caller) {
     request.setAttribute(CALLER, caller.getName());
+  }
+
+  /** {@code client} must be a registered name, and {@code cause} the server's own label. */
+  public static void noteFailedLogin(
+      HttpServletRequest request, Optional<String> client, String cause) {
+    request.setAttribute(FAILED_LOGIN, new FailedLogin(client, cause));
   }
 
   @Override
@@ -73,6 +84,10 @@ public final class RefusalAudit extends OncePerRequestFilter {
         new HashMap<>(Map.of("address", request.getRemoteAddr(), "route", routeOf(request)));
     if (request.getAttribute(CALLER) instanceof String caller) {
       members.put("actor", caller);
+    }
+    if (request.getAttribute(FAILED_LOGIN) instanceof FailedLogin login) {
+      members.put("cause", login.cause());
+      login.client().ifPresent(name -> members.put("client", name));
     }
     audit.refusal(
         members.containsKey("actor") ? "request_refused" : "caller_refused", error, members);

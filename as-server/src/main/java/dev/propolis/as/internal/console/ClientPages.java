@@ -3,6 +3,9 @@ package dev.propolis.as.internal.console;
 import dev.propolis.adminapi.internal.ClientApi.NewSecret;
 import dev.propolis.adminapi.internal.Secret;
 import dev.propolis.adminapi.internal.Subject;
+import dev.propolis.as.internal.activity.Choice;
+import dev.propolis.as.internal.activity.LiveConnections;
+import dev.propolis.as.internal.activity.RecentRefusals;
 import dev.propolis.as.internal.policy.AttributeStore;
 import dev.propolis.as.internal.policy.Clients;
 import dev.propolis.as.internal.policy.Directory;
@@ -32,9 +35,12 @@ record ClientPages(
     Rules rules,
     Notices notices,
     Receipts receipts,
+    LiveConnections connections,
+    RecentRefusals refusals,
     Clock clock) {
   static final String PATH = "/console/clients";
 
+  private static final String ROWS_SHOWN = "5";
   private static final String SECRET_ADVICE =
       "The client logs in with these. Its file has them, and all else that it needs.";
 
@@ -77,6 +83,7 @@ record ClientPages(
   @GetMapping("/{name}")
   Page show(@AuthenticationPrincipal Person person, @PathVariable String name) {
     Subject subject = Subject.client(name);
+    Choice own = new Choice(name, "");
     return new Page("client", "Client " + name)
         .in("clients")
         .with("client", listings.client(name))
@@ -84,6 +91,8 @@ record ClientPages(
         .with("holders", subjects.holdersOf(subject))
         .with("attributes", attributes.of(name))
         .with("rules", rules.list(person.authority(), subject))
+        .with("connections", connections.page(own, "", ROWS_SHOWN).connections())
+        .with("refusals", refusals.page(own, "", "", ROWS_SHOWN).refusals())
         .with("now", clock.instant());
   }
 

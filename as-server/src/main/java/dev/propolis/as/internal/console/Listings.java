@@ -1,6 +1,8 @@
 package dev.propolis.as.internal.console;
 
+import dev.propolis.adminapi.internal.ActivityApi.BrokerWord;
 import dev.propolis.adminapi.internal.Subject;
+import dev.propolis.as.internal.activity.LiveConnections;
 import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.as.internal.policy.FilterTemplate;
 import dev.propolis.as.internal.store.Columns;
@@ -9,13 +11,15 @@ import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Repository;
 
 /** Reads what the pages list and count. */
 @Repository
 @WhenConsoleIsOn
-record Listings(JdbcClient jdbc, Clock clock) {
+record Listings(JdbcClient jdbc, LiveConnections connections, Clock clock) {
   /** Which clients to list. */
   enum Show {
     ALL("TRUE"),
@@ -42,7 +46,21 @@ record Listings(JdbcClient jdbc, Clock clock) {
       Instant createdAt,
       Optional<Instant> revokedAt,
       boolean retired,
-      Optional<Instant> tokenUntil) {}
+      Optional<Instant> tokenUntil,
+      Presence presence) {
+    ClientRow connected() {
+      return new ClientRow(
+          name, hasKey, createdAt, revokedAt, retired, tokenUntil, Presence.CONNECTED);
+    }
+  }
+
+  /** Whether a client is connected, by the brokers' word. */
+  enum Presence {
+    CONNECTED,
+    ABSENT,
+    /** It has a live token for a broker that is silent, or whose list is not complete. */
+    UNKNOWN
+  }
 
   /** Where a rule is, and what it reaches. */
   record RulePlace(long id, Subject subject, FilterTemplate filter) {}
@@ -100,16 +118,34 @@ record Listings(JdbcClient jdbc, Clock clock) {
 
   private List<ClientRow> rows(JdbcClient.StatementSpec select) {
     Instant now = clock.instant();
-    return select
-        .query(
-            (row, index) ->
-                new ClientRow(
-                    row.getString("name"),
-                    row.getBytes("public_key") != null,
-                    Columns.instant(row, "created_at").orElseThrow(),
-                    Columns.instant(row, "revoked_at"),
-                    row.getObject("retired_at") != null,
-                    Columns.instant(row, "credentials_expire_at").filter(now::isBefore)))
-        .list();
+    List<BrokerWord> words = connections.words();
+    Set<String> complete =
+        words.stream()
+            .filter(word -> word.reporting() && word.listed() >= word.connected())
+            .map(BrokerWord::broker)
+            .collect(Collectors.toSet());
+    List<ClientRow> rows =
+        select
+            .query(
+                (row, index) -> {
+                  Optional<Instant> tokenUntil =
+                      Columns.instant(row, "credentials_expire_at").filter(now::isBefore);
+                  return new ClientRow(
+                      row.getString("name"),
+                      row.getBytes("public_key") != null,
+                      Columns.instant(row, "created_at").orElseThrow(),
+                      Columns.instant(row, "revoked_at"),
+                      row.getObject("retired_at") != null,
+                      tokenUntil,
+                      tokenUntil.isEmpty() || complete.contains(row.getString("last_audience"))
+                          ? Presence.ABSENT
+                          : Presence.UNKNOWN);
+                })
+            .list();
+    Set<String> connected =
+        connections.connectedAmong(rows.stream().map(ClientRow::name).toList(), words);
+    return rows.stream()
+        .map(row -> connected.contains(row.name()) ? row.connected() : row)
+        .toList();
   }
 }

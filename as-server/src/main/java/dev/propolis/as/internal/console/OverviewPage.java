@@ -1,5 +1,8 @@
 package dev.propolis.as.internal.console;
 
+import dev.propolis.adminapi.internal.ActivityApi.BrokerWord;
+import dev.propolis.as.internal.activity.Expiries;
+import dev.propolis.as.internal.activity.LiveConnections;
 import dev.propolis.as.internal.audit.AuditFilter;
 import dev.propolis.as.internal.audit.AuditLog;
 import dev.propolis.as.internal.brokers.Broker;
@@ -15,7 +18,12 @@ import org.springframework.web.servlet.View;
 /** The first page, and the answer where there is none. */
 @ConsoleController
 record OverviewPage(
-    Listings listings, BrokerStore brokers, ProtectionStore protections, AuditLog audit) {
+    Listings listings,
+    BrokerStore brokers,
+    ProtectionStore protections,
+    AuditLog audit,
+    LiveConnections connections,
+    Expiries expiries) {
   static final String PATH = "/console";
 
   private static final int CHANGES_SHOWN = 8;
@@ -31,6 +39,8 @@ record OverviewPage(
         .with("revoked", listings.countClients("", Listings.Show.ENDED))
         .with("protections", protections.all().size())
         .with("brokers", audiences.size())
+        .with("connected", connections.words().stream().mapToInt(BrokerWord::listed).sum())
+        .with("urgent", expiries.urgentCertificates())
         .with("development", audiences.stream().filter(this::hasDevelopmentTee).toList())
         .with("events", audit.page(AuditFilter.ALL, Long.MAX_VALUE, CHANGES_SHOWN));
   }

@@ -42,9 +42,9 @@ record Paging<T>(
         all.filter(each -> nameOf.apply(each).toLowerCase(Locale.ROOT).contains(search)).toList());
   }
 
-  /** Returns a link to another part of the same search. */
-  static String link(Form form, String path, String parameter, long value) {
-    return Stream.of("search", "show", "client")
+  /** Returns a link to another part of the same search. {@code value} must be safe in a URL. */
+  static String link(Form form, String path, String parameter, Object value) {
+    return Stream.of("search", "show", "client", "broker", "source", "kind")
         .filter(form::has)
         .map(name -> name + "=" + URLEncoder.encode(form.text(name), UTF_8) + "&")
         .collect(Collectors.joining("", path + "?", parameter + "=" + value));

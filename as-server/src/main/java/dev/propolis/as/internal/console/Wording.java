@@ -2,6 +2,7 @@ package dev.propolis.as.internal.console;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.propolis.adminapi.internal.ActivityApi;
 import dev.propolis.adminapi.internal.Subject;
 import dev.propolis.adminapi.internal.TopicApi.LossReason;
 import dev.propolis.adminapi.internal.TopicApi.PlacedQuery;
@@ -10,6 +11,7 @@ import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.policy.Limits;
 import dev.propolis.protocol.internal.wire.Printable;
 import java.net.URLEncoder;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
@@ -36,6 +38,30 @@ final class Wording {
 
   public String count(long number) {
     return String.format(Locale.ENGLISH, "%,d", number);
+  }
+
+  /** Says how long it is until a time, roughly. */
+  public String left(Instant now, Instant end) {
+    Duration left = Duration.between(now, end);
+    if (left.toDays() >= 2) {
+      return "In " + count(left.toDays()) + " days";
+    } else if (left.toHours() >= 2) {
+      return "In " + left.toHours() + " hours";
+    }
+    return now.isBefore(end) ? "Within 2 hours" : "Expired";
+  }
+
+  /** Returns the class of the badge for an end. */
+  public String urgency(Instant now, Instant end) {
+    return !now.isBefore(end)
+        ? "bad"
+        : now.plus(ActivityApi.WARNING_PERIOD).isAfter(end) ? "warn" : "";
+  }
+
+  /** Makes a phrase start a sentence. */
+  public String capitalized(Object phrase) {
+    String text = phrase.toString();
+    return text.substring(0, 1).toUpperCase(Locale.ROOT) + text.substring(1);
   }
 
   public long lineCount(String text) {

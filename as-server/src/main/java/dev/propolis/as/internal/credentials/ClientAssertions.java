@@ -56,6 +56,17 @@ public class ClientAssertions {
     this.limits = limits;
   }
 
+  /** Returns whom an assertion says that it is from, unchecked. */
+  public static Optional<String> claimedName(Body body) {
+    try {
+      return Optional.ofNullable(
+              SignedJWT.parse(body.parameters().text(PARAMETER)).getJWTClaimsSet().getSubject())
+          .filter(Names::isValid);
+    } catch (ParseException | RuntimeException e) {
+      return Optional.empty();
+    }
+  }
+
   /** Says why an assertion is refused only if the client's key has signed it. */
   public Optional<ClientLogin> authenticate(Body body) {
     SignedJWT jwt;

@@ -107,6 +107,10 @@ public final class Refusal extends RuntimeException {
         HttpStatus.UNAUTHORIZED.value(), "invalid_token", description, "Bearer realm=\"propolis\"");
   }
 
+  public String code() {
+    return code;
+  }
+
   public int status() {
     return status;
   }
@@ -118,7 +122,7 @@ public final class Refusal extends RuntimeException {
 
   /** Sets the status and the headers, and has the refusal logged. The caller writes the body. */
   public void writeHeadTo(HttpServletResponse response) {
-    WatchedResponse.note(response, code);
+    WatchedResponse.note(response, this);
     response.setStatus(status);
     if (challenge != null) {
       response.setHeader(HttpHeaders.WWW_AUTHENTICATE, challenge);

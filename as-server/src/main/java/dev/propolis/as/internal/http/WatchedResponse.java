@@ -6,22 +6,27 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.util.WebUtils;
 
-/** A response that remembers the error code of the {@link Refusal} that it carries. */
+/** A response that remembers the {@link Refusal} that it carries. */
 public final class WatchedResponse extends HttpServletResponseWrapper {
-  private @Nullable String error;
+  private @Nullable Refusal refusal;
 
   public WatchedResponse(HttpServletResponse response) {
     super(response);
   }
 
-  static void note(HttpServletResponse response, String error) {
+  static void note(HttpServletResponse response, Refusal refusal) {
     WatchedResponse watched = WebUtils.getNativeResponse(response, WatchedResponse.class);
     if (watched != null) {
-      watched.error = error;
+      watched.refusal = refusal;
     }
   }
 
   public Optional<String> error() {
-    return Optional.ofNullable(error);
+    return Optional.ofNullable(refusal).map(Refusal::code);
+  }
+
+  public static Optional<Refusal> refusalIn(HttpServletResponse response) {
+    return Optional.ofNullable(WebUtils.getNativeResponse(response, WatchedResponse.class))
+        .map(watched -> watched.refusal);
   }
 }

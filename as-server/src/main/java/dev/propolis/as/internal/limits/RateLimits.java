@@ -33,6 +33,14 @@ public final class RateLimits {
   /** A broker makes two such requests at each start. */
   private static final int BROKER_REQUESTS_PER_MINUTE = 60;
 
+  /** A broker sends up to four a second while it catches up. */
+  private static final int BROKER_REPORTS_PER_MINUTE = 300;
+
+  /** A connection sends up to six, and a client can have several. */
+  private static final int CLIENT_REPORTS_PER_MINUTE = 30;
+
+  private final RateLimiter brokerReports = new RateLimiter(BROKER_REPORTS_PER_MINUTE);
+  private final RateLimiter clientReports = new RateLimiter(CLIENT_REPORTS_PER_MINUTE);
   private final RateLimiter brokers = new RateLimiter(BROKER_REQUESTS_PER_MINUTE);
   private final RateLimiter clients;
   private final RateLimiter failures;
@@ -63,6 +71,14 @@ public final class RateLimits {
   /** Counts a broker's request that may write to the database. */
   public void chargeBroker(String audience) {
     charge(brokers, audience, "requests by this broker");
+  }
+
+  public void chargeBrokerReport(String audience) {
+    charge(brokerReports, audience, "reports by this broker");
+  }
+
+  public void chargeClientReport(String name) {
+    charge(clientReports, name, "reports by this client");
   }
 
   public void chargeOpenRegistration(HttpServletRequest request) {

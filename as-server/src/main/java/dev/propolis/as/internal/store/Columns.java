@@ -42,6 +42,11 @@ public final class Columns {
     return SecretHash.fromStored(row.getInt("secret_format"), row.getBytes("secret_hash"));
   }
 
+  /** Reads a column in which an empty text means none. */
+  public static Optional<String> unlessEmpty(ResultSet row, String column) throws SQLException {
+    return Optional.of(row.getString(column)).filter(text -> !text.isEmpty());
+  }
+
   public static List<String> texts(ResultSet row, String column) throws SQLException {
     return optionalTexts(row, column).orElseThrow();
   }

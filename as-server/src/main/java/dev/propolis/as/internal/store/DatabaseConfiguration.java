@@ -17,6 +17,8 @@ import org.springframework.jdbc.core.simple.JdbcClient;
 /** Opens the database and brings its schema up to date. */
 @Configuration(proxyBeanMethods = false)
 class DatabaseConfiguration {
+  private static final String MIGRATIONS = "db/migration";
+
   @Bean
   Database database(Settings settings) {
     return settings.database() instanceof DatabaseSettings.Postgres postgres
@@ -30,7 +32,7 @@ class DatabaseConfiguration {
   HikariDataSource dataSource(Database database, Settings settings) {
     HikariDataSource pool = database.open();
     try {
-      migrate(pool, settings.database().setting());
+      migrate(pool, settings.database().setting(), database.isShared());
       return pool;
     } catch (RuntimeException e) {
       pool.close();
@@ -43,10 +45,14 @@ class DatabaseConfiguration {
     return JdbcClient.create(dataSource);
   }
 
-  private static void migrate(DataSource pool, String setting) {
+  private static void migrate(DataSource pool, String setting, boolean withActivity) {
     try {
       Flyway.configure()
           .dataSource(pool)
+          .locations(
+              withActivity
+                  ? new String[] {MIGRATIONS, ActivityDatabase.MIGRATIONS}
+                  : new String[] {MIGRATIONS})
           .failOnMissingLocations(true)
           // Flyway's default accepts a newer schema, whose restrictions this code would not see.
           .ignoreMigrationPatterns(new String[0])

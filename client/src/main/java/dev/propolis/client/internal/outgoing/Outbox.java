@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +41,7 @@ public final class Outbox {
   private final Function<Mqtt5Publish, CompletableFuture<?>> sender;
   private final Function<Credentials, CompletableFuture<?>> renewal;
 
+  private final BiConsumer<String, PropolisException> onOwnFailure;
   private final Set<PendingPublish> inFlight = new HashSet<>();
   private final TreeMap<Long, PendingPublish> waiting = new TreeMap<>();
 
@@ -70,12 +72,14 @@ public final class Outbox {
 
   /**
    * {@code renewal} gets newer credentials than the given ones, and pauses us until they are in
-   * use.
+   * use. {@code onOwnFailure} hears, with the topic, of each publish that fails before it has left.
    */
   public Outbox(
       Composer composer,
       Function<Mqtt5Publish, CompletableFuture<?>> sender,
-      Function<Credentials, CompletableFuture<?>> renewal) {
+      Function<Credentials, CompletableFuture<?>> renewal,
+      BiConsumer<String, PropolisException> onOwnFailure) {
+    this.onOwnFailure = onOwnFailure;
     this.composer = composer;
     this.sender = sender;
     this.renewal = renewal;
@@ -226,6 +230,9 @@ public final class Outbox {
   }
 
   private void complete(PendingPublish entry, @Nullable PropolisException failure) {
+    if (failure != null && failure.equals(entry.ownFailure)) {
+      onOwnFailure.accept(entry.message.topic(), failure);
+    }
     bytes -= entry.message.payloadSize();
     Threads.complete(entry.done, failure);
   }
@@ -249,6 +256,7 @@ public final class Outbox {
       sent = entry.sender.apply(ready.packet());
     } catch (RuntimeException e) {
       PropolisException failure = Failures.translate(e);
+      entry.ownFailure = failure;
       if (failure.kind() == PropolisException.Kind.REFUSED
           && entry.after(failure) == PendingPublish.Next.RENEW_FIRST) {
         entry.refusal = failure;

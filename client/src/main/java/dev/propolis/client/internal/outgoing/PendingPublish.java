@@ -44,6 +44,9 @@ final class PendingPublish {
   /** Why it waits for a new token, and what it fails with if none comes. */
   @Nullable PropolisException refusal;
 
+  /** Why it last failed before it could leave, as opposed to what the broker has said. */
+  @Nullable PropolisException ownFailure;
+
   /** Whether it has had the one renewal that a publish may cause or wait for. */
   boolean renewed;
 

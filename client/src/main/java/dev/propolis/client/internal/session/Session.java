@@ -15,6 +15,7 @@ import dev.propolis.client.PropolisException;
 import dev.propolis.client.Qos;
 import dev.propolis.client.ReceivedMessage;
 import dev.propolis.client.internal.credentials.Credentials;
+import dev.propolis.client.internal.credentials.OwnRefusals;
 import dev.propolis.client.internal.credentials.Renewal;
 import dev.propolis.client.internal.credentials.TokenSource;
 import dev.propolis.client.internal.e2e.ControlChannel;
@@ -65,6 +66,7 @@ public final class Session implements Link.Listener {
   private final TokenSource server;
   private final Events events;
   private final Renewal renewal;
+  private final OwnRefusals refusals;
   private final Exchanges exchanges;
   private final Mqtls mqtls;
   private final SessionTerms terms;
@@ -86,6 +88,7 @@ public final class Session implements Link.Listener {
     this.server = server;
     this.events = events;
     renewal = new Renewal(server);
+    refusals = new OwnRefusals(server, this::now);
     exchanges = connection.exchanges();
     subscriptions = new Subscriptions(!settings.connect().cleanStart());
     mqtls =
@@ -97,7 +100,7 @@ public final class Session implements Link.Listener {
             events);
     sources = new Sources(server, () -> now().toEpochMilli());
     Composer composer = new Composer(connection.route().mqtt311(), mqtls.publishing(), sources);
-    terms = new SessionTerms(settings.connect(), connection, composer, sources);
+    terms = new SessionTerms(settings.connect(), connection, composer, sources, refusals);
     inbound = new InboundQueue(settings.inbound(), connection.transport()::pauseReading, events);
     handlers = settings.inbox().handlers();
     inbox =
@@ -109,7 +112,7 @@ public final class Session implements Link.Listener {
             subscriptions,
             events,
             this::onHopeless);
-    outbox = new Outbox(composer, exchanges::publish, renewal::afterRefusal);
+    outbox = new Outbox(composer, exchanges::publish, renewal::afterRefusal, refusals::onPublish);
     queries =
         new QueryNews(
             server,
@@ -129,7 +132,7 @@ public final class Session implements Link.Listener {
             this::open,
             this::hasStopped,
             events);
-    subscriber = new Subscriber(link, exchanges, renewal, subscriptions, mqtls, events);
+    subscriber = new Subscriber(link, exchanges, renewal, subscriptions, mqtls, events, refusals);
     stopReceiving =
         exchanges.receive(this::onArrival, failure -> onHopeless(Failures.translate(failure)));
   }
@@ -362,9 +365,7 @@ public final class Session implements Link.Listener {
         // Only now, or the next run's first message could reach the broker before our last.
         .thenCompose(
             left ->
-                sources
-                    .recordStops()
-                    .thenRun(() -> {})
+                CompletableFuture.allOf(sources.recordStops(), refusals.stop())
                     .completeOnTimeout(null, RECORD_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS))
         .thenRunAsync(() -> {}, Threads.POOL);
   }

@@ -11,8 +11,10 @@ import com.hivemq.client.mqtt.mqtt5.message.disconnect.Mqtt5DisconnectBuilder;
 import com.hivemq.client.mqtt.mqtt5.message.disconnect.Mqtt5DisconnectReasonCode;
 import com.hivemq.client.mqtt.mqtt5.message.subscribe.Mqtt5RetainHandling;
 import com.hivemq.client.mqtt.mqtt5.message.subscribe.Mqtt5Subscription;
+import dev.propolis.client.PropolisException;
 import dev.propolis.client.Will;
 import dev.propolis.client.internal.credentials.Credentials;
+import dev.propolis.client.internal.credentials.OwnRefusals;
 import dev.propolis.client.internal.credentials.SealingKey;
 import dev.propolis.client.internal.outgoing.Composer;
 import dev.propolis.client.internal.queries.Sources;
@@ -47,11 +49,17 @@ final class SessionTerms {
   private final Connection connection;
   private final Composer composer;
   private final Sources sources;
+  private final OwnRefusals refusals;
   private final ShortConnections shortConnections;
   private volatile @Nullable Will will;
 
   SessionTerms(
-      ConnectSettings settings, Connection connection, Composer composer, Sources sources) {
+      ConnectSettings settings,
+      Connection connection,
+      Composer composer,
+      Sources sources,
+      OwnRefusals refusals) {
+    this.refusals = refusals;
     this.sources = sources;
     this.settings = settings;
     this.connection = connection;
@@ -108,6 +116,19 @@ final class SessionTerms {
   }
 
   Mqtt5Connect complete(
+      Mqtt5ConnectBuilder authenticated,
+      Credentials credentials,
+      boolean resume,
+      List<Mqtt5UserProperty> proofs) {
+    try {
+      return withTerms(authenticated, credentials, resume, proofs);
+    } catch (PropolisException e) {
+      refusals.onConnect(e);
+      throw e;
+    }
+  }
+
+  private Mqtt5Connect withTerms(
       Mqtt5ConnectBuilder authenticated,
       Credentials credentials,
       boolean resume,

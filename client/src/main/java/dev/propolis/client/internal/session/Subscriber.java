@@ -8,6 +8,7 @@ import com.hivemq.client.mqtt.mqtt5.message.unsubscribe.unsuback.Mqtt5UnsubAck;
 import dev.propolis.client.ClientEvent;
 import dev.propolis.client.PropolisException;
 import dev.propolis.client.internal.credentials.Credentials;
+import dev.propolis.client.internal.credentials.OwnRefusals;
 import dev.propolis.client.internal.credentials.Renewal;
 import dev.propolis.client.internal.e2e.Mqtls;
 import dev.propolis.client.internal.replay.Subscriptions;
@@ -36,6 +37,7 @@ final class Subscriber {
   private final Subscriptions subscriptions;
   private final Mqtls mqtls;
   private final Events events;
+  private final OwnRefusals refusals;
   private final Map<String, Request> established = new ConcurrentHashMap<>();
   private final Set<String> lost = ConcurrentHashMap.newKeySet();
 
@@ -73,7 +75,9 @@ final class Subscriber {
       Renewal renewal,
       Subscriptions subscriptions,
       Mqtls mqtls,
-      Events events) {
+      Events events,
+      OwnRefusals refusals) {
+    this.refusals = refusals;
     this.link = link;
     this.exchanges = exchanges;
     this.renewal = renewal;
@@ -181,12 +185,13 @@ final class Subscriber {
     return mqtls.afterSubscribing(answer).thenCompose(done -> answer);
   }
 
-  private static CompletableFuture<Mqtt5SubAck> send(Request request, Credentials credentials) {
+  private CompletableFuture<Mqtt5SubAck> send(Request request, Credentials credentials) {
     try {
       if (credentials.grant().policy().touches(request.filter(), ProtectionLevel.SEALED)) {
         credentials.requireSealingKey();
       }
     } catch (PropolisException e) {
+      refusals.onSubscribe(request.text(), e);
       return CompletableFuture.failedFuture(e);
     }
     return request

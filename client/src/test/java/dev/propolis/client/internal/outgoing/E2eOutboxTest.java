@@ -36,7 +36,8 @@ class E2eOutboxTest {
             sent.add(packet);
             return answers.get(answers.size() - 1);
           },
-          refused -> new CompletableFuture<>());
+          refused -> new CompletableFuture<>(),
+          (topic, failure) -> {});
   private Credentials bed;
   private SyncMark request;
 

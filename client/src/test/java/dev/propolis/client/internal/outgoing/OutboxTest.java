@@ -27,6 +27,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -41,6 +42,7 @@ class OutboxTest {
   private final List<CompletableFuture<Void>> answers = new ArrayList<>();
   private final CompletableFuture<Void> renewal = new CompletableFuture<>();
   private int renewalsAsked;
+  private final List<String> ownFailures = new CopyOnWriteArrayList<>();
   private final Outbox outbox =
       new Outbox(
           composer(false),
@@ -52,7 +54,8 @@ class OutboxTest {
           refused -> {
             renewalsAsked++;
             return renewal;
-          });
+          },
+          (topic, failure) -> ownFailures.add(topic));
   private final TestCredentials first = new TestCredentials();
 
   private static Composer composer(boolean mqtt311) {
@@ -96,6 +99,18 @@ class OutboxTest {
     outbox.resume(new TestCredentials(Duration.ZERO, true).credentials, 10);
     assertThat(add("plain/a")).as("waits for a live grant").isNotDone();
     assertThat(sent).isEmpty();
+  }
+
+  @Test
+  void onlyWhatFailsBeforeItLeavesIsAnOwnFailure() {
+    outbox.resume(first.credentials, 10);
+    renewal.complete(null);
+    assertThat(failureOf(add("unknown/a"))).isEqualTo(Kind.REFUSED);
+    CompletableFuture<Void> sentOff = add("plain/a");
+    answers.get(0).completeExceptionally(new PropolisException(Kind.REFUSED, "", 0x87, null));
+
+    assertThat(failureOf(sentOff)).isEqualTo(Kind.REFUSED);
+    assertThat(ownFailures).containsExactly("unknown/a");
   }
 
   @Test

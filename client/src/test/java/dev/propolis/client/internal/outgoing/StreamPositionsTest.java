@@ -113,7 +113,8 @@ class StreamPositionsTest {
           },
           refused ->
               CompletableFuture.failedFuture(
-                  new PropolisException(Kind.SERVER_UNAVAILABLE, "down", null)));
+                  new PropolisException(Kind.SERVER_UNAVAILABLE, "down", null)),
+          (topic, failure) -> {});
 
   @AfterEach
   void stop() {

@@ -8,6 +8,7 @@ import com.hivemq.extension.sdk.api.auth.parameter.EnhancedAuthInput;
 import com.hivemq.extension.sdk.api.auth.parameter.EnhancedAuthOutput;
 import com.hivemq.extension.sdk.api.client.parameter.ConnectionInformation;
 import com.hivemq.extension.sdk.api.packets.connect.ConnectPacket;
+import dev.propolis.extension.internal.activity.Roster;
 import dev.propolis.extension.internal.broker.Check;
 import dev.propolis.extension.internal.broker.Connection;
 import dev.propolis.extension.internal.broker.Refusal;
@@ -22,6 +23,7 @@ import dev.propolis.protocol.internal.e2e.ClientHelloExtension;
 import dev.propolis.protocol.internal.sealed.SealedMqtt;
 import dev.propolis.protocol.internal.stream.QueryNotice;
 import dev.propolis.protocol.internal.wire.Bytes;
+import java.net.InetAddress;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
@@ -211,14 +213,18 @@ public final class AceAuthenticator implements EnhancedAuthenticator {
       ConnectionInformation information, Connection connection) throws RefusedException {
     resourceServer.tokens().requireReady();
     TokenlessGuard tokenless = new TokenlessGuard(connection, resourceServer);
-    add(tokenless);
+    add(tokenless, information, Roster.Arrival.NO_PROOF);
     requireStill(ExtensionConfig.Tokenless.NEXT_EXTENSION, information);
     tokenless.checkClientHello(offerProof);
     StrangerCheck.setAdmitted(information);
     return tokenless.onConnect().thenApply(done -> EnhancedAuthOutput::nextExtensionOrDefault);
   }
 
-  private void add(MessagingGuard added) throws RefusedException {
+  private void add(MessagingGuard added, ConnectionInformation information, String proof)
+      throws RefusedException {
+    added.setArrival(
+        new Roster.Arrival(
+            information.getInetAddress().map(InetAddress::getHostAddress).orElse(""), proof));
     if (namesEnvelopes) {
       added.setReadsEnvelopes();
     } else {
@@ -254,7 +260,7 @@ public final class AceAuthenticator implements EnhancedAuthenticator {
     String clientId = connection.clientId();
     resourceServer.clientIds().requireOwner(token.claims(), clientId);
     ClientGuard newGuard = new ClientGuard(connection, token, resourceServer);
-    add(newGuard);
+    add(newGuard, information, proof);
     resourceServer.tokens().requireLive(token);
     newGuard.checkClientHello(offerProof);
     guard = newGuard;

@@ -85,6 +85,7 @@ final class ClientGuard extends MessagingGuard {
     return keyExchange;
   }
 
+  @Override
   String principal() {
     return token.claims().subject();
   }

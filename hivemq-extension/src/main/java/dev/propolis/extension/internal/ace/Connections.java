@@ -1,5 +1,6 @@
 package dev.propolis.extension.internal.ace;
 
+import dev.propolis.extension.internal.activity.Roster;
 import dev.propolis.extension.internal.broker.Refusal;
 import dev.propolis.extension.internal.broker.RefusedException;
 import dev.propolis.protocol.internal.ace.RefusalReason;
@@ -27,7 +28,13 @@ public final class Connections {
   record Change(Set<String> principals, Set<String> tokenIds, boolean topics) {}
 
   private final Set<Guard> guards = ConcurrentHashMap.newKeySet();
+  private final Roster roster = new Roster();
   private volatile boolean stopped;
+
+  /** Returns those of them that have been admitted to exchange messages. */
+  public Roster roster() {
+    return roster;
+  }
 
   public void onChange(FeedPage page) {
     Change change =

@@ -1,5 +1,6 @@
 package dev.propolis.extension.internal.ace;
 
+import dev.propolis.extension.internal.activity.Roster;
 import dev.propolis.extension.internal.broker.Connection;
 import dev.propolis.extension.internal.broker.Message;
 import dev.propolis.extension.internal.broker.Refusal;
@@ -25,12 +26,24 @@ abstract class MessagingGuard extends Guard {
 
   private volatile boolean outdated;
   private volatile boolean readsEnvelopes;
+  private volatile Roster.Arrival arrival = new Roster.Arrival("", Roster.Arrival.NO_PROOF);
+
+  // The connection's thread alone uses it.
+  private Roster.@Nullable Entry listed;
 
   MessagingGuard(Connection connection, ResourceServer resourceServer) {
     super(connection, resourceServer);
   }
 
   abstract KeyExchange keyExchange();
+
+  /** Returns the token's subject, or an empty text if there is no token. */
+  abstract String principal();
+
+  /** Call it before admitting the client. */
+  final void setArrival(Roster.Arrival how) {
+    arrival = how;
+  }
 
   /**
    * Notes that CONNECT has not said which envelopes the client reads. Call it before admitting it.
@@ -91,11 +104,22 @@ abstract class MessagingGuard extends Guard {
 
   @Override
   public void onAdmitted() {
+    // One that has closed would never leave the roster.
+    if (connection.isOpen()) {
+      listed =
+          resourceServer
+              .connections()
+              .roster()
+              .enter(principal(), connection.clientId(), arrival, resourceServer.clock().instant());
+    }
     keyExchange().onAdmitted();
   }
 
   @Override
   public final void onSubscribed(String filter) {
+    if (listed != null) {
+      listed.onSubscribed();
+    }
     try {
       keyExchange().onSubscribed(filter);
     } catch (RefusedException e) {
@@ -106,6 +130,9 @@ abstract class MessagingGuard extends Guard {
   @Override
   public void onClosed() {
     super.onClosed();
+    if (listed != null) {
+      resourceServer.connections().roster().leave(listed);
+    }
     keyExchange().close();
   }
 }

@@ -48,6 +48,11 @@ final class TokenlessGuard extends MessagingGuard {
     return keyExchange;
   }
 
+  @Override
+  String principal() {
+    return "";
+  }
+
   /**
    * Checks CONNECT. The result completes when a resumed session has left the groups that it must.
    */

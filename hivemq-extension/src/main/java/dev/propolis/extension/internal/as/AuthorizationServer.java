@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.nimbusds.jose.util.JSONObjectUtils;
 import dev.propolis.extension.internal.config.ExtensionConfig;
 import dev.propolis.extension.internal.config.StartException;
+import dev.propolis.protocol.internal.activity.ActivityReport;
 import dev.propolis.protocol.internal.feed.SeenToken;
 import dev.propolis.protocol.internal.tee.Endorsement;
 import dev.propolis.protocol.internal.wire.Base64Url;
@@ -86,6 +87,11 @@ public final class AuthorizationServer {
   /** Shows the AS which clients have had tokens for this broker. */
   public CompletableFuture<String> showTokens(String json) {
     return postJson(SeenToken.PATH, json);
+  }
+
+  /** Tells the AS who is connected and what was refused. */
+  public CompletableFuture<String> report(String json) {
+    return postJson(ActivityReport.PATH, json);
   }
 
   /** Returns the AS's signed answer to a relay's nonce. */

@@ -10,6 +10,7 @@ import dev.propolis.protocol.internal.ace.RefusalReason;
 import dev.propolis.protocol.internal.ace.TokenClaims;
 import dev.propolis.protocol.internal.wire.Printable;
 import java.time.Clock;
+import java.time.Instant;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.Locale;
@@ -38,13 +39,24 @@ public final class Decisions {
     SESSION_REMOVED,
     QUEUE_OVERFLOW;
 
+    private final String label = name().toLowerCase(Locale.ROOT);
+
     String label() {
-      return name().toLowerCase(Locale.ROOT);
+      return label;
     }
 
     String metric() {
       return "propolis." + label().replace('_', '.');
     }
+  }
+
+  /**
+   * Hears of each refusal that concerns a client, on the thread that has refused. It must not
+   * block.
+   */
+  public interface Listener {
+    void onRefusal(
+        String event, String clientId, @Nullable String topic, Refusal refusal, Instant at);
   }
 
   /** Each kind and reason has its own allowance, so that a flood of one hides no other. */
@@ -78,6 +90,8 @@ public final class Decisions {
   private final Counter routineSkips;
   private final Clock clock;
 
+  private volatile Listener listener = (event, clientId, topic, refusal, at) -> {};
+
   public Decisions(MetricRegistry metrics, Clock clock) {
     this.metrics = metrics;
     routineSkips = metrics.counter(Kind.DELIVERY_SKIPPED.metric() + ".routine");
@@ -87,14 +101,22 @@ public final class Decisions {
     }
   }
 
+  public void listen(Listener heard) {
+    listener = heard;
+  }
+
   /** Records a refusal that concerns a client, and {@code topic} if there is one. */
   public void record(Kind kind, String clientId, @Nullable String topic, Refusal refusal) {
     requireNonNull(counters.get(kind)).inc();
     metrics.counter(kind.metric() + "." + refusal.reason().label()).inc();
+    Instant now = clock.instant();
+    if (!clientId.isEmpty()) {
+      listener.onRefusal(kind.label(), clientId, topic, refusal, now);
+    }
     OptionalLong unlogged =
         allowances
             .computeIfAbsent(new Heading(kind, refusal.reason()), heading -> new Allowance())
-            .take(clock.instant().getEpochSecond());
+            .take(now.getEpochSecond());
     if (unlogged.isEmpty()) {
       return;
     }

@@ -189,6 +189,11 @@ public final class QueueAdapter implements Queues {
   }
 
   @Override
+  public CompletableFuture<Integer> countQueued(String clientId) {
+    return completable(queues.size(clientId, false));
+  }
+
+  @Override
   public List<Member> membersOf(String group) {
     int slash = group.indexOf('/');
     return subscriptions

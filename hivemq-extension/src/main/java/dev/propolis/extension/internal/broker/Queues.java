@@ -34,6 +34,9 @@ public interface Queues {
   /** Returns what ends the listening. */
   Runnable listen(OverflowListener listener);
 
+  /** Counts the messages that wait for a session, or for its acknowledgement. */
+  CompletableFuture<Integer> countQueued(String clientId);
+
   List<Member> membersOf(String group);
 
   /** Stores a copy. Once that is done, the delivery may end as if it were acknowledged. */

@@ -55,6 +55,11 @@ public final class FakeQueues implements Queues {
   }
 
   @Override
+  public CompletableFuture<Integer> countQueued(String clientId) {
+    return CompletableFuture.completedFuture(0);
+  }
+
+  @Override
   public List<Member> membersOf(String group) {
     return List.copyOf(members);
   }

@@ -8,10 +8,15 @@ import static org.assertj.core.api.Assertions.fail;
 import com.code_intelligence.jazzer.junit.FuzzTest;
 import com.code_intelligence.jazzer.mutation.annotation.NotNull;
 import dev.propolis.protocol.internal.Fuzzing;
+import dev.propolis.protocol.internal.activity.ActivityReport;
+import dev.propolis.protocol.internal.activity.ReportedCertificate;
+import dev.propolis.protocol.internal.activity.ReportedConnection;
+import dev.propolis.protocol.internal.activity.ReportedRefusal;
 import dev.propolis.protocol.internal.crypto.VerifyingKey;
 import dev.propolis.protocol.internal.feed.SeenToken;
 import dev.propolis.protocol.internal.wire.ObjectType;
 import dev.propolis.protocol.internal.wire.WireWriter;
+import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.provider.Arguments;
@@ -46,5 +51,37 @@ class BrokerInputFuzzTest {
   @FuzzTest
   void seenTokens(byte @NotNull [] input) {
     refusesCleanly(() -> SeenToken.parse(new String(input, UTF_8)));
+  }
+
+  static Stream<Arguments> activity() {
+    return withMutations(
+        new ActivityReport(
+                1,
+                2,
+                3,
+                List.of(
+                    new ReportedConnection(
+                        1, "bed", "bed:1", "::1", Instant.EPOCH, "exporter", List.of("a/#"), 1, 0)),
+                List.of(4L),
+                List.of(
+                    new ReportedRefusal(
+                        "publish_refused",
+                        "bed",
+                        "bed:1",
+                        "t",
+                        "out_of_scope",
+                        "no",
+                        1,
+                        Instant.EPOCH)),
+                List.of(new ReportedCertificate("CN=edge", Instant.EPOCH)))
+            .write(),
+        "null");
+  }
+
+  @MethodSource
+  @FuzzTest
+  void activity(byte @NotNull [] input) {
+    refusesCleanly(() -> ActivityReport.parse(new String(input, UTF_8)));
+    refusesCleanly(() -> ReportedRefusal.parseClientReport(new String(input, UTF_8)));
   }
 }

@@ -114,6 +114,10 @@ public final class AdminApi {
     return new BrokerTee(http, audience, brokerPath(audience));
   }
 
+  public Activity activity() {
+    return new Activity(http);
+  }
+
   public Deployments queries(String audience) throws CommandException {
     return new Deployments(http, brokerPath(audience) + "/queries");
   }

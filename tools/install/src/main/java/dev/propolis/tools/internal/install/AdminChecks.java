@@ -14,6 +14,7 @@ import dev.propolis.tools.internal.common.StackFolder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -38,6 +39,7 @@ record AdminChecks(StackFolder folder, Machine machine) {
       return;
     }
     findings.check("admin API", () -> endpoints.serverUrl() + " takes the admin token");
+    new CertificateChecks(findings, Instant.now()).knownTo(api);
     for (String audience : endpoints.audiences()) {
       findings.check(
           "enrolled TEE of " + Printable.of(audience), () -> checkEnrolment(api, audience));

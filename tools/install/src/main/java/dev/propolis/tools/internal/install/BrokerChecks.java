@@ -42,6 +42,8 @@ record BrokerChecks(Path home, Map<String, String> environment, Clock clock, Mac
     findings.check("allow-all", this::checkAllowAll);
     findings.check("JMX", this::checkJmx);
     findings.check("TLS listener", this::checkListener);
+    CertificateChecks certificates = new CertificateChecks(findings, clock.instant());
+    certificates.ofListeners(home, brokerConfig(), environment);
     findings.check("extension", this::checkExtension);
     ConfigFile file;
     try {
@@ -63,6 +65,7 @@ record BrokerChecks(Path home, Map<String, String> environment, Clock clock, Mac
       return;
     }
     findings.check(SERVER, () -> answer.url() + " knows this broker");
+    certificates.ofChain("server's certificate", answer.chain());
     findings.check("machine", () -> checkMachine(answer.url()));
     findings.check("root key", () -> checkRootKey(settings, answer));
     findings.check("clock", () -> checkClock(answer.skew()));
@@ -139,7 +142,7 @@ record BrokerChecks(Path home, Map<String, String> environment, Clock clock, Mac
   }
 
   private String checkListener() throws IOException, CommandException {
-    Path config = folder("HIVEMQ_CONFIG_FOLDER", "conf").resolve("config.xml");
+    Path config = brokerConfig();
     Element root = readXml(config);
     if (Xml.find(root, "tls-tcp-listener").isEmpty()
         && Xml.find(root, "tls-websocket-listener").isEmpty()) {
@@ -211,6 +214,10 @@ record BrokerChecks(Path home, Map<String, String> environment, Clock clock, Mac
               .formatted(skew.abs().toSeconds(), skew.isNegative() ? "behind" : "ahead of"));
     }
     return "within " + MAX_SKEW.toSeconds() + " s of the server's";
+  }
+
+  private Path brokerConfig() {
+    return folder("HIVEMQ_CONFIG_FOLDER", "conf").resolve("config.xml");
   }
 
   private Path extensions() {

@@ -53,6 +53,11 @@ public final class Findings {
     add("FAULT", subject, cause);
   }
 
+  /** For what works now, and will not for long. */
+  void warn(String subject, String cause) {
+    add("warn", subject, cause);
+  }
+
   /** For a check that an earlier fault rules out. */
   void skip(String subject, String cause) {
     add("skip", subject, cause);

@@ -15,9 +15,12 @@ import java.io.IOException;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.security.cert.X509Certificate;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
+import java.util.stream.Stream;
 import javax.net.ssl.SSLException;
 
 /**
@@ -26,7 +29,8 @@ import javax.net.ssl.SSLException;
  *
  * @param skew how far this machine is ahead, beyond what the call's duration explains
  */
-record ServerTime(HttpsUrl url, KeyCertificate signer, Instant time, Duration skew) {
+record ServerTime(
+    HttpsUrl url, KeyCertificate signer, Instant time, Duration skew, List<X509Certificate> chain) {
   private static final Duration TIMEOUT = Duration.ofSeconds(20);
 
   static ServerTime ask(ExtensionConfig settings, Clock clock)
@@ -43,21 +47,28 @@ record ServerTime(HttpsUrl url, KeyCertificate signer, Instant time, Duration sk
             .POST(HttpRequest.BodyPublishers.ofByteArray(Entropy.bytes(TimeAnswer.NONCE_SIZE)))
             .build();
     Instant before = clock.instant();
-    byte[] answer = send(http, request, url);
+    HttpResponse<byte[]> answer = send(http, request, url);
     Instant after = clock.instant();
     try {
-      WireReader reader = WireReader.object(ObjectType.TIME_ANSWER, answer);
+      WireReader reader = WireReader.object(ObjectType.TIME_ANSWER, answer.body());
       KeyCertificate signer = KeyCertificate.read(reader);
       reader.bytes(TimeAnswer.NONCE_SIZE);
       Instant time = reader.time();
       Instant nearest = time.isBefore(before) ? before : time.isAfter(after) ? after : time;
-      return new ServerTime(url, signer, time, Duration.between(time, nearest));
+      return new ServerTime(
+          url,
+          signer,
+          time,
+          Duration.between(time, nearest),
+          Stream.of(answer.sslSession().orElseThrow().getPeerCertificates())
+              .map(X509Certificate.class::cast)
+              .toList());
     } catch (FormatException e) {
       throw new CommandException(url + " does not answer as a Propolis authorization server");
     }
   }
 
-  private static byte[] send(HttpClient http, HttpRequest request, HttpsUrl url)
+  private static HttpResponse<byte[]> send(HttpClient http, HttpRequest request, HttpsUrl url)
       throws CommandException {
     try {
       HttpResponse<byte[]> response = http.send(request, HttpResponse.BodyHandlers.ofByteArray());
@@ -66,7 +77,7 @@ record ServerTime(HttpsUrl url, KeyCertificate signer, Instant time, Duration sk
       } else if (response.statusCode() != 200) {
         throw new CommandException(url + " answers with HTTP " + response.statusCode());
       }
-      return response.body();
+      return response;
     } catch (SSLException e) {
       throw new CommandException(
           "TLS with "

@@ -23,6 +23,7 @@ import java.security.cert.Certificate;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.jar.JarOutputStream;
@@ -87,7 +88,7 @@ class BrokerChecksTest {
 
   @Test
   void healthyBrokerHasNoFault() throws Exception {
-    assertThat(examine().lines()).hasSize(11).allMatch(line -> line.startsWith("ok"));
+    assertThat(examine().lines()).hasSize(12).allMatch(line -> line.startsWith("ok"));
     assertThat(examine().hasFault()).isFalse();
   }
 
@@ -195,6 +196,36 @@ class BrokerChecksTest {
   void unsupportedBrokerIsFound() throws Exception {
     writeBrokerJar("2024.3");
     assertOnlyFault("2024.3 is not supported");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "31, ok, none ends before",
+    "29, warn, renew it",
+    "1, FAULT, renew it now",
+    "-1, FAULT, ended at"
+  })
+  void certificatesThatEndSoonAreFound(int daysLeft, String verdict, String text) throws Exception {
+    PrivateCa.Server listener = new PrivateCa("test").issue("edge", "127.0.0.1");
+    PrivateFiles.write(home.resolve("conf/edge.jks"), listener.keyStore("hunter2"));
+    write(
+        "conf/config.xml",
+        "<hivemq><tls-tcp-listener><keystore><path>conf/edge.jks</path><password>${ENV:STORE}</password></keystore></tls-tcp-listener></hivemq>");
+    environment.put("STORE", "hunter2");
+    clock =
+        Clock.fixed(
+            listener.certificate().getNotAfter().toInstant().minus(Duration.ofDays(daysLeft)),
+            ZoneOffset.UTC);
+
+    assertThat(examine().lines())
+        .filteredOn(line -> line.contains("certificate"))
+        .hasSize(2)
+        .allMatch(line -> line.startsWith(verdict) && line.contains(text));
+
+    environment.put("STORE", "hunter3");
+    assertThat(examine().lines())
+        .anyMatch(line -> line.startsWith("skip") && line.contains("edge.jks does not open"))
+        .noneMatch(line -> line.contains("hunter"));
   }
 
   @Test
