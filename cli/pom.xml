@@ -94,6 +94,17 @@
   <build>
     <plugins>
       <plugin>
+        <!-- The command reads its version from the manifest. -->
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <archive>
+            <manifest>
+              <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
+            </manifest>
+          </archive>
+        </configuration>
+      </plugin>
+      <plugin>
         <!-- The launcher puts all of dist/lib on the class path, so no older jar may stay there. -->
         <artifactId>maven-clean-plugin</artifactId>
         <executions>

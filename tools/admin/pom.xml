@@ -11,7 +11,7 @@
 
   <artifactId>propolis-tools-admin</artifactId>
   <name>Propolis admin client</name>
-  <description>The client of the admin API, and the importers</description>
+  <description>The client of the admin API, the policy file and the importers</description>
 
   <dependencies>
     <dependency>
@@ -25,6 +25,11 @@
     <dependency>
       <groupId>dev.propolis</groupId>
       <artifactId>propolis-tls</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.snakeyaml</groupId>
+      <artifactId>snakeyaml-engine</artifactId>
+      <version>3.0.1</version>
     </dependency>
   </dependencies>
 </project>

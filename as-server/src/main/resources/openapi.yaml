@@ -64,6 +64,20 @@ paths:
       tags:
       - Server
   /brokers:
+    get:
+      operationId: listBrokers
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/BrokerList"
+          description: OK
+        default:
+          $ref: "#/components/responses/Refusal"
+      summary: List the brokers
+      tags:
+      - Brokers
     post:
       operationId: addBroker
       requestBody:
@@ -85,6 +99,28 @@ paths:
       tags:
       - Brokers
   /brokers/{audience}:
+    delete:
+      operationId: removeBroker
+      parameters:
+      - in: path
+        name: audience
+        required: true
+        schema:
+          type: string
+          maxLength: 64
+          minLength: 1
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Changed"
+          description: OK
+        default:
+          $ref: "#/components/responses/Refusal"
+      summary: Remove a broker that has no query
+      tags:
+      - Brokers
     get:
       operationId: getBroker
       parameters:
@@ -418,6 +454,51 @@ paths:
       summary: Register a client
       tags:
       - Clients
+  /clients/import:
+    post:
+      operationId: importClients
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/ClientImport"
+        required: true
+      responses:
+        "201":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ImportedClients"
+          description: Created
+        default:
+          $ref: "#/components/responses/Refusal"
+      summary: "Register many clients in one transaction, with their roles, groups,\
+        \ attributes and rules"
+      tags:
+      - ClientImportController
+  /clients/{name}:
+    get:
+      operationId: getClient
+      parameters:
+      - in: path
+        name: name
+        required: true
+        schema:
+          type: string
+          maxLength: 64
+          minLength: 1
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ClientDetails"
+          description: OK
+        default:
+          $ref: "#/components/responses/Refusal"
+      summary: "Show a client's state, memberships, attributes and rules"
+      tags:
+      - Clients
   /clients/{name}/attributes:
     get:
       operationId: listAttributes
@@ -558,6 +639,52 @@ paths:
       summary: Show a client's memberships
       tags:
       - Policies
+  /clients/{name}/replace:
+    post:
+      operationId: replaceClient
+      parameters:
+      - in: path
+        name: name
+        required: true
+        schema:
+          type: string
+          maxLength: 64
+          minLength: 1
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/NewSecret"
+          description: OK
+        default:
+          $ref: "#/components/responses/Refusal"
+      summary: Put a new device in the place of a client's old one
+      tags:
+      - Clients
+  /clients/{name}/resume:
+    post:
+      operationId: resumeClient
+      parameters:
+      - in: path
+        name: name
+        required: true
+        schema:
+          type: string
+          maxLength: 64
+          minLength: 1
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Done"
+          description: OK
+        default:
+          $ref: "#/components/responses/Refusal"
+      summary: Let a suspended client have tokens again
+      tags:
+      - Clients
   /clients/{name}/retire:
     post:
       operationId: retireClient
@@ -713,6 +840,29 @@ paths:
         default:
           $ref: "#/components/responses/Refusal"
       summary: Reset a client's secret and end its tokens
+      tags:
+      - Clients
+  /clients/{name}/suspend:
+    post:
+      operationId: suspendClient
+      parameters:
+      - in: path
+        name: name
+        required: true
+        schema:
+          type: string
+          maxLength: 64
+          minLength: 1
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/EndedClient"
+          description: OK
+        default:
+          $ref: "#/components/responses/Refusal"
+      summary: Cut a client off until it is resumed
       tags:
       - Clients
   /connections:
@@ -1160,6 +1310,62 @@ paths:
       summary: Remove a resource owner
       tags:
       - People
+  /policy:
+    get:
+      operationId: exportPolicy
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/WholePolicy"
+          description: OK
+        default:
+          $ref: "#/components/responses/Refusal"
+      summary: "Export the whole policy, which has no secret"
+      tags:
+      - WholePolicyController
+    put:
+      operationId: applyPolicy
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/WholePolicy"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/PolicyOutcome"
+          description: OK
+        default:
+          $ref: "#/components/responses/Refusal"
+      summary: Replace the whole policy in one transaction
+      tags:
+      - WholePolicyController
+  /policy/preview:
+    post:
+      operationId: previewPolicy
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/WholePolicy"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/PolicyOutcome"
+          description: OK
+        default:
+          $ref: "#/components/responses/Refusal"
+      summary: "See what a whole policy would change, and change nothing"
+      tags:
+      - WholePolicyController
   /protections:
     get:
       operationId: listProtections
@@ -1880,6 +2086,16 @@ components:
       required:
       - audience
       - tee
+    BrokerList:
+      type: object
+      additionalProperties: false
+      properties:
+        brokers:
+          type: array
+          items:
+            $ref: "#/components/schemas/BrokerKeys"
+      required:
+      - brokers
     BrokerReport:
       type: object
       additionalProperties: false
@@ -1995,6 +2211,120 @@ components:
       - filter
       - id
       - older_grants_expire_at
+    ClientDetails:
+      type: object
+      additionalProperties: false
+      description: All that is known of a client.
+      properties:
+        added_at:
+          type: string
+          format: date-time
+        attributes:
+          type: array
+          items:
+            $ref: "#/components/schemas/Attribute"
+        credentials_expire_at:
+          type:
+          - string
+          - "null"
+          format: date-time
+          description: When its last token or grant ends; null if none is live
+        login:
+          type: string
+          description: What it logs in with. One that a whole policy has added has
+            nothing yet
+          enum:
+          - secret
+          - key
+          - nothing
+        member_of:
+          type: array
+          items:
+            $ref: "#/components/schemas/Subject"
+        name:
+          type: string
+          maxLength: 64
+          minLength: 1
+        rules:
+          type: array
+          description: "Its own, and those that its roles and groups give it"
+          items:
+            $ref: "#/components/schemas/ReachingRule"
+        state:
+          type: string
+          enum:
+          - active
+          - suspended
+          - retired
+          - revoked
+      required:
+      - added_at
+      - attributes
+      - credentials_expire_at
+      - login
+      - member_of
+      - name
+      - rules
+      - state
+    ClientEntry:
+      type: object
+      additionalProperties: false
+      description: A client with all that it is given.
+      properties:
+        attributes:
+          type: array
+          items:
+            $ref: "#/components/schemas/Attribute"
+        groups:
+          type: array
+          items:
+            type: string
+            maxLength: 64
+            minLength: 1
+        line:
+          type: integer
+          maximum: 2147483647
+          minimum: 0
+        name:
+          type: string
+          maxLength: 64
+          minLength: 1
+        roles:
+          type: array
+          items:
+            type: string
+            maxLength: 64
+            minLength: 1
+        rules:
+          type: array
+          items:
+            $ref: "#/components/schemas/RuleEntry"
+        state:
+          type: string
+          description: Absent for an active one. It counts only for a client that
+            does not exist yet
+          enum:
+          - active
+          - suspended
+          - retired
+          - revoked
+      required:
+      - attributes
+      - groups
+      - name
+      - roles
+      - rules
+    ClientImport:
+      type: object
+      additionalProperties: false
+      description: "Clients to add, either all or none."
+      properties:
+        clients:
+          type: array
+          items:
+            $ref: "#/components/schemas/ClientEntry"
+          maxItems: 1000
+          minItems: 0
     ClientPage:
       type: object
       additionalProperties: false
@@ -2065,6 +2395,7 @@ components:
           - no_rule
           - revoked
           - retired
+          - suspended
       required:
       - allowed
       - decided_by
@@ -2089,13 +2420,26 @@ components:
       - public_key
       - relay_version
       - stream_version
+    Difference:
+      type: object
+      additionalProperties: false
+      description: Something that comes or goes.
+      properties:
+        added:
+          type: boolean
+        what:
+          type: string
+          description: In words for people
+      required:
+      - added
+      - what
     Done:
       type: object
       additionalProperties: false
     EndedClient:
       type: object
       additionalProperties: false
-      description: A client that is revoked or retired.
+      description: "A client that is revoked, retired or suspended."
       properties:
         credentials_expire_at:
           type:
@@ -2212,6 +2556,27 @@ components:
       required:
       - error
       - error_description
+    GroupEntry:
+      type: object
+      additionalProperties: false
+      properties:
+        line:
+          type: integer
+          maximum: 2147483647
+          minimum: 0
+        name:
+          type: string
+          maxLength: 64
+          minLength: 1
+        roles:
+          type: array
+          items:
+            type: string
+            maxLength: 64
+            minLength: 1
+      required:
+      - name
+      - roles
     GroupList:
       type: object
       additionalProperties: false
@@ -2222,6 +2587,16 @@ components:
             $ref: "#/components/schemas/Named"
       required:
       - groups
+    ImportedClients:
+      type: object
+      additionalProperties: false
+      properties:
+        clients:
+          type: array
+          items:
+            $ref: "#/components/schemas/AddedClient"
+      required:
+      - clients
     IssuedEnrolment:
       type: object
       additionalProperties: false
@@ -2291,6 +2666,9 @@ components:
           items:
             type: string
             description: "An MQTT topic filter of up to 1,024 bytes."
+        suspended:
+          type: boolean
+          description: Present only if true
       required:
       - name
       - publish
@@ -2731,6 +3109,35 @@ components:
       required:
       - audience
       - name
+    PolicyOutcome:
+      type: object
+      additionalProperties: false
+      description: "What a whole policy changes, or would change."
+      properties:
+        differences:
+          type: array
+          items:
+            $ref: "#/components/schemas/Difference"
+        older_grants_expire_at:
+          type:
+          - string
+          - "null"
+          format: date-time
+          description: When the last token or grant from before the change ends; null
+            if none is live
+        rights:
+          type: array
+          items:
+            $ref: "#/components/schemas/RightChange"
+        warnings:
+          type: array
+          items:
+            type: string
+      required:
+      - differences
+      - older_grants_expire_at
+      - rights
+      - warnings
     ProtectedFilter:
       type: object
       additionalProperties: false
@@ -2822,6 +3229,28 @@ components:
       - filter
       - level
       - would_lose_access
+    ProtectionEntry:
+      type: object
+      additionalProperties: false
+      properties:
+        filter:
+          type: string
+          description: "An MQTT topic filter of up to 1,024 bytes."
+        level:
+          type: string
+          enum:
+          - plain
+          - sealed
+          - e2e
+        line:
+          type: integer
+          maximum: 2147483647
+          minimum: 0
+        unsigned:
+          type: boolean
+      required:
+      - filter
+      - level
     ProtectionList:
       type: object
       additionalProperties: false
@@ -2916,6 +3345,61 @@ components:
       required:
       - action
       - topic
+    ReachingRule:
+      type: object
+      additionalProperties: false
+      properties:
+        action:
+          type: string
+          enum:
+          - pub
+          - sub
+        added_by:
+          type: string
+          maxLength: 64
+          minLength: 1
+        effect:
+          type: string
+          enum:
+          - allow
+          - deny
+        expired:
+          type: boolean
+        expires_at:
+          type:
+          - string
+          - "null"
+          format: date-time
+        filter:
+          type: string
+          description: "An MQTT topic filter of up to 1,024 bytes."
+        group:
+          type: string
+          maxLength: 64
+          minLength: 1
+        id:
+          type: integer
+        max_qos:
+          type: integer
+          maximum: 2
+          minimum: 0
+        retain:
+          type: boolean
+        role:
+          type: string
+          maxLength: 64
+          minLength: 1
+        share_groups:
+          type: array
+          items:
+            type: string
+      required:
+      - action
+      - effect
+      - expired
+      - expires_at
+      - filter
+      - id
     RecentRefusal:
       type: object
       additionalProperties: false
@@ -3041,6 +3525,22 @@ components:
       - filter
       - outlives_token
       - still_kept_by
+    RetentionEntry:
+      type: object
+      additionalProperties: false
+      properties:
+        filter:
+          type: string
+          description: "An MQTT topic filter of up to 1,024 bytes."
+        line:
+          type: integer
+          maximum: 2147483647
+          minimum: 0
+        outlives_token:
+          type: boolean
+      required:
+      - filter
+      - outlives_token
     RetentionFilter:
       type: object
       additionalProperties: false
@@ -3088,6 +3588,49 @@ components:
       required:
       - filter
       - outlives_token
+    RightChange:
+      type: object
+      additionalProperties: false
+      description: "A client can do more, or less, on the topics of a filter."
+      properties:
+        action:
+          type: string
+          enum:
+          - pub
+          - sub
+        client:
+          type: string
+          maxLength: 64
+          minLength: 1
+        filter:
+          type: string
+          description: "An MQTT topic filter of up to 1,024 bytes."
+        gained:
+          type: boolean
+      required:
+      - action
+      - client
+      - filter
+      - gained
+    RoleEntry:
+      type: object
+      additionalProperties: false
+      properties:
+        line:
+          type: integer
+          maximum: 2147483647
+          minimum: 0
+        name:
+          type: string
+          maxLength: 64
+          minLength: 1
+        rules:
+          type: array
+          items:
+            $ref: "#/components/schemas/RuleEntry"
+      required:
+      - name
+      - rules
     RoleList:
       type: object
       additionalProperties: false
@@ -3119,6 +3662,52 @@ components:
           format: date-time
       required:
       - retired_keys_published_until
+    RuleEntry:
+      type: object
+      additionalProperties: false
+      description: A rule of a client or a role.
+      properties:
+        action:
+          type: string
+          enum:
+          - pub
+          - sub
+        added_by:
+          type: string
+          description: "A resource owner. If there is none of that name, the rule\
+            \ is the administrator's"
+          maxLength: 64
+          minLength: 1
+        effect:
+          type: string
+          enum:
+          - allow
+          - deny
+        expires_at:
+          type: string
+        filter:
+          type: string
+          description: "An MQTT topic filter of up to 1,024 bytes."
+        line:
+          type: integer
+          maximum: 2147483647
+          minimum: 0
+        max_qos:
+          type: integer
+          maximum: 2
+          minimum: 0
+        retain:
+          type: boolean
+        share_groups:
+          type: array
+          items:
+            type: string
+          maxItems: 32
+          minItems: 0
+      required:
+      - action
+      - effect
+      - filter
     RuleList:
       type: object
       additionalProperties: false
@@ -3201,6 +3790,38 @@ components:
             $ref: "#/components/schemas/User"
       required:
       - users
+    WholePolicy:
+      type: object
+      additionalProperties: false
+      description: "Each list must be there, so that one which is forgotten removes\
+        \ nothing."
+      properties:
+        clients:
+          type: array
+          items:
+            $ref: "#/components/schemas/ClientEntry"
+        groups:
+          type: array
+          items:
+            $ref: "#/components/schemas/GroupEntry"
+        protections:
+          type: array
+          items:
+            $ref: "#/components/schemas/ProtectionEntry"
+        retention:
+          type: array
+          items:
+            $ref: "#/components/schemas/RetentionEntry"
+        roles:
+          type: array
+          items:
+            $ref: "#/components/schemas/RoleEntry"
+      required:
+      - clients
+      - groups
+      - protections
+      - retention
+      - roles
   securitySchemes:
     adminToken:
       scheme: bearer

@@ -187,6 +187,37 @@ class ConsoleBrowserIT {
   }
 
   @Test
+  void deviceIsSuspendedResumedAndReplaced() throws Exception {
+    Api.Login old = api.addClient("lent-out");
+
+    browser
+        .open("/clients/lent-out")
+        .press("Suspend")
+        .press("Suspend lent-out")
+        .shows("Suspended lent-out.")
+        .inspect("client-suspended");
+    api.token(old).expect(403);
+    browser
+        .open("/clients")
+        .fill("Show", "Suspended")
+        .press("Search")
+        .shows("1 in all")
+        .inspect("clients-suspended")
+        .press("lent-out")
+        .press("Resume")
+        .shows("Resumed lent-out.");
+    api.token(old, Map.of("audience", "edge")).expect(200);
+
+    browser
+        .press("Replace device")
+        .inspect("confirm-replace")
+        .press("Replace the device of lent-out");
+    Api.Login next = new Api.Login("lent-out", browser.reload().value("client.secret"));
+    api.token(old).expect(401);
+    api.token(next, Map.of("audience", "edge")).expect(200);
+  }
+
+  @Test
   void clientIsAddedResetAndRevoked() throws Exception {
     browser
         .open("/clients")

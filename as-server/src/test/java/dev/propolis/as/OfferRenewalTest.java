@@ -194,6 +194,15 @@ class OfferRenewalTest extends PolicyFixture {
   }
 
   @Test
+  void offerOfASuspendedClientIsRefusedEvenWithinItsGrant() throws Exception {
+    Offer offer = lasting().offer();
+
+    api.admin("POST", "/clients/" + desk.name() + "/suspend").expect(200);
+
+    assertThat(renew(bed, offer).allowed()).isEmpty();
+  }
+
+  @Test
   void revokingAnOpaqueTokenThatHasExpiredEndsItsOffer() throws Exception {
     Map<String, ?> opaque =
         Map.of("propolis_session", session(), "propolis_token_format", "opaque");
@@ -207,7 +216,7 @@ class OfferRenewalTest extends PolicyFixture {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"revoke", "retire", "secret", "token"})
+  @ValueSource(strings = {"revoke", "retire", "secret", "token", "suspend", "replace"})
   void nothingIsRenewedOnceItsClientOrTokenIsCutOff(String act) throws Exception {
     Issued issued = lasting();
     Offer offer = issued.offer();

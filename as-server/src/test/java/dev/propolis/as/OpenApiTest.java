@@ -141,6 +141,9 @@ class OpenApiTest {
   private void useBrokers() throws Exception {
     edge = new Api.Login("edge", call("POST /brokers", "{'audience': 'edge'}").text("secret"));
     call("GET /brokers/edge");
+    call("POST /brokers", "{'audience': 'spare'}");
+    call("GET /brokers");
+    call("DELETE /brokers/spare");
     String ca = SelfSigned.ec().certificatePem();
     call(
         "PUT /brokers/edge/address",
@@ -165,6 +168,11 @@ class OpenApiTest {
     call("GET /clients/a/attributes");
     call("POST /roles", "{'name': 'r'}");
     call("POST /groups", "{'name': 'g'}");
+    call(
+        "POST /clients/import",
+        "{'clients': [{'name': 'c', 'roles': ['r'], 'groups': [], 'attributes': [], 'rules': [], 'line': 2}]}");
+    call("DELETE /roles/r/clients/c");
+    Stream.of("suspend", "resume", "replace").forEach(act -> call("POST /clients/b/" + act));
     Stream.of("/roles/r/clients/a", "/groups/g/clients/a", "/groups/g/roles/r")
         .forEach(path -> call("PUT " + path));
     for (String who : List.of("/clients/a", "/roles/r")) {
@@ -173,6 +181,10 @@ class OpenApiTest {
               "POST " + who + "/rules",
               "{'effect': 'allow', 'action': 'sub', 'filter': 'x/#', 'max_qos': 0, 'share_groups': ['s']}");
       call("GET " + who + "/rules");
+      call("GET /clients/a");
+      String whole = call("GET /policy").body();
+      call("POST /policy/preview", whole.replace("x/#", "y/#"));
+      call("PUT /policy", whole);
       call("POST /clients/a/explain", "{'action': 'sub', 'topic': 'x/y', 'qos': 1}");
       call("DELETE " + who + "/rules/" + rule.json().get("id"));
     }
@@ -209,6 +221,8 @@ class OpenApiTest {
     call("PUT /protections", "{'filter': 'out/#', 'level': 'plain'}");
     call("GET /brokers/edge/queries");
     call("GET /brokers/edge/queries/q");
+    assertThat(server.api.admin("DELETE", "/brokers/edge").expectError(409, "conflict"))
+        .contains("query 'q'");
   }
 
   private void useActivity() {

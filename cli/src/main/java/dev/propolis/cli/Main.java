@@ -48,6 +48,9 @@ public final class Main {
       description = "Show this help.")
   boolean help;
 
+  @Option(names = "--version", versionHelp = true, description = "Print the version.")
+  boolean version;
+
   private Main() {}
 
   /** Runs the command, and exits with 0 on success, 1 on failure and 2 on a usage error. */
@@ -57,8 +60,9 @@ public final class Main {
 
   static CommandLine commandLine() {
     // A payload is data, even if it starts with @ or looks like an option.
-    return new CommandLine(new Main())
-        .setExpandAtFiles(false)
+    CommandLine line = new CommandLine(new Main());
+    line.getCommandSpec().version("propolis " + Main.class.getPackage().getImplementationVersion());
+    return line.setExpandAtFiles(false)
         .setAllowOptionsAsOptionParameters(true)
         .setAllowSubcommandsAsOptionParameters(true)
         .setCaseInsensitiveEnumValuesAllowed(true)

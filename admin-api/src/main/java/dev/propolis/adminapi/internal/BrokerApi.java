@@ -7,6 +7,7 @@ import dev.propolis.adminapi.internal.Member.PublicKey;
 import dev.propolis.adminapi.internal.Member.Range;
 import dev.propolis.protocol.internal.grant.TeeKind;
 import dev.propolis.protocol.internal.wire.Printable;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -28,6 +29,8 @@ public interface BrokerApi {
       Optional<Device> device,
       Optional<Reported> reported,
       Optional<Map<String, Object>> tlsKey) {}
+
+  record BrokerList(List<BrokerKeys> brokers) {}
 
   record Relay(@PublicKey String publicKey, TeeKind backEnd) {
     @Override

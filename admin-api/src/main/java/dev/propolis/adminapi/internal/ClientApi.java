@@ -8,6 +8,7 @@ import dev.propolis.adminapi.internal.CommonApi.Changed;
 import dev.propolis.adminapi.internal.Member.ClientName;
 import dev.propolis.adminapi.internal.Member.Filter;
 import dev.propolis.adminapi.internal.Member.Name;
+import dev.propolis.adminapi.internal.Member.OneOf;
 import dev.propolis.adminapi.internal.Member.Range;
 import java.time.Instant;
 import java.util.List;
@@ -27,18 +28,50 @@ public interface ClientApi {
    *
    * @param revoked true for a retired client too
    * @param retired present only if true
+   * @param suspended present only if true
    */
   record ListedClient(
       @ClientName String name,
       boolean revoked,
       @JsonInclude(NON_DEFAULT) boolean retired,
+      @JsonInclude(NON_DEFAULT) boolean suspended,
       @Filter List<String> publish,
       @Filter List<String> subscribe) {}
+
+  enum ClientState {
+    ACTIVE,
+    SUSPENDED,
+    RETIRED,
+    REVOKED
+  }
+
+  /**
+   * All that is known of a client.
+   *
+   * @param login what it logs in with. One that a whole policy has added has nothing yet
+   * @param credentialsExpireAt when its last token or grant ends; null if none is live
+   * @param rules its own, and those that its roles and groups give it
+   */
+  record ClientDetails(
+      @ClientName String name,
+      ClientState state,
+      Instant addedAt,
+      @OneOf({"secret", "key", "nothing"}) String login,
+      @JsonInclude Optional<Instant> credentialsExpireAt,
+      List<Subject> memberOf,
+      List<Attribute> attributes,
+      List<ReachingRule> rules) {}
+
+  record ReachingRule(
+      @JsonUnwrapped PolicyApi.Rule rule,
+      boolean expired,
+      @Name Optional<String> role,
+      @Name Optional<String> group) {}
 
   record ClientPage(List<ListedClient> clients, @ClientName Optional<String> nextAfter) {}
 
   /**
-   * A client that is revoked or retired.
+   * A client that is revoked, retired or suspended.
    *
    * @param credentialsExpireAt when its last token or grant ends; null if none is live
    */

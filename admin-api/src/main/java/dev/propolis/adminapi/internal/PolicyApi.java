@@ -80,7 +80,8 @@ public interface PolicyApi {
     LIMIT,
     NO_RULE,
     REVOKED,
-    RETIRED
+    RETIRED,
+    SUSPENDED
   }
 
   record AppliedRule(

@@ -33,6 +33,7 @@ import dev.propolis.extension.internal.config.ExtensionConfig;
 import dev.propolis.extension.internal.config.StartException;
 import dev.propolis.extension.internal.e2e.Offers;
 import dev.propolis.extension.internal.feed.Feed;
+import dev.propolis.extension.internal.feed.Predecessors;
 import dev.propolis.extension.internal.feed.SeenTokens;
 import dev.propolis.extension.internal.feed.Sweeper;
 import dev.propolis.extension.internal.queues.Overflows;
@@ -162,6 +163,8 @@ public final class RunningExtension implements AutoCloseable {
         new HeldTokens(clock),
         feed,
         sweeper,
+        new Predecessors(
+            Predecessors::removeInBroker, new StateFile(state.resolve("replaced.json")), decisions),
         connections,
         notices,
         new ClientIds(config.bindClientId(), feed, seen::note),

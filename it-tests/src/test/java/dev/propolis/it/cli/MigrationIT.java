@@ -105,10 +105,14 @@ class MigrationIT {
         .contains("role pump needs attr.ward; clients without it: 2, first pump-1");
     assertThat(stack.api("GET", "/roles/pump/memberships").toString()).doesNotContain("pump-1");
 
-    // The last client is made, and its secret cannot be saved.
+    // The last client's secret could not be saved.
     Path obstacle = Files.createDirectories(file("monitor-1.properties"));
     stack.admin("client", "import", fleet).failedWith("monitor-1.properties");
     Files.delete(obstacle);
+    assertThat(stack.api("GET", "/roles/pump/memberships").toString()).doesNotContain("pump-1");
+    assertThat(stack.admin("client", "import", fleet).succeeded().stderr()).contains("#] 3 of 3");
+    // As if the import had been killed after the server had made that client.
+    Files.move(file("monitor-1.properties"), file("monitor-1.importing"));
     String first = Files.readString(file("pump-1.properties"));
     assertThat(stack.admin("client", "import", fleet).succeeded().stdout())
         .contains("clients added: 1, already imported: 2");
@@ -134,10 +138,20 @@ class MigrationIT {
             "name,publish,groups\nimport-new,,import-none\nimport-taken,#,\n");
     stack
         .admin("client", "import", fleet)
-        .failedWith("client import-taken exists", "there is no group import-none");
+        .failedWith("line 3: client import-taken exists", "line 2: there is no group import-none");
     assertThat(allowed("import-taken", "pub", "other", 0)).isEqualTo(false);
     assertThat(stack.api("GET", "/clients?after=import&limit=1").toString())
         .doesNotContain("import-new");
+  }
+
+  @Test
+  void rowThatOnlyTheServerCanRefuseNamesItsLine() throws Exception {
+    Path fleet =
+        Files.writeString(temp.resolve("fleet.csv"), "name\nimport-Küche 1\n\nimport-Küche l\n");
+
+    stack.admin("client", "import", fleet).failedWith("Line 4: The name", "looks like");
+
+    assertThat(file("import-Küche 1.importing")).doesNotExist();
   }
 
   @Test

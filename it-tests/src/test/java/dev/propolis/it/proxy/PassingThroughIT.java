@@ -26,6 +26,7 @@ import dev.propolis.it.support.Principal;
 import dev.propolis.it.support.SharedStack;
 import dev.propolis.it.support.TestStack;
 import dev.propolis.proxy.internal.Proxy;
+import dev.propolis.proxy.internal.ProxySettings;
 import dev.propolis.query.WindowResult;
 import io.netty.buffer.Unpooled;
 import io.netty.handler.codec.mqtt.MqttConnAckVariableHeader;
@@ -40,6 +41,7 @@ import io.netty.handler.codec.mqtt.MqttPublishMessage;
 import io.netty.handler.codec.mqtt.MqttQoS;
 import io.netty.handler.codec.mqtt.MqttSubscriptionOption;
 import io.netty.handler.codec.mqtt.MqttVersion;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -68,6 +70,7 @@ class PassingThroughIT {
   private static Principal nurse;
   private static Proxy proxy;
   private static int port;
+  private static Path sessions;
 
   @BeforeAll
   static void start(TestStack shared, @TempDir Path dir) throws Exception {
@@ -81,6 +84,7 @@ class PassingThroughIT {
             LocalDevice.proxySettings(Files.copy(bed.config(), dir.resolve("proxy.properties"))),
             LOG::add);
     port = proxy.port();
+    sessions = ProxySettings.defaultData(dir.resolve("proxy.properties"));
   }
 
   @AfterAll
@@ -573,6 +577,49 @@ class PassingThroughIT {
     try (LocalDevice device = new LocalDevice(port)) {
       assertThat(device.connect(login(stolen, "")).connectReturnCode())
           .isEqualTo(MqttConnectReturnCode.CONNECTION_REFUSED_BAD_USERNAME_OR_PASSWORD);
+    }
+  }
+
+  @Test
+  void suspendedDeviceIsDisconnectedAndLogsInAgainOnceItIsResumed() throws Exception {
+    Principal paused = stack.add("proxied-paused", "sealed/#");
+    try (LocalDevice device = connected(port, login(paused, ""))) {
+      stack.api("POST", paused.route() + "/suspend");
+
+      device.expectDisconnect(0x87);
+    }
+    try (LocalDevice device = new LocalDevice(port)) {
+      assertThat(device.connect(login(paused, "")).connectReturnCode())
+          .isNotEqualTo(MqttConnectReturnCode.CONNECTION_ACCEPTED);
+    }
+
+    stack.api("POST", paused.route() + "/resume");
+
+    connected(port, login(paused, "")).close();
+  }
+
+  @Test
+  void replacedDeviceFindsNeitherTheSessionNorTheKeysOfTheOldOne() throws Exception {
+    Principal swapped = stack.add("proxied-swapped", "e2e/swapped");
+    try (LocalDevice old = connected(port, LocalDevice.lasting(swapped, "s"))) {
+      assertThat(old.subscribe("e2e/swapped", 1)).isOne();
+      old.disconnect();
+    }
+    long before = countSessions();
+
+    stack.admin("client", "replace", swapped.name()).succeeded();
+
+    try (LocalDevice next = new LocalDevice(port)) {
+      MqttConnAckVariableHeader answer = next.connect(LocalDevice.lasting(swapped, "s"));
+      assertThat(answer.connectReturnCode()).isEqualTo(MqttConnectReturnCode.CONNECTION_ACCEPTED);
+      assertThat(answer.isSessionPresent()).isFalse();
+      assertThat(countSessions()).isEqualTo(before + 1);
+    }
+  }
+
+  private static long countSessions() throws IOException {
+    try (Stream<Path> folders = Files.list(sessions)) {
+      return folders.count();
     }
   }
 }

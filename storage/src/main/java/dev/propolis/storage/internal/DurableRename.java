@@ -15,9 +15,12 @@ public final class DurableRename {
   /** Puts {@code written}, whose content is already on disk, in place at once or not at all. */
   public static void replace(Path written, Path target) throws IOException {
     Files.move(written, target, StandardCopyOption.ATOMIC_MOVE);
-    // A name is part of its folder. Windows cannot open a folder to sync it.
-    if (OwnerOnly.isPosix(target)) {
-      Path folder = requireNonNull(target.toAbsolutePath().getParent());
+    syncFolder(requireNonNull(target.toAbsolutePath().getParent()));
+  }
+
+  /** Puts the names of the folder's files on the disk. Windows cannot open a folder to do that. */
+  public static void syncFolder(Path folder) throws IOException {
+    if (OwnerOnly.isPosix(folder)) {
       try (FileChannel entries = FileChannel.open(folder)) {
         entries.force(true);
       }

@@ -47,8 +47,13 @@ public final class AuditLog {
 
   /** Records a change by the caller whom Spring Security knows for this thread. */
   public void change(String event, String subject, String detail) {
+    changes(event, Map.of(subject, detail));
+  }
+
+  /** Records the same kind of change to each of several subjects. */
+  public void changes(String event, Map<String, String> detailsBySubject) {
     Authentication caller = SecurityContextHolder.getContext().getAuthentication();
-    change(caller == null ? "the server" : caller.getName(), event, subject, detail);
+    record(caller == null ? "the server" : caller.getName(), event, detailsBySubject);
   }
 
   /**
@@ -57,18 +62,25 @@ public final class AuditLog {
    * @param detail a sentence in which other people's text has been made {@link Printable}
    */
   public void change(String actor, String event, String subject, String detail) {
+    record(actor, event, Map.of(subject, detail));
+  }
+
+  private void record(String actor, String event, Map<String, String> detailsBySubject) {
     Instant now = clock.instant();
-    ObjectNode line =
-        line(now, event, Map.of("actor", actor, "subject", subject)).put("detail", detail);
     TransactionSynchronizationManager.registerSynchronization(
         new TransactionSynchronization() {
           @Override
           public void afterCommit() {
-            meters.counter("propolis.changes", "event", event).increment();
-            LINES.info("{}", line);
+            meters.counter("propolis.changes", "event", event).increment(detailsBySubject.size());
+            detailsBySubject.forEach(
+                (subject, detail) ->
+                    LINES.info(
+                        "{}",
+                        line(now, event, Map.of("actor", actor, "subject", subject))
+                            .put("detail", detail)));
           }
         });
-    store.insert(now, Printable.of(actor), event, Printable.of(subject), detail);
+    store.insert(now, Printable.of(actor), event, detailsBySubject);
   }
 
   /** Logs what an authenticated caller was granted. */

@@ -4,15 +4,18 @@ import dev.propolis.adminapi.internal.PeopleApi.AuditEvent;
 import dev.propolis.adminapi.internal.Subject;
 import dev.propolis.as.internal.store.Columns;
 import dev.propolis.as.internal.store.Ledger;
+import dev.propolis.as.internal.store.Rows;
 import dev.propolis.protocol.internal.wire.Printable;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
+import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Repository;
 
 /** The table of changes. Writes belong inside {@link Ledger#commit}. */
 @Repository
-record AuditStore(JdbcClient jdbc) {
+record AuditStore(JdbcClient jdbc, JdbcTemplate batches) {
   /** A change of rules, members or attributes says in its detail what kind its subject is. */
   private static final List<String> CLIENT_EVENTS =
       List.of(
@@ -20,13 +23,17 @@ record AuditStore(JdbcClient jdbc) {
           "client_enrolled",
           "client_retired",
           "client_revoked",
+          "client_suspended",
+          "client_resumed",
+          "client_replaced",
           "secret_reset");
 
-  void insert(Instant time, String actor, String event, String subject, String detail) {
-    jdbc.sql(
-            "INSERT INTO audit_event (happened_at, actor, event, subject, detail) VALUES (?, ?, ?, ?, ?)")
-        .params(Columns.timestamp(time), actor, event, subject, detail)
-        .update();
+  void insert(Instant time, String actor, String event, Map<String, String> detailsBySubject) {
+    Rows rows = new Rows(batches, "audit_event", "happened_at, actor, event, subject, detail");
+    detailsBySubject.forEach(
+        (subject, detail) ->
+            rows.add(Columns.timestamp(time), actor, event, Printable.of(subject), detail));
+    rows.insert();
   }
 
   List<AuditEvent> page(AuditFilter filter, long before, int limit) {

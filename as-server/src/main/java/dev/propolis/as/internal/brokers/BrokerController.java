@@ -3,13 +3,16 @@ package dev.propolis.as.internal.brokers;
 import dev.propolis.adminapi.internal.BrokerApi.AddedBroker;
 import dev.propolis.adminapi.internal.BrokerApi.BrokerAddress;
 import dev.propolis.adminapi.internal.BrokerApi.BrokerKeys;
+import dev.propolis.adminapi.internal.BrokerApi.BrokerList;
 import dev.propolis.adminapi.internal.BrokerApi.NewBroker;
 import dev.propolis.adminapi.internal.BrokerApi.NewRelay;
 import dev.propolis.adminapi.internal.BrokerApi.NewStreamKey;
 import dev.propolis.adminapi.internal.BrokerApi.NewTlsKey;
+import dev.propolis.adminapi.internal.CommonApi.Changed;
 import dev.propolis.protocol.internal.crypto.VerifyingKey;
 import dev.propolis.protocol.internal.grant.EnrolledRelay;
 import org.springframework.http.HttpStatus;
+import org.springframework.web.bind.annotation.DeleteMapping;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
@@ -23,13 +26,33 @@ import org.springframework.web.bind.annotation.RestController;
 @RestController
 @RequestMapping("/admin/v1/brokers")
 record BrokerController(
-    Brokers brokers, BrokerStore store, TeeEnrolment enrolment, BrokerAddresses addresses) {
+    Brokers brokers,
+    BrokerRemoval removal,
+    BrokerStore store,
+    TeeEnrolment enrolment,
+    BrokerAddresses addresses) {
 
   /** Register a broker. */
   @PostMapping
   @ResponseStatus(HttpStatus.CREATED)
   AddedBroker addBroker(@RequestBody NewBroker request) {
     return brokers.register(request.audience());
+  }
+
+  /** List the brokers. */
+  @GetMapping
+  BrokerList listBrokers() {
+    return new BrokerList(
+        store.audiences().stream()
+            .flatMap(audience -> store.find(audience).stream())
+            .map(enrolment::keysOf)
+            .toList());
+  }
+
+  /** Remove a broker that has no query. */
+  @DeleteMapping("/{audience}")
+  Changed removeBroker(@PathVariable String audience) {
+    return new Changed(removal.remove(audience));
   }
 
   /** Show a broker. */

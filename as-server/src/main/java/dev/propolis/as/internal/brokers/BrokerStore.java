@@ -72,20 +72,21 @@ public class BrokerStore {
    * shown another's token could pass the client's proofs on.
    */
   public Optional<Broker> findDefault(String client) {
-    return findSole()
-        .or(
-            () ->
-                jdbc.sql(
-                        "SELECT default_audience FROM client WHERE name = ? AND default_audience IS NOT NULL")
-                    .param(client)
-                    .query(String.class)
-                    .optional()
-                    .flatMap(this::find));
+    Optional<String> lasting =
+        jdbc.sql(
+                "SELECT default_audience FROM client WHERE name = ? AND default_audience IS NOT NULL")
+            .param(client)
+            .query(String.class)
+            .optional();
+    // If that broker is removed, the one that is left does not take its place.
+    return lasting.isPresent() ? find(lasting.get()) : findSole();
   }
 
-  /** Makes this broker the lasting default of all the present clients. */
+  /** Makes this broker the lasting default of all the present clients that have none. */
   void makeDefault(Broker broker) {
-    jdbc.sql("UPDATE client SET default_audience = ?").param(broker.audience()).update();
+    jdbc.sql("UPDATE client SET default_audience = ? WHERE default_audience IS NULL")
+        .param(broker.audience())
+        .update();
   }
 
   /** Returns the key of the broker's stream TA, if one is enrolled. */

@@ -41,7 +41,7 @@ record ClientPages(
   static final String PATH = "/console/clients";
 
   private static final String ROWS_SHOWN = "5";
-  private static final String SECRET_ADVICE =
+  static final String SECRET_ADVICE =
       "The client logs in with these. Its file has them, and all else that it needs.";
 
   record Listed(Listings.ClientRow client, List<Subject> holders) {}
@@ -52,6 +52,7 @@ record ClientPages(
     Listings.Show show =
         switch (form.text("show")) {
           case "active" -> Listings.Show.ACTIVE;
+          case "suspended" -> Listings.Show.SUSPENDED;
           case "retired" -> Listings.Show.RETIRED;
           case "revoked" -> Listings.Show.REVOKED;
           default -> Listings.Show.ALL;
@@ -166,11 +167,11 @@ record ClientPages(
         });
   }
 
-  private static String pathOf(String name) {
+  static String pathOf(String name) {
     return new Wording().linkTo(Subject.client(name));
   }
 
-  private static Shown credentials(String title, String advice, String name, Secret secret) {
+  static Shown credentials(String title, String advice, String name, Secret secret) {
     return Shown.of(
             title,
             advice,

@@ -55,6 +55,7 @@ record ExplainPage(Explainer explainer) {
       case NO_RULE -> "No rule allows it.";
       case REVOKED -> "The client is revoked.";
       case RETIRED -> "The client is retired.";
+      case SUSPENDED -> "The client is suspended.";
     };
   }
 }

@@ -23,7 +23,8 @@ record Listings(JdbcClient jdbc, LiveConnections connections, Clock clock) {
   /** Which clients to list. */
   enum Show {
     ALL("TRUE"),
-    ACTIVE("revoked_at IS NULL"),
+    ACTIVE("revoked_at IS NULL AND suspended_at IS NULL"),
+    SUSPENDED("revoked_at IS NULL AND suspended_at IS NOT NULL"),
     RETIRED("retired_at IS NOT NULL"),
     REVOKED("revoked_at IS NOT NULL AND retired_at IS NULL"),
     ENDED("revoked_at IS NOT NULL");
@@ -43,14 +44,24 @@ record Listings(JdbcClient jdbc, LiveConnections connections, Clock clock) {
   record ClientRow(
       String name,
       boolean hasKey,
+      boolean hasSecret,
       Instant createdAt,
       Optional<Instant> revokedAt,
       boolean retired,
+      boolean suspended,
       Optional<Instant> tokenUntil,
       Presence presence) {
     ClientRow connected() {
       return new ClientRow(
-          name, hasKey, createdAt, revokedAt, retired, tokenUntil, Presence.CONNECTED);
+          name,
+          hasKey,
+          hasSecret,
+          createdAt,
+          revokedAt,
+          retired,
+          suspended,
+          tokenUntil,
+          Presence.CONNECTED);
     }
   }
 
@@ -76,7 +87,10 @@ record Listings(JdbcClient jdbc, LiveConnections connections, Clock clock) {
 
   /** Lists by name, but those whose access has ended by the latest end. */
   List<ClientRow> clients(String search, Show show, int offset) {
-    String order = show == Show.ALL || show == Show.ACTIVE ? "name" : "revoked_at DESC, name";
+    String order =
+        show == Show.ALL || show == Show.ACTIVE || show == Show.SUSPENDED
+            ? "name"
+            : "revoked_at DESC, name";
     return rows(
         jdbc.sql(
                 "SELECT * FROM client WHERE "
@@ -133,9 +147,11 @@ record Listings(JdbcClient jdbc, LiveConnections connections, Clock clock) {
                   return new ClientRow(
                       row.getString("name"),
                       row.getBytes("public_key") != null,
+                      row.getBytes("secret_hash") != null,
                       Columns.instant(row, "created_at").orElseThrow(),
                       Columns.instant(row, "revoked_at"),
                       row.getObject("retired_at") != null,
+                      row.getObject("suspended_at") != null && row.getObject("revoked_at") == null,
                       tokenUntil,
                       tokenUntil.isEmpty() || complete.contains(row.getString("last_audience"))
                           ? Presence.ABSENT

@@ -44,12 +44,25 @@ public class ClientLogins {
   }
 
   /**
-   * Refuses a login that a revocation, a reset or its expiry has overtaken. A caller can delay its
-   * body, and so this moment, at will. Belongs inside {@link Ledger#commit}.
+   * Refuses a login that a revocation, a suspension, a reset or its expiry has overtaken. A caller
+   * can delay its body, and so this moment, at will. Belongs inside {@link Ledger#commit}.
    *
    * @return when the login's secret expires, if it does
    */
   public Optional<Instant> confirm(ClientLogin login) {
+    Optional<Instant> expiry = confirmCredentials(login);
+    refuseIfSuspended(login);
+    return expiry;
+  }
+
+  /** Not a 401, at which a client gives up. This one is to keep asking until it is resumed. */
+  public void refuseIfSuspended(ClientLogin login) {
+    if (store.isSuspended(login.name())) {
+      throw Refusal.forbidden("The client is suspended.");
+    }
+  }
+
+  private Optional<Instant> confirmCredentials(ClientLogin login) {
     CredentialStore.Stored stored = store.of(login.getName());
     if (login instanceof ClientLogin.BySecret bySecret) {
       Optional<Instant> expiry =

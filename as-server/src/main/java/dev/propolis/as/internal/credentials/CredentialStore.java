@@ -51,6 +51,14 @@ public class CredentialStore {
     return secret;
   }
 
+  /** Returns a secret for the caller to store with a new client. */
+  public ClientSecret generateSecret(Instant now) {
+    // Whole seconds, as the client is told.
+    return new ClientSecret(
+        IssuedSecret.generate(),
+        secretLifetime.map(lifetime -> now.plus(lifetime).truncatedTo(ChronoUnit.SECONDS)));
+  }
+
   /** Gives a new client its key. */
   public void setKey(String name, VerifyingKey key) {
     jdbc.sql("UPDATE client SET public_key = ? WHERE name = ?")
@@ -81,6 +89,13 @@ public class CredentialStore {
         .orElse(new Stored(Optional.empty(), Optional.empty(), Optional.empty()));
   }
 
+  boolean isSuspended(String name) {
+    return jdbc.sql("SELECT COUNT(*) > 0 FROM client WHERE name = ? AND suspended_at IS NOT NULL")
+        .param(name)
+        .query(Boolean.class)
+        .single();
+  }
+
   Instant registeredAt(String name) {
     return jdbc.sql("SELECT created_at FROM client WHERE name = ?")
         .param(name)
@@ -89,11 +104,7 @@ public class CredentialStore {
   }
 
   ClientSecret addNextSecret(String name, Instant now) {
-    // Whole seconds, as the client is told.
-    ClientSecret secret =
-        new ClientSecret(
-            IssuedSecret.generate(),
-            secretLifetime.map(lifetime -> now.plus(lifetime).truncatedTo(ChronoUnit.SECONDS)));
+    ClientSecret secret = generateSecret(now);
     jdbc.sql("UPDATE client SET next_format = ?, next_hash = ?, next_expires_at = ? WHERE name = ?")
         .params(SecretHash.FORMAT, secret.secret().hash().toByteArray())
         .param(secret.expiresAt().map(Columns::timestamp).orElse(null))

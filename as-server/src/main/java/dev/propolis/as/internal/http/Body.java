@@ -2,11 +2,14 @@ package dev.propolis.as.internal.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.propolis.adminapi.internal.AdminJson;
+import dev.propolis.adminapi.internal.WholePolicyApi;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
 import java.net.URLDecoder;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.InvalidMediaTypeException;
 import org.springframework.http.MediaType;
@@ -20,6 +23,13 @@ public final class Body {
   public static final MediaType ACE_JSON = new MediaType("application", "ace+json");
 
   private static final int MAX_SIZE = 128 * 1024;
+
+  /** Only the administrator's request gets as far as having its body read on these. */
+  private static final Set<String> BULK_ROUTES =
+      Set.of(
+          AdminJson.BASE_PATH + "/policy",
+          AdminJson.BASE_PATH + "/policy/preview",
+          AdminJson.BASE_PATH + "/clients/import");
 
   private final byte[] content;
   private final @Nullable String contentType;
@@ -37,16 +47,18 @@ public final class Body {
   }
 
   private static Body read(HttpServletRequest request) {
+    int maxSize =
+        BULK_ROUTES.contains(request.getRequestURI()) ? WholePolicyApi.MAX_REQUEST_SIZE : MAX_SIZE;
     byte[] content;
     try {
       // A chunked body declares no length, so the bound is on what is read.
-      content = request.getInputStream().readNBytes(MAX_SIZE + 1);
+      content = request.getInputStream().readNBytes(maxSize + 1);
     } catch (IOException e) {
       throw Refusal.invalidRequest("The request's body is incomplete.");
     }
-    if (content.length > MAX_SIZE) {
+    if (content.length > maxSize) {
       throw Refusal.invalidRequest(
-          "The request is too large: its body can have " + MAX_SIZE + " bytes.");
+          "The request is too large: its body can have " + maxSize + " bytes.");
     }
     return new Body(content, request.getContentType());
   }

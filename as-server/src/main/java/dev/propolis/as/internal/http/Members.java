@@ -7,6 +7,7 @@ import dev.propolis.adminapi.internal.Member.Name;
 import dev.propolis.adminapi.internal.Member.Range;
 import dev.propolis.protocol.internal.policy.Names;
 import dev.propolis.protocol.internal.wire.Printable;
+import java.lang.reflect.Constructor;
 import java.lang.reflect.RecordComponent;
 import java.util.List;
 import java.util.Optional;
@@ -20,6 +21,28 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** The members of a request, read without coercion. One that is null counts as absent. */
 public final class Members {
+  private record Part(RecordComponent member, String name, ResolvableType type) {}
+
+  private record Shape(Constructor<?> constructor, List<Part> members) {}
+
+  /** One request can have thousands of records of a kind. */
+  private static final ClassValue<Shape> SHAPES =
+      new ClassValue<>() {
+        @Override
+        protected Shape computeValue(Class<?> request) {
+          return new Shape(
+              BeanUtils.getResolvableConstructor(request),
+              Stream.of(request.getRecordComponents())
+                  .map(
+                      member ->
+                          new Part(
+                              member,
+                              AdminJson.name(member),
+                              ResolvableType.forType(member.getGenericType())))
+                  .toList());
+        }
+      };
+
   private final ObjectNode object;
 
   public Members(ObjectNode object) {
@@ -34,13 +57,14 @@ public final class Members {
    * Reads a request of the admin API. Only {@code Optional}s, flags, lists and ints may be absent.
    */
   public <T> T as(Class<T> request) {
-    RecordComponent[] members = request.getRecordComponents();
-    only(Stream.of(members).map(AdminJson::name).toArray(String[]::new));
-    return BeanUtils.instantiateClass(
-        BeanUtils.getResolvableConstructor(request),
-        Stream.of(members)
-            .map(member -> read(member, ResolvableType.forType(member.getGenericType())))
-            .toArray());
+    Shape shape = SHAPES.get(request);
+    only(shape.members().stream().map(Part::name).toArray(String[]::new));
+    return request.cast(
+        BeanUtils.instantiateClass(
+            shape.constructor(),
+            shape.members().stream()
+                .map(part -> read(part.member(), part.name(), part.type()))
+                .toArray()));
   }
 
   /** Refuses any other member: a misspelt one must not pass for an absent one. */
@@ -125,13 +149,17 @@ public final class Members {
     return object.toString();
   }
 
-  private Object read(RecordComponent member, ResolvableType generic) {
-    String name = AdminJson.name(member);
+  private Object read(RecordComponent member, String name, ResolvableType generic) {
     Class<?> type = ClassUtils.resolvePrimitiveIfNecessary(generic.toClass());
     if (type == Optional.class) {
-      return has(name) ? Optional.of(read(member, generic.getGeneric())) : Optional.empty();
+      return has(name) ? Optional.of(read(member, name, generic.getGeneric())) : Optional.empty();
     } else if (type == List.class) {
       Class<?> element = generic.getGeneric().toClass();
+      if (element.isRecord()
+          && !has(name)
+          && member.getAccessor().isAnnotationPresent(JsonProperty.class)) {
+        throw missing(name);
+      }
       return element.isRecord()
           ? objects(name).stream().map(each -> each.as(element)).toList()
           : texts(name);

@@ -6,6 +6,7 @@ import dev.propolis.protocol.internal.wire.FormatException;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
@@ -109,6 +110,24 @@ public final class Refusal extends RuntimeException {
 
   public String code() {
     return code;
+  }
+
+  /**
+   * Runs {@code step}, and has its refusal name the line of the caller's file, if that is known.
+   */
+  public static void onLine(Optional<Integer> line, Runnable step) {
+    try {
+      step.run();
+    } catch (Refusal refusal) {
+      throw line.map(
+              number ->
+                  new Refusal(
+                      refusal.status,
+                      refusal.code,
+                      "Line " + number + ": " + refusal.getMessage(),
+                      refusal.challenge))
+          .orElse(refusal);
+    }
   }
 
   public int status() {

@@ -2,8 +2,8 @@ package dev.propolis.as.internal.offers;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.propolis.adminapi.internal.ClientApi.ClientState;
 import dev.propolis.as.internal.keys.KeyRing;
-import dev.propolis.as.internal.policy.Client;
 import dev.propolis.as.internal.policy.ClientStore;
 import dev.propolis.as.internal.policy.Entitlement;
 import dev.propolis.as.internal.policy.Evaluator;
@@ -81,7 +81,8 @@ class OfferRenewer {
         offer.filters().stream()
             .filter(filter -> caller.equals(owner) || publishesWithin(callersPolicy, filter))
             .toList();
-    if (asked.isEmpty() || clients.find(owner).map(Client::revoked).orElse(true)) {
+    if (asked.isEmpty()
+        || clients.find(owner).filter(client -> client.state() == ClientState.ACTIVE).isEmpty()) {
       return OfferRenewal.REFUSED;
     }
     Optional<Instant> sessionEnd = sessions.offered(grant, offer);

@@ -1,11 +1,13 @@
 package dev.propolis.as.internal.policy;
 
 import dev.propolis.adminapi.internal.ClientApi.AddedClient;
+import dev.propolis.adminapi.internal.ClientApi.ClientDetails;
 import dev.propolis.adminapi.internal.ClientApi.ClientPage;
 import dev.propolis.adminapi.internal.ClientApi.EndedClient;
 import dev.propolis.adminapi.internal.ClientApi.ListedClient;
 import dev.propolis.adminapi.internal.ClientApi.NewClient;
 import dev.propolis.adminapi.internal.ClientApi.NewSecret;
+import dev.propolis.adminapi.internal.CommonApi.Done;
 import dev.propolis.adminapi.internal.Effect;
 import dev.propolis.adminapi.internal.Subject;
 import dev.propolis.as.internal.http.Slice;
@@ -28,7 +30,13 @@ import org.springframework.web.bind.annotation.RestController;
 /** The admin routes for clients. */
 @RestController
 @RequestMapping("/admin/v1/clients")
-record ClientController(Clients clients, ClientStore store, RuleStore rules, Clock clock) {
+record ClientController(
+    Clients clients,
+    Devices devices,
+    ClientStore store,
+    RuleStore rules,
+    ClientProfiles profiles,
+    Clock clock) {
 
   /** Register a client. */
   @PostMapping
@@ -47,6 +55,31 @@ record ClientController(Clients clients, ClientStore store, RuleStore rules, Clo
     return new ClientPage(
         page.items().stream().map(this::describe).toList(),
         page.continuesAfter().map(Client::name));
+  }
+
+  /** Show a client's state, memberships, attributes and rules. */
+  @GetMapping("/{name}")
+  ClientDetails getClient(@PathVariable String name) {
+    return profiles.of(clients.get(name));
+  }
+
+  /** Cut a client off until it is resumed. */
+  @PostMapping("/{name}/suspend")
+  EndedClient suspendClient(@PathVariable String name) {
+    return new EndedClient(name, devices.suspend(name));
+  }
+
+  /** Let a suspended client have tokens again. */
+  @PostMapping("/{name}/resume")
+  Done resumeClient(@PathVariable String name) {
+    devices.resume(name);
+    return new Done();
+  }
+
+  /** Put a new device in the place of a client's old one. */
+  @PostMapping("/{name}/replace")
+  NewSecret replaceClient(@PathVariable String name) {
+    return devices.replace(name);
   }
 
   /** Revoke a client for good. */
@@ -77,6 +110,7 @@ record ClientController(Clients clients, ClientStore store, RuleStore rules, Clo
         (terms.action() == Action.PUBLISH ? publish : subscribe).add(terms.filter().text());
       }
     }
-    return new ListedClient(client.name(), client.revoked(), client.retired(), publish, subscribe);
+    return new ListedClient(
+        client.name(), client.revoked(), client.retired(), client.suspended(), publish, subscribe);
   }
 }

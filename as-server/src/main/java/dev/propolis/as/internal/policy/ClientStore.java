@@ -12,7 +12,7 @@ import org.springframework.stereotype.Repository;
 @Repository
 public class ClientStore {
   private static final String SELECT_CLIENTS =
-      "SELECT name, revoked_at, retired_at, revision, tokens_from FROM client ";
+      "SELECT name, revoked_at, retired_at, suspended_at, revision, tokens_from, COALESCE(retained_from, tokens_from) AS retained_from, replaced_revision FROM client ";
   private static final String NOT_DISTRUSTED = "(revoked_at IS NULL OR retired_at IS NOT NULL)";
 
   private final JdbcClient jdbc;
@@ -25,6 +25,10 @@ public class ClientStore {
 
   public Optional<Client> find(String name) {
     return clients(jdbc.sql(SELECT_CLIENTS + "WHERE name = ?").param(name)).stream().findFirst();
+  }
+
+  List<Client> findAll(List<String> names) {
+    return clients(jdbc.sql(SELECT_CLIENTS + "WHERE name IN (:names)").param("names", names));
   }
 
   /** Returns the broker's first clients whose authorization changed after {@code revision}. */
@@ -96,7 +100,17 @@ public class ClientStore {
 
   /** Ends every token that the client has been issued so far. */
   public void endTokens(String name, Instant now) {
-    jdbc.sql("UPDATE client SET revision = :revision, tokens_from = :revision WHERE name = :name")
+    jdbc.sql(
+            "UPDATE client SET revision = :revision, tokens_from = :revision, retained_from = NULL WHERE name = :name")
+        .param("revision", ledger.announce(now))
+        .param("name", name)
+        .update();
+  }
+
+  /** As {@link #endTokens}, but what the client has retained under them stays. */
+  public void endTokensKeepingRetained(String name, Instant now) {
+    jdbc.sql(
+            "UPDATE client SET revision = :revision, retained_from = COALESCE(retained_from, tokens_from), tokens_from = :revision WHERE name = :name")
         .param("revision", ledger.announce(now))
         .param("name", name)
         .update();
@@ -105,8 +119,10 @@ public class ClientStore {
   /** Ends the client's tokens up to and with {@code tokenRevision}. */
   public void endTokensThrough(String name, long tokenRevision, Instant now) {
     jdbc.sql(
-            "UPDATE client SET revision = ?, tokens_from = GREATEST(tokens_from, ?) WHERE name = ?")
-        .params(ledger.announce(now), tokenRevision + 1, name)
+            "UPDATE client SET revision = :revision, tokens_from = GREATEST(tokens_from, :first), retained_from = GREATEST(COALESCE(retained_from, tokens_from), :first) WHERE name = :name")
+        .param("revision", ledger.announce(now))
+        .param("first", tokenRevision + 1)
+        .param("name", name)
         .update();
   }
 
@@ -131,6 +147,20 @@ public class ClientStore {
             "UPDATE client SET revoked_at = ?, retired_at = NULL, revision = ? WHERE name = ? AND "
                 + NOT_DISTRUSTED)
         .params(Columns.timestamp(now), ledger.announce(now), name)
+        .update();
+  }
+
+  void setSuspended(String name, Optional<Instant> since) {
+    jdbc.sql("UPDATE client SET suspended_at = ? WHERE name = ?")
+        .param(since.map(Columns::timestamp).orElse(null))
+        .param(name)
+        .update();
+  }
+
+  /** Notes that each token which {@link #endTokens} has just ended was another device's. */
+  void markReplaced(String name) {
+    jdbc.sql("UPDATE client SET replaced_revision = tokens_from WHERE name = ?")
+        .param(name)
         .update();
   }
 
@@ -180,8 +210,11 @@ public class ClientStore {
                     row.getString("name"),
                     row.getObject("revoked_at") != null,
                     Columns.instant(row, "retired_at"),
+                    row.getObject("suspended_at") != null && row.getObject("revoked_at") == null,
                     row.getLong("revision"),
-                    row.getLong("tokens_from")))
+                    row.getLong("tokens_from"),
+                    row.getLong("retained_from"),
+                    row.getLong("replaced_revision")))
         .list();
   }
 }

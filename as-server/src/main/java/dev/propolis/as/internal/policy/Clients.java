@@ -56,11 +56,16 @@ public class Clients {
    * Refuses a name that is or was in use, or looks like one. Belongs inside {@link Ledger#commit}.
    */
   public void requireUnused(String name) {
+    refuseTaken(name, store.find(name));
+    lookalikes.around(List.of(name)).admit(name);
+  }
+
+  static void refuseTaken(String name, Optional<Client> existing) {
     if (QueryPrincipal.isReserved(name)) {
       throw Refusal.invalidRequest(
           "A name that ends in " + QueryPrincipal.SUFFIX + " belongs to a query.");
     }
-    Optional<Client> existing = store.find(name);
+
     if (existing.isPresent()) {
       // A new holder of the name would inherit its MQTT sessions and pass for its messages' origin.
       throw Refusal.conflict(
@@ -72,7 +77,6 @@ public class Clients {
                   + " client, and names are never reused."
               : "The client '" + name + "' already exists.");
     }
-    lookalikes.requireDistinct(name);
   }
 
   /** Belongs inside {@link Ledger#commit}. */
@@ -107,10 +111,7 @@ public class Clients {
   public NewSecret resetSecret(String name) {
     return ledger.commit(
         now -> {
-          Client client = get(name);
-          if (client.revoked()) {
-            throw endedForGood(client);
-          }
+          getUnended(name);
           store.endTokens(name, now);
           store.forgetTokens(name);
           audit.change("secret_reset", name, "Reset the secret of the client " + name);
@@ -156,7 +157,15 @@ public class Clients {
     return client.retired() ? "retired" : "revoked";
   }
 
-  private Client get(String name) {
+  Client getUnended(String name) {
+    Client client = get(name);
+    if (client.revoked()) {
+      throw endedForGood(client);
+    }
+    return client;
+  }
+
+  Client get(String name) {
     return store
         .find(name)
         .orElseThrow(() -> Refusal.notFound("There is no client '" + Printable.of(name) + "'."));

@@ -45,91 +45,93 @@ public class Directory {
 
   /** Refuses a role or group that is in use, whose removal could lift deny rules unnoticed. */
   public PolicyChanges.Outcome<?> delete(Subject holder) {
-    return commit(
-        holder,
-        holder.kind().label() + "_removed",
-        "Removed the " + holder,
-        () -> {
-          Optional<Subject> user =
-              Stream.concat(store.membersOf(holder).stream(), store.holdersOf(holder).stream())
-                  .findFirst();
-          if (user.isPresent()) {
-            throw Refusal.conflict(
-                "The " + holder + " is still in use with the " + user.get() + ".");
-          }
-          List<String> queries = store.queriesOf(holder);
-          if (!queries.isEmpty()) {
-            throw Refusal.conflict(
-                "The " + holder + " is still in use with the query '" + queries.get(0) + "'.");
-          }
-          store.delete(holder);
-        });
+    return commit(holder, () -> drop(holder));
   }
 
   public PolicyChanges.Outcome<?> addMember(Subject holder, Subject member) {
-    return commit(
-        concernedBy(holder, member),
-        "member_added",
-        "Added the " + member + " to the " + holder,
-        () -> {
-          store.require(holder);
-          store.require(member);
-          changes.requireActive(member);
-          store.addMember(holder, member);
-        });
+    return commit(concernedBy(holder, member), () -> join(holder, member));
   }
 
   public PolicyChanges.Outcome<?> removeMember(Subject holder, Subject member) {
-    return commit(
-        concernedBy(holder, member),
-        "member_removed",
-        "Removed the " + member + " from the " + holder,
-        () -> {
-          if (!store.removeMember(holder, member)) {
-            throw Refusal.notFound("The " + member + " is not in the " + holder + ".");
-          }
-        });
+    return commit(concernedBy(holder, member), () -> leave(holder, member));
   }
 
   public PolicyChanges.Outcome<?> setAttribute(Subject client, String name, String value) {
     Attributes.checkName(name);
     Attributes.checkValue(value);
-    // A value can identify a patient, so the log leaves it out.
-    return commit(
-        client,
-        "attribute_set",
-        "Set the attribute " + name + " of the " + client,
-        () -> {
-          changes.requireActive(client);
-          attributes.set(client.name(), name, value);
-        });
+    return commit(client, () -> set(client, name, value));
   }
 
   public PolicyChanges.Outcome<?> removeAttribute(Subject client, String name) {
     Attributes.checkName(name);
-    return commit(
-        client,
-        "attribute_removed",
-        "Removed the attribute " + name + " of the " + client,
-        () -> {
-          if (!attributes.delete(client.name(), name)) {
-            throw Refusal.notFound("The " + client + " has no attribute '" + name + "'.");
-          }
-        });
+    return commit(client, () -> unset(client, name));
+  }
+
+  // The caller of each step below must go on to record what the clients now hold.
+
+  void drop(Subject holder) {
+    Optional<Subject> user =
+        Stream.concat(store.membersOf(holder).stream(), store.holdersOf(holder).stream())
+            .findFirst();
+    if (user.isPresent()) {
+      throw Refusal.conflict("The " + holder + " is still in use with the " + user.get() + ".");
+    }
+    List<String> queries = store.queriesOf(holder);
+    if (!queries.isEmpty()) {
+      throw Refusal.conflict(
+          "The " + holder + " is still in use with the query '" + queries.get(0) + "'.");
+    }
+    store.delete(holder);
+    audit.change(holder.kind().label() + "_removed", holder.name(), "Removed the " + holder);
+  }
+
+  void join(Subject holder, Subject member) {
+    store.require(holder);
+    store.require(member);
+    changes.requireActive(member);
+    store.addMember(holder, member);
+    audit.change(
+        "member_added",
+        concernedBy(holder, member).name(),
+        "Added the " + member + " to the " + holder);
+  }
+
+  void leave(Subject holder, Subject member) {
+    if (!store.removeMember(holder, member)) {
+      throw Refusal.notFound("The " + member + " is not in the " + holder + ".");
+    }
+    audit.change(
+        "member_removed",
+        concernedBy(holder, member).name(),
+        "Removed the " + member + " from the " + holder);
+  }
+
+  void set(Subject client, String name, String value) {
+    changes.requireActive(client);
+    attributes.set(client.name(), name, value);
+    // A value can identify a patient, so the log leaves it out.
+    audit.change("attribute_set", client.name(), "Set the attribute " + name + " of the " + client);
+  }
+
+  void unset(Subject client, String name) {
+    if (!attributes.delete(client.name(), name)) {
+      throw Refusal.notFound("The " + client + " has no attribute '" + name + "'.");
+    }
+    audit.change(
+        "attribute_removed", client.name(), "Removed the attribute " + name + " of the " + client);
   }
 
   /** A role that joins or leaves a group changes the rights of the group's clients. */
-  private static Subject concernedBy(Subject holder, Subject member) {
+  static Subject concernedBy(Subject holder, Subject member) {
     return Membership.between(holder, member) == Membership.GROUP_ROLE ? holder : member;
   }
 
-  private PolicyChanges.Outcome<?> commit(
-      Subject concerned, String event, String detail, Runnable change) {
+  private PolicyChanges.Outcome<?> commit(Subject concerned, Runnable change) {
     return changes.commit(
         concerned,
         now -> {
           change.run();
-          audit.change(event, concerned.name(), detail);
+
           return concerned;
         });
   }

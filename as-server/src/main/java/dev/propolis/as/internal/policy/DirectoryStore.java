@@ -99,16 +99,16 @@ public class DirectoryStore {
     };
   }
 
-  /** Returns the role's clients that are not revoked, those of its groups included, in order. */
+  /** Returns the role's active clients, those of its groups included, in order. */
   public List<String> liveClientsOfRole(String role) {
     return names(
         """
         SELECT c.name FROM role_client rc JOIN client c ON c.name = rc.member_name
-        WHERE rc.holder_name = :name AND c.revoked_at IS NULL
+        WHERE rc.holder_name = :name AND c.revoked_at IS NULL AND c.suspended_at IS NULL
         UNION
         SELECT c.name FROM group_role gr
         JOIN group_client gc ON gc.holder_name = gr.holder_name JOIN client c ON c.name = gc.member_name
-        WHERE gr.member_name = :name AND c.revoked_at IS NULL
+        WHERE gr.member_name = :name AND c.revoked_at IS NULL AND c.suspended_at IS NULL
         ORDER BY 1
         """,
         Subject.role(role));
@@ -124,6 +124,10 @@ public class DirectoryStore {
           JOIN group_client gc ON gc.holder_name = gr.holder_name WHERE gc.member_name = :name
         """,
             new Subject(Subject.Kind.CLIENT, client)));
+  }
+
+  List<String> rolesOfGroup(Subject group) {
+    return names("SELECT member_name FROM group_role WHERE holder_name = :name", group);
   }
 
   /** Returns the queries whose sources are this role's clients. */

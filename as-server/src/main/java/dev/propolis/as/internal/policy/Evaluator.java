@@ -30,10 +30,37 @@ public class Evaluator {
 
   /** Belongs inside {@link Ledger#commit}, so that it never sees half of a change. */
   public Entitlement evaluate(String client, List<Protection> protections, Instant now) {
-    Map<String, String> values = attributes.of(client);
+    return evaluate(
+        client,
+        attributes.of(client),
+        rules.reaching(client),
+        records.of(client),
+        records.topicStartsOf(client),
+        protections,
+        now);
+  }
+
+  /** For a client that is not stored yet, and so has held nothing before. */
+  Entitlement evaluateNew(
+      String client,
+      Map<String, String> values,
+      List<StoredRule> reaching,
+      List<Protection> protections,
+      Instant now) {
+    return evaluate(client, values, reaching, List.of(), TopicStarts.NONE, protections, now);
+  }
+
+  private Entitlement evaluate(
+      String client,
+      Map<String, String> values,
+      List<StoredRule> reaching,
+      List<HeldRule> recorded,
+      TopicStarts recordedStarts,
+      List<Protection> protections,
+      Instant now) {
     List<Entitlement.Applied> inForce = new ArrayList<>();
     List<String> missing = new ArrayList<>();
-    for (StoredRule rule : rules.reaching(client)) {
+    for (StoredRule rule : reaching) {
       RuleTerms terms = rule.terms();
       if (!terms.isLiveAt(now)) {
         continue;
@@ -57,8 +84,8 @@ public class Evaluator {
     }
     StartTimes starts =
         new StartTimes(
-            records.of(client),
-            records.topicStartsOf(client),
+            recorded,
+            recordedStarts,
             inForce.stream().map(Entitlement.Applied::held).toList(),
             now);
     return new Entitlement(
@@ -89,6 +116,7 @@ public class Evaluator {
         client.revoked(),
         client.retired(),
         client.tokensFrom(),
+        client.retainedFrom(),
         HeldRule.only(Effect.ALLOW, held).stream()
             .map(rule -> new ClientAuthorization.Right(rule.toRule(), rule.expiresAt()))
             .toList(),

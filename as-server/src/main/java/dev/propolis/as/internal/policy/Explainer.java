@@ -74,6 +74,9 @@ public class Explainer {
           List.of(),
           level);
     }
+    if (registered.suspended()) {
+      return new Explanation(Reason.SUSPENDED, List.of(), List.of(), List.of(), level);
+    }
     Entitlement entitlement = evaluator.evaluate(client, levels, now);
     List<String> missing = entitlement.missingAttributes();
     List<Entitlement.Applied> covering =

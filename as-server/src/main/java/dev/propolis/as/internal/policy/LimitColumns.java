@@ -5,6 +5,7 @@ import dev.propolis.protocol.internal.policy.Limits;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
 
 /** The three columns in which a rule's limits are stored. */
@@ -15,9 +16,11 @@ final class LimitColumns {
 
   /** Adds the values of {@link #NAMES} as the statement's next parameters. */
   static JdbcClient.StatementSpec bind(JdbcClient.StatementSpec statement, Limits limits) {
-    return statement
-        .params(limits.maxQos(), limits.retain())
-        .param(limits.shareGroups().map(groups -> groups.toArray(String[]::new)).orElse(null));
+    return statement.params(limits.maxQos(), limits.retain()).param(shareGroups(limits));
+  }
+
+  static String @Nullable [] shareGroups(Limits limits) {
+    return limits.shareGroups().map(groups -> groups.toArray(String[]::new)).orElse(null);
   }
 
   static Limits read(ResultSet row) throws SQLException {

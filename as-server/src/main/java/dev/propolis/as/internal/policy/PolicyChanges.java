@@ -60,10 +60,7 @@ public class PolicyChanges {
           List<Protection> levels = protections.all();
           for (String client : directory.clientsOf(subject)) {
             if (!clients.find(client).orElseThrow().revoked()) {
-              Optional<String> limit = recordUnlessTooLarge(client, levels, now);
-              if (limit.isPresent()) {
-                throw PolicySize.refusal(client, limit.get());
-              }
+              record(client, levels, now);
             }
           }
           // A former member of a role or group can still hold its rules, so every client counts.
@@ -82,6 +79,14 @@ public class PolicyChanges {
       if (ended.isPresent()) {
         throw Clients.endedForGood(ended.get());
       }
+    }
+  }
+
+  /** As {@link #recordUnlessTooLarge}, but refuses the change. */
+  void record(String client, List<Protection> levels, Instant now) {
+    Optional<String> limit = recordUnlessTooLarge(client, levels, now);
+    if (limit.isPresent()) {
+      throw PolicySize.refusal(client, limit.get());
     }
   }
 

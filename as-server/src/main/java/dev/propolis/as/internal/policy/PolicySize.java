@@ -16,6 +16,7 @@ import dev.propolis.protocol.internal.wire.FormatException;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.springframework.stereotype.Component;
 
 /**
@@ -32,6 +33,12 @@ public final class PolicySize {
 
   /** What JSON adds to a rule's filter and share groups, roughly. */
   private static final int RULE_OVERHEAD = 64;
+
+  /**
+   * A policy of this size, counted as for the feed, fits however it is encoded. Most are smaller,
+   * and are spared the signatures.
+   */
+  private static final int SURELY_FITS = 2048;
 
   private static final String LONGEST_NAME = "n".repeat(64);
   private static final String LONGEST_CNONCE = "n".repeat(MAX_CNONCE_LENGTH);
@@ -71,6 +78,17 @@ public final class PolicySize {
 
   /** Returns the limit that the policy exceeds for some client and broker, if there is one. */
   Optional<String> exceededLimit(Policy policy) {
+    long size =
+        Stream.concat(policy.allowed().stream(), policy.denied().stream())
+                .mapToLong(PolicySize::inFeed)
+                .sum()
+            + policy.protections().stream()
+                .mapToLong(each -> RULE_OVERHEAD + each.filter().toString().length())
+                .sum();
+    return size <= SURELY_FITS ? Optional.empty() : trySigning(policy);
+  }
+
+  private Optional<String> trySigning(Policy policy) {
     Instant now = clock.instant();
     try {
       // A symmetric key makes the longer token.
@@ -86,7 +104,8 @@ public final class PolicySize {
               policy,
               Long.MAX_VALUE,
               Optional.of(LONGEST_CNONCE),
-              true),
+              true,
+              Long.MAX_VALUE),
           secret);
       SignedGrant.sign(
           grantSigner,

@@ -3,7 +3,6 @@ package dev.propolis.as.internal.policy;
 import dev.propolis.adminapi.internal.TopicApi.NewProtection;
 import dev.propolis.adminapi.internal.TopicApi.ProtectionAnswer;
 import dev.propolis.adminapi.internal.TopicApi.ProtectionList;
-import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -24,9 +23,7 @@ record ProtectionController(
     TopicFilter filter = Filters.fromRequest(request.filter());
     ProtectionLevel level = request.level();
     boolean unsigned = request.unsigned();
-    if (unsigned && level != ProtectionLevel.E2E) {
-      throw Refusal.invalidRequest("Only the level e2e has an unsigned form.");
-    }
+    Protections.refuseUnsigned(level, unsigned);
     if (request.dryRun()) {
       return preview.of(filter, level, unsigned);
     }

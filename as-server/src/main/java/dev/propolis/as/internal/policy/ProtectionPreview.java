@@ -45,7 +45,7 @@ public class ProtectionPreview {
         change.protection(), true, losses(filter, level), change.warnings());
   }
 
-  private List<Loss> losses(TopicFilter filter, ProtectionLevel level) {
+  List<Loss> losses(TopicFilter filter, ProtectionLevel level) {
     if (level == ProtectionLevel.PLAIN) {
       return List.of();
     }

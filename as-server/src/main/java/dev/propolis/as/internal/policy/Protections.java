@@ -13,6 +13,7 @@ import dev.propolis.protocol.internal.policy.Protection;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.protocol.internal.wire.Printable;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import org.springframework.stereotype.Service;
@@ -62,6 +63,20 @@ public class Protections {
         before.stream()
             .filter(other -> !other.filter().equals(filter) && other.filter().overlaps(filter))
             .toList();
+    write(filter, level, unsigned, now);
+    if (level != ProtectionLevel.PLAIN) {
+      refuseMixedLevels(filter, level, overlapping);
+      refuseOversizedPolicies(List.of(new Protection(filter, level, unsigned)), now);
+    }
+    return new ProtectionChange(
+        new ProtectedFilter(filter.toString(), level, unsigned),
+        new Changed(clients.lastExpiry(now)),
+        level == ProtectionLevel.PLAIN ? describe(overlapping) : List.of(),
+        warnings(filter, before));
+  }
+
+  /** The caller must go on to refuse mixed levels and oversized policies. */
+  void write(TopicFilter filter, ProtectionLevel level, boolean unsigned, Instant now) {
     topics.protect(filter, level, unsigned, now);
     audit.change(
         "protection_set",
@@ -69,15 +84,6 @@ public class Protections {
         "Set the filter %s to %s%s"
             .formatted(
                 Printable.of(filter.toString()), level.label(), unsigned ? ", unsigned" : ""));
-    if (level != ProtectionLevel.PLAIN) {
-      refuseMixedLevels(filter, level, overlapping);
-      refuseOversizedPolicies(new Protection(filter, level, unsigned), now);
-    }
-    return new ProtectionChange(
-        new ProtectedFilter(filter.toString(), level, unsigned),
-        new Changed(clients.lastExpiry(now)),
-        level == ProtectionLevel.PLAIN ? describe(overlapping) : List.of(),
-        warnings(filter, before));
   }
 
   private Warnings warnings(TopicFilter filter, List<Protection> before) {
@@ -96,13 +102,19 @@ public class Protections {
         .orElse(0);
   }
 
+  static void refuseUnsigned(ProtectionLevel level, boolean unsigned) {
+    if (unsigned && level != ProtectionLevel.E2E) {
+      throw Refusal.invalidRequest("Only the level e2e has an unsigned form.");
+    }
+  }
+
   static List<ProtectedFilter> describe(List<Protection> protections) {
     return protections.stream()
         .map(each -> new ProtectedFilter(each.filter().toString(), each.level(), each.unsigned()))
         .toList();
   }
 
-  private static void refuseMixedLevels(
+  static void refuseMixedLevels(
       TopicFilter filter, ProtectionLevel level, List<Protection> overlapping) {
     for (Protection other : overlapping) {
       if (other.level() != level) {
@@ -118,7 +130,7 @@ public class Protections {
   }
 
   /** Protections ride in tokens and grants, so one more could lock a client out. */
-  private void refuseOversizedPolicies(Protection added, Instant now) {
+  void refuseOversizedPolicies(List<Protection> added, Instant now) {
     List<Protection> protections = store.all();
     List<Client> page = clients.page("", CLIENTS_AT_A_TIME);
     while (!page.isEmpty()) {
@@ -127,7 +139,7 @@ public class Protections {
           continue;
         }
         Policy policy = evaluator.evaluate(client.name(), protections, now).largestPolicy();
-        if (policy.protections().contains(added)) {
+        if (!Collections.disjoint(policy.protections(), added)) {
           Optional<String> limit = size.exceededLimit(policy);
           if (limit.isPresent()) {
             throw PolicySize.refusal(client.name(), limit.get());

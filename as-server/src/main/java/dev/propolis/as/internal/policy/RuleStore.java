@@ -25,6 +25,10 @@ record RuleStore(JdbcClient jdbc) {
         .list();
   }
 
+  List<StoredRule> all() {
+    return jdbc.sql(SELECT_WITHOUT_GROUP).query((row, index) -> read(row)).list();
+  }
+
   /** Returns the client's own rules and those of its roles, once for each way that it has them. */
   List<StoredRule> reaching(String client) {
     return jdbc.sql(

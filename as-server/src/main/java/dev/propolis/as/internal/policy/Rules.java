@@ -58,12 +58,7 @@ public class Rules {
           refuseFutile(terms, now);
           refuseDuplicate(caller, owner, terms);
           refuseTooMany(caller, owner);
-          StoredRule rule = store.insert(owner, terms, caller.ownerName());
-          audit.change(
-              "rule_added",
-              owner.name(),
-              "Added rule " + rule.id() + " to the " + owner + ": " + terms);
-          return rule;
+          return insert(owner, terms, caller.ownerName());
         });
   }
 
@@ -72,13 +67,26 @@ public class Rules {
         owner,
         now -> {
           StoredRule rule = removable(caller, owner, id);
-          store.delete(rule);
-          audit.change(
-              "rule_removed",
-              owner.name(),
-              "Removed rule " + rule.id() + " from the " + owner + ": " + rule.terms());
+          delete(rule);
           return rule;
         });
+  }
+
+  /** The caller must go on to record what the owner's clients now hold. */
+  StoredRule insert(Subject owner, RuleTerms terms, Optional<String> addedBy) {
+    StoredRule rule = store.insert(owner, terms, addedBy);
+    audit.change(
+        "rule_added", owner.name(), "Added rule " + rule.id() + " to the " + owner + ": " + terms);
+    return rule;
+  }
+
+  /** As for {@link #insert}. */
+  void delete(StoredRule rule) {
+    store.delete(rule);
+    audit.change(
+        "rule_removed",
+        rule.owner().name(),
+        "Removed rule " + rule.id() + " from the " + rule.owner() + ": " + rule.terms());
   }
 
   private static boolean governs(Authority caller, RuleTerms terms) {
@@ -131,7 +139,7 @@ public class Rules {
     return rule;
   }
 
-  private void refuseFutile(RuleTerms terms, Instant now) {
+  void refuseFutile(RuleTerms terms, Instant now) {
     if (!terms.isLiveAt(now)) {
       throw Refusal.invalidRequest("The rule's expiry has passed.");
     }

@@ -37,6 +37,8 @@ final class EmbeddedDatabase implements Database, SmartInitializingSingleton, Au
           + ";DB_CLOSE_ON_EXIT=FALSE"
           // A trace file would quote the values in failed statements.
           + ";TRACE_LEVEL_FILE=0"
+          // With the default of 8, a request has to parse each of its statements anew.
+          + ";QUERY_CACHE_SIZE=64"
           + ";LOCK_TIMEOUT=30000";
 
   private final String url;

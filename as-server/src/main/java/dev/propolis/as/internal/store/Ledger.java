@@ -148,9 +148,15 @@ public final class Ledger {
 
   /** Takes the next revision for a change that brokers must hear of. */
   public long announce(Instant now) {
+    return announce(1, now);
+  }
+
+  /** Takes {@code count} revisions in a row, and returns the last. */
+  public long announce(int count, Instant now) {
     announcements.incrementAndGet();
     jdbc.sql(
-            "UPDATE ledger_lock SET revision = GREATEST(revision + 1, :now), announced_revision = GREATEST(revision + 1, :now)")
+            "UPDATE ledger_lock SET revision = GREATEST(revision + :count, :now), announced_revision = GREATEST(revision + :count, :now)")
+        .param("count", count)
         .param("now", now.toEpochMilli())
         .update();
     return revision();

@@ -61,7 +61,7 @@ record RevocationController(
     logins.confirm(client);
     String name = client.getName();
     if (revoked.contains(token.id())
-        || token.revision() < clients.find(name).orElseThrow().tokensFrom()) {
+        || token.revision() < clients.find(name).orElseThrow().retainedFrom()) {
       return Outcome.ALREADY_DEAD;
     }
     // JWTs are not counted, so a client can gather any number first. A revocation must not fail,

@@ -102,6 +102,9 @@ record TokenController(TokenIssuer issuer, QueryAudiences queries, AuditLog audi
             grant ->
                 json.put("propolis_grant", Base64Url.encode(grant.toByteArray()))
                     .put("propolis_root_key", credentials.grantKeys().root().toString()));
+    if (claims.replacedAt() > 0) {
+      json.put("propolis_replaced", claims.replacedAt());
+    }
     // Only a client with a grant can use sealed topics.
     ClientQueries concerning =
         credentials.grant().isEmpty()

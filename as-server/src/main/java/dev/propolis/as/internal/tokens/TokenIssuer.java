@@ -141,7 +141,8 @@ class TokenIssuer {
             granted.policy(),
             revision,
             request.cnonce(),
-            readsE2e && request.claimedKey().isEmpty());
+            readsE2e && request.claimedKey().isEmpty(),
+            clients.find(request.client()).orElseThrow().replacedAt());
     if (request.session().isPresent() && request.claimedKey().isPresent() && readsE2e) {
       sessions.insert(claims, request.claimedKey().get(), request.session().get());
     }

@@ -2,16 +2,13 @@ package dev.propolis.cli.internal.admin;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.propolis.adminapi.internal.ClientApi.EndedClient;
-import dev.propolis.adminapi.internal.Subject;
 import dev.propolis.tools.internal.admin.AdminApi;
 import dev.propolis.tools.internal.admin.Administrator;
-import dev.propolis.tools.internal.admin.migration.FleetFile;
 import dev.propolis.tools.internal.admin.migration.ImportPlan;
 import dev.propolis.tools.internal.admin.migration.Importer;
 import dev.propolis.tools.internal.common.CommandException;
 import dev.propolis.tools.internal.common.Notices;
-import dev.propolis.tools.internal.common.SmallFiles;
+import dev.propolis.tools.internal.common.ProgressBar;
 import dev.propolis.tools.internal.common.StackFolder;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -20,24 +17,24 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
-import picocli.CommandLine.ParentCommand;
 
 /** {@code propolis admin}. */
 @Command(
     name = "admin",
     description = "Manage the clients, policies and topics.",
     subcommands = {
-      AdminCommand.Clients.class,
+      ClientCommands.class,
       RuleCommands.class,
       HolderCommands.Roles.class,
       HolderCommands.Groups.class,
       AttributeCommands.class,
       TopicCommands.class,
+      PolicyCommands.class,
       ExplainCommand.class,
       ActivityCommands.Connections.class,
       ActivityCommands.Refusals.class,
       ActivityCommands.Expiries.class,
+      AuditCommand.class,
       EnrolCommand.class,
       EnrolmentCommands.class,
       OwnerCommands.class,
@@ -72,97 +69,18 @@ public final class AdminCommand {
     return administrator().api();
   }
 
+  @SuppressWarnings("SystemConsoleNull") // Only on Java 22 to 24 does a log get the terminal's bar.
   void runImport(ImportPlan plan, boolean dryRun) throws IOException, CommandException {
-    new Importer(administrator(), plan, Notices::say).run(dryRun).forEach(System.out::println);
+    List<String> done;
+    ProgressBar progress = new ProgressBar(System.err, System.console() != null);
+    try {
+      done = new Importer(administrator(), plan, Notices::say, progress).run(dryRun);
+    } finally {
+      progress.end();
+    }
+    done.forEach(System.out::println);
     if (dryRun) {
       Notices.say("nothing was changed");
-    }
-  }
-
-  @Command(name = "client", description = "Add, import, show, reset, retire and revoke clients.")
-  static final class Clients {
-    private static final String TOKENS_ENDED =
-        "brokers end its tokens at once; a hostile host's relay takes its grants until they expire at ";
-
-    @ParentCommand AdminCommand admin;
-
-    @Command(name = "add", description = "Add a client, and print the path of its properties file.")
-    void add(
-        @Parameters(paramLabel = "NAME") String name,
-        @Option(names = "--pub", paramLabel = "FILTER", description = "It may publish here.")
-            @Nullable List<String> publish,
-        @Option(names = "--sub", paramLabel = "FILTER", description = "It may subscribe here.")
-            @Nullable List<String> subscribe)
-        throws IOException, CommandException {
-      System.out.println(
-          admin
-              .administrator()
-              .addClient(
-                  name,
-                  requireNonNullElse(publish, List.of()),
-                  requireNonNullElse(subscribe, List.of())));
-    }
-
-    @Command(
-        name = "import",
-        description = "Add the clients of a CSV file. Run it again to resume.")
-    void importFleet(
-        @Parameters(paramLabel = "FILE") Path file,
-        @Option(
-                names = "--ignore-column",
-                paramLabel = "NAME",
-                description = "Pass over this column.")
-            @Nullable List<String> ignored,
-        @Option(names = "--dry-run", description = "Check and print the plan, and change nothing.")
-            boolean dryRun)
-        throws IOException, CommandException {
-      ImportPlan plan =
-          FleetFile.read(
-              file.toString(),
-              SmallFiles.read(file, ImportPlan.MAX_FILE_SIZE),
-              requireNonNullElse(ignored, List.of()));
-      admin.runImport(plan, dryRun);
-    }
-
-    @Command(name = "show", description = "List the roles and groups that a client is in.")
-    void show(@Parameters(paramLabel = "NAME") String name) throws IOException, CommandException {
-      Report.memberships(admin.api().memberships(Subject.client(name)));
-    }
-
-    @Command(
-        name = "reset-secret",
-        description =
-            "End a client's secret or key and its tokens, and print the path of its new properties file.")
-    void resetSecret(@Parameters(paramLabel = "NAME") String name)
-        throws IOException, CommandException {
-      Administrator administrator = admin.administrator();
-      administrator
-          .resetSecret(name)
-          .olderGrantsExpireAt()
-          .ifPresent(time -> Notices.say(TOKENS_ENDED + time));
-      System.out.println(administrator.folder().clients().resolve(name + ".properties"));
-    }
-
-    @Command(
-        name = "retire",
-        description = "End a client's access for good, and keep what it had sent.")
-    void retire(@Parameters(paramLabel = "NAME") String name) throws IOException, CommandException {
-      printEnd(name + " is retired", admin.api().retireClient(name));
-    }
-
-    @Command(
-        name = "revoke",
-        description = "End a client and its tokens for good, and withhold what it had sent.")
-    void revoke(@Parameters(paramLabel = "NAME") String name) throws IOException, CommandException {
-      printEnd(name + " is revoked", admin.api().revokeClient(name));
-    }
-
-    private static void printEnd(String what, EndedClient client) {
-      System.out.println(
-          client
-              .credentialsExpireAt()
-              .map(time -> what + "; " + TOKENS_ENDED + time)
-              .orElse(what + ", and holds no live token or grant"));
     }
   }
 }

@@ -10,7 +10,7 @@ import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParentCommand;
 
 /** {@code propolis admin broker}. */
-@Command(name = "broker", description = "Register further brokers, each as its own audience.")
+@Command(name = "broker", description = "Add, list and remove brokers, each with its own audience.")
 final class BrokerCommands {
   @ParentCommand AdminCommand admin;
 
@@ -22,6 +22,31 @@ final class BrokerCommands {
     Path file = admin.administrator().addBroker(audience);
     Notices.say("with several brokers, each token request must name its audience");
     System.out.println(file);
+  }
+
+  @Command(name = "list", description = "List the brokers with their enrolled relays.")
+  void list() throws IOException, CommandException {
+    admin.json.list(
+        admin.api().brokers(),
+        broker ->
+            broker.audience()
+                + ": "
+                + broker.tee().map(relay -> "relay " + relay).orElse("no relay"));
+  }
+
+  @Command(name = "remove", description = "End a broker's secret, and issue no more tokens for it.")
+  void remove(@Parameters(paramLabel = "AUDIENCE") String audience)
+      throws IOException, CommandException {
+    admin
+        .administrator()
+        .removeBroker(audience)
+        .olderGrantsExpireAt()
+        .ifPresent(
+            time ->
+                Notices.say(
+                    "stop that broker: it hears of no more revocations, and takes its tokens until they expire at "
+                        + time));
+    System.out.println("removed broker " + audience);
   }
 
   @Command(

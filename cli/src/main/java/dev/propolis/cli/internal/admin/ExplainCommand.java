@@ -65,6 +65,7 @@ final class ExplainCommand implements Callable<Integer> {
       case EXPIRING_RULE -> "denied: the rule expires too soon for a new token";
       case REVOKED -> "denied: the client is revoked";
       case RETIRED -> "denied: the client is retired";
+      case SUSPENDED -> "denied: the client is suspended";
     };
   }
 

@@ -110,6 +110,12 @@ public final class AuthorizationServer {
           Kind.TOKEN_REFUSED,
           "the authorization server refuses " + refused + " (" + errorOf(answer) + ")",
           null);
+    } else if (answer.status == 403) {
+      // A suspension can end at any time, so the client must go on asking.
+      throw new PropolisException(
+          Kind.SERVER_UNAVAILABLE,
+          "the authorization server refuses " + refused + " for now (" + errorOf(answer) + ")",
+          null);
     } else if (answer.status != 200 && answer.status != 201) {
       throw unusable(errorOf(answer));
     }

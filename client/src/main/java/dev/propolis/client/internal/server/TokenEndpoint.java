@@ -46,6 +46,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Gets tokens and grants from the authorization server (RFC 9200 section 5.8). */
 public final class TokenEndpoint implements TokenSource {
+  private static final String REPLACED = "propolis_replaced";
   private static final String SECRET_EXPIRES_IN = "propolis_secret_expires_in";
 
   // In base64url they then fit the 128 KiB of a request.
@@ -248,7 +249,8 @@ public final class TokenEndpoint implements TokenSource {
         TokenLimits.of(token),
         json.has(ClientQueries.MEMBER)
             ? ClientQueries.read(json.object(ClientQueries.MEMBER))
-            : ClientQueries.NONE);
+            : ClientQueries.NONE,
+        json.has(REPLACED) ? json.number(REPLACED) : 0);
   }
 
   private static JWK keyIn(AuthorizationServer.Answer answer, String confirmation)

@@ -89,7 +89,8 @@ class HandshakesTest {
             Duration.ofHours(1),
             null,
             new TokenLimits(List.of()),
-            ClientQueries.NONE);
+            ClientQueries.NONE,
+            0);
     SslHandler tls =
         Handshakes.proving(route, token, null).newHandler(ByteBufAllocator.DEFAULT, "localhost", 1);
 

@@ -254,6 +254,14 @@ public final class AceAuthenticator implements EnhancedAuthenticator {
   private CompletableFuture<AuthAnswers.Answer> admit(
       ConnectionInformation information, String givenId, VerifiedToken token, String proof)
       throws RefusedException {
+    return Check.after(
+        resourceServer.predecessors().removeBefore(token.claims()),
+        removed -> admitToOwnSession(information, givenId, token, proof));
+  }
+
+  private CompletableFuture<AuthAnswers.Answer> admitToOwnSession(
+      ConnectionInformation information, String givenId, VerifiedToken token, String proof)
+      throws RefusedException {
     Connection given = connections.apply(information, givenId);
     Connection connection =
         given.hasAssignedId() ? given.reassign(ClientIds.assign(token.claims())) : given;

@@ -38,6 +38,10 @@ final class ClientGuard extends MessagingGuard {
   private static final Refusal PLAINTEXT =
       Refusal.notAuthorized(RefusalReason.PROTECTED_TOPIC, "it is plaintext on a protected topic");
 
+  private static final Refusal FOR_PREDECESSOR =
+      Refusal.notAuthorized(
+          RefusalReason.OUT_OF_SCOPE, "it was retained for the device that this one has replaced");
+
   private final SealedTraffic sealed;
   private final Uploads uploads = new Uploads(this, this::onUpload);
 
@@ -139,7 +143,7 @@ final class ClientGuard extends MessagingGuard {
       throw RefusedException.notAuthorized(
           refusal.reason(), "the Will Topic is refused: " + refusal.cause());
     }
-    Author author = Author.of(token.claims(), true);
+    Author author = Author.of(token.claims(), true, resourceServer.feed().state());
     ProtectionLevel level = now.levelOf(packet.topic());
     will = new Will(packet.topic(), author, level == ProtectionLevel.PLAIN);
     packet.setAuthor(author.encode());
@@ -218,6 +222,8 @@ final class ClientGuard extends MessagingGuard {
     ProtectionLevel level = current.levelOf(topic);
     if (withheld != null) {
       skip(delivery, withheld);
+    } else if (Author.wasForPredecessor(delivery, current.token)) {
+      decline(delivery, FOR_PREDECESSOR);
     } else if (delivery.sealedProperty() != null) {
       boolean grantIsOutdated = level != current.token.policy().levelOf(topic);
       if (grantIsOutdated && sealed.hasKey()) {

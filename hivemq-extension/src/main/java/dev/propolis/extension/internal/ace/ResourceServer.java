@@ -6,6 +6,7 @@ import dev.propolis.extension.internal.audit.Decisions;
 import dev.propolis.extension.internal.config.ExtensionConfig;
 import dev.propolis.extension.internal.e2e.Offers;
 import dev.propolis.extension.internal.feed.Feed;
+import dev.propolis.extension.internal.feed.Predecessors;
 import dev.propolis.extension.internal.feed.Sweeper;
 import dev.propolis.extension.internal.queues.Overflows;
 import dev.propolis.extension.internal.queues.ShareGroups;
@@ -23,6 +24,7 @@ public record ResourceServer(
     HeldTokens heldTokens,
     Feed feed,
     Sweeper sweeper,
+    Predecessors predecessors,
     Connections connections,
     QueryNotices notices,
     ClientIds clientIds,

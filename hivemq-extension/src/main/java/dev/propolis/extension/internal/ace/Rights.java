@@ -49,7 +49,7 @@ final class Rights {
   Rights(VerifiedToken verified, FeedState feed, Instant now) {
     token = verified.claims();
     this.feed = feed;
-    retainedAuthor = Author.of(token, false).encode();
+    retainedAuthor = Author.of(token, false, feed).encode();
     queuedAuthor = Author.ofQueued(token).encode();
     revoked = feed.refuse(token);
     Optional<ClientAuthorization> authorization =

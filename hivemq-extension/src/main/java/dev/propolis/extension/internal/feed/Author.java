@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * Who published a message, and under which token. The broker stores it with the message, and no
  * client sees or sets it.
  *
+ * @param publishedAfter the latest revision that the broker knew of when it took the message
  * @param predatesUpgrade whether it was stored when every retained message ended with its token
  */
 public record Author(
@@ -23,6 +24,7 @@ public record Author(
     long revision,
     long expiresAtMillis,
     boolean will,
+    long publishedAfter,
     String tokenId,
     boolean predatesUpgrade) {
   private static final String VERSION_BEFORE_UPGRADE = "1";
@@ -40,12 +42,13 @@ public record Author(
       Refusal.notAuthorized(
           RefusalReason.RETAINED_EXPIRED, "it was retained under a token that has ended");
 
-  public static Author of(TokenClaims token, boolean will) {
+  public static Author of(TokenClaims token, boolean will, FeedState feed) {
     return new Author(
         token.subject(),
         token.revision(),
         token.expiresAt().toEpochMilli(),
         will,
+        Math.max(token.revision(), feed.revision()),
         token.id(),
         false);
   }
@@ -55,18 +58,19 @@ public record Author(
    * each byte of the stored form once for each subscriber.
    */
   public static Author ofQueued(TokenClaims token) {
-    return new Author(token.subject(), 0, NO_TOKEN, false, "", false);
+    return new Author(token.subject(), 0, NO_TOKEN, false, 0, "", false);
   }
 
   /** Returns the stored form. The name is encoded, since a space in it would shift the fields. */
   public String encode() {
     return String.join(
         " ",
-        predatesUpgrade ? VERSION_BEFORE_UPGRADE : VERSION,
+        VERSION,
         Names.inClientId(principal),
         Long.toString(revision),
         Long.toString(expiresAtMillis),
         will ? "w" : "p",
+        Long.toString(publishedAfter),
         tokenId);
   }
 
@@ -90,6 +94,20 @@ public record Author(
     // 5).
     boolean retained = delivery.retain() && !(author.will && retainsAsPublished);
     return author.refuse(delivery.topic(), retained, delivery.createdAtMillis(), feed, clock);
+  }
+
+  /**
+   * Whether a message was retained under the reader's name before its device took the place of
+   * another.
+   */
+  public static boolean wasForPredecessor(Message.Delivery delivery, TokenClaims reader) {
+    String encodedAuthor = reader.replacedAt() > 0 && delivery.retain() ? delivery.author() : null;
+    if (encodedAuthor == null
+        || !List.of(delivery.topic().split("/", -1)).contains(Names.inTopic(reader.subject()))) {
+      return false;
+    }
+    Author author = parse(encodedAuthor);
+    return author == null || author.publishedAfter < reader.replacedAt();
   }
 
   /**
@@ -124,7 +142,7 @@ public record Author(
       return null;
     }
     boolean ended =
-        feed.isTokenRevoked(principal, tokenId, revision)
+        feed.endsWhatItRetained(principal, tokenId, revision)
             || (atMillis >= expiresAtMillis && endsWithToken(topic, feed));
     return ended ? TOKEN_ENDED : null;
   }
@@ -157,16 +175,18 @@ public record Author(
   }
 
   private static @Nullable Author parse(String encodedAuthor) {
-    String[] fields = encodedAuthor.split(" ", 6);
-    boolean predatesUpgrade = fields[0].equals(VERSION_BEFORE_UPGRADE);
+    boolean predatesUpgrade = encodedAuthor.startsWith(VERSION_BEFORE_UPGRADE + " ");
+    int count = predatesUpgrade ? 6 : 7;
+    String[] fields = encodedAuthor.split(" ", count);
     try {
-      return fields.length == 6 && (predatesUpgrade || fields[0].equals(VERSION))
+      return fields.length == count && (predatesUpgrade || fields[0].equals(VERSION))
           ? new Author(
               Names.principalOf(fields[1]),
               Long.parseLong(fields[2]),
               Long.parseLong(fields[3]),
               fields[4].equals("w"),
-              fields[5],
+              predatesUpgrade ? 0 : Long.parseLong(fields[5]),
+              fields[count - 1],
               predatesUpgrade)
           : null;
     } catch (NumberFormatException e) {

@@ -135,6 +135,16 @@ public final class FeedState {
         || (authorization != null && tokenRevision < authorization.tokensFrom());
   }
 
+  /**
+   * As {@link #isTokenRevoked}, but what a client retained outlasts the tokens that its suspension
+   * has ended.
+   */
+  boolean endsWhatItRetained(String principal, String tokenId, long tokenRevision) {
+    ClientAuthorization authorization = clients.get(principal);
+    return tokens.containsKey(tokenId)
+        || (authorization != null && tokenRevision < authorization.retainedFrom());
+  }
+
   /** Returns the client's authorization, if that is newer than a token and so narrows it. */
   public Optional<ClientAuthorization> authorizationAfter(String principal, long tokenRevision) {
     return authorizationOf(principal)
@@ -156,6 +166,7 @@ public final class FeedState {
         next.revoked(),
         next.retired(),
         Math.max(known.tokensFrom(), next.tokensFrom()),
+        Math.max(known.retainedFrom(), next.retainedFrom()),
         next.allowed(),
         next.denied());
   }
@@ -168,7 +179,8 @@ public final class FeedState {
             issue -> {
               ClientAuthorization authorization = clients.get(issue.client());
               return authorization != null
-                  && (isDistrusted(authorization) || issue.revision() < authorization.tokensFrom());
+                  && (isDistrusted(authorization)
+                      || issue.revision() < authorization.retainedFrom());
             })
         .isPresent();
   }

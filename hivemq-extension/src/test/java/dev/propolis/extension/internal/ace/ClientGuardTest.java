@@ -230,7 +230,8 @@ class ClientGuardTest extends InProcessBroker {
             usual.policy(),
             usual.revision(),
             usual.cnonce(),
-            true);
+            true,
+            0);
     guard = new ClientGuard(connection, Unchecked.token(stock), resourceServer);
     Refusal refusal = guard.refuseSubscription(requested);
 

@@ -13,6 +13,7 @@ import dev.propolis.extension.internal.broker.FakeQueues;
 import dev.propolis.extension.internal.config.ExtensionConfig;
 import dev.propolis.extension.internal.e2e.Offers;
 import dev.propolis.extension.internal.feed.Feed;
+import dev.propolis.extension.internal.feed.Predecessors;
 import dev.propolis.extension.internal.feed.Sweeper;
 import dev.propolis.extension.internal.queues.Overflows;
 import dev.propolis.extension.internal.queues.ShareGroups;
@@ -147,6 +148,10 @@ abstract class InProcessBroker {
             new HeldTokens(clock),
             feed,
             new Sweeper(feed, true, decisions, clock),
+            new Predecessors(
+                principal -> CompletableFuture.completedFuture(List.of()),
+                new StateFile(state.resolve("replaced")),
+                decisions),
             new Connections(),
             new QueryNotices(),
             new ClientIds(true, feed, token -> {}),
@@ -158,7 +163,7 @@ abstract class InProcessBroker {
             clock);
     feed.onChange(resourceServer.connections()::onChange);
     feed.onChange(page -> changes.release());
-    announce(new ClientAuthorization("desk", 1, false, false, 0, List.of(), List.of()));
+    announce(new ClientAuthorization("desk", 1, false, false, 0, 0, List.of(), List.of()));
     resourceServer.tokens().ready().join();
   }
 
@@ -204,6 +209,7 @@ abstract class InProcessBroker {
         false,
         false,
         0,
+        0,
         rules(filters).stream()
             .map(rule -> new ClientAuthorization.Right(rule, Optional.empty()))
             .toList(),
@@ -211,7 +217,7 @@ abstract class InProcessBroker {
   }
 
   static ClientAuthorization revoked(String name) {
-    return new ClientAuthorization(name, ISSUED + 1, true, false, 0, List.of(), List.of());
+    return new ClientAuthorization(name, ISSUED + 1, true, false, 0, 0, List.of(), List.of());
   }
 
   /** Returns a token for an hour, which has all three subtrees but {@code ward/billing}. */

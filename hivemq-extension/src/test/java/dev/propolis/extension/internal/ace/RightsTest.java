@@ -47,7 +47,7 @@ class RightsTest {
   private static FeedState feed(
       long revision, List<Protection> protections, ClientAuthorization.Right... rights) {
     ClientAuthorization authorization =
-        new ClientAuthorization("a", revision, false, false, 0, List.of(rights), List.of());
+        new ClientAuthorization("a", revision, false, false, 0, 0, List.of(rights), List.of());
     return FeedState.EMPTY.with(
         new FeedPage(
             revision,

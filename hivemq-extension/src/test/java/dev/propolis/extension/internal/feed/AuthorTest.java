@@ -45,7 +45,7 @@ class AuthorTest {
           new Policy(List.of(), List.of(), List.of()),
           50,
           Optional.empty());
-  private static final String AUTHOR = Author.of(TOKEN, false).encode();
+  private static final String AUTHOR = Author.of(TOKEN, false, FeedState.EMPTY).encode();
   private static final String ALLOWED = "'allow': [{'action': 'pub', 'filter': '#'}], 'deny': []";
   private static final String ACTIVE = "'revoked': false, 'tokens_from': 0, ";
   private static final String RETIRED = "'revoked': true, 'retired': true, 'tokens_from': 0, ";
@@ -95,7 +95,8 @@ class AuthorTest {
   }
 
   private static Optional<RefusalReason> withholdsWill(FeedState feed) {
-    return Optional.ofNullable(Author.of(TOKEN, true).refuseWill("x", feed, at(LATER)))
+    return Optional.ofNullable(
+            Author.of(TOKEN, true, FeedState.EMPTY).refuseWill("x", feed, at(LATER)))
         .map(Refusal::reason);
   }
 
@@ -104,7 +105,7 @@ class AuthorTest {
     for (long revision : List.of(10L, 60L)) {
       FeedState feed = after(authorization(revision, ACTIVE + ALLOWED));
       assertThat(end(feed)).isEmpty();
-      assertThat(end(Author.of(TOKEN, true).encode(), "x", feed, LATER)).isEmpty();
+      assertThat(end(Author.of(TOKEN, true, FeedState.EMPTY).encode(), "x", feed, LATER)).isEmpty();
     }
   }
 
@@ -194,6 +195,18 @@ class AuthorTest {
     assertThat(end(after(TOKEN_REVOKED, retired))).contains(RETAINED_EXPIRED);
     assertThat(end(after(authorization(60, RETIRED + "'allow': [], 'deny': []"))))
         .contains(AUTHOR_LOST_RIGHT);
+  }
+
+  @Test
+  void suspensionEndsTheTokenAndKeepsWhatItRetainedUnlessThatHadEnded() throws Exception {
+    String suspended =
+        authorization(60, "'revoked': false, 'tokens_from': 60, 'retained_from': 0, " + ALLOWED);
+    String reset = authorization(55, "'revoked': false, 'tokens_from': 55, " + ALLOWED);
+
+    assertThat(after(suspended).refuse(TOKEN)).isNotNull();
+    assertThat(end(after(suspended))).isEmpty();
+    assertThat(end(after(TOKEN_REVOKED, suspended))).contains(RETAINED_EXPIRED);
+    assertThat(end(after(reset, suspended))).contains(RETAINED_EXPIRED);
   }
 
   @Test

@@ -48,7 +48,7 @@ class FeedTest {
 
   private static String page(long revision, boolean more, String client, boolean revoked) {
     ClientAuthorization authorization =
-        new ClientAuthorization(client, revision, revoked, false, 0, List.of(), List.of());
+        new ClientAuthorization(client, revision, revoked, false, 0, 0, List.of(), List.of());
     return FeedJson.write(
         new FeedPage(revision, more, List.of(authorization), List.of(), Optional.empty()));
   }

@@ -15,19 +15,20 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a token says beyond RFC 9431's scope: deny rules, limits, protections, its revision, and
- * that it has no grant.
+ * What a token says beyond RFC 9431's scope: deny rules, limits, protections, its revision, that it
+ * has no grant, and when its device replaced another.
  */
 record PrivateClaim(
     List<Rule> denied,
     List<Rule> limited,
     List<Protection> protections,
     long revision,
-    boolean lacksGrant) {
+    boolean lacksGrant,
+    long replacedAt) {
   static final String NAME = "propolis";
   private static final int VERSION = 1;
 
-  static PrivateClaim of(Policy policy, long revision, boolean lacksGrant) {
+  static PrivateClaim of(Policy policy, long revision, boolean lacksGrant, long replacedAt) {
     // An entry takes the place of the scope's right, so one beside an unlimited rule would narrow
     // it.
     Set<Rule> unlimited =
@@ -40,12 +41,13 @@ record PrivateClaim(
         policy.allowed().stream().filter(rule -> !unlimited.contains(asInScope(rule))).toList(),
         policy.protections(),
         revision,
-        lacksGrant);
+        lacksGrant,
+        replacedAt);
   }
 
   static PrivateClaim read(@Nullable Object claim) throws FormatException {
     if (claim == null) {
-      return new PrivateClaim(List.of(), List.of(), List.of(), 0, false);
+      return new PrivateClaim(List.of(), List.of(), List.of(), 0, false, 0);
     }
     JsonMembers json = JsonMembers.of(claim, NAME + " claim");
     if (json.number("v") != VERSION) {
@@ -56,7 +58,8 @@ record PrivateClaim(
         json.has("limits") ? json.objects("limits", PolicyJson::readRule) : List.of(),
         PolicyJson.readProtections(json.array("protect")),
         json.has("rev") ? json.number("rev") : 0,
-        json.has("no_grant") && json.flag("no_grant"));
+        json.has("no_grant") && json.flag("no_grant"),
+        json.has("replaced") ? json.number("replaced") : 0);
   }
 
   Map<String, Object> toJson() {
@@ -70,6 +73,9 @@ record PrivateClaim(
     }
     if (lacksGrant) {
       json.put("no_grant", true);
+    }
+    if (replacedAt > 0) {
+      json.put("replaced", replacedAt);
     }
     return json;
   }

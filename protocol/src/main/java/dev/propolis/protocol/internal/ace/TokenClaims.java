@@ -14,6 +14,7 @@ import java.util.Optional;
  * @param cnonce the broker's nonce from the token request (RFC 9200 section 5.3.1)
  * @param lacksGrant whether it says that it came without a grant, so that its holder can make no
  *     offer
+ * @param replacedAt the revision at which its holder took the place of another device, or 0
  */
 public record TokenClaims(
     String issuer,
@@ -26,9 +27,10 @@ public record TokenClaims(
     Policy policy,
     long revision,
     Optional<String> cnonce,
-    boolean lacksGrant) {
+    boolean lacksGrant,
+    long replacedAt) {
 
-  /** Makes the claims of a token that does not say whether it came with a grant. */
+  /** Makes the claims of a first device's token that does not say whether it came with a grant. */
   public TokenClaims(
       String issuer,
       String audience,
@@ -51,7 +53,8 @@ public record TokenClaims(
         policy,
         revision,
         cnonce,
-        false);
+        false,
+        0);
   }
 
   JWTClaimsSet toJwt(Secret brokerKey) {
@@ -65,7 +68,9 @@ public record TokenClaims(
             .notBeforeTime(Date.from(issuedAt))
             .expirationTime(Date.from(expiresAt))
             .claim("scope", Scope.encode(policy.allowed()))
-            .claim(PrivateClaim.NAME, PrivateClaim.of(policy, revision, lacksGrant).toJson());
+            .claim(
+                PrivateClaim.NAME,
+                PrivateClaim.of(policy, revision, lacksGrant, replacedAt).toJson());
     cnonce.ifPresent(nonce -> builder.claim("cnonce", nonce));
     ConfirmationClaim.write(builder, confirmation, brokerKey);
     return builder.build();

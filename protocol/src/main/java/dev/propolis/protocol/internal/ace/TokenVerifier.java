@@ -97,7 +97,8 @@ public final class TokenVerifier {
               claims.getClaim("cnonce") instanceof String cnonce
                   ? Optional.of(cnonce)
                   : Optional.empty(),
-              extra.lacksGrant()));
+              extra.lacksGrant(),
+              extra.replacedAt()));
     } catch (FormatException e) {
       throw new TokenException(
           RefusalReason.TOKEN_BAD_CLAIMS, "the token is not usable: " + e.getMessage());

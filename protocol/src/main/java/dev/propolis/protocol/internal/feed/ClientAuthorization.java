@@ -14,6 +14,8 @@ import java.util.Optional;
  * @param revoked whether its access has ended for good
  * @param retired whether it is revoked, and what it had sent is still delivered
  * @param tokensFrom tokens with a lower revision are dead
+ * @param retainedFrom what was retained under a lower revision has ended. It is below {@code
+ *     tokensFrom} after a suspension
  */
 public record ClientAuthorization(
     String client,
@@ -21,6 +23,7 @@ public record ClientAuthorization(
     boolean revoked,
     boolean retired,
     long tokensFrom,
+    long retainedFrom,
     List<Right> allowed,
     List<Rule> denied) {
 

@@ -84,6 +84,9 @@ public final class FeedJson {
       json.put("retired", true);
     }
     json.put("tokens_from", authorization.tokensFrom());
+    if (authorization.retainedFrom() < authorization.tokensFrom()) {
+      json.put("retained_from", authorization.retainedFrom());
+    }
     json.put("allow", authorization.allowed().stream().map(FeedJson::writeRight).toList());
     json.put("deny", authorization.denied().stream().map(PolicyJson::write).toList());
     return json;
@@ -102,6 +105,7 @@ public final class FeedJson {
         json.flag("revoked"),
         json.has("retired") && json.flag("retired"),
         json.number("tokens_from"),
+        json.number(json.has("retained_from") ? "retained_from" : "tokens_from"),
         json.objects(
             "allow",
             right ->

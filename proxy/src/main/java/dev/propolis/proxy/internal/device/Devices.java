@@ -103,7 +103,7 @@ public final class Devices {
       Consumer<PropolisException> onStopped)
       throws IOException {
     String clientId = login.clientId();
-    SessionStore.Folder folder = store.open(clientId, settings.sessionExpiry());
+    SessionStore.Folder folder = store.open(login.storedAs(), settings.sessionExpiry());
     Session session = null;
     CompletableFuture<QueryOutputs> queries = new CompletableFuture<>();
     try {

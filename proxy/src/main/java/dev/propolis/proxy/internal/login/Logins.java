@@ -1,6 +1,7 @@
 package dev.propolis.proxy.internal.login;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.github.benmanes.caffeine.cache.Cache;
@@ -68,13 +69,23 @@ public final class Logins implements AutoCloseable {
     private final TokenSource server;
     private final Key key;
     private final String clientId;
+    private final long replacedAt;
     private final AtomicReference<@Nullable Credentials> first;
 
     private Accepted(TokenSource server, Key key, Credentials credentials, Login login) {
       this.server = server;
       this.key = key;
       clientId = credentials.clientId(login.clientIdSuffix());
+      replacedAt = requireNonNull(credentials.access()).replacedAt();
       first = new AtomicReference<>(credentials);
+    }
+
+    /**
+     * Names the session on our disk. A device must not find the keys of the one that it has
+     * replaced.
+     */
+    public String storedAs() {
+      return replacedAt == 0 ? clientId : clientId + "\0" + replacedAt;
     }
 
     /** Returns the Client Identifier at the broker. */

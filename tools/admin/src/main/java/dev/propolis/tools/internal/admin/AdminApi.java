@@ -1,21 +1,25 @@
 package dev.propolis.tools.internal.admin;
 
 import static dev.propolis.tools.internal.admin.Administrator.checkName;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.propolis.adminapi.internal.BrokerApi.AddedBroker;
 import dev.propolis.adminapi.internal.BrokerApi.BrokerAddress;
 import dev.propolis.adminapi.internal.BrokerApi.BrokerKeys;
+import dev.propolis.adminapi.internal.BrokerApi.BrokerList;
 import dev.propolis.adminapi.internal.BrokerApi.NewBroker;
 import dev.propolis.adminapi.internal.BrokerApi.NewTlsKey;
 import dev.propolis.adminapi.internal.ClientApi.AddedClient;
 import dev.propolis.adminapi.internal.ClientApi.Attribute;
 import dev.propolis.adminapi.internal.ClientApi.AttributeList;
 import dev.propolis.adminapi.internal.ClientApi.AttributeValue;
+import dev.propolis.adminapi.internal.ClientApi.ClientDetails;
 import dev.propolis.adminapi.internal.ClientApi.ClientPage;
 import dev.propolis.adminapi.internal.ClientApi.EndedClient;
 import dev.propolis.adminapi.internal.ClientApi.Enrolment;
 import dev.propolis.adminapi.internal.ClientApi.EnrolmentList;
 import dev.propolis.adminapi.internal.ClientApi.IssuedEnrolment;
+import dev.propolis.adminapi.internal.ClientApi.ListedClient;
 import dev.propolis.adminapi.internal.ClientApi.NewClient;
 import dev.propolis.adminapi.internal.ClientApi.NewEnrolment;
 import dev.propolis.adminapi.internal.ClientApi.NewSecret;
@@ -28,6 +32,8 @@ import dev.propolis.adminapi.internal.KeyApi.Root;
 import dev.propolis.adminapi.internal.KeyApi.Rotation;
 import dev.propolis.adminapi.internal.PeopleApi.AddedOwner;
 import dev.propolis.adminapi.internal.PeopleApi.AddedUser;
+import dev.propolis.adminapi.internal.PeopleApi.AuditEvent;
+import dev.propolis.adminapi.internal.PeopleApi.AuditEventPage;
 import dev.propolis.adminapi.internal.PeopleApi.NewUser;
 import dev.propolis.adminapi.internal.PeopleApi.Owner;
 import dev.propolis.adminapi.internal.PeopleApi.OwnerList;
@@ -54,17 +60,29 @@ import dev.propolis.adminapi.internal.TopicApi.RetentionFilter;
 import dev.propolis.adminapi.internal.TopicApi.RetentionList;
 import dev.propolis.adminapi.internal.TopicApi.RetentionRemoval;
 import dev.propolis.adminapi.internal.TopicApi.RetentionSetting;
+import dev.propolis.adminapi.internal.WholePolicyApi.ClientEntry;
+import dev.propolis.adminapi.internal.WholePolicyApi.ClientImport;
+import dev.propolis.adminapi.internal.WholePolicyApi.ImportedClients;
+import dev.propolis.adminapi.internal.WholePolicyApi.PolicyOutcome;
+import dev.propolis.adminapi.internal.WholePolicyApi.WholePolicy;
 import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.policy.Names;
 import dev.propolis.protocol.internal.wire.HttpsUrl;
 import dev.propolis.tools.internal.common.CommandException;
 import dev.propolis.tools.internal.common.StackFolder;
 import java.io.IOException;
+import java.net.URLEncoder;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
 
 /** The routes of the authorization server's admin API. */
 public final class AdminApi {
+  private static final int MAX_PAGE_SIZE = 1000;
+
   private final AdminHttp http;
 
   AdminApi(String url, StackFolder folder, Path tokenFile) throws IOException, CommandException {
@@ -102,6 +120,14 @@ public final class AdminApi {
     return http.post("/brokers", new NewBroker(audience), AddedBroker.class);
   }
 
+  public List<BrokerKeys> brokers() throws CommandException {
+    return http.get("/brokers", BrokerList.class).brokers();
+  }
+
+  Changed removeBroker(String audience) throws CommandException {
+    return http.delete(brokerPath(audience), Changed.class);
+  }
+
   public void setAddress(String audience, BrokerAddress address) throws CommandException {
     http.put(brokerPath(audience) + "/address", address, BrokerAddress.class);
   }
@@ -126,8 +152,37 @@ public final class AdminApi {
     return http.post("/clients", client, AddedClient.class).secret();
   }
 
-  public ClientPage clients(String after) throws CommandException {
-    return http.get("/clients?after=" + Names.inClientId(after), ClientPage.class);
+  public List<ListedClient> clients() throws CommandException {
+    List<ListedClient> all = new ArrayList<>();
+    for (Optional<String> after = Optional.of(""); after.isPresent(); ) {
+      ClientPage page =
+          http.get("/clients?after=" + Names.inClientId(after.get()), ClientPage.class);
+      all.addAll(page.clients());
+      after = page.nextAfter();
+    }
+    return all;
+  }
+
+  public List<AddedClient> importClients(List<ClientEntry> clients) throws CommandException {
+    return http.patient()
+        .post("/clients/import", new ClientImport(clients), ImportedClients.class)
+        .clients();
+  }
+
+  public ClientDetails client(String name) throws CommandException {
+    return http.get(clientPath(name), ClientDetails.class);
+  }
+
+  public EndedClient suspendClient(String name) throws CommandException {
+    return http.post(clientPath(name) + "/suspend", null, EndedClient.class);
+  }
+
+  public void resumeClient(String name) throws CommandException {
+    http.post(clientPath(name) + "/resume", null, Done.class);
+  }
+
+  NewSecret replaceDevice(String name) throws CommandException {
+    return http.post(clientPath(name) + "/replace", null, NewSecret.class);
   }
 
   public EndedClient revokeClient(String name) throws CommandException {
@@ -180,6 +235,16 @@ public final class AdminApi {
 
   public Decision explain(String client, Question question) throws CommandException {
     return http.post(clientPath(client) + "/explain", question, Decision.class);
+  }
+
+  public WholePolicy exportPolicy() throws CommandException {
+    return http.patient().get("/policy", WholePolicy.class);
+  }
+
+  public PolicyOutcome applyPolicy(WholePolicy policy, boolean dryRun) throws CommandException {
+    return dryRun
+        ? http.patient().post("/policy/preview", policy, PolicyOutcome.class)
+        : http.patient().put("/policy", policy, PolicyOutcome.class);
   }
 
   public void addHolder(Subject roleOrGroup) throws CommandException {
@@ -260,6 +325,27 @@ public final class AdminApi {
 
   public void removeUser(String name) throws CommandException {
     http.delete("/users/" + checkName(name), Named.class);
+  }
+
+  /**
+   * Returns the latest recorded changes, the newest first. {@code filter} has the route's
+   * parameters.
+   */
+  public List<AuditEvent> changes(Map<String, String> filter, int limit) throws CommandException {
+    String query =
+        filter.entrySet().stream()
+            .map(each -> "&" + each.getKey() + "=" + URLEncoder.encode(each.getValue(), UTF_8))
+            .collect(Collectors.joining());
+    List<AuditEvent> events = new ArrayList<>();
+    for (Optional<String> before = Optional.of(""); before.isPresent() && events.size() < limit; ) {
+      int size = Math.min(MAX_PAGE_SIZE, limit - events.size());
+      AuditEventPage page =
+          http.get(
+              "/audit?before=" + before.get() + "&limit=" + size + query, AuditEventPage.class);
+      events.addAll(page.events());
+      before = page.nextBefore().map(String::valueOf);
+    }
+    return events;
   }
 
   private static String brokerPath(String audience) throws CommandException {

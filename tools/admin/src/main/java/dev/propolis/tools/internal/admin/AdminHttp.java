@@ -27,11 +27,25 @@ public final class AdminHttp {
   private final HttpsUrl url;
   private final HttpClient http;
   private final String authorization;
+  private final Duration timeout;
 
   AdminHttp(HttpsUrl url, Path caFile, Path tokenFile) throws IOException, CommandException {
     this.url = url;
     http = PemTrust.httpClient(caFile, TIMEOUT);
     authorization = "Bearer " + readToken(tokenFile);
+    timeout = TIMEOUT;
+  }
+
+  private AdminHttp(AdminHttp other, Duration timeout) {
+    url = other.url;
+    http = other.http;
+    authorization = other.authorization;
+    this.timeout = timeout;
+  }
+
+  /** For a call whose work grows with the number of clients. */
+  AdminHttp patient() {
+    return new AdminHttp(this, Duration.ofMinutes(10));
   }
 
   <T> T get(String path, Class<T> answer) throws CommandException {
@@ -55,7 +69,7 @@ public final class AdminHttp {
       throws CommandException {
     HttpRequest.Builder request =
         HttpRequest.newBuilder(url.endpoint(AdminJson.BASE_PATH + path))
-            .timeout(TIMEOUT)
+            .timeout(timeout)
             .header("Authorization", authorization);
     if (body == null) {
       request.method(method, BodyPublishers.noBody());

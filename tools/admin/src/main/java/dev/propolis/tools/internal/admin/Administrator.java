@@ -76,6 +76,20 @@ public final class Administrator {
 
   /** Resets a client's secret in its properties file, in which all else stays. */
   public Changed resetSecret(String name) throws IOException, CommandException {
+    return saveSecret(name, api::resetSecret);
+  }
+
+  /** Writes the secret of the client's new device, as {@link #resetSecret} does. */
+  public Changed replaceDevice(String name) throws IOException, CommandException {
+    return saveSecret(name, api::replaceDevice);
+  }
+
+  private interface SecretSource {
+    NewSecret next(String name) throws CommandException;
+  }
+
+  private Changed saveSecret(String name, SecretSource source)
+      throws IOException, CommandException {
     Path file = ClientFiles.toWrite(folder, name);
     String settings =
         Files.exists(file)
@@ -85,7 +99,7 @@ public final class Administrator {
                 .map(line -> line + "\n")
                 .collect(Collectors.joining())
             : settingsFor(name);
-    NewSecret answer = api.resetSecret(name);
+    NewSecret answer = source.next(name);
     PrivateFiles.write(file, settings + secretLine(answer.secret()));
     return answer.change();
   }
@@ -110,6 +124,19 @@ public final class Administrator {
                 Map.entry("secret", broker.secret().reveal()),
                 Map.entry("token-key", broker.tokenKey().reveal()))));
     return file;
+  }
+
+  /** Removes a broker, and with it its secret and its address in this folder. */
+  public Changed removeBroker(String audience) throws IOException, CommandException {
+    if (endpoints instanceof StackEndpoints && audience.equals(StackFolder.AUDIENCE)) {
+      throw new CommandException("that is the stack's own broker, without which `up` cannot start");
+    }
+    Changed change = api.removeBroker(audience);
+    Files.deleteIfExists(folder.brokers().resolve(audience + ".properties"));
+    if (endpoints instanceof InstalledEndpoints installed) {
+      installed.removeBroker(audience);
+    }
+    return change;
   }
 
   /** Adds a resource owner, and returns its token file. */
@@ -137,9 +164,16 @@ public final class Administrator {
   }
 
   public String settingsFor(String name) throws IOException, CommandException {
-    return "format.version=1\n"
-        + PrivateFiles.properties(endpoints.clientSettings())
-        + PrivateFiles.properties(List.of(Map.entry("client.id", name)));
+    return commonSettings() + nameLine(name);
+  }
+
+  /** Returns the lines that every client's properties file starts with. */
+  public String commonSettings() throws IOException, CommandException {
+    return "format.version=1\n" + PrivateFiles.properties(endpoints.clientSettings());
+  }
+
+  public static String nameLine(String name) {
+    return PrivateFiles.properties(List.of(Map.entry("client.id", name)));
   }
 
   public static String secretLine(Secret secret) {

@@ -67,6 +67,10 @@ public final class InstalledEndpoints implements Endpoints {
     return serverUrl;
   }
 
+  void removeBroker(String audience) throws IOException {
+    Files.deleteIfExists(brokerFile(audience));
+  }
+
   public List<String> audiences() throws IOException {
     if (!Files.isDirectory(folder.brokers())) {
       return List.of();

@@ -3,6 +3,8 @@ package dev.propolis.tools.internal.common;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.propolis.storage.internal.DurableRename;
+import dev.propolis.storage.internal.OwnerOnly;
 import dev.propolis.storage.internal.SecretFile;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -33,6 +35,16 @@ public final class PrivateFiles {
   public static void write(Path file, byte[] content) throws IOException {
     createFolder(requireNonNull(file.getParent()));
     SecretFile.replace(file, content);
+  }
+
+  /** Fails if the file exists. */
+  public static void createEmpty(Path file) throws IOException {
+    Files.createFile(file, OwnerOnly.attributes(file));
+  }
+
+  /** Puts the names of the folder's files on the disk. */
+  public static void syncFolder(Path folder) throws IOException {
+    DurableRename.syncFolder(folder);
   }
 
   /** Deletes a file or a folder with all that it holds. It follows no link. */

@@ -13,6 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -162,7 +163,8 @@ public final class FileRbac {
       }
     }
     ImportPlan.Client client =
-        new ImportPlan.Client(name, List.copyOf(held), List.of(), Map.of(), List.copyOf(own));
+        new ImportPlan.Client(
+            name, List.copyOf(held), List.of(), Map.of(), List.copyOf(own), Optional.empty());
     if (clients.putIfAbsent(name, client) != null) {
       throw new FormatException("it is there twice");
     }

@@ -154,7 +154,7 @@ public final class FleetFile {
         long line = linesBefore + row.getStartingLineNumber();
         nextLine = line + 1;
         try {
-          readRow(cells(row.getFields()));
+          readRow(cells(row.getFields()), (int) line);
         } catch (FormatException e) {
           problems.add(at(line) + e.getMessage());
         }
@@ -168,7 +168,7 @@ public final class FleetFile {
     }
   }
 
-  private void readRow(List<String> cells) throws FormatException {
+  private void readRow(List<String> cells, int line) throws FormatException {
     if (cells.stream().allMatch(String::isEmpty)) {
       return;
     }
@@ -207,7 +207,8 @@ public final class FleetFile {
             List.copyOf(roles),
             List.copyOf(groups),
             attributes,
-            List.copyOf(rules));
+            List.copyOf(rules),
+            Optional.of(line));
     if (clients.putIfAbsent(name, client) != null) {
       throw new FormatException("the client " + name + " is in an earlier row too");
     }

@@ -1,7 +1,10 @@
 package dev.propolis.tools.internal.admin.migration;
 
+import dev.propolis.adminapi.internal.ClientApi.Attribute;
 import dev.propolis.adminapi.internal.Effect;
 import dev.propolis.adminapi.internal.PolicyApi.NewRule;
+import dev.propolis.adminapi.internal.WholePolicyApi.ClientEntry;
+import dev.propolis.adminapi.internal.WholePolicyApi.RuleEntry;
 import dev.propolis.protocol.internal.policy.Action;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.protocol.internal.wire.FormatException;
@@ -59,6 +62,20 @@ public record ImportPlan(List<Role> roles, List<Client> clients, List<String> no
           Optional.ofNullable(shareGroups));
     }
 
+    RuleEntry toEntry() {
+      NewRule rule = toRequest();
+      return new RuleEntry(
+          rule.effect(),
+          rule.action(),
+          filter,
+          rule.expiresAt(),
+          rule.maxQos(),
+          rule.retain(),
+          rule.shareGroups(),
+          Optional.empty(),
+          Optional.empty());
+    }
+
     /** Returns the names of the attributes that fill its filter. */
     public Stream<String> attributes() {
       return Syntax.PLACEHOLDER
@@ -106,7 +123,26 @@ public record ImportPlan(List<Role> roles, List<Client> clients, List<String> no
       List<String> roles,
       List<String> groups,
       Map<String, String> attributes,
-      List<Rule> rules) {
+      List<Rule> rules,
+      Optional<Integer> line) {
+    /** Returns a problem with this client, behind its line if the source has lines. */
+    String withLine(String problem) {
+      return line.map(number -> "line " + number + ": ").orElse("") + problem;
+    }
+
+    ClientEntry toRequest() {
+      return new ClientEntry(
+          name,
+          Optional.empty(),
+          roles,
+          groups,
+          attributes.entrySet().stream()
+              .map(each -> new Attribute(each.getKey(), each.getValue()))
+              .toList(),
+          rules.stream().map(Rule::toEntry).toList(),
+          line);
+    }
+
     /** Equal terms give equal text, in whatever order the source has them. */
     public String describe() {
       return block(

@@ -1,9 +1,6 @@
 package dev.propolis.tools.internal.admin.migration;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.propolis.adminapi.internal.ClientApi.ClientPage;
-import dev.propolis.adminapi.internal.ClientApi.NewClient;
+import dev.propolis.adminapi.internal.ClientApi.AddedClient;
 import dev.propolis.adminapi.internal.Effect;
 import dev.propolis.adminapi.internal.PolicyApi.ListedRule;
 import dev.propolis.adminapi.internal.PolicyApi.Memberships;
@@ -11,30 +8,26 @@ import dev.propolis.adminapi.internal.PolicyApi.Rule;
 import dev.propolis.adminapi.internal.Secret;
 import dev.propolis.adminapi.internal.Subject;
 import dev.propolis.adminapi.internal.TopicApi.ProtectedFilter;
-import dev.propolis.protocol.internal.crypto.Sha256;
+import dev.propolis.adminapi.internal.WholePolicyApi;
 import dev.propolis.protocol.internal.wire.Printable;
 import dev.propolis.tools.internal.admin.AdminApi;
 import dev.propolis.tools.internal.admin.Administrator;
-import dev.propolis.tools.internal.admin.ClientFiles;
 import dev.propolis.tools.internal.admin.Wording;
 import dev.propolis.tools.internal.common.CommandException;
 import dev.propolis.tools.internal.common.PrivateFiles;
-import dev.propolis.tools.internal.common.SmallFiles;
+import dev.propolis.tools.internal.common.ProgressBar;
 import dev.propolis.tools.internal.common.StackFolder;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -42,18 +35,26 @@ import java.util.stream.Stream;
  * right to a client or role that it did not make.
  */
 public final class Importer {
-  private static final String STAMP = "# Imported, version 1: ";
+  private static final int BATCH_SIZE = WholePolicyApi.MAX_CLIENTS_PER_IMPORT;
 
   private final StackFolder folder;
   private final Administrator administrator;
   private final AdminApi api;
   private final ImportPlan plan;
+  private final ImportedFiles files;
+  private final ProgressBar progress;
   private final Consumer<String> notices;
 
   /** Whether each client of the server is revoked. */
   private final Map<String, Boolean> existing = new HashMap<>();
 
-  public Importer(Administrator administrator, ImportPlan plan, Consumer<String> notices) {
+  public Importer(
+      Administrator administrator,
+      ImportPlan plan,
+      Consumer<String> notices,
+      ProgressBar progress) {
+    this.progress = progress;
+    files = new ImportedFiles(administrator);
     this.administrator = administrator;
     this.notices = notices;
     folder = administrator.folder();
@@ -99,7 +100,8 @@ public final class Importer {
   private void apply(Set<String> roles, List<ImportPlan.Client> pending)
       throws IOException, CommandException {
     String current = "";
-    try {
+    int done = 0;
+    try (files) {
       for (ImportPlan.Role role : plan.roles()) {
         Subject subject = Subject.role(role.name());
         current = Wording.subject(subject);
@@ -109,9 +111,23 @@ public final class Importer {
         }
         addRules(subject, role.rules(), exists ? rulesOf(subject) : Set.of());
       }
+      List<ImportPlan.Client> absent = new ArrayList<>();
       for (ImportPlan.Client client : pending) {
-        current = "client " + client.name();
-        add(client);
+        if (existing.containsKey(client.name())) {
+          current = "client " + client.name();
+          complete(client);
+          progress.show(++done, pending.size());
+        } else {
+          absent.add(client);
+        }
+      }
+      for (int from = 0; from < absent.size(); from += BATCH_SIZE) {
+        List<ImportPlan.Client> batch =
+            absent.subList(from, Math.min(absent.size(), from + BATCH_SIZE));
+        current = done + " of " + pending.size() + " clients";
+        add(batch);
+        done += batch.size();
+        progress.show(done, pending.size());
       }
     } catch (CommandException e) {
       throw new CommandException(
@@ -122,29 +138,37 @@ public final class Importer {
     }
   }
 
+  /** The server adds all of a batch, or none. */
+  private void add(List<ImportPlan.Client> batch) throws IOException, CommandException {
+    files.mark(batch);
+    List<AddedClient> added;
+    try {
+      added = api.importClients(batch.stream().map(ImportPlan.Client::toRequest).toList());
+    } catch (CommandException e) {
+      // A marker that stayed would claim a client which somebody else adds under that name.
+      loadClients();
+      files.unmark(batch.stream().filter(client -> !existing.containsKey(client.name())).toList());
+      throw e;
+    }
+    files.finish(
+        batch, added.stream().collect(Collectors.toMap(AddedClient::name, AddedClient::secret)));
+  }
+
   /** Nobody has the client's secret until its file is written, and that comes last. */
-  private void add(ImportPlan.Client client) throws IOException, CommandException {
+  private void complete(ImportPlan.Client client) throws IOException, CommandException {
     Subject subject = Subject.client(client.name());
-    boolean resumed = existing.containsKey(client.name());
-    String settings = administrator.settingsFor(client.name());
-    Path file = file(client);
-    PrivateFiles.write(marker(client), "");
-    Secret secret =
-        resumed
-            ? api.resetSecret(client.name()).secret()
-            : api.addClient(new NewClient(client.name(), List.of(), List.of()));
+    Secret secret = api.resetSecret(client.name()).secret();
     for (Map.Entry<String, String> attribute : client.attributes().entrySet()) {
       api.setAttribute(client.name(), attribute.getKey(), attribute.getValue());
     }
-    addRules(subject, client.rules(), resumed ? rulesOf(subject) : Set.of());
+    addRules(subject, client.rules(), rulesOf(subject));
     for (String role : client.roles()) {
       api.addMember(Subject.role(role), subject);
     }
     for (String group : client.groups()) {
       api.addMember(new Subject(Subject.Kind.GROUP, group), subject);
     }
-    PrivateFiles.write(file, stamp(client) + settings + Administrator.secretLine(secret));
-    Files.delete(marker(client));
+    files.finish(List.of(client), Map.of(client.name(), secret));
   }
 
   private void addRules(Subject owner, List<ImportPlan.Rule> rules, Set<ImportPlan.Rule> present)
@@ -164,18 +188,20 @@ public final class Importer {
       }
     }
     Set<String> groups = Set.copyOf(api.holders(Subject.Kind.GROUP));
-    plan.clients().stream()
-        .flatMap(
-            client ->
-                Stream.concat(
-                    client.roles().stream()
-                        .filter(role -> !known.contains(role))
-                        .map("role "::concat),
-                    client.groups().stream()
-                        .filter(group -> !groups.contains(group))
-                        .map("group "::concat)))
-        .distinct()
-        .forEach(missing -> conflicts.add("there is no " + missing + "; add it first"));
+    Set<String> missing = new HashSet<>();
+    for (ImportPlan.Client client : plan.clients()) {
+      Stream.concat(
+              client.roles().stream().filter(role -> !known.contains(role)).map("role "::concat),
+              client.groups().stream()
+                  .filter(group -> !groups.contains(group))
+                  .map("group "::concat))
+          .forEach(
+              holder -> {
+                if (missing.add(holder)) {
+                  conflicts.add(client.withLine("there is no " + holder + "; add it first"));
+                }
+              });
+    }
   }
 
   /**
@@ -197,7 +223,7 @@ public final class Importer {
 
   /** A client that an import left half made has a marker, no file, and nothing beyond its plan. */
   private boolean canBeCompleted(ImportPlan.Client client) throws IOException, CommandException {
-    if (!Files.exists(marker(client)) || Files.exists(file(client))) {
+    if (!files.isHalfMade(client)) {
       return false;
     }
     Subject subject = Subject.client(client.name());
@@ -218,18 +244,21 @@ public final class Importer {
     for (ImportPlan.Client client : plan.clients()) {
       Boolean revoked = existing.get(client.name());
       if (revoked == null) {
+        files.fileOf(client);
         pending.add(client);
       } else if (revoked) {
         conflicts.add(
-            "client " + client.name() + " is revoked or retired, and a name is never reused");
-      } else if (!isImported(client)) {
+            client.withLine(
+                "client " + client.name() + " is revoked or retired, and a name is never reused"));
+      } else if (!files.isImported(client)) {
         if (canBeCompleted(client)) {
           pending.add(client);
         } else {
           conflicts.add(
-              "client "
-                  + client.name()
-                  + " exists, and was not imported on these terms; leave it out, and change it with the other admin commands");
+              client.withLine(
+                  "client "
+                      + client.name()
+                      + " exists, and was not imported on these terms; leave it out, and change it with the other admin commands"));
         }
       }
     }
@@ -285,12 +314,7 @@ public final class Importer {
   }
 
   private void loadClients() throws CommandException {
-    Optional<String> after = Optional.of("");
-    while (after.isPresent()) {
-      ClientPage page = api.clients(after.get());
-      page.clients().forEach(client -> existing.put(client.name(), client.revoked()));
-      after = page.nextAfter();
-    }
+    api.clients().forEach(client -> existing.put(client.name(), client.revoked()));
   }
 
   /** A deny rule, or one that expires, gets an action that no plan has. */
@@ -308,23 +332,5 @@ public final class Importer {
               rule.limits().shareGroups().orElse(null)));
     }
     return rules;
-  }
-
-  private Path file(ImportPlan.Client client) throws IOException, CommandException {
-    return ClientFiles.of(folder, client.name());
-  }
-
-  private Path marker(ImportPlan.Client client) {
-    return folder.clients().resolve(client.name() + ".importing");
-  }
-
-  private boolean isImported(ImportPlan.Client client) throws IOException, CommandException {
-    Path file = file(client);
-    return Files.exists(file)
-        && SmallFiles.read(file, SmallFiles.MAX_SIZE).startsWith(stamp(client));
-  }
-
-  private static String stamp(ImportPlan.Client client) {
-    return STAMP + HexFormat.of().formatHex(Sha256.of(client.describe().getBytes(UTF_8))) + "\n";
   }
 }

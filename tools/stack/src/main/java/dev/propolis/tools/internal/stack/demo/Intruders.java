@@ -67,7 +67,8 @@ final class Intruders {
             token.lifetime(),
             null,
             token.limits(),
-            token.queries());
+            token.queries(),
+            0);
     Credentials stolen =
         new Credentials(withOwnKey, real.grant(), real.time(), real.sealing(), null, real.peers());
 

@@ -1,0 +1,78 @@
+package dev.propolis.cli.internal.admin;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.propolis.adminapi.internal.WholePolicyApi.Difference;
+import dev.propolis.adminapi.internal.WholePolicyApi.PolicyOutcome;
+import dev.propolis.adminapi.internal.WholePolicyApi.RightChange;
+import dev.propolis.adminapi.internal.WholePolicyApi.WholePolicy;
+import dev.propolis.protocol.internal.wire.Printable;
+import dev.propolis.tools.internal.admin.policy.PolicyReader;
+import dev.propolis.tools.internal.admin.policy.PolicyWriter;
+import dev.propolis.tools.internal.common.CommandException;
+import dev.propolis.tools.internal.common.Notices;
+import dev.propolis.tools.internal.common.SmallFiles;
+import java.io.IOException;
+import java.nio.file.Path;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.ParentCommand;
+
+/** {@code propolis admin policy}. */
+@Command(name = "policy", description = "Keep the whole policy in one file.")
+final class PolicyCommands {
+  @ParentCommand AdminCommand admin;
+
+  @Command(name = "export", description = "Print the whole policy as YAML. It has no secret.")
+  void export() throws IOException, CommandException {
+    if (admin.json.wanted) {
+      throw new CommandException("a policy file is YAML; leave out --json");
+    }
+    // As bytes, since the file is UTF-8 whatever the terminal is.
+    System.out.writeBytes(PolicyWriter.write(admin.api().exportPolicy()).getBytes(UTF_8));
+    if (System.out.checkError()) {
+      throw new CommandException("the policy could not be written in full");
+    }
+  }
+
+  @Command(
+      name = "apply",
+      description =
+          "Make the policy what a file says, in one transaction, and print the difference.")
+  void apply(
+      @Parameters(paramLabel = "FILE") Path file,
+      @Option(names = "--dry-run", description = "Print the difference, and change nothing.")
+          boolean dryRun)
+      throws IOException, CommandException {
+    WholePolicy policy =
+        PolicyReader.read(file.toString(), SmallFiles.read(file, PolicyReader.MAX_FILE_SIZE));
+    PolicyOutcome outcome = admin.api().applyPolicy(policy, dryRun);
+    outcome.warnings().forEach(warning -> Notices.say("WARNING: " + Printable.whole(warning)));
+    admin.json.show(outcome, () -> print(outcome, dryRun));
+    if (dryRun) {
+      Notices.say("nothing was changed");
+    }
+  }
+
+  private static void print(PolicyOutcome outcome, boolean dryRun) {
+    for (Difference each : outcome.differences()) {
+      System.out.println((each.added() ? "+ " : "- ") + Printable.whole(each.what()));
+    }
+    for (RightChange each : outcome.rights()) {
+      System.out.println(
+          Printable.whole(
+              String.join(
+                  " ",
+                  each.client(),
+                  each.gained() ? "gains" : "loses",
+                  each.action().label(),
+                  each.filter())));
+    }
+    if (outcome.differences().isEmpty()) {
+      System.out.println("no changes");
+    } else if (!dryRun) {
+      Report.change("applied the policy", outcome.change());
+    }
+  }
+}
