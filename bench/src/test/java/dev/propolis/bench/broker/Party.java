@@ -6,14 +6,18 @@ import dev.propolis.it.support.RawClient;
 import dev.propolis.it.support.SealedDevice;
 import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.crypto.Entropy;
+import dev.propolis.protocol.internal.crypto.SigningKey;
 import dev.propolis.protocol.internal.e2e.E2eRecord;
 import dev.propolis.protocol.internal.e2e.PayloadKey;
+import dev.propolis.protocol.internal.e2e.VerifiedRoots;
 import dev.propolis.protocol.internal.sealed.EnvelopeOpener;
 import dev.propolis.protocol.internal.sealed.Provenance;
 import dev.propolis.protocol.internal.wire.Bytes;
 import java.io.IOException;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.Iterator;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** A connection, and what its protection level does to a payload on the way out and in. */
@@ -40,6 +44,9 @@ record Party(String clientId, RawClient raw, Codec seal, Codec open) implements 
 
   static Kind of(Site site, ProtectionLevel level) {
     PayloadKey key = PayloadKey.generate();
+    SigningKey messageKey = SigningKey.generate();
+    // All readers get the same bytes, so one check of each signature serves them all.
+    Map<Bytes, byte[]> opened = new HashMap<>();
     return filters -> {
       Principal principal = site.add(filters);
       if (level == ProtectionLevel.SEALED) {
@@ -49,13 +56,19 @@ record Party(String clientId, RawClient raw, Codec seal, Codec open) implements 
       RawClient raw = site.ours.raw().admitted(principal.name(), principal.token());
       return level == ProtectionLevel.PLAIN
           ? new Party(principal.name(), raw, UNCHANGED, UNCHANGED)
-          : endToEnd(raw, principal.name(), key);
+          : endToEnd(raw, principal.name(), key, messageKey, opened);
     };
   }
 
   /** Both ends have the key already, as they do once it has been delivered. */
-  private static Party endToEnd(RawClient raw, String name, PayloadKey key) {
-    E2eRecord.Sealer sealer = new E2eRecord.Sealer(key, null);
+  private static Party endToEnd(
+      RawClient raw,
+      String name,
+      PayloadKey key,
+      SigningKey messageKey,
+      Map<Bytes, byte[]> opened) {
+    E2eRecord.Sealer sealer = new E2eRecord.Sealer(key, messageKey);
+    VerifiedRoots roots = new VerifiedRoots();
     EnvelopeOpener opener = new EnvelopeOpener(key.secret());
     Bytes run = Bytes.copyOf(Entropy.bytes(Provenance.RUN_SIZE));
     AtomicLong sequence = new AtomicLong();
@@ -75,7 +88,17 @@ record Party(String clientId, RawClient raw, Codec seal, Codec open) implements 
                     Instant.now(),
                     null),
                 Packets.content(payload)),
-        (topic, payload) -> E2eRecord.parse(payload).open(topic, opener, null).payload());
+        (topic, payload) -> {
+          Bytes record = Bytes.copyOf(payload);
+          if (!opened.containsKey(record)) {
+            opened.put(
+                record,
+                E2eRecord.parse(payload)
+                    .open(topic, opener, messageKey.verifyingKey(), roots)
+                    .payload());
+          }
+          return opened.get(record);
+        });
   }
 
   @Override

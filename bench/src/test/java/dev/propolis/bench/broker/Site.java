@@ -38,7 +38,7 @@ final class Site implements AutoCloseable {
     stack = new TestStack(dir.resolve("stack"), Map.of("PROPOLIS_RATELIMIT_CLIENT", "100000"));
     tls = PemTrust.context(stack.trust());
     stack.seal("sealed/#");
-    stack.api("PUT", "/protections", "filter", "e2e/#", "level", "e2e", "unsigned", true);
+    stack.api("PUT", "/protections", "filter", "e2e/#", "level", "e2e");
     ours = prepare(dir.resolve("ours"), "");
     unchecked =
         prepare(

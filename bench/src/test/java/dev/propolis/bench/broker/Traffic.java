@@ -106,8 +106,7 @@ final class Traffic implements AutoCloseable {
       Runnable wake = () -> LockSupport.unpark(sender);
       subscribers.forEach(
           party ->
-              deliveries.add(
-                  new Inflow(party.raw(), messages, size + OVERHEAD_BYTES, qos > 0, wake)));
+              deliveries.add(new Inflow(party.raw(), messages, largestPacket(), qos > 0, wake)));
       answers.addAll(deliveries);
       Inflow acknowledgements = new Inflow(publisher.raw(), qos * messages, 8, false, wake);
       if (qos > 0) {
@@ -191,7 +190,7 @@ final class Traffic implements AutoCloseable {
   }
 
   private byte[] compose(int[] offsets) throws Exception {
-    ByteBuffer all = ByteBuffer.allocate(offsets.length * (size + OVERHEAD_BYTES));
+    ByteBuffer all = ByteBuffer.allocate(offsets.length * largestPacket());
     for (int i = 0; i + 1 < offsets.length; i++) {
       String topic = topics.get(i % topics.size());
       byte[] payload = publisher.seal().apply(topic, payloadOf(i));
@@ -201,6 +200,11 @@ final class Traffic implements AutoCloseable {
       }
     }
     return all.array();
+  }
+
+  /** With padding. */
+  private int largestPacket() {
+    return size + size / 4 + 2 * OVERHEAD_BYTES;
   }
 
   private byte[] payloadOf(int message) {
