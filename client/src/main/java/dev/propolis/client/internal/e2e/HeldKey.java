@@ -11,6 +11,7 @@ import dev.propolis.protocol.internal.e2e.E2eRecord;
 import dev.propolis.protocol.internal.e2e.KeyDelivery;
 import dev.propolis.protocol.internal.e2e.PayloadKey;
 import dev.propolis.protocol.internal.e2e.Peer;
+import dev.propolis.protocol.internal.e2e.VerifiedRoots;
 import dev.propolis.protocol.internal.policy.Action;
 import dev.propolis.protocol.internal.sealed.Content;
 import dev.propolis.protocol.internal.sealed.EnvelopeOpener;
@@ -73,7 +74,7 @@ final class HeldKey {
   }
 
   /** Returns the content of a record in this chain, from the step that we were given on. */
-  Content open(E2eRecord record, Credentials credentials)
+  Content open(E2eRecord record, Credentials credentials, VerifiedRoots roots)
       throws NotAuthenticException, FormatException {
     if (judgedUnder != credentials) {
       Peer publisher = credentials.peers().judge().judge(credential);
@@ -95,11 +96,11 @@ final class HeldKey {
       throw new NotAuthenticException("it is unsigned, and the topic needs signatures");
     }
     if (record.step() == latest.step()) {
-      return record.open(topic, opener, contents.messageKey());
+      return record.open(topic, opener, contents.messageKey(), roots);
     }
     PayloadKey step = (record.step() > latest.step() ? latest : contents.key()).at(record.step());
     EnvelopeOpener stepOpener = new EnvelopeOpener(step.secret());
-    Content content = record.open(topic, stepOpener, contents.messageKey());
+    Content content = record.open(topic, stepOpener, contents.messageKey(), roots);
     latest = step;
     opener = stepOpener;
     return content;

@@ -1,5 +1,7 @@
 package dev.propolis.client.internal.e2e;
 
+import dev.propolis.client.internal.credentials.Credentials;
+import dev.propolis.protocol.internal.crypto.SigningKey;
 import dev.propolis.protocol.internal.e2e.SyncMark;
 import dev.propolis.protocol.internal.policy.Policy;
 import java.util.LinkedHashMap;
@@ -26,15 +28,27 @@ public final class PublisherKeys {
   private final AtomicLong nonces = new AtomicLong(SyncMark.random());
   private final Map<String, TopicKey> byTopic = new LinkedHashMap<>(16, 0.75f, true);
 
+  private Map.@Nullable Entry<Credentials, SigningKey> messageKey;
+
   long nextNonce() {
     return nonces.incrementAndGet() & Long.MAX_VALUE;
   }
 
   TopicKey of(String topic) {
-    TopicKey key = byTopic.computeIfAbsent(topic, TopicKey::new);
+    TopicKey key =
+        byTopic.computeIfAbsent(topic, first -> new TopicKey(topic, this::messageKeyUnder));
     if (byTopic.size() > MAX_TOPICS) {
       byTopic.remove(byTopic.keySet().iterator().next());
     }
     return key;
+  }
+
+  /** All topics have the same, so that messages on several can share a signature. */
+  @SuppressWarnings("ReferenceEquality") // Each answer of the server is its own instance.
+  private SigningKey messageKeyUnder(Credentials credentials) {
+    if (messageKey == null || messageKey.getKey() != credentials) {
+      messageKey = Map.entry(credentials, SigningKey.generate());
+    }
+    return messageKey.getValue();
   }
 }

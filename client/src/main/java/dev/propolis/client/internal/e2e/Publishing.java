@@ -8,6 +8,7 @@ import dev.propolis.client.internal.support.Failures;
 import dev.propolis.client.internal.support.Threads;
 import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.e2e.ControlTopics;
+import dev.propolis.protocol.internal.e2e.Draft;
 import dev.propolis.protocol.internal.e2e.OfferNotice;
 import dev.propolis.protocol.internal.e2e.SyncMark;
 import dev.propolis.protocol.internal.policy.Action;
@@ -107,7 +108,7 @@ public final class Publishing {
     return keys.of(topic).nextDelivery(message, credentials, events);
   }
 
-  public byte[] seal(String topic, Provenance provenance, Content content) {
+  public Draft seal(String topic, Provenance provenance, Content content) {
     return keys.of(topic).seal(provenance, content);
   }
 

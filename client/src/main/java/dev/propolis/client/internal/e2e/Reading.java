@@ -9,6 +9,7 @@ import dev.propolis.protocol.internal.e2e.Credential;
 import dev.propolis.protocol.internal.e2e.E2eRecord;
 import dev.propolis.protocol.internal.e2e.KeyDelivery;
 import dev.propolis.protocol.internal.e2e.Peer;
+import dev.propolis.protocol.internal.e2e.VerifiedRoots;
 import dev.propolis.protocol.internal.policy.Action;
 import dev.propolis.protocol.internal.sealed.Content;
 import dev.propolis.protocol.internal.sealed.Provenance;
@@ -34,6 +35,7 @@ public final class Reading {
   private final Runnable onKeyMissing;
   private final Events events;
   private final Patience patience = new Patience(System::nanoTime);
+  private final VerifiedRoots roots = new VerifiedRoots();
 
   /** Deliveries that the network thread has seen, and whose turn on ours has not come. */
   private final Set<Bytes> early = new LinkedHashSet<>();
@@ -59,7 +61,7 @@ public final class Reading {
       onKeyMissing.run();
       return Optional.empty();
     }
-    Content content = key.open(record, credentials);
+    Content content = key.open(record, credentials, roots);
     keys.onUsed(key, credentials.time().earliest());
     Provenance provenance = record.provenance();
     return Optional.of(

@@ -5,6 +5,7 @@ import dev.propolis.client.internal.credentials.Credentials;
 import dev.propolis.client.internal.support.Events;
 import dev.propolis.protocol.internal.crypto.SigningKey;
 import dev.propolis.protocol.internal.e2e.ControlTopics;
+import dev.propolis.protocol.internal.e2e.Draft;
 import dev.propolis.protocol.internal.e2e.E2eRecord;
 import dev.propolis.protocol.internal.e2e.KeyDelivery;
 import dev.propolis.protocol.internal.e2e.Offer;
@@ -20,12 +21,14 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A publisher's key for one topic, who has it, and who is still to get it. Not thread-safe. */
 @SuppressWarnings("ReferenceEquality") // Each Recipient and Credentials is its own instance.
 final class TopicKey {
   private final String topic;
+  private final Function<Credentials, SigningKey> messageKeys;
 
   /** By Client Identifier, all who have a step of this chain or are due to get one. */
   private Map<String, Recipient> members = Map.of();
@@ -42,8 +45,9 @@ final class TopicKey {
   private long reviewedVersion;
   private Instant firstLapse = Instant.MAX;
 
-  TopicKey(String topic) {
+  TopicKey(String topic, Function<Credentials, SigningKey> messageKeys) {
     this.topic = topic;
+    this.messageKeys = messageKeys;
   }
 
   /**
@@ -117,11 +121,11 @@ final class TopicKey {
     return null;
   }
 
-  byte[] seal(Provenance provenance, Content content) {
+  Draft seal(Provenance provenance, Content content) {
     if (sealer == null) {
       sealer = new E2eRecord.Sealer(key, messageKey);
     }
-    return sealer.seal(topic, provenance, content);
+    return sealer.draft(topic, provenance, content);
   }
 
   private Map<String, Recipient> eligible(
@@ -161,7 +165,9 @@ final class TopicKey {
   private void startChain(Credentials credentials) {
     key = PayloadKey.generate();
     messageKey =
-        credentials.grant().policy().demandsSignatures(topic) ? SigningKey.generate() : null;
+        credentials.grant().policy().demandsSignatures(topic)
+            ? messageKeys.apply(credentials)
+            : null;
     sealer = null;
     due.clear();
     due.putAll(members);

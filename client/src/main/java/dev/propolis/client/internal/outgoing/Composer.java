@@ -16,6 +16,7 @@ import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.ace.RefusalReason;
 import dev.propolis.protocol.internal.crypto.Entropy;
 import dev.propolis.protocol.internal.e2e.ControlTopics;
+import dev.propolis.protocol.internal.e2e.Draft;
 import dev.propolis.protocol.internal.policy.Action;
 import dev.propolis.protocol.internal.policy.Policy;
 import dev.propolis.protocol.internal.sealed.Content;
@@ -29,6 +30,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Turns messages into packets at their topic's protection level. */
@@ -80,6 +82,10 @@ public final class Composer {
 
     /** Send the message. */
     record Ready(Mqtt5Publish packet, @Nullable Numbering numbering) implements Step {}
+
+    /** Sign the record, with any others that can leave with it, and send it. */
+    record ToSign(Draft draft, Function<byte[], Mqtt5Publish> packetOf, Numbering numbering)
+        implements Step {}
 
     /** Send this key, and then ask again. */
     record KeyFirst(Delivery delivery, Numbering numbering) implements Step {}
@@ -196,12 +202,16 @@ public final class Composer {
     if (delivery != null) {
       return new Step.KeyFirst(delivery, numbering);
     }
-    byte[] record =
+    Draft draft =
         e2e.seal(
             message.topic(),
             numbering.provenance(),
             content == null ? contentOf(message, payload) : content);
-    return new Step.Ready(MqttMessages.sealed(message, waited, record), numbering);
+    Function<byte[], Mqtt5Publish> packetOf =
+        record -> MqttMessages.sealed(message, waited, record);
+    return draft.needsSignature()
+        ? new Step.ToSign(draft, packetOf, numbering)
+        : new Step.Ready(packetOf.apply(draft.finish()), numbering);
   }
 
   private static PropolisException notOnE2e(String what) {

@@ -1,5 +1,6 @@
 package dev.propolis.client.internal.outgoing;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.hivemq.client.mqtt.datatypes.MqttQos;
@@ -45,6 +46,9 @@ public final class Outbox {
   private final Set<PendingPublish> inFlight = new HashSet<>();
   private final TreeMap<Long, PendingPublish> waiting = new TreeMap<>();
 
+  /** They count as in flight. It is empty whenever our lock is free. */
+  private final SigningBatch batch = new SigningBatch();
+
   /**
    * By topic, messages that wait for the authorization server, and those that must not pass them.
    */
@@ -68,6 +72,8 @@ public final class Outbox {
 
   private boolean draining;
   private boolean pumping;
+  private boolean signing;
+  private boolean pumpDue;
   private boolean usedQos2;
 
   /**
@@ -115,7 +121,7 @@ public final class Outbox {
     PendingPublish entry = new PendingPublish(++lastId, message, ownSender, heartbeat);
     bytes += message.payloadSize();
     waiting.put(entry.id, entry);
-    pump();
+    pumpSoon();
     return entry.done;
   }
 
@@ -133,6 +139,7 @@ public final class Outbox {
   }
 
   public synchronized void pause() {
+    pumpIfDue();
     credentials = null;
     draining = true;
   }
@@ -169,6 +176,7 @@ public final class Outbox {
   }
 
   public synchronized void close(PropolisException cause) {
+    pumpIfDue();
     closedBy = cause;
     inFlight.forEach(entry -> complete(entry, cause));
     failWaiting(cause);
@@ -195,6 +203,26 @@ public final class Outbox {
         .exceptionally(failure -> null);
   }
 
+  /**
+   * A signature costs far more than the rest of a message. So while others are in flight, the
+   * messages that come before another thread has woken share one.
+   */
+  private void pumpSoon() {
+    if (!signing || isIdle()) {
+      pump();
+    } else if (!pumpDue && !waiting.isEmpty()) {
+      pumpDue = true;
+      Threads.POOL.execute(this::pumpIfDue);
+    }
+  }
+
+  private synchronized void pumpIfDue() {
+    if (pumpDue) {
+      pumpDue = false;
+      pump();
+    }
+  }
+
   private void pump() {
     // A send that completes at once calls back in here, and must not nest once for each message.
     if (pumping) {
@@ -202,8 +230,14 @@ public final class Outbox {
     }
     pumping = true;
     try {
-      for (Credentials current = readyToSend(); current != null; current = readyToSend()) {
-        send(waiting.pollFirstEntry().getValue(), current);
+      for (Credentials current = readyToSend();
+          current != null || !batch.isEmpty();
+          current = readyToSend()) {
+        if (current == null) {
+          sendBatch();
+        } else {
+          send(waiting.pollFirstEntry().getValue(), current);
+        }
       }
     } finally {
       pumping = false;
@@ -246,32 +280,61 @@ public final class Outbox {
       park(entry, current);
       return;
     }
-    CompletableFuture<?> sent;
+    Composer.Step step;
     try {
-      Composer.Step step = entry.compose(composer, current);
-      if (!(step instanceof Composer.Step.Ready ready)) {
+      step = entry.compose(composer, current);
+      if (!(step instanceof Composer.Step.Ready || step instanceof Composer.Step.ToSign)) {
         prepareFor(entry, step, current);
         return;
       }
-      sent = entry.sender.apply(ready.packet());
     } catch (RuntimeException e) {
-      PropolisException failure = Failures.translate(e);
-      entry.ownFailure = failure;
-      if (failure.kind() == PropolisException.Kind.REFUSED
-          && entry.after(failure) == PendingPublish.Next.RENEW_FIRST) {
-        entry.refusal = failure;
-        park(entry, current);
-      } else {
-        complete(entry, failure);
-      }
+      onNotSent(entry, current, e);
       return;
     }
+    signing = step instanceof Composer.Step.ToSign;
     inFlight.add(entry);
+    if (!batch.takes(step)) {
+      sendBatch();
+    }
     credentialsInFlight = current;
-    usedQos2 |= entry.message.qos() == Qos.EXACTLY_ONCE;
+    if (step instanceof Composer.Step.ToSign toSign) {
+      batch.add(entry, toSign);
+    } else if (step instanceof Composer.Step.Ready ready) {
+      transmit(entry, ready::packet);
+    }
+  }
+
+  private void sendBatch() {
+    batch.release(this::transmit);
+  }
+
+  private void transmit(PendingPublish entry, Supplier<Mqtt5Publish> packet) {
+    Credentials current = requireNonNull(credentialsInFlight);
     long sentAfter = resumptions;
+    CompletableFuture<?> sent;
+    try {
+      sent = entry.sender.apply(packet.get());
+    } catch (RuntimeException e) {
+      inFlight.remove(entry);
+      onNotSent(entry, current, e);
+      goOn();
+      return;
+    }
+    usedQos2 |= entry.message.qos() == Qos.EXACTLY_ONCE;
     var unused =
         sent.whenComplete((result, failure) -> onAnswer(entry, current, sentAfter, failure));
+  }
+
+  private void onNotSent(PendingPublish entry, Credentials current, RuntimeException thrown) {
+    PropolisException failure = Failures.translate(thrown);
+    entry.ownFailure = failure;
+    if (failure.kind() == PropolisException.Kind.REFUSED
+        && entry.after(failure) == PendingPublish.Next.RENEW_FIRST) {
+      entry.refusal = failure;
+      park(entry, current);
+    } else {
+      complete(entry, failure);
+    }
   }
 
   /** Does what a protected message needs first. The message stays at the head of the line. */
@@ -381,7 +444,7 @@ public final class Outbox {
     if (isIdle()) {
       drained.complete(null);
     }
-    pump();
+    pumpSoon();
   }
 
   @SuppressWarnings("ReferenceEquality") // Each answer of the server is its own instance.

@@ -23,6 +23,7 @@ import dev.propolis.protocol.internal.e2e.Peer;
 import dev.propolis.protocol.internal.e2e.Signer;
 import dev.propolis.protocol.internal.e2e.SyncMark;
 import dev.propolis.protocol.internal.e2e.VerifiedOffer;
+import dev.propolis.protocol.internal.e2e.VerifiedRoots;
 import dev.propolis.protocol.internal.sealed.Content;
 import dev.propolis.protocol.internal.sealed.EnvelopeOpener;
 import dev.propolis.protocol.internal.sealed.Provenance;
@@ -147,7 +148,7 @@ class KeyScheduleTest {
     for (Delivery next; (next = publishing.nextDelivery(topic, provenance, publisher)) != null; ) {
       deliveries.add(next);
     }
-    return publishing.seal(topic, provenance, Content.EMPTY);
+    return publishing.seal(topic, provenance, Content.EMPTY).finish();
   }
 
   private void assertHeard(ClientEvent.Kind kind, String words) throws InterruptedException {
@@ -179,7 +180,8 @@ class KeyScheduleTest {
                     .open(
                         TOPIC,
                         new EnvelopeOpener(second.lastKey().key().secret()),
-                        second.lastKey().messageKey()))
+                        second.lastKey().messageKey(),
+                        new VerifiedRoots()))
         .isInstanceOf(NotAuthenticException.class);
   }
 

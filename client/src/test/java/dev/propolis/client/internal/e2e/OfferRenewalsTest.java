@@ -112,7 +112,7 @@ class OfferRenewalsTest {
   }
 
   private Bytes chainOf(String topic) throws FormatException {
-    return E2eRecord.parse(publishing.seal(topic, provenance(), Content.EMPTY)).chain();
+    return E2eRecord.parse(publishing.seal(topic, provenance(), Content.EMPTY).finish()).chain();
   }
 
   private static Provenance provenance() {

@@ -16,6 +16,7 @@ import dev.propolis.protocol.internal.e2e.Offer;
 import dev.propolis.protocol.internal.e2e.OfferKey;
 import dev.propolis.protocol.internal.e2e.Peer;
 import dev.propolis.protocol.internal.e2e.Signer;
+import dev.propolis.protocol.internal.e2e.SyncMark;
 import dev.propolis.protocol.internal.grant.CertifiedSigner;
 import dev.propolis.protocol.internal.grant.Grant;
 import dev.propolis.protocol.internal.grant.SignedGrant;
@@ -53,6 +54,15 @@ public final class TestPeers {
   }
 
   /** Returns an empty message as if it had been opened. */
+  /** Returns a publisher's side that has heard that there are no offers. */
+  public static Publishing synced(Credentials credentials) {
+    Publishing publishing = new Publishing(new PublisherKeys(), null, new Events(event -> {}));
+    SyncMark asked = publishing.requestForClientHello(credentials);
+    publishing.onConnected(true);
+    publishing.onSyncMark(asked);
+    return publishing;
+  }
+
   public static Opened opened(Provenance provenance, Peer publisher) {
     return new Opened(Content.EMPTY, provenance, 0, publisher);
   }

@@ -14,11 +14,7 @@ import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.ObjectType;
 import dev.propolis.protocol.internal.wire.WireReader;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.List;
-import java.util.Map;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The payload of a message on an e2e topic: an envelope, and in the signed form a signature. */
@@ -32,7 +28,7 @@ public final class E2eRecord {
 
   /** The signature, in the form of the record's version. */
   private interface Signed {
-    boolean isBy(VerifyingKey key, String topic);
+    boolean isBy(VerifyingKey key, String topic, VerifiedRoots roots);
   }
 
   /** Seals records under one step of a key. */
@@ -49,10 +45,11 @@ public final class E2eRecord {
     }
 
     public byte[] seal(String topic, Provenance provenance, Content content) {
-      byte[] envelope = sealer.seal(topic, provenance, content);
-      return messageKey == null
-          ? envelope
-          : signTogether(messageKey, List.of(Map.entry(topic, envelope))).get(0);
+      return draft(topic, provenance, content).finish();
+    }
+
+    public Draft draft(String topic, Provenance provenance, Content content) {
+      return new Draft(topic, sealer.seal(topic, provenance, content), messageKey);
     }
   }
 
@@ -65,7 +62,7 @@ public final class E2eRecord {
         Envelope signed = Envelope.parse(encoded, size, Leg.DIRECT_SIGNED);
         envelope = signed;
         signature =
-            (key, topic) ->
+            (key, topic, roots) ->
                 key.verifies(
                     TrailingSignature.signedForm(signed.head()),
                     Arrays.copyOfRange(encoded, size, encoded.length));
@@ -73,7 +70,8 @@ public final class E2eRecord {
         RecordProof proof = RecordProof.read(encoded);
         Envelope signed = Envelope.parse(encoded, encoded.length - proof.size(), Leg.DIRECT_SIGNED);
         envelope = signed;
-        signature = (key, topic) -> proof.proves(RecordProof.leaf(topic, signed), key);
+        signature =
+            (key, topic, roots) -> proof.proves(RecordProof.leaf(topic, signed), key, roots);
       }
     } else {
       envelope = Envelope.parse(encoded, Leg.DIRECT);
@@ -85,24 +83,6 @@ public final class E2eRecord {
     if (provenance().retain() || provenance().will() || provenance().sequence() == 0) {
       throw reader.malformed("an e2e message is neither retained nor a Will");
     }
-  }
-
-  /** Makes records of up to 256 envelopes of the signed leg, by topic, with one signature. */
-  static List<byte[]> signTogether(
-      SigningKey messageKey, List<Map.Entry<String, byte[]>> envelopes) {
-    List<byte[]> leaves = new ArrayList<>();
-    for (Map.Entry<String, byte[]> each : envelopes) {
-      try {
-        leaves.add(
-            RecordProof.leaf(each.getKey(), Envelope.parse(each.getValue(), Leg.DIRECT_SIGNED)));
-      } catch (FormatException e) {
-        throw new IllegalArgumentException(e.getMessage(), e);
-      }
-    }
-    List<RecordProof> proofs = RecordProof.sign(messageKey, leaves);
-    return IntStream.range(0, proofs.size())
-        .mapToObj(i -> proofs.get(i).behind(envelopes.get(i).getValue()))
-        .toList();
   }
 
   /** Whether the payload starts as a record does. Whatever does not is plaintext. */
@@ -121,13 +101,14 @@ public final class E2eRecord {
    * @param opener has the secret of this record's chain and step
    * @param messageKey the one in that key's delivery. It decides the form, and the record does not.
    */
-  public Content open(String topic, EnvelopeOpener opener, @Nullable VerifyingKey messageKey)
+  public Content open(
+      String topic, EnvelopeOpener opener, @Nullable VerifyingKey messageKey, VerifiedRoots roots)
       throws FormatException, NotAuthenticException {
     if ((messageKey == null) != (signature == null)) {
       throw new NotAuthenticException("it is not in the form that its publisher announced");
     }
     Content content = opener.read(topic, envelope);
-    if (signature != null && messageKey != null && !signature.isBy(messageKey, topic)) {
+    if (signature != null && messageKey != null && !signature.isBy(messageKey, topic, roots)) {
       throw new NotAuthenticException("it is not signed by its publisher");
     }
     return content;

@@ -71,12 +71,12 @@ final class RecordProof {
     return Sha256.of(new WireWriter().u8(LEAF).text16(topic).bytes(envelope.head()).toByteArray());
   }
 
-  boolean proves(byte[] leaf, VerifyingKey key) {
+  boolean proves(byte[] leaf, VerifyingKey key, VerifiedRoots roots) {
     byte[] hash = leaf;
     for (int i = 0; i < siblings.size(); i++) {
       hash = (sides >> i & 1) == 0 ? node(hash, siblings.get(i)) : node(siblings.get(i), hash);
     }
-    return key.verifies(signedForm(hash), signature);
+    return roots.verifies(key, signedForm(hash), signature);
   }
 
   int size() {

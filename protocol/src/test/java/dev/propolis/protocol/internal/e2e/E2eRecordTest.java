@@ -16,7 +16,6 @@ import dev.propolis.protocol.internal.wire.FormatException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -24,6 +23,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class E2eRecordTest {
   private final PayloadKey key = PayloadKey.generate();
   private final SigningKey messageKey = SigningKey.generate();
+  private final VerifiedRoots roots = new VerifiedRoots();
   private final EnvelopeSealer sealer =
       new EnvelopeSealer(key.id(), key.secret(), Leg.DIRECT_SIGNED);
 
@@ -41,6 +41,7 @@ class E2eRecordTest {
   @Test
   void everyByteOfARecordAndItsPathIsAuthenticated() throws Exception {
     byte[] record = signTogether(5).get(2);
+    assertThat(open("t/2", record)).as("its root is now remembered").hasSize(2);
     for (int at = 0; at < record.length; at++) {
       for (int bit : new int[] {1, 0x80}) {
         byte[] altered = record.clone();
@@ -61,17 +62,34 @@ class E2eRecordTest {
     assertThatThrownBy(() -> open("t", forged)).hasMessageContaining("not signed by its publisher");
   }
 
+  @Test
+  void aRememberedRootCountsOnlyUnderItsOwnKey() throws Exception {
+    byte[] record = signTogether(2).get(0);
+    assertThat(open("t/0", record)).isEmpty();
+
+    assertThatThrownBy(
+            () ->
+                E2eRecord.parse(record)
+                    .open(
+                        "t/0",
+                        new EnvelopeOpener(key.secret()),
+                        SigningKey.generate().verifyingKey(),
+                        roots))
+        .hasMessageContaining("not signed by its publisher");
+  }
+
   private List<byte[]> signTogether(int count) throws FormatException {
-    List<Map.Entry<String, byte[]>> envelopes = new ArrayList<>();
+    E2eRecord.Sealer records = new E2eRecord.Sealer(key, messageKey);
+    List<Draft> drafts = new ArrayList<>();
     for (int i = 0; i < count; i++) {
-      envelopes.add(Map.entry("t/" + i, sealer.seal("t/" + i, provenance(), content(i))));
+      drafts.add(records.draft("t/" + i, provenance(), content(i)));
     }
-    return E2eRecord.signTogether(messageKey, envelopes);
+    return Draft.finishTogether(drafts);
   }
 
   private byte[] open(String topic, byte[] record) throws Exception {
     return E2eRecord.parse(record)
-        .open(topic, new EnvelopeOpener(key.secret()), messageKey.verifyingKey())
+        .open(topic, new EnvelopeOpener(key.secret()), messageKey.verifyingKey(), roots)
         .payload();
   }
 

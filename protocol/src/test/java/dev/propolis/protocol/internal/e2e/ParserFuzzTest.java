@@ -142,7 +142,8 @@ class ParserFuzzTest {
               record.open(
                   TOPIC,
                   new EnvelopeOpener(PAYLOAD_KEY.at(record.step()).secret()),
-                  record.isSigned() ? ROOT.verifyingKey() : null);
+                  record.isSigned() ? ROOT.verifyingKey() : null,
+                  new VerifiedRoots());
           assertThat(content.payload()).isEmpty();
         });
   }

@@ -1,0 +1,79 @@
+package dev.propolis.client.internal.outgoing;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
+import dev.propolis.client.Message;
+import dev.propolis.client.internal.credentials.Credentials;
+import dev.propolis.client.internal.credentials.TestCredentials;
+import dev.propolis.client.internal.e2e.TestPeers;
+import dev.propolis.client.internal.support.Failures;
+import dev.propolis.protocol.internal.crypto.VerifyingKey;
+import dev.propolis.protocol.internal.wire.FormatException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** Which e2e messages share a signature. Holding the outbox's lock keeps its other thread out. */
+class SharedSignatureTest {
+  private final List<Mqtt5Publish> sent = new ArrayList<>();
+  private Outbox outbox;
+
+  @BeforeEach
+  void connect() throws FormatException {
+    Credentials credentials = new TestPeers().of("bed", "e2e/#", "fast/#");
+    outbox =
+        new Outbox(
+            new Composer(false, TestPeers.synced(credentials), TestCredentials.noSources()),
+            packet -> {
+              sent.add(packet);
+              return new CompletableFuture<>();
+            },
+            refused -> new CompletableFuture<>());
+    outbox.resume(credentials, 10);
+  }
+
+  @Test
+  void anIdlePublishersMessageLeavesAtOnceAndThoseBehindItTogether() {
+    synchronized (outbox) {
+      add("e2e/a");
+      assertThat(sent).hasSize(1);
+      add("e2e/a", "e2e/b", "e2e/a");
+      outbox.pause();
+    }
+
+    assertThat(sent)
+        .map(packet -> packet.getTopic().toString())
+        .containsExactly("e2e/a", "e2e/a", "e2e/b", "e2e/a");
+    assertThat(signatureOf(1))
+        .isEqualTo(signatureOf(2))
+        .isEqualTo(signatureOf(3))
+        .isNotEqualTo(signatureOf(0));
+  }
+
+  @Test
+  void noMessageOfAnotherFormPassesOneThatAwaitsItsSignature() {
+    synchronized (outbox) {
+      add("e2e/a", "e2e/b", "fast/c", "e2e/d");
+      outbox.close(Failures.notConnected("closed"));
+    }
+
+    assertThat(sent)
+        .map(packet -> packet.getTopic().toString())
+        .containsExactly("e2e/a", "e2e/b", "fast/c", "e2e/d");
+  }
+
+  private void add(String... topics) {
+    for (String topic : topics) {
+      var unused = outbox.add(Message.builder(topic).build());
+    }
+  }
+
+  private byte[] signatureOf(int packet) {
+    byte[] record = sent.get(packet).getPayloadAsBytes();
+    return Arrays.copyOfRange(record, record.length - VerifyingKey.SIGNATURE_SIZE, record.length);
+  }
+}
