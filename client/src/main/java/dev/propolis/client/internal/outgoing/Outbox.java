@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -37,6 +38,7 @@ public final class Outbox {
   // The MQTT client blocks its caller beyond 64 open publishes.
   private static final int MAX_WINDOW = 32;
   private static final Duration RENEWAL_INTERVAL = Duration.ofSeconds(1);
+  private static final Executor GATHERING = Threads.after(Duration.ofNanos(300_000));
 
   private final Composer composer;
   private final Function<Mqtt5Publish, CompletableFuture<?>> sender;
@@ -121,7 +123,11 @@ public final class Outbox {
     PendingPublish entry = new PendingPublish(++lastId, message, ownSender, heartbeat);
     bytes += message.payloadSize();
     waiting.put(entry.id, entry);
-    pumpSoon();
+    if (isIdle() && waiting.size() == 1) {
+      pump();
+    } else {
+      pumpSoon();
+    }
     return entry.done;
   }
 
@@ -204,15 +210,16 @@ public final class Outbox {
   }
 
   /**
-   * A signature costs far more than the rest of a message. So while others are in flight, the
-   * messages that come before another thread has woken share one.
+   * A signature costs far more than the rest of a message. So messages that are not alone gather
+   * for a moment, unless they already fill at least half of the window.
    */
   private void pumpSoon() {
-    if (!signing || isIdle()) {
+    int room = window - inFlight.size() - keysInFlight;
+    if (!signing || Math.min(room, waiting.size()) * 2 >= window) {
       pump();
-    } else if (!pumpDue && !waiting.isEmpty()) {
+    } else if (!pumpDue && !waiting.isEmpty() && room > 0) {
       pumpDue = true;
-      Threads.POOL.execute(this::pumpIfDue);
+      GATHERING.execute(this::pumpIfDue);
     }
   }
 

@@ -32,7 +32,8 @@ class SharedSignatureTest {
               sent.add(packet);
               return new CompletableFuture<>();
             },
-            refused -> new CompletableFuture<>());
+            refused -> new CompletableFuture<>(),
+            (topic, failure) -> {});
     outbox.resume(credentials, 10);
   }
 
