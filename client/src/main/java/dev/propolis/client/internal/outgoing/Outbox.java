@@ -1,7 +1,6 @@
 package dev.propolis.client.internal.outgoing;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import com.hivemq.client.mqtt.datatypes.MqttQos;
 import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
@@ -15,10 +14,8 @@ import dev.propolis.client.internal.support.Threads;
 import dev.propolis.protocol.internal.policy.Policy;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
@@ -51,12 +48,7 @@ public final class Outbox {
   /** They count as in flight. It is empty whenever our lock is free. */
   private final SigningBatch batch = new SigningBatch();
 
-  /**
-   * By topic, messages that wait for the authorization server, and those that must not pass them.
-   */
-  private final Map<String, List<PendingPublish>> parked = new HashMap<>();
-
-  private int parkedCount;
+  private final ParkedTopics parked = new ParkedTopics();
 
   /** Of the payloads of all publishes that have not completed. */
   private long bytes;
@@ -113,7 +105,7 @@ public final class Outbox {
     if (closedBy != null) {
       return CompletableFuture.failedFuture(closedBy);
     }
-    if (waiting.size() + parkedCount >= MAX_WAITING || bytes >= MAX_BYTES) {
+    if (waiting.size() + parked.messages() >= MAX_WAITING || bytes >= MAX_BYTES) {
       String waits =
           bytes >= MAX_BYTES ? (MAX_BYTES >> 20) + " MiB of" : String.valueOf(MAX_WAITING);
       return CompletableFuture.failedFuture(
@@ -175,8 +167,7 @@ public final class Outbox {
   }
 
   public synchronized void failWaiting(PropolisException cause) {
-    List.copyOf(parked.keySet())
-        .forEach(topic -> unpark(topic).forEach(entry -> waiting.put(entry.id, entry)));
+    parked.takeAll().forEach(entry -> waiting.put(entry.id, entry));
     waiting.values().forEach(entry -> complete(entry, cause));
     waiting.clear();
   }
@@ -283,7 +274,7 @@ public final class Outbox {
   }
 
   private void send(PendingPublish entry, Credentials current) {
-    if (parked.containsKey(entry.message.topic())) {
+    if (parked.has(entry.message.topic())) {
       park(entry, current);
       return;
     }
@@ -499,16 +490,13 @@ public final class Outbox {
   /** {@code wait} starts what the topic waits for, which tells whether a new token has come. */
   private void park(PendingPublish entry, Supplier<CompletableFuture<Boolean>> wait) {
     String topic = entry.message.topic();
-    List<PendingPublish> line = parked.computeIfAbsent(topic, first -> new ArrayList<>());
-    line.add(entry);
-    parkedCount++;
-    if (line.size() == 1) {
+    if (parked.add(entry)) {
       var unused = wait.get().thenAccept(renewed -> onRenewalEnded(topic, renewed));
     }
   }
 
   private synchronized void onRenewalEnded(String topic, boolean renewed) {
-    for (PendingPublish entry : unpark(topic)) {
+    for (PendingPublish entry : parked.take(topic)) {
       if (renewed || entry.refusal == null) {
         entry.refusal = null;
         entry.renewed |= renewed;
@@ -518,11 +506,5 @@ public final class Outbox {
       }
     }
     pump();
-  }
-
-  private List<PendingPublish> unpark(String topic) {
-    List<PendingPublish> line = requireNonNullElse(parked.remove(topic), List.of());
-    parkedCount -= line.size();
-    return line;
   }
 }
