@@ -13,6 +13,8 @@
       <excludes>
         <exclude>org.apache.kafka:kafka-clients</exclude>
         <exclude>org.slf4j:*</exclude>
+        <exclude>org.bitbucket.b_c:jose4j</exclude>
+        <exclude>com.fasterxml.jackson.core:jackson-databind</exclude>
       </excludes>
     </dependencySet>
     <!-- The launchers put this folder on the class path of `bridge kafka` alone. -->
@@ -22,6 +24,8 @@
       <includes>
         <include>org.apache.kafka:kafka-clients</include>
         <include>org.slf4j:*</include>
+        <include>org.bitbucket.b_c:jose4j</include>
+        <include>com.fasterxml.jackson.core:jackson-databind</include>
       </includes>
     </dependencySet>
     <dependencySet>

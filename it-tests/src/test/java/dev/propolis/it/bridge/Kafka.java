@@ -2,25 +2,45 @@ package dev.propolis.it.bridge;
 
 import static org.awaitility.Awaitility.await;
 
+import com.nimbusds.jose.JOSEException;
+import com.nimbusds.jose.JWSAlgorithm;
+import com.nimbusds.jose.JWSHeader;
+import com.nimbusds.jose.crypto.RSASSASigner;
+import com.nimbusds.jose.jwk.JWKSet;
+import com.nimbusds.jose.jwk.RSAKey;
+import com.nimbusds.jose.jwk.gen.RSAKeyGenerator;
+import com.nimbusds.jwt.JWTClaimsSet;
+import com.nimbusds.jwt.SignedJWT;
 import dev.propolis.it.support.BrokerCopy;
 import dev.propolis.it.support.Program;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Date;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.security.oauthbearer.OAuthBearerLoginModule;
+import org.apache.kafka.common.security.oauthbearer.OAuthBearerValidatorCallbackHandler;
 import org.apache.kafka.common.serialization.StringDeserializer;
 
 /** A real single-node Kafka, in a process of its own on loopback. */
 final class Kafka implements AutoCloseable {
   private final int port = BrokerCopy.freePort();
+  private final int oauthPort = BrokerCopy.freePort();
+  private final RSAKey tokenKey;
+  private final URI jwks;
   private final Path settings;
   private Program process;
 
@@ -38,7 +58,9 @@ final class Kafka implements AutoCloseable {
     }
   }
 
-  Kafka(Path home) throws IOException {
+  Kafka(Path home) throws IOException, JOSEException {
+    tokenKey = new RSAKeyGenerator(2048).keyID("test").generate();
+    jwks = Files.writeString(home.resolve("jwks.json"), new JWKSet(tokenKey).toString()).toUri();
     settings =
         Files.writeString(
             home.resolve("server.properties"),
@@ -46,7 +68,15 @@ final class Kafka implements AutoCloseable {
             process.roles=broker,controller
             node.id=1
             controller.quorum.voters=1@127.0.0.1:%2$d
-            listeners=PLAINTEXT://127.0.0.1:%1$d,CONTROLLER://127.0.0.1:%2$d
+            listeners=PLAINTEXT://127.0.0.1:%1$d,CONTROLLER://127.0.0.1:%2$d,SASL_PLAINTEXT://127.0.0.1:%4$d
+            listener.security.protocol.map=PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,SASL_PLAINTEXT:SASL_PLAINTEXT
+            sasl.enabled.mechanisms=OAUTHBEARER
+            listener.name.sasl_plaintext.oauthbearer.sasl.jaas.config=%5$s required;
+            listener.name.sasl_plaintext.oauthbearer.sasl.server.callback.handler.class=%6$s
+            sasl.oauthbearer.jwks.endpoint.url=%7$s
+            sasl.oauthbearer.expected.issuer=test
+            sasl.oauthbearer.expected.audience=kafka
+            auto.create.topics.enable=false
             controller.listener.names=CONTROLLER
             log.dirs=%3$s
             log.cleaner.enable=false
@@ -54,11 +84,53 @@ final class Kafka implements AutoCloseable {
             broker.heartbeat.interval.ms=500
             broker.session.timeout.ms=4000
             """
-                .formatted(port, BrokerCopy.freePort(), home.resolve("data")));
+                .formatted(
+                    port,
+                    BrokerCopy.freePort(),
+                    home.resolve("data"),
+                    oauthPort,
+                    OAuthBearerLoginModule.class.getName(),
+                    OAuthBearerValidatorCallbackHandler.class.getName(),
+                    jwks));
   }
 
   String address() {
     return "127.0.0.1:" + port;
+  }
+
+  /** This listener takes nobody without a {@link #token}. */
+  String oauthAddress() {
+    return "127.0.0.1:" + oauthPort;
+  }
+
+  String token() throws JOSEException {
+    SignedJWT token =
+        new SignedJWT(
+            new JWSHeader.Builder(JWSAlgorithm.RS256).keyID(tokenKey.getKeyID()).build(),
+            new JWTClaimsSet.Builder()
+                .issuer("test")
+                .audience("kafka")
+                .subject("bridge")
+                .issueTime(Date.from(Instant.now().minusSeconds(1)))
+                .expirationTime(Date.from(Instant.now().plusSeconds(3600)))
+                .build());
+    token.sign(new RSASSASigner(tokenKey));
+    return token.serialize();
+  }
+
+  void create(String... topics) throws Exception {
+    Map<String, Object> client =
+        Map.of(
+            "bootstrap.servers",
+            address(),
+            "default.api.timeout.ms",
+            (int) Program.PATIENCE.toMillis());
+    try (Admin admin = Admin.create(client)) {
+      admin
+          .createTopics(Stream.of(topics).map(topic -> new NewTopic(topic, 3, (short) 1)).toList())
+          .all()
+          .get();
+    }
   }
 
   /** Returns at once. Clients wait for it by themselves. */
@@ -70,6 +142,7 @@ final class Kafka implements AutoCloseable {
                 "-XX:TieredStopAtLevel=1",
                 "-XX:+UseSerialGC",
                 "-Xmx512m",
+                "-Dorg.apache.kafka.sasl.oauthbearer.allowed.urls=" + jwks,
                 "-cp",
                 System.getProperty("java.class.path"),
                 Node.class.getName(),

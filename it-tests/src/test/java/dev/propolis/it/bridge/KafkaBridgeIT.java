@@ -70,6 +70,7 @@ class KafkaBridgeIT {
       west.start().awaitFeed();
       Principal source = query.addSource("a");
       query.deploySelect(Readings.COUNT);
+      kafka.create("propolis.messages", "propolis.results");
       String settings = Files.readString(edge.config());
       Object[] command = {
         "bridge",
@@ -155,7 +156,9 @@ class KafkaBridgeIT {
 
         // As after a kill that took the state's last writes. No key may get another value.
         Files.write(state, earlierState);
-        try (Program bridge = startBridge(command)) {
+        try (OAuthLogin login = new OAuthLogin(kafka.token());
+            Program withoutItsTopic = startOnAMissingTopic(login.settingsFor(kafka), edge);
+            Program bridge = startBridge(command)) {
           assertThat(
                   byKey(
                           kafka.read(
@@ -167,9 +170,29 @@ class KafkaBridgeIT {
               .as(bridge.output())
               .filteredOn(key -> key.endsWith("-missing"))
               .hasSize(1);
+          // Only a Kafka that has taken its login tells it so.
+          withoutItsTopic.finish(Program.PATIENCE).failedWith("Kafka has no topic absent");
         }
       }
     }
+  }
+
+  private Program startOnAMissingTopic(String settings, Principal edge) throws IOException {
+    Path file = Files.writeString(home.resolve("oauth.properties"), settings);
+    return new Program(
+        Program.launcher(
+            "bridge",
+            "kafka",
+            "--kafka",
+            file,
+            "--name",
+            "other",
+            "--messages-topic",
+            "absent",
+            "--config",
+            edge.config(),
+            "-t",
+            "sealed/kb/#"));
   }
 
   private interface Round {

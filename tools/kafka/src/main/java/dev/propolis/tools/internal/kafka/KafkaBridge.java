@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ExecutionException;
@@ -51,7 +52,14 @@ public final class KafkaBridge {
       throws IOException, CommandException, InterruptedException, ExecutionException {
     check(edges);
     requireKafka();
-    try (KafkaSink sink = new KafkaSink(kafka, lifetime)) {
+    Set<String> topics = new LinkedHashSet<>();
+    if (edges.stream().anyMatch(edge -> !edge.filters.isEmpty())) {
+      topics.add(messagesTopic);
+    }
+    if (edges.stream().anyMatch(edge -> !edge.queries.isEmpty())) {
+      topics.add(resultsTopic);
+    }
+    try (KafkaSink sink = new KafkaSink(kafka, topics, lifetime)) {
       for (Edge edge : edges) {
         if (!edge.filters.isEmpty()) {
           forwardMessages(edge, sink, messagesTopic);

@@ -10,6 +10,8 @@ import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Properties;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.SaslConfigs;
@@ -70,8 +72,33 @@ final class KafkaSettings {
             file + ": " + fixed.getKey() + " must be " + fixed.getValue() + ", or be left out");
       }
     }
+    allowOAuthSources(settings);
     DEFAULTS.forEach(settings::putIfAbsent);
     return settings;
+  }
+
+  /**
+   * Kafka reads only the URLs and files that its JVM allows, for programs whose settings come from
+   * strangers. Ours come from the operator.
+   */
+  private static void allowOAuthSources(Properties settings) {
+    allow(settings, "urls", SaslConfigs.SASL_OAUTHBEARER_TOKEN_ENDPOINT_URL);
+    allow(
+        settings,
+        "files",
+        SaslConfigs.SASL_OAUTHBEARER_ASSERTION_FILE,
+        SaslConfigs.SASL_OAUTHBEARER_ASSERTION_PRIVATE_KEY_FILE,
+        SaslConfigs.SASL_OAUTHBEARER_ASSERTION_TEMPLATE_FILE);
+  }
+
+  private static void allow(Properties settings, String kind, String... keys) {
+    System.getProperties()
+        .putIfAbsent(
+            "org.apache.kafka.sasl.oauthbearer.allowed." + kind,
+            Stream.of(keys)
+                .filter(settings::containsKey)
+                .map(key -> settings.getProperty(key).strip())
+                .collect(Collectors.joining(",")));
   }
 
   private static void requireHostNameCheck(Path file, Properties settings) throws CommandException {

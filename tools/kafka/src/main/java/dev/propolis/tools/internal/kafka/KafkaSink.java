@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -38,12 +39,14 @@ final class KafkaSink implements AutoCloseable {
 
   private final Producer<String, byte[]> producer;
   private final Lifetime lifetime;
+  private final TopicCheck topicCheck;
   private final AtomicLong started = new AtomicLong();
   private final AtomicLong finished = new AtomicLong();
   private long finishedAtLastLook;
   private int secondsStalled;
 
-  KafkaSink(Path settingsFile, Lifetime lifetime) throws IOException, CommandException {
+  KafkaSink(Path settingsFile, Set<String> topics, Lifetime lifetime)
+      throws IOException, CommandException {
     this.lifetime = lifetime;
     Properties settings = KafkaSettings.read(settingsFile);
     try {
@@ -56,6 +59,8 @@ final class KafkaSink implements AutoCloseable {
     } catch (KafkaException e) {
       throw new CommandException(settingsFile + ": " + Causes.describe(e));
     }
+    topicCheck = new TopicCheck(settings, topics, lifetime::fail);
+    topicCheck.start();
   }
 
   /**
@@ -93,6 +98,9 @@ final class KafkaSink implements AutoCloseable {
     if (now == finishedAtLastLook && now < started.get()) {
       if (++secondsStalled == SECONDS_BEFORE_NOTICE) {
         Notices.say("waiting for Kafka; the brokers queue meanwhile");
+      }
+      if (secondsStalled % SECONDS_BEFORE_NOTICE == 0) {
+        topicCheck.start();
       }
       return;
     }
