@@ -44,6 +44,41 @@ abstract class ConsoleOidcCases extends ConsoleFixture {
   }
 
   @Test
+  void groupsAndNameThatTheIdTokenLacksComeFromUserInfo() {
+    provider.willLogIn("thin", null);
+    provider.claimFault = claims -> claims.claim("preferred_username", null);
+    provider.userInfo = Map.of("groups", List.of("it-admins"), "preferred_username", "named there");
+    ConsoleVisitor visitor = new ConsoleVisitor(api);
+    visitor.get(visitor.visit(provider)).expect(303);
+    assertThat(visitor.get("/people").expect(200).body()).contains("named there");
+  }
+
+  @Test
+  void userInfoOfAnotherPersonIsRefused() {
+    provider.willLogIn("thin", null);
+    provider.userInfo = Map.of("groups", List.of("it-admins"), "sub", "another");
+    assertThat(refusedLogin(502)).contains("its answer is not accepted");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"/it-admins", "/students/it-admins"})
+  void pathIsNotItsLastNameAndTheRefusalSaysSo(String path) {
+    provider.willLogIn("visitor", List.of("/staff", path));
+    assertThat(refusedLogin(403)).contains("by their paths", path);
+  }
+
+  @Test
+  void groupsThatAreLeftOutOrNeverSentAreNamedAsTheCause() {
+    provider.willLogIn("in many", null);
+    provider.claimFault = claims -> claims.claim("_claim_names", Map.of("groups", "src1"));
+    assertThat(refusedLogin(403)).contains("has left your groups out");
+    provider.claimFault = claims -> claims.claim("hasgroups", true);
+    assertThat(refusedLogin(403)).contains("has left your groups out");
+    provider.willLogIn("in none", null);
+    assertThat(refusedLogin(403)).contains("has sent no claim", "groups-claim=email");
+  }
+
+  @Test
   void sessionFromAFormerProviderHasEnded() {
     ConsoleVisitor visitor = byOidc(List.of("it-admins", "former"));
     assertThat(visitor.isLoggedIn()).isTrue();
@@ -134,9 +169,10 @@ abstract class ConsoleOidcCases extends ConsoleFixture {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"token_endpoint", "jwks_uri"})
+  @ValueSource(strings = {"token_endpoint", "jwks_uri", "userinfo_endpoint"})
   void endpointWithoutTlsIsNotCalled(String member) {
-    provider.willLogIn("overheard", "it-admins");
+    provider.willLogIn("overheard", null);
+    provider.userInfo = Map.of("groups", "it-admins");
     provider.metadataFault = Map.of(member, provider.issuer.replace("https:", "http:"));
     server.clock.advance(Duration.ofMinutes(2));
     try (LogLines log = new LogLines(LogLines.AUDIT)) {
@@ -173,12 +209,14 @@ abstract class ConsoleOidcCases extends ConsoleFixture {
 
   @Test
   void debugLogHoldsNoSecretOfALogin() {
-    provider.willLogIn("logged", "it-admins");
+    provider.willLogIn("logged", null);
+    provider.userInfo = Map.of("groups", "it-admins");
     ConsoleVisitor visitor = new ConsoleVisitor(api);
     try (LogLines log = new LogLines("ROOT")) {
       Level usual = log.logger.getLevel();
       log.logger.setLevel(Level.DEBUG);
-      List<String> secrets = new ArrayList<>(List.of(adminPassword, provider.secret));
+      List<String> secrets =
+          new ArrayList<>(List.of(adminPassword, provider.secret, provider.accessToken));
       try {
         String callback = visitor.visit(provider);
         secrets.add(callback.replaceFirst(".*code=([^&]*).*", "$1"));

@@ -56,6 +56,10 @@ final class TestOidcProvider implements AutoCloseable {
   volatile Object groups = List.of();
   volatile UnaryOperator<JWTClaimsSet.Builder> claimFault = claims -> claims;
   volatile Map<String, String> metadataFault = Map.of();
+
+  /** What UserInfo says beside the subject, or in its place. */
+  volatile Map<String, Object> userInfo = Map.of();
+
   volatile Signature signature = Signature.GENUINE;
 
   /** Runs before the metadata are sent, and can hold them back. */
@@ -72,6 +76,7 @@ final class TestOidcProvider implements AutoCloseable {
   final String issuer;
 
   final String secret = Base64Url.encode(Entropy.bytes(32));
+  final String accessToken = Base64Url.encode(Entropy.bytes(16));
   private final ECKey key = newKey();
   private final Map<String, Map<String, String>> requestsByCode = new ConcurrentHashMap<>();
   private final ExecutorService threads = Executors.newCachedThreadPool();
@@ -87,6 +92,7 @@ final class TestOidcProvider implements AutoCloseable {
     server.createContext("/realm/.well-known/openid-configuration", this::describe);
     server.createContext(
         "/realm/keys", exchange -> send(exchange, 200, Api.JSON, new JWKSet(key).toString()));
+    server.createContext("/realm/userinfo", this::describePerson);
     server.createContext("/realm/token", this::redeem);
     server.createContext(
         "/realm/authorize",
@@ -113,6 +119,7 @@ final class TestOidcProvider implements AutoCloseable {
     this.groups = groups;
     claimFault = claims -> claims;
     metadataFault = Map.of();
+    userInfo = Map.of();
     signature = Signature.GENUINE;
   }
 
@@ -139,6 +146,8 @@ final class TestOidcProvider implements AutoCloseable {
                 issuer + "/authorize",
                 "token_endpoint",
                 issuer + "/token",
+                "userinfo_endpoint",
+                issuer + "/userinfo",
                 "jwks_uri",
                 issuer + "/keys",
                 "response_types_supported",
@@ -149,6 +158,18 @@ final class TestOidcProvider implements AutoCloseable {
                 List.of("ES256")));
     metadata.putAll(metadataFault);
     send(exchange, 200, Api.JSON, Api.json(metadata));
+  }
+
+  private String subject() {
+    return "id-" + Integer.toHexString(name.hashCode());
+  }
+
+  private void describePerson(HttpExchange exchange) throws IOException {
+    Map<String, Object> claims = new HashMap<>(Map.of("sub", subject()));
+    claims.putAll(userInfo);
+    boolean known =
+        ("Bearer " + accessToken).equals(exchange.getRequestHeaders().getFirst("Authorization"));
+    send(exchange, known ? 200 : 401, Api.JSON, Api.json(known ? claims : Map.of()));
   }
 
   private void redeem(HttpExchange exchange) throws IOException {
@@ -172,7 +193,7 @@ final class TestOidcProvider implements AutoCloseable {
                 new JWTClaimsSet.Builder()
                     .issuer(issuer)
                     .audience(CLIENT)
-                    .subject("id-" + Integer.toHexString(name.hashCode()))
+                    .subject(subject())
                     .claim("iat", now)
                     .claim("exp", now + 300)
                     .claim("nonce", asked.get("nonce"))
@@ -185,7 +206,8 @@ final class TestOidcProvider implements AutoCloseable {
           200,
           Api.JSON,
           Api.json(
-              Map.of("access_token", "unused", "token_type", "Bearer", "id_token", sign(claims))));
+              Map.of(
+                  "access_token", accessToken, "token_type", "Bearer", "id_token", sign(claims))));
     } catch (JOSEException e) {
       throw new IOException(e);
     }

@@ -21,11 +21,16 @@ import com.nimbusds.oauth2.sdk.http.HTTPResponse;
 import com.nimbusds.oauth2.sdk.id.State;
 import com.nimbusds.oauth2.sdk.pkce.CodeChallengeMethod;
 import com.nimbusds.oauth2.sdk.pkce.CodeVerifier;
+import com.nimbusds.oauth2.sdk.token.AccessToken;
 import com.nimbusds.openid.connect.sdk.AuthenticationRequest;
 import com.nimbusds.openid.connect.sdk.Nonce;
 import com.nimbusds.openid.connect.sdk.OIDCTokenResponse;
 import com.nimbusds.openid.connect.sdk.OIDCTokenResponseParser;
+import com.nimbusds.openid.connect.sdk.UserInfoRequest;
+import com.nimbusds.openid.connect.sdk.UserInfoSuccessResponse;
+import com.nimbusds.openid.connect.sdk.claims.ClaimsSet;
 import com.nimbusds.openid.connect.sdk.claims.IDTokenClaimsSet;
+import com.nimbusds.openid.connect.sdk.claims.UserInfo;
 import com.nimbusds.openid.connect.sdk.op.OIDCProviderMetadata;
 import com.nimbusds.openid.connect.sdk.validators.IDTokenValidator;
 import dev.propolis.protocol.internal.wire.Printable;
@@ -35,9 +40,7 @@ import java.security.MessageDigest;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -62,8 +65,8 @@ final class OidcProvider {
           JWSAlgorithm.ES384,
           JWSAlgorithm.ES512);
 
-  /** What a verified ID token says. The subject and the name are safe in a log. */
-  record Identity(String subject, String name, List<String> groups) {}
+  /** What the provider says of a person. The subject and the name are safe in a log. */
+  record Identity(String subject, String name, OidcGroups groups) {}
 
   private record Discovered(OIDCProviderMetadata metadata, Instant at) {}
 
@@ -113,7 +116,36 @@ final class OidcProvider {
     if (idToken == null) {
       throw new GeneralException("it sent no ID token");
     }
-    return identity(verify(idToken, provider, nonce(loginSecret)));
+    IDTokenClaimsSet claims = verify(idToken, provider, nonce(loginSecret));
+    return identity(
+        claims,
+        OidcGroups.areIn(claims, settings.groupsClaim())
+                || provider.getUserInfoEndpointURI() == null
+            ? claims
+            : userInfo(provider, tokens.getOIDCTokens().getAccessToken(), claims));
+  }
+
+  /**
+   * Okta, for one, keeps the groups and the name out of an ID token that comes with an access
+   * token.
+   */
+  private UserInfo userInfo(
+      OIDCProviderMetadata provider, AccessToken token, IDTokenClaimsSet claims)
+      throws IOException, GeneralException {
+    HTTPResponse response =
+        send(new UserInfoRequest(https(provider.getUserInfoEndpointURI()), token).toHTTPRequest());
+    if (response.getStatusCode() != HTTPResponse.SC_OK) {
+      throw new GeneralException(
+          "its ID token has no groups, and its UserInfo answers HTTP " + response.getStatusCode());
+    }
+    UserInfo info = UserInfoSuccessResponse.parse(response).getUserInfo();
+    if (info == null) {
+      throw new GeneralException("its UserInfo is a JWT; have it send plain JSON");
+    } else if (!info.getSubject().equals(claims.getSubject())) {
+      // OpenID Connect Core section 5.3.2.
+      throw new GeneralException("its UserInfo is about another person than its ID token");
+    }
+    return info;
   }
 
   private IDTokenClaimsSet verify(JWT idToken, OIDCProviderMetadata provider, Nonce nonce)
@@ -132,22 +164,20 @@ final class OidcProvider {
     }
   }
 
-  private Identity identity(IDTokenClaimsSet claims) {
+  private Identity identity(IDTokenClaimsSet claims, ClaimsSet withGroups) {
     String subject = claims.getSubject().getValue();
     String name =
-        Printable.of(requireNonNullElse(claims.getStringClaim(settings.nameClaim()), subject));
-    Object groups = claims.getClaim(settings.groupsClaim());
+        Printable.of(
+            requireNonNullElse(
+                claims.getStringClaim(settings.nameClaim()),
+                requireNonNullElse(withGroups.getStringClaim(settings.nameClaim()), subject)));
     return new Identity(
         Printable.of(subject),
         name.substring(
             0,
             name.offsetByCodePoints(
                 0, Math.min(MAX_NAME_LENGTH, name.codePointCount(0, name.length())))),
-        // Some providers send a single group without its list.
-        (groups instanceof List<?> several ? several.stream() : Stream.ofNullable(groups))
-            .filter(String.class::isInstance)
-            .map(String.class::cast)
-            .toList());
+        OidcGroups.in(withGroups, settings.groupsClaim()));
   }
 
   /**

@@ -13,6 +13,7 @@ import jakarta.annotation.PostConstruct;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -64,7 +65,7 @@ record Sessions(
   /** Refuses a person whose groups give no role. */
   IssuedSecret begin(OidcProvider.Identity identity, String address) {
     String person = "the OIDC user " + identity.name() + " (" + identity.subject() + ")";
-    List<String> groups = mapping().mapped(identity.groups());
+    List<String> groups = mapping().mapped(identity.groups().names());
     return begin(
         address,
         secret -> {
@@ -72,12 +73,7 @@ record Sessions(
           if (!mapping().isAdministrator(groups)) {
             owner = existingOwners(groups).stream().findFirst();
             if (owner.isEmpty()) {
-              audit.refusal(
-                  "login_refused", "no_role", Map.of("person", person, "address", address));
-              throw Refusal.forbidden(
-                  "You have logged in as "
-                      + identity.name()
-                      + ", but none of your groups has a role here.");
+              throw noRole(identity, person, address);
             }
           }
           return new Session(
@@ -91,6 +87,18 @@ record Sessions(
               clock.instant(),
               Optional.empty());
         });
+  }
+
+  private Refusal noRole(OidcProvider.Identity identity, String person, String address) {
+    Optional<String> cause = identity.groups().whyNoRole(mapping());
+    Map<String, String> details = new HashMap<>(Map.of("person", person, "address", address));
+    cause.ifPresent(known -> details.put("cause", known));
+    audit.refusal("login_refused", "no_role", details);
+    return Refusal.forbidden(
+        "You have logged in as "
+            + identity.name()
+            + ", but none of your groups has a role here."
+            + cause.map(known -> " " + known).orElse(""));
   }
 
   private IssuedSecret begin(String address, Function<SecretHash, Session> admit) {
