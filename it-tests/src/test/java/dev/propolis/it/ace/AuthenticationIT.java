@@ -223,6 +223,6 @@ class AuthenticationIT {
             .broker("127.0.0.1", stack.port());
     assertThatThrownBy(() -> Principal.connect(jvmTrust))
         .isInstanceOf(PropolisException.class)
-        .hasMessageContainingAll("cannot get a token", "certification path");
+        .hasMessageContainingAll("cannot get a token", "not from a trusted CA");
   }
 }

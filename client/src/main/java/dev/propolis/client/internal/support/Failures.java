@@ -33,6 +33,7 @@ public final class Failures {
 
   // Server unavailable, Server busy, Use another server, Server moved, Connection rate exceeded.
   private static final Set<Integer> BROKER_IS_AWAY = Set.of(0x88, 0x89, 0x9C, 0x9D, 0x9F);
+  private static final String SENT_BY_THE_BROKER = "Server sent DISCONNECT.";
   private static final long MAX_INTERVAL_SECONDS = 0xFFFF_FFFFL;
   private static final Pattern LABEL = Pattern.compile("[a-z0-9_]{1,64}");
   private static final Map<RefusalReason, Kind> KINDS =
@@ -104,6 +105,13 @@ public final class Failures {
       var ack = e.getMqttMessage();
       return new Answer(ack.getReasonCodes().get(0), ack.getReasonString(), ack.getUserProperties())
           .refuses("the subscription");
+    } else if (cause instanceof Mqtt5DisconnectException
+        && !SENT_BY_THE_BROKER.equals(cause.getMessage())) {
+      // The MQTT client has made this DISCONNECT up. After a timeout its code is "not authorized".
+      return new PropolisException(
+          Kind.CONNECTION,
+          "the client has given up the connection to the broker: " + Causes.describe(cause),
+          cause);
     } else if (cause instanceof Mqtt5DisconnectException e) {
       var end = e.getMqttMessage();
       return new Answer(end.getReasonCode(), end.getReasonString(), end.getUserProperties())
@@ -150,8 +158,7 @@ public final class Failures {
 
   /** Whether a handshake has failed, which an unknown PSK or raw key, or an old pin, can cause. */
   public static boolean isRefusalInTls(Throwable failure) {
-    return failure instanceof SSLException
-        || (failure.getCause() != null && isRefusalInTls(failure.getCause()));
+    return Causes.has(failure, SSLException.class);
   }
 
   /** What the MQTT client's packets have in common, though not in any of its interfaces. */

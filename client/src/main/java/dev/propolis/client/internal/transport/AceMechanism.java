@@ -24,12 +24,17 @@ import org.jspecify.annotations.Nullable;
 
 /** The client's side of RFC 9431 sections 2.2.4.2 and 4. Failures reach the caller's future. */
 public final class AceMechanism implements Mqtt5EnhancedAuthMechanism {
-  private static final int TIMEOUT_SECONDS = 30;
+  private static final int RENEWAL_TIMEOUT_SECONDS = 30;
+  private static final int MAX_TIMEOUT_SECONDS = 65_535;
 
   private final @Nullable Supplier<Credentials> credentials;
   private final @Nullable Supplier<byte[]> exporterValue;
   private final Consumer<Mqtt5UserProperties> hints;
   private final Runnable onAdmitted;
+
+  // With an Authentication Method, the MQTT client goes by this and ignores its own limit for
+  // CONNACK.
+  private int timeoutSeconds;
   // A challenge is bound to no connection, so only one that we have asked for is answered.
   private @Nullable Credentials awaitingChallenge;
 
@@ -38,7 +43,9 @@ public final class AceMechanism implements Mqtt5EnhancedAuthMechanism {
       @Nullable Supplier<Credentials> credentials,
       @Nullable Supplier<byte[]> exporterValue,
       Consumer<Mqtt5UserProperties> hints,
-      Runnable onAdmitted) {
+      Runnable onAdmitted,
+      long connAckMillis) {
+    timeoutSeconds = (int) Math.min(MAX_TIMEOUT_SECONDS, (connAckMillis + 999) / 1000);
     this.onAdmitted = onAdmitted;
     this.credentials = credentials;
     this.hints = hints;
@@ -52,7 +59,7 @@ public final class AceMechanism implements Mqtt5EnhancedAuthMechanism {
 
   @Override
   public int getTimeout() {
-    return TIMEOUT_SECONDS;
+    return timeoutSeconds;
   }
 
   @Override
@@ -101,6 +108,7 @@ public final class AceMechanism implements Mqtt5EnhancedAuthMechanism {
   @Override
   public CompletableFuture<Boolean> onAuthSuccess(Mqtt5ClientConfig config, Mqtt5ConnAck connAck) {
     hints.accept(connAck.getUserProperties());
+    timeoutSeconds = RENEWAL_TIMEOUT_SECONDS;
     onAdmitted.run();
     return CompletableFuture.completedFuture(true);
   }

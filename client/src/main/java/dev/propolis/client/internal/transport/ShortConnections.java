@@ -61,7 +61,8 @@ public final class ShortConnections {
             null,
             null,
             properties -> hint.set(MqttMessages.property(properties, ServerHint.PROPERTY)),
-            () -> {});
+            () -> {},
+            route.network().connAckMillis());
     Mqtt5AsyncClient client = transport.newClient(options -> options.identifier(nobody()));
     try {
       run(client, client.connectWith().enhancedAuth(request).send());

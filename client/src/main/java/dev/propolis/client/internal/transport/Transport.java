@@ -144,7 +144,8 @@ public final class Transport {
         credentials,
         route.proofMethod() == ProofMethod.EXPORTER ? () -> export(Handshakes.ACE_EXPORTER) : null,
         hints,
-        this::holdPacketsBehindConnAck);
+        this::holdPacketsBehindConnAck,
+        route.network().connAckMillis());
   }
 
   /**

@@ -113,7 +113,7 @@ class DiscoveryTest extends ScriptedPeers {
   void serverFromTheBrokersCaIsRefusedWhenServersHaveTheirOwn() throws Exception {
     TestCa servers = new TestCa();
     Files.writeString(dir.resolve("servers.pem"), servers.pem());
-    assertRefused(NEW_DEVICE + "as.ca.file=servers.pem", server.url(), "certification path");
+    assertRefused(NEW_DEVICE + "as.ca.file=servers.pem", server.url(), "not from a trusted CA");
 
     replaceServer(servers.issue(TestCa.LOOPBACK));
     hintAt(server.url());
@@ -128,7 +128,7 @@ class DiscoveryTest extends ScriptedPeers {
     identity.url = "https://as.example";
     assertRefused(NEW_DEVICE, server.url(), "goes by another URL");
     replaceServer(new TestCa().issue(TestCa.LOOPBACK));
-    assertRefused(NEW_DEVICE, server.url(), "certification path");
+    assertRefused(NEW_DEVICE, server.url(), "not from a trusted CA");
   }
 
   @ParameterizedTest

@@ -15,7 +15,9 @@ import dev.propolis.client.internal.ScriptedBroker;
 import dev.propolis.client.internal.ScriptedPeers;
 import dev.propolis.client.internal.TestCa;
 import dev.propolis.client.internal.TestProxy;
+import dev.propolis.client.internal.TlsListener;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.time.Duration;
@@ -26,6 +28,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
 import javax.net.ssl.KeyManagerFactory;
+import javax.net.ssl.SSLSocket;
 import javax.net.ssl.X509KeyManager;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -145,6 +148,37 @@ class NetworkTest extends ScriptedPeers {
             .withMessageContaining("timed out");
       }
     }
+  }
+
+  @Test
+  void brokerThatNeverAnswersConnectHasNotRefusedTheClient() throws Exception {
+    try (TlsListener mute =
+            new TlsListener(brokerIdentity, null) {
+              @Override
+              protected void serve(SSLSocket socket) throws IOException {
+                socket.getInputStream().transferTo(OutputStream.nullOutputStream());
+              }
+            };
+        PropolisClient client =
+            builder("broker.timeout-ms=1000").broker("localhost", mute.port()).build()) {
+      // On a busy machine, the handshake can be the step that runs out of time.
+      await()
+          .atMost(Duration.ofSeconds(25))
+          .untilAsserted(
+              () ->
+                  assertThatThrownBy(client::connect)
+                      .hasMessageContaining("Timeout while waiting for AUTH or CONNACK")
+                      .isInstanceOfSatisfying(
+                          PropolisException.class,
+                          failure -> assertThat(failure.reasonCode()).isEmpty()));
+    }
+  }
+
+  @Test
+  void certificateFromAnotherCaIsNamedAsTheCause() throws Exception {
+    replaceBroker(new ScriptedBroker(new TestCa().issue("localhost")));
+    assertThat(failureOf(usualFile(ACCOUNT)))
+        .hasMessageContaining("the certificate is not from a trusted CA");
   }
 
   @Test
