@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.propolis.protocol.internal.crypto.Entropy;
 import dev.propolis.protocol.internal.wire.Base64Url;
+import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Path;
@@ -27,6 +28,7 @@ record Postgres(String name) {
   private static final int NOT_INSTALLED = 3;
 
   /** It ends the server when its input does, and so with this JVM. */
+  @SuppressWarnings("UnusedVariable")
   private static Process script;
 
   private static int port;
@@ -86,15 +88,33 @@ record Postgres(String name) {
     if (programs != null) {
       return;
     }
-    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      port = free.getLocalPort();
+    Server shared = Server.start();
+    script = shared.script();
+    port = shared.port();
+    programs = shared.programs();
+  }
+
+  /** A run of the script. */
+  record Server(Process script, int port, Path programs) implements AutoCloseable {
+    static Server start(String... options) throws Exception {
+      int port;
+      try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+        port = free.getLocalPort();
+      }
+      ProcessBuilder builder = new ProcessBuilder(SCRIPT, "" + port).redirectErrorStream(true);
+      builder.command().addAll(List.of(options));
+      builder.environment().put("PGPASSWORD", PASSWORD);
+      Process script = builder.start();
+      String line = script.inputReader(UTF_8).readLine();
+      assumeFalse(line == null && script.waitFor() == NOT_INSTALLED, "PostgreSQL is not installed");
+      assertThat(line).startsWith("ready ");
+      return new Server(script, port, Path.of(line.substring("ready ".length())));
     }
-    ProcessBuilder builder = new ProcessBuilder(SCRIPT, "" + port).redirectErrorStream(true);
-    builder.environment().put("PGPASSWORD", PASSWORD);
-    script = builder.start();
-    String line = script.inputReader(UTF_8).readLine();
-    assumeFalse(line == null && script.waitFor() == NOT_INSTALLED, "PostgreSQL is not installed");
-    assertThat(line).startsWith("ready ");
-    programs = Path.of(line.substring("ready ".length()));
+
+    @Override
+    public void close() throws IOException {
+      script.getOutputStream().close();
+      script.onExit().join();
+    }
   }
 }

@@ -7,6 +7,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.springframework.core.env.Environment;
 
 /** Where the server keeps its data. */
@@ -15,6 +16,7 @@ public sealed interface DatabaseSettings {
   String URL = "propolis.database.url";
   String USER = "propolis.database.user";
   String PASSWORD_FILE = "propolis.database.password-file";
+  String SSL_PASSWORD_FILE = "propolis.database.ssl-password-file";
 
   /** Returns the name of the setting that chooses the database, for messages. */
   String setting();
@@ -31,9 +33,15 @@ public sealed interface DatabaseSettings {
    * PostgreSQL, for any number of replicas.
    *
    * @param password empty if a client certificate in the URL takes its place
+   * @param sslPassword of that certificate's key, if it is encrypted
    * @param sslMode as the driver takes it
    */
-  record Postgres(String url, String user, Optional<String> password, String sslMode)
+  record Postgres(
+      String url,
+      String user,
+      Optional<String> password,
+      Optional<String> sslPassword,
+      String sslMode)
       implements DatabaseSettings {
     private static final Pattern LOOPBACK =
         Pattern.compile("localhost|127(\\.[0-9]{1,3}){3}|\\[::1]");
@@ -41,7 +49,9 @@ public sealed interface DatabaseSettings {
     private static Postgres read(Environment environment) {
       String url = Settings.required(environment, URL).strip();
       // Before the driver sees it, since that logs a URL that it cannot parse.
-      if (url.toLowerCase(Locale.ROOT).contains("password=")
+      if (url.toLowerCase(Locale.ROOT).contains("sslpassword=")) {
+        throw new BadSettingException(URL, "cannot hold sslpassword; use " + SSL_PASSWORD_FILE);
+      } else if (url.toLowerCase(Locale.ROOT).contains("password=")
           || url.split("\\?", -1)[0].contains("@")) {
         throw new BadSettingException(
             URL, "cannot hold a user or password; use " + USER + " and " + PASSWORD_FILE);
@@ -54,10 +64,15 @@ public sealed interface DatabaseSettings {
       return new Postgres(
           url,
           Settings.required(environment, USER).strip(),
-          Settings.isSet(environment, PASSWORD_FILE)
-              ? Optional.of(SecretFile.read(environment, PASSWORD_FILE))
-              : Optional.empty(),
+          secret(environment, PASSWORD_FILE),
+          secret(environment, SSL_PASSWORD_FILE),
           sslMode(parts));
+    }
+
+    private static Optional<String> secret(Environment environment, String setting) {
+      return Settings.isSet(environment, setting)
+          ? Optional.of(SecretFile.read(environment, setting))
+          : Optional.empty();
     }
 
     /** The driver's own default trusts any certificate, and falls back to plaintext. */
@@ -93,7 +108,8 @@ public sealed interface DatabaseSettings {
 
   static DatabaseSettings read(Environment environment) {
     if (!Settings.isSet(environment, URL)) {
-      if (Settings.isSet(environment, USER) || Settings.isSet(environment, PASSWORD_FILE)) {
+      if (Stream.of(USER, PASSWORD_FILE, SSL_PASSWORD_FILE)
+          .anyMatch(setting -> Settings.isSet(environment, setting))) {
         throw new BadSettingException(URL, "is missing");
       }
       return new Embedded(Settings.path(environment, DATA_DIR));

@@ -3,7 +3,10 @@ package dev.propolis.as.internal.store;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.propolis.as.internal.settings.BadSettingException;
 import dev.propolis.as.internal.settings.DatabaseSettings;
+import dev.propolis.protocol.internal.wire.Causes;
 import dev.propolis.protocol.internal.wire.Printable;
+import java.security.UnrecoverableKeyException;
+import java.security.cert.CertificateException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Properties;
@@ -51,9 +54,16 @@ final class PostgresDatabase implements Database {
       return pool;
     } catch (SQLException e) {
       pool.close();
+      if (Causes.has(e, UnrecoverableKeyException.class)) {
+        throw new BadSettingException(
+            DatabaseSettings.SSL_PASSWORD_FILE, "is missing, or does not open the URL's sslkey");
+      }
       throw new BadSettingException(
           DatabaseSettings.URL,
-          "names a database that does not open: " + Printable.of(e.getMessage()));
+          "names a database that does not open: "
+              + (Causes.has(e, CertificateException.class)
+                  ? Causes.describe(e)
+                  : Printable.of(e.getMessage())));
     }
   }
 
@@ -83,6 +93,8 @@ final class PostgresDatabase implements Database {
     Properties properties = new Properties();
     PGProperty.USER.set(properties, settings.user());
     settings.password().ifPresent(password -> PGProperty.PASSWORD.set(properties, password));
+    // Without one, the driver would ask for it at the terminal.
+    PGProperty.SSL_PASSWORD.set(properties, settings.sslPassword().orElse(""));
     PGProperty.SSL_MODE.set(properties, settings.sslMode());
     PGProperty.APPLICATION_NAME.set(properties, "propolis-as");
     PGProperty.TARGET_SERVER_TYPE.set(properties, "primary");
