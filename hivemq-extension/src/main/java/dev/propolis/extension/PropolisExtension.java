@@ -42,6 +42,7 @@ public final class PropolisExtension implements ExtensionMain {
           RunningExtension.start(
               input.getExtensionInformation().getExtensionHomeFolder().toPath(),
               input.getServerInformation().getHomeFolder().toPath(),
+              input.getServerInformation().getDataFolder().toPath(),
               Services.metricRegistry());
     } catch (StartException e) {
       LOG.error("Propolis refuses every client: {}", e.getMessage());

@@ -25,6 +25,7 @@ import dev.propolis.extension.internal.as.SigningKeys;
 import dev.propolis.extension.internal.as.StateFile;
 import dev.propolis.extension.internal.audit.Decisions;
 import dev.propolis.extension.internal.broker.BrokerAdapter;
+import dev.propolis.extension.internal.broker.HiveMqFit;
 import dev.propolis.extension.internal.broker.QueueAdapter;
 import dev.propolis.extension.internal.broker.Queues;
 import dev.propolis.extension.internal.config.ConfigFile;
@@ -72,9 +73,9 @@ public final class RunningExtension implements AutoCloseable {
   private volatile ExtensionConfig config;
   private CompletableFuture<Void> endorsed = CompletableFuture.completedFuture(null);
 
-  private RunningExtension(Path home, Path brokerHome, MetricRegistry metrics)
+  private RunningExtension(Path home, Path brokerHome, Path state, MetricRegistry metrics)
       throws StartException {
-    Path readyFile = home.resolve("state").resolve("ready");
+    Path readyFile = state.resolve("ready");
     setReady(readyFile, false);
     ConfigFile file = ConfigFile.read(home);
     config = file.config();
@@ -82,7 +83,7 @@ public final class RunningExtension implements AutoCloseable {
     try {
       // A gauge would keep this class loader alive, and the next start could not register its own.
       stopSteps.push(() -> metrics.removeMatching(MetricFilter.startsWith("propolis.")));
-      resourceServer = startParts(home, brokerHome, metrics);
+      resourceServer = startParts(home, brokerHome, state, metrics);
       tlsKeys = new TlsKeys(resourceServer.tokens(), resourceServer.heldTokens());
       attach(readyFile);
       ConfigWatch watch = ConfigWatch.start(home, file, this::reconfigure, metrics);
@@ -94,15 +95,14 @@ public final class RunningExtension implements AutoCloseable {
   }
 
   /** Starts the extension that is installed in {@code home}. It does not wait for the AS. */
-  public static RunningExtension start(Path home, Path brokerHome, MetricRegistry metrics)
-      throws StartException {
-    BrokerAdapter.checkFit();
-    return new RunningExtension(home, brokerHome, metrics);
+  public static RunningExtension start(
+      Path home, Path brokerHome, Path brokerData, MetricRegistry metrics) throws StartException {
+    HiveMqFit.check();
+    return new RunningExtension(home, brokerHome, StateFolder.choose(home, brokerData), metrics);
   }
 
-  private ResourceServer startParts(Path home, Path brokerHome, MetricRegistry metrics)
+  private ResourceServer startParts(Path home, Path brokerHome, Path state, MetricRegistry metrics)
       throws StartException {
-    Path state = home.resolve("state");
     Clock clock = Clock.systemUTC();
 
     SigningKeys keys =

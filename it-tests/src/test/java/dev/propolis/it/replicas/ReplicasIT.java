@@ -166,6 +166,7 @@ class ReplicasIT {
         admin.send("POST", "/admin/v1/brokers", Map.of("audience", audience));
     BrokerCopy broker = new BrokerCopy(stack, folder.resolve(audience));
     Files.move(broker.extension.resolve("state"), folder.resolve(audience + "-old-state"));
+    Files.createDirectory(broker.extension.resolve("state"));
     Path file = broker.extension.resolve("conf/config.xml");
     String config = Files.readString(file).replace(stack.get("as_url"), cluster.balancer.url());
     for (Map.Entry<String, String> element :

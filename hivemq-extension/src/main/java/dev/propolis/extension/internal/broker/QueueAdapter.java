@@ -106,6 +106,14 @@ public final class QueueAdapter implements Queues {
   /** Finds the queues, if this broker has them as they are used here. */
   public static Queues open() throws StartException {
     try {
+      return new QueueAdapter();
+    } catch (LinkageError | RuntimeException e) {
+      throw BrokerAdapter.unsupported(e);
+    }
+  }
+
+  static void checkFit() throws StartException {
+    try {
       PUBLISH sample = BrokerAdapter.atMostOnce("t").build();
       SettableFuture<PublishStatus> status = SettableFuture.create();
       Futures.addCallback(
@@ -113,7 +121,6 @@ public final class QueueAdapter implements Queues {
           new PublishStatusFutureCallback(null, true, "g/t", sample, null, null, ""),
           Runnable::run);
       requireNonNull(groupMessageIn(new PublishWithFuture(sample, status, false)));
-      return new QueueAdapter();
     } catch (LinkageError | RuntimeException e) {
       throw BrokerAdapter.unsupported(e);
     }

@@ -93,7 +93,7 @@ public final class Endorser implements AutoCloseable {
       LOG.warn(
           "Propolis cannot have its stream TA endorsed, since {}",
           answer.status() == RelayStatus.NOT_AUTHENTIC
-              ? "state/stream-identity.json is damaged; delete it and restart"
+              ? "stream-identity.json in the state folder is damaged; delete it and restart"
               : "that TA is missing or old, or secure memory is full");
       answer = endorse(challenge, Optional.empty());
     }
