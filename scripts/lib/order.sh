@@ -5,7 +5,7 @@
 # run alone at the end, and the three that boot a guest are kept apart.
 readonly LONGEST_CLASSES=(
   OpteeContractIT FailingPartsIT FreshCloneIT InstallIT HostileBrokerOnOpteeIT FailClosedIT DemoIT
-  UpgradeIT RestartedQueriesIT
+  UpgradeIT RestartedQueriesIT EntryScriptsIT
 )
 
 # shuffle_classes SEED

@@ -172,6 +172,35 @@ paths:
       summary: "Say how clients reach a broker, for the files that the console gives"
       tags:
       - Brokers
+  /brokers/{audience}/ca:
+    put:
+      operationId: setBrokerCa
+      parameters:
+      - in: path
+        name: audience
+        required: true
+        schema:
+          type: string
+          maxLength: 64
+          minLength: 1
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/TrustedCas"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/TrustedCas"
+          description: OK
+        default:
+          $ref: "#/components/responses/Refusal"
+      summary: Set the CAs that the console's client files trust for a broker
+      tags:
+      - CaController
   /brokers/{audience}/queries:
     get:
       operationId: listQueries
@@ -1746,6 +1775,27 @@ paths:
       summary: Show the public root key
       tags:
       - Keys
+  /server-ca:
+    put:
+      operationId: setServerCa
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/TrustedCas"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/TrustedCas"
+          description: OK
+        default:
+          $ref: "#/components/responses/Refusal"
+      summary: Set the CAs that the console's client files trust for this server
+      tags:
+      - CaController
   /users:
     get:
       operationId: listUsers
@@ -3762,6 +3812,15 @@ components:
       required:
       - name
       - values
+    TrustedCas:
+      type: object
+      additionalProperties: false
+      description: "The CAs that vouch for a server, in PEM."
+      properties:
+        certificates:
+          type: string
+      required:
+      - certificates
     User:
       type: object
       additionalProperties: false

@@ -95,6 +95,49 @@ class BrokerTest {
   }
 
   @Test
+  void aChangeOfCaLeavesTheRestOfEachAddress() throws Exception {
+    String old = SelfSigned.ec().certificatePem();
+    String both = old + SelfSigned.ec().certificatePem();
+    api.admin(
+            "PUT",
+            "/brokers/north/address",
+            Map.of("host", "north.example", "port", 8883, "broker_ca", old, "server_ca", old))
+        .expect(200);
+    api.admin("PUT", "/server-ca", Map.of("certificates", both + SelfSigned.ec().privateKeyPem()))
+        .expectError(400, "invalid_request");
+    api.admin("PUT", "/brokers/west/ca", Map.of("certificates", both))
+        .expectError(404, "not_found");
+
+    String stored =
+        api.admin("PUT", "/server-ca", Map.of("certificates", both))
+            .expect(200)
+            .text("certificates");
+    assertThat(storedAddress())
+        .containsEntry("server_ca", stored)
+        .doesNotContainEntry("broker_ca", stored);
+    api.admin("PUT", "/brokers/north/ca", Map.of("certificates", both)).expect(200);
+    assertThat(storedAddress())
+        .containsEntry("broker_ca", stored)
+        .containsEntry("host", "north.example");
+  }
+
+  private Map<String, String> storedAddress() {
+    return server
+        .database()
+        .sql("SELECT * FROM broker_address WHERE audience = 'north'")
+        .query(
+            (row, index) ->
+                Map.of(
+                    "host",
+                    row.getString("host"),
+                    "server_ca",
+                    row.getString("server_ca"),
+                    "broker_ca",
+                    row.getString("broker_ca")))
+        .single();
+  }
+
+  @Test
   void refusesAnAddressThatWouldSpoilAClientsFile() throws Exception {
     SelfSigned ca = SelfSigned.ec();
     Map<String, Object> good =

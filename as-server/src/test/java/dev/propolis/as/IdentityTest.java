@@ -2,6 +2,8 @@ package dev.propolis.as;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.propolis.as.Api.Login;
 import dev.propolis.protocol.internal.crypto.Entropy;
@@ -11,9 +13,12 @@ import dev.propolis.protocol.internal.discovery.KeyHash;
 import dev.propolis.protocol.internal.discovery.ServerProof;
 import dev.propolis.protocol.internal.discovery.SharedSecret;
 import dev.propolis.protocol.internal.wire.Base64Url;
+import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import javax.net.ssl.SSLSocket;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -63,6 +68,36 @@ class IdentityTest extends PolicyFixture {
       installation.setFile(setting, renewed.certificatePem());
       assertThat(proofOf(second.api, key).certificates())
           .containsExactly(own.certificate(), renewed.certificate());
+    }
+  }
+
+  @Test
+  void itFollowsItsCertificatesFilesButNeverToAKeyThatDoesNotFit(@TempDir Path folder)
+      throws Exception {
+    Installation installation = new Installation(folder);
+    SelfSigned renewed = SelfSigned.ec();
+    try (TestServer running = new TestServer(installation, new TestClock());
+        LogLines log = new LogLines("dev.propolis.as.internal.settings")) {
+
+      KeyHash key = EnrolmentCode.parse(running.api.enrolmentCode(Map.of())).orElseThrow().key();
+      installation.setFile("server.ssl.certificate", renewed.certificatePem());
+      await()
+          .atMost(Duration.ofMinutes(1))
+          .until(() -> log.all().toString().contains("not the certificate's"));
+      assertThat(proofOf(new Api(installation, running.api.port), key).certificates())
+          .doesNotContain(renewed.certificate());
+
+      installation.useCertificate(renewed);
+      await()
+          .atMost(Duration.ofMinutes(1))
+          .until(() -> log.all().toString().contains("shows a new certificate"));
+      Api trustingTheNewAlone = new Api(installation, running.api.port);
+      assertThat(proofOf(trustingTheNewAlone, key).certificates())
+          .containsExactly(renewed.certificate());
+      try (SSLSocket older = trustingTheNewAlone.connect()) {
+        older.setEnabledProtocols(new String[] {"TLSv1.2"});
+        assertThatThrownBy(older::startHandshake).isInstanceOf(IOException.class);
+      }
     }
   }
 

@@ -148,6 +148,8 @@ class OpenApiTest {
     call(
         "PUT /brokers/edge/address",
         Api.json(Map.of("host", "edge.example", "port", 8883, "broker_ca", ca, "server_ca", ca)));
+    call("PUT /brokers/edge/ca", Api.json(Map.of("certificates", ca)));
+    call("PUT /server-ca", Api.json(Map.of("certificates", ca)));
     call(
         "PUT /brokers/edge/tee",
         "{'back_end': 'simulator', 'public_key': '" + Base64Url.encode(Entropy.bytes(32)) + "'}");

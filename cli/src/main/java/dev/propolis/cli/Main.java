@@ -3,6 +3,7 @@ package dev.propolis.cli;
 import dev.propolis.cli.internal.admin.AdminCommand;
 import dev.propolis.cli.internal.admin.TeeCommand;
 import dev.propolis.cli.internal.bridge.BridgeCommand;
+import dev.propolis.cli.internal.install.CertificateCommand;
 import dev.propolis.cli.internal.install.DoctorCommand;
 import dev.propolis.cli.internal.install.InitCommand;
 import dev.propolis.cli.internal.messaging.ProxyCommand;
@@ -28,6 +29,7 @@ import picocli.CommandLine.Option;
       DemoCommand.class,
       UpCommand.class,
       InitCommand.class,
+      CertificateCommand.class,
       DoctorCommand.class,
       AdminCommand.class,
       TeeCommand.class,

@@ -76,6 +76,9 @@ public interface BrokerApi {
       String serverCa,
       boolean acceptDevelopmentTee) {}
 
+  /** The CAs that vouch for a server, in PEM. */
+  record TrustedCas(String certificates) {}
+
   /** A certificate in PEM. */
   record NewTlsKey(String certificate) {}
 }

@@ -7,11 +7,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.propolis.client.PropolisClient;
 import dev.propolis.client.ReceivedMessage;
+import dev.propolis.it.docs.Page;
 import dev.propolis.it.support.BrokerCopy;
 import dev.propolis.it.support.Collector;
 import dev.propolis.it.support.Principal;
 import dev.propolis.it.support.Program;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -40,20 +42,22 @@ class EntryScriptsIT {
   }
 
   @Test
-  void bothServersStartOnTheFilesOfInitAndReportTheirHealth() throws Exception {
+  void bothServersRunOnTheFilesOfInitThroughChangesOfTheirCertificates() throws Exception {
     run("as").failedWith("cannot read", "application.properties", "propolis init server");
     run("broker").failedWith("cannot read", "propolis-listener.xml", "propolis init broker");
     assertThat(run("as", "health").status()).isOne();
     run("broker", "health").failedWith("the extension is not ready");
 
-    init("server", "--url", "https://127.0.0.1:" + BrokerCopy.freePort());
+    int serverPort = BrokerCopy.freePort();
+    int brokerPort = BrokerCopy.freePort();
+    init("server", "--url", "https://127.0.0.1:" + serverPort);
     try (Program server = start("as")) {
       server.awaitOutput("Started AuthorizationServer");
       init(
           "broker",
           "--audience=edge",
           "--host=127.0.0.1",
-          "--port=" + BrokerCopy.freePort(),
+          "--port=" + brokerPort,
           "--tee=none",
           "--same-machine");
       run("as", "health").succeeded();
@@ -64,13 +68,49 @@ class EntryScriptsIT {
         broker.awaitOutput("Started HiveMQ in").awaitOutput("Propolis is ready");
         run("broker", "health").succeeded();
         exchangeAMessage();
+        new CertificateChanges(site, temp.resolve("devices"), serverPort, brokerPort, broker).run();
 
         // A kill leaves the extension's mark of readiness behind.
         broker.handle().destroyForcibly();
         broker.finish(Program.PATIENCE);
         run("broker", "health").failedWith("the listener is not open");
       }
+      runInTheOfficialImage();
     }
+  }
+
+  /** Follows the manual, on the files that the other broker has just had. */
+  private void runInTheOfficialImage() throws Exception {
+    Path home = temp.resolve("image/opt/hivemq");
+    Files.createDirectories(home.resolve("extensions/hivemq-allow-all-extension"));
+    String script =
+        """
+        source "$CHECKOUT/it-tests/src/test/resources/official-image.sh"
+        cp -R "$CHECKOUT/cli/target/dist/broker" "$IMAGE/opt/hivemq/bin"
+        chmod -R a+rX "$IMAGE" && chmod a+x .
+        tar -cf ward-3.tar -C "$PROPOLIS_BROKER_FOLDER" conf extensions
+        ln -s "$CHECKOUT"/hivemq-extension/target/*.zip propolis-extension-1.zip
+        """
+            + Page.read("docs/operating/containers.md").script("HiveMQ's own image");
+    ProcessBuilder shell = new ProcessBuilder("bash", "-e", "-c", script).directory(temp.toFile());
+    shell.environment().putAll(environment);
+    shell
+        .environment()
+        .putAll(
+            Map.of(
+                "CHECKOUT",
+                Program.ROOT.toString(),
+                "RELEASE",
+                temp.toString(),
+                "IMAGE",
+                temp.resolve("image").toString()));
+    try (Program broker = new Program(shell)) {
+      broker.awaitOutput("Started HiveMQ in").awaitOutput("Propolis is ready");
+      exchangeAMessage();
+    }
+    assertThat(home.resolve("data/propolis/feed.json")).exists();
+    assertThat(home.resolve("extensions/propolis/state")).doesNotExist();
+    assertThat(home.resolve("extensions/hivemq-allow-all-extension")).doesNotExist();
   }
 
   private void exchangeAMessage() throws Exception {

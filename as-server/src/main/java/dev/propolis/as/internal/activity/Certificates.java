@@ -8,6 +8,7 @@ import dev.propolis.adminapi.internal.ActivityApi.ExpiryKind;
 import dev.propolis.as.internal.brokers.BrokerAddresses;
 import dev.propolis.as.internal.brokers.BrokerStore;
 import dev.propolis.as.internal.settings.BadSettingException;
+import dev.propolis.as.internal.settings.ListenerCertificate;
 import dev.propolis.as.internal.settings.PublicCertificates;
 import dev.propolis.protocol.internal.activity.ReportedCertificate;
 import java.io.ByteArrayInputStream;
@@ -35,10 +36,11 @@ final class Certificates {
 
   Certificates(
       Environment environment,
+      ListenerCertificate listener,
       BrokerStore brokers,
       BrokerAddresses addresses,
       ConnectionStore reports) {
-    own = new PublicCertificates(environment);
+    own = new PublicCertificates(environment, listener);
     this.brokers = brokers;
     this.addresses = addresses;
     this.reports = reports;

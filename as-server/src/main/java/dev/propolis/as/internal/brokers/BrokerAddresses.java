@@ -60,6 +60,41 @@ public record BrokerAddresses(JdbcClient jdbc, BrokerStore brokers, Ledger ledge
     return address;
   }
 
+  /** Names the server's CAs in every broker's address. */
+  String setServerCa(String given) {
+    String pem = certificatesIn(given, "The server's CA");
+    ledger.run(
+        () -> {
+          if (jdbc.sql("UPDATE broker_address SET server_ca = ? WHERE server_ca <> ?")
+                  .params(pem, pem)
+                  .update()
+              > 0) {
+            audit.change(
+                "cas_set", "server", "Set the CAs that clients' files trust for the server");
+          }
+        });
+    return pem;
+  }
+
+  /** Names a broker's CAs in its address, if it has one. */
+  String setBrokerCa(String audience, String given) {
+    String pem = certificatesIn(given, "The broker's CA");
+    ledger.run(
+        () -> {
+          if (jdbc.sql(
+                      "UPDATE broker_address SET broker_ca = ? WHERE audience = ? AND broker_ca <> ?")
+                  .params(pem, brokers.get(audience).audience(), pem)
+                  .update()
+              > 0) {
+            audit.change(
+                "cas_set",
+                audience,
+                "Set the CAs that clients' files trust for the broker " + audience);
+          }
+        });
+    return pem;
+  }
+
   private void replace(String audience, BrokerAddress address) {
     jdbc.sql("DELETE FROM broker_address WHERE audience = ?").param(audience).update();
     jdbc.sql(

@@ -4,6 +4,7 @@ import dev.propolis.as.internal.credentials.CredentialStore;
 import dev.propolis.as.internal.http.Json;
 import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.as.internal.keys.IdentityKey;
+import dev.propolis.as.internal.settings.ListenerCertificate;
 import dev.propolis.as.internal.settings.PublicCertificates;
 import dev.propolis.as.internal.settings.Settings;
 import dev.propolis.protocol.internal.discovery.ServerProof;
@@ -33,6 +34,7 @@ class IdentityController {
 
   IdentityController(
       IdentityKey identity,
+      ListenerCertificate listener,
       Environment environment,
       Settings settings,
       EnrolmentStore enrolments,
@@ -40,7 +42,7 @@ class IdentityController {
       Clock clock)
       throws FormatException {
     this.identity = identity;
-    certificates = new PublicCertificates(environment);
+    certificates = new PublicCertificates(environment, listener);
     url = HttpsUrl.parse(settings.issuer());
     this.enrolments = enrolments;
     this.credentials = credentials;

@@ -10,6 +10,7 @@ import java.security.Signature;
 import java.security.cert.X509Certificate;
 import java.time.Clock;
 import java.time.Instant;
+import java.util.List;
 import java.util.Locale;
 import org.springframework.boot.ssl.pem.PemSslStore;
 import org.springframework.boot.ssl.pem.PemSslStoreDetails;
@@ -46,13 +47,30 @@ public final class ListenerSettings {
     if (!environment.getProperty(TLS_ENABLED, "true").equalsIgnoreCase("true")) {
       throw new BadSettingException(TLS_ENABLED, "must be true: this server speaks only HTTPS");
     }
-    X509Certificate certificate = certificate(environment, CERTIFICATE);
-    checkValidity(certificate, clock);
-    checkPair(certificate, privateKey(Settings.required(environment, PRIVATE_KEY)));
+    check(identity(environment), clock);
     if (asksForCertificates(environment)) {
       // Without its own anchors, the server would take any certificate of a public CA.
       certificate(environment, TRUSTED);
     }
+  }
+
+  /** A chain and a key, as the files had them at one moment. */
+  record Identity(List<X509Certificate> chain, PrivateKey key) {
+    @Override
+    public String toString() {
+      return "Identity[redacted]";
+    }
+  }
+
+  static Identity identity(Environment environment) {
+    return new Identity(
+        certificates(Settings.required(environment, CERTIFICATE), CERTIFICATE),
+        privateKey(Settings.required(environment, PRIVATE_KEY)));
+  }
+
+  static void check(Identity identity, Clock clock) {
+    checkValidity(identity.chain().get(0), clock);
+    checkPair(identity.chain().get(0), identity.key());
   }
 
   /** Whether callers are asked for a certificate. Brokers and the administrator show none. */
@@ -95,10 +113,14 @@ public final class ListenerSettings {
   }
 
   static X509Certificate firstCertificate(String location, String setting) {
+    return certificates(location, setting).get(0);
+  }
+
+  private static List<X509Certificate> certificates(String location, String setting) {
     try {
       PemSslStore store =
           requireNonNull(PemSslStore.load(PemSslStoreDetails.forCertificate(location)));
-      return requireNonNull(store.certificates()).get(0);
+      return requireNonNull(store.certificates());
     } catch (RuntimeException e) {
       throw new BadSettingException(setting, "does not name a readable PEM certificate");
     }

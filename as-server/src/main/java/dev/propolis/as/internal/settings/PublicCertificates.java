@@ -13,11 +13,11 @@ import org.springframework.core.env.Environment;
 public final class PublicCertificates {
   private static final String FRONT = "propolis.load-balancer-certificates";
 
-  private final X509Certificate own;
+  private final ListenerCertificate own;
   private final List<String> frontFiles;
 
-  public PublicCertificates(Environment environment) {
-    own = ListenerSettings.certificate(environment, ListenerSettings.CERTIFICATE);
+  public PublicCertificates(Environment environment, ListenerCertificate own) {
+    this.own = own;
     frontFiles =
         Stream.of(environment.getProperty(FRONT, "").split(",", -1))
             .map(String::strip)
@@ -32,7 +32,8 @@ public final class PublicCertificates {
 
   /** Reads the load balancer's files anew, since it renews them while this server runs. */
   public List<X509Certificate> current() {
-    return Stream.concat(Stream.of(own), frontFiles.stream().map(PublicCertificates::firstIn))
+    return Stream.concat(
+            Stream.of(own.current()), frontFiles.stream().map(PublicCertificates::firstIn))
         .toList();
   }
 

@@ -21,20 +21,7 @@ import picocli.CommandLine.Option;
 final class InitServerCommand implements Callable<Integer> {
 
   /** TLS from the operator's own CA. */
-  static final class OwnCertificate {
-    @Option(
-        names = "--cert",
-        required = true,
-        paramLabel = "PEM",
-        description = "The server's certificate chain. Default: one from a new CA.")
-    Path chain;
-
-    @Option(
-        names = "--key",
-        required = true,
-        paramLabel = "PEM",
-        description = "Its unencrypted private key.")
-    Path key;
+  static final class OwnCertificate extends IdentityOptions {
 
     @Option(
         names = "--ca",
@@ -63,10 +50,15 @@ final class InitServerCommand implements Callable<Integer> {
 
     @Option(
         names = "--database-password-file",
-        required = true,
         paramLabel = "FILE",
         description = "A file with that user's password.")
-    Path passwordFile;
+    @Nullable Path passwordFile;
+
+    @Option(
+        names = "--database-ssl-password-file",
+        paramLabel = "FILE",
+        description = "A file with the password of the URL's sslkey.")
+    @Nullable Path sslPasswordFile;
   }
 
   @Option(
@@ -109,10 +101,14 @@ final class InitServerCommand implements Callable<Integer> {
                 url,
                 bind,
                 port,
-                own == null ? null : new ServerSetup.OwnCertificate(own.chain, own.key, own.ca),
+                own == null ? null : new ServerSetup.OwnCertificate(own.files(), own.ca),
                 database == null
                     ? null
-                    : new ServerSetup.Database(database.url, database.user, database.passwordFile));
+                    : new ServerSetup.Database(
+                        database.url,
+                        database.user,
+                        database.passwordFile,
+                        database.sslPasswordFile));
     System.out.println(folder.server());
     System.err.println(
         """

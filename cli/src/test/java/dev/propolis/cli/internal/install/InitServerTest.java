@@ -95,6 +95,18 @@ class InitServerTest {
   }
 
   @Test
+  void clientCertificateTakesThePlaceOfTheDatabasesPassword() throws Exception {
+    Files.writeString(temp.resolve("password"), "pw\n");
+    assertThat(
+            init(
+                "a",
+                "--url https://localhost --database-url jdbc:postgresql://localhost/p?sslkey=k.p12 --database-user u --database-ssl-password-file ~/password"))
+        .containsEntry("propolis.database.ssl-password-file", "database-ssl-password")
+        .doesNotContainKey("propolis.database.password-file");
+    assertThat(read("a/as/database-ssl-password")).isEqualTo("pw\n");
+  }
+
+  @Test
   void keyBesideTheCaNeverReachesClients() throws Exception {
     init("a", "--url https://localhost");
     Files.writeString(temp.resolve("bundle.pem"), read("a/ca.pem") + read("a/as/tls-key.pem"));
@@ -110,6 +122,8 @@ class InitServerTest {
     "--url http://localhost, https://HOST",
     "--url https://localhost/as, https://HOST",
     "--url https://localhost:70000, 65535",
+    "--url https://localhost --database-url jdbc:postgresql:p?sslpassword=x --database-user u, --database-ssl-password-file",
+    "--url https://localhost --database-url jdbc:postgresql:p --database-user u, give --database-password-file",
     "--url https://localhost --database-url jdbc:postgresql:p?password=x --database-user u --database-password-file ~/p, not in the URL"
   })
   void badOptionLeavesNothingBehind(String options, String cause) {

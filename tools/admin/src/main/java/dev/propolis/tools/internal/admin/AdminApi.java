@@ -9,6 +9,7 @@ import dev.propolis.adminapi.internal.BrokerApi.BrokerKeys;
 import dev.propolis.adminapi.internal.BrokerApi.BrokerList;
 import dev.propolis.adminapi.internal.BrokerApi.NewBroker;
 import dev.propolis.adminapi.internal.BrokerApi.NewTlsKey;
+import dev.propolis.adminapi.internal.BrokerApi.TrustedCas;
 import dev.propolis.adminapi.internal.ClientApi.AddedClient;
 import dev.propolis.adminapi.internal.ClientApi.Attribute;
 import dev.propolis.adminapi.internal.ClientApi.AttributeList;
@@ -130,6 +131,14 @@ public final class AdminApi {
 
   public void setAddress(String audience, BrokerAddress address) throws CommandException {
     http.put(brokerPath(audience) + "/address", address, BrokerAddress.class);
+  }
+
+  public void setServerCa(String pem) throws CommandException {
+    http.put("/server-ca", new TrustedCas(pem), TrustedCas.class);
+  }
+
+  public void setBrokerCa(String audience, String pem) throws CommandException {
+    http.put(brokerPath(audience) + "/ca", new TrustedCas(pem), TrustedCas.class);
   }
 
   public void registerTlsKey(String audience, String pem) throws CommandException {

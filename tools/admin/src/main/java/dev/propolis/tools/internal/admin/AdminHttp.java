@@ -2,12 +2,12 @@ package dev.propolis.tools.internal.admin;
 
 import dev.propolis.adminapi.internal.AdminJson;
 import dev.propolis.adminapi.internal.CommonApi.Failure;
-import dev.propolis.protocol.internal.wire.Causes;
 import dev.propolis.protocol.internal.wire.HttpsUrl;
 import dev.propolis.protocol.internal.wire.Printable;
 import dev.propolis.tls.internal.pem.PemTrust;
 import dev.propolis.tools.internal.common.CommandException;
 import dev.propolis.tools.internal.common.SmallFiles;
+import dev.propolis.tools.internal.common.Unreachable;
 import java.io.IOException;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -25,12 +25,14 @@ public final class AdminHttp {
   private static final int MAX_TOKEN_FILE_SIZE = 4096;
 
   private final HttpsUrl url;
+  private final Path caFile;
   private final HttpClient http;
   private final String authorization;
   private final Duration timeout;
 
   AdminHttp(HttpsUrl url, Path caFile, Path tokenFile) throws IOException, CommandException {
     this.url = url;
+    this.caFile = caFile;
     http = PemTrust.httpClient(caFile, TIMEOUT);
     authorization = "Bearer " + readToken(tokenFile);
     timeout = TIMEOUT;
@@ -85,9 +87,7 @@ public final class AdminHttp {
       }
       return read(response, answer);
     } catch (IOException e) {
-      throw new CommandException(
-          "cannot reach %s (%s); is the authorization server running?"
-              .formatted(url, Causes.describe(e)));
+      throw Unreachable.because(e, url, caFile);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new CommandException("interrupted");

@@ -21,6 +21,13 @@ public interface Endpoints {
     } else if (Files.exists(folder.description())) {
       String url = Json.read(folder.description(), stack -> stack.text("as_url"));
       return new StackEndpoints(folder, url, requireNonNullElse(audience, StackFolder.AUDIENCE));
+    } else if (Files.exists(folder.lock())) {
+      throw new CommandException(
+          "the stack in %s has not started yet; wait until `propolis up` prints \"ready\", or run it again if it has ended"
+              .formatted(folder.root()));
+    } else if (!Files.notExists(folder.installation())) {
+      // Neither there nor absent: this user cannot look.
+      throw new CommandException(folder.root() + " is not a folder that this user may read");
     }
     throw new CommandException(
         folder.root() + " holds no stack; make one with `propolis up` or `propolis init server`");

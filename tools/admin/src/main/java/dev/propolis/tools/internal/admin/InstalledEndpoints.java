@@ -1,15 +1,21 @@
 package dev.propolis.tools.internal.admin;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.HttpsUrl;
 import dev.propolis.protocol.internal.wire.JsonMembers;
+import dev.propolis.tls.internal.pem.PemTrust;
 import dev.propolis.tools.internal.common.CommandException;
 import dev.propolis.tools.internal.common.Json;
+import dev.propolis.tools.internal.common.PrivateCa;
 import dev.propolis.tools.internal.common.PrivateFiles;
 import dev.propolis.tools.internal.common.StackFolder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -48,7 +54,7 @@ public final class InstalledEndpoints implements Endpoints {
   public void addBroker(
       String audience, String host, int port, String caPem, boolean acceptDevelopmentTee)
       throws IOException {
-    PrivateFiles.write(folder.clients().resolve(brokerCa(audience)), caPem);
+    PrivateFiles.write(brokerCaOfClients(audience), caPem);
     Json.save(
         brokerFile(audience),
         Map.of(
@@ -106,6 +112,7 @@ public final class InstalledEndpoints implements Endpoints {
       throw new CommandException("`propolis init broker` has not set up " + audience + " here");
     }
 
+    refreshServerCaOfClients();
     // Relative paths, since the file is copied to a device.
     return read(
         brokerFile(audience),
@@ -122,6 +129,32 @@ public final class InstalledEndpoints implements Endpoints {
 
   public String brokerHost(String audience) throws IOException, CommandException {
     return read(brokerFile(audience), broker -> broker.text("host"));
+  }
+
+  public Path serverCaOfClients() {
+    return folder.clients().resolve(SERVER_CA);
+  }
+
+  public Path brokerCaOfClients(String audience) {
+    return folder.clients().resolve(brokerCa(audience));
+  }
+
+  /** The folder's own file may have been edited since it was copied. */
+  private void refreshServerCaOfClients() throws IOException {
+    Path copy = serverCaOfClients();
+    byte[] wanted = certificatesAlone(folder.caFile());
+    if (!Files.exists(copy) || !Arrays.equals(Files.readAllBytes(copy), wanted)) {
+      PrivateFiles.write(copy, wanted);
+    }
+  }
+
+  /** A key that stands beside them must not reach a device. */
+  private static byte[] certificatesAlone(Path file) throws IOException {
+    try {
+      return PrivateCa.pem(PemTrust.certificates("CA file", file)).getBytes(UTF_8);
+    } catch (GeneralSecurityException e) {
+      throw new IOException(file + " holds a damaged certificate", e);
+    }
   }
 
   private Path brokerFile(String audience) {

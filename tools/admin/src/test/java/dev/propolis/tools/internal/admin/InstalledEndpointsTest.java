@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.propolis.protocol.internal.wire.HttpsUrl;
+import dev.propolis.tools.internal.common.PrivateCa;
 import dev.propolis.tools.internal.common.StackFolder;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,7 +20,7 @@ class InstalledEndpointsTest {
   @BeforeEach
   void create() throws Exception {
     folder = new StackFolder(temp);
-    Files.writeString(folder.caFile(), "server's CA");
+    Files.writeString(folder.caFile(), PrivateCa.pem(new PrivateCa("server").certificate()));
     InstalledEndpoints.create(folder, HttpsUrl.parse("https://as.example.org"));
   }
 
@@ -46,5 +47,17 @@ class InstalledEndpointsTest {
     assertThat(Endpoints.open(folder, "ward").clientSettings())
         .contains(
             Map.entry("tee.accept-development", false), Map.entry("ca.file", "broker-ward-ca.pem"));
+  }
+
+  @Test
+  void newClientGetsTheCaThatTheFolderHasNow() throws Exception {
+    InstalledEndpoints.open(folder).addBroker("ward", "ward.example.org", 8883, "ward's CA", false);
+    PrivateCa next = new PrivateCa("next");
+    String pem = PrivateCa.pem(next.certificate());
+    Files.writeString(folder.caFile(), PrivateCa.pem(next.privateKey()) + pem);
+
+    assertThat(Endpoints.open(folder, null).clientSettings())
+        .contains(Map.entry("as.ca.file", "as-ca.pem"));
+    assertThat(folder.clients().resolve("as-ca.pem")).hasContent(pem);
   }
 }

@@ -9,12 +9,13 @@ import java.security.KeyPair;
 import java.security.KeyPairGenerator;
 import java.security.KeyStore;
 import java.security.PrivateKey;
-import java.security.cert.Certificate;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Base64;
+import java.util.Collections;
 import java.util.Date;
+import java.util.List;
 import java.util.stream.Stream;
 import org.bouncycastle.asn1.x500.X500Name;
 import org.bouncycastle.asn1.x509.BasicConstraints;
@@ -32,44 +33,64 @@ import org.bouncycastle.operator.OperatorCreationException;
 import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
 import org.bouncycastle.util.IPAddress;
 
-/** A CA with a fresh key. The key of one for servers is never stored, so it can issue no more. */
+/** A CA of the site's own, which issues servers' certificates. */
 public final class PrivateCa {
-  private static final Duration VALIDITY = Duration.ofDays(3650);
+  /** Of a server's certificate, unless the operator chooses. */
+  public static final Duration USUAL_VALIDITY = Duration.ofDays(3650);
+
+  /** Devices hold this certificate, so it outlasts several of the servers'. */
+  private static final Duration OWN_VALIDITY = USUAL_VALIDITY.multipliedBy(3);
+
+  /** For a peer whose clock is behind. */
+  private static final Duration BACKDATING = Duration.ofDays(1);
 
   private final X500Name name;
-  private final KeyPair keys = newKeyPair();
+  private final KeyPair keys;
+  private final X509Certificate certificate;
   private final JcaX509ExtensionUtils keyIds = new JcaX509ExtensionUtils();
 
   /** A server's key and certificate. */
   public record Server(KeyPair keys, X509Certificate certificate) {
-    /** Returns the key store of a broker's listener. */
-    public byte[] keyStore(String password) throws GeneralSecurityException, IOException {
-      return jks(
-          "broker",
-          new KeyStore.PrivateKeyEntry(keys.getPrivate(), new Certificate[] {certificate}),
-          password);
+    public ServerIdentity identity() {
+      return new ServerIdentity(keys.getPrivate(), List.of(certificate));
     }
   }
 
-  public PrivateCa(String commonName) throws GeneralSecurityException {
+  /** Makes a CA with a fresh key. */
+  public PrivateCa(String commonName) throws GeneralSecurityException, IOException {
     name = new X500Name("CN=" + commonName);
+    keys = newKeyPair();
+    certificate =
+        sign(
+            start(name, keys, Instant.now().plus(OWN_VALIDITY))
+                .addExtension(Extension.basicConstraints, true, new BasicConstraints(0))
+                .addExtension(Extension.keyUsage, true, new KeyUsage(KeyUsage.keyCertSign)));
+  }
+
+  /** Takes up a CA whose key was kept. */
+  public PrivateCa(X509Certificate certificate, PrivateKey key) throws GeneralSecurityException {
+    name = X500Name.getInstance(certificate.getSubjectX500Principal().getEncoded());
+    keys = new KeyPair(certificate.getPublicKey(), key);
+    this.certificate = certificate;
   }
 
   public PrivateKey privateKey() {
     return keys.getPrivate();
   }
 
-  public X509Certificate certificate() throws GeneralSecurityException, IOException {
-    return sign(
-        start(name, keys)
-            .addExtension(Extension.basicConstraints, true, new BasicConstraints(0))
-            .addExtension(Extension.keyUsage, true, new KeyUsage(KeyUsage.keyCertSign)));
+  public X509Certificate certificate() {
+    return certificate;
   }
 
-  /** Issues a certificate for these host names and IP addresses. */
+  /** Issues a certificate with a fresh key, for these host names and IP addresses. */
   public Server issue(String commonName, String... hosts)
       throws GeneralSecurityException, IOException {
-    KeyPair serverKeys = newKeyPair();
+    return issue(newKeyPair(), USUAL_VALIDITY, commonName, hosts);
+  }
+
+  /** The certificate ends with the CA's own at the latest. */
+  public Server issue(KeyPair serverKeys, Duration validity, String commonName, String... hosts)
+      throws GeneralSecurityException, IOException {
     GeneralName[] names =
         Stream.of(hosts)
             .map(
@@ -78,10 +99,13 @@ public final class PrivateCa {
                         IPAddress.isValid(host) ? GeneralName.iPAddress : GeneralName.dNSName,
                         host))
             .toArray(GeneralName[]::new);
+    Instant end =
+        Collections.min(
+            List.of(Instant.now().plus(validity), certificate.getNotAfter().toInstant()));
     return new Server(
         serverKeys,
         sign(
-            start(new X500Name("CN=" + commonName), serverKeys)
+            start(new X500Name("CN=" + commonName), serverKeys, end)
                 .addExtension(Extension.basicConstraints, true, new BasicConstraints(false))
                 .addExtension(Extension.keyUsage, true, new KeyUsage(KeyUsage.digitalSignature))
                 .addExtension(
@@ -89,6 +113,14 @@ public final class PrivateCa {
                     false,
                     new ExtendedKeyUsage(KeyPurposeId.id_kp_serverAuth))
                 .addExtension(Extension.subjectAlternativeName, false, new GeneralNames(names))));
+  }
+
+  public static String pem(List<X509Certificate> certificates) throws GeneralSecurityException {
+    StringBuilder pem = new StringBuilder();
+    for (X509Certificate each : certificates) {
+      pem.append(pem(each));
+    }
+    return pem.toString();
   }
 
   public static String pem(X509Certificate certificate) throws GeneralSecurityException {
@@ -124,13 +156,13 @@ public final class PrivateCa {
         + "-----\n";
   }
 
-  private X509v3CertificateBuilder start(X500Name subject, KeyPair subjectKeys) throws IOException {
-    Instant from = Instant.now().minus(Duration.ofDays(1));
+  private X509v3CertificateBuilder start(X500Name subject, KeyPair subjectKeys, Instant end)
+      throws IOException {
     return new JcaX509v3CertificateBuilder(
             name,
             new BigInteger(1, Entropy.bytes(16)),
-            Date.from(from),
-            Date.from(from.plus(VALIDITY)),
+            Date.from(Instant.now().minus(BACKDATING)),
+            Date.from(end),
             subject,
             subjectKeys.getPublic())
         .addExtension(
@@ -143,19 +175,18 @@ public final class PrivateCa {
             keyIds.createAuthorityKeyIdentifier(keys.getPublic()));
   }
 
-  private X509Certificate sign(X509v3CertificateBuilder certificate)
-      throws GeneralSecurityException {
+  private X509Certificate sign(X509v3CertificateBuilder unsigned) throws GeneralSecurityException {
     try {
       return new JcaX509CertificateConverter()
           .getCertificate(
-              certificate.build(
+              unsigned.build(
                   new JcaContentSignerBuilder("SHA256withECDSA").build(keys.getPrivate())));
     } catch (OperatorCreationException e) {
       throw new GeneralSecurityException(e);
     }
   }
 
-  private static KeyPair newKeyPair() throws GeneralSecurityException {
+  public static KeyPair newKeyPair() throws GeneralSecurityException {
     KeyPairGenerator generator = KeyPairGenerator.getInstance("EC");
     generator.initialize(256);
     return generator.generateKeyPair();

@@ -25,6 +25,16 @@ public record StackFolder(Path root) {
     return root.resolve("brokers");
   }
 
+  /** What {@code init broker} writes, to be copied into that broker's home. */
+  public Path filesOfBroker(String audience) {
+    return brokers().resolve(audience).resolve("hivemq");
+  }
+
+  /** The keys with which certificates are renewed. No server is given this folder. */
+  public Path caKeys() {
+    return root.resolve("ca-keys");
+  }
+
   public Path caFile() {
     return root.resolve("ca.pem");
   }
@@ -44,6 +54,11 @@ public record StackFolder(Path root) {
 
   public Path clients() {
     return root.resolve("clients");
+  }
+
+  /** {@code up} makes this file first, and holds it while it runs. */
+  public Path lock() {
+    return root.resolve("lock");
   }
 
   public Path settings() {

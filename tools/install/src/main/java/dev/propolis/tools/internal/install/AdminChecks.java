@@ -12,6 +12,7 @@ import dev.propolis.tools.internal.admin.InstalledEndpoints;
 import dev.propolis.tools.internal.common.CommandException;
 import dev.propolis.tools.internal.common.StackFolder;
 import java.io.IOException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -65,10 +66,23 @@ record AdminChecks(StackFolder folder, Machine machine) {
   }
 
   private String checkKeysArePrivate() throws IOException, CommandException {
-    for (String name : List.of("admin-token", "master-key", "tls-key.pem", "database-password")) {
+    for (String name :
+        List.of(
+            "admin-token",
+            "master-key",
+            "tls-key.pem",
+            "database-password",
+            "database-ssl-password")) {
       Path file = folder.server().resolve(name);
       if (Files.exists(file)) {
         BrokerChecks.requirePrivate(file);
+      }
+    }
+    if (Files.isDirectory(folder.caKeys())) {
+      try (DirectoryStream<Path> keys = Files.newDirectoryStream(folder.caKeys())) {
+        for (Path key : keys) {
+          BrokerChecks.requirePrivate(key);
+        }
       }
     }
     return "other users cannot read them";
@@ -99,7 +113,7 @@ record AdminChecks(StackFolder folder, Machine machine) {
       throw new CommandException(
           "its device has endorsed no relay under the new root key, so sealed topics do not work; put that key in the broker's config.xml, and restart it");
     }
-    Path extension = folder.brokers().resolve(audience).resolve("hivemq/extensions/propolis");
+    Path extension = folder.filesOfBroker(audience).resolve("extensions/propolis");
     try {
       if (Files.exists(extension.resolve("conf/config.xml"))
           && ConfigFile.read(extension, Map.of()).config().tee() != null) {

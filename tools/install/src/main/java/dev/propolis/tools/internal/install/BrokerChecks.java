@@ -5,7 +5,6 @@ import dev.propolis.extension.internal.config.ExtensionConfig;
 import dev.propolis.extension.internal.config.StartException;
 import dev.propolis.protocol.internal.crypto.NotAuthenticException;
 import dev.propolis.protocol.internal.wire.HttpsUrl;
-import dev.propolis.protocol.internal.wire.Printable;
 import dev.propolis.tools.internal.common.CommandException;
 import dev.propolis.tools.internal.common.SmallFiles;
 import dev.propolis.tools.internal.common.Xml;
@@ -18,13 +17,10 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.jar.JarFile;
 import org.w3c.dom.Element;
 
 /** The checks of a HiveMQ home folder, and of the server that its extension names. */
 record BrokerChecks(Path home, Map<String, String> environment, Clock clock, Machine machine) {
-  static final String SUPPORTED_HIVEMQ = "2025.5";
 
   /** Half of what a broker allows a token to start in the future. */
   private static final Duration MAX_SKEW = Duration.ofSeconds(30);
@@ -38,7 +34,7 @@ record BrokerChecks(Path home, Map<String, String> environment, Clock clock, Mac
       throw new CommandException(
           home + " is not a HiveMQ home folder: there is no " + extensions());
     }
-    findings.check("HiveMQ version", this::checkVersion);
+    new HiveMqCheck(home.resolve("bin/hivemq.jar")).run(findings);
     findings.check("allow-all", this::checkAllowAll);
     findings.check("JMX", this::checkJmx);
     findings.check("TLS listener", this::checkListener);
@@ -69,22 +65,6 @@ record BrokerChecks(Path home, Map<String, String> environment, Clock clock, Mac
     findings.check("machine", () -> checkMachine(answer.url()));
     findings.check("root key", () -> checkRootKey(settings, answer));
     findings.check("clock", () -> checkClock(answer.skew()));
-  }
-
-  private String checkVersion() throws IOException, CommandException {
-    try (JarFile jar = new JarFile(home.resolve("bin/hivemq.jar").toFile(), false)) {
-      String version =
-          Optional.ofNullable(jar.getManifest())
-              .map(manifest -> manifest.getMainAttributes().getValue("HiveMQ-Version"))
-              .orElse("an unknown version");
-      if (!version.equals(SUPPORTED_HIVEMQ)) {
-        throw new CommandException(
-            Printable.of(version)
-                + " is not supported; the extension is built for HiveMQ CE "
-                + SUPPORTED_HIVEMQ);
-      }
-      return version;
-    }
   }
 
   /** Goes by the id too, as a folder can be renamed. */

@@ -12,7 +12,9 @@ import dev.propolis.tools.internal.common.CommandException;
 import dev.propolis.tools.internal.common.Notices;
 import dev.propolis.tools.internal.common.PrivateCa;
 import dev.propolis.tools.internal.common.PrivateFiles;
+import dev.propolis.tools.internal.common.ServerIdentity;
 import dev.propolis.tools.internal.common.StackFolder;
+import dev.propolis.tools.internal.install.certificates.CaKeys;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -38,7 +40,7 @@ public record BrokerSetup(
       throws IOException, CommandException, GeneralSecurityException {
 
     InstalledEndpoints endpoints = InstalledEndpoints.open(folder);
-    Path home = folder.brokers().resolve(Administrator.checkName(audience)).resolve("hivemq");
+    Path home = folder.filesOfBroker(Administrator.checkName(audience));
     String brokerHost = Inputs.host("--host", host);
     Inputs.port(port);
 
@@ -54,12 +56,20 @@ public record BrokerSetup(
 
     // The server shows a broker's secret only once, so all else that can fail comes first.
     PrivateFiles.write(conf.resolve("ca.pem"), Files.readAllBytes(folder.caFile()));
-    String ca = ownCa.isPresent() ? ownCa.get() : writeListener(home, brokerHost);
+    CaKeys caKeys = CaKeys.ofBroker(folder, audience);
+    // It is not the server's CA, so that the broker can never pass for that.
+    PrivateCa newCa = caKeys.newCa();
+    String ca = ownCa.orElse(PrivateCa.pem(newCa.certificate()));
+    if (ownCa.isEmpty()) {
+      writeListener(home, brokerHost, newCa.issue(caKeys.title(), brokerHost).identity());
+      caKeys.keep(newCa);
+    }
     AddedBroker broker;
     try {
       broker = api.registerBroker(audience);
     } catch (CommandException e) {
       PrivateFiles.deleteTree(home);
+      caKeys.delete(newCa.certificate());
       throw e;
     }
     PrivateFiles.write(
@@ -99,11 +109,8 @@ public record BrokerSetup(
     }
   }
 
-  /** Returns the new CA. It is not the server's, so that the broker can never pass for that. */
-  private String writeListener(Path home, String brokerHost)
+  private void writeListener(Path home, String brokerHost, ServerIdentity tls)
       throws GeneralSecurityException, IOException {
-    PrivateCa ca = new PrivateCa("Propolis broker CA " + Base64Url.encode(Entropy.bytes(6)));
-    PrivateCa.Server tls = ca.issue("Propolis broker", brokerHost);
     String password = Base64Url.encode(Entropy.bytes(24));
     PrivateFiles.write(home.resolve("conf/propolis.jks"), tls.keyStore(password));
     PrivateFiles.write(
@@ -123,7 +130,6 @@ public record BrokerSetup(
         </tls-tcp-listener>
         """
             .formatted(port, Inputs.isLoopback(brokerHost) ? brokerHost : "0.0.0.0", password));
-    return PrivateCa.pem(ca.certificate());
   }
 
   private String extensionConfig(String url, String rootKey, AddedBroker broker)

@@ -6,7 +6,6 @@ import dev.propolis.tools.internal.common.PrivateCa;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
-import java.security.cert.X509Certificate;
 import org.bouncycastle.util.IPAddress;
 
 /** Checks what the operator gives to {@code init}. */
@@ -38,10 +37,6 @@ final class Inputs {
   /** Returns the certificates alone, so that a private key beside them never reaches a client. */
   static String certificates(String subject, Path file)
       throws IOException, GeneralSecurityException {
-    StringBuilder pem = new StringBuilder();
-    for (X509Certificate certificate : PemTrust.certificates(subject, file)) {
-      pem.append(PrivateCa.pem(certificate));
-    }
-    return pem.toString();
+    return PrivateCa.pem(PemTrust.certificates(subject, file));
   }
 }

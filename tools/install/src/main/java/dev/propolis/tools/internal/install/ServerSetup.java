@@ -6,17 +6,23 @@ import dev.propolis.protocol.internal.crypto.Entropy;
 import dev.propolis.protocol.internal.wire.Base64Url;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.HttpsUrl;
+import dev.propolis.tls.internal.pem.PemTrust;
 import dev.propolis.tools.internal.admin.InstalledEndpoints;
 import dev.propolis.tools.internal.common.CommandException;
 import dev.propolis.tools.internal.common.PrivateCa;
 import dev.propolis.tools.internal.common.PrivateFiles;
+import dev.propolis.tools.internal.common.ServerIdentity;
 import dev.propolis.tools.internal.common.SmallFiles;
 import dev.propolis.tools.internal.common.StackFolder;
+import dev.propolis.tools.internal.install.certificates.CaKeys;
+import dev.propolis.tools.internal.install.certificates.ChainCheck;
+import dev.propolis.tools.internal.install.certificates.IdentityFiles;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
+import java.security.cert.X509Certificate;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
@@ -30,10 +36,11 @@ public final class ServerSetup {
   private static final int HTTPS_PORT = 443;
 
   /** TLS from the operator's own CA. */
-  public record OwnCertificate(Path chain, Path key, Path ca) {}
+  public record OwnCertificate(IdentityFiles files, Path ca) {}
 
   /** PostgreSQL in place of the embedded database. */
-  public record Database(String url, String user, Path passwordFile) {}
+  public record Database(
+      String url, String user, @Nullable Path passwordFile, @Nullable Path sslPasswordFile) {}
 
   private final Map<String, String> serverFiles = new LinkedHashMap<>();
   private final List<Map.Entry<String, Object>> settings = new ArrayList<>();
@@ -60,7 +67,19 @@ public final class ServerSetup {
     set("server.port", Inputs.port(requireNonNullElse(port, urlPort)));
     set("propolis.issuer", server);
     set("propolis.console.enabled", true);
-    String ca = ownCertificate == null ? issueCertificate(host) : adopt(ownCertificate);
+    CaKeys caKeys = CaKeys.ofServer(folder);
+    PrivateCa newCa = null;
+    List<X509Certificate> cas;
+    if (ownCertificate == null) {
+      newCa = caKeys.newCa();
+      cas = List.of(newCa.certificate());
+      setTls(newCa.issue(caKeys.title(), host).identity());
+    } else {
+      cas = PemTrust.certificates("CA file", ownCertificate.ca);
+      ServerIdentity identity = ownCertificate.files.read();
+      ChainCheck.check(identity, cas, host);
+      setTls(identity);
+    }
     setFile("propolis.admin-token-file", "admin-token", Base64Url.encode(Entropy.bytes(32)) + "\n");
     setFile(
         "propolis.master-key-file",
@@ -76,7 +95,10 @@ public final class ServerSetup {
     for (Map.Entry<String, String> file : serverFiles.entrySet()) {
       PrivateFiles.write(folder.server().resolve(file.getKey()), file.getValue());
     }
-    PrivateFiles.write(folder.caFile(), ca);
+    if (newCa != null) {
+      caKeys.keep(newCa);
+    }
+    PrivateFiles.write(folder.caFile(), PrivateCa.pem(cas));
     InstalledEndpoints.create(folder, server);
     return Inputs.isLoopback(host);
   }
@@ -103,26 +125,9 @@ public final class ServerSetup {
     }
   }
 
-  private String issueCertificate(String host) throws GeneralSecurityException, IOException {
-    PrivateCa ca = new PrivateCa("Propolis authorization server CA");
-    PrivateCa.Server tls = ca.issue("Propolis authorization server", host);
-    setTls(PrivateCa.pem(tls.certificate()), PrivateCa.pem(tls.keys().getPrivate()));
-    return PrivateCa.pem(ca.certificate());
-  }
-
-  private String adopt(OwnCertificate own)
-      throws IOException, CommandException, GeneralSecurityException {
-    String key = SmallFiles.read(own.key, SmallFiles.MAX_SIZE);
-    if (!key.contains("PRIVATE KEY-----") || key.contains("ENCRYPTED")) {
-      throw new CommandException(own.key + " holds no unencrypted PEM private key");
-    }
-    setTls(Inputs.certificates("certificate file", own.chain), key);
-    return Inputs.certificates("CA file", own.ca);
-  }
-
-  private void setTls(String chain, String key) {
-    setFile("server.ssl.certificate", "tls.pem", chain);
-    setFile("server.ssl.certificate-private-key", "tls-key.pem", key);
+  private void setTls(ServerIdentity identity) throws GeneralSecurityException {
+    setFile("server.ssl.certificate", "tls.pem", PrivateCa.pem(identity.chain()));
+    setFile("server.ssl.certificate-private-key", "tls-key.pem", PrivateCa.pem(identity.key()));
   }
 
   private void use(Database postgres) throws IOException, CommandException {
@@ -130,15 +135,27 @@ public final class ServerSetup {
       throw new CommandException("--database-url must look like jdbc:postgresql://HOST/NAME");
     } else if (postgres.url.matches("(?i).*[?&]password=.*")) {
       throw new CommandException("give the password in --database-password-file, not in the URL");
+    } else if (postgres.url.matches("(?i).*[?&]sslpassword=.*")) {
+      throw new CommandException(
+          "give sslpassword in --database-ssl-password-file, not in the URL");
+    } else if (postgres.passwordFile == null && !postgres.url.matches(".*[?&]sslkey=.*")) {
+      throw new CommandException(
+          "give --database-password-file, or a client certificate's sslkey in the URL");
     } else if (!postgres.user.matches("[!-~]+")) {
       throw new CommandException("--database-user must be printable ASCII");
     }
     set("propolis.database.url", postgres.url);
     set("propolis.database.user", postgres.user);
-    setFile(
-        "propolis.database.password-file",
-        "database-password",
-        SmallFiles.read(postgres.passwordFile, SmallFiles.MAX_SIZE));
+    copySecret("propolis.database.password-file", "database-password", postgres.passwordFile);
+    copySecret(
+        "propolis.database.ssl-password-file", "database-ssl-password", postgres.sslPasswordFile);
+  }
+
+  private void copySecret(String setting, String name, @Nullable Path file)
+      throws IOException, CommandException {
+    if (file != null) {
+      setFile(setting, name, SmallFiles.read(file, SmallFiles.MAX_SIZE));
+    }
   }
 
   /** The path is relative, so that the folder can move. */

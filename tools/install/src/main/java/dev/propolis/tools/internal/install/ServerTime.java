@@ -4,13 +4,13 @@ import dev.propolis.extension.internal.config.ExtensionConfig;
 import dev.propolis.protocol.internal.crypto.Entropy;
 import dev.propolis.protocol.internal.grant.KeyCertificate;
 import dev.propolis.protocol.internal.grant.TimeAnswer;
-import dev.propolis.protocol.internal.wire.Causes;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.HttpsUrl;
 import dev.propolis.protocol.internal.wire.ObjectType;
 import dev.propolis.protocol.internal.wire.WireReader;
 import dev.propolis.tls.internal.pem.PemTrust;
 import dev.propolis.tools.internal.common.CommandException;
+import dev.propolis.tools.internal.common.Unreachable;
 import java.io.IOException;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -21,7 +21,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
-import javax.net.ssl.SSLException;
 
 /**
  * The server's answer to a broker's request for the time. That one call tries the address, the
@@ -78,15 +77,8 @@ record ServerTime(
         throw new CommandException(url + " answers with HTTP " + response.statusCode());
       }
       return response;
-    } catch (SSLException e) {
-      throw new CommandException(
-          "TLS with "
-              + url
-              + " fails; check <ca-file>, the host name and this machine's date ("
-              + Causes.describe(e)
-              + ")");
     } catch (IOException e) {
-      throw new CommandException("cannot reach " + url + " (" + Causes.describe(e) + ")");
+      throw Unreachable.because(e, url, "<ca-file>");
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new CommandException("interrupted");

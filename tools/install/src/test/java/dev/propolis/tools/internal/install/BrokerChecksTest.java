@@ -1,6 +1,7 @@
 package dev.propolis.tools.internal.install;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
@@ -26,8 +27,11 @@ import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.jar.JarOutputStream;
 import java.util.jar.Manifest;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import org.junit.jupiter.api.AfterEach;
@@ -60,7 +64,7 @@ class BrokerChecksTest {
   void install() throws Exception {
     PrivateCa ca = new PrivateCa("test");
     startServer(ca.issue("server", "127.0.0.1"));
-    writeBrokerJar(BrokerChecks.SUPPORTED_HIVEMQ);
+    writeBrokerJar("2099.1", entry -> true);
     write("bin/run.sh", JMX_SCRIPT);
     write("conf/config.xml", "<hivemq><listeners><tls-tcp-listener/></listeners></hivemq>");
     write("extensions/propolis/propolis.jar", "");
@@ -193,9 +197,17 @@ class BrokerChecksTest {
   }
 
   @Test
-  void unsupportedBrokerIsFound() throws Exception {
-    writeBrokerJar("2024.3");
-    assertOnlyFault("2024.3 is not supported");
+  void brokerIsJudgedByItsClassesAndNotItsVersion() throws Exception {
+    assertThat(examine().lines().get(0)).contains("ok", "2099.1 has the internals");
+    writeBrokerJar("2025.5", entry -> !entry.contains("hivemq-community-edition"));
+    assertOnlyFault("2025.5 is not supported");
+  }
+
+  @Test
+  void jarThatAnotherUserControlsIsNotRun() throws Exception {
+    assumeTrue(Files.getAttribute(home, "unix:uid").equals(0), "only root can give a folder away");
+    Files.setAttribute(home.resolve("bin"), "unix:uid", 10_000);
+    assertThat(examine().lines().get(0)).startsWith("skip").contains("as the broker's user");
   }
 
   @ParameterizedTest
@@ -273,8 +285,18 @@ class BrokerChecksTest {
     write(CONFIG, Files.readString(home.resolve(CONFIG)).replace(old, replacement));
   }
 
-  private void writeBrokerJar(String version) throws IOException {
+  /** Its manifest leads to those of the real HiveMQ's jars that are {@code included}. */
+  private void writeBrokerJar(String version, Predicate<String> included) throws IOException {
     Manifest manifest = new Manifest();
+    manifest
+        .getMainAttributes()
+        .putValue(
+            "Class-Path",
+            Stream.of(System.getProperty("java.class.path").split(":", -1))
+                .filter(entry -> entry.endsWith(".jar") && !entry.matches(".*/propolis-[^/]*"))
+                .filter(included)
+                .map(entry -> Path.of(entry).toUri().toString())
+                .collect(Collectors.joining(" ")));
     manifest.getMainAttributes().putValue("Manifest-Version", "1.0");
     manifest.getMainAttributes().putValue("HiveMQ-Version", version);
     ByteArrayOutputStream jar = new ByteArrayOutputStream();

@@ -47,7 +47,7 @@ final class BrokerHome {
       throws IOException, GeneralSecurityException {
     PrivateCa.Server tls = ca.issue("Propolis broker", StackFolder.HOST, "localhost");
     String password = Base64Url.encode(Entropy.bytes(24));
-    PrivateFiles.write(home.resolve("conf/broker.jks"), tls.keyStore(password));
+    PrivateFiles.write(home.resolve("conf/broker.jks"), tls.identity().keyStore(password));
     PrivateFiles.write(certificateFile(), PrivateCa.pem(tls.certificate()));
     String stockListener = "";
     if (settings.hasStockListener()) {
@@ -88,6 +88,8 @@ final class BrokerHome {
         PrivateFiles.deleteTree(old);
       }
     }
+    // The state stays beside the extension, where the QEMU guest mounts its disk.
+    PrivateFiles.createFolder(extension.resolve("state"));
     try (Stream<Path> paths = Files.walk(source)) {
       for (Path file : paths.filter(Files::isRegularFile).toList()) {
         Path target = extension.resolve(source.relativize(file));

@@ -125,11 +125,8 @@ public final class Stack implements AutoCloseable {
   }
 
   private synchronized void lockFolder() throws IOException, CommandException {
-    lock =
-        FileChannel.open(
-            PrivateFiles.createFolder(folder.root()).resolve("lock"),
-            StandardOpenOption.CREATE,
-            StandardOpenOption.WRITE);
+    PrivateFiles.createFolder(folder.root());
+    lock = FileChannel.open(folder.lock(), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
     if (lock.tryLock() == null) {
       throw new CommandException("a stack is already running in " + folder.root());
     }
