@@ -2,7 +2,6 @@ package dev.propolis.protocol.internal.wire;
 
 import java.net.ConnectException;
 import java.net.UnknownHostException;
-import java.nio.channels.UnresolvedAddressException;
 import java.security.cert.CertPathBuilderException;
 import java.security.cert.CertPathValidatorException;
 import java.security.cert.CertificateExpiredException;
@@ -33,7 +32,8 @@ public final class Causes {
       } else if (cause instanceof CertificateNotYetValidException) {
         return Printable.of("the certificate is not valid yet (" + cause.getMessage() + ")");
       } else if (cause instanceof UnknownHostException
-          || cause instanceof UnresolvedAddressException) {
+          || (cause instanceof ConnectException && has(cause, IllegalArgumentException.class))) {
+        // The JDK's HTTP client gives an unresolved address as an illegal argument.
         return "the host name is unknown";
       } else if (cause.getMessage() != null && !(cause instanceof CompletionException)) {
         description = cause.getMessage();

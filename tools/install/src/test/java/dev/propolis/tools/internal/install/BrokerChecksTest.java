@@ -219,7 +219,7 @@ class BrokerChecksTest {
   })
   void certificatesThatEndSoonAreFound(int daysLeft, String verdict, String text) throws Exception {
     PrivateCa.Server listener = new PrivateCa("test").issue("edge", "127.0.0.1");
-    PrivateFiles.write(home.resolve("conf/edge.jks"), listener.keyStore("hunter2"));
+    PrivateFiles.write(home.resolve("conf/edge.jks"), listener.identity().keyStore("hunter2"));
     write(
         "conf/config.xml",
         "<hivemq><tls-tcp-listener><keystore><path>conf/edge.jks</path><password>${ENV:STORE}</password></keystore></tls-tcp-listener></hivemq>");
