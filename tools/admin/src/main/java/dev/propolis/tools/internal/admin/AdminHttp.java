@@ -40,6 +40,7 @@ public final class AdminHttp {
 
   private AdminHttp(AdminHttp other, Duration timeout) {
     url = other.url;
+    caFile = other.caFile;
     http = other.http;
     authorization = other.authorization;
     this.timeout = timeout;
