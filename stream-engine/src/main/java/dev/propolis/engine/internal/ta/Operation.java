@@ -3,6 +3,7 @@ package dev.propolis.engine.internal.ta;
 import dev.propolis.protocol.internal.wire.WireWriter;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.function.Consumer;
 
 /**
  * One operation in a call. Where it takes a reference, 1 to 256 stand for the reference that that
@@ -20,21 +21,15 @@ public final class Operation {
   // Kept apart, so that a batch is copied only into the request.
   private final byte[] tail;
 
-  private Operation(ByteBuffer head, byte[] tail) {
-    this.head = head.array();
+  private Operation(int code, int fieldsSize, Consumer<ByteBuffer> fields, byte[] tail) {
+    head = new byte[1 + Integer.BYTES + fieldsSize];
+    fields.accept(ByteBuffer.wrap(head).put((byte) code).putInt(fieldsSize + tail.length));
     this.tail = tail;
-  }
-
-  /** Returns a head with room for {@code fieldsSize} more bytes. */
-  private static ByteBuffer head(int code, int fieldsSize, byte[] tail) {
-    return ByteBuffer.allocate(1 + Integer.BYTES + fieldsSize)
-        .put((byte) code)
-        .putInt(fieldsSize + tail.length);
   }
 
   /** Returns an operation with any code and body. The caller must not change the array after. */
   public static Operation of(int code, byte[] body) {
-    return new Operation(head(code, 0, body), body);
+    return new Operation(code, 0, none -> {}, body);
   }
 
   public static Operation identity() {
@@ -73,21 +68,24 @@ public final class Operation {
 
   public static Operation ingest(long source, Hint hint, String topic, byte[] downEnvelope) {
     byte[] name = new WireWriter().text16(topic).toByteArray();
-    ByteBuffer head = head(5, Integer.BYTES + HINT_SIZE + name.length, downEnvelope);
-    return new Operation(put(head.putInt((int) source), hint).put(name), downEnvelope);
+    return new Operation(
+        5,
+        Integer.BYTES + HINT_SIZE + name.length,
+        fields -> put(fields.putInt((int) source), hint).put(name),
+        downEnvelope);
   }
 
   public static Operation segment(long batch, Hint hint) {
-    return new Operation(put(head(6, Long.BYTES + HINT_SIZE, EMPTY).putLong(batch), hint), EMPTY);
+    return new Operation(
+        6, Long.BYTES + HINT_SIZE, fields -> put(fields.putLong(batch), hint), EMPTY);
   }
 
   public static Operation run(int node, Hint hint, long... inputs) {
-    ByteBuffer head =
-        put(head(7, 1 + HINT_SIZE + inputs.length * Long.BYTES, EMPTY).put((byte) node), hint);
-    for (long input : inputs) {
-      head.putLong(input);
-    }
-    return new Operation(head, EMPTY);
+    return new Operation(
+        7,
+        1 + HINT_SIZE + inputs.length * Long.BYTES,
+        fields -> put(fields.put((byte) node), hint).asLongBuffer().put(inputs),
+        EMPTY);
   }
 
   public static Operation close(long limit) {
@@ -143,7 +141,7 @@ public final class Operation {
   }
 
   private static Operation ofNumber(int code, long number) {
-    return new Operation(head(code, Long.BYTES, EMPTY).putLong(number), EMPTY);
+    return new Operation(code, Long.BYTES, fields -> fields.putLong(number), EMPTY);
   }
 
   private static ByteBuffer put(ByteBuffer body, Hint hint) {
