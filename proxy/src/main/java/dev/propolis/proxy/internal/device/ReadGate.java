@@ -90,8 +90,19 @@ public final class ReadGate extends ChannelDuplexHandler {
     adjust();
   }
 
-  /** Nothing of the device is held any longer. */
-  synchronized void onEnded() {
+  /**
+   * The device's session has ended. Its share lasts until the connection has closed too, since the
+   * decoders hold half a packet for as long as that lingers.
+   */
+  void onEnded() {
+    if (channel.isOpen()) {
+      channel.closeFuture().addListener(closed -> release());
+    } else {
+      release();
+    }
+  }
+
+  private synchronized void release() {
     share.close();
     adjust();
   }

@@ -94,6 +94,28 @@ class ReadGateTest {
   }
 
   @Test
+  void deviceThatLingersInALargePacketCountsUntilItsConnectionHasClosed() {
+    gate.onLoggedIn(() -> {});
+    gate.onFramed(2 * LARGE);
+
+    gate.discard();
+    gate.onEnded();
+    assertThat(budget.isSpent()).isTrue();
+
+    var unused = channel.close();
+    assertThat(budget.isSpent()).isFalse();
+  }
+
+  @Test
+  void nothingThatALingeringDeviceSendsIsPassedOn() {
+    gate.onLoggedIn(() -> {});
+    gate.discard();
+
+    assertThat(channel.writeInbound(Unpooled.wrappedBuffer(new byte[LARGE]))).isFalse();
+    assertThat(channel.config().isAutoRead()).isTrue();
+  }
+
+  @Test
   void deliveriesTakeRoomFromDevicesButNeitherDirectionStopsTheOther() {
     HeapBudget.Share delivery = budget.fromBroker(() -> {}, () -> {});
     gate.onLoggedIn(() -> {});
