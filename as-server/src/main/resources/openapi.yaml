@@ -3473,6 +3473,7 @@ components:
           minLength: 1
         client_id:
           type: string
+          description: Of the latest
         count:
           type: integer
         event:

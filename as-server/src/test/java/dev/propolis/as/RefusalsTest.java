@@ -255,6 +255,35 @@ class RefusalsTest extends PolicyFixture {
   }
 
   @Test
+  void aStrangerWhoConnectsUnderAClientsNamePushesNoneOfItsRefusalsOut() {
+    api.addClient("claimed");
+    edge.refuse(api, List.of(refusal("claimed", "claimed", "t")));
+    pass(1);
+
+    edge.refuse(
+        api,
+        IntStream.range(0, 30)
+            .mapToObj(
+                i ->
+                    new ReportedRefusal(
+                        "connect_refused",
+                        "claimed",
+                        "claimed:" + i,
+                        "",
+                        "no_token",
+                        "no",
+                        1,
+                        server.clock.peek()))
+            .toList());
+
+    assertThat(listed("client=claimed"))
+        .extracting(RecentRefusal::event, RecentRefusal::clientId, RecentRefusal::count)
+        .containsExactly(
+            tuple("connect_refused", Optional.of("claimed:29"), 30L),
+            tuple("publish_refused", Optional.of("claimed"), 1L));
+  }
+
+  @Test
   void aBrokerThatFillsItsRoomPushesOutOnlyItsOwn() {
     Login client = api.addClient("bystander");
     report(client.header(), List.of(refusal("", "", "t"))).expect(200);

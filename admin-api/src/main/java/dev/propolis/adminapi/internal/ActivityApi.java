@@ -75,6 +75,7 @@ public interface ActivityApi {
    *
    * @param client a registered name; at a login or a CONNECT, only the one that the caller has
    *     claimed
+   * @param clientId of the latest
    * @param cause of the latest
    * @param address of the latest, where the server has refused
    */

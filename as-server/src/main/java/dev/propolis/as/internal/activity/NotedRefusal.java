@@ -32,11 +32,19 @@ record NotedRefusal(
             reporter(),
             audience,
             client,
-            what.clientId(),
+            isClaimedAtConnect() ? "" : what.clientId(),
             what.event(),
             what.topic(),
             what.reason());
     return Base64Url.encode(Arrays.copyOf(Sha256.of(key.getBytes(UTF_8)), ID_BYTES));
+  }
+
+  /**
+   * Anyone can try identifiers that start with a client's name. If each made a row, they would push
+   * that client's real refusals out.
+   */
+  private boolean isClaimedAtConnect() {
+    return !client.isEmpty() && what.event().equals("connect_refused");
   }
 
   /** Returns this refusal, with the count of an earlier one added. */

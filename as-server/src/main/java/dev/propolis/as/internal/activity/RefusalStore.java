@@ -103,8 +103,8 @@ record RefusalStore(ActivityDatabase database) {
     return database
                 .jdbc()
                 .sql(
-                    "UPDATE recent_refusal SET times = times + ?, last_at = GREATEST(last_at, ?), cause = ?, address = ? WHERE id = ?")
-                .params(what.count(), at, what.cause(), refusal.address(), id)
+                    "UPDATE recent_refusal SET times = times + ?, last_at = GREATEST(last_at, ?), client_id = ?, cause = ?, address = ? WHERE id = ?")
+                .params(what.count(), at, what.clientId(), what.cause(), refusal.address(), id)
                 .update()
             == 0
         && database
