@@ -5,6 +5,7 @@ import com.hivemq.extension.sdk.api.services.subscription.TopicSubscription;
 import dev.propolis.extension.internal.broker.Queues;
 import dev.propolis.protocol.internal.e2e.ControlTopics;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
 /** What the broker's stores say of a session. */
@@ -18,15 +19,16 @@ public interface Sessions {
     return clientId ->
         Services.subscriptionStore()
             .getSubscriptions(clientId)
-            .thenCombine(
-                queues.countQueued(clientId),
-                (all, queued) ->
-                    new State(
-                        all.stream()
-                            .map(TopicSubscription::getTopicFilter)
-                            .filter(filter -> !ControlTopics.isControl(filter))
-                            .sorted()
-                            .toList(),
-                        queued));
+            // Before the count, or the thread that writes the queues would do the sorting.
+            .thenApply(Sessions::filtersOf)
+            .thenCombine(queues.countQueued(clientId), State::new);
+  }
+
+  private static List<String> filtersOf(Set<TopicSubscription> subscriptions) {
+    return subscriptions.stream()
+        .map(TopicSubscription::getTopicFilter)
+        .filter(filter -> !ControlTopics.isControl(filter))
+        .sorted()
+        .toList();
   }
 }
