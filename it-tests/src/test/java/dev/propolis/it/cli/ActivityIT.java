@@ -15,6 +15,8 @@ import dev.propolis.it.support.SharedStack;
 import dev.propolis.it.support.TestStack;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.List;
 import java.util.function.Predicate;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -144,5 +146,21 @@ class ActivityIT {
         "certificate");
     assertThat(stack.admin("expiries", "--client", "temporary").succeeded().stdout())
         .matches("2099-01-01T00:00:00Z rule \\d+ of temporary \\(allow pub temporary/#\\)\n");
+  }
+
+  @Test
+  void theDoctorJudgesTheCertificatesThatTheServerKnowsOf(@TempDir Path site) throws Exception {
+    // All that the doctor needs of a folder that `init server` has written.
+    Files.createDirectory(site.resolve("as"));
+    for (String file : List.of("as/admin-token", "ca.pem")) {
+      Files.copy(stack.dir.resolve(file), site.resolve(file), StandardCopyOption.COPY_ATTRIBUTES);
+    }
+    Files.writeString(
+        site.resolve("site.json"),
+        "{\"version\":1,\"as_url\":\"%s\"}".formatted(stack.get("as_url")));
+
+    assertThat(Command.run("doctor", "--dir", site).succeeded().stdout().lines())
+        .allMatch(line -> line.startsWith("ok"))
+        .anyMatch(line -> line.contains("certificates: none ends before"));
   }
 }

@@ -18,6 +18,7 @@ import dev.propolis.it.support.Collector;
 import dev.propolis.it.support.Command;
 import dev.propolis.it.support.HostileProxy;
 import dev.propolis.it.support.Principal;
+import dev.propolis.it.support.Program;
 import dev.propolis.it.support.SharedStack;
 import dev.propolis.it.support.TestStack;
 import dev.propolis.protocol.internal.e2e.ControlTopics;
@@ -109,6 +110,25 @@ class ProxyGuardsIT {
         assertThat(device.publish("sealed/guarded/dose", "private", false)).isEqualTo(0x87);
         assertThat(device.publish("sealed/other", "private", false)).isEqualTo(NO_SUBSCRIBERS);
       }
+    }
+  }
+
+  @Test
+  void whatADevicesOwnGrantRefusesIsListedUnderItsNameAndNotTheFiles() throws Exception {
+    Principal stray = stack.add("guarded-stray", "sealed/stray");
+    try (Proxy proxy = start(pump.config(), true, null, List.of(), OptionalInt.empty());
+        LocalDevice device = connected(proxy.port(), login(stray, ""))) {
+      assertThat(device.publish("sealed/guarded/dose", "private", false)).isEqualTo(0x87);
+
+      assertThat(
+              await()
+                  .atMost(Program.PATIENCE)
+                  .until(
+                      () -> stack.admin("refusals", "--client", stray.name()).succeeded().stdout(),
+                      text -> !text.isEmpty()))
+          .contains(
+              "by its own grant, says: guarded-stray: publish_refused \"sealed/guarded/dose\", out_of_scope")
+          .doesNotContain("private");
     }
   }
 
