@@ -14,16 +14,14 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** Which e2e messages share a signature. Holding the outbox's lock keeps its other thread out. */
 class SharedSignatureTest {
   private final List<Mqtt5Publish> sent = new ArrayList<>();
-  private Outbox outbox;
+  private final Outbox outbox;
 
-  @BeforeEach
-  void connect() throws FormatException {
+  SharedSignatureTest() throws FormatException {
     Credentials credentials = new TestPeers().of("bed", "e2e/#", "fast/#");
     outbox =
         new Outbox(
