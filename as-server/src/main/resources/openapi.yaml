@@ -200,7 +200,7 @@ paths:
           $ref: "#/components/responses/Refusal"
       summary: Set the CAs that the console's client files trust for a broker
       tags:
-      - CaController
+      - Brokers
   /brokers/{audience}/queries:
     get:
       operationId: listQueries
@@ -504,7 +504,7 @@ paths:
       summary: "Register many clients in one transaction, with their roles, groups,\
         \ attributes and rules"
       tags:
-      - ClientImportController
+      - Clients
   /clients/{name}:
     get:
       operationId: getClient
@@ -932,7 +932,7 @@ paths:
           $ref: "#/components/responses/Refusal"
       summary: "List who is connected, by the brokers' word"
       tags:
-      - ActivityController
+      - Activity
   /enrolments:
     get:
       operationId: listEnrolments
@@ -1032,7 +1032,7 @@ paths:
       summary: "List the certificates, secrets and rules that expire, the soonest\
         \ first"
       tags:
-      - ActivityController
+      - Activity
   /groups:
     get:
       operationId: listGroups
@@ -1353,7 +1353,7 @@ paths:
           $ref: "#/components/responses/Refusal"
       summary: "Export the whole policy, which has no secret"
       tags:
-      - WholePolicyController
+      - Policies
     put:
       operationId: applyPolicy
       requestBody:
@@ -1373,7 +1373,7 @@ paths:
           $ref: "#/components/responses/Refusal"
       summary: Replace the whole policy in one transaction
       tags:
-      - WholePolicyController
+      - Policies
   /policy/preview:
     post:
       operationId: previewPolicy
@@ -1394,7 +1394,7 @@ paths:
           $ref: "#/components/responses/Refusal"
       summary: "See what a whole policy would change, and change nothing"
       tags:
-      - WholePolicyController
+      - Policies
   /protections:
     get:
       operationId: listProtections
@@ -1475,7 +1475,7 @@ paths:
           $ref: "#/components/responses/Refusal"
       summary: "List recent refusals, the latest first"
       tags:
-      - ActivityController
+      - Activity
   /retention:
     get:
       operationId: listRetention
@@ -1795,7 +1795,7 @@ paths:
           $ref: "#/components/responses/Refusal"
       summary: Set the CAs that the console's client files trust for this server
       tags:
-      - CaController
+      - Brokers
   /users:
     get:
       operationId: listUsers
