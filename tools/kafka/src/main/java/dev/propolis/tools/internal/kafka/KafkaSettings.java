@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Properties;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerConfig;
@@ -42,6 +43,10 @@ final class KafkaSettings {
               Long.toString(Lifetime.SESSION_EXPIRY.toMillis()),
           ProducerConfig.ENABLE_METRICS_PUSH_CONFIG, "false");
 
+  private static final Pattern SAFE_TOKEN_ENDPOINT =
+      Pattern.compile(
+          "(?i)(https:|file:).*|http://(localhost|127(\\.[0-9]{1,3}){3}|\\[::1])(:[0-9]+)?(/.*)?");
+
   private KafkaSettings() {}
 
   static Properties read(Path file) throws IOException, CommandException {
@@ -65,6 +70,7 @@ final class KafkaSettings {
     }
     requireHostNameCheck(file, settings);
     requireWellFormedLogin(file, settings);
+    requireSafeTokenEndpoint(file, settings);
     for (Map.Entry<String, String> fixed : FIXED.entrySet()) {
       Object given = settings.put(fixed.getKey(), fixed.getValue());
       if (given != null && !given.toString().strip().equalsIgnoreCase(fixed.getValue())) {
@@ -106,6 +112,17 @@ final class KafkaSettings {
     if (!settings.getProperty(key, "https").strip().equalsIgnoreCase("https")) {
       throw new CommandException(
           file + ": " + key + " must be https, or any holder of a certificate could pose as Kafka");
+    }
+  }
+
+  /** RFC 6749 section 3.2. Kafka itself would send the client's secret to any http URL. */
+  private static void requireSafeTokenEndpoint(Path file, Properties settings)
+      throws CommandException {
+    String key = SaslConfigs.SASL_OAUTHBEARER_TOKEN_ENDPOINT_URL;
+    String url = settings.getProperty(key);
+    if (url != null && !SAFE_TOKEN_ENDPOINT.matcher(url.strip()).matches()) {
+      throw new CommandException(
+          file + ": " + key + " must be https, or the client's secret would travel without TLS");
     }
   }
 

@@ -23,6 +23,8 @@ class KafkaSettingsTest {
         "security.protocol=SSL | has no bootstrap.servers",
         "bootstrap.servers=k:9093;security.protocol=SSL;acks=1 | acks must be all",
         "bootstrap.servers=k:9093;security.protocol=SSL;ssl.endpoint.identification.algorithm= | must be https",
+        "bootstrap.servers=k:9093;security.protocol=SASL_SSL;sasl.oauthbearer.token.endpoint.url=http://sso/token | url must be https",
+        "bootstrap.servers=k:9093;security.protocol=SASL_SSL;sasl.oauthbearer.token.endpoint.url=http://localhost:1@sso/ | url must be https",
         "bootstrap.servers=k:9093;security.protocol=SSL;enable.idempotence=false | enable.idempotence must be true"
       })
   void kafkaSettingsThatCouldLoseOrExposeRecordsAreRefused(String lines, String cause)
