@@ -29,12 +29,12 @@ record BrokerChecks(Path home, Map<String, String> environment, Clock clock, Mac
   private static final String OPEN_JMX = "jmxremote.authenticate=false";
   private static final String JMX_SWITCH = "HIVEMQ_JMX_ENABLED";
 
-  void run(Findings findings) throws CommandException {
+  void run(Findings findings, boolean besideServerKeys) throws CommandException {
     if (!Files.isDirectory(extensions())) {
       throw new CommandException(
           home + " is not a HiveMQ home folder: there is no " + extensions());
     }
-    new HiveMqCheck(home.resolve("bin/hivemq.jar")).run(findings);
+    new HiveMqCheck(home.resolve("bin/hivemq.jar")).run(findings, besideServerKeys);
     findings.check("allow-all", this::checkAllowAll);
     findings.check("JMX", this::checkJmx);
     findings.check("TLS listener", this::checkListener);

@@ -25,7 +25,8 @@ public final class Findings {
       throws IOException, CommandException {
     Findings findings = new Findings();
     if (hivemq != null) {
-      new BrokerChecks(hivemq, System.getenv(), Clock.systemUTC(), Machine.THIS).run(findings);
+      new BrokerChecks(hivemq, System.getenv(), Clock.systemUTC(), Machine.THIS)
+          .run(findings, dir != null);
     }
     if (dir != null) {
       new AdminChecks(new StackFolder(dir), Machine.THIS).run(findings);

@@ -16,15 +16,23 @@ import java.util.jar.JarFile;
 /** Runs the check with which the extension starts, on the classes in a broker's jar. */
 record HiveMqCheck(Path jar) {
   private static final String SUBJECT = "HiveMQ version";
+  private static final int ROOT = 0;
+  private static final int STICKY = 0b1_000_000_000;
+  private static final int GROUP_WRITES = 0b000_010_000;
+  private static final int ALL_WRITE = 0b000_000_010;
 
-  void run(Findings findings) {
+  void run(Findings findings, boolean besideServerKeys) {
     try {
-      if (isUnderAnotherUsersControl()) {
+      if (besideServerKeys) {
+        findings.skip(
+            SUBJECT,
+            "the check runs code from " + jar + ", which must not get at the keys in --dir");
+      } else if (isUnderAnotherUsersControl()) {
         findings.skip(
             SUBJECT,
             "the check runs code from "
                 + jar
-                + ", which another user can replace; run the doctor as the broker's user");
+                + ", which another user can replace; run the doctor as the broker's user, and let no other write there");
       } else {
         findings.check(SUBJECT, this::checkFit);
       }
@@ -38,12 +46,19 @@ record HiveMqCheck(Path jar) {
     int self = ownerOf(Path.of("/proc/self"));
     for (Path start : List.of(jar.toAbsolutePath(), jar.toRealPath())) {
       for (Path path = start; path != null; path = path.getParent()) {
-        if (ownerOf(path) != self && ownerOf(path) != 0) {
+        if ((ownerOf(path) != self && ownerOf(path) != ROOT) || isOpenToOthers(path, self)) {
           return true;
         }
       }
     }
     return false;
+  }
+
+  /** A user's group is often theirs alone. Root's is not: HiveMQ's image runs the broker in it. */
+  private static boolean isOpenToOthers(Path path, int self) throws IOException {
+    int mode = (int) Files.getAttribute(path, "unix:mode");
+    boolean guardsItsEntries = Files.isDirectory(path) && (mode & STICKY) != 0;
+    return !guardsItsEntries && (mode & (self == ROOT ? GROUP_WRITES | ALL_WRITE : ALL_WRITE)) != 0;
   }
 
   private static int ownerOf(Path path) throws IOException {

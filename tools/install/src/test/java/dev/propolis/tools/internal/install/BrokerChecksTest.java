@@ -211,6 +211,23 @@ class BrokerChecksTest {
   }
 
   @ParameterizedTest
+  @CsvSource({"bin, rwxr-xrwx", "bin/hivemq.jar, rw-r--rw-", "bin/hivemq.jar, rw-rw-r--"})
+  void jarThatOthersMayWriteIsNotRun(String path, String mode) throws Exception {
+    assumeTrue(
+        mode.charAt(7) == 'w' || Files.getAttribute(home, "unix:uid").equals(0),
+        "only root distrusts its group");
+    Files.setPosixFilePermissions(home.resolve(path), PosixFilePermissions.fromString(mode));
+    assertThat(examine().lines().get(0)).startsWith("skip").contains("another user can replace");
+  }
+
+  @Test
+  void jarIsNotRunBesideTheServersKeys() throws Exception {
+    Findings findings = new Findings();
+    new BrokerChecks(home, environment, clock, machine).run(findings, true);
+    assertThat(findings.lines().get(0)).startsWith("skip").contains("the keys in --dir");
+  }
+
+  @ParameterizedTest
   @CsvSource({
     "31, ok, none ends before",
     "29, warn, renew it",
@@ -263,7 +280,7 @@ class BrokerChecksTest {
 
   private Findings examine() throws CommandException {
     Findings findings = new Findings();
-    new BrokerChecks(home, environment, clock, machine).run(findings);
+    new BrokerChecks(home, environment, clock, machine).run(findings, false);
     return findings;
   }
 
