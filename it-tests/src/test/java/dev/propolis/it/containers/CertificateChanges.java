@@ -111,9 +111,7 @@ final class CertificateChanges {
     exchange(updated);
     broker.awaitOutput("Propolis has reloaded its configuration");
 
-    assertThat(
-            awaitNewCertificates(
-                "3. Change to the new CA", "--broker edge", "--broker edge --new-key"))
+    assertThat(awaitNewCertificates("3. Change to the new CA", "", ""))
         .contains("expect the OLD key");
     assertThatThrownBy(() -> exchange(updated)).hasMessageContaining("not the pinned one");
     admin("broker", "tls-key", "edge", site.resolve("brokers/edge/tls.pem"));

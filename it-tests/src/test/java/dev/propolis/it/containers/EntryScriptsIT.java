@@ -15,6 +15,7 @@ import dev.propolis.it.support.Program;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -53,6 +54,11 @@ class EntryScriptsIT {
     init("server", "--url", "https://127.0.0.1:" + serverPort);
     try (Program server = start("as")) {
       server.awaitOutput("Started AuthorizationServer");
+      // Some CAs hand out their certificate and key in one file.
+      Files.writeString(
+          site.resolve("ca.pem"),
+          Files.readString(site.resolve("as/tls-key.pem")),
+          StandardOpenOption.APPEND);
       init(
           "broker",
           "--audience=edge",
@@ -60,6 +66,10 @@ class EntryScriptsIT {
           "--port=" + brokerPort,
           "--tee=none",
           "--same-machine");
+      assertThat(site.resolve("brokers/edge/hivemq/extensions/propolis/conf/ca.pem"))
+          .content()
+          .contains("CERTIFICATE")
+          .doesNotContain("PRIVATE KEY");
       run("as", "health").succeeded();
       propolis("admin", "--dir", site, "client", "add", "bed", "--pub", "a", "--sub", "a")
           .succeeded();

@@ -70,7 +70,8 @@ public final class CertificateCommand {
 
     @Option(
         names = "--from-new-ca",
-        description = "Change to the CA that `add-ca` has added. Devices that lack it are cut off.")
+        description =
+            "Change to the CA that `add-ca` has added, with a new key. Devices that lack it are cut off.")
     boolean fromNewCa;
 
     @ArgGroup(exclusive = false)

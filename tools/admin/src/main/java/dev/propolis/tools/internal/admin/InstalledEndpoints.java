@@ -142,18 +142,18 @@ public final class InstalledEndpoints implements Endpoints {
   /** The folder's own file may have been edited since it was copied. */
   private void refreshServerCaOfClients() throws IOException {
     Path copy = serverCaOfClients();
-    byte[] wanted = certificatesAlone(folder.caFile());
+    byte[] wanted = serverCas().getBytes(UTF_8);
     if (!Files.exists(copy) || !Arrays.equals(Files.readAllBytes(copy), wanted)) {
       PrivateFiles.write(copy, wanted);
     }
   }
 
-  /** A key that stands beside them must not reach a device. */
-  private static byte[] certificatesAlone(Path file) throws IOException {
+  /** Returns the server's CAs in PEM. A key beside them must reach no device and no broker. */
+  public String serverCas() throws IOException {
     try {
-      return PrivateCa.pem(PemTrust.certificates("CA file", file)).getBytes(UTF_8);
+      return PrivateCa.pem(PemTrust.certificates("CA file", folder.caFile()));
     } catch (GeneralSecurityException e) {
-      throw new IOException(file + " holds a damaged certificate", e);
+      throw new IOException(folder.caFile() + " holds a damaged certificate", e);
     }
   }
 

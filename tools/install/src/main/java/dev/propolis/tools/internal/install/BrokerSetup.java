@@ -51,11 +51,12 @@ public record BrokerSetup(
     checkPlacement(Placement.of(machine, endpoints.serverUrl(), brokerHost));
     Optional<String> ownCa =
         caFile == null ? Optional.empty() : Optional.of(Inputs.certificates("CA file", caFile));
+    String serverCas = endpoints.serverCas();
     AdminApi api = new Administrator(folder).api();
     String rootKey = api.rootKey();
 
     // The server shows a broker's secret only once, so all else that can fail comes first.
-    PrivateFiles.write(conf.resolve("ca.pem"), Files.readAllBytes(folder.caFile()));
+    PrivateFiles.write(conf.resolve("ca.pem"), serverCas);
     CaKeys caKeys = CaKeys.ofBroker(folder, audience);
     // It is not the server's CA, so that the broker can never pass for that.
     PrivateCa newCa = caKeys.newCa();
@@ -77,9 +78,7 @@ public record BrokerSetup(
     boolean development = kind.filter(TeeKind::isDevelopment).isPresent();
     endpoints.addBroker(audience, brokerHost, port, ca, development);
     try {
-      api.setAddress(
-          audience,
-          new BrokerAddress(brokerHost, port, ca, Files.readString(folder.caFile()), development));
+      api.setAddress(audience, new BrokerAddress(brokerHost, port, ca, serverCas, development));
     } catch (CommandException e) {
       // The broker is registered and usable, and a second run could not register it again.
       Notices.say(

@@ -66,18 +66,29 @@ record BrokerHolder(StackFolder folder, InstalledEndpoints endpoints, String aud
   @Override
   public String install(ServerIdentity identity)
       throws IOException, CommandException, GeneralSecurityException {
-    boolean outdatesPin =
-        !identity.certificate().getPublicKey().equals(identity().certificate().getPublicKey())
-            && new Administrator(folder).api().tee(audience).keys().tlsKey().isPresent();
+    boolean keepsKey =
+        identity.certificate().getPublicKey().equals(identity().certificate().getPublicKey());
     Path certificate = folder.brokers().resolve(audience).resolve("tls.pem");
     PrivateFiles.write(certificate, PrivateCa.pem(identity.chain()));
     PrivateFiles.write(keyStore(), identity.keyStore(password()));
     return "copy %s into the broker's conf/, where HiveMQ takes it up within 10 seconds"
             .formatted(keyStore())
-        + (outdatesPin
-            ? ". Clients are told to expect the OLD key, and cannot connect anew from then until you run `propolis admin --dir %s broker tls-key %s %s`"
-                .formatted(folder.root(), audience, certificate)
-            : "");
+        + (keepsKey ? "" : reminderOfPin(certificate));
+  }
+
+  private String reminderOfPin(Path certificate) throws IOException {
+    String pinned =
+        "expect the OLD key, and cannot connect anew from then until you run `propolis admin --dir %s broker tls-key %s %s`"
+            .formatted(folder.root(), audience, certificate);
+    try {
+      return new Administrator(folder).api().tee(audience).keys().tlsKey().isPresent()
+          ? ". Clients are told to " + pinned
+          : "";
+    } catch (CommandException e) {
+      // A stolen key must be replaceable while the server is down.
+      return ". The server does not say whether you have registered this broker's key. If you have, clients "
+          + pinned;
+    }
   }
 
   private Path keyStore() {

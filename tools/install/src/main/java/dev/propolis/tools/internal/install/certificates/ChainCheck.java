@@ -16,10 +16,10 @@ import java.security.Signature;
 import java.security.cert.CertificateException;
 import java.security.cert.CertificateParsingException;
 import java.security.cert.X509Certificate;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import javax.net.ssl.X509TrustManager;
 import org.bouncycastle.util.IPAddress;
 
@@ -132,26 +132,33 @@ public final class ChainCheck {
     }
   }
 
-  /** RFC 9525 section 6.3. The JDK offers its own check only within a handshake. */
   private static void checkName(X509Certificate certificate, String host)
       throws CommandException, CertificateParsingException, IOException {
+    if (!isFor(certificate, host)) {
+      throw new CommandException(
+          "the certificate is not for %s: its subject alternative names are %s"
+              .formatted(
+                  host,
+                  namesIn(certificate).map(name -> Printable.of(name.get(1).toString())).toList()));
+    }
+  }
+
+  /** RFC 9525 section 6.3. The JDK offers its own check only within a handshake. */
+  static boolean isFor(X509Certificate certificate, String host)
+      throws CertificateParsingException, IOException {
     boolean isAddress = IPAddress.isValid(host);
     List<String> wanted =
         isAddress
             ? List.of(InetAddress.getByName(host).getHostAddress())
             : List.of(host, host.replaceFirst("^[^.]+\\.", "*."));
-    List<String> names = new ArrayList<>();
-    for (List<?> name :
-        requireNonNullElse(certificate.getSubjectAlternativeNames(), List.<List<?>>of())) {
-      String text = name.get(1).toString();
-      if (name.get(0).equals(isAddress ? IP_ADDRESS : DNS_NAME)
-          && wanted.stream().anyMatch(text::equalsIgnoreCase)) {
-        return;
-      }
-      names.add(Printable.of(text));
-    }
-    throw new CommandException(
-        "the certificate is not for %s: its subject alternative names are %s"
-            .formatted(host, names));
+    return namesIn(certificate)
+        .filter(name -> name.get(0).equals(isAddress ? IP_ADDRESS : DNS_NAME))
+        .anyMatch(name -> wanted.stream().anyMatch(name.get(1).toString()::equalsIgnoreCase));
+  }
+
+  private static Stream<List<?>> namesIn(X509Certificate certificate)
+      throws CertificateParsingException {
+    return requireNonNullElse(certificate.getSubjectAlternativeNames(), List.<List<?>>of())
+        .stream();
   }
 }

@@ -1,10 +1,12 @@
 package dev.propolis.tools.internal.install.certificates;
 
+import dev.propolis.tls.internal.pem.PemTrust;
 import dev.propolis.tools.internal.common.CommandException;
 import dev.propolis.tools.internal.common.ServerIdentity;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
+import java.security.cert.X509Certificate;
 import java.util.List;
 
 /**
@@ -18,6 +20,10 @@ interface Holder {
 
   /** Returns the file of the CAs that are trusted for it, with the oldest first. */
   Path caFile();
+
+  default List<X509Certificate> cas() throws IOException {
+    return PemTrust.certificates("CA file", caFile());
+  }
 
   /** Puts these CAs into every file that is made for clients and brokers, and names those. */
   List<Path> trust(String pem) throws IOException;

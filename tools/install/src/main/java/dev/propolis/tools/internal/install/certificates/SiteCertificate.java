@@ -25,44 +25,56 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SiteCertificate {
   private final Holder holder;
+  private final Separation separation;
 
-  private SiteCertificate(Holder holder) {
+  private SiteCertificate(Holder holder, Separation separation) {
     this.holder = holder;
+    this.separation = separation;
   }
 
   /** {@code audience} is null for the authorization server. */
   public static SiteCertificate of(StackFolder folder, @Nullable String audience)
       throws IOException, CommandException {
     InstalledEndpoints endpoints = InstalledEndpoints.open(folder);
+    ServerHolder server = new ServerHolder(folder, endpoints);
+    Separation separation =
+        new Separation(
+            server,
+            endpoints.audiences().stream()
+                .map(each -> new BrokerHolder(folder, endpoints, each))
+                .toList());
     if (audience == null) {
-      return new SiteCertificate(new ServerHolder(folder, endpoints));
+      return new SiteCertificate(server, separation);
     } else if (!endpoints.audiences().contains(audience)) {
       throw new CommandException(
           "`propolis init broker` has not set up " + Printable.of(audience) + " here");
     }
-    return new SiteCertificate(new BrokerHolder(folder, endpoints, audience));
+    return new SiteCertificate(new BrokerHolder(folder, endpoints, audience), separation);
   }
 
   /**
    * Issues a certificate. It keeps the key by default, which clients may have been told to expect.
+   * A new CA never vouches for the old key, since a theft of that key is one reason to change the
+   * CA.
    */
   public String renew(Duration validity, boolean newKey, boolean fromNewCa)
       throws IOException, CommandException, GeneralSecurityException {
     ServerIdentity present = holder.identity();
-    List<X509Certificate> cas = cas();
+    boolean keepsKey = !newKey && !fromNewCa;
+    List<X509Certificate> cas = holder.cas();
     X509Certificate ca = fromNewCa ? cas.get(cas.size() - 1) : caInUse();
     if (!holder.caKeys().has(ca)) {
       throw new CommandException(
           "the key of the CA '%s' is not at %s. Put it back, or give a certificate from that CA in --cert, or change to a new CA, starting with `propolis certificate add-ca`"
               .formatted(ChainCheck.subjectOf(ca), holder.caKeys().fileOf(ca)));
-    } else if (!newKey && !ChainCheck.isKeyOf(present.key(), present.certificate())) {
+    } else if (keepsKey && !ChainCheck.isKeyOf(present.key(), present.certificate())) {
       throw new CommandException("the present key is not the present certificate's; add --new-key");
     }
     KeyPair keys =
-        newKey
-            ? PrivateCa.newKeyPair()
-            : new KeyPair(present.certificate().getPublicKey(), present.key());
-    return install(
+        keepsKey
+            ? new KeyPair(present.certificate().getPublicKey(), present.key())
+            : PrivateCa.newKeyPair();
+    return replace(
         holder
             .caKeys()
             .open(ca)
@@ -71,10 +83,16 @@ public final class SiteCertificate {
         fromNewCa);
   }
 
-  /** Puts a certificate in place of the present one. */
+  /** Puts a certificate of the operator's own in place of the present one. */
   public String install(ServerIdentity identity, boolean fromNewCa)
       throws IOException, CommandException, GeneralSecurityException {
-    List<X509Certificate> cas = cas();
+    separation.check(holder, new Separation.Side(Optional.of(identity), holder.cas()));
+    return replace(identity, fromNewCa);
+  }
+
+  private String replace(ServerIdentity identity, boolean fromNewCa)
+      throws IOException, CommandException, GeneralSecurityException {
+    List<X509Certificate> cas = holder.cas();
     if (ChainCheck.caOf(identity.chain(), cas).isEmpty()) {
       throw new CommandException(
           "the chain does not reach a CA in %s. Add its intermediate certificates, or, if its CA is new, start with `propolis certificate add-ca`"
@@ -93,9 +111,11 @@ public final class SiteCertificate {
   /** Trusts another CA beside the present ones: those in {@code ownCa}, or a new one. */
   public List<Path> addCa(@Nullable Path ownCa)
       throws IOException, CommandException, GeneralSecurityException {
-    Set<X509Certificate> cas = new LinkedHashSet<>(cas());
+    Set<X509Certificate> cas = new LinkedHashSet<>(holder.cas());
     if (ownCa != null) {
       cas.addAll(PemTrust.certificates("CA file", ownCa));
+      separation.check(
+          holder, new Separation.Side(Separation.Side.of(holder).identity(), List.copyOf(cas)));
     } else if (!hasANewCaWaiting()) {
       PrivateCa ca = holder.caKeys().newCa();
       holder.caKeys().keep(ca);
@@ -107,7 +127,7 @@ public final class SiteCertificate {
   /** Trusts only the CAs in {@code keep}, or the one in use, and deletes the keys of the others. */
   public List<Path> dropOldCas(@Nullable Path keep)
       throws IOException, CommandException, GeneralSecurityException {
-    List<X509Certificate> cas = cas();
+    List<X509Certificate> cas = holder.cas();
     List<X509Certificate> kept =
         keep == null ? List.of(caInUse()) : PemTrust.certificates("CA file", keep);
     if (!cas.containsAll(kept)) {
@@ -144,21 +164,17 @@ public final class SiteCertificate {
 
   /** So that a second {@code add-ca} does not outdate the files that devices have been given. */
   private boolean hasANewCaWaiting() throws IOException, CommandException {
-    List<X509Certificate> cas = cas();
+    List<X509Certificate> cas = holder.cas();
     X509Certificate newest = cas.get(cas.size() - 1);
     return ChainCheck.caOf(holder.identity().chain(), List.of(newest)).isEmpty()
         && holder.caKeys().has(newest);
   }
 
   private X509Certificate caInUse() throws IOException, CommandException {
-    return ChainCheck.caOf(holder.identity().chain(), cas())
+    return ChainCheck.caOf(holder.identity().chain(), holder.cas())
         .orElseThrow(
             () ->
                 new CommandException(
                     "no CA in " + holder.caFile() + " vouches for the present certificate"));
-  }
-
-  private List<X509Certificate> cas() throws IOException {
-    return PemTrust.certificates("CA file", holder.caFile());
   }
 }

@@ -120,6 +120,14 @@ class SiteCertificateTest {
   }
 
   @Test
+  void newCaDoesNotVouchForTheOldKey() throws Exception {
+    X509Certificate stolen = shown().certificate();
+    withoutTheServer(() -> certificates.addCa(null));
+    certificates.renew(MONTH, false, true);
+    assertThat(shown().certificate().getPublicKey()).isNotEqualTo(stolen.getPublicKey());
+  }
+
+  @Test
   void filesThatTheServerDoesNotReadAreNotRenewed() throws Exception {
     Path settings = site.server().resolve("application.properties");
     Files.writeString(settings, Files.readString(settings).replace("=tls.pem", "=other.pem"));
