@@ -125,7 +125,7 @@ public final class AceAuthenticator implements EnhancedAuthenticator {
             return admit(input.getConnectionInformation(), clientId, token, "challenge");
           }
           resourceServer.tokens().requireLive(token);
-          return current.adopt(token).thenApply(adopted -> accept(clientId, token, "challenge"));
+          return Check.after(current.adopt(token), adopted -> accept(clientId, token, "challenge"));
         });
   }
 
@@ -281,16 +281,20 @@ public final class AceAuthenticator implements EnhancedAuthenticator {
           RefusedException.raise(refusal.orElse(null));
           CompletableFuture<Void> resumed =
               resumesSession ? newGuard.adopt(token) : completedFuture(null);
-          return resumed.thenApply(adopted -> accept(clientId, token, proof));
+          return Check.after(resumed, adopted -> accept(clientId, token, proof));
         });
   }
 
-  private AuthAnswers.Answer accept(String clientId, VerifiedToken token, String proof) {
+  private CompletableFuture<AuthAnswers.Answer> accept(
+      String clientId, VerifiedToken token, String proof) throws RefusedException {
+    // A successor can have come while this waited for the relay, and has then found no session to
+    // remove.
+    resourceServer.predecessors().requireLatest(token.claims());
     if (sessionLasts) {
       resourceServer.heldTokens().keepFor(clientId, token);
     }
     resourceServer.decisions().authenticated(clientId, token.claims(), proof);
-    return answers.admitting();
+    return completedFuture(answers.admitting());
   }
 
   private static void requireProof(boolean verified) throws RefusedException {

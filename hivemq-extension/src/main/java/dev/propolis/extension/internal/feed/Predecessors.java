@@ -73,13 +73,19 @@ public final class Predecessors {
     if (removal == null) {
       return completedFuture(null);
     }
-    if (token.revision() < removal.replacedAt()) {
-      throw new RefusedException(REPLACED);
-    }
+    requireLatest(token);
     return removal
         .done()
         .exceptionallyCompose(
             failure -> CompletableFuture.failedFuture(new RefusedException(NOT_REMOVED)));
+  }
+
+  /** Refuses the token of a device whose successor this broker has seen. */
+  public void requireLatest(TokenClaims token) throws RefusedException {
+    Removal removal = removals.get(token.subject());
+    if (removal != null && token.revision() < removal.replacedAt()) {
+      throw new RefusedException(REPLACED);
+    }
   }
 
   private Removal next(String principal, @Nullable Removal known, long replacedAt) {

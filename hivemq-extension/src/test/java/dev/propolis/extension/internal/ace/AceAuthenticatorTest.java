@@ -177,6 +177,34 @@ class AceAuthenticatorTest extends InProcessBroker {
   }
 
   @Test
+  void connectionThatASuccessorHasOverlookedIsNotAccepted() throws Exception {
+    TokenClaims old = token("desk");
+    connect("ace", asking(old));
+    answerWith(proofKey);
+    resourceServer
+        .predecessors()
+        .removeBefore(
+            new TokenClaims(
+                "as",
+                "broker",
+                "desk",
+                "next",
+                old.issuedAt(),
+                old.expiresAt(),
+                old.confirmation(),
+                old.policy(),
+                ISSUED + 2,
+                Optional.empty(),
+                false,
+                ISSUED + 1))
+        .join();
+
+    reauthenticate(asking(old));
+
+    assertThat(answerWith(proofKey)).isEqualTo("token_revoked");
+  }
+
+  @Test
   void reauthenticationTakesOnlyTheChallengeForTheSamePrincipalAndRevivesTheConnection()
       throws Exception {
     connect("ace", asking(token("desk")));
