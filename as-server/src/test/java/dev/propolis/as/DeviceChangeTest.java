@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.propolis.as.Api.Login;
+import dev.propolis.protocol.internal.activity.ReportedRefusal;
 import dev.propolis.protocol.internal.feed.ClientAuthorization;
 import dev.propolis.protocol.internal.stream.ClientQueries;
 import dev.propolis.protocol.internal.stream.SourceHistory;
@@ -32,7 +33,9 @@ class DeviceChangeTest extends PolicyFixture {
 
     assertThat(api.token(client).expectError(403, "access_denied")).contains("suspended");
     api.token(new Login("paused", "wrong")).expectError(401, "invalid_client");
-    for (String route : List.of("/secret", ClientQueries.PATH, SourceHistory.LIVE_PATH)) {
+    for (String route :
+        List.of(
+            "/secret", ClientQueries.PATH, SourceHistory.LIVE_PATH, ReportedRefusal.CLIENT_PATH)) {
       api.send("POST", route, client.header(), Api.JSON, "{}".getBytes(UTF_8)).expect(403);
     }
     assertThat(api.isActive(broker, token)).isFalse();

@@ -60,7 +60,7 @@ final class Callers {
         request,
         AuthorizationHeader.basic(request).stream().map(AuthorizationHeader.Basic::name).toList(),
         ServerRefusals.Credential.SECRET,
-        () -> bySecret(request));
+        () -> bySecret(request).map(logins::unlessSuspended));
   }
 
   private Optional<ClientLogin> bySecret(HttpServletRequest request) {
@@ -80,7 +80,7 @@ final class Callers {
           request,
           body.flatMap(ClientAssertions::claimedName).stream().toList(),
           ServerRefusals.Credential.KEY,
-          () -> body.flatMap(assertions::authenticate));
+          () -> body.flatMap(assertions::authenticate).map(logins::unlessSuspended));
     }
     Optional<ClientLogin> login = clientWithSecret(request);
     // RFC 6749 section 2.3.

@@ -51,15 +51,19 @@ public class ClientLogins {
    */
   public Optional<Instant> confirm(ClientLogin login) {
     Optional<Instant> expiry = confirmCredentials(login);
-    refuseIfSuspended(login);
+    unlessSuspended(login);
     return expiry;
   }
 
-  /** Not a 401, at which a client gives up. This one is to keep asking until it is resumed. */
-  public void refuseIfSuspended(ClientLogin login) {
+  /**
+   * Refuses with 403: at a 401 a client gives up, and this one is to keep asking until it is
+   * resumed.
+   */
+  public ClientLogin unlessSuspended(ClientLogin login) {
     if (store.isSuspended(login.name())) {
       throw Refusal.forbidden("The client is suspended.");
     }
+    return login;
   }
 
   private Optional<Instant> confirmCredentials(ClientLogin login) {

@@ -89,7 +89,7 @@ record SourceController(
   @PostMapping(SourceHistory.LIVE_PATH)
   ResponseEntity<byte[]> isLive(
       @AuthenticationPrincipal ClientLogin login, @RequestAttribute Body body) {
-    logins.refuseIfSuspended(login);
+
     Source caller = callerOf(login, body.json());
     List<StoredQuery> readers =
         mayPublish(caller)
@@ -109,7 +109,7 @@ record SourceController(
   @PostMapping(ClientQueries.PATH)
   ResponseEntity<byte[]> queriesOf(
       @AuthenticationPrincipal ClientLogin login, @RequestAttribute Body body) {
-    logins.refuseIfSuspended(login);
+
     ObjectNode answer = Json.object();
     audiences
         .of(

@@ -115,7 +115,7 @@ public final class AuthorizationServer {
       throw new PropolisException(
           Kind.SERVER_UNAVAILABLE,
           "the authorization server refuses " + refused + " for now (" + errorOf(answer) + ")",
-          null);
+          new Suspension());
     } else if (answer.status != 200 && answer.status != 201) {
       throw unusable(errorOf(answer));
     }

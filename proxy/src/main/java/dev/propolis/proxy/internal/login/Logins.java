@@ -1,15 +1,16 @@
 package dev.propolis.proxy.internal.login;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.Expiry;
 import dev.propolis.client.PropolisException;
+import dev.propolis.client.internal.credentials.AccessToken;
 import dev.propolis.client.internal.credentials.Credentials;
 import dev.propolis.client.internal.credentials.TokenSource;
+import dev.propolis.client.internal.server.Suspension;
 import dev.propolis.client.internal.support.Failures;
 import dev.propolis.client.internal.support.Threads;
 import dev.propolis.protocol.internal.crypto.Secret;
@@ -76,7 +77,8 @@ public final class Logins implements AutoCloseable {
       this.server = server;
       this.key = key;
       clientId = credentials.clientId(login.clientIdSuffix());
-      replacedAt = requireNonNull(credentials.access()).replacedAt();
+      AccessToken access = credentials.access();
+      replacedAt = access == null ? 0 : access.replacedAt();
       first = new AtomicReference<>(credentials);
     }
 
@@ -263,7 +265,7 @@ public final class Logins implements AutoCloseable {
       lastSecrets.put(key.name(), key.secretHash());
       return credentials;
     } catch (PropolisException e) {
-      if (e.kind() == PropolisException.Kind.TOKEN_REFUSED) {
+      if (e.kind() == PropolisException.Kind.TOKEN_REFUSED || Suspension.isCauseOf(e)) {
         lastTokens.invalidate(key);
         lastSecrets.asMap().remove(key.name(), key.secretHash());
       }

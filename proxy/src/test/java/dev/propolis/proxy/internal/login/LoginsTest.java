@@ -6,16 +6,19 @@ import dev.propolis.client.PropolisException;
 import dev.propolis.client.internal.credentials.Credentials;
 import dev.propolis.client.internal.credentials.Sealing;
 import dev.propolis.client.internal.credentials.ServerTime;
+import dev.propolis.client.internal.server.Suspension;
 import dev.propolis.client.internal.support.Failures;
 import dev.propolis.protocol.internal.crypto.SigningKey;
 import dev.propolis.protocol.internal.grant.Grant;
 import dev.propolis.protocol.internal.policy.Policy;
 import dev.propolis.protocol.internal.wire.FormatException;
+import java.io.IOException;
 import java.net.InetAddress;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -97,6 +100,35 @@ class LoginsTest {
       assertThat(other).isNotDone();
     } finally {
       answer.get().complete(token);
+    }
+  }
+
+  @Test
+  void suspendedLoginDoesNotGetItsLastTokenEvenInALaterOutage() throws Exception {
+    Credentials token = token();
+    AtomicReference<Optional<Exception>> failure = new AtomicReference<>(Optional.empty());
+    Logins.Authority server =
+        asked ->
+            cnonce -> {
+              failure
+                  .get()
+                  .ifPresent(
+                      cause -> {
+                        throw new PropolisException(
+                            PropolisException.Kind.SERVER_UNAVAILABLE, "no", cause);
+                      });
+              return token;
+            };
+    try (Logins logins = new Logins(server, true, System::nanoTime, never -> {})) {
+      assertThat(passes(logins, "right", ":owner")).isTrue();
+
+      failure.set(Optional.of(new Suspension()));
+      assertThat(passes(logins, "right", ":owner")).isFalse();
+      failure.set(Optional.of(new IOException()));
+      assertThat(passes(logins, "right", ":owner")).isFalse();
+
+      failure.set(Optional.empty());
+      assertThat(passes(logins, "right", ":owner")).isTrue();
     }
   }
 
