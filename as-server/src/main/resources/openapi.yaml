@@ -1356,6 +1356,12 @@ paths:
       - Policies
     put:
       operationId: applyPolicy
+      parameters:
+      - in: query
+        name: expect
+        required: false
+        schema:
+          type: string
       requestBody:
         content:
           application/json:
@@ -3168,6 +3174,10 @@ components:
           type: array
           items:
             $ref: "#/components/schemas/Difference"
+        fingerprint:
+          type: string
+          description: "Of the differences and rights, by which a change can be held\
+            \ to its preview"
         older_grants_expire_at:
           type:
           - string
@@ -3185,6 +3195,7 @@ components:
             type: string
       required:
       - differences
+      - fingerprint
       - older_grants_expire_at
       - rights
       - warnings

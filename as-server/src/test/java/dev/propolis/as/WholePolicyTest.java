@@ -215,11 +215,88 @@ class WholePolicyTest extends PolicyFixture {
         .contains("rule_added", "rule_removed", "member_added");
 
     JsonNode after = lastChange();
-    apply(whole)
-        .expectJson(
-            "{'differences': [], 'rights': [], 'warnings': [], 'older_grants_expire_at': null}");
+    assertThat(((ObjectNode) apply(whole).expect(200).json()).without("fingerprint").toString())
+        .isEqualTo(
+            "{\"differences\":[],\"rights\":[],\"warnings\":[],\"older_grants_expire_at\":null}");
     assertThat(lastChange()).isEqualTo(after);
     assertThat(follower.next(0).clients()).isEmpty();
+  }
+
+  @Test
+  void applyThatExpectsItsPreviewRefusesWhatHasChangedSince() {
+    String role = policy.role("held");
+    ObjectNode whole =
+        with(
+            exported(),
+            "roles",
+            "{'name': 'held', 'rules': [{'effect': 'allow', 'action': 'sub', 'filter': 'held/#'}]}");
+    String route =
+        "/policy?expect=" + api.admin("POST", "/policy/preview", whole).text("fingerprint");
+
+    // The file would lift this rule, and give its topics to whoever joins the role.
+    String deny = policy.rule(role, "deny sub held/x");
+    ObjectNode before = exported();
+    api.admin("PUT", route, whole).expectError(409, "conflict");
+    api.admin("PUT", "/policy?expect=", whole).expectError(409, "conflict");
+    assertThat(exported()).isEqualTo(before);
+
+    policy.remove(deny);
+    api.admin("PUT", route, whole).expect(200);
+  }
+
+  @Test
+  void differenceHasTheWholeFilterAndTheStateAndRightsOfANewClient() {
+    String filter = "long/" + "x".repeat(300) + "/#";
+    String rules = "'rules': [{'effect': 'allow', 'action': 'sub', 'filter': '" + filter + "'}]}";
+    ObjectNode whole =
+        with(exported(), "clients", "{'name': 'new-paused', 'state': 'suspended', " + rules);
+    with(whole, "clients", "{'name': 'new-revoked', 'state': 'revoked', " + rules);
+
+    Answer answer = api.admin("POST", "/policy/preview", whole);
+
+    assertThat(
+            answer.json().get("differences").valueStream().map(each -> each.get("what").asString()))
+        .contains(
+            "client new-paused: allow sub " + filter,
+            "client new-paused: suspended",
+            "client new-revoked: revoked");
+    assertThat(rights(answer)).containsExactly("new-paused gains sub " + filter);
+  }
+
+  @Test
+  void changeOfARoleReachesMoreClientsThanOneBatchHas() throws Exception {
+    String role = policy.role("many");
+    List<String> names = IntStream.range(0, 260).mapToObj(i -> "many" + i).toList();
+    api.admin(
+            "POST",
+            "/clients/import",
+            Map.of(
+                "clients",
+                names.stream()
+                    .map(
+                        name ->
+                            Map.of(
+                                "name",
+                                name,
+                                "roles",
+                                List.of("many"),
+                                "attributes",
+                                List.of(Map.of("name", "bed", "value", name))))
+                    .toList()))
+        .expect(201);
+
+    policy.rule(role, "allow sub many/${{attr.bed}}");
+
+    assertThat(
+            server
+                .database()
+                .sql("SELECT COUNT(DISTINCT revision) FROM client WHERE name LIKE 'many%'")
+                .query(Integer.class)
+                .single())
+        .isEqualTo(names.size());
+    assertThat(rights(apply(with(exported(), "roles", "{'name': 'many'}"))))
+        .containsExactlyInAnyOrderElementsOf(
+            names.stream().map(name -> name + " loses sub many/" + name).toList());
   }
 
   @Test

@@ -82,10 +82,15 @@ public interface WholePolicyApi {
       @Name Optional<String> addedBy,
       @Range Optional<Integer> line) {}
 
-  /** What a whole policy changes, or would change. */
+  /**
+   * What a whole policy changes, or would change.
+   *
+   * @param fingerprint of the differences and rights, by which a change can be held to its preview
+   */
   record PolicyOutcome(
       List<Difference> differences,
       List<RightChange> rights,
+      String fingerprint,
       List<String> warnings,
       @JsonUnwrapped Changed change) {}
 

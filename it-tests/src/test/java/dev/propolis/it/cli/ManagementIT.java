@@ -60,8 +60,15 @@ class ManagementIT {
         """;
 
     assertThat(out("policy", "apply", edited, "--dry-run")).isEqualTo(difference);
+    String fingerprint =
+        stack
+            .admin("policy", "apply", edited, "--dry-run")
+            .stderr()
+            .replaceFirst("(?s).*--expect (\\w+).*", "$1");
+    stack.admin("policy", "apply", edited, "--expect", "another").failedWith("Make a new dry run");
     assertThat(out("policy", "export")).isEqualTo(exported);
-    assertThat(out("policy", "apply", edited)).startsWith(difference + "applied the policy; ");
+    assertThat(out("policy", "apply", edited, "--expect", fingerprint))
+        .startsWith(difference + "applied the policy; ");
     assertThat(out("policy", "apply", edited)).isEqualTo("no changes\n");
 
     stack.admin("policy", "apply", file("")).failedWith("line 1: the file is empty");

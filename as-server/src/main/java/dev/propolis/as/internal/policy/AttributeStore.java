@@ -1,6 +1,9 @@
 package dev.propolis.as.internal.policy;
 
+import dev.propolis.as.internal.store.Batches;
 import dev.propolis.as.internal.store.Ledger;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -17,16 +20,24 @@ public class AttributeStore {
 
   /** Returns the client's attributes in the order of their names. */
   public Map<String, String> of(String client) {
-    Map<String, String> attributes = new TreeMap<>();
-    jdbc.sql("SELECT name, level_text FROM client_attribute WHERE client_name = ?")
-        .param(client)
+    return ofEach(List.of(client)).getOrDefault(client, Map.of());
+  }
+
+  /** Takes one of {@link Batches}. A client without attributes has no entry. */
+  Map<String, Map<String, String>> ofEach(List<String> clients) {
+    Map<String, Map<String, String>> attributes = new HashMap<>();
+    jdbc.sql("SELECT * FROM client_attribute WHERE client_name IN (:names)")
+        .param("names", clients)
         .query(
             row -> {
-              attributes.put(row.getString("name"), row.getString("level_text"));
+              String value = row.getString("level_text");
+              if (!Attributes.isOneLevel(value)) {
+                throw new IllegalStateException("a stored attribute is damaged");
+              }
+              attributes
+                  .computeIfAbsent(row.getString("client_name"), client -> new TreeMap<>())
+                  .put(row.getString("name"), value);
             });
-    if (!attributes.values().stream().allMatch(Attributes::isOneLevel)) {
-      throw new IllegalStateException("a stored attribute is damaged");
-    }
     return attributes;
   }
 

@@ -1,10 +1,13 @@
 package dev.propolis.as.internal.policy;
 
+import dev.propolis.as.internal.store.Batches;
 import dev.propolis.as.internal.store.Columns;
 import dev.propolis.as.internal.store.Ledger;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
+import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Repository;
 
@@ -16,10 +19,12 @@ public class ClientStore {
   private static final String NOT_DISTRUSTED = "(revoked_at IS NULL OR retired_at IS NOT NULL)";
 
   private final JdbcClient jdbc;
+  private final JdbcTemplate batches;
   private final Ledger ledger;
 
-  ClientStore(JdbcClient jdbc, Ledger ledger) {
+  ClientStore(JdbcClient jdbc, JdbcTemplate batches, Ledger ledger) {
     this.jdbc = jdbc;
+    this.batches = batches;
     this.ledger = ledger;
   }
 
@@ -27,6 +32,7 @@ public class ClientStore {
     return clients(jdbc.sql(SELECT_CLIENTS + "WHERE name = ?").param(name)).stream().findFirst();
   }
 
+  /** Takes one of {@link Batches}. */
   List<Client> findAll(List<String> names) {
     return clients(jdbc.sql(SELECT_CLIENTS + "WHERE name IN (:names)").param("names", names));
   }
@@ -54,7 +60,7 @@ public class ClientStore {
           .params(audience, name)
           .update();
       // The broker may have read past the client's last change.
-      announce(name, now);
+      announce(List.of(name), now);
     }
   }
 
@@ -173,11 +179,16 @@ public class ClientStore {
         .update();
   }
 
-  /** Puts the client in the feed again. With a revision of its own, a page can end at it. */
-  void announce(String name, Instant now) {
-    jdbc.sql("UPDATE client SET revision = ? WHERE name = ?")
-        .params(ledger.announce(now), name)
-        .update();
+  /**
+   * Puts the clients in the feed again. Each gets its own revision, so that a page can end at it.
+   */
+  void announce(List<String> names, Instant now) {
+    long first = ledger.announce(names.size(), now) - names.size() + 1;
+    batches.batchUpdate(
+        "UPDATE client SET revision = ? WHERE name = ?",
+        IntStream.range(0, names.size())
+            .mapToObj(i -> new Object[] {first + i, names.get(i)})
+            .toList());
   }
 
   /** Returns when this client's last token or grant ends, if one is live at {@code now}. */

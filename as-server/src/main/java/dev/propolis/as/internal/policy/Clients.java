@@ -24,7 +24,7 @@ public class Clients {
   private final ClientStore store;
   private final Lookalikes lookalikes;
   private final CredentialStore credentials;
-  private final ProtectionStore protections;
+
   private final RuleStore rules;
   private final DirectoryStore directory;
   private final PolicyChanges changes;
@@ -35,7 +35,6 @@ public class Clients {
       ClientStore store,
       Lookalikes lookalikes,
       CredentialStore credentials,
-      ProtectionStore protections,
       RuleStore rules,
       DirectoryStore directory,
       PolicyChanges changes,
@@ -44,7 +43,7 @@ public class Clients {
     this.store = store;
     this.lookalikes = lookalikes;
     this.credentials = credentials;
-    this.protections = protections;
+
     this.rules = rules;
     this.directory = directory;
     this.changes = changes;
@@ -177,9 +176,9 @@ public class Clients {
     Subject client = Subject.client(name);
     ownRules.forEach(terms -> rules.insert(client, terms, Optional.empty()));
     roles.forEach(role -> directory.addMember(Subject.role(role), client));
-    Optional<String> limit = changes.recordUnlessTooLarge(name, protections.all(), now);
-    if (limit.isPresent()) {
-      throw Refusal.invalidRequest("The policy is too large: " + limit.get() + ".");
-    }
+    changes.record(
+        List.of(name),
+        now,
+        (same, limit) -> Refusal.invalidRequest("The policy is too large: " + limit + "."));
   }
 }

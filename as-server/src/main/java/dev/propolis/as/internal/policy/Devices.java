@@ -17,7 +17,7 @@ public class Devices {
   private final ClientStore store;
   private final CredentialStore credentials;
   private final HeldRuleStore records;
-  private final ProtectionStore protections;
+
   private final PolicyChanges changes;
   private final Ledger ledger;
   private final AuditLog audit;
@@ -27,7 +27,6 @@ public class Devices {
       ClientStore store,
       CredentialStore credentials,
       HeldRuleStore records,
-      ProtectionStore protections,
       PolicyChanges changes,
       Ledger ledger,
       AuditLog audit) {
@@ -35,7 +34,7 @@ public class Devices {
     this.store = store;
     this.credentials = credentials;
     this.records = records;
-    this.protections = protections;
+
     this.changes = changes;
     this.ledger = ledger;
     this.audit = audit;
@@ -74,8 +73,8 @@ public class Devices {
           store.forgetTokens(name);
           store.markReplaced(name);
           store.setSuspended(name, Optional.empty());
-          records.replace(name, List.of(), TopicStarts.NONE);
-          changes.record(name, protections.all(), now);
+          records.forget(List.of(name));
+          changes.record(List.of(name), now);
           audit.change("client_replaced", name, "Replaced the device of the client " + name);
           return new NewSecret(
               name,

@@ -2,9 +2,12 @@ package dev.propolis.as.internal.policy;
 
 import dev.propolis.adminapi.internal.Subject;
 import dev.propolis.as.internal.http.Refusal;
+import dev.propolis.as.internal.store.Batches;
 import dev.propolis.as.internal.store.Ledger;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Repository;
@@ -77,6 +80,22 @@ public class DirectoryStore {
                 member)
             .forEach(name -> holders.add(new Subject(each.holder, name)));
       }
+    }
+    return holders;
+  }
+
+  /** Takes one of {@link Batches}. A client that is in no role or group has no entry. */
+  Map<String, List<Subject>> holdersOfEach(List<String> clients) {
+    Map<String, List<Subject>> holders = new HashMap<>();
+    for (Membership each : List.of(Membership.ROLE_CLIENT, Membership.GROUP_CLIENT)) {
+      Batches.byColumn(
+              "member_name",
+              jdbc.sql("SELECT * FROM " + each.table + " WHERE member_name IN (:names)")
+                  .param("names", clients),
+              (row, index) -> new Subject(each.holder, row.getString("holder_name")))
+          .forEach(
+              (client, found) ->
+                  holders.computeIfAbsent(client, name -> new ArrayList<>()).addAll(found));
     }
     return holders;
   }

@@ -88,6 +88,11 @@ public final class Entitlement {
     return Stream.concat(allows.stream(), denies.stream()).toList();
   }
 
+  /** Returns what the client held after the last change that reached it. */
+  List<HeldRule> heldBefore() {
+    return starts.recorded();
+  }
+
   TopicStarts topicStarts() {
     return starts.ofTopics(allows);
   }

@@ -2,6 +2,7 @@ package dev.propolis.as.internal.policy;
 
 import dev.propolis.adminapi.internal.Effect;
 import dev.propolis.as.internal.settings.Settings;
+import dev.propolis.as.internal.store.Batches;
 import dev.propolis.as.internal.store.Ledger;
 import dev.propolis.protocol.internal.feed.ClientAuthorization;
 import dev.propolis.protocol.internal.policy.Policy;
@@ -9,6 +10,7 @@ import dev.propolis.protocol.internal.policy.Protection;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.springframework.stereotype.Service;
@@ -17,12 +19,19 @@ import org.springframework.stereotype.Service;
 @Service
 public class Evaluator {
   private final RuleStore rules;
+  private final DirectoryStore directory;
   private final AttributeStore attributes;
   private final HeldRuleStore records;
   private final TokenLifetime lifetime;
 
-  Evaluator(RuleStore rules, AttributeStore attributes, HeldRuleStore records, Settings settings) {
+  Evaluator(
+      RuleStore rules,
+      DirectoryStore directory,
+      AttributeStore attributes,
+      HeldRuleStore records,
+      Settings settings) {
     this.rules = rules;
+    this.directory = directory;
     this.attributes = attributes;
     this.records = records;
     lifetime = new TokenLifetime(settings.tokenLifetime());
@@ -38,6 +47,32 @@ public class Evaluator {
         records.topicStartsOf(client),
         protections,
         now);
+  }
+
+  /** As {@link #evaluate}, for one of {@link Batches}, in its order. */
+  Map<String, Entitlement> evaluateEach(
+      List<String> clients, List<Protection> protections, Instant now) {
+    var values = attributes.ofEach(clients);
+    var holders = directory.holdersOfEach(clients);
+    var own = rules.ownedByEach(clients);
+    var recorded = records.ofEach(clients);
+    var starts = records.topicStartsOfEach(clients);
+    HolderRules given = new HolderRules(rules, directory);
+    Map<String, Entitlement> all = new LinkedHashMap<>();
+    for (String client : clients) {
+      all.put(
+          client,
+          evaluate(
+              client,
+              values.getOrDefault(client, Map.of()),
+              given.reaching(
+                  holders.getOrDefault(client, List.of()), own.getOrDefault(client, List.of())),
+              recorded.getOrDefault(client, List.of()),
+              new TopicStarts(starts.getOrDefault(client, List.of())),
+              protections,
+              now));
+    }
+    return all;
   }
 
   /** For a client that is not stored yet, and so has held nothing before. */

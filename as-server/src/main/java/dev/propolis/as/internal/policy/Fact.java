@@ -69,7 +69,7 @@ sealed interface Fact {
 
     @Override
     public String inWords() {
-      return nameOf(owner) + ": " + terms + addedBy.map(", added by "::concat).orElse("");
+      return nameOf(owner) + ": " + terms.inFull() + addedBy.map(", added by "::concat).orElse("");
     }
 
     @Override

@@ -55,4 +55,8 @@ public record HeldRule(
   static List<HeldRule> only(Effect effect, List<HeldRule> rules) {
     return rules.stream().filter(rule -> rule.effect == effect).toList();
   }
+
+  static List<HeldRule> liveAt(Instant now, List<HeldRule> rules) {
+    return rules.stream().filter(rule -> now.isBefore(rule.end())).toList();
+  }
 }

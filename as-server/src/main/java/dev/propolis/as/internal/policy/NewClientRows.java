@@ -13,17 +13,15 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.JdbcTemplate;
 
-/** The rows of a batch of new clients, in all their tables. */
+/** The rows of a batch of new clients, in the tables of the policy. */
 final class NewClientRows {
-  private static final String OF_RULE =
-      "client_name, effect, permission, topic_filter, expires_at, " + LimitColumns.NAMES;
 
   private final Rows clients;
   private final Rows attributes;
   private final Rows roles;
   private final Rows groups;
   private final Rows rules;
-  private final Rows held;
+
   private final OffsetDateTime now;
   private long revision;
 
@@ -37,17 +35,19 @@ final class NewClientRows {
     attributes = new Rows(jdbc, "client_attribute", "client_name, name, level_text");
     roles = new Rows(jdbc, Membership.ROLE_CLIENT.table, "holder_name, member_name");
     groups = new Rows(jdbc, Membership.GROUP_CLIENT.table, "holder_name, member_name");
-    rules = new Rows(jdbc, "policy_rule", OF_RULE + ", added_by");
-    held = new Rows(jdbc, "held_rule", OF_RULE + ", ordinal, starts_at");
+    rules =
+        new Rows(
+            jdbc,
+            "policy_rule",
+            "client_name, effect, permission, topic_filter, expires_at, "
+                + LimitColumns.NAMES
+                + ", added_by");
+
     this.now = Columns.timestamp(now);
     revision = lastRevision;
   }
 
-  void add(
-      Lookalikes.Looks looks,
-      Optional<ClientSecret> secret,
-      List<Fact> facts,
-      List<HeldRule> holds) {
+  void add(Lookalikes.Looks looks, Optional<ClientSecret> secret, List<Fact> facts) {
     String name = looks.name();
     clients.add(
         name,
@@ -79,25 +79,10 @@ final class NewClientRows {
             rule.addedBy().orElse(null));
       }
     }
-    for (int ordinal = 0; ordinal < holds.size(); ordinal++) {
-      HeldRule rule = holds.get(ordinal);
-      Limits limits = rule.limits();
-      held.add(
-          name,
-          rule.effect().label(),
-          rule.action().label(),
-          rule.filter().toString(),
-          timestamp(rule.expiresAt()),
-          limits.maxQos(),
-          limits.retain(),
-          LimitColumns.shareGroups(limits),
-          ordinal,
-          Columns.timestamp(rule.since()));
-    }
   }
 
   void insert() {
-    List.of(clients, attributes, roles, groups, rules, held).forEach(Rows::insert);
+    List.of(clients, attributes, roles, groups, rules).forEach(Rows::insert);
   }
 
   private static @Nullable OffsetDateTime timestamp(Optional<Instant> time) {

@@ -2,16 +2,14 @@ package dev.propolis.as.internal.policy;
 
 import static dev.propolis.as.internal.policy.PolicyFacts.only;
 
-import dev.propolis.adminapi.internal.Subject;
-import dev.propolis.adminapi.internal.WholePolicyApi;
 import dev.propolis.as.internal.audit.AuditLog;
 import dev.propolis.as.internal.credentials.ClientSecret;
 import dev.propolis.as.internal.http.Refusal;
+import dev.propolis.as.internal.store.Batches;
 import dev.propolis.as.internal.store.Ledger;
 import dev.propolis.protocol.internal.policy.Protection;
 import java.time.Instant;
-import java.util.Comparator;
-import java.util.HashMap;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,6 +30,7 @@ record NewClients(
     Lookalikes lookalikes,
     DirectoryStore directory,
     RuleStore rules,
+    HeldRuleStore records,
     ProtectionStore protections,
     Evaluator evaluator,
     PolicySize size,
@@ -41,27 +40,31 @@ record NewClients(
   record Terms(String name, List<Fact> facts, Optional<Integer> line) {}
 
   /**
-   * Belongs inside {@link Ledger#commit}.
+   * Returns what each client holds. Belongs inside {@link Ledger#commit}.
    *
    * @param secrets by name. Nothing lets in a client that has none
    */
-  void add(List<Terms> all, Map<String, ClientSecret> secrets, Instant now) {
-    // A statement can have only so many parameters.
-    for (int from = 0; from < all.size(); from += WholePolicyApi.MAX_CLIENTS_PER_IMPORT) {
-      addBatch(
-          all.subList(from, Math.min(all.size(), from + WholePolicyApi.MAX_CLIENTS_PER_IMPORT)),
-          secrets,
-          now);
+  List<PolicyChanges.Recorded> add(
+      List<Terms> all, Map<String, ClientSecret> secrets, Instant now) {
+    List<PolicyChanges.Recorded> recorded = new ArrayList<>();
+    for (List<Terms> batch : Batches.of(all)) {
+      addBatch(batch, secrets, now)
+          .forEach(
+              (name, each) ->
+                  recorded.add(new PolicyChanges.Recorded(name, List.of(), each.held())));
     }
+    return recorded;
   }
 
-  private void addBatch(List<Terms> batch, Map<String, ClientSecret> secrets, Instant now) {
+  private Map<String, Entitlement> addBatch(
+      List<Terms> batch, Map<String, ClientSecret> secrets, Instant now) {
     List<String> names = batch.stream().map(Terms::name).toList();
     Map<String, Client> taken =
         clients.findAll(names).stream().collect(Collectors.toMap(Client::name, client -> client));
     Lookalikes.Neighbours neighbours = lookalikes.around(names);
     List<Protection> levels = protections.all();
-    Map<Subject, List<StoredRule>> rulesOfHolders = new HashMap<>();
+    HolderRules given = new HolderRules(rules, directory);
+    Map<String, Entitlement> held = new LinkedHashMap<>();
     NewClientRows rows = new NewClientRows(jdbc, ledger.announce(batch.size(), now), now);
     Map<String, String> details = new LinkedHashMap<>();
     for (Terms client : batch) {
@@ -76,43 +79,34 @@ record NewClients(
                     name,
                     only(Fact.Value.class, client.facts())
                         .collect(Collectors.toMap(Fact.Value::name, Fact.Value::value)),
-                    reaching(client, rulesOfHolders),
+                    reaching(client, given),
                     levels,
                     now);
             Optional<String> limit = size.exceededLimit(entitlement);
             if (limit.isPresent()) {
               throw PolicySize.refusal(name, limit.get());
             }
-            rows.add(
-                looks, Optional.ofNullable(secrets.get(name)), client.facts(), entitlement.held());
+            rows.add(looks, Optional.ofNullable(secrets.get(name)), client.facts());
+            held.put(name, entitlement);
           });
       details.put(name, detail(client));
     }
     rows.insert();
+    records.insert(held);
     audit.changes("client_registered", details);
+    return held;
   }
 
-  /** Returns the rules in the order in which {@link RuleStore#reaching} will have them. */
-  private List<StoredRule> reaching(Terms client, Map<Subject, List<StoredRule>> rulesOfHolders) {
-    return Stream.concat(
-            only(Fact.Member.class, client.facts())
-                .flatMap(
-                    each -> rulesOfHolders.computeIfAbsent(each.holder(), this::rulesOf).stream())
-                .sorted(Comparator.comparingLong(StoredRule::id)),
-            only(Fact.OwnRule.class, client.facts())
-                .map(
-                    own ->
-                        new StoredRule(
-                            0, own.owner(), Optional.empty(), own.terms(), own.addedBy())))
-        .toList();
-  }
-
-  private List<StoredRule> rulesOf(Subject holder) {
-    return holder.kind() == Subject.Kind.ROLE
-        ? rules.ownedBy(holder)
-        : directory.rolesOfGroup(holder).stream()
-            .flatMap(role -> rules.ownedBy(Subject.role(role)).stream())
-            .toList();
+  /** Its own rules will get higher numbers than any that is stored. */
+  private static List<StoredRule> reaching(Terms client, HolderRules given) {
+    return given.reaching(
+        only(Fact.Member.class, client.facts()).map(Fact.Member::holder).toList(),
+        only(Fact.OwnRule.class, client.facts())
+            .map(
+                own ->
+                    new StoredRule(
+                        Long.MAX_VALUE, own.owner(), Optional.empty(), own.terms(), own.addedBy()))
+            .toList());
   }
 
   /** An attribute's value can identify a patient, so the log leaves it out. */

@@ -2,11 +2,16 @@ package dev.propolis.as.internal.policy;
 
 import dev.propolis.adminapi.internal.CommonApi.Changed;
 import dev.propolis.adminapi.internal.Subject;
+import dev.propolis.as.internal.http.Refusal;
+import dev.propolis.as.internal.store.Batches;
 import dev.propolis.as.internal.store.Ledger;
 import dev.propolis.protocol.internal.policy.Protection;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.springframework.stereotype.Service;
 
@@ -57,12 +62,7 @@ public class PolicyChanges {
         now -> {
           directory.require(subject);
           T result = change.apply(now);
-          List<Protection> levels = protections.all();
-          for (String client : directory.clientsOf(subject)) {
-            if (!clients.find(client).orElseThrow().revoked()) {
-              record(client, levels, now);
-            }
-          }
+          record(directory.clientsOf(subject), now);
           // A former member of a role or group can still hold its rules, so every client counts.
           return new Outcome<>(
               result,
@@ -82,24 +82,45 @@ public class PolicyChanges {
     }
   }
 
-  /** As {@link #recordUnlessTooLarge}, but refuses the change. */
-  void record(String client, List<Protection> levels, Instant now) {
-    Optional<String> limit = recordUnlessTooLarge(client, levels, now);
-    if (limit.isPresent()) {
-      throw PolicySize.refusal(client, limit.get());
-    }
-  }
+  /** What a client held before a change, and holds after it. */
+  record Recorded(String client, List<HeldRule> before, List<HeldRule> after) {}
 
   /**
-   * Records and announces what the client now holds, or returns the limit that its policy exceeds.
+   * Records and announces what these clients now hold, unless their access has ended. It refuses a
+   * policy that is too large. Returns those for which something has changed.
    */
-  Optional<String> recordUnlessTooLarge(String client, List<Protection> levels, Instant now) {
-    Entitlement entitlement = evaluator.evaluate(client, levels, now);
-    Optional<String> limit = size.exceededLimit(entitlement);
-    if (limit.isEmpty() && !entitlement.held().equals(records.of(client))) {
-      records.replace(client, entitlement.held(), entitlement.topicStarts());
-      clients.announce(client, now);
+  List<Recorded> record(List<String> names, Instant now) {
+    return record(names, now, PolicySize::refusal);
+  }
+
+  /** {@code tooLarge} makes the refusal from a client's name and the limit that it exceeds. */
+  List<Recorded> record(
+      List<String> names, Instant now, BiFunction<String, String, Refusal> tooLarge) {
+    List<Protection> levels = protections.all();
+    List<Recorded> recorded = new ArrayList<>();
+    for (List<String> batch : Batches.of(names)) {
+      Map<String, Entitlement> changed = evaluator.evaluateEach(batch, levels, now);
+      clients.findAll(batch).stream()
+          .filter(Client::revoked)
+          .map(Client::name)
+          .forEach(changed::remove);
+      changed.forEach(
+          (client, entitlement) ->
+              size.exceededLimit(entitlement)
+                  .ifPresent(
+                      limit -> {
+                        throw tooLarge.apply(client, limit);
+                      }));
+      changed.values().removeIf(each -> each.held().equals(each.heldBefore()));
+      if (!changed.isEmpty()) {
+        List<String> concerned = List.copyOf(changed.keySet());
+        records.forget(concerned);
+        records.insert(changed);
+        clients.announce(concerned, now);
+        changed.forEach(
+            (client, each) -> recorded.add(new Recorded(client, each.heldBefore(), each.held())));
+      }
     }
-    return limit;
+    return recorded;
   }
 }

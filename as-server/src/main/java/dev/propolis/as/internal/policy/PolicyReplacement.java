@@ -2,20 +2,24 @@ package dev.propolis.as.internal.policy;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.propolis.adminapi.internal.AdminJson;
+import dev.propolis.adminapi.internal.ClientApi.ClientState;
 import dev.propolis.adminapi.internal.CommonApi.Changed;
 import dev.propolis.adminapi.internal.Subject;
 import dev.propolis.adminapi.internal.WholePolicyApi.Difference;
 import dev.propolis.adminapi.internal.WholePolicyApi.PolicyOutcome;
+import dev.propolis.adminapi.internal.WholePolicyApi.RightChange;
 import dev.propolis.adminapi.internal.WholePolicyApi.WholePolicy;
+import dev.propolis.protocol.internal.crypto.Sha256;
 import dev.propolis.protocol.internal.policy.Protection;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -37,8 +41,9 @@ record PolicyReplacement(
     DirectoryStore directory,
     Protections protections,
     PolicyChanges changes,
-    HeldRuleStore records,
     PolicyWarnings warnings) {
+  private static final int FINGERPRINT_BYTES = 16;
+
   /** Belongs inside {@link Ledger#commit}. */
   PolicyOutcome apply(WholePolicy request, Instant now) {
     PolicyFacts stored = storedPolicy.read();
@@ -55,33 +60,40 @@ record PolicyReplacement(
 
     List<Fact> addedToExisting =
         added.stream().filter(fact -> !isOfNewClient(fact, stored)).toList();
-    Map<String, List<HeldRule>> before = heldByConcerned(removed, addedToExisting, stored, now);
+    List<String> concerned = concernedBy(removed, addedToExisting);
     writer.write(removed, addedToExisting, now);
     List<Protection> levels = levelsIn(wanted.policy.facts());
-    before.keySet().forEach(client -> changes.record(client, levels, now));
+    List<PolicyChanges.Recorded> recorded = new ArrayList<>(changes.record(concerned, now));
     if (!levelsIn(added).isEmpty()) {
       protections.refuseOversizedPolicies(levelsIn(added), now);
     }
     said.addAll(warnings.ofLevels(levelsIn(stored.facts()), levels));
 
-    newClients.add(arrivals, Map.of(), now);
+    newClients.add(arrivals, Map.of(), now).stream()
+        .filter(each -> !wanted.policy.hasEnded(each.client()))
+        .forEach(recorded::add);
     for (NewClients.Terms arrival : arrivals) {
       switch (requireNonNull(wanted.policy.clients().get(arrival.name()))) {
-        case ACTIVE -> before.put(arrival.name(), List.of());
+        case ACTIVE -> {}
         case SUSPENDED -> devices.suspend(arrival.name());
         case RETIRED -> clients.retire(arrival.name());
         case REVOKED -> clients.revoke(arrival.name());
       }
     }
-    List<Difference> differences = differences(removed, added, arrivals);
-    return new PolicyOutcome(
-        differences,
-        before.entrySet().stream()
+    List<Difference> differences = differences(removed, added, arrivals, wanted.policy);
+    List<RightChange> rights =
+        recorded.stream()
+            .sorted(Comparator.comparing(PolicyChanges.Recorded::client))
             .flatMap(
                 each ->
-                    RightChanges.between(each.getKey(), each.getValue(), heldBy(each.getKey(), now))
+                    RightChanges.between(
+                        each.client(), HeldRule.liveAt(now, each.before()), each.after())
                         .stream())
-            .toList(),
+            .toList();
+    return new PolicyOutcome(
+        differences,
+        rights,
+        fingerprint(differences, rights),
         said,
         new Changed(differences.isEmpty() ? Optional.empty() : clientStore.lastExpiry(now)));
   }
@@ -99,20 +111,22 @@ record PolicyReplacement(
   }
 
   /** Whoever joins or leaves a role has a fact of its own, so the present members are enough. */
-  private Map<String, List<HeldRule>> heldByConcerned(
-      List<Fact> removed, List<Fact> added, PolicyFacts stored, Instant now) {
-    Map<String, List<HeldRule>> held = new TreeMap<>();
-    Stream.concat(removed.stream(), added.stream())
+  private List<String> concernedBy(List<Fact> removed, List<Fact> added) {
+    return Stream.concat(removed.stream(), added.stream())
         .flatMap(fact -> fact.concerns().stream())
         .distinct()
         .flatMap(subject -> directory.clientsOf(subject).stream())
-        .filter(client -> !stored.hasEnded(client))
-        .forEach(client -> held.computeIfAbsent(client, name -> heldBy(name, now)));
-    return held;
+        .distinct()
+        .sorted()
+        .toList();
   }
 
-  private List<HeldRule> heldBy(String client, Instant now) {
-    return records.of(client).stream().filter(rule -> now.isBefore(rule.end())).toList();
+  private static String fingerprint(List<Difference> differences, List<RightChange> rights) {
+    return HexFormat.of()
+        .formatHex(
+            Sha256.of(AdminJson.MAPPER.writeValueAsBytes(List.of(differences, rights))),
+            0,
+            FINGERPRINT_BYTES);
   }
 
   private static boolean isOfNewClient(Fact fact, PolicyFacts stored) {
@@ -129,11 +143,11 @@ record PolicyReplacement(
   }
 
   private static List<Difference> differences(
-      List<Fact> removed, List<Fact> added, List<NewClients.Terms> arrivals) {
+      List<Fact> removed, List<Fact> added, List<NewClients.Terms> arrivals, PolicyFacts wanted) {
     return Stream.of(
             removed.stream().map(fact -> new Difference(false, fact.inWords())),
             added.stream().map(fact -> new Difference(true, fact.inWords())),
-            arrivals.stream().map(client -> new Difference(true, "client " + client.name())))
+            arrivals.stream().map(client -> new Difference(true, arrival(client.name(), wanted))))
         .flatMap(Function.identity())
         // By subject, and within one what goes before what comes.
         .sorted(
@@ -141,5 +155,10 @@ record PolicyReplacement(
                 .thenComparing(Difference::added)
                 .thenComparing(Difference::what))
         .toList();
+  }
+
+  private static String arrival(String client, PolicyFacts wanted) {
+    ClientState state = requireNonNull(wanted.clients().get(client));
+    return "client " + client + (state == ClientState.ACTIVE ? "" : ": " + AdminJson.label(state));
   }
 }

@@ -5,6 +5,7 @@ import dev.propolis.adminapi.internal.TopicApi.Loss;
 import dev.propolis.adminapi.internal.TopicApi.LossReason;
 import dev.propolis.adminapi.internal.TopicApi.ProtectionChange;
 import dev.propolis.adminapi.internal.TopicApi.ProtectionDryRun;
+import dev.propolis.as.internal.store.Batches;
 import dev.propolis.as.internal.store.Ledger;
 import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.grant.TeeKind;
@@ -15,6 +16,7 @@ import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Service;
@@ -24,15 +26,15 @@ import org.springframework.stereotype.Service;
 public class ProtectionPreview {
 
   private final Protections protections;
-  private final Evaluator evaluator;
+  private final HeldRuleStore records;
   private final JdbcClient jdbc;
   private final Ledger ledger;
   private final Clock clock;
 
   ProtectionPreview(
-      Protections protections, Evaluator evaluator, JdbcClient jdbc, Ledger ledger, Clock clock) {
+      Protections protections, HeldRuleStore records, JdbcClient jdbc, Ledger ledger, Clock clock) {
     this.protections = protections;
-    this.evaluator = evaluator;
+    this.records = records;
     this.jdbc = jdbc;
     this.ledger = ledger;
     this.clock = clock;
@@ -41,6 +43,7 @@ public class ProtectionPreview {
   /** Refuses what the real change would refuse, and otherwise lists the clients by name. */
   public ProtectionDryRun of(TopicFilter filter, ProtectionLevel level, boolean unsigned) {
     ProtectionChange change = ledger.rehearse(() -> protections.set(filter, level, unsigned));
+    // The losses are only advice, so token requests need not wait for them.
     return new ProtectionDryRun(
         change.protection(), true, losses(filter, level), change.warnings());
   }
@@ -49,11 +52,17 @@ public class ProtectionPreview {
     if (level == ProtectionLevel.PLAIN) {
       return List.of();
     }
-    // This is only advice, so token requests need not wait for it.
     Instant now = clock.instant();
-    return unableToUse(level).stream()
-        .filter(loss -> reaches(evaluator.evaluate(loss.name(), List.of(), now).held(), filter))
-        .toList();
+    List<Loss> losses = new ArrayList<>();
+    for (List<Loss> batch : Batches.of(unableToUse(level))) {
+      Map<String, List<HeldRule>> held = records.ofEach(batch.stream().map(Loss::name).toList());
+      batch.stream()
+          .filter(
+              loss ->
+                  reaches(HeldRule.liveAt(now, held.getOrDefault(loss.name(), List.of())), filter))
+          .forEach(losses::add);
+    }
+    return losses;
   }
 
   private List<Loss> unableToUse(ProtectionLevel level) {

@@ -6,6 +6,7 @@ import dev.propolis.adminapi.internal.TopicApi.ProtectionChange;
 import dev.propolis.adminapi.internal.TopicApi.Warnings;
 import dev.propolis.as.internal.audit.AuditLog;
 import dev.propolis.as.internal.http.Refusal;
+import dev.propolis.as.internal.store.Batches;
 import dev.propolis.as.internal.store.Ledger;
 import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.policy.Policy;
@@ -21,7 +22,6 @@ import org.springframework.stereotype.Service;
 /** Changes the protection levels of topics. */
 @Service
 public class Protections {
-  private static final int CLIENTS_AT_A_TIME = 500;
 
   private final ProtectionStore store;
   private final TopicSettingsStore topics;
@@ -132,21 +132,26 @@ public class Protections {
   /** Protections ride in tokens and grants, so one more could lock a client out. */
   void refuseOversizedPolicies(List<Protection> added, Instant now) {
     List<Protection> protections = store.all();
-    List<Client> page = clients.page("", CLIENTS_AT_A_TIME);
-    while (!page.isEmpty()) {
-      for (Client client : page) {
-        if (client.revoked()) {
-          continue;
-        }
-        Policy policy = evaluator.evaluate(client.name(), protections, now).largestPolicy();
-        if (!Collections.disjoint(policy.protections(), added)) {
-          Optional<String> limit = size.exceededLimit(policy);
-          if (limit.isPresent()) {
-            throw PolicySize.refusal(client.name(), limit.get());
-          }
-        }
-      }
-      page = clients.page(page.get(page.size() - 1).name(), CLIENTS_AT_A_TIME);
+
+    List<String> live =
+        clients.page("", Integer.MAX_VALUE).stream()
+            .filter(client -> !client.revoked())
+            .map(Client::name)
+            .toList();
+    for (List<String> batch : Batches.of(live)) {
+      evaluator
+          .evaluateEach(batch, protections, now)
+          .forEach(
+              (client, entitlement) -> {
+                Policy policy = entitlement.largestPolicy();
+                if (!Collections.disjoint(policy.protections(), added)) {
+                  size.exceededLimit(policy)
+                      .ifPresent(
+                          limit -> {
+                            throw PolicySize.refusal(client, limit);
+                          });
+                }
+              });
     }
   }
 }

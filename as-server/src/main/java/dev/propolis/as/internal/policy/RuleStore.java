@@ -2,12 +2,14 @@ package dev.propolis.as.internal.policy;
 
 import dev.propolis.adminapi.internal.Effect;
 import dev.propolis.adminapi.internal.Subject;
+import dev.propolis.as.internal.store.Batches;
 import dev.propolis.as.internal.store.Columns;
 import dev.propolis.as.internal.store.Ledger;
 import dev.propolis.protocol.internal.policy.Action;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Repository;
@@ -23,6 +25,14 @@ record RuleStore(JdbcClient jdbc) {
         .param(owner.name())
         .query((row, index) -> read(row))
         .list();
+  }
+
+  /** Takes one of {@link Batches}. A client without rules of its own has no entry. */
+  Map<String, List<StoredRule>> ownedByEach(List<String> clients) {
+    return Batches.byColumn(
+        "client_name",
+        jdbc.sql(SELECT_WITHOUT_GROUP + "WHERE client_name IN (:names)").param("names", clients),
+        (row, index) -> read(row));
   }
 
   List<StoredRule> all() {

@@ -51,7 +51,16 @@ public record RuleTerms(
   /** Returns words that are safe in a log. */
   @Override
   public String toString() {
-    return String.join(" ", effect.label(), action.label(), Printable.of(filter.text()))
+    return inWords(Printable.of(filter.text()));
+  }
+
+  /** As {@link #toString}, but cuts nothing off the filter. */
+  String inFull() {
+    return inWords(Printable.whole(filter.text()));
+  }
+
+  private String inWords(String shownFilter) {
+    return String.join(" ", effect.label(), action.label(), shownFilter)
         + expiresAt.map(time -> " until " + time).orElse("")
         + (limits.equals(Limits.NONE)
             ? ""

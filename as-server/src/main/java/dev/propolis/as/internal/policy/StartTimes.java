@@ -46,6 +46,10 @@ final class StartTimes {
             .toList();
   }
 
+  List<HeldRule> recorded() {
+    return recorded;
+  }
+
   /** Returns a time since which the client has held every topic of the rule. */
   Instant of(HeldRule allow) {
     Instant start =

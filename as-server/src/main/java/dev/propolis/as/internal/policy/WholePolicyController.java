@@ -2,13 +2,16 @@ package dev.propolis.as.internal.policy;
 
 import dev.propolis.adminapi.internal.WholePolicyApi.PolicyOutcome;
 import dev.propolis.adminapi.internal.WholePolicyApi.WholePolicy;
+import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.as.internal.store.Ledger;
 import java.time.Clock;
+import org.jspecify.annotations.Nullable;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.PutMapping;
 import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
 
 /** The admin routes for the policy as a whole. */
@@ -24,8 +27,17 @@ record WholePolicyController(
 
   /** Replace the whole policy in one transaction. */
   @PutMapping
-  PolicyOutcome applyPolicy(@RequestBody WholePolicy request) {
-    return ledger.commit(now -> replacement.apply(request, now));
+  PolicyOutcome applyPolicy(
+      @RequestBody WholePolicy request, @RequestParam(required = false) @Nullable String expect) {
+    return ledger.commit(
+        now -> {
+          PolicyOutcome outcome = replacement.apply(request, now);
+          if (expect != null && !expect.equals(outcome.fingerprint())) {
+            throw Refusal.conflict(
+                "The policy would not change as the dry run showed, so nothing was changed. Make a new dry run.");
+          }
+          return outcome;
+        });
   }
 
   /** See what a whole policy would change, and change nothing. */

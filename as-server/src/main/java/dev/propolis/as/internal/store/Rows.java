@@ -32,6 +32,9 @@ public final class Rows {
   }
 
   public void insert() {
+    if (rows.isEmpty()) {
+      return;
+    }
     jdbc.batchUpdate(
         insert,
         new BatchPreparedStatementSetter() {

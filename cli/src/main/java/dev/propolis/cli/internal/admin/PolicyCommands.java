@@ -14,6 +14,8 @@ import dev.propolis.tools.internal.common.Notices;
 import dev.propolis.tools.internal.common.SmallFiles;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -43,15 +45,30 @@ final class PolicyCommands {
   void apply(
       @Parameters(paramLabel = "FILE") Path file,
       @Option(names = "--dry-run", description = "Print the difference, and change nothing.")
-          boolean dryRun)
+          boolean dryRun,
+      @Option(
+              names = "--expect",
+              paramLabel = "FINGERPRINT",
+              description =
+                  "Change nothing unless the changes are those of the dry run that printed this.")
+          @Nullable String expected)
       throws IOException, CommandException {
+    if (dryRun && expected != null) {
+      throw new CommandException(
+          "--expect takes what an earlier --dry-run has printed; give only one of them");
+    }
     WholePolicy policy =
         PolicyReader.read(file.toString(), SmallFiles.read(file, PolicyReader.MAX_FILE_SIZE));
-    PolicyOutcome outcome = admin.api().applyPolicy(policy, dryRun);
+    PolicyOutcome outcome =
+        dryRun
+            ? admin.api().previewPolicy(policy)
+            : admin.api().applyPolicy(policy, Optional.ofNullable(expected));
     outcome.warnings().forEach(warning -> Notices.say("WARNING: " + Printable.whole(warning)));
     admin.json.show(outcome, () -> print(outcome, dryRun));
     if (dryRun) {
-      Notices.say("nothing was changed");
+      Notices.say(
+          "nothing was changed; to make exactly these changes, apply with --expect "
+              + Printable.of(outcome.fingerprint()));
     }
   }
 

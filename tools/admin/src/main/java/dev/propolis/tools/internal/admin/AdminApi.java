@@ -250,10 +250,15 @@ public final class AdminApi {
     return http.patient().get("/policy", WholePolicy.class);
   }
 
-  public PolicyOutcome applyPolicy(WholePolicy policy, boolean dryRun) throws CommandException {
-    return dryRun
-        ? http.patient().post("/policy/preview", policy, PolicyOutcome.class)
-        : http.patient().put("/policy", policy, PolicyOutcome.class);
+  public PolicyOutcome previewPolicy(WholePolicy policy) throws CommandException {
+    return http.patient().post("/policy/preview", policy, PolicyOutcome.class);
+  }
+
+  /** With the fingerprint of a preview, it makes exactly those changes or none. */
+  public PolicyOutcome applyPolicy(WholePolicy policy, Optional<String> expected)
+      throws CommandException {
+    String query = expected.map(each -> "?expect=" + URLEncoder.encode(each, UTF_8)).orElse("");
+    return http.patient().put("/policy" + query, policy, PolicyOutcome.class);
   }
 
   public void addHolder(Subject roleOrGroup) throws CommandException {

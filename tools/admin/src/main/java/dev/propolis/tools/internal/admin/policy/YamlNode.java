@@ -35,6 +35,11 @@ final class YamlNode {
       Pattern.compile("~|null|Null|NULL|.*[\u2018-\u201F\u00AB\u00BB\u00A0].*");
 
   private static final Pattern NO_BREAK_AS_SPACE = Pattern.compile("(^[ -]*|:)\u00A0");
+
+  /** The filter for all topics as a key without quotes, which YAML takes for a comment. */
+  private static final Pattern HASH_AS_KEY =
+      Pattern.compile("[ \\t]+#[ \\t]*:[ \\t]*[\"']?[\\w-]+[\"']?[ \\t]*(#.*)?");
+
   private static final Pattern JOINER_OF_EMOJI = Pattern.compile("\u200D(?=\\p{So})");
 
   private enum Kind {
@@ -63,7 +68,7 @@ final class YamlNode {
 
   /** Returns the one document of a text. */
   static YamlNode parse(String text) throws FormatException {
-    refuseHiddenCharacters(text);
+    refuseMisleadingLines(text);
     LoadSettings settings = LoadSettings.builder().setCodePointLimit(Integer.MAX_VALUE).build();
     try {
       Iterator<Event> events = new Parse(settings).parseString(text).iterator();
@@ -222,11 +227,14 @@ final class YamlNode {
     }
   }
 
-  private static void refuseHiddenCharacters(String text) throws FormatException {
+  private static void refuseMisleadingLines(String text) throws FormatException {
     List<String> lines = text.lines().toList();
     for (int i = 0; i < lines.size(); i++) {
       if (NO_BREAK_AS_SPACE.matcher(lines.get(i)).find()) {
         throw refusal(i + 1, "it has a no-break space where a space belongs");
+      }
+      if (HASH_AS_KEY.matcher(lines.get(i)).matches()) {
+        throw refusal(i + 1, "YAML takes this line for a comment; the filter # needs quotes");
       }
       OptionalInt hidden =
           JOINER_OF_EMOJI

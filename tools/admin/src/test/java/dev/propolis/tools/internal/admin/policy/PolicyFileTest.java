@@ -157,7 +157,8 @@ class PolicyFileTest {
           """
       chat: -> "ward/#": -> line 4: the key 'ward/#' is on line 3 too
       "no": -> 1e3: -> line 22: the key '1e3' is on line 20 too
-      max_qos -> maxqos -> line 10: the key 'maxqos' is none of
+      chat: -> #: -> line 4: YAML takes this line for a comment
+          max_qos -> maxqos -> line 10: the key 'maxqos' is none of
       max_qos: 1 -> max_qos: 1.0 -> line 10: '1.0' is none of 0, 1, 2
       max_qos: 1 -> retain: no -> line 10: 'no' is none of false, true
       max_qos: 1 -> deny: sub -> line 10: a rule has either
