@@ -31,7 +31,6 @@ class GrowthBench {
   private static final int FEW = 1000;
   private static final int MANY = 10_000;
   private static final int THREADS = 8;
-  private static final int TOKENS_PER_ROUND = 1000;
 
   @Test
   void filtersInAScope(@TempDir Path dir) throws Exception {
@@ -73,19 +72,7 @@ class GrowthBench {
     try (Site site = new Site(dir)) {
       List<Principal> principals =
           Crowd.run(MANY, THREADS, i -> site.stack.add("device" + i, "plain/" + i));
-      List<Principal.Token> tokens = new ArrayList<>();
-      List<Double> rates = new ArrayList<>();
-      while (tokens.size() < MANY) {
-        int first = tokens.size();
-        long start = System.nanoTime();
-        tokens.addAll(Crowd.run(TOKENS_PER_ROUND, THREADS, i -> principals.get(first + i).token()));
-        rates.add(1e9 * TOKENS_PER_ROUND / (System.nanoTime() - start));
-      }
-      Results.figure(
-          "tokens",
-          "H2, " + THREADS + " callers",
-          "tokens/s",
-          new Samples(rates.subList(1, rates.size())));
+      List<Principal.Token> tokens = Crowd.run(MANY, THREADS, i -> principals.get(i).token());
       site.ours.awaitFeed();
       Crowd.Step<RawClient> connect =
           i ->
