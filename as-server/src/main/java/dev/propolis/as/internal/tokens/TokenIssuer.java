@@ -12,6 +12,7 @@ import dev.propolis.as.internal.policy.Entitlement;
 import dev.propolis.as.internal.policy.Evaluator;
 import dev.propolis.as.internal.policy.ProtectionStore;
 import dev.propolis.as.internal.settings.Settings;
+import dev.propolis.as.internal.store.GroupCommit;
 import dev.propolis.as.internal.store.Ledger;
 import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.ace.ConfirmationKey;
@@ -44,6 +45,7 @@ class TokenIssuer {
   private final KeyRing keys;
   private final IdentityKey identity;
   private final Ledger ledger;
+  private final GroupCommit commits;
   private final Settings settings;
   private final Clock clock;
 
@@ -58,6 +60,7 @@ class TokenIssuer {
       KeyRing keys,
       IdentityKey identity,
       Ledger ledger,
+      GroupCommit commits,
       Settings settings,
       Clock clock) {
     this.logins = logins;
@@ -70,6 +73,7 @@ class TokenIssuer {
     this.keys = keys;
     this.identity = identity;
     this.ledger = ledger;
+    this.commits = commits;
     this.settings = settings;
     this.clock = clock;
   }
@@ -88,7 +92,7 @@ class TokenIssuer {
   }
 
   private Optional<Credentials> attempt(TokenRequest request) {
-    Credentials credentials = ledger.commit(() -> decide(request));
+    Credentials credentials = commits.commit(() -> decide(request));
     TokenClaims claims = credentials.claims();
     // Clients set their clock by this, so it is read after all the slow work.
     Instant issuedAt = clock.instant();
