@@ -2,7 +2,10 @@ package dev.propolis.extension.internal.sealed;
 
 import java.util.function.Consumer;
 
-/** Counts what a connection has waiting in a TA, and pauses its source when that is too much. */
+/**
+ * Counts what a connection has waiting in a TA, and pauses its source when that is too much.
+ * Thread-safe.
+ */
 final class Backlog {
   private static final int MAX_MESSAGES = 128;
   static final int MAX_BYTES = 1 << 20;
@@ -16,7 +19,7 @@ final class Backlog {
     this.pause = pause;
   }
 
-  void add(int size) {
+  synchronized void add(int size) {
     messages++;
     bytes += size;
     if (messages >= MAX_MESSAGES || bytes >= MAX_BYTES) {
@@ -25,7 +28,7 @@ final class Backlog {
     }
   }
 
-  void remove(int size) {
+  synchronized void remove(int size) {
     messages--;
     bytes -= size;
     if (paused && messages <= MAX_MESSAGES / 2 && bytes <= MAX_BYTES / 2) {
@@ -34,11 +37,11 @@ final class Backlog {
     }
   }
 
-  boolean isFull() {
+  synchronized boolean isFull() {
     return paused;
   }
 
-  boolean isEmpty() {
+  synchronized boolean isEmpty() {
     return messages == 0;
   }
 }

@@ -1,5 +1,6 @@
 package dev.propolis.extension.internal.sealed;
 
+
 import static java.util.Objects.requireNonNull;
 
 import dev.propolis.extension.internal.audit.Decisions;
@@ -72,7 +73,8 @@ public final class SealedTraffic {
     this.clock = clock;
     helloRate = new TokenBucket(HELLO_BURST, HELLO_INTERVAL, clock);
     publishes = new Backlog(full -> pauseReading());
-    tapped = new Backlog(full -> pauseReading());
+    // A query relieves it on its own thread, which wakes ours only to end a pause.
+    tapped = new Backlog(full -> connection.execute(this::pauseReading));
     deliveries = new Backlog(connection::pauseDeliveries);
   }
 
@@ -326,8 +328,7 @@ public final class SealedTraffic {
   private void tap(String topic, byte[] envelope) {
     for (Tap.Pending pending : requireNonNull(relay).tap().submit(principal, topic, envelope)) {
       tapped.add(pending.weight());
-      var unused =
-          pending.done().thenRun(() -> connection.execute(() -> tapped.remove(pending.weight())));
+      var unused = pending.done().thenRun(() -> tapped.remove(pending.weight()));
     }
   }
 
