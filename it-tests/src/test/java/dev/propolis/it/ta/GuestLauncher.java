@@ -14,6 +14,7 @@ public final class GuestLauncher implements TestExecutionListener {
   static final String RESULT = "RESULT\t";
   static final String NATIVE_DIR = "native";
 
+  private long startedAtNanos;
   private int passed;
   private int notPassed;
 
@@ -33,6 +34,11 @@ public final class GuestLauncher implements TestExecutionListener {
   }
 
   @Override
+  public void executionStarted(TestIdentifier test) {
+    startedAtNanos = System.nanoTime();
+  }
+
+  @Override
   public void executionSkipped(TestIdentifier test, String reason) {
     notPassed++;
     print(test, "SKIPPED", reason);
@@ -46,7 +52,10 @@ public final class GuestLauncher implements TestExecutionListener {
       print(test, result.getStatus().name(), result.getThrowable().map(String::valueOf).orElse(""));
     } else if (test.isTest()) {
       passed++;
-      print(test, result.getStatus().name(), "");
+      print(
+          test,
+          result.getStatus().name(),
+          (System.nanoTime() - startedAtNanos) / 1_000_000 + " ms");
     }
   }
 
