@@ -1,6 +1,5 @@
 package dev.propolis.extension.internal.sealed;
 
-
 import static java.util.Objects.requireNonNull;
 
 import dev.propolis.extension.internal.audit.Decisions;
