@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 import org.h2.mvstore.MVStore;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -62,10 +63,12 @@ class LostDatabaseTest {
 
   @Test
   void aFileThatIsCutShortIsRefusedAtEveryStart() throws Exception {
-    cutTo(beforeTheRevocation.length - BLOCK);
+    cutTo(lastBlockOfTheRevocation());
 
-    assertRefused("cut short");
-    assertRefused("cut short");
+    for (int start = 0; start < 2; start++) {
+      // A cut in the middle can take the keys too.
+      assertThat(assertRefused()).containsAnyOf("cut short", "has no keys", "does not open");
+    }
   }
 
   @Test
@@ -276,13 +279,25 @@ class LostDatabaseTest {
     Files.deleteIfExists(data.resolve(COUNTER));
   }
 
+  /** H2 reuses freed blocks, so the end of the file can hold nothing that is needed. */
+  private static int lastBlockOfTheRevocation() throws IOException {
+    byte[] after = Files.readAllBytes(database);
+    byte[] before = Arrays.copyOf(beforeTheRevocation, after.length);
+    int start = after.length - BLOCK;
+    while (Arrays.equals(after, start, start + BLOCK, before, start, start + BLOCK)) {
+      start -= BLOCK;
+    }
+    return start;
+  }
+
   private static void cutTo(long size) throws IOException {
     Files.write(database, Arrays.copyOf(Files.readAllBytes(database), (int) size));
   }
 
-  private static void assertRefused(String... words) {
-    assertThat(TestServer.failureToStart(installation))
-        .contains(database.toString(), "Backup and restore")
-        .contains(words);
+  private static String assertRefused(String... words) {
+    String cause = TestServer.failureToStart(installation);
+    assertThat(cause).contains(database.toString(), "Backup and restore");
+    Stream.of(words).forEach(assertThat(cause)::contains);
+    return cause;
   }
 }
