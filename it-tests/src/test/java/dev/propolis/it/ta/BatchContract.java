@@ -45,8 +45,10 @@ class BatchContract extends RelayFixture {
   }
 
   @Test
-  void aSessionCachesAtMost256Keys() {
-    byte[] parameter = RelayBatch.sessionParameter(authority.root().verifyingKey(), 257);
+  void aSessionCannotAskForMoreThanTheLargestCache() {
+    byte[] parameter =
+        RelayBatch.sessionParameter(
+            authority.root().verifyingKey(), RelayBatch.MAX_CACHED_KEYS + 1);
     assertFails(Result.BAD_PARAMETERS, () -> tee.open(RelayBatch.TA_UUID, parameter, 64));
   }
 
