@@ -56,8 +56,10 @@ class ClientPeersBench {
 
   @AfterAll
   static void stop() throws IOException {
-    try (Site closedLast = site) {
+    try {
       proxy.close();
+    } finally {
+      site.close();
     }
   }
 
