@@ -94,6 +94,9 @@ final class KafkaSink implements AutoCloseable {
 
   /** Says when Kafka stalls, and when it is back. It is called every second. */
   void reportStall() {
+    if (topicCheck.isInDoubt()) {
+      topicCheck.start();
+    }
     long now = finished.get();
     if (now == finishedAtLastLook && now < started.get()) {
       if (++secondsStalled == SECONDS_BEFORE_NOTICE) {

@@ -28,6 +28,7 @@ final class TopicCheck {
   private final Set<String> topics;
   private final Consumer<String> fail;
   private final AtomicBoolean running = new AtomicBoolean();
+  private volatile boolean inDoubt = true;
 
   TopicCheck(Properties settings, Set<String> topics, Consumer<String> fail) {
     this(() -> impatient(settings), topics, fail);
@@ -38,6 +39,11 @@ final class TopicCheck {
     this.producers = producers;
     this.topics = topics;
     this.fail = fail;
+  }
+
+  /** Whether the last check got no answer, as when Kafka is down or slow. */
+  boolean isInDoubt() {
+    return inDoubt;
   }
 
   /** Checks on a thread of its own, unless a check is under way. */
@@ -52,9 +58,7 @@ final class TopicCheck {
   void run() {
     // A new producer each time, since an old one remembers a topic that has been deleted.
     try (Producer<String, byte[]> producer = producers.get()) {
-      for (String topic : topics) {
-        check(producer, topic);
-      }
+      inDoubt = !topics.stream().allMatch(topic -> check(producer, topic));
     } catch (KafkaException e) {
       // As when Kafka's name does not resolve just now. The bridge's own producer outwaits that.
     } finally {
@@ -62,23 +66,25 @@ final class TopicCheck {
     }
   }
 
-  private void check(Producer<String, byte[]> producer, String topic) {
+  /** Returns whether Kafka has answered. */
+  private boolean check(Producer<String, byte[]> producer, String topic) {
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
       try {
         producer.partitionsFor(topic);
-        return;
+        return true;
       } catch (TimeoutException e) {
         if (!(e.getCause() instanceof UnknownTopicOrPartitionException)) {
-          return;
+          return false;
         }
       } catch (KafkaException e) {
         fail.accept("Kafka refuses the topic " + Printable.of(topic) + ": " + Causes.describe(e));
-        return;
+        return true;
       }
     }
     fail.accept(
         "Kafka has no topic %s; create it and start the bridge again. The brokers queue meanwhile"
             .formatted(Printable.of(topic)));
+    return true;
   }
 
   private static Producer<String, byte[]> impatient(Properties usual) {

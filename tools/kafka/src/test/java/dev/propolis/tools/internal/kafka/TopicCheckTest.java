@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.apache.kafka.clients.producer.MockProducer;
 import org.apache.kafka.common.PartitionInfo;
 import org.apache.kafka.common.errors.TimeoutException;
@@ -38,7 +39,19 @@ class TopicCheckTest {
         .contains("Not authorized");
   }
 
+  @Test
+  void checkThatGetsNoAnswerStaysInDoubt() {
+    assertThat(checkAfter(failure -> {}, silent).isInDoubt()).isTrue();
+    assertThat(checkAfter(failure -> {}, unknown).isInDoubt()).isFalse();
+  }
+
   private static List<String> failuresAfter(RuntimeException... answers) {
+    List<String> failures = new ArrayList<>();
+    checkAfter(failures::add, answers);
+    return failures;
+  }
+
+  private static TopicCheck checkAfter(Consumer<String> fail, RuntimeException... answers) {
     Iterator<RuntimeException> next = List.of(answers).iterator();
     MockProducer<String, byte[]> producer =
         new MockProducer<>() {
@@ -50,8 +63,8 @@ class TopicCheckTest {
             return List.of();
           }
         };
-    List<String> failures = new ArrayList<>();
-    new TopicCheck(() -> producer, Set.of("t"), failures::add).run();
-    return failures;
+    TopicCheck check = new TopicCheck(() -> producer, Set.of("t"), fail);
+    check.run();
+    return check;
   }
 }
