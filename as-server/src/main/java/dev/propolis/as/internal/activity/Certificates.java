@@ -8,7 +8,6 @@ import dev.propolis.adminapi.internal.ActivityApi.ExpiryKind;
 import dev.propolis.as.internal.brokers.BrokerAddresses;
 import dev.propolis.as.internal.brokers.BrokerStore;
 import dev.propolis.as.internal.settings.BadSettingException;
-import dev.propolis.as.internal.settings.ListenerCertificate;
 import dev.propolis.as.internal.settings.PublicCertificates;
 import dev.propolis.protocol.internal.activity.ReportedCertificate;
 import java.io.ByteArrayInputStream;
@@ -21,7 +20,6 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.springframework.core.env.Environment;
 import org.springframework.stereotype.Component;
 
 /** The certificates that the server knows of. */
@@ -35,12 +33,11 @@ final class Certificates {
   private final ConnectionStore reports;
 
   Certificates(
-      Environment environment,
-      ListenerCertificate listener,
+      PublicCertificates own,
       BrokerStore brokers,
       BrokerAddresses addresses,
       ConnectionStore reports) {
-    own = new PublicCertificates(environment, listener);
+    this.own = own;
     this.brokers = brokers;
     this.addresses = addresses;
     this.reports = reports;

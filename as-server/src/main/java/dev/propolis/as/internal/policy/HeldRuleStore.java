@@ -22,10 +22,7 @@ import org.springframework.stereotype.Repository;
 @Repository
 record HeldRuleStore(JdbcClient jdbc, JdbcTemplate batches) {
   List<HeldRule> of(String client) {
-    return jdbc.sql("SELECT * FROM held_rule WHERE client_name = ? ORDER BY ordinal")
-        .param(client)
-        .query(HeldRuleStore::readRule)
-        .list();
+    return ofEach(List.of(client)).getOrDefault(client, List.of());
   }
 
   /** Takes one of {@link Batches}. A client that holds nothing has no entry. */
@@ -38,11 +35,7 @@ record HeldRuleStore(JdbcClient jdbc, JdbcTemplate batches) {
   }
 
   TopicStarts topicStartsOf(String client) {
-    return new TopicStarts(
-        jdbc.sql("SELECT * FROM topic_start WHERE client_name = ? ORDER BY ordinal")
-            .param(client)
-            .query(HeldRuleStore::readStart)
-            .list());
+    return new TopicStarts(topicStartsOfEach(List.of(client)).getOrDefault(client, List.of()));
   }
 
   /** As {@link #ofEach}. */

@@ -4,7 +4,6 @@ import dev.propolis.as.internal.credentials.CredentialStore;
 import dev.propolis.as.internal.http.Json;
 import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.as.internal.keys.IdentityKey;
-import dev.propolis.as.internal.settings.ListenerCertificate;
 import dev.propolis.as.internal.settings.PublicCertificates;
 import dev.propolis.as.internal.settings.Settings;
 import dev.propolis.protocol.internal.discovery.ServerProof;
@@ -15,7 +14,6 @@ import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.HttpsUrl;
 import java.time.Clock;
 import java.util.Optional;
-import org.springframework.core.env.Environment;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RequestParam;
@@ -34,15 +32,14 @@ class IdentityController {
 
   IdentityController(
       IdentityKey identity,
-      ListenerCertificate listener,
-      Environment environment,
+      PublicCertificates certificates,
       Settings settings,
       EnrolmentStore enrolments,
       CredentialStore credentials,
       Clock clock)
       throws FormatException {
     this.identity = identity;
-    certificates = new PublicCertificates(environment, listener);
+    this.certificates = certificates;
     url = HttpsUrl.parse(settings.issuer());
     this.enrolments = enrolments;
     this.credentials = credentials;

@@ -5,18 +5,20 @@ import java.security.cert.X509Certificate;
 import java.util.List;
 import java.util.stream.Stream;
 import org.springframework.core.env.Environment;
+import org.springframework.stereotype.Component;
 
 /**
  * The certificates that devices may find at the issuer's URL: this server's, and its load
  * balancer's.
  */
+@Component
 public final class PublicCertificates {
   private static final String FRONT = "propolis.load-balancer-certificates";
 
   private final ListenerCertificate own;
   private final List<String> frontFiles;
 
-  public PublicCertificates(Environment environment, ListenerCertificate own) {
+  PublicCertificates(Environment environment, ListenerCertificate own) {
     this.own = own;
     frontFiles =
         Stream.of(environment.getProperty(FRONT, "").split(",", -1))

@@ -88,12 +88,12 @@ public final class DeployCommand implements Callable<Integer> {
     QueryStatus query = noWait ? deployments.deploy(request) : deployments.deployAndAwait(request);
     Report.query(query);
     String wait = BigDecimal.valueOf(query.waitMs(), 3).stripTrailingZeros().toPlainString();
-    if (!Query.parse(sql).isPaced()) {
+    if (Query.parse(sql).isPaced()) {
+      System.out.printf("No row waits for an absent source. Results name one after %s s.%n", wait);
+    } else {
       System.out.printf(
           "A window waits %s s for an absent source, and names it. Then %s.%n",
           wait, withoutASource(query));
-    } else {
-      System.out.printf("No row waits for an absent source. Results name one after %s s.%n", wait);
     }
     return 0;
   }

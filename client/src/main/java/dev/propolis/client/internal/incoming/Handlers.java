@@ -3,9 +3,9 @@ package dev.propolis.client.internal.incoming;
 import dev.propolis.client.Qos;
 import dev.propolis.client.ReceivedMessage;
 import dev.propolis.protocol.internal.policy.TopicFilter;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -25,10 +25,6 @@ public final class Handlers {
       this.filter = filter;
       this.qos = qos;
       this.handler = handler;
-    }
-
-    boolean repeats(Call other) {
-      return subscription.equals(other.subscription) && handler.equals(other.handler);
     }
   }
 
@@ -63,14 +59,13 @@ public final class Handlers {
 
   /** A handler is listed once for each of its subscriptions that matches. */
   List<Consumer<ReceivedMessage>> of(String topic) {
-    List<Call> seen = new ArrayList<>(1);
-    List<Consumer<ReceivedMessage>> matching = new ArrayList<>(1);
-    for (Call call : calls) {
-      if (call.filter.matches(topic) && seen.stream().noneMatch(call::repeats)) {
-        seen.add(call);
-        matching.add(call.handler);
-      }
-    }
+    List<Consumer<ReceivedMessage>> matching =
+        calls.stream()
+            .filter(call -> call.filter.matches(topic))
+            .map(call -> Map.entry(call.subscription, call.handler))
+            .distinct()
+            .map(Map.Entry::getValue)
+            .toList();
     return matching.isEmpty() && ofTheRest != null ? List.of(ofTheRest) : matching;
   }
 }

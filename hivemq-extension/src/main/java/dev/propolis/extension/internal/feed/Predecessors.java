@@ -3,7 +3,6 @@ package dev.propolis.extension.internal.feed;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import com.hivemq.extension.sdk.api.services.Services;
-import com.nimbusds.jose.util.JSONObjectUtils;
 import dev.propolis.extension.internal.as.StateFile;
 import dev.propolis.extension.internal.audit.Decisions;
 import dev.propolis.extension.internal.broker.Refusal;
@@ -128,17 +127,13 @@ public final class Predecessors {
                 each ->
                     Map.<String, Object>of("client", each.getKey(), "replaced", each.getValue()))
             .toList();
-    if (!file.tryReplace(
-        JSONObjectUtils.toJSONString(Map.of("version", VERSION, "clients", clients)))) {
+    if (!file.tryReplace(JsonMembers.write(VERSION, Map.of("clients", clients)))) {
       throw new CompletionException(new RefusedException(NOT_REMOVED));
     }
   }
 
   private synchronized void restore(String saved) throws FormatException {
-    JsonMembers json = JsonMembers.parse(saved, "record of replaced devices");
-    if (json.number("version") != VERSION) {
-      throw new FormatException("it is of an unknown version");
-    }
+    JsonMembers json = JsonMembers.parse(saved, "record of replaced devices", VERSION);
     for (Map.Entry<String, Long> each :
         json.objects(
             "clients", client -> Map.entry(client.text("client"), client.number("replaced")))) {

@@ -18,8 +18,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The admin routes that show what is going on. Each method follows the server's pages. */
 public record Activity(AdminHttp http) {
-  private static final int PAGE_SIZE = 1000;
-
   /**
    * What to list. An empty text chooses all.
    *
@@ -74,7 +72,9 @@ public record Activity(AdminHttp http) {
     }
     List<P> pages = new ArrayList<>();
     Optional<String> after = Optional.of(selection.after());
-    for (int left = selection.limit(); left > 0 && after.isPresent(); left -= PAGE_SIZE) {
+    for (int left = selection.limit();
+        left > 0 && after.isPresent();
+        left -= AdminApi.MAX_PAGE_SIZE) {
       P page =
           http.get(
               route
@@ -85,7 +85,7 @@ public record Activity(AdminHttp http) {
                   + "&after="
                   + encoded(after.get())
                   + "&limit="
-                  + Math.min(left, PAGE_SIZE),
+                  + Math.min(left, AdminApi.MAX_PAGE_SIZE),
               type);
       pages.add(page);
       after = nextAfter.apply(page);

@@ -82,7 +82,7 @@ import java.util.stream.Collectors;
 
 /** The routes of the authorization server's admin API. */
 public final class AdminApi {
-  private static final int MAX_PAGE_SIZE = 1000;
+  static final int MAX_PAGE_SIZE = 1000;
 
   private final AdminHttp http;
 
