@@ -1,5 +1,6 @@
 package dev.propolis.bench;
 
+import dev.propolis.it.cli.PumpRole;
 import dev.propolis.it.support.Program;
 import dev.propolis.it.support.TestStack;
 import java.nio.file.Files;
@@ -24,16 +25,7 @@ class ImportBench {
                 .mapToObj(i -> "pump-%d,pump,%d,orders/pump-%d\n".formatted(i, i % 40, i))
                 .collect(Collectors.joining("", "name,roles,attr.ward,subscribe\n", "")));
     try (TestStack stack = new TestStack(dir.resolve("stack"))) {
-      stack.api("POST", "/roles", "name", "pump");
-      stack.api(
-          "POST",
-          "/roles/pump/rules",
-          "effect",
-          "allow",
-          "action",
-          "pub",
-          "filter",
-          "ward/${{attr.ward}}/${{clientid}}");
+      PumpRole.add(stack, "ward");
       stack.seal("ward/#");
 
       long start = System.nanoTime();

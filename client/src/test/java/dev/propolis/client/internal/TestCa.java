@@ -1,5 +1,6 @@
 package dev.propolis.client.internal;
 
+import dev.propolis.protocol.internal.wire.AlternativeNames;
 import java.math.BigInteger;
 import java.security.GeneralSecurityException;
 import java.security.KeyPair;
@@ -12,19 +13,15 @@ import java.time.Instant;
 import java.util.Base64;
 import java.util.Date;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.stream.Stream;
 import javax.net.ssl.TrustManager;
 import javax.net.ssl.TrustManagerFactory;
 import org.bouncycastle.asn1.x500.X500Name;
 import org.bouncycastle.asn1.x509.BasicConstraints;
 import org.bouncycastle.asn1.x509.Extension;
-import org.bouncycastle.asn1.x509.GeneralName;
-import org.bouncycastle.asn1.x509.GeneralNames;
 import org.bouncycastle.cert.X509v3CertificateBuilder;
 import org.bouncycastle.cert.jcajce.JcaX509CertificateConverter;
 import org.bouncycastle.cert.jcajce.JcaX509v3CertificateBuilder;
 import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
-import org.bouncycastle.util.IPAddress;
 
 /** A certificate authority for one test. */
 public final class TestCa {
@@ -66,19 +63,13 @@ public final class TestCa {
   /** Issues a certificate that is valid for a year. */
   public Identity issue(Instant from, String... hosts) throws Exception {
     KeyPair subject = newKeys();
-    GeneralName[] names =
-        Stream.of(hosts)
-            .map(
-                host ->
-                    new GeneralName(
-                        IPAddress.isValid(host) ? GeneralName.iPAddress : GeneralName.dNSName,
-                        host))
-            .toArray(GeneralName[]::new);
+
     return new Identity(
         subject,
         sign(
             start(new X500Name("CN=subject"), subject, from, Duration.ofDays(365))
-                .addExtension(Extension.subjectAlternativeName, false, new GeneralNames(names))));
+                .addExtension(
+                    Extension.subjectAlternativeName, false, AlternativeNames.of(hosts))));
   }
 
   public KeyStore trustStore(String type) throws Exception {

@@ -9,11 +9,10 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.propolis.client.PropolisClient;
 import dev.propolis.client.PropolisClientBuilder;
 import dev.propolis.client.ReceivedMessage;
+import dev.propolis.it.support.BrokerCopy;
 import dev.propolis.it.support.Collector;
 import dev.propolis.it.support.Program;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -41,9 +40,7 @@ class ThroughMosquittoIT extends ExchangeChecks {
         Files.isExecutable(MOSQUITTO), "Mosquitto is not installed; scripts/test installs it");
     pki = new Pki(home);
     Pki.Member server = pki.issue("broker");
-    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      port = free.getLocalPort();
-    }
+    port = BrokerCopy.freePort();
     Stream<String> manual =
         Files.readAllLines(Program.ROOT.resolve("docs/clients-and-queries/e2e.md")).stream()
             .map(String::strip)

@@ -24,7 +24,6 @@ import dev.propolis.tls.internal.pem.PemTrust;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.ServerSocket;
 import java.net.SocketTimeoutException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -74,9 +73,7 @@ class FailClosedIT {
     extension = dir.resolve("broker/extensions/propolis");
     config = extension.resolve("conf/config.xml");
     goodConfig = Files.readString(config);
-    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      plainPort = free.getLocalPort();
-    }
+    plainPort = BrokerCopy.freePort();
     Path brokerConfig = dir.resolve("broker/conf/config.xml");
     Files.writeString(
         brokerConfig,

@@ -14,6 +14,7 @@ import dev.propolis.client.PropolisClient;
 import dev.propolis.client.ReceivedMessage;
 import dev.propolis.it.client.Forwarder;
 import dev.propolis.it.e2e.Pki;
+import dev.propolis.it.support.BrokerCopy;
 import dev.propolis.it.support.Collector;
 import dev.propolis.it.support.Command;
 import dev.propolis.it.support.HostileProxy;
@@ -41,7 +42,6 @@ import io.netty.handler.codec.mqtt.MqttVersion;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.ServerSocket;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -489,10 +489,7 @@ class ProxyGuardsIT {
 
   @Test
   void metricsCountAndNameNoClient() throws Exception {
-    int port;
-    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      port = free.getLocalPort();
-    }
+    int port = BrokerCopy.freePort();
     try (Proxy proxy = start(pump.config(), true, null, List.of(), OptionalInt.of(port));
         LocalDevice device = connected(proxy.port(), login(pump, ""))) {
       device.publish("sealed/guarded/dose", "private", false);

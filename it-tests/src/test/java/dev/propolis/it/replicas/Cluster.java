@@ -5,13 +5,12 @@ import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.propolis.it.client.Forwarder;
+import dev.propolis.it.support.BrokerCopy;
 import dev.propolis.it.support.Program;
 import dev.propolis.it.support.TestStack;
 import dev.propolis.protocol.internal.crypto.Entropy;
 import dev.propolis.protocol.internal.wire.Base64Url;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -80,9 +79,7 @@ final class Cluster implements AutoCloseable {
   }
 
   private void startPostgres() throws IOException {
-    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      postgresPort = free.getLocalPort();
-    }
+    postgresPort = BrokerCopy.freePort();
     String password = Base64Url.encode(Entropy.bytes(24));
     Files.writeString(folder.resolve("password"), password);
     ProcessBuilder script =

@@ -4,11 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.propolis.tools.internal.common.CommandException;
+import dev.propolis.tools.internal.common.LoopbackPorts;
 import dev.propolis.tools.internal.common.PrivateFiles;
 import java.io.IOException;
 import java.io.StringReader;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -69,9 +68,7 @@ class InitServerTest {
 
   @Test
   void brokersKeyStaysWhenItsConfigurationHasBeenMovedAway() throws Exception {
-    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      init("a", "--url https://127.0.0.1:" + free.getLocalPort());
-    }
+    init("a", "--url https://127.0.0.1:" + LoopbackPorts.pick());
     PrivateFiles.write(temp.resolve("a/brokers/edge/hivemq/conf/propolis.jks"), "the key");
     InitBrokerCommand command = new InitBrokerCommand();
     new CommandLine(command)

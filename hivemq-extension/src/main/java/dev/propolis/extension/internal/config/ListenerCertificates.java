@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.propolis.protocol.internal.wire.Causes;
 import dev.propolis.protocol.internal.wire.Printable;
+import dev.propolis.storage.internal.SavedXml;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
@@ -17,13 +19,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import javax.xml.parsers.DocumentBuilder;
-import javax.xml.parsers.DocumentBuilderFactory;
-import javax.xml.parsers.ParserConfigurationException;
 import org.w3c.dom.Element;
 import org.w3c.dom.NodeList;
-import org.xml.sax.SAXException;
-import org.xml.sax.helpers.DefaultHandler;
 
 /**
  * Reads the certificates that HiveMQ's TLS listeners show, from the key stores that its
@@ -39,7 +36,9 @@ public final class ListenerCertificates {
   public static List<X509Certificate> read(Path home, Path config, Map<String, String> environment)
       throws IOException {
     Set<X509Certificate> found = new LinkedHashSet<>();
-    NodeList stores = parse(config).getElementsByTagName("keystore");
+    NodeList stores =
+        SavedXml.parse(config.toString(), Files.readAllBytes(config))
+            .getElementsByTagName("keystore");
     for (int i = 0; i < stores.getLength(); i++) {
       Element store = (Element) stores.item(i);
       String path = setting(store, "path", environment);
@@ -59,19 +58,6 @@ public final class ListenerCertificates {
       }
     }
     return List.copyOf(found);
-  }
-
-  private static Element parse(Path config) throws IOException {
-    try {
-      DocumentBuilderFactory factory = DocumentBuilderFactory.newDefaultInstance();
-      factory.setFeature("http://apache.org/xml/features/disallow-doctype-decl", true);
-      DocumentBuilder builder = factory.newDocumentBuilder();
-      builder.setErrorHandler(new DefaultHandler());
-      return builder.parse(config.toFile()).getDocumentElement();
-    } catch (SAXException | ParserConfigurationException e) {
-      // The parser could quote a password.
-      throw new IOException(config + " is not valid XML");
-    }
   }
 
   private static String setting(Element store, String name, Map<String, String> environment) {

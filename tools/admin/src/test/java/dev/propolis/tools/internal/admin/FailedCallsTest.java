@@ -3,29 +3,22 @@ package dev.propolis.tools.internal.admin;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
 import dev.propolis.protocol.internal.wire.HttpsUrl;
+import dev.propolis.tools.internal.common.LoopbackPorts;
 import dev.propolis.tools.internal.common.PrivateCa;
 import dev.propolis.tools.internal.common.PrivateFiles;
 import dev.propolis.tools.internal.common.StackFolder;
 import dev.propolis.tools.internal.common.Unreachable;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.net.ConnectException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.net.ServerSocket;
 import java.net.http.HttpConnectTimeoutException;
 import java.net.http.HttpTimeoutException;
 import java.nio.channels.UnresolvedAddressException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.KeyStore;
 import java.time.Duration;
 import java.util.Map;
-import javax.net.ssl.KeyManagerFactory;
-import javax.net.ssl.SSLContext;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -58,7 +51,8 @@ class FailedCallsTest {
       throws Exception {
     PrivateCa issuer = fromTheCa ? ca : new PrivateCa("other");
     HttpsServer server =
-        serve(issuer.issue(PrivateCa.newKeyPair(), Duration.ofHours(hours), "server", host));
+        TestHttps.serve(
+            issuer.issue(PrivateCa.newKeyPair(), Duration.ofHours(hours), "server", host));
     try {
       assertThatThrownBy(() -> call(server.getAddress().getPort()))
           .hasMessageContainingAll("is not trusted", cause, folder.caFile().toString())
@@ -70,10 +64,7 @@ class FailedCallsTest {
 
   @Test
   void onlyAClosedPortSuggestsThatTheServerIsDown() throws Exception {
-    int port;
-    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      port = free.getLocalPort();
-    }
+    int port = LoopbackPorts.pick();
     assertThatThrownBy(() -> call(port))
         .hasMessageContainingAll("the connection was refused", IS_IT_RUNNING);
 
@@ -108,19 +99,5 @@ class FailedCallsTest {
 
   private void call(int port) throws Exception {
     AdminApi.at("https://127.0.0.1:" + port, folder).rootKey();
-  }
-
-  private static HttpsServer serve(PrivateCa.Server identity) throws Exception {
-    KeyStore store = KeyStore.getInstance("JKS");
-    store.load(new ByteArrayInputStream(identity.identity().keyStore("test")), null);
-    KeyManagerFactory keys = KeyManagerFactory.getInstance("SunX509");
-    keys.init(store, "test".toCharArray());
-    SSLContext tls = SSLContext.getInstance("TLS");
-    tls.init(keys.getKeyManagers(), null, null);
-    HttpsServer server =
-        HttpsServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
-    server.setHttpsConfigurator(new HttpsConfigurator(tls));
-    server.start();
-    return server;
   }
 }

@@ -1,6 +1,7 @@
 package dev.propolis.tools.internal.common;
 
 import dev.propolis.protocol.internal.crypto.Entropy;
+import dev.propolis.protocol.internal.wire.AlternativeNames;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.math.BigInteger;
@@ -16,13 +17,10 @@ import java.util.Base64;
 import java.util.Collections;
 import java.util.Date;
 import java.util.List;
-import java.util.stream.Stream;
 import org.bouncycastle.asn1.x500.X500Name;
 import org.bouncycastle.asn1.x509.BasicConstraints;
 import org.bouncycastle.asn1.x509.ExtendedKeyUsage;
 import org.bouncycastle.asn1.x509.Extension;
-import org.bouncycastle.asn1.x509.GeneralName;
-import org.bouncycastle.asn1.x509.GeneralNames;
 import org.bouncycastle.asn1.x509.KeyPurposeId;
 import org.bouncycastle.asn1.x509.KeyUsage;
 import org.bouncycastle.cert.X509v3CertificateBuilder;
@@ -31,7 +29,6 @@ import org.bouncycastle.cert.jcajce.JcaX509ExtensionUtils;
 import org.bouncycastle.cert.jcajce.JcaX509v3CertificateBuilder;
 import org.bouncycastle.operator.OperatorCreationException;
 import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
-import org.bouncycastle.util.IPAddress;
 
 /** A CA of the site's own, which issues servers' certificates. */
 public final class PrivateCa {
@@ -91,14 +88,7 @@ public final class PrivateCa {
   /** The certificate ends with the CA's own at the latest. */
   public Server issue(KeyPair serverKeys, Duration validity, String commonName, String... hosts)
       throws GeneralSecurityException, IOException {
-    GeneralName[] names =
-        Stream.of(hosts)
-            .map(
-                host ->
-                    new GeneralName(
-                        IPAddress.isValid(host) ? GeneralName.iPAddress : GeneralName.dNSName,
-                        host))
-            .toArray(GeneralName[]::new);
+
     Instant end =
         Collections.min(
             List.of(Instant.now().plus(validity), certificate.getNotAfter().toInstant()));
@@ -112,7 +102,8 @@ public final class PrivateCa {
                     Extension.extendedKeyUsage,
                     false,
                     new ExtendedKeyUsage(KeyPurposeId.id_kp_serverAuth))
-                .addExtension(Extension.subjectAlternativeName, false, new GeneralNames(names))));
+                .addExtension(
+                    Extension.subjectAlternativeName, false, AlternativeNames.of(hosts))));
   }
 
   public static String pem(List<X509Certificate> certificates) throws GeneralSecurityException {

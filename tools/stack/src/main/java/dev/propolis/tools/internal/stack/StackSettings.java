@@ -4,11 +4,10 @@ import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.JsonMembers;
 import dev.propolis.tools.internal.common.CommandException;
 import dev.propolis.tools.internal.common.Json;
+import dev.propolis.tools.internal.common.LoopbackPorts;
 import dev.propolis.tools.internal.common.PrivateFiles;
 import dev.propolis.tools.internal.common.StackFolder;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -23,12 +22,8 @@ record StackSettings(Tee tee, int serverPort, int brokerPort, int stockPort) {
 
   /** Picks free ports. */
   static StackSettings choose(Tee tee) throws IOException {
-    try (ServerSocket server = listen(0);
-        ServerSocket broker = listen(0);
-        ServerSocket stock = listen(0)) {
-      return new StackSettings(
-          tee, server.getLocalPort(), broker.getLocalPort(), stock.getLocalPort());
-    }
+    List<Integer> ports = LoopbackPorts.pick(3);
+    return new StackSettings(tee, ports.get(0), ports.get(1), ports.get(2));
   }
 
   static StackSettings read(Path file) throws IOException, CommandException {
@@ -84,15 +79,9 @@ record StackSettings(Tee tee, int serverPort, int brokerPort, int stockPort) {
             ? List.of(serverPort, brokerPort, stockPort)
             : List.of(serverPort, brokerPort);
     for (int port : ports) {
-      try {
-        listen(port).close();
-      } catch (IOException e) {
+      if (!LoopbackPorts.isFree(port)) {
         throw new CommandException("this stack's port " + port + " is in use");
       }
     }
-  }
-
-  private static ServerSocket listen(int port) throws IOException {
-    return new ServerSocket(port, 1, InetAddress.getLoopbackAddress());
   }
 }

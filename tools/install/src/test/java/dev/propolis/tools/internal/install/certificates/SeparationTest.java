@@ -4,13 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.propolis.tools.internal.admin.InstalledEndpoints;
+import dev.propolis.tools.internal.common.LoopbackPorts;
 import dev.propolis.tools.internal.common.PrivateCa;
 import dev.propolis.tools.internal.common.PrivateFiles;
 import dev.propolis.tools.internal.common.ServerIdentity;
 import dev.propolis.tools.internal.common.StackFolder;
 import dev.propolis.tools.internal.install.ServerSetup;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyPair;
@@ -40,10 +39,8 @@ class SeparationTest {
     pki = TestPki.create();
     root = Files.writeString(temp.resolve("root.pem"), PrivateCa.pem(pki.root()));
     site = new StackFolder(temp.resolve("site"));
-    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      new ServerSetup()
-          .write(site, "https://" + SERVER + ":" + free.getLocalPort(), null, null, null, null);
-    }
+    new ServerSetup()
+        .write(site, "https://" + SERVER + ":" + LoopbackPorts.pick(), null, null, null, null);
     InstalledEndpoints.open(site)
         .addBroker("edge", BROKER, 8883, PrivateCa.pem(pki.issuing().certificate()), false);
     Path conf = site.filesOfBroker("edge").resolve("conf");
