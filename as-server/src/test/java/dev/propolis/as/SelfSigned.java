@@ -23,8 +23,8 @@ import org.bouncycastle.cert.jcajce.JcaX509v3CertificateBuilder;
 import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
 
 /** A key pair with a certificate for the loopback address that it has signed itself. */
-record SelfSigned(KeyPair pair, X509Certificate certificate) {
-  static SelfSigned ec() throws Exception {
+public record SelfSigned(KeyPair pair, X509Certificate certificate) {
+  public static SelfSigned ec() throws Exception {
     KeyPairGenerator generator = KeyPairGenerator.getInstance("EC");
     generator.initialize(new ECGenParameterSpec("secp256r1"));
     return of(generator.generateKeyPair(), "SHA256withECDSA");
@@ -53,11 +53,11 @@ record SelfSigned(KeyPair pair, X509Certificate certificate) {
                         new JcaContentSignerBuilder(signatureAlgorithm).build(pair.getPrivate()))));
   }
 
-  String certificatePem() throws GeneralSecurityException {
+  public String certificatePem() throws GeneralSecurityException {
     return pem("CERTIFICATE", certificate.getEncoded());
   }
 
-  String privateKeyPem() {
+  public String privateKeyPem() {
     return pem("PRIVATE KEY", pair.getPrivate().getEncoded());
   }
 

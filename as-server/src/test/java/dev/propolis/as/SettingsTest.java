@@ -87,6 +87,18 @@ class SettingsTest {
   }
 
   @Test
+  void aRenewalThatCrashedBetweenItsFilesStartsWithTheCertificatesKey() throws Exception {
+    SelfSigned old = SelfSigned.ec();
+    SelfSigned renewed = SelfSigned.ec();
+    installation.useCertificate(renewed);
+    installation.setFile(PRIVATE_KEY, old.privateKeyPem() + renewed.privateKeyPem());
+
+    try (TestServer server = new TestServer(installation, clock)) {
+      server.api.admin("GET", "/root").expect(200);
+    }
+  }
+
+  @Test
   void askingForCertificatesWithoutAnAnchorStopsTheStart() {
     installation.set("server.ssl.client-auth", "want");
 

@@ -35,7 +35,7 @@ public final class ListenerCertificate
   private static final Logger LOG = LoggerFactory.getLogger(ListenerCertificate.class);
   private static final String BUNDLE = "listener";
 
-  private final Environment environment;
+  private final ListenerFiles files;
   private final Clock clock;
   private final DefaultSslBundleRegistry bundles = new DefaultSslBundleRegistry();
   private final ScheduledExecutorService timer =
@@ -46,13 +46,13 @@ public final class ListenerCertificate
             return thread;
           });
 
-  private volatile ListenerSettings.Identity shown;
+  private volatile ListenerFiles.Identity shown;
   private int failedLooks;
 
   ListenerCertificate(Environment environment, Clock clock) {
-    this.environment = environment;
+    files = new ListenerFiles(environment);
     this.clock = clock;
-    shown = ListenerSettings.identity(environment);
+    shown = files.read();
   }
 
   public X509Certificate current() {
@@ -85,12 +85,12 @@ public final class ListenerCertificate
 
   private void look() {
     try {
-      ListenerSettings.Identity found = ListenerSettings.identity(environment);
+      ListenerFiles.Identity found = files.read();
       if (!found.equals(shown)) {
-        ListenerSettings.check(found, clock);
+        ListenerSettings.checkValidity(found.chain().get(0), clock);
         if (found.chain().get(0).getNotBefore().toInstant().isAfter(clock.instant())) {
           throw new BadSettingException(
-              ListenerSettings.CERTIFICATE, "names a certificate that is not valid yet");
+              ListenerFiles.CERTIFICATE, "names a certificate that is not valid yet");
         }
         bundles.updateBundle(BUNDLE, showing(found, bundles.getBundle(BUNDLE)));
         shown = found;
@@ -109,7 +109,7 @@ public final class ListenerCertificate
     }
   }
 
-  private static SslBundle showing(ListenerSettings.Identity identity, SslBundle otherwise) {
+  private static SslBundle showing(ListenerFiles.Identity identity, SslBundle otherwise) {
     SslStoreBundle keys =
         new PemSslStoreBundle(PemSslStore.of(identity.chain(), identity.key()), null);
     return SslBundle.of(

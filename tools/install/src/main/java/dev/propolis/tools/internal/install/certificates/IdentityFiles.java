@@ -89,16 +89,38 @@ public record IdentityFiles(Path chain, @Nullable Path key, @Nullable Path passw
     }
   }
 
-  /** No error quotes a parser, which could quote the key. */
   static PrivateKey pemKey(Path file, Optional<String> password)
       throws IOException, CommandException {
-    List<String> blocks =
-        KEY_BLOCK.matcher(textOf(file)).results().map(MatchResult::group).toList();
+    List<String> blocks = keyBlocks(file);
     if (blocks.size() != 1) {
       throw new CommandException(
           file + " must hold one PEM private key, and holds " + blocks.size());
     }
-    try (PEMParser parser = new PEMParser(new StringReader(blocks.get(0)))) {
+    return parseKey(blocks.get(0), file, password);
+  }
+
+  /**
+   * Returns the certificate's key from a file that may hold others too, or else the file's one key.
+   */
+  static PrivateKey pemKeyOf(X509Certificate certificate, Path file)
+      throws IOException, CommandException {
+    for (String block : keyBlocks(file)) {
+      PrivateKey key = parseKey(block, file, Optional.empty());
+      if (ChainCheck.isKeyOf(key, certificate)) {
+        return key;
+      }
+    }
+    return pemKey(file, Optional.empty());
+  }
+
+  private static List<String> keyBlocks(Path file) throws IOException, CommandException {
+    return KEY_BLOCK.matcher(textOf(file)).results().map(MatchResult::group).toList();
+  }
+
+  /** No error quotes a parser, which could quote the key. */
+  private static PrivateKey parseKey(String block, Path file, Optional<String> password)
+      throws CommandException {
+    try (PEMParser parser = new PEMParser(new StringReader(block))) {
       Object parsed = parser.readObject();
       PrivateKeyInfo info =
           parsed instanceof PEMKeyPair pair

@@ -1,5 +1,6 @@
 package dev.propolis.tools.internal.install.certificates;
 
+import dev.propolis.tls.internal.pem.PemTrust;
 import dev.propolis.tools.internal.admin.Administrator;
 import dev.propolis.tools.internal.admin.InstalledEndpoints;
 import dev.propolis.tools.internal.common.CommandException;
@@ -14,8 +15,10 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
+import java.security.cert.X509Certificate;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Properties;
 
 /** The authorization server's certificate, in its working directory. */
@@ -76,16 +79,35 @@ record ServerHolder(StackFolder folder, InstalledEndpoints endpoints) implements
           "%s names other files than %s and %s; replace those files, which the server follows too"
               .formatted(settingsFile(), CHAIN, KEY));
     }
-    return new IdentityFiles(folder.server().resolve(CHAIN), folder.server().resolve(KEY), null)
-        .read();
+    List<X509Certificate> chain =
+        PemTrust.certificates("certificate file", folder.server().resolve(CHAIN));
+    return new ServerIdentity(
+        IdentityFiles.pemKeyOf(chain.get(0), folder.server().resolve(KEY)), chain);
   }
 
   @Override
-  public String install(ServerIdentity identity) throws IOException, GeneralSecurityException {
-    PrivateFiles.write(folder.server().resolve(KEY), PrivateCa.pem(identity.key()));
-    PrivateFiles.write(folder.server().resolve(CHAIN), PrivateCa.pem(identity.chain()));
+  public String install(ServerIdentity identity)
+      throws IOException, CommandException, GeneralSecurityException {
+    for (Map.Entry<Path, String> write : writesFor(identity)) {
+      PrivateFiles.write(write.getKey(), write.getValue());
+    }
     return "a server that runs in %s takes it up within seconds; copy %s and %s to any replica"
         .formatted(folder.server(), CHAIN, KEY);
+  }
+
+  /**
+   * Two files cannot be replaced at once. So the key file has both keys while the chain changes,
+   * and the server takes the one that is the certificate's: a crash after any write leaves a pair
+   * that works.
+   */
+  List<Map.Entry<Path, String>> writesFor(ServerIdentity next)
+      throws IOException, CommandException, GeneralSecurityException {
+    Path keyFile = folder.server().resolve(KEY);
+    String key = PrivateCa.pem(next.key());
+    return List.of(
+        Map.entry(keyFile, PrivateCa.pem(identity().key()) + key),
+        Map.entry(folder.server().resolve(CHAIN), PrivateCa.pem(next.chain())),
+        Map.entry(keyFile, key));
   }
 
   private Path settingsFile() {

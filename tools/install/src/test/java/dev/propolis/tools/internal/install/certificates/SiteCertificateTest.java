@@ -5,14 +5,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.propolis.tls.internal.pem.PemTrust;
 import dev.propolis.tools.internal.admin.InstalledEndpoints;
+import dev.propolis.tools.internal.common.LoopbackPorts;
 import dev.propolis.tools.internal.common.PrivateCa;
 import dev.propolis.tools.internal.common.PrivateFiles;
 import dev.propolis.tools.internal.common.ServerIdentity;
 import dev.propolis.tools.internal.common.StackFolder;
 import dev.propolis.tools.internal.install.ServerSetup;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -20,10 +19,13 @@ import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * The steps and their guards, while the server is stopped. {@code EntryScriptsIT} has it running.
@@ -38,10 +40,8 @@ class SiteCertificateTest {
   @BeforeEach
   void init() throws Exception {
     site = new StackFolder(temp.resolve("site"));
-    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      new ServerSetup()
-          .write(site, "https://127.0.0.1:" + free.getLocalPort(), null, null, null, null);
-    }
+    new ServerSetup()
+        .write(site, "https://127.0.0.1:" + LoopbackPorts.pick(), null, null, null, null);
     certificates = SiteCertificate.of(site, null);
   }
 
@@ -58,6 +58,21 @@ class SiteCertificateTest {
     assertThat(shown().certificate().getPublicKey()).isNotEqualTo(first.getPublicKey());
     assertThat(shown().certificate().getNotAfter()).isEqualTo(cas.get(0).getNotAfter());
     assertThat(cas()).isEqualTo(cas).containsExactly(ChainCheck.check(shown(), cas, "127.0.0.1"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2, 3})
+  void crashAfterAnyWriteOfARenewalLeavesAPairThatTheNextOneRenews(int written) throws Exception {
+    ServerIdentity next =
+        CaKeys.ofServer(site).open(cas().get(0)).issue("server", "127.0.0.1").identity();
+    for (Map.Entry<Path, String> write :
+        new ServerHolder(site, InstalledEndpoints.open(site)).writesFor(next).subList(0, written)) {
+      PrivateFiles.write(write.getKey(), write.getValue());
+    }
+
+    assertThat(ChainCheck.isKeyOf(shown().key(), shown().certificate())).isTrue();
+    certificates.renew(MONTH, false, false);
+    assertThat(site.server().resolve("tls-key.pem")).hasContent(PrivateCa.pem(shown().key()));
   }
 
   @Test
