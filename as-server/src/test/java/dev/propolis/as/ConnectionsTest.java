@@ -197,8 +197,36 @@ class ConnectionsTest extends PolicyFixture {
     assertThat(ReportingBroker.list(api, "client=" + name).total()).isOne();
 
     activity().sql("UPDATE reporter SET listed = 50000 WHERE name = ?").param(audience).update();
+    int rows = rowsKept();
     site.tell(api, 2000, List.of(connection(5001, name)));
-    assertThat(ReportingBroker.list(api, "client=" + name).total()).isOne();
+    assertThat(rowsKept()).isEqualTo(rows);
+    assertThat(listed().total()).isEqualTo(50_000);
+  }
+
+  @Test
+  void aClientThatHasFilledTheRoomGivesWayToOthers() {
+    String hog = api.addClient(name + "-hog").name();
+    server
+        .database()
+        .sql("INSERT INTO broker_client (audience, client_name) VALUES (?, ?)")
+        .params(audience, hog)
+        .update();
+    String[] filters = Collections.nCopies(16, "x".repeat(256)).toArray(String[]::new);
+    site.tell(api, 1, List.of(connection(0, name, filters)));
+    for (long first = 1; first < 2000; first += 25) {
+      site.tell(
+          api,
+          2000,
+          LongStream.range(first, first + 25)
+              .mapToObj(id -> connection(id, hog, filters))
+              .toList());
+    }
+    int full = rowsKept();
+
+    site.tell(api, 2002, List.of(connection(5000, name, filters), connection(5001, name, filters)));
+
+    assertThat(ReportingBroker.list(api, "client=" + name).total()).isEqualTo(3);
+    assertThat(listed().total()).isEqualTo(rowsKept()).isEqualTo(full).isLessThan(2000);
   }
 
   @Test

@@ -28,10 +28,6 @@ import org.springframework.stereotype.Component;
  */
 @Component
 record ConnectionStore(ActivityDatabase database) {
-  static final int MAX_ROWS_PER_BROKER = 50_000;
-
-  /** In characters. */
-  static final long MAX_WEIGHT_PER_BROKER = 8_000_000;
 
   /**
    * Where a broker's series of reports stands. {@code run} is empty if its connections have been
@@ -68,7 +64,7 @@ record ConnectionStore(ActivityDatabase database) {
   }
 
   /**
-   * Applies a report. A connection for which the broker has no room left is not listed.
+   * Applies a report. What does not fit the broker's {@link ConnectionRoom} is not listed.
    *
    * @param itsClients the only names that its connections can have
    */
@@ -87,28 +83,29 @@ record ConnectionStore(ActivityDatabase database) {
     for (ReportedConnection each : given.values()) {
       String subscriptions = String.join("\n", each.subscriptions());
       int own = each.clientId().length() + each.address().length() + subscriptions.length();
-      if (listed < MAX_ROWS_PER_BROKER && weight + own <= MAX_WEIGHT_PER_BROKER) {
-        listed++;
-        weight += own;
-        rows.add(
-            new Object[] {
-              audience,
-              each.id(),
-              itsClients.contains(each.client()) ? each.client() : "",
-              each.clientId(),
-              each.address(),
-              Columns.timestamp(each.since().isAfter(now) ? now : each.since()),
-              each.proof(),
-              subscriptions,
-              each.subscriptionCount(),
-              each.queued(),
-              own
-            });
-      }
+
+      listed++;
+      weight += own;
+      rows.add(
+          new Object[] {
+            audience,
+            each.id(),
+            itsClients.contains(each.client()) ? each.client() : "",
+            each.clientId(),
+            each.address(),
+            Columns.timestamp(each.since().isAfter(now) ? now : each.since()),
+            each.proof(),
+            subscriptions,
+            each.subscriptionCount(),
+            each.queued(),
+            own
+          });
     }
     database.batch(
         "INSERT INTO live_connection (audience, id, client_name, client_id, address, since, proof, subscriptions, subscription_count, queued, weight) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         rows);
+    ConnectionRoom.Use use =
+        new ConnectionRoom(database, audience).trim(new ConnectionRoom.Use(listed, weight));
     database
         .jdbc()
         .sql(
@@ -118,8 +115,8 @@ record ConnectionStore(ActivityDatabase database) {
             report.sequence(),
             Columns.timestamp(now),
             report.connected(),
-            listed,
-            weight,
+            use.rows(),
+            use.weight(),
             report.certificates().stream()
                 .map(each -> each.expiresAt().toEpochMilli() + " " + each.subject())
                 .collect(Collectors.joining("\n")),

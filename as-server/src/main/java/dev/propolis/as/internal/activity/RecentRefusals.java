@@ -10,8 +10,6 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
-import java.util.HashMap;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -28,13 +26,12 @@ import org.springframework.stereotype.Service;
 public final class RecentRefusals implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(RecentRefusals.class);
   private static final Duration PAUSE = Duration.ofSeconds(1);
-  private static final int MAX_WAITING = 2000;
 
   private final ActivityDatabase database;
   private final RefusalStore store;
   private final Clock clock;
   private final Object writing = new Object();
-  private Map<String, NotedRefusal> waiting = new HashMap<>();
+  private final WaitingRefusals waiting = new WaitingRefusals();
   private Instant latest = Instant.EPOCH;
 
   RecentRefusals(ActivityDatabase database, RefusalStore store, Clock clock) {
@@ -59,10 +56,7 @@ public final class RecentRefusals implements AutoCloseable {
           .execute(this::write);
     }
     latest = now.isAfter(latest) ? now : latest;
-    String id = refusal.id();
-    if (waiting.size() < MAX_WAITING || waiting.containsKey(id)) {
-      waiting.merge(id, refusal, (earlier, later) -> later.after(earlier));
-    }
+    waiting.add(refusal);
   }
 
   @Override
@@ -75,9 +69,8 @@ public final class RecentRefusals implements AutoCloseable {
       Collection<NotedRefusal> taken;
       Instant now;
       synchronized (this) {
-        taken = waiting.values();
+        taken = waiting.take();
         now = latest;
-        waiting = new HashMap<>();
       }
       try {
         taken.stream()

@@ -6,6 +6,7 @@ import dev.propolis.as.internal.brokers.Broker;
 import dev.propolis.as.internal.brokers.BrokerStore;
 import dev.propolis.as.internal.http.Body;
 import dev.propolis.as.internal.http.Json;
+import dev.propolis.as.internal.http.Members;
 import dev.propolis.as.internal.http.Refusal;
 import dev.propolis.as.internal.limits.RateLimits;
 import dev.propolis.protocol.internal.activity.ActivityReport;
@@ -32,7 +33,7 @@ record ReportController(
     limits.chargeBrokerReport(broker.getName());
     ActivityReport report =
         Refusal.unlessMalformed(
-            "The report is refused", () -> ActivityReport.parse(body.json().toJson()));
+            "The report is refused", () -> ActivityReport.read(body.json().forProtocol("report")));
     return Json.ok(
         Json.object().put(ActivityReport.START_OVER, !intake.take(broker.getName(), report)));
   }
@@ -40,12 +41,13 @@ record ReportController(
   @PostMapping(ReportedRefusal.CLIENT_PATH)
   Done ofClient(Principal client, @RequestAttribute Body body) {
     limits.chargeClientReport(client.getName());
+    Members json = body.json();
     List<ReportedRefusal> reported =
         Refusal.unlessMalformed(
-            "The report is refused", () -> ReportedRefusal.parseClientReport(body.json().toJson()));
+            "The report is refused",
+            () -> ReportedRefusal.readClientReport(json.forProtocol("report")));
     String audience =
-        body.json()
-            .optionalText("audience")
+        json.optionalText("audience")
             .map(brokers::find)
             .orElseGet(() -> brokers.findDefault(client.getName()))
             .map(Broker::audience)

@@ -6,13 +6,19 @@ import dev.propolis.adminapi.internal.Member.ClientName;
 import dev.propolis.adminapi.internal.Member.Name;
 import dev.propolis.adminapi.internal.Member.Range;
 import dev.propolis.protocol.internal.policy.Names;
+import dev.propolis.protocol.internal.wire.FormatException;
+import dev.propolis.protocol.internal.wire.JsonMembers;
 import dev.propolis.protocol.internal.wire.Printable;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.RecordComponent;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.beans.BeanUtils;
 import org.springframework.core.ResolvableType;
 import org.springframework.util.ClassUtils;
@@ -142,6 +148,32 @@ public final class Members {
             "an array of objects")
         .map(array -> array.valueStream().map(node -> new Members((ObjectNode) node)).toList())
         .orElse(List.of());
+  }
+
+  /**
+   * Returns the members for a reader in {@code protocol}. {@code subject} says in its errors what
+   * they are.
+   */
+  public JsonMembers forProtocol(String subject) throws FormatException {
+    return JsonMembers.of(plain(object), subject);
+  }
+
+  private static @Nullable Object plain(JsonNode node) {
+    if (node.isObject()) {
+      Map<String, @Nullable Object> members = new HashMap<>();
+      node.forEachEntry((name, value) -> members.put(name, plain(value)));
+      return members;
+    } else if (node.isArray()) {
+      List<@Nullable Object> elements = new ArrayList<>();
+      node.forEach(element -> elements.add(plain(element)));
+      return elements;
+    }
+    return switch (node.getNodeType()) {
+      case STRING -> node.stringValue();
+      case BOOLEAN -> node.booleanValue();
+      case NUMBER -> node.isInt() ? Long.valueOf(node.longValue()) : node.numberValue();
+      default -> null;
+    };
   }
 
   /** Returns the members as JSON text, for another parser. */

@@ -37,7 +37,9 @@ class OwnRefusalsTest implements TokenSource {
       String path, Map<String, Object> parameters, String what, JsonMembers.Reader<T> reader) {
     reports.add(
         assertDoesNotThrow(
-            () -> ReportedRefusal.parseClientReport(JSONObjectUtils.toJSONString(parameters))));
+            () ->
+                ReportedRefusal.readClientReport(
+                    JsonMembers.parse(JSONObjectUtils.toJSONString(parameters), "report"))));
     answer.join();
     throw new PropolisException(Kind.SERVER_UNAVAILABLE, "HTTP 403", null);
   }

@@ -8,11 +8,12 @@ import dev.propolis.protocol.internal.crypto.Entropy;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A series of reports, and what the AS has from it. */
 final class Series {
@@ -26,20 +27,20 @@ final class Series {
   /** Returns a report with as much as fits of what the AS lacks. */
   ActivityReport next(
       Survey survey, List<ReportedRefusal> refusals, List<ReportedCertificate> certificates) {
-    Set<Long> open = new HashSet<>();
+    Stream<ReportedConnection> untold =
+        survey.connections().stream()
+            .filter(each -> !Optional.of(each).equals(told.get(each.id())));
     List<ReportedConnection> changed = new ArrayList<>();
     int room = ActivityReport.ROOM_FOR_CONNECTIONS;
-    for (ReportedConnection connection : survey.connections()) {
-      open.add(connection.id());
-      if (room >= 0
-          && changed.size() < ActivityReport.MAX_CONNECTIONS
-          && !Optional.of(connection).equals(told.get(connection.id()))) {
-        room -= connection.size();
-        if (room >= 0) {
-          changed.add(connection);
-        }
+    for (ReportedConnection connection : FairOrder.of(untold, ReportedConnection::client)) {
+      room -= connection.size();
+      if (room < 0 || changed.size() == ActivityReport.MAX_CONNECTIONS) {
+        break;
       }
+      changed.add(connection);
     }
+    Set<Long> open =
+        survey.connections().stream().map(ReportedConnection::id).collect(Collectors.toSet());
     List<Long> closed =
         told.keySet().stream()
             .filter(id -> !open.contains(id))

@@ -48,8 +48,12 @@ final class Survey {
     Map<Roster.Entry, CompletableFuture<Sessions.State>> readings = new LinkedHashMap<>();
     Stream.concat(
             described.keySet().stream().limit(UNCHANGED_PER_ROUND),
-            present.stream()
-                .filter(entry -> entry.hasSubscribed.get() || !described.containsKey(entry))
+            FairOrder.of(
+                    present.stream()
+                        .filter(
+                            entry -> entry.hasSubscribed.get() || !described.containsKey(entry)),
+                    entry -> entry.client)
+                .stream()
                 .limit(CHANGED_PER_ROUND))
         .forEach(entry -> readings.computeIfAbsent(entry, this::read));
 

@@ -11,10 +11,12 @@ import dev.propolis.protocol.internal.ace.RefusalReason;
 import dev.propolis.protocol.internal.activity.ActivityReport;
 import dev.propolis.protocol.internal.activity.ReportedConnection;
 import dev.propolis.protocol.internal.activity.ReportedRefusal;
+import dev.propolis.protocol.internal.wire.JsonMembers;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -49,7 +51,8 @@ class ReporterTest {
 
   private CompletableFuture<String> take(String json) {
     assertThat(json.getBytes(UTF_8)).hasSizeLessThan(128 * 1024);
-    ActivityReport report = assertDoesNotThrow(() -> ActivityReport.parse(json));
+    ActivityReport report =
+        assertDoesNotThrow(() -> ActivityReport.read(JsonMembers.parse(json, "report")));
     reports.add(report);
     if (mood == Mood.IS_DOWN) {
       return CompletableFuture.failedFuture(new IOException("answered 403"));
@@ -114,6 +117,21 @@ class ReporterTest {
     fleet.forEach(roster::leave);
     rounds(3);
     assertThat(listed).isEmpty();
+  }
+
+  @Test
+  void aClientWithThousandsOfConnectionsHoldsUpNoOther() throws Exception {
+    state =
+        CompletableFuture.completedFuture(
+            new Sessions.State(Collections.nCopies(16, "x".repeat(256)), 0));
+    IntStream.range(0, 10_000).forEach(i -> enter("hog", "hog:" + i));
+    rounds(1);
+    List<Long> others =
+        IntStream.range(0, 10).mapToObj(i -> enter("bed" + i, "bed" + i).id).toList();
+
+    rounds(1);
+
+    assertThat(listed.keySet()).containsAll(others);
   }
 
   @Test

@@ -68,8 +68,8 @@ public record ActivityReport(
             certificates.stream().map(ReportedCertificate::toJson).toList()));
   }
 
-  public static ActivityReport parse(String text) throws FormatException {
-    JsonMembers json = JsonMembers.parse(text, "report", VERSION);
+  public static ActivityReport read(JsonMembers report) throws FormatException {
+    JsonMembers json = report.ofVersion(VERSION);
     return new ActivityReport(
         json.number("run"),
         ReportedText.number(json, "sequence", Long.MAX_VALUE),

@@ -44,9 +44,9 @@ public record ReportedRefusal(
         refusals.stream().map(ReportedRefusal::toJson).toList());
   }
 
-  public static List<ReportedRefusal> parseClientReport(String text) throws FormatException {
+  public static List<ReportedRefusal> readClientReport(JsonMembers report) throws FormatException {
     return ReportedText.objects(
-        JsonMembers.parse(text, "report", ActivityReport.VERSION),
+        report.ofVersion(ActivityReport.VERSION),
         "refusals",
         MAX_PER_CLIENT_REPORT,
         ReportedRefusal::read);

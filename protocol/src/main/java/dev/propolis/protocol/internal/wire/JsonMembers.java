@@ -33,7 +33,10 @@ public final class JsonMembers {
     }
   }
 
-  /** Wraps a value that Nimbus has parsed. */
+  /**
+   * Wraps a value that has been parsed as Nimbus does it: into maps, lists, and longs for whole
+   * numbers.
+   */
   public static JsonMembers of(@Nullable Object value, String subject) throws FormatException {
     if (value instanceof Map<?, ?> map) {
       return new JsonMembers(map, subject);
@@ -43,11 +46,15 @@ public final class JsonMembers {
 
   /** Parses an object whose member {@code version} must be this one. */
   public static JsonMembers parse(String json, String subject, int version) throws FormatException {
-    JsonMembers members = parse(json, subject);
-    if (members.number("version") != version) {
-      throw members.invalid("version");
+    return parse(json, subject).ofVersion(version);
+  }
+
+  /** Returns this object if its member {@code version} is this one. */
+  public JsonMembers ofVersion(int version) throws FormatException {
+    if (number("version") != version) {
+      throw invalid("version");
     }
-    return members;
+    return this;
   }
 
   /** Writes an object for {@link #parse(String, String, int)}. */

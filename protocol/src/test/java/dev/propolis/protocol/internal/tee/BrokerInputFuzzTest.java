@@ -14,6 +14,7 @@ import dev.propolis.protocol.internal.activity.ReportedConnection;
 import dev.propolis.protocol.internal.activity.ReportedRefusal;
 import dev.propolis.protocol.internal.crypto.VerifyingKey;
 import dev.propolis.protocol.internal.feed.SeenToken;
+import dev.propolis.protocol.internal.wire.JsonMembers;
 import dev.propolis.protocol.internal.wire.ObjectType;
 import dev.propolis.protocol.internal.wire.WireWriter;
 import java.time.Instant;
@@ -81,7 +82,11 @@ class BrokerInputFuzzTest {
   @MethodSource
   @FuzzTest
   void activity(byte @NotNull [] input) {
-    refusesCleanly(() -> ActivityReport.parse(new String(input, UTF_8)));
-    refusesCleanly(() -> ReportedRefusal.parseClientReport(new String(input, UTF_8)));
+    refusesCleanly(
+        () -> ActivityReport.read(JsonMembers.parse(new String(input, UTF_8), "report")));
+    refusesCleanly(
+        () ->
+            ReportedRefusal.readClientReport(
+                JsonMembers.parse(new String(input, UTF_8), "report")));
   }
 }
