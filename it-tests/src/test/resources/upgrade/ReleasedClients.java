@@ -5,7 +5,9 @@ import dev.propolis.client.ClientEvent;
 import dev.propolis.client.Message;
 import dev.propolis.client.PropolisClient;
 import dev.propolis.client.PropolisClientBuilder;
+import dev.propolis.client.PropolisException;
 import dev.propolis.client.Qos;
+import dev.propolis.client.ReceivedMessage;
 import dev.propolis.tls.internal.pem.PemTrust;
 import java.io.IOException;
 import java.net.URI;
@@ -16,8 +18,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 
@@ -37,6 +41,7 @@ public final class ReleasedClients {
       case "leave" -> clients.leaveMessages();
       case "publish" -> clients.publish();
       case "subscribe" -> clients.subscribe(arguments[2]);
+      case "return" -> clients.comeBack();
       default -> throw new IllegalArgumentException(arguments[0]);
     }
   }
@@ -95,6 +100,38 @@ public final class ReleasedClients {
       }
       System.out.println("subscribed");
       System.out.println(events.take());
+    }
+  }
+
+  /** After a rollback, prints the queued and the retained messages, and who gets in. */
+  private void comeBack() throws Exception {
+    BlockingQueue<ReceivedMessage> messages = new LinkedBlockingQueue<>();
+    try (PropolisClient nurse =
+        connect(builder("nurse").persistentSession(Duration.ofHours(1), messages::add))) {
+      List<String> retained = List.of("plain/state", "sealed/state");
+      retained.forEach(topic -> nurse.subscribe(topic, Qos.AT_LEAST_ONCE, messages::add));
+      Set<String> awaited = new HashSet<>(retained);
+      LEVELS.forEach(level -> awaited.add(level + "/queued"));
+      while (!awaited.isEmpty()) {
+        ReceivedMessage message = messages.take();
+        if (awaited.remove(message.topic())) {
+          System.out.println(new String(message.payload(), UTF_8));
+        }
+      }
+    }
+    tryToConnect("revoked");
+    tryToConnect("brief");
+    admin("/clients/brief/revoke", Map.of());
+    tryToConnect("brief");
+  }
+
+  private void tryToConnect(String name) {
+    try (PropolisClient client = builder(name).build()) {
+      client.connect();
+      System.out.println(name + " connects");
+    } catch (PropolisException e) {
+      System.out.println(
+          name + (e.getMessage().contains("invalid_client") ? " is refused" : ": " + e));
     }
   }
 

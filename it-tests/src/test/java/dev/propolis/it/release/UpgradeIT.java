@@ -6,9 +6,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.propolis.client.Message;
 import dev.propolis.client.PropolisClient;
 import dev.propolis.client.Qos;
 import dev.propolis.client.ReceivedMessage;
+import dev.propolis.it.docs.Page;
 import dev.propolis.it.support.Collector;
 import dev.propolis.it.support.Command;
 import dev.propolis.it.support.Principal;
@@ -24,6 +26,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -34,6 +37,7 @@ class UpgradeIT {
   private static final int NO_HISTORY = 3;
   private static final Duration TIME_TO_BUILD = Duration.ofMinutes(20);
   private static final List<String> LEVELS = List.of("plain", "sealed", "e2e");
+  private static final String DATABASE = "as/data/propolis.mv.db";
   private static final Path CLIENTS =
       Program.ROOT.resolve("it-tests/src/test/resources/upgrade/ReleasedClients.java");
 
@@ -67,6 +71,7 @@ class UpgradeIT {
       watchAQuery();
       up.terminate().succeeded();
     }
+    backUp();
     saveALog();
     await().atMost(Program.PATIENCE).until(() -> Instant.now().isAfter(briefTokenEnd));
     stack = new TestStack(dir);
@@ -217,6 +222,57 @@ class UpgradeIT {
           .isEqualTo(level + "/new");
       upgraded.unsubscribe(level + "/new");
     }
+  }
+
+  /** Nested, since it must come after all that need today's servers. */
+  @Nested
+  class AfterTheRollbackOfTheManual {
+    @Test
+    void releaseOpensWhatItHadStoredAndLacksLaterChanges() throws Exception {
+      stack.api("POST", "/clients/brief/revoke");
+      try (PropolisClient nurse = connect("late")) {
+        nurse.publish(
+            Message.builder("plain/state").payload(utf8("after the backup")).retain(true).build());
+      }
+      stack.terminate().succeeded();
+
+      restore();
+
+      try (Program up = new Program(releasedCommand("up", "--dir", dir))) {
+        up.awaitOutput("ready\n");
+        assertThat(run(releasedJava(CLIENTS, "return", dir)).stdout().lines())
+            .containsExactlyInAnyOrder(
+                "plain reading",
+                "sealed reading",
+                "e2e reading",
+                "plain/state",
+                "sealed/state",
+                "brief connects",
+                "brief is refused",
+                "revoked is refused");
+        up.terminate().succeeded();
+      }
+    }
+  }
+
+  private static void backUp() throws IOException, InterruptedException {
+    shell(Page.read("docs/operating/upgrading.md").script("What to back up"));
+    Files.copy(dir.resolve(DATABASE), folder.resolve("database-backup"));
+    shell("mkdir key-files; cp -p stack/clients/nurse.properties.keys* key-files");
+  }
+
+  private static void restore() throws IOException, InterruptedException {
+    shell("rm stack/clients/nurse.properties.keys*; cp -p key-files/* stack/clients");
+    shell(Page.read("docs/operating/upgrading.md").script("Roll back"));
+    Files.move(dir.resolve(DATABASE).getParent(), folder.resolve("migrated"));
+    Files.createDirectory(dir.resolve(DATABASE).getParent());
+    Files.copy(folder.resolve("database-backup"), dir.resolve(DATABASE));
+  }
+
+  private static void shell(String script) throws IOException, InterruptedException {
+    ProcessBuilder shell = new ProcessBuilder("sh", "-ec", script).directory(folder.toFile());
+    shell.environment().put("HIVEMQ", dir.resolve("broker").toString());
+    run(shell);
   }
 
   private static PropolisClient connect(String suffix) {
