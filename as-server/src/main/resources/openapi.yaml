@@ -1358,7 +1358,17 @@ paths:
       operationId: applyPolicy
       parameters:
       - in: query
+        name: source
+        required: false
+        schema:
+          type: string
+      - in: query
         name: expect
+        required: false
+        schema:
+          type: string
+      - in: query
+        name: force
         required: false
         schema:
           type: string
@@ -1377,12 +1387,19 @@ paths:
           description: OK
         default:
           $ref: "#/components/responses/Refusal"
-      summary: Replace the whole policy in one transaction
+      summary: "Replace the whole policy in one transaction, unless it has changed\
+        \ since the request's base"
       tags:
       - Policies
   /policy/preview:
     post:
       operationId: previewPolicy
+      parameters:
+      - in: query
+        name: source
+        required: false
+        schema:
+          type: string
       requestBody:
         content:
           application/json:
@@ -2285,6 +2302,11 @@ components:
           - "null"
           format: date-time
           description: When its last token or grant ends; null if none is live
+        import_id:
+          type: string
+          description: Of the import that added it
+          maxLength: 64
+          minLength: 1
         login:
           type: string
           description: What it logs in with. One that a whole policy has added has
@@ -2381,6 +2403,14 @@ components:
             $ref: "#/components/schemas/ClientEntry"
           maxItems: 1000
           minItems: 0
+        import_id:
+          type:
+          - string
+          - "null"
+          description: "Stays with each client, so that a caller who gets no answer\
+            \ can tell its own"
+          maxLength: 64
+          minLength: 1
     ClientPage:
       type: object
       additionalProperties: false
@@ -3867,6 +3897,12 @@ components:
       description: "Each list must be there, so that one which is forgotten removes\
         \ nothing."
       properties:
+        base:
+          type:
+          - string
+          - "null"
+          description: As the export gave it. It tells the server which policy this
+            one was edited from
         clients:
           type: array
           items:

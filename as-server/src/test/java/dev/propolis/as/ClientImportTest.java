@@ -43,6 +43,18 @@ class ClientImportTest extends PolicyFixture {
   }
 
   @Test
+  void onlyTheClientsOfAnImportBearItsId() {
+    api.admin("POST", "/clients/import", "{'import_id': 'run-1', 'clients': [{'name': 'ours'}]}")
+        .expect(201);
+    api.addClient("theirs");
+    api.admin("POST", "/clients/import", "{'import_id': 'run-1', 'clients': [{'name': 'theirs'}]}")
+        .expect(409);
+
+    assertThat(api.admin("GET", "/clients/ours").text("import_id")).isEqualTo("run-1");
+    assertThat(api.admin("GET", "/clients/theirs").json().has("import_id")).isFalse();
+  }
+
+  @Test
   void largestPolicyThatIsNotTriedOutFitsATokenAndAGrant() throws Exception {
     // Of all characters, JSON takes the most bytes for this one. With a limit, a token has the rule
     // twice.

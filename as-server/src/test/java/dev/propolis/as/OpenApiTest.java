@@ -172,7 +172,8 @@ class OpenApiTest {
     call("POST /groups", "{'name': 'g'}");
     call(
         "POST /clients/import",
-        "{'clients': [{'name': 'c', 'roles': ['r'], 'groups': [], 'attributes': [], 'rules': [], 'line': 2}]}");
+        "{'import_id': 'i', 'clients': [{'name': 'c', 'roles': ['r'], 'groups': [], 'attributes': [], 'rules': [], 'line': 2}]}");
+    call("GET /clients/c");
     call("DELETE /roles/r/clients/c");
     Stream.of("suspend", "resume", "replace").forEach(act -> call("POST /clients/b/" + act));
     Stream.of("/roles/r/clients/a", "/groups/g/clients/a", "/groups/g/roles/r")

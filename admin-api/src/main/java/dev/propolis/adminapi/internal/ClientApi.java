@@ -36,13 +36,25 @@ public interface ClientApi {
       @JsonInclude(NON_DEFAULT) boolean retired,
       @JsonInclude(NON_DEFAULT) boolean suspended,
       @Filter List<String> publish,
-      @Filter List<String> subscribe) {}
+      @Filter List<String> subscribe) {
+    public ClientState state() {
+      return ClientState.of(revoked, retired, suspended);
+    }
+  }
 
   enum ClientState {
     ACTIVE,
     SUSPENDED,
     RETIRED,
-    REVOKED
+    REVOKED;
+
+    /** {@code revoked} is true for a retired client too. */
+    public static ClientState of(boolean revoked, boolean retired, boolean suspended) {
+      if (revoked) {
+        return retired ? RETIRED : REVOKED;
+      }
+      return suspended ? SUSPENDED : ACTIVE;
+    }
   }
 
   /**
@@ -51,6 +63,7 @@ public interface ClientApi {
    * @param login what it logs in with. One that a whole policy has added has nothing yet
    * @param credentialsExpireAt when its last token or grant ends; null if none is live
    * @param rules its own, and those that its roles and groups give it
+   * @param importId of the import that added it
    */
   record ClientDetails(
       @ClientName String name,
@@ -60,7 +73,8 @@ public interface ClientApi {
       @JsonInclude Optional<Instant> credentialsExpireAt,
       List<Subject> memberOf,
       List<Attribute> attributes,
-      List<ReachingRule> rules) {}
+      List<ReachingRule> rules,
+      @Name Optional<String> importId) {}
 
   record ReachingRule(
       @JsonUnwrapped PolicyApi.Rule rule,

@@ -86,16 +86,7 @@ class MigrationIT {
     Path fleet = EXAMPLES.resolve("fleet.csv");
     assertThat(Page.read("docs/getting-started/migration.md").blocks("csv"))
         .containsExactly(Files.readString(fleet));
-    stack.api("POST", "/roles", "name", "pump");
-    stack.api(
-        "POST",
-        "/roles/pump/rules",
-        "effect",
-        "allow",
-        "action",
-        "pub",
-        "filter",
-        "pumps/${{attr.ward}}/${{clientid}}");
+    PumpRole.add(stack, "pumps");
     Path misspelt =
         Files.writeString(
             temp.resolve("fleet.csv"), Files.readString(fleet).replace("ward", "WARD"));
@@ -113,6 +104,8 @@ class MigrationIT {
     assertThat(stack.admin("client", "import", fleet).succeeded().stderr()).contains("#] 3 of 3");
     // As if the import had been killed after the server had made that client.
     Files.move(file("monitor-1.properties"), file("monitor-1.importing"));
+    Files.writeString(
+        file(".import-id"), (String) stack.api("GET", "/clients/monitor-1").get("import_id"));
     String first = Files.readString(file("pump-1.properties"));
     assertThat(stack.admin("client", "import", fleet).succeeded().stdout())
         .contains("clients added: 1, already imported: 2");
@@ -129,7 +122,7 @@ class MigrationIT {
 
   @Test
   void importGivesNothingToAClientThatItDidNotMake() throws Exception {
-    stack.add("import-taken", "import/own");
+    stack.add("import-taken");
     // As if an import had stopped just before it would have added a client of that name.
     Files.move(file("import-taken.properties"), file("import-taken.importing"));
     Path fleet =

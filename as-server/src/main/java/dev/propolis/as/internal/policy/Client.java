@@ -28,9 +28,6 @@ public record Client(
   }
 
   public ClientState state() {
-    if (revoked) {
-      return retired() ? ClientState.RETIRED : ClientState.REVOKED;
-    }
-    return suspended ? ClientState.SUSPENDED : ClientState.ACTIVE;
+    return ClientState.of(revoked, retired(), suspended);
   }
 }

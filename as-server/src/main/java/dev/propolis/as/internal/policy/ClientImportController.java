@@ -14,6 +14,7 @@ import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.bind.annotation.PostMapping;
@@ -44,10 +45,10 @@ record ClientImportController(
                     || client.rules().stream().anyMatch(rule -> rule.addedBy().isPresent()))) {
       throw Refusal.invalidRequest("An import takes neither state nor added_by.");
     }
-    return ledger.commit(now -> add(request.clients(), now));
+    return ledger.commit(now -> add(request.clients(), request.importId(), now));
   }
 
-  private ImportedClients add(List<ClientEntry> entries, Instant now) {
+  private ImportedClients add(List<ClientEntry> entries, Optional<String> importId, Instant now) {
     List<Subject> holders =
         Stream.of(Subject.Kind.ROLE, Subject.Kind.GROUP)
             .flatMap(kind -> directory.all(kind).stream())
@@ -62,7 +63,7 @@ record ClientImportController(
                   .forEach(rule -> rules.refuseFutile(rule.terms(), now)));
       secrets.put(client.name(), credentials.generateSecret(now));
     }
-    newClients.add(clients, secrets, now);
+    newClients.add(clients, secrets, importId, now);
     return new ImportedClients(
         secrets.entrySet().stream()
             .map(each -> new AddedClient(each.getKey(), each.getValue().secret().forAnswer()))

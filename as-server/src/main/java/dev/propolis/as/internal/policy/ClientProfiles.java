@@ -44,7 +44,8 @@ record ClientProfiles(
                     Columns.instant(row, "credentials_expire_at").filter(now::isBefore),
                     holders,
                     values,
-                    reaching))
+                    reaching,
+                    Optional.ofNullable(row.getString("import_id"))))
         .single();
   }
 

@@ -22,16 +22,17 @@ final class NewClientRows {
   private final Rows groups;
   private final Rows rules;
 
+  private final Optional<String> importId;
   private final OffsetDateTime now;
   private long revision;
 
   /** The clients take {@code lastRevision} and those just below it. */
-  NewClientRows(JdbcTemplate jdbc, long lastRevision, Instant now) {
+  NewClientRows(JdbcTemplate jdbc, Optional<String> importId, long lastRevision, Instant now) {
     clients =
         new Rows(
             jdbc,
             "client",
-            "name, skeleton, folded_name, created_at, revision, secret_format, secret_hash, secret_expires_at");
+            "name, skeleton, folded_name, created_at, revision, secret_format, secret_hash, secret_expires_at, import_id");
     attributes = new Rows(jdbc, "client_attribute", "client_name, name, level_text");
     roles = new Rows(jdbc, Membership.ROLE_CLIENT.table, "holder_name, member_name");
     groups = new Rows(jdbc, Membership.GROUP_CLIENT.table, "holder_name, member_name");
@@ -43,6 +44,7 @@ final class NewClientRows {
                 + LimitColumns.NAMES
                 + ", added_by");
 
+    this.importId = importId;
     this.now = Columns.timestamp(now);
     revision = lastRevision;
   }
@@ -57,7 +59,8 @@ final class NewClientRows {
         revision--,
         secret.map(present -> SecretHash.FORMAT).orElse(null),
         secret.map(each -> each.secret().hash().toByteArray()).orElse(null),
-        timestamp(secret.flatMap(ClientSecret::expiresAt)));
+        timestamp(secret.flatMap(ClientSecret::expiresAt)),
+        importId.orElse(null));
     for (Fact fact : facts) {
       if (fact instanceof Fact.Value attribute) {
         attributes.add(name, attribute.name(), attribute.value());

@@ -45,10 +45,10 @@ record NewClients(
    * @param secrets by name. Nothing lets in a client that has none
    */
   List<PolicyChanges.Recorded> add(
-      List<Terms> all, Map<String, ClientSecret> secrets, Instant now) {
+      List<Terms> all, Map<String, ClientSecret> secrets, Optional<String> importId, Instant now) {
     List<PolicyChanges.Recorded> recorded = new ArrayList<>();
     for (List<Terms> batch : Batches.of(all)) {
-      addBatch(batch, secrets, now)
+      addBatch(batch, secrets, importId, now)
           .forEach(
               (name, each) ->
                   recorded.add(new PolicyChanges.Recorded(name, List.of(), each.held())));
@@ -57,7 +57,10 @@ record NewClients(
   }
 
   private Map<String, Entitlement> addBatch(
-      List<Terms> batch, Map<String, ClientSecret> secrets, Instant now) {
+      List<Terms> batch,
+      Map<String, ClientSecret> secrets,
+      Optional<String> importId,
+      Instant now) {
     List<String> names = batch.stream().map(Terms::name).toList();
     Map<String, Client> taken =
         clients.findAll(names).stream().collect(Collectors.toMap(Client::name, client -> client));
@@ -65,7 +68,7 @@ record NewClients(
     List<Protection> levels = protections.all();
     HolderRules given = new HolderRules(rules, directory);
     Map<String, Entitlement> held = new LinkedHashMap<>();
-    NewClientRows rows = new NewClientRows(jdbc, ledger.announce(batch.size(), now), now);
+    NewClientRows rows = new NewClientRows(jdbc, importId, ledger.announce(batch.size(), now), now);
     Map<String, String> details = new LinkedHashMap<>();
     for (Terms client : batch) {
       String name = client.name();

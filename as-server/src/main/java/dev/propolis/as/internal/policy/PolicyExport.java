@@ -36,9 +36,10 @@ final class PolicyExport {
     bySubject = policy.bySubject();
   }
 
-  static WholePolicy of(PolicyFacts policy) {
+  static WholePolicy of(PolicyFacts policy, String base) {
     PolicyExport export = new PolicyExport(policy);
     return new WholePolicy(
+        Optional.of(base),
         only(Fact.Level.class, policy.facts())
             .map(Fact.Level::protection)
             .map(

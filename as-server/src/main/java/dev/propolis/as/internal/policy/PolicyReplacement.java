@@ -10,13 +10,11 @@ import dev.propolis.adminapi.internal.WholePolicyApi.Difference;
 import dev.propolis.adminapi.internal.WholePolicyApi.PolicyOutcome;
 import dev.propolis.adminapi.internal.WholePolicyApi.RightChange;
 import dev.propolis.adminapi.internal.WholePolicyApi.WholePolicy;
-import dev.propolis.protocol.internal.crypto.Sha256;
 import dev.propolis.protocol.internal.policy.Protection;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -31,7 +29,6 @@ import org.springframework.stereotype.Service;
  */
 @Service
 record PolicyReplacement(
-    StoredPolicy storedPolicy,
     ResourceOwnerStore owners,
     FactWriter writer,
     NewClients newClients,
@@ -42,11 +39,9 @@ record PolicyReplacement(
     Protections protections,
     PolicyChanges changes,
     PolicyWarnings warnings) {
-  private static final int FINGERPRINT_BYTES = 16;
 
-  /** Belongs inside {@link Ledger#commit}. */
-  PolicyOutcome apply(WholePolicy request, Instant now) {
-    PolicyFacts stored = storedPolicy.read();
+  /** Belongs inside the {@link Ledger#commit} that has read {@code stored}. */
+  PolicyOutcome apply(WholePolicy request, PolicyFacts stored, Instant now) {
     WantedPolicy wanted =
         WantedPolicy.of(
             request,
@@ -69,7 +64,7 @@ record PolicyReplacement(
     }
     said.addAll(warnings.ofLevels(levelsIn(stored.facts()), levels));
 
-    newClients.add(arrivals, Map.of(), now).stream()
+    newClients.add(arrivals, Map.of(), Optional.empty(), now).stream()
         .filter(each -> !wanted.policy.hasEnded(each.client()))
         .forEach(recorded::add);
     for (NewClients.Terms arrival : arrivals) {
@@ -93,7 +88,7 @@ record PolicyReplacement(
     return new PolicyOutcome(
         differences,
         rights,
-        fingerprint(differences, rights),
+        Fingerprint.of(List.of(differences, rights)),
         said,
         new Changed(differences.isEmpty() ? Optional.empty() : clientStore.lastExpiry(now)));
   }
@@ -119,14 +114,6 @@ record PolicyReplacement(
         .distinct()
         .sorted()
         .toList();
-  }
-
-  private static String fingerprint(List<Difference> differences, List<RightChange> rights) {
-    return HexFormat.of()
-        .formatHex(
-            Sha256.of(AdminJson.MAPPER.writeValueAsBytes(List.of(differences, rights))),
-            0,
-            FINGERPRINT_BYTES);
   }
 
   private static boolean isOfNewClient(Fact fact, PolicyFacts stored) {

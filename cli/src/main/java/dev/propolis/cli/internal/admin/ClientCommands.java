@@ -6,7 +6,6 @@ import dev.propolis.adminapi.internal.AdminJson;
 import dev.propolis.adminapi.internal.ClientApi.Attribute;
 import dev.propolis.adminapi.internal.ClientApi.ClientDetails;
 import dev.propolis.adminapi.internal.ClientApi.EndedClient;
-import dev.propolis.adminapi.internal.ClientApi.ListedClient;
 import dev.propolis.adminapi.internal.ClientApi.ReachingRule;
 import dev.propolis.adminapi.internal.CommonApi.Changed;
 import dev.propolis.protocol.internal.wire.Printable;
@@ -75,14 +74,8 @@ final class ClientCommands {
 
   @Command(name = "list", description = "List the clients with their states.")
   void list() throws IOException, CommandException {
-    admin.json.list(admin.api().clients(), client -> client.name() + ": " + stateOf(client));
-  }
-
-  private static String stateOf(ListedClient client) {
-    if (client.revoked()) {
-      return client.retired() ? "retired" : "revoked";
-    }
-    return client.suspended() ? "suspended" : "active";
+    admin.json.list(
+        admin.api().clients(), client -> client.name() + ": " + AdminJson.label(client.state()));
   }
 
   @Command(

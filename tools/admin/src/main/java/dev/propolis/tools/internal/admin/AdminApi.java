@@ -172,9 +172,13 @@ public final class AdminApi {
     return all;
   }
 
-  public List<AddedClient> importClients(List<ClientEntry> clients) throws CommandException {
+  public List<AddedClient> importClients(String importId, List<ClientEntry> clients)
+      throws CommandException {
     return http.patient()
-        .post("/clients/import", new ClientImport(clients), ImportedClients.class)
+        .post(
+            "/clients/import",
+            new ClientImport(Optional.of(importId), clients),
+            ImportedClients.class)
         .clients();
   }
 
@@ -250,14 +254,28 @@ public final class AdminApi {
     return http.patient().get("/policy", WholePolicy.class);
   }
 
-  public PolicyOutcome previewPolicy(WholePolicy policy) throws CommandException {
-    return http.patient().post("/policy/preview", policy, PolicyOutcome.class);
+  /** {@code source} says which file the policy is from, and may be empty. */
+  public PolicyOutcome previewPolicy(WholePolicy policy, String source) throws CommandException {
+    return http.patient()
+        .post(
+            "/policy/preview?source=" + URLEncoder.encode(source, UTF_8),
+            policy,
+            PolicyOutcome.class);
   }
 
-  /** With the fingerprint of a preview, it makes exactly those changes or none. */
-  public PolicyOutcome applyPolicy(WholePolicy policy, Optional<String> expected)
+  /**
+   * With the fingerprint of a preview, it makes exactly those changes or none. With neither that
+   * nor {@code force}, it refuses a file that has missed a change.
+   */
+  public PolicyOutcome applyPolicy(
+      WholePolicy policy, String source, Optional<String> expected, boolean force)
       throws CommandException {
-    String query = expected.map(each -> "?expect=" + URLEncoder.encode(each, UTF_8)).orElse("");
+    String query =
+        "?source="
+            + URLEncoder.encode(source, UTF_8)
+            + "&force="
+            + force
+            + expected.map(each -> "&expect=" + URLEncoder.encode(each, UTF_8)).orElse("");
     return http.patient().put("/policy" + query, policy, PolicyOutcome.class);
   }
 

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.propolis.adminapi.internal.Secret;
+import dev.propolis.protocol.internal.crypto.Entropy;
 import dev.propolis.protocol.internal.crypto.Sha256;
 import dev.propolis.tools.internal.admin.Administrator;
 import dev.propolis.tools.internal.admin.ClientFiles;
@@ -11,6 +12,7 @@ import dev.propolis.tools.internal.common.CommandException;
 import dev.propolis.tools.internal.common.PrivateFiles;
 import dev.propolis.tools.internal.common.SmallFiles;
 import java.io.IOException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
@@ -29,10 +31,12 @@ import java.util.concurrent.Future;
 /**
  * The properties files of imported clients. Each starts as an empty marker, before the server hears
  * of its client, and takes its name once it holds the secret. So a marker shows a client whose
- * secret nobody has.
+ * secret nobody has, if the server says that the client has this import's {@link #id}. The marker
+ * alone does not: somebody else can have taken the name first.
  */
 final class ImportedFiles implements AutoCloseable {
   private static final String STAMP = "# Imported, version 1: ";
+  private static final String MARKER = ".importing";
 
   /** A file system commits the syncs that wait at the same time together. */
   private static final int WRITERS = 16;
@@ -54,6 +58,26 @@ final class ImportedFiles implements AutoCloseable {
     Path file = fileOf(client);
     return Files.exists(file)
         && SmallFiles.read(file, SmallFiles.MAX_SIZE).startsWith(stamp(client));
+  }
+
+  /** Returns what this import calls itself. Runs share it for as long as one has left a marker. */
+  String id() throws IOException, CommandException {
+    if (!Files.exists(idFile())) {
+      PrivateFiles.write(idFile(), HexFormat.of().formatHex(Entropy.bytes(16)) + "\n");
+    }
+    return SmallFiles.read(idFile(), SmallFiles.MAX_SIZE).strip();
+  }
+
+  /**
+   * Ends the {@link #id} unless a client is half made, so that no later copy of the folder shares
+   * it.
+   */
+  void forgetIdIfDone() throws IOException {
+    try (DirectoryStream<Path> markers = Files.newDirectoryStream(folder(), "*" + MARKER)) {
+      if (!markers.iterator().hasNext()) {
+        Files.deleteIfExists(idFile());
+      }
+    }
   }
 
   boolean isHalfMade(ImportPlan.Client client) throws IOException, CommandException {
@@ -128,7 +152,11 @@ final class ImportedFiles implements AutoCloseable {
   }
 
   private Path markerOf(ImportPlan.Client client) {
-    return folder().resolve(client.name() + ".importing");
+    return folder().resolve(client.name() + MARKER);
+  }
+
+  private Path idFile() {
+    return folder().resolve(".import-id");
   }
 
   private Path folder() {

@@ -25,6 +25,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -90,6 +91,7 @@ public final class Importer {
             .toList();
       }
       apply(roles, pending);
+      files.forgetIdIfDone();
       int done = plan.clients().size() - pending.size();
       return List.of(
           "roles: %d, clients added: %d, already imported: %d; the clients' files are in %s"
@@ -143,11 +145,14 @@ public final class Importer {
     files.mark(batch);
     List<AddedClient> added;
     try {
-      added = api.importClients(batch.stream().map(ImportPlan.Client::toRequest).toList());
+      added =
+          api.importClients(files.id(), batch.stream().map(ImportPlan.Client::toRequest).toList());
     } catch (CommandException e) {
-      // A marker that stayed would claim a client which somebody else adds under that name.
+      // Only the answer may have been lost, and then the next run needs the markers.
       loadClients();
-      files.unmark(batch.stream().filter(client -> !existing.containsKey(client.name())).toList());
+      if (!existing.containsKey(batch.get(0).name()) || !isOwn(batch.get(0))) {
+        files.unmark(batch);
+      }
       throw e;
     }
     files.finish(
@@ -221,9 +226,15 @@ public final class Importer {
         && api.enrolments().stream().noneMatch(code -> code.roles().contains(role.name()));
   }
 
-  /** A client that an import left half made has a marker, no file, and nothing beyond its plan. */
+  private boolean isOwn(ImportPlan.Client client) throws IOException, CommandException {
+    return api.client(client.name()).importId().equals(Optional.of(files.id()));
+  }
+
+  /**
+   * A client that this import left half made has a marker, no file, and nothing beyond its plan.
+   */
   private boolean canBeCompleted(ImportPlan.Client client) throws IOException, CommandException {
-    if (!files.isHalfMade(client)) {
+    if (!files.isHalfMade(client) || !isOwn(client)) {
       return false;
     }
     Subject subject = Subject.client(client.name());
