@@ -3,10 +3,9 @@ package dev.propolis.as.internal.settings;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.propolis.protocol.internal.crypto.TlsKeyPairs;
 import java.io.IOException;
-import java.security.GeneralSecurityException;
 import java.security.PrivateKey;
-import java.security.Signature;
 import java.security.cert.X509Certificate;
 import java.util.List;
 import java.util.stream.Stream;
@@ -105,20 +104,9 @@ final class ListenerFiles {
   }
 
   private static boolean isKeyOf(X509Certificate certificate, PrivateKey key) {
-    String algorithm =
-        switch (key.getAlgorithm()) {
-          case "EC" -> "SHA256withECDSA";
-          case "RSA" -> "SHA256withRSA";
-          default -> throw new BadSettingException(PRIVATE_KEY, "must name an EC or RSA key");
-        };
-    try {
-      Signature signature = Signature.getInstance(algorithm);
-      signature.initSign(key);
-      byte[] overNothing = signature.sign();
-      signature.initVerify(certificate.getPublicKey());
-      return signature.verify(overNothing);
-    } catch (GeneralSecurityException e) {
-      return false;
+    if (!List.of("EC", "RSA").contains(key.getAlgorithm())) {
+      throw new BadSettingException(PRIVATE_KEY, "must name an EC or RSA key");
     }
+    return TlsKeyPairs.isKeyOf(key, certificate);
   }
 }

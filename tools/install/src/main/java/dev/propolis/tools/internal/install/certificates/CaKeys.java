@@ -2,6 +2,7 @@ package dev.propolis.tools.internal.install.certificates;
 
 import dev.propolis.protocol.internal.crypto.Entropy;
 import dev.propolis.protocol.internal.crypto.Sha256;
+import dev.propolis.protocol.internal.crypto.TlsKeyPairs;
 import dev.propolis.tools.internal.common.CommandException;
 import dev.propolis.tools.internal.common.PrivateCa;
 import dev.propolis.tools.internal.common.PrivateFiles;
@@ -64,7 +65,7 @@ public final class CaKeys {
   PrivateCa open(X509Certificate ca)
       throws IOException, CommandException, GeneralSecurityException {
     PrivateKey key = IdentityFiles.pemKey(fileOf(ca), Optional.empty());
-    if (!ChainCheck.isKeyOf(key, ca)) {
+    if (!TlsKeyPairs.isKeyOf(key, ca)) {
       throw new CommandException(
           fileOf(ca) + " is not the key of '" + ChainCheck.subjectOf(ca) + "'");
     }

@@ -2,6 +2,7 @@ package dev.propolis.tools.internal.install.certificates;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.propolis.protocol.internal.crypto.TlsKeyPairs;
 import dev.propolis.protocol.internal.wire.Causes;
 import dev.propolis.protocol.internal.wire.Printable;
 import dev.propolis.tls.internal.pem.PemTrust;
@@ -12,7 +13,6 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.security.GeneralSecurityException;
 import java.security.PrivateKey;
-import java.security.Signature;
 import java.security.cert.CertificateException;
 import java.security.cert.CertificateParsingException;
 import java.security.cert.X509Certificate;
@@ -77,20 +77,6 @@ public final class ChainCheck {
         .reduce((older, newer) -> newer);
   }
 
-  static boolean isKeyOf(PrivateKey key, X509Certificate certificate) {
-    try {
-      Signature signature =
-          Signature.getInstance(
-              key.getAlgorithm().equals("EC") ? "SHA256withECDSA" : "SHA256withRSA");
-      signature.initSign(key);
-      byte[] overNothing = signature.sign();
-      signature.initVerify(certificate.getPublicKey());
-      return signature.verify(overNothing);
-    } catch (GeneralSecurityException e) {
-      return false;
-    }
-  }
-
   static String subjectOf(X509Certificate certificate) {
     return Printable.of(certificate.getSubjectX500Principal().toString());
   }
@@ -99,9 +85,9 @@ public final class ChainCheck {
     PrivateKey key = identity.key();
     if (!List.of("EC", "RSA").contains(key.getAlgorithm())) {
       throw new CommandException("the key must be EC or RSA, and is " + key.getAlgorithm());
-    } else if (isKeyOf(key, identity.certificate())) {
+    } else if (TlsKeyPairs.isKeyOf(key, identity.certificate())) {
       return;
-    } else if (identity.chain().stream().anyMatch(other -> isKeyOf(key, other))) {
+    } else if (identity.chain().stream().anyMatch(other -> TlsKeyPairs.isKeyOf(key, other))) {
       throw new CommandException(
           "the chain is reversed or out of order: it starts with '%s'; put the key's own certificate first, and after each the one that has signed it"
               .formatted(subjectOf(identity.certificate())));

@@ -3,6 +3,7 @@ package dev.propolis.tools.internal.install.certificates;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.propolis.protocol.internal.crypto.TlsKeyPairs;
 import dev.propolis.tls.internal.pem.PemTrust;
 import dev.propolis.tools.internal.common.CommandException;
 import dev.propolis.tools.internal.common.ServerIdentity;
@@ -106,7 +107,7 @@ public record IdentityFiles(Path chain, @Nullable Path key, @Nullable Path passw
       throws IOException, CommandException {
     for (String block : keyBlocks(file)) {
       PrivateKey key = parseKey(block, file, Optional.empty());
-      if (ChainCheck.isKeyOf(key, certificate)) {
+      if (TlsKeyPairs.isKeyOf(key, certificate)) {
         return key;
       }
     }

@@ -1,5 +1,6 @@
 package dev.propolis.tools.internal.install.certificates;
 
+import dev.propolis.protocol.internal.crypto.TlsKeyPairs;
 import dev.propolis.tools.internal.common.CommandException;
 import dev.propolis.tools.internal.common.ServerIdentity;
 import java.io.IOException;
@@ -46,7 +47,7 @@ record Separation(ServerHolder server, List<BrokerHolder> brokers) {
     boolean isTrustedAsServer = ChainCheck.caOf(chain, ofServer.cas).isPresent();
     if (ofServer
         .identity
-        .filter(own -> ChainCheck.isKeyOf(held.key(), own.certificate()))
+        .filter(own -> TlsKeyPairs.isKeyOf(held.key(), own.certificate()))
         .isPresent()) {
       throw refusal(audience, "the two would share a key");
     } else if (isTrustedAsServer && held.certificate().getBasicConstraints() >= 0) {

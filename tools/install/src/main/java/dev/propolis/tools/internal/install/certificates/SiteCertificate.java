@@ -1,5 +1,6 @@
 package dev.propolis.tools.internal.install.certificates;
 
+import dev.propolis.protocol.internal.crypto.TlsKeyPairs;
 import dev.propolis.protocol.internal.wire.Printable;
 import dev.propolis.tls.internal.pem.PemTrust;
 import dev.propolis.tools.internal.admin.InstalledEndpoints;
@@ -67,7 +68,7 @@ public final class SiteCertificate {
       throw new CommandException(
           "the key of the CA '%s' is not at %s. Put it back, or give a certificate from that CA in --cert, or change to a new CA, starting with `propolis certificate add-ca`"
               .formatted(ChainCheck.subjectOf(ca), holder.caKeys().fileOf(ca)));
-    } else if (keepsKey && !ChainCheck.isKeyOf(present.key(), present.certificate())) {
+    } else if (keepsKey && !TlsKeyPairs.isKeyOf(present.key(), present.certificate())) {
       throw new CommandException("the present key is not the present certificate's; add --new-key");
     }
     KeyPair keys =

@@ -3,6 +3,7 @@ package dev.propolis.tools.internal.install.certificates;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.propolis.protocol.internal.crypto.TlsKeyPairs;
 import dev.propolis.tools.internal.common.CommandException;
 import dev.propolis.tools.internal.common.PrivateCa;
 import dev.propolis.tools.internal.common.ServerIdentity;
@@ -117,7 +118,7 @@ class OwnCertificateTest {
                 temp.resolve("site/as/tls.pem"), temp.resolve("site/as/tls-key.pem"), null)
             .read();
     assertThat(written.chain()).isEqualTo(good.chain());
-    assertThat(ChainCheck.isKeyOf(written.key(), good.certificate())).isTrue();
+    assertThat(TlsKeyPairs.isKeyOf(written.key(), good.certificate())).isTrue();
   }
 
   @Test

@@ -3,6 +3,7 @@ package dev.propolis.tools.internal.install.certificates;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.propolis.protocol.internal.crypto.TlsKeyPairs;
 import dev.propolis.tls.internal.pem.PemTrust;
 import dev.propolis.tools.internal.admin.InstalledEndpoints;
 import dev.propolis.tools.internal.common.LoopbackPorts;
@@ -70,7 +71,7 @@ class SiteCertificateTest {
       PrivateFiles.write(write.getKey(), write.getValue());
     }
 
-    assertThat(ChainCheck.isKeyOf(shown().key(), shown().certificate())).isTrue();
+    assertThat(TlsKeyPairs.isKeyOf(shown().key(), shown().certificate())).isTrue();
     certificates.renew(MONTH, false, false);
     assertThat(site.server().resolve("tls-key.pem")).hasContent(PrivateCa.pem(shown().key()));
   }
