@@ -24,8 +24,8 @@ public interface Exchanges {
   CompletableFuture<Mqtt5UnsubAck> unsubscribe(String filter);
 
   /**
-   * Hands each PUBLISH to {@code receiver}, which must acknowledge it. Returns what ends that, and
-   * may acknowledge all that is left.
+   * Hands each PUBLISH, on the network thread, to {@code receiver}, which must acknowledge it.
+   * Returns what ends that, and may acknowledge all that is left.
    */
   Runnable receive(Consumer<Mqtt5Publish> receiver, Consumer<Throwable> onReceiverFailed);
 }

@@ -8,13 +8,18 @@ import com.hivemq.client.internal.mqtt.MqttClientConfig;
 import com.hivemq.client.internal.mqtt.MqttClientTransportConfigImpl;
 import com.hivemq.client.internal.mqtt.MqttRxClient;
 import com.hivemq.client.internal.mqtt.codec.decoder.MqttDecoder;
+import com.hivemq.client.internal.mqtt.codec.encoder.MqttEncoder;
 import com.hivemq.client.internal.mqtt.datatypes.MqttClientIdentifierImpl;
 import com.hivemq.client.internal.mqtt.datatypes.MqttUtf8StringImpl;
+import com.hivemq.client.internal.mqtt.handler.publish.incoming.MqttGlobalIncomingPublishFlowable;
+import com.hivemq.client.internal.mqtt.handler.publish.outgoing.MqttAckSingle;
 import com.hivemq.client.internal.mqtt.message.connect.MqttConnect;
 import com.hivemq.client.internal.mqtt.message.connect.connack.mqtt3.Mqtt3ConnAckView;
 import com.hivemq.client.internal.mqtt.message.connect.mqtt3.Mqtt3ConnectView;
 import com.hivemq.client.internal.mqtt.message.ping.MqttPingResp;
+import com.hivemq.client.internal.mqtt.message.publish.MqttPublish;
 import com.hivemq.client.mqtt.MqttClientTransportConfig;
+import com.hivemq.client.mqtt.MqttGlobalPublishFilter;
 import com.hivemq.client.mqtt.MqttVersion;
 import com.hivemq.client.mqtt.datatypes.MqttUtf8String;
 import com.hivemq.client.mqtt.exceptions.ConnectionClosedException;
@@ -36,6 +41,8 @@ import com.hivemq.client.mqtt.mqtt5.message.auth.Mqtt5SimpleAuth;
 import com.hivemq.client.mqtt.mqtt5.message.connect.Mqtt5Connect;
 import com.hivemq.client.mqtt.mqtt5.message.connect.Mqtt5ConnectBuilder;
 import com.hivemq.client.mqtt.mqtt5.message.connect.connack.Mqtt5ConnAck;
+import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
+import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5PublishResult;
 import dev.propolis.client.ProofMethod;
 import dev.propolis.client.PropolisException;
 import dev.propolis.client.internal.credentials.AccessToken;
@@ -49,11 +56,14 @@ import dev.propolis.protocol.internal.wire.Base64Url;
 import dev.propolis.tls.Exporter;
 import dev.propolis.tls.ExportingSession;
 import io.netty.channel.Channel;
+import io.netty.handler.flush.FlushConsolidationHandler;
 import io.netty.handler.ssl.DelegatingSslContext;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.netty.util.concurrent.ThreadPerTaskExecutor;
+import io.reactivex.Flowable;
+import io.reactivex.Single;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.security.cert.X509Certificate;
@@ -70,9 +80,9 @@ import javax.net.ssl.TrustManager;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gets from the HiveMQ MQTT client what it has no public hook for: our TLS engine, and MQTT 3.1.1
- * behind its MQTT 5 interface. This is the only class that touches that client's internals. An
- * instance serves one MQTT client.
+ * Gets from the HiveMQ MQTT client what it has no public hook for: our TLS engine, MQTT 3.1.1
+ * behind its MQTT 5 interface, and messages without a detour over its scheduler. This is the only
+ * class that touches that client's internals. An instance serves one MQTT client.
  */
 public final class Transport {
 
@@ -115,7 +125,7 @@ public final class Transport {
                     .executorConfig()
                     .nettyExecutor(NETWORK_THREADS)
                     .applyExecutorConfig())
-            .addConnectedListener(context -> releaseHeldPackets())
+            .addConnectedListener(context -> onConnected())
             .buildAsync();
     try {
       Mqtt5AsyncClient client = route.mqtt311() ? asMqtt311(configOf(built)) : built;
@@ -159,9 +169,20 @@ public final class Transport {
     }
   }
 
-  private void releaseHeldPackets() {
+  private void onConnected() {
     Channel current = channel;
-    if (current != null) {
+    // A channel that has closed meanwhile has no handlers left.
+    if (current != null && current.pipeline().get(MqttEncoder.NAME) != null) {
+      // Packets that are ready together then share a TLS record and a system call.
+      current
+          .pipeline()
+          .addBefore(
+              MqttEncoder.NAME,
+              null,
+              new FlushConsolidationHandler(
+                  FlushConsolidationHandler.DEFAULT_EXPLICIT_FLUSH_AFTER_FLUSHES,
+                  /* consolidateWhenNoReadInProgress= */ true));
+
       PacketHold.release(current.pipeline(), MqttDecoder.NAME);
     }
   }
@@ -294,6 +315,17 @@ public final class Transport {
       afterHandshake.run();
     }
     return session != null;
+  }
+
+  /** Publishes, and answers on the network thread. A refusal is a failure. */
+  static Single<Mqtt5PublishResult> publish(Mqtt5AsyncClient client, Mqtt5Publish packet) {
+    return new MqttAckSingle(configOf(client), (MqttPublish) packet);
+  }
+
+  /** Returns all messages as they reach the network thread. Each must be acknowledged. */
+  static Flowable<Mqtt5Publish> publishes(Mqtt5AsyncClient client) {
+    return new MqttGlobalIncomingPublishFlowable(
+        MqttGlobalPublishFilter.ALL, configOf(client), /* manualAcknowledgement= */ true);
   }
 
   /** Sets the TLS of the client's next connection. */

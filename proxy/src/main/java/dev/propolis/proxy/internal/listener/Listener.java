@@ -20,6 +20,7 @@ import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.handler.codec.ByteToMessageDecoder;
 import io.netty.handler.codec.mqtt.MqttDecoder;
 import io.netty.handler.codec.mqtt.MqttEncoder;
+import io.netty.handler.flush.FlushConsolidationHandler;
 import io.netty.handler.ssl.SslContext;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -126,6 +127,10 @@ public final class Listener {
     channel
         .pipeline()
         .addLast(
+            // Packets that are ready together share a system call.
+            new FlushConsolidationHandler(
+                FlushConsolidationHandler.DEFAULT_EXPLICIT_FLUSH_AFTER_FLUSHES,
+                /* consolidateWhenNoReadInProgress= */ true),
             new Carrier(),
             MqttEncoder.INSTANCE,
             new Framing(maxPacketSize, gate, handler),
