@@ -46,7 +46,7 @@ public final class Outbox {
   private final TreeMap<Long, PendingPublish> waiting = new TreeMap<>();
 
   /** They count as in flight. It is empty whenever our lock is free. */
-  private final SigningBatch batch = new SigningBatch();
+  private final SigningBatch batch = new SigningBatch(System::nanoTime);
 
   private final ParkedTopics parked = new ParkedTopics();
 
@@ -60,6 +60,7 @@ public final class Outbox {
   private @Nullable PropolisException closedBy;
   private CompletableFuture<Void> drained = new CompletableFuture<>();
   private long resumptions;
+  private long gatherings;
   private int window;
   private int keysInFlight;
   private boolean awaitingInLine;
@@ -115,7 +116,7 @@ public final class Outbox {
     PendingPublish entry = new PendingPublish(++lastId, message, ownSender, heartbeat);
     bytes += message.payloadSize();
     waiting.put(entry.id, entry);
-    if (isIdle() && waiting.size() == 1) {
+    if (isIdle() && waiting.size() == 1 && !batch.wasJustShared()) {
       pump();
     } else {
       pumpSoon();
@@ -202,21 +203,28 @@ public final class Outbox {
 
   /**
    * A signature costs far more than the rest of a message. So messages that are not alone gather
-   * for a moment, unless they already fill at least half of the window.
+   * for a moment, unless they already fill the window.
    */
   private void pumpSoon() {
     int room = window - inFlight.size() - keysInFlight;
-    if (!signing || Math.min(room, waiting.size()) * 2 >= window) {
+    if (!signing || Math.min(room, waiting.size()) >= window) {
       pump();
     } else if (!pumpDue && !waiting.isEmpty() && room > 0) {
       pumpDue = true;
-      GATHERING.execute(this::pumpIfDue);
+      long gathering = ++gatherings;
+      GATHERING.execute(() -> onGathered(gathering));
+    }
+  }
+
+  /** The timer of messages that have left already must not cut the next ones' moment short. */
+  private synchronized void onGathered(long gathering) {
+    if (gathering == gatherings) {
+      pumpIfDue();
     }
   }
 
   private synchronized void pumpIfDue() {
     if (pumpDue) {
-      pumpDue = false;
       pump();
     }
   }
@@ -227,6 +235,7 @@ public final class Outbox {
       return;
     }
     pumping = true;
+    pumpDue = false;
     try {
       for (Credentials current = readyToSend();
           current != null || !batch.isEmpty();

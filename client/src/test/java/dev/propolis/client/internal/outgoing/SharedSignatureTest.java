@@ -8,12 +8,21 @@ import dev.propolis.client.internal.credentials.Credentials;
 import dev.propolis.client.internal.credentials.TestCredentials;
 import dev.propolis.client.internal.e2e.TestPeers;
 import dev.propolis.client.internal.support.Failures;
+import dev.propolis.protocol.internal.crypto.SigningKey;
 import dev.propolis.protocol.internal.crypto.VerifyingKey;
+import dev.propolis.protocol.internal.e2e.E2eRecord;
+import dev.propolis.protocol.internal.e2e.PayloadKey;
+import dev.propolis.protocol.internal.sealed.Content;
+import dev.propolis.protocol.internal.sealed.Provenance;
+import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.protocol.internal.wire.FormatException;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
 
 /** Which e2e messages share a signature. Holding the outbox's lock keeps its other thread out. */
@@ -63,6 +72,38 @@ class SharedSignatureTest {
     assertThat(sent)
         .map(packet -> packet.getTopic().toString())
         .containsExactly("e2e/a", "e2e/b", "fast/c", "e2e/d");
+  }
+
+  @Test
+  void publisherIsBusyOnlyJustAfterItHasSharedASignature() {
+    AtomicLong nanos = new AtomicLong();
+    SigningBatch batch = new SigningBatch(nanos::get);
+    sign(batch, 1);
+    assertThat(batch.wasJustShared()).isFalse();
+    sign(batch, 2);
+    assertThat(batch.wasJustShared()).isTrue();
+    nanos.addAndGet(Duration.ofMillis(5).toNanos());
+    assertThat(batch.wasJustShared()).isFalse();
+  }
+
+  private static void sign(SigningBatch batch, int messages) {
+    E2eRecord.Sealer sealer = new E2eRecord.Sealer(PayloadKey.generate(), SigningKey.generate());
+    Provenance provenance =
+        new Provenance(
+            false,
+            false,
+            false,
+            "bed",
+            Bytes.copyOf(new byte[Provenance.RUN_SIZE]),
+            1,
+            Instant.EPOCH,
+            null);
+    for (int i = 0; i < messages; i++) {
+      batch.add(
+          null,
+          new Composer.Step.ToSign(sealer.draft("e2e/a", provenance, Content.EMPTY), null, null));
+    }
+    batch.release((entry, packet) -> {});
   }
 
   private void add(String... topics) {
