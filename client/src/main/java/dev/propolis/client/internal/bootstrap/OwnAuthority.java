@@ -94,7 +94,8 @@ public final class OwnAuthority implements TokenSource {
     try {
       // The JDK passes a certificate that is itself trusted without a look at its dates.
       peer.checkValidity();
-      trust.checkClientTrusted(chain.toArray(X509Certificate[]::new), "UNKNOWN");
+      trust.checkClientTrusted(
+          chain.stream().map(QuickCertificate::new).toArray(X509Certificate[]::new), "UNKNOWN");
     } catch (CertificateException | RuntimeException e) {
       throw new NotAuthenticException(
           "the peer's certificate is not trusted: " + Printable.of(Causes.describe(e)));

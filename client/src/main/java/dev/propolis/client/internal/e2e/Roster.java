@@ -107,8 +107,19 @@ final class Roster {
       List.copyOf(recipients.values()).stream()
           .filter(each -> !now.isBefore(each.end()))
           .forEach(each -> remove(each.offer().clientId()));
-      takeArrived(events)
-          .forEach((clientId, arrival) -> admit(clientId, arrival, credentials, events));
+      Map<String, Arrival> taken = takeArrived(events);
+      Map<String, byte[]> unknown = new HashMap<>();
+      taken.forEach(
+          (clientId, arrival) -> {
+            if (!recipients.containsKey(clientId)) {
+              unknown.put(clientId, arrival.payload());
+            }
+          });
+      Map<String, VerifiedOffer> verified =
+          NewOffers.verify(unknown, credentials.peers().judge(), now);
+      taken.forEach(
+          (clientId, arrival) ->
+              admit(clientId, arrival, verified.get(clientId), credentials, events));
     }
     return version;
   }
@@ -151,6 +162,7 @@ final class Roster {
               renewal.successor().get().toByteArray(),
               lastSeenIn.getOrDefault(clientId, 0L),
               known.notice()),
+          null,
           credentials,
           events);
       if (recipients.get(clientId) != known) {
@@ -206,7 +218,13 @@ final class Roster {
     }
   }
 
-  private void admit(String clientId, Arrival arrival, Credentials credentials, Events events) {
+  /** {@code ahead} is the same offer, if it has been verified already. */
+  private void admit(
+      String clientId,
+      Arrival arrival,
+      @Nullable VerifiedOffer ahead,
+      Credentials credentials,
+      Events events) {
     byte[] payload = arrival.payload();
     if (payload.length == 0) {
       remove(clientId);
@@ -215,7 +233,7 @@ final class Roster {
     String topic = ControlTopics.OFFERS + clientId;
     Instant now = credentials.time().latest();
     try {
-      Offer offer = Offer.parse(payload);
+      Offer offer = ahead == null ? Offer.parse(payload) : ahead.offer();
       if (!offer.clientId().equals(clientId)) {
         throw new NotAuthenticException("the offer is another client's");
       }
@@ -233,7 +251,8 @@ final class Roster {
       if (known == null && expired) {
         return;
       }
-      VerifiedOffer verified = offer.verify(credentials.peers().judge(), now);
+      VerifiedOffer verified =
+          ahead == null ? offer.verify(credentials.peers().judge(), now) : ahead;
       remove(clientId);
       if (expired) {
         return;

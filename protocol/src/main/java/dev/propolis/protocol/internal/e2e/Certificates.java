@@ -1,6 +1,7 @@
 package dev.propolis.protocol.internal.e2e;
 
 import dev.propolis.protocol.internal.crypto.NotAuthenticException;
+import dev.propolis.protocol.internal.crypto.P256;
 import dev.propolis.protocol.internal.crypto.Sha256;
 import dev.propolis.protocol.internal.policy.Action;
 import dev.propolis.protocol.internal.policy.Names;
@@ -18,6 +19,7 @@ import java.security.cert.CertificateEncodingException;
 import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
 import java.security.cert.X509Certificate;
+import java.security.interfaces.ECPrivateKey;
 import java.security.interfaces.ECPublicKey;
 import java.security.interfaces.EdECPublicKey;
 import java.security.interfaces.RSAPublicKey;
@@ -28,6 +30,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.BiPredicate;
 import javax.naming.InvalidNameException;
 import javax.naming.ldap.LdapName;
@@ -47,6 +50,10 @@ public final class Certificates {
   private record CertifiedKey(PublicKey key) implements Peer.Key {
     @Override
     public boolean verifies(byte[] message, byte[] signature) {
+      Optional<P256> quick = P256.of(key);
+      if (quick.isPresent()) {
+        return quick.get().verifies(message, signature);
+      }
       try {
         Signature verifier = schemeFor(key);
         verifier.initVerify(key);
@@ -71,7 +78,7 @@ public final class Certificates {
         return new Signer(
             credential, message -> signAgain(publicKey, key, message), signature.length);
       }
-    } catch (GeneralSecurityException e) {
+    } catch (GeneralSecurityException | IllegalArgumentException e) {
       // Reported below.
     }
     throw new FormatException("the private key is not that of the first certificate");
@@ -162,6 +169,9 @@ public final class Certificates {
 
   private static byte[] sign(PublicKey publicKey, PrivateKey key, byte[] message)
       throws GeneralSecurityException, FormatException {
+    if (key instanceof ECPrivateKey scalar && P256.of(publicKey).isPresent()) {
+      return P256.sign(scalar, message);
+    }
     Signature signer = schemeFor(publicKey);
     signer.initSign(key);
     signer.update(message);
