@@ -5,6 +5,7 @@ import dev.propolis.client.PropolisException;
 import dev.propolis.client.internal.credentials.Credentials;
 import dev.propolis.client.internal.support.Events;
 import dev.propolis.protocol.internal.crypto.NotAuthenticException;
+import dev.propolis.protocol.internal.crypto.Sha256;
 import dev.propolis.protocol.internal.e2e.Credential;
 import dev.propolis.protocol.internal.e2e.E2eRecord;
 import dev.propolis.protocol.internal.e2e.KeyDelivery;
@@ -39,6 +40,9 @@ public final class Reading {
 
   /** Deliveries that the network thread has seen, and whose turn on ours has not come. */
   private final Set<Bytes> early = new LinkedHashSet<>();
+
+  /** The hashes of those that have been taken and saved ahead of their turn. */
+  private final Set<Bytes> takenEarly = new LinkedHashSet<>();
 
   public Reading(SubscriberKeys keys, Runnable onKeyMissing, Events events) {
     this.keys = keys;
@@ -100,6 +104,9 @@ public final class Reading {
   void onDelivery(String controlTopic, byte[] payload, Credentials credentials) {
     synchronized (early) {
       early.remove(Bytes.copyOf(payload));
+    }
+    if (takenEarly.remove(Bytes.copyOf(Sha256.of(payload)))) {
+      return;
     }
     try {
       accept(KeyDelivery.parse(payload), credentials).ifPresent(events::aboutMessage);
@@ -176,7 +183,7 @@ public final class Reading {
     try {
       for (Bytes next = nextEarly(deadline); next != null; next = nextEarly(deadline)) {
         try {
-          accept(KeyDelivery.parse(next.toByteArray()), credentials);
+          acceptEarly(next.toByteArray(), credentials);
         } catch (FormatException | NotAuthenticException e) {
           // It is reported when its turn comes.
         }
@@ -188,6 +195,15 @@ public final class Reading {
       return null;
     } finally {
       patience.end();
+    }
+  }
+
+  private void acceptEarly(byte[] payload, Credentials credentials)
+      throws FormatException, NotAuthenticException {
+    if (accept(KeyDelivery.parse(payload), credentials).isEmpty()
+        && takenEarly.add(Bytes.copyOf(Sha256.of(payload)))
+        && takenEarly.size() > MAX_EARLY_DELIVERIES) {
+      takenEarly.remove(takenEarly.iterator().next());
     }
   }
 
