@@ -41,8 +41,10 @@ record RuleStore(JdbcClient jdbc) {
 
   /** Returns the client's own rules and those of its roles, once for each way that it has them. */
   List<StoredRule> reaching(String client) {
+    // H2 keeps the plan of a SELECT, and would parse and plan a bare UNION for each token.
     return jdbc.sql(
-            SELECT_WITHOUT_GROUP
+            "SELECT * FROM ("
+                + SELECT_WITHOUT_GROUP
                 + "WHERE r.client_name = :client UNION ALL "
                 + SELECT_WITHOUT_GROUP
                 + """
@@ -51,7 +53,7 @@ record RuleStore(JdbcClient jdbc) {
                 SELECT r.*, gc.holder_name FROM group_client gc
                 JOIN group_role gr ON gr.holder_name = gc.holder_name
                 JOIN policy_rule r ON r.role_name = gr.member_name WHERE gc.member_name = :client
-                ORDER BY id, group_name NULLS FIRST
+                ) reaching ORDER BY id, group_name NULLS FIRST
                 """)
         .param("client", client)
         .query((row, index) -> read(row))
