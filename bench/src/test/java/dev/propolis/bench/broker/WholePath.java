@@ -18,6 +18,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** One client library's publisher and subscriber, with all of their work on the clock. */
 final class WholePath implements AutoCloseable {
@@ -37,14 +38,26 @@ final class WholePath implements AutoCloseable {
 
   static WholePath ofOurs(
       PropolisClientBuilder from, PropolisClientBuilder to, String topic, int qos) {
+    return ofOurs(from, to, topic, () -> topic, qos);
+  }
+
+  /** {@code topics} gives each message's, which {@code filter} must match. */
+  static WholePath ofOurs(
+      PropolisClientBuilder from,
+      PropolisClientBuilder to,
+      String filter,
+      Supplier<String> topics,
+      int qos) {
     WholePath path = new WholePath();
     Qos level = qos == 0 ? Qos.AT_MOST_ONCE : Qos.AT_LEAST_ONCE;
     PropolisClient reader = Principal.connect(to);
-    reader.subscribe(topic, level, message -> path.take(message.payload()));
+    reader.subscribe(filter, level, message -> path.take(message.payload()));
     PropolisClient writer = Principal.connect(from);
     path.publisher =
         payload ->
-            writer.async().publish(Message.builder(topic).qos(level).payload(payload).build());
+            writer
+                .async()
+                .publish(Message.builder(topics.get()).qos(level).payload(payload).build());
     path.closings.addAll(List.of(writer::close, reader::close));
     return path;
   }
