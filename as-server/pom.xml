@@ -227,6 +227,14 @@
                 </goals>
                 <configuration>
                   <reportNameSuffix>postgresql</reportNameSuffix>
+                  <!-- These choose their database themselves, or have none. -->
+                  <excludes>
+                    <exclude>**/*$*</exclude>
+                    <exclude>LostDatabaseTest</exclude>
+                    <exclude>OpenApiTest</exclude>
+                    <exclude>PasswordsTest</exclude>
+                    <exclude>StartTimesTest</exclude>
+                  </excludes>
                   <systemPropertyVariables>
                     <propolis.test.database>postgresql</propolis.test.database>
                   </systemPropertyVariables>

@@ -297,11 +297,11 @@ class RevocationIT {
     Principal user = stack.add("rv-late", "rv-late/#");
     Principal.Token token = user.token();
     try (RawClient publisher = new RawClient(stack).admitted("rv-late:pub", token);
-        RawClient subscriber =
-            new RawClient(stack).admitted("rv-late:sub", token).subscribed("rv-late/#");
+        RawClient subscriber = new RawClient(stack).admitted("rv-late:sub", token);
         RawClient again = new RawClient(stack)) {
+      // In the other order, the broker may deliver it both live and as the retained message.
       publisher.publishes("rv-late/ecg/last", "plaintext", true);
-      subscriber.receive();
+      assertThat(subscriber.subscribed("rv-late/#").receive()).isEqualTo("plaintext");
       stack.seal("rv-late/ecg/#");
 
       subscriber.read().refuses(DISCONNECT, RefusalReason.POLICY_CHANGED);

@@ -280,7 +280,8 @@ abstract class HostileBrokerChecks {
 
   @Test
   void largeMessageCrossesIntactAndNoReaderCanAlterItForAnother() throws Exception {
-    byte[] image = Entropy.bytes(16 << 20);
+    // The relay sees only a large message's key, so in the guest more would only emulate more TLS.
+    byte[] image = Entropy.bytes(stack.get("tee").equals("qemu") ? 1 << 20 : 16 << 20);
     Credentials fellow = nurse.credentials();
     byte[] fellowsCopy;
     try (RawClient raw = new RawClient(stack)) {

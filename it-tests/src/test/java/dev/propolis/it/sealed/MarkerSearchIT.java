@@ -8,6 +8,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.propolis.client.Message;
 import dev.propolis.client.PropolisClient;
 import dev.propolis.client.ReceivedMessage;
+import dev.propolis.client.RetainHandling;
+import dev.propolis.client.Subscription;
 import dev.propolis.it.support.Collector;
 import dev.propolis.it.support.Markers;
 import dev.propolis.it.support.Principal;
@@ -45,7 +47,14 @@ class MarkerSearchIT {
       Message will =
           Message.builder("sealed/marker").payload(utf8(markers.get("sealed/marker"))).build();
       try (PropolisClient client = Principal.connect(user.builder().will(will))) {
-        Collector<ReceivedMessage> messages = Collector.subscribe(client, "+/marker");
+        Collector<ReceivedMessage> messages = new Collector<>();
+        // The broker looks for retained messages after its SUBACK, and could find the first below.
+        client.subscribe(
+            List.of(
+                Subscription.builder("+/marker")
+                    .retainHandling(RetainHandling.DO_NOT_SEND)
+                    .build()),
+            messages);
         for (Map.Entry<String, String> marker : markers.entrySet()) {
           client.publish(
               Message.builder(marker.getKey())

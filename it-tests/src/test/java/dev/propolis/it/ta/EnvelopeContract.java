@@ -90,8 +90,9 @@ class EnvelopeContract extends RelayFixture {
   }
 
   @Test
-  void aMessageOf16MiBCrossesWithoutItsBodyAndNoReaderCanAlterIt() throws Exception {
-    byte[] payload = new byte[16 << 20];
+  void aLargeMessageCrossesWithoutItsBodyAndNoReaderCanAlterIt() throws Exception {
+    // The body never enters the TEE, so in the guest more would only emulate more of Java's AES.
+    byte[] payload = new byte[tee.backend == Backend.OPTEE ? 1 << 20 : 16 << 20];
     new Random(1).nextBytes(payload);
     Client doctor = relay.admit(relay.applicant("doctor").subscribing("ward/#"));
     Envelope up = Envelope.parse(bed.seal(TOPIC, Packets.content(payload)), Leg.UP);

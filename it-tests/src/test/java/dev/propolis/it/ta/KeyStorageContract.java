@@ -183,7 +183,7 @@ class KeyStorageContract extends RelayFixture {
   void manyClientsTakeTurnsInASmallCache() throws Exception {
     // OP-TEE under emulation takes most of a second for each write.
     int clients =
-        tee.backend == Backend.OPTEE ? 64 : tee.backend == Backend.SIMULATOR ? 10_000 : 600;
+        tee.backend == Backend.OPTEE ? 20 : tee.backend == Backend.SIMULATOR ? 10_000 : 600;
     int cached = tee.backend == Backend.OPTEE ? 16 : 256;
     Relay small =
         new Relay(

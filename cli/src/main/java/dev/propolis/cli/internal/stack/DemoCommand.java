@@ -20,8 +20,7 @@ public final class DemoCommand implements Callable<Integer> {
   @Option(
       names = "--record",
       paramLabel = "FILE.hea",
-      description =
-          "Play this WFDB record (format 212), one bed for each signal. Default: a generated signal.")
+      description = "Play this WFDB record, one bed for each signal. Default: a generated signal.")
   @Nullable Path record;
 
   @Option(

@@ -2,6 +2,7 @@ package dev.propolis.tools.internal.stack;
 
 import dev.propolis.adminapi.internal.BrokerApi.Relay;
 import dev.propolis.protocol.internal.wire.Causes;
+import dev.propolis.tls.internal.pem.PemTrust;
 import dev.propolis.tools.internal.admin.AdminApi;
 import dev.propolis.tools.internal.common.CommandException;
 import dev.propolis.tools.internal.common.Json;
@@ -23,6 +24,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.regex.Pattern;
+import javax.net.ssl.SSLSocket;
+import javax.net.ssl.SSLSocketFactory;
 import org.jspecify.annotations.Nullable;
 
 /** An authorization server and a broker with the extension, as child processes on loopback. */
@@ -81,7 +84,7 @@ public final class Stack implements AutoCloseable {
         "starting HiveMQ with " + tee.description() + ", which gives no hardware protection");
     Child broker = launch("the broker", home.command(), "broker");
     broker.await(
-        () -> isReady(broker.readLog()),
+        () -> isReady(broker.readLog()) && (tee != Tee.QEMU || completesHandshake(settings)),
         tee == Tee.QEMU ? GUEST_START_TIMEOUT : HOST_START_TIMEOUT);
     Optional<String> relayKey = find(RELAY_KEY, broker.readLog());
     if (relayKey.isPresent()) {
@@ -174,6 +177,22 @@ public final class Stack implements AutoCloseable {
       throw new CommandException(failure.get());
     }
     return brokerLog.contains(BROKER_READY) && brokerLog.contains(EXTENSION_READY);
+  }
+
+  /**
+   * The guest's first handshake loads and compiles all of TLS, which on a busy machine takes longer
+   * than a client waits.
+   */
+  private boolean completesHandshake(StackSettings settings) throws IOException {
+    SSLSocketFactory tls =
+        PemTrust.context(PemTrust.trustManagers(folder.caFile())).getSocketFactory();
+    try (SSLSocket socket = (SSLSocket) tls.createSocket(StackFolder.HOST, settings.brokerPort())) {
+      socket.setSoTimeout((int) HOST_START_TIMEOUT.toMillis());
+      socket.startHandshake();
+      return true;
+    } catch (IOException notYet) {
+      return false;
+    }
   }
 
   /** Returns the first group of the pattern's first match. */
