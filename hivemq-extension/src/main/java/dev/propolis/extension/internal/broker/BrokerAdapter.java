@@ -1,5 +1,6 @@
 package dev.propolis.extension.internal.broker;
 
+
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -102,7 +103,7 @@ public final class BrokerAdapter implements Connection {
   private final String clientId;
   private boolean closing;
   private boolean readingPaused;
-  private boolean flushPending;
+
   private int unwrittenAnswers;
 
   /** By the promise of its write, which other extensions' interceptors keep. */
@@ -345,18 +346,6 @@ public final class BrokerAdapter implements Connection {
     }
   }
 
-  /** The relay answers in batches, and each can then leave in one system call. */
-  private void flushSoon() {
-    if (!flushPending) {
-      flushPending = true;
-      execute(
-          () -> {
-            flushPending = false;
-            channel.flush();
-          });
-    }
-  }
-
   /** Writes an answer of our own. A client that reads none cannot make them pile up. */
   private void answer(ChannelHandlerContext context, Object packet) {
     if (++unwrittenAnswers > MAX_UNWRITTEN_ANSWERS) {
@@ -566,8 +555,32 @@ public final class BrokerAdapter implements Connection {
     /** Packet ids that we released on the client's behalf, whose PUBCOMP it must not get. */
     private final Set<Integer> released = new HashSet<>();
 
+    private boolean flushPending;
+
     Handler(PacketGuard guard) {
       this.guard = guard;
+    }
+
+    /**
+     * The broker flushes each acknowledgement, and the relay answers in batches. What the thread
+     * has in hand leaves in one TLS record and one system call, and nothing waits for more.
+     */
+    @Override
+    public void flush(ChannelHandlerContext context) {
+      if (!flushPending) {
+        flushPending = true;
+        execute(
+            () -> {
+              flushPending = false;
+              context.flush();
+            });
+      }
+    }
+
+    @Override
+    public void close(ChannelHandlerContext context, ChannelPromise promise) {
+      context.flush();
+      context.close(promise);
     }
 
     @Override
@@ -838,7 +851,7 @@ public final class BrokerAdapter implements Connection {
       if (isOpen()) {
         unsent.remove(publish.getPacketIdentifier());
         context.write(sealedCopy(publish, payload, sealedProperty, null), promise);
-        flushSoon();
+        context.channel().flush();
       } else {
         keepQueued();
       }
