@@ -1,6 +1,7 @@
 package dev.propolis.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.propolis.client.Message;
 import dev.propolis.client.PropolisClient;
@@ -16,8 +17,9 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class HospitalBench {
   @ParameterizedTest
-  @CsvSource({"5000, AT_MOST_ONCE", "2500, AT_LEAST_ONCE"})
+  @CsvSource({"5000, AT_MOST_ONCE", "5000, AT_LEAST_ONCE"})
   void onTheSimulator(int patients, Qos qos, @TempDir Path dir) throws Exception {
+    assumeTrue(Plan.wants(qos));
     try (TestStack stack = new TestStack(dir)) {
       Results.add(
           "hospital, "
@@ -31,6 +33,7 @@ class HospitalBench {
 
   @Test
   void onOpteeAndAfterItsReboot(@TempDir Path dir) throws Exception {
+    assumeTrue(Plan.wants("OP-TEE"));
     Principal nurse;
     try (TestStack stack = new TestStack(dir, "--tee", "qemu")) {
       Results.add(

@@ -48,18 +48,21 @@ class ProxyBench {
               DEVICES,
               i -> program.client(logins.get(i), proxy.port).connect().subscribe(topicOf(i), 1));
       List<Duration> rounds = new ArrayList<>();
-      for (int round = 0; round < ROUNDS; round++) {
-        rounds.add(passOn(devices, "%0100d".formatted(round)));
-      }
+      // The first pass warms up.
+      microsPerMessage(proxy, devices, DEVICES, new ArrayList<>());
+      Samples many = microsPerMessage(proxy, devices, DEVICES, rounds);
       assertThat(devices).allMatch(device -> device.history.size() == 1);
       report("with " + DEVICES + " devices", proxy);
       Results.add("proxy, one sealed message from and to each device: " + Results.spread(rounds));
-      each(
-          DEVICES,
-          i -> {
-            devices.get(i).close();
-            return null;
-          });
+      int few = DEVICES / 10;
+      devices.subList(few + 1, DEVICES).forEach(StockClient::close);
+      Results.contrast(
+          "growth",
+          "the proxy's CPU, " + DEVICES + " devices against " + few,
+          "µs a message",
+          many,
+          microsPerMessage(proxy, devices, few, new ArrayList<>()));
+      devices.subList(0, few + 1).forEach(StockClient::close);
 
       Task<Void> visit =
           i -> {
@@ -81,15 +84,29 @@ class ProxyBench {
     }
   }
 
-  /** Has each device send to the next, all at once. */
-  private static Duration passOn(List<StockClient> devices, String payload)
+  /**
+   * Sends as many messages whatever the number of senders, and adds each round's time to {@code
+   * rounds}.
+   */
+  private static Samples microsPerMessage(
+      ProxyProcess proxy, List<StockClient> devices, int senders, List<Duration> rounds)
+      throws InterruptedException {
+    double start = Machine.cpuSeconds(proxy.handle());
+    for (int round = 0; round < ROUNDS * DEVICES / senders; round++) {
+      rounds.add(passOn(devices, senders, "%0100d".formatted(round)));
+    }
+    return Samples.of(1e6 * (Machine.cpuSeconds(proxy.handle()) - start) / ROUNDS / DEVICES);
+  }
+
+  /** Has each of the first devices send to the next, all at once. */
+  private static Duration passOn(List<StockClient> devices, int senders, String payload)
       throws InterruptedException {
     long start = System.nanoTime();
     List<CompletableFuture<Void>> answers =
-        IntStream.range(0, DEVICES)
+        IntStream.range(0, senders)
             .mapToObj(i -> devices.get(i).publish(topicOf(i + 1), payload, 1))
             .toList();
-    for (int i = 0; i < DEVICES; i++) {
+    for (int i = 0; i < senders; i++) {
       StockClient.Arrival message = devices.get((i + 1) % DEVICES).arrivals.next();
       assertThat(message.payload()).isEqualTo(payload);
       assertThat(message.properties()).containsEntry("propolis-origin", "bed" + i);

@@ -2,6 +2,7 @@ package dev.propolis.bench.broker;
 
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.propolis.bench.Machine;
 import dev.propolis.bench.Plan;
 import dev.propolis.bench.Results;
 import dev.propolis.bench.Samples;
@@ -121,11 +122,25 @@ class BrokerPeersBench {
     for (ProtectionLevel level : ProtectionLevel.values()) {
       try (Traffic ours = connect(level, each);
           Traffic peer = ours.unchecked(site, site.unchecked.port)) {
+        double ourStart = Machine.cpuSeconds(site.ours.process().handle());
+        double peersStart = Machine.cpuSeconds(site.unchecked.process().handle());
         Map<String, Samples> rates = flood(Map.of("ours", ours, PEER, peer), each);
+        Results.contrast(
+            "broker_cpu",
+            level.label() + ", " + each,
+            "µs a delivery",
+            microsPerDelivery(site.ours, ourStart, each),
+            microsPerDelivery(site.unchecked, peersStart, each));
         Results.compare(
             KEYS.get(level), each.toString(), "deliveries/s", rates.get("ours"), rates.get(PEER));
       }
     }
+  }
+
+  /** Counts the broker and its TAs, over all rounds and the warm-up. */
+  private static Samples microsPerDelivery(BrokerCopy broker, double startSeconds, Case each) {
+    double spent = Machine.cpuSeconds(broker.process().handle()) - startSeconds;
+    return Samples.of(1e6 * spent / (Plan.rounds() + 1) / each.messages() / each.fanOut());
   }
 
   @Order(2)

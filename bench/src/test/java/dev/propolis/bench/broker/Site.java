@@ -3,7 +3,6 @@ package dev.propolis.bench.broker;
 import dev.propolis.bench.Machine;
 import dev.propolis.bench.Plan;
 import dev.propolis.bench.Samples;
-import dev.propolis.it.lifecycle.AllowAllExtension;
 import dev.propolis.it.support.BrokerCopy;
 import dev.propolis.it.support.Principal;
 import dev.propolis.it.support.RawClient;
@@ -39,15 +38,8 @@ final class Site implements AutoCloseable {
     tls = PemTrust.context(stack.trust());
     stack.seal("sealed/#");
     stack.api("PUT", "/protections", "filter", "e2e/#", "level", "e2e");
-    ours = prepare(dir.resolve("ours"), "");
-    unchecked =
-        prepare(
-            dir.resolve("unchecked"),
-            "<tcp-listener><port>"
-                + plainPort
-                + "</port><bind-address>127.0.0.1</bind-address></tcp-listener>");
-    Files.createFile(unchecked.extension.resolve("DISABLED"));
-    BrokerCopy.install(unchecked.extension.resolveSibling("allow-all"), AllowAllExtension.class, 0);
+    ours = prepare(dir.resolve("ours"));
+    unchecked = prepare(dir.resolve("unchecked")).unchecked(plainPort);
     if (Plan.ON_BOARD) {
       ours.configure(">simulator<", ">optee<");
     }
@@ -92,7 +84,7 @@ final class Site implements AutoCloseable {
     };
   }
 
-  private BrokerCopy prepare(Path home, String listener) throws IOException {
+  private BrokerCopy prepare(Path home) throws IOException {
     BrokerCopy broker = new BrokerCopy(stack, home).optimizing().heap("1500m");
     // A heap that is still growing would add page faults to some rounds.
     broker.environment.put("JDK_JAVA_OPTIONS", "-Xms1500m -XX:+AlwaysPreTouch");
@@ -100,7 +92,6 @@ final class Site implements AutoCloseable {
     Files.writeString(
         config,
         Files.readString(config)
-            .replace("<listeners>", "<listeners>" + listener)
             .replace(
                 "<mqtt>",
                 "<mqtt><receive-maximum><server-receive-maximum>"

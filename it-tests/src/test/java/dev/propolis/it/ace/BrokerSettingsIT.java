@@ -97,9 +97,7 @@ class BrokerSettingsIT {
         Packets.authentication(
             "ace", AuthenticationData.withProof(user.token().jwt(), new byte[32]));
     try (BrokerCopy broker =
-            new BrokerCopy(stack, home)
-                .configure("<broker>", JDK_TLS)
-                .start(java, "com.hivemq.HiveMQServer");
+            new BrokerCopy(stack, home).configure("<broker>", JDK_TLS).start(java);
         RawClient older = new RawClient(broker.port, tls12);
         RawClient wrong = broker.raw()) {
       roundTrip(user.builder().clientIdSuffix("1"), broker);

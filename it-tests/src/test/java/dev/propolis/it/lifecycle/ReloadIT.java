@@ -27,9 +27,7 @@ class ReloadIT {
   void extensionStopsAndStartsFiveTimesInOneJvm(TestStack stack, @TempDir Path home)
       throws Exception {
     Principal user = stack.add("reloaded", "sealed/reloaded");
-    try (BrokerCopy broker =
-        new BrokerCopy(stack, home)
-            .start(Program.jdkTool("java"), ReloadingBroker.class.getName())) {
+    try (BrokerCopy broker = new BrokerCopy(stack, home).start(ReloadingBroker.class)) {
       Program process = broker.process();
       for (int round = 1; round <= 5; round++) {
         try (RawClient connected = broker.raw().admitted("reloaded", user.token())) {

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import com.hivemq.extension.sdk.api.ExtensionMain;
 import com.nimbusds.jose.jwk.JWKSet;
 import com.nimbusds.jose.util.JSONObjectUtils;
+import dev.propolis.it.lifecycle.AllowAllExtension;
 import dev.propolis.protocol.internal.ace.ConfirmationKey;
 import dev.propolis.protocol.internal.ace.Jwks;
 import dev.propolis.protocol.internal.ace.TokenClaims;
@@ -24,6 +25,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.net.URISyntaxException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -46,6 +48,7 @@ import javax.net.ssl.SSLContext;
  * and kills. It has two TLS listeners, {@code main} and {@code second}.
  */
 public final class BrokerCopy implements AutoCloseable {
+  private static final String JARS = Program.ROOT.resolve("cli/target/dist/broker") + "/*";
   private static final String LISTENER =
       "<tls-tcp-listener><name>%s</name><port>%d</port><bind-address>127.0.0.1</bind-address><tls>%s<handshake-timeout>120000</handshake-timeout></tls></tls-tcp-listener>";
   private static final String WEB_SOCKET_LISTENER =
@@ -131,9 +134,22 @@ public final class BrokerCopy implements AutoCloseable {
   public BrokerCopy webSocketListener() throws IOException {
     String stock = Files.readString(stack.dir.resolve("broker/conf/config.xml"));
     Files.copy(stack.dir.resolve("broker/conf/devices.jks"), home.resolve("conf/devices.jks"));
-    String listener =
+    return addListener(
         WEB_SOCKET_LISTENER.formatted(
-            webSocketPort, element(stock, "keystore"), element(stock, "truststore"));
+            webSocketPort, element(stock, "keystore"), element(stock, "truststore")));
+  }
+
+  /** Turns Propolis off, and admits everyone, also without TLS on {@code plainPort}. */
+  public BrokerCopy unchecked(int plainPort) throws IOException {
+    Files.createFile(extension.resolve("DISABLED"));
+    install(extension.resolveSibling("allow-all"), AllowAllExtension.class, 0);
+    return addListener(
+        "<tcp-listener><port>"
+            + plainPort
+            + "</port><bind-address>127.0.0.1</bind-address></tcp-listener>");
+  }
+
+  private BrokerCopy addListener(String listener) throws IOException {
     Path file = home.resolve("conf/config.xml");
     Files.writeString(
         file, Files.readString(file).replace("</listeners>", listener + "</listeners>"));
@@ -211,15 +227,20 @@ public final class BrokerCopy implements AutoCloseable {
   }
 
   public BrokerCopy start() throws IOException {
-    return start(Program.jdkTool("java"), "com.hivemq.HiveMQServer");
+    return start(Program.jdkTool("java"));
   }
 
-  /** Starts the broker from {@code mainClass}, which may be a test's. */
-  public BrokerCopy start(String java, String mainClass) throws IOException {
-    String classPath =
-        Program.ROOT.resolve("cli/target/dist/broker")
-            + "/*:"
-            + Program.ROOT.resolve("it-tests/target/test-classes");
+  public BrokerCopy start(String java) throws IOException {
+    return start(java, JARS, "com.hivemq.HiveMQServer");
+  }
+
+  /** Starts the broker from a test's own class. */
+  public BrokerCopy start(Class<?> main) throws IOException, URISyntaxException {
+    Path classes = Path.of(main.getProtectionDomain().getCodeSource().getLocation().toURI());
+    return start(Program.jdkTool("java"), JARS + ":" + classes, main.getName());
+  }
+
+  private BrokerCopy start(String java, String classPath, String mainClass) throws IOException {
     ProcessBuilder command =
         Program.server(
             java,

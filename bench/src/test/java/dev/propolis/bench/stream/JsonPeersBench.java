@@ -36,16 +36,20 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * One JSON event in each message, from a fleet in which each source has a connection of its own.
+ * One JSON event in each message, from a fleet in which each source has a connection of its own:
+ * with a query, with none, and with eKuiper.
  */
-class JsonEventsBench {
+class JsonPeersBench {
+  private static final String PEER = "eKuiper";
   private static final int SOURCES = Integer.getInteger("propolis.bench.sources", 1000);
-  private static final int MESSAGES_PER_SOURCE = Plan.QUICK ? 30 : 100;
+  private static final int MESSAGES_PER_SOURCE = (Plan.QUICK ? 30_000 : 100_000) / SOURCES;
   private static final Duration TIME_OF_ALERTS = Duration.ofSeconds(Plan.QUICK ? 10 : 60);
   private static final int ALERTS_PER_SECOND = 100;
   private static final long PACE = 1000;
@@ -64,19 +68,20 @@ class JsonEventsBench {
   private TestStack stack;
   private LiveQuery query;
 
-  private record Start(long nanos, double brokerCpuSeconds) {}
+  private record Start(long nanos, List<ProcessHandle> servers, double cpuSeconds) {}
 
-  /** It numbers its messages as the client does, and costs no thread. */
+  /** It numbers its messages as the client does. */
   private final class Bed {
     final SealedDevice device;
+    final Publisher publisher;
     final String topic;
     Bytes run;
     long sequence;
     long horizon;
-    boolean unanswered;
 
     Bed(Principal principal, SSLContext tls) throws Exception {
       device = new SealedDevice(principal, "bed", new RawClient(stack.port(), tls));
+      publisher = new Publisher(device.raw);
       topic = query.topicOf(principal.name());
     }
 
@@ -111,26 +116,13 @@ class JsonEventsBench {
               Packets.content(payload)
                   .withPositions(StreamPosition.encode(List.of(position)), heartbeat ? 0 : ROOM)));
     }
-
-    void send(byte[] packet) throws IOException {
-      awaitAnswer();
-      device.raw.send(packet);
-      unanswered = true;
-    }
-
-    void awaitAnswer() throws IOException {
-      if (unanswered) {
-        Packets.Packet answer = device.raw.read();
-        assertThat(answer.type() == Packets.PUBACK && answer.reasonCode() < 0x80).isTrue();
-      }
-      unanswered = false;
-    }
   }
 
   @Test
   void queryKeepsUpAndAlertsComeAtTheirPace(@TempDir Path dir) throws Exception {
-    try (TestStack started = new TestStack(dir);
-        LiveQuery live = new LiveQuery(started, "fleet")) {
+    try (TestStack started = new TestStack(dir.resolve("stack"));
+        LiveQuery live = new LiveQuery(started, "fleet");
+        EkuiperRun peer = new EkuiperRun(started, dir.resolve("peer"), MESSAGES_PER_SOURCE)) {
       stack = started;
       query = live;
       stack.seal("sealed/#");
@@ -142,7 +134,19 @@ class JsonEventsBench {
       Map<String, Samples.Side> sides = new LinkedHashMap<>();
       sides.put("none", this::rateWithNoQuery);
       sides.put("query", this::rateOfTheQuery);
+      if (EkuiperRun.SERVER.isPresent()) {
+        peer.start(dir.resolve("ekuiper"), SOURCES);
+        sides.put(PEER, () -> rateOf(peer));
+      }
       Map<String, Samples> rates = Samples.alternate(sides);
+      if (rates.containsKey(PEER)) {
+        Results.compare(
+            "json_vs_peer",
+            SOURCES + " sources, " + PEER,
+            "messages/s",
+            rates.get("query"),
+            rates.get(PEER));
+      }
       Results.contrast(
           "json_query_vs_sealed",
           SOURCES + " sources",
@@ -183,7 +187,7 @@ class JsonEventsBench {
 
   private double rateWithNoQuery() throws Exception {
     List<byte[]> packets = waves(bed -> bed.device.packet(1, bed.topic, readingOf(72)));
-    Start start = settle();
+    Start start = settle(List.of(stack.process("broker_pid")));
     send(packets);
     return rateSince(start, "none");
   }
@@ -197,7 +201,7 @@ class JsonEventsBench {
         waves(bed -> bed.event(60 + (int) (bed.sequence % 80), window + bed.sequence));
     beds.forEach(bed -> packets.add(bed.positioned(new byte[0], window + MINUTE, true)));
 
-    Start start = settle();
+    Start start = settle(List.of(stack.process("broker_pid")));
     send(packets);
     WindowResult result = query.resultAt(window);
     double rate = rateSince(start, "query");
@@ -207,6 +211,16 @@ class JsonEventsBench {
         .allMatch(row -> row.values().get(1).equals((long) MESSAGES_PER_SOURCE));
     query.close();
     return rate;
+  }
+
+  private double rateOf(EkuiperRun peer) throws Exception {
+    List<byte[]> packets =
+        IntStream.range(0, SOURCES * MESSAGES_PER_SOURCE)
+            .mapToObj(i -> EkuiperRun.packet(i % SOURCES, readingOf(60 + i / SOURCES % 80)))
+            .toList();
+    Start start = settle(peer.processes());
+    peer.run(packets);
+    return rateSince(start, PEER);
   }
 
   /** From the moment at which a reading is due, until its row has been verified. */
@@ -239,7 +253,7 @@ class JsonEventsBench {
         Thread.sleep(1);
       }
       Bed bed = beds.get((int) (i % SOURCES));
-      bed.send(bed.event(i % alertEvery == 0 ? 130 : 72, due));
+      bed.publisher.send(bed.event(i % alertEvery == 0 ? 130 : 72, due));
     }
     long alerts = (messages + alertEvery - 1) / alertEvery;
     await().atMost(Program.PATIENCE).until(delays::size, count -> count == alerts);
@@ -256,27 +270,26 @@ class JsonEventsBench {
     return packets;
   }
 
-  /** Each source has one message in flight. */
   private void send(List<byte[]> packets) throws IOException {
-    for (int i = 0; i < packets.size(); i++) {
-      beds.get(i % SOURCES).send(packets.get(i));
-    }
-    for (Bed bed : beds) {
-      bed.awaitAnswer();
-    }
+    Publisher.sendAll(beds.stream().map(bed -> bed.publisher).toList(), packets);
   }
 
-  private Start settle() throws InterruptedException {
+  private static Start settle(List<ProcessHandle> servers) throws InterruptedException {
     Machine.awaitIdle(
-        List.of(stack.process("broker_pid"), stack.process("as_pid"), ProcessHandle.current()));
-    return new Start(System.nanoTime(), Machine.cpuSeconds(stack.process("broker_pid")));
+        Stream.concat(Stream.of(ProcessHandle.current()), ProcessHandle.current().descendants())
+            .toList());
+    return new Start(System.nanoTime(), servers, cpuSecondsOf(servers));
   }
 
-  /** Also notes the time that the broker and its TAs have spent. */
+  private static double cpuSecondsOf(List<ProcessHandle> servers) {
+    return servers.stream().mapToDouble(Machine::cpuSeconds).sum();
+  }
+
+  /** Also notes the time that the broker and its TAs, or eKuiper, have spent. */
   private double rateSince(Start start, String side) {
     int messages = SOURCES * MESSAGES_PER_SOURCE;
     double rate = 1e9 * messages / (System.nanoTime() - start.nanos());
-    double spent = Machine.cpuSeconds(stack.process("broker_pid")) - start.brokerCpuSeconds();
+    double spent = cpuSecondsOf(start.servers()) - start.cpuSeconds();
     brokerCpu.computeIfAbsent(side, first -> new ArrayList<>()).add(1e6 * spent / messages);
     return rate;
   }
