@@ -143,6 +143,29 @@
         </executions>
       </plugin>
       <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>older-hivemq</id>
+            <phase>pre-integration-test</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>com.hivemq</groupId>
+                  <artifactId>hivemq-community-edition-embedded</artifactId>
+                  <version>2025.4</version>
+                  <outputDirectory>${project.build.directory}</outputDirectory>
+                  <destFileName>hivemq-2025.4.jar</destFileName>
+                </artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <!-- Much of each test is spent waiting for a token to end, or for a single busy thread. -->

@@ -20,9 +20,11 @@ import dev.propolis.it.support.Program;
 import dev.propolis.it.support.RawClient;
 import dev.propolis.it.support.SharedStack;
 import dev.propolis.it.support.TestStack;
+import dev.propolis.protocol.ProtectionLevel;
 import dev.propolis.protocol.internal.ace.AuthenticationData;
 import dev.propolis.protocol.internal.ace.RefusalReason;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.net.ssl.SSLContext;
@@ -73,6 +75,28 @@ class BrokerSettingsIT {
       admission.is(CONNACK, 0);
       with.reauthenticate(user.token("cnonce=" + cnonceIn(admission))).is(AUTH, 0);
       roundTrip(user.builder(), broker);
+    }
+  }
+
+  @Test
+  void theReleaseOfHiveMqBeforeOursCarriesEveryLevel(TestStack stack) throws Exception {
+    stack.api("PUT", "/protections", "filter", "e2e/older", "level", "e2e");
+    Principal user = stack.add("set-older", "+/older");
+    Path jar = Program.ROOT.resolve("it-tests/target/hivemq-2025.4.jar");
+    try (BrokerCopy broker = new BrokerCopy(stack, home).release(jar).start()) {
+      broker.awaitFeed();
+      try (PropolisClient reader =
+              Principal.connect(user.builder().broker("127.0.0.1", broker.port));
+          PropolisClient writer =
+              Principal.connect(user.builder().broker("127.0.0.1", broker.port))) {
+        Collector<ReceivedMessage> messages = Collector.subscribe(reader, "+/older");
+        for (ProtectionLevel level : ProtectionLevel.values()) {
+          writer.publish(level.label() + "/older", utf8(level));
+          ReceivedMessage message = messages.next();
+          assertThat(List.of(text(message), message.protection()))
+              .containsExactly(level.toString(), level);
+        }
+      }
     }
   }
 

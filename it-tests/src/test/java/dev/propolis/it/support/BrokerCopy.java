@@ -39,6 +39,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 import javax.net.ssl.SSLContext;
@@ -48,7 +50,7 @@ import javax.net.ssl.SSLContext;
  * and kills. It has two TLS listeners, {@code main} and {@code second}.
  */
 public final class BrokerCopy implements AutoCloseable {
-  private static final String JARS = Program.ROOT.resolve("cli/target/dist/broker") + "/*";
+  private static final Path JARS = Program.ROOT.resolve("cli/target/dist/broker");
   private static final String LISTENER =
       "<tls-tcp-listener><name>%s</name><port>%d</port><bind-address>127.0.0.1</bind-address><tls>%s<handshake-timeout>120000</handshake-timeout></tls></tls-tcp-listener>";
   private static final String WEB_SOCKET_LISTENER =
@@ -66,6 +68,7 @@ public final class BrokerCopy implements AutoCloseable {
   private final SigningKey mintKey = SigningKey.generate();
   private final String reachableUrl;
   private final String deadUrl = "<url>https://127.0.0.1:" + freePort() + "</url>";
+  private String classPath = JARS + "/*";
   private String heap = "1g";
   private int compilerTier = 1;
   private Program process;
@@ -221,6 +224,18 @@ public final class BrokerCopy implements AutoCloseable {
     return this;
   }
 
+  /** Runs another release of HiveMQ, on the libraries of the usual one. */
+  public BrokerCopy release(Path jar) throws IOException {
+    try (Stream<Path> jars = Files.list(JARS)) {
+      classPath =
+          jars.map(
+                  each -> each.getFileName().toString().startsWith("hivemq-community") ? jar : each)
+              .map(Path::toString)
+              .collect(Collectors.joining(":"));
+    }
+    return this;
+  }
+
   public BrokerCopy heap(String size) {
     heap = size;
     return this;
@@ -231,16 +246,16 @@ public final class BrokerCopy implements AutoCloseable {
   }
 
   public BrokerCopy start(String java) throws IOException {
-    return start(java, JARS, "com.hivemq.HiveMQServer");
+    return start(java, classPath, "com.hivemq.HiveMQServer");
   }
 
   /** Starts the broker from a test's own class. */
   public BrokerCopy start(Class<?> main) throws IOException, URISyntaxException {
     Path classes = Path.of(main.getProtectionDomain().getCodeSource().getLocation().toURI());
-    return start(Program.jdkTool("java"), JARS + ":" + classes, main.getName());
+    return start(Program.jdkTool("java"), classPath + ":" + classes, main.getName());
   }
 
-  private BrokerCopy start(String java, String classPath, String mainClass) throws IOException {
+  private BrokerCopy start(String java, String path, String mainClass) throws IOException {
     ProcessBuilder command =
         Program.server(
             java,
@@ -248,7 +263,7 @@ public final class BrokerCopy implements AutoCloseable {
             "-Xmx" + heap,
             "-Dhivemq.home=" + home,
             "-cp",
-            classPath,
+            path,
             mainClass);
     command.environment().putAll(environment);
     process = new Program(command);
