@@ -1358,17 +1358,7 @@ paths:
       operationId: applyPolicy
       parameters:
       - in: query
-        name: source
-        required: false
-        schema:
-          type: string
-      - in: query
         name: expect
-        required: false
-        schema:
-          type: string
-      - in: query
-        name: force
         required: false
         schema:
           type: string
@@ -1387,19 +1377,12 @@ paths:
           description: OK
         default:
           $ref: "#/components/responses/Refusal"
-      summary: "Replace the whole policy in one transaction, unless it has changed\
-        \ since the request's base"
+      summary: Replace the whole policy in one transaction
       tags:
       - Policies
   /policy/preview:
     post:
       operationId: previewPolicy
-      parameters:
-      - in: query
-        name: source
-        required: false
-        schema:
-          type: string
       requestBody:
         content:
           application/json:
@@ -3897,12 +3880,6 @@ components:
       description: "Each list must be there, so that one which is forgotten removes\
         \ nothing."
       properties:
-        base:
-          type:
-          - string
-          - "null"
-          description: As the export gave it. It tells the server which policy this
-            one was edited from
         clients:
           type: array
           items:

@@ -412,8 +412,7 @@ class WholePolicyTest extends PolicyFixture {
         "protections",
         "{'filter': 'weak/wide/#', 'level': 'sealed'}");
 
-    Answer answer =
-        api.admin("PUT", "/policy?force=true", without(whole, "protections", "weak/s/#"));
+    Answer answer = apply(without(whole, "protections", "weak/s/#"));
 
     assertThat(warnings(answer))
         .contains(

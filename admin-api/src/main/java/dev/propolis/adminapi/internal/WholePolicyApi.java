@@ -18,7 +18,6 @@ import dev.propolis.protocol.internal.policy.Action;
 import dev.propolis.protocol.internal.policy.Limits;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /**
  * The whole policy at once. An entry's {@code line} says where a file has it, for a refusal to
@@ -30,13 +29,8 @@ public interface WholePolicyApi {
 
   int MAX_CLIENTS_PER_IMPORT = 1000;
 
-  /**
-   * Each list must be there, so that one which is forgotten removes nothing.
-   *
-   * @param base as the export gave it. It tells the server which policy this one was edited from
-   */
+  /** Each list must be there, so that one which is forgotten removes nothing. */
   record WholePolicy(
-      Optional<String> base,
       @JsonProperty(required = true) List<ProtectionEntry> protections,
       @JsonProperty(required = true) List<RetentionEntry> retention,
       @JsonProperty(required = true) List<RoleEntry> roles,
@@ -98,16 +92,7 @@ public interface WholePolicyApi {
       List<RightChange> rights,
       String fingerprint,
       List<String> warnings,
-      @JsonUnwrapped Changed change) {
-    public PolicyOutcome withWarning(String first) {
-      return new PolicyOutcome(
-          differences,
-          rights,
-          fingerprint,
-          Stream.concat(Stream.of(first), warnings.stream()).toList(),
-          change);
-    }
-  }
+      @JsonUnwrapped Changed change) {}
 
   /**
    * Something that comes or goes.
@@ -120,14 +105,8 @@ public interface WholePolicyApi {
   record RightChange(
       @ClientName String client, boolean gained, Action action, @Filter String filter) {}
 
-  /**
-   * Clients to add, either all or none.
-   *
-   * @param importId stays with each client, so that a caller who gets no answer can tell its own
-   */
-  record ClientImport(
-      @Name Optional<String> importId,
-      @Range(max = MAX_CLIENTS_PER_IMPORT) List<ClientEntry> clients) {}
+  /** Clients to add, either all or none. */
+  record ClientImport(@Range(max = MAX_CLIENTS_PER_IMPORT) List<ClientEntry> clients) {}
 
   record ImportedClients(List<AddedClient> clients) {}
 }

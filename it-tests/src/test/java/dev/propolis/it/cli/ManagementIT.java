@@ -70,16 +70,6 @@ class ManagementIT {
     assertThat(out("policy", "apply", edited, "--expect", fingerprint))
         .startsWith(difference + "applied the policy; ");
     assertThat(out("policy", "apply", edited)).isEqualTo("no changes\n");
-    String next =
-        Files.readString(edited)
-            .replace("allow: pub, filter: \"mg/old\"", "allow: pub, filter: mg/new");
-    assertThat(out("policy", "apply", file(next))).contains("gains pub mg/new");
-    stack
-        .admin("policy", "apply", Files.writeString(temp.resolve("copy.yaml"), exported))
-        .failedWith("changes that this file has not seen", "review a dry run");
-    out("role", "add", "mg-by-hand");
-    stack.admin("policy", "apply", file(next)).failedWith("changes that this file has not seen");
-    assertThat(out("policy", "apply", file(next), "--force")).startsWith("- role mg-by-hand\n");
 
     stack.admin("policy", "apply", file("")).failedWith("line 1: the file is empty");
     stack

@@ -36,10 +36,9 @@ final class PolicyExport {
     bySubject = policy.bySubject();
   }
 
-  static WholePolicy of(PolicyFacts policy, String base) {
+  static WholePolicy of(PolicyFacts policy) {
     PolicyExport export = new PolicyExport(policy);
     return new WholePolicy(
-        Optional.of(base),
         only(Fact.Level.class, policy.facts())
             .map(Fact.Level::protection)
             .map(

@@ -25,11 +25,6 @@ record PolicyFacts(SortedMap<String, ClientState> clients, Set<Fact> facts) {
     return facts.stream().filter(fact -> !other.facts.contains(fact)).toList();
   }
 
-  /** Leaves out which clients there are and their states, since no whole policy undoes those. */
-  String fingerprint() {
-    return Fingerprint.of(facts.stream().map(Fact::inWords).sorted().toList());
-  }
-
   /** Returns the facts about each client, role and group. */
   Map<Subject, List<Fact>> bySubject() {
     return facts.stream()

@@ -10,11 +10,13 @@ import dev.propolis.adminapi.internal.WholePolicyApi.Difference;
 import dev.propolis.adminapi.internal.WholePolicyApi.PolicyOutcome;
 import dev.propolis.adminapi.internal.WholePolicyApi.RightChange;
 import dev.propolis.adminapi.internal.WholePolicyApi.WholePolicy;
+import dev.propolis.protocol.internal.crypto.Sha256;
 import dev.propolis.protocol.internal.policy.Protection;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -29,6 +31,7 @@ import org.springframework.stereotype.Service;
  */
 @Service
 record PolicyReplacement(
+    StoredPolicy storedPolicy,
     ResourceOwnerStore owners,
     FactWriter writer,
     NewClients newClients,
@@ -39,9 +42,11 @@ record PolicyReplacement(
     Protections protections,
     PolicyChanges changes,
     PolicyWarnings warnings) {
+  private static final int FINGERPRINT_BYTES = 16;
 
-  /** Belongs inside the {@link Ledger#commit} that has read {@code stored}. */
-  PolicyOutcome apply(WholePolicy request, PolicyFacts stored, Instant now) {
+  /** Belongs inside {@link Ledger#commit}. */
+  PolicyOutcome apply(WholePolicy request, Instant now) {
+    PolicyFacts stored = storedPolicy.read();
     WantedPolicy wanted =
         WantedPolicy.of(
             request,
@@ -64,7 +69,7 @@ record PolicyReplacement(
     }
     said.addAll(warnings.ofLevels(levelsIn(stored.facts()), levels));
 
-    newClients.add(arrivals, Map.of(), Optional.empty(), now).stream()
+    newClients.add(arrivals, Map.of(), now).stream()
         .filter(each -> !wanted.policy.hasEnded(each.client()))
         .forEach(recorded::add);
     for (NewClients.Terms arrival : arrivals) {
@@ -88,7 +93,7 @@ record PolicyReplacement(
     return new PolicyOutcome(
         differences,
         rights,
-        Fingerprint.of(List.of(differences, rights)),
+        fingerprint(differences, rights),
         said,
         new Changed(differences.isEmpty() ? Optional.empty() : clientStore.lastExpiry(now)));
   }
@@ -114,6 +119,14 @@ record PolicyReplacement(
         .distinct()
         .sorted()
         .toList();
+  }
+
+  private static String fingerprint(List<Difference> differences, List<RightChange> rights) {
+    return HexFormat.of()
+        .formatHex(
+            Sha256.of(AdminJson.MAPPER.writeValueAsBytes(List.of(differences, rights))),
+            0,
+            FINGERPRINT_BYTES);
   }
 
   private static boolean isOfNewClient(Fact fact, PolicyFacts stored) {

@@ -15,7 +15,6 @@ import dev.propolis.tools.internal.common.SmallFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -52,22 +51,18 @@ final class PolicyCommands {
               paramLabel = "FINGERPRINT",
               description =
                   "Change nothing unless the changes are those of the dry run that printed this.")
-          @Nullable String expected,
-      @Option(
-              names = "--force",
-              description = "Apply it even if it undoes changes that it has not seen.")
-          boolean force)
+          @Nullable String expected)
       throws IOException, CommandException {
-    if (Stream.of(dryRun, expected != null, force).filter(given -> given).count() > 1) {
-      throw new CommandException("give only one of --dry-run, --expect and --force");
+    if (dryRun && expected != null) {
+      throw new CommandException(
+          "--expect takes what an earlier --dry-run has printed; give only one of them");
     }
     WholePolicy policy =
         PolicyReader.read(file.toString(), SmallFiles.read(file, PolicyReader.MAX_FILE_SIZE));
-    String source = PolicyReader.sourceOf(file);
     PolicyOutcome outcome =
         dryRun
-            ? admin.api().previewPolicy(policy, source)
-            : admin.api().applyPolicy(policy, source, Optional.ofNullable(expected), force);
+            ? admin.api().previewPolicy(policy)
+            : admin.api().applyPolicy(policy, Optional.ofNullable(expected));
     outcome.warnings().forEach(warning -> Notices.say("WARNING: " + Printable.whole(warning)));
     admin.json.show(outcome, () -> print(outcome, dryRun));
     if (dryRun) {

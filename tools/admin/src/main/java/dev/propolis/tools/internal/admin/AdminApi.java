@@ -254,28 +254,14 @@ public final class AdminApi {
     return http.patient().get("/policy", WholePolicy.class);
   }
 
-  /** {@code source} says which file the policy is from, and may be empty. */
-  public PolicyOutcome previewPolicy(WholePolicy policy, String source) throws CommandException {
-    return http.patient()
-        .post(
-            "/policy/preview?source=" + URLEncoder.encode(source, UTF_8),
-            policy,
-            PolicyOutcome.class);
+  public PolicyOutcome previewPolicy(WholePolicy policy) throws CommandException {
+    return http.patient().post("/policy/preview", policy, PolicyOutcome.class);
   }
 
-  /**
-   * With the fingerprint of a preview, it makes exactly those changes or none. With neither that
-   * nor {@code force}, it refuses a file that has missed a change.
-   */
-  public PolicyOutcome applyPolicy(
-      WholePolicy policy, String source, Optional<String> expected, boolean force)
+  /** With the fingerprint of a preview, it makes exactly those changes or none. */
+  public PolicyOutcome applyPolicy(WholePolicy policy, Optional<String> expected)
       throws CommandException {
-    String query =
-        "?source="
-            + URLEncoder.encode(source, UTF_8)
-            + "&force="
-            + force
-            + expected.map(each -> "&expect=" + URLEncoder.encode(each, UTF_8)).orElse("");
+    String query = expected.map(each -> "?expect=" + URLEncoder.encode(each, UTF_8)).orElse("");
     return http.patient().put("/policy" + query, policy, PolicyOutcome.class);
   }
 

@@ -1,7 +1,5 @@
 package dev.propolis.tools.internal.admin.policy;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.propolis.adminapi.internal.AdminJson;
 import dev.propolis.adminapi.internal.ClientApi.Attribute;
 import dev.propolis.adminapi.internal.ClientApi.ClientState;
@@ -14,16 +12,11 @@ import dev.propolis.adminapi.internal.WholePolicyApi.RoleEntry;
 import dev.propolis.adminapi.internal.WholePolicyApi.RuleEntry;
 import dev.propolis.adminapi.internal.WholePolicyApi.WholePolicy;
 import dev.propolis.protocol.ProtectionLevel;
-import dev.propolis.protocol.internal.crypto.Sha256;
 import dev.propolis.protocol.internal.policy.Action;
 import dev.propolis.protocol.internal.policy.Names;
-import dev.propolis.protocol.internal.wire.Base64Url;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.Printable;
 import dev.propolis.tools.internal.common.CommandException;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -36,10 +29,9 @@ public final class PolicyReader {
   public static final int MAX_FILE_SIZE = 16 << 20;
 
   static final String VERSION = "1";
-  static final String BASE = "base";
 
   private static final List<String> SECTIONS =
-      List.of("version", BASE, "protections", "retention", "roles", "groups", "clients", "end");
+      List.of("version", "protections", "retention", "roles", "groups", "clients", "end");
   private static final Map<String, Boolean> FLAGS = Map.of("true", true, "false", false);
   private static final Map<String, Action> ACTIONS =
       Map.of("pub", Action.PUBLISH, "sub", Action.SUBSCRIBE);
@@ -68,16 +60,6 @@ public final class PolicyReader {
         "nothing was changed: " + Printable.of(source) + ", ", () -> policy(YamlNode.parse(text)));
   }
 
-  /**
-   * Returns what tells this file from other copies of the same export, and stays when it is edited.
-   * It is empty for a pipe, whose name everybody's pipes have.
-   */
-  public static String sourceOf(Path file) throws IOException {
-    return Files.isRegularFile(file)
-        ? Base64Url.encode(Sha256.of(file.toRealPath().toString().getBytes(UTF_8)))
-        : "";
-  }
-
   private static WholePolicy policy(YamlNode root) throws FormatException {
     if (root.has("version") && !root.get("version").text().equals(VERSION)) {
       throw root.get("version").refuse("this release reads version " + VERSION + " only");
@@ -91,12 +73,11 @@ public final class PolicyReader {
       throw last.refuse("the last line must be `end: true`; the file may have been cut off");
     }
     for (String section : SECTIONS) {
-      if (!root.has(section) && !section.equals(BASE)) {
+      if (!root.has(section)) {
         throw root.refuse("the key '" + section + "' is missing");
       }
     }
     return new WholePolicy(
-        optional(root, BASE, YamlNode::text),
         each(root.get("protections").entries(), PolicyReader::protection),
         each(
             root.get("retention").entries(),

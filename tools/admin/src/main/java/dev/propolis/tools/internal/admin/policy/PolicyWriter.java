@@ -39,10 +39,10 @@ public final class PolicyWriter {
   private PolicyWriter() {}
 
   public static String write(WholePolicy policy) {
-    PolicyWriter head = new PolicyWriter().put("version", plain(Tag.INT, PolicyReader.VERSION));
-    policy.base().ifPresent(base -> head.put(PolicyReader.BASE, text(base)));
     Node root =
-        head.put(
+        new PolicyWriter()
+            .put("version", plain(Tag.INT, PolicyReader.VERSION))
+            .put(
                 "protections",
                 map(
                     policy.protections(),

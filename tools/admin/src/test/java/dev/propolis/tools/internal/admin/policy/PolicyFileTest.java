@@ -10,14 +10,11 @@ import dev.propolis.adminapi.internal.WholePolicyApi.RuleEntry;
 import dev.propolis.adminapi.internal.WholePolicyApi.WholePolicy;
 import dev.propolis.protocol.internal.policy.Action;
 import dev.propolis.tools.internal.common.CommandException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -56,27 +53,6 @@ class PolicyFileTest {
   @Test
   void fileIsWrittenAsItIsRead() throws Exception {
     assertThat(PolicyWriter.write(read(FILE))).isEqualTo(FILE);
-  }
-
-  @Test
-  void baseSurvivesTheFileEvenIfItLooksLikeANumber() throws Exception {
-    String based = FILE.replace("version: 1\n", "version: 1\nbase: \"0e12\"\n");
-
-    assertThat(read(based).base()).contains("0e12");
-    assertThat(PolicyWriter.write(read(based))).isEqualTo(based);
-  }
-
-  @Test
-  void sourceIsTheFilesPlaceAndNotItsText(@TempDir Path folder) throws Exception {
-    Path mine = Files.writeString(folder.resolve("mine.yaml"), FILE);
-    Path yours = Files.writeString(folder.resolve("yours.yaml"), FILE);
-    String source = PolicyReader.sourceOf(mine);
-    Files.writeString(mine, "edited");
-
-    assertThat(PolicyReader.sourceOf(folder.resolve("./mine.yaml")))
-        .isEqualTo(source)
-        .isNotEqualTo(PolicyReader.sourceOf(yours));
-    assertThat(PolicyReader.sourceOf(folder)).as("of what is no regular file").isEmpty();
   }
 
   @Test
@@ -148,7 +124,6 @@ class PolicyFileTest {
           read(
               PolicyWriter.write(
                   new WholePolicy(
-                      Optional.empty(),
                       List.of(),
                       List.of(new RetentionEntry(text, true, Optional.empty())),
                       List.of(new RoleEntry("r", List.of(rule), Optional.empty())),
