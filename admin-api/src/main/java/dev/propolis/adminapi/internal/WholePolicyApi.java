@@ -105,8 +105,14 @@ public interface WholePolicyApi {
   record RightChange(
       @ClientName String client, boolean gained, Action action, @Filter String filter) {}
 
-  /** Clients to add, either all or none. */
-  record ClientImport(@Range(max = MAX_CLIENTS_PER_IMPORT) List<ClientEntry> clients) {}
+  /**
+   * Clients to add, either all or none.
+   *
+   * @param importId stays with each client, so that a caller who gets no answer can tell its own
+   */
+  record ClientImport(
+      @Name Optional<String> importId,
+      @Range(max = MAX_CLIENTS_PER_IMPORT) List<ClientEntry> clients) {}
 
   record ImportedClients(List<AddedClient> clients) {}
 }

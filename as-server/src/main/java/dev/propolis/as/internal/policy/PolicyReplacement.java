@@ -69,7 +69,7 @@ record PolicyReplacement(
     }
     said.addAll(warnings.ofLevels(levelsIn(stored.facts()), levels));
 
-    newClients.add(arrivals, Map.of(), now).stream()
+    newClients.add(arrivals, Map.of(), Optional.empty(), now).stream()
         .filter(each -> !wanted.policy.hasEnded(each.client()))
         .forEach(recorded::add);
     for (NewClients.Terms arrival : arrivals) {
