@@ -891,16 +891,7 @@ class ConsoleBrowserIT {
         .sql("UPDATE client SET secret_expires_at = created_at WHERE name = 'locum'")
         .update();
     new ReportingBroker(edge.login())
-        .send(
-            api,
-            new ActivityReport(
-                1,
-                0,
-                0,
-                List.of(),
-                List.of(),
-                List.of(),
-                List.of(new ReportedCertificate("CN=" + MARKUP, now.plus(Duration.ofDays(1))))));
+        .show(api, new ReportedCertificate("CN=" + MARKUP, now.plus(Duration.ofDays(1))));
 
     browser
         .open("")

@@ -7,7 +7,6 @@ import dev.propolis.adminapi.internal.ActivityApi.Expiry;
 import dev.propolis.adminapi.internal.ActivityApi.ExpiryPage;
 import dev.propolis.adminapi.internal.AdminJson;
 import dev.propolis.as.internal.store.Columns;
-import dev.propolis.protocol.internal.activity.ActivityReport;
 import dev.propolis.protocol.internal.activity.ReportedCertificate;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -49,19 +48,11 @@ class ExpiriesTest extends PolicyFixture {
             Map.of("host", "edge.example", "port", 8883, "broker_ca", ca, "server_ca", ca))
         .expect(200);
     new ReportingBroker(broker.login())
-        .send(
+        .show(
             api,
-            new ActivityReport(
-                1,
-                0,
-                0,
-                List.of(),
-                List.of(),
-                List.of(),
-                List.of(
-                    new ReportedCertificate("CN=new edge", moment),
-                    new ReportedCertificate("CN=edge", moment),
-                    new ReportedCertificate("CN=old", in(-60)))));
+            new ReportedCertificate("CN=new edge", moment),
+            new ReportedCertificate("CN=edge", moment),
+            new ReportedCertificate("CN=old", in(-60)));
     pass(3600);
   }
 

@@ -313,13 +313,7 @@ class QueryTest extends PolicyFixture {
   void operatorSeesWhatTheBrokerSaysUntilThatIsOld() {
     String hash = deploy().expect(201).text("manifest_hash");
 
-    post(
-            broker.login(),
-            "/queries",
-            Map.of(
-                "queries",
-                List.of(Map.of("manifest_hash", hash, "state", "failed", "cause", "no\nroom"))))
-        .expect(200);
+    report(Map.of("manifest_hash", hash, "state", "failed", "cause", "no\nroom"));
 
     assertThat(api.admin("GET", QUERIES).json().at("/queries/0/broker/cause").stringValue())
         .startsWith("no")
@@ -432,13 +426,7 @@ class QueryTest extends PolicyFixture {
     Login other = api.addClient(name + "-other", List.of("in/a"), List.of());
     policy.join(role, PolicyApi.at(other));
     String hash = deploy().expect(201).text("manifest_hash");
-    post(
-            broker.login(),
-            "/queries",
-            Map.of(
-                "queries",
-                List.of(Map.of("manifest_hash", hash, "state", "running", "live", true))))
-        .expect(200);
+    report(Map.of("manifest_hash", hash, "state", "running", "live", true));
     start(sender, "in/a", 1).expect(200);
 
     start(other, "in/a", 2).expectJson("{'past':'none','unread':true}");
@@ -552,5 +540,9 @@ class QueryTest extends PolicyFixture {
               .get());
     }
     return memberships;
+  }
+
+  private void report(Map<String, Object> query) {
+    post(broker.login(), "/queries", Map.of("queries", List.of(query))).expect(200);
   }
 }

@@ -8,6 +8,7 @@ import dev.propolis.adminapi.internal.ActivityApi.LiveConnection;
 import dev.propolis.adminapi.internal.AdminJson;
 import dev.propolis.as.Api.Login;
 import dev.propolis.protocol.internal.activity.ActivityReport;
+import dev.propolis.protocol.internal.activity.ReportedCertificate;
 import dev.propolis.protocol.internal.activity.ReportedConnection;
 import dev.propolis.protocol.internal.activity.ReportedRefusal;
 import java.time.Instant;
@@ -54,6 +55,15 @@ final class ReportingBroker {
         api,
         new ActivityReport(
             7, sequence++, connected, changed, List.of(closed), List.of(), List.of()));
+  }
+
+  void show(Api api, ReportedCertificate... certificates) {
+    assertThat(
+            send(
+                api,
+                new ActivityReport(
+                    1, 0, 0, List.of(), List.of(), List.of(), List.of(certificates))))
+        .isTrue();
   }
 
   void refuse(Api api, List<ReportedRefusal> refusals) {

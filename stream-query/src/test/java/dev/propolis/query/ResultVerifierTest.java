@@ -788,11 +788,7 @@ class ResultVerifierTest {
   @Test
   void aConsumerWithoutOptionsLearnsThatResultsHaveStoppedThoughTheLogGoesOn() throws Exception {
     SetClock clock = new SetClock();
-    ResultVerifier verifier =
-        run.verifier()
-            .clock(clock.withZone(ZoneOffset.UTC))
-            .maxDelay(Duration.ofMinutes(1))
-            .build();
+    ResultVerifier verifier = patientForAMinute(clock);
     List<byte[]> messages = run.messages(LISTING + "90000 SEND\n91000 SEND");
     accept(verifier, messages.subList(0, 4));
     clock.now = ForgedRun.START.plusSeconds(90);
@@ -928,11 +924,7 @@ class ResultVerifierTest {
   @Test
   void aRepeatedResultDoesNotPassForProgress() throws Exception {
     SetClock clock = new SetClock();
-    ResultVerifier verifier =
-        run.verifier()
-            .clock(clock.withZone(ZoneOffset.UTC))
-            .maxDelay(Duration.ofMinutes(1))
-            .build();
+    ResultVerifier verifier = patientForAMinute(clock);
     accept(verifier, run.messages(LISTING));
     clock.now = ForgedRun.START.plusSeconds(50);
     accept(verifier, run.messages(LISTING));
@@ -998,5 +990,12 @@ class ResultVerifierTest {
     public Instant instant() {
       return now;
     }
+  }
+
+  private ResultVerifier patientForAMinute(SetClock clock) throws Exception {
+    return run.verifier()
+        .clock(clock.withZone(ZoneOffset.UTC))
+        .maxDelay(Duration.ofMinutes(1))
+        .build();
   }
 }

@@ -18,7 +18,7 @@ public final class GigabyteBroker {
       AtomicInteger portion =
           (AtomicInteger)
               settings.getField("PAYLOAD_PERSISTENCE_" + buffer + "_SIZE_PORTION").get(null);
-      portion.set((int) (portion.get() * memory >> 30));
+      portion.set((int) ((portion.get() * memory) >> 30));
     }
     Class.forName("com.hivemq.HiveMQServer")
         .getMethod("main", String[].class)

@@ -32,8 +32,16 @@ class SessionFlagsIT {
 
   private static Program.Result run(String command, Principal user, Object... options)
       throws Exception {
-    return Program.propolis(
-        Stream.concat(Stream.of(command, "--config", user.config()), Stream.of(options)).toArray());
+    try (Program program = start(command, user, options)) {
+      return program.finish(Program.PATIENCE);
+    }
+  }
+
+  private static Program start(String command, Principal user, Object... options) throws Exception {
+    return new Program(
+        Program.launcher(
+            Stream.concat(Stream.of(command, "--config", user.config()), Stream.of(options))
+                .toArray()));
   }
 
   @Test
@@ -68,21 +76,7 @@ class SessionFlagsIT {
                   .stdout())
           .isEqualTo("2\n3\n");
       try (Program clean =
-          new Program(
-              Program.launcher(
-                  "sub",
-                  "--config",
-                  user.config(),
-                  "-t",
-                  topic,
-                  "-q",
-                  1,
-                  "-i",
-                  "desk",
-                  "-x",
-                  600,
-                  "-C",
-                  1))) {
+          start("sub", user, "-t", topic, "-q", 1, "-i", "desk", "-x", 600, "-C", 1)) {
         clean.awaitOutput("subscribed to");
         bed.publish(topic, utf8("new"));
         assertThat(clean.finish(Program.PATIENCE).stdout()).isEqualTo("new\n");
@@ -96,22 +90,20 @@ class SessionFlagsIT {
     Principal user = stack.add("will-flags", topic);
     try (PropolisClient watcher = user.connect();
         Program device =
-            new Program(
-                Program.launcher(
-                    "sub",
-                    "--config",
-                    user.config(),
-                    "-t",
-                    topic,
-                    "-k",
-                    1,
-                    "--will-topic",
-                    topic,
-                    "--will-payload",
-                    "offline",
-                    "--will-qos",
-                    1,
-                    "--will-retain"))) {
+            start(
+                "sub",
+                user,
+                "-t",
+                topic,
+                "-k",
+                1,
+                "--will-topic",
+                topic,
+                "--will-payload",
+                "offline",
+                "--will-qos",
+                1,
+                "--will-retain")) {
       Collector<ReceivedMessage> live = Collector.subscribe(watcher, topic);
       device.awaitOutput("subscribed to");
       try {

@@ -184,7 +184,7 @@ class ClientHelloCarrierIT {
         wire.roundTripsUntil(CompletableFuture.completedFuture(null));
         client.connect();
         Collector.subscribe(client, "by-hello/GRANTS/seen");
-        assertThat(wire.onTheWire().contains("by-hello/GRANTS/seen")).isEqualTo(optedIn);
+        assertThat(wire.overheard().contains("by-hello/GRANTS/seen")).isEqualTo(optedIn);
       }
     }
   }

@@ -1,7 +1,6 @@
 package dev.propolis.it.e2e;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
+import dev.propolis.it.support.Interposer;
 import dev.propolis.it.support.Program;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -15,29 +14,19 @@ import java.util.concurrent.TimeUnit;
  * A loopback port in front of a broker, which holds the broker's bytes until the client has fallen
  * silent, and so counts the round trips that some work needs.
  */
-final class FlightCounter implements AutoCloseable {
+final class FlightCounter extends Interposer {
   private static final long SILENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(400);
 
-  private final ServerSocket listener = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
   private final Socket broker;
   private final ByteArrayOutputStream held = new ByteArrayOutputStream();
-  private final ByteArrayOutputStream fromClient = new ByteArrayOutputStream();
-  private volatile Socket client;
+
   private volatile long lastHeardNanos;
   private boolean holding = true;
 
   FlightCounter(int brokerPort) throws IOException {
+    super(new ServerSocket(0, 1, InetAddress.getLoopbackAddress()));
     broker = new Socket(InetAddress.getLoopbackAddress(), brokerPort);
-    MisbehavingBroker.inBackground(
-        () -> {
-          client = listener.accept();
-          MisbehavingBroker.inBackground(this::passDown);
-          return passUp();
-        });
-  }
-
-  int port() {
-    return listener.getLocalPort();
+    start(broker.getOutputStream(), broker);
   }
 
   /**
@@ -58,18 +47,9 @@ final class FlightCounter implements AutoCloseable {
     return flights;
   }
 
-  /** Returns what the client has put on the wire, with one character for each byte. */
-  String onTheWire() {
-    return fromClient.toString(ISO_8859_1);
-  }
-
   @Override
-  public void close() throws IOException {
-    listener.close();
-    broker.close();
-    if (client != null) {
-      client.close();
-    }
+  protected void onHeardFromClient() {
+    lastHeardNanos = System.nanoTime();
   }
 
   private synchronized void stopHolding() throws IOException {
@@ -86,17 +66,8 @@ final class FlightCounter implements AutoCloseable {
     return true;
   }
 
-  private Void passUp() throws IOException {
-    byte[] buffer = new byte[16_384];
-    for (int count; (count = client.getInputStream().read(buffer)) >= 0; ) {
-      lastHeardNanos = System.nanoTime();
-      fromClient.write(buffer, 0, count);
-      broker.getOutputStream().write(buffer, 0, count);
-    }
-    return null;
-  }
-
-  private Void passDown() throws IOException {
+  @Override
+  protected Void passDown() throws IOException {
     byte[] buffer = new byte[16_384];
     for (int count; (count = broker.getInputStream().read(buffer)) >= 0; ) {
       lastHeardNanos = System.nanoTime();

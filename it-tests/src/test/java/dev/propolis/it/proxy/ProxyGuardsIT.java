@@ -210,11 +210,7 @@ class ProxyGuardsIT {
       assertThat(device.subscribe("sealed/guarded/ids", options, number(identifier, 1))).isZero();
       assertThat(device.subscribe("guarded/weather", options, number(identifier, 2))).isZero();
 
-      broker.deliver("guarded/weather", new byte[] {0x0B, 1, 0x0B, 2, 0x0B, 3}, new byte[0], false);
-
-      assertThat(device.next().variableHeader().properties().getProperties(identifier.value()))
-          .<Object>extracting(each -> each.value())
-          .containsExactly(2);
+      assertOnlyItsOwnIdentifierArrives(broker, device);
     }
   }
 
@@ -242,11 +238,7 @@ class ProxyGuardsIT {
                 List.of(),
                 OptionalInt.empty());
         LocalDevice device = connected(proxy.port(), lasting)) {
-      broker.deliver("guarded/weather", new byte[] {0x0B, 1, 0x0B, 2, 0x0B, 3}, new byte[0], false);
-
-      assertThat(device.next().variableHeader().properties().getProperties(identifier.value()))
-          .<Object>extracting(each -> each.value())
-          .containsExactly(2);
+      assertOnlyItsOwnIdentifierArrives(broker, device);
     }
   }
 
@@ -575,5 +567,19 @@ class ProxyGuardsIT {
     } finally {
       socket.abort();
     }
+  }
+
+  private static void assertOnlyItsOwnIdentifierArrives(HostileProxy broker, LocalDevice device)
+      throws Exception {
+    broker.deliver("guarded/weather", new byte[] {0x0B, 1, 0x0B, 2, 0x0B, 3}, new byte[0], false);
+
+    assertThat(
+            device
+                .next()
+                .variableHeader()
+                .properties()
+                .getProperties(MqttPropertyType.SUBSCRIPTION_IDENTIFIER.value()))
+        .<Object>extracting(each -> each.value())
+        .containsExactly(2);
   }
 }

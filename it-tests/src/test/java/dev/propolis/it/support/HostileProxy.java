@@ -9,41 +9,30 @@ import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.WireReader;
 import dev.propolis.protocol.internal.wire.WireWriter;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.net.Socket;
-import java.util.Arrays;
-import java.util.concurrent.Callable;
-import java.util.concurrent.FutureTask;
 
 /**
  * Stands between a client and a stack's broker, with that broker's TLS key. It keeps each PUBLISH
  * that the broker sends, drops retained copies, and sends the client what a test tells it to.
  */
-public final class HostileProxy implements AutoCloseable {
+public final class HostileProxy extends Interposer {
   /** A delivery at QoS 0. */
   public record Delivery(String topic, Bytes properties, Bytes payload) {}
 
   public final Collector<Delivery> withheld = new Collector<>();
-  private final ServerSocket listener;
+
   private final RawClient broker;
-  private final ByteArrayOutputStream fromClient = new ByteArrayOutputStream();
-  private volatile Socket client;
 
   public HostileProxy(TestStack stack) throws Exception {
-    listener =
+    super(
         stack
             .brokerTls()
             .getServerSocketFactory()
-            .createServerSocket(0, 1, InetAddress.getLoopbackAddress());
+            .createServerSocket(0, 1, InetAddress.getLoopbackAddress()));
     broker = new RawClient(stack);
-    inBackground(this::passUpwards);
-  }
-
-  public int port() {
-    return listener.getLocalPort();
+    start(broker.socket().getOutputStream(), broker::close);
   }
 
   /** Connects a client through the proxy. Only the challenge proof can be passed on. */
@@ -68,35 +57,8 @@ public final class HostileProxy implements AutoCloseable {
         false);
   }
 
-  /** Returns all that the client has sent, with one character for each byte. */
-  public String overheard() {
-    return fromClient.toString(ISO_8859_1);
-  }
-
   @Override
-  public void close() throws IOException {
-    listener.close();
-    broker.close();
-    if (client != null) {
-      client.close();
-    }
-  }
-
-  private Void passUpwards() throws IOException {
-    client = listener.accept();
-    inBackground(this::passDownwards);
-    byte[] buffer = new byte[16_384];
-    for (int count = client.getInputStream().read(buffer);
-        count >= 0;
-        count = client.getInputStream().read(buffer)) {
-      fromClient.write(buffer, 0, count);
-      broker.send(Arrays.copyOf(buffer, count));
-    }
-    broker.close();
-    return null;
-  }
-
-  private Void passDownwards() throws IOException, FormatException {
+  protected Void passDown() throws IOException, FormatException {
     try (Socket closedAtTheEnd = client) {
       while (closedAtTheEnd.isConnected()) {
         Packets.Packet packet = broker.read();
@@ -121,12 +83,5 @@ public final class HostileProxy implements AutoCloseable {
 
   private synchronized void toClient(byte[] packet) throws IOException {
     client.getOutputStream().write(packet);
-  }
-
-  /** Each direction ends with the exception of a closed socket. */
-  private static void inBackground(Callable<Void> work) {
-    Thread thread = new Thread(new FutureTask<>(work));
-    thread.setDaemon(true);
-    thread.start();
   }
 }

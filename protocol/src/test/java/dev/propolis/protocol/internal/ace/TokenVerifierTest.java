@@ -56,20 +56,12 @@ class TokenVerifierTest {
   }
 
   private String token(ConfirmationKey key, Secret wrappingKey) throws FormatException {
-    return new TokenSigner(issuerKey)
-        .sign(
-            new TokenClaims(
-                "as",
-                "broker",
-                "bed1",
-                "id",
-                NOW,
-                NOW.plusSeconds(1),
-                key,
-                policy(),
-                0,
-                Optional.empty()),
-            wrappingKey);
+    return new TokenSigner(issuerKey).sign(claimsFor(key), wrappingKey);
+  }
+
+  private TokenClaims claimsFor(ConfirmationKey key) throws FormatException {
+    return new TokenClaims(
+        "as", "broker", "bed1", "id", NOW, NOW.plusSeconds(1), key, policy(), 0, Optional.empty());
   }
 
   private Map<String, Object> claims() throws Exception {
@@ -103,18 +95,7 @@ class TokenVerifierTest {
     ConfirmationKey publicKey =
         new ConfirmationKey.Asymmetric(SigningKey.generate().verifyingKey());
     assertThat(verifier.verify(token(publicKey, brokerKey)).claims())
-        .isEqualTo(
-            new TokenClaims(
-                "as",
-                "broker",
-                "bed1",
-                "id",
-                NOW,
-                NOW.plusSeconds(1),
-                publicKey,
-                policy(),
-                0,
-                Optional.empty()));
+        .isEqualTo(claimsFor(publicKey));
     ConfirmationKey shared =
         verifier
             .verify(token(new ConfirmationKey.Symmetric(clientKey), brokerKey))
