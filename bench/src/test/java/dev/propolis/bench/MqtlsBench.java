@@ -67,8 +67,8 @@ import org.junit.jupiter.api.io.TempDir;
  */
 class MqtlsBench {
   private static final Duration HOUR = Duration.ofHours(1);
-  private static final int WARM_UP_ROUNDS = 2000;
-  private static final int ROUNDS = 2500;
+  private static final int WARM_UP_ROUNDS = Plan.QUICK ? 200 : 2000;
+  private static final int ROUNDS = Plan.QUICK ? 50 : 2500;
   private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
 
   private record Cost(long delayNanos, long cpuNanos) {}

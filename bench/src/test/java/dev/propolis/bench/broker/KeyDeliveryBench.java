@@ -1,5 +1,6 @@
 package dev.propolis.bench.broker;
 
+import dev.propolis.bench.Machine;
 import dev.propolis.bench.Plan;
 import dev.propolis.bench.Results;
 import dev.propolis.bench.Samples;
@@ -11,6 +12,7 @@ import dev.propolis.it.support.Principal;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterAll;
@@ -65,11 +67,7 @@ class KeyDeliveryBench {
   void oneMessageOnEachOfManyTopics() throws Exception {
     Map<String, Samples> rates =
         Samples.alternate(
-            Map.of(
-                "e2e",
-                site.whenIdle(() -> rate("e2e/many/")),
-                "sealed",
-                site.whenIdle(() -> rate("sealed/many/"))));
+            Map.of("e2e", () -> rate("e2e/many/"), "sealed", () -> rate("sealed/many/")));
     Results.contrast(
         "new_topics",
         "e2e against sealed, " + TOPICS + " topics, QoS 1",
@@ -82,13 +80,10 @@ class KeyDeliveryBench {
     try (PropolisClient writer = Principal.connect(client(topic))) {
       Message message =
           Message.builder(topic).qos(Qos.AT_LEAST_ONCE).payload(new byte[WholePath.SIZE]).build();
-      return site.whenIdle(
-              () -> {
-                long start = System.nanoTime();
-                writer.async().publish(message).join();
-                return (System.nanoTime() - start) / 1e6;
-              })
-          .measure();
+      awaitIdle();
+      long start = System.nanoTime();
+      writer.async().publish(message).join();
+      return (System.nanoTime() - start) / 1e6;
     }
   }
 
@@ -98,8 +93,13 @@ class KeyDeliveryBench {
     try (WholePath path =
         WholePath.ofOurs(
             client(filter), client(filter), filter, () -> prefix + topics.incrementAndGet(), 1)) {
+      awaitIdle();
       return path.flood(TOPICS);
     }
+  }
+
+  private static void awaitIdle() throws InterruptedException {
+    Machine.awaitIdle(List.of(site.ours.process().handle(), ProcessHandle.current()));
   }
 
   private static PropolisClientBuilder client(String filter) throws Exception {
