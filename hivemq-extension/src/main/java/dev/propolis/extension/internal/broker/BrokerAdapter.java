@@ -1,6 +1,5 @@
 package dev.propolis.extension.internal.broker;
 
-
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
