@@ -94,6 +94,7 @@ enum stream_operation {
   STREAM_OP_SAVE = 15,
   STREAM_OP_LOAD = 16,
   STREAM_OP_GIVE_UP = 17,
+  STREAM_OP_PROCEED = 18,
 };
 
 /* An operation that does not end in STREAM_OK has an empty answer. */

@@ -15,6 +15,20 @@ _Static_assert(sizeof(struct worker) + 0x4000 <= STREAM_HEAP_OVERHEAD, "the heap
 #define NO_TRANSFER 8U
 #define RECORDED (STARTED | LOG_ROOM | NO_CHECKPOINT | NO_TRANSFER)
 
+/*
+ * Lets a source's batches follow each other in one call. The next may come only if none before it
+ * must come again, which would open a gap, and while half of the arena is left for the sources that
+ * are behind. The host could learn all three by ending the call here.
+ */
+static enum stream_status stream_proceed(struct worker *worker, struct reader *body,
+                                         struct writer *answer) {
+  (void)answer;
+  REFUSE_UNLESS(reader_finish(body), STREAM_MALFORMED);
+  worker->skips_rest = worker->has_run_short || worker->references.count > 0 ||
+                       veil_account(worker) < worker->workspace.arena.usage.size / 2;
+  return worker->skips_rest ? STREAM_SKIPPED : STREAM_OK;
+}
+
 static const struct operation {
   stream_handler *handler;
   unsigned needs;
@@ -37,6 +51,7 @@ static const struct operation {
     [STREAM_OP_SAVE] = {stream_save, STARTED | NO_CHECKPOINT, STREAM_MAX_OUTPUT_SIZE},
     [STREAM_OP_LOAD] = {stream_load, STARTED | NO_CHECKPOINT, 0},
     [STREAM_OP_GIVE_UP] = {stream_give_up, RECORDED, 18 + (8 * STREAM_MAX_FOLDS)},
+    [STREAM_OP_PROCEED] = {stream_proceed, STARTED, 0},
 };
 
 TEE_Result worker_create(const uint8_t root_key[ED25519_KEY_SIZE], struct worker **worker) {
@@ -90,6 +105,7 @@ static uint16_t read_framing(struct bytes request, struct pending_operation *ope
 
 static enum stream_status run(struct worker *worker, const struct pending_operation *pending,
                               struct writer *answer) {
+  REFUSE_UNLESS(!worker->skips_rest, STREAM_SKIPPED);
   size_t size = pending->shared_body.size;
   REFUSE_UNLESS(pending->code < COUNT_OF(OPERATIONS) && OPERATIONS[pending->code].handler != NULL &&
                     size <= STREAM_MAX_BODY_SIZE,
@@ -130,9 +146,12 @@ TEE_Result worker_call(struct worker *worker, struct bytes request, uint8_t *res
   size_t room_for_bodies = capacity - framing_size;
   struct writer writer = writer_of(response, capacity);
   write_u16(&writer, count);
+  worker->has_run_short = false;
+  worker->skips_rest = false;
   for (worker->operations_done = 0; worker->operations_done < count; worker->operations_done++) {
     struct writer answer = writer_of(response + writer.size + ANSWER_HEADER_SIZE, room_for_bodies);
     enum stream_status status = run(worker, &worker->operations[worker->operations_done], &answer);
+    worker->has_run_short |= status == STREAM_NO_MEMORY;
     size_t size = status == STREAM_OK ? answer.size : 0;
     write_u8(&writer, (uint8_t)status);
     write_u32(&writer, (uint32_t)size);

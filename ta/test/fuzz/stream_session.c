@@ -26,7 +26,7 @@ static uint8_t *exact_copy(struct bytes original) {
 static void check_answer(uint8_t code, uint8_t status, struct bytes body) {
   FUZZ_REQUIRE(status < STREAM_INTERNAL && (status == STREAM_OK || body.size == 0));
   if (status == STREAM_OK) {
-    FUZZ_REQUIRE(code > 0 && code <= STREAM_OP_GIVE_UP);
+    FUZZ_REQUIRE(code > 0 && code <= STREAM_OP_PROCEED);
     fuzz_genuinely_passed[code] = true;
   }
 }

@@ -57,6 +57,11 @@ final class Call {
     return operations.size();
   }
 
+  /** Returns the bytes of its operations. */
+  int size() {
+    return size;
+  }
+
   boolean isEmpty() {
     return operations.isEmpty();
   }

@@ -9,6 +9,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,8 +29,9 @@ import org.jspecify.annotations.Nullable;
  * Takes its sources' batches through one instance of the TA, as far as the folds. The source that
  * is furthest behind goes first, since it is what keeps windows open.
  *
- * <p>A source has at most one batch in a call: were the first refused for want of memory and the
- * second taken, the TA would see a gap.
+ * <p>A call takes the sources in turns, with one batch from each. A PROCEED stands between two
+ * turns: were a source's first batch refused for want of memory and its second taken, the TA would
+ * see a gap.
  */
 final class Worker {
   private static final int CALLS_PER_ROUND = 16;
@@ -52,19 +54,17 @@ final class Worker {
     void onLoss(String what);
   }
 
-  /** A batch inside the TA. */
+  /** A batch inside the TA. Once it is folded, the next of its source and call takes its place. */
   private static final class Batch {
     final Source source;
-    final int size;
     long reference;
     int segmentsLeft;
     int segmentWeight;
     long nextWindow = Windows.END;
     boolean holdsSource = true;
 
-    Batch(Source source, int size) {
+    Batch(Source source) {
       this.source = source;
-      this.size = size;
     }
   }
 
@@ -94,6 +94,7 @@ final class Worker {
   private long next;
   private boolean watermarkCrossed;
   private boolean jammed;
+  private boolean lastBatchHadManySegments;
   private long crossingSubmittedAtNanos = System.nanoTime();
 
   Worker(
@@ -269,32 +270,63 @@ final class Worker {
   /** Adds as many batches as the free memory is likely to hold, and at least one that is due. */
   private List<Batch> admit(Call call, boolean patient) {
     List<Batch> admitted = new ArrayList<>();
-    long budget = instance.ta.freeBytes() / ARENA_BYTES_PER_BATCH_BYTE;
     while (!ready.isEmpty() && !mustWait(ready.element(), patient)) {
-      Source source = ready.element();
-      Source.Sealed sealed = source.queue.element();
-      Operation ingest = Operation.ingest(source.id, Hint.NONE, sealed.topic(), sealed.envelope());
-      budget -= ingest.size();
-      if ((budget < 0 && !admitted.isEmpty())
-          || !call.hasRoom(2 + stepsOf(source).size(), ingest.size())) {
+      Batch batch = new Batch(ready.element());
+      if (!addBatch(call, batch, batch.source.queue.element(), admitted.isEmpty())) {
         break;
       }
-      Batch batch = new Batch(ready.remove(), sealed.envelope().length);
+      ready.remove();
       admitted.add(batch);
-      // Most batches have one segment, and so need only this call.
-      addSegment(call, batch, call.add(ingest, answer -> onIngested(batch, answer)), Hint.NONE);
+    }
+    // Otherwise the TA would only skip them, after they had been copied to it.
+    if (ready.isEmpty() && !holdsReferences() && !isTight() && !lastBatchHadManySegments) {
+      addFurtherTurns(call, admitted);
     }
     return admitted;
   }
 
+  private void addFurtherTurns(Call call, List<Batch> admitted) {
+    Map<Batch, Iterator<Source.Sealed>> backlogs = new LinkedHashMap<>();
+    for (Batch batch : admitted) {
+      if (batch.source.queue.size() > 1) {
+        backlogs.put(batch, batch.source.queue.stream().skip(1).iterator());
+      }
+    }
+    while (!backlogs.isEmpty() && call.hasRoom(1, 0)) {
+      call.add(Operation.proceed(), answer -> Call.require(answer, "to proceed"));
+      for (Map.Entry<Batch, Iterator<Source.Sealed>> backlog : backlogs.entrySet()) {
+        if (!addBatch(call, backlog.getKey(), backlog.getValue().next(), false)) {
+          return;
+        }
+      }
+      backlogs.values().removeIf(backlog -> !backlog.hasNext());
+    }
+  }
+
+  /** Returns false if the call has no room for it, or, unless it is the first, the arena. */
+  private boolean addBatch(Call call, Batch batch, Source.Sealed sealed, boolean isFirst) {
+    Source source = batch.source;
+    Operation ingest = Operation.ingest(source.id, Hint.NONE, sealed.topic(), sealed.envelope());
+    long needed = (long) (call.size() + ingest.size()) * ARENA_BYTES_PER_BATCH_BYTE;
+    if ((needed > instance.ta.freeBytes() && !isFirst)
+        || !call.hasRoom(2 + stepsOf(source).size(), ingest.size())) {
+      return false;
+    }
+    // Most batches have one segment, and so need only this call.
+    addSegment(call, batch, call.add(ingest, answer -> onIngested(batch, answer)), Hint.NONE);
+    return true;
+  }
+
   /** Backpressure: a source that cannot help the next window close gets only half of the room. */
   private boolean mustWait(Source source, boolean patient) {
-    boolean tight =
-        instance.ta.freeBytes() < settings.arenaBytes() / 2
-            || weights.size() > StreamTa.MAX_OPEN_WINDOWS / 2;
     return isAhead(source)
-        ? (patient && tight) || uncut.size() >= MAX_UNCUT_AHEAD
+        ? (patient && isTight()) || uncut.size() >= MAX_UNCUT_AHEAD
         : uncut.size() >= MAX_UNCUT;
+  }
+
+  private boolean isTight() {
+    return instance.ta.freeBytes() < settings.arenaBytes() / 2
+        || weights.size() > StreamTa.MAX_OPEN_WINDOWS / 2;
   }
 
   private void addSegments(Call call, Batch batch) {
@@ -335,7 +367,9 @@ final class Worker {
         Answer.Ingested ingested = Call.require(answer, "a batch").ingested();
         batch.reference = ingested.reference();
         batch.segmentsLeft = ingested.segments();
-        batch.segmentWeight = 1 + batch.size / Math.max(1, ingested.segments());
+        batch.segmentWeight =
+            1 + source.queue.element().envelope().length / Math.max(1, ingested.segments());
+        lastBatchHadManySegments = ingested.segments() > 1;
         batch.nextWindow = ingested.firstWindow();
         int before = deadlinesPassed(source);
         long progressBefore = source.progress;

@@ -19,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
+import java.util.Random;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
@@ -168,9 +169,10 @@ class EngineTest {
   void sourceThatKeepsSendingWithoutPassingAWindowIsAwaitedOnlyForThePatience() throws Exception {
     start(Readings.COUNT, names(0, 2), 1, EngineSettings.DEFAULT.withPatience(Duration.ZERO));
 
-    // The engine puts out a checkpoint before its first batch, so all of these queue up.
+    // The engine puts out a checkpoint before its first batch, so all of these queue up. They are
+    // several rounds' work.
     synchronized (outputGate) {
-      for (int batch = 0; batch < 200; batch++) {
+      for (int batch = 0; batch < 4000; batch++) {
         send("s1", 0, 1, 0);
       }
       send("s1", 0, 1, 2000);
@@ -178,6 +180,40 @@ class EngineTest {
     }
 
     Readings.assertCounted(resultAt(0), 1, List.of("s1"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2})
+  void backlogsOfBatchesOfAnyShapeCountOnceEach(int seed) throws Exception {
+    start(Readings.COUNT, names(0, 3), 0, PATIENT.withArenaBytes(256 << 10));
+    Random random = new Random(seed);
+    int[] counts = new int[61];
+    for (String source : names(0, 3)) {
+      writers.put(
+          source,
+          new BatchWriter(Readings.COLUMNS, "ts", Duration.ofSeconds(2), BatchWriter.Past.NONE));
+    }
+
+    synchronized (outputGate) {
+      for (int batch = 0; batch < 600; batch++) {
+        int window = batch / 10;
+        for (String source : names(0, 3)) {
+          // Now and then a batch has two segments, and so ends the turns of its call.
+          if (random.nextInt(20) == 0) {
+            writerOf(source).add((window + 1) * 1000L, 0, 1);
+            counts[window + 1]++;
+          }
+          int events = random.nextInt(30) == 0 ? 1000 : random.nextInt(4);
+          counts[window] += events;
+          send(source, window * 1000L, events, window * 1000L);
+        }
+      }
+      sendAll(names(0, 3), 0, 0, 70_000);
+    }
+
+    for (int window = 0; window < 60; window++) {
+      Readings.assertCounted(resultAt(window * 1000L), counts[window], List.of());
+    }
   }
 
   @ParameterizedTest

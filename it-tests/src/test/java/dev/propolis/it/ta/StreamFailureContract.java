@@ -164,6 +164,48 @@ class StreamFailureContract {
     }
   }
 
+  @Test
+  void proceedSkipsTheRestOfItsCallBehindABatchThatMustComeAgain(Tee tee) throws Exception {
+    try (ManualWorker host = new ManualWorker(tee, new SignedQuery(tee, Readings.SUM, "a"))) {
+      // With their times, these are more than the arena holds, which stays empty.
+      long[] tooMany = LongStream.range(0, 2 * 16_000).map(i -> i % 2000).toArray();
+      Operation next = host.ingest(0, batch(2, 1000, 20, 2));
+
+      assertThat(statuses(host, host.ingest(0, batch(1, 0, tooMany)), Operation.proceed(), next))
+          .containsExactly(Status.NO_MEMORY, Status.SKIPPED, Status.SKIPPED);
+
+      host.feed(0, batch(1, 0, 10, 1));
+      host.accepted(Operation.proceed());
+      host.feed(next);
+      host.release(END);
+      assertThat(host.verified()).containsExactly("0: COMPLETE [[3]]");
+    }
+  }
+
+  @Test
+  void proceedWaitsForEarlierBatchesAndLeavesHalfOfTheArena(Tee tee) throws Exception {
+    String sql = Readings.STREAM + "SELECT v FROM s GROUP BY TUMBLINGWINDOW(ss, 1);";
+    try (ManualWorker host = new ManualWorker(tee, new SignedQuery(tee, sql, "a"))) {
+      long batch = host.accepted(host.ingest(0, batch(1, 0, 10, 5))).reference();
+      assertThat(statuses(host, Operation.proceed(), Operation.usage()))
+          .containsExactly(Status.SKIPPED, Status.SKIPPED);
+      host.fold(host.cut(batch));
+
+      for (long sequence = 2; host.ta.freeBytes() >= ManualWorker.ARENA_BYTES / 2; sequence++) {
+        assertThat(statuses(host, Operation.proceed(), Operation.usage()))
+            .containsExactly(Status.OK, Status.OK);
+        host.feed(0, batch(sequence, 0, eventsOfWindow1(2000)));
+      }
+      assertThat(statuses(host, Operation.proceed(), Operation.usage()))
+          .containsExactly(Status.SKIPPED, Status.SKIPPED);
+    }
+  }
+
+  private static List<Status> statuses(ManualWorker host, Operation... operations)
+      throws Exception {
+    return host.ta.call(List.of(operations)).stream().map(Answer::status).toList();
+  }
+
   /** Returns times and values in turn. */
   private static long[] eventsOfWindow1(int count) {
     return LongStream.range(0, 2L * count).map(i -> 1000 + i % 1000).toArray();

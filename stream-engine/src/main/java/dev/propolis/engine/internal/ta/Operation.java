@@ -128,6 +128,11 @@ public final class Operation {
     return ofNumber(17, limit);
   }
 
+  /** Skips the rest of its call unless all before it is folded, and memory is plentiful. */
+  public static Operation proceed() {
+    return of(18, EMPTY);
+  }
+
   /** Returns the bytes that this takes in a request. */
   public int size() {
     return head.length + tail.length;

@@ -22,7 +22,7 @@ public enum Status {
   TOO_EARLY(12, "the window may not close yet"),
   UNFINISHED(13, "earlier work is not finished"),
   NOT_LIVE(14, "it is a Will, or was retained before the query was deployed"),
-  SKIPPED(15, "an earlier operation gave no reference"),
+  SKIPPED(15, "it depends on an earlier operation of its call"),
   NO_MEMORY(16, "secure memory is used up"),
   LOG_FULL(17, "the audit log must be sent first"),
   NO_SPACE(18, "the response is full"),

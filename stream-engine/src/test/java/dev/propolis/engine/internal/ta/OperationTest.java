@@ -44,7 +44,8 @@ class OperationTest {
         arguments("0e 00000000", Operation.usage()),
         arguments("0f 00000000", Operation.save()),
         arguments("10 00000001 aa", Operation.load(hex("aa"))),
-        arguments("11 00000008 0000000000000005", Operation.giveUp(5)));
+        arguments("11 00000008 0000000000000005", Operation.giveUp(5)),
+        arguments("12 00000000", Operation.proceed()));
   }
 
   @ParameterizedTest
