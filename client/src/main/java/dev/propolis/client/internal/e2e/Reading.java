@@ -41,7 +41,7 @@ public final class Reading {
   /** Deliveries that the network thread has seen, and whose turn on ours has not come. */
   private final Set<Bytes> early = new LinkedHashSet<>();
 
-  /** The hashes of those that have been taken and saved ahead of their turn. */
+  /** The hashes of those that have been dealt with ahead of their turn. */
   private final Set<Bytes> takenEarly = new LinkedHashSet<>();
 
   public Reading(SubscriberKeys keys, Runnable onKeyMissing, Events events) {
@@ -200,8 +200,8 @@ public final class Reading {
 
   private void acceptEarly(byte[] payload, Credentials credentials)
       throws FormatException, NotAuthenticException {
-    if (accept(KeyDelivery.parse(payload), credentials).isEmpty()
-        && takenEarly.add(Bytes.copyOf(Sha256.of(payload)))
+    accept(KeyDelivery.parse(payload), credentials).ifPresent(events::aboutMessage);
+    if (takenEarly.add(Bytes.copyOf(Sha256.of(payload)))
         && takenEarly.size() > MAX_EARLY_DELIVERIES) {
       takenEarly.remove(takenEarly.iterator().next());
     }

@@ -380,6 +380,20 @@ class KeyScheduleTest {
   }
 
   @Test
+  void keyThatWasOvertakenAndCannotBeSavedIsReported(@TempDir Path dir) throws Exception {
+    Path file = dir.resolve("keys");
+    Reader reader = new Reader(peers.of("reader", "e2e/#"), file).offers();
+    byte[] record = publish();
+    Files.delete(file);
+
+    reader.reading.noteDelivery(deliveries.get(0).payload());
+    assertThat(reader.reading.open(TOPIC, record, reader.credentials)).isPresent();
+    reader.collects();
+
+    assertHeard(ClientEvent.Kind.KEY_EXCHANGE_FAILED, file.toString());
+  }
+
+  @Test
   void waitingForKeysTakesATenthOfTheTime() {
     AtomicLong nanos = new AtomicLong();
     Patience patience = new Patience(nanos::get);
