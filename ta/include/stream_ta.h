@@ -70,6 +70,8 @@
 #define STREAM_MAX_KEYS 4
 /* The host learns nothing of the values in a segment of up to this many events. */
 #define STREAM_MAX_VEILED_EVENTS 64
+/* PROCEED lets a call go on while at most one part in this many of the arena is used. */
+#define STREAM_PROCEED_SHARE 16
 
 /* Above every event time and window number. As a watermark, it ends a source. */
 #define STREAM_END 0x1000000000000ULL

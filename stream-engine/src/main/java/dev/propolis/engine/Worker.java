@@ -278,11 +278,18 @@ final class Worker {
       ready.remove();
       admitted.add(batch);
     }
-    // Otherwise the TA would only skip them, after they had been copied to it.
-    if (ready.isEmpty() && !holdsReferences() && !isTight() && !lastBatchHadManySegments) {
+    if (ready.isEmpty() && !isTight() && isLikelyToProceed()) {
       addFurtherTurns(call, admitted);
     }
     return admitted;
+  }
+
+  /** Batches that the TA skips have been copied to it in vain. */
+  private boolean isLikelyToProceed() {
+    int used = settings.arenaBytes() - instance.ta.freeBytes();
+    return used <= settings.arenaBytes() / StreamTa.PROCEED_SHARE
+        && !holdsReferences()
+        && !lastBatchHadManySegments;
   }
 
   private void addFurtherTurns(Call call, List<Batch> admitted) {

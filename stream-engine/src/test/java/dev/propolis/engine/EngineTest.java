@@ -185,7 +185,7 @@ class EngineTest {
   @ParameterizedTest
   @ValueSource(ints = {1, 2})
   void backlogsOfBatchesOfAnyShapeCountOnceEach(int seed) throws Exception {
-    start(Readings.COUNT, names(0, 3), 0, PATIENT.withArenaBytes(256 << 10));
+    start(Readings.COUNT, names(0, 3), 0, PATIENT.withArenaBytes(1 << 20));
     Random random = new Random(seed);
     int[] counts = new int[61];
     for (String source : names(0, 3)) {

@@ -183,7 +183,7 @@ class StreamFailureContract {
   }
 
   @Test
-  void proceedWaitsForEarlierBatchesAndLeavesHalfOfTheArena(Tee tee) throws Exception {
+  void proceedWaitsForEarlierBatchesAndLeavesRoomToCloseAWindow(Tee tee) throws Exception {
     String sql = Readings.STREAM + "SELECT v FROM s GROUP BY TUMBLINGWINDOW(ss, 1);";
     try (ManualWorker host = new ManualWorker(tee, new SignedQuery(tee, sql, "a"))) {
       long batch = host.accepted(host.ingest(0, batch(1, 0, 10, 5))).reference();
@@ -191,10 +191,12 @@ class StreamFailureContract {
           .containsExactly(Status.SKIPPED, Status.SKIPPED);
       host.fold(host.cut(batch));
 
-      for (long sequence = 2; host.ta.freeBytes() >= ManualWorker.ARENA_BYTES / 2; sequence++) {
+      for (long sequence = 2;
+          host.ta.freeBytes() >= ManualWorker.ARENA_BYTES / 16 * 15;
+          sequence++) {
         assertThat(statuses(host, Operation.proceed(), Operation.usage()))
             .containsExactly(Status.OK, Status.OK);
-        host.feed(0, batch(sequence, 0, eventsOfWindow1(2000)));
+        host.feed(0, batch(sequence, 0, eventsOfWindow1(200)));
       }
       assertThat(statuses(host, Operation.proceed(), Operation.usage()))
           .containsExactly(Status.SKIPPED, Status.SKIPPED);

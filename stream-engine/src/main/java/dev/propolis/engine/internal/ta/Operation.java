@@ -128,7 +128,7 @@ public final class Operation {
     return ofNumber(17, limit);
   }
 
-  /** Skips the rest of its call unless all before it is folded, and memory is plentiful. */
+  /** Skips the rest of its call unless all before it is folded, and the arena is nearly empty. */
   public static Operation proceed() {
     return of(18, EMPTY);
   }

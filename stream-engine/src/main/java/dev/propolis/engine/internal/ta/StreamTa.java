@@ -23,6 +23,9 @@ public final class StreamTa implements AutoCloseable {
   /** Holds the largest operation and the largest answer. OP-TEE has little shared memory. */
   public static final int BUFFER_BYTES = 512 << 10;
 
+  /** PROCEED lets a call go on while at most one part in this many of the arena is used. */
+  public static final int PROCEED_SHARE = 16;
+
   private static final int VERSION = 1;
   private static final int REQUEST_HEADER_SIZE = 3;
 
