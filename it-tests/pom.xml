@@ -169,7 +169,7 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <!-- Much of each test is spent waiting for a token to end, or for a single busy thread. -->
-          <forkCount>3</forkCount>
+          <forkCount>4</forkCount>
           <!-- Goes by .surefire-order, which scripts/lib/order.sh writes. -->
           <runOrder>balanced</runOrder>
           <runOrderStatisticsFileChecksum>order</runOrderStatisticsFileChecksum>

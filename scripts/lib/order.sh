@@ -8,6 +8,13 @@ readonly LONGEST_CLASSES=(
   UpgradeIT RestartedQueriesIT EntryScriptsIT
 )
 
+# These take about a minute, much of it in waiting. They are shuffled ahead of the rest, so that the
+# run ends with short classes and both cores busy.
+readonly LONG_CLASSES=(
+  ClientHelloCarrierIT DeliveryModelIT ExpiringGrantsIT KafkaBridgeIT LongConnectionIT MosquittoIT
+  ProxiedQueriesIT PythonClientIT RestartIT ShortTokensIT StreamCommandsIT TokenTimesIT
+)
+
 # shuffle_classes SEED
 # Failsafe's own shuffle cannot put any class first. Its order "balanced" goes by the times in this
 # file, longest first, so each class is given the time that puts it in its place. A line has the
@@ -17,8 +24,9 @@ shuffle_classes() {
   find it-tests/src/test/java -name '*IT.java' -printf '%P\n' | sed 's/\.java$//; s,/,.,g' |
     while read -r class; do
       time=$((16#$(sha256sum <<< "$1 $class" | cut -c 1-6)))
+      [[ " ${LONG_CLASSES[*]} " != *" ${class##*.} "* ]] || ((time += 2 ** 24))
       for i in "${!LONGEST_CLASSES[@]}"; do
-        [[ $class != *".${LONGEST_CLASSES[i]}" ]] || time=$((2 ** 25 - i))
+        [[ $class != *".${LONGEST_CLASSES[i]}" ]] || time=$((2 ** 26 - i))
       done
       echo "0,$time,$class,all"
     done > it-tests/.surefire-order
