@@ -36,6 +36,9 @@ import org.jspecify.annotations.Nullable;
 public final class AuthorizationServer {
   private static final int MAX_RESPONSE_SIZE = 512 * 1024;
 
+  /** The JDK would keep 20,480 for a day, and a proxy makes one for every few logins. */
+  private static final int TLS_SESSIONS_KEPT = 32;
+
   private final HttpsUrl url;
   private final ServerTrust trust;
   private final HttpSettings settings;
@@ -64,6 +67,7 @@ public final class AuthorizationServer {
     try {
       SSLContext context = SSLContext.getInstance("TLS");
       context.init(settings.keys().toArray(KeyManager[]::new), new TrustManager[] {trust}, null);
+      context.getClientSessionContext().setSessionCacheSize(TLS_SESSIONS_KEPT);
       sockets = context.getSocketFactory();
     } catch (GeneralSecurityException e) {
       throw new PropolisException(Kind.INVALID, "this JVM has no TLS", e);

@@ -6,6 +6,7 @@ import dev.propolis.protocol.internal.rate.TokenBucket;
 import java.net.InetAddress;
 import java.time.Duration;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 
@@ -18,6 +19,8 @@ final class FailedLogins {
   private static final int IPV6_NETWORK_BYTES = 8;
   private static final Duration NAME_INTERVAL = Duration.ofSeconds(10);
 
+  private record Limit(String key, int burst, Duration interval) {}
+
   private final Cache<String, TokenBucket> buckets =
       Caffeine.newBuilder().maximumSize(50_000).expireAfterAccess(Duration.ofMinutes(5)).build();
   private final LongSupplier nanos;
@@ -27,11 +30,11 @@ final class FailedLogins {
   }
 
   synchronized boolean areTooMany(InetAddress from, String name) {
-    return bucketsOf(from, name).anyMatch(TokenBucket::isEmpty);
+    return limitsOf(from, name).anyMatch(this::isReached);
   }
 
   synchronized void add(InetAddress from, String name) {
-    bucketsOf(from, name).forEach(TokenBucket::take);
+    limitsOf(from, name).forEach(this::count);
   }
 
   /**
@@ -43,30 +46,36 @@ final class FailedLogins {
   synchronized boolean recognizes(
       InetAddress from, String name, String clientIdSuffix, boolean known) {
     String key = "known " + networkOf(from) + " " + name;
-    TokenBucket ofName = bucket(key, 20, NAME_INTERVAL);
-    if (ofName.isEmpty()) {
-      return false;
-    }
-    TokenBucket ofDevice = bucket(clientIdSuffix + " " + key, 5, NAME_INTERVAL);
-    if (ofDevice.isEmpty()) {
+    List<Limit> limits =
+        List.of(
+            new Limit(key, 20, NAME_INTERVAL),
+            new Limit(clientIdSuffix + " " + key, 5, NAME_INTERVAL));
+    if (limits.stream().anyMatch(this::isReached)) {
       return false;
     }
     if (!known) {
-      ofName.take();
-      ofDevice.take();
+      limits.forEach(this::count);
     }
     return known;
   }
 
-  private Stream<TokenBucket> bucketsOf(InetAddress from, String name) {
+  private static Stream<Limit> limitsOf(InetAddress from, String name) {
     String network = networkOf(from);
     return Stream.of(
-        bucket(network, 100, Duration.ofMillis(500)),
-        bucket(network + " " + name, 5, NAME_INTERVAL));
+        new Limit(network, 100, Duration.ofMillis(500)),
+        new Limit(network + " " + name, 5, NAME_INTERVAL));
   }
 
-  private TokenBucket bucket(String key, int burst, Duration interval) {
-    return buckets.get(key, first -> new TokenBucket(burst, interval, nanos));
+  private boolean isReached(Limit limit) {
+    TokenBucket bucket = buckets.getIfPresent(limit.key());
+    return bucket != null && bucket.isEmpty();
+  }
+
+  /** Only a failure makes a bucket, so logins that succeed take no room from those. */
+  private void count(Limit limit) {
+    buckets
+        .get(limit.key(), first -> new TokenBucket(limit.burst(), limit.interval(), nanos))
+        .take();
   }
 
   /** One IPv6 host usually has a whole /64 to choose its address from. */
