@@ -57,6 +57,7 @@ final class Answers {
     this.onDisconnected = onDisconnected;
     this.channel = channel;
     this.connect = connect;
+    channel.pipeline().addLast(new DisconnectGate());
   }
 
   boolean isOpen() {
