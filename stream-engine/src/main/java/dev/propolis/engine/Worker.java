@@ -94,7 +94,10 @@ final class Worker {
   private long next;
   private boolean watermarkCrossed;
   private boolean jammed;
-  private boolean lastBatchHadManySegments;
+
+  /** Whether the last batch had at most one segment, and took its source past no window. */
+  private boolean lastBatchStayedInWindow;
+
   private long crossingSubmittedAtNanos = System.nanoTime();
 
   Worker(
@@ -278,18 +281,21 @@ final class Worker {
       ready.remove();
       admitted.add(batch);
     }
-    if (ready.isEmpty() && !isTight() && isLikelyToProceed()) {
+    if (ready.isEmpty() && !isTight() && isWorthChaining()) {
       addFurtherTurns(call, admitted);
     }
     return admitted;
   }
 
-  /** Batches that the TA skips have been copied to it in vain. */
-  private boolean isLikelyToProceed() {
+  /**
+   * Batches that the TA skips have been copied to it in vain. Where each ends a window, chaining
+   * them would only hold results back.
+   */
+  private boolean isWorthChaining() {
     int used = settings.arenaBytes() - instance.ta.freeBytes();
     return used <= settings.arenaBytes() / StreamTa.PROCEED_SHARE
         && !holdsReferences()
-        && !lastBatchHadManySegments;
+        && lastBatchStayedInWindow;
   }
 
   private void addFurtherTurns(Call call, List<Batch> admitted) {
@@ -376,7 +382,9 @@ final class Worker {
         batch.segmentsLeft = ingested.segments();
         batch.segmentWeight =
             1 + source.queue.element().envelope().length / Math.max(1, ingested.segments());
-        lastBatchHadManySegments = ingested.segments() > 1;
+        lastBatchStayedInWindow =
+            ingested.segments() <= 1
+                && windows.passedBy(ingested.watermark()) == windows.passedBy(source.watermark);
         batch.nextWindow = ingested.firstWindow();
         int before = deadlinesPassed(source);
         long progressBefore = source.progress;
