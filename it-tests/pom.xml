@@ -23,6 +23,11 @@
       <artifactId>propolis-jni-tee</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.propolis</groupId>
+      <artifactId>propolis-tools-common</artifactId>
+      <scope>test</scope>
+    </dependency>
     <!-- Orders the build: the tests load what that module leaves in its target folder. -->
     <dependency>
       <groupId>dev.propolis</groupId>

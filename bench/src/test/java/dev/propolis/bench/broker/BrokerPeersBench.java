@@ -12,6 +12,7 @@ import dev.propolis.it.support.Principal;
 import dev.propolis.it.support.Program;
 import dev.propolis.it.support.RawClient;
 import dev.propolis.protocol.ProtectionLevel;
+import dev.propolis.tools.internal.common.LoopbackPorts;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -148,7 +149,7 @@ class BrokerPeersBench {
   void latencyAtHalfOfFullLoad() throws Exception {
     assumeTrue(Plan.wants("latency") && !Plan.QUICK);
     Case each = new Case(1, 1, 100);
-    int port = BrokerCopy.freePort();
+    int port = LoopbackPorts.reserveAny();
     Path config =
         Files.writeString(
             dir.resolve("mosquitto.conf"),

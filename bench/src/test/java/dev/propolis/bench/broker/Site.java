@@ -8,6 +8,7 @@ import dev.propolis.it.support.Principal;
 import dev.propolis.it.support.RawClient;
 import dev.propolis.it.support.TestStack;
 import dev.propolis.tls.internal.pem.PemTrust;
+import dev.propolis.tools.internal.common.LoopbackPorts;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,7 +30,7 @@ final class Site implements AutoCloseable {
   final BrokerCopy ours;
   final BrokerCopy unchecked;
   final SSLContext tls;
-  final int plainPort = BrokerCopy.freePort();
+  final int plainPort = LoopbackPorts.reserveAny();
   private final AtomicInteger principals = new AtomicInteger();
   private final AtomicInteger handshakes = new AtomicInteger();
 

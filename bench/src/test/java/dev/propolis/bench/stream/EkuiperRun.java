@@ -9,6 +9,7 @@ import dev.propolis.it.support.Packets;
 import dev.propolis.it.support.Program;
 import dev.propolis.it.support.RawClient;
 import dev.propolis.it.support.TestStack;
+import dev.propolis.tools.internal.common.LoopbackPorts;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -41,8 +42,8 @@ final class EkuiperRun implements AutoCloseable {
   private static final String PER_BED =
       "SELECT meta(topic) AS bed, COUNT(*) AS n, AVG(hr) AS mean, STDDEV(hr) AS spread, LAST_VALUE(spo2, true) AS latest FROM vitals WHERE probe->`on` GROUP BY meta(topic), COUNTWINDOW(%d)";
 
-  private final int plainPort = BrokerCopy.freePort();
-  private final int restPort = BrokerCopy.freePort();
+  private final int plainPort = LoopbackPorts.reserveAny();
+  private final int restPort = LoopbackPorts.reserveAny();
   private final HttpClient http =
       HttpClient.newBuilder().proxy(HttpClient.Builder.NO_PROXY).build();
   private final List<RawClient> connections = new ArrayList<>();
@@ -65,7 +66,7 @@ final class EkuiperRun implements AutoCloseable {
     String mqtt = "tcp://127.0.0.1:" + plainPort;
     Files.writeString(
         home.resolve("etc/kuiper.yaml"),
-        SETTINGS.formatted(BrokerCopy.freePort(), restPort, BrokerCopy.freePort()));
+        SETTINGS.formatted(LoopbackPorts.reserveAny(), restPort, LoopbackPorts.reserveAny()));
     Files.writeString(
         home.resolve("etc/mqtt_source.yaml"), "default: {qos: 1, server: '" + mqtt + "'}");
     ProcessBuilder command = new ProcessBuilder(SERVER.orElseThrow());

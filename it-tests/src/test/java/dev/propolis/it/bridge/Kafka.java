@@ -11,8 +11,8 @@ import com.nimbusds.jose.jwk.RSAKey;
 import com.nimbusds.jose.jwk.gen.RSAKeyGenerator;
 import com.nimbusds.jwt.JWTClaimsSet;
 import com.nimbusds.jwt.SignedJWT;
-import dev.propolis.it.support.BrokerCopy;
 import dev.propolis.it.support.Program;
+import dev.propolis.tools.internal.common.LoopbackPorts;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -37,8 +37,8 @@ import org.apache.kafka.common.serialization.StringDeserializer;
 
 /** A real single-node Kafka, in a process of its own on loopback. */
 final class Kafka implements AutoCloseable {
-  private final int port = BrokerCopy.freePort();
-  private final int oauthPort = BrokerCopy.freePort();
+  private final int port = LoopbackPorts.reserveAny();
+  private final int oauthPort = LoopbackPorts.reserveAny();
   private final RSAKey tokenKey;
   private final URI jwks;
   private final Path settings;
@@ -86,7 +86,7 @@ final class Kafka implements AutoCloseable {
             """
                 .formatted(
                     port,
-                    BrokerCopy.freePort(),
+                    LoopbackPorts.reserveAny(),
                     home.resolve("data"),
                     oauthPort,
                     OAuthBearerLoginModule.class.getName(),

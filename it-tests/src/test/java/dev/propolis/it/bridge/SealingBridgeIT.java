@@ -7,13 +7,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.propolis.client.Message;
 import dev.propolis.client.PropolisClient;
 import dev.propolis.client.ReceivedMessage;
-import dev.propolis.it.support.BrokerCopy;
 import dev.propolis.it.support.Collector;
 import dev.propolis.it.support.Principal;
 import dev.propolis.it.support.Program;
 import dev.propolis.it.support.SharedStack;
 import dev.propolis.it.support.TestStack;
 import dev.propolis.protocol.ProtectionLevel;
+import dev.propolis.tools.internal.common.LoopbackPorts;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -35,7 +35,7 @@ class SealingBridgeIT {
 
   @BeforeAll
   static void start() throws IOException {
-    port = BrokerCopy.freePort();
+    port = LoopbackPorts.reserveAny();
     Path config =
         Files.writeString(
             home.resolve("mosquitto.conf"),

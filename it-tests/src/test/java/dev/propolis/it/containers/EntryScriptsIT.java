@@ -8,10 +8,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.propolis.client.PropolisClient;
 import dev.propolis.client.ReceivedMessage;
 import dev.propolis.it.docs.Page;
-import dev.propolis.it.support.BrokerCopy;
 import dev.propolis.it.support.Collector;
 import dev.propolis.it.support.Principal;
 import dev.propolis.it.support.Program;
+import dev.propolis.tools.internal.common.LoopbackPorts;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -38,7 +38,7 @@ class EntryScriptsIT {
             "PROPOLIS_AS_FOLDER", site.resolve("as").toString(),
             "PROPOLIS_BROKER_FOLDER", site.resolve("brokers/edge/hivemq").toString(),
             "PROPOLIS_BROKER_HOME", temp.resolve("a volume/home").toString(),
-            "MANAGEMENT_SERVER_PORT", String.valueOf(BrokerCopy.freePort()),
+            "MANAGEMENT_SERVER_PORT", String.valueOf(LoopbackPorts.reserveAny()),
             "JDK_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1");
   }
 
@@ -49,8 +49,8 @@ class EntryScriptsIT {
     assertThat(run("as", "health").status()).isOne();
     run("broker", "health").failedWith("the extension is not ready");
 
-    int serverPort = BrokerCopy.freePort();
-    int brokerPort = BrokerCopy.freePort();
+    int serverPort = LoopbackPorts.reserveAny();
+    int brokerPort = LoopbackPorts.reserveAny();
     init("server", "--url", "https://127.0.0.1:" + serverPort);
     try (Program server = start("as")) {
       server.awaitOutput("Started AuthorizationServer");

@@ -9,9 +9,9 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.propolis.client.PropolisClient;
 import dev.propolis.client.PropolisClientBuilder;
 import dev.propolis.client.ReceivedMessage;
-import dev.propolis.it.support.BrokerCopy;
 import dev.propolis.it.support.Collector;
 import dev.propolis.it.support.Program;
+import dev.propolis.tools.internal.common.LoopbackPorts;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -40,7 +40,7 @@ class ThroughMosquittoIT extends ExchangeChecks {
         Files.isExecutable(MOSQUITTO), "Mosquitto is not installed; scripts/test installs it");
     pki = new Pki(home);
     Pki.Member server = pki.issue("broker");
-    port = BrokerCopy.freePort();
+    port = LoopbackPorts.reserveAny();
     Stream<String> manual =
         Files.readAllLines(Program.ROOT.resolve("docs/clients-and-queries/e2e.md")).stream()
             .map(String::strip)

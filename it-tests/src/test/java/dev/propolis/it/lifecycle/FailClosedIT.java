@@ -21,6 +21,7 @@ import dev.propolis.protocol.internal.sealed.Provenance;
 import dev.propolis.protocol.internal.wire.Base64Url;
 import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.tls.internal.pem.PemTrust;
+import dev.propolis.tools.internal.common.LoopbackPorts;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -73,7 +74,7 @@ class FailClosedIT {
     extension = dir.resolve("broker/extensions/propolis");
     config = extension.resolve("conf/config.xml");
     goodConfig = Files.readString(config);
-    plainPort = BrokerCopy.freePort();
+    plainPort = LoopbackPorts.reserveAny();
     Path brokerConfig = dir.resolve("broker/conf/config.xml");
     Files.writeString(
         brokerConfig,

@@ -14,7 +14,6 @@ import dev.propolis.client.PropolisClient;
 import dev.propolis.client.ReceivedMessage;
 import dev.propolis.it.client.Forwarder;
 import dev.propolis.it.e2e.Pki;
-import dev.propolis.it.support.BrokerCopy;
 import dev.propolis.it.support.Collector;
 import dev.propolis.it.support.Command;
 import dev.propolis.it.support.HostileProxy;
@@ -28,6 +27,7 @@ import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.proxy.internal.Proxy;
 import dev.propolis.proxy.internal.ProxySettings;
 import dev.propolis.tls.internal.pem.PemTrust;
+import dev.propolis.tools.internal.common.LoopbackPorts;
 import io.netty.handler.codec.mqtt.MqttConnectReturnCode;
 import io.netty.handler.codec.mqtt.MqttMessage;
 import io.netty.handler.codec.mqtt.MqttMessageBuilders;
@@ -481,7 +481,7 @@ class ProxyGuardsIT {
 
   @Test
   void metricsCountAndNameNoClient() throws Exception {
-    int port = BrokerCopy.freePort();
+    int port = LoopbackPorts.reserveAny();
     try (Proxy proxy = start(pump.config(), true, null, List.of(), OptionalInt.of(port));
         LocalDevice device = connected(proxy.port(), login(pump, ""))) {
       device.publish("sealed/guarded/dose", "private", false);

@@ -4,9 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.propolis.it.docs.Page;
 import dev.propolis.it.support.Program;
+import dev.propolis.tools.internal.common.LoopbackPorts;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -106,21 +105,17 @@ class InstallIT {
   }
 
   private static void chooseSettings() throws IOException {
-    InetAddress loopback = InetAddress.getLoopbackAddress();
-    try (ServerSocket server = new ServerSocket(0, 1, loopback);
-        ServerSocket broker = new ServerSocket(0, 1, loopback)) {
-      ENVIRONMENT.putAll(
-          Map.of(
-              "RELEASE", Release.folder().toString(),
-              "SITE", work.resolve("site").toString(),
-              "HIVEMQ", work.resolve("hivemq").toString(),
-              "AS_URL", "https://127.0.0.1:" + server.getLocalPort(),
-              "BROKER_HOST", "127.0.0.1",
-              "BROKER_PORT", String.valueOf(broker.getLocalPort()),
-              "TEE", "simulator",
-              "PATH", System.getenv("PATH"),
-              "JDK_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1"));
-    }
+    ENVIRONMENT.putAll(
+        Map.of(
+            "RELEASE", Release.folder().toString(),
+            "SITE", work.resolve("site").toString(),
+            "HIVEMQ", work.resolve("hivemq").toString(),
+            "AS_URL", "https://127.0.0.1:" + LoopbackPorts.reserveAny(),
+            "BROKER_HOST", "127.0.0.1",
+            "BROKER_PORT", String.valueOf(LoopbackPorts.reserveAny()),
+            "TEE", "simulator",
+            "PATH", System.getenv("PATH"),
+            "JDK_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1"));
     useJava(Path.of(System.getProperty("java.home")));
   }
 

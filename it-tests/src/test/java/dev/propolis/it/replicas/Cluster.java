@@ -5,11 +5,11 @@ import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.propolis.it.client.Forwarder;
-import dev.propolis.it.support.BrokerCopy;
 import dev.propolis.it.support.Program;
 import dev.propolis.it.support.TestStack;
 import dev.propolis.protocol.internal.crypto.Entropy;
 import dev.propolis.protocol.internal.wire.Base64Url;
+import dev.propolis.tools.internal.common.LoopbackPorts;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -79,7 +79,7 @@ final class Cluster implements AutoCloseable {
   }
 
   private void startPostgres() throws IOException {
-    postgresPort = BrokerCopy.freePort();
+    postgresPort = LoopbackPorts.reserveAny();
     String password = Base64Url.encode(Entropy.bytes(24));
     Files.writeString(folder.resolve("password"), password);
     ProcessBuilder script =

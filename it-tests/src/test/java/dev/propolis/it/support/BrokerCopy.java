@@ -21,10 +21,9 @@ import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.protocol.internal.wire.Base64Url;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.tls.internal.pem.PemTrust;
+import dev.propolis.tools.internal.common.LoopbackPorts;
 import java.io.IOException;
 import java.io.InputStream;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.net.URISyntaxException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -57,9 +56,9 @@ public final class BrokerCopy implements AutoCloseable {
       "<tls-websocket-listener><name>web</name><port>%d</port><bind-address>127.0.0.1</bind-address><path>/mqtt</path><subprotocols><subprotocol>mqtt</subprotocol></subprotocols><tls>%s%s<client-authentication-mode>OPTIONAL</client-authentication-mode><handshake-timeout>120000</handshake-timeout></tls></tls-websocket-listener>";
 
   public final Path extension;
-  public final int port = freePort();
-  public final int secondPort = freePort();
-  public final int webSocketPort = freePort();
+  public final int port = LoopbackPorts.reserveAny();
+  public final int secondPort = LoopbackPorts.reserveAny();
+  public final int webSocketPort = LoopbackPorts.reserveAny();
   public final Map<String, String> environment = new HashMap<>();
 
   private final TestStack stack;
@@ -67,7 +66,7 @@ public final class BrokerCopy implements AutoCloseable {
   private final SSLContext tls;
   private final SigningKey mintKey = SigningKey.generate();
   private final String reachableUrl;
-  private final String deadUrl = "<url>https://127.0.0.1:" + freePort() + "</url>";
+  private final String deadUrl = "<url>https://127.0.0.1:" + LoopbackPorts.reserveAny() + "</url>";
   private String classPath = JARS + "/*";
   private String heap = "1g";
   private int compilerTier = 1;
@@ -346,12 +345,6 @@ public final class BrokerCopy implements AutoCloseable {
         + "</"
         + name
         + ">";
-  }
-
-  public static int freePort() throws IOException {
-    try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      return socket.getLocalPort();
-    }
   }
 
   private static void copy(Path from, Path to) throws IOException {

@@ -2,6 +2,7 @@ package dev.propolis.it.support;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.propolis.tools.internal.common.LoopbackPorts;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.Writer;
@@ -14,8 +15,8 @@ import java.util.stream.Stream;
 
 /** {@code ./propolis proxy} with logins, on a file that has no client's name or secret. */
 public final class ProxyProcess implements AutoCloseable {
-  public final int port = BrokerCopy.freePort();
-  private final int metricsPort = BrokerCopy.freePort();
+  public final int port = LoopbackPorts.reserveAny();
+  private final int metricsPort = LoopbackPorts.reserveAny();
   private final ProcessBuilder command;
   private final StringBuilder earlierLog = new StringBuilder();
   private Program program;

@@ -68,7 +68,7 @@ class InitServerTest {
 
   @Test
   void brokersKeyStaysWhenItsConfigurationHasBeenMovedAway() throws Exception {
-    init("a", "--url https://127.0.0.1:" + LoopbackPorts.pick());
+    init("a", "--url https://127.0.0.1:" + LoopbackPorts.reserveAny());
     PrivateFiles.write(temp.resolve("a/brokers/edge/hivemq/conf/propolis.jks"), "the key");
     InitBrokerCommand command = new InitBrokerCommand();
     new CommandLine(command)

@@ -64,7 +64,7 @@ class FailedCallsTest {
 
   @Test
   void onlyAClosedPortSuggestsThatTheServerIsDown() throws Exception {
-    int port = LoopbackPorts.pick();
+    int port = LoopbackPorts.reserveAny();
     assertThatThrownBy(() -> call(port))
         .hasMessageContainingAll("the connection was refused", IS_IT_RUNNING);
 

@@ -2,43 +2,45 @@ package dev.propolis.tools.internal.common;
 
 import java.io.IOException;
 import java.net.InetAddress;
-import java.net.ServerSocket;
-import java.util.ArrayList;
-import java.util.List;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 
-/** Ports of the loopback address on which nothing listens at the moment. */
+/**
+ * Reserves ports of the loopback address, until this process ends, for servers that start later or
+ * restart. A socket that is bound but does not listen keeps Linux from giving its port to whoever
+ * asks for any, while a server that names the port can still have it.
+ */
 public final class LoopbackPorts {
+  /** A socket that nothing refers to would be closed. */
+  private static final Queue<Socket> RESERVATIONS = new ConcurrentLinkedQueue<>();
+
   private LoopbackPorts() {}
 
-  public static int pick() throws IOException {
-    return pick(1).get(0);
+  public static int reserveAny() throws IOException {
+    return bind(0);
   }
 
-  /** Returns different ones, since it holds each until it has them all. */
-  public static List<Integer> pick(int count) throws IOException {
-    List<ServerSocket> held = new ArrayList<>();
+  /** Returns false if something listens on it. */
+  public static boolean reserve(int port) {
     try {
-      while (held.size() < count) {
-        held.add(listen(0));
-      }
-      return held.stream().map(ServerSocket::getLocalPort).toList();
-    } finally {
-      for (ServerSocket socket : held) {
-        socket.close();
-      }
-    }
-  }
-
-  public static boolean isFree(int port) {
-    try {
-      listen(port).close();
-      return true;
+      return bind(port) == port;
     } catch (IOException e) {
       return false;
     }
   }
 
-  private static ServerSocket listen(int port) throws IOException {
-    return new ServerSocket(port, 1, InetAddress.getLoopbackAddress());
+  private static int bind(int port) throws IOException {
+    Socket socket = new Socket();
+    try {
+      socket.setReuseAddress(true);
+      socket.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
+    } catch (IOException e) {
+      socket.close();
+      throw e;
+    }
+    RESERVATIONS.add(socket);
+    return socket.getLocalPort();
   }
 }

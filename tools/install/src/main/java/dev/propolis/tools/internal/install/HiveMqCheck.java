@@ -1,6 +1,6 @@
 package dev.propolis.tools.internal.install;
 
-import dev.propolis.extension.internal.broker.HiveMqFit;
+import dev.propolis.extension.internal.hivemq.HiveMqFit;
 import dev.propolis.protocol.internal.wire.Causes;
 import dev.propolis.protocol.internal.wire.Printable;
 import dev.propolis.tools.internal.common.CommandException;

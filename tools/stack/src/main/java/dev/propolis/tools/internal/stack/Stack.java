@@ -66,7 +66,7 @@ public final class Stack implements AutoCloseable {
               + ", and its sealed messages open only there");
     }
     ServerHome.requireDatabase(folder);
-    settings.requireFreePorts();
+    settings.reservePorts();
 
     System.err.println("starting the authorization server");
     Child server =

@@ -22,8 +22,8 @@ record StackSettings(Tee tee, int serverPort, int brokerPort, int stockPort) {
 
   /** Picks free ports. */
   static StackSettings choose(Tee tee) throws IOException {
-    List<Integer> ports = LoopbackPorts.pick(3);
-    return new StackSettings(tee, ports.get(0), ports.get(1), ports.get(2));
+    return new StackSettings(
+        tee, LoopbackPorts.reserveAny(), LoopbackPorts.reserveAny(), LoopbackPorts.reserveAny());
   }
 
   static StackSettings read(Path file) throws IOException, CommandException {
@@ -73,13 +73,13 @@ record StackSettings(Tee tee, int serverPort, int brokerPort, int stockPort) {
     return "https://" + StackFolder.HOST + ":" + serverPort;
   }
 
-  void requireFreePorts() throws CommandException {
+  void reservePorts() throws CommandException {
     List<Integer> ports =
         hasStockListener()
             ? List.of(serverPort, brokerPort, stockPort)
             : List.of(serverPort, brokerPort);
     for (int port : ports) {
-      if (!LoopbackPorts.isFree(port)) {
+      if (!LoopbackPorts.reserve(port)) {
         throw new CommandException("this stack's port " + port + " is in use");
       }
     }

@@ -40,7 +40,8 @@ class SeparationTest {
     root = Files.writeString(temp.resolve("root.pem"), PrivateCa.pem(pki.root()));
     site = new StackFolder(temp.resolve("site"));
     new ServerSetup()
-        .write(site, "https://" + SERVER + ":" + LoopbackPorts.pick(), null, null, null, null);
+        .write(
+            site, "https://" + SERVER + ":" + LoopbackPorts.reserveAny(), null, null, null, null);
     InstalledEndpoints.open(site)
         .addBroker("edge", BROKER, 8883, PrivateCa.pem(pki.issuing().certificate()), false);
     Path conf = site.filesOfBroker("edge").resolve("conf");

@@ -42,7 +42,7 @@ class SiteCertificateTest {
   void init() throws Exception {
     site = new StackFolder(temp.resolve("site"));
     new ServerSetup()
-        .write(site, "https://127.0.0.1:" + LoopbackPorts.pick(), null, null, null, null);
+        .write(site, "https://127.0.0.1:" + LoopbackPorts.reserveAny(), null, null, null, null);
     certificates = SiteCertificate.of(site, null);
   }
 
