@@ -5,8 +5,8 @@ import com.hivemq.extension.sdk.api.interceptor.connect.ConnectInboundIntercepto
 import com.hivemq.extension.sdk.api.interceptor.connect.parameter.ConnectInboundInput;
 import com.hivemq.extension.sdk.api.interceptor.connect.parameter.ConnectInboundOutput;
 import com.hivemq.extension.sdk.api.packets.publish.ModifiableConnectPacket;
-import dev.propolis.extension.internal.broker.BrokerAdapter;
 import dev.propolis.extension.internal.config.ExtensionConfig;
+import dev.propolis.extension.internal.hivemq.BrokerAdapter;
 import dev.propolis.protocol.internal.crypto.Entropy;
 import dev.propolis.protocol.internal.wire.Base64Url;
 import java.util.Optional;

@@ -1,4 +1,4 @@
-/** What the extension needs of a connection beyond the SDK, and the one class that gets it. */
+/** What the extension needs of a broker beyond the SDK: connections, packets and queues. */
 @NullMarked
 package dev.propolis.extension.internal.broker;
 

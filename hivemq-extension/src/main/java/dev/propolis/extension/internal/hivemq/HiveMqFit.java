@@ -1,4 +1,4 @@
-package dev.propolis.extension.internal.broker;
+package dev.propolis.extension.internal.hivemq;
 
 import dev.propolis.extension.internal.config.StartException;
 

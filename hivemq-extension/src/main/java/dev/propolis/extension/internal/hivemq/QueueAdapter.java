@@ -1,4 +1,4 @@
-package dev.propolis.extension.internal.broker;
+package dev.propolis.extension.internal.hivemq;
 
 import static java.util.Objects.requireNonNull;
 
@@ -25,6 +25,8 @@ import com.hivemq.mqtt.topic.SubscriberWithQoS;
 import com.hivemq.mqtt.topic.tree.LocalTopicTree;
 import com.hivemq.persistence.clientqueue.ClientQueuePersistence;
 import com.hivemq.persistence.connection.ConnectionPersistence;
+import dev.propolis.extension.internal.broker.GroupMessage;
+import dev.propolis.extension.internal.broker.Queues;
 import dev.propolis.extension.internal.config.StartException;
 import java.lang.reflect.Field;
 import java.lang.reflect.Proxy;
@@ -46,8 +48,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * HiveMQ's queues, of which the SDK shows nothing. Only this class and {@link BrokerAdapter} touch
- * HiveMQ's internals.
+ * HiveMQ's queues, of which the SDK shows nothing.
  *
  * <p>The SDK's limit for each client reaches neither share groups nor absent sessions. HiveMQ can
  * give a group's message back only to the head of its queue, where it would block a member that may
@@ -114,7 +115,7 @@ public final class QueueAdapter implements Queues {
 
   static void checkFit() throws StartException {
     try {
-      PUBLISH sample = BrokerAdapter.atMostOnce("t").build();
+      PUBLISH sample = PacketForms.atMostOnce("t").build();
       SettableFuture<PublishStatus> status = SettableFuture.create();
       Futures.addCallback(
           status,

@@ -1,0 +1,50 @@
+package dev.propolis.extension.internal.hivemq;
+
+import com.hivemq.mqtt.message.disconnect.DISCONNECT;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelOutboundHandlerAdapter;
+import io.netty.channel.ChannelPromise;
+import java.nio.channels.ClosedChannelException;
+
+/** The last step of a connection's packets before they are encoded. */
+@SuppressWarnings(
+    "FutureReturnValueIgnored") // A failed write closes the channel, which we hear of.
+final class Egress extends ChannelOutboundHandlerAdapter {
+  private boolean flushPending;
+  private boolean disconnected;
+
+  /** Nothing may follow DISCONNECT (MQTT 5 section 3.14.4), though it waits for its flush. */
+  @Override
+  public void write(ChannelHandlerContext context, Object packet, ChannelPromise promise) {
+    if (disconnected) {
+      promise.tryFailure(new ClosedChannelException());
+    } else {
+      disconnected = packet instanceof DISCONNECT;
+      context.write(packet, promise);
+    }
+  }
+
+  /**
+   * The broker flushes each acknowledgement, and the relay answers in batches. What the thread has
+   * in hand leaves in one TLS record and one system call, and nothing waits for more.
+   */
+  @Override
+  public void flush(ChannelHandlerContext context) {
+    if (!flushPending) {
+      flushPending = true;
+      context
+          .executor()
+          .execute(
+              () -> {
+                flushPending = false;
+                context.flush();
+              });
+    }
+  }
+
+  @Override
+  public void close(ChannelHandlerContext context, ChannelPromise promise) {
+    context.flush();
+    context.close(promise);
+  }
+}
