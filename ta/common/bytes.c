@@ -1,11 +1,26 @@
 #include "bytes.h"
 
+/* Hides the value from the compiler, so that it can make no early exit of it. */
+static inline uint64_t hidden(uint64_t value) {
+  __asm__("" : "+r"(value));
+  return value;
+}
+
+static inline uint64_t word_at(const uint8_t *bytes) {
+  uint64_t word = 0;
+  __builtin_memcpy(&word, bytes, sizeof(word));
+  return word;
+}
+
 /* GlobalPlatform does not promise that TEE_MemCompare takes constant time. */
 bool same_bytes(const uint8_t *a, const uint8_t *b, size_t size) {
-  unsigned difference = 0;
-  for (size_t i = 0; i < size; i++) {
-    difference |= (unsigned)(a[i] ^ b[i]);
-    __asm__("" : "+r"(difference)); /* Hides the value, so that no early exit can be compiled. */
+  uint64_t difference = 0;
+  size_t at = 0;
+  for (; size - at >= sizeof(uint64_t); at += sizeof(uint64_t)) {
+    difference = hidden(difference | (word_at(a + at) ^ word_at(b + at)));
+  }
+  for (; at < size; at++) {
+    difference = hidden(difference | (uint64_t)(a[at] ^ b[at]));
   }
   return difference == 0;
 }

@@ -14,16 +14,6 @@ struct reader reader_of_object(struct bytes input, char type) {
   return reader_of_versions(input, type, 1, &version);
 }
 
-void reader_require(struct reader *reader, bool condition) {
-  if (!condition) {
-    reader->failed = true;
-  }
-}
-
-bool reader_finish(const struct reader *reader) {
-  return !reader->failed && reader->position == reader->input.size;
-}
-
 struct bytes reader_since(const struct reader *reader, size_t position) {
   if (reader->failed || position >= reader->position) {
     return NO_BYTES;
@@ -31,22 +21,15 @@ struct bytes reader_since(const struct reader *reader, size_t position) {
   return BYTES(reader->input.data + position, reader->position - position);
 }
 
-struct bytes read_bytes(struct reader *reader, size_t size) {
-  size_t start = reader->position;
-  reader_require(reader, size <= reader->input.size - start);
-  if (reader->failed || size == 0) {
-    return NO_BYTES;
-  }
-  reader->position += size;
-  return BYTES(reader->input.data + start, size);
-}
-
 /* Loads each byte exactly once, so a length in shared memory cannot change after its check. */
-static uint64_t read_integer(struct reader *reader, size_t size) {
-  struct bytes field = read_bytes(reader, size);
-  const volatile uint8_t *data = field.data;
+static inline uint64_t read_integer(struct reader *reader, size_t size) {
+  const volatile uint8_t *data = read_bytes(reader, size).data;
+  if (data == NULL) {
+    return 0;
+  }
   uint64_t value = 0;
-  for (size_t i = 0; i < field.size; i++) {
+#pragma GCC unroll 8
+  for (size_t i = 0; i < size; i++) {
     value = value << 8U | data[i];
   }
   return value;

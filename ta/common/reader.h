@@ -23,10 +23,16 @@ struct reader reader_of_object(struct bytes input, char type);
 /* Likewise for a type with several versions: from 1 to `newest`. */
 struct reader reader_of_versions(struct bytes input, char type, uint8_t newest, uint8_t *version);
 
-void reader_require(struct reader *reader, bool condition);
+static inline void reader_require(struct reader *reader, bool condition) {
+  if (!condition) {
+    reader->failed = true;
+  }
+}
 
 /* Whether every read succeeded and no byte is left over. */
-MUST_CHECK bool reader_finish(const struct reader *reader);
+MUST_CHECK static inline bool reader_finish(const struct reader *reader) {
+  return !reader->failed && reader->position == reader->input.size;
+}
 
 /* What has been read since the reader was at `position`. */
 struct bytes reader_since(const struct reader *reader, size_t position);
@@ -46,7 +52,16 @@ uint64_t read_u64(struct reader *reader);
 /* A u64 below 2^63, such as a time. Adding two of them cannot overflow. */
 uint64_t read_u63(struct reader *reader);
 
-struct bytes read_bytes(struct reader *reader, size_t size);
+static inline struct bytes read_bytes(struct reader *reader, size_t size) {
+  size_t start = reader->position;
+  reader_require(reader, size <= reader->input.size - start);
+  if (reader->failed || size == 0) {
+    return NO_BYTES;
+  }
+  reader->position += size;
+  return BYTES(reader->input.data + start, size);
+}
+
 struct bytes read_bytes8(struct reader *reader);
 struct bytes read_bytes16(struct reader *reader);
 struct bytes read_bytes32(struct reader *reader);

@@ -18,9 +18,13 @@ uint8_t *writer_reserve(struct writer *writer, size_t size) {
   return reserved;
 }
 
-static void write_integer(struct writer *writer, uint64_t value, size_t size) {
+static inline void write_integer(struct writer *writer, uint64_t value, size_t size) {
   uint8_t *field = writer_reserve(writer, size);
-  for (size_t i = 0; field != NULL && i < size; i++) {
+  if (field == NULL) {
+    return;
+  }
+#pragma GCC unroll 8
+  for (size_t i = 0; i < size; i++) {
     field[i] = (uint8_t)(value >> (8 * (size - 1 - i)));
   }
 }

@@ -34,6 +34,7 @@ static const char LAYOUTS[][AUDIT_MAX_FIELDS + 1] = {
 };
 
 _Static_assert(AUDIT_COLUMNS <= UINT8_MAX, "a byte numbers the columns");
+_Static_assert(AUDIT_CAPACITY <= UINT16_MAX, "two bytes hold a place among the values");
 
 uint64_t audit_clock(void) {
   TEE_Time time;
@@ -59,13 +60,16 @@ static void store(struct audit *audit, size_t column, uint64_t value, char form)
     audit->previous[column] = value;
     value = difference << 1U ^ (0 - (difference >> 63U));
   }
-  audit->has_values[column] = true;
-  audit->values[audit->size++] = (uint8_t)column;
+  uint8_t *start = audit->values + audit->size;
+  uint8_t *next = start;
+  *next++ = (uint8_t)column;
   for (size_t groups = 1; value >= 0x80 || (form == 's' && groups < SECRET_VALUE_GROUPS);
        groups++, value >>= 7U) {
-    audit->values[audit->size++] = (uint8_t)(value | 0x80U);
+    *next++ = (uint8_t)(value | 0x80U);
   }
-  audit->values[audit->size++] = (uint8_t)value;
+  *next = (uint8_t)value;
+  audit->column_sizes[column] += (uint16_t)(next - start);
+  audit->size += (size_t)(next - start) + 1;
 }
 
 void audit_record(struct audit *audit, unsigned kind, const uint64_t fields[AUDIT_MAX_FIELDS]) {
@@ -80,28 +84,29 @@ void audit_record(struct audit *audit, unsigned kind, const uint64_t fields[AUDI
   }
 }
 
-/* Finds the column's next value from `*position` on. */
-static bool next_value(const struct audit *audit, size_t column, size_t *position,
-                       uint64_t *value) {
-  const uint8_t *next = audit->values + *position;
-  const uint8_t *end = audit->values + audit->size;
-  while (next < end && *next != column) {
+/* Puts each column's values together, without its number, and says where each column ends. */
+static void sort_by_column(const struct audit *audit, uint8_t sorted[AUDIT_CAPACITY],
+                           uint16_t ends[AUDIT_COLUMNS]) {
+  for (size_t column = 0, start = 0; column < AUDIT_COLUMNS; column++) {
+    ends[column] = (uint16_t)start;
+    start += audit->column_sizes[column];
+  }
+  for (size_t at = 0; at < audit->size;) {
+    uint16_t *end = &ends[audit->values[at++]];
     do {
-      next++;
-    } while (*next >= 0x80);
-    next++;
+      sorted[(*end)++] = audit->values[at];
+    } while (audit->values[at++] >= 0x80);
   }
-  if (next == end) {
-    return false;
-  }
-  *value = 0;
+}
+
+static uint64_t read_value(struct bytes values, size_t *at) {
+  uint64_t value = 0;
   unsigned shift = 0;
   do {
-    *value |= (uint64_t)(*++next & 0x7FU) << shift;
+    value |= (uint64_t)(values.data[*at] & 0x7FU) << shift;
     shift += 7;
-  } while (*next >= 0x80);
-  *position = (size_t)(next + 1 - audit->values);
-  return true;
+  } while (values.data[(*at)++] >= 0x80);
+  return value;
 }
 
 static size_t bits_in(const struct bit_writer *bits) {
@@ -109,16 +114,16 @@ static size_t bits_in(const struct bit_writer *bits) {
 }
 
 /* Returns how many bits of padding would hide the column's length, if that is a secret. */
-static size_t write_column(struct audit *audit, size_t column, struct bit_writer *bits) {
+static size_t write_column(struct audit *audit, size_t column, struct bytes values,
+                           struct bit_writer *bits) {
   size_t end = bits_in(bits) + 8;
-  uint64_t value = 0;
   TEE_MemFill(&audit->code, 0, sizeof(audit->code));
-  for (size_t position = 0; next_value(audit, column, &position, &value);) {
-    huffman_count(&audit->code, value);
+  for (size_t at = 0; at < values.size;) {
+    huffman_count(&audit->code, read_value(values, &at));
   }
   huffman_write_table(&audit->code, bits);
-  for (size_t position = 0; next_value(audit, column, &position, &value);) {
-    huffman_write(&audit->code, bits, value);
+  for (size_t at = 0; at < values.size;) {
+    huffman_write(&audit->code, bits, read_value(values, &at));
     end += SECRET_VALUE_BITS;
   }
   bool is_secret = column >= 2 &&
@@ -126,7 +131,8 @@ static size_t write_column(struct audit *audit, size_t column, struct bit_writer
   return is_secret ? minus_or_zero(end, bits_in(bits)) : 0;
 }
 
-size_t audit_flush(struct audit *audit, uint8_t worker, struct writer *writer) {
+size_t audit_flush(struct audit *audit, uint8_t worker, uint8_t scratch[AUDIT_CAPACITY],
+                   struct writer *writer) {
   size_t start = begin_bytes32(writer);
   write_u8(writer, SEGMENT_VERSION);
   write_u8(writer, worker);
@@ -135,9 +141,12 @@ size_t audit_flush(struct audit *audit, uint8_t worker, struct writer *writer) {
   write_u16(writer, audit->record_count);
   struct bit_writer bits = {.bytes = writer};
   size_t padding = 0;
+  uint16_t ends[AUDIT_COLUMNS];
+  sort_by_column(audit, scratch, ends);
   for (size_t column = 0; column < AUDIT_COLUMNS; column++) {
-    if (audit->has_values[column]) {
-      padding += write_column(audit, column, &bits);
+    size_t size = audit->column_sizes[column];
+    if (size > 0) {
+      padding += write_column(audit, column, BYTES(scratch + ends[column] - size, size), &bits);
     }
   }
   size_t padded_size = (bits_in(&bits) + padding + 7) / 8;
@@ -148,7 +157,7 @@ size_t audit_flush(struct audit *audit, uint8_t worker, struct writer *writer) {
 }
 
 void audit_discard(struct audit *audit) {
-  TEE_MemFill(audit->has_values, 0, sizeof(audit->has_values));
+  TEE_MemFill(audit->column_sizes, 0, sizeof(audit->column_sizes));
   TEE_MemFill(audit->previous, 0, sizeof(audit->previous));
   audit->record_count = 0;
   audit->size = 0;

@@ -21,8 +21,8 @@ struct audit {
   uint16_t record_count;
   size_t size;
   uint64_t previous[AUDIT_COLUMNS];
-  bool has_values[AUDIT_COLUMNS];
-  uint8_t values[AUDIT_CAPACITY]; /* Each is its column's number, then 7 bits to a byte. */
+  uint16_t column_sizes[AUDIT_COLUMNS]; /* The bytes of its values. */
+  uint8_t values[AUDIT_CAPACITY];       /* Each is its column's number, then 7 bits to a byte. */
 
   struct huffman code;
 };
@@ -43,7 +43,8 @@ uint64_t audit_age(const struct audit *audit, uint64_t id);
 
 /* Writes the records so far as a log segment behind its length, and forgets them. Returns
  * how much padding keeps its size from showing whether a window has failed. */
-size_t audit_flush(struct audit *audit, uint8_t worker, struct writer *writer);
+size_t audit_flush(struct audit *audit, uint8_t worker, uint8_t scratch[AUDIT_CAPACITY],
+                   struct writer *writer);
 
 /* Forgets the records so far. */
 void audit_discard(struct audit *audit);

@@ -5,7 +5,7 @@
 #include "like.h"
 #include "reader.h"
 
-static size_t operand_count(uint8_t opcode) {
+SPECIALIZED size_t operand_count(uint8_t opcode) {
   switch (opcode) {
     case OP_WORD:
     case OP_CONSTANT:
@@ -38,7 +38,7 @@ struct instruction {
   struct bytes pattern;
 };
 
-static inline struct instruction read_instruction(struct reader *reader) {
+SPECIALIZED struct instruction read_instruction(struct reader *reader) {
   struct instruction next = {.opcode = read_u8(reader)};
   switch (next.opcode) {
     case OP_CONSTANT:

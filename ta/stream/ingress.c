@@ -98,6 +98,8 @@ static enum stream_status take_batch(struct worker *worker, struct source *sourc
                                 .node = NODE_OF_BATCH,
                                 .share_windows = events.share_windows};
   uint32_t segments = plan_segments(worker, source, &reference, &events, passed_before);
+  worker->may_not_proceed |=
+      segments > 1 || windows_passed(manifest, source->watermark) > passed_before;
   worker->late += events.late;
   windows_share_final(&worker->windows, source, passed_before);
   AUDIT(&worker->audit, RECORD_INGRESS, source->id, batch.sequence, watermark, envelope->sent_at,

@@ -17,6 +17,8 @@
 #define QUOTIENT_BITS 55
 /* Holds 10^309 or 5^423, and a bit more. */
 #define MAX_LIMBS 17
+/* A limb holds 5 to this power. */
+#define POWERS_AT_ONCE 27
 
 /* The value is 0.DIGITS times 10^point. */
 struct numeral {
@@ -119,8 +121,12 @@ static void multiply_and_add(struct natural *natural, uint64_t factor, uint64_t 
 }
 
 static void multiply_by_power(struct natural *natural, uint64_t base, int64_t exponent) {
-  for (int64_t i = 0; i < exponent; i++) {
-    multiply_and_add(natural, base, 0);
+  while (exponent > 0) {
+    uint64_t factor = 1;
+    for (int64_t i = 0; i < POWERS_AT_ONCE && exponent > 0; i++, exponent--) {
+      factor *= base;
+    }
+    multiply_and_add(natural, factor, 0);
   }
 }
 
@@ -146,7 +152,27 @@ static bool take_away(struct natural *from, const struct natural *amount) {
   return true;
 }
 
-/* By exact long division, so that every number is rounded once. */
+/* The first QUOTIENT_BITS of the quotient of two numbers that have as many bits as each other. */
+static uint64_t divide(struct natural *dividend, const struct natural *divisor,
+                       bool *has_remainder) {
+  if (divisor->count == 1) { /* As for any reading of up to 19 digits. */
+    wide_uint scaled = (wide_uint)dividend->limbs[0] << (QUOTIENT_BITS - 1U);
+    uint64_t quotient = (uint64_t)(scaled / divisor->limbs[0]);
+    *has_remainder = (wide_uint)quotient * divisor->limbs[0] != scaled;
+    return quotient;
+  }
+  uint64_t quotient = 0;
+  for (size_t i = 0; i < QUOTIENT_BITS; i++) {
+    quotient = (quotient << 1U) | take_away(dividend, divisor);
+    multiply_and_add(dividend, 2, 0);
+  }
+  for (size_t i = 0; i < dividend->count; i++) {
+    *has_remainder |= dividend->limbs[i] != 0;
+  }
+  return quotient;
+}
+
+/* By exact division, so that every number is rounded once. */
 static uint64_t nearest_double(const struct numeral *numeral) {
   struct natural dividend = {.count = 1};
   struct natural divisor = {.count = 1, .limbs = {1}};
@@ -159,15 +185,8 @@ static uint64_t nearest_double(const struct numeral *numeral) {
   int64_t excess = bits_in(&dividend) - bits_in(&divisor);
   multiply_by_power(&dividend, 2, -excess);
   multiply_by_power(&divisor, 2, excess);
-  uint64_t quotient = 0;
-  for (size_t i = 0; i < QUOTIENT_BITS; i++) {
-    quotient = (quotient << 1U) | take_away(&dividend, &divisor);
-    multiply_and_add(&dividend, 2, 0);
-  }
   bool has_remainder = false;
-  for (size_t i = 0; i < dividend.count; i++) {
-    has_remainder |= dividend.limbs[i] != 0;
-  }
+  uint64_t quotient = divide(&dividend, &divisor, &has_remainder);
   exponent += excess - (QUOTIENT_BITS - 1); /* Now that of the quotient's last bit. */
   int64_t dropped = (int64_t)bit_length(quotient) - (FRACTION_BITS + 1);
   dropped = exponent + dropped < LEAST_BINARY_EXPONENT ? LEAST_BINARY_EXPONENT - exponent : dropped;

@@ -125,9 +125,15 @@ static void write_summary(struct writer *writer, const struct worker *worker, un
   }
 }
 
+/* OUTPUT has no body, and that buffer is free until the message is sealed into it. */
+static size_t flush_log(struct writer *writer, struct worker *worker) {
+  _Static_assert(sizeof(worker->body) >= AUDIT_CAPACITY, "the log can be sorted there");
+  return audit_flush(&worker->audit, worker->sources.worker, worker->body, writer);
+}
+
 static void write_for_worker_0(struct writer *writer, struct worker *worker,
                                const struct slice *slice) {
-  (void)audit_flush(&worker->audit, worker->sources.worker, writer); /* It has no averages. */
+  (void)flush_log(writer, worker); /* It has no averages. */
   write_u8(writer, (uint8_t)slice->part);
   if (slice->part != PART_NONE) {
     const struct census *census = &worker->result.summary.census;
@@ -161,7 +167,7 @@ static TEE_Result write_for_consumers(struct writer *writer, struct worker *work
   size_t segments = begin_bytes32(writer);
   write_bytes(writer, BYTES(worker->imported_log, worker->imported_log_size));
   worker->imported_log_size = 0;
-  slice->padding += audit_flush(&worker->audit, 0, writer);
+  slice->padding += flush_log(writer, worker);
   end_bytes32(writer, segments);
   write_u8(writer, (uint8_t)slice->part);
   if (slice->part != PART_NONE) {

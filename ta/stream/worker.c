@@ -18,14 +18,15 @@ _Static_assert(sizeof(struct worker) + 0x4000 <= STREAM_HEAP_OVERHEAD, "the heap
 /*
  * Lets a source's batches follow each other in one call. The next may come only if none before it
  * must come again, which would open a gap, and while the arena is nearly empty: otherwise it could
- * take the room that a window needs to close. The host could learn all that by ending the call.
+ * take the room that a window needs to close. Nor may it follow one that has passed a window, as
+ * windows would open faster than they can close. The host could learn all that by ending the call.
  */
 static enum stream_status stream_proceed(struct worker *worker, struct reader *body,
                                          struct writer *answer) {
   (void)answer;
   REFUSE_UNLESS(reader_finish(body), STREAM_MALFORMED);
   uint32_t size = worker->workspace.arena.usage.size;
-  worker->skips_rest = worker->has_run_short || worker->references.count > 0 ||
+  worker->skips_rest = worker->may_not_proceed || worker->references.count > 0 ||
                        veil_account(worker) < size - (size / STREAM_PROCEED_SHARE);
   return worker->skips_rest ? STREAM_SKIPPED : STREAM_OK;
 }
@@ -147,12 +148,12 @@ TEE_Result worker_call(struct worker *worker, struct bytes request, uint8_t *res
   size_t room_for_bodies = capacity - framing_size;
   struct writer writer = writer_of(response, capacity);
   write_u16(&writer, count);
-  worker->has_run_short = false;
+  worker->may_not_proceed = false;
   worker->skips_rest = false;
   for (worker->operations_done = 0; worker->operations_done < count; worker->operations_done++) {
     struct writer answer = writer_of(response + writer.size + ANSWER_HEADER_SIZE, room_for_bodies);
     enum stream_status status = run(worker, &worker->operations[worker->operations_done], &answer);
-    worker->has_run_short |= status == STREAM_NO_MEMORY || status == STREAM_LOG_FULL;
+    worker->may_not_proceed |= status == STREAM_NO_MEMORY || status == STREAM_LOG_FULL;
     size_t size = status == STREAM_OK ? answer.size : 0;
     write_u8(&writer, (uint8_t)status);
     write_u32(&writer, (uint32_t)size);

@@ -127,8 +127,8 @@ struct worker {
 
   struct pending_operation operations[STREAM_MAX_OPERATIONS];
   size_t operations_done;
-  bool has_run_short; /* An operation of this call has found no room, in the arena or the log. */
-  bool skips_rest;    /* Of this call. */
+  bool may_not_proceed; /* This call has run short of room, or taken a source past a window. */
+  bool skips_rest;      /* Of this call. */
   uint8_t encoded_manifest[MANIFEST_MAX_SIZE];
   uint8_t content[PADDED_CONTENT_MAX_SIZE]; /* Plaintext, during one operation. */
   /* The copy of an operation's body. Last, so that a sanitizer sees a parser read past it. */

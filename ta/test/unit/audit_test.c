@@ -4,6 +4,8 @@
 #include "harness.h"
 #include "seeded.h"
 
+static uint8_t scratch[AUDIT_CAPACITY];
+
 /* Values of every length make the code tables as large as they get. */
 static void add_record(struct audit *audit, uint64_t *seed) {
   uint64_t fields[AUDIT_MAX_FIELDS];
@@ -26,7 +28,7 @@ TEST(a_segment_and_one_more_record_leave_the_spare_size_free) {
     add_record(&audit, &seed);
     CHECK(audit.size + (AUDIT_SEGMENT_MAX_SIZE - AUDIT_CAPACITY) <= room);
     struct writer writer = writer_of(test_alloc(room), room);
-    size_t padding = audit_flush(&audit, 0, &writer);
+    size_t padding = audit_flush(&audit, 0, scratch, &writer);
     CHECK(!writer.failed && writer_has_room(&writer, padding));
   }
 }
@@ -39,7 +41,7 @@ TEST(no_size_shows_when_the_averages_began_anew) {
     AUDIT(&audit, RECORD_CHECKPOINT, 1, 1, 9, 0, 0, windows[i]);
     sizes[i][0] = audit.size;
     struct writer writer = writer_of(test_alloc(256), 256);
-    size_t padding = audit_flush(&audit, 0, &writer);
+    size_t padding = audit_flush(&audit, 0, scratch, &writer);
     sizes[i][1] = writer.size + padding;
   }
   CHECK(sizes[0][0] == sizes[1][0] && sizes[0][1] == sizes[1][1]);

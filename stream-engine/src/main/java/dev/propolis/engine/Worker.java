@@ -281,19 +281,20 @@ final class Worker {
       ready.remove();
       admitted.add(batch);
     }
-    if (ready.isEmpty() && !isTight() && isWorthChaining()) {
+    if (ready.isEmpty() && isWorthChaining()) {
       addFurtherTurns(call, admitted);
     }
     return admitted;
   }
 
   /**
-   * Batches that the TA skips have been copied to it in vain. Where each ends a window, chaining
-   * them would only hold results back.
+   * Batches that the TA skips have been copied to it in vain. So this foresees what PROCEED will
+   * say.
    */
   private boolean isWorthChaining() {
     int used = settings.arenaBytes() - instance.ta.freeBytes();
     return used <= settings.arenaBytes() / StreamTa.PROCEED_SHARE
+        && !hasManyWindows()
         && !holdsReferences()
         && lastBatchStayedInWindow;
   }
@@ -338,8 +339,11 @@ final class Worker {
   }
 
   private boolean isTight() {
-    return instance.ta.freeBytes() < settings.arenaBytes() / 2
-        || weights.size() > StreamTa.MAX_OPEN_WINDOWS / 2;
+    return instance.ta.freeBytes() < settings.arenaBytes() / 2 || hasManyWindows();
+  }
+
+  private boolean hasManyWindows() {
+    return weights.size() > StreamTa.MAX_OPEN_WINDOWS / 2;
   }
 
   private void addSegments(Call call, Batch batch) {

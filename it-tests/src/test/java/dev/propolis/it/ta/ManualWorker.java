@@ -89,6 +89,11 @@ final class ManualWorker implements AutoCloseable {
     return require(ta.call(operation), "an honest operation");
   }
 
+  /** Runs the operations in one call. */
+  List<Status> statuses(Operation... operations) throws TeeException, FormatException {
+    return ta.call(List.of(operations)).stream().map(Answer::status).toList();
+  }
+
   void refuses(Status status, Operation operation) throws TeeException, FormatException {
     assertThat(ta.call(operation).status()).isEqualTo(status);
   }

@@ -171,7 +171,7 @@ class StreamFailureContract {
       long[] tooMany = LongStream.range(0, 2 * 16_000).map(i -> i % 2000).toArray();
       Operation next = host.ingest(0, batch(2, 1000, 20, 2));
 
-      assertThat(statuses(host, host.ingest(0, batch(1, 0, tooMany)), Operation.proceed(), next))
+      assertThat(host.statuses(host.ingest(0, batch(1, 0, tooMany)), Operation.proceed(), next))
           .containsExactly(Status.NO_MEMORY, Status.SKIPPED, Status.SKIPPED);
 
       host.feed(0, batch(1, 0, 10, 1));
@@ -187,25 +187,34 @@ class StreamFailureContract {
     String sql = Readings.STREAM + "SELECT v FROM s GROUP BY TUMBLINGWINDOW(ss, 1);";
     try (ManualWorker host = new ManualWorker(tee, new SignedQuery(tee, sql, "a"))) {
       long batch = host.accepted(host.ingest(0, batch(1, 0, 10, 5))).reference();
-      assertThat(statuses(host, Operation.proceed(), Operation.usage()))
+      assertThat(host.statuses(Operation.proceed(), Operation.usage()))
           .containsExactly(Status.SKIPPED, Status.SKIPPED);
       host.fold(host.cut(batch));
 
       for (long sequence = 2;
           host.ta.freeBytes() >= ManualWorker.ARENA_BYTES / 16 * 15;
           sequence++) {
-        assertThat(statuses(host, Operation.proceed(), Operation.usage()))
+        assertThat(host.statuses(Operation.proceed(), Operation.usage()))
             .containsExactly(Status.OK, Status.OK);
         host.feed(0, batch(sequence, 0, eventsOfWindow1(200)));
       }
-      assertThat(statuses(host, Operation.proceed(), Operation.usage()))
+      assertThat(host.statuses(Operation.proceed(), Operation.usage()))
           .containsExactly(Status.SKIPPED, Status.SKIPPED);
     }
   }
 
-  private static List<Status> statuses(ManualWorker host, Operation... operations)
-      throws Exception {
-    return host.ta.call(List.of(operations)).stream().map(Answer::status).toList();
+  @Test
+  void proceedStopsBehindABatchThatPassesAWindow(Tee tee) throws Exception {
+    try (ManualWorker host = new ManualWorker(tee, new SignedQuery(tee, Readings.SUM, "a"))) {
+      assertThat(
+              host.statuses(
+                  host.ingest(0, batch(1, 999)),
+                  Operation.proceed(),
+                  host.ingest(0, batch(2, 1000)),
+                  Operation.proceed(),
+                  host.ingest(0, batch(3, 2000))))
+          .containsExactly(Status.OK, Status.OK, Status.OK, Status.SKIPPED, Status.SKIPPED);
+    }
   }
 
   /** Returns times and values in turn. */

@@ -7,7 +7,6 @@ import static dev.propolis.it.ta.Readings.batch;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.propolis.engine.internal.ta.Answer;
 import dev.propolis.engine.internal.ta.Hint;
 import dev.propolis.engine.internal.ta.Operation;
 import dev.propolis.engine.internal.ta.Status;
@@ -237,8 +236,7 @@ class StreamWorkersIT {
       sequence++;
     }
     host.refuses(Status.LOG_FULL, host.ingest(0, batch(sequence, 0)));
-    assertThat(host.ta.call(List.of(host.ingest(0, batch(sequence, 0)), Operation.proceed())))
-        .extracting(Answer::status)
+    assertThat(host.statuses(host.ingest(0, batch(sequence, 0)), Operation.proceed()))
         .containsExactly(Status.LOG_FULL, Status.SKIPPED);
     host.flush();
     for (int references = 0; references < 512; references++) {
