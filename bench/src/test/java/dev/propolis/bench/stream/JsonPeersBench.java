@@ -35,6 +35,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.FutureTask;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -202,8 +203,11 @@ class JsonPeersBench {
     beds.forEach(bed -> packets.add(bed.positioned(new byte[0], window + MINUTE, true)));
 
     Start start = settle(List.of(stack.process("broker_pid")));
+    // A subscriber verifies the log as it comes.
+    FutureTask<WindowResult> verified = new FutureTask<>(() -> query.resultAt(window));
+    new Thread(verified, "verifier").start();
     send(packets);
-    WindowResult result = query.resultAt(window);
+    WindowResult result = verified.get();
     double rate = rateSince(start, "query");
 
     assertThat(result.rows())

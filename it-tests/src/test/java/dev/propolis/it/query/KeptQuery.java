@@ -199,6 +199,7 @@ final class KeptQuery implements AutoCloseable {
             ByteBuffer.allocate(Integer.BYTES + acknowledged.get(number).payload.length())
                 .putInt(number)
                 .array());
+    folder.log().flush();
   }
 
   private void awaitIdle() throws Exception {

@@ -2,16 +2,16 @@ package dev.propolis.engine.kept;
 
 import dev.propolis.engine.internal.ta.LargeBodies;
 import dev.propolis.protocol.internal.sealed.Leg;
-import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.WireReader;
 import dev.propolis.protocol.internal.wire.WireWriter;
 import java.io.BufferedInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
 import java.io.EOFException;
 import java.io.FileInputStream;
+import java.io.FileOutputStream;
 import java.io.IOException;
-import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryStream;
@@ -31,8 +31,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A query's sealed messages in the order of their arrival, in files that are named by the position
- * of their first byte. An entry outlasts a killed process once it is appended. It outlasts a power
- * cut after the next {@link #sync}. Thread-safe.
+ * of their first byte. An entry can be read, and outlasts a killed process, after the next {@link
+ * #flush}. It outlasts a power cut after the next {@link #sync}. Thread-safe.
  */
 public final class BatchLog implements AutoCloseable {
   private static final String SUFFIX = ".batches";
@@ -41,7 +41,8 @@ public final class BatchLog implements AutoCloseable {
   private static final int MAX_ENTRY_SIZE = 1 << 20;
 
   /** {@code envelope} is in the relay's stored form. */
-  record Entry(long position, String origin, String topic, Bytes envelope) {}
+  @SuppressWarnings("ArrayRecordComponent") // It only carries the array, and is never compared.
+  record Entry(long position, String origin, String topic, byte[] envelope) {}
 
   private final Path folder;
   private final long maxBytes;
@@ -50,7 +51,8 @@ public final class BatchLog implements AutoCloseable {
   private final NavigableMap<Long, Long> files = new TreeMap<>();
 
   // A channel would close when a thread that uses it is interrupted.
-  private @Nullable RandomAccessFile last;
+  private @Nullable FileOutputStream last;
+  private final ByteArrayOutputStream unwritten = new ByteArrayOutputStream();
   private long end;
   private long synced;
   private boolean closed;
@@ -72,41 +74,51 @@ public final class BatchLog implements AutoCloseable {
 
   /** Returns the entry's position. A body that no query reads is not kept. */
   public synchronized long append(String origin, String topic, byte[] envelope) throws IOException {
-    byte[] body;
+    byte[] names = new WireWriter().text8(origin).text16(topic).toByteArray();
+    byte[] kept;
     try {
-      body =
-          new WireWriter()
-              .text8(origin)
-              .text16(topic)
-              .bytes(LargeBodies.leaveOut(envelope, Leg.STORED))
-              .toByteArray();
+      kept = LargeBodies.leaveOut(envelope, Leg.STORED);
     } catch (FormatException e) {
       throw new IOException(e.getMessage(), e);
     }
-    int size = HEADER_SIZE + body.length;
+    int size = names.length + kept.length;
+    long position = end + unwritten.size();
     if (closed) {
       throw new IOException("the query is stopping");
-    } else if (!files.isEmpty() && end + size - files.firstKey() > maxBytes) {
+    } else if (position + HEADER_SIZE + size - (files.isEmpty() ? end : files.firstKey())
+        > maxBytes) {
       throw new IOException("the query has " + (maxBytes >> 20) + " MiB waiting");
     }
-    if (last == null || end - files.lastKey() >= FILE_BYTES) {
-      closeFile();
-      last = new RandomAccessFile(pathOf(end).toFile(), "rw");
-      files.put(end, end);
+    unwritten.writeBytes(
+        ByteBuffer.allocate(HEADER_SIZE).putInt(size).putInt(checksum(names, kept)).array());
+    unwritten.writeBytes(names);
+    unwritten.writeBytes(kept);
+    return position;
+  }
+
+  /** Writes the entries that have been appended. If that fails, they are lost. */
+  public synchronized void flush() throws IOException {
+    if (unwritten.size() == 0) {
+      return;
     }
+    long start = end;
+    end += unwritten.size();
     try {
-      last.write(
-          ByteBuffer.allocate(size).putInt(body.length).putInt(checksum(body)).put(body).array());
+      if (last == null || start - files.lastKey() >= FILE_BYTES) {
+        closeFile();
+        last = new FileOutputStream(pathOf(start).toFile());
+        files.put(start, start);
+      }
+      unwritten.writeTo(last);
     } catch (IOException e) {
-      // Part of it may be there, and would hide whatever followed it in that file.
-      end += size;
+      // Part of an entry may be there, and would hide whatever followed it in that file.
       closeFile();
       throw e;
+    } finally {
+      unwritten.reset();
     }
-    end += size;
     files.put(files.lastKey(), end);
     notifyAll();
-    return end - size;
   }
 
   /** Puts the entries so far on the disk. Appends go on meanwhile. */
@@ -144,6 +156,7 @@ public final class BatchLog implements AutoCloseable {
   @Override
   public synchronized void close() throws IOException {
     closed = true;
+    flush();
     closeFile();
   }
 
@@ -222,15 +235,15 @@ public final class BatchLog implements AutoCloseable {
     }
 
     private Entry read(DataInputStream from) throws IOException, FormatException {
-      int size = from.readInt();
-      int checksum = from.readInt();
+      long header = from.readLong();
+      int size = (int) (header >>> Integer.SIZE);
+      int checksum = (int) header;
       byte[] body = from.readNBytes(Math.max(0, Math.min(size, MAX_ENTRY_SIZE)));
       if (body.length != size || checksum(body) != checksum) {
         throw new FormatException("an entry is damaged");
       }
       WireReader reader = new WireReader(body, "entry");
-      Entry entry =
-          new Entry(position, reader.text8(), reader.text16(), Bytes.copyOf(reader.rest()));
+      Entry entry = new Entry(position, reader.text8(), reader.text16(), reader.rest());
       position += HEADER_SIZE + size;
       return entry;
     }
@@ -241,16 +254,18 @@ public final class BatchLog implements AutoCloseable {
   }
 
   private void closeFile() throws IOException {
-    RandomAccessFile open = last;
+    FileOutputStream open = last;
     last = null;
     if (open != null) {
       open.close();
     }
   }
 
-  private static int checksum(byte[] body) {
+  private static int checksum(byte[]... parts) {
     CRC32C crc = new CRC32C();
-    crc.update(body);
+    for (byte[] part : parts) {
+      crc.update(part);
+    }
     return (int) crc.getValue();
   }
 }

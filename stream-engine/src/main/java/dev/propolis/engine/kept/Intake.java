@@ -119,7 +119,7 @@ final class Intake {
       parked.replace(entry.origin(), next);
       movedAtNanos = System.nanoTime();
       if (copies > 0) {
-        Taken taken = new Taken(entry.origin(), entry.envelope().length(), copies);
+        Taken taken = new Taken(entry.origin(), entry.envelope().length, copies);
         open.put(entry.position(), taken);
         bytes += taken.size;
         bytesByOrigin.merge(taken.origin, (long) taken.size, Long::sum);
@@ -162,11 +162,14 @@ final class Intake {
   }
 
   void releaseIfStalled() {
+    if (isStalled()) {
+      releaseAll();
+    }
+  }
+
+  void releaseAll() {
     List<CompletableFuture<Void>> released;
     synchronized (this) {
-      if (!closed && !isStalled()) {
-        return;
-      }
       released = List.copyOf(awaited.values());
       awaited.clear();
     }
@@ -177,10 +180,10 @@ final class Intake {
     synchronized (this) {
       closed = true;
     }
-    releaseIfStalled();
+    releaseAll();
   }
 
-  private boolean isStalled() {
+  private synchronized boolean isStalled() {
     return !open.isEmpty()
         && System.nanoTime() - open.firstEntry().getValue().atNanos > STALL.toNanos();
   }

@@ -109,6 +109,11 @@ public final class KeptRun implements AutoCloseable {
     return intake.whenDone(origin, position);
   }
 
+  /** Ends every wait of {@link #whenTaken}, as the TA will never have an entry that is lost. */
+  public void releaseSenders() {
+    intake.releaseAll();
+  }
+
   /**
    * Has a snapshot saved as soon as one can be taken. The result never completes if the run ends
    * first.
@@ -188,7 +193,7 @@ public final class KeptRun implements AutoCloseable {
       relay.open(
           destination.worker(),
           entry.topic(),
-          entry.envelope().toByteArray(),
+          entry.envelope(),
           new Submission(entry, destination));
     }
   }

@@ -42,6 +42,7 @@ class BatchLogTest {
       long last = 0;
       while (log.end() + large.length + 100 < ROOM) {
         last = log.append("old", "t", large);
+        log.flush();
       }
       assertThatThrownBy(() -> log.append("lost", "t", large))
           .hasMessage("the query has 16 MiB waiting");
@@ -87,6 +88,7 @@ class BatchLogTest {
   }
 
   private static List<String> originsFrom(BatchLog log, long position) throws IOException {
+    log.flush();
     List<String> origins = new ArrayList<>();
     try (BatchLog.Cursor cursor = log.new Cursor(position)) {
       for (BatchLog.Entry entry = cursor.next(); entry != null; entry = cursor.next()) {

@@ -2,6 +2,7 @@ package dev.propolis.extension.internal.analytics;
 
 import com.nimbusds.jose.util.JSONObjectUtils;
 import dev.propolis.extension.internal.ace.QueryNotices;
+import dev.propolis.extension.internal.broker.Connection;
 import dev.propolis.extension.internal.sealed.Tap;
 import dev.propolis.protocol.internal.wire.Causes;
 import dev.propolis.protocol.internal.wire.FormatException;
@@ -70,10 +71,11 @@ public final class Analytics implements Tap, AutoCloseable {
   }
 
   @Override
-  public List<Pending> submit(String origin, String topic, byte[] storedEnvelope) {
+  public List<Pending> submit(
+      Connection publisher, String origin, String topic, byte[] storedEnvelope) {
     List<Pending> pending = new ArrayList<>();
     for (HostedQuery query : byManifestHash.values()) {
-      query.submit(origin, topic, storedEnvelope).ifPresent(pending::add);
+      query.submit(publisher, origin, topic, storedEnvelope).ifPresent(pending::add);
     }
     return pending;
   }

@@ -7,6 +7,7 @@ import dev.propolis.engine.SnapshotException;
 import dev.propolis.engine.kept.KeptRun;
 import dev.propolis.engine.kept.QueryFolder;
 import dev.propolis.extension.internal.ace.QueryNotices;
+import dev.propolis.extension.internal.broker.Connection;
 import dev.propolis.extension.internal.sealed.Tap;
 import dev.propolis.protocol.internal.crypto.NotAuthenticException;
 import dev.propolis.protocol.internal.grant.Grant;
@@ -106,7 +107,8 @@ final class HostedQuery {
   }
 
   /** Keeps the message, if the query reads it, whether or not a run is there to take it. */
-  Optional<Tap.Pending> submit(String origin, String topic, byte[] storedEnvelope) {
+  Optional<Tap.Pending> submit(
+      Connection publisher, String origin, String topic, byte[] storedEnvelope) {
     Running current = running;
     if (!inputs.include(origin, topic)
         && (current == null || current.engine().destinations(origin, topic).isEmpty())) {
@@ -114,6 +116,7 @@ final class HostedQuery {
     }
     try {
       long position = folder.log().append(origin, topic, storedEnvelope);
+      publisher.beforeNextPacket(this::writeMessages);
       return Optional.ofNullable(current)
           .map(Running::run)
           .filter(run -> run.waitingBytes() > UNCOUNTED_BYTES)
@@ -127,6 +130,16 @@ final class HostedQuery {
     } catch (IOException e) {
       losses.note("a message from " + origin + " is lost: " + Causes.describe(e));
       return Optional.empty();
+    }
+  }
+
+  /** The first of the publishers that a thread has in hand writes the messages of them all. */
+  private void writeMessages() {
+    try {
+      folder.log().flush();
+    } catch (IOException e) {
+      losses.note("messages are lost: " + Causes.describe(e));
+      Optional.ofNullable(running).ifPresent(current -> current.run().releaseSenders());
     }
   }
 

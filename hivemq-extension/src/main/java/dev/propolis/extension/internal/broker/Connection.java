@@ -3,6 +3,7 @@ package dev.propolis.extension.internal.broker;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import javax.net.ssl.SSLSession;
 import org.jspecify.annotations.Nullable;
@@ -40,8 +41,19 @@ public interface Connection {
   /** Runs {@code task} on the connection's thread. If it throws, the connection closes. */
   void execute(Runnable task);
 
-  /** As {@link #execute} for each task in turn, but wakes the thread only once. */
-  void executeAll(List<Runnable> tasks);
+  /** Returns the connection's thread, which others share. Waking it once for many is cheaper. */
+  Executor thread();
+
+  /**
+   * Runs {@code task} now. If it throws, the connection closes. Use it on the connection's thread.
+   */
+  void runOrClose(Runnable task);
+
+  /**
+   * Runs {@code step} on the connection's thread once that has done what it has in hand, or before
+   * the client is sent anything, if that comes first. Use it on that thread.
+   */
+  void beforeNextPacket(Runnable step);
 
   /** Like {@link #execute}, after a delay. */
   Future<?> schedule(Runnable task, Duration delay);

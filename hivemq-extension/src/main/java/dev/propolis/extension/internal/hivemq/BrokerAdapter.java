@@ -34,6 +34,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -65,10 +66,23 @@ public final class BrokerAdapter implements Connection {
 
   private final Channel channel;
   private final String clientId;
+  private final Egress egress = new Egress();
   private boolean closing;
   private boolean readingPaused;
 
   private int unwrittenAnswers;
+
+  /** Equal for the connections of one event loop. */
+  private record LoopThread(Executor loop) implements Executor {
+    @Override
+    public void execute(Runnable task) {
+      try {
+        loop.execute(task);
+      } catch (RejectedExecutionException e) {
+        LOG.debug("The broker is shutting down, and has closed its connections", e);
+      }
+    }
+  }
 
   private BrokerAdapter(Channel channel, String clientId) {
     this.channel = channel;
@@ -181,7 +195,7 @@ public final class BrokerAdapter implements Connection {
               ChannelHandlerNames.INTERCEPTOR_HANDLER,
               HANDLER_NAME,
               new GuardHandler(this, queue, guard))
-          .addBefore(HANDLER_NAME, null, new Egress())
+          .addBefore(HANDLER_NAME, null, egress)
           .addBefore(
               ChannelHandlerNames.PLUGIN_INITIALIZER_HANDLER, null, new ConnackWatch(this, guard))
           .addAfter(ChannelHandlerNames.MESSAGE_EXPIRY_HANDLER, null, queue);
@@ -196,16 +210,17 @@ public final class BrokerAdapter implements Connection {
 
   @Override
   public void execute(Runnable task) {
-    executeAll(List.of(task));
+    thread().execute(() -> runOrClose(task));
   }
 
   @Override
-  public void executeAll(List<Runnable> tasks) {
-    try {
-      channel.eventLoop().execute(() -> tasks.forEach(this::runOrClose));
-    } catch (RejectedExecutionException e) {
-      LOG.debug("The broker is shutting down, and has closed this connection", e);
-    }
+  public Executor thread() {
+    return new LoopThread(channel.eventLoop());
+  }
+
+  @Override
+  public void beforeNextPacket(Runnable step) {
+    egress.beforeNextPacket(() -> runOrClose(step), thread());
   }
 
   @Override
@@ -299,7 +314,8 @@ public final class BrokerAdapter implements Connection {
     return readingPaused;
   }
 
-  void runOrClose(Runnable task) {
+  @Override
+  public void runOrClose(Runnable task) {
     try {
       task.run();
     } catch (Throwable e) {

@@ -5,17 +5,29 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelOutboundHandlerAdapter;
 import io.netty.channel.ChannelPromise;
 import java.nio.channels.ClosedChannelException;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.concurrent.Executor;
 
 /** The last step of a connection's packets before they are encoded. */
 @SuppressWarnings(
     "FutureReturnValueIgnored") // A failed write closes the channel, which we hear of.
 final class Egress extends ChannelOutboundHandlerAdapter {
+  private final Queue<Runnable> firstSteps = new ArrayDeque<>(0);
   private boolean flushPending;
   private boolean disconnected;
+
+  void beforeNextPacket(Runnable step, Executor thread) {
+    firstSteps.add(step);
+    if (firstSteps.size() == 1) {
+      thread.execute(this::runFirstSteps);
+    }
+  }
 
   /** Nothing may follow DISCONNECT (MQTT 5 section 3.14.4), though it waits for its flush. */
   @Override
   public void write(ChannelHandlerContext context, Object packet, ChannelPromise promise) {
+    runFirstSteps();
     if (disconnected) {
       promise.tryFailure(new ClosedChannelException());
     } else {
@@ -46,5 +58,11 @@ final class Egress extends ChannelOutboundHandlerAdapter {
   public void close(ChannelHandlerContext context, ChannelPromise promise) {
     context.flush();
     context.close(promise);
+  }
+
+  private void runFirstSteps() {
+    while (!firstSteps.isEmpty()) {
+      firstSteps.remove().run();
+    }
   }
 }

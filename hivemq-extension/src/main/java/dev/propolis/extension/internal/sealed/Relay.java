@@ -35,7 +35,7 @@ public final class Relay implements AutoCloseable {
   private final VerifyingKey rootKey;
   private final Bytes publicKey;
   private final List<RelayInstance> instances;
-  private volatile Tap tap = (origin, topic, envelope) -> List.of();
+  private volatile Tap tap = (publisher, origin, topic, envelope) -> List.of();
 
   Relay(TeeContext tee, VerifyingKey rootKey, Bytes publicKey, List<RelayInstance> instances) {
     this.tee = tee;

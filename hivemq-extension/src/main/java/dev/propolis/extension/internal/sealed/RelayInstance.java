@@ -13,7 +13,8 @@ import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -41,6 +42,7 @@ final class RelayInstance implements AutoCloseable {
   private final BlockingQueue<RelayJob> submitted = new LinkedBlockingQueue<>();
   private final Deque<RelayJob> running = new ArrayDeque<>();
   private final CompletableFuture<Void> firstReady = new CompletableFuture<>();
+  private final AtomicBoolean resting = new AtomicBoolean();
   private @Nullable RelayChannel channel;
   private volatile boolean ready;
   private volatile boolean closed;
@@ -64,8 +66,26 @@ final class RelayInstance implements AutoCloseable {
     thread.start();
   }
 
+  /**
+   * A connection's thread wakes ours only after it has read all that its connections have sent, so
+   * that one call takes all of that. A lone message waits for nothing.
+   */
   void submit(RelayJob job) {
     submitted.add(job);
+    if (!resting.get()) {
+      return;
+    }
+    if (job.connection == null) {
+      wake();
+    } else {
+      job.connection.thread().execute(this::wake);
+    }
+  }
+
+  private void wake() {
+    if (resting.getAndSet(false)) {
+      LockSupport.unpark(thread);
+    }
   }
 
   /** Returns how many jobs have not been taken up yet. */
@@ -150,13 +170,11 @@ final class RelayInstance implements AutoCloseable {
     if (running.isEmpty()) {
       Duration wait =
           keys.untilNextSave().filter(due -> due.compareTo(IDLE_WAIT) < 0).orElse(IDLE_WAIT);
-      RelayJob first = submitted.poll(wait.toNanos(), TimeUnit.NANOSECONDS);
-      if (first == null) {
+      if (!awaitJobs(wait)) {
         keys.saveNext(open);
         return;
       }
-      running.add(first);
-      submitted.drainTo(running, RelayBatch.MAX_OPERATIONS - 1);
+      submitted.drainTo(running, RelayBatch.MAX_OPERATIONS);
     }
     RelayRound.call(open, running, keys, metrics);
     // A job that must be sent again holds back the results behind it, which keeps their order.
@@ -165,6 +183,21 @@ final class RelayInstance implements AutoCloseable {
       finished.add(running.removeFirst());
     }
     RelayJob.deliverResults(finished);
+  }
+
+  /** Returns false if none has come in that time. */
+  private boolean awaitJobs(Duration wait) throws InterruptedException {
+    long until = System.nanoTime() + wait.toNanos();
+    for (resting.set(true);
+        submitted.isEmpty() && System.nanoTime() - until < 0;
+        resting.set(true)) {
+      LockSupport.parkNanos(until - System.nanoTime());
+      if (Thread.interrupted()) {
+        throw new InterruptedException();
+      }
+    }
+    resting.set(false);
+    return !submitted.isEmpty();
   }
 
   private void giveUp(Predicate<RelayJob> hopeless) {

@@ -6,9 +6,10 @@ import dev.propolis.extension.internal.broker.Connection;
 import dev.propolis.protocol.internal.sealed.RelayOperation;
 import dev.propolis.protocol.internal.sealed.RelayStatus;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -32,7 +33,7 @@ final class RelayJob {
   final BooleanSupplier abandoned;
   final boolean refusable;
   private final Consumer<Result> callback;
-  private @Nullable Connection connection;
+  @Nullable Connection connection;
 
   // The rest belongs to the instance's thread.
   @Nullable Result result;
@@ -70,17 +71,21 @@ final class RelayJob {
     result = new Result(RelayStatus.INTERNAL, new byte[0], false);
   }
 
-  /** Hands each connection all its results at once, since waking its thread is costly. */
+  /** Hands each thread all its results at once, since waking it is costly. */
   static void deliverResults(List<RelayJob> finished) {
-    Map<Connection, List<Runnable>> tasks = new LinkedHashMap<>();
+    Map<Executor, List<RelayJob>> byThread = new HashMap<>();
     for (RelayJob job : finished) {
       if (job.connection == null) {
         job.deliverHere();
       } else {
-        tasks.computeIfAbsent(job.connection, first -> new ArrayList<>()).add(job::deliver);
+        byThread.computeIfAbsent(job.connection.thread(), first -> new ArrayList<>()).add(job);
       }
     }
-    tasks.forEach(Connection::executeAll);
+    byThread.forEach(
+        (thread, jobs) ->
+            thread.execute(
+                () ->
+                    jobs.forEach(job -> requireNonNull(job.connection).runOrClose(job::deliver))));
   }
 
   /** A fault in one callback must not take the shared instance down. */

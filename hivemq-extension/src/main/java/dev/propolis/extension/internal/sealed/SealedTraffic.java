@@ -325,7 +325,8 @@ public final class SealedTraffic {
    * Passes a stored envelope to the queries that read it. Their backlog pauses only this client.
    */
   private void tap(String topic, byte[] envelope) {
-    for (Tap.Pending pending : requireNonNull(relay).tap().submit(principal, topic, envelope)) {
+    for (Tap.Pending pending :
+        requireNonNull(relay).tap().submit(connection, principal, topic, envelope)) {
       tapped.add(pending.weight());
       var unused = pending.done().thenRun(() -> tapped.remove(pending.weight()));
     }

@@ -1,5 +1,6 @@
 package dev.propolis.extension.internal.sealed;
 
+import dev.propolis.extension.internal.broker.Connection;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
@@ -17,7 +18,7 @@ public interface Tap {
 
   /**
    * Runs on the publisher's connection's thread, in the order of its messages. It waits for nothing
-   * but a write to a file.
+   * but a write to a file, which it makes before the publisher is sent anything more.
    */
-  List<Pending> submit(String origin, String topic, byte[] storedEnvelope);
+  List<Pending> submit(Connection publisher, String origin, String topic, byte[] storedEnvelope);
 }

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Callable;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -26,6 +27,7 @@ public final class FakeConnection implements Connection {
   public boolean readingIsPaused;
   private final String clientId;
   private final BlockingQueue<Runnable> tasks = new LinkedBlockingQueue<>();
+  private final Executor thread = tasks::add;
 
   public FakeConnection(String clientId) {
     this.clientId = clientId;
@@ -98,8 +100,18 @@ public final class FakeConnection implements Connection {
   }
 
   @Override
-  public void executeAll(List<Runnable> all) {
-    tasks.addAll(all);
+  public Executor thread() {
+    return thread;
+  }
+
+  @Override
+  public void runOrClose(Runnable task) {
+    task.run();
+  }
+
+  @Override
+  public void beforeNextPacket(Runnable step) {
+    step.run();
   }
 
   @Override

@@ -180,7 +180,7 @@ class SealedTrafficTest {
   void heartbeatGoesToTheQueriesAndNotToTheBroker() throws Exception {
     List<String> tapped = new ArrayList<>();
     relay.setTap(
-        (origin, topic, envelope) -> {
+        (publisher, origin, topic, envelope) -> {
           tapped.add(origin + " " + topic);
           return List.of();
         });

@@ -84,7 +84,11 @@ public final class Names {
     boolean valid = !name.isEmpty() && name.length() <= MAX_LENGTH;
     for (int i = 0; valid && i < name.length(); i++) {
       char c = name.charAt(i);
-      valid = (c < 0x80 && Character.isLetterOrDigit(c)) || (i > 0 && "._@-".indexOf(c) >= 0);
+      valid =
+          (c >= 'a' && c <= 'z')
+              || (c >= '0' && c <= '9')
+              || (c >= 'A' && c <= 'Z')
+              || (i > 0 && (c == '.' || c == '_' || c == '@' || c == '-'));
     }
     return valid;
   }

@@ -51,8 +51,8 @@ public final class Envelope {
     if (reader.u8() != leg.code) {
       throw reader.malformed("it is not for this leg");
     }
-    keyId = Bytes.copyOf(reader.bytes(Hello.KEY_ID_SIZE));
-    salt = Bytes.copyOf(reader.bytes(SALT_SIZE));
+    keyId = reader.id(Hello.KEY_ID_SIZE);
+    salt = reader.id(SALT_SIZE);
     counter = reader.u64();
     if (counter >= COUNTER_LIMIT) {
       throw reader.malformed("its counter is out of range");

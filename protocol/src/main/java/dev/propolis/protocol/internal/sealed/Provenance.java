@@ -62,7 +62,7 @@ public record Provenance(
       throw reader.malformed("unknown flag");
     }
     String origin = Names.checkReceived(reader.text8());
-    Bytes run = Bytes.copyOf(reader.bytes(RUN_SIZE));
+    Bytes run = reader.id(RUN_SIZE);
     long sequence = reader.u64();
     Instant sentAt = reader.time();
     Instant expiresAt = reader.time();

@@ -2,6 +2,7 @@ package dev.propolis.protocol.internal.sealed;
 
 import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.protocol.internal.wire.WireWriter;
+import java.nio.ByteBuffer;
 import java.util.Optional;
 
 /** One operation in a call to the relay. */
@@ -19,13 +20,19 @@ public final class RelayOperation {
   }
 
   private RelayOperation(int code, byte[] fields, byte[] tail) {
-    head =
-        new WireWriter()
-            .u8(code)
-            .u32((long) fields.length + tail.length)
-            .bytes(fields)
-            .toByteArray();
+    this(headOf(code, fields.length, tail).put(fields), tail);
+  }
+
+  private RelayOperation(ByteBuffer head, byte[] tail) {
+    this.head = head.array();
     this.tail = tail;
+  }
+
+  /** Returns a head that has room for the fields. */
+  private static ByteBuffer headOf(int code, int fieldsSize, byte[] tail) {
+    return ByteBuffer.allocate(1 + Integer.BYTES + fieldsSize)
+        .put((byte) code)
+        .putInt(fieldsSize + tail.length);
   }
 
   public static RelayOperation identity() {
@@ -45,14 +52,13 @@ public final class RelayOperation {
   }
 
   public static RelayOperation in(String topic, byte[] upEnvelope) {
-    return new RelayOperation(5, new WireWriter().text16(topic).toByteArray(), upEnvelope);
+    return new RelayOperation(5, WireWriter.text16Of(topic), upEnvelope);
   }
 
   public static RelayOperation out(Bytes subscriberKeyId, String topic, byte[] storedEnvelope) {
-    return new RelayOperation(
-        6,
-        new WireWriter().bytes(subscriberKeyId.toByteArray()).text16(topic).toByteArray(),
-        storedEnvelope);
+    byte[] name = WireWriter.text16Of(topic);
+    ByteBuffer head = headOf(6, subscriberKeyId.length() + name.length, storedEnvelope);
+    return new RelayOperation(subscriberKeyId.putInto(head).put(name), storedEnvelope);
   }
 
   public static RelayOperation forget(Bytes keyId) {

@@ -16,6 +16,11 @@ public final class Bytes {
     return new Bytes(value.clone());
   }
 
+  /** Takes over an array that nothing else refers to. */
+  static Bytes owning(byte[] value) {
+    return new Bytes(value);
+  }
+
   /** Copies what is left to read in {@code buffer}, without moving it. */
   public static byte[] remainingIn(ByteBuffer buffer) {
     byte[] bytes = new byte[buffer.remaining()];
@@ -25,6 +30,10 @@ public final class Bytes {
 
   public byte[] toByteArray() {
     return value.clone();
+  }
+
+  public ByteBuffer putInto(ByteBuffer buffer) {
+    return buffer.put(value);
   }
 
   public int length() {

@@ -80,6 +80,10 @@ public final class WireReader {
     return value;
   }
 
+  public Bytes id(int length) throws FormatException {
+    return Bytes.owning(bytes(length));
+  }
+
   public byte[] bytes16() throws FormatException {
     return bytes(u16());
   }

@@ -67,7 +67,7 @@ public final class Operation {
   }
 
   public static Operation ingest(long source, Hint hint, String topic, byte[] downEnvelope) {
-    byte[] name = new WireWriter().text16(topic).toByteArray();
+    byte[] name = WireWriter.text16Of(topic);
     return new Operation(
         5,
         Integer.BYTES + HINT_SIZE + name.length,
@@ -84,7 +84,12 @@ public final class Operation {
     return new Operation(
         7,
         1 + HINT_SIZE + inputs.length * Long.BYTES,
-        fields -> put(fields.put((byte) node), hint).asLongBuffer().put(inputs),
+        fields -> {
+          put(fields.put((byte) node), hint);
+          for (long input : inputs) {
+            fields.putLong(input);
+          }
+        },
         EMPTY);
   }
 
