@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Pattern;
 import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManager;
 
 /**
  * An authorization server and two stock brokers with the same settings: one has Propolis, and the
@@ -32,11 +33,12 @@ final class Site implements AutoCloseable {
   final SSLContext tls;
   final int plainPort = LoopbackPorts.reserveAny();
   private final AtomicInteger principals = new AtomicInteger();
-  private final AtomicInteger handshakes = new AtomicInteger();
+  private final TrustManager[] trust;
 
   Site(Path dir) throws Exception {
     stack = new TestStack(dir.resolve("stack"), Map.of("PROPOLIS_RATELIMIT_CLIENT", "100000"));
-    tls = PemTrust.context(stack.trust());
+    trust = stack.trust();
+    tls = PemTrust.context(trust);
     stack.seal("sealed/#");
     stack.api("PUT", "/protections", "filter", "e2e/#", "level", "e2e");
     ours = prepare(dir.resolve("ours"));
@@ -71,9 +73,9 @@ final class Site implements AutoCloseable {
     return stack.add("client" + principals.incrementAndGet(), filters);
   }
 
-  /** The port that names the peer is new each time, so the JDK resumes no TLS session. */
+  /** A context of its own has no session that the JDK could resume, as it would with the peer. */
   RawClient connectAfresh(int port) throws IOException {
-    return new RawClient(port, tls, 1 + handshakes.incrementAndGet() % 65_535);
+    return new RawClient(port, PemTrust.context(trust));
   }
 
   /** Returns the same side, but one that starts only when both brokers and this JVM are idle. */

@@ -31,14 +31,8 @@ public final class RawClient implements AutoCloseable {
 
   /** Connects without TLS if {@code tls} is null. */
   public RawClient(int port, SSLContext tls) throws IOException {
-    this(port, tls, port);
-  }
-
-  /** The JDK resumes a TLS session only with a peer that is named by the same {@code peerPort}. */
-  public RawClient(int port, SSLContext tls, int peerPort) throws IOException {
     tcp = new Socket(InetAddress.getLoopbackAddress(), port);
-    socket =
-        tls == null ? tcp : tls.getSocketFactory().createSocket(tcp, "127.0.0.1", peerPort, true);
+    socket = tls == null ? tcp : tls.getSocketFactory().createSocket(tcp, "127.0.0.1", port, true);
     tcp.setTcpNoDelay(true);
     socket.setSoTimeout((int) Program.PATIENCE.toMillis());
     input = new DataInputStream(socket.getInputStream());

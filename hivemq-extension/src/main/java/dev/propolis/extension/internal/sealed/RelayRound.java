@@ -10,7 +10,6 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -28,13 +27,16 @@ final class RelayRound {
   // An answer is at most a key id longer than its operation, so this leaves the response room too.
   private static final int MAX_REQUEST_SIZE = RelayBatch.MAX_SIZE - 16 * 1024;
 
+  /** A job, and the place of its operation in the call. */
+  private record Sent(RelayJob job, int index) {}
+
   /** An operation that brings a key back, and its place in the call. */
   private record Restoring(int index, boolean fromStorage) {}
 
   private final InstanceKeys keys;
   private final RelayMetrics metrics;
   private final List<RelayOperation> operations = new ArrayList<>();
-  private final Map<RelayJob, Integer> indexes = new LinkedHashMap<>();
+  private final List<Sent> sent = new ArrayList<>();
   private final Map<Bytes, Restoring> restorings = new HashMap<>();
   private int size;
 
@@ -53,7 +55,7 @@ final class RelayRound {
         break;
       }
     }
-    if (!round.indexes.isEmpty()) {
+    if (!round.sent.isEmpty()) {
       round.run(channel);
     }
   }
@@ -68,7 +70,7 @@ final class RelayRound {
       restore = load.orElseGet(() -> RelayOperation.hello(key.hello()));
     }
     size += job.operation.size() + (restore == null ? 0 : restore.size());
-    if (!indexes.isEmpty()
+    if (!sent.isEmpty()
         && (size > MAX_REQUEST_SIZE || operations.size() + 2 > RelayBatch.MAX_OPERATIONS)) {
       return false;
     }
@@ -76,19 +78,20 @@ final class RelayRound {
       restorings.put(key.id(), new Restoring(operations.size(), fromStorage));
       operations.add(restore);
     }
-    indexes.put(job, operations.size());
+    sent.add(new Sent(job, operations.size()));
     operations.add(job.operation);
     return true;
   }
 
   private void run(RelayChannel channel) throws IOException {
-    RelayJob first = indexes.keySet().iterator().next();
+    RelayJob first = sent.get(0).job();
     try {
       long start = System.nanoTime();
       List<RelayAnswer> answers = channel.call(operations);
       count(answers, System.nanoTime() - start);
-      indexes.forEach(
-          (job, index) -> record(job, answers.get(index), helloStatus(job.key, answers)));
+      for (Sent each : sent) {
+        record(each.job(), answers.get(each.index()), helloStatus(each.job().key, answers));
+      }
     } catch (IOException e) {
       if (restorings.values().stream().anyMatch(Restoring::fromStorage)) {
         keys.onFailure(Causes.describe(e));
@@ -105,20 +108,23 @@ final class RelayRound {
   private void count(List<RelayAnswer> answers, long tookNanos) {
     metrics.calls().update(tookNanos, TimeUnit.NANOSECONDS);
     metrics.operations().inc(operations.size());
-    indexes.forEach(
-        (job, index) -> {
-          if (job.key != null && !job.needsKey) {
-            (answers.get(index).status() == RelayStatus.UNKNOWN_KEY
-                    ? metrics.misses()
-                    : metrics.hits())
-                .inc();
-          }
-        });
+    int hits = 0;
+    for (Sent each : sent) {
+      if (each.job().key == null || each.job().needsKey) {
+        continue;
+      }
+      if (answers.get(each.index()).status() == RelayStatus.UNKNOWN_KEY) {
+        metrics.misses().inc();
+      } else {
+        hits++;
+      }
+    }
+    metrics.hits().inc(hits);
   }
 
   /** Returns what the relay said of the key's hello, or OK if this call had none. */
   private RelayStatus helloStatus(@Nullable ClientKey key, List<RelayAnswer> answers) {
-    Restoring restoring = key == null ? null : restorings.get(key.id());
+    Restoring restoring = key == null || restorings.isEmpty() ? null : restorings.get(key.id());
     if (key == null || restoring == null) {
       return RelayStatus.OK;
     }
