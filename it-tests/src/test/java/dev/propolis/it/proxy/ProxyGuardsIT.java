@@ -149,13 +149,7 @@ class ProxyGuardsIT {
   @Test
   void knownDeviceReconnectsWhileTheServerIsDownAndNoOtherGetsIn() throws Exception {
     try (Forwarder door = new Forwarder(stack.get("as_url"));
-        Proxy proxy =
-            start(
-                gatewayFile(door.url(), stack.port()),
-                true,
-                null,
-                List.of(),
-                OptionalInt.empty())) {
+        Proxy proxy = gatewayBehind(door)) {
       connected(proxy.port(), login(pump, "")).disconnect();
 
       door.shut();
@@ -174,13 +168,7 @@ class ProxyGuardsIT {
     Principal owner = stack.add("guarded-reset", "sealed/guarded/#");
     MqttMessageBuilders.ConnectBuilder thief = login(owner, "one");
     try (Forwarder door = new Forwarder(stack.get("as_url"));
-        Proxy proxy =
-            start(
-                gatewayFile(door.url(), stack.port()),
-                true,
-                null,
-                List.of(),
-                OptionalInt.empty())) {
+        Proxy proxy = gatewayBehind(door)) {
       connected(proxy.port(), thief).disconnect();
       stack.admin("client", "reset-secret", owner.name()).succeeded();
       stack.awaitFeed();
@@ -507,6 +495,10 @@ class ProxyGuardsIT {
         dir.resolve("gateway.properties"),
         "as.url=%s\nbroker.host=127.0.0.1\nbroker.port=%d\nca.file=%s\ntee.accept-development=true\n%s"
             .formatted(serverUrl, brokerPort, stack.get("ca_file"), String.join("\n", more)));
+  }
+
+  private Proxy gatewayBehind(Forwarder door) throws IOException {
+    return start(gatewayFile(door.url(), stack.port()), true, null, List.of(), OptionalInt.empty());
   }
 
   private Proxy start(

@@ -156,8 +156,10 @@ class FailingPartsIT {
         var unused =
             senders.submit(
                 () -> {
+                  // Only a subscriber could tell that it is the same each time.
+                  byte[] packet = device.packet(0, "sealed/flood/x", payload);
                   for (int i = 0; i < 50_000; i++) {
-                    device.raw.send(device.packet(0, "sealed/flood/x", payload));
+                    device.raw.send(packet);
                     sent.addAndGet(payload.length);
                   }
                   return null;
