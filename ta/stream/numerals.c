@@ -155,7 +155,7 @@ static bool take_away(struct natural *from, const struct natural *amount) {
 /* The first QUOTIENT_BITS of the quotient of two numbers that have as many bits as each other. */
 static uint64_t divide(struct natural *dividend, const struct natural *divisor,
                        bool *has_remainder) {
-  if (divisor->count == 1) { /* As for any reading of up to 19 digits. */
+  if (divisor->count == 1) { /* As for nearly every reading. */
     wide_uint scaled = (wide_uint)dividend->limbs[0] << (QUOTIENT_BITS - 1U);
     uint64_t quotient = (uint64_t)(scaled / divisor->limbs[0]);
     *has_remainder = (wide_uint)quotient * divisor->limbs[0] != scaled;
@@ -188,7 +188,7 @@ static uint64_t nearest_double(const struct numeral *numeral) {
   bool has_remainder = false;
   uint64_t quotient = divide(&dividend, &divisor, &has_remainder);
   exponent += excess - (QUOTIENT_BITS - 1); /* Now that of the quotient's last bit. */
-  int64_t dropped = (int64_t)bit_length(quotient) - (FRACTION_BITS + 1);
+  int64_t dropped = quotient >> (QUOTIENT_BITS - 1U) != 0 ? 2 : 1;
   dropped = exponent + dropped < LEAST_BINARY_EXPONENT ? LEAST_BINARY_EXPONENT - exponent : dropped;
   uint64_t kept = quotient >> (uint64_t)dropped;
   uint64_t rest = quotient - (kept << (uint64_t)dropped);

@@ -28,6 +28,7 @@ import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.protocol.internal.sealed.SealedMqtt;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.WireWriter;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeAll;
@@ -51,6 +52,18 @@ class AuthorizationIT {
 
   private static String onlyPublish(String filter) throws FormatException {
     return "scope=" + Scope.encode(List.of(new Rule(Action.PUBLISH, TopicFilter.of(filter))));
+  }
+
+  @Test
+  void clientThatReadsItsAnswersHasThemAllThoughThousandsAreRefusedAtOnce() throws Exception {
+    try (RawClient raw = cat.connectRaw()) {
+      raw.send(
+          Packets.concat(Collections.nCopies(1500, Packets.subscribe("d")).toArray(byte[][]::new)));
+
+      for (int i = 0; i < 1500; i++) {
+        assertThat(raw.read().type()).isEqualTo(Packets.SUBACK);
+      }
+    }
   }
 
   @Test

@@ -53,6 +53,7 @@ public final class BatchLog implements AutoCloseable {
   // A channel would close when a thread that uses it is interrupted.
   private @Nullable FileOutputStream last;
   private final ByteArrayOutputStream unwritten = new ByteArrayOutputStream();
+  private final List<String> unwrittenOrigins = new ArrayList<>();
   private long end;
   private long synced;
   private boolean closed;
@@ -93,11 +94,12 @@ public final class BatchLog implements AutoCloseable {
         ByteBuffer.allocate(HEADER_SIZE).putInt(size).putInt(checksum(names, kept)).array());
     unwritten.writeBytes(names);
     unwritten.writeBytes(kept);
+    unwrittenOrigins.add(origin);
     return position;
   }
 
-  /** Writes the entries that have been appended. If that fails, they are lost. */
-  public synchronized void flush() throws IOException {
+  /** Writes the entries that have been appended. */
+  public synchronized void flush() throws LostEntriesException {
     if (unwritten.size() == 0) {
       return;
     }
@@ -112,10 +114,15 @@ public final class BatchLog implements AutoCloseable {
       unwritten.writeTo(last);
     } catch (IOException e) {
       // Part of an entry may be there, and would hide whatever followed it in that file.
-      closeFile();
-      throw e;
+      try {
+        closeFile();
+      } catch (IOException also) {
+        e.addSuppressed(also);
+      }
+      throw new LostEntriesException(unwrittenOrigins, end, e);
     } finally {
       unwritten.reset();
+      unwrittenOrigins.clear();
     }
     files.put(files.lastKey(), end);
     notifyAll();

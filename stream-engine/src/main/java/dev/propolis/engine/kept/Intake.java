@@ -52,6 +52,7 @@ final class Intake {
 
   private final long backlogUntil;
   private long read;
+  private long lostUntil;
   private long bytes;
   private long movedAtNanos = System.nanoTime();
   private boolean closed;
@@ -156,6 +157,7 @@ final class Intake {
   synchronized CompletableFuture<Void> whenDone(String origin, long position) {
     return closed
             || isStalled()
+            || position < lostUntil
             || (position < parked.getOrDefault(origin, read) && !open.containsKey(position))
         ? CompletableFuture.completedFuture(null)
         : awaited.computeIfAbsent(position, first -> new CompletableFuture<>());
@@ -167,7 +169,15 @@ final class Intake {
     }
   }
 
-  void releaseAll() {
+  /** Nobody waits, now or later, for an entry before this position. */
+  void onLost(long until) {
+    synchronized (this) {
+      lostUntil = Math.max(lostUntil, until);
+    }
+    releaseAll();
+  }
+
+  private void releaseAll() {
     List<CompletableFuture<Void>> released;
     synchronized (this) {
       released = List.copyOf(awaited.values());

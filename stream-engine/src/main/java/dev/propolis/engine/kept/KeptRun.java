@@ -109,9 +109,9 @@ public final class KeptRun implements AutoCloseable {
     return intake.whenDone(origin, position);
   }
 
-  /** Ends every wait of {@link #whenTaken}, as the TA will never have an entry that is lost. */
-  public void releaseSenders() {
-    intake.releaseAll();
+  /** Lets no sender wait for these entries, which the TA will never have. */
+  public void onLost(LostEntriesException lost) {
+    intake.onLost(lost.until);
   }
 
   /**

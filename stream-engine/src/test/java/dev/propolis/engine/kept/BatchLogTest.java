@@ -2,6 +2,7 @@ package dev.propolis.engine.kept;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.propolis.engine.SnapshotException;
 import dev.propolis.protocol.internal.wire.Bytes;
@@ -11,6 +12,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -52,6 +54,26 @@ class BatchLogTest {
 
       assertThat(files()).hasSizeLessThan(3);
       assertThat(originsFrom(log, last)).containsExactly("old", "new");
+    }
+  }
+
+  @Test
+  void failedWriteNamesEachOriginAndKeepsNoSenderWaiting() throws Exception {
+    Path gone = Files.createDirectory(folder.resolve("gone"));
+    try (BatchLog log = new BatchLog(gone, 0, ROOM)) {
+      Intake intake = new Intake(0, 0);
+      CompletableFuture<Void> early = intake.whenDone("a", log.append("a", "t", new byte[1]));
+      long late = log.append("b", "t", new byte[1]);
+      Files.delete(gone);
+
+      LostEntriesException lost = assertThrows(LostEntriesException.class, log::flush);
+      intake.onLost(lost.until);
+
+      assertThat(lost.origins()).containsExactly("a", "b");
+      assertThat(List.of(early, intake.whenDone("b", late))).allMatch(CompletableFuture::isDone);
+      Files.createDirectory(gone);
+      assertThat(intake.whenDone("c", log.append("c", "t", new byte[1]))).isNotDone();
+      assertThat(originsFrom(log, 0)).containsExactly("c");
     }
   }
 

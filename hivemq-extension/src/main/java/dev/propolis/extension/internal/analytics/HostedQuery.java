@@ -5,6 +5,7 @@ import dev.propolis.engine.EngineException;
 import dev.propolis.engine.QueryEngine;
 import dev.propolis.engine.SnapshotException;
 import dev.propolis.engine.kept.KeptRun;
+import dev.propolis.engine.kept.LostEntriesException;
 import dev.propolis.engine.kept.QueryFolder;
 import dev.propolis.extension.internal.ace.QueryNotices;
 import dev.propolis.extension.internal.broker.Connection;
@@ -128,7 +129,7 @@ final class HostedQuery {
                           : storedEnvelope.length,
                       run.whenTaken(origin, position)));
     } catch (IOException e) {
-      losses.note("a message from " + origin + " is lost: " + Causes.describe(e));
+      noteLoss(origin, e);
       return Optional.empty();
     }
   }
@@ -137,10 +138,14 @@ final class HostedQuery {
   private void writeMessages() {
     try {
       folder.log().flush();
-    } catch (IOException e) {
-      losses.note("messages are lost: " + Causes.describe(e));
-      Optional.ofNullable(running).ifPresent(current -> current.run().releaseSenders());
+    } catch (LostEntriesException e) {
+      e.origins().forEach(origin -> noteLoss(origin, e));
+      Optional.ofNullable(running).ifPresent(current -> current.run().onLost(e));
     }
+  }
+
+  private void noteLoss(String origin, IOException cause) {
+    losses.note("a message from " + origin + " is lost: " + Causes.describe(cause));
   }
 
   QueryNotices.Query forNotices() {

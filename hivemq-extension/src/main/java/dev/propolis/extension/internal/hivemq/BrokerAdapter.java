@@ -294,6 +294,10 @@ public final class BrokerAdapter implements Connection {
 
   /** Writes an answer of our own. A client that reads none cannot make them pile up. */
   void answer(ChannelHandlerContext context, Object packet) {
+    if (unwrittenAnswers == MAX_UNWRITTEN_ANSWERS) {
+      // They may only be waiting for the merged flush.
+      channel.pipeline().context(egress).flush();
+    }
     if (++unwrittenAnswers > MAX_UNWRITTEN_ANSWERS) {
       disconnect(Refusal.tooFast("the client does not read its answers"));
     } else {

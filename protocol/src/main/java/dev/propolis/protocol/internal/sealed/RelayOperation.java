@@ -20,19 +20,13 @@ public final class RelayOperation {
   }
 
   private RelayOperation(int code, byte[] fields, byte[] tail) {
-    this(headOf(code, fields.length, tail).put(fields), tail);
-  }
-
-  private RelayOperation(ByteBuffer head, byte[] tail) {
-    this.head = head.array();
+    head =
+        ByteBuffer.allocate(1 + Integer.BYTES + fields.length)
+            .put((byte) code)
+            .putInt(fields.length + tail.length)
+            .put(fields)
+            .array();
     this.tail = tail;
-  }
-
-  /** Returns a head that has room for the fields. */
-  private static ByteBuffer headOf(int code, int fieldsSize, byte[] tail) {
-    return ByteBuffer.allocate(1 + Integer.BYTES + fieldsSize)
-        .put((byte) code)
-        .putInt(fieldsSize + tail.length);
   }
 
   public static RelayOperation identity() {
@@ -57,8 +51,10 @@ public final class RelayOperation {
 
   public static RelayOperation out(Bytes subscriberKeyId, String topic, byte[] storedEnvelope) {
     byte[] name = WireWriter.text16Of(topic);
-    ByteBuffer head = headOf(6, subscriberKeyId.length() + name.length, storedEnvelope);
-    return new RelayOperation(subscriberKeyId.putInto(head).put(name), storedEnvelope);
+    ByteBuffer fields = ByteBuffer.allocate(subscriberKeyId.length() + name.length);
+    subscriberKeyId.putInto(fields);
+    fields.put(name);
+    return new RelayOperation(6, fields.array(), storedEnvelope);
   }
 
   public static RelayOperation forget(Bytes keyId) {

@@ -32,8 +32,8 @@ public final class Bytes {
     return value.clone();
   }
 
-  public ByteBuffer putInto(ByteBuffer buffer) {
-    return buffer.put(value);
+  public void putInto(ByteBuffer buffer) {
+    buffer.put(value);
   }
 
   public int length() {
