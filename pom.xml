@@ -49,9 +49,13 @@
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
     <!-- False in the modules that are released, which get an SBOM and a list of licences. -->
     <release.skip-inventory>true</release.skip-inventory>
-    <!-- A test JVM ends before the optimizing compiler repays its work. The next two options spare
-         its start most page faults, and the collections that loading classes would set off. -->
-    <test.jvm>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:+UseTransparentHugePages -XX:MetaspaceSize=256m -Djava.io.tmpdir="${test.tmp}"</test.jvm>
+    <!-- A test JVM ends before the optimizing compiler repays its work, except on the very hottest code:
+         only that compiler uses the processor's AES and SHA instructions. So nothing is profiled for it,
+         and it gets a method some forty times later than usual. -->
+    <test.compilers>-XX:+UnlockDiagnosticVMOptions -XX:-C1ProfileBranches -XX:-C1ProfileCalls -XX:-C1ProfileCheckcasts -XX:-C1ProfileVirtualCalls -XX:-C1ProfileInlinedCalls -XX:Tier4InvocationThreshold=200000 -XX:Tier4MinInvocationThreshold=20000 -XX:Tier4CompileThreshold=400000 -XX:Tier4BackEdgeThreshold=1000000</test.compilers>
+    <!-- Huge pages and the metaspace spare its start most page faults, and the collections that loading
+         classes would set off. -->
+    <test.jvm>${test.compilers} -XX:+UseSerialGC -XX:+UseTransparentHugePages -XX:MetaspaceSize=256m -Djava.io.tmpdir="${test.tmp}"</test.jvm>
     <test.tmp>${java.io.tmpdir}</test.tmp>
     <test.disk>${java.io.tmpdir}</test.disk>
     <argLine>${test.jvm} -Djunit.jupiter.execution.order.random.seed=${test.seed}</argLine>

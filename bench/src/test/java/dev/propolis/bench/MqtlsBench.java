@@ -96,9 +96,7 @@ class MqtlsBench {
   void connectAndPublishOnce(@TempDir Path dir) throws Exception {
     try (TestStack stack = new TestStack(dir.resolve("stack"));
         BrokerCopy broker =
-            new BrokerCopy(stack, dir.resolve("broker"))
-                .secondListener("next-extension")
-                .optimizing()) {
+            new BrokerCopy(stack, dir.resolve("broker")).secondListener("next-extension")) {
       BrokerCopy.install(
           broker.extension.resolveSibling("passwords"), PasswordExtension.class, 1000);
       broker.start().awaitFeed();

@@ -92,7 +92,7 @@ class GrowthBench {
         (name, cost) -> costs.computeIfAbsent(name, key -> new ArrayList<>()).add(cost);
     for (int round = 0; round < 3; round++) {
       for (int size : List.of(FEW, MANY)) {
-        long heap = Machine.liveHeapBytes(broker);
+        long heap = Machine.heapBytesAfterGc(broker);
         double cpu = Machine.cpuSeconds(broker);
         List<RawClient> fleet = Crowd.run(size, THREADS, connect);
         note.accept("connect" + size, 1e6 * (Machine.cpuSeconds(broker) - cpu) / size);
@@ -101,7 +101,7 @@ class GrowthBench {
           Crowd.run(size, THREADS, i -> echo(fleet.get(i), i));
         }
         note.accept("message" + size, 1e6 * (Machine.cpuSeconds(broker) - cpu) / (3 * MANY));
-        note.accept("heap" + size, (Machine.liveHeapBytes(broker) - heap) / 1e3 / size);
+        note.accept("heap" + size, (Machine.heapBytesAfterGc(broker) - heap) / 1e3 / size);
         leave(fleet);
       }
     }

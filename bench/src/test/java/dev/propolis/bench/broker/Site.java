@@ -88,7 +88,7 @@ final class Site implements AutoCloseable {
   }
 
   private BrokerCopy prepare(Path home) throws IOException {
-    BrokerCopy broker = new BrokerCopy(stack, home).optimizing().heap("1500m");
+    BrokerCopy broker = new BrokerCopy(stack, home).heap("1500m");
     // A heap that is still growing would add page faults to some rounds.
     broker.environment.put("JDK_JAVA_OPTIONS", "-Xms1500m -XX:+AlwaysPreTouch");
     Path config = home.resolve("conf/config.xml");

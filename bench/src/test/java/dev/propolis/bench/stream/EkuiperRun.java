@@ -55,7 +55,7 @@ final class EkuiperRun implements AutoCloseable {
 
   EkuiperRun(TestStack stack, Path dir, int messagesPerSource) throws IOException {
     this.messagesPerSource = messagesPerSource;
-    broker = new BrokerCopy(stack, dir.resolve("broker")).optimizing().unchecked(plainPort);
+    broker = new BrokerCopy(stack, dir.resolve("broker")).unchecked(plainPort);
   }
 
   void start(Path home, int sourceCount) throws Exception {

@@ -84,6 +84,9 @@ class FailClosedIT {
                 "<listeners><tcp-listener><port>"
                     + plainPort
                     + "</port><bind-address>127.0.0.1</bind-address></tcp-listener>")
+            // Each test starts the broker, and its disk is no part of them.
+            .replace(
+                "</listeners>", "</listeners><persistence><mode>in-memory</mode></persistence>")
             .replace("<tls>", "<tls><protocols><protocol>TLSv1.2</protocol></protocols>"));
   }
 
@@ -103,7 +106,6 @@ class FailClosedIT {
         new Program(
             Program.server(
                     Program.jdkTool("java"),
-                    "-XX:TieredStopAtLevel=1",
                     "-Dhivemq.home=" + dir.resolve("broker"),
                     "-cp",
                     Program.ROOT.resolve("cli/target/dist/broker") + "/*",

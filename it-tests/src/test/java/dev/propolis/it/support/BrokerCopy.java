@@ -69,7 +69,6 @@ public final class BrokerCopy implements AutoCloseable {
   private final String deadUrl = "<url>https://127.0.0.1:" + LoopbackPorts.reserveAny() + "</url>";
   private String classPath = JARS + "/*";
   private String heap = "1g";
-  private int compilerTier = 1;
   private Program process;
 
   public BrokerCopy(TestStack stack, Path home) throws IOException {
@@ -217,12 +216,6 @@ public final class BrokerCopy implements AutoCloseable {
         key::hmacSha256);
   }
 
-  /** Lets the JVM optimize fully, for a benchmark. Tests start sooner without. */
-  public BrokerCopy optimizing() {
-    compilerTier = 4;
-    return this;
-  }
-
   /** Runs another release of HiveMQ, on the libraries of the usual one. */
   public BrokerCopy release(Path jar) throws IOException {
     try (Stream<Path> jars = Files.list(JARS)) {
@@ -256,14 +249,7 @@ public final class BrokerCopy implements AutoCloseable {
 
   private BrokerCopy start(String java, String path, String mainClass) throws IOException {
     ProcessBuilder command =
-        Program.server(
-            java,
-            "-XX:TieredStopAtLevel=" + compilerTier,
-            "-Xmx" + heap,
-            "-Dhivemq.home=" + home,
-            "-cp",
-            path,
-            mainClass);
+        Program.server(java, "-Xmx" + heap, "-Dhivemq.home=" + home, "-cp", path, mainClass);
     command.environment().putAll(environment);
     process = new Program(command);
     process.awaitOutput("Started HiveMQ in");
