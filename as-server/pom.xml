@@ -139,6 +139,11 @@
     </dependency>
 
     <dependency>
+      <groupId>dev.propolis</groupId>
+      <artifactId>propolis-tools-common</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.bouncycastle</groupId>
       <artifactId>bcpkix-jdk18on</artifactId>
       <scope>test</scope>

@@ -95,9 +95,12 @@ class AuditTest extends PolicyFixture {
     api.token(new Login(/* name= */ client.secret(), /* secret= */ "swapped")).expect(401);
 
     assertThat(lines("token_issued")).singleElement().asString().contains("asker", id, "edge");
-    await().until(() -> !lines("caller_refused").isEmpty() && !lines("request_refused").isEmpty());
-    assertThat(lines("request_refused").toString()).contains("asker", "invalid_scope", "/token");
-    assertThat(lines("caller_refused").toString()).contains("invalid_client", "127.0.0.1");
+    await()
+        .untilAsserted(
+            () -> {
+              assertThat(lines("request_refused").toString()).contains("asker", "invalid_scope", "/token");
+              assertThat(lines("caller_refused").toString()).contains("invalid_client", "127.0.0.1");
+            });
     assertThat(log.all().toString()).doesNotContain(client.secret());
   }
 

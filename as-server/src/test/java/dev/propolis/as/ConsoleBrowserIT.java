@@ -1,5 +1,6 @@
 package dev.propolis.as;
 
+import dev.propolis.tools.internal.common.LoopbackPorts;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -65,15 +66,11 @@ class ConsoleBrowserIT {
   static void start() throws Exception {
     provider = new TestOidcProvider();
     Installation installation = new Installation(folder.resolve("server"));
-    String url;
-    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      installation.set("server.port", Integer.toString(free.getLocalPort()));
-      // By name, so that the provider, which goes by its address, is another site.
-      url = "https://localhost:" + free.getLocalPort();
-    }
-    installation.set(
-        "propolis.issuer",
-        "https://" + Installation.LOOPBACK + ":" + installation.get("server.port"));
+    int port = LoopbackPorts.reserveAny();
+    installation.set("server.port", Integer.toString(port));
+    // By name, so that the provider, which goes by its address, is another site.
+    String url = "https://localhost:" + port;
+    installation.set("propolis.issuer", "https://" + Installation.LOOPBACK + ":" + port);
     serverCa = Files.readString(Path.of(installation.get("server.ssl.certificate")));
     installation.set("propolis.console.enabled", "true");
     provider.configure(installation);

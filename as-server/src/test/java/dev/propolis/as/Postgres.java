@@ -1,5 +1,6 @@
 package dev.propolis.as;
 
+import dev.propolis.tools.internal.common.LoopbackPorts;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
@@ -97,10 +98,7 @@ record Postgres(String name) {
   /** A run of the script. */
   record Server(Process script, int port, Path programs) implements AutoCloseable {
     static Server start(String... options) throws Exception {
-      int port;
-      try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-        port = free.getLocalPort();
-      }
+      int port = LoopbackPorts.reserveAny();
       ProcessBuilder builder = new ProcessBuilder(SCRIPT, "" + port).redirectErrorStream(true);
       builder.command().addAll(List.of(options));
       builder.environment().put("PGPASSWORD", PASSWORD);

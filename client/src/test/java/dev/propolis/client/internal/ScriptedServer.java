@@ -48,11 +48,7 @@ public final class ScriptedServer extends TlsListener {
   public volatile Consumer<Map<String, Object>> tampering = answer -> {};
 
   public ScriptedServer(TestCa.Identity identity) throws Exception {
-    this(identity, 0);
-  }
-
-  public ScriptedServer(TestCa.Identity identity, int port) throws Exception {
-    super(identity, null, port);
+    super(identity, null);
   }
 
   /** A client asks for the server's proof in the middle of another handshake. */

@@ -1,5 +1,8 @@
 package dev.propolis.client.internal;
 
+import javax.net.ssl.SSLSocketFactory;
+import java.net.Socket;
+import java.net.ServerSocket;
 import dev.propolis.client.internal.support.Threads;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -18,31 +21,29 @@ import javax.net.ssl.TrustManager;
 
 /** The JDK's TLS on a loopback port, for peers that say what no real one of ours would. */
 public abstract class TlsListener implements AutoCloseable {
-  private final SSLServerSocket listener;
+  private final ServerSocket listener = new ServerSocket(0, 10, InetAddress.getLoopbackAddress());
+  private final TrustManager[] clientTrust;
+  private volatile SSLSocketFactory tls;
 
   /** The certificates of the clients that have shown one. */
   public final List<Certificate> clientCertificates = new CopyOnWriteArrayList<>();
 
   public TlsListener(TestCa.Identity identity, TrustManager[] clientTrust) throws Exception {
-    this(identity, clientTrust, 0);
+    this.clientTrust = clientTrust;
+    present(identity);
+    Threads.POOL.execute(this::accept);
   }
 
-  public TlsListener(TestCa.Identity identity, TrustManager[] clientTrust, int port)
-      throws Exception {
+  /**
+   * Changes the certificate, and forgets all TLS sessions. A new listener could not count on the
+   * port, which a closed one keeps until its thread has left {@code accept}.
+   */
+  public final void present(TestCa.Identity identity) throws Exception {
     KeyManagerFactory keys = KeyManagerFactory.getInstance("PKIX");
     keys.init(identity.keyStore(), TestCa.PASSWORD.toCharArray());
     SSLContext context = SSLContext.getInstance("TLS");
     context.init(keys.getKeyManagers(), clientTrust, null);
-    listener =
-        (SSLServerSocket)
-            context
-                .getServerSocketFactory()
-                .createServerSocket(port, 10, InetAddress.getLoopbackAddress());
-    SSLParameters parameters = listener.getSSLParameters();
-    parameters.setApplicationProtocols(new String[] {"mqtt"});
-    parameters.setWantClientAuth(clientTrust != null);
-    listener.setSSLParameters(parameters);
-    Threads.POOL.execute(this::accept);
+    tls = context.getSocketFactory();
   }
 
   protected abstract void serve(SSLSocket socket) throws Exception;
@@ -59,12 +60,21 @@ public abstract class TlsListener implements AutoCloseable {
   private void accept() {
     while (!listener.isClosed()) {
       try {
-        SSLSocket socket = (SSLSocket) listener.accept();
+        SSLSocket socket = secure(listener.accept());
         executor().execute(() -> handle(socket));
       } catch (IOException e) {
         // The listener is closed.
       }
     }
+  }
+
+  private SSLSocket secure(Socket plain) throws IOException {
+    SSLSocket socket = (SSLSocket) tls.createSocket(plain, null, true);
+    SSLParameters parameters = socket.getSSLParameters();
+    parameters.setApplicationProtocols(new String[] {"mqtt"});
+    parameters.setWantClientAuth(clientTrust != null);
+    socket.setSSLParameters(parameters);
+    return socket;
   }
 
   /** By default each connection waits for the one before it. */

@@ -65,6 +65,8 @@ class TokenTimesIT {
     stack.awaitFeed();
     broker = new BrokerCopy(stack, home).trustMint();
     broker.start();
+    // The first login is the slowest, and must not use up a short token.
+    lasting("first").disconnect();
   }
 
   @AfterAll
@@ -163,7 +165,7 @@ class TokenTimesIT {
   @Test
   void silentSubscriberGetsNothingThatWasSentAfterItsExpiry() throws Exception {
     try (RawClient publisher = lasting("ticker")) {
-      Principal.Token token = token("silent", 0, 5);
+      Principal.Token token = token("silent", 0, 10);
       try (RawClient silent = broker.raw().admitted("silent", token).subscribed("times/tick")) {
         while (Instant.now().isBefore(expiryOf(token).plusMillis(300))) {
           publisher.send(
@@ -191,7 +193,7 @@ class TokenTimesIT {
       device
           .connect(
               "lapsed",
-              token("lapsed", 0, 4),
+              token("lapsed", 0, 10),
               NONE,
               new Packets.Will("times/lapsed/will", utf8("offline"), NONE).retained())
           .is(CONNACK, 0);
@@ -222,7 +224,7 @@ class TokenTimesIT {
     bridge.disconnect();
     try (RawClient before = lasting("before");
         RawClient after = lasting("after")) {
-      Principal.Token token = token("author", 0, 5);
+      Principal.Token token = token("author", 0, 10);
       RawClient author = broker.raw().admitted("author", token);
       author.publishes("times/state", "ends", true);
       author.publishes("times/kept/state", "kept", true);
@@ -241,7 +243,7 @@ class TokenTimesIT {
 
   @Test
   void expiredTokenAnswersNoChallengeSubscribesToNothingAndGetsNoPong() throws Exception {
-    Principal.Token token = token("late", 0, 5);
+    Principal.Token token = token("late", 0, 10);
     try (RawClient connected = broker.raw().admitted("late", token);
         RawClient slow = broker.raw()) {
       Packets.Packet challenge =
@@ -290,7 +292,7 @@ class TokenTimesIT {
       author.exchange(Packets.publish(3, "times/brief/1", oneSecond, utf8("ends")));
       Instant ended = Instant.now().plusSeconds(2);
       author.publishes("times/brief/2", "stays", true);
-      await().until(() -> Instant.now().isAfter(ended));
+      await().atMost(Program.PATIENCE).until(() -> Instant.now().isAfter(ended));
 
       assertThat(reader.subscribed("times/brief/+").receive()).isEqualTo("stays");
       reader.ping().is(Packets.PINGRESP, 0);

@@ -69,6 +69,7 @@ class RenewalIT {
           assertThat(text(message)).isEqualTo(String.valueOf(number + i));
           keys.add(Envelope.parse(message.payloadAtBroker(), Leg.DOWN).keyId());
         }
+        Thread.sleep(20);
       }
       assertThat(events.rest()).isEmpty();
     }

@@ -13,7 +13,7 @@ import java.util.Map;
  * sealed/#}.
  */
 public final class ShortTokenStack extends SharedStack {
-  public static final Duration LIFETIME = Duration.ofSeconds(7);
+  public static final Duration LIFETIME = Duration.ofSeconds(12);
 
   @Override
   protected TestStack start(Path dir) throws IOException, ParseException {

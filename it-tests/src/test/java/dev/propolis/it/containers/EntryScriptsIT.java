@@ -1,5 +1,6 @@
 package dev.propolis.it.containers;
 
+import static org.awaitility.Awaitility.await;
 import static dev.propolis.it.support.Collector.text;
 import static dev.propolis.it.support.Collector.utf8;
 import static dev.propolis.it.support.Program.propolis;
@@ -70,7 +71,7 @@ class EntryScriptsIT {
           .content()
           .contains("CERTIFICATE")
           .doesNotContain("PRIVATE KEY");
-      run("as", "health").succeeded();
+      await().atMost(Program.PATIENCE).untilAsserted(() -> run("as", "health").succeeded());
       propolis("admin", "--dir", site, "client", "add", "bed", "--pub", "a", "--sub", "a")
           .succeeded();
 

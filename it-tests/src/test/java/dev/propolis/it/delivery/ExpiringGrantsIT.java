@@ -124,7 +124,7 @@ class ExpiringGrantsIT {
           sent.add(send(bed, topic, count, count + 1));
         }
         source.advanceTo(Instant.now());
-        letPass(Duration.ofMillis(100));
+        letPass(ShortTokenStack.LIFETIME.dividedBy(70));
       }
       assertThat(sent)
           .noneMatch(CompletableFuture::isCompletedExceptionally)

@@ -1,5 +1,8 @@
 package dev.propolis.it.release;
 
+import dev.propolis.tools.internal.common.LoopbackPorts;
+import com.nimbusds.jose.util.JSONObjectUtils;
+import java.util.Map;
 import static dev.propolis.it.support.Collector.text;
 import static dev.propolis.it.support.Collector.utf8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -71,10 +74,20 @@ class UpgradeIT {
       watchAQuery();
       up.terminate().succeeded();
     }
+    reservePorts();
     backUp();
     saveALog();
     await().atMost(Program.PATIENCE).until(() -> Instant.now().isAfter(briefTokenEnd));
     stack = new TestStack(dir);
+  }
+
+  /** The released {@code up} does not keep its ports from other servers between two starts. */
+  private static void reservePorts() throws Exception {
+    Map<String, Object> settings =
+        JSONObjectUtils.parse(Files.readString(dir.resolve("settings.json")));
+    for (String port : List.of("as_port", "broker_port", "stock_port")) {
+      assertThat(LoopbackPorts.reserve(JSONObjectUtils.getInt(settings, port))).isTrue();
+    }
   }
 
   /** Here and not once for all, so that the report counts each test as skipped. */

@@ -1,5 +1,7 @@
 package dev.propolis.it.sealed;
 
+import dev.propolis.it.support.Program;
+import static org.awaitility.Awaitility.await;
 import static dev.propolis.it.support.Collector.text;
 import static dev.propolis.it.support.Collector.utf8;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
@@ -252,6 +254,8 @@ class SealedMessagesIT {
 
   @Test
   void deathOfTheTaLosesNothing() throws Exception {
+    // The query of an earlier class may still be running.
+    await().atMost(Program.PATIENCE).until(() -> stack.process("broker_pid").children().count() == 2);
     try (PropolisClient station = station();
         PropolisClient bedside = bed.connect()) {
       Collector<ReceivedMessage> messages = Collector.subscribe(station, "sealed/crash");

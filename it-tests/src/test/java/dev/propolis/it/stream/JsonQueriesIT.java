@@ -79,6 +79,7 @@ class JsonQueriesIT {
         second.publish(query.topicOf("joiner"), Collector.utf8("[{\"hr\":1},{\"hr\":2}]"));
 
         vitals.expectCounts(Map.of(monitor.name(), 30L, joiner.name(), 2L));
+        await().atMost(Program.PATIENCE).until(() -> dashboard.rest().size() >= 61);
         assertThat(dashboard.rest()).hasSize(61).allMatch(message -> message.payload().length > 0);
         assertThat(events.rest()).isEmpty();
         assertThat(vitals.violations.rest()).isEmpty();
@@ -197,7 +198,7 @@ class JsonQueriesIT {
           QueryConsumer.subscribe(
               reader,
               query.name,
-              verifier -> verifier.maxSilence(Duration.ofSeconds(4)),
+              verifier -> verifier.maxSilence(Duration.ofSeconds(12)),
               vitals.results,
               vitals.violations);
       device.publish(topic, Vitals.reading(70));

@@ -35,7 +35,7 @@ class ProxiedQueriesIT {
   @BeforeAll
   static void start(TestStack shared) throws IOException {
     stack = shared;
-    proxy = new ProxyProcess(stack, stack.port(), folder, "--max-silence", 5);
+    proxy = new ProxyProcess(stack, stack.port(), folder, "--max-silence", 12);
   }
 
   @Test

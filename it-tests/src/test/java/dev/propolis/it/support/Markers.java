@@ -24,6 +24,7 @@ public final class Markers {
         new Program(
             new ProcessBuilder(
                 Program.jdkTool("jcmd"),
+                "-J-Dsun.tools.attach.attachTimeout=" + Program.PATIENCE.toMillis(),
                 stack.get("broker_pid"),
                 "GC.heap_dump",
                 "-all",

@@ -1,5 +1,6 @@
 package dev.propolis.client.internal.credentials;
 
+import java.util.function.LongSupplier;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.TimeUnit;
@@ -13,6 +14,7 @@ public final class ServerTime {
 
   private final Instant issuedAt;
   private final Receipt receipt;
+  private final LongSupplier nanos;
 
   /** The device's clocks when an answer came, and how long it had been awaited. */
   public record Receipt(long nanos, long wallMillis, Duration roundTrip) {
@@ -23,6 +25,11 @@ public final class ServerTime {
   }
 
   public ServerTime(Instant issuedAt, Receipt receipt) {
+    this(issuedAt, receipt, System::nanoTime);
+  }
+
+  public ServerTime(Instant issuedAt, Receipt receipt, LongSupplier nanos) {
+    this.nanos = nanos;
     this.issuedAt = issuedAt;
     this.receipt = receipt;
   }
@@ -34,7 +41,7 @@ public final class ServerTime {
 
   /** Returns a time that is not ahead of the server's. */
   public Instant earliest() {
-    return issuedAt.plusNanos(System.nanoTime() - receipt.nanos());
+    return issuedAt.plusNanos(nanos.getAsLong() - receipt.nanos());
   }
 
   /** Returns the time that a message is sent with. Without the sleep it would be dated back. */
@@ -57,7 +64,7 @@ public final class ServerTime {
 
   /** The monotonic clock stands still while a device sleeps, but its wall clock does not. */
   private Duration timeAsleep() {
-    long monotonicMillis = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - receipt.nanos());
+    long monotonicMillis = TimeUnit.NANOSECONDS.toMillis(nanos.getAsLong() - receipt.nanos());
     return Duration.ofMillis(
         Math.max(0, System.currentTimeMillis() - receipt.wallMillis() - monotonicMillis));
   }

@@ -22,6 +22,7 @@ public final class Acknowledgements {
 
   private final Window held = new Window(MAX_HELD);
   private final Consumer<Throwable> onFailure;
+  private final Duration timeToFinish;
   private CompletableFuture<?> earlier = CompletableFuture.completedFuture(null);
   private volatile @Nullable Thread handling;
   private CompletableFuture<Void> handled = CompletableFuture.completedFuture(null);
@@ -31,7 +32,12 @@ public final class Acknowledgements {
   private final List<Runnable> onceHandled = new ArrayList<>(0);
 
   public Acknowledgements(Consumer<Throwable> onFailure) {
+    this(onFailure, TIME_TO_FINISH);
+  }
+
+  Acknowledgements(Consumer<Throwable> onFailure, Duration timeToFinish) {
     this.onFailure = onFailure;
+    this.timeToFinish = timeToFinish;
   }
 
   /** Runs a packet's handlers, and acknowledges it now or later. One thread at a time calls it. */
@@ -58,7 +64,7 @@ public final class Acknowledgements {
     closed = true;
     return isHandlersThread()
         ? CompletableFuture.completedFuture(null)
-        : handled.copy().completeOnTimeout(null, TIME_TO_FINISH.toMillis(), TimeUnit.MILLISECONDS);
+        : handled.copy().completeOnTimeout(null, timeToFinish.toMillis(), TimeUnit.MILLISECONDS);
   }
 
   /** Runs {@code step} just before the packet that is being handled is acknowledged, if it is. */

@@ -15,7 +15,7 @@ import java.util.concurrent.TimeUnit;
 /** Numbers one run of a client's ordinary messages on a stream's filter. Not thread-safe. */
 final class Run {
   /** After this the first message leaves without the server's answer. */
-  private static final Duration LONGEST_WAIT = Duration.ofSeconds(2);
+  private static final Duration LONGEST_WAIT = Duration.ofSeconds(5);
 
   private final TopicFilter filter;
   private final RunRecords records;

@@ -53,7 +53,7 @@ import java.util.function.Supplier;
 /** A client's life: it joins the parts, takes the application's calls, and stops. */
 public final class Session implements Link.Listener {
   private static final Duration DISCONNECT_TIMEOUT = Duration.ofSeconds(5);
-  private static final Duration RECORD_TIMEOUT = Duration.ofSeconds(2);
+  private static final Duration RECORD_TIMEOUT = Duration.ofSeconds(5);
 
   private enum State {
     NEW,

@@ -155,14 +155,11 @@ class ServerIdentityTest extends ScriptedPeers {
                     .hasMessageNotContaining("sssss"));
   }
 
-  /**
-   * Puts a listener with a new key at the server's address, and has it pass on the server's proof.
-   */
+  /** Puts a new key at the server's address. Its holder passes on the server's proof. */
   private X509Certificate takeTheAddress() throws Exception {
     TestCa.Identity tls = ca.issue(TestCa.LOOPBACK);
-    server.close();
-    server = new ScriptedServer(tls, server.port());
-    server.pages = identity;
+    server.present(tls);
+    server.posts.clear();
     return tls.certificate();
   }
 

@@ -1,5 +1,6 @@
 package dev.propolis.client.internal.e2e;
 
+import java.time.Duration;
 import static dev.propolis.client.internal.e2e.TestPeers.HOUR;
 import static dev.propolis.client.internal.e2e.TestPeers.NOW;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -200,12 +201,10 @@ class KeyScheduleTest {
   @Test
   void rightLapsesByThePublishersOwnClockWhateverTheBrokerRepeats() throws Exception {
     publish();
-    Reader brief = new Reader("brief").offers("#", publisher.time().latest().plusSeconds(2));
+    Reader brief = new Reader("brief").offers("#", publisher.time().latest().plusSeconds(600));
     byte[] first = publish();
     assertThat(brief.reads(first)).isTrue();
-    while (publisher.time().earliest().isBefore(brief.own.offer().expiresAt())) {
-      Thread.sleep(50);
-    }
+    peers.skip(Duration.between(publisher.time().earliest(), brief.own.offer().expiresAt()));
     assertThat(brief.reads(publish())).isFalse();
     publishing.onOffer("brief", brief.own.offer().toByteArray());
     assertThat(brief.reads(publish())).isFalse();

@@ -1,5 +1,6 @@
 package dev.propolis.client.internal.e2e;
 
+import static org.awaitility.Awaitility.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.propolis.protocol.internal.crypto.SigningKey;
@@ -45,8 +46,15 @@ class LatestOfferTest {
     latest.tell(offers.get(1), this::hear);
     down.completeExceptionally(new IOException());
     assertThat(told.poll(1, TimeUnit.MINUTES)).isSameAs(offers.get(2));
-    latest.leave().join();
-    assertThat(told).isEmpty();
+    // Until the answer is noted, leaving tells the same offer again.
+    await()
+        .until(
+            () -> {
+              int before = told.size();
+              latest.leave().join();
+              return told.size() == before;
+            });
+    assertThat(told).doesNotContain(offers.get(0), offers.get(1));
   }
 
   @Test

@@ -144,13 +144,13 @@ class OfferRenewalsTest {
   @Test
   void renewalLapsesByThePublishersOwnClock() throws Exception {
     offerArrives(HOUR.multipliedBy(2));
-    Instant end = bed.time().latest().plusSeconds(2);
+    Instant end = bed.time().latest().plusSeconds(600);
     answer = until(end);
     assertThat(publish(TOPIC)).isOne();
     Bytes known = chainOf(TOPIC);
 
     answer = OfferRenewal.REFUSED;
-    Thread.sleep(Math.max(0, Duration.between(bed.time().earliest(), end).toMillis() + 1));
+    peers.skip(Duration.between(bed.time().earliest(), end).plusMillis(1));
     assertThat(publish(TOPIC)).isZero();
     assertThat(chainOf(TOPIC)).isNotEqualTo(known);
   }

@@ -1,5 +1,6 @@
 package dev.propolis.client.internal.e2e;
 
+import java.util.concurrent.atomic.AtomicLong;
 import dev.propolis.client.ClientEvent;
 import dev.propolis.client.internal.credentials.AccessToken;
 import dev.propolis.client.internal.credentials.Credentials;
@@ -42,6 +43,7 @@ public final class TestPeers {
   static final Duration HOUR = Duration.ofHours(1);
 
   private final SigningKey root = SigningKey.generate();
+  private final AtomicLong skippedNanos = new AtomicLong();
 
   /** Returns the e2e part of a client that uses the ClientHello carrier, and has no connection. */
   public static Mqtls mqtls(Consumer<ClientEvent> events) {
@@ -108,13 +110,18 @@ public final class TestPeers {
             ClientQueries.NONE,
             0),
         grant,
-        ServerTime.ofOwnClock(from),
+        new ServerTime(from, ServerTime.Receipt.now(System.nanoTime()), () -> System.nanoTime() + skippedNanos.get()),
         Sealing.PRODUCTION_TEE,
         null,
         new PeerSetup(
             Signer.of(signed, key),
             Judge.ofGrants(root.verifyingKey(), audience),
             grant.expiresAt()));
+  }
+
+  /** Lets this much time pass for the credentials that have been made. */
+  void skip(Duration time) {
+    skippedNanos.addAndGet(time.toNanos());
   }
 
   public static byte[] offer(Credentials owner, String filter) throws FormatException {

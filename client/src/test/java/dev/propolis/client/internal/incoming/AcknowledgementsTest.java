@@ -1,5 +1,6 @@
 package dev.propolis.client.internal.incoming;
 
+import java.time.Duration;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -12,7 +13,7 @@ import org.junit.jupiter.api.Test;
 class AcknowledgementsTest {
   private final List<String> acknowledged = new ArrayList<>();
   private final List<Throwable> failures = new ArrayList<>();
-  private final Acknowledgements acknowledgements = new Acknowledgements(failures::add);
+  private final Acknowledgements acknowledgements = new Acknowledgements(failures::add, Duration.ofMinutes(1));
 
   private CompletableFuture<Void> handleSlowly(String name) {
     CompletableFuture<Void> work = new CompletableFuture<>();

@@ -333,6 +333,7 @@ class StreamPositionsTest {
       news.onNotice(new QueryNotice(Set.of("q" + i), Set.of(), false));
       Thread.sleep(5);
     }
+    await().until(() -> !calls.isEmpty());
     assertThat(calls).hasSizeBetween(1, 10);
   }
 

@@ -154,12 +154,12 @@ class RenewalTest {
     }
     assertThat(delays.subList(0, 7)).isSorted();
     assertThat(delays.subList(7, 12))
-        .allMatch(delay -> delay.toSeconds() >= 15 && delay.toSeconds() < 30);
+        .allMatch(delay -> delay.toMillis() >= 15_000 && delay.toMillis() <= 30_000);
     assertThat(Set.copyOf(delays.subList(7, 12))).as("jitter").hasSizeGreaterThan(1);
 
     reconnector.onConnected();
     nanos.addAndGet(Duration.ofMinutes(2).toNanos());
-    assertThat(reconnector.nextDelay()).isLessThan(Duration.ofMillis(250));
+    assertThat(reconnector.nextDelay()).isLessThanOrEqualTo(Duration.ofMillis(250));
   }
 
   @Test

@@ -98,8 +98,8 @@ class SessionOptionsTest extends ScriptedPeers {
       accepting.unavailable = true;
       accepting.hangUp();
       await().until(() -> client.state() == ClientState.RECONNECTING);
-      accepting.unavailable = false;
       accepting.sessionPresent = true;
+      accepting.unavailable = false;
       await().until(() -> client.state() == ClientState.CONNECTED);
       assertThat(client.sessionPresent()).isTrue();
     }

@@ -152,6 +152,10 @@ final class RelayInstance implements AutoCloseable {
       }
       failing = true;
     } finally {
+      if (ready) {
+        // A call that fails slowly is no attempt to reopen.
+        aliveAtNanos = System.nanoTime();
+      }
       ready = false;
       channel = null;
     }

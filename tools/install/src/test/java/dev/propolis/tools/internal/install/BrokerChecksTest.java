@@ -1,5 +1,6 @@
 package dev.propolis.tools.internal.install;
 
+import dev.propolis.tools.internal.common.LoopbackPorts;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -134,7 +135,10 @@ class BrokerChecksTest {
 
   @Test
   void unreachableServerIsFound() throws Exception {
-    server.stop(0);
+    write(
+        CONFIG,
+        Files.readString(home.resolve(CONFIG))
+            .replace(":" + server.getAddress().getPort(), ":" + LoopbackPorts.reserveAny()));
     assertOnlyFault("cannot reach https://127.0.0.1:");
   }
 
