@@ -4,15 +4,15 @@
 # These run on servers of their own, so their order shows nothing. They start first, or one would
 # run alone at the end, and the three that boot a guest are kept apart.
 readonly LONGEST_CLASSES=(
-  OpteeContractIT FailingPartsIT FreshCloneIT InstallIT HostileBrokerOnOpteeIT FailClosedIT DemoIT
-  UpgradeIT RestartedQueriesIT EntryScriptsIT
+  OpteeContractIT ShortTokensIT FailingPartsIT FreshCloneIT InstallIT HostileBrokerOnOpteeIT
+  FailClosedIT UpgradeIT DemoIT RestartedQueriesIT EntryScriptsIT
 )
 
 # These take about a minute, much of it in waiting. They are shuffled ahead of the rest, so that the
 # run ends with short classes and both cores busy.
 readonly LONG_CLASSES=(
-  ClientHelloCarrierIT DeliveryModelIT ExpiringGrantsIT KafkaBridgeIT LongConnectionIT MosquittoIT
-  ProxiedQueriesIT PythonClientIT RestartIT ShortTokensIT StreamCommandsIT TokenTimesIT
+  BrokerSettingsIT ClientHelloCarrierIT CommandLineIT DeliveryModelIT JsonQueriesIT KafkaBridgeIT
+  MosquittoIT ProxiedQueriesIT PythonClientIT RestartIT StreamCommandsIT TokenTimesIT
 )
 
 # shuffle_classes SEED

@@ -98,8 +98,10 @@ class AuditTest extends PolicyFixture {
     await()
         .untilAsserted(
             () -> {
-              assertThat(lines("request_refused").toString()).contains("asker", "invalid_scope", "/token");
-              assertThat(lines("caller_refused").toString()).contains("invalid_client", "127.0.0.1");
+              assertThat(lines("request_refused").toString())
+                  .contains("asker", "invalid_scope", "/token");
+              assertThat(lines("caller_refused").toString())
+                  .contains("invalid_client", "127.0.0.1");
             });
     assertThat(log.all().toString()).doesNotContain(client.secret());
   }

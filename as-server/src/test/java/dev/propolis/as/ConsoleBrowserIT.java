@@ -1,6 +1,5 @@
 package dev.propolis.as;
 
-import dev.propolis.tools.internal.common.LoopbackPorts;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -13,11 +12,10 @@ import dev.propolis.protocol.internal.activity.ReportedRefusal;
 import dev.propolis.protocol.internal.crypto.Entropy;
 import dev.propolis.protocol.internal.crypto.SigningKey;
 import dev.propolis.protocol.internal.wire.Base64Url;
+import dev.propolis.tools.internal.common.LoopbackPorts;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import java.io.StringReader;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;

@@ -30,7 +30,7 @@ public record StreamIdentity(VerifyingKey publicKey, Bytes wrapped) {
   public static StreamIdentity parse(byte[] encoded) throws FormatException {
     WireReader reader = new WireReader(encoded, "stream identity");
     StreamIdentity identity =
-        new StreamIdentity(VerifyingKey.read(reader), Bytes.copyOf(reader.bytes(WRAPPED_SIZE)));
+        new StreamIdentity(VerifyingKey.read(reader), reader.id(WRAPPED_SIZE));
     reader.end();
     return identity;
   }

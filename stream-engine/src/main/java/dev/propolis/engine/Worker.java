@@ -7,18 +7,11 @@ import dev.propolis.engine.internal.ta.Status;
 import dev.propolis.engine.internal.ta.StreamTa;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
 import java.util.Optional;
-import java.util.PriorityQueue;
-import java.util.Queue;
-import java.util.Set;
-import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.LongStream;
@@ -26,8 +19,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes its sources' batches through one instance of the TA, as far as the folds. The source that
- * is furthest behind goes first, since it is what keeps windows open.
+ * Takes its sources' batches through one instance of the TA, as far as the folds.
  *
  * <p>A call takes the sources in turns, with one batch from each. A PROCEED stands between two
  * turns: were a source's first batch refused for want of memory and its second taken, the TA would
@@ -76,22 +68,11 @@ final class Worker {
   private final Windows windows;
   private final EngineSettings settings;
   private final Listener listener;
-  private final Queue<Source> ready =
-      new PriorityQueue<>(Comparator.comparingLong(source -> source.watermark));
-
-  /** The sources that are ready, or have a batch in the TA. */
-  private final Set<Source> inHand = new HashSet<>();
-
+  private final OpenWindows open;
+  private final SourceQueue ready = new SourceQueue();
   private final List<Batch> uncut = new ArrayList<>();
   private final Map<Flow, Long> flowWindows = new LinkedHashMap<>();
-
-  /**
-   * For each open window, about how many bytes of batches have gone into it; 0 once it has failed.
-   */
-  private final NavigableMap<Long, Long> weights = new TreeMap<>();
-
   private final List<Starved> starved = new ArrayList<>();
-  private long next;
   private boolean watermarkCrossed;
   private boolean jammed;
 
@@ -111,12 +92,12 @@ final class Worker {
     this.dataflow = dataflow;
     this.windows = windows;
     this.settings = settings;
-    this.next = next;
+    open = new OpenWindows(next);
     this.listener = listener;
   }
 
   long next() {
-    return next;
+    return open.next();
   }
 
   /** Returns the time since the submission of the last batch whose watermark passed a window. */
@@ -125,8 +106,7 @@ final class Worker {
   }
 
   void onClosed(long lastWindow) {
-    next = lastWindow + 1;
-    weights.headMap(next).clear();
+    open.onClosed(lastWindow);
     jammed = false;
   }
 
@@ -141,18 +121,15 @@ final class Worker {
   }
 
   Map<Long, Long> weights() {
-    return weights;
+    return open.weights();
   }
 
   Stream<CompletableFuture<Void>> waitingBatches() {
-    return inHand.stream().flatMap(source -> source.queue.stream()).map(Source.Sealed::done);
+    return ready.waitingBatches();
   }
 
   void enqueue(Source source, Source.Sealed batch) {
-    source.queue.add(batch);
-    if (!inHand.contains(source)) {
-      reschedule(source);
-    }
+    ready.add(source, batch);
   }
 
   boolean hasWork() {
@@ -189,33 +166,25 @@ final class Worker {
 
   /** Gives something up after a round in which nothing could be done. Returns whether it has. */
   boolean relieve(boolean patient) throws EngineException {
-    if (!patient
-        && !ready.isEmpty()
-        && !isAhead(ready.element())
-        && mustWait(ready.element(), false)) {
+    if (!patient && !ready.isEmpty() && !isAhead(ready.first()) && mustWait(ready.first(), false)) {
       return jam();
     }
     Optional<Starved> urgent =
         starved.stream()
-            .filter(each -> !patient || each.window() <= next || !isAhead(each.source()))
+            .filter(each -> !patient || each.window() <= next() || !isAhead(each.source()))
             .findFirst();
     if (urgent.isEmpty()) {
       return false;
     }
-    long window =
-        weights.entrySet().stream()
-            .filter(open -> open.getValue() > 0)
-            .max(Map.Entry.comparingByValue())
-            .map(Map.Entry::getKey)
-            .orElse(urgent.get().window());
+    long window = open.heaviest().orElse(urgent.get().window());
     if (window == Windows.END) {
       Source source = urgent.get().source();
       if (!uncut.isEmpty() && !isAhead(source)) {
         return jam();
       }
-      ready.remove(source);
+      ready.take(source);
       finishBatch(source, "it does not fit the secure memory");
-      reschedule(source);
+      ready.putBack(source);
     } else {
       abandon(window);
     }
@@ -224,7 +193,7 @@ final class Worker {
 
   void abandon(long window) throws EngineException {
     Call.require(instance.call(Operation.abandon(window)), "to abandon a window");
-    weights.put(window, 0L);
+    open.onFailed(window);
     listener.onLoss(
         "the window at "
             + Instant.ofEpochMilli(windows.start(window))
@@ -263,9 +232,9 @@ final class Worker {
     for (Batch batch : uncut) {
       if (batch.holdsSource
           && (batch.segmentsLeft == 0
-              || (hasNoPlace(batch.nextWindow) && !isAhead(batch.source)))) {
+              || (open.haveNoPlaceFor(batch.nextWindow) && !isAhead(batch.source)))) {
         batch.holdsSource = false;
-        reschedule(batch.source);
+        ready.putBack(batch.source);
       }
     }
   }
@@ -273,12 +242,12 @@ final class Worker {
   /** Adds as many batches as the free memory is likely to hold, and at least one that is due. */
   private List<Batch> admit(Call call, boolean patient) {
     List<Batch> admitted = new ArrayList<>();
-    while (!ready.isEmpty() && !mustWait(ready.element(), patient)) {
-      Batch batch = new Batch(ready.element());
+    while (!ready.isEmpty() && !mustWait(ready.first(), patient)) {
+      Batch batch = new Batch(ready.first());
       if (!addBatch(call, batch, batch.source.queue.element(), admitted.isEmpty())) {
         break;
       }
-      ready.remove();
+      ready.take(batch.source);
       admitted.add(batch);
     }
     if (ready.isEmpty() && isWorthChaining()) {
@@ -294,7 +263,7 @@ final class Worker {
   private boolean isWorthChaining() {
     int used = settings.arenaBytes() - instance.ta.freeBytes();
     return used <= settings.arenaBytes() / StreamTa.PROCEED_SHARE
-        && !hasManyWindows()
+        && !open.areMany()
         && !holdsReferences()
         && lastBatchStayedInWindow;
   }
@@ -339,17 +308,14 @@ final class Worker {
   }
 
   private boolean isTight() {
-    return instance.ta.freeBytes() < settings.arenaBytes() / 2 || hasManyWindows();
-  }
-
-  private boolean hasManyWindows() {
-    return weights.size() > StreamTa.MAX_OPEN_WINDOWS / 2;
+    return instance.ta.freeBytes() < settings.arenaBytes() / 2 || open.areMany();
   }
 
   private void addSegments(Call call, Batch batch) {
     Hint hint =
         settings.hints() && batch.segmentsLeft == 1 ? Hint.after(batch.reference) : Hint.NONE;
-    int count = hasNoPlace(batch.nextWindow) ? 0 : Math.min(batch.segmentsLeft, SEGMENTS_PER_CALL);
+    int count =
+        open.haveNoPlaceFor(batch.nextWindow) ? 0 : Math.min(batch.segmentsLeft, SEGMENTS_PER_CALL);
     for (int i = 0; i < count && call.hasRoom(1 + stepsOf(batch.source).size(), 0); i++) {
       addSegment(call, batch, batch.reference, hint);
     }
@@ -416,7 +382,7 @@ final class Worker {
 
   private void onSegment(Batch batch, Flow flow, Answer answer) throws EngineException {
     if (answer.status() == Status.NO_MEMORY) {
-      if (!hasNoPlace(batch.nextWindow)) {
+      if (!open.haveNoPlaceFor(batch.nextWindow)) {
         starved.add(new Starved(batch.source, batch.nextWindow));
       }
       return;
@@ -426,9 +392,9 @@ final class Worker {
     batch.nextWindow = segment.nextWindow();
     batch.source.onSegment(segment.window());
     if (segment.reference() == 0) {
-      weights.put(segment.window(), 0L);
+      open.onFailed(segment.window());
     } else {
-      weights.merge(segment.window(), (long) batch.segmentWeight, Long::sum);
+      open.onSegment(segment.window(), batch.segmentWeight);
       flow.set(batch.source.stream, segment.reference());
       flowWindows.put(flow, segment.window());
     }
@@ -455,29 +421,13 @@ final class Worker {
     return isNews;
   }
 
-  private void reschedule(Source source) {
-    if (source.queue.isEmpty()) {
-      inHand.remove(source);
-    } else {
-      inHand.add(source);
-      ready.add(source);
-    }
-  }
-
-  private boolean hasNoPlace(long window) {
-    int others = weights.size() - (weights.containsKey(next) ? 1 : 0);
-    return window != next
-        && others >= StreamTa.MAX_OPEN_WINDOWS - 1
-        && !weights.containsKey(window);
-  }
-
   private boolean isAhead(Source source) {
-    return windows.longPassedBy(source.watermark) >= next;
+    return windows.longPassedBy(source.watermark) >= next();
   }
 
   /** Returns 1 once the source has passed the next window, and 2 once it has by the silence. */
   private int deadlinesPassed(Source source) {
-    return (windows.passedBy(source.watermark) >= next ? 1 : 0) + (isAhead(source) ? 1 : 0);
+    return (windows.passedBy(source.watermark) >= next() ? 1 : 0) + (isAhead(source) ? 1 : 0);
   }
 
   private List<Dataflow.Task> stepsOf(Source source) {

@@ -62,11 +62,11 @@ final class Journal {
   /** Returns nothing if the state is that of another manifest. */
   static Optional<Saved> load(byte[] state, Manifest manifest) throws FormatException {
     WireReader reader = WireReader.object(ObjectType.VERIFIER_STATE, state);
-    Bytes manifestHash = Bytes.copyOf(reader.bytes(32));
+    Bytes manifestHash = reader.id(32);
     Saved saved =
         new Saved(
             reader.u64() - 1,
-            Bytes.copyOf(reader.bytes(NO_RUN.length())),
+            reader.id(NO_RUN.length()),
             reader.list(reader.u31(), reader::bytes32));
     if (!Arrays.equals(Sha256.of(reader.consumed()), reader.rest())) {
       throw reader.malformed("it is damaged");

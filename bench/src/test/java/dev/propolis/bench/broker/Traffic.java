@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.SplittableRandom;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -207,9 +208,12 @@ final class Traffic implements AutoCloseable {
     return size + size / 4 + 2 * OVERHEAD_BYTES;
   }
 
+  /** HiveMQ compresses what it stores, so zeros would cost it less than any ciphertext does. */
   private byte[] payloadOf(int message) {
     long number = sentBefore + message;
-    return ByteBuffer.allocate(size).putLong(number).putLong(size - Long.BYTES, ~number).array();
+    byte[] payload = new byte[size];
+    new SplittableRandom(number).nextBytes(payload);
+    return payload;
   }
 
   @Override

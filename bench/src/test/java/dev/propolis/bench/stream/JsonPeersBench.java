@@ -51,6 +51,10 @@ class JsonPeersBench {
   private static final String PEER = "eKuiper";
   private static final int SOURCES = Integer.getInteger("propolis.bench.sources", 1000);
   private static final int MESSAGES_PER_SOURCE = (Plan.QUICK ? 30_000 : 100_000) / SOURCES;
+
+  /** The broker's compilers take about this long, and a third of the machine until then. */
+  private static final int WARM_UP_MESSAGES = 300_000;
+
   private static final Duration TIME_OF_ALERTS = Duration.ofSeconds(Plan.QUICK ? 10 : 60);
   private static final int ALERTS_PER_SECOND = 100;
   private static final long PACE = 1000;
@@ -139,6 +143,11 @@ class JsonPeersBench {
         peer.start(dir.resolve("ekuiper"), SOURCES);
         sides.put(PEER, () -> rateOf(peer));
       }
+      for (int sent = 0; sent < WARM_UP_MESSAGES; sent += SOURCES * MESSAGES_PER_SOURCE) {
+        rateWithNoQuery();
+        rateOfTheQuery();
+      }
+      brokerCpu.clear();
       Map<String, Samples> rates = Samples.alternate(sides);
       if (rates.containsKey(PEER)) {
         Results.compare(

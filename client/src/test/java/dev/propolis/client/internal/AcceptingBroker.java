@@ -89,7 +89,9 @@ public final class AcceptingBroker extends TlsListener {
   private WireWriter connAck(boolean mqtt5) {
     boolean refuses = unavailable;
     WireWriter body =
-        new WireWriter().u8(sessionPresent && !refuses ? 1 : 0).u8(refuses ? SERVER_UNAVAILABLE : 0);
+        new WireWriter()
+            .u8(sessionPresent && !refuses ? 1 : 0)
+            .u8(refuses ? SERVER_UNAVAILABLE : 0);
     // The one property is the Authentication Method.
     return mqtt5 ? body.u8(6).u8(0x15).text16("ace") : body;
   }

@@ -1,11 +1,10 @@
 package dev.propolis.client.internal;
 
-import javax.net.ssl.SSLSocketFactory;
-import java.net.Socket;
-import java.net.ServerSocket;
 import dev.propolis.client.internal.support.Threads;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
 import java.security.cert.Certificate;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -14,9 +13,9 @@ import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLPeerUnverifiedException;
-import javax.net.ssl.SSLServerSocket;
 import javax.net.ssl.SSLSession;
 import javax.net.ssl.SSLSocket;
+import javax.net.ssl.SSLSocketFactory;
 import javax.net.ssl.TrustManager;
 
 /** The JDK's TLS on a loopback port, for peers that say what no real one of ours would. */

@@ -53,7 +53,13 @@ class ActivityIT {
       }
 
       assertThat(
-              awaitListing(text -> text.contains("3 queued, subscribed") && text.contains("exporter, 0 queued"), "connections", "--client", "watched")
+              awaitListing(
+                      text ->
+                          text.contains("3 queued, subscribed")
+                              && text.contains("exporter, 0 queued"),
+                      "connections",
+                      "--client",
+                      "watched")
                   .lines())
           .satisfiesExactly(
               line ->

@@ -104,17 +104,18 @@ class CommandLineIT {
   void failuresNameTheirCause() throws Exception {
     propolis(command("pub", "-t", "other", "-m", "x"))
         .failedWith("not authorized to publish to other");
-    propolis(command("sub", "-t", "#")).failedWith("0x87");
-    propolis(command("pub", "-t", "cli/#", "-m", "x")).failedWith("wildcards");
-    propolis(command("pub", "-t", "cli/a", "-f", temp.resolve("none")))
+    Command.run(command("sub", "-t", "#")).failedWith("0x87");
+    Command.run(command("pub", "-t", "cli/#", "-m", "x")).failedWith("wildcards");
+    Command.run(command("pub", "-t", "cli/a", "-f", temp.resolve("none")))
         .failedWith("none: no such file");
-    propolis(command("pub", "-t", "cli/a", "-m", "x", "-q", 3)).failedWith("0, 1 or 2");
+    Command.run(command("pub", "-t", "cli/a", "-m", "x", "-q", 3)).failedWith("0, 1 or 2");
     Path wrongSecret =
         Files.writeString(
             temp.resolve("wrong.properties"),
             Files.readString(user.config()).replace(user.secret(), "wrong"));
-    propolis("pub", "--config", wrongSecret, "-t", "cli/a", "-m", "x").failedWith("invalid_client");
-    propolis("admin", "--dir", temp, "client", "add", "x").failedWith("holds no stack");
+    Command.run("pub", "--config", wrongSecret, "-t", "cli/a", "-m", "x")
+        .failedWith("invalid_client");
+    Command.run("admin", "--dir", temp, "client", "add", "x").failedWith("holds no stack");
     stack.admin("client", "add", "../x").failedWith("a name must be");
     stack.admin("client", "add", "x", "--pub", "a/#/b").failedWith("last level");
     stack.admin("client", "revoke", "nobody").failedWith("nobody");

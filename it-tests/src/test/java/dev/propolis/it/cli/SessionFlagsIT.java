@@ -9,10 +9,12 @@ import dev.propolis.client.PropolisClient;
 import dev.propolis.client.Qos;
 import dev.propolis.client.ReceivedMessage;
 import dev.propolis.it.support.Collector;
+import dev.propolis.it.support.Command;
 import dev.propolis.it.support.Principal;
 import dev.propolis.it.support.Program;
 import dev.propolis.it.support.SharedStack;
 import dev.propolis.it.support.TestStack;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
@@ -127,9 +129,10 @@ class SessionFlagsIT {
 
   @Test
   void badValuesAreNamed() throws Exception {
-    Principal user = stack.add("bad-flags", "session-flags/#");
-    run("pub", user, "-t", "a", "-n", "--will-retain").failedWith("need --will-topic");
-    run("pub", user, "-t", "a", "-n", "-x", "soon").failedWith("-x must be");
-    run("pub", user, "-t", "a", "-n", "-k", 70_000).failedWith("keep-alive");
+    Path config = stack.add("bad-flags", "session-flags/#").config();
+    Command.run("pub", "--config", config, "-t", "a", "-n", "--will-retain")
+        .failedWith("need --will-topic");
+    Command.run("pub", "--config", config, "-t", "a", "-n", "-x", "soon").failedWith("-x must be");
+    Command.run("pub", "--config", config, "-t", "a", "-n", "-k", 70_000).failedWith("keep-alive");
   }
 }

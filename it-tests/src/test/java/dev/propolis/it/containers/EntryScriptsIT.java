@@ -1,10 +1,10 @@
 package dev.propolis.it.containers;
 
-import static org.awaitility.Awaitility.await;
 import static dev.propolis.it.support.Collector.text;
 import static dev.propolis.it.support.Collector.utf8;
 import static dev.propolis.it.support.Program.propolis;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.propolis.client.PropolisClient;
 import dev.propolis.client.ReceivedMessage;

@@ -16,7 +16,8 @@ import org.junit.jupiter.api.Test;
 @SuppressWarnings("StreamResourceLeak") // entriesOf closes each listing.
 class ConformancePageIT {
   private static final Path ROOT = Path.of(System.getProperty("propolis.root"));
-  private static final Pattern CITED = Pattern.compile("`(\\w+(?:Test|IT)\\b[^`]*|test_[^`]*)`");
+  private static final Pattern CITED =
+      Pattern.compile("`(\\w+(?:Test|IT|WithShortTokens)\\b[^`]*|test_[^`]*)`");
   private static final Pattern JAVA_TEST =
       Pattern.compile("@(?:Parameterized)?Test\\b.*?\\bvoid (\\w+)\\(", Pattern.DOTALL);
   private static final Pattern PYTHON_TEST = Pattern.compile("(?m)^def (test_\\w+)\\(");

@@ -300,14 +300,17 @@ abstract class MisbehavingBrokerChecks {
     Signer signer = signerOfMember(name);
     Sent before = intercept("before");
     Insider visitor = new Insider(signer, name, ALL, Duration.ofSeconds(10)).offersAt(broker);
-    await().atMost(Program.PATIENCE)
+    await()
+        .atMost(Program.PATIENCE)
         .until(
             () -> {
               writer.publish(TOPIC, utf8("welcome"));
               return !visitor.keysAt(broker).isEmpty();
             });
     Sent during = intercept("during");
-    await().atMost(Program.PATIENCE).until(() -> Instant.now().isAfter(visitor.offer.expiresAt().plusMillis(100)));
+    await()
+        .atMost(Program.PATIENCE)
+        .until(() -> Instant.now().isAfter(visitor.offer.expiresAt().plusMillis(100)));
     visitor.offersAt(broker);
     Sent after = intercept("after");
     assertThat(
@@ -333,7 +336,8 @@ abstract class MisbehavingBrokerChecks {
           Message.builder(TOPIC).payload(utf8("72")).userProperty("unit", "bpm").build());
       String name = unique("joiner");
       Insider joiner = new Insider(signerOfMember(name), name, ALL, HOUR).offersAt(broker);
-      await().atMost(Program.PATIENCE)
+      await()
+          .atMost(Program.PATIENCE)
           .until(
               () -> {
                 writer.publish("hostile-e2e/other", new byte[0]);

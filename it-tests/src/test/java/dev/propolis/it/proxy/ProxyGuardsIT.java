@@ -136,7 +136,8 @@ class ProxyGuardsIT {
   void guessesNeitherEndASessionNorLockItsOwnerOut() throws Exception {
     try (Proxy proxy = start(pump.config(), true, null, List.of(), OptionalInt.empty());
         LocalDevice owner = connected(proxy.port(), login(pump, "one"))) {
-      await().atMost(Program.PATIENCE)
+      await()
+          .atMost(Program.PATIENCE)
           .pollInterval(Duration.ofMillis(1))
           .until(
               () -> codeOf(proxy, login(pump, "one").password(Collector.utf8("guessed"))) == 0x9F);

@@ -1,12 +1,11 @@
 package dev.propolis.it.sealed;
 
-import dev.propolis.it.support.Program;
-import static org.awaitility.Awaitility.await;
 import static dev.propolis.it.support.Collector.text;
 import static dev.propolis.it.support.Collector.utf8;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.propolis.client.ClientEvent;
 import dev.propolis.client.Message;
@@ -18,6 +17,7 @@ import dev.propolis.client.RetainHandling;
 import dev.propolis.client.Subscription;
 import dev.propolis.it.support.Collector;
 import dev.propolis.it.support.Principal;
+import dev.propolis.it.support.Program;
 import dev.propolis.it.support.SharedStack;
 import dev.propolis.it.support.TestStack;
 import dev.propolis.protocol.ProtectionLevel;
@@ -255,7 +255,9 @@ class SealedMessagesIT {
   @Test
   void deathOfTheTaLosesNothing() throws Exception {
     // The query of an earlier class may still be running.
-    await().atMost(Program.PATIENCE).until(() -> stack.process("broker_pid").children().count() == 2);
+    await()
+        .atMost(Program.PATIENCE)
+        .until(() -> stack.process("broker_pid").children().count() == 2);
     try (PropolisClient station = station();
         PropolisClient bedside = bed.connect()) {
       Collector<ReceivedMessage> messages = Collector.subscribe(station, "sealed/crash");

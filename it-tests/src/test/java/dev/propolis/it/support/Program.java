@@ -3,7 +3,7 @@ package dev.propolis.it.support;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
+import static org.junit.jupiter.api.Assumptions.abort;
 
 import java.io.IOException;
 import java.io.OutputStream;
@@ -76,21 +76,22 @@ public final class Program implements AutoCloseable {
 
   /** Returns the JDK 25 in {@code -Dpropolis.jdk25} or /usr/lib/jvm, or skips the test. */
   public static Path jdk25() throws IOException {
+    return findJdk25().orElseGet(() -> abort("no JDK 25 is installed"));
+  }
+
+  public static Optional<Path> findJdk25() throws IOException {
     String chosen = System.getProperty("propolis.jdk25", "");
     if (!chosen.isEmpty()) {
-      return Path.of(chosen);
+      return Optional.of(Path.of(chosen));
     }
     Path jvms = Path.of("/usr/lib/jvm");
     try (Stream<Path> installed = Files.isDirectory(jvms) ? Files.list(jvms) : Stream.empty()) {
-      Optional<Path> jdk =
-          installed
-              .filter(
-                  home ->
-                      home.getFileName().toString().contains("-25-")
-                          && Files.exists(home.resolve("bin/javac")))
-              .findFirst();
-      assumeTrue(jdk.isPresent(), "no JDK 25 is installed");
-      return jdk.get();
+      return installed
+          .filter(
+              home ->
+                  home.getFileName().toString().contains("-25-")
+                      && Files.exists(home.resolve("bin/javac")))
+          .findFirst();
     }
   }
 

@@ -1,5 +1,7 @@
 package dev.propolis.engine.kept;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.propolis.engine.internal.ta.LargeBodies;
 import dev.propolis.protocol.internal.sealed.Leg;
 import dev.propolis.protocol.internal.wire.FormatException;
@@ -188,6 +190,7 @@ public final class BatchLog implements AutoCloseable {
   final class Cursor implements AutoCloseable {
     private @Nullable DataInputStream input;
     private long file = -1;
+    private long fileEnd;
     private long position;
 
     Cursor(long from) {
@@ -201,20 +204,11 @@ public final class BatchLog implements AutoCloseable {
 
     /** Returns null at the end. The rest of a damaged file is left out, and so shows as a gap. */
     @Nullable Entry next() throws IOException {
-      for (Map.Entry<Long, Long> span = span(); span != null; span = span()) {
-        if (input == null || file != span.getKey()) {
-          close();
-          file = span.getKey();
-          position = Math.max(position, file);
-          input =
-              new DataInputStream(
-                  new BufferedInputStream(new FileInputStream(pathOf(file).toFile()), 1 << 16));
-          input.skipNBytes(position - file);
-        }
+      while (position < fileEnd || findMore()) {
         try {
-          return read(input);
+          return read(requireNonNull(input));
         } catch (EOFException | FormatException damaged) {
-          position = span.getValue();
+          position = fileEnd;
           close();
         }
       }
@@ -227,6 +221,25 @@ public final class BatchLog implements AutoCloseable {
         input.close();
         input = null;
       }
+    }
+
+    /** Sees how far this file has grown, or else opens the next. */
+    private boolean findMore() throws IOException {
+      Map.Entry<Long, Long> span = span();
+      if (span == null) {
+        return false;
+      }
+      if (input == null || file != span.getKey()) {
+        close();
+        file = span.getKey();
+        position = Math.max(position, file);
+        input =
+            new DataInputStream(
+                new BufferedInputStream(new FileInputStream(pathOf(file).toFile()), 1 << 16));
+        input.skipNBytes(position - file);
+      }
+      fileEnd = span.getValue();
+      return true;
     }
 
     private Map.@Nullable Entry<Long, Long> span() {

@@ -1,14 +1,13 @@
 package dev.propolis.engine.kept;
 
-import static java.util.Objects.requireNonNull;
-
 import java.time.Duration;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
-import java.util.TreeMap;
+import java.util.PriorityQueue;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
@@ -28,20 +27,26 @@ final class Intake {
   /** After this long nobody is made to wait for the query, and the log takes the strain. */
   private static final Duration STALL = Duration.ofSeconds(5);
 
-  private static final class Taken {
-    final String origin;
-    final int size;
-    final long atNanos = System.nanoTime();
-    int copies;
+  /** An entry on its way. */
+  static final class Taken {
+    private final long position;
+    private final String origin;
+    private final int size;
+    private final long atNanos = System.nanoTime();
+    private int copies;
 
-    Taken(String origin, int size, int copies) {
-      this.origin = origin;
-      this.size = size + OVERHEAD_BYTES;
+    private Taken(BatchLog.Entry entry, int copies) {
+      position = entry.position();
+      origin = entry.origin();
+      size = entry.envelope().length + OVERHEAD_BYTES;
       this.copies = copies;
     }
   }
 
-  private final NavigableMap<Long, Taken> open = new TreeMap<>();
+  /** One that is done stays until it is the first. */
+  private final Queue<Taken> open =
+      new PriorityQueue<>(Comparator.comparingLong(taken -> taken.position));
+
   private final Map<Long, CompletableFuture<Void>> awaited = new HashMap<>();
   private final Map<String, Long> bytesByOrigin = new HashMap<>();
 
@@ -65,7 +70,7 @@ final class Intake {
 
   /** Returns the position before which the TA has had every entry. */
   synchronized long position() {
-    long first = open.isEmpty() ? read : open.firstKey();
+    long first = open.isEmpty() ? read : open.element().position;
     return parked.isEmpty() ? first : Math.min(first, Collections.min(parked.values()));
   }
 
@@ -114,36 +119,37 @@ final class Intake {
   }
 
   /** Notes an entry that is to go into the TA this many times, and where the next one is. */
-  void onTaken(BatchLog.Entry entry, int copies, long next) {
-    synchronized (this) {
-      read = Math.max(read, next);
-      parked.replace(entry.origin(), next);
-      movedAtNanos = System.nanoTime();
-      if (copies > 0) {
-        Taken taken = new Taken(entry.origin(), entry.envelope().length, copies);
-        open.put(entry.position(), taken);
-        bytes += taken.size;
-        bytesByOrigin.merge(taken.origin, (long) taken.size, Long::sum);
-        return;
-      }
-    }
-    release(entry.position());
+  synchronized Taken onTaken(BatchLog.Entry entry, int copies, long next) {
+    Taken taken = new Taken(entry, copies);
+    read = Math.max(read, next);
+    parked.replace(taken.origin, next);
+    movedAtNanos = taken.atNanos;
+    open.add(taken);
+    bytes += taken.size;
+    bytesByOrigin.merge(taken.origin, (long) taken.size, Long::sum);
+    return taken;
   }
 
-  void onDone(long position) {
+  /** Notes that one copy has gone into the TA, or that the entry had none. */
+  void onDone(Taken taken) {
+    CompletableFuture<Void> waiting;
     synchronized (this) {
-      Taken taken = requireNonNull(open.get(position));
       if (--taken.copies > 0) {
         return;
       }
-      open.remove(position);
+      while (!open.isEmpty() && open.element().copies <= 0) {
+        open.remove();
+      }
       bytes -= taken.size;
       bytesByOrigin.computeIfPresent(
           taken.origin, (origin, held) -> held == taken.size ? null : held - taken.size);
       movedAtNanos = System.nanoTime();
       notifyAll();
+      waiting = awaited.remove(taken.position);
     }
-    release(position);
+    if (waiting != null) {
+      waiting.complete(null);
+    }
   }
 
   synchronized boolean awaitRoom(Duration timeout) throws InterruptedException {
@@ -158,7 +164,8 @@ final class Intake {
     return closed
             || isStalled()
             || position < lostUntil
-            || (position < parked.getOrDefault(origin, read) && !open.containsKey(position))
+            || (position < parked.getOrDefault(origin, read)
+                && open.stream().noneMatch(taken -> taken.position == position && taken.copies > 0))
         ? CompletableFuture.completedFuture(null)
         : awaited.computeIfAbsent(position, first -> new CompletableFuture<>());
   }
@@ -194,17 +201,6 @@ final class Intake {
   }
 
   private synchronized boolean isStalled() {
-    return !open.isEmpty()
-        && System.nanoTime() - open.firstEntry().getValue().atNanos > STALL.toNanos();
-  }
-
-  private void release(long position) {
-    CompletableFuture<Void> waiting;
-    synchronized (this) {
-      waiting = awaited.remove(position);
-    }
-    if (waiting != null) {
-      waiting.complete(null);
-    }
+    return !open.isEmpty() && System.nanoTime() - open.element().atNanos > STALL.toNanos();
   }
 }

@@ -28,6 +28,7 @@ public final class KeptRun implements AutoCloseable {
   private static final Duration SHORT_TICK = Duration.ofMillis(5);
   private static final Duration GATHERING = Duration.ofMillis(25);
   private static final Duration SNAPSHOT_INTERVAL = Duration.ofSeconds(30);
+  private static final int ENTRIES_PER_TURN = 32;
   private static final long SNAPSHOT_AFTER_BYTES = 16 << 20;
 
   /**
@@ -157,12 +158,16 @@ public final class KeptRun implements AutoCloseable {
   }
 
   private void feedNext(BatchLog.Cursor cursor) throws IOException, InterruptedException {
-    BatchLog.Entry entry = cursor.next();
-    if (entry != null && !intake.parks(entry.origin(), entry.position())) {
-      feed(entry, cursor.position());
+    boolean caughtUp = false;
+    for (int i = 0; i < ENTRIES_PER_TURN && !caughtUp; i++) {
+      BatchLog.Entry entry = cursor.next();
+      caughtUp = entry == null;
+      if (entry != null && !intake.parks(entry.origin(), entry.position())) {
+        feed(entry, cursor.position());
+      }
     }
     intake.onRead(cursor.position());
-    if (entry == null) {
+    if (caughtUp) {
       // Under load, messages gather for a moment, so that each thread behind this one wakes once
       // for many.
       TimeUnit.NANOSECONDS.sleep(caughtUpAtNanos + GATHERING.toNanos() - System.nanoTime());
@@ -188,24 +193,27 @@ public final class KeptRun implements AutoCloseable {
 
   private void feed(BatchLog.Entry entry, long next) {
     List<QueryEngine.Destination> destinations = engine.destinations(entry.origin(), entry.topic());
-    intake.onTaken(entry, destinations.size(), next);
+    Intake.Taken taken = intake.onTaken(entry, destinations.size(), next);
+    if (destinations.isEmpty()) {
+      intake.onDone(taken);
+    }
     for (QueryEngine.Destination destination : destinations) {
       relay.open(
           destination.worker(),
           entry.topic(),
           entry.envelope(),
-          new Submission(entry, destination));
+          new Submission(entry, taken, destination));
     }
   }
 
   private final class Submission implements Opening {
-    private final long position;
+    private final Intake.Taken taken;
     private final String origin;
     private final String topic;
     private final QueryEngine.Destination destination;
 
-    Submission(BatchLog.Entry entry, QueryEngine.Destination destination) {
-      position = entry.position();
+    Submission(BatchLog.Entry entry, Intake.Taken taken, QueryEngine.Destination destination) {
+      this.taken = taken;
       origin = entry.origin();
       topic = entry.topic();
       this.destination = destination;
@@ -216,14 +224,14 @@ public final class KeptRun implements AutoCloseable {
       // After one that has failed, the TA would take it for the first beyond a gap.
       if (!failed) {
         var unused =
-            engine.offer(destination, topic, downEnvelope).thenRun(() -> intake.onDone(position));
+            engine.offer(destination, topic, downEnvelope).thenRun(() -> intake.onDone(taken));
       }
     }
 
     @Override
     public void onRefused(String cause) {
       host.onLoss("a message from " + origin + " is lost: " + cause);
-      intake.onDone(position);
+      intake.onDone(taken);
     }
 
     @Override

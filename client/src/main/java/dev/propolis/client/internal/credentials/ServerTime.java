@@ -1,9 +1,9 @@
 package dev.propolis.client.internal.credentials;
 
-import java.util.function.LongSupplier;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 
 /**
  * The authorization server's time, counted on from one of its answers. The device's own date plays

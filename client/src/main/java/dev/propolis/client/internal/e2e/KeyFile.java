@@ -8,7 +8,6 @@ import dev.propolis.protocol.internal.e2e.OfferKey;
 import dev.propolis.protocol.internal.e2e.PayloadKey;
 import dev.propolis.protocol.internal.policy.Names;
 import dev.propolis.protocol.internal.sealed.Provenance;
-import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.protocol.internal.wire.Causes;
 import dev.propolis.protocol.internal.wire.ChecksummedEntries;
 import dev.propolis.protocol.internal.wire.FormatException;
@@ -146,7 +145,7 @@ final class KeyFile {
         Credential.read(reader),
         new KeyDelivery.Contents(
             PayloadKey.read(reader),
-            Bytes.copyOf(reader.bytes(Provenance.RUN_SIZE)),
+            reader.id(Provenance.RUN_SIZE),
             0,
             KeyDelivery.readMessageKey(reader)),
         notBefore,

@@ -106,8 +106,7 @@ final class SequenceMarks {
       origin.forgottenUpTo = reader.time();
       for (int sources = reader.u31(); sources > 0; sources--) {
         Source source =
-            new Source(
-                Bytes.copyOf(reader.bytes(Provenance.RUN_SIZE)), reader.text16(), reader.u8() != 0);
+            new Source(reader.id(Provenance.RUN_SIZE), reader.text16(), reader.u8() != 0);
         RunMarks marks = start(origin, source, 0);
         marks.highest = reader.u64();
         marks.lastSentAt = reader.time();

@@ -1,6 +1,5 @@
 package dev.propolis.client.internal.e2e;
 
-import java.time.Duration;
 import static dev.propolis.client.internal.e2e.TestPeers.HOUR;
 import static dev.propolis.client.internal.e2e.TestPeers.NOW;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -34,6 +33,7 @@ import dev.propolis.protocol.internal.wire.WireWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;

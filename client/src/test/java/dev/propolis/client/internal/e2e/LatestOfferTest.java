@@ -1,7 +1,7 @@
 package dev.propolis.client.internal.e2e;
 
-import static org.awaitility.Awaitility.await;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.propolis.protocol.internal.crypto.SigningKey;
 import dev.propolis.protocol.internal.e2e.Offer;

@@ -1,6 +1,5 @@
 package dev.propolis.client.internal.e2e;
 
-import java.util.concurrent.atomic.AtomicLong;
 import dev.propolis.client.ClientEvent;
 import dev.propolis.client.internal.credentials.AccessToken;
 import dev.propolis.client.internal.credentials.Credentials;
@@ -35,6 +34,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 
 /** Grants under one root, on which {@code e2e/#} is e2e and {@code fast/#} is its unsigned form. */
@@ -110,7 +110,10 @@ public final class TestPeers {
             ClientQueries.NONE,
             0),
         grant,
-        new ServerTime(from, ServerTime.Receipt.now(System.nanoTime()), () -> System.nanoTime() + skippedNanos.get()),
+        new ServerTime(
+            from,
+            ServerTime.Receipt.now(System.nanoTime()),
+            () -> System.nanoTime() + skippedNanos.get()),
         Sealing.PRODUCTION_TEE,
         null,
         new PeerSetup(

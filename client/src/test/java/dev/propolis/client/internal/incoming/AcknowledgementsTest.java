@@ -1,10 +1,10 @@
 package dev.propolis.client.internal.incoming;
 
-import java.time.Duration;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -13,7 +13,8 @@ import org.junit.jupiter.api.Test;
 class AcknowledgementsTest {
   private final List<String> acknowledged = new ArrayList<>();
   private final List<Throwable> failures = new ArrayList<>();
-  private final Acknowledgements acknowledgements = new Acknowledgements(failures::add, Duration.ofMinutes(1));
+  private final Acknowledgements acknowledgements =
+      new Acknowledgements(failures::add, Duration.ofMinutes(1));
 
   private CompletableFuture<Void> handleSlowly(String name) {
     CompletableFuture<Void> work = new CompletableFuture<>();

@@ -118,16 +118,14 @@ final class HostedQuery {
     try {
       long position = folder.log().append(origin, topic, storedEnvelope);
       publisher.beforeNextPacket(this::writeMessages);
-      return Optional.ofNullable(current)
-          .map(Running::run)
-          .filter(run -> run.waitingBytes() > UNCOUNTED_BYTES)
-          .map(
-              run ->
-                  new Tap.Pending(
-                      run.waitingBytes() > CROWDED_BYTES
-                          ? Tap.PAUSING_WEIGHT
-                          : storedEnvelope.length,
-                      run.whenTaken(origin, position)));
+      long waiting = current == null ? 0 : current.run().waitingBytes();
+      if (current == null || waiting <= UNCOUNTED_BYTES) {
+        return Optional.empty();
+      }
+      return Optional.of(
+          new Tap.Pending(
+              waiting > CROWDED_BYTES ? Tap.PAUSING_WEIGHT : storedEnvelope.length,
+              current.run().whenTaken(origin, position)));
     } catch (IOException e) {
       noteLoss(origin, e);
       return Optional.empty();

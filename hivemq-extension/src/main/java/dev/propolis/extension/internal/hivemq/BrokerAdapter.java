@@ -2,13 +2,10 @@ package dev.propolis.extension.internal.hivemq;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.ImmutableList;
 import com.hivemq.bootstrap.ClientConnectionContext;
 import com.hivemq.bootstrap.netty.ChannelHandlerNames;
-import com.hivemq.extension.sdk.api.client.parameter.ClientInformation;
 import com.hivemq.extension.sdk.api.client.parameter.ConnectionInformation;
 import com.hivemq.extensions.client.parameter.ClientInformationImpl;
-import com.hivemq.mqtt.event.PublishDroppedEvent;
 import com.hivemq.mqtt.message.ProtocolVersion;
 import com.hivemq.mqtt.message.QoS;
 import com.hivemq.mqtt.message.connect.CONNECT;
@@ -16,12 +13,10 @@ import com.hivemq.mqtt.message.connect.MqttWillPublish;
 import com.hivemq.mqtt.message.disconnect.DISCONNECT;
 import com.hivemq.mqtt.message.publish.PUBLISH;
 import com.hivemq.mqtt.message.reason.Mqtt5DisconnectReasonCode;
-import com.hivemq.mqtt.message.subscribe.SUBSCRIBE;
 import dev.propolis.extension.internal.broker.Connection;
 import dev.propolis.extension.internal.broker.Message;
 import dev.propolis.extension.internal.broker.PacketGuard;
 import dev.propolis.extension.internal.broker.Refusal;
-import dev.propolis.extension.internal.config.StartException;
 import dev.propolis.protocol.internal.wire.Printable;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
@@ -87,49 +82,6 @@ public final class BrokerAdapter implements Connection {
   private BrokerAdapter(Channel channel, String clientId) {
     this.channel = channel;
     this.clientId = clientId;
-  }
-
-  /** Checks that this broker has the internals that are used here. */
-  static void checkFit() throws StartException {
-    try {
-      Class.forName(TLS_CONTEXT_FACTORY, false, BrokerAdapter.class.getClassLoader());
-      requireHandlerName("INTERCEPTOR_HANDLER", ChannelHandlerNames.INTERCEPTOR_HANDLER);
-      requireHandlerName(
-          "PLUGIN_INITIALIZER_HANDLER", ChannelHandlerNames.PLUGIN_INITIALIZER_HANDLER);
-      requireHandlerName("MESSAGE_EXPIRY_HANDLER", ChannelHandlerNames.MESSAGE_EXPIRY_HANDLER);
-      requireNonNull(ClientConnectionContext.class.getMethod("getAuthConnect"));
-      requireNonNull(ClientConnectionContext.class.getMethod("setPreventLwt", boolean.class));
-      requireNonNull(
-          ClientConnectionContext.class.getMethod("setClientSessionExpiryInterval", Long.class));
-      requireNonNull(ClientConnectionContext.class.getMethod("isClientIdAssigned"));
-      requireNonNull(ClientConnectionContext.class.getMethod("setClientId", String.class));
-      requireNonNull(
-          ClientConnectionContext.class.getMethod(
-              "setExtensionClientInformation", ClientInformation.class));
-      requireNonNull(new ClientInformationImpl("id").getClientId());
-      requireNonNull(PrivateFields.CHANNEL);
-      PUBLISH sample = PacketForms.atMostOnce("t").build();
-      requireNonNull(
-          new PublishDroppedEvent(PacketForms.sealedCopy(sample, new byte[0], "", null))
-              .getMessage());
-      requireNonNull(
-          new SUBSCRIBE(sample.getUserProperties(), ImmutableList.of(), 1, -1).getTopics());
-    } catch (ReflectiveOperationException | LinkageError | RuntimeException e) {
-      throw unsupported(e);
-    }
-  }
-
-  /** The compiler has copied the constants into this class. */
-  private static void requireHandlerName(String constant, String compiledIn)
-      throws ReflectiveOperationException {
-    if (!compiledIn.equals(ChannelHandlerNames.class.getField(constant).get(null))) {
-      throw new NoSuchFieldException(constant + " has another value");
-    }
-  }
-
-  static StartException unsupported(Throwable cause) {
-    return new StartException(
-        "this HiveMQ is not supported; Propolis is built for HiveMQ CE 2025.5 (" + cause + ")");
   }
 
   public static Connection of(ConnectionInformation information, String clientId) {
@@ -294,10 +246,6 @@ public final class BrokerAdapter implements Connection {
 
   /** Writes an answer of our own. A client that reads none cannot make them pile up. */
   void answer(ChannelHandlerContext context, Object packet) {
-    if (unwrittenAnswers == MAX_UNWRITTEN_ANSWERS) {
-      // They may only be waiting for the merged flush.
-      channel.pipeline().context(egress).flush();
-    }
     if (++unwrittenAnswers > MAX_UNWRITTEN_ANSWERS) {
       disconnect(Refusal.tooFast("the client does not read its answers"));
     } else {

@@ -1,12 +1,7 @@
 package dev.propolis.extension.internal.hivemq;
 
-import com.google.common.collect.ImmutableList;
 import com.hivemq.mqtt.message.connack.CONNACK;
-import com.hivemq.mqtt.message.mqtt5.Mqtt5UserProperties;
-import com.hivemq.mqtt.message.mqtt5.MqttMessageWithUserProperties;
-import com.hivemq.mqtt.message.mqtt5.MqttUserProperty;
 import dev.propolis.extension.internal.broker.PacketGuard;
-import dev.propolis.protocol.internal.ace.QueueOverflow;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelOutboundHandlerAdapter;
 import io.netty.channel.ChannelPromise;
@@ -29,28 +24,13 @@ final class ConnackWatch extends ChannelOutboundHandlerAdapter {
   @Override
   public void write(ChannelHandlerContext context, Object packet, ChannelPromise promise) {
     if (packet instanceof CONNACK answer && !answer.getReasonCode().isError()) {
-      connection.runOrClose(() -> tellOfOverflow(guard, answer, answer.isSessionPresent()));
+      connection.runOrClose(
+          () -> PacketForms.addOverflow(answer, guard.takeDropped(answer.isSessionPresent())));
       context.write(packet, promise);
       context.pipeline().remove(this);
       connection.runOrClose(guard::onAdmitted);
     } else {
       context.write(packet, promise);
-    }
-  }
-
-  /** Adds to an answer how many messages were dropped for the client, if any. */
-  static void tellOfOverflow(
-      PacketGuard guard, MqttMessageWithUserProperties answer, boolean sessionGoesOn) {
-    long dropped = guard.takeDropped(sessionGoesOn);
-    if (dropped > 0) {
-      PrivateFields.set(
-          PrivateFields.PROPERTIES,
-          answer,
-          Mqtt5UserProperties.of(
-              ImmutableList.<MqttUserProperty>builder()
-                  .addAll(answer.getUserProperties().asList())
-                  .add(MqttUserProperty.of(QueueOverflow.PROPERTY, Long.toString(dropped)))
-                  .build()));
     }
   }
 }

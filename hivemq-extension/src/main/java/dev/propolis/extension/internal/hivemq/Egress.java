@@ -13,7 +13,11 @@ import java.util.concurrent.Executor;
 @SuppressWarnings(
     "FutureReturnValueIgnored") // A failed write closes the channel, which we hear of.
 final class Egress extends ChannelOutboundHandlerAdapter {
+  /** So that packets pile up only for a client that does not read. */
+  private static final int MAX_UNFLUSHED = 256;
+
   private final Queue<Runnable> firstSteps = new ArrayDeque<>(0);
+  private int unflushed;
   private boolean flushPending;
   private boolean disconnected;
 
@@ -32,6 +36,7 @@ final class Egress extends ChannelOutboundHandlerAdapter {
       promise.tryFailure(new ClosedChannelException());
     } else {
       disconnected = packet instanceof DISCONNECT;
+      unflushed++;
       context.write(packet, promise);
     }
   }
@@ -42,14 +47,16 @@ final class Egress extends ChannelOutboundHandlerAdapter {
    */
   @Override
   public void flush(ChannelHandlerContext context) {
-    if (!flushPending) {
+    if (unflushed >= MAX_UNFLUSHED) {
+      flushNow(context);
+    } else if (!flushPending) {
       flushPending = true;
       context
           .executor()
           .execute(
               () -> {
                 flushPending = false;
-                context.flush();
+                flushNow(context);
               });
     }
   }
@@ -58,6 +65,11 @@ final class Egress extends ChannelOutboundHandlerAdapter {
   public void close(ChannelHandlerContext context, ChannelPromise promise) {
     context.flush();
     context.close(promise);
+  }
+
+  private void flushNow(ChannelHandlerContext context) {
+    unflushed = 0;
+    context.flush();
   }
 
   private void runFirstSteps() {

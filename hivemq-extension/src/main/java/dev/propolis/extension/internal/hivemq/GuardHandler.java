@@ -148,7 +148,7 @@ final class GuardHandler extends ChannelDuplexHandler {
       connection.runOrClose(() -> writeSubAck(context, answer, promise));
     } else if (packet instanceof AUTH answer
         && answer.getReasonCode() == Mqtt5AuthReasonCode.SUCCESS) {
-      connection.runOrClose(() -> ConnackWatch.tellOfOverflow(guard, answer, true));
+      connection.runOrClose(() -> PacketForms.addOverflow(answer, guard.takeDropped(true)));
       context.write(packet, promise);
     } else if (packet instanceof PUBCOMP complete
         && released.remove(complete.getPacketIdentifier())) {

@@ -1,13 +1,16 @@
 package dev.propolis.extension.internal.hivemq;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.primitives.ImmutableIntArray;
 import com.hivemq.mqtt.message.QoS;
 import com.hivemq.mqtt.message.mqtt5.Mqtt5UserProperties;
+import com.hivemq.mqtt.message.mqtt5.MqttMessageWithUserProperties;
 import com.hivemq.mqtt.message.mqtt5.MqttUserProperty;
 import com.hivemq.mqtt.message.publish.PUBLISH;
 import com.hivemq.mqtt.message.publish.PUBLISHFactory;
 import dev.propolis.extension.internal.broker.Message;
 import dev.propolis.extension.internal.broker.Refusal;
+import dev.propolis.protocol.internal.ace.QueueOverflow;
 import dev.propolis.protocol.internal.ace.RefusalReason;
 import dev.propolis.protocol.internal.sealed.SealedMqtt;
 import java.util.stream.Stream;
@@ -69,6 +72,29 @@ final class PacketForms {
             .fromPublish(publish)
             .withUserProperties(plainProperties(given, author))
             .build();
+  }
+
+  /** HiveMQ's handlers and its store change the packets that they are given. */
+  static PUBLISHFactory.Mqtt5Builder unsentCopy(PUBLISH publish) {
+    return new PUBLISHFactory.Mqtt5Builder()
+        .fromPublish(publish)
+        .withPacketIdentifier(0)
+        .withDuplicateDelivery(false)
+        .withSubscriptionIdentifiers(ImmutableIntArray.of());
+  }
+
+  /** Adds to an answer how many messages were dropped for the client, if any. */
+  static void addOverflow(MqttMessageWithUserProperties answer, long dropped) {
+    if (dropped > 0) {
+      PrivateFields.set(
+          PrivateFields.PROPERTIES,
+          answer,
+          Mqtt5UserProperties.of(
+              ImmutableList.<MqttUserProperty>builder()
+                  .addAll(answer.getUserProperties().asList())
+                  .add(MqttUserProperty.of(QueueOverflow.PROPERTY, Long.toString(dropped)))
+                  .build()));
+    }
   }
 
   static @Nullable String valueIn(Mqtt5UserProperties properties, String name) {

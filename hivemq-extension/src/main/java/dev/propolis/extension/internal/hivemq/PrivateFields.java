@@ -1,5 +1,7 @@
 package dev.propolis.extension.internal.hivemq;
 
+import static java.util.Objects.requireNonNull;
+
 import com.hivemq.extensions.client.parameter.ConnectionAttributeStoreImpl;
 import com.hivemq.mqtt.message.connect.CONNECT;
 import com.hivemq.mqtt.message.connect.MqttWillPublish;
@@ -7,8 +9,12 @@ import com.hivemq.mqtt.message.mqtt5.Mqtt5UserProperties;
 import com.hivemq.mqtt.message.mqtt5.MqttMessageWithUserProperties;
 import io.netty.channel.Channel;
 import java.lang.reflect.Field;
+import java.lang.reflect.Proxy;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
-/** The fields that HiveMQ hides. They are looked up at first use, which is in {@link HiveMqFit}. */
+/** The fields that HiveMQ hides. Those of its packets are looked up in {@link HiveMqFit}. */
 final class PrivateFields {
   static final Field CHANNEL = open(ConnectionAttributeStoreImpl.class, "channel", Channel.class);
   static final Field WILL_PROPERTIES =
@@ -18,11 +24,49 @@ final class PrivateFields {
 
   static final Field CLIENT_ID = open(CONNECT.class, "clientIdentifier", String.class);
 
+  private static final ClassValue<Map<String, Field>> FIELDS =
+      new ClassValue<>() {
+        @Override
+        protected Map<String, Field> computeValue(Class<?> type) {
+          Map<String, Field> fields = new HashMap<>();
+          for (Class<?> owner = type; owner != null; owner = owner.getSuperclass()) {
+            for (Field field : owner.getDeclaredFields()) {
+              if (field.trySetAccessible()) {
+                fields.putIfAbsent(field.getName(), field);
+              }
+            }
+          }
+          return fields;
+        }
+      };
+
   private PrivateFields() {}
 
-  static void set(Field field, Object packet, Object value) {
+  static Object read(Object owner, String name) {
+    return requireNonNull(readOrNull(owner, name), () -> owner.getClass().getName() + "." + name);
+  }
+
+  static @Nullable Object readOrNull(Object owner, String name) {
+    // Guice breaks a cycle of services with a proxy.
+    Object real =
+        Proxy.isProxyClass(owner.getClass())
+            ? read(Proxy.getInvocationHandler(owner), "delegate")
+            : owner;
+    Field field = FIELDS.get(real.getClass()).get(name);
     try {
-      field.set(packet, value);
+      return field == null ? null : field.get(real);
+    } catch (IllegalAccessException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  static void replace(Object owner, String name, Object value) {
+    set(requireNonNull(FIELDS.get(owner.getClass()).get(name)), owner, value);
+  }
+
+  static void set(Field field, Object owner, Object value) {
+    try {
+      field.set(owner, value);
     } catch (IllegalAccessException e) {
       throw new IllegalStateException(e);
     }

@@ -1,6 +1,7 @@
 package dev.propolis.extension.internal.hivemq;
 
 import com.hivemq.mqtt.event.PublishDroppedEvent;
+import com.hivemq.mqtt.handler.publish.PublishStatus;
 import com.hivemq.mqtt.message.QoS;
 import com.hivemq.mqtt.message.publish.PublishWithFuture;
 import dev.propolis.extension.internal.broker.GroupMessage;
@@ -28,7 +29,7 @@ final class QueueWatch extends ChannelDuplexHandler {
   private final Map<ChannelPromise, GroupMessage> groupMessages = new WeakHashMap<>(2);
 
   /** By packet id, the groups' messages whose delivery has not ended. */
-  private final Map<Integer, GroupMessage> openForGroups = new HashMap<>();
+  private final Map<Integer, SharedMessage> openForGroups = new HashMap<>();
 
   /** Those of these ids that the client has not been sent. */
   private final Set<Integer> unsent = new HashSet<>();
@@ -53,13 +54,13 @@ final class QueueWatch extends ChannelDuplexHandler {
   }
 
   void onClosed() {
-    List.copyOf(openForGroups.values()).forEach(QueueAdapter::endIfSetAside);
+    List.copyOf(openForGroups.values()).forEach(SharedMessage::endIfSetAside);
   }
 
   @Override
   public void write(ChannelHandlerContext context, Object packet, ChannelPromise promise) {
     if (packet instanceof PublishWithFuture publish) {
-      GroupMessage ofGroup = QueueAdapter.groupMessageIn(publish);
+      SharedMessage ofGroup = SharedMessage.in(publish);
       if (ofGroup != null) {
         groupMessages.put(promise, ofGroup);
         watch(publish.getPacketIdentifier(), ofGroup);
@@ -74,7 +75,7 @@ final class QueueWatch extends ChannelDuplexHandler {
     context.write(packet, promise);
   }
 
-  private void watch(int id, GroupMessage message) {
+  private void watch(int id, SharedMessage message) {
     if (id != 0) {
       openForGroups.put(id, message);
       unsent.add(id);
@@ -88,8 +89,10 @@ final class QueueWatch extends ChannelDuplexHandler {
 
   @Override
   public void userEventTriggered(ChannelHandlerContext context, Object event) {
-    if (event instanceof PublishDroppedEvent dropped) {
-      QueueAdapter.onExpired(dropped.getMessage());
+    if (event instanceof PublishDroppedEvent dropped
+        && dropped.getMessage() instanceof PublishWithFuture expired) {
+      // HiveMQ drops an expired message without ending its delivery.
+      expired.getFuture().set(PublishStatus.DELIVERED);
     }
     context.fireUserEventTriggered(event);
   }

@@ -78,7 +78,7 @@ public final class E2eRecord {
       signature = null;
     }
     WireReader keyId = new WireReader(envelope.keyId().toByteArray(), "envelope");
-    chain = Bytes.copyOf(keyId.bytes(PayloadKey.CHAIN_SIZE));
+    chain = keyId.id(PayloadKey.CHAIN_SIZE);
     step = PayloadKey.readStep(keyId);
     if (provenance().retain() || provenance().will() || provenance().sequence() == 0) {
       throw reader.malformed("an e2e message is neither retained nor a Will");

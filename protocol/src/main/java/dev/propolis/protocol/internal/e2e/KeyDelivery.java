@@ -62,7 +62,7 @@ public final class KeyDelivery {
     WireReader reader = WireReader.object(ObjectType.KEY_DELIVERY, encoded);
     credential = Credential.read(reader);
     recipient = ControlTopics.checkClientId(reader.text8());
-    offerHash = Bytes.copyOf(reader.bytes(Sha256.SIZE));
+    offerHash = reader.id(Sha256.SIZE);
     topic = Topics.check(reader.text16());
     messageKey = readMessageKey(reader);
     associatedData = reader.consumed();
@@ -118,10 +118,7 @@ public final class KeyDelivery {
     return new Opened(
         publisher,
         new Contents(
-            PayloadKey.read(reader),
-            Bytes.copyOf(reader.bytes(Provenance.RUN_SIZE)),
-            reader.u64(),
-            messageKey));
+            PayloadKey.read(reader), reader.id(Provenance.RUN_SIZE), reader.u64(), messageKey));
   }
 
   public Credential credential() {

@@ -39,7 +39,7 @@ public final class Offer {
     WireReader reader = WireReader.object(ObjectType.OFFER, encoded);
     credential = Credential.read(reader);
     clientId = ControlTopics.checkClientId(reader.text8());
-    publicKey = Bytes.copyOf(reader.bytes(OfferKey.SIZE));
+    publicKey = reader.id(OfferKey.SIZE);
     issuedAt = reader.time();
     expiresAt = reader.time();
     if (expiresAt.isAfter(issuedAt.plus(MAX_LIFETIME))) {

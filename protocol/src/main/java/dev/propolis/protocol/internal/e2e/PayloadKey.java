@@ -25,9 +25,7 @@ public record PayloadKey(Bytes chain, int step, Secret secret) {
 
   public static PayloadKey read(WireReader reader) throws FormatException {
     return new PayloadKey(
-        Bytes.copyOf(reader.bytes(CHAIN_SIZE)),
-        readStep(reader),
-        Secret.of(reader.bytes(Secret.SIZE)));
+        reader.id(CHAIN_SIZE), readStep(reader), Secret.of(reader.bytes(Secret.SIZE)));
   }
 
   static int readStep(WireReader reader) throws FormatException {

@@ -27,7 +27,7 @@ public record RecordReturn(Bytes recordId, boolean taken) {
 
   public static RecordReturn parse(byte[] encoded) throws FormatException {
     WireReader reader = WireReader.object(ObjectType.RECORD_RETURN, encoded);
-    Bytes recordId = Bytes.copyOf(reader.bytes(ID_SIZE));
+    Bytes recordId = reader.id(ID_SIZE);
     int taken = reader.u8();
     if (taken > 1) {
       throw reader.malformed("unknown flag");

@@ -46,15 +46,14 @@ public final class RelayOperation {
   }
 
   public static RelayOperation in(String topic, byte[] upEnvelope) {
-    return new RelayOperation(5, WireWriter.text16Of(topic), upEnvelope);
+    return new RelayOperation(5, new WireWriter().text16(topic).toByteArray(), upEnvelope);
   }
 
   public static RelayOperation out(Bytes subscriberKeyId, String topic, byte[] storedEnvelope) {
-    byte[] name = WireWriter.text16Of(topic);
-    ByteBuffer fields = ByteBuffer.allocate(subscriberKeyId.length() + name.length);
-    subscriberKeyId.putInto(fields);
-    fields.put(name);
-    return new RelayOperation(6, fields.array(), storedEnvelope);
+    return new RelayOperation(
+        6,
+        new WireWriter().bytes(subscriberKeyId.toByteArray()).text16(topic).toByteArray(),
+        storedEnvelope);
   }
 
   public static RelayOperation forget(Bytes keyId) {

@@ -23,11 +23,7 @@ public record SourcePosition(
     WireReader reader = new WireReader(encoded, "position");
     SourcePosition position =
         new SourcePosition(
-            Bytes.copyOf(reader.bytes(RUN_SIZE)),
-            reader.u64(),
-            reader.u64(),
-            reader.u64(),
-            reader.u8() != 0);
+            reader.id(RUN_SIZE), reader.u64(), reader.u64(), reader.u64(), reader.u8() != 0);
     reader.end();
     return position;
   }

@@ -100,6 +100,6 @@ public record StreamPosition(
   }
 
   private static Bytes readRun(WireReader reader) throws FormatException {
-    return Bytes.copyOf(reader.bytes(SourcePosition.RUN_SIZE));
+    return reader.id(SourcePosition.RUN_SIZE);
   }
 }

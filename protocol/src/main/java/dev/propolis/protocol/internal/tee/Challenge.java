@@ -85,7 +85,7 @@ public final class Challenge {
   }
 
   private static Bytes readKey(WireReader reader) throws FormatException {
-    return Bytes.copyOf(reader.bytes(X25519.POINT_SIZE));
+    return reader.id(X25519.POINT_SIZE);
   }
 
   private static TeeKind readKind(WireReader reader, int role) throws FormatException {

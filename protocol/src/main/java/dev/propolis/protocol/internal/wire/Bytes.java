@@ -32,10 +32,6 @@ public final class Bytes {
     return value.clone();
   }
 
-  public void putInto(ByteBuffer buffer) {
-    buffer.put(value);
-  }
-
   public int length() {
     return value.length;
   }

@@ -7,22 +7,8 @@ import java.util.Arrays;
 
 /** Writes what {@link WireReader} reads. A value that does not fit its field is an error. */
 public final class WireWriter {
-  private byte[] output;
+  private byte[] output = new byte[128];
   private int length;
-
-  public WireWriter() {
-    this(128);
-  }
-
-  private WireWriter(int capacity) {
-    output = new byte[capacity];
-  }
-
-  /** Returns that one field, as each message has one for its topic. */
-  public static byte[] text16Of(String text) {
-    byte[] utf8 = text.getBytes(UTF_8);
-    return new WireWriter(2 + utf8.length).bytes16(utf8).output;
-  }
 
   /** Returns a writer that has written the object's header. */
   public static WireWriter object(ObjectType type) {

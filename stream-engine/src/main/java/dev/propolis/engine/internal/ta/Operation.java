@@ -67,7 +67,7 @@ public final class Operation {
   }
 
   public static Operation ingest(long source, Hint hint, String topic, byte[] downEnvelope) {
-    byte[] name = WireWriter.text16Of(topic);
+    byte[] name = new WireWriter().text16(topic).toByteArray();
     return new Operation(
         5,
         Integer.BYTES + HINT_SIZE + name.length,

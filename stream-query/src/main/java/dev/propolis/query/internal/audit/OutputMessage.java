@@ -55,10 +55,10 @@ public record OutputMessage(
     OutputMessage message =
         new OutputMessage(
             hash,
-            Bytes.copyOf(reader.bytes(32)),
-            Bytes.copyOf(reader.bytes(16)),
+            reader.id(32),
+            reader.id(16),
             reader.u64(),
-            Bytes.copyOf(reader.bytes(32)),
+            reader.id(32),
             reader.time(),
             reader.u64(),
             segments(new WireReader(reader.bytes32(), "output message")),

@@ -149,7 +149,7 @@ public record Membership(
 
   private static Membership readBody(WireReader reader) throws FormatException {
     Instant issuedAt = reader.time();
-    Bytes manifestHash = Bytes.copyOf(reader.bytes(32));
+    Bytes manifestHash = reader.id(32);
     int version = reader.u31();
     long from = reader.u64();
     int nextId = reader.u31();

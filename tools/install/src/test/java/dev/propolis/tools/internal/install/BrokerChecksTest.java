@@ -1,6 +1,5 @@
 package dev.propolis.tools.internal.install;
 
-import dev.propolis.tools.internal.common.LoopbackPorts;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -11,6 +10,7 @@ import dev.propolis.protocol.internal.grant.CertifiedSigner;
 import dev.propolis.protocol.internal.grant.TimeAnswer;
 import dev.propolis.protocol.internal.wire.HttpsUrl;
 import dev.propolis.tools.internal.common.CommandException;
+import dev.propolis.tools.internal.common.LoopbackPorts;
 import dev.propolis.tools.internal.common.PrivateCa;
 import dev.propolis.tools.internal.common.PrivateFiles;
 import java.io.ByteArrayOutputStream;

@@ -20,7 +20,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 
 /** Retained messages, once the tokens that they were published under have expired. */
 @ExtendWith(ShortTokenStack.class)
-class RetainedStateIT {
+class RetainedStateWithShortTokens {
   private static Message retained(String topic, String text) {
     return Message.builder(topic).payload(utf8(text)).retain(true).build();
   }

@@ -38,7 +38,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Subscribers that are away for longer than a grant, and an authorization server that is. */
 @ExtendWith(ShortTokenStack.class)
-class ExpiringGrantsIT {
+class DeliveryWithShortTokens {
   private static TestStack stack;
 
   @BeforeAll

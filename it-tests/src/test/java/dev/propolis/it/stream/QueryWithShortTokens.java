@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
 @ExtendWith(ShortTokenStack.class)
-class QueryRenewalIT {
+class QueryWithShortTokens {
   @Test
   void oneRunOutlivesItsFirstGrant(TestStack stack) throws Exception {
     try (LiveQuery query = new LiveQuery(stack, "renewing")) {

@@ -38,7 +38,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 
 /** Tokens and grants that run out. */
 @ExtendWith(ShortTokenStack.class)
-class RenewalIT {
+class RenewalWithShortTokens {
   private static TestStack stack;
 
   @BeforeAll

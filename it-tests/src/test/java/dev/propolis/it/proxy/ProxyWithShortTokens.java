@@ -17,7 +17,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** A stock client never notices that the proxy renews its token. */
 @ExtendWith(ShortTokenStack.class)
-class LongConnectionIT {
+class ProxyWithShortTokens {
   private static final List<String> LEVELS = List.of("plain", "sealed", "e2e");
   private static final int LIFETIMES = 5;
 
