@@ -136,6 +136,16 @@ static int64_t *raise_floor(struct arena *arena) {
   return arena->memory + arena->floor - DESCRIPTOR_WORDS;
 }
 
+struct uarray *arena_veiled_at(const struct arena *arena, size_t number) {
+  return number < arena->floor * sizeof(int64_t) / sizeof(struct uarray)
+             ? (struct uarray *)(void *)arena->memory + number
+             : NULL;
+}
+
+size_t arena_number_of(const struct arena *arena, const struct uarray *veiled) {
+  return (size_t)(veiled - arena_veiled_at(arena, 0));
+}
+
 static int64_t *lower_limit(struct arena *arena) {
   arena->limit -= DESCRIPTOR_WORDS;
   hold(arena, DESCRIPTOR_WORDS);

@@ -20,6 +20,7 @@ struct uarray {
   struct uarray *link; /* In its window's list of pieces, or in the list of spare descriptors. */
   uint32_t rows;       /* While it is open, how many it has room for. */
   uint32_t owner;      /* Of a piece. See windows.h. */
+  uint16_t tag;        /* Its window's, once find_veiled() has found it there. Otherwise 0. */
   uint8_t node;        /* Of a piece. */
   uint8_t width;
   uint8_t state;
@@ -88,6 +89,10 @@ void arena_produce(struct arena *arena, struct uarray *array, size_t rows);
 
 /* Takes NULL too. */
 void arena_retire(struct arena *arena, struct uarray *array);
+
+/* The descriptors of veiled uArrays are numbered. NULL if there is no such one at present. */
+struct uarray *arena_veiled_at(const struct arena *arena, size_t number);
+size_t arena_number_of(const struct arena *arena, const struct uarray *veiled);
 
 static inline int64_t *row_of(const struct uarray *array, size_t row) {
   return array->words + (row * array->width);

@@ -33,7 +33,6 @@ static const char LAYOUTS[][AUDIT_MAX_FIELDS + 1] = {
     [RUN_LAYOUT] = "vvv",
 };
 
-_Static_assert(AUDIT_COLUMNS <= UINT8_MAX, "a byte numbers the columns");
 _Static_assert(AUDIT_CAPACITY <= UINT16_MAX, "two bytes hold a place among the values");
 
 uint64_t audit_clock(void) {
@@ -43,11 +42,11 @@ uint64_t audit_clock(void) {
 }
 
 bool audit_has_room(const struct audit *audit) {
-  return audit->size + (3 * RECORD_MAX_SIZE) <= AUDIT_CAPACITY;
+  return audit->bound + (3 * RECORD_MAX_SIZE) <= AUDIT_CAPACITY;
 }
 
 size_t audit_spare_size(const struct audit *audit) {
-  return AUDIT_CAPACITY - lower(AUDIT_CAPACITY, audit->size + RECORD_MAX_SIZE);
+  return AUDIT_CAPACITY - lower(AUDIT_CAPACITY, audit->bound + RECORD_MAX_SIZE);
 }
 
 uint64_t audit_age(const struct audit *audit, uint64_t id) {
@@ -62,14 +61,24 @@ static void store(struct audit *audit, size_t column, uint64_t value, char form)
   }
   uint8_t *start = audit->values + audit->size;
   uint8_t *next = start;
-  *next++ = (uint8_t)column;
+  /* A code takes at most a byte on average, and any but a literal's is followed by its bits. */
+  audit->bound += form == 's' || value >= HUFFMAN_LITERALS;
   for (size_t groups = 1; value >= 0x80 || (form == 's' && groups < SECRET_VALUE_GROUPS);
        groups++, value >>= 7U) {
     *next++ = (uint8_t)(value | 0x80U);
   }
-  *next = (uint8_t)value;
+  *next++ = (uint8_t)value;
   audit->column_sizes[column] += (uint16_t)(next - start);
-  audit->size += (size_t)(next - start) + 1;
+  audit->size += (size_t)(next - start);
+  audit->bound += (size_t)(next - start);
+}
+
+static size_t layout_of(uint64_t kind) {
+  return kind >= RECORD_RUN ? RUN_LAYOUT : kind;
+}
+
+static size_t column_of(size_t layout, size_t field) {
+  return 2 + (layout * AUDIT_MAX_FIELDS) + field;
 }
 
 void audit_record(struct audit *audit, unsigned kind, const uint64_t fields[AUDIT_MAX_FIELDS]) {
@@ -78,24 +87,9 @@ void audit_record(struct audit *audit, unsigned kind, const uint64_t fields[AUDI
   }
   store(audit, KINDS_COLUMN, kind, 'v');
   store(audit, TIMES_COLUMN, audit_clock(), 'd');
-  size_t layout = kind >= RECORD_RUN ? RUN_LAYOUT : kind;
+  size_t layout = layout_of(kind);
   for (size_t i = 0; LAYOUTS[layout][i] != '\0'; i++) {
-    store(audit, 2 + (layout * AUDIT_MAX_FIELDS) + i, fields[i], LAYOUTS[layout][i]);
-  }
-}
-
-/* Puts each column's values together, without its number, and says where each column ends. */
-static void sort_by_column(const struct audit *audit, uint8_t sorted[AUDIT_CAPACITY],
-                           uint16_t ends[AUDIT_COLUMNS]) {
-  for (size_t column = 0, start = 0; column < AUDIT_COLUMNS; column++) {
-    ends[column] = (uint16_t)start;
-    start += audit->column_sizes[column];
-  }
-  for (size_t at = 0; at < audit->size;) {
-    uint16_t *end = &ends[audit->values[at++]];
-    do {
-      sorted[(*end)++] = audit->values[at];
-    } while (audit->values[at++] >= 0x80);
+    store(audit, column_of(layout, i), fields[i], LAYOUTS[layout][i]);
   }
 }
 
@@ -109,6 +103,29 @@ static uint64_t read_value(struct bytes values, size_t *at) {
   return value;
 }
 
+static void move_value(const uint8_t *values, size_t *at, uint8_t *sorted, uint16_t *end) {
+  do {
+    sorted[(*end)++] = values[*at];
+  } while (values[(*at)++] >= 0x80);
+}
+
+/* Puts each column's values together, and says where each column ends. */
+static void sort_by_column(const struct audit *audit, uint8_t sorted[AUDIT_CAPACITY],
+                           uint16_t ends[AUDIT_COLUMNS]) {
+  for (size_t column = 0, start = 0; column < AUDIT_COLUMNS; column++) {
+    ends[column] = (uint16_t)start;
+    start += audit->column_sizes[column];
+  }
+  for (size_t at = 0; at < audit->size;) {
+    size_t layout = layout_of(read_value(BYTES(audit->values, audit->size), &(size_t){at}));
+    move_value(audit->values, &at, sorted, &ends[KINDS_COLUMN]);
+    move_value(audit->values, &at, sorted, &ends[TIMES_COLUMN]);
+    for (size_t i = 0; LAYOUTS[layout][i] != '\0'; i++) {
+      move_value(audit->values, &at, sorted, &ends[column_of(layout, i)]);
+    }
+  }
+}
+
 static size_t bits_in(const struct bit_writer *bits) {
   return (8 * bits->bytes->size) + bits->pending_count;
 }
@@ -118,14 +135,16 @@ static size_t write_column(struct audit *audit, size_t column, struct bytes valu
                            struct bit_writer *bits) {
   size_t end = bits_in(bits) + 8;
   TEE_MemFill(&audit->code, 0, sizeof(audit->code));
-  for (size_t at = 0; at < values.size;) {
+  size_t count = 0;
+  for (size_t at = 0; at < values.size; count++) {
     huffman_count(&audit->code, read_value(values, &at));
   }
-  huffman_write_table(&audit->code, bits);
-  for (size_t at = 0; at < values.size;) {
+  /* Most columns repeat one small value, which the table says once. */
+  bool needs_bits = huffman_write_table(&audit->code, bits);
+  for (size_t at = 0; needs_bits && at < values.size;) {
     huffman_write(&audit->code, bits, read_value(values, &at));
-    end += SECRET_VALUE_BITS;
   }
+  end += count * SECRET_VALUE_BITS;
   bool is_secret = column >= 2 &&
                    LAYOUTS[(column - 2) / AUDIT_MAX_FIELDS][(column - 2) % AUDIT_MAX_FIELDS] == 's';
   return is_secret ? minus_or_zero(end, bits_in(bits)) : 0;
@@ -161,4 +180,5 @@ void audit_discard(struct audit *audit) {
   TEE_MemFill(audit->previous, 0, sizeof(audit->previous));
   audit->record_count = 0;
   audit->size = 0;
+  audit->bound = 0;
 }

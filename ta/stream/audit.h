@@ -5,7 +5,7 @@
 #include "stream_ta.h"
 
 #define AUDIT_CAPACITY 0xC000
-/* No value grows when it is coded, but each column gains a table. */
+/* Beside the coded values, each column has a table. */
 #define AUDIT_SEGMENT_MAX_SIZE (AUDIT_CAPACITY + 0x2000)
 #define AUDIT_MAX_FIELDS 17
 /* Kinds, times, and the fields of each kind and of RUN. */
@@ -19,10 +19,11 @@ struct audit {
   /* Of the segment that is being filled. */
   uint64_t first_id;
   uint16_t record_count;
-  size_t size;
+  size_t size;  /* Of `values`. */
+  size_t bound; /* On their size once they are coded, and never below `size`. */
   uint64_t previous[AUDIT_COLUMNS];
   uint16_t column_sizes[AUDIT_COLUMNS]; /* The bytes of its values. */
-  uint8_t values[AUDIT_CAPACITY];       /* Each is its column's number, then 7 bits to a byte. */
+  uint8_t values[AUDIT_CAPACITY];       /* Record by record, with 7 bits to a byte. */
 
   struct huffman code;
 };

@@ -2,7 +2,6 @@
 
 #include "words.h"
 
-#define LITERALS 16
 #define LENGTH_TO_SYMBOL 11
 #define SYMBOL_BITS 7
 #define LENGTH_BITS 5
@@ -27,7 +26,7 @@ void pad_to_byte(struct bit_writer *bits) {
 }
 
 static size_t symbol_of(uint64_t value) {
-  return value < LITERALS ? value : bit_length(value) + LENGTH_TO_SYMBOL;
+  return value < HUFFMAN_LITERALS ? value : bit_length(value) + LENGTH_TO_SYMBOL;
 }
 
 void huffman_count(struct huffman *code, uint64_t value) {
@@ -64,9 +63,10 @@ static void find_lengths(struct huffman *code, uint8_t tree_of[HUFFMAN_SYMBOLS])
   }
 }
 
-void huffman_write_table(struct huffman *code, struct bit_writer *bits) {
+bool huffman_write_table(struct huffman *code, struct bit_writer *bits) {
   uint8_t tree_of[HUFFMAN_SYMBOLS];
   size_t used = 0;
+  size_t highest = 0;
   for (size_t symbol = 0; symbol < HUFFMAN_SYMBOLS; symbol++) {
     tree_of[symbol] = (uint8_t)(code->weights[symbol] > 0 ? symbol : NO_TREE);
     used += code->weights[symbol] > 0;
@@ -75,6 +75,7 @@ void huffman_write_table(struct huffman *code, struct bit_writer *bits) {
   write_bits(bits, used, SYMBOL_BITS);
   for (size_t symbol = 0; symbol < HUFFMAN_SYMBOLS; symbol++) {
     if (tree_of[symbol] != NO_TREE) {
+      highest = symbol;
       write_bits(bits, symbol, SYMBOL_BITS);
       write_bits(bits, code->lengths[symbol], LENGTH_BITS);
     }
@@ -87,12 +88,13 @@ void huffman_write_table(struct huffman *code, struct bit_writer *bits) {
       }
     }
   }
+  return used > 1 || highest >= HUFFMAN_LITERALS;
 }
 
 void huffman_write(const struct huffman *code, struct bit_writer *bits, uint64_t value) {
   size_t symbol = symbol_of(value);
   write_bits(bits, code->codes[symbol], code->lengths[symbol]);
-  if (symbol >= LITERALS) {
+  if (symbol >= HUFFMAN_LITERALS) {
     write_bits(bits, value, bit_length(value) - 1);
   }
 }

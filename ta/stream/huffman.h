@@ -4,6 +4,8 @@
 #include "writer.h"
 
 #define HUFFMAN_SYMBOLS 76
+/* A value below this is a symbol. Any other has one for its length, and then its bits. */
+#define HUFFMAN_LITERALS 16
 
 struct bit_writer {
   struct writer *bytes;
@@ -19,7 +21,8 @@ struct huffman {
 };
 
 void huffman_count(struct huffman *code, uint64_t value);
-void huffman_write_table(struct huffman *code, struct bit_writer *bits);
+/* False if the values then take no bits at all. */
+bool huffman_write_table(struct huffman *code, struct bit_writer *bits);
 void huffman_write(const struct huffman *code, struct bit_writer *bits, uint64_t value);
 
 void pad_to_byte(struct bit_writer *bits);

@@ -47,6 +47,11 @@ bool membership_parse(struct bytes encoded, const struct manifest *manifest,
 }
 
 struct source *sources_find(struct sources *sources, uint32_t id) {
+  /* That is its place until a source has left. */
+  size_t guess = id / sources->workers;
+  if (guess < sources->count && sources->all[guess].id == id) {
+    return &sources->all[guess];
+  }
   for (size_t low = 0, high = sources->count; low < high;) {
     size_t middle = (low + high) / 2;
     if (sources->all[middle].id == id) {

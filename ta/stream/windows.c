@@ -29,6 +29,7 @@ struct window *windows_open(struct windows *windows, uint64_t number) {
 static struct uarray *unlink_piece(struct uarray **link) {
   struct uarray *piece = *link;
   *link = piece->link;
+  piece->tag = 0;
   return piece;
 }
 
@@ -131,12 +132,40 @@ static uint32_t owner_for(struct windows *windows, uint32_t source, uint64_t win
   return can_share(windows, source, window) ? SHARED : source;
 }
 
+/* No two open windows have the same, since the next one only rises. 0 for one too far ahead. */
+static uint16_t tag_of(const struct windows *windows, uint64_t number) {
+  return number - windows->sources->next < UINT16_MAX ? (uint16_t)((number % UINT16_MAX) + 1) : 0;
+}
+
+/* Single events leave a piece for each source, and a search would pass half of them each time. */
+static struct uarray *find_veiled(struct windows *windows, struct window *window, uint8_t fold,
+                                  uint32_t owner) {
+  const struct arena *arena = &windows->workspace->arena;
+  const struct manifest *manifest = windows->sources->manifest;
+  size_t key = ((size_t)owner * manifest->fold_count) + manifest->nodes[fold].place;
+  uint16_t *guess = &windows->last_found[key % COUNT_OF(windows->last_found)];
+  uint16_t tag = tag_of(windows, window->number);
+  struct uarray *piece = arena_veiled_at(arena, *guess);
+  if (piece == NULL || tag == 0 || piece->tag != tag || piece->node != fold ||
+      piece->owner != owner) {
+    piece = *find_piece(&window->veiled, fold, owner);
+  }
+  if (piece != NULL) {
+    piece->tag = tag;
+    *guess = (uint16_t)arena_number_of(arena, piece);
+  }
+  return piece;
+}
+
 struct uarray *windows_accumulator(struct windows *windows, uint64_t number, uint8_t fold,
                                    uint32_t source) {
   struct window *window = windows_find(windows, number);
-  return window == NULL
-             ? NULL
-             : *find_piece(pieces_of(windows, window), fold, owner_for(windows, source, number));
+  if (window == NULL) {
+    return NULL;
+  }
+  uint32_t owner = owner_for(windows, source, number);
+  return windows->workspace->arena.is_veiling ? find_veiled(windows, window, fold, owner)
+                                              : *find_piece(&window->pieces, fold, owner);
 }
 
 void windows_add(struct windows *windows, struct window *window, uint8_t fold, uint32_t source,

@@ -28,6 +28,8 @@ struct windows {
   struct sources *sources;
   size_t count;
   struct window open[STREAM_MAX_OPEN_WINDOWS];
+  /* By owner and fold, the number of the veiled piece that was last found. It is only a guess. */
+  uint16_t last_found[STREAM_MAX_SOURCES];
 };
 
 struct window *windows_find(struct windows *windows, uint64_t number);
@@ -55,7 +57,7 @@ uint64_t windows_lowest(const struct windows *windows);
 
 /* The next four take the veiled pieces while the arena is veiling, and otherwise the others. */
 
-/* The piece that windows_add() would merge a source's next piece into, or NULL. */
+/* A piece that a source's next rows may be folded into, or NULL. */
 struct uarray *windows_accumulator(struct windows *windows, uint64_t number, uint8_t fold,
                                    uint32_t source);
 

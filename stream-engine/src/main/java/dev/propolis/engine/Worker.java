@@ -13,7 +13,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -60,6 +59,22 @@ final class Worker {
     }
   }
 
+  /** A batch's events in one window, on their way to the folds. */
+  private final class Segment {
+    final Batch batch;
+    final Flow flow;
+    long window;
+
+    Segment(Batch batch) {
+      this.batch = batch;
+      flow = new Flow(stepsOf(batch.source), dataflow.nodes, this::onNoMemory);
+    }
+
+    void onNoMemory() {
+      starved.add(new Starved(batch.source, window));
+    }
+  }
+
   /** Work that found no memory. Its window is END if it is a batch that is not yet ingested. */
   private record Starved(Source source, long window) {}
 
@@ -71,7 +86,7 @@ final class Worker {
   private final OpenWindows open;
   private final SourceQueue ready = new SourceQueue();
   private final List<Batch> uncut = new ArrayList<>();
-  private final Map<Flow, Long> flowWindows = new LinkedHashMap<>();
+  private final List<Segment> unfolded = new ArrayList<>();
   private final List<Starved> starved = new ArrayList<>();
   private boolean watermarkCrossed;
   private boolean jammed;
@@ -137,14 +152,14 @@ final class Worker {
   }
 
   boolean holdsReferences() {
-    return !uncut.isEmpty() || !flowWindows.isEmpty();
+    return !uncut.isEmpty() || !unfolded.isEmpty();
   }
 
   /** Returns the lowest window with a segment that is not yet folded, or END. */
   long firstUnfinishedWindow() {
     return LongStream.concat(
             uncut.stream().mapToLong(batch -> batch.nextWindow),
-            flowWindows.values().stream().mapToLong(window -> window))
+            unfolded.stream().mapToLong(segment -> segment.window))
         .min()
         .orElse(Windows.END);
   }
@@ -206,9 +221,9 @@ final class Worker {
     starved.clear();
     releaseSources();
     Call call = new Call(instance.ta);
-    for (Flow flow : flowWindows.keySet()) {
-      if (call.hasRoom(flow.stepsLeft(), 0)) {
-        flow.addTo(call);
+    for (Segment segment : unfolded) {
+      if (call.hasRoom(segment.flow.stepsLeft(), 0)) {
+        segment.flow.addTo(call);
       }
     }
     uncut.forEach(batch -> addSegments(call, batch));
@@ -217,7 +232,7 @@ final class Worker {
       return false;
     }
     boolean advanced = instance.run(call);
-    flowWindows.keySet().removeIf(Flow::isOver);
+    unfolded.removeIf(segment -> segment.flow.isOver());
     uncut.addAll(admitted);
     releaseSources();
     uncut.removeIf(batch -> batch.segmentsLeft == 0);
@@ -322,20 +337,11 @@ final class Worker {
   }
 
   private void addSegment(Call call, Batch batch, long reference, Hint hint) {
-    Source source = batch.source;
-    AtomicLong window = new AtomicLong();
-    Flow flow =
-        new Flow(
-            stepsOf(source), dataflow.nodes, () -> starved.add(new Starved(source, window.get())));
-    flow.set(
-        source.stream,
-        call.add(
-            Operation.segment(reference, hint),
-            answer -> {
-              window.set(batch.nextWindow);
-              onSegment(batch, flow, answer);
-            }));
-    flow.addTo(call);
+    Segment segment = new Segment(batch);
+    segment.flow.set(
+        batch.source.stream,
+        call.add(Operation.segment(reference, hint), answer -> onCut(segment, answer)));
+    segment.flow.addTo(call);
   }
 
   private void onIngested(Batch batch, Answer answer) throws EngineException {
@@ -380,23 +386,25 @@ final class Worker {
     return batch.hadOutOfRange() ? "it has values outside the types that the query declares" : null;
   }
 
-  private void onSegment(Batch batch, Flow flow, Answer answer) throws EngineException {
+  private void onCut(Segment segment, Answer answer) throws EngineException {
+    Batch batch = segment.batch;
+    segment.window = batch.nextWindow;
     if (answer.status() == Status.NO_MEMORY) {
-      if (!open.haveNoPlaceFor(batch.nextWindow)) {
-        starved.add(new Starved(batch.source, batch.nextWindow));
+      if (!open.haveNoPlaceFor(segment.window)) {
+        segment.onNoMemory();
       }
       return;
     }
-    Answer.Segment segment = Call.require(answer, "to cut a segment").segment();
+    Answer.Segment cut = Call.require(answer, "to cut a segment").segment();
     batch.segmentsLeft--;
-    batch.nextWindow = segment.nextWindow();
-    batch.source.onSegment(segment.window());
-    if (segment.reference() == 0) {
-      open.onFailed(segment.window());
+    batch.nextWindow = cut.nextWindow();
+    batch.source.onSegment(cut.window());
+    if (cut.reference() == 0) {
+      open.onFailed(cut.window());
     } else {
-      open.onSegment(segment.window(), batch.segmentWeight);
-      flow.set(batch.source.stream, segment.reference());
-      flowWindows.put(flow, segment.window());
+      open.onSegment(cut.window(), batch.segmentWeight);
+      segment.flow.set(batch.source.stream, cut.reference());
+      unfolded.add(segment);
     }
   }
 

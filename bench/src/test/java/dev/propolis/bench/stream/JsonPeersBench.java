@@ -52,9 +52,10 @@ class JsonPeersBench {
   private static final int SOURCES = Integer.getInteger("propolis.bench.sources", 1000);
   private static final int MESSAGES_PER_SOURCE = (Plan.QUICK ? 30_000 : 100_000) / SOURCES;
 
-  /** The broker's compilers take about this long, and a third of the machine until then. */
-  private static final int WARM_UP_MESSAGES = 300_000;
+  /** The compilers start again whenever a round's start or end takes a turn that is new to them. */
+  private static final int WARM_UP_ROUNDS = 12;
 
+  private static final int WARM_UP_MESSAGES_PER_SOURCE = 30_000 / SOURCES;
   private static final Duration TIME_OF_ALERTS = Duration.ofSeconds(Plan.QUICK ? 10 : 60);
   private static final int ALERTS_PER_SECOND = 100;
   private static final long PACE = 1000;
@@ -137,15 +138,15 @@ class JsonPeersBench {
       }
 
       Map<String, Samples.Side> sides = new LinkedHashMap<>();
-      sides.put("none", this::rateWithNoQuery);
-      sides.put("query", this::rateOfTheQuery);
+      sides.put("none", () -> rateWithNoQuery(MESSAGES_PER_SOURCE));
+      sides.put("query", () -> rateOfTheQuery(MESSAGES_PER_SOURCE));
       if (EkuiperRun.SERVER.isPresent()) {
         peer.start(dir.resolve("ekuiper"), SOURCES);
         sides.put(PEER, () -> rateOf(peer));
       }
-      for (int sent = 0; sent < WARM_UP_MESSAGES; sent += SOURCES * MESSAGES_PER_SOURCE) {
-        rateWithNoQuery();
-        rateOfTheQuery();
+      for (int i = 0; i < WARM_UP_ROUNDS; i++) {
+        rateWithNoQuery(WARM_UP_MESSAGES_PER_SOURCE);
+        rateOfTheQuery(WARM_UP_MESSAGES_PER_SOURCE);
       }
       brokerCpu.clear();
       Map<String, Samples> rates = Samples.alternate(sides);
@@ -195,20 +196,20 @@ class JsonPeersBench {
     return Collector.utf8(Vitals.reading(hr, "97.30000305175781", true));
   }
 
-  private double rateWithNoQuery() throws Exception {
-    List<byte[]> packets = waves(bed -> bed.device.packet(1, bed.topic, readingOf(72)));
+  private double rateWithNoQuery(int perSource) throws Exception {
+    List<byte[]> packets = waves(perSource, bed -> bed.device.packet(1, bed.topic, readingOf(72)));
     Start start = settle(List.of(stack.process("broker_pid")));
     send(packets);
-    return rateSince(start, "none");
+    return rateSince(start, "none", perSource);
   }
 
   /** The time runs until the result that counts every event has been verified. */
-  private double rateOfTheQuery() throws Exception {
+  private double rateOfTheQuery(int perSource) throws Exception {
     query.deploy(Vitals.sql(query.topicOf("+"), PER_BED));
     long window = System.currentTimeMillis() / MINUTE * MINUTE;
     beds.forEach(Bed::startRun);
     List<byte[]> packets =
-        waves(bed -> bed.event(60 + (int) (bed.sequence % 80), window + bed.sequence));
+        waves(perSource, bed -> bed.event(60 + (int) (bed.sequence % 80), window + bed.sequence));
     beds.forEach(bed -> packets.add(bed.positioned(new byte[0], window + MINUTE, true)));
 
     Start start = settle(List.of(stack.process("broker_pid")));
@@ -217,11 +218,11 @@ class JsonPeersBench {
     new Thread(verified, "verifier").start();
     send(packets);
     WindowResult result = verified.get();
-    double rate = rateSince(start, "query");
+    double rate = rateSince(start, "query", perSource);
 
     assertThat(result.rows())
         .hasSize(SOURCES)
-        .allMatch(row -> row.values().get(1).equals((long) MESSAGES_PER_SOURCE));
+        .allMatch(row -> row.values().get(1).equals((long) perSource));
     query.close();
     return rate;
   }
@@ -233,7 +234,7 @@ class JsonPeersBench {
             .toList();
     Start start = settle(peer.processes());
     peer.run(packets);
-    return rateSince(start, PEER);
+    return rateSince(start, PEER, MESSAGES_PER_SOURCE);
   }
 
   /** From the moment at which a reading is due, until its row has been verified. */
@@ -275,9 +276,9 @@ class JsonPeersBench {
   }
 
   /** Seals ahead of time, so that the devices' work does not take the broker's cores. */
-  private List<byte[]> waves(Function<Bed, byte[]> packet) {
+  private List<byte[]> waves(int count, Function<Bed, byte[]> packet) {
     List<byte[]> packets = new ArrayList<>();
-    for (int wave = 0; wave < MESSAGES_PER_SOURCE; wave++) {
+    for (int wave = 0; wave < count; wave++) {
       beds.forEach(bed -> packets.add(packet.apply(bed)));
     }
     return packets;
@@ -299,8 +300,8 @@ class JsonPeersBench {
   }
 
   /** Also notes the time that the broker and its TAs, or eKuiper, have spent. */
-  private double rateSince(Start start, String side) {
-    int messages = SOURCES * MESSAGES_PER_SOURCE;
+  private double rateSince(Start start, String side, int perSource) {
+    int messages = SOURCES * perSource;
     double rate = 1e9 * messages / (System.nanoTime() - start.nanos());
     double spent = cpuSecondsOf(start.servers()) - start.cpuSeconds();
     brokerCpu.computeIfAbsent(side, first -> new ArrayList<>()).add(1e6 * spent / messages);
