@@ -2,12 +2,11 @@ package dev.propolis.engine.kept;
 
 import java.time.Duration;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.PriorityQueue;
-import java.util.Queue;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
@@ -43,10 +42,7 @@ final class Intake {
     }
   }
 
-  /** One that is done stays until it is the first. */
-  private final Queue<Taken> open =
-      new PriorityQueue<>(Comparator.comparingLong(taken -> taken.position));
-
+  private final NavigableMap<Long, Taken> open = new TreeMap<>();
   private final Map<Long, CompletableFuture<Void>> awaited = new HashMap<>();
   private final Map<String, Long> bytesByOrigin = new HashMap<>();
 
@@ -70,7 +66,7 @@ final class Intake {
 
   /** Returns the position before which the TA has had every entry. */
   synchronized long position() {
-    long first = open.isEmpty() ? read : open.element().position;
+    long first = open.isEmpty() ? read : open.firstKey();
     return parked.isEmpty() ? first : Math.min(first, Collections.min(parked.values()));
   }
 
@@ -124,7 +120,7 @@ final class Intake {
     read = Math.max(read, next);
     parked.replace(taken.origin, next);
     movedAtNanos = taken.atNanos;
-    open.add(taken);
+    open.put(taken.position, taken);
     bytes += taken.size;
     bytesByOrigin.merge(taken.origin, (long) taken.size, Long::sum);
     return taken;
@@ -137,9 +133,7 @@ final class Intake {
       if (--taken.copies > 0) {
         return;
       }
-      while (!open.isEmpty() && open.element().copies <= 0) {
-        open.remove();
-      }
+      open.remove(taken.position);
       bytes -= taken.size;
       bytesByOrigin.computeIfPresent(
           taken.origin, (origin, held) -> held == taken.size ? null : held - taken.size);
@@ -164,8 +158,7 @@ final class Intake {
     return closed
             || isStalled()
             || position < lostUntil
-            || (position < parked.getOrDefault(origin, read)
-                && open.stream().noneMatch(taken -> taken.position == position && taken.copies > 0))
+            || (position < parked.getOrDefault(origin, read) && !open.containsKey(position))
         ? CompletableFuture.completedFuture(null)
         : awaited.computeIfAbsent(position, first -> new CompletableFuture<>());
   }
@@ -201,6 +194,7 @@ final class Intake {
   }
 
   private synchronized boolean isStalled() {
-    return !open.isEmpty() && System.nanoTime() - open.element().atNanos > STALL.toNanos();
+    return !open.isEmpty()
+        && System.nanoTime() - open.firstEntry().getValue().atNanos > STALL.toNanos();
   }
 }

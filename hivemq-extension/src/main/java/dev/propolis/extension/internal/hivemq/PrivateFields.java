@@ -42,19 +42,21 @@ final class PrivateFields {
 
   private PrivateFields() {}
 
+  /** Guice breaks a cycle of services with a proxy. This returns the service behind one. */
+  static Object behindProxy(Object service) {
+    return Proxy.isProxyClass(service.getClass())
+        ? read(Proxy.getInvocationHandler(service), "delegate")
+        : service;
+  }
+
   static Object read(Object owner, String name) {
     return requireNonNull(readOrNull(owner, name), () -> owner.getClass().getName() + "." + name);
   }
 
   static @Nullable Object readOrNull(Object owner, String name) {
-    // Guice breaks a cycle of services with a proxy.
-    Object real =
-        Proxy.isProxyClass(owner.getClass())
-            ? read(Proxy.getInvocationHandler(owner), "delegate")
-            : owner;
-    Field field = FIELDS.get(real.getClass()).get(name);
+    Field field = FIELDS.get(owner.getClass()).get(name);
     try {
-      return field == null ? null : field.get(real);
+      return field == null ? null : field.get(owner);
     } catch (IllegalAccessException e) {
       throw new IllegalStateException(e);
     }

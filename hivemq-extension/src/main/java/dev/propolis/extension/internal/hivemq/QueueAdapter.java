@@ -1,6 +1,7 @@
 package dev.propolis.extension.internal.hivemq;
 
 import static dev.propolis.extension.internal.hivemq.ListenableFutures.completable;
+import static dev.propolis.extension.internal.hivemq.PrivateFields.behindProxy;
 import static dev.propolis.extension.internal.hivemq.PrivateFields.read;
 import static java.util.Objects.requireNonNull;
 
@@ -46,8 +47,9 @@ public final class QueueAdapter implements Queues {
   private final LoadingCache<String, SetAsideQueue> waiting;
 
   private QueueAdapter() {
-    Object distributor = read(Services.publishService(), "publishDistributor");
-    queues = (ClientQueuePersistence) read(distributor, "clientQueuePersistence");
+    Object distributor =
+        behindProxy(read(behindProxy(Services.publishService()), "publishDistributor"));
+    queues = (ClientQueuePersistence) behindProxy(read(distributor, "clientQueuePersistence"));
     settings = (MqttConfigurationService) read(distributor, "mqttConfigurationService");
     waiting =
         Caffeine.newBuilder()
@@ -55,7 +57,7 @@ public final class QueueAdapter implements Queues {
             .build(group -> new SetAsideQueue(queues, SET_ASIDE + group));
     subscriptions = (LocalTopicTree) read(queues, "topicTree");
     connections = (ConnectionPersistence) read(queues, "connectionPersistence");
-    store = read(queues, "localPersistence");
+    store = behindProxy(read(queues, "localPersistence"));
     requireNonNull((MessageDroppedService) read(store, DROPPED_SERVICE));
   }
 
