@@ -12,7 +12,8 @@ readonly LONGEST_CLASSES=(
 # run ends with short classes and both cores busy.
 readonly LONG_CLASSES=(
   BrokerSettingsIT ClientHelloCarrierIT CommandLineIT DeliveryModelIT JsonQueriesIT KafkaBridgeIT
-  MosquittoIT ProxiedQueriesIT PythonClientIT RestartIT StreamCommandsIT TokenTimesIT
+  OutageIT ProxiedQueriesIT PythonClientIT QueueLimitIT RealDataIT ReplicasIT RestartIT
+  ShareGroupsIT StreamCommandsIT TokenTimesIT
 )
 
 # shuffle_classes SEED

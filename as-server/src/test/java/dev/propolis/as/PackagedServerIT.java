@@ -288,6 +288,8 @@ class PackagedServerIT {
                 java,
                 "-XX:TieredStopAtLevel=1",
                 "-XX:+UseSerialGC",
+                "-XX:MetaspaceSize=256m",
+                "-XX:+UseTransparentHugePages",
                 "-Djava.io.tmpdir=" + folder,
                 "-jar",
                 JAR,

@@ -59,6 +59,7 @@ class BrokerSettingsIT {
     Principal user = stack.add("set-cnonce", "sealed/settings");
     try (BrokerCopy broker =
             new BrokerCopy(stack, home)
+                .inMemory()
                 .configure("<broker>", "<broker><cnonce-lifetime>600</cnonce-lifetime>")
                 .start();
         RawClient without = broker.raw();
@@ -104,7 +105,8 @@ class BrokerSettingsIT {
   void jdkTlsBelowJava25TakesOnlyTheChallenge(TestStack stack) throws Exception {
     assumeTrue(Runtime.version().feature() < 25, "this JDK exports");
     Principal user = stack.add("set-jdk17", "sealed/settings");
-    try (BrokerCopy broker = new BrokerCopy(stack, home).configure("<broker>", JDK_TLS).start()) {
+    try (BrokerCopy broker =
+        new BrokerCopy(stack, home).inMemory().configure("<broker>", JDK_TLS).start()) {
       assertThatThrownBy(() -> roundTrip(user.builder(), broker))
           .hasMessageContaining("use the challenge");
       roundTrip(user.builder().proofMethod(ProofMethod.CHALLENGE), broker);
@@ -121,7 +123,7 @@ class BrokerSettingsIT {
         Packets.authentication(
             "ace", AuthenticationData.withProof(user.token().jwt(), new byte[32]));
     try (BrokerCopy broker =
-            new BrokerCopy(stack, home).configure("<broker>", JDK_TLS).start(java);
+            new BrokerCopy(stack, home).inMemory().configure("<broker>", JDK_TLS).start(java);
         RawClient older = new RawClient(broker.port, tls12);
         RawClient wrong = broker.raw()) {
       roundTrip(user.builder().clientIdSuffix("1"), broker);

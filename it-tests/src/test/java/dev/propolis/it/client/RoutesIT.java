@@ -76,7 +76,7 @@ class RoutesIT {
   void webSocketCarriesEachProofOverRenewalsAtAFallbackAddress(@TempDir Path home)
       throws Exception {
     Principal user = stack.add("route-web", "sealed/web/#", "plain/web/#");
-    try (BrokerCopy broker = new BrokerCopy(stack, home).webSocketListener().start()) {
+    try (BrokerCopy broker = new BrokerCopy(stack, home).inMemory().webSocketListener().start()) {
       broker.awaitFeed();
       String host = stack.get("broker_host");
       Clients.with(

@@ -40,7 +40,7 @@ class EntryScriptsIT {
             "PROPOLIS_BROKER_FOLDER", site.resolve("brokers/edge/hivemq").toString(),
             "PROPOLIS_BROKER_HOME", temp.resolve("a volume/home").toString(),
             "MANAGEMENT_SERVER_PORT", String.valueOf(LoopbackPorts.reserveAny()),
-            "JDK_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1");
+            "JDK_JAVA_OPTIONS", Program.QUICK_START);
   }
 
   @Test

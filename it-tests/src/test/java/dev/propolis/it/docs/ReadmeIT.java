@@ -25,8 +25,7 @@ class ReadmeIT {
                 line ->
                     line.replace("/tmp/stack", "\"$D\"").replaceAll("nurse|bed1|ward", "readme-$0"))
             .collect(Collectors.joining("\n"));
-    ProcessBuilder shell =
-        new ProcessBuilder("bash", "-ec", script).directory(Program.ROOT.toFile());
+    ProcessBuilder shell = Program.server("bash", "-ec", script).directory(Program.ROOT.toFile());
     shell.environment().put("D", stack.dir.toString());
     try (Program program = new Program(shell)) {
       assertThat(program.finish(Program.PATIENCE).succeeded().stdout())

@@ -40,7 +40,7 @@ class WebSocketIT {
   @BeforeAll
   static void start(TestStack shared, @TempDir Path home) throws Exception {
     stack = shared;
-    broker = new BrokerCopy(stack, home).webSocketListener().start();
+    broker = new BrokerCopy(stack, home).inMemory().webSocketListener().start();
   }
 
   private static WebSocketClient open(SSLContext tls) throws Exception {

@@ -38,7 +38,8 @@ class RunningBrokerIT {
   @BeforeAll
   static void start(TestStack shared) throws Exception {
     stack = shared;
-    broker = new BrokerCopy(stack, home).configure(">broker<", ">${ENV:PROPOLIS_AUDIENCE}<");
+    broker =
+        new BrokerCopy(stack, home).inMemory().configure(">broker<", ">${ENV:PROPOLIS_AUDIENCE}<");
     broker.environment.put("PROPOLIS_AUDIENCE", stack.get("audience"));
     BrokerCopy.install(broker.extension.resolveSibling("passwords"), PasswordExtension.class, 1000);
     BrokerCopy.install(broker.extension.resolveSibling("metrics"), MetricsExtension.class, 10);

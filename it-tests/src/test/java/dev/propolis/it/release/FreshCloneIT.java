@@ -24,7 +24,7 @@ class FreshCloneIT {
       git.finish(Program.PATIENCE).succeeded();
     }
     ProcessBuilder command = new ProcessBuilder("./propolis", "demo").directory(clone.toFile());
-    command.environment().put("JDK_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1");
+    command.environment().put("JDK_JAVA_OPTIONS", Program.QUICK_START);
     try (Program demo = new Program(command)) {
       assertThat(demo.finish(Duration.ofMinutes(15)).succeeded().stdout())
           .contains("a generated signal", "the TEE simulator", "all 5400 samples arrived intact")

@@ -115,7 +115,7 @@ class InstallIT {
             "BROKER_PORT", String.valueOf(LoopbackPorts.reserveAny()),
             "TEE", "simulator",
             "PATH", System.getenv("PATH"),
-            "JDK_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1"));
+            "JDK_JAVA_OPTIONS", Program.QUICK_START));
     useJava(Path.of(System.getProperty("java.home")));
   }
 

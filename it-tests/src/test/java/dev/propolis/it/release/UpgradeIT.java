@@ -384,18 +384,15 @@ class UpgradeIT {
   private static ProcessBuilder releasedJava(Object main, Object... arguments) {
     String dist = build.stdout().strip();
     ProcessBuilder java =
-        new ProcessBuilder(
+        Program.server(
             Program.jdkTool("java"),
+            "-XX:TieredStopAtLevel=1",
+            "--enable-native-access=ALL-UNNAMED",
             "-Dpropolis.dist=" + dist,
             "-cp",
             dist + "/lib/*",
             main.toString());
     Stream.of(arguments).map(Object::toString).forEach(java.command()::add);
-    // In the environment, they reach the servers that `up` starts too.
-    java.environment()
-        .put(
-            "JDK_JAVA_OPTIONS",
-            "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC --enable-native-access=ALL-UNNAMED");
     return java;
   }
 

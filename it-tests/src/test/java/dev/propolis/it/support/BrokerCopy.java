@@ -228,6 +228,16 @@ public final class BrokerCopy implements AutoCloseable {
     return this;
   }
 
+  /** Spares a broker that is never restarted the making of its stores, a third of its start. */
+  public BrokerCopy inMemory() throws IOException {
+    Path file = home.resolve("conf/config.xml");
+    Files.writeString(
+        file,
+        Files.readString(file)
+            .replace("<mqtt>", "<persistence><mode>in-memory</mode></persistence><mqtt>"));
+    return this;
+  }
+
   public BrokerCopy heap(String size) {
     heap = size;
     return this;

@@ -11,7 +11,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
@@ -23,7 +22,11 @@ public final class Program implements AutoCloseable {
   /** Only a hang reaches this; no test measures time. */
   public static final Duration PATIENCE = Duration.ofMinutes(2);
 
-  private static final Set<Object> STACK_COMMANDS = Set.of("up", "demo");
+  /** Makes a JVM's start cheaper, and leaves its checks and its collector as users have them. */
+  public static final String QUICK_START =
+      "-XX:TieredStopAtLevel=1 -XX:MetaspaceSize=256m -XX:+UseTransparentHugePages";
+
+  private static final String NOTE_OF_OPTIONS = "(?m)^NOTE: Picked up JDK_JAVA_OPTIONS.*\\n";
 
   private final Process process;
   private final Path stdout = Files.createTempFile("propolis-it-", ".out");
@@ -50,9 +53,7 @@ public final class Program implements AutoCloseable {
   public static ProcessBuilder launcher(Object... arguments) {
     ProcessBuilder launcher = new ProcessBuilder(ROOT.resolve("propolis").toString());
     Stream.of(arguments).map(Object::toString).forEach(launcher.command()::add);
-    return Stream.of(arguments).limit(1).anyMatch(STACK_COMMANDS::contains)
-        ? quickened(launcher)
-        : launcher;
+    return quickened(launcher);
   }
 
   /** Returns a server's command, whose JVM is tuned for a short life except in benchmarks. */
@@ -113,7 +114,7 @@ public final class Program implements AutoCloseable {
   }
 
   public String output() throws IOException {
-    return stdout() + Files.readString(stderr, ISO_8859_1);
+    return stdout() + Files.readString(stderr, ISO_8859_1).replaceAll(NOTE_OF_OPTIONS, "");
   }
 
   public Program awaitOutput(String text) throws IOException {
@@ -134,7 +135,8 @@ public final class Program implements AutoCloseable {
     assertThat(process.waitFor(patience.toSeconds(), TimeUnit.SECONDS))
         .as("ends; so far: %s", output())
         .isTrue();
-    return new Result(process.exitValue(), stdout(), Files.readString(stderr));
+    return new Result(
+        process.exitValue(), stdout(), Files.readString(stderr).replaceAll(NOTE_OF_OPTIONS, ""));
   }
 
   public Result terminate() throws IOException, InterruptedException {
