@@ -174,7 +174,7 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <!-- Much of each test is spent waiting for a token to end, or for a single busy thread. -->
-          <forkCount>6</forkCount>
+          <forkCount>5</forkCount>
           <!-- Goes by .surefire-order, which scripts/lib/order.sh writes. -->
           <runOrder>balanced</runOrder>
           <runOrderStatisticsFileChecksum>order</runOrderStatisticsFileChecksum>

@@ -7,7 +7,7 @@
 #include "sealing.h"
 #include "windows.h"
 
-#define IMPORTED_LOG_CAPACITY (AUDIT_SEGMENT_MAX_SIZE + sizeof(uint64_t)) /* With its length. */
+#define IMPORTED_LOG_CAPACITY (AUDIT_SEGMENT_MAX_SIZE + 8) /* With its length. */
 
 struct hello_key {
   uint8_t id[KEY_ID_SIZE];
