@@ -228,7 +228,7 @@ public final class BrokerCopy implements AutoCloseable {
     return this;
   }
 
-  /** Spares a broker that is never restarted the making of its stores, a third of its start. */
+  /** Spares a broker that is never restarted the making of its stores. */
   public BrokerCopy inMemory() throws IOException {
     Path file = home.resolve("conf/config.xml");
     Files.writeString(
