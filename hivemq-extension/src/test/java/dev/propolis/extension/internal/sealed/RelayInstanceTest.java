@@ -20,6 +20,7 @@ import dev.propolis.protocol.internal.wire.Bytes;
 import dev.propolis.protocol.internal.wire.FormatException;
 import dev.propolis.protocol.internal.wire.WireWriter;
 import java.io.IOException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -41,6 +42,7 @@ class RelayInstanceTest {
   private static final int UNKNOWN_KEY = 7;
   private static final int NO_SPACE = 13;
   private static final int DIES = -1;
+  private static final int DIES_SLOWLY = -2;
 
   private static final int HELLO = 4;
   private static final int IN = 5;
@@ -75,7 +77,11 @@ class RelayInstanceTest {
         if (code > 3) {
           codes.add(code);
         }
-        if (status == DIES) {
+        if (status == DIES_SLOWLY) {
+          // Longer than publishers wait for an instance that does not reopen.
+          await().pollDelay(Duration.ofMillis(2100)).until(() -> true);
+        }
+        if (status == DIES || status == DIES_SLOWLY) {
           throw new IOException("target dead");
         }
 
@@ -169,6 +175,12 @@ class RelayInstanceTest {
     run(2, OK, DIES);
     assertThat(results).containsExactly("job0 OK", "job1 OK");
     assertThat(opened).hasValue(1);
+  }
+
+  @Test
+  void callThatFailsSlowlyRefusesNoPublisherIfTheInstanceReopens() throws Exception {
+    run(1, DIES_SLOWLY);
+    assertThat(results).containsExactly("job0 OK");
   }
 
   @Test
