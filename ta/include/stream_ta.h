@@ -167,5 +167,6 @@ enum record_kind {
   RECORD_SOURCE = 10,
   RECORD_WINDOW = 11,
   RECORD_REJECT = 12,
+  RECORD_SMALL_SEGMENT = 13,
   RECORD_RUN = 64, /* Plus the step's node. */
 };

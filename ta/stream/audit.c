@@ -5,7 +5,7 @@
 #define SEGMENT_VERSION 2
 #define KINDS_COLUMN 0
 #define TIMES_COLUMN 1
-#define RUN_LAYOUT (RECORD_REJECT + 1)
+#define RUN_LAYOUT (RECORD_SMALL_SEGMENT + 1)
 #define RECORD_MAX_SIZE ((size_t)(2 + AUDIT_MAX_FIELDS) * 11)
 
 /* No coded value takes more, with its share of the column's table. */
@@ -30,6 +30,7 @@ static const char LAYOUTS[][AUDIT_MAX_FIELDS + 1] = {
     [RECORD_SOURCE] = "ddddddddvvvvvvvvv",
     [RECORD_WINDOW] = "dv",
     [RECORD_REJECT] = "d",
+    [RECORD_SMALL_SEGMENT] = "vd",
     [RUN_LAYOUT] = "vvv",
 };
 
@@ -130,10 +131,14 @@ static size_t bits_in(const struct bit_writer *bits) {
   return (8 * bits->bytes->size) + bits->pending_count;
 }
 
-/* Returns how many bits of padding would hide the column's length, if that is a secret. */
-static size_t write_column(struct audit *audit, size_t column, struct bytes values,
+/* Its values end at `end`. Returns how many bits of padding would hide the column's length. */
+static size_t write_column(struct audit *audit, size_t column, const uint8_t *end,
                            struct bit_writer *bits) {
-  size_t end = bits_in(bits) + 8;
+  const struct bytes values = BYTES(end - audit->column_sizes[column], audit->column_sizes[column]);
+  if (values.size == 0) {
+    return 0;
+  }
+  size_t start = bits_in(bits);
   TEE_MemFill(&audit->code, 0, sizeof(audit->code));
   size_t count = 0;
   for (size_t at = 0; at < values.size; count++) {
@@ -144,10 +149,7 @@ static size_t write_column(struct audit *audit, size_t column, struct bytes valu
   for (size_t at = 0; needs_bits && at < values.size;) {
     huffman_write(&audit->code, bits, read_value(values, &at));
   }
-  end += count * SECRET_VALUE_BITS;
-  bool is_secret = column >= 2 &&
-                   LAYOUTS[(column - 2) / AUDIT_MAX_FIELDS][(column - 2) % AUDIT_MAX_FIELDS] == 's';
-  return is_secret ? minus_or_zero(end, bits_in(bits)) : 0;
+  return minus_or_zero(start + 8 + (count * SECRET_VALUE_BITS), bits_in(bits));
 }
 
 size_t audit_flush(struct audit *audit, uint8_t worker, uint8_t scratch[AUDIT_CAPACITY],
@@ -162,10 +164,13 @@ size_t audit_flush(struct audit *audit, uint8_t worker, uint8_t scratch[AUDIT_CA
   size_t padding = 0;
   uint16_t ends[AUDIT_COLUMNS];
   sort_by_column(audit, scratch, ends);
-  for (size_t column = 0; column < AUDIT_COLUMNS; column++) {
-    size_t size = audit->column_sizes[column];
-    if (size > 0) {
-      padding += write_column(audit, column, BYTES(scratch + ends[column] - size, size), &bits);
+  write_column(audit, KINDS_COLUMN, scratch + ends[KINDS_COLUMN], &bits);
+  write_column(audit, TIMES_COLUMN, scratch + ends[TIMES_COLUMN], &bits);
+  for (size_t layout = 0; layout < COUNT_OF(LAYOUTS); layout++) {
+    for (size_t i = 0; LAYOUTS[layout][i] != '\0'; i++) {
+      size_t column = column_of(layout, i);
+      size_t spare = write_column(audit, column, scratch + ends[column], &bits);
+      padding += LAYOUTS[layout][i] == 's' ? spare : 0;
     }
   }
   size_t padded_size = (bits_in(&bits) + padding + 7) / 8;

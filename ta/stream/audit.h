@@ -9,7 +9,7 @@
 #define AUDIT_SEGMENT_MAX_SIZE (AUDIT_CAPACITY + 0x2000)
 #define AUDIT_MAX_FIELDS 17
 /* Kinds, times, and the fields of each kind and of RUN. */
-#define AUDIT_COLUMNS (2 + ((RECORD_REJECT + 2) * AUDIT_MAX_FIELDS))
+#define AUDIT_COLUMNS (2 + ((RECORD_SMALL_SEGMENT + 2) * AUDIT_MAX_FIELDS))
 
 /* Starts zeroed, but for `next_id`, which is 1. */
 struct audit {

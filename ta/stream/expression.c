@@ -96,7 +96,7 @@ bool expression_is_word(struct bytes code) {
   return code.size == 1 + sizeof(uint8_t) && code.data[0] == OP_WORD;
 }
 
-static void fill(int64_t *block, int64_t value, size_t count) {
+SPECIALIZED void fill(int64_t *block, int64_t value, size_t count) {
 #pragma GCC unroll 4
   for (size_t i = 0; i < count; i++) {
     block[i] = value;
@@ -140,8 +140,8 @@ static enum window_status multiply_and_divide(int64_t *a, const int64_t *b, cons
   }
 
 /* The operands are consecutive blocks, and the result replaces the first. */
-static enum window_status operate(const struct kernels *kernels, uint8_t opcode,
-                                  int64_t (*operands)[BLOCK_ROWS], size_t count) {
+SPECIALIZED enum window_status operate(const struct kernels *kernels, uint8_t opcode,
+                                       int64_t (*operands)[BLOCK_ROWS], size_t count) {
   int64_t *a = operands[0];
   const int64_t *b = operand_count(opcode) == 1 ? a : operands[1];
   bool overflow = false;
@@ -210,10 +210,10 @@ bool expression_copy(struct bytes code, const struct block *block, int64_t *colu
 }
 
 /* Runs an instruction that has no operands. */
-static void push(int64_t *top, const struct instruction *next, const struct block *block) {
+SPECIALIZED void push(int64_t *top, const struct instruction *next, const struct block *block,
+                      size_t count) {
   const int64_t *words = block->rows + next->first;
   size_t width = block->width;
-  size_t count = block->count;
   switch (next->opcode) {
     case OP_WORD:
       copy_column(top, 1, words, width, count);
@@ -233,8 +233,8 @@ static void push(int64_t *top, const struct instruction *next, const struct bloc
   }
 }
 
-enum window_status expression_run(struct workspace *workspace, struct bytes code,
-                                  const struct block *block) {
+SPECIALIZED enum window_status run(struct workspace *workspace, struct bytes code,
+                                   const struct block *block, size_t count) {
   struct reader reader = reader_of(code);
   size_t depth = 0;
   enum window_status status = WINDOW_COMPLETE;
@@ -243,10 +243,17 @@ enum window_status expression_run(struct workspace *workspace, struct bytes code
     depth -= operand_count(next.opcode);
     int64_t(*top)[BLOCK_ROWS] = &workspace->blocks[depth++];
     if (operand_count(next.opcode) == 0) {
-      push(*top, &next, block);
+      push(*top, &next, block, count);
     } else {
-      note_fault(&status, operate(workspace->kernels, next.opcode, top, block->count));
+      note_fault(&status, operate(workspace->kernels, next.opcode, top, count));
     }
   }
   return status;
+}
+
+/* Most JSON messages have one event, for which the loops would cost more than their bodies. */
+enum window_status expression_run(struct workspace *workspace, struct bytes code,
+                                  const struct block *block) {
+  return block->count == 1 ? run(workspace, code, block, 1)
+                           : run(workspace, code, block, block->count);
 }

@@ -190,12 +190,20 @@ enum stream_status stream_segment(struct worker *worker, struct reader *body,
     segment.bound = batch->is_veiled || rows <= STREAM_MAX_VEILED_EVENTS ? rows : 0;
     windows_open(&worker->windows, segment.window);
   }
-  AUDIT(&worker->audit, RECORD_SEGMENT, audit_age(&worker->audit, batch->id), segment.window,
-        hint.recorded);
+  bool is_small = segment.bound > 0;
+  uint64_t age = audit_age(&worker->audit, batch->id);
+  if (is_small) {
+    fold_small_segment(worker, &segment);
+    AUDIT(&worker->audit, RECORD_SMALL_SEGMENT, age, segment.window);
+    write_u64(answer, 0);
+  } else {
+    AUDIT(&worker->audit, RECORD_SEGMENT, age, segment.window, hint.recorded);
+    answer_reference(worker, segment, answer);
+  }
   batch->window = next;
-  answer_reference(worker, segment, answer);
   write_u64(answer, segment.window);
   write_u64(answer, batch->window);
+  write_u8(answer, is_small);
   if (batch->window == STREAM_END) {
     arena_retire(arena, references_remove(&worker->references, batch));
   }

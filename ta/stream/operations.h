@@ -50,6 +50,9 @@ MUST_CHECK enum stream_status resolve_hint(struct worker *worker, struct hint *h
 /* Gives the uArray the log's next id, and answers with a reference to it, or with 0 for none. */
 void answer_reference(struct worker *worker, struct reference reference, struct writer *answer);
 
+/* Takes a segment that has a bound through all its steps, which use up its array and bound. */
+void fold_small_segment(struct worker *worker, struct reference *segment);
+
 /* Records that the window is too large, and frees all that the window holds. It is running, or can
  * be opened. */
 void fail_window(struct worker *worker, uint64_t number);

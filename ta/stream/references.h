@@ -7,7 +7,7 @@
 /* The node of a batch that is not yet cut into segments. No step takes it. */
 #define NODE_OF_BATCH STREAM_MAX_NODES
 
-/* Each request for random bytes is a system call, and a single event takes several references. */
+/* Each request for random bytes is a system call. */
 #define REFERENCES_DRAWN_AT_ONCE 64
 
 struct reference {

@@ -114,6 +114,58 @@ static void compute_veiled(struct worker *worker, const struct task *task,
   }
 }
 
+/* False if it is not veiled, and the arena has no room. */
+static bool run_step(struct worker *worker, uint8_t index, struct reference *const inputs[2],
+                     struct placement placement, struct reference *output) {
+  const struct manifest *manifest = &worker->manifest;
+  const struct node *step = &manifest->nodes[index];
+  *output = (struct reference){.window = inputs[0]->window,
+                               .source = inputs[0]->source,
+                               .bound = bound_for(worker, index, inputs),
+                               .node = index};
+  const struct task task = {
+      .step = step,
+      .inputs = {inputs[0]->array, inputs[1] == NULL ? NULL : inputs[1]->array},
+      .placement = step->phase == PHASE_FOLD ? AS_STATE : placement,
+      .window_start = (int64_t)window_start(manifest, output->window),
+      .window_end = step->phase == PHASE_WINDOW
+                        ? (int64_t)window_end(manifest, worker->result.summary.last)
+                        : 0,
+      .table = &worker->table,
+      .leaves_faulty_rows_out = manifest->paced_rows > 0,
+      .state = &worker->averages[index]};
+  if (output->bound == 0) {
+    return compute(worker, &task, output);
+  }
+  compute_veiled(worker, &task, output);
+  return true;
+}
+
+/* Up to its fold a step has one input, and that is an earlier node. */
+void fold_small_segment(struct worker *worker, struct reference *segment) {
+  const struct node *nodes = worker->manifest.nodes;
+  struct uarray *arrays[STREAM_MAX_NODES];
+  uint32_t bounds[STREAM_MAX_NODES];
+  arrays[segment->node] = segment->array;
+  bounds[segment->node] = segment->bound;
+  for (uint64_t due = nodes[segment->node].consumers; due != 0; due &= due - 1) {
+    uint8_t index = (uint8_t)__builtin_ctzll(due);
+    uint8_t from = nodes[index].inputs[0];
+    segment->array = arrays[from];
+    segment->bound = bounds[from];
+    struct reference output;
+    (void)run_step(worker, index, (struct reference *const[2]){segment, NULL},
+                   (struct placement){.kind = UARRAY_STREAMING}, &output);
+    arrays[index] = output.array;
+    bounds[index] = output.bound;
+    due |= nodes[index].phase == PHASE_FOLD ? 0 : nodes[index].consumers;
+    bool is_last_consumer = nodes[from].consumers >> index == 1;
+    if (is_last_consumer) {
+      arena_retire(&worker->workspace.arena, arrays[from]);
+    }
+  }
+}
+
 enum stream_status stream_run(struct worker *worker, struct reader *body, struct writer *answer) {
   const struct manifest *manifest = &worker->manifest;
   uint8_t index = read_u8(body);
@@ -121,34 +173,15 @@ enum stream_status stream_run(struct worker *worker, struct reader *body, struct
   REFUSE_UNLESS(!body->failed, STREAM_MALFORMED);
   REFUSE_UNLESS(index >= manifest->stream_count && index < manifest->node_count,
                 STREAM_NOT_IN_MANIFEST);
-  const struct node *step = &manifest->nodes[index];
-  bool folds = step->phase == PHASE_FOLD;
+  bool folds = manifest->nodes[index].phase == PHASE_FOLD;
   REFUSE_UNLESS(!folds || hint.kind == HINT_NONE, STREAM_MALFORMED);
   struct reference *inputs[2] = {NULL, NULL};
   PASS(read_inputs(worker, body, index, inputs));
   PASS(resolve_hint(worker, &hint));
   REFUSE_UNLESS(folds || references_have_room(&worker->references, 1), STREAM_NO_MEMORY);
 
-  struct reference output = {.window = inputs[0]->window,
-                             .source = inputs[0]->source,
-                             .bound = bound_for(worker, index, inputs),
-                             .node = index};
-  const struct task task = {
-      .step = step,
-      .inputs = {inputs[0]->array, inputs[1] == NULL ? NULL : inputs[1]->array},
-      .placement = folds ? AS_STATE : hint.placement,
-      .window_start = (int64_t)window_start(manifest, output.window),
-      .window_end = step->phase == PHASE_WINDOW
-                        ? (int64_t)window_end(manifest, worker->result.summary.last)
-                        : 0,
-      .table = &worker->table,
-      .leaves_faulty_rows_out = manifest->paced_rows > 0,
-      .state = &worker->averages[index]};
-  if (output.bound > 0) {
-    compute_veiled(worker, &task, &output);
-  } else {
-    REFUSE_UNLESS(compute(worker, &task, &output), STREAM_NO_MEMORY);
-  }
+  struct reference output;
+  REFUSE_UNLESS(run_step(worker, index, inputs, hint.placement, &output), STREAM_NO_MEMORY);
   struct audit *audit = &worker->audit;
   AUDIT(audit, RECORD_RUN + (unsigned)index, audit_age(audit, inputs[0]->id),
         inputs[1] == NULL ? 0 : audit_age(audit, inputs[1]->id), hint.recorded);

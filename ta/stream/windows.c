@@ -54,12 +54,15 @@ static struct uarray **pieces_of(const struct windows *windows, struct window *w
   return windows->workspace->arena.is_veiling ? &window->veiled : &window->pieces;
 }
 
-void windows_push(struct window *window, struct uarray *piece, uint8_t fold, uint32_t owner) {
+static void link_piece(struct uarray **link, struct uarray *piece, uint8_t fold, uint32_t owner) {
   piece->node = fold;
   piece->owner = owner;
-  struct uarray **list = piece->is_veiled ? &window->veiled : &window->pieces;
-  piece->link = *list;
-  *list = piece;
+  piece->link = *link;
+  *link = piece;
+}
+
+void windows_push(struct window *window, struct uarray *piece, uint8_t fold, uint32_t owner) {
+  link_piece(piece->is_veiled ? &window->veiled : &window->pieces, piece, fold, owner);
 }
 
 /* The link to the newest such piece. It holds NULL if there is none. */
@@ -188,12 +191,19 @@ void windows_add(struct windows *windows, struct window *window, uint8_t fold, u
   note_fault(&window->fault, overflow_if(owner != SHARED && carries != 0));
 }
 
+/* Sources that have their own keys have no rows in common. */
+static bool merging_saves_rows(const struct node *fold) {
+  return fold->primitive != PRIMITIVE_CONCAT && (fold->group == 0 || !fold->shape.groups_by_source);
+}
+
 static void share(struct windows *windows, struct window *window, uint32_t source) {
   const struct manifest *manifest = windows->sources->manifest;
   for (size_t i = 0; i < manifest->fold_count; i++) {
     uint8_t fold = manifest->folds[i];
-    struct uarray **own = find_piece(pieces_of(windows, window), fold, source);
-    if (*own != NULL && !concatenates(windows, fold)) {
+    struct uarray **own = merging_saves_rows(&manifest->nodes[fold])
+                              ? find_piece(pieces_of(windows, window), fold, source)
+                              : NULL;
+    if (own != NULL && *own != NULL) {
       windows_add(windows, window, fold, SHARED, unlink_piece(own));
     }
   }
@@ -252,6 +262,20 @@ static enum window_status concatenate(struct windows *windows, struct window *wi
   return WINDOW_COMPLETE;
 }
 
+/* One by one, a piece from each source would take time by the square of their number. */
+static enum window_status merge_in_pairs(struct windows *windows, struct uarray **link,
+                                         uint8_t fold) {
+  enum window_status status = WINDOW_COMPLETE;
+  while (*link != NULL && status == WINDOW_COMPLETE) {
+    struct uarray *piece = unlink_piece(link);
+    struct uarray **other = find_piece(link, fold, SHARED);
+    status = *other == NULL ? WINDOW_COMPLETE : absorb(windows, fold, &piece, other);
+    link_piece(link, piece, fold, SHARED);
+    link = find_piece(&piece->link, fold, SHARED);
+  }
+  return status;
+}
+
 enum window_status windows_gather(struct windows *windows, struct window *window, uint8_t fold,
                                   struct uarray **rows) {
   uint64_t count = drop_left_out(windows, window, fold);
@@ -259,15 +283,13 @@ enum window_status windows_gather(struct windows *windows, struct window *window
   if (*link == NULL || (concatenates(windows, fold) && (*link)->rows != count)) {
     return concatenate(windows, window, fold, count, rows);
   }
-  *rows = unlink_piece(link);
-  for (link = find_piece(link, fold, SHARED); *link != NULL;
-       link = find_piece(link, fold, SHARED)) {
-    enum window_status status = absorb(windows, fold, rows, link);
+  while (*find_piece(&(*link)->link, fold, SHARED) != NULL) {
+    enum window_status status = merge_in_pairs(windows, link, fold);
     if (status != WINDOW_COMPLETE) {
-      arena_retire(&windows->workspace->arena, *rows);
       *rows = NULL;
       return status;
     }
   }
+  *rows = unlink_piece(link);
   return WINDOW_COMPLETE;
 }

@@ -41,7 +41,7 @@ static const struct operation {
     [STREAM_OP_HELLO] = {stream_hello, STARTED, 0}, /* It checks the room itself. */
     [STREAM_OP_MEMBERSHIP] = {stream_membership, RECORDED, 0},
     [STREAM_OP_INGEST] = {stream_ingest, RECORDED, 37},
-    [STREAM_OP_SEGMENT] = {stream_segment, RECORDED, 24},
+    [STREAM_OP_SEGMENT] = {stream_segment, RECORDED, 25},
     [STREAM_OP_RUN] = {stream_run, RECORDED, 8},
     [STREAM_OP_CLOSE] = {stream_close, RECORDED, 18 + (8 * STREAM_MAX_FOLDS)},
     [STREAM_OP_RESULT] = {stream_result, STARTED | NO_CHECKPOINT, 0},

@@ -13,8 +13,8 @@ static void add_record(struct audit *audit, uint64_t *seed) {
     uint64_t value = next_random(seed);
     fields[i] = value >> (next_random(seed) % 64);
   }
-  unsigned kind = (unsigned)(next_random(seed) % (RECORD_REJECT + 2));
-  audit_record(audit, kind > RECORD_REJECT ? RECORD_RUN : kind, fields);
+  unsigned kind = (unsigned)(next_random(seed) % (RECORD_SMALL_SEGMENT + 2));
+  audit_record(audit, kind > RECORD_SMALL_SEGMENT ? RECORD_RUN : kind, fields);
 }
 
 TEST(a_segment_and_one_more_record_leave_the_spare_size_free) {

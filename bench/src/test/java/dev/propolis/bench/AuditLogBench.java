@@ -101,7 +101,7 @@ class AuditLogBench {
     return switch (record.kind()) {
       case INGRESS -> 2 * (2 + 4 + 4);
       case EGRESS -> 2 + 4 + 4;
-      case SEGMENT -> 2 + 4 + 4 + 2 + 4;
+      case SEGMENT, SMALL_SEGMENT -> 2 + 4 + 4 + 2 + 4;
       case CLOSE -> execution + 4 * (int) record.get(Field.OUTPUTS);
       case RUN ->
           execution

@@ -94,6 +94,9 @@ final class Worker {
   /** Whether the last batch had at most one segment, and took its source past no window. */
   private boolean lastBatchStayedInWindow;
 
+  /** The TA folds a small segment as it cuts it, and steps that are sent with it go in vain. */
+  private boolean lastSegmentWasSmall;
+
   private long crossingSubmittedAtNanos = System.nanoTime();
 
   Worker(
@@ -338,10 +341,11 @@ final class Worker {
 
   private void addSegment(Call call, Batch batch, long reference, Hint hint) {
     Segment segment = new Segment(batch);
-    segment.flow.set(
-        batch.source.stream,
-        call.add(Operation.segment(reference, hint), answer -> onCut(segment, answer)));
-    segment.flow.addTo(call);
+    int cut = call.add(Operation.segment(reference, hint), answer -> onCut(segment, answer));
+    if (!lastSegmentWasSmall) {
+      segment.flow.set(batch.source.stream, cut);
+      segment.flow.addTo(call);
+    }
   }
 
   private void onIngested(Batch batch, Answer answer) throws EngineException {
@@ -399,10 +403,13 @@ final class Worker {
     batch.segmentsLeft--;
     batch.nextWindow = cut.nextWindow();
     batch.source.onSegment(cut.window());
-    if (cut.reference() == 0) {
+    lastSegmentWasSmall = cut.folded();
+    if (cut.reference() == 0 && !cut.folded()) {
       open.onFailed(cut.window());
-    } else {
-      open.onSegment(cut.window(), batch.segmentWeight);
+      return;
+    }
+    open.onSegment(cut.window(), batch.segmentWeight);
+    if (!cut.folded()) {
       segment.flow.set(batch.source.stream, cut.reference());
       unfolded.add(segment);
     }

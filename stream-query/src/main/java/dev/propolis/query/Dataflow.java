@@ -72,6 +72,16 @@ final class Dataflow {
 
   void segment(AuditRecord record, long next, boolean failed) throws ViolationException {
     long after = hinted(record);
+    int stream = cut(record, next);
+    if (failed) {
+      nextId++;
+    } else {
+      make(stream, record.get(Field.WINDOW), after);
+    }
+  }
+
+  /** Takes the next segment out of its batch, and returns its stream. */
+  int cut(AuditRecord record, long next) throws ViolationException {
     UArray batch = find(record.get(Field.INPUT));
     long window = record.get(Field.WINDOW);
     if (batch.segments == 0) {
@@ -85,11 +95,7 @@ final class Dataflow {
     if (--batch.segments == 0) {
       retire(batch);
     }
-    if (failed) {
-      nextId++;
-    } else {
-      make(batch.node, window, after);
-    }
+    return batch.node;
   }
 
   void run(AuditRecord record) throws ViolationException {

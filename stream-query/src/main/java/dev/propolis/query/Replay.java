@@ -189,6 +189,7 @@ final class Replay {
     switch (record.kind()) {
       case RUN -> worker.dataflow.run(record);
       case SEGMENT -> worker.segment(record);
+      case SMALL_SEGMENT -> worker.smallSegment(record);
       case INGRESS -> worker.ingress(record, released);
       case GAP -> worker.gap(record);
       case REJECT -> worker.reject(record);

@@ -189,11 +189,13 @@ final class Worker {
   }
 
   void segment(AuditRecord record) throws ViolationException {
-    dataflow.segment(
-        record,
-        next,
-        open.computeIfAbsent(record.get(Field.WINDOW), window -> Status.COMPLETE)
-            != Status.COMPLETE);
+    dataflow.segment(record, next, openWindowOf(record) != Status.COMPLETE);
+  }
+
+  /** The TA has taken it through all its steps at once. */
+  void smallSegment(AuditRecord record) throws ViolationException {
+    openWindowOf(record);
+    dataflow.cut(record, next);
   }
 
   void fail(long window, int status) {
@@ -236,6 +238,11 @@ final class Worker {
 
   Coverage coverage(long window) {
     return Coverage.of(sources.values(), window, lastDrop);
+  }
+
+  /** Returns the window's status. */
+  private int openWindowOf(AuditRecord segment) {
+    return open.computeIfAbsent(segment.get(Field.WINDOW), window -> Status.COMPLETE);
   }
 
   private Source sourceOf(AuditRecord record) throws ViolationException {

@@ -68,6 +68,9 @@ class ResultVerifierTest {
       44 SEND
       """;
 
+  private static final String FIRST_SEGMENT =
+      "5 SEGMENT input=F0 window=0 -> F1\n10 RUN1 input=F1 -> F3\n11 RUN2 input=F3";
+
   /** Source 1 is on worker 1. */
   private static final String TWO_WORKERS =
       """
@@ -107,6 +110,14 @@ class ResultVerifierTest {
         .flatMap(WindowResult::rows)
         .map(WindowResult.Row::values)
         .containsExactly(List.of(42L), List.of(7L));
+  }
+
+  @Test
+  void aSmallSegmentNeedsNoRecordsOfItsSteps() throws Exception {
+    List<WindowResult> results =
+        verify(LISTING.replace(FIRST_SEGMENT, "5 SMALL_SEGMENT input=F0 window=0"));
+
+    assertThat(results.get(0).rows()).map(WindowResult.Row::values).containsExactly(List.of(42L));
   }
 
   static Stream<Arguments> faults() {
@@ -163,8 +174,27 @@ class ResultVerifierTest {
             "a batch that is never cut",
             WRONG_DATAFLOW,
             "before uArray 1 is consumed",
-            "5 SEGMENT input=F0 window=0 -> F1\n10 RUN1 input=F1 -> F3\n11 RUN2 input=F3",
+            FIRST_SEGMENT,
             ""),
+        arguments(
+            "a small segment of the wrong window",
+            WRONG_WINDOW,
+            "no events for window 2",
+            FIRST_SEGMENT,
+            "5 SMALL_SEGMENT input=F0 window=2"),
+        arguments(
+            "a small segment folded twice",
+            WRONG_WINDOW,
+            "no events for window 0",
+            FIRST_SEGMENT,
+            "5 SMALL_SEGMENT input=F0 window=0\n6 SMALL_SEGMENT input=F0 window=0"),
+        arguments(
+            "a small segment passed off as none",
+            WRONG_DATAFLOW,
+            "must run its steps",
+            FIRST_SEGMENT
+                + "\n15 INGRESS sequence=2 watermark=100 reach=2\n25 CLOSE window=0 outputs=1",
+            "5 SMALL_SEGMENT input=F0 window=0\n15 INGRESS sequence=2 watermark=100 reach=2\n25 CLOSE window=0"),
         arguments(
             "a segment folded twice",
             WRONG_DATAFLOW,

@@ -168,7 +168,8 @@ class HostileControlPlaneContract {
       host.feed(1, batch(1, 999, 20, 2));
       host.refuses(Status.TOO_EARLY, Operation.close(0));
 
-      long batch = host.accepted(host.ingest(1, batch(2, 9000, 999, 4, 5000, 8))).reference();
+      long batch =
+          host.accepted(host.ingest(1, batch(2, 9000, 999, 4, 5000, 8).enlarged())).reference();
       host.refuses(Status.UNFINISHED, Operation.close(0));
       long segment = host.cut(batch);
       host.refuses(Status.UNFINISHED, Operation.close(0));
@@ -204,7 +205,8 @@ class HostileControlPlaneContract {
       int fold = host.program.nodesOf(Step.Phase.FOLD).get(0);
       int last = host.program.nodes() - 1;
       long batch =
-          host.accepted(host.ingest(0, batch(1, 2000, 10, 1, 20, 13, 1010, 2))).reference();
+          host.accepted(host.ingest(0, batch(1, 2000, 10, 1, 20, 13, 1010, 2).enlarged()))
+              .reference();
       long first = host.cut(batch);
 
       for (long invented : new long[] {0, 1, first + 1, first ^ Long.MIN_VALUE}) {
@@ -242,6 +244,30 @@ class HostileControlPlaneContract {
   }
 
   @Test
+  void aSmallSegmentGoesThroughEachOfItsStepsOnceAndLeavesNothingToHoldBack(Tee tee)
+      throws Exception {
+    String twoBranches =
+        Readings.STREAM
+            + "SELECT COUNT(*) AS n, MEDIAN(v) AS middle FROM s WHERE v <> 13 GROUP BY TUMBLINGWINDOW(ss, 1);";
+    try (ManualWorker host = new ManualWorker(tee, new SignedQuery(tee, twoBranches, "a"))) {
+      List<Answer> answers =
+          host.ta.call(
+              List.of(
+                  host.ingest(0, batch(1, 1000, 10, 1, 20, 13, 30, 5, 40, 2)),
+                  Operation.segment(1, Hint.NONE),
+                  Operation.run(1, Hint.NONE, 2),
+                  Operation.segment(1, Hint.NONE)));
+
+      assertThat(answers)
+          .extracting(Answer::status)
+          .containsExactly(Status.OK, Status.OK, Status.SKIPPED, Status.UNKNOWN_REFERENCE);
+      assertThat(answers.get(1).segment()).isEqualTo(new Answer.Segment(0, 0, END, true));
+      host.release(END);
+      assertThat(host.verified()).containsExactly("0: COMPLETE [[3, 2.0]]");
+    }
+  }
+
+  @Test
   void aUArrayWithTwoConsumersGoesThroughEachOnce(Tee tee) throws Exception {
     String twoBranches =
         Readings.STREAM
@@ -249,7 +275,8 @@ class HostileControlPlaneContract {
     try (ManualWorker host = new ManualWorker(tee, new SignedQuery(tee, twoBranches, "a"))) {
       List<Integer> consumers = host.program.consumers(0);
       assertThat(consumers).hasSize(2);
-      long segment = host.cut(host.accepted(host.ingest(0, batch(1, 1000, 10, 1))).reference());
+      long segment =
+          host.cut(host.accepted(host.ingest(0, batch(1, 1000, 10, 1).enlarged())).reference());
 
       host.accepted(Operation.run(consumers.get(1), Hint.NONE, segment));
       host.refuses(Status.NOT_IN_MANIFEST, Operation.run(consumers.get(1), Hint.NONE, segment));
@@ -338,7 +365,8 @@ class HostileControlPlaneContract {
       assertThat(assertThrows(ViolationException.class, cutShort::checkWhole).kind())
           .isEqualTo(Kind.BROKEN_LOG);
 
-      long batch = host.accepted(host.ingest(0, batch(2, 1000, 1010, 1, 2010, 1))).reference();
+      long batch =
+          host.accepted(host.ingest(0, batch(2, 1000, 1010, 1, 2010, 1).enlarged())).reference();
       long first = host.cut(batch);
       host.fold(host.accepted(Operation.segment(batch, Hint.after(first))).reference());
       host.fold(first);

@@ -5,6 +5,8 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 
 /**
  * A batch for {@link #SUM}, with every field open to the test.
@@ -24,6 +26,7 @@ record Readings(
   /** The header of the batches that released clients send. */
   static final byte[] VERSION_1 = {'P', 'R', 'B', 1};
 
+  private static final int LARGE_SEGMENT = 64;
   private static final int BIGINT = 2;
   private static final int TIMESTAMP = 4;
 
@@ -38,6 +41,20 @@ record Readings(
 
   Readings inRun(int newRun) {
     return new Readings(newRun, sequence, watermark, horizon, valueType, events);
+  }
+
+  /** Adds zeros at each event's time, so that no segment is small and a host runs its steps. */
+  Readings enlarged() {
+    LongStream zeros =
+        IntStream.range(0, events.length * LARGE_SEGMENT)
+            .mapToLong(i -> i % 2 == 0 ? events[i % events.length] : 0);
+    return new Readings(
+        run,
+        sequence,
+        watermark,
+        horizon,
+        valueType,
+        LongStream.concat(Arrays.stream(events), zeros).toArray());
   }
 
   Readings withWrongType() {

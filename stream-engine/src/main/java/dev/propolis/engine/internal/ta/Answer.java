@@ -26,8 +26,8 @@ public final class Answer {
       boolean hadOutOfRange,
       boolean rejected) {}
 
-  /** What SEGMENT says. The reference is 0 if the window has failed. */
-  public record Segment(long reference, long window, long nextWindow) {}
+  /** What SEGMENT says. The reference is 0 if it is {@code folded}, or its window has failed. */
+  public record Segment(long reference, long window, long nextWindow, boolean folded) {}
 
   /** What CLOSE says. It has a reference for each fold, or none if the result is ready as it is. */
   public record Closed(long firstWindow, long lastWindow, int status, List<Long> folds) {}
@@ -89,7 +89,7 @@ public final class Answer {
 
   public Segment segment() {
     ByteBuffer in = ByteBuffer.wrap(body);
-    return new Segment(in.getLong(), in.getLong(), in.getLong());
+    return new Segment(in.getLong(), in.getLong(), in.getLong(), in.get() != 0);
   }
 
   public Closed closed() {

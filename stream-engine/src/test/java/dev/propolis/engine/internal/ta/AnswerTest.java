@@ -29,8 +29,10 @@ class AnswerTest {
 
   @Test
   void segmentGivesItsWindowAndTheNext() {
-    assertThat(ok("0000000000000101 0000000000000002 0000000000000005").segment())
-        .isEqualTo(new Answer.Segment(257, 2, 5));
+    assertThat(ok("0000000000000101 0000000000000002 0000000000000005 00").segment())
+        .isEqualTo(new Answer.Segment(257, 2, 5, false));
+    assertThat(ok("0000000000000000 0000000000000002 0000000000000005 01").segment())
+        .isEqualTo(new Answer.Segment(0, 2, 5, true));
   }
 
   @Test

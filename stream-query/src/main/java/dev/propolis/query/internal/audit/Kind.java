@@ -46,6 +46,7 @@ public enum Kind {
       Field.REJECTED_AT_CLOSE),
   WINDOW(Field.WINDOW, Field.STATUS),
   REJECT(Field.SOURCE),
+  SMALL_SEGMENT(Field.INPUT, Field.WINDOW),
   RUN(Field.INPUT, Field.SECOND_INPUT, Field.HINT);
 
   /** A RUN record's code is this plus its node. */

@@ -35,7 +35,7 @@ class LogSegmentTest {
     "0000010 0000011 00000 0000100 00001, not complete",
     "0000010 0000011 00001 0000011 00001, out of order",
     "0000001 1001100 00000, out of order or range",
-    "0000001 0001101 00000" + ZEROS + ", kind is unknown",
+    "0000001 0001110 00000" + ZEROS + ", kind is unknown",
     KINDS_ALL_GAP + ", cut short",
     KINDS_ALL_GAP + ZEROS + ZEROS + ZEROS + "1, left over",
     KINDS_ALL_GAP + ZEROS + ZEROS + ZEROS + "00000000, left over",
