@@ -9,6 +9,7 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** The log's entries that are on their way into the TA, and who waits for them. Thread-safe. */
 final class Intake {
@@ -32,13 +33,13 @@ final class Intake {
     private final String origin;
     private final int size;
     private final long atNanos = System.nanoTime();
-    private int copies;
+    private final AtomicInteger copies;
 
     private Taken(BatchLog.Entry entry, int copies) {
       position = entry.position();
       origin = entry.origin();
       size = entry.envelope().length + OVERHEAD_BYTES;
-      this.copies = copies;
+      this.copies = new AtomicInteger(copies);
     }
   }
 
@@ -115,24 +116,32 @@ final class Intake {
   }
 
   /** Notes an entry that is to go into the TA this many times, and where the next one is. */
-  synchronized Taken onTaken(BatchLog.Entry entry, int copies, long next) {
+  Taken onTaken(BatchLog.Entry entry, int copies, long next) {
     Taken taken = new Taken(entry, copies);
-    read = Math.max(read, next);
-    parked.replace(taken.origin, next);
-    movedAtNanos = taken.atNanos;
-    open.put(taken.position, taken);
-    bytes += taken.size;
-    bytesByOrigin.merge(taken.origin, (long) taken.size, Long::sum);
+    synchronized (this) {
+      read = Math.max(read, next);
+      parked.replace(taken.origin, next);
+      movedAtNanos = taken.atNanos;
+      open.put(taken.position, taken);
+      bytes += taken.size;
+      bytesByOrigin.merge(taken.origin, (long) taken.size, Long::sum);
+    }
+    if (copies == 0) {
+      finish(taken);
+    }
     return taken;
   }
 
-  /** Notes that one copy has gone into the TA, or that the entry had none. */
+  /** Notes that one copy has gone into the TA. */
   void onDone(Taken taken) {
+    if (taken.copies.decrementAndGet() == 0) {
+      finish(taken);
+    }
+  }
+
+  private void finish(Taken taken) {
     CompletableFuture<Void> waiting;
     synchronized (this) {
-      if (--taken.copies > 0) {
-        return;
-      }
       open.remove(taken.position);
       bytes -= taken.size;
       bytesByOrigin.computeIfPresent(

@@ -194,9 +194,6 @@ public final class KeptRun implements AutoCloseable {
   private void feed(BatchLog.Entry entry, long next) {
     List<QueryEngine.Destination> destinations = engine.destinations(entry.origin(), entry.topic());
     Intake.Taken taken = intake.onTaken(entry, destinations.size(), next);
-    if (destinations.isEmpty()) {
-      intake.onDone(taken);
-    }
     for (QueryEngine.Destination destination : destinations) {
       relay.open(
           destination.worker(),

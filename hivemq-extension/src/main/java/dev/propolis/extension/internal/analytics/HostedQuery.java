@@ -118,18 +118,24 @@ final class HostedQuery {
     try {
       long position = folder.log().append(origin, topic, storedEnvelope);
       publisher.beforeNextPacket(this::writeMessages);
-      long waiting = current == null ? 0 : current.run().waitingBytes();
-      if (current == null || waiting <= UNCOUNTED_BYTES) {
-        return Optional.empty();
-      }
-      return Optional.of(
-          new Tap.Pending(
-              waiting > CROWDED_BYTES ? Tap.PAUSING_WEIGHT : storedEnvelope.length,
-              current.run().whenTaken(origin, position)));
+      return current == null
+          ? Optional.empty()
+          : pendingIn(current.run(), origin, position, storedEnvelope.length);
     } catch (IOException e) {
       noteLoss(origin, e);
       return Optional.empty();
     }
+  }
+
+  private static Optional<Tap.Pending> pendingIn(
+      KeptRun run, String origin, long position, int size) {
+    long waiting = run.waitingBytes();
+    return waiting <= UNCOUNTED_BYTES
+        ? Optional.empty()
+        : Optional.of(
+            new Tap.Pending(
+                waiting > CROWDED_BYTES ? Tap.PAUSING_WEIGHT : size,
+                run.whenTaken(origin, position)));
   }
 
   /** The first of the publishers that a thread has in hand writes the messages of them all. */
