@@ -10,8 +10,9 @@ import com.hivemq.mqtt.message.mqtt5.MqttMessageWithUserProperties;
 import io.netty.channel.Channel;
 import java.lang.reflect.Field;
 import java.lang.reflect.Proxy;
-import java.util.HashMap;
-import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The fields that HiveMQ hides. Those of its packets are looked up in {@link HiveMqFit}. */
@@ -24,21 +25,35 @@ final class PrivateFields {
 
   static final Field CLIENT_ID = open(CONNECT.class, "clientIdentifier", String.class);
 
-  private static final ClassValue<Map<String, Field>> FIELDS =
-      new ClassValue<>() {
-        @Override
-        protected Map<String, Field> computeValue(Class<?> type) {
-          Map<String, Field> fields = new HashMap<>();
-          for (Class<?> owner = type; owner != null; owner = owner.getSuperclass()) {
-            for (Field field : owner.getDeclaredFields()) {
-              if (field.trySetAccessible()) {
-                fields.putIfAbsent(field.getName(), field);
-              }
-            }
-          }
-          return fields;
-        }
-      };
+  /** The field of one name, in whichever class has it. It is looked up once for each class. */
+  static final class Named extends ClassValue<Optional<Field>> {
+    private final String name;
+
+    Named(String name) {
+      this.name = name;
+    }
+
+    @Nullable Object readOrNull(Object owner) {
+      Optional<Field> field = get(owner.getClass());
+      try {
+        return field.isEmpty() ? null : field.get().get(owner);
+      } catch (IllegalAccessException e) {
+        throw new IllegalStateException(e);
+      }
+    }
+
+    Object read(Object owner) {
+      return requireNonNull(readOrNull(owner), () -> owner.getClass().getName() + "." + name);
+    }
+
+    @Override
+    protected Optional<Field> computeValue(Class<?> type) {
+      return Stream.<Class<?>>iterate(type, Objects::nonNull, Class::getSuperclass)
+          .flatMap(owner -> Stream.of(owner.getDeclaredFields()))
+          .filter(field -> field.getName().equals(name) && field.trySetAccessible())
+          .findFirst();
+    }
+  }
 
   private PrivateFields() {}
 
@@ -50,20 +65,11 @@ final class PrivateFields {
   }
 
   static Object read(Object owner, String name) {
-    return requireNonNull(readOrNull(owner, name), () -> owner.getClass().getName() + "." + name);
-  }
-
-  static @Nullable Object readOrNull(Object owner, String name) {
-    Field field = FIELDS.get(owner.getClass()).get(name);
-    try {
-      return field == null ? null : field.get(owner);
-    } catch (IllegalAccessException e) {
-      throw new IllegalStateException(e);
-    }
+    return new Named(name).read(owner);
   }
 
   static void replace(Object owner, String name, Object value) {
-    set(requireNonNull(FIELDS.get(owner.getClass()).get(name)), owner, value);
+    set(new Named(name).get(owner.getClass()).orElseThrow(), owner, value);
   }
 
   static void set(Field field, Object owner, Object value) {

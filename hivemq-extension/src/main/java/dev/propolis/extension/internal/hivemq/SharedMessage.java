@@ -1,8 +1,5 @@
 package dev.propolis.extension.internal.hivemq;
 
-import static dev.propolis.extension.internal.hivemq.PrivateFields.read;
-import static dev.propolis.extension.internal.hivemq.PrivateFields.readOrNull;
-
 import com.google.common.util.concurrent.SettableFuture;
 import com.hivemq.mqtt.callback.PublishStatusFutureCallback;
 import com.hivemq.mqtt.handler.publish.PublishStatus;
@@ -20,6 +17,13 @@ record SharedMessage(
     SettableFuture<PublishStatus> status,
     AtomicBoolean isSetAside)
     implements GroupMessage {
+  private static final PrivateFields.Named LISTENERS = new PrivateFields.Named("listeners");
+  private static final PrivateFields.Named TASK = new PrivateFields.Named("task");
+  private static final PrivateFields.Named CALLBACK = new PrivateFields.Named("callback");
+  private static final PrivateFields.Named IS_SHARED =
+      new PrivateFields.Named("sharedSubscription");
+  private static final PrivateFields.Named QUEUE = new PrivateFields.Named("queueId");
+
   /**
    * Returns the packet as a group's message, if it is one. Call it before HiveMQ's handlers have
    * seen the packet.
@@ -30,13 +34,12 @@ record SharedMessage(
     }
     // The packet's own flag is never set. Only the callback that will end the delivery knows its
     // queue.
-    Object listener = readOrNull(packet.getFuture(), "listeners");
-    Object task = listener == null ? null : readOrNull(listener, "task");
-    Object callback = task == null ? null : readOrNull(task, "callback");
-    return callback instanceof PublishStatusFutureCallback
-            && (boolean) read(callback, "sharedSubscription")
+    Object listener = LISTENERS.readOrNull(packet.getFuture());
+    Object task = listener == null ? null : TASK.readOrNull(listener);
+    Object callback = task == null ? null : CALLBACK.readOrNull(task);
+    return callback instanceof PublishStatusFutureCallback && (boolean) IS_SHARED.read(callback)
         ? new SharedMessage(
-            (String) read(callback, "queueId"),
+            (String) QUEUE.read(callback),
             PacketForms.unsentCopy(packet).build(),
             false,
             packet.getFuture(),
