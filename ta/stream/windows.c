@@ -191,19 +191,26 @@ void windows_add(struct windows *windows, struct window *window, uint8_t fold, u
   note_fault(&window->fault, overflow_if(owner != SHARED && carries != 0));
 }
 
-/* Sources that have their own keys have no rows in common. */
-static bool merging_saves_rows(const struct node *fold) {
-  return fold->primitive != PRIMITIVE_CONCAT && (fold->group == 0 || !fold->shape.groups_by_source);
+/*
+ * Merging each source's one row as it comes would take time by the square of their number. The next
+ * window is about to close, and can afford a descriptor for each until then.
+ */
+static bool waits_for_the_close(const struct windows *windows, const struct window *window,
+                                uint8_t fold) {
+  const struct node *step = &windows->sources->manifest->nodes[fold];
+  bool has_one_row = step->group > 0 && step->shape.groups_by_source && step->limit <= 1;
+  return concatenates(windows, fold) || (has_one_row && window->number == windows->sources->next);
 }
 
 static void share(struct windows *windows, struct window *window, uint32_t source) {
   const struct manifest *manifest = windows->sources->manifest;
   for (size_t i = 0; i < manifest->fold_count; i++) {
     uint8_t fold = manifest->folds[i];
-    struct uarray **own = merging_saves_rows(&manifest->nodes[fold])
-                              ? find_piece(pieces_of(windows, window), fold, source)
-                              : NULL;
-    if (own != NULL && *own != NULL) {
+    if (waits_for_the_close(windows, window, fold)) {
+      continue;
+    }
+    struct uarray **own = find_piece(pieces_of(windows, window), fold, source);
+    if (*own != NULL) {
       windows_add(windows, window, fold, SHARED, unlink_piece(own));
     }
   }

@@ -314,7 +314,11 @@ final class Worker {
       return false;
     }
     // Most batches have one segment, and so need only this call.
-    addSegment(call, batch, call.add(ingest, answer -> onIngested(batch, answer)), Hint.NONE);
+    int ingested = call.add(ingest, answer -> onIngested(batch, answer));
+    Flow steps = addSegment(call, batch, ingested, Hint.NONE);
+    if (!lastSegmentWasSmall) {
+      steps.addTo(call);
+    }
     return true;
   }
 
@@ -335,17 +339,18 @@ final class Worker {
     int count =
         open.haveNoPlaceFor(batch.nextWindow) ? 0 : Math.min(batch.segmentsLeft, SEGMENTS_PER_CALL);
     for (int i = 0; i < count && call.hasRoom(1 + stepsOf(batch.source).size(), 0); i++) {
-      addSegment(call, batch, batch.reference, hint);
+      // Each is folded before the next is cut, or their copies could fill the arena.
+      addSegment(call, batch, batch.reference, hint).addTo(call);
     }
   }
 
-  private void addSegment(Call call, Batch batch, long reference, Hint hint) {
+  /** Returns the segment's steps, which may follow it in this call. */
+  private Flow addSegment(Call call, Batch batch, long reference, Hint hint) {
     Segment segment = new Segment(batch);
-    int cut = call.add(Operation.segment(reference, hint), answer -> onCut(segment, answer));
-    if (!lastSegmentWasSmall) {
-      segment.flow.set(batch.source.stream, cut);
-      segment.flow.addTo(call);
-    }
+    segment.flow.set(
+        batch.source.stream,
+        call.add(Operation.segment(reference, hint), answer -> onCut(segment, answer)));
+    return segment.flow;
   }
 
   private void onIngested(Batch batch, Answer answer) throws EngineException {

@@ -216,6 +216,43 @@ class EngineTest {
     }
   }
 
+  @Test
+  void aLargeBatchInManyWindowsFitsBehindASingleEvent() throws Exception {
+    start(
+        "SELECT COUNT(*) AS n, SUM(value) AS total FROM readings GROUP BY HOPPINGWINDOW(ss, 30, 1);",
+        names(0, 2),
+        0,
+        PATIENT.withArenaBytes(256 << 10));
+
+    synchronized (outputGate) {
+      send("s0", 30_000, 2000, 60_000);
+      send("s1", 30_000, 1, 60_000);
+    }
+    resultAt(30_000);
+
+    assertThat(results)
+        .filteredOn(result -> Readings.covers(result, 30_000))
+        .hasSize(30)
+        .allSatisfy(result -> Readings.assertCounted(result, 2001, List.of()));
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {2, 37})
+  void eachSourcesOwnRowReachesTheResult(int sources) throws Exception {
+    start(
+        "SELECT SOURCE() AS bed, COUNT(*) AS n FROM readings GROUP BY SOURCE(), TUMBLINGWINDOW(ss, 1);",
+        names(0, sources),
+        0,
+        PATIENT);
+
+    sendAll(names(0, sources), 0, 2, 0);
+    sendAll(names(0, sources), 0, 1, 1000);
+
+    assertThat(Readings.rowsOf(resultAt(0)))
+        .containsExactlyInAnyOrderElementsOf(
+            names(0, sources).stream().map(name -> List.<Object>of(name, 3L)).toList());
+  }
+
   @ParameterizedTest
   @ValueSource(ints = {1, 2})
   void onlyTheWindowThatDoesNotFitIsGivenUp(int workers) throws Exception {

@@ -1,6 +1,7 @@
 package dev.propolis.query;
 
 import static dev.propolis.query.ViolationException.Kind.BROKEN_LOG;
+import static dev.propolis.query.ViolationException.Kind.WRONG_DATAFLOW;
 import static dev.propolis.query.ViolationException.Kind.WRONG_INPUT;
 import static dev.propolis.query.ViolationException.Kind.WRONG_WINDOW;
 import static dev.propolis.query.internal.manifest.Windowing.END;
@@ -194,7 +195,11 @@ final class Worker {
 
   /** The TA has taken it through all its steps at once. */
   void smallSegment(AuditRecord record) throws ViolationException {
-    openWindowOf(record);
+    if (openWindowOf(record) != Status.COMPLETE) {
+      throw new ViolationException(
+          WRONG_DATAFLOW,
+          "window " + record.get(Field.WINDOW) + " takes events after it has failed");
+    }
     dataflow.cut(record, next);
   }
 

@@ -183,6 +183,12 @@ class ResultVerifierTest {
             FIRST_SEGMENT,
             "5 SMALL_SEGMENT input=F0 window=2"),
         arguments(
+            "a small segment of a failed window",
+            WRONG_DATAFLOW,
+            "after it has failed",
+            FIRST_SEGMENT,
+            "4 FAIL window=0 status=4\n5 SMALL_SEGMENT input=F0 window=0"),
+        arguments(
             "a small segment folded twice",
             WRONG_WINDOW,
             "no events for window 0",
