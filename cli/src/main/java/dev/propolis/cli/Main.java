@@ -17,31 +17,31 @@ import dev.propolis.query.ViolationException;
 import dev.propolis.tools.internal.common.CommandException;
 import dev.propolis.tools.internal.common.Notices;
 import java.io.IOException;
+import java.util.List;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
 /** The {@code propolis} command. Results go to stdout, and all else to stderr. */
-@Command(
-    name = "propolis",
-    description = "MQTT on HiveMQ without trusting the broker's host.",
-    subcommands = {
-      DemoCommand.class,
-      UpCommand.class,
-      InitCommand.class,
-      CertificateCommand.class,
-      DoctorCommand.class,
-      AdminCommand.class,
-      TeeCommand.class,
-      PubCommand.class,
-      SubCommand.class,
-      ProxyCommand.class,
-      StreamCommand.class,
-      BridgeCommand.class
-    })
+@Command(name = "propolis", description = "MQTT on HiveMQ without trusting the broker's host.")
 public final class Main {
   /** The exit status after evidence of tampering, which a script can tell from other failures. */
   private static final int VIOLATION = 3;
+
+  private static final List<Class<?>> COMMANDS =
+      List.of(
+          DemoCommand.class,
+          UpCommand.class,
+          InitCommand.class,
+          CertificateCommand.class,
+          DoctorCommand.class,
+          AdminCommand.class,
+          TeeCommand.class,
+          PubCommand.class,
+          SubCommand.class,
+          ProxyCommand.class,
+          StreamCommand.class,
+          BridgeCommand.class);
 
   @Option(
       names = "--help",
@@ -57,13 +57,20 @@ public final class Main {
 
   /** Runs the command, and exits with 0 on success, 1 on failure and 2 on a usage error. */
   public static void main(String[] args) {
-    System.exit(commandLine().execute(args));
+    System.exit(commandLine(args).execute(args));
   }
 
-  static CommandLine commandLine() {
-    // A payload is data, even if it starts with @ or looks like an option.
+  /** To read every command's options takes a quarter of a second, so it has only the one named. */
+  static CommandLine commandLine(String... args) {
+    List<Class<?>> named =
+        COMMANDS.stream()
+            .filter(
+                type -> args.length > 0 && type.getAnnotation(Command.class).name().equals(args[0]))
+            .toList();
     CommandLine line = new CommandLine(new Main());
+    (named.isEmpty() ? COMMANDS : named).forEach(line::addSubcommand);
     line.getCommandSpec().version("propolis " + Main.class.getPackage().getImplementationVersion());
+    // A payload is data, even if it starts with @ or looks like an option.
     return line.setExpandAtFiles(false)
         .setAllowOptionsAsOptionParameters(true)
         .setAllowSubcommandsAsOptionParameters(true)

@@ -46,9 +46,12 @@ public final class Command {
 
   /** Does what {@code main} does, short of ending the JVM. */
   private static int execute(String[] words) throws IOException, ReflectiveOperationException {
-    Method parser = loader().loadClass("dev.propolis.cli.Main").getDeclaredMethod("commandLine");
+    Method parser =
+        loader()
+            .loadClass("dev.propolis.cli.Main")
+            .getDeclaredMethod("commandLine", String[].class);
     parser.setAccessible(true);
-    Object line = parser.invoke(null);
+    Object line = parser.invoke(null, (Object) words);
     return (int) line.getClass().getMethod("execute", String[].class).invoke(line, (Object) words);
   }
 
