@@ -10,9 +10,7 @@ import com.hivemq.mqtt.message.mqtt5.MqttMessageWithUserProperties;
 import io.netty.channel.Channel;
 import java.lang.reflect.Field;
 import java.lang.reflect.Proxy;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The fields that HiveMQ hides. Those of its packets are looked up in {@link HiveMqFit}. */
@@ -48,10 +46,14 @@ final class PrivateFields {
 
     @Override
     protected Optional<Field> computeValue(Class<?> type) {
-      return Stream.<Class<?>>iterate(type, Objects::nonNull, Class::getSuperclass)
-          .flatMap(owner -> Stream.of(owner.getDeclaredFields()))
-          .filter(field -> field.getName().equals(name) && field.trySetAccessible())
-          .findFirst();
+      for (Class<?> owner = type; owner != null; owner = owner.getSuperclass()) {
+        for (Field field : owner.getDeclaredFields()) {
+          if (field.getName().equals(name) && field.trySetAccessible()) {
+            return Optional.of(field);
+          }
+        }
+      }
+      return Optional.empty();
     }
   }
 
