@@ -56,8 +56,8 @@ class CommandLineIT {
   @ValueSource(strings = {"cli/a", "sealed/cli/a"})
   void textAndLinesArriveAsTheyWereGiven(String topic) throws Exception {
     try (Program sub = subscriber("-t", topic, "-v", "-C", 6)) {
-      propolis(command("pub", "-t", topic, "-m", "@file")).succeeded();
-      propolis(command("pub", "-t", topic, "-m", "-r", "-q", 2)).succeeded();
+      Command.run(command("pub", "-t", topic, "-m", "@file")).succeeded();
+      Command.run(command("pub", "-t", topic, "-m", "-r", "-q", 2)).succeeded();
       try (Program pub = new Program(Program.launcher(command("pub", "-t", topic, "-l")))) {
         pub.stdin().write(utf8("größe\n\ncrlf\r\nlast"));
         assertThat(pub.finish(Program.PATIENCE).succeeded().stdout()).isEmpty();
@@ -74,7 +74,7 @@ class CommandLineIT {
   @Test
   void retainedFileComesBackByteForByte() throws Exception {
     byte[] content = Entropy.bytes(100_000);
-    propolis(
+    Command.run(
             command(
                 "pub",
                 "-t",

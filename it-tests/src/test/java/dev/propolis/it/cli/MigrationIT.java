@@ -3,6 +3,7 @@ package dev.propolis.it.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.propolis.it.docs.Page;
+import dev.propolis.it.support.Command;
 import dev.propolis.it.support.Program;
 import dev.propolis.it.support.SharedStack;
 import dev.propolis.it.support.TestStack;
@@ -115,7 +116,7 @@ class MigrationIT {
         .isEqualTo(PosixFilePermissions.fromString("rw-------"));
     assertThat(allowed("pump-2", "pub", "pumps/4/pump-2", 0)).isEqualTo(true);
     assertThat(allowed("pump-2", "pub", "pumps/3/pump-2", 0)).isEqualTo(false);
-    Program.propolis(
+    Command.run(
             "pub", "--config", file("monitor-1.properties"), "-t", "alarms/3", "-m", "x", "-q", 1)
         .succeeded();
   }

@@ -10,6 +10,7 @@ import dev.propolis.client.PropolisClient;
 import dev.propolis.client.PropolisClientBuilder;
 import dev.propolis.client.ReceivedMessage;
 import dev.propolis.it.support.Collector;
+import dev.propolis.it.support.Command;
 import dev.propolis.it.support.Program;
 import dev.propolis.tools.internal.common.LoopbackPorts;
 import java.io.IOException;
@@ -128,7 +129,7 @@ class ThroughMosquittoIT extends ExchangeChecks {
       Program.propolis("pub", "--config", bed, "-t", "ward/bed1", "-m", "72 bpm").succeeded();
       assertThat(sub.finish(Program.PATIENCE).succeeded().stdout()).isEqualTo("ward/bed1 72 bpm\n");
     }
-    Program.propolis("pub", "--config", bed, "-t", "ward/bed1", "-m", "72 bpm", "-r")
+    Command.run("pub", "--config", bed, "-t", "ward/bed1", "-m", "72 bpm", "-r")
         .failedWith("retained", "sealed");
   }
 

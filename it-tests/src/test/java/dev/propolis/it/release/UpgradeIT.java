@@ -157,7 +157,7 @@ class UpgradeIT {
 
   @Test
   void revocationHolds() throws Exception {
-    Program.propolis(
+    Command.run(
             "pub", "--config", new Principal(stack, "revoked").config(), "-t", "plain/x", "-m", "x")
         .failedWith("invalid_client");
     assertThat(retained("sealed/revoked", 0)).isEmpty();

@@ -13,6 +13,7 @@ import dev.propolis.consumer.QueryConsumer;
 import dev.propolis.consumer.internal.QueryFollower;
 import dev.propolis.engine.Readings;
 import dev.propolis.it.support.Collector;
+import dev.propolis.it.support.Command;
 import dev.propolis.it.support.Principal;
 import dev.propolis.it.support.Program;
 import dev.propolis.it.support.SharedStack;
@@ -134,7 +135,7 @@ class JsonQueriesIT {
 
       Path file =
           Files.writeString(folder.resolve("limits.csv"), "bed,most\n" + bed.name() + ",100\n");
-      assertThat(Program.propolis("stream", "table", "--dir", stack.dir, query.name, file).status())
+      assertThat(Command.run("stream", "table", "--dir", stack.dir, query.name, file).status())
           .isZero();
       query.awaitMembership(1);
       device.publish(query.topicOf(bed.name()), Vitals.reading(110));

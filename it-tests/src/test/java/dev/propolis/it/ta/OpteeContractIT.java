@@ -8,7 +8,6 @@ import java.nio.file.Path;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
@@ -23,7 +22,14 @@ class OpteeContractIT {
   @TestFactory
   Stream<DynamicTest> contract(@TempDir Path folder) throws Exception {
     Guest.Outcome suite = Guest.run(folder, GuestLauncher.class, "");
-    Guest.Outcome reboot = Guest.run(folder, AcrossReboot.class, "");
+    // A boot takes as long as ten tests, so the board's check shares the second.
+    Path payload = folder.resolve("payload");
+    BoardCheck.Pack.into(payload);
+    Guest.Outcome reboot =
+        Guest.run(
+            folder,
+            "SecondBoot",
+            Guest.stage(payload, AcrossReboot.class) + " && ./check-board SessionContract");
     Stream<DynamicTest> tests =
         Files.readAllLines(suite.log()).stream()
             .filter(line -> line.startsWith(GuestLauncher.RESULT))
@@ -42,14 +48,12 @@ class OpteeContractIT {
             dynamicTest("the guest runs the suite to its end", () -> assertSucceeded(suite)),
             dynamicTest(
                 "a stored key and a retained message open after a reboot",
-                () -> assertSucceeded(reboot))));
+                () -> assertSucceeded(reboot)),
+            dynamicTest(
+                "a board's owner checks it with one command", () -> assertChecksTheBoard(reboot))));
   }
 
-  @Test
-  void aBoardsOwnerChecksItWithOneCommand(@TempDir Path folder) throws Exception {
-    BoardCheck.Pack.into(folder.resolve("payload"));
-    Guest.Outcome outcome = Guest.run(folder, "BoardCheck", "./check-board SessionContract");
-    assertSucceeded(outcome);
+  private static void assertChecksTheBoard(Guest.Outcome outcome) {
     assertThat(outcome.log())
         .content()
         .contains(
