@@ -68,7 +68,7 @@ static void check_state(const struct worker *worker) {
   FUZZ_REQUIRE(memcmp(worker->content, ZEROS, sizeof(ZEROS)) == 0);
   const struct arena *arena = &worker->workspace.arena;
   FUZZ_REQUIRE(!arena->is_veiling && worker->workspace.carries == 0);
-  const int64_t *end = arena->memory + arena->floor;
+  const int64_t *end = arena->memory == NULL ? NULL : arena->memory + arena->floor;
   size_t live = 0;
   for (const struct uarray *array = arena->lowest; array != NULL; array = array->above) {
     FUZZ_REQUIRE(array->state != UARRAY_OPEN && array->words >= end);
