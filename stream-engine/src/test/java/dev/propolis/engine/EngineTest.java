@@ -219,12 +219,14 @@ class EngineTest {
   @Test
   void aLargeBatchInManyWindowsFitsBehindASingleEvent() throws Exception {
     start(
-        "SELECT COUNT(*) AS n, SUM(value) AS total FROM readings GROUP BY HOPPINGWINDOW(ss, 30, 1);",
-        names(0, 2),
+        "SELECT COUNT(*) AS n, SUM(value) AS total FROM readings WHERE value > 0 GROUP BY HOPPINGWINDOW(ss, 30, 1);",
+        names(0, 3),
         0,
         PATIENT.withArenaBytes(256 << 10));
 
+    // The engine waits at the gate with the first batch, so the other two share a call.
     synchronized (outputGate) {
+      send("s2", 0, 0, 60_000);
       send("s0", 30_000, 2000, 60_000);
       send("s1", 30_000, 1, 60_000);
     }
