@@ -8,12 +8,19 @@ readonly LONGEST_CLASSES=(
   FailClosedIT UpgradeIT DemoIT RestartedQueriesIT EntryScriptsIT
 )
 
-# These take about a minute, much of it in waiting. They are shuffled ahead of the rest, so that the
-# run ends with short classes and both cores busy.
+# These take about a minute, and the next about half of one, much of it in waiting. Each group is
+# shuffled ahead of the rest, so that the run ends with short classes and both cores busy.
 readonly LONG_CLASSES=(
   BrokerSettingsIT ClientHelloCarrierIT CommandLineIT DeliveryModelIT JsonQueriesIT KafkaBridgeIT
   OutageIT ProxiedQueriesIT PythonClientIT QueueLimitIT RealDataIT ReplicasIT RestartIT
   ShareGroupsIT StreamCommandsIT TokenTimesIT
+)
+readonly MIDDLING_CLASSES=(
+  BrokerQueriesIT ChangingRightsIT HandlersIT MarkerSearchIT MisbehavingBrokerWithCertificatesIT
+  MisbehavingBrokerWithGrantsIT MosquittoIT PassingThroughIT PassThroughIT RandomStreamsIT ReadmeIT
+  ReloadIT RevocationIT RoutesIT RunningBrokerIT SanitizedContractIT SealedMessagesIT
+  SealingBridgeIT SessionFlagsIT SimulatorContractIT StockClientsIT StreamCapacityIT
+  ThroughMosquittoIT ThroughTheExtensionIT TutorialIT
 )
 
 # shuffle_classes SEED
@@ -25,7 +32,8 @@ shuffle_classes() {
   find it-tests/src/test/java -name '*IT.java' -printf '%P\n' | sed 's/\.java$//; s,/,.,g' |
     while read -r class; do
       time=$((16#$(sha256sum <<< "$1 $class" | cut -c 1-6)))
-      [[ " ${LONG_CLASSES[*]} " != *" ${class##*.} "* ]] || ((time += 2 ** 24))
+      [[ " ${MIDDLING_CLASSES[*]} " != *" ${class##*.} "* ]] || ((time += 2 ** 24))
+      [[ " ${LONG_CLASSES[*]} " != *" ${class##*.} "* ]] || ((time += 2 ** 25))
       for i in "${!LONGEST_CLASSES[@]}"; do
         [[ $class != *".${LONGEST_CLASSES[i]}" ]] || time=$((2 ** 26 - i))
       done
