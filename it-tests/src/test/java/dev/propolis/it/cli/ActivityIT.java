@@ -116,7 +116,7 @@ class ActivityIT {
       assertThatThrownBy(client::connect).hasMessageContaining("theirs/will");
     }
     // A process of its own, which ends as soon as it has failed.
-    Command.run("pub", "--config", refused.config(), "-t", "theirs/a", "-m", "the payload")
+    Program.propolis("pub", "--config", refused.config(), "-t", "theirs/a", "-m", "the payload")
         .failedWith("not authorized");
 
     assertThat(awaitListing(text -> text.lines().count() == 5, "refusals", "--client", "refused"))
