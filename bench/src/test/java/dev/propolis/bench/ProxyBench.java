@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -23,7 +24,12 @@ import org.junit.jupiter.api.io.TempDir;
 /** One proxy with a heap of 512 MiB, which ends at its first OutOfMemoryError. */
 class ProxyBench {
   private static final int DEVICES = 1_000;
-  private static final int ROUNDS = 20;
+  private static final int TURNS = 20;
+  private static final int MESSAGES_IN_A_ROUND = 10_000;
+
+  /** Until about the fourth, the proxy's compilers take much of its CPU. */
+  private static final int WARM_UP_ROUNDS = 8;
+
   private static final int SHORT_CONNECTIONS = 3_000;
   private static final int AT_ONCE = 16;
 
@@ -40,35 +46,23 @@ class ProxyBench {
         StockProgram program = StockProgram.mqttJs();
         ProxyProcess proxy = new ProxyProcess(stack, stack.port(), dir)) {
       stack.seal("ward/#");
-      List<Principal> logins = each(DEVICES, i -> stack.add("bed" + i, topicOf(i), topicOf(i + 1)));
+      List<Principal> logins = register(stack, "bed", DEVICES);
       report("at its start", proxy);
 
-      List<StockClient> devices =
-          each(
-              DEVICES,
-              i -> program.client(logins.get(i), proxy.port).connect().subscribe(topicOf(i), 1));
-      List<Duration> rounds = new ArrayList<>();
-      // The first pass warms up.
-      microsPerMessage(proxy, devices, DEVICES, new ArrayList<>());
-      Samples many = microsPerMessage(proxy, devices, DEVICES, rounds);
-      assertThat(devices).allMatch(device -> device.history.size() == 1);
-      report("with " + DEVICES + " devices", proxy);
-      Results.add("proxy, one sealed message from and to each device: " + Results.spread(rounds));
-      int few = DEVICES / 10;
-      devices.subList(few + 1, DEVICES).forEach(StockClient::close);
-      Results.contrast(
-          "growth",
-          "the proxy's CPU, " + DEVICES + " devices against " + few,
-          "µs a message",
-          many,
-          microsPerMessage(proxy, devices, few, new ArrayList<>()));
-      devices.subList(0, few + 1).forEach(StockClient::close);
+      try (Ring ring = Ring.connect(program, proxy, logins)) {
+        List<Duration> turns = new ArrayList<>();
+        for (int turn = 0; turn < TURNS; turn++) {
+          turns.add(ring.passOn(turn));
+        }
+        report("with " + DEVICES + " devices", proxy);
+        Results.add("proxy, one sealed message from and to each device: " + Results.spread(turns));
+      }
 
       Task<Void> visit =
           i -> {
-            try (StockClient device =
-                program.client(logins.get(i % DEVICES), proxy.port).connect()) {
-              device.subscribe(topicOf(i), 1).publish(topicOf(i), "72", 1).join();
+            Principal login = logins.get(i % DEVICES);
+            try (StockClient device = program.client(login, proxy.port).connect()) {
+              device.subscribe(topicOf(login), 1).publish(topicOf(login), "72", 1).join();
               device.arrivals.next();
               return null;
             }
@@ -84,35 +78,87 @@ class ProxyBench {
     }
   }
 
-  /**
-   * Sends as many messages whatever the number of senders, and adds each round's time to {@code
-   * rounds}.
-   */
-  private static Samples microsPerMessage(
-      ProxyProcess proxy, List<StockClient> devices, int senders, List<Duration> rounds)
-      throws InterruptedException {
-    double start = Machine.cpuSeconds(proxy.handle());
-    for (int round = 0; round < ROUNDS * DEVICES / senders; round++) {
-      rounds.add(passOn(devices, senders, "%0100d".formatted(round)));
+  /** Each size has a proxy of its own, so that they can take turns with equally warm compilers. */
+  @Test
+  void costsNoMoreForAMessageWithTenTimesTheDevices(@TempDir Path dir) throws Exception {
+    try (TestStack stack = new TestStack(dir.resolve("stack"));
+        StockProgram program = StockProgram.mqttJs();
+        ProxyProcess large = new ProxyProcess(stack, stack.port(), dir);
+        ProxyProcess small = new ProxyProcess(stack, stack.port(), dir)) {
+      stack.seal("ward/#");
+      try (Ring many = Ring.connect(program, large, register(stack, "bed", DEVICES));
+          Ring few = Ring.connect(program, small, register(stack, "cot", DEVICES / 10))) {
+        for (int round = 0; round < WARM_UP_ROUNDS; round++) {
+          many.microsPerMessage();
+          few.microsPerMessage();
+        }
+        Map<String, Samples> costs =
+            Samples.alternate(Map.of("many", many::microsPerMessage, "few", few::microsPerMessage));
+        Results.contrast(
+            "growth",
+            "the proxy's CPU, " + DEVICES + " devices against " + DEVICES / 10,
+            "µs a message",
+            costs.get("many"),
+            costs.get("few"));
+      }
     }
-    return Samples.of(1e6 * (Machine.cpuSeconds(proxy.handle()) - start) / ROUNDS / DEVICES);
   }
 
-  /** Has each of the first devices send to the next, all at once. */
-  private static Duration passOn(List<StockClient> devices, int senders, String payload)
-      throws InterruptedException {
-    long start = System.nanoTime();
-    List<CompletableFuture<Void>> answers =
-        IntStream.range(0, senders)
-            .mapToObj(i -> devices.get(i).publish(topicOf(i + 1), payload, 1))
-            .toList();
-    for (int i = 0; i < senders; i++) {
-      StockClient.Arrival message = devices.get((i + 1) % DEVICES).arrivals.next();
-      assertThat(message.payload()).isEqualTo(payload);
-      assertThat(message.properties()).containsEntry("propolis-origin", "bed" + i);
-      assertThat(answers.get(i)).succeedsWithin(Program.PATIENCE);
+  /** Each login may use its own topic, and that of the next. */
+  private static List<Principal> register(TestStack stack, String name, int count)
+      throws Exception {
+    return each(
+        count, i -> stack.add(name + i, "ward/" + name + i, "ward/" + name + (i + 1) % count));
+  }
+
+  /** Devices that each send to the next. */
+  private record Ring(ProxyProcess proxy, List<Principal> logins, List<StockClient> devices)
+      implements AutoCloseable {
+    static Ring connect(StockProgram program, ProxyProcess proxy, List<Principal> logins)
+        throws Exception {
+      Task<StockClient> connect =
+          i ->
+              program
+                  .client(logins.get(i), proxy.port)
+                  .connect()
+                  .subscribe(topicOf(logins.get(i)), 1);
+      return new Ring(proxy, logins, each(logins.size(), connect));
     }
-    return Duration.ofNanos(System.nanoTime() - start);
+
+    double microsPerMessage() throws InterruptedException {
+      double start = Machine.cpuSeconds(proxy.handle());
+      for (int turn = 0; turn < MESSAGES_IN_A_ROUND / devices.size(); turn++) {
+        passOn(turn);
+      }
+      return 1e6 * (Machine.cpuSeconds(proxy.handle()) - start) / MESSAGES_IN_A_ROUND;
+    }
+
+    /** Has all devices send at once. */
+    Duration passOn(int turn) throws InterruptedException {
+      String payload = "%0100d".formatted(turn);
+      int size = devices.size();
+      long start = System.nanoTime();
+      List<CompletableFuture<Void>> answers =
+          IntStream.range(0, size)
+              .mapToObj(
+                  i -> devices.get(i).publish(topicOf(logins.get((i + 1) % size)), payload, 1))
+              .toList();
+      for (int i = 0; i < size; i++) {
+        StockClient.Arrival message = devices.get((i + 1) % size).arrivals.next();
+        assertThat(message.payload()).isEqualTo(payload);
+        assertThat(message.properties()).containsEntry("propolis-origin", logins.get(i).name());
+        assertThat(answers.get(i)).succeedsWithin(Program.PATIENCE);
+      }
+      return Duration.ofNanos(System.nanoTime() - start);
+    }
+
+    @Override
+    public void close() {
+      assertThat(devices)
+          .as("each kept its connection")
+          .allMatch(device -> device.history.size() == 1);
+      devices.forEach(StockClient::close);
+    }
   }
 
   private record Usage(long heapBytes, long threads, long descriptors) {}
@@ -156,7 +202,7 @@ class ProxyBench {
     }
   }
 
-  private static String topicOf(int device) {
-    return "ward/bed" + device % DEVICES;
+  private static String topicOf(Principal login) {
+    return "ward/" + login.name();
   }
 }
