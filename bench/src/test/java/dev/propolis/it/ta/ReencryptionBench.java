@@ -36,7 +36,7 @@ public final class ReencryptionBench {
 
   @Test
   void onOptee(@TempDir Path folder) throws Exception {
-    Guest.Outcome outcome = Guest.run(folder, ReencryptionBench.class, "");
+    Guest.Outcome outcome = Guest.run(folder, ReencryptionBench.class);
     assertThat(outcome.exitStatus()).as("see %s", outcome.log()).isZero();
     Results.add(
         "re-encryption in microseconds (OP-TEE in QEMU):\n"

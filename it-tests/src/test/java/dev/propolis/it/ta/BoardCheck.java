@@ -41,11 +41,13 @@ public final class BoardCheck implements TestExecutionListener {
     private Pack() {}
 
     public static void main(String[] arguments) throws Exception {
-      into(Path.of(arguments[0]));
+      Path folder = Path.of(arguments[0]);
+      writeScript(folder, Guest.stage(folder, BoardCheck.class));
     }
 
-    static void into(Path folder) throws Exception {
-      String command = Guest.stage(folder, BoardCheck.class);
+    /** {@code java} is what {@link Guest#stage} has returned for the folder. */
+    static void writeScript(Path folder, String java) throws Exception {
+      String command = java + BoardCheck.class.getName();
       Path script =
           Files.writeString(
               folder.resolve("check-board"),

@@ -36,16 +36,14 @@ final class Guest {
   private Guest() {}
 
   /** {@code folder} takes what is staged, and the disk that a later boot with it finds again. */
-  static Outcome run(Path folder, Class<?> main, String argument) throws Exception {
+  static Outcome run(Path folder, Class<?> main) throws Exception {
     return run(
-        folder,
-        main.getSimpleName() + argument,
-        stage(folder.resolve("payload"), main) + " " + argument);
+        folder, main.getSimpleName(), stage(folder.resolve("payload"), main) + main.getName());
   }
 
   /**
-   * Copies all that the program needs into {@code payload}, and returns the command that runs it
-   * there.
+   * Copies all that the program needs into {@code payload}, and returns the command that runs a
+   * class there, up to its name.
    */
   static String stage(Path payload, Class<?> main) throws Exception {
     BuildOutputs.copy(BuildOutputs.JNI_DIST, payload.resolve(GuestLauncher.NATIVE_DIR));
@@ -57,8 +55,7 @@ final class Guest {
         + " -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote -XX:-UsePerfData"
         + " -Dpropolis.root=. -cp "
         + copyClassPath(payload, main)
-        + " "
-        + main.getName();
+        + " ";
   }
 
   /** Runs a shell command in {@code folder}'s {@code payload}. */

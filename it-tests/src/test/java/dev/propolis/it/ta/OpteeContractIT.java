@@ -21,15 +21,18 @@ import org.junit.jupiter.api.io.TempDir;
 class OpteeContractIT {
   @TestFactory
   Stream<DynamicTest> contract(@TempDir Path folder) throws Exception {
-    Guest.Outcome suite = Guest.run(folder, GuestLauncher.class, "");
-    // A boot takes as long as ten tests, so the board's check shares the second.
     Path payload = folder.resolve("payload");
-    BoardCheck.Pack.into(payload);
+    String java = Guest.stage(payload, BoardCheck.class);
+    BoardCheck.Pack.writeScript(payload, java);
+    Guest.Outcome suite = Guest.run(folder, "FirstBoot", java + GuestLauncher.class.getName());
+    // A boot takes as long as ten tests, so the board's check shares the second.
     Guest.Outcome reboot =
         Guest.run(
             folder,
             "SecondBoot",
-            Guest.stage(payload, AcrossReboot.class) + " && ./check-board SessionContract");
+            java
+                + AcrossReboot.class.getName()
+                + "; echo \"after the reboot: $?\"; ./check-board SessionContract");
     Stream<DynamicTest> tests =
         Files.readAllLines(suite.log()).stream()
             .filter(line -> line.startsWith(GuestLauncher.RESULT))
@@ -48,12 +51,13 @@ class OpteeContractIT {
             dynamicTest("the guest runs the suite to its end", () -> assertSucceeded(suite)),
             dynamicTest(
                 "a stored key and a retained message open after a reboot",
-                () -> assertSucceeded(reboot)),
+                () -> assertThat(reboot.log()).content().contains("after the reboot: 0\n")),
             dynamicTest(
                 "a board's owner checks it with one command", () -> assertChecksTheBoard(reboot))));
   }
 
   private static void assertChecksTheBoard(Guest.Outcome outcome) {
+    assertSucceeded(outcome);
     assertThat(outcome.log())
         .content()
         .contains(

@@ -26,7 +26,9 @@ record Readings(
   /** The header of the batches that released clients send. */
   static final byte[] VERSION_1 = {'P', 'R', 'B', 1};
 
-  private static final int LARGE_SEGMENT = 64;
+  /** The TA's STREAM_MAX_VEILED_EVENTS. */
+  private static final int LARGEST_SMALL_SEGMENT = 64;
+
   private static final int BIGINT = 2;
   private static final int TIMESTAMP = 4;
 
@@ -46,7 +48,7 @@ record Readings(
   /** Adds zeros at each event's time, so that no segment is small and a host runs its steps. */
   Readings enlarged() {
     LongStream zeros =
-        IntStream.range(0, events.length * LARGE_SEGMENT)
+        IntStream.range(0, events.length * LARGEST_SMALL_SEGMENT)
             .mapToLong(i -> i % 2 == 0 ? events[i % events.length] : 0);
     return new Readings(
         run,
