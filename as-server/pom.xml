@@ -235,6 +235,7 @@
                   <!-- These choose their database themselves, or have none. -->
                   <excludes>
                     <exclude>**/*$*</exclude>
+                    <exclude>H2FileTest</exclude>
                     <exclude>LostDatabaseTest</exclude>
                     <exclude>OpenApiTest</exclude>
                     <exclude>PasswordsTest</exclude>

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import dev.propolis.as.Api.Login;
 import dev.propolis.as.internal.store.Database;
 import dev.propolis.as.internal.store.Ledger;
+import dev.propolis.storage.internal.SecretFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -114,12 +115,12 @@ class LostDatabaseTest {
       Database health = server.bean("database", Database.class);
       byte[] whole = Files.readAllBytes(database);
       server.database().sql("SHUTDOWN IMMEDIATELY").update();
-      Files.write(database, beforeTheRevocation);
+      replaceAtOnce(beforeTheRevocation);
 
       server.api.token(revoked).expectError(503, "temporarily_unavailable");
       assertThat(health.isReachable()).isFalse();
 
-      Files.write(database, whole);
+      replaceAtOnce(whole);
       await().atMost(Duration.ofMinutes(1)).until(health::isReachable);
       server.api.token(revoked).expectError(401, "invalid_client");
     }
@@ -288,6 +289,11 @@ class LostDatabaseTest {
       start -= BLOCK;
     }
     return start;
+  }
+
+  /** A running server tries the file at any moment, and must not meet one that is half written. */
+  private static void replaceAtOnce(byte[] content) throws IOException {
+    SecretFile.replace(database, content);
   }
 
   private static void cutTo(long size) throws IOException {

@@ -1,12 +1,15 @@
 package dev.propolis.as.internal.store;
 
 import java.io.IOException;
+import java.nio.channels.NonWritableChannelException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.Optional;
 import org.h2.mvstore.DataUtils;
 import org.h2.mvstore.MVStore;
 import org.h2.mvstore.MVStoreException;
+import org.h2.mvstore.SingleFileStore;
 
 /** H2's file while no database is open on it. Each write to it makes a new version. */
 final class H2File {
@@ -19,12 +22,18 @@ final class H2File {
    */
   private record Versions(long found, long named, boolean wasClosed) {}
 
+  /** Where H2 looks for the newest version. */
+  private enum Search {
+    FROM_HEADER,
+    WHOLE_FILE
+  }
+
   private H2File() {}
 
   /** Misses a cut between two blocks that takes only what is newer than the file's header. */
   static boolean isCutShort(Path file) throws IOException {
     return Files.size(file) % BLOCK_SIZE != 0
-        || read(builder(file).recoveryMode()).filter(all -> all.found() < all.named()).isPresent();
+        || read(file, Search.WHOLE_FILE).filter(all -> all.found() < all.named()).isPresent();
   }
 
   /**
@@ -36,14 +45,14 @@ final class H2File {
     if (Files.size(file) == 0) {
       return;
     }
-    Optional<Versions> usual = read(builder(file));
+    Optional<Versions> usual = read(file, Search.FROM_HEADER);
     if (usual.isEmpty() || usual.get().wasClosed()) {
       return;
     }
-    long newest = read(builder(file).recoveryMode()).map(Versions::found).orElse(0L);
+    long newest = read(file, Search.WHOLE_FILE).map(Versions::found).orElse(0L);
     if (newest > usual.get().found()) {
       try {
-        builder(file).recoveryMode().open().close();
+        openAndClose(file, Search.WHOLE_FILE, /* readOnly= */ false);
       } catch (MVStoreException e) {
         throw new IOException(e);
       }
@@ -51,21 +60,30 @@ final class H2File {
   }
 
   /** Returns nothing if the file does not open. Opening it as a database then names the cause. */
-  private static Optional<Versions> read(MVStore.Builder builder) {
-    try (MVStore store = builder.readOnly().open()) {
-      return Optional.of(
-          new Versions(
-              store.getCurrentVersion(),
-              DataUtils.readHexLong(store.getStoreHeader(), "version", 0),
-              store.getStoreHeader().containsKey("clean")));
-    } catch (MVStoreException e) {
+  private static Optional<Versions> read(Path file, Search search) {
+    try {
+      return Optional.of(openAndClose(file, search, /* readOnly= */ true));
+    } catch (MVStoreException | NonWritableChannelException e) {
+      // H2 writes a header into an empty file even when it is only to read.
       return Optional.empty();
     }
   }
 
-  private static MVStore.Builder builder(Path file) {
-    return new MVStore.Builder()
-        .fileName(EscapedFilePath.nameOf(file.toString()))
-        .autoCommitDisabled();
+  /**
+   * The file is opened and closed here, since H2 keeps its lock after some failures to open it, and
+   * nothing in this process could then open it again.
+   */
+  private static Versions openAndClose(Path file, Search search, boolean readOnly) {
+    SingleFileStore blocks =
+        new SingleFileStore(search == Search.WHOLE_FILE ? Map.of("recoveryMode", true) : Map.of());
+    blocks.open(EscapedFilePath.nameOf(file.toString()), readOnly, null);
+    try (MVStore store = new MVStore.Builder().fileStore(blocks).autoCommitDisabled().open()) {
+      return new Versions(
+          store.getCurrentVersion(),
+          DataUtils.readHexLong(store.getStoreHeader(), "version", 0),
+          store.getStoreHeader().containsKey("clean"));
+    } finally {
+      blocks.close();
+    }
   }
 }
