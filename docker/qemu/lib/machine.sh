@@ -11,7 +11,7 @@ readonly PAYLOAD_SPARE_MIB=512 STATE_DISK_SIZE=4G
 # An emulated CPU does not speculate, so the mitigations would only slow each system call.
 readonly KERNEL_OPTIONS='console=ttyAMA0 quiet panic=-1 mitigations=off'
 
-qemu_options=()
+qemu_options=() cpus=2
 qemu_pid='' deadline='' control='' status_file='' linux_log=''
 
 # Sets two folders for the caller to fill. The guest sees $overlay at / and $payload at /payload.
@@ -123,7 +123,7 @@ start_machine() {
   # The firmware does not set up the SVE of newer CPU models, and a TA then hangs. Debian's OP-TEE
   # is built for GICv3. -kernel is there only because -append requires it.
   start_tethered qemu-system-aarch64 -nodefaults -no-user-config -display none -no-reboot \
-    -machine virt,secure=on,gic-version=3 -cpu cortex-a72 -smp 2 -m 2G -rtc base=utc,clock=host \
+    -machine virt,secure=on,gic-version=3 -cpu cortex-a72 -smp "$cpus" -m 2G -rtc base=utc,clock=host \
     -bios "$flash" -kernel "$kernel" \
     -device "loader,file=$kernel,addr=$KERNEL_ADDRESS,force-raw=on" \
     -device "loader,file=$initramfs,addr=$INITRAMFS_ADDRESS,force-raw=on" \

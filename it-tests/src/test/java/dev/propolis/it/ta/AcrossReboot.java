@@ -15,7 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** Runs in the guest. One boot stores a key and a retained message; the next gets no hello. */
-public final class AcrossReboot {
+final class AcrossReboot {
   private static final Path NOTES = Path.of("/state/across-reboot");
   private static final int SLOT = 9999;
 
@@ -41,7 +41,7 @@ public final class AcrossReboot {
     }
   }
 
-  public static void main(String[] arguments) throws Exception {
+  static void check() throws Exception {
     WireReader notes = new WireReader(Files.readAllBytes(NOTES), "notes");
     try (Tee tee = new Tee(Backend.OPTEE)) {
       Relay relay = Relay.start(tee, Authority.withRoot(SigningKey.fromSeed(notes.bytes16())));

@@ -38,7 +38,7 @@ final class Guest {
   /** {@code folder} takes what is staged, and the disk that a later boot with it finds again. */
   static Outcome run(Path folder, Class<?> main) throws Exception {
     return run(
-        folder, main.getSimpleName(), stage(folder.resolve("payload"), main) + main.getName());
+        folder, main.getSimpleName(), 2, stage(folder.resolve("payload"), main) + main.getName());
   }
 
   /**
@@ -59,7 +59,7 @@ final class Guest {
   }
 
   /** Runs a shell command in {@code folder}'s {@code payload}. */
-  static Outcome run(Path folder, String logName, String shellCommand) throws Exception {
+  static Outcome run(Path folder, String logName, int cpus, String shellCommand) throws Exception {
     Path payload = folder.resolve("payload");
     Path logs = Files.createDirectories(LOGS.resolve(logName));
     List<String> command =
@@ -79,6 +79,8 @@ final class Guest {
             folder.toString(),
             "--logs",
             logs.toString(),
+            "--cpus",
+            String.valueOf(cpus),
             "--timeout",
             "1200",
             "--",

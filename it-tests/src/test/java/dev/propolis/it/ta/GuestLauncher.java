@@ -4,6 +4,7 @@ import org.junit.platform.engine.TestExecutionResult;
 import org.junit.platform.engine.discovery.ClassNameFilter;
 import org.junit.platform.engine.discovery.DiscoverySelectors;
 import org.junit.platform.launcher.LauncherDiscoveryRequest;
+import org.junit.platform.launcher.TagFilter;
 import org.junit.platform.launcher.TestExecutionListener;
 import org.junit.platform.launcher.TestIdentifier;
 import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
@@ -13,6 +14,16 @@ import org.junit.platform.launcher.core.LauncherFactory;
 public final class GuestLauncher implements TestExecutionListener {
   static final String RESULT = "RESULT\t";
   static final String NATIVE_DIR = "native";
+  static final String OUTLASTED_THE_REBOOT = "what was stored opens after the reboot";
+
+  /** The tag of a test whose threads must call the TEE at the same moment. */
+  static final String PARALLEL = "parallel";
+
+  /** Only the second has two cores, since keeping them in step makes QEMU do a fifth more work. */
+  enum Boot {
+    FIRST,
+    SECOND
+  }
 
   private long startedAtNanos;
   private int passed;
@@ -21,15 +32,23 @@ public final class GuestLauncher implements TestExecutionListener {
   private GuestLauncher() {}
 
   public static void main(String[] arguments) throws Exception {
+    boolean isFirst = Boot.valueOf(arguments[0]) == Boot.FIRST;
+    if (!isFirst) {
+      AcrossReboot.check();
+      System.out.println(OUTLASTED_THE_REBOOT);
+    }
     LauncherDiscoveryRequest request =
         LauncherDiscoveryRequestBuilder.request()
             .selectors(DiscoverySelectors.selectPackage(Backend.CONTRACT_PACKAGE))
             .filters(ClassNameFilter.includeClassNamePatterns(Backend.CONTRACT_CLASSES))
+            .filters(isFirst ? TagFilter.excludeTags(PARALLEL) : TagFilter.includeTags(PARALLEL))
             .configurationParameter(Backend.PARAMETER, Backend.OPTEE.name())
             .build();
     GuestLauncher results = new GuestLauncher();
     LauncherFactory.create().execute(request, results);
-    AcrossReboot.prepare();
+    if (isFirst) {
+      AcrossReboot.prepare();
+    }
     System.exit(results.passed > 0 && results.notPassed == 0 ? 0 : 1);
   }
 

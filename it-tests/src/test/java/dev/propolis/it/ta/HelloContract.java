@@ -32,6 +32,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Callable;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Which hellos load a key. */
@@ -159,6 +160,7 @@ class HelloContract extends RelayFixture {
 
   /** OP-TEE's core heap is small, and is shared by all instances. */
   @Test
+  @Tag(GuestLauncher.PARALLEL)
   void twoInstancesVerifyTheLargestGrantsAtOnce() throws Exception {
     Client large = relay.applicant("large").paddedTo(SignedGrant.MAX_SIZE).build();
     List<RelayOperation> hellos = Collections.nCopies(3, hello(large.hello()));

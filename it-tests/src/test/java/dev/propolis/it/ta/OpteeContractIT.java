@@ -24,17 +24,20 @@ class OpteeContractIT {
     Path payload = folder.resolve("payload");
     String java = Guest.stage(payload, BoardCheck.class);
     BoardCheck.Pack.writeScript(payload, java);
-    Guest.Outcome suite = Guest.run(folder, "FirstBoot", java + GuestLauncher.class.getName());
+    String launcher = java + GuestLauncher.class.getName() + " ";
+    Guest.Outcome first = Guest.run(folder, "FirstBoot", 1, launcher + GuestLauncher.Boot.FIRST);
     // A boot takes as long as ten tests, so the board's check shares the second.
-    Guest.Outcome reboot =
+    Guest.Outcome second =
         Guest.run(
             folder,
             "SecondBoot",
-            java
-                + AcrossReboot.class.getName()
-                + "; echo \"after the reboot: $?\"; ./check-board SessionContract");
+            2,
+            launcher
+                + GuestLauncher.Boot.SECOND
+                + "; echo \"the suite's status: $?\"; ./check-board SessionContract");
     Stream<DynamicTest> tests =
-        Files.readAllLines(suite.log()).stream()
+        Stream.concat(
+                Files.readAllLines(first.log()).stream(), Files.readAllLines(second.log()).stream())
             .filter(line -> line.startsWith(GuestLauncher.RESULT))
             .map(line -> line.split("\t", 4))
             .map(
@@ -48,12 +51,20 @@ class OpteeContractIT {
     return Stream.concat(
         tests,
         Stream.of(
-            dynamicTest("the guest runs the suite to its end", () -> assertSucceeded(suite)),
+            dynamicTest(
+                "the guest runs the suite to its end",
+                () -> {
+                  assertSucceeded(first);
+                  assertThat(second.log()).content().contains("the suite's status: 0\n");
+                }),
             dynamicTest(
                 "a stored key and a retained message open after a reboot",
-                () -> assertThat(reboot.log()).content().contains("after the reboot: 0\n")),
+                () ->
+                    assertThat(second.log())
+                        .content()
+                        .contains(GuestLauncher.OUTLASTED_THE_REBOOT)),
             dynamicTest(
-                "a board's owner checks it with one command", () -> assertChecksTheBoard(reboot))));
+                "a board's owner checks it with one command", () -> assertChecksTheBoard(second))));
   }
 
   private static void assertChecksTheBoard(Guest.Outcome outcome) {

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.function.Executable;
@@ -94,6 +95,7 @@ class SessionContract {
   }
 
   @Test
+  @Tag(GuestLauncher.PARALLEL)
   void threadsShareASessionWithoutMixingAnswers(Tee tee) throws Exception {
     TeeSession probe = Probe.open(tee);
     Callable<Boolean> caller =
@@ -109,6 +111,7 @@ class SessionContract {
   }
 
   @Test
+  @Tag(GuestLauncher.PARALLEL)
   void closingAContextUnderRunningCallsMakesThemThrow(Tee tee) throws Exception {
     TeeSession bystander = Probe.open(tee);
     TeeContext context = tee.newContext();
