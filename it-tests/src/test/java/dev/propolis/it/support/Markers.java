@@ -9,11 +9,13 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 
 /** Looks for a payload where a broker could have left it. */
 public final class Markers {
   private static final int PIECE = 1 << 20;
+  private static final byte[] HOLE = new byte[PIECE];
 
   private Markers() {}
 
@@ -56,12 +58,18 @@ public final class Markers {
   private static boolean holds(Path file, String marker) throws IOException {
     try (InputStream input = Files.newInputStream(file)) {
       String text = "";
-      for (byte[] piece = input.readNBytes(PIECE);
-          piece.length > 0;
-          piece = input.readNBytes(PIECE)) {
+      byte[] piece = new byte[PIECE];
+      boolean afterHole = false;
+      for (int size; (size = input.readNBytes(piece, 0, PIECE)) > 0; ) {
+        // Most of that disk is holes. Only the first piece of one can hold a marker's end.
+        boolean isHole = size == PIECE && Arrays.equals(piece, HOLE);
+        if (isHole && afterHole) {
+          continue;
+        }
+        afterHole = isHole;
         text =
             text.substring(Math.max(0, text.length() - marker.length()))
-                + new String(piece, ISO_8859_1);
+                + new String(piece, 0, size, ISO_8859_1);
         if (text.contains(marker)) {
           return true;
         }
