@@ -174,7 +174,7 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <!-- Much of each test is spent waiting for a token to end, or for a single busy thread. -->
-          <forkCount>5</forkCount>
+          <forkCount>4</forkCount>
           <!-- Goes by .surefire-order, which scripts/lib/order.sh writes. -->
           <runOrder>balanced</runOrder>
           <runOrderStatisticsFileChecksum>order</runOrderStatisticsFileChecksum>
@@ -196,7 +196,7 @@
             <propolis.run>${maven.build.timestamp}</propolis.run>
             <!-- For programs that run for only a minute. The tests of the release and of the images
                  start theirs with verified bytecode and Guice's generated classes, as users do. -->
-            <propolis.stack-java-options>${test.jvm} -XX:-BytecodeVerificationRemote -Dguice_bytecode_gen_option=DISABLED</propolis.stack-java-options>
+            <propolis.stack-java-options>${test.jvm} -Dguice_bytecode_gen_option=DISABLED</propolis.stack-java-options>
             <propolis.maven-repository>${settings.localRepository}</propolis.maven-repository>
           </systemPropertyVariables>
         </configuration>
