@@ -255,6 +255,30 @@ class EngineTest {
             names(0, sources).stream().map(name -> List.<Object>of(name, 3L)).toList());
   }
 
+  /** The arena has room for their rows, and not for a descriptor beside each. */
+  @ParameterizedTest
+  @ValueSource(ints = {1, 65})
+  void windowsThatWaitForOneSourceHoldTheOthersRowsTogether(int events) throws Exception {
+    start(
+        "SELECT SOURCE() AS bed, COUNT(*) AS n FROM readings GROUP BY SOURCE(), TUMBLINGWINDOW(ss, 1);",
+        names(0, 41),
+        40,
+        EngineSettings.DEFAULT.withPatience(Duration.ZERO).withArenaBytes(384 << 10));
+    send("s40", 0, 0, 0);
+
+    for (String source : names(0, 40)) {
+      for (long time = 0; time < 100_000; time += 1000) {
+        send(source, time, events, time);
+      }
+      send(source, 0, 0, 100_000);
+      run.drain();
+    }
+    send("s40", 0, 0, 100_000);
+
+    resultAt(99_000);
+    assertThat(results).hasSize(100).allSatisfy(result -> assertThat(result.rows()).hasSize(40));
+  }
+
   @ParameterizedTest
   @ValueSource(ints = {1, 2})
   void onlyTheWindowThatDoesNotFitIsGivenUp(int workers) throws Exception {
