@@ -54,8 +54,8 @@
          and it gets a method some forty times later than usual. -->
     <test.compilers>-XX:+UnlockDiagnosticVMOptions -XX:-C1ProfileBranches -XX:-C1ProfileCalls -XX:-C1ProfileCheckcasts -XX:-C1ProfileVirtualCalls -XX:-C1ProfileInlinedCalls -XX:Tier4InvocationThreshold=200000 -XX:Tier4MinInvocationThreshold=20000 -XX:Tier4CompileThreshold=400000 -XX:Tier4BackEdgeThreshold=1000000</test.compilers>
     <!-- Huge pages and the metaspace spare its start most page faults, and the collections that loading
-         classes would set off. The tests of the release and of the images verify the same bytecode. -->
-    <test.jvm>${test.compilers} -XX:-BytecodeVerificationRemote -XX:+UseSerialGC -XX:+UseTransparentHugePages -XX:MetaspaceSize=256m -Djava.io.tmpdir="${test.tmp}"</test.jvm>
+         classes would set off. -->
+    <test.jvm>${test.compilers} -XX:+UseSerialGC -XX:+UseTransparentHugePages -XX:MetaspaceSize=256m -Djava.io.tmpdir="${test.tmp}"</test.jvm>
     <test.tmp>${java.io.tmpdir}</test.tmp>
     <test.disk>${java.io.tmpdir}</test.disk>
     <argLine>${test.jvm} -Djunit.jupiter.execution.order.random.seed=${test.seed}</argLine>

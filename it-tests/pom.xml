@@ -196,7 +196,7 @@
             <propolis.run>${maven.build.timestamp}</propolis.run>
             <!-- For programs that run for only a minute. The tests of the release and of the images
                  start theirs with verified bytecode and Guice's generated classes, as users do. -->
-            <propolis.stack-java-options>${test.jvm} -Dguice_bytecode_gen_option=DISABLED</propolis.stack-java-options>
+            <propolis.stack-java-options>${test.jvm} -XX:-BytecodeVerificationRemote -Dguice_bytecode_gen_option=DISABLED</propolis.stack-java-options>
             <propolis.maven-repository>${settings.localRepository}</propolis.maven-repository>
           </systemPropertyVariables>
         </configuration>

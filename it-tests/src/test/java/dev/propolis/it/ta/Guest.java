@@ -49,8 +49,8 @@ final class Guest {
     BuildOutputs.copy(BuildOutputs.JNI_DIST, payload.resolve(GuestLauncher.NATIVE_DIR));
     BuildOutputs.copy(
         BuildOutputs.ROOT.resolve(Workload.QUERIES), payload.resolve(Workload.QUERIES));
-    // Under emulation, the optimizing compiler costs more time than it saves. So does
-    // verifying bytecode.
+    // Under emulation, the optimizing compiler costs more time than it saves. The host
+    // verifies the same classes when it runs them on the simulator.
     return "java -XX:TieredStopAtLevel=1 -XX:+UseSerialGC --enable-native-access=ALL-UNNAMED"
         + " -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote -XX:-UsePerfData"
         + " -Dpropolis.root=. -cp "
