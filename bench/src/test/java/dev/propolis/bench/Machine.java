@@ -1,5 +1,6 @@
 package dev.propolis.bench;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.awaitility.Awaitility.await;
 
 import dev.propolis.it.support.Program;
@@ -62,6 +63,25 @@ public final class Machine {
 
   public static double ownCpuSeconds(ProcessHandle process) {
     return process.info().totalCpuDuration().orElse(Duration.ZERO).toNanos() / 1e9;
+  }
+
+  /** Counts the process's living threads whose names start with {@code prefix}. */
+  public static double threadCpuSeconds(ProcessHandle process, String prefix) throws IOException {
+    long nanos = 0;
+    try (Stream<Path> threads = Files.list(Path.of("/proc/" + process.pid() + "/task"))) {
+      for (Path thread : threads.toList()) {
+        try {
+          if (Files.readString(thread.resolve("comm"), ISO_8859_1).startsWith(prefix)) {
+            nanos += Long.parseLong(Files.readString(thread.resolve("schedstat")).split(" ", 2)[0]);
+          }
+        } catch (IOException e) {
+          if (Files.exists(thread)) {
+            throw e;
+          }
+        }
+      }
+    }
+    return nanos / 1e9;
   }
 
   /** Collects the garbage first. */

@@ -45,6 +45,7 @@ class BrokerPeersBench {
           "e2e_vs_tls");
   private static final int CONNECTIONS = 200;
   private static final int CONNECTING_THREADS = 8;
+  private static final int MAX_REPEATS = 10;
 
   @TempDir static Path dir;
   private static Site site;
@@ -56,8 +57,16 @@ class BrokerPeersBench {
       return "QoS %d, 1 to %d, %d B".formatted(qos, fanOut, size);
     }
 
-    /** About half a second's worth. */
+    /**
+     * About half a second's worth. HiveMQ deletes delivered payloads four times a second, so the
+     * faster side of a short round would do that off the clock. In the first case it is a sixth of
+     * the work, and the rounds are longer.
+     */
     int messages() {
+      return equals(new Case(0, 1, 100)) ? 3 * warmUpMessages() : warmUpMessages();
+    }
+
+    int warmUpMessages() {
       return (qos == 0 ? 24_000 : 6_000)
           / (fanOut == 1 ? 1 : 4)
           / (size <= 100 ? 1 : qos == 0 ? 4 : 2);
@@ -74,8 +83,8 @@ class BrokerPeersBench {
         try (Traffic ours = connect(level, each);
             Traffic peer = ours.unchecked(site, site.unchecked.port)) {
           for (int i = 0; i < 6; i++) {
-            ours.flood(each.messages());
-            peer.flood(each.messages());
+            ours.flood(each.warmUpMessages());
+            peer.flood(each.warmUpMessages());
           }
         }
       }
@@ -100,8 +109,30 @@ class BrokerPeersBench {
       throws Exception {
     Map<String, Samples.Side> floods = new LinkedHashMap<>();
     sides.forEach(
-        (name, traffic) -> floods.put(name, site.whenIdle(() -> traffic.flood(each.messages()))));
+        (name, traffic) -> floods.put(name, betweenFlushes(() -> traffic.flood(each.messages()))));
     return Samples.alternate(floods);
+  }
+
+  /**
+   * Repeats a round in which either broker has flushed or compacted its payload store. Both do so
+   * every few hundred megabytes, for as long as a whole case lasts, but never in the same case.
+   */
+  private static Samples.Side betweenFlushes(Samples.Side round) {
+    return () -> {
+      for (int repeats = 0; ; repeats++) {
+        site.awaitIdle();
+        double before = flushSeconds();
+        double rate = round.measure();
+        if (flushSeconds() == before || repeats == MAX_REPEATS) {
+          return rate;
+        }
+      }
+    };
+  }
+
+  private static double flushSeconds() throws IOException {
+    return Machine.threadCpuSeconds(site.ours.process().handle(), "rocksdb:")
+        + Machine.threadCpuSeconds(site.unchecked.process().handle(), "rocksdb:");
   }
 
   @Order(1)
@@ -130,18 +161,19 @@ class BrokerPeersBench {
             "broker_cpu",
             level.label() + ", " + each,
             "µs a delivery",
-            microsPerDelivery(site.ours, ourStart, each),
-            microsPerDelivery(site.unchecked, peersStart, each));
+            microsPerDelivery(site.ours, ourStart, ours),
+            microsPerDelivery(site.unchecked, peersStart, peer));
         Results.compare(
             KEYS.get(level), each.toString(), "deliveries/s", rates.get("ours"), rates.get(PEER));
       }
     }
   }
 
-  /** Counts the broker and its TAs, over all rounds and the warm-up. */
-  private static Samples microsPerDelivery(BrokerCopy broker, double startSeconds, Case each) {
+  /** Counts the broker and its TAs, over all rounds, the repeated ones and the warm-up included. */
+  private static Samples microsPerDelivery(
+      BrokerCopy broker, double startSeconds, Traffic traffic) {
     double spent = Machine.cpuSeconds(broker.process().handle()) - startSeconds;
-    return Samples.of(1e6 * spent / (Plan.rounds() + 1) / each.messages() / each.fanOut());
+    return Samples.of(1e6 * spent / traffic.delivered());
   }
 
   @Order(2)

@@ -81,10 +81,14 @@ final class Site implements AutoCloseable {
   /** Returns the same side, but one that starts only when both brokers and this JVM are idle. */
   Samples.Side whenIdle(Samples.Side side) {
     return () -> {
-      Machine.awaitIdle(
-          List.of(ours.process().handle(), unchecked.process().handle(), ProcessHandle.current()));
+      awaitIdle();
       return side.measure();
     };
+  }
+
+  void awaitIdle() throws InterruptedException {
+    Machine.awaitIdle(
+        List.of(ours.process().handle(), unchecked.process().handle(), ProcessHandle.current()));
   }
 
   private BrokerCopy prepare(Path home) throws IOException {

@@ -94,6 +94,11 @@ final class Traffic implements AutoCloseable {
             .toList());
   }
 
+  /** Counts the deliveries of all runs so far. */
+  long delivered() {
+    return sentBefore * subscribers.size();
+  }
+
   private final class Run {
     final List<Inflow> deliveries = new ArrayList<>();
     final long start;
