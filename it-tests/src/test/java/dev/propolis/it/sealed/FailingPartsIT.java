@@ -96,6 +96,10 @@ class FailingPartsIT {
     for (Path file : filesUnder(storage)) {
       Files.delete(file);
     }
+    // The broker learns of a death at its next call. These two ids hash to different instances.
+    for (String suffix : List.of("0", "1")) {
+      new SealedDevice(user, suffix, broker.raw()).close();
+    }
     int logged = broker.process().stdout().length();
     try (PropolisClient station = connect(event -> {})) {
       Collector<ReceivedMessage> messages = Collector.subscribe(station, "sealed/fleet/#");
