@@ -236,6 +236,7 @@
                   <excludes>
                     <exclude>**/*$*</exclude>
                     <exclude>H2FileTest</exclude>
+                    <exclude>H2InstanceTest</exclude>
                     <exclude>LostDatabaseTest</exclude>
                     <exclude>OpenApiTest</exclude>
                     <exclude>PasswordsTest</exclude>

@@ -114,14 +114,24 @@ class LostDatabaseTest {
     try (TestServer server = new TestServer(installation, new TestClock())) {
       Database health = server.bean("database", Database.class);
       byte[] whole = Files.readAllBytes(database);
-      server.database().sql("SHUTDOWN IMMEDIATELY").update();
+      // H2 keeps the file that it has open, and the pool may open the next one at any moment.
       replaceAtOnce(beforeTheRevocation);
+      server.database().sql("SHUTDOWN IMMEDIATELY").update();
 
       server.api.token(revoked).expectError(503, "temporarily_unavailable");
       assertThat(health.isReachable()).isFalse();
 
       replaceAtOnce(whole);
       await().atMost(Duration.ofMinutes(1)).until(health::isReachable);
+      server.api.token(revoked).expectError(401, "invalid_client");
+    }
+  }
+
+  @Test
+  void aFileThatIsWholeWhenItIsOpenedAgainServesTheNextRequest() throws Exception {
+    try (TestServer server = new TestServer(installation, new TestClock())) {
+      server.database().sql("SHUTDOWN IMMEDIATELY").update();
+
       server.api.token(revoked).expectError(401, "invalid_client");
     }
   }

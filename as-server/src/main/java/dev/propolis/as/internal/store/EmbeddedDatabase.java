@@ -236,8 +236,7 @@ final class EmbeddedDatabase implements Database, SmartInitializingSingleton, Au
     @Override
     public Connection getConnection() throws SQLException {
       synchronized (EmbeddedDatabase.this) {
-        working();
-        return H2Instance.connect(url + ";IFEXISTS=TRUE");
+        return working().connect();
       }
     }
 

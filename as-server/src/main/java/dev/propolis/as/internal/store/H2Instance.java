@@ -3,8 +3,10 @@ package dev.propolis.as.internal.store;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Properties;
+import org.h2.api.ErrorCode;
 import org.h2.engine.SessionLocal;
 import org.h2.jdbc.JdbcConnection;
+import org.h2.message.DbException;
 import org.h2.mvstore.MVStore;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -15,19 +17,38 @@ import org.springframework.jdbc.datasource.SingleConnectionDataSource;
  * gives it to every new connection. Only H2's internals show that, and they are touched here alone.
  */
 final class H2Instance {
+  private final String url;
   private final Connection keeper;
   private final org.h2.engine.Database engine;
   private final MVStore store;
   private boolean isAbandoned;
 
   H2Instance(String url) throws SQLException {
+    this.url = url;
     keeper = connect(url);
     engine = engineOf(keeper);
     store = engine.getStore().getMvStore();
   }
 
-  static Connection connect(String url) throws SQLException {
-    return new org.h2.Driver().connect(url, new Properties());
+  /**
+   * H2 finds an instance by its file's name, which it forgets when this one fails, or when a thread
+   * of the one before fails late. It then opens the file anew. That opening must not write, since
+   * the file has not been recovered; an instance that is open ignores the access mode.
+   */
+  Connection connect() throws SQLException {
+    try {
+      Connection connection = connect(url + ";IFEXISTS=TRUE;ACCESS_MODE_DATA=r");
+      if (owns(connection)) {
+        return connection;
+      }
+      connection.close();
+    } catch (SQLException e) {
+      if (e.getErrorCode() != ErrorCode.DATABASE_ALREADY_OPEN_1) {
+        throw e;
+      }
+    }
+    abandon();
+    throw new Outage(failure());
   }
 
   JdbcClient jdbc() {
@@ -45,7 +66,7 @@ final class H2Instance {
   boolean owns(Connection connection) {
     try {
       return engine.equals(engineOf(connection));
-    } catch (SQLException e) {
+    } catch (SQLException | DbException closed) {
       return false;
     }
   }
@@ -55,6 +76,8 @@ final class H2Instance {
     if (!isAbandoned) {
       isAbandoned = true;
       engine.shutdownImmediately();
+      // That returns at once if a failing thread has begun it, and a locked file is not recovered.
+      store.closeImmediately();
     }
   }
 
@@ -64,6 +87,10 @@ final class H2Instance {
     } else {
       abandon();
     }
+  }
+
+  private static Connection connect(String url) throws SQLException {
+    return new org.h2.Driver().connect(url, new Properties());
   }
 
   private static org.h2.engine.Database engineOf(Connection connection) throws SQLException {
