@@ -2,6 +2,7 @@ package dev.propolis.as.internal.store;
 
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.Properties;
 import org.h2.api.ErrorCode;
 import org.h2.engine.SessionLocal;
@@ -83,7 +84,11 @@ final class H2Instance {
 
   void close() throws SQLException {
     if (isWorking()) {
-      keeper.close();
+      // A pool that closes while it adds a connection leaves that open, and with it the file.
+      try (keeper;
+          Statement statement = keeper.createStatement()) {
+        statement.execute("SHUTDOWN");
+      }
     } else {
       abandon();
     }

@@ -70,11 +70,19 @@ class H2InstanceTest {
 
       instance.abandon();
 
-      try (FileChannel file = FileChannel.open(folder.resolve("site.mv.db"), WRITE)) {
-        assertThat(file.tryLock()).isNotNull();
-      }
+      assertTheFileIsFree();
     }
     failing.join();
+  }
+
+  @Test
+  void closingFreesTheFileEvenIfAConnectionIsLeftOpen() throws Exception {
+    try (Connection left = instance.connect()) {
+      instance.close();
+
+      assertTheFileIsFree();
+      assertThat(left.isClosed()).isTrue();
+    }
   }
 
   @Test
@@ -111,6 +119,12 @@ class H2InstanceTest {
       instance.jdbc().sql("SHUTDOWN IMMEDIATELY").update();
 
       assertThat(instance.owns(closed)).isFalse();
+    }
+  }
+
+  private void assertTheFileIsFree() throws Exception {
+    try (FileChannel file = FileChannel.open(folder.resolve("site.mv.db"), WRITE)) {
+      assertThat(file.tryLock()).isNotNull();
     }
   }
 
