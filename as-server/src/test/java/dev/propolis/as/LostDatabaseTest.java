@@ -3,6 +3,7 @@ package dev.propolis.as;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.zaxxer.hikari.HikariDataSource;
 import dev.propolis.as.Api.Login;
 import dev.propolis.as.internal.store.Database;
 import dev.propolis.as.internal.store.Ledger;
@@ -116,7 +117,7 @@ class LostDatabaseTest {
       byte[] whole = Files.readAllBytes(database);
       // H2 keeps the file that it has open, and the pool may open the next one at any moment.
       replaceAtOnce(beforeTheRevocation);
-      server.database().sql("SHUTDOWN IMMEDIATELY").update();
+      failTheDatabase(server);
 
       server.api.token(revoked).expectError(503, "temporarily_unavailable");
       assertThat(health.isReachable()).isFalse();
@@ -130,7 +131,7 @@ class LostDatabaseTest {
   @Test
   void aFileThatIsWholeWhenItIsOpenedAgainServesTheNextRequest() throws Exception {
     try (TestServer server = new TestServer(installation, new TestClock())) {
-      server.database().sql("SHUTDOWN IMMEDIATELY").update();
+      failTheDatabase(server);
 
       server.api.token(revoked).expectError(401, "invalid_client");
     }
@@ -283,6 +284,15 @@ class LostDatabaseTest {
     } finally {
       installation.set(setting, key);
     }
+  }
+
+  private static void failTheDatabase(TestServer server) {
+    // The statement itself can fail if the pool is adding a connection.
+    HikariDataSource pool = server.bean("dataSource", HikariDataSource.class);
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .until(() -> pool.getHikariPoolMXBean().getTotalConnections() == pool.getMaximumPoolSize());
+    server.database().sql("SHUTDOWN IMMEDIATELY").update();
   }
 
   private static void leaveOnlyTheDatabase() throws IOException {

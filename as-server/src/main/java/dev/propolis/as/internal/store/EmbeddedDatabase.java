@@ -61,8 +61,9 @@ final class EmbeddedDatabase implements Database, SmartInitializingSingleton, Au
     try {
       instance = checked(recovered(file, url), check);
     } catch (IOException | SQLException e) {
-      if (e instanceof SQLException failed
-          && failed.getErrorCode() == ErrorCode.DATABASE_ALREADY_OPEN_1) {
+      if (e instanceof H2File.InUse
+          || (e instanceof SQLException failed
+              && failed.getErrorCode() == ErrorCode.DATABASE_ALREADY_OPEN_1)) {
         throw new BadSettingException(
             DatabaseSettings.DATA_DIR, "names a folder that another running server uses");
       }

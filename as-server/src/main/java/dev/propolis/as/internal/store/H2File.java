@@ -1,7 +1,9 @@
 package dev.propolis.as.internal.store;
 
+import java.io.EOFException;
 import java.io.IOException;
 import java.nio.channels.NonWritableChannelException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -26,6 +28,15 @@ final class H2File {
   private enum Search {
     FROM_HEADER,
     WHOLE_FILE
+  }
+
+  /** A database is open on the file. */
+  static final class InUse extends FileSystemException {
+    private static final long serialVersionUID = 1;
+
+    InUse(Path file) {
+      super(file.toString(), null, "the file is locked");
+    }
   }
 
   private H2File() {}
@@ -59,11 +70,22 @@ final class H2File {
     }
   }
 
-  /** Returns nothing if the file does not open. Opening it as a database then names the cause. */
-  private static Optional<Versions> read(Path file, Search search) {
+  /**
+   * Returns nothing if the file is damaged. Opening it as a database then names the cause. A
+   * failure that can pass is thrown, or that opening could succeed on a file that is not recovered.
+   */
+  private static Optional<Versions> read(Path file, Search search) throws FileSystemException {
     try {
       return Optional.of(openAndClose(file, search, /* readOnly= */ true));
-    } catch (MVStoreException | NonWritableChannelException e) {
+    } catch (MVStoreException e) {
+      if (e.getErrorCode() == DataUtils.ERROR_FILE_LOCKED) {
+        throw new InUse(file);
+      }
+      if (e.getCause() instanceof IOException disk && !(disk instanceof EOFException)) {
+        throw new FileSystemException(file.toString(), null, disk.toString());
+      }
+      return Optional.empty();
+    } catch (NonWritableChannelException e) {
       // H2 writes a header into an empty file even when it is only to read.
       return Optional.empty();
     }

@@ -83,13 +83,15 @@ final class H2Instance {
   }
 
   void close() throws SQLException {
-    if (isWorking()) {
-      // A pool that closes while it adds a connection leaves that open, and with it the file.
-      try (keeper;
-          Statement statement = keeper.createStatement()) {
-        statement.execute("SHUTDOWN");
+    try {
+      if (isWorking()) {
+        // A pool that closes while it adds a connection leaves that open, and with it the file.
+        try (keeper;
+            Statement statement = keeper.createStatement()) {
+          statement.execute("SHUTDOWN");
+        }
       }
-    } else {
+    } finally {
       abandon();
     }
   }

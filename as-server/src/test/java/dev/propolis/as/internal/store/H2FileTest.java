@@ -1,11 +1,14 @@
 package dev.propolis.as.internal.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.nio.channels.FileChannel;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -23,5 +26,25 @@ class H2FileTest {
     try (FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE)) {
       assertThat(channel.tryLock()).isNotNull();
     }
+  }
+
+  @Test
+  void aFileThatIsLockedDoesNotPassForRecovered(@TempDir Path folder) throws Exception {
+    Path file = Files.write(folder.resolve("propolis.mv.db"), new byte[3 * 4096]);
+
+    try (FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE)) {
+      assertThat(channel.tryLock()).isNotNull();
+
+      assertThatThrownBy(() -> H2File.recoverLastCommits(file)).isInstanceOf(H2File.InUse.class);
+    }
+  }
+
+  @Test
+  void aFileThatCannotBeReadDoesNotPassForRecovered(@TempDir Path folder) throws Exception {
+    // Reading a folder fails as a bad disk does. Its entry gives it a size on every file system.
+    Path file = Files.createDirectories(folder.resolve("propolis.mv.db/entry")).getParent();
+
+    assertThatThrownBy(() -> H2File.recoverLastCommits(file))
+        .isExactlyInstanceOf(FileSystemException.class);
   }
 }

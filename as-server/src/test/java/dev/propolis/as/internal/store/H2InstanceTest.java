@@ -13,6 +13,7 @@ import java.sql.Statement;
 import org.h2.engine.SessionLocal;
 import org.h2.jdbc.JdbcConnection;
 import org.h2.message.DbException;
+import org.h2.mvstore.MVStore;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -82,6 +83,10 @@ class H2InstanceTest {
 
       assertTheFileIsFree();
       assertThat(left.isClosed()).isTrue();
+    }
+    try (MVStore store =
+        new MVStore.Builder().fileName(folder.resolve("site.mv.db").toString()).readOnly().open()) {
+      assertThat(store.getStoreHeader()).containsKey("clean");
     }
   }
 
