@@ -9,8 +9,10 @@ import dev.propolis.as.internal.store.Database;
 import dev.propolis.as.internal.store.Ledger;
 import dev.propolis.storage.internal.SecretFile;
 import java.io.IOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.concurrent.CountDownLatch;
@@ -152,6 +154,17 @@ class LostDatabaseTest {
     assertThat(TestServer.failureToStart(installation))
         .contains(COUNTER, "permissions")
         .doesNotContain("backup");
+  }
+
+  @Test
+  void aFileByItselfThatAnotherServerHasOpenIsNoFaultOfTheDisk() throws Exception {
+    leaveOnlyTheDatabase();
+
+    try (FileChannel other = FileChannel.open(database, StandardOpenOption.WRITE)) {
+      other.lock();
+
+      assertThat(TestServer.failureToStart(installation)).contains("another running server uses");
+    }
   }
 
   @Test

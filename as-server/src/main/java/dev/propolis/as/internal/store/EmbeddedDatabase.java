@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import com.zaxxer.hikari.HikariDataSource;
 import dev.propolis.as.internal.settings.BadSettingException;
-import dev.propolis.as.internal.settings.DatabaseSettings;
 import dev.propolis.protocol.internal.wire.Printable;
 import java.io.EOFException;
 import java.io.IOException;
@@ -64,8 +63,7 @@ final class EmbeddedDatabase implements Database, SmartInitializingSingleton, Au
       if (e instanceof H2File.InUse
           || (e instanceof SQLException failed
               && failed.getErrorCode() == ErrorCode.DATABASE_ALREADY_OPEN_1)) {
-        throw new BadSettingException(
-            DatabaseSettings.DATA_DIR, "names a folder that another running server uses");
+        throw check.inUse();
       }
       Throwable cause = NestedExceptionUtils.getMostSpecificCause(e);
       throw cause instanceof IOException && !(cause instanceof EOFException)

@@ -54,6 +54,8 @@ final class LossCheck {
             "is cut short. A full disk can leave it so with nothing lost, but a cut looks the same");
       }
       folder.prepareDatabase();
+    } catch (H2File.InUse e) {
+      throw inUse();
     } catch (FileSystemException e) {
       throw unusable(Printable.of(e.toString()));
     } catch (IOException e) {
@@ -83,6 +85,11 @@ final class LossCheck {
     } catch (IOException e) {
       throw older("is accepted only once, but " + Printable.of(e.toString()));
     }
+  }
+
+  BadSettingException inUse() {
+    return new BadSettingException(
+        DatabaseSettings.DATA_DIR, "names a folder that another running server uses");
   }
 
   /** A restore would undo revocations, and mend nothing. */
