@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.propolis.as.internal.settings.BadSettingException;
 import dev.propolis.protocol.internal.wire.Printable;
-import java.io.EOFException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -65,8 +64,7 @@ final class EmbeddedDatabase implements Database, SmartInitializingSingleton, Au
               && failed.getErrorCode() == ErrorCode.DATABASE_ALREADY_OPEN_1)) {
         throw check.inUse();
       }
-      Throwable cause = NestedExceptionUtils.getMostSpecificCause(e);
-      throw cause instanceof IOException && !(cause instanceof EOFException)
+      throw H2File.isDiskFailure(e)
           ? check.unusable(causeOf(e))
           : check.damaged("does not open: " + causeOf(e));
     }

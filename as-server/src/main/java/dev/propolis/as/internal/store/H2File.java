@@ -1,5 +1,7 @@
 package dev.propolis.as.internal.store;
 
+import static org.springframework.core.NestedExceptionUtils.getMostSpecificCause;
+
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.channels.NonWritableChannelException;
@@ -70,6 +72,12 @@ final class H2File {
     }
   }
 
+  /** A read past the file's end is damage, and no failure of the disk. */
+  static boolean isDiskFailure(Exception failure) {
+    Throwable cause = getMostSpecificCause(failure);
+    return cause instanceof IOException && !(cause instanceof EOFException);
+  }
+
   /**
    * Returns nothing if the file is damaged. Opening it as a database then names the cause. A
    * failure that can pass is thrown, or that opening could succeed on a file that is not recovered.
@@ -81,8 +89,8 @@ final class H2File {
       if (e.getErrorCode() == DataUtils.ERROR_FILE_LOCKED) {
         throw new InUse(file);
       }
-      if (e.getCause() instanceof IOException disk && !(disk instanceof EOFException)) {
-        throw new FileSystemException(file.toString(), null, disk.toString());
+      if (isDiskFailure(e)) {
+        throw new FileSystemException(file.toString(), null, getMostSpecificCause(e).toString());
       }
       return Optional.empty();
     } catch (NonWritableChannelException e) {
