@@ -20,7 +20,10 @@ import java.util.function.Predicate;
 final class EarlyRecords {
   private static final int MAX_RECORDS = 10_000;
   private static final long MAX_BYTES = 32L << 20;
-  private static final Duration QUEUE_IS_EMPTY_AFTER = Duration.ofSeconds(2);
+
+  /** MQTT does not say where a queue ends, and a busy broker or a poor link can pause for long. */
+  private static final Duration QUEUE_IS_EMPTY_AFTER = Duration.ofSeconds(30);
+
   private static final Duration LONGEST_WAIT = Duration.ofMinutes(10);
   private static final Duration CHECK_INTERVAL = Duration.ofSeconds(1);
 

@@ -26,7 +26,7 @@ class EarlyRecordsTest {
   void recordWaitsWhileTheQueueIsBeingWorkedOffAndNoLonger() {
     early.hold(record);
     early.whileHandlingQueued(() -> pass(60));
-    pass(1);
+    pass(29);
     assertThat(givenUp).isEmpty();
 
     pass(2);
