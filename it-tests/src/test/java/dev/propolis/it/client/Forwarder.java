@@ -10,11 +10,12 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
- * A loopback port that leads to others in turn, passing over dead ones. It balances load, or cuts
- * one client off from a shared server.
+ * A loopback port that leads to others in turn, passing over dead ones. It balances load, or makes
+ * a shared server distant or unreachable for one client.
  */
 public final class Forwarder implements AutoCloseable {
   private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
@@ -22,6 +23,7 @@ public final class Forwarder implements AutoCloseable {
   private final AtomicInteger turn = new AtomicInteger();
   private volatile List<Integer> targets;
   private volatile Instant shutUntil = Instant.MIN;
+  private volatile Duration delay = Duration.ZERO;
 
   public Forwarder(String url) throws IOException {
     this(URI.create(url).getPort());
@@ -43,6 +45,11 @@ public final class Forwarder implements AutoCloseable {
 
   int port() {
     return listener.getLocalPort();
+  }
+
+  /** Holds what it reads for this long, in each direction. */
+  public void delayBy(Duration time) {
+    delay = time;
   }
 
   /** Turns new connections away for a while, whether or not the server is there. */
@@ -99,11 +106,15 @@ public final class Forwarder implements AutoCloseable {
     near.close();
   }
 
-  private static void copy(Socket from, Socket to) {
+  private void copy(Socket from, Socket to) {
     try (to) {
       to.setTcpNoDelay(true);
-      from.getInputStream().transferTo(to.getOutputStream());
-    } catch (IOException e) {
+      byte[] buffer = new byte[16_384];
+      for (int count; (count = from.getInputStream().read(buffer)) >= 0; ) {
+        TimeUnit.MILLISECONDS.sleep(delay.toMillis());
+        to.getOutputStream().write(buffer, 0, count);
+      }
+    } catch (IOException | InterruptedException e) {
       // Either end has closed.
     }
   }

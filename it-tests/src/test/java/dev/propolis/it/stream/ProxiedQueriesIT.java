@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.propolis.client.PropolisClient;
 import dev.propolis.consumer.QueryConsumer;
+import dev.propolis.it.client.Forwarder;
 import dev.propolis.it.support.Collector;
 import dev.propolis.it.support.Markers;
 import dev.propolis.it.support.Principal;
@@ -17,6 +18,9 @@ import dev.propolis.it.support.TestStack;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
@@ -62,8 +66,11 @@ class ProxiedQueriesIT {
   }
 
   @Test
-  void deviceThatPublishesOnceAndLeavesGivesWholeWindows() throws Exception {
-    try (LiveQuery query = new LiveQuery(stack, "once")) {
+  void deviceThatConnectsForEachMessageGivesWholeWindowsThoughTheServerIsFar(@TempDir Path dir)
+      throws Exception {
+    try (Forwarder server = new Forwarder(stack.get("as_url"));
+        ProxyProcess remote = new ProxyProcess(stack, server.url(), stack.port(), dir);
+        LiveQuery query = new LiveQuery(stack, "once")) {
       Principal device = query.addSource("a");
       query.deploy(Vitals.sql(query.topicOf("+"), Vitals.COUNTS));
       Vitals vitals = new Vitals();
@@ -76,30 +83,34 @@ class ProxiedQueriesIT {
       query.watch();
       query.watch();
 
-      for (int qos = 0; qos <= 2; qos++) {
-        try (Program pub =
-            new Program(
-                new ProcessBuilder(
-                    "mosquitto_pub",
-                    "-h",
-                    "127.0.0.1",
-                    "-p",
-                    String.valueOf(proxy.port),
-                    "-u",
-                    device.name(),
-                    "-P",
-                    device.secret(),
-                    "-q",
-                    String.valueOf(qos),
-                    "-t",
-                    query.topicOf(device.name()),
-                    "-m",
-                    Vitals.reading(72, 97, true)))) {
-          pub.finish(Program.PATIENCE).succeeded();
-        }
+      server.delayBy(Duration.ofMillis(50));
+      // At QoS 0 it exits without an answer, so the next one connects while the proxy still has
+      // its message.
+      List<String> levels = new ArrayList<>(Collections.nCopies(20, "0"));
+      levels.addAll(List.of("1", "2"));
+      try (Program loop =
+          new Program(
+              new ProcessBuilder(
+                  "sh",
+                  "-ec",
+                  "for qos in $0; do mosquitto_pub -q \"$qos\" \"$@\"; done",
+                  String.join(" ", levels),
+                  "-h",
+                  "127.0.0.1",
+                  "-p",
+                  String.valueOf(remote.port),
+                  "-u",
+                  device.name(),
+                  "-P",
+                  device.secret(),
+                  "-t",
+                  query.topicOf(device.name()),
+                  "-m",
+                  Vitals.reading(72, 97, true)))) {
+        loop.finish(Program.PATIENCE).succeeded();
       }
 
-      vitals.expectCounts(Map.of(device.name(), 3L));
+      vitals.expectCounts(Map.of(device.name(), (long) levels.size()));
     }
   }
 

@@ -23,11 +23,17 @@ public final class ProxyProcess implements AutoCloseable {
 
   public ProxyProcess(TestStack stack, int brokerPort, Path dir, Object... options)
       throws IOException {
+    this(stack, stack.get("as_url"), brokerPort, dir, options);
+  }
+
+  public ProxyProcess(
+      TestStack stack, String serverUrl, int brokerPort, Path dir, Object... options)
+      throws IOException {
     Properties settings = new Properties();
     settings.putAll(
         Map.of(
             "as.url",
-            stack.get("as_url"),
+            serverUrl,
             "audience",
             stack.get("audience"),
             "broker.host",

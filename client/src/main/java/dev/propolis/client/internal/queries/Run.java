@@ -7,16 +7,12 @@ import dev.propolis.protocol.internal.stream.SourceHistory;
 import dev.propolis.protocol.internal.stream.SourcePosition;
 import dev.propolis.protocol.internal.stream.StreamPosition;
 import dev.propolis.protocol.internal.wire.Bytes;
-import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.Executor;
 
 /** Numbers one run of a client's ordinary messages on a stream's filter. Not thread-safe. */
 final class Run {
-  /** After this the first message leaves without the server's answer. */
-  private static final Duration LONGEST_WAIT = Duration.ofSeconds(5);
-
   private final TopicFilter filter;
   private final RunRecords records;
   private final Bytes id;
@@ -35,15 +31,15 @@ final class Run {
   }
 
   /** {@code horizon} is above all that this connection has sent on the filter before. */
-  static Run start(TopicFilter filter, RunRecords records, long horizon) {
+  static Run start(
+      TopicFilter filter, RunRecords records, long horizon, Executor afterLongestWait) {
     Bytes id = newId();
     CompletableFuture<Boolean> outage = new CompletableFuture<>();
     Run run = new Run(filter, records, id, records.start(filter, id, () -> outage.complete(true)));
     run.horizon = horizon;
+    afterLongestWait.execute(() -> outage.complete(true));
     var unused =
-        CompletableFuture.anyOf(
-                run.history,
-                outage.completeOnTimeout(true, LONGEST_WAIT.toMillis(), TimeUnit.MILLISECONDS))
+        CompletableFuture.anyOf(run.history, outage)
             .whenComplete((done, failure) -> run.ready.complete(true));
     return run;
   }

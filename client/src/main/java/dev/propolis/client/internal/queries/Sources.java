@@ -2,12 +2,14 @@ package dev.propolis.client.internal.queries;
 
 import dev.propolis.client.Message;
 import dev.propolis.client.internal.credentials.TokenSource;
+import dev.propolis.client.internal.support.Threads;
 import dev.propolis.protocol.internal.policy.Policy;
 import dev.propolis.protocol.internal.policy.TopicFilter;
 import dev.propolis.protocol.internal.sealed.Content;
 import dev.propolis.protocol.internal.stream.ClientQueries;
 import dev.propolis.protocol.internal.stream.StreamPosition;
 import dev.propolis.protocol.internal.wire.ObjectType;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -16,6 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.function.LongSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -34,8 +37,12 @@ public final class Sources {
 
   private static final long LEAST_INTERVAL = 500;
 
+  /** After this a run's first message leaves without the server's answer. */
+  private static final Duration LONGEST_WAIT = Duration.ofSeconds(5);
+
   private final RunRecords records;
   private final LongSupplier clock;
+  private final Executor afterLongestWait;
   private final Map<TopicFilter, Source> byFilter = new LinkedHashMap<>();
   private final TopicNotes notes = new TopicNotes();
   private final Set<String> batchTopics = new HashSet<>();
@@ -45,8 +52,18 @@ public final class Sources {
 
   /** {@code clock} gives the server's time in milliseconds. */
   public Sources(TokenSource server, LongSupplier clock) {
+    this(server, clock, Threads.after(LONGEST_WAIT));
+  }
+
+  public Sources(TokenSource server, LongSupplier clock, Executor afterLongestWait) {
     records = new RunRecords(server);
     this.clock = clock;
+    this.afterLongestWait = afterLongestWait;
+  }
+
+  /** Whether the client is a source of any query. */
+  public synchronized boolean hasStreams() {
+    return !byFilter.isEmpty();
   }
 
   /**
@@ -260,7 +277,8 @@ public final class Sources {
     CompletableFuture<?> awaited = null;
     for (Source source : sourcesOf(topic)) {
       if (source.run == null && !stopped) {
-        source.run = Run.start(source.filter, records, notes.horizonOf(source.filter));
+        source.run =
+            Run.start(source.filter, records, notes.horizonOf(source.filter), afterLongestWait);
       }
       if (source.run != null && !source.run.ready().isDone()) {
         awaited = source.run.ready();

@@ -46,6 +46,7 @@ import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.AfterEach;
@@ -70,6 +71,7 @@ class StreamPositionsTest {
   private volatile PropolisException refusal;
   private volatile SourcePosition recorded;
   private volatile long now = NOW;
+  private volatile Executor afterLongestWait = never -> {};
 
   private final TokenSource server =
       new TokenSource() {
@@ -100,7 +102,8 @@ class StreamPositionsTest {
           }
         }
       };
-  private final Sources sources = new Sources(server, () -> now);
+  private final Sources sources =
+      new Sources(server, () -> now, task -> afterLongestWait.execute(task));
   private final QueryNews news = new QueryNews(server, sources, () -> {});
   private final Outbox outbox =
       new Outbox(
@@ -250,7 +253,7 @@ class StreamPositionsTest {
 
   @Test
   void runFollowsOnFromOneThatIsJustStoppingAndSaysWhereItStops() throws Exception {
-    past = () -> history(calls.size() == 1 ? Past.UNFINISHED : Past.STOPPED);
+    past = () -> history(calls.size() <= 4 ? Past.UNFINISHED : Past.STOPPED);
     connect(stream(VITALS, 60_000, false));
 
     StreamPosition first = publish();
@@ -295,6 +298,7 @@ class StreamPositionsTest {
   void serverThatDoesNotAnswerHoldsTheFirstMessageOnlyBriefly() throws Exception {
     CompletableFuture<SourceHistory> never = new CompletableFuture<>();
     past = never::join;
+    afterLongestWait = Runnable::run;
     connect(stream(VITALS, 60_000, false));
 
     assertThat(publish().horizon()).isGreaterThan(NOW);
@@ -385,10 +389,11 @@ class StreamPositionsTest {
     connect(stream(VITALS, size, hasTimeColumn));
     publish();
 
+    // The first minute is left out, since the message's own time comes from the real clock.
     int count = 0;
-    for (long time = NOW; time < NOW + 601_000; time += 100) {
+    for (long time = NOW; time < NOW + 661_000; time += 100) {
       for (String topic : dueAt(time)) {
-        count += sources.placeHeartbeat(topic, time, false) == null ? 0 : 1;
+        count += sources.placeHeartbeat(topic, time, false) != null && time >= NOW + 61_000 ? 1 : 0;
       }
     }
     assertThat(count).isCloseTo(inTenMinutes, within(1));

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.propolis.client.PropolisException;
 import dev.propolis.client.internal.session.ConnectSettings;
 import dev.propolis.client.internal.session.Goodbye;
+import dev.propolis.client.internal.session.Session;
 import dev.propolis.client.internal.support.Failures;
 import dev.propolis.client.internal.support.SerialExecutor;
 import dev.propolis.client.internal.support.Threads;
@@ -200,6 +201,7 @@ final class Device implements SessionOwners.Owner {
     Deliveries deliveries = new Deliveries(clientId, connect, answers, devices.provenance, status);
     try {
       devices.owners.takeOver(clientId, this);
+      devices.leavingSources.ended(login.principal()).join();
       Upstream upstream = devices.connect(login, settings, deliveries, this::onStopped);
       devices.sharedClients.add(
           upstream.session().principal(), upstream.session().sources()::onShared);
@@ -359,6 +361,10 @@ final class Device implements SessionOwners.Owner {
   private void leave(Goodbye goodbye) {
     onceConnected(
         parts -> {
+          Session session = parts.upstream().session();
+          if (session.sources().hasStreams()) {
+            devices.leavingSources.add(session.principal(), ended);
+          }
           // The time runs from now, since a request can hang for as long as the broker leaves it
           // unanswered.
           CompletableFuture<Void> drained =
@@ -366,8 +372,7 @@ final class Device implements SessionOwners.Owner {
                   .completeOnTimeout(null, TIME_TO_DRAIN.toMillis(), TimeUnit.MILLISECONDS);
           CompletableFuture<Void> disconnected =
               drained.thenComposeAsync(
-                  done -> parts.upstream().session().disconnect(unlessBroken(goodbye)),
-                  Threads.POOL);
+                  done -> session.disconnect(unlessBroken(goodbye)), Threads.POOL);
           acknowledgements.execute(
               () ->
                   requests.execute(

@@ -21,6 +21,7 @@ import dev.propolis.client.internal.transport.Route;
 import dev.propolis.proxy.internal.broker.BrokerAdapter;
 import dev.propolis.proxy.internal.login.Logins;
 import dev.propolis.proxy.internal.memory.HeapBudget;
+import dev.propolis.proxy.internal.queries.LeavingSources;
 import dev.propolis.proxy.internal.queries.QueryOutputs;
 import dev.propolis.proxy.internal.queries.SharedClients;
 import dev.propolis.proxy.internal.queries.StandIns;
@@ -49,6 +50,7 @@ public final class Devices {
 
   final StandIns standIns;
   final SharedClients sharedClients = new SharedClients();
+  final LeavingSources leavingSources = new LeavingSources();
   private final Duration maxSilence;
   private final VerifierStates verifierStates = new VerifierStates();
   private final Route route;

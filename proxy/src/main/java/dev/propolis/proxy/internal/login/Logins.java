@@ -69,6 +69,7 @@ public final class Logins implements AutoCloseable {
   public final class Accepted implements TokenSource {
     private final TokenSource server;
     private final Key key;
+    private final String principal;
     private final String clientId;
     private final long replacedAt;
     private final AtomicReference<@Nullable Credentials> first;
@@ -76,6 +77,7 @@ public final class Logins implements AutoCloseable {
     private Accepted(TokenSource server, Key key, Credentials credentials, Login login) {
       this.server = server;
       this.key = key;
+      principal = credentials.grant().principal();
       clientId = credentials.clientId(login.clientIdSuffix());
       AccessToken access = credentials.access();
       replacedAt = access == null ? 0 : access.replacedAt();
@@ -88,6 +90,10 @@ public final class Logins implements AutoCloseable {
      */
     public String storedAs() {
       return replacedAt == 0 ? clientId : clientId + "\0" + replacedAt;
+    }
+
+    public String principal() {
+      return principal;
     }
 
     /** Returns the Client Identifier at the broker. */
