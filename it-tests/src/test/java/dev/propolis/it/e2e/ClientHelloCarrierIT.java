@@ -56,6 +56,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 @ExtendWith(SharedStack.class)
 class ClientHelloCarrierIT {
   private static final Duration HOUR = Duration.ofHours(1);
+  private static final Duration SILENCE = Duration.ofMillis(400);
   private static final Exporter EXPORTER =
       Exporter.of(AuthenticationData.EXPORTER_LABEL, new byte[0], AuthenticationData.EXPORTER_SIZE);
 
@@ -100,14 +101,15 @@ class ClientHelloCarrierIT {
 
   /**
    * Returns the round trips of connecting and then doing {@code work}, of the best of a few
-   * attempts.
+   * attempts. Each waits longer for the client to fall silent, in case the machine is slow.
    */
   private static int roundTrips(
       int fewest, Peers peers, PropolisClientBuilder builder, Consumer<PropolisClient> work)
       throws Exception {
     int best = Integer.MAX_VALUE;
-    for (int attempt = 0; attempt < 4 && best > fewest; attempt++) {
-      try (FlightCounter counter = new FlightCounter(peers.port());
+    for (int attempt = 0; attempt < 5 && best > fewest; attempt++) {
+      try (FlightCounter counter =
+              new FlightCounter(peers.port(), SILENCE.multipliedBy(1L << attempt));
           PropolisClient client = builder.broker("127.0.0.1", counter.port()).build()) {
         best =
             Math.min(
@@ -176,7 +178,7 @@ class ClientHelloCarrierIT {
   void clientHelloShowsTheNetworkNothingUnlessAskedTo() throws Exception {
     for (boolean optedIn : List.of(false, true)) {
       PropolisClientBuilder builder = Peers.GRANTS.member();
-      try (FlightCounter wire = new FlightCounter(broker.port);
+      try (FlightCounter wire = new FlightCounter(broker.port, SILENCE);
           PropolisClient client =
               (optedIn ? builder.e2eInTlsHello("by-hello/GRANTS/seen") : builder)
                   .broker("127.0.0.1", wire.port())

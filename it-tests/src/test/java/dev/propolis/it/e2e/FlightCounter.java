@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
@@ -15,16 +16,16 @@ import java.util.concurrent.TimeUnit;
  * silent, and so counts the round trips that some work needs.
  */
 final class FlightCounter extends Interposer {
-  private static final long SILENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(400);
-
+  private final Duration silence;
   private final Socket broker;
   private final ByteArrayOutputStream held = new ByteArrayOutputStream();
 
   private volatile long lastHeardNanos;
   private boolean holding = true;
 
-  FlightCounter(int brokerPort) throws IOException {
+  FlightCounter(int brokerPort, Duration silence) throws IOException {
     super(new ServerSocket(0, 1, InetAddress.getLoopbackAddress()));
+    this.silence = silence;
     broker = new Socket(InetAddress.getLoopbackAddress(), brokerPort);
     start(broker.getOutputStream(), broker);
   }
@@ -38,7 +39,7 @@ final class FlightCounter extends Interposer {
     long deadline = System.nanoTime() + Program.PATIENCE.toNanos();
     while (!work.isDone() && System.nanoTime() - deadline < 0) {
       Thread.sleep(10);
-      if (System.nanoTime() - lastHeardNanos > SILENCE_NANOS && release()) {
+      if (System.nanoTime() - lastHeardNanos > silence.toNanos() && release()) {
         flights++;
       }
     }

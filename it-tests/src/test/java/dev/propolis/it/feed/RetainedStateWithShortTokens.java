@@ -38,10 +38,18 @@ class RetainedStateWithShortTokens {
     Principal late = stack.add("rs-late", plain, sealed);
     try (PropolisClient first =
             Principal.connect(
-                device.builder().clientIdSuffix("plain").will(retained(plain, "offline")));
+                device
+                    .builder()
+                    .clientIdSuffix("plain")
+                    .automaticReconnect(false)
+                    .will(retained(plain, "offline")));
         PropolisClient second =
             Principal.connect(
-                device.builder().clientIdSuffix("sealed").will(retained(sealed, "offline")))) {
+                device
+                    .builder()
+                    .clientIdSuffix("sealed")
+                    .automaticReconnect(false)
+                    .will(retained(sealed, "offline")))) {
       first.publish(retained(plain, "online"));
       second.publish(retained(sealed, "online"));
       outliveTokens();

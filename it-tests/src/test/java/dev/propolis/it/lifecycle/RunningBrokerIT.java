@@ -81,6 +81,7 @@ class RunningBrokerIT {
         broker.raw().admitted("live-user", stack.add("live-user", "live/#").token())) {
       edit("</broker>", "</broker>" + open, "reloads");
       edit("<listeners>", "<listener>", "refusals");
+      broker.process().awaitOutput("config.xml, line ");
       assertThat(broker.process().output())
           .containsPattern("keeps its last good configuration: .*config.xml, line \\d+");
 

@@ -74,6 +74,9 @@ class ReplicasIT {
     west = broker(stack, folder, "west", atSurvivor);
     east.start();
     west.start();
+    // They have no saved keys, and admit nobody until they have fetched some.
+    east.process().awaitOutput("Propolis is ready");
+    west.process().awaitOutput("Propolis is ready");
     assertRevocationReachesBothBrokers("before", atSurvivor);
 
     killTheFirstReplicaUnderLoad(atSurvivor);

@@ -261,13 +261,15 @@ class SealedMessagesIT {
     try (PropolisClient station = station();
         PropolisClient bedside = bed.connect()) {
       Collector<ReceivedMessage> messages = Collector.subscribe(station, "sealed/crash");
+      List<ProcessHandle> instances = stack.process("broker_pid").children().toList();
       List<CompletableFuture<Void>> sent =
           publishNumbers(bedside, "sealed/crash", Qos.AT_LEAST_ONCE, 3000);
       sent.get(100).join();
-      List<ProcessHandle> instances = stack.process("broker_pid").children().toList();
       assertThat(instances).hasSize(2).allMatch(ProcessHandle::destroyForcibly);
       sent.forEach(CompletableFuture::join);
-      assertNumbers(messages, 3000);
+      // The others may all have passed before the kill, which only a call would notice.
+      bedside.publish("sealed/crash", utf8(3000));
+      assertNumbers(messages, 3001);
       assertThat(stack.brokerLog()).contains("has reopened an instance of the relay");
     }
   }

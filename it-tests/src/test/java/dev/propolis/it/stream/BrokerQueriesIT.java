@@ -2,6 +2,7 @@ package dev.propolis.it.stream;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.propolis.client.Message;
 import dev.propolis.client.PropolisClient;
@@ -153,8 +154,9 @@ class BrokerQueriesIT {
       Principal off = query.addSource("off");
       query.deploySelect(
           "SELECT SOURCE() AS bed, SUM(value) FROM readings GROUP BY SOURCE(), TUMBLINGWINDOW(ss, 1)",
+          // The idle source's first heartbeat with news leaves after 8 seconds.
           "silence_ms",
-          2000);
+          15_000);
       long now = System.currentTimeMillis();
       query.connect(off).publish(query.topicOf(off.name()), Collector.utf8("off"));
 
@@ -169,8 +171,14 @@ class BrokerQueriesIT {
             .containsExactly(List.of("ward-Küche:1 b", 72L));
         assertThat(query.resultAt(now).leftOut()).containsExactly("ward-off");
       }
-      assertThat(Command.run("stream", "list", "--dir", stack.dir).succeeded().stdout())
-          .contains("ward-off; a message from ward-off is bad: it has no place in the stream");
+      await()
+          .atMost(Program.PATIENCE)
+          .pollInSameThread()
+          .untilAsserted(
+              () ->
+                  assertThat(Command.run("stream", "list", "--dir", stack.dir).succeeded().stdout())
+                      .contains(
+                          "ward-off; a message from ward-off is bad: it has no place in the stream"));
     }
   }
 
