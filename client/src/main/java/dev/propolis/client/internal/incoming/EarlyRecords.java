@@ -83,6 +83,11 @@ final class EarlyRecords {
         .forEach(onGivenUp);
   }
 
+  /** A session that has stopped takes no more keys. */
+  synchronized void giveUpAll() {
+    takeIf(each -> true).forEach(onGivenUp);
+  }
+
   private synchronized void watch() {
     giveUpOverdue();
     watching = !held.isEmpty();

@@ -99,7 +99,7 @@ public final class Inbox {
 
   /** See {@link Acknowledgements#close}. */
   public CompletableFuture<Void> close() {
-    return acknowledgements.close();
+    return acknowledgements.close().whenComplete((done, failure) -> early.giveUpAll());
   }
 
   /** Takes a packet on the network thread, and gives it its turn on the handlers'. */

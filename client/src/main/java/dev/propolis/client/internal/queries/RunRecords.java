@@ -18,13 +18,10 @@ import java.util.function.Supplier;
 
 /** The authorization server's record of where each run of ordinary messages starts and stops. */
 final class RunRecords {
-  /**
-   * The connection before ours may have ended a moment ago, and be about to say where. That can
-   * take it several round trips, so we ask again after pauses that double, for 3 seconds in all.
-   */
-  private static final Duration FIRST_PAUSE = Duration.ofMillis(200);
+  /** The connection before ours may have ended a moment ago, and be about to say where. */
+  private static final int PATIENT_TRIES = 3;
 
-  private static final Duration LAST_PAUSE = Duration.ofMillis(1600);
+  private static final Duration PAUSE = Duration.ofMillis(200);
 
   private final TokenSource server;
   private volatile boolean closed;
@@ -40,7 +37,7 @@ final class RunRecords {
    * @param onOutage runs at each failure to reach the server
    */
   CompletableFuture<SourceHistory> start(TopicFilter filter, Bytes run, Runnable onOutage) {
-    return start(filter, run, FIRST_PAUSE, onOutage);
+    return start(filter, run, PATIENT_TRIES, onOutage);
   }
 
   /** Records nothing if the answer is that the run before is unfinished. */
@@ -67,14 +64,12 @@ final class RunRecords {
   }
 
   private CompletableFuture<SourceHistory> start(
-      TopicFilter filter, Bytes run, Duration pause, Runnable onOutage) {
-    boolean patient = pause.compareTo(LAST_PAUSE) <= 0;
-    return untilAnswered(() -> ask(filter, run, patient), new Backoff(), onOutage)
+      TopicFilter filter, Bytes run, int patience, Runnable onOutage) {
+    return untilAnswered(() -> ask(filter, run, patience > 0), new Backoff(), onOutage)
         .thenCompose(
             history ->
-                patient && history.past() == SourceHistory.Past.UNFINISHED
-                    ? after(pause)
-                        .thenCompose(waited -> start(filter, run, pause.multipliedBy(2), onOutage))
+                patience > 0 && history.past() == SourceHistory.Past.UNFINISHED
+                    ? after(PAUSE).thenCompose(waited -> start(filter, run, patience - 1, onOutage))
                     : CompletableFuture.completedFuture(history));
   }
 

@@ -35,6 +35,15 @@ class EarlyRecordsTest {
   }
 
   @Test
+  void recordsAreReportedAndFreedWhenTheSessionStops() {
+    early.hold(record);
+    early.giveUpAll();
+
+    assertThat(givenUp).containsExactly(record);
+    assertThat(early.take(any -> true)).isEmpty();
+  }
+
+  @Test
   void recordsAreBoundedInSizeAndAge() {
     assertThat(Stream.generate(() -> early.hold(record)).limit(40).filter(held -> held))
         .hasSize(32);
