@@ -24,10 +24,20 @@ final class RunRecords {
   private static final Duration PAUSE = Duration.ofMillis(200);
 
   private final TokenSource server;
+  private volatile Supplier<CompletableFuture<Void>> standIns =
+      () -> CompletableFuture.completedFuture(null);
   private volatile boolean closed;
 
   RunRecords(TokenSource server) {
     this.server = server;
+  }
+
+  /**
+   * Has a start that finds a run unfinished wait until {@code standIns}, which may have that run,
+   * have stopped. Any other wait is short, since a crash looks the same and all topics are held.
+   */
+  void waitFor(Supplier<CompletableFuture<Void>> standIns) {
+    this.standIns = standIns;
   }
 
   /**
@@ -69,7 +79,8 @@ final class RunRecords {
         .thenCompose(
             history ->
                 patience > 0 && history.past() == SourceHistory.Past.UNFINISHED
-                    ? after(PAUSE).thenCompose(waited -> start(filter, run, patience - 1, onOutage))
+                    ? CompletableFuture.allOf(after(PAUSE), standIns.get())
+                        .thenCompose(waited -> start(filter, run, patience - 1, onOutage))
                     : CompletableFuture.completedFuture(history));
   }
 

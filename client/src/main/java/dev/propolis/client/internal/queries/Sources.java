@@ -20,6 +20,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -59,6 +60,11 @@ public final class Sources {
     records = new RunRecords(server);
     this.clock = clock;
     this.afterLongestWait = afterLongestWait;
+  }
+
+  /** See {@link RunRecords#waitFor}. */
+  public void waitFor(Supplier<CompletableFuture<Void>> standIns) {
+    records.waitFor(standIns);
   }
 
   /** Whether the client is a source of any query. */

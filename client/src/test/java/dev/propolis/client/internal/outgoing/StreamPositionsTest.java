@@ -48,6 +48,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -253,7 +254,7 @@ class StreamPositionsTest {
 
   @Test
   void runFollowsOnFromOneThatIsJustStoppingAndSaysWhereItStops() throws Exception {
-    past = () -> history(calls.size() <= 4 ? Past.UNFINISHED : Past.STOPPED);
+    past = () -> history(calls.size() == 1 ? Past.UNFINISHED : Past.STOPPED);
     connect(stream(VITALS, 60_000, false));
 
     StreamPosition first = publish();
@@ -267,6 +268,19 @@ class StreamPositionsTest {
     assertThat(recorded)
         .isEqualTo(new SourcePosition(first.run(), 2, last.madeAt(), last.madeAt() + 1, false));
     assertThat(sources.openWindows().orElseThrow().firstEnd()).isEqualTo(NOW + 60_000);
+  }
+
+  @Test
+  void runFollowsOnFromAStandInHoweverSlow() throws Exception {
+    CompletableFuture<Void> stopped = new CompletableFuture<>();
+    past = () -> history(stopped.isDone() ? Past.STOPPED : Past.UNFINISHED);
+    sources.waitFor(() -> stopped);
+    connect(stream(VITALS, 60_000, false));
+
+    // Longer than it waits for any other run.
+    var unused = stopped.completeOnTimeout(null, 1, TimeUnit.SECONDS);
+
+    assertThat(publish().follows()).contains(new StreamPosition.Previous(STOP.run(), 7));
   }
 
   @ParameterizedTest

@@ -363,7 +363,7 @@ final class Device implements SessionOwners.Owner {
         parts -> {
           Session session = parts.upstream().session();
           if (session.sources().hasStreams()) {
-            devices.leavingSources.add(session.principal(), ended);
+            var unused = ended.thenRun(devices.leavingSources.add(session.principal()));
           }
           // The time runs from now, since a request can hang for as long as the broker leaves it
           // unanswered.

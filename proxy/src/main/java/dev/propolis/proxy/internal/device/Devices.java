@@ -139,6 +139,7 @@ public final class Devices {
                       status.onEvent(clientId, event);
                     }
                   }));
+      session.sources().waitFor(() -> standIns.ended(login.principal()));
       queries.complete(
           new QueryOutputs(
               clientId,

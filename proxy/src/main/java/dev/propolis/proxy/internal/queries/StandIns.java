@@ -29,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Delayed;
 import java.util.concurrent.Future;
@@ -52,6 +53,7 @@ public final class StandIns implements AutoCloseable {
   private final Route route;
   private final Status status;
   private final Map<Key, Future<?>> waiting = new HashMap<>();
+  private final LeavingSources withRuns = new LeavingSources();
   private final ScheduledThreadPoolExecutor threads =
       new ScheduledThreadPoolExecutor(AT_ONCE, new DefaultThreadFactory("propolis-stand-in", true));
 
@@ -74,6 +76,11 @@ public final class StandIns implements AutoCloseable {
                     login,
                     open.firstEnd() - session.now().toEpochMilli() + MARGIN_MILLIS,
                     TRIES));
+  }
+
+  /** Completes once the stand-ins that may have this client's runs now have stopped them. */
+  public CompletableFuture<Void> ended(String principal) {
+    return withRuns.ended(principal);
   }
 
   @Override
@@ -108,9 +115,11 @@ public final class StandIns implements AutoCloseable {
               ((Delayed) planned).getDelay(TimeUnit.NANOSECONDS) > 0 ? planned : null);
     }
     Session session = sessionOf(login);
+    Runnable onStopped = () -> {};
     try {
       session.sources().standIn();
       session.connect().join();
+      onStopped = withRuns.add(key.principal());
       session.sources().standInFor(open).join();
     } catch (CompletionException e) {
       PropolisException cause = Failures.translate(e);
@@ -121,6 +130,7 @@ public final class StandIns implements AutoCloseable {
       }
     } finally {
       session.disconnect(Goodbye.NORMAL).join();
+      onStopped.run();
     }
     session
         .sources()
