@@ -107,7 +107,7 @@ class ClientHelloCarrierIT {
       int fewest, Peers peers, PropolisClientBuilder builder, Consumer<PropolisClient> work)
       throws Exception {
     int best = Integer.MAX_VALUE;
-    for (int attempt = 0; attempt < 5 && best > fewest; attempt++) {
+    for (int attempt = 0; attempt < 4 && best > fewest; attempt++) {
       try (FlightCounter counter =
               new FlightCounter(peers.port(), SILENCE.multipliedBy(1L << attempt));
           PropolisClient client = builder.broker("127.0.0.1", counter.port()).build()) {

@@ -141,25 +141,28 @@ class StreamPositionsTest {
     return keys.credentials.grant().policy();
   }
 
-  private void connect(ClientQueries.Input... streams) {
+  private Credentials credentialsWith(ClientQueries.Input... streams) {
     Credentials all = keys.credentials;
     AccessToken token = all.access();
-    news.onAuthenticated(
-        new Credentials(
-            new AccessToken(
-                token.value(),
-                token.key(),
-                token.lifetime(),
-                null,
-                token.limits(),
-                new ClientQueries(List.of(streams), List.of()),
-                0),
-            all.grant(),
-            all.time(),
-            all.sealing(),
-            all.sealingKey(),
-            all.peers()));
-    outbox.resume(all, 10);
+    return new Credentials(
+        new AccessToken(
+            token.value(),
+            token.key(),
+            token.lifetime(),
+            null,
+            token.limits(),
+            new ClientQueries(List.of(streams), List.of()),
+            0),
+        all.grant(),
+        all.time(),
+        all.sealing(),
+        all.sealingKey(),
+        all.peers());
+  }
+
+  private void connect(ClientQueries.Input... streams) {
+    news.onAuthenticated(credentialsWith(streams));
+    outbox.resume(keys.credentials, 10);
   }
 
   private static Message message(String topic, String payload) {
@@ -316,6 +319,20 @@ class StreamPositionsTest {
     connect(stream(VITALS, 60_000, false));
 
     assertThat(publish().horizon()).isGreaterThan(NOW);
+    never.complete(history(Past.NONE));
+  }
+
+  @Test
+  void usualTimerEndsTheWaitForAServerThatDoesNotAnswer() throws Exception {
+    CompletableFuture<SourceHistory> never = new CompletableFuture<>();
+    past = never::join;
+    Sources usual = new Sources(server, () -> now);
+    QueryNews usualNews = new QueryNews(server, usual, () -> {});
+    usualNews.onAuthenticated(credentialsWith(stream(VITALS, 60_000, false)));
+    Message message = message(BED, "{}");
+
+    assertThat(usual.prepare(message, message.payload())).succeedsWithin(Duration.ofSeconds(30));
+    usualNews.stop();
     never.complete(history(Past.NONE));
   }
 
